@@ -1,0 +1,1 @@
+//! The RDNA3 instruction set.

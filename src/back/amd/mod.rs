@@ -1,0 +1,3 @@
+//! The AMD RDNA3 back end.
+
+pub mod isa;

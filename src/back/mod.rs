@@ -1,0 +1,3 @@
+//! Writers: IR in, another language or machine code out.
+
+pub mod amd;

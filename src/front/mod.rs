@@ -1,0 +1,1 @@
+//! Source languages in, IR out.

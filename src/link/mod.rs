@@ -1,0 +1,1 @@
+//! Stage interfaces, resource layout and transform feedback.

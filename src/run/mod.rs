@@ -1,0 +1,1 @@
+//! Engines that execute what the compiler makes.
