@@ -38,3 +38,8 @@ impl Diagnostic {
         self
     }
 }
+
+/// Whether any of these stops the compile.
+pub fn has_errors(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+}
