@@ -1,0 +1,106 @@
+//! Inline constants and literals.
+//!
+//! A constant is the bits the operation sees, zero-extended from the operand's width. The same source code
+//! stands for different bits at different types: 242 is 1.0 as a half, a float or a double.
+
+use super::Type;
+
+/// The source code which says that a literal dword follows the instruction.
+pub(super) const LITERAL: u16 = 255;
+
+const ZERO: u16 = 128;
+const SIXTY_FOUR: u16 = 192;
+const MINUS_SIXTEEN: u16 = 208;
+const FIRST_FLOAT: u16 = 240;
+
+struct InlineFloat {
+    half: u16,
+    single: u32,
+    double: u64,
+}
+
+const FLOATS: [InlineFloat; 9] = [
+    InlineFloat { half: 0x3800, single: 0x3f00_0000, double: 0x3fe0 << 48 },
+    InlineFloat { half: 0xb800, single: 0xbf00_0000, double: 0xbfe0 << 48 },
+    InlineFloat { half: 0x3c00, single: 0x3f80_0000, double: 0x3ff0 << 48 },
+    InlineFloat { half: 0xbc00, single: 0xbf80_0000, double: 0xbff0 << 48 },
+    InlineFloat { half: 0x4000, single: 0x4000_0000, double: 0x4000 << 48 },
+    InlineFloat { half: 0xc000, single: 0xc000_0000, double: 0xc000 << 48 },
+    InlineFloat { half: 0x4400, single: 0x4080_0000, double: 0x4010 << 48 },
+    InlineFloat { half: 0xc400, single: 0xc080_0000, double: 0xc010 << 48 },
+    // 1 / 2π
+    InlineFloat { half: 0x3118, single: 0x3e22_f983, double: 0x3fc4_5f30_6dc9_c882 },
+];
+
+impl InlineFloat {
+    fn bits(&self, ty: Type) -> u64 {
+        match ty {
+            Type::F16 | Type::PkF16 => self.half.into(),
+            Type::B64 | Type::F64 => self.double,
+            _ => self.single.into(),
+        }
+    }
+}
+
+/// Whether a constant fits in the source field, costing neither a dword nor the constant bus.
+pub fn is_inline_constant(bits: u64, ty: Type) -> bool {
+    inline_code(bits, ty).is_some()
+}
+
+/// Whether a literal dword can stand for a constant. That of a double is its high half. Whether that of a 64-bit
+/// integer is sign-extended depends on the opcode, so only values on which both readings agree are accepted.
+pub fn is_literal(bits: u64, ty: Type) -> bool {
+    literal_value(literal_dword(bits, ty), ty) == bits && (ty != Type::B64 || bits >> 31 == 0)
+}
+
+pub(super) fn inline_code(bits: u64, ty: Type) -> Option<u16> {
+    match sign_extend(bits, ty) {
+        _ if bits != truncate(bits, ty) => None,
+        value @ 0..=64 => Some(ZERO + value as u16),
+        value @ -16..0 => Some(SIXTY_FOUR + value.unsigned_abs() as u16),
+        _ => FLOATS.iter().position(|float| float.bits(ty) == bits).map(|index| FIRST_FLOAT + index as u16),
+    }
+}
+
+pub(super) fn inline_value(code: u16, ty: Type) -> Option<u64> {
+    let bits = match code {
+        ZERO..=SIXTY_FOUR => u64::from(code - ZERO),
+        ..=MINUS_SIXTEEN => u64::from(code.checked_sub(SIXTY_FOUR)?).wrapping_neg(),
+        _ => FLOATS.get(usize::from(code.checked_sub(FIRST_FLOAT)?))?.bits(ty),
+    };
+    Some(truncate(bits, ty))
+}
+
+/// An inline constant as the assembler spells it.
+pub(super) fn write_inline(f: &mut std::fmt::Formatter<'_>, code: u16, ty: Type) -> std::fmt::Result {
+    match code.checked_sub(FIRST_FLOAT).map(|index| &FLOATS[usize::from(index)]) {
+        Some(float) if ty.is_64_bit() => write!(f, "{:?}", f64::from_bits(float.double)),
+        Some(float) => write!(f, "{:?}", f32::from_bits(float.single)),
+        None if code <= SIXTY_FOUR => write!(f, "{}", code - ZERO),
+        None => write!(f, "-{}", code - SIXTY_FOUR),
+    }
+}
+
+pub(super) fn literal_dword(bits: u64, ty: Type) -> u32 {
+    if ty == Type::F64 { (bits >> 32) as u32 } else { bits as u32 }
+}
+
+pub(super) fn literal_value(dword: u32, ty: Type) -> u64 {
+    if ty == Type::F64 { u64::from(dword) << 32 } else { truncate(dword.into(), ty) }
+}
+
+fn unused_bits(ty: Type) -> u32 {
+    match ty {
+        Type::B16 | Type::F16 => 48,
+        Type::B64 | Type::F64 => 0,
+        _ => 32,
+    }
+}
+
+fn truncate(bits: u64, ty: Type) -> u64 {
+    bits & (u64::MAX >> unused_bits(ty))
+}
+
+fn sign_extend(bits: u64, ty: Type) -> i64 {
+    ((bits << unused_bits(ty)) as i64) >> unused_bits(ty)
+}

@@ -1,0 +1,277 @@
+//! What the table says about an opcode.
+
+use super::{Opcode, WaveSize};
+
+/// One row of the opcode table.
+#[derive(Clone, Copy, Debug)]
+pub struct Info {
+    pub mnemonic: &'static str,
+    /// The shortest format the opcode has. VOP1, VOP2 and VOPC opcodes can also be encoded as VOP3.
+    pub format: Format,
+    /// The hardware's number within `format`.
+    pub code: u16,
+    pub defs: &'static [Type],
+    /// For an image instruction, the addresses follow these.
+    pub srcs: &'static [Type],
+    pub flags: Flags,
+    /// The opcode that gives the same result with the first two sources exchanged: itself if it commutes.
+    pub swapped: Option<Opcode>,
+    /// The hardware's number as one half of a VOPD pair.
+    pub dual_code: Option<u8>,
+    pub atomic: Option<Atomic>,
+}
+
+/// An encoding family. VOP3SD is the VOP3 opcodes with a second definition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Format {
+    Sop1,
+    Sop2,
+    Sopc,
+    Sopk,
+    Sopp,
+    Smem,
+    Vop1,
+    Vop2,
+    Vopc,
+    Vop3,
+    Vop3p,
+    Vinterp,
+    Ldsdir,
+    Exp,
+    Ds,
+    Mubuf,
+    Mtbuf,
+    Global,
+    Scratch,
+    Mimg,
+}
+
+impl Format {
+    /// Scalar arithmetic. SOPP, which is program control, is not counted.
+    pub const fn is_salu(self) -> bool {
+        matches!(self, Self::Sop1 | Self::Sop2 | Self::Sopc | Self::Sopk)
+    }
+
+    pub const fn is_valu(self) -> bool {
+        matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc | Self::Vop3 | Self::Vop3p | Self::Vinterp)
+    }
+
+    pub const fn is_vmem(self) -> bool {
+        matches!(self, Self::Mubuf | Self::Mtbuf | Self::Global | Self::Scratch | Self::Mimg)
+    }
+}
+
+/// The width of an operand, and how constants and the sign modifiers apply to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    B16,
+    F16,
+    B32,
+    F32,
+    B64,
+    F64,
+    /// Two 16-bit integers in a dword.
+    PkB16,
+    /// Two half floats in a dword.
+    PkF16,
+    /// One bit a lane, in one SGPR or two. Never a constant.
+    Mask,
+    B96,
+    B128,
+    B256,
+    B512,
+    /// Set by the rest of the instruction: see [`Instruction::src_dwords`](super::Instruction::src_dwords).
+    Varies,
+}
+
+impl Type {
+    /// The number of registers, counting one for `Varies`.
+    pub const fn dwords(self, wave: WaveSize) -> u16 {
+        match self {
+            Self::Mask => wave.mask_dwords(),
+            Self::B64 | Self::F64 => 2,
+            Self::B96 => 3,
+            Self::B128 => 4,
+            Self::B256 => 8,
+            Self::B512 => 16,
+            _ => 1,
+        }
+    }
+
+    pub const fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::F32 | Self::F64 | Self::PkF16)
+    }
+
+    pub const fn is_16_bit(self) -> bool {
+        matches!(self, Self::B16 | Self::F16)
+    }
+
+    pub const fn is_64_bit(self) -> bool {
+        matches!(self, Self::B64 | Self::F64)
+    }
+
+    pub const fn is_packed(self) -> bool {
+        matches!(self, Self::PkB16 | Self::PkF16)
+    }
+}
+
+/// What an atomic instruction does to memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Atomic {
+    Swap,
+    /// The data is the new value, then the value to compare with.
+    CompareSwap,
+    Add,
+    Sub,
+    IMin,
+    UMin,
+    IMax,
+    UMax,
+    And,
+    Or,
+    Xor,
+    /// Counts up, wrapping to zero after the data.
+    Inc,
+    /// Counts down, wrapping to the data after zero.
+    Dec,
+    FAdd,
+    FMin,
+    FMax,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Flags: u64 {
+        const WRITES_SCC = 1 << 0;
+        const READS_SCC = 1 << 1;
+        /// Writes exec without naming it: `v_cmpx_*` and `s_*_saveexec_*`.
+        const WRITES_EXEC = 1 << 2;
+        /// Reads M0 without naming it.
+        const READS_M0 = 1 << 3;
+        /// The immediate is a distance in dwords from the next instruction.
+        const BRANCH = 1 << 4;
+        const TRANSCENDENTAL = 1 << 5;
+        /// The first two sources may be exchanged.
+        const COMMUTES = 1 << 6;
+        /// The last source must be the same register as the first definition.
+        const TIED = 1 << 7;
+        /// A vector instruction whose definition is an SGPR.
+        const SCALAR_DEF = 1 << 8;
+        /// Moves data between lanes. VALU sources after the first are scalar, the tied one aside.
+        const CROSS_LANE = 1 << 9;
+        /// Has no VOP3 form, and so no modifiers.
+        const SHORT_ONLY = 1 << 10;
+        /// Takes `neg` and `abs` although its sources are plain bits.
+        const SIGN_MODIFIERS = 1 << 11;
+        /// `opsel_hi` marks the sources that are half floats.
+        const MIXED = 1 << 12;
+
+        const LOAD = 1 << 13;
+        const STORE = 1 << 14;
+        /// Accesses 8 bits of memory.
+        const BYTE = 1 << 15;
+        /// Accesses 16 bits of memory.
+        const SHORT = 1 << 16;
+        const SIGNED = 1 << 17;
+        /// Loads into half of a register and keeps the other half.
+        const D16 = 1 << 18;
+        /// The data is the high half of its register.
+        const HIGH = 1 << 19;
+        /// Converts to or from a [`BufferFormat`](super::BufferFormat).
+        const FORMATTED = 1 << 20;
+        /// Accesses LDS at `offset` and `offset1`, which count elements.
+        const TWO_ADDRESSES = 1 << 21;
+        /// The two offsets count 64 elements each.
+        const STRIDE64 = 1 << 22;
+
+        const SAMPLER = 1 << 23;
+        const GATHER = 1 << 24;
+        // Image addresses come in this order, with the coordinates between the gradients and the level.
+        const OFFSETS = 1 << 25;
+        const BIAS = 1 << 26;
+        const COMPARE = 1 << 27;
+        const GRADIENTS = 1 << 28;
+        const LOD = 1 << 29;
+        const MIN_LOD = 1 << 30;
+        const LOD_ZERO = 1 << 31;
+    }
+}
+
+impl Opcode {
+    pub const fn format(self) -> Format {
+        self.info().format
+    }
+
+    /// Whether the opcode has any of `flags`.
+    pub const fn has(self, flags: Flags) -> bool {
+        self.info().flags.intersects(flags)
+    }
+
+    /// Whether a definition is in the vector register file.
+    pub fn defines_vgpr(self, def: usize) -> bool {
+        let is_scalar_unit = self.format().is_salu() || self.format() == Format::Smem;
+        !is_scalar_unit && !self.has(Flags::SCALAR_DEF) && self.info().defs[def] != Type::Mask
+    }
+
+    /// Whether `neg` and `abs` apply to a source.
+    pub fn takes_sign_modifiers(self, src: usize) -> bool {
+        let srcs = self.info().srcs;
+        let is_tied = self.has(Flags::TIED) && src + 1 == srcs.len();
+        let has_sign = srcs[src].is_float() || (self.has(Flags::SIGN_MODIFIERS) && srcs[src] != Type::Mask);
+        has_sign && !is_tied && !self.has(Flags::SHORT_ONLY)
+    }
+
+    /// Whether an image instruction takes derivatives across the quad, and so needs its helper lanes.
+    pub const fn has_implicit_derivatives(self) -> bool {
+        self.has(Flags::SAMPLER) && !self.has(Flags::GRADIENTS.union(Flags::LOD).union(Flags::LOD_ZERO))
+    }
+}
+
+impl std::fmt::Display for Opcode {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.info().mnemonic)
+    }
+}
+
+/// Turns the rows of the table into the `Opcode` enum and its `Info`s.
+macro_rules! opcodes {
+    (@option) => { None };
+    (@option $value:expr) => { Some($value) };
+    ($($format:ident {$(
+        $name:ident $code:literal ($($def:ident)*) ($($src:ident)*)
+        $([$($flag:ident)*])? $(swap $twin:ident)? $(dual $dual:literal)? $(atomic $atomic:ident)?;
+    )*})*) => {
+        /// A machine opcode, under its assembly mnemonic.
+        #[allow(non_camel_case_types)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Opcode { $($($name,)*)* }
+
+        impl Opcode {
+            pub const ALL: &[Self] = &[$($(Self::$name,)*)*];
+
+            pub const fn info(self) -> &'static Info {
+                &INFOS[self as usize]
+            }
+        }
+
+        static INFOS: [Info; Opcode::ALL.len()] = [$($({
+            let flags = Flags::from_bits_retain(0 $($(| Flags::$flag.bits())*)?);
+            Info {
+                mnemonic: stringify!($name),
+                format: Format::$format,
+                code: $code,
+                defs: &[$(Type::$def),*],
+                srcs: &[$(Type::$src),*],
+                flags,
+                swapped: if flags.contains(Flags::COMMUTES) {
+                    Some(Opcode::$name)
+                } else {
+                    opcodes!(@option $(Opcode::$twin)?)
+                },
+                dual_code: opcodes!(@option $($dual)?),
+                atomic: opcodes!(@option $(Atomic::$atomic)?),
+            }
+        },)*)*];
+    };
+}
+pub(super) use opcodes;
