@@ -1,7 +1,7 @@
 //! VOPD: two VALU operations in one instruction, for wave32.
 
 use super::encode::{literal, short_form_fits};
-use super::{Instruction, Modifiers, Reg, Src};
+use super::{Instruction, Modifiers, Reg, Src, Type};
 use arrayvec::ArrayVec;
 
 /// VOPD numbers from here up do not fit the X field.
@@ -49,12 +49,14 @@ fn banks_conflict(x: &Instruction, y: &Instruction) -> bool {
     x.defs[0].0 % 2 == y.defs[0].0 % 2 || x.srcs.iter().zip(&y.srcs).zip([4, 4, 2]).any(same_bank)
 }
 
-/// The number of different SGPRs that a pair reads.
+/// The number of different SGPRs that a pair reads. VCC counts twice if it is both a lane mask and data.
 fn scalar_registers(pair: &Instruction) -> usize {
-    let mut seen = ArrayVec::<Reg, 6>::new();
-    for reg in pair.srcs.iter().filter_map(|src| src.reg()) {
-        if !reg.is_vgpr() && !seen.contains(&reg) {
-            seen.push(reg);
+    let mut seen = ArrayVec::<(Reg, bool), 6>::new();
+    for (index, src) in pair.srcs.iter().enumerate() {
+        let Some(reg) = src.reg().filter(|reg| !reg.is_vgpr()) else { continue };
+        let read = (reg, pair.src_type(index) == Type::Mask);
+        if !seen.contains(&read) {
+            seen.push(read);
         }
     }
     seen.len()

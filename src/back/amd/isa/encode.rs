@@ -141,10 +141,20 @@ impl<'a> Encoder<'a> {
         }
         let encoder = Self { instruction, layout, literal: literal(instruction) };
         require(encoder.literal.is_none() || info.format.is_salu() || info.format.is_valu(), "it takes no literal")?;
+        require(encoder.has_spelling(), "the assembler has no spelling for it")?;
         if let Some(index) = instruction.fixed_literal() {
             require(matches!(srcs[index], Src::Const(bits) if encoder.holds_literal(bits, index)), "bad literal")?;
         }
         Ok(encoder)
+    }
+
+    /// The hardware has two forms that LLVM's syntax lacks. Refusing them keeps every listing assemblable.
+    fn has_spelling(&self) -> bool {
+        let Instruction { opcode, srcs, modifiers, .. } = self.instruction;
+        match opcode {
+            Opcode::v_cndmask_b16 => (0..2).all(|index| srcs[index].is_vgpr() || modifiers.opsel >> index & 1 == 0),
+            _ => !opcode.has(Flags::MIXED) || self.literal.is_none_or(|dword| dword >> 16 == 0),
+        }
     }
 
     fn fields(&self, fields: Fields) -> Encoded<u64> {

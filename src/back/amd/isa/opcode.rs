@@ -163,7 +163,7 @@ bitflags::bitflags! {
         const SHORT_ONLY = 1 << 10;
         /// Takes `neg` and `abs` although its sources are plain bits.
         const SIGN_MODIFIERS = 1 << 11;
-        /// `opsel_hi` marks the sources that are half floats.
+        /// `opsel_hi` marks the sources that are half floats. Only those can be literals.
         const MIXED = 1 << 12;
 
         const LOAD = 1 << 13;

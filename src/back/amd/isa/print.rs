@@ -143,6 +143,9 @@ impl Printer<'_, '_> {
             }
             Src::Const(bits) => match inline_code(bits, ty) {
                 Some(code) if self.instruction.fixed_literal() != Some(index) => write_inline(self.f, code, ty),
+                _ if ty == Type::F64 && f64::from_bits(bits).is_finite() => {
+                    write!(self.f, "{:?}", f64::from_bits(bits))
+                }
                 _ => write!(self.f, "{:#x}", literal_dword(bits, ty)),
             },
             Src::Off => self.f.write_str("off"),
@@ -197,7 +200,8 @@ impl Printer<'_, '_> {
             return Ok(());
         }
         let def = u8::from(opsel & Modifiers::OPSEL_DEF != 0);
-        self.bit_list("op_sel", opsel & !Modifiers::OPSEL_DEF | def << srcs.len(), srcs.len() + 1)
+        let tied = if opcode.has(Flags::TIED) { def << 2 } else { 0 };
+        self.bit_list("op_sel", opsel & !Modifiers::OPSEL_DEF | tied | def << srcs.len(), srcs.len() + 1)
     }
 
     fn packed_modifiers(&mut self) -> fmt::Result {

@@ -271,7 +271,6 @@ opcodes! {
         v_add_f32            0x03 (F32) (F32 F32) [COMMUTES] dual 4;
         v_sub_f32            0x04 (F32) (F32 F32) swap v_subrev_f32 dual 5;
         v_subrev_f32         0x05 (F32) (F32 F32) swap v_sub_f32 dual 6;
-        v_fmac_dx9_zero_f32  0x06 (F32) (F32 F32 F32) [COMMUTES TIED];
         v_mul_dx9_zero_f32   0x07 (F32) (F32 F32) [COMMUTES] dual 7;
         v_mul_f32            0x08 (F32) (F32 F32) [COMMUTES] dual 3;
         v_mul_i32_i24        0x09 (B32) (B32 B32) [COMMUTES];
@@ -501,7 +500,6 @@ opcodes! {
         v_med3_i32            0x220 (B32) (B32 B32 B32);
         v_med3_u32            0x221 (B32) (B32 B32 B32);
         v_sad_u8              0x222 (B32) (B32 B32 B32) [COMMUTES];
-        v_sad_u16             0x224 (B16) (B16 B16 B16) [COMMUTES];
         v_sad_u32             0x225 (B32) (B32 B32 B32) [COMMUTES];
         v_cvt_pk_u8_f32       0x226 (B32) (F32 B32 B32);
         v_div_fixup_f32       0x227 (F32) (F32 F32 F32);
@@ -611,7 +609,6 @@ opcodes! {
         v_pk_min_f16     0x11 (PkF16) (PkF16 PkF16) [COMMUTES];
         v_pk_max_f16     0x12 (PkF16) (PkF16 PkF16) [COMMUTES];
         v_dot2_f32_f16   0x13 (F32) (PkF16 PkF16 F32) [COMMUTES];
-        v_dot4_u32_u8    0x17 (B32) (B32 B32 B32) [COMMUTES];
         v_fma_mix_f32    0x20 (F32) (F32 F32 F32) [MIXED COMMUTES];
         v_fma_mixlo_f16  0x21 (F16) (F32 F32 F32) [MIXED COMMUTES];
         v_fma_mixhi_f16  0x22 (F16) (F32 F32 F32) [MIXED COMMUTES HIGH];

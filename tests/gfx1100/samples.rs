@@ -1,0 +1,272 @@
+//! Random legal instructions for any row of the opcode table.
+
+use fastrand::Rng;
+use shaderlens::back::amd::isa::*;
+
+pub struct Sampler {
+    rng: Rng,
+    wave: WaveSize,
+}
+
+impl Sampler {
+    pub fn new(wave: WaveSize) -> Self {
+        Self { rng: Rng::with_seed(1100), wave }
+    }
+
+    pub fn instruction(&mut self, opcode: Opcode) -> Instruction {
+        let info = opcode.info();
+        let mut instruction = Instruction::new(opcode, &[], &[]);
+        instruction.defs.extend(info.defs.iter().map(|_| Reg::NULL));
+        instruction.srcs.extend(info.srcs.iter().map(|_| Src::Off));
+        match info.format {
+            format if format.is_valu() => self.valu(&mut instruction),
+            format if format.is_salu() => self.salu(&mut instruction),
+            Format::Sopp => instruction.modifiers.imm = self.sopp_immediate(opcode),
+            Format::Ldsdir | Format::Exp => self.graphics(&mut instruction),
+            _ if info.srcs.is_empty() => {}
+            _ => self.memory(&mut instruction),
+        }
+        if opcode.has(Flags::TIED) {
+            instruction.srcs[info.srcs.len() - 1] = instruction.defs[0].into();
+        }
+        instruction
+    }
+
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.rng.usize(..choices.len())]
+    }
+
+    fn vgpr(&mut self) -> Reg {
+        let limit = self.pick(&[120, 120, 240]);
+        Reg::vgpr(self.rng.u16(..limit))
+    }
+
+    fn sgpr(&mut self, dwords: u16) -> Reg {
+        Reg::sgpr(self.rng.u16(..22) * dwords.min(4))
+    }
+
+    fn maybe(&mut self, reg: Reg) -> Src {
+        self.pick(&[reg.into(), Src::Off])
+    }
+
+    fn scalar(&mut self, ty: Type) -> Src {
+        let constants: &[u64] = match ty {
+            Type::B16 => &[0, 64, 0xfff0, 0x1234],
+            Type::F16 => &[7, 0xffff, 0xc400, 0x3118, 0x4248],
+            Type::PkF16 => &[1, 0x3c00, 0x3c00_4000],
+            Type::B64 => &[5, u64::MAX, 0x3ff0 << 48, 0x1234_5678],
+            Type::F64 => &[0, 0xbfe0 << 48, 0x3fc4_5f30_6dc9_c882, 0x4008 << 48, 0x7fe0 << 48, 0x8001 << 48],
+            _ => &[0, 64, 65, 0xffff_fff0, 0x3f00_0000, 0x3e22_f983, 0xdead_beef],
+        };
+        let choices = [self.sgpr(ty.dwords(self.wave)).into(), Reg::VCC.into(), Src::Const(self.pick(constants))];
+        choices[self.pick(&[0, 0, 1, 2, 2, 2])]
+    }
+
+    fn salu(&mut self, instruction: &mut Instruction) {
+        let info = instruction.opcode.info();
+        for (def, ty) in instruction.defs.iter_mut().zip(info.defs) {
+            *def = self.sgpr(ty.dwords(self.wave));
+        }
+        for (src, ty) in instruction.srcs.iter_mut().zip(info.srcs) {
+            *src = self.sgpr(ty.dwords(self.wave)).into();
+        }
+        if info.format == Format::Sopk {
+            instruction.modifiers.imm = self.rng.u16(..);
+        } else if !info.srcs.is_empty() && !info.defs.is_empty() && !instruction.opcode.has(Flags::READS_M0) {
+            let index = self.rng.usize(..info.srcs.len());
+            instruction.srcs[index] = self.scalar(info.srcs[index]);
+        }
+    }
+
+    fn sopp_immediate(&mut self, opcode: Opcode) -> u16 {
+        let delays = [Delay::None, Delay::Valu(4), Delay::Trans(1), Delay::FmaAccumulator, Delay::Salu(3)];
+        match opcode {
+            Opcode::s_endpgm | Opcode::s_barrier | Opcode::s_code_end => 0,
+            Opcode::s_waitcnt => {
+                Waitcnt { vm: self.pick(&[0, 63]), lgkm: self.pick(&[5, 63]), exp: self.pick(&[1, 7]) }.pack()
+            }
+            Opcode::s_waitcnt_depctr => Depctr { va_vdst: self.rng.u8(..16), ..Depctr::NONE }.pack(),
+            Opcode::s_delay_alu => {
+                DelayAlu { first: self.pick(&delays), skip: self.rng.u8(..6), second: self.pick(&delays) }.pack()
+            }
+            Opcode::s_sendmsg => self.pick(&[message::DEALLOC_VGPRS, message::GS_ALLOC_REQ]),
+            _ if opcode.has(Flags::BRANCH) => self.rng.u16(..),
+            _ => self.rng.u16(..16),
+        }
+    }
+
+    fn valu(&mut self, instruction: &mut Instruction) {
+        let (opcode, info) = (instruction.opcode, instruction.opcode.info());
+        let other_mask = self.sgpr(2);
+        let mask = self.pick(&[Reg::VCC, other_mask]);
+        for (index, def) in instruction.defs.iter_mut().enumerate() {
+            *def = if opcode.defines_vgpr(index) { self.vgpr() } else { mask };
+        }
+        for (index, src) in instruction.srcs.iter_mut().enumerate() {
+            *src = match info.srcs[index] {
+                Type::Mask if index == 3 => Reg::VCC,
+                Type::Mask => mask,
+                _ if opcode.has(Flags::CROSS_LANE) && (index > 0 || opcode == Opcode::v_writelane_b32) => self.sgpr(1),
+                _ if opcode.has(Flags::SHORT_ONLY) => Reg::vgpr(self.rng.u16(..128)),
+                _ => self.vgpr(),
+            }
+            .into();
+        }
+        match opcode {
+            Opcode::v_swap_b32 => instruction.defs[1] = instruction.srcs[0].reg().unwrap(),
+            Opcode::v_fmaak_f32 | Opcode::v_fmaak_f16 | Opcode::v_fmamk_f32 | Opcode::v_fmamk_f16 => {
+                instruction.defs[0] = Reg::vgpr(self.rng.u16(..128));
+                instruction.srcs[1 + usize::from(info.mnemonic.contains("aak"))] = Src::Const(self.pick(&[1, 0x4248]));
+            }
+            Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 => instruction.modifiers.opsel = self.rng.u8(..4),
+            _ if opcode.has(Flags::SHORT_ONLY | Flags::CROSS_LANE | Flags::READS_M0) => {}
+            _ => self.vary_valu(instruction),
+        }
+    }
+
+    fn vary_valu(&mut self, instruction: &mut Instruction) {
+        let info = instruction.opcode.info();
+        if self.rng.bool() {
+            self.valu_modifiers(instruction);
+        } else if info.srcs[0].is_packed() {
+            instruction.modifiers.opsel_hi = if info.format == Format::Vop3p { (1 << info.srcs.len()) - 1 } else { 0 };
+        }
+        let is_wide = info.srcs.iter().chain(info.defs).any(|ty| ty.is_64_bit());
+        let takes_dpp =
+            matches!(info.format, Format::Vop1 | Format::Vop2 | Format::Vopc) || info.mnemonic == "v_fma_f32";
+        let index = self.rng.usize(..info.srcs.len().min(2));
+        match self.rng.u8(..4) {
+            _ if info.format == Format::Vinterp => instruction.modifiers.wait = self.rng.u8(..8),
+            0 if takes_dpp && !is_wide => instruction.modifiers.dpp = Some(self.dpp()),
+            _ if instruction.opcode == Opcode::v_cndmask_b16 && instruction.modifiers.opsel != 0 => {}
+            1 | 2 if info.flags.contains(Flags::MIXED) && instruction.src_type(index) == Type::F32 => {
+                instruction.srcs[index] = Src::Const(0x3f80_0000)
+            }
+            1 | 2 => instruction.srcs[index] = self.scalar(instruction.src_type(index)),
+            _ => {}
+        }
+    }
+
+    fn valu_modifiers(&mut self, instruction: &mut Instruction) {
+        let Instruction { opcode, modifiers, .. } = instruction;
+        let info = opcode.info();
+        let sources = |wanted: &dyn Fn(usize) -> bool| {
+            (0..info.srcs.len()).map(|index| u8::from(wanted(index)) << index).sum::<u8>()
+        };
+        let signed = sources(&|index| opcode.takes_sign_modifiers(index));
+        let halves = sources(&|index| info.srcs[index].is_16_bit() && !(index == 2 && opcode.has(Flags::TIED)));
+        let [first, second, third, fourth] = self.rng.u32(..).to_le_bytes();
+        let is_float = info.defs.first().is_some_and(|ty| ty.is_float());
+        modifiers.neg = first & signed;
+        modifiers.clamp = is_float && self.rng.bool();
+        if info.format == Format::Vop3p {
+            let all = sources(&|_| true);
+            let selects = !info.mnemonic.contains("dot");
+            (modifiers.opsel, modifiers.opsel_hi) = if selects { (third & all, fourth & all) } else { (0, all) };
+            *(if opcode.has(Flags::MIXED) { &mut modifiers.abs } else { &mut modifiers.neg_hi }) = second & signed;
+            return;
+        }
+        let def_half = if info.defs.first().is_some_and(|ty| ty.is_16_bit()) { Modifiers::OPSEL_DEF } else { 0 };
+        modifiers.opsel = third & (halves | def_half);
+        if info.format != Format::Vinterp {
+            modifiers.abs = if info.defs.len() < 2 { second & signed } else { 0 };
+            modifiers.omod = if is_float && !info.defs[0].is_packed() { self.pick(&Omod::ALL) } else { Omod::None };
+        }
+    }
+
+    fn dpp(&mut self) -> Dpp {
+        use DppControl::*;
+        let (lanes, n) = (self.rng.u8(..), self.rng.u8(1..16));
+        Dpp {
+            control: self.pick(&[
+                QuadPerm(lanes),
+                RowShl(n),
+                RowShr(n),
+                RowRor(n),
+                RowMirror,
+                RowHalfMirror,
+                RowShare(n),
+                RowXmask(n),
+            ]),
+            row_mask: self.pick(&[0xf, 0xa]),
+            bank_mask: self.pick(&[0xf, 0x3]),
+            bound_ctrl: self.rng.bool(),
+            fetch_inactive: self.rng.bool(),
+        }
+    }
+
+    fn graphics(&mut self, Instruction { defs, srcs, modifiers, .. }: &mut Instruction) {
+        if let Some(def) = defs.first_mut() {
+            *def = self.vgpr();
+            (modifiers.attribute, modifiers.channel, modifiers.wait) =
+                (self.rng.u8(..32), self.rng.u8(..4), self.rng.u8(..16));
+            return;
+        }
+        for src in srcs {
+            let reg = self.vgpr();
+            *src = self.maybe(reg);
+        }
+        modifiers.target = ExportTarget(self.pick(&[0, 7, 8, 12, 15, 20, 21, 22]));
+        modifiers.done = self.rng.bool();
+    }
+
+    fn memory(&mut self, instruction: &mut Instruction) {
+        let Instruction { opcode, defs, srcs, modifiers } = instruction;
+        let info = opcode.info();
+        let (data, address, tuple, scalar) = (self.vgpr(), self.vgpr(), self.sgpr(4), self.sgpr(2));
+        defs.fill(data);
+        srcs.fill(data.into());
+        if info.format != Format::Ds {
+            modifiers.glc = self.rng.bool();
+            modifiers.slc = self.rng.bool() && info.format != Format::Smem;
+            modifiers.dlc = self.rng.bool();
+        }
+        match info.format {
+            Format::Smem => {
+                (defs[0], srcs[0], srcs[1]) = (self.sgpr(4), tuple.into(), self.maybe(scalar));
+                modifiers.offset = self.rng.i32(if info.srcs[0] == Type::B64 { -1 << 20 } else { 0 }..1 << 20);
+            }
+            Format::Ds => {
+                srcs.fill_with(|| self.vgpr().into());
+                let offsets = if opcode.has(Flags::TWO_ADDRESSES) { (256, 255) } else { (1 << 16, 0) };
+                (modifiers.offset, modifiers.offset1) = (self.rng.i32(0..offsets.0), self.rng.u8(..=offsets.1));
+            }
+            Format::Mubuf | Format::Mtbuf => {
+                (modifiers.idxen, modifiers.offen, modifiers.offset) =
+                    (self.rng.bool(), self.rng.bool(), self.rng.i32(0..4096));
+                modifiers.format = if info.format == Format::Mtbuf { self.rng.u8(1..64) } else { 0 };
+                srcs[0] = tuple.into();
+                srcs[1] = if modifiers.idxen || modifiers.offen { address.into() } else { Src::Off };
+                srcs[2] = self.pick(&[scalar.into(), Src::Const(0)]);
+            }
+            Format::Mimg => self.image(instruction, tuple),
+            _ => {
+                srcs[0] = if info.format == Format::Scratch { self.maybe(address) } else { address.into() };
+                (srcs[1], modifiers.offset) = (self.maybe(scalar), self.rng.i32(-4096..4096));
+            }
+        }
+        if info.atomic.is_some() && info.format.is_vmem() && !instruction.modifiers.glc {
+            instruction.defs.clear();
+        }
+    }
+
+    fn image(&mut self, Instruction { opcode, srcs, modifiers, .. }: &mut Instruction, descriptor: Reg) {
+        srcs[0] = descriptor.into();
+        if opcode.has(Flags::LOAD) {
+            srcs[1] = if opcode.has(Flags::SAMPLER) { self.sgpr(4).into() } else { Src::Off };
+        }
+        modifiers.dim = self.pick(&Dim::ALL[..if opcode.has(Flags::SAMPLER | Flags::LOD) { 6 } else { 8 }]);
+        modifiers.unorm = self.rng.bool();
+        modifiers.dmask = match opcode.info().atomic {
+            Some(Atomic::CompareSwap) => 3,
+            Some(_) => 1,
+            None if opcode.has(Flags::GATHER) => 1 << self.rng.u8(..4),
+            None => self.rng.u8(1..16),
+        };
+        let (scattered, mut address) = (self.pick(&[1, MAX_NSA_ADDRESSES]), Reg::V0);
+        for index in 0..opcode.image_addresses(modifiers.dim) {
+            address = if index < scattered { self.vgpr() } else { address.offset(1) };
+            srcs.push(address.into());
+        }
+    }
+}
