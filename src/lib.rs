@@ -5,5 +5,6 @@ pub mod diagnostic;
 pub mod front;
 pub mod ir;
 pub mod link;
+pub mod options;
 pub mod run;
 pub mod source;

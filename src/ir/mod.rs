@@ -1,1 +1,35 @@
-//! The intermediate representation.
+//! The intermediate representation: one function in SSA form with structured control flow, over typed variables.
+//!
+//! A value is a scalar or a vector with a width; what the bits mean is up to the op that reads them. Structs,
+//! arrays and matrices exist only in variables, and are reached through `deref_*` chains.
+
+mod arena;
+mod builder;
+mod function;
+mod immediate;
+mod layout;
+mod op;
+mod rewrite;
+mod shader;
+mod text;
+mod types;
+mod validate;
+mod variable;
+
+pub use arena::{Arena, Handle, SideTable};
+pub use builder::Builder;
+pub use function::{Control, ControlId, Flags, Function, Inst, Origin, OriginId, RegionId, Shape, Value};
+pub use immediate::*;
+pub use layout::{Extent, LayoutRules, Packing};
+pub use op::{AluType, Attributes, Class, Op, Signature, float_bits, float_value, sign_extend, truncate};
+pub use rewrite::{Action, Forwarding, rewrite};
+pub use shader::*;
+pub use text::{Listing, print};
+pub use types::*;
+pub use validate::{Invalid, validate};
+pub use variable::*;
+
+pub(crate) use arena::handle;
+
+/// How deep `if` and `loop` may nest. Passes recurse over regions, and WebAssembly's stack is small.
+pub const MAX_NESTING: usize = 256;

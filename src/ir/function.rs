@@ -1,0 +1,270 @@
+//! Instructions, regions and where they came from.
+//!
+//! A region is a list of instructions that ends in a jump. `yield` leaves a branch of an `if`, `break` leaves the
+//! innermost `loop` and `continue` repeats it. Their operands become the results of the `if`, the results of the
+//! loop and the loop's parameters; no value leaves a region any other way, so a definition always precedes its uses.
+
+use std::ops::{Index, IndexMut};
+
+use bitflags::bitflags;
+use smallvec::SmallVec;
+
+use super::{Arena, Handle, Imm, Op, SideTable, TexSrc, handle};
+use crate::source::Span;
+
+handle! {
+    /// An instruction, and its result.
+    Value
+}
+handle!(RegionId);
+handle!(ControlId);
+handle! {
+    /// The default stands for code with no place in the source.
+    OriginId
+}
+
+/// The width and number of a value's components.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Shape {
+    pub bits: u8,
+    pub components: u8,
+}
+
+impl Shape {
+    /// The shape of an instruction without a result.
+    pub const NONE: Self = Self::new(0, 0);
+    pub const BOOL: Self = Self::scalar(1);
+    pub const WORD: Self = Self::scalar(32);
+
+    pub const fn new(bits: u8, components: u8) -> Self {
+        Self { bits, components }
+    }
+
+    pub const fn scalar(bits: u8) -> Self {
+        Self::new(bits, 1)
+    }
+
+    /// The write mask of all components.
+    pub const fn full_mask(self) -> u32 {
+        (1 << self.components) - 1
+    }
+}
+
+bitflags! {
+    /// The floating-point liberties that an instruction withholds, and hints.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Flags: u8 {
+        /// All that `precise` asks for.
+        const EXACT = 31;
+        const NO_CONTRACT = 1;
+        const NO_REASSOCIATE = 2;
+        const KEEP_NAN = 4;
+        const KEEP_INFINITY = 8;
+        const KEEP_SIGNED_ZERO = 16;
+        /// On a `deref_array`: the index may pick another resource in each invocation.
+        const NON_UNIFORM = 32;
+        /// On a `loop`, the `[[unroll]]` attribute; on an `if`, `[[flatten]]`.
+        const FLATTEN = 64;
+        const DONT_FLATTEN = 128;
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Inst {
+    pub op: Op,
+    pub shape: Shape,
+    pub flags: Flags,
+    pub imm: Imm,
+    pub origin: OriginId,
+    first_arg: u32,
+    arg_count: u32,
+}
+
+const _: () = assert!(size_of::<Inst>() <= 32);
+
+impl Inst {
+    pub fn new(op: Op, shape: Shape, imm: Imm) -> Self {
+        Self { op, shape, flags: Flags::empty(), imm, origin: OriginId::default(), first_arg: 0, arg_count: 0 }
+    }
+}
+
+/// The regions of an `if` or `loop` and the values that it defines. Those are `phi` instructions in no region.
+#[derive(Clone, Debug, Default)]
+pub struct Control {
+    /// The two branches, or the one body.
+    pub regions: SmallVec<[RegionId; 2]>,
+    /// A loop's parameters. They start as its operands.
+    pub params: Vec<Value>,
+    pub results: Vec<Value>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Origin {
+    pub span: Span,
+    /// The call that this code was inlined for.
+    pub caller: Option<OriginId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub insts: Arena<Value, Inst>,
+    pub regions: Arena<RegionId, Vec<Value>>,
+    pub controls: Arena<ControlId, Control>,
+    pub origins: Arena<OriginId, Origin>,
+    /// The outermost region, which alone ends without a jump.
+    pub body: RegionId,
+    operands: Vec<Value>,
+    vector_constants: Vec<[u64; 4]>,
+}
+
+impl Default for Function {
+    fn default() -> Self {
+        let (mut regions, mut origins) = (Arena::default(), Arena::default());
+        origins.push(Origin::default());
+        let body = regions.push(Vec::new());
+        let (insts, controls) = Default::default();
+        Self { insts, regions, controls, origins, body, operands: Vec::new(), vector_constants: Vec::new() }
+    }
+}
+
+impl Function {
+    /// Makes an instruction that is in no region yet.
+    pub fn create(&mut self, inst: Inst, args: &[Value]) -> Value {
+        let inst = Inst { first_arg: self.operands.len() as u32, arg_count: args.len() as u32, ..inst };
+        self.operands.extend_from_slice(args);
+        self.insts.push(inst)
+    }
+
+    pub fn create_phi(&mut self, shape: Shape, origin: OriginId) -> Value {
+        self.create(Inst { origin, ..Inst::new(Op::phi, shape, Imm::None) }, &[])
+    }
+
+    pub fn args(&self, value: Value) -> &[Value] {
+        let inst = &self[value];
+        &self.operands[inst.first_arg as usize..][..inst.arg_count as usize]
+    }
+
+    pub fn args_mut(&mut self, value: Value) -> &mut [Value] {
+        let inst = &self.insts[value];
+        &mut self.operands[inst.first_arg as usize..][..inst.arg_count as usize]
+    }
+
+    /// The operands as a copy, for use while the function changes.
+    pub fn copy_args(&self, value: Value) -> SmallVec<[Value; 4]> {
+        SmallVec::from_slice(self.args(value))
+    }
+
+    pub fn set_args(&mut self, value: Value, args: &[Value]) {
+        let inst = &mut self.insts[value];
+        if args.len() > inst.arg_count as usize {
+            inst.first_arg = self.operands.len() as u32;
+            self.operands.extend_from_slice(args);
+        } else {
+            self.operands[inst.first_arg as usize..][..args.len()].copy_from_slice(args);
+        }
+        inst.arg_count = args.len() as u32;
+    }
+
+    pub fn shape(&self, value: Value) -> Shape {
+        self[value].shape
+    }
+
+    /// The immediate of a `load_const` with these components.
+    pub fn constant_imm(&mut self, components: &[u64]) -> Imm {
+        if let [bits] = *components {
+            return Imm::Const([bits as u32, (bits >> 32) as u32]);
+        }
+        self.vector_constants.push(std::array::from_fn(|index| components.get(index).copied().unwrap_or(0)));
+        Imm::Const([self.vector_constants.len() as u32 - 1, 0])
+    }
+
+    /// The components of a `load_const`, zero-extended.
+    pub fn constant(&self, value: Value) -> Option<[u64; 4]> {
+        let Imm::Const([index, _]) = self[value].imm else { return None };
+        Some(self.scalar_constant(value).map_or_else(|| self.vector_constants[index as usize], |bits| [bits, 0, 0, 0]))
+    }
+
+    pub fn scalar_constant(&self, value: Value) -> Option<u64> {
+        match self[value] {
+            Inst { imm: Imm::Const([low, high]), shape: Shape { components: 1, .. }, .. } => {
+                Some(u64::from(high) << 32 | u64::from(low))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn tex_source_position(&self, tex: Value, source: TexSrc) -> Option<usize> {
+        let Imm::Tex(info) = self[tex].imm else { return None };
+        info.sources.position(source)
+    }
+
+    pub fn tex_source(&self, tex: Value, source: TexSrc) -> Option<Value> {
+        self.tex_source_position(tex, source).map(|position| self.args(tex)[position])
+    }
+
+    pub fn control_id(&self, value: Value) -> Option<ControlId> {
+        match self[value].imm {
+            Imm::Control(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// The regions and values of an `if` or a `loop`.
+    pub fn control(&self, value: Value) -> Option<&Control> {
+        self.control_id(value).map(|id| &self.controls[id])
+    }
+
+    /// The jump that ends a region other than the outermost.
+    pub fn jump(&self, region: RegionId) -> Value {
+        *self.regions[region].last().expect("a nested region ends in a jump")
+    }
+
+    /// Visits the instructions in and under a region in program order; an `if` or `loop` comes before its contents.
+    pub fn walk(&self, region: RegionId, visit: &mut impl FnMut(Value)) {
+        for &value in &self.regions[region] {
+            visit(value);
+            if let Some(control) = self.control(value) {
+                control.regions.iter().for_each(|&inner| self.walk(inner, visit));
+            }
+        }
+    }
+
+    /// Visits the jumps that belong to the loop with this body.
+    pub fn walk_loop_jumps(&self, body: RegionId, visit: &mut impl FnMut(Value)) {
+        for &value in &self.regions[body] {
+            match self[value].op {
+                Op::r#break | Op::r#continue => visit(value),
+                Op::r#if => {
+                    let branches = self.control(value).into_iter().flat_map(|control| &control.regions);
+                    branches.for_each(|&branch| self.walk_loop_jumps(branch, visit));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub fn use_counts(&self) -> SideTable<Value, u32> {
+        let mut counts = SideTable::with_len(self.insts.len());
+        self.walk(self.body, &mut |value| self.args(value).iter().for_each(|&arg| counts[arg] += 1));
+        counts
+    }
+
+    /// Where in the source a value comes from, if anywhere.
+    pub fn span(&self, origin: OriginId) -> Option<Span> {
+        (origin.index() != 0).then(|| self.origins[origin].span)
+    }
+}
+
+impl Index<Value> for Function {
+    type Output = Inst;
+
+    fn index(&self, value: Value) -> &Inst {
+        &self.insts[value]
+    }
+}
+
+impl IndexMut<Value> for Function {
+    fn index_mut(&mut self, value: Value) -> &mut Inst {
+        &mut self.insts[value]
+    }
+}

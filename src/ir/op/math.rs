@@ -1,0 +1,71 @@
+//! Arithmetic too long for a row of the op table.
+
+use half::f16;
+
+use super::sign_extend;
+
+/// IEEE's `minNum`, with -0 below +0 so that the result does not depend on the order of the operands.
+pub(super) fn minimum(a: f64, b: f64) -> f64 {
+    if a < b || b.is_nan() || (a == b && a.is_sign_negative()) { a } else { b }
+}
+
+pub(super) fn maximum(a: f64, b: f64) -> f64 {
+    -minimum(-a, -b)
+}
+
+pub(super) fn fused(a: f64, b: f64, c: f64, width: u8) -> f64 {
+    if width == 32 { libm::fmaf(a as f32, b as f32, c as f32).into() } else { libm::fma(a, b, c) }
+}
+
+/// Rounds an intermediate result to `width` bits.
+pub(super) fn round(value: f64, width: u8) -> f64 {
+    super::float_value(super::float_bits(value, width), width)
+}
+
+/// `x - floor(x)` rounds up to 1 for a tiny negative `x`; like the hardware, this stays just below.
+pub(super) fn fraction(value: f64, width: u8) -> f64 {
+    let below_one = super::float_value(super::float_bits(1.0, width) - 1, width);
+    let fraction = value - libm::floor(value);
+    if fraction > below_one { below_one } else { fraction }
+}
+
+/// Goes straight to `f32` where that is the result, since rounding to `f64` first could round twice.
+pub(super) fn integer_to_float(value: i128, width: u8) -> f64 {
+    if width == 32 { (value as f32).into() } else { value as f64 }
+}
+
+pub(super) fn signed_range(width: u8) -> (i128, i128) {
+    (-(1 << (width - 1)), (1 << (width - 1)) - 1)
+}
+
+/// Truncates, if the result is within `least..=most`.
+pub(super) fn float_to_integer(value: f64, (least, most): (i128, i128)) -> Option<i128> {
+    (!value.is_nan()).then_some(value as i128).filter(|integer| (least..=most).contains(integer))
+}
+
+pub(super) fn saturate_signed(value: i128, width: u8) -> i64 {
+    let (least, most) = signed_range(width);
+    value.clamp(least, most) as i64
+}
+
+/// Whether a signed division is defined: not by zero, and without overflow.
+pub(super) fn divides(a: i64, b: i64, width: u8) -> bool {
+    b != 0 && (b != -1 || i128::from(a) != signed_range(width).0)
+}
+
+/// The mask of a bit field, if it lies within 32 bits.
+pub(super) fn field_mask(offset: i64, bits: i64) -> Option<u64> {
+    (offset >= 0 && bits >= 0 && offset + bits <= 32).then(|| ((1 << bits) - 1) << offset)
+}
+
+pub(super) fn signed_field(base: i64, offset: i64, bits: i64) -> Option<i64> {
+    field_mask(offset, bits).map(|_| if bits == 0 { 0 } else { sign_extend((base >> offset) as u64, bits as u8) })
+}
+
+pub(super) fn highest_bit(value: u64) -> i64 {
+    63 - i64::from(value.leading_zeros())
+}
+
+pub(super) fn to_half(value: f64) -> u64 {
+    f16::from_f32(value as f32).to_bits().into()
+}

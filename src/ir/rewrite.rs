@@ -1,0 +1,106 @@
+//! The sweep that most passes are made of.
+//!
+//! There are no use lists. A replaced value is recorded, and since definitions precede uses, every use is put right
+//! when the sweep reaches it.
+
+use super::{Builder, Flags, Function, RegionId, Shader, SideTable, Value};
+
+/// What becomes of an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Keep,
+    Remove,
+    Replace(Value),
+}
+
+impl From<Option<Value>> for Action {
+    fn from(replacement: Option<Value>) -> Self {
+        replacement.map_or(Self::Keep, Self::Replace)
+    }
+}
+
+/// The values that a sweep has replaced.
+#[derive(Default)]
+pub struct Forwarding(SideTable<Value, Option<Value>>);
+
+impl Forwarding {
+    pub fn new(function: &Function) -> Self {
+        Self(SideTable::with_len(function.insts.len()))
+    }
+
+    /// `new` must be a value that the sweep has already passed, or made.
+    pub fn replace(&mut self, old: Value, new: Value) {
+        self.0[old] = Some(new);
+    }
+
+    pub fn resolve(&self, value: Value) -> Value {
+        self.0[value].unwrap_or(value)
+    }
+
+    pub fn resolve_args(&self, function: &mut Function, value: Value) {
+        function.args_mut(value).iter_mut().for_each(|arg| *arg = self.resolve(*arg));
+    }
+}
+
+/// Offers every instruction to `visit` in program order, with a builder that inserts before it and inherits its
+/// origin and floating-point flags. What `visit` builds is not offered. Tells whether anything was replaced.
+pub fn rewrite(shader: &mut Shader, mut visit: impl FnMut(&mut Builder, Value) -> Action) -> bool {
+    let mut sweep = Sweep { forwarding: Forwarding::new(&shader.function), visit: &mut visit, progress: false };
+    let mut builder = Builder::new(shader);
+    let body = builder.restart();
+    sweep.instructions(&mut builder, &body);
+    sweep.progress
+}
+
+struct Sweep<'a> {
+    forwarding: Forwarding,
+    visit: &'a mut dyn FnMut(&mut Builder, Value) -> Action,
+    progress: bool,
+}
+
+impl Sweep<'_> {
+    fn instructions(&mut self, b: &mut Builder, values: &[Value]) {
+        for &value in values {
+            self.forwarding.resolve_args(&mut b.shader.function, value);
+            b.inherit(value);
+            match (self.visit)(b, value) {
+                Action::Keep => {
+                    for region in b.function().control(value).map(|control| control.regions.clone()).unwrap_or_default()
+                    {
+                        b.rebuild(region, |b, values| self.instructions(b, values));
+                    }
+                    b.insts.push(value);
+                }
+                Action::Remove => self.progress = true,
+                Action::Replace(new) => {
+                    self.forwarding.replace(value, new);
+                    self.progress = true;
+                }
+            }
+        }
+    }
+}
+
+/// For sweeps, this one and those that passes write for themselves.
+impl Builder<'_> {
+    /// Makes new instructions stand in for `value`: from the same source, and as exact.
+    pub fn inherit(&mut self, value: Value) {
+        let inst = &self.shader.function[value];
+        (self.origin, self.flags) = (inst.origin, inst.flags & Flags::EXACT);
+    }
+
+    /// Empties the region being built, and gives what it held.
+    pub fn restart(&mut self) -> Vec<Value> {
+        let room = Vec::with_capacity(self.insts.len());
+        std::mem::replace(&mut self.insts, room)
+    }
+
+    /// Refills a nested region with what `build` makes of its instructions.
+    pub fn rebuild<T>(&mut self, region: RegionId, build: impl FnOnce(&mut Self, &[Value]) -> T) -> T {
+        let old = std::mem::take(&mut self.shader.function.regions[region]);
+        let outer = std::mem::replace(&mut self.insts, Vec::with_capacity(old.len()));
+        let built = build(self, &old);
+        self.shader.function.regions[region] = std::mem::replace(&mut self.insts, outer);
+        built
+    }
+}

@@ -1,0 +1,207 @@
+//! One stage of a program.
+
+use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr, VariantArray};
+
+use super::text::properties;
+use super::{Arena, Deref, Function, ImageType, Imm, Op, SubroutineTypeId, Type, Types, Value, VarId, Variable};
+use crate::options::Options;
+
+#[derive(Clone, Debug)]
+pub struct Shader {
+    pub name: String,
+    pub stage: Stage,
+    pub info: ShaderInfo,
+    pub options: Options,
+    pub types: Types,
+    pub variables: Arena<VarId, Variable>,
+    pub subroutines: Vec<Subroutine>,
+    /// The format strings that `printf` instructions refer to.
+    pub strings: Vec<String>,
+    /// `main`, with every call inlined.
+    pub function: Function,
+}
+
+impl Shader {
+    pub fn new(name: impl Into<String>, stage: Stage, types: Types) -> Self {
+        Self {
+            name: name.into(),
+            stage,
+            info: ShaderInfo::default(),
+            options: Options::default(),
+            types,
+            variables: Arena::default(),
+            subroutines: Vec::new(),
+            strings: Vec::new(),
+            function: Function::default(),
+        }
+    }
+
+    /// What a `deref_*` instruction points at.
+    pub fn pointee(&self, deref: Value) -> Deref {
+        match self.function[deref].imm {
+            Imm::Deref(pointee) => pointee,
+            _ => unreachable!("the validator lets only derefs stand here"),
+        }
+    }
+
+    /// The variable at the start of a deref chain; a chain from a buffer reference has none.
+    pub fn root_variable(&self, mut deref: Value) -> Option<VarId> {
+        loop {
+            match self.function[deref].op {
+                Op::deref_var => return Some(self.pointee(deref).variable()),
+                Op::deref_array | Op::deref_struct => deref = self.function.args(deref)[0],
+                _ => return None,
+            }
+        }
+    }
+
+    /// The links of a deref chain, from its root to `deref`.
+    pub fn deref_path(&self, mut deref: Value) -> smallvec::SmallVec<[Value; 8]> {
+        let mut path = smallvec::smallvec![deref];
+        while matches!(self.function[deref].op, Op::deref_array | Op::deref_struct) {
+            deref = self.function.args(deref)[0];
+            path.push(deref);
+        }
+        path.reverse();
+        path
+    }
+
+    pub fn image_type(&self, deref: Value) -> ImageType {
+        match self.types[self.pointee(deref).ty] {
+            Type::Image(image) => image,
+            _ => unreachable!("the validator lets only images stand here"),
+        }
+    }
+}
+
+/// The stages, in pipeline order. Their text form is the usual file extension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)] //
+#[derive(EnumString, IntoStaticStr, VariantArray, Serialize, Deserialize)]
+pub enum Stage {
+    #[strum(serialize = "vert")]
+    #[serde(rename = "vert")]
+    Vertex,
+    #[strum(serialize = "tesc")]
+    #[serde(rename = "tesc")]
+    TessControl,
+    #[strum(serialize = "tese")]
+    #[serde(rename = "tese")]
+    TessEval,
+    #[strum(serialize = "geom")]
+    #[serde(rename = "geom")]
+    Geometry,
+    #[strum(serialize = "frag")]
+    #[serde(rename = "frag")]
+    Fragment,
+    #[strum(serialize = "comp")]
+    #[serde(rename = "comp")]
+    Compute,
+}
+
+impl Stage {
+    /// The stage in a sentence, before the word "shader".
+    pub const fn description(self) -> &'static str {
+        match self {
+            Self::Vertex => "vertex",
+            Self::TessControl => "tessellation control",
+            Self::TessEval => "tessellation evaluation",
+            Self::Geometry => "geometry",
+            Self::Fragment => "fragment",
+            Self::Compute => "compute",
+        }
+    }
+}
+
+properties! {
+    /// What holds for a stage as a whole: its dialect, and its `layout(…) in;` and `layout(…) out;` declarations.
+    pub struct ShaderInfo {
+        version: Option<u32>,
+        es: bool,
+        /// The source asks for the compatibility profile.
+        compatibility: bool,
+        vulkan: bool,
+
+        local_size_x: Option<u32>,
+        local_size_y: Option<u32>,
+        local_size_z: Option<u32>,
+
+        /// What a geometry shader reads, or what the tessellator makes.
+        input_primitive: Option<Primitive>,
+        output_primitive: Option<Primitive>,
+        /// A geometry shader's `max_vertices`, or a control shader's `vertices`.
+        output_vertices: Option<u32>,
+        invocations: Option<u32>,
+        spacing: Option<Spacing>,
+        winding: Option<Winding>,
+        point_mode: bool,
+
+        early_fragment_tests: bool,
+        origin_upper_left: bool,
+        pixel_center_integer: bool,
+        depth_layout: Option<DepthLayout>,
+
+        /// The stage has some `xfb_` qualifier, so the application's list of varyings is ignored.
+        has_xfb_qualifiers: bool,
+        /// The stride that the source declares for each buffer.
+        xfb_strides: [Option<u32>; 4],
+    }
+}
+
+impl ShaderInfo {
+    pub fn local_size(&self) -> [u32; 3] {
+        [self.local_size_x, self.local_size_y, self.local_size_z].map(|size| size.unwrap_or(1))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Primitive {
+    Points,
+    Lines,
+    LinesAdjacency,
+    LineStrip,
+    Triangles,
+    TrianglesAdjacency,
+    TriangleStrip,
+    Quads,
+    Isolines,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+pub enum Spacing {
+    #[strum(serialize = "equal_spacing")]
+    Equal,
+    #[strum(serialize = "fractional_even_spacing")]
+    FractionalEven,
+    #[strum(serialize = "fractional_odd_spacing")]
+    FractionalOdd,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Winding {
+    Cw,
+    Ccw,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+pub enum DepthLayout {
+    #[strum(serialize = "depth_any")]
+    Any,
+    #[strum(serialize = "depth_greater")]
+    Greater,
+    #[strum(serialize = "depth_less")]
+    Less,
+    #[strum(serialize = "depth_unchanged")]
+    Unchanged,
+}
+
+/// A function that subroutine uniforms can select. Its body is inlined wherever it might be called.
+#[derive(Clone, Debug)]
+pub struct Subroutine {
+    pub name: String,
+    /// The `index` qualifier.
+    pub index: Option<u32>,
+    pub types: Vec<SubroutineTypeId>,
+}

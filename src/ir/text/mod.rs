@@ -1,0 +1,11 @@
+//! The text form of the IR. What [`print`] writes, [`parse`] reads back to the same text.
+
+mod print;
+mod property;
+
+pub use print::{Listing, print};
+pub(crate) use property::{Names, Properties, Property, properties};
+
+/// The first line of the text is this word and the version of the format.
+const MAGIC: &str = "shaderlens_ir";
+const VERSION: u32 = 1;

@@ -1,0 +1,134 @@
+//! Lists of `name=value` properties. A struct declared with [`properties!`] needs no more code to be printed and
+//! parsed, so the text form cannot forget a field.
+
+use bitflags::Flags as BitFlags;
+
+use crate::ir::*;
+
+/// The names that the text gives to variables.
+pub(crate) trait Names {
+    fn name_of(&self, variable: VarId) -> &str;
+    fn variable(&self, name: &str) -> Option<VarId>;
+}
+
+/// A value that can follow `name=`. Empty text stands for the name alone.
+pub(crate) trait Property: Sized + PartialEq {
+    fn to_text(&self, names: &dyn Names) -> String;
+    fn from_text(text: &str, names: &dyn Names) -> Option<Self>;
+
+    /// Whether the property is left out when it has its default value.
+    const OPTIONAL: bool = true;
+}
+
+pub(crate) trait Properties: Default {
+    /// The properties that do not have their default value.
+    fn list(&self, names: &dyn Names) -> Vec<(&'static str, String)>;
+    /// Gives `None` for an unknown name or a wrong value.
+    fn set(&mut self, name: &str, text: &str, names: &dyn Names) -> Option<()>;
+}
+
+macro_rules! properties {
+    ($(#[$meta:meta])* pub struct $name:ident { $($(#[$field_meta:meta])* $field:ident: $ty:ty,)+ }) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, Default, PartialEq)]
+        pub struct $name {
+            $($(#[$field_meta])* pub $field: $ty,)+
+        }
+
+        impl $crate::ir::text::Properties for $name {
+            fn list(&self, names: &dyn $crate::ir::text::Names) -> Vec<(&'static str, String)> {
+                use $crate::ir::text::Property;
+                let (mut list, default) = (Vec::new(), Self::default());
+                $(if !<$ty>::OPTIONAL || self.$field != default.$field {
+                    list.push((stringify!($field), self.$field.to_text(names)));
+                })+
+                list
+            }
+
+            fn set(&mut self, name: &str, text: &str, names: &dyn $crate::ir::text::Names) -> Option<()> {
+                match name {
+                    $(stringify!($field) => self.$field = $crate::ir::text::Property::from_text(text, names)?,)+
+                    _ => return None,
+                }
+                Some(())
+            }
+        }
+    };
+}
+pub(crate) use properties;
+
+macro_rules! plain_properties {
+    ($($($ty:ty),+ => |$value:ident| $to_text:expr, |$text:ident| $from_text:expr;)+) => {$($(
+        impl Property for $ty {
+            fn to_text(&self, _: &dyn Names) -> String {
+                let $value = *self;
+                $to_text
+            }
+
+            fn from_text($text: &str, _: &dyn Names) -> Option<Self> {
+                $from_text
+            }
+        }
+    )+)+};
+}
+
+plain_properties! {
+    bool => |_set| String::new(), |text| text.is_empty().then_some(true);
+    u8, u16, u32 => |number| number.to_string(), |text| text.parse().ok();
+    Op => |op| op.name().into(), |text| Op::from_name(text);
+    Access, Storage, Flags => |flags| flag_names(flags), |text| flags_named(text);
+    Builtin, Interpolation, Precision, ImageFormat, Primitive, Spacing, Winding, DepthLayout, Scope, Packing
+        => |word| <&str>::from(word).into(), |text| text.parse().ok();
+}
+
+fn flag_names(flags: impl BitFlags) -> String {
+    flags.iter_names().map(|(name, _)| name.to_lowercase()).collect::<Vec<_>>().join("|")
+}
+
+fn flags_named<F: BitFlags>(text: &str) -> Option<F> {
+    text.split('|').try_fold(F::empty(), |flags, name| Some(flags.union(F::from_name(&name.to_uppercase())?)))
+}
+
+impl Property for AtomicOp {
+    const OPTIONAL: bool = false;
+
+    fn to_text(&self, _: &dyn Names) -> String {
+        <&str>::from(self).into()
+    }
+
+    fn from_text(text: &str, _: &dyn Names) -> Option<Self> {
+        text.parse().ok()
+    }
+}
+
+impl Property for VarId {
+    const OPTIONAL: bool = false;
+
+    fn to_text(&self, names: &dyn Names) -> String {
+        names.name_of(*self).into()
+    }
+
+    fn from_text(text: &str, names: &dyn Names) -> Option<Self> {
+        names.variable(text)
+    }
+}
+
+impl<T: Property> Property for Option<T> {
+    fn to_text(&self, names: &dyn Names) -> String {
+        self.as_ref().map_or_else(|| "none".into(), |value| value.to_text(names))
+    }
+
+    fn from_text(text: &str, names: &dyn Names) -> Option<Self> {
+        T::from_text(text, names).map(Some).or((text == "none").then_some(None))
+    }
+}
+
+impl<T: Property, const N: usize> Property for [T; N] {
+    fn to_text(&self, names: &dyn Names) -> String {
+        self.each_ref().map(|item| item.to_text(names)).join("|")
+    }
+
+    fn from_text(text: &str, names: &dyn Names) -> Option<Self> {
+        text.split('|').map(|item| T::from_text(item, names)).collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+}

@@ -1,0 +1,4 @@
+//! Compiler options.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Options {}
