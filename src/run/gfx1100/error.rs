@@ -1,0 +1,70 @@
+//! Why a run stopped.
+
+use super::{Counter, Hazard};
+use crate::back::amd::isa::{DecodeError, Reg};
+use std::fmt;
+
+/// A fault and where it happened.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    pub fault: Fault,
+    pub wave: usize,
+    /// In bytes from the start of the program.
+    pub offset: usize,
+    /// The text of the instruction there, if there is one.
+    pub instruction: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Undecodable(DecodeError),
+    /// The instruction, or the mode it asks for, is not modelled.
+    Unsupported,
+    /// A register does not exist or is misaligned.
+    BadRegister(Reg),
+    BadDescriptor,
+    /// `register` still belongs to the instruction at byte offset `pending`.
+    MissingWait {
+        counter: Counter,
+        register: Reg,
+        pending: usize,
+    },
+    Hazard(Hazard),
+    OutOfBounds {
+        space: &'static str,
+        address: u64,
+    },
+    /// Control passes to somewhere that is not an instruction of the program.
+    LeftProgram,
+    StepLimit,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Undecodable(error) => error.fmt(f),
+            Self::Unsupported => f.write_str("the emulator does not model this"),
+            Self::BadRegister(register) => write!(f, "the operand at {register} is misaligned or out of range"),
+            Self::BadDescriptor => f.write_str("its descriptor is invalid or does not suit it"),
+            Self::MissingWait { counter, register, pending } => {
+                write!(f, "{register} needs a wait on {counter} for the instruction at {pending:#x}")
+            }
+            Self::Hazard(hazard) => write!(f, "{hazard:?} hazard"),
+            Self::OutOfBounds { space, address } => write!(f, "{space} address {address:#x} is out of bounds"),
+            Self::LeftProgram => f.write_str("execution runs off the program"),
+            Self::StepLimit => f.write_str("the step limit is reached"),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "wave {} at {:#x}", self.wave, self.offset)?;
+        if let Some(instruction) = &self.instruction {
+            write!(f, ", `{instruction}`")?;
+        }
+        write!(f, ": {}", self.fault)
+    }
+}
+
+impl std::error::Error for Error {}
