@@ -2,6 +2,7 @@
 
 use crate::common::{pipe, tool};
 use shaderlens::back::amd::isa::WaveSize;
+use shaderlens::run::gfx1100::Resources;
 
 /// The dwords of each instruction in `text`, according to `llvm-mc`.
 pub fn assemble(text: &str, wave: WaveSize) -> Option<Vec<Vec<u32>>> {
@@ -17,4 +18,54 @@ pub fn assemble(text: &str, wave: WaveSize) -> Option<Vec<Vec<u32>>> {
 
 fn dwords(bytes: &[u8]) -> Vec<u32> {
     bytes.as_chunks().0.iter().map(|&dword| u32::from_le_bytes(dword)).collect()
+}
+
+/// Compiles OpenCL C, without the device libraries.
+pub fn compile(source: &str, wave: WaveSize) -> Option<Object> {
+    let mut command = tool("clang-22")?;
+    command.args(["--target=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-nogpulib", "-O2", "-cl-std=CL2.0"]);
+    command.args(["-cl-fp32-correctly-rounded-divide-sqrt", "-x", "cl", "-c", "-", "-o", "-"]);
+    command.args((wave == WaveSize::Wave64).then_some("-mwavefrontsize64"));
+    Some(Object(pipe(command, source)))
+}
+
+/// An ELF64 object file.
+pub struct Object(Vec<u8>);
+
+pub struct Kernel {
+    pub code: Vec<u32>,
+    pub resources: Resources,
+    /// Where the kernel expects the pointer to its arguments.
+    pub arguments_sgpr: u16,
+}
+
+impl Object {
+    /// Reads a kernel's code and its HSA kernel descriptor.
+    pub fn kernel(&self, name: &str) -> Kernel {
+        let descriptor = dwords(self.symbol(&format!("{name}.kd")));
+        let [lds_bytes, scratch_bytes_per_lane] = [descriptor[0] as usize, descriptor[1] as usize];
+        // The dispatch and queue pointers come first, if the kernel asks for them.
+        let earlier_pointers = (descriptor[14] & 0b110).count_ones() as u16;
+        Kernel {
+            code: dwords(self.symbol(name)),
+            resources: Resources { lds_bytes, scratch_bytes_per_lane, ..Resources::default() },
+            arguments_sgpr: 2 * earlier_pointers,
+        }
+    }
+
+    fn symbol(&self, name: &str) -> &[u8] {
+        const SYMBOL_TABLE: usize = 2;
+        let header = |section: usize| &self.0[field(&self.0, 0x28..0x30) + 64 * section..];
+        let contents = |header: &[u8]| &self.0[field(header, 24..32)..][..field(header, 32..40)];
+        let table = (0..).map(header).find(|header| field(header, 4..8) == SYMBOL_TABLE).unwrap();
+        let (names, name) = (contents(header(field(table, 40..44))), format!("{name}\0"));
+        let symbol =
+            contents(table).chunks(24).find(|symbol| names[field(symbol, 0..4)..].starts_with(name.as_bytes()));
+        let symbol = symbol.unwrap_or_else(|| panic!("no symbol {name}"));
+        &contents(header(field(symbol, 6..8)))[field(symbol, 8..16)..][..field(symbol, 16..24)]
+    }
+}
+
+fn field(bytes: &[u8], range: std::ops::Range<usize>) -> usize {
+    bytes[range].iter().rev().fold(0, |value, &byte| value << 8 | usize::from(byte))
 }

@@ -1,0 +1,187 @@
+//! Interpolation, exports, typed buffers and images. Compute kernels do not reach these, so the expected values are
+//! worked out from the specifications.
+
+use crate::bench::{Bench, floats, words};
+use shaderlens::back::amd::isa::{BufferFormat, ExportTarget, Numeric, WaveSize::Wave32};
+use shaderlens::run::gfx1100::*;
+use shaderlens::run::texture::*;
+
+#[test]
+fn each_quad_interpolates_its_own_primitive() {
+    let text = "s_mov_b32 m0, 0x10040; lds_param_load v3, attr1.y; v_interp_p10_f32 v4, v3, v1, v3;
+        v_interp_p2_f32 v4, v3, v2, v4; exp mrt1 off, v4, off, off done";
+    let Some(mut bench) = Bench::new(text, Wave32) else { return };
+    let result = bench.run(|group| {
+        for (primitive, coefficients) in [(0, [1.0, 10.0, 100.0]), (1, [2.0, 20.0, 200.0])] {
+            group.set_parameter(0x10040, primitive, 1, 1, coefficients.map(f32::to_bits)).unwrap();
+        }
+        group.waves[0].set_vgpr(1, |lane| (lane as f32).to_bits());
+        group.waves[0].set_vgpr(2, |_| 0.5f32.to_bits());
+        group.waves[0].set_exec(0b1000_0100);
+    });
+    let [export] = &result.unwrap().exports[..] else { panic!("expected one export") };
+    assert_eq!((export.target, export.done, export.exec), (ExportTarget::mrt(1), true, 0b1000_0100));
+    let [None, Some(green), None, None] = &export.channels else { panic!("expected only green") };
+    assert_eq!([green[2], green[7]].map(f32::from_bits), [71.0, 242.0]);
+}
+
+#[test]
+fn the_attribute_ring_interleaves_32_vertices() {
+    let text = "v_add_nc_u32 v4, 16, v0; buffer_store_b128 v[4:7], v4, s[0:3], 0 idxen offset:16; exp pos0 v0, v0, v0, v0 done";
+    let Some(mut bench) = Bench::new(text, Wave32) else { return };
+    let address = bench.memory.allocate(vec![0; 2048]);
+    let swizzle = Some(Swizzle { element_bytes: 16, index_stride: 32 });
+    let ring = BufferDescriptor { swizzle, ..BufferDescriptor::structured(address, 32, 64) };
+    assert!(bench.run(|group| group.waves[0].set_sgprs(0, &ring.pack())).unwrap().exports[0].stores_pending);
+    let first_word = |offset| bench.memory.dwords(address + offset, 1).unwrap()[0];
+    assert_eq!([512 + 16 * 16, 512 + 16 * 31, 1024, 1536, 1536 + 16].map(first_word), [16, 31, 0, 32, 33]);
+}
+
+#[test]
+fn typed_buffers_convert_and_check_their_range() {
+    let text = "buffer_load_format_xyzw v[4:7], v0, s[0:3], 0 idxen;
+        tbuffer_load_format_xyzw v[8:11], v0, s[0:3], 0 format:[BUF_FMT_2_10_10_10_SINT] idxen; s_waitcnt vmcnt(0);
+        tbuffer_store_format_xy v[4:5], v0, s[0:3], 0 format:[BUF_FMT_16_16_FLOAT] idxen";
+    let Some(mut bench) = Bench::new(text, Wave32) else { return };
+    let address = bench.memory.allocate_dwords(&[0, 0x4030_7f80]);
+    let format = Some(BufferFormat { channels: &[8, 8], numeric: Numeric::Snorm });
+    let buffer = BufferDescriptor { format, ..BufferDescriptor::structured(address, 4, 2) };
+    let wave = bench.run(|group| group.waves[0].set_sgprs(0, &buffer.pack())).unwrap();
+    assert_eq!(floats(&wave, 4, 1), [-1.0, 1.0, 0.0, 1.0]);
+    assert_eq!(words(&wave, 8, 1), [-128i32 as u32, 31, 3, 1]);
+    assert_eq!(floats(&wave, 4, 2), [0.0; 4]);
+    assert_eq!(bench.memory.dwords(address, 2).unwrap(), [0, 0x3c00_bc00]);
+}
+
+/// Texels that hold their own x, y, slice and level.
+fn self_describing(layout: Layout) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for level in 0..layout.levels {
+        let [width, height, depth] = layout.level_size(level);
+        for index in 0..width * height * depth * layout.layers {
+            let texel = [index % width, index / width % height, index / width / height, level];
+            bytes.extend(texel.map(|channel| (channel as f32).to_le_bytes()).as_flattened());
+        }
+    }
+    bytes
+}
+
+const SQUARE: Layout = Layout { levels: 3, ..Layout::new(Shape::D2, [4, 4, 1]) };
+const LINEAR: Sampler = Sampler::new(Filter::Linear);
+const NEAREST: Sampler = Sampler::new(Filter::Nearest);
+
+/// Runs `text` with the image in s[0:7], the sampler in s[8:11] and each lane's addresses from v8 on, and expects
+/// v[4:7] of lane 0 to be `expected`.
+fn check_image<const N: usize>(
+    text: &str,
+    layout: Layout,
+    sampler: Sampler,
+    addresses: impl Fn(usize) -> [f32; N],
+    expected: [f32; 4],
+) {
+    let Some(mut bench) = Bench::new(text, Wave32) else { return };
+    let image = ImageDescriptor::new(bench.memory.allocate(self_describing(layout)), layout);
+    let result = bench.run(|group| {
+        let wave = &mut group.waves[0];
+        wave.set_sgprs(0, &image.pack());
+        wave.set_sgprs(8, &sampler_descriptor(&sampler));
+        (0..N).for_each(|index| wave.set_vgpr(8 + index as u16, |lane| addresses(lane)[index].to_bits()));
+        wave.set_exec(1);
+    });
+    assert_eq!(floats(&result.unwrap(), 4, 0), expected, "{text}");
+}
+
+fn check_sample<const N: usize>(
+    opcode: &str,
+    dim: &str,
+    layout: Layout,
+    sampler: Sampler,
+    addresses: [f32; N],
+    expected: [f32; 4],
+) {
+    let dmask = if opcode.contains("gather") { 1 } else { 15 };
+    let text = format!("image_{opcode} v[4:7], v[8:{}], s[0:7], s[8:11] dmask:{dmask} dim:SQ_RSRC_IMG_{dim}", 7 + N);
+    check_image(&text, layout, sampler, |_| addresses, expected);
+}
+
+#[test]
+fn filters_blend_texels_and_levels() {
+    check_sample("sample_lz", "2D", SQUARE, NEAREST, [0.6, 0.9], [2.0, 3.0, 0.0, 0.0]);
+    check_sample("sample_lz", "2D", SQUARE, LINEAR, [0.5, 0.4375], [1.5, 1.25, 0.0, 0.0]);
+    check_sample("sample_l", "2D", SQUARE, LINEAR, [0.5, 0.5, 0.25], [1.25, 1.25, 0.0, 0.25]);
+    check_sample("sample_d", "2D", SQUARE, NEAREST, [0.0, 0.5, 0.25, 0.0, 0.6, 0.1], [1.0, 0.0, 0.0, 1.0]);
+    check_sample("sample_lz", "3D", Layout::new(Shape::D3, [2; 3]), LINEAR, [0.25, 0.75, 0.5], [0.0, 1.0, 0.5, 0.0]);
+    check_sample(
+        "sample_lz",
+        "2D_ARRAY",
+        Layout { layers: 3, ..SQUARE },
+        NEAREST,
+        [0.0, 0.3, 9.0],
+        [0.0, 1.0, 2.0, 0.0],
+    );
+}
+
+#[test]
+fn coordinates_wrap() {
+    use Wrap::*;
+    for (wrap, x) in [(Repeat, 2.0), (MirroredRepeat, 1.0), (ClampToEdge, 0.0), (MirrorClampToEdge, 1.0)] {
+        check_sample(
+            "sample_lz",
+            "2D",
+            SQUARE,
+            Sampler { wrap: [wrap; 3], ..NEAREST },
+            [-0.3, 0.0],
+            [x, 0.0, 0.0, 0.0],
+        );
+    }
+    let bordered = Sampler { wrap: [ClampToBorder; 3], border: Border::OpaqueWhite, ..NEAREST };
+    check_sample("sample_lz", "2D", SQUARE, bordered, [-0.3, 0.0], [1.0; 4]);
+}
+
+#[test]
+fn offsets_comparisons_and_gathers() {
+    let right_and_up = f32::from_bits(0x3f01);
+    check_sample("sample_lz_o", "2D", SQUARE, NEAREST, [right_and_up, 0.3, 0.6], [2.0, 1.0, 0.0, 0.0]);
+    check_sample("sample_c_lz", "2D", SQUARE, LINEAR, [1.5, 0.4375, 0.5], [0.25, 0.25, 0.25, 1.0]);
+    check_sample("gather4_lz", "2D", SQUARE, NEAREST, [0.5, 0.5], [1.0, 2.0, 2.0, 1.0]);
+}
+
+#[test]
+fn derivatives_come_from_the_quad() {
+    let text = "image_sample_b v[4:7], [v10, v8, v9], s[0:7], s[8:11] dmask:15 dim:SQ_RSRC_IMG_2D";
+    let addresses = |lane: usize| [0.5 + (lane & 1) as f32, 0.5 + (lane & 2) as f32 / 8.0, -0.5];
+    check_image(text, SQUARE, LINEAR, addresses, [0.25, 0.25, 0.0, 1.5]);
+}
+
+#[test]
+fn cube_lookups_find_their_face_and_cross_its_edges() {
+    let text = "v_cubema_f32 v11, v8, v9, v10; v_rcp_f32 v11, |v11|; v_cubesc_f32 v12, v8, v9, v10;
+        v_cubetc_f32 v13, v8, v9, v10; v_cubeid_f32 v14, v8, v9, v10; s_waitcnt_depctr 0xfff;
+        v_fmaak_f32 v12, v12, v11, 1.5; v_fmaak_f32 v13, v13, v11, 1.5;
+        image_sample_lz v[4:7], v[12:14], s[0:7], s[8:11] dmask:15 dim:SQ_RSRC_IMG_CUBE";
+    let cube = Layout::new(Shape::Cube, [2, 2, 1]);
+    check_image(text, cube, NEAREST, |_| [-2.0, 1.0, 1.0], [1.0, 0.0, 1.0, 0.0]);
+    check_image(text, cube, NEAREST, |_| [1.0, -2.0, 1.0], [1.0, 0.0, 3.0, 0.0]);
+    // Half way between the right of +z and the left of +x.
+    check_image(text, cube, LINEAR, |_| [2.0, -1.0, 2.0], [0.5, 1.0, 2.0, 0.0]);
+}
+
+#[test]
+fn images_load_store_and_report_their_size() {
+    let integers = |_| [1, 0, 1].map(f32::from_bits);
+    let text = "image_load_mip v[4:7], v[8:10], s[0:7] dmask:15 dim:SQ_RSRC_IMG_2D";
+    check_image(text, SQUARE, NEAREST, integers, [1.0, 0.0, 0.0, 1.0]);
+    let text = "image_get_resinfo v[4:7], v8, s[0:7] dmask:15 dim:SQ_RSRC_IMG_2D_ARRAY";
+    check_image(text, Layout { layers: 5, ..SQUARE }, NEAREST, integers, [2, 2, 5, 3].map(f32::from_bits));
+    let text = "image_store v[8:10], v[8:9], s[0:7] dmask:11 dim:SQ_RSRC_IMG_2D;
+        image_atomic_add v10, v[8:9], s[0:7] dmask:1 dim:SQ_RSRC_IMG_2D;
+        image_load v[4:7], v[8:9], s[0:7] dmask:15 dim:SQ_RSRC_IMG_2D";
+    check_image(text, SQUARE, NEAREST, integers, [2, 0, 0, 1].map(f32::from_bits));
+}
+
+#[test]
+fn samples_are_stored_side_by_side() {
+    let layout = Layout { samples: 4, ..Layout::new(Shape::D2, [2, 2, 1]) };
+    let at = |sample| layout.offset(Location { position: [0, 1, 0], sample, ..Location::default() });
+    assert_eq!((at(3), at(4), layout.bytes()), (Some(11 * 16), None, 256));
+}
