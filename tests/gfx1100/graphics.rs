@@ -2,7 +2,11 @@
 //! worked out from the specifications.
 
 use crate::bench::{Bench, floats, words};
-use shaderlens::back::amd::isa::{BufferFormat, ExportTarget, Numeric, WaveSize::Wave32};
+use crate::llvm;
+use shaderlens::back::amd::isa::{
+    BufferFormat, ExportTarget, Numeric,
+    WaveSize::{Wave32, Wave64},
+};
 use shaderlens::run::gfx1100::*;
 use shaderlens::run::texture::*;
 
@@ -184,4 +188,30 @@ fn samples_are_stored_side_by_side() {
     let layout = Layout { samples: 4, ..Layout::new(Shape::D2, [2, 2, 1]) };
     let at = |sample| layout.offset(Location { position: [0, 1, 0], sample, ..Location::default() });
     assert_eq!((at(3), at(4), layout.bytes()), (Some(11 * 16), None, 256));
+}
+
+/// One quad, whose first lane is a helper, covers the four texels of level 1.
+#[test]
+fn a_pixel_shader_from_llvm_runs() {
+    for wave_size in [Wave32, Wave64] {
+        let Some(code) = llvm::compile_shader(include_str!("pixel.ll"), "pixel", wave_size) else { return };
+        let mut memory = Memory::default();
+        let program = Program::load(&code, wave_size, &mut memory);
+        let image = ImageDescriptor::new(memory.allocate(self_describing(SQUARE)), SQUARE);
+        let mut group = Workgroup::new(&program, Resources { lds_bytes: 48, ..Resources::default() });
+        group.set_parameter(0, 0, 0, 0, [0.25, 0.5, 0.0].map(f32::to_bits)).unwrap();
+        group.set_parameter(0, 0, 0, 1, [0.25, 0.0, 0.5].map(f32::to_bits)).unwrap();
+        let wave = &mut group.waves[0];
+        wave.set_sgprs(0, &[&image.pack()[..], &sampler_descriptor(&LINEAR), &[0]].concat());
+        wave.set_vgpr(0, |lane| ((lane % 2) as f32).to_bits());
+        wave.set_vgpr(1, |lane| ((lane / 2) as f32).to_bits());
+        wave.set_exec(0b1110);
+        group.run(&mut memory, 1000).unwrap_or_else(|error| panic!("{error}"));
+        let [export] = &group.waves[0].exports[..] else { panic!("expected one export") };
+        assert_eq!(export.exec, 0b0100);
+        assert_eq!(
+            export.channels.each_ref().map(|lanes| f32::from_bits(lanes.as_ref().unwrap()[2])),
+            [0.0, 1.0, 2.0, 1.0]
+        );
+    }
 }

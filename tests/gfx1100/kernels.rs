@@ -251,7 +251,7 @@ fn failure(
 }
 
 fn check_all(wave_size: WaveSize) {
-    let Some(object) = llvm::compile(include_str!("kernels.cl"), wave_size) else { return };
+    let Some(object) = llvm::compile_opencl(include_str!("kernels.cl"), wave_size) else { return };
     let mut failures = Vec::new();
     for (name, function) in [INTEGER_FUNCTIONS, FLOAT_FUNCTIONS, CONTROL_FUNCTIONS].concat() {
         let expected = |words: &[u32], id: usize| function(words[3 * id], words[3 * id + 1], words[3 * id + 2]);

@@ -21,10 +21,22 @@ fn dwords(bytes: &[u8]) -> Vec<u32> {
 }
 
 /// Compiles OpenCL C, without the device libraries.
-pub fn compile(source: &str, wave: WaveSize) -> Option<Object> {
+pub fn compile_opencl(source: &str, wave: WaveSize) -> Option<Object> {
+    clang(
+        source,
+        wave,
+        &["--target=amdgcn-amd-amdhsa", "-xcl", "-cl-std=CL2.0", "-cl-fp32-correctly-rounded-divide-sqrt"],
+    )
+}
+
+/// Compiles LLVM IR, and gives the code of one function.
+pub fn compile_shader(source: &str, function: &str, wave: WaveSize) -> Option<Vec<u32>> {
+    Some(dwords(clang(source, wave, &["--target=amdgcn--amdpal", "-xir"])?.symbol(function)))
+}
+
+fn clang(source: &str, wave: WaveSize, language: &[&str]) -> Option<Object> {
     let mut command = tool("clang-22")?;
-    command.args(["--target=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-nogpulib", "-O2", "-cl-std=CL2.0"]);
-    command.args(["-cl-fp32-correctly-rounded-divide-sqrt", "-x", "cl", "-c", "-", "-o", "-"]);
+    command.args(language).args(["-mcpu=gfx1100", "-nogpulib", "-O2", "-c", "-", "-o", "-"]);
     command.args((wave == WaveSize::Wave64).then_some("-mwavefrontsize64"));
     Some(Object(pipe(command, source)))
 }
