@@ -1,10 +1,35 @@
-//! A shader compiler in the style of Mesa's NIR.
+//! A shader compiler in the style of Mesa's NIR: GLSL in; IR, transform-feedback layout and RDNA3 machine code out.
+//!
+//! ```
+//! use shaderlens::{Request, Source, compile};
+//!
+//! let text = "#version 450\nin vec4 corner;\nvoid main() { gl_Position = 2.0 * corner; }";
+//! let result = compile(&Request::new([Source::new("a.vert", text)]));
+//! assert!(result.ok);
+//! println!("{}", result.stages[0].asm.as_ref().unwrap());
+//! ```
+//!
+//! What this page lists is the public interface. The hidden modules are reachable for the project's own tests and
+//! tools, and change without notice.
 
+mod api;
+#[doc(hidden)]
 pub mod back;
+#[doc(hidden)]
 pub mod diagnostic;
+#[doc(hidden)]
 pub mod front;
+#[doc(hidden)]
 pub mod ir;
+#[doc(hidden)]
 pub mod link;
+#[doc(hidden)]
 pub mod options;
+#[doc(hidden)]
+pub mod pipeline;
+#[doc(hidden)]
 pub mod run;
+#[doc(hidden)]
 pub mod source;
+
+pub use api::*;

@@ -1,1 +1,3 @@
 //! Source languages in, IR out.
+
+pub mod glsl;

@@ -24,7 +24,7 @@ pub use layout::{Extent, LayoutRules, Packing};
 pub use op::{AluType, Attributes, Class, Op, Signature, float_bits, float_value, sign_extend, truncate};
 pub use rewrite::{Action, Forwarding, rewrite};
 pub use shader::*;
-pub use text::{Listing, print};
+pub use text::{Listing, parse, print};
 pub use types::*;
 pub use validate::{Invalid, validate};
 pub use variable::*;

@@ -77,7 +77,7 @@ impl Shader {
 
 /// The stages, in pipeline order. Their text form is the usual file extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)] //
-#[derive(EnumString, IntoStaticStr, VariantArray, Serialize, Deserialize)]
+#[derive(strum::Display, EnumString, IntoStaticStr, VariantArray, Serialize, Deserialize)]
 pub enum Stage {
     #[strum(serialize = "vert")]
     #[serde(rename = "vert")]

@@ -1,8 +1,12 @@
 //! The text form of the IR. What [`print`] writes, [`parse`] reads back to the same text.
 
+mod lexer;
+mod parse;
+mod parse_declarations;
 mod print;
 mod property;
 
+pub use parse::parse;
 pub use print::{Listing, print};
 pub(crate) use property::{Names, Properties, Property, properties};
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
-use super::{MAGIC, Names, Properties, Property, VERSION};
+use super::{MAGIC, Properties, Property, VERSION};
 use crate::ir::*;
 use crate::source::Span;
 
@@ -34,7 +34,7 @@ pub fn print(shader: &Shader) -> Listing {
     let mut printer = Printer {
         shader,
         function: &shader.function,
-        variables: UniqueNames(unique(shader.variables.values().map(|variable| variable.name.as_str()))),
+        variables: unique(shader.variables.values().map(|variable| variable.name.as_str())),
         structs: unique(shader.types.structs.values().map(|definition| definition.name.as_str())),
         numbers: SideTable::default(),
         defined: 0,
@@ -59,22 +59,10 @@ fn unique<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
         .collect()
 }
 
-struct UniqueNames(Vec<String>);
-
-impl Names for UniqueNames {
-    fn name_of(&self, variable: VarId) -> &str {
-        &self.0[variable.index()]
-    }
-
-    fn variable(&self, name: &str) -> Option<VarId> {
-        self.0.iter().position(|known| known == name).map(VarId::new)
-    }
-}
-
 struct Printer<'a> {
     shader: &'a Shader,
     function: &'a Function,
-    variables: UniqueNames,
+    variables: Vec<String>,
     structs: Vec<String>,
     /// Values are numbered as they appear.
     numbers: SideTable<Value, u32>,
@@ -145,7 +133,7 @@ impl Printer<'_> {
     fn variable(&mut self, id: VarId, variable: &Variable) {
         let (mode, ty) = (<&str>::from(variable.mode), self.type_name(variable.ty));
         let properties = parenthesised(variable.decorations.list(&self.variables));
-        put!(self, "decl_var {mode} {ty} {}{properties}", self.variables.name_of(id));
+        put!(self, "decl_var {mode} {ty} {}{properties}", self.variables[id.index()]);
         for (position, bits) in variable.initializer.iter().enumerate() {
             put!(self, "{}{bits:#x}", if position == 0 { " = " } else { ", " });
         }
@@ -244,7 +232,7 @@ impl Printer<'_> {
             (_, Imm::Swizzle(picks)) => {
                 put!(self, ".{}", letters(picks[..inst.shape.components.into()].iter().copied()))
             }
-            (Op::deref_var, Imm::Deref(deref)) => put!(self, " {}", self.variables.name_of(deref.variable())),
+            (Op::deref_var, Imm::Deref(deref)) => put!(self, " {}", self.variables[deref.index as usize]),
             (Op::deref_struct, Imm::Deref(deref)) => {
                 let parent = self.shader.pointee(self.function.args(value)[0]).ty;
                 put!(self, ".{}", self.shader.types.fields(parent)[deref.index as usize].name);

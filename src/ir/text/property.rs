@@ -5,15 +5,15 @@ use bitflags::Flags as BitFlags;
 
 use crate::ir::*;
 
-/// The names that the text gives to variables.
+/// The variables that the text has declared.
 pub(crate) trait Names {
-    fn name_of(&self, variable: VarId) -> &str;
     fn variable(&self, name: &str) -> Option<VarId>;
 }
 
 /// A value that can follow `name=`. Empty text stands for the name alone.
 pub(crate) trait Property: Sized + PartialEq {
-    fn to_text(&self, names: &dyn Names) -> String;
+    /// `names` has the name of each variable.
+    fn to_text(&self, names: &[String]) -> String;
     fn from_text(text: &str, names: &dyn Names) -> Option<Self>;
 
     /// Whether the property is left out when it has its default value.
@@ -22,7 +22,7 @@ pub(crate) trait Property: Sized + PartialEq {
 
 pub(crate) trait Properties: Default {
     /// The properties that do not have their default value.
-    fn list(&self, names: &dyn Names) -> Vec<(&'static str, String)>;
+    fn list(&self, names: &[String]) -> Vec<(&'static str, String)>;
     /// Gives `None` for an unknown name or a wrong value.
     fn set(&mut self, name: &str, text: &str, names: &dyn Names) -> Option<()>;
 }
@@ -36,7 +36,7 @@ macro_rules! properties {
         }
 
         impl $crate::ir::text::Properties for $name {
-            fn list(&self, names: &dyn $crate::ir::text::Names) -> Vec<(&'static str, String)> {
+            fn list(&self, names: &[String]) -> Vec<(&'static str, String)> {
                 use $crate::ir::text::Property;
                 let (mut list, default) = (Vec::new(), Self::default());
                 $(if !<$ty>::OPTIONAL || self.$field != default.$field {
@@ -60,7 +60,7 @@ pub(crate) use properties;
 macro_rules! plain_properties {
     ($($($ty:ty),+ => |$value:ident| $to_text:expr, |$text:ident| $from_text:expr;)+) => {$($(
         impl Property for $ty {
-            fn to_text(&self, _: &dyn Names) -> String {
+            fn to_text(&self, _: &[String]) -> String {
                 let $value = *self;
                 $to_text
             }
@@ -92,7 +92,7 @@ fn flags_named<F: BitFlags>(text: &str) -> Option<F> {
 impl Property for AtomicOp {
     const OPTIONAL: bool = false;
 
-    fn to_text(&self, _: &dyn Names) -> String {
+    fn to_text(&self, _: &[String]) -> String {
         <&str>::from(self).into()
     }
 
@@ -104,8 +104,8 @@ impl Property for AtomicOp {
 impl Property for VarId {
     const OPTIONAL: bool = false;
 
-    fn to_text(&self, names: &dyn Names) -> String {
-        names.name_of(*self).into()
+    fn to_text(&self, names: &[String]) -> String {
+        names[self.index()].clone()
     }
 
     fn from_text(text: &str, names: &dyn Names) -> Option<Self> {
@@ -114,7 +114,7 @@ impl Property for VarId {
 }
 
 impl<T: Property> Property for Option<T> {
-    fn to_text(&self, names: &dyn Names) -> String {
+    fn to_text(&self, names: &[String]) -> String {
         self.as_ref().map_or_else(|| "none".into(), |value| value.to_text(names))
     }
 
@@ -124,7 +124,7 @@ impl<T: Property> Property for Option<T> {
 }
 
 impl<T: Property, const N: usize> Property for [T; N] {
-    fn to_text(&self, names: &dyn Names) -> String {
+    fn to_text(&self, names: &[String]) -> String {
         self.each_ref().map(|item| item.to_text(names)).join("|")
     }
 

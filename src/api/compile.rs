@@ -1,0 +1,134 @@
+//! Drives a request through the front end, the linker, the passes and the back ends.
+
+use super::request::resolve_options;
+use super::result::{Locations, report};
+use super::{Compiled, Emit, Env, Request, StageOutput};
+use crate::back::amd;
+use crate::diagnostic::Diagnostic;
+pub use crate::front::glsl::Includes;
+use crate::front::glsl::{self, Unit};
+use crate::ir::{self, Shader};
+use crate::pipeline::{Observer, Passes};
+use crate::source::SourceMap;
+
+/// Links the sources into one program and compiles each stage.
+pub fn compile(request: &Request) -> Compiled {
+    compile_with(request, None, &mut |_| {})
+}
+
+/// As [`compile`]. `includes` is asked for files that the request does not hold, and `observer` is told the name of
+/// each phase as it ends: the compiler reads no files and no clock itself.
+pub fn compile_with(request: &Request, includes: Option<&dyn Includes>, observer: Observer) -> Compiled {
+    let mut job = Job::new(request, includes);
+    let mut compiled = Compiled::default();
+    if let Err(fault) = job.compile(&mut compiled, observer) {
+        job.diagnostics.push(fault);
+    }
+    job.finish(compiled)
+}
+
+/// Checks each source by itself, as `glCompileShader` does. The result has diagnostics only.
+pub fn check(request: &Request, includes: Option<&dyn Includes>) -> Compiled {
+    let mut job = Job::new(request, includes);
+    if let Err(fault) = job.with_front_end(glsl::check) {
+        job.diagnostics.push(fault);
+    }
+    job.finish(Compiled::default())
+}
+
+struct Job<'a> {
+    request: &'a Request,
+    includes: Option<&'a dyn Includes>,
+    sources: SourceMap,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Job<'a> {
+    fn new(request: &'a Request, includes: Option<&'a dyn Includes>) -> Self {
+        Self { request, includes, sources: SourceMap::new(), diagnostics: Vec::new() }
+    }
+
+    fn finish(self, compiled: Compiled) -> Compiled {
+        let (ok, diagnostics) = report(self.diagnostics, &self.sources);
+        Compiled { ok, diagnostics, ..compiled }
+    }
+
+    fn units(&mut self) -> Result<Vec<Unit>, Diagnostic> {
+        if self.request.sources.is_empty() {
+            return Err(Diagnostic::error(None, "there is no source to compile"));
+        }
+        let units = self.request.sources.iter().map(|source| {
+            let stage = source.stage().ok_or_else(|| {
+                Diagnostic::error(None, format!("the name `{}` does not tell which stage this is", source.name))
+                    .with_note(None, "end it in .vert, .tesc, .tese, .geom, .frag or .comp, or give the stage")
+            })?;
+            Ok(Unit { file: self.sources.add(source.name.as_str(), &source.text), stage })
+        });
+        let units = units.collect();
+        for included in &self.request.includes {
+            self.sources.add(included.name.as_str(), &included.text);
+        }
+        units
+    }
+
+    fn with_front_end<T>(
+        &mut self,
+        run: fn(&mut SourceMap, &[Unit], &glsl::Settings, &mut Vec<Diagnostic>) -> T,
+    ) -> Result<T, Diagnostic> {
+        let spec_constants = self.request.spec.iter().map(|(id, value)| match id.parse() {
+            Ok(id) => Ok((id, value.clone())),
+            Err(_) => Err(Diagnostic::error(None, format!("a specialisation constant goes by its number, not `{id}`"))),
+        });
+        let settings = glsl::Settings {
+            env: match self.request.env {
+                None => glsl::Env::Auto,
+                Some(Env::Gl) => glsl::Env::OpenGl,
+                Some(Env::Vulkan) => glsl::Env::Vulkan,
+            },
+            defines: &Vec::from_iter(self.request.defines.clone()),
+            spec_constants: &spec_constants.collect::<Result<Vec<_>, _>>()?,
+            includes: self.includes,
+        };
+        let units = self.units()?;
+        Ok(run(&mut self.sources, &units, &settings, &mut self.diagnostics))
+    }
+
+    fn compile(&mut self, compiled: &mut Compiled, observer: Observer) -> Result<(), Diagnostic> {
+        let options = resolve_options(self.request.preset, &self.request.options)?;
+        let wave = self.request.wave_size()?;
+        let Some(shaders) = self.with_front_end(glsl::compile)? else { return Ok(()) };
+        observer("glsl");
+        for mut shader in shaders {
+            shader.options = options;
+            compiled.stages.push(self.stage(shader, wave, observer));
+        }
+        Ok(())
+    }
+
+    fn stage(&mut self, mut shader: Shader, wave: amd::isa::WaveSize, observer: Observer) -> StageOutput {
+        let wants = |emit| self.request.wants(emit);
+        let (mut output, mut locations) = (StageOutput::new(shader.stage), Locations::default());
+        if self.request.emit.as_ref().is_some_and(Vec::is_empty) {
+            return output;
+        }
+        Passes::new(&mut shader, observer).make_portable();
+        if wants(Emit::Ir) {
+            (output.ir, output.ir_lines) = locations.split(ir::print(&shader), &self.sources);
+            observer("print_ir");
+        }
+        if wants(Emit::Asm) || wants(Emit::Bin) {
+            match amd::compile(shader, wave, observer) {
+                Ok(program) => {
+                    if wants(Emit::Asm) {
+                        (output.asm, output.asm_lines) = locations.split(program.listing(&self.sources), &self.sources);
+                        observer("print_asm");
+                    }
+                    output.stats = Some(program.stats);
+                    output.bin = wants(Emit::Bin).then_some(program.code);
+                }
+                Err(unsupported) => self.diagnostics.push(unsupported),
+            }
+        }
+        StageOutput { locations: locations.list, ..output }
+    }
+}

@@ -1,0 +1,18 @@
+//! Request in, result out: the one door for WebAssembly, the command line and Rust programs.
+//!
+//! A fault in a shader or a request is a [`Diagnostic`] in the result, never an `Err` or a panic.
+
+mod catalogue;
+mod compile;
+mod ir_text;
+mod request;
+mod result;
+
+pub use crate::back::amd::Stats;
+pub use crate::ir::Stage;
+pub use crate::options::{OptionValue, Preset};
+pub use catalogue::{OptionInfo, options};
+pub use compile::{Includes, check, compile, compile_with};
+pub use ir_text::{lower, optimize};
+pub use request::{Emit, Env, IrRequest, Request, Source, Target};
+pub use result::{Compiled, Diagnostic, Location, Note, Rewritten, Severity, StageOutput};

@@ -1,0 +1,135 @@
+//! What a caller asks for. Every field has a default, so that later releases can add more.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use strum::{Display, EnumString, VariantArray};
+
+use crate::back::amd::isa::WaveSize;
+use crate::diagnostic::Diagnostic;
+use crate::ir::Stage;
+use crate::options::{OptionValue, Options, Preset};
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Request {
+    /// The compilation units of one program. Several may make up one stage.
+    pub sources: Vec<Source>,
+    /// Files that `#include` can name.
+    pub includes: Vec<Source>,
+    pub preset: Preset,
+    /// Values over the preset's, under Mesa's names.
+    pub options: BTreeMap<String, OptionValue>,
+    /// What to make of each stage: IR and assembly, if this is left out. The layouts are always made.
+    pub emit: Option<Vec<Emit>>,
+    pub target: Target,
+    /// 32 or 64; 32 if left out.
+    pub wave: Option<u32>,
+    /// If left out, Vulkan where a source uses a construct that only Vulkan GLSL has.
+    pub env: Option<Env>,
+    pub defines: BTreeMap<String, String>,
+    /// Literals such as `3` or `true`, by `constant_id`.
+    pub spec: BTreeMap<String, String>,
+    /// What an application passes to `glTransformFeedbackVaryings`.
+    pub xfb_varyings: Vec<String>,
+    pub xfb_separate: bool,
+}
+
+impl Request {
+    pub fn new(sources: impl IntoIterator<Item = Source>) -> Self {
+        Self { sources: sources.into_iter().collect(), ..Self::default() }
+    }
+
+    pub(crate) fn wants(&self, emit: Emit) -> bool {
+        self.emit.as_deref().unwrap_or(&[Emit::Ir, Emit::Asm]).contains(&emit)
+    }
+
+    pub(crate) fn wave_size(&self) -> Result<WaveSize, Diagnostic> {
+        match self.wave {
+            None | Some(32) => Ok(WaveSize::Wave32),
+            Some(64) => Ok(WaveSize::Wave64),
+            Some(other) => Err(Diagnostic::error(None, format!("a wave has 32 or 64 lanes, not {other}"))),
+        }
+    }
+}
+
+/// The options of [`lower`](super::lower) and [`optimize`](super::optimize).
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct IrRequest {
+    /// What diagnostics call the text.
+    pub name: String,
+    pub preset: Preset,
+    pub options: BTreeMap<String, OptionValue>,
+}
+
+pub(super) fn resolve_options(preset: Preset, values: &BTreeMap<String, OptionValue>) -> Result<Options, Diagnostic> {
+    let mut options = Options::of(preset);
+    for (name, &value) in values {
+        options.set(name, value).map_err(|message| Diagnostic::error(None, message))?;
+    }
+    Ok(options)
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[non_exhaustive]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+    /// If left out, the name's extension tells.
+    #[serde(default)]
+    pub stage: Option<Stage>,
+}
+
+impl Source {
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { name: name.into(), text: text.into(), stage: None }
+    }
+
+    /// The stage as given, or by an extension such as `.frag`, `.FS` or `.vert.glsl`.
+    pub fn stage(&self) -> Option<Stage> {
+        let by_extension = |extension: &str| match extension.to_ascii_lowercase().as_str() {
+            "vs" | "vsh" => Some(Stage::Vertex),
+            "tcs" => Some(Stage::TessControl),
+            "tes" => Some(Stage::TessEval),
+            "gs" | "gsh" => Some(Stage::Geometry),
+            "fs" | "fsh" => Some(Stage::Fragment),
+            "cs" | "csh" => Some(Stage::Compute),
+            other => other.parse().ok(),
+        };
+        let (_, extensions) = self.name.split_once('.').unwrap_or_default();
+        self.stage.or_else(|| extensions.rsplit('.').take(2).find_map(by_extension))
+    }
+}
+
+/// An output of a stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Emit {
+    Ir,
+    Asm,
+    /// Machine code, with its statistics and no listing.
+    Bin,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantArray, Deserialize)]
+#[strum(serialize_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Target {
+    #[default]
+    Gfx1100,
+}
+
+/// The API that GLSL is written for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantArray, Deserialize)]
+#[strum(serialize_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Env {
+    Gl,
+    Vulkan,
+}

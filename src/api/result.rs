@@ -1,0 +1,132 @@
+//! What a caller gets back: plain data, in which spans have become files, lines and columns.
+
+use serde::Serialize;
+
+use super::Stats;
+pub use crate::diagnostic::Severity;
+use crate::ir::{Listing, Stage};
+use crate::source::{SourceMap, Span};
+
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Compiled {
+    /// No diagnostic is an error.
+    pub ok: bool,
+    pub diagnostics: Vec<Diagnostic>,
+    /// In pipeline order. A stage that a back end refuses keeps its other outputs.
+    pub stages: Vec<StageOutput>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct StageOutput {
+    pub stage: Stage,
+    pub ir: Option<String>,
+    /// For each line of `ir`, its index in `locations`.
+    pub ir_lines: Vec<Option<u32>>,
+    pub asm: Option<String>,
+    /// For each line of `asm`, its index in `locations`.
+    pub asm_lines: Vec<Option<u32>>,
+    pub locations: Vec<Location>,
+    /// The machine code as 32-bit words.
+    pub bin: Option<Vec<u32>>,
+    pub stats: Option<Stats>,
+}
+
+impl StageOutput {
+    pub(super) fn new(stage: Stage) -> Self {
+        let (ir, ir_lines, asm, asm_lines, locations, bin, stats) = Default::default();
+        Self { stage, ir, ir_lines, asm, asm_lines, locations, bin, stats }
+    }
+}
+
+/// Gives each distinct span of a stage's listings one entry.
+#[derive(Default)]
+pub(super) struct Locations {
+    indices: rustc_hash::FxHashMap<Span, Option<u32>>,
+    pub list: Vec<Location>,
+}
+
+impl Locations {
+    pub fn split(&mut self, listing: Listing, sources: &SourceMap) -> (Option<String>, Vec<Option<u32>>) {
+        let mut index = |span: Span| {
+            *self.indices.entry(span).or_insert_with(|| {
+                self.list.push(Location::of(span, sources)?);
+                Some(self.list.len() as u32 - 1)
+            })
+        };
+        (Some(listing.text), listing.spans.iter().map(|span| span.and_then(&mut index)).collect())
+    }
+}
+
+/// The result of [`lower`](super::lower) or [`optimize`](super::optimize).
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Rewritten {
+    pub ok: bool,
+    pub diagnostics: Vec<Diagnostic>,
+    pub ir: Option<String>,
+}
+
+/// A range of a source. Lines and columns count from 1, columns in UTF-16 units; the end is just past the range.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Location {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+}
+
+impl Location {
+    pub(super) fn of(span: Span, sources: &SourceMap) -> Option<Self> {
+        let crate::source::Location { file, start, end } = sources.locate(span)?;
+        let file = sources.name(file).into();
+        Some(Self { file, line: start.line, column: start.column, end_line: end.line, end_column: end.column })
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    pub location: Option<Location>,
+    pub notes: Vec<Note>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Note {
+    pub message: String,
+    pub location: Option<Location>,
+}
+
+/// Locates diagnostics, and tells whether none is an error.
+pub(super) fn report(diagnostics: Vec<crate::diagnostic::Diagnostic>, sources: &SourceMap) -> (bool, Vec<Diagnostic>) {
+    let locate = |span: Option<Span>| span.and_then(|span| Location::of(span, sources));
+    let ok = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
+    let located = diagnostics.into_iter().map(|diagnostic| Diagnostic {
+        severity: diagnostic.severity,
+        message: diagnostic.message,
+        location: locate(diagnostic.span),
+        notes: diagnostic
+            .notes
+            .into_iter()
+            .map(|note| Note { message: note.message, location: locate(note.span) })
+            .collect(),
+    });
+    (ok, located.collect())
+}
+
+/// The form that editors and build logs know: `file:line:column: error: message`, then a line for each note.
+impl std::fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let place = |location: &Option<Location>| {
+            location.as_ref().map(|at| format!("{}:{}:{}: ", at.file, at.line, at.column)).unwrap_or_default()
+        };
+        write!(f, "{}{}: {}", place(&self.location), <&str>::from(self.severity), self.message)?;
+        self.notes.iter().try_for_each(|note| write!(f, "\n{}note: {}", place(&note.location), note.message))
+    }
+}

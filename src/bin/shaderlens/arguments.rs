@@ -1,0 +1,164 @@
+//! The command line's grammar.
+
+use std::collections::BTreeMap;
+use std::fmt::{Display, Write};
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use shaderlens::options::Options;
+use shaderlens::{Env, OptionValue, Preset, Request, Source, Stage, Target};
+use strum::VariantArray;
+
+#[derive(Parser)]
+#[command(version, about, after_long_help = describe_options())]
+#[command(after_help = "Exit status: 0 success, 1 an error in a shader, 2 wrong usage or an unreadable file.")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Report diagnostics only
+    Check {
+        /// Link the files into one program, instead of checking each alone
+        #[arg(long)]
+        link: bool,
+        #[command(flatten)]
+        program: Program,
+    },
+    /// Link the files into one program and compile it
+    #[command(after_long_help = describe_options())]
+    Compile {
+        #[arg(long, value_name = "KIND", default_value = "asm")]
+        emit: Output,
+        /// Print the result as JSON
+        #[arg(long)]
+        json: bool,
+        /// Write one file for each stage into this folder
+        #[arg(short, value_name = "DIR")]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        program: Program,
+    },
+    /// Run the enabled lowerings on IR text
+    Lower(IrFile),
+    /// Optimise IR text
+    Optimize(IrFile),
+    /// Compile each file alone to machine code, and print what it costs
+    Stats {
+        /// Print one line of JSON for each file
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        program: Program,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Output {
+    Asm,
+    Ir,
+    Bin,
+}
+
+#[derive(Args)]
+pub struct IrFile {
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub lowering: Lowering,
+}
+
+#[derive(Args)]
+pub struct Lowering {
+    /// The option values to start from
+    #[arg(long, value_name = "NAME", default_value_t, value_parser = one_of::<Preset>())]
+    pub preset: Preset,
+    /// Set one option over the preset
+    #[arg(long, value_name = "NAME=VALUE", value_parser = option)]
+    set: Vec<(String, OptionValue)>,
+}
+
+impl Lowering {
+    pub fn options(&self) -> BTreeMap<String, OptionValue> {
+        self.set.iter().cloned().collect()
+    }
+}
+
+#[derive(Args)]
+pub struct Program {
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    lowering: Lowering,
+    #[arg(long, default_value_t, value_parser = one_of::<Target>())]
+    target: Target,
+    /// The number of lanes in a wave
+    #[arg(long, default_value = "32", value_parser = PossibleValuesParser::new(["32", "64"]).try_map(|lanes| lanes.parse::<u32>()))]
+    wave: u32,
+    /// The stage of every file, instead of the one that its extension names
+    #[arg(long, short = 'S', value_parser = one_of::<Stage>())]
+    pub stage: Option<Stage>,
+    /// The API that the GLSL is written for [default: told from the source]
+    #[arg(long, value_parser = one_of::<Env>())]
+    env: Option<Env>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Look for included files in this folder too
+    #[arg(short = 'I', value_name = "DIR")]
+    pub include_folders: Vec<PathBuf>,
+    /// Give a specialisation constant a value
+    #[arg(long, value_name = "ID=VALUE", value_parser = specialisation)]
+    spec: Vec<(String, String)>,
+    /// The outputs to capture, as an application passes them to glTransformFeedbackVaryings
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    xfb_varyings: Vec<String>,
+    /// Capture each of those in a buffer of its own
+    #[arg(long)]
+    xfb_separate: bool,
+}
+
+impl Program {
+    pub fn request(&self, sources: Vec<Source>) -> Request {
+        let defines = self.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
+        let mut request = Request::new(sources);
+        request.preset = self.lowering.preset;
+        request.options = self.lowering.options();
+        request.target = self.target;
+        request.wave = Some(self.wave);
+        request.env = self.env;
+        request.defines = defines.map(|(name, value)| (name.into(), value.into())).collect();
+        request.spec = self.spec.iter().cloned().collect();
+        request.xfb_varyings.clone_from(&self.xfb_varyings);
+        request.xfb_separate = self.xfb_separate;
+        request
+    }
+}
+
+fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantArray + Display + FromStr<Err = strum::ParseError> + Clone + Send + Sync,
+{
+    PossibleValuesParser::new(T::VARIANTS.iter().map(T::to_string)).try_map(|name| name.parse::<T>())
+}
+
+fn option(text: &str) -> Result<(String, OptionValue), String> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    let value = serde_json::from_str(value).map_err(|_| "a value is true, false or a whole number")?;
+    Options::default().set(name, value).map(|()| (name.into(), value))
+}
+
+fn specialisation(text: &str) -> Result<(String, String), &'static str> {
+    let pair = text.split_once('=').filter(|(id, _)| id.parse::<u32>().is_ok());
+    pair.map(|(id, value)| (id.into(), value.into())).ok_or("expected a constant_id, `=` and a value")
+}
+
+fn describe_options() -> String {
+    shaderlens::options::OPTIONS.iter().fold("Options for --set:".into(), |mut text, row| {
+        let _ = write!(text, "\n  {} [radv: {}]\n      {}", row.name, (row.get)(&Options::default()), row.summary);
+        text
+    })
+}
