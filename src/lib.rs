@@ -24,6 +24,10 @@ pub mod ir;
 #[doc(hidden)]
 pub mod link;
 #[doc(hidden)]
+pub mod lower;
+#[doc(hidden)]
+pub mod opt;
+#[doc(hidden)]
 pub mod options;
 #[doc(hidden)]
 pub mod pipeline;
