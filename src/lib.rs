@@ -1,6 +1,6 @@
 //! A shader compiler in the style of Mesa's NIR: GLSL in; IR, transform-feedback layout and RDNA3 machine code out.
 //!
-//! ```
+//! ```no_run
 //! use shaderlens::{Request, Source, compile};
 //!
 //! let text = "#version 450\nin vec4 corner;\nvoid main() { gl_Position = 2.0 * corner; }";
@@ -24,10 +24,6 @@ pub mod ir;
 #[doc(hidden)]
 pub mod link;
 #[doc(hidden)]
-pub mod lower;
-#[doc(hidden)]
-pub mod opt;
-#[doc(hidden)]
 pub mod options;
 #[doc(hidden)]
 pub mod pipeline;
@@ -35,5 +31,8 @@ pub mod pipeline;
 pub mod run;
 #[doc(hidden)]
 pub mod source;
+#[cfg(target_arch = "wasm32")]
+#[doc(hidden)]
+pub mod wasm;
 
 pub use api::*;

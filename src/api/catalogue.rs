@@ -8,6 +8,7 @@ use strum::VariantArray;
 use crate::options::{OPTIONS, OptionValue, Options, Preset};
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(hashmap_as_object))]
 #[non_exhaustive]
 pub struct OptionInfo {
     pub name: &'static str,

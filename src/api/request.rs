@@ -11,6 +11,7 @@ use crate::ir::Stage;
 use crate::options::{OptionValue, Options, Preset};
 
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(hashmap_as_object))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Request {
@@ -56,6 +57,7 @@ impl Request {
 
 /// The options of [`lower`](super::lower) and [`optimize`](super::optimize).
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(hashmap_as_object))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct IrRequest {
@@ -74,6 +76,7 @@ pub(super) fn resolve_options(preset: Preset, values: &BTreeMap<String, OptionVa
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Source {
     pub name: String,
@@ -106,6 +109,7 @@ impl Source {
 
 /// An output of a stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Emit {
@@ -116,6 +120,7 @@ pub enum Emit {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantArray, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -126,6 +131,7 @@ pub enum Target {
 
 /// The API that GLSL is written for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantArray, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]

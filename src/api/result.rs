@@ -8,6 +8,7 @@ use crate::ir::{Listing, Stage};
 use crate::source::{SourceMap, Span};
 
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Compiled {
     /// No diagnostic is an error.
@@ -18,6 +19,7 @@ pub struct Compiled {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null))]
 #[non_exhaustive]
 pub struct StageOutput {
     pub stage: Stage,
@@ -61,6 +63,7 @@ impl Locations {
 
 /// The result of [`lower`](super::lower) or [`optimize`](super::optimize).
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null))]
 #[non_exhaustive]
 pub struct Rewritten {
     pub ok: bool,
@@ -70,6 +73,7 @@ pub struct Rewritten {
 
 /// A range of a source. Lines and columns count from 1, columns in UTF-16 units; the end is just past the range.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Location {
     pub file: String,
@@ -88,6 +92,7 @@ impl Location {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null))]
 #[non_exhaustive]
 pub struct Diagnostic {
     pub severity: Severity,
@@ -97,10 +102,18 @@ pub struct Diagnostic {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null))]
 #[non_exhaustive]
 pub struct Note {
     pub message: String,
     pub location: Option<Location>,
+}
+
+#[cfg(target_arch = "wasm32")]
+impl Diagnostic {
+    pub(crate) fn error(message: String) -> Self {
+        Self { severity: Severity::Error, message, location: None, notes: Vec::new() }
+    }
 }
 
 /// Locates diagnostics, and tells whether none is an error.

@@ -179,8 +179,7 @@ properties! {
     /// A memory access after `lower_explicit_io`.
     #[derive(Copy, Eq, Hash)]
     pub struct Memory {
-        /// What the offset is within. A buffer reference has no variable.
-        var: Option<VarId>,
+        var: VarId,
         access: Access,
         /// The address is a multiple of this many bytes.
         align: u8,

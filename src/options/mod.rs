@@ -9,6 +9,7 @@ pub use table::{OPTIONS, Options};
 
 /// A set of option values. A driver's preset sets options only: the assembly is still the chosen target's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantArray, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -29,6 +30,7 @@ pub enum Preset {
 
 /// The value of an option.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum OptionValue {

@@ -1,5 +1,6 @@
 //! The gfx1100 instruction set and its emulator, checked against LLVM.
 #![cfg(not(target_arch = "wasm32"))]
+#![cfg(not(target_arch = "wasm32"))]
 
 mod bench;
 #[path = "../common/mod.rs"]

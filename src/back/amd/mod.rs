@@ -9,6 +9,7 @@ use crate::source::SourceMap;
 
 /// What a stage's machine code costs.
 #[derive(Clone, Debug, Default, serde::Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Stats {
     pub instructions: u32,

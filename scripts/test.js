@@ -1,0 +1,26 @@
+// npm test: every test. `npm test -- wasm page` runs only those suites.
+
+import { run, stop } from "./lib/process.js";
+import { browsers, references, wasmPack } from "./lib/tools.js";
+
+/** @type {Record<string, () => void>} */
+const suites = {
+  native() {
+    references();
+    run(["cargo", "test", "--locked"]);
+  },
+  wasm() {
+    browsers("chromium", "chromium-driver", "firefox-esr");
+    const options = ["--headless", "--chrome", "--firefox", "--mode", "no-install"];
+    // A browser on a busy machine can take longer to start than the runner's 20 seconds.
+    const patience = { WASM_BINDGEN_TEST_TIMEOUT: "120", WASM_BINDGEN_TEST_DRIVER_TIMEOUT: "60" };
+    // Debug information would be most of what wasm-bindgen has to read.
+    const env = { ...wasmPack(), ...patience, CARGO_PROFILE_DEV_DEBUG: "false" };
+    run(["wasm-pack", "test", ...options, "--", "--locked", "--test", "wasm"], env);
+  },
+};
+
+const names = Object.keys(suites);
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : names;
+const steps = chosen.map((name) => suites[name] ?? stop(`There is no suite "${name}"; there are ${names.join(", ")}.`));
+for (const step of steps) step();
