@@ -23,6 +23,7 @@ pub mod front;
 pub mod ir;
 #[doc(hidden)]
 pub mod link;
+mod location;
 #[doc(hidden)]
 pub mod options;
 #[doc(hidden)]

@@ -8,6 +8,7 @@ use crate::diagnostic::Diagnostic;
 pub use crate::front::glsl::Includes;
 use crate::front::glsl::{self, Unit};
 use crate::ir::{self, Shader};
+use crate::link::{self, Linked};
 use crate::pipeline::{Observer, Passes};
 use crate::source::SourceMap;
 
@@ -96,8 +97,16 @@ impl<'a> Job<'a> {
     fn compile(&mut self, compiled: &mut Compiled, observer: Observer) -> Result<(), Diagnostic> {
         let options = resolve_options(self.request.preset, &self.request.options)?;
         let wave = self.request.wave_size()?;
-        let Some(shaders) = self.with_front_end(glsl::compile)? else { return Ok(()) };
+        let Some(mut shaders) = self.with_front_end(glsl::compile)? else { return Ok(()) };
         observer("glsl");
+        let settings =
+            link::Settings { xfb_varyings: &self.request.xfb_varyings, xfb_separate: self.request.xfb_separate };
+        let Some(Linked { xfb, layout }) = link::link(&mut shaders, &settings, &self.sources, &mut self.diagnostics)
+        else {
+            return Ok(());
+        };
+        (compiled.xfb, compiled.layout) = (Some(xfb), Some(layout));
+        observer("link");
         for mut shader in shaders {
             shader.options = options;
             compiled.stages.push(self.stage(shader, wave, observer));

@@ -10,9 +10,12 @@ mod result;
 
 pub use crate::back::amd::Stats;
 pub use crate::ir::Stage;
+pub use crate::link::layout::{Block, BlockKind, Layout, Member, Opaque, Port, Repeat, Slot};
+pub use crate::link::xfb::{GapRule, OffsetRule, Xfb, XfbBuffer, XfbGap, XfbVarying};
+pub use crate::location::Location;
 pub use crate::options::{OptionValue, Preset};
 pub use catalogue::{OptionInfo, options};
 pub use compile::{Includes, check, compile, compile_with};
 pub use ir_text::{lower, optimize};
 pub use request::{Emit, Env, IrRequest, Request, Source, Target};
-pub use result::{Compiled, Diagnostic, Location, Note, Rewritten, Severity, StageOutput};
+pub use result::{Compiled, Diagnostic, Note, Rewritten, Severity, StageOutput};

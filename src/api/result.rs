@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::Stats;
+use super::{Layout, Location, Stats, Xfb};
 pub use crate::diagnostic::Severity;
 use crate::ir::{Listing, Stage};
 use crate::source::{SourceMap, Span};
 
 #[derive(Clone, Debug, Default, Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null))]
 #[non_exhaustive]
 pub struct Compiled {
     /// No diagnostic is an error.
@@ -16,6 +16,9 @@ pub struct Compiled {
     pub diagnostics: Vec<Diagnostic>,
     /// In pipeline order. A stage that a back end refuses keeps its other outputs.
     pub stages: Vec<StageOutput>,
+    /// This and `layout` are there if the program linked.
+    pub xfb: Option<Xfb>,
+    pub layout: Option<Layout>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -69,26 +72,6 @@ pub struct Rewritten {
     pub ok: bool,
     pub diagnostics: Vec<Diagnostic>,
     pub ir: Option<String>,
-}
-
-/// A range of a source. Lines and columns count from 1, columns in UTF-16 units; the end is just past the range.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
-pub struct Location {
-    pub file: String,
-    pub line: u32,
-    pub column: u32,
-    pub end_line: u32,
-    pub end_column: u32,
-}
-
-impl Location {
-    pub(super) fn of(span: Span, sources: &SourceMap) -> Option<Self> {
-        let crate::source::Location { file, start, end } = sources.locate(span)?;
-        let file = sources.name(file).into();
-        Some(Self { file, line: start.line, column: start.column, end_line: end.line, end_column: end.column })
-    }
 }
 
 #[derive(Clone, Debug, Serialize)]

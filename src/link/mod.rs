@@ -1,1 +1,18 @@
 //! Stage interfaces, resource layout and transform feedback.
+//!
+//! The linker works on the IR as the front end leaves it, before any optimisation, so "used" means what GLSL calls
+//! static use. [`link`] gives the order of its steps.
+
+mod declarations;
+pub mod layout;
+mod leaves;
+mod limits;
+mod locations;
+mod program;
+mod resources;
+mod stages;
+mod table;
+mod varyings;
+pub mod xfb;
+
+pub use program::{Linked, Settings, link};

@@ -1,11 +1,19 @@
-//! The entry point of the linker.
+//! The entry point of the linker, and the order of its steps.
+//!
+//! Afterwards, which back ends rely on:
+//!
+//! - every input and output has a `location`, except the built-ins that are not `FixedFunction`;
+//! - every uniform or storage block, and every uniform with an opaque part, has a `set` and a `descriptor`;
+//! - every uniform with a part that is not opaque has an `offset` in the program's one default block, by std140;
+//! - a varying that the next stage does not read, and nothing captures, is a temporary on both sides.
 
-use std::fmt;
-
-use serde::{Deserialize, Serialize};
-
-use crate::diagnostic::Diagnostic;
-use crate::ir::Shader;
+use super::declarations::Uses;
+use super::layout::Layout;
+use super::xfb::{self, Xfb};
+use super::{limits, locations, resources, stages, varyings};
+use crate::diagnostic::{Diagnostic, has_errors};
+use crate::ir::{Mode, Shader};
+use crate::source::SourceMap;
 
 /// What an application tells OpenGL before it links.
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,31 +25,41 @@ pub struct Settings<'a> {
 }
 
 /// What linking decided. Both parts are plain data, and print as tables through `Display`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Linked {
     pub xfb: Xfb,
     pub layout: Layout,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Xfb {}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Layout {}
-
-impl fmt::Display for Xfb {
-    fn fmt(&self, _: &mut fmt::Formatter) -> fmt::Result {
-        Ok(())
-    }
-}
-
-impl fmt::Display for Layout {
-    fn fmt(&self, _: &mut fmt::Formatter) -> fmt::Result {
-        Ok(())
-    }
-}
-
 /// Links the stages of a program, given in pipeline order. `None` means that there were errors.
-pub fn link(_shaders: &mut [Shader], _settings: &Settings, _diagnostics: &mut Vec<Diagnostic>) -> Option<Linked> {
-    Some(Linked::default())
+pub fn link(
+    shaders: &mut [Shader],
+    settings: &Settings,
+    sources: &SourceMap,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Linked> {
+    let mut uses: Vec<Uses> = shaders.iter().map(Uses::of).collect();
+    stages::check(shaders, &uses, diagnostics);
+    if has_errors(diagnostics) {
+        return None;
+    }
+
+    // First, because an output that is captured stays even if the next stage does not read it.
+    let xfb = xfb::lay_out(shaders, &mut uses, settings, sources, diagnostics);
+
+    locations::check_explicit(shaders, diagnostics);
+    if has_errors(diagnostics) {
+        return None;
+    }
+    locations::assign_open_end(shaders.first_mut()?, Mode::In, &uses[0]);
+    for next in 1..shaders.len() {
+        let [producer, consumer] = &mut shaders[next - 1..=next] else { unreachable!("the range holds two") };
+        let pairs = varyings::connect(producer, &uses[next - 1], consumer, &uses[next], diagnostics);
+        locations::assign_between(producer, consumer, &pairs);
+    }
+    locations::assign_open_end(shaders.last_mut()?, Mode::Out, uses.last()?);
+
+    let resources = resources::link(shaders, &uses, diagnostics);
+    shaders.iter().zip(&uses).for_each(|(shader, uses)| limits::check(shader, uses, diagnostics));
+    (!has_errors(diagnostics)).then(|| Linked { xfb, layout: Layout::of(shaders, &resources, sources) })
 }

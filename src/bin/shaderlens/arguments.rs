@@ -59,9 +59,16 @@ pub enum Command {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Output {
+    /// Assembly, as llvm-mc reads it
     Asm,
+    /// The IR after every enabled lowering
     Ir,
+    /// Machine code
     Bin,
+    /// The transform-feedback layout
+    Xfb,
+    /// Blocks, samplers, images, inputs and outputs
+    Layout,
 }
 
 #[derive(Args)]

@@ -7,6 +7,7 @@
 mod arguments;
 mod files;
 
+use std::fmt::Display;
 use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
@@ -90,6 +91,8 @@ fn compile(program: &Program, output: Output, json: bool, folder: Option<&Path>)
         Output::Asm => (Emit::Asm, "s"),
         Output::Ir => (Emit::Ir, "ir"),
         Output::Bin => (Emit::Bin, "bin"),
+        Output::Xfb => return describe(program, "xfb", |linked| linked.xfb, json, folder),
+        Output::Layout => return describe(program, "layout", |linked| linked.layout, json, folder),
     };
     if output == Output::Bin && folder.is_none() && !json {
         return Err(Failure::Usage("this output is not text; pass -o DIR or --json".into()));
@@ -104,6 +107,24 @@ fn compile(program: &Program, output: Output, json: bool, folder: Option<&Path>)
         None if json => Ok(()),
         None => print(&String::from_utf8_lossy(&bytes(stage))),
     })
+}
+
+/// Prints or writes something that the program has one of, whatever its stages.
+fn describe<T: Display + Serialize>(
+    program: &Program,
+    name: &str,
+    pick: fn(Compiled) -> Option<T>,
+    json: bool,
+    folder: Option<&Path>,
+) -> Outcome {
+    let linked = build(program, &request(program, &program.files, &[])?);
+    report(linked.ok, &linked.diagnostics)?;
+    let part = pick(linked).ok_or(Failure::Shader)?;
+    let (text, extension) = if json { (json_line(&part), "json") } else { (part.to_string(), "txt") };
+    match folder {
+        Some(folder) => Ok(files::write(folder, &format!("{name}.{extension}"), text.as_bytes())?),
+        None => print(&text),
+    }
 }
 
 /// The one output that was asked of a stage.

@@ -1,0 +1,133 @@
+//! Reads the layout off the linked stages.
+
+use super::{Block, BlockKind, Layout, Member, Opaque, Port, Slot};
+use crate::ir::{LayoutRules, Mode, Shader, Stage, Type, TypeId, Types};
+use crate::link::declarations::{Declaration, interface};
+use crate::link::leaves::{self, element_count};
+use crate::link::locations::claims;
+use crate::link::resources::{DEFAULT_BLOCK_RULES, Resource, descriptor_count, is_in_default_block};
+use crate::location::Location;
+use crate::source::SourceMap;
+
+impl Layout {
+    pub(in crate::link) fn of(shaders: &[Shader], resources: &[Resource], sources: &SourceMap) -> Self {
+        let ports = |mode| shaders.iter().flat_map(|shader| ports(shader, mode, sources)).collect();
+        let mut layout = Self { inputs: ports(Mode::In), outputs: ports(Mode::Out), ..Self::default() };
+        layout.blocks.extend(default_block(shaders, resources));
+        for resource in resources {
+            let this = resource.first(shaders);
+            let stages = || resource.declarations(shaders).map(|found| found.shader.stage).collect();
+            if let Some(rules) = this.types().block_rules(this.ty) {
+                layout.blocks.push(block(this, rules, stages(), sources));
+            } else if let Some(mut slot) = slot(this) {
+                opaque_members(this.types(), this.name.clone(), this.ty, &mut |name, ty| {
+                    let offset = this.decorations.offset.filter(|_| !is_in_default_block(this));
+                    let (glsl_type, declaration) = (this.types().name(ty), Location::of(this.span, sources));
+                    layout.opaque.push(Opaque { name, glsl_type, slot, offset, stages: stages(), declaration });
+                    slot.descriptor = slot.descriptor.saturating_add(1);
+                });
+            }
+        }
+        layout
+    }
+}
+
+fn slot(variable: Declaration) -> Option<Slot> {
+    let decorations = &variable.decorations;
+    Some(Slot { set: decorations.set?, binding: decorations.binding, descriptor: decorations.descriptor? })
+}
+
+fn default_block(shaders: &[Shader], resources: &[Resource]) -> Option<Block> {
+    let (mut members, mut stages, mut size) = (Vec::new(), Vec::new(), 0);
+    for resource in resources.iter().filter(|resource| is_in_default_block(resource.first(shaders))) {
+        let this = resource.first(shaders);
+        let offset = this.decorations.offset?;
+        list_members(this.types(), &this.name, this.ty, DEFAULT_BLOCK_RULES, offset, &mut members);
+        size = offset + this.types().extent(this.ty, DEFAULT_BLOCK_RULES).size;
+        stages.extend(resource.declarations(shaders).map(|found| found.shader.stage));
+    }
+    stages.sort_unstable();
+    stages.dedup();
+    (!members.is_empty()).then(|| Block {
+        name: String::new(),
+        kind: BlockKind::Default,
+        packing: DEFAULT_BLOCK_RULES.packing.into(),
+        array_size: 1,
+        size: size.next_multiple_of(16),
+        slot: None,
+        stages,
+        members,
+        declaration: None,
+    })
+}
+
+fn block(this: Declaration, rules: LayoutRules, stages: Vec<Stage>, sources: &SourceMap) -> Block {
+    let (types, ty) = (this.types(), this.types().without_arrays(this.ty));
+    let mut members = Vec::new();
+    list_members(types, "", ty, rules, 0, &mut members);
+    Block {
+        name: this.external_name().into(),
+        kind: match this.mode {
+            Mode::Ssbo => BlockKind::Storage,
+            Mode::PushConstant => BlockKind::PushConstant,
+            _ => BlockKind::Uniform,
+        },
+        packing: rules.packing.into(),
+        array_size: element_count(types, this.ty),
+        size: types.extent(ty, rules).size,
+        slot: slot(this),
+        stages,
+        members,
+        declaration: Location::of(this.span, sources),
+    }
+}
+
+fn list_members(types: &Types, name: &str, ty: TypeId, rules: LayoutRules, base: u32, members: &mut Vec<Member>) {
+    leaves::walk(types, name, ty, rules, &mut |leaf| {
+        if types.contains_opaque(leaf.ty) {
+            return;
+        }
+        let matrix_stride = types.matrix_stride(leaf.ty, leaf.rules);
+        members.push(Member {
+            name: leaf.name.clone(),
+            glsl_type: types.name(leaf.ty),
+            offset: base + leaf.offset,
+            size: types.extent(leaf.ty, leaf.rules).size,
+            array_stride: match types[leaf.ty] {
+                Type::Array { element, .. } => Some(types.array_stride(element, leaf.rules)),
+                _ => None,
+            },
+            matrix_stride,
+            row_major: leaf.rules.row_major && matrix_stride.is_some(),
+            repeats: leaf.repeats.clone(),
+        });
+    });
+}
+
+/// Visits what takes a descriptor binding, in the order that they are numbered.
+fn opaque_members(types: &Types, name: String, ty: TypeId, visit: &mut dyn FnMut(String, TypeId)) {
+    let element = types.without_arrays(ty);
+    if types[element].is_opaque() {
+        return visit(name, ty);
+    }
+    let brackets = if element == ty { "" } else { "[]" };
+    for field in types.fields(element).iter().filter(|field| descriptor_count(types, field.ty) > 0) {
+        opaque_members(types, format!("{name}{brackets}.{}", field.name), field.ty, visit);
+    }
+}
+
+fn ports(shader: &Shader, mode: Mode, sources: &SourceMap) -> Vec<Port> {
+    let ports = interface(shader, mode).flat_map(claims).map(|claim| Port {
+        stage: shader.stage,
+        name: claim.name(),
+        glsl_type: shader.types.name(claim.ty),
+        location: claim.locations.start,
+        locations: claim.locations.end - claim.locations.start,
+        component: claim.decorations.component,
+        index: claim.decorations.index,
+        declaration: Location::of(claim.owner.span, sources),
+    });
+    let mut ports: Vec<_> = ports.collect();
+    ports.sort_by_key(|port| (port.location, port.component));
+    ports
+}
