@@ -1,8 +1,8 @@
 #version 450
 #extension GL_INTEL_shader_integer_functions2 : require
 
-// One step of a particle system, captured by transform feedback.
-// Flip the options above and watch the IR and the assembly change.
+// One step of a particle, captured by transform feedback.
+// Flip the options above to see IR and assembly change.
 
 layout(location = 0) in vec3 position;
 layout(location = 1) in uvec2 heat; // now, and at rest

@@ -1,0 +1,25 @@
+// Serving the built site, and a browser to look at it with.
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { root } from "./process.js";
+import { chromiumPath } from "./tools.js";
+
+/** Serves dist/ from a sub-path, which the site must not mind, on a free port of this machine. */
+export async function serveSite() {
+  const { preview } = await import("vite");
+  const server = await preview({
+    configFile: join(root, "vite.config.js"),
+    root: join(root, "www"),
+    base: "/some/folder/",
+    appType: "mpa",
+    preview: { host: "127.0.0.1", port: 0 },
+  });
+  return { url: server.resolvedUrls?.local[0] ?? "", close: () => server.close() };
+}
+
+/** Playwright drives the system's Chromium, with the arguments that `wasm-pack test` gives it. */
+export function launchOptions() {
+  const { args } = JSON.parse(readFileSync(join(root, "webdriver.json"), "utf8"))["goog:chromeOptions"];
+  return { executablePath: chromiumPath(), args };
+}

@@ -1,0 +1,25 @@
+// npm run screenshot: draws docs/playground.png again.
+
+import { join } from "node:path";
+import { root } from "./lib/process.js";
+import { launchOptions, serveSite } from "./lib/site.js";
+import { buildSite } from "./lib/steps.js";
+import { browsers } from "./lib/tools.js";
+
+browsers("chromium");
+buildSite();
+
+const { chromium } = await import("@playwright/test");
+const site = await serveSite();
+const browser = await chromium.launch(launchOptions());
+try {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 800 }, deviceScaleFactor: 1.5 });
+  await page.goto(site.url);
+  await page.getByText("Compiled in").waitFor();
+  const line = page.locator("lens-source .cm-line", { hasText: "average(heat" });
+  await line.click();
+  await page.screenshot({ path: join(root, "docs/playground.png") });
+} finally {
+  await browser.close();
+  await site.close();
+}

@@ -1,0 +1,96 @@
+// A buffer or block drawn to scale, in rows of 32 bytes.
+
+import { css, html, LitElement, type TemplateResult } from "lit";
+import { customElement, property } from "lit/decorators.js";
+import { styleMap } from "lit/directives/style-map.js";
+import type { Location } from "../../pkg/shaderlens.js";
+import { emit } from "../events.ts";
+import { controls } from "../styles.ts";
+
+const ROW = 32;
+const HUES = ["blue", "teal", "violet", "amber", "rose"];
+
+export interface Stretch {
+  offset: number;
+  size: number;
+  /** A gap has none. */
+  name?: string;
+  /** Shown under the pointer. */
+  detail: string;
+  declaration?: Location | null;
+}
+
+@customElement("lens-byte-map")
+export class ByteMap extends LitElement {
+  static override styles = [
+    controls,
+    css`
+      :host {
+        display: grid;
+        grid-template-columns: repeat(${ROW}, minmax(0, 1fr));
+        row-gap: 2px;
+        max-width: 760px;
+      }
+      .tick {
+        grid-row: 1;
+        grid-column-end: span 4;
+        padding-left: 3px;
+        border-left: 1px solid var(--rule);
+        font-size: 11px;
+        color: var(--muted);
+      }
+      .piece {
+        height: 24px;
+        margin-right: 1px;
+        padding: 0 4px;
+        overflow: hidden;
+        border-radius: 3px;
+        font: 11px/24px var(--code-font);
+        text-overflow: ellipsis;
+        white-space: nowrap;
+        background: color-mix(in srgb, var(--hue) 22%, var(--surface));
+      }
+      button.piece:hover {
+        background: color-mix(in srgb, var(--hue) 36%, var(--surface));
+      }
+      .gap {
+        background: repeating-linear-gradient(135deg, var(--rule) 0 1px, var(--bar) 1px 5px);
+      }
+    `,
+  ];
+
+  @property({ attribute: false }) stretches: Stretch[] = [];
+
+  /** A stretch is drawn in one piece for each row that it touches. */
+  #pieces({ offset, size, name, detail, declaration }: Stretch, hue: string): TemplateResult[] {
+    const title = `${name ?? "Gap"}, bytes ${offset} to ${offset + size - 1}: ${detail}`;
+    const pieces: TemplateResult[] = [];
+    for (let start = offset, length = 0; start < offset + size; start += length) {
+      length = Math.min(offset + size - start, ROW - (start % ROW));
+      const style = styleMap({
+        "grid-area": `${Math.floor(start / ROW) + 2} / ${(start % ROW) + 1} / span 1 / span ${length}`,
+        "--hue": `var(--${hue})`,
+      });
+      pieces.push(
+        name === undefined
+          ? html`<div class="piece gap" style=${style} title=${title}></div>`
+          : html`<button
+              class="piece"
+              style=${style}
+              title=${title}
+              @click=${() => declaration && emit(this, "lens-reveal", declaration)}
+              @mouseenter=${() => emit(this, "lens-hover", declaration?.line ?? 0)}
+              @mouseleave=${() => emit(this, "lens-hover", 0)}
+            >${name}</button>`,
+      );
+    }
+    return pieces;
+  }
+
+  override render(): TemplateResult {
+    const ticks = Array.from({ length: ROW / 4 }, (_, word) => html`<span class="tick">${4 * word}</span>`);
+    let named = 0;
+    const hue = (stretch: Stretch): string => HUES[(stretch.name ? named++ : 0) % HUES.length] ?? "";
+    return html`${ticks}${this.stretches.map((stretch) => this.#pieces(stretch, hue(stretch)))}`;
+  }
+}

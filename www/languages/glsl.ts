@@ -1,0 +1,49 @@
+// Highlighting for GLSL.
+
+import { StreamLanguage, type StringStream } from "@codemirror/language";
+
+const KEYWORD = new RegExp(
+  `^(${`attribute break buffer case centroid coherent const continue default demote discard do else flat for highp if in
+    inout invariant layout lowp mediump noperspective out patch precise precision readonly restrict return sample shared
+    smooth struct subroutine switch uniform varying volatile while writeonly`.replace(/\s+/g, "|")})$`,
+);
+
+export const TYPE = new RegExp(
+  `^(${[
+    "void|bool|atomic_uint|double|(u?int|float)(\\d+_t)?",
+    "([biud]|[iuf]\\d+)?(vec[234]|mat[234](x[234])?)",
+    "[iu]?(sampler|image|texture)([123]D|Cube|Buffer)(Rect|MS)?(Array)?(Shadow)?",
+    "sampler(Shadow)?|[iu]?subpassInput(MS)?",
+  ].join("|")})$`,
+);
+
+interface State {
+  inComment: boolean;
+}
+
+function word(stream: StringStream): string | null {
+  const text = stream.current();
+  if (KEYWORD.test(text)) return "keyword";
+  if (TYPE.test(text)) return "typeName";
+  if (/^(gl_|true$|false$)/.test(text)) return "atom";
+  return stream.match(/^\s*\(/, false) ? "variableName.function" : null;
+}
+
+export const glsl = StreamLanguage.define<State>({
+  name: "glsl",
+  startState: () => ({ inComment: false }),
+  token(stream, state) {
+    if (state.inComment || stream.match("/*")) {
+      state.inComment = !stream.match(/^.*?\*\//);
+      if (state.inComment) stream.skipToEnd();
+      return "comment";
+    }
+    if (stream.match(/^\/\/.*/)) return "comment";
+    if (stream.match(/^#\s*\w*/)) return "meta";
+    if (stream.match(/^\.?\d([eE][+-]|[\w.])*/)) return "number";
+    if (stream.match(/^\w+/)) return word(stream);
+    stream.next();
+    return null;
+  },
+  languageData: { commentTokens: { line: "//", block: { open: "/*", close: "*/" } } },
+});
