@@ -25,6 +25,10 @@ pub mod ir;
 pub mod link;
 mod location;
 #[doc(hidden)]
+pub mod lower;
+#[doc(hidden)]
+pub mod opt;
+#[doc(hidden)]
 pub mod options;
 #[doc(hidden)]
 pub mod pipeline;

@@ -9,7 +9,7 @@ use std::ops::{Index, IndexMut};
 use bitflags::bitflags;
 use smallvec::SmallVec;
 
-use super::{Arena, Handle, Imm, Op, SideTable, TexSrc, handle};
+use super::{Arena, Handle, Imm, Op, SideTable, TexSrc, VarId, handle};
 use crate::source::Span;
 
 handle! {
@@ -85,6 +85,16 @@ const _: () = assert!(size_of::<Inst>() <= 32);
 impl Inst {
     pub fn new(op: Op, shape: Shape, imm: Imm) -> Self {
         Self { op, shape, flags: Flags::empty(), imm, origin: OriginId::default(), first_arg: 0, arg_count: 0 }
+    }
+
+    /// The variable that the immediate names.
+    pub fn variable(&self) -> Option<VarId> {
+        match self.imm {
+            Imm::Deref(deref) if self.op == Op::deref_var => Some(deref.variable()),
+            Imm::Io(io) => Some(io.var),
+            Imm::Memory(memory) => memory.var,
+            _ => None,
+        }
     }
 }
 
@@ -217,6 +227,29 @@ impl Function {
     /// The jump that ends a region other than the outermost.
     pub fn jump(&self, region: RegionId) -> Value {
         *self.regions[region].last().expect("a nested region ends in a jump")
+    }
+
+    /// The two regions of an `if`.
+    pub fn branches(&self, value: Value) -> Option<[RegionId; 2]> {
+        self.control(value)?.regions[..].try_into().ok()
+    }
+
+    /// The region of a `loop`.
+    pub fn loop_body(&self, value: Value) -> Option<RegionId> {
+        self.control(value).filter(|_| self[value].op == Op::r#loop).map(|control| control.regions[0])
+    }
+
+    /// Whether any instruction in the function is `wanted`.
+    pub fn any(&self, mut wanted: impl FnMut(Value) -> bool) -> bool {
+        let mut found = false;
+        self.walk(self.body, &mut |value| found = found || wanted(value));
+        found
+    }
+
+    /// Turns an instruction or a phi into another, so that its uses need no change.
+    pub fn redefine(&mut self, value: Value, op: Op, args: &[Value]) {
+        (self[value].op, self[value].imm) = (op, Imm::None);
+        self.set_args(value, args);
     }
 
     /// Visits the instructions in and under a region in program order; an `if` or `loop` comes before its contents.

@@ -179,7 +179,8 @@ properties! {
     /// A memory access after `lower_explicit_io`.
     #[derive(Copy, Eq, Hash)]
     pub struct Memory {
-        var: VarId,
+        /// What the offset is within. A buffer reference has no variable.
+        var: Option<VarId>,
         access: Access,
         /// The address is a multiple of this many bytes.
         align: u8,

@@ -3,6 +3,8 @@
 //! There are no use lists. A replaced value is recorded, and since definitions precede uses, every use is put right
 //! when the sweep reaches it.
 
+use smallvec::SmallVec;
+
 use super::{Builder, Flags, Function, RegionId, Shader, SideTable, Value};
 
 /// What becomes of an instruction.
@@ -31,6 +33,10 @@ impl Forwarding {
     /// `new` must be a value that the sweep has already passed, or made.
     pub fn replace(&mut self, old: Value, new: Value) {
         self.0[old] = Some(new);
+    }
+
+    pub fn forget(&mut self, old: Value) {
+        self.0[old] = None;
     }
 
     pub fn resolve(&self, value: Value) -> Value {
@@ -93,6 +99,13 @@ impl Builder<'_> {
     pub fn restart(&mut self) -> Vec<Value> {
         let room = Vec::with_capacity(self.insts.len());
         std::mem::replace(&mut self.insts, room)
+    }
+
+    /// Runs `build`, and takes what it made back out of the region.
+    pub fn aside<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> (T, SmallVec<[Value; 8]>) {
+        let start = self.insts.len();
+        let built = build(self);
+        (built, self.insts.drain(start..).collect())
     }
 
     /// Refills a nested region with what `build` makes of its instructions.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use super::text::properties;
-use super::{Arena, Deref, Function, ImageType, Imm, Op, SubroutineTypeId, Type, Types, Value, VarId, Variable};
+use super::*;
 use crate::options::Options;
 
 #[derive(Clone, Debug)]
@@ -67,12 +67,70 @@ impl Shader {
         path
     }
 
+    /// Where a deref chain leads within its variable, if everything inside takes the room that `size` gives it.
+    pub fn place(&self, deref: Value, size: &impl Fn(TypeId) -> u32) -> Place {
+        let Deref { ty, index, .. } = self.pointee(deref);
+        let (op, args) = (self.function[deref].op, self.function.args(deref));
+        if !matches!(op, Op::deref_array | Op::deref_struct) {
+            return Place::default();
+        }
+        let (mut place, parent) = (self.place(args[0], size), self.pointee(args[0]).ty);
+        if let Some((_, length)) = self.types.elements(parent) {
+            match self.function.scalar_constant(args[1]) {
+                Some(index) if index < length.into() => place.offset += index as u32 * size(ty),
+                Some(_) => place.is_out_of_range = true,
+                None => place.steps.push(Step { index: args[1], stride: size(ty), length }),
+            }
+        } else {
+            place.offset += self.types.fields(parent)[..index as usize].iter().map(|field| size(field.ty)).sum::<u32>();
+        }
+        place
+    }
+
+    /// Whether two runs of an instruction with the same operands may give different results.
+    pub fn reads_changing_memory(&self, value: Value) -> bool {
+        match self.function[value].op {
+            Op::load_deref => {
+                let deref = self.function.args(value)[0];
+                let (pointee, variable) = (self.pointee(deref), self.root_variable(deref));
+                let builtin = variable.and_then(|variable| self.variables[variable].decorations.builtin);
+                !pointee.mode.is_read_only()
+                    || self.types[pointee.ty] == Type::AtomicCounter
+                    || builtin == Some(Builtin::HelperInvocation)
+            }
+            op => op.is(Attributes::READS),
+        }
+    }
+
+    /// Whether an instruction can be computed anywhere that its operands are known, or not at all.
+    pub fn is_pure(&self, value: Value) -> bool {
+        let inst = &self.function[value];
+        let is_pinned = inst.op.is(Attributes::EFFECT | Attributes::CONVERGENT | Attributes::JUMP);
+        !is_pinned && inst.shape != Shape::NONE && !self.reads_changing_memory(value)
+    }
+
     pub fn image_type(&self, deref: Value) -> ImageType {
         match self.types[self.pointee(deref).ty] {
             Type::Image(image) => image,
             _ => unreachable!("the validator lets only images stand here"),
         }
     }
+}
+
+/// An offset in a variable: a constant, and a step for each index that is not one.
+#[derive(Clone, Debug, Default)]
+pub struct Place {
+    pub offset: u32,
+    pub steps: smallvec::SmallVec<[Step; 2]>,
+    /// A constant index is past the end of its array.
+    pub is_out_of_range: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    pub index: Value,
+    pub stride: u32,
+    pub length: u32,
 }
 
 /// The stages, in pipeline order. Their text form is the usual file extension.

@@ -45,9 +45,29 @@ options! {
         "Rewrites saturating integer addition and subtraction as wrapping arithmetic, comparisons and selects.",
         "result = addSaturate(a, b);";
 
+    lower_fdiv: Switch(bool) = preset != LowerNone,
+        "Rewrites a float division as a multiplication by the reciprocal.",
+        "result = uvec2(vec2(a) / vec2(b));";
+
+    lower_fmod: Switch(bool) = preset != LowerNone,
+        "Rewrites mod(a, b) as a - b * floor(a / b).",
+        "result = uvec2(mod(vec2(a), vec2(b)));";
+
+    lower_fpow: Switch(bool) = !matches!(preset, Intel | LowerNone),
+        "Rewrites pow(a, b) as exp2(log2(a) * b).",
+        "result = uvec2(pow(vec2(a), vec2(b)));";
+
+    lower_flrp32: Switch(bool) = preset != LowerNone,
+        "Rewrites the 32-bit mix of two floats as multiplications and additions.",
+        "result = uvec2(mix(vec2(a), vec2(b), 0.3));";
+
     lower_alu_to_scalar: Switch(bool) = true,
         "Splits vector arithmetic into one operation for each component.",
         "result = a * b + a;";
+
+    lower_phis_to_scalar: Switch(bool) = true,
+        "Splits the vector results of branches and loops, and the parameters of loops, into their components.",
+        "result = a;\nwhile (result.x < b.x)\n    result += b;";
 
     max_unroll_iterations: Number(u32) = 32,
         "Unrolls a small loop that is known to run at most this many times.",

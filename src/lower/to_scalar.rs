@@ -1,0 +1,89 @@
+//! Splits vectors into their components. The `vec` and `mov` instructions that join the pieces mostly cancel.
+
+use smallvec::SmallVec;
+
+use crate::ir::*;
+
+/// Splits ALU ops, dot products, derivatives and the subgroup ops that work on each component alone.
+pub fn alu_to_scalar(shader: &mut Shader) -> bool {
+    rewrite(shader, |b, value| {
+        let (Inst { op, shape, imm, .. }, args) = (b.function()[value], b.function().copy_args(value));
+        let is_per_component = op.is_alu() || matches!(op.signature(), Signature::Other { result: "=", .. });
+        match (op, imm) {
+            (Op::fdot, _) => {
+                let sum = (0..b.shape(args[0]).components).fold(None, |sum, component| {
+                    let [x, y] = [args[0], args[1]].map(|arg| b.channel(arg, component));
+                    let product = b.fmul(x, y);
+                    Some(sum.map_or(product, |sum| b.fadd(sum, product)))
+                });
+                sum.into()
+            }
+            (_, Imm::Swizzle(picks)) if b.function()[args[0]].op == Op::vec => {
+                Action::Replace(b.swizzle(args[0], &picks[..shape.components.into()]))
+            }
+            _ if is_per_component && shape.components > 1 && !op.is(Attributes::EFFECT) => {
+                let component = |component| {
+                    let part = |&arg: &Value| if b.shape(arg).components > 1 { b.channel(arg, component) } else { arg };
+                    let parts: SmallVec<[Value; 4]> = args.iter().map(part).collect();
+                    b.emit(op, Shape::scalar(shape.bits), imm, &parts)
+                };
+                let components: SmallVec<[Value; 4]> = (0..shape.components).map(component).collect();
+                Action::Replace(b.vec(&components))
+            }
+            _ => Action::Keep,
+        }
+    })
+}
+
+/// Splits the results of `if` and `loop`, and the parameters of `loop`.
+pub fn phis_to_scalar(shader: &mut Shader) -> bool {
+    let body = shader.function.body;
+    let progress = split_phis(&mut shader.function, body, Vec::new());
+    if progress {
+        rewrite(shader, |b, value| {
+            let op = b.function()[value].op;
+            if op == Op::r#loop || op.is(Attributes::JUMP) {
+                let args = b.function().copy_args(value);
+                let parts: SmallVec<[Value; 8]> = args.into_iter().flat_map(|arg| b.channels(arg)).collect();
+                b.shader.function.set_args(value, &parts);
+            }
+            Action::Keep
+        });
+    }
+    progress
+}
+
+/// Makes each vector phi a `vec` of new scalar ones. `values` are those for the loop that the region is the body of.
+fn split_phis(function: &mut Function, region: RegionId, mut values: Vec<Value>) -> bool {
+    let mut progress = !values.is_empty();
+    for value in std::mem::take(&mut function.regions[region]) {
+        values.push(value);
+        let Some(id) = function.control_id(value) else { continue };
+        let mut control = std::mem::take(&mut function.controls[id]);
+        let mut params = split(function, &mut control.params);
+        for &inner in &control.regions {
+            progress |= split_phis(function, inner, std::mem::take(&mut params));
+        }
+        let results = split(function, &mut control.results);
+        progress |= !results.is_empty();
+        values.extend(results);
+        function.controls[id] = control;
+    }
+    function.regions[region] = values;
+    progress
+}
+
+fn split(function: &mut Function, phis: &mut Vec<Value>) -> Vec<Value> {
+    let mut vectors = Vec::new();
+    for phi in std::mem::take(phis) {
+        let (Inst { shape, origin, .. }, first) = (function[phi], phis.len());
+        if shape.components == 1 {
+            phis.push(phi);
+        } else {
+            phis.extend((0..shape.components).map(|_| function.create_phi(Shape::scalar(shape.bits), origin)));
+            function.redefine(phi, Op::vec, &phis[first..]);
+            vectors.push(phi);
+        }
+    }
+    vectors
+}

@@ -1,0 +1,273 @@
+//! Rewrite rules as data, and the matcher that applies them.
+//!
+//! A rule is `name: pattern => replacement [liberties] if guard;`, over S-expressions of ALU ops. `a` to `d` stand
+//! for any value and `K` and `L` for any constant; `1.0` is a float and `1` an integer, as wide as their place needs.
+//! Operands of commutative ops match in either order. The liberties are the [`Flags`] that no matched instruction
+//! may have. Rules work on each component alone, so they serve vectors and scalars alike.
+
+mod simplifications;
+
+use smallvec::SmallVec;
+
+use crate::ir::{Attributes, Builder, Flags, Function, Op, Shader, Value, float_bits, float_value, truncate};
+use crate::options::Options;
+pub use simplifications::SIMPLIFICATIONS;
+
+#[derive(Debug)]
+pub enum Pattern {
+    Any(usize),
+    Constant(usize),
+    Float(f64),
+    Int(i64),
+    Op(Op, &'static [Pattern]),
+}
+
+/// The values of `a` to `d`, then `K` and `L`.
+pub type Bindings = [Value; 6];
+
+pub struct Rule {
+    pub name: &'static str,
+    pub pattern: Pattern,
+    pub replacement: Pattern,
+    pub liberties: Flags,
+    pub guard: fn(&Match) -> bool,
+}
+
+/// What a guard can ask about.
+pub struct Match<'a> {
+    pub options: &'a Options,
+    function: &'a Function,
+    root: Value,
+    liberties: Flags,
+    bindings: Bindings,
+}
+
+pub struct RuleSet {
+    pub rules: &'static [Rule],
+    /// Where each op's rules begin and end. Those with one root stand together.
+    ranges: [(u16, u16); Op::ALL.len()],
+}
+
+impl RuleSet {
+    pub const fn new(rules: &'static [Rule]) -> Self {
+        let (mut ranges, mut index) = ([(0, 0); Op::ALL.len()], 0);
+        while index < rules.len() as u16 {
+            let Pattern::Op(root, _) = rules[index as usize].pattern else { panic!("a pattern begins with an op") };
+            let (start, end) = ranges[root as usize];
+            assert!(end == 0 || end == index, "rules with one root stand together");
+            ranges[root as usize] = (if end == 0 { index } else { start }, index + 1);
+            index += 1;
+        }
+        Self { rules, ranges }
+    }
+
+    /// The first rule that applies to an instruction.
+    pub fn find(&self, shader: &Shader, options: &Options, value: Value) -> Option<(&'static Rule, Bindings)> {
+        let (start, end) = self.ranges[shader.function[value].op as usize];
+        let rules = &self.rules[start.into()..end.into()];
+        rules.iter().find_map(|rule| Some((rule, rule.matches(&shader.function, options, value)?)))
+    }
+
+    /// Rewrites an instruction, then what that built, until no rule applies.
+    pub fn exhaust(&self, b: &mut Builder, options: &Options, value: Value) -> Option<Value> {
+        let (rule, bindings) = self.find(b.shader, options, value)?;
+        let (result, built) = b.aside(|b| rule.build(b, value, &bindings));
+        let mut replaced = SmallVec::<[(Value, Value); 8]>::new();
+        let resolve = |replaced: &[(Value, Value)], value| {
+            replaced.iter().find(|&&(old, _)| old == value).map_or(value, |&(_, new)| new)
+        };
+        for step in built {
+            b.shader.function.args_mut(step).iter_mut().for_each(|arg| *arg = resolve(&replaced, *arg));
+            match self.exhaust(b, options, step) {
+                Some(new) => replaced.push((step, new)),
+                None => b.append(step),
+            }
+        }
+        Some(resolve(&replaced, result))
+    }
+}
+
+impl Rule {
+    pub fn matches(&self, function: &Function, options: &Options, root: Value) -> Option<Bindings> {
+        let mut found = Match { options, function, root, liberties: self.liberties, bindings: Bindings::default() };
+        // Each bit of `swaps` is the order of one commutative op's operands. Only those reached need trying.
+        let (mut swaps, mut reached) = (0, 0);
+        while swaps >> reached == 0 {
+            let mut attempt = Attempt { swaps, commutative: 0, bound: 0 };
+            if found.unify(&self.pattern, root, &mut attempt) && (self.guard)(&found) {
+                return Some(found.bindings);
+            }
+            (swaps, reached) = (swaps + 1, reached.max(attempt.commutative));
+        }
+        None
+    }
+
+    pub fn build(&self, b: &mut Builder, root: Value, bindings: &Bindings) -> Value {
+        let shape = b.shape(root);
+        let built = self.replacement.build(b, bindings, shape.bits);
+        b.splat(built, shape.components)
+    }
+}
+
+struct Attempt {
+    swaps: u32,
+    commutative: u32,
+    bound: u8,
+}
+
+impl Match<'_> {
+    fn unify(&mut self, pattern: &Pattern, value: Value, attempt: &mut Attempt) -> bool {
+        let inst = &self.function[value];
+        let is_constant = inst.op == Op::load_const;
+        match *pattern {
+            Pattern::Constant(_) if !is_constant => false,
+            Pattern::Any(slot) | Pattern::Constant(slot) if attempt.bound & 1 << slot != 0 => {
+                self.bindings[slot] == value
+            }
+            Pattern::Any(slot) | Pattern::Constant(slot) => {
+                (self.bindings[slot], attempt.bound) = (value, attempt.bound | 1 << slot);
+                true
+            }
+            Pattern::Float(float) => {
+                is_constant && inst.shape.bits >= 16 && self.is_all(value, float_bits(float, inst.shape.bits))
+            }
+            Pattern::Int(int) => is_constant && self.is_all(value, truncate(int as u64, inst.shape.bits)),
+            Pattern::Op(op, _) if inst.op != op || inst.flags.intersects(self.liberties) => false,
+            Pattern::Op(op, operands) => {
+                let commutes = u32::from(op.is(Attributes::COMMUTATIVE));
+                let swap = (attempt.swaps >> attempt.commutative & commutes) as usize;
+                attempt.commutative += commutes;
+                let args = self.function.args(value);
+                let arg = |position: usize| args[if position < 2 { position ^ swap } else { position }];
+                operands.iter().enumerate().all(|(position, operand)| self.unify(operand, arg(position), attempt))
+            }
+        }
+    }
+
+    fn all(&self, value: Value, test: impl Fn(u64) -> bool) -> bool {
+        let components = self.function.shape(value).components.into();
+        self.function.constant(value).is_some_and(|parts| parts.into_iter().take(components).all(test))
+    }
+
+    fn is_all(&self, value: Value, bits: u64) -> bool {
+        self.all(value, |component| component == bits)
+    }
+
+    /// The width of the result.
+    pub fn bits(&self) -> u8 {
+        self.function.shape(self.root).bits
+    }
+
+    /// The width of `a`.
+    pub fn a_bits(&self) -> u8 {
+        self.function.shape(self.bindings[0]).bits
+    }
+
+    pub fn b_is_constant(&self) -> bool {
+        self.function[self.bindings[1]].op == Op::load_const
+    }
+
+    /// Tests the bits of each component of `K`.
+    pub fn k(&self, test: impl Fn(u64) -> bool) -> bool {
+        self.all(self.bindings[4], test)
+    }
+
+    pub fn float_k(&self, test: impl Fn(f64) -> bool) -> bool {
+        self.k(|bits| test(float_value(bits, self.function.shape(self.bindings[4]).bits)))
+    }
+
+    /// Whether `a` is a float that cannot be below zero.
+    pub fn a_is_not_negative(&self) -> bool {
+        is_not_negative(self.function, self.bindings[0], 4)
+    }
+}
+
+fn is_not_negative(function: &Function, value: Value, depth: u32) -> bool {
+    let (inst, args) = (&function[value], function.args(value));
+    let holds = |&arg: &Value| depth > 0 && is_not_negative(function, arg, depth - 1);
+    match inst.op {
+        Op::fabs | Op::fsat | Op::fexp2 | Op::ffract | Op::b2f | Op::u2f => true,
+        Op::fmul if args[0] == args[1] => true,
+        Op::fmul | Op::fadd | Op::fmin | Op::fmax | Op::fsqrt | Op::ffloor => args.iter().all(holds),
+        Op::bcsel => args[1..].iter().all(holds),
+        _ => function.scalar_constant(value).is_some_and(|bits| bits >> (inst.shape.bits - 1) == 0),
+    }
+}
+
+impl Pattern {
+    /// Builds the expression. `bits` is its width where nothing in it tells.
+    pub fn build(&self, b: &mut Builder, bindings: &Bindings, bits: u8) -> Value {
+        match *self {
+            Self::Any(slot) | Self::Constant(slot) => bindings[slot],
+            Self::Float(float) => b.float(bits, float),
+            Self::Int(int) => b.int(bits, int),
+            Self::Op(op, operands) => {
+                let (types, result) = op.alu_types().expect("rules are made of ALU ops");
+                let width = Self::operand_width(b.function(), bindings, op, operands).unwrap_or(bits);
+                let build = |(operand, ty): (&Self, &crate::ir::AluType)| operand.build(b, bindings, ty.bits_or(width));
+                let args: SmallVec<[Value; 4]> = operands.iter().zip(types).map(build).collect();
+                if op.is_conversion() { b.convert(op, args[0], result.bits_or(bits)) } else { b.alu(op, &args) }
+            }
+        }
+    }
+
+    fn operand_width(function: &Function, bindings: &Bindings, op: Op, operands: &[Self]) -> Option<u8> {
+        let mut sizeless = operands.iter().zip(op.alu_types()?.0).filter(|(_, ty)| ty.bits == 0);
+        sizeless.find_map(|(operand, _)| match *operand {
+            Self::Any(slot) | Self::Constant(slot) => Some(function.shape(bindings[slot]).bits),
+            Self::Op(op, operands) if !op.is_conversion() => match op.alu_types()?.1.bits {
+                0 => Self::operand_width(function, bindings, op, operands),
+                bits => Some(bits),
+            },
+            _ => None,
+        })
+    }
+
+    /// A number as a rule spells it: with a point, a float.
+    pub const fn number(text: &str, value: f64) -> Self {
+        let mut rest = text.as_bytes();
+        while let [first, others @ ..] = rest {
+            if *first == b'.' {
+                return Self::Float(value);
+            }
+            rest = others;
+        }
+        Self::Int(value as i64)
+    }
+}
+
+macro_rules! pattern {
+    (a) => { Pattern::Any(0) };
+    (b) => { Pattern::Any(1) };
+    (c) => { Pattern::Any(2) };
+    (d) => { Pattern::Any(3) };
+    (K) => { Pattern::Constant(4) };
+    (L) => { Pattern::Constant(5) };
+    (true) => { Pattern::Int(-1) };
+    (false) => { Pattern::Int(0) };
+    ({ $float:expr }) => { Pattern::Float($float) };
+    (($op:ident $($operand:tt)+)) => {
+        Pattern::Op($crate::ir::Op::$op, const { &[$($crate::opt::rules::pattern!($operand)),+] })
+    };
+    (($negative:literal)) => { Pattern::number(stringify!($negative), $negative as f64) };
+    ($number:literal) => { Pattern::number(stringify!($number), $number as f64) };
+}
+
+macro_rules! rules {
+    (|$m:ident| $($name:ident: $pattern:tt => $replacement:tt $([$($liberty:ident)+])? $(if $guard:expr)?;)+) => {{
+        use $crate::opt::rules::{Pattern, Rule, RuleSet, pattern};
+        const RULES: &[Rule] = &[$(Rule {
+            name: stringify!($name),
+            pattern: pattern!($pattern),
+            replacement: pattern!($replacement),
+            liberties: $crate::ir::Flags::empty()$($(.union($crate::ir::Flags::$liberty))+)?,
+            guard: |$m| {
+                let _ = $m;
+                true $(&& $guard)?
+            },
+        },)+];
+        RuleSet::new(RULES)
+    }};
+}
+
+pub(crate) use {pattern, rules};

@@ -1,0 +1,136 @@
+//! Unrolls small innermost loops whose trip count is known.
+//!
+//! The count is found by running the loop on its constant parameters alone. The copies stay inside the loop, which
+//! then never repeats, so that other exits still work; [`super::simplify`] and [`super::unloop`] clear that away.
+
+use smallvec::SmallVec;
+
+use crate::ir::*;
+
+/// A loop may grow to this many operations for each iteration that `max_unroll_iterations` allows.
+const OPERATIONS_PER_ITERATION: u32 = 26;
+/// How much further a loop may grow if its source asks for it, or if that takes an array out of memory.
+const FORCED_GROWTH: u32 = 8;
+/// No loop is unrolled in a function that has had this many instructions.
+const FUNCTION_LIMIT: usize = 1 << 20;
+
+pub fn unroll(shader: &mut Shader) -> bool {
+    let mut loops = Vec::new();
+    shader
+        .function
+        .walk(shader.function.body, &mut |value| loops.extend(shader.function.loop_body(value).zip(Some(value))));
+    let mut progress = false;
+    for (body, value) in loops {
+        if let Some(passes) = passes_if_worthwhile(shader, value, body) {
+            copy_body(&mut shader.function, value, body, passes);
+            progress = true;
+        }
+    }
+    progress
+}
+
+fn passes_if_worthwhile(shader: &Shader, value: Value, body: RegionId) -> Option<u32> {
+    let (function, flags) = (&shader.function, shader.function[value].flags);
+    let (mut operations, mut continues, mut is_forced) = (0u32, 0, flags.contains(Flags::FLATTEN));
+    function.walk_loop_jumps(body, &mut |jump| continues += u32::from(function[jump].op == Op::r#continue));
+    let has_one_latch = continues == 1 && function[function.jump(body)].op == Op::r#continue;
+    if !has_one_latch || flags.contains(Flags::DONT_FLATTEN) || function.insts.len() > FUNCTION_LIMIT {
+        return None;
+    }
+    let most = shader.options.max_unroll_iterations.min(1024);
+    let trips = trip_count(function, value, body, if is_forced { most * FORCED_GROWTH } else { most })?;
+    let mut holds_countable_loop = false;
+    function.walk(body, &mut |inner| match function[inner].op {
+        Op::load_const | Op::undef | Op::vec | Op::mov | Op::fneg | Op::fabs | Op::deref_var | Op::deref_struct => {}
+        Op::deref_array => {
+            let (array, index) = (shader.pointee(function.args(inner)[0]), function.args(inner)[1]);
+            let is_walked = shader.types.elements(array.ty).is_some_and(|(_, length)| length == trips);
+            is_forced |=
+                is_walked && function[index].op == Op::phi && matches!(array.mode, Mode::Temp | Mode::In | Mode::Out);
+        }
+        Op::r#loop => {
+            holds_countable_loop |=
+                function.loop_body(inner).and_then(|body| passes_if_worthwhile(shader, inner, body)).is_some()
+        }
+        _ => operations += 1,
+    });
+    let budget = most * OPERATIONS_PER_ITERATION * if is_forced { FORCED_GROWTH } else { 1 };
+    (!holds_countable_loop && u64::from(operations) * u64::from(trips) <= budget.into()).then_some(trips + 1)
+}
+
+/// How many times the loop repeats at most, if that is known and within `limit`.
+fn trip_count(function: &Function, value: Value, body: RegionId, limit: u32) -> Option<u32> {
+    let params = &function.control(value)?.params;
+    let exits = function.regions[body].iter().filter_map(|&inner| {
+        let side =
+            function.branches(inner)?.iter().position(|&side| function[function.jump(side)].op == Op::r#break)?;
+        Some((function.args(inner)[0], u64::from(side == 0)))
+    });
+    let exits: SmallVec<[_; 4]> = exits.collect();
+    let mut known: Vec<_> = function.args(value).iter().map(|&initial| function.scalar_constant(initial)).collect();
+    for trips in 0..=limit {
+        let evaluate = |value| evaluate(function, params, &known, value, 6);
+        if exits.iter().any(|&(condition, leaves_on)| evaluate(condition) == Some(leaves_on)) {
+            return Some(trips);
+        }
+        if trips > 0 && exits.iter().all(|&(condition, _)| evaluate(condition).is_none()) {
+            break;
+        }
+        known = function.args(function.jump(body)).iter().map(|&next| evaluate(next)).collect();
+    }
+    None
+}
+
+fn evaluate(function: &Function, params: &[Value], known: &[Option<u64>], value: Value, depth: u32) -> Option<u64> {
+    let (Inst { op, shape, .. }, args) = (function[value], function.args(value));
+    match op {
+        Op::load_const => function.scalar_constant(value),
+        Op::phi => known[params.iter().position(|&param| param == value)?],
+        _ if op.is_alu() && shape.components == 1 && depth > 0 => {
+            let operands = args.iter().map(|&arg| evaluate(function, params, known, arg, depth - 1));
+            let operands: SmallVec<[u64; 4]> = operands.collect::<Option<_>>()?;
+            op.evaluate(&operands, function.shape(args[op.sizing_operand()]).bits, shape.bits)
+        }
+        _ => None,
+    }
+}
+
+/// Runs the body `passes` times over. The last pass is known to leave, so the `break` that ends it is never reached.
+fn copy_body(function: &mut Function, value: Value, body: RegionId, passes: u32) {
+    let Control { params, results, .. } = function.control(value).cloned().unwrap_or_default();
+    let mut original = std::mem::take(&mut function.regions[body]);
+    let latch = original.pop().expect("a loop's body ends in a jump");
+    let (mut copies, mut unrolled) = (Copies::default(), Vec::new());
+    let mut current = function.args(value).to_vec();
+    for _ in 0..passes {
+        copies.extend(params.iter().copied().zip(current));
+        unrolled.extend(original.iter().map(|&inner| copy(function, inner, &mut copies)));
+        current = function.args(latch).iter().map(|arg| *copies.get(arg).unwrap_or(arg)).collect();
+    }
+    let undefined = |&result: &Value| function.create(Inst::new(Op::undef, function.shape(result), Imm::None), &[]);
+    let unreached: Vec<_> = results.iter().map(undefined).collect();
+    function.redefine(latch, Op::r#break, &unreached);
+    unrolled.extend(unreached.into_iter().chain([latch]));
+    function.regions[body] = unrolled;
+}
+
+type Copies = rustc_hash::FxHashMap<Value, Value>;
+
+fn copy(function: &mut Function, value: Value, copies: &mut Copies) -> Value {
+    let mut inst = function[value];
+    let args: SmallVec<[Value; 4]> = function.args(value).iter().map(|arg| *copies.get(arg).unwrap_or(arg)).collect();
+    if let Some(mut control) = function.control(value).cloned() {
+        for phi in control.params.iter_mut().chain(&mut control.results) {
+            *phi = copy(function, *phi, copies);
+        }
+        for region in &mut control.regions {
+            let values = function.regions[*region].clone();
+            let values = values.into_iter().map(|inner| copy(function, inner, copies)).collect();
+            *region = function.regions.push(values);
+        }
+        inst.imm = Imm::Control(function.controls.push(control));
+    }
+    let copy = function.create(inst, &args);
+    copies.insert(value, copy);
+    copy
+}
