@@ -327,6 +327,11 @@ impl Types {
         self.count(ty, &|ty| u32::from(wanted(ty))) > 0
     }
 
+    /// Whether this is an array, or a struct with one somewhere inside.
+    pub fn has_array(&self, ty: TypeId) -> bool {
+        matches!(self[ty], Type::Array { .. }) || self.fields(ty).iter().any(|field| self.has_array(field.ty))
+    }
+
     pub fn contains_opaque(&self, ty: TypeId) -> bool {
         self.contains(ty, Type::is_opaque)
     }

@@ -1,7 +1,37 @@
 //! GLSL in, IR out.
+//!
+//! [`prepare`] preprocesses each unit into tokens. [`parse`] checks them and builds the typed [`tree`] of their stage,
+//! [`merge`] joins the stage's units, and [`emit`] inlines everything that `main` reaches into one IR function.
 
+mod builtins;
+mod call_graph;
+mod dialect;
+mod emit;
+mod extensions;
+mod features;
+mod flow;
+mod keywords;
+mod lexer;
+mod limits;
+mod merge;
+mod names;
+mod number;
+mod parse;
+mod prepare;
+mod preprocess;
+mod report;
+mod token;
+mod tree;
+
+use strum::VariantArray;
+
+use self::merge::Merger;
+use self::names::Names;
+use self::preprocess::Preprocessed;
+use self::report::{Report, Reported, Result};
+use self::tree::Tree;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Shader, Stage};
+use crate::ir::{Shader, Stage, Types};
 use crate::source::{FileId, SourceMap};
 
 /// One compilation unit: what OpenGL calls a shader object.
@@ -40,16 +70,59 @@ pub struct Settings<'a> {
 
 /// Checks each unit by itself, as `glCompileShader` does.
 pub fn check(sources: &mut SourceMap, units: &[Unit], settings: &Settings, diagnostics: &mut Vec<Diagnostic>) {
-    let _ = compile(sources, units, settings, diagnostics);
+    for unit in units {
+        let (mut names, mut report) = (Names::new(), Report::default());
+        let (mut tree, mut shader) = (Tree::default(), Shader::new("", unit.stage, Types::default()));
+        for tokens in prepare::prepare(sources, &[*unit], settings, &mut names, &mut report) {
+            parse::unit(tokens, &mut tree, &mut shader, settings, &mut names, &mut report);
+        }
+        _ = call_graph::check(&tree, &shader, None, &names, &mut report);
+        diagnostics.append(&mut report.finish());
+    }
 }
 
 /// Compiles the units of a program to one shader a stage, in pipeline order. `None` means that there were errors.
 pub fn compile(
-    _sources: &mut SourceMap,
-    _units: &[Unit],
-    _settings: &Settings,
+    sources: &mut SourceMap,
+    units: &[Unit],
+    settings: &Settings,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Vec<Shader>> {
-    diagnostics.push(Diagnostic::error(None, "this build has no GLSL front end"));
-    None
+    let (mut names, mut report) = (Names::new(), Report::default());
+    let mut prepared = prepare::prepare(sources, units, settings, &mut names, &mut report);
+    let mut shaders = Vec::new();
+    for &stage in Stage::VARIANTS {
+        let Some(first) = units.iter().find(|unit| unit.stage == stage) else { continue };
+        let own = prepared.extract_if(.., |unit| unit.dialect.stage == stage).collect();
+        let shader = Shader::new(sources.name(first.file), stage, Types::default());
+        shaders.extend(compile_stage(own, shader, settings, &mut names, &mut report));
+    }
+    let is_sound = report.errors == 0;
+    diagnostics.append(&mut report.finish());
+    is_sound.then_some(shaders)
+}
+
+fn compile_stage(
+    units: Vec<Preprocessed>,
+    mut shader: Shader,
+    settings: &Settings,
+    names: &mut Names,
+    report: &mut Report,
+) -> Result<Shader> {
+    let mut tree = Tree::default();
+    let units = units.into_iter().map(|unit| parse::unit(unit, &mut tree, &mut shader, settings, names, report));
+    let units: Vec<_> = units.collect();
+    if report.errors == 0 {
+        Merger { tree: &mut tree, shader: &mut shader, names, report }.merge(&units);
+    }
+    if report.errors > 0 {
+        return Err(Reported);
+    }
+    let main = tree.functions.iter().find(|(_, function)| function.name == Names::MAIN && function.body.is_some());
+    let Some((main, _)) = main else {
+        return Err(report.error(None, format!("the {} shader has no `main`", shader.stage.description())));
+    };
+    call_graph::check(&tree, &shader, Some(main), names, report)?;
+    emit::shader(&tree, main, &mut shader, names, report)?;
+    Ok(shader)
 }

@@ -1,0 +1,201 @@
+//! Turns the checked tree into IR: one function, with every call inlined.
+//!
+//! The same code evaluates constant expressions for the checker, since the IR builder folds whatever has constant
+//! operands. So an operator or built-in means the same in an array's size as it does when the shader runs.
+
+mod arithmetic;
+mod call;
+mod expression;
+mod place;
+mod precise;
+mod statement;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use self::place::Operand;
+use self::statement::Frame;
+use super::limits;
+use super::names::Names;
+use super::report::{Report, Result};
+use super::tree::{ExprId, Facts, FunctionId, Tree, VariableId};
+use crate::ir::{self, Arena, Builder, Function, Mode, Origin, Shader, SideTable, TypeId, Value, VarId};
+use crate::source::Span;
+
+/// The value of an expression. The IR has only scalars and vectors, so anything larger is held in pieces.
+#[derive(Clone)]
+pub enum Rvalue {
+    Void,
+    /// A scalar or vector, or the deref of something opaque.
+    Leaf(Value),
+    /// Columns, elements or members; or a texture and the sampler combined with it.
+    Parts(Rc<[Rvalue]>),
+}
+
+impl Rvalue {
+    pub fn leaf(&self) -> Value {
+        match *self {
+            Self::Leaf(value) => value,
+            _ => unreachable!("the checker lets only a scalar or vector stand here"),
+        }
+    }
+
+    pub fn parts(&self) -> &[Self] {
+        if let Self::Parts(parts) = self { parts } else { &[] }
+    }
+
+    /// Every scalar and vector inside, in order: for a matrix, its columns.
+    pub fn leaves(&self) -> SmallVec<[Value; 4]> {
+        match self {
+            Self::Leaf(value) => smallvec::smallvec![*value],
+            _ => self.parts().iter().flat_map(Self::leaves).collect(),
+        }
+    }
+
+    /// The bits of every scalar inside, if all are constant.
+    fn scalars(&self, function: &Function) -> Option<Vec<u64>> {
+        let mut scalars = Vec::new();
+        for leaf in self.leaves() {
+            scalars.extend_from_slice(&function.constant(leaf)?[..function.shape(leaf).components.into()]);
+        }
+        Some(scalars)
+    }
+}
+
+impl From<()> for Rvalue {
+    fn from((): ()) -> Self {
+        Self::Void
+    }
+}
+
+impl From<Value> for Rvalue {
+    fn from(value: Value) -> Self {
+        Self::Leaf(value)
+    }
+}
+
+impl<T: Into<Rvalue>> FromIterator<T> for Rvalue {
+    fn from_iter<I: IntoIterator<Item = T>>(parts: I) -> Self {
+        Self::Parts(parts.into_iter().map(Into::into).collect())
+    }
+}
+
+/// Fills `shader` with the interface variables and with `main`.
+pub fn shader(tree: &Tree, main: FunctionId, shader: &mut Shader, names: &Names, report: &mut Report) -> Result<()> {
+    (shader.function, shader.variables) = Default::default();
+    let mut emitter = Emitter::new(tree, shader, names, report);
+    for (id, variable) in tree.variables.iter() {
+        let is_interface = !matches!(variable.mode, Mode::Temp | Mode::Constant);
+        if is_interface && variable.merged_into.is_none() && !variable.facts.contains(Facts::VERTEX_ARRAY) {
+            emitter.allocate(id);
+        }
+    }
+    emitter.prologue()?;
+    emitter.inline(main, None)?;
+    drop(emitter);
+    precise::propagate(shader);
+    Ok(())
+}
+
+/// The scalars of a constant expression. `scratch` gives the types, and its instructions and variables are spoiled.
+pub fn evaluate(
+    tree: &Tree,
+    expr: ExprId,
+    scratch: &mut Shader,
+    names: &Names,
+    report: &mut Report,
+) -> Result<Vec<u64>> {
+    if scratch.function.insts.len() > limits::VALUE_SCALARS as usize || !scratch.variables.is_empty() {
+        (scratch.function, scratch.variables) = (Function::default(), Arena::default());
+    }
+    let mut emitter = Emitter::new(tree, scratch, names, report);
+    emitter.b.undefined_is_zero = true;
+    let value = emitter.value(expr)?;
+    let scalars = value.scalars(emitter.b.function());
+    scalars.ok_or_else(|| emitter.report.error(tree.exprs[expr].span, "this constant expression has no value"))
+}
+
+struct Emitter<'a> {
+    b: Builder<'a>,
+    tree: &'a Tree,
+    names: &'a Names,
+    report: &'a mut Report,
+    /// What each variable stands for now. There is no recursion, so a variable has one meaning at a time.
+    bindings: SideTable<VariableId, Option<Binding>>,
+    /// The constant tables so far, by type and contents.
+    tables: FxHashMap<(TypeId, Vec<u64>), VarId>,
+    /// The function being inlined.
+    frame: Frame<'a>,
+    nesting: usize,
+    /// Statements and expressions visited. Inlining can multiply them without making any instruction.
+    steps: usize,
+}
+
+#[derive(Clone)]
+enum Binding {
+    Variable(VarId),
+    /// A variable that never changes needs no storage of its own.
+    Alias(Operand),
+}
+
+impl<'a> Emitter<'a> {
+    fn new(tree: &'a Tree, shader: &'a mut Shader, names: &'a Names, report: &'a mut Report) -> Self {
+        let (bindings, tables, frame) = Default::default();
+        Self { b: Builder::new(shader), tree, names, report, bindings, tables, frame, nesting: 0, steps: 0 }
+    }
+
+    /// Makes `span` the place that new instructions come from.
+    fn at(&mut self, span: Span) {
+        self.b.at(Origin { span, caller: self.frame.caller });
+    }
+
+    fn span(&self) -> Span {
+        self.b.function().origins[self.b.origin].span
+    }
+
+    /// Runs `recurse` one level deeper, within the limits.
+    #[inline]
+    fn nested<T>(&mut self, span: Span, recurse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.steps += 1;
+        if self.nesting == limits::INLINED_NESTING
+            || self.steps.max(self.b.function().insts.len()) > limits::INSTRUCTIONS
+        {
+            return Err(self.report_limit(span));
+        }
+        self.nesting += 1;
+        let result = recurse(self);
+        self.nesting -= 1;
+        result
+    }
+
+    #[cold]
+    fn report_limit(&mut self, span: Span) -> super::report::Reported {
+        let passed = match self.nesting {
+            limits::INLINED_NESTING => format!("nests deeper than the limit of {} levels", limits::INLINED_NESTING),
+            _ => format!("grows past the limit of {} instructions", limits::INSTRUCTIONS),
+        };
+        self.report.error(span, format!("with every call inlined, the shader {passed}"))
+    }
+
+    /// Gives a variable fresh storage.
+    fn allocate(&mut self, id: VariableId) -> VarId {
+        let variable = &self.tree.variables[id];
+        let var = self.b.shader.variables.push(ir::Variable {
+            name: self.names[variable.name].into(),
+            ty: variable.ty,
+            mode: variable.mode,
+            decorations: variable.decorations.clone(),
+            initializer: variable.value.clone(),
+            span: variable.span,
+        });
+        self.bindings[id] = Some(Binding::Variable(var));
+        var
+    }
+
+    fn temporary(&mut self, name: &str, ty: TypeId) -> VarId {
+        let span = self.span();
+        self.b.shader.variables.push(ir::Variable { span, ..ir::Variable::new(name, ty, Mode::Temp) })
+    }
+}

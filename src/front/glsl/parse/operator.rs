@@ -1,0 +1,182 @@
+//! The types of operators: GLSL 4.60 sections 5.7 to 5.10.
+
+use super::Parser;
+use crate::front::glsl::features::{V120, V130};
+use crate::front::glsl::report::{Reported, Result};
+use crate::front::glsl::token::{BinaryOp, Punct};
+use crate::front::glsl::tree::{Expr, ExprId, ExprKind, Traits};
+use crate::ir::{Scalar, Type, TypeId, float_bits};
+use crate::source::Span;
+
+/// The type of `+`, `-`, `*`, `/`, `%` or a bitwise operator, on operands of one component type.
+fn arithmetic_type(op: BinaryOp, left: Type, right: Type) -> Option<Type> {
+    use Type::{Matrix, Vector};
+    match (left, right) {
+        (Vector(_, 1), other) | (other, Vector(_, 1)) => Some(other),
+        (Vector(..), Vector(..)) => (left == right).then_some(left),
+        _ if op != BinaryOp::Mul => (left == right).then_some(left),
+        (Vector(scalar, size), Matrix { columns, rows, .. }) => (size == rows).then_some(Vector(scalar, columns)),
+        (Matrix { columns, rows, .. }, Vector(scalar, size)) => (size == columns).then_some(Vector(scalar, rows)),
+        (Matrix { scalar, columns: inner, rows }, Matrix { columns, rows: size, .. }) => {
+            (inner == size).then_some(Matrix { scalar, columns, rows })
+        }
+        _ => None,
+    }
+}
+
+impl Parser<'_> {
+    pub(super) fn condition(&mut self, id: ExprId) -> Result<ExprId> {
+        self.coerce(id, TypeId::BOOL, "a condition")
+    }
+
+    pub(super) fn unary(&mut self, op: Punct, operand: ExprId, span: Span) -> Result<ExprId> {
+        let (_, Expr { ty, traits, .. }) = (self.read(operand)?, self.expr(operand));
+        let kind = match (op, self.types()[ty].scalar()) {
+            (Punct::Bang, _) if ty == TypeId::BOOL => ExprKind::Not(operand),
+            (Punct::Tilde, Some(scalar)) if scalar.is_integer() => {
+                self.require(V130, span, "the operator `~`");
+                ExprKind::Not(operand)
+            }
+            (Punct::Binary(BinaryOp::Sub), Some(scalar)) if scalar != Scalar::Bool => ExprKind::Negate(operand),
+            (Punct::Binary(_), Some(scalar)) if scalar != Scalar::Bool => {
+                ExprKind::Sequence(self.tree.add_list(&[operand]))
+            }
+            (_, scalar) => {
+                let hint =
+                    (op == Punct::Bang && scalar == Some(Scalar::Bool)).then(|| "use `not(…)` on a vector".into());
+                let message = format!("`{}` cannot be applied to `{}`", op.text(), self.type_name(ty));
+                return Err(self.report.error_with_hint(span, message, hint));
+            }
+        };
+        Ok(self.add(kind, ty, span, traits))
+    }
+
+    /// `++` or `--`.
+    pub(super) fn step(&mut self, op: Punct, target: ExprId, span: Span, is_postfix: bool) -> Result<ExprId> {
+        let ty = self.expr(target).ty;
+        let Some(scalar) = self.types()[ty].scalar().filter(|&scalar| scalar != Scalar::Bool) else {
+            return self.fail(span, format!("`{}` cannot be applied to `{}`", op.text(), self.type_name(ty)));
+        };
+        self.read(target)?;
+        self.write(target)?;
+        let bits = if scalar.is_float() { float_bits(1.0, scalar.bits()) } else { 1 };
+        let one = self.literal(bits, TypeId::vector(scalar, 1), span);
+        let op = if op == Punct::Increment { BinaryOp::Add } else { BinaryOp::Sub };
+        let kind =
+            if is_postfix { ExprKind::Postfix(op, target, one) } else { ExprKind::Assign(Some(op), target, one) };
+        Ok(self.add(kind, ty, span, Traits::empty()))
+    }
+
+    pub(super) fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Result<ExprId> {
+        let span = self.expr(left).span.to(self.expr(right).span);
+        let (ty, [left, right]) = self.operands(op, left, right, span)?;
+        let mut traits = self.common_traits(&[left, right]);
+        // The condition that guards a division is often there to keep its divisor from zero.
+        if matches!(op, BinaryOp::Div | BinaryOp::Rem) && !self.is_constant(right) {
+            traits -= Traits::EAGER;
+        }
+        Ok(self.add(ExprKind::Binary(op, left, right), ty, span, traits))
+    }
+
+    /// The type of a binary operator, and its operands as it takes them.
+    fn operands(&mut self, op: BinaryOp, left: ExprId, right: ExprId, span: Span) -> Result<(TypeId, [ExprId; 2])> {
+        use BinaryOp::*;
+        self.read(left)?;
+        self.read(right)?;
+        let operands = if matches!(op, Shl | Shr) { [left, right] } else { self.unify(left, right) };
+        let [one, other] = operands.map(|operand| self.type_of(operand));
+        let common = one.scalar().filter(|&scalar| other.scalar() == Some(scalar) && scalar != Scalar::Bool);
+        let boolean = Type::Vector(Scalar::Bool, 1);
+        if matches!(op, Rem | Shl | Shr | BitAnd | BitOr | BitXor) {
+            self.require(V130, span, format_args!("the operator `{}`", op.text()));
+        }
+        let ty = match op {
+            Add | Sub | Mul | Div => common.and_then(|_| arithmetic_type(op, one, other)),
+            Rem | BitAnd | BitOr | BitXor => {
+                common.filter(|scalar| scalar.is_integer()).and_then(|_| arithmetic_type(op, one, other))
+            }
+            Shl | Shr => match (one, other) {
+                (Type::Vector(value, size), Type::Vector(count, counts)) => {
+                    (value.is_integer() && count.is_integer() && (counts == 1 || counts == size)).then_some(one)
+                }
+                _ => None,
+            },
+            Less | Greater | LessEqual | GreaterEqual => {
+                (common.is_some() && one == other && matches!(one, Type::Vector(_, 1))).then_some(boolean)
+            }
+            Equal | NotEqual => {
+                let ty = self.expr(operands[0]).ty;
+                self.require_whole_arrays(ty, span, "comparing");
+                (one == other && one != Type::Void && !self.is_opaque(ty)).then_some(boolean)
+            }
+            And | Or | Xor => (one == boolean && other == boolean).then_some(boolean),
+        };
+        match ty {
+            Some(ty) => Ok((self.shader.types.intern(ty), operands)),
+            None => Err(self.wrong_operands(op, [left, right].map(|operand| self.expr(operand).ty), span)),
+        }
+    }
+
+    #[cold]
+    fn wrong_operands(&mut self, op: BinaryOp, [left, right]: [TypeId; 2], span: Span) -> Reported {
+        let is_float = self.types()[left].scalar().is_some_and(Scalar::is_float);
+        let hint = match op {
+            BinaryOp::Rem if is_float => Some("use `mod(x, y)` for floats".into()),
+            BinaryOp::BitXor if is_float => Some("use `pow(x, y)` for a power".into()),
+            BinaryOp::Less | BinaryOp::Greater | BinaryOp::LessEqual | BinaryOp::GreaterEqual
+                if matches!(self.types()[left], Type::Vector(_, 2..)) =>
+            {
+                Some("compare vectors with `lessThan`, `greaterThan` and their kin".into())
+            }
+            _ => self.conversion_hint(left, right),
+        };
+        let message =
+            format!("`{}` cannot be applied to `{}` and `{}`", op.text(), self.type_name(left), self.type_name(right));
+        self.report.error_with_hint(span, message, hint)
+    }
+
+    /// The first versions of GLSL handle arrays only an element at a time.
+    fn require_whole_arrays(&mut self, ty: TypeId, span: Span, doing: &str) {
+        let has_array = |this: &Self| this.is_array(ty) || this.is_es() && this.types().has_array(ty);
+        if !self.allows(V120) && has_array(self) {
+            self.refuse(V120, span, &format_args!("{doing} whole arrays"));
+        }
+    }
+
+    pub(super) fn assign(&mut self, op: Option<BinaryOp>, target: ExprId, source: ExprId) -> Result<ExprId> {
+        let (ty, span) = (self.expr(target).ty, self.expr(target).span.to(self.expr(source).span));
+        self.write(target)?;
+        let source = match op {
+            None => {
+                self.require_whole_arrays(ty, span, "assigning");
+                self.coerce(source, ty, "the target")?
+            }
+            Some(op) => match self.operands(op, target, source, span)? {
+                (result, [_, source]) if result == ty => source,
+                (result, _) => {
+                    let (result, target) = (self.type_name(result), self.type_name(ty));
+                    return self
+                        .fail(span, format!("`{}` gives `{result}` here, but the target is `{target}`", op.text()));
+                }
+            },
+        };
+        Ok(self.add(ExprKind::Assign(op, target, source), ty, span, Traits::empty()))
+    }
+
+    pub(super) fn select(&mut self, condition: ExprId, then: ExprId, otherwise: ExprId) -> Result<ExprId> {
+        let span = self.expr(condition).span.to(self.expr(otherwise).span);
+        let (condition, otherwise) = (self.condition(condition)?, self.read(otherwise)?);
+        let arms = self.unify(then, otherwise);
+        let [ty, other] = arms.map(|arm| self.expr(arm).ty);
+        if ty != other {
+            let message = format!("the two sides of `?:` are `{}` and `{}`", self.type_name(ty), self.type_name(other));
+            return Err(self.report.error_with_hint(span, message, self.conversion_hint(ty, other)));
+        }
+        if self.is_opaque(ty) {
+            return self.fail(span, format!("`?:` cannot choose between values of `{}`", self.type_name(ty)));
+        }
+        self.require_whole_arrays(ty, span, "choosing between");
+        let traits = self.common_traits(&[condition, arms[0], arms[1]]);
+        Ok(self.add(ExprKind::Select(condition, arms[0], arms[1]), ty, span, traits))
+    }
+}

@@ -1,0 +1,289 @@
+//! Types as the source writes them: names, structs, array sizes and precisions.
+
+use smallvec::SmallVec;
+
+use super::Parser;
+use super::layout::Keys;
+use super::qualifier::{Qualifiers, Words};
+use super::scope::Symbol;
+use crate::front::glsl::features::{ARRAYS_OF_ARRAYS, V120};
+use crate::front::glsl::keywords::Keyword;
+use crate::front::glsl::limits;
+use crate::front::glsl::names::Name;
+use crate::front::glsl::report::Result;
+use crate::front::glsl::token::{Kind, Punct};
+use crate::ir::{
+    Decorations, Dim, Field, ImageKind, ImageType, Precision, Scalar, Stage, StructType, Type, TypeId, Types,
+};
+use crate::source::Span;
+
+/// A name being declared, with its whole type.
+#[derive(Clone, Copy)]
+pub(super) struct Declarator {
+    pub name: Name,
+    pub ty: TypeId,
+    pub span: Span,
+}
+
+impl Parser<'_> {
+    pub(super) fn type_specifier(&mut self) -> Result<TypeId> {
+        let base = match self.eat_keyword(Keyword::Struct) {
+            true => self.nested(Self::struct_definition)?,
+            false => self.type_name_specifier()?,
+        };
+        if self.at(Punct::LeftBracket) {
+            self.require(V120, self.peek().span, "an array size after a type");
+        }
+        self.array_sizes(base)
+    }
+
+    pub(super) fn type_name_specifier(&mut self) -> Result<TypeId> {
+        let token = self.peek();
+        let ty = match token.kind {
+            Kind::Type(ty) => ty,
+            Kind::Identifier(name) => match self.look_up(name) {
+                Some(Symbol::Type(ty)) => ty,
+                Some(_) => return self.fail(token.span, format!("`{}` is not a type", &self.names[name])),
+                None => return Err(self.undeclared(name, token.span, "type")),
+            },
+            _ => return Err(self.expected("a type")),
+        };
+        self.bump();
+        Ok(ty)
+    }
+
+    pub(super) fn declarator(&mut self, base: TypeId) -> Result<Declarator> {
+        let (name, span) = self.identifier()?;
+        Ok(Declarator { name, ty: self.array_sizes(base)?, span })
+    }
+
+    /// Wraps `element` in an array for each `[…]` that follows.
+    #[inline]
+    pub(super) fn array_sizes(&mut self, element: TypeId) -> Result<TypeId> {
+        if self.at(Punct::LeftBracket) { self.arrays_of(element) } else { Ok(element) }
+    }
+
+    fn arrays_of(&mut self, element: TypeId) -> Result<TypeId> {
+        let (start, mut lengths) = (self.peek().span, SmallVec::<[u32; 2]>::new());
+        while self.eat(Punct::LeftBracket) {
+            lengths.push(if self.at(Punct::RightBracket) { 0 } else { self.array_size()? });
+            self.expect(Punct::RightBracket)?;
+        }
+        let span = self.since(start);
+        if lengths.len() > 1 || self.is_array(element) {
+            self.require(ARRAYS_OF_ARRAYS, span, "an array of arrays");
+        }
+        if element == TypeId::VOID {
+            return self.fail(span, "there are no arrays of `void`");
+        }
+        let kept = lengths.iter().rev().take(limits::TYPE_NESTING as usize + 1);
+        let ty = kept.fold(element, |element, &length| self.shader.types.array(element, length));
+        self.within_limits(ty, span)
+    }
+
+    fn array_size(&mut self) -> Result<u32> {
+        let size = self.nested(Self::conditional)?;
+        match self.integer(size, "an array's size")? {
+            length @ 1.. => Ok(length.min(u32::MAX.into()) as u32),
+            length => self.fail(self.expr(size).span, format!("an array's size must be positive, not {length}")),
+        }
+    }
+
+    pub(super) fn within_limits(&mut self, ty: TypeId, span: Span) -> Result<TypeId> {
+        let (depth, members) = extent(self.types(), ty);
+        let passed = match () {
+            () if depth > limits::TYPE_NESTING => format!("{} levels of nesting", limits::TYPE_NESTING),
+            () if members > limits::TYPE_MEMBERS => format!("{} members", limits::TYPE_MEMBERS),
+            () if self.types().scalar_count(ty).max(self.types().count(ty, &|_| 1)) > limits::TYPE_SCALARS => {
+                format!("{} scalars", limits::TYPE_SCALARS)
+            }
+            () => return Ok(ty),
+        };
+        self.fail(span, format!("this type passes the limit of {passed}"))
+    }
+
+    pub(super) fn is_array(&self, ty: TypeId) -> bool {
+        matches!(self.types()[ty], Type::Array { .. })
+    }
+
+    /// Whether any of an array's sizes is left out.
+    pub(super) fn is_unsized(&self, mut ty: TypeId) -> bool {
+        while let Type::Array { element, length } = self.types()[ty] {
+            if length == 0 {
+                return true;
+            }
+            ty = element;
+        }
+        false
+    }
+
+    /// What an array holds; any other type is left as it is.
+    pub(super) fn element_type(&self, ty: TypeId) -> TypeId {
+        if let Type::Array { element, .. } = self.types()[ty] { element } else { ty }
+    }
+
+    /// What an array holds in the end.
+    pub(super) fn base_type(&self, ty: TypeId) -> Type {
+        self.types()[self.types().without_arrays(ty)]
+    }
+
+    fn struct_definition(&mut self) -> Result<TypeId> {
+        let start = self.previous_span();
+        let name = if self.at(Punct::LeftBrace) { None } else { Some(self.identifier()?) };
+        self.expect(Punct::LeftBrace)?;
+        let mut fields = Vec::new();
+        while fields.is_empty() || !self.eat(Punct::RightBrace) {
+            let qualifiers = self.qualifiers()?;
+            self.admit(&qualifiers, Words::PRECISION.with(&[Keyword::Precise]), Keys::NONE, "a member of a struct");
+            let is_definition = self.peek().kind == Kind::Keyword(Keyword::Struct);
+            let may_nest = !self.reaches(120, 100);
+            self.forbid(is_definition && !may_nest, self.peek().span, "a struct cannot be defined inside another");
+            for member in self.member_declarators()? {
+                self.forbid(self.is_unsized(member.ty), member.span, "an array in a struct needs a size");
+                let is_counter = self.base_type(member.ty) == Type::AtomicCounter;
+                self.forbid(is_counter, member.span, "a struct cannot hold an atomic counter");
+                let decorations = self.common_decorations(&qualifiers, member);
+                self.check_name(member.name, member.span);
+                self.add_field(&mut fields, member, decorations)?;
+            }
+        }
+        let text = name.map_or("", |(name, _)| &self.names[name]).into();
+        let ty = self.add_struct(StructType { name: text, fields, ..StructType::default() });
+        self.within_limits(ty, start)?;
+        if let Some((name, span)) = name {
+            self.declare(name, span, Symbol::Type(ty));
+        }
+        Ok(ty)
+    }
+
+    /// One line of a struct or block, after its qualifiers.
+    pub(super) fn member_declarators(&mut self) -> Result<SmallVec<[Declarator; 2]>> {
+        let base = self.type_specifier()?;
+        if base == TypeId::VOID {
+            return self.fail(self.previous_span(), "a member cannot be `void`");
+        }
+        let mut members = smallvec::smallvec![self.declarator(base)?];
+        while self.eat(Punct::Comma) {
+            members.push(self.declarator(base)?);
+        }
+        self.end_statement().map(|()| members)
+    }
+
+    pub(super) fn add_field(
+        &mut self,
+        fields: &mut Vec<Field>,
+        member: Declarator,
+        decorations: Decorations,
+    ) -> Result<()> {
+        let name = &self.names[member.name];
+        if fields.len() == limits::TYPE_MEMBERS as usize {
+            return self.fail(member.span, format!("this type passes the limit of {} members", fields.len()));
+        }
+        if fields.iter().any(|field| field.name == name) {
+            self.report.error(member.span, format!("there is already a member called `{name}`"));
+        }
+        fields.push(Field { name: name.into(), ty: member.ty, decorations });
+        Ok(())
+    }
+
+    /// A definition that an earlier unit of the stage has too is the same type.
+    pub(super) fn add_struct(&mut self, definition: StructType) -> TypeId {
+        let types = &mut self.shader.types;
+        let earlier = types.structs.iter().take(self.first_struct).find(|&(_, earlier)| *earlier == definition);
+        match earlier.map(|(id, _)| id) {
+            Some(id) => types.intern(Type::Struct(id)),
+            None => types.add_struct(definition),
+        }
+    }
+}
+
+/// How deep a type nests, and how many members it has if each array counts once.
+fn extent(types: &Types, ty: TypeId) -> (u32, u32) {
+    let (depth, members) = match types[ty] {
+        Type::Array { element, .. } => extent(types, element),
+        Type::Struct(id) => types[id].fields.iter().fold((0, 0), |(depth, members), field| {
+            let inner = if members > limits::TYPE_MEMBERS { (0, 0) } else { extent(types, field.ty) };
+            (inner.0.max(depth), members + inner.1 + 1)
+        }),
+        _ => return (0, 0),
+    };
+    (depth + 1, members)
+}
+
+/// Precision: GLSL ES 3.20 section 4.7.
+impl Parser<'_> {
+    pub(super) fn set_default_precisions(&mut self) {
+        if !self.is_es() {
+            return;
+        }
+        let sampler = |dim| {
+            let (kind, texel) = (ImageKind::Sampler, Scalar::F32);
+            Type::Image(ImageType { kind, dim, texel, arrayed: false, multisampled: false, shadow: false })
+        };
+        let opaque = [
+            (sampler(Dim::D2), Precision::Lowp),
+            (sampler(Dim::Cube), Precision::Lowp),
+            (Type::AtomicCounter, Precision::Highp),
+        ];
+        self.scopes.precisions.extend(opaque.map(|(ty, precision)| (self.shader.types.intern(ty), precision)));
+        self.scopes.precisions.extend_from_slice(match self.dialect.stage {
+            Stage::Fragment => &[(TypeId::INT, Precision::Mediump)],
+            _ => &[(TypeId::INT, Precision::Highp), (TypeId::FLOAT, Precision::Highp)],
+        });
+    }
+
+    /// Reads what follows the keyword `precision`.
+    pub(super) fn precision_statement(&mut self) -> Result<()> {
+        let qualifiers = self.qualifiers()?;
+        let Some(precision) = qualifiers.precision() else { return Err(self.expected("`highp`, `mediump` or `lowp`")) };
+        self.admit(&qualifiers, Words::PRECISION, Keys::NONE, "a default precision");
+        let (start, ty) = (self.peek().span, self.type_specifier()?);
+        let has_default = ty == TypeId::INT || ty == TypeId::FLOAT || self.types()[ty].is_opaque();
+        self.forbid(!has_default, self.since(start), "only `float`, `int` and opaque types have a default precision");
+        self.check_counter_precision(ty, precision, start);
+        self.scopes.precisions.push((ty, precision));
+        self.end_statement()
+    }
+
+    fn check_counter_precision(&mut self, ty: TypeId, precision: Precision, span: Span) {
+        let is_wrong = self.is_es() && self.types()[ty] == Type::AtomicCounter && precision != Precision::Highp;
+        self.forbid(is_wrong, span, "an atomic counter is always `highp`");
+    }
+
+    /// The precision that a declaration has, by its qualifier or by default. Only GLSL ES gives it a meaning.
+    fn precision(&mut self, qualifiers: &Qualifiers, ty: TypeId, span: Span) -> Option<Precision> {
+        let declared = qualifiers.precision();
+        if declared.is_none() && !self.is_es() {
+            return None;
+        }
+        let base = self.types().without_arrays(ty);
+        let class = match self.types()[base].scalar() {
+            Some(Scalar::F32) => TypeId::FLOAT,
+            Some(Scalar::I32 | Scalar::U32) => TypeId::INT,
+            _ if self.types()[base].is_opaque() => base,
+            _ => {
+                if declared.is_some() {
+                    self.report.error(span, format!("the type `{}` has no precision", self.type_name(base)));
+                }
+                return None;
+            }
+        };
+        let default = || self.scopes.precisions.iter().rfind(|&&(other, _)| other == class).map(|&(_, found)| found);
+        let Some(precision) = declared.or_else(default) else {
+            let name = self.type_name(class);
+            let hint = format!("add `precision highp {name};` at the top");
+            self.report.error_with_hint(span, format!("`{name}` has no default precision here"), Some(hint));
+            self.scopes.precisions.insert(0, (class, Precision::Highp));
+            return None;
+        };
+        self.check_counter_precision(class, precision, span);
+        self.is_es().then_some(precision)
+    }
+
+    /// What any declaration can say: its precision, and whether it is `precise`.
+    pub(super) fn common_decorations(&mut self, qualifiers: &Qualifiers, declarator: Declarator) -> Decorations {
+        let precision = self.precision(qualifiers, declarator.ty, declarator.span);
+        self.tree.has_non_uniform |= qualifiers.has(Keyword::NonUniform);
+        Decorations { precision, precise: qualifiers.has(Keyword::Precise), ..Decorations::default() }
+    }
+}
