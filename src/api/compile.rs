@@ -94,27 +94,30 @@ impl<'a> Job<'a> {
         Ok(run(&mut self.sources, &units, &settings, &mut self.diagnostics))
     }
 
-    fn compile(&mut self, compiled: &mut Compiled, observer: Observer) -> Result<(), Diagnostic> {
+    /// The stages with their options, before any pass. `None` means that there were errors.
+    pub fn link(&mut self, observer: Observer) -> Result<Option<(Vec<Shader>, Linked)>, Diagnostic> {
         let options = resolve_options(self.request.preset, &self.request.options)?;
-        let wave = self.request.wave_size()?;
-        let Some(mut shaders) = self.with_front_end(glsl::compile)? else { return Ok(()) };
+        let Some(mut shaders) = self.with_front_end(glsl::compile)? else { return Ok(None) };
         observer("glsl");
         let settings =
             link::Settings { xfb_varyings: &self.request.xfb_varyings, xfb_separate: self.request.xfb_separate };
-        let Some(Linked { xfb, layout }) = link::link(&mut shaders, &settings, &self.sources, &mut self.diagnostics)
-        else {
-            return Ok(());
-        };
-        (compiled.xfb, compiled.layout) = (Some(xfb), Some(layout));
+        let linked = link::link(&mut shaders, &settings, &self.sources, &mut self.diagnostics);
+        shaders.iter_mut().for_each(|shader| shader.options = options);
         observer("link");
-        for mut shader in shaders {
-            shader.options = options;
-            compiled.stages.push(self.stage(shader, wave, observer));
+        Ok(linked.map(|linked| (shaders, linked)))
+    }
+
+    fn compile(&mut self, compiled: &mut Compiled, observer: Observer) -> Result<(), Diagnostic> {
+        let wave = self.request.wave_size()?;
+        let Some((shaders, linked)) = self.link(observer)? else { return Ok(()) };
+        for ((is_rasterized, capture), shader) in linked.destinations(&shaders).into_iter().zip(shaders) {
+            compiled.stages.push(self.stage(shader, amd::Target { wave, is_rasterized, capture: &capture }, observer));
         }
+        (compiled.xfb, compiled.layout) = (Some(linked.xfb), Some(linked.layout));
         Ok(())
     }
 
-    fn stage(&mut self, mut shader: Shader, wave: amd::isa::WaveSize, observer: Observer) -> StageOutput {
+    fn stage(&mut self, mut shader: Shader, target: amd::Target, observer: Observer) -> StageOutput {
         let wants = |emit| self.request.wants(emit);
         let (mut output, mut locations) = (StageOutput::new(shader.stage), Locations::default());
         if self.request.emit.as_ref().is_some_and(Vec::is_empty) {
@@ -126,7 +129,7 @@ impl<'a> Job<'a> {
             observer("print_ir");
         }
         if wants(Emit::Asm) || wants(Emit::Bin) {
-            match amd::compile(shader, wave, observer) {
+            match amd::compile(shader, target, observer) {
                 Ok(program) => {
                     if wants(Emit::Asm) {
                         (output.asm, output.asm_lines) = locations.split(program.listing(&self.sources), &self.sources);

@@ -289,6 +289,15 @@ impl Builder<'_> {
         self.deref(Op::deref_var, Deref { ty, mode, index: variable.index() as u32 }, &[])
     }
 
+    /// Points at a new local that holds values of this shape.
+    pub fn local_like(&mut self, shape: Shape) -> Value {
+        let scalar =
+            [Scalar::Bool, Scalar::U8, Scalar::U16, Scalar::U32].into_iter().find(|scalar| scalar.bits() == shape.bits);
+        let ty = TypeId::vector(scalar.unwrap_or(Scalar::U64), shape.components);
+        let local = self.shader.variables.push(Variable::new("", ty, Mode::Temp));
+        self.deref_var(local)
+    }
+
     pub fn deref_array(&mut self, parent: Value, index: Value) -> Value {
         let Deref { ty, mode, .. } = self.shader.pointee(parent);
         let (ty, _) = self.shader.types.elements(ty).expect("a type that can be indexed");
@@ -304,6 +313,24 @@ impl Builder<'_> {
         let Deref { ty, mode, .. } = self.shader.pointee(parent);
         let ty = self.shader.types.fields(ty)[member as usize].ty;
         self.deref(Op::deref_struct, Deref { ty, mode, index: member }, &[parent])
+    }
+
+    /// Calls `visit` with each scalar and vector inside `derefs`, which point at one type.
+    pub fn for_each_vector<const N: usize>(
+        &mut self,
+        derefs: [Value; N],
+        visit: &mut impl FnMut(&mut Self, [Value; N]),
+    ) {
+        let (ty, types) = (self.shader.pointee(derefs[0]).ty, &self.shader.types);
+        if types.shape(ty).is_some() {
+            return visit(self, derefs);
+        }
+        let length = types.elements(ty).map(|(_, length)| length);
+        for index in 0..length.unwrap_or(types.fields(ty).len() as u32) {
+            let step = if length.is_some() { Self::deref_element } else { Self::deref_struct };
+            let inner = derefs.map(|deref| step(self, deref, index));
+            self.for_each_vector(inner, visit);
+        }
     }
 
     pub fn deref_cast(&mut self, address: Value, block: TypeId) -> Value {

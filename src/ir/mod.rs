@@ -5,9 +5,11 @@
 
 mod arena;
 mod builder;
+mod expression;
 mod function;
 mod immediate;
 mod layout;
+mod memory_place;
 mod op;
 mod rewrite;
 mod shader;
@@ -15,12 +17,16 @@ mod text;
 mod types;
 mod validate;
 mod variable;
+mod varying;
 
 pub use arena::{Arena, Handle, SideTable};
 pub use builder::Builder;
+pub use expression::Term;
+pub(crate) use expression::expr;
 pub use function::{Control, ControlId, Flags, Function, Inst, Origin, OriginId, RegionId, Shape, Value};
 pub use immediate::*;
 pub use layout::{Extent, LayoutRules, Packing};
+pub use memory_place::MemoryPlace;
 pub use op::{AluType, Attributes, Class, Op, Signature, float_bits, float_value, sign_extend, truncate};
 pub use rewrite::{Action, Forwarding, rewrite};
 pub use shader::*;
@@ -28,6 +34,7 @@ pub use text::{Listing, parse, print};
 pub use types::*;
 pub use validate::{Invalid, validate};
 pub use variable::*;
+pub use varying::{Channel, Varying, VaryingScalar, Varyings};
 
 pub(crate) use arena::handle;
 

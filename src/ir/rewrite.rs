@@ -108,6 +108,27 @@ impl Builder<'_> {
         (built, self.insts.drain(start..).collect())
     }
 
+    /// Builds a value, and offers each new instruction to `visit` in turn, which may replace it.
+    pub fn then_rewrite(
+        &mut self,
+        build: impl FnOnce(&mut Self) -> Value,
+        mut visit: impl FnMut(&mut Self, Value) -> Option<Value>,
+    ) -> Value {
+        let (result, built) = self.aside(build);
+        let mut replaced = SmallVec::<[(Value, Value); 8]>::new();
+        let resolve = |replaced: &[(Value, Value)], value| {
+            replaced.iter().find(|&&(old, _)| old == value).map_or(value, |&(_, new)| new)
+        };
+        for step in built {
+            self.shader.function.args_mut(step).iter_mut().for_each(|arg| *arg = resolve(&replaced, *arg));
+            match visit(self, step) {
+                Some(new) => replaced.push((step, new)),
+                None => self.append(step),
+            }
+        }
+        resolve(&replaced, result)
+    }
+
     /// Refills a nested region with what `build` makes of its instructions.
     pub fn rebuild<T>(&mut self, region: RegionId, build: impl FnOnce(&mut Self, &[Value]) -> T) -> T {
         let old = std::mem::take(&mut self.shader.function.regions[region]);

@@ -145,7 +145,7 @@ pub enum ImageFormat {
 /// What a `gl_` variable means. The variable keeps the name and type that the source knew it by, so
 /// `gl_SubGroupInvocationARB` and `gl_SubgroupInvocationID` are one built-in.
 #[rustfmt::skip]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Builtin {
     Position, PointSize, ClipDistance, CullDistance, ClipVertex, Layer, ViewportIndex, PrimitiveId, ViewIndex,

@@ -5,9 +5,10 @@
 
 mod declarations;
 pub mod layout;
-mod leaves;
+pub mod leaves;
 mod limits;
 mod locations;
+pub mod ports;
 mod program;
 mod resources;
 mod stages;

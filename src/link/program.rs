@@ -9,10 +9,11 @@
 
 use super::declarations::Uses;
 use super::layout::Layout;
+use super::ports::Capture;
 use super::xfb::{self, Xfb};
 use super::{limits, locations, resources, stages, varyings};
 use crate::diagnostic::{Diagnostic, has_errors};
-use crate::ir::{Mode, Shader};
+use crate::ir::{Mode, Shader, Stage};
 use crate::source::SourceMap;
 
 /// What an application tells OpenGL before it links.
@@ -29,6 +30,21 @@ pub struct Settings<'a> {
 pub struct Linked {
     pub xfb: Xfb,
     pub layout: Layout,
+}
+
+impl Linked {
+    /// For each stage: whether its vertices go to the rasteriser, and what of them is captured.
+    pub fn destinations(&self, shaders: &[Shader]) -> Vec<(bool, Capture)> {
+        let last = shaders
+            .iter()
+            .rposition(|shader| matches!(shader.stage, Stage::Vertex | Stage::TessEval | Stage::Geometry));
+        let is_last = |index: usize| {
+            Some(index) == last && shaders.get(index + 1).is_none_or(|next| next.stage != Stage::TessControl)
+        };
+        let capture =
+            |index: usize| if is_last(index) { Capture::of(&shaders[index], &self.xfb) } else { Capture::default() };
+        (0..shaders.len()).map(|index| (is_last(index), capture(index))).collect()
+    }
 }
 
 /// Links the stages of a program, given in pipeline order. `None` means that there were errors.

@@ -15,6 +15,6 @@ pub use dead_code::dead_code;
 pub use dead_variables::dead_variables;
 pub use fuse_ffma::fuse_ffma;
 pub use simplify::simplify;
-pub use sink::sink;
+pub use sink::{Reach, sink};
 pub use unloop::unloop;
 pub use unroll::unroll;

@@ -3,10 +3,17 @@
 
 use crate::ir::*;
 
-/// `is_movable` chooses among the pure instructions.
-pub fn sink(shader: &mut Shader, is_movable: impl Fn(&Function, Value) -> bool) -> bool {
+/// How far a pure instruction may move.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Nowhere,
+    OwnRegion,
+    Branches,
+}
+
+pub fn sink(shader: &mut Shader, reach: impl Fn(&Function, Value) -> Reach) -> bool {
     let function = &shader.function;
-    let mut finder = Finder { shader, is_movable: &is_movable, spots: Default::default(), targets: Default::default() };
+    let mut finder = Finder { shader, reach: &reach, spots: Default::default(), targets: Default::default() };
     finder.number(function.body, None, 0);
     let mut moved = SideTable::<Value, Vec<Value>>::default();
     let mut is_moved = SideTable::<Value, bool>::with_len(function.insts.len());
@@ -29,7 +36,7 @@ struct Spot {
 
 struct Finder<'a> {
     shader: &'a Shader,
-    is_movable: &'a dyn Fn(&Function, Value) -> bool,
+    reach: &'a dyn Fn(&Function, Value) -> Reach,
     spots: SideTable<Value, Spot>,
     /// The latest instruction that comes before, or is, every use of a value met so far.
     targets: SideTable<Value, Option<Value>>,
@@ -53,11 +60,11 @@ impl Finder<'_> {
             for &inner in function.control(value).into_iter().flat_map(|control| control.regions.iter().rev()) {
                 self.find(inner, report);
             }
-            let target = self.targets[value].map(|target| self.outside_loops(value, target));
+            let target = self.targets[value].map(|target| self.within_reach(value, target));
             target.into_iter().for_each(|target| report(value, target));
             let here = target.unwrap_or(value);
             for &arg in function.args(value) {
-                if (self.is_movable)(function, arg) && self.shader.is_pure(arg) && function[arg].op != Op::phi {
+                if (self.reach)(function, arg) != Reach::Nowhere && self.shader.is_pure(arg) {
                     self.targets[arg] = Some(self.targets[arg].map_or(here, |other| self.before_both(here, other)));
                 }
             }
@@ -72,10 +79,14 @@ impl Finder<'_> {
         if self.spots[a].position < self.spots[b].position { a } else { b }
     }
 
-    fn outside_loops(&self, value: Value, target: Value) -> Value {
+    fn within_reach(&self, value: Value, target: Value) -> Value {
         let outward = std::iter::successors(Some(target), |&inner| self.spots[inner].parent);
         let entered = outward.skip(1).take((self.spots[target].depth - self.spots[value].depth) as usize);
-        entered.filter(|&control| self.shader.function[control].op == Op::r#loop).last().unwrap_or(target)
+        let enters_branches = (self.reach)(&self.shader.function, value) == Reach::Branches;
+        entered
+            .filter(|&control| !enters_branches || self.shader.function[control].op == Op::r#loop)
+            .last()
+            .unwrap_or(target)
     }
 }
 

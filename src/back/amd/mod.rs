@@ -1,48 +1,66 @@
-//! The AMD RDNA3 back end.
+//! The AMD RDNA3 back end: lowering in the IR, then selection, register allocation, finishing and encoding.
 
+pub mod abi;
+mod analysis;
+mod assemble;
+mod dead_code;
+mod finish;
+mod intrinsic;
 pub mod isa;
+mod listing;
+mod lower;
+mod mir;
+mod regalloc;
+mod select;
+mod stats;
+
+pub use stats::Stats;
 
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Listing, Shader};
-use crate::pipeline::Observer;
-use crate::source::SourceMap;
-
-/// What a stage's machine code costs.
-#[derive(Clone, Debug, Default, serde::Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
-pub struct Stats {
-    pub instructions: u32,
-    /// In bytes, without constant data and padding.
-    pub code_size: u32,
-    pub vgprs: u32,
-    pub sgprs: u32,
-    pub spilled_vgprs: u32,
-    /// How many waves fit on one SIMD.
-    pub waves: u32,
-}
+use crate::ir::{Function, Shader, Stage};
+use crate::link::ports::Capture;
+use crate::pipeline::{Observer, Passes};
+use abi::Interface;
+use assemble::Binary;
+use isa::WaveSize;
 
 pub struct Program {
+    /// The instructions, padding, and constant data.
     pub code: Vec<u32>,
     pub stats: Stats,
+    pub interface: Interface,
+    pub wave: WaveSize,
+    code_end: usize,
+    data_start: usize,
+    lines: Vec<finish::Line>,
+    /// What the lines' origins refer to.
+    function: Function,
 }
 
-impl Program {
-    pub fn listing(&self, _: &SourceMap) -> Listing {
-        Listing::default()
-    }
+/// What a stage is compiled for.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub wave: WaveSize,
+    /// No tessellation or geometry shader follows.
+    pub is_rasterized: bool,
+    /// Empty, except for the last stage before the rasteriser.
+    pub capture: &'a Capture,
 }
 
-pub fn compile(_: Shader, _: isa::WaveSize, _: Observer) -> Result<Program, Diagnostic> {
-    Err(Diagnostic::error(None, "this build has no instruction selection"))
-}
-
-impl std::fmt::Display for Stats {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Self { instructions, code_size, vgprs, sgprs, waves, .. } = self;
-        write!(
-            f,
-            "{instructions} instructions, {code_size} bytes, {vgprs} VGPRs, {sgprs} SGPRs, {waves} waves per SIMD"
-        )
-    }
+/// Takes portable IR, with any options.
+pub fn compile(mut shader: Shader, target: Target, observer: Observer) -> Result<Program, Diagnostic> {
+    let wave = target.wave;
+    let mut lowered = lower::lower(&mut Passes::new(&mut shader, observer), target)?;
+    let mut code = select::select(&shader, &mut lowered, wave)?;
+    dead_code::remove_dead_code(&mut code);
+    observer("amd_select");
+    let allocation = regalloc::allocate(&mut code)?;
+    observer("amd_allocate_registers");
+    let interface = Interface { scratch_bytes: code.scratch_bytes, ..lowered.interface };
+    let mut lines = finish::finish(code, &allocation.registers, observer);
+    let Binary { words, code_end, data_start } = assemble::assemble(&mut lines, &lowered.constant_data)?;
+    let invocations = if shader.stage == Stage::Compute { shader.info.local_size().iter().product() } else { 0 };
+    let stats = Stats::new(&lines, code_end, &allocation, &interface, wave, invocations);
+    observer("amd_assemble");
+    Ok(Program { code: words, stats, interface, wave, code_end, data_start, lines, function: shader.function })
 }

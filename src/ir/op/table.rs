@@ -230,8 +230,15 @@ define_ops! {
         quad_swap_horizontal("v") -> "=", None [CONVERGENT QUAD] "Gives the value of the neighbour in x.";
         quad_swap_vertical("v") -> "=", None [CONVERGENT QUAD] "Gives the value of the neighbour in y.";
         quad_swap_diagonal("v") -> "=", None [CONVERGENT QUAD] "Gives the value of the opposite corner.";
-        reduce("v") -> "=", Reduction [CONVERGENT DIVERGENT] "Combines the values of a subgroup or cluster.";
-        inclusive_scan("v") -> "=", Reduction [CONVERGENT DIVERGENT] "Combines the values up to this invocation's.";
-        exclusive_scan("v") -> "=", Reduction [CONVERGENT DIVERGENT] "Combines the values below this invocation's.";
+        reduce("v*") -> "=", Reduction [CONVERGENT DIVERGENT] "Combines the values of a subgroup or cluster.";
+        inclusive_scan("v*") -> "=", Reduction [CONVERGENT DIVERGENT] "Combines the values up to this invocation's.";
+        exclusive_scan("v*") -> "=", Reduction [CONVERGENT DIVERGENT] "Combines the values below this invocation's.";
+
+        // A back end's own instructions. The index is into a table of that back end's; passes know them by kind.
+        target_value("*") -> "v", Index [] "Gives a value that depends on its operands alone.";
+        target_load("*") -> "v", Index [READS] "Reads memory that can change.";
+        target_quad("*") -> "v", Index [CONVERGENT QUAD] "Gives a value that depends on the other pixels of the quad.";
+        target_effect("*") -> "", Index [EFFECT] "Writes memory or outputs.";
+        target_atomic("*") -> "v", Index [EFFECT DIVERGENT] "Changes memory, giving its old value.";
     }
 }

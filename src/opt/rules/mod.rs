@@ -71,19 +71,7 @@ impl RuleSet {
     /// Rewrites an instruction, then what that built, until no rule applies.
     pub fn exhaust(&self, b: &mut Builder, options: &Options, value: Value) -> Option<Value> {
         let (rule, bindings) = self.find(b.shader, options, value)?;
-        let (result, built) = b.aside(|b| rule.build(b, value, &bindings));
-        let mut replaced = SmallVec::<[(Value, Value); 8]>::new();
-        let resolve = |replaced: &[(Value, Value)], value| {
-            replaced.iter().find(|&&(old, _)| old == value).map_or(value, |&(_, new)| new)
-        };
-        for step in built {
-            b.shader.function.args_mut(step).iter_mut().for_each(|arg| *arg = resolve(&replaced, *arg));
-            match self.exhaust(b, options, step) {
-                Some(new) => replaced.push((step, new)),
-                None => b.append(step),
-            }
-        }
-        Some(resolve(&replaced, result))
+        Some(b.then_rewrite(|b| rule.build(b, value, &bindings), |b, step| self.exhaust(b, options, step)))
     }
 }
 

@@ -116,7 +116,7 @@ impl Type {
 }
 
 /// What an atomic instruction does to memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Atomic {
     Swap,
     /// The data is the new value, then the value to compare with.
@@ -200,6 +200,12 @@ bitflags::bitflags! {
 impl Opcode {
     pub const fn format(self) -> Format {
         self.info().format
+    }
+
+    /// The first opcode of a memory format that is `wanted`. Those formats come last in the table.
+    pub fn find(format: Format, wanted: impl Fn(&Info) -> bool) -> Option<Self> {
+        let memory = &Self::ALL[Self::exp as usize..];
+        memory.iter().copied().find(|opcode| opcode.format() == format && wanted(opcode.info()))
     }
 
     /// Whether the opcode has any of `flags`.

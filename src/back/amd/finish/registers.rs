@@ -1,0 +1,74 @@
+//! Sets of physical registers.
+
+use std::ops::{BitAnd, BitOr, BitOrAssign};
+
+use crate::back::amd::isa::{Reg, RegRange};
+
+/// Two words of scalar registers, then four of VGPRs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RegSet([u64; 6]);
+
+impl RegSet {
+    pub const EXEC: Self = Self([0, 3 << (Reg::EXEC.0 - 64), 0, 0, 0, 0]);
+    pub const VCC: Self = Self([0, 3 << (Reg::VCC.0 - 64), 0, 0, 0, 0]);
+    /// The numbered ones, without VCC.
+    pub const SGPRS: Self = Self([u64::MAX, (1 << (Reg::SGPR_COUNT - 64)) - 1, 0, 0, 0, 0]);
+    pub const VGPRS: Self = Self([0, 0, u64::MAX, u64::MAX, u64::MAX, u64::MAX]);
+
+    pub fn insert(&mut self, range: RegRange) {
+        for reg in range.regs().filter(|_| range.first != Reg::NULL) {
+            let bit = usize::from(reg.index()) + if reg.is_vgpr() { 128 } else { 0 };
+            self.0[bit / 64] |= 1 << (bit % 64);
+        }
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        !(self & other).is_empty()
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0.into_iter().fold(0, BitOr::bitor) == 0
+    }
+
+    pub fn len(self) -> u32 {
+        self.0.into_iter().map(u64::count_ones).sum()
+    }
+
+    /// How many SGPRs, and how many VGPRs, it takes to have all of these.
+    pub fn extents(self) -> [u32; 2] {
+        let extent = |words: &[u64]| {
+            words.iter().rposition(|&word| word != 0).map_or(0, |index| 64 * index as u32 + words[index].ilog2() + 1)
+        };
+        [extent(&(self & Self::SGPRS).0), extent(&self.0[2..])]
+    }
+}
+
+impl FromIterator<RegRange> for RegSet {
+    fn from_iter<I: IntoIterator<Item = RegRange>>(ranges: I) -> Self {
+        let mut set = Self::default();
+        ranges.into_iter().for_each(|range| set.insert(range));
+        set
+    }
+}
+
+impl BitAnd for RegSet {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(std::array::from_fn(|index| self.0[index] & other.0[index]))
+    }
+}
+
+impl BitOr for RegSet {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(std::array::from_fn(|index| self.0[index] | other.0[index]))
+    }
+}
+
+impl BitOrAssign for RegSet {
+    fn bitor_assign(&mut self, other: Self) {
+        *self = *self | other;
+    }
+}

@@ -1,0 +1,113 @@
+//! A vertex or evaluation shader as a primitive shader that passes its primitives through: attributes are fetched by
+//! the shader, positions are exported, and other outputs go to the attribute ring in memory.
+
+use super::Context;
+use super::inputs::Slot;
+use crate::back::amd::abi::{Argument, BUFFER_DESCRIPTOR_BYTES, rings};
+use crate::back::amd::intrinsic::Intrinsic;
+use crate::back::amd::isa::{ExportTarget, Opcode};
+use crate::ir::*;
+
+impl Context<'_> {
+    pub(super) fn fetch_attribute(&mut self, b: &mut Builder, slot: &Slot, word: u32) -> Value {
+        let Channel(Varying::Location(location), channel) = slot.at(word) else { return b.word(0) };
+        let descriptor = self.descriptor(
+            b,
+            Argument::VertexBuffers,
+            location * BUFFER_DESCRIPTOR_BYTES,
+            None,
+            BUFFER_DESCRIPTOR_BYTES,
+        );
+        let index = expr!(b, (iadd {self.argument(b, Argument::VertexId)} {self.argument(b, Argument::BaseVertex)}));
+        let (fetch, zero) = (Intrinsic::Element { opcode: Opcode::buffer_load_format_xyzw, offset: 0 }, b.word(0));
+        let attribute = self.emit(b, Op::target_value, fetch, Shape::new(32, 4), &[descriptor, index, zero]);
+        b.channel(attribute, channel)
+    }
+
+    pub(super) fn wrap_vertex_shader(&mut self, b: &mut Builder) {
+        let body = b.restart();
+        let zero = b.word(0);
+        let lane = self.lane(b, zero);
+        if self.target.is_rasterized {
+            let has_primitive = expr!(b, (ult lane {self.argument_bits(b, Argument::WaveInfo, 8, 8)}));
+            b.begin_if(has_primitive);
+            let primitive = self.argument(b, Argument::Primitive);
+            self.export(b, ExportTarget::PRIMITIVE, true, [Some(primitive), None, None, None]);
+            b.end_if();
+        }
+        let lacks_vertex = expr!(b, (uge lane {self.argument_bits(b, Argument::WaveInfo, 0, 8)}));
+        b.emit(Op::terminate_if, Shape::NONE, Imm::None, &[lacks_vertex]);
+        body.into_iter().for_each(|value| b.append(value));
+        let first = expr!(b, (imul {self.argument_bits(b, Argument::WaveInfo, 24, 4)} {self.wave.lanes() as u32}));
+        let index = self.lane(b, first);
+        self.capture(b, index, 0);
+        if self.target.is_rasterized {
+            self.store_parameters(b, index);
+            self.export_positions(b);
+        } else {
+            self.store_record(b, index, index);
+        }
+    }
+
+    fn store_parameters(&mut self, b: &mut Builder, index: Value) {
+        let is_read_later = |varying: &Varying| {
+            !matches!(
+                varying,
+                Varying::Builtin(Builtin::Position | Builtin::PointSize | Builtin::ClipVertex | Builtin::Layer, _)
+            )
+        };
+        self.lowered.interface.parameters = self.outputs.keys().copied().filter(is_read_later).collect();
+        let descriptor = self.descriptor(b, Argument::Rings, rings::ATTRIBUTES, None, BUFFER_DESCRIPTOR_BYTES);
+        let base = expr!(b, (ishl {self.argument_bits(b, Argument::AttributeOffset, 0, 15)} 9));
+        for (varying, offset) in self.lowered.interface.parameters.clone().into_iter().zip((0..).step_by(16)) {
+            let [x, y, z, w] = self.outputs[&varying].map(|word| word.unwrap_or_else(|| b.undef(Shape::WORD)));
+            b.inherit(x);
+            let store = Intrinsic::Element { opcode: Opcode::buffer_store_b128, offset };
+            self.effect(b, store, &[descriptor, index, base, x, y, z, w]);
+        }
+    }
+
+    fn export_positions(&mut self, b: &mut Builder) {
+        let output = |builtin| self.outputs.get(&Varying::Builtin(builtin, 0)).copied().unwrap_or_default();
+        let mut position = output(Builtin::Position);
+        for (word, default) in position.iter_mut().zip([0.0, 0.0, 0.0, 1.0]) {
+            word.get_or_insert_with(|| b.float(32, default));
+        }
+        let viewport = output(Builtin::ViewportIndex)[0].map(|index| expr!(b, (ishl index 16)));
+        let target =
+            output(Builtin::Layer)[0].into_iter().chain(viewport).reduce(|layer, viewport| b.ior(layer, viewport));
+        let miscellany = [output(Builtin::PointSize)[0], None, target, None];
+        let mut exports = vec![(Varying::Builtin(Builtin::Position, 0), position)];
+        exports.extend((miscellany != [None; 4]).then_some((Varying::Builtin(Builtin::PointSize, 0), miscellany)));
+        exports.extend(self.distances(b.shader));
+        for (index, &(varying, words)) in exports.iter().enumerate() {
+            b.inherit(words.into_iter().flatten().next().expect("a word"));
+            let is_last = index + 1 == exports.len();
+            // The last export lets fragment shaders start, and read the ring.
+            if is_last {
+                self.effect(b, Intrinsic::Control(Opcode::s_waitcnt_vscnt, 0), &[]);
+            }
+            self.export(b, ExportTarget::position(index as u8), is_last, words);
+            self.lowered.interface.positions.push(varying);
+        }
+    }
+
+    /// The clip distances, then the cull distances, four to an export.
+    fn distances(&self, shader: &Shader) -> Vec<(Varying, [Option<Value>; 4])> {
+        let words = [Builtin::ClipDistance, Builtin::CullDistance].into_iter().flat_map(|builtin| {
+            let declared = shader.variables.values().find(|variable| variable.decorations.builtin == Some(builtin));
+            let word = move |word: u32| self.outputs.get(&Varying::Builtin(builtin, word / 4))?[word as usize % 4];
+            (0..declared.map_or(0, |variable| shader.types.scalar_count(variable.ty))).map(word)
+        });
+        let words: Vec<_> = words.take(8).collect();
+        let four = |(words, index): (&[Option<Value>], u32)| {
+            (Varying::Builtin(Builtin::ClipDistance, index), std::array::from_fn(|channel| *words.get(channel)?))
+        };
+        words.chunks(4).zip(0..).map(four).filter(|(_, words)| *words != [None; 4]).collect()
+    }
+
+    pub(super) fn export(&mut self, b: &mut Builder, target: ExportTarget, done: bool, words: [Option<Value>; 4]) {
+        let args = words.map(|word| word.unwrap_or_else(|| b.undef(Shape::WORD)));
+        self.effect(b, Intrinsic::Export { target, done }, &args);
+    }
+}

@@ -1,0 +1,132 @@
+//! Gives each bundle the lowest registers that are free wherever it is live, in the order that bundles begin.
+
+use super::coalesce::Bundles;
+use super::liveness::{Liveness, Range, Ranges};
+use crate::back::amd::isa::{Format, Opcode, Reg, Type};
+use crate::back::amd::mir::{Code, File, Operand, Tuple, TupleId, Unit};
+use crate::ir::SideTable;
+
+/// A mask that lives longer than this many positions leaves VCC to others.
+const VCC_LEASE: u32 = 80;
+
+pub type Registers = SideTable<Unit, Option<Reg>>;
+
+#[derive(Clone, Copy, Default)]
+struct Wishes {
+    /// Only VCC can be a lane mask in a short encoding.
+    vcc: bool,
+    /// Pairs of units that would like one register: ours, then another's.
+    partners: [Option<(Unit, Unit)>; 2],
+}
+
+struct Allocator<'a> {
+    code: &'a Code,
+    live: &'a Liveness,
+    bundles: &'a Bundles,
+    registers: Registers,
+    /// By register number.
+    taken: Vec<Ranges>,
+    /// A range of each register that was in the way before, and so probably is again.
+    obstacles: Vec<Range>,
+}
+
+/// Fails with the file that is too small.
+pub fn assign(code: &Code, live: &Liveness, bundles: &Bundles) -> Result<Registers, File> {
+    let (temps, all) = (&code.temps, usize::from(Reg::V0.0 + Reg::VGPR_COUNT));
+    let (registers, taken, obstacles) =
+        (Registers::with_len(temps.units.len()), vec![Ranges::default(); all], vec![Range::default(); all]);
+    let mut allocator = Allocator { code, live, bundles, registers, taken, obstacles };
+    let wishes = allocator.wishes();
+    let start = |tuple: &Tuple| units(tuple).filter_map(|unit| live[unit].hull()).map(|hull| hull.start).min();
+    let outermost = temps.tuples.iter().filter(|&(id, _)| bundles.is_outermost(id));
+    let mut order: Vec<_> = outermost
+        .filter_map(|(id, tuple)| Some((tuple.file == File::WholeWave, tuple.fixed.is_none(), start(tuple)?, id)))
+        .collect();
+    order.sort_unstable();
+
+    let (mut vgprs_end, mut whole_wave_start) = (Reg::V0.0, None);
+    for (.., id) in order {
+        let tuple = &temps.tuples[id];
+        let (first, end) = match tuple.file {
+            File::Sgpr => (0, Reg::SGPR_COUNT),
+            File::Vgpr => (Reg::V0.0, all as u16),
+            File::WholeWave => (*whole_wave_start.get_or_insert(vgprs_end), all as u16),
+        };
+        let reg =
+            tuple.fixed.or_else(|| allocator.choose(tuple, &wishes[id], first..end, vgprs_end)).ok_or(tuple.file)?;
+        for (unit, reg) in units(tuple).zip(reg.range(tuple.dwords.into()).regs()) {
+            allocator.taken[usize::from(reg.0)].absorb(&live[unit]);
+            allocator.registers[unit] = Some(reg);
+            vgprs_end = vgprs_end.max(reg.0 + 1);
+        }
+    }
+    let mut registers = allocator.registers;
+    temps.units.handles().for_each(|unit| registers[unit] = registers[bundles.resolve(temps, unit)]);
+    Ok(registers)
+}
+
+fn units(tuple: &Tuple) -> impl Iterator<Item = Unit> + use<> {
+    Operand::Temp(tuple.first, tuple.dwords).units()
+}
+
+impl Allocator<'_> {
+    fn wishes(&self) -> SideTable<TupleId, Wishes> {
+        let temps = &self.code.temps;
+        let mut wishes = SideTable::<TupleId, Wishes>::with_len(temps.tuples.len());
+        let resolve = |operand: Operand| operand.units().next().map(|unit| self.bundles.resolve(temps, unit));
+        for inst in self.code.insts() {
+            let info = inst.opcode.info();
+            let masks = inst
+                .defs
+                .iter()
+                .zip(info.defs)
+                .chain(inst.srcs.iter().zip(info.srcs))
+                .filter(|(_, ty)| **ty == Type::Mask);
+            if matches!(info.format, Format::Vop2 | Format::Vopc) {
+                masks.filter_map(|(&mask, _)| resolve(mask)).for_each(|mask| wishes[temps.units[mask]].vcc = true);
+            }
+            // A multiply-add into its addend has a short encoding.
+            let is_fma = matches!(inst.opcode, Opcode::v_fma_f32 | Opcode::v_fma_f16);
+            let ends = if is_fma { Some((inst.defs[0], inst.srcs[2])) } else { inst.as_move() };
+            let Some((to, from)) = ends.and_then(|(to, from)| resolve(to).zip(resolve(from))) else { continue };
+            for (ours, theirs) in [(to, from), (from, to)] {
+                let free = wishes[temps.units[ours]].partners.iter_mut().find(|partner| partner.is_none());
+                if let Some(partner) =
+                    free.filter(|_| ours != theirs && temps.file(ours) == temps.file(theirs) && (ours == to || !is_fma))
+                {
+                    *partner = Some((ours, theirs));
+                }
+            }
+        }
+        wishes
+    }
+
+    fn choose(&mut self, tuple: &Tuple, wishes: &Wishes, file: std::ops::Range<u16>, vgprs_end: u16) -> Option<Reg> {
+        let dwords = u16::from(tuple.dwords);
+        let is_brief = |hull: Range| hull.end - hull.start <= VCC_LEASE;
+        if wishes.vcc
+            && dwords <= 2
+            && self.live[tuple.first].hull().is_some_and(is_brief)
+            && self.is_free(tuple, Reg::VCC.0)
+        {
+            return Some(Reg::VCC);
+        }
+        let alignment = if tuple.file == File::Sgpr { dwords.min(4) } else { 1 };
+        let wished = wishes.partners.map(|partner| {
+            let (ours, theirs) = partner?;
+            let first = self.registers[theirs]?.0.checked_sub(self.code.temps.locate(ours).1.into())?;
+            (first >= file.start && first + dwords <= file.end.min(vgprs_end) && first.is_multiple_of(alignment))
+                .then_some(first)
+        });
+        let any = (file.start..(file.end + 1).saturating_sub(dwords)).step_by(alignment.into());
+        wished.into_iter().flatten().chain(any).find(|&first| self.is_free(tuple, first)).map(Reg)
+    }
+
+    fn is_free(&mut self, tuple: &Tuple, first: u16) -> bool {
+        units(tuple).zip(usize::from(first)..).all(|(unit, reg)| {
+            let ranges = &self.live[unit];
+            !ranges.0.first().is_some_and(|range| range.overlaps(self.obstacles[reg]))
+                && self.taken[reg].conflict(ranges).inspect(|&obstacle| self.obstacles[reg] = obstacle).is_none()
+        })
+    }
+}

@@ -1,0 +1,135 @@
+//! Where each unit is live, as ranges of positions in the layout. An instruction reads at twice its index, and
+//! writes just after.
+
+use smallvec::SmallVec;
+
+use crate::back::amd::isa::Opcode;
+use crate::back::amd::mir::{BlockId, Code, File, Unit};
+use crate::ir::SideTable;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Range {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Range {
+    pub fn overlaps(self, other: Self) -> bool {
+        self.start < other.end && other.start < self.end
+    }
+}
+
+/// Sorted, and apart from each other.
+#[derive(Clone, Debug, Default)]
+pub struct Ranges(pub SmallVec<[Range; 2]>);
+
+impl Ranges {
+    pub fn hull(&self) -> Option<Range> {
+        Some(Range { start: self.0.first()?.start, end: self.0.last()?.end })
+    }
+
+    /// Where a range would be inserted. That is usually the end.
+    fn place_of(&self, range: Range) -> usize {
+        match self.0.last() {
+            Some(last) if last.end > range.start => self.0.partition_point(|ours| ours.end <= range.start),
+            _ => self.0.len(),
+        }
+    }
+
+    /// One of our ranges that overlaps one of `other`'s.
+    pub fn conflict(&self, other: &Self) -> Option<Range> {
+        other
+            .0
+            .iter()
+            .find_map(|&theirs| self.0.get(self.place_of(theirs)).copied().filter(|ours| ours.overlaps(theirs)))
+    }
+
+    /// Takes in ranges with which there is no conflict.
+    pub fn absorb(&mut self, other: &Self) {
+        for &range in &other.0 {
+            let index = self.place_of(range);
+            match self.0[..index].last_mut() {
+                Some(before) if before.end == range.start => before.end = range.end,
+                _ => self.0.insert(index, range),
+            }
+        }
+    }
+}
+
+pub type Liveness = SideTable<Unit, Ranges>;
+
+pub fn liveness(code: &Code) -> Liveness {
+    let live_out = live_out(code);
+    let mut ranges = Liveness::with_len(code.temps.units.len());
+    let mut end = 2 * code.insts().count() as u32;
+    // Ranges are found last first. A unit's newest range starts with its block until a definition cuts it short.
+    for &block in code.layout.iter().rev() {
+        let insts = &code.blocks[block].insts;
+        let start = end - 2 * insts.len() as u32;
+        let extend = |Ranges(ranges): &mut Ranges, end: u32| match ranges.last_mut() {
+            Some(newest) if newest.start <= end => newest.start = start,
+            _ if start == end => {}
+            _ => ranges.push(Range { start, end }),
+        };
+        live_out[block].iter().for_each(|&unit| extend(&mut ranges[unit], end));
+        for inst in insts.iter().rev() {
+            end -= 2;
+            for unit in inst.written_units() {
+                match ranges[unit].0.last_mut() {
+                    Some(newest) if newest.start <= end => newest.start = end + 1,
+                    _ => ranges[unit].0.push(Range { start: end + 1, end: end + 2 }),
+                }
+            }
+            // These may write part of their result before they have read all their sources.
+            let clobbers_early = matches!(inst.opcode, Opcode::v_mad_u64_u32 | Opcode::v_mad_i64_i32);
+            inst.read_units().for_each(|unit| extend(&mut ranges[unit], end + 1 + u32::from(clobbers_early)));
+        }
+    }
+    code.temps.units.handles().for_each(|unit| ranges[unit].0.reverse());
+    ranges
+}
+
+/// Follows each unit back from the blocks that read it to those that write it.
+fn live_out(code: &Code) -> SideTable<BlockId, Vec<Unit>> {
+    let mut live_out = SideTable::<BlockId, Vec<Unit>>::with_len(code.blocks.len());
+    let mut last_writer = SideTable::<Unit, Option<BlockId>>::with_len(code.temps.units.len());
+    let (mut exposed, mut written) = (Vec::new(), Vec::new());
+    for &block in &code.layout {
+        for inst in &code.blocks[block].insts {
+            exposed
+                .extend(inst.read_units().filter(|&unit| last_writer[unit] != Some(block)).map(|unit| (unit, block)));
+            written.extend(
+                inst.written_units()
+                    .filter(|&unit| last_writer[unit].replace(block) != Some(block))
+                    .map(|unit| (unit, block)),
+            );
+        }
+    }
+    exposed.sort_unstable();
+    let mut is_exposed = SideTable::<Unit, bool>::with_len(code.temps.units.len());
+    exposed.iter().for_each(|&(unit, _)| is_exposed[unit] = true);
+    written.retain(|&(unit, _)| is_exposed[unit]);
+    written.sort_unstable();
+
+    let mut writes = SideTable::<BlockId, Option<Unit>>::with_len(code.blocks.len());
+    let (mut written, mut work) = (written.into_iter().peekable(), Vec::new());
+    for reads in exposed.chunk_by(|a, b| a.0 == b.0) {
+        let unit = reads[0].0;
+        while let Some((_, block)) = written.next_if(|&(next, _)| next == unit) {
+            writes[block] = Some(unit);
+        }
+        work.extend(reads.iter().map(|&(_, block)| block));
+        while let Some(block) = work.pop() {
+            let block = &code.blocks[block];
+            for &predecessor in
+                if code.temps.file(unit) == File::Vgpr { &block.lane_predecessors } else { &block.wave_predecessors }
+            {
+                if live_out[predecessor].last() != Some(&unit) {
+                    live_out[predecessor].push(unit);
+                    work.extend((writes[predecessor] != Some(unit)).then_some(predecessor));
+                }
+            }
+        }
+    }
+    live_out
+}

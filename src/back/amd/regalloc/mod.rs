@@ -1,0 +1,42 @@
+//! Register allocation over live ranges with holes: coalesce, assign, and spill if that fails.
+
+mod assign;
+mod coalesce;
+mod liveness;
+mod spill;
+
+pub use assign::Registers;
+
+use super::isa::Reg;
+use super::mir::{Code, File};
+use crate::diagnostic::Diagnostic;
+
+/// Each time a file proves too small, this many more of its registers are kept clear, for tuples and reloads.
+const MARGIN: u32 = 12;
+
+pub struct Allocation {
+    pub registers: Registers,
+    pub spilled_sgprs: u32,
+    pub spilled_vgprs: u32,
+}
+
+pub fn allocate(code: &mut Code) -> Result<Allocation, Diagnostic> {
+    let (mut limits, mut spilled) = ([Reg::SGPR_COUNT, Reg::VGPR_COUNT].map(u32::from), [0; 2]);
+    loop {
+        let mut live = liveness::liveness(code);
+        let bundles = coalesce::coalesce(code, &mut live);
+        let (file, index) = match assign::assign(code, &live, &bundles) {
+            Ok(registers) => return Ok(Allocation { registers, spilled_sgprs: spilled[0], spilled_vgprs: spilled[1] }),
+            Err(File::Sgpr) => (File::Sgpr, 0),
+            Err(File::Vgpr | File::WholeWave) => (File::Vgpr, 1),
+        };
+        limits[index] -= MARGIN;
+        if limits[index] < 2 * MARGIN {
+            return Err(Diagnostic::error(
+                None,
+                "the shader needs more registers than gfx1100 has, even with spilling",
+            ));
+        }
+        spilled[index] += spill::spill(code, &liveness::liveness(code), file, limits[index]);
+    }
+}

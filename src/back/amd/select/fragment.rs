@@ -1,0 +1,123 @@
+//! Interpolation, whole-quad mode, discards and exports.
+//!
+//! A fragment shader starts with the helper lanes of its quads switched on, if anything needs them, and switches
+//! them off after the last statement that does. Until then a discarded lane becomes a helper, so that derivatives
+//! after an alpha test are still right.
+
+use super::Selector;
+use crate::back::amd::intrinsic::Intrinsic;
+use crate::back::amd::isa::{Dpp, DppControl, ExportTarget, Opcode};
+use crate::back::amd::mir::{File, Operand};
+use crate::ir::{Attributes, Op, Stage, Value};
+
+const EXEC: Operand = Operand::EXEC;
+
+#[derive(Default)]
+pub struct Quads {
+    /// In whole-quad mode: the lanes that are not helpers.
+    live: Option<Operand>,
+    /// The last statement of the outermost region that needs whole quads.
+    last_user: Option<Value>,
+    /// A discard guards a loop that helpers might never leave, so discarded lanes must really stop.
+    must_terminate: bool,
+}
+
+impl Selector<'_> {
+    pub fn enter_whole_quad_mode(&mut self) {
+        if self.stage != Stage::Fragment {
+            return;
+        }
+        let (function, mut has_terminated) = (self.function, false);
+        let mut loop_follows_terminate = false;
+        for &statement in &function.regions[function.body] {
+            let mut needs_quads = false;
+            let mut visit = |value: Value| {
+                let is_parameter =
+                    |arg: &Value| matches!(self.intrinsics.of(function, *arg), Some(Intrinsic::Parameter { .. }));
+                let op = function[value].op;
+                needs_quads |= op.is(Attributes::QUAD)
+                    || (op == Op::target_value && function.args(value).first().is_some_and(is_parameter));
+                has_terminated |= op == Op::terminate_if;
+                loop_follows_terminate |= op == Op::r#continue && has_terminated;
+            };
+            visit(statement);
+            function
+                .control(statement)
+                .iter()
+                .flat_map(|control| &control.regions)
+                .for_each(|&inner| function.walk(inner, &mut visit));
+            if needs_quads {
+                (self.quads.last_user, self.quads.must_terminate) = (Some(statement), loop_follows_terminate);
+            }
+        }
+        if self.quads.last_user.is_some() {
+            self.quads.live = Some(self.mask_op(Opcode::s_mov_b32, &[EXEC]));
+            self.mask_op_to(Opcode::s_wqm_b32, EXEC, &[EXEC]);
+        }
+    }
+
+    pub fn leave_whole_quad_mode_after(&mut self, statement: Value) {
+        if let Some(live) = self.quads.live.take_if(|_| self.quads.last_user == Some(statement)) {
+            self.mask_op_to(Opcode::s_mov_b32, EXEC, &[live]);
+        }
+    }
+
+    pub fn discards_remove_lanes(&self) -> bool {
+        self.quads.live.is_none() || self.quads.must_terminate
+    }
+
+    pub fn discard(&mut self, value: Value) {
+        let condition = self.args(value)[0];
+        let Some(live) = self.quads.live else { return self.remove_lanes(condition) };
+        let discarded = self.active_lanes_where(condition);
+        self.mask_op_to(Opcode::s_and_not1_b32, live, &[live, discarded]);
+        self.branch(Opcode::s_cbranch_scc0, self.flow.early_exit);
+        if self.quads.must_terminate && self.op(value) == Op::terminate_if {
+            self.remove_lanes(condition);
+        }
+    }
+
+    pub fn helpers(&mut self) -> Operand {
+        self.quads.live.map_or(Operand::ZERO, |live| self.mask_op(Opcode::s_not_b32, &[live]))
+    }
+
+    /// Runs something that helpers must not do.
+    pub fn without_helpers(&mut self, emit: impl FnOnce(&mut Self)) {
+        let saved = self.quads.live.map(|live| self.mask_op(Opcode::s_and_saveexec_b32, &[live]));
+        emit(self);
+        saved.inspect(|&saved| self.mask_op_to(Opcode::s_mov_b32, EXEC, &[saved]));
+    }
+
+    pub fn parameter(&mut self, primitive_mask: Value, attribute: u8, channel: u8, is_shared: bool) -> Operand {
+        self.set_m0(primitive_mask);
+        let result = self.temp(if is_shared { File::WholeWave } else { File::Vgpr }, 1);
+        let modifiers = &mut self.push(Opcode::lds_param_load, &[result], &[]).modifiers;
+        (modifiers.attribute, modifiers.channel) = (attribute, channel);
+        result
+    }
+
+    /// The first lane of each quad holds the provoking vertex's value.
+    pub fn flat_input(&mut self, parameter: Value) -> Operand {
+        let result = self.valu(Opcode::v_mov_b32, [self.get(parameter)]);
+        self.last().modifiers.dpp = Some(Dpp { fetch_inactive: true, ..Dpp::new(DppControl::quad_perm([0; 4])) });
+        result
+    }
+
+    pub fn export(&mut self, words: &[Value], target: ExportTarget, done: bool) -> Operand {
+        let sources = [0, 1, 2, 3].map(|index| match self.operands[words[index]] {
+            Operand::Off => Operand::Off,
+            word => self.in_vgprs(word, 1),
+        });
+        let modifiers = &mut self.push(Opcode::exp, &[], &sources).modifiers;
+        (modifiers.target, modifiers.done) = (target, done);
+        Operand::Off
+    }
+
+    /// A wave without pixels must still say so.
+    pub fn export_nothing(&mut self) {
+        if self.stage == Stage::Fragment {
+            self.mask_op_to(Opcode::s_mov_b32, EXEC, &[Operand::ZERO]);
+            self.push(Opcode::exp, &[], &[Operand::Off; 4]).modifiers.done = true;
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Inputs and outputs under the names that an application knows them by, with the words that they occupy.
+
+use super::leaves;
+use super::xfb::Xfb;
+use crate::ir::{Channel, LayoutRules, Mode, Packing, Shader, Type, VaryingScalar};
+
+/// A leaf of an input or output.
+#[derive(Clone, Debug)]
+pub struct NamedVarying {
+    pub name: String,
+    pub scalars: Vec<VaryingScalar>,
+    /// Of an array; otherwise 1.
+    pub length: u32,
+    pub is_patch: bool,
+    pub is_per_vertex: bool,
+}
+
+pub fn named_varyings(shader: &Shader, mode: Mode) -> Vec<NamedVarying> {
+    let (types, mut found) = (&shader.types, Vec::new());
+    for variable in shader.variables.values().filter(|variable| variable.mode == mode) {
+        let (ty, mut scalars) = (shader.varying_type(variable), shader.varying_scalars(variable).into_iter());
+        let block =
+            types.as_struct(types.without_arrays(ty)).filter(|block| block.is_block && !variable.name.is_empty());
+        leaves::walk(
+            types,
+            block.map_or(&variable.name, |block| &block.name),
+            ty,
+            LayoutRules::new(Packing::Scalar),
+            &mut |leaf| {
+                found.push(NamedVarying {
+                    name: leaf.name.clone(),
+                    scalars: scalars.by_ref().take(types.scalar_count(leaf.ty) as usize).collect(),
+                    length: if let Type::Array { length, .. } = types[leaf.ty] { length } else { 1 },
+                    is_patch: variable.decorations.patch,
+                    is_per_vertex: variable.decorations.per_vertex,
+                });
+            },
+        );
+    }
+    found
+}
+
+/// The scalars of a leaf, or of one element if the name ends in a subscript.
+pub fn find_scalars<'a>(varyings: &'a [NamedVarying], name: &str) -> Option<&'a [VaryingScalar]> {
+    let named = |name: &str| varyings.iter().find(|varying| varying.name == name);
+    named(name).map(|whole| &whole.scalars[..]).or_else(|| {
+        let (stem, index) = name.strip_suffix(']')?.rsplit_once('[')?;
+        let array = named(stem)?;
+        array.scalars.chunks((array.scalars.len() / array.length.max(1) as usize).max(1)).nth(index.parse().ok()?)
+    })
+}
+
+/// Transform feedback, word by word.
+#[derive(Clone, Debug, Default)]
+pub struct Capture {
+    pub strides: [u32; 4],
+    pub streams: [u32; 4],
+    /// By buffer and offset.
+    pub words: Vec<CapturedWord>,
+    /// The name of a captured output whose scalars are narrower than a word, which nothing can store yet.
+    pub narrow: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct CapturedWord {
+    pub channel: Channel,
+    pub buffer: usize,
+    pub offset: u32,
+}
+
+impl Capture {
+    /// `shader` is the stage that is captured, as the linker left it.
+    pub fn of(shader: &Shader, xfb: &Xfb) -> Self {
+        let mut capture = Self::default();
+        if xfb.varyings.is_empty() {
+            return capture;
+        }
+        for buffer in &xfb.buffers {
+            (capture.strides[buffer.index as usize], capture.streams[buffer.index as usize]) =
+                (buffer.stride, buffer.stream);
+        }
+        let outputs = named_varyings(shader, Mode::Out);
+        for varying in &xfb.varyings {
+            let scalars = find_scalars(&outputs, &varying.name).unwrap_or_default();
+            if scalars.iter().any(|scalar| scalar.scalar.bytes() < 4) {
+                capture.narrow = Some(varying.name.clone());
+            }
+            let placed = scalars.iter().flat_map(|scalar| scalar.channels()).zip((varying.offset..).step_by(4));
+            capture.words.extend(placed.map(|(channel, offset)| CapturedWord {
+                channel,
+                buffer: varying.buffer as usize,
+                offset,
+            }));
+        }
+        capture
+    }
+}
