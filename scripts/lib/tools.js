@@ -124,7 +124,7 @@ export function browsers(...wanted) {
 
 /** What the native tests check the compiler against. */
 const REFERENCES = [
-  ...["llvm-22", "clang-22", "spirv-tools", "piglit"],
+  ...["llvm-22", "clang-22", "spirv-tools", "glslang-tools", "piglit"],
   ...["mesa-vulkan-drivers", "libegl-mesa0", "libgl1-mesa-dri", "libgles2"],
 ];
 

@@ -2,8 +2,9 @@
 
 use super::request::resolve_options;
 use super::result::{Locations, report};
-use super::{Compiled, Emit, Env, Request, StageOutput};
-use crate::back::amd;
+use super::{Compiled, Emit, Env, Request, StageOutput, Xfb};
+use crate::back::typed::Written;
+use crate::back::{self, amd};
 use crate::diagnostic::Diagnostic;
 pub use crate::front::glsl::Includes;
 use crate::front::glsl::{self, Unit};
@@ -111,13 +112,19 @@ impl<'a> Job<'a> {
         let wave = self.request.wave_size()?;
         let Some((shaders, linked)) = self.link(observer)? else { return Ok(()) };
         for ((is_rasterized, capture), shader) in linked.destinations(&shaders).into_iter().zip(shaders) {
-            compiled.stages.push(self.stage(shader, amd::Target { wave, is_rasterized, capture: &capture }, observer));
+            let target = amd::Target { wave, is_rasterized, capture: &capture };
+            compiled.stages.push(self.stage(shader, target, is_rasterized.then_some(&linked.xfb), observer));
         }
         (compiled.xfb, compiled.layout) = (Some(linked.xfb), Some(linked.layout));
         Ok(())
     }
 
-    fn stage(&mut self, mut shader: Shader, target: amd::Target, observer: Observer) -> StageOutput {
+    fn accept<T>(&mut self, written: Written<T>) -> Option<T> {
+        self.diagnostics.extend(written.diagnostics);
+        written.output
+    }
+
+    fn stage(&mut self, mut shader: Shader, target: amd::Target, xfb: Option<&Xfb>, observer: Observer) -> StageOutput {
         let wants = |emit| self.request.wants(emit);
         let (mut output, mut locations) = (StageOutput::new(shader.stage), Locations::default());
         if self.request.emit.as_ref().is_some_and(Vec::is_empty) {
@@ -127,6 +134,12 @@ impl<'a> Job<'a> {
         if wants(Emit::Ir) {
             (output.ir, output.ir_lines) = locations.split(ir::print(&shader), &self.sources);
             observer("print_ir");
+        }
+        if wants(Emit::Spirv) {
+            output.spirv = self.accept(back::spirv::write(shader.clone(), xfb, observer));
+        }
+        if wants(Emit::Glsl) {
+            output.glsl = self.accept(back::glsl::write(shader.clone(), observer));
         }
         if wants(Emit::Asm) || wants(Emit::Bin) {
             match amd::compile(shader, target, observer) {

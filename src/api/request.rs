@@ -117,6 +117,10 @@ pub enum Emit {
     Asm,
     /// Machine code, with its statistics and no listing.
     Bin,
+    /// A module for Vulkan 1.2.
+    Spirv,
+    /// GLSL 4.50 that can replace the source.
+    Glsl,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantArray, Deserialize)]

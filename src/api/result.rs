@@ -36,12 +36,14 @@ pub struct StageOutput {
     /// The machine code as 32-bit words.
     pub bin: Option<Vec<u32>>,
     pub stats: Option<Stats>,
+    pub spirv: Option<Vec<u32>>,
+    pub glsl: Option<String>,
 }
 
 impl StageOutput {
     pub(super) fn new(stage: Stage) -> Self {
-        let (ir, ir_lines, asm, asm_lines, locations, bin, stats) = Default::default();
-        Self { stage, ir, ir_lines, asm, asm_lines, locations, bin, stats }
+        let (ir, ir_lines, asm, asm_lines, locations, bin, stats, spirv, glsl) = Default::default();
+        Self { stage, ir, ir_lines, asm, asm_lines, locations, bin, stats, spirv, glsl }
     }
 }
 

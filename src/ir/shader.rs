@@ -204,6 +204,9 @@ properties! {
         has_xfb_qualifiers: bool,
         /// The stride that the source declares for each buffer.
         xfb_strides: [Option<u32>; 4],
+
+        /// The binding in set 0 that the linker keeps free for the default block, for APIs that must bind it.
+        default_block_descriptor: Option<u32>,
     }
 }
 

@@ -17,3 +17,4 @@ mod varyings;
 pub mod xfb;
 
 pub use program::{Linked, Settings, link};
+pub use resources::descriptor_count;

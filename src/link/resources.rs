@@ -199,6 +199,10 @@ fn assign_descriptors(shaders: &mut [Shader], resources: &[Resource]) {
         resource
             .decorate(shaders, |decorations| (decorations.set, decorations.descriptor) = (Some(set), Some(descriptor)));
     }
+    if resources.iter().any(|resource| is_in_default_block(resource.first(shaders))) {
+        let free = (next.get(&0).copied().unwrap_or(0)..).find(|&binding| !taken.contains(&(0, binding)));
+        shaders.iter_mut().for_each(|shader| shader.info.default_block_descriptor = free);
+    }
 }
 
 pub fn is_in_default_block(variable: Declaration) -> bool {

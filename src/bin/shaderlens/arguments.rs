@@ -65,6 +65,10 @@ pub enum Output {
     Ir,
     /// Machine code
     Bin,
+    /// A SPIR-V module for Vulkan
+    Spirv,
+    /// GLSL that can replace the source
+    Glsl,
     /// The transform-feedback layout
     Xfb,
     /// Blocks, samplers, images, inputs and outputs

@@ -91,10 +91,12 @@ fn compile(program: &Program, output: Output, json: bool, folder: Option<&Path>)
         Output::Asm => (Emit::Asm, "s"),
         Output::Ir => (Emit::Ir, "ir"),
         Output::Bin => (Emit::Bin, "bin"),
+        Output::Spirv => (Emit::Spirv, "spv"),
+        Output::Glsl => (Emit::Glsl, "glsl"),
         Output::Xfb => return describe(program, "xfb", |linked| linked.xfb, json, folder),
         Output::Layout => return describe(program, "layout", |linked| linked.layout, json, folder),
     };
-    if output == Output::Bin && folder.is_none() && !json {
+    if matches!(output, Output::Bin | Output::Spirv) && folder.is_none() && !json {
         return Err(Failure::Usage("this output is not text; pass -o DIR or --json".into()));
     }
     let compiled = build(program, &request(program, &program.files, &[emit])?);
@@ -129,8 +131,8 @@ fn describe<T: Display + Serialize>(
 
 /// The one output that was asked of a stage.
 fn bytes(stage: &StageOutput) -> Vec<u8> {
-    let text = [&stage.ir, &stage.asm].into_iter().flatten().flat_map(|text| text.bytes());
-    let words = [&stage.bin].into_iter().flatten().flatten().flat_map(|word| word.to_le_bytes());
+    let text = [&stage.ir, &stage.asm, &stage.glsl].into_iter().flatten().flat_map(|text| text.bytes());
+    let words = [&stage.bin, &stage.spirv].into_iter().flatten().flatten().flat_map(|word| word.to_le_bytes());
     text.chain(words).collect()
 }
 

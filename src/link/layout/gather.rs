@@ -54,7 +54,7 @@ fn default_block(shaders: &[Shader], resources: &[Resource]) -> Option<Block> {
         packing: DEFAULT_BLOCK_RULES.packing.into(),
         array_size: 1,
         size: size.next_multiple_of(16),
-        slot: None,
+        slot: shaders[0].info.default_block_descriptor.map(|descriptor| Slot { set: 0, binding: None, descriptor }),
         stages,
         members,
         declaration: None,

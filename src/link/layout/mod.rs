@@ -35,7 +35,7 @@ pub struct Block {
     pub array_size: u32,
     /// In bytes, without an array that is sized at run time.
     pub size: u32,
-    /// The default block and push constants have none.
+    /// Push constants have none.
     pub slot: Option<Slot>,
     /// The stages that declare it.
     pub stages: Vec<Stage>,

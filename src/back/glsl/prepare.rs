@@ -1,0 +1,54 @@
+//! Rewrites what GLSL alone cannot say.
+
+use crate::back::typed::{expand, split};
+use crate::ir::*;
+use crate::opt;
+use crate::pipeline::Passes;
+
+pub fn prepare(passes: &mut Passes) {
+    expand(passes);
+    if passes.run("prepare_glsl", |shader| rewrite(shader, instruction)) {
+        passes.run("opt_dce", opt::dead_code);
+    }
+}
+
+fn instruction(b: &mut Builder, value: Value) -> Action {
+    match b.function()[value] {
+        // `&&` and `||` take no vectors.
+        Inst { op: op @ (Op::iand | Op::ior), shape: Shape { bits: 1, components: 2.. }, .. } => {
+            Action::Replace(split(b, value, |b, args| b.alu(op, args)))
+        }
+        Inst { op: Op::load_deref | Op::store_deref, .. } => index_by_constants(b, value).unwrap_or(Action::Keep),
+        _ => Action::Keep,
+    }
+}
+
+/// The arrays inside `gl_in` and `gl_out` take only constant indices unless the block is redeclared, and a
+/// redeclaration would have to be the same in the neighbouring stage. So each element is tried in turn.
+fn index_by_constants(b: &mut Builder, access: Value) -> Option<Action> {
+    let (Inst { op, shape, imm, .. }, mut args) = (b.function()[access], b.function().copy_args(access));
+    let decorations = &b.shader.variables[b.shader.root_variable(args[0])?].decorations;
+    decorations.builtin.filter(|_| decorations.per_vertex)?;
+    let path = b.shader.deref_path(args[0]);
+    let [_, array, element, ref inner @ ..] = path[..] else { return None };
+    let Type::Array { length, .. } = b.shader.types[b.shader.pointee(array).ty] else { return None };
+    let index = Some(b.function().args(element)[1]).filter(|&index| b.function().constant(index).is_none())?;
+    let mut loaded = Vec::new();
+    for position in 0..length {
+        let position = b.word(position);
+        let element = b.deref_array(array, position);
+        args[0] = inner.iter().fold(element, |parent, &link| b.deref_array(parent, b.function().args(link)[1]));
+        if op == Op::load_deref {
+            loaded.push(b.load(args[0]));
+        } else {
+            let is_chosen = b.ieq(index, position);
+            b.begin_if(is_chosen);
+            b.emit(op, shape, imm, &args);
+            b.end_if();
+        }
+    }
+    if loaded.is_empty() {
+        return Some(Action::Remove);
+    }
+    Some(Action::Replace(b.select(&loaded, index)))
+}
