@@ -34,6 +34,11 @@ impl Version {
         self.number >= if self.es { es } else { desktop }
     }
 
+    /// Desktop drivers have always had rectangle textures on without being asked.
+    pub fn default_extensions(self) -> Extensions {
+        Extensions::of(if self.es { &[] } else { &[Extension::ARB_texture_rectangle] })
+    }
+
     fn directive(self) -> String {
         format!("`#version {}{}`", self.number, if self.es && self.number > 100 { " es" } else { "" })
     }

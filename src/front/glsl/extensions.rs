@@ -27,40 +27,39 @@ extensions! {
     desktop {
         AMD_conservative_depth ARB_ES3_1_compatibility ARB_arrays_of_arrays ARB_compatibility ARB_compute_shader
         ARB_conservative_depth ARB_cull_distance ARB_derivative_control ARB_draw_buffers ARB_draw_instanced
-        ARB_enhanced_layouts ARB_explicit_attrib_location ARB_explicit_uniform_location
-        ARB_fragment_coord_conventions ARB_fragment_layer_viewport ARB_gpu_shader5 ARB_gpu_shader_fp64
-        ARB_gpu_shader_int64 ARB_sample_shading ARB_separate_shader_objects ARB_shader_atomic_counter_ops
-        ARB_shader_atomic_counters ARB_shader_ballot ARB_shader_bit_encoding ARB_shader_draw_parameters
-        ARB_shader_group_vote ARB_shader_image_load_store ARB_shader_image_size ARB_shader_precision
-        ARB_shader_storage_buffer_object ARB_shader_subroutine ARB_shader_texture_image_samples
-        ARB_shader_texture_lod ARB_shading_language_420pack ARB_shading_language_packing
-        ARB_sparse_texture_clamp ARB_tessellation_shader ARB_texture_cube_map_array ARB_texture_gather
-        ARB_texture_multisample ARB_texture_query_levels ARB_texture_query_lod ARB_texture_rectangle
-        ARB_uniform_buffer_object ARB_vertex_attrib_64bit ARB_viewport_array EXT_texture_array
+        ARB_enhanced_layouts ARB_explicit_attrib_location ARB_explicit_uniform_location ARB_fragment_coord_conventions
+        ARB_fragment_layer_viewport ARB_gpu_shader5 ARB_gpu_shader_fp64 ARB_gpu_shader_int64 ARB_sample_shading
+        ARB_separate_shader_objects ARB_shader_atomic_counter_ops ARB_shader_atomic_counters ARB_shader_ballot
+        ARB_shader_bit_encoding ARB_shader_draw_parameters ARB_shader_group_vote ARB_shader_image_load_store
+        ARB_shader_image_size ARB_shader_precision ARB_shader_storage_buffer_object ARB_shader_subroutine
+        ARB_shader_texture_image_samples ARB_shader_texture_lod ARB_shading_language_420pack
+        ARB_shading_language_include ARB_shading_language_packing ARB_sparse_texture_clamp ARB_tessellation_shader
+        ARB_texture_cube_map_array ARB_texture_gather ARB_texture_multisample ARB_texture_query_levels
+        ARB_texture_query_lod ARB_texture_rectangle ARB_uniform_buffer_object ARB_vertex_attrib_64bit
+        ARB_viewport_array EXT_texture_array
     }
     es {
-        EXT_draw_buffers EXT_frag_depth EXT_geometry_shader EXT_gpu_shader5 EXT_shader_io_blocks
-        EXT_shader_non_constant_global_initializers EXT_shader_texture_lod EXT_shadow_samplers EXT_tessellation_shader EXT_texture_cube_map_array
-        OES_geometry_shader OES_gpu_shader5 OES_shader_io_blocks OES_shader_multisample_interpolation
-        OES_standard_derivatives OES_tessellation_shader OES_texture_3D OES_texture_cube_map_array
+        ANGLE_clip_cull_distance ANGLE_multi_draw EXT_draw_buffers EXT_frag_depth EXT_geometry_shader EXT_gpu_shader5
+        EXT_shader_io_blocks EXT_shader_non_constant_global_initializers EXT_shader_texture_lod EXT_shadow_samplers
+        EXT_tessellation_shader EXT_texture_cube_map_array OES_geometry_shader OES_gpu_shader5 OES_shader_io_blocks
+        OES_shader_multisample_interpolation OES_standard_derivatives OES_tessellation_shader OES_texture_3D
+        OES_texture_cube_map_array
     }
     both {
         AMD_shader_trinary_minmax EXT_buffer_reference EXT_buffer_reference_uvec2 EXT_control_flow_attributes
         EXT_debug_printf EXT_demote_to_helper_invocation EXT_multiview EXT_nonuniform_qualifier
-        EXT_samplerless_texture_functions EXT_scalar_block_layout EXT_shader_16bit_storage
-        EXT_shader_8bit_storage EXT_shader_explicit_arithmetic_types
-        EXT_shader_explicit_arithmetic_types_float16 EXT_shader_explicit_arithmetic_types_float32
-        EXT_shader_explicit_arithmetic_types_float64 EXT_shader_explicit_arithmetic_types_int16
-        EXT_shader_explicit_arithmetic_types_int32 EXT_shader_explicit_arithmetic_types_int64
-        EXT_shader_explicit_arithmetic_types_int8 EXT_shader_framebuffer_fetch EXT_shader_image_load_formatted
-        EXT_shader_integer_mix
+        EXT_samplerless_texture_functions EXT_scalar_block_layout EXT_shader_16bit_storage EXT_shader_8bit_storage
+        EXT_shader_explicit_arithmetic_types EXT_shader_explicit_arithmetic_types_float16
+        EXT_shader_explicit_arithmetic_types_float32 EXT_shader_explicit_arithmetic_types_float64
+        EXT_shader_explicit_arithmetic_types_int16 EXT_shader_explicit_arithmetic_types_int32
+        EXT_shader_explicit_arithmetic_types_int64 EXT_shader_explicit_arithmetic_types_int8
+        EXT_shader_framebuffer_fetch EXT_shader_image_load_formatted EXT_shader_integer_mix
         EXT_shader_subgroup_extended_types_float16 EXT_shader_subgroup_extended_types_int16
         EXT_shader_subgroup_extended_types_int64 EXT_shader_subgroup_extended_types_int8
         GOOGLE_cpp_style_line_directive GOOGLE_include_directive INTEL_shader_integer_functions2
-        KHR_memory_scope_semantics KHR_shader_subgroup_arithmetic KHR_shader_subgroup_ballot
-        KHR_shader_subgroup_basic KHR_shader_subgroup_clustered KHR_shader_subgroup_quad
-        KHR_shader_subgroup_shuffle KHR_shader_subgroup_shuffle_relative KHR_shader_subgroup_vote
-        MESA_shader_integer_functions
+        KHR_memory_scope_semantics KHR_shader_subgroup_arithmetic KHR_shader_subgroup_ballot KHR_shader_subgroup_basic
+        KHR_shader_subgroup_clustered KHR_shader_subgroup_quad KHR_shader_subgroup_shuffle
+        KHR_shader_subgroup_shuffle_relative KHR_shader_subgroup_vote MESA_shader_integer_functions
     }
 }
 
@@ -96,6 +95,8 @@ impl Extension {
 /// A set of extensions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Extensions(u128);
+
+const _: () = assert!(Extension::VARIANTS.len() <= u128::BITS as usize);
 
 impl Extensions {
     pub const fn of(list: &[Extension]) -> Self {

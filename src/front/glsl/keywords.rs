@@ -7,6 +7,7 @@ use super::dialect::{Dialect, Gate, NEVER, since, with};
 use super::extensions::Extension::*;
 use super::features::{self, *};
 use super::lexer::describe_stray;
+use super::limits::SHORT_TOKEN_LENGTH;
 use super::names::{Name, Names};
 use super::preprocess::Preprocessed;
 use super::report::Report;
@@ -251,8 +252,8 @@ fn image_gate(image: ImageType) -> Gate {
         _ if multisampled => since(150, if arrayed { 320 } else { 310 }).or(&[ARB_texture_multisample]),
         (_, Dim::Buffer) => since(140, 320),
         (_, Dim::Cube) if arrayed => CUBE_ARRAYS,
-        // Drivers have always had rectangle textures on without being asked.
-        (_, Dim::Rect) => since(if is_float { 110 } else { 140 }, NEVER),
+        (_, Dim::Rect) if is_float => since(140, NEVER).or(&[ARB_texture_rectangle]),
+        (_, Dim::Rect) => since(140, NEVER),
         (_, Dim::D1) if !is_float => since(130, NEVER),
         (_, Dim::D1) if arrayed => since(130, NEVER).or(&[EXT_texture_array]),
         (_, Dim::D1) => DESKTOP,
@@ -303,6 +304,9 @@ pub fn classify(unit: &mut Preprocessed, names: &Names, types: &mut Types, repor
         };
         token.kind = *known[name].get_or_insert_with(|| {
             let word = &names[name];
+            if dialect.version.es && word.len() > SHORT_TOKEN_LENGTH {
+                report.error(token.span, format!("this is longer than the limit of {SHORT_TOKEN_LENGTH} characters"));
+            }
             let meaning = match word.parse::<Keyword>() {
                 Ok(keyword) => Some((Kind::Keyword(keyword), keyword.gate())),
                 Err(_) => builtin_type(word).map(|(ty, gate)| (Kind::Type(types.intern(ty)), gate)),

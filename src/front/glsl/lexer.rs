@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use memchr::{memchr2, memchr2_iter, memmem};
+use memchr::{memchr_iter, memchr2, memchr2_iter};
 
 use super::limits;
 use super::names::Names;
@@ -53,7 +53,8 @@ impl Lexer {
             spliced.push(bytes[at]);
             at += 1;
             ends.push(at);
-            if bytes[at - 1].is_ascii_whitespace() && bytes[start] != b'"' {
+            let is_past = bytes[at - 1].is_ascii_whitespace() || spliced.len() > 64 && !is_word(bytes[at - 1]);
+            if is_past && bytes[start] != b'"' {
                 break;
             }
         }
@@ -90,8 +91,12 @@ impl Lexer {
 
     fn skip_block_comment(&mut self, report: &mut Report) {
         let start = self.position;
-        if let Some(length) = memmem::find(&self.text.as_bytes()[start + 2..], b"*/") {
-            self.position += length + 4;
+        let inside = &self.text.as_bytes()[start + 2..];
+        let closes = |&slash: &usize| {
+            matches!(inside[..slash], [.., b'*'] | [.., b'*', b'\\', b'\n'] | [.., b'*', b'\\', b'\r', b'\n'])
+        };
+        if let Some(slash) = memchr_iter(b'/', inside).find(closes) {
+            self.position += slash + 3;
         } else {
             self.position += 2;
             report.error(self.span(start), "this comment is never closed");
@@ -141,13 +146,14 @@ impl Lexer {
         self.text[start..self.position].trim()
     }
 
-    /// The number of the current line, as `__LINE__` gives it.
-    pub fn line(&mut self) -> u32 {
+    /// The number of the line that a recent token ends on, as `__LINE__` gives it.
+    pub fn line(&mut self, token: Span) -> u32 {
         let (from, line) = self.counted;
-        let bytes = self.text.as_bytes();
-        let ends = memchr2_iter(b'\n', b'\r', &bytes[from..self.position]);
+        let (bytes, to) =
+            (self.text.as_bytes(), (token.end.saturating_sub(self.base) as usize).clamp(from, self.position));
+        let ends = memchr2_iter(b'\n', b'\r', &bytes[from..to]);
         let ends = ends.filter(|&end| bytes[from + end] == b'\n' || bytes.get(from + end + 1) != Some(&b'\n'));
-        self.counted = (self.position, line.wrapping_add(ends.count() as u32));
+        self.counted = (to, line.wrapping_add(ends.count() as u32));
         self.counted.1
     }
 
@@ -159,7 +165,7 @@ impl Lexer {
 /// The one token that `text` spells, if it does.
 pub fn single_token(text: &str, names: &mut Names) -> Option<Kind> {
     let (class, length) = scan(text.as_bytes());
-    (length == text.len() && length <= limits::TOKEN_LENGTH).then(|| class.kind(text, names))
+    (length == text.len() && length <= limits::SHORT_TOKEN_LENGTH).then(|| class.kind(text, names))
 }
 
 /// The position after a backslash at `at` and the line ending that it hides.
@@ -245,7 +251,7 @@ fn number_length(bytes: &[u8]) -> usize {
 
 fn string_length(bytes: &[u8]) -> Option<usize> {
     let mut length = 1;
-    while length < limits::TOKEN_LENGTH {
+    while length < limits::SHORT_TOKEN_LENGTH {
         match bytes.get(length)? {
             b'"' => return Some(length + 1),
             b'\n' | b'\r' => return None,

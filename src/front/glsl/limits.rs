@@ -12,7 +12,9 @@ pub const MACRO_TOKENS: usize = 4 << 20;
 /// Macro calls inside the arguments of macro calls, and parentheses in an `#if`.
 pub const MACRO_NESTING: usize = 64;
 /// Characters in an identifier or a number.
-pub const TOKEN_LENGTH: usize = 1024;
+pub const TOKEN_LENGTH: usize = 1 << 15;
+/// The same in GLSL ES, and for what `##` makes.
+pub const SHORT_TOKEN_LENGTH: usize = 1024;
 /// Statements and expressions inside one another, in one function.
 pub const SYNTAX_NESTING: usize = 200;
 /// The same through all inlined calls.

@@ -2,11 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::names::Names;
+use super::emit;
+use super::names::{Name, Names};
 use super::parse::{Parsed, vertex_count};
 use super::report::Report;
-use super::tree::{Facts, FunctionId, Tree, Variable, VariableId};
+use super::tree::{Facts, FunctionId, StmtKind, Traits, Tree, Variable, VariableId};
 use crate::ir::{Builtin, Decorations, Handle, Mode, Shader, ShaderInfo, Type, TypeId, Types};
+use crate::source::Span;
 
 pub struct Merger<'a> {
     pub tree: &'a mut Tree,
@@ -71,12 +73,16 @@ impl Merger<'_> {
             members.map(|member| member.name).collect()
         };
         let all = &self.shader.info;
+        let is_redeclared = |variable: &Variable| variable.facts.contains(Facts::REDECLARED);
+        let is_coordinate = |variable: &&Variable| variable.decorations.builtin == Some(Builtin::FragCoord);
+        let any_redeclares_coordinate = self.tree.variables.values().filter(is_coordinate).any(is_redeclared);
         for unit in units {
             for variable in variables(unit) {
                 let differs = match variable.decorations.builtin {
                     Some(Builtin::FragCoord) => {
-                        (unit.info.origin_upper_left, unit.info.pixel_center_integer)
-                            != (all.origin_upper_left, all.pixel_center_integer)
+                        is_redeclared(variable) != any_redeclares_coordinate
+                            || (unit.info.origin_upper_left, unit.info.pixel_center_integer)
+                                != (all.origin_upper_left, all.pixel_center_integer)
                     }
                     Some(Builtin::FragDepth) => {
                         variable.facts.contains(Facts::WRITTEN) && unit.info.depth_layout != all.depth_layout
@@ -101,7 +107,7 @@ impl Merger<'_> {
         let mut known = FxHashMap::default();
         for id in self.tree.variables.handles() {
             let (variable, types) = (&self.tree.variables[id], &self.shader.types);
-            if !variable.facts.contains(Facts::GLOBAL) || variable.mode == Mode::Constant {
+            if !variable.facts.contains(Facts::GLOBAL) {
                 continue;
             }
             let block = types.as_struct(types.without_arrays(variable.ty)).filter(|definition| definition.is_block);
@@ -112,11 +118,35 @@ impl Merger<'_> {
                 continue;
             }
             let later = variable.clone();
+            let initial = [first, id].map(|id| self.initial_value(id));
             self.tree.variables[id].merged_into = Some(first);
-            if let Err(what) = join_variables(&mut self.tree.variables[first], &later, &mut self.shader.types) {
+            let joined = match initial {
+                [Some(one), Some(other)] if one.is_empty() || one != other => Err("initialiser"),
+                _ => join_variables(&mut self.tree.variables[first], &later, &mut self.shader.types),
+            };
+            if let Err(what) = joined {
                 let message = format!("two units of this stage disagree about the {what} of `{name}`");
                 self.report.conflict(later.span, message, self.tree.variables[first].span);
             }
+        }
+    }
+
+    /// The scalars of a global's initialiser, if it has one; none of them if it is not constant.
+    fn initial_value(&mut self, id: VariableId) -> Option<Vec<u64>> {
+        let initial = self.tree.prologue.iter().find_map(|statement| match statement.kind {
+            StmtKind::Declare(variable, initial)
+                if self.tree.variables[variable].merged_into.unwrap_or(variable) == id =>
+            {
+                initial
+            }
+            _ => None,
+        });
+        match initial {
+            Some(expr) if self.tree.exprs[expr].traits.contains(Traits::CONSTANT) => {
+                emit::evaluate(self.tree, expr, self.shader, self.names, self.report).ok()
+            }
+            Some(_) => Some(Vec::new()),
+            None => Some(self.tree.variables[id].value.clone()).filter(|value| !value.is_empty()),
         }
     }
 
@@ -173,14 +203,46 @@ impl Merger<'_> {
                 variable.ty = with_length(types, variable.ty, needed);
             }
         }
-        for variable in
-            self.tree.variables.values().filter(|variable| !matches!(variable.mode, Mode::Temp | Mode::Ssbo))
-        {
+        for variable in self.tree.variables.values().filter(|variable| variable.mode != Mode::Temp) {
             let Type::Struct(block) = types[types.without_arrays(variable.ty)] else { continue };
-            for member in 0..types[block].fields.len() {
+            // The last member of a storage block is sized when the shader runs.
+            for member in 0..types[block].fields.len() - usize::from(variable.mode == Mode::Ssbo) {
                 let needed = self.tree.member_lengths.get(&(block, member as u32)).copied().unwrap_or(0);
+                let field = &types[block].fields[member];
+                if variable.mode == Mode::Ssbo
+                    && needed == 0
+                    && matches!(types[field.ty], Type::Array { length: 0, .. })
+                {
+                    self.report.error(
+                        variable.span,
+                        format!("`{}` needs a size, since it is not the last member", field.name),
+                    );
+                }
                 types[block].fields[member].ty = with_length(types, types[block].fields[member].ty, needed);
             }
+        }
+    }
+}
+
+/// The members that a stage redeclares `gl_PerVertex` with: none if it uses the block as it is built in.
+pub struct VertexBlock {
+    members: Vec<Name>,
+    span: Span,
+}
+
+impl VertexBlock {
+    pub fn of(tree: &Tree, mode: Mode) -> Option<Self> {
+        let members =
+            tree.variables.values().filter(|own| own.mode == mode && own.facts.contains(Facts::VERTEX_MEMBER));
+        let listed =
+            members.clone().filter(|own| own.merged_into.is_none() && own.facts.contains(Facts::IN_REDECLARED_BLOCK));
+        Some(Self { span: members.clone().next()?.span, members: listed.map(|member| member.name).collect() })
+    }
+
+    /// In OpenGL, two stages that pass the block must see it alike: GLSL 4.60 section 7.1.7.
+    pub fn check_feeds(&self, input: &Self, report: &mut Report) {
+        if self.members != input.members {
+            report.conflict(input.span, "`gl_PerVertex` must be redeclared as the stage before has it", self.span);
         }
     }
 }
@@ -219,9 +281,7 @@ fn join_variables(first: &mut Variable, later: &Variable, types: &mut Types) -> 
         if is_varying { first.name == later.name } else { is_anonymous(first) == is_anonymous(later) },
         "instance name",
     )?;
-    if (first.facts & later.facts).contains(Facts::INITIALIZED) {
-        ensure(!first.value.is_empty() && first.value == later.value, "initialiser")?;
-    } else if first.value.is_empty() {
+    if first.value.is_empty() {
         first.value.clone_from(&later.value);
     }
     let (own, mut other) = (&mut first.decorations, later.decorations.clone());

@@ -25,13 +25,13 @@ mod tree;
 
 use strum::VariantArray;
 
-use self::merge::Merger;
+use self::merge::{Merger, VertexBlock};
 use self::names::Names;
 use self::preprocess::Preprocessed;
 use self::report::{Report, Reported, Result};
 use self::tree::Tree;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Shader, Stage, Types};
+use crate::ir::{Mode, Shader, Stage, Types};
 use crate::source::{FileId, SourceMap};
 
 /// One compilation unit: what OpenGL calls a shader object.
@@ -76,7 +76,7 @@ pub fn check(sources: &mut SourceMap, units: &[Unit], settings: &Settings, diagn
         for tokens in prepare::prepare(sources, &[*unit], settings, &mut names, &mut report) {
             parse::unit(tokens, &mut tree, &mut shader, settings, &mut names, &mut report);
         }
-        _ = call_graph::check(&tree, &shader, None, &names, &mut report);
+        _ = call_graph::check(&tree, &shader, &names, &mut report);
         diagnostics.append(&mut report.finish());
     }
 }
@@ -90,12 +90,18 @@ pub fn compile(
 ) -> Option<Vec<Shader>> {
     let (mut names, mut report) = (Names::new(), Report::default());
     let mut prepared = prepare::prepare(sources, units, settings, &mut names, &mut report);
-    let mut shaders = Vec::new();
+    let (mut shaders, mut fed) = (Vec::new(), None::<VertexBlock>);
     for &stage in Stage::VARIANTS {
         let Some(first) = units.iter().find(|unit| unit.stage == stage) else { continue };
         let own = prepared.extract_if(.., |unit| unit.dialect.stage == stage).collect();
         let shader = Shader::new(sources.name(first.file), stage, Types::default());
-        shaders.extend(compile_stage(own, shader, settings, &mut names, &mut report));
+        let mut tree = Tree::default();
+        let Ok(shader) = compile_stage(own, &mut tree, shader, settings, &mut names, &mut report) else { continue };
+        if let (Some(output), Some(input), false) = (fed, VertexBlock::of(&tree, Mode::In), shader.info.vulkan) {
+            output.check_feeds(&input, &mut report);
+        }
+        fed = VertexBlock::of(&tree, Mode::Out);
+        shaders.push(shader);
     }
     let is_sound = report.errors == 0;
     diagnostics.append(&mut report.finish());
@@ -104,16 +110,16 @@ pub fn compile(
 
 fn compile_stage(
     units: Vec<Preprocessed>,
+    tree: &mut Tree,
     mut shader: Shader,
     settings: &Settings,
     names: &mut Names,
     report: &mut Report,
 ) -> Result<Shader> {
-    let mut tree = Tree::default();
-    let units = units.into_iter().map(|unit| parse::unit(unit, &mut tree, &mut shader, settings, names, report));
+    let units = units.into_iter().map(|unit| parse::unit(unit, tree, &mut shader, settings, names, report));
     let units: Vec<_> = units.collect();
     if report.errors == 0 {
-        Merger { tree: &mut tree, shader: &mut shader, names, report }.merge(&units);
+        Merger { tree, shader: &mut shader, names, report }.merge(&units);
     }
     if report.errors > 0 {
         return Err(Reported);
@@ -122,7 +128,7 @@ fn compile_stage(
     let Some((main, _)) = main else {
         return Err(report.error(None, format!("the {} shader has no `main`", shader.stage.description())));
     };
-    call_graph::check(&tree, &shader, Some(main), names, report)?;
-    emit::shader(&tree, main, &mut shader, names, report)?;
+    call_graph::check(tree, &shader, names, report)?;
+    emit::shader(tree, main, &mut shader, names, report)?;
     Ok(shader)
 }

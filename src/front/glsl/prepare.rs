@@ -31,7 +31,7 @@ pub fn prepare(
         let mut prepared = Vec::with_capacity(units.len());
         for &Unit { file, stage } in units {
             let dialect =
-                Dialect { version, compatibility_profile: false, api, stage, extensions: Extensions::default() };
+                Dialect { version, compatibility_profile: false, api, stage, extensions: version.default_extensions() };
             prepared.push(preprocess(file, dialect, sources, settings, names, &mut attempt));
         }
         let implied = prepared.iter().filter_map(|unit| implied_version(unit, names)).max_by_key(|found| found.number);

@@ -22,8 +22,7 @@ pub struct Tree {
     pub functions: Arena<FunctionId, Function>,
     /// The initialisers of global variables, which run before `main`.
     pub prologue: Vec<Stmt>,
-    /// The functions that those initialisers call, and where.
-    pub prologue_calls: Vec<(FunctionId, Span)>,
+
     /// [`Variable::used_length`], for the members of blocks.
     pub member_lengths: FxHashMap<(StructId, u32), u32>,
     /// The functions that subroutine uniforms choose from, as [`crate::ir::Shader::subroutines`] lists them.
@@ -67,6 +66,8 @@ bitflags! {
         const PURE = 2;
         /// Cheap and safe enough to evaluate even where `&&`, `||` or `?:` would skip it.
         const EAGER = 4;
+        /// No specialisation constant has a part in its value.
+        const FIXED = 8;
     }
 }
 
@@ -150,18 +151,19 @@ bitflags! {
         const USED = 1 << 2;
         /// Assigned to, other than by its initialiser.
         const WRITTEN = 1 << 3;
-        const INITIALIZED = 1 << 4;
-        const BUILT_IN = 1 << 5;
+        const BUILT_IN = 1 << 4;
         /// A built-in that the source declares again.
-        const REDECLARED = 1 << 6;
+        const REDECLARED = 1 << 5;
         /// `gl_in` or `gl_out`, whose members are variables of their own.
-        const VERTEX_ARRAY = 1 << 7;
+        const VERTEX_ARRAY = 1 << 6;
         /// A member of `gl_PerVertex`.
-        const VERTEX_MEMBER = 1 << 8;
+        const VERTEX_MEMBER = 1 << 7;
         /// One that a redeclaration of that block lists.
-        const IN_REDECLARED_BLOCK = 1 << 9;
+        const IN_REDECLARED_BLOCK = 1 << 8;
         /// An array of resources whose length the application chooses.
-        const RUNTIME_SIZED = 1 << 10;
+        const RUNTIME_SIZED = 1 << 9;
+        /// A specialisation constant, or a constant computed from one.
+        const SPECIALIZED = 1 << 10;
     }
 }
 

@@ -126,7 +126,7 @@ macro_rules! functions {
             emit: |$b, $a| Rvalue::from($emit),
         },)+)+];
     };
-    (@foldable) => { Traits::CONSTANT.union(Traits::PURE) };
+    (@foldable) => { Traits::all().difference(Traits::EAGER) };
     (@pure) => { Traits::PURE };
     (@effect) => { Traits::empty() };
 }
@@ -312,19 +312,21 @@ functions! {
         average: INTEL, WIDE, "T.n <- T.n, T.n" => by_sign(b, Op::ihadd, Op::uhadd, a);
         averageRounded: INTEL, WIDE, "T.n <- T.n, T.n" => by_sign(b, Op::irhadd, Op::urhadd, a);
         multiply32x16: INTEL, &[I32, U32], "T.n <- T.n, T.n" => by_sign(b, Op::imul_32x16, Op::umul_32x16, a);
+
+        // 8.14 Derivatives.
+        dFdx: DERIVATIVES, SINGLES, "T.n <- T.n" => derivative(b, Op::ddx, a);
+        dFdy: DERIVATIVES, SINGLES, "T.n <- T.n" => derivative(b, Op::ddy, a);
+        fwidth: DERIVATIVES, SINGLES, "T.n <- T.n" => width(b, [Op::ddx, Op::ddy], a);
+        dFdxFine: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => derivative(b, Op::ddx_fine, a);
+        dFdyFine: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => derivative(b, Op::ddy_fine, a);
+        fwidthFine: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => width(b, [Op::ddx_fine, Op::ddy_fine], a);
+        dFdxCoarse: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => derivative(b, Op::ddx_coarse, a);
+        dFdyCoarse: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => derivative(b, Op::ddy_coarse, a);
+        fwidthCoarse: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => width(b, [Op::ddx_coarse, Op::ddy_coarse], a);
     }
 
     pure {
-        // 8.14 Fragment processing.
-        dFdx: DERIVATIVES, SINGLES, "T.n <- T.n" => exchange(b, Op::ddx, a);
-        dFdy: DERIVATIVES, SINGLES, "T.n <- T.n" => exchange(b, Op::ddy, a);
-        fwidth: DERIVATIVES, SINGLES, "T.n <- T.n" => width(b, [Op::ddx, Op::ddy], a);
-        dFdxFine: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => exchange(b, Op::ddx_fine, a);
-        dFdyFine: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => exchange(b, Op::ddy_fine, a);
-        fwidthFine: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => width(b, [Op::ddx_fine, Op::ddy_fine], a);
-        dFdxCoarse: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => exchange(b, Op::ddx_coarse, a);
-        dFdyCoarse: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => exchange(b, Op::ddy_coarse, a);
-        fwidthCoarse: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => width(b, [Op::ddx_coarse, Op::ddy_coarse], a);
+        // 8.14 Interpolation.
         interpolateAtCentroid: INTERPOLATE, SINGLES, "T.n <- input T.n"
             => interpolate(b, Op::interp_deref_at_centroid, a);
         interpolateAtSample: INTERPOLATE, SINGLES, "T.n <- input T.n, i32"

@@ -33,10 +33,19 @@ pub(super) fn combine(b: &mut Builder, how: Op, ops: [Op; 3], a: &Arguments) -> 
     b.emit(how, b.shape(a[0]), Imm::Reduction(reduction), &[a[0]])
 }
 
+pub(super) fn derivative(b: &mut Builder, op: Op, a: &Arguments) -> Value {
+    let Shape { bits, components } = b.shape(a[0]);
+    if b.function().constant(a[0]).is_some() {
+        b.constant(bits, &[0; 4][..components.into()])
+    } else {
+        exchange(b, op, a)
+    }
+}
+
 pub(super) fn width(b: &mut Builder, ops: [Op; 2], a: &Arguments) -> Value {
     let [x, y] = ops.map(|op| {
-        let derivative = exchange(b, op, a);
-        b.fabs(derivative)
+        let change = derivative(b, op, a);
+        b.fabs(change)
     });
     b.fadd(x, y)
 }

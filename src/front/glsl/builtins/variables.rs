@@ -35,8 +35,8 @@ const CONTROL: Stages = Stages::CONTROL;
 const EVALUATION: Stages = Stages::EVALUATION;
 const FRAGMENT: Stages = Stages::FRAGMENT;
 
-const CLIP: Gate = since(130, NEVER);
-const CULL: Gate = since(450, NEVER).or(&[ARB_cull_distance]);
+const CLIP: Gate = since(130, NEVER).or(&[ANGLE_clip_cull_distance]);
+const CULL: Gate = since(450, NEVER).or(&[ARB_cull_distance, ANGLE_clip_cull_distance]);
 const ES_310: Gate = since(450, 310).or(&[ARB_ES3_1_compatibility]);
 const LAYER_INPUT: Gate = since(430, 320).or(&[ARB_fragment_layer_viewport, EXT_geometry_shader, OES_geometry_shader]);
 const SAMPLES: Gate = since(400, 320).or(&[ARB_sample_shading]);
@@ -77,7 +77,7 @@ variables! {
     gl_InstanceIndex: "int", In, InstanceIndex, VULKAN.only(VERTEX);
     gl_BaseVertex: "int", In, BaseVertex, since(460, NEVER).only(VERTEX);
     gl_BaseInstance: "int", In, BaseInstance, since(460, NEVER).only(VERTEX);
-    gl_DrawID: "int", In, DrawId, since(460, NEVER).only(VERTEX);
+    gl_DrawID: "int", In, DrawId, since(460, NEVER).or(&[ANGLE_multi_draw]).only(VERTEX);
     gl_BaseVertexARB: "int", In, BaseVertex, with(&[ARB_shader_draw_parameters]).only(VERTEX);
     gl_BaseInstanceARB: "int", In, BaseInstance, with(&[ARB_shader_draw_parameters]).only(VERTEX);
     gl_DrawIDARB: "int", In, DrawId, with(&[ARB_shader_draw_parameters]).only(VERTEX);
@@ -272,7 +272,7 @@ pub static CONSTANTS: &[(&str, Gate, &[i32])] = &[
     ("gl_MinProgramTexelOffset", V130, &[-8]),
     ("gl_MaxProgramTexelOffset", V130, &[7]),
     ("gl_MaxClipDistances", CLIP, &[8]),
-    ("gl_MaxVaryingComponents", CLIP, &[128]),
+    ("gl_MaxVaryingComponents", since(130, NEVER), &[128]),
     ("gl_MaxCullDistances", CULL, &[8]),
     ("gl_MaxCombinedClipAndCullDistances", CULL, &[8]),
     ("gl_MaxVertexOutputComponents", GEOMETRY, &[128]),

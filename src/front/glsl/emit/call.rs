@@ -7,7 +7,7 @@ use super::statement::Frame;
 use super::{Binding, Emitter, Rvalue, arithmetic};
 use crate::front::glsl::builtins::{Arguments, Builtin};
 use crate::front::glsl::report::Result;
-use crate::front::glsl::tree::{Expr, ExprId, Facts, FunctionId, List, Parameter, Passing};
+use crate::front::glsl::tree::{Expr, ExprId, Facts, Function, FunctionId, List, Parameter, Passing};
 use crate::ir::{Flags, OriginId, TypeId, Value};
 use crate::source::Span;
 
@@ -66,7 +66,14 @@ impl Emitter<'_> {
 
     fn invoke(&mut self, span: Span, id: FunctionId, arguments: &[Argument]) -> Result<Rvalue> {
         let id = self.tree.functions[id].defined_by.unwrap_or(id);
-        let parameters = &self.tree.functions[id].parameters;
+        let Function { name, span: declared, ref parameters, ref body, .. } = self.tree.functions[id];
+        if body.is_none() {
+            return Err(self.report.conflict(
+                span,
+                format!("`{}` is called but has no body", &self.names[name]),
+                declared,
+            ));
+        }
         for (&parameter, argument) in parameters.iter().zip(arguments) {
             match argument.input.clone() {
                 Some(place @ Operand::Place(_)) if !self.tree.variables[parameter].facts.contains(Facts::WRITTEN) => {

@@ -29,6 +29,7 @@ impl Parser<'_> {
         let variable = &mut self.tree.variables[id];
         variable.facts |= Facts::USED;
         let traits = match variable.mode {
+            Mode::Constant if variable.facts.contains(Facts::SPECIALIZED) => Traits::all() - Traits::FIXED,
             Mode::Constant => Traits::all(),
             Mode::Ssbo | Mode::Shared => Traits::PURE,
             _ => Traits::PURE | Traits::EAGER,
@@ -148,6 +149,12 @@ impl Parser<'_> {
                 value if length == 0 && (0..limits::TYPE_SCALARS.into()).contains(&value) => {
                     self.note_index(base, value as u32 + 1, index_span);
                 }
+                // Other values of the specialisation constants may be the only ones that lead here.
+                _ if length > 0
+                    && (!self.is_fixed(index) || self.is_array(ty) && self.specialized_lengths.contains(&length)) =>
+                {
+                    traits -= Traits::EAGER;
+                }
                 value => {
                     return self.fail(index_span, format!("the index {value} is outside `{}`", self.type_name(ty)));
                 }
@@ -164,7 +171,6 @@ impl Parser<'_> {
     /// Records that an array without a size needs at least `length` elements.
     fn note_index(&mut self, array: ExprId, length: u32, span: Span) {
         match (self.expr(array).kind, self.root(array)) {
-            (ExprKind::Member(..), Some(Root { mode: Mode::Ssbo | Mode::Global, .. })) => {}
             (ExprKind::Member(block, member), _) if let Some(block) = self.members_of(block) => {
                 let used = self.tree.member_lengths.entry((block, member)).or_default();
                 *used = length.max(*used);
@@ -191,7 +197,7 @@ impl Parser<'_> {
                     self.tree.variables[id].facts |= Facts::RUNTIME_SIZED;
                 }
                 Some(id) if stage == Stage::TessControl && self.tree.variables[id].decorations.per_vertex => {}
-                None if matches!(mode, Mode::Ssbo | Mode::Global) => {}
+                None if matches!(mode, Mode::Ssbo | Mode::Global) && self.is_last_member(kind) => {}
                 _ => _ = self.report.error(span, "an array without a size can only be indexed by constants"),
             }
         }
@@ -212,6 +218,11 @@ impl Parser<'_> {
             _ => return,
         };
         self.require(gate, span, format_args!("a variable index into an array of {what}"));
+    }
+
+    fn is_last_member(&self, kind: ExprKind) -> bool {
+        let ExprKind::Member(base, member) = kind else { return false };
+        self.members_of(base).is_some_and(|block| self.types()[block].fields.len() == member as usize + 1)
     }
 
     /// `None` for a value that is not in any variable.
@@ -267,7 +278,12 @@ impl Parser<'_> {
         let is_write_only =
             |root: Root| matches!(root.mode, Mode::Ssbo | Mode::Global) && root.access.contains(Access::WRITEONLY);
         if self.root(id).is_some_and(is_write_only) {
-            return self.fail(self.expr(id).span, "this is `writeonly`, so it cannot be read");
+            let (span, message) = (self.expr(id).span, "this is `writeonly`, so it cannot be read");
+            // The usual compiler for Vulkan lets `+=` and its kin pass, and shaders in use rely on that.
+            if !self.is_vulkan() {
+                return self.fail(span, message);
+            }
+            self.report.warning(span, message);
         }
         Ok(id)
     }

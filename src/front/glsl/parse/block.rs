@@ -87,7 +87,7 @@ impl Parser<'_> {
             let keys = Keys::of(&[Key::Location]).with_if(mode == Mode::Out, &XFB_KEYS);
             self.admit(qualifiers, self.varying_words(mode), keys, "this block");
             self.interpolation(qualifiers, mode, span, &mut header.decorations);
-            self.location(qualifiers, TypeId::VOID, mode, &mut header.decorations);
+            self.location(qualifiers, mode, &mut header.decorations);
             if mode == Mode::Out {
                 self.capture(qualifiers, TypeId::VOID, None, &mut header.decorations);
             }
@@ -213,7 +213,7 @@ impl Parser<'_> {
         if let Some(item) = qualifiers.item(Key::Location).filter(|_| !self.is_es()) {
             self.require(ENHANCED_LAYOUTS, item.span, "a `location` on a member");
         }
-        self.location(qualifiers, member.ty, mode, decorations);
+        self.location(qualifiers, mode, decorations);
         self.check_component(qualifiers, member.ty, block.explicit_location || decorations.explicit_location);
         if mode == Mode::Out {
             self.capture(qualifiers, member.ty, Some(block), decorations);
@@ -224,7 +224,8 @@ impl Parser<'_> {
         let mut fields = Vec::with_capacity(members.len());
         for (position, &(member, ref decorations)) in members.iter().enumerate() {
             self.check_name(member.name, member.span);
-            let may_be_open = if header.mode == Mode::Ssbo { position + 1 == members.len() } else { !self.is_es() };
+            let may_be_open =
+                header.mode == Mode::Ssbo && position + 1 == members.len() || !self.is_es() && !self.is_vulkan();
             self.forbid(!may_be_open && self.is_unsized(member.ty), member.span, "this array needs a size");
             self.add_field(&mut fields, member, decorations.clone())?;
         }
@@ -278,7 +279,8 @@ impl Parser<'_> {
         let is_open = self.is_unsized(self.element_type(instance.ty));
         self.forbid(is_open, span, "only the outermost size of an array can be left out");
         if header.rules.is_some() {
-            self.forbid(self.is_es() && self.is_unsized(instance.ty), span, "this array needs a size");
+            let is_open = self.is_vulkan() || mode == Mode::Ssbo && !self.is_es();
+            self.forbid(!is_open && self.is_unsized(instance.ty), span, "this array needs a size");
             self.forbid(
                 self.is_es() && self.is_array(self.element_type(instance.ty)),
                 span,
@@ -297,7 +299,13 @@ impl Parser<'_> {
         if fields.iter().any(|field| field.decorations.xfb_offset.is_some()) {
             decorations.xfb_buffer.get_or_insert(0);
         }
+        let is_placed = fields.iter().any(|field| field.decorations.explicit_location);
         let ty = self.vertex_array(instance, mode, decorations);
+        self.forbid(
+            is_placed && self.is_array(ty),
+            span,
+            "in an array of blocks, only the block can have a `location`",
+        );
         self.forbid(self.is_es() && self.is_unsized(ty), span, "this array needs a size");
         if let Some(item) = qualifiers.item(Key::XfbOffset) {
             self.check_xfb_offset(ty, item.value, item.span);

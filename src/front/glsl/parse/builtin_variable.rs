@@ -30,13 +30,16 @@ impl Parser<'_> {
             "gl_in" if self.has_vertex_arrays(Mode::In) => Symbol::Variable(self.vertex_block(name, Mode::In)),
             "gl_out" if self.has_vertex_arrays(Mode::Out) => Symbol::Variable(self.vertex_block(name, Mode::Out)),
             "gl_WorkGroupSize" if self.info.local_size_x.is_some() => {
-                self.builtin_constant(name, Scalar::U32, self.info.local_size().map(u64::from).into())
+                let id = self.builtin_constant(name, Scalar::U32, self.info.local_size().map(u64::from).into());
+                self.tree.variables[id].facts.set(Facts::SPECIALIZED, self.info.vulkan);
+                Symbol::Variable(id)
             }
             text if let Some(row) = VARIABLES.iter().find(|row| row.name == text && self.has_global(row)) => {
                 Symbol::Variable(self.builtin_variable(row, row.mode))
             }
             text if let Some((.., value)) = CONSTANTS.iter().find(|row| row.0 == text && self.allows(row.1)) => {
-                self.builtin_constant(name, Scalar::I32, value.iter().map(|&scalar| (scalar as u32).into()).collect())
+                let value = value.iter().map(|&scalar| (scalar as u32).into()).collect();
+                Symbol::Variable(self.builtin_constant(name, Scalar::I32, value))
             }
             text => {
                 let &(text, ..) = STRUCTS.iter().find(|row| row.0 == text && self.allows(row.1))?;
@@ -62,16 +65,9 @@ impl Parser<'_> {
         self.blocks.iter().any(|&(name, other)| other == mode && &self.names[name] == "gl_PerVertex")
     }
 
-    fn builtin_constant(&mut self, name: Name, scalar: Scalar, value: Vec<u64>) -> Symbol {
+    fn builtin_constant(&mut self, name: Name, scalar: Scalar, value: Vec<u64>) -> VariableId {
         let (ty, mode) = (TypeId::vector(scalar, value.len() as u8), Mode::Constant);
-        Symbol::Variable(self.tree.variables.push(Variable {
-            name,
-            ty,
-            mode,
-            value,
-            facts: BUILT_IN,
-            ..Variable::default()
-        }))
+        self.tree.variables.push(Variable { name, ty, mode, value, facts: BUILT_IN, ..Variable::default() })
     }
 
     /// A type as the tables write it.
@@ -165,7 +161,7 @@ impl Parser<'_> {
         }
         if is_array {
             let mut instance = self.declarator(TypeId::FLOAT)?;
-            if &self.names[instance.name] != instance_name {
+            if &self.names[instance.name] != instance_name || self.is_array(self.element_type(instance.ty)) {
                 return self.fail(instance.span, format!("this block must be redeclared as `{instance_name}[]`"));
             }
             self.vertex_array(&mut instance, mode, &mut Decorations::default());

@@ -154,7 +154,8 @@ impl Parser<'_> {
         for (position, &argument) in arguments.iter().enumerate() {
             if let Type::Image(_) = self.base_type(self.expr(argument).ty) {
                 let kept = self.tree.variables[self.tree.functions[id].parameters[position]].decorations.access;
-                let lost = self.root(argument).is_some_and(|root| !(kept | Access::RESTRICT).contains(root.access));
+                let kept = if self.reaches(430, 310) { kept | Access::RESTRICT } else { kept };
+                let lost = self.root(argument).is_some_and(|root| !kept.contains(root.access));
                 self.forbid(
                     lost,
                     self.expr(argument).span,
@@ -162,9 +163,8 @@ impl Parser<'_> {
                 );
             }
         }
-        match self.context.function {
-            Some(caller) => self.tree.functions[caller].calls.push((id, span)),
-            None => self.tree.prologue_calls.push((id, span)),
+        if let Some(caller) = self.context.function {
+            self.tree.functions[caller].calls.push((id, span));
         }
         Ok(())
     }

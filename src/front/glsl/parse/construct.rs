@@ -3,7 +3,7 @@
 use super::Parser;
 use super::expression::Arguments;
 use crate::front::glsl::dialect::since;
-use crate::front::glsl::features::PACK_420;
+use crate::front::glsl::features::{PACK_420, V120};
 use crate::front::glsl::limits;
 use crate::front::glsl::report::Result;
 use crate::front::glsl::token::Punct;
@@ -14,6 +14,9 @@ use crate::source::Span;
 impl Parser<'_> {
     pub(super) fn constructor(&mut self) -> Result<ExprId> {
         let (start, ty) = (self.peek().span, self.type_specifier()?);
+        if self.is_array(ty) {
+            self.require(V120, self.since(start), "a constructor of an array");
+        }
         let arguments = self.arguments()?;
         self.construct(ty, arguments, self.since(start))
     }

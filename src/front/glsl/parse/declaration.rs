@@ -121,10 +121,11 @@ impl Parser<'_> {
         let (mode, gate) = match storage {
             Keyword::Attribute => (Mode::In, ALWAYS.only(Stages::VERTEX)),
             Keyword::Varying if is_fragment => (Mode::In, ALWAYS),
+            Keyword::Varying if self.dialect.is_compatibility() => (Mode::Out, ALWAYS.only(Stages::GRAPHICS)),
             Keyword::Varying => (Mode::Out, ALWAYS.only(Stages::VERTEX | Stages::FRAGMENT)),
-            Keyword::In => (Mode::In, in_out),
+            Keyword::In => (Mode::In, in_out.or(&[ARB_fragment_coord_conventions])),
             Keyword::Out => (Mode::Out, in_out),
-            Keyword::InOut => (Mode::Out, FRAMEBUFFER_FETCH),
+            Keyword::InOut => (Mode::Out, if self.allows(V130) { FRAMEBUFFER_FETCH } else { V130 }),
             Keyword::Buffer => (Mode::Ssbo, ALWAYS),
             Keyword::Shared => (Mode::Shared, ALWAYS.only(Stages::COMPUTE)),
             _ => (Mode::Uniform, ALWAYS),
@@ -217,7 +218,7 @@ impl Parser<'_> {
     fn complete_array(&mut self, declarator: Declarator, mode: Mode) -> Option<VariableId> {
         let Symbol::Variable(id) = self.scopes.own(declarator.name)? else { return None };
         let earlier = &self.tree.variables[id];
-        let (Type::Array { element, length: 0 }, Type::Array { element: again, length: 1.. }) =
+        let (Type::Array { element, length: 0 }, Type::Array { element: again, .. }) =
             (self.types()[earlier.ty], self.types()[declarator.ty])
         else {
             return None;
@@ -242,7 +243,7 @@ impl Parser<'_> {
         let Variable { mode, ty, .. } = self.tree.variables[id];
         let (span, is_const, is_global) =
             (self.expr(initial).span, qualifiers.has(Keyword::Const), self.scopes.is_global());
-        self.tree.variables[id].facts |= Facts::INITIALIZED | if is_const { Facts::READ_ONLY } else { Facts::empty() };
+        self.tree.variables[id].facts.set(Facts::READ_ONLY, is_const);
         if self.is_array(ty) {
             self.require(V120, span, "an initialiser of an array");
         }
@@ -254,6 +255,8 @@ impl Parser<'_> {
             Mode::Temp if is_const && (is_global || self.is_constant(initial) || !self.allows(PACK_420)) => {
                 let value = self.evaluate(initial, "the initialiser of a `const` variable")?;
                 let special = qualifiers.item(Key::ConstantId).map(|item| self.specialize(item.value, ty, item.span));
+                let is_fixed = special.is_none() && self.is_fixed(initial);
+                self.tree.variables[id].facts.set(Facts::SPECIALIZED, !is_fixed);
                 self.tree.variables[id].value = special.flatten().map_or(value, |bits| vec![bits]);
                 self.tree.variables[id].mode = Mode::Constant;
             }

@@ -198,8 +198,8 @@ impl Parser<'_> {
         };
         if has_suffix {
             let gate = match scalar {
-                // Browsers and drivers take `1.0f` in a source that states no version.
-                Scalar::F32 if self.has_version => since(120, 300),
+                // Desktop drivers take `1.0f` in every version.
+                Scalar::F32 if self.has_version => since(110, 300),
                 _ => features::scalar(scalar),
             };
             self.require(gate, span, "a number with this suffix");

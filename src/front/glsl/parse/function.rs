@@ -50,6 +50,9 @@ impl Parser<'_> {
         if is_subroutine {
             self.subroutine(qualifiers, id);
         }
+        let overloads = &self.functions[&name];
+        let is_overloaded = overloads.len() > 1 && overloads.iter().any(|id| self.tree.subroutines.contains(id));
+        self.forbid(is_overloaded, span, "a subroutine cannot be overloaded");
         self.function_body(id)
     }
 
@@ -174,17 +177,26 @@ impl Parser<'_> {
 
     fn function_body(&mut self, id: FunctionId) -> Result<()> {
         self.context = Context::in_function(id);
-        let (mut statements, errors) = (Vec::new(), self.report.errors);
+        let (mut statements, errors, start) = (Vec::new(), self.report.errors, self.position);
         let parsed = self.scoped(|this| {
             for position in 0..this.tree.functions[id].parameters.len() {
                 let parameter = this.tree.functions[id].parameters[position];
                 let Variable { name, span, .. } = this.tree.variables[parameter];
                 if name != Name::default() {
                     this.declare(name, span, Symbol::Variable(parameter));
+                } else {
+                    this.forbid(!this.is_es() && !this.is_vulkan(), span, "this parameter needs a name");
                 }
             }
             this.braces(&mut statements)
         });
+        for &(position, span) in self.global_pragmas {
+            self.forbid(
+                start < position && position < self.position,
+                span,
+                "this pragma cannot stand inside a function",
+            );
+        }
         let has_returned = std::mem::take(&mut self.context).has_returned;
         let function = &mut self.tree.functions[id];
         function.body = Some(flow::function_body(statements));

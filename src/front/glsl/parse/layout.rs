@@ -138,8 +138,7 @@ impl Parser<'_> {
         let first = items.len();
         loop {
             let item = self.layout_item()?;
-            let may_repeat =
-                matches!(item.key, Key::Packing | Key::MatrixOrder | Key::Binding | Key::Stream | Key::Offset);
+            let may_repeat = matches!(item.key, Key::Packing | Key::MatrixOrder | Key::Binding | Key::Offset);
             if !may_repeat && items[first..].iter().any(|earlier| earlier.key == item.key) {
                 let gate = ANY_QUALIFIER_ORDER.or(&[ARB_enhanced_layouts]);
                 self.require(gate, item.span, "a layout qualifier that overrides another");

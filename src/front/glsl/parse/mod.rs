@@ -78,6 +78,7 @@ pub fn unit(
         tokens: &unit.tokens,
         position: 0,
         extension_changes: &unit.extension_changes,
+        global_pragmas: &unit.global_pragmas,
         dialect,
         has_version: unit.has_version,
         all_invariant: unit.all_invariant,
@@ -87,6 +88,7 @@ pub fn unit(
         builtin_overloads: FxHashMap::default(),
         doubtful: SideTable::default(),
         blocks: Vec::new(),
+        specialized_lengths: Vec::new(),
         defaults: Defaults::default(),
         context: Context::default(),
         first_variable,
@@ -110,6 +112,7 @@ struct Parser<'a> {
     position: usize,
     /// Those still to come.
     extension_changes: &'a [(usize, Extensions)],
+    global_pragmas: &'a [(usize, Span)],
     dialect: Dialect,
     has_version: bool,
     all_invariant: bool,
@@ -123,6 +126,8 @@ struct Parser<'a> {
     doubtful: SideTable<Name, bool>,
     /// The names of the blocks so far, `gl_PerVertex` included, with their interfaces.
     blocks: Vec<(Name, Mode)>,
+    /// The array sizes that specialisation constants have given.
+    specialized_lengths: Vec<u32>,
     defaults: Defaults,
     context: Context,
     /// Where this unit's entries start, after those of the stage's earlier units.
@@ -260,6 +265,10 @@ impl Parser<'_> {
 
     fn is_constant(&self, id: ExprId) -> bool {
         self.tree.exprs[id].traits.contains(Traits::CONSTANT)
+    }
+
+    fn is_fixed(&self, id: ExprId) -> bool {
+        self.tree.exprs[id].traits.contains(Traits::FIXED)
     }
 
     /// The scalars of `what`, which must be a constant expression.

@@ -6,12 +6,14 @@ use super::Parser;
 use super::layout::Keys;
 use super::qualifier::{Qualifiers, Words};
 use super::scope::Symbol;
-use crate::front::glsl::features::{ARRAYS_OF_ARRAYS, V120};
+use crate::front::glsl::dialect::since;
+use crate::front::glsl::features::ARRAYS_OF_ARRAYS;
 use crate::front::glsl::keywords::Keyword;
 use crate::front::glsl::limits;
 use crate::front::glsl::names::Name;
 use crate::front::glsl::report::Result;
 use crate::front::glsl::token::{Kind, Punct};
+use crate::front::glsl::tree::{Expr, ExprKind};
 use crate::ir::{
     Decorations, Dim, Field, ImageKind, ImageType, Precision, Scalar, Stage, StructType, Type, TypeId, Types,
 };
@@ -32,7 +34,7 @@ impl Parser<'_> {
             false => self.type_name_specifier()?,
         };
         if self.at(Punct::LeftBracket) {
-            self.require(V120, self.peek().span, "an array size after a type");
+            self.require(since(120, 100), self.peek().span, "an array size after a type");
         }
         self.array_sizes(base)
     }
@@ -83,10 +85,27 @@ impl Parser<'_> {
 
     fn array_size(&mut self) -> Result<u32> {
         let size = self.nested(Self::conditional)?;
-        match self.integer(size, "an array's size")? {
-            length @ 1.. => Ok(length.min(u32::MAX.into()) as u32),
-            length => self.fail(self.expr(size).span, format!("an array's size must be positive, not {length}")),
+        let (value, Expr { kind, span, .. }) = (self.integer(size, "an array's size")?, self.expr(size));
+        self.forbid(
+            !self.is_es() && matches!(kind, ExprKind::Sequence(items) if self.tree.list(items).len() > 1),
+            span,
+            "an array's size cannot have a comma",
+        );
+        let length = value.clamp(1, u32::MAX.into()) as u32;
+        if self.is_fixed(size) {
+            return if value > 0 {
+                Ok(length)
+            } else {
+                self.fail(span, format!("an array's size must be positive, not {value}"))
+            };
         }
+        // The defaults of specialisation constants are often mere placeholders.
+        if value <= 0 {
+            self.report
+                .warning(span, format!("with these specialisation constants the size is {value}; 1 is used instead"));
+        }
+        self.specialized_lengths.push(length);
+        Ok(length)
     }
 
     pub(super) fn within_limits(&mut self, ty: TypeId, span: Span) -> Result<TypeId> {
@@ -151,6 +170,9 @@ impl Parser<'_> {
         let ty = self.add_struct(StructType { name: text, fields, ..StructType::default() });
         self.within_limits(ty, start)?;
         if let Some((name, span)) = name {
+            let is_function =
+                self.scopes.is_global() && self.functions.contains_key(&name) && self.scopes.get(name).is_none();
+            self.forbid(is_function, span, "a function already has this name");
             self.declare(name, span, Symbol::Type(ty));
         }
         Ok(ty)

@@ -200,11 +200,11 @@ impl Parser<'_> {
         }
         self.expect(Punct::RightParen)?;
         (self.context.can_break, self.context.can_continue) = (true, true);
-        // From GLSL 1.30 on, the body is in the scope of the loop's own variables.
-        if self.at(Punct::LeftBrace) && self.reaches(130, 300) {
-            return self.braces(&mut repeated.body);
+        // The body is in the scope of the loop's own variables; before GLSL 1.30 its braces open another.
+        match self.at(Punct::LeftBrace) && self.reaches(130, 300) {
+            true => self.braces(&mut repeated.body),
+            false => self.statement(&mut repeated.body),
         }
-        self.substatement().map(|body| repeated.body = body)
     }
 
     /// An expression, or the declaration of a variable that is then tested.

@@ -4,7 +4,7 @@ use super::Parser;
 use super::layout::{Key, Keys};
 use super::qualifier::{Qualifiers, Words};
 use super::specifier::Declarator;
-use crate::front::glsl::builtins::variables::limit;
+
 use crate::front::glsl::dialect::{Gate, NEVER, since};
 use crate::front::glsl::extensions::Extension::*;
 use crate::front::glsl::features::V130;
@@ -58,6 +58,12 @@ impl Parser<'_> {
         self.admit(qualifiers, self.varying_words(mode), keys, self.describe_interface(mode));
         let is_mixed = qualifiers.has(Keyword::Varying) && qualifiers.one_of(Words::INTERPOLATION).is_some();
         self.forbid(is_mixed, span, "an interpolation qualifier goes with `in` or `out`, not `varying`");
+        let is_old = qualifiers.has(Keyword::Attribute) || qualifiers.has(Keyword::Varying);
+        self.forbid(
+            is_old && !qualifiers.layout.is_empty(),
+            span,
+            "a `layout` goes with `in` or `out`, not `attribute` or `varying`",
+        );
         self.interpolation(qualifiers, mode, span, decorations);
         decorations.framebuffer_fetch = qualifiers.has(Keyword::InOut);
         let ty = self.vertex_array(declarator, mode, decorations);
@@ -66,7 +72,7 @@ impl Parser<'_> {
         if self.is_es() && !self.is_pipeline_end(mode) {
             self.check_es_varying_type(ty, span);
         }
-        self.location(qualifiers, ty, mode, decorations);
+        self.location(qualifiers, mode, decorations);
         self.check_component(qualifiers, ty, decorations.explicit_location);
         if let Some(item) = qualifiers.item(Key::Index) {
             self.forbid(!decorations.explicit_location, item.span, "`index` needs a `location`");
@@ -167,7 +173,7 @@ impl Parser<'_> {
         self.forbid(nests, span, "in GLSL ES, an input or output cannot nest arrays and structs");
     }
 
-    pub(super) fn location(&mut self, qualifiers: &Qualifiers, ty: TypeId, mode: Mode, decorations: &mut Decorations) {
+    pub(super) fn location(&mut self, qualifiers: &Qualifiers, mode: Mode, decorations: &mut Decorations) {
         decorations.component = qualifiers.value(Key::Component);
         let Some(item) = qualifiers.item(Key::Location) else { return };
         let gate = if self.is_pipeline_end(mode) { ATTRIBUTE_LOCATIONS } else { VARYING_LOCATIONS };
@@ -175,9 +181,6 @@ impl Parser<'_> {
             self.require(gate, item.span, format_args!("a `location` on {}", self.describe_interface(mode)));
         }
         (decorations.location, decorations.explicit_location) = (Some(item.value), true);
-        if (self.dialect.stage, mode) == (Stage::Fragment, Mode::Out) {
-            self.value_below(qualifiers, Key::Location, self.types().location_count(ty), limit("gl_MaxDrawBuffers"));
-        }
     }
 
     pub(super) fn check_component(&mut self, qualifiers: &Qualifiers, ty: TypeId, has_location: bool) {

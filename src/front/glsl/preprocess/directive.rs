@@ -164,7 +164,8 @@ impl Preprocessor<'_> {
         if let Some(fault) = fault {
             return Err(self.report.error(span, fault));
         }
-        self.output.dialect.version = version;
+        self.extensions = version.default_extensions();
+        (self.output.dialect.version, self.output.dialect.extensions) = (version, self.extensions);
         self.output.dialect.compatibility_profile = profile == "compatibility";
         self.output.has_version = true;
         Ok(())
@@ -208,6 +209,9 @@ impl Preprocessor<'_> {
     fn pragma(&mut self, span: Span) {
         let dialect = self.output.dialect;
         match self.line_words().concat().as_str() {
+            "debug(on)" | "debug(off)" | "optimize(on)" | "optimize(off)" if !dialect.version.es => {
+                self.output.global_pragmas.push((self.output.tokens.len(), span));
+            }
             "once" => self.included_once.push(self.lexer.file),
             "STDGLinvariant(all)" if dialect.stage == Stage::Fragment && dialect.version.reaches(u16::MAX, 300) => {
                 self.report.error(span, "a GLSL ES fragment shader cannot make all its outputs invariant");

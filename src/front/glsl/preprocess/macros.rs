@@ -122,6 +122,9 @@ impl Preprocessor<'_> {
             self.report.error(span, "`##` cannot start or end a macro");
             return;
         }
+        if body.windows(2).any(|pair| matches!(pair, [Kind::Punct(Punct::Hash), Kind::Parameter(_)])) {
+            self.report.error(span, "GLSL has no `#` operator to make a string of a parameter");
+        }
         match self.slot(name).clone() {
             Slot::Defined(old) | Slot::Disabled(old) if old.parameters != parameters || old.body != body => {
                 let message = format!("the macro `{}` is already defined as something else", &self.names[name]);
@@ -189,7 +192,7 @@ impl Preprocessor<'_> {
                 Slot::Unknown | Slot::Undefined => return Ok(token),
                 Slot::Disabled(_) => Kind::Painted(name),
                 Slot::Line => {
-                    let line = self.lexer.line();
+                    let line = self.lexer.line(token.span);
                     self.number(line)
                 }
                 Slot::File => self.number(self.source_number),

@@ -22,6 +22,8 @@ pub struct Preprocessed {
     pub has_version: bool,
     /// Which extensions are enabled from which token on.
     pub extension_changes: Vec<(usize, Extensions)>,
+    /// The pragmas that may not stand inside a function, each with the token that it precedes.
+    pub global_pragmas: Vec<(usize, Span)>,
     /// `#pragma STDGL invariant(all)`.
     pub all_invariant: bool,
     /// Something went wrong that leaves the tokens not worth parsing.
@@ -57,6 +59,7 @@ pub fn preprocess(
             dialect,
             has_version: false,
             extension_changes: Vec::new(),
+            global_pragmas: Vec::new(),
             all_invariant: false,
             abandoned: false,
         },
