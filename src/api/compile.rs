@@ -8,7 +8,8 @@ use crate::back::{self, amd};
 use crate::diagnostic::Diagnostic;
 pub use crate::front::glsl::Includes;
 use crate::front::glsl::{self, Unit};
-use crate::ir::{self, Shader};
+use crate::ir::{self, Shader, Stage};
+use crate::link::ports::Capture;
 use crate::link::{self, Linked};
 use crate::pipeline::{Observer, Passes};
 use crate::source::SourceMap;
@@ -21,32 +22,32 @@ pub fn compile(request: &Request) -> Compiled {
 /// As [`compile`]. `includes` is asked for files that the request does not hold, and `observer` is told the name of
 /// each phase as it ends: the compiler reads no files and no clock itself.
 pub fn compile_with(request: &Request, includes: Option<&dyn Includes>, observer: Observer) -> Compiled {
-    let mut job = Job::new(request, includes);
+    let mut session = Session::new(request, includes);
     let mut compiled = Compiled::default();
-    if let Err(fault) = job.compile(&mut compiled, observer) {
-        job.diagnostics.push(fault);
+    if let Err(fault) = session.compile(&mut compiled, observer) {
+        session.diagnostics.push(fault);
     }
-    job.finish(compiled)
+    session.finish(compiled)
 }
 
 /// Checks each source by itself, as `glCompileShader` does. The result has diagnostics only.
 pub fn check(request: &Request, includes: Option<&dyn Includes>) -> Compiled {
-    let mut job = Job::new(request, includes);
-    if let Err(fault) = job.with_front_end(glsl::check) {
-        job.diagnostics.push(fault);
+    let mut session = Session::new(request, includes);
+    if let Err(fault) = session.with_front_end(glsl::check) {
+        session.diagnostics.push(fault);
     }
-    job.finish(Compiled::default())
+    session.finish(Compiled::default())
 }
 
-struct Job<'a> {
-    request: &'a Request,
+pub(super) struct Session<'a> {
+    pub request: &'a Request,
     includes: Option<&'a dyn Includes>,
-    sources: SourceMap,
-    diagnostics: Vec<Diagnostic>,
+    pub sources: SourceMap,
+    pub diagnostics: Vec<Diagnostic>,
 }
 
-impl<'a> Job<'a> {
-    fn new(request: &'a Request, includes: Option<&'a dyn Includes>) -> Self {
+impl<'a> Session<'a> {
+    pub fn new(request: &'a Request, includes: Option<&'a dyn Includes>) -> Self {
         Self { request, includes, sources: SourceMap::new(), diagnostics: Vec::new() }
     }
 
@@ -106,6 +107,15 @@ impl<'a> Job<'a> {
         shaders.iter_mut().for_each(|shader| shader.options = options);
         observer("link");
         Ok(linked.map(|linked| (shaders, linked)))
+    }
+
+    /// One stage, or the first; whether it is rasterised; and what is captured of it.
+    pub fn link_stage(&mut self, stage: Option<Stage>) -> Result<Option<(Shader, bool, Capture)>, Diagnostic> {
+        let Some((shaders, linked)) = self.link(&mut |_| {})? else { return Ok(None) };
+        let mut stages = linked.destinations(&shaders).into_iter().zip(shaders);
+        let found = stages.find(|(_, shader)| stage.is_none_or(|stage| stage == shader.stage));
+        let missing = || Diagnostic::error(None, format!("the program has no {} shader", stage.map_or("", Stage::description)));
+        found.map(|((is_rasterized, capture), shader)| Some((shader, is_rasterized, capture))).ok_or_else(missing)
     }
 
     fn compile(&mut self, compiled: &mut Compiled, observer: Observer) -> Result<(), Diagnostic> {

@@ -7,6 +7,7 @@ mod compile;
 mod ir_text;
 mod request;
 mod result;
+mod run;
 
 pub use crate::back::amd::Stats;
 pub use crate::ir::Stage;
@@ -14,8 +15,11 @@ pub use crate::link::layout::{Block, BlockKind, Layout, Member, Opaque, Port, Re
 pub use crate::link::xfb::{GapRule, OffsetRule, Xfb, XfbBuffer, XfbGap, XfbVarying};
 pub use crate::location::Location;
 pub use crate::options::{OptionValue, Preset};
+pub use crate::run::job::{BufferData, Job, TextureData};
+pub use crate::run::number::Datum;
 pub use catalogue::{OptionInfo, options};
 pub use compile::{Includes, check, compile, compile_with};
 pub use ir_text::{lower, optimize};
 pub use request::{Emit, Env, IrRequest, Request, Source, Target};
 pub use result::{Compiled, Diagnostic, Note, Rewritten, Severity, StageOutput};
+pub use run::{Engine, Ran, Strip, run};

@@ -8,7 +8,7 @@ use std::str::FromStr;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use shaderlens::options::Options;
-use shaderlens::{Env, OptionValue, Preset, Request, Source, Stage, Target};
+use shaderlens::{Engine, Env, OptionValue, Preset, Request, Source, Stage, Target};
 use strum::VariantArray;
 
 #[derive(Parser)]
@@ -47,6 +47,16 @@ pub enum Command {
     Lower(IrFile),
     /// Optimise IR text
     Optimize(IrFile),
+    /// Run one stage of the program, and print the result as JSON
+    Run {
+        #[arg(long, default_value_t, value_parser = one_of::<Engine>())]
+        engine: Engine,
+        /// Inputs, uniforms, buffers and textures
+        #[arg(long, value_name = "JOB.json")]
+        input: Option<PathBuf>,
+        #[command(flatten)]
+        program: Program,
+    },
     /// Compile each file alone to machine code, and print what it costs
     Stats {
         /// Print one line of JSON for each file

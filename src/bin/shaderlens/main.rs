@@ -14,7 +14,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use serde::Serialize;
-use shaderlens::{Compiled, Diagnostic, Emit, IrRequest, Request, Rewritten, Severity, StageOutput, Stats};
+use shaderlens::{Compiled, Diagnostic, Emit, Engine, IrRequest, Job, Request, Rewritten, Severity, StageOutput, Stats};
 
 use arguments::{Arguments, Command, IrFile, Output, Program};
 use files::Folders;
@@ -39,6 +39,7 @@ fn main() -> ExitCode {
         Command::Compile { emit, json, output, program } => compile(&program, emit, json, output.as_deref()),
         Command::Lower(file) => rewrite(&file, shaderlens::lower),
         Command::Optimize(file) => rewrite(&file, shaderlens::optimize),
+        Command::Run { engine, input, program } => run(&program, engine, input.as_deref()),
         Command::Stats { json, program } => stats(&program, json),
     };
     match outcome {
@@ -144,6 +145,14 @@ fn rewrite(input: &IrFile, run: fn(&str, &IrRequest) -> Rewritten) -> Outcome {
     let rewritten = run(&files::read(&input.file)?, &request);
     report(rewritten.ok, &rewritten.diagnostics)?;
     print(&rewritten.ir.unwrap_or_default())
+}
+
+fn run(program: &Program, engine: Engine, input: Option<&Path>) -> Outcome {
+    let read = |path: &Path| serde_json::from_str(&files::read(path)?).map_err(|error| format!("{}: {error}", path.display()));
+    let job: Job = input.map(read).transpose()?.unwrap_or_default();
+    let ran = shaderlens::run(&request(program, &program.files, &[])?, engine, &job, Some(&Folders(&program.include_folders)));
+    print(&json_line(&ran))?;
+    report(ran.ok, &ran.diagnostics)
 }
 
 #[derive(Serialize)]

@@ -1,6 +1,8 @@
 //! How ALU ops read and write bits. Floats are computed as `f64` and rounded once to their own width, which for the
 //! basic operations gives the correctly rounded result.
 
+use super::Op;
+
 use half::f16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,4 +91,18 @@ operands! {
     Uint as u64: truncate, truncate, { U = 0, U16 = 16, U32 = 32, U64 = 64 }
     Any as u64: truncate, truncate, { X = 0 }
     Bool as bool: |bits, _| bits != 0, |value, _| u64::from(value), { B = 1 }
+}
+
+/// What a reduction gives for no values.
+pub fn reduction_identity(op: Op, bits: u8) -> u64 {
+    match op {
+        Op::imul => 1,
+        Op::fmul => float_bits(1.0, bits),
+        Op::fmin => float_bits(f64::INFINITY, bits),
+        Op::fmax => float_bits(f64::NEG_INFINITY, bits),
+        Op::iand | Op::umin => truncate(u64::MAX, bits),
+        Op::imin => (1 << (bits - 1)) - 1,
+        Op::imax => 1 << (bits - 1),
+        _ => 0,
+    }
 }

@@ -2,6 +2,7 @@
 
 use super::{Counter, Hazard};
 use crate::back::amd::isa::{DecodeError, Reg};
+use crate::run::memory::{Unmapped, checked_range};
 use std::fmt;
 
 /// A fault and where it happened.
@@ -37,6 +38,19 @@ pub enum Fault {
     /// Control passes to somewhere that is not an instruction of the program.
     LeftProgram,
     StepLimit,
+}
+
+impl From<Unmapped> for Fault {
+    fn from(Unmapped(address): Unmapped) -> Self {
+        Self::OutOfBounds { space: "memory", address }
+    }
+}
+
+/// Part of LDS or of a lane's scratch.
+pub(super) fn window<'a>(bytes: &'a mut [u8], space: &'static str, address: u32, length: usize) -> Result<&'a mut [u8], Fault> {
+    let address = address.into();
+    let range = checked_range(address, length, bytes.len()).ok_or(Fault::OutOfBounds { space, address })?;
+    Ok(&mut bytes[range])
 }
 
 impl fmt::Display for Fault {

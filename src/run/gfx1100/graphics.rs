@@ -1,6 +1,6 @@
 //! Where a wave meets the fixed-function pipeline: exports, messages and interpolation parameters.
 
-use super::memory::window;
+use super::error::window;
 use super::wave::{lanes_of, whole_quads};
 use super::{Counter, Fault, Wave, Workgroup};
 use crate::back::amd::isa::{ExportTarget, Instruction, Reg};

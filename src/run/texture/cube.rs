@@ -41,3 +41,10 @@ pub fn direction([s, t]: [f32; 2], face: u32) -> [f32; 3] {
     }
     direction
 }
+
+/// How fast the place on a face moves when its direction moves `along` a vector.
+pub fn gradient(direction: [f32; 3], along: [f32; 3], face: u32) -> [f32; 3] {
+    let ([s, t, normal], [ds, dt, growth]) = (to_face_frame(direction, face), to_face_frame(along, face));
+    let [s, t] = [(s, ds), (t, dt)].map(|(at, change)| 0.5 * (change - at * growth / normal) / normal);
+    [s, t, 0.0]
+}

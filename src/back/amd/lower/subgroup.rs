@@ -98,7 +98,7 @@ impl Subgroup {
     /// Narrow values are combined at 32 bits. The operand after the value is the identity.
     fn reduce(&self, b: &mut Builder, op: Op, reduction: Reduction, value: Value) -> Value {
         let (combine, bits) = (reduction.op.expect("the validator checks immediates"), b.shape(value).bits);
-        let identity = b.constant(bits, &[identity(combine, bits)]);
+        let identity = b.constant(bits, &[reduction_identity(combine, bits)]);
         if bits == 64 {
             return self.reduce_lane_by_lane(b, op, reduction, value, identity);
         }
@@ -154,15 +154,3 @@ fn word_by_word(b: &mut Builder, op: Op, value: Value, others: &[Value]) -> Valu
     from_words(b, b.shape(value), &moved)
 }
 
-fn identity(op: Op, bits: u8) -> u64 {
-    match op {
-        Op::imul => 1,
-        Op::fmul => float_bits(1.0, bits),
-        Op::fmin => float_bits(f64::INFINITY, bits),
-        Op::fmax => float_bits(f64::NEG_INFINITY, bits),
-        Op::iand | Op::umin => u64::MAX,
-        Op::imin => (1 << (bits - 1)) - 1,
-        Op::imax => 1 << (bits - 1),
-        _ => 0,
-    }
-}

@@ -2,7 +2,7 @@
 
 use super::transfer::Transfer;
 use crate::back::amd::isa::{Flags, Instruction, Opcode, Src};
-use crate::run::gfx1100::memory::window;
+use crate::run::gfx1100::error::window;
 use crate::run::gfx1100::{Fault, Wave};
 
 pub fn execute(instruction: &Instruction, wave: &mut Wave, lds: &mut [u8]) -> Result<(), Fault> {

@@ -6,7 +6,7 @@ mod image;
 mod lds;
 mod transfer;
 
-use super::memory::window;
+use super::error::window;
 use super::{BufferDescriptor, Fault, Memory, Wave};
 use crate::back::amd::isa::{Format, Instruction, Src, Type};
 use transfer::Transfer;

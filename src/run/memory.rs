@@ -1,6 +1,8 @@
 //! The device's address space.
 
-use super::Fault;
+/// An access to an address that nothing is at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Unmapped(pub u64);
 
 /// Not in the first 4 GiB, so that code which loses the high half of an address fails.
 const FIRST_ADDRESS: u64 = (1 << 33) + GUARD;
@@ -30,42 +32,39 @@ impl Memory {
         self.allocate(dwords.iter().flat_map(|dword| dword.to_le_bytes()).collect())
     }
 
-    pub fn bytes(&self, address: u64, length: usize) -> Result<&[u8], Fault> {
+    pub fn allocation_count(&self) -> usize {
+        self.allocations.len()
+    }
+
+    /// Unmaps all but the first `count` allocations.
+    pub fn free_from(&mut self, count: usize) {
+        self.allocations.truncate(count);
+    }
+
+    pub fn bytes(&self, address: u64, length: usize) -> Result<&[u8], Unmapped> {
         let (index, range) = self.find(address, length)?;
         Ok(&self.allocations[index].1[range])
     }
 
-    pub fn bytes_mut(&mut self, address: u64, length: usize) -> Result<&mut [u8], Fault> {
+    pub fn bytes_mut(&mut self, address: u64, length: usize) -> Result<&mut [u8], Unmapped> {
         let (index, range) = self.find(address, length)?;
         Ok(&mut self.allocations[index].1[range])
     }
 
-    pub fn dwords(&self, address: u64, count: usize) -> Result<Vec<u32>, Fault> {
+    pub fn dwords(&self, address: u64, count: usize) -> Result<Vec<u32>, Unmapped> {
         Ok(self.bytes(address, 4 * count)?.as_chunks().0.iter().map(|&dword| u32::from_le_bytes(dword)).collect())
     }
 
-    fn find(&self, address: u64, length: usize) -> Result<(usize, std::ops::Range<usize>), Fault> {
+    fn find(&self, address: u64, length: usize) -> Result<(usize, std::ops::Range<usize>), Unmapped> {
         let found = self.allocations.partition_point(|(start, _)| *start <= address).checked_sub(1).and_then(|index| {
             let (start, bytes) = &self.allocations[index];
             Some((index, checked_range(address - start, length, bytes.len())?))
         });
-        found.ok_or(Fault::OutOfBounds { space: "memory", address })
+        found.ok_or(Unmapped(address))
     }
 }
 
-/// Part of LDS or of a lane's scratch.
-pub(super) fn window<'a>(
-    bytes: &'a mut [u8],
-    space: &'static str,
-    address: u32,
-    length: usize,
-) -> Result<&'a mut [u8], Fault> {
-    let address = address.into();
-    let range = checked_range(address, length, bytes.len()).ok_or(Fault::OutOfBounds { space, address })?;
-    Ok(&mut bytes[range])
-}
-
-fn checked_range(offset: u64, length: usize, size: usize) -> Option<std::ops::Range<usize>> {
+pub(super) fn checked_range(offset: u64, length: usize, size: usize) -> Option<std::ops::Range<usize>> {
     let start = usize::try_from(offset).ok()?;
     Some(start..start.checked_add(length).filter(|&end| end <= size)?)
 }

@@ -1,0 +1,79 @@
+//! ALU instructions, by the op table's own evaluation, and the instructions that only rearrange components.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use super::{Cell, Machine};
+use crate::ir::{Class, Flags, Imm, Inst, Op, Value, float_bits, float_value, truncate};
+
+impl Machine<'_> {
+    pub(super) fn arithmetic(&mut self, value: Value, lanes: &[usize]) {
+        let function = &self.shader.function;
+        let (Inst { op, shape, imm, .. }, args) = (function[value], function.args(value));
+        let width = args.get(op.sizing_operand()).map_or(0, |&arg| function.shape(arg).bits);
+        self.define(value, lanes, |this, lane, component| match (op, imm) {
+            (Op::undef, _) => None,
+            (Op::load_const, _) => Some(function.constant(value)?[component]),
+            (Op::vec, _) => this.get(args[component], lane, 0),
+            (Op::mov, Imm::Swizzle(swizzle)) => this.get(args[0], lane, swizzle[component].into()),
+            (Op::pack, _) => (0..this.components(args[0])).rev().try_fold(0, |high: u64, part| Some(high.unbounded_shl(width.into()) | this.get(args[0], lane, part)?)),
+            (Op::unpack, _) => Some(truncate(this.get(args[0], lane, 0)? >> (component * usize::from(shape.bits)), shape.bits)),
+            (Op::fdot, _) => {
+                let term = |part| this.evaluate(value, Op::fmul, &[this.get(args[0], lane, part), this.get(args[1], lane, part)], width);
+                (1..this.components(args[0])).fold(term(0), |sum, part| this.evaluate(value, Op::fadd, &[sum, term(part)], width))
+            }
+            _ => {
+                let cells: [Cell; 4] = std::array::from_fn(|index| this.get(*args.get(index)?, lane, component));
+                this.evaluate(value, op, &cells[..args.len()], width)
+            }
+        });
+    }
+
+    /// One operation on behalf of `value`, which gives the result's width and the liberties.
+    pub(super) fn evaluate(&self, value: Value, op: Op, cells: &[Cell], width: u8) -> Cell {
+        let (Inst { shape, flags, .. }, settings) = (self.shader.function[value], self.interpreter.settings);
+        // What is not chosen does not matter.
+        match (op, cells) {
+            (Op::bcsel, &[Some(condition), then, otherwise]) => return if condition == 1 { then } else { otherwise },
+            (Op::iand, [Some(0), _] | [_, Some(0)]) => return Some(0),
+            (Op::ior, [Some(1), _] | [_, Some(1)]) if width == 1 => return Some(1),
+            _ => {}
+        }
+        let mut args = [0; 4];
+        cells.iter().zip(&mut args).try_for_each(|(&cell, arg)| cell.map(|bits| *arg = bits))?;
+        let (operands, result) = op.alu_types()?;
+        let is_ordinary = |bits: u64, width: u8| flags.contains(Flags::KEEP_NAN | Flags::KEEP_INFINITY) || float_value(bits, width).is_finite();
+        if settings.is_wary && operands.iter().zip(args).any(|(ty, bits)| ty.class == Class::Float && !is_ordinary(bits, width)) {
+            return None;
+        }
+        if matches!(op, Op::fsin | Op::fcos) {
+            args[0] = self.jitter(value, args[0], width, 1);
+        }
+        let bits = op.evaluate(&args[..cells.len()], width, shape.bits)?;
+        match op {
+            _ if result.class != Class::Float => Some(bits),
+            _ if settings.is_wary && !is_ordinary(bits, shape.bits) => None,
+            // Hardware takes these by way of a reciprocal or a logarithm, so even a round result may be missed.
+            Op::fdiv | Op::fpow => Some(self.jitter(value, bits, width, 2)),
+            Op::fmod => {
+                let quotient = self.evaluate(value, Op::ffloor, &[self.evaluate(value, Op::fdiv, cells, width)], width);
+                let whole = self.evaluate(value, Op::fmul, &[cells[1], quotient], width);
+                if settings.jitter.is_some() { self.evaluate(value, Op::fsub, &[cells[0], whole], width) } else { Some(bits) }
+            }
+            _ if bits.trailing_zeros() >= u32::from(shape.bits) / 4 => Some(bits),
+            Op::fadd | Op::fsub | Op::fmul | Op::ffma | Op::flrp | Op::frcp | Op::fsqrt | Op::frsq | Op::fexp2 | Op::flog2 | Op::fsin | Op::fcos => {
+                Some(self.jitter(value, bits, width, 1))
+            }
+            _ => Some(bits),
+        }
+    }
+
+    /// The same bits from the same instruction move alike, so that uniform values stay uniform.
+    pub(super) fn jitter(&self, value: Value, bits: u64, width: u8, ulps: u64) -> u64 {
+        let Some(seed) = self.interpreter.settings.jitter else { return bits };
+        let error = (FxBuildHasher.hash_one((seed, value, bits)) >> 8) % (2 * ulps + 1);
+        let ulp = float_value(float_bits(1.0, width) + 1, width) - 1.0;
+        float_bits(float_value(bits, width) * (1.0 + ulp * (error as f64 - ulps as f64)), width)
+    }
+}
