@@ -6,18 +6,26 @@ use crate::{lower, opt};
 /// Told the name of each phase as it ends.
 pub type Observer<'a> = &'a mut dyn FnMut(&'static str);
 
+/// Shown the IR after each pass that changes it.
+pub type Inspector<'a> = &'a mut dyn FnMut(&'static str, &Shader);
+
 /// Each round unrolls one level of nested loops.
 const UNROLL_ROUNDS: usize = 4;
 
 pub struct Passes<'a> {
     pub shader: &'a mut Shader,
     observer: Observer<'a>,
+    inspector: Option<Inspector<'a>>,
 }
 
 impl<'a> Passes<'a> {
     pub fn new(shader: &'a mut Shader, observer: Observer<'a>) -> Self {
         assert_valid(shader, "the front end");
-        Self { shader, observer }
+        Self { shader, observer, inspector: None }
+    }
+
+    pub fn inspected(self, inspector: Inspector<'a>) -> Self {
+        Self { inspector: Some(inspector), ..self }
     }
 
     /// Runs one pass, and tells whether it changed anything.
@@ -25,6 +33,9 @@ impl<'a> Passes<'a> {
         let progress = pass(self.shader);
         assert_valid(self.shader, name);
         (self.observer)(name);
+        if let Some(inspector) = self.inspector.as_mut().filter(|_| progress) {
+            inspector(name, self.shader);
+        }
         progress
     }
 

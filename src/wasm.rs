@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
-use crate::api::{self, Compiled, Diagnostic, IrRequest, Ran, Rewritten};
+use crate::api::{self, Compiled, Diagnostic, IrRequest, Ran, Rewritten, Verified};
 
 /// A panic is a bug in the compiler and leaves this instance of the module unusable. It is thrown with its message,
 /// which a bare trap would lose, so that the host can report it and start another.
@@ -68,6 +68,13 @@ pub fn run(
 ) -> JsValue {
     let ran = from_js(request).and_then(|request| Ok(api::run(&request, from_js(engine)?, &from_js(job)?, None)));
     to_js(&ran.unwrap_or_else(|diagnostics| Ran { diagnostics, ..Ran::default() }))
+}
+
+/// Runs each stage on seeded inputs before and after every pass and as machine code, and compares the results.
+#[wasm_bindgen(unchecked_return_type = "Verified")]
+pub fn verify(#[wasm_bindgen(unchecked_param_type = "Request")] request: JsValue) -> JsValue {
+    let verified = from_js(request).map(|request| api::verify(&request, None));
+    to_js(&verified.unwrap_or_else(|diagnostics| Verified { diagnostics, ..Verified::default() }))
 }
 
 /// Describes every option, with its value in each preset.

@@ -8,9 +8,8 @@ use crate::back::{self, amd};
 use crate::diagnostic::Diagnostic;
 pub use crate::front::glsl::Includes;
 use crate::front::glsl::{self, Unit};
-use crate::ir::{self, Shader, Stage};
-use crate::link::ports::Capture;
-use crate::link::{self, Linked};
+use crate::ir::{self, Shader};
+use crate::link::{self, Linked, LinkedStage};
 use crate::pipeline::{Observer, Passes};
 use crate::source::SourceMap;
 
@@ -37,6 +36,17 @@ pub fn check(request: &Request, includes: Option<&dyn Includes>) -> Compiled {
         session.diagnostics.push(fault);
     }
     session.finish(Compiled::default())
+}
+
+/// The stages as the linker leaves them, for the project's own tools. The error is the diagnostics.
+#[doc(hidden)]
+pub fn link_stages(
+    request: &Request,
+    includes: Option<&dyn Includes>,
+) -> Result<Vec<LinkedStage>, Vec<super::Diagnostic>> {
+    let mut session = Session::new(request, includes);
+    let linked = session.link(&mut |_| {}).map_err(|fault| session.diagnostics.push(fault));
+    linked.ok().flatten().map(|(stages, _)| stages).ok_or_else(|| report(session.diagnostics, &session.sources).1)
 }
 
 pub(super) struct Session<'a> {
@@ -97,7 +107,7 @@ impl<'a> Session<'a> {
     }
 
     /// The stages with their options, before any pass. `None` means that there were errors.
-    pub fn link(&mut self, observer: Observer) -> Result<Option<(Vec<Shader>, Linked)>, Diagnostic> {
+    pub fn link(&mut self, observer: Observer) -> Result<Option<(Vec<LinkedStage>, Linked)>, Diagnostic> {
         let options = resolve_options(self.request.preset, &self.request.options)?;
         let Some(mut shaders) = self.with_front_end(glsl::compile)? else { return Ok(None) };
         observer("glsl");
@@ -106,24 +116,15 @@ impl<'a> Session<'a> {
         let linked = link::link(&mut shaders, &settings, &self.sources, &mut self.diagnostics);
         shaders.iter_mut().for_each(|shader| shader.options = options);
         observer("link");
-        Ok(linked.map(|linked| (shaders, linked)))
-    }
-
-    /// One stage, or the first; whether it is rasterised; and what is captured of it.
-    pub fn link_stage(&mut self, stage: Option<Stage>) -> Result<Option<(Shader, bool, Capture)>, Diagnostic> {
-        let Some((shaders, linked)) = self.link(&mut |_| {})? else { return Ok(None) };
-        let mut stages = linked.destinations(&shaders).into_iter().zip(shaders);
-        let found = stages.find(|(_, shader)| stage.is_none_or(|stage| stage == shader.stage));
-        let missing = || Diagnostic::error(None, format!("the program has no {} shader", stage.map_or("", Stage::description)));
-        found.map(|((is_rasterized, capture), shader)| Some((shader, is_rasterized, capture))).ok_or_else(missing)
+        Ok(linked.map(|linked| (linked.stages(shaders), linked)))
     }
 
     fn compile(&mut self, compiled: &mut Compiled, observer: Observer) -> Result<(), Diagnostic> {
         let wave = self.request.wave_size()?;
-        let Some((shaders, linked)) = self.link(observer)? else { return Ok(()) };
-        for ((is_rasterized, capture), shader) in linked.destinations(&shaders).into_iter().zip(shaders) {
-            let target = amd::Target { wave, is_rasterized, capture: &capture };
-            compiled.stages.push(self.stage(shader, target, is_rasterized.then_some(&linked.xfb), observer));
+        let Some((stages, linked)) = self.link(observer)? else { return Ok(()) };
+        for LinkedStage { shader, destination } in stages {
+            let xfb = destination.is_rasterized.then_some(&linked.xfb);
+            compiled.stages.push(self.stage(shader, amd::Target::new(&destination, wave), xfb, observer));
         }
         (compiled.xfb, compiled.layout) = (Some(linked.xfb), Some(linked.layout));
         Ok(())

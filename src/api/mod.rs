@@ -8,6 +8,7 @@ mod ir_text;
 mod request;
 mod result;
 mod run;
+mod verify;
 
 pub use crate::back::amd::Stats;
 pub use crate::ir::Stage;
@@ -18,8 +19,9 @@ pub use crate::options::{OptionValue, Preset};
 pub use crate::run::job::{BufferData, Job, TextureData};
 pub use crate::run::number::Datum;
 pub use catalogue::{OptionInfo, options};
-pub use compile::{Includes, check, compile, compile_with};
+pub use compile::{Includes, check, compile, compile_with, link_stages};
 pub use ir_text::{lower, optimize};
 pub use request::{Emit, Env, IrRequest, Request, Source, Target};
 pub use result::{Compiled, Diagnostic, Note, Rewritten, Severity, StageOutput};
 pub use run::{Engine, Ran, Strip, run};
+pub use verify::{Verdict, Verification, Verified, verify};

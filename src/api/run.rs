@@ -11,6 +11,7 @@ use super::{BufferData, Datum, Diagnostic, Includes, Job, Request};
 use crate::back::amd;
 use crate::diagnostic;
 use crate::ir::{ImageKind, Mode, Scalar, Shader, Type, Varyings};
+use crate::link::LinkedStage;
 use crate::link::ports::{Capture, NamedVarying, named_varyings};
 use crate::pipeline::Passes;
 use crate::run::interpreter::{self, Interpreter};
@@ -74,24 +75,33 @@ pub fn run(request: &Request, engine: Engine, job: &Job, includes: Option<&dyn I
 
 fn execute(session: &mut Session, engine: Engine, job: &Job) -> Result<Ran, diagnostic::Diagnostic> {
     let (wave, error) = (session.request.wave_size()?, |message: String| diagnostic::Diagnostic::error(None, message));
-    let Some((linked, is_rasterized, capture)) = session.link_stage(job.stage)? else { return Ok(Ran::default()) };
+    let Some((stages, _)) = session.link(&mut |_| {})? else { return Ok(Ran::default()) };
+    let chosen = stages.into_iter().find(|stage| job.stage.is_none_or(|wanted| wanted == stage.shader.stage));
+    let LinkedStage { shader: linked, destination } =
+        chosen.ok_or_else(|| error("the program lacks the stage that the job names".into()))?;
+    let capture = &destination.capture;
     let (setup, mut shader) = (job.set_up(&linked).map_err(error)?, linked.clone());
     Passes::new(&mut shader, &mut |_| {}).make_portable();
     let finished = match engine {
-        Engine::Ir => setup.run(&Interpreter::new(&shader, &capture, interpreter::Settings { subgroup_size: wave.lanes(), ..Default::default() })),
+        Engine::Ir => setup.run(&Interpreter::new(
+            &shader,
+            capture,
+            interpreter::Settings { subgroup_size: wave.lanes(), ..Default::default() },
+        )),
         Engine::Gfx1100 => {
-            let program = amd::compile(shader.clone(), amd::Target { wave, is_rasterized, capture: &capture }, &mut |_| {})?;
-            setup.run(&Launcher { shader: &shader, capture: &capture, program: &program })
+            let program = amd::compile(shader.clone(), amd::Target::new(&destination, wave), &mut |_| {})?;
+            setup.run(&Launcher { shader: &shader, capture, program: &program })
         }
     };
     let finished = finished.map_err(|stop| error(stop.to_string()))?;
     let doubt = finished.resources.doubt.map(|reason| format!("another GPU may give other results: {reason}"));
     session.diagnostics.extend(doubt.map(|message| diagnostic::Diagnostic::warning(None, message)));
-    Ok(describe(&linked, &capture, job, &finished))
+    Ok(describe(&linked, capture, job, &finished))
 }
 
 fn describe(shader: &Shader, capture: &Capture, job: &Job, Finished { vertices, patch, resources }: &Finished) -> Ran {
-    let (of_patch, of_vertices): (Vec<_>, Vec<_>) = named_varyings(shader, Mode::Out).into_iter().partition(|output| output.is_patch);
+    let (of_patch, of_vertices): (Vec<_>, Vec<_>) =
+        named_varyings(shader, Mode::Out).into_iter().partition(|output| output.is_patch);
     let mut ran = Ran { patch: name(&of_patch, patch), ..Ran::default() };
     ran.outputs = vertices.iter().map(|vertex| Some(name(&of_vertices, &vertex.as_ref()?.outputs))).collect();
     ran.xfb = vec![Vec::new(); capture.strides.iter().rposition(|&stride| stride > 0).map_or(0, |last| last + 1)];
@@ -102,7 +112,9 @@ fn describe(shader: &Shader, capture: &Capture, job: &Job, Finished { vertices, 
         if let Some(strip) = ran.strips.iter_mut().rfind(|strip| strip.stream == vertex.stream) {
             strip.vertices.push(index);
         }
-        for (buffer, words) in ran.xfb.iter_mut().enumerate().filter(|&(buffer, _)| capture.streams[buffer] == vertex.stream) {
+        for (buffer, words) in
+            ran.xfb.iter_mut().enumerate().filter(|&(buffer, _)| capture.streams[buffer] == vertex.stream)
+        {
             let start = words.len();
             words.resize(start + capture.strides[buffer] as usize / 4, None);
             let stored = capture.words.iter().zip(&vertex.captured).filter(|(place, _)| place.buffer == buffer);
@@ -114,25 +126,41 @@ fn describe(shader: &Shader, capture: &Capture, job: &Job, Finished { vertices, 
 }
 
 fn name(outputs: &[NamedVarying], varyings: &Varyings) -> BTreeMap<String, Vec<Option<Datum>>> {
-    let scalars = |output: &NamedVarying| output.scalars.iter().map(|scalar| Some(Datum::new(scalar.read(|channel| varyings.get(channel))?, scalar.scalar))).collect();
+    let scalars = |output: &NamedVarying| {
+        output
+            .scalars
+            .iter()
+            .map(|scalar| Some(Datum::new(scalar.read(|channel| varyings.get(channel))?, scalar.scalar)))
+            .collect()
+    };
     outputs.iter().map(|output| (output.name.clone(), scalars(output))).collect()
 }
 
 fn add_resources(ran: &mut Ran, shader: &Shader, job: &Job, resources: &Resources) {
     let words = |bytes: &[u8]| Vec::from_iter(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
-    let of_mode = |mode| shader.variables.values().filter(move |variable| variable.mode == mode).flat_map(|variable| members(&shader.types, variable));
-    let counters = resources.buffers.keys().filter(|name| name.starts_with("atomic_counters[")).chain(job.buffers.keys()).cloned();
+    let of_mode = |mode| {
+        shader
+            .variables
+            .values()
+            .filter(move |variable| variable.mode == mode)
+            .flat_map(|variable| members(&shader.types, variable))
+    };
+    let counters =
+        resources.buffers.keys().filter(|name| name.starts_with("atomic_counters[")).chain(job.buffers.keys()).cloned();
     for name in of_mode(Mode::Ssbo).map(|(name, _)| name).chain(counters) {
-        ran.buffers.insert(name.clone(), BufferData { words: words(resources.buffer_bytes(&name).unwrap_or_default()) });
+        ran.buffers
+            .insert(name.clone(), BufferData { words: words(resources.buffer_bytes(&name).unwrap_or_default()) });
     }
     for (name, ty) in of_mode(Mode::Uniform) {
         if let (Type::Image(ty), Some(image)) = (shader.types[ty], resources.images.get(&name))
             && ty.kind == ImageKind::Image
         {
-            let channels = words(resources.memory.bytes(image.address, image.layout.bytes() as usize).unwrap_or_default());
+            let channels =
+                words(resources.memory.bytes(image.address, image.layout.bytes() as usize).unwrap_or_default());
             let scalar = if ty.texel.bits() == 32 { ty.texel } else { Scalar::U32 };
             let texels = channels.into_iter().map(|channel| Datum::new(channel.into(), scalar)).collect();
-            ran.textures.insert(name.clone(), TextureData { texels, ..job.textures.get(&name).cloned().unwrap_or_default() });
+            ran.textures
+                .insert(name.clone(), TextureData { texels, ..job.textures.get(&name).cloned().unwrap_or_default() });
         }
     }
 }

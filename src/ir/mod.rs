@@ -27,7 +27,9 @@ pub use function::{Control, ControlId, Flags, Function, Inst, Origin, OriginId, 
 pub use immediate::*;
 pub use layout::{Extent, LayoutRules, Packing};
 pub use memory_place::MemoryPlace;
-pub use op::{AluType, Attributes, Class, Op, Signature, float_bits, float_value, reduction_identity, sign_extend, truncate};
+pub use op::{
+    AluType, Attributes, Class, Op, Signature, float_bits, float_value, reduction_identity, sign_extend, truncate,
+};
 pub use rewrite::{Action, Forwarding, rewrite};
 pub use shader::*;
 pub use text::{Listing, parse, print};

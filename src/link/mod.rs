@@ -16,5 +16,5 @@ mod table;
 mod varyings;
 pub mod xfb;
 
-pub use program::{Linked, Settings, link};
+pub use program::{Destination, Linked, LinkedStage, Settings, link};
 pub use resources::descriptor_count;

@@ -32,18 +32,30 @@ pub struct Linked {
     pub layout: Layout,
 }
 
+#[derive(Clone, Debug)]
+pub struct LinkedStage {
+    pub shader: Shader,
+    pub destination: Destination,
+}
+
+/// What becomes of a stage's vertices.
+#[derive(Clone, Debug)]
+pub struct Destination {
+    /// It is the last of the stages before the rasteriser.
+    pub is_rasterized: bool,
+    /// Empty, unless it is that stage.
+    pub capture: Capture,
+}
+
 impl Linked {
-    /// For each stage: whether its vertices go to the rasteriser, and what of them is captured.
-    pub fn destinations(&self, shaders: &[Shader]) -> Vec<(bool, Capture)> {
-        let last = shaders
-            .iter()
-            .rposition(|shader| matches!(shader.stage, Stage::Vertex | Stage::TessEval | Stage::Geometry));
-        let is_last = |index: usize| {
-            Some(index) == last && shaders.get(index + 1).is_none_or(|next| next.stage != Stage::TessControl)
+    pub fn stages(&self, shaders: Vec<Shader>) -> Vec<LinkedStage> {
+        let last = shaders.iter().map(|shader| shader.stage).filter(|&stage| stage < Stage::Fragment).max();
+        let stage = |shader: Shader| {
+            let is_rasterized = Some(shader.stage) == last;
+            let capture = if is_rasterized { Capture::of(&shader, &self.xfb) } else { Capture::default() };
+            LinkedStage { shader, destination: Destination { is_rasterized, capture } }
         };
-        let capture =
-            |index: usize| if is_last(index) { Capture::of(&shaders[index], &self.xfb) } else { Capture::default() };
-        (0..shaders.len()).map(|index| (is_last(index), capture(index))).collect()
+        shaders.into_iter().map(stage).collect()
     }
 }
 

@@ -11,19 +11,34 @@ pub trait Engine {
     fn dispatch(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<(), Stop>;
 
     /// Each of `attributes` is one vertex.
-    fn shade_vertices(&self, resources: &mut Resources, draw: Draw, attributes: &[Varyings]) -> Result<Vec<Vertex>, Stop>;
+    fn shade_vertices(
+        &self,
+        resources: &mut Resources,
+        draw: Draw,
+        attributes: &[Varyings],
+    ) -> Result<Vec<Vertex>, Stop>;
 
     /// Gives the output patch.
     fn control_patch(&self, resources: &mut Resources, patch: &Primitive) -> Result<Primitive, Stop>;
 
-    fn evaluate_patch(&self, resources: &mut Resources, patch: &Primitive, at: &[[f32; 2]]) -> Result<Vec<Vertex>, Stop>;
+    fn evaluate_patch(
+        &self,
+        resources: &mut Resources,
+        patch: &Primitive,
+        at: &[[f32; 2]],
+    ) -> Result<Vec<Vertex>, Stop>;
 
     /// Gives the vertices of all invocations, in order.
     fn shade_primitive(&self, resources: &mut Resources, primitive: &Primitive) -> Result<Vec<Vertex>, Stop>;
 
     /// The primitive has three vertices, of which the first provokes. Gives the outputs of each pixel of each quad,
     /// unless it is uncovered or discarded.
-    fn shade_quads(&self, resources: &mut Resources, triangle: &Primitive, quads: &[Quad]) -> Result<Vec<Option<Varyings>>, Stop>;
+    fn shade_quads(
+        &self,
+        resources: &mut Resources,
+        triangle: &Primitive,
+        quads: &[Quad],
+    ) -> Result<Vec<Option<Varyings>>, Stop>;
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -97,7 +97,10 @@ fn convert(name: &str, data: &[Datum], scalar: Scalar) -> Result<Vec<u64>, Strin
 fn check_names<'a>(what: &str, mut given: impl Iterator<Item = &'a String>, known: &[&String]) -> Result<(), String> {
     given.find(|name| !known.contains(name)).map_or(Ok(()), |name| {
         let known: Vec<_> = known.iter().filter(|name| !name.is_empty()).map(|name| format!("`{name}`")).collect();
-        Err(format!("the stage has no {what} `{name}`; it has {}", if known.is_empty() { "none".into() } else { known.join(", ") }))
+        Err(format!(
+            "the stage has no {what} `{name}`; it has {}",
+            if known.is_empty() { "none".into() } else { known.join(", ") }
+        ))
     })
 }
 
@@ -105,12 +108,22 @@ impl Job {
     /// `shader` is the stage as the linker left it.
     pub(crate) fn set_up(&self, shader: &Shader) -> Result<Setup, String> {
         let size = self.size.unwrap_or([1; 2]);
-        if [u64::from(size[0]) * u64::from(size[1]), self.vertices.unwrap_or(0).into()].iter().any(|&count| count > MAX_INVOCATIONS) {
+        if [u64::from(size[0]) * u64::from(size[1]), self.vertices.unwrap_or(0).into()]
+            .iter()
+            .any(|&count| count > MAX_INVOCATIONS)
+        {
             return Err(format!("a job has at most {MAX_INVOCATIONS} vertices or pixels"));
         }
         let tess_coords = if self.tess_coords.is_empty() { vec![[0.0; 2]] } else { self.tess_coords.clone() };
         let (resources, primitive) = (self.resources(shader)?, self.primitive(shader)?);
-        Ok(Setup { resources, stage: shader.stage, primitive, groups: self.groups.unwrap_or([1; 3]), size, tess_coords })
+        Ok(Setup {
+            resources,
+            stage: shader.stage,
+            primitive,
+            groups: self.groups.unwrap_or([1; 3]),
+            size,
+            tess_coords,
+        })
     }
 
     fn resources(&self, shader: &Shader) -> Result<Resources, String> {
@@ -120,12 +133,15 @@ impl Job {
         check_names("buffer", self.buffers.keys(), &Vec::from_iter(resources.buffers.keys()))?;
         check_names("texture", self.textures.keys(), &Vec::from_iter(resources.samplers.keys()))?;
 
-        resources = Resources { steps_left: self.step_limit.unwrap_or(DEFAULT_STEP_LIMIT).into(), ..Resources::default() };
+        resources =
+            Resources { steps_left: self.step_limit.unwrap_or(DEFAULT_STEP_LIMIT).into(), ..Resources::default() };
         for (name, buffer) in &self.buffers {
             resources.add_buffer(name, buffer.words.iter().flat_map(|word| word.to_le_bytes()).collect());
         }
         for (name, ty) in variables().flat_map(|variable| resources::members(&shader.types, variable)) {
-            self.textures.get(&name).map_or(Ok(()), |texture| texture.add_to(&mut resources, &name, shader.types[ty]))?;
+            self.textures
+                .get(&name)
+                .map_or(Ok(()), |texture| texture.add_to(&mut resources, &name, shader.types[ty]))?;
         }
         resources.complete([shader]);
         let uniforms: Vec<_> = variables().flat_map(|variable| resources::uniforms(shader, variable)).collect();
@@ -144,7 +160,11 @@ impl Job {
         let inputs = stage_inputs(shader);
         check_names("input", self.inputs.keys(), &Vec::from_iter(inputs.iter().map(|input| &input.name)))?;
         let given = |input: &NamedVarying| self.inputs.get(&input.name).map_or(&[][..], Vec::as_slice);
-        let supplied = inputs.iter().filter(|input| !input.is_patch).map(|input| given(input).len().div_ceil(input.scalars.len().max(1)) as u32).max();
+        let supplied = inputs
+            .iter()
+            .filter(|input| !input.is_patch)
+            .map(|input| given(input).len().div_ceil(input.scalars.len().max(1)) as u32)
+            .max();
         let count = match (shader.stage, shader.info.input_primitive) {
             (Stage::Fragment, _) | (Stage::Geometry, Some(ir::Primitive::Triangles)) => 3,
             (Stage::Geometry, Some(ir::Primitive::Lines)) => 2,
@@ -159,7 +179,8 @@ impl Job {
         let mut primitive = Primitive { vertices: vec![Varyings::default(); count as usize], ..Primitive::default() };
         for input in inputs.iter().filter(|input| !input.scalars.is_empty()) {
             let mut values = convert(&input.name, given(input), input.scalars[0].scalar)?.into_iter().cycle();
-            let targets = if input.is_patch { std::slice::from_mut(&mut primitive.patch) } else { &mut primitive.vertices[..] };
+            let targets =
+                if input.is_patch { std::slice::from_mut(&mut primitive.patch) } else { &mut primitive.vertices[..] };
             for varyings in targets {
                 input.scalars.iter().for_each(|scalar| scalar.write(varyings, Some(values.next().unwrap_or(0))));
             }
@@ -172,8 +193,13 @@ impl Job {
 pub fn stage_inputs(shader: &Shader) -> Vec<NamedVarying> {
     use ir::Builtin::*;
     let is_given = |input: &NamedVarying| match input.scalars.first().map(|scalar| scalar.first.0) {
-        Some(ir::Varying::Builtin(TessLevelOuter | TessLevelInner | ClipDistance | CullDistance | PointCoord | ViewportIndex, _)) => true,
-        Some(ir::Varying::Builtin(builtin, _)) => input.is_per_vertex || (builtin == PrimitiveId && shader.stage == Stage::Fragment),
+        Some(ir::Varying::Builtin(
+            TessLevelOuter | TessLevelInner | ClipDistance | CullDistance | PointCoord | ViewportIndex,
+            _,
+        )) => true,
+        Some(ir::Varying::Builtin(builtin, _)) => {
+            input.is_per_vertex || (builtin == PrimitiveId && shader.stage == Stage::Fragment)
+        }
         _ => true,
     };
     named_varyings(shader, Mode::In).into_iter().filter(is_given).collect()
@@ -183,20 +209,38 @@ impl TextureData {
     fn add_to(&self, resources: &mut Resources, name: &str, ty: Type) -> Result<(), String> {
         let is_integer = matches!(ty, Type::Image(image) if image.texel.is_integer());
         let plain = Sampler::new(if self.nearest || is_integer { Filter::Nearest } else { Filter::Linear });
-        resources.samplers.insert(name.into(), Sampler { wrap: if self.clamp { [Wrap::ClampToEdge; 3] } else { plain.wrap }, ..plain });
+        resources.samplers.insert(
+            name.into(),
+            Sampler { wrap: if self.clamp { [Wrap::ClampToEdge; 3] } else { plain.wrap }, ..plain },
+        );
         let Type::Image(image) = ty else { return Ok(()) };
         let size = std::array::from_fn(|axis| self.size.get(axis).copied().unwrap_or(1));
-        let too_large = || format!("`{name}` must be 1 to {MAX_TEXTURE_SIZE} texels along each axis, with 1 to 13 levels and at most 4 Mi texels");
-        let levels = Some(self.levels.unwrap_or(1)).filter(|levels| (1..=13).contains(levels) && size.iter().all(|size| (1..=MAX_TEXTURE_SIZE).contains(size)));
-        let layout = super::texture::Layout { levels: levels.ok_or_else(too_large)?, ..resources::layout_for(image, size) };
+        let too_large = || {
+            format!(
+                "`{name}` must be 1 to {MAX_TEXTURE_SIZE} texels along each axis, with 1 to 13 levels and at most 4 Mi texels"
+            )
+        };
+        let levels = Some(self.levels.unwrap_or(1)).filter(|levels| {
+            (1..=13).contains(levels) && size.iter().all(|size| (1..=MAX_TEXTURE_SIZE).contains(size))
+        });
+        let layout =
+            super::texture::Layout { levels: levels.ok_or_else(too_large)?, ..resources::layout_for(image, size) };
         if layout.bytes() > MAX_TEXTURE_BYTES {
             return Err(too_large());
         }
         if 4 * self.texels.len() as u64 > layout.bytes() {
-            return Err(format!("`{name}` has {} texels of four channels, but {} numbers are given", layout.bytes() / TEXEL_BYTES as u64, self.texels.len()));
+            return Err(format!(
+                "`{name}` has {} texels of four channels, but {} numbers are given",
+                layout.bytes() / TEXEL_BYTES as u64,
+                self.texels.len()
+            ));
         }
         let texels = convert(name, &self.texels, if is_integer { Scalar::U32 } else { Scalar::F32 })?;
-        resources.add_image(name, layout, texels.into_iter().flat_map(|channel| (channel as u32).to_le_bytes()).collect());
+        resources.add_image(
+            name,
+            layout,
+            texels.into_iter().flat_map(|channel| (channel as u32).to_le_bytes()).collect(),
+        );
         Ok(())
     }
 }
@@ -221,7 +265,11 @@ impl Setup {
                 let shaded = quads.as_flattened().iter().zip(engine.shade_quads(state, &primitive, &quads)?);
                 let mut pixels: Vec<_> = shaded.filter(|(pixel, _)| pixel.is_covered).collect();
                 pixels.sort_by_key(|(pixel, _)| [1, 0].map(|axis| pixel.position[axis] as u32));
-                return Ok(Finished { vertices: pixels.into_iter().map(|(_, outputs)| outputs.map(plain)).collect(), patch, resources });
+                return Ok(Finished {
+                    vertices: pixels.into_iter().map(|(_, outputs)| outputs.map(plain)).collect(),
+                    patch,
+                    resources,
+                });
             }
         };
         Ok(Finished { vertices: vertices.into_iter().map(Some).collect(), patch, resources })
@@ -232,8 +280,15 @@ fn rectangle([width, height]: [u32; 2]) -> Vec<Quad> {
     let pixel = |x: u32, y: u32| {
         let centre = [x as f32 + 0.5, y as f32 + 0.5];
         let weights = [centre[0] / width as f32, centre[1] / height as f32];
-        Pixel { position: [centre[0], centre[1], 0.5, 1.0], is_covered: x < width && y < height, perspective: weights, linear: weights }
+        Pixel {
+            position: [centre[0], centre[1], 0.5, 1.0],
+            is_covered: x < width && y < height,
+            perspective: weights,
+            linear: weights,
+        }
     };
-    let row = |y: u32| (0..width).step_by(2).map(move |x| [pixel(x, y), pixel(x + 1, y), pixel(x, y + 1), pixel(x + 1, y + 1)]);
+    let row = |y: u32| {
+        (0..width).step_by(2).map(move |x| [pixel(x, y), pixel(x + 1, y), pixel(x, y + 1), pixel(x + 1, y + 1)])
+    };
     (0..height).step_by(2).flat_map(row).collect()
 }

@@ -12,5 +12,6 @@ mod memory;
 pub mod number;
 pub mod resources;
 pub mod texture;
+pub mod verify;
 
 pub use engine::Engine;

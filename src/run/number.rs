@@ -45,11 +45,21 @@ impl Datum {
         let bits = match scalar {
             Scalar::Bool => float.map(|float| u64::from(float != 0.0)),
             _ if scalar.is_float() => float.map(|float| float_bits(float, width)),
-            _ => integer.filter(|integer| (-1 << (width - 1)..1 << width).contains(integer)).map(|integer| truncate(integer as u64, width)),
+            _ => integer
+                .filter(|integer| (-1 << (width - 1)..1 << width).contains(integer))
+                .map(|integer| truncate(integer as u64, width)),
         };
-        bits.ok_or_else(|| {
-            let text = if let Self::Text(text) = self { text.clone() } else { float.unwrap_or_default().to_string() };
-            format!("`{text}` is no {}", scalar.spelling().0)
-        })
+        bits.ok_or_else(|| format!("`{self}` is no {}", scalar.spelling().0))
+    }
+}
+
+impl std::fmt::Display for Datum {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Bool(truth) => truth.fmt(f),
+            Self::Integer(integer) => integer.fmt(f),
+            Self::Float(float) => float.fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
     }
 }

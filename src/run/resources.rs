@@ -55,12 +55,18 @@ pub fn members(types: &Types, variable: &Variable) -> Vec<(String, TypeId)> {
     fn visit(types: &Types, name: String, ty: TypeId, found: &mut Vec<(String, TypeId)>) {
         match types[ty] {
             _ if member_count(types, ty) == 0 => {}
-            Type::Array { element, length } => (0..length.max(1)).for_each(|index| visit(types, format!("{name}[{index}]"), element, found)),
-            Type::Struct(id) if !types[id].is_block => types[id].fields.iter().for_each(|field| visit(types, format!("{name}.{}", field.name), field.ty, found)),
+            Type::Array { element, length } => {
+                (0..length.max(1)).for_each(|index| visit(types, format!("{name}[{index}]"), element, found))
+            }
+            Type::Struct(id) if !types[id].is_block => types[id]
+                .fields
+                .iter()
+                .for_each(|field| visit(types, format!("{name}.{}", field.name), field.ty, found)),
             _ => found.push((name, ty)),
         }
     }
-    let (block, mut found) = (types.as_struct(types.without_arrays(variable.ty)).filter(|block| block.is_block), Vec::new());
+    let (block, mut found) =
+        (types.as_struct(types.without_arrays(variable.ty)).filter(|block| block.is_block), Vec::new());
     visit(types, block.map_or(&variable.name, |block| &block.name).clone(), variable.ty, &mut found);
     found
 }
@@ -68,7 +74,9 @@ pub fn members(types: &Types, variable: &Variable) -> Vec<(String, TypeId)> {
 pub fn member_count(types: &Types, ty: TypeId) -> u32 {
     match types[ty] {
         Type::Array { element, length } => member_count(types, element).saturating_mul(length.max(1)),
-        Type::Struct(id) if !types[id].is_block => types[id].fields.iter().map(|field| member_count(types, field.ty)).sum(),
+        Type::Struct(id) if !types[id].is_block => {
+            types[id].fields.iter().map(|field| member_count(types, field.ty)).sum()
+        }
         Type::Struct(_) | Type::Image(_) | Type::Sampler { .. } => 1,
         _ => 0,
     }
@@ -104,13 +112,19 @@ pub struct Uniform {
 pub fn uniforms(shader: &Shader, variable: &Variable) -> Vec<Uniform> {
     fn place(types: &Types, ty: TypeId, rules: LayoutRules, at: u32, offsets: &mut Vec<u32>) {
         match types[ty] {
-            Type::Array { element, length } => (0..length).for_each(|index| place(types, element, rules, at + index * types.array_stride(element, rules), offsets)),
+            Type::Array { element, length } => (0..length).for_each(|index| {
+                place(types, element, rules, at + index * types.array_stride(element, rules), offsets)
+            }),
             Type::Matrix { scalar, columns, rows } => {
                 let strides = [types.matrix_stride(ty, rules).unwrap_or(0), scalar.bytes()];
                 let (across, down) = (strides[usize::from(rules.row_major)], strides[usize::from(!rules.row_major)]);
-                offsets.extend((0..u32::from(columns)).flat_map(|column| (0..u32::from(rows)).map(move |row| at + column * across + row * down)));
+                offsets.extend(
+                    (0..u32::from(columns))
+                        .flat_map(|column| (0..u32::from(rows)).map(move |row| at + column * across + row * down)),
+                );
             }
-            other => offsets.extend((0..types.scalar_count(ty)).map(|index| at + index * other.scalar().map_or(0, Scalar::bytes))),
+            other => offsets
+                .extend((0..types.scalar_count(ty)).map(|index| at + index * other.scalar().map_or(0, Scalar::bytes))),
         }
     }
     let (types, mut found) = (&shader.types, Vec::new());
@@ -118,15 +132,24 @@ pub fn uniforms(shader: &Shader, variable: &Variable) -> Vec<Uniform> {
         leaves::walk(types, name, ty, types.block_rules(ty).unwrap_or(variable.mode.loose_rules()), &mut |leaf| {
             let (mut offsets, base) = (Vec::new(), types[types.without_arrays(leaf.ty)]);
             place(types, leaf.ty, leaf.rules, start + leaf.offset, &mut offsets);
-            let scalar = base.scalar().unwrap_or(if matches!(base, Type::Reference(_)) { Scalar::U64 } else { Scalar::U32 });
+            let scalar =
+                base.scalar().unwrap_or(if matches!(base, Type::Reference(_)) { Scalar::U64 } else { Scalar::U32 });
             let length = if let Type::Array { length, .. } = types[leaf.ty] { length } else { 1 };
-            found.extend((!base.is_opaque()).then(|| Uniform { name: leaf.name.clone(), buffer: buffer.into(), scalar, offsets, length }));
+            found.extend((!base.is_opaque()).then(|| Uniform {
+                name: leaf.name.clone(),
+                buffer: buffer.into(),
+                scalar,
+                offsets,
+                length,
+            }));
         });
     };
     if variable.mode == Mode::Uniform {
         visit(DEFAULT_BLOCK, &variable.name, variable.ty, variable.decorations.offset.unwrap_or(0));
     } else if is_resource(variable) {
-        members(types, variable).iter().for_each(|(block, ty)| visit(block, if variable.name.is_empty() { "" } else { block }, *ty, 0));
+        members(types, variable)
+            .iter()
+            .for_each(|(block, ty)| visit(block, if variable.name.is_empty() { "" } else { block }, *ty, 0));
     }
     found
 }
@@ -148,7 +171,9 @@ impl Resources {
 
     /// Writes as many of a uniform's scalars as there are values for, from the `first`.
     pub fn write(&mut self, uniform: &Uniform, first: usize, values: impl IntoIterator<Item = u64>) {
-        let (Some(&buffer), size) = (self.buffers.get(&uniform.buffer), uniform.scalar.bytes() as usize) else { return };
+        let (Some(&buffer), size) = (self.buffers.get(&uniform.buffer), uniform.scalar.bytes() as usize) else {
+            return;
+        };
         for (&offset, bits) in uniform.offsets.iter().skip(first).zip(values) {
             if let Ok(bytes) = self.memory.bytes_mut(buffer.address + u64::from(offset), size) {
                 bytes.copy_from_slice(&bits.to_le_bytes()[..size]);
@@ -159,13 +184,27 @@ impl Resources {
     /// Gives everything that the stages declare, and that has no resource yet, one of zeros or of its initialiser.
     /// Blocks with one binding share a buffer.
     pub fn complete<'a>(&mut self, shaders: impl IntoIterator<Item = &'a Shader> + Clone) {
-        let variables = || shaders.clone().into_iter().flat_map(|shader| shader.variables.values().filter(|variable| is_resource(variable)).map(move |variable| (shader, variable)));
+        let variables = || {
+            shaders.clone().into_iter().flat_map(|shader| {
+                shader
+                    .variables
+                    .values()
+                    .filter(|variable| is_resource(variable))
+                    .map(move |variable| (shader, variable))
+            })
+        };
         // The names that share each buffer, and its size.
         let mut wanted = BTreeMap::<_, (Vec<String>, u32)>::new();
         for (shader, variable) in variables() {
             let (types, decorations) = (&shader.types, &variable.decorations);
             let mut want = |slot, name: String, size: u32| {
-                let (names, most) = wanted.entry(if shader.info.vulkan && variable.mode != Mode::PushConstant { Ok(slot) } else { Err(name.clone()) }).or_default();
+                let (names, most) = wanted
+                    .entry(if shader.info.vulkan && variable.mode != Mode::PushConstant {
+                        Ok(slot)
+                    } else {
+                        Err(name.clone())
+                    })
+                    .or_default();
                 names.push(name);
                 *most = size.max(*most);
             };
@@ -186,7 +225,10 @@ impl Resources {
         let is_new = !self.buffers.contains_key(DEFAULT_BLOCK);
         for (names, size) in wanted.into_values() {
             let given = names.iter().find_map(|name| self.buffers.get(name)).copied();
-            let buffer = given.unwrap_or_else(|| Buffer { bytes: size, address: self.memory.allocate(vec![0; size.next_multiple_of(4) as usize]) });
+            let buffer = given.unwrap_or_else(|| Buffer {
+                bytes: size,
+                address: self.memory.allocate(vec![0; size.next_multiple_of(4) as usize]),
+            });
             names.into_iter().for_each(|name| _ = self.buffers.entry(name).or_insert(buffer));
         }
         for (shader, variable) in variables().filter(|(_, variable)| is_new && !variable.initializer.is_empty()) {

@@ -18,11 +18,12 @@ pub use stats::Stats;
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, Shader, Stage};
+use crate::link::Destination;
 use crate::link::ports::Capture;
 use crate::pipeline::{Observer, Passes};
 use abi::Interface;
 use assemble::Binary;
-use isa::WaveSize;
+use isa::{Reg, WaveSize};
 
 pub struct Program {
     /// The instructions, padding, and constant data.
@@ -45,6 +46,14 @@ pub struct Target<'a> {
     pub is_rasterized: bool,
     /// Empty, except for the last stage before the rasteriser.
     pub capture: &'a Capture,
+    /// How many SGPRs and VGPRs may be used. Tests lower it to force spills.
+    pub budget: [u16; 2],
+}
+
+impl<'a> Target<'a> {
+    pub fn new(Destination { is_rasterized, capture }: &'a Destination, wave: WaveSize) -> Self {
+        Self { wave, is_rasterized: *is_rasterized, capture, budget: [Reg::SGPR_COUNT, Reg::VGPR_COUNT] }
+    }
 }
 
 /// Takes portable IR, with any options.
@@ -54,7 +63,7 @@ pub fn compile(mut shader: Shader, target: Target, observer: Observer) -> Result
     let mut code = select::select(&shader, &mut lowered, wave)?;
     dead_code::remove_dead_code(&mut code);
     observer("amd_select");
-    let allocation = regalloc::allocate(&mut code)?;
+    let allocation = regalloc::allocate(&mut code, target.budget)?;
     observer("amd_allocate_registers");
     let interface = Interface { scratch_bytes: code.scratch_bytes, ..lowered.interface };
     let mut lines = finish::finish(code, &allocation.registers, observer);

@@ -57,6 +57,14 @@ pub enum Command {
         #[command(flatten)]
         program: Program,
     },
+    /// Run the program before and after every pass and as machine code, and name the first step that changes a result
+    Verify {
+        /// Print the result as JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        program: Program,
+    },
     /// Compile each file alone to machine code, and print what it costs
     Stats {
         /// Print one line of JSON for each file

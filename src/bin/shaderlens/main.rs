@@ -14,7 +14,9 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use serde::Serialize;
-use shaderlens::{Compiled, Diagnostic, Emit, Engine, IrRequest, Job, Request, Rewritten, Severity, StageOutput, Stats};
+use shaderlens::{
+    Compiled, Diagnostic, Emit, Engine, IrRequest, Job, Request, Rewritten, Severity, StageOutput, Stats,
+};
 
 use arguments::{Arguments, Command, IrFile, Output, Program};
 use files::Folders;
@@ -40,6 +42,7 @@ fn main() -> ExitCode {
         Command::Lower(file) => rewrite(&file, shaderlens::lower),
         Command::Optimize(file) => rewrite(&file, shaderlens::optimize),
         Command::Run { engine, input, program } => run(&program, engine, input.as_deref()),
+        Command::Verify { json, program } => verify(&program, json),
         Command::Stats { json, program } => stats(&program, json),
     };
     match outcome {
@@ -148,11 +151,25 @@ fn rewrite(input: &IrFile, run: fn(&str, &IrRequest) -> Rewritten) -> Outcome {
 }
 
 fn run(program: &Program, engine: Engine, input: Option<&Path>) -> Outcome {
-    let read = |path: &Path| serde_json::from_str(&files::read(path)?).map_err(|error| format!("{}: {error}", path.display()));
+    let read =
+        |path: &Path| serde_json::from_str(&files::read(path)?).map_err(|error| format!("{}: {error}", path.display()));
     let job: Job = input.map(read).transpose()?.unwrap_or_default();
-    let ran = shaderlens::run(&request(program, &program.files, &[])?, engine, &job, Some(&Folders(&program.include_folders)));
+    let ran = shaderlens::run(
+        &request(program, &program.files, &[])?,
+        engine,
+        &job,
+        Some(&Folders(&program.include_folders)),
+    );
     print(&json_line(&ran))?;
     report(ran.ok, &ran.diagnostics)
+}
+
+fn verify(program: &Program, json: bool) -> Outcome {
+    let verified =
+        shaderlens::verify(&request(program, &program.files, &[])?, Some(&Folders(&program.include_folders)));
+    let lines = verified.stages.iter().map(|stage| format!("{}: {}: {}\n", stage.stage, stage.verdict, stage.detail));
+    print(&if json { json_line(&verified) } else { lines.collect() })?;
+    report(verified.ok, &verified.diagnostics)
 }
 
 #[derive(Serialize)]

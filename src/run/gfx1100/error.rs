@@ -47,7 +47,12 @@ impl From<Unmapped> for Fault {
 }
 
 /// Part of LDS or of a lane's scratch.
-pub(super) fn window<'a>(bytes: &'a mut [u8], space: &'static str, address: u32, length: usize) -> Result<&'a mut [u8], Fault> {
+pub(super) fn window<'a>(
+    bytes: &'a mut [u8],
+    space: &'static str,
+    address: u32,
+    length: usize,
+) -> Result<&'a mut [u8], Fault> {
     let address = address.into();
     let range = checked_range(address, length, bytes.len()).ok_or(Fault::OutOfBounds { space, address })?;
     Ok(&mut bytes[range])

@@ -20,11 +20,11 @@ mod valu;
 mod wave;
 mod workgroup;
 
+pub use super::memory::Memory;
 pub use check::{Counter, Hazard};
 pub use descriptor::{BufferDescriptor, ImageDescriptor, RangeCheck, Select, Swizzle, sampler_descriptor};
 pub use error::{Error, Fault};
 pub use graphics::{Export, Message};
-pub use super::memory::Memory;
 pub use program::Program;
 pub use wave::{Denormals, Status, Wave};
 pub use workgroup::{Resources, Workgroup};

@@ -17,11 +17,23 @@ impl Machine<'_> {
             (Op::load_const, _) => Some(function.constant(value)?[component]),
             (Op::vec, _) => this.get(args[component], lane, 0),
             (Op::mov, Imm::Swizzle(swizzle)) => this.get(args[0], lane, swizzle[component].into()),
-            (Op::pack, _) => (0..this.components(args[0])).rev().try_fold(0, |high: u64, part| Some(high.unbounded_shl(width.into()) | this.get(args[0], lane, part)?)),
-            (Op::unpack, _) => Some(truncate(this.get(args[0], lane, 0)? >> (component * usize::from(shape.bits)), shape.bits)),
+            (Op::pack, _) => (0..this.components(args[0]))
+                .rev()
+                .try_fold(0, |high: u64, part| Some(high.unbounded_shl(width.into()) | this.get(args[0], lane, part)?)),
+            (Op::unpack, _) => {
+                Some(truncate(this.get(args[0], lane, 0)? >> (component * usize::from(shape.bits)), shape.bits))
+            }
             (Op::fdot, _) => {
-                let term = |part| this.evaluate(value, Op::fmul, &[this.get(args[0], lane, part), this.get(args[1], lane, part)], width);
-                (1..this.components(args[0])).fold(term(0), |sum, part| this.evaluate(value, Op::fadd, &[sum, term(part)], width))
+                let term = |part| {
+                    this.evaluate(
+                        value,
+                        Op::fmul,
+                        &[this.get(args[0], lane, part), this.get(args[1], lane, part)],
+                        width,
+                    )
+                };
+                (1..this.components(args[0]))
+                    .fold(term(0), |sum, part| this.evaluate(value, Op::fadd, &[sum, term(part)], width))
             }
             _ => {
                 let cells: [Cell; 4] = std::array::from_fn(|index| this.get(*args.get(index)?, lane, component));
@@ -43,8 +55,12 @@ impl Machine<'_> {
         let mut args = [0; 4];
         cells.iter().zip(&mut args).try_for_each(|(&cell, arg)| cell.map(|bits| *arg = bits))?;
         let (operands, result) = op.alu_types()?;
-        let is_ordinary = |bits: u64, width: u8| flags.contains(Flags::KEEP_NAN | Flags::KEEP_INFINITY) || float_value(bits, width).is_finite();
-        if settings.is_wary && operands.iter().zip(args).any(|(ty, bits)| ty.class == Class::Float && !is_ordinary(bits, width)) {
+        let is_ordinary = |bits: u64, width: u8| {
+            flags.contains(Flags::KEEP_NAN | Flags::KEEP_INFINITY) || float_value(bits, width).is_finite()
+        };
+        if settings.is_wary
+            && operands.iter().zip(args).any(|(ty, bits)| ty.class == Class::Float && !is_ordinary(bits, width))
+        {
             return None;
         }
         if matches!(op, Op::fsin | Op::fcos) {
@@ -59,12 +75,25 @@ impl Machine<'_> {
             Op::fmod => {
                 let quotient = self.evaluate(value, Op::ffloor, &[self.evaluate(value, Op::fdiv, cells, width)], width);
                 let whole = self.evaluate(value, Op::fmul, &[cells[1], quotient], width);
-                if settings.jitter.is_some() { self.evaluate(value, Op::fsub, &[cells[0], whole], width) } else { Some(bits) }
+                if settings.jitter.is_some() {
+                    self.evaluate(value, Op::fsub, &[cells[0], whole], width)
+                } else {
+                    Some(bits)
+                }
             }
             _ if bits.trailing_zeros() >= u32::from(shape.bits) / 4 => Some(bits),
-            Op::fadd | Op::fsub | Op::fmul | Op::ffma | Op::flrp | Op::frcp | Op::fsqrt | Op::frsq | Op::fexp2 | Op::flog2 | Op::fsin | Op::fcos => {
-                Some(self.jitter(value, bits, width, 1))
-            }
+            Op::fadd
+            | Op::fsub
+            | Op::fmul
+            | Op::ffma
+            | Op::flrp
+            | Op::frcp
+            | Op::fsqrt
+            | Op::frsq
+            | Op::fexp2
+            | Op::flog2
+            | Op::fsin
+            | Op::fcos => Some(self.jitter(value, bits, width, 1)),
             _ => Some(bits),
         }
     }

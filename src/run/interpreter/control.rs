@@ -30,7 +30,13 @@ impl<'a> Machine<'a> {
     }
 
     /// Gives the lanes that yield, having set `results` for them.
-    fn region(&mut self, region: RegionId, mut lanes: Lanes, results: &[Value], iteration: &mut Iteration<'a>) -> Result<Lanes, Stop> {
+    fn region(
+        &mut self,
+        region: RegionId,
+        mut lanes: Lanes,
+        results: &[Value],
+        iteration: &mut Iteration<'a>,
+    ) -> Result<Lanes, Stop> {
         let function = &self.shader.function;
         for &value in &function.regions[region] {
             if lanes.is_empty() {
@@ -89,7 +95,9 @@ impl<'a> Machine<'a> {
     fn assign(&mut self, phis: &[Value], values: &[Value], lanes: &[usize]) {
         let mut cells = Vec::<Cell>::new();
         for &value in values {
-            lanes.iter().for_each(|&lane| cells.extend((0..self.components(value)).map(|component| self.get(value, lane, component))));
+            lanes.iter().for_each(|&lane| {
+                cells.extend((0..self.components(value)).map(|component| self.get(value, lane, component)))
+            });
         }
         let mut cells = cells.into_iter();
         phis.iter().for_each(|&phi| self.define(phi, lanes, |_, _, _| cells.next()?));
@@ -101,14 +109,22 @@ impl<'a> Machine<'a> {
             // An access works out its own place, from the indices in the chain.
             _ if op.is_deref() => {}
             _ if op <= Op::unpack => self.arithmetic(value, lanes),
-            (Op::is_helper_invocation, _) => self.define(value, lanes, |this, lane, _| Some(this.invocations[lane].is_helper.into())),
-            (Op::load_deref | Op::store_deref | Op::deref_atomic | Op::deref_buffer_array_length, _) => self.access(value, lanes)?,
-            (Op::interp_deref_at_centroid | Op::interp_deref_at_sample | Op::interp_deref_at_offset, _) => self.load_varying(value, lanes),
+            (Op::is_helper_invocation, _) => {
+                self.define(value, lanes, |this, lane, _| Some(this.invocations[lane].is_helper.into()))
+            }
+            (Op::load_deref | Op::store_deref | Op::deref_atomic | Op::deref_buffer_array_length, _) => {
+                self.access(value, lanes)?
+            }
+            (Op::interp_deref_at_centroid | Op::interp_deref_at_sample | Op::interp_deref_at_offset, _) => {
+                self.load_varying(value, lanes)
+            }
             (_, Imm::Tex(_)) => self.texture(value, lanes)?,
             _ if (Op::image_deref_load..=Op::image_deref_samples).contains(&op) => self.image(value, lanes)?,
             (_, Imm::Barrier(barrier)) => self.races.barrier(barrier),
             (Op::emit_vertex, Imm::Index(stream)) => lanes.iter().for_each(|&lane| self.emit_vertex(lane, stream)),
-            (Op::end_primitive, Imm::Index(stream)) => lanes.iter().for_each(|&lane| self.invocations[lane].open_strips &= !(1 << stream)),
+            (Op::end_primitive, Imm::Index(stream)) => {
+                lanes.iter().for_each(|&lane| self.invocations[lane].open_strips &= !(1 << stream))
+            }
             (Op::printf, _) => {}
             _ if op < Op::elect && op.is(Attributes::QUAD) => self.derivative(value, lanes),
             _ if (Op::elect..=Op::exclusive_scan).contains(&op) => self.subgroup(value, lanes),

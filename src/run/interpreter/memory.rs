@@ -13,7 +13,10 @@ const MAX_CELLS: usize = 1 << 24;
 #[derive(Clone, Copy)]
 pub(super) enum Home {
     Variable(VarId, usize),
-    Memory { address: u64, bytes: usize },
+    Memory {
+        address: u64,
+        bytes: usize,
+    },
     /// Out of range: a load is undefined, and a store is lost.
     Nowhere,
 }
@@ -26,30 +29,50 @@ impl<'a> Machine<'a> {
             (Mode::In | Mode::Out, Op::load_deref) => self.load_varying(value, lanes),
             (Mode::In | Mode::Out, _) => self.store_varying(value, lanes),
             (Mode::Temp | Mode::Constant | Mode::Shared, _) => {
-                let (id, place) = (shader.root_variable(deref).expect("a variable"), shader.place(deref, &|ty| shader.types.scalar_count(ty)));
+                let (id, place) = (
+                    shader.root_variable(deref).expect("a variable"),
+                    shader.place(deref, &|ty| shader.types.scalar_count(ty)),
+                );
                 let stride = self.allocate(id)?;
                 for &lane in lanes {
                     let first = self.index(&place, lane).map(|index| lane * stride + index);
                     if first.is_none() && shader.function[value].op != Op::load_deref {
                         self.doubt("it writes outside an array");
                     }
-                    self.transfer(value, lane, |component| first.map_or(Home::Nowhere, |first| Home::Variable(id, first + component)))?;
+                    self.transfer(value, lane, |component| {
+                        first.map_or(Home::Nowhere, |first| Home::Variable(id, first + component))
+                    })?;
                 }
             }
             (_, op) => {
                 let place = shader.memory_place(deref);
-                let bytes = shader.types[ty].scalar().map_or(if matches!(shader.types[ty], Type::Reference(_)) { 8 } else { 4 }, Scalar::bytes);
+                let bytes = shader.types[ty]
+                    .scalar()
+                    .map_or(if matches!(shader.types[ty], Type::Reference(_)) { 8 } else { 4 }, Scalar::bytes);
                 for &lane in lanes {
                     let start = self.byte_place(&place, lane);
                     if op == Op::deref_buffer_array_length {
-                        let stride = shader.types.elements(ty).map_or(1, |(element, _)| shader.types.array_stride(element, place.rules));
-                        self.set(value, lane, 0, start.map(|(buffer, offset)| u64::from(buffer.bytes.saturating_sub(offset) / stride)));
+                        let stride = shader
+                            .types
+                            .elements(ty)
+                            .map_or(1, |(element, _)| shader.types.array_stride(element, place.rules));
+                        self.set(
+                            value,
+                            lane,
+                            0,
+                            start.map(|(buffer, offset)| u64::from(buffer.bytes.saturating_sub(offset) / stride)),
+                        );
                         continue;
                     }
                     self.transfer(value, lane, |component| {
-                        let placed = start.map(|(buffer, offset)| (buffer, u64::from(offset) + component as u64 * u64::from(place.component_stride)));
+                        let placed = start.map(|(buffer, offset)| {
+                            (buffer, u64::from(offset) + component as u64 * u64::from(place.component_stride))
+                        });
                         let inside = placed.filter(|(buffer, offset)| offset + u64::from(bytes) <= buffer.bytes.into());
-                        inside.map_or(Home::Nowhere, |(buffer, offset)| Home::Memory { address: buffer.address.wrapping_add(offset), bytes: bytes as usize })
+                        inside.map_or(Home::Nowhere, |(buffer, offset)| Home::Memory {
+                            address: buffer.address.wrapping_add(offset),
+                            bytes: bytes as usize,
+                        })
                     })?;
                 }
             }
@@ -89,15 +112,24 @@ impl<'a> Machine<'a> {
     /// The buffer, and the offset in it.
     fn byte_place(&self, MemoryPlace { block, place, .. }: &MemoryPlace, lane: usize) -> Option<(Buffer, u32)> {
         let (shader, buffers) = (self.shader, &self.resources.buffers);
-        let offset = place.steps.iter().try_fold(place.offset, |sum, step| sum.checked_add((self.get(step.index, lane, 0)? as u32).checked_mul(step.stride)?))?;
+        let offset = place.steps.iter().try_fold(place.offset, |sum, step| {
+            sum.checked_add((self.get(step.index, lane, 0)? as u32).checked_mul(step.stride)?)
+        })?;
         let Some(variable) = shader.root_variable(*block).map(|id| &shader.variables[id]) else {
-            return Some((Buffer { address: self.get(shader.function.args(*block)[0], lane, 0)?, bytes: u32::MAX }, offset));
+            return Some((
+                Buffer { address: self.get(shader.function.args(*block)[0], lane, 0)?, bytes: u32::MAX },
+                offset,
+            ));
         };
         if variable.mode != Mode::Uniform {
             return Some((*buffers.get(self.member(*block, lane)?)?, offset));
         }
         let is_counter = shader.types[shader.types.without_arrays(variable.ty)] == Type::AtomicCounter;
-        let buffer = if is_counter { buffers.get(&counter_buffer(variable.decorations.binding.unwrap_or(0))) } else { buffers.get(DEFAULT_BLOCK) };
+        let buffer = if is_counter {
+            buffers.get(&counter_buffer(variable.decorations.binding.unwrap_or(0)))
+        } else {
+            buffers.get(DEFAULT_BLOCK)
+        };
         Some((*buffer?, offset.checked_add(variable.decorations.offset.unwrap_or(0))?))
     }
 
@@ -111,7 +143,9 @@ impl<'a> Machine<'a> {
             let new = match combiner(atomic.op) {
                 Some(op) => self.evaluate(value, op, &operands, shape.bits),
                 None if atomic.op == AtomicOp::Xchg => operands[1],
-                None => old.zip(self.get(args[args.len() - 2], lane, 0)).and_then(|(old, expected)| operands[usize::from(old == expected)]),
+                None => old
+                    .zip(self.get(args[args.len() - 2], lane, 0))
+                    .and_then(|(old, expected)| operands[usize::from(old == expected)]),
             };
             let commutes = combiner(atomic.op).is_some_and(|op| op != Op::fadd) && self.interpreter.uses[value] == 0;
             self.write(home(0), lane, if commutes { Touch::Accumulate } else { Touch::Write }, new)?;
@@ -126,7 +160,12 @@ impl<'a> Machine<'a> {
             for component in 0..shape.components.into() {
                 self.watch(home(component), lane, Touch::Read);
                 let cell = self.read(home(component))?;
-                self.set(value, lane, component, if shape.bits == 1 { cell.map(|word| u64::from(word != 0)) } else { cell });
+                self.set(
+                    value,
+                    lane,
+                    component,
+                    if shape.bits == 1 { cell.map(|word| u64::from(word != 0)) } else { cell },
+                );
             }
         }
         Ok(())
@@ -136,7 +175,13 @@ impl<'a> Machine<'a> {
         Ok(match home {
             Home::Variable(id, index) => self.variables[id][index],
             Home::Memory { address, bytes } => {
-                let bits = self.resources.memory.bytes(address, bytes)?.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte));
+                let bits = self
+                    .resources
+                    .memory
+                    .bytes(address, bytes)?
+                    .iter()
+                    .rev()
+                    .fold(0, |high, &byte| high << 8 | u64::from(byte));
                 Some(bits).filter(|_| !words(address, bytes).any(|word| self.resources.undefined.contains(&word)))
             }
             Home::Nowhere => None,
@@ -154,10 +199,15 @@ impl<'a> Machine<'a> {
         match home {
             Home::Variable(id, index) => self.variables[id][index] = cell,
             Home::Memory { address, bytes } => {
-                self.resources.memory.bytes_mut(address, bytes)?.copy_from_slice(&cell.unwrap_or(0).to_le_bytes()[..bytes]);
+                self.resources
+                    .memory
+                    .bytes_mut(address, bytes)?
+                    .copy_from_slice(&cell.unwrap_or(0).to_le_bytes()[..bytes]);
                 match cell {
                     None => self.resources.undefined.extend(words(address, bytes)),
-                    Some(_) if bytes >= 4 => words(address, bytes).for_each(|word| _ = self.resources.undefined.remove(&word)),
+                    Some(_) if bytes >= 4 => {
+                        words(address, bytes).for_each(|word| _ = self.resources.undefined.remove(&word))
+                    }
                     Some(_) => {}
                 }
             }
@@ -169,7 +219,9 @@ impl<'a> Machine<'a> {
     fn watch(&mut self, home: Home, lane: usize, touch: Touch) {
         let spot = match home {
             _ if !self.interpreter.settings.is_wary => return,
-            Home::Variable(id, index) if self.shader.variables[id].mode == Mode::Shared => Spot::Shared(id, index as u32),
+            Home::Variable(id, index) if self.shader.variables[id].mode == Mode::Shared => {
+                Spot::Shared(id, index as u32)
+            }
             Home::Memory { address, .. } => Spot::Address(address),
             _ => return,
         };

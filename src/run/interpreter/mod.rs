@@ -86,16 +86,38 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Runs invocations together, and gives them back with the patch's outputs.
-    fn execute(&self, resources: &mut Resources, primitive: &Primitive, invocations: Vec<Invocation>, races: &mut races::Races) -> Result<(Vec<Invocation>, Varyings), Stop> {
+    fn execute(
+        &self,
+        resources: &mut Resources,
+        primitive: &Primitive,
+        invocations: Vec<Invocation>,
+        races: &mut races::Races,
+    ) -> Result<(Vec<Invocation>, Varyings), Stop> {
         races.begin_group();
-        let (values, variables, patch_outputs) = (SideTable::with_len(self.shader.function.insts.len()), SideTable::default(), Varyings::default());
-        let mut machine = Machine { interpreter: self, shader: self.shader, resources, primitive, invocations, patch_outputs, values, variables, races };
+        let (values, variables, patch_outputs) =
+            (SideTable::with_len(self.shader.function.insts.len()), SideTable::default(), Varyings::default());
+        let mut machine = Machine {
+            interpreter: self,
+            shader: self.shader,
+            resources,
+            primitive,
+            invocations,
+            patch_outputs,
+            values,
+            variables,
+            races,
+        };
         machine.run()?;
         Ok((machine.invocations, machine.patch_outputs))
     }
 
     /// Runs invocations a subgroup at a time.
-    fn execute_all(&self, resources: &mut Resources, primitive: &Primitive, mut invocations: impl Iterator<Item = Invocation>) -> Result<Vec<Invocation>, Stop> {
+    fn execute_all(
+        &self,
+        resources: &mut Resources,
+        primitive: &Primitive,
+        mut invocations: impl Iterator<Item = Invocation>,
+    ) -> Result<Vec<Invocation>, Stop> {
         let (mut finished, mut races) = (Vec::new(), races::Races::default());
         while let batch = Vec::from_iter(invocations.by_ref().take(self.settings.subgroup_size))
             && !batch.is_empty()
@@ -106,7 +128,11 @@ impl<'a> Interpreter<'a> {
     }
 
     fn vertex(&self, outputs: Varyings, stream: u32) -> Vertex {
-        let captured = self.capture.words.iter().map(|word| outputs.get(word.channel).filter(|_| self.capture.streams[word.buffer] == stream));
+        let captured = self
+            .capture
+            .words
+            .iter()
+            .map(|word| outputs.get(word.channel).filter(|_| self.capture.streams[word.buffer] == stream));
         Vertex { captured: captured.collect(), outputs, stream, starts_strip: false }
     }
 
@@ -124,7 +150,10 @@ impl Invocation {
     /// One of those that work on a patch or a primitive.
     fn of(primitive: &Primitive, own: (Builtin, &[u32])) -> Self {
         let count = primitive.vertices.len() as u32;
-        Self::new(primitive.patch.clone(), &[(Builtin::PrimitiveId, &[primitive.id]), (Builtin::PatchVerticesIn, &[count]), own])
+        Self::new(
+            primitive.patch.clone(),
+            &[(Builtin::PrimitiveId, &[primitive.id]), (Builtin::PatchVerticesIn, &[count]), own],
+        )
     }
 }
 
@@ -133,7 +162,8 @@ impl Engine for Interpreter<'_> {
         let (size, mut races) = (self.shader.info.local_size(), races::Races::default());
         for group in super::engine::grid(groups) {
             let invocation = |(local, index): ([u32; 3], u32)| {
-                let global: [u32; 3] = std::array::from_fn(|axis| group[axis].wrapping_mul(size[axis]).wrapping_add(local[axis]));
+                let global: [u32; 3] =
+                    std::array::from_fn(|axis| group[axis].wrapping_mul(size[axis]).wrapping_add(local[axis]));
                 let ids: [(_, &[u32]); _] = [
                     (Builtin::NumWorkgroups, &groups),
                     (Builtin::WorkgroupId, &group),
@@ -143,12 +173,22 @@ impl Engine for Interpreter<'_> {
                 ];
                 Invocation::new(Varyings::default(), &ids)
             };
-            self.execute(resources, &Primitive::default(), super::engine::grid(size).zip(0..).map(invocation).collect(), &mut races)?;
+            self.execute(
+                resources,
+                &Primitive::default(),
+                super::engine::grid(size).zip(0..).map(invocation).collect(),
+                &mut races,
+            )?;
         }
         Ok(())
     }
 
-    fn shade_vertices(&self, resources: &mut Resources, draw: Draw, attributes: &[Varyings]) -> Result<Vec<Vertex>, Stop> {
+    fn shade_vertices(
+        &self,
+        resources: &mut Resources,
+        draw: Draw,
+        attributes: &[Varyings],
+    ) -> Result<Vec<Vertex>, Stop> {
         let invocation = |(attributes, id): (&Varyings, u32)| {
             let ids: [(_, &[u32]); _] = [
                 (Builtin::VertexId, &[id]),
@@ -160,30 +200,54 @@ impl Engine for Interpreter<'_> {
             ];
             Invocation::new(attributes.clone(), &ids)
         };
-        Ok(self.vertices(self.execute_all(resources, &Primitive::default(), attributes.iter().zip(draw.base_vertex..).map(invocation))?))
+        Ok(self.vertices(self.execute_all(
+            resources,
+            &Primitive::default(),
+            attributes.iter().zip(draw.base_vertex..).map(invocation),
+        )?))
     }
 
     fn control_patch(&self, resources: &mut Resources, patch: &Primitive) -> Result<Primitive, Stop> {
-        let invocations = (0..self.shader.info.output_vertices.unwrap_or(1)).map(|id| Invocation::of(patch, (Builtin::InvocationId, &[id])));
-        let (invocations, outputs) = self.execute(resources, patch, invocations.collect(), &mut races::Races::default())?;
+        let invocations = (0..self.shader.info.output_vertices.unwrap_or(1))
+            .map(|id| Invocation::of(patch, (Builtin::InvocationId, &[id])));
+        let (invocations, outputs) =
+            self.execute(resources, patch, invocations.collect(), &mut races::Races::default())?;
         let vertices = invocations.into_iter().map(|invocation| invocation.outputs).collect();
         Ok(Primitive { id: patch.id, vertices, patch: outputs, ..Primitive::default() })
     }
 
-    fn evaluate_patch(&self, resources: &mut Resources, patch: &Primitive, at: &[[f32; 2]]) -> Result<Vec<Vertex>, Stop> {
+    fn evaluate_patch(
+        &self,
+        resources: &mut Resources,
+        patch: &Primitive,
+        at: &[[f32; 2]],
+    ) -> Result<Vec<Vertex>, Stop> {
         let is_triangle = self.shader.info.input_primitive == Some(crate::ir::Primitive::Triangles);
         let invocation = |&[u, v]: &[f32; 2]| {
-            Invocation::of(patch, (Builtin::TessCoord, &[u, v, if is_triangle { 1.0 - u - v } else { 0.0 }].map(f32::to_bits)))
+            Invocation::of(
+                patch,
+                (Builtin::TessCoord, &[u, v, if is_triangle { 1.0 - u - v } else { 0.0 }].map(f32::to_bits)),
+            )
         };
         Ok(self.vertices(self.execute_all(resources, patch, at.iter().map(invocation))?))
     }
 
     fn shade_primitive(&self, resources: &mut Resources, primitive: &Primitive) -> Result<Vec<Vertex>, Stop> {
-        let invocations = (0..self.shader.info.invocations.unwrap_or(1)).map(|id| Invocation::of(primitive, (Builtin::InvocationId, &[id])));
-        Ok(self.execute_all(resources, primitive, invocations)?.into_iter().flat_map(|invocation| invocation.emitted).collect())
+        let invocations = (0..self.shader.info.invocations.unwrap_or(1))
+            .map(|id| Invocation::of(primitive, (Builtin::InvocationId, &[id])));
+        Ok(self
+            .execute_all(resources, primitive, invocations)?
+            .into_iter()
+            .flat_map(|invocation| invocation.emitted)
+            .collect())
     }
 
-    fn shade_quads(&self, resources: &mut Resources, triangle: &Primitive, quads: &[Quad]) -> Result<Vec<Option<Varyings>>, Stop> {
+    fn shade_quads(
+        &self,
+        resources: &mut Resources,
+        triangle: &Primitive,
+        quads: &[Quad],
+    ) -> Result<Vec<Option<Varyings>>, Stop> {
         let shift = if self.shader.info.pixel_center_integer { 0.5 } else { 0.0 };
         let invocation = |&pixel: &Pixel| {
             let [x, y, z, w] = pixel.position;

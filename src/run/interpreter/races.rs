@@ -52,13 +52,22 @@ impl Races {
         let mut now = Visit { group: self.group, subgroup: Some(subgroup), lane: Some(lane), time: self.time };
         let is_unordered = |earlier: &Visit| match spot {
             _ if earlier.group != now.group => matches!(spot, Spot::Address(_)),
-            _ => earlier.lane != now.lane && earlier.time[0] == now.time[0] && (earlier.subgroup != now.subgroup || earlier.time[1] == now.time[1]),
+            _ => {
+                earlier.lane != now.lane
+                    && earlier.time[0] == now.time[0]
+                    && (earlier.subgroup != now.subgroup || earlier.time[1] == now.time[1])
+            }
         };
         let visits = self.visits.entry(spot).or_default();
         let others = visits.iter().enumerate().filter(|&(kind, _)| kind != touch as usize || touch == Touch::Write);
         let races = others.filter_map(|(_, visit)| visit.as_ref()).any(is_unordered);
         if let Some(earlier) = visits[touch as usize].filter(is_unordered) {
-            now = Visit { group: earlier.group, subgroup: now.subgroup.filter(|_| earlier.subgroup == now.subgroup), lane: None, ..now };
+            now = Visit {
+                group: earlier.group,
+                subgroup: now.subgroup.filter(|_| earlier.subgroup == now.subgroup),
+                lane: None,
+                ..now
+            };
         }
         visits[touch as usize] = Some(now);
         races

@@ -14,13 +14,20 @@ impl Machine<'_> {
         let step = if matches!(op, Op::ddx | Op::ddx_fine | Op::ddx_coarse) { 1 } else { 2 };
         self.define(value, lanes, |this, lane, component| {
             let near = lane & !if matches!(op, Op::ddx_fine | Op::ddy_fine) { step } else { 3 };
-            this.evaluate(value, Op::fsub, &[near | step, near].map(|lane| this.peek(source, lane, component, lanes)), shape.bits)
+            this.evaluate(
+                value,
+                Op::fsub,
+                &[near | step, near].map(|lane| this.peek(source, lane, component, lanes)),
+                shape.bits,
+            )
         });
     }
 
     pub(super) fn subgroup(&mut self, value: Value, lanes: &[usize]) {
         let size = self.interpreter.settings.subgroup_size;
-        if self.invocations.iter().any(|invocation| invocation.is_helper) && !self.shader.function[value].op.is(crate::ir::Attributes::QUAD) {
+        if self.invocations.iter().any(|invocation| invocation.is_helper)
+            && !self.shader.function[value].op.is(crate::ir::Attributes::QUAD)
+        {
             self.doubt("helper invocations may or may not take part in its subgroup operations");
         }
         for active in lanes.chunk_by(|a, b| a / size == b / size) {
@@ -33,10 +40,17 @@ impl Machine<'_> {
         let (Inst { op, shape, imm, .. }, args) = (self.shader.function[value], self.shader.function.args(value));
         let size = self.interpreter.settings.subgroup_size;
         let (own, operand) = (lane % size, || Some(self.get(args[1], lane, 0)? as usize));
-        let from = |other: usize| self.peek(args[0], lane - own + Some(other).filter(|&other| other < size)?, component, active);
-        let votes = || active.iter().try_fold(0u64, |votes, &lane| Some(votes | self.get(args[0], lane, 0)? << (lane % size)));
+        let from = |other: usize| {
+            self.peek(args[0], lane - own + Some(other).filter(|&other| other < size)?, component, active)
+        };
+        let votes =
+            || active.iter().try_fold(0u64, |votes, &lane| Some(votes | self.get(args[0], lane, 0)? << (lane % size)));
         let ballot = || {
-            let high = if self.shader.function.shape(args[0]).bits == 32 && size > 32 { self.get(args[0], lane, 1)? } else { 0 };
+            let high = if self.shader.function.shape(args[0]).bits == 32 && size > 32 {
+                self.get(args[0], lane, 1)?
+            } else {
+                0
+            };
             Some(truncate(high << 32 | self.get(args[0], lane, 0)?, size as u8))
         };
         Some(match op {
@@ -44,8 +58,12 @@ impl Machine<'_> {
             Op::vote_any => (votes()? != 0).into(),
             Op::vote_all => (votes()?.count_ones() as usize == active.len()).into(),
             Op::vote_ieq | Op::vote_feq => {
-                let (test, bits) = (if op == Op::vote_ieq { Op::ieq } else { Op::feq }, self.shader.function.shape(args[0]).bits);
-                let mut pairs = active.iter().flat_map(|&lane| (0..self.components(args[0])).map(move |part| [lane, active[0]].map(|lane| self.get(args[0], lane, part))));
+                let (test, bits) =
+                    (if op == Op::vote_ieq { Op::ieq } else { Op::feq }, self.shader.function.shape(args[0]).bits);
+                let mut pairs = active.iter().flat_map(|&lane| {
+                    (0..self.components(args[0]))
+                        .map(move |part| [lane, active[0]].map(|lane| self.get(args[0], lane, part)))
+                });
                 pairs.try_fold(1, |all, pair| Some(all & self.evaluate(value, test, &pair, bits)?))?
             }
             Op::ballot => truncate(votes()?.unbounded_shr(component as u32 * u32::from(shape.bits)), shape.bits),
@@ -72,8 +90,11 @@ impl Machine<'_> {
                     Op::exclusive_scan => other < lane,
                     _ => other ^ lane < reduction.cluster_size.map_or(size, usize::from),
                 };
-                let (combine, terms) = (reduction.op?, active.iter().filter(takes_part).map(|&other| self.get(args[0], other, component)));
-                terms.reduce(|sum, term| self.evaluate(value, combine, &[sum, term], shape.bits)).unwrap_or(Some(reduction_identity(combine, shape.bits)))?
+                let (combine, terms) =
+                    (reduction.op?, active.iter().filter(takes_part).map(|&other| self.get(args[0], other, component)));
+                terms
+                    .reduce(|sum, term| self.evaluate(value, combine, &[sum, term], shape.bits))
+                    .unwrap_or(Some(reduction_identity(combine, shape.bits)))?
             }
         })
     }

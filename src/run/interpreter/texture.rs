@@ -17,10 +17,16 @@ impl Machine<'_> {
     pub(super) fn texture(&mut self, value: Value, lanes: &[usize]) -> Result<(), Stop> {
         for &lane in lanes {
             let texel = self.texel(value, lane, lanes);
-            let is_float = self.shader.image_type(self.shader.function.args(value)[0]).texel.is_float() && self.shader.function[value].op <= Op::txd;
+            let is_float = self.shader.image_type(self.shader.function.args(value)[0]).texel.is_float()
+                && self.shader.function[value].op <= Op::txd;
             for component in 0..self.components(value) {
                 let cell: Cell = texel.map(|texel| texel[component].into());
-                self.set(value, lane, component, cell.map(|bits| if is_float { self.jitter(value, bits, 32, 2) } else { bits }));
+                self.set(
+                    value,
+                    lane,
+                    component,
+                    cell.map(|bits| if is_float { self.jitter(value, bits, 32, 2) } else { bits }),
+                );
             }
         }
         Ok(())
@@ -31,18 +37,33 @@ impl Machine<'_> {
         let (Inst { op, imm, .. }, deref) = (function[value], function.args(value)[0]);
         let (ty, Image { address, layout }) = (self.shader.image_type(deref), self.bound_image(deref, lane)?);
         let texture = Texture { layout, bytes: self.resources.memory.bytes(address, layout.bytes() as usize).ok()? };
-        let integer = |source, component| function.tex_source(value, source).map_or(Some(0), |source| Some(self.get(source, lane, component)? as u32));
+        let integer = |source, component| {
+            function.tex_source(value, source).map_or(Some(0), |source| Some(self.get(source, lane, component)? as u32))
+        };
         match op {
             Op::txs => return dimensions(layout, ty, integer(TexSrc::Lod, 0)?),
             Op::query_levels => return Some([layout.levels; 4]),
             Op::texture_samples => return Some([layout.samples; 4]),
             Op::txf | Op::txf_ms => {
-                let at = location(ty, |axis| Some(integer(TexSrc::Coord, axis)?.wrapping_add(if axis < ty.axes().into() { integer(TexSrc::Offset, axis)? } else { 0 })))?;
-                return texture.load(Location { level: integer(TexSrc::Lod, 0)?, sample: integer(TexSrc::MsIndex, 0)?, ..at });
+                let at = location(ty, |axis| {
+                    Some(integer(TexSrc::Coord, axis)?.wrapping_add(if axis < ty.axes().into() {
+                        integer(TexSrc::Offset, axis)?
+                    } else {
+                        0
+                    }))
+                })?;
+                return texture.load(Location {
+                    level: integer(TexSrc::Lod, 0)?,
+                    sample: integer(TexSrc::MsIndex, 0)?,
+                    ..at
+                });
             }
             _ => {}
         }
-        let sampler = self.resources.samplers.get(self.member(function.tex_source(value, TexSrc::Sampler).unwrap_or(deref), lane)?)?;
+        let sampler = self
+            .resources
+            .samplers
+            .get(self.member(function.tex_source(value, TexSrc::Sampler).unwrap_or(deref), lane)?)?;
         let sampler = &Sampler { unnormalized: ty.dim == Dim::Rect, ..*sampler };
         let mut lookup = self.lookup(value, ty, lane)?;
         for axis in 0..usize::from(ty.axes()) {
@@ -65,20 +86,24 @@ impl Machine<'_> {
     }
 
     fn vector(&self, value: Value, source: TexSrc, ty: ImageType, lane: usize) -> Option<[f32; 3]> {
-        let [x, y, z] = from_fn(|axis| if axis < ty.axes().into() { self.operand(value, source, lane, axis)? } else { Some(0.0) });
+        let [x, y, z] =
+            from_fn(|axis| if axis < ty.axes().into() { self.operand(value, source, lane, axis)? } else { Some(0.0) });
         Some([x?, y?, z?])
     }
 
     /// After projection. For a cube it is a direction.
     fn coordinates(&self, value: Value, ty: ImageType, lane: usize) -> Option<[f32; 3]> {
         let divisor = self.operand(value, TexSrc::Projector, lane, 0)?.unwrap_or(1.0);
-        let moved = |coordinate: f32| f32::from_bits(self.jitter(value, (coordinate / divisor).to_bits().into(), 32, 1) as u32);
-        Some(self.vector(value, TexSrc::Coord, ty, lane)?.map(moved)).filter(|point| point.iter().all(|part| part.is_finite()))
+        let moved =
+            |coordinate: f32| f32::from_bits(self.jitter(value, (coordinate / divisor).to_bits().into(), 32, 1) as u32);
+        Some(self.vector(value, TexSrc::Coord, ty, lane)?.map(moved))
+            .filter(|point| point.iter().all(|part| part.is_finite()))
     }
 
     fn lookup(&self, value: Value, ty: ImageType, lane: usize) -> Option<Lookup> {
         let (operand, point) = (|source| self.operand(value, source, lane, 0), self.coordinates(value, ty, lane)?);
-        let (face, divisor) = (if ty.dim == Dim::Cube { cube::face(point) } else { 0 }, operand(TexSrc::Projector)?.unwrap_or(1.0));
+        let (face, divisor) =
+            (if ty.dim == Dim::Cube { cube::face(point) } else { 0 }, operand(TexSrc::Projector)?.unwrap_or(1.0));
         let has_layer = ty.arrayed && self.shader.function[value].op != Op::lod;
         Some(Lookup {
             position: on_face(ty, point, face),
@@ -96,12 +121,20 @@ impl Machine<'_> {
         if op == Op::txd {
             let point = self.coordinates(value, ty, lane)?;
             let [x, y] = [TexSrc::Ddx, TexSrc::Ddy].map(|source| self.vector(value, source, ty, lane));
-            return Some(Lod::Gradients([x?, y?].map(|along| if ty.dim == Dim::Cube { cube::gradient(point, along, face) } else { along })));
+            return Some(Lod::Gradients(
+                [x?, y?].map(|along| if ty.dim == Dim::Cube { cube::gradient(point, along, face) } else { along }),
+            ));
         }
         if !op.is(Attributes::QUAD) || self.shader.stage != Stage::Fragment {
             return Some(Lod::Level(self.operand(value, TexSrc::Lod, lane, 0)?.unwrap_or(0.0)));
         }
-        let corner = |corner| Some(on_face(ty, self.coordinates(value, ty, lanes[lanes.binary_search(&(lane & !3 | corner)).ok()?])?, face));
+        let corner = |corner| {
+            Some(on_face(
+                ty,
+                self.coordinates(value, ty, lanes[lanes.binary_search(&(lane & !3 | corner)).ok()?])?,
+                face,
+            ))
+        };
         let origin = corner(0)?;
         Some(Lod::Gradients([corner(1)?, corner(2)?].map(|neighbour| from_fn(|axis| neighbour[axis] - origin[axis]))))
     }
@@ -112,18 +145,25 @@ impl Machine<'_> {
         if matches!(op, Op::image_deref_size | Op::image_deref_samples) {
             self.define(value, lanes, |this, lane, component| {
                 let layout = this.bound_image(args[0], lane)?.layout;
-                Some(if op == Op::image_deref_size { dimensions(layout, ty, 0)?[component] } else { layout.samples }.into())
+                Some(
+                    if op == Op::image_deref_size { dimensions(layout, ty, 0)?[component] } else { layout.samples }
+                        .into(),
+                )
             });
             return Ok(());
         }
         for &lane in lanes {
-            let origin = |axis: usize| if ty.kind == ImageKind::SubpassInput { self.invocations[lane].pixel.position[axis] as u32 } else { 0 };
+            let origin = |axis: usize| {
+                if ty.kind == ImageKind::SubpassInput { self.invocations[lane].pixel.position[axis] as u32 } else { 0 }
+            };
             let address = self.bound_image(args[0], lane).and_then(|Image { address, layout }| {
                 let at = location(ty, |axis| Some((self.get(args[1], lane, axis)? as u32).wrapping_add(origin(axis))))?;
                 let sample = if ty.multisampled { self.get(args[2], lane, 0)? as u32 } else { 0 };
                 Some(address + layout.offset(Location { sample, ..at })?)
             });
-            self.transfer(value, lane, |channel| address.map_or(Home::Nowhere, |texel| Home::Memory { address: texel + 4 * channel as u64, bytes: 4 }))?;
+            self.transfer(value, lane, |channel| {
+                address.map_or(Home::Nowhere, |texel| Home::Memory { address: texel + 4 * channel as u64, bytes: 4 })
+            })?;
         }
         Ok(())
     }

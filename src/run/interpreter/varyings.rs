@@ -1,7 +1,9 @@
 //! Inputs and outputs: system values, interpolation, and arrays over vertices.
 
 use super::{Cell, Machine};
-use crate::ir::{Builtin, Channel, Imm, Interpolation, Mode, Op, Stage, Value, VarId, Varying, VaryingScalar, float_value};
+use crate::ir::{
+    Builtin, Channel, Imm, Interpolation, Mode, Op, Stage, Value, VarId, Varying, VaryingScalar, float_value,
+};
 
 impl Machine<'_> {
     /// The vertex that a deref names, if its variable has any, and a scalar's place.
@@ -9,7 +11,11 @@ impl Machine<'_> {
         let (shader, id) = (self.shader, self.shader.root_variable(deref)?);
         let index = self.index(&shader.place(deref, &|ty| shader.types.scalar_count(ty)), lane)? + component;
         let scalars = &self.interpreter.scalars[id];
-        Some((id, shader.variables[id].decorations.per_vertex.then_some(index / scalars.len()), *scalars.get(index.checked_rem(scalars.len())?)?))
+        Some((
+            id,
+            shader.variables[id].decorations.per_vertex.then_some(index / scalars.len()),
+            *scalars.get(index.checked_rem(scalars.len())?)?,
+        ))
     }
 
     pub(super) fn load_varying(&mut self, value: Value, lanes: &[usize]) {
@@ -36,7 +42,9 @@ impl Machine<'_> {
                 };
                 let cell = self.get(args[1], lane, component);
                 match self.invocations.get_mut(vertex.unwrap_or(lane)) {
-                    _ if vertex.is_none() && self.shader.stage == Stage::TessControl => scalar.write(&mut self.patch_outputs, cell),
+                    _ if vertex.is_none() && self.shader.stage == Stage::TessControl => {
+                        scalar.write(&mut self.patch_outputs, cell)
+                    }
                     Some(invocation) => scalar.write(&mut invocation.outputs, cell),
                     None => {}
                 }
@@ -66,9 +74,23 @@ impl Machine<'_> {
         })
     }
 
-    fn interpolate(&self, load: Value, scalar: VaryingScalar, channel: Channel, lane: usize, lanes: &[usize]) -> Option<u32> {
-        let [first, second, third] = self.primitive.vertices.first_chunk().filter(|_| self.shader.stage == Stage::Fragment)?.each_ref().map(|vertex| vertex.get(channel));
-        if scalar.interpolation == Some(Interpolation::Flat) || !scalar.scalar.is_float() || scalar.scalar.bits() == 64 {
+    fn interpolate(
+        &self,
+        load: Value,
+        scalar: VaryingScalar,
+        channel: Channel,
+        lane: usize,
+        lanes: &[usize],
+    ) -> Option<u32> {
+        let [first, second, third] = self
+            .primitive
+            .vertices
+            .first_chunk()
+            .filter(|_| self.shader.stage == Stage::Fragment)?
+            .each_ref()
+            .map(|vertex| vertex.get(channel));
+        if scalar.interpolation == Some(Interpolation::Flat) || !scalar.scalar.is_float() || scalar.scalar.bits() == 64
+        {
             return first;
         }
         let weights = |lane: usize| {
@@ -80,12 +102,17 @@ impl Machine<'_> {
             let offset = self.shader.function.args(load)[1];
             for axis in 0..2 {
                 let distance = self.float(offset, self.get(offset, lane, axis))?;
-                let [near, far] = [lane & !(1 << axis), lane | 1 << axis].map(|neighbour| lanes.contains(&neighbour).then(|| weights(neighbour)));
-                at = [0, 1].map(|index| Some(libm::fmaf(far?[index] - near?[index], distance, at[index]))).map(|weight| weight.unwrap_or(f32::NAN));
+                let [near, far] = [lane & !(1 << axis), lane | 1 << axis]
+                    .map(|neighbour| lanes.contains(&neighbour).then(|| weights(neighbour)));
+                at = [0, 1]
+                    .map(|index| Some(libm::fmaf(far?[index] - near?[index], distance, at[index])))
+                    .map(|weight| weight.unwrap_or(f32::NAN));
             }
         }
         let [origin, second, third] = [first?, second?, third?].map(f32::from_bits);
-        Some(libm::fmaf(third - origin, at[1], libm::fmaf(second - origin, at[0], origin))).filter(|_| !at[0].is_nan()).map(f32::to_bits)
+        Some(libm::fmaf(third - origin, at[1], libm::fmaf(second - origin, at[0], origin)))
+            .filter(|_| !at[0].is_nan())
+            .map(f32::to_bits)
     }
 
     pub(super) fn float(&self, value: Value, cell: Cell) -> Option<f32> {

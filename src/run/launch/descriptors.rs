@@ -21,10 +21,20 @@ fn buffer(resources: &Resources, name: &str) -> Vec<u32> {
 }
 
 fn member(resources: &Resources, name: &str, ty: Type) -> Vec<u32> {
-    let sampler = |unnormalized| resources.samplers.get(name).map(|&sampler| sampler_descriptor(&Sampler { unnormalized, ..sampler })).unwrap_or_default();
+    let sampler = |unnormalized| {
+        resources
+            .samplers
+            .get(name)
+            .map(|&sampler| sampler_descriptor(&Sampler { unnormalized, ..sampler }))
+            .unwrap_or_default()
+    };
     match (ty, resources.images.get(name)) {
-        (Type::Image(ty), Some(image)) if ty.dim == Dim::Buffer => vectors(image.address, image.layout.size[0]).pack().into(),
-        (Type::Image(ty), Some(image)) => [&ImageDescriptor::new(image.address, image.layout).pack()[..], &sampler(ty.dim == Dim::Rect)].concat(),
+        (Type::Image(ty), Some(image)) if ty.dim == Dim::Buffer => {
+            vectors(image.address, image.layout.size[0]).pack().into()
+        }
+        (Type::Image(ty), Some(image)) => {
+            [&ImageDescriptor::new(image.address, image.layout).pack()[..], &sampler(ty.dim == Dim::Rect)].concat()
+        }
         (Type::Sampler { .. }, _) => sampler(false).into(),
         _ => buffer(resources, name),
     }
@@ -40,7 +50,10 @@ pub fn sets(shader: &Shader, bindings: &[Binding], resources: &Resources) -> BTr
             Resource::Variable(id) => {
                 let padded = |(name, ty): (String, _)| {
                     let mut words = member(resources, &name, shader.types[ty]);
-                    words.resize(abi::descriptor_bytes(&shader.types, ty).min(2 * IMAGE_DESCRIPTOR_BYTES) as usize / 4, 0);
+                    words.resize(
+                        abi::descriptor_bytes(&shader.types, ty).min(2 * IMAGE_DESCRIPTOR_BYTES) as usize / 4,
+                        0,
+                    );
                     words
                 };
                 members(&shader.types, &shader.variables[id]).into_iter().flat_map(padded).collect()
@@ -55,5 +68,7 @@ pub fn sets(shader: &Shader, bindings: &[Binding], resources: &Resources) -> BTr
 
 pub fn push_constants(shader: &Shader, resources: &Resources) -> Buffer {
     let block = shader.variables.values().find(|variable| variable.mode == Mode::PushConstant);
-    block.and_then(|block| resources.buffers.get(&members(&shader.types, block).first()?.0).copied()).unwrap_or_default()
+    block
+        .and_then(|block| resources.buffers.get(&members(&shader.types, block).first()?.0).copied())
+        .unwrap_or_default()
 }

@@ -36,7 +36,8 @@ fn primitive_argument(primitive: &Primitive, wanted: Argument, lane: usize) -> u
 
 impl Engine for Launcher<'_> {
     fn dispatch(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<(), Stop> {
-        let (mut session, locals) = (Session::new(self, resources), Vec::from_iter(grid(self.shader.info.local_size())));
+        let (mut session, locals) =
+            (Session::new(self, resources), Vec::from_iter(grid(self.shader.info.local_size())));
         for group in grid(groups) {
             let argument = |wanted, lane: usize, _| match wanted {
                 Argument::WorkgroupCount(axis) => groups[usize::from(axis)],
@@ -49,10 +50,17 @@ impl Engine for Launcher<'_> {
         Ok(())
     }
 
-    fn shade_vertices(&self, resources: &mut Resources, draw: Draw, attributes: &[Varyings]) -> Result<Vec<Vertex>, Stop> {
+    fn shade_vertices(
+        &self,
+        resources: &mut Resources,
+        draw: Draw,
+        attributes: &[Varyings],
+    ) -> Result<Vec<Vertex>, Stop> {
         let (mut session, lanes) = (Session::new(self, resources), self.program.wave.lanes());
         let buffer = |location| {
-            let vector = |vertex: &Varyings| [0, 1, 2, 3].map(|channel| vertex.get(Channel(Varying::Location(location), channel)).unwrap_or(0));
+            let vector = |vertex: &Varyings| {
+                [0, 1, 2, 3].map(|channel| vertex.get(Channel(Varying::Location(location), channel)).unwrap_or(0))
+            };
             let address = session.resources.memory.allocate_dwords(&Vec::from_iter(attributes.iter().flat_map(vector)));
             descriptors::vectors(address - 16 * u64::from(draw.base_vertex), u32::MAX).pack()
         };
@@ -73,15 +81,26 @@ impl Engine for Launcher<'_> {
     }
 
     fn control_patch(&self, resources: &mut Resources, patch: &Primitive) -> Result<Primitive, Stop> {
-        let (mut session, count) = (Session::new(self, resources), self.shader.info.output_vertices.unwrap_or(1) as usize);
+        let (mut session, count) =
+            (Session::new(self, resources), self.shader.info.output_vertices.unwrap_or(1) as usize);
         self.add_inputs(&mut session, patch)?;
         let to = self.add_destinations(&mut session, count + 1)?;
         session.run(count, |wanted, lane, _| primitive_argument(patch, wanted, lane), |_| Ok(()))?;
         let record = |index| self.record(&session, &to, index).outputs;
-        Ok(Primitive { id: patch.id, vertices: (1..=count).map(record).collect(), patch: record(0), ..Primitive::default() })
+        Ok(Primitive {
+            id: patch.id,
+            vertices: (1..=count).map(record).collect(),
+            patch: record(0),
+            ..Primitive::default()
+        })
     }
 
-    fn evaluate_patch(&self, resources: &mut Resources, patch: &Primitive, at: &[[f32; 2]]) -> Result<Vec<Vertex>, Stop> {
+    fn evaluate_patch(
+        &self,
+        resources: &mut Resources,
+        patch: &Primitive,
+        at: &[[f32; 2]],
+    ) -> Result<Vec<Vertex>, Stop> {
         let (mut session, mut vertices) = (Session::new(self, resources), Vec::new());
         self.add_inputs(&mut session, patch)?;
         for batch in at.chunks(self.program.wave.lanes()) {
@@ -95,26 +114,44 @@ impl Engine for Launcher<'_> {
 
     fn shade_primitive(&self, resources: &mut Resources, primitive: &Primitive) -> Result<Vec<Vertex>, Stop> {
         let (mut session, info) = (Session::new(self, resources), &self.shader.info);
-        let (invocations, room) = (info.invocations.unwrap_or(1) as usize, info.output_vertices.unwrap_or(0) as usize + 1);
+        let (invocations, room) =
+            (info.invocations.unwrap_or(1) as usize, info.output_vertices.unwrap_or(0) as usize + 1);
         self.add_inputs(&mut session, primitive)?;
         let to = self.add_destinations(&mut session, invocations * room)?;
-        let argument = |wanted, lane, _| if wanted == Argument::FirstOutput { (lane * room) as u32 } else { primitive_argument(primitive, wanted, lane) };
+        let argument = |wanted, lane, _| {
+            if wanted == Argument::FirstOutput {
+                (lane * room) as u32
+            } else {
+                primitive_argument(primitive, wanted, lane)
+            }
+        };
         session.run(invocations, argument, |_| Ok(()))?;
-        let flags = |record: usize, word: u32| session.word(to.ring + u64::from(record as u32 * RECORD_BYTES + RECORD_FLAGS + 4 * word)).unwrap_or(0);
+        let flags = |record: usize, word: u32| {
+            session.word(to.ring + u64::from(record as u32 * RECORD_BYTES + RECORD_FLAGS + 4 * word)).unwrap_or(0)
+        };
         let mut vertices = Vec::new();
         for first in (0..invocations).map(|invocation| invocation * room) {
             let mut ended = 0xf;
             for record in first..first + flags(first + room - 1, 1) as usize {
                 let stream = flags(record, 0) & 3;
                 ended |= flags(record, 0) >> 2;
-                vertices.push(Vertex { stream, starts_strip: ended >> stream & 1 != 0, ..self.record(&session, &to, record) });
+                vertices.push(Vertex {
+                    stream,
+                    starts_strip: ended >> stream & 1 != 0,
+                    ..self.record(&session, &to, record)
+                });
                 ended &= !(1 << stream);
             }
         }
         Ok(vertices)
     }
 
-    fn shade_quads(&self, resources: &mut Resources, triangle: &Primitive, quads: &[Quad]) -> Result<Vec<Option<Varyings>>, Stop> {
+    fn shade_quads(
+        &self,
+        resources: &mut Resources,
+        triangle: &Primitive,
+        quads: &[Quad],
+    ) -> Result<Vec<Option<Varyings>>, Stop> {
         let (mut session, mut fragments) = (Session::new(self, resources), Vec::new());
         for pixels in quads.as_flattened().chunks(self.program.wave.lanes()) {
             let argument = |wanted, lane: usize, word: usize| match wanted {
@@ -127,18 +164,28 @@ impl Engine for Launcher<'_> {
                 _ => 0,
             };
             let waves = session.run(pixels.len(), argument, |group| {
-                group.waves[0].set_exec(pixels.iter().rev().fold(0, |mask, pixel| mask << 1 | u64::from(pixel.is_covered)));
+                group.waves[0]
+                    .set_exec(pixels.iter().rev().fold(0, |mask, pixel| mask << 1 | u64::from(pixel.is_covered)));
                 for (&varying, attribute) in self.program.interface.parameters.iter().zip(0..) {
                     for channel in 0..4 {
-                        let [origin, second, third] = [0, 1, 2].map(|vertex| triangle.vertices[vertex].get(Channel(varying, channel)).unwrap_or(0));
-                        let [along, across] = [second, third].map(|word| (f32::from_bits(word) - f32::from_bits(origin)).to_bits());
+                        let [origin, second, third] = [0, 1, 2]
+                            .map(|vertex| triangle.vertices[vertex].get(Channel(varying, channel)).unwrap_or(0));
+                        let [along, across] =
+                            [second, third].map(|word| (f32::from_bits(word) - f32::from_bits(origin)).to_bits());
                         group.set_parameter(0, 0, attribute, channel, [origin, along, across])?;
                     }
                 }
                 Ok(())
             })?;
-            let survivors = waves[0].exports.last().filter(|export| export.done).ok_or(Stop::Fault("the last export must be marked done".into()))?.exec;
-            fragments.extend((0..pixels.len()).map(|lane| (survivors >> lane & 1 != 0).then(|| self.fragment(&waves[0], lane))));
+            let survivors = waves[0]
+                .exports
+                .last()
+                .filter(|export| export.done)
+                .ok_or(Stop::Fault("the last export must be marked done".into()))?
+                .exec;
+            fragments.extend(
+                (0..pixels.len()).map(|lane| (survivors >> lane & 1 != 0).then(|| self.fragment(&waves[0], lane))),
+            );
         }
         Ok(fragments)
     }
@@ -146,12 +193,15 @@ impl Engine for Launcher<'_> {
 
 impl Launcher<'_> {
     fn fragment(&self, wave: &Wave, lane: usize) -> Varyings {
-        let has_frag_color = self.shader.variables.values().any(|variable| variable.decorations.builtin == Some(Builtin::FragColor));
+        let has_frag_color =
+            self.shader.variables.values().any(|variable| variable.decorations.builtin == Some(Builtin::FragColor));
         let mut outputs = Varyings::default();
         for export in &wave.exports {
             for (lanes, channel) in export.channels.iter().zip(0..) {
                 let channel = match export.target {
-                    ExportTarget::MRTZ => Channel::at(Some(if channel == 0 { Builtin::FragDepth } else { Builtin::SampleMask }), 0),
+                    ExportTarget::MRTZ => {
+                        Channel::at(Some(if channel == 0 { Builtin::FragDepth } else { Builtin::SampleMask }), 0)
+                    }
                     _ if has_frag_color => Channel::at(Some(Builtin::FragColor), channel),
                     target => Channel::at(None, 4 * u32::from(target.0) + channel),
                 };

@@ -31,15 +31,31 @@ impl<'a> Session<'a> {
         let sets = descriptors::sets(shader, &program.interface.bindings, resources);
         let sets = sets.into_iter().map(|(set, words)| (set, resources.memory.allocate_dwords(&words))).collect();
         let ring_table = resources.memory.allocate_dwords(&[0.5f32.to_bits(); RING_TABLE_WORDS]);
-        Self { launcher, push_constants: descriptors::push_constants(shader, resources), resources, allocations, code, sets, ring_table }
+        Self {
+            launcher,
+            push_constants: descriptors::push_constants(shader, resources),
+            resources,
+            allocations,
+            code,
+            sets,
+            ring_table,
+        }
     }
 
     /// Allocates a ring, and puts its descriptor at `place` in the table of [`rings`].
-    pub fn add_ring(&mut self, place: u32, words: &[u32], describe: impl FnOnce(u64, u32) -> BufferDescriptor) -> Result<u64, Stop> {
+    pub fn add_ring(
+        &mut self,
+        place: u32,
+        words: &[u32],
+        describe: impl FnOnce(u64, u32) -> BufferDescriptor,
+    ) -> Result<u64, Stop> {
         debug_assert!(place < rings::SAMPLE_POSITIONS);
         let address = self.resources.memory.allocate_dwords(words);
         let descriptor = describe(address, 4 * words.len() as u32).pack().map(u32::to_le_bytes);
-        self.resources.memory.bytes_mut(self.ring_table + u64::from(place), size_of_val(&descriptor))?.copy_from_slice(descriptor.as_flattened());
+        self.resources
+            .memory
+            .bytes_mut(self.ring_table + u64::from(place), size_of_val(&descriptor))?
+            .copy_from_slice(descriptor.as_flattened());
         Ok(address)
     }
 
@@ -58,7 +74,11 @@ impl<'a> Session<'a> {
     ) -> Result<Vec<gfx1100::Wave>, Stop> {
         let (interface, size) = (&self.launcher.program.interface, self.launcher.program.wave.lanes());
         let lds_bytes = interface.lds_bytes as usize + 48 * interface.parameters.len();
-        let needs = gfx1100::Resources { waves: lanes.div_ceil(size), lds_bytes, scratch_bytes_per_lane: interface.scratch_bytes as usize };
+        let needs = gfx1100::Resources {
+            waves: lanes.div_ceil(size),
+            lds_bytes,
+            scratch_bytes_per_lane: interface.scratch_bytes as usize,
+        };
         let mut group = Workgroup::new(&self.code, needs);
         for (wave, first) in group.waves.iter_mut().zip((0..).step_by(size)) {
             wave.denormals = Denormals::FLUSH_F32;
@@ -72,8 +92,11 @@ impl<'a> Session<'a> {
                     _ => None,
                 };
                 for word in 0..wanted.dwords() {
-                    let value = |lane: usize| common.unwrap_or_else(|| argument(wanted, (first + lane).min(lanes - 1), word.into()));
-                    (0..if reg.is_vgpr() { size } else { 1 }).for_each(|lane| wave.set(reg.offset(word.into()), lane, value(lane)));
+                    let value = |lane: usize| {
+                        common.unwrap_or_else(|| argument(wanted, (first + lane).min(lanes - 1), word.into()))
+                    };
+                    (0..if reg.is_vgpr() { size } else { 1 })
+                        .for_each(|lane| wave.set(reg.offset(word.into()), lane, value(lane)));
                 }
             }
         }

@@ -153,4 +153,3 @@ fn word_by_word(b: &mut Builder, op: Op, value: Value, others: &[Value]) -> Valu
         .collect();
     from_words(b, b.shape(value), &moved)
 }
-

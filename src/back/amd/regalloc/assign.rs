@@ -31,7 +31,7 @@ struct Allocator<'a> {
 }
 
 /// Fails with the file that is too small.
-pub fn assign(code: &Code, live: &Liveness, bundles: &Bundles) -> Result<Registers, File> {
+pub fn assign(code: &Code, live: &Liveness, bundles: &Bundles, [sgprs, vgprs]: [u16; 2]) -> Result<Registers, File> {
     let (temps, all) = (&code.temps, usize::from(Reg::V0.0 + Reg::VGPR_COUNT));
     let (registers, taken, obstacles) =
         (Registers::with_len(temps.units.len()), vec![Ranges::default(); all], vec![Range::default(); all]);
@@ -48,8 +48,8 @@ pub fn assign(code: &Code, live: &Liveness, bundles: &Bundles) -> Result<Registe
     for (.., id) in order {
         let tuple = &temps.tuples[id];
         let (first, end) = match tuple.file {
-            File::Sgpr => (0, Reg::SGPR_COUNT),
-            File::Vgpr => (Reg::V0.0, all as u16),
+            File::Sgpr => (0, sgprs),
+            File::Vgpr => (Reg::V0.0, Reg::V0.0 + vgprs),
             File::WholeWave => (*whole_wave_start.get_or_insert(vgprs_end), all as u16),
         };
         let reg =

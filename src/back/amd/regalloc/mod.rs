@@ -7,12 +7,11 @@ mod spill;
 
 pub use assign::Registers;
 
-use super::isa::Reg;
 use super::mir::{Code, File};
 use crate::diagnostic::Diagnostic;
 
-/// Each time a file proves too small, this many more of its registers are kept clear, for tuples and reloads.
-const MARGIN: u32 = 12;
+/// Each time a file proves too small, this share more of its registers is kept clear, for tuples and reloads.
+const MARGIN: u32 = 8;
 
 pub struct Allocation {
     pub registers: Registers,
@@ -20,18 +19,18 @@ pub struct Allocation {
     pub spilled_vgprs: u32,
 }
 
-pub fn allocate(code: &mut Code) -> Result<Allocation, Diagnostic> {
-    let (mut limits, mut spilled) = ([Reg::SGPR_COUNT, Reg::VGPR_COUNT].map(u32::from), [0; 2]);
+pub fn allocate(code: &mut Code, budget: [u16; 2]) -> Result<Allocation, Diagnostic> {
+    let (mut limits, mut spilled) = (budget.map(u32::from), [0; 2]);
     loop {
         let mut live = liveness::liveness(code);
         let bundles = coalesce::coalesce(code, &mut live);
-        let (file, index) = match assign::assign(code, &live, &bundles) {
+        let (file, index) = match assign::assign(code, &live, &bundles, budget) {
             Ok(registers) => return Ok(Allocation { registers, spilled_sgprs: spilled[0], spilled_vgprs: spilled[1] }),
             Err(File::Sgpr) => (File::Sgpr, 0),
             Err(File::Vgpr | File::WholeWave) => (File::Vgpr, 1),
         };
-        limits[index] -= MARGIN;
-        if limits[index] < 2 * MARGIN {
+        limits[index] -= limits[index].div_ceil(MARGIN);
+        if limits[index] == 0 {
             return Err(Diagnostic::error(
                 None,
                 "the shader needs more registers than gfx1100 has, even with spilling",

@@ -1,0 +1,100 @@
+//! Verify: runs each stage before and after every pass, and then its machine code.
+
+use serde::Serialize;
+
+use super::compile::Session;
+use super::result::report;
+use super::{Diagnostic, Includes, Job, Request, Stage};
+use crate::back::amd::Target;
+use crate::diagnostic;
+use crate::link::LinkedStage;
+use crate::pipeline::Passes;
+use crate::run::verify::{Culprit, Finding, check_machine_code, check_passes, random_job};
+
+const JOBS: u32 = 4;
+
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct Verified {
+    /// No diagnostic is an error. A difference is one.
+    pub ok: bool,
+    pub diagnostics: Vec<Diagnostic>,
+    pub stages: Vec<Verification>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null))]
+#[non_exhaustive]
+pub struct Verification {
+    pub stage: Stage,
+    pub verdict: Verdict,
+    /// In words: on how many jobs all agreed, why none could tell, or what differs.
+    pub detail: String,
+    /// The first pass that changed a result, or the target if that was the back end.
+    pub pass: Option<String>,
+    /// A job that shows the difference.
+    pub job: Option<Job>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[strum(serialize_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// On at least one job every form agreed, and on none did any differ.
+    Same,
+    /// Every job raced, did not finish, or depended on rounding or on undefined values.
+    Inconclusive,
+    Differs,
+}
+
+/// Runs each stage on seeded edge and random inputs, before and after every pass and as machine code.
+pub fn verify(request: &Request, includes: Option<&dyn Includes>) -> Verified {
+    let (mut session, mut stages) = (Session::new(request, includes), Vec::new());
+    let mut verify_all = || {
+        for stage in session.link(&mut |_| {})?.map(|(stages, _)| stages).unwrap_or_default() {
+            let verification = verify_stage(&stage, request)?;
+            let fault = verification.pass.as_ref().map(|pass| {
+                format!(
+                    "`{pass}` changes the {} shader's results: {}",
+                    verification.stage.description(),
+                    verification.detail
+                )
+            });
+            session.diagnostics.extend(fault.map(|message| diagnostic::Diagnostic::error(None, message)));
+            stages.push(verification);
+        }
+        Ok(())
+    };
+    if let Err(fault) = verify_all() {
+        session.diagnostics.push(fault);
+    }
+    let (ok, diagnostics) = report(session.diagnostics, &session.sources);
+    Verified { ok, diagnostics, stages }
+}
+
+fn verify_stage(stage: &LinkedStage, request: &Request) -> Result<Verification, diagnostic::Diagnostic> {
+    let (linked, target) = (&stage.shader, Target::new(&stage.destination, request.wave_size()?));
+    let (jobs, mut last) = (Vec::from_iter((0..JOBS).map(|round| random_job(linked, round))), linked.clone());
+    let (mut findings, mut culprit) = check_passes(linked, target, &jobs, |inspect| {
+        Passes::new(&mut last, &mut |_| {}).inspected(inspect).make_portable()
+    })?;
+    if culprit.is_none() {
+        let machine = check_machine_code(linked, &last, target, &jobs)?;
+        findings = findings.into_iter().zip(machine).map(|(passes, machine)| passes.max(machine)).collect();
+        culprit = findings
+            .iter()
+            .position(|finding| matches!(finding, Finding::Differs(_)))
+            .map(|job| Culprit { pass: request.target.into(), job });
+    }
+    let agreed = findings.iter().filter(|&finding| *finding == Finding::Same).count();
+    let (verdict, detail) = match culprit.as_ref().map_or(&findings[0], |culprit| &findings[culprit.job]) {
+        Finding::Differs(difference) => (Verdict::Differs, difference.clone()),
+        Finding::Inconclusive(reason) if agreed == 0 => (Verdict::Inconclusive, (*reason).into()),
+        _ => (Verdict::Same, format!("{agreed} of {JOBS} jobs agree, and none differs")),
+    };
+    let (pass, job) = culprit.map(|culprit| (culprit.pass.into(), jobs[culprit.job].clone())).unzip();
+    Ok(Verification { stage: linked.stage, verdict, detail, pass, job })
+}

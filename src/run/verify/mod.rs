@@ -1,0 +1,178 @@
+//! Checks that two forms of a stage compute the same.
+//!
+//! The interpreter runs the earlier form warily, and what it finds undefined may be anything in the later one. Floats
+//! may differ by rounding. Where they differ by more, the earlier form is run again with its rounding disturbed: if
+//! that moves a result as far, the shader is ill-conditioned there and the comparison says nothing.
+
+mod inputs;
+mod observe;
+
+use std::cell::OnceCell;
+
+use super::engine::{Engine, Stop};
+use super::interpreter::{Interpreter, Settings};
+use super::job::{Job, Setup};
+use super::launch::Launcher;
+use super::number::Datum;
+use crate::back::amd::{self, Target};
+use crate::diagnostic::Diagnostic;
+use crate::ir::Shader;
+use crate::link::ports::Capture;
+use observe::{Observed, distance, observe};
+
+pub use inputs::job as random_job;
+
+const DISTURBED_RUNS: u64 = 12;
+/// A rewrite may be this much less accurate than the disturbed runs were.
+const SLACK: f64 = 32.0;
+/// Lowerings and machine code may take this many times as many steps.
+const STEP_FACTOR: u64 = 200;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Finding {
+    Same,
+    /// With the reason.
+    Inconclusive(&'static str),
+    /// With the first difference.
+    Differs(String),
+}
+
+/// What a shader gives for one job.
+pub struct Reference<'a> {
+    /// As the linker left it, for the names and types of its results.
+    linked: &'a Shader,
+    shader: &'a Shader,
+    capture: &'a Capture,
+    settings: Settings,
+    setup: Setup,
+    expected: Result<Vec<Observed>, &'static str>,
+    /// For each scalar, the furthest that disturbing the rounding moves it.
+    spreads: OnceCell<Vec<Vec<f64>>>,
+}
+
+impl<'a> Reference<'a> {
+    /// Fails if the job does not suit the stage, or the interpreter cannot run it.
+    pub fn new(
+        linked: &'a Shader,
+        shader: &'a Shader,
+        capture: &'a Capture,
+        subgroup_size: usize,
+        job: &Job,
+    ) -> Result<Self, String> {
+        let (setup, settings) = (job.set_up(linked)?, Settings { subgroup_size, ..Settings::default() });
+        let expected =
+            match setup.clone().run(&Interpreter::new(shader, capture, Settings { is_wary: true, ..settings })) {
+                Ok(finished) => finished.resources.doubt.map_or_else(|| Ok(observe(linked, capture, &finished)), Err),
+                Err(Stop::StepLimit) => Err("it does not finish within the step limit"),
+                Err(Stop::Unmapped(_)) => Err("it follows a pointer to nowhere"),
+                Err(Stop::Fault(message)) => return Err(message),
+            };
+        Ok(Self { linked, shader, capture, settings, setup, expected, spreads: OnceCell::new() })
+    }
+
+    pub fn compare_ir(&self, later: &Shader) -> Finding {
+        self.compare(&Interpreter::new(later, self.capture, self.settings))
+    }
+
+    pub fn compare(&self, engine: &dyn Engine) -> Finding {
+        let expected = match &self.expected {
+            Ok(expected) => expected,
+            Err(reason) => return Finding::Inconclusive(reason),
+        };
+        let mut setup = self.setup.clone();
+        setup.resources.steps_left *= STEP_FACTOR;
+        let actual = match setup.run(engine) {
+            Ok(finished) => observe(self.linked, self.capture, &finished),
+            Err(stop) => return Finding::Differs(stop.to_string()),
+        };
+        let mut finding = Finding::Same;
+        for (part, (ours, theirs)) in expected.iter().zip(&actual).enumerate() {
+            for (index, far) in distances(ours, theirs).enumerate().filter(|&(_, far)| far > 1.0) {
+                if far > SLACK * self.spreads.get_or_init(|| self.disturb(expected))[part][index] {
+                    let show = |side: &Observed| {
+                        side.scalars.get(index).and_then(|&(scalar, bits)| Some(Datum::new(bits?, scalar).to_string()))
+                    };
+                    let [before, after] = [ours, theirs].map(|side| show(side).unwrap_or("undefined".into()));
+                    return Finding::Differs(format!("scalar {index} of {} was {before}, and is {after}", ours.name));
+                }
+                finding = Finding::Inconclusive("it amplifies rounding errors");
+            }
+        }
+        finding
+    }
+
+    fn disturb(&self, expected: &[Observed]) -> Vec<Vec<f64>> {
+        let mut spreads: Vec<_> = expected.iter().map(|part| vec![0.0f64; part.scalars.len()]).collect();
+        for seed in 0..DISTURBED_RUNS {
+            let interpreter =
+                Interpreter::new(self.shader, self.capture, Settings { jitter: Some(seed), ..self.settings });
+            let Ok(finished) = self.setup.clone().run(&interpreter) else { continue };
+            for ((spread, ours), theirs) in
+                spreads.iter_mut().zip(expected).zip(observe(self.linked, self.capture, &finished))
+            {
+                spread.iter_mut().zip(distances(ours, &theirs)).for_each(|(spread, far)| *spread = spread.max(far));
+            }
+        }
+        spreads
+    }
+}
+
+fn distances(expected: &Observed, actual: &Observed) -> impl Iterator<Item = f64> {
+    let actual = actual.scalars.iter().map(|&(_, bits)| bits).chain(std::iter::repeat(None));
+    expected
+        .scalars
+        .iter()
+        .zip(actual)
+        .map(|(&(scalar, bits), actual)| bits.map_or(0.0, |bits| distance(scalar, bits, actual)))
+}
+
+/// Compiles the final IR, and compares the emulator's results with the interpreter's for each job.
+pub fn check_machine_code(
+    linked: &Shader,
+    last: &Shader,
+    target: Target,
+    jobs: &[Job],
+) -> Result<Vec<Finding>, Diagnostic> {
+    let program = amd::compile(last.clone(), target, &mut |_| {})?;
+    let launcher = Launcher { shader: last, capture: target.capture, program: &program };
+    let check = |job| {
+        Reference::new(linked, last, target.capture, target.wave.lanes(), job)
+            .map(|reference| reference.compare(&launcher))
+    };
+    jobs.iter().map(check).collect::<Result<_, _>>().map_err(|message| Diagnostic::error(None, message))
+}
+
+/// The first pass that changed a result, with the number of the job.
+pub struct Culprit {
+    pub pass: &'static str,
+    pub job: usize,
+}
+
+/// Compares the IR after each pass with the linked IR. `compile` runs the passes, and shows each change to its
+/// argument. Gives a finding for each job.
+pub fn check_passes(
+    linked: &Shader,
+    target: Target,
+    jobs: &[Job],
+    compile: impl FnOnce(&mut dyn FnMut(&'static str, &Shader)),
+) -> Result<(Vec<Finding>, Option<Culprit>), Diagnostic> {
+    let references = jobs.iter().map(|job| Reference::new(linked, linked, target.capture, target.wave.lanes(), job));
+    let references: Vec<_> =
+        references.collect::<Result<_, _>>().map_err(|message| Diagnostic::error(None, message))?;
+    let mut findings: Vec<_> = references
+        .iter()
+        .map(|reference| {
+            reference.expected.as_ref().map_or_else(|&reason| Finding::Inconclusive(reason), |_| Finding::Same)
+        })
+        .collect();
+    let mut culprit = None;
+    compile(&mut |pass, shader| {
+        for (job, (reference, finding)) in references.iter().zip(&mut findings).enumerate() {
+            if culprit.is_none() {
+                *finding = reference.compare_ir(shader).max(finding.clone());
+                culprit = matches!(finding, Finding::Differs(_)).then_some(Culprit { pass, job });
+            }
+        }
+    });
+    Ok((findings, culprit))
+}

@@ -1,0 +1,103 @@
+//! Everything that a run leaves behind, as one list of typed scalars.
+
+use super::inputs::word_type;
+use crate::ir::{ImageKind, Mode, Scalar, Shader, Type, float_value};
+use crate::link::ports::{Capture, named_varyings};
+use crate::run::job::Finished;
+use crate::run::resources::{Resources, counter_buffer, members, uniforms};
+
+/// One output, buffer or image.
+pub struct Observed {
+    pub name: String,
+    pub scalars: Vec<(Scalar, Option<u64>)>,
+}
+
+pub fn observe(
+    shader: &Shader,
+    capture: &Capture,
+    Finished { vertices, patch, resources }: &Finished,
+) -> Vec<Observed> {
+    let words = |name: &str, words: Vec<Option<u64>>| Observed {
+        name: name.into(),
+        scalars: words.into_iter().map(|word| (Scalar::U32, word)).collect(),
+    };
+    let structure = vertices.iter().map(|vertex| {
+        Some(vertex.as_ref().map_or(0, |vertex| 1 + u64::from(vertex.starts_strip) + 2 * u64::from(vertex.stream)))
+    });
+    let mut found = vec![
+        words("the number of vertices", vec![Some(vertices.len() as u64)]),
+        words("what is emitted or discarded", structure.collect()),
+    ];
+    for output in named_varyings(shader, Mode::Out) {
+        let sources: Vec<_> = if output.is_patch {
+            vec![Some(patch)]
+        } else {
+            vertices.iter().map(|vertex| Some(&vertex.as_ref()?.outputs)).collect()
+        };
+        let read = |source: Option<&crate::ir::Varyings>| {
+            Vec::from_iter(
+                output.scalars.iter().map(|scalar| (scalar.scalar, scalar.read(|channel| source?.get(channel)))),
+            )
+        };
+        found.push(Observed {
+            name: format!("`{}`", output.name),
+            scalars: sources.into_iter().flat_map(read).collect(),
+        });
+    }
+    // A captured word is right if it is the output's own.
+    let agrees = |vertex: &crate::run::engine::Vertex| {
+        let own = capture
+            .words
+            .iter()
+            .map(|word| vertex.outputs.get(word.channel).filter(|_| capture.streams[word.buffer] == vertex.stream));
+        Vec::from_iter(own.zip(&vertex.captured).map(|(own, &stored)| Some(u64::from(stored == Some(own?)))))
+    };
+    found.push(words("transform feedback", vertices.iter().flatten().flat_map(agrees).collect()));
+    found.extend(memories(shader, resources));
+    found
+}
+
+fn memories(shader: &Shader, resources: &Resources) -> Vec<Observed> {
+    let mut found = Vec::new();
+    let mut add = |name: String, address: u64, bytes: u64, scalar: Scalar| {
+        let parts =
+            resources.memory.bytes(address, bytes as usize).unwrap_or_default().chunks_exact(scalar.bytes() as usize);
+        let read = |(part, index): (&[u8], u64)| {
+            let is_defined = !resources.undefined.contains(&((address + index * part.len() as u64) & !3));
+            (scalar, is_defined.then(|| part.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte))))
+        };
+        found.push(Observed { name: format!("`{name}`"), scalars: parts.zip(0..).map(read).collect() });
+    };
+    for variable in shader.variables.values().filter(|variable| matches!(variable.mode, Mode::Ssbo | Mode::Uniform)) {
+        let counters = (shader.types[shader.types.without_arrays(variable.ty)] == Type::AtomicCounter)
+            .then(|| counter_buffer(variable.decorations.binding.unwrap_or(0)));
+        for (name, ty) in members(&shader.types, variable).into_iter().chain(counters.map(|name| (name, variable.ty))) {
+            match (shader.types[ty], resources.images.get(&name), resources.buffers.get(&name)) {
+                (Type::Image(ty), Some(image), _) if ty.kind == ImageKind::Image => {
+                    add(name, image.address, image.layout.bytes(), ty.texel)
+                }
+                (.., Some(buffer)) => {
+                    let scalar = Some(word_type(&uniforms(shader, variable))).filter(|&scalar| scalar != Scalar::Bool);
+                    add(name, buffer.address, buffer.bytes.into(), scalar.unwrap_or(Scalar::U32));
+                }
+                _ => {}
+            }
+        }
+    }
+    found
+}
+
+/// How far apart two results are, in units of what rounding alone accounts for.
+pub fn distance(scalar: Scalar, expected: u64, actual: Option<u64>) -> f64 {
+    let tolerance = match scalar {
+        _ if actual == Some(expected) => return 0.0,
+        Scalar::F16 => 4e-3,
+        Scalar::F32 => 2e-5,
+        Scalar::F64 => 1e-12,
+        _ => return f64::INFINITY,
+    };
+    let [expected, actual] =
+        [Some(expected), actual].map(|bits| bits.map_or(f64::NAN, |bits| float_value(bits, scalar.bits())));
+    let distance = (expected - actual).abs() / (tolerance * expected.abs().max(1.0));
+    if distance.is_nan() { f64::INFINITY } else { distance }
+}
