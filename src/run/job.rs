@@ -131,6 +131,12 @@ impl Job {
         let mut resources = Resources::default();
         resources.complete([shader]);
         check_names("buffer", self.buffers.keys(), &Vec::from_iter(resources.buffers.keys()))?;
+        let mut given = BTreeMap::new();
+        if let Some((first, second)) =
+            self.buffers.keys().find_map(|name| Some((given.insert(resources.buffers[name].address, name)?, name)))
+        {
+            return Err(format!("`{first}` and `{second}` have one binding, so give only one of them"));
+        }
         check_names("texture", self.textures.keys(), &Vec::from_iter(resources.samplers.keys()))?;
 
         resources =

@@ -229,7 +229,7 @@ impl Resources {
                 bytes: size,
                 address: self.memory.allocate(vec![0; size.next_multiple_of(4) as usize]),
             });
-            names.into_iter().for_each(|name| _ = self.buffers.entry(name).or_insert(buffer));
+            self.buffers.extend(names.into_iter().map(|name| (name, buffer)));
         }
         for (shader, variable) in variables().filter(|(_, variable)| is_new && !variable.initializer.is_empty()) {
             let mut values = variable.initializer.iter().copied();

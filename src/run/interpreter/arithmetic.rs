@@ -101,7 +101,7 @@ impl Machine<'_> {
     /// The same bits from the same instruction move alike, so that uniform values stay uniform.
     pub(super) fn jitter(&self, value: Value, bits: u64, width: u8, ulps: u64) -> u64 {
         let Some(seed) = self.interpreter.settings.jitter else { return bits };
-        let error = (FxBuildHasher.hash_one((seed, value, bits)) >> 8) % (2 * ulps + 1);
+        let error = fastrand::Rng::with_seed(FxBuildHasher.hash_one((seed, value, bits))).u64(..=2 * ulps);
         let ulp = float_value(float_bits(1.0, width) + 1, width) - 1.0;
         float_bits(float_value(bits, width) * (1.0 + ulp * (error as f64 - ulps as f64)), width)
     }

@@ -1,5 +1,7 @@
 //! Seeded jobs for any stage: tame values first, so that real shaders take their usual paths, then edges.
 
+use std::collections::BTreeSet;
+
 use crate::ir::{Mode, Scalar, Shader, Type, float_bits};
 use crate::run::job::{BufferData, Job, TextureData, stage_inputs};
 use crate::run::number::Datum;
@@ -38,7 +40,10 @@ pub fn job(shader: &Shader, round: u32) -> Job {
     for input in stage_inputs(shader).into_iter().filter(|input| !input.scalars.is_empty()) {
         job.inputs.insert(input.name, generator.data(input.scalars[0].scalar, VERTICES as usize * input.scalars.len()));
     }
+    let mut bindings = BTreeSet::new();
     for variable in shader.variables.values().filter(|variable| is_resource(variable)) {
+        let is_alias =
+            shader.info.vulkan && !bindings.insert((variable.decorations.set, variable.decorations.descriptor));
         let leaves = uniforms(shader, variable);
         for (name, ty) in members(&shader.types, variable) {
             if let Type::Image(image) = shader.types[ty] {
@@ -50,7 +55,9 @@ pub fn job(shader: &Shader, round: u32) -> Job {
                     name,
                     TextureData { size: size.into(), levels: Some(levels), texels, ..TextureData::default() },
                 );
-            } else if let Some(rules) = shader.types.block_rules(ty).filter(|_| variable.mode != Mode::PushConstant) {
+            } else if let Some(rules) =
+                shader.types.block_rules(ty).filter(|_| variable.mode != Mode::PushConstant && !is_alias)
+            {
                 let count = (shader.types.extent(ty, rules).size / 4
                     + OPEN_ARRAY_WORDS * u32::from(variable.mode == Mode::Ssbo))
                 .min(MAX_BUFFER_WORDS);

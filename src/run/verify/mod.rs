@@ -7,7 +7,7 @@
 mod inputs;
 mod observe;
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 
 use super::engine::{Engine, Stop};
 use super::interpreter::{Interpreter, Settings};
@@ -22,7 +22,8 @@ use observe::{Observed, distance, observe};
 
 pub use inputs::job as random_job;
 
-const DISTURBED_RUNS: u64 = 12;
+/// A hash that flips one pixel in a hundred can take this many to show it.
+const MAX_DISTURBED_RUNS: u64 = 400;
 /// A rewrite may be this much less accurate than the disturbed runs were.
 const SLACK: f64 = 32.0;
 /// Lowerings and machine code may take this many times as many steps.
@@ -46,8 +47,8 @@ pub struct Reference<'a> {
     settings: Settings,
     setup: Setup,
     expected: Result<Vec<Observed>, &'static str>,
-    /// For each scalar, the furthest that disturbing the rounding moves it.
-    spreads: OnceCell<Vec<Vec<f64>>>,
+    /// How many disturbed runs there have been, and for each scalar the furthest that they moved it.
+    spreads: RefCell<(u64, Vec<Vec<f64>>)>,
 }
 
 impl<'a> Reference<'a> {
@@ -67,7 +68,8 @@ impl<'a> Reference<'a> {
                 Err(Stop::Unmapped(_)) => Err("it follows a pointer to nowhere"),
                 Err(Stop::Fault(message)) => return Err(message),
             };
-        Ok(Self { linked, shader, capture, settings, setup, expected, spreads: OnceCell::new() })
+        let spreads = expected.iter().flatten().map(|part: &Observed| vec![0.0; part.scalars.len()]).collect();
+        Ok(Self { linked, shader, capture, settings, setup, expected, spreads: RefCell::new((0, spreads)) })
     }
 
     pub fn compare_ir(&self, later: &Shader) -> Finding {
@@ -88,7 +90,7 @@ impl<'a> Reference<'a> {
         let mut finding = Finding::Same;
         for (part, (ours, theirs)) in expected.iter().zip(&actual).enumerate() {
             for (index, far) in distances(ours, theirs).enumerate().filter(|&(_, far)| far > 1.0) {
-                if far > SLACK * self.spreads.get_or_init(|| self.disturb(expected))[part][index] {
+                if !self.rounding_explains(expected, part, index, far) {
                     let show = |side: &Observed| {
                         side.scalars.get(index).and_then(|&(scalar, bits)| Some(Datum::new(bits?, scalar).to_string()))
                     };
@@ -101,11 +103,12 @@ impl<'a> Reference<'a> {
         finding
     }
 
-    fn disturb(&self, expected: &[Observed]) -> Vec<Vec<f64>> {
-        let mut spreads: Vec<_> = expected.iter().map(|part| vec![0.0f64; part.scalars.len()]).collect();
-        for seed in 0..DISTURBED_RUNS {
+    fn rounding_explains(&self, expected: &[Observed], part: usize, index: usize, far: f64) -> bool {
+        let (runs, spreads) = &mut *self.spreads.borrow_mut();
+        while far > SLACK * spreads[part][index] && *runs < MAX_DISTURBED_RUNS {
+            *runs += 1;
             let interpreter =
-                Interpreter::new(self.shader, self.capture, Settings { jitter: Some(seed), ..self.settings });
+                Interpreter::new(self.shader, self.capture, Settings { jitter: Some(*runs), ..self.settings });
             let Ok(finished) = self.setup.clone().run(&interpreter) else { continue };
             for ((spread, ours), theirs) in
                 spreads.iter_mut().zip(expected).zip(observe(self.linked, self.capture, &finished))
@@ -113,7 +116,7 @@ impl<'a> Reference<'a> {
                 spread.iter_mut().zip(distances(ours, &theirs)).for_each(|(spread, far)| *spread = spread.max(far));
             }
         }
-        spreads
+        far <= SLACK * spreads[part][index]
     }
 }
 
