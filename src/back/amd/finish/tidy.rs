@@ -141,14 +141,13 @@ impl Tidier<'_> {
             [.., (_, save)]
                 if save.opcode.has(Flags::WRITES_EXEC)
                     && is(inst, s_and_not1_b32)
-                    && *inst.srcs == [save.defs[0], EXEC] =>
+                    && *inst.srcs == [save.defs[0], EXEC]
+                    && save.written_units().all(|unit| self.uses[unit] == 1) =>
             {
-                if save.written_units().all(|unit| self.uses[unit] == 1) {
-                    inst.opcode =
-                        on_masks(if is(save, s_and_saveexec_b32) { s_and_not1_b32 } else { s_and_b32 }, self.wave);
-                    inst.srcs = [EXEC, save.srcs[0]].as_slice().into();
-                    self.pop();
-                }
+                inst.opcode =
+                    on_masks(if is(save, s_and_saveexec_b32) { s_and_not1_b32 } else { s_and_b32 }, self.wave);
+                inst.srcs = [EXEC, save.srcs[0]].as_slice().into();
+                self.pop();
             }
             // The second side of an `if` is empty.
             [.., (_, save), (None, flip)] if is(inst, s_or_b32) && save.as_move() == Some((inst.srcs[1], EXEC)) => {

@@ -184,7 +184,7 @@ impl Context<'_> {
 
     fn constant_data_descriptor(&mut self, b: &mut Builder) -> Value {
         let address = self.emit(b, Op::target_value, Intrinsic::ConstantData, Shape::scalar(64), &[]);
-        let rest = b.constant(64, &[RAW_BUFFER << 32 | 4 * self.lowered.constant_data.len() as u64]);
+        let rest = b.constant(64, &[(RAW_BUFFER << 32) + 4 * self.lowered.constant_data.len() as u64]);
         b.vec(&[address, rest])
     }
 
