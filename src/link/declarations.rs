@@ -120,8 +120,21 @@ impl Uses {
 /// Names the first qualifier that must agree between two members and does not.
 pub type QualifierCheck<'a> = &'a dyn Fn(&Decorations, &Decorations) -> Option<&'static str>;
 
+/// What pairs two declarations.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Matched {
+    ByName,
+    /// Then structs and blocks may have different names.
+    ByLocation,
+}
+
 /// How two stages' types differ, in words. Structs are the same if their names and members are.
-pub fn type_difference(a: (&Types, TypeId), b: (&Types, TypeId), qualifiers: QualifierCheck) -> Option<String> {
+pub fn type_difference(
+    a: (&Types, TypeId),
+    b: (&Types, TypeId),
+    matched: Matched,
+    qualifiers: QualifierCheck,
+) -> Option<String> {
     let differ = || Some(format!("`{}` is not `{}`", a.0.name(a.1), b.0.name(b.1)));
     let (mut left, mut right) = (a.0[a.1], b.0[b.1]);
     while let (Type::Array { element, length }, Type::Array { element: other, length: other_length }) = (left, right) {
@@ -135,7 +148,7 @@ pub fn type_difference(a: (&Types, TypeId), b: (&Types, TypeId), qualifiers: Qua
         (Type::Reference(left), Type::Reference(right)) if a.0[left].name == b.0[right].name => return None,
         _ => return if left == right { None } else { differ() },
     };
-    if left.name != right.name || left.is_block != right.is_block {
+    if (matched == Matched::ByName && left.name != right.name) || left.is_block != right.is_block {
         return differ();
     }
     if left.fields.len() != right.fields.len() {
@@ -149,7 +162,7 @@ pub fn type_difference(a: (&Types, TypeId), b: (&Types, TypeId), qualifiers: Qua
             return Some(format!("the member `{}` stands where `{}` does", left.name, right.name));
         }
         let qualifier = || qualifiers(&left.decorations, &right.decorations).map(|name| format!("{name} differs"));
-        let difference = type_difference((a.0, left.ty), (b.0, right.ty), qualifiers).or_else(qualifier)?;
+        let difference = type_difference((a.0, left.ty), (b.0, right.ty), matched, qualifiers).or_else(qualifier)?;
         Some(format!("in the member `{}`, {difference}", left.name))
     };
     left.fields.iter().zip(&right.fields).find_map(member)

@@ -3,7 +3,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::declarations::{Declaration, Uses, first_of, type_difference};
+use super::declarations::{Declaration, Matched, Uses, first_of, type_difference};
 use super::leaves::element_count;
 use super::limits;
 use crate::diagnostic::Diagnostic;
@@ -105,7 +105,7 @@ fn difference(a: Declaration, b: Declaration, both_used: bool) -> Option<String>
         ])
     };
     let (left, right) = ((a.types(), a.ty), (b.types(), b.ty));
-    type_difference(left, right, &qualifiers).or_else(|| {
+    type_difference(left, right, Matched::ByName, &qualifiers).or_else(|| {
         let initialisers = [&a.initializer, &b.initializer];
         let what = qualifiers(&a.decorations, &b.decorations).or(first_of([
             (initialisers.iter().all(|bits| !bits.is_empty()) && a.initializer != b.initializer, "the initialiser"),

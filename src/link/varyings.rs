@@ -1,7 +1,7 @@
 //! Matches the outputs of one stage with the inputs of the next (OpenGL 4.6 section 7.4.1), and turns those that
 //! carry nothing into temporaries, which the optimiser then removes with all that feeds them.
 
-use super::declarations::{Declaration, Uses, first_of, interface, type_difference};
+use super::declarations::{Declaration, Matched, Uses, first_of, interface, type_difference};
 use super::locations::{explicit_start, share_components};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Decorations, Imm, Interpolation, Mode, Op, Shader, ShaderInfo, SideTable, Stage, Type, VarId};
@@ -25,7 +25,11 @@ pub fn connect(
     let mut is_read = SideTable::<VarId, bool>::with_len(producer.variables.len());
     for input in interface(consumer, Mode::In) {
         let outputs: Vec<_> = interface(producer, Mode::Out).filter(|&output| feeds(output, input)).collect();
-        for &output in &outputs {
+        // GLSL 1.30 section 4.3.7: the qualifiers of built-ins must match only if they are used.
+        let counts = |output: &&Declaration| {
+            input.decorations.builtin.is_none() || consumed.is_used(input.id) && produced.is_used(output.id)
+        };
+        for &output in outputs.iter().filter(counts) {
             diagnostics.extend(difference(output, input).map(|difference| input.mismatch(output, &difference)));
         }
         if !consumed.get(input.id).read {
@@ -52,11 +56,14 @@ pub fn connect(
 }
 
 fn feeds(output: Declaration, input: Declaration) -> bool {
+    let is_placed = |whole: Declaration| whole.decorations.explicit_location;
     match (input.name.as_str(), explicit_start(input)) {
         ("gl_Color", _) => matches!(output.name.as_str(), "gl_FrontColor" | "gl_BackColor"),
         ("gl_SecondaryColor", _) => matches!(output.name.as_str(), "gl_FrontSecondaryColor" | "gl_BackSecondaryColor"),
         (_, Some(_)) if input.shader.info.vulkan => share_components(output, input),
-        (_, start @ Some(_)) if input.block().is_none() => explicit_start(output) == start,
+        (_, start @ Some(_)) if input.block().is_none() || is_placed(input) && is_placed(output) => {
+            explicit_start(output) == start
+        }
         _ => output.block().is_some() == input.block().is_some() && output.external_name() == input.external_name(),
     }
 }
@@ -64,12 +71,13 @@ fn feeds(output: Declaration, input: Declaration) -> bool {
 fn difference(output: Declaration, input: Declaration) -> Option<String> {
     let (written, read) = ((output.types(), output.vertex_type()), (input.types(), input.vertex_type()));
     let info = &input.shader.info;
-    if info.vulkan && explicit_start(input).is_some() {
+    let matched = if explicit_start(input).is_some() { Matched::ByLocation } else { Matched::ByName };
+    if info.vulkan && matched == Matched::ByLocation {
         // Vulkan matches components, not declarations, and lets an input leave the last ones unread.
         let (Type::Vector(wrote, many), Type::Vector(reads, few)) = (written.0[written.1], read.0[read.1]) else {
             return None;
         };
-        return type_difference(written, read, &|_, _| None).filter(|_| wrote != reads || many < few);
+        return type_difference(written, read, matched, &|_, _| None).filter(|_| wrote != reads || many < few);
     }
     let in_member = |a: &Decorations, b: &Decorations| {
         let placed_apart = a.explicit_location && b.explicit_location && a.location != b.location;
@@ -77,7 +85,8 @@ fn difference(output: Declaration, input: Declaration) -> Option<String> {
             .or_else(|| qualifier_difference(a, b, info))
     };
     // Each stage sizes `gl_TexCoord` by its own use of it.
-    let types = if input.decorations.builtin.is_some() { None } else { type_difference(written, read, &in_member) };
+    let types =
+        if input.decorations.builtin.is_some() { None } else { type_difference(written, read, matched, &in_member) };
     types.or_else(|| Some(format!("{} differs", qualifier_difference(&output.decorations, &input.decorations, info)?)))
 }
 

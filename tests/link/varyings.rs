@@ -110,3 +110,21 @@ fn stages_that_make_no_program() {
     );
     assert_refused("130", &[("vert", EMPTY), ("frag", EMPTY)], "must write `gl_Position`");
 }
+
+#[test]
+fn a_location_pairs_blocks_and_structs_whatever_their_names() {
+    let vertex = "layout(location = 0) out A { vec4 v; } a; layout(location = 2) out B { vec4 v; } b;
+        layout(location = 4) out struct S { vec4 v; } s; void main() { a.v = vec4(1); b.v = vec4(2); s.v = vec4(3); }";
+    let fragment = "layout(location = 2) in A { vec4 v; } a; layout(location = 4) in struct T { vec4 v; } t;
+        void main() { gl_FragDepth = a.v.x + t.v.x; }";
+    let outputs = layout("450", &[("vert", vertex), ("frag", fragment)]).outputs;
+    assert_eq!(Vec::from_iter(outputs.iter().map(|port| port.location)), [2, 4]);
+}
+
+#[test]
+fn the_interpolation_of_colours_must_match_only_where_they_are_used() {
+    let vertex = "flat out vec4 gl_FrontColor; void main() { gl_Position = gl_FrontColor = vec4(0); }";
+    let fragment = |depth: &str| format!("smooth in vec4 gl_Color; void main() {{ gl_FragDepth = {depth}; }}");
+    assert!(layout("130", &[("vert", vertex), ("frag", &fragment("0.0"))]).inputs.is_empty());
+    assert_refused("130", &[("vert", vertex), ("frag", &fragment("gl_Color.x"))], "interpolation qualifier differs");
+}
