@@ -114,10 +114,22 @@ fn vulkan_resources() {
 
 #[test]
 fn what_vulkan_lacks_is_named() {
-    let mut request =
-        Request::new(sources("110", &[("vert", "void main() { gl_Position = gl_ClipVertex = gl_Vertex; }")]));
-    request.emit = Some(vec![Emit::Spirv, Emit::Glsl]);
-    let compiled = compile(&request);
-    assert!(compiled.diagnostics[0].message.contains("`gl_ClipVertex`"));
-    assert!(compiled.stages[0].spirv.is_none() && compiled.stages[0].glsl.is_some());
+    let aliased =
+        "layout(location = 0) in dvec4 a; layout(location = 1) in vec4 b; void main() { gl_Position = vec4(a) + b; }";
+    let fetching = "#extension GL_EXT_shader_framebuffer_fetch : require\ninout vec4 c; void main() { c *= 0.5; }";
+    for (stage, message) in [(("vert", aliased), "as `a` and `b` do"), (("frag", fetching), "framebuffer fetch")] {
+        let mut request = Request::new(sources("450", &[stage]));
+        request.emit = Some(vec![Emit::Spirv, Emit::Glsl]);
+        let compiled = compile(&request);
+        assert!(compiled.diagnostics[0].message.contains(message), "{:?}", compiled.diagnostics);
+        assert!(compiled.stages[0].spirv.is_none() && compiled.stages[0].glsl.is_some());
+    }
+}
+
+#[test]
+fn what_has_no_effect_in_vulkan_is_left_out() {
+    let vertex = "void main() { gl_Position = gl_ClipVertex = gl_Vertex; }";
+    let fragment = "out vec4 idle; void main() { gl_FragColor = vec4(1); }";
+    let [request, ..] = variants(&sources("130", &[("vert", vertex), ("frag", fragment)]));
+    assert!(written(&request).diagnostics[0].message.contains("`gl_ClipVertex` has no effect"));
 }

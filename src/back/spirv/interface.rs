@@ -13,16 +13,28 @@ impl<'a> Writer<'a> {
     pub(super) fn interface_variable(&mut self, var: VarId, variable: &'a Variable) -> Option<Data> {
         let (types, decorations) = (&self.shader.types, &variable.decorations);
         let class = if variable.mode == Mode::In { StorageClass::Input } else { StorageClass::Output };
-        let is_used = || self.function.any(|value| self.function[value].variable() == Some(var));
-        let lacking = match decorations.builtin {
-            Some(Builtin::ClipVertex) => Some("`gl_ClipVertex`; write `gl_ClipDistance`"),
-            _ if decorations.framebuffer_fetch => Some("framebuffer fetch; read a `subpassInput`"),
-            _ => None,
-        };
-        if decorations.builtin.is_some() && !is_used() && self.captures(variable, None).next().is_none() {
+        // At the ends of the pipeline OpenGL lets an unused variable share a location, which Vulkan does not.
+        let is_at_end =
+            matches!((self.shader.stage, variable.mode), (Stage::Vertex, Mode::In) | (Stage::Fragment, Mode::Out));
+        let is_captured = self.captures(variable, None).next().is_some();
+        if (decorations.builtin.is_some() || is_at_end) && !is_captured && !self.is_used(var) {
             return None;
         }
-        lacking.inspect(|what| self.unsupported(variable, what));
+        if decorations.builtin == Some(Builtin::ClipVertex) {
+            if !decorations.per_vertex && !is_captured {
+                let message = "Vulkan has no clip planes, so `gl_ClipVertex` has no effect; write `gl_ClipDistance`";
+                self.diagnostics.push(Diagnostic::warning(variable.span, message));
+                return Some(self.own(variable, StorageClass::Private));
+            }
+            self.unsupported(variable, "way to pass on or capture `gl_ClipVertex`");
+        } else if decorations.framebuffer_fetch {
+            self.unsupported(variable, "framebuffer fetch; read a `subpassInput`");
+        } else if let Some(other) = self.overlapped_attribute(var).filter(|_| !self.shader.info.vulkan) {
+            self.unsupported(
+                variable,
+                &format!("attributes that share a location, as `{other}` and `{}` do", variable.name),
+            );
+        }
         if let Some(id) = self.builtin(variable, class) {
             return Some(Data::plain(id, class));
         }
@@ -42,6 +54,27 @@ impl<'a> Writer<'a> {
         }
         self.decorate_output(id, variable, block);
         Some(Data::plain(id, class))
+    }
+
+    fn is_used(&self, var: VarId) -> bool {
+        self.function.any(|value| self.function[value].variable() == Some(var))
+    }
+
+    /// OpenGL lets attributes alias, and gives four doubles one location where Vulkan gives them two.
+    fn overlapped_attribute(&self, var: VarId) -> Option<&'a str> {
+        let shader = self.shader;
+        let locations = |Variable { ty, mode, decorations, .. }: &Variable| {
+            let is_whole = (shader.stage, *mode) == (Stage::Vertex, Mode::In) && decorations.component.is_none();
+            decorations
+                .location
+                .filter(|_| is_whole)
+                .map(|first| first..first.saturating_add(shader.types.location_count(*ty)))
+        };
+        let own = locations(&shader.variables[var])?;
+        let overlaps =
+            |other: &Variable| locations(other).is_some_and(|other| other.start < own.end && own.start < other.end);
+        let mut earlier = shader.variables.iter().take(var.index());
+        earlier.find(|&(id, other)| overlaps(other) && self.is_used(id)).map(|(_, other)| other.name.as_str())
     }
 
     /// The type of a block or an array of blocks, which is the variable's own since it holds its decorations.

@@ -60,7 +60,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn own(&mut self, variable: &Variable, class: StorageClass) -> Data {
+    pub(super) fn own(&mut self, variable: &Variable, class: StorageClass) -> Data {
         let (ty, bits) = (self.ty(variable.ty, None), &variable.initializer);
         let initializer = (!bits.is_empty()).then(|| self.initializer(variable.ty, &mut &bits[..]));
         Data::plain(self.module.variable(&variable.name, class, ty, initializer), class)
