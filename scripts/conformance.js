@@ -1,0 +1,33 @@
+// npm run conformance [-- --quick] [-- FOLDER]: the figures in docs/conformance.md.
+//
+// `--quick` draws small samples, for CI. The shaders in a folder are also validated and assembled.
+
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { attempt, run, stop } from "./lib/process.js";
+import { references } from "./lib/tools.js";
+
+const { values, positionals } = parseArgs({ options: { quick: { type: "boolean" } }, allowPositionals: true });
+
+/**
+ * @param {string} suite
+ * @param {number} percent How many must pass.
+ * @param {number} [sample]
+ */
+function piglit(suite, percent, sample) {
+  const size = values.quick ? 200 : sample;
+  return ["piglit.py", suite, "--min", String(percent), ...(size ? ["--sample", String(size)] : [])];
+}
+
+const folders = positionals.map((path) => resolve(process.env.INIT_CWD ?? ".", path));
+const checks = [
+  piglit("compile", 99.5),
+  piglit("roundtrip", 99, 4000),
+  piglit("spirv", 98, 4000),
+  ...folders.flatMap((folder) => ["spirv", "assemble"].map((check) => ["shaders.py", check, folder, "--min", "99.5"])),
+];
+
+references();
+run(["cargo", "build", "--release", "--locked"]);
+const failed = checks.filter(([script, ...args]) => !attempt(["python3", `scripts/conformance/${script}`, ...args]));
+if (failed.length > 0) stop(`${failed.length} of ${checks.length} checks fell short.`);

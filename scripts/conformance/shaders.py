@@ -1,0 +1,36 @@
+"""Judges the compiler on a folder of shaders, each compiled alone.
+
+spirv     spirv-val accepts `--emit spirv`
+assemble  llvm-mc turns the gfx1100 listing into exactly the bytes of `--emit bin`
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from common import COMPILER, STAGES, Failed, judge_all, succeed, validate_spirv
+
+
+def judge_assemble(shader: Path) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        for kind in ("asm", "bin"):
+            succeed(COMPILER, "compile", shader, "--emit", kind, "-o", name)
+        listing, ours, linked, theirs = (Path(name, shader.suffix[1:] + end) for end in (".s", ".bin", ".o", ".text"))
+        succeed("llvm-mc-22", "-triple=amdgcn--amdpal", "-mcpu=gfx1100", "-filetype=obj", listing, "-o", linked)
+        succeed("llvm-objcopy-22", "-O", "binary", "--only-section=.text", linked, theirs)
+        if ours.read_bytes() != theirs.read_bytes():
+            raise Failed("the encoding differs from llvm-mc's")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("check", choices=["spirv", "assemble"])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--min", type=float, default=100.0, help="the percentage that must pass")
+    args = parser.parse_args()
+    shaders = sorted(path for path in args.folder.rglob("*") if path.suffix[1:] in STAGES)
+    judge_all(shaders, judge_assemble if args.check == "assemble" else validate_spirv).finish(args.min)
+
+
+if __name__ == "__main__":
+    main()
