@@ -13,9 +13,12 @@ const { chromium } = await import("@playwright/test");
 const site = await serveSite();
 const browser = await chromium.launch(launchOptions());
 try {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 800 }, deviceScaleFactor: 1.5 });
+  const page = await browser.newPage({ viewport: { width: 1440, height: 800 }, deviceScaleFactor: 1.25 });
   await page.goto(site.url);
   await page.getByText("Compiled in").waitFor();
+  // The first compile also loads the compiler, so its time is not the one seen while typing.
+  for (let flips = 0; flips < 20; flips++) await page.getByLabel("lower_hadd").click();
+  await page.locator('main[aria-busy="false"]').waitFor();
   const line = page.locator("lens-source .cm-line", { hasText: "average(heat" });
   await line.click();
   await page.screenshot({ path: join(root, "docs/playground.png") });

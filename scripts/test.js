@@ -1,6 +1,7 @@
 // npm test: every test. `npm test -- wasm page` runs only those suites.
 
 import { run, stop } from "./lib/process.js";
+import { buildSite } from "./lib/steps.js";
 import { browsers, references, wasmPack } from "./lib/tools.js";
 
 /** @type {Record<string, () => void>} */
@@ -17,6 +18,11 @@ const suites = {
     // Debug information would be most of what wasm-bindgen has to read.
     const env = { ...wasmPack(), ...patience, CARGO_PROFILE_DEV_DEBUG: "false" };
     run(["wasm-pack", "test", ...options, "--", "--locked", "--test", "wasm"], env);
+  },
+  page() {
+    browsers("chromium");
+    buildSite();
+    run(["npx", "playwright", "test"]);
   },
 };
 

@@ -67,7 +67,7 @@ options! {
 
     lower_phis_to_scalar: Switch(bool) = true,
         "Splits the vector results of branches and loops, and the parameters of loops, into their components.",
-        "result = a;\nwhile (result.x < b.x)\n    result += b;";
+        "uvec2 sum = a;\nwhile (sum.x < b.x)\n    sum += b;\nresult = sum;";
 
     max_unroll_iterations: Number(u32) = 32,
         "Unrolls a small loop that is known to run at most this many times.",

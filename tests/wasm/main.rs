@@ -3,6 +3,7 @@
 #![cfg(target_arch = "wasm32")]
 
 mod interface;
+mod webgl;
 
 use js_sys::JSON;
 use serde_json::Value;

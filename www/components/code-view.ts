@@ -1,6 +1,7 @@
 // What the editor and the listings share: a CodeMirror view whose lines each come from some line of the source, and
 // light up when that line is pointed at in any pane.
 
+import { isolateHistory } from "@codemirror/commands";
 import { searchKeymap } from "@codemirror/search";
 import { type Extension, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, keymap, type ViewUpdate } from "@codemirror/view";
@@ -101,7 +102,8 @@ export abstract class CodeView extends LitElement {
     if (this.text !== this.shown) {
       const changes = difference(this.shown, this.text);
       this.shown = this.text;
-      this.view.dispatch({ changes });
+      // Undo must stop here, however soon after a keystroke the text was replaced.
+      this.view.dispatch({ changes, annotations: isolateHistory.of("full") });
     }
     const marks = Decoration.set(this.#startsOf(this.linkedLine).map((start) => LINKED.range(start)));
     if (marks.size > 0 || this.view.state.field(linked).size > 0) this.view.dispatch({ effects: setLinked.of(marks) });

@@ -57,7 +57,8 @@ export class Playground extends LitElement {
   @query("lens-source") private editor!: SourceEditor;
   @queryAll("lens-source, lens-listing") private views!: NodeListOf<CodeView>;
 
-  override firstUpdated(): void {
+  constructor() {
+    super();
     this.#narrow.addEventListener("change", () => this.requestUpdate());
     this.#session.edit({});
   }

@@ -1,0 +1,11 @@
+import { defineConfig } from "@playwright/test";
+import { launchOptions } from "./scripts/lib/site.js";
+
+export default defineConfig({
+  testDir: "tests/page",
+  forbidOnly: true,
+  reporter: "list",
+  timeout: 90_000,
+  expect: { timeout: 20_000 },
+  use: { launchOptions: launchOptions(), viewport: { width: 1440, height: 900 } },
+});
