@@ -278,6 +278,18 @@ pub fn translation(word: &str) -> Option<&'static str> {
     PAIRS.split(' ').find_map(|pair| pair.strip_prefix(word)?.strip_prefix(':'))
 }
 
+/// What to write in place of a word that later versions have dropped.
+pub fn successor(word: &str) -> Option<&'static str> {
+    match word {
+        "attribute" => Some("write `in`"),
+        "varying" => Some("write `out` in the vertex shader and `in` in the fragment shader"),
+        "gl_FragColor" | "gl_FragData" => Some("declare an output, such as `out vec4 color;`, and write to that"),
+        "texture1D" | "texture2D" | "texture3D" | "textureCube" | "shadow2D" => Some("write `texture`"),
+        "texture2DLod" | "texture3DLod" | "textureCubeLod" | "texture2DLodEXT" => Some("write `textureLod`"),
+        _ => None,
+    }
+}
+
 /// The dialects in which `word` is a keyword or the name of a type.
 pub fn gate_of(word: &str) -> Option<Gate> {
     word.parse().map(Keyword::gate).ok().or_else(|| builtin_type(word).map(|(_, gate)| gate))
@@ -315,6 +327,7 @@ pub fn classify(unit: &mut Preprocessed, names: &Names, types: &mut Types, repor
                 Some((kind, gate)) if dialect.allows(gate) => kind,
                 Some((kind, gate)) if is_reserved(word, &dialect) => {
                     let (refusal, hint) = dialect.refusal(gate);
+                    let hint = successor(word).map(String::from).or(hint);
                     report.error_with_hint(token.span, format!("the reserved word `{word}` {refusal}"), hint);
                     kind
                 }

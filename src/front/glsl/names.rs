@@ -47,7 +47,10 @@ impl Names {
 
     /// The name, if any source has spelled it.
     pub fn find(&self, text: &str) -> Option<Name> {
-        self.table.find(hash(text), |&name| &self[name] == text).copied()
+        let bytes = |name: Name| {
+            &self.text.as_bytes()[self.bounds[name.index()] as usize..self.bounds[name.index() + 1] as usize]
+        };
+        self.table.find(hash(text), |&name| bytes(name) == text.as_bytes()).copied()
     }
 }
 

@@ -141,3 +141,86 @@ impl Index<usize> for Arguments<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use strum::VariantArray;
+
+    use super::*;
+    use crate::front::glsl::dialect::{Api, Version};
+    use crate::front::glsl::extensions::{Extension, Extensions};
+    use crate::front::glsl::keywords::builtin_type;
+    use crate::front::glsl::{self, Env, Settings, Unit};
+    use crate::ir::{Stage, validate};
+    use crate::source::SourceMap;
+
+    fn image_types(dialect: &Dialect) -> impl Iterator<Item = Type> {
+        let shapes = "1D 2D 3D Cube 2DRect Buffer 2DMS 1DArray 2DArray CubeArray 2DMSArray MS ".split(' ');
+        let kinds = ["sampler", "isampler", "image", "uimage", "subpassInput"];
+        let names = shapes.flat_map(move |shape| kinds.map(|kind| format!("{kind}{shape}")));
+        names
+            .flat_map(|name| [format!("{name}Shadow"), name])
+            .filter_map(|name| Some(builtin_type(&name).filter(|&(_, gate)| dialect.allows(gate))?.0))
+    }
+
+    /// The declarations that a call needs, and the call.
+    fn call(name: &str, signature: &Signature, types: &Types, number: usize) -> (String, String) {
+        let (mut declarations, mut arguments) = (String::new(), Vec::new());
+        for (position, parameter) in signature.parameters.iter().enumerate() {
+            let (ty, variable) = (types.name(parameter.ty), format!("v{number}_{position}"));
+            declarations += &match (types[parameter.ty], parameter.passing) {
+                (Type::Array { .. }, Passing::Constant) => format!("const {ty} {variable} = {ty}(o, o, o, o);"),
+                (_, Passing::Constant) => format!("const {ty} {variable} = {ty}(1);"),
+                (_, Passing::Memory) => format!("buffer B{variable} {{ {ty} {variable}; }};"),
+                (_, Passing::Interpolant) => format!("in {ty} {variable};"),
+                (_, Passing::Out) => format!("{ty} {variable};"),
+                (Type::AtomicCounter, _) => format!("layout(binding = 0) uniform {ty} {variable};"),
+                _ => format!("uniform {ty} {variable};"),
+            };
+            arguments.push(variable);
+        }
+        let keep = if signature.result == TypeId::VOID { String::new() } else { format!("r{number} = ") };
+        if signature.result != TypeId::VOID {
+            declarations += &format!("{} r{number};", types.name(signature.result));
+        }
+        (declarations, format!("{keep}{name}({});\n", arguments.join(", ")))
+    }
+
+    #[test]
+    fn every_overload_can_be_called_and_gives_valid_ir() {
+        let rows = (0..).zip(FUNCTIONS).map(|(row, function)| (function.name, Builtin::Function(row)));
+        let rows =
+            rows.chain((0..).zip(TEXTURE_FUNCTIONS).map(|(row, function)| (function.name, Builtin::Texture(row))));
+        let offered: Vec<_> =
+            Extension::VARIANTS.iter().copied().filter(|extension| extension.is_offered(false)).collect();
+        let (version, extensions) = (Version::desktop(460), Extensions::of(&offered));
+        for (name, row) in rows {
+            let (api, env) =
+                if name == "subpassLoad" { (Api::Vulkan, Env::Vulkan) } else { (Api::OpenGl, Env::OpenGl) };
+            let dialect = |stage| Dialect { version, compatibility_profile: true, api, stage, extensions };
+            let stages = [Stage::Fragment, Stage::Compute, Stage::Geometry];
+            let Some(dialect) = stages.map(dialect).into_iter().find(|dialect| dialect.allows(row.gate())) else {
+                assert!(name.ends_with("EXT"), "only GLSL ES has `{name}`");
+                continue;
+            };
+            let (mut types, mut overloads) = (Types::default(), Vec::new());
+            row.overloads(Type::Void, &dialect, &mut types, &mut overloads);
+            if overloads.is_empty() {
+                image_types(&dialect).for_each(|image| row.overloads(image, &dialect, &mut types, &mut overloads));
+            }
+            assert!(!overloads.is_empty(), "`{name}` has no overloads");
+            let calls =
+                overloads.iter().enumerate().map(|(number, found)| call(name, &found.signature, &types, number));
+            let (declarations, calls): (String, String) = calls.unzip();
+            let text = format!(
+                "#version 460 compatibility\n#extension all : warn\nconst ivec2 o = ivec2(1); {declarations} void main() {{ {calls} }}"
+            );
+            let (mut sources, mut diagnostics) = (SourceMap::new(), Vec::new());
+            let unit = Unit { file: sources.add(name, &text), stage: dialect.stage };
+            let settings = Settings { env, ..Settings::default() };
+            let shaders = glsl::compile(&mut sources, &[unit], &settings, &mut diagnostics);
+            let shader = &shaders.unwrap_or_else(|| panic!("{text}\n{diagnostics:?}"))[0];
+            validate(shader).unwrap_or_else(|fault| panic!("`{name}`: {}", fault.message));
+        }
+    }
+}

@@ -131,7 +131,7 @@ impl Parser<'_> {
         }
         let value = self.assignment()?;
         let ty = self.sized_like(ty, self.expr(value).ty);
-        self.coerce(value, ty, "what is initialised")
+        self.coerce(value, ty, "the declared type")
     }
 
     fn initializer_list(&mut self, ty: TypeId) -> Result<ExprId> {

@@ -15,7 +15,7 @@ use crate::front::glsl::report::Result;
 use crate::front::glsl::token::{Kind, Punct};
 use crate::front::glsl::tree::{Facts, Function, FunctionId, Parameter, Passing, Signature, Variable, VariableId};
 use crate::front::glsl::{builtins, flow, limits};
-use crate::ir::{ImageKind, ImageType, Subroutine, Type, TypeId};
+use crate::ir::{ImageKind, ImageType, Subroutine, SubroutineTypeId, Type, TypeId};
 
 impl Parser<'_> {
     /// Goes on from the result type.
@@ -216,7 +216,7 @@ impl Parser<'_> {
     }
 
     /// The function that says what a subroutine type takes and gives.
-    pub(super) fn subroutine_prototype(&self, ty: crate::ir::SubroutineTypeId) -> FunctionId {
+    pub(super) fn subroutine_prototype(&self, ty: SubroutineTypeId) -> FunctionId {
         let mut functions = self.tree.functions.handles();
         functions.rfind(|&id| self.tree.functions[id].subroutine_type == Some(ty)).expect("a type has its prototype")
     }

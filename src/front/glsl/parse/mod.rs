@@ -17,6 +17,7 @@ mod expression;
 mod function;
 mod layout;
 mod operator;
+mod precision;
 mod qualifier;
 mod resource;
 mod scope;
@@ -44,8 +45,8 @@ use super::preprocess::Preprocessed;
 use super::report::{Report, Reported, Result};
 use super::token::{Kind, Token};
 use super::tree::{Expr, ExprId, ExprKind, FunctionId, Traits, Tree, VariableId};
-use super::{Settings, emit, keywords, limits};
-use crate::ir::{Mode, Shader, ShaderInfo, SideTable, Type, TypeId, Types};
+use super::{Settings, emit, features, keywords, limits};
+use crate::ir::{Mode, Shader, ShaderInfo, SideTable, Type, TypeId, Types, sign_extend};
 use crate::source::Span;
 
 /// What a unit has added to the tree of its stage.
@@ -146,7 +147,7 @@ impl Parser<'_> {
     fn translation_unit(&mut self) {
         self.follow_extensions();
         let (stage, span) = (self.dialect.stage, self.peek().span);
-        let gate = super::features::stage(stage);
+        let gate = features::stage(stage);
         let has_stage = |&(_, extensions): &(usize, Extensions)| Dialect { extensions, ..self.dialect }.allows(gate);
         if !self.extension_changes.iter().any(has_stage) {
             self.require(gate, span, format_args!("a {} shader", stage.description()));
@@ -291,11 +292,7 @@ impl Parser<'_> {
             _ => return self.fail(span, format!("{what} must be an integer, not `{}`", self.type_name(ty))),
         };
         let bits = if let ExprKind::Literal(bits) = kind { bits } else { self.evaluate(id, what)?[0] };
-        Ok(if scalar.is_signed() {
-            crate::ir::sign_extend(bits, scalar.bits())
-        } else {
-            bits.min(i64::MAX as u64) as i64
-        })
+        Ok(if scalar.is_signed() { sign_extend(bits, scalar.bits()) } else { bits.min(i64::MAX as u64) as i64 })
     }
 
     /// The variables that this unit has declared or mentioned so far.

@@ -116,7 +116,12 @@ impl Parser<'_> {
         if !gates.iter().any(|&gate| self.allows(gate))
             && let Some(&gate) = gates.iter().find(|gate| gate.has_stage(self.dialect.stage)).or(gates.first())
         {
-            return self.refuse(gate, span, &format_args!("`{text}`"));
+            let (refusal, hint) = self.dialect.refusal(gate);
+            let hint = keywords::successor(&text)
+                .filter(|_| self.reaches(130, 300) && gate.has_stage(self.dialect.stage))
+                .map(String::from)
+                .or(hint);
+            return self.report.error_with_hint(span, format!("`{text}` {refusal}"), hint);
         }
         let declared = self.scopes.hidden.iter().map(|&(name, _)| name).chain(self.functions.keys().copied());
         let candidates = declared

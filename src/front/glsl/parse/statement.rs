@@ -6,7 +6,7 @@ use super::Parser;
 use super::scope::Symbol;
 use crate::front::glsl::dialect::{Stages, with};
 use crate::front::glsl::extensions::Extension::EXT_control_flow_attributes;
-use crate::front::glsl::features::{ALWAYS, PACK_420};
+use crate::front::glsl::features::{ALWAYS, EXPLICIT_TYPES, PACK_420};
 use crate::front::glsl::flow;
 use crate::front::glsl::keywords::Keyword;
 use crate::front::glsl::report::Result;
@@ -331,7 +331,7 @@ impl Parser<'_> {
             (false, _) => {
                 let value = self.expression()?;
                 let converted = self.coerce(value, result, "the result")?;
-                if converted != value && !self.allows(crate::front::glsl::features::EXPLICIT_TYPES) {
+                if converted != value && !self.allows(EXPLICIT_TYPES) {
                     self.require(PACK_420, self.expr(value).span, "converting a returned value");
                 }
                 Ok(Some(converted))

@@ -9,6 +9,7 @@ use crate::front::glsl::dialect::{Gate, NEVER, since};
 use crate::front::glsl::extensions::Extension::*;
 use crate::front::glsl::features::V130;
 use crate::front::glsl::keywords::Keyword;
+use crate::front::glsl::limits;
 use crate::front::glsl::tree::Facts;
 use crate::ir::{Builtin, Decorations, Interpolation, LayoutRules, Mode, Packing, Scalar, Stage, Type, TypeId};
 use crate::source::Span;
@@ -241,7 +242,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn stream(&mut self, qualifiers: &Qualifiers) -> Option<u32> {
-        self.value_below(qualifiers, Key::Stream, 1, crate::front::glsl::limits::STREAMS)
+        self.value_below(qualifiers, Key::Stream, 1, limits::STREAMS)
     }
 
     pub(super) fn xfb_buffer(&mut self, qualifiers: &Qualifiers) -> Option<u32> {

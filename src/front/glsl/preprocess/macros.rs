@@ -8,7 +8,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::Preprocessor;
-use crate::front::glsl::dialect::Api;
+use crate::front::glsl::dialect::{Api, Version};
 use crate::front::glsl::extensions::Extension;
 use crate::front::glsl::lexer::{Lexer, single_token};
 use crate::front::glsl::limits;
@@ -56,6 +56,8 @@ impl Preprocessor<'_> {
             "__FILE__" => return Slot::File,
             "__VERSION__" => version.number,
             "VULKAN" if dialect.api == Api::Vulkan => 100,
+            // Only a bare Shadertoy image is in this version without saying so.
+            "HW_PERFORMANCE" if version == Version::es(300) && !self.output.has_version => 1,
             "GL_ES" if version.es => 1,
             "GL_es_profile" if version.es && version.number >= 300 => 1,
             "GL_FRAGMENT_PRECISION_HIGH" if version.reaches(130, 100) => 1,
