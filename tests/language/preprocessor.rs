@@ -23,7 +23,8 @@ fn macros_expand_as_in_c() {
         ("#define CAT(a, b) a ## b", "CAT(1, 2) + CAT(, 3)", 15),
         ("#define LO\\\nNG 1\\\n0", "LONG", 10),
         (
-            "#if 0\n#if 1 +\n' \"\n#endif\n#elif defined GL_core_profile && 7 / 2 == 3\n#define V 1\n#else\n#error\n#endif",
+            "#if 0\n#if 1 +\n' \"\n#endif\n#elif defined GL_core_profile && 7 / 2 == 3\n#define V 1\n#else\n\
+             #error\n#endif",
             "V",
             1,
         ),
@@ -67,7 +68,8 @@ fn specialisation_constants_take_the_callers_values() {
     };
     let writes = |value| {
         let text = format!(
-            "#version 450\nlayout(constant_id = 0) const int N = 0; layout(location = 0) out int o; void main() {{ o = {value}; }}"
+            "#version 450\nlayout(constant_id = 0) const int N = 0; layout(location = 0) out int o;
+                void main() {{ o = {value}; }}"
         );
         ir(compile("a.frag", &text))
     };

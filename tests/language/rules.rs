@@ -30,7 +30,8 @@ const ROWS: &[Row] = &[
     ("vert", "450", "void main() { for (int i = 0; i < 2; i++) { int i; } }", "already declared"),
     ("vert", "450", "void f(int x) { int x; }", "already declared"),
     ("vert", "450", "struct S { int x; }; void main() { S S = S(1); S.x++; }", VALID),
-    ("vert", "450", "void f(float x); void g() { f(1); } void f(float x) { g(); } void main() { g(); }", "no recursion"),
+    ("vert", "450", "void f(float x); void g() { f(1); } void f(float x) { g(); } void main() { g(); }",
+        "no recursion"),
     ("vert", "450", "void f(); void main() { f(); }", "has no body"),
     ("vert", "450", "void f(float a, int b) {} void f(int a, float b) {} void main() { f(1, 1); }", "more than one"),
     ("vert", "450", "int f(float x) { return 1; } bool f(double x) { return true; } int i = f(1);", VALID),
@@ -51,15 +52,21 @@ const ROWS: &[Row] = &[
     ("geom", "450", "layout(lines) in; layout(points, max_vertices = 1) out; in vec4 v[3];", "there are 2 vertices"),
     ("geom", "450", "in vec4 v[]; layout(lines) in; layout(points, max_vertices = 1) out; float a[v.length()];", VALID),
     ("tesc", "450", "layout(vertices = 3) out; void main() { gl_out[0].gl_Position = vec4(0); }", "gl_InvocationID"),
-    ("tesc", "450", "layout(vertices = 3) out; void main() { if (gl_InvocationID > 0) barrier(); }", "outside control flow"),
+    ("tesc", "450", "layout(vertices = 3) out; void main() { if (gl_InvocationID > 0) barrier(); }",
+        "outside control flow"),
     // Resources.
-    ("frag", "330", "uniform sampler2D s[2]; uniform int i; void main() { texture(s[i], vec2(0)); }", "array of samplers"),
+    ("frag", "330", "uniform sampler2D s[2]; uniform int i; void main() { texture(s[i], vec2(0)); }",
+        "array of samplers"),
     ("frag", "450", "uniform sampler2D s; void main() { textureOffset(s, vec2(0), ivec2(8)); }", "from -8 to 7"),
     ("frag", "450", "layout(r32i) uniform image2D i;", "does not go with"),
-    ("frag", "450", "layout(r32f) readonly uniform image2D i; void main() { imageStore(i, ivec2(0), vec4(0)); }", "readonly"),
+    ("frag", "450", "layout(r32f) readonly uniform image2D i; void main() { imageStore(i, ivec2(0), vec4(0)); }",
+        "readonly"),
     ("comp", "450", "layout(local_size_x = 4) in; int i; void main() { atomicAdd(i, 1); }", "`buffer` or `shared`"),
     ("comp", "450", "layout(local_size_x = 4) in; shared int s[gl_WorkGroupSize.x]; void main() { s[3] = 1; }", VALID),
     // Vulkan GLSL.
+    ("comp", "450", "#extension GL_KHR_memory_scope_semantics : require
+        layout(set = 0, binding = 0, r32ui) uniform uimage2D i;
+        void main() { imageAtomicAdd(i, ivec2(0), imageAtomicLoad(i, ivec2(1), 1, 0, 0), 1, 0, 0); }", VALID),
     ("frag", "450", "layout(set = 0, binding = 0) uniform texture2D t; layout(set = 0, binding = 1) uniform sampler s;
         layout(location = 0) out vec4 c; void main() { c = texture(sampler2D(t, s), vec2(0)); }", VALID),
     ("comp", "450", "layout(constant_id = 0) const int N = 1; shared int s[N]; void main() { s[N - 1] = 0; }", VALID),
@@ -109,4 +116,10 @@ fn units_of_a_stage_must_agree() {
     assert_refused(&link("float g = 1.0;", "float g = 2.0;"), "the initialiser of `g`");
     assert_refused(&link("uniform float a[2];", "uniform float a[]; float f() { return a[2]; }"), "the size of `a`");
     assert_refused(&link("", "void main() {}"), "has a body in two units");
+}
+
+#[test]
+fn in_opengl_an_instance_can_have_the_name_of_its_block() {
+    let text = "#version 330\nuniform Camera { vec4 eye; } Camera; void main() { gl_Position = Camera.eye; }";
+    assert!(compile("a.vert", text).ok);
 }

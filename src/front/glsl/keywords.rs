@@ -266,9 +266,10 @@ fn image_gate(image: ImageType) -> Gate {
 }
 
 /// The words that a misspelt name is compared with, besides those that are declared.
-pub const COMMON_WORDS: &str = "attribute bool break const continue discard else false float highp int ivec2 ivec3 ivec4 \
-    layout mat2 mat3 mat4 mediump precision return sampler2D sampler3D samplerCube struct true uint uniform uvec2 \
-    uvec3 uvec4 varying vec2 vec3 vec4 void while";
+pub const COMMON_WORDS: &str = "\
+    attribute bool break const continue discard else false float highp int ivec2 ivec3 ivec4 layout mat2 mat3 mat4 \
+    mediump precision return sampler2D sampler3D samplerCube struct true uint uniform uvec2 uvec3 uvec4 varying \
+    vec2 vec3 vec4 void while";
 
 /// GLSL's word for one from HLSL or C.
 pub fn translation(word: &str) -> Option<&'static str> {

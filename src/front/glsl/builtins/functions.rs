@@ -466,8 +466,8 @@ functions! {
         atomicExchange: MEMORY_SCOPES, &[I32, U32], "T <- mem T, T, const i32, const i32, const i32"
             => atomic(b, Xchg, a);
         atomicCompSwap: ATOMICS, &[I32, U32], "T <- mem T, T, T" => atomic(b, Cmpxchg, a);
-        atomicCompSwap: MEMORY_SCOPES, &[I32, U32], "T <- mem T, T, T, const i32, const i32, const i32, const i32, const i32"
-            => atomic(b, Cmpxchg, a);
+        atomicCompSwap: MEMORY_SCOPES, &[I32, U32],
+            "T <- mem T, T, T, const i32, const i32, const i32, const i32, const i32" => atomic(b, Cmpxchg, a);
         atomicLoad: MEMORY_SCOPES, &[I32, U32], "T <- mem T, const i32, const i32, const i32"
             => atomic_with(b, Ior, 0, a);
         atomicStore: MEMORY_SCOPES, &[I32, U32], "void <- mem T, T, const i32, const i32, const i32"
@@ -484,6 +484,26 @@ functions! {
         imageAtomicExchange: IMAGE_ATOMICS, IMAGE, if has_integers, "T <- image, coord, T" => atomic(b, Xchg, a);
         imageAtomicCompSwap: IMAGE_ATOMICS, IMAGE, if has_integers, "T <- image, coord, T, T" => atomic(b, Cmpxchg, a);
         imageAtomicExchange: FLOAT_EXCHANGE, IMAGE, if has_floats, "T <- image, coord, T" => atomic(b, Xchg, a);
+        imageAtomicAdd: MEMORY_SCOPES, IMAGE, if has_integers,
+            "T <- image, coord, T, const i32, const i32, const i32" => atomic(b, Iadd, a);
+        imageAtomicMin: MEMORY_SCOPES, IMAGE, if has_integers,
+            "T <- image, coord, T, const i32, const i32, const i32" => atomic(b, by_class(a.scalar, ATOMIC_MIN), a);
+        imageAtomicMax: MEMORY_SCOPES, IMAGE, if has_integers,
+            "T <- image, coord, T, const i32, const i32, const i32" => atomic(b, by_class(a.scalar, ATOMIC_MAX), a);
+        imageAtomicAnd: MEMORY_SCOPES, IMAGE, if has_integers,
+            "T <- image, coord, T, const i32, const i32, const i32" => atomic(b, Iand, a);
+        imageAtomicOr: MEMORY_SCOPES, IMAGE, if has_integers,
+            "T <- image, coord, T, const i32, const i32, const i32" => atomic(b, Ior, a);
+        imageAtomicXor: MEMORY_SCOPES, IMAGE, if has_integers,
+            "T <- image, coord, T, const i32, const i32, const i32" => atomic(b, Ixor, a);
+        imageAtomicExchange: MEMORY_SCOPES, IMAGE, if has_integers,
+            "T <- image, coord, T, const i32, const i32, const i32" => atomic(b, Xchg, a);
+        imageAtomicCompSwap: MEMORY_SCOPES, IMAGE, if has_integers,
+            "T <- image, coord, T, T, const i32, const i32, const i32, const i32, const i32" => atomic(b, Cmpxchg, a);
+        imageAtomicLoad: MEMORY_SCOPES, IMAGE, if has_integers,
+            "T <- image, coord, const i32, const i32, const i32" => atomic_with(b, Ior, 0, a);
+        imageAtomicStore: MEMORY_SCOPES, IMAGE, if has_integers,
+            "void <- image, coord, T, const i32, const i32, const i32" => _ = atomic(b, Xchg, a);
 
         // 8.13 Geometry shaders.
         EmitVertex: ALWAYS.only(Stages::GEOMETRY), ONCE, "void <-" => to_stream(b, Op::emit_vertex, a);

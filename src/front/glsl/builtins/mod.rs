@@ -213,7 +213,8 @@ mod tests {
                 overloads.iter().enumerate().map(|(number, found)| call(name, &found.signature, &types, number));
             let (declarations, calls): (String, String) = calls.unzip();
             let text = format!(
-                "#version 460 compatibility\n#extension all : warn\nconst ivec2 o = ivec2(1); {declarations} void main() {{ {calls} }}"
+                "#version 460 compatibility\n#extension all : warn
+                const ivec2 o = ivec2(1); {declarations} void main() {{ {calls} }}"
             );
             let (mut sources, mut diagnostics) = (SourceMap::new(), Vec::new());
             let unit = Unit { file: sources.add(name, &text), stage: dialect.stage };

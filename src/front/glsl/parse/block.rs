@@ -50,7 +50,10 @@ impl Parser<'_> {
         let definition = self.block_type(&header, &members)?;
         let block = self.add_struct(definition);
         self.within_limits(block, span)?;
-        self.declare(name, span, Symbol::Block);
+        // OpenGL's drivers let an instance have the name of its block.
+        if self.is_vulkan() || self.peek().kind != Kind::Identifier(name) {
+            self.declare(name, span, Symbol::Block);
+        }
         let is_named = matches!(self.peek().kind, Kind::Identifier(_));
         let mut instance =
             if is_named { self.declarator(block)? } else { Declarator { name: Name::default(), ty: block, span } };

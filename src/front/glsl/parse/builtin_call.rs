@@ -104,8 +104,8 @@ impl Parser<'_> {
 
     fn check_image_access(&mut self, name: Name, image: ExprId) {
         let (forbidden, span) = match &self.names[name] {
-            "imageLoad" => (Access::WRITEONLY, self.expr(image).span),
-            "imageStore" => (Access::READONLY, self.expr(image).span),
+            "imageLoad" | "imageAtomicLoad" => (Access::WRITEONLY, self.expr(image).span),
+            "imageStore" | "imageAtomicStore" => (Access::READONLY, self.expr(image).span),
             name if name.starts_with("imageAtomic") => (Access::READONLY | Access::WRITEONLY, self.expr(image).span),
             _ => return,
         };
