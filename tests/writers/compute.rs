@@ -1,6 +1,7 @@
 //! Compute shaders whose results are worked out in Rust. Invocation `i` makes a word `r` from the words `a` and `b`.
 
-use shaderlens::{BlockKind, Source, Stage};
+use ash::vk::DescriptorType;
+use shaderlens::{BlockKind, Layout, Source, Stage};
 
 use crate::vulkan::{Binding, lavapipe};
 use crate::{through_glslang, variants, written};
@@ -29,7 +30,28 @@ fn source(declarations: &str, body: &str) -> Source {
     Source::new("a.comp", text)
 }
 
-/// Every other buffer, and the push constants, hold 0, 1, 2 and so on: a word tells where it was read.
+/// `Data` comes first. Other buffers hold 0, 1, 2 and so on, as the push constants do, so a word tells where it was
+/// read. The texels of an image descriptor start from 1000 times its number.
+fn bindings(layout: &Layout) -> Vec<Binding> {
+    let buffer = |number, kind| Binding { number, kind, words: Vec::from_iter(0..256) };
+    let mut blocks = Vec::from_iter(&layout.blocks);
+    blocks.sort_by_key(|block| block.name != "Data");
+    let blocks = blocks.into_iter().filter_map(|block| match block.kind {
+        BlockKind::Storage => Some(buffer(block.slot?.descriptor, DescriptorType::STORAGE_BUFFER)),
+        _ => Some(buffer(block.slot?.descriptor, DescriptorType::UNIFORM_BUFFER)),
+    });
+    let opaque = layout.opaque.iter().map(|opaque| {
+        let number = opaque.slot.descriptor;
+        let kind = match &opaque.glsl_type {
+            name if name.starts_with("atomic_uint") => return buffer(number, DescriptorType::STORAGE_BUFFER),
+            name if name.starts_with("uimage") => DescriptorType::STORAGE_IMAGE,
+            _ => DescriptorType::COMBINED_IMAGE_SAMPLER,
+        };
+        Binding { number, kind, words: (1000 * number..).take(6 * 16).collect() }
+    });
+    blocks.chain(opaque).collect()
+}
+
 #[track_caller]
 fn check_module(code: &[u32], mut bindings: Vec<Binding>, expected: &[u32], glsl: &str) {
     let Some(device) = lavapipe() else { return };
@@ -46,15 +68,7 @@ fn check(env: shaderlens::Env, declarations: &str, body: &str, model: impl Fn(u3
         request.env = Some(env);
         let compiled = written(&request);
         let (layout, stage) = (compiled.layout.unwrap(), &compiled.stages[0]);
-        let mut blocks = Vec::from_iter(layout.blocks.iter().filter(|block| block.slot.is_some()));
-        blocks.sort_by_key(|block| block.name != "Data");
-        let slots = blocks.iter().map(|block| (block.slot.unwrap(), block.kind != BlockKind::Storage));
-        let slots = slots.chain(layout.opaque.first().map(|counter| (counter.slot, false)));
-        let bindings = Vec::from_iter(slots.map(|(slot, is_uniform)| Binding {
-            number: slot.descriptor,
-            is_uniform,
-            words: Vec::from_iter(0..256),
-        }));
+        let bindings = bindings(&layout);
         let glsl = stage.glsl.as_ref().unwrap();
         check_module(stage.spirv.as_ref().unwrap(), bindings.clone(), &expected, glsl);
         if env == shaderlens::Env::Vulkan
@@ -192,6 +206,8 @@ cases! {
         r = total + uint(least) + pairs[i].x;" => |_, _, _| 2016 - 58 + 77;
     run_time_length: "r = uint(results.length());" => |_, _, _| COUNT;
     partial_stores: "pairs[i].y = 3u; r = pairs[i].x ^ pairs[i].y;" => |_, a, _| a ^ 3;
+    reading_what_is_write_only: ["layout(binding = 1) writeonly buffer W { uint w[]; };"] "r = w[i] += 2u;"
+        => |i, _, _| i + 2;
     std140_layout: ["struct S { bool on; uvec3 v; uint t[2]; }; layout(std140, binding = 1) uniform U { uint x;
         S s[2]; };"]
         "r = s[i % 2u].v.z + 256u * s[1].t[i / 32u] + uint(s[0].on);"
@@ -209,6 +225,18 @@ cases! {
         "uint lane = gl_SubgroupInvocationID;
         r = subgroupExclusiveAdd(2u) - 2u * lane + (i - subgroupBroadcastFirst(i) - lane)
         + subgroupBallotBitCount(subgroupBallot(lane < 3u));" => |_, _, _| 3;
+    texture_offsets: ["layout(binding = 1) uniform usampler2D map;"]
+        "vec2 at = vec2(i % 4u, 0) / 4.0 + 0.125; r = textureLodOffset(map, at, 0.0, ivec2(0, 2)).x
+        + texelFetchOffset(map, ivec2(1), 0, ivec2(2, 0)).x + textureGrad(map, at.yx, vec2(0), vec2(0)).x;"
+        => |i, _, _| 3000 + (8 + i % 4) + 7 + 4 * (i % 4);
+    projection_and_gather: ["layout(binding = 1) uniform usampler2D map;"]
+        "r = textureProj(map, vec4(i % 4u * 2u + 1u, 3, 0, 8)).x + textureGather(map, vec2(0.5), 0).y
+        + textureGather(map, vec2(0.5), 3).x + uint(textureSize(map, 0).y);" => |i, _, _| 2000 + (4 + i % 4) + 10 + 1 + 4;
+    storage_images: ["layout(binding = 1, r32ui) coherent uniform uimage2D image;"]
+        "if (i == 0u) imageStore(image, ivec2(1, 2), uvec4(5)); imageAtomicAdd(image, ivec2(3, 0), 2u);
+        imageAtomicCompSwap(image, ivec2(0), 1000u, 7u); memoryBarrierImage(); barrier();
+        r = imageLoad(image, ivec2(i % 4u, i / 16u)).x;"
+        => |i, _, _| match i % 4 + 4 * (i / 16) { 0 => 7, 3 => 1003 + 128, 9 => 5, texel => 1000 + texel };
     uniforms_that_hide_functions: ["layout(binding = 1) uniform U { uint min, t1, findMSB; };"]
         "r = clamp(i, t1, 9u) + min + findMSB;" => |i, _, _| i.clamp(1, 9) + 2;
 }
@@ -218,6 +246,12 @@ cases! {
 
     loose_uniforms: ["uniform uint x; uniform uvec3 v[2]; struct S { bool on; uint n; }; uniform S s;"]
         "r = v[i % 2u].z + (s.on ? s.n : 0u) + x;" => |i, _, _| 6 + 4 * (i % 2) + 13;
+    samplers_in_structs: ["struct S { usampler2D first; uint n; usampler2D more[3]; }; uniform S s[2];"]
+        "r = texelFetch(s[1].more[1], ivec2(0), 0).x + texelFetch(s[1].first, ivec2(1, 0), 0).x + s[1].n;"
+        => |_, _, _| (1000 + 4 * 16) + (16 + 1) + 4;
+    rectangle_textures: ["uniform usampler2DRect screen;"]
+        "r = texture(screen, vec2(i % 4u, 2) + 0.5).x + 16u * texelFetch(screen, textureSize(screen) - 1).x;"
+        => |i, _, _| 8 + i % 4 + 16 * 15;
     atomic_counters: ["layout(binding = 0, offset = 8) uniform atomic_uint c[2][2];"]
         "atomicCounterIncrement(c[1][0]); atomicCounterDecrement(c[1][1]); memoryBarrier(); barrier();
         r = atomicCounter(c[1][0]) ^ atomicCounter(c[1][1]);" => |_, _, _| (4 + 64) ^ 5u32.wrapping_sub(64);

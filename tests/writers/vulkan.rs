@@ -13,12 +13,20 @@ pub struct Lavapipe {
     device: Device,
 }
 
-/// A buffer in set 0.
+/// A descriptor in set 0.
 #[derive(Clone)]
 pub struct Binding {
     pub number: u32,
-    pub is_uniform: bool,
+    pub kind: vk::DescriptorType,
+    /// The contents of a buffer, or of an array of 4 by 4 images whose texels are one word each.
     pub words: Vec<u32>,
+}
+
+impl Binding {
+    fn images(&self) -> Option<&[[u32; 16]]> {
+        let is_buffer = [vk::DescriptorType::STORAGE_BUFFER, vk::DescriptorType::UNIFORM_BUFFER].contains(&self.kind);
+        (!is_buffer).then_some(self.words.as_chunks().0)
+    }
 }
 
 /// The device, or `None` after saying that the test is skipped, as [`crate::common::tool`] does.
@@ -136,7 +144,8 @@ impl Lavapipe {
     /// Lavapipe's one type of memory is the host's.
     fn buffer(&self, words: &[u32]) -> Buffer {
         use vk::BufferUsageFlags as Usage;
-        let usage = Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER | Usage::TRANSFORM_FEEDBACK_BUFFER_EXT;
+        let usage =
+            Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFORM_FEEDBACK_BUFFER_EXT;
         let (device, info) =
             (&self.device, vk::BufferCreateInfo::default().size(size_of_val(words) as u64).usage(usage));
         unsafe {
@@ -151,14 +160,52 @@ impl Lavapipe {
         }
     }
 
+    /// One of the images in `texels`, with a sampler that takes the nearest texel and repeats.
+    fn image(&self, texels: &Buffer, index: usize) -> vk::DescriptorImageInfo {
+        use vk::ImageUsageFlags as Usage;
+        let (device, format, image_layout) = (&self.device, vk::Format::R32_UINT, vk::ImageLayout::GENERAL);
+        let (extent, color) = (vk::Extent3D { width: 4, height: 4, depth: 1 }, vk::ImageAspectFlags::COLOR);
+        let info = vk::ImageCreateInfo::default().image_type(vk::ImageType::TYPE_2D).format(format).extent(extent);
+        let info = info.mip_levels(1).array_layers(1).samples(vk::SampleCountFlags::TYPE_1);
+        let range = vk::ImageSubresourceRange::default().aspect_mask(color).level_count(1).layer_count(1);
+        let layers = vk::ImageSubresourceLayers::default().aspect_mask(color).layer_count(1);
+        let copy = vk::BufferImageCopy::default().buffer_offset(64 * index as u64).image_subresource(layers);
+        unsafe {
+            let info = info.usage(Usage::SAMPLED | Usage::STORAGE | Usage::TRANSFER_DST);
+            let image = device.create_image(&info, None).unwrap();
+            let info =
+                vk::MemoryAllocateInfo::default().allocation_size(device.get_image_memory_requirements(image).size);
+            device.bind_image_memory(image, device.allocate_memory(&info, None).unwrap(), 0).unwrap();
+            let barrier =
+                vk::ImageMemoryBarrier::default().image(image).new_layout(image_layout).subresource_range(range);
+            self.submit(|commands| {
+                let all = vk::PipelineStageFlags::ALL_COMMANDS;
+                device.cmd_pipeline_barrier(commands, all, all, Default::default(), &[], &[], &[barrier]);
+                device.cmd_copy_buffer_to_image(
+                    commands,
+                    texels.handle,
+                    image,
+                    image_layout,
+                    &[copy.image_extent(extent)],
+                );
+            });
+            let info =
+                vk::ImageViewCreateInfo::default().image(image).view_type(vk::ImageViewType::TYPE_2D).format(format);
+            let image_view = device.create_image_view(&info.subresource_range(range), None).unwrap();
+            let sampler = device.create_sampler(&Default::default(), None).unwrap();
+            vk::DescriptorImageInfo { sampler, image_view, image_layout }
+        }
+    }
+
     fn descriptors(&self, bindings: &[Binding], buffers: &[Buffer]) -> (vk::PipelineLayout, vk::DescriptorSet) {
         let (device, stage) = (&self.device, vk::ShaderStageFlags::COMPUTE);
-        let kinds = [vk::DescriptorType::STORAGE_BUFFER, vk::DescriptorType::UNIFORM_BUFFER];
         let entries = Vec::from_iter(bindings.iter().map(|binding| {
-            let entry = vk::DescriptorSetLayoutBinding::default().binding(binding.number).descriptor_count(1);
-            entry.descriptor_type(kinds[usize::from(binding.is_uniform)]).stage_flags(stage)
+            let entry = vk::DescriptorSetLayoutBinding::default().binding(binding.number).descriptor_type(binding.kind);
+            entry.descriptor_count(binding.images().map_or(1, <[_]>::len) as u32).stage_flags(stage)
         }));
-        let sizes = kinds.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: bindings.len() as u32 });
+        let sizes = Vec::from_iter(entries.iter().map(|entry| {
+            vk::DescriptorPoolSize::default().ty(entry.descriptor_type).descriptor_count(entry.descriptor_count)
+        }));
         let constants = [vk::PushConstantRange { stage_flags: stage, offset: 0, size: 128 }];
         unsafe {
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);
@@ -167,10 +214,13 @@ impl Lavapipe {
             let pool = device.create_descriptor_pool(&info, None).unwrap();
             let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
             let set = device.allocate_descriptor_sets(&info).unwrap()[0];
-            for (entry, buffer) in entries.iter().zip(buffers) {
+            for (binding, buffer) in bindings.iter().zip(buffers) {
                 let whole = [vk::DescriptorBufferInfo { buffer: buffer.handle, offset: 0, range: vk::WHOLE_SIZE }];
-                let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(entry.binding);
-                device.update_descriptor_sets(&[write.descriptor_type(entry.descriptor_type).buffer_info(&whole)], &[]);
+                let images =
+                    Vec::from_iter((0..binding.images().map_or(0, <[_]>::len)).map(|at| self.image(buffer, at)));
+                let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding.number);
+                let write = if images.is_empty() { write.buffer_info(&whole) } else { write.image_info(&images) };
+                device.update_descriptor_sets(&[write.descriptor_type(binding.kind)], &[]);
             }
             let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts).push_constant_ranges(&constants);
             (device.create_pipeline_layout(&info, None).unwrap(), set)

@@ -10,13 +10,13 @@ mod rules;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use shaderlens::{Compiled, Request, Source, Xfb, compile};
+use shaderlens::{Compiled, Emit, Request, Source, Xfb, compile};
 
 fn link(sources: Vec<Source>, varyings: &[&str], separate: bool) -> Compiled {
     let mut request = Request::new(sources);
     request.xfb_varyings = varyings.iter().map(|&name| name.into()).collect();
     request.xfb_separate = separate;
-    request.emit = Some(Vec::new());
+    request.emit = Some(vec![Emit::Glsl]);
     let linked = compile(&request);
     linked.xfb.iter().for_each(assert_every_byte_is_explained_once);
     linked
@@ -50,12 +50,20 @@ fn fault(answer: &Path, files: &[PathBuf]) -> Option<String> {
     let units = files.iter().filter(|&path| path != answer && path.file_prefix() == answer.file_prefix());
     let sources = units.map(|path| Source::new(path.file_name().unwrap().to_string_lossy(), read(path))).collect();
     let names = expected["api_varyings"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    let linked = link(sources, &names.collect::<Vec<_>>(), expected["separate"] == true);
+    let (names, separate) = (names.collect::<Vec<_>>(), expected["separate"] == true);
+    let linked = link(sources, &names, separate);
+    let written =
+        linked.stages.iter().map(|stage| Source::new(format!("a.{}", stage.stage), stage.glsl.clone().unwrap()));
+    // The GLSL that we write must give the same layout.
+    let again = linked.ok.then(|| link(written.collect(), &names, separate));
 
-    let found = serde_json::to_value(&linked.xfb).unwrap();
-    let agrees = ["buffers", "varyings"].iter().all(|part| covers(&found[part], &expected[part]));
-    let is_right = if expected["error"] == true { !linked.ok } else { linked.ok && agrees };
-    (!is_right).then(|| format!("{}: {:?}\n{}", answer.display(), linked.diagnostics, linked.xfb.unwrap_or_default()))
+    [linked].into_iter().chain(again).find_map(|linked| {
+        let found = serde_json::to_value(&linked.xfb).unwrap();
+        let agrees = ["buffers", "varyings"].iter().all(|part| covers(&found[part], &expected[part]));
+        let is_right = if expected["error"] == true { !linked.ok } else { linked.ok && agrees };
+        (!is_right)
+            .then(|| format!("{}: {:?}\n{}", answer.display(), linked.diagnostics, linked.xfb.unwrap_or_default()))
+    })
 }
 
 #[test]

@@ -112,12 +112,20 @@ impl<'a> Writer<'a> {
         }
         let all = self.shader.variables.iter().filter(|(_, variable)| variable.decorations.builtin.is_some());
         let mut loose = Vec::from_iter(all.filter(|(_, variable)| !variable.decorations.per_vertex));
-        if let Some((_, captured)) = loose.iter().find(|(_, variable)| variable.decorations.xfb_offset.is_some()) {
-            let buffer = captured.decorations.xfb_buffer.unwrap_or(0);
-            self.line(format!("layout(xfb_buffer = {buffer}) out gl_PerVertex {{"));
+        let needs_block = |own: &Decorations| own.xfb_offset.is_some() || own.stream > Some(0);
+        let members = loose.iter().filter(|(_, variable)| is_in_vertex_block(variable));
+        let members = members.map(|(_, variable)| &variable.decorations);
+        if let Some(first) = members.clone().find(|own| needs_block(own)) {
+            let mut list = Qualifiers::default();
+            list.number("stream", first.stream.filter(|&stream| stream != 0));
+            list.number("xfb_buffer", first.xfb_buffer.filter(|_| info.has_xfb_qualifiers));
+            // A member without an offset of its own holds that of the block.
+            list.number("xfb_offset", members.filter(|own| !own.explicit_xfb_offset).find_map(|own| own.xfb_offset));
+            self.line(format!("{list}out gl_PerVertex {{"));
             for (id, member) in loose.extract_if(.., |(_, variable)| is_in_vertex_block(variable)) {
-                let (list, name) =
-                    (self.member_qualifiers(&member.decorations, member.ty, Mode::Out), self.variable_name(id));
+                let mut own = member.decorations.clone();
+                own.xfb_offset.take_if(|_| !own.explicit_xfb_offset);
+                let (list, name) = (self.member_qualifiers(&own, member.ty, Mode::Out), self.variable_name(id));
                 let declarator = self.declarator(member.ty, &name);
                 self.line(format!("    {list}{declarator};"));
             }

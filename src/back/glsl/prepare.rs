@@ -1,11 +1,12 @@
 //! Rewrites what GLSL alone cannot say.
 
-use crate::back::typed::{expand, split};
+use crate::back::typed::{allow_reads, expand, split};
 use crate::ir::*;
 use crate::opt;
 use crate::pipeline::Passes;
 
 pub fn prepare(passes: &mut Passes) {
+    passes.run("allow_reads", allow_reads);
     expand(passes);
     if passes.run("prepare_glsl", |shader| rewrite(shader, instruction)) {
         passes.run("opt_dce", opt::dead_code);

@@ -45,6 +45,7 @@ impl Writer<'_> {
         let is_vulkan = self.shader.info.vulkan;
         if block.is_some() {
             list.number("location", decorations.location.filter(|_| decorations.explicit_location));
+            list.number("xfb_offset", decorations.xfb_offset);
         }
         // OpenGL matches by name, and lets the application choose the locations that the source leaves open.
         if is_vulkan && !decorations.explicit_location && decorations.builtin.is_none() {

@@ -1,10 +1,11 @@
 //! Rewrites what Vulkan alone cannot say: rectangle textures become plain 2D ones, and projection a division.
 
-use crate::back::typed::expand;
+use crate::back::typed::{allow_reads, expand};
 use crate::ir::*;
 use crate::pipeline::Passes;
 
 pub fn prepare(passes: &mut Passes) {
+    passes.run("allow_reads", allow_reads);
     expand(passes);
     passes.run("prepare_spirv", |shader| rewrite(shader, |b, value| texture(b, value).into()));
 }

@@ -1,8 +1,10 @@
 //! What the writers of typed languages share. The IR's values are bits, and it has more ops than those languages.
 
+mod access;
 mod expand;
 mod typing;
 
+pub use access::allow_reads;
 pub use expand::{expand, split};
 pub use typing::Typing;
 
