@@ -1,10 +1,13 @@
-// npm run bench [-- FILE...]: the time that each phase takes, natively and in WebAssembly.
+// npm run bench [-- [--radv] FILE|FOLDER...]: the time that each phase takes, natively and in WebAssembly.
 //
-// Each file is compiled alone to machine code, several times, and its fastest run counts.
+// Each file is compiled alone to machine code, several times, and its fastest run counts. `--radv` adds Mesa's driver,
+// and keeps only the shaders that both compile.
 
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
 import { output, root, run, stop } from "./lib/process.js";
+import { timeRadv } from "./lib/radv.js";
 import { buildWasm } from "./lib/steps.js";
 
 /** @typedef {[phase: string, milliseconds: number][]} Run */
@@ -61,9 +64,20 @@ async function wasm(files) {
   return files.map((_, file) => rounds.map((round) => round[file] ?? []));
 }
 
-const examples = join(root, "www/examples");
-const given = process.argv.slice(2).map((path) => resolve(process.env.INIT_CWD ?? ".", path));
-const files = given.length > 0 ? given : readdirSync(examples).map((name) => join(examples, name));
+/** @param {string} path */
+function shadersIn(path) {
+  const found = statSync(path, { throwIfNoEntry: false }) ?? stop(`There is no ${path}.`);
+  if (!found.isDirectory()) return [path];
+  const names = readdirSync(path, { recursive: true, encoding: "utf8" }).sort();
+  return names.filter((name) => /\.(vert|tesc|tese|geom|frag|comp)$/.test(name)).map((name) => join(path, name));
+}
+
+const { values, positionals } = parseArgs({ options: { radv: { type: "boolean" } }, allowPositionals: true });
+const given = positionals.map((path) => resolve(process.env.INIT_CWD ?? ".", path));
+const found = (given.length > 0 ? given : [join(root, "www/examples")]).flatMap(shadersIn);
+const radv = values.radv ? timeRadv(found, RUNS) : undefined;
+const files = radv ? [...radv.times.keys()] : found;
+if (files.length === 0) stop("There is nothing to time.");
 
 const nativeRuns = native(files);
 const compiled = files.filter((_, index) => nativeRuns[index]?.length);
@@ -84,7 +98,17 @@ console.log("phase".padEnd(28) + "native".padStart(12) + "wasm".padStart(12));
 for (const phase of new Set(columns.flat(2).map(([name]) => name))) {
   row(phase, (runs) => total(runs.flat().filter(([name]) => name === phase)));
 }
+/** @type {[label: string, figure: (times: number[]) => number][]} */
+const SUMMARIES = [
+  ["all shaders", sum],
+  ["median shader", (times) => times.toSorted((a, b) => a - b)[times.length >> 1] ?? 0],
+  ["slowest shader", (times) => Math.max(...times)],
+];
+
 console.log();
-row("all shaders", (runs) => total(runs.flat()));
-row("median shader", (runs) => runs.map(total).sort((a, b) => a - b)[runs.length >> 1] ?? 0);
-row("slowest shader", (runs) => Math.max(...runs.map(total)));
+for (const [label, figure] of SUMMARIES) row(label, (runs) => figure(runs.map(total)));
+if (radv) {
+  console.log(`\n${radv.driver}, from SPIR-V`);
+  const times = compiled.map((file) => radv.times.get(file) ?? 0);
+  for (const [label, figure] of SUMMARIES) console.log(label.padEnd(28) + figure(times).toFixed(3).padStart(12));
+}

@@ -21,6 +21,7 @@ function piglit(suite, percent, sample) {
 
 const folders = positionals.map((path) => resolve(process.env.INIT_CWD ?? ".", path));
 const checks = [
+  ...["compile", "roundtrip"].map((suite) => ["piglit.py", suite, "--dir", "tests/language/cases"]),
   piglit("compile", 99.5),
   piglit("roundtrip", 99, 4000),
   piglit("spirv", 98, 4000),
