@@ -83,7 +83,7 @@ fn findings(arguments: &Arguments, LinkedStage { shader, destination }: &LinkedS
                 .and_then(|()| ir::validate(shader).map_err(|fault| format!("after {pass}: {}", fault.message)));
             compare(pass, shader);
         };
-        Passes::new(&mut last, &mut |_| {}).inspected(&mut inspect).make_portable();
+        Passes::new(&mut last, &mut |_| {}).inspected(&mut inspect).make_final();
     });
     well_formed.and_then(|()| reads_back(&last))?;
     match checked.map_err(|fault| fault.message)? {

@@ -83,6 +83,12 @@ pub fn options() -> JsValue {
     to_js(&api::options())
 }
 
+/// Describes the passes that a request can skip, and that `lower` and `optimize` can be given.
+#[wasm_bindgen(unchecked_return_type = "PassInfo[]")]
+pub fn passes() -> JsValue {
+    to_js(&api::passes())
+}
+
 fn rewrite(ir: JsValue, request: Option<JsIrRequest>, run: fn(&str, &IrRequest) -> Rewritten) -> JsValue {
     let rewritten = from_js::<String>(ir).and_then(|ir| {
         let request = request.map(|request| from_js(request.into())).transpose()?;

@@ -1,22 +1,214 @@
-//! The catalogue of options, which the page and `--help` show.
+//! The catalogue of options and passes, and the trace.
 
 #![cfg(not(target_arch = "wasm32"))]
 
-use shaderlens::{Emit, OptionValue, Request, Source, compile, options};
+use std::fmt::Write;
+
+use shaderlens::{
+    Emit, IrRequest, OptionInfo, OptionValue, Preset, Request, Side, Source, StageOutput, Verdict, compile, options,
+    passes, verify,
+};
+
+fn request(text: &str, settings: &[(&str, OptionValue)]) -> Request {
+    let mut request = Request::new([Source::new("a.frag", text)]);
+    request.options = settings.iter().map(|&(name, value)| (name.into(), value)).collect();
+    request
+}
+
+fn emit(request: &Request, emit: Emit) -> StageOutput {
+    let mut request = request.clone();
+    request.emit = Some(vec![emit]);
+    let mut compiled = compile(&request);
+    assert!(compiled.ok, "{:?}: {:#?}", request.options, compiled.diagnostics);
+    compiled.stages.remove(0)
+}
+
+/// The option's example, with the option as in `radv` and the other way.
+fn both_ways(option: &OptionInfo) -> [Request; 2] {
+    let usual = option.presets["radv"];
+    let other = match usual {
+        OptionValue::Switch(on) => OptionValue::Switch(!on),
+        _ => OptionValue::Number(option.choices.iter().copied().find(|&choice| usual != choice.into()).unwrap_or(0)),
+    };
+    [usual, other].map(|value| {
+        let mut request = request(&option.example, &[(option.name, value)]);
+        request.options.extend(option.example_options.clone());
+        request
+    })
+}
+
+fn assert_keeps_its_meaning(request: &Request) {
+    let verified = verify(request, None);
+    assert!(verified.ok, "{:?}: {:#?}", request.options, verified.diagnostics);
+}
 
 #[test]
-fn every_option_changes_the_ir_of_its_example() {
+fn every_option_changes_the_ir_of_its_example_and_keeps_its_meaning() {
     for option in options() {
-        let ir = |value: OptionValue| {
-            let mut request = Request::new([Source::new("a.frag", option.example.as_str())]);
-            request.emit = Some(vec![Emit::Ir]);
-            request.options.insert(option.name.into(), value);
-            let mut compiled = compile(&request);
-            assert!(compiled.ok, "{}: {:?}", option.name, compiled.diagnostics);
-            compiled.stages.remove(0).ir
-        };
-        let usual = option.presets["radv"];
-        let other = if let OptionValue::Switch(on) = usual { OptionValue::Switch(!on) } else { OptionValue::Number(0) };
-        assert_ne!(ir(usual), ir(other), "{}", option.name);
+        let [usual, other] = both_ways(&option);
+        assert_ne!(emit(&usual, Emit::Ir).ir, emit(&other, Emit::Ir).ir, "{}", option.name);
+        [usual, other].iter().for_each(assert_keeps_its_meaning);
     }
+}
+
+#[test]
+fn every_bit_changes_the_ir_of_its_example() {
+    for option in options() {
+        for (bit, example) in option.bits.iter().filter_map(|bit| Some((bit, bit.example.as_ref()?))) {
+            let [off, on] = [0, bit.value].map(|mask| {
+                let mut request = request(example, &[(option.name, mask.into())]);
+                request.preset = Preset::LowerNone;
+                request
+            });
+            assert_ne!(emit(&off, Emit::Ir).ir, emit(&on, Emit::Ir).ir, "{}", bit.name);
+            assert_keeps_its_meaning(&on);
+        }
+    }
+}
+
+#[test]
+fn an_option_shows_only_on_its_own_side() {
+    for option in options().into_iter().filter(|option| option.side != Side::Portable) {
+        let [usual, other] = both_ways(&option);
+        assert_eq!(emit(&usual, Emit::Glsl).glsl, emit(&other, Emit::Glsl).glsl, "{}", option.name);
+        assert!(
+            option.side == Side::Hardware || emit(&usual, Emit::Bin).bin == emit(&other, Emit::Bin).bin,
+            "{}",
+            option.name
+        );
+    }
+}
+
+const BUSY: &str = "#version 450
+    #extension GL_INTEL_shader_integer_functions2 : require
+    #extension GL_ARB_gpu_shader_int64 : require
+    flat in uvec4 a;
+    in mat2 turns[2];
+    noperspective in vec2 uv;
+    uniform struct { double weights[3]; bool flag; sampler2D map; } material;
+    layout(std140, row_major) uniform Block { mat3x2 m; bvec2 b; } blocks[2];
+    out uvec4 result;
+    out vec2 more[2];
+    void main() {
+        struct { uvec2 part[3]; } local;
+        for (int i = 0; i < 3; i++) local.part[i] = average(a.xy, a.zw) / uint(i + 3);
+        local.part[a.x % 3u][a.y & 1u] = uint(bitCount(a.w) + findLSB(a.z));
+        result.xy = local.part[a.z % 3u];
+        result.zw = unpackUint2x32(packUint2x32(a.xy) / (packUint2x32(a.zw) | 1ul));
+        more[0] = more[1] = turns[a.x & 1u] * blocks[1].m[a.y % 3u] + interpolateAtOffset(uv, vec2(0.25));
+        more[a.w & 1u].y = float(sqrt(abs(material.weights[a.x % 3u])) / 3.0);
+        if (material.flag || blocks[0].b.y) more[1] += textureGather(material.map, uv).yz + dFdy(gl_FragCoord.xy);
+    }";
+
+#[test]
+fn random_options_and_skipped_passes_keep_a_shaders_meaning() {
+    let mut random = fastrand::Rng::with_seed(4);
+    for _ in 0..6 {
+        let mut request = request(BUSY, &[]);
+        for option in options().into_iter().filter(|option| option.name != "native_integers") {
+            let value = match option.presets["radv"] {
+                OptionValue::Switch(_) => random.bool().into(),
+                _ if !option.bits.is_empty() => {
+                    option.bits.iter().map(|bit| bit.value * random.u32(..2)).sum::<u32>().into()
+                }
+                _ => random.choice(option.choices.clone()).unwrap_or(random.u32(..9)).into(),
+            };
+            request.options.insert(option.name.into(), value);
+        }
+        request.skip = passes().iter().filter(|_| random.u8(..8) == 0).map(|pass| pass.name.into()).collect();
+        let verified = verify(&request, None);
+        assert!(
+            verified.ok && verified.stages[0].verdict == Verdict::Same,
+            "{:?} {:?}: {:#?}",
+            request.options,
+            request.skip,
+            verified.diagnostics
+        );
+    }
+}
+
+#[test]
+fn without_native_integers_bit_operations_are_refused_where_they_stand() {
+    let text = "#version 450\nflat in int a; out int b;\nvoid main() {\n    b = a ^ 5;\n}";
+    let diagnostic = compile(&request(text, &[("native_integers", false.into())])).diagnostics.remove(0);
+    assert!(diagnostic.message.contains("`ixor`") && diagnostic.message.contains("native_integers"), "{diagnostic}");
+    assert_eq!(diagnostic.location.unwrap().line, 4);
+}
+
+#[test]
+fn a_trace_names_rules_keeps_value_names_and_finds_masked_options() {
+    let option = options().into_iter().find(|option| option.name == "lower_mul_2x32_64").unwrap();
+    let trace = emit(&request(&option.example, &[("lower_int64_options", true.into())]), Emit::Trace).trace.unwrap();
+    let step = trace.passes.iter().position(|pass| pass.rules.contains_key("umul_2x32_64")).unwrap();
+    let [before, after] = [step - 1, step].map(|step| &trace.passes[step].ir);
+    assert_eq!(
+        before.lines().filter(|&line| !after.lines().any(|other| other == line)).count(),
+        3,
+        "{before}\n{after}"
+    );
+    let idle = |name| trace.idle_options.iter().find(|idle| idle.name == name).map(|idle| idle.masked_by);
+    assert_eq!(
+        [idle("lower_mul_2x32_64"), idle("lower_hadd"), idle("lower_io")],
+        [Some(Some("lower_int64_options")), Some(None), None]
+    );
+}
+
+#[test]
+fn passes_run_on_ir_text_as_listed() {
+    let text = "#version 450\nin float a; out float b; void main() { float unused = a * a; b = a + (a - a); }";
+    let input = emit(&request(text, &[]), Emit::Trace).trace.unwrap().passes.remove(0).ir;
+    let ops = |passes: &[&str]| {
+        let mut request = IrRequest::default();
+        request.passes = Some(passes.iter().map(|&name| name.into()).collect());
+        let ir = shaderlens::optimize(&input, &request).ir;
+        ir.map(|ir| ["fmul", "fadd"].map(|op| ir.contains(op)))
+    };
+    assert_eq!(ops(&["lower_vars_to_ssa"]), Some([true, true]));
+    assert_eq!(ops(&["opt_dce"]), Some([false, true]));
+    assert_eq!(ops(&["opt_cse", "opt_algebraic", "opt_dce"]), Some([false, false]));
+    assert_eq!(ops(&["opt_nothing"]), None);
+}
+
+/// `SHADERLENS_WRITE_DOCS=1 cargo test --test options` brings it up to date.
+#[test]
+fn the_reference_is_what_the_tables_say() {
+    let mut text = String::from(
+        "# Option reference\n\n<!-- Generated by tests/options.rs. -->\n\nSee [Options and passes](options.md) for how to use these.\n",
+    );
+    for group in options().chunk_by(|a, b| a.group == b.group) {
+        writeln!(
+            text,
+            "\n## {}\n\n| Option | Meaning | Seen in | Presets |\n| --- | --- | --- | --- |",
+            group[0].group
+        )
+        .unwrap();
+        for OptionInfo { name, summary, side, presets, bits, .. } in group {
+            let side = match side {
+                Side::Portable => "all outputs",
+                Side::Hardware => "IR, assembly",
+                _ => "IR",
+            };
+            let show = |(preset, value): (&String, &OptionValue)| match *value {
+                OptionValue::Number(mask @ 1..) if !bits.is_empty() => Some(format!("{preset} `{mask:#x}`")),
+                OptionValue::Number(number @ 1..) => Some(format!("{preset} {number}")),
+                _ => bool::from(*value).then(|| preset.clone()),
+            };
+            let on: Vec<_> = presets.iter().filter_map(show).collect();
+            let usual = presets["radv"];
+            let on =
+                if presets.values().all(|&value| value == usual) { format!("all `{usual}`") } else { on.join(", ") };
+            writeln!(text, "| `{name}` | {summary} | {side} | {on} |").unwrap();
+        }
+        for option in group.iter().filter(|option| !option.bits.is_empty()) {
+            let bits: Vec<_> = option.bits.iter().map(|bit| format!("`{:#x}` {}", bit.value, bit.name)).collect();
+            writeln!(text, "\nThe bits of `{}`: {}.", option.name, bits.join(", ")).unwrap();
+        }
+    }
+    text += "\n## Passes\n\n| Pass | What it does |\n| --- | --- |\n";
+    passes().iter().for_each(|pass| writeln!(text, "| `{}` | {} |", pass.name, pass.summary).unwrap());
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/option-reference.md");
+    if std::env::var_os("SHADERLENS_WRITE_DOCS").is_some() {
+        std::fs::write(path, &text).unwrap();
+    }
+    assert_eq!(std::fs::read_to_string(path).unwrap(), text);
 }

@@ -1,8 +1,8 @@
 //! Drives a request through the front end, the linker, the passes and the back ends.
 
-use super::request::resolve_options;
+use super::request::{resolve_options, resolve_passes};
 use super::result::{Locations, report};
-use super::{Compiled, Emit, Env, Request, StageOutput, Xfb};
+use super::{Compiled, Emit, Env, Request, StageOutput, Trace, Xfb};
 use crate::back::typed::Written;
 use crate::back::{self, amd};
 use crate::diagnostic::Diagnostic;
@@ -111,6 +111,8 @@ impl<'a> Session<'a> {
         let options = resolve_options(self.request.preset, &self.request.options)?;
         let Some(mut shaders) = self.with_front_end(glsl::compile)? else { return Ok(None) };
         observer("glsl");
+        resolve_passes(&self.request.skip)?;
+        shaders.iter().filter(|_| !options.native_integers).try_for_each(crate::lower::refuse_bit_operations)?;
         let settings =
             link::Settings { xfb_varyings: &self.request.xfb_varyings, xfb_separate: self.request.xfb_separate };
         let linked = link::link(&mut shaders, &settings, &self.sources, &mut self.diagnostics);
@@ -141,16 +143,21 @@ impl<'a> Session<'a> {
         if self.request.emit.as_ref().is_some_and(Vec::is_empty) {
             return output;
         }
-        Passes::new(&mut shader, observer).make_portable();
-        if wants(Emit::Ir) {
-            (output.ir, output.ir_lines) = locations.split(ir::print(&shader), &self.sources);
-            observer("print_ir");
-        }
+        let skipped = &self.request.skip;
+        output.trace = wants(Emit::Trace).then(|| Trace::of(&shader, skipped));
+        Passes::new(&mut shader, observer).skipping(skipped).make_portable();
         if wants(Emit::Spirv) {
             output.spirv = self.accept(back::spirv::write(shader.clone(), xfb, observer));
         }
         if wants(Emit::Glsl) {
             output.glsl = self.accept(back::glsl::write(shader.clone(), observer));
+        }
+        Passes::new(&mut shader, observer).skipping(skipped).lower_for_hardware();
+        if wants(Emit::Ir) {
+            let mut last = shader.clone();
+            Passes::new(&mut last, observer).skipping(skipped).lower_interface();
+            (output.ir, output.ir_lines) = locations.split(ir::print(&last), &self.sources);
+            observer("print_ir");
         }
         if wants(Emit::Asm) || wants(Emit::Bin) {
             match amd::compile(shader, target, observer) {

@@ -1,6 +1,6 @@
 //! IR text in, IR text out.
 
-use super::request::resolve_options;
+use super::request::{resolve_options, resolve_passes};
 use super::result::report;
 use super::{IrRequest, Rewritten};
 use crate::ir;
@@ -23,7 +23,13 @@ fn rewrite(text: &str, request: &IrRequest, run: fn(&mut Passes)) -> Rewritten {
     let printed = resolve_options(request.preset, &request.options).and_then(|options| {
         let mut shader = ir::parse(&sources, file)?;
         shader.options = options;
-        run(&mut Passes::new(&mut shader, &mut |_| {}));
+        if !options.native_integers {
+            crate::lower::refuse_bit_operations(&shader)?;
+        }
+        match request.passes.as_deref().map(resolve_passes).transpose()? {
+            Some(listed) => listed.into_iter().for_each(|pass| _ = Passes::new(&mut shader, &mut |_| {}).force(pass)),
+            None => run(&mut Passes::new(&mut shader, &mut |_| {})),
+        }
         Ok(ir::print(&shader).text)
     });
     let (ok, diagnostics) = report(printed.as_ref().err().into_iter().cloned().collect(), &sources);

@@ -9,6 +9,7 @@ use crate::back::amd::isa::WaveSize;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Stage;
 use crate::options::{OptionValue, Options, Preset};
+use crate::pipeline::table::Pass;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(hashmap_as_object))]
@@ -35,6 +36,8 @@ pub struct Request {
     /// What an application passes to `glTransformFeedbackVaryings`.
     pub xfb_varyings: Vec<String>,
     pub xfb_separate: bool,
+    /// The names of passes to leave out. A back end still does what it cannot do without.
+    pub skip: Vec<String>,
 }
 
 impl Request {
@@ -47,7 +50,8 @@ impl Request {
     }
 
     pub(crate) fn wave_size(&self) -> Result<WaveSize, Diagnostic> {
-        match self.wave {
+        let options = resolve_options(self.preset, &self.options)?;
+        match Some(options.subgroup_size).filter(|&size| size != 0 && options.lower_subgroups).or(self.wave) {
             None | Some(32) => Ok(WaveSize::Wave32),
             Some(64) => Ok(WaveSize::Wave64),
             Some(other) => Err(Diagnostic::error(None, format!("a wave has 32 or 64 lanes, not {other}"))),
@@ -65,6 +69,12 @@ pub struct IrRequest {
     pub name: String,
     pub preset: Preset,
     pub options: BTreeMap<String, OptionValue>,
+    /// The passes to run, in order, instead of the usual ones.
+    pub passes: Option<Vec<String>>,
+}
+
+pub(super) fn resolve_passes(names: &[String]) -> Result<Vec<&'static Pass>, Diagnostic> {
+    names.iter().map(|name| Pass::named(name).map_err(|message| Diagnostic::error(None, message))).collect()
 }
 
 pub(super) fn resolve_options(preset: Preset, values: &BTreeMap<String, OptionValue>) -> Result<Options, Diagnostic> {
@@ -114,6 +124,8 @@ impl Source {
 #[non_exhaustive]
 pub enum Emit {
     Ir,
+    /// The IR after each pass, and the options that changed nothing. It takes a compile for each enabled option.
+    Trace,
     Asm,
     /// Machine code, with its statistics and no listing.
     Bin,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Layout, Location, Stats, Xfb};
+use super::{Layout, Location, Stats, Trace, Xfb};
 pub use crate::diagnostic::Severity;
 use crate::ir::{Listing, Stage};
 use crate::source::{SourceMap, Span};
@@ -36,14 +36,15 @@ pub struct StageOutput {
     /// The machine code as 32-bit words.
     pub bin: Option<Vec<u32>>,
     pub stats: Option<Stats>,
+    pub trace: Option<Trace>,
     pub spirv: Option<Vec<u32>>,
     pub glsl: Option<String>,
 }
 
 impl StageOutput {
     pub(super) fn new(stage: Stage) -> Self {
-        let (ir, ir_lines, asm, asm_lines, locations, bin, stats, spirv, glsl) = Default::default();
-        Self { stage, ir, ir_lines, asm, asm_lines, locations, bin, stats, spirv, glsl }
+        let (ir, ir_lines, asm, asm_lines, locations, bin, stats, spirv, glsl, trace) = Default::default();
+        Self { stage, ir, ir_lines, asm, asm_lines, locations, bin, stats, spirv, glsl, trace }
     }
 }
 

@@ -81,7 +81,13 @@ fn execute(session: &mut Session, engine: Engine, job: &Job) -> Result<Ran, diag
         chosen.ok_or_else(|| error("the program lacks the stage that the job names".into()))?;
     let capture = &destination.capture;
     let (setup, mut shader) = (job.set_up(&linked).map_err(error)?, linked.clone());
-    Passes::new(&mut shader, &mut |_| {}).make_portable();
+    let mut unobserved = |_| {};
+    let mut passes = Passes::new(&mut shader, &mut unobserved).skipping(&session.request.skip);
+    passes.make_portable();
+    passes.lower_for_hardware();
+    if engine == Engine::Ir {
+        passes.lower_interface();
+    }
     let finished = match engine {
         Engine::Ir => setup.run(&Interpreter::new(
             &shader,

@@ -79,9 +79,10 @@ fn verify_stage(stage: &LinkedStage, request: &Request) -> Result<Verification, 
     let (linked, target) = (&stage.shader, Target::new(&stage.destination, request.wave_size()?));
     let (jobs, mut last) = (Vec::from_iter((0..JOBS).map(|round| random_job(linked, round))), linked.clone());
     let (mut findings, mut culprit) = check_passes(linked, target, &jobs, |inspect| {
-        Passes::new(&mut last, &mut |_| {}).inspected(inspect).make_portable()
+        Passes::new(&mut linked.clone(), &mut |_| {}).skipping(&request.skip).inspected(inspect).make_final();
     })?;
     if culprit.is_none() {
+        Passes::new(&mut last, &mut |_| {}).skipping(&request.skip).make_portable();
         let machine = check_machine_code(linked, &last, target, &jobs)?;
         findings = findings.into_iter().zip(machine).map(|(passes, machine)| passes.max(machine)).collect();
         culprit = findings

@@ -44,6 +44,13 @@ impl<'a> Builder<'a> {
         self.function().shape(value)
     }
 
+    /// Tells a trace, if there is one, that a rule has fired.
+    pub fn note(&mut self, rule: &'static str) {
+        if let Some(journal) = &mut self.shader.journal {
+            journal.push(rule);
+        }
+    }
+
     /// Makes `origin` the place that new instructions come from.
     pub fn at(&mut self, origin: Origin) {
         if self.function().origins[self.origin] != origin {
@@ -358,7 +365,7 @@ impl Builder<'_> {
         sorted.sort_by_key(|&(source, _)| source as u8);
         let sources = sorted.iter().fold(TexSources::default(), |set, &(source, _)| set.with(source));
         let args: SmallVec<[Value; 8]> = sorted.iter().map(|&(_, value)| value).collect();
-        self.emit(op, shape, Imm::Tex(Tex { sources, component }), &args)
+        self.emit(op, shape, Imm::Tex(Tex { sources, component, broadcom_order: false }), &args)
     }
 }
 

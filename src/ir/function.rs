@@ -92,7 +92,6 @@ impl Inst {
         match self.imm {
             Imm::Deref(deref) if self.op == Op::deref_var => Some(deref.variable()),
             Imm::Io(io) => Some(io.var),
-            Imm::Memory(memory) => memory.var,
             _ => None,
         }
     }

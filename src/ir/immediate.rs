@@ -4,7 +4,7 @@ use bitflags::bitflags;
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use super::text::properties;
-use super::{Access, ControlId, Handle, Mode, Op, TypeId, VarId};
+use super::{ControlId, Handle, Interpolation, Mode, Op, TypeId, VarId};
 
 /// The op table says which kind each op takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumDiscriminants)]
@@ -23,7 +23,8 @@ pub enum Imm {
     Barrier(Barrier),
     Reduction(Reduction),
     Io(Io),
-    Memory(Memory),
+    Barycentric(Barycentric),
+    Register(Register),
     Control(ControlId),
 }
 
@@ -90,6 +91,13 @@ pub struct Tex {
     pub sources: TexSources,
     /// The channel that `tg4` gathers.
     pub component: u8,
+    /// `tg4` gives its texels in the order that [`Self::FROM_BROADCOM_ORDER`] undoes.
+    pub broadcom_order: bool,
+}
+
+impl Tex {
+    pub const FROM_BROADCOM_ORDER: [u8; 4] = [2, 3, 1, 0];
+    pub const TO_BROADCOM_ORDER: [u8; 4] = [3, 2, 0, 1];
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
@@ -164,26 +172,28 @@ properties! {
 }
 
 properties! {
-    /// An input or output after `lower_io`.
+    /// An input, output or uniform after `lower_io`. Offsets count from the variable's driver location.
     #[derive(Copy, Eq, Hash)]
     pub struct Io {
         var: VarId,
-        /// In locations from the variable's first, or in elements for the arrays of scalars that are built in.
-        slot: u16,
-        /// The first 32-bit word in the location.
+        /// How many 32-bit words after its offset the access begins.
         component: u8,
+        write_mask: u8,
     }
 }
 
 properties! {
-    /// A memory access after `lower_explicit_io`.
     #[derive(Copy, Eq, Hash)]
-    pub struct Memory {
-        /// What the offset is within. A buffer reference has no variable.
-        var: Option<VarId>,
-        access: Access,
-        /// The address is a multiple of this many bytes.
-        align: u8,
-        atomic: Option<AtomicOp>,
+    pub struct Barycentric {
+        interp_mode: Option<Interpolation>,
+    }
+}
+
+properties! {
+    #[derive(Copy, Eq, Hash)]
+    pub struct Register {
+        bit_size: u8,
+        num_components: u8,
+        num_array_elems: u32,
     }
 }

@@ -14,6 +14,7 @@ mod op;
 mod rewrite;
 mod shader;
 mod text;
+mod type_size;
 mod types;
 mod validate;
 mod variable;
@@ -32,7 +33,8 @@ pub use op::{
 };
 pub use rewrite::{Action, Forwarding, rewrite};
 pub use shader::*;
-pub use text::{Listing, parse, print};
+pub use text::{Listing, parse, print, print_with_stable_names};
+pub use type_size::TypeSize;
 pub use types::*;
 pub use validate::{Invalid, validate};
 pub use variable::*;

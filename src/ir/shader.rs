@@ -10,6 +10,8 @@ use crate::options::Options;
 #[derive(Clone, Debug)]
 pub struct Shader {
     pub name: String,
+    /// What an application has called it, for a debugger.
+    pub label: Option<String>,
     pub stage: Stage,
     pub info: ShaderInfo,
     pub options: Options,
@@ -20,6 +22,8 @@ pub struct Shader {
     pub strings: Vec<String>,
     /// `main`, with every call inlined.
     pub function: Function,
+    /// While a pass is traced: the rules that it has applied.
+    pub journal: Option<Vec<&'static str>>,
 }
 
 impl Shader {
@@ -34,6 +38,8 @@ impl Shader {
             subroutines: Vec::new(),
             strings: Vec::new(),
             function: Function::default(),
+            label: None,
+            journal: None,
         }
     }
 
@@ -204,6 +210,16 @@ properties! {
         has_xfb_qualifiers: bool,
         /// The stride that the source declares for each buffer.
         xfb_strides: [Option<u32>; 4],
+
+        /// This and the counts are set by `assign_var_locations`.
+        type_size: Option<TypeSize>,
+        num_inputs: u32,
+        num_outputs: u32,
+        num_uniforms: u32,
+        num_ubos: u32,
+        first_ubo_is_default_ubo: bool,
+        /// The code is right for subgroups of this size alone.
+        subgroup_size: Option<u8>,
 
         /// The binding in set 0 that the linker keeps free for the default block, for APIs that must bind it.
         default_block_descriptor: Option<u32>,

@@ -194,6 +194,24 @@ impl<'a> Validator<'a> {
                 stored() == Some(shape) && args.len() == 2 + usize::from(atomic.op == AtomicOp::Cmpxchg)
             }
             (Op::deref_buffer_array_length, _) => matches!(types[pointee().ty], Type::Array { .. }),
+            (_, Imm::Io(io)) => {
+                let mode = if op == Op::load_uniform {
+                    Mode::Uniform
+                } else if op <= Op::load_interpolated_input {
+                    Mode::In
+                } else {
+                    Mode::Out
+                };
+                let variable = self.shader.variables.values().nth(io.var.index());
+                variable.is_some_and(|variable| variable.mode == mode && variable.decorations.driver_location.is_some())
+                    && self.shader.info.type_size.is_some()
+            }
+            (_, Imm::Barycentric(_)) => shape == Shape::new(32, 2),
+            (Op::load_ubo, _) => shape.bits >= 8,
+            (Op::load_reg | Op::store_reg, _) => {
+                let moved = if op == Op::load_reg { shape } else { arg(2) };
+                matches!(self.function[args[0]].imm, Imm::Register(register) if moved == Shape::new(register.bit_size, register.num_components))
+            }
             (Op::printf, Imm::Index(string)) => (string as usize) < self.shader.strings.len(),
             (_, Imm::Reduction(reduction)) => reduction.op.and_then(Op::alu_types).is_some_and(|(of, _)| of.len() == 2),
             (_, Imm::Tex(tex)) => return self.texture(value, tex),

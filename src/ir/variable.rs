@@ -100,6 +100,30 @@ properties! {
         row_major: bool,
         access: Access,
         format: Option<ImageFormat>,
+
+        /// From `assign_var_locations`: in the units of the type size or, for a uniform block, its index.
+        driver_location: Option<u32>,
+        /// A hidden uniform, which the driver fills.
+        state_slot: Option<StateSlot>,
+    }
+}
+
+/// Driver state: each is a scale and an offset for y, and they lie one after another in a buffer of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum StateSlot {
+    WposYTransform,
+    PointCoordYTransform,
+}
+
+impl StateSlot {
+    /// In bytes.
+    pub const fn offset(self) -> u32 {
+        8 * self as u32
+    }
+
+    pub const fn variable_name(self) -> &'static str {
+        ["gl_FbWposYTransform", "gl_PntcYTransform"][self as usize]
     }
 }
 

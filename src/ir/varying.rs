@@ -106,6 +106,32 @@ impl Decorations {
 }
 
 impl Shader {
+    /// Whether an input comes from the hardware, rather than from a stage or a buffer before.
+    pub fn is_system_value(&self, Variable { mode, decorations, .. }: &Variable) -> bool {
+        use Builtin::*;
+        *mode == Mode::In
+            && match decorations.unlocated_builtin() {
+                None
+                | Some(TessLevelOuter | TessLevelInner | ClipDistance | CullDistance | PointCoord | ViewportIndex) => {
+                    false
+                }
+                Some(PrimitiveId) => self.stage != Stage::Fragment,
+                Some(_) => !decorations.per_vertex,
+            }
+    }
+
+    /// The variable of a system value, which is declared if it was not.
+    pub fn system_value(&mut self, builtin: Builtin, name: &str, ty: TypeId) -> VarId {
+        let declared = self
+            .variables
+            .iter()
+            .find(|(_, variable)| variable.decorations.builtin == Some(builtin) && variable.ty == ty);
+        declared.map(|(id, _)| id).unwrap_or_else(|| {
+            let decorations = Decorations { builtin: Some(builtin), ..Decorations::default() };
+            self.variables.push(Variable { decorations, ..Variable::new(name, ty, Mode::In) })
+        })
+    }
+
     /// The type of an input or output for one vertex.
     pub fn varying_type(&self, variable: &Variable) -> TypeId {
         self.types

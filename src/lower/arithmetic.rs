@@ -1,42 +1,77 @@
 //! The options that replace one ALU op with a few others.
 
-use crate::ir::{Shader, rewrite};
-use crate::opt::rules::{RuleSet, rules};
+use super::{Int64Options, bits};
+use crate::ir::{Builder, Shader, Value, rewrite};
+use crate::opt::rules::{Match, RuleSet, rules};
 use crate::options::Options;
 
 /// A back end passes its own `options`, to be rid of what its chip lacks.
 pub fn arithmetic(shader: &mut Shader, options: &Options) -> bool {
-    rewrite(shader, |b, value| LOWERINGS.exhaust(b, options, value).into())
+    rewrite(shader, |b, value| arithmetic_step(b, options, value).into())
+}
+
+/// Lowers one instruction, and then what that built.
+pub fn arithmetic_step(b: &mut Builder, options: &Options, value: Value) -> Option<Value> {
+    let Some((rule, bindings)) = LOWERINGS.find(b.shader, options, value) else {
+        let (option, lowered) = bits::lower(b, options, value)?;
+        b.note(option);
+        return Some(lowered);
+    };
+    Some(b.then_rewrite(|b| rule.build(b, value, &bindings), |b, step| arithmetic_step(b, options, step)))
+}
+
+fn int64_asks(m: &Match, bits: Int64Options) -> bool {
+    m.bits() == 64 && m.options.lower_int64_options & bits.bits() != 0
+}
+
+fn lowers_hadd(m: &Match) -> bool {
+    m.options.lower_hadd || (m.options.lower_hadd64 && m.bits() == 64) || int64_asks(m, Int64Options::IADD64)
 }
 
 pub static LOWERINGS: RuleSet = rules! {
     |m|
 
     // a + b is 2 * (a & b) + (a ^ b), and also 2 * (a | b) - (a ^ b).
-    ihadd: (ihadd a b) => (iadd (iand a b) (ishr (ixor a b) 1)) if m.options.lower_hadd;
-    uhadd: (uhadd a b) => (iadd (iand a b) (ushr (ixor a b) 1)) if m.options.lower_hadd;
-    irhadd: (irhadd a b) => (isub (ior a b) (ishr (ixor a b) 1)) if m.options.lower_hadd;
-    urhadd: (urhadd a b) => (isub (ior a b) (ushr (ixor a b) 1)) if m.options.lower_hadd;
+    ihadd: (ihadd a b) => (iadd (iand a b) (ishr (ixor a b) 1)) if lowers_hadd(m);
+    uhadd: (uhadd a b) => (iadd (iand a b) (ushr (ixor a b) 1)) if lowers_hadd(m);
+    irhadd: (irhadd a b) => (isub (ior a b) (ishr (ixor a b) 1)) if lowers_hadd(m);
+    urhadd: (urhadd a b) => (isub (ior a b) (ushr (ixor a b) 1)) if lowers_hadd(m);
 
     imul_2x32_64: (imul_2x32_64 a b) => (pack_64_2x32_split (imul a b) (imul_high a b)) if m.options.lower_mul_2x32_64;
     umul_2x32_64: (umul_2x32_64 a b) => (pack_64_2x32_split (imul a b) (umul_high a b)) if m.options.lower_mul_2x32_64;
 
     // Shifts count modulo the width, so at any width `1 << -1` is the least signed integer and `-1 >> 1` the greatest.
-    uadd_sat: (uadd_sat a b) => (bcsel (ult (iadd a b) a) (-1) (iadd a b)) if m.options.lower_add_sat;
-    usub_sat: (usub_sat a b) => (bcsel (ult a b) 0 (isub a b)) if m.options.lower_add_sat;
+    uadd_sat: (uadd_sat a b) => (bcsel (ult (iadd a b) a) (-1) (iadd a b))
+        if m.options.lower_add_sat || int64_asks(m, Int64Options::UADD_SAT64 | Int64Options::IADD64);
+    usub_sat: (usub_sat a b) => (bcsel (ult a b) 0 (isub a b)) if m.options.lower_add_sat || int64_asks(m, Int64Options::USUB_SAT64);
     iadd_sat: (iadd_sat a b)
         => (bcsel (ige b 1)
             (bcsel (ilt (iadd a b) a) (ushr (-1) 1) (iadd a b))
             (bcsel (ilt a (iadd a b)) (ishl 1 (-1)) (iadd a b)))
-        if m.options.lower_add_sat;
+        if m.options.lower_add_sat || int64_asks(m, Int64Options::IADD_SAT64);
     isub_sat: (isub_sat a b)
         => (bcsel (ilt b 0)
             (bcsel (ilt (isub a b) a) (ushr (-1) 1) (isub a b))
             (bcsel (ilt a (isub a b)) (ishl 1 (-1)) (isub a b)))
-        if m.options.lower_add_sat;
+        if m.options.lower_add_sat || int64_asks(m, Int64Options::IADD_SAT64);
 
+    uadd_carry: (uadd_carry a b) => (b2i (ult (iadd a b) a)) if m.options.lower_uadd_carry;
+    usub_borrow: (usub_borrow a b) => (b2i (ult a b)) if m.options.lower_usub_borrow;
+    ubitfield_extract: (ubitfield_extract a b c) => (bcsel (ieq c 0) 0 (ushr (ishl a (ineg (iadd b c))) (ineg c)))
+        if m.options.lower_bitfield_extract;
+    ibitfield_extract: (ibitfield_extract a b c) => (bcsel (ieq c 0) 0 (ishr (ishl a (ineg (iadd b c))) (ineg c)))
+        if m.options.lower_bitfield_extract;
+    bitfield_insert: (bitfield_insert a b c d)
+        => (bcsel (ilt 31 d) b (ixor a (iand (ixor a (ishl b c)) (ishl (inot (ishl (-1) d)) c))))
+        if m.options.lower_bitfield_insert;
+    find_lsb: (find_lsb a) => (ufind_msb (iand a (ineg a))) if m.options.lower_find_lsb && m.a_bits() == 32;
+    ifind_msb: (ifind_msb a) => (ufind_msb (ixor a (ishr a 31))) if m.options.lower_ifind_msb && m.a_bits() == 32;
+    ufind_msb: (ufind_msb a) => (isub 31 (uclz a)) if m.options.lower_ufind_msb && m.a_bits() == 32;
+
+    ffma: (ffma a b c) => (fadd (fmul a b) c) if m.options.lower_ffma32 && m.bits() == 32;
+    fsat: (fsat a) => (fmin (fmax a 0.0) 1.0) if m.options.lower_fsat;
     fdiv: (fdiv a b) => (fmul a (frcp b)) if m.options.lower_fdiv && m.bits() < 64;
-    fmod: (fmod a b) => (fadd a (fneg (fmul b (ffloor (fdiv a b))))) if m.options.lower_fmod;
+    fmod: (fmod a b) => (fadd a (fneg (fmul b (ffloor (fdiv a b))))) if m.options.lower_fmod && m.bits() < 64;
     fpow: (fpow a b) => (fexp2 (fmul (flog2 a) b)) if m.options.lower_fpow;
 
     // Only the longer form gives exactly b at c = 1. With a constant c it is no longer.

@@ -54,7 +54,10 @@ fn corrected(b: &mut Builder, op: Op, args: &[Value], bits: u8) -> Option<Value>
         Op::isub_sat => expr!(b, (imin (imax (isub x y) {!(most / 2)}) {most / 2})),
         Op::bitfield_reverse => expr!(b, (ushr (bitfield_reverse x) {32 - bits})),
         // Narrowing would round a fraction just below one up to it.
-        Op::ffract => expr!(b, (fmin (ffract x) {1.0 - 1.0 / 2048.0})),
+        Op::ffract => {
+            let (fraction, most) = (b.ffract(x), 1.0 - 1.0 / 2048.0);
+            expr!(b, (bcsel (flt most fraction) most fraction))
+        }
         _ => return None,
     })
 }

@@ -4,6 +4,14 @@
 use crate::ir::*;
 
 pub fn idiv(shader: &mut Shader) -> bool {
+    divide(shader, true)
+}
+
+pub fn idiv_by_constants(shader: &mut Shader) -> bool {
+    divide(shader, false)
+}
+
+fn divide(shader: &mut Shader, by_anything: bool) -> bool {
     rewrite(shader, |b, value| {
         let (op, shape) = (b.function()[value].op, b.shape(value));
         let (Op::udiv | Op::umod | Op::idiv | Op::irem, Shape::WORD, &[n, d]) = (op, shape, b.function().args(value))
@@ -14,6 +22,7 @@ pub fn idiv(shader: &mut Shader) -> bool {
         let quotient = match (op, constant) {
             (Op::udiv | Op::umod, Some(d)) => unsigned_by_constant(b, n, d),
             (_, Some(d)) => signed_by_constant(b, n, d as i32),
+            _ if !by_anything => return Action::Keep,
             (Op::udiv | Op::umod, None) => return Action::Replace(unsigned(b, n, d)[usize::from(op == Op::umod)]),
             _ => return Action::Replace(signed(b, op, n, d, unsigned)),
         };

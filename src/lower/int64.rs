@@ -3,6 +3,7 @@
 
 use bitflags::bitflags;
 
+use super::int64_subgroups;
 use crate::ir::*;
 
 bitflags! {
@@ -24,8 +25,15 @@ bitflags! {
         const IMUL_2X32_64 = 1 << 12;
         const UFIND_MSB64 = 1 << 14;
         const BIT_COUNT64 = 1 << 15;
+        const SUBGROUP_SHUFFLE64 = 1 << 16;
+        const SCAN_REDUCE_BITWISE64 = 1 << 17;
+        const SCAN_REDUCE_IADD64 = 1 << 18;
+        const VOTE_IEQ64 = 1 << 19;
+        const USUB_SAT64 = 1 << 20;
+        const IADD_SAT64 = 1 << 21;
         const FIND_LSB64 = 1 << 22;
         const CONV64 = 1 << 23;
+        const UADD_SAT64 = 1 << 24;
         const BITFIELD_REVERSE64 = 1 << 26;
     }
 }
@@ -58,7 +66,9 @@ pub fn int64_op_to_options_mask(op: Op) -> Int64Options {
 pub fn int64(shader: &mut Shader, options: Int64Options) -> bool {
     let is_wanted = |function: &Function, value: Value| {
         let (inst, args) = (&function[value], function.args(value));
-        let Some((types, result)) = inst.op.alu_types() else { return false };
+        let Some((types, result)) = inst.op.alu_types() else {
+            return options.intersects(int64_subgroups::options_mask(inst)) && function.shape(args[0]).bits == 64;
+        };
         let is_int64 = |ty: &AluType, shape: Shape| shape.bits == 64 && ty.class != Class::Float;
         (is_int64(&result, inst.shape) || types.iter().zip(args).any(|(ty, &arg)| is_int64(ty, function.shape(arg))))
             && options.intersects(int64_op_to_options_mask(inst.op))
@@ -80,6 +90,10 @@ fn halves(b: &mut Builder, value: Value) -> [Value; 2] {
 fn lower(b: &mut Builder, value: Value) -> Value {
     use Op::*;
     let (Inst { op, shape, .. }, args) = (b.function()[value], b.function().copy_args(value));
+    b.note(op.name());
+    if !op.is_alu() {
+        return int64_subgroups::lower(b, value);
+    }
     let (x, y) = (args[usize::from(op == bcsel)], args[args.len() - 1]);
     if op.is_conversion() {
         return b.exactly(|b| convert(b, op, x, shape.bits));

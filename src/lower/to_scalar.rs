@@ -35,6 +35,16 @@ pub fn alu_to_scalar(shader: &mut Shader) -> bool {
     })
 }
 
+pub fn load_const_to_scalar(shader: &mut Shader) -> bool {
+    rewrite(shader, |b, value| {
+        let shape = b.shape(value);
+        let Some(parts) = b.function().constant(value).filter(|_| shape.components > 1) else { return Action::Keep };
+        let parts: SmallVec<[Value; 4]> =
+            parts[..shape.components.into()].iter().map(|&part| b.constant(shape.bits, &[part])).collect();
+        Action::Replace(b.emit(Op::vec, shape, Imm::None, &parts))
+    })
+}
+
 /// Splits the results of `if` and `loop`, and the parameters of `loop`.
 pub fn phis_to_scalar(shader: &mut Shader) -> bool {
     let body = shader.function.body;

@@ -1,11 +1,8 @@
 //! The part of [`super::simplify`] that deals with `if` and `loop`: known conditions, results and parameters that
 //! are always one value, and branches small enough to become selects.
 
-use super::simplify::Simplifier;
+use super::simplify::{Simplifier, Steps};
 use crate::ir::*;
-
-/// Both sides of a branch are computed if together they hold at most this many operations.
-const FLATTEN_LIMIT: usize = 8;
 
 impl Simplifier {
     pub(super) fn branch(&mut self, b: &mut Builder, value: Value) {
@@ -18,9 +15,10 @@ impl Simplifier {
             function.controls[id].regions.swap(0, 1);
         }
         let regions = function.branches(value).expect("an if");
-        if let Some(known) = function.scalar_constant(condition) {
+        if let Some(known) = function.scalar_constant(condition).filter(|_| self.steps.contains(Steps::DEAD_CF)) {
             let taken = std::mem::take(&mut function.regions[regions[usize::from(known == 0)]]);
             self.progress = true;
+            b.note("opt_dead_cf");
             return self.inline(b, id, &taken);
         }
 
@@ -43,11 +41,14 @@ impl Simplifier {
             b.shader.function.controls[id].results.clear();
         } else if regions.iter().any(|&region| b.function()[b.function().jump(region)].op != Op::r#yield) {
             b.append(value);
-        } else if is_worth_flattening(b.shader, value, regions) {
+        } else if self.steps.contains(Steps::PEEPHOLE_SELECT) && is_worth_flattening(b.shader, value, regions) {
+            b.note("opt_peephole_select");
             self.flatten(b, value, regions);
         } else {
             b.append(value);
-            self.settle_results(b, value, regions);
+            if self.steps.contains(Steps::REMOVE_PHIS) {
+                self.settle_results(b, value, regions);
+            }
         }
     }
 
@@ -104,7 +105,10 @@ impl Simplifier {
             let shape = b.shape(result);
             b.inherit(value);
             match [then, otherwise].map(|side| b.function().scalar_constant(side)) {
-                _ if then == otherwise => self.replace_with(b, result, |_| then),
+                _ if then == otherwise => {
+                    b.note("opt_remove_phis");
+                    self.replace_with(b, result, |_| then);
+                }
                 [Some(x), Some(y)] if x == y || shape == Shape::BOOL => self.replace_with(b, result, |b| {
                     let (x, y) = (b.constant(shape.bits, &[x]), b.constant(shape.bits, &[y]));
                     b.bcsel(condition, x, y)
@@ -118,7 +122,7 @@ impl Simplifier {
         let function = b.function();
         let (control, initial) = (function.control(value).expect("a loop"), function.args(value));
         let body = control.regions[0];
-        let mut varies = vec![false; initial.len()];
+        let mut varies = vec![!self.steps.contains(Steps::REMOVE_PHIS); initial.len()];
         function.walk_loop_jumps(body, &mut |jump| {
             if function[jump].op == Op::r#continue {
                 for (position, &arg) in function.args(jump).iter().enumerate() {
@@ -129,7 +133,9 @@ impl Simplifier {
         });
         for position in (0..initial.len()).filter(|&position| !varies[position]) {
             self.forwarding.replace(control.params[position], initial[position]);
+            self.progress = true;
         }
+        varies.iter().filter(|&&varies| !varies).for_each(|_| b.note("opt_remove_phis"));
         self.scope(b, body);
         b.append(value);
     }
@@ -145,6 +151,9 @@ fn is_worth_flattening(shader: &Shader, value: Value, regions: [RegionId; 2]) ->
         Op::load_deref if shader.is_pure(inner) => {
             shader.place(function.args(inner)[0], &|_| 0).steps.is_empty().then_some(0)
         }
+        Op::load_input | Op::load_uniform | Op::load_ubo => {
+            function.args(inner).iter().all(|&arg| function[arg].op == Op::load_const).then_some(0)
+        }
         Op::idiv | Op::irem | Op::udiv | Op::umod => None,
         Op::fpow | Op::fmod | Op::fdot => Some(3),
         op => op.is_alu().then_some(function[inner].shape.components.into()),
@@ -152,6 +161,8 @@ fn is_worth_flattening(shader: &Shader, value: Value, regions: [RegionId; 2]) ->
     let total: Option<usize> = regions.iter().flat_map(|&region| &function.regions[region]).map(cost).sum();
     let flags = function[value].flags;
     total.is_some_and(|total| {
-        flags.contains(Flags::FLATTEN) || total <= if flags.contains(Flags::DONT_FLATTEN) { 0 } else { FLATTEN_LIMIT }
+        flags.contains(Flags::FLATTEN)
+            || total
+                <= if flags.contains(Flags::DONT_FLATTEN) { 0 } else { shader.options.peephole_select_limit as usize }
     })
 }

@@ -21,7 +21,7 @@ pub fn dead_variables(shader: &mut Shader) -> bool {
     for value in users {
         match &mut function[value].imm {
             Imm::Deref(deref) => deref.index = renamed[deref.variable()].index() as u32,
-            Imm::Io(Io { var, .. }) | Imm::Memory(Memory { var: Some(var), .. }) => *var = renamed[*var],
+            Imm::Io(Io { var, .. }) => *var = renamed[*var],
             _ => {}
         }
     }

@@ -20,7 +20,7 @@ pub fn fuse_ffma(shader: &mut Shader) -> bool {
     });
     let mut fused = SideTable::<Value, Option<usize>>::with_len(function.insts.len());
     function.walk(function.body, &mut |value| {
-        if may_contract(value, Op::fadd) {
+        if may_contract(value, Op::fadd) && !(shader.options.lower_ffma32 && function.shape(value).bits == 32) {
             let products = [0, 1].map(|side| unsigned(function.args(value)[side]));
             let can_fuse = |&side: &usize| may_contract(products[side], Op::fmul) && !uses[products[side]].is_needed;
             // Of two products the later is fused, so that a chain of sums keeps one value alive.

@@ -3,18 +3,24 @@
 mod branches;
 mod dead_code;
 mod dead_variables;
+mod forward_stores;
 mod fuse_ffma;
+mod licm;
 pub mod rules;
 mod simplify;
 mod sink;
+mod sweep;
 mod unloop;
 mod unroll;
 mod value_numbering;
 
 pub use dead_code::dead_code;
 pub use dead_variables::dead_variables;
+pub use forward_stores::forward_stores;
 pub use fuse_ffma::fuse_ffma;
-pub use simplify::simplify;
+pub use licm::hoist_invariants;
+pub use simplify::{Steps, simplify};
 pub use sink::{Reach, sink};
+pub use sweep::sweep;
 pub use unloop::unloop;
 pub use unroll::unroll;

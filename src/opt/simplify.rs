@@ -9,19 +9,35 @@ use super::rules::SIMPLIFICATIONS;
 use super::value_numbering::ValueNumbers;
 use crate::ir::*;
 
-pub fn simplify(shader: &mut Shader) -> bool {
+bitflags::bitflags! {
+    /// What the sweep does. Each is a pass of Mesa's.
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub struct Steps: u8 {
+        const ALGEBRAIC = 1;
+        const CONSTANT_FOLDING = 2;
+        const COPY_PROP = 4;
+        const CSE = 8;
+        const DEAD_CF = 16;
+        const REMOVE_PHIS = 32;
+        const UNDEF = 64;
+        const PEEPHOLE_SELECT = 128;
+    }
+}
+
+pub fn simplify(shader: &mut Shader, steps: Steps) -> bool {
     let forwarding = Forwarding::new(&shader.function);
     let mut b = Builder::new(shader);
     let body = b.restart();
     let truths = [b.bool(false), b.bool(true)];
     let mut numbers = ValueNumbers::with_capacity(body.len());
     truths.iter().for_each(|&truth| _ = numbers.find_or_add(b.function(), truth));
-    let mut sweep = Simplifier { forwarding, numbers, truths, progress: false };
+    let mut sweep = Simplifier { steps, forwarding, numbers, truths, progress: false };
     sweep.instructions(&mut b, &body);
     sweep.progress
 }
 
 pub(super) struct Simplifier {
+    pub steps: Steps,
     pub forwarding: Forwarding,
     pub numbers: ValueNumbers,
     /// `false` and `true`, in scope everywhere.
@@ -55,7 +71,7 @@ impl Simplifier {
 
     fn instruction(&mut self, b: &mut Builder, value: Value) {
         b.inherit(value);
-        let (new, built) = b.aside(|b| simpler(b, value));
+        let (new, built) = b.aside(|b| simpler(b, self.steps, value));
         if let Some(new) = new {
             self.instructions(b, &built);
             self.forwarding.replace(value, self.forwarding.resolve(new));
@@ -64,51 +80,82 @@ impl Simplifier {
         }
         // An earlier derivative ran with at least these lanes, so it serves; a vote or shuffle would not.
         let Inst { op, flags, .. } = b.function()[value];
-        let can_share = op.is_alu() || b.shader.is_pure(value) || op.is(Attributes::QUAD);
+        let can_share =
+            self.steps.contains(Steps::CSE) && (op.is_alu() || b.shader.is_pure(value) || op.is(Attributes::QUAD));
         match can_share.then(|| self.numbers.find_or_add(b.function(), value)).flatten() {
             Some(twin) => {
                 b.shader.function[twin].flags |= flags;
                 self.forwarding.replace(value, twin);
-                self.progress |= op != Op::load_const;
+                if op != Op::load_const {
+                    b.note("opt_cse");
+                    self.progress = true;
+                }
             }
             None => b.append(value),
         }
     }
 }
 
-fn simpler(b: &mut Builder, value: Value) -> Option<Value> {
+fn simpler(b: &mut Builder, steps: Steps, value: Value) -> Option<Value> {
+    let mut attempt = |step: Steps, name, simplify: fn(&mut Builder, Value) -> Option<Value>| {
+        steps.contains(step).then(|| simplify(b, value))?.inspect(|_| b.note(name))
+    };
+    attempt(Steps::CONSTANT_FOLDING, "opt_constant_folding", fold)
+        .or_else(|| attempt(Steps::UNDEF, "opt_undef", without_undef))
+        .or_else(|| attempt(Steps::COPY_PROP, "opt_copy_prop", without_copies))
+        .or_else(|| {
+            let found =
+                steps.contains(Steps::ALGEBRAIC).then(|| SIMPLIFICATIONS.find(b.shader, &b.shader.options, value));
+            found?.map(|(rule, bindings)| rule.build(b, value, &bindings))
+        })
+}
+
+fn all_are(function: &Function, value: Value, op: Op) -> bool {
+    function.args(value).iter().all(|&arg| function[arg].op == op)
+}
+
+fn fold(b: &mut Builder, value: Value) -> Option<Value> {
+    let (Inst { op, shape, .. }, args) = (b.function()[value], b.function().args(value));
+    if op == Op::load_deref && b.shader.pointee(args[0]).mode == Mode::Constant {
+        return read_table(b, args[0], shape);
+    }
+    if op > Op::unpack || args.is_empty() || !all_are(b.function(), value, Op::load_const) {
+        return None;
+    }
+    let args = b.function().copy_args(value);
+    Some(match (op, b.function()[value].imm) {
+        (Op::vec, _) => b.vec(&args),
+        (Op::fdot, _) => b.fdot(args[0], args[1]),
+        (Op::pack, _) => b.pack(args[0]),
+        (Op::unpack, _) => b.unpack(args[0], shape.bits),
+        (_, Imm::Swizzle(picks)) => b.swizzle(args[0], &picks[..shape.components.into()]),
+        _ => b.constant(shape.bits, &b.fold(op, &args, shape)?[..shape.components.into()]),
+    })
+}
+
+fn without_undef(b: &mut Builder, value: Value) -> Option<Value> {
+    let function = b.function();
+    match (function[value].op, function.args(value)) {
+        (Op::bcsel, &[_, undefined, other] | &[_, other, undefined]) if function[undefined].op == Op::undef => {
+            Some(other)
+        }
+        (Op::mov | Op::vec, _) if all_are(function, value, Op::undef) => Some(b.undef(b.shape(value))),
+        _ => None,
+    }
+}
+
+fn without_copies(b: &mut Builder, value: Value) -> Option<Value> {
     let function = b.function();
     let (Inst { op, shape, imm, .. }, args) = (function[value], function.args(value));
     let op_of = |value: Value| function[value].op;
-    let all_are = |op: Op| args.iter().all(|&arg| op_of(arg) == op);
     match (op, imm) {
-        (Op::bcsel, _) if op_of(args[1]) == Op::undef => Some(args[2]),
-        (Op::bcsel, _) if op_of(args[2]) == Op::undef => Some(args[1]),
         (Op::f2f | Op::i2i | Op::u2u, _) if function.shape(args[0]) == shape => Some(args[0]),
-        _ if op.is_alu() => match all_are(Op::load_const).then(|| b.fold(op, args, shape)).flatten() {
-            Some(folded) => Some(b.constant(shape.bits, &folded[..shape.components.into()])),
-            None => {
-                let (rule, bindings) = SIMPLIFICATIONS.find(b.shader, &b.shader.options, value)?;
-                Some(rule.build(b, value, &bindings))
-            }
-        },
-        (Op::mov | Op::vec, _) if all_are(Op::undef) => Some(b.undef(shape)),
         (_, Imm::Swizzle(picks)) => {
             let (source, picks) = (args[0], &picks[..shape.components.into()]);
-            let sees_through = matches!(op_of(source), Op::vec | Op::mov | Op::load_const);
             let is_whole = picks.iter().copied().eq(0..function.shape(source).components);
-            (sees_through || is_whole).then(|| b.swizzle(source, picks))
+            (matches!(op_of(source), Op::vec | Op::mov) || is_whole).then(|| b.swizzle(source, picks))
         }
-        (Op::vec | Op::fdot | Op::pack | Op::unpack, _) if all_are(Op::load_const) => {
-            let args = function.copy_args(value);
-            Some(match op {
-                Op::vec => b.vec(&args),
-                Op::fdot => b.fdot(args[0], args[1]),
-                Op::pack => b.pack(args[0]),
-                _ => b.unpack(args[0], shape.bits),
-            })
-        }
-        (Op::vec, _) if all_are(Op::mov) => {
+        (Op::vec, _) if all_are(function, value, Op::mov) => {
             let source = function.args(args[0])[0];
             let is_in_place = |(&arg, component): (&Value, u8)| {
                 function.args(arg) == [source] && function[arg].imm == Imm::Swizzle([component, 0, 0, 0])
@@ -119,7 +166,6 @@ fn simpler(b: &mut Builder, value: Value) -> Option<Value> {
         (Op::unpack, _) if op_of(args[0]) == Op::pack => {
             Some(function.args(args[0])[0]).filter(|&packed| function.shape(packed) == shape)
         }
-        (Op::load_deref, _) if b.shader.pointee(args[0]).mode == Mode::Constant => read_table(b, args[0], shape),
         _ => None,
     }
 }

@@ -1,10 +1,13 @@
 //! Compiler options and presets. [`table`] is the one list of them; the API, `--help` and the page all read it.
 
+mod example;
+mod masks;
 mod table;
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
+pub use masks::Bit;
 pub use table::{OPTIONS, Options};
 
 /// A set of option values. A driver's preset sets options only: the assembly is still the chosen target's.
@@ -47,23 +50,108 @@ impl std::fmt::Display for OptionValue {
     }
 }
 
+macro_rules! conversions {
+    ($($variant:ident($ty:ty) from $other:ident |$value:ident| $converted:expr;)+) => {$(
+        impl From<$ty> for OptionValue {
+            fn from(value: $ty) -> Self {
+                Self::$variant(value)
+            }
+        }
+
+        impl From<OptionValue> for $ty {
+            fn from(value: OptionValue) -> Self {
+                match value {
+                    OptionValue::$variant(own) => own,
+                    OptionValue::$other($value) => $converted,
+                }
+            }
+        }
+    )+};
+}
+
+conversions! {
+    Switch(bool) from Number |number| number != 0;
+    Number(u32) from Switch |on| on.into();
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub enum Group {
+    Integers,
+    Floats,
+    Bits,
+    Optimisations,
+    Shape,
+    Interface,
+    Textures,
+    Subgroups,
+}
+
+/// Where in the pipeline an option acts, and so which outputs show it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Side {
+    /// All of them.
+    Portable,
+    /// The final IR and the machine code, but not the other languages.
+    Hardware,
+    /// The final IR alone: the back ends lay out the interface and the locals in their own ways.
+    Final,
+}
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Switch,
+    Count,
+    Choice(&'static [u32]),
+    /// `true` stands for all its bits.
+    Mask(&'static [Bit]),
+}
+
 /// One row of the table.
 pub struct OptionRow {
     pub name: &'static str,
     pub summary: &'static str,
-    /// Statements that the option changes the IR of, for [`Self::example`].
-    statements: &'static str,
+    pub group: Group,
+    pub side: Side,
+    pub kind: Kind,
+    example: &'static str,
+    pub example_settings: &'static [(&'static str, OptionValue)],
+    /// The options that can leave this one nothing to do.
+    pub related: &'static [&'static str],
     pub get: fn(&Options) -> OptionValue,
-    set: fn(&mut Options, OptionValue) -> Option<()>,
+    put: fn(&mut Options, OptionValue),
 }
 
 impl OptionRow {
-    /// A fragment shader whose IR the option changes.
-    pub fn example(&self) -> String {
-        let needs_intel = ["average", "Saturate"].iter().any(|function| self.statements.contains(function));
-        let extension = if needs_intel { "#extension GL_INTEL_shader_integer_functions2 : require\n" } else { "" };
-        let statements: String = self.statements.lines().map(|line| format!("    {line}\n")).collect();
-        format!("#version 450\n{extension}\nflat in uvec2 a, b;\nout uvec2 result;\n\nvoid main() {{\n{statements}}}\n")
+    pub fn bits(&self) -> &'static [Bit] {
+        if let Kind::Mask(bits) = self.kind { bits } else { &[] }
+    }
+
+    fn all_bits(&self) -> u32 {
+        self.bits().iter().map(|bit| bit.value).sum()
+    }
+
+    /// Whether it asks for something to be done. `native_integers` does so when it is off.
+    pub fn is_enabled(&self, options: &Options) -> bool {
+        let is_on = bool::from((self.get)(options));
+        !matches!(self.kind, Kind::Choice(choices) if choices[0] != 0) && is_on != (self.name == "native_integers")
+    }
+
+    /// The options with this one turned the other way.
+    pub fn flipped(&self, mut options: Options) -> Options {
+        let value = u32::from((self.get)(&options));
+        let other = match self.kind {
+            Kind::Choice(choices) => choices[usize::from(value == choices[0])],
+            _ if value != 0 => 0,
+            Kind::Mask(_) => self.all_bits(),
+            Kind::Switch | Kind::Count => u32::from((self.get)(&Options::default())).max(1),
+        };
+        (self.put)(&mut options, other.into());
+        options
     }
 }
 
@@ -74,10 +162,21 @@ impl Options {
             let names: Vec<_> = OPTIONS.iter().map(|row| row.name).collect();
             format!("there is no option `{name}`; the options are {}", names.join(", "))
         })?;
-        (row.set)(self, value).ok_or_else(|| match (row.get)(self) {
-            OptionValue::Switch(_) => format!("the option `{name}` is true or false, not {value}"),
-            OptionValue::Number(_) => format!("the option `{name}` is a number, not {value}"),
-        })
+        let refuse = |wanted: String| Err(format!("the option `{name}` is {wanted}, not {value}"));
+        let value = match (row.kind, value) {
+            (Kind::Switch, OptionValue::Number(_)) => return refuse("true or false".into()),
+            (Kind::Count, OptionValue::Switch(_)) => return refuse("a number".into()),
+            (Kind::Choice(choices), _) if !choices.iter().any(|&choice| value == choice.into()) => {
+                return refuse(format!("one of {choices:?}"));
+            }
+            (Kind::Mask(_), OptionValue::Switch(on)) => (row.all_bits() * u32::from(on)).into(),
+            (Kind::Mask(_), OptionValue::Number(mask)) if mask & !row.all_bits() != 0 => {
+                return refuse(format!("a mask within {:#x}", row.all_bits()));
+            }
+            _ => value,
+        };
+        (row.put)(self, value);
+        Ok(())
     }
 }
 

@@ -197,18 +197,7 @@ impl Job {
 
 /// The inputs that come from a stage or a buffer before, rather than from the engine.
 pub fn stage_inputs(shader: &Shader) -> Vec<NamedVarying> {
-    use ir::Builtin::*;
-    let is_given = |input: &NamedVarying| match input.scalars.first().map(|scalar| scalar.first.0) {
-        Some(ir::Varying::Builtin(
-            TessLevelOuter | TessLevelInner | ClipDistance | CullDistance | PointCoord | ViewportIndex,
-            _,
-        )) => true,
-        Some(ir::Varying::Builtin(builtin, _)) => {
-            input.is_per_vertex || (builtin == PrimitiveId && shader.stage == Stage::Fragment)
-        }
-        _ => true,
-    };
-    named_varyings(shader, Mode::In).into_iter().filter(is_given).collect()
+    named_varyings(shader, Mode::In).into_iter().filter(|input| !input.is_system_value).collect()
 }
 
 impl TextureData {

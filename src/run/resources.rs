@@ -1,16 +1,19 @@
 //! The buffers and textures that a shader runs with, under the names that it knows them by.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
 use super::memory::Memory;
 use super::texture::{self, Filter, Layout, Sampler};
-use crate::ir::{Dim, ImageType, LayoutRules, Mode, Scalar, Shader, Type, TypeId, Types, Variable};
+use crate::ir::{Dim, ImageType, LayoutRules, Mode, Scalar, Shader, Stage, Type, TypeId, Types, Variable};
 use crate::link::leaves;
 
 /// The name of the buffer that holds the uniforms outside any block.
 pub const DEFAULT_BLOCK: &str = "";
+/// The name of the buffer that holds the state slots. Unless it is given, they flip nothing.
+pub const DRIVER_STATE: &str = "gl_DriverState";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Buffer {
@@ -44,6 +47,16 @@ pub struct Resources {
 
 pub fn counter_buffer(binding: u32) -> String {
     format!("atomic_counters[{binding}]")
+}
+
+/// The buffer of a uniform that is in no block, and its offset there.
+pub fn loose_place(types: &Types, Variable { ty, decorations, .. }: &Variable) -> (Cow<'static, str>, u32) {
+    let offset = decorations.offset.unwrap_or(0);
+    match (decorations.state_slot, types[types.without_arrays(*ty)]) {
+        (Some(slot), _) => (DRIVER_STATE.into(), slot.offset()),
+        (_, Type::AtomicCounter) => (counter_buffer(decorations.binding.unwrap_or(0)).into(), offset),
+        _ => (DEFAULT_BLOCK.into(), offset),
+    }
 }
 
 pub fn is_resource(variable: &Variable) -> bool {
@@ -145,7 +158,8 @@ pub fn uniforms(shader: &Shader, variable: &Variable) -> Vec<Uniform> {
         });
     };
     if variable.mode == Mode::Uniform {
-        visit(DEFAULT_BLOCK, &variable.name, variable.ty, variable.decorations.offset.unwrap_or(0));
+        let (buffer, offset) = loose_place(types, variable);
+        visit(&buffer, &variable.name, variable.ty, offset);
     } else if is_resource(variable) {
         members(types, variable)
             .iter()
@@ -193,6 +207,11 @@ impl Resources {
                     .map(move |variable| (shader, variable))
             })
         };
+        if !self.buffers.contains_key(DRIVER_STATE)
+            && shaders.clone().into_iter().any(|shader| shader.stage == Stage::Fragment)
+        {
+            self.add_buffer(DRIVER_STATE, [1f32, 0.0, 1.0, 0.0].map(f32::to_le_bytes).concat());
+        }
         // The names that share each buffer, and its size.
         let mut wanted = BTreeMap::<_, (Vec<String>, u32)>::new();
         for (shader, variable) in variables() {

@@ -208,6 +208,8 @@ pub(super) fn place_arguments(stage: Stage, mut arguments: Vec<Argument>) -> Opt
 pub enum Resource {
     /// The block that holds every uniform declared outside one.
     LooseUniforms,
+    /// The buffer that holds every [`crate::ir::StateSlot`].
+    DriverState,
     /// The buffer of the atomic counters with this binding.
     Counters(u32),
     /// A descriptor for each block or opaque value in the variable, in order.
@@ -262,6 +264,8 @@ pub(super) fn bind(shader: &Shader) -> Vec<Binding> {
         if shader.types[shader.types.without_arrays(*ty)] == Type::AtomicCounter {
             let binding = decorations.binding.unwrap_or(0);
             wanted.push(((0, 1, binding), Resource::Counters(binding), BUFFER_DESCRIPTOR_BYTES));
+        } else if decorations.state_slot.is_some() {
+            wanted.push(((0, 3, 0), Resource::DriverState, BUFFER_DESCRIPTOR_BYTES));
         } else if *mode == Mode::Uniform && shader.types.scalar_count(*ty) > 0 {
             wanted.push(((0, 0, 0), Resource::LooseUniforms, BUFFER_DESCRIPTOR_BYTES));
         }

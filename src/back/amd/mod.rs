@@ -14,6 +14,7 @@ mod regalloc;
 mod select;
 mod stats;
 
+pub use lower::{EXPANSIONS, LATE};
 pub use stats::Stats;
 
 use crate::diagnostic::Diagnostic;
@@ -59,6 +60,9 @@ impl<'a> Target<'a> {
 /// Takes portable IR, with any options.
 pub fn compile(mut shader: Shader, target: Target, observer: Observer) -> Result<Program, Diagnostic> {
     let wave = target.wave;
+    if shader.info.subgroup_size.is_some_and(|size| usize::from(size) != wave.lanes()) {
+        return Err(Diagnostic::error(None, "the shader was lowered for another subgroup size"));
+    }
     let mut lowered = lower::lower(&mut Passes::new(&mut shader, observer), target)?;
     let mut code = select::select(&shader, &mut lowered, wave)?;
     dead_code::remove_dead_code(&mut code);

@@ -5,7 +5,7 @@ use std::fmt::{Display, Write};
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use shaderlens::options::Options;
 use shaderlens::{Engine, Env, OptionValue, Preset, Request, Source, Stage, Target};
@@ -81,6 +81,8 @@ pub enum Output {
     Asm,
     /// The IR after every enabled lowering
     Ir,
+    /// The IR after each pass, the rules that fired, and the options that changed nothing
+    Trace,
     /// Machine code
     Bin,
     /// A SPIR-V module for Vulkan
@@ -96,6 +98,9 @@ pub enum Output {
 #[derive(Args)]
 pub struct IrFile {
     pub file: PathBuf,
+    /// Run these passes, in order, instead of the usual ones
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = pass())]
+    pub passes: Option<Vec<String>>,
     #[command(flatten)]
     pub lowering: Lowering,
 }
@@ -148,6 +153,9 @@ pub struct Program {
     /// Capture each of those in a buffer of its own
     #[arg(long)]
     xfb_separate: bool,
+    /// Leave out these passes
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = pass())]
+    skip: Vec<String>,
 }
 
 impl Program {
@@ -162,6 +170,7 @@ impl Program {
         request.defines = defines.map(|(name, value)| (name.into(), value.into())).collect();
         request.spec = self.spec.iter().cloned().collect();
         request.xfb_varyings.clone_from(&self.xfb_varyings);
+        request.skip.clone_from(&self.skip);
         request.xfb_separate = self.xfb_separate;
         request
     }
@@ -174,9 +183,17 @@ where
     PossibleValuesParser::new(T::VARIANTS.iter().map(T::to_string)).try_map(|name| name.parse::<T>())
 }
 
+fn pass() -> PossibleValuesParser {
+    PossibleValuesParser::new(
+        shaderlens::pipeline::table::ALL.iter().map(|pass| PossibleValue::new(pass.name).help(pass.summary)),
+    )
+}
+
 fn option(text: &str) -> Result<(String, OptionValue), String> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
-    let value = serde_json::from_str(value).map_err(|_| "a value is true, false or a whole number")?;
+    let hexadecimal = value.strip_prefix("0x").and_then(|digits| u32::from_str_radix(digits, 16).ok());
+    let value = hexadecimal.map(OptionValue::Number).or_else(|| serde_json::from_str(value).ok());
+    let value = value.ok_or("a value is true, false or a whole number")?;
     Options::default().set(name, value).map(|()| (name.into(), value))
 }
 
@@ -188,6 +205,7 @@ fn specialisation(text: &str) -> Result<(String, String), &'static str> {
 fn describe_options() -> String {
     shaderlens::options::OPTIONS.iter().fold("Options for --set:".into(), |mut text, row| {
         let _ = write!(text, "\n  {} [radv: {}]\n      {}", row.name, (row.get)(&Options::default()), row.summary);
-        text
+        let bits: Vec<_> = row.bits().iter().map(|bit| format!("{:#x} {}", bit.value, bit.name)).collect();
+        bits.chunks(4).fold(text, |text, line| format!("{text}\n      {}", line.join(", ")))
     })
 }

@@ -94,6 +94,7 @@ fn compile(program: &Program, output: Output, json: bool, folder: Option<&Path>)
     let (emit, extension) = match output {
         Output::Asm => (Emit::Asm, "s"),
         Output::Ir => (Emit::Ir, "ir"),
+        Output::Trace => (Emit::Trace, "trace"),
         Output::Bin => (Emit::Bin, "bin"),
         Output::Spirv => (Emit::Spirv, "spv"),
         Output::Glsl => (Emit::Glsl, "glsl"),
@@ -135,7 +136,8 @@ fn describe<T: Display + Serialize>(
 
 /// The one output that was asked of a stage.
 fn bytes(stage: &StageOutput) -> Vec<u8> {
-    let text = [&stage.ir, &stage.asm, &stage.glsl].into_iter().flatten().flat_map(|text| text.bytes());
+    let trace = stage.trace.as_ref().map(ToString::to_string);
+    let text = [&stage.ir, &stage.asm, &stage.glsl, &trace].into_iter().flatten().flat_map(|text| text.bytes());
     let words = [&stage.bin, &stage.spirv].into_iter().flatten().flatten().flat_map(|word| word.to_le_bytes());
     text.chain(words).collect()
 }
@@ -145,6 +147,7 @@ fn rewrite(input: &IrFile, run: fn(&str, &IrRequest) -> Rewritten) -> Outcome {
     request.name = input.file.to_string_lossy().into();
     request.preset = input.lowering.preset;
     request.options = input.lowering.options();
+    request.passes.clone_from(&input.passes);
     let rewritten = run(&files::read(&input.file)?, &request);
     report(rewritten.ok, &rewritten.diagnostics)?;
     print(&rewritten.ir.unwrap_or_default())

@@ -52,7 +52,11 @@ pub fn float_bits(value: f64, width: u8) -> u64 {
         (16, true) => 0x7e00,
         (32, true) => 0x7fc0_0000,
         (_, true) => 0x7ff8 << 48,
-        (16, _) => f16::from_f64(value).to_bits().into(),
+        // The conversion looks at the high word alone, whose last bit must therefore say if the low one has any set.
+        (16, _) => {
+            let (high, low) = (value.to_bits() >> 32, value.to_bits() as u32);
+            f16::from_f64(f64::from_bits((high | u64::from(low != 0)) << 32)).to_bits().into()
+        }
         (32, _) => (value as f32).to_bits().into(),
         _ => value.to_bits(),
     }

@@ -234,6 +234,26 @@ define_ops! {
         inclusive_scan("v*") -> "=", Reduction [CONVERGENT DIVERGENT] "Combines the values up to this invocation's.";
         exclusive_scan("v*") -> "=", Reduction [CONVERGENT DIVERGENT] "Combines the values below this invocation's.";
 
+        // What `lower_io` makes. The last operand is an offset in the units of the shader's type size.
+        load_input("w") -> "v", Io [] "Reads an input.";
+        load_per_vertex_input("ww") -> "v", Io [] "Reads an input of one of the primitive's vertices.";
+        load_interpolated_input("vw") -> "v", Io [] "Interpolates an input with given barycentrics.";
+        load_output("w") -> "v", Io [READS] "Reads an output.";
+        load_per_vertex_output("ww") -> "v", Io [READS] "Reads an output of one of the patch's vertices.";
+        store_output("vw") -> "", Io [EFFECT] "Writes an output.";
+        store_per_vertex_output("vww") -> "", Io [EFFECT] "Writes an output of one of the patch's vertices.";
+        load_uniform("w") -> "v", Io [] "Reads a uniform that is in no block.";
+        load_ubo("ww") -> "v", None [] "Reads a uniform buffer, by its index and an offset in bytes.";
+        load_barycentric_pixel("") -> "v", Barycentric [] "Gives the weights of two vertices at the pixel's centre.";
+        load_barycentric_centroid("") -> "v", Barycentric [] "Gives the weights inside the covered area.";
+        load_barycentric_sample("") -> "v", Barycentric [] "Gives the weights at the sample being shaded.";
+        load_barycentric_at_sample("w") -> "v", Barycentric [CONVERGENT QUAD] "Gives the weights at any sample.";
+        load_barycentric_at_offset("v") -> "v", Barycentric [CONVERGENT QUAD]
+            "Gives the weights at an offset from the pixel's centre.";
+        decl_reg("") -> "w", Register [READS] "Declares a register: an array of vectors that can be written again.";
+        load_reg("ww") -> "v", None [READS] "Reads an element of a register.";
+        store_reg("wwv") -> "", Index [EFFECT] "Writes the components in the mask to an element of a register.";
+
         // A back end's own instructions. The index is into a table of that back end's; passes know them by kind.
         target_value("*") -> "v", Index [] "Gives a value that depends on its operands alone.";
         target_load("*") -> "v", Index [READS] "Reads memory that can change.";

@@ -154,12 +154,13 @@ impl<'a, Lines: Iterator<Item = Line<'a>>> Parser<'a, Lines> {
             }
             ImmKind::Deref => Imm::Deref(self.pointee(line, inst.op, args)?),
             ImmKind::Index => Imm::Index(0),
-            ImmKind::Tex => Imm::Tex(Tex { sources, component: 0 }),
+            ImmKind::Tex => Imm::Tex(Tex { sources, ..Tex::default() }),
             ImmKind::Atomic => Imm::Atomic(Atomic::default()),
             ImmKind::Barrier => Imm::Barrier(Barrier::default()),
             ImmKind::Reduction => Imm::Reduction(Reduction::default()),
             ImmKind::Io => Imm::Io(Io::default()),
-            ImmKind::Memory => Imm::Memory(Memory::default()),
+            ImmKind::Barycentric => Imm::Barycentric(Barycentric::default()),
+            ImmKind::Register => Imm::Register(Register::default()),
         })
     }
 
@@ -244,11 +245,13 @@ fn set_property(inst: &mut Inst, name: &str, text: &str, names: &dyn Names) -> O
         ("mask", Imm::Index(mask)) => *mask = components(text)?.iter().fold(0, |mask, component| mask | 1 << component),
         ("index", Imm::Index(index)) => *index = text.parse().ok()?,
         ("component", Imm::Tex(tex)) => tex.component = text.parse().ok().filter(|&component| component < 4)?,
+        ("broadcom_order", Imm::Tex(tex)) => tex.broadcom_order = bool::from_text(text, names)?,
         (_, Imm::Atomic(atomic)) => atomic.set(name, text, names)?,
         (_, Imm::Barrier(barrier)) => barrier.set(name, text, names)?,
         (_, Imm::Reduction(reduction)) => reduction.set(name, text, names)?,
         (_, Imm::Io(io)) => io.set(name, text, names)?,
-        (_, Imm::Memory(memory)) => memory.set(name, text, names)?,
+        (_, Imm::Barycentric(barycentric)) => barycentric.set(name, text, names)?,
+        (_, Imm::Register(register)) => register.set(name, text, names)?,
         _ => return None,
     }
     Some(())

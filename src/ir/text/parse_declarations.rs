@@ -80,6 +80,7 @@ impl<'a> Declared<'a> {
         }
         while let Some(mut line) = lines.next_if(|line| line.peek() != "impl") {
             match line.name()? {
+                "decl_label" => shader.label = Some(line.string()?),
                 "decl_string" => shader.strings.push(line.string()?),
                 "decl_subroutine" => subroutine(&mut line, &mut shader)?,
                 "decl_struct" => declared.structure(&mut line, lines, &mut shader.types)?,

@@ -30,14 +30,24 @@ impl Listing {
     }
 }
 
+/// Numbers the values in the order that they appear.
 pub fn print(shader: &Shader) -> Listing {
+    print_numbering(shader, Some(0))
+}
+
+/// Names each value by its handle, which passes do not change.
+pub fn print_with_stable_names(shader: &Shader) -> Listing {
+    print_numbering(shader, None)
+}
+
+fn print_numbering(shader: &Shader, defined: Option<u32>) -> Listing {
     let mut printer = Printer {
         shader,
         function: &shader.function,
         variables: unique(shader.variables.values().map(|variable| variable.name.as_str())),
         structs: unique(shader.types.structs.values().map(|definition| definition.name.as_str())),
         numbers: SideTable::default(),
-        defined: 0,
+        defined,
         out: Listing::default(),
     };
     printer.declarations();
@@ -64,9 +74,9 @@ struct Printer<'a> {
     function: &'a Function,
     variables: Vec<String>,
     structs: Vec<String>,
-    /// Values are numbered as they appear.
     numbers: SideTable<Value, u32>,
-    defined: u32,
+    /// How many values have appeared, if they are numbered so.
+    defined: Option<u32>,
     out: Listing,
 }
 
@@ -106,6 +116,9 @@ impl Printer<'_> {
         self.out.line(None, format_args!("{MAGIC} {VERSION}"));
         let info = parenthesised(shader.info.list(&self.variables));
         self.out.line(None, format_args!("shader {} {}{info}", <&str>::from(shader.stage), quoted(&shader.name)));
+        if let Some(label) = &shader.label {
+            self.out.line(None, format_args!("decl_label {}", quoted(label)));
+        }
         for string in &shader.strings {
             self.out.line(None, format_args!("decl_string {}", quoted(string)));
         }
@@ -157,12 +170,12 @@ impl Printer<'_> {
     }
 
     fn define(&mut self, value: Value) {
-        self.numbers[value] = self.defined;
+        self.numbers[value] = self.defined.unwrap_or(value.index() as u32);
         match self.function.shape(value) {
-            Shape { bits, components: 1 } => put!(self, "{bits} %{}", self.defined),
-            Shape { bits, components } => put!(self, "{bits}x{components} %{}", self.defined),
+            Shape { bits, components: 1 } => put!(self, "{bits} %{}", self.numbers[value]),
+            Shape { bits, components } => put!(self, "{bits}x{components} %{}", self.numbers[value]),
         }
-        self.defined += 1;
+        self.defined = self.defined.map(|count| count + 1);
     }
 
     fn control(&mut self, value: Value, control: &Control, depth: usize) {
@@ -262,14 +275,19 @@ impl Printer<'_> {
     fn properties(&self, value: Value) -> Vec<(&'static str, String)> {
         let (inst, names) = (&self.function[value], &self.variables);
         let mut properties = match (inst.op, inst.imm) {
-            (Op::store_deref, Imm::Index(mask)) => vec![("mask", letters((0..4).filter(|bit| mask & (1 << bit) != 0)))],
+            (Op::store_deref | Op::store_reg, Imm::Index(mask)) => {
+                vec![("mask", letters((0..4).filter(|bit| mask & (1 << bit) != 0)))]
+            }
             (_, Imm::Index(index)) => vec![("index", index.to_string())],
-            (Op::tg4, Imm::Tex(tex)) => vec![("component", tex.component.to_string())],
+            (Op::tg4, Imm::Tex(tex)) => [("component", tex.component.to_string()), ("broadcom_order", String::new())]
+                [..1 + usize::from(tex.broadcom_order)]
+                .into(),
             (_, Imm::Atomic(atomic)) => atomic.list(names),
             (_, Imm::Barrier(barrier)) => barrier.list(names),
             (_, Imm::Reduction(reduction)) => reduction.list(names),
             (_, Imm::Io(io)) => io.list(names),
-            (_, Imm::Memory(memory)) => memory.list(names),
+            (_, Imm::Barycentric(barycentric)) => barycentric.list(names),
+            (_, Imm::Register(register)) => register.list(names),
             _ => Vec::new(),
         };
         properties.extend((!inst.flags.is_empty()).then(|| ("flags", inst.flags.to_text(names))));

@@ -67,12 +67,6 @@ impl RuleSet {
         let rules = &self.rules[start.into()..end.into()];
         rules.iter().find_map(|rule| Some((rule, rule.matches(&shader.function, options, value)?)))
     }
-
-    /// Rewrites an instruction, then what that built, until no rule applies.
-    pub fn exhaust(&self, b: &mut Builder, options: &Options, value: Value) -> Option<Value> {
-        let (rule, bindings) = self.find(b.shader, options, value)?;
-        Some(b.then_rewrite(|b| rule.build(b, value, &bindings), |b, step| self.exhaust(b, options, step)))
-    }
 }
 
 impl Rule {
@@ -91,6 +85,7 @@ impl Rule {
     }
 
     pub fn build(&self, b: &mut Builder, root: Value, bindings: &Bindings) -> Value {
+        b.note(self.name);
         let shape = b.shape(root);
         let built = self.replacement.build(b, bindings, shape.bits);
         b.splat(built, shape.components)
@@ -149,6 +144,16 @@ impl Match<'_> {
     /// The width of `a`.
     pub fn a_bits(&self) -> u8 {
         self.function.shape(self.bindings[0]).bits
+    }
+
+    /// The width of the root's first operand.
+    pub fn operand_bits(&self) -> u8 {
+        self.function.shape(self.function.args(self.root)[0]).bits
+    }
+
+    /// Whether a rule may make an `fsat`. On doubles Mesa's `dsat` bit decides, and software has none.
+    pub fn has_fsat(&self) -> bool {
+        !self.options.lower_fsat && (self.bits() < 64 || self.options.lower_doubles_options >> 13 == 0)
     }
 
     pub fn b_is_constant(&self) -> bool {

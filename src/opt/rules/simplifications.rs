@@ -1,5 +1,6 @@
 //! Rules that leave less work, or a form that other rules know. Subtraction becomes addition of a negation, which
-//! costs nothing on a GPU, and negations move outwards until they cancel or reach such a place.
+//! costs nothing on a GPU, and negations move outwards until they cancel or reach such a place. No rule makes
+//! an op on 64 bits that an option may have lowered.
 
 use super::{RuleSet, rules};
 
@@ -14,7 +15,7 @@ pub static SIMPLIFICATIONS: RuleSet = rules! {
     fsat_of_fmax: (fsat (fmax a 0.0)) => (fsat a);
     fsat_of_fmin: (fsat (fmin a 1.0)) => (fsat a) [KEEP_NAN];
     ffloor_twice: (ffloor (ffloor a)) => (ffloor a);
-    fsub_as_fadd: (fsub a b) => (fadd a (fneg b));
+    fsub_as_fadd: (fsub a b) => (fadd a (fneg b)) if m.bits() < 64;
 
     fadd_zero: (fadd a 0.0) => a [KEEP_SIGNED_ZERO];
     fadd_minus_zero: (fadd a (-0.0)) => a;
@@ -23,7 +24,7 @@ pub static SIMPLIFICATIONS: RuleSet = rules! {
     fadd_constants_negated: (fadd (fneg (fadd a K)) L) => (fadd (fneg a) (fadd L (fneg K))) [NO_REASSOCIATE];
     fadd_undone: (fadd (fneg a) (fadd a b)) => b [NO_REASSOCIATE];
     fadd_redone: (fadd (fadd (fneg a) b) a) => b [NO_REASSOCIATE];
-    fadd_as_ffract: (fadd (fneg (ffloor a)) a) => (ffract a) [NO_CONTRACT];
+    fadd_as_ffract: (fadd (fneg (ffloor a)) a) => (ffract a) [NO_CONTRACT] if m.bits() < 64;
 
     fmul_zero: (fmul a 0.0) => 0.0 [KEEP_NAN KEEP_INFINITY KEEP_SIGNED_ZERO];
     fmul_one: (fmul a 1.0) => a;
@@ -55,18 +56,18 @@ pub static SIMPLIFICATIONS: RuleSet = rules! {
     fexp2_of_flog2: (fexp2 (flog2 a)) => a [KEEP_NAN NO_CONTRACT];
     flog2_of_fexp2: (flog2 (fexp2 a)) => a [KEEP_INFINITY NO_CONTRACT];
 
-    flrp_start: (flrp a b 0.0) => a [KEEP_NAN KEEP_INFINITY];
-    flrp_end: (flrp a b 1.0) => b [KEEP_NAN KEEP_INFINITY];
+    flrp_start: (flrp a b 0.0) => a [KEEP_NAN KEEP_INFINITY KEEP_SIGNED_ZERO];
+    flrp_end: (flrp a b 1.0) => b [KEEP_NAN KEEP_INFINITY KEEP_SIGNED_ZERO];
     flrp_same: (flrp a a b) => a [NO_REASSOCIATE];
-    flrp_from_zero: (flrp 0.0 a b) => (fmul a b) [KEEP_NAN KEEP_INFINITY];
-    flrp_by_bool: (flrp a b (b2f c)) => (bcsel c b a) [KEEP_NAN KEEP_INFINITY];
+    flrp_from_zero: (flrp 0.0 a b) => (fmul a b) [KEEP_NAN KEEP_INFINITY KEEP_SIGNED_ZERO];
+    flrp_by_bool: (flrp a b (b2f c)) => (bcsel c b a) [KEEP_NAN KEEP_INFINITY KEEP_SIGNED_ZERO];
 
     fmin_same: (fmin a a) => a;
-    fmin_as_fsat: (fmin (fmax a 0.0) 1.0) => (fsat a);
+    fmin_as_fsat: (fmin (fmax a 0.0) 1.0) => (fsat a) if m.has_fsat();
     fmin_of_fsat: (fmin (fsat a) K) => (fsat a) if m.float_k(|k| k >= 1.0);
     fmin_constants: (fmin (fmin a K) L) => (fmin a (fmin K L));
     fmax_same: (fmax a a) => a;
-    fmax_as_fsat: (fmax (fmin a 1.0) 0.0) => (fsat a) [KEEP_NAN];
+    fmax_as_fsat: (fmax (fmin a 1.0) 0.0) => (fsat a) [KEEP_NAN] if m.has_fsat();
     fmax_as_fabs: (fmax (fneg a) a) => (fabs a);
     fmax_of_positive: (fmax a K) => a [KEEP_NAN] if m.float_k(|k| k <= 0.0) && m.a_is_not_negative();
     fmax_constants: (fmax (fmax a K) L) => (fmax a (fmax K L));
@@ -133,11 +134,11 @@ pub static SIMPLIFICATIONS: RuleSet = rules! {
     bcsel_as_and: (bcsel c a false) => (iand c a) if m.bits() == 1;
     bcsel_as_and_not: (bcsel c false a) => (iand (inot c) a) if m.bits() == 1;
     bcsel_as_or_not: (bcsel c a true) => (ior (inot c) a) if m.bits() == 1;
-    bcsel_as_b2f: (bcsel c 1.0 0.0) => (b2f c);
-    bcsel_as_fmin: (bcsel (flt a b) a b) => (fmin a b) [KEEP_NAN KEEP_SIGNED_ZERO];
-    bcsel_as_fmax: (bcsel (flt a b) b a) => (fmax a b) [KEEP_NAN KEEP_SIGNED_ZERO];
-    bcsel_as_imin: (bcsel (ilt a b) a b) => (imin a b);
-    bcsel_as_imax: (bcsel (ilt a b) b a) => (imax a b);
+    bcsel_as_b2f: (bcsel c 1.0 0.0) => (b2f c) if m.bits() < 64;
+    bcsel_as_fmin: (bcsel (flt a b) a b) => (fmin a b) [KEEP_NAN KEEP_SIGNED_ZERO] if m.bits() < 64;
+    bcsel_as_fmax: (bcsel (flt a b) b a) => (fmax a b) [KEEP_NAN KEEP_SIGNED_ZERO] if m.bits() < 64;
+    bcsel_as_imin: (bcsel (ilt a b) a b) => (imin a b) if m.bits() < 64;
+    bcsel_as_imax: (bcsel (ilt a b) b a) => (imax a b) if m.bits() < 64;
 
     inot_twice: (inot (inot a)) => a;
     inot_feq: (inot (feq a b)) => (fneu a b);
@@ -165,6 +166,8 @@ pub static SIMPLIFICATIONS: RuleSet = rules! {
     ishr_zero: (ishr a 0) => a;
     ushr_zero: (ushr a 0) => a;
 
+    f2f_undone: (f2f (f2f a)) => a if m.a_bits() == m.bits() && m.operand_bits() > m.bits();
+    u2u_undone: (u2u (u2u a)) => a if m.a_bits() == m.bits() && m.operand_bits() > m.bits();
     f2i_of_ftrunc: (f2i (ftrunc a)) => (f2i a);
     f2i_of_bool: (f2i (b2f a)) => (b2i a);
     f2u_of_ftrunc: (f2u (ftrunc a)) => (f2u a);

@@ -56,7 +56,9 @@ impl Machine<'_> {
         cells.iter().zip(&mut args).try_for_each(|(&cell, arg)| cell.map(|bits| *arg = bits))?;
         let (operands, result) = op.alu_types()?;
         let is_ordinary = |bits: u64, width: u8| {
-            flags.contains(Flags::KEEP_NAN | Flags::KEEP_INFINITY) || float_value(bits, width).is_finite()
+            let is_flushable = width == 32 && f32::from_bits(bits as u32).is_subnormal();
+            !is_flushable
+                && (flags.contains(Flags::KEEP_NAN | Flags::KEEP_INFINITY) || float_value(bits, width).is_finite())
         };
         if settings.is_wary
             && operands.iter().zip(args).any(|(ty, bits)| ty.class == Class::Float && !is_ordinary(bits, width))

@@ -118,6 +118,14 @@ impl<'a> Machine<'a> {
             (Op::interp_deref_at_centroid | Op::interp_deref_at_sample | Op::interp_deref_at_offset, _) => {
                 self.load_varying(value, lanes)
             }
+            (Op::load_uniform | Op::load_ubo, _) => self.load_uniform(value, lanes)?,
+            (Op::store_output | Op::store_per_vertex_output, _) => self.store_varying(value, lanes),
+            (_, Imm::Io(_)) => self.load_varying(value, lanes),
+            (_, Imm::Barycentric(at)) => self.define(value, lanes, |this, lane, axis| {
+                Some(this.barycentrics(value, at.interp_mode, lane, lanes)?[axis].to_bits().into())
+            }),
+            (Op::decl_reg, _) => {}
+            (Op::load_reg | Op::store_reg, _) => self.access_register(value, lanes)?,
             (_, Imm::Tex(_)) => self.texture(value, lanes)?,
             _ if (Op::image_deref_load..=Op::image_deref_samples).contains(&op) => self.image(value, lanes)?,
             (_, Imm::Barrier(barrier)) => self.races.barrier(barrier),

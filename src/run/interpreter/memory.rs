@@ -4,7 +4,7 @@ use super::races::{Spot, Touch};
 use super::{Cell, Machine};
 use crate::ir::{AtomicOp, Deref, Imm, Inst, MemoryPlace, Mode, Op, Place, Scalar, Type, Value, VarId};
 use crate::run::engine::Stop;
-use crate::run::resources::{Buffer, DEFAULT_BLOCK, counter_buffer, member_count};
+use crate::run::resources::{Buffer, loose_place, member_count};
 
 /// The most scalars that a variable may have, over all invocations.
 const MAX_CELLS: usize = 1 << 24;
@@ -85,12 +85,9 @@ impl<'a> Machine<'a> {
         let variable = &self.shader.variables[id];
         let scalars = self.shader.types.scalar_count(variable.ty) as usize;
         let (stride, copies) = if variable.mode == Mode::Temp { (scalars, self.invocations.len()) } else { (0, 1) };
-        if scalars.saturating_mul(copies) > MAX_CELLS {
-            return Err(Stop::Fault(format!("`{}` is too large for the interpreter", variable.name)));
-        }
         if self.variables[id].is_empty() {
             self.variables[id] = variable.initializer.iter().copied().map(Some).collect();
-            self.variables[id].resize(scalars * copies, None);
+            self.variables[id].resize(cell_count(scalars, copies)?, None);
         }
         Ok(stride)
     }
@@ -124,13 +121,8 @@ impl<'a> Machine<'a> {
         if variable.mode != Mode::Uniform {
             return Some((*buffers.get(self.member(*block, lane)?)?, offset));
         }
-        let is_counter = shader.types[shader.types.without_arrays(variable.ty)] == Type::AtomicCounter;
-        let buffer = if is_counter {
-            buffers.get(&counter_buffer(variable.decorations.binding.unwrap_or(0)))
-        } else {
-            buffers.get(DEFAULT_BLOCK)
-        };
-        Some((*buffer?, offset.checked_add(variable.decorations.offset.unwrap_or(0))?))
+        let (buffer, start) = loose_place(&shader.types, variable);
+        Some((*buffers.get(&*buffer)?, offset.checked_add(start)?))
     }
 
     /// Carries out a load, store or atomic for one lane. The data is in the last operands.
@@ -229,6 +221,11 @@ impl<'a> Machine<'a> {
             self.doubt("its invocations race");
         }
     }
+}
+
+pub(super) fn cell_count(scalars: usize, copies: usize) -> Result<usize, Stop> {
+    let count = scalars.checked_mul(copies).filter(|&count| count <= MAX_CELLS);
+    count.ok_or_else(|| Stop::Fault("a variable is too large for the interpreter".into()))
 }
 
 fn words(address: u64, bytes: usize) -> impl Iterator<Item = u64> {

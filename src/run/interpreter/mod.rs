@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod control;
+mod lowered;
 mod memory;
 mod races;
 mod subgroup;
@@ -22,7 +23,7 @@ type Cell = Option<u64>;
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     pub subgroup_size: usize,
-    /// Notes data races, and takes for undefined the infinities and NaNs that the compiler may assume away.
+    /// Notes data races, and takes for undefined the infinities, NaNs and denormals that may be assumed away.
     pub is_wary: bool,
     /// Moves each inexact float result by a rounding error or two, chosen by this seed.
     pub jitter: Option<u64>,
@@ -43,6 +44,9 @@ pub struct Interpreter<'a> {
     /// The names of the blocks, images and samplers in each variable.
     members: SideTable<VarId, Vec<String>>,
     uses: SideTable<Value, u32>,
+    /// For a variable with a driver location: where each scalar is from there, and a uniform's leaves.
+    driver_words: SideTable<VarId, Vec<u32>>,
+    uniforms: SideTable<VarId, Vec<resources::Uniform>>,
 }
 
 #[derive(Clone, Default)]
@@ -69,20 +73,30 @@ struct Machine<'a> {
     values: SideTable<Value, Vec<Cell>>,
     /// The scalars of shared variables, and those of locals by lane.
     variables: SideTable<VarId, Vec<Cell>>,
+    registers: SideTable<Value, Vec<Cell>>,
     races: &'a mut races::Races,
 }
 
 impl<'a> Interpreter<'a> {
     pub fn new(shader: &'a Shader, capture: &'a Capture, settings: Settings) -> Self {
         let (mut scalars, mut members) = (SideTable::default(), SideTable::default());
+        let (mut driver_words, mut uniforms) = (SideTable::default(), SideTable::default());
         for (id, variable) in shader.variables.iter() {
+            if let Some(type_size) = shader
+                .info
+                .type_size
+                .filter(|_| variable.decorations.driver_location.is_some() && variable.mode != Mode::Ubo)
+            {
+                type_size.place_scalars(&shader.types, shader.varying_type(variable), 0, &mut driver_words[id]);
+                uniforms[id] = resources::uniforms(shader, variable);
+            }
             if matches!(variable.mode, Mode::In | Mode::Out) {
                 scalars[id] = shader.varying_scalars(variable);
             } else if resources::is_resource(variable) {
                 members[id] = resources::members(&shader.types, variable).into_iter().map(|(name, _)| name).collect();
             }
         }
-        Self { shader, capture, settings, scalars, members, uses: shader.function.use_counts() }
+        Self { shader, capture, settings, scalars, members, driver_words, uniforms, uses: shader.function.use_counts() }
     }
 
     /// Runs invocations together, and gives them back with the patch's outputs.
@@ -105,6 +119,7 @@ impl<'a> Interpreter<'a> {
             patch_outputs,
             values,
             variables,
+            registers: SideTable::default(),
             races,
         };
         machine.run()?;

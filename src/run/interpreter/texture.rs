@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use super::memory::Home;
 use super::{Cell, Machine};
-use crate::ir::{Attributes, Dim, ImageKind, ImageType, Imm, Inst, Op, Stage, TexSrc, Value};
+use crate::ir::{Attributes, Dim, ImageKind, ImageType, Imm, Inst, Op, Stage, Tex, TexSrc, Value};
 use crate::run::engine::Stop;
 use crate::run::resources::Image;
 use crate::run::texture::{Layout, Location, Lod, Lookup, Sampler, Texel, Texture, cube};
@@ -73,7 +73,13 @@ impl Machine<'_> {
         let is_flat = layout.levels == 1 && sampler.magnify == sampler.minify && op != Op::lod;
         lookup.lod = self.level_of_detail(value, ty, lookup.face, lane, lanes).or(is_flat.then(Lod::default))?;
         Some(match (op, imm) {
-            (Op::tg4, Imm::Tex(tex)) => texture.gather(sampler, &lookup).map(|texel| texel[usize::from(tex.component)]),
+            (Op::tg4, Imm::Tex(tex)) => {
+                let (texels, order) = (
+                    texture.gather(sampler, &lookup),
+                    if tex.broadcom_order { Tex::TO_BROADCOM_ORDER } else { [0, 1, 2, 3] },
+                );
+                order.map(|corner| texels[usize::from(corner)][usize::from(tex.component)])
+            }
             (Op::lod, _) => from_fn(|component| texture.query_lod(sampler, &lookup)[component % 2].to_bits()),
             _ => texture.sample(sampler, &lookup),
         })

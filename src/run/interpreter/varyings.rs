@@ -6,21 +6,36 @@ use crate::ir::{
 };
 
 impl Machine<'_> {
-    /// The vertex that a deref names, if its variable has any, and a scalar's place.
-    fn locate(&self, deref: Value, lane: usize, component: usize) -> Option<(VarId, Option<usize>, VaryingScalar)> {
-        let (shader, id) = (self.shader, self.shader.root_variable(deref)?);
-        let index = self.index(&shader.place(deref, &|ty| shader.types.scalar_count(ty)), lane)? + component;
+    /// The variable that an access names, the vertex if that has any, and the place of a component of the `data`.
+    fn locate(
+        &self,
+        access: Value,
+        data: Value,
+        lane: usize,
+        component: usize,
+    ) -> Option<(VarId, Option<usize>, VaryingScalar)> {
+        let (shader, args) = (self.shader, self.shader.function.args(access));
+        if let Imm::Io(io) = shader.function[access].imm {
+            let index = self.scalar_at(
+                io.var,
+                self.words(args[args.len() - 1], lane, data, component)? + u64::from(io.component),
+            )?;
+            let vertex = shader.variables[io.var]
+                .decorations
+                .per_vertex
+                .then(|| self.get(args[args.len() - 2], lane, 0).unwrap_or(u32::MAX.into()) as usize);
+            return Some((io.var, vertex, self.interpreter.scalars[io.var][index]));
+        }
+        let id = shader.root_variable(args[0])?;
+        let index = self.index(&shader.place(args[0], &|ty| shader.types.scalar_count(ty)), lane)? + component;
         let scalars = &self.interpreter.scalars[id];
-        Some((
-            id,
-            shader.variables[id].decorations.per_vertex.then_some(index / scalars.len()),
-            *scalars.get(index.checked_rem(scalars.len())?)?,
-        ))
+        let scalar = *scalars.get(index.checked_rem(scalars.len())?)?;
+        Some((id, shader.variables[id].decorations.per_vertex.then(|| index / scalars.len()), scalar))
     }
 
     pub(super) fn load_varying(&mut self, value: Value, lanes: &[usize]) {
         self.define(value, lanes, |this, lane, component| {
-            let (id, vertex, scalar) = this.locate(this.shader.function.args(value)[0], lane, component)?;
+            let (id, vertex, scalar) = this.locate(value, value, lane, component)?;
             let variable = &this.shader.variables[id];
             scalar.read(|channel| match (variable.mode, vertex) {
                 (Mode::Out, None) if this.shader.stage == Stage::TessControl => this.patch_outputs.get(channel),
@@ -33,14 +48,18 @@ impl Machine<'_> {
 
     pub(super) fn store_varying(&mut self, store: Value, lanes: &[usize]) {
         let (args, imm) = (self.shader.function.args(store), self.shader.function[store].imm);
-        let mask = if let Imm::Index(mask) = imm { mask } else { u32::MAX };
+        let (data, mask) = match imm {
+            Imm::Io(io) => (args[0], io.write_mask.into()),
+            Imm::Index(mask) => (args[1], mask),
+            _ => return,
+        };
         for &lane in lanes {
-            for component in (0..self.components(args[1])).filter(|component| mask >> component & 1 != 0) {
-                let Some((_, vertex, scalar)) = self.locate(args[0], lane, component) else {
+            for component in (0..self.components(data)).filter(|component| mask >> component & 1 != 0) {
+                let Some((_, vertex, scalar)) = self.locate(store, data, lane, component) else {
                     self.doubt("it writes outside an array");
                     continue;
                 };
-                let cell = self.get(args[1], lane, component);
+                let cell = self.get(data, lane, component);
                 match self.invocations.get_mut(vertex.unwrap_or(lane)) {
                     _ if vertex.is_none() && self.shader.stage == Stage::TessControl => {
                         scalar.write(&mut self.patch_outputs, cell)
@@ -93,26 +112,40 @@ impl Machine<'_> {
         {
             return first;
         }
+        let at = match (self.shader.function[load].op, self.shader.function.args(load)[0]) {
+            (Op::load_interpolated_input, given) => {
+                [self.float(given, self.get(given, lane, 0))?, self.float(given, self.get(given, lane, 1))?]
+            }
+            _ => self.barycentrics(load, scalar.interpolation, lane, lanes)?,
+        };
+        let [origin, second, third] = [first?, second?, third?].map(f32::from_bits);
+        Some(libm::fmaf(third - origin, at[1], libm::fmaf(second - origin, at[0], origin)).to_bits())
+    }
+
+    /// With one sample, only an offset moves them from the pixel's centre.
+    pub(super) fn barycentrics(
+        &self,
+        value: Value,
+        mode: Option<Interpolation>,
+        lane: usize,
+        lanes: &[usize],
+    ) -> Option<[f32; 2]> {
         let weights = |lane: usize| {
             let pixel = &self.invocations[lane].pixel;
-            if scalar.interpolation == Some(Interpolation::NoPerspective) { pixel.linear } else { pixel.perspective }
+            if mode == Some(Interpolation::NoPerspective) { pixel.linear } else { pixel.perspective }
         };
-        let mut at = weights(lane);
-        if self.shader.function[load].op == Op::interp_deref_at_offset {
-            let offset = self.shader.function.args(load)[1];
-            for axis in 0..2 {
-                let distance = self.float(offset, self.get(offset, lane, axis))?;
-                let [near, far] = [lane & !(1 << axis), lane | 1 << axis]
-                    .map(|neighbour| lanes.contains(&neighbour).then(|| weights(neighbour)));
-                at = [0, 1]
-                    .map(|index| Some(libm::fmaf(far?[index] - near?[index], distance, at[index])))
-                    .map(|weight| weight.unwrap_or(f32::NAN));
-            }
-        }
-        let [origin, second, third] = [first?, second?, third?].map(f32::from_bits);
-        Some(libm::fmaf(third - origin, at[1], libm::fmaf(second - origin, at[0], origin)))
-            .filter(|_| !at[0].is_nan())
-            .map(f32::to_bits)
+        let is_moved =
+            matches!(self.shader.function[value].op, Op::interp_deref_at_offset | Op::load_barycentric_at_offset);
+        let Some(&offset) = self.shader.function.args(value).last().filter(|_| is_moved) else {
+            return Some(weights(lane));
+        };
+        (0..2).try_fold(weights(lane), |at, axis| {
+            let distance = self.float(offset, self.get(offset, lane, axis))?;
+            let [near, far] = [lane & !(1 << axis), lane | 1 << axis]
+                .map(|neighbour| lanes.contains(&neighbour).then(|| weights(neighbour)));
+            let (near, far) = (near?, far?);
+            Some([0, 1].map(|index| libm::fmaf(far[index] - near[index], distance, at[index])))
+        })
     }
 
     pub(super) fn float(&self, value: Value, cell: Cell) -> Option<f32> {

@@ -6,7 +6,7 @@ use crate::back::amd::abi::{self, Binding, IMAGE_DESCRIPTOR_BYTES, Resource};
 use crate::back::amd::isa::{BufferFormat, Numeric};
 use crate::ir::{Dim, Mode, Shader, Type};
 use crate::run::gfx1100::{BufferDescriptor, ImageDescriptor, sampler_descriptor};
-use crate::run::resources::{Buffer, DEFAULT_BLOCK, Resources, counter_buffer, members};
+use crate::run::resources::{Buffer, DEFAULT_BLOCK, DRIVER_STATE, Resources, counter_buffer, members};
 use crate::run::texture::{Sampler, TEXEL_BYTES};
 
 /// Four words a record, which pass through as they are.
@@ -46,6 +46,7 @@ pub fn sets(shader: &Shader, bindings: &[Binding], resources: &Resources) -> BTr
     for &Binding { resource, set, offset } in bindings {
         let words = match resource {
             Resource::LooseUniforms => buffer(resources, DEFAULT_BLOCK),
+            Resource::DriverState => buffer(resources, DRIVER_STATE),
             Resource::Counters(binding) => buffer(resources, &counter_buffer(binding)),
             Resource::Variable(id) => {
                 let padded = |(name, ty): (String, _)| {

@@ -18,6 +18,8 @@ use crate::back::amd::{self, Target};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Shader;
 use crate::link::ports::Capture;
+use crate::pipeline::Passes;
+use crate::pipeline::table::Pass;
 use observe::{Observed, distance, observe};
 
 pub use inputs::job as random_job;
@@ -42,7 +44,7 @@ pub enum Finding {
 pub struct Reference<'a> {
     /// As the linker left it, for the names and types of its results.
     linked: &'a Shader,
-    shader: &'a Shader,
+    shader: Shader,
     capture: &'a Capture,
     settings: Settings,
     setup: Setup,
@@ -55,14 +57,14 @@ impl<'a> Reference<'a> {
     /// Fails if the job does not suit the stage, or the interpreter cannot run it.
     pub fn new(
         linked: &'a Shader,
-        shader: &'a Shader,
+        shader: Shader,
         capture: &'a Capture,
         subgroup_size: usize,
         job: &Job,
     ) -> Result<Self, String> {
         let (setup, settings) = (job.set_up(linked)?, Settings { subgroup_size, ..Settings::default() });
         let expected =
-            match setup.clone().run(&Interpreter::new(shader, capture, Settings { is_wary: true, ..settings })) {
+            match setup.clone().run(&Interpreter::new(&shader, capture, Settings { is_wary: true, ..settings })) {
                 Ok(finished) => finished.resources.doubt.map_or_else(|| Ok(observe(linked, capture, &finished)), Err),
                 Err(Stop::StepLimit) => Err("it does not finish within the step limit"),
                 Err(Stop::Unmapped(_)) => Err("it follows a pointer to nowhere"),
@@ -108,7 +110,7 @@ impl<'a> Reference<'a> {
         while far > SLACK * spreads[part][index] && *runs < MAX_DISTURBED_RUNS {
             *runs += 1;
             let interpreter =
-                Interpreter::new(self.shader, self.capture, Settings { jitter: Some(*runs), ..self.settings });
+                Interpreter::new(&self.shader, self.capture, Settings { jitter: Some(*runs), ..self.settings });
             let Ok(finished) = self.setup.clone().run(&interpreter) else { continue };
             for ((spread, ours), theirs) in
                 spreads.iter_mut().zip(expected).zip(observe(self.linked, self.capture, &finished))
@@ -129,17 +131,20 @@ fn distances(expected: &Observed, actual: &Observed) -> impl Iterator<Item = f64
         .map(|(&(scalar, bits), actual)| bits.map_or(0.0, |bits| distance(scalar, bits, actual)))
 }
 
-/// Compiles the final IR, and compares the emulator's results with the interpreter's for each job.
+/// Compiles portable IR, and compares the emulator's results for each job with the interpreter's on the final IR.
 pub fn check_machine_code(
     linked: &Shader,
-    last: &Shader,
+    portable: &Shader,
     target: Target,
     jobs: &[Job],
 ) -> Result<Vec<Finding>, Diagnostic> {
-    let program = amd::compile(last.clone(), target, &mut |_| {})?;
-    let launcher = Launcher { shader: last, capture: target.capture, program: &program };
+    let mut shader = portable.clone();
+    Passes::new(&mut shader, &mut |_| {}).lower_for_hardware();
+    let (program, mut final_ir) = (amd::compile(shader.clone(), target, &mut |_| {})?, shader.clone());
+    Passes::new(&mut final_ir, &mut |_| {}).lower_interface();
+    let launcher = Launcher { shader: &shader, capture: target.capture, program: &program };
     let check = |job| {
-        Reference::new(linked, last, target.capture, target.wave.lanes(), job)
+        Reference::new(linked, final_ir.clone(), target.capture, target.wave.lanes(), job)
             .map(|reference| reference.compare(&launcher))
     };
     jobs.iter().map(check).collect::<Result<_, _>>().map_err(|message| Diagnostic::error(None, message))
@@ -159,23 +164,25 @@ pub fn check_passes(
     jobs: &[Job],
     compile: impl FnOnce(&mut dyn FnMut(&'static str, &Shader)),
 ) -> Result<(Vec<Finding>, Option<Culprit>), Diagnostic> {
-    let references = jobs.iter().map(|job| Reference::new(linked, linked, target.capture, target.wave.lanes(), job));
-    let references: Vec<_> =
-        references.collect::<Result<_, _>>().map_err(|message| Diagnostic::error(None, message))?;
-    let mut findings: Vec<_> = references
-        .iter()
-        .map(|reference| {
-            reference.expected.as_ref().map_or_else(|&reason| Finding::Inconclusive(reason), |_| Finding::Same)
-        })
-        .collect();
-    let mut culprit = None;
+    let refer = |shader: &Shader| -> Result<Vec<_>, Diagnostic> {
+        let references =
+            jobs.iter().map(|job| Reference::new(linked, shader.clone(), target.capture, target.wave.lanes(), job));
+        references.collect::<Result<_, _>>().map_err(|message| Diagnostic::error(None, message))
+    };
+    let (mut references, mut findings, mut culprit) = (refer(linked), vec![Finding::Same; jobs.len()], None);
     compile(&mut |pass, shader| {
-        for (job, (reference, finding)) in references.iter().zip(&mut findings).enumerate() {
+        if Pass::named(pass).is_ok_and(|pass| pass.is_lossy) {
+            references = refer(shader);
+        }
+        for (job, (reference, finding)) in references.iter().flatten().zip(&mut findings).enumerate() {
             if culprit.is_none() {
                 *finding = reference.compare_ir(shader).max(finding.clone());
                 culprit = matches!(finding, Finding::Differs(_)).then_some(Culprit { pass, job });
             }
         }
     });
+    for (reference, finding) in references?.iter().zip(&mut findings) {
+        *finding = reference.expected.as_ref().err().map_or(finding.clone(), |reason| Finding::Inconclusive(reason));
+    }
     Ok((findings, culprit))
 }

@@ -192,25 +192,6 @@ impl Context<'_> {
                 let zero = b.word(0);
                 self.lane(b, zero)
             }
-            Builtin::SubgroupEqMask
-            | Builtin::SubgroupGeMask
-            | Builtin::SubgroupGtMask
-            | Builtin::SubgroupLeMask
-            | Builtin::SubgroupLtMask => {
-                if 32 * word >= lanes {
-                    return Some(b.word(0));
-                }
-                let (lane, one) = (get(b, Builtin::SubgroupInvocationId, 0), b.int(lanes as u8, 1));
-                let own = b.ishl(one, lane);
-                let mask = match builtin {
-                    Builtin::SubgroupEqMask => own,
-                    Builtin::SubgroupGeMask => b.ineg(own),
-                    Builtin::SubgroupGtMask => expr!(b, (ineg (ishl own 1))),
-                    Builtin::SubgroupLeMask => expr!(b, (iadd (ishl own 1) {-1})),
-                    _ => expr!(b, (iadd own {-1})),
-                };
-                to_words(b, mask)[word as usize]
-            }
             _ => return None,
         })
     }

@@ -121,10 +121,13 @@ impl Context<'_> {
         let (space, resource) = match mode {
             Mode::Ubo | Mode::Ssbo => (Space::Buffer, self.descriptor_of(b, block, 0, BUFFER_DESCRIPTOR_BYTES)),
             Mode::Uniform => {
-                let Decorations { offset, binding, .. } = b.shader.variables[id].decorations;
-                let resource =
-                    if is_counter { Resource::Counters(binding.unwrap_or(0)) } else { Resource::LooseUniforms };
-                place.offset += offset.unwrap_or(0);
+                let Decorations { offset, binding, state_slot, .. } = b.shader.variables[id].decorations;
+                let resource = match state_slot {
+                    Some(_) => Resource::DriverState,
+                    None if is_counter => Resource::Counters(binding.unwrap_or(0)),
+                    None => Resource::LooseUniforms,
+                };
+                place.offset += state_slot.map(StateSlot::offset).or(offset).unwrap_or(0);
                 (Space::Buffer, self.resource_descriptor(b, resource, 0, None, BUFFER_DESCRIPTOR_BYTES))
             }
             Mode::PushConstant => (Space::Global, self.pointer(b, Argument::PushConstants)),

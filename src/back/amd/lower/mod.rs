@@ -10,6 +10,8 @@ mod subgroup;
 mod texture;
 mod vertex;
 
+pub use alu::{EXPANSIONS, LATE};
+
 use std::collections::BTreeMap;
 
 use super::Target;
@@ -20,6 +22,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 use crate::opt::{self, Reach};
 use crate::pipeline::Passes;
+use crate::pipeline::table::LOWER_VARS_TO_SSA;
 
 /// An indexed local of up to this many scalars lives in registers, and a larger one in scratch memory.
 const MAX_INDEXED_SCALARS: u32 = 64;
@@ -46,10 +49,10 @@ pub fn lower(passes: &mut Passes, target: Target) -> Result<Lowered, Diagnostic>
         Stage::TessEval | Stage::Geometry => variable.mode == Mode::Out,
         Stage::TessControl | Stage::Compute => false,
     };
+    subgroup::lower(passes, wave);
     passes.run("lower_io_to_temporaries", |shader| crate::lower::io_to_temporaries(shader, is_copied));
     passes.run("lower_non_uniform_access", crate::lower::non_uniform_access);
-    passes.run("amd_lower_subgroups", |shader| subgroup::lower(shader, wave));
-    passes.vars_to_ssa(MAX_INDEXED_SCALARS);
+    passes.run("lower_vars_to_ssa", |shader| crate::lower::vars_to_ssa(shader, MAX_INDEXED_SCALARS));
     passes.run("opt_dce", opt::dead_code);
 
     let mut context = Context::new(passes.shader, target);
@@ -58,7 +61,7 @@ pub fn lower(passes: &mut Passes, target: Target) -> Result<Lowered, Diagnostic>
         return Err(fault);
     }
     if stage == Stage::Geometry {
-        passes.vars_to_ssa(0);
+        passes.force(&LOWER_VARS_TO_SSA);
     }
     alu::legalize(passes);
     let intrinsics = &context.lowered.intrinsics;

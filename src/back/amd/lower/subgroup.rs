@@ -4,16 +4,31 @@
 use super::{Words, from_words, to_words};
 use crate::back::amd::isa::WaveSize;
 use crate::ir::*;
+use crate::lower::{self, SubgroupOptions};
+use crate::pipeline::Passes;
 
-pub(super) fn lower(shader: &mut Shader, wave: WaveSize) -> bool {
-    let is_subgroup_op = |op: Op| (Op::elect..=Op::exclusive_scan).contains(&op);
-    if !shader.function.any(|value| is_subgroup_op(shader.function[value].op)) {
-        return false;
+pub(super) fn lower(passes: &mut Passes, wave: WaveSize) {
+    let (lanes, subgroup_ops) = (wave.lanes() as u8, Op::elect..=Op::exclusive_scan);
+    let is_mask = |variable: &Variable| {
+        variable
+            .decorations
+            .builtin
+            .is_some_and(|builtin| (Builtin::SubgroupEqMask..=Builtin::SubgroupLtMask).contains(&builtin))
+    };
+    if !passes.census().has_any(subgroup_ops.clone()) && !passes.shader.variables.values().any(is_mask) {
+        return;
     }
-    let mut variable = Variable::new("gl_SubgroupInvocationID", TypeId::UINT, Mode::In);
-    variable.decorations.builtin = Some(Builtin::SubgroupInvocationId);
-    let subgroup = Subgroup { lanes: wave.lanes() as u8, lane: shader.variables.push(variable) };
-    rewrite(shader, |b, value| is_subgroup_op(b.function()[value].op).then(|| subgroup.lower(b, value)).into())
+    passes.run("lower_subgroups", |shader| {
+        lower::subgroups(shader, SubgroupOptions { size: Some(lanes), ballot_bits: lanes, keeps_swizzles: true })
+    });
+    passes.run("amd_lower_subgroups", |shader| {
+        let subgroup = Subgroup {
+            lanes,
+            lane: shader.system_value(Builtin::SubgroupInvocationId, "gl_SubgroupInvocationID", TypeId::UINT),
+        };
+        let is_left = |op: Op| subgroup_ops.contains(&op) && op != Op::ballot;
+        rewrite(shader, |b, value| is_left(b.function()[value].op).then(|| subgroup.lower(b, value)).into())
+    });
 }
 
 struct Subgroup {
@@ -27,64 +42,14 @@ impl Subgroup {
         b.load(deref)
     }
 
-    fn ballot(&self, b: &mut Builder, condition: Value) -> Value {
-        b.emit(Op::ballot, Shape::scalar(self.lanes), Imm::None, &[condition])
-    }
-
     fn active(&self, b: &mut Builder) -> Value {
         let all = b.bool(true);
-        self.ballot(b, all)
-    }
-
-    /// A ballot of the source language as a lane mask.
-    fn mask(&self, b: &mut Builder, ballot: Value) -> Value {
-        let words = to_words(b, ballot);
-        from_words(b, Shape::scalar(self.lanes), &words[..usize::from(self.lanes / 32)])
+        b.emit(Op::ballot, Shape::scalar(self.lanes), Imm::None, &[all])
     }
 
     fn lower(&self, b: &mut Builder, value: Value) -> Value {
-        let (Inst { op, shape, imm, .. }, args) = (b.function()[value], b.function().copy_args(value));
+        let (Inst { op, imm, .. }, args) = (b.function()[value], b.function().copy_args(value));
         match op {
-            Op::elect => expr!(b, (ieq (find_lsb {self.active(b)}) {self.lane(b)})),
-            Op::vote_any => expr!(b, (ine {self.ballot(b, args[0])} 0)),
-            Op::vote_all | Op::vote_ieq | Op::vote_feq => {
-                let dissent = if op == Op::vote_all {
-                    b.inot(args[0])
-                } else {
-                    let first = word_by_word(b, Op::read_first_invocation, args[0], &[]);
-                    let differs = b.alu(if op == Op::vote_ieq { Op::ine } else { Op::fneu }, &[args[0], first]);
-                    b.fold_channels(Op::ior, differs)
-                };
-                expr!(b, (ieq {self.ballot(b, dissent)} 0))
-            }
-            Op::ballot => {
-                let mask = self.ballot(b, args[0]);
-                let mut words = to_words(b, mask);
-                words.resize(super::word_count(shape) as usize, b.word(0));
-                from_words(b, shape, &words)
-            }
-            Op::inverse_ballot => expr!(b, (ine (iand (ushr {self.mask(b, args[0])} {self.lane(b)}) 1) 0)),
-            Op::ballot_bitfield_extract => expr!(b, (ine (iand (ushr {self.mask(b, args[0])} {args[1]}) 1) 0)),
-            Op::ballot_bit_count_reduce => expr!(b, (bit_count {self.mask(b, args[0])})),
-            Op::ballot_bit_count_inclusive | Op::ballot_bit_count_exclusive => {
-                let first_left_out = b.int(self.lanes, if op == Op::ballot_bit_count_inclusive { -2 } else { -1 });
-                expr!(b, (bit_count (iand {self.mask(b, args[0])} (inot (ishl first_left_out {self.lane(b)})))))
-            }
-            Op::ballot_find_lsb => expr!(b, (find_lsb {self.mask(b, args[0])})),
-            Op::ballot_find_msb => expr!(b, (ufind_msb {self.mask(b, args[0])})),
-            Op::shuffle_xor | Op::shuffle_up | Op::shuffle_down | Op::quad_broadcast => {
-                let (lane, by) = (self.lane(b), args[1]);
-                let index = match (op, b.function().scalar_constant(by)) {
-                    (Op::shuffle_xor, Some(..32)) | (Op::quad_broadcast, Some(..4)) => {
-                        return word_by_word(b, op, args[0], &[by]);
-                    }
-                    (Op::shuffle_xor, _) => b.ixor(lane, by),
-                    (Op::shuffle_up, _) => b.isub(lane, by),
-                    (Op::shuffle_down, _) => b.iadd(lane, by),
-                    _ => expr!(b, (ior (iand lane {!3}) by)),
-                };
-                word_by_word(b, Op::shuffle, args[0], &[index])
-            }
             Op::reduce | Op::inclusive_scan | Op::exclusive_scan => {
                 let Imm::Reduction(reduction) = imm else { unreachable!("the validator checks immediates") };
                 let channels: Words =

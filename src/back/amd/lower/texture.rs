@@ -97,7 +97,13 @@ impl Context<'_> {
         let (dim, addresses) = (dim(ImageType { arrayed: layer.is_some(), ..image }, true), operands.len() as u8 - 2);
         let intrinsic =
             Intrinsic::Image { opcode, dim, dmask, unorm: image.dim == Dim::Rect, coherent: false, addresses };
-        self.emit(b, if is_implicit { Op::target_quad } else { Op::target_value }, intrinsic, shape, &operands)
+        let texel =
+            self.emit(b, if is_implicit { Op::target_quad } else { Op::target_value }, intrinsic, shape, &operands);
+        if matches!(imm, Imm::Tex(Tex { broadcom_order: true, .. })) {
+            b.swizzle(texel, &Tex::TO_BROADCOM_ORDER)
+        } else {
+            texel
+        }
     }
 
     /// A direction becomes two coordinates in [1, 2] and `face + 8 * layer`. Gradients are projected likewise.

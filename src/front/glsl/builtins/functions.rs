@@ -75,7 +75,6 @@ const VOTE: Gate = since(460, NEVER);
 const ADD: [Op; 3] = [Op::fadd, Op::iadd, Op::iadd];
 const MUL: [Op; 3] = [Op::fmul, Op::imul, Op::imul];
 const HALVES: [Op; 2] = [Op::unpack_half_2x16_split_x, Op::unpack_half_2x16_split_y];
-const WORDS: [Op; 2] = [Op::unpack_64_2x32_split_x, Op::unpack_64_2x32_split_y];
 const MEMORY: Storage = Storage::all().difference(Storage::OUTPUT);
 
 fn has_samples(image: ImageType) -> bool {
@@ -229,12 +228,12 @@ functions! {
         unpackSnorm4x8: PACK_BYTES, ONCE, "f32.4 <- u32" => unpack_norm(b, Norm::Signed, 4, a[0]);
         packHalf2x16: PACK_HALVES, ONCE, "u32 <- f32.2" => join(b, Op::pack_half_2x16_split, a[0]);
         unpackHalf2x16: PACK_HALVES, ONCE, "f32.2 <- u32" => split(b, HALVES, a[0]);
-        packDouble2x32: DOUBLES, ONCE, "f64 <- u32.2" => join(b, Op::pack_64_2x32_split, a[0]);
-        unpackDouble2x32: DOUBLES, ONCE, "u32.2 <- f64" => split(b, WORDS, a[0]);
-        packInt2x32: INT64, ONCE, "i64 <- i32.2" => join(b, Op::pack_64_2x32_split, a[0]);
-        unpackInt2x32: INT64, ONCE, "i32.2 <- i64" => split(b, WORDS, a[0]);
-        packUint2x32: INT64, ONCE, "u64 <- u32.2" => join(b, Op::pack_64_2x32_split, a[0]);
-        unpackUint2x32: INT64, ONCE, "u32.2 <- u64" => split(b, WORDS, a[0]);
+        packDouble2x32: DOUBLES, ONCE, "f64 <- u32.2" => b.pack(a[0]);
+        unpackDouble2x32: DOUBLES, ONCE, "u32.2 <- f64" => b.unpack(a[0], 32);
+        packInt2x32: INT64, ONCE, "i64 <- i32.2" => b.pack(a[0]);
+        unpackInt2x32: INT64, ONCE, "i32.2 <- i64" => b.unpack(a[0], 32);
+        packUint2x32: INT64, ONCE, "u64 <- u32.2" => b.pack(a[0]);
+        unpackUint2x32: INT64, ONCE, "u32.2 <- u64" => b.unpack(a[0], 32);
         packFloat2x16: EXPLICIT_TYPES, ONCE, "u32 <- f16.2" => b.pack(a[0]);
         unpackFloat2x16: EXPLICIT_TYPES, ONCE, "f16.2 <- u32" => b.unpack(a[0], 16);
         packInt2x16: EXPLICIT_TYPES, ONCE, "i32 <- i16.2" => b.pack(a[0]);

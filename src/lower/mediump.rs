@@ -1,0 +1,61 @@
+//! Does float arithmetic in 16 bits where GLSL ES allows it: where no operand is `highp`, and some operand has a
+//! precision (GLSL ES 3.20 section 4.7.3). It reads precisions from variables, so it runs before they become values.
+
+use smallvec::SmallVec;
+
+use crate::ir::*;
+
+pub fn mediump(shader: &mut Shader) -> bool {
+    if !shader.info.es {
+        return false;
+    }
+    let mut precisions = SideTable::<Value, Option<Precision>>::default();
+    // A temporary of the compiler's own has the precision of what is stored in it.
+    let mut stored = SideTable::<VarId, Option<Precision>>::default();
+    rewrite(shader, |b, value| {
+        let (Inst { op, imm, .. }, args) = (b.function()[value], b.function().copy_args(value));
+        let highest = args.iter().filter(|&&arg| b.shape(arg).bits > 1).filter_map(|&arg| precisions[arg]).max();
+        let precision = match (op, imm) {
+            (Op::deref_var, Imm::Deref(root)) => {
+                let variable = &b.shader.variables[root.variable()];
+                let is_unqualified = matches!(variable.mode, Mode::Temp | Mode::Constant);
+                variable.decorations.precision.or(if is_unqualified {
+                    stored[root.variable()]
+                } else {
+                    Some(Precision::Highp)
+                })
+            }
+            (Op::deref_struct, Imm::Deref(member)) => {
+                let field = &b.shader.types.fields(b.shader.pointee(args[0]).ty)[member.index as usize];
+                field.decorations.precision.or(Some(Precision::Highp))
+            }
+            (Op::store_deref, _) => {
+                b.shader
+                    .root_variable(args[0])
+                    .inspect(|&local| stored[local] = stored[local].max(precisions[args[1]]));
+                None
+            }
+            (Op::deref_array | Op::load_deref, _) | (_, Imm::Tex(_)) => precisions[args[0]],
+            _ if op <= Op::fdot || op.is(Attributes::QUAD) => highest,
+            _ => Some(Precision::Highp),
+        };
+        let narrowed = precision.filter(|&precision| precision < Precision::Highp).and_then(|_| narrow(b, value));
+        precisions[narrowed.unwrap_or(value)] = precision;
+        narrowed.into()
+    })
+}
+
+fn narrow(b: &mut Builder, value: Value) -> Option<Value> {
+    let (Inst { op, shape, flags, .. }, args) = (b.function()[value], b.function().copy_args(value));
+    let is_float_op = (Op::fneg..=Op::flrp).contains(&op) || (Op::flt..=Op::fneu).contains(&op) || op == Op::fdot;
+    let fits = |bits: u64| bits << 33 == 0 || (6.2e-5..65504.0).contains(&float_value(bits, 32).abs());
+    let is_narrowable = |&arg: &Value| {
+        b.shape(arg).bits == 32 && b.function().constant(arg).is_none_or(|parts| parts.into_iter().all(fits))
+    };
+    if !is_float_op || flags.intersects(Flags::EXACT) || !args.iter().all(is_narrowable) {
+        return None;
+    }
+    let halves: SmallVec<[Value; 3]> = args.iter().map(|&arg| b.f2f(arg, 16)).collect();
+    let result = if op == Op::fdot { b.fdot(halves[0], halves[1]) } else { b.alu(op, &halves) };
+    Some(if shape.bits == 1 { result } else { b.f2f(result, 32) })
+}

@@ -1,0 +1,44 @@
+//! Compacts the arenas: what is still in a region is copied, in program order, and the rest is freed.
+
+use smallvec::SmallVec;
+
+use crate::ir::*;
+
+/// Changes nothing that can be printed, so it reports no progress.
+pub fn sweep(shader: &mut Shader) -> bool {
+    let mut old = std::mem::take(&mut shader.function);
+    shader.function.origins = std::mem::take(&mut old.origins);
+    let mut sweeper = Sweeper { old: &old, new: &mut shader.function, renamed: SideTable::with_len(old.insts.len()) };
+    let values = sweeper.region(old.body);
+    let body = shader.function.body;
+    shader.function.regions[body] = values;
+    false
+}
+
+struct Sweeper<'a> {
+    old: &'a Function,
+    new: &'a mut Function,
+    renamed: SideTable<Value, Value>,
+}
+
+impl Sweeper<'_> {
+    fn region(&mut self, region: RegionId) -> Vec<Value> {
+        self.old.regions[region].iter().map(|&value| self.copy(value)).collect()
+    }
+
+    fn copy(&mut self, value: Value) -> Value {
+        let (old, mut inst) = (self.old, self.old[value]);
+        if let Some(control) = old.control(value) {
+            let params = control.params.iter().map(|&param| self.copy(param)).collect();
+            let contents: SmallVec<[_; 2]> = control.regions.iter().map(|&region| self.region(region)).collect();
+            let regions = contents.into_iter().map(|values| self.new.regions.push(values)).collect();
+            let results = control.results.iter().map(|&result| self.copy(result)).collect();
+            inst.imm = Imm::Control(self.new.controls.push(Control { regions, params, results }));
+        } else if let Some(components) = old.constant(value) {
+            inst.imm = self.new.constant_imm(&components[..inst.shape.components.into()]);
+        }
+        let args: SmallVec<[Value; 8]> = old.args(value).iter().map(|&arg| self.renamed[arg]).collect();
+        self.renamed[value] = self.new.create(inst, &args);
+        self.renamed[value]
+    }
+}

@@ -1,0 +1,36 @@
+//! Which ops and widths a function may hold, so that a pass with nothing to do need not look.
+
+use std::ops::RangeInclusive;
+
+use crate::ir::{Function, Op};
+
+#[derive(Clone, Copy)]
+pub struct Census {
+    /// For each op, the widths of its results and first operands. Widths are powers of two, so each is its own bit.
+    widths: [u8; Op::ALL.len()],
+}
+
+impl Census {
+    pub(super) fn of(function: &Function) -> Self {
+        let mut widths = [0; Op::ALL.len()];
+        function.walk(function.body, &mut |value| {
+            let operand = function.args(value).first().map_or(0, |&arg| function.shape(arg).bits);
+            widths[function[value].op as usize] |= function.shape(value).bits | operand | 0x80;
+        });
+        Self { widths }
+    }
+
+    pub fn has(&self, ops: &[Op]) -> bool {
+        ops.iter().any(|&op| self.widths[op as usize] != 0)
+    }
+
+    pub fn has_any(&self, ops: RangeInclusive<Op>) -> bool {
+        self.widths[*ops.start() as usize..=*ops.end() as usize].iter().any(|&widths| widths != 0)
+    }
+
+    /// Whether there is arithmetic at any of these widths. Joining two words is none.
+    pub fn computes_at(&self, widths: u8) -> bool {
+        let computes = |op: &&Op| (op.is_alu() && **op != Op::pack_64_2x32_split) || **op == Op::fdot;
+        Op::ALL.iter().filter(computes).any(|&op| self.widths[op as usize] & widths != 0)
+    }
+}
