@@ -163,7 +163,9 @@ impl<'a> Session<'a> {
             match amd::compile(shader, target, observer) {
                 Ok(program) => {
                     if wants(Emit::Asm) {
-                        (output.asm, output.asm_lines) = locations.split(program.listing(&self.sources), &self.sources);
+                        let (listing, instructions) = program.listing(&self.sources);
+                        (output.asm, output.asm_lines) = locations.split(listing, &self.sources);
+                        output.asm_instructions = instructions;
                         observer("print_asm");
                     }
                     output.stats = Some(program.stats);

@@ -11,12 +11,13 @@ mod run;
 mod trace;
 mod verify;
 
-pub use crate::back::amd::Stats;
+pub use crate::back::amd::{AsmInstruction, Limiter, Stats, UnitCounts};
 pub use crate::ir::Stage;
 pub use crate::link::layout::{Block, BlockKind, Layout, Member, Opaque, Port, Repeat, Slot};
 pub use crate::link::xfb::{GapRule, OffsetRule, Xfb, XfbBuffer, XfbGap, XfbVarying};
 pub use crate::location::Location;
 pub use crate::options::{Group, OptionValue, Preset, Side};
+pub use crate::run::engine::WaveState;
 pub use crate::run::job::{BufferData, Job, TextureData};
 pub use crate::run::number::Datum;
 pub use catalogue::{OptionBit, OptionInfo, PassInfo, options, passes};

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Layout, Location, Stats, Trace, Xfb};
+use super::{AsmInstruction, Layout, Location, Stats, Trace, Xfb};
 pub use crate::diagnostic::Severity;
 use crate::ir::{Listing, Stage};
 use crate::source::{SourceMap, Span};
@@ -32,6 +32,8 @@ pub struct StageOutput {
     pub asm: Option<String>,
     /// For each line of `asm`, its index in `locations`.
     pub asm_lines: Vec<Option<u32>>,
+    /// The lines of `asm` that are instructions.
+    pub asm_instructions: Vec<AsmInstruction>,
     pub locations: Vec<Location>,
     /// The machine code as 32-bit words.
     pub bin: Option<Vec<u32>>,
@@ -43,8 +45,9 @@ pub struct StageOutput {
 
 impl StageOutput {
     pub(super) fn new(stage: Stage) -> Self {
-        let (ir, ir_lines, asm, asm_lines, locations, bin, stats, spirv, glsl, trace) = Default::default();
-        Self { stage, ir, ir_lines, asm, asm_lines, locations, bin, stats, spirv, glsl, trace }
+        let (ir, ir_lines, asm, asm_lines, locations, bin, stats, spirv, glsl, trace, asm_instructions) =
+            Default::default();
+        Self { stage, ir, ir_lines, asm, asm_lines, locations, bin, stats, spirv, glsl, trace, asm_instructions }
     }
 }
 

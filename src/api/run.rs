@@ -14,6 +14,7 @@ use crate::ir::{ImageKind, Mode, Scalar, Shader, Type, Varyings};
 use crate::link::LinkedStage;
 use crate::link::ports::{Capture, NamedVarying, named_varyings};
 use crate::pipeline::Passes;
+use crate::run::engine::{Stop, WaveState};
 use crate::run::interpreter::{self, Interpreter};
 use crate::run::job::{Finished, TextureData};
 use crate::run::launch::Launcher;
@@ -51,6 +52,8 @@ pub struct Ran {
     pub strips: Vec<Strip>,
     /// The words of each transform-feedback buffer, one vertex after another. Padding is `None`.
     pub xfb: Vec<Vec<Option<u32>>>,
+    /// If the job asked for a pause before the end. There are then no other results.
+    pub paused: Option<WaveState>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -99,7 +102,12 @@ fn execute(session: &mut Session, engine: Engine, job: &Job) -> Result<Ran, diag
             setup.run(&Launcher { shader: &shader, capture, program: &program })
         }
     };
-    let finished = finished.map_err(|stop| error(stop.to_string()))?;
+    let finished = match finished {
+        Err(Stop::StepLimit(Some(state))) if job.pause_after.is_some() => {
+            return Ok(Ran { paused: Some(*state), ..Ran::default() });
+        }
+        other => other.map_err(|stop| error(stop.to_string()))?,
+    };
     let doubt = finished.resources.doubt.map(|reason| format!("another GPU may give other results: {reason}"));
     session.diagnostics.extend(doubt.map(|message| diagnostic::Diagnostic::warning(None, message)));
     Ok(describe(&linked, capture, job, &finished))

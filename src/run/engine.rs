@@ -84,10 +84,32 @@ pub struct Pixel {
     pub linear: [f32; 2],
 }
 
+/// The wave that the emulator would advance next.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct WaveState {
+    /// Its number in its workgroup.
+    pub wave: u32,
+    /// Of the next instruction, in bytes.
+    pub offset: u32,
+    pub instruction: String,
+    /// One for each lane.
+    pub exec: Vec<bool>,
+    pub vcc: Vec<bool>,
+    pub scc: bool,
+    pub m0: u32,
+    /// Those that the program uses.
+    pub sgprs: Vec<u32>,
+    /// By register, then lane.
+    pub vgprs: Vec<Vec<u32>>,
+}
+
 /// Why a run did not finish.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
-    StepLimit,
+    /// With the emulator's state.
+    StepLimit(Option<Box<WaveState>>),
     /// The shader's own doing.
     Unmapped(u64),
     /// Something that the engine does not model, or a rule of the hardware that the code breaks.
@@ -103,7 +125,7 @@ impl From<Unmapped> for Stop {
 impl fmt::Display for Stop {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::StepLimit => f.write_str("the shader did not finish within the step limit"),
+            Self::StepLimit(_) => f.write_str("the shader did not finish within the step limit"),
             Self::Unmapped(address) => write!(f, "the shader accesses address {address:#x}, which is in no buffer"),
             Self::Fault(message) => f.write_str(message),
         }

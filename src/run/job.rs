@@ -44,6 +44,8 @@ pub struct Job {
     pub textures: BTreeMap<String, TextureData>,
     /// The most instructions to execute; ten million, if left out.
     pub step_limit: Option<u32>,
+    /// On the emulator: stop after this many instructions, and give the registers instead of the results.
+    pub pause_after: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -139,8 +141,10 @@ impl Job {
         }
         check_names("texture", self.textures.keys(), &Vec::from_iter(resources.samplers.keys()))?;
 
-        resources =
-            Resources { steps_left: self.step_limit.unwrap_or(DEFAULT_STEP_LIMIT).into(), ..Resources::default() };
+        resources = Resources {
+            steps_left: self.pause_after.or(self.step_limit).unwrap_or(DEFAULT_STEP_LIMIT).into(),
+            ..Resources::default()
+        };
         for (name, buffer) in &self.buffers {
             resources.add_buffer(name, buffer.words.iter().flat_map(|word| word.to_le_bytes()).collect());
         }

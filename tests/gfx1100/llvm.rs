@@ -16,6 +16,14 @@ pub fn assemble(text: &str, wave: WaveSize) -> Option<Vec<Vec<u32>>> {
     Some(encodings.map(|list| dwords(&bytes(list))).collect())
 }
 
+/// The whole of `.text`, with its branches resolved.
+pub fn assemble_section(text: &str, wave: WaveSize) -> Option<Vec<u32>> {
+    let mut command = tool("llvm-mc-22")?;
+    command.args(["-triple=amdgcn--amdpal", "-mcpu=gfx1100", "-filetype=obj", "-o", "-"]);
+    command.args((wave == WaveSize::Wave64).then_some("-mattr=+wavefrontsize64"));
+    Some(dwords(Object(pipe(command, &format!("all:\n{text}\n.size all, . - all\n"))).symbol("all")))
+}
+
 fn dwords(bytes: &[u8]) -> Vec<u32> {
     bytes.as_chunks().0.iter().map(|&dword| u32::from_le_bytes(dword)).collect()
 }

@@ -1,10 +1,10 @@
 //! The gfx1100 instruction set and its emulator, checked against LLVM.
 #![cfg(not(target_arch = "wasm32"))]
-#![cfg(not(target_arch = "wasm32"))]
 
 mod bench;
 #[path = "../common/mod.rs"]
 mod common;
+mod compiled;
 mod encoding;
 mod graphics;
 mod kernels;

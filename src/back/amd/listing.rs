@@ -1,50 +1,155 @@
 //! The assembly text, which LLVM's assembler turns into the program's own bytes.
 
+use std::fmt::{Arguments, Write};
+
 use super::Program;
+use super::finish::Line;
+use super::isa::{Format, Instruction, Opcode, size_in_dwords};
 use super::mir::BlockId;
 use crate::ir::{Listing, SideTable};
-use crate::source::SourceMap;
+use crate::source::{FileId, SourceMap, Span};
 
-/// A comment quotes this many characters of a source line.
+/// A comment quotes this many characters of a source line, and names this many variables.
 const QUOTE_LENGTH: usize = 90;
+const MOST_NAMES: usize = 4;
+
+/// What there is to know about an instruction of the listing.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct AsmInstruction {
+    /// Counting from zero.
+    pub line: u32,
+    /// In bytes from the start of the code.
+    pub offset: u32,
+    /// The registers that hold a value once it has written its results.
+    pub live_vgprs: u32,
+    pub live_sgprs: u32,
+}
+
+/// What the last comment said the code is for.
+#[derive(PartialEq)]
+enum Heading {
+    Source(FileId, u32),
+    Abi(&'static str),
+}
+
+struct Writer<'a> {
+    program: &'a Program,
+    sources: &'a SourceMap,
+    labels: SideTable<BlockId, u32>,
+    heading: Option<Heading>,
+    offset: u32,
+    out: Listing,
+    instructions: Vec<AsmInstruction>,
+}
 
 impl Program {
-    pub fn listing(&self, sources: &SourceMap) -> Listing {
-        let mut out = Listing::default();
-        out.line(None, format_args!("; gfx1100, wave{}: {}", self.wave.lanes(), self.stats));
-        for (argument, reg) in &self.interface.arguments {
-            out.line(None, format_args!("; {}: {argument}", reg.range(argument.dwords().into())));
-        }
-        let mut numbers = SideTable::<BlockId, u32>::default();
-        self.lines.iter().filter_map(|line| line.label).zip(1..).for_each(|(label, number)| numbers[label] = number);
-        let (mut origin, mut quoted) = (None, None);
-        for line in &self.lines {
-            line.label.inspect(|&label| out.line(None, format_args!("BB{}:", numbers[label])));
-            let span = self.function.span(line.origin);
-            let location =
-                span.filter(|_| origin.replace(line.origin) != Some(line.origin)).and_then(|span| sources.locate(span));
-            if let Some(place) = location.map(|location| (location.file, location.start.line))
-                && quoted.replace(place) != Some(place)
-            {
-                out.line(span, format_args!("    ; {}: {}", place.1, quote(sources.line(place.0, place.1))));
-            }
-            line.waits().for_each(|wait| out.line(span, format_args!("    {}", wait.display(self.wave))));
-            let text = line.instruction.display(self.wave);
-            match line.target {
-                Some(target) => {
-                    out.line(span, format_args!("    {}", text.with_label(&format_args!("BB{}", numbers[target]))))
-                }
-                None => out.line(span, format_args!("    {text}")),
-            }
-        }
-        let padding = self.code_end..self.data_start;
-        out.line(None, format_args!("    .fill {}, 4, {:#x} ; s_code_end", padding.len(), self.code[padding.start]));
-        for words in self.code[padding.end..].chunks(4) {
-            let words: Vec<_> = words.iter().map(|word| format!("{word:#010x}")).collect();
-            out.line(None, format_args!("    .long {}", words.join(", ")));
-        }
-        out
+    pub fn listing(&self, sources: &SourceMap) -> (Listing, Vec<AsmInstruction>) {
+        let mut labels = SideTable::default();
+        self.lines.iter().filter_map(|line| line.label).zip(1..).for_each(|(label, number)| labels[label] = number);
+        let mut writer = Writer {
+            program: self,
+            sources,
+            labels,
+            heading: None,
+            offset: 0,
+            out: Listing::default(),
+            instructions: Vec::new(),
+        };
+        writer.head();
+        self.lines.iter().for_each(|line| writer.line(line));
+        writer.tail();
+        (writer.out, writer.instructions)
     }
+}
+
+impl Writer<'_> {
+    fn head(&mut self) {
+        let Program { stats, wave, interface, .. } = self.program;
+        self.out.line(None, format_args!("; gfx1100, wave{}: {stats}", wave.lanes()));
+        format!("{stats:#}").lines().for_each(|line| self.out.line(None, format_args!("; {line}")));
+        self.out.line(None, format_args!(";"));
+        for (argument, reg) in &interface.arguments {
+            self.out.line(None, format_args!("; {}: {argument}", reg.range(argument.dwords().into())));
+        }
+    }
+
+    fn line(&mut self, line: &Line) {
+        let Program { shader, subjects, wave, .. } = self.program;
+        line.label.inspect(|&label| self.out.line(None, format_args!("BB{}:", self.labels[label])));
+        let span = shader.function.span(line.origin).filter(|&span| span != Span::default());
+        self.heading(line, span);
+        line.waits().for_each(|wait| self.instruction(line, &wait, span, format_args!("{}", wait.display(*wave))));
+        let (instruction, label) = (&line.instruction, line.target.map(|target| format!("BB{}", self.labels[target])));
+        let text =
+            label.as_ref().map_or(instruction.display(*wave), |label| instruction.display(*wave).with_label(label));
+        let names = if moves_data(instruction) { subjects.names(shader, line.origin) } else { Vec::new() };
+        let more = if names.len() > MOST_NAMES { ", ..." } else { "" };
+        let comment = if names.is_empty() {
+            String::new()
+        } else {
+            format!(" ; {}{more}", names[..names.len().min(MOST_NAMES)].join(", "))
+        };
+        self.instruction(line, instruction, span, format_args!("{text}{comment}"));
+    }
+
+    fn heading(&mut self, line: &Line, span: Option<Span>) {
+        let is_new = |&span: &Span| self.out.spans.last() != Some(&Some(span));
+        let source = || {
+            span.filter(is_new)
+                .and_then(|span| self.sources.locate(span))
+                .map(|at| Heading::Source(at.file, at.start.line))
+        };
+        let Some(heading) = self
+            .program
+            .subjects
+            .abi(line.origin)
+            .map(Heading::Abi)
+            .or_else(source)
+            .filter(|new| self.heading.as_ref() != Some(new))
+        else {
+            return;
+        };
+        match *self.heading.insert(heading) {
+            Heading::Source(file, number) => {
+                self.out.line(span, format_args!("    ; {number}: {}", quote(self.sources.line(file, number))))
+            }
+            Heading::Abi(what) => self.out.line(None, format_args!("    ; ABI: {what}")),
+        }
+    }
+
+    fn instruction(&mut self, line: &Line, instruction: &Instruction, span: Option<Span>, text: Arguments) {
+        let [live_sgprs, live_vgprs] = line.live.map(u32::from);
+        self.instructions.push(AsmInstruction {
+            line: self.out.spans.len() as u32,
+            offset: self.offset,
+            live_vgprs,
+            live_sgprs,
+        });
+        self.offset += 4 * size_in_dwords(instruction) as u32;
+        self.out.line(span, format_args!("    {text}"));
+    }
+
+    fn tail(&mut self) {
+        let Program { code, code_end, data_start, .. } = self.program;
+        self.out
+            .line(None, format_args!("    .fill {}, 4, {:#x} ; s_code_end", data_start - code_end, code[*code_end]));
+        for words in code[*data_start..].chunks(4) {
+            for (word, lead) in words.iter().zip(["    .long ", ", ", ", ", ", "]) {
+                let _ = write!(self.out.text, "{lead}{word:#010x}");
+            }
+            self.out.end_line(None);
+        }
+    }
+}
+
+/// The loads of descriptors serve many accesses, so they go unnamed.
+fn moves_data(Instruction { opcode, .. }: &Instruction) -> bool {
+    let is_descriptor = matches!(opcode, Opcode::s_load_b128 | Opcode::s_load_b256 | Opcode::s_load_b512);
+    !is_descriptor
+        && (opcode.format().is_vmem()
+            || matches!(opcode.format(), Format::Smem | Format::Ds | Format::Ldsdir | Format::Exp))
 }
 
 /// A control character could end the comment.

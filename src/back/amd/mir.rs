@@ -90,12 +90,14 @@ pub struct Inst {
     /// Where a branch goes.
     pub target: Option<BlockId>,
     pub origin: OriginId,
+    /// After allocation: how many SGPRs and VGPRs are live once it has run.
+    pub live: [u16; 2],
 }
 
 impl Inst {
     pub fn new(opcode: Opcode, defs: &[Operand], srcs: &[Operand], origin: OriginId) -> Self {
         let (defs, srcs) = (SmallVec::from_slice(defs), SmallVec::from_slice(srcs));
-        Self { opcode, defs, srcs, modifiers: Modifiers::default(), target: None, origin }
+        Self { opcode, defs, srcs, modifiers: Modifiers::default(), target: None, origin, live: [0; 2] }
     }
 
     /// The destination and the source of a plain move.

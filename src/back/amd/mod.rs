@@ -4,6 +4,7 @@ pub mod abi;
 mod analysis;
 mod assemble;
 mod dead_code;
+mod estimate;
 mod finish;
 mod intrinsic;
 pub mod isa;
@@ -13,12 +14,14 @@ mod mir;
 mod regalloc;
 mod select;
 mod stats;
+mod subject;
 
+pub use listing::AsmInstruction;
 pub use lower::{EXPANSIONS, LATE};
-pub use stats::Stats;
+pub use stats::{Limiter, Stats, UnitCounts};
 
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Function, Shader, Stage};
+use crate::ir::{Shader, Stage};
 use crate::link::Destination;
 use crate::link::ports::Capture;
 use crate::pipeline::{Observer, Passes};
@@ -35,8 +38,9 @@ pub struct Program {
     code_end: usize,
     data_start: usize,
     lines: Vec<finish::Line>,
-    /// What the lines' origins refer to.
-    function: Function,
+    /// What the lines' origins and subjects refer to.
+    shader: Shader,
+    subjects: subject::Subjects,
 }
 
 /// What a stage is compiled for.
@@ -75,5 +79,5 @@ pub fn compile(mut shader: Shader, target: Target, observer: Observer) -> Result
     let invocations = if shader.stage == Stage::Compute { shader.info.local_size().iter().product() } else { 0 };
     let stats = Stats::new(&lines, code_end, &allocation, &interface, wave, invocations);
     observer("amd_assemble");
-    Ok(Program { code: words, stats, interface, wave, code_end, data_start, lines, function: shader.function })
+    Ok(Program { code: words, stats, interface, wave, code_end, data_start, lines, shader, subjects: lowered.subjects })
 }

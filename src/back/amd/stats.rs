@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::abi::Interface;
 use super::finish::{Line, RegSet};
-use super::isa::WaveSize;
+use super::isa::{Format, Instruction, Opcode, WaveSize};
 use super::regalloc::Allocation;
 
 const MAX_WAVES: u32 = 16;
@@ -22,11 +22,17 @@ const LDS_GRANULE: u32 = 512;
 pub struct Stats {
     /// Waits included. A dual-issue pair is one.
     pub instructions: u32,
+    pub units: UnitCounts,
     /// In bytes, without constant data and padding.
     pub code_size: u32,
     /// One more than the number of the highest in use.
     pub vgprs: u32,
     pub sgprs: u32,
+    /// What a wave is given: a multiple of 24 in wave32, and of 12 in wave64.
+    pub allocated_vgprs: u32,
+    /// The most that hold a value at once.
+    pub live_vgprs: u32,
+    pub live_sgprs: u32,
     pub spilled_vgprs: u32,
     pub spilled_sgprs: u32,
     /// For each lane.
@@ -34,6 +40,65 @@ pub struct Stats {
     pub lds_bytes: u32,
     /// How many waves fit on one SIMD.
     pub waves: u32,
+    pub waves_limited_by: Limiter,
+    /// A static estimate for one wave alone, which counts each instruction once, whether in a branch or in a loop.
+    pub estimated_cycles: u32,
+}
+
+/// Instructions by the unit that runs them.
+#[derive(Clone, Debug, Default, serde::Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct UnitCounts {
+    pub valu: u32,
+    /// Of the VALU instructions, those that do two operations.
+    pub dual_issue: u32,
+    pub salu: u32,
+    pub smem: u32,
+    pub vmem: u32,
+    pub lds: u32,
+    pub export: u32,
+    /// Branches, barriers and the end.
+    pub control: u32,
+    pub wait: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, serde::Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Limiter {
+    #[default]
+    #[strum(to_string = "the hardware")]
+    Hardware,
+    #[strum(to_string = "VGPRs")]
+    Vgprs,
+    #[strum(to_string = "LDS")]
+    Lds,
+    #[strum(to_string = "the size of a workgroup")]
+    WorkgroupSize,
+}
+
+impl UnitCounts {
+    fn of(lines: &[Line]) -> Self {
+        let mut counts = Self::default();
+        for line in lines {
+            let Instruction { opcode, modifiers, .. } = &line.instruction;
+            counts.wait += line.waits().count() as u32;
+            counts.dual_issue += u32::from(modifiers.dual.is_some());
+            *match opcode.format() {
+                _ if matches!(opcode, Opcode::s_waitcnt | Opcode::s_waitcnt_vscnt) => &mut counts.wait,
+                Format::Sopp => &mut counts.control,
+                Format::Smem => &mut counts.smem,
+                Format::Ds | Format::Ldsdir => &mut counts.lds,
+                Format::Exp => &mut counts.export,
+                format if format.is_vmem() => &mut counts.vmem,
+                format if format.is_valu() => &mut counts.valu,
+                _ => &mut counts.salu,
+            } += 1;
+        }
+        counts
+    }
 }
 
 impl Stats {
@@ -48,12 +113,29 @@ impl Stats {
         let arguments: RegSet =
             interface.arguments.iter().map(|(argument, reg)| reg.range(argument.dwords().into())).collect();
         let [sgprs, vgprs] = lines.iter().fold(arguments, |used, line| used | line.reads | line.writes).extents();
-        let by_registers = VGPR_FILE / (vgprs.max(1) * u32::from(wave.mask_dwords())).next_multiple_of(VGPR_GRANULE);
+        let halves = u32::from(wave.mask_dwords());
+        let allocated_vgprs = vgprs.max(1).next_multiple_of(VGPR_GRANULE / halves);
+        let by_registers = VGPR_FILE / (allocated_vgprs * halves);
         // Workgroups come whole.
         let group_waves = invocations.div_ceil(wave.lanes() as u32).max(1);
         let by_lds = LDS_BYTES.checked_div(interface.lds_bytes.next_multiple_of(LDS_GRANULE)).unwrap_or(u32::MAX);
         let groups = (4 * by_registers.min(MAX_WAVES) / group_waves).min(by_lds);
+        let waves = (groups * group_waves).div_ceil(4);
+        let waves_limited_by = match waves {
+            MAX_WAVES => Limiter::Hardware,
+            _ if groups == by_lds => Limiter::Lds,
+            _ if by_registers < MAX_WAVES => Limiter::Vgprs,
+            _ => Limiter::WorkgroupSize,
+        };
+        let [live_sgprs, live_vgprs] =
+            [0, 1].map(|file| lines.iter().map(|line| u32::from(line.live[file])).max().unwrap_or(0));
         Self {
+            units: UnitCounts::of(lines),
+            allocated_vgprs,
+            live_vgprs,
+            live_sgprs,
+            waves_limited_by,
+            estimated_cycles: super::estimate::cycles(lines, wave),
             instructions: lines.iter().map(|line| 1 + line.waits().count() as u32).sum(),
             code_size: 4 * dwords as u32,
             vgprs,
@@ -62,13 +144,41 @@ impl Stats {
             spilled_sgprs: allocation.spilled_sgprs,
             scratch_bytes: interface.scratch_bytes,
             lds_bytes: interface.lds_bytes,
-            waves: (groups * group_waves).div_ceil(4),
+            waves,
         }
     }
 }
 
+/// The alternate form has the details, on several lines.
 impl fmt::Display for Stats {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if f.alternate() {
+            let UnitCounts { valu, dual_issue, salu, smem, vmem, lds, export, control, wait } = self.units;
+            let Self {
+                allocated_vgprs,
+                live_vgprs,
+                live_sgprs,
+                spilled_vgprs,
+                spilled_sgprs,
+                scratch_bytes,
+                lds_bytes,
+                ..
+            } = self;
+            write!(f, "VALU {valu} ({dual_issue} dual), SALU {salu}, SMEM {smem}, VMEM {vmem}, LDS {lds}, ")?;
+            writeln!(f, "export {export}, control {control}, wait {wait}")?;
+            write!(f, "VGPRs: {allocated_vgprs} allocated, {live_vgprs} live at most, {spilled_vgprs} spilled; ")?;
+            writeln!(f, "SGPRs: {live_sgprs} live at most, {spilled_sgprs} spilled")?;
+            writeln!(
+                f,
+                "scratch {scratch_bytes} bytes a lane, LDS {lds_bytes} bytes; waves limited by {}",
+                self.waves_limited_by
+            )?;
+            return write!(
+                f,
+                "about {} cycles, by a static estimate that counts each instruction once",
+                self.estimated_cycles
+            );
+        }
         let Self { instructions, code_size, vgprs, sgprs, waves, .. } = self;
         write!(
             f,

@@ -66,7 +66,8 @@ impl Machine<'_> {
             return None;
         }
         if matches!(op, Op::fsin | Op::fcos) {
-            args[0] = self.jitter(value, args[0], width, 1);
+            // Hardware turns the angle into revolutions first, and a hash makes noise of every bit of that.
+            args[0] = self.jitter(value, args[0], width, 1 + settings.jitter.unwrap_or(0) / 32);
         }
         let bits = op.evaluate(&args[..cells.len()], width, shape.bits)?;
         match op {

@@ -25,7 +25,7 @@ impl<'a> Machine<'a> {
     /// A step is one instruction in one subgroup.
     fn spend(&mut self, instructions: usize) -> Result<(), Stop> {
         let steps = instructions * self.invocations.len().div_ceil(self.interpreter.settings.subgroup_size);
-        self.resources.steps_left = self.resources.steps_left.checked_sub(steps as u64).ok_or(Stop::StepLimit)?;
+        self.resources.steps_left = self.resources.steps_left.checked_sub(steps as u64).ok_or(Stop::StepLimit(None))?;
         Ok(())
     }
 

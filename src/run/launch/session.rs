@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::{Launcher, descriptors};
 use crate::back::amd::abi::{Argument, rings};
-use crate::run::engine::Stop;
+use crate::back::amd::isa::Reg;
+use crate::run::engine::{Stop, WaveState};
 use crate::run::gfx1100::{self, BufferDescriptor, Denormals, Fault, Workgroup};
 use crate::run::resources::{Buffer, Resources};
 
@@ -102,12 +103,32 @@ impl<'a> Session<'a> {
         }
         prepare(&mut group).map_err(|fault| Stop::Fault(fault.to_string()))?;
         group.run(&mut self.resources.memory, self.resources.steps_left).map_err(|error| match error.fault {
-            Fault::StepLimit => Stop::StepLimit,
+            Fault::StepLimit => Stop::StepLimit(Some(Box::new(self.state(&group.waves[error.wave], error)))),
             Fault::OutOfBounds { space: "memory", address } => Stop::Unmapped(address),
             _ => Stop::Fault(error.to_string()),
         })?;
         self.resources.steps_left -= group.steps();
         Ok(group.waves)
+    }
+
+    fn state(&self, wave: &gfx1100::Wave, at: gfx1100::Error) -> WaveState {
+        let (stats, lanes) = (&self.launcher.program.stats, 0..self.launcher.program.wave.lanes());
+        let mask = |reg: Reg| {
+            lanes.clone().map(|lane| wave.get(reg.offset(lane as u16 / 32), 0) >> (lane % 32) & 1 != 0).collect()
+        };
+        WaveState {
+            wave: at.wave as u32,
+            offset: at.offset as u32,
+            instruction: at.instruction.unwrap_or_default(),
+            exec: mask(Reg::EXEC),
+            vcc: mask(Reg::VCC),
+            scc: wave.get(Reg::SCC, 0) != 0,
+            m0: wave.get(Reg::M0, 0),
+            sgprs: (0..stats.sgprs as u16).map(|index| wave.get(Reg::sgpr(index), 0)).collect(),
+            vgprs: (0..stats.vgprs as u16)
+                .map(|index| lanes.clone().map(|lane| wave.get(Reg::vgpr(index), lane)).collect())
+                .collect(),
+        }
     }
 }
 

@@ -66,7 +66,7 @@ impl<'a> Reference<'a> {
         let expected =
             match setup.clone().run(&Interpreter::new(&shader, capture, Settings { is_wary: true, ..settings })) {
                 Ok(finished) => finished.resources.doubt.map_or_else(|| Ok(observe(linked, capture, &finished)), Err),
-                Err(Stop::StepLimit) => Err("it does not finish within the step limit"),
+                Err(Stop::StepLimit(_)) => Err("it does not finish within the step limit"),
                 Err(Stop::Unmapped(_)) => Err("it follows a pointer to nowhere"),
                 Err(Stop::Fault(message)) => return Err(message),
             };

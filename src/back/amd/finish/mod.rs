@@ -25,6 +25,7 @@ pub struct Line {
     pub instruction: Instruction,
     pub target: Option<BlockId>,
     pub origin: OriginId,
+    pub live: [u16; 2],
     /// Implied registers are among these, but neither SCC nor a vector instruction's read of exec.
     pub reads: RegSet,
     pub writes: RegSet,

@@ -23,8 +23,8 @@ pub fn lines(stream: Stream, registers: &Registers, wave: WaveSize) -> Vec<Line>
         if inst.opcode.has(Flags::WRITES_EXEC) {
             writes |= RegSet::EXEC;
         }
-        let Inst { target, origin, .. } = inst;
-        Line { label, waitcnt: Waitcnt::NONE, depctr: Depctr::NONE, instruction, target, origin, reads, writes }
+        let Inst { target, origin, live, .. } = inst;
+        Line { label, waitcnt: Waitcnt::NONE, depctr: Depctr::NONE, instruction, target, origin, live, reads, writes }
     };
     stream.into_iter().map(line).collect()
 }

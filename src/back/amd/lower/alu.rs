@@ -50,6 +50,7 @@ pub(super) fn legalize(passes: &mut Passes) {
     if census.has_any(Op::idiv..=Op::umod) {
         passes.run("lower_idiv", lower::idiv);
     }
+    passes.run("amd_undef_to_nan", |shader| rewrite(shader, |b, value| not_a_number(b, value).into()));
     passes.clean_up();
     passes.run("amd_late_algebraic", |shader| {
         let options = shader.options;
@@ -59,6 +60,20 @@ pub(super) fn legalize(passes: &mut Passes) {
     });
     passes.run("opt_peephole_ffma", opt::fuse_ffma);
     passes.run("opt_dce", opt::dead_code);
+}
+
+/// Float arithmetic on an undefined value may as well give NaN, which takes no instruction.
+fn not_a_number(b: &mut Builder, value: Value) -> Option<Value> {
+    let (function, Inst { op, shape, .. }) = (b.function(), b.function()[value]);
+    let is_nan = |&arg: &Value| {
+        function[arg].op == Op::undef
+            || function.scalar_constant(arg).is_some_and(|bits| float_value(bits, shape.bits).is_nan())
+    };
+    let spreads = matches!(
+        op,
+        Op::fneg | Op::fadd | Op::fmul | Op::ffma | Op::frcp | Op::frsq | Op::fsqrt | Op::fexp2 | Op::flog2
+    );
+    (spreads && function.args(value).iter().any(is_nan)).then(|| b.float(shape.bits, f64::NAN))
 }
 
 /// Half floats have most instructions. Narrow integers are worked on in whole registers.

@@ -5,6 +5,7 @@ use super::inputs::Slot;
 use crate::back::amd::abi::{Argument, Sampling, rings};
 use crate::back::amd::intrinsic::{Access, Intrinsic, Space};
 use crate::back::amd::isa::{ExportTarget, Opcode};
+use crate::back::amd::subject::Subject;
 use crate::ir::*;
 
 const MAX_ATTRIBUTES: usize = 32;
@@ -75,6 +76,8 @@ impl Context<'_> {
         exports.extend(exports.is_empty().then_some((ExportTarget::mrt(0), [None; 4])));
         for (index, &(target, words)) in exports.iter().enumerate() {
             words.into_iter().flatten().take(1).for_each(|word| b.inherit(word));
+            let source = self.outputs.iter().find(|(_, stored)| stored[0] == words[0]).map(|(&varying, _)| varying);
+            source.inspect(|&varying| self.about(b, Subject::Output(varying)));
             self.export(b, target, index + 1 == exports.len(), words);
         }
     }

@@ -5,6 +5,7 @@ mod alu;
 mod fragment;
 mod inputs;
 mod memory;
+mod private;
 mod rings;
 mod subgroup;
 mod texture;
@@ -18,6 +19,7 @@ use super::Target;
 use super::abi::{self, Argument, Interface, Resource};
 use super::intrinsic::{Intrinsic, Intrinsics};
 use super::isa::{Opcode, WaveSize};
+use super::subject::{Subject, Subjects};
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 use crate::opt::{self, Reach};
@@ -33,6 +35,7 @@ pub struct Lowered {
     pub intrinsics: Intrinsics,
     pub interface: Interface,
     pub constant_data: Vec<u32>,
+    pub subjects: Subjects,
 }
 
 pub fn lower(passes: &mut Passes, target: Target) -> Result<Lowered, Diagnostic> {
@@ -50,6 +53,7 @@ pub fn lower(passes: &mut Passes, target: Target) -> Result<Lowered, Diagnostic>
         Stage::TessControl | Stage::Compute => false,
     };
     subgroup::lower(passes, wave);
+    passes.run("amd_shared_to_locals", private::shared_to_locals);
     passes.run("lower_io_to_temporaries", |shader| crate::lower::io_to_temporaries(shader, is_copied));
     passes.run("lower_non_uniform_access", crate::lower::non_uniform_access);
     passes.run("lower_vars_to_ssa", |shader| crate::lower::vars_to_ssa(shader, MAX_INDEXED_SCALARS));
@@ -144,6 +148,9 @@ impl<'a> Context<'a> {
         let (Inst { op, imm, .. }, args) = (b.function()[value], b.function().copy_args(value));
         let mode =
             args.first().filter(|&&arg| b.function()[arg].op.is_deref()).map(|&deref| b.shader.pointee(deref).mode);
+        if mode.is_some() && !op.is_deref() {
+            self.about(b, Subject::Access(args[0]));
+        }
         let result = match (op, mode, imm) {
             _ if op.is_deref() || self.strip.is_some_and(|strip| strip.owns(b.shader, &args)) => return Action::Keep,
             (_, Some(Mode::In), _) => Some(self.input(b, value)),
@@ -164,6 +171,10 @@ impl<'a> Context<'a> {
             _ => return Action::Keep,
         };
         result.map_or(Action::Remove, Action::Replace)
+    }
+
+    fn about(&mut self, b: &mut Builder, subject: Subject) {
+        self.lowered.subjects.begin(b, subject);
     }
 
     /// Records the first fault, and gives something to go on with.

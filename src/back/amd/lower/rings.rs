@@ -5,6 +5,7 @@ use super::inputs::Slot;
 use super::{Context, Words, sum_of_steps, word_count};
 use crate::back::amd::abi::{Argument, BUFFER_DESCRIPTOR_BYTES, RECORD_BYTES, RECORD_FLAGS, record_offset, rings};
 use crate::back::amd::intrinsic::{Access, Intrinsic, Space};
+use crate::back::amd::subject::Subject;
 use crate::ir::*;
 
 /// A geometry shader's locals: how many vertices it has emitted, and the flags of the strips that it has ended since.
@@ -107,7 +108,6 @@ impl Context<'_> {
         let words: Vec<_> = words.filter_map(|(offset, word)| Some((offset, word?))).collect();
         for run in words.chunk_by(|a, next| a.0 + 4 == next.0).flat_map(|run| run.chunks(4)) {
             let operands: Words = [buffer, base].into_iter().chain(run.iter().map(|&(_, word)| word)).collect();
-            b.inherit(run[0].1);
             self.effect(b, Intrinsic::Store(access(run[0].0, false)), &operands);
         }
     }
@@ -117,6 +117,7 @@ impl Context<'_> {
         let (ring, base) = (self.ring(b, rings::OUTPUTS), expr!(b, (imul record RECORD_BYTES)));
         for (varying, words) in self.outputs.clone() {
             let offset = self.offset_in_record(b, at, varying);
+            self.about(b, Subject::Output(varying));
             self.store_words(b, ring, base, (offset..).step_by(4).zip(words));
         }
     }
@@ -130,17 +131,26 @@ impl Context<'_> {
             .chunk_by(|a, b| a.buffer == b.buffer)
             .filter(|words| capture.streams[words[0].buffer] == stream)
         {
+            self.about(b, Subject::Abi("transform feedback, in vertex order"));
             let buffer = self.ring(b, rings::CAPTURES + words[0].buffer as u32 * BUFFER_DESCRIPTOR_BYTES);
             let base = expr!(b, (imul (iadd vertex {self.argument(b, Argument::FirstCaptured)}) {capture.strides[words[0].buffer]}));
-            let value = |Channel(varying, channel)| self.outputs.get(&varying)?[usize::from(channel)];
-            let words: Vec<_> = words.iter().map(|word| (word.offset, value(word.channel))).collect();
-            self.store_words(b, buffer, base, words.into_iter());
+            for words in words.chunk_by(|a, b| a.channel.0 == b.channel.0) {
+                let values = self.outputs.get(&words[0].channel.0).copied().unwrap_or_default();
+                self.about(b, Subject::Output(words[0].channel.0));
+                self.store_words(
+                    b,
+                    buffer,
+                    base,
+                    words.iter().map(|word| (word.offset, values[usize::from(word.channel.1)])),
+                );
+            }
         }
     }
 
     /// Vertices beyond the declared number all land in the spare record.
     pub(super) fn emit_vertex(&mut self, b: &mut Builder, at: Value, stream: u32) -> Option<Value> {
         let Strip { count, cuts } = self.strip?;
+        self.about(b, Subject::Abi("a vertex goes to the geometry ring"));
         let (emitted, zero) = (get(b, count), b.word(0));
         let (record, flags) =
             (expr!(b, (iadd {self.argument(b, Argument::FirstOutput)} emitted)), expr!(b, (ior {get(b, cuts)} stream)));
@@ -163,6 +173,7 @@ impl Context<'_> {
 
     pub(super) fn end_geometry(&mut self, b: &mut Builder) {
         let Some(Strip { count, .. }) = self.strip else { return };
+        self.about(b, Subject::Abi("the number of vertices goes to the geometry ring"));
         let spare =
             expr!(b, (iadd {self.argument(b, Argument::FirstOutput)} {b.shader.info.output_vertices.unwrap_or(0)}));
         let emitted = get(b, count);

@@ -6,6 +6,7 @@ use super::inputs::Slot;
 use crate::back::amd::abi::{Argument, BUFFER_DESCRIPTOR_BYTES, rings};
 use crate::back::amd::intrinsic::Intrinsic;
 use crate::back::amd::isa::{ExportTarget, Opcode};
+use crate::back::amd::subject::Subject;
 use crate::ir::*;
 
 impl Context<'_> {
@@ -26,6 +27,7 @@ impl Context<'_> {
 
     pub(super) fn wrap_vertex_shader(&mut self, b: &mut Builder) {
         let body = b.restart();
+        self.about(b, Subject::Abi("primitive-shader prologue"));
         let zero = b.word(0);
         let lane = self.lane(b, zero);
         if self.target.is_rasterized {
@@ -38,6 +40,7 @@ impl Context<'_> {
         let lacks_vertex = expr!(b, (uge lane {self.argument_bits(b, Argument::WaveInfo, 0, 8)}));
         b.emit(Op::terminate_if, Shape::NONE, Imm::None, &[lacks_vertex]);
         body.into_iter().for_each(|value| b.append(value));
+        self.about(b, Subject::Abi("where this vertex's outputs go"));
         let first = expr!(b, (imul {self.argument_bits(b, Argument::WaveInfo, 24, 4)} {self.wave.lanes() as u32}));
         let index = self.lane(b, first);
         self.capture(b, index, 0);
@@ -62,6 +65,7 @@ impl Context<'_> {
         for (varying, offset) in self.lowered.interface.parameters.clone().into_iter().zip((0..).step_by(16)) {
             let [x, y, z, w] = self.outputs[&varying].map(|word| word.unwrap_or_else(|| b.undef(Shape::WORD)));
             b.inherit(x);
+            self.about(b, Subject::Output(varying));
             let store = Intrinsic::Element { opcode: Opcode::buffer_store_b128, offset };
             self.effect(b, store, &[descriptor, index, base, x, y, z, w]);
         }
@@ -82,6 +86,7 @@ impl Context<'_> {
         exports.extend(self.distances(b.shader));
         for (index, &(varying, words)) in exports.iter().enumerate() {
             b.inherit(words.into_iter().flatten().next().expect("a word"));
+            self.about(b, Subject::Output(varying));
             let is_last = index + 1 == exports.len();
             // The last export lets fragment shaders start, and read the ring.
             if is_last {

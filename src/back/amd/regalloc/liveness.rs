@@ -89,6 +89,25 @@ pub fn liveness(code: &Code) -> Liveness {
     ranges
 }
 
+/// Tells each instruction how many registers are live after it.
+pub fn record_pressure(code: &mut Code, live: &Liveness) {
+    let mut changes = vec![[0i16; 2]; code.insts().count() + 1];
+    for unit in code.temps.units.handles() {
+        let file = usize::from(code.temps.file(unit) != File::Sgpr);
+        for range in &live[unit].0 {
+            changes[range.start as usize / 2][file] += 1;
+            changes[range.end as usize / 2][file] -= 1;
+        }
+    }
+    let (mut changes, mut counts) = (changes.into_iter(), [0u16; 2]);
+    for &block in &code.layout {
+        for (inst, change) in code.blocks[block].insts.iter_mut().zip(&mut changes) {
+            counts = [0, 1].map(|file| counts[file].wrapping_add_signed(change[file]));
+            inst.live = counts;
+        }
+    }
+}
+
 /// Follows each unit back from the blocks that read it to those that write it.
 fn live_out(code: &Code) -> SideTable<BlockId, Vec<Unit>> {
     let mut live_out = SideTable::<BlockId, Vec<Unit>>::with_len(code.blocks.len());

@@ -1,6 +1,7 @@
 //! Register allocation over live ranges with holes: coalesce, assign, and spill if that fails.
 
 mod assign;
+mod check;
 mod coalesce;
 mod liveness;
 mod spill;
@@ -25,7 +26,11 @@ pub fn allocate(code: &mut Code, budget: [u16; 2]) -> Result<Allocation, Diagnos
         let mut live = liveness::liveness(code);
         let bundles = coalesce::coalesce(code, &mut live);
         let (file, index) = match assign::assign(code, &live, &bundles, budget) {
-            Ok(registers) => return Ok(Allocation { registers, spilled_sgprs: spilled[0], spilled_vgprs: spilled[1] }),
+            Ok(registers) => {
+                debug_assert_eq!(check::check(code, &registers), Ok(()));
+                liveness::record_pressure(code, &live);
+                return Ok(Allocation { registers, spilled_sgprs: spilled[0], spilled_vgprs: spilled[1] });
+            }
             Err(File::Sgpr) => (File::Sgpr, 0),
             Err(File::Vgpr | File::WholeWave) => (File::Vgpr, 1),
         };

@@ -3,7 +3,7 @@
 use super::Selector;
 use crate::back::amd::intrinsic::{Access, Intrinsic, Space};
 use crate::back::amd::mir::Operand;
-use crate::ir::{Attributes, Op, RegionId, SideTable, Value};
+use crate::ir::{Attributes, Op, OriginId, RegionId, SideTable, Value};
 
 /// How many instructions ahead of its place a word may be loaded, and so hold a register.
 const WINDOW: u32 = 96;
@@ -13,6 +13,8 @@ pub struct Plan {
     /// For the first word of each merged load to be reached: that load.
     leaders: SideTable<Value, Option<u32>>,
     loads: Vec<Merged>,
+    /// Of each merged load, and of a word in it that came from elsewhere.
+    pub origins: Vec<(OriginId, OriginId)>,
 }
 
 #[derive(Default)]
@@ -106,6 +108,9 @@ impl Selector<'_> {
         }
         if let Some(index) = self.merged.leaders[value] {
             let Merged { start, dwords, words } = std::mem::take(&mut self.merged.loads[index as usize]);
+            let others =
+                words.iter().map(|&(word, _)| self.function[word].origin).filter(|&other| other != self.origin);
+            self.merged.origins.extend(others.map(|other| (self.origin, other)));
             let loaded = if self.is_scalar(value) {
                 self.scalar_load(resource, base, start, dwords)
             } else {

@@ -50,7 +50,8 @@ pub fn select(shader: &Shader, lowered: &mut Lowered, wave: WaveSize) -> Result<
         fault: None,
     };
     selector.program();
-    let Selector { mut code, arguments, fault, .. } = selector;
+    let Selector { mut code, arguments, fault, merged, .. } = selector;
+    lowered.subjects.merge(merged.origins);
     if let Some(fault) = fault {
         return Err(fault);
     }

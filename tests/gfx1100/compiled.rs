@@ -1,0 +1,157 @@
+//! The compiler's own output: its listing, its statistics, and the need for each wait in it.
+
+use serde_json::json;
+use shaderlens::back::amd::isa::{Instruction, Opcode, WaveSize, decode, encode};
+use shaderlens::back::amd::{self, Target};
+use shaderlens::pipeline::Passes;
+use shaderlens::run::launch::Launcher;
+use shaderlens::run::verify::{Finding, Reference, random_job};
+use shaderlens::{Emit, Engine, Limiter, Request, Source, StageOutput};
+
+use crate::llvm;
+
+const LIT: &str = "#version 450
+    uniform struct { vec3 direction; float power; } light;
+    uniform sampler2D albedo;
+    in vec2 uv;
+    in vec3 normal;
+    out vec4 colour;
+    void main() {
+        colour = texture(albedo, uv) * pow(abs(dot(normal, light.direction)), light.power);
+    }";
+
+const CAPTURED: &str = "#version 450
+    in vec4 corner;
+    layout(xfb_buffer = 2, xfb_offset = 8, xfb_stride = 40) out vec2 seen;
+    void main() { gl_Position = corner; seen = corner.zw; }";
+
+fn compile(source: Source, wave: u32) -> StageOutput {
+    let mut request = Request::new([source]);
+    (request.wave, request.emit) = (Some(wave), Some(vec![Emit::Asm, Emit::Bin]));
+    let mut compiled = shaderlens::compile(&request);
+    assert!(compiled.ok, "{:#?}", compiled.diagnostics);
+    compiled.stages.remove(0)
+}
+
+#[test]
+fn llvm_assembles_each_listing_to_our_bytes_in_both_wave_sizes() {
+    let examples = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/www/examples"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let mut sources: Vec<_> =
+        examples.map(|path| Source::new(path.to_string_lossy(), std::fs::read_to_string(&path).unwrap())).collect();
+    let options = shaderlens::options();
+    let texts = options
+        .iter()
+        .flat_map(|option| option.bits.iter().filter_map(|bit| bit.example.as_ref()).chain([&option.example]));
+    sources.extend(texts.map(|text| Source::new("a.frag", text.as_str())));
+    for (lanes, wave) in [(32, WaveSize::Wave32), (64, WaveSize::Wave64)] {
+        let compiled: Vec<_> = sources.iter().map(|source| compile(source.clone(), lanes)).collect();
+        let listings = compiled
+            .iter()
+            .zip(0..)
+            .map(|(output, index)| output.asm.as_ref().unwrap().replace("BB", &format!("BB{index}_")));
+        let Some(theirs) = llvm::assemble_section(&listings.collect::<String>(), wave) else { return };
+        assert!(theirs.into_iter().eq(compiled.into_iter().flat_map(|output| output.bin.unwrap())), "wave{lanes}");
+    }
+}
+
+#[test]
+fn comments_name_uniforms_varyings_and_the_prologue() {
+    let has_line = |output: &StageOutput, words: &[&str]| {
+        output.asm.as_ref().unwrap().lines().any(|line| words.iter().all(|word| line.contains(word)))
+    };
+    let lit = compile(Source::new("a.frag", LIT), 32);
+    for words in [
+        ["s_buffer_load", "light.direction, light.power"],
+        ["image_sample", "albedo"],
+        ["lds_param_load", "normal"],
+        ["exp mrt0", "; colour"],
+    ] {
+        assert!(has_line(&lit, &words), "{words:?} in\n{}", lit.asm.unwrap());
+    }
+    let captured = compile(Source::new("a.vert", CAPTURED), 32);
+    for words in [
+        &["; ABI: primitive-shader prologue"][..],
+        &["buffer_store_b64", "offset:8", "; seen"],
+        &["mul", "40"],
+        &["buffer_load_format", "corner"],
+    ] {
+        assert!(has_line(&captured, words), "{words:?} in\n{}", captured.asm.unwrap());
+    }
+}
+
+#[test]
+fn statistics_add_up_and_name_what_limits_the_waves() {
+    let output = compile(Source::new("a.frag", LIT), 32);
+    let (stats, last) = (output.stats.unwrap(), output.asm_instructions.last().unwrap());
+    let units = &stats.units;
+    assert_eq!(
+        units.valu + units.salu + units.smem + units.vmem + units.lds + units.export + units.control + units.wait,
+        stats.instructions
+    );
+    assert_eq!(
+        (output.asm_instructions.len() as u32, last.offset + 4, last.live_vgprs),
+        (stats.instructions, stats.code_size, 0)
+    );
+    assert_eq!((units.vmem, units.lds, stats.allocated_vgprs, stats.waves_limited_by), (1, 5, 24, Limiter::Hardware));
+    assert!((4..=stats.vgprs).contains(&stats.live_vgprs) && stats.estimated_cycles > 320);
+
+    let text = "#version 450\nlayout(local_size_x = 64) in; shared uint big[8192]; buffer B { uint n; };
+        void main() { big[n + gl_LocalInvocationIndex] = 1u; barrier(); n = big[n]; }";
+    let stats = compile(Source::new("a.comp", text), 32).stats.unwrap();
+    assert_eq!((stats.lds_bytes, stats.waves, stats.waves_limited_by), (32768, 2, Limiter::Lds));
+}
+
+#[test]
+fn without_any_one_of_its_waits_or_hazard_fixes_the_code_faults() {
+    let stage = shaderlens::link_stages(&Request::new([Source::new("a.frag", LIT)]), None).unwrap().remove(0);
+    let (mut shader, capture) = (stage.shader.clone(), &stage.destination.capture);
+    Passes::new(&mut shader, &mut |_| {}).make_portable();
+    let mut program =
+        amd::compile(shader.clone(), Target::new(&stage.destination, WaveSize::Wave32), &mut |_| {}).unwrap();
+    let reference = Reference::new(&stage.shader, shader.clone(), capture, 32, &random_job(&stage.shader, 0)).unwrap();
+    let run = |program: &amd::Program| reference.compare(&Launcher { shader: &shader, capture, program });
+    assert_eq!(run(&program), Finding::Same);
+
+    let (mut nop, mut faults, mut at) = (Vec::new(), Vec::new(), 0);
+    encode(&Instruction::immediate(Opcode::s_nop, 0), &mut nop).unwrap();
+    while at < program.stats.code_size as usize / 4 {
+        let (instruction, dwords) = decode(&program.code[at..]).unwrap();
+        if matches!(instruction.opcode, Opcode::s_waitcnt | Opcode::s_waitcnt_depctr) {
+            let wait = std::mem::replace(&mut program.code[at], nop[0]);
+            faults.push(format!("{:?}", run(&program)));
+            program.code[at] = wait;
+        }
+        at += dwords;
+    }
+    assert!(faults.iter().all(|fault| fault.starts_with("Differs")), "{faults:#?}");
+    assert!(
+        ["vmcnt", "lgkmcnt", "TransUse"].iter().all(|kind| faults.iter().any(|fault| fault.contains(kind))),
+        "{faults:#?}"
+    );
+}
+
+#[test]
+fn the_emulator_can_be_stepped_through_a_branch() {
+    let text = "#version 450\nlayout(local_size_x = 4) in; layout(std430) buffer B { uint words[4]; };
+        void main() { if (gl_LocalInvocationID.x % 2u == 1u) words[gl_LocalInvocationID.x] = 0x12345u + gl_LocalInvocationID.x; }";
+    let request = Request::new([Source::new("a.comp", text)]);
+    let step = |steps: u32| {
+        shaderlens::run(
+            &request,
+            Engine::Gfx1100,
+            &serde_json::from_value(json!({"pause_after": steps})).unwrap(),
+            None,
+        )
+        .paused
+    };
+    let states: Vec<_> = (0..).map_while(step).collect();
+    let store = states.iter().find(|state| state.instruction.starts_with("buffer_store")).unwrap();
+    assert_eq!(
+        (&states[0].exec[..5], &store.exec[..5]),
+        (&[true, true, true, true, false][..], &[false, true, false, true, false][..])
+    );
+    assert!(store.vgprs.iter().any(|lanes| [lanes[1], lanes[3]] == [0x12346, 0x12348]));
+    assert_eq!(states.last().unwrap().instruction, "s_endpgm");
+}
