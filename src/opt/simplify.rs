@@ -119,6 +119,11 @@ fn fold(b: &mut Builder, value: Value) -> Option<Value> {
     if op == Op::load_deref && b.shader.pointee(args[0]).mode == Mode::Constant {
         return read_table(b, args[0], shape);
     }
+    if op == Op::load_deref && b.shader.stage == Stage::Compute && b.shader.info.local_size() == [1; 3] {
+        let builtin = b.shader.variables[b.shader.root_variable(args[0])?].decorations.builtin?;
+        let is_zero = matches!(builtin, Builtin::LocalInvocationId | Builtin::LocalInvocationIndex);
+        return is_zero.then(|| b.constant(32, &[0; 4][..shape.components.into()]));
+    }
     if op > Op::unpack || args.is_empty() || !all_are(b.function(), value, Op::load_const) {
         return None;
     }

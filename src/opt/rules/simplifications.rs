@@ -15,6 +15,8 @@ pub static SIMPLIFICATIONS: RuleSet = rules! {
     fsat_of_fmax: (fsat (fmax a 0.0)) => (fsat a);
     fsat_of_fmin: (fsat (fmin a 1.0)) => (fsat a) [KEEP_NAN];
     ffloor_twice: (ffloor (ffloor a)) => (ffloor a);
+    fround_even_twice: (fround_even (fround_even a)) => (fround_even a);
+    fround_even_of_ffloor: (fround_even (ffloor a)) => (ffloor a);
     fsub_as_fadd: (fsub a b) => (fadd a (fneg b)) if m.bits() < 64;
 
     fadd_zero: (fadd a 0.0) => a [KEEP_SIGNED_ZERO];
@@ -27,6 +29,7 @@ pub static SIMPLIFICATIONS: RuleSet = rules! {
     fadd_as_ffract: (fadd (fneg (ffloor a)) a) => (ffract a) [NO_CONTRACT] if m.bits() < 64;
 
     fmul_zero: (fmul a 0.0) => 0.0 [KEEP_NAN KEEP_INFINITY KEEP_SIGNED_ZERO];
+    fmul_minus_zero: (fmul a (-0.0)) => 0.0 [KEEP_NAN KEEP_INFINITY KEEP_SIGNED_ZERO];
     fmul_one: (fmul a 1.0) => a;
     fmul_minus_one: (fmul a (-1.0)) => (fneg a);
     fmul_fneg_constant: (fmul (fneg a) K) => (fmul a (fneg K));
@@ -68,6 +71,7 @@ pub static SIMPLIFICATIONS: RuleSet = rules! {
     fmin_constants: (fmin (fmin a K) L) => (fmin a (fmin K L));
     fmax_same: (fmax a a) => a;
     fmax_as_fsat: (fmax (fmin a 1.0) 0.0) => (fsat a) [KEEP_NAN] if m.has_fsat();
+    fmax_of_fsign: (fmax (fsign a) 0.0) => (b2f (flt 0.0 a)) if m.bits() < 64;
     fmax_as_fabs: (fmax (fneg a) a) => (fabs a);
     fmax_of_positive: (fmax a K) => a [KEEP_NAN] if m.float_k(|k| k <= 0.0) && m.a_is_not_negative();
     fmax_constants: (fmax (fmax a K) L) => (fmax a (fmax K L));
@@ -77,6 +81,7 @@ pub static SIMPLIFICATIONS: RuleSet = rules! {
     flt_negated_constant: (flt (fneg a) K) => (flt (fneg K) a);
     flt_constant_negated: (flt K (fneg a)) => (flt a (fneg K));
     flt_positive: (flt a K) => false if m.float_k(|k| k <= 0.0) && m.a_is_not_negative();
+    flt_zero_difference: (flt 0.0 (fadd a K)) => (flt (fneg K) a) [KEEP_INFINITY] if m.float_k(f64::is_finite);
     flt_bool: (flt K (b2f a)) => a if m.float_k(|k| (0.0..1.0).contains(&k));
     fge_negated: (fge (fneg a) (fneg b)) => (fge b a);
     fge_negated_constant: (fge (fneg a) K) => (fge (fneg K) a);
@@ -162,6 +167,7 @@ pub static SIMPLIFICATIONS: RuleSet = rules! {
     ixor_zero: (ixor a 0) => a;
     ixor_ones: (ixor a (-1)) => (inot a);
     ishl_zero: (ishl a 0) => a;
+    ishl_constants: (ishl (ishl a K) L) => (imul a (ishl (ishl 1 K) L)) if m.bits() == 32;
     ishl_distributed: (ishl (iadd a K) L) => (iadd (ishl a L) (ishl K L));
     ishr_zero: (ishr a 0) => a;
     ushr_zero: (ushr a 0) => a;

@@ -183,9 +183,9 @@ impl Engine for Launcher<'_> {
                 .filter(|export| export.done)
                 .ok_or(Stop::Fault("the last export must be marked done".into()))?
                 .exec;
-            fragments.extend(
-                (0..pixels.len()).map(|lane| (survivors >> lane & 1 != 0).then(|| self.fragment(&waves[0], lane))),
-            );
+            fragments.extend((0..pixels.len()).map(|lane| {
+                (survivors >> lane & 1 != 0 && pixels[lane].is_covered).then(|| self.fragment(&waves[0], lane))
+            }));
         }
         Ok(fragments)
     }

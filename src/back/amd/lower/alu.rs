@@ -50,8 +50,12 @@ pub(super) fn legalize(passes: &mut Passes) {
     if census.has_any(Op::idiv..=Op::umod) {
         passes.run("lower_idiv", lower::idiv);
     }
-    passes.run("amd_undef_to_nan", |shader| rewrite(shader, |b, value| not_a_number(b, value).into()));
     passes.clean_up();
+    if passes.census().has(&[Op::undef])
+        && passes.run("amd_undef_to_nan", |shader| rewrite(shader, |b, value| not_a_number(b, value).into()))
+    {
+        passes.clean_up();
+    }
     passes.run("amd_late_algebraic", |shader| {
         let options = shader.options;
         rewrite(shader, |b, value| {

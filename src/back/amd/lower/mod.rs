@@ -133,6 +133,7 @@ impl<'a> Context<'a> {
         if shader.stage == Stage::Geometry {
             self.strip = Some(rings::Strip::begin(&mut Builder::new(shader)));
         }
+        self.make_pointers(&mut Builder::new(shader));
         rewrite(shader, |b, value| self.instruction(b, value));
         let b = &mut Builder::new(shader);
         match b.shader.stage {
@@ -142,6 +143,21 @@ impl<'a> Context<'a> {
             _ => {}
         }
         true
+    }
+
+    /// Made at the start, each pointer serves every branch. Those that are not used drop out.
+    fn make_pointers(&mut self, b: &mut Builder) {
+        let body = b.restart();
+        let sets = self
+            .lowered
+            .interface
+            .bindings
+            .chunk_by(|a, b| a.set == b.set)
+            .map(|set| Argument::DescriptorSet(set[0].set));
+        for argument in Vec::from_iter(sets.chain([Argument::PushConstants, Argument::Rings])) {
+            self.pointer(b, argument);
+        }
+        body.into_iter().for_each(|value| b.append(value));
     }
 
     fn instruction(&mut self, b: &mut Builder, value: Value) -> Action {

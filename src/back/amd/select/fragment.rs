@@ -20,6 +20,8 @@ pub struct Quads {
     last_user: Option<Value>,
     /// A discard guards a loop that helpers might never leave, so discarded lanes must really stop.
     must_terminate: bool,
+    /// After that statement helpers would waste more than it costs to switch them off. The hardware drops their exports.
+    must_leave: bool,
 }
 
 impl Selector<'_> {
@@ -28,15 +30,22 @@ impl Selector<'_> {
             return;
         }
         let (function, mut has_terminated) = (self.function, false);
-        let mut loop_follows_terminate = false;
+        let (mut loop_follows_terminate, mut minds_helpers) = (false, false);
         for &statement in &function.regions[function.body] {
-            let mut needs_quads = false;
+            let (mut needs_quads, mut is_costly) = (false, false);
             let mut visit = |value: Value| {
                 let is_parameter =
                     |arg: &Value| matches!(self.intrinsics.of(function, *arg), Some(Intrinsic::Parameter { .. }));
                 let op = function[value].op;
                 needs_quads |= op.is(Attributes::QUAD)
                     || (op == Op::target_value && function.args(value).first().is_some_and(is_parameter));
+                let intrinsic = self.intrinsics.of(function, value);
+                is_costly |= op == Op::r#continue
+                    || matches!(intrinsic, Some(Intrinsic::Image { .. } | Intrinsic::Element { .. }));
+                minds_helpers |= (op.is(Attributes::EFFECT | Attributes::CONVERGENT)
+                    && !op.is(Attributes::QUAD)
+                    && !matches!(intrinsic, Some(Intrinsic::Export { .. })))
+                    || op == Op::is_helper_invocation;
                 has_terminated |= op == Op::terminate_if;
                 loop_follows_terminate |= op == Op::r#continue && has_terminated;
             };
@@ -46,12 +55,14 @@ impl Selector<'_> {
                 .iter()
                 .flat_map(|control| &control.regions)
                 .for_each(|&inner| function.walk(inner, &mut visit));
+            self.quads.must_leave = !needs_quads && (self.quads.must_leave || is_costly);
             if needs_quads {
                 (self.quads.last_user, self.quads.must_terminate) = (Some(statement), loop_follows_terminate);
             }
         }
         if self.quads.last_user.is_some() {
-            self.quads.live = Some(self.mask_op(Opcode::s_mov_b32, &[EXEC]));
+            self.quads.live =
+                (self.quads.must_leave || minds_helpers).then(|| self.mask_op(Opcode::s_mov_b32, &[EXEC]));
             self.mask_op_to(Opcode::s_wqm_b32, EXEC, &[EXEC]);
         }
     }
