@@ -7,7 +7,7 @@ use super::leaves::element_count;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Builtin, Mode, Scalar, Shader, Stage, Type};
 
-pub const VERTEX_ATTRIBUTES: u32 = 16;
+pub const VERTEX_ATTRIBUTES: u32 = 32;
 pub const VARYING_LOCATIONS: u32 = 32;
 pub const DRAW_BUFFERS: u32 = 8;
 pub const DUAL_SOURCE_DRAW_BUFFERS: u32 = 1;
@@ -52,7 +52,7 @@ pub fn check(shader: &Shader, uses: &Uses, diagnostics: &mut Vec<Diagnostic>) {
             _ => 0,
         };
         match (shader.stage, mode) {
-            (Stage::Vertex, Mode::In) => limit(mode, attribute_limit(shader), "attribute locations", &locations),
+            (Stage::Vertex, Mode::In) => limit(mode, VERTEX_ATTRIBUTES, "attribute locations", &locations),
             (Stage::Fragment, Mode::Out) => limit(mode, DRAW_BUFFERS, "output locations", &locations),
             _ => {
                 limit(mode, 4 * VARYING_LOCATIONS, what, &|variable| words(variable, false));
@@ -79,11 +79,6 @@ pub fn check(shader: &Shader, uses: &Uses, diagnostics: &mut Vec<Diagnostic>) {
     }
     check_block_sizes(shader, diagnostics);
     check_es_outputs(shader, diagnostics);
-}
-
-/// Vulkan drivers for desktop hardware have as many attributes as varyings.
-pub fn attribute_limit(shader: &Shader) -> u32 {
-    if shader.info.vulkan { VARYING_LOCATIONS } else { VERTEX_ATTRIBUTES }
 }
 
 /// The 32-bit components of a scalar, vector or matrix.

@@ -110,7 +110,7 @@ pub fn check_explicit(shaders: &[Shader], diagnostics: &mut Vec<Diagnostic>) {
 
 fn available(shader: &Shader, mode: Mode, index: Option<u32>) -> u32 {
     match (shader.stage, mode, index) {
-        (Stage::Vertex, Mode::In, _) => limits::attribute_limit(shader),
+        (Stage::Vertex, Mode::In, _) => limits::VERTEX_ATTRIBUTES,
         (Stage::Fragment, Mode::Out, Some(1)) => limits::DUAL_SOURCE_DRAW_BUFFERS,
         (Stage::Fragment, Mode::Out, _) => limits::DRAW_BUFFERS,
         _ => limits::VARYING_LOCATIONS,

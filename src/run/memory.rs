@@ -29,7 +29,7 @@ impl Memory {
     }
 
     pub fn allocate_dwords(&mut self, dwords: &[u32]) -> u64 {
-        self.allocate(dwords.iter().flat_map(|dword| dword.to_le_bytes()).collect())
+        self.allocate(Vec::from_iter(dwords.iter().map(|dword| dword.to_le_bytes())).into_flattened())
     }
 
     pub fn allocation_count(&self) -> usize {

@@ -52,7 +52,10 @@ fn floating(op: Op, args: &[Bits], width: u8) -> Option<i128> {
         fneu => return Some((a != b).into()),
         frexp_exp => return a.is_finite().then(|| exponent().into()),
         frexp_sig => a.is_finite().then(|| scale(a, -exponent()))?,
-        ldexp => scale(a, signed(args[1]).clamp(-3000, 3000) as i32),
+        ldexp => match scale(a, signed(args[1]).clamp(-3000, 3000) as i32) {
+            tiny if width == 32 && (tiny as f32).abs() < f32::MIN_POSITIVE => 0.0 * tiny,
+            scaled => scaled,
+        },
         fneg => -a,
         fabs => a.abs(),
         fsat if a.is_nan() || a <= 0.0 => 0.0,

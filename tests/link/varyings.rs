@@ -61,10 +61,10 @@ fn fixed_function_varyings_are_matched_by_meaning() {
 
 #[test]
 fn unused_attributes_do_not_count() {
-    let layout = layout("450", &[("vert", "in mat4 idle[4]; in vec4 p; void main() { gl_Position = p; }")]);
+    let layout = layout("450", &[("vert", "in mat4 idle[8]; in vec4 p; void main() { gl_Position = p; }")]);
     assert_eq!(locations(&layout.inputs), ["vert p 0", "vert idle 1"]);
-    let all_used = "in mat4 m[4]; in vec4 p; void main() { gl_Position = m[3] * p; }";
-    assert_refused("450", &[("vert", all_used)], "17 attribute locations; the limit is 16");
+    let all_used = "in mat4 m[8]; in vec4 p; void main() { gl_Position = m[3] * p; }";
+    assert_refused("450", &[("vert", all_used)], "33 attribute locations; the limit is 32");
 }
 
 #[test]

@@ -23,7 +23,7 @@ pub mod rings {
 }
 
 /// A vertex or a patch in a ring between stages is a record of this size, with a fixed place for each varying.
-pub const RECORD_BYTES: u32 = 1024;
+pub const RECORD_BYTES: u32 = 4096;
 
 /// Where the record of a geometry shader's vertex has its stream in bits 1:0, and in bit 2 + n that stream n's strip
 /// ends before it. A spare record after an invocation's last has the number of vertices in the next word.

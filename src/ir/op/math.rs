@@ -69,3 +69,9 @@ pub(super) fn highest_bit(value: u64) -> i64 {
 pub(super) fn to_half(value: f64) -> u64 {
     f16::from_f32(value as f32).to_bits().into()
 }
+
+/// `ARB_gpu_shader5` has `ldexp` flush what underflows, even in a constant.
+pub(super) fn scale(value: f64, exponent: i64, width: u8) -> f64 {
+    let scaled = libm::scalbn(value, exponent as i32);
+    if width == 32 && (scaled as f32).is_subnormal() { 0f64.copysign(scaled) } else { scaled }
+}

@@ -73,6 +73,9 @@ impl Machine<'_> {
         match op {
             _ if result.class != Class::Float => Some(bits),
             _ if settings.is_wary && !is_ordinary(bits, shape.bits) => None,
+            _ if settings.flushes_denormals && shape.bits == 32 && f32::from_bits(bits as u32).is_subnormal() => {
+                Some(bits & 1 << 31)
+            }
             // Hardware takes these by way of a reciprocal or a logarithm, so even a round result may be missed.
             Op::fdiv | Op::fpow => Some(self.jitter(value, bits, width, 2)),
             Op::fmod => {

@@ -159,7 +159,6 @@ impl Engine for Launcher<'_> {
                 Argument::Barycentric { .. } => pixels[lane].perspective[word].to_bits(),
                 Argument::Position(axis) => pixels[lane].position[usize::from(axis)].to_bits(),
                 Argument::FrontFace => f32::to_bits(if triangle.is_back_facing { -1.0 } else { 1.0 }),
-                Argument::Ancillary => triangle.layer << 16,
                 Argument::Coverage => pixels[lane].is_covered.into(),
                 _ => 0,
             };
@@ -168,8 +167,10 @@ impl Engine for Launcher<'_> {
                     .set_exec(pixels.iter().rev().fold(0, |mask, pixel| mask << 1 | u64::from(pixel.is_covered)));
                 for (&varying, attribute) in self.program.interface.parameters.iter().zip(0..) {
                     for channel in 0..4 {
-                        let [origin, second, third] = [0, 1, 2]
-                            .map(|vertex| triangle.vertices[vertex].get(Channel(varying, channel)).unwrap_or(0));
+                        let [origin, second, third] = [0, 1, 2].map(|vertex| match varying {
+                            Varying::Builtin(Builtin::Layer, _) => triangle.layer,
+                            _ => triangle.vertices[vertex].get(Channel(varying, channel)).unwrap_or(0),
+                        });
                         let [along, across] =
                             [second, third].map(|word| (f32::from_bits(word) - f32::from_bits(origin)).to_bits());
                         group.set_parameter(0, 0, attribute, channel, [origin, along, across])?;

@@ -4,7 +4,7 @@ use super::Launcher;
 use super::session::{Session, UNWRITTEN};
 use crate::back::amd::abi::{Argument, BUFFER_DESCRIPTOR_BYTES, RECORD_BYTES, record_offset, rings};
 use crate::back::amd::isa::ExportTarget;
-use crate::ir::{Builtin, Channel, Mode, Varying, Varyings};
+use crate::ir::{Channel, Mode, Varyings};
 use crate::run::engine::{Primitive, Stop, Vertex};
 use crate::run::gfx1100::{BufferDescriptor, Swizzle, Wave};
 
@@ -119,12 +119,8 @@ impl Launcher<'_> {
     }
 
     fn exported(&self, wave: &Wave, lane: usize, Channel(varying, channel): Channel) -> Option<u32> {
-        let (varying, channel, mask) = match varying {
-            Varying::Builtin(Builtin::Layer, _) => (Varying::Builtin(Builtin::PointSize, 0), 2, 0xffff),
-            _ => (varying, usize::from(channel), u32::MAX),
-        };
         let target =
             ExportTarget::position(self.program.interface.positions.iter().position(|&known| known == varying)? as u8);
-        Some(wave.exports.iter().find(|export| export.target == target)?.channels[channel].as_ref()?[lane] & mask)
+        Some(wave.exports.iter().find(|export| export.target == target)?.channels[usize::from(channel)].as_ref()?[lane])
     }
 }

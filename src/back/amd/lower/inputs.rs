@@ -160,7 +160,6 @@ impl Context<'_> {
             },
             Builtin::FrontFacing => expr!(b, (b2i (flt 0.0 {self.argument(b, Argument::FrontFace)}) 32)),
             Builtin::SampleId => self.argument_bits(b, Argument::Ancillary, 8, 4),
-            Builtin::Layer => self.argument_bits(b, Argument::Ancillary, 16, 13),
             Builtin::SamplePosition => expr!(b, (ffract {self.argument(b, Argument::Position(axis))})),
             Builtin::SampleMaskIn => self.argument(b, Argument::Coverage),
             Builtin::HelperInvocation => {

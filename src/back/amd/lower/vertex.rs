@@ -53,12 +53,8 @@ impl Context<'_> {
     }
 
     fn store_parameters(&mut self, b: &mut Builder, index: Value) {
-        let is_read_later = |varying: &Varying| {
-            !matches!(
-                varying,
-                Varying::Builtin(Builtin::Position | Builtin::PointSize | Builtin::ClipVertex | Builtin::Layer, _)
-            )
-        };
+        let is_read_later =
+            |varying: &Varying| !matches!(varying, Varying::Builtin(Builtin::Position | Builtin::PointSize, _));
         self.lowered.interface.parameters = self.outputs.keys().copied().filter(is_read_later).collect();
         let descriptor = self.descriptor(b, Argument::Rings, rings::ATTRIBUTES, None, BUFFER_DESCRIPTOR_BYTES);
         let base = expr!(b, (ishl {self.argument_bits(b, Argument::AttributeOffset, 0, 15)} 9));

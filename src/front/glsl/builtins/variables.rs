@@ -252,7 +252,7 @@ pub fn limit(name: &str) -> u32 {
 }
 
 pub static CONSTANTS: &[(&str, Gate, &[i32])] = &[
-    ("gl_MaxVertexAttribs", ALWAYS, &[16]),
+    ("gl_MaxVertexAttribs", ALWAYS, &[32]),
     ("gl_MaxVertexTextureImageUnits", ALWAYS, &[32]),
     ("gl_MaxCombinedTextureImageUnits", ALWAYS, &[192]),
     ("gl_MaxTextureImageUnits", ALWAYS, &[32]),
