@@ -26,6 +26,10 @@ const checks = [
   piglit("roundtrip", 99, 4000),
   // Some tests use what Vulkan lacks, and a small sample holds more than its share of those.
   piglit("spirv", 98, 4000),
+  ...["ir", "gfx1100 --wave 32", "gfx1100 --wave 64"].map((engine) => [
+    ...piglit("play", 90, 12000),
+    `--flags=--engine ${engine} --min-played ${values.quick ? 98 : 99.5}`,
+  ]),
   ...folders.flatMap((folder) => ["spirv", "assemble"].map((check) => ["shaders.py", check, folder, "--min", "99.5"])),
 ];
 

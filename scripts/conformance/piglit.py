@@ -4,8 +4,9 @@ compile    every [config] compiler test and every `link error` test gets the exp
 roundtrip  each .shader_test is compiled, written back as GLSL and run by piglit's own
            shader_runner on Mesa's llvmpipe
 spirv      spirv-val accepts the modules written for the same tests
+play       the same tests pass on the project's own engines, played by examples/play_scripts
 
-A piglit test that Mesa itself fails is skipped.
+Except in `play`, a piglit test that Mesa itself fails is skipped.
 """
 
 import argparse
@@ -13,6 +14,8 @@ import os
 import platform
 import random
 import re
+import subprocess
+import sys
 import tempfile
 from collections import defaultdict
 from itertools import compress
@@ -220,6 +223,13 @@ def judge_spirv(test: Path, flags: list[str]) -> None:
             raise
 
 
+def play(tests: list[Path], flags: list[str], percent: float) -> int:
+    with tempfile.NamedTemporaryFile("w") as listed:
+        print(*tests, sep="\n", file=listed, flush=True)
+        player = ["cargo", "run", "--release", "--locked", "--quiet", "--example", "play_scripts", "--"]
+        return subprocess.call([*player, "--list", listed.name, "--min", str(percent), *flags])
+
+
 def draw(tests: list[Path], suite: str, count: int | None, seed: int) -> list[Path]:
     """Draws from each folder in turn, so that the huge generated families do not drown the rest."""
     rng = random.Random(seed)
@@ -242,7 +252,7 @@ def draw(tests: list[Path], suite: str, count: int | None, seed: int) -> list[Pa
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("suite", choices=["compile", "roundtrip", "spirv"])
+    parser.add_argument("suite", choices=["compile", "roundtrip", "spirv", "play"])
     parser.add_argument("--dir", type=Path, help="judge the piglit-format tests in this folder instead")
     parser.add_argument("--match", default="", help="only tests whose path matches this regular expression")
     parser.add_argument("--sample", type=int, help="how many tests to draw (default: all)")
@@ -259,6 +269,8 @@ def main() -> None:
     tests = draw([p for p in found if re.search(args.match, str(p))], suite, args.sample, args.seed)
     if args.list:
         print(*tests, sep="\n")
+    elif args.suite == "play":
+        sys.exit(play(tests, args.flags.split(), args.min))
     elif args.suite == "compile":
         judge_all(tests, judge_compile).finish(args.min)
     else:
