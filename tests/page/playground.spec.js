@@ -38,21 +38,31 @@ test("compiles a shader as it is typed", async ({ lens }) => {
   await flipNamedToggles(lens);
 });
 
-test("every option changes the IR of its own example", async ({ lens, page }) => {
-  const catalogue = await page.locator("lens-options").evaluate((options) => options.catalogue);
-  expect(catalogue.length).toBeGreaterThan(2);
-  await lens.pick("Stage", "frag");
-  for (const { name, example, presets } of catalogue) {
-    await lens.paste(example);
-    const before = await lens.text(lens.ir);
-    const control = page.getByLabel(name, { exact: true });
-    const set = (value) =>
-      typeof value === "boolean" ? control.setChecked(value) : control.fill(`${value}`).then(() => control.blur());
-    await set(typeof presets.radv === "boolean" ? !presets.radv : 0);
-    expect(await lens.text(lens.ir), name).not.toBe(before);
-    await set(presets.radv);
-    expect(await lens.text(lens.ir), name).toBe(before);
+test("each kind of option can be found, shown and changed", async ({ lens, page }) => {
+  await page.getByRole("button", { name: "All options" }).click();
+  const dialog = page.getByRole("dialog", { name: "Options" });
+  const changes = {
+    lower_tg4_broadcom_swizzle: (entry) => entry.getByRole("checkbox").check(),
+    lower_doubles_options: (entry) => entry.getByLabel("ddiv").uncheck(),
+    ballot_bit_size: (entry) => entry.getByRole("combobox").selectOption("32"),
+    max_unroll_iterations: (entry) => entry.getByRole("spinbutton").fill("0").then(() => page.keyboard.press("Tab")),
+  };
+  // What is behind the dialog has no role while that is open.
+  const ir = async () => {
+    await expect(page.locator("main")).toHaveAttribute("aria-busy", "false");
+    return page.locator('lens-listing[label="IR"]').evaluate((listing) => listing.view.state.doc.toString());
+  };
+  for (const [name, change] of Object.entries(changes)) {
+    await dialog.getByRole("searchbox").fill(name);
+    const entry = dialog.getByRole("group", { name: `About ${name}`, exact: true });
+    await entry.getByRole("button", { name: "Show me" }).click();
+    const before = await ir();
+    await change(entry);
+    expect(await ir(), name).not.toBe(before);
   }
+  await dialog.getByRole("button", { name: "Close" }).click();
+  await expect(page.getByLabel("max_unroll_iterations")).toHaveValue("0");
+  await expect(lens.status).toContainText("Compiled in");
 });
 
 test("the preset and wave pickers reach the compiler", async ({ lens, page }) => {

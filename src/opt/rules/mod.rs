@@ -65,7 +65,9 @@ impl RuleSet {
     pub fn find(&self, shader: &Shader, options: &Options, value: Value) -> Option<(&'static Rule, Bindings)> {
         let (start, end) = self.ranges[shader.function[value].op as usize];
         let rules = &self.rules[start.into()..end.into()];
-        rules.iter().find_map(|rule| Some((rule, rule.matches(&shader.function, options, value)?)))
+        let (args, mut ops) = (shader.function.args(value), [Op::phi; 4]);
+        ops.iter_mut().zip(args).filter(|_| !rules.is_empty()).for_each(|(op, &arg)| *op = shader.function[arg].op);
+        rules.iter().filter(|rule| rule.pattern.may_take(&ops)).find_map(|rule| Some((rule, rule.matches(&shader.function, options, value)?)))
     }
 }
 
@@ -188,6 +190,17 @@ fn is_not_negative(function: &Function, value: Value, depth: u32) -> bool {
 }
 
 impl Pattern {
+    /// A quick test of an instruction's operands, which most rules fail.
+    #[inline]
+    fn may_take(&self, ops: &[Op; 4]) -> bool {
+        let Self::Op(_, operands) = self else { return true };
+        operands.iter().all(|operand| match *operand {
+            Self::Any(_) => true,
+            Self::Op(op, _) => ops.contains(&op),
+            Self::Constant(_) | Self::Float(_) | Self::Int(_) => ops.contains(&Op::load_const),
+        })
+    }
+
     /// Builds the expression. `bits` is its width where nothing in it tells.
     pub fn build(&self, b: &mut Builder, bindings: &Bindings, bits: u8) -> Value {
         match *self {
