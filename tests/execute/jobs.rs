@@ -1,4 +1,4 @@
-//! What a user is told when a job cannot be run.
+//! Jobs as a whole: their results, and what a user is told when one cannot be run.
 
 use serde_json::{Value, json};
 use shaderlens::Engine;
@@ -32,4 +32,12 @@ fn an_endless_loop_meets_the_step_limit() {
     for engine in [Engine::Ir, Engine::Gfx1100] {
         assert!(message(text, engine, json!({"step_limit": 1000})).contains("step limit"));
     }
+}
+
+#[test]
+fn transcendentals_do_not_depend_on_the_host() {
+    crate::exact::check(|request, engine, job| {
+        let (request, job) = (serde_json::from_value(request).unwrap(), serde_json::from_value(job).unwrap());
+        serde_json::to_value(shaderlens::run(&request, engine.parse().unwrap(), &job, None)).unwrap()
+    });
 }

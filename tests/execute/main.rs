@@ -4,6 +4,7 @@
 
 mod arithmetic;
 mod control;
+mod exact;
 mod fragment;
 mod harness;
 mod jobs;

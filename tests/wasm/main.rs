@@ -3,6 +3,7 @@
 #![cfg(target_arch = "wasm32")]
 
 mod interface;
+mod running;
 mod webgl;
 
 use js_sys::JSON;
