@@ -45,7 +45,11 @@ test("each kind of option can be found, shown and changed", async ({ lens, page 
     lower_tg4_broadcom_swizzle: (entry) => entry.getByRole("checkbox").check(),
     lower_doubles_options: (entry) => entry.getByLabel("ddiv").uncheck(),
     ballot_bit_size: (entry) => entry.getByRole("combobox").selectOption("32"),
-    max_unroll_iterations: (entry) => entry.getByRole("spinbutton").fill("0").then(() => page.keyboard.press("Tab")),
+    max_unroll_iterations: (entry) =>
+      entry
+        .getByRole("spinbutton")
+        .fill("0")
+        .then(() => page.keyboard.press("Tab")),
   };
   // What is behind the dialog has no role while that is open.
   const ir = async () => {

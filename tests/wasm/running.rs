@@ -22,6 +22,7 @@ fn a_shader_can_be_verified_traced_and_paused() {
     let traced = from_js(wasm::compile(to_js(json!({ "sources": sources, "emit": ["trace"] })), None));
     let passes = traced["stages"][0]["trace"]["passes"].as_array().unwrap();
     assert!(passes.iter().any(|pass| pass["name"] == "lower_arithmetic" && pass["rules"]["uhadd"].is_number()));
-    let ran = from_js(wasm::run(to_js(json!({ "sources": sources })), "gfx1100".into(), to_js(json!({ "pause_after": 0 }))));
+    let ran =
+        from_js(wasm::run(to_js(json!({ "sources": sources })), "gfx1100".into(), to_js(json!({ "pause_after": 0 }))));
     assert_eq!((&ran["paused"]["offset"], &ran["paused"]["exec"][0]), (&json!(0), &json!(true)));
 }

@@ -104,7 +104,8 @@ export class Options extends LitElement {
 
   #entry(option: OptionInfo, before: OptionInfo | undefined): TemplateResult {
     const { name, group, summary, example, example_options } = option;
-    const show = (): void => emit(this, "lens-edit", { text: example, stage: "frag", preset: "radv", options: example_options });
+    const show = (): void =>
+      emit(this, "lens-edit", { text: example, stage: "frag", preset: "radv", options: example_options });
     return html`${group === before?.group ? nothing : html`<h2>${group}</h2>`}
       <div role="group" aria-label="About ${name}">
         <div class="row">${this.#control(option)}<button @click=${show}>Show me</button></div>

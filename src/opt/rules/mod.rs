@@ -67,7 +67,10 @@ impl RuleSet {
         let rules = &self.rules[start.into()..end.into()];
         let (args, mut ops) = (shader.function.args(value), [Op::phi; 4]);
         ops.iter_mut().zip(args).filter(|_| !rules.is_empty()).for_each(|(op, &arg)| *op = shader.function[arg].op);
-        rules.iter().filter(|rule| rule.pattern.may_take(&ops)).find_map(|rule| Some((rule, rule.matches(&shader.function, options, value)?)))
+        rules
+            .iter()
+            .filter(|rule| rule.pattern.may_take(&ops))
+            .find_map(|rule| Some((rule, rule.matches(&shader.function, options, value)?)))
     }
 }
 
