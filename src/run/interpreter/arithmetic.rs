@@ -69,13 +69,15 @@ impl Machine<'_> {
             // Hardware turns the angle into revolutions first, and a hash makes noise of every bit of that.
             args[0] = self.jitter(value, args[0], width, 1 + settings.jitter.unwrap_or(0) / 32);
         }
-        let bits = op.evaluate(&args[..cells.len()], width, shape.bits)?;
+        let flushed = |bits: u64, class, width| {
+            let is_denormal = (class, width) == (Class::Float, 32) && f32::from_bits(bits as u32).is_subnormal();
+            if settings.flushes_denormals && is_denormal { bits & 1 << 31 } else { bits }
+        };
+        operands.iter().zip(&mut args).for_each(|(ty, bits)| *bits = flushed(*bits, ty.class, ty.bits_or(width)));
+        let bits = flushed(op.evaluate(&args[..cells.len()], width, shape.bits)?, result.class, shape.bits);
         match op {
             _ if result.class != Class::Float => Some(bits),
             _ if settings.is_wary && !is_ordinary(bits, shape.bits) => None,
-            _ if settings.flushes_denormals && shape.bits == 32 && f32::from_bits(bits as u32).is_subnormal() => {
-                Some(bits & 1 << 31)
-            }
             // Hardware takes these by way of a reciprocal or a logarithm, so even a round result may be missed.
             Op::fdiv | Op::fpow => Some(self.jitter(value, bits, width, 2)),
             Op::fmod => {

@@ -25,7 +25,7 @@ pub struct Settings {
     pub subgroup_size: usize,
     /// Notes data races, and takes for undefined the infinities, NaNs and denormals that may be assumed away.
     pub is_wary: bool,
-    /// A 32-bit float result that is denormal becomes zero, as on a GPU.
+    /// A denormal 32-bit operand or result counts as zero, as on a GPU.
     pub flushes_denormals: bool,
     /// Moves each inexact float result by a rounding error or two, chosen by this seed.
     pub jitter: Option<u64>,
