@@ -17,7 +17,7 @@ try {
   await page.goto(site.url);
   await page.getByText("Compiled in").waitFor();
   // The first compile also loads the compiler, so its time is not the one seen while typing.
-  for (let flips = 0; flips < 20; flips++) await page.getByLabel("lower_hadd").click();
+  for (let flips = 0; flips < 20; flips++) await page.getByLabel("lower_hadd", { exact: true }).click();
   await page.locator('main[aria-busy="false"]').waitFor();
   const line = page.locator("lens-source .cm-line", { hasText: "average(heat" });
   await line.click();
