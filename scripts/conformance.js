@@ -28,7 +28,7 @@ const checks = [
   piglit("spirv", 98, 4000),
   ...["ir", "gfx1100 --wave 32", "gfx1100 --wave 64"].map((engine) => [
     ...piglit("play", 90, 12000),
-    `--flags=--engine ${engine} --min-played ${values.quick ? 98 : 99.5}`,
+    `--flags=--engine ${engine} --min-played 99.5`,
   ]),
   ...folders.flatMap((folder) => ["spirv", "assemble"].map((check) => ["shaders.py", check, folder, "--min", "99.5"])),
 ];
