@@ -1,7 +1,7 @@
 // npm test: every test. `npm test -- wasm page` runs only those suites.
 
 import { run, stop } from "./lib/process.js";
-import { buildSite } from "./lib/steps.js";
+import { buildSite, checkCoreSize } from "./lib/steps.js";
 import { browsers, references, wasmPack } from "./lib/tools.js";
 
 /** @type {Record<string, () => void>} */
@@ -22,6 +22,7 @@ const suites = {
   page() {
     browsers("chromium");
     buildSite();
+    checkCoreSize();
     run(["npx", "playwright", "test"]);
   },
 };

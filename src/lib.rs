@@ -32,6 +32,7 @@ pub mod opt;
 pub mod options;
 #[doc(hidden)]
 pub mod pipeline;
+#[cfg(feature = "tools")]
 #[doc(hidden)]
 pub mod run;
 #[doc(hidden)]

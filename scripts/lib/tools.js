@@ -78,14 +78,19 @@ export function wasmTarget() {
   lacks("Rust's WebAssembly target", add.join(" "));
 }
 
-/** The environment in which `wasm-pack --mode no-install` works. */
-export function wasmPack() {
+/** The environment in which cargo and wasm-bindgen make a module. */
+export function wasmBindgen() {
   wasmTarget();
-  rustProgram({ program: "wasm-pack", version: "0.14" });
   // The program reads only what the same version of the crate wrote.
   const locked = /name = "wasm-bindgen"\s+version = "(.+)"/.exec(readFileSync(join(root, "Cargo.lock"), "utf8"));
   rustProgram({ program: "wasm-bindgen", crate: "wasm-bindgen-cli", version: locked?.[1] ?? "", exact: true });
   return wasmTarget();
+}
+
+/** The environment in which `wasm-pack --mode no-install` works. */
+export function wasmPack() {
+  rustProgram({ program: "wasm-pack", version: "0.14" });
+  return wasmBindgen();
 }
 
 /**

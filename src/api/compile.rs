@@ -3,8 +3,7 @@
 use super::request::{resolve_options, resolve_passes};
 use super::result::{Locations, report};
 use super::{Compiled, Emit, Env, Request, StageOutput, Trace, Xfb};
-use crate::back::typed::Written;
-use crate::back::{self, amd};
+use crate::back::amd;
 use crate::diagnostic::Diagnostic;
 pub use crate::front::glsl::Includes;
 use crate::front::glsl::{self, Unit};
@@ -88,6 +87,7 @@ impl<'a> Session<'a> {
         &mut self,
         run: fn(&mut SourceMap, &[Unit], &glsl::Settings, &mut Vec<Diagnostic>) -> T,
     ) -> Result<T, Diagnostic> {
+        super::features::require(self.request)?;
         let spec_constants = self.request.spec.iter().map(|(id, value)| match id.parse() {
             Ok(id) => Ok((id, value.clone())),
             Err(_) => Err(Diagnostic::error(None, format!("a specialisation constant goes by its number, not `{id}`"))),
@@ -132,11 +132,7 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    fn accept<T>(&mut self, written: Written<T>) -> Option<T> {
-        self.diagnostics.extend(written.diagnostics);
-        written.output
-    }
-
+    #[cfg_attr(not(feature = "tools"), expect(unused_variables))]
     fn stage(&mut self, mut shader: Shader, target: amd::Target, xfb: Option<&Xfb>, observer: Observer) -> StageOutput {
         let wants = |emit| self.request.wants(emit);
         let (mut output, mut locations) = (StageOutput::new(shader.stage), Locations::default());
@@ -146,12 +142,8 @@ impl<'a> Session<'a> {
         let skipped = &self.request.skip;
         output.trace = wants(Emit::Trace).then(|| Trace::of(&shader, skipped));
         Passes::new(&mut shader, observer).skipping(skipped).make_portable();
-        if wants(Emit::Spirv) {
-            output.spirv = self.accept(back::spirv::write(shader.clone(), xfb, observer));
-        }
-        if wants(Emit::Glsl) {
-            output.glsl = self.accept(back::glsl::write(shader.clone(), observer));
-        }
+        #[cfg(feature = "tools")]
+        self.write(&shader, xfb, &mut output, observer);
         Passes::new(&mut shader, observer).skipping(skipped).lower_for_hardware();
         if wants(Emit::Ir) {
             let mut last = shader.clone();

@@ -4,12 +4,17 @@
 
 mod catalogue;
 mod compile;
+mod features;
 mod ir_text;
 mod request;
 mod result;
+#[cfg(feature = "tools")]
 mod run;
 mod trace;
+#[cfg(feature = "tools")]
 mod verify;
+#[cfg(feature = "tools")]
+mod writers;
 
 pub use crate::back::amd::{AsmInstruction, Limiter, Stats, UnitCounts};
 pub use crate::ir::Stage;
@@ -17,14 +22,19 @@ pub use crate::link::layout::{Block, BlockKind, Layout, Member, Opaque, Port, Re
 pub use crate::link::xfb::{GapRule, OffsetRule, Xfb, XfbBuffer, XfbGap, XfbVarying};
 pub use crate::location::Location;
 pub use crate::options::{Group, OptionValue, Preset, Side};
-pub use crate::run::engine::WaveState;
-pub use crate::run::job::{BufferData, Job, TextureData};
-pub use crate::run::number::Datum;
+#[cfg(feature = "tools")]
+pub use crate::run::{
+    engine::WaveState,
+    job::{BufferData, Job, TextureData},
+    number::Datum,
+};
 pub use catalogue::{OptionBit, OptionInfo, PassInfo, options, passes};
 pub use compile::{Includes, check, compile, compile_with, link_stages};
 pub use ir_text::{lower, optimize};
 pub use request::{Emit, Env, IrRequest, Request, Source, Target};
 pub use result::{Compiled, Diagnostic, Note, Rewritten, Severity, StageOutput};
+#[cfg(feature = "tools")]
 pub use run::{Engine, Ran, Strip, run};
 pub use trace::{IdleOption, Trace, TracedPass};
+#[cfg(feature = "tools")]
 pub use verify::{Verdict, Verification, Verified, verify};

@@ -1,6 +1,9 @@
 //! Writers: IR in, another language or machine code out.
 
 pub mod amd;
+#[cfg(feature = "tools")]
 pub mod glsl;
+#[cfg(feature = "tools")]
 pub mod spirv;
+#[cfg(feature = "tools")]
 pub mod typed;

@@ -362,7 +362,7 @@ impl Builder<'_> {
     /// A texture instruction, from its operands in any order. Only `tg4` has a `component`.
     pub fn texture(&mut self, op: Op, shape: Shape, sources: &[(TexSrc, Value)], component: u8) -> Value {
         let mut sorted = SmallVec::<[_; 8]>::from_slice(sources);
-        sorted.sort_by_key(|&(source, _)| source as u8);
+        tiny_sort::stable::sort_by_key(&mut sorted, |&(source, _)| source as u8);
         let sources = sorted.iter().fold(TexSources::default(), |set, &(source, _)| set.with(source));
         let args: SmallVec<[Value; 8]> = sorted.iter().map(|&(_, value)| value).collect();
         self.emit(op, shape, Imm::Tex(Tex { sources, component, broadcom_order: false }), &args)

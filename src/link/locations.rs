@@ -195,7 +195,7 @@ pub fn assign_open_end(shader: &mut Shader, mode: Mode, uses: &Uses) {
     let mut order = ids(shader, mode);
     // In declaration order, unless unused variables would then push used ones past the limit.
     if interface(shader, mode).map(size).fold(0, u32::saturating_add) > available(shader, mode, None) {
-        order.sort_by_key(|&id| !uses.is_used(id));
+        tiny_sort::stable::sort_by_key(&mut order, |&id| !uses.is_used(id));
     }
     for id in order {
         taken.place(shader, id, 0);

@@ -175,7 +175,7 @@ impl Lifetimes {
     fn written_and_live(&self, id: ControlId, time: u32) -> Vec<Slot> {
         let written = self.writes[self.writes_within[id].clone()].iter().copied();
         let mut slots: Vec<_> = written.filter(|&slot| self.last_read[slot] >= time).collect();
-        slots.sort_unstable();
+        tiny_sort::stable::sort(&mut slots);
         slots.dedup();
         slots
     }

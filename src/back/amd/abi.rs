@@ -190,7 +190,7 @@ pub(super) fn place_arguments(stage: Stage, mut arguments: Vec<Argument>) -> Opt
     if stage == Stage::Fragment && !arguments.iter().any(|argument| argument.dwords() == 2) {
         arguments.push(Argument::Barycentric { is_linear: false, at: Sampling::Center });
     }
-    arguments.sort_unstable();
+    tiny_sort::stable::sort(&mut arguments);
     arguments.dedup();
     let fits = arguments.partition_point(|&argument| argument < Argument::WaveInfo) <= user_sgprs(stage);
     let is_primitive_shader = matches!(stage, Stage::Vertex | Stage::TessEval);
@@ -273,7 +273,7 @@ pub(super) fn bind(shader: &Shader) -> Vec<Binding> {
             wanted.push(((set, 2, decorations.descriptor.unwrap_or(0)), Resource::Variable(id), bytes));
         }
     }
-    wanted.sort_by_key(|&(key, ..)| key);
+    tiny_sort::stable::sort_by_key(&mut wanted, |&(key, ..)| key);
     wanted.dedup_by_key(|&mut (_, resource, _)| resource);
     let mut bindings = Vec::new();
     for in_set in wanted.chunk_by(|a, b| a.0.0 == b.0.0) {

@@ -21,7 +21,9 @@ pub struct Report {
 impl Report {
     /// The diagnostics in the order of the text, whichever phase found them.
     pub fn finish(mut self) -> Vec<Diagnostic> {
-        self.diagnostics.sort_by_key(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));
+        tiny_sort::stable::sort_by_key(&mut self.diagnostics, |diagnostic| {
+            diagnostic.span.map_or(u32::MAX, |span| span.start)
+        });
         self.diagnostics
     }
 

@@ -46,7 +46,7 @@ fn default_block(shaders: &[Shader], resources: &[Resource]) -> Option<Block> {
         size = offset + this.types().extent(this.ty, DEFAULT_BLOCK_RULES).size;
         stages.extend(resource.declarations(shaders).map(|found| found.shader.stage));
     }
-    stages.sort_unstable();
+    tiny_sort::stable::sort(&mut stages);
     stages.dedup();
     (!members.is_empty()).then(|| Block {
         name: String::new(),
@@ -128,6 +128,6 @@ fn ports(shader: &Shader, mode: Mode, sources: &SourceMap) -> Vec<Port> {
         declaration: Location::of(claim.owner.span, sources),
     });
     let mut ports: Vec<_> = ports.collect();
-    ports.sort_by_key(|port| (port.location, port.component));
+    tiny_sort::stable::sort_by_key(&mut ports, |port| (port.location, port.component));
     ports
 }

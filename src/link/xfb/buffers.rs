@@ -148,8 +148,8 @@ impl<'a> Buffers<'a> {
                 }
             }
         }
-        xfb.varyings.sort_by_key(|varying| (varying.buffer, varying.offset));
-        xfb.gaps.sort_by_key(|gap| (gap.buffer, gap.offset));
+        tiny_sort::stable::sort_by_key(&mut xfb.varyings, |varying| (varying.buffer, varying.offset));
+        tiny_sort::stable::sort_by_key(&mut xfb.gaps, |gap| (gap.buffer, gap.offset));
         xfb
     }
 
@@ -160,7 +160,7 @@ impl<'a> Buffers<'a> {
         // An explicit offset may put something in the bytes that aligned a member of a block.
         gaps.retain(|gap| known.iter().all(|&(at, size)| at + size <= gap.offset || gap.offset + gap.size <= at));
         known.extend(gaps.iter().map(|gap| (gap.offset, gap.size)));
-        known.sort_unstable();
+        tiny_sort::stable::sort(&mut known);
         known.into_iter().fold(0, |end, (offset, size)| {
             self.gap(Cursor { buffer: index, offset: end }, offset, GapRule::Unassigned);
             offset + size

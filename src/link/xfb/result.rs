@@ -137,7 +137,7 @@ impl fmt::Display for Xfb {
                 .map(|varying| (varying.offset, varying.size, [&varying.glsl_type, &varying.name, varying.reason]))
                 .chain(gaps.map(|gap| (gap.offset, gap.size, ["", "(gap)", gap.reason])))
                 .collect();
-            rows.sort_unstable();
+            tiny_sort::stable::sort(&mut rows);
             let rows = rows.into_iter().map(|(offset, size, [ty, name, reason])| {
                 [offset.to_string(), size.to_string(), ty.into(), name.into(), reason.into()]
             });

@@ -30,7 +30,7 @@ impl Bundles {
     fn join(&mut self, temps: &Temporaries, live: &mut Liveness, ends: [Unit; 2]) {
         let mut ends = ends.map(|unit| temps.locate(self.resolve(temps, unit)));
         // The busier of two equals is the host, which keeps chains short and merging cheap.
-        ends.sort_by_key(|&(tuple, _)| {
+        tiny_sort::stable::sort_by_key(&mut ends, |&(tuple, _)| {
             (temps.tuples[tuple].dwords, live[temps.tuples[tuple].first].0.len(), Reverse(tuple))
         });
         let [(guest_id, guest_place), (host_id, host_place)] = ends;
@@ -57,7 +57,7 @@ impl Bundles {
 /// Moves in inner loops come first.
 pub fn coalesce(code: &Code, live: &mut Liveness) -> Bundles {
     let mut blocks: Vec<_> = code.layout.iter().map(|&block| &code.blocks[block]).collect();
-    blocks.sort_by_key(|block| Reverse(block.loop_depth));
+    tiny_sort::stable::sort_by_key(&mut blocks, |block| Reverse(block.loop_depth));
     let mut bundles = Bundles { inside: SideTable::with_len(code.temps.tuples.len()) };
     for inst in blocks.into_iter().flat_map(|block| &block.insts) {
         if let Some((Operand::Temp(to, _), Operand::Temp(from, _))) = inst.as_move() {

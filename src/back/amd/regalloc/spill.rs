@@ -48,7 +48,7 @@ fn victims(code: &Code, live: &Liveness, file: File, limit: u32) -> Vec<Unit> {
             lengths[tuple] += u64::from(end - start);
         }
     }
-    events.sort_unstable();
+    tiny_sort::stable::sort(&mut events);
 
     let (mut live_units, mut is_spilled) =
         (SideTable::<TupleId, i32>::default(), SideTable::<TupleId, bool>::default());
@@ -75,7 +75,7 @@ fn victims(code: &Code, live: &Liveness, file: File, limit: u32) -> Vec<Unit> {
 fn assign_slots(live: &Liveness, victims: &[Unit]) -> (SideTable<Unit, Option<u32>>, u32) {
     let mut hulls: Vec<_> =
         victims.iter().filter_map(|&unit| live[unit].hull().map(|hull| (hull.start, hull.end, unit))).collect();
-    hulls.sort_unstable();
+    tiny_sort::stable::sort(&mut hulls);
     let (mut slots, mut in_use) = (SideTable::default(), BinaryHeap::new());
     for (start, end, unit) in hulls {
         let is_over = in_use.peek().is_some_and(|&Reverse((until, _))| until <= start);

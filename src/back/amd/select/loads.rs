@@ -61,7 +61,7 @@ impl Selector<'_> {
                 words.push(Word { source, position, offset, value });
             }
         }
-        words.sort_unstable_by_key(|word| (word.source, word.offset));
+        tiny_sort::stable::sort_by_key(&mut words, |word| (word.source, word.offset));
         for mut rest in words.chunk_by_mut(|a, b| a.source == b.source) {
             while !rest.is_empty() {
                 let (count, dwords) = self.widest_load(rest);

@@ -236,7 +236,7 @@ impl<'a> Emitter<'a> {
         let conditions = self.case_conditions(selector, cases)?;
         let is_chained = cases.len() <= MAX_CHAINED_CASES;
         let mut ordered: Vec<_> = cases.iter().zip(conditions).collect();
-        ordered.sort_by_key(|(case, _)| case.is_default);
+        tiny_sort::stable::sort_by_key(&mut ordered, |(case, _)| case.is_default);
         let mut open = 0;
         for (case, condition) in ordered {
             match self.b.function().scalar_constant(condition) {

@@ -196,7 +196,7 @@ impl Parser<'_> {
         }
         let available = overloads.iter().filter(|overload| self.allows(overload.gate)).map(Callee::Builtin);
         let mut candidates: Vec<_> = own.iter().map(|&id| Callee::User(id)).chain(available).collect();
-        candidates.sort_by_key(|&callee| {
+        tiny_sort::stable::sort_by_key(&mut candidates, |&callee| {
             let parameters = &self.signature(callee).parameters;
             let misfits = parameters.iter().zip(&types).filter(|&(parameter, &ty)| !self.converts(ty, parameter.ty));
             (parameters.len().abs_diff(types.len()), misfits.count())

@@ -1,13 +1,19 @@
 //! The JavaScript interface: [`crate::api`], with plain objects in and out.
 //!
-//! The TypeScript types in `pkg/` are derived from the Rust ones, by `Tsify`.
+//! The TypeScript types in `pkg/` are derived from the Rust ones, by `Tsify`. Users import `js/shaderlens.ts`, which
+//! forwards to the largest build of this module that is loaded.
+
+#[cfg(feature = "tools")]
+mod tools;
 
 use js_sys::Function;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
-use crate::api::{self, Compiled, Diagnostic, IrRequest, Ran, Rewritten, Verified};
+use crate::api::{self, Compiled, Diagnostic, IrRequest, Rewritten};
+#[cfg(feature = "tools")]
+pub use tools::*;
 
 /// A panic is a bug in the compiler and leaves this instance of the module unusable. It is thrown with its message,
 /// which a bare trap would lose, so that the host can report it and start another.
@@ -57,24 +63,6 @@ pub fn lower(#[wasm_bindgen(unchecked_param_type = "string")] ir: JsValue, reque
 #[wasm_bindgen(unchecked_return_type = "Rewritten")]
 pub fn optimize(#[wasm_bindgen(unchecked_param_type = "string")] ir: JsValue, request: Option<JsIrRequest>) -> JsValue {
     rewrite(ir, request, api::optimize)
-}
-
-/// Compiles the program, and runs one of its stages on the interpreter or the emulator.
-#[wasm_bindgen(unchecked_return_type = "Ran")]
-pub fn run(
-    #[wasm_bindgen(unchecked_param_type = "Request")] request: JsValue,
-    #[wasm_bindgen(unchecked_param_type = "Engine")] engine: JsValue,
-    #[wasm_bindgen(unchecked_param_type = "Job")] job: JsValue,
-) -> JsValue {
-    let ran = from_js(request).and_then(|request| Ok(api::run(&request, from_js(engine)?, &from_js(job)?, None)));
-    to_js(&ran.unwrap_or_else(|diagnostics| Ran { diagnostics, ..Ran::default() }))
-}
-
-/// Runs each stage on seeded inputs before and after every pass and as machine code, and compares the results.
-#[wasm_bindgen(unchecked_return_type = "Verified")]
-pub fn verify(#[wasm_bindgen(unchecked_param_type = "Request")] request: JsValue) -> JsValue {
-    let verified = from_js(request).map(|request| api::verify(&request, None));
-    to_js(&verified.unwrap_or_else(|diagnostics| Verified { diagnostics, ..Verified::default() }))
 }
 
 /// Describes every option, with its value in each preset.
