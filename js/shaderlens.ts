@@ -15,6 +15,7 @@ import type {
   Ran,
   Request,
   Rewritten,
+  Stage,
   SyncInitInput,
   Verified,
 } from "./naga.js";
@@ -34,8 +35,9 @@ const loaded = new Set<object>();
 /** Node's `fetch` reads no files. */
 const locate = (url: URL) => (url.protocol === "file:" ? process.getBuiltinModule("node:fs").readFileSync(url) : url);
 
-async function load(build: typeof core | typeof tools | typeof naga, url: URL, from?: LoadOptions): Promise<void> {
-  const started = loading.get(build) ?? build.default(from ?? { module_or_path: locate(url) });
+/** The address is made only if it is needed, since a worker that starts from a blob has no base for it. */
+async function load(build: typeof core | typeof tools | typeof naga, url: () => URL, from?: LoadOptions): Promise<void> {
+  const started = loading.get(build) ?? build.default(from ?? { module_or_path: locate(url()) });
   loading.set(build, started);
   // A download that failed can be tried again.
   await started.finally(() => loading.delete(build));
@@ -44,7 +46,7 @@ async function load(build: typeof core | typeof tools | typeof naga, url: URL, f
 
 /** Loads the core: GLSL to IR, layouts and machine code. */
 export default function init(from?: LoadOptions): Promise<void> {
-  return load(core, new URL("./shaderlens_bg.wasm", import.meta.url), from);
+  return load(core, () => new URL("./shaderlens_bg.wasm", import.meta.url), from);
 }
 
 /** As `init`, from the bytes of `shaderlens_bg.wasm` or their compiled module. */
@@ -55,12 +57,12 @@ export function initSync(from: { module: SyncInitInput }): void {
 
 /** Loads the core with the interpreter, the emulator, Verify, and the SPIR-V and GLSL writers. */
 export async function loadTools(from?: LoadOptions): Promise<void> {
-  if (!loaded.has(naga)) await load(tools, new URL("./shaderlens_tools_bg.wasm", import.meta.url), from);
+  if (!loaded.has(naga)) await load(tools, () => new URL("./shaderlens_tools_bg.wasm", import.meta.url), from);
 }
 
 /** Loads everything: what `loadTools` does, WGSL input, and WGSL, MSL and HLSL output. */
 export function loadNaga(from?: LoadOptions): Promise<void> {
-  return load(naga, new URL("./shaderlens_naga_bg.wasm", import.meta.url), from);
+  return load(naga, () => new URL("./shaderlens_naga_bg.wasm", import.meta.url), from);
 }
 
 const withTools = () => [naga, tools].find((build) => loaded.has(build));
@@ -112,4 +114,19 @@ export function run(request: Request, engine: Engine, job: Job): Ran {
 /** Runs each stage before and after every pass and as machine code, and compares the results. Needs `loadTools`. */
 export function verify(request: Request): Verified {
   return withTools()?.verify(request) ?? { stages: [], ...needsTools("verify") };
+}
+
+/**
+ * Runs the stages of two programs on the same seeded inputs. A difference is a verdict here, and no error. Needs
+ * `loadTools`.
+ */
+export function compare(before: Request, after: Request): Verified {
+  return withTools()?.compare(before, after) ?? { stages: [], ...needsTools("compare") };
+}
+
+/** A small job that gives every input and uniform of a stage a value, if the program links. Needs `loadTools`. */
+export function sampleJob(request: Request, stage: Stage): Job | null {
+  const build = withTools();
+  if (!build) throw new Error("`sampleJob` needs `await loadTools()` first");
+  return build.sampleJob(request, stage);
 }

@@ -5,8 +5,8 @@
 use std::fmt::Write;
 
 use shaderlens::{
-    Emit, IrRequest, OptionInfo, OptionValue, Preset, Request, Side, Source, StageOutput, Verdict, compile, options,
-    passes, verify,
+    Datum, Emit, Engine, IrRequest, OptionInfo, OptionValue, Preset, Request, Side, Source, Stage, StageOutput,
+    Verdict, compare, compile, options, passes, run, sample_job, verify,
 };
 
 fn request(text: &str, settings: &[(&str, OptionValue)]) -> Request {
@@ -211,4 +211,29 @@ fn the_reference_is_what_the_tables_say() {
         std::fs::write(path, &text).unwrap();
     }
     assert_eq!(std::fs::read_to_string(path).unwrap(), text);
+}
+
+#[test]
+fn compare_tells_a_change_of_options_from_a_change_of_meaning() {
+    let shader = |body| format!("#version 450\nflat in uvec2 a; uniform uint k; out uint r; void main() {{ {body} }}");
+    let verdict = |after: Request| {
+        let compared = compare(&request(&shader("r = a.x / 7u + k;"), &[]), &after, None);
+        assert!(compared.ok, "{:?}", compared.diagnostics);
+        compared.stages[0].verdict
+    };
+    assert_eq!(verdict(request(&shader("r = a.x / 7u + k;"), &[("opt_idiv_const", false.into())])), Verdict::Same);
+    assert_eq!(verdict(request(&shader("r = k + (a.x - a.x % 7u) / 7u;"), &[])), Verdict::Same);
+    assert_eq!(verdict(request(&shader("r = a.x / 8u + k;"), &[])), Verdict::Differs);
+    assert_eq!(verdict(request(&shader("r = a.x / 7u + k; gl_FragDepth = 0.5;"), &[])), Verdict::Differs);
+}
+
+#[test]
+fn a_sample_job_runs_and_keeps_initialisers() {
+    let text = "#version 450\nuniform float gain = 3.0; uniform mat2 turn; in vec2 p; out vec2 r;
+        void main() { r = gain * turn * p; }";
+    let request = Request::new([Source::new("a.vert", text)]);
+    let job = sample_job(&request, Stage::Vertex, None).unwrap();
+    let ran = run(&request, Engine::Gfx1100, &job, None);
+    assert_eq!(ran.outputs[1].as_ref().unwrap()["r"], [2.25, 3.0].map(|number| Some(Datum::Float(number))));
+    assert!(sample_job(&request, Stage::Fragment, None).is_none());
 }

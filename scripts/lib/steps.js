@@ -57,6 +57,7 @@ export function buildWasm() {
   if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== wanted) {
     rmSync(stamp, { force: true });
     buildModules();
+    run(["node", "scripts/glossary.js"]);
     writeFileSync(stamp, wanted);
   }
   run(["npx", "tsc", "--project", "js"]);

@@ -3,8 +3,13 @@
 //! A fault in a shader or a request is a [`Diagnostic`] in the result, never an `Err` or a panic.
 
 mod catalogue;
+#[cfg(feature = "tools")]
+mod compare;
 mod compile;
 mod features;
+#[cfg(feature = "tools")]
+#[doc(hidden)]
+pub mod glossary;
 mod ir_text;
 mod request;
 mod result;
@@ -29,12 +34,14 @@ pub use crate::run::{
     number::Datum,
 };
 pub use catalogue::{OptionBit, OptionInfo, PassInfo, options, passes};
+#[cfg(feature = "tools")]
+pub use compare::compare;
 pub use compile::{Includes, check, compile, compile_with, link_stages};
 pub use ir_text::{lower, optimize};
 pub use request::{Emit, Env, IrRequest, Request, Source, Target};
 pub use result::{Compiled, Diagnostic, Note, Rewritten, Severity, StageOutput};
 #[cfg(feature = "tools")]
-pub use run::{Engine, Ran, Strip, run};
+pub use run::{Engine, Ran, Strip, run, sample_job};
 pub use trace::{IdleOption, Trace, TracedPass};
 #[cfg(feature = "tools")]
 pub use verify::{Verdict, Verification, Verified, verify};

@@ -131,7 +131,7 @@ pub enum Emit {
     Bin,
     /// A module for Vulkan 1.2.
     Spirv,
-    /// GLSL 4.50 that can replace the source.
+    /// GLSL 4.50, or ES 3.00 under the preset `webgl2`, that can replace the source.
     Glsl,
 }
 

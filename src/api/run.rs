@@ -7,7 +7,7 @@ use strum::{Display, EnumString, VariantArray};
 
 use super::compile::Session;
 use super::result::report;
-use super::{BufferData, Datum, Diagnostic, Includes, Job, Request};
+use super::{BufferData, Datum, Diagnostic, Includes, Job, Request, Stage};
 use crate::back::amd;
 use crate::diagnostic;
 use crate::ir::{ImageKind, Mode, Scalar, Shader, Type, Varyings};
@@ -19,6 +19,7 @@ use crate::run::interpreter::{self, Interpreter};
 use crate::run::job::{Finished, TextureData};
 use crate::run::launch::Launcher;
 use crate::run::resources::{Resources, members};
+use crate::run::verify;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantArray, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -74,6 +75,13 @@ pub fn run(request: &Request, engine: Engine, job: &Job, includes: Option<&dyn I
     });
     let (ok, diagnostics) = report(session.diagnostics, &session.sources);
     Ran { ok, diagnostics, ..ran }
+}
+
+/// A small job that gives every input and uniform of a stage a round value, or its initialiser. There is none if the
+/// program does not link or lacks the stage.
+pub fn sample_job(request: &Request, stage: Stage, includes: Option<&dyn Includes>) -> Option<Job> {
+    let (stages, _) = Session::new(request, includes).link(&mut |_| {}).ok()??;
+    stages.iter().find(|linked| linked.shader.stage == stage).map(|linked| verify::sample_job(&linked.shader))
 }
 
 fn execute(session: &mut Session, engine: Engine, job: &Job) -> Result<Ran, diagnostic::Diagnostic> {

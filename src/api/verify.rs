@@ -11,7 +11,7 @@ use crate::link::LinkedStage;
 use crate::pipeline::Passes;
 use crate::run::verify::{Culprit, Finding, check_machine_code, check_passes, random_job};
 
-const JOBS: u32 = 4;
+pub(super) const JOBS: u32 = 4;
 
 #[derive(Clone, Debug, Default, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -90,12 +90,20 @@ fn verify_stage(stage: &LinkedStage, request: &Request) -> Result<Verification, 
             .position(|finding| matches!(finding, Finding::Differs(_)))
             .map(|job| Culprit { pass: request.target.into(), job });
     }
-    let agreed = findings.iter().filter(|&finding| *finding == Finding::Same).count();
-    let (verdict, detail) = match culprit.as_ref().map_or(&findings[0], |culprit| &findings[culprit.job]) {
-        Finding::Differs(difference) => (Verdict::Differs, difference.clone()),
-        Finding::Inconclusive(reason) if agreed == 0 => (Verdict::Inconclusive, (*reason).into()),
-        _ => (Verdict::Same, format!("{agreed} of {JOBS} jobs agree, and none differs")),
-    };
-    let (pass, job) = culprit.map(|culprit| (culprit.pass.into(), jobs[culprit.job].clone())).unzip();
-    Ok(Verification { stage: linked.stage, verdict, detail, pass, job })
+    let pass = culprit.map(|culprit| culprit.pass.into());
+    Ok(Verification { pass, ..Verification::of(linked.stage, &findings, &jobs) })
+}
+
+impl Verification {
+    /// Sums up a finding for each job.
+    pub(super) fn of(stage: Stage, findings: &[Finding], jobs: &[Job]) -> Self {
+        let differing = findings.iter().position(|finding| matches!(finding, Finding::Differs(_)));
+        let agreed = findings.iter().filter(|&finding| *finding == Finding::Same).count();
+        let (verdict, detail) = match &findings[differing.unwrap_or(0)] {
+            Finding::Differs(difference) => (Verdict::Differs, difference.clone()),
+            Finding::Inconclusive(reason) if agreed == 0 => (Verdict::Inconclusive, (*reason).into()),
+            _ => (Verdict::Same, format!("{agreed} of {JOBS} jobs agree, and none differs")),
+        };
+        Self { stage, verdict, detail, pass: None, job: differing.map(|job| jobs[job].clone()) }
+    }
 }

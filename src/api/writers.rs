@@ -1,7 +1,7 @@
 //! The outputs that are written from the portable IR.
 
 use super::compile::Session;
-use super::{Emit, StageOutput, Xfb};
+use super::{Emit, Preset, StageOutput, Xfb};
 use crate::back::typed::Written;
 use crate::back::{glsl, spirv};
 use crate::ir::Shader;
@@ -13,7 +13,9 @@ impl Session<'_> {
             output.spirv = self.accept(spirv::write(shader.clone(), xfb, observer));
         }
         if self.request.wants(Emit::Glsl) {
-            output.glsl = self.accept(glsl::write(shader.clone(), observer));
+            let version =
+                if self.request.preset == Preset::Webgl2 { glsl::Version::Es300 } else { glsl::Version::Desktop450 };
+            output.glsl = self.accept(glsl::write(shader.clone(), version, observer));
         }
     }
 

@@ -25,6 +25,8 @@ pub enum Preset {
     Panfrost,
     Freedreno,
     Asahi,
+    /// Only what GLSL ES 3.00 has, which is then the version that is written.
+    Webgl2,
     /// Every arithmetic lowering on.
     LowerAll,
     /// Every arithmetic lowering off.

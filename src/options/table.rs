@@ -57,17 +57,17 @@ options! {
     |preset|
 
     Integers, Portable {
-        lower_hadd: Switch = matches!(preset, Radv | V3d | Panfrost | Freedreno | Asahi | LowerAll),
+        lower_hadd: Switch = matches!(preset, Radv | V3d | Panfrost | Freedreno | Asahi | Webgl2 | LowerAll),
             "Rewrites integer averages (hadd, rhadd) as bitwise operations, a shift and an add.",
             "result = average(a, b);" unless lower_hadd64, lower_int64_options;
-        lower_mul_2x32_64: Switch = matches!(preset, Radv | Freedreno | LowerAll),
+        lower_mul_2x32_64: Switch = matches!(preset, Radv | Freedreno | Webgl2 | LowerAll),
             "Rewrites a widening 32-bit multiply as two multiplies, one for each half of the product.",
             "umulExtended(a.x, b.x, result.x, result.y);" unless lower_int64_options;
         lower_hadd64: Switch = matches!(preset, Intel | LowerAll),
             "Does what lower_hadd does, to 64-bit averages alone.",
             "result = unpackUint2x32(average(packUint2x32(a), packUint2x32(b)));"
             with lower_hadd = false unless lower_hadd, lower_int64_options;
-        lower_add_sat: Switch = matches!(preset, V3d | LowerAll),
+        lower_add_sat: Switch = matches!(preset, V3d | Webgl2 | LowerAll),
             "Rewrites saturating integer addition and subtraction as wrapping arithmetic, comparisons and selects.",
             "result = addSaturate(a, b);" unless lower_int64_options;
         lower_int64_options: Mask(INT64) = match preset {
@@ -77,15 +77,15 @@ options! {
                 V3d => bits([0, 4, 5, 6, 8, 9, 11, 12, 14, 23]),
                 Panfrost => bits(0..28) - bits([6]),
                 Asahi => bits(0..28) - bits([6, 12]),
-                Freedreno | LowerAll => bits(0..28),
+                Freedreno | Webgl2 | LowerAll => bits(0..28),
                 LowerNone => 0,
             },
             "Builds the chosen 64-bit integer operations from 32-bit ones.",
             "result = unpackUint2x32(packUint2x32(a) * packUint2x32(b));" unless lower_mul_2x32_64;
-        lower_bit_size: Mask(BIT_SIZES) = match preset { LowerNone => 0, LowerAll => 8 | 16, _ => 8 },
+        lower_bit_size: Mask(BIT_SIZES) = match preset { LowerNone => 0, Webgl2 | LowerAll => 8 | 16, _ => 8 },
             "Does arithmetic of the chosen widths in 32 bits, between conversions.",
             "result = uvec2(u8vec2(a) / u8vec2(b));";
-        lower_pack: Switch = matches!(preset, Intel | V3d | Freedreno | Asahi | LowerAll),
+        lower_pack: Switch = matches!(preset, Intel | V3d | Freedreno | Asahi | Webgl2 | LowerAll),
             "Rewrites the packing of a vector into one scalar, and its unpacking, as split forms on scalars.",
             "result = unpackUint2x32(packUint2x32(a) + 1ul);";
         native_integers: Switch = true,
@@ -94,19 +94,19 @@ options! {
     }
 
     Floats, Portable {
-        lower_fdiv: Switch = preset != LowerNone,
+        lower_fdiv: Switch = !matches!(preset, Webgl2 | LowerNone),
             "Rewrites a 16- or 32-bit float division as a multiplication by the reciprocal.",
             "result = uvec2(vec2(a) / vec2(b));";
-        lower_fmod: Switch = preset != LowerNone,
+        lower_fmod: Switch = !matches!(preset, Webgl2 | LowerNone),
             "Rewrites a 16- or 32-bit mod(a, b) as a - b * floor(a / b).",
             "result = uvec2(mod(vec2(a), vec2(b)));";
-        lower_fpow: Switch = !matches!(preset, Intel | LowerNone),
+        lower_fpow: Switch = !matches!(preset, Intel | Webgl2 | LowerNone),
             "Rewrites pow(a, b) as exp2(log2(a) * b).",
             "result = uvec2(pow(vec2(a), vec2(b)));";
-        lower_flrp32: Switch = preset != LowerNone,
+        lower_flrp32: Switch = !matches!(preset, Webgl2 | LowerNone),
             "Rewrites the 32-bit mix of two floats as multiplications and additions.",
             "result = uvec2(mix(vec2(a), vec2(b), 0.3));";
-        lower_ffma32: Switch = preset == LowerAll,
+        lower_ffma32: Switch = matches!(preset, Webgl2 | LowerAll),
             "Splits a 32-bit fused multiply-add into a multiplication and an addition, and forms none.",
             "result = uvec2(fma(vec2(a), vec2(b), vec2(0.5)));";
         lower_fsat: Switch = preset == LowerAll,
@@ -120,7 +120,7 @@ options! {
                 Intel => bits(0..12),
                 Nak => bits(0..8) + bits([12, 13]),
                 Panfrost => bits([8]),
-                Freedreno | Asahi => bits(0..15),
+                Freedreno | Asahi | Webgl2 => bits(0..15),
                 LowerAll => bits(0..14),
                 V3d | LowerNone => 0,
             },
@@ -129,34 +129,34 @@ options! {
     }
 
     Bits, Portable {
-        lower_mul_high: Switch = preset == LowerAll,
+        lower_mul_high: Switch = matches!(preset, Webgl2 | LowerAll),
             "Builds the high half of a 32-bit product from four 16-bit multiplies.",
             "umulExtended(a.x, b.x, result.x, result.y);" unless lower_mul_2x32_64;
-        lower_uadd_carry: Switch = preset == LowerAll,
+        lower_uadd_carry: Switch = matches!(preset, Webgl2 | LowerAll),
             "Finds the carry of an addition by comparing the sum with an operand.",
             "uaddCarry(a, b, result);";
-        lower_usub_borrow: Switch = preset == LowerAll,
+        lower_usub_borrow: Switch = matches!(preset, Webgl2 | LowerAll),
             "Finds the borrow of a subtraction by comparing the operands.",
             "usubBorrow(a, b, result);";
-        lower_bitfield_extract: Switch = preset == LowerAll,
+        lower_bitfield_extract: Switch = matches!(preset, Webgl2 | LowerAll),
             "Extracts a bit field with two shifts.",
             "result = bitfieldExtract(a, int(b.x), 5);";
-        lower_bitfield_insert: Switch = preset == LowerAll,
+        lower_bitfield_insert: Switch = matches!(preset, Webgl2 | LowerAll),
             "Inserts a bit field with shifts and masks.",
             "result = bitfieldInsert(a, b, 4, 5);";
-        lower_bitfield_reverse: Switch = preset == LowerAll,
+        lower_bitfield_reverse: Switch = matches!(preset, Webgl2 | LowerAll),
             "Reverses 32 bits by exchanging ever larger groups of them.",
             "result.x = bitfieldReverse(a.x);";
-        lower_bit_count: Switch = preset == LowerAll,
+        lower_bit_count: Switch = matches!(preset, Webgl2 | LowerAll),
             "Counts the set bits of a word by summing ever larger groups of them.",
             "result.x = uint(bitCount(a.x));";
-        lower_find_lsb: Switch = preset == LowerAll,
+        lower_find_lsb: Switch = matches!(preset, Webgl2 | LowerAll),
             "Finds the lowest set bit as the highest of a & -a.",
             "result = uvec2(findLSB(a));";
-        lower_ifind_msb: Switch = preset == LowerAll,
+        lower_ifind_msb: Switch = matches!(preset, Webgl2 | LowerAll),
             "Finds the highest significant bit of a signed integer by way of the unsigned operation.",
             "result = uvec2(findMSB(ivec2(a)));";
-        lower_ufind_msb: Switch = preset == LowerAll,
+        lower_ufind_msb: Switch = matches!(preset, Webgl2 | LowerAll),
             "Finds the highest set bit by counting leading zeros.",
             "result = uvec2(findMSB(a));";
     }
@@ -171,7 +171,7 @@ options! {
         opt_idiv_const: Switch = preset != LowerNone,
             "Divides a 32-bit integer by a constant with a multiplication and shifts.",
             "result = a / 7u;" unless native_integers, lower_alu_to_scalar;
-        opt_peephole_ffma: Switch = !matches!(preset, Radv | V3d | LowerAll | LowerNone),
+        opt_peephole_ffma: Switch = !matches!(preset, Radv | V3d | Webgl2 | LowerAll | LowerNone),
             "Fuses a multiplication into the additions that use it. The gfx1100 back end does this late in any case.",
             "result = uvec2(vec2(a) * vec2(b) + 0.5);" unless lower_ffma32;
     }

@@ -113,6 +113,7 @@ pub fn layout_for(image: ImageType, size: [u32; 3]) -> Layout {
 pub struct Uniform {
     pub name: String,
     pub buffer: String,
+    pub ty: TypeId,
     pub scalar: Scalar,
     /// Of each scalar, matrices by column.
     pub offsets: Vec<u32>,
@@ -151,6 +152,7 @@ pub fn uniforms(shader: &Shader, variable: &Variable) -> Vec<Uniform> {
             found.extend((!base.is_opaque()).then(|| Uniform {
                 name: leaf.name.clone(),
                 buffer: buffer.into(),
+                ty: leaf.ty,
                 scalar,
                 offsets,
                 length,

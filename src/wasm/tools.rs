@@ -22,3 +22,28 @@ pub fn verify(#[wasm_bindgen(unchecked_param_type = "Request")] request: JsValue
     let verified = from_js(request).map(|request| api::verify(&request, None));
     to_js(&verified.unwrap_or_else(|diagnostics| Verified { diagnostics, ..Verified::default() }))
 }
+
+/// Runs the stages of two programs on the same seeded inputs, and compares the results.
+#[wasm_bindgen(unchecked_return_type = "Verified")]
+pub fn compare(
+    #[wasm_bindgen(unchecked_param_type = "Request")] before: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "Request")] after: JsValue,
+) -> JsValue {
+    let verified = from_js(before).and_then(|before| Ok(api::compare(&before, &from_js(after)?, None)));
+    to_js(&verified.unwrap_or_else(|diagnostics| Verified { diagnostics, ..Verified::default() }))
+}
+
+/// A small job that gives every input and uniform of a stage a value.
+#[wasm_bindgen(js_name = sampleJob, unchecked_return_type = "Job | null")]
+pub fn sample_job(
+    #[wasm_bindgen(unchecked_param_type = "Request")] request: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "Stage")] stage: JsValue,
+) -> JsValue {
+    to_js(&from_js(request).ok().and_then(|request| api::sample_job(&request, from_js(stage).ok()?, None)))
+}
+
+/// For the build, which writes it to a file.
+#[wasm_bindgen]
+pub fn glossary() -> JsValue {
+    to_js(&api::glossary::glossary())
+}

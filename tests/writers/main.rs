@@ -5,6 +5,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod compute;
+mod es;
 mod feedback;
 mod stages;
 mod vulkan;

@@ -1,10 +1,11 @@
-//! Writes portable IR as GLSL 4.50 that can replace the source in a running program.
+//! Writes portable IR as GLSL 4.50 or ES 3.00 that can replace the source in a running program.
 //!
 //! Everything that an application or another stage can name keeps its name, type and layout. `main` is written first,
 //! because what it needs decides the `#version` and `#extension` lines.
 
 mod alu;
 mod declarations;
+mod es;
 mod expression;
 mod intrinsics;
 mod literal;
@@ -24,11 +25,23 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, Scalar, Shader, Type, TypeId};
 use crate::pipeline::{Observer, Passes};
 
-pub fn write(mut shader: Shader, observer: Observer) -> Written<String> {
-    prepare::prepare(&mut Passes::new(&mut shader, observer));
-    let mut diagnostics = Vec::new();
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Version {
+    Desktop450,
+    Es300,
+}
+
+pub fn write(mut shader: Shader, version: Version, observer: Observer) -> Written<String> {
+    let (mut passes, mut diagnostics) = (Passes::new(&mut shader, observer), Vec::new());
+    if version == Version::Es300
+        && let Err(refusal) = es::lower(&mut passes, &mut diagnostics)
+    {
+        return Written { output: None, diagnostics: vec![refusal] };
+    }
+    prepare::prepare(&mut passes);
     let mut writer = Writer {
         shader: &shader,
+        version,
         function: &shader.function,
         typing: Typing::of(&shader),
         plan: Plan::of(&shader),
@@ -43,10 +56,7 @@ pub fn write(mut shader: Shader, observer: Observer) -> Written<String> {
     writer.main();
     let main = std::mem::take(&mut writer.text);
     writer.declarations();
-    let profile = if writer.needs_compatibility && !shader.info.vulkan { " compatibility" } else { "" };
-    let mut head = format!("#version 450{profile}\n");
-    head.extend(writer.extensions.iter().map(|name| format!("#extension GL_{name} : require\n")));
-    let parts = [head, writer.wrappers.concat(), writer.text, main];
+    let parts = [writer.head(), writer.wrappers.concat(), writer.text, main];
     let text = Vec::from_iter(parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty())).join("\n\n");
     observer("write_glsl");
     Written::new(text + "\n", writer.diagnostics)
@@ -54,6 +64,7 @@ pub fn write(mut shader: Shader, observer: Observer) -> Written<String> {
 
 struct Writer<'a> {
     shader: &'a Shader,
+    version: Version,
     function: &'a Function,
     typing: Typing<'a>,
     plan: Plan,
@@ -69,6 +80,17 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    fn head(&mut self) -> String {
+        if self.version == Version::Es300 {
+            self.diagnostics.extend(self.extensions.iter().map(|name| es::lacks(None, format_args!("`GL_{name}`"))));
+            return format!("#version 300 es\n{}", es::precisions(self.shader));
+        }
+        let profile = if self.needs_compatibility && !self.shader.info.vulkan { " compatibility" } else { "" };
+        let mut head = format!("#version 450{profile}\n");
+        head.extend(self.extensions.iter().map(|name| format!("#extension GL_{name} : require\n")));
+        head
+    }
+
     fn line(&mut self, line: impl AsRef<str>) {
         self.text.extend(std::iter::repeat_n("    ", self.indent).chain([line.as_ref(), "\n"]));
     }

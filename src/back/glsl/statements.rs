@@ -1,8 +1,8 @@
 //! `main`. Each result or parameter of an `if` or a loop is a variable, assigned just before the jump.
 
-use super::Writer;
 use super::expression::{Level, swizzle_letters};
 use super::plan::{has_out_parameter, is_precise};
+use super::{Version, Writer};
 use crate::ir::*;
 
 /// Where jumps go.
@@ -62,7 +62,9 @@ impl<'a> Writer<'a> {
             }
             (Op::store_deref, ..) => self.store(value),
             (Op::terminate_if, ..) => self.guarded(args[0], "discard"),
-            (Op::demote_if, ..) if self.shader.info.vulkan || self.observes_helpers() => {
+            (Op::demote_if, ..)
+                if self.shader.info.vulkan || (self.observes_helpers() && self.version != Version::Es300) =>
+            {
                 self.require("EXT_demote_to_helper_invocation");
                 self.guarded(args[0], "demote");
             }
@@ -77,7 +79,7 @@ impl<'a> Writer<'a> {
                 let (computed, declarator) = (self.compute(value), self.declare(value));
                 self.line(format!(
                     "{}{declarator} = {};",
-                    if is_precise(inst) { "precise " } else { "" },
+                    if is_precise(inst) && self.version != Version::Es300 { "precise " } else { "" },
                     computed.text
                 ));
             }

@@ -25,6 +25,7 @@ mod tree;
 
 use strum::VariantArray;
 
+pub use self::builtins::declarations as builtin_declarations;
 use self::merge::{Merger, VertexBlock};
 use self::names::Names;
 use self::preprocess::Preprocessed;

@@ -6,6 +6,7 @@
 
 mod inputs;
 mod observe;
+mod sample;
 
 use std::cell::RefCell;
 
@@ -23,6 +24,7 @@ use crate::pipeline::table::Pass;
 use observe::{Observed, distance, observe};
 
 pub use inputs::job as random_job;
+pub use sample::sample_job;
 
 /// A hash that flips one pixel in a hundred can take this many to show it.
 const MAX_DISTURBED_RUNS: u64 = 400;
@@ -79,16 +81,29 @@ impl<'a> Reference<'a> {
     }
 
     pub fn compare(&self, engine: &dyn Engine) -> Finding {
+        self.compare_with(self.setup.clone(), engine, self.linked, self.capture)
+    }
+
+    /// Compares with any stage, whose results are matched by name. `linked` and `capture` are that stage's.
+    pub fn compare_with(&self, mut setup: Setup, engine: &dyn Engine, linked: &Shader, capture: &Capture) -> Finding {
         let expected = match &self.expected {
             Ok(expected) => expected,
             Err(reason) => return Finding::Inconclusive(reason),
         };
-        let mut setup = self.setup.clone();
         setup.resources.steps_left *= STEP_FACTOR;
-        let actual = match setup.run(engine) {
-            Ok(finished) => observe(self.linked, self.capture, &finished),
+        let mut actual = match setup.run(engine) {
+            Ok(finished) => observe(linked, capture, &finished),
             Err(stop) => return Finding::Differs(stop.to_string()),
         };
+        for (part, Observed { name, .. }) in expected.iter().enumerate() {
+            match actual[part..].iter().position(|other| other.name == *name) {
+                Some(further) => actual.swap(part, part + further),
+                None => return Finding::Differs(format!("{name} is gone")),
+            }
+        }
+        if let Some(extra) = actual.get(expected.len()) {
+            return Finding::Differs(format!("{} is new", extra.name));
+        }
         let mut finding = Finding::Same;
         for (part, (ours, theirs)) in expected.iter().zip(&actual).enumerate() {
             for (index, far) in distances(ours, theirs).enumerate().filter(|&(_, far)| far > 1.0) {

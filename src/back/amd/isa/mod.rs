@@ -8,6 +8,7 @@ mod constant;
 mod decode;
 mod dual;
 mod encode;
+mod explain;
 mod instruction;
 mod layout;
 mod modifiers;

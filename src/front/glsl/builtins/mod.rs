@@ -2,6 +2,7 @@
 //!
 //! They are rows of tables, read only when a shader names one. Nothing is parsed or built ahead of that.
 
+mod describe;
 mod functions;
 mod math;
 mod memory;
@@ -13,6 +14,7 @@ use std::ops::Index;
 
 use smallvec::SmallVec;
 
+pub use self::describe::declarations;
 use self::functions::FUNCTIONS;
 pub use self::math::{Comparison, by_class, compare};
 use self::texture::TEXTURE_FUNCTIONS;
