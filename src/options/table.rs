@@ -162,6 +162,21 @@ options! {
     }
 
     Optimisations, Portable {
+        no_contraction: Switch = false,
+            "Rounds each float operation as written: nothing is fused, and frcp(fsqrt(a)) does not become frsq(a).",
+            "result = uvec2(99.0 / sqrt(vec2(a | 1u)));";
+        no_reassociation: Switch = false,
+            "Keeps float sums and products in the order written.",
+            "result = uvec2(vec2(a) * 3.0 * 0.125);";
+        nan_preserve: Switch = false,
+            "Makes no rewrite that assumes a float is not NaN.",
+            "result = uvec2(vec2(a) * 0.0);" unless inf_preserve, signed_zero_preserve;
+        inf_preserve: Switch = false,
+            "Makes no rewrite that assumes a float is finite.",
+            "result = uvec2(vec2(a) * 0.0);" unless nan_preserve, signed_zero_preserve;
+        signed_zero_preserve: Switch = false,
+            "Makes no rewrite that could change the sign of a zero.",
+            "result = uvec2(vec2(a) + 0.0);";
         max_unroll_iterations: Count = 32,
             "Unrolls a small loop that is known to run at most this many times.",
             "result = a;\nfor (int i = 0; i < 3; i++)\n    result = result * b + a;" unless lower_vars_to_ssa;

@@ -90,6 +90,8 @@ passes! {
     OPT_PEEPHOLE_FFMA = pass("opt_peephole_ffma", "Fuses multiplications into additions.", opt::fuse_ffma).when(|on| on.opt_peephole_ffma);
     SWEEP_ARENAS = pass("sweep", "Frees the instructions that are no longer in any region.", opt::sweep).only_removing();
 
+    LOWER_FLOAT_CONTROLS = pass("lower_float_controls", "Marks arithmetic with the liberties that the options withhold.", lower::float_controls)
+        .when(|on| !lower::withheld_liberties(on).is_empty());
     LOWER_MEDIUMP = pass("lower_mediump", "Does mediump float arithmetic in 16 bits.", lower::mediump).when(|on| on.lower_mediump).lossy();
     LOWER_VARS_TO_SSA = pass("lower_vars_to_ssa", "Turns locals into values.", |s| lower::vars_to_ssa(s, 0)).when(|on| on.lower_vars_to_ssa);
     LOWER_INT_TO_FLOAT = pass("lower_int_to_float", "Does integer arithmetic in floats.", lower::int_to_float).when(|on| !on.native_integers).lossy();
