@@ -103,9 +103,20 @@ impl Builder<'_> {
 
     /// Runs `build`, and takes what it made back out of the region.
     pub fn aside<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> (T, SmallVec<[Value; 8]>) {
-        let start = self.insts.len();
+        let start = self.mark();
         let built = build(self);
-        (built, self.insts.drain(start..).collect())
+        (built, self.take_since(start))
+    }
+
+    /// The end of the region being built, for [`Self::take_since`].
+    pub fn mark(&self) -> usize {
+        self.insts.len()
+    }
+
+    pub fn take_since(&mut self, mark: usize) -> SmallVec<[Value; 8]> {
+        let taken = SmallVec::from_slice(&self.insts[mark..]);
+        self.insts.truncate(mark);
+        taken
     }
 
     /// Builds a value, and offers each new instruction to `visit` in turn, which may replace it.

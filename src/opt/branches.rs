@@ -29,14 +29,13 @@ impl Simplifier {
             let jump = function.create(Inst::new(Op::r#yield, Shape::NONE, Imm::None), &[]);
             std::mem::replace(&mut function.regions[other], vec![jump])
         });
-        for (region, truth) in regions.into_iter().zip([self.truths[1], self.truths[0]]) {
-            self.forwarding.replace(condition, truth);
-            self.scope(b, region);
+        for (region, holds) in regions.into_iter().zip([true, false]) {
+            self.scope(b, region, Some((condition, holds)));
         }
-        self.forwarding.forget(condition);
 
         if let Some(rest) = follower {
             b.append(value);
+            self.assume(b.function(), condition, !leaves[0]);
             self.inline(b, id, &rest);
             b.shader.function.controls[id].results.clear();
         } else if regions.iter().any(|&region| b.function()[b.function().jump(region)].op != Op::r#yield) {
@@ -52,9 +51,11 @@ impl Simplifier {
         }
     }
 
-    fn scope(&mut self, b: &mut Builder, region: RegionId) {
-        let outer = self.numbers.enter();
+    fn scope(&mut self, b: &mut Builder, region: RegionId, premise: Option<(Value, bool)>) {
+        let (outer, assumed) = (self.numbers.enter(), self.assumed.len());
+        premise.inspect(|&(condition, holds)| self.assume(b.function(), condition, holds));
         b.rebuild(region, |b, values| self.instructions(b, values));
+        self.assumed.drain(assumed..).for_each(|condition| self.forwarding.forget(condition));
         self.numbers.leave(outer);
     }
 
@@ -136,7 +137,7 @@ impl Simplifier {
             self.progress = true;
         }
         varies.iter().filter(|&&varies| !varies).for_each(|_| b.note("opt_remove_phis"));
-        self.scope(b, body);
+        self.scope(b, body, None);
         b.append(value);
     }
 }

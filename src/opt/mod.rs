@@ -1,5 +1,6 @@
 //! Passes that make a shader cheaper without changing what it computes. Each tells whether it changed anything.
 
+mod assumptions;
 mod branches;
 mod dead_code;
 mod dead_variables;

@@ -31,7 +31,7 @@ pub fn simplify(shader: &mut Shader, steps: Steps) -> bool {
     let truths = [b.bool(false), b.bool(true)];
     let mut numbers = ValueNumbers::with_capacity(body.len());
     truths.iter().for_each(|&truth| _ = numbers.find_or_add(b.function(), truth));
-    let mut sweep = Simplifier { steps, forwarding, numbers, truths, progress: false };
+    let mut sweep = Simplifier { steps, forwarding, numbers, truths, assumed: Vec::new(), progress: false };
     sweep.instructions(&mut b, &body);
     sweep.progress
 }
@@ -42,6 +42,8 @@ pub(super) struct Simplifier {
     pub numbers: ValueNumbers,
     /// `false` and `true`, in scope everywhere.
     pub truths: [Value; 2],
+    /// The conditions that are forwarded to one of those for now.
+    pub assumed: Vec<Value>,
     pub progress: bool,
 }
 
@@ -52,6 +54,9 @@ impl Simplifier {
                 break;
             }
             self.forwarding.resolve_args(&mut b.shader.function, value);
+            if !self.assumed.is_empty() && self.steps.contains(Steps::DEAD_CF) {
+                self.look_through_selects(&mut b.shader.function, value);
+            }
             match b.function()[value].op {
                 Op::r#if => self.branch(b, value),
                 Op::r#loop => self.r#loop(b, value),
@@ -71,8 +76,9 @@ impl Simplifier {
 
     fn instruction(&mut self, b: &mut Builder, value: Value) {
         b.inherit(value);
-        let (new, built) = b.aside(|b| simpler(b, self.steps, value));
-        if let Some(new) = new {
+        let start = b.mark();
+        if let Some(new) = simpler(b, self.steps, value).or_else(|| self.deduce(b.function(), value)) {
+            let built = b.take_since(start);
             self.instructions(b, &built);
             self.forwarding.replace(value, self.forwarding.resolve(new));
             self.progress = true;
@@ -85,7 +91,7 @@ impl Simplifier {
         match can_share.then(|| self.numbers.find_or_add(b.function(), value)).flatten() {
             Some(twin) => {
                 b.shader.function[twin].flags |= flags;
-                self.forwarding.replace(value, twin);
+                self.forwarding.replace(value, self.forwarding.resolve(twin));
                 if op != Op::load_const {
                     b.note("opt_cse");
                     self.progress = true;

@@ -31,7 +31,7 @@ pub fn unroll(shader: &mut Shader) -> bool {
 
 fn passes_if_worthwhile(shader: &Shader, value: Value, body: RegionId) -> Option<u32> {
     let (function, flags) = (&shader.function, shader.function[value].flags);
-    let (mut operations, mut continues, mut is_forced) = (0u32, 0, flags.contains(Flags::FLATTEN));
+    let (mut operations, mut continues, is_forced) = (0u32, 0, flags.contains(Flags::FLATTEN));
     function.walk_loop_jumps(body, &mut |jump| continues += u32::from(function[jump].op == Op::r#continue));
     let has_one_latch = continues == 1 && function[function.jump(body)].op == Op::r#continue;
     if !has_one_latch || flags.contains(Flags::DONT_FLATTEN) || function.insts.len() > FUNCTION_LIMIT {
@@ -39,23 +39,23 @@ fn passes_if_worthwhile(shader: &Shader, value: Value, body: RegionId) -> Option
     }
     let most = shader.options.max_unroll_iterations.min(1024);
     let trips = trip_count(function, value, body, if is_forced { most * FORCED_GROWTH } else { most })?;
-    let mut holds_countable_loop = false;
+    let (mut holds_loop, mut walks_array, mut indexes_local) = (false, false, false);
     function.walk(body, &mut |inner| match function[inner].op {
         Op::load_const | Op::undef | Op::vec | Op::mov | Op::fneg | Op::fabs | Op::deref_var | Op::deref_struct => {}
         Op::deref_array => {
             let (array, index) = (shader.pointee(function.args(inner)[0]), function.args(inner)[1]);
             let is_walked = shader.types.elements(array.ty).is_some_and(|(_, length)| length == trips);
-            is_forced |=
+            indexes_local |= array.mode == Mode::Temp && function[index].op != Op::load_const;
+            walks_array |=
                 is_walked && function[index].op == Op::phi && matches!(array.mode, Mode::Temp | Mode::In | Mode::Out);
         }
-        Op::r#loop => {
-            holds_countable_loop |=
-                function.loop_body(inner).and_then(|body| passes_if_worthwhile(shader, inner, body)).is_some()
-        }
+        Op::r#continue => holds_loop |= inner != function.jump(body),
         _ => operations += 1,
     });
-    let budget = most * OPERATIONS_PER_ITERATION * if is_forced { FORCED_GROWTH } else { 1 };
-    (!holds_countable_loop && u64::from(operations) * u64::from(trips) <= budget.into()).then_some(trips + 1)
+    let budget = most * OPERATIONS_PER_ITERATION * if is_forced || walks_array { FORCED_GROWTH } else { 1 };
+    // Copies of an inner loop gain little, unless they free an array.
+    let has_gain = !holds_loop || trips <= 1 || (is_forced && indexes_local);
+    (has_gain && u64::from(operations) * u64::from(trips) <= budget.into()).then_some(trips + 1)
 }
 
 /// How many times the loop repeats at most, if that is known and within `limit`.
@@ -64,21 +64,38 @@ fn trip_count(function: &Function, value: Value, body: RegionId, limit: u32) -> 
     let exits = function.regions[body].iter().filter_map(|&inner| {
         let side =
             function.branches(inner)?.iter().position(|&side| function[function.jump(side)].op == Op::r#break)?;
-        Some((function.args(inner)[0], u64::from(side == 0)))
+        let (condition, leaves_on) = (function.args(inner)[0], u64::from(side == 0));
+        Some((condition, upper_bound(function, condition, leaves_on), leaves_on))
     });
     let exits: SmallVec<[_; 4]> = exits.collect();
     let mut known: Vec<_> = function.args(value).iter().map(|&initial| function.scalar_constant(initial)).collect();
     for trips in 0..=limit {
         let evaluate = |value| evaluate(function, params, &known, value, 6);
-        if exits.iter().any(|&(condition, leaves_on)| evaluate(condition) == Some(leaves_on)) {
+        let test = |condition, bound: Option<u64>| {
+            let Some(bound) = bound else { return evaluate(condition) };
+            let counter = function.args(condition)[0];
+            function[condition].op.evaluate(&[evaluate(counter)?, bound], function.shape(counter).bits, 1)
+        };
+        if exits.iter().any(|&(condition, bound, leaves_on)| test(condition, bound) == Some(leaves_on)) {
             return Some(trips);
         }
-        if trips > 0 && exits.iter().all(|&(condition, _)| evaluate(condition).is_none()) {
+        if trips > 0 && exits.iter().all(|&(condition, bound, _)| test(condition, bound).is_none()) {
             break;
         }
         known = function.args(function.jump(body)).iter().map(|&next| evaluate(next)).collect();
     }
     None
+}
+
+/// A loop that counts up to the lesser of a constant and something else stops at the constant, if not before.
+fn upper_bound(function: &Function, condition: Value, leaves_on: u64) -> Option<u64> {
+    let &[_, limit] = function.args(condition) else { return None };
+    match (function[condition].op, leaves_on, function[limit].op) {
+        (Op::uge, 1, Op::umin) | (Op::ult, 0, Op::umin) | (Op::ige, 1, Op::imin) | (Op::ilt, 0, Op::imin) => {
+            function.args(limit).iter().find_map(|&arg| function.scalar_constant(arg))
+        }
+        _ => None,
+    }
 }
 
 fn evaluate(function: &Function, params: &[Value], known: &[Option<u64>], value: Value, depth: u32) -> Option<u64> {

@@ -66,7 +66,11 @@ impl Instance<'_> {
         }
         self.inputs.push(domain);
         let input = formula::input(b, domain.bits);
-        if domain.is_float && self.random.u8(..4) == 0 { b.fabs(input) } else { input }
+        match self.random.u8(..8) {
+            0 | 1 if domain.is_float => b.fabs(input),
+            2 if domain.is_float => b.fsat(input),
+            _ => input,
+        }
     }
 }
 

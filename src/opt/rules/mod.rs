@@ -178,6 +178,22 @@ impl Match<'_> {
     pub fn a_is_not_negative(&self) -> bool {
         is_not_negative(self.function, self.bindings[0], 4)
     }
+
+    /// Whether `a` is a float from zero to one, and so no NaN.
+    pub fn a_is_bounded(&self) -> bool {
+        is_bounded(self.function, self.bindings[0], 4)
+    }
+}
+
+fn is_bounded(function: &Function, value: Value, depth: u32) -> bool {
+    let (inst, args) = (&function[value], function.args(value));
+    let holds = |&arg: &Value| depth > 0 && is_bounded(function, arg, depth - 1);
+    match inst.op {
+        Op::fsat | Op::b2f => true,
+        Op::fmul | Op::fmin | Op::fmax | Op::fsqrt => args.iter().all(holds),
+        Op::bcsel => args[1..].iter().all(holds),
+        _ => function.scalar_constant(value).is_some_and(|bits| bits <= float_bits(1.0, inst.shape.bits)),
+    }
 }
 
 fn is_not_negative(function: &Function, value: Value, depth: u32) -> bool {

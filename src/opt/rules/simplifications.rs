@@ -10,8 +10,7 @@ pub static SIMPLIFICATIONS: RuleSet = rules! {
     fneg_twice: (fneg (fneg a)) => a;
     fabs_of_fneg: (fabs (fneg a)) => (fabs a);
     fabs_of_positive: (fabs a) => a if m.a_is_not_negative();
-    fsat_twice: (fsat (fsat a)) => (fsat a);
-    fsat_of_bool: (fsat (b2f a)) => (b2f a);
+    fsat_of_bounded: (fsat a) => a if m.a_is_bounded();
     fsat_of_fmax: (fsat (fmax a 0.0)) => (fsat a);
     fsat_of_fmin: (fsat (fmin a 1.0)) => (fsat a) [KEEP_NAN];
     ffloor_twice: (ffloor (ffloor a)) => (ffloor a);
@@ -73,7 +72,7 @@ pub static SIMPLIFICATIONS: RuleSet = rules! {
     fmax_as_fsat: (fmax (fmin a 1.0) 0.0) => (fsat a) [KEEP_NAN] if m.has_fsat();
     fmax_of_fsign: (fmax (fsign a) 0.0) => (b2f (flt 0.0 a)) if m.bits() < 64;
     fmax_as_fabs: (fmax (fneg a) a) => (fabs a);
-    fmax_of_positive: (fmax a K) => a [KEEP_NAN] if m.float_k(|k| k <= 0.0) && m.a_is_not_negative();
+    fmax_of_positive: (fmax a K) => a if m.float_k(|k| k <= 0.0) && m.a_is_bounded();
     fmax_constants: (fmax (fmax a K) L) => (fmax a (fmax K L));
 
     flt_same: (flt a a) => false;
@@ -104,6 +103,7 @@ pub static SIMPLIFICATIONS: RuleSet = rules! {
     imul_one: (imul a 1) => a;
     imul_minus_one: (imul a (-1)) => (ineg a);
     imul_constants: (imul (imul a K) L) => (imul a (imul K L));
+    imul_of_shift: (imul (ishl a K) L) => (imul a (ishl L K));
     imul_distributed: (imul (iadd a K) L) => (iadd (imul a L) (imul K L));
     imul_as_shift: (imul a K) => (ishl a (find_lsb K)) if m.k(u64::is_power_of_two);
     idiv_one: (idiv a 1) => a;
@@ -125,9 +125,13 @@ pub static SIMPLIFICATIONS: RuleSet = rules! {
     ine_false: (ine a false) => a if m.a_bits() == 1;
     ine_bool_zero: (ine (b2i a) 0) => a;
     ilt_same: (ilt a a) => false;
+    ilt_of_imin: (ilt K (imin a K)) => false;
     ige_same: (ige a a) => true;
+    ige_of_imin: (ige K (imin a K)) => true;
     ult_zero: (ult a 0) => false;
+    ult_of_umin: (ult K (umin a K)) => false;
     uge_zero: (uge a 0) => true;
+    uge_of_umin: (uge K (umin a K)) => true;
 
     bcsel_true: (bcsel true a b) => a;
     bcsel_false: (bcsel false a b) => b;
@@ -168,6 +172,8 @@ pub static SIMPLIFICATIONS: RuleSet = rules! {
     ixor_ones: (ixor a (-1)) => (inot a);
     ishl_zero: (ishl a 0) => a;
     ishl_constants: (ishl (ishl a K) L) => (imul a (ishl (ishl 1 K) L)) if m.bits() == 32;
+    ishl_of_product: (ishl (imul a K) L) => (imul a (ishl K L));
+    ishl_of_ushr: (ishl (ushr a K) K) => (iand a (ishl (-1) K)) if m.bits() == 32;
     ishl_distributed: (ishl (iadd a K) L) => (iadd (ishl a L) (ishl K L));
     ishr_zero: (ishr a 0) => a;
     ushr_zero: (ushr a 0) => a;
@@ -180,6 +186,7 @@ pub static SIMPLIFICATIONS: RuleSet = rules! {
     i2f_of_bool: (i2f (b2i a)) => (b2f a);
     u2f_of_bool: (u2f (b2i a)) => (b2f a);
     repack_64: (pack_64_2x32_split (unpack_64_2x32_split_x a) (unpack_64_2x32_split_y a)) => a;
+    repack_32: (pack_32_2x16_split (unpack_32_2x16_split_x a) (unpack_32_2x16_split_y a)) => a;
     unpack_64_low: (unpack_64_2x32_split_x (pack_64_2x32_split a b)) => a;
     unpack_64_high: (unpack_64_2x32_split_y (pack_64_2x32_split a b)) => b;
     unpack_32_low: (unpack_32_2x16_split_x (pack_32_2x16_split a b)) => a;
