@@ -218,6 +218,10 @@ impl Analyser<'_> {
                 Imm::Reduction(reduction) if op == Op::reduce && reduction.cluster_size.is_none() => Class::Scalar,
                 _ if op.is(Attributes::DIVERGENT) => Class::Divergent,
                 _ if op.is(Attributes::UNIFORM) => Class::Scalar,
+                // One `v_readfirstlane_b32` lets all of them be scalar, which is what a division needs.
+                _ if matches!(op, Op::f2u | Op::f2i) && vector == Class::Uniform && self.facts[value].uses >= 3 => {
+                    Class::Scalar
+                }
                 _ if has_scalar_form(function, value) => operands,
                 _ => vector,
             },

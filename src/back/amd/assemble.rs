@@ -27,7 +27,7 @@ pub fn assemble(lines: &mut [Line], constant_data: &[u32]) -> Result<Binary, Dia
     let (mut program_counter, mut data_references) = (None, Vec::new());
     for line in lines.iter_mut() {
         line.label.inspect(|&label| addresses[label] = words.len());
-        line.waits().try_for_each(|wait| append(&wait, &mut words))?;
+        line.prefixes().try_for_each(|wait| append(&wait, &mut words))?;
         append(&line.instruction, &mut words)?;
         branches.extend(line.target.map(|target| (words.len(), target)));
         match line.instruction.opcode {
@@ -39,8 +39,7 @@ pub fn assemble(lines: &mut [Line], constant_data: &[u32]) -> Result<Binary, Dia
         }
     }
     for (next, target) in branches {
-        let too_far = |_| Diagnostic::error(None, "a branch crosses more than 128 KiB of code, the limit of gfx1100");
-        let distance = i16::try_from(addresses[target] as isize - next as isize).map_err(too_far)?;
+        let distance = i16::try_from(addresses[target] as isize - next as isize).expect("far branches are relayed");
         words[next - 1] |= u32::from(distance as u16);
     }
     let code_end = words.len();

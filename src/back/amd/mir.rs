@@ -176,3 +176,17 @@ impl Code {
 pub fn on_masks(opcode: Opcode, wave: WaveSize) -> Opcode {
     Opcode::ALL[opcode as usize + usize::from(wave.mask_dwords()) - 1]
 }
+
+/// Puts at each place the item that `order` names. It uses up `order`.
+pub fn permute<T>(items: &mut [T], order: &mut [usize]) {
+    for first in 0..order.len() {
+        let mut place = first;
+        while let source = std::mem::replace(&mut order[place], place)
+            && source != first
+            && source != place
+        {
+            items.swap(place, source);
+            place = source;
+        }
+    }
+}

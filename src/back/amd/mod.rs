@@ -1,4 +1,4 @@
-//! The AMD RDNA3 back end: lowering in the IR, then selection, register allocation, finishing and encoding.
+//! The AMD RDNA3 back end: lowering in the IR, then selection, scheduling, register allocation, finishing and encoding.
 
 pub mod abi;
 mod analysis;
@@ -12,9 +12,11 @@ mod listing;
 mod lower;
 mod mir;
 mod regalloc;
+mod schedule;
 mod select;
 mod stats;
 mod subject;
+mod timing;
 
 pub use listing::AsmInstruction;
 pub use lower::{EXPANSIONS, LATE};
@@ -71,6 +73,8 @@ pub fn compile(mut shader: Shader, target: Target, observer: Observer) -> Result
     let mut code = select::select(&shader, &mut lowered, wave)?;
     dead_code::remove_dead_code(&mut code);
     observer("amd_select");
+    schedule::hoist_loads(&mut code, target.budget);
+    observer("amd_schedule");
     let allocation = regalloc::allocate(&mut code, target.budget)?;
     observer("amd_allocate_registers");
     let interface = Interface { scratch_bytes: code.scratch_bytes, ..lowered.interface };

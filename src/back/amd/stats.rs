@@ -15,12 +15,19 @@ const VGPR_GRANULE: u32 = 24;
 const LDS_BYTES: u32 = 128 << 10;
 const LDS_GRANULE: u32 = 512;
 
+/// The most VGPRs that leave a SIMD as many waves as `vgprs` do.
+pub(super) fn vgprs_at_same_occupancy(vgprs: u16, wave: WaveSize) -> u16 {
+    let halves = u32::from(wave.mask_dwords());
+    let waves = (VGPR_FILE / (u32::from(vgprs.max(1)) * halves).next_multiple_of(VGPR_GRANULE)).clamp(1, MAX_WAVES);
+    (VGPR_FILE / waves / VGPR_GRANULE * VGPR_GRANULE / halves) as u16
+}
+
 /// What a stage's machine code costs.
 #[derive(Clone, Debug, Default, serde::Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Stats {
-    /// Waits included. A dual-issue pair is one.
+    /// Waits and hints included. A dual-issue pair is one.
     pub instructions: u32,
     pub units: UnitCounts,
     /// In bytes, without constant data and padding.
@@ -60,6 +67,7 @@ pub struct UnitCounts {
     pub export: u32,
     /// Branches, barriers and the end.
     pub control: u32,
+    /// Waits, `s_delay_alu` and `s_clause`.
     pub wait: u32,
 }
 
@@ -84,7 +92,7 @@ impl UnitCounts {
         let mut counts = Self::default();
         for line in lines {
             let Instruction { opcode, modifiers, .. } = &line.instruction;
-            counts.wait += line.waits().count() as u32;
+            counts.wait += line.prefix_count();
             counts.dual_issue += u32::from(modifiers.dual.is_some());
             *match opcode.format() {
                 _ if matches!(opcode, Opcode::s_waitcnt | Opcode::s_waitcnt_vscnt) => &mut counts.wait,
@@ -136,7 +144,7 @@ impl Stats {
             live_sgprs,
             waves_limited_by,
             estimated_cycles: super::estimate::cycles(lines, wave),
-            instructions: lines.iter().map(|line| 1 + line.waits().count() as u32).sum(),
+            instructions: lines.iter().map(|line| 1 + line.prefix_count()).sum(),
             code_size: 4 * dwords as u32,
             vgprs,
             sgprs,

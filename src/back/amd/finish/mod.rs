@@ -1,16 +1,21 @@
 //! From allocated machine IR to a list of real instructions that the chip can run safely.
 
 mod dual;
+mod exec_compare;
 mod hazards;
+mod hints;
 mod physical;
 mod registers;
+mod relay;
+mod reorder;
 mod synchronize;
 mod tidy;
 mod waits;
 
 pub use registers::RegSet;
 
-use super::isa::{Depctr, Instruction, Opcode, Waitcnt, WaveSize};
+use super::dead_code::use_counts;
+use super::isa::{Depctr, Instruction, Opcode, Waitcnt};
 use super::mir::{BlockId, Code};
 use super::regalloc::Registers;
 use crate::ir::OriginId;
@@ -22,6 +27,8 @@ pub struct Line {
     /// The waits that go before the instruction, after the label.
     pub waitcnt: Waitcnt,
     pub depctr: Depctr,
+    /// `s_clause` or `s_delay_alu`, after the waits.
+    pub hint: Option<(Opcode, u16)>,
     pub instruction: Instruction,
     pub target: Option<BlockId>,
     pub origin: OriginId,
@@ -32,22 +39,38 @@ pub struct Line {
 }
 
 impl Line {
-    pub fn waits(&self) -> impl Iterator<Item = Instruction> {
+    fn new(label: Option<BlockId>, instruction: Instruction, target: Option<BlockId>, origin: OriginId) -> Self {
+        let (waitcnt, depctr, [reads, writes]) = (Waitcnt::NONE, Depctr::NONE, Default::default());
+        Self { label, waitcnt, depctr, hint: None, instruction, target, origin, live: [0; 2], reads, writes }
+    }
+
+    /// The waits and the hint.
+    pub fn prefixes(&self) -> impl Iterator<Item = Instruction> {
+        self.prefix_codes().map(|(opcode, imm)| Instruction::immediate(opcode, imm))
+    }
+
+    pub fn prefix_count(&self) -> u32 {
+        self.prefix_codes().count() as u32
+    }
+
+    fn prefix_codes(&self) -> impl Iterator<Item = (Opcode, u16)> {
         let waitcnt = (self.waitcnt != Waitcnt::NONE).then(|| (Opcode::s_waitcnt, self.waitcnt.pack()));
         let depctr = (self.depctr != Depctr::NONE).then(|| (Opcode::s_waitcnt_depctr, self.depctr.pack()));
-        waitcnt.into_iter().chain(depctr).map(|(opcode, imm)| Instruction::immediate(opcode, imm))
+        waitcnt.into_iter().chain(depctr).chain(self.hint)
     }
 }
 
 pub fn finish(code: Code, registers: &Registers, observer: Observer) -> Vec<Line> {
-    let wave = code.wave;
-    let mut lines = physical::lines(tidy::tidy(code, registers), registers, wave);
+    let (wave, labels, mut uses) = (code.wave, code.blocks.len(), use_counts(&code));
+    let mut stream = tidy::tidy(code, registers, &mut uses);
+    exec_compare::compare_into_exec(&mut stream, registers, &uses, wave);
+    let mut lines = physical::lines(stream, registers, wave);
     observer("amd_lower_branches");
-    if wave == WaveSize::Wave32 {
-        dual::pair(&mut lines);
-        observer("amd_dual_issue");
-    }
+    reorder::reorder(&mut lines, wave);
+    observer("amd_reorder");
     synchronize::synchronize(&mut lines, wave);
+    relay::relay_far_branches(&mut lines, labels);
+    hints::add_hints(&mut lines, wave);
     observer("amd_insert_waits");
     lines
 }

@@ -3,7 +3,7 @@
 use super::tidy::Stream;
 use super::{Line, RegSet};
 use crate::back::amd::isa::{
-    Depctr, Flags, Format, Instruction, Modifiers, Opcode, Reg, Src, Type, Waitcnt, WaveSize, is_inline_constant,
+    Flags, Format, Instruction, Modifiers, Opcode, Reg, Src, Type, WaveSize, is_inline_constant,
 };
 use crate::back::amd::mir::{Inst, Operand};
 use crate::back::amd::regalloc::Registers;
@@ -23,8 +23,7 @@ pub fn lines(stream: Stream, registers: &Registers, wave: WaveSize) -> Vec<Line>
         if inst.opcode.has(Flags::WRITES_EXEC) {
             writes |= RegSet::EXEC;
         }
-        let Inst { target, origin, live, .. } = inst;
-        Line { label, waitcnt: Waitcnt::NONE, depctr: Depctr::NONE, instruction, target, origin, live, reads, writes }
+        Line { live: inst.live, reads, writes, ..Line::new(label, instruction, inst.target, inst.origin) }
     };
     stream.into_iter().map(line).collect()
 }

@@ -9,6 +9,7 @@ use crate::back::amd::isa::{Reg, RegRange};
 pub struct RegSet([u64; 6]);
 
 impl RegSet {
+    pub const SIZE: usize = 384;
     pub const EXEC: Self = Self([0, 3 << (Reg::EXEC.0 - 64), 0, 0, 0, 0]);
     pub const VCC: Self = Self([0, 3 << (Reg::VCC.0 - 64), 0, 0, 0, 0]);
     /// The numbered ones, without VCC.
@@ -19,6 +20,16 @@ impl RegSet {
         for reg in range.regs().filter(|_| range.first != Reg::NULL) {
             let bit = usize::from(reg.index()) + if reg.is_vgpr() { 128 } else { 0 };
             self.0[bit / 64] |= 1 << (bit % 64);
+        }
+    }
+
+    /// Visits each register by its place in the set, which is below [`Self::SIZE`].
+    pub fn for_each(&self, mut visit: impl FnMut(usize)) {
+        for (index, mut word) in self.0.into_iter().enumerate() {
+            while word != 0 {
+                visit(64 * index + word.trailing_zeros() as usize);
+                word &= word - 1;
+            }
         }
     }
 

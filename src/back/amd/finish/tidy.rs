@@ -1,6 +1,5 @@
 //! Drops the moves that allocation made idle, and the branches and exec changes that were there only for them.
 
-use crate::back::amd::dead_code::use_counts;
 use crate::back::amd::isa::Opcode::{self, *};
 use crate::back::amd::isa::{Flags, Format, Reg, WaveSize};
 use crate::back::amd::mir::{BlockId, Code, Inst, Operand, Unit, on_masks};
@@ -18,7 +17,7 @@ pub type Stream = Vec<(Option<BlockId>, Inst)>;
 struct Tidier<'a> {
     wave: WaveSize,
     registers: &'a Registers,
-    uses: SideTable<Unit, u32>,
+    uses: &'a mut SideTable<Unit, u32>,
     /// How many branches go to each block.
     references: SideTable<BlockId, u32>,
     /// Blocks that begin at one address share the first one's label.
@@ -28,10 +27,10 @@ struct Tidier<'a> {
     out: Stream,
 }
 
-pub fn tidy(mut code: Code, registers: &Registers) -> Stream {
+pub fn tidy(mut code: Code, registers: &Registers, uses: &mut SideTable<Unit, u32>) -> Stream {
     let mut references = SideTable::with_len(code.blocks.len());
     code.insts().filter_map(|inst| inst.target).for_each(|target| references[target] += 1);
-    let (uses, out) = (use_counts(&code), Vec::with_capacity(code.insts().count()));
+    let out = Vec::with_capacity(code.insts().count());
     let mut tidier =
         Tidier { wave: code.wave, registers, uses, references, aliases: SideTable::default(), label: None, out };
     for &block in &code.layout {
@@ -52,7 +51,7 @@ fn opposite(branch: Opcode) -> Option<Opcode> {
     pairs.into_iter().find_map(|[a, b]| (branch == a).then_some(b).or((branch == b).then_some(a)))
 }
 
-fn writes_exec(inst: &Inst) -> bool {
+pub fn writes_exec(inst: &Inst) -> bool {
     inst.defs.contains(&EXEC) || inst.opcode.has(Flags::WRITES_EXEC)
 }
 
@@ -106,7 +105,9 @@ impl Tidier<'_> {
 
     /// Its label passes to the next instruction.
     fn pop(&mut self) {
-        if let Some((Some(label), _)) = self.out.pop()
+        let Some((label, inst)) = self.out.pop() else { return };
+        inst.read_units().for_each(|unit| self.uses[unit] -= 1);
+        if let Some(label) = label
             && let Some(later) = self.label.replace(label)
         {
             self.aliases[later] = Some(label);
@@ -133,9 +134,12 @@ impl Tidier<'_> {
     }
 
     fn merge_exec_changes(&mut self, inst: &mut Inst) {
-        let is = |inst: &Inst, opcode| inst.opcode == on_masks(opcode, self.wave);
+        let wave = self.wave;
+        let is = |inst: &Inst, opcode| inst.opcode == on_masks(opcode, wave);
+        while !inst.srcs.contains(&EXEC) && self.out.last().is_some_and(|(_, last)| last.defs.contains(&EXEC)) {
+            self.pop();
+        }
         match &self.out[..] {
-            [.., (_, last)] if last.defs.contains(&EXEC) && !inst.srcs.contains(&EXEC) => self.pop(),
             _ if self.label.is_some() => {}
             // Nothing was left to do for the lanes that leave.
             [.., (_, save)]
@@ -147,12 +151,14 @@ impl Tidier<'_> {
                 inst.opcode =
                     on_masks(if is(save, s_and_saveexec_b32) { s_and_not1_b32 } else { s_and_b32 }, self.wave);
                 inst.srcs = [EXEC, save.srcs[0]].as_slice().into();
+                inst.read_units().for_each(|unit| self.uses[unit] += 1);
                 self.pop();
             }
             // The second side of an `if` is empty.
             [.., (_, save), (None, flip)] if is(inst, s_or_b32) && save.as_move() == Some((inst.srcs[1], EXEC)) => {
                 if let Some((EXEC, others)) = flip.as_move() {
                     inst.srcs[1] = others;
+                    inst.read_units().for_each(|unit| self.uses[unit] += 1);
                     self.pop();
                     self.pop();
                 }

@@ -13,6 +13,8 @@ use crate::options::{Options, Preset};
 use crate::pipeline::Passes;
 use crate::pipeline::table::{LOWER_ALU_TO_SCALAR, LOWER_PACK, LOWER_PHIS_TO_SCALAR};
 
+const NAN_ROUNDS: u32 = 4;
+
 pub(super) fn legalize(passes: &mut Passes) {
     passes.force(&LOWER_PHIS_TO_SCALAR);
     passes.force(&LOWER_ALU_TO_SCALAR);
@@ -51,9 +53,11 @@ pub(super) fn legalize(passes: &mut Passes) {
         passes.run("lower_idiv", lower::idiv);
     }
     passes.clean_up();
-    if passes.census().has(&[Op::undef])
-        && passes.run("amd_undef_to_nan", |shader| rewrite(shader, |b, value| not_a_number(b, value).into()))
-    {
+    // What one round folds can give the next a branch's result, or a select, that is NaN.
+    for _ in 0..NAN_ROUNDS * u32::from(passes.census().has(&[Op::undef])) {
+        if !passes.run("amd_undef_to_nan", |shader| rewrite(shader, |b, value| not_a_number(b, value).into())) {
+            break;
+        }
         passes.clean_up();
     }
     passes.run("amd_late_algebraic", |shader| {
@@ -73,11 +77,13 @@ fn not_a_number(b: &mut Builder, value: Value) -> Option<Value> {
         function[arg].op == Op::undef
             || function.scalar_constant(arg).is_some_and(|bits| float_value(bits, shape.bits).is_nan())
     };
-    let spreads = matches!(
-        op,
-        Op::fneg | Op::fadd | Op::fmul | Op::ffma | Op::frcp | Op::frsq | Op::fsqrt | Op::fexp2 | Op::flog2
-    );
-    (spreads && function.args(value).iter().any(is_nan)).then(|| b.float(shape.bits, f64::NAN))
+    match (op, function.args(value)) {
+        (Op::fmin | Op::fmax, &[x, y]) => [(x, y), (y, x)].into_iter().find(|(nan, _)| is_nan(nan)).map(|pair| pair.1),
+        (Op::fneg | Op::fadd | Op::fmul | Op::ffma | Op::frcp | Op::frsq | Op::fsqrt | Op::fexp2 | Op::flog2, args) => {
+            args.iter().any(is_nan).then(|| b.float(shape.bits, f64::NAN))
+        }
+        _ => None,
+    }
 }
 
 /// Half floats have most instructions. Narrow integers are worked on in whole registers.

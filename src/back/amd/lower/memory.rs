@@ -48,18 +48,40 @@ struct Address {
     /// The distance between the components of a vector: more than their size in a row-major matrix.
     component_stride: u32,
     is_constant: bool,
+    is_word_aligned: bool,
 }
 
 impl Context<'_> {
     pub(super) fn memory_access(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
         let (Inst { op, shape, imm, .. }, args) = (b.function()[value], b.function().copy_args(value));
-        let address = self.address(b, value, args[0]);
+        let mut address = self.address(b, value, args[0]);
+        // Aligned 16-bit components go two to a word.
+        let Shape { bits, components } = if op == Op::store_deref { b.shape(args[1]) } else { shape };
+        let is_paired = (bits, components % 2, address.component_stride) == (16, 0, 2)
+            && address.is_word_aligned
+            && (op == Op::load_deref || imm == Imm::Index((1 << components) - 1));
+        let shape = if is_paired { Shape::new(32, components / 2) } else { shape };
+        if is_paired {
+            (address.access.bytes, address.component_stride) = (4, 4);
+        }
         match (op, imm) {
             (Op::load_deref, _) => {
                 let is_pushed = b.shader.pointee(args[0]).mode == Mode::PushConstant;
                 let words = word_offsets(&address, shape).map(|offset| self.load_word(b, &address, offset, is_pushed));
                 let words: Words = words.collect();
-                Some(from_words(b, shape, &words))
+                if !is_paired {
+                    return Some(from_words(b, shape, &words));
+                }
+                let halves = |word| [b.unpack_32_2x16_split_x(word), b.unpack_32_2x16_split_y(word)];
+                let halves: Words = words.into_iter().flat_map(halves).collect();
+                Some(b.vec(&halves))
+            }
+            (_, Imm::Index(_)) if is_paired => {
+                let halves = b.channels(args[1]);
+                let words: Words = halves.chunks(2).map(|pair| b.pack_32_2x16_split(pair[0], pair[1])).collect();
+                let words = b.vec(&words);
+                self.store(b, &address, words, shape.full_mask());
+                None
             }
             (_, Imm::Index(mask)) => {
                 self.store(b, &address, args[1], mask);
@@ -155,6 +177,8 @@ impl Context<'_> {
             dynamic,
             component_stride,
             is_constant,
+            is_word_aligned: mode != Mode::Global
+                && place.steps.iter().fold(place.offset, |all, step| all | step.stride).is_multiple_of(4),
         }
     }
 

@@ -5,6 +5,7 @@ mod alu;
 mod fragment;
 mod inputs;
 mod memory;
+mod packed;
 mod private;
 mod rings;
 mod subgroup;
@@ -12,6 +13,7 @@ mod texture;
 mod vertex;
 
 pub use alu::{EXPANSIONS, LATE};
+pub use packed::BOTH_SIGNS;
 
 use std::collections::BTreeMap;
 
@@ -68,7 +70,12 @@ pub fn lower(passes: &mut Passes, target: Target) -> Result<Lowered, Diagnostic>
         passes.force(&LOWER_VARS_TO_SSA);
     }
     alu::legalize(passes);
-    let intrinsics = &context.lowered.intrinsics;
+    let intrinsics = &mut context.lowered.intrinsics;
+    if passes.census().has(&[Op::pack_32_2x16_split])
+        && passes.run("amd_pack_halves", |shader| packed::pack_halves(shader, intrinsics))
+    {
+        passes.run("opt_dce", opt::dead_code);
+    }
     passes.run("opt_sink", |shader| opt::sink(shader, |function, value| reach(intrinsics, function, value)));
     Ok(context.lowered)
 }
@@ -265,11 +272,28 @@ impl<'a> Context<'a> {
     }
 }
 
+/// The constant terms are added last, where an instruction's offset can take them.
 fn sum_of_steps(b: &mut Builder, steps: &[Step]) -> Option<Value> {
-    steps.iter().fold(None, |sum, &Step { index, stride, .. }| {
+    let (mut sum, mut constant) = (None, 0u32);
+    for &Step { index, stride, .. } in steps {
+        let (index, addend) = without_constants(b, index, 4);
         let term = expr!(b, (imul index stride));
-        Some(sum.map_or(term, |sum| b.iadd(sum, term)))
-    })
+        sum = Some(sum.map_or(term, |sum| b.iadd(sum, term)));
+        constant = constant.wrapping_add(addend.wrapping_mul(stride));
+    }
+    sum.map(|sum| if constant == 0 { sum } else { expr!(b, (iadd sum constant)) })
+}
+
+/// A sum as its other terms, and its constant ones.
+fn without_constants(b: &mut Builder, value: Value, depth: u32) -> (Value, u32) {
+    let (Op::iadd, &[x, y], 1..) = (b.function()[value].op, b.function().args(value), depth) else { return (value, 0) };
+    match [x, y].map(|term| (b.function().scalar_constant(term), without_constants(b, term, depth - 1))) {
+        [(Some(constant), _), (_, (rest, more))] | [(_, (rest, more)), (Some(constant), _)] => {
+            (rest, more.wrapping_add(constant as u32))
+        }
+        [(_, (_, 0)), (_, (_, 0))] => (value, 0),
+        [(_, (x, first)), (_, (y, second))] => (b.iadd(x, y), first.wrapping_add(second)),
+    }
 }
 
 type Words = smallvec::SmallVec<[Value; 8]>;

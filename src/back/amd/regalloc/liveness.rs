@@ -108,6 +108,28 @@ pub fn record_pressure(code: &mut Code, live: &Liveness) {
     }
 }
 
+/// Does what [`record_pressure`] does without building ranges, and gives the most SGPRs and VGPRs that are live.
+pub fn measure_pressure(code: &mut Code) -> [u16; 2] {
+    let (live_out, temps) = (live_out(code), &code.temps);
+    let (mut live_in, mut most) = (SideTable::<Unit, Option<BlockId>>::with_len(temps.units.len()), [0; 2]);
+    for &block in &code.layout {
+        let mut counts = [0u32; 2];
+        let mut set = |counts: &mut [u32; 2], unit: Unit, is_live: bool| {
+            let was_live = std::mem::replace(&mut live_in[unit], is_live.then_some(block)) == Some(block);
+            let count = &mut counts[usize::from(temps.file(unit) != File::Sgpr)];
+            *count = *count + u32::from(is_live) - u32::from(was_live);
+        };
+        live_out[block].iter().for_each(|&unit| set(&mut counts, unit, true));
+        for inst in code.blocks[block].insts.iter_mut().rev() {
+            inst.live = counts.map(|count| count.min(i16::MAX as u32) as u16);
+            most = [0, 1].map(|file| inst.live[file].max(most[file]));
+            inst.written_units().for_each(|unit| set(&mut counts, unit, false));
+            inst.read_units().for_each(|unit| set(&mut counts, unit, true));
+        }
+    }
+    most
+}
+
 /// Follows each unit back from the blocks that read it to those that write it.
 fn live_out(code: &Code) -> SideTable<BlockId, Vec<Unit>> {
     let mut live_out = SideTable::<BlockId, Vec<Unit>>::with_len(code.blocks.len());

@@ -7,6 +7,7 @@ mod liveness;
 mod spill;
 
 pub use assign::Registers;
+pub use liveness::measure_pressure;
 
 use super::mir::{Code, File};
 use crate::diagnostic::Diagnostic;

@@ -21,6 +21,7 @@ pub struct Flow {
     loops: Vec<Loop>,
     /// How many divergent `if`s of the innermost loop are open.
     divergent_depth: u32,
+    has_removed_lanes: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -51,6 +52,7 @@ impl<'a> Selector<'a> {
         self.enter_whole_quad_mode();
         let body = self.function.body;
         self.plan_loads(body);
+        self.plan_stores(body);
         for &value in &self.function.regions[body] {
             self.statement(value);
             self.leave_whole_quad_mode_after(value);
@@ -77,6 +79,7 @@ impl<'a> Selector<'a> {
     /// Tells whether the wave goes on from the region's end.
     fn region(&mut self, region: RegionId, branch: Option<Branch>) -> bool {
         self.plan_loads(region);
+        self.plan_stores(region);
         let (&jump, body) = self.function.regions[region].split_last().expect("a jump");
         body.iter().for_each(|&value| self.statement(value));
         self.origin = self.function[jump].origin;
@@ -252,6 +255,7 @@ impl<'a> Selector<'a> {
     /// Ends some active lanes for good.
     pub fn remove_lanes(&mut self, condition: Value) {
         let (mask, is_inverted) = self.condition(condition);
+        self.flow.has_removed_lanes = true;
         let entered: Vec<_> = self.flow.loops.iter().filter_map(|open| open.entered).collect();
         if !entered.is_empty() {
             let ended = self.active_lanes_where(condition);
@@ -259,6 +263,11 @@ impl<'a> Selector<'a> {
         }
         self.mask_op_to(if is_inverted { Opcode::s_and_b32 } else { Opcode::s_and_not1_b32 }, EXEC, &[EXEC, mask]);
         self.skip_if_empty();
+    }
+
+    /// Whether every lane that the wave began with is sure to be active.
+    pub fn has_all_lanes(&self) -> bool {
+        self.flow.loops.is_empty() && self.flow.divergent_depth == 0 && !self.flow.has_removed_lanes
     }
 
     fn skip_if_empty(&mut self) {

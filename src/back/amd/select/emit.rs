@@ -21,6 +21,8 @@ pub struct Recent {
     pub m0: Option<Value>,
     /// Scalars, their copies in VGPRs, and when those were made.
     pub copies: Vec<(Operand, Operand, usize)>,
+    /// Values, and each less what the first lane of its quad has.
+    pub deltas: Vec<(Value, Operand)>,
 }
 
 /// A VALU source with its sign modifiers.
@@ -173,6 +175,7 @@ impl Selector<'_> {
         self.share_constant_bus(opcode, &mut inputs);
         // The short encodings want a VGPR second.
         if let ([first, second, ..], Some(swapped)) = (&mut inputs[..], opcode.info().swapped)
+            && opcode != Opcode::v_fma_mix_f32
             && self.is_vector(first.operand)
             && !self.is_vector(second.operand)
         {

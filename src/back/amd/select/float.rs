@@ -1,11 +1,12 @@
-//! Floating-point arithmetic and conversions, with negation, magnitude and clamping as modifiers.
+//! Floating-point arithmetic and conversions, with negation, magnitude, scaling and clamping as modifiers.
 
 use arrayvec::ArrayVec;
 
 use super::Selector;
 use super::emit::{Input, Words};
 use crate::back::amd::isa::Opcode::{self, *};
-use crate::back::amd::isa::{Format, Type};
+use crate::back::amd::isa::{Format, Omod, Type, is_inline_constant};
+use crate::back::amd::lower::BOTH_SIGNS;
 use crate::back::amd::mir::Operand;
 use crate::ir::{Flags, Op, Value, float_value};
 
@@ -46,6 +47,8 @@ impl Selector<'_> {
         let (opcode, args) = match op {
             Op::fneg | Op::fabs => return Some(self.change_sign(value)),
             Op::fsat => return self.saturate(args[0]),
+            Op::fmul if let Some(scaled) = self.scale(value) => return Some(scaled),
+            Op::fmul | Op::fadd | Op::ffma if let Some(mixed) = self.mixed(value) => return Some(mixed),
             Op::fadd | Op::fsub => return self.add(value),
             Op::fmin | Op::fmax if let Some((opcode, operands)) = self.three_way(value) => {
                 return Some(self.float_instruction(value, opcode, &operands));
@@ -127,6 +130,75 @@ impl Selector<'_> {
         let result = self.valu(by_width(self.bits(value), opcodes(Op::fmax))?, [self.signed_input(value); 2]);
         self.last().modifiers.clamp = true;
         Some(result)
+    }
+
+    /// Doubling, quadrupling or halving as an output modifier, which works where denormals are flushed and loses the
+    /// sign of a zero.
+    fn scale(&mut self, value: Value) -> Option<Operand> {
+        let &[a, b] = self.args(value) else { return None };
+        let (factor, other) = [(a, b), (b, a)].into_iter().find_map(|(factor, other)| {
+            Some((float_value(self.function.scalar_constant(factor)?, self.bits(value)), other))
+        })?;
+        let omod = Omod::ALL[1 + [2.0, 4.0, 0.5].iter().position(|&scale| scale == factor)?];
+        let is_allowed = self.bits(value) == 32 && !self.function[value].flags.intersects(Flags::EXACT);
+        let (block, index) = self.producers[other].filter(|_| is_allowed && self.facts[other].uses == 1)?;
+        let inst = &mut self.code.blocks[block].insts[index as usize];
+        if inst.modifiers.omod != Omod::None || matches!(inst.opcode.format(), Format::Vinterp | Format::Vop3p) {
+            return None;
+        }
+        (inst.modifiers.omod, self.producers[value]) = (omod, Some((block, index)));
+        Some(self.get(other))
+    }
+
+    /// `v_fma_mix_f32` widens half floats as it reads them. It takes no 32-bit literal.
+    fn mixed(&mut self, value: Value) -> Option<Operand> {
+        let args = self.args(value);
+        let half = |arg: Value| self.absorb(arg, Op::f2f).map(|args| args[0]).filter(|&half| self.bits(half) == 16);
+        if self.bits(value) != 32 || !args.iter().any(|&arg| half(arg).is_some()) {
+            return None;
+        }
+        let (mut inputs, mut halves, mut highs) = (ArrayVec::<Input, 3>::new(), 0, 0);
+        if self.op(value) == Op::fadd {
+            inputs.push(Operand::from(1f32.to_bits()).into());
+        }
+        for &arg in args {
+            let high = half(arg).filter(|&half| self.op(half) == Op::unpack_32_2x16_split_y);
+            let input = match high {
+                Some(high) => self.get(self.args(high)[0]).into(),
+                None => self.signed_input(half(arg).unwrap_or(arg)),
+            };
+            if matches!(input.operand, Operand::Const(bits) if half(arg).is_some() || !is_inline_constant(bits, Type::F32))
+            {
+                return None;
+            }
+            halves |= u8::from(half(arg).is_some()) << inputs.len();
+            highs |= u8::from(high.is_some()) << inputs.len();
+            inputs.push(input);
+        }
+        _ = inputs.try_push(Input { neg: true, ..Operand::ZERO.into() });
+        let result = self.produce(value, v_fma_mix_f32, &inputs);
+        let modifiers = &mut self.last().modifiers;
+        (modifiers.opsel_hi, modifiers.opsel) = (halves, highs);
+        Some(result)
+    }
+
+    /// Arithmetic on pairs of half floats.
+    pub fn packed(&mut self, opcode: Opcode, args: &[Value]) -> Operand {
+        let input = |&arg: &Value| {
+            let is_signs = |mask| self.function.scalar_constant(mask) == Some(BOTH_SIGNS.into());
+            let (word, neg) = match *self.args(arg) {
+                [word, mask] if self.op(arg) == Op::ixor && is_signs(mask) => (self.get(word), true),
+                _ => (self.get(arg), false),
+            };
+            // An inline constant would not fill both halves.
+            let operand = if let Operand::Const(_) = word { self.in_sgprs(word, 1) } else { word };
+            Input { operand, neg, abs: false }
+        };
+        let inputs: ArrayVec<Input, 3> = args.iter().map(input).collect();
+        let result = self.valu(opcode, inputs);
+        let modifiers = &mut self.last().modifiers;
+        (modifiers.opsel_hi, modifiers.neg_hi) = ((1 << args.len()) - 1, modifiers.neg);
+        result
     }
 
     /// Subtraction has a short encoding, which a modifier would cost.

@@ -128,9 +128,7 @@ impl Selector<'_> {
 
     fn combine(&mut self, value: Value, inner: Value, other: Value) -> Option<Operand> {
         let (op, inner_op, c) = (self.op(value), self.op(inner), self.get(other));
-        let args = self
-            .absorb(inner, inner_op)
-            .filter(|_| inner_op.is_alu() && self.is_scalar(inner) == self.is_scalar(value))?;
+        let args = self.absorb(inner, inner_op).filter(|_| inner_op.is_alu())?;
         let (a, b) = (self.get(args[0]), self.get(args[args.len() - 1]));
         Some(match (op, inner_op, b, c) {
             (Op::iand, Op::ushr, Operand::Const(offset @ ..32), Operand::Const(mask @ ..0xffff_ffff))
@@ -142,7 +140,12 @@ impl Selector<'_> {
             (Op::ior, Op::inot, ..) if self.is_scalar(value) => self.salu(s_or_not1_b32, &[c, a]),
             (Op::iadd, Op::ishl, Operand::Const(by @ 1..=4), _) if self.is_scalar(value) => self
                 .salu([s_lshl1_add_u32, s_lshl2_add_u32, s_lshl3_add_u32, s_lshl4_add_u32][by as usize - 1], &[a, c]),
+            (Op::iadd, Op::b2i, ..) if self.is_scalar(value) && self.op(args[0]) != Op::inot => {
+                self.test(args[0]);
+                self.salu(s_addc_u32, &[c, ZERO])
+            }
             _ if self.is_scalar(value) => return None,
+            (Op::iadd, Op::b2i, ..) => self.valu(v_add_co_ci_u32, [ZERO, c, a]),
             (Op::iand, Op::inot, ..) => self.valu(v_bfi_b32, [a, ZERO, c]),
             (Op::iadd, Op::bit_count, ..) => self.valu(v_bcnt_u32_b32, [a, c]),
             (Op::iadd, Op::imul, ..) if self.fit_24_bits(args) => self.valu(v_mad_u32_u24, [a, b, c]),
@@ -187,19 +190,39 @@ impl Selector<'_> {
         if to <= from {
             return operand.slice(0, self.dwords(value));
         }
-        // What was cut down from a small enough word still has zeros above it.
-        let is_cut = matches!(self.op(source), Op::u2u | Op::i2i) && self.bits(self.args(source)[0]) == 32;
+        let (word, offset) = self.field_source(source);
         let low = match is_signed {
             _ if from == 32 => operand,
-            false if is_cut && self.facts[self.args(source)[0]].known.max >> from == 0 => operand,
-            false => self.either(value, [s_and_b32, v_and_b32], &[((1u32 << from) - 1).into(), operand]),
-            true => self.extract(value, true, operand, ZERO, u32::from(from).into()),
+            false if offset == 0 && self.facts[word].known.max >> from == 0 => self.get(word),
+            false if offset == 0 => {
+                self.either(value, [s_and_b32, v_and_b32], &[((1u32 << from) - 1).into(), self.get(word)])
+            }
+            _ => self.extract(value, is_signed, self.get(word), offset.into(), u32::from(from).into()),
         };
         if to <= 32 {
             return low;
         }
         let high = if is_signed { self.shift(value, Op::ishr, low, 31.into()) } else { ZERO };
         self.collect(self.file(value), &[low, high])
+    }
+
+    /// The value that a narrow one was cut from, and at which bit.
+    fn field_source(&self, mut value: Value) -> (Value, u32) {
+        let (bits, mut offset) = (u32::from(self.bits(value)), 0);
+        loop {
+            let (source, skipped) = match (self.op(value), self.args(value)) {
+                (Op::u2u | Op::i2i | Op::unpack_32_2x16_split_x, &[source]) => (source, 0),
+                (Op::unpack_32_2x16_split_y, &[source]) => (source, 16),
+                (Op::ushr | Op::ishr, &[source, by]) if let Some(by @ ..32) = self.function.scalar_constant(by) => {
+                    (source, by as u32)
+                }
+                _ => return (value, offset),
+            };
+            if !(offset + skipped + bits..=32).contains(&self.bits(source).into()) {
+                return (value, offset);
+            }
+            (value, offset) = (source, offset + skipped);
+        }
     }
 
     fn wide(&mut self, value: Value, srcs: &[Operand]) -> Option<Operand> {

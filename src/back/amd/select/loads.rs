@@ -1,4 +1,4 @@
-//! Merges the loads of single words that lowering made into the widest loads that fit.
+//! Merges the loads of single words and descriptors that lowering made into the widest loads that fit.
 
 use super::Selector;
 use crate::back::amd::intrinsic::{Access, Intrinsic, Space};
@@ -19,6 +19,7 @@ pub struct Plan {
 
 #[derive(Default)]
 struct Merged {
+    base: Option<Value>,
     start: u32,
     dwords: u8,
     words: Vec<(Value, u32)>,
@@ -41,6 +42,8 @@ struct Word {
     source: Source,
     position: u32,
     offset: u32,
+    /// More than one for a descriptor.
+    dwords: u32,
     value: Value,
 }
 
@@ -52,14 +55,17 @@ impl Selector<'_> {
             let is_control = matches!(op, Op::r#if | Op::r#loop);
             epoch += u32::from(is_control || op.is(Attributes::EFFECT));
             position += if op == Op::r#loop { WINDOW } else { 1 + u32::from(is_control) * WINDOW / 4 };
-            if let Some(Intrinsic::Load(access @ Access { space, coherent, bytes: 4, .. })) =
-                self.intrinsics.of(self.function, value)
-            {
-                let ((base, offset), resource) = (self.split_offset(self.args(value)[1], access), self.args(value)[0]);
-                let epoch = (op == Op::target_load).then_some(epoch);
-                let source = Source { space, resource, base, is_scalar: self.is_scalar(value), coherent, epoch };
-                words.push(Word { source, position, offset, value });
-            }
+            let (Access { space, coherent, .. }, (base, offset)) = match self.intrinsics.of(self.function, value) {
+                Some(Intrinsic::Load(access @ Access { bytes: 4, .. })) => (access, self.split_offset(value, access)),
+                Some(Intrinsic::Descriptor { offset }) => {
+                    let access = Access { space: Space::Global, offset, bytes: 4, coherent: false };
+                    (access, self.split_offset(value, access))
+                }
+                _ => continue,
+            };
+            let (resource, epoch) = (self.args(value)[0], (op == Op::target_load).then_some(epoch));
+            let source = Source { space, resource, base, is_scalar: self.is_scalar(value), coherent, epoch };
+            words.push(Word { source, position, offset, dwords: self.dwords(value).into(), value });
         }
         tiny_sort::stable::sort_by_key(&mut words, |word| (word.source, word.offset));
         for mut rest in words.chunk_by_mut(|a, b| a.source == b.source) {
@@ -69,7 +75,7 @@ impl Selector<'_> {
                 let leader = merged.iter().min_by_key(|word| word.position).expect("a word").value;
                 self.merged.leaders[leader] = Some(self.merged.loads.len() as u32);
                 let words = merged.iter().map(|word| (word.value, word.offset)).collect();
-                self.merged.loads.push(Merged { start: merged[0].offset, dwords, words });
+                self.merged.loads.push(Merged { base: merged[0].source.base, start: merged[0].offset, dwords, words });
             }
         }
     }
@@ -79,22 +85,23 @@ impl Selector<'_> {
         let Word { source, offset: start, .. } = words[0];
         let alignment =
             source.base.map_or(32, |base| self.facts[base].known.trailing_zeros.into()).min(start.trailing_zeros());
-        let (mut earliest, mut latest, mut best) = (u32::MAX, 0, (1, 1));
+        let (mut earliest, mut latest, mut wanted, mut best) = (u32::MAX, 0, 0, (1, words[0].dwords as u8));
         for (word, count) in words.iter().zip(1usize..) {
-            (earliest, latest) = (earliest.min(word.position), latest.max(word.position));
-            let span = (word.offset - start) / 4 + 1;
-            if latest - earliest > WINDOW || span > 16 || !(word.offset - start).is_multiple_of(4) {
+            (earliest, latest, wanted) = (earliest.min(word.position), latest.max(word.position), wanted + word.dwords);
+            let span = (word.offset - start) / 4 + word.dwords;
+            let is_aligned = (word.offset - start).is_multiple_of(4 * word.dwords);
+            if latest - earliest > WINDOW || span > 16 || !is_aligned || word.dwords > words[0].dwords {
                 break;
             }
-            let is_dense = count as u32 >= span;
+            let is_dense = wanted >= span;
             let (dwords, is_possible) = match source.space {
                 // Nothing guards the end of what a pointer points at.
-                Space::Global if source.is_scalar => (span, span.is_power_of_two() && 2 * count as u32 >= span),
-                _ if source.is_scalar => (span.next_power_of_two(), 2 * count as u32 >= span.next_power_of_two()),
+                Space::Global if source.is_scalar => (span, span.is_power_of_two() && 2 * wanted >= span),
+                _ if source.is_scalar => (span.next_power_of_two(), 2 * wanted >= span.next_power_of_two()),
                 Space::Shared => (span, is_dense && span <= 4 && (span <= 2 || alignment >= 4)),
                 _ => (span, is_dense && span <= 4),
             };
-            if is_possible {
+            if is_possible && dwords >= best.1.into() {
                 best = (count, dwords as u8);
             }
         }
@@ -102,23 +109,34 @@ impl Selector<'_> {
     }
 
     pub fn load(&mut self, value: Value, access: Access) -> Operand {
-        let (resource, (base, offset)) = (self.args(value)[0], self.split_offset(self.args(value)[1], access));
+        let resource = self.args(value)[0];
         if access.bytes < 4 {
-            return self.vector_load(resource, base, Access { offset, ..access }, 1);
+            let (base, offset) = self.split_offset(value, access);
+            self.vector_load(resource, base, Access { offset, ..access }, 1)
+        } else if self.is_scalar(value) {
+            self.merged_scalar_load(value)
+        } else {
+            self.merged_load(value, &|this, base, offset, dwords| {
+                this.vector_load(resource, base, Access { offset, ..access }, dwords)
+            })
         }
+    }
+
+    pub fn merged_scalar_load(&mut self, value: Value) -> Operand {
+        let resource = self.args(value)[0];
+        self.merged_load(value, &|this, base, offset, dwords| this.scalar_load(resource, base, offset, dwords))
+    }
+
+    fn merged_load(&mut self, value: Value, load: &dyn Fn(&mut Self, Option<Value>, u32, u8) -> Operand) -> Operand {
         if let Some(index) = self.merged.leaders[value] {
-            let Merged { start, dwords, words } = std::mem::take(&mut self.merged.loads[index as usize]);
+            let Merged { base, start, dwords, words } = std::mem::take(&mut self.merged.loads[index as usize]);
             let others =
                 words.iter().map(|&(word, _)| self.function[word].origin).filter(|&other| other != self.origin);
             self.merged.origins.extend(others.map(|other| (self.origin, other)));
-            let loaded = if self.is_scalar(value) {
-                self.scalar_load(resource, base, start, dwords)
-            } else {
-                self.vector_load(resource, base, Access { offset: start, ..access }, dwords)
-            };
-            words
-                .into_iter()
-                .for_each(|(word, offset)| self.operands[word] = loaded.word(((offset - start) / 4) as u8));
+            let loaded = load(self, base, start, dwords);
+            for (word, offset) in words {
+                self.operands[word] = loaded.slice(((offset - start) / 4) as u8, self.dwords(word));
+            }
         }
         self.operands[value]
     }

@@ -2,6 +2,7 @@
 
 use super::Selector;
 use super::emit::Words;
+use crate::back::amd::analysis::Class;
 use crate::back::amd::intrinsic::{Access, Space};
 use crate::back::amd::isa::{Atomic, Flags, Format, Info, Modifiers, Opcode, Type};
 use crate::back::amd::mir::{File, Operand};
@@ -35,14 +36,18 @@ fn transfer(access: Access, direction: Flags, dwords: u8) -> Opcode {
 }
 
 impl Selector<'_> {
-    /// An offset as what must be computed, and a constant. The hardware adds those without wrapping, LDS excepted.
-    pub fn split_offset(&self, mut value: Value, access: Access) -> (Option<Value>, u32) {
+    /// The offset of an access as what must be computed, and a constant. The hardware's sum wraps as the IR's does
+    /// only in LDS, and in a buffer with the offset in a VGPR.
+    pub fn split_offset(&self, instruction: Value, access: Access) -> (Option<Value>, u32) {
+        let mut value = self.args(instruction)[1];
+        let wraps = access.space == Space::Shared
+            || (access.space == Space::Buffer && self.facts[value].class == Class::Divergent);
         let mut offset = access.offset;
         loop {
             if let Some(constant) = self.function.scalar_constant(value) {
                 return (None, offset.wrapping_add(constant as u32));
             }
-            let is_safe = access.space == Space::Shared || self.facts[value].known.max < u32::MAX;
+            let is_safe = wraps || self.facts[value].known.max < u32::MAX;
             match *self.args(value) {
                 [base, addend]
                     if self.op(value) == Op::iadd
@@ -75,9 +80,7 @@ impl Selector<'_> {
             2 => [s_load_b32, s_load_b64, s_load_b128, s_load_b256, s_load_b512],
             _ => [s_buffer_load_b32, s_buffer_load_b64, s_buffer_load_b128, s_buffer_load_b256, s_buffer_load_b512],
         };
-        let constant = base.and_then(|base| self.function.scalar_constant(base));
-        let (base, offset) =
-            self.fit_offset(base.filter(|_| constant.is_none()), offset.wrapping_add(constant.unwrap_or(0) as u32), 20);
+        let (base, offset) = self.fit_offset(base, offset, 20);
         let base = if base == Operand::ZERO { Operand::Off } else { self.in_sgprs(base, 1) };
         let (resource, result) =
             (self.in_sgprs(self.get(resource), self.dwords(resource)), self.temp(File::Sgpr, dwords));
@@ -139,8 +142,9 @@ impl Selector<'_> {
 
     pub fn store(&mut self, value: Value, access: Access) -> Operand {
         let args = self.args(value);
-        let (base, offset) = self.split_offset(args[1], access);
-        let words: Words = args[2..].iter().map(|&word| self.operands[word]).collect();
+        let (base, offset) = self.split_offset(value, access);
+        let (offset, words) = self.stores.take(value).unwrap_or_else(|| (offset, args[2..].into()));
+        let words: Words = words.iter().map(|&word| self.operands[word]).collect();
         let is_split = access.space == Space::Shared && self.alignment(base, offset) < 16;
         for (words, offset) in words.chunks(if is_split { 2 } else { 4 }).zip((offset..).step_by(8)) {
             let (access, dwords) = (Access { offset, ..access }, words.len() as u8);
@@ -165,7 +169,7 @@ impl Selector<'_> {
 
     pub fn atomic(&mut self, value: Value, access: Access, operation: Atomic) -> Option<Operand> {
         let (args, dwords, is_used) = (self.args(value), self.dwords(value), self.facts[value].uses > 0);
-        let (base, offset) = self.split_offset(args[1], access);
+        let (base, offset) = self.split_offset(value, access);
         let Address { mut srcs, mut modifiers } = self.address(args[0], base, Access { offset, ..access });
         let words: Words = args[2..].iter().map(|&word| self.get(word)).collect();
         let is_shared = access.space == Space::Shared;

@@ -15,6 +15,7 @@ mod image;
 mod integer;
 mod loads;
 mod memory;
+mod stores;
 mod subgroup;
 
 use super::abi::{Argument, place_arguments};
@@ -47,6 +48,7 @@ pub fn select(shader: &Shader, lowered: &mut Lowered, wave: WaveSize) -> Result<
         flow: control::Flow::default(),
         quads: fragment::Quads::default(),
         merged: loads::Plan::default(),
+        stores: stores::Stores::default(),
         fault: None,
     };
     selector.program();
@@ -83,6 +85,7 @@ struct Selector<'a> {
     flow: control::Flow,
     quads: fragment::Quads,
     merged: loads::Plan,
+    stores: stores::Stores,
     fault: Option<Diagnostic>,
 }
 
@@ -109,6 +112,7 @@ impl<'a> Selector<'a> {
             _ if !op.is_alu() => self.cross_lane(value),
             _ if shape == Shape::BOOL => self.boolean(value),
             Op::bcsel | Op::b2i | Op::b2f => Some(self.choice(value)),
+            Op::f2u | Op::f2i if self.is_scalar(value) => self.float(value).map(|word| self.in_sgprs(word, 1)),
             _ => self.float(value).or_else(|| self.integer(value)),
         };
         self.operands[value] = result.unwrap_or_else(|| {
@@ -123,13 +127,14 @@ impl<'a> Selector<'a> {
         Some(match intrinsic {
             Intrinsic::Argument(argument) => self.argument(argument),
             Intrinsic::Valu(Opcode::v_mov_b32) => self.flat_input(args[0]),
+            Intrinsic::Valu(opcode) if opcode.info().defs[0].is_packed() => self.packed(opcode, args),
             Intrinsic::Valu(opcode) => self.float_instruction(value, opcode, args),
             Intrinsic::Lane => self.lane(self.get(args[0])),
             Intrinsic::ConstantData => self.constant_data_address(),
             Intrinsic::Parameter { attribute, channel, is_shared } => {
                 self.parameter(args[0], attribute, channel, is_shared)
             }
-            Intrinsic::Descriptor { offset } => self.scalar_load(args[0], Some(args[1]), offset, self.dwords(value)),
+            Intrinsic::Descriptor { .. } => self.merged_scalar_load(value),
             Intrinsic::Load(access) => self.load(value, access),
             Intrinsic::Store(access) => self.store(value, access),
             Intrinsic::Atomic(access, operation) => self.atomic(value, access, operation)?,

@@ -5,7 +5,7 @@ use super::float::by_width;
 use crate::back::amd::isa::Opcode::{self, *};
 use crate::back::amd::isa::{Dpp, DppControl, Format, WaveSize};
 use crate::back::amd::mir::{File, Operand};
-use crate::ir::{Imm, Op, Value};
+use crate::ir::{Flags, Imm, Op, Value};
 
 const ALL_LANES: Operand = Operand::Const(0xffff_ffff);
 
@@ -44,8 +44,8 @@ impl Selector<'_> {
         let constant = args.get(1).and_then(|&arg| self.function.scalar_constant(arg)).unwrap_or(0) as u8;
         Some(match op {
             Op::ballot => self.active_lanes_where(args[0]),
-            Op::ddx | Op::ddx_coarse => self.difference(value, [1; 4], [0; 4])?,
-            Op::ddy | Op::ddy_coarse => self.difference(value, [2; 4], [0; 4])?,
+            Op::ddx | Op::ddx_coarse => self.coarse_difference(value, 1)?,
+            Op::ddy | Op::ddy_coarse => self.coarse_difference(value, 2)?,
             Op::ddx_fine => self.difference(value, [1, 1, 3, 3], [0, 0, 2, 2])?,
             Op::ddy_fine => self.difference(value, [2, 3, 2, 3], [0, 1, 0, 1])?,
             Op::reduce | Op::inclusive_scan | Op::exclusive_scan => self.reduction(value)?,
@@ -83,6 +83,28 @@ impl Selector<'_> {
         let result = self.temp(File::Vgpr, 1);
         self.push(v_mov_b32, &[result], &[source]).modifiers.dpp = Some(dpp);
         result
+    }
+
+    /// One subtraction serves both axes, where it runs in every lane.
+    fn coarse_difference(&mut self, value: Value, lane: u8) -> Option<Operand> {
+        let source = self.args(value)[0];
+        if !self.has_all_lanes() {
+            return self.difference(value, [lane; 4], [0; 4]);
+        }
+        let known = self.recent.deltas.iter().rev().take(16).find(|known| known.0 == source);
+        if let Some(&(_, delta)) = known {
+            return Some(self.moved(delta, quad([lane; 4])));
+        }
+        let is_negated = self.op(source) == Op::fneg && !self.function[value].flags.contains(Flags::KEEP_SIGNED_ZERO);
+        let (opcodes, input) = match is_negated {
+            true => ([v_sub_f16, v_sub_f32], self.args(source)[0]),
+            false => ([v_subrev_f16, v_subrev_f32], source),
+        };
+        let input = self.in_vgprs(self.get(input), 1);
+        let delta = self.valu(by_width(self.bits(value), &opcodes)?, [input; 2]);
+        self.last().modifiers.dpp = Some(quad([0; 4]));
+        self.recent.deltas.push((source, delta));
+        Some(self.moved(delta, quad([lane; 4])))
     }
 
     fn difference(&mut self, value: Value, far: [u8; 4], near: [u8; 4]) -> Option<Operand> {

@@ -1,0 +1,192 @@
+//! List scheduling over a short window, once registers are known. The oldest instruction goes next unless it would
+//! stall and some arithmetic after it would not. In wave32 it takes along a partner for dual issue, if there is one.
+//!
+//! Memory instructions keep their order, and nothing passes a label, a branch or a write of exec.
+
+use arrayvec::ArrayVec;
+
+use super::{Line, RegSet, dual};
+use crate::back::amd::isa::{Flags, Format, Opcode, WaveSize};
+use crate::back::amd::mir::permute;
+use crate::back::amd::timing::Timing;
+
+/// How far ahead a partner is looked for, and how far something to fill a stall.
+const WINDOW: usize = 24;
+const STALL_WINDOW: usize = 12;
+/// A partner that would hold its pair up for longer than this is waiting for vector memory.
+const PATIENCE: u32 = 40;
+/// SCC's place, after the registers of a [`RegSet`].
+const SCC: usize = RegSet::SIZE;
+
+/// Some of the 32 instructions before a given one, the nearest in the highest bit.
+type Earlier = u32;
+
+fn earlier(set: Earlier, further: usize) -> Earlier {
+    set.unbounded_shr(further as u32)
+}
+
+#[derive(Clone, Default)]
+struct Node {
+    /// Those that write what it reads or writes.
+    writers: Earlier,
+    /// Those that read what it writes. Its partner may be one.
+    readers: Earlier,
+    /// The places of some instructions whose results it reads.
+    producers: ArrayVec<u32, 4>,
+    is_arithmetic: bool,
+    /// Of its result, if it can be half of a pair. The halves must differ in this.
+    parity: Option<u16>,
+    /// Once it has issued: the cycle in which its results arrive.
+    ready: u32,
+}
+
+/// What last happened to a register. Places count from one here, so that zero is none.
+#[derive(Clone, Copy, Default)]
+struct History {
+    writer: u32,
+    /// Those since it was written, as seen from `seen_from`.
+    readers: Earlier,
+    seen_from: u32,
+}
+
+fn nodes(lines: &[Line], wave: WaveSize) -> Vec<Node> {
+    const NEAREST: Earlier = 1 << 31;
+    let mut histories = [History::default(); RegSet::SIZE + 1];
+    let node = |(index, line): (usize, &Line)| {
+        let (opcode, mut node) = (line.instruction.opcode, Node::default());
+        let writer = |history: &History| earlier(NEAREST, index - history.writer as usize) * history.writer.min(1);
+        let mut read = |register: usize| {
+            let history = &mut histories[register];
+            node.writers |= writer(history);
+            if history.writer > 0 && node.producers.last() != Some(&(history.writer - 1)) {
+                _ = node.producers.try_push(history.writer - 1);
+            }
+            history.readers = earlier(history.readers, index + 1 - history.seen_from as usize) | NEAREST;
+            history.seen_from = index as u32 + 1;
+        };
+        line.reads.for_each(&mut read);
+        opcode.has(Flags::READS_SCC).then(|| read(SCC));
+        let mut write = |register: usize| {
+            let history = &mut histories[register];
+            node.writers |= writer(history);
+            // Seen from the next instruction, this one is the nearest.
+            node.readers |= earlier(history.readers, index + 1 - history.seen_from as usize) << 1;
+            *history = History { writer: index as u32 + 1, ..History::default() };
+        };
+        line.writes.for_each(&mut write);
+        opcode.has(Flags::WRITES_SCC).then(|| write(SCC));
+        let can_pair = wave == WaveSize::Wave32 && dual::is_candidate(&line.instruction);
+        node.parity = can_pair.then(|| line.instruction.defs[0].0 % 2);
+        node.is_arithmetic = opcode.format().is_valu() || opcode.format().is_salu();
+        node
+    };
+    lines.iter().enumerate().map(node).collect()
+}
+
+fn is_fence(line: &Line) -> bool {
+    let opcode = line.instruction.opcode;
+    opcode.format() == Format::Sopp
+        || matches!(opcode, Opcode::s_getpc_b64 | Opcode::s_waitcnt_vscnt)
+        || line.writes.meets(RegSet::EXEC)
+}
+
+pub fn reorder(lines: &mut Vec<Line>, wave: WaveSize) {
+    let mut scheduler = Scheduler {
+        nodes: nodes(lines, wave),
+        order: Vec::with_capacity(lines.len()),
+        partners: Vec::new(),
+        wave,
+        now: 0,
+        head: 0,
+        issued: 0,
+    };
+    while let start = scheduler.head
+        && start < lines.len()
+    {
+        let is_apart = |line: &Line| line.label.is_some() || is_fence(line);
+        let others = lines[start + 1..].iter().take_while(|line| !is_fence(&lines[start]) && !is_apart(line)).count();
+        let (label, first) = (lines[start].label.take(), scheduler.order.len());
+        scheduler.run(&mut lines[..=start + others]);
+        lines[scheduler.order[first]].label = label;
+    }
+    let Scheduler { mut order, partners, .. } = scheduler;
+    let length = order.len();
+    order.extend(partners);
+    permute(lines, &mut order);
+    lines.truncate(length);
+}
+
+struct Scheduler {
+    nodes: Vec<Node>,
+    order: Vec<usize>,
+    /// The instructions that have become the second half of another.
+    partners: Vec<usize>,
+    wave: WaveSize,
+    now: u32,
+    /// The oldest instruction that has not issued, and a bit for each from there on that has.
+    head: usize,
+    issued: u32,
+}
+
+impl Scheduler {
+    /// Issues all from the head on.
+    fn run(&mut self, lines: &mut [Line]) {
+        while self.head < lines.len() {
+            let (start, index) = self.choose(lines.len());
+            let Timing { issue, latency } = Timing::of(lines[index].instruction.opcode, self.wave);
+            let partner = self.pair(lines, index, start);
+            let start = partner.map_or(start, |partner| start.max(self.earliest(partner)));
+            for index in partner.into_iter().chain([index]) {
+                self.nodes[index].ready = start + latency;
+                self.issued |= 1 << (index - self.head);
+            }
+            self.order.push(index);
+            self.partners.extend(partner);
+            self.now = start + issue;
+            self.head += self.issued.trailing_ones() as usize;
+            self.issued >>= self.issued.trailing_ones();
+        }
+    }
+
+    /// When the next instruction starts, and which it is.
+    fn choose(&self, end: usize) -> (u32, usize) {
+        let mut best = (self.earliest(self.head), self.head);
+        let is_memory = |&index: &usize| !self.nodes[index].is_arithmetic;
+        if is_memory(&self.head) && self.order.last().is_some_and(is_memory) {
+            return best;
+        }
+        for index in self.head + 1..end.min(self.head + STALL_WINDOW) {
+            if best.0 == self.now {
+                break;
+            }
+            if self.nodes[index].is_arithmetic && self.is_free(index, 0) {
+                best = best.min((self.earliest(index), index));
+            }
+        }
+        best
+    }
+
+    /// Makes an instruction a pair, and gives the one that it has taken in.
+    fn pair(&self, lines: &mut [Line], index: usize, start: u32) -> Option<usize> {
+        let wanted = Some(1 - self.nodes[index].parity?);
+        let (partner, both) = (self.head..lines.len().min(self.head + WINDOW))
+            .filter(|&other| self.nodes[other].parity == wanted && self.is_free(other, 1 << (index - self.head)))
+            .filter(|&other| self.earliest(other) <= start + PATIENCE)
+            .find_map(|other| Some((other, dual::join(&lines[index].instruction, &lines[other].instruction)?)))?;
+        let Line { reads, writes, .. } = lines[partner];
+        let line = &mut lines[index];
+        (line.instruction, line.reads, line.writes) = (both, line.reads | reads, line.writes | writes);
+        Some(partner)
+    }
+
+    /// Whether an instruction has yet to issue and can, beside those with a bit in `alongside`.
+    fn is_free(&self, index: usize, alongside: u32) -> bool {
+        let (Node { writers, readers, .. }, place) = (&self.nodes[index], index - self.head);
+        let from_head = |set: Earlier| earlier(set, 32 - place);
+        (from_head(*writers) | from_head(*readers) & !alongside) & !self.issued == 0 && self.issued >> place & 1 == 0
+    }
+
+    fn earliest(&self, index: usize) -> u32 {
+        self.nodes[index].producers.iter().fold(self.now, |time, &from| time.max(self.nodes[from as usize].ready))
+    }
+}
