@@ -21,3 +21,13 @@ pub fn pipe(mut command: Command, input: &str) -> Vec<u8> {
     assert!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
     output.stdout
 }
+
+/// What glslang makes of Vulkan GLSL, for a stage such as `frag`.
+#[track_caller]
+#[allow(dead_code, reason = "not every suite has a use for it")]
+pub fn through_glslang(stage: impl Into<&'static str>, text: &str) -> Option<Vec<u32>> {
+    let (mut glslang, file) = (tool("glslangValidator")?, tempfile::NamedTempFile::new().unwrap());
+    glslang.args(["--stdin", "-S", stage.into(), "--target-env", "vulkan1.2", "-o"]).arg(file.path());
+    pipe(glslang, text);
+    Some(std::fs::read(file).unwrap().as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect())
+}

@@ -8,9 +8,11 @@ mod compute;
 mod es;
 mod feedback;
 mod stages;
+#[path = "../common/vulkan.rs"]
 mod vulkan;
 
-use shaderlens::{Compiled, Emit, OptionValue, Preset, Request, Source, Stage, compile};
+use common::through_glslang;
+use shaderlens::{Compiled, Emit, OptionValue, Preset, Request, Source, compile};
 
 /// The same source with everything lowered, with the default options, and with vectors and loops left whole.
 fn variants(sources: &[Source]) -> [Request; 3] {
@@ -39,13 +41,4 @@ fn written(request: &Request) -> Compiled {
         common::pipe(validator, "");
     }
     compiled
-}
-
-/// What glslang makes of Vulkan GLSL.
-#[track_caller]
-fn through_glslang(stage: Stage, text: &str) -> Option<Vec<u32>> {
-    let (mut glslang, file) = (common::tool("glslangValidator")?, tempfile::NamedTempFile::new().unwrap());
-    glslang.args(["--stdin", "-S", stage.into(), "--target-env", "vulkan1.2", "-o"]).arg(file.path());
-    common::pipe(glslang, text);
-    Some(std::fs::read(file).unwrap().as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect())
 }

@@ -1,0 +1,133 @@
+//! Runs a program in several ways, and gives the first difference from the interpreter on the IR before any pass.
+
+use ash::vk::DescriptorType;
+use fastrand::Rng;
+use serde_json::json;
+use shaderlens::back::amd::{Target, isa::WaveSize};
+use shaderlens::pipeline::Passes;
+use shaderlens::run::verify::{Finding, check_machine_code};
+use shaderlens::{Engine, Job, OptionValue, Preset, Request, Source};
+
+use crate::common;
+use crate::program::{Program, inputs};
+use crate::vulkan::{Binding, Lavapipe};
+
+/// What transform feedback leaves alone.
+const GAP: u32 = 0xdead;
+/// SGPRs and VGPRs: little more than the widest instruction needs.
+const SPILLING_BUDGET: [u16; 2] = [40, 20];
+
+/// The way that went wrong, and how.
+pub type Outcome<T = ()> = Result<T, (&'static str, String)>;
+
+/// `Out`, or the transform-feedback buffers.
+type Buffers = Vec<Vec<u32>>;
+
+impl Program {
+    fn request(&self, wave: u32) -> Request {
+        let mut request = Request::new([Source::new(if self.is_compute { "a.comp" } else { "a.vert" }, &self.text)]);
+        request.wave = Some(wave);
+        request
+    }
+
+    fn zeros(&self) -> Vec<u32> {
+        vec![0; 10 * self.lanes as usize + 4]
+    }
+
+    fn job(&self) -> Job {
+        let buffers = json!({"buffers": {"In": {"words": inputs()}, "Out": {"words": self.zeros()}}});
+        serde_json::from_value(if self.is_compute { buffers } else { json!({"vertices": self.lanes}) }).unwrap()
+    }
+
+    fn run(&self, way: &'static str, request: &Request, engine: Engine) -> Outcome<Buffers> {
+        let ran = std::panic::catch_unwind(|| shaderlens::run(request, engine, &self.job(), None));
+        let mut ran = ran.map_err(|_| (way, "a panic".into()))?;
+        if let Some(diagnostic) = ran.diagnostics.first() {
+            return Err((way, diagnostic.to_string()));
+        }
+        let captured = ran.xfb.iter().map(|words| words.iter().map(|word| word.unwrap_or(GAP)).collect());
+        Ok(ran.buffers.remove("Out").map(|buffer| buffer.words).into_iter().chain(captured).collect())
+    }
+
+    fn reference(&self, wave: u32) -> Outcome<Buffers> {
+        let mut request = self.request(wave);
+        request.skip = shaderlens::passes().iter().map(|pass| pass.name.into()).collect();
+        self.run("the reference", &request, Engine::Ir)
+    }
+
+    /// The half floats at the start of `Out` may have either zero.
+    fn compare(&self, way: &'static str, expected: &Buffers, actual: &Buffers) -> Outcome {
+        let unsigned = |word: u32| [word & 0xffff, word >> 16].map(|half| if half == 0x8000 { 0 } else { half });
+        let halves = if self.is_compute { 2 * self.lanes as usize } else { 0 };
+        let (expected, actual) = (expected.concat(), actual.concat());
+        assert_eq!(expected.len(), actual.len());
+        let differs = |&at: &usize| {
+            expected[at] != actual[at] && (at >= halves || unsigned(expected[at]) != unsigned(actual[at]))
+        };
+        let difference = |at| (way, format!("word {at} is {:#x}, not {:#x}", actual[at], expected[at]));
+        (0..expected.len()).find(differs).map(difference).map_or(Ok(()), Err)
+    }
+
+    /// The optimised IR and the machine code in both wave sizes, with options that `seed` picks.
+    pub fn check_engines(&self, seed: u64) -> Outcome {
+        let (mut random, in_wave32) = (Rng::with_seed(seed), self.reference(32)?);
+        let in_wave64 = if self.has_subgroups { &self.reference(64)? } else { &in_wave32 };
+        for (way, engine, wave, expected, is_varied) in [
+            ("the optimised IR", Engine::Ir, 32, &in_wave32, true),
+            ("wave32", Engine::Gfx1100, 32, &in_wave32, seed % 4 == 1),
+            ("wave64", Engine::Gfx1100, 64, in_wave64, seed % 4 == 2),
+        ] {
+            let mut request = self.request(wave);
+            is_varied.then(|| vary_options(&mut request, &mut random));
+            let outcome = self.run(way, &request, engine).and_then(|actual| self.compare(way, expected, &actual));
+            let settings = || format!("{} {:?}, without {:?}", request.preset, request.options, request.skip);
+            outcome.map_err(|(way, fault)| (way, format!("{fault}\n{}", settings())))?;
+        }
+        if seed % 8 == 3 { self.check_spilling() } else { Ok(()) }
+    }
+
+    fn check_spilling(&self) -> Outcome {
+        let stage = shaderlens::link_stages(&self.request(32), None).unwrap().remove(0);
+        let mut portable = stage.shader.clone();
+        Passes::new(&mut portable, &mut |_| {}).make_portable();
+        let target = Target { budget: SPILLING_BUDGET, ..Target::new(&stage.destination, WaveSize::Wave32) };
+        match check_machine_code(&stage.shader, &portable, target, &[self.job()]).as_deref() {
+            Ok([Finding::Same]) => Ok(()),
+            other => Err(("spilling", format!("{other:?}"))),
+        }
+    }
+
+    /// The source goes through glslang to Mesa.
+    pub fn check_llvmpipe(&self, device: &Lavapipe) -> Outcome {
+        let expected = self.reference(32)?;
+        let Some(code) = common::through_glslang(if self.is_compute { "comp" } else { "vert" }, &self.text) else {
+            return Ok(());
+        };
+        let actual = if self.is_compute {
+            let buffer = |number, words| Binding { number, kind: DescriptorType::STORAGE_BUFFER, words };
+            device.dispatch(&code, &[buffer(0, inputs()), buffer(1, self.zeros())], &[0]).split_off(1)
+        } else {
+            device.capture(&[code], self.lanes, &Vec::from_iter(expected.iter().map(|words| vec![GAP; words.len()])))
+        };
+        self.compare("llvmpipe", &expected, &actual)
+    }
+}
+
+/// A preset, with about a quarter of the options changed and a few passes left out. Some options change results on
+/// purpose, or the size of a subgroup.
+fn vary_options(request: &mut Request, random: &mut Rng) {
+    use Preset::*;
+    request.preset = random.choice([Radv, Intel, Nak, V3d, Panfrost, Freedreno, Asahi, LowerAll, LowerNone]).unwrap();
+    for option in shaderlens::options() {
+        let value = match option.presets["radv"] {
+            _ if ["native_integers", "subgroup_size"].contains(&option.name) || random.u8(..4) > 0 => continue,
+            OptionValue::Switch(_) => random.bool().into(),
+            _ if !option.bits.is_empty() => {
+                option.bits.iter().map(|bit| bit.value * random.u32(..2)).sum::<u32>().into()
+            }
+            _ => random.choice(option.choices).unwrap_or(random.u32(..40)).into(),
+        };
+        request.options.insert(option.name.into(), value);
+    }
+    request.skip = shaderlens::passes().iter().filter(|_| random.u8(..16) == 0).map(|pass| pass.name.into()).collect();
+}

@@ -1,0 +1,83 @@
+//! Seeded random programs, which are valid, end, and have no undefined behaviour, give the same results in every way
+//! that they can be run. A failure is shrunk before it is shown.
+//!
+//! `SHADERLENS_SEEDS=0..20000 cargo test --release --test random engines` runs more than the usual few.
+
+#![cfg(not(target_arch = "wasm32"))]
+
+mod choices;
+#[path = "../common/mod.rs"]
+mod common;
+mod compare;
+mod expression;
+mod program;
+mod statement;
+mod types;
+#[path = "../common/vulkan.rs"]
+mod vulkan;
+
+use std::ops::Range;
+
+use ash::vk::DescriptorType;
+use choices::Choices;
+use compare::Outcome;
+use program::{LANES, Program, generate};
+
+fn seeds(usual: Range<u64>) -> Range<u64> {
+    std::env::var("SHADERLENS_SEEDS").map_or(usual, |range| {
+        let (start, end) = range.split_once("..").expect("SHADERLENS_SEEDS is a range, such as 0..100");
+        start.parse().unwrap()..end.parse().unwrap()
+    })
+}
+
+/// Goes on after a failure, and shrinks only the first.
+fn check_each(seeds: Range<u64>, subgroup_lanes: u32, check: impl Fn(&Program, u64) -> Outcome) {
+    let (mut failed, mut first) = (Vec::new(), None);
+    for seed in seeds {
+        let mut choices = Choices::seeded(seed);
+        let program = generate(&mut choices, subgroup_lanes);
+        if let Err(fault) = check(&program, seed) {
+            eprintln!("seed {seed}, in {}: {}", fault.0, fault.1.lines().next().unwrap_or_default());
+            failed.push(seed);
+            first.get_or_insert((choices, program, fault));
+        }
+    }
+    let Some((choices, mut smallest, (way, mut fault))) = first else { return };
+    choices.shrink(|choices| {
+        let program = generate(choices, subgroup_lanes);
+        let Some((_, again)) = check(&program, failed[0]).err().filter(|again| again.0 == way) else { return false };
+        if program.text.len() <= smallest.text.len() {
+            (smallest, fault) = (program, again);
+        }
+        true
+    });
+    panic!("seeds {failed:?} fail. The first, in {way}: {fault}\n{}", smallest.text);
+}
+
+#[test]
+fn the_engines_agree() {
+    check_each(seeds(0..24), LANES, Program::check_engines);
+}
+
+#[test]
+fn llvmpipe_agrees() {
+    let asks_size = "#version 450\n#extension GL_KHR_shader_subgroup_basic : require
+        layout(binding = 0) buffer Out { uint size; }; void main() { size = gl_SubgroupSize; }";
+    let Some((device, code)) = vulkan::lavapipe().zip(common::through_glslang("comp", asks_size)) else { return };
+    let buffer = vulkan::Binding { number: 0, kind: DescriptorType::STORAGE_BUFFER, words: vec![0] };
+    // A workgroup that is one subgroup there is one subgroup here.
+    let lanes = device.dispatch(&code, &[buffer], &[0])[0][0];
+    check_each(seeds(0..8), lanes, |program, _| program.check_llvmpipe(&device));
+}
+
+#[test]
+fn a_failure_shrinks_to_what_causes_it() {
+    let has_switch = |choices: &mut Choices| Some(generate(choices, LANES).text).filter(|text| text.contains("switch"));
+    let mut starts = (0..).map(Choices::seeded);
+    let (choices, text) = starts.find_map(|mut choices| has_switch(&mut choices).map(|text| (choices, text))).unwrap();
+    let mut statements = text.matches(';').count();
+    choices.shrink(|choices| {
+        has_switch(choices).inspect(|text| statements = statements.min(text.matches(';').count())).is_some()
+    });
+    assert!(statements <= generate(&mut Choices::default(), LANES).text.matches(';').count() + 8, "{statements}");
+}
