@@ -1,0 +1,57 @@
+// Fragment shaders that grow in one way each. A thousand steps are about as long as the largest real shaders.
+
+/** @type {(count: number, line: (step: number) => string) => string} */
+const lines = (count, line) => Array.from({ length: count }, (_, step) => line(step)).join("\n");
+
+/** @type {(globals: string, body: string) => string} */
+const shader = (globals, body) => `#version 450
+in vec4 v; out vec4 colour; uniform vec4 table[64]; uniform sampler2D map;
+${globals}
+void main() { vec2 a = v.xy, b = v.zw;
+${body}
+colour = vec4(a, b); }`;
+
+/** @param {number} step */
+const work = (step) =>
+  `a = fract(a * table[${step % 64}].xy + b.yx); b = max(b * ${step}.5, a) - table[${step % 61}].zw;`;
+
+/** @type {Record<string, (steps: number) => string>} */
+export const SHAPES = {
+  "Straight-line code": (steps) => shader("", lines(steps, work)),
+  Branches: (steps) =>
+    shader(
+      "",
+      lines(steps, (step) => `if (a.x > b.y + ${step}.0) { b += textureLod(map, a, 0.0).xy; } else { a = a.yx * b; }`),
+    ),
+  Discards: (steps) =>
+    shader(
+      "",
+      lines(steps, (step) => `if (a.x > ${step}.5) discard; ${work(step)}`),
+    ),
+  "Early returns": (steps) =>
+    shader(
+      "",
+      lines(steps, (step) => `if (a.x > ${step}.5) { colour = v * a.y; return; } a = fract(a * b + ${step}.5);`),
+    ),
+  "Cases of a switch": (steps) =>
+    shader("", `switch (int(v.x)) {\n${lines(steps, (step) => `case ${step}: ${work(step)} break;`)} }`),
+  Loops: (steps) =>
+    shader(
+      "",
+      lines(
+        steps,
+        (step) => `for (int i = 0; i < int(b.x); i++) { a = a * b + table[i & 63].xy * ${step}.5; } b = b.yx + a;`,
+      ),
+    ),
+  "Variables, all live at once": (steps) =>
+    shader(
+      "",
+      `${lines(steps, (step) => `float x${step} = a.x = sin(a.x * b.y + ${step}.5);`)}
+${lines(steps, (step) => `if (b.x > a.y) b.x = b.x * x${steps - 1 - step} + b.y;`)}`,
+    ),
+  Functions: (steps) =>
+    shader(
+      lines(steps, (step) => `void f${step}(inout vec2 a, inout vec2 b) { ${work(step)} }`),
+      lines(steps, (step) => `f${step}(a, b);`),
+    ),
+};
