@@ -1,11 +1,11 @@
 // npm run conformance [-- --quick] [-- FOLDER]: the figures in docs/conformance.md.
 //
-// `--quick` draws small samples, for CI. The shaders in a folder are also validated and assembled.
+// `--quick` draws small samples, for CI. The shaders in a folder are also validated, assembled and translated.
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { attempt, run, stop } from "./lib/process.js";
-import { references } from "./lib/tools.js";
+import { browsers, npmPackages, references } from "./lib/tools.js";
 
 const { values, positionals } = parseArgs({ options: { quick: { type: "boolean" } }, allowPositionals: true });
 
@@ -35,5 +35,14 @@ const checks = [
 
 references();
 run(["cargo", "build", "--release", "--locked"]);
-const failed = checks.filter(([script, ...args]) => !attempt(["python3", `scripts/conformance/${script}`, ...args]));
-if (failed.length > 0) stop(`${failed.length} of ${checks.length} checks fell short.`);
+if (folders.length > 0) {
+  npmPackages();
+  browsers("chromium");
+  run(["cargo", "build", "--release", "--locked", "--example", "translate_shaders"]);
+}
+const commands = [
+  ...checks.map(([script, ...args]) => ["python3", `scripts/conformance/${script}`, ...args]),
+  ...folders.map((folder) => ["node", "scripts/conformance/naga.js", folder]),
+];
+const failed = commands.filter((command) => !attempt(command));
+if (failed.length > 0) stop(`${failed.length} of ${commands.length} checks fell short.`);

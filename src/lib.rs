@@ -26,6 +26,8 @@ pub mod link;
 mod location;
 #[doc(hidden)]
 pub mod lower;
+#[cfg(feature = "naga")]
+mod naga_terms;
 #[doc(hidden)]
 pub mod opt;
 #[doc(hidden)]

@@ -2,7 +2,7 @@
 
 use super::request::{resolve_options, resolve_passes};
 use super::result::{Locations, report};
-use super::{Compiled, Emit, Env, Request, StageOutput, Trace, Xfb};
+use super::{Compiled, Emit, EntryPoint, Env, Request, StageOutput, Trace, Xfb};
 use crate::back::amd;
 use crate::diagnostic::Diagnostic;
 pub use crate::front::glsl::Includes;
@@ -34,6 +34,8 @@ pub fn check(request: &Request, includes: Option<&dyn Includes>) -> Compiled {
     if let Err(fault) = session.with_front_end(glsl::check) {
         session.diagnostics.push(fault);
     }
+    #[cfg(feature = "naga")]
+    session.parse_wgsl();
     session.finish(Compiled::default())
 }
 
@@ -53,26 +55,37 @@ pub(super) struct Session<'a> {
     includes: Option<&'a dyn Includes>,
     pub sources: SourceMap,
     pub diagnostics: Vec<Diagnostic>,
+    pub entry_points: Vec<EntryPoint>,
+    #[cfg(feature = "naga")]
+    pub bindings: crate::back::naga::Bindings,
 }
 
 impl<'a> Session<'a> {
     pub fn new(request: &'a Request, includes: Option<&'a dyn Includes>) -> Self {
-        Self { request, includes, sources: SourceMap::new(), diagnostics: Vec::new() }
+        Self {
+            request,
+            includes,
+            sources: SourceMap::new(),
+            diagnostics: Vec::new(),
+            entry_points: Vec::new(),
+            #[cfg(feature = "naga")]
+            bindings: Default::default(),
+        }
     }
 
     fn finish(self, compiled: Compiled) -> Compiled {
         let (ok, diagnostics) = report(self.diagnostics, &self.sources);
-        Compiled { ok, diagnostics, ..compiled }
+        Compiled { ok, diagnostics, entry_points: self.entry_points, ..compiled }
     }
 
     fn units(&mut self) -> Result<Vec<Unit>, Diagnostic> {
         if self.request.sources.is_empty() {
             return Err(Diagnostic::error(None, "there is no source to compile"));
         }
-        let units = self.request.sources.iter().map(|source| {
+        let units = self.request.sources.iter().filter(|source| !source.is_wgsl()).map(|source| {
             let stage = source.stage().ok_or_else(|| {
                 Diagnostic::error(None, format!("the name `{}` does not tell which stage this is", source.name))
-                    .with_note(None, "end it in .vert, .tesc, .tese, .geom, .frag or .comp, or give the stage")
+                    .with_note(None, "end it in .vert, .tesc, .tese, .geom, .frag, .comp or .wgsl, or give the stage")
             })?;
             Ok(Unit { file: self.sources.add(source.name.as_str(), &source.text), stage })
         });
@@ -106,11 +119,18 @@ impl<'a> Session<'a> {
         Ok(run(&mut self.sources, &units, &settings, &mut self.diagnostics))
     }
 
+    fn front_end(&mut self, observer: Observer) -> Result<Option<Vec<Shader>>, Diagnostic> {
+        #[cfg(feature = "naga")]
+        if self.request.sources.iter().any(|source| source.is_wgsl()) {
+            return self.compile_wgsl().inspect(|_| observer("wgsl"));
+        }
+        Ok(self.with_front_end(glsl::compile)?.inspect(|_| observer("glsl")))
+    }
+
     /// The stages with their options, before any pass. `None` means that there were errors.
     pub fn link(&mut self, observer: Observer) -> Result<Option<(Vec<LinkedStage>, Linked)>, Diagnostic> {
         let options = resolve_options(self.request.preset, &self.request.options)?;
-        let Some(mut shaders) = self.with_front_end(glsl::compile)? else { return Ok(None) };
-        observer("glsl");
+        let Some(mut shaders) = self.front_end(observer)? else { return Ok(None) };
         resolve_passes(&self.request.skip)?;
         shaders.iter().filter(|_| !options.native_integers).try_for_each(crate::lower::refuse_bit_operations)?;
         let settings =
@@ -124,6 +144,8 @@ impl<'a> Session<'a> {
     fn compile(&mut self, compiled: &mut Compiled, observer: Observer) -> Result<(), Diagnostic> {
         let wave = self.request.wave_size()?;
         let Some((stages, linked)) = self.link(observer)? else { return Ok(()) };
+        #[cfg(feature = "naga")]
+        self.bindings.assign(stages.iter().map(|stage| &stage.shader));
         for LinkedStage { shader, destination } in stages {
             let xfb = destination.is_rasterized.then_some(&linked.xfb);
             compiled.stages.push(self.stage(shader, amd::Target::new(&destination, wave), xfb, observer));

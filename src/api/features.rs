@@ -10,6 +10,7 @@ struct Feature {
 }
 
 const TOOLS: Feature = Feature { is_present: cfg!(feature = "tools"), name: "tools", loader: "loadTools" };
+const NAGA: Feature = Feature { is_present: cfg!(feature = "naga"), name: "naga", loader: "loadNaga" };
 
 impl Feature {
     fn require(&self, what: &str) -> Result<(), Diagnostic> {
@@ -23,9 +24,13 @@ impl Feature {
 }
 
 pub(super) fn require(request: &Request) -> Result<(), Diagnostic> {
+    request.sources.iter().filter(|source| source.is_wgsl()).try_for_each(|_| NAGA.require("WGSL input"))?;
     request.emit.iter().flatten().try_for_each(|emit| match emit {
         Emit::Ir | Emit::Trace | Emit::Asm | Emit::Bin => Ok(()),
         Emit::Spirv => TOOLS.require("SPIR-V output"),
         Emit::Glsl => TOOLS.require("GLSL output"),
+        Emit::Wgsl => NAGA.require("WGSL output"),
+        Emit::Msl => NAGA.require("MSL output"),
+        Emit::Hlsl => NAGA.require("HLSL output"),
     })
 }

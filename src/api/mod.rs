@@ -18,6 +18,8 @@ mod run;
 mod trace;
 #[cfg(feature = "tools")]
 mod verify;
+#[cfg(feature = "naga")]
+mod wgsl;
 #[cfg(feature = "tools")]
 mod writers;
 
@@ -39,7 +41,7 @@ pub use compare::compare;
 pub use compile::{Includes, check, compile, compile_with, link_stages};
 pub use ir_text::{lower, optimize};
 pub use request::{Emit, Env, IrRequest, Request, Source, Target};
-pub use result::{Compiled, Diagnostic, Note, Rewritten, Severity, StageOutput};
+pub use result::{Compiled, Diagnostic, EntryPoint, Note, Rewritten, Severity, StageOutput};
 #[cfg(feature = "tools")]
 pub use run::{Engine, Ran, Strip, run, sample_job};
 pub use trace::{IdleOption, Trace, TracedPass};

@@ -18,6 +18,8 @@ use crate::pipeline::table::Pass;
 pub struct Request {
     /// The compilation units of one program. Several may make up one stage.
     pub sources: Vec<Source>,
+    /// The entry point of WGSL sources to compile. If left out, all of them, which must then make one program.
+    pub entry_point: Option<String>,
     /// Files that `#include` can name.
     pub includes: Vec<Source>,
     pub preset: Preset,
@@ -31,7 +33,7 @@ pub struct Request {
     /// If left out, Vulkan where a source uses a construct that only Vulkan GLSL has.
     pub env: Option<Env>,
     pub defines: BTreeMap<String, String>,
-    /// Literals such as `3` or `true`, by `constant_id`.
+    /// Literals such as `3` or `true`, by `constant_id`; in WGSL, by an override's name or `@id`.
     pub spec: BTreeMap<String, String>,
     /// What an application passes to `glTransformFeedbackVaryings`.
     pub xfb_varyings: Vec<String>,
@@ -101,6 +103,11 @@ impl Source {
         Self { name: name.into(), text: text.into(), stage: None }
     }
 
+    /// Whether the name ends in `.wgsl`. Any other source is GLSL.
+    pub fn is_wgsl(&self) -> bool {
+        self.name.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("wgsl"))
+    }
+
     /// The stage as given, or by an extension such as `.frag`, `.FS` or `.vert.glsl`.
     pub fn stage(&self) -> Option<Stage> {
         let by_extension = |extension: &str| match extension.to_ascii_lowercase().as_str() {
@@ -133,6 +140,12 @@ pub enum Emit {
     Spirv,
     /// GLSL 4.50, or ES 3.00 under the preset `webgl2`, that can replace the source.
     Glsl,
+    /// WGSL for WebGPU.
+    Wgsl,
+    /// Metal Shading Language 3.1.
+    Msl,
+    /// HLSL for shader model 6.6.
+    Hlsl,
 }
 
 #[derive(

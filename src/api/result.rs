@@ -19,6 +19,19 @@ pub struct Compiled {
     /// This and `layout` are there if the program linked.
     pub xfb: Option<Xfb>,
     pub layout: Option<Layout>,
+    /// Those of the WGSL sources that have no errors, whether or not they were compiled.
+    pub entry_points: Vec<EntryPoint>,
+}
+
+/// A function of a WGSL source that a pipeline can start at.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct EntryPoint {
+    /// What `Request::entry_point` takes.
+    pub name: String,
+    /// From its attribute.
+    pub stage: Stage,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -41,13 +54,32 @@ pub struct StageOutput {
     pub trace: Option<Trace>,
     pub spirv: Option<Vec<u32>>,
     pub glsl: Option<String>,
+    pub wgsl: Option<String>,
+    pub msl: Option<String>,
+    pub hlsl: Option<String>,
 }
 
 impl StageOutput {
     pub(super) fn new(stage: Stage) -> Self {
-        let (ir, ir_lines, asm, asm_lines, locations, bin, stats, spirv, glsl, trace, asm_instructions) =
-            Default::default();
-        Self { stage, ir, ir_lines, asm, asm_lines, locations, bin, stats, spirv, glsl, trace, asm_instructions }
+        let (ir, ir_lines, asm, asm_lines, asm_instructions, locations, bin, stats, trace) = Default::default();
+        let (spirv, glsl, wgsl, msl, hlsl) = Default::default();
+        Self {
+            stage,
+            ir,
+            ir_lines,
+            asm,
+            asm_lines,
+            asm_instructions,
+            locations,
+            bin,
+            stats,
+            trace,
+            spirv,
+            glsl,
+            wgsl,
+            msl,
+            hlsl,
+        }
     }
 }
 

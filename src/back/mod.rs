@@ -3,6 +3,8 @@
 pub mod amd;
 #[cfg(feature = "tools")]
 pub mod glsl;
+#[cfg(feature = "naga")]
+pub mod naga;
 #[cfg(feature = "tools")]
 pub mod spirv;
 #[cfg(feature = "tools")]

@@ -2,10 +2,12 @@
 
 mod access;
 mod expand;
+mod texture;
 mod typing;
 
 pub use access::allow_reads;
 pub use expand::{expand, split};
+pub use texture::plain_textures;
 pub use typing::Typing;
 
 use crate::diagnostic::Diagnostic;

@@ -6,17 +6,25 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use shaderlens::options::Options;
 use shaderlens::{Engine, Env, OptionValue, Preset, Request, Source, Stage, Target};
 use strum::VariantArray;
 
 #[derive(Parser)]
 #[command(version, about, after_long_help = describe_options())]
-#[command(after_help = "Exit status: 0 success, 1 an error in a shader, 2 wrong usage or an unreadable file.")]
+#[command(
+    after_help = "Exit status: 0 success, 1 an error in a shader or a regression, 2 wrong usage or an unreadable file."
+)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
+    /// Colour diagnostics. On a terminal, or with `always`, they quote the source
+    #[arg(long, global = true, value_name = "WHEN", default_value_t)]
+    pub color: ColorChoice,
+    /// The name of standard input, which the file `-` stands for. Its extension tells the stage or language
+    #[arg(long, global = true, value_name = "NAME", default_value = "<stdin>")]
+    pub stdin_name: String,
 }
 
 #[derive(Subcommand)]
@@ -67,12 +75,26 @@ pub enum Command {
     },
     /// Compile each file alone to machine code, and print what it costs
     Stats {
-        /// Print one line of JSON for each file
-        #[arg(long)]
-        json: bool,
+        #[command(flatten)]
+        options: StatsOptions,
         #[command(flatten)]
         program: Program,
     },
+    /// Print a script that completes this command's arguments
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct StatsOptions {
+    /// Print one line of JSON for each shader
+    #[arg(long)]
+    pub json: bool,
+    /// Report the shaders that are helped and hurt, against an earlier output of --json
+    #[arg(long, value_name = "OLD.json")]
+    pub baseline: Option<PathBuf>,
+    /// Exit with status 1 if any shader is hurt
+    #[arg(long, requires = "baseline")]
+    pub fail_if_hurt: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -89,6 +111,12 @@ pub enum Output {
     Spirv,
     /// GLSL that can replace the source
     Glsl,
+    /// WGSL for WebGPU
+    Wgsl,
+    /// Metal Shading Language
+    Msl,
+    /// HLSL for Direct3D 12
+    Hlsl,
     /// The transform-feedback layout
     Xfb,
     /// Blocks, samplers, images, inputs and outputs
@@ -135,6 +163,9 @@ pub struct Program {
     /// The stage of every file, instead of the one that its extension names
     #[arg(long, short = 'S', value_parser = one_of::<Stage>())]
     pub stage: Option<Stage>,
+    /// The WGSL entry point to compile [default: all, as one program]
+    #[arg(long, short, value_name = "NAME")]
+    entry: Option<String>,
     /// The API that the GLSL is written for [default: told from the source]
     #[arg(long, value_parser = one_of::<Env>())]
     env: Option<Env>,
@@ -144,7 +175,7 @@ pub struct Program {
     /// Look for included files in this folder too
     #[arg(short = 'I', value_name = "DIR")]
     pub include_folders: Vec<PathBuf>,
-    /// Give a specialisation constant a value
+    /// Give a specialisation constant or a WGSL override a value
     #[arg(long, value_name = "ID=VALUE", value_parser = specialisation)]
     spec: Vec<(String, String)>,
     /// The outputs to capture, as an application passes them to glTransformFeedbackVaryings
@@ -167,6 +198,7 @@ impl Program {
         request.target = self.target;
         request.wave = Some(self.wave);
         request.env = self.env;
+        request.entry_point.clone_from(&self.entry);
         request.defines = defines.map(|(name, value)| (name.into(), value.into())).collect();
         request.spec = self.spec.iter().cloned().collect();
         request.xfb_varyings.clone_from(&self.xfb_varyings);
@@ -198,8 +230,7 @@ fn option(text: &str) -> Result<(String, OptionValue), String> {
 }
 
 fn specialisation(text: &str) -> Result<(String, String), &'static str> {
-    let pair = text.split_once('=').filter(|(id, _)| id.parse::<u32>().is_ok());
-    pair.map(|(id, value)| (id.into(), value.into())).ok_or("expected a constant_id, `=` and a value")
+    text.split_once('=').map(|(id, value)| (id.into(), value.into())).ok_or("expected ID=VALUE")
 }
 
 fn describe_options() -> String {

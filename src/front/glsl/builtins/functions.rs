@@ -7,14 +7,14 @@ use std::f64::consts::PI;
 use std::iter::zip;
 
 use super::Arguments;
-use super::math::Comparison::*;
-use super::math::*;
 use super::memory::*;
 use crate::front::glsl::dialect::{Gate, NEVER, Stages, since, with};
 use crate::front::glsl::emit::Rvalue;
 use crate::front::glsl::extensions::Extension::*;
 use crate::front::glsl::features::*;
 use crate::front::glsl::tree::Traits;
+use crate::front::math::Comparison::*;
+use crate::front::math::*;
 use crate::ir::AtomicOp::*;
 use crate::ir::Scalar::{self, *};
 use crate::ir::Scope::*;

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Arguments;
-use super::math::by_class;
+use crate::front::math::by_class;
 use crate::ir::{
     Atomic, AtomicOp, Barrier, Builder, ImageKind, ImageType, Imm, Op, Reduction, Scope, Shape, Stage, Storage, Type,
     Value,

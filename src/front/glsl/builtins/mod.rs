@@ -4,7 +4,6 @@
 
 mod describe;
 mod functions;
-mod math;
 mod memory;
 mod pattern;
 mod texture;
@@ -16,7 +15,6 @@ use smallvec::SmallVec;
 
 pub use self::describe::declarations;
 use self::functions::FUNCTIONS;
-pub use self::math::{Comparison, by_class, compare};
 use self::texture::TEXTURE_FUNCTIONS;
 use super::dialect::{Dialect, Gate};
 use super::emit::Rvalue;

@@ -3,17 +3,9 @@
 use smallvec::SmallVec;
 
 use super::Rvalue;
-use crate::front::glsl::builtins::{Comparison, by_class, compare};
 use crate::front::glsl::token::BinaryOp;
+use crate::front::math::{Comparison, by_class, compare, convert, linear_product};
 use crate::ir::{Builder, Op, Scalar, Type, TypeId, Value};
-
-/// Applies `change` to a scalar or vector, or to each column of a matrix.
-pub(super) fn map(value: &Rvalue, mut change: impl FnMut(Value) -> Value) -> Rvalue {
-    match *value {
-        Rvalue::Leaf(leaf) => change(leaf).into(),
-        _ => value.parts().iter().map(|column| change(column.leaf())).collect(),
-    }
-}
 
 /// `ty` is the type of the left operand. The checker has given both the same component type, except in a shift.
 pub(super) fn binary(b: &mut Builder, op: BinaryOp, ty: TypeId, left: &Rvalue, right: &Rvalue) -> Rvalue {
@@ -42,29 +34,9 @@ pub(super) fn binary(b: &mut Builder, op: BinaryOp, ty: TypeId, left: &Rvalue, r
         BinaryOp::BitOr | BinaryOp::Or => Op::ior,
     };
     match (left, right) {
-        (_, &Rvalue::Leaf(right)) => map(left, |left| b.alu(alu, &[left, right])),
-        (&Rvalue::Leaf(left), _) => map(right, |right| b.alu(alu, &[left, right])),
+        (_, &Rvalue::Leaf(right)) => left.map(|left| b.alu(alu, &[left, right])),
+        (&Rvalue::Leaf(left), _) => right.map(|right| b.alu(alu, &[left, right])),
         _ => left.leaves().into_iter().zip(right.leaves()).map(|(left, right)| b.alu(alu, &[left, right])).collect(),
-    }
-}
-
-/// The product of a matrix with a matrix or a vector.
-fn linear_product(b: &mut Builder, left: &Rvalue, right: &Rvalue) -> Option<Rvalue> {
-    match (left, right) {
-        (_, &Rvalue::Leaf(scalar)) | (&Rvalue::Leaf(scalar), _) if b.shape(scalar).components == 1 => None,
-        (Rvalue::Parts(_), _) => Some(map(right, |vector| {
-            let terms = left.parts().iter().zip(0..).fold(None, |sum, (column, row)| {
-                let weight = b.channel(vector, row);
-                let term = b.fmul(column.leaf(), weight);
-                Some(sum.map_or(term, |sum| b.fadd(sum, term)))
-            });
-            terms.expect("a matrix has columns")
-        })),
-        (&Rvalue::Leaf(vector), Rvalue::Parts(columns)) => {
-            let dots: SmallVec<[_; 4]> = columns.iter().map(|column| b.fdot(vector, column.leaf())).collect();
-            Some(b.vec(&dots).into())
-        }
-        _ => None,
     }
 }
 
@@ -82,21 +54,6 @@ fn equality(b: &mut Builder, comparison: Comparison, ty: TypeId, left: &Rvalue, 
         Some(joined.map_or(verdict, |joined| b.alu(join, &[joined, verdict])))
     });
     joined.unwrap_or_else(|| b.bool(comparison == Comparison::Equal))
-}
-
-fn convert(b: &mut Builder, value: Value, from: Scalar, to: Scalar) -> Value {
-    let op = match (from, to) {
-        _ if from == to => return value,
-        (_, Scalar::Bool) => {
-            let zero = b.int_like(value, 0);
-            return compare(b, Comparison::NotEqual, from, value, zero);
-        }
-        (Scalar::Bool, _) => by_class(to, [Op::b2f, Op::b2i, Op::b2i]),
-        _ if from.is_float() => by_class(to, [Op::f2f, Op::f2i, Op::f2u]),
-        _ if from.is_signed() => by_class(to, [Op::i2f, Op::i2i, Op::i2i]),
-        _ => by_class(to, [Op::u2f, Op::u2u, Op::u2u]),
-    };
-    b.convert(op, value, to.bits())
 }
 
 pub(super) fn construct(b: &mut Builder, ty: TypeId, args: &[(Rvalue, TypeId)]) -> Rvalue {

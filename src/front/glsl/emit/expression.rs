@@ -92,7 +92,7 @@ impl Emitter<'_> {
             _ if self.scalar(operand).is_float() => Op::fneg,
             _ => Op::ineg,
         };
-        Ok(arithmetic::map(&value, |leaf| self.b.alu(op, &[leaf])))
+        Ok(value.map(|leaf| self.b.alu(op, &[leaf])))
     }
 
     /// Walks down the left operands in a loop, so that a sum of thousands of terms takes no stack.

@@ -1,10 +1,10 @@
-//! The built-in functions that take more than one instruction. Each folds when its arguments are constant.
+//! The operators and built-in functions that take more than one instruction. Each folds when its arguments are constant.
 
 use std::f64::consts::{FRAC_PI_2, LN_2, LOG2_E, PI};
 
 use smallvec::SmallVec;
 
-use crate::front::glsl::emit::Rvalue;
+use super::rvalue::Rvalue;
 use crate::ir::{Builder, Op, Scalar, Value, float_bits, float_value};
 
 /// Picks what goes with a float, a signed integer, or anything else.
@@ -37,11 +37,46 @@ pub fn compare(b: &mut Builder, comparison: Comparison, scalar: Scalar, x: Value
     b.alu(by_class(scalar, ops), &if is_mirrored { [y, x] } else { [x, y] })
 }
 
-pub(super) const MIN: [Op; 3] = [Op::fmin, Op::imin, Op::umin];
-pub(super) const MAX: [Op; 3] = [Op::fmax, Op::imax, Op::umax];
+/// The product of a matrix with a matrix or a vector.
+pub fn linear_product(b: &mut Builder, left: &Rvalue, right: &Rvalue) -> Option<Rvalue> {
+    match (left, right) {
+        (_, &Rvalue::Leaf(scalar)) | (&Rvalue::Leaf(scalar), _) if b.shape(scalar).components == 1 => None,
+        (Rvalue::Parts(_), _) => Some(right.map(|vector| {
+            let terms = left.parts().iter().zip(0..).fold(None, |sum, (column, row)| {
+                let weight = b.channel(vector, row);
+                let term = b.fmul(column.leaf(), weight);
+                Some(sum.map_or(term, |sum| b.fadd(sum, term)))
+            });
+            terms.expect("a matrix has columns")
+        })),
+        (&Rvalue::Leaf(vector), Rvalue::Parts(columns)) => {
+            let dots: SmallVec<[_; 4]> = columns.iter().map(|column| b.fdot(vector, column.leaf())).collect();
+            Some(b.vec(&dots).into())
+        }
+        _ => None,
+    }
+}
+
+pub fn convert(b: &mut Builder, value: Value, from: Scalar, to: Scalar) -> Value {
+    let op = match (from, to) {
+        _ if from == to => return value,
+        (_, Scalar::Bool) => {
+            let zero = b.int_like(value, 0);
+            return compare(b, Comparison::NotEqual, from, value, zero);
+        }
+        (Scalar::Bool, _) => by_class(to, [Op::b2f, Op::b2i, Op::b2i]),
+        _ if from.is_float() => by_class(to, [Op::f2f, Op::f2i, Op::f2u]),
+        _ if from.is_signed() => by_class(to, [Op::i2f, Op::i2i, Op::i2i]),
+        _ => by_class(to, [Op::u2f, Op::u2u, Op::u2u]),
+    };
+    b.convert(op, value, to.bits())
+}
+
+pub const MIN: [Op; 3] = [Op::fmin, Op::imin, Op::umin];
+pub const MAX: [Op; 3] = [Op::fmax, Op::imax, Op::umax];
 
 /// `x op constant`, for floats.
-pub(super) fn with_float(b: &mut Builder, op: Op, x: Value, constant: f64) -> Value {
+pub fn with_float(b: &mut Builder, op: Op, x: Value, constant: f64) -> Value {
     let constant = b.float_like(x, constant);
     b.alu(op, &[x, constant])
 }
@@ -53,19 +88,19 @@ fn float_with(b: &mut Builder, constant: f64, op: Op, x: Value) -> Value {
 }
 
 /// `outer(inner(x, y), z)`.
-pub(super) fn chain(b: &mut Builder, inner: Op, outer: Op, [x, y, z]: [Value; 3]) -> Value {
+pub fn chain(b: &mut Builder, inner: Op, outer: Op, [x, y, z]: [Value; 3]) -> Value {
     let first = b.alu(inner, &[x, y]);
     b.alu(outer, &[first, z])
 }
 
-pub(super) fn median(b: &mut Builder, scalar: Scalar, [x, y, z]: [Value; 3]) -> Value {
+pub fn median(b: &mut Builder, scalar: Scalar, [x, y, z]: [Value; 3]) -> Value {
     let (min, max) = (by_class(scalar, MIN), by_class(scalar, MAX));
     let (low, high) = (b.alu(min, &[x, y]), chain(b, max, min, [x, y, z]));
     b.alu(max, &[low, high])
 }
 
 /// Computes `exact` where the arguments are constant, so that `acos(-1.0)` is π to the last bit, else builds `build`.
-pub(super) fn unless_constant(
+pub fn unless_constant(
     b: &mut Builder,
     args: [Value; 2],
     exact: impl Fn(f64, f64) -> f64,
@@ -100,7 +135,7 @@ fn with_sign_of(b: &mut Builder, x: Value, sign: Value) -> Value {
     b.bcsel(is_negative, negated, x)
 }
 
-pub(super) fn tan(b: &mut Builder, x: Value) -> Value {
+pub fn tan(b: &mut Builder, x: Value) -> Value {
     let (sin, cos) = (b.fsin(x), b.fcos(x));
     b.fdiv(sin, cos)
 }
@@ -119,13 +154,13 @@ fn small_arc(b: &mut Builder, x: Value) -> (Value, Value) {
     (is_large, b.fmul(factor, ratio))
 }
 
-pub(super) fn asin(b: &mut Builder, x: Value) -> Value {
+pub fn asin(b: &mut Builder, x: Value) -> Value {
     let (is_large, arc) = small_arc(b, x);
     let magnitude = reflect_if(b, is_large, FRAC_PI_2, arc);
     with_sign_of(b, magnitude, x)
 }
 
-pub(super) fn acos(b: &mut Builder, x: Value) -> Value {
+pub fn acos(b: &mut Builder, x: Value) -> Value {
     let (is_large, arc) = small_arc(b, x);
     let (is_small, is_negative) = (b.inot(is_large), with_float(b, Op::flt, x, 0.0));
     let of_magnitude = reflect_if(b, is_small, FRAC_PI_2, arc);
@@ -145,31 +180,31 @@ fn quadrant_angle(b: &mut Builder, y: Value, x: Value) -> Value {
     reflect_if(b, is_steep, FRAC_PI_2, angle)
 }
 
-pub(super) fn atan(b: &mut Builder, x: Value) -> Value {
+pub fn atan(b: &mut Builder, x: Value) -> Value {
     let (magnitude, one) = (b.fabs(x), b.float_like(x, 1.0));
     let angle = quadrant_angle(b, magnitude, one);
     with_sign_of(b, angle, x)
 }
 
-pub(super) fn atan2(b: &mut Builder, y: Value, x: Value) -> Value {
+pub fn atan2(b: &mut Builder, y: Value, x: Value) -> Value {
     let (rise, run) = (b.fabs(y), b.fabs(x));
     let (angle, is_left) = (quadrant_angle(b, rise, run), with_float(b, Op::flt, x, 0.0));
     let angle = reflect_if(b, is_left, PI, angle);
     with_sign_of(b, angle, y)
 }
 
-pub(super) fn exp(b: &mut Builder, x: Value) -> Value {
+pub fn exp(b: &mut Builder, x: Value) -> Value {
     let scaled = with_float(b, Op::fmul, x, LOG2_E);
     b.fexp2(scaled)
 }
 
-pub(super) fn log(b: &mut Builder, x: Value) -> Value {
+pub fn log(b: &mut Builder, x: Value) -> Value {
     let log2 = b.flog2(x);
     with_float(b, Op::fmul, log2, LN_2)
 }
 
 /// (eˣ op e⁻ˣ) / 2: the hyperbolic sine or cosine.
-pub(super) fn hyperbolic(b: &mut Builder, op: Op, x: Value) -> Value {
+pub fn hyperbolic(b: &mut Builder, op: Op, x: Value) -> Value {
     let negated = b.fneg(x);
     let terms = [exp(b, x), exp(b, negated)];
     let combined = b.alu(op, &terms);
@@ -177,7 +212,7 @@ pub(super) fn hyperbolic(b: &mut Builder, op: Op, x: Value) -> Value {
 }
 
 /// Beyond the clamp the result has rounded to 1, and e²ˣ would soon overflow.
-pub(super) fn tanh(b: &mut Builder, x: Value) -> Value {
+pub fn tanh(b: &mut Builder, x: Value) -> Value {
     let clamped = with_float(b, Op::fmin, x, if b.shape(x).bits == 16 { 5.0 } else { 10.0 });
     let scaled = with_float(b, Op::fmul, clamped, 2.0 * LOG2_E);
     let power = b.fexp2(scaled);
@@ -186,7 +221,7 @@ pub(super) fn tanh(b: &mut Builder, x: Value) -> Value {
 }
 
 /// log(x + √(x² + offset)).
-pub(super) fn area(b: &mut Builder, x: Value, offset: f64) -> Value {
+pub fn area(b: &mut Builder, x: Value, offset: f64) -> Value {
     let square = b.fmul(x, x);
     let radicand = with_float(b, Op::fadd, square, offset);
     let root = b.fsqrt(radicand);
@@ -194,25 +229,25 @@ pub(super) fn area(b: &mut Builder, x: Value, offset: f64) -> Value {
     log(b, sum)
 }
 
-pub(super) fn asinh(b: &mut Builder, x: Value) -> Value {
+pub fn asinh(b: &mut Builder, x: Value) -> Value {
     let magnitude = b.fabs(x);
     let result = area(b, magnitude, 1.0);
     with_sign_of(b, result, x)
 }
 
-pub(super) fn atanh(b: &mut Builder, x: Value) -> Value {
+pub fn atanh(b: &mut Builder, x: Value) -> Value {
     let (above, below) = (with_float(b, Op::fadd, x, 1.0), float_with(b, 1.0, Op::fsub, x));
     let ratio = b.fdiv(above, below);
     let log2 = b.flog2(ratio);
     with_float(b, Op::fmul, log2, LN_2 / 2.0)
 }
 
-pub(super) fn step(b: &mut Builder, edge: Value, x: Value) -> Value {
+pub fn step(b: &mut Builder, edge: Value, x: Value) -> Value {
     let has_reached = b.fge(x, edge);
     b.b2f(has_reached, b.shape(x).bits)
 }
 
-pub(super) fn smoothstep(b: &mut Builder, low: Value, high: Value, x: Value) -> Value {
+pub fn smoothstep(b: &mut Builder, low: Value, high: Value, x: Value) -> Value {
     let (distance, width) = (b.fsub(x, low), b.fsub(high, low));
     let t = b.fdiv(distance, width);
     let t = b.fsat(t);
@@ -220,17 +255,17 @@ pub(super) fn smoothstep(b: &mut Builder, low: Value, high: Value, x: Value) -> 
     chain(b, Op::fmul, Op::fmul, [t, t, cubic])
 }
 
-pub(super) fn modf(b: &mut Builder, x: Value) -> Rvalue {
+pub fn modf(b: &mut Builder, x: Value) -> Rvalue {
     let whole = b.ftrunc(x);
     Rvalue::from_iter([b.fsub(x, whole), whole])
 }
 
-pub(super) fn is_infinite(b: &mut Builder, x: Value) -> Value {
+pub fn is_infinite(b: &mut Builder, x: Value) -> Value {
     let magnitude = b.fabs(x);
     with_float(b, Op::feq, magnitude, f64::INFINITY)
 }
 
-pub(super) fn length(b: &mut Builder, x: Value) -> Value {
+pub fn length(b: &mut Builder, x: Value) -> Value {
     if b.shape(x).components == 1 {
         return b.fabs(x);
     }
@@ -238,12 +273,12 @@ pub(super) fn length(b: &mut Builder, x: Value) -> Value {
     b.fsqrt(square)
 }
 
-pub(super) fn distance(b: &mut Builder, x: Value, y: Value) -> Value {
+pub fn distance(b: &mut Builder, x: Value, y: Value) -> Value {
     let difference = b.fsub(x, y);
     length(b, difference)
 }
 
-pub(super) fn normalize(b: &mut Builder, x: Value) -> Value {
+pub fn normalize(b: &mut Builder, x: Value) -> Value {
     if b.shape(x).components == 1 {
         return b.fsign(x);
     }
@@ -252,7 +287,7 @@ pub(super) fn normalize(b: &mut Builder, x: Value) -> Value {
     b.fmul(x, scale)
 }
 
-pub(super) fn cross(b: &mut Builder, x: Value, y: Value) -> Value {
+pub fn cross(b: &mut Builder, x: Value, y: Value) -> Value {
     let [plus, minus] = [([1, 2, 0], [2, 0, 1]), ([2, 0, 1], [1, 2, 0])].map(|(of_x, of_y)| {
         let (x, y) = (b.swizzle(x, &of_x), b.swizzle(y, &of_y));
         b.fmul(x, y)
@@ -260,20 +295,20 @@ pub(super) fn cross(b: &mut Builder, x: Value, y: Value) -> Value {
     b.fsub(plus, minus)
 }
 
-pub(super) fn faceforward(b: &mut Builder, normal: Value, incident: Value, reference: Value) -> Value {
+pub fn faceforward(b: &mut Builder, normal: Value, incident: Value, reference: Value) -> Value {
     let (cosine, flipped) = (b.fdot(reference, incident), b.fneg(normal));
     let is_facing = with_float(b, Op::flt, cosine, 0.0);
     b.bcsel(is_facing, normal, flipped)
 }
 
-pub(super) fn reflect(b: &mut Builder, incident: Value, normal: Value) -> Value {
+pub fn reflect(b: &mut Builder, incident: Value, normal: Value) -> Value {
     let cosine = b.fdot(normal, incident);
     let minus_two = b.float_like(cosine, -2.0);
     let twice = b.fmul(cosine, minus_two);
     chain(b, Op::fmul, Op::fadd, [twice, normal, incident])
 }
 
-pub(super) fn refract(b: &mut Builder, incident: Value, normal: Value, eta: Value) -> Value {
+pub fn refract(b: &mut Builder, incident: Value, normal: Value, eta: Value) -> Value {
     let cosine = b.fdot(normal, incident);
     let cosine_squared = b.fmul(cosine, cosine);
     let sine_squared = float_with(b, 1.0, Op::fsub, cosine_squared);
@@ -287,11 +322,11 @@ pub(super) fn refract(b: &mut Builder, incident: Value, normal: Value, eta: Valu
     b.bcsel(is_total, zero, refracted)
 }
 
-pub(super) fn outer_product(b: &mut Builder, column: Value, row: Value) -> Rvalue {
+pub fn outer_product(b: &mut Builder, column: Value, row: Value) -> Rvalue {
     b.channels(row).into_iter().map(|weight| b.fmul(column, weight)).collect()
 }
 
-pub(super) fn transpose(b: &mut Builder, columns: &[Value]) -> Rvalue {
+pub fn transpose(b: &mut Builder, columns: &[Value]) -> Rvalue {
     (0..b.shape(columns[0]).components)
         .map(|row| {
             let entries: SmallVec<[_; 4]> = columns.iter().map(|&column| b.channel(column, row)).collect();
@@ -333,13 +368,13 @@ impl Minors {
     }
 }
 
-pub(super) fn determinant(b: &mut Builder, columns: &[Value]) -> Value {
+pub fn determinant(b: &mut Builder, columns: &[Value]) -> Value {
     let mut minors = Minors::new(b, columns);
     minors.get(b, minors.all(), minors.all())
 }
 
 /// The adjugate over the determinant.
-pub(super) fn inverse(b: &mut Builder, columns: &[Value]) -> Rvalue {
+pub fn inverse(b: &mut Builder, columns: &[Value]) -> Rvalue {
     let mut minors = Minors::new(b, columns);
     let all = minors.all();
     let determinant = minors.get(b, all, all);
@@ -358,31 +393,31 @@ pub(super) fn inverse(b: &mut Builder, columns: &[Value]) -> Rvalue {
 }
 
 /// The high and low halves of a product, after an empty result.
-pub(super) fn multiply_extended(b: &mut Builder, op: Op, x: Value, y: Value) -> Rvalue {
+pub fn multiply_extended(b: &mut Builder, op: Op, x: Value, y: Value) -> Rvalue {
     let product = b.alu(op, &[x, y]);
     let (high, low) = (b.unpack_64_2x32_split_y(product), b.unpack_64_2x32_split_x(product));
     Rvalue::from_iter([Rvalue::Void, high.into(), low.into()])
 }
 
 /// `find_lsb` gives -1 for zero, which as an unsigned number is above 32.
-pub(super) fn trailing_zeros(b: &mut Builder, x: Value) -> Value {
+pub fn trailing_zeros(b: &mut Builder, x: Value) -> Value {
     let (lowest, width) = (b.find_lsb(x), b.word(32));
     b.umin(lowest, width)
 }
 
 /// The two components of a vector as the operands of `op`.
-pub(super) fn join(b: &mut Builder, op: Op, pair: Value) -> Value {
+pub fn join(b: &mut Builder, op: Op, pair: Value) -> Value {
     let halves = b.channels(pair);
     b.alu(op, &halves)
 }
 
-pub(super) fn split(b: &mut Builder, ops: [Op; 2], x: Value) -> Value {
+pub fn split(b: &mut Builder, ops: [Op; 2], x: Value) -> Value {
     let halves = ops.map(|op| b.alu(op, &[x]));
     b.vec(&halves)
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Norm {
+pub enum Norm {
     Signed,
     Unsigned,
 }
@@ -400,7 +435,7 @@ fn field_offsets(b: &mut Builder, fields: u8) -> Value {
     b.constant(32, &offsets)
 }
 
-pub(super) fn pack_norm(b: &mut Builder, norm: Norm, x: Value) -> Value {
+pub fn pack_norm(b: &mut Builder, norm: Norm, x: Value) -> Value {
     let fields = b.shape(x).components;
     let clamped = match norm {
         Norm::Unsigned => b.fsat(x),
@@ -421,7 +456,7 @@ pub(super) fn pack_norm(b: &mut Builder, norm: Norm, x: Value) -> Value {
     b.fold_channels(Op::ior, placed)
 }
 
-pub(super) fn unpack_norm(b: &mut Builder, norm: Norm, fields: u8, word: Value) -> Value {
+pub fn unpack_norm(b: &mut Builder, norm: Norm, fields: u8, word: Value) -> Value {
     let (offsets, bits) = (field_offsets(b, fields), b.word((32 / fields).into()));
     let extract = if norm == Norm::Signed { Op::ibitfield_extract } else { Op::ubitfield_extract };
     let integers = b.alu(extract, &[word, offsets, bits]);

@@ -1,0 +1,48 @@
+// node scripts/conformance/naga.js FOLDER: judges the WGSL, MSL and HLSL made of each shader in a folder.
+//
+// WGSL passes if Chromium's WebGPU compiles it, and if compiling it again gives the source's results on the
+// interpreter. MSL and HLSL pass if naga validates and writes them. It needs the example `translate_shaders` built.
+
+import { readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { output, stop } from "../lib/process.js";
+import { openWebGpu } from "../lib/webgpu.js";
+
+/** @typedef {{ file: string, text: string | null, faults: Record<string, string | null | undefined> }} Translation */
+
+const TRANSLATOR = process.env.SHADERLENS_TRANSLATOR ?? "target/release/examples/translate_shaders";
+
+/** With the percentage that must pass. Many compute shaders need what WGSL lacks, so theirs is only reported. */
+const KINDS = [
+  { kind: "vertex and fragment", pattern: /\.(vert|frag)$/, bar: 95 },
+  { kind: "compute", pattern: /\.comp$/, bar: 0 },
+];
+
+const folder = resolve(process.argv[2] ?? stop("Name a folder of shaders."));
+const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).sort();
+const gpu = await openWebGpu();
+let fellShort = false;
+try {
+  for (const { kind, pattern, bar } of KINDS) {
+    /** @type {Translation[]} */
+    const translations = [];
+    for (const file of names.filter((name) => pattern.test(name)).map((name) => join(folder, name))) {
+      const failed = "the translator failed";
+      const printed = output([TRANSLATOR, file]);
+      /** @type {Translation} */
+      const { text, faults } = printed ? JSON.parse(printed) : { faults: { WGSL: failed, MSL: failed, HLSL: failed } };
+      faults.WGSL = (text && (await gpu.firstError(text))) || faults.WGSL;
+      for (const [language, fault] of Object.entries(faults)) if (fault) console.log(`FAIL ${language} ${file}: ${fault}`);
+      translations.push({ file, text, faults });
+    }
+    for (const language of translations.length > 0 ? ["WGSL", "MSL", "HLSL"] : []) {
+      const passed = translations.filter(({ faults }) => !faults[language]).length;
+      const percent = (100 * passed) / translations.length;
+      console.log(`${language}, ${kind}: ${percent.toFixed(2)}% (${passed} of ${translations.length}), bar ${bar}%`);
+      fellShort ||= percent < bar;
+    }
+  }
+} finally {
+  await gpu.close();
+}
+if (fellShort) process.exit(1);

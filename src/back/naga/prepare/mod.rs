@@ -1,0 +1,111 @@
+//! Reshapes portable IR until naga has a counterpart for each instruction and variable.
+
+mod buffers;
+mod descriptors;
+mod ports;
+mod stored;
+mod words;
+
+use self::words::Lacking;
+use super::{Bindings, Language, Refusal, Result};
+use crate::back::typed::{expand, plain_textures};
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
+use crate::lower::{self, DoublesOptions, Int64Options, SubgroupOptions};
+use crate::opt;
+use crate::options::{Options, Preset};
+use crate::pipeline::Passes;
+
+pub fn prepare(
+    passes: &mut Passes,
+    language: Language,
+    bindings: &Bindings,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<()> {
+    check(passes.shader)?;
+    passes.shader.options = Options::of(Preset::LowerNone);
+    if passes.shader.function.any(|value| needs_subgroup_lowering(passes.shader, value)) {
+        let options = SubgroupOptions { size: None, ballot_bits: 32, keeps_swizzles: true };
+        passes.run("lower_subgroups", |shader| lower::subgroups(shader, options));
+    }
+    passes.run("plain_textures", plain_textures);
+    passes.run("constant_descriptors", descriptors::make_constant);
+    let lacking = Lacking::of(passes.shader, language);
+    passes.run("split_ports", |shader| ports::split(shader, language, warnings));
+    fallibly(passes, "retype_buffers", |shader| buffers::retype(shader, lacking, bindings, warnings))?;
+    passes.run("lower_vars_to_ssa", |shader| lower::vars_to_ssa(shader, 0));
+    passes.clean_up();
+    let has_lacking = passes.shader.function.any(|value| lacking.has(passes.shader.function.shape(value).bits));
+    if has_lacking {
+        lower_widths(passes, lacking);
+    }
+    expand(passes);
+    let options = Options { lower_mul_high: true, ..Options::of(Preset::LowerNone) };
+    passes.run("lower_arithmetic", |shader| lower::arithmetic(shader, &options));
+    fallibly(passes, "lower_to_words", |shader| words::lower(shader, lacking))?;
+    passes.run("opt_dce", opt::dead_code);
+    Ok(())
+}
+
+fn fallibly(passes: &mut Passes, name: &'static str, pass: impl FnOnce(&mut Shader) -> Result<()>) -> Result<()> {
+    let mut outcome = Ok(());
+    passes.run(name, |shader| {
+        outcome = pass(shader);
+        true
+    });
+    outcome
+}
+
+/// Refuses what the steps that follow would lose or could not handle.
+fn check(shader: &Shader) -> Result<()> {
+    if !matches!(shader.stage, Stage::Vertex | Stage::Fragment | Stage::Compute) {
+        return Err(Refusal { span: None, what: format!("{} shaders", shader.stage.description()) });
+    }
+    let (function, mut first) = (&shader.function, None);
+    function.walk(function.body, &mut |value| {
+        let decorations = function[value].variable().map(|id| &shader.variables[id].decorations);
+        let what = match function[value].op {
+            Op::deref_cast => "buffer references",
+            Op::printf => "`debugPrintfEXT`",
+            Op::interp_deref_at_centroid | Op::interp_deref_at_sample | Op::interp_deref_at_offset => {
+                "`interpolateAt` functions"
+            }
+            _ if decorations.is_some_and(|found| found.framebuffer_fetch) => "framebuffer fetch",
+            _ if shader.info.pixel_center_integer
+                && decorations.is_some_and(|found| found.builtin == Some(Builtin::FragCoord)) =>
+            {
+                "`pixel_center_integer`"
+            }
+            _ => return,
+        };
+        first.get_or_insert(Refusal { span: function.span(function[value].origin), what: what.into() });
+    });
+    first.map_or(Ok(()), Err)
+}
+
+fn needs_subgroup_lowering(shader: &Shader, value: Value) -> bool {
+    let inst = &shader.function[value];
+    let builtin = inst.variable().and_then(|id| shader.variables[id].decorations.builtin);
+    matches!(inst.op, Op::elect | Op::vote_ieq | Op::vote_feq)
+        || (Op::inverse_ballot..=Op::ballot_find_msb).contains(&inst.op)
+        || (inst.op == Op::ballot && inst.shape.bits == 64)
+        || builtin.is_some_and(|builtin| (Builtin::SubgroupEqMask..=Builtin::SubgroupLtMask).contains(&builtin))
+}
+
+/// Leaves values of the lacking widths as scalars, which are only moved, packed and converted.
+fn lower_widths(passes: &mut Passes, lacking: Lacking) {
+    let split = |passes: &mut Passes| {
+        passes.run("lower_phis_to_scalar", lower::phis_to_scalar);
+        passes.run("lower_alu_to_scalar", lower::alu_to_scalar);
+    };
+    split(passes);
+    expand(passes);
+    if lacking.has(64) {
+        passes.run("lower_doubles", |shader| lower::doubles(shader, DoublesOptions::all()));
+        passes.run("lower_int64", |shader| lower::int64(shader, Int64Options::all()));
+    }
+    passes.run("lower_bit_size", |shader| lower::bit_size(shader, |_, bits| lacking.has(bits)));
+    split(passes);
+    passes.run("opt_copy_prop", |shader| opt::simplify(shader, opt::Steps::COPY_PROP | opt::Steps::CSE));
+    passes.run("opt_dce", opt::dead_code);
+}

@@ -1,0 +1,200 @@
+//! Gives each location of the inputs and outputs a variable of its own, a scalar or vector of 32-bit words.
+//!
+//! What the source declared becomes a local, filled at the start or copied out at the end. Built-in outputs are
+//! copied out in the same way, so every output is written once, in the outermost region.
+
+use std::collections::BTreeMap;
+
+use crate::back::naga::Language;
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
+use crate::link::ports::named_varyings;
+
+/// By location and dual-source index.
+type Ports = BTreeMap<(u32, u32), VarId>;
+
+pub fn split(shader: &mut Shader, language: Language, warnings: &mut Vec<Diagnostic>) -> bool {
+    let mut is_used = SideTable::<VarId, bool>::default();
+    shader.function.walk(shader.function.body, &mut |value| {
+        shader.function[value].variable().inspect(|&id| is_used[id] = true);
+    });
+    let declared = shader.variables.handles().collect::<Vec<_>>();
+    for &id in &declared {
+        let variable = &mut shader.variables[id].decorations;
+        if variable.builtin == Some(Builtin::FragColor) {
+            (variable.builtin, variable.location) = (None, Some(0));
+        }
+    }
+    let [inputs, outputs] = [Mode::In, Mode::Out].map(|mode| {
+        let has_location =
+            |variable: &Variable| variable.mode == mode && variable.decorations.unlocated_builtin().is_none();
+        let located = Vec::from_iter(declared.iter().copied().filter(|&id| has_location(&shader.variables[id])));
+        let ports = declare(shader, &located, mode);
+        let scalars =
+            |&id: &VarId| (id, shader.varying_scalars(&shader.variables[id]), shader.variables[id].decorations.index);
+        (Vec::from_iter(located.iter().filter(|&&id| is_used[id]).map(scalars)), ports, located)
+    });
+    let builtins = builtin_outputs(shader, &declared, &is_used, language, warnings);
+    for &id in inputs.2.iter().chain(&outputs.2) {
+        shader.variables[id].mode = Mode::Temp;
+    }
+    rewrite(shader, |b, value| {
+        if let (Imm::Deref(link), Some(root)) = (b.function()[value].imm, b.shader.root_variable(value)) {
+            b.shader.function[value].imm = Imm::Deref(Deref { mode: b.shader.variables[root].mode, ..link });
+        }
+        Action::Keep
+    });
+
+    let b = &mut Builder::new(shader);
+    let body = b.restart();
+    inputs.0.iter().for_each(|(id, scalars, _)| copy_in(b, *id, scalars, &inputs.1));
+    body.into_iter().for_each(|value| b.append(value));
+    let mut words = BTreeMap::new();
+    for (id, scalars, index) in &outputs.0 {
+        read_out(b, *id, scalars, |channel, word| _ = words.insert((port_of(channel, *index), channel.1), word));
+    }
+    for (&place, &port) in &outputs.1 {
+        let deref = b.deref_var(port);
+        let Type::Vector(_, components) = b.shader.types[b.shader.pointee(deref).ty] else { continue };
+        let parts = Vec::from_iter(
+            (0..components).map(|at| words.get(&(place, at)).copied().unwrap_or_else(|| b.undef(Shape::WORD))),
+        );
+        let whole = b.vec(&parts);
+        b.store(deref, whole);
+    }
+    for pair in builtins {
+        let derefs = pair.map(|id| b.deref_var(id));
+        b.for_each_vector(derefs, &mut |b, [from, to]| {
+            let value = b.load(from);
+            b.store(to, value);
+        });
+    }
+    true
+}
+
+fn port_of(Channel(varying, _): Channel, index: Option<u32>) -> (u32, u32) {
+    let (Varying::Location(location) | Varying::Builtin(_, location)) = varying;
+    (location, index.unwrap_or(0))
+}
+
+/// The type that a scalar passes between stages as.
+fn carrier(scalar: Scalar) -> Scalar {
+    match scalar {
+        Scalar::F16 | Scalar::F32 => Scalar::F32,
+        Scalar::I8 | Scalar::I16 | Scalar::I32 => Scalar::I32,
+        _ => Scalar::U32,
+    }
+}
+
+fn declare(shader: &mut Shader, located: &[VarId], mode: Mode) -> Ports {
+    let leaves = named_varyings(shader, mode);
+    let names = BTreeMap::from_iter(
+        leaves.iter().flat_map(|leaf| leaf.scalars.iter().map(|scalar| (scalar.first, &leaf.name))),
+    );
+    let has_two_sources = located.iter().any(|&id| shader.variables[id].decorations.index == Some(1));
+    let mut ports = BTreeMap::new();
+    for variable in located.iter().map(|&id| &shader.variables[id]) {
+        for scalar in shader.varying_scalars(variable) {
+            let name = names.get(&scalar.first).and_then(|name| name.rsplit('.').next()).unwrap_or(&variable.name);
+            let member = shader.types.fields(variable.ty).iter().find(|field| field.name == name);
+            let either = |has: fn(&Decorations) -> bool| {
+                has(&variable.decorations) || member.is_some_and(|field| has(&field.decorations))
+            };
+            for channel in scalar.channels() {
+                let place @ (location, index) = port_of(channel, variable.decorations.index);
+                let port = ports.entry(place).or_insert_with(|| Variable {
+                    span: variable.span,
+                    decorations: Decorations {
+                        location: Some(location),
+                        index: has_two_sources.then_some(index),
+                        interpolation: scalar.interpolation,
+                        centroid: either(|found| found.centroid),
+                        sample: either(|found| found.sample),
+                        ..Decorations::default()
+                    },
+                    ..Variable::new(
+                        name.replace('[', "_").replace(']', ""),
+                        TypeId::vector(carrier(scalar.scalar), 1),
+                        mode,
+                    )
+                });
+                if let Type::Vector(scalar, components) = shader.types[port.ty] {
+                    port.ty = TypeId::vector(scalar, components.max(channel.1 + 1));
+                }
+            }
+        }
+    }
+    ports.into_iter().map(|(place, port)| (place, shader.variables.push(port))).collect()
+}
+
+/// Makes locals of the built-in outputs, and pairs each that is kept with a new output.
+fn builtin_outputs(
+    shader: &mut Shader,
+    declared: &[VarId],
+    is_used: &SideTable<VarId, bool>,
+    language: Language,
+    warnings: &mut Vec<Diagnostic>,
+) -> Vec<[VarId; 2]> {
+    let (mut pairs, mut has_position) = (Vec::new(), false);
+    for &id in declared {
+        let output = shader.variables[id].clone();
+        let Some(builtin) = output.decorations.unlocated_builtin().filter(|_| output.mode == Mode::Out) else {
+            continue;
+        };
+        shader.variables[id].mode = Mode::Temp;
+        let is_ignored = builtin == Builtin::ClipVertex || (builtin == Builtin::PointSize && language != Language::Msl);
+        if is_used[id] && is_ignored {
+            let message = format!("{language} has no `{}`, so writing it has no effect", output.name);
+            warnings.push(Diagnostic::warning(output.span, message));
+        } else if is_used[id] {
+            has_position |= builtin == Builtin::Position;
+            pairs.push([id, shader.variables.push(output)]);
+        }
+    }
+    if shader.stage == Stage::Vertex && !has_position {
+        let decorations = Decorations { builtin: Some(Builtin::Position), ..Decorations::default() };
+        shader
+            .variables
+            .push(Variable { decorations, ..Variable::new("gl_Position", TypeId::vector(Scalar::F32, 4), Mode::Out) });
+    }
+    pairs
+}
+
+fn copy_in(b: &mut Builder, local: VarId, scalars: &[VaryingScalar], ports: &Ports) {
+    let (deref, mut scalars) = (b.deref_var(local), scalars.iter());
+    b.for_each_vector([deref], &mut |b, [to]| {
+        let count = b.shader.types.scalar_count(b.shader.pointee(to).ty) as usize;
+        let parts = Vec::from_iter(scalars.by_ref().take(count).map(|scalar| {
+            let words = Vec::from_iter(scalar.channels().map(|channel| {
+                let port = b.deref_var(ports[&port_of(channel, None)]);
+                let whole = b.load(port);
+                b.channel(whole, channel.1)
+            }));
+            let words = b.vec(&words);
+            match scalar.scalar {
+                Scalar::Bool => expr!(b, (ine words 0)),
+                Scalar::F16 => b.f2f(words, 16),
+                wide if wide.bits() == 64 => b.pack(words),
+                other => b.convert(Op::u2u, words, other.bits()),
+            }
+        }));
+        let whole = b.vec(&parts);
+        b.store(to, whole);
+    });
+}
+
+fn read_out(b: &mut Builder, local: VarId, scalars: &[VaryingScalar], mut give: impl FnMut(Channel, Value)) {
+    let (deref, mut scalars) = (b.deref_var(local), scalars.iter());
+    b.for_each_vector([deref], &mut |b, [from]| {
+        let whole = b.load(from);
+        for (part, scalar) in b.channels(whole).into_iter().zip(&mut scalars) {
+            let words = match scalar.scalar {
+                Scalar::Bool => b.b2i(part, 32),
+                Scalar::F16 => b.f2f(part, 32),
+                wide if wide.bits() == 64 => b.unpack(part, 32),
+                other => b.convert(if other.is_signed() { Op::i2i } else { Op::u2u }, part, 32),
+            };
+            scalar.channels().zip(b.channels(words)).for_each(|(channel, word)| give(channel, word));
+        }
+    });
+}

@@ -1,0 +1,165 @@
+//! Variables, and whole values in them.
+//!
+//! A pointer is a deref or, if it is to a component, a vector's deref and an index.
+
+use super::translator::{Result, Translator};
+use super::types::identifier;
+use crate::front::rvalue::Rvalue;
+use crate::ir::*;
+
+/// The most scalars in one value.
+const MOST_SCALARS: u32 = 1 << 17;
+
+/// A longer array is cleared by a loop.
+const LONGEST_UNROLLED: u32 = 16;
+
+impl Translator<'_> {
+    pub fn temporary(&mut self, name: &str, ty: TypeId) -> VarId {
+        let span = self.span();
+        self.b.shader.variables.push(Variable { span, ..Variable::new(identifier(name), ty, Mode::Temp) })
+    }
+
+    pub fn cleared_flag(&mut self, name: &str) -> VarId {
+        let flag = self.temporary(name, TypeId::BOOL);
+        self.initialize(flag, None);
+        flag
+    }
+
+    /// Whatever has no initialiser starts as zero.
+    pub fn initialize(&mut self, variable: VarId, initial: Option<&Rvalue>) {
+        let deref = self.b.deref_var(variable);
+        match initial {
+            Some(initial) => self.store(deref, initial),
+            None => self.clear(deref),
+        }
+    }
+
+    fn check_size(&self, ty: TypeId) -> Result<()> {
+        if self.b.shader.types.scalar_count(ty) > MOST_SCALARS {
+            return self.error(format!("a value has at most {MOST_SCALARS} scalars"));
+        }
+        Ok(())
+    }
+
+    /// The derefs of the source's members, or of elements or columns.
+    fn inside(&mut self, deref: Value) -> Vec<Value> {
+        let ty = self.b.shader.pointee(deref).ty;
+        match self.b.shader.types.elements(ty) {
+            Some((_, length)) => (0..length).map(|index| self.b.deref_element(deref, index)).collect(),
+            None => self.members[&ty].iter().map(|&field| self.b.deref_struct(deref, field)).collect(),
+        }
+    }
+
+    pub fn load(&mut self, deref: Value) -> Result<Rvalue> {
+        let ty = self.b.shader.pointee(deref).ty;
+        if self.b.shader.types.shape(ty).is_some() {
+            return Ok(self.b.load(deref).into());
+        }
+        self.check_size(ty)?;
+        self.inside(deref).into_iter().map(|part| self.load(part)).collect()
+    }
+
+    pub fn store(&mut self, deref: Value, value: &Rvalue) {
+        match *value {
+            Rvalue::Leaf(leaf) => self.b.store(deref, leaf),
+            _ => self.inside(deref).into_iter().zip(value.parts()).for_each(|(part, value)| self.store(part, value)),
+        }
+    }
+
+    pub fn store_component(&mut self, vector: Value, index: Value, value: Value) {
+        let (Deref { ty, mode, .. }, b) = (self.b.shader.pointee(vector), &mut self.b);
+        let components = b.shader.types.scalar_count(ty) as u8;
+        if let Some(index) = b.function().scalar_constant(index) {
+            let whole = b.splat(value, components);
+            b.store_masked(vector, whole, 1 << index.min(u64::from(components) - 1));
+        } else if mode == Mode::Temp {
+            let (old, positions) = (b.load(vector), b.constant(32, &[0, 1, 2, 3][..components.into()]));
+            let new = expr!(b, (bcsel (ieq positions index) value old));
+            b.store(vector, new);
+        } else {
+            let component = b.deref_array(vector, index);
+            b.store(component, value);
+        }
+    }
+
+    pub fn zero(&mut self, ty: TypeId) -> Result<Rvalue> {
+        self.check_size(ty)?;
+        let types = &self.b.shader.types;
+        Ok(match (types.shape(ty), types.elements(ty)) {
+            (Some(Shape { bits, components }), _) => self.b.constant(bits, &[0; 4][..components.into()]).into(),
+            (_, Some((element, length))) => std::iter::repeat_n(self.zero(element)?, length as usize).collect(),
+            _ => {
+                let members =
+                    Vec::from_iter(self.members[&ty].iter().map(|&field| types.fields(ty)[field as usize].ty));
+                members.into_iter().map(|member| self.zero(member)).collect::<Result<_>>()?
+            }
+        })
+    }
+
+    fn clear(&mut self, deref: Value) {
+        let (types, ty) = (&self.b.shader.types, self.b.shader.pointee(deref).ty);
+        match (types.shape(ty), types.elements(ty)) {
+            (Some(Shape { bits, components }), _) => {
+                let zero = self.b.constant(bits, &[0; 4][..components.into()]);
+                self.b.store(deref, zero);
+            }
+            (_, Some((element, length))) if length > LONGEST_UNROLLED || types.has_array(element) => {
+                let first = self.b.word(0);
+                self.clear_elements(deref, first, 1, length);
+            }
+            _ => self.inside(deref).into_iter().for_each(|part| self.clear(part)),
+        }
+    }
+
+    /// The invocations of a workgroup share out the elements. `index` tells which this one is.
+    pub fn clear_shared(&mut self, deref: Value, index: Value) {
+        let (ty, invocations) = (self.b.shader.pointee(deref).ty, self.b.shader.info.local_size().iter().product());
+        match self.b.shader.types[ty] {
+            Type::Array { length, .. } => self.clear_elements(deref, index, invocations, length),
+            Type::Struct(_) => self.inside(deref).into_iter().for_each(|part| self.clear_shared(part, index)),
+            _ => {
+                let is_first = expr!(self.b, (ieq index 0));
+                self.b.begin_if(is_first);
+                self.clear(deref);
+                self.b.end_if();
+            }
+        }
+    }
+
+    fn clear_elements(&mut self, array: Value, first: Value, step: u32, length: u32) {
+        let counter = self.b.local_like(Shape::WORD);
+        self.b.store(counter, first);
+        self.b.begin_loop();
+        let index = self.b.load(counter);
+        let is_past = expr!(self.b, (uge index length));
+        self.break_if(is_past);
+        let element = self.b.deref_array(array, index);
+        self.clear(element);
+        let next = expr!(self.b, (iadd index step));
+        self.b.store(counter, next);
+        self.b.end_loop();
+    }
+
+    /// An element of an array or matrix value, by an index that is not constant.
+    pub fn pick(&mut self, whole: &Rvalue, ty: TypeId, index: Value) -> Result<Rvalue> {
+        let is_unpadded = |scalars: &Vec<u64>| scalars.len() == self.b.shader.types.scalar_count(ty) as usize;
+        let variable = match whole.scalars(self.b.function()).filter(is_unpadded) {
+            Some(initializer) => {
+                let table = Variable {
+                    span: self.span(),
+                    initializer: initializer.clone(),
+                    ..Variable::new("table", ty, Mode::Constant)
+                };
+                *self.tables.entry((ty, initializer)).or_insert_with(|| self.b.shader.variables.push(table))
+            }
+            None => {
+                let copy = self.temporary("indexed", ty);
+                self.initialize(copy, Some(whole));
+                copy
+            }
+        };
+        let array = self.b.deref_var(variable);
+        let element = self.b.deref_array(array, index);
+        self.load(element)
+    }
+}

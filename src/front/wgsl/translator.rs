@@ -1,0 +1,157 @@
+//! The state of a translation, its limits, and the inlining of calls.
+
+use naga::valid::{FunctionInfo, ModuleInfo};
+use naga::{Handle, Module};
+use rustc_hash::FxHashMap;
+
+use super::statement::{Open, returns_early};
+use crate::diagnostic::Diagnostic;
+use crate::front::rvalue::Rvalue;
+use crate::ir::*;
+use crate::source::Span;
+
+/// Blocks and calls inside one another, with every call inlined.
+const NESTING: usize = 400;
+/// Of branches and loops. The rest is kept for those that lowering adds.
+const DEPTH: usize = MAX_NESTING - 32;
+const INSTRUCTIONS: usize = 2 << 20;
+
+pub type Result<T> = std::result::Result<T, Diagnostic>;
+pub type Expr = Handle<naga::Expression>;
+
+/// The module has one entry point, and no overrides.
+pub fn translate(shader: &mut Shader, module: &Module, info: &ModuleInfo, whole: Span) -> Result<()> {
+    let (entry, entry_info) = (&module.entry_points[0], info.get_entry_point(0));
+    let mut translator = Translator {
+        b: Builder::new(shader),
+        module,
+        info,
+        whole,
+        types: Default::default(),
+        members: Default::default(),
+        globals: Default::default(),
+        tables: Default::default(),
+        frame: Frame::new(&entry.function, entry_info, Vec::new(), None),
+        nesting: 0,
+        steps: 0,
+    };
+    translator.entry_point(entry, entry_info)
+}
+
+pub struct Translator<'a> {
+    pub b: Builder<'a>,
+    pub module: &'a Module,
+    pub info: &'a ModuleInfo,
+    whole: Span,
+    /// With how many members each has, at any depth.
+    pub types: FxHashMap<Handle<naga::Type>, (TypeId, u32)>,
+    /// Which fields of a struct the source's members are. The others are padding.
+    pub members: FxHashMap<TypeId, Vec<u32>>,
+    /// With whether a block was put around it.
+    pub globals: FxHashMap<Handle<naga::GlobalVariable>, (VarId, bool)>,
+    /// The constant tables so far, by type and contents.
+    pub tables: FxHashMap<(TypeId, Vec<u64>), VarId>,
+    pub frame: Frame<'a>,
+    nesting: usize,
+    /// Inlining can multiply statements without making any instruction.
+    steps: usize,
+}
+
+/// The function being inlined.
+pub struct Frame<'a> {
+    pub function: &'a naga::Function,
+    pub info: &'a FunctionInfo,
+    pub arguments: Vec<Rvalue>,
+    pub locals: Vec<VarId>,
+    /// The expressions computed so far.
+    pub values: FxHashMap<Expr, Rvalue>,
+    pub result: Option<VarId>,
+    /// Set once the function has returned, if it can do that before its end.
+    pub returned: Option<VarId>,
+    /// The IR loops that are open in this function.
+    pub open: Vec<Open<'a>>,
+    caller: Option<OriginId>,
+}
+
+impl<'a> Frame<'a> {
+    fn new(
+        function: &'a naga::Function,
+        info: &'a FunctionInfo,
+        arguments: Vec<Rvalue>,
+        caller: Option<OriginId>,
+    ) -> Self {
+        let (locals, values, result, returned, open) = Default::default();
+        Self { function, info, arguments, locals, values, result, returned, open, caller }
+    }
+}
+
+impl<'a> Translator<'a> {
+    pub fn at(&mut self, span: naga::Span) {
+        if let Some(span) = super::locate(self.whole, span) {
+            self.b.at(Origin { span, caller: self.frame.caller });
+        }
+    }
+
+    pub fn span(&self) -> Span {
+        self.b.function().origins[self.b.origin].span
+    }
+
+    pub fn error<T>(&self, message: impl Into<String>) -> Result<T> {
+        Err(Diagnostic::error(self.b.function().span(self.b.origin), message))
+    }
+
+    pub fn unsupported<T>(&self, what: &str) -> Result<T> {
+        self.error(format!("{what} is not supported"))
+    }
+
+    /// Runs `recurse` one level deeper, within the limits.
+    pub fn nested<T>(&mut self, recurse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.steps += 1;
+        let passed = if self.nesting == NESTING || self.b.depth() >= DEPTH {
+            format!("nests deeper than the limit of {DEPTH} levels")
+        } else if self.steps.max(self.b.function().insts.len()) > INSTRUCTIONS {
+            format!("grows past the limit of {INSTRUCTIONS} instructions")
+        } else {
+            self.nesting += 1;
+            let result = recurse(self);
+            self.nesting -= 1;
+            return result;
+        };
+        self.error(format!("with every call inlined, the shader {passed}"))
+    }
+
+    pub fn call(&mut self, callee: Handle<naga::Function>, arguments: &[Expr]) -> Result<Rvalue> {
+        let arguments = arguments.iter().map(|&argument| self.value(argument)).collect::<Result<_>>()?;
+        let caller = self.b.origin;
+        let frame = Frame::new(&self.module.functions[callee], &self.info[callee], arguments, Some(caller));
+        let outer = std::mem::replace(&mut self.frame, frame);
+        let result = self.body()?;
+        (self.frame, self.b.origin) = (outer, caller);
+        Ok(result)
+    }
+
+    /// Emits the frame's function, whose arguments are known.
+    pub fn body(&mut self) -> Result<Rvalue> {
+        let function = self.frame.function;
+        for (handle, local) in function.local_variables.iter() {
+            self.at(function.local_variables.get_span(handle));
+            let ty = self.ty(local.ty)?;
+            let variable = self.temporary(local.name.as_deref().unwrap_or_default(), ty);
+            let initial = local.init.map(|init| self.value(init)).transpose()?;
+            self.initialize(variable, initial.as_ref());
+            self.frame.locals.push(variable);
+        }
+        if let Some(result) = &function.result {
+            let ty = self.ty(result.ty)?;
+            self.frame.result = Some(self.temporary("result", ty));
+        }
+        if returns_early(&function.body, true) {
+            self.frame.returned = Some(self.cleared_flag("returned"));
+            self.once(Open::Function, |this| this.block(&function.body))?;
+        } else {
+            self.block(&function.body)?;
+        }
+        let result = self.frame.result.map(|result| self.b.deref_var(result));
+        result.map_or(Ok(Rvalue::Void), |result| self.load(result))
+    }
+}

@@ -1,0 +1,89 @@
+//! The `shaderlens` command's own features.
+
+#![cfg(not(target_arch = "wasm32"))]
+
+use std::process::Command;
+
+use tempfile::TempDir;
+
+struct Output {
+    status: i32,
+    out: String,
+    errors: String,
+}
+
+fn folder(files: &[(&str, &str)]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    folder
+}
+
+fn run(folder: &TempDir, arguments: &str, input: &str) -> Output {
+    let piped = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&piped, input).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_shaderlens"));
+    let output = command.current_dir(folder).args(arguments.split(' ')).stdin(piped.reopen().unwrap()).output().unwrap();
+    let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Output { status: output.status.code().unwrap(), out, errors }
+}
+
+const CHEAP: &str = "#version 450\nin vec4 v; out vec4 c; void main() { c = v; }";
+const DEAR: &str = "#version 450\nin vec4 v; out vec4 c; void main() { c = sin(v) / v.yzwx; }";
+const KERNELS: &str = "@compute @workgroup_size(1) fn one() {}\n@compute @workgroup_size(2) fn two() {}";
+
+#[test]
+fn standard_input_stands_for_a_file() {
+    let here = folder(&[("a.frag", DEAR)]);
+    let ir = run(&here, "compile a.frag --emit ir", "").out;
+    assert_eq!(run(&here, "compile - --stdin-name a.frag --emit ir", DEAR).out, ir);
+    assert!(run(&here, "compile - --stage frag", DEAR).out.contains("v_sin_f32"));
+    assert!(run(&here, "optimize -", &ir).out.contains("fsin"));
+    assert!(run(&here, "compile - --stdin-name a.wgsl --entry two --emit hlsl", KERNELS).out.contains("numthreads(2"));
+    assert_eq!(run(&here, "check -", DEAR).status, 2);
+}
+
+#[test]
+fn diagnostics_quote_the_source_when_coloured() {
+    let here = folder(&[("a.frag", "#version 450\r\n#include \"b.glsl\"\r\n"), ("b.glsl", "\r\n/* 😀 */ float x = nope;\r\n")]);
+    let plain = run(&here, "check a.frag", "");
+    assert!(plain.errors.starts_with("b.glsl:2:20: error: ") && !plain.errors.contains('\x1b'), "{}", plain.errors);
+    let coloured = run(&here, "check a.frag --color always", "");
+    assert!(coloured.status == 1 && coloured.errors.contains("\x1b["));
+    let text = anstream::adapter::strip_str(&coloured.errors).to_string();
+    assert!(text.contains("2 | /* 😀 */ float x = nope;\n  |                    ^^^^\n"), "{text}");
+}
+
+#[test]
+fn a_shell_can_complete_arguments() {
+    let here = folder(&[]);
+    let script = run(&here, "completions bash", "").out;
+    let ask = "COMP_WORDS=(shaderlens compile --emit w); COMP_CWORD=3; _shaderlens shaderlens w --emit; echo $COMPREPLY";
+    std::fs::write(here.path().join("ask.sh"), script + ask).unwrap();
+    let output = Command::new("bash").arg(here.path().join("ask.sh")).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stdout), "wgsl\n");
+}
+
+#[test]
+fn stats_has_a_line_for_each_entry_point() {
+    let printed = run(&folder(&[("a.wgsl", KERNELS)]), "stats --json a.wgsl", "").out;
+    let lines = printed.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    assert_eq!(Vec::from_iter(lines.map(|line| line["entry_point"].clone())), ["one", "two"]);
+}
+
+#[test]
+fn a_baseline_tells_helped_from_hurt() {
+    let old = run(&folder(&[("a.frag", CHEAP), ("b.frag", DEAR), ("c.frag", CHEAP)]), "stats --json a.frag b.frag c.frag", "").out;
+    let here = folder(&[("a.frag", DEAR), ("b.frag", CHEAP), ("c.frag", CHEAP), ("d.frag", CHEAP), ("old.json", &old)]);
+    let all = run(&here, "stats --baseline old.json a.frag b.frag c.frag d.frag", "");
+    assert_eq!(all.status, 0);
+    for expected in ["hurt   a.frag: instructions", "helped b.frag: instructions", "new    d.frag", "3 compared"] {
+        assert!(all.out.contains(expected) && !all.out.contains("c.frag"), "{}", all.out);
+    }
+    let status = |files: &str| run(&here, &format!("stats --baseline old.json --fail-if-hurt {files}"), "").status;
+    assert_eq!(["a.frag b.frag", "b.frag c.frag", "d.frag"].map(status), [1, 0, 2]);
+
+    let both = run(&here, "stats --json --baseline - b.frag", &old);
+    assert!(both.out.starts_with("{\"format\":1,") && both.out.lines().count() == 1 && both.errors.contains("helped"));
+    assert_eq!(run(&here, "stats --baseline - b.frag", &old.replace("\"format\":1", "\"format\":2")).status, 2);
+    assert_eq!(run(&here, "stats --baseline a.frag b.frag", "").status, 2);
+}
