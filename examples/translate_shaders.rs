@@ -17,17 +17,22 @@ fn main() -> std::io::Result<()> {
         let mut translate = |emit, pick: fn(StageOutput) -> Option<String>| {
             request.emit = Some(vec![emit]);
             let mut compiled = compile(&request);
-            let error = compiled.diagnostics.iter().find(|found| found.severity == Severity::Error).map(ToString::to_string);
+            let error =
+                compiled.diagnostics.iter().find(|found| found.severity == Severity::Error).map(ToString::to_string);
             compiled.stages.pop().and_then(pick).ok_or(error.unwrap_or_default())
         };
-        let (msl, hlsl) = (translate(Emit::Msl, |stage| stage.msl).err(), translate(Emit::Hlsl, |stage| stage.hlsl).err());
+        let (msl, hlsl) =
+            (translate(Emit::Msl, |stage| stage.msl).err(), translate(Emit::Hlsl, |stage| stage.hlsl).err());
         let wgsl = translate(Emit::Wgsl, |stage| stage.wgsl);
         let difference = match wgsl.clone().and_then(|wgsl| round_trip::compare(&request, &wgsl)) {
             Ok(Finding::Same) => None,
             Ok(Finding::Inconclusive(reason)) => Some(format!("inconclusive: {reason}")),
             Ok(Finding::Differs(reason)) | Err(reason) => Some(reason),
         };
-        println!("{}", json!({ "file": file, "text": wgsl.ok(), "faults": { "WGSL": difference, "MSL": msl, "HLSL": hlsl } }));
+        println!(
+            "{}",
+            json!({ "file": file, "text": wgsl.ok(), "faults": { "WGSL": difference, "MSL": msl, "HLSL": hlsl } })
+        );
     }
     Ok(())
 }

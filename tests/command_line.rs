@@ -22,7 +22,8 @@ fn run(folder: &TempDir, arguments: &str, input: &str) -> Output {
     let piped = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&piped, input).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_shaderlens"));
-    let output = command.current_dir(folder).args(arguments.split(' ')).stdin(piped.reopen().unwrap()).output().unwrap();
+    let output =
+        command.current_dir(folder).args(arguments.split(' ')).stdin(piped.reopen().unwrap()).output().unwrap();
     let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Output { status: output.status.code().unwrap(), out, errors }
 }
@@ -44,7 +45,10 @@ fn standard_input_stands_for_a_file() {
 
 #[test]
 fn diagnostics_quote_the_source_when_coloured() {
-    let here = folder(&[("a.frag", "#version 450\r\n#include \"b.glsl\"\r\n"), ("b.glsl", "\r\n/* 😀 */ float x = nope;\r\n")]);
+    let here = folder(&[
+        ("a.frag", "#version 450\r\n#include \"b.glsl\"\r\n"),
+        ("b.glsl", "\r\n/* 😀 */ float x = nope;\r\n"),
+    ]);
     let plain = run(&here, "check a.frag", "");
     assert!(plain.errors.starts_with("b.glsl:2:20: error: ") && !plain.errors.contains('\x1b'), "{}", plain.errors);
     let coloured = run(&here, "check a.frag --color always", "");
@@ -57,7 +61,8 @@ fn diagnostics_quote_the_source_when_coloured() {
 fn a_shell_can_complete_arguments() {
     let here = folder(&[]);
     let script = run(&here, "completions bash", "").out;
-    let ask = "COMP_WORDS=(shaderlens compile --emit w); COMP_CWORD=3; _shaderlens shaderlens w --emit; echo $COMPREPLY";
+    let ask =
+        "COMP_WORDS=(shaderlens compile --emit w); COMP_CWORD=3; _shaderlens shaderlens w --emit; echo $COMPREPLY";
     std::fs::write(here.path().join("ask.sh"), script + ask).unwrap();
     let output = Command::new("bash").arg(here.path().join("ask.sh")).output().unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stdout), "wgsl\n");
@@ -72,7 +77,12 @@ fn stats_has_a_line_for_each_entry_point() {
 
 #[test]
 fn a_baseline_tells_helped_from_hurt() {
-    let old = run(&folder(&[("a.frag", CHEAP), ("b.frag", DEAR), ("c.frag", CHEAP)]), "stats --json a.frag b.frag c.frag", "").out;
+    let old = run(
+        &folder(&[("a.frag", CHEAP), ("b.frag", DEAR), ("c.frag", CHEAP)]),
+        "stats --json a.frag b.frag c.frag",
+        "",
+    )
+    .out;
     let here = folder(&[("a.frag", DEAR), ("b.frag", CHEAP), ("c.frag", CHEAP), ("d.frag", CHEAP), ("old.json", &old)]);
     let all = run(&here, "stats --baseline old.json a.frag b.frag c.frag d.frag", "");
     assert_eq!(all.status, 0);

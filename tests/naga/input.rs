@@ -13,7 +13,13 @@ fn every_pass_and_the_machine_code_keep_the_results() {
     for request in wgsl_shaders() {
         let verified = verify(&request, None);
         assert!(verified.ok, "{}: {:?}", request.sources[0].name, verified.diagnostics);
-        assert_eq!(verified.stages[0].verdict, Verdict::Same, "{}: {}", request.sources[0].name, verified.stages[0].detail);
+        assert_eq!(
+            verified.stages[0].verdict,
+            Verdict::Same,
+            "{}: {}",
+            request.sources[0].name,
+            verified.stages[0].detail
+        );
     }
 }
 
@@ -25,7 +31,8 @@ fn it_becomes_valid_spirv_glsl_and_ir_text() {
         let again = shaderlens::optimize(&stage.ir.unwrap(), &Default::default());
         assert!(again.ok, "{:?}", again.diagnostics);
         if let Some(mut validator) = common::tool("spirv-val") {
-            std::fs::write(&file, Vec::from_iter(stage.spirv.unwrap().iter().flat_map(|word| word.to_le_bytes()))).unwrap();
+            std::fs::write(&file, Vec::from_iter(stage.spirv.unwrap().iter().flat_map(|word| word.to_le_bytes())))
+                .unwrap();
             validator.args(["--target-env", "vulkan1.2", "--uniform-buffer-standard-layout"]).arg(file.path());
             common::pipe(validator, "");
         }
@@ -73,7 +80,10 @@ fn an_entry_point_and_its_overrides_can_be_chosen() {
     assert_eq!(result(choose("doubled", &[("factor", "7")])), 70);
     assert_eq!(result(choose("shifted", &[("offset", "4")])), 14);
     assert!(rejection(&choose("shifted", &[])).contains("'offset'"));
-    assert_eq!(rejection(&choose("main", &[])), "error: there is no entry point `main`; there are `doubled`, `shifted`");
+    assert_eq!(
+        rejection(&choose("main", &[])),
+        "error: there is no entry point `main`; there are `doubled`, `shifted`"
+    );
 
     let unchosen = request("a.wgsl", SEVERAL);
     assert!(rejection(&unchosen).starts_with("error: choose an entry point"));
@@ -83,7 +93,10 @@ fn an_entry_point_and_its_overrides_can_be_chosen() {
 #[test]
 fn errors_have_their_places() {
     for (text, expected) in [
-        ("// 😀\nfn f() { /* 😀 */ missing(); }", "a.wgsl:2:19: error: no definition in scope for identifier: `missing`"),
+        (
+            "// 😀\nfn f() { /* 😀 */ missing(); }",
+            "a.wgsl:2:19: error: no definition in scope for identifier: `missing`",
+        ),
         ("@vertex fn f() -> @location(0) f32 { return 1.0; }", "@builtin(position)"),
         ("fn f() { break; }", "a.wgsl:1:10: error: "),
         ("fn f() {}", "error: the source has no entry point"),
@@ -99,6 +112,7 @@ fn errors_have_their_places() {
 #[test]
 fn inlining_has_a_limit() {
     let functions = (1..40).map(|level| format!("fn f{level}() {{ f{0}(); f{0}(); }}\n", level - 1));
-    let text = format!("fn f0() {{}}\n{}@compute @workgroup_size(1) fn main() {{ f39(); }}", String::from_iter(functions));
+    let text =
+        format!("fn f0() {{}}\n{}@compute @workgroup_size(1) fn main() {{ f39(); }}", String::from_iter(functions));
     assert!(rejection(&request("a.wgsl", &text)).contains("grows past the limit"));
 }

@@ -30,7 +30,10 @@ fn wgsl_computes_what_its_source_does() {
 
 #[test]
 fn the_round_trip_notices_a_change() {
-    let mut request = request("a.frag", "uniform sampler2D map; uniform vec2 uv; void main() { gl_FragColor = texture2D(map, uv) * 3.0; }");
+    let mut request = request(
+        "a.frag",
+        "uniform sampler2D map; uniform vec2 uv; void main() { gl_FragColor = texture2D(map, uv) * 3.0; }",
+    );
     request.emit = Some(vec![Emit::Wgsl]);
     let wgsl = accepted(compile(&request)).stages[0].wgsl.clone().unwrap();
     assert_eq!(round_trip::compare(&request, &wgsl), Ok(Finding::Same));
@@ -57,7 +60,10 @@ fn the_stages_of_a_program_agree_on_bindings() {
     request.emit = Some(vec![Emit::Wgsl]);
     let bindings = Vec::from_iter(accepted(compile(&request)).stages.iter().map(|stage| {
         let module = naga::front::wgsl::parse_str(&stage.wgsl.clone().unwrap()).unwrap();
-        let globals = module.global_variables.iter().map(|(_, global)| format!("{} {}", global.binding.unwrap().binding, global.name.as_ref().unwrap()));
+        let globals = module
+            .global_variables
+            .iter()
+            .map(|(_, global)| format!("{} {}", global.binding.unwrap().binding, global.name.as_ref().unwrap()));
         Vec::from_iter(std::collections::BTreeSet::from_iter(globals)).join(", ")
     }));
     assert_eq!(bindings[0], "1 both, 4 heights_1_, 5 heights_1_sampler, 6 both_sampler");
@@ -67,12 +73,42 @@ fn the_stages_of_a_program_agree_on_bindings() {
 #[test]
 fn what_a_language_lacks_is_refused_by_name() {
     for (name, emit, text, expected) in [
-        ("a.geom", Emit::Msl, "layout(points) in; layout(points, max_vertices = 1) out; void main() {}", "error: MSL has no geometry shaders"),
-        ("a.frag", Emit::Wgsl, "out vec2 c; void main() { c = gl_PointCoord; }", "a.frag:2:31: error: WGSL has no `gl_PointCoord`"),
-        ("a.frag", Emit::Hlsl, "uniform samplerBuffer b; out vec4 c; void main() { c = texelFetch(b, 0); }", "HLSL has no `samplerBuffer` type"),
-        ("a.frag", Emit::Wgsl, "in vec4 v; out vec4 c; void main() { c = interpolateAtCentroid(v); }", "WGSL has no `interpolateAt` functions"),
-        ("a.frag", Emit::Wgsl, "uniform sampler2D s; in vec2 v; out vec2 c; void main() { c = textureQueryLod(s, v); }", "WGSL has no `textureQueryLod`"),
-        ("a.comp", Emit::Wgsl, "layout(local_size_x = 1) in; layout(r32ui) uniform uimage2D i; void main() { imageAtomicAdd(i, ivec2(0), 1); }", "WGSL has no atomics on images"),
+        (
+            "a.geom",
+            Emit::Msl,
+            "layout(points) in; layout(points, max_vertices = 1) out; void main() {}",
+            "error: MSL has no geometry shaders",
+        ),
+        (
+            "a.frag",
+            Emit::Wgsl,
+            "out vec2 c; void main() { c = gl_PointCoord; }",
+            "a.frag:2:31: error: WGSL has no `gl_PointCoord`",
+        ),
+        (
+            "a.frag",
+            Emit::Hlsl,
+            "uniform samplerBuffer b; out vec4 c; void main() { c = texelFetch(b, 0); }",
+            "HLSL has no `samplerBuffer` type",
+        ),
+        (
+            "a.frag",
+            Emit::Wgsl,
+            "in vec4 v; out vec4 c; void main() { c = interpolateAtCentroid(v); }",
+            "WGSL has no `interpolateAt` functions",
+        ),
+        (
+            "a.frag",
+            Emit::Wgsl,
+            "uniform sampler2D s; in vec2 v; out vec2 c; void main() { c = textureQueryLod(s, v); }",
+            "WGSL has no `textureQueryLod`",
+        ),
+        (
+            "a.comp",
+            Emit::Wgsl,
+            "layout(local_size_x = 1) in; layout(r32ui) uniform uimage2D i; void main() { imageAtomicAdd(i, ivec2(0), 1); }",
+            "WGSL has no atomics on images",
+        ),
     ] {
         let mut request = request(name, &format!("#version 450\n{text}"));
         request.emit = Some(vec![emit]);
@@ -86,6 +122,9 @@ fn an_output_without_effect_gets_a_warning() {
     let mut request = request("a.vert", "void main() { gl_PointSize = 2.0; }");
     request.emit = Some(vec![Emit::Wgsl, Emit::Msl]);
     let compiled = accepted(compile(&request));
-    assert_eq!(Vec::from_iter(compiled.diagnostics.iter().map(|found| &found.message)), ["WGSL has no `gl_PointSize`, so writing it has no effect"]);
+    assert_eq!(
+        Vec::from_iter(compiled.diagnostics.iter().map(|found| &found.message)),
+        ["WGSL has no `gl_PointSize`, so writing it has no effect"]
+    );
     assert!(compiled.stages[0].msl.as_ref().unwrap().contains("[[point_size]]"));
 }

@@ -33,7 +33,8 @@ pub fn compare(request: &Request, wgsl: &str) -> Result<Finding, String> {
     }
     let (capture, mut findings) = (Default::default(), Vec::new());
     for round in 0..JOBS {
-        let reference = Reference::new(&linked, portable.clone(), &capture, SUBGROUP_SIZE, &random_job(&linked, round))?;
+        let reference =
+            Reference::new(&linked, portable.clone(), &capture, SUBGROUP_SIZE, &random_job(&linked, round))?;
         findings.push(reference.compare_ir(&again));
     }
     findings.sort();
@@ -66,10 +67,13 @@ fn names_by_binding(shader: &Shader) -> BTreeMap<ResourceBinding, String> {
     }
     for variable in shader.variables.values() {
         let element = shader.types.without_arrays(variable.ty);
-        let name = shader.types.as_struct(element).filter(|found| found.is_block).map_or(&variable.name, |block| &block.name);
+        let name =
+            shader.types.as_struct(element).filter(|found| found.is_block).map_or(&variable.name, |block| &block.name);
         let group = variable.decorations.set.unwrap_or(0);
         match variable.decorations.descriptor.map(|binding| ResourceBinding { group, binding }) {
-            None if variable.mode == Mode::PushConstant => _ = walk.names.insert(walk.bindings.push_constants(), name.clone()),
+            None if variable.mode == Mode::PushConstant => {
+                _ = walk.names.insert(walk.bindings.push_constants(), name.clone())
+            }
             None => {}
             Some(at) if shader.types[element] == Type::AtomicCounter => {
                 walk.names.insert(at, counter_buffer(variable.decorations.binding.unwrap_or(0)));
@@ -91,7 +95,9 @@ impl Walk<'_> {
         let types = &self.shader.types;
         match types[ty] {
             Type::Array { element: inner, length } => {
-                (0..length).for_each(|index| self.visit(format!("{name}[{index}]"), inner, descriptor, element * length + index));
+                (0..length).for_each(|index| {
+                    self.visit(format!("{name}[{index}]"), inner, descriptor, element * length + index)
+                });
             }
             Type::Struct(id) if !types[id].is_block => {
                 for field in &types[id].fields {

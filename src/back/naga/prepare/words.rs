@@ -33,7 +33,8 @@ impl Lacking {
                 note(typing.scalar(value));
             }
             // naga cannot join or split a 64-bit integer in HLSL.
-            let is_join = matches!(op, Op::pack | Op::unpack) || (Op::pack_64_2x32_split..=Op::unpack_64_2x32_split_y).contains(&op);
+            let is_join = matches!(op, Op::pack | Op::unpack)
+                || (Op::pack_64_2x32_split..=Op::unpack_64_2x32_split_y).contains(&op);
             if language == Language::Hlsl && (is_join || matches!(op, Op::imul_2x32_64 | Op::umul_2x32_64)) {
                 let is_wide = shape.bits == 64 || function.shape(function.args(value)[0]).bits == 64;
                 is_wide.then(|| note(Scalar::F64));
