@@ -36,7 +36,11 @@ const loaded = new Set<object>();
 const locate = (url: URL) => (url.protocol === "file:" ? process.getBuiltinModule("node:fs").readFileSync(url) : url);
 
 /** The address is made only if it is needed, since a worker that starts from a blob has no base for it. */
-async function load(build: typeof core | typeof tools | typeof naga, url: () => URL, from?: LoadOptions): Promise<void> {
+async function load(
+  build: typeof core | typeof tools | typeof naga,
+  url: () => URL,
+  from?: LoadOptions,
+): Promise<void> {
   const started = loading.get(build) ?? build.default(from ?? { module_or_path: locate(url()) });
   loading.set(build, started);
   // A download that failed can be tried again.

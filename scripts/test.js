@@ -1,7 +1,7 @@
 // npm test: every test. `npm test -- wasm page` runs only those suites.
 
 import { run, stop } from "./lib/process.js";
-import { buildSite, checkCoreSize } from "./lib/steps.js";
+import { buildSite, buildWasm, checkCoreSize } from "./lib/steps.js";
 import { browsers, references, wasmPack } from "./lib/tools.js";
 
 /** @type {Record<string, () => void>} */
@@ -24,6 +24,19 @@ const suites = {
     buildSite();
     checkCoreSize();
     run(["npx", "playwright", "test"]);
+  },
+  webgpu() {
+    browsers("chromium");
+    buildWasm();
+    run(["node", "--test", "tests/webgpu/wgsl.test.js"]);
+  },
+  package() {
+    browsers("chromium");
+    buildSite();
+    run(["node", "--test", "tests/package/tarball.test.js"]);
+  },
+  install() {
+    run(["node", "--test", "tests/package/git.test.js"]);
   },
 };
 

@@ -1,4 +1,5 @@
-//! A shader compiler in the style of Mesa's NIR: GLSL in; IR, transform-feedback layout and RDNA3 machine code out.
+//! A shader compiler in the style of Mesa's NIR: GLSL or WGSL in; IR, transform-feedback layout, RDNA3 machine code
+//! and other shading languages out.
 //!
 //! ```no_run
 //! use shaderlens::{Request, Source, compile};
@@ -8,6 +9,12 @@
 //! assert!(result.ok);
 //! println!("{}", result.stages[0].asm.as_ref().unwrap());
 //! ```
+//!
+//! | Feature | Adds |
+//! |---------|------|
+//! | `tools` | Running and verifying shaders, and SPIR-V and GLSL output |
+//! | `naga`  | `tools`, WGSL input, and WGSL, MSL and HLSL output |
+//! | `cli`   | `naga`, and the `shaderlens` command. It is the default |
 //!
 //! What this page lists is the public interface. The hidden modules are reachable for the project's own tests and
 //! tools, and change without notice.

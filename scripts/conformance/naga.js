@@ -32,7 +32,8 @@ try {
       /** @type {Translation} */
       const { text, faults } = printed ? JSON.parse(printed) : { faults: { WGSL: failed, MSL: failed, HLSL: failed } };
       faults.WGSL = (text && (await gpu.firstError(text))) || faults.WGSL;
-      for (const [language, fault] of Object.entries(faults)) if (fault) console.log(`FAIL ${language} ${file}: ${fault}`);
+      for (const [language, fault] of Object.entries(faults))
+        if (fault) console.log(`FAIL ${language} ${file}: ${fault}`);
       translations.push({ file, text, faults });
     }
     for (const language of translations.length > 0 ? ["WGSL", "MSL", "HLSL"] : []) {

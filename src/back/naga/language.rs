@@ -139,6 +139,10 @@ fn writes_point_size(module: &Module) -> bool {
 
 /// A binding's number is its register, and its set is the space.
 fn print_hlsl(module: &Module, info: &ModuleInfo) -> Printed {
+    // naga keeps the last space for itself.
+    if module.global_variables.iter().any(|(_, global)| global.binding.is_some_and(|at| at.group >= u8::MAX.into())) {
+        return Err("a set's number must be below 255".into());
+    }
     let options = hlsl::Options {
         shader_model: SHADER_MODEL,
         fake_missing_bindings: true,

@@ -52,7 +52,10 @@ fn search(seed: u32) -> u32 {
 }
 
 @compute @workgroup_size(8, 4)
-fn main(@builtin(global_invocation_id) id: vec3u) {
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u) {
+    if group.x > 0 {
+        return;
+    }
     let index = id.y * 8 + id.x;
     var seed = data[index];
     var tally: Tally;

@@ -6,7 +6,10 @@ override scale = 1.5;
 @id(7) override rows: u32 = 12;
 
 @compute @workgroup_size(16)
-fn main(@builtin(local_invocation_id) id: vec3u) {
+fn main(@builtin(local_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u) {
+    if group.x > 0 {
+        return;
+    }
     let v = vec4f(bitcast<vec4u>(data[id.x]) % 61 + 2) / 64.0;
     let at = 16 + id.x * rows;
     let m = mat3x3(v.xyz, v.wzx + vec3(0.0, 2.0, 0.0), vec3(0.5, v.y, 3.0));

@@ -16,7 +16,10 @@ fn put_signed(value: i32) {
 }
 
 @compute @workgroup_size(36)
-fn main(@builtin(local_invocation_index) index: u32) {
+fn main(@builtin(local_invocation_index) index: u32, @builtin(workgroup_id) group: vec3u) {
+    if group.x > 0 {
+        return;
+    }
     let noise = data[index];
     let a = EDGES[index / 6];
     let b = EDGES[index % 6];

@@ -23,6 +23,7 @@ const uint PRIMES[5] = uint[](2, 3, 5, 7, 11);
 shared uint total;
 
 void main() {
+    if (gl_WorkGroupID.x > 0) return;
     uint i = gl_LocalInvocationIndex;
     if (i == 0) total = 0;
     barrier();

@@ -21,7 +21,10 @@ var<workgroup> sums: array<atomic<u32>, 20>;
 var<workgroup> first: Cell;
 
 @compute @workgroup_size(8)
-fn main(@builtin(local_invocation_index) index: u32) {
+fn main(@builtin(local_invocation_index) index: u32, @builtin(workgroup_id) group: vec3u) {
+    if group.x > 0 {
+        return;
+    }
     var cell = data.cells[index];
     atomicAdd(&sums[cell.tag % 20], cell.place.y);
     atomicSub(&data.total, cell.place[index % 3]);

@@ -13,6 +13,7 @@ layout(binding = 0) buffer Data {
 };
 
 void main() {
+    if (gl_WorkGroupID.x > 0) return;
     uint i = gl_SubgroupInvocationID;
     uint x = words[i].x;
     words[4 + i] = uvec4(subgroupAdd(x), subgroupExclusiveAdd(x), subgroupMin(int(x)), subgroupShuffleXor(x, 1));

@@ -23,6 +23,7 @@ const int64_t STEPS[3] = int64_t[](-1l, 0x100000001l, 77l);
 shared u16vec2 passed[8];
 
 void main() {
+    if (gl_WorkGroupID.x > 0) return;
     uint i = gl_LocalInvocationIndex;
     Record record = records[i];
     passed[i] = u16vec2(record.small, record.medium);

@@ -94,18 +94,20 @@ fn needs_subgroup_lowering(shader: &Shader, value: Value) -> bool {
 
 /// Leaves values of the lacking widths as scalars, which are only moved, packed and converted.
 fn lower_widths(passes: &mut Passes, lacking: Lacking) {
-    let split = |passes: &mut Passes| {
+    let lower = |passes: &mut Passes| {
         passes.run("lower_phis_to_scalar", lower::phis_to_scalar);
         passes.run("lower_alu_to_scalar", lower::alu_to_scalar);
+        passes.run("lower_pack", lower::pack);
+        if lacking.has(64) {
+            passes.run("lower_doubles", |shader| lower::doubles(shader, DoublesOptions::all()));
+            passes.run("lower_int64", |shader| lower::int64(shader, Int64Options::all()));
+        }
+        passes.run("lower_bit_size", |shader| lower::bit_size(shader, |_, bits| lacking.has(bits)));
+        passes.run("lower_alu_to_scalar", lower::alu_to_scalar);
     };
-    split(passes);
     expand(passes);
-    if lacking.has(64) {
-        passes.run("lower_doubles", |shader| lower::doubles(shader, DoublesOptions::all()));
-        passes.run("lower_int64", |shader| lower::int64(shader, Int64Options::all()));
-    }
-    passes.run("lower_bit_size", |shader| lower::bit_size(shader, |_, bits| lacking.has(bits)));
-    split(passes);
-    passes.run("opt_copy_prop", |shader| opt::simplify(shader, opt::Steps::COPY_PROP | opt::Steps::CSE));
-    passes.run("opt_dce", opt::dead_code);
+    lower(passes);
+    // Simplifying can make new arithmetic of those widths, such as a select for a branch.
+    passes.clean_up();
+    lower(passes);
 }

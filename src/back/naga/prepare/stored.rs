@@ -42,9 +42,12 @@ impl Retyper<'_> {
 
     fn array(&mut self, element: TypeId, length: u32, stride: u32) -> Option<TypeId> {
         let wider = match self.types[element] {
-            Type::Vector(scalar, components) => {
-                Vec::from_iter((components..=4).map(|wider| TypeId::vector(scalar, wider)))
-            }
+            Type::Vector(scalar, components) => Vec::from_iter(
+                [components, 4, 2]
+                    .into_iter()
+                    .filter(|&wider| wider >= components)
+                    .map(|wider| TypeId::vector(scalar, wider)),
+            ),
             _ => vec![element],
         };
         let element = wider.into_iter().find(|&element| self.types.array_stride(element, WGSL) == stride)?;
