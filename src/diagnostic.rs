@@ -2,6 +2,7 @@
 
 use crate::source::Span;
 
+/// An error stops the compile, and a warning does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::IntoStaticStr)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]

@@ -8,6 +8,7 @@ use strum::VariantArray;
 use crate::options::{Group, Kind, OPTIONS, OptionRow, OptionValue, Options, Preset, Side};
 use crate::pipeline::table;
 
+/// An option that [`Request::options`](super::Request::options) can set.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(hashmap_as_object))]
 #[non_exhaustive]
@@ -27,6 +28,7 @@ pub struct OptionInfo {
     pub choices: Vec<u32>,
 }
 
+/// One bit of an option that is a mask.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null))]
 #[non_exhaustive]
@@ -37,6 +39,7 @@ pub struct OptionBit {
     pub example: Option<String>,
 }
 
+/// A pass, under the name that requests and traces use.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]

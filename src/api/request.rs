@@ -11,6 +11,7 @@ use crate::ir::Stage;
 use crate::options::{OptionValue, Options, Preset};
 use crate::pipeline::table::Pass;
 
+/// A program, and how to compile it.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(hashmap_as_object))]
 #[serde(default)]
@@ -43,6 +44,7 @@ pub struct Request {
 }
 
 impl Request {
+    /// A request with every default: the `radv` preset, and IR and assembly for gfx1100.
     pub fn new(sources: impl IntoIterator<Item = Source>) -> Self {
         Self { sources: sources.into_iter().collect(), ..Self::default() }
     }
@@ -87,6 +89,7 @@ pub(super) fn resolve_options(preset: Preset, values: &BTreeMap<String, OptionVa
     Ok(options)
 }
 
+/// A file of GLSL or WGSL.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
@@ -99,6 +102,7 @@ pub struct Source {
 }
 
 impl Source {
+    /// The name is what diagnostics show, and its extension tells the language and the stage.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         Self { name: name.into(), text: text.into(), stage: None }
     }
@@ -148,6 +152,7 @@ pub enum Emit {
     Hlsl,
 }
 
+/// The chip that machine code is made for.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, strum::IntoStaticStr, VariantArray, Deserialize,
 )]

@@ -7,6 +7,7 @@ pub use crate::diagnostic::Severity;
 use crate::ir::{Listing, Stage};
 use crate::source::{SourceMap, Span};
 
+/// The result of [`compile`](super::compile) or [`check`](super::check).
 #[derive(Clone, Debug, Default, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null))]
 #[non_exhaustive]
@@ -34,6 +35,7 @@ pub struct EntryPoint {
     pub stage: Stage,
 }
 
+/// What [`Request::emit`](super::Request::emit) asked for, of one stage. An output that was not is `None` or empty.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null))]
 #[non_exhaustive]
@@ -112,6 +114,7 @@ pub struct Rewritten {
     pub ir: Option<String>,
 }
 
+/// A message about a shader or a request. It prints as `file:line:column: error: message`.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null))]
 #[non_exhaustive]
@@ -122,6 +125,7 @@ pub struct Diagnostic {
     pub notes: Vec<Note>,
 }
 
+/// A hint, or a second place that a diagnostic concerns.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null))]
 #[non_exhaustive]

@@ -21,6 +21,7 @@ use crate::run::launch::Launcher;
 use crate::run::resources::{Resources, members};
 use crate::run::verify;
 
+/// What runs a shader.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantArray, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[strum(serialize_all = "lowercase")]
@@ -34,6 +35,7 @@ pub enum Engine {
     Gfx1100,
 }
 
+/// The result of [`run`]: what the stage left in memory, and its outputs.
 #[derive(Clone, Debug, Default, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null, hashmap_as_object))]
 #[non_exhaustive]
@@ -57,6 +59,7 @@ pub struct Ran {
     pub paused: Option<WaveState>,
 }
 
+/// Vertices that a geometry shader emitted without ending the primitive.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]

@@ -10,6 +10,7 @@ use crate::ir::{self, Shader};
 use crate::options::{OPTIONS, OptionRow, Options};
 use crate::pipeline::Passes;
 
+/// What the passes did to a stage. It prints as IR text with comments.
 #[derive(Clone, Debug, Default, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
@@ -20,6 +21,7 @@ pub struct Trace {
     pub idle_options: Vec<IdleOption>,
 }
 
+/// The IR after one pass.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(hashmap_as_object))]
 #[non_exhaustive]
@@ -32,6 +34,7 @@ pub struct TracedPass {
     pub milliseconds: f64,
 }
 
+/// An enabled option that changed nothing.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null))]
 #[non_exhaustive]

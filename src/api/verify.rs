@@ -13,6 +13,7 @@ use crate::run::verify::{Culprit, Finding, check_machine_code, check_passes, ran
 
 pub(super) const JOBS: u32 = 4;
 
+/// The result of [`verify`] or [`compare`](super::compare).
 #[derive(Clone, Debug, Default, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
@@ -23,6 +24,7 @@ pub struct Verified {
     pub stages: Vec<Verification>,
 }
 
+/// What the runs of one stage showed.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null))]
 #[non_exhaustive]
@@ -37,6 +39,7 @@ pub struct Verification {
     pub job: Option<Job>,
 }
 
+/// Whether the forms of a stage compute the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[strum(serialize_all = "lowercase")]

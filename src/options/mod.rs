@@ -76,6 +76,7 @@ conversions! {
     Number(u32) from Switch |on| on.into();
 }
 
+/// The family that an option is listed under.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]

@@ -48,6 +48,7 @@ pub struct Job {
     pub pause_after: Option<u32>,
 }
 
+/// The contents of a buffer.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default, deny_unknown_fields)]
@@ -56,6 +57,7 @@ pub struct BufferData {
     pub words: Vec<u32>,
 }
 
+/// The contents of a texture or image, and how it is sampled.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default, deny_unknown_fields)]

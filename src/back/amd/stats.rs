@@ -71,6 +71,7 @@ pub struct UnitCounts {
     pub wait: u32,
 }
 
+/// What keeps more waves from fitting on a SIMD.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, serde::Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]

@@ -22,6 +22,7 @@ pub struct Layout {
     pub outputs: Vec<Port>,
 }
 
+/// A block of uniforms, storage or push constants.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null))]
 #[non_exhaustive]
@@ -43,6 +44,7 @@ pub struct Block {
     pub declaration: Option<Location>,
 }
 
+/// The kind of memory that a block is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
@@ -85,6 +87,7 @@ pub struct Member {
     pub repeats: Vec<Repeat>,
 }
 
+/// An array of which only the first element is listed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
@@ -94,6 +97,7 @@ pub struct Repeat {
     pub stride: u32,
 }
 
+/// A uniform that is bound, and holds no numbers of its own.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null))]
 #[non_exhaustive]

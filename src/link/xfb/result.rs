@@ -20,6 +20,7 @@ pub struct Xfb {
     pub gaps: Vec<XfbGap>,
 }
 
+/// A transform-feedback buffer that the program writes.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
