@@ -15,7 +15,10 @@ interface Job {
 function failure(message: string, hint: string): Timed {
   const diagnostic = { severity: "error", message, location: null } as const;
   const diagnostics = [{ ...diagnostic, notes: [{ message: hint, location: null }] }];
-  return { compiled: { ok: false, diagnostics, stages: [], xfb: null, layout: null }, milliseconds: 0 };
+  return {
+    compiled: { ok: false, diagnostics, stages: [], xfb: null, layout: null, entry_points: [] },
+    milliseconds: 0,
+  };
 }
 
 class Compiler {
