@@ -12,6 +12,9 @@ pub fn arithmetic(shader: &mut Shader, options: &Options) -> bool {
 
 /// Lowers one instruction, and then what that built.
 pub fn arithmetic_step(b: &mut Builder, options: &Options, value: Value) -> Option<Value> {
+    if !b.function()[value].op.is_alu() {
+        return None;
+    }
     let Some((rule, bindings)) = LOWERINGS.find(b.shader, options, value) else {
         let (option, lowered) = bits::lower(b, options, value)?;
         b.note(option);

@@ -21,7 +21,7 @@ fn visit(shader: &mut Shader, region: RegionId, depth: u16, depths: &mut SideTab
                 .regions
                 .iter()
                 .for_each(|&inner| progress |= visit(shader, inner, depth + u16::from(body.is_some()), depths));
-            if let Some(body) = body {
+            if let Some(body) = body.filter(|&body| repeats(&shader.function, body)) {
                 let mut kept = std::mem::take(&mut shader.function.regions[body]);
                 values.extend(kept.extract_if(.., |&mut inner| {
                     let moves = shader.function.args(inner).iter().all(|&arg| depths[arg] <= depth)
@@ -38,6 +38,13 @@ fn visit(shader: &mut Shader, region: RegionId, depth: u16, depths: &mut SideTab
     }
     shader.function.regions[region] = values;
     progress
+}
+
+/// A loop that is there only to be left early has nothing to gain, and would have all its values live at once.
+fn repeats(function: &Function, body: RegionId) -> bool {
+    let mut repeats = false;
+    function.walk_loop_jumps(body, &mut |jump| repeats |= function[jump].op == Op::r#continue);
+    repeats
 }
 
 /// The loop's own test may be what keeps an index in range.

@@ -26,10 +26,11 @@ bitflags::bitflags! {
 
 pub fn simplify(shader: &mut Shader, steps: Steps) -> bool {
     let forwarding = Forwarding::new(&shader.function);
+    let size = shader.function.regions.values().map(Vec::len).sum::<usize>().min(shader.function.insts.len());
     let mut b = Builder::new(shader);
     let body = b.restart();
     let truths = [b.bool(false), b.bool(true)];
-    let mut numbers = ValueNumbers::with_capacity(body.len());
+    let mut numbers = ValueNumbers::with_capacity(size / 2);
     truths.iter().for_each(|&truth| _ = numbers.find_or_add(b.function(), truth));
     let mut sweep = Simplifier { steps, forwarding, numbers, truths, assumed: Vec::new(), progress: false };
     sweep.instructions(&mut b, &body);
@@ -103,12 +104,15 @@ impl Simplifier {
 }
 
 fn simpler(b: &mut Builder, steps: Steps, value: Value) -> Option<Value> {
-    let mut attempt = |step: Steps, name, simplify: fn(&mut Builder, Value) -> Option<Value>| {
-        steps.contains(step).then(|| simplify(b, value))?.inspect(|_| b.note(name))
+    let function = b.function();
+    let (op, args) = (function[value].op, function.args(value));
+    let first = function[*args.first()?].op;
+    let mut attempt = |is_worthwhile: bool, step: Steps, name, simplify: fn(&mut Builder, Value) -> Option<Value>| {
+        (is_worthwhile && steps.contains(step)).then(|| simplify(b, value))?.inspect(|_| b.note(name))
     };
-    attempt(Steps::CONSTANT_FOLDING, "opt_constant_folding", fold)
-        .or_else(|| attempt(Steps::UNDEF, "opt_undef", without_undef))
-        .or_else(|| attempt(Steps::COPY_PROP, "opt_copy_prop", without_copies))
+    attempt(first == Op::load_const || op == Op::load_deref, Steps::CONSTANT_FOLDING, "opt_constant_folding", fold)
+        .or_else(|| attempt(first == Op::undef || op == Op::bcsel, Steps::UNDEF, "opt_undef", without_undef))
+        .or_else(|| attempt(op >= Op::f2f, Steps::COPY_PROP, "opt_copy_prop", without_copies))
         .or_else(|| {
             let found =
                 steps.contains(Steps::ALGEBRAIC).then(|| SIMPLIFICATIONS.find(b.shader, &b.shader.options, value));

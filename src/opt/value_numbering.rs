@@ -1,12 +1,12 @@
 //! Finds an earlier instruction that computes the same value and is still in scope.
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 
-use crate::ir::{Attributes, Function, Handle, Op, Value};
+use crate::ir::{Attributes, Function, Imm, Op, Value};
 
 pub(super) struct ValueNumbers {
     table: HashTable<Known>,
@@ -16,7 +16,7 @@ pub(super) struct ValueNumbers {
 }
 
 struct Known {
-    hash: u64,
+    hash: u32,
     value: Value,
     scope: u32,
 }
@@ -43,27 +43,38 @@ impl ValueNumbers {
         let commutes = inst.op.is(Attributes::COMMUTATIVE);
         // A vector constant's immediate is its place in a pool, which says nothing about its value.
         let vector = function.constant(value).filter(|_| inst.shape.components > 1);
-        let hash = match vector {
-            Some(components) => FxBuildHasher.hash_one(components),
-            None if commutes => {
-                FxBuildHasher.hash_one((inst.op, args[0].index() + args[1].index(), args[0].min(args[1])))
+        let mut hasher = FxHasher::default();
+        hasher.write_u8(inst.op as u8);
+        match (vector, args) {
+            (Some(components), _) => components.into_iter().for_each(|component| hasher.write_u64(component)),
+            (_, &[a, b, ref rest @ ..]) if commutes => (a.min(b), a.max(b), rest.first()).hash(&mut hasher),
+            _ => {
+                args.iter().for_each(|arg| arg.hash(&mut hasher));
+                if !matches!(inst.imm, Imm::None) {
+                    inst.imm.hash(&mut hasher);
+                }
             }
-            None => FxBuildHasher.hash_one((inst.op, inst.imm, args)),
-        };
+        }
+        let hash = hasher.finish() as u32;
         let is_twin = |known: &Known| {
             let (other, others) = (&function[known.value], function.args(known.value));
             let is_swapped = || commutes && args[..2] == [others[1], others[0]] && args[2..] == others[2..];
             (other.op, other.shape) == (inst.op, inst.shape)
                 && match inst.op {
                     Op::load_const if vector.is_some() => function.constant(known.value) == vector,
-                    _ => other.imm == inst.imm && (args == others || is_swapped()),
+                    _ => (args == others || is_swapped()) && (inst.op.is_alu() || other.imm == inst.imm),
                 }
         };
         let new = Known { hash, value, scope: self.scope };
-        match self.table.entry(hash, |known| known.hash == hash && is_twin(known), |known| known.hash) {
+        match self.table.entry(widen(hash), |known| known.hash == hash && is_twin(known), |known| widen(known.hash)) {
             Entry::Occupied(known) if self.is_open[known.get().scope as usize] => return Some(known.get().value),
             entry => entry.insert(new),
         };
         None
     }
+}
+
+/// The table reads both ends of a hash.
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }

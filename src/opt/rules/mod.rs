@@ -5,12 +5,16 @@
 //! Operands of commutative ops match in either order. The liberties are the [`Flags`] that no matched instruction
 //! may have. Rules work on each component alone, so they serve vectors and scalars alike.
 
+mod outline;
 mod simplifications;
+
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
 use crate::ir::{Attributes, Builder, Flags, Function, Op, Shader, Value, float_bits, float_value, truncate};
 use crate::options::Options;
+use outline::Outline;
 pub use simplifications::SIMPLIFICATIONS;
 
 #[derive(Debug)]
@@ -42,35 +46,54 @@ pub struct Match<'a> {
     bindings: Bindings,
 }
 
+const MAX_RULES: usize = u8::MAX as usize;
+
 pub struct RuleSet {
     pub rules: &'static [Rule],
     /// Where each op's rules begin and end. Those with one root stand together.
-    ranges: [(u16, u16); Op::ALL.len()],
+    ranges: [(u8, u8); Op::ALL.len()],
+    needs: [Outline; MAX_RULES],
 }
 
 impl RuleSet {
     pub const fn new(rules: &'static [Rule]) -> Self {
-        let (mut ranges, mut index) = ([(0, 0); Op::ALL.len()], 0);
-        while index < rules.len() as u16 {
-            let Pattern::Op(root, _) = rules[index as usize].pattern else { panic!("a pattern begins with an op") };
+        let (mut ranges, mut needs, mut index) = ([(0, 0); Op::ALL.len()], [0; MAX_RULES], 0);
+        while index < rules.len() {
+            let Pattern::Op(root, operands) = rules[index].pattern else { panic!("a pattern begins with an op") };
             let (start, end) = ranges[root as usize];
-            assert!(end == 0 || end == index, "rules with one root stand together");
-            ranges[root as usize] = (if end == 0 { index } else { start }, index + 1);
+            assert!(end == 0 || end == index as u8, "rules with one root stand together");
+            ranges[root as usize] = (if end == 0 { index as u8 } else { start }, index as u8 + 1);
+            needs[index] = outline::of_patterns(operands);
             index += 1;
         }
-        Self { rules, ranges }
+        Self { rules, ranges, needs }
     }
 
     /// The first rule that applies to an instruction.
+    #[inline]
     pub fn find(&self, shader: &Shader, options: &Options, value: Value) -> Option<(&'static Rule, Bindings)> {
-        let (start, end) = self.ranges[shader.function[value].op as usize];
-        let rules = &self.rules[start.into()..end.into()];
-        let (args, mut ops) = (shader.function.args(value), [Op::phi; 4]);
-        ops.iter_mut().zip(args).filter(|_| !rules.is_empty()).for_each(|(op, &arg)| *op = shader.function[arg].op);
-        rules
-            .iter()
-            .filter(|rule| rule.pattern.may_take(&ops))
-            .find_map(|rule| Some((rule, rule.matches(&shader.function, options, value)?)))
+        match self.ranges[shader.function[value].op as usize] {
+            (_, 0) => None,
+            (start, end) => self.find_among(start.into()..end.into(), &shader.function, options, value),
+        }
+    }
+
+    fn find_among(
+        &self,
+        rules: Range<usize>,
+        function: &Function,
+        options: &Options,
+        value: Value,
+    ) -> Option<(&'static Rule, Bindings)> {
+        let lacks = !outline::of_operands(function, function.args(value));
+        for (rule, needs) in self.rules[rules.clone()].iter().zip(&self.needs[rules]) {
+            if needs & lacks == 0
+                && let Some(bindings) = rule.matches(function, options, value)
+            {
+                return Some((rule, bindings));
+            }
+        }
+        None
     }
 }
 
@@ -209,17 +232,6 @@ fn is_not_negative(function: &Function, value: Value, depth: u32) -> bool {
 }
 
 impl Pattern {
-    /// A quick test of an instruction's operands, which most rules fail.
-    #[inline]
-    fn may_take(&self, ops: &[Op; 4]) -> bool {
-        let Self::Op(_, operands) = self else { return true };
-        operands.iter().all(|operand| match *operand {
-            Self::Any(_) => true,
-            Self::Op(op, _) => ops.contains(&op),
-            Self::Constant(_) | Self::Float(_) | Self::Int(_) => ops.contains(&Op::load_const),
-        })
-    }
-
     /// Builds the expression. `bits` is its width where nothing in it tells.
     pub fn build(&self, b: &mut Builder, bindings: &Bindings, bits: u8) -> Value {
         match *self {

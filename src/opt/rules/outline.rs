@@ -1,0 +1,53 @@
+//! A few bits about an instruction's operands. A rule can match only if the instruction has every bit of its
+//! pattern, which spares the matcher nearly all rules.
+
+use super::Pattern;
+use crate::ir::{Function, Op, Value};
+
+pub type Outline = u64;
+
+/// A constant that may be zero, and one that may be one, of either sign.
+const ZERO: Outline = 1 << 61;
+const ONE: Outline = 1 << 62;
+/// Two operands are the same value.
+const TWINS: Outline = 1 << 63;
+
+const fn of_op(op: Op) -> Outline {
+    1 << (op as u8 % 61)
+}
+
+pub const fn of_patterns(operands: &[Pattern]) -> Outline {
+    let (mut outline, mut slots, mut index) = (0, 0u8, 0);
+    while index < operands.len() {
+        outline |= match operands[index] {
+            Pattern::Any(slot) if slots >> slot & 1 != 0 => TWINS,
+            Pattern::Any(slot) => {
+                slots |= 1 << slot;
+                0
+            }
+            Pattern::Op(op, _) => of_op(op),
+            Pattern::Float(0.0) | Pattern::Int(0) => ZERO,
+            Pattern::Float(1.0 | -1.0) | Pattern::Int(1 | -1) => ONE,
+            Pattern::Constant(_) | Pattern::Float(_) | Pattern::Int(_) => of_op(Op::load_const),
+        };
+        index += 1;
+    }
+    outline
+}
+
+pub fn of_operands(function: &Function, operands: &[Value]) -> Outline {
+    let mut outline = 0;
+    for (index, &operand) in operands.iter().enumerate() {
+        let inst = &function[operand];
+        outline |= of_op(inst.op) | if operands[..index].contains(&operand) { TWINS } else { 0 };
+        if inst.op == Op::load_const {
+            outline |= match function.scalar_constant(operand).filter(|_| inst.shape.bits == 32) {
+                Some(0 | 0x8000_0000) => ZERO,
+                Some(1 | 0xffff_ffff | 0x3f80_0000 | 0xbf80_0000) => ONE,
+                Some(_) => 0,
+                None => ZERO | ONE,
+            };
+        }
+    }
+    outline
+}
