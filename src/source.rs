@@ -132,26 +132,26 @@ impl File {
 
     fn lines(&self) -> &[LineStart] {
         self.lines.get_or_init(|| {
-            let bytes = self.text.as_bytes();
+            let (bytes, is_ascii) = (self.text.as_bytes(), self.text.is_ascii());
             let mut lines = vec![LineStart { byte: 0, utf16: 0 }];
-            let mut utf16 = 0;
-            for (index, &byte) in bytes.iter().enumerate() {
-                // A character is counted at its first byte; those of four bytes are surrogate pairs.
-                utf16 += u32::from(byte & 0xc0 != 0x80) + u32::from(byte >= 0xf0);
-                if byte == b'\n' || (byte == b'\r' && bytes.get(index + 1) != Some(&b'\n')) {
-                    lines.push(LineStart { byte: index as u32 + 1, utf16 });
-                }
+            let is_end = |&index: &usize| bytes[index] == b'\n' || bytes.get(index + 1) != Some(&b'\n');
+            for index in memchr::memchr2_iter(b'\n', b'\r', bytes).filter(is_end) {
+                let last = lines[lines.len() - 1];
+                let line = &self.text[last.byte as usize..=index];
+                let length = if is_ascii { line.len() } else { line.encode_utf16().count() };
+                lines.push(LineStart { byte: index as u32 + 1, utf16: last.utf16 + length as u32 });
             }
             lines
         })
     }
 }
 
-/// Reads a file's bytes as an editor would: UTF-16 if a byte-order mark says so, else UTF-8. Bytes of another encoding
-/// become U+FFFD, which does no harm in a comment.
+/// Reads a file's bytes as an editor would: as a byte-order mark says, else as UTF-8 if they are that, else as Latin-1.
+/// A wrong guess does no harm in a comment.
 #[cfg(not(target_arch = "wasm32"))]
 pub fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+    let encoding = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+    encoding.decode(bytes).0.into_owned()
 }
 
 #[cfg(test)]
@@ -178,6 +178,6 @@ mod tests {
         assert_eq!(decode(b"\xef\xbb\xbfa"), "a");
         assert_eq!(decode(b"\xff\xfea\0\xe9\0"), "aé");
         assert_eq!(decode(b"\xfe\xff\0a"), "a");
-        assert_eq!(decode(b"a\xe9"), "a\u{fffd}");
+        assert_eq!(decode(b"a\xe9"), "aé");
     }
 }
