@@ -164,13 +164,20 @@ impl<'a> Session<'a> {
         let skipped = &self.request.skip;
         output.trace = wants(Emit::Trace).then(|| Trace::of(&shader, skipped));
         Passes::new(&mut shader, observer).skipping(skipped).make_portable();
+        if let Err(too_large) = shader.function.check_size() {
+            self.diagnostics.push(too_large);
+            return output;
+        }
         #[cfg(feature = "tools")]
         self.write(&shader, xfb, &mut output, observer);
         Passes::new(&mut shader, observer).skipping(skipped).lower_for_hardware();
         if wants(Emit::Ir) {
             let mut last = shader.clone();
             Passes::new(&mut last, observer).skipping(skipped).lower_interface();
-            (output.ir, output.ir_lines) = locations.split(ir::print(&last), &self.sources);
+            match last.function.check_size() {
+                Ok(()) => (output.ir, output.ir_lines) = locations.split(ir::print(&last), &self.sources),
+                Err(too_large) => self.diagnostics.push(too_large),
+            }
             observer("print_ir");
         }
         if wants(Emit::Asm) || wants(Emit::Bin) {

@@ -30,6 +30,7 @@ fn rewrite(text: &str, request: &IrRequest, run: fn(&mut Passes)) -> Rewritten {
             Some(listed) => listed.into_iter().for_each(|pass| _ = Passes::new(&mut shader, &mut |_| {}).force(pass)),
             None => run(&mut Passes::new(&mut shader, &mut |_| {})),
         }
+        shader.function.check_size()?;
         Ok(ir::print(&shader).text)
     });
     let (ok, diagnostics) = report(printed.as_ref().err().into_iter().cloned().collect(), &sources);

@@ -102,6 +102,7 @@ fn execute(session: &mut Session, engine: Engine, job: &Job) -> Result<Ran, diag
     if engine == Engine::Ir {
         passes.lower_interface();
     }
+    shader.function.check_size()?;
     let finished = match engine {
         Engine::Ir => setup.run(&Interpreter::new(
             &shader,

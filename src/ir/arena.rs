@@ -105,6 +105,11 @@ impl<H, T: Clone + Default> SideTable<H, T> {
         Self { items: vec![T::default(); len], ..Self::default() }
     }
 
+    /// Whether it has no room yet for an entry of its own.
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+
     #[cold]
     fn grow(&mut self, index: usize) {
         self.items.resize(index + index / 4 + 16, T::default());

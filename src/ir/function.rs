@@ -10,7 +10,12 @@ use bitflags::bitflags;
 use smallvec::SmallVec;
 
 use super::{Arena, Handle, Imm, Op, SideTable, TexSrc, VarId, handle};
+use crate::diagnostic::Diagnostic;
 use crate::source::Span;
+
+/// Instructions that passes may make, those that they replace included, and that they may leave.
+const MAX_CREATED: usize = 1 << 22;
+const MAX_INSTRUCTIONS: usize = 1 << 19;
 
 handle! {
     /// An instruction, and its result.
@@ -273,6 +278,25 @@ impl Function {
                 _ => {}
             }
         }
+    }
+
+    /// Passes have made so many instructions that no more are run, to keep time and memory bounded.
+    pub fn is_overgrown(&self) -> bool {
+        self.insts.len() > MAX_CREATED
+    }
+
+    /// Fails if passes have stopped short, or have left more than a back end has memory for.
+    pub fn check_size(&self) -> Result<(), Diagnostic> {
+        let mut count = 0;
+        if self.insts.len() > MAX_INSTRUCTIONS {
+            self.walk(self.body, &mut |_| count += 1);
+        }
+        let message = match count {
+            _ if self.is_overgrown() => format!("lowering makes more than the limit of {MAX_CREATED} instructions"),
+            ..=MAX_INSTRUCTIONS => return Ok(()),
+            _ => format!("after lowering, the shader has more than the limit of {MAX_INSTRUCTIONS} instructions"),
+        };
+        Err(Diagnostic::error(None, message))
     }
 
     pub fn use_counts(&self) -> SideTable<Value, u32> {

@@ -49,9 +49,10 @@ impl Forwarding {
 }
 
 /// Offers every instruction to `visit` in program order, with a builder that inserts before it and inherits its
-/// origin and floating-point flags. What `visit` builds is not offered. Tells whether anything was replaced.
+/// origin and floating-point flags. What `visit` builds is not offered, nor is anything once the function is
+/// [overgrown](Function::is_overgrown). Tells whether anything was replaced.
 pub fn rewrite(shader: &mut Shader, mut visit: impl FnMut(&mut Builder, Value) -> Action) -> bool {
-    let mut sweep = Sweep { forwarding: Forwarding::new(&shader.function), visit: &mut visit, progress: false };
+    let mut sweep = Sweep { forwarding: Forwarding::default(), visit: &mut visit, progress: false };
     let mut builder = Builder::new(shader);
     let body = builder.restart();
     sweep.instructions(&mut builder, &body);
@@ -67,18 +68,26 @@ struct Sweep<'a> {
 impl Sweep<'_> {
     fn instructions(&mut self, b: &mut Builder, values: &[Value]) {
         for &value in values {
-            self.forwarding.resolve_args(&mut b.shader.function, value);
+            if self.progress {
+                self.forwarding.resolve_args(&mut b.shader.function, value);
+            }
             b.inherit(value);
-            match (self.visit)(b, value) {
+            match if b.function().is_overgrown() { Action::Keep } else { (self.visit)(b, value) } {
                 Action::Keep => {
-                    for region in b.function().control(value).map(|control| control.regions.clone()).unwrap_or_default()
-                    {
-                        b.rebuild(region, |b, values| self.instructions(b, values));
+                    if let Some(id) = b.function().control_id(value) {
+                        for side in 0..b.function().controls[id].regions.len() {
+                            b.rebuild(b.function().controls[id].regions[side], |b, values| {
+                                self.instructions(b, values)
+                            });
+                        }
                     }
                     b.insts.push(value);
                 }
                 Action::Remove => self.progress = true,
                 Action::Replace(new) => {
+                    if self.forwarding.0.is_empty() {
+                        self.forwarding = Forwarding::new(b.function());
+                    }
                     self.forwarding.replace(value, new);
                     self.progress = true;
                 }

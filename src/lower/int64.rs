@@ -74,7 +74,7 @@ pub fn int64(shader: &mut Shader, options: Int64Options) -> bool {
             && options.intersects(int64_op_to_options_mask(inst.op))
     };
     let mut progress = false;
-    while shader.function.any(|value| is_wanted(&shader.function, value)) {
+    while !shader.function.is_overgrown() && shader.function.any(|value| is_wanted(&shader.function, value)) {
         progress = rewrite(shader, |b, value| is_wanted(b.function(), value).then(|| lower(b, value)).into());
     }
     progress

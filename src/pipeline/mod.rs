@@ -43,6 +43,9 @@ impl<'a> Passes<'a> {
 
     /// Runs any pass, and tells whether it changed anything.
     pub fn run(&mut self, name: &'static str, pass: impl FnOnce(&mut Shader) -> bool) -> bool {
+        if self.shader.function.is_overgrown() {
+            return false;
+        }
         let progress = pass(self.shader);
         assert_valid(self.shader, name);
         (self.observer)(name);
@@ -91,6 +94,7 @@ impl<'a> Passes<'a> {
 
 fn assert_valid(shader: &Shader, after: &str) {
     if cfg!(debug_assertions)
+        && !shader.function.is_overgrown()
         && let Err(fault) = ir::validate(shader)
     {
         panic!("after {after}: {}\n{}", fault.message, ir::print(shader).text);

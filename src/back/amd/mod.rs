@@ -73,9 +73,10 @@ pub fn compile(mut shader: Shader, target: Target, observer: Observer) -> Result
     let mut code = select::select(&shader, &mut lowered, wave)?;
     dead_code::remove_dead_code(&mut code);
     observer("amd_select");
-    schedule::hoist_loads(&mut code, target.budget);
+    let live_out = regalloc::live_out(&code)?;
+    schedule::hoist_loads(&mut code, &live_out, target.budget);
     observer("amd_schedule");
-    let allocation = regalloc::allocate(&mut code, target.budget)?;
+    let allocation = regalloc::allocate(&mut code, live_out, target.budget)?;
     observer("amd_allocate_registers");
     let interface = Interface { scratch_bytes: code.scratch_bytes, ..lowered.interface };
     let mut lines = finish::finish(code, &allocation.registers, observer);

@@ -8,7 +8,7 @@ use arrayvec::ArrayVec;
 use super::dead_code::use_counts;
 use super::isa::{Flags, Format, Opcode};
 use super::mir::{Code, File, Inst, Operand, Temporaries, Unit, permute};
-use super::regalloc::measure_pressure;
+use super::regalloc::{LiveOut, measure_pressure};
 use super::stats::vgprs_at_same_occupancy;
 use crate::ir::SideTable;
 
@@ -72,8 +72,8 @@ impl Load {
     }
 }
 
-pub fn hoist_loads(code: &mut Code, [sgprs, vgprs]: [u16; 2]) {
-    let demand = measure_pressure(code)[1];
+pub fn hoist_loads(code: &mut Code, live_out: &LiveOut, [sgprs, vgprs]: [u16; 2]) {
+    let demand = measure_pressure(code, live_out)[1];
     let room = [sgprs, vgprs.min(vgprs_at_same_occupancy(demand, code.wave))];
     let mut scheduler = Scheduler {
         temps: &code.temps,

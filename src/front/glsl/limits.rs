@@ -3,7 +3,10 @@
 
 use std::ops::RangeInclusive;
 
+/// Of a unit, with a file counted each time that it is included.
 pub const SOURCE_BYTES: usize = 16 << 20;
+/// Of a unit, once it is preprocessed.
+pub const TOKENS: usize = 4 << 20;
 pub const INCLUDE_DEPTH: usize = 32;
 /// Files included by one unit, counting repeats.
 pub const INCLUDES: usize = 4096;
@@ -28,7 +31,7 @@ pub const TYPE_SCALARS: u32 = 1 << 26;
 /// Scalars in a value that is copied, compared or constructed whole.
 pub const VALUE_SCALARS: u32 = 1 << 17;
 /// Instructions after inlining.
-pub const INSTRUCTIONS: usize = 2 << 20;
+pub const INSTRUCTIONS: usize = 1 << 20;
 /// After so many errors the rest is not worth reading.
 pub const ERRORS: usize = 50;
 

@@ -42,8 +42,12 @@ pub fn relay_far_branches(lines: &mut Vec<Line>, mut labels: usize) {
         line.target = Some(next);
     }
 
+    if hops.is_empty() {
+        return;
+    }
+    let room = Vec::with_capacity(lines.len() + 2 * hops.len());
     let mut hops = hops.into_iter().peekable();
-    for (mut line, stretch) in std::mem::take(lines).into_iter().zip(stretches) {
+    for (mut line, stretch) in std::mem::replace(lines, room).into_iter().zip(stretches) {
         let origin = line.origin;
         let branch = |label, to| Line::new(label, Instruction::immediate(Opcode::s_branch, 0), Some(to), origin);
         if hops.peek().is_some_and(|hop| hop.0.0 == stretch) {

@@ -36,7 +36,8 @@ pub(super) fn legalize(passes: &mut Passes) {
         lower_ufind_msb: true,
         ..Options::of(Preset::LowerNone)
     };
-    let expand_all = |shader: &mut Shader| rewrite(shader, |b, value| expand(b, lacking, value).into());
+    let with_hadd = Options { lower_hadd: true, ..lacking };
+    let expand_all = |shader: &mut Shader| rewrite(shader, |b, value| expand(b, [&with_hadd, &lacking], value).into());
     passes.run("amd_lower_alu", expand_all);
     if census.has(&[Op::pack, Op::unpack]) || census.computes_at(8 | 16 | 64) {
         let native = Int64Options::IADD64 | Int64Options::ICMP64 | Int64Options::SHIFT64 | Int64Options::IMUL_2X32_64;
@@ -60,12 +61,14 @@ pub(super) fn legalize(passes: &mut Passes) {
         }
         passes.clean_up();
     }
-    passes.run("amd_late_algebraic", |shader| {
-        let options = shader.options;
-        rewrite(shader, |b, value| {
-            LATE.find(b.shader, &options, value).map(|(rule, found)| rule.build(b, value, &found)).into()
-        })
-    });
+    if passes.census().has(&[Op::b2f]) {
+        passes.run("amd_late_algebraic", |shader| {
+            let options = shader.options;
+            rewrite(shader, |b, value| {
+                LATE.find(b.shader, &options, value).map(|(rule, found)| rule.build(b, value, &found)).into()
+            })
+        });
+    }
     passes.run("opt_peephole_ffma", opt::fuse_ffma);
     passes.run("opt_dce", opt::dead_code);
 }
@@ -93,13 +96,13 @@ fn is_lacking(op: Op, _bits: u8) -> bool {
         || !(is_float || matches!(op, Op::bcsel | Op::b2f))
 }
 
-/// Expands an op, and then what that built.
-fn expand(b: &mut Builder, lacking: Options, value: Value) -> Option<Value> {
+/// Expands an op, and then what that built. The second options are for the one average that selection knows.
+fn expand(b: &mut Builder, lacking: [&Options; 2], value: Value) -> Option<Value> {
     let Inst { op, shape, .. } = b.function()[value];
-    if let Some((rule, found)) = EXPANSIONS.find(b.shader, &lacking, value) {
+    if let Some((rule, found)) = EXPANSIONS.find(b.shader, lacking[0], value) {
         return Some(b.then_rewrite(|b| rule.build(b, value, &found), |b, step| expand(b, lacking, step)));
     }
-    lower::arithmetic_step(b, &Options { lower_hadd: (op, shape.bits) != (Op::uhadd, 32), ..lacking }, value)
+    lower::arithmetic_step(b, lacking[usize::from((op, shape.bits) == (Op::uhadd, 32))], value)
 }
 
 pub static EXPANSIONS: RuleSet = rules! {

@@ -61,6 +61,7 @@ pub fn lower(passes: &mut Passes, target: Target) -> Result<Lowered, Diagnostic>
     passes.run("lower_vars_to_ssa", |shader| crate::lower::vars_to_ssa(shader, MAX_INDEXED_SCALARS));
     passes.run("opt_dce", opt::dead_code);
 
+    passes.shader.function.check_size()?;
     let mut context = Context::new(passes.shader, target);
     passes.run("amd_lower_abi", |shader| context.lower(shader));
     if let Some(fault) = context.fault {
@@ -70,6 +71,7 @@ pub fn lower(passes: &mut Passes, target: Target) -> Result<Lowered, Diagnostic>
         passes.force(&LOWER_VARS_TO_SSA);
     }
     alu::legalize(passes);
+    passes.shader.function.check_size()?;
     let intrinsics = &mut context.lowered.intrinsics;
     if passes.census().has(&[Op::pack_32_2x16_split])
         && passes.run("amd_pack_halves", |shader| packed::pack_halves(shader, intrinsics))

@@ -26,16 +26,16 @@ struct Allocator<'a> {
     registers: Registers,
     /// By register number.
     taken: Vec<Ranges>,
-    /// A range of each register that was in the way before, and so probably is again.
-    obstacles: Vec<Range>,
+    /// Each register is known to be taken from where the current bundle begins until there.
+    busy_until: Vec<u32>,
 }
 
 /// Fails with the file that is too small.
 pub fn assign(code: &Code, live: &Liveness, bundles: &Bundles, [sgprs, vgprs]: [u16; 2]) -> Result<Registers, File> {
     let (temps, all) = (&code.temps, usize::from(Reg::V0.0 + Reg::VGPR_COUNT));
-    let (registers, taken, obstacles) =
-        (Registers::with_len(temps.units.len()), vec![Ranges::default(); all], vec![Range::default(); all]);
-    let mut allocator = Allocator { code, live, bundles, registers, taken, obstacles };
+    let (registers, taken, busy_until) =
+        (Registers::with_len(temps.units.len()), vec![Ranges::default(); all], vec![0; all]);
+    let mut allocator = Allocator { code, live, bundles, registers, taken, busy_until };
     let wishes = allocator.wishes();
     let start = |tuple: &Tuple| units(tuple).filter_map(|unit| live[unit].hull()).map(|hull| hull.start).min();
     let outermost = temps.tuples.iter().filter(|&(id, _)| bundles.is_outermost(id));
@@ -45,17 +45,20 @@ pub fn assign(code: &Code, live: &Liveness, bundles: &Bundles, [sgprs, vgprs]: [
     order.sort_unstable();
 
     let (mut vgprs_end, mut whole_wave_start) = (Reg::V0.0, None);
-    for (.., id) in order {
+    for (.., start, id) in order {
         let tuple = &temps.tuples[id];
         let (first, end) = match tuple.file {
             File::Sgpr => (0, sgprs),
             File::Vgpr => (Reg::V0.0, Reg::V0.0 + vgprs),
             File::WholeWave => (*whole_wave_start.get_or_insert(vgprs_end), all as u16),
         };
-        let reg =
-            tuple.fixed.or_else(|| allocator.choose(tuple, &wishes[id], first..end, vgprs_end)).ok_or(tuple.file)?;
+        let reg = tuple
+            .fixed
+            .or_else(|| allocator.choose(tuple, start, &wishes[id], first..end, vgprs_end))
+            .ok_or(tuple.file)?;
         for (unit, reg) in units(tuple).zip(reg.range(tuple.dwords.into()).regs()) {
             allocator.taken[usize::from(reg.0)].absorb(&live[unit]);
+            live[unit].0.first().inspect(|&&range| allocator.note_busy(reg.0, range, start));
             allocator.registers[unit] = Some(reg);
             vgprs_end = vgprs_end.max(reg.0 + 1);
         }
@@ -101,13 +104,20 @@ impl Allocator<'_> {
         wishes
     }
 
-    fn choose(&mut self, tuple: &Tuple, wishes: &Wishes, file: std::ops::Range<u16>, vgprs_end: u16) -> Option<Reg> {
+    fn choose(
+        &mut self,
+        tuple: &Tuple,
+        start: u32,
+        wishes: &Wishes,
+        file: std::ops::Range<u16>,
+        vgprs_end: u16,
+    ) -> Option<Reg> {
         let dwords = u16::from(tuple.dwords);
         let is_brief = |hull: Range| hull.end - hull.start <= VCC_LEASE;
         if wishes.vcc
             && dwords <= 2
             && self.live[tuple.first].hull().is_some_and(is_brief)
-            && self.is_free(tuple, Reg::VCC.0)
+            && self.is_free(tuple, start, Reg::VCC.0)
         {
             return Some(Reg::VCC);
         }
@@ -118,15 +128,30 @@ impl Allocator<'_> {
             (first >= file.start && first + dwords <= file.end.min(vgprs_end) && first.is_multiple_of(alignment))
                 .then_some(first)
         });
-        let any = (file.start..(file.end + 1).saturating_sub(dwords)).step_by(alignment.into());
-        wished.into_iter().flatten().chain(any).find(|&first| self.is_free(tuple, first)).map(Reg)
+        if let Some(first) = wished.into_iter().flatten().find(|&first| self.is_free(tuple, start, first)) {
+            return Some(Reg(first));
+        }
+        let (needed_from, mut first) = (self.live[tuple.first].hull().map_or(u32::MAX, |hull| hull.start), file.start);
+        loop {
+            let candidates = self.busy_until.get(first.into()..(file.end + 1).saturating_sub(dwords).into())?;
+            first += candidates.iter().position(|&end| end <= needed_from)? as u16;
+            if first.is_multiple_of(alignment) && self.is_free(tuple, start, first) {
+                return Some(Reg(first));
+            }
+            first = (first + 1).next_multiple_of(alignment);
+        }
     }
 
-    fn is_free(&mut self, tuple: &Tuple, first: u16) -> bool {
-        units(tuple).zip(usize::from(first)..).all(|(unit, reg)| {
-            let ranges = &self.live[unit];
-            !ranges.0.first().is_some_and(|range| range.overlaps(self.obstacles[reg]))
-                && self.taken[reg].conflict(ranges).inspect(|&obstacle| self.obstacles[reg] = obstacle).is_none()
+    fn is_free(&mut self, tuple: &Tuple, start: u32, first: u16) -> bool {
+        units(tuple).zip(first..).all(|(unit, reg)| {
+            let obstacle = self.taken[usize::from(reg)].conflict(&self.live[unit]);
+            obstacle.inspect(|&obstacle| self.note_busy(reg, obstacle, start)).is_none()
         })
+    }
+
+    fn note_busy(&mut self, reg: u16, range: Range, now: u32) {
+        if range.start <= now {
+            self.busy_until[usize::from(reg)] = self.busy_until[usize::from(reg)].max(range.end);
+        }
     }
 }

@@ -5,7 +5,11 @@ use smallvec::SmallVec;
 
 use crate::back::amd::isa::Opcode;
 use crate::back::amd::mir::{BlockId, Code, File, Unit};
+use crate::diagnostic::Diagnostic;
 use crate::ir::SideTable;
+
+/// Summed over all blocks. It alone grows faster than the shader does.
+const MAX_LIVE_OUT: usize = 1 << 24;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Range {
@@ -58,8 +62,10 @@ impl Ranges {
 
 pub type Liveness = SideTable<Unit, Ranges>;
 
-pub fn liveness(code: &Code) -> Liveness {
-    let live_out = live_out(code);
+/// The units that are live at the end of each block.
+pub type LiveOut = SideTable<BlockId, Vec<Unit>>;
+
+pub fn liveness(code: &Code, live_out: &LiveOut) -> Liveness {
     let mut ranges = Liveness::with_len(code.temps.units.len());
     let mut end = 2 * code.insts().count() as u32;
     // Ranges are found last first. A unit's newest range starts with its block until a definition cuts it short.
@@ -109,8 +115,8 @@ pub fn record_pressure(code: &mut Code, live: &Liveness) {
 }
 
 /// Does what [`record_pressure`] does without building ranges, and gives the most SGPRs and VGPRs that are live.
-pub fn measure_pressure(code: &mut Code) -> [u16; 2] {
-    let (live_out, temps) = (live_out(code), &code.temps);
+pub fn measure_pressure(code: &mut Code, live_out: &LiveOut) -> [u16; 2] {
+    let temps = &code.temps;
     let (mut live_in, mut most) = (SideTable::<Unit, Option<BlockId>>::with_len(temps.units.len()), [0; 2]);
     for &block in &code.layout {
         let mut counts = [0u32; 2];
@@ -131,25 +137,27 @@ pub fn measure_pressure(code: &mut Code) -> [u16; 2] {
 }
 
 /// Follows each unit back from the blocks that read it to those that write it.
-fn live_out(code: &Code) -> SideTable<BlockId, Vec<Unit>> {
-    let mut live_out = SideTable::<BlockId, Vec<Unit>>::with_len(code.blocks.len());
+pub fn live_out(code: &Code) -> Result<LiveOut, Diagnostic> {
+    let (mut live_out, mut total) = (LiveOut::with_len(code.blocks.len()), 0);
     let mut last_writer = SideTable::<Unit, Option<BlockId>>::with_len(code.temps.units.len());
+    let mut last_reader = last_writer.clone();
     let (mut exposed, mut written) = (Vec::new(), Vec::new());
     for &block in &code.layout {
         for inst in &code.blocks[block].insts {
-            exposed
-                .extend(inst.read_units().filter(|&unit| last_writer[unit] != Some(block)).map(|unit| (unit, block)));
-            written.extend(
-                inst.written_units()
-                    .filter(|&unit| last_writer[unit].replace(block) != Some(block))
-                    .map(|unit| (unit, block)),
-            );
+            for unit in inst.read_units() {
+                if last_writer[unit] != Some(block) && last_reader[unit].replace(block) != Some(block) {
+                    exposed.push((unit, block));
+                }
+            }
+            for unit in inst.written_units() {
+                if last_writer[unit].replace(block) != Some(block) {
+                    written.push((unit, block));
+                }
+            }
         }
     }
     exposed.sort_unstable();
-    let mut is_exposed = SideTable::<Unit, bool>::with_len(code.temps.units.len());
-    exposed.iter().for_each(|&(unit, _)| is_exposed[unit] = true);
-    written.retain(|&(unit, _)| is_exposed[unit]);
+    written.retain(|&(unit, _)| last_reader[unit].is_some());
     written.sort_unstable();
 
     let mut writes = SideTable::<BlockId, Option<Unit>>::with_len(code.blocks.len());
@@ -167,10 +175,15 @@ fn live_out(code: &Code) -> SideTable<BlockId, Vec<Unit>> {
             {
                 if live_out[predecessor].last() != Some(&unit) {
                     live_out[predecessor].push(unit);
+                    total += 1;
                     work.extend((writes[predecessor] != Some(unit)).then_some(predecessor));
                 }
             }
         }
+        if total > MAX_LIVE_OUT {
+            let message = format!("the shader's values pass more branches than the limit of {MAX_LIVE_OUT} in all");
+            return Err(Diagnostic::error(None, message));
+        }
     }
-    live_out
+    Ok(live_out)
 }

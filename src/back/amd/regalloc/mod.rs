@@ -7,7 +7,7 @@ mod liveness;
 mod spill;
 
 pub use assign::Registers;
-pub use liveness::measure_pressure;
+pub use liveness::{LiveOut, live_out, measure_pressure};
 
 use super::mir::{Code, File};
 use crate::diagnostic::Diagnostic;
@@ -21,10 +21,10 @@ pub struct Allocation {
     pub spilled_vgprs: u32,
 }
 
-pub fn allocate(code: &mut Code, budget: [u16; 2]) -> Result<Allocation, Diagnostic> {
+pub fn allocate(code: &mut Code, mut live_out: LiveOut, budget: [u16; 2]) -> Result<Allocation, Diagnostic> {
     let (mut limits, mut spilled) = (budget.map(u32::from), [0; 2]);
     loop {
-        let mut live = liveness::liveness(code);
+        let mut live = liveness::liveness(code, &live_out);
         let bundles = coalesce::coalesce(code, &mut live);
         let (file, index) = match assign::assign(code, &live, &bundles, budget) {
             Ok(registers) => {
@@ -42,6 +42,7 @@ pub fn allocate(code: &mut Code, budget: [u16; 2]) -> Result<Allocation, Diagnos
                 "the shader needs more registers than gfx1100 has, even with spilling",
             ));
         }
-        spilled[index] += spill::spill(code, &liveness::liveness(code), file, limits[index]);
+        spilled[index] += spill::spill(code, &liveness::liveness(code, &live_out), file, limits[index]);
+        live_out = liveness::live_out(code)?;
     }
 }

@@ -251,8 +251,8 @@ impl Preprocessor<'_> {
             Some(self.sources.find(&name).unwrap_or_else(|| self.sources.add(name, &text)))
         });
         let file = file.ok_or_else(|| self.report.error(span, format!("cannot find the file `{name}` to include")))?;
-        self.check_size(file)?;
         if !self.included_once.contains(&file) {
+            self.check_size(file)?;
             self.includers.push(std::mem::replace(&mut self.lexer, Lexer::new(self.sources, file)));
         }
         Ok(())

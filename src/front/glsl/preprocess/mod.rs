@@ -44,6 +44,7 @@ pub fn preprocess(
         lexer: Lexer::new(sources, file),
         includers: Vec::new(),
         includes: 0,
+        bytes: 0,
         included_once: Vec::new(),
         at_line_start: true,
         at_file_start: true,
@@ -82,6 +83,7 @@ struct Preprocessor<'a> {
     lexer: Lexer,
     includers: Vec<Lexer>,
     includes: usize,
+    bytes: usize,
     included_once: Vec<FileId>,
     at_line_start: bool,
     /// Nothing has come yet that `#version` would have to precede.
@@ -120,6 +122,11 @@ impl Preprocessor<'_> {
             if token.kind == Kind::End {
                 break;
             }
+            if self.output.tokens.len() == limits::TOKENS {
+                return Err(self
+                    .report
+                    .error(token.span, format!("this passes the limit of {} tokens", limits::TOKENS)));
+            }
             self.output.tokens.push(token);
         }
         match self.conditionals.last() {
@@ -128,10 +135,12 @@ impl Preprocessor<'_> {
         }
     }
 
+    /// Counts a file that is about to be read.
     fn check_size(&mut self, file: FileId) -> Result<()> {
-        if self.sources.text(file).len() > limits::SOURCE_BYTES {
+        self.bytes += self.sources.text(file).len();
+        if self.bytes > limits::SOURCE_BYTES {
             let (name, limit) = (self.sources.name(file), limits::SOURCE_BYTES >> 20);
-            return Err(self.report.error(None, format!("`{name}` is larger than the limit of {limit} MiB")));
+            return Err(self.report.error(None, format!("with `{name}`, the source passes the limit of {limit} MiB")));
         }
         Ok(())
     }
