@@ -5,7 +5,7 @@ use std::path::Path;
 
 use shaderlens::Source;
 
-use crate::{compile, errors};
+use crate::compile;
 
 /// Each file's name and text.
 fn files() -> Vec<(String, String)> {
@@ -20,7 +20,7 @@ fn files() -> Vec<(String, String)> {
 }
 
 /// Every shader of every case, with whether it is valid.
-fn shaders() -> Vec<(Source, bool)> {
+pub fn shaders() -> Vec<(Source, bool)> {
     let mut shaders = Vec::new();
     for (name, text) in files() {
         if !name.ends_with(".shader_test") {
@@ -56,25 +56,5 @@ fn encodings_and_line_endings_change_nothing() {
         let clean = outcome(&source.text);
         assert_eq!(outcome(&format!("\u{feff}{}", source.text.replace('\n', "\r\n"))), clean, "{}", source.name);
         assert_eq!(outcome(&format!("/* é 光 */{}// ü", source.text)), clean, "{}", source.name);
-    }
-}
-
-/// What an editor sends while its user types. Debug builds validate the IR of whatever compiles.
-#[test]
-fn half_typed_sources_get_an_answer() {
-    let mut random = fastrand::Rng::with_seed(1);
-    for (source, _) in shaders() {
-        let words: Vec<_> = source.text.split_inclusive([' ', '\n', '(', '.', ';']).collect();
-        for round in 0..150 {
-            let (mut edited, at) = (words.clone(), random.usize(..words.len()));
-            match round % 3 {
-                0 => edited.truncate(at),
-                1 => _ = edited.remove(at),
-                _ => edited[at] = words[random.usize(..words.len())],
-            }
-            let compiled = compile(&source.name, &edited.concat());
-            assert_eq!(compiled.ok, errors(&compiled).is_empty());
-            assert_eq!(compiled.ok, compiled.stages.len() == 1, "{}", edited.concat());
-        }
     }
 }

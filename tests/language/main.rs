@@ -8,9 +8,10 @@ mod cases;
 mod common;
 mod control_flow;
 mod diagnostics;
-mod limits;
+mod files;
 mod preprocessor;
 mod rules;
+mod typing;
 mod values;
 
 use shaderlens::{Compiled, Diagnostic, Emit, Engine, Request, Severity, Source};

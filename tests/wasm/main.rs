@@ -3,6 +3,7 @@
 #![cfg(target_arch = "wasm32")]
 
 mod interface;
+mod limits;
 mod running;
 mod webgl;
 
