@@ -1,21 +1,60 @@
 // What components tell their owner. They hold no state that matters: it comes down again as properties.
 
 import type { Location } from "../pkg/shaderlens.js";
-import type { Workspace } from "./workspace.ts";
+import type { Workspace } from "./workspace/format.ts";
+import type { Saved } from "./workspace/store.ts";
+
+/** Lines of a source, both ends included. */
+export interface Lines {
+  file: string;
+  from: number;
+  to: number;
+}
+
+export interface Notice {
+  text: string;
+  /** Shown in a field, ready to copy. */
+  link?: string;
+  undo?: () => void;
+}
 
 interface Details {
   /** The user changed something. */
   "lens-edit": Partial<Workspace>;
-  /** The pointer is over something that comes from this line of the source; 0 for none. */
-  "lens-hover": number;
-  /** The caret moved to something that comes from this line of the source. */
-  "lens-select": number;
+  /** The user changed the text in an editor. */
+  "lens-text": { text: string; isPastedWhole: boolean };
+  /** The user asked for another workspace. */
+  "lens-open": Workspace | Saved;
+  "lens-open-files": File[];
+  /** The pointer is over something that comes from these lines. */
+  "lens-hover": Lines | null;
+  /** The caret or the selection is on something that comes from these lines. */
+  "lens-select": Lines | null;
   /** The user asked to see this part of the source. */
   "lens-reveal": Location;
+  /** Words about what the caret is on. */
+  "lens-explain": string;
+  /** The emulator is paused before the instruction at this offset. */
+  "lens-step": number | null;
+  "lens-notice": Notice;
 }
 
 export type LensEvent<Name extends keyof Details> = CustomEvent<Details[Name]>;
 
-export function emit<Name extends keyof Details>(from: Element, name: Name, detail: Details[Name]): void {
+export function emit<Name extends keyof Details>(from: EventTarget, name: Name, detail: Details[Name]): void {
   from.dispatchEvent(new CustomEvent(name, { detail, bubbles: true, composed: true }));
 }
+
+export function listen<Name extends keyof Details>(
+  at: EventTarget,
+  name: Name,
+  handle: (detail: Details[Name], from: EventTarget | undefined) => void,
+): void {
+  at.addEventListener(name, (event) => {
+    event.stopPropagation();
+    handle((event as LensEvent<Name>).detail, event.composedPath()[0]);
+  });
+}
+
+export const lineOf = (location: Location | null | undefined): Lines | null =>
+  location ? { file: location.file, from: location.line, to: location.line } : null;

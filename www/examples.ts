@@ -1,27 +1,59 @@
-// The shaders that the playground offers. It opens on the first.
+// The gallery. The playground opens on the first example.
 
-import captureList from "./examples/capture-list.vert?raw";
-import lighting from "./examples/lighting.frag?raw";
-import padding from "./examples/padding.vert?raw";
-import particles from "./examples/particles.vert?raw";
-import raymarch from "./examples/raymarch.frag?raw";
-import type { Workspace } from "./workspace.ts";
+import type { Sketch, SourceFile } from "./workspace/format.ts";
 
-type Example = Pick<Workspace, "text" | "stage" | "varyings" | "separate">;
+export interface Example {
+  title: string;
+  summary: string;
+  sketch: Sketch;
+}
 
-const example = (text: string, stage: Example["stage"], varyings = ""): Example => ({
-  text,
-  stage,
-  varyings,
-  separate: false,
-});
+const TEXTS = import.meta.glob<string>("./examples/*", { query: "?raw", import: "default", eager: true });
 
-export const OPENING = example(particles, "vert");
+const files = (names: string): SourceFile[] => names.split(" ").map((name) => ({ name, text: TEXTS[`./examples/${name}`] ?? "" }));
 
-export const EXAMPLES: Record<string, Example> = {
-  "Integer lowering": OPENING,
-  "Feedback padding": example(padding, "vert"),
-  "WebGL 2 feedback": example(captureList, "vert", "nextPosition, nextAge, nextVelocity"),
-  "Lights and shadows": example(lighting, "frag"),
-  "Ray marching": example(raymarch, "frag"),
+function example(title: string, summary: string, names: string, rest: Omit<Sketch, "files"> = {}): Example {
+  return { title, summary, sketch: { files: files(names), ...rest } };
+}
+
+/** It opens with the preset's own result pinned, to compare these options with. */
+function priced(title: string, summary: string, names: string, options: Sketch["options"]): Example {
+  return example(title, summary, names, { options, pinned: { files: files(names) }, pane: "compare" });
+}
+
+const FIRST = example("Integer lowering", "lower_hadd and lower_mul_2x32_64, in a captured vertex shader", "particles.vert");
+
+export const OPENING = FIRST.sketch;
+
+export const EXAMPLES: Record<string, Example[]> = {
+  "Price an option": [
+    FIRST,
+    priced("Bit tricks", "What a chip without bit-field instructions pays", "bit-fields.comp", { lower_bitfield_extract: true, lower_bitfield_reverse: true, lower_bit_count: true }),
+    priced("64-bit hash", "Wide integers from 32-bit halves", "wide-hash.comp", { lower_int64_options: 0xfffffff }),
+    priced("Half precision", "What mediump saves when it is 16 bits", "tone-map.frag", { lower_mediump: true }),
+    priced("Texture gradients", "textureGrad as a level worked out in the shader", "gradients.frag", { lower_txd: true }),
+    priced("Subgroup compaction", "Votes and ballots from simpler operations", "compaction.comp", { lower_subgroups: true }),
+    priced("Unrolling", "A blur as a loop, and as straight-line code", "blur.frag", { max_unroll_iterations: 0 }),
+  ],
+  Layouts: [
+    example("Feedback padding", "Every kind of gap that xfb qualifiers can leave", "padding.vert"),
+    example("WebGL 2 feedback", "A list of varyings, as an application gives it", "capture-list.vert", { varyings: "nextPosition, nextAge, nextVelocity" }),
+    example("Geometry streams", "Two streams into two buffers", "streams.geom"),
+    example("Lights and shadows", "A std140 block, and uniform work on the scalar unit", "lighting.frag", { pane: "resources" }),
+    example("Vulkan skinning", "Sets, push constants and a specialisation constant", "skinning.vert", { pane: "resources", spec: "0=2" }),
+  ],
+  Pictures: [
+    example("Ray marching", "A loop that each pixel leaves in its own time", "raymarch.frag", { pane: "preview" }),
+    example("Shadertoy tunnel", "A bare mainImage, with a texture", "tunnel.frag", { pane: "preview" }),
+    example("Mandelbrot in doubles", "Software fp64, in a browser that has no doubles", "deep-zoom.frag", { pane: "preview", preset: "webgl2" }),
+    example("Two stages and an include", "A linked program whose unused varying goes", "clouds.frag clouds.vert noise.glsl", { pane: "preview" }),
+  ],
+  "Inside the compiler": [
+    example("Vectors and registers", "The IR of a vec4 machine, pass by pass", "palette.frag", { pane: "passes", options: { lower_alu_to_scalar: false, lower_locals_to_regs: true, lower_vec_to_movs: true } }),
+    example("Interface lowering", "Inputs, outputs and uniforms as a driver sees them", "sprite.vert", { pane: "passes", options: { lower_io_to_scalar: true, lower_uniforms_to_ubo: true } }),
+    example("Divergence", "Step through a loop and watch the exec mask", "collatz.comp", { pane: "run" }),
+    example("Shared-memory scan", "LDS and barriers", "prefix-sum.comp", { pane: "run" }),
+    example("Tessellated terrain", "Vertex, control and evaluation stages", "terrain.tese terrain.tesc terrain.vert", { pane: "run" }),
+    example("WGSL", "The same IR and back end, from another language", "saxpy.wgsl", { pane: "run" }),
+  ],
 };

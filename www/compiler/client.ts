@@ -1,98 +1,100 @@
-// The page's side of the worker: one compile at a time, the newest request of each caller, and a fresh worker after a
-// crash or a hang.
+// The page's side of a worker: one call at a time, the newest of each caller, and a fresh worker after a crash or a hang.
 
-import type { OptionInfo } from "../../pkg/shaderlens.js";
-import type { Reply, Request, Timed } from "./protocol.ts";
+import { buildFor, moduleOf } from "./modules.ts";
+import type { Arguments, Call, Method, Reply, Result } from "./protocol.ts";
+// An inline worker starts from a blob, which a script from another origin may do too.
+import CompilerWorker from "./worker.ts?worker&inline";
 
-const PATIENCE_SECONDS = 20;
+const PATIENCE_SECONDS = 30;
+/** How long a call that nobody waits for may hold up its successor. */
+const GRACE_MILLISECONDS = 500;
+
+/** The same caller has asked again since. */
+export class Superseded extends Error {}
 
 interface Job {
   caller: object;
-  request: Request;
-  resolve(result: Timed | undefined): void;
-}
-
-function failure(message: string, hint: string): Timed {
-  const diagnostic = { severity: "error", message, location: null } as const;
-  const diagnostics = [{ ...diagnostic, notes: [{ message: hint, location: null }] }];
-  return {
-    compiled: { ok: false, diagnostics, stages: [], xfb: null, layout: null, entry_points: [] },
-    milliseconds: 0,
-  };
+  /** There is none until its build is downloaded. */
+  call?: Call;
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
 }
 
 class Compiler {
-  /** Known from the first compile on. */
-  options: OptionInfo[] = [];
-
   #worker: Worker | undefined;
-  #isReady = false;
   #waiting = new Map<object, Job>();
   #running: Job | undefined;
-  #watchdog: ReturnType<typeof setTimeout> | undefined;
+  #timers: ReturnType<typeof setTimeout>[] = [];
 
-  /** Never rejects. Gives `undefined` if the same caller has asked again since, so no result is ever out of date. */
-  compile(caller: object, request: Request): Promise<Timed | undefined> {
-    return new Promise((resolve) => {
-      this.#waiting.get(caller)?.resolve(undefined);
-      this.#waiting.set(caller, { caller, request, resolve });
-      this.#advance();
+  /** Rejects with `Superseded`, so that no result is ever out of date, or with a message for the user. */
+  call<Name extends Method>(caller: object, method: Name, ...args: Arguments<Name>): Promise<Result<Name>> {
+    return new Promise((resolve, reject) => {
+      const job: Job = { caller, resolve: resolve as Job["resolve"], reject };
+      this.#waiting.get(caller)?.reject(new Superseded());
+      this.#waiting.set(caller, job);
+      if (this.#running?.caller === caller) {
+        this.#running.reject(new Superseded());
+        this.#timers.push(setTimeout(() => this.#abandon("was superseded"), GRACE_MILLISECONDS));
+      }
+      const build = buildFor(method, args);
+      moduleOf(build).then((module) => {
+        job.call = { build, module, method, args };
+        this.#advance();
+      }, reject);
     });
   }
 
   #advance(): void {
-    const [job] = this.#waiting.values();
+    const job = [...this.#waiting.values()].find(({ call }) => call);
     if (!job || this.#running) return;
-    this.#worker ??= this.#start();
-    if (!this.#isReady) return;
     this.#waiting.delete(job.caller);
     this.#running = job;
-    const giveUp = (): void => this.#abandon(`the compiler gave no answer in ${PATIENCE_SECONDS} seconds`);
-    this.#watchdog = setTimeout(giveUp, PATIENCE_SECONDS * 1000);
-    this.#worker.postMessage(job.request);
+    this.#timers = [
+      setTimeout(() => this.#abandon(`gave no answer in ${PATIENCE_SECONDS} seconds`), PATIENCE_SECONDS * 1000),
+    ];
+    this.#worker ??= this.#start();
+    this.#worker.postMessage(job.call);
   }
 
   #start(): Worker {
-    const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
-    worker.onmessage = ({ data }: MessageEvent<Reply>) => worker === this.#worker && this.#receive(data);
-    worker.onerror = (event) => worker === this.#worker && this.#abandon(event.message || "its script did not load");
+    const worker = new CompilerWorker();
+    worker.onerror = ({ message }) => worker === this.#worker && this.#abandon(`did not start: ${message ?? "blocked"}`);
+    worker.onmessage = ({ data }: MessageEvent<Reply>) => {
+      if (worker !== this.#worker) return;
+      if ("crash" in data) return this.#abandon(`crashed: ${data.crash}`);
+      this.#running?.resolve(data.result);
+      this.#next();
+    };
     return worker;
   }
 
-  #receive(reply: Reply): void {
-    if (reply.kind === "ready") {
-      this.options = reply.options;
-      this.#isReady = true;
-      this.#advance();
-    } else if (reply.kind === "compiled") {
-      this.#finish(reply.result);
-    } else {
-      this.#abandon(this.#isReady ? `the compiler crashed: ${reply.message}` : reply.message);
-    }
-  }
-
-  #finish(result: Timed): void {
-    clearTimeout(this.#watchdog);
-    const job = this.#running;
-    this.#running = undefined;
-    job?.resolve(this.#waiting.has(job.caller) ? undefined : result);
-    this.#advance();
-  }
-
-  /** Ends the worker. The next request starts another. */
-  #abandon(message: string): void {
+  #abandon(what: string): void {
     this.#worker?.terminate();
     this.#worker = undefined;
-    if (this.#isReady) {
-      this.#isReady = false;
-      this.#finish(failure(message, "this is a bug in Shaderlens; the compiler starts afresh at the next edit"));
-      return;
-    }
-    const result = failure(`the compiler could not start: ${message}`, "it is tried again at the next edit");
-    for (const job of this.#waiting.values()) job.resolve(result);
-    this.#waiting.clear();
+    this.#running?.reject(new Error(`the compiler ${what}. It has been replaced, and your work is safe`));
+    this.#next();
+  }
+
+  #next(): void {
+    this.#timers.forEach(clearTimeout);
+    this.#running = undefined;
+    this.#advance();
   }
 }
 
-/** Everything on a page shares this, and so one worker and one download. */
+/** For what follows a keystroke. All embeds on a page share it. */
 export const compiler = new Compiler();
+/** For runs, traces and checks, which must not hold up typing. */
+export const background = new Compiler();
+
+export type Catalogue = Result<"catalogue">;
+
+let catalogue: Promise<Catalogue> | undefined;
+
+export function loadCatalogue(): Promise<Catalogue> {
+  catalogue ??= compiler.call({}, "catalogue").catch((error) => {
+    catalogue = undefined;
+    throw error;
+  });
+  return catalogue;
+}

@@ -1,14 +1,18 @@
-// What the page and its worker say to each other.
+// What the page and its workers say to each other.
 
-import type { Compiled, OptionInfo, Request } from "../../pkg/shaderlens.js";
+import type { Methods } from "./worker.ts";
 
-export interface Timed {
-  compiled: Compiled;
-  milliseconds: number;
+export type Build = "core" | "tools" | "naga";
+export type Method = keyof Methods;
+export type Arguments<Name extends Method> = Parameters<Methods[Name]>;
+export type Result<Name extends Method> = ReturnType<Methods[Name]>;
+
+export interface Call {
+  build: Build;
+  module: WebAssembly.Module;
+  method: Method;
+  args: unknown[];
 }
 
-/** The worker is sent a `Request` and answers each with one `Reply`, after a first that says it is ready. */
-export type Reply =
-  { kind: "ready"; options: OptionInfo[] } | { kind: "compiled"; result: Timed } | { kind: "crashed"; message: string };
-
-export type { Request };
+/** Each call gets one. */
+export type Reply = { result: unknown } | { crash: string };

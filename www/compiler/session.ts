@@ -1,46 +1,59 @@
-// Keeps an element's results in step with its workspace.
+// Keeps an element's results in step with its request.
 
 import type { ReactiveControllerHost } from "lit";
-import type { Compiled, Diagnostic } from "../../pkg/shaderlens.js";
-import { toRequest, type Workspace } from "../workspace.ts";
-import { compiler } from "./client.ts";
+import type { Compiled, Diagnostic, Request } from "../../pkg/shaderlens.js";
+import { type Catalogue, compiler, loadCatalogue, Superseded } from "./client.ts";
+
+export function failure(error: unknown): Diagnostic {
+  return { severity: "error", message: error instanceof Error ? error.message : String(error), location: null, notes: [] };
+}
 
 export class Session {
-  diagnostics: Diagnostic[] = [];
-  /** The last result that had outputs. */
+  catalogue: Catalogue = { options: [], passes: [] };
+  /** Of the present request. */
+  latest: Compiled | undefined;
+  /** The last result that had outputs, and its request. */
   shown: Compiled | undefined;
-  /** `shown` is of an earlier workspace, because the present one has errors. */
-  isStale = false;
-  /** A compile of the present workspace is still to come. */
+  shownRequest: Request | undefined;
+  /** A compile of the present request is still to come. */
   isBusy = false;
-  milliseconds: number | undefined;
+  milliseconds = 0;
 
   #host: ReactiveControllerHost;
-  #workspace: Workspace;
+  #asked = "";
 
-  constructor(host: ReactiveControllerHost, workspace: Workspace) {
+  constructor(host: ReactiveControllerHost) {
     this.#host = host;
-    this.#workspace = workspace;
   }
 
-  get workspace(): Workspace {
-    return this.#workspace;
+  /** What is shown is of an earlier request, because the present one has errors. */
+  get isStale(): boolean {
+    return this.shown !== undefined && this.shown !== this.latest;
   }
 
-  async edit(change: Partial<Workspace>): Promise<void> {
-    this.#workspace = { ...this.#workspace, ...change };
+  /** Forgets the last good output, which says nothing about another program. */
+  clear(): void {
+    this.latest = this.shown = this.shownRequest = undefined;
+    this.#asked = "";
+  }
+
+  /** Gives the result, unless the request is the last one again or a later one has taken its place. */
+  async compile(request: Request): Promise<Compiled | undefined> {
+    const asked = JSON.stringify(request);
+    if (asked === this.#asked) return undefined;
+    this.#asked = asked;
     this.isBusy = true;
     this.#host.requestUpdate();
-
-    const result = await compiler.compile(this, toRequest(this.#workspace));
-    if (!result) return;
-    const { compiled, milliseconds } = result;
-    const hasOutputs = compiled.stages.length > 0;
-    if (hasOutputs) this.shown = compiled;
-    this.isStale = !hasOutputs && this.shown !== undefined;
-    this.diagnostics = compiled.diagnostics;
-    this.milliseconds = milliseconds;
+    try {
+      const [catalogue, timed] = await Promise.all([loadCatalogue(), compiler.call(this, "timedCompile", request)]);
+      [this.catalogue, this.latest, this.milliseconds] = [catalogue, timed.compiled, timed.milliseconds];
+    } catch (error) {
+      if (error instanceof Superseded) return undefined;
+      this.latest = { ok: false, diagnostics: [failure(error)], stages: [], xfb: null, layout: null };
+    }
+    if (this.latest.stages.length > 0) [this.shown, this.shownRequest] = [this.latest, request];
     this.isBusy = false;
     this.#host.requestUpdate();
+    return this.latest;
   }
 }

@@ -2,9 +2,8 @@
 
 import { css, html, LitElement, type TemplateResult } from "lit";
 import { customElement, property } from "lit/decorators.js";
-import { styleMap } from "lit/directives/style-map.js";
 import type { Location } from "../../pkg/shaderlens.js";
-import { emit } from "../events.ts";
+import { emit, lineOf } from "../events.ts";
 import { controls } from "../styles.ts";
 
 const ROW = 32;
@@ -15,6 +14,8 @@ export interface Stretch {
   size: number;
   /** A gap has none. */
   name?: string;
+  /** Drawn in place of the name: the scalars that it holds, which share its bytes evenly. */
+  values?: string[];
   /** Shown under the pointer. */
   detail: string;
   declaration?: Location | null;
@@ -40,15 +41,19 @@ export class ByteMap extends LitElement {
         color: var(--muted);
       }
       .piece {
+        display: flex;
         height: 24px;
         margin-right: 1px;
-        padding: 0 4px;
-        overflow: hidden;
         border-radius: 3px;
         font: 11px/24px var(--code-font);
+        background: color-mix(in srgb, var(--hue) 22%, var(--surface));
+      }
+      .piece span {
+        flex: 1;
+        padding-left: 4px;
+        overflow: hidden;
         text-overflow: ellipsis;
         white-space: nowrap;
-        background: color-mix(in srgb, var(--hue) 22%, var(--surface));
       }
       button.piece:hover {
         background: color-mix(in srgb, var(--hue) 36%, var(--surface));
@@ -60,37 +65,40 @@ export class ByteMap extends LitElement {
   ];
 
   @property({ attribute: false }) stretches: Stretch[] = [];
+  /** It leaves out the row of offsets. */
+  @property({ type: Boolean }) bare = false;
 
   /** A stretch is drawn in one piece for each row that it touches. */
-  #pieces({ offset, size, name, detail, declaration }: Stretch, hue: string): TemplateResult[] {
-    const title = `${name ?? "Gap"}, bytes ${offset} to ${offset + size - 1}: ${detail}`;
+  #pieces({ offset, size, name, values, detail, declaration }: Stretch, hue: string): TemplateResult[] {
+    const title = `${name ?? "Gap"}, bytes ${offset} to ${offset + size - 1}: ${values?.join(", ") ?? detail}`;
     const pieces: TemplateResult[] = [];
     for (let start = offset, length = 0; start < offset + size; start += length) {
       length = Math.min(offset + size - start, ROW - (start % ROW));
-      const style = styleMap({
-        "grid-area": `${Math.floor(start / ROW) + 2} / ${(start % ROW) + 1} / span 1 / span ${length}`,
-        "--hue": `var(--${hue})`,
-      });
+      const area = `${Math.floor(start / ROW) + 2} / ${(start % ROW) + 1} / span 1 / span ${length}`;
+      const style = `grid-area: ${area}; --hue: var(--${hue})`;
+      const index = (byte: number): number => ((byte - offset) * (values?.length ?? 0)) / size;
+      const shown = values?.slice(index(start), index(start + length)) ?? [name];
       pieces.push(
         name === undefined
-          ? html`<div class="piece gap" style=${style} title=${title}></div>`
+          ? html`<div class="piece gap" .style=${style} title=${title}></div>`
           : html`<button
               class="piece"
-              style=${style}
+              .style=${style}
               title=${title}
               @click=${() => declaration && emit(this, "lens-reveal", declaration)}
-              @mouseenter=${() => emit(this, "lens-hover", declaration?.line ?? 0)}
-              @mouseleave=${() => emit(this, "lens-hover", 0)}
-            >${name}</button>`,
+              @mouseenter=${() => emit(this, "lens-hover", lineOf(declaration))}
+              @focus=${() => emit(this, "lens-explain", title)}
+              @mouseleave=${() => emit(this, "lens-hover", null)}
+            >${shown.map((text) => html`<span>${text}</span>`)}</button>`,
       );
     }
     return pieces;
   }
 
   override render(): TemplateResult {
-    const ticks = Array.from({ length: ROW / 4 }, (_, word) => html`<span class="tick">${4 * word}</span>`);
-    let named = 0;
-    const hue = (stretch: Stretch): string => HUES[(stretch.name ? named++ : 0) % HUES.length] ?? "";
+    const ticks = Array.from({ length: this.bare ? 0 : ROW / 4 }, (_, word) => html`<span class="tick">${4 * word}</span>`);
+    const names = [...new Set(this.stretches.flatMap(({ name }) => name ?? []))];
+    const hue = ({ name = "" }: Stretch): string => HUES.at(names.indexOf(name) % HUES.length) ?? "";
     return html`${ticks}${this.stretches.map((stretch) => this.#pieces(stretch, hue(stretch)))}`;
   }
 }

@@ -3,109 +3,142 @@
 
 import { isolateHistory } from "@codemirror/commands";
 import { searchKeymap } from "@codemirror/search";
-import { type Extension, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, type DecorationSet, EditorView, keymap, type ViewUpdate } from "@codemirror/view";
+import { EditorState, type Extension } from "@codemirror/state";
+import { EditorView, keymap, type ViewUpdate } from "@codemirror/view";
 import { css, LitElement, type PropertyValues } from "lit";
 import { property } from "lit/decorators.js";
+import { explain, explainOnHover, loadGlossary } from "../editor/glossary.ts";
+import { classify, lineClasses, type Meter, meterGutter, setLineClasses } from "../editor/marks.ts";
 import { difference } from "../editor/text.ts";
 import { theme } from "../editor/theme.ts";
-import { emit } from "../events.ts";
-
-const LINKED = Decoration.line({ class: "cm-linked" });
-const setLinked = StateEffect.define<DecorationSet>();
-const linked = StateField.define<DecorationSet>({
-  create: () => Decoration.none,
-  update: (marks, { effects, changes }) => effects.find((effect) => effect.is(setLinked))?.value ?? marks.map(changes),
-  provide: (field) => EditorView.decorations.from(field),
-});
+import { emit, type Lines } from "../events.ts";
+import { LANGUAGES, type Language } from "../languages/listings.ts";
 
 export abstract class CodeView extends LitElement {
   static override styles = css`
     :host {
       display: block;
+      flex: 1;
+      min-width: 0;
       min-height: 0;
       overflow: hidden;
     }
   `;
 
   @property() text = "";
+  @property() language: Language = "plain";
   /** What a screen reader calls the view. */
   @property() label = "";
-  /** The line of the source to light up; 0 for none. */
-  @property({ type: Number }) linkedLine = 0;
+  /** The lines of the source to light up. */
+  @property({ attribute: false }) linked: Lines | null = null;
+  @property({ attribute: false }) meter: Meter | undefined;
+  /** It keeps a gutter for `meter`, so that the text does not move when figures come and go. */
+  @property({ type: Boolean }) metered = false;
 
-  protected view!: EditorView;
+  view!: EditorView;
   /** The text in the view, which saves joining its lines to find out whether `text` is news. */
   protected shown = "";
+  #hovered = 0;
 
   protected abstract extensions(): Extension;
-  /** The line of the source that a line of this view comes from; 0 for none. */
-  protected abstract origin(line: number): number;
+  /** The line of the source that a line of this view comes from. */
+  protected abstract origin(line: number): { file: string; line: number } | undefined;
 
-  /** Brings what comes from a line of the source into sight, unless some of it is. */
-  scrollToOrigin(sourceLine: number): void {
+  protected lineClass(line: number): string | undefined {
+    return this.#comesFrom(line, this.linked) ? "cm-linked" : undefined;
+  }
+
+  /** Brings what comes from these lines of the source into sight. */
+  scrollToOrigin(lines: Lines | null): void {
+    const all = Array.from({ length: this.view.state.doc.lines }, (_, index) => index + 1);
+    this.scrollToAny(all.filter((line) => this.#comesFrom(line, lines)));
+  }
+
+  /** Brings the first of some lines into sight, unless one of them is. */
+  protected scrollToAny(lines: number[]): void {
     const { view } = this;
-    const starts = this.#startsOf(sourceLine);
     const { scrollTop, clientHeight } = view.scrollDOM;
-    const isInSight = (start: number): boolean => {
-      const { top, bottom } = view.lineBlockAt(start);
-      return top >= scrollTop && bottom <= scrollTop + clientHeight;
-    };
-    if (starts[0] === undefined || starts.some(isInSight)) return;
-    view.scrollDOM.scrollTop = view.lineBlockAt(starts[0]).top - clientHeight / 3;
+    const top = (line: number): number => view.lineBlockAt(view.state.doc.line(line).from).top;
+    const isInSight = (line: number): boolean =>
+      top(line) >= scrollTop && top(line) + 2 * view.defaultLineHeight <= scrollTop + clientHeight;
+    if (lines[0] !== undefined && !lines.some(isInSight)) view.scrollDOM.scrollTop = top(lines[0]) - clientHeight / 3;
   }
 
-  #startsOf(sourceLine: number): number[] {
-    const { doc } = this.view.state;
-    const starts: number[] = [];
-    for (let line = 1; sourceLine > 0 && line <= doc.lines; line++) {
-      if (this.origin(line) === sourceLine) starts.push(doc.line(line).from);
+  #comesFrom(line: number, lines: Lines | null): boolean {
+    const origin = lines && this.origin(line);
+    return !!origin && origin.file === lines.file && origin.line >= lines.from && origin.line <= lines.to;
+  }
+
+  /** The span of the source that some lines come from, within the file of the first. */
+  #originOf(first: number, last: number): Lines | null {
+    let found: Lines | null = null;
+    for (let at = first; at <= last; at++) {
+      const origin = this.origin(at);
+      if (!origin) continue;
+      found ??= { file: origin.file, from: origin.line, to: origin.line };
+      if (origin.file !== found.file) continue;
+      found.from = Math.min(found.from, origin.line);
+      found.to = Math.max(found.to, origin.line);
     }
-    return starts;
+    return found;
   }
 
-  #originAt(position: number): number {
-    return this.origin(this.view.state.doc.lineAt(position).number);
-  }
-
-  #point(event: MouseEvent): void {
-    const height = event.clientY - this.view.documentTop;
+  #point(event?: MouseEvent): void {
+    const height = (event?.clientY ?? Number.POSITIVE_INFINITY) - this.view.documentTop;
     const block = this.view.lineBlockAtHeight(height);
-    emit(this, "lens-hover", height > block.bottom ? 0 : this.#originAt(block.from));
+    const line = height > block.bottom ? 0 : this.view.state.doc.lineAt(block.from).number;
+    if (line !== this.#hovered) emit(this, "lens-hover", line ? this.#originOf(line, line) : null);
+    this.#hovered = line;
   }
 
-  #follow(update: ViewUpdate): void {
-    if (update.transactions.some((transaction) => transaction.isUserEvent("select"))) {
-      emit(this, "lens-select", this.#originAt(update.state.selection.main.head));
-    }
+  async #follow({ transactions, state }: ViewUpdate): Promise<void> {
+    if (!transactions.some((transaction) => transaction.isUserEvent("select"))) return;
+    const { from, to, head } = state.selection.main;
+    const line = state.doc.lineAt(head);
+    emit(this, "lens-select", this.#originOf(state.doc.lineAt(from).number, state.doc.lineAt(Math.max(from, to - 1)).number));
+    await loadGlossary();
+    const op = this.language === "glsl" ? undefined : /^\s*(?:.*?= )?(\w+)/.exec(line.text.replace(/\(.*/, ""))?.[1];
+    const meaning = op && explain(this.language, op);
+    const figure = this.meter?.values.has(line.number) && this.meter.describe(line.number);
+    emit(this, "lens-explain", [meaning && `\`${op}\` ${meaning}`, figure].filter(Boolean).join(" "));
   }
 
-  override firstUpdated(): void {
-    this.shown = this.text;
-    this.view = new EditorView({
-      parent: this.renderRoot,
+  protected createState(): EditorState {
+    return EditorState.create({
       doc: this.text,
       extensions: [
         this.extensions(),
+        LANGUAGES[this.language],
+        explainOnHover(this.language),
+        this.metered ? meterGutter(() => this.meter) : [],
         theme,
-        linked,
+        lineClasses,
         keymap.of(searchKeymap),
         EditorView.contentAttributes.of({ "aria-label": this.label, tabindex: "0" }),
         EditorView.updateListener.of((update) => this.#follow(update)),
       ],
     });
-    this.addEventListener("mousemove", (event) => this.#point(event));
-    this.addEventListener("mouseleave", () => emit(this, "lens-hover", 0));
   }
 
-  override updated(_changed: PropertyValues): void {
+  protected show(state: EditorState): void {
+    this.view.setState(state);
+    this.shown = state.doc.toString();
+  }
+
+  override firstUpdated(): void {
+    this.view = new EditorView({ parent: this.renderRoot });
+    this.addEventListener("mousemove", (event) => this.#point(event));
+    this.addEventListener("mouseleave", () => this.#point());
+  }
+
+  override updated(changed: PropertyValues): void {
+    if (changed.has("language") || changed.has("label")) this.show(this.createState());
     if (this.text !== this.shown) {
       const changes = difference(this.shown, this.text);
       this.shown = this.text;
       // Undo must stop here, however soon after a keystroke the text was replaced.
       this.view.dispatch({ changes, annotations: isolateHistory.of("full") });
     }
-    const marks = Decoration.set(this.#startsOf(this.linkedLine).map((start) => LINKED.range(start)));
-    if (marks.size > 0 || this.view.state.field(linked).size > 0) this.view.dispatch({ effects: setLinked.of(marks) });
+    this.view.dispatch({ effects: setLineClasses.of(classify(this.view.state.doc, (line) => this.lineClass(line))) });
   }
 }

@@ -5,6 +5,7 @@ import { customElement, property } from "lit/decorators.js";
 import type { Diagnostic, Note } from "../../pkg/shaderlens.js";
 import { emit } from "../events.ts";
 import { controls } from "../styles.ts";
+import { prose } from "./controls.ts";
 
 @customElement("lens-diagnostics")
 export class Diagnostics extends LitElement {
@@ -12,11 +13,14 @@ export class Diagnostics extends LitElement {
     controls,
     css`
       :host {
-        display: block;
-        overflow: auto;
+        display: flex;
+        flex: none;
+        flex-direction: column;
+        max-height: 40%;
         background: var(--bar);
       }
       ul {
+        overflow: auto;
         margin: 0;
         padding: 4px 0;
         border-top: 1px solid var(--rule);
@@ -25,7 +29,8 @@ export class Diagnostics extends LitElement {
       li > * {
         display: block;
         width: 100%;
-        padding: 2px 12px;
+        padding: 3px 12px;
+        color: var(--text);
         overflow-wrap: anywhere;
         white-space: pre-wrap;
         user-select: text;
@@ -49,23 +54,24 @@ export class Diagnostics extends LitElement {
     `,
   ];
 
-  @property({ attribute: false }) diagnostics: Diagnostic[] = [];
+  @property({ attribute: false }) diagnostics: Diagnostic[] | undefined;
+  /** Places in this file go without its name. */
+  @property() file = "";
 
   #entry(kind: string, { message, location }: Note): TemplateResult {
-    // The compiler quotes code between backticks.
-    const parts = message.split("`").map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
+    const parts = prose(message);
     if (!location) return html`<div class=${kind}><b>${kind}</b> ${parts}</div>`;
-    const place = html`<span class="muted">${location.line}:${location.column}</span>`;
+    const place = html`<span class="muted">${location.file === this.file ? "" : `${location.file}:`}${location.line}:${location.column}</span>`;
     const reveal = (): void => emit(this, "lens-reveal", location);
     return html`<button class=${kind} @click=${reveal}><b>${kind}</b> ${place} ${parts}</button>`;
   }
 
   override render(): TemplateResult | typeof nothing {
-    if (this.diagnostics.length === 0) return nothing;
+    if (!this.diagnostics?.length) return nothing;
     const item = (diagnostic: Diagnostic): TemplateResult =>
       html`<li>
         ${this.#entry(diagnostic.severity, diagnostic)}${diagnostic.notes.map((note) => this.#entry("note", note))}
       </li>`;
-    return html`<ul aria-label="Diagnostics">${this.diagnostics.map(item)}</ul>`;
+    return html`<ul aria-label="Diagnostics" tabindex="0">${this.diagnostics.map(item)}</ul>`;
   }
 }

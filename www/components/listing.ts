@@ -1,32 +1,42 @@
-// IR or assembly. Only the lines in sight are drawn, so its length does not matter.
+// Text that the compiler has printed. Only the lines in sight are drawn, so its length does not matter.
 
 import { standardKeymap } from "@codemirror/commands";
 import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
+import type { PropertyValues } from "lit";
 import { customElement, property } from "lit/decorators.js";
 import type { Location } from "../../pkg/shaderlens.js";
-import { LANGUAGES } from "../languages/listings.ts";
 import { CodeView } from "./code-view.ts";
 
 @customElement("lens-listing")
 export class Listing extends CodeView {
-  @property() language: keyof typeof LANGUAGES = "ir";
   /** For each line, its index in `locations`. */
-  @property({ attribute: false }) lines: (number | null)[] = [];
-  @property({ attribute: false }) locations: Location[] = [];
+  @property({ attribute: false }) lines: (number | null)[] | undefined;
+  @property({ attribute: false }) locations: Location[] | undefined;
+  /** A class for each line. */
+  @property({ attribute: false }) classes: (string | undefined)[] | undefined;
+  /** The line that the emulator would run next, counting from 1. */
+  @property({ attribute: false }) current: number | undefined;
 
-  protected override origin(line: number): number {
-    const index = this.lines[line - 1];
-    return index == null ? 0 : (this.locations[index]?.line ?? 0);
+  protected override origin(line: number): Location | undefined {
+    return this.locations?.[this.lines?.[line - 1] ?? -1];
+  }
+
+  protected override lineClass(line: number): string | undefined {
+    return line === this.current ? "cm-current" : (this.classes?.[line - 1] ?? super.lineClass(line));
   }
 
   protected override extensions(): Extension {
     return [
-      LANGUAGES[this.language],
       EditorState.readOnly.of(true),
       // A caret is still of use, but a phone's keyboard is not.
       EditorView.contentAttributes.of({ inputmode: "none" }),
       keymap.of(standardKeymap),
     ];
+  }
+
+  override updated(changed: PropertyValues): void {
+    super.updated(changed);
+    if (changed.has("current") && this.current) this.scrollToAny([this.current]);
   }
 }

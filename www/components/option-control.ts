@@ -3,21 +3,17 @@
 import { html, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
 import type { OptionInfo, OptionValue } from "../../pkg/shaderlens.js";
+import { type Changed, checkbox } from "./controls.ts";
+import { code } from "./table.ts";
 
 const LARGEST = 2 ** 32 - 1;
 
-type Changed<Control> = { target: Control };
 export type Setter = (value: OptionValue) => void;
 
-export function checkbox(name: string, isOn: boolean, set: (isOn: boolean) => void): TemplateResult {
-  const change = ({ target }: Changed<HTMLInputElement>): void => set(target.checked);
-  return html`<label><input type="checkbox" .checked=${live(isOn)} @change=${change} /><code>${name}</code></label>`;
-}
-
-/** A mask is shown as a number here; `bitControls` edits it. */
+/** A mask is all or nothing here; `bitControls` edits its bits. */
 export function control({ name, bits, choices }: OptionInfo, value: OptionValue, set: Setter): TemplateResult {
-  if (typeof value === "boolean") return checkbox(name, value, set);
-  if (bits.length > 0) return html`<code>${name} 0x${value.toString(16)}</code>`;
+  if (typeof value === "boolean") return checkbox(code(name), value, set);
+  if (bits.length > 0) return checkbox(code(`${name} 0x${value.toString(16)}`), value !== 0, (isOn) => set(isOn ? bits.reduce((mask, bit) => mask | bit.value, 0) : 0));
   if (choices.length > 0) {
     const choice = (number: number): TemplateResult =>
       html`<option .selected=${live(number === value)}>${number}</option>`;
@@ -33,5 +29,11 @@ export function control({ name, bits, choices }: OptionInfo, value: OptionValue,
 }
 
 export function bitControls({ bits }: OptionInfo, mask: OptionValue, set: Setter): TemplateResult[] {
-  return bits.map(({ name, value }) => checkbox(name, (Number(mask) & value) !== 0, () => set(Number(mask) ^ value)));
+  return bits.map(({ name, value }) => checkbox(code(name), (Number(mask) & value) !== 0, () => set(Number(mask) ^ value)));
+}
+
+/** What is set over a preset once an option has this value. */
+export function withValue(values: Record<string, OptionValue>, preset: string, option: OptionInfo, value: OptionValue): Record<string, OptionValue> {
+  const { [option.name]: _, ...others } = values;
+  return value === option.presets[preset] ? others : { ...others, [option.name]: value };
 }

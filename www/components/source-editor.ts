@@ -1,21 +1,28 @@
-// The GLSL editor, with the compiler's diagnostics underlined.
+// The editor, with the compiler's diagnostics underlined.
 
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching, indentUnit } from "@codemirror/language";
 import { lintKeymap, setDiagnostics } from "@codemirror/lint";
-import type { Extension } from "@codemirror/state";
-import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { EditorState, type Extension } from "@codemirror/state";
+import { EditorView, highlightSpecialChars, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
 import type { PropertyValues } from "lit";
 import { customElement, property } from "lit/decorators.js";
 import type { Diagnostic, Location } from "../../pkg/shaderlens.js";
+import { completion } from "../editor/completion.ts";
 import { range } from "../editor/text.ts";
 import { emit } from "../events.ts";
-import { glsl } from "../languages/glsl.ts";
 import { CodeView } from "./code-view.ts";
 
 @customElement("lens-source")
 export class SourceEditor extends CodeView {
-  @property({ attribute: false }) diagnostics: Diagnostic[] = [];
+  /** The name that locations know the text by. */
+  @property() file = "";
+  /** Tells texts apart. Each keeps its selection and its history while another is shown. */
+  @property() identity = "";
+  @property({ type: Boolean }) readonly = false;
+  @property({ attribute: false }) diagnostics: Diagnostic[] | undefined;
+
+  #parked = new Map<string, EditorState>();
 
   /** Selects a part of the source. */
   reveal(location: Location): void {
@@ -24,34 +31,52 @@ export class SourceEditor extends CodeView {
     this.view.focus();
   }
 
-  protected override origin(line: number): number {
-    return line;
+  protected override origin(line: number): { file: string; line: number } {
+    return { file: this.file, line };
+  }
+
+  #report({ docChanged, state, startState, transactions }: ViewUpdate): void {
+    const text = docChanged ? state.doc.toString() : this.shown;
+    if (text === this.shown) return;
+    const { from, to } = startState.selection.main;
+    const isPastedWhole = to - from === startState.doc.length && transactions.some((each) => each.isUserEvent("input.paste"));
+    this.text = this.shown = text;
+    emit(this, "lens-text", { text, isPastedWhole });
   }
 
   protected override extensions(): Extension {
     return [
-      glsl,
       lineNumbers(),
       history(),
       bracketMatching(),
+      highlightSpecialChars(),
       indentUnit.of("    "),
+      EditorState.readOnly.of(this.readonly),
+      this.language === "glsl" && !this.readonly ? completion : [],
       keymap.of([...defaultKeymap, ...historyKeymap, ...lintKeymap, indentWithTab]),
-      EditorView.updateListener.of(({ docChanged, state }) => {
-        const text = docChanged ? state.doc.toString() : this.shown;
-        if (text === this.shown) return;
-        this.text = this.shown = text;
-        emit(this, "lens-edit", { text });
+      EditorView.updateListener.of((update) => this.#report(update)),
+      EditorView.domEventHandlers({
+        focus: () => emit(this, "lens-explain", "Tab indents. To leave the editor, press Escape and then Tab."),
+        // The page opens a file that is dropped.
+        drop: ({ dataTransfer }) => !!dataTransfer?.files.length,
       }),
     ];
   }
 
   override updated(changed: PropertyValues): void {
+    const before = changed.get("identity");
+    if (before !== undefined) this.#parked.set(before, this.view.state);
+    if (before !== undefined || changed.has("readonly")) {
+      const parked = this.#parked.get(this.identity);
+      this.#parked.delete(this.identity);
+      this.show(parked?.doc.toString() === this.text ? parked : this.createState());
+    }
     super.updated(changed);
-    if (!changed.has("diagnostics")) return;
+    if (!["diagnostics", "identity", "language"].some((name) => changed.has(name))) return;
     const { state } = this.view;
-    const underlines = this.diagnostics.flatMap(({ severity, message, location, notes }) => {
+    const underlines = (this.diagnostics ?? []).flatMap(({ severity, message, location, notes }) => {
       const lines = [message, ...notes.map((note) => `note: ${note.message}`)];
-      return location ? [{ ...range(state.doc, location), severity, message: lines.join("\n") }] : [];
+      return location?.file === this.file ? [{ ...range(state.doc, location), severity, message: lines.join("\n") }] : [];
     });
     this.view.dispatch(setDiagnostics(state, underlines));
   }

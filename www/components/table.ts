@@ -1,13 +1,13 @@
-// The tables of the transform-feedback and resource panes.
+// Tables, and the names in them.
 
 import { html, type TemplateResult } from "lit";
 import type { Location } from "../../pkg/shaderlens.js";
 import { emit } from "../events.ts";
 
-type Cell = TemplateResult | string | number | null;
+export type Row = Record<string, TemplateResult | string | number | null>;
 
 /** Rows share their keys, which are the headings. A column with nothing in it is left out. */
-export function table(rows: Record<string, Cell>[]): TemplateResult {
+export function table(rows: Row[]): TemplateResult {
   const headings = Object.keys(rows[0] ?? {}).filter((heading) => rows.some((row) => (row[heading] ?? "") !== ""));
   return html`<table>
     <thead><tr>${headings.map((heading) => html`<th scope="col">${heading}</th>`)}</tr></thead>

@@ -1,7 +1,7 @@
 // Highlighting for what the compiler prints. No token spans lines, so any part of a long listing is ready at once.
 
 import { StreamLanguage } from "@codemirror/language";
-import { TYPE } from "./glsl.ts";
+import { glsl, TYPE, wgsl } from "./glsl.ts";
 
 type Rule = [pattern: RegExp, style: string | ((text: string) => string | null)];
 
@@ -20,7 +20,7 @@ function language(name: string, rules: Rule[]): StreamLanguage<unknown> {
 const NUMBER: Rule = [/^-?\d([eE][+-]|[\w.])*/, "number"];
 
 const ir = language("ir", [
-  [/^(\/\/.*|\/\*.*?\*\/)/, "comment"],
+  [/^(⋯.*|\/\/.*|\/\*.*?\*\/)/, "comment"],
   [/^(shaderlens_ir|shader|impl|decl_\w+|if|else|loop|break|continue|yield)\b/, "keyword"],
   [/^(%\d+|"[^"]*")/, "atom"],
   [/^\d+(x\d+)?(?=\s+%)/, "comment"],
@@ -30,7 +30,7 @@ const ir = language("ir", [
 ]);
 
 const assembly = language("assembly", [
-  [/^;.*/, "comment"],
+  [/^[;⋯].*/, "comment"],
   [/^([\w.]+:$|\.\w+)/, "meta"],
   // The scalar unit's instructions and registers share a colour, and so do the vector unit's.
   [/^(s_\w+|s\d+\b|s\[\d+:\d+\]|(vcc|exec)(_lo|_hi)?\b|m0\b)/, "typeName"],
@@ -40,4 +40,6 @@ const assembly = language("assembly", [
   [/^\w+/, () => null],
 ]);
 
-export const LANGUAGES = { ir, assembly };
+export const LANGUAGES = { ir, assembly, glsl, wgsl, plain: [] };
+
+export type Language = keyof typeof LANGUAGES;

@@ -1,0 +1,73 @@
+// Some options in a row, each marked if it changed nothing.
+
+import { css, html, LitElement, nothing, type TemplateResult } from "lit";
+import { customElement, property } from "lit/decorators.js";
+import type { IdleOption, OptionInfo, OptionValue } from "../../pkg/shaderlens.js";
+import { emit } from "../events.ts";
+import { controls } from "../styles.ts";
+import { control, type Setter, withValue } from "./option-control.ts";
+
+export abstract class OptionControls extends LitElement {
+  @property({ attribute: false }) catalogue: OptionInfo[] = [];
+  @property() preset = "radv";
+  /** The values that differ from the preset's. */
+  @property({ attribute: false }) values: Record<string, OptionValue> = {};
+  @property({ attribute: false }) idle: IdleOption[] | undefined;
+
+  protected current({ name, presets }: OptionInfo): OptionValue {
+    return this.values[name] ?? presets[this.preset] ?? false;
+  }
+
+  protected setter(option: OptionInfo): Setter {
+    return (value) => emit(this, "lens-edit", { options: withValue(this.values, this.preset, option, value) });
+  }
+
+  protected control(option: OptionInfo): TemplateResult {
+    const idle = this.idle?.find(({ name }) => name === option.name);
+    const remark = idle && `changed nothing${idle.masked_by ? `, because of ${idle.masked_by}` : ""}`;
+    return html`<span title=${option.summary} class="option ${option.name in this.values ? "changed" : ""}">
+      ${control(option, this.current(option), this.setter(option))} ${remark ? html`<i class="muted">${remark}</i>` : nothing}
+    </span>`;
+  }
+}
+
+export const optionStyles = css`
+  .option {
+    display: inline-flex;
+    align-items: center;
+    gap: 0 6px;
+  }
+  .changed {
+    color: var(--blue);
+  }
+  i {
+    font-size: 11px;
+    white-space: nowrap;
+  }
+  input[type="number"] {
+    width: 56px;
+  }
+`;
+
+@customElement("lens-option-bar")
+export class OptionBar extends OptionControls {
+  static override styles = [
+    controls,
+    optionStyles,
+    css`
+      :host {
+        display: flex;
+        flex-wrap: wrap;
+        align-items: center;
+        gap: 0 14px;
+      }
+    `,
+  ];
+
+  /** The options to show. */
+  @property({ attribute: false }) names: string[] = [];
+
+  override render(): TemplateResult[] {
+    return this.catalogue.filter(({ name }) => this.names.includes(name)).map((option) => this.control(option));
+  }
+}

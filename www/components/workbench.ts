@@ -1,0 +1,116 @@
+// What the playground and an embed share: an editor and listings of one compile, which light one another up.
+
+import { html, LitElement, nothing, type TemplateResult } from "lit";
+import { guard } from "lit/directives/guard.js";
+import { query, queryAll, state } from "lit/decorators.js";
+import type { Location, StageOutput, Stats } from "../../pkg/shaderlens.js";
+import { Session } from "../compiler/session.ts";
+import { costs, count, pressure } from "../editor/meters.ts";
+import { type Lines, listen } from "../events.ts";
+import { kindOf } from "../workspace/files.ts";
+import type { SourceFile, Workspace } from "../workspace/format.ts";
+import type { CodeView } from "./code-view.ts";
+import type { Content } from "./controls.ts";
+import "./diagnostics.ts";
+import "./listing.ts";
+import type { SourceEditor } from "./source-editor.ts";
+import "./source-editor.ts";
+
+export function describe({ instructions, vgprs, sgprs, spilled_vgprs, waves }: Stats): string {
+  const spills = spilled_vgprs > 0 ? ` (${spilled_vgprs} spilled)` : "";
+  return `${instructions} instr. · ${vgprs} VGPR${spills} · ${sgprs} SGPR · ${count(waves, "wave")}`;
+}
+
+export abstract class Workbench extends LitElement {
+  protected session = new Session(this);
+
+  @state() private hovered: Lines | null = null;
+  @state() private selected: Lines | null = null;
+  @query("lens-source") private editor!: SourceEditor | null;
+  @queryAll("lens-source, lens-listing") private views!: NodeListOf<CodeView>;
+
+  protected abstract get workspace(): Workspace;
+  protected abstract edit(change: Partial<Workspace>): void;
+  protected abstract setText(text: string, isPastedWhole: boolean): void;
+
+  constructor() {
+    super();
+    listen(this, "lens-edit", (change) => this.edit(change));
+    listen(this, "lens-text", ({ text, isPastedWhole }) => {
+      this.unlink();
+      this.setText(text, isPastedWhole);
+    });
+    listen(this, "lens-hover", (lines) => (this.hovered = lines));
+    listen(this, "lens-select", (lines, from) => {
+      [this.selected, this.hovered] = [lines, null];
+      for (const view of this.views) if (view !== from) view.scrollToOrigin(lines);
+    });
+    listen(this, "lens-reveal", (location) => this.#reveal(location));
+  }
+
+  protected unlink(): void {
+    this.selected = this.hovered = null;
+  }
+
+  protected get file(): SourceFile {
+    return this.workspace.files[this.workspace.active] as SourceFile;
+  }
+
+  /** The stage of the file in the editor, or else the last. */
+  protected get output(): StageOutput | undefined {
+    const stages = this.session.shown?.stages;
+    return stages?.find(({ stage }) => stage === kindOf(this.file.name)) ?? stages?.at(-1);
+  }
+
+  async #reveal(location: Location): Promise<void> {
+    const active = this.workspace.files.findIndex(({ name }) => name === location.file);
+    if (active < 0) return;
+    this.edit({ active });
+    await this.updateComplete;
+    await this.editor?.updateComplete;
+    this.editor?.reveal(location);
+  }
+
+  /** `identity` tells the workspace apart from those before it. */
+  protected source(identity: number, readonly = false): TemplateResult {
+    const { name, text } = this.file;
+    const { latest } = this.session;
+    const language = kindOf(name) === "wgsl" ? "wgsl" : "glsl";
+    return html`<lens-source
+        metered
+        label=${language.toUpperCase()}
+        language=${language}
+        file=${name}
+        identity="${identity} ${this.workspace.active}"
+        .readonly=${readonly}
+        .text=${text}
+        .diagnostics=${latest?.diagnostics}
+        .meter=${guard([latest, name], () => costs(latest?.stages ?? [], name))}
+        .linked=${this.hovered ?? this.selected}
+      ></lens-source>
+      <lens-diagnostics file=${name} .diagnostics=${latest?.diagnostics}></lens-diagnostics>`;
+  }
+
+  /** `offset` is that of an instruction to mark. */
+  protected listing(kind: "ir" | "asm", offset?: number | null): TemplateResult {
+    const { output } = this;
+    const isAssembly = kind === "asm";
+    const current = offset == null ? undefined : output?.asm_instructions.findLast((each) => each.offset <= offset);
+    // The line tables of an earlier result say nothing about the present text.
+    return html`<lens-listing
+      label=${isAssembly ? "Assembly" : "IR"}
+      language=${isAssembly ? "assembly" : "ir"}
+      .metered=${isAssembly}
+      .text=${output?.[kind] ?? ""}
+      .lines=${isAssembly ? output?.asm_lines : output?.ir_lines}
+      .locations=${this.session.isStale ? undefined : output?.locations}
+      .meter=${guard([output], () => (output && isAssembly ? pressure(output) : undefined))}
+      .current=${current && current.line + 1}
+      .linked=${this.hovered ?? this.selected}
+    ></lens-listing>`;
+  }
+
+  protected staleMark(): Content {
+    return this.session.isStale ? html`<span class="warning" title="The source has errors, so this is the last good output">stale</span>` : nothing;
+  }
+}

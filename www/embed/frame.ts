@@ -1,0 +1,23 @@
+// The page for an iframe. Its fragment is a share link's, and its query holds attributes of the element.
+
+import "../embed.ts";
+import { decodeLink } from "../workspace/link.ts";
+import { setAttributes } from "./fences.ts";
+import { attributesOf, filesOf } from "./markup.ts";
+
+async function show(): Promise<void> {
+  try {
+    const [workspace, element] = [await decodeLink(location.hash), document.createElement("shader-lens")];
+    setAttributes(element, [["height", "calc(100vh - 2px)"], ...attributesOf(workspace), ...new URLSearchParams(location.search)]);
+    for (const { name, text } of filesOf(workspace)) {
+      const block = element.appendChild(document.createElement("pre"));
+      [block.dataset.name, block.textContent] = [name, text];
+    }
+    document.body.replaceChildren(element);
+  } catch (error) {
+    document.body.replaceChildren((error as Error).message);
+  }
+}
+
+addEventListener("hashchange", show);
+show();

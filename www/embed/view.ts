@@ -1,0 +1,209 @@
+// What `<shader-lens>` shows once it is in view.
+
+import { Task } from "@lit/task";
+import { css, html, nothing, type PropertyValues, type TemplateResult } from "lit";
+import { customElement, property, state } from "lit/decorators.js";
+import type { Compiled, Request } from "../../pkg/shaderlens.js";
+import { empty, tabs } from "../components/controls.ts";
+import "../components/diff.ts";
+import "../components/option-bar.ts";
+import { describe, Workbench } from "../components/workbench.ts";
+import { listen } from "../events.ts";
+import "../panes/resources.ts";
+import "../panes/xfb-map.ts";
+import { controls, tokens } from "../styles.ts";
+import { guessKind, type Kind, kindOf, renamed } from "../workspace/files.ts";
+import { createWorkspace, type SourceFile, type Workspace } from "../workspace/format.ts";
+import { encodeLink } from "../workspace/link.ts";
+import { assignments, toRequest, words } from "../workspace/request.ts";
+
+type Text = "stage" | "preset" | "options" | "wave" | "varyings" | "skip" | "defines" | "spec" | "entryPoint" | "panes" | "toggles" | "pass" | "height" | "playground";
+
+/** The element's attributes. */
+export type Settings = Record<Text, string> & Record<"separate" | "readonly", boolean>;
+
+const PANES: Record<string, string> = { ir: "IR", asm: "Assembly", xfb: "Transform feedback", layout: "Resources" };
+
+/** The build puts every script beside the playground's page. */
+const SITE = import.meta.url.replace(/[^/]*$/, "");
+
+/** What is neither a switch nor a number goes on as text, for the compiler to refuse. */
+function programSettings({ preset, options, wave, varyings, separate, skip, defines, spec, entryPoint }: Settings): Partial<Workspace> {
+  const value = (text: string): unknown => ({ true: true, false: false })[text] ?? (Number.isNaN(Number(text)) ? text : Number(text));
+  const values = Object.entries(assignments(options, "true")).map(([name, text]) => [name, value(text)]);
+  return { preset, options: Object.fromEntries(values), wave: Number(wave), varyings, separate, skip: words(skip), defines, spec, entryPoint };
+}
+
+function named(files: SourceFile[], stage: string): SourceFile[] {
+  return files.map(({ name, text }, at) => {
+    const given = at === 0 && kindOf(`.${stage}`) !== "include" ? (stage as Kind) : undefined;
+    const kind = given ?? (name ? kindOf(name) : (guessKind(text) ?? "frag"));
+    return { name: renamed(name || `shader${at || ""}`, kind), text };
+  });
+}
+
+@customElement("lens-embed")
+export class EmbedView extends Workbench {
+  static override styles = [
+    css`
+      :host {
+        all: initial;
+      }
+    `,
+    tokens,
+    controls,
+    css`
+      :host {
+        display: block;
+        overflow: hidden;
+        border: 1px solid var(--rule);
+        border-radius: 6px;
+        container-type: inline-size;
+        direction: ltr;
+        isolation: isolate;
+      }
+      .frame,
+      .panes,
+      .pane {
+        display: flex;
+        flex: 1;
+        flex-direction: column;
+        min-width: 0;
+        min-height: 0;
+      }
+      .frame {
+        flex: none;
+        height: 320px;
+      }
+      .panes {
+        flex-direction: row;
+      }
+      .pane + .pane {
+        border-left: 1px solid var(--rule);
+      }
+      .caption {
+        height: 28px;
+        background: var(--bar);
+      }
+      .toolbar {
+        gap: 0 12px;
+        padding: 2px 12px;
+        border-top: 1px solid var(--rule);
+        background: var(--bar);
+      }
+      a {
+        font-size: 12px;
+        line-height: 24px;
+      }
+      .stale lens-listing {
+        filter: grayscale(1);
+      }
+      @container (max-width: 560px) {
+        .frame {
+          height: 440px;
+        }
+        .panes {
+          flex-direction: column;
+        }
+        .pane + .pane {
+          border-top: 1px solid var(--rule);
+          border-left: 0;
+        }
+      }
+    `,
+  ];
+
+  @property({ attribute: false }) files: SourceFile[] = [];
+  @property({ attribute: false }) settings!: Settings;
+  @property({ attribute: false }) onResult!: (result: Compiled) => void;
+  @state() private current!: Workspace;
+  @state() private chosen = "";
+
+  #generation = 0;
+  #loaded: SourceFile[] | undefined;
+  #link = new Task(this, { args: () => [this.workspace] as const, task: ([workspace]) => encodeLink(workspace) });
+
+  constructor() {
+    super();
+    // Sites bind single keys, such as `s` for search, and cannot see that the focus is in an editor.
+    for (const name of ["keydown", "keypress", "keyup"]) this.addEventListener(name, (event) => event.stopPropagation());
+    for (const name of ["lens-explain", "lens-notice"] as const) listen(this, name, () => {});
+  }
+
+  /** The first file's text, if the view has caught up with these files. */
+  textOf(files: SourceFile[] | undefined): string | undefined {
+    return files === this.#loaded ? this.workspace.files[0]?.text : undefined;
+  }
+
+  protected override get workspace(): Workspace {
+    return this.current;
+  }
+
+  protected override edit(change: Partial<Workspace>): void {
+    this.current = { ...this.current, ...change };
+  }
+
+  protected override setText(text: string): void {
+    this.edit({ files: this.workspace.files.with(this.workspace.active, { ...this.file, text }) });
+  }
+
+  override willUpdate(changed: PropertyValues): void {
+    const { settings } = this;
+    const before: Settings | undefined = changed.get("settings");
+    if (changed.has("files")) {
+      this.#generation++;
+      this.#loaded = this.files;
+      const { files } = createWorkspace({ files: named(this.files, settings.stage) });
+      this.current = { ...(this.current ?? { ...createWorkspace({ files }), ...programSettings(settings) }), files, active: 0 };
+    }
+    if (before && before.stage !== settings.stage) this.edit({ files: named(this.workspace.files, settings.stage) });
+    if (before && JSON.stringify(programSettings(before)) !== JSON.stringify(programSettings(settings))) this.edit(programSettings(settings));
+    const request: Request = { ...toRequest(this.workspace), ...(settings.pass && { emit: ["ir", "asm", "trace"] }) };
+    this.session.compile(request).then((result) => result && this.onResult(result));
+  }
+
+  /** The first run of the pass that changed anything. */
+  #pass(): TemplateResult {
+    const [{ pass }, passes] = [this.settings, this.output?.trace?.passes];
+    const at = passes?.findIndex(({ name }) => name === pass) ?? -1;
+    if (at > 0) return html`<lens-diff .beforeText=${passes?.[at - 1]?.ir} .afterText=${passes?.[at]?.ir}></lens-diff>`;
+    const isKnown = this.session.catalogue.passes.some(({ name }) => name === pass);
+    return empty(passes ? (isKnown ? `\`${pass}\` changed nothing.` : `There is no pass \`${pass}\`.`) : "");
+  }
+
+  #result(pane: string): TemplateResult {
+    const { shown } = this.session;
+    if (pane === "ir" || pane === "asm") return this.listing(pane);
+    if (!shown) return empty("");
+    if (pane === "xfb") return html`<lens-xfb-map .xfb=${shown.xfb}></lens-xfb-map>`;
+    return pane === "layout" ? html`<lens-resources .layout=${shown.layout}></lens-resources>` : this.#pass();
+  }
+
+  override render(): TemplateResult {
+    const { panes, toggles, pass, readonly, height, playground } = this.settings;
+    const { files, active, preset, options } = this.workspace;
+    const length = Number(height) ? `${height}px` : height;
+    const wanted = words(panes || "source ir asm");
+    const results = [...(pass ? [["pass", pass]] : []), ...wanted.map((name) => [name, PANES[name]])].filter((pair): pair is [string, string] => typeof pair[1] === "string");
+    const chosen = (results.find(([name]) => name === this.chosen) ?? results[0])?.[0];
+    const source = (): TemplateResult => html`<div class="pane">
+      <div class="caption">${tabs("Files", files.map(({ name }, at) => [at, name]), active, (active) => this.edit({ active }))}</div>
+      ${this.source(this.#generation, readonly)}
+    </div>`;
+    const result = (pane: string): TemplateResult => html`<div class="pane">
+      <div class="caption">
+        ${tabs("Results", results, pane, (name) => (this.chosen = name))} <span class="end">${this.staleMark()}</span>
+      </div>
+      ${this.#result(pane)}
+      ${wanted.includes("source") ? nothing : html`<lens-diagnostics .diagnostics=${this.session.latest?.diagnostics}></lens-diagnostics>`}
+    </div>`;
+    return html`<div class="frame ${this.session.isStale ? "stale" : ""}" aria-busy=${this.session.isBusy} .style=${CSS.supports("height", length) ? `height: ${length}` : ""}>
+      <div class="panes">${wanted.includes("source") ? source() : nothing}${chosen ? result(chosen) : nothing}</div>
+      <div class="toolbar">
+        <lens-option-bar .names=${words(toggles)} .catalogue=${this.session.catalogue.options} .preset=${preset} .values=${options}></lens-option-bar>
+        <span class="figures">${wanted.includes("asm") && this.output?.stats ? describe(this.output.stats) : ""}</span>
+        <a href=${(playground || SITE) + (this.#link.value ?? "")} target="_blank" rel="noopener">Open in playground</a>
+      </div>
+    </div>`;
+  }
+}

@@ -1,0 +1,175 @@
+// The playground's frame: all panes at once, or on a narrow screen the source above one pane at a time.
+
+import { css } from "lit";
+
+export const frame = css`
+  :host {
+    display: flex;
+    flex-direction: column;
+    height: 100%;
+  }
+  header {
+    display: flex;
+    align-items: start;
+    gap: 4px 14px;
+    padding: 7px 12px;
+    border-bottom: 1px solid var(--rule);
+    background: var(--bar);
+  }
+  h1 {
+    margin: 0;
+    font-size: 15px;
+    font-weight: 650;
+    line-height: 24px;
+  }
+  .settings,
+  .extras {
+    display: flex;
+    align-items: start;
+    gap: 4px 14px;
+    line-height: 22px;
+  }
+  .settings {
+    flex: 1;
+    min-width: 0;
+  }
+  .settings > * {
+    flex: none;
+  }
+  lens-options-dialog {
+    line-height: 1.4;
+  }
+  .settings > lens-option-bar {
+    flex: 1;
+    max-height: 72px;
+    overflow: auto;
+  }
+  .extras {
+    align-items: center;
+    gap: 8px;
+    margin-left: auto;
+  }
+
+  main,
+  .listings,
+  .results,
+  section {
+    display: flex;
+    flex: 1;
+    min-width: 0;
+    min-height: 0;
+  }
+  .results,
+  section,
+  .narrow {
+    flex-direction: column;
+  }
+  .source {
+    flex: 0 0 var(--source);
+  }
+  .listings {
+    flex: 0 0 var(--listings);
+  }
+  .listings .ir {
+    flex: 0 0 var(--ir);
+  }
+  .docked {
+    overflow: hidden;
+  }
+  .dock {
+    gap: 16px;
+    padding-right: 12px;
+    background: var(--bar);
+  }
+  .stale :is(lens-listing, .docked) {
+    filter: grayscale(1);
+  }
+
+  [role="separator"] {
+    position: relative;
+    z-index: 1;
+    flex: 0 0 1px;
+    background: var(--rule);
+    cursor: col-resize;
+    touch-action: none;
+  }
+  [role="separator"]::after {
+    position: absolute;
+    inset: 0 -4px;
+    content: "";
+  }
+  [aria-orientation="horizontal"] {
+    cursor: row-resize;
+  }
+  [aria-orientation="horizontal"]::after {
+    inset: -6px 0 -3px;
+  }
+  [role="separator"]:is(:hover, :focus-visible) {
+    outline: 1px solid var(--blue);
+    outline-offset: 0;
+    background: var(--blue);
+  }
+
+  footer {
+    border-top: 1px solid var(--rule);
+    background: var(--bar);
+  }
+  .notice {
+    background: var(--linked);
+  }
+  .status {
+    display: flex;
+    gap: 16px;
+    height: 24px;
+    padding: 0 12px;
+    font-size: 12px;
+    font-variant-numeric: tabular-nums;
+    line-height: 24px;
+    white-space: nowrap;
+  }
+  .explanation {
+    flex: 1;
+    overflow: hidden;
+    text-overflow: ellipsis;
+  }
+
+  .narrow {
+    --code-size: 11.5px;
+  }
+  .narrow.expanded > :not(.results) {
+    display: none;
+  }
+  .narrow .dock {
+    height: 38px;
+  }
+  .narrow [role="tablist"] {
+    padding-right: 24px;
+    mask: linear-gradient(to left, transparent, black 24px);
+  }
+  @media (max-width: 1100px) {
+    header {
+      flex-wrap: wrap;
+      column-gap: 8px;
+    }
+    .settings {
+      flex: 1 0 100%;
+      flex-wrap: wrap;
+      order: 1;
+    }
+    .settings > lens-option-bar {
+      flex: 1 0 300px;
+      max-height: 48px;
+    }
+  }
+  @media (max-width: 600px) {
+    .extras select {
+      width: 78px;
+    }
+    .settings {
+      column-gap: 10px;
+    }
+    .settings label span {
+      font-size: 12px;
+    }
+  }
+`;

@@ -1,0 +1,100 @@
+// Every option in a searchable list, and the other settings of a compile.
+
+import { css, html, nothing, type TemplateResult } from "lit";
+import { customElement, property, query, state } from "lit/decorators.js";
+import type { OptionInfo } from "../../pkg/shaderlens.js";
+import { empty, matches, searchField, textField } from "../components/controls.ts";
+import { OptionControls, optionStyles } from "../components/option-bar.ts";
+import { bitControls } from "../components/option-control.ts";
+import { emit } from "../events.ts";
+import { controls } from "../styles.ts";
+import { createWorkspace, type Program, type Workspace } from "../workspace/format.ts";
+import { drawer } from "./drawer.ts";
+
+/** The option's example, with the other value pinned to compare with. */
+function demonstration({ name, example, example_options, presets, choices }: OptionInfo): Workspace {
+  const usual = presets.radv;
+  const other = typeof usual === "boolean" ? !usual : (choices.find((choice) => choice !== usual) ?? 0);
+  const pinned = { files: [{ name: `${name}.frag`, text: example }], options: example_options };
+  return createWorkspace({ ...pinned, options: { ...example_options, [name]: other }, pinned, pane: "compare" });
+}
+
+@customElement("lens-options-dialog")
+export class OptionsDialog extends OptionControls {
+  static override styles = [
+    controls,
+    optionStyles,
+    drawer,
+    css`
+      .option,
+      .bits {
+        flex-wrap: wrap;
+      }
+      .bits {
+        display: grid;
+        grid-template-columns: repeat(auto-fill, minmax(170px, 1fr));
+        padding-left: 19px;
+      }
+      p {
+        margin: 0 0 6px;
+      }
+      .settings {
+        display: grid;
+        gap: 4px;
+      }
+      .settings span {
+        width: 100px;
+      }
+    `,
+  ];
+
+  @property({ attribute: false }) program!: Program;
+  @state() private isOpen = false;
+  @state() private search = "";
+  @query("dialog") private dialog!: HTMLDialogElement;
+
+  #entry(option: OptionInfo, before: OptionInfo | undefined): TemplateResult {
+    const show = (): void => {
+      emit(this, "lens-open", demonstration(option));
+      this.dialog.close();
+    };
+    return html`${option.group === before?.group ? nothing : html`<h2>${option.group}</h2>`}
+      <div role="group" aria-label="About ${option.name}">
+        <div class="row">${this.control(option)}<button class="link" @click=${show}>Show me</button></div>
+        <p class="muted">${option.summary}</p>
+        <div class="bits">${bitControls(option, this.current(option), this.setter(option))}</div>
+      </div>`;
+  }
+
+  #settings(): TemplateResult {
+    const { defines, spec, entryPoint } = this.program;
+    return html`<h2>Program</h2>
+      <div class="settings">
+        ${textField("Defines", defines, (defines) => emit(this, "lens-edit", { defines }), "FAST LIGHTS=4")}
+        ${textField("Constants", spec, (spec) => emit(this, "lens-edit", { spec }), "0=16 1=true, by constant_id")}
+        ${textField("Entry point", entryPoint, (entryPoint) => emit(this, "lens-edit", { entryPoint }), "of a WGSL module")}
+      </div>`;
+  }
+
+  #list(): TemplateResult {
+    const found = this.catalogue.filter(({ name, group, summary, bits }) => matches(this.search, name, group, summary, ...bits.map((bit) => bit.name)));
+    return html`<div class="top">
+        ${searchField("Search options", this.search, (search) => (this.search = search))}
+        <button type="button" class="action" @click=${() => emit(this, "lens-edit", { options: {} })}>Reset</button>
+        <button type="button" class="action" @click=${() => this.dialog.close()}>Close</button>
+      </div>
+      ${this.search ? nothing : this.#settings()} ${found.map((option, index) => this.#entry(option, found[index - 1]))}
+      ${found.length > 0 ? nothing : empty("No option matches.")}`;
+  }
+
+  async #open(): Promise<void> {
+    this.isOpen = true;
+    await this.updateComplete;
+    this.dialog.showModal();
+  }
+
+  override render(): TemplateResult {
+    return html`<button class="link" @click=${this.#open}>All options…</button>
+      <dialog aria-label="Options" closedby="any" @close=${() => (this.isOpen = false)}>${this.isOpen ? this.#list() : nothing}</dialog>`;
+  }
+}

@@ -1,0 +1,103 @@
+// Every output as a file, the command line that makes it, and the code that embeds the workspace.
+
+import { Task } from "@lit/task";
+import { css, html, LitElement, type TemplateResult } from "lit";
+import { customElement, property, state } from "lit/decorators.js";
+import type { Compiled, Emit, Request, Stage } from "../../pkg/shaderlens.js";
+import { background } from "../compiler/client.ts";
+import { action, copy, download, picker } from "../components/controls.ts";
+import "../components/listing.ts";
+import { elementMarkup, iframeMarkup } from "../embed/markup.ts";
+import type { Language } from "../languages/listings.ts";
+import { controls, pane } from "../styles.ts";
+import { createWorkspace, programOf, type Workspace } from "../workspace/format.ts";
+import { encodeLink } from "../workspace/link.ts";
+import { commandLine } from "../workspace/request.ts";
+import { outcome } from "./outcome.ts";
+
+type Kind = Exclude<Emit, "trace"> | "xfb" | "layout";
+
+const OUTPUTS: Record<Kind, [label: string, extension: string, language: Language]> = {
+  glsl: ["GLSL", "glsl", "glsl"],
+  wgsl: ["WGSL", "wgsl", "wgsl"],
+  msl: ["MSL", "metal", "glsl"],
+  hlsl: ["HLSL", "hlsl", "glsl"],
+  spirv: ["SPIR-V", "spv", "plain"],
+  ir: ["IR", "ir", "ir"],
+  asm: ["Assembly", "s", "assembly"],
+  bin: ["Machine code", "bin", "plain"],
+  xfb: ["Feedback layout", "json", "plain"],
+  layout: ["Resource layout", "json", "plain"],
+};
+
+const isOfProgram = (kind: Kind): kind is "xfb" | "layout" => kind === "xfb" || kind === "layout";
+
+function contentOf(compiled: Compiled, kind: Kind, stage: Stage | undefined): string | number[] | null | undefined {
+  if (isOfProgram(kind)) return `${JSON.stringify(compiled[kind], null, 2)}\n`;
+  return compiled.stages.find((output) => output.stage === stage)?.[kind];
+}
+
+const hexadecimal = (words: number[]): string =>
+  words.map((word, at) => word.toString(16).padStart(8, "0") + (at % 4 === 3 ? "\n" : " ")).join("");
+
+@customElement("lens-export")
+export class ExportPane extends LitElement {
+  static override styles = [
+    controls,
+    pane,
+    css`
+      .command {
+        padding-top: 0;
+        border-bottom: 1px solid var(--rule);
+      }
+      .command code {
+        overflow-wrap: anywhere;
+      }
+    `,
+  ];
+
+  @property({ attribute: false }) workspace!: Workspace;
+  @property({ attribute: false }) request: Request | undefined;
+  @property({ attribute: false }) stage: Stage | undefined;
+  @state() private kind: Kind = "glsl";
+
+  #output = new Task(this, {
+    args: () => [this.request, this.stage, this.kind] as const,
+    task: async ([request, stage, kind]) => {
+      const compiled = request && (await background.call(this, "compile", { ...request, emit: isOfProgram(kind) ? [] : [kind] }));
+      return compiled && { kind, stage, content: contentOf(compiled, kind, stage), diagnostics: compiled.diagnostics };
+    },
+  });
+
+  async #copyIframe(site: string): Promise<void> {
+    const link = await encodeLink(createWorkspace({ ...programOf(this.workspace), active: this.workspace.active }));
+    await copy(this, "the iframe", iframeMarkup(link, site));
+  }
+
+  override render(): TemplateResult {
+    const { kind = this.kind, stage, content } = this.#output.value ?? {};
+    const [label, extension, language] = OUTPUTS[kind];
+    const text = Array.isArray(content) ? hexadecimal(content) : (content ?? "");
+    const save = (): void => download(`${isOfProgram(kind) ? kind : stage}.${extension}`, Array.isArray(content) ? Uint32Array.from(content) : text);
+    const labels = Object.fromEntries(Object.entries(OUTPUTS).map(([name, [label]]) => [name, label]));
+    const command = commandLine(this.request ?? {}, this.kind) + (isOfProgram(this.kind) ? " --json" : "");
+    const site = new URL(".", location.href).href;
+    return html`<div class="toolbar">
+        ${picker("Output", labels, this.kind, (kind) => (this.kind = kind as Kind))}
+        <span class="buttons">${action("Download", save, !!content)} ${action("Copy", () => copy(this, `the ${label}`, text), !!content)}</span>
+        <span class="buttons end">
+          ${action("Copy embed code", () => copy(this, "the embed code", elementMarkup(this.workspace, site)))}
+          ${action("Copy iframe", () => this.#copyIframe(site))}
+        </span>
+      </div>
+      <div class="toolbar command">
+        <code class="grow muted" data-testid="command">${command}</code>
+        <button class="link" @click=${() => copy(this, "the command", command)}>Copy command</button>
+      </div>
+      ${outcome(
+        this.#output,
+        ({ diagnostics }) => html`<lens-listing label="Exported output" language=${language} .text=${text}></lens-listing>
+          <lens-diagnostics .diagnostics=${diagnostics}></lens-diagnostics>`,
+      )}`;
+  }
+}

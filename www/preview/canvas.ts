@@ -1,0 +1,121 @@
+// The preview's canvas, with its clock and its pointer.
+
+import { css, html, LitElement, type PropertyValues, type TemplateResult } from "lit";
+import { customElement, property, query, state } from "lit/decorators.js";
+import type { Layout } from "../../pkg/shaderlens.js";
+import { failure } from "../compiler/session.ts";
+import { empty } from "../components/controls.ts";
+import { controls } from "../styles.ts";
+import { automatic, type Frame } from "./automatic.ts";
+import { Renderer, type Values } from "./renderer.ts";
+
+const [WIDTH, HEIGHT] = [480, 270];
+
+export interface Scene {
+  fragment: string;
+  layout: Layout;
+}
+
+@customElement("lens-canvas")
+export class PreviewCanvas extends LitElement {
+  static override styles = [
+    controls,
+    css`
+      :host {
+        position: relative;
+        flex: 1;
+        min-height: 0;
+        background: var(--bar);
+      }
+      canvas {
+        position: absolute;
+        width: 100%;
+        height: 100%;
+        object-fit: contain;
+        touch-action: none;
+      }
+    `,
+  ];
+
+  @property({ attribute: false }) scene!: Scene;
+  @property({ attribute: false }) valuesOf!: Values;
+  /** By sampler. */
+  @property({ attribute: false }) pictures = new Map<string, ImageData>();
+  @property({ type: Boolean }) paused = false;
+  @state() private fault = "";
+  @query("canvas") private canvas!: HTMLCanvasElement;
+
+  #renderer: Renderer | undefined;
+  #loaded = "";
+  #frame: Frame = { width: WIDTH, height: HEIGHT, seconds: 0, delta: 0, number: 0, pointer: [0, 0, 0, 0] };
+  #next = 0;
+
+  rewind(): void {
+    Object.assign(this.#frame, { seconds: 0, delta: 0, number: 0 });
+    this.#draw();
+  }
+
+  #draw(): void {
+    cancelAnimationFrame(this.#next);
+    if (this.fault || !this.isConnected) return;
+    let moves = false;
+    this.#renderer?.draw((block, member) => {
+      const own = automatic(member.name);
+      moves ||= !!own?.moves;
+      return own?.value(this.#frame) ?? this.valuesOf(block, member);
+    });
+    if (!moves || this.paused) return;
+    const last = performance.now();
+    this.#next = requestAnimationFrame(() => {
+      const delta = Math.min((performance.now() - last) / 1000, 0.25);
+      Object.assign(this.#frame, { seconds: this.#frame.seconds + delta, delta, number: this.#frame.number + 1 });
+      this.#draw();
+    });
+  }
+
+  #point({ type, buttons, offsetX, offsetY }: PointerEvent): void {
+    if (type === "pointermove" && buttons === 0) return;
+    const { clientWidth, clientHeight } = this.canvas;
+    const scale = Math.max(WIDTH / clientWidth, HEIGHT / clientHeight);
+    const [x, y] = [WIDTH / 2 + (offsetX - clientWidth / 2) * scale, HEIGHT / 2 - (offsetY - clientHeight / 2) * scale];
+    const [, , startX, startY] = this.#frame.pointer;
+    this.#frame.pointer = type === "pointerdown" ? [x, y, x, y] : [x, y, Math.abs(startX) * (buttons ? 1 : -1), -Math.abs(startY)];
+    this.#draw();
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.#renderer?.release();
+  }
+
+  override render(): TemplateResult {
+    return html`${this.fault && empty(`It cannot be drawn: ${this.fault}.`)}
+      <canvas
+        role="img"
+        aria-label="The shader's picture"
+        width=${WIDTH}
+        height=${HEIGHT}
+        ?hidden=${!!this.fault}
+        @pointerdown=${this.#point}
+        @pointermove=${this.#point}
+        @pointerup=${this.#point}
+        @webglcontextlost=${() => (this.fault = "the browser has taken WebGL away. Choose another pane and come back")}
+      ></canvas>`;
+  }
+
+  override updated(changed: PropertyValues): void {
+    const { fragment, layout } = this.scene;
+    try {
+      const isNew = fragment !== this.#loaded;
+      if (isNew) {
+        [this.#loaded, this.fault] = [fragment, ""];
+        this.#renderer ??= new Renderer(this.canvas);
+        this.#renderer.load(fragment, layout);
+      }
+      if (!this.fault && (isNew || changed.has("pictures"))) this.#renderer?.setTextures((name) => this.pictures.get(name) ?? new ImageData(1, 1));
+      this.#draw();
+    } catch (error) {
+      this.fault = failure(error).message;
+    }
+  }
+}

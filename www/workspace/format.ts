@@ -1,0 +1,62 @@
+// Everything that the user has entered, as plain data. Links and saved work hold exactly this, so a change to it needs a
+// new version, with a migration from this one in `parseWorkspace`.
+
+import * as v from "valibot";
+
+export const VERSION = 1;
+
+const text = v.optional(v.string(), "");
+
+const programSchema = v.object({
+  /** A file whose name tells no stage is there to be included. */
+  files: v.pipe(v.array(v.object({ name: v.string(), text: v.string() })), v.minLength(1)),
+  preset: v.optional(v.string(), "radv"),
+  /** Only the values that were set over the preset's. */
+  options: v.optional(v.record(v.string(), v.union([v.boolean(), v.number()])), {}),
+  wave: v.optional(v.number(), 32),
+  /** The names for `glTransformFeedbackVaryings`, between commas or spaces. */
+  varyings: text,
+  separate: v.optional(v.boolean(), false),
+  skip: v.optional(v.array(v.string()), []),
+  /** `NAME` or `NAME=VALUE`, between spaces. */
+  defines: text,
+  /** `ID=VALUE`, between spaces. */
+  spec: text,
+  entryPoint: text,
+});
+
+const workspaceSchema = v.object({
+  version: v.literal(VERSION),
+  ...programSchema.entries,
+  /** The index of the file in the editor. */
+  active: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0)), 0),
+  pane: v.optional(v.string(), "xfb"),
+  pinned: v.optional(v.nullable(programSchema), null),
+  /** What was typed over the sample values of runs and the preview, by keys such as `vert inputs position`. */
+  values: v.optional(v.record(v.string(), v.string()), {}),
+  lab: v.optional(v.object({ ir: v.string(), command: v.picklist(["lower", "optimize"]), passes: v.string() }), {
+    ir: "",
+    command: "optimize",
+    passes: "",
+  }),
+});
+
+/** What decides the compiler's output. */
+export type Program = v.InferOutput<typeof programSchema>;
+export type Workspace = v.InferOutput<typeof workspaceSchema>;
+export type SourceFile = Program["files"][number];
+/** A workspace without what has a default. */
+export type Sketch = Omit<v.InferInput<typeof workspaceSchema>, "version">;
+
+/** Editors count a line break as one character, whichever the file had. */
+const withPlainBreaks = ({ name, text }: SourceFile): SourceFile => ({ name, text: text.replace(/\r\n?/g, "\n") });
+
+/** Throws if `data` is no workspace of any version so far. */
+export function parseWorkspace(data: unknown): Workspace {
+  const { files, active, ...rest } = v.parse(workspaceSchema, data);
+  return { ...rest, files: files.map(withPlainBreaks), active: Math.min(active, files.length - 1) };
+}
+
+export const createWorkspace = (sketch: Sketch): Workspace => parseWorkspace({ ...sketch, version: VERSION });
+
+export const programOf = (workspace: Program): Program => v.parse(programSchema, workspace);

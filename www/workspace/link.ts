@@ -1,0 +1,44 @@
+// A workspace in a URL fragment: `#v1.` and then its JSON, deflated, in base64url.
+
+import { parseWorkspace, VERSION, type Workspace } from "./format.ts";
+
+export const LARGEST_WORKSPACE = 16 * 2 ** 20;
+
+/** Its message is for the user. */
+export class LinkError extends Error {}
+
+export const isLink = (fragment: string): boolean => /^#v\d+\./.test(fragment);
+
+export async function encodeLink(workspace: Workspace): Promise<string> {
+  const packed = new Blob([JSON.stringify(workspace)]).stream().pipeThrough(new CompressionStream("deflate"));
+  const bytes = new Uint8Array(await new Response(packed).arrayBuffer());
+  const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  return `#v${VERSION}.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
+}
+
+function limited(): TransformStream<Uint8Array, Uint8Array> {
+  let size = 0;
+  return new TransformStream({
+    transform(chunk, controller) {
+      size += chunk.length;
+      if (size > LARGEST_WORKSPACE) throw new LinkError("This link holds more than the limit of 16 MiB.");
+      controller.enqueue(chunk);
+    },
+  });
+}
+
+/** Rejects with a `LinkError`, and with nothing else. */
+export async function decodeLink(fragment: string): Promise<Workspace> {
+  const [, version, payload = ""] = /^#v(\d+)\.(.*)$/s.exec(fragment) ?? [];
+  if (Number(version) > VERSION) throw new LinkError("This link was made by a newer Shaderlens than this one.");
+  try {
+    const bytes = Uint8Array.from(atob(payload.replaceAll("-", "+").replaceAll("_", "/")), (each) => each.charCodeAt(0));
+    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")).pipeThrough(limited());
+    const [reader, chunks] = [stream.getReader(), [] as BlobPart[]];
+    for (let read = await reader.read(); !read.done; read = await reader.read()) chunks.push(read.value.slice());
+    return parseWorkspace(JSON.parse(await new Blob(chunks).text()));
+  } catch (error) {
+    if (error instanceof LinkError) throw error;
+    throw new LinkError("This link is damaged: part of it may have been cut off or changed.");
+  }
+}
