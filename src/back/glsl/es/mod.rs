@@ -48,7 +48,29 @@ pub fn lower(passes: &mut Passes, diagnostics: &mut Vec<Diagnostic>) -> Result<(
     }
     passes.run("lower_arithmetic", arithmetic);
     passes.run("lower_es_functions", |shader| rewrite(shader, |b, value| function(b, value).into()));
+    let (function, mut branches) = (&passes.shader.function, 0);
+    function.walk(function.body, &mut |value| branches += usize::from(short_circuits(&function[value])));
+    if branches > MOST_SHORT_CIRCUITS {
+        passes.run("lower_selects", |shader| rewrite(shader, |b, value| with_masks(b, value).into()));
+    }
     Ok(())
+}
+
+/// Browsers make a branch of each `?:`, `&&` and `||`. SwiftShader takes minutes over the hundreds in software doubles.
+const MOST_SHORT_CIRCUITS: usize = 64;
+
+fn short_circuits(inst: &Inst) -> bool {
+    inst.op == Op::bcsel || (matches!(inst.op, Op::iand | Op::ior) && inst.shape.bits == 1)
+}
+
+fn with_masks(b: &mut Builder, value: Value) -> Option<Value> {
+    let (Inst { op, shape, .. }, args) = (Some(b.function()[value]).filter(short_circuits)?, b.function().copy_args(value));
+    let words = Vec::from_iter(args.iter().map(|&arg| if b.shape(arg).bits == 1 { b.b2i(arg, 32) } else { arg }));
+    let word = match words[..] {
+        [condition, then, otherwise] => expr!(b, (ixor otherwise (iand (ixor then otherwise) (ineg condition)))),
+        _ => b.alu(op, &words),
+    };
+    Some(if shape.bits == 1 { expr!(b, (ine word 0)) } else { word })
 }
 
 /// The functions that came with ES 3.10 and have no option of their own.
