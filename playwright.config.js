@@ -5,7 +5,12 @@ export default defineConfig({
   testDir: "tests/page",
   forbidOnly: true,
   reporter: "list",
-  timeout: 90_000,
-  expect: { timeout: 20_000 },
-  use: { launchOptions: launchOptions(), viewport: { width: 1440, height: 900 } },
+  timeout: 180_000,
+  expect: { timeout: 30_000 },
+  use: {
+    launchOptions: launchOptions(),
+    viewport: { width: 1440, height: 900 },
+    reducedMotion: "reduce",
+    serviceWorkers: "block",
+  },
 });

@@ -30,8 +30,15 @@ export default defineConfig({
     // An embed must add nothing to its host's head.
     modulePreload: false,
     rolldownOptions: {
-      input: { index: "www/index.html", frame: "www/embed.html", embed: "www/embed.ts", "service-worker": "www/service-worker.ts" },
-      output: { entryFileNames: ({ name }) => (["embed", "service-worker"].includes(name) ? "[name].js" : "[name]-[hash].js") },
+      input: {
+        index: "www/index.html",
+        frame: "www/embed.html",
+        embed: "www/embed.ts",
+        "service-worker": "www/service-worker.ts",
+      },
+      output: {
+        entryFileNames: ({ name }) => (["embed", "service-worker"].includes(name) ? "[name].js" : "[name]-[hash].js"),
+      },
     },
   },
   worker: { format: "es" },

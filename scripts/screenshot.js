@@ -17,10 +17,14 @@ try {
   await page.goto(site.url);
   await page.getByText("Compiled in").waitFor();
   // The first compile also loads the compiler, so its time is not the one seen while typing.
-  for (let flips = 0; flips < 20; flips++) await page.getByLabel("lower_hadd", { exact: true }).click();
+  for (let flips = 0; flips < 20; flips++)
+    await page.locator("lens-option-bar").getByLabel("lower_hadd", { exact: true }).click();
   await page.locator('main[aria-busy="false"]').waitFor();
   const line = page.locator("lens-source .cm-line", { hasText: "average(heat" });
   await line.click();
+  await page.getByLabel("Run vertices").check();
+  await page.getByRole("group", { name: "Buffer 0, vertex 2" }).waitFor();
+  await page.mouse.move(0, 0);
   await page.screenshot({ path: join(root, "docs/playground.png") });
 } finally {
   await browser.close();

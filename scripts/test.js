@@ -20,7 +20,7 @@ const suites = {
     run(["wasm-pack", "test", ...options, "--", "--locked", "--test", "wasm"], env);
   },
   page() {
-    browsers("chromium");
+    browsers("chromium", "firefox-esr");
     buildSite();
     checkCoreSize();
     run(["npx", "playwright", "test"]);

@@ -10,7 +10,8 @@ export interface Example {
 
 const TEXTS = import.meta.glob<string>("./examples/*", { query: "?raw", import: "default", eager: true });
 
-const files = (names: string): SourceFile[] => names.split(" ").map((name) => ({ name, text: TEXTS[`./examples/${name}`] ?? "" }));
+const files = (names: string): SourceFile[] =>
+  names.split(" ").map((name) => ({ name, text: TEXTS[`./examples/${name}`] ?? "" }));
 
 function example(title: string, summary: string, names: string, rest: Omit<Sketch, "files"> = {}): Example {
   return { title, summary, sketch: { files: files(names), ...rest } };
@@ -21,39 +22,74 @@ function priced(title: string, summary: string, names: string, options: Sketch["
   return example(title, summary, names, { options, pinned: { files: files(names) }, pane: "compare" });
 }
 
-const FIRST = example("Integer lowering", "lower_hadd and lower_mul_2x32_64, in a captured vertex shader", "particles.vert");
+const FIRST = example(
+  "Integer lowering",
+  "lower_hadd and lower_mul_2x32_64, in a captured vertex shader",
+  "particles.vert",
+);
 
 export const OPENING = FIRST.sketch;
 
 export const EXAMPLES: Record<string, Example[]> = {
   "Price an option": [
     FIRST,
-    priced("Bit tricks", "What a chip without bit-field instructions pays", "bit-fields.comp", { lower_bitfield_extract: true, lower_bitfield_reverse: true, lower_bit_count: true }),
+    priced("Bit tricks", "What a chip without bit-field instructions pays", "bit-fields.comp", {
+      lower_bitfield_extract: true,
+      lower_bitfield_reverse: true,
+      lower_bit_count: true,
+    }),
     priced("64-bit hash", "Wide integers from 32-bit halves", "wide-hash.comp", { lower_int64_options: 0xfffffff }),
     priced("Half precision", "What mediump saves when it is 16 bits", "tone-map.frag", { lower_mediump: true }),
-    priced("Texture gradients", "textureGrad as a level worked out in the shader", "gradients.frag", { lower_txd: true }),
-    priced("Subgroup compaction", "Votes and ballots from simpler operations", "compaction.comp", { lower_subgroups: true }),
+    priced("Texture gradients", "textureGrad as a level worked out in the shader", "gradients.frag", {
+      lower_txd: true,
+    }),
+    priced("Subgroup compaction", "Votes and ballots from simpler operations", "compaction.comp", {
+      lower_subgroups: true,
+    }),
     priced("Unrolling", "A blur as a loop, and as straight-line code", "blur.frag", { max_unroll_iterations: 0 }),
   ],
   Layouts: [
     example("Feedback padding", "Every kind of gap that xfb qualifiers can leave", "padding.vert"),
-    example("WebGL 2 feedback", "A list of varyings, as an application gives it", "capture-list.vert", { varyings: "nextPosition, nextAge, nextVelocity" }),
+    example("WebGL 2 feedback", "A list of varyings, as an application gives it", "capture-list.vert", {
+      varyings: "nextPosition, nextAge, nextVelocity",
+    }),
     example("Geometry streams", "Two streams into two buffers", "streams.geom"),
-    example("Lights and shadows", "A std140 block, and uniform work on the scalar unit", "lighting.frag", { pane: "resources" }),
-    example("Vulkan skinning", "Sets, push constants and a specialisation constant", "skinning.vert", { pane: "resources", spec: "0=2" }),
+    example("Lights and shadows", "A std140 block, and uniform work on the scalar unit", "lighting.frag", {
+      pane: "resources",
+    }),
+    example("Vulkan skinning", "Sets, push constants and a specialisation constant", "skinning.vert", {
+      pane: "resources",
+      spec: "0=2",
+    }),
   ],
   Pictures: [
     example("Ray marching", "A loop that each pixel leaves in its own time", "raymarch.frag", { pane: "preview" }),
     example("Shadertoy tunnel", "A bare mainImage, with a texture", "tunnel.frag", { pane: "preview" }),
-    example("Mandelbrot in doubles", "Software fp64, in a browser that has no doubles", "deep-zoom.frag", { pane: "preview", preset: "webgl2" }),
-    example("Two stages and an include", "A linked program whose unused varying goes", "clouds.frag clouds.vert noise.glsl", { pane: "preview" }),
+    example("Mandelbrot in doubles", "Software fp64, in a browser that has no doubles", "deep-zoom.frag", {
+      pane: "preview",
+      preset: "webgl2",
+    }),
+    example(
+      "Two stages and an include",
+      "A linked program whose unused varying goes",
+      "clouds.frag clouds.vert noise.glsl",
+      { pane: "preview" },
+    ),
   ],
   "Inside the compiler": [
-    example("Vectors and registers", "The IR of a vec4 machine, pass by pass", "palette.frag", { pane: "passes", options: { lower_alu_to_scalar: false, lower_locals_to_regs: true, lower_vec_to_movs: true } }),
-    example("Interface lowering", "Inputs, outputs and uniforms as a driver sees them", "sprite.vert", { pane: "passes", options: { lower_io_to_scalar: true, lower_uniforms_to_ubo: true } }),
+    example("Vectors and registers", "The IR of a vec4 machine, pass by pass", "palette.frag", {
+      pane: "passes",
+      options: { lower_alu_to_scalar: false, lower_locals_to_regs: true, lower_vec_to_movs: true },
+    }),
+    example("Interface lowering", "Inputs, outputs and uniforms as a driver sees them", "sprite.vert", {
+      pane: "passes",
+      options: { lower_io_to_scalar: true, lower_uniforms_to_ubo: true },
+    }),
     example("Divergence", "Step through a loop and watch the exec mask", "collatz.comp", { pane: "run" }),
     example("Shared-memory scan", "LDS and barriers", "prefix-sum.comp", { pane: "run" }),
-    example("Tessellated terrain", "Vertex, control and evaluation stages", "terrain.tese terrain.tesc terrain.vert", { pane: "run" }),
+    example("Tessellated terrain", "Vertex, control and evaluation stages", "terrain.tese terrain.tesc terrain.vert", {
+      pane: "run",
+    }),
     example("WGSL", "The same IR and back end, from another language", "saxpy.wgsl", { pane: "run" }),
   ],
 };

@@ -12,7 +12,8 @@ interface WorkerEvent extends Event {
   respondWith(response: Promise<Response>): void;
 }
 
-const on = (name: string, handle: (event: WorkerEvent) => void): void => addEventListener(name, handle as EventListener);
+const on = (name: string, handle: (event: WorkerEvent) => void): void =>
+  addEventListener(name, handle as EventListener);
 
 /** Other copies of the site may share the origin. */
 const FAMILY = `shaderlens ${registration.scope} `;

@@ -18,8 +18,14 @@ export async function serveSite() {
   return { url: server.resolvedUrls?.local[0] ?? "", close: () => server.close() };
 }
 
-/** Playwright drives the system's Chromium, with the arguments that `wasm-pack test` gives it. */
+/** The browsers get the settings that `wasm-pack test` gives them. */
+const webdriver = () => JSON.parse(readFileSync(join(root, "webdriver.json"), "utf8"));
+
+/** Playwright drives the system's Chromium. */
 export function launchOptions() {
-  const { args } = JSON.parse(readFileSync(join(root, "webdriver.json"), "utf8"))["goog:chromeOptions"];
-  return { executablePath: chromiumPath(), args };
+  return { executablePath: chromiumPath(), args: webdriver()["goog:chromeOptions"].args };
+}
+
+export function firefoxPreferences() {
+  return webdriver()["moz:firefoxOptions"].prefs;
 }

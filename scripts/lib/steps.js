@@ -5,7 +5,7 @@ import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSyn
 import { join } from "node:path";
 import { brotliCompressSync } from "node:zlib";
 import { output, root, run, stop } from "./process.js";
-import { npmPackages, WASM_TARGET, wasmBindgen } from "./tools.js";
+import { mdbook, npmPackages, WASM_TARGET, wasmBindgen } from "./tools.js";
 
 /** The builds of the crate that js/shaderlens.ts chooses between. */
 export const MODULES = [
@@ -71,8 +71,10 @@ export function checkCoreSize() {
   if (size > CORE_LIMIT) stop(`That is over the limit of ${CORE_LIMIT}.`);
 }
 
-/** Leaves the playground in dist/. */
+/** Leaves the playground, the element and the manual in dist/. */
 export function buildSite() {
   buildWasm();
   run(["npx", "vite", "build"]);
+  mdbook();
+  run(["mdbook", "build", "docs"]);
 }

@@ -93,6 +93,10 @@ export function wasmPack() {
   return wasmBindgen();
 }
 
+export function mdbook() {
+  rustProgram({ program: "mdbook", version: "0.5" });
+}
+
 /**
  * Installs Debian packages if this user may, and tells what is still missing.
  * @param {string[]} packages

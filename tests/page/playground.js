@@ -6,17 +6,71 @@ import { serveSite } from "../../scripts/lib/site.js";
 class Playground {
   constructor(page) {
     this.page = page;
-    this.source = page.getByRole("textbox", { name: "GLSL" });
-    this.ir = page.getByRole("region", { name: "IR", exact: true });
-    this.assembly = page.getByRole("region", { name: "Assembly" });
-    this.xfb = page.getByRole("region", { name: "Transform feedback" });
-    this.diagnostics = page.getByRole("list", { name: "Diagnostics" });
+    this.source = page.getByRole("textbox", { name: /^(GLSL|WGSL)$/ });
+    this.ir = this.pane("IR");
+    this.assembly = this.pane("Assembly");
+    this.xfb = this.pane("Transform feedback");
+    this.diagnostics = this.pane("Source").getByRole("list", { name: "Diagnostics" });
     this.status = page.getByTestId("status");
+    this.notice = page.getByRole("alert");
+  }
+
+  pane(name) {
+    return this.page.getByRole("region", { name, exact: true });
+  }
+
+  button(name, within = this.page) {
+    return within.getByRole("button", { name, exact: typeof name === "string" });
+  }
+
+  option(name) {
+    return this.page.locator("lens-option-bar").getByLabel(name, { exact: true });
   }
 
   /** Waits until the panes show the result of the last edit. */
   async settle() {
-    await expect(this.page.getByRole("main")).toHaveAttribute("aria-busy", "false");
+    await expect(this.page.locator("main")).toHaveAttribute("aria-busy", "false");
+    await expect(this.status).toContainText(/Compiled in|error/);
+  }
+
+  /** Gets to a control by the Tab key alone, and presses a key on it. */
+  async press(control, key = "Enter") {
+    const target = await control.elementHandle();
+    const focus = (target) => {
+      let focused = document.activeElement;
+      while (focused.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
+      return focused === target ? "there" : focused.matches(".cm-content") ? "editor" : "elsewhere";
+    };
+    for (let presses = 0, where = await target.evaluate(focus); where !== "there"; presses++) {
+      expect(presses, `the Tab key never gets to ${control}`).toBeLessThan(150);
+      if (where === "editor") await this.page.keyboard.press("Escape");
+      await this.page.keyboard.press("Tab");
+      where = await target.evaluate(focus);
+    }
+    await this.page.keyboard.press(key);
+  }
+
+  /** Replaces a field's text, by keyboard. */
+  async enter(field, text) {
+    await this.press(field, "ControlOrMeta+a");
+    await this.page.keyboard.type(text);
+  }
+
+  /** Chooses a pane, by keyboard. */
+  async show(name) {
+    const tabs = this.page.getByRole("tablist", { name: "Panes" });
+    await this.press(tabs.getByRole("tab", { selected: true }), "Home");
+    const names = await tabs.getByRole("tab").allTextContents();
+    for (const _ of names.slice(0, names.indexOf(name))) await this.page.keyboard.press("ArrowRight");
+    return this.pane(name);
+  }
+
+  /** Opens an example or saved work, by keyboard. */
+  async open(title) {
+    await this.press(this.button("Open…"));
+    await this.enter(this.page.getByRole("searchbox", { name: "Search examples" }), title);
+    await this.press(this.page.getByRole("dialog").getByRole("button", { name: title }).first());
+    await this.settle();
   }
 
   async type(text) {
@@ -35,15 +89,43 @@ class Playground {
     await this.settle();
   }
 
+  async drop(target, files) {
+    await target.evaluate(
+      (element, files) => {
+        const dataTransfer = new DataTransfer();
+        for (const { name, type, bytes } of files)
+          dataTransfer.items.add(new File([new Uint8Array(bytes)], name, { type }));
+        element.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, composed: true, cancelable: true }));
+      },
+      files.map(({ buffer, ...file }) => ({ ...file, bytes: [...buffer] })),
+    );
+  }
+
   async pick(label, choice) {
-    await this.page.getByRole("combobox", { name: label }).selectOption(choice);
+    await this.page.getByRole("combobox", { name: label, exact: true }).selectOption(choice);
     await this.settle();
   }
 
-  /** All of a listing, of which only the part in sight is in the document. */
+  /** All of a pane's last listing, of which only the part in sight is in the document. */
   async text(pane) {
     await this.settle();
-    return pane.locator("lens-listing").evaluate((listing) => listing.view.state.doc.toString());
+    return pane
+      .locator("lens-listing")
+      .last()
+      .evaluate((listing) => listing.view.state.doc.toString());
+  }
+
+  clipboard() {
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
+  /** The preview's colour at each of some places, counted from its lower left corner. */
+  pixels(places) {
+    return this.page.locator("lens-canvas canvas").evaluate((canvas, places) => {
+      const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+      copy.drawImage(canvas, 0, 0);
+      return places.map(([x, y]) => [...copy.getImageData(x, canvas.height - 1 - y, 1, 1).data.slice(0, 3)]);
+    }, places);
   }
 }
 
@@ -56,13 +138,21 @@ export const test = base.extend({
     },
     { scope: "worker" },
   ],
-  lens: async ({ page, site }, use) => {
+  lens: async ({ page, context, site }, use) => {
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
-    page.on("request", (request) => request.url().startsWith(site) || faults.push(`asked for ${request.url()}`));
+    page.on(
+      "request",
+      (request) =>
+        request
+          .url()
+          .replace(/^blob:.*/, site)
+          .startsWith(site) || faults.push(`asked for ${request.url()}`),
+    );
+    await context.grantPermissions(["clipboard-read", "clipboard-write"]);
     await page.goto(site);
     const lens = new Playground(page);
-    await expect(lens.status).toContainText(/Compiled in|error/);
+    await lens.settle();
     await use(lens);
     expect(faults).toEqual([]);
   },

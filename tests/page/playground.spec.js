@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
 import { test } from "./playground.js";
 
@@ -16,10 +17,10 @@ async function flipNamedToggles(lens) {
   ]) {
     const assembly = await lens.text(lens.assembly);
     expect(await lens.text(lens.ir)).not.toContain(op);
-    await lens.page.getByLabel(name).uncheck();
+    await lens.option(name).uncheck();
     expect(await lens.text(lens.ir)).toContain(op);
     expect(await lens.text(lens.assembly)).not.toBe(assembly);
-    await lens.page.getByLabel(name).check();
+    await lens.option(name).check();
     expect(await lens.text(lens.assembly)).toBe(assembly);
   }
 }
@@ -39,57 +40,112 @@ test("compiles a shader as it is typed", async ({ lens }) => {
 });
 
 test("each kind of option can be found, shown and changed", async ({ lens, page }) => {
-  await page.getByRole("button", { name: "All options" }).click();
   const dialog = page.getByRole("dialog", { name: "Options" });
   const changes = {
-    lower_tg4_broadcom_swizzle: (entry) => entry.getByRole("checkbox").check(),
-    lower_doubles_options: (entry) => entry.getByLabel("ddiv").uncheck(),
-    ballot_bit_size: (entry) => entry.getByRole("combobox").selectOption("32"),
+    lower_tg4_broadcom_swizzle: (entry) => entry.getByRole("checkbox").uncheck(),
+    lower_doubles_options: (entry) => entry.getByLabel("ddiv").check(),
+    ballot_bit_size: (entry) => entry.getByRole("combobox").selectOption("64"),
     max_unroll_iterations: (entry) =>
       entry
         .getByRole("spinbutton")
-        .fill("0")
+        .fill("8")
         .then(() => page.keyboard.press("Tab")),
   };
-  // What is behind the dialog has no role while that is open.
-  const ir = async () => {
-    await expect(page.locator("main")).toHaveAttribute("aria-busy", "false");
-    return page.locator('lens-listing[label="IR"]').evaluate((listing) => listing.view.state.doc.toString());
-  };
   for (const [name, change] of Object.entries(changes)) {
-    await dialog.getByRole("searchbox").fill(name);
     const entry = dialog.getByRole("group", { name: `About ${name}`, exact: true });
-    await entry.getByRole("button", { name: "Show me" }).click();
-    const before = await ir();
+    await lens.button("All options…").click();
+    await dialog.getByRole("searchbox").fill(name);
+    await lens.button("Show me", entry).click();
+    await expect(lens.pane("Compare")).toContainText(`Changed: ${name}.`);
+    const before = await lens.text(lens.ir);
+    await lens.button("All options…").click();
     await change(entry);
-    expect(await ir(), name).not.toBe(before);
+    await lens.button("Close", dialog).click();
+    expect(await lens.text(lens.ir), name).not.toBe(before);
   }
-  await dialog.getByRole("button", { name: "Close" }).click();
-  await expect(page.getByLabel("max_unroll_iterations")).toHaveValue("0");
-  await expect(lens.status).toContainText("Compiled in");
+  await expect(lens.option("max_unroll_iterations")).toHaveValue("8");
 });
 
-test("the preset and wave pickers reach the compiler", async ({ lens, page }) => {
+test("the preset and wave pickers reach the compiler", async ({ lens }) => {
   await lens.pick("Preset", "lower-none");
-  await expect(page.getByLabel("lower_hadd")).not.toBeChecked();
+  await expect(lens.option("lower_hadd")).not.toBeChecked();
   expect(await lens.text(lens.ir)).toContain("uhadd");
-  await lens.pick("Example", "Ray marching");
+  await lens.open("Ray marching");
   const wave32 = await lens.text(lens.assembly);
   await lens.pick("Wave", "64");
   expect(await lens.text(lens.assembly)).not.toBe(wave32);
 });
 
-test("every example compiles, and undo brings back what it replaced", async ({ lens, page }) => {
-  const examples = await page.getByRole("combobox", { name: "Example" }).getByRole("option").allTextContents();
-  expect(examples.length).toBeGreaterThan(2);
-  for (const example of examples) {
-    await lens.paste("// mine");
-    await lens.pick("Example", example);
-    await expect(lens.diagnostics, example).toBeHidden();
-    expect(await lens.text(lens.assembly), example).toContain("s_endpgm");
-    await lens.source.press("ControlOrMeta+z");
-    await expect(lens.source).toHaveText("// mine");
+test("every example compiles, and fills the pane that it opens on", async ({ lens, page }) => {
+  await lens.button("Open…").click();
+  const titles = await page.locator(".choice span:first-child").allTextContents();
+  await page.keyboard.press("Escape");
+  expect(titles.length).toBeGreaterThanOrEqual(20);
+  for (const title of titles) {
+    await lens.button("Open…").click();
+    await page.locator(".choice", { has: page.getByText(title, { exact: true }) }).click();
+    expect(await lens.text(lens.assembly), title).toContain("s_endpgm");
+    await expect(page.locator(".docked").locator("table, canvas, ol").first(), title).toBeVisible();
+    await expect(page.getByRole("list", { name: "Diagnostics" }), title).toBeHidden();
+    await expect(page.getByText("No line differs"), title).toBeHidden();
   }
+});
+
+test("built-ins are completed, with their signatures", async ({ lens, page }) => {
+  await lens.type("#version 450\nin float x; out float y;\nvoid main() { y = smoo");
+  await expect(page.getByRole("option", { name: /^smoothstep/ })).toBeVisible();
+  await page.keyboard.type("ths");
+  await expect(page.getByRole("option", { name: /^smooth$/ })).toBeHidden();
+  await expect(async () => {
+    await page.keyboard.press("Tab");
+    await expect(lens.source).toContainText("y = smoothstep", { timeout: 500 });
+  }).toPass();
+  await page.keyboard.type("(0.0, ");
+  await expect(page.locator(".cm-note")).toContainText("vecN smoothstep(float, float, vecN)");
+  await page.keyboard.type("1.0, x); }");
+  await expect(lens.diagnostics).toBeHidden();
+});
+
+test("a pasted shader brings its stage", async ({ lens, page }) => {
+  await lens.paste("void mainImage(out vec4 c, vec2 p) { c = vec4(p, iTime, 1); }");
+  await expect(page.getByRole("tab", { name: "particles.frag" })).toBeVisible();
+  await expect(lens.status).toContainText("Compiled in");
+});
+
+test("a pane can be resized by pointer and by keyboard", async ({ lens, page }) => {
+  const edge = page.getByRole("separator", { name: "Size of the source" });
+  const width = async () => (await lens.pane("Source").boundingBox()).width;
+  await edge.dragTo(page.locator("main"), { targetPosition: { x: 720, y: 300 } });
+  expect(await width()).toBeCloseTo(720, -1);
+  await lens.press(edge, "ArrowLeft");
+  await page.reload();
+  expect(await width()).toBeCloseTo(720 - 0.03 * 1440, -1);
+});
+
+test("outputs can be downloaded, and the command line follows the settings", async ({ lens, page }) => {
+  await lens.option("lower_hadd").uncheck();
+  const pane = await lens.show("Export");
+  await expect(pane.getByTestId("command")).toHaveText(
+    "shaderlens compile particles.vert --emit glsl --set lower_hadd=false",
+  );
+  const starts = {
+    "SPIR-V": "\x03\x02\x23\x07",
+    Assembly: "; gfx1100",
+    IR: "shaderlens_ir 1",
+    "Feedback layout": '{\n  "buffers"',
+    MSL: "// language: metal",
+  };
+  for (const [output, start] of Object.entries(starts)) {
+    const before = await lens.text(pane);
+    await lens.pick("Output", output);
+    await expect.poll(() => lens.text(pane)).not.toBe(before);
+    const [file] = await Promise.all([page.waitForEvent("download"), lens.button("Download").click()]);
+    expect(readFileSync(await file.path(), "latin1").slice(0, start.length)).toBe(start);
+  }
+  await lens.show("Transform feedback");
+  await lens.xfb.getByLabel("Varyings").fill("it's $(x)");
+  await lens.show("Export");
+  await expect(pane.getByTestId("command")).toContainText(String.raw`--xfb-varyings 'it'\''s,$(x)'`);
 });
 
 test("an error is underlined and listed, as text, over the last good output", async ({ lens, page }) => {
@@ -109,7 +165,7 @@ test("an error is underlined and listed, as text, over the last good output", as
 });
 
 test("source, IR and assembly light one another up", async ({ lens }) => {
-  await lens.page.getByLabel("lower_hadd").uncheck();
+  await lens.option("lower_hadd").uncheck();
   await lens.settle();
   await lens.source.locator(".cm-line", { hasText: "umulExtended" }).click();
   await expect(lens.ir.locator(".cm-linked", { hasText: "umul_high" })).toBeInViewport();
@@ -119,7 +175,7 @@ test("source, IR and assembly light one another up", async ({ lens }) => {
 });
 
 test("the byte map is to scale and follows the list of varyings", async ({ lens, page }) => {
-  await lens.pick("Example", "WebGL 2 feedback");
+  await lens.open("WebGL 2 feedback");
   await page.getByRole("textbox", { name: "Varyings" }).fill("nextAge gl_SkipComponents2 nextVelocity");
   await lens.settle();
   const age = await lens.xfb.getByTitle("nextAge, bytes 0 to 3").boundingBox();
@@ -128,7 +184,7 @@ test("the byte map is to scale and follows the list of varyings", async ({ lens,
   expect((velocity.x - age.x) / age.width).toBeCloseTo(3, 0);
   await expect(lens.xfb.getByTitle("Gap, bytes 4 to 11: skipped")).toBeVisible();
 
-  await page.getByRole("button", { name: "Resources" }).click();
+  await page.getByRole("tab", { name: "Resources" }).click();
   await expect(page.getByRole("row", { name: /12 4 timeStep float/ })).toBeVisible();
 });
 
@@ -156,17 +212,37 @@ test("a crash is a diagnostic, and the next edit has a new worker", async ({ len
       throw new Error("broken on purpose");
     };
   });
-  await page.getByLabel("lower_hadd").uncheck();
+  await lens.option("lower_hadd").uncheck();
   await expect(lens.diagnostics).toContainText("the compiler crashed: broken on purpose");
-  await page.getByLabel("lower_mul_2x32_64").uncheck();
+  await lens.option("lower_mul_2x32_64").uncheck();
   await expect(lens.diagnostics).toBeHidden();
   expect(await lens.text(lens.ir)).toContain("uhadd");
 });
 
+test("a worker that hangs is replaced, with a message or by the next edit", async ({ lens, page }) => {
+  const hang = async (worker) =>
+    worker.evaluate(() => {
+      TextDecoder.prototype.decode = () => {
+        for (;;);
+      };
+    });
+  await hang(page.workers()[0]);
+  await lens.option("lower_hadd").uncheck();
+  await lens.option("lower_mul_2x32_64").uncheck();
+  expect(await lens.text(lens.ir)).toContain("umul_2x32_64");
+
+  await page.clock.install();
+  await Promise.all(page.workers().map(hang));
+  await lens.option("lower_hadd").check();
+  await page.clock.fastForward(31_000);
+  await expect(lens.diagnostics).toContainText("gave no answer in 30 seconds");
+  await expect(lens.source).toContainText("umulExtended");
+});
+
 test("only the lines in sight of a long listing are drawn", async ({ lens }) => {
-  const steps = Array.from({ length: 3000 }, (_, step) => `    v = v.yzwx * v + ${step}.5; // step`);
+  const steps = Array.from({ length: 4500 }, (_, step) => `    v = v.yzwx * v + ${step}.5; // step`);
   await lens.paste(`#version 450\nin vec4 p;\nvoid main() {\nvec4 v = p;\n${steps.join("\n")}\ngl_Position = v;\n}`);
-  expect((await lens.text(lens.ir)).split("\n").length).toBeGreaterThan(10_000);
+  expect((await lens.text(lens.ir)).split("\n").length).toBeGreaterThan(30_000);
   await lens.source.press("ArrowUp");
   await expect(lens.ir.locator(".cm-linked", { hasText: "store" })).toBeInViewport();
   expect(await lens.page.locator(".cm-line").count()).toBeLessThan(1000);
@@ -174,10 +250,11 @@ test("only the lines in sight of a long listing are drawn", async ({ lens }) => 
 
 test("a phone shows one pane at a time, and nothing overflows", async ({ lens, page }) => {
   await page.setViewportSize({ width: 390, height: 780 });
-  await expect(lens.assembly).toBeHidden();
-  await expect(lens.ir).toBeVisible();
-  await page.getByRole("button", { name: "Assembly" }).click();
   await expect(lens.assembly).toContainText("VGPR");
   await expect(lens.ir).toBeHidden();
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+  for (const tab of await page.getByRole("tablist", { name: "Panes" }).getByRole("tab").all()) {
+    await tab.click();
+    await expect(lens.pane(await tab.textContent())).toBeVisible();
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+  }
 });

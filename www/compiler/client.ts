@@ -58,7 +58,8 @@ class Compiler {
 
   #start(): Worker {
     const worker = new CompilerWorker();
-    worker.onerror = ({ message }) => worker === this.#worker && this.#abandon(`did not start: ${message ?? "blocked"}`);
+    worker.onerror = ({ message }) =>
+      worker === this.#worker && this.#abandon(`did not start: ${message ?? "blocked"}`);
     worker.onmessage = ({ data }: MessageEvent<Reply>) => {
       if (worker !== this.#worker) return;
       if ("crash" in data) return this.#abandon(`crashed: ${data.crash}`);

@@ -33,7 +33,8 @@ export function moduleOf(build: Build): Promise<WebAssembly.Module> {
 /** The smallest build that can answer a call. */
 export function buildFor(method: Method, args: unknown[]): Build {
   const requests = args.filter((arg): arg is Request => arg instanceof Object && "sources" in arg);
-  const emits = (...kinds: string[]): boolean => requests.some(({ emit }) => emit?.some((kind) => kinds.includes(kind)));
+  const emits = (...kinds: string[]): boolean =>
+    requests.some(({ emit }) => emit?.some((kind) => kinds.includes(kind)));
   const readsWgsl = requests.some(({ sources }) => sources?.some(({ name }) => kindOf(name) === "wgsl"));
   if (readsWgsl || emits("wgsl", "msl", "hlsl")) return "naga";
   return emits("spirv", "glsl") || ["run", "verify", "compare", "sampleJob"].includes(method) ? "tools" : "core";

@@ -5,7 +5,12 @@ import type { Compiled, Diagnostic, Request } from "../../pkg/shaderlens.js";
 import { type Catalogue, compiler, loadCatalogue, Superseded } from "./client.ts";
 
 export function failure(error: unknown): Diagnostic {
-  return { severity: "error", message: error instanceof Error ? error.message : String(error), location: null, notes: [] };
+  return {
+    severity: "error",
+    message: error instanceof Error ? error.message : String(error),
+    location: null,
+    notes: [],
+  };
 }
 
 export class Session {

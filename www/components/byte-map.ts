@@ -96,7 +96,10 @@ export class ByteMap extends LitElement {
   }
 
   override render(): TemplateResult {
-    const ticks = Array.from({ length: this.bare ? 0 : ROW / 4 }, (_, word) => html`<span class="tick">${4 * word}</span>`);
+    const ticks = Array.from(
+      { length: this.bare ? 0 : ROW / 4 },
+      (_, word) => html`<span class="tick">${4 * word}</span>`,
+    );
     const names = [...new Set(this.stretches.flatMap(({ name }) => name ?? []))];
     const hue = ({ name = "" }: Stretch): string => HUES.at(names.indexOf(name) % HUES.length) ?? "";
     return html`${ticks}${this.stretches.map((stretch) => this.#pieces(stretch, hue(stretch)))}`;

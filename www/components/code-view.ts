@@ -95,7 +95,11 @@ export abstract class CodeView extends LitElement {
     if (!transactions.some((transaction) => transaction.isUserEvent("select"))) return;
     const { from, to, head } = state.selection.main;
     const line = state.doc.lineAt(head);
-    emit(this, "lens-select", this.#originOf(state.doc.lineAt(from).number, state.doc.lineAt(Math.max(from, to - 1)).number));
+    emit(
+      this,
+      "lens-select",
+      this.#originOf(state.doc.lineAt(from).number, state.doc.lineAt(Math.max(from, to - 1)).number),
+    );
     await loadGlossary();
     const op = this.language === "glsl" ? undefined : /^\s*(?:.*?= )?(\w+)/.exec(line.text.replace(/\(.*/, ""))?.[1];
     const meaning = op && explain(this.language, op);

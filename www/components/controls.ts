@@ -1,15 +1,21 @@
 // Small pieces of interface that every pane uses.
 
-import { html, nothing, type TemplateResult } from "lit";
+import { html, type nothing, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
 import { emit } from "../events.ts";
 
 export type Changed<Control> = { target: Control };
 export type Content = TemplateResult | typeof nothing;
 
-export const asChoices = (names: string[]): Record<string, string> => Object.fromEntries(names.map((name) => [name, name]));
+export const asChoices = (names: string[]): Record<string, string> =>
+  Object.fromEntries(names.map((name) => [name, name]));
 
-export function select(label: string, choices: Record<string, string>, chosen: string, pick: (value: string) => void): TemplateResult {
+export function select(
+  label: string,
+  choices: Record<string, string>,
+  chosen: string,
+  pick: (value: string) => void,
+): TemplateResult {
   const option = ([value, text]: [string, string]): TemplateResult =>
     html`<option value=${value} .selected=${live(value === chosen)}>${text}</option>`;
   const change = ({ target }: Changed<HTMLSelectElement>): void => pick(target.value);
@@ -26,7 +32,12 @@ export function checkbox(label: string | TemplateResult, isOn: boolean, set: (is
   return html`<label><input type="checkbox" .checked=${live(isOn)} @change=${change} />${label}</label>`;
 }
 
-export function textField(label: string, value: string, set: (value: string) => void, placeholder = ""): TemplateResult {
+export function textField(
+  label: string,
+  value: string,
+  set: (value: string) => void,
+  placeholder = "",
+): TemplateResult {
   return html`<label class="grow">
     <span>${label}</span>
     <input
@@ -49,7 +60,10 @@ export function searchField(label: string, value: string, set: (value: string) =
 
 export function matches(search: string, ...texts: string[]): boolean {
   const all = texts.join(" ").toLowerCase();
-  return search.toLowerCase().split(/\s+/).every((word) => all.includes(word));
+  return search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => all.includes(word));
 }
 
 export function action(label: string, act: (event: Event) => unknown, isEnabled = true): TemplateResult {
@@ -57,7 +71,12 @@ export function action(label: string, act: (event: Event) => unknown, isEnabled 
 }
 
 /** The arrow keys move between tabs. */
-export function tabs<Key>(label: string, choices: [Key, string][], chosen: Key, pick: (key: Key) => void): TemplateResult {
+export function tabs<Key>(
+  label: string,
+  choices: [Key, string][],
+  chosen: Key,
+  pick: (key: Key) => void,
+): TemplateResult {
   const move = (event: KeyboardEvent): void => {
     const all = [...(event.currentTarget as HTMLElement).querySelectorAll("button")];
     const at = all.indexOf(event.target as HTMLButtonElement);

@@ -26,9 +26,14 @@ function stretches(before: string[], after: string[], key: (line: string) => str
     return code;
   };
   const [a = "", b = ""] = [before, after].map((lines) => lines.map(key).map(encode).join(""));
-  const ends = diff(a, b, { timeout: 200 }).flatMap(({ fromA, fromB, toA, toB }) => [[fromA, fromB], [toA, toB]]);
+  const ends = diff(a, b, { timeout: 200 }).flatMap(({ fromA, fromB, toA, toB }) => [
+    [fromA, fromB],
+    [toA, toB],
+  ]);
   const bounds = [[0, 0], ...ends, [a.length, b.length]];
-  return bounds.slice(1).map(([toA, toB], at) => [before.slice(bounds[at]?.[0], toA), after.slice(bounds[at]?.[1], toB)]);
+  return bounds
+    .slice(1)
+    .map(([toA, toB], at) => [before.slice(bounds[at]?.[0], toA), after.slice(bounds[at]?.[1], toB)]);
 }
 
 function folded(lines: string[], head: number, tail: number): Row[] {
@@ -40,7 +45,10 @@ function columns(parts: [string[], string[]][], isUnified: boolean): Row[][] {
   const side = (which: 0 | 1): Row[] =>
     parts.flatMap((part, at) => {
       if (at % 2 === 0) return folded(part[which], at > 0 ? CONTEXT : 0, at < parts.length - 1 ? CONTEXT : 0);
-      const [removed, added] = [part[0].map((line): Row => [line, "cm-removed"]), part[1].map((line): Row => [line, "cm-added"])];
+      const [removed, added] = [
+        part[0].map((line): Row => [line, "cm-removed"]),
+        part[1].map((line): Row => [line, "cm-added"]),
+      ];
       if (isUnified) return [...removed, ...added];
       const length = Math.max(removed.length, added.length);
       return Array.from({ length }, (_, row): Row => (which ? added : removed)[row] ?? ["", "cm-filler"]);
@@ -90,8 +98,13 @@ export class Diff extends LitElement {
   }
 
   override render(): TemplateResult {
-    const parts = stretches(this.beforeText.split("\n"), this.afterText.split("\n"), this.loose ? withoutNumbers : String);
-    if (parts.length === 1) return empty(this.beforeText === this.afterText ? "No line differs." : "Only the numbering differs.");
+    const parts = stretches(
+      this.beforeText.split("\n"),
+      this.afterText.split("\n"),
+      this.loose ? withoutNumbers : String,
+    );
+    if (parts.length === 1)
+      return empty(this.beforeText === this.afterText ? "No line differs." : "Only the numbering differs.");
     const labels = this.isUnified ? ["Differences"] : ["Before", "After"];
     const column = (rows: Row[], at: number): TemplateResult =>
       html`<lens-listing

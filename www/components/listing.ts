@@ -37,6 +37,13 @@ export class Listing extends CodeView {
 
   override updated(changed: PropertyValues): void {
     super.updated(changed);
+    // A new program's assembly opens at the shader's own code, past the head and the prologue.
+    const first =
+      changed.get("text") === "" && this.metered ? (this.lines?.findIndex((index) => index !== null) ?? 0) : 0;
+    if (first > 0)
+      this.view.dispatch({
+        effects: EditorView.scrollIntoView(this.view.state.doc.line(first + 1).from, { y: "start" }),
+      });
     if (changed.has("current") && this.current) this.scrollToAny([this.current]);
   }
 }

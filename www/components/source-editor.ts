@@ -39,7 +39,8 @@ export class SourceEditor extends CodeView {
     const text = docChanged ? state.doc.toString() : this.shown;
     if (text === this.shown) return;
     const { from, to } = startState.selection.main;
-    const isPastedWhole = to - from === startState.doc.length && transactions.some((each) => each.isUserEvent("input.paste"));
+    const isPastedWhole =
+      to - from === startState.doc.length && transactions.some((each) => each.isUserEvent("input.paste"));
     this.text = this.shown = text;
     emit(this, "lens-text", { text, isPastedWhole });
   }
@@ -76,7 +77,9 @@ export class SourceEditor extends CodeView {
     const { state } = this.view;
     const underlines = (this.diagnostics ?? []).flatMap(({ severity, message, location, notes }) => {
       const lines = [message, ...notes.map((note) => `note: ${note.message}`)];
-      return location?.file === this.file ? [{ ...range(state.doc, location), severity, message: lines.join("\n") }] : [];
+      return location?.file === this.file
+        ? [{ ...range(state.doc, location), severity, message: lines.join("\n") }]
+        : [];
     });
     this.view.dispatch(setDiagnostics(state, underlines));
   }

@@ -5,7 +5,12 @@ import { html, type TemplateResult } from "lit";
 const [LEAST, MOST, STEP] = [12, 88, 3];
 
 /** `share` is the percentage of its parent that lies before it. */
-export function splitter(label: string, orientation: "vertical" | "horizontal", share: number, set: (share: number) => void): TemplateResult {
+export function splitter(
+  label: string,
+  orientation: "vertical" | "horizontal",
+  share: number,
+  set: (share: number) => void,
+): TemplateResult {
   const moveTo = (wanted: number): void => set(Math.round(10 * Math.min(MOST, Math.max(LEAST, wanted))) / 10);
   const grab = (event: PointerEvent): void => {
     event.preventDefault();

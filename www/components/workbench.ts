@@ -1,8 +1,8 @@
 // What the playground and an embed share: an editor and listings of one compile, which light one another up.
 
 import { html, LitElement, nothing, type TemplateResult } from "lit";
-import { guard } from "lit/directives/guard.js";
 import { query, queryAll, state } from "lit/decorators.js";
+import { guard } from "lit/directives/guard.js";
 import type { Location, StageOutput, Stats } from "../../pkg/shaderlens.js";
 import { Session } from "../compiler/session.ts";
 import { costs, count, pressure } from "../editor/meters.ts";
@@ -16,7 +16,7 @@ import "./listing.ts";
 import type { SourceEditor } from "./source-editor.ts";
 import "./source-editor.ts";
 
-export function describe({ instructions, vgprs, sgprs, spilled_vgprs, waves }: Stats): string {
+export function headline({ instructions, vgprs, sgprs, spilled_vgprs, waves }: Stats): string {
   const spills = spilled_vgprs > 0 ? ` (${spilled_vgprs} spilled)` : "";
   return `${instructions} instr. · ${vgprs} VGPR${spills} · ${sgprs} SGPR · ${count(waves, "wave")}`;
 }
@@ -111,6 +111,8 @@ export abstract class Workbench extends LitElement {
   }
 
   protected staleMark(): Content {
-    return this.session.isStale ? html`<span class="warning" title="The source has errors, so this is the last good output">stale</span>` : nothing;
+    return this.session.isStale
+      ? html`<span class="warning" title="The source has errors, so this is the last good output">stale</span>`
+      : nothing;
   }
 }

@@ -41,13 +41,16 @@ function signatures(state: EditorState): Tooltip | null {
   while (/\([^()]*\)/.test(before)) before = before.replace(/\([^()]*\)/, (closed) => "_".repeat(closed.length));
   const [call = "", name = "", given = ""] = /(\w+)\s*\(([^()]*)$/.exec(before) ?? [];
   const fitting = glossary.glsl.get(name)?.filter((each) => each.split(",").length >= given.split(",").length);
-  return fitting?.length ? { pos: head - call.length, above: true, create: () => note(overloads(fitting), true) } : null;
+  return fitting?.length
+    ? { pos: head - call.length, above: true, create: () => note(overloads(fitting), true) }
+    : null;
 }
 
 const signatureHelp = StateField.define<Tooltip | null>({
   create: () => null,
   update(shown, transaction) {
-    if (transaction.isUserEvent("input.type") || (shown && transaction.docChanged)) return signatures(transaction.state);
+    if (transaction.isUserEvent("input.type") || (shown && transaction.docChanged))
+      return signatures(transaction.state);
     return transaction.selection ? null : shown;
   },
   provide: (field) => showTooltip.from(field),

@@ -18,7 +18,9 @@ export const glossary: Glossary = { ir: new Map(), assembly: new Map(), glsl: ne
 function folded(declarations: string[]): string[] {
   const fold = (declaration: string): string => {
     const general = declaration.replace(/vec[234]/g, "vecN");
-    return ["2", "3", "4"].every((size) => declarations.includes(general.replaceAll("vecN", `vec${size}`))) ? general : declaration;
+    return ["2", "3", "4"].every((size) => declarations.includes(general.replaceAll("vecN", `vec${size}`)))
+      ? general
+      : declaration;
   };
   return [...new Set(declarations.map(fold))];
 }

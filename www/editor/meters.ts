@@ -16,13 +16,18 @@ export function costs(stages: StageOutput[], file: string): Meter {
       if (origin?.file === file) values.set(origin.line, (values.get(origin.line) ?? 0) + 1);
     }
   }
-  return { values, full: largest(values), describe: (line) => `Line ${line} costs ${count(values.get(line) ?? 0, "instruction")}.` };
+  return {
+    values,
+    full: largest(values),
+    describe: (line) => `Line ${line} costs ${count(values.get(line) ?? 0, "instruction")}.`,
+  };
 }
 
 /** How many VGPRs hold a value after each instruction. */
 export function pressure({ asm_instructions }: StageOutput): Meter {
   const values = new Map(asm_instructions.map(({ line, live_vgprs }) => [line + 1, live_vgprs]));
   const sgprs = new Map(asm_instructions.map(({ line, live_sgprs }) => [line + 1, live_sgprs]));
-  const describe = (line: number): string => `Live after it: ${count(values.get(line) ?? 0, "VGPR")}, ${count(sgprs.get(line) ?? 0, "SGPR")}.`;
+  const describe = (line: number): string =>
+    `Live after it: ${count(values.get(line) ?? 0, "VGPR")}, ${count(sgprs.get(line) ?? 0, "SGPR")}.`;
   return { values, full: largest(values), describe };
 }

@@ -7,7 +7,13 @@ import { tags } from "@lezer/highlight";
 
 export const theme: Extension = [
   EditorView.theme({
-    "&": { height: "100%", borderTop: "1px solid transparent", color: "var(--text)", backgroundColor: "var(--surface)", fontSize: "var(--code-size)" },
+    "&": {
+      height: "100%",
+      borderTop: "1px solid transparent",
+      color: "var(--text)",
+      backgroundColor: "var(--surface)",
+      fontSize: "var(--code-size)",
+    },
     "&.cm-focused": { outline: "none", borderTopColor: "var(--blue)" },
     ".cm-scroller": { fontFamily: "var(--code-font)", lineHeight: "18px" },
     "&.cm-editor .cm-content": { caretColor: "var(--text)", padding: "6px 0" },

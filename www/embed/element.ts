@@ -9,8 +9,14 @@ import type { EmbedView, Settings } from "./view.ts";
 
 /** Without the indentation that all its lines share, and the empty lines around it. */
 function dedented(text: string): string {
-  const indent = (text.match(/^[ \t]*(?=\S)/gm) ?? []).reduce((least, { length }) => Math.min(least, length), text.length);
-  return `${text.replace(new RegExp(`^[ \\t]{0,${indent}}`, "gm"), "").replace(/^\n+/, "").trimEnd()}\n`;
+  const indent = (text.match(/^[ \t]*(?=\S)/gm) ?? []).reduce(
+    (least, { length }) => Math.min(least, length),
+    text.length,
+  );
+  return `${text
+    .replace(new RegExp(`^[ \\t]{0,${indent}}`, "gm"), "")
+    .replace(/^\n+/, "")
+    .trimEnd()}\n`;
 }
 
 export class ShaderLens extends LitElement implements Settings {
@@ -97,7 +103,8 @@ export class ShaderLens extends LitElement implements Settings {
       const [fetched] = await Promise.all([this.src ? this.#fetched() : undefined, import("./view.ts")]);
       if (load === this.#loads) [this.files, this.fault] = [fetched ?? this.#inline(), ""];
     } catch (error) {
-      if (load === this.#loads) [this.files, this.fault] = [undefined, `Shaderlens could not load this shader: ${(error as Error).message}`];
+      if (load === this.#loads)
+        [this.files, this.fault] = [undefined, `Shaderlens could not load this shader: ${(error as Error).message}`];
     }
   }
 
@@ -126,7 +133,24 @@ export class ShaderLens extends LitElement implements Settings {
     if (!this.files) return html`<slot></slot>${this.fault ? html`<p role="alert">${this.fault}</p>` : nothing}`;
     const { stage, preset, options, wave, varyings, separate, skip, defines, spec, entryPoint } = this;
     const { panes, toggles, pass, readonly, height, playground } = this;
-    const settings = { stage, preset, options, wave, varyings, separate, skip, defines, spec, entryPoint, panes, toggles, pass, readonly, height, playground };
+    const settings = {
+      stage,
+      preset,
+      options,
+      wave,
+      varyings,
+      separate,
+      skip,
+      defines,
+      spec,
+      entryPoint,
+      panes,
+      toggles,
+      pass,
+      readonly,
+      height,
+      playground,
+    };
     return html`<lens-embed
       theme=${["light", "dark"].includes(this.theme) ? this.theme : this.hostScheme}
       .files=${this.files}

@@ -7,7 +7,8 @@ const MARK = /^\s*\/\/ *shaderlens\b:?(.*)\n/;
 /** Sets those that the element has. An address is taken only from the page's own markup. */
 export function setAttributes(element: Element, attributes: Iterable<[string, string]>): void {
   for (const [name, value] of attributes) {
-    if (ShaderLens.observedAttributes.includes(name) && name !== "src" && name !== "playground") element.setAttribute(name, value);
+    if (ShaderLens.observedAttributes.includes(name) && name !== "src" && name !== "playground")
+      element.setAttribute(name, value);
   }
 }
 
@@ -18,7 +19,10 @@ export function upgradeFences(): void {
     if (!mark) continue;
     const element = new ShaderLens();
     const pairs = [...attributes.matchAll(/([\w-]+)(?:=(?:"([^"]*)"|(\S+)))?/g)];
-    setAttributes(element, pairs.map(([, name = "", quoted, bare]) => [name, quoted ?? bare ?? ""]));
+    setAttributes(
+      element,
+      pairs.map(([, name = "", quoted, bare]) => [name, quoted ?? bare ?? ""]),
+    );
     element.source = text.slice(mark.length);
     block.replaceWith(element);
     element.append(block);

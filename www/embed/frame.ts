@@ -8,7 +8,11 @@ import { attributesOf, filesOf } from "./markup.ts";
 async function show(): Promise<void> {
   try {
     const [workspace, element] = [await decodeLink(location.hash), document.createElement("shader-lens")];
-    setAttributes(element, [["height", "calc(100vh - 2px)"], ...attributesOf(workspace), ...new URLSearchParams(location.search)]);
+    setAttributes(element, [
+      ["height", "calc(100vh - 2px)"],
+      ...attributesOf(workspace),
+      ...new URLSearchParams(location.search),
+    ]);
     for (const { name, text } of filesOf(workspace)) {
       const block = element.appendChild(document.createElement("pre"));
       [block.dataset.name, block.textContent] = [name, text];

@@ -3,13 +3,16 @@
 import { kindOf } from "../workspace/files.ts";
 import type { SourceFile, Workspace } from "../workspace/format.ts";
 
-const escaped = (text: string): string => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
+const escaped = (text: string): string =>
+  text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
 
 export function attributesOf(workspace: Workspace): [string, string][] {
   const { preset, options, wave, varyings, separate, skip, defines, spec, entryPoint } = workspace;
   const attributes = {
     preset: preset !== "radv" && preset,
-    options: Object.entries(options).map((entry) => entry.join("=")).join(" "),
+    options: Object.entries(options)
+      .map((entry) => entry.join("="))
+      .join(" "),
     toggles: Object.keys(options).join(" "),
     wave: wave !== 32 && String(wave),
     varyings,
@@ -29,7 +32,9 @@ export function filesOf({ files, active }: Workspace): SourceFile[] {
 
 export function elementMarkup(workspace: Workspace, site: string): string {
   const written = attributesOf(workspace).map(([name, value]) => ` ${name}="${escaped(value)}"`);
-  const blocks = filesOf(workspace).map(({ name, text }) => `<pre data-name="${escaped(name)}">\n${escaped(text)}</pre>\n`);
+  const blocks = filesOf(workspace).map(
+    ({ name, text }) => `<pre data-name="${escaped(name)}">\n${escaped(text)}</pre>\n`,
+  );
   return `<script type="module" src="${escaped(site)}embed.js"></script>\n<shader-lens${written.join("")}>\n${blocks.join("")}</shader-lens>\n`;
 }
 

@@ -7,7 +7,7 @@ import type { Compiled, Request } from "../../pkg/shaderlens.js";
 import { empty, tabs } from "../components/controls.ts";
 import "../components/diff.ts";
 import "../components/option-bar.ts";
-import { describe, Workbench } from "../components/workbench.ts";
+import { headline, Workbench } from "../components/workbench.ts";
 import { listen } from "../events.ts";
 import "../panes/resources.ts";
 import "../panes/xfb-map.ts";
@@ -17,7 +17,21 @@ import { createWorkspace, type SourceFile, type Workspace } from "../workspace/f
 import { encodeLink } from "../workspace/link.ts";
 import { assignments, toRequest, words } from "../workspace/request.ts";
 
-type Text = "stage" | "preset" | "options" | "wave" | "varyings" | "skip" | "defines" | "spec" | "entryPoint" | "panes" | "toggles" | "pass" | "height" | "playground";
+type Text =
+  | "stage"
+  | "preset"
+  | "options"
+  | "wave"
+  | "varyings"
+  | "skip"
+  | "defines"
+  | "spec"
+  | "entryPoint"
+  | "panes"
+  | "toggles"
+  | "pass"
+  | "height"
+  | "playground";
 
 /** The element's attributes. */
 export type Settings = Record<Text, string> & Record<"separate" | "readonly", boolean>;
@@ -28,10 +42,31 @@ const PANES: Record<string, string> = { ir: "IR", asm: "Assembly", xfb: "Transfo
 const SITE = import.meta.url.replace(/[^/]*$/, "");
 
 /** What is neither a switch nor a number goes on as text, for the compiler to refuse. */
-function programSettings({ preset, options, wave, varyings, separate, skip, defines, spec, entryPoint }: Settings): Partial<Workspace> {
-  const value = (text: string): unknown => ({ true: true, false: false })[text] ?? (Number.isNaN(Number(text)) ? text : Number(text));
+function programSettings({
+  preset,
+  options,
+  wave,
+  varyings,
+  separate,
+  skip,
+  defines,
+  spec,
+  entryPoint,
+}: Settings): Partial<Workspace> {
+  const value = (text: string): unknown =>
+    ({ true: true, false: false })[text] ?? (Number.isNaN(Number(text)) ? text : Number(text));
   const values = Object.entries(assignments(options, "true")).map(([name, text]) => [name, value(text)]);
-  return { preset, options: Object.fromEntries(values), wave: Number(wave), varyings, separate, skip: words(skip), defines, spec, entryPoint };
+  return {
+    preset,
+    options: Object.fromEntries(values),
+    wave: Number(wave),
+    varyings,
+    separate,
+    skip: words(skip),
+    defines,
+    spec,
+    entryPoint,
+  };
 }
 
 function named(files: SourceFile[], stage: string): SourceFile[] {
@@ -126,7 +161,8 @@ export class EmbedView extends Workbench {
   constructor() {
     super();
     // Sites bind single keys, such as `s` for search, and cannot see that the focus is in an editor.
-    for (const name of ["keydown", "keypress", "keyup"]) this.addEventListener(name, (event) => event.stopPropagation());
+    for (const name of ["keydown", "keypress", "keyup"])
+      this.addEventListener(name, (event) => event.stopPropagation());
     for (const name of ["lens-explain", "lens-notice"] as const) listen(this, name, () => {});
   }
 
@@ -154,10 +190,15 @@ export class EmbedView extends Workbench {
       this.#generation++;
       this.#loaded = this.files;
       const { files } = createWorkspace({ files: named(this.files, settings.stage) });
-      this.current = { ...(this.current ?? { ...createWorkspace({ files }), ...programSettings(settings) }), files, active: 0 };
+      this.current = {
+        ...(this.current ?? { ...createWorkspace({ files }), ...programSettings(settings) }),
+        files,
+        active: 0,
+      };
     }
     if (before && before.stage !== settings.stage) this.edit({ files: named(this.workspace.files, settings.stage) });
-    if (before && JSON.stringify(programSettings(before)) !== JSON.stringify(programSettings(settings))) this.edit(programSettings(settings));
+    if (before && JSON.stringify(programSettings(before)) !== JSON.stringify(programSettings(settings)))
+      this.edit(programSettings(settings));
     const request: Request = { ...toRequest(this.workspace), ...(settings.pass && { emit: ["ir", "asm", "trace"] }) };
     this.session.compile(request).then((result) => result && this.onResult(result));
   }
@@ -184,10 +225,17 @@ export class EmbedView extends Workbench {
     const { files, active, preset, options } = this.workspace;
     const length = Number(height) ? `${height}px` : height;
     const wanted = words(panes || "source ir asm");
-    const results = [...(pass ? [["pass", pass]] : []), ...wanted.map((name) => [name, PANES[name]])].filter((pair): pair is [string, string] => typeof pair[1] === "string");
+    const results = [...(pass ? [["pass", pass]] : []), ...wanted.map((name) => [name, PANES[name]])].filter(
+      (pair): pair is [string, string] => typeof pair[1] === "string",
+    );
     const chosen = (results.find(([name]) => name === this.chosen) ?? results[0])?.[0];
     const source = (): TemplateResult => html`<div class="pane">
-      <div class="caption">${tabs("Files", files.map(({ name }, at) => [at, name]), active, (active) => this.edit({ active }))}</div>
+      <div class="caption">${tabs(
+        "Files",
+        files.map(({ name }, at) => [at, name]),
+        active,
+        (active) => this.edit({ active }),
+      )}</div>
       ${this.source(this.#generation, readonly)}
     </div>`;
     const result = (pane: string): TemplateResult => html`<div class="pane">
@@ -201,7 +249,7 @@ export class EmbedView extends Workbench {
       <div class="panes">${wanted.includes("source") ? source() : nothing}${chosen ? result(chosen) : nothing}</div>
       <div class="toolbar">
         <lens-option-bar .names=${words(toggles)} .catalogue=${this.session.catalogue.options} .preset=${preset} .values=${options}></lens-option-bar>
-        <span class="figures">${wanted.includes("asm") && this.output?.stats ? describe(this.output.stats) : ""}</span>
+        <span class="figures">${wanted.includes("asm") && this.output?.stats ? headline(this.output.stats) : ""}</span>
         <a href=${(playground || SITE) + (this.#link.value ?? "")} target="_blank" rel="noopener">Open in playground</a>
       </div>
     </div>`;

@@ -2,11 +2,13 @@
 
 import { StreamLanguage, type StringStream } from "@codemirror/language";
 
-export const KEYWORDS = `attribute break buffer case centroid coherent const continue default demote discard do else flat for
+export const KEYWORDS =
+  `attribute break buffer case centroid coherent const continue default demote discard do else flat for
   highp if in inout invariant layout lowp mediump noperspective out patch precise precision readonly restrict return
   sample shared smooth struct subroutine switch uniform varying volatile while writeonly`.split(/\s+/);
 
-const WGSL_KEYWORDS = `alias break case const continue continuing default discard else enable fn for if let loop override
+const WGSL_KEYWORDS =
+  `alias break case const continue continuing default discard else enable fn for if let loop override
   return struct switch var while`.split(/\s+/);
 
 const WGSL_TYPE = /^(bool|[fiu](16|32)|vec[234][fiuh]?|mat[234]x[234][fh]?|array|atomic|ptr|sampler\w*|texture_\w+)$/;

@@ -22,14 +22,20 @@ interface Field {
 const BYTE: Scalar = numeric("uint8_t");
 
 /** Keywords of C or Rust that GLSL leaves free. */
-const TAKEN = /^(as|async|auto|await|box|char|crate|dyn|fn|gen|impl|let|loop|match|mod|move|mut|pub|ref|register|self|signed|super|trait|try|type|unsafe|use|where|yield)$/;
+const TAKEN =
+  /^(as|async|auto|await|box|char|crate|dyn|fn|gen|impl|let|loop|match|mod|move|mut|pub|ref|register|self|signed|super|trait|try|type|unsafe|use|where|yield)$/;
 
-const identifier = (name: string): string => name.replace(/\W+/g, "_").replace(/(?<=.)_$/, "").replace(TAKEN, "$&_");
+const identifier = (name: string): string =>
+  name
+    .replace(/\W+/g, "_")
+    .replace(/(?<=.)_$/, "")
+    .replace(TAKEN, "$&_");
 
 function fields(entries: Entry[], size: number): Field[] {
   const all: Field[] = [];
   let end = 0;
-  const pad = (to: number): unknown => to > end && all.push({ name: `_pad${end}`, scalar: BYTE, length: to - end, offset: end });
+  const pad = (to: number): unknown =>
+    to > end && all.push({ name: `_pad${end}`, scalar: BYTE, length: to - end, offset: end });
   for (const { name, glsl_type, offset, size } of entries.toSorted((a, b) => a.offset - b.offset)) {
     pad(offset);
     const scalar = numeric(glsl_type);
@@ -46,14 +52,19 @@ const WRITERS: Record<string, (name: string, size: number, all: Field[]) => stri
   C: (name, size, all) => [
     "#include <stdint.h>\n",
     "typedef struct {",
-    ...all.map((each) => `    ${each.scalar.c} ${each.name}${each.length > 1 ? `[${each.length}]` : ""};${remark(each)}`),
+    ...all.map(
+      (each) => `    ${each.scalar.c} ${each.name}${each.length > 1 ? `[${each.length}]` : ""};${remark(each)}`,
+    ),
     `} ${name};`,
     `_Static_assert(sizeof(${name}) == ${size}, "the layout of ${name}");`,
   ],
   Rust: (name, size, all) => [
     "#[repr(C)]\n#[derive(Clone, Copy)]\n#[allow(non_snake_case)]",
     `pub struct ${name} {`,
-    ...all.map((each) => `    pub ${each.name}: ${each.length > 1 ? `[${each.scalar.rust}; ${each.length}]` : each.scalar.rust},${remark(each)}`),
+    ...all.map(
+      (each) =>
+        `    pub ${each.name}: ${each.length > 1 ? `[${each.scalar.rust}; ${each.length}]` : each.scalar.rust},${remark(each)}`,
+    ),
     "}",
     `const _: () = assert!(size_of::<${name}>() == ${size});`,
   ],
@@ -61,7 +72,10 @@ const WRITERS: Record<string, (name: string, size: number, all: Field[]) => stri
     `const ${name} = {\n  size: ${size},\n  fields: {`,
     ...all
       .filter(({ glslType }) => glslType)
-      .map(({ name, offset, scalar, length }) => `    ${name}: { offset: ${offset}, type: ${scalar.js}Array, length: ${length} },`),
+      .map(
+        ({ name, offset, scalar, length }) =>
+          `    ${name}: { offset: ${offset}, type: ${scalar.js}Array, length: ${length} },`,
+      ),
     "  },\n};",
   ],
 };

@@ -15,7 +15,8 @@ export interface Numeric extends Scalar {
 
 /** A type such as `dvec3`, `mat2x4[3]` or `uint8_t`. Anything else is taken for a `uint`, as a `bool` is stored. */
 export function numeric(glslType: string): Numeric {
-  const [, prefix = "", form, first = "1", second] = /^(.*?)(?:(vec|mat)(\d)(?:x(\d))?)?(?:\[.*)?$/.exec(glslType) ?? [];
+  const [, prefix = "", form, first = "1", second] =
+    /^(.*?)(?:(vec|mat)(\d)(?:x(\d))?)?(?:\[.*)?$/.exec(glslType) ?? [];
   const bits = /^d(ouble)?$/.test(prefix) ? 64 : Number(/^[fiu][a-z]*(\d+)(_t)?$/.exec(prefix)?.[1] ?? 32);
   const kind = /^(f\d+|float.*|d|double|)$/.test(prefix) ? "Float" : /^i(\d*|nt.*)$/.test(prefix) ? "Int" : "Uint";
   const floatInC = { 16: "_Float16", 32: "float", 64: "double" }[bits];

@@ -1,7 +1,7 @@
 // The workspace that is open: where it comes from, how it changes, and that it is saved.
 
-import { OPENING } from "../examples.ts";
 import type { Notice } from "../events.ts";
+import { OPENING } from "../examples.ts";
 import { guessKind, kindOf, readFile, renamed } from "../workspace/files.ts";
 import { createWorkspace, type SourceFile, type Workspace } from "../workspace/format.ts";
 import { decodeLink, isLink } from "../workspace/link.ts";
@@ -33,7 +33,10 @@ export class Desk {
     try {
       this.store.save(this.workspace, kind);
     } catch {
-      if (kind === "edited") this.#owner.notify({ text: "The browser's storage is full or turned off, so this work is not saved. Share keeps it in a link." });
+      if (kind === "edited")
+        this.#owner.notify({
+          text: "The browser's storage is full or turned off, so this work is not saved. Share keeps it in a link.",
+        });
     }
   }
 

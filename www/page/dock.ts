@@ -28,7 +28,12 @@ export const DOCK = {
 
 export type DockPane = keyof typeof DOCK;
 
-export function dockPane(pane: DockPane, workspace: Workspace, session: Session, output: StageOutput | undefined): TemplateResult {
+export function dockPane(
+  pane: DockPane,
+  workspace: Workspace,
+  session: Session,
+  output: StageOutput | undefined,
+): TemplateResult {
   const { shown, shownRequest: request, catalogue } = session;
   const [{ values, varyings, separate, pinned, lab }, stage] = [workspace, output?.stage];
   if (pane === "xfb") {

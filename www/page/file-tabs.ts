@@ -40,13 +40,19 @@ export class FileTabs extends LitElement {
 
   #refusal(name: string, at: number): string {
     if (name === "") return "A file needs a name.";
-    return this.files.some((file, index) => index !== at && file.name === name) ? `There is already a file ${name}.` : "";
+    return this.files.some((file, index) => index !== at && file.name === name)
+      ? `There is already a file ${name}.`
+      : "";
   }
 
   #rename(at: number, name: string): void {
     const text = this.#refusal(name, at);
     if (text) emit(this, "lens-notice", { text });
-    else emit(this, "lens-edit", { files: this.files.toSpliced(at, 1, { name, text: this.files[at]?.text ?? "" }), active: at });
+    else
+      emit(this, "lens-edit", {
+        files: this.files.toSpliced(at, 1, { name, text: this.files[at]?.text ?? "" }),
+        active: at,
+      });
     this.requestUpdate();
   }
 
@@ -54,7 +60,10 @@ export class FileTabs extends LitElement {
     const { files, active } = this;
     this.dialog.close();
     emit(this, "lens-edit", { files: files.toSpliced(active, 1), active: Math.max(0, active - 1) });
-    emit(this, "lens-notice", { text: `Removed ${files[active]?.name}.`, undo: () => emit(this, "lens-edit", { files, active }) });
+    emit(this, "lens-notice", {
+      text: `Removed ${files[active]?.name}.`,
+      undo: () => emit(this, "lens-edit", { files, active }),
+    });
   }
 
   async #ask(at: number): Promise<void> {
@@ -84,7 +93,12 @@ export class FileTabs extends LitElement {
     const { files, active } = this;
     const name = files[active]?.name ?? "";
     return html`<div class="caption">
-        ${tabs("Files", files.map((file, at) => [at, file.name]), active, (active) => emit(this, "lens-edit", { active }))}
+        ${tabs(
+          "Files",
+          files.map((file, at) => [at, file.name]),
+          active,
+          (active) => emit(this, "lens-edit", { active }),
+        )}
         <button class="action" aria-label="Add a file" title="Add a file" @click=${() => this.#ask(files.length)}>+</button>
         <span class="end">${select("Stage", KINDS, kindOf(name), (kind) => this.#rename(active, renamed(name, kind as Kind)))}</span>
         <button class="action" aria-label="Rename or remove the file" title="Rename or remove the file" @click=${() => this.#ask(active)}>⋯</button>

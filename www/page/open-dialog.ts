@@ -71,7 +71,9 @@ export class OpenDialog extends LitElement {
     const work = this.store.list().filter((saved) => matches(this.search, titleOf(saved)));
     const group = ([heading, all]: [string, Example[]]): unknown[] => {
       const found = all.filter(({ title, summary }) => matches(this.search, heading, title, summary));
-      const choices = found.map(({ title, summary, sketch }) => this.#choice(title, summary, () => createWorkspace(sketch)));
+      const choices = found.map(({ title, summary, sketch }) =>
+        this.#choice(title, summary, () => createWorkspace(sketch)),
+      );
       return found.length > 0 ? [html`<h2>${heading}</h2>`, choices] : [];
     };
     return html`<div class="top">

@@ -77,7 +77,9 @@ export class OptionsDialog extends OptionControls {
   }
 
   #list(): TemplateResult {
-    const found = this.catalogue.filter(({ name, group, summary, bits }) => matches(this.search, name, group, summary, ...bits.map((bit) => bit.name)));
+    const found = this.catalogue.filter(({ name, group, summary, bits }) =>
+      matches(this.search, name, group, summary, ...bits.map((bit) => bit.name)),
+    );
     return html`<div class="top">
         ${searchField("Search options", this.search, (search) => (this.search = search))}
         <button type="button" class="action" @click=${() => emit(this, "lens-edit", { options: {} })}>Reset</button>

@@ -5,10 +5,20 @@ import { html, nothing, type TemplateResult } from "lit";
 import { customElement, state } from "lit/decorators.js";
 import { classMap } from "lit/directives/class-map.js";
 import { background } from "../compiler/client.ts";
-import { action, asChoices, type Changed, type Content, copy, picker, prose, select, tabs } from "../components/controls.ts";
+import {
+  action,
+  asChoices,
+  type Changed,
+  type Content,
+  copy,
+  picker,
+  prose,
+  select,
+  tabs,
+} from "../components/controls.ts";
 import "../components/option-bar.ts";
 import { splitter } from "../components/splitter.ts";
-import { describe, Workbench } from "../components/workbench.ts";
+import { headline, Workbench } from "../components/workbench.ts";
 import { count } from "../editor/meters.ts";
 import { listen, type Notice } from "../events.ts";
 import { controls, tokens } from "../styles.ts";
@@ -48,7 +58,9 @@ export class Playground extends Workbench {
     args: () => [this.session.shownRequest] as const,
     task: async ([request], { signal }) => {
       await new Promise((resume) => setTimeout(resume, PAUSE_MILLISECONDS));
-      return request && !signal.aborted ? { request, options: await background.call(this, "idleOptions", request) } : undefined;
+      return request && !signal.aborted
+        ? { request, options: await background.call(this, "idleOptions", request) }
+        : undefined;
     },
   });
 
@@ -149,8 +161,10 @@ export class Playground extends Workbench {
 
   #listing(kind: keyof typeof LISTINGS): TemplateResult {
     const { output } = this;
-    const figures = kind === "ir" ? output && count(output.ir_lines.length, "line") : output?.stats && describe(output.stats);
-    const limit = output?.stats && `Waves per SIMD, limited by: ${output.stats.waves_limited_by}. The strip shows the live VGPRs.`;
+    const figures =
+      kind === "ir" ? output && count(output.ir_lines.length, "line") : output?.stats && headline(output.stats);
+    const limit =
+      output?.stats && `Waves per SIMD, limited by: ${output.stats.waves_limited_by}. The strip shows the live VGPRs.`;
     const isOneOfSeveral = (this.session.shown?.stages.length ?? 0) > 1;
     return html`<section class=${kind} aria-label=${LISTINGS[kind]}>
       <div class="caption">
@@ -175,7 +189,8 @@ export class Playground extends Workbench {
         ${this.#listing("ir")} ${splitter("Width of the IR", "vertical", preferences.ir, (ir) => this.#prefer({ ir }))} ${this.#listing("asm")}
       </div>
       ${splitter("Height of the listings", "horizontal", preferences.listings, (listings) => this.#prefer({ listings }))}`;
-    const docked = (): TemplateResult => html`<section class="docked" aria-label=${DOCK[pane]}>${dockPane(pane, workspace, this.session, this.output)}</section>`;
+    const docked = (): TemplateResult =>
+      html`<section class="docked" aria-label=${DOCK[pane]}>${dockPane(pane, workspace, this.session, this.output)}</section>`;
     return html`<div class="results">
       ${isNarrow || this.isExpanded ? nothing : listings}
       <div class="caption dock">

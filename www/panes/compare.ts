@@ -29,15 +29,33 @@ function deltas(before: Stats, after: Stats): Row[] {
     const change = figure(after) - figure(before);
     const style = change === 0 ? "muted" : change > 0 === (label === "Waves") ? "better" : "worse";
     const text = change === 0 ? "same" : `${change > 0 ? "+" : "−"}${Math.abs(change)}`;
-    return { Figure: label, Pinned: figure(before), Now: figure(after), Change: html`<span class=${style}>${text}</span>` };
+    return {
+      Figure: label,
+      Pinned: figure(before),
+      Now: figure(after),
+      Change: html`<span class=${style}>${text}</span>`,
+    };
   });
 }
 
+/** Without the statistics at the head of the assembly, which the table has. */
+const code = (listing: string | null): string => listing?.replace(/^(;.*\n)+/, "") ?? "";
+
 function changes(pinned: Program, now: Program): string {
   const options = [...new Set(Object.keys({ ...pinned.options, ...now.options }))];
-  const others = { files: "the source", preset: "the preset", wave: "the wave size", skip: "the skipped passes", defines: "the defines", spec: "the constants", varyings: "the varyings" };
+  const others = {
+    files: "the source",
+    preset: "the preset",
+    wave: "the wave size",
+    skip: "the skipped passes",
+    defines: "the defines",
+    spec: "the constants",
+    varyings: "the varyings",
+  };
   const changed = [
-    ...Object.entries(others).flatMap(([key, words]) => (JSON.stringify(Reflect.get(pinned, key)) === JSON.stringify(Reflect.get(now, key)) ? [] : words)),
+    ...Object.entries(others).flatMap(([key, words]) =>
+      JSON.stringify(Reflect.get(pinned, key)) === JSON.stringify(Reflect.get(now, key)) ? [] : words,
+    ),
     ...options.filter((name) => pinned.options[name] !== now.options[name]).map((name) => `\`${name}\``),
   ];
   return changed.length > 0 ? `Changed: ${changed.join(", ")}.` : "Now change an option, the preset or the source.";
@@ -64,7 +82,8 @@ export class ComparePane extends LitElement {
 
   #before: Task<[Program | null], StageOutput[] | undefined> = new Task(this, {
     args: () => [this.pinned],
-    task: async ([pinned]) => (pinned ? (await background.call(this.#before, "compile", toRequest(pinned))).stages : undefined),
+    task: async ([pinned]) =>
+      pinned ? (await background.call(this.#before, "compile", toRequest(pinned))).stages : undefined,
   });
   #verdict = new Task(this, {
     args: () => [this.pinned, this.request] as const,
@@ -75,7 +94,10 @@ export class ComparePane extends LitElement {
     const { output, listing } = this;
     const before = stages.find(({ stage }) => stage === output?.stage);
     if (!before || !output) return empty("The pinned program has no such stage, or does not compile.");
-    const verdict = this.#verdict.status === TaskStatus.PENDING ? html`<span class="muted">Verifying…</span>` : outcome(this.#verdict, verdicts);
+    const verdict =
+      this.#verdict.status === TaskStatus.PENDING
+        ? html`<span class="muted">Verifying…</span>`
+        : outcome(this.#verdict, verdicts);
     const summary = html`<p role="status">${verdict}</p>
       ${before.stats && output.stats ? table(deltas(before.stats, output.stats)) : nothing}
       <p class="muted">${prose(changes(pinned, this.program))}</p>`;
@@ -85,8 +107,8 @@ export class ComparePane extends LitElement {
         <lens-diff
           language=${listing === "ir" ? "ir" : "assembly"}
           .loose=${this.isLoose}
-          .beforeText=${before[listing] ?? ""}
-          .afterText=${output[listing] ?? ""}
+          .beforeText=${code(before[listing])}
+          .afterText=${code(output[listing])}
         ></lens-diff>
       </div>
     </div>`;
@@ -96,7 +118,10 @@ export class ComparePane extends LitElement {
     const { pinned } = this;
     const more = [
       action("Unpin", () => emit(this, "lens-edit", { pinned: null })),
-      action("Swap", () => pinned && emit(this, "lens-edit", { ...pinned, active: 0, pinned: programOf(this.program) })),
+      action(
+        "Swap",
+        () => pinned && emit(this, "lens-edit", { ...pinned, active: 0, pinned: programOf(this.program) }),
+      ),
     ];
     const view = html`${picker("Compare", { asm: "Assembly", ir: "IR" }, this.listing, (listing) => (this.listing = listing as "ir" | "asm"))}
       ${checkbox("Ignore numbering", this.isLoose, (isOn) => (this.isLoose = isOn))}`;
@@ -109,7 +134,9 @@ export class ComparePane extends LitElement {
       ${
         pinned
           ? outcome(this.#before, (stages) => this.#comparison(pinned, stages))
-          : empty("Pin a result, then change an option, the preset or the source, to see what the change costs and whether both compute the same.")
+          : empty(
+              "Pin a result, then change an option, the preset or the source, to see what the change costs and whether both compute the same.",
+            )
       }`;
   }
 }

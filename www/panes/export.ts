@@ -64,7 +64,8 @@ export class ExportPane extends LitElement {
   #output = new Task(this, {
     args: () => [this.request, this.stage, this.kind] as const,
     task: async ([request, stage, kind]) => {
-      const compiled = request && (await background.call(this, "compile", { ...request, emit: isOfProgram(kind) ? [] : [kind] }));
+      const compiled =
+        request && (await background.call(this, "compile", { ...request, emit: isOfProgram(kind) ? [] : [kind] }));
       return compiled && { kind, stage, content: contentOf(compiled, kind, stage), diagnostics: compiled.diagnostics };
     },
   });
@@ -78,7 +79,11 @@ export class ExportPane extends LitElement {
     const { kind = this.kind, stage, content } = this.#output.value ?? {};
     const [label, extension, language] = OUTPUTS[kind];
     const text = Array.isArray(content) ? hexadecimal(content) : (content ?? "");
-    const save = (): void => download(`${isOfProgram(kind) ? kind : stage}.${extension}`, Array.isArray(content) ? Uint32Array.from(content) : text);
+    const save = (): void =>
+      download(
+        `${isOfProgram(kind) ? kind : stage}.${extension}`,
+        Array.isArray(content) ? Uint32Array.from(content) : text,
+      );
     const labels = Object.fromEntries(Object.entries(OUTPUTS).map(([name, [label]]) => [name, label]));
     const command = commandLine(this.request ?? {}, this.kind) + (isOfProgram(this.kind) ? " --json" : "");
     const site = new URL(".", location.href).href;
@@ -96,7 +101,9 @@ export class ExportPane extends LitElement {
       </div>
       ${outcome(
         this.#output,
-        ({ diagnostics }) => html`<lens-listing label="Exported output" language=${language} .text=${text}></lens-listing>
+        ({
+          diagnostics,
+        }) => html`<lens-listing label="Exported output" language=${language} .text=${text}></lens-listing>
           <lens-diagnostics .diagnostics=${diagnostics}></lens-diagnostics>`,
       )}`;
   }

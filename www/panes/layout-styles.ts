@@ -19,11 +19,12 @@ export const maps = css`
   .copy {
     display: inline-flex;
     align-items: baseline;
-    gap: 4px;
+    gap: 2px;
     font-size: 12px;
   }
   .copy button {
     min-width: 24px;
+    padding: 0 5px;
     text-align: center;
   }
   lens-byte-map + lens-byte-map {

@@ -8,7 +8,10 @@ import { empty, prose } from "../components/controls.ts";
 import "../components/diagnostics.ts";
 
 /** The last answer stays in sight until the next has come. */
-export function outcome<Args extends readonly unknown[], Value>(task: Task<Args, Value>, show: (value: NonNullable<Value>) => unknown): unknown {
+export function outcome<Args extends readonly unknown[], Value>(
+  task: Task<Args, Value>,
+  show: (value: NonNullable<Value>) => unknown,
+): unknown {
   if (task.error) return html`<lens-diagnostics .diagnostics=${[failure(task.error)]}></lens-diagnostics>`;
   return task.value == null ? empty("Working…") : show(task.value);
 }
@@ -20,7 +23,8 @@ const VERDICTS: Record<Verdict, [words: string, style: string]> = {
 };
 
 export function verdicts({ stages, diagnostics }: Verified): TemplateResult[] {
-  if (stages.length === 0) return [html`<div class="muted">${prose(diagnostics[0]?.message ?? "No stage is in both.")}</div>`];
+  if (stages.length === 0)
+    return [html`<div class="muted">${prose(diagnostics[0]?.message ?? "No stage is in both.")}</div>`];
   return stages.map(({ stage, verdict, detail, pass }) => {
     const [words, style] = VERDICTS[verdict];
     const where = `${stages.length > 1 ? `${stage}: ` : ""}${pass ? `after \`${pass}\`, ` : ""}`;

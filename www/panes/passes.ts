@@ -91,7 +91,8 @@ export class PassesPane extends LitElement {
     const skippable = asChoices(this.catalogue.map(({ name }) => name).filter((name) => !skip.includes(name)));
     const skipped = (name: string): TemplateResult =>
       html`<button class="action warning" aria-label="Stop skipping ${name}" @click=${() => this.#skip(name, false)}><s>${name}</s> ×</button>`;
-    const verdict = this.#verdict.status === TaskStatus.PENDING ? "Verifying…" : outcome(this.#verdict, (lines) => lines);
+    const verdict =
+      this.#verdict.status === TaskStatus.PENDING ? "Verifying…" : outcome(this.#verdict, (lines) => lines);
     return html`<div class="toolbar">
       ${searchField("Search passes and rules", this.search, (search) => (this.search = search))}
       <span class="buttons">
@@ -106,13 +107,18 @@ export class PassesPane extends LitElement {
     const item = (pass: TracedPass, at: number): TemplateResult | [] => {
       if (!matches(this.search, pass.name, ...Object.keys(pass.rules))) return [];
       const growth = lineCount(pass) - lineCount(passes[at - 1]);
-      const figures = at === 0 ? `${growth} lines` : `${growth < 0 ? "−" : "+"}${Math.abs(growth)} · ${pass.milliseconds.toFixed(1)} ms`;
+      const figures =
+        at === 0
+          ? `${growth} lines`
+          : `${growth < 0 ? "−" : "+"}${Math.abs(growth)} · ${pass.milliseconds.toFixed(1)} ms`;
       return html`<li>
         <button aria-current=${at === chosen} @click=${() => (this.chosen = at)}><code>${pass.name}</code><span class="figures">${figures}</span></button>
       </li>`;
     };
     const items = passes.flatMap(item);
-    return items.length > 0 ? html`<ol aria-label="Passes that changed the IR">${items}</ol>` : empty("No pass that changed the IR matches.");
+    return items.length > 0
+      ? html`<ol aria-label="Passes that changed the IR">${items}</ol>`
+      : empty("No pass that changed the IR matches.");
   }
 
   #detail(pass: TracedPass, before: TracedPass | undefined): TemplateResult {

@@ -114,9 +114,9 @@ export class PreviewPane extends JobPane {
   #sampler(name: string): TemplateResult {
     const choices = { ...asChoices([...Object.keys(PATTERNS), ...given.keys()]), "": "A file…" };
     const pick = (choice: string): void => {
-      if (choice) return this.setValue(`preview ${name}`, choice);
       this.chooser.onchange = () => this.#take(name, this.chooser.files?.[0]);
-      this.chooser.click();
+      if (choice) this.setValue(`preview ${name}`, choice);
+      else this.chooser.click();
       this.requestUpdate();
     };
     return picker(name, choices, this.#pictureName(name), pick);
@@ -124,17 +124,22 @@ export class PreviewPane extends JobPane {
 
   #drawing(scene: Scene, sample: Job): TemplateResult {
     const { blocks, opaque } = scene.layout;
-    const pictures = new Map(opaque.map(({ name }) => [name, given.get(this.#pictureName(name)) ?? pattern(this.#pictureName(name))]));
+    const pictures = new Map(
+      opaque.map(({ name }) => [name, given.get(this.#pictureName(name)) ?? pattern(this.#pictureName(name))]),
+    );
     const valuesOf = (block: Block, member: Member): Datum[] => {
       if (member.name !== "iChannelResolution") return parseData(this.#entry(sample, block, member)[1]);
-      return [0, 1, 2, 3].map((channel) => pictures.get(`iChannel${channel}`)).flatMap((each) => [each?.width ?? 0, each?.height ?? 0, 1]);
+      return [0, 1, 2, 3]
+        .map((channel) => pictures.get(`iChannel${channel}`))
+        .flatMap((each) => [each?.width ?? 0, each?.height ?? 0, 1]);
     };
-    const own = (block: Block): Member[] => block.members.filter(({ name }) => !automatic(name) && name !== "iChannelResolution");
+    const own = (block: Block): Member[] =>
+      block.members.filter(({ name }) => !automatic(name) && name !== "iChannelResolution");
     const fields = html`<div class="form">
         ${blocks.map((block) => own(block).map((member) => this.#uniform(member, this.#entry(sample, block, member))))}
         ${opaque.map(({ name }) => this.#sampler(name))}
       </div>
-      <span class="muted">Drawn from the optimised IR, lowered to GLSL ES 3.00.${opaque.length > 0 ? " Drop a picture here to use it." : ""}</span>`;
+      <p class="muted">Drawn from the optimised IR, lowered to GLSL ES 3.00.${opaque.length > 0 ? " Drop a picture here to use it." : ""}</p>`;
     return html`<div class="beside" @drop=${(event: DragEvent) => this.#drop(event, scene.layout)}>
       <div class="side">
         <div class="toolbar">
@@ -152,7 +157,8 @@ export class PreviewPane extends JobPane {
   override render(): unknown {
     return outcome(this.#prepared, (prepared) => {
       if ("scene" in prepared) return this.#drawing(prepared.scene, prepared.sample);
-      if (prepared.refusals.length === 0) return empty("The preview draws a fragment shader, and this program has none.");
+      if (prepared.refusals.length === 0)
+        return empty("The preview draws a fragment shader, and this program has none.");
       return html`${empty("WebGL 2 cannot draw this shader.")}<lens-diagnostics .diagnostics=${prepared.refusals}></lens-diagnostics>`;
     });
   }

@@ -44,7 +44,12 @@ export const registerStyles = css`
 export function registers(state: WaveState, before: WaveState | null | undefined, format: string): TemplateResult {
   const show = FORMATS[format] ?? String;
   const mark = (now: unknown, then: unknown): string => (before && now !== then ? "changed" : "");
-  const row = <Value>(name: string, now: Value[], then: Value[] | undefined, text: (value: Value) => unknown): TemplateResult =>
+  const row = <Value>(
+    name: string,
+    now: Value[],
+    then: Value[] | undefined,
+    text: (value: Value) => unknown,
+  ): TemplateResult =>
     html`<tr>
       <th scope="row">${name}</th>
       ${now.map((value, lane) => html`<td class=${mark(value, then?.[lane]) || (state.exec[lane] ? nothing : "idle")}>${text(value)}</td>`)}

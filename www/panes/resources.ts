@@ -36,7 +36,8 @@ function vectors({ glsl_type, offset, size, array_stride, matrix_stride, row_maj
 function stretches({ members, size, packing, declaration }: Block): Stretch[] {
   const all: Stretch[] = [];
   let end = 0;
-  const pad = (upTo: number): unknown => upTo > end && all.push({ offset: end, size: upTo - end, detail: `${packing} padding` });
+  const pad = (upTo: number): unknown =>
+    upTo > end && all.push({ offset: end, size: upTo - end, detail: `${packing} padding` });
   for (const member of members.toSorted((a, b) => a.offset - b.offset)) {
     for (const [offset, length] of vectors(member)) {
       if (offset >= LARGEST_MAP) return all;
@@ -59,7 +60,9 @@ const memberRow = (member: Member): Row => ({
   Type: code(member.glsl_type),
   "Array stride": member.array_stride,
   "Matrix stride": member.row_major ? `${member.matrix_stride}, row-major` : member.matrix_stride,
-  Repeated: member.repeats.map(({ length, stride }) => `${length ? `${length} times, ` : ""}every ${stride}`).join("; "),
+  Repeated: member.repeats
+    .map(({ length, stride }) => `${length ? `${length} times, ` : ""}every ${stride}`)
+    .join("; "),
 });
 
 @customElement("lens-resources")
@@ -90,7 +93,12 @@ export class ResourcesPane extends LitElement {
       Name: link(this, name, declaration),
       Type: code(glsl_type),
     });
-    const port = (port: Port): Row => ({ Stage: port.stage, Location: port.location, Component: port.component, ...named(port) });
+    const port = (port: Port): Row => ({
+      Stage: port.stage,
+      Location: port.location,
+      Component: port.component,
+      ...named(port),
+    });
     const sections = Object.entries({
       "Samplers, images and counters": opaque.map((each) => ({
         Set: each.slot.set,

@@ -25,7 +25,13 @@ function results({ outputs, patch, strips, buffers, textures }: Ran, { size }: J
     "Strip ": strips.length > 0 ? strips.findIndex(({ vertices }) => vertices.includes(at)) : null,
     ...Object.fromEntries(names.map((name) => [name, values ? code(showData(values[name] ?? [])) : "discarded"])),
   });
-  const inRows = <Item>(heading: string, all: Item[], length: number, show: (items: Item[]) => string, step: number): Row[] =>
+  const inRows = <Item>(
+    heading: string,
+    all: Item[],
+    length: number,
+    show: (items: Item[]) => string,
+    step: number,
+  ): Row[] =>
     Array.from({ length: Math.ceil(all.length / length) }, (_, row) => ({
       [heading]: row * step,
       Values: code(show(all.slice(row * length, (row + 1) * length))),
@@ -33,12 +39,20 @@ function results({ outputs, patch, strips, buffers, textures }: Ran, { size }: J
   const sections: [string, Row[]][] = [
     ["Outputs", outputs.map(output)],
     ["Patch", Object.entries(patch).map(([name, data]) => ({ Output: code(name), Values: code(showData(data)) }))],
-    ...Object.entries(buffers).map(([name, { words = [] }]): [string, Row[]] => [name, inRows("Word", words, WORDS_IN_A_ROW, showWords, WORDS_IN_A_ROW)]),
-    ...Object.entries(textures).map(([name, { texels = [] }]): [string, Row[]] => [name, inRows("Texel", texels, 4, showData, 1)]),
+    ...Object.entries(buffers).map(([name, { words = [] }]): [string, Row[]] => [
+      name,
+      inRows("Word", words, WORDS_IN_A_ROW, showWords, WORDS_IN_A_ROW),
+    ]),
+    ...Object.entries(textures).map(([name, { texels = [] }]): [string, Row[]] => [
+      name,
+      inRows("Texel", texels, 4, showData, 1),
+    ]),
   ];
   return sections.map(([title, rows]) => {
     const part = rows.length > MOST_ROWS ? `the first ${MOST_ROWS} of ${rows.length} rows` : "";
-    return rows.length > 0 ? html`<h3>${title} <span class="muted">${part}</span></h3>${table(rows.slice(0, MOST_ROWS))}` : nothing;
+    return rows.length > 0
+      ? html`<h3>${title} <span class="muted">${part}</span></h3>${table(rows.slice(0, MOST_ROWS))}`
+      : nothing;
   });
 }
 
@@ -66,7 +80,8 @@ export class RunPane extends JobPane {
 
   #toolbar(paused: WaveState | null | undefined): TemplateResult {
     const { steps } = this;
-    const forwards = (by: number) => () => (steps === undefined || paused) && this.#stepTo(steps === undefined ? by - 1 : steps + by);
+    const forwards = (by: number) => () =>
+      (steps === undefined || paused) && this.#stepTo(steps === undefined ? by - 1 : steps + by);
     const pickEngine = (engine: string): void => {
       this.engine = engine as Engine;
       this.steps = undefined;

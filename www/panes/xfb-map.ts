@@ -34,10 +34,14 @@ export class XfbMap extends LitElement {
 
   #buffer(xfb: Xfb, { index, stride, explicit_stride, stream }: XfbBuffer): TemplateResult {
     const varyings = xfb.varyings.filter(({ buffer }) => buffer === index);
-    const entries = [...varyings, ...xfb.gaps.filter(({ buffer }) => buffer === index)].sort((a, b) => a.offset - b.offset);
+    const entries = [...varyings, ...xfb.gaps.filter(({ buffer }) => buffer === index)].sort(
+      (a, b) => a.offset - b.offset,
+    );
     const isListed = varyings.some(({ rule }) => rule === "list_order" || rule === "separate");
     const why = (entry: (typeof entries)[number]): string =>
-      "name" in entry && !isListed ? `${entry.reason}; buffer ${entry.explicit_buffer ? "explicit" : "inherited"}` : entry.reason;
+      "name" in entry && !isListed
+        ? `${entry.reason}; buffer ${entry.explicit_buffer ? "explicit" : "inherited"}`
+        : entry.reason;
     const rows = entries.map((entry) => ({
       Offset: entry.offset,
       Size: entry.size,

@@ -12,7 +12,12 @@ export interface Frame {
 
 function date(): number[] {
   const now = new Date();
-  return [now.getFullYear(), now.getMonth(), now.getDate(), (now.getTime() - new Date(now).setHours(0, 0, 0, 0)) / 1000];
+  return [
+    now.getFullYear(),
+    now.getMonth(),
+    now.getDate(),
+    (now.getTime() - new Date(now).setHours(0, 0, 0, 0)) / 1000,
+  ];
 }
 
 const AUTOMATIC: [name: RegExp, moves: boolean, value: (frame: Frame) => number[]][] = [

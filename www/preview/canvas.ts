@@ -79,7 +79,8 @@ export class PreviewCanvas extends LitElement {
     const scale = Math.max(WIDTH / clientWidth, HEIGHT / clientHeight);
     const [x, y] = [WIDTH / 2 + (offsetX - clientWidth / 2) * scale, HEIGHT / 2 - (offsetY - clientHeight / 2) * scale];
     const [, , startX, startY] = this.#frame.pointer;
-    this.#frame.pointer = type === "pointerdown" ? [x, y, x, y] : [x, y, Math.abs(startX) * (buttons ? 1 : -1), -Math.abs(startY)];
+    this.#frame.pointer =
+      type === "pointerdown" ? [x, y, x, y] : [x, y, Math.abs(startX) * (buttons ? 1 : -1), -Math.abs(startY)];
     this.#draw();
   }
 
@@ -112,7 +113,8 @@ export class PreviewCanvas extends LitElement {
         this.#renderer ??= new Renderer(this.canvas);
         this.#renderer.load(fragment, layout);
       }
-      if (!this.fault && (isNew || changed.has("pictures"))) this.#renderer?.setTextures((name) => this.pictures.get(name) ?? new ImageData(1, 1));
+      if (!this.fault && (isNew || changed.has("pictures")))
+        this.#renderer?.setTextures((name) => this.pictures.get(name) ?? new ImageData(1, 1));
       this.#draw();
     } catch (error) {
       this.fault = failure(error).message;

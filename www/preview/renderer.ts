@@ -9,7 +9,9 @@ export type Values = (block: Block, member: Member) => Datum[];
 /** One triangle that covers the canvas. Each input of the fragment shader gets the position, from 0 to 1. */
 function vertexShader(fragment: string): string {
   const inputs = [...fragment.matchAll(/^(.*)\bin ((?:[iu]?vec|mat)[\dx]+|float|u?int) (\w+)(\[\d+\])?;$/gm)];
-  const declarations = inputs.map(([, qualifiers, type, name, size = ""]) => `${qualifiers}out ${type} ${name}${size};`);
+  const declarations = inputs.map(
+    ([, qualifiers, type, name, size = ""]) => `${qualifiers}out ${type} ${name}${size};`,
+  );
   const stores = inputs.map(([, , type = "", name, size]) => {
     const value = type.startsWith("mat") ? `${type}(1)` : `${type}(vec4(at_, 1, 1))`;
     return size ? `for (int i_ = 0; i_ < ${name}.length(); i_++) ${name}[i_] = ${value};` : `${name} = ${value};`;
@@ -58,7 +60,8 @@ export class Renderer {
     gl.linkProgram(program);
     [this.#program, this.#layout] = [program, layout];
     if (gl.isContextLost()) throw new Error("the browser has taken WebGL away, perhaps because a shader ran too long");
-    if (!gl.getProgramParameter(program, gl.LINK_STATUS)) throw new Error(`WebGL says: ${logs.join("") || gl.getProgramInfoLog(program)}`);
+    if (!gl.getProgramParameter(program, gl.LINK_STATUS))
+      throw new Error(`WebGL says: ${logs.join("") || gl.getProgramInfoLog(program)}`);
     gl.useProgram(program);
   }
 
@@ -66,7 +69,10 @@ export class Renderer {
     const [gl, program] = [this.#gl, this.#program as WebGLProgram];
     for (const texture of this.#textures.splice(0)) gl.deleteTexture(texture);
     const count = gl.getProgramParameter(program, gl.ACTIVE_UNIFORMS);
-    for (const active of Array.from({ length: count }, (_, at) => gl.getActiveUniform(program, at) as WebGLActiveInfo)) {
+    for (const active of Array.from(
+      { length: count },
+      (_, at) => gl.getActiveUniform(program, at) as WebGLActiveInfo,
+    )) {
       const name = active.name.replace(/\[0\]$/, "").replace(/\[\d+\]/g, "[]");
       const sampler = this.#layout?.opaque.find((opaque) => opaque.name === name);
       if (!sampler) continue;
@@ -89,7 +95,12 @@ export class Renderer {
       for (const [at, value] of all.entries()) write(view, scalar, 8 * at, value);
       gl.uniform2uiv(location, new Uint32Array(view.buffer));
     } else if (columns > 1) {
-      Reflect.get(gl, `uniformMatrix${columns === rows ? rows : `${columns}x${rows}`}fv`).call(gl, location, false, all.map(Number));
+      Reflect.get(gl, `uniformMatrix${columns === rows ? rows : `${columns}x${rows}`}fv`).call(
+        gl,
+        location,
+        false,
+        all.map(Number),
+      );
     } else {
       const kind = scalar.js.startsWith("Float") ? "f" : scalar.js.startsWith("Int") ? "i" : "ui";
       Reflect.get(gl, `uniform${rows}${kind}v`).call(gl, location, all.map(Number));
@@ -112,7 +123,8 @@ export class Renderer {
     gl.bindBufferBase(gl.UNIFORM_BUFFER, binding, this.#buffers[binding]);
     gl.bufferData(gl.UNIFORM_BUFFER, view, gl.DYNAMIC_DRAW);
     for (let index = 0; index < gl.getProgramParameter(program, gl.ACTIVE_UNIFORM_BLOCKS); index++) {
-      if (gl.getActiveUniformBlockName(program, index)?.replace(/\[.*/, "") === block.name) gl.uniformBlockBinding(program, index, binding);
+      if (gl.getActiveUniformBlockName(program, index)?.replace(/\[.*/, "") === block.name)
+        gl.uniformBlockBinding(program, index, binding);
     }
   }
 

@@ -37,7 +37,11 @@ export async function decodePicture(file: File): Promise<ImageData> {
 
 /** Fills a new texture of any sampler type with a picture, which is every face and the only layer. */
 export function upload(gl: WebGL2RenderingContext, glslType: string, { width, height, data }: ImageData): WebGLTexture {
-  const targets: [string, GLenum][] = [["Cube", gl.TEXTURE_CUBE_MAP], ["3D", gl.TEXTURE_3D], ["Array", gl.TEXTURE_2D_ARRAY]];
+  const targets: [string, GLenum][] = [
+    ["Cube", gl.TEXTURE_CUBE_MAP],
+    ["3D", gl.TEXTURE_3D],
+    ["Array", gl.TEXTURE_2D_ARRAY],
+  ];
   const target = targets.find(([word]) => glslType.includes(word))?.[1] ?? gl.TEXTURE_2D;
   const reds = (): Float32Array => Float32Array.from({ length: width * height }, (_, at) => (data[4 * at] ?? 0) / 255);
   const formats: [RegExp, GLenum, GLenum, GLenum, () => ArrayBufferView][] = [
@@ -45,12 +49,19 @@ export function upload(gl: WebGL2RenderingContext, glslType: string, { width, he
     [/^i/, gl.RGBA16I, gl.RGBA_INTEGER, gl.SHORT, () => Int16Array.from(data)],
     [/^u/, gl.RGBA8UI, gl.RGBA_INTEGER, gl.UNSIGNED_BYTE, () => data],
   ];
-  const [, internal, format, type, make] = formats.find(([sign]) => sign.test(glslType)) ?? [null, gl.RGBA8, gl.RGBA, gl.UNSIGNED_BYTE, () => data];
+  const [, internal, format, type, make] = formats.find(([sign]) => sign.test(glslType)) ?? [
+    null,
+    gl.RGBA8,
+    gl.RGBA,
+    gl.UNSIGNED_BYTE,
+    () => data,
+  ];
   const [texture, texels, side] = [gl.createTexture(), make(), Math.min(width, height)];
   gl.bindTexture(target, texture);
   gl.pixelStorei(gl.UNPACK_ROW_LENGTH, width);
   if (target === gl.TEXTURE_CUBE_MAP) {
-    for (let face = 0; face < 6; face++) gl.texImage2D(gl.TEXTURE_CUBE_MAP_POSITIVE_X + face, 0, internal, side, side, 0, format, type, texels);
+    for (let face = 0; face < 6; face++)
+      gl.texImage2D(gl.TEXTURE_CUBE_MAP_POSITIVE_X + face, 0, internal, side, side, 0, format, type, texels);
   } else if (target === gl.TEXTURE_2D) {
     gl.texImage2D(target, 0, internal, width, height, 0, format, type, texels);
   } else {
