@@ -64,6 +64,7 @@ try {
   await page.keyboard.insertText(text);
   for (const _ of "; }") await page.keyboard.press("ArrowLeft");
   await page.getByText("Compiled in").waitFor();
+  /** @type {number[]} */
   const times = [];
   for (let stroke = 0; stroke < KEYSTROKES; stroke++) {
     await page.waitForTimeout(150);

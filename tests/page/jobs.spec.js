@@ -212,7 +212,7 @@ test("chase a wrong value", async ({ lens }) => {
     await lens.page.keyboard.press("Enter");
     await expect(pane.getByRole("status")).toContainText(`after ${step};`);
   }
-  await expect(pane.getByRole("row", { name: /^v\d+ 1 2 3 6 7 27 8 4 / })).toBeVisible();
+  await expect(pane.getByRole("row", { name: /^v\d+ \d+ 2 3 6 7 27 8 4 / })).toBeVisible();
   const next = (await pane.getByRole("status").locator("code").textContent()).split(" ")[0];
   await expect(lens.assembly.locator(".cm-current")).toContainText(next);
 

@@ -95,7 +95,7 @@ test("files open as people save them, and their names stay text", async ({ lens,
 test("files can be added, included, renamed and removed", async ({ lens, page }) => {
   await lens.paste('#version 450\n#include "gain.glsl"\nout float r;\nvoid main() { r = gain(); }');
   await lens.button("Add a file").click();
-  await page.getByLabel("Name").fill("gain.glsl");
+  await page.getByRole("textbox", { name: "Name" }).fill("gain.glsl");
   await page.keyboard.press("Enter");
   await lens.type("float gain() { return oops; }");
   await page.getByRole("tab", { name: "particles.vert" }).click();
@@ -110,7 +110,7 @@ test("files can be added, included, renamed and removed", async ({ lens, page })
   await lens.button("Undo").click();
   await expect(lens.diagnostics).toBeHidden();
   await lens.button("Rename or remove the file").click();
-  await page.getByLabel("Name").fill("other.glsl");
+  await page.getByRole("textbox", { name: "Name" }).fill("other.glsl");
   await lens.button("Rename").click();
   await expect(lens.diagnostics).toContainText("cannot find the file");
 });

@@ -232,7 +232,8 @@ test("a worker that hangs is replaced, with a message or by the next edit", asyn
   expect(await lens.text(lens.ir)).toContain("umul_2x32_64");
 
   await page.clock.install();
-  await Promise.all(page.workers().map(hang));
+  // The worker that was ended may still be listed.
+  await Promise.allSettled(page.workers().map(hang));
   await lens.option("lower_hadd").check();
   await page.clock.fastForward(31_000);
   await expect(lens.diagnostics).toContainText("gave no answer in 30 seconds");

@@ -54,14 +54,14 @@ export abstract class CodeView extends LitElement {
     this.scrollToAny(all.filter((line) => this.#comesFrom(line, lines)));
   }
 
-  /** Brings the first of some lines into sight, unless one of them is. */
+  /** Scrolls to where most of some lines are in sight, unless as many already are. */
   protected scrollToAny(lines: number[]): void {
     const { view } = this;
     const { scrollTop, clientHeight } = view.scrollDOM;
-    const top = (line: number): number => view.lineBlockAt(view.state.doc.line(line).from).top;
-    const isInSight = (line: number): boolean =>
-      top(line) >= scrollTop && top(line) + 2 * view.defaultLineHeight <= scrollTop + clientHeight;
-    if (lines[0] !== undefined && !lines.some(isInSight)) view.scrollDOM.scrollTop = top(lines[0]) - clientHeight / 3;
+    const tops = lines.slice(0, 500).map((line) => view.lineBlockAt(view.state.doc.line(line).from).top);
+    const inSight = (from: number): number => tops.filter((top) => top >= from && top + 2 * view.defaultLineHeight <= from + clientHeight).length;
+    const places = tops.map((top) => top - clientHeight / 5);
+    view.scrollDOM.scrollTop = places.reduce((best, place) => (inSight(place) > inSight(best) ? place : best), scrollTop);
   }
 
   #comesFrom(line: number, lines: Lines | null): boolean {

@@ -43,6 +43,9 @@ export const theme: Extension = [
       borderColor: "var(--rule)",
     },
     "&.cm-editor .cm-button, &.cm-editor .cm-textfield": { background: "var(--surface)", borderColor: "var(--rule)" },
+    // The usual underline is a data: image, which a host's Content-Security-Policy may refuse.
+    "&.cm-editor .cm-lintRange": { backgroundImage: "none", textDecoration: "underline wavy var(--amber)" },
+    "&.cm-editor .cm-lintRange-error": { textDecorationColor: "var(--error)" },
     ".cm-diagnostic": { maxWidth: "min(60ch, 85vw)" },
   }),
   syntaxHighlighting(
