@@ -26,7 +26,12 @@ try {
   });
   if (values.help) console.log(USAGE);
   else {
-    const server = createServer(sirv(fileURLToPath(new URL("../dist", import.meta.url)), { etag: true }));
+    const site = sirv(fileURLToPath(new URL("../dist", import.meta.url)), {
+      etag: true,
+      // Pages of other origins embed the element.
+      setHeaders: (response) => response.setHeader("Access-Control-Allow-Origin", "*"),
+    });
+    const server = createServer(site);
     server.on("error", fail).listen(Number(values.port), values.host, () => {
       const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
       console.log(`Shaderlens is at http://${values.host.includes(":") ? `[${values.host}]` : values.host}:${port}/`);

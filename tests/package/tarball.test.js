@@ -73,10 +73,23 @@ test("the command serves the playground", async (t) => {
   await page.goto(address);
   await page.getByText("Compiled in").waitFor({ state: "attached" });
   assert.equal((await fetch(`${address}..%2fpackage.json`)).status, 404);
+  assert.equal((await fetch(`${address}embed.js`)).headers.get("Access-Control-Allow-Origin"), "*");
 });
 
+/** Gives the addresses of a project that has the tarball: once built, and in Vite's development server. */
+async function inVite(t, files) {
+  const site = project(files);
+  site.install([tarball]);
+  const local = { host: "127.0.0.1", port: 0 };
+  const config = { root: site.folder, configFile: false, logLevel: "warn", server: local, preview: local };
+  await build(config);
+  const servers = [await preview(config), await (await createServer(config)).listen()];
+  for (const server of servers) t.after(() => server.close());
+  return servers.map((server) => server.resolvedUrls.local[0]);
+}
+
 test("a Vite project compiles a shader, in the page and in a worker", async (t) => {
-  const site = project({
+  const addresses = await inVite(t, {
     "index.html": `<pre id="asm"></pre><pre id="wgsl"></pre><script type="module" src="main.js"></script>`,
     "main.js": `
       import init, { compile } from "shaderlens";
@@ -89,21 +102,27 @@ test("a Vite project compiles a shader, in the page and in a worker", async (t) 
       loadNaga().then(() => postMessage(compile({ sources: ${SOURCES}, emit: ["wgsl"] }).stages[0].wgsl));
     `,
   });
-  site.install([tarball]);
-  const local = { host: "127.0.0.1", port: 0 };
-  /** @type {import("vite").InlineConfig} */
-  const config = { root: site.folder, configFile: false, logLevel: "warn", server: local, preview: local };
-  await build(config);
-  for (const server of [await preview(config), await (await createServer(config)).listen()]) {
-    t.after(() => server.close());
+  for (const address of addresses) {
     const page = await browser.newPage();
     /** @type {string[]} */
     const modules = [];
     page.on("request", (request) => modules.push(...(/(\w+)_bg.*\.wasm/.exec(request.url())?.slice(1) ?? [])));
-    await page.goto(server.resolvedUrls?.local[0] ?? "");
+    await page.goto(address);
     await page.locator("#asm", { hasText: "v_sin_f32" }).waitFor();
     await page.locator("#wgsl", { hasText: "@vertex" }).waitFor();
     if (!process.env.SHADERLENS_QUICK)
       assert.deepEqual([...new Set(modules)].sort(), ["shaderlens", "shaderlens_naga"]);
+  }
+});
+
+test("a Vite project shows the element", async (t) => {
+  const addresses = await inVite(t, {
+    "index.html": `<shader-lens panes="asm"><pre>${SHADER}</pre></shader-lens><script type="module" src="main.js"></script>`,
+    "main.js": `import "shaderlens/element";`,
+  });
+  for (const address of addresses) {
+    const page = await browser.newPage();
+    await page.goto(address);
+    await page.getByText("s_endpgm").waitFor();
   }
 });

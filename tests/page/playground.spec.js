@@ -112,6 +112,16 @@ test("a pasted shader brings its stage", async ({ lens, page }) => {
   await expect(lens.status).toContainText("Compiled in");
 });
 
+test("a WGSL module offers its entry points", async ({ lens }) => {
+  await lens.paste(`@group(0) @binding(0) var<storage, read_write> x: f32;
+    @compute @workgroup_size(1) fn sine() { x = sin(x); }
+    @compute @workgroup_size(1) fn root() { x = sqrt(x); }`);
+  await lens.pick("Entry point", "root");
+  expect(await lens.text(lens.assembly)).toContain("v_sqrt_f32");
+  await lens.pick("Entry point", "sine");
+  expect(await lens.text(lens.assembly)).toContain("v_sin_f32");
+});
+
 test("a pane can be resized by pointer and by keyboard", async ({ lens, page }) => {
   const edge = page.getByRole("separator", { name: "Size of the source" });
   const width = async () => (await lens.pane("Source").boundingBox()).width;

@@ -54,7 +54,7 @@ export class Session {
       [this.catalogue, this.latest, this.milliseconds] = [catalogue, timed.compiled, timed.milliseconds];
     } catch (error) {
       if (error instanceof Superseded) return undefined;
-      this.latest = { ok: false, diagnostics: [failure(error)], stages: [], xfb: null, layout: null };
+      this.latest = { ok: false, diagnostics: [failure(error)], stages: [], xfb: null, layout: null, entry_points: [] };
     }
     if (this.latest.stages.length > 0) [this.shown, this.shownRequest] = [this.latest, request];
     this.isBusy = false;

@@ -11,7 +11,7 @@ out vec2 corners[];
 
 void main() {
     int i = gl_InvocationID;
-    corners[i] = ground[i];
+    corners[gl_InvocationID] = ground[i];
     vec2 middle = 0.5 * (ground[(i + 1) % 3] + ground[(i + 2) % 3]);
     gl_TessLevelOuter[i] = clamp(32.0 / distance(middle, eye), 1.0, 64.0);
     if (i == 0)

@@ -67,12 +67,11 @@ export class OptionsDialog extends OptionControls {
   }
 
   #settings(): TemplateResult {
-    const { defines, spec, entryPoint } = this.program;
+    const { defines, spec } = this.program;
     return html`<h2>Program</h2>
       <div class="settings">
         ${textField("Defines", defines, (defines) => emit(this, "lens-edit", { defines }), "FAST LIGHTS=4")}
         ${textField("Constants", spec, (spec) => emit(this, "lens-edit", { spec }), "0=16 1=true, by constant_id")}
-        ${textField("Entry point", entryPoint, (entryPoint) => emit(this, "lens-edit", { entryPoint }), "of a WGSL module")}
       </div>`;
   }
 

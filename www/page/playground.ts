@@ -117,6 +117,14 @@ export class Playground extends Workbench {
     this.notice = { text: this.notice?.text ?? "", link };
   }
 
+  #entryPicker(): Content {
+    const { entryPoint } = this.workspace;
+    const names = this.session.latest?.entry_points.map(({ name }) => name) ?? [];
+    if (names.length < 2 && !entryPoint) return nothing;
+    const choices = { "": "All", ...asChoices(entryPoint ? [...names, entryPoint] : names) };
+    return picker("Entry point", choices, entryPoint, (entryPoint) => this.edit({ entryPoint }));
+  }
+
   #header(): TemplateResult {
     const { preset, options, wave } = this.workspace;
     const catalogue = this.session.catalogue.options;
@@ -128,6 +136,7 @@ export class Playground extends Workbench {
       <div class="settings">
         ${picker("Preset", presets, preset, (preset) => this.edit({ preset, options: {} }))}
         ${picker("Wave", asChoices(["32", "64"]), String(wave), (lanes) => this.edit({ wave: Number(lanes) }))}
+        ${this.#entryPicker()}
         <lens-options-dialog .program=${this.workspace} .catalogue=${catalogue} .preset=${preset} .values=${options} .idle=${idle}></lens-options-dialog>
         <lens-option-bar .names=${[...FEATURED, ...Object.keys(options)]} .catalogue=${catalogue} .preset=${preset} .values=${options} .idle=${idle}></lens-option-bar>
       </div>
