@@ -1,8 +1,7 @@
-// npm run bench [-- [--radv] [--except PATTERN] [--only PART] FILE|FOLDER...]: the figures of docs/performance.md.
+// npm run bench [-- [--radv] [--except PATTERN] [--only PART] FILE|FOLDER...]: the figures of docs/figures.md.
 //
 // Each file is compiled alone to machine code, several times, and its fastest run counts.
 
-import { readdirSync, statSync } from "node:fs";
 import { cpus } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -11,17 +10,10 @@ import { measureGrowth } from "./bench/growth.js";
 import { timePhases } from "./bench/phases.js";
 import { compareWithRadv } from "./bench/radv.js";
 import { output, root, stop } from "./lib/process.js";
+import { shadersIn } from "./lib/shaders.js";
 
 /** @type {Record<string, (files: string[]) => void | Promise<void>>} */
 const PARTS = { phases: timePhases, radv: compareWithRadv, chromium: compareInChromium, growth: measureGrowth };
-
-/** @param {string} path */
-function shadersIn(path) {
-  const found = statSync(path, { throwIfNoEntry: false }) ?? stop(`There is no ${path}.`);
-  if (!found.isDirectory()) return [path];
-  const names = readdirSync(path, { recursive: true, encoding: "utf8" }).sort();
-  return names.filter((name) => /\.(vert|tesc|tese|geom|frag|comp)$/.test(name)).map((name) => join(path, name));
-}
 
 const { values, positionals } = parseArgs({
   options: { radv: { type: "boolean" }, except: { type: "string" }, only: { type: "string", multiple: true } },

@@ -1,6 +1,7 @@
-// npm run conformance [-- --quick] [-- FOLDER]: the figures in docs/conformance.md.
+// npm run conformance [-- --quick] [-- FOLDER]: the figures in docs/figures.md.
 //
-// `--quick` draws small samples, for CI. The shaders in a folder are also validated, assembled and translated.
+// `--quick` draws small samples, for CI. The shaders in a folder are also validated, assembled, translated
+// and verified.
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -24,6 +25,12 @@ const checks = [
   ...["compile", "roundtrip"].map((suite) => ["piglit.py", suite, "--dir", "tests/language/cases"]),
   piglit("compile", 99.5),
   piglit("roundtrip", 99, 4000),
+  [
+    ...piglit("roundtrip", 99, 1500),
+    "--match",
+    "int64|fp64|integer_functions|gpu_shader5",
+    "--flags=--preset lower-all",
+  ],
   // Some tests use what Vulkan lacks, and a small sample holds more than its share of those.
   piglit("spirv", 98, 4000),
   ...["ir", "gfx1100 --wave 32", "gfx1100 --wave 64"].map((engine) => [
@@ -38,11 +45,13 @@ run(["cargo", "build", "--release", "--locked"]);
 if (folders.length > 0) {
   npmPackages();
   browsers("chromium");
-  run(["cargo", "build", "--release", "--locked", "--example", "translate_shaders"]);
+  run(["cargo", "build", "--release", "--locked", "--example", "translate_shaders", "--example", "verify_shaders"]);
 }
 const commands = [
   ...checks.map(([script, ...args]) => ["python3", `scripts/conformance/${script}`, ...args]),
-  ...folders.map((folder) => ["node", "scripts/conformance/naga.js", folder]),
+  ...folders.flatMap((folder) =>
+    ["naga", "verify"].map((check) => ["node", `scripts/conformance/${check}.js`, folder]),
+  ),
 ];
 const failed = commands.filter((command) => !attempt(command));
 if (failed.length > 0) stop(`${failed.length} of ${commands.length} checks fell short.`);

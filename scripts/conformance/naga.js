@@ -3,9 +3,8 @@
 // WGSL passes if Chromium's WebGPU compiles it, and if compiling it again gives the source's results on the
 // interpreter. MSL and HLSL pass if naga validates and writes them. It needs the example `translate_shaders` built.
 
-import { readdirSync } from "node:fs";
-import { join, resolve } from "node:path";
 import { output, stop } from "../lib/process.js";
+import { shadersIn } from "../lib/shaders.js";
 import { openWebGpu } from "../lib/webgpu.js";
 
 /** @typedef {{ file: string, text: string | null, faults: Record<string, string | null | undefined> }} Translation */
@@ -18,15 +17,14 @@ const KINDS = [
   { kind: "compute", pattern: /\.comp$/, bar: 0 },
 ];
 
-const folder = resolve(process.argv[2] ?? stop("Name a folder of shaders."));
-const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).sort();
+const files = shadersIn(process.argv[2] ?? stop("Name a folder of shaders."));
 const gpu = await openWebGpu();
 let fellShort = false;
 try {
   for (const { kind, pattern, bar } of KINDS) {
     /** @type {Translation[]} */
     const translations = [];
-    for (const file of names.filter((name) => pattern.test(name)).map((name) => join(folder, name))) {
+    for (const file of files.filter((name) => pattern.test(name))) {
       const failed = "the translator failed";
       const printed = output([TRANSLATOR, file]);
       /** @type {Translation} */

@@ -59,9 +59,13 @@ export abstract class CodeView extends LitElement {
     const { view } = this;
     const { scrollTop, clientHeight } = view.scrollDOM;
     const tops = lines.slice(0, 500).map((line) => view.lineBlockAt(view.state.doc.line(line).from).top);
-    const inSight = (from: number): number => tops.filter((top) => top >= from && top + 2 * view.defaultLineHeight <= from + clientHeight).length;
+    const inSight = (from: number): number =>
+      tops.filter((top) => top >= from && top + 2 * view.defaultLineHeight <= from + clientHeight).length;
     const places = tops.map((top) => top - clientHeight / 5);
-    view.scrollDOM.scrollTop = places.reduce((best, place) => (inSight(place) > inSight(best) ? place : best), scrollTop);
+    view.scrollDOM.scrollTop = places.reduce(
+      (best, place) => (inSight(place) > inSight(best) ? place : best),
+      scrollTop,
+    );
   }
 
   #comesFrom(line: number, lines: Lines | null): boolean {
