@@ -143,6 +143,7 @@ pub struct Step {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)] //
 #[derive(strum::Display, EnumString, IntoStaticStr, VariantArray, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
 pub enum Stage {
     #[strum(serialize = "vert")]
     #[serde(rename = "vert")]

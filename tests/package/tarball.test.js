@@ -20,6 +20,15 @@ after(() => browser.close());
 
 const SOURCES = JSON.stringify([{ name: "a.vert", text: SHADER }]);
 
+// A release can add to these lists, and can take nothing from them.
+const FUNCTIONS = `default initSync loadTools loadNaga compile lower optimize options passes run verify compare
+  sampleJob`.split(/\s+/);
+const TYPES = `LoadOptions Request IrRequest Source Stage Emit Env Target Preset OptionValue Compiled Rewritten
+  Diagnostic Severity Note Location EntryPoint StageOutput AsmInstruction Stats UnitCounts Limiter Trace TracedPass
+  IdleOption Layout Block BlockKind Slot Member Repeat Opaque Port Xfb XfbBuffer XfbVarying XfbGap OffsetRule GapRule
+  OptionInfo OptionBit Group Side PassInfo Engine Job BufferData TextureData Datum Ran Strip WaveState Verified
+  Verification Verdict`.split(/\s+/);
+
 const node = project({
   "main.js": COMPILE,
   "loaders.js": `
@@ -36,6 +45,8 @@ const node = project({
     const { wgsl } = compile({ sources, emit: ["wgsl"] }).stages[0];
     console.log(JSON.stringify({ early, failed, gl_Position, refused, wgsl }));
   `,
+  "exports.js": `console.log(JSON.stringify(Object.keys(await import("shaderlens"))));`,
+  "types.ts": `export type { ${TYPES.join(", ")} } from "shaderlens";`,
   "typed.ts": `
     import { type Compiled, compile } from "shaderlens";
     const result: Compiled = compile({ sources: ${SOURCES}, emit: ["msl"] });
@@ -50,6 +61,12 @@ test("Node compiles a shader", () => {
   assert.match(node.run(["node", "main.js"]), /v_sin_f32/);
 });
 
+test("no function has left the package", () => {
+  const exported = JSON.parse(node.run(["node", "exports.js"]));
+  const lost = FUNCTIONS.filter((name) => !exported.includes(name));
+  assert.deepEqual(lost, []);
+});
+
 test("each loader adds its part", () => {
   const { early, failed, gl_Position, refused, wgsl } = JSON.parse(node.run(["node", "loaders.js"]));
   assert.equal(early, "`run` needs `await loadTools()` first");
@@ -62,7 +79,7 @@ test("each loader adds its part", () => {
 
 test("TypeScript knows the types", () => {
   const options = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022"];
-  assert.equal(node.run([join(root, "node_modules/.bin/tsc"), ...options, "typed.ts"]), "");
+  assert.equal(node.run([join(root, "node_modules/.bin/tsc"), ...options, "typed.ts", "types.ts"]), "");
 });
 
 test("the command serves the playground", async (t) => {

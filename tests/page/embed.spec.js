@@ -134,6 +134,17 @@ test("attributes, properties and the event work under the documented policy", as
   expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
 });
 
+test("no attribute has left the element", async ({ page, site, host }) => {
+  // Published pages use these. A release can add to the list, and can take nothing from it.
+  const attributes = `src stage panes toggles preset options pass readonly theme height varyings separate wave skip
+    defines spec entry-point playground`.split(/\s+/);
+  await page.goto(await host({ "book/index.html": document(site, ""), "book/host.css": "" }));
+  const observed = await page.evaluate(
+    async () => (await customElements.whenDefined("shader-lens")).observedAttributes,
+  );
+  expect(observed).toEqual(expect.arrayContaining(attributes));
+});
+
 test("the playground's embed code and iframe show the same program", async ({ lens, page, browser, host }) => {
   await lens.open("Two stages and an include");
   await lens.option("lower_hadd").uncheck();
