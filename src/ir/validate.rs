@@ -197,7 +197,7 @@ impl<'a> Validator<'a> {
             (_, Imm::Io(io)) => {
                 let mode = if op == Op::load_uniform {
                     Mode::Uniform
-                } else if op <= Op::load_interpolated_input {
+                } else if Op::INPUT_LOADS.contains(&op) {
                     Mode::In
                 } else {
                     Mode::Out

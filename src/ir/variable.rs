@@ -184,3 +184,9 @@ pub enum Builtin {
     /// Its name says which. Outside GLSL it is treated as the user's own, and the linker gives it a location.
     FixedFunction,
 }
+
+impl Builtin {
+    pub fn is_subgroup_mask(self) -> bool {
+        (Self::SubgroupEqMask..=Self::SubgroupLtMask).contains(&self)
+    }
+}

@@ -14,9 +14,7 @@ pub(super) fn options_mask(inst: &Inst) -> Int64Options {
         (_, Imm::Reduction(Reduction { op: Some(Op::iand | Op::ior | Op::ixor), .. })) => {
             Int64Options::SCAN_REDUCE_BITWISE64
         }
-        (op, _) if (Op::read_first_invocation..=Op::quad_swap_diagonal).contains(&op) => {
-            Int64Options::SUBGROUP_SHUFFLE64
-        }
+        (op, _) if Op::EXCHANGES.contains(&op) => Int64Options::SUBGROUP_SHUFFLE64,
         _ => Int64Options::empty(),
     }
 }

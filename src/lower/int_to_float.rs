@@ -27,12 +27,12 @@ fn float_form(op: Op) -> Option<Op> {
     })
 }
 
-/// The first operation that floats cannot stand in for.
+/// Fails at the first operation that floats cannot stand in for.
 pub fn refuse_bit_operations(shader: &Shader) -> Result<(), Diagnostic> {
     let (function, mut found) = (&shader.function, None);
     function.walk(function.body, &mut |value| {
         let (op, width) = (function[value].op, function.args(value).first().map_or(0, |&arg| function.shape(arg).bits));
-        let works_on_integers = (Op::ineg..=Op::bitfield_insert).contains(&op) && op != Op::bcsel && width > 1;
+        let works_on_integers = Op::INTEGER_ARITHMETIC.contains(&op) && op != Op::bcsel && width > 1;
         if works_on_integers && (float_form(op).is_none() || width != 32) {
             found = found.or(Some((value, width)));
         }

@@ -36,7 +36,8 @@ pub fn mediump(shader: &mut Shader) -> bool {
                 None
             }
             (Op::deref_array | Op::load_deref, _) | (_, Imm::Tex(_)) => precisions[args[0]],
-            _ if op <= Op::fdot || op.is(Attributes::QUAD) => highest,
+            (Op::pack | Op::unpack, _) => Some(Precision::Highp),
+            _ if Op::COMPUTATIONS.contains(&op) || op.is(Attributes::QUAD) => highest,
             _ => Some(Precision::Highp),
         };
         let narrowed = precision.filter(|&precision| precision < Precision::Highp).and_then(|_| narrow(b, value));
@@ -47,7 +48,7 @@ pub fn mediump(shader: &mut Shader) -> bool {
 
 fn narrow(b: &mut Builder, value: Value) -> Option<Value> {
     let (Inst { op, shape, flags, .. }, args) = (b.function()[value], b.function().copy_args(value));
-    let is_float_op = (Op::fneg..=Op::flrp).contains(&op) || (Op::flt..=Op::fneu).contains(&op) || op == Op::fdot;
+    let is_float_op = Op::FLOAT_ARITHMETIC.contains(&op) || Op::FLOAT_COMPARISONS.contains(&op) || op == Op::fdot;
     let fits = |bits: u64| bits << 33 == 0 || (6.2e-5..65504.0).contains(&float_value(bits, 32).abs());
     let is_narrowable = |&arg: &Value| {
         b.shape(arg).bits == 32 && b.function().constant(arg).is_none_or(|parts| parts.into_iter().all(fits))

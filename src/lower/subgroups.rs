@@ -129,7 +129,7 @@ impl Lowering {
         if builtin == Builtin::SubgroupSize {
             return self.options.size.map(|size| b.word(size.into()));
         }
-        if !(Builtin::SubgroupEqMask..=Builtin::SubgroupLtMask).contains(&builtin) {
+        if !builtin.is_subgroup_mask() {
             return None;
         }
         let own = expr!(b, (ishl {b.int(self.bits, 1)} {self.lane(b)}));

@@ -54,6 +54,6 @@ fn can_always_run(shader: &Shader, value: Value) -> bool {
             let deref = shader.function.args(value)[0];
             shader.is_pure(value) && shader.place(deref, &|_| 0).steps.is_empty()
         }
-        op => op.is_deref() || op <= Op::unpack,
+        op => op.is_deref() || Op::COMPUTATIONS.contains(&op),
     }
 }

@@ -107,12 +107,13 @@ fn simpler(b: &mut Builder, steps: Steps, value: Value) -> Option<Value> {
     let function = b.function();
     let (op, args) = (function[value].op, function.args(value));
     let first = function[*args.first()?].op;
+    let may_copy = matches!(op, Op::f2f | Op::i2i | Op::u2u | Op::vec | Op::mov | Op::pack | Op::unpack);
     let mut attempt = |is_worthwhile: bool, step: Steps, name, simplify: fn(&mut Builder, Value) -> Option<Value>| {
         (is_worthwhile && steps.contains(step)).then(|| simplify(b, value))?.inspect(|_| b.note(name))
     };
     attempt(first == Op::load_const || op == Op::load_deref, Steps::CONSTANT_FOLDING, "opt_constant_folding", fold)
         .or_else(|| attempt(first == Op::undef || op == Op::bcsel, Steps::UNDEF, "opt_undef", without_undef))
-        .or_else(|| attempt(op >= Op::f2f, Steps::COPY_PROP, "opt_copy_prop", without_copies))
+        .or_else(|| attempt(may_copy, Steps::COPY_PROP, "opt_copy_prop", without_copies))
         .or_else(|| {
             let found =
                 steps.contains(Steps::ALGEBRAIC).then(|| SIMPLIFICATIONS.find(b.shader, &b.shader.options, value));
@@ -134,7 +135,7 @@ fn fold(b: &mut Builder, value: Value) -> Option<Value> {
         let is_zero = matches!(builtin, Builtin::LocalInvocationId | Builtin::LocalInvocationIndex);
         return is_zero.then(|| b.constant(32, &[0; 4][..shape.components.into()]));
     }
-    if op > Op::unpack || args.is_empty() || !all_are(b.function(), value, Op::load_const) {
+    if !Op::COMPUTATIONS.contains(&op) || args.is_empty() || !all_are(b.function(), value, Op::load_const) {
         return None;
     }
     let args = b.function().copy_args(value);

@@ -24,7 +24,7 @@ impl Census {
         ops.iter().any(|&op| self.widths[op as usize] != 0)
     }
 
-    pub fn has_any(&self, ops: RangeInclusive<Op>) -> bool {
+    pub fn has_family(&self, ops: RangeInclusive<Op>) -> bool {
         self.widths[*ops.start() as usize..=*ops.end() as usize].iter().any(|&widths| widths != 0)
     }
 

@@ -81,12 +81,12 @@ passes! {
     OPT_PEEPHOLE_SELECT = pass("opt_peephole_select", "Turns small branches into selects.", |s| opt::simplify(s, Steps::PEEPHOLE_SELECT));
     OPT_DCE = pass("opt_dce", "Removes what no effect depends on.", opt::dead_code).only_removing();
     REMOVE_DEAD_VARIABLES = pass("remove_dead_variables", "Drops unused locals and tables.", opt::dead_variables).only_removing();
-    OPT_UNLOOP = pass("opt_unloop", "Turns a loop that never repeats into branches.", opt::unloop).needing(|has| has.has(&[Op::r#loop]));
-    OPT_LOOP_UNROLL = pass("opt_loop_unroll", "Unrolls small loops whose trip count is known.", opt::unroll).needing(|has| has.has(&[Op::r#loop]));
-    OPT_LICM = pass("opt_licm", "Hoists out of a loop what is the same in every iteration.", opt::hoist_invariants).needing(|has| has.has(&[Op::r#loop])).only_removing();
+    OPT_UNLOOP = pass("opt_unloop", "Turns a loop that never repeats into branches.", opt::unloop).needing(|census| census.has(&[Op::r#loop]));
+    OPT_LOOP_UNROLL = pass("opt_loop_unroll", "Unrolls small loops whose trip count is known.", opt::unroll).needing(|census| census.has(&[Op::r#loop]));
+    OPT_LICM = pass("opt_licm", "Hoists out of a loop what is the same in every iteration.", opt::hoist_invariants).needing(|census| census.has(&[Op::r#loop])).only_removing();
     OPT_COPY_PROP_VARS = pass("opt_copy_prop_vars", "Forwards stored and loaded values to later loads.", opt::forward_stores).only_removing();
     OPT_IDIV_CONST = pass("opt_idiv_const", "Divides by a constant with a multiplication.", lower::idiv_by_constants)
-        .when(|on| on.opt_idiv_const).needing(|has| has.has_any(Op::idiv..=Op::umod));
+        .when(|on| on.opt_idiv_const).needing(|census| census.has_family(Op::INTEGER_DIVISIONS));
     OPT_PEEPHOLE_FFMA = pass("opt_peephole_ffma", "Fuses multiplications into additions.", opt::fuse_ffma).when(|on| on.opt_peephole_ffma);
     SWEEP_ARENAS = pass("sweep", "Frees the instructions that are no longer in any region.", opt::sweep).only_removing();
 
@@ -97,18 +97,18 @@ passes! {
     LOWER_INT_TO_FLOAT = pass("lower_int_to_float", "Does integer arithmetic in floats.", lower::int_to_float).when(|on| !on.native_integers).lossy();
     LOWER_PHIS_TO_SCALAR = pass("lower_phis_to_scalar", "Splits vector phis.", lower::phis_to_scalar).when(|on| on.lower_phis_to_scalar);
     LOWER_ALU_TO_SCALAR = pass("lower_alu_to_scalar", "Splits vector arithmetic.", lower::alu_to_scalar).when(|on| on.lower_alu_to_scalar);
-    LOWER_PACK = pass("lower_pack", "Turns vector packing into its split forms.", lower::pack).when(|on| on.lower_pack).needing(|has| has.has(&[Op::pack, Op::unpack]));
+    LOWER_PACK = pass("lower_pack", "Turns vector packing into its split forms.", lower::pack).when(|on| on.lower_pack).needing(|census| census.has(&[Op::pack, Op::unpack]));
     LOWER_ARITHMETIC = pass("lower_arithmetic", "Replaces single ALU ops as the options ask.", |s| lower::arithmetic(s, &{ s.options }));
     LOWER_DOUBLES = pass("lower_doubles", "Replaces operations on doubles.", |s| lower::doubles(s, DoublesOptions::from_bits_truncate(s.options.lower_doubles_options)))
-        .when(|on| on.lower_doubles_options != 0).needing(|has| has.computes_at(64));
+        .when(|on| on.lower_doubles_options != 0).needing(|census| census.computes_at(64));
     LOWER_BIT_SIZE = pass("lower_bit_size", "Does 8- and 16-bit arithmetic in 32 bits.", |s| {
         let widths = s.options.lower_bit_size;
         lower::bit_size(s, |_, bits| widths & u32::from(bits) != 0)
-    }).when(|on| on.lower_bit_size != 0).needing(|has| has.computes_at(8 | 16));
+    }).when(|on| on.lower_bit_size != 0).needing(|census| census.computes_at(8 | 16));
     LOWER_INT64 = pass("lower_int64", "Builds 64-bit integer operations from 32-bit ones.", |s| lower::int64(s, Int64Options::from_bits_truncate(s.options.lower_int64_options)))
-        .when(|on| on.lower_int64_options != 0).needing(|has| has.computes_at(64) || has.has_any(Op::elect..=Op::exclusive_scan));
+        .when(|on| on.lower_int64_options != 0).needing(|census| census.computes_at(64) || census.has_family(Op::SUBGROUP_OPS));
 
-    LOWER_TEX = pass("lower_tex", "Replaces projectors and gradients, and reorders gathers.", lower::tex).needing(|has| has.has_any(Op::tex..=Op::tg4));
+    LOWER_TEX = pass("lower_tex", "Replaces projectors and gradients, and reorders gathers.", lower::tex).needing(|census| census.has_family(Op::TEXTURE_LOOKUPS));
     LOWER_SUBGROUPS = pass("lower_subgroups", "Builds subgroup operations from a few.", |s| lower::subgroups(s, lower::SubgroupOptions::of(&s.options))).when(|on| on.lower_subgroups);
     LOWER_WPOS_YTRANSFORM = pass("lower_wpos_ytransform", "Lets driver state flip gl_FragCoord.y.", lower::wpos_ytransform).when(|on| on.lower_wpos_ytransform);
     LOWER_WPOS_PNTC = pass("lower_wpos_pntc", "Lets driver state flip gl_PointCoord.y.", lower::wpos_pntc).when(|on| on.lower_wpos_pntc);

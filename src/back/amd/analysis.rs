@@ -239,6 +239,6 @@ fn has_scalar_form(function: &Function, value: Value) -> bool {
         imul_2x32_64 | umul_2x32_64 | uadd_sat | usub_sat | imin | imax | umin | umax | ieq | ine | bcsel => true,
         inot | iand | ior | ixor | ishl | ishr | ushr | bit_count | bitfield_reverse | find_lsb | uclz => true,
         ubitfield_extract | ibitfield_extract | i2i | u2u | b2f | b2i => true,
-        op => (pack_64_2x32_split..=unpack_32_2x16_split_y).contains(&op),
+        op => Op::SPLIT_PACKING.contains(&op),
     }
 }

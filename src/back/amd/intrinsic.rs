@@ -93,7 +93,7 @@ impl Intrinsics {
 
     pub fn of(&self, function: &Function, value: Value) -> Option<Intrinsic> {
         match (function[value].op, function[value].imm) {
-            (op, Imm::Index(number)) if op >= Op::target_value => Some(self.list[number as usize]),
+            (op, Imm::Index(number)) if Op::TARGET_OPS.contains(&op) => Some(self.list[number as usize]),
             _ => None,
         }
     }

@@ -152,7 +152,7 @@ impl<'a> Typing<'a> {
             Op::vec | Op::mov => true,
             Op::bcsel => position > 0,
             op if ignores_sign(op) => op != Op::ishl || position == 0,
-            op => position == 0 && is_exchange(op),
+            op => position == 0 && Op::EXCHANGES.contains(&op),
         }
     }
 
@@ -171,11 +171,12 @@ impl<'a> Typing<'a> {
         match op {
             load_const | undef | vec | mov | bcsel => Kind::Any,
             pack if shape.bits == 64 && self.shader.function.shape(args[0]).bits == 32 => Kind::Any,
-            _ if is_exchange(op) => Kind::Any,
+            _ if Op::EXCHANGES.contains(&op) => Kind::Any,
             _ if ignores_sign(op) || op == b2i => Kind::Integer,
             txs | query_levels | texture_samples | image_deref_size | image_deref_samples => Kind::Signed,
             deref_buffer_array_length => Kind::Signed,
-            lod | fdot | ddx | ddy | ddx_fine | ddy_fine | ddx_coarse | ddy_coarse => Kind::Float,
+            lod | fdot => Kind::Float,
+            _ if Op::DERIVATIVES.contains(&op) => Kind::Float,
             _ if args.first().is_some_and(|&arg| self.shader.function[arg].op.is_deref()) => self.stored(args[0]),
             _ => op.alu_types().map_or(Kind::Unsigned, |(_, result)| Kind::of_class(result.class)),
         }
@@ -201,7 +202,7 @@ impl<'a> Typing<'a> {
             (store_deref | deref_atomic | image_deref_store | image_deref_atomic, _) => self.stored(args[0]),
             (interp_deref_at_sample, _) => Kind::Signed,
             (interp_deref_at_offset | vote_feq | fdot, _) => Kind::Float,
-            (ddx | ddy | ddx_fine | ddy_fine | ddx_coarse | ddy_coarse, _) => Kind::Float,
+            _ if Op::DERIVATIVES.contains(&op) => Kind::Float,
             _ => op.alu_types().map_or(Kind::Unsigned, |(types, _)| Kind::of_class(types[position].class)),
         }
     }
@@ -211,11 +212,4 @@ impl<'a> Typing<'a> {
 fn ignores_sign(op: Op) -> bool {
     use Op::*;
     matches!(op, iadd | isub | imul | ineg | ishl | inot | iand | ior | ixor)
-}
-
-/// Ops that give another invocation's value.
-fn is_exchange(op: Op) -> bool {
-    use Op::*;
-    matches!(op, read_first_invocation | read_invocation | shuffle | shuffle_xor | shuffle_up | shuffle_down)
-        || matches!(op, quad_broadcast | quad_swap_horizontal | quad_swap_vertical | quad_swap_diagonal)
 }

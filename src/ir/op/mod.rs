@@ -1,6 +1,7 @@
 //! Operations. [`table`] has one row for each; this file turns the rows into the enum, its facts, the evaluator
 //! and the builder's methods.
 
+mod family;
 mod math;
 mod operand;
 mod table;

@@ -5,6 +5,8 @@
 //!
 //! In `other` rows a letter stands for each operand and for the result: `d` a deref, `b` a boolean, `w` a 32-bit
 //! scalar, `q` a 64-bit scalar, `v` any value, `=` the shape of the first `v`, and `*` any number of values.
+//!
+//! The order of the rows matters: [`super::family`] names runs of them.
 
 use super::math::*;
 use super::operand::*;

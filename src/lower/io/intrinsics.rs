@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{assign_var_locations, load_whole_vector, store_whole_vector, uniforms};
+use super::{assign_var_locations, is_access, load_whole_vector, store_whole_vector, uniforms};
 use crate::ir::*;
 
 type Operands = SmallVec<[Value; 4]>;
@@ -11,9 +11,8 @@ pub fn lower_io(shader: &mut Shader) -> bool {
     let is_numbered = assign_var_locations(shader);
     let progress = rewrite(shader, |b, value| {
         let (op, args) = (b.function()[value].op, b.function().copy_args(value));
-        let is_access = matches!(op, Op::load_deref | Op::store_deref)
-            || (Op::interp_deref_at_centroid..=Op::interp_deref_at_offset).contains(&op);
-        let root = args.first().filter(|_| is_access).and_then(|&deref| b.shader.root_variable(deref));
+
+        let root = args.first().filter(|_| is_access(op)).and_then(|&deref| b.shader.root_variable(deref));
         let Some(var) = root.filter(|&id| b.shader.variables[id].decorations.driver_location.is_some()) else {
             return Action::Keep;
         };

@@ -12,6 +12,10 @@ pub use uniforms::uniforms_to_ubo;
 
 use crate::ir::*;
 
+fn is_access(op: Op) -> bool {
+    matches!(op, Op::load_deref | Op::store_deref) || Op::INTERPOLATIONS.contains(&op)
+}
+
 /// The vector and the index, if a deref points at one component.
 fn component_of(shader: &Shader, deref: Value) -> Option<(Value, Value)> {
     let &[vector, index] = shader.function.args(deref) else { return None };

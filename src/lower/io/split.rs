@@ -3,7 +3,7 @@
 
 use smallvec::SmallVec;
 
-use super::{load_whole_vector, store_whole_vector};
+use super::{is_access, load_whole_vector, store_whole_vector};
 use crate::ir::*;
 use crate::lower::io_to_temporaries;
 
@@ -15,11 +15,6 @@ fn is_candidate(shader: &Shader, variable: &Variable) -> bool {
         && location.is_some()
         && builtin.is_none()
         && xfb_offset.or(driver_location).is_none()
-}
-
-fn is_access(op: Op) -> bool {
-    matches!(op, Op::load_deref | Op::store_deref)
-        || (Op::interp_deref_at_centroid..=Op::interp_deref_at_offset).contains(&op)
 }
 
 /// The variables that are indexed by something other than a constant in range, vertices and components aside.
@@ -96,11 +91,8 @@ impl Pieces {
     fn redirect(&self, shader: &mut Shader) -> bool {
         rewrite(shader, |b, value| {
             let (op, mut args) = (b.function()[value].op, b.function().copy_args(value));
-            let root = args
-                .first()
-                .filter(|_| is_access(op) || op.is_deref())
-                .and_then(|&deref| b.shader.root_variable(deref));
-            let Some(size) = root.map(|id| self.0[id].1).filter(|&size| size > 0 && is_access(op)) else {
+            let root = args.first().filter(|_| is_access(op)).and_then(|&deref| b.shader.root_variable(deref));
+            let Some(size) = root.map(|id| self.0[id].1).filter(|&size| size > 0) else {
                 return Action::Keep;
             };
             if op == Op::store_deref {

@@ -1,7 +1,7 @@
 //! Regions, jumps, and the choice of who carries out each instruction.
 
 use super::{Cell, Machine};
-use crate::ir::{Attributes, Control, Imm, Op, RegionId, Value};
+use crate::ir::{Control, Imm, Op, RegionId, Value};
 use crate::run::engine::Stop;
 
 /// In increasing order, while they are running.
@@ -108,7 +108,7 @@ impl<'a> Machine<'a> {
         match (op, imm) {
             // An access works out its own place, from the indices in the chain.
             _ if op.is_deref() => {}
-            _ if op <= Op::unpack => self.arithmetic(value, lanes),
+            _ if Op::COMPUTATIONS.contains(&op) => self.arithmetic(value, lanes),
             (Op::is_helper_invocation, _) => {
                 self.define(value, lanes, |this, lane, _| Some(this.invocations[lane].is_helper.into()))
             }
@@ -127,15 +127,15 @@ impl<'a> Machine<'a> {
             (Op::decl_reg, _) => {}
             (Op::load_reg | Op::store_reg, _) => self.access_register(value, lanes)?,
             (_, Imm::Tex(_)) => self.texture(value, lanes)?,
-            _ if (Op::image_deref_load..=Op::image_deref_samples).contains(&op) => self.image(value, lanes)?,
+            _ if Op::IMAGE_OPS.contains(&op) => self.image(value, lanes)?,
             (_, Imm::Barrier(barrier)) => self.races.barrier(barrier),
             (Op::emit_vertex, Imm::Index(stream)) => lanes.iter().for_each(|&lane| self.emit_vertex(lane, stream)),
             (Op::end_primitive, Imm::Index(stream)) => {
                 lanes.iter().for_each(|&lane| self.invocations[lane].open_strips &= !(1 << stream))
             }
             (Op::printf, _) => {}
-            _ if op < Op::elect && op.is(Attributes::QUAD) => self.derivative(value, lanes),
-            _ if (Op::elect..=Op::exclusive_scan).contains(&op) => self.subgroup(value, lanes),
+            _ if Op::DERIVATIVES.contains(&op) => self.derivative(value, lanes),
+            _ if Op::SUBGROUP_OPS.contains(&op) => self.subgroup(value, lanes),
             _ => return Err(Stop::Fault(format!("the interpreter cannot run `{}`", op.name()))),
         }
         Ok(())

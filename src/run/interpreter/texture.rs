@@ -18,7 +18,7 @@ impl Machine<'_> {
         for &lane in lanes {
             let texel = self.texel(value, lane, lanes);
             let is_float = self.shader.image_type(self.shader.function.args(value)[0]).texel.is_float()
-                && self.shader.function[value].op <= Op::txd;
+                && Op::FILTERED_LOOKUPS.contains(&self.shader.function[value].op);
             for component in 0..self.components(value) {
                 let cell: Cell = texel.map(|texel| texel[component].into());
                 self.set(

@@ -50,7 +50,7 @@ pub(super) fn legalize(passes: &mut Passes) {
             rewrite(shader, |b, value| is_estimate(b.function()[value]).then(|| b.exactly(|b| refine(b, value))).into())
         });
     }
-    if census.has_any(Op::idiv..=Op::umod) {
+    if census.has_family(Op::INTEGER_DIVISIONS) {
         passes.run("lower_idiv", lower::idiv);
     }
     passes.clean_up();

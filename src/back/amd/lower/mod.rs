@@ -124,8 +124,7 @@ impl<'a> Context<'a> {
     fn new(shader: &Shader, target: Target<'a>) -> Self {
         let function = &shader.function;
         let interface = Interface { bindings: abi::bind(shader), ..Interface::default() };
-        let is_by_hand =
-            |value: Value| (Op::interp_deref_at_centroid..=Op::interp_deref_at_offset).contains(&function[value].op);
+        let is_by_hand = |value: Value| Op::INTERPOLATIONS.contains(&function[value].op);
         Self {
             wave: target.wave,
             target,

@@ -8,14 +8,9 @@ use crate::lower::{self, SubgroupOptions};
 use crate::pipeline::Passes;
 
 pub(super) fn lower(passes: &mut Passes, wave: WaveSize) {
-    let (lanes, subgroup_ops) = (wave.lanes() as u8, Op::elect..=Op::exclusive_scan);
-    let is_mask = |variable: &Variable| {
-        variable
-            .decorations
-            .builtin
-            .is_some_and(|builtin| (Builtin::SubgroupEqMask..=Builtin::SubgroupLtMask).contains(&builtin))
-    };
-    if !passes.census().has_any(subgroup_ops.clone()) && !passes.shader.variables.values().any(is_mask) {
+    let lanes = wave.lanes() as u8;
+    let is_mask = |variable: &Variable| variable.decorations.builtin.is_some_and(Builtin::is_subgroup_mask);
+    if !passes.census().has_family(Op::SUBGROUP_OPS) && !passes.shader.variables.values().any(is_mask) {
         return;
     }
     passes.run("lower_subgroups", |shader| {
@@ -26,7 +21,7 @@ pub(super) fn lower(passes: &mut Passes, wave: WaveSize) {
             lanes,
             lane: shader.system_value(Builtin::SubgroupInvocationId, "gl_SubgroupInvocationID", TypeId::UINT),
         };
-        let is_left = |op: Op| subgroup_ops.contains(&op) && op != Op::ballot;
+        let is_left = |op: Op| Op::SUBGROUP_OPS.contains(&op) && op != Op::ballot;
         rewrite(shader, |b, value| is_left(b.function()[value].op).then(|| subgroup.lower(b, value)).into())
     });
 }

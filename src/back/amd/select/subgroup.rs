@@ -49,9 +49,7 @@ impl Selector<'_> {
             Op::ddx_fine => self.difference(value, [1, 1, 3, 3], [0, 0, 2, 2])?,
             Op::ddy_fine => self.difference(value, [2, 3, 2, 3], [0, 1, 0, 1])?,
             Op::reduce | Op::inclusive_scan | Op::exclusive_scan => self.reduction(value)?,
-            _ if (Op::read_first_invocation..=Op::quad_swap_diagonal).contains(&op) && !self.is_vector(source) => {
-                source
-            }
+            _ if Op::EXCHANGES.contains(&op) && !self.is_vector(source) => source,
             _ => self.permutation(op, source, args, constant)?,
         })
     }

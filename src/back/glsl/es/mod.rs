@@ -64,7 +64,8 @@ fn short_circuits(inst: &Inst) -> bool {
 }
 
 fn with_masks(b: &mut Builder, value: Value) -> Option<Value> {
-    let (Inst { op, shape, .. }, args) = (Some(b.function()[value]).filter(short_circuits)?, b.function().copy_args(value));
+    let (Inst { op, shape, .. }, args) =
+        (Some(b.function()[value]).filter(short_circuits)?, b.function().copy_args(value));
     let words = Vec::from_iter(args.iter().map(|&arg| if b.shape(arg).bits == 1 { b.b2i(arg, 32) } else { arg }));
     let word = match words[..] {
         [condition, then, otherwise] => expr!(b, (ixor otherwise (iand (ixor then otherwise) (ineg condition)))),
@@ -113,7 +114,7 @@ fn refuse_instructions(shader: &Shader) -> Result<(), Diagnostic> {
             deref_array if takes_constant_index(shader, value) => {
                 "computed index into an array of samplers, blocks or fragment outputs"
             }
-            _ if (elect..=exclusive_scan).contains(&op) => "subgroup operations",
+            _ if Op::SUBGROUP_OPS.contains(&op) => "subgroup operations",
             _ => return false,
         };
         refusal = Err(lacks(function.span(origin), lacking));

@@ -21,7 +21,7 @@ pub fn refuse_leftovers(shader: &Shader) -> Result<(), Diagnostic> {
         let Inst { op, origin, .. } = function[value];
         let is_carrier = op.is(Attributes::JUMP)
             || matches!(op, r#loop | load_const | undef | f2f | i2i | u2u)
-            || (pack_64_2x32_split..=unpack_32_2x16_split_y).contains(&op);
+            || Op::SPLIT_PACKING.contains(&op);
         let shapes = function.args(value).iter().chain([&value]).map(|&each| function.shape(each));
         if let Some(shape) = shapes.filter(|&shape| !is_word(shape)).find(|shape| !is_carrier || shape.components > 1) {
             refusal = Err(lacks(function.span(origin), format_args!("{}-bit `{}`", shape.bits, op.name())));

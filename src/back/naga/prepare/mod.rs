@@ -87,9 +87,9 @@ fn needs_subgroup_lowering(shader: &Shader, value: Value) -> bool {
     let inst = &shader.function[value];
     let builtin = inst.variable().and_then(|id| shader.variables[id].decorations.builtin);
     matches!(inst.op, Op::elect | Op::vote_ieq | Op::vote_feq)
-        || (Op::inverse_ballot..=Op::ballot_find_msb).contains(&inst.op)
+        || Op::BALLOT_QUERIES.contains(&inst.op)
         || (inst.op == Op::ballot && inst.shape.bits == 64)
-        || builtin.is_some_and(|builtin| (Builtin::SubgroupEqMask..=Builtin::SubgroupLtMask).contains(&builtin))
+        || builtin.is_some_and(Builtin::is_subgroup_mask)
 }
 
 /// Leaves values of the lacking widths as scalars, which are only moved, packed and converted.

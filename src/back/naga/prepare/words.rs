@@ -33,8 +33,7 @@ impl Lacking {
                 note(typing.scalar(value));
             }
             // naga cannot join or split a 64-bit integer in HLSL.
-            let is_join = matches!(op, Op::pack | Op::unpack)
-                || (Op::pack_64_2x32_split..=Op::unpack_64_2x32_split_y).contains(&op);
+            let is_join = matches!(op, Op::pack | Op::unpack) || Op::SPLIT_PACKING.contains(&op);
             if language == Language::Hlsl && (is_join || matches!(op, Op::imul_2x32_64 | Op::umul_2x32_64)) {
                 let is_wide = shape.bits == 64 || function.shape(function.args(value)[0]).bits == 64;
                 is_wide.then(|| note(Scalar::F64));
@@ -184,9 +183,7 @@ impl Lowering {
             {
                 Parts::from_slice(&[convert(b, op, args[0], self.old.shape(self.old.args(value)[0]).bits, shape.bits)])
             }
-            _ if !is_spread(shape)
-                && (op == load_deref || (read_first_invocation..=quad_swap_diagonal).contains(&op)) =>
-            {
+            _ if !is_spread(shape) && (op == load_deref || Op::EXCHANGES.contains(&op)) => {
                 return Action::Replace(b.emit(op, lacking.shape(shape), imm, args));
             }
             _ => {
