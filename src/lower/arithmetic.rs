@@ -1,9 +1,9 @@
 //! The options that replace one ALU op with a few others.
 
-use super::{Int64Options, bits};
+use super::bits;
 use crate::ir::{Builder, Shader, Value, rewrite};
 use crate::opt::rules::{Match, RuleSet, rules};
-use crate::options::Options;
+use crate::options::{Int64Options, Options};
 
 /// A back end passes its own `options`, to be rid of what its chip lacks.
 pub fn arithmetic(shader: &mut Shader, options: &Options) -> bool {

@@ -1,31 +1,8 @@
 //! Operations on doubles from simpler ones. What a lowering builds is lowered in turn if the options ask for that.
 
-use bitflags::bitflags;
-
 use super::soft_float;
 use crate::ir::*;
-
-bitflags! {
-    /// Mesa's `nir_lower_doubles_options`, with its bit numbers.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct DoublesOptions: u32 {
-        const DRCP = 1;
-        const DSQRT = 1 << 1;
-        const DRSQ = 1 << 2;
-        const DTRUNC = 1 << 3;
-        const DFLOOR = 1 << 4;
-        const DCEIL = 1 << 5;
-        const DFRACT = 1 << 6;
-        const DROUND_EVEN = 1 << 7;
-        const DMOD = 1 << 8;
-        const DSUB = 1 << 9;
-        const DDIV = 1 << 10;
-        const DSIGN = 1 << 11;
-        const DMINMAX = 1 << 12;
-        const DSAT = 1 << 13;
-        const FP64_FULL_SOFTWARE = 1 << 14;
-    }
-}
+use crate::options::DoublesOptions;
 
 pub fn doubles_op_to_options_mask(op: Op) -> DoublesOptions {
     use {DoublesOptions as Mask, Op::*};

@@ -1,42 +1,9 @@
 //! 64-bit integer arithmetic from 32-bit halves. What a lowering builds may be 64-bit arithmetic of a simpler kind,
 //! which is lowered in turn if the options ask for that.
 
-use bitflags::bitflags;
-
 use super::int64_subgroups;
 use crate::ir::*;
-
-bitflags! {
-    /// Mesa's `nir_lower_int64_options`, with its bit numbers.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Int64Options: u32 {
-        const IMUL64 = 1;
-        const ISIGN64 = 1 << 1;
-        const DIVMOD64 = 1 << 2;
-        const IMUL_HIGH64 = 1 << 3;
-        const BCSEL64 = 1 << 4;
-        const ICMP64 = 1 << 5;
-        const IADD64 = 1 << 6;
-        const IABS64 = 1 << 7;
-        const INEG64 = 1 << 8;
-        const LOGIC64 = 1 << 9;
-        const MINMAX64 = 1 << 10;
-        const SHIFT64 = 1 << 11;
-        const IMUL_2X32_64 = 1 << 12;
-        const UFIND_MSB64 = 1 << 14;
-        const BIT_COUNT64 = 1 << 15;
-        const SUBGROUP_SHUFFLE64 = 1 << 16;
-        const SCAN_REDUCE_BITWISE64 = 1 << 17;
-        const SCAN_REDUCE_IADD64 = 1 << 18;
-        const VOTE_IEQ64 = 1 << 19;
-        const USUB_SAT64 = 1 << 20;
-        const IADD_SAT64 = 1 << 21;
-        const FIND_LSB64 = 1 << 22;
-        const CONV64 = 1 << 23;
-        const UADD_SAT64 = 1 << 24;
-        const BITFIELD_REVERSE64 = 1 << 26;
-    }
-}
+use crate::options::Int64Options;
 
 pub fn int64_op_to_options_mask(op: Op) -> Int64Options {
     use {Int64Options as Mask, Op::*};

@@ -1,7 +1,7 @@
 //! Subgroup operations on 64-bit values, from 32-bit ones.
 
-use super::Int64Options;
 use crate::ir::*;
+use crate::options::Int64Options;
 
 /// The sum of this many bits from each of 64 invocations fits in a word.
 const DIGIT_BITS: u32 = 24;

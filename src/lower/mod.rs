@@ -24,11 +24,11 @@ mod wpos;
 
 pub use arithmetic::{LOWERINGS, arithmetic, arithmetic_step};
 pub use bit_size::bit_size;
-pub use doubles::{DoublesOptions, doubles, doubles_op_to_options_mask};
+pub use doubles::{doubles, doubles_op_to_options_mask};
 pub use float_controls::{float_controls, withheld_liberties};
 pub use idiv::{idiv, idiv_by_constants};
 pub use int_to_float::{int_to_float, refuse_bit_operations};
-pub use int64::{Int64Options, int64, int64_op_to_options_mask};
+pub use int64::{int64, int64_op_to_options_mask};
 pub use io_to_temporaries::io_to_temporaries;
 pub use mediump::mediump;
 pub use non_uniform_access::non_uniform_access;

@@ -7,7 +7,7 @@ mod table;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
-pub use masks::Bit;
+pub use masks::{Bit, DoublesOptions, Int64Options};
 pub use table::{OPTIONS, Options};
 
 /// A set of option values. A driver's preset sets options only: the assembly is still the chosen target's.

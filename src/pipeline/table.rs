@@ -2,9 +2,9 @@
 
 use super::census::Census;
 use crate::ir::{Mode, Op, Shader};
-use crate::lower::{self, DoublesOptions, Int64Options, io};
+use crate::lower::{self, io};
 use crate::opt::{self, Steps};
-use crate::options::Options;
+use crate::options::{DoublesOptions, Int64Options, Options};
 
 pub struct Pass {
     pub name: &'static str,

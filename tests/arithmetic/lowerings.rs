@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use shaderlens::ir::*;
-use shaderlens::lower::{self, DoublesOptions, Int64Options};
-use shaderlens::options::{Options, Preset};
+use shaderlens::lower;
+use shaderlens::options::{DoublesOptions, Int64Options, Options, Preset};
 
 use crate::formula::{self, is_close, widths};
 use crate::oracle::{self, float};

@@ -34,7 +34,7 @@ pub enum Version {
 pub fn write(mut shader: Shader, version: Version, observer: Observer) -> Written<String> {
     let (mut passes, mut diagnostics) = (Passes::new(&mut shader, observer), Vec::new());
     if version == Version::Es300
-        && let Err(refusal) = es::lower(&mut passes, &mut diagnostics)
+        && let Err(refusal) = es::legalize(&mut passes, &mut diagnostics)
     {
         return Written { output: None, diagnostics: vec![refusal] };
     }

@@ -13,7 +13,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::ir::{Attributes, Builder, Flags, Function, Op, Shader, Value, float_bits, float_value, truncate};
-use crate::options::Options;
+use crate::options::{DoublesOptions, Options};
 use outline::Outline;
 pub use simplifications::SIMPLIFICATIONS;
 
@@ -181,7 +181,8 @@ impl Match<'_> {
 
     /// Whether a rule may make an `fsat`. On doubles Mesa's `dsat` bit decides, and software has none.
     pub fn has_fsat(&self) -> bool {
-        !self.options.lower_fsat && (self.bits() < 64 || self.options.lower_doubles_options >> 13 == 0)
+        let without_dsat = DoublesOptions::DSAT | DoublesOptions::FP64_FULL_SOFTWARE;
+        !self.options.lower_fsat && (self.bits() < 64 || self.options.lower_doubles_options & without_dsat.bits() == 0)
     }
 
     pub fn b_is_constant(&self) -> bool {

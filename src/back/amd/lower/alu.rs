@@ -6,10 +6,10 @@ use super::Context;
 use crate::back::amd::intrinsic::Intrinsic;
 use crate::back::amd::isa::Opcode;
 use crate::ir::*;
-use crate::lower::{self, DoublesOptions, Int64Options};
+use crate::lower;
 use crate::opt;
 use crate::opt::rules::{RuleSet, rules};
-use crate::options::{Options, Preset};
+use crate::options::{DoublesOptions, Int64Options, Options, Preset};
 use crate::pipeline::Passes;
 use crate::pipeline::table::{LOWER_ALU_TO_SCALAR, LOWER_PACK, LOWER_PHIS_TO_SCALAR};
 

@@ -8,9 +8,9 @@ mod words;
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
-use crate::lower::{self, DoublesOptions, Int64Options};
+use crate::lower;
 use crate::opt::{self, Steps};
-use crate::options::{Options, Preset};
+use crate::options::{DoublesOptions, Int64Options, Options, Preset};
 use crate::pipeline::Passes;
 
 pub use interface::precisions;
@@ -20,7 +20,7 @@ pub fn lacks(span: impl Into<Option<crate::source::Span>>, what: impl std::fmt::
 }
 
 /// Leaves scalar arithmetic of the kinds that ES has, on 32-bit values.
-pub fn lower(passes: &mut Passes, diagnostics: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
+pub fn legalize(passes: &mut Passes, diagnostics: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
     refuse_instructions(passes.shader)?;
     interface::adapt(passes.shader, diagnostics)?;
     let options = Options::of(Preset::Webgl2);

@@ -11,9 +11,9 @@ use super::{Bindings, Language, Refusal, Result};
 use crate::back::typed::{expand, plain_textures};
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
-use crate::lower::{self, DoublesOptions, Int64Options, SubgroupOptions};
+use crate::lower::{self, SubgroupOptions};
 use crate::opt;
-use crate::options::{Options, Preset};
+use crate::options::{DoublesOptions, Int64Options, Options, Preset};
 use crate::pipeline::Passes;
 
 pub fn prepare(
