@@ -20,12 +20,11 @@ impl Span {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FileId(u32);
 
-/// A place in a file. Lines and columns count from 1; columns and offsets count UTF-16 units, as editors do.
+/// A place in a file. Lines and columns count from 1; columns count UTF-16 units, as editors do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
     pub line: u32,
     pub column: u32,
-    pub offset: u32,
 }
 
 /// A span as a user sees it.
@@ -49,13 +48,7 @@ struct File {
     /// Text that the compiler wrote itself, which no span should show to the user.
     generated: bool,
     /// Built on first use, so that a compile that asks for no position never scans for line ends.
-    lines: OnceCell<Vec<LineStart>>,
-}
-
-#[derive(Clone, Copy)]
-struct LineStart {
-    byte: u32,
-    utf16: u32,
+    line_starts: OnceCell<Vec<u32>>,
 }
 
 impl SourceMap {
@@ -66,7 +59,13 @@ impl SourceMap {
     pub fn add(&mut self, name: impl Into<String>, text: &str) -> FileId {
         // Position 0 is left out so that the default span lies in no file, and a gap follows each file for its end.
         let base = self.files.last().map_or(1, |last| last.base.saturating_add(last.text.len() as u32 + 1));
-        self.files.push(File { name: name.into(), text: text.into(), base, generated: false, lines: OnceCell::new() });
+        self.files.push(File {
+            name: name.into(),
+            text: text.into(),
+            base,
+            generated: false,
+            line_starts: OnceCell::new(),
+        });
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -109,8 +108,8 @@ impl SourceMap {
     /// The text of a line, counted from 1, without its ending.
     pub fn line(&self, file: FileId, line: u32) -> &str {
         let file = self.file(file);
-        let start = (line as usize).checked_sub(1).and_then(|index| file.lines().get(index));
-        let rest = start.map_or("", |start| &file.text[start.byte as usize..]);
+        let start = (line as usize).checked_sub(1).and_then(|index| file.line_starts().get(index));
+        let rest = start.map_or("", |&start| &file.text[start as usize..]);
         rest.split(['\n', '\r']).next().unwrap_or(rest)
     }
 
@@ -122,26 +121,19 @@ impl SourceMap {
 impl File {
     fn position(&self, at: u32) -> Position {
         let byte = self.text.floor_char_boundary(at.saturating_sub(self.base) as usize);
-        let lines = self.lines();
-        let line = lines.partition_point(|start| start.byte as usize <= byte);
-        let start = lines[line - 1];
-        let before = &self.text[start.byte as usize..byte];
+        let starts = self.line_starts();
+        let line = starts.partition_point(|&start| start as usize <= byte);
+        let before = &self.text[starts[line - 1] as usize..byte];
         let column = if before.is_ascii() { before.len() } else { before.encode_utf16().count() } as u32;
-        Position { line: line as u32, column: column + 1, offset: start.utf16 + column }
+        Position { line: line as u32, column: column + 1 }
     }
 
-    fn lines(&self) -> &[LineStart] {
-        self.lines.get_or_init(|| {
-            let (bytes, is_ascii) = (self.text.as_bytes(), self.text.is_ascii());
-            let mut lines = vec![LineStart { byte: 0, utf16: 0 }];
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let (bytes, mut starts) = (self.text.as_bytes(), vec![0]);
             let is_end = |&index: &usize| bytes[index] == b'\n' || bytes.get(index + 1) != Some(&b'\n');
-            for index in memchr::memchr2_iter(b'\n', b'\r', bytes).filter(is_end) {
-                let last = lines[lines.len() - 1];
-                let line = &self.text[last.byte as usize..=index];
-                let length = if is_ascii { line.len() } else { line.encode_utf16().count() };
-                lines.push(LineStart { byte: index as u32 + 1, utf16: last.utf16 + length as u32 });
-            }
-            lines
+            starts.extend(memchr::memchr2_iter(b'\n', b'\r', bytes).filter(is_end).map(|end| end as u32 + 1));
+            starts
         })
     }
 }
@@ -167,7 +159,7 @@ mod tests {
         let start = sources.span(file).start + text.find('y').unwrap() as u32;
         let location = sources.locate(Span { start, end: start + 1 }).unwrap();
         assert_eq!(location.file, file);
-        assert_eq!(location.start, Position { line: 2, column: 12, offset: 14 });
+        assert_eq!(location.start, Position { line: 2, column: 12 });
         assert_eq!(sources.line(file, 1), "x");
         assert_eq!(sources.locate(Span::default()), None);
     }

@@ -369,18 +369,17 @@ impl Builder<'_> {
     }
 }
 
-/// Control flow.
+/// Control flow, without results or parameters: values leave a region through locals, until `vars_to_ssa`.
 impl Builder<'_> {
     /// How many `if`s and `loop`s are open. Whoever builds from user input keeps this within [`MAX_NESTING`].
     pub fn depth(&self) -> usize {
         self.open.len()
     }
 
-    fn begin(&mut self, op: Op, args: &[Value]) -> ControlId {
+    fn begin(&mut self, op: Op, args: &[Value]) {
         let id = self.shader.function.controls.push(Control::default());
         let value = self.emit(op, Shape::NONE, Imm::Control(id), args);
         self.open.push(OpenControl { value, outer: std::mem::take(&mut self.insts) });
-        id
     }
 
     fn innermost(&self) -> ControlId {
@@ -388,19 +387,14 @@ impl Builder<'_> {
     }
 
     /// Ends the region with `jump` unless it has jumped, and gives it to the innermost open control.
-    fn close_region(&mut self, jump: Op, args: &[Value]) {
-        self.jump(jump, args);
+    fn close_region(&mut self, jump: Op) {
+        self.jump(jump, &[]);
         let (id, region) = (self.innermost(), self.shader.function.regions.push(std::mem::take(&mut self.insts)));
         self.shader.function.controls[id].regions.push(region);
     }
 
-    fn end(&mut self, results: &[Shape]) -> Vec<Value> {
-        let results: Vec<_> =
-            results.iter().map(|&shape| self.shader.function.create_phi(shape, self.origin)).collect();
-        let id = self.innermost();
-        self.shader.function.controls[id].results.clone_from(&results);
+    fn end(&mut self) {
         self.insts = self.open.pop().expect("an open if or loop").outer;
-        results
     }
 
     pub fn jump(&mut self, op: Op, args: &[Value]) {
@@ -413,29 +407,14 @@ impl Builder<'_> {
 
     /// An `if` need not have one.
     pub fn begin_else(&mut self) {
-        self.close_region(Op::r#yield, &[]);
+        self.close_region(Op::r#yield);
     }
 
     pub fn end_if(&mut self) {
         while self.function().controls[self.innermost()].regions.len() < 2 {
-            self.close_region(Op::r#yield, &[]);
+            self.close_region(Op::r#yield);
         }
-        self.end(&[]);
-    }
-
-    /// An `if` with one result.
-    pub fn if_else(
-        &mut self,
-        condition: Value,
-        then: impl FnOnce(&mut Self) -> Value,
-        otherwise: impl FnOnce(&mut Self) -> Value,
-    ) -> Value {
-        self.begin_if(condition);
-        let value = then(self);
-        self.close_region(Op::r#yield, &[value]);
-        let value = otherwise(self);
-        self.close_region(Op::r#yield, &[value]);
-        self.end(&[self.shape(value)])[0]
+        self.end();
     }
 
     pub fn begin_loop(&mut self) {
@@ -443,7 +422,7 @@ impl Builder<'_> {
     }
 
     pub fn end_loop(&mut self) {
-        self.close_region(Op::r#continue, &[]);
-        self.end(&[]);
+        self.close_region(Op::r#continue);
+        self.end();
     }
 }

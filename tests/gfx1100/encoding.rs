@@ -85,7 +85,8 @@ fn operands_that_no_encoding_holds_are_refused() {
         Instruction::new(Opcode::v_add_f32, &[v0], &[Src::Const(100), Src::Const(101)]),
         Instruction::new(Opcode::v_add_f64, &[v0], &[Src::Const(0.1f64.to_bits()), v0.into()]),
         Instruction::new(Opcode::v_fmac_f32, &[v0], &[v0.into(), v0.into(), Reg::vgpr(1).into()]),
-        Instruction::new(Opcode::scratch_load_b32, &[v0], &[Src::Off, Src::Off]).with(Modifiers::with_offset(4096)),
+        Instruction::new(Opcode::scratch_load_b32, &[v0], &[Src::Off, Src::Off])
+            .with(Modifiers { offset: 4096, ..Modifiers::default() }),
     ] {
         assert!(encode(&instruction, &mut Vec::new()).is_err(), "{instruction:?}");
     }

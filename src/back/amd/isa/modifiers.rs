@@ -65,10 +65,6 @@ impl Modifiers {
     pub fn with_imm(imm: u16) -> Self {
         Self { imm, ..Self::default() }
     }
-
-    pub fn with_offset(offset: i32) -> Self {
-        Self { offset, ..Self::default() }
-    }
 }
 
 /// A scale applied to a float result before `clamp`.
