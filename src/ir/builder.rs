@@ -340,6 +340,15 @@ impl Builder<'_> {
         }
     }
 
+    /// Copies all that one variable holds to another of its type.
+    pub fn copy_variable(&mut self, from: VarId, to: VarId) {
+        let derefs = [from, to].map(|variable| self.deref_var(variable));
+        self.for_each_vector(derefs, &mut |b, [from, to]| {
+            let value = b.load(from);
+            b.store(to, value);
+        });
+    }
+
     pub fn deref_cast(&mut self, address: Value, block: TypeId) -> Value {
         self.deref(Op::deref_cast, Deref { ty: block, mode: Mode::Global, index: 0 }, &[address])
     }

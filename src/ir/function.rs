@@ -228,6 +228,11 @@ impl Function {
         self.control_id(value).map(|id| &self.controls[id])
     }
 
+    /// The regions of an `if` or a `loop`. Any other instruction has none.
+    pub fn inner_regions(&self, value: Value) -> &[RegionId] {
+        self.control(value).map_or(&[], |control| &control.regions)
+    }
+
     /// The jump that ends a region other than the outermost.
     pub fn jump(&self, region: RegionId) -> Value {
         *self.regions[region].last().expect("a nested region ends in a jump")
@@ -271,13 +276,17 @@ impl Function {
         for &value in &self.regions[body] {
             match self[value].op {
                 Op::r#break | Op::r#continue => visit(value),
-                Op::r#if => {
-                    let branches = self.control(value).into_iter().flat_map(|control| &control.regions);
-                    branches.for_each(|&branch| self.walk_loop_jumps(branch, visit));
-                }
+                Op::r#if => self.inner_regions(value).iter().for_each(|&branch| self.walk_loop_jumps(branch, visit)),
                 _ => {}
             }
         }
+    }
+
+    /// Whether the loop with this body has a jump of this kind.
+    pub fn has_loop_jump(&self, body: RegionId, op: Op) -> bool {
+        let mut found = false;
+        self.walk_loop_jumps(body, &mut |jump| found |= self[jump].op == op);
+        found
     }
 
     /// Passes have made so many instructions that no more are run, to keep time and memory bounded.

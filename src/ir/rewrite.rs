@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Builder, Flags, Function, RegionId, Shader, SideTable, Value};
+use super::{Builder, Deref, Flags, Function, Imm, RegionId, Shader, SideTable, Value};
 
 /// What becomes of an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +59,16 @@ pub fn rewrite(shader: &mut Shader, mut visit: impl FnMut(&mut Builder, Value) -
     sweep.progress
 }
 
+/// Gives each deref the mode of its variable, after a pass has changed that.
+pub fn fixup_deref_modes(shader: &mut Shader) {
+    rewrite(shader, |b, value| {
+        if let (Imm::Deref(link), Some(root)) = (b.function()[value].imm, b.shader.root_variable(value)) {
+            b.shader.function[value].imm = Imm::Deref(Deref { mode: b.shader.variables[root].mode, ..link });
+        }
+        Action::Keep
+    });
+}
+
 struct Sweep<'a> {
     forwarding: Forwarding,
     visit: &'a mut dyn FnMut(&mut Builder, Value) -> Action,
@@ -108,6 +118,13 @@ impl Builder<'_> {
     pub fn restart(&mut self) -> Vec<Value> {
         let room = Vec::with_capacity(self.insts.len());
         std::mem::replace(&mut self.insts, room)
+    }
+
+    /// Puts what `build` makes at the start of the region being built.
+    pub fn prepend(&mut self, build: impl FnOnce(&mut Self)) {
+        let rest = self.restart();
+        build(self);
+        self.insts.extend(rest);
     }
 
     /// Runs `build`, and takes what it made back out of the region.

@@ -47,13 +47,3 @@ impl TypeSize {
         });
     }
 }
-
-impl Types {
-    /// How many blocks a block, or an array of them, is.
-    pub fn block_count(&self, ty: TypeId) -> u32 {
-        match self[ty] {
-            Type::Array { element, length } => self.block_count(element).saturating_mul(length.max(1)),
-            _ => 1,
-        }
-    }
-}

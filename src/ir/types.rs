@@ -250,6 +250,19 @@ impl Types {
         }
     }
 
+    /// The definition of a block, or of the blocks in an array.
+    pub fn block(&self, ty: TypeId) -> Option<&StructType> {
+        self.as_struct(self.without_arrays(ty)).filter(|definition| definition.is_block)
+    }
+
+    /// How many blocks a block, or an array of them, is.
+    pub fn block_count(&self, ty: TypeId) -> u32 {
+        match self[ty] {
+            Type::Array { element, length } => self.block_count(element).saturating_mul(length.max(1)),
+            _ => 1,
+        }
+    }
+
     /// The members of a struct; no other type has any.
     pub fn fields(&self, ty: TypeId) -> &[Field] {
         self.as_struct(ty).map_or(&[], |definition| &definition.fields)

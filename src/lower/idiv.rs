@@ -49,12 +49,18 @@ pub(super) fn signed(
 /// 2^32 / d is never too large. One Newton step then leaves a quotient that is short by at most two.
 fn unsigned(b: &mut Builder, n: Value, d: Value) -> [Value; 2] {
     let estimate = b.exactly(|b| expr!(b, (f2u (fmul (frcp (u2f d 32)) 4_294_966_784.0) 32)));
-    let reciprocal = expr!(b, (iadd estimate (umul_high estimate (imul estimate (ineg d)))));
+    from_estimate(b, n, d, estimate, 1)
+}
+
+/// The quotient and the remainder, from an estimate of 2^width / d that `newton_steps` bring close enough for the
+/// quotient to be short by at most two.
+pub(super) fn from_estimate(b: &mut Builder, n: Value, d: Value, estimate: Value, newton_steps: u32) -> [Value; 2] {
+    let reciprocal = (0..newton_steps).fold(estimate, |y, _| expr!(b, (iadd y (umul_high y (imul y (ineg d))))));
     let mut quotient = b.umul_high(n, reciprocal);
     let mut remainder = expr!(b, (isub n (imul quotient d)));
     for _ in 0..2 {
         let is_short = b.uge(remainder, d);
-        quotient = expr!(b, (iadd quotient (b2i is_short 32)));
+        quotient = expr!(b, (iadd quotient (b2i is_short {b.shape(n).bits})));
         remainder = expr!(b, (bcsel is_short (isub remainder d) remainder));
     }
     [quotient, remainder]

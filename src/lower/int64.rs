@@ -1,7 +1,7 @@
 //! 64-bit integer arithmetic from 32-bit halves. What a lowering builds may be 64-bit arithmetic of a simpler kind,
 //! which is lowered in turn if the options ask for that.
 
-use super::int64_subgroups;
+use super::{idiv, int64_subgroups};
 use crate::ir::*;
 use crate::options::Int64Options;
 
@@ -113,7 +113,7 @@ fn from_halves(b: &mut Builder, op: Op, [x, xl, xh]: [Value; 3], [y, yl, yh]: [V
         // Read as unsigned, a negative factor is too large by 2^64, which adds the other factor to the high half.
         Op::imul_high => expr!(b, (isub (umul_high x y) (iadd (bcsel (ilt xh 0) y 0) (bcsel (ilt yh 0) x 0)))),
         Op::udiv | Op::umod => divide(b, x, y)[usize::from(op == Op::umod)],
-        _ => super::idiv::signed(b, op, x, y, divide),
+        _ => idiv::signed(b, op, x, y, divide),
     }
 }
 
@@ -132,21 +132,11 @@ fn shift(b: &mut Builder, op: Op, [low, high]: [Value; 2], count: Value) -> [Val
 /// Two Newton steps take a float's estimate of 2^64 / d, scaled to lie below it, to within two of the quotient.
 fn divide(b: &mut Builder, n: Value, d: Value) -> [Value; 2] {
     let [low, high] = halves(b, d);
-    let mut reciprocal = b.exactly(|b| {
+    let estimate = b.exactly(|b| {
         let divisor = expr!(b, (fadd (fmul (u2f high 32) TWO_TO_32) (u2f low 32)));
         expr!(b, (f2u (fmul (frcp divisor) {TWO_TO_32 * (TWO_TO_32 - 2048.0)}) 64))
     });
-    for _ in 0..2 {
-        reciprocal = expr!(b, (iadd reciprocal (umul_high reciprocal (imul reciprocal (ineg d)))));
-    }
-    let mut quotient = b.umul_high(n, reciprocal);
-    let mut remainder = expr!(b, (isub n (imul quotient d)));
-    for _ in 0..2 {
-        let is_short = b.uge(remainder, d);
-        quotient = expr!(b, (iadd quotient (b2i is_short 64)));
-        remainder = expr!(b, (bcsel is_short (isub remainder d) remainder));
-    }
-    [quotient, remainder]
+    idiv::from_estimate(b, n, d, estimate, 2)
 }
 
 const TWO_TO_32: f64 = 4_294_967_296.0;

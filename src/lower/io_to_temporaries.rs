@@ -55,9 +55,7 @@ pub fn io_to_temporaries(shader: &mut Shader, chosen: impl Fn(&Variable) -> bool
         Action::Keep
     });
     let mut b = Builder::new(shader);
-    let body = b.restart();
-    copy(&mut b, &inputs, &origins);
-    body.into_iter().for_each(|value| b.append(value));
+    b.prepend(|b| copy(b, &inputs, &origins));
     if b.shader.stage != Stage::Geometry {
         copy(&mut b, &outputs, &origins);
     }
@@ -65,12 +63,9 @@ pub fn io_to_temporaries(shader: &mut Shader, chosen: impl Fn(&Variable) -> bool
 }
 
 fn copy(b: &mut Builder, pairs: &[[VarId; 2]], origins: &SideTable<VarId, OriginId>) {
-    for pair in pairs {
-        b.origin = origins[pair[0].max(pair[1])];
-        let derefs = pair.map(|variable| b.deref_var(variable));
-        b.for_each_vector(derefs, &mut |b, [from, to]| {
-            let value = b.load(from);
-            b.store(to, value);
-        });
+    for &[from, to] in pairs {
+        // The twin is the later of the two.
+        b.origin = origins[from.max(to)];
+        b.copy_variable(from, to);
     }
 }

@@ -42,9 +42,7 @@ fn visit(shader: &mut Shader, region: RegionId, depth: u16, depths: &mut SideTab
 
 /// A loop that is there only to be left early has nothing to gain, and would have all its values live at once.
 fn repeats(function: &Function, body: RegionId) -> bool {
-    let mut repeats = false;
-    function.walk_loop_jumps(body, &mut |jump| repeats |= function[jump].op == Op::r#continue);
-    repeats
+    function.has_loop_jump(body, Op::r#continue)
 }
 
 /// The loop's own test may be what keeps an index in range.

@@ -47,7 +47,7 @@ impl Finder<'_> {
         let function = &self.shader.function;
         for (&value, position) in function.regions[region].iter().zip(0..) {
             self.spots[value] = Spot { region, parent, depth, position };
-            for &inner in function.control(value).into_iter().flat_map(|control| &control.regions) {
+            for &inner in function.inner_regions(value) {
                 self.number(inner, Some(value), depth + 1);
             }
         }
@@ -57,7 +57,7 @@ impl Finder<'_> {
     fn find(&mut self, region: RegionId, report: &mut impl FnMut(Value, Value)) {
         let function = &self.shader.function;
         for &value in function.regions[region].iter().rev() {
-            for &inner in function.control(value).into_iter().flat_map(|control| control.regions.iter().rev()) {
+            for &inner in function.inner_regions(value).iter().rev() {
                 self.find(inner, report);
             }
             let target = self.targets[value].map(|target| self.within_reach(value, target));

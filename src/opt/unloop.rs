@@ -49,14 +49,14 @@ fn region(function: &mut Function, id: RegionId, depth: usize, forwarding: &mut 
     progress
 }
 
-fn has_loop_jump(function: &Function, region: RegionId) -> bool {
+fn leaves_iteration(function: &Function, region: RegionId) -> bool {
     let mut found = false;
     function.walk_loop_jumps(region, &mut |_| found = true);
     found
 }
 
 fn height(function: &Function, value: Value) -> usize {
-    let regions = function.control(value).into_iter().flat_map(|control| &control.regions);
+    let regions = function.inner_regions(value).iter();
     regions.flat_map(|&inner| &function.regions[inner]).map(|&inner| 1 + height(function, inner)).max().unwrap_or(0)
 }
 
@@ -67,7 +67,7 @@ fn nested_depth(function: &Function, values: &[Value], mut depth: usize) -> Opti
             return None;
         }
         let Some(branches) = function.branches(value) else { continue };
-        match branches.map(|branch| has_loop_jump(function, branch)) {
+        match branches.map(|branch| leaves_iteration(function, branch)) {
             [false, false] => {}
             [true, true] => return None,
             [_, is_else] => {
@@ -84,7 +84,7 @@ fn nest(function: &mut Function, mut values: Vec<Value>, results: &[Value], forw
     let exit = values.iter().enumerate().find_map(|(position, &value)| {
         let [then, otherwise] = function.branches(value)?;
         let mut orders = [(then, otherwise), (otherwise, then)].into_iter();
-        orders.find(|&(leaves, _)| has_loop_jump(function, leaves)).map(|(leaves, stays)| (position, leaves, stays))
+        orders.find(|&(leaves, _)| leaves_iteration(function, leaves)).map(|(leaves, stays)| (position, leaves, stays))
     });
     let Some((position, leaves, stays)) = exit else {
         function[*values.last().expect("a region ends in a jump")].op = Op::r#yield;

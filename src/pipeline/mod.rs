@@ -83,7 +83,7 @@ impl<'a> Passes<'a> {
 
     /// The passes that share one sweep, and dead-code removal.
     pub fn clean_up(&mut self) {
-        let steps = table::SWEEP
+        let steps = table::SIMPLIFY_STEPS
             .iter()
             .filter(|(pass, _)| !self.skips(pass))
             .fold(Steps::empty(), |all, &(_, step)| all | step);

@@ -32,7 +32,7 @@ impl Passes<'_> {
 
     /// Lowers what other languages cannot say, or would say worse.
     pub fn lower_for_hardware(&mut self) {
-        if self.apply_each(&[&LOWER_TEX, &LOWER_SUBGROUPS, &LOWER_WPOS_YTRANSFORM, &LOWER_WPOS_PNTC]) {
+        if self.lower_hardware_features() {
             self.split_vectors();
             self.lower_arithmetic();
             self.clean_up();
@@ -41,8 +41,7 @@ impl Passes<'_> {
 
     /// Gives the interface and the locals the form that a driver's own back end would ask for.
     pub fn lower_interface(&mut self) {
-        let has_new_locals =
-            self.apply_each(&[&LOWER_OUTPUTS_TO_TEMPORARIES, &LOWER_IO_ARRAYS_TO_ELEMENTS_NO_INDIRECTS]);
+        let has_new_locals = self.lower_io_to_locals();
         if has_new_locals && self.apply(&LOWER_VARS_TO_SSA) {
             self.split_vectors();
         }
@@ -58,10 +57,10 @@ impl Passes<'_> {
     /// The lowerings alone.
     pub fn lower(&mut self) {
         self.apply_each(&[&LOWER_FLOAT_CONTROLS, &LOWER_MEDIUMP, &LOWER_VARS_TO_SSA, &LOWER_INT_TO_FLOAT]);
-        self.apply_each(&[&LOWER_TEX, &LOWER_SUBGROUPS, &LOWER_WPOS_YTRANSFORM, &LOWER_WPOS_PNTC]);
+        self.lower_hardware_features();
         self.split_vectors();
         self.lower_arithmetic();
-        self.apply_each(&[&LOWER_OUTPUTS_TO_TEMPORARIES, &LOWER_IO_ARRAYS_TO_ELEMENTS_NO_INDIRECTS]);
+        self.lower_io_to_locals();
         self.lower_io();
         self.lower_shape();
     }
@@ -105,7 +104,7 @@ impl Passes<'_> {
         self.apply(&REMOVE_DEAD_VARIABLES);
         // It renumbers values, which a trace must not.
         if self.inspector.is_none() {
-            self.apply(&SWEEP_ARENAS);
+            self.apply(&SWEEP);
         }
     }
 
@@ -120,6 +119,14 @@ impl Passes<'_> {
             self.apply(&LOWER_ARITHMETIC);
             self.split_vectors();
         }
+    }
+
+    fn lower_hardware_features(&mut self) -> bool {
+        self.apply_each(&[&LOWER_TEX, &LOWER_SUBGROUPS, &LOWER_WPOS_YTRANSFORM, &LOWER_WPOS_PNTC])
+    }
+
+    fn lower_io_to_locals(&mut self) -> bool {
+        self.apply_each(&[&LOWER_OUTPUTS_TO_TEMPORARIES, &LOWER_IO_ARRAYS_TO_ELEMENTS_NO_INDIRECTS])
     }
 
     fn lower_io(&mut self) -> bool {

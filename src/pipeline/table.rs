@@ -58,8 +58,8 @@ macro_rules! passes {
     };
 }
 
-/// The passes that share a sweep, which a trace shows under the name of the first.
-pub(super) static SWEEP: [(&Pass, Steps); 8] = [
+/// The passes that [`opt::simplify`] runs together, which a trace shows under the name of the first.
+pub(super) static SIMPLIFY_STEPS: [(&Pass, Steps); 8] = [
     (&OPT_ALGEBRAIC, Steps::ALGEBRAIC),
     (&OPT_CONSTANT_FOLDING, Steps::CONSTANT_FOLDING),
     (&OPT_COPY_PROP, Steps::COPY_PROP),
@@ -88,7 +88,7 @@ passes! {
     OPT_IDIV_CONST = pass("opt_idiv_const", "Divides by a constant with a multiplication.", lower::idiv_by_constants)
         .when(|on| on.opt_idiv_const).needing(|census| census.has_family(Op::INTEGER_DIVISIONS));
     OPT_PEEPHOLE_FFMA = pass("opt_peephole_ffma", "Fuses multiplications into additions.", opt::fuse_ffma).when(|on| on.opt_peephole_ffma);
-    SWEEP_ARENAS = pass("sweep", "Frees the instructions that are no longer in any region.", opt::sweep).only_removing();
+    SWEEP = pass("sweep", "Frees the instructions that are no longer in any region.", opt::sweep).only_removing();
 
     LOWER_FLOAT_CONTROLS = pass("lower_float_controls", "Marks arithmetic with the liberties that the options withhold.", lower::float_controls)
         .when(|on| !lower::withheld_liberties(on).is_empty());

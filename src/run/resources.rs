@@ -78,8 +78,7 @@ pub fn members(types: &Types, variable: &Variable) -> Vec<(String, TypeId)> {
             _ => found.push((name, ty)),
         }
     }
-    let (block, mut found) =
-        (types.as_struct(types.without_arrays(variable.ty)).filter(|block| block.is_block), Vec::new());
+    let (block, mut found) = (types.block(variable.ty), Vec::new());
     visit(types, block.map_or(&variable.name, |block| &block.name).clone(), variable.ty, &mut found);
     found
 }

@@ -7,6 +7,8 @@ mod common;
 mod input;
 mod output;
 mod round_trip;
+#[path = "../common/variants.rs"]
+mod variants;
 
 use std::path::Path;
 

@@ -1,22 +1,10 @@
 //! The three writers.
 
 use shaderlens::run::verify::Finding;
-use shaderlens::{Emit, OptionValue, Preset, Request, Source, compile};
+use shaderlens::{Emit, Request, Source, compile};
 
+use crate::variants::variants;
 use crate::{accepted, rejection, request, round_trip, shaders};
-
-/// The same source with everything lowered, with the default options, and with vectors and loops left whole.
-fn variants(request: Request) -> [Request; 3] {
-    let mut requests = [Preset::LowerAll, Preset::Radv, Preset::LowerNone].map(|preset| {
-        let mut request = request.clone();
-        request.preset = preset;
-        request
-    });
-    let whole = ["lower_alu_to_scalar", "lower_phis_to_scalar"].map(|name| (name.into(), OptionValue::Switch(false)));
-    requests[2].options.extend(whole);
-    requests[2].options.insert("max_unroll_iterations".into(), OptionValue::Number(0));
-    requests
-}
 
 #[test]
 fn wgsl_computes_what_its_source_does() {

@@ -8,23 +8,19 @@ mod compute;
 mod es;
 mod feedback;
 mod stages;
+#[path = "../common/variants.rs"]
+mod variants;
 #[path = "../common/vulkan.rs"]
 mod vulkan;
 
 use common::through_glslang;
-use shaderlens::{Compiled, Emit, OptionValue, Preset, Request, Source, compile};
+use shaderlens::{Compiled, Emit, Request, Source, compile};
 
-/// The same source with everything lowered, with the default options, and with vectors and loops left whole.
+/// Requests for SPIR-V and GLSL, under each variant of the options.
 fn variants(sources: &[Source]) -> [Request; 3] {
-    let mut requests = [Preset::LowerAll, Preset::Radv, Preset::LowerNone].map(|preset| {
-        let mut request = Request::new(sources.to_vec());
-        (request.preset, request.emit) = (preset, Some(vec![Emit::Spirv, Emit::Glsl]));
-        request
-    });
-    let whole = ["lower_alu_to_scalar", "lower_phis_to_scalar"].map(|name| (name.into(), OptionValue::Switch(false)));
-    requests[2].options.extend(whole);
-    requests[2].options.insert("max_unroll_iterations".into(), OptionValue::Number(0));
-    requests
+    let mut request = Request::new(sources.to_vec());
+    request.emit = Some(vec![Emit::Spirv, Emit::Glsl]);
+    variants::variants(request)
 }
 
 /// Compiles, and has spirv-val check each module.

@@ -8,7 +8,7 @@
 
 use smallvec::SmallVec;
 
-use super::isa::{Modifiers, Opcode, Reg, WaveSize};
+use super::isa::{Flags, Modifiers, Opcode, Reg, WaveSize};
 use crate::ir::{Arena, Handle, OriginId, handle};
 
 handle! {
@@ -104,6 +104,10 @@ impl Inst {
     pub fn as_move(&self) -> Option<(Operand, Operand)> {
         let is_move = matches!(self.opcode, Opcode::v_mov_b32 | Opcode::s_mov_b32 | Opcode::s_mov_b64);
         (is_move && self.modifiers.dpp.is_none()).then(|| (self.defs[0], self.srcs[0]))
+    }
+
+    pub fn writes_exec(&self) -> bool {
+        self.defs.contains(&Operand::EXEC) || self.opcode.has(Flags::WRITES_EXEC)
     }
 
     pub fn read_units(&self) -> impl Iterator<Item = Unit> {

@@ -170,7 +170,7 @@ impl<'a> Writer<'a> {
             if let Some(open) = open.as_ref().filter(|_| variable.decorations.per_vertex) {
                 sizes = open;
             }
-            if let Some(block) = types.as_struct(types.without_arrays(variable.ty)).filter(|block| block.is_block) {
+            if let Some(block) = types.block(variable.ty) {
                 self.line(format!("{list}{} {{", legal(&block.name)));
                 self.members(block, Some(variable.mode));
                 self.line(format!("}}{}{name}{sizes};", if name.is_empty() { "" } else { " " }));

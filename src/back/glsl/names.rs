@@ -30,7 +30,7 @@ impl Names {
         let (mut names, types) = (Self::default(), &shader.types);
         let is_own = |variable: &Variable| matches!(variable.mode, Mode::Temp | Mode::Constant);
         for (id, variable) in shader.variables.iter().filter(|(_, variable)| !is_own(variable)) {
-            let block = types.as_struct(types.without_arrays(variable.ty)).filter(|block| block.is_block);
+            let block = types.block(variable.ty);
             let members = block.iter().flat_map(|block| &block.fields).map(|field| &field.name);
             for name in members.clone().chain([&variable.name]).filter(|name| is_reserved(name)) {
                 let message = format!("`{name}` is reserved in GLSL 4.50, so the output calls it `{}`", legal(name));

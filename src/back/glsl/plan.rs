@@ -53,7 +53,7 @@ fn count_uses(
         for &arg in function.args(value) {
             uses[arg] += if is_repeated || homes[arg] != region { 2 } else { 1 };
         }
-        for &inner in function.control(value).iter().flat_map(|control| &control.regions) {
+        for &inner in function.inner_regions(value) {
             count_uses(function, inner, homes, uses);
         }
     }

@@ -37,7 +37,7 @@ impl std::fmt::Display for Qualifiers {
 impl Writer<'_> {
     pub(super) fn variable_qualifiers(&mut self, variable: &Variable) -> Qualifiers {
         let (types, decorations, mode) = (&self.shader.types, &variable.decorations, variable.mode);
-        let block = types.as_struct(types.without_arrays(variable.ty)).filter(|block| block.is_block);
+        let block = types.block(variable.ty);
         let mut list = match block {
             Some(_) => Qualifiers::default(),
             None => self.member_qualifiers(decorations, variable.ty, mode),

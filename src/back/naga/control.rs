@@ -79,9 +79,7 @@ impl<'a> Writer<'a> {
 
     fn repeat(&mut self, initial: &[Value], control: &'a Control, exits: Exits<'a>) -> Result<()> {
         self.assign(&control.params, initial)?;
-        let mut has_break = false;
-        self.function
-            .walk_loop_jumps(control.regions[0], &mut |jump| has_break |= self.function[jump].op == Op::r#break);
+        let has_break = self.function.has_loop_jump(control.regions[0], Op::r#break);
         let body = self.nested(|this| {
             // WGSL rejects a loop without one.
             if !has_break {

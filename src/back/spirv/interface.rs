@@ -39,7 +39,7 @@ impl<'a> Writer<'a> {
             return Some(Data::plain(id, class));
         }
 
-        let block = types.as_struct(types.without_arrays(variable.ty)).filter(|block| block.is_block);
+        let block = types.block(variable.ty);
         let ty = match block {
             Some(block) => self.interface_block(variable, block, variable.ty),
             None => self.ty(variable.ty, None),

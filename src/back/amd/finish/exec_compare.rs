@@ -1,7 +1,7 @@
 //! A comparison that only narrows exec becomes `v_cmpx`, which writes exec itself and spares the wave a trip through
 //! the scalar unit.
 
-use super::tidy::{Stream, writes_exec};
+use super::tidy::Stream;
 use crate::back::amd::isa::Opcode::{self, *};
 use crate::back::amd::isa::{Format, WaveSize};
 use crate::back::amd::mir::{BlockId, Inst, Operand, Unit, on_masks};
@@ -64,7 +64,7 @@ fn comparison_for(stream: &[(Option<BlockId>, Inst)], mask: Operand, registers: 
     let last = stream.len() - 1;
     let place = (last.saturating_sub(REACH)..last).rfind(|&place| stream[place].1.defs.contains(&mask))?;
     let is_obstacle = |(_, inst): &(_, Inst)| {
-        inst.target.is_some() || writes_exec(inst) || overwrites(inst, &stream[place].1, registers)
+        inst.target.is_some() || inst.writes_exec() || overwrites(inst, &stream[place].1, registers)
     };
     let is_straight = stream[place + 1..].iter().all(|(label, _)| label.is_none());
     (is_straight && !stream[place + 1..last].iter().any(is_obstacle)).then_some(place)

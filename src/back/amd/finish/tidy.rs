@@ -51,10 +51,6 @@ fn opposite(branch: Opcode) -> Option<Opcode> {
     pairs.into_iter().find_map(|[a, b]| (branch == a).then_some(b).or((branch == b).then_some(a)))
 }
 
-pub fn writes_exec(inst: &Inst) -> bool {
-    inst.defs.contains(&EXEC) || inst.opcode.has(Flags::WRITES_EXEC)
-}
-
 impl Tidier<'_> {
     fn register(&self, operand: Operand) -> Option<Reg> {
         self.registers[operand.units().next()?]
@@ -73,7 +69,7 @@ impl Tidier<'_> {
     fn shorten_branch_to(&mut self, block: BlockId) -> bool {
         let is_harmless = |inst: &Inst| {
             let format = inst.opcode.format();
-            !writes_exec(inst)
+            !inst.writes_exec()
                 && (format.is_salu()
                     || (format.is_valu() && !inst.opcode.has(Flags::SCALAR_DEF | Flags::TRANSCENDENTAL)))
         };
@@ -174,7 +170,7 @@ impl Tidier<'_> {
             return false;
         }
         let ends_search = |(label, inst): &&(Option<BlockId>, Inst)| {
-            label.is_some() || writes_exec(inst) || inst.defs.contains(&test.srcs[0])
+            label.is_some() || inst.writes_exec() || inst.defs.contains(&test.srcs[0])
         };
         let writer = earlier.iter().rev().take(16).find(ends_search);
         writer.is_some_and(|(_, inst)| inst.opcode.format() == Format::Vopc && inst.defs[0] == test.srcs[0])

@@ -17,8 +17,9 @@ const RAW_BUFFER: u64 = 0x3001_6fac;
 pub(super) struct Layouts {
     /// Where each shared variable, local and table begins in its memory.
     starts: SideTable<VarId, Option<u32>>,
-    /// The offsets of the push constants that have an SGPR, and how many may.
-    inline_push_constants: (Vec<u32>, usize),
+    /// The offsets of the push constants that have an SGPR.
+    inline_push_constants: Vec<u32>,
+    max_inline_push_constants: usize,
     writes_buffers: bool,
 }
 
@@ -35,7 +36,8 @@ impl Layouts {
         };
         Self {
             starts: SideTable::default(),
-            inline_push_constants: (Vec::new(), abi::user_sgprs(shader.stage).saturating_sub(sets + others)),
+            inline_push_constants: Vec::new(),
+            max_inline_push_constants: abi::user_sgprs(shader.stage).saturating_sub(sets + others),
             writes_buffers: function.any(writes),
         }
     }
@@ -102,7 +104,7 @@ impl Context<'_> {
     }
 
     fn load_word(&mut self, b: &mut Builder, address: &Address, offset: u32, is_pushed: bool) -> Value {
-        let (inlined, room) = &mut self.memory.inline_push_constants;
+        let Layouts { inline_push_constants: inlined, max_inline_push_constants: room, .. } = &mut self.memory;
         if is_pushed && address.access.bytes == 4 && b.function().scalar_constant(address.dynamic) == Some(0) {
             if !inlined.contains(&offset) && inlined.len() < *room {
                 inlined.push(offset);

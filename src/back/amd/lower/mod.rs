@@ -155,17 +155,14 @@ impl<'a> Context<'a> {
 
     /// Made at the start, each pointer serves every branch. Those that are not used drop out.
     fn make_pointers(&mut self, b: &mut Builder) {
-        let body = b.restart();
         let sets = self
             .lowered
             .interface
             .bindings
             .chunk_by(|a, b| a.set == b.set)
             .map(|set| Argument::DescriptorSet(set[0].set));
-        for argument in Vec::from_iter(sets.chain([Argument::PushConstants, Argument::Rings])) {
-            self.pointer(b, argument);
-        }
-        body.into_iter().for_each(|value| b.append(value));
+        let arguments = Vec::from_iter(sets.chain([Argument::PushConstants, Argument::Rings]));
+        b.prepend(|b| arguments.into_iter().for_each(|argument| _ = self.pointer(b, argument)));
     }
 
     fn instruction(&mut self, b: &mut Builder, value: Value) -> Action {

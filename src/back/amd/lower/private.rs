@@ -25,11 +25,6 @@ pub(super) fn shared_to_locals(shader: &mut Shader) -> bool {
         .map(|(id, _)| id)
         .collect();
     moved.iter().for_each(|&id| shader.variables[id].mode = Mode::Temp);
-    rewrite(shader, |b, value| {
-        if let (Imm::Deref(link), Some(id)) = (b.function()[value].imm, b.shader.root_variable(value)) {
-            b.shader.function[value].imm = Imm::Deref(Deref { mode: b.shader.variables[id].mode, ..link });
-        }
-        Action::Keep
-    });
+    fixup_deref_modes(shader);
     !moved.is_empty()
 }

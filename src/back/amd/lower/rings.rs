@@ -17,12 +17,12 @@ pub struct Strip {
 
 impl Strip {
     pub fn begin(b: &mut Builder) -> Self {
-        let body = b.restart();
         let [count, cuts] =
             ["emitted", "cuts"].map(|name| b.shader.variables.push(Variable::new(name, TypeId::UINT, Mode::Temp)));
-        let zero = b.word(0);
-        [count, cuts].into_iter().for_each(|local| set(b, local, zero));
-        body.into_iter().for_each(|value| b.append(value));
+        b.prepend(|b| {
+            let zero = b.word(0);
+            [count, cuts].into_iter().for_each(|local| set(b, local, zero));
+        });
         Self { count, cuts }
     }
 
@@ -97,7 +97,7 @@ impl Context<'_> {
         self.store_words(b, ring, base, (offset..).step_by(4).zip(words.iter().copied()));
     }
 
-    /// Stores those words that are there, as few at a time as their offsets allow.
+    /// Stores those words that are there, in as few instructions as their offsets allow.
     fn store_words(
         &mut self,
         b: &mut Builder,

@@ -26,7 +26,21 @@ impl Context<'_> {
     }
 
     pub(super) fn wrap_vertex_shader(&mut self, b: &mut Builder) {
-        let body = b.restart();
+        b.prepend(|b| self.primitive_prologue(b));
+        self.about(b, Subject::Abi("where this vertex's outputs go"));
+        let first = expr!(b, (imul {self.argument_bits(b, Argument::WaveInfo, 24, 4)} {self.wave.lanes() as u32}));
+        let index = self.lane(b, first);
+        self.capture(b, index, 0);
+        if self.target.is_rasterized {
+            self.store_parameters(b, index);
+            self.export_positions(b);
+        } else {
+            self.store_record(b, index, index);
+        }
+    }
+
+    /// Passes the primitives on, and ends the lanes that have no vertex.
+    fn primitive_prologue(&mut self, b: &mut Builder) {
         self.about(b, Subject::Abi("primitive-shader prologue"));
         let zero = b.word(0);
         let lane = self.lane(b, zero);
@@ -39,17 +53,6 @@ impl Context<'_> {
         }
         let lacks_vertex = expr!(b, (uge lane {self.argument_bits(b, Argument::WaveInfo, 0, 8)}));
         b.emit(Op::terminate_if, Shape::NONE, Imm::None, &[lacks_vertex]);
-        body.into_iter().for_each(|value| b.append(value));
-        self.about(b, Subject::Abi("where this vertex's outputs go"));
-        let first = expr!(b, (imul {self.argument_bits(b, Argument::WaveInfo, 24, 4)} {self.wave.lanes() as u32}));
-        let index = self.lane(b, first);
-        self.capture(b, index, 0);
-        if self.target.is_rasterized {
-            self.store_parameters(b, index);
-            self.export_positions(b);
-        } else {
-            self.store_record(b, index, index);
-        }
     }
 
     fn store_parameters(&mut self, b: &mut Builder, index: Value) {

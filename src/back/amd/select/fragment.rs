@@ -5,8 +5,9 @@
 //! after an alpha test are still right.
 
 use super::Selector;
+use super::subgroup::quad;
 use crate::back::amd::intrinsic::Intrinsic;
-use crate::back::amd::isa::{Dpp, DppControl, ExportTarget, Opcode};
+use crate::back::amd::isa::{ExportTarget, Opcode};
 use crate::back::amd::mir::{File, Operand};
 use crate::ir::{Attributes, Op, Stage, Value};
 
@@ -50,11 +51,7 @@ impl Selector<'_> {
                 loop_follows_terminate |= op == Op::r#continue && has_terminated;
             };
             visit(statement);
-            function
-                .control(statement)
-                .iter()
-                .flat_map(|control| &control.regions)
-                .for_each(|&inner| function.walk(inner, &mut visit));
+            function.inner_regions(statement).iter().for_each(|&inner| function.walk(inner, &mut visit));
             self.quads.must_leave = !needs_quads && (self.quads.must_leave || is_costly);
             if needs_quads {
                 (self.quads.last_user, self.quads.must_terminate) = (Some(statement), loop_follows_terminate);
@@ -110,7 +107,7 @@ impl Selector<'_> {
     /// The first lane of each quad holds the provoking vertex's value.
     pub fn flat_input(&mut self, parameter: Value) -> Operand {
         let result = self.valu(Opcode::v_mov_b32, [self.get(parameter)]);
-        self.last().modifiers.dpp = Some(Dpp { fetch_inactive: true, ..Dpp::new(DppControl::quad_perm([0; 4])) });
+        self.last().modifiers.dpp = Some(quad([0; 4]));
         result
     }
 

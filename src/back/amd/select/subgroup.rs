@@ -9,7 +9,8 @@ use crate::ir::{Flags, Imm, Op, Value};
 
 const ALL_LANES: Operand = Operand::Const(0xffff_ffff);
 
-fn quad(lanes: [u8; 4]) -> Dpp {
+/// Each lane reads the one of its quad that `lanes` names, active or not.
+pub fn quad(lanes: [u8; 4]) -> Dpp {
     Dpp { fetch_inactive: true, ..Dpp::new(DppControl::quad_perm(lanes)) }
 }
 

@@ -40,7 +40,7 @@ pub fn adapt(shader: &mut Shader, diagnostics: &mut Vec<Diagnostic>) -> Result<(
 fn lacking(shader: &Shader, variable: &Variable) -> Option<String> {
     use Builtin::*;
     let (types, own, info) = (&shader.types, &variable.decorations, &shader.info);
-    let block = types.as_struct(types.without_arrays(variable.ty)).filter(|block| block.is_block);
+    let block = types.block(variable.ty);
     let is_placed = |field: &Field| field.decorations.offset.or(field.decorations.align).is_some();
     let changes_size = |ty| match ty {
         Type::Vector(scalar, 1) => scalar.bytes() < 4,

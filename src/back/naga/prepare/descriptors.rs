@@ -15,16 +15,12 @@ pub fn make_constant(shader: &mut Shader) -> bool {
 
 /// The links of a chain that pick a descriptor at run time, with the lengths of their arrays.
 fn dynamic_links(shader: &Shader, deref: Value) -> impl Iterator<Item = (Value, u32)> {
-    let is_descriptor = |ty| match shader.types[shader.types.without_arrays(ty)] {
-        Type::Struct(id) => shader.types[id].is_block,
-        _ => false,
-    };
     let is_opaque = matches!(shader.types[shader.pointee(deref).ty], Type::Image(_) | Type::Sampler { .. });
     let is_bound = matches!(shader.pointee(deref).mode, Mode::Ubo | Mode::Ssbo);
     shader.deref_path(deref).into_iter().filter_map(move |link| {
         let &[parent, index] = shader.function.args(link) else { return None };
         let (element, length) = shader.types.elements(shader.pointee(parent).ty)?;
-        let picks = is_opaque || (is_bound && is_descriptor(element));
+        let picks = is_opaque || (is_bound && shader.types.block(element).is_some());
         (picks && shader.function.constant(index).is_none()).then_some((link, length))
     })
 }

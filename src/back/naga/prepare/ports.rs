@@ -13,6 +13,15 @@ use crate::link::ports::named_varyings;
 /// By location and dual-source index.
 type Ports = BTreeMap<(u32, u32), VarId>;
 
+/// The inputs, or the outputs.
+struct Interface {
+    /// Those that the source declared, without the built-ins that have no location.
+    located: Vec<VarId>,
+    /// Those of them that are accessed, each with its scalars and its dual-source index.
+    used: Vec<(VarId, Vec<VaryingScalar>, Option<u32>)>,
+    ports: Ports,
+}
+
 pub fn split(shader: &mut Shader, language: Language, warnings: &mut Vec<Diagnostic>) -> bool {
     let mut is_used = SideTable::<VarId, bool>::default();
     shader.function.walk(shader.function.body, &mut |value| {
@@ -32,28 +41,21 @@ pub fn split(shader: &mut Shader, language: Language, warnings: &mut Vec<Diagnos
         let ports = declare(shader, &located, mode);
         let scalars =
             |&id: &VarId| (id, shader.varying_scalars(&shader.variables[id]), shader.variables[id].decorations.index);
-        (Vec::from_iter(located.iter().filter(|&&id| is_used[id]).map(scalars)), ports, located)
+        Interface { used: located.iter().filter(|&&id| is_used[id]).map(scalars).collect(), located, ports }
     });
     let builtins = builtin_outputs(shader, &declared, &is_used, language, warnings);
-    for &id in inputs.2.iter().chain(&outputs.2) {
+    for &id in inputs.located.iter().chain(&outputs.located) {
         shader.variables[id].mode = Mode::Temp;
     }
-    rewrite(shader, |b, value| {
-        if let (Imm::Deref(link), Some(root)) = (b.function()[value].imm, b.shader.root_variable(value)) {
-            b.shader.function[value].imm = Imm::Deref(Deref { mode: b.shader.variables[root].mode, ..link });
-        }
-        Action::Keep
-    });
+    fixup_deref_modes(shader);
 
     let b = &mut Builder::new(shader);
-    let body = b.restart();
-    inputs.0.iter().for_each(|(id, scalars, _)| copy_in(b, *id, scalars, &inputs.1));
-    body.into_iter().for_each(|value| b.append(value));
+    b.prepend(|b| inputs.used.iter().for_each(|(id, scalars, _)| copy_in(b, *id, scalars, &inputs.ports)));
     let mut words = BTreeMap::new();
-    for (id, scalars, index) in &outputs.0 {
+    for (id, scalars, index) in &outputs.used {
         read_out(b, *id, scalars, |channel, word| _ = words.insert((port_of(channel, *index), channel.1), word));
     }
-    for (&place, &port) in &outputs.1 {
+    for (&place, &port) in &outputs.ports {
         let deref = b.deref_var(port);
         let Type::Vector(_, components) = b.shader.types[b.shader.pointee(deref).ty] else { continue };
         let parts = Vec::from_iter(
@@ -62,13 +64,7 @@ pub fn split(shader: &mut Shader, language: Language, warnings: &mut Vec<Diagnos
         let whole = b.vec(&parts);
         b.store(deref, whole);
     }
-    for pair in builtins {
-        let derefs = pair.map(|id| b.deref_var(id));
-        b.for_each_vector(derefs, &mut |b, [from, to]| {
-            let value = b.load(from);
-            b.store(to, value);
-        });
-    }
+    builtins.into_iter().for_each(|[local, output]| b.copy_variable(local, output));
     true
 }
 
