@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::compile::Session;
-use super::result::report;
+use super::session::Session;
+
 use super::verify::JOBS;
 use super::{Includes, Job, Request, Verification, Verified};
 use crate::diagnostic::Diagnostic;
@@ -13,9 +13,9 @@ use crate::pipeline::Passes;
 use crate::run::interpreter::{Interpreter, Settings};
 use crate::run::verify::{Finding, Reference, random_job};
 
-struct Side {
+struct FinalStage {
     linked: LinkedStage,
-    last: Shader,
+    final_ir: Shader,
     lanes: usize,
 }
 
@@ -25,15 +25,15 @@ pub fn compare(before: &Request, after: &Request, includes: Option<&dyn Includes
     let mut verified = Verified { ok: true, ..Verified::default() };
     let [before, after] = [before, after].map(|request| {
         let mut session = Session::new(request, includes);
-        let sides = sides(&mut session).map_err(|fault| session.diagnostics.push(fault));
-        let (ok, diagnostics) = report(session.diagnostics, &session.sources);
+        let stages = session.attempt(final_stages);
+        let (ok, diagnostics) = session.report();
         verified.ok &= ok;
         verified.diagnostics.extend(diagnostics);
-        sides.unwrap_or_default()
+        stages.unwrap_or_default()
     });
     for old in &before {
-        let stage = old.last.stage;
-        let Some(new) = after.iter().find(|new| new.last.stage == stage) else { continue };
+        let stage = old.final_ir.stage;
+        let Some(new) = after.iter().find(|new| new.final_ir.stage == stage) else { continue };
         let jobs = Vec::from_iter((0..JOBS).map(|round| random_job(&old.linked.shader, round)));
         let check = |(job, round)| {
             check(old, new, job, round).unwrap_or(Finding::Inconclusive("the two cannot run on the same inputs"))
@@ -43,17 +43,17 @@ pub fn compare(before: &Request, after: &Request, includes: Option<&dyn Includes
     verified
 }
 
-fn sides(session: &mut Session) -> Result<Vec<Side>, Diagnostic> {
+fn final_stages(session: &mut Session) -> Result<Vec<FinalStage>, Diagnostic> {
     let (request, lanes) = (session.request, session.request.wave_size()?.lanes());
-    let side = |linked: LinkedStage| {
-        let mut last = linked.shader.clone();
-        Passes::new(&mut last, &mut |_| {}).skipping(&request.skip).make_final();
-        Side { linked, last, lanes }
+    let finish = |linked: LinkedStage| {
+        let mut final_ir = linked.shader.clone();
+        Passes::new(&mut final_ir, &mut |_| {}).skipping(&request.skip).make_final();
+        FinalStage { linked, final_ir, lanes }
     };
-    Ok(session.link(&mut |_| {})?.into_iter().flat_map(|(stages, _)| stages).map(side).collect())
+    Ok(session.linked_stages()?.into_iter().map(finish).collect())
 }
 
-fn check(old: &Side, new: &Side, job: &Job, round: u32) -> Result<Finding, String> {
+fn check(old: &FinalStage, new: &FinalStage, job: &Job, round: u32) -> Result<Finding, String> {
     fn share<T: Clone>(own: &mut BTreeMap<String, T>, shared: &BTreeMap<String, T>) {
         own.iter_mut().for_each(|(name, data)| shared.get(name).into_iter().for_each(|same| data.clone_from(same)));
     }
@@ -62,8 +62,8 @@ fn check(old: &Side, new: &Side, job: &Job, round: u32) -> Result<Finding, Strin
     share(&mut twin.uniforms, &job.uniforms);
     share(&mut twin.buffers, &job.buffers);
     share(&mut twin.textures, &job.textures);
-    let [old_capture, capture] = [old, new].map(|side| &side.linked.destination.capture);
-    let reference = Reference::new(&old.linked.shader, old.last.clone(), old_capture, old.lanes, job)?;
-    let engine = Interpreter::new(&new.last, capture, Settings { subgroup_size: new.lanes, ..Settings::default() });
+    let [old_capture, capture] = [old, new].map(|stage| &stage.linked.destination.capture);
+    let reference = Reference::new(&old.linked.shader, old.final_ir.clone(), old_capture, old.lanes, job)?;
+    let engine = Interpreter::new(&new.final_ir, capture, Settings { subgroup_size: new.lanes, ..Settings::default() });
     Ok(reference.compare_with(twin.set_up(&new.linked.shader)?, &engine, &new.linked.shader, capture))
 }

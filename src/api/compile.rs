@@ -1,16 +1,14 @@
-//! Drives a request through the front end, the linker, the passes and the back ends.
+//! Takes each linked stage through the passes and the back ends.
 
-use super::request::{resolve_options, resolve_passes};
-use super::result::{Locations, report};
-use super::{Compiled, Emit, EntryPoint, Env, Request, StageOutput, Trace, Xfb};
+use super::result::Locations;
+use super::session::Session;
+use super::{Compiled, Emit, Includes, Request, StageOutput, Trace, Xfb};
 use crate::back::amd;
 use crate::diagnostic::Diagnostic;
-pub use crate::front::glsl::Includes;
-use crate::front::glsl::{self, Unit};
+use crate::front::glsl;
 use crate::ir::{self, Shader};
-use crate::link::{self, Linked, LinkedStage};
+use crate::link::LinkedStage;
 use crate::pipeline::{Observer, Passes};
-use crate::source::SourceMap;
 
 /// Links the sources into one program and compiles each stage.
 pub fn compile(request: &Request) -> Compiled {
@@ -22,18 +20,14 @@ pub fn compile(request: &Request) -> Compiled {
 pub fn compile_with(request: &Request, includes: Option<&dyn Includes>, observer: Observer) -> Compiled {
     let mut session = Session::new(request, includes);
     let mut compiled = Compiled::default();
-    if let Err(fault) = session.compile(&mut compiled, observer) {
-        session.diagnostics.push(fault);
-    }
+    session.attempt(|session| session.compile(&mut compiled, observer));
     session.finish(compiled)
 }
 
 /// Checks each source by itself, as `glCompileShader` does. The result has diagnostics only.
 pub fn check(request: &Request, includes: Option<&dyn Includes>) -> Compiled {
     let mut session = Session::new(request, includes);
-    if let Err(fault) = session.with_front_end(glsl::check) {
-        session.diagnostics.push(fault);
-    }
+    session.attempt(|session| session.with_front_end(glsl::check));
     #[cfg(feature = "naga")]
     session.parse_wgsl();
     session.finish(Compiled::default())
@@ -46,99 +40,18 @@ pub fn link_stages(
     includes: Option<&dyn Includes>,
 ) -> Result<Vec<LinkedStage>, Vec<super::Diagnostic>> {
     let mut session = Session::new(request, includes);
-    let linked = session.link(&mut |_| {}).map_err(|fault| session.diagnostics.push(fault));
-    linked.ok().flatten().map(|(stages, _)| stages).ok_or_else(|| report(session.diagnostics, &session.sources).1)
+    session
+        .attempt(|session| session.link(&mut |_| {}))
+        .flatten()
+        .map(|(stages, _)| stages)
+        .ok_or_else(|| session.report().1)
 }
 
-pub(super) struct Session<'a> {
-    pub request: &'a Request,
-    includes: Option<&'a dyn Includes>,
-    pub sources: SourceMap,
-    pub diagnostics: Vec<Diagnostic>,
-    pub entry_points: Vec<EntryPoint>,
-    #[cfg(feature = "naga")]
-    pub bindings: crate::back::naga::Bindings,
-}
-
-impl<'a> Session<'a> {
-    pub fn new(request: &'a Request, includes: Option<&'a dyn Includes>) -> Self {
-        Self {
-            request,
-            includes,
-            sources: SourceMap::new(),
-            diagnostics: Vec::new(),
-            entry_points: Vec::new(),
-            #[cfg(feature = "naga")]
-            bindings: Default::default(),
-        }
-    }
-
-    fn finish(self, compiled: Compiled) -> Compiled {
-        let (ok, diagnostics) = report(self.diagnostics, &self.sources);
-        Compiled { ok, diagnostics, entry_points: self.entry_points, ..compiled }
-    }
-
-    fn units(&mut self) -> Result<Vec<Unit>, Diagnostic> {
-        if self.request.sources.is_empty() {
-            return Err(Diagnostic::error(None, "there is no source to compile"));
-        }
-        let units = self.request.sources.iter().filter(|source| !source.is_wgsl()).map(|source| {
-            let stage = source.stage().ok_or_else(|| {
-                Diagnostic::error(None, format!("the name `{}` does not tell which stage this is", source.name))
-                    .with_note(None, "end it in .vert, .tesc, .tese, .geom, .frag, .comp or .wgsl, or give the stage")
-            })?;
-            Ok(Unit { file: self.sources.add(source.name.as_str(), &source.text), stage })
-        });
-        let units = units.collect();
-        for included in &self.request.includes {
-            self.sources.add(included.name.as_str(), &included.text);
-        }
-        units
-    }
-
-    fn with_front_end<T>(
-        &mut self,
-        run: fn(&mut SourceMap, &[Unit], &glsl::Settings, &mut Vec<Diagnostic>) -> T,
-    ) -> Result<T, Diagnostic> {
-        super::features::require(self.request)?;
-        let spec_constants = self.request.spec.iter().map(|(id, value)| match id.parse() {
-            Ok(id) => Ok((id, value.clone())),
-            Err(_) => Err(Diagnostic::error(None, format!("a specialisation constant goes by its number, not `{id}`"))),
-        });
-        let settings = glsl::Settings {
-            env: match self.request.env {
-                None => glsl::Env::Auto,
-                Some(Env::Gl) => glsl::Env::OpenGl,
-                Some(Env::Vulkan) => glsl::Env::Vulkan,
-            },
-            defines: &Vec::from_iter(self.request.defines.clone()),
-            spec_constants: &spec_constants.collect::<Result<Vec<_>, _>>()?,
-            includes: self.includes,
-        };
-        let units = self.units()?;
-        Ok(run(&mut self.sources, &units, &settings, &mut self.diagnostics))
-    }
-
-    fn front_end(&mut self, observer: Observer) -> Result<Option<Vec<Shader>>, Diagnostic> {
-        #[cfg(feature = "naga")]
-        if self.request.sources.iter().any(|source| source.is_wgsl()) {
-            return self.compile_wgsl().inspect(|_| observer("wgsl"));
-        }
-        Ok(self.with_front_end(glsl::compile)?.inspect(|_| observer("glsl")))
-    }
-
-    /// The stages with their options, before any pass. `None` means that there were errors.
-    pub fn link(&mut self, observer: Observer) -> Result<Option<(Vec<LinkedStage>, Linked)>, Diagnostic> {
-        let options = resolve_options(self.request.preset, &self.request.options)?;
-        let Some(mut shaders) = self.front_end(observer)? else { return Ok(None) };
-        resolve_passes(&self.request.skip)?;
-        shaders.iter().filter(|_| !options.native_integers).try_for_each(crate::lower::refuse_bit_operations)?;
-        let settings =
-            link::Settings { xfb_varyings: &self.request.xfb_varyings, xfb_separate: self.request.xfb_separate };
-        let linked = link::link(&mut shaders, &settings, &self.sources, &mut self.diagnostics);
-        shaders.iter_mut().for_each(|shader| shader.options = options);
-        observer("link");
-        Ok(linked.map(|linked| (linked.stages(shaders), linked)))
+impl Session<'_> {
+    fn finish(mut self, compiled: Compiled) -> Compiled {
+        let entry_points = std::mem::take(&mut self.entry_points);
+        let (ok, diagnostics) = self.report();
+        Compiled { ok, diagnostics, entry_points, ..compiled }
     }
 
     fn compile(&mut self, compiled: &mut Compiled, observer: Observer) -> Result<(), Diagnostic> {

@@ -15,6 +15,7 @@ mod request;
 mod result;
 #[cfg(feature = "tools")]
 mod run;
+mod session;
 mod trace;
 #[cfg(feature = "tools")]
 mod verify;
@@ -24,6 +25,7 @@ mod wgsl;
 mod writers;
 
 pub use crate::back::amd::{AsmInstruction, Limiter, Stats, UnitCounts};
+pub use crate::front::glsl::Includes;
 pub use crate::ir::Stage;
 pub use crate::link::layout::{Block, BlockKind, Layout, Member, Opaque, Port, Repeat, Slot};
 pub use crate::link::xfb::{GapRule, OffsetRule, Xfb, XfbBuffer, XfbGap, XfbVarying};
@@ -38,7 +40,7 @@ pub use crate::run::{
 pub use catalogue::{OptionBit, OptionInfo, PassInfo, options, passes};
 #[cfg(feature = "tools")]
 pub use compare::compare;
-pub use compile::{Includes, check, compile, compile_with, link_stages};
+pub use compile::{check, compile, compile_with, link_stages};
 pub use ir_text::{lower, optimize};
 pub use request::{Emit, Env, IrRequest, Request, Source, Target};
 pub use result::{Compiled, Diagnostic, EntryPoint, Note, Rewritten, Severity, StageOutput};

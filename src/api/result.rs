@@ -144,7 +144,7 @@ impl Diagnostic {
 /// Locates diagnostics, and tells whether none is an error.
 pub(super) fn report(diagnostics: Vec<crate::diagnostic::Diagnostic>, sources: &SourceMap) -> (bool, Vec<Diagnostic>) {
     let locate = |span: Option<Span>| span.and_then(|span| Location::of(span, sources));
-    let ok = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
+    let ok = !crate::diagnostic::has_errors(&diagnostics);
     let located = diagnostics.into_iter().map(|diagnostic| Diagnostic {
         severity: diagnostic.severity,
         message: diagnostic.message,

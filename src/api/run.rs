@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
-use super::compile::Session;
-use super::result::report;
+use super::session::Session;
+
 use super::{BufferData, Datum, Diagnostic, Includes, Job, Request, Stage};
 use crate::back::amd;
 use crate::diagnostic;
@@ -72,18 +72,15 @@ pub struct Strip {
 /// Compiles the program, and runs one of its stages on a job.
 pub fn run(request: &Request, engine: Engine, job: &Job, includes: Option<&dyn Includes>) -> Ran {
     let mut session = Session::new(request, includes);
-    let ran = execute(&mut session, engine, job).unwrap_or_else(|fault| {
-        session.diagnostics.push(fault);
-        Ran::default()
-    });
-    let (ok, diagnostics) = report(session.diagnostics, &session.sources);
+    let ran = session.attempt(|session| execute(session, engine, job)).unwrap_or_default();
+    let (ok, diagnostics) = session.report();
     Ran { ok, diagnostics, ..ran }
 }
 
 /// A small job that gives every input and uniform of a stage a round value, or its initialiser. There is none if the
 /// program does not link or lacks the stage.
 pub fn sample_job(request: &Request, stage: Stage, includes: Option<&dyn Includes>) -> Option<Job> {
-    let (stages, _) = Session::new(request, includes).link(&mut |_| {}).ok()??;
+    let stages = Session::new(request, includes).linked_stages().ok()?;
     stages.iter().find(|linked| linked.shader.stage == stage).map(|linked| verify::sample_job(&linked.shader))
 }
 
@@ -128,8 +125,8 @@ fn execute(session: &mut Session, engine: Engine, job: &Job) -> Result<Ran, diag
 fn describe(shader: &Shader, capture: &Capture, job: &Job, Finished { vertices, patch, resources }: &Finished) -> Ran {
     let (of_patch, of_vertices): (Vec<_>, Vec<_>) =
         named_varyings(shader, Mode::Out).into_iter().partition(|output| output.is_patch);
-    let mut ran = Ran { patch: name(&of_patch, patch), ..Ran::default() };
-    ran.outputs = vertices.iter().map(|vertex| Some(name(&of_vertices, &vertex.as_ref()?.outputs))).collect();
+    let mut ran = Ran { patch: by_name(&of_patch, patch), ..Ran::default() };
+    ran.outputs = vertices.iter().map(|vertex| Some(by_name(&of_vertices, &vertex.as_ref()?.outputs))).collect();
     ran.xfb = vec![Vec::new(); capture.strides.iter().rposition(|&stride| stride > 0).map_or(0, |last| last + 1)];
     for (vertex, index) in vertices.iter().flatten().zip(0..) {
         if vertex.starts_strip {
@@ -151,7 +148,7 @@ fn describe(shader: &Shader, capture: &Capture, job: &Job, Finished { vertices, 
     ran
 }
 
-fn name(outputs: &[NamedVarying], varyings: &Varyings) -> BTreeMap<String, Vec<Option<Datum>>> {
+fn by_name(outputs: &[NamedVarying], varyings: &Varyings) -> BTreeMap<String, Vec<Option<Datum>>> {
     let scalars = |output: &NamedVarying| {
         output
             .scalars

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::compile::Session;
-use super::result::report;
+use super::session::Session;
+
 use super::{Diagnostic, Includes, Job, Request, Stage};
 use crate::back::amd::Target;
 use crate::diagnostic;
@@ -18,7 +18,7 @@ pub(super) const JOBS: u32 = 4;
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Verified {
-    /// No diagnostic is an error. A difference is one.
+    /// No diagnostic is an error. To [`verify`], a difference is one.
     pub ok: bool,
     pub diagnostics: Vec<Diagnostic>,
     pub stages: Vec<Verification>,
@@ -56,8 +56,8 @@ pub enum Verdict {
 /// Runs each stage on seeded edge and random inputs, before and after every pass and as machine code.
 pub fn verify(request: &Request, includes: Option<&dyn Includes>) -> Verified {
     let (mut session, mut stages) = (Session::new(request, includes), Vec::new());
-    let mut verify_all = || {
-        for stage in session.link(&mut |_| {})?.map(|(stages, _)| stages).unwrap_or_default() {
+    session.attempt(|session| {
+        for stage in session.linked_stages()? {
             let verification = verify_stage(&stage, request)?;
             let fault = verification.pass.as_ref().map(|pass| {
                 format!(
@@ -70,23 +70,20 @@ pub fn verify(request: &Request, includes: Option<&dyn Includes>) -> Verified {
             stages.push(verification);
         }
         Ok(())
-    };
-    if let Err(fault) = verify_all() {
-        session.diagnostics.push(fault);
-    }
-    let (ok, diagnostics) = report(session.diagnostics, &session.sources);
+    });
+    let (ok, diagnostics) = session.report();
     Verified { ok, diagnostics, stages }
 }
 
 fn verify_stage(stage: &LinkedStage, request: &Request) -> Result<Verification, diagnostic::Diagnostic> {
     let (linked, target) = (&stage.shader, Target::new(&stage.destination, request.wave_size()?));
-    let (jobs, mut last) = (Vec::from_iter((0..JOBS).map(|round| random_job(linked, round))), linked.clone());
+    let (jobs, mut portable) = (Vec::from_iter((0..JOBS).map(|round| random_job(linked, round))), linked.clone());
     let (mut findings, mut culprit) = check_passes(linked, target, &jobs, |inspect| {
         Passes::new(&mut linked.clone(), &mut |_| {}).skipping(&request.skip).inspected(inspect).make_final();
     })?;
     if culprit.is_none() {
-        Passes::new(&mut last, &mut |_| {}).skipping(&request.skip).make_portable();
-        let machine = check_machine_code(linked, &last, target, &jobs)?;
+        Passes::new(&mut portable, &mut |_| {}).skipping(&request.skip).make_portable();
+        let machine = check_machine_code(linked, &portable, target, &jobs)?;
         findings = findings.into_iter().zip(machine).map(|(passes, machine)| passes.max(machine)).collect();
         culprit = findings
             .iter()

@@ -1,7 +1,7 @@
 //! The requests whose sources are WGSL.
 
 use super::EntryPoint;
-use super::compile::Session;
+use super::session::Session;
 use crate::diagnostic::{Diagnostic, has_errors};
 use crate::front::wgsl::{self, Unit};
 use crate::ir::{Shader, Stage};

@@ -1,6 +1,6 @@
 //! The outputs that are written from the portable IR.
 
-use super::compile::Session;
+use super::session::Session;
 use super::{Emit, Preset, StageOutput, Xfb};
 use crate::back::typed::Written;
 use crate::back::{glsl, spirv};

@@ -217,7 +217,7 @@ where
 
 fn pass() -> PossibleValuesParser {
     PossibleValuesParser::new(
-        shaderlens::pipeline::table::ALL.iter().map(|pass| PossibleValue::new(pass.name).help(pass.summary)),
+        shaderlens::passes().into_iter().map(|pass| PossibleValue::new(pass.name).help(pass.summary)),
     )
 }
 

@@ -117,13 +117,17 @@ impl Shell {
         Ok(request)
     }
 
+    fn includes<'a>(&'a self, program: &'a Program) -> Folders<'a> {
+        Folders(&self.files, &program.include_folders)
+    }
+
     fn build(&self, program: &Program, request: &Request) -> Compiled {
-        shaderlens::compile_with(request, Some(&Folders(&self.files, &program.include_folders)), &mut |_| {})
+        shaderlens::compile_with(request, Some(&self.includes(program)), &mut |_| {})
     }
 
     fn check(&self, program: &Program, link: bool) -> Outcome {
         let request = self.request(program, &program.files, &[])?;
-        let includes = Folders(&self.files, &program.include_folders);
+        let includes = self.includes(program);
         let checked = if link { self.build(program, &request) } else { shaderlens::check(&request, Some(&includes)) };
         self.report(checked.ok, &checked.diagnostics)
     }
@@ -192,21 +196,14 @@ impl Shell {
             serde_json::from_str(&self.files.read(path)?).map_err(|error| format!("{}: {error}", path.display()))
         };
         let job: Job = input.map(read).transpose()?.unwrap_or_default();
-        let ran = shaderlens::run(
-            &self.request(program, &program.files, &[])?,
-            engine,
-            &job,
-            Some(&Folders(&self.files, &program.include_folders)),
-        );
+        let ran =
+            shaderlens::run(&self.request(program, &program.files, &[])?, engine, &job, Some(&self.includes(program)));
         print(&json_line(&ran))?;
         self.report(ran.ok, &ran.diagnostics)
     }
 
     fn verify(&self, program: &Program, json: bool) -> Outcome {
-        let verified = shaderlens::verify(
-            &self.request(program, &program.files, &[])?,
-            Some(&Folders(&self.files, &program.include_folders)),
-        );
+        let verified = shaderlens::verify(&self.request(program, &program.files, &[])?, Some(&self.includes(program)));
         let lines =
             verified.stages.iter().map(|stage| format!("{}: {}: {}\n", stage.stage, stage.verdict, stage.detail));
         print(&if json { json_line(&verified) } else { lines.collect() })?;
