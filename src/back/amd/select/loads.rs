@@ -47,6 +47,9 @@ struct Word {
     value: Value,
 }
 
+/// Emits a load, from its computed offset, its constant offset and its number of dwords.
+type Emit<'a, S> = &'a dyn Fn(&mut S, Option<Value>, u32, u8) -> Operand;
+
 impl Selector<'_> {
     pub fn plan_loads(&mut self, region: RegionId) {
         let (mut words, mut epoch, mut position) = (Vec::new(), 0, 0);
@@ -127,7 +130,7 @@ impl Selector<'_> {
         self.merged_load(value, &|this, base, offset, dwords| this.scalar_load(resource, base, offset, dwords))
     }
 
-    fn merged_load(&mut self, value: Value, load: &dyn Fn(&mut Self, Option<Value>, u32, u8) -> Operand) -> Operand {
+    fn merged_load(&mut self, value: Value, load: Emit<Self>) -> Operand {
         if let Some(index) = self.merged.leaders[value] {
             let Merged { base, start, dwords, words } = std::mem::take(&mut self.merged.loads[index as usize]);
             let others =
