@@ -38,7 +38,7 @@ impl Generator<'_> {
             text += &(self.statement(context) + "\n");
             self.choices.end_part(start);
         }
-        for variable in self.scope[outer..].to_vec() {
+        for variable in Vec::from(&self.scope[outer..]) {
             let start = self.choices.position();
             if !self.choices.one_in(4) {
                 text += &(self.observe(&variable) + "\n");
