@@ -116,8 +116,6 @@ pub struct Uniform {
     pub scalar: Scalar,
     /// Of each scalar, matrices by column.
     pub offsets: Vec<u32>,
-    /// Of an array; otherwise 1.
-    pub length: u32,
 }
 
 /// What is in the default block and in the other blocks, in declaration order. A member of a block that has an
@@ -147,14 +145,13 @@ pub fn uniforms(shader: &Shader, variable: &Variable) -> Vec<Uniform> {
             place(types, leaf.ty, leaf.rules, start + leaf.offset, &mut offsets);
             let scalar =
                 base.scalar().unwrap_or(if matches!(base, Type::Reference(_)) { Scalar::U64 } else { Scalar::U32 });
-            let length = if let Type::Array { length, .. } = types[leaf.ty] { length } else { 1 };
+
             found.extend((!base.is_opaque()).then(|| Uniform {
                 name: leaf.name.clone(),
                 buffer: buffer.into(),
                 ty: leaf.ty,
                 scalar,
                 offsets,
-                length,
             }));
         });
     };

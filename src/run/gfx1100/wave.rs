@@ -35,6 +35,7 @@ pub struct Wave {
     pub messages: Vec<Message>,
     pub(super) size: WaveSize,
     pub(super) status: Status,
+    /// The byte offset of the next instruction.
     pub(super) pc: usize,
     pub(super) scc: bool,
     /// One for each lane.
@@ -63,15 +64,6 @@ impl Wave {
         };
         wave.write(Reg::EXEC, 2, 0, size.full_mask());
         wave
-    }
-
-    pub fn status(&self) -> Status {
-        self.status
-    }
-
-    /// The byte offset of the next instruction.
-    pub fn pc(&self) -> usize {
-        self.pc
     }
 
     pub fn exec(&self) -> u64 {
