@@ -128,6 +128,7 @@ fn describe(shader: &Shader, capture: &Capture, job: &Job, Finished { vertices, 
     let mut ran = Ran { patch: by_name(&of_patch, patch), ..Ran::default() };
     ran.outputs = vertices.iter().map(|vertex| Some(by_name(&of_vertices, &vertex.as_ref()?.outputs))).collect();
     ran.xfb = vec![Vec::new(); capture.strides.iter().rposition(|&stride| stride > 0).map_or(0, |last| last + 1)];
+    let mut filled = [0; 4];
     for (vertex, index) in vertices.iter().flatten().zip(0..) {
         if vertex.starts_strip {
             ran.strips.push(Strip { stream: vertex.stream, vertices: Vec::new() });
@@ -138,10 +139,13 @@ fn describe(shader: &Shader, capture: &Capture, job: &Job, Finished { vertices, 
         for (buffer, words) in
             ran.xfb.iter_mut().enumerate().filter(|&(buffer, _)| capture.streams[buffer] == vertex.stream)
         {
-            let start = words.len();
-            words.resize(start + capture.strides[buffer] as usize / 4, None);
+            let start = filled[buffer];
+            filled[buffer] += capture.strides[buffer] as usize;
+            words.resize(filled[buffer].div_ceil(4), None);
             let stored = capture.words.iter().zip(&vertex.captured).filter(|(place, _)| place.buffer == buffer);
-            stored.for_each(|(place, &word)| words[start + place.offset as usize / 4] = word);
+            for (at, bits) in stored.filter_map(|(place, &bits)| Some((start + place.offset as usize, bits?))) {
+                *words[at / 4].get_or_insert(0) |= bits << (8 * (at % 4));
+            }
         }
     }
     add_resources(&mut ran, shader, job, resources);

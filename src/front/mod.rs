@@ -1,5 +1,6 @@
 //! Source languages in, IR out.
 
+mod clear;
 pub mod glsl;
 mod math;
 mod rvalue;

@@ -38,7 +38,7 @@ pub use type_size::TypeSize;
 pub use types::*;
 pub use validate::{Invalid, validate};
 pub use variable::*;
-pub use varying::{Channel, Varying, VaryingScalar, Varyings};
+pub use varying::{Channel, SECOND_SOURCE, Varying, VaryingScalar, Varyings};
 
 pub(crate) use arena::handle;
 

@@ -51,6 +51,15 @@ impl Shader {
         }
     }
 
+    /// Whether a link of a deref chain picks from an array of blocks or of opaque values, which have descriptors.
+    pub fn picks_resource(&self, link: Value) -> bool {
+        let (types, Deref { ty, mode, .. }) = (&self.types, self.pointee(link));
+        self.function[link].op == Op::deref_array
+            && matches!(mode, Mode::Uniform | Mode::Ubo | Mode::Ssbo)
+            && types[types.without_arrays(ty)] != Type::AtomicCounter
+            && (types.contains_opaque(ty) || types.block_rules(ty).is_some())
+    }
+
     /// The variable at the start of a deref chain; a chain from a buffer reference has none.
     pub fn root_variable(&self, mut deref: Value) -> Option<VarId> {
         loop {
@@ -201,6 +210,8 @@ properties! {
         spacing: Option<Spacing>,
         winding: Option<Winding>,
         point_mode: bool,
+        /// The `num_views` of `GL_OVR_multiview`.
+        views: Option<u32>,
 
         early_fragment_tests: bool,
         origin_upper_left: bool,

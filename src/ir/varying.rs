@@ -7,6 +7,9 @@ use std::collections::BTreeMap;
 
 use super::*;
 
+/// The location that stands for the second source of blending. No draw buffer has it.
+pub const SECOND_SOURCE: u32 = 8;
+
 /// Four words that pass from one stage to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Varying {
@@ -100,7 +103,7 @@ impl Decorations {
         if self.unlocated_builtin().is_some() {
             0
         } else {
-            4 * self.location.unwrap_or(0) + self.component.unwrap_or(0)
+            4 * (self.location.unwrap_or(0) + SECOND_SOURCE * self.index.unwrap_or(0)) + self.component.unwrap_or(0)
         }
     }
 }

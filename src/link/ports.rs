@@ -2,7 +2,7 @@
 
 use super::leaves;
 use super::xfb::Xfb;
-use crate::ir::{Channel, LayoutRules, Mode, Packing, Shader, Type, VaryingScalar};
+use crate::ir::{Channel, LayoutRules, Mode, Packing, Scalar, Shader, Type, VaryingScalar, Varyings};
 
 /// A leaf of an input or output.
 #[derive(Clone, Debug)]
@@ -57,15 +57,31 @@ pub struct Capture {
     pub streams: [u32; 4],
     /// By buffer and offset.
     pub words: Vec<CapturedWord>,
-    /// The name of a captured output whose scalars are narrower than a word, which nothing can store yet.
-    pub narrow: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct CapturedWord {
     pub channel: Channel,
+    /// One under 32 bits passes between stages as a word, but is stored at its own width.
+    pub scalar: Scalar,
     pub buffer: usize,
     pub offset: u32,
+}
+
+impl CapturedWord {
+    pub fn bytes(self) -> u32 {
+        self.scalar.bytes().min(4)
+    }
+
+    /// What the buffer gets for a vertex.
+    pub fn stored(self, outputs: &Varyings) -> Option<u32> {
+        let whole = VaryingScalar { first: self.channel, scalar: self.scalar, interpolation: None };
+        if self.bytes() == 4 {
+            outputs.get(self.channel)
+        } else {
+            Some(whole.read(|channel| outputs.get(channel))? as u32)
+        }
+    }
 }
 
 impl Capture {
@@ -82,15 +98,13 @@ impl Capture {
         let outputs = named_varyings(shader, Mode::Out);
         for varying in &xfb.varyings {
             let scalars = find_scalars(&outputs, &varying.name).unwrap_or_default();
-            if scalars.iter().any(|scalar| scalar.scalar.bytes() < 4) {
-                capture.narrow = Some(varying.name.clone());
+            let mut offset = varying.offset;
+            for (channel, scalar) in scalars.iter().flat_map(|own| own.channels().map(|channel| (channel, own.scalar)))
+            {
+                let word = CapturedWord { channel, scalar, buffer: varying.buffer as usize, offset };
+                offset += word.bytes();
+                capture.words.push(word);
             }
-            let placed = scalars.iter().flat_map(|scalar| scalar.channels()).zip((varying.offset..).step_by(4));
-            capture.words.extend(placed.map(|(channel, offset)| CapturedWord {
-                channel,
-                buffer: varying.buffer as usize,
-                offset,
-            }));
         }
         capture
     }

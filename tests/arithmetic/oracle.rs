@@ -128,6 +128,12 @@ fn integer(op: Op, args: &[Bits], width: u8) -> Option<i128> {
         umul_high => ((a as u128 * b as u128) >> size) as i128,
         imul_32x16 => i * signed((arg(1).0 & 0xffff, 16)),
         umul_32x16 => a * (b % 65536),
+        sdot_4x8 | sudot_4x8 | udot_4x8 => {
+            let byte = |word: i128, place: u32, is_signed: bool| {
+                (word >> (8 * place) & 255 ^ 128 * i128::from(is_signed)) - 128 * i128::from(is_signed)
+            };
+            (0..4).map(|place| byte(a, place, op != udot_4x8) * byte(b, place, op == sdot_4x8)).sum()
+        }
         idiv => i.checked_div(j).filter(|&quotient| quotient < half)?,
         irem => i.checked_div(j).filter(|&quotient| quotient < half).map(|_| i % j)?,
         udiv => a.checked_div(b)?,

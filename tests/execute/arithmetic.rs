@@ -105,3 +105,21 @@ fn float_modifiers_and_clamps() {
         (1024.0 * ((y - (x - 1.0).abs()).clamp(0.0, 1.0) + (-x).clamp(-3.0, -0.5) + x.max(y).max(1.5) + 3.0)) as u32
     });
 }
+
+#[test]
+fn integer_dot_products() {
+    let dot = |a: u32, b: u32, is_signed: [bool; 2]| -> i32 {
+        let widen = |byte: u8, is_signed| if is_signed { i32::from(byte as i8) } else { byte.into() };
+        std::iter::zip(a.to_le_bytes(), b.to_le_bytes())
+            .map(|(x, y)| widen(x, is_signed[0]) * widen(y, is_signed[1]))
+            .sum()
+    };
+    compute("r = dotPacked4x8EXT(a, b) + a;", |a, b| a.wrapping_add_signed(dot(a, b, [false; 2])));
+    compute("r = dotEXT(unpack8(int(a)), unpack8(int(b)));", |a, b| dot(a, b, [true; 2]) as u32);
+    compute("r = dotPacked4x8AccSatEXT(a, int(b), int(a));", |a, b| {
+        dot(a, b, [false, true]).saturating_add(a as i32) as u32
+    });
+    compute("r = dotEXT(unpack16(int(a)), u16vec2(3, 40000));", |a, _| {
+        (i32::from(a as i16) * 3).wrapping_add((a as i32 >> 16) * 40000) as u32
+    });
+}

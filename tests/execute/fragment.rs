@@ -62,3 +62,24 @@ fn helpers_and_discarded_pixels_write_no_memory() {
         json!({"buffers": {"Count": {"words": [2]}}, "outputs": outputs}),
     );
 }
+
+#[test]
+fn two_sources_of_blending_beside_discarded_pixels() {
+    let text = "layout(location = 0) out vec4 first; layout(location = 0, index = 1) out vec2 second;
+        void main() {
+            float x = gl_FragCoord.x;
+            if (x > 1.0 && x < 3.0) discard;
+            first = vec4(x, 1.0, 2.0, -x); second = vec2(3.0, x * x);
+        }";
+    let pixel = |x: f32| json!({"first": [x, 1.0, 2.0, -x], "second": [3.0, x * x]});
+    let outputs = json!([pixel(0.5), null, null, pixel(3.5), pixel(4.5), pixel(5.5)]);
+    expect(source("a.frag", text), json!({"size": [6, 1]}), json!({"outputs": outputs}));
+}
+
+#[test]
+fn a_shader_without_outputs_still_says_which_pixels_survive() {
+    let job = json!({"size": [2, 1]});
+    expect(source("a.frag", "void main() {}"), job.clone(), json!({"outputs": [{}, {}]}));
+    let text = "void main() { if (gl_FragCoord.x > 1.0) discard; }";
+    expect(source("a.frag", text), job, json!({"outputs": [{}, null]}));
+}

@@ -70,6 +70,8 @@ pub fn compute_with(declarations: &str, statements: &str, expected: impl Fn(u32,
     let text = format!(
         "#extension GL_INTEL_shader_integer_functions2 : require
         #extension GL_EXT_shader_explicit_arithmetic_types : require
+        #extension GL_EXT_integer_dot_product : require
+        #extension GL_EXT_null_initializer : require
         #extension GL_KHR_shader_subgroup_arithmetic : require
         #extension GL_KHR_shader_subgroup_ballot : require
         #extension GL_KHR_shader_subgroup_clustered : require

@@ -83,3 +83,61 @@ fn more_live_values_than_registers() {
         v.into_iter().fold(0, |r, v| r ^ v)
     });
 }
+
+#[test]
+fn empty_initializers_give_zeros() {
+    let declarations = "struct S { uint count; mat2 m; bool flags[3]; }; shared uint big[200] = {}; shared S one = {};";
+    let statements = "S s = {}; r = big[a % 200u] + one.count + uint(s.m[1].y) + uint(s.flags[b % 3u]) + a;";
+    compute_with(declarations, statements, |a, _, _, _| a);
+}
+
+#[test]
+fn atomics_on_floats_and_on_64_bits() {
+    let text = "#extension GL_EXT_shader_atomic_float : require
+        #extension GL_EXT_shader_atomic_int64 : require
+        #extension GL_ARB_gpu_shader_int64 : require
+        layout(local_size_x = 40) in;
+        layout(std430) buffer Data { uint64_t sum; int64_t least; uint64_t lock; float total; float copy; };
+        shared float partial; shared uint64_t largest;
+        void main() {
+            uint i = gl_LocalInvocationIndex;
+            if (i == 0u) { partial = 0.0; largest = 0ul; }
+            barrier();
+            atomicAdd(partial, 0.5); atomicMax(largest, uint64_t(i) << 32 | 5ul);
+            atomicAdd(sum, 0x80000000ul); atomicMin(least, -int64_t(i)); atomicAdd(total, float(i));
+            barrier();
+            if (i == 0u) { atomicCompSwap(lock, 0x200000001ul, largest); atomicExchange(copy, partial); }
+        }";
+    let words = json!([0, 20, -39i32 as u32, u32::MAX, 5, 39, 780f32.to_bits(), 20f32.to_bits()]);
+    let job = json!({"buffers": {"Data": {"words": [0, 0, 0, 0, 1, 2, 0, 0]}}});
+    expect(source("a.comp", text), job, json!({"buffers": {"Data": {"words": words}}}));
+}
+
+#[test]
+fn references_move_in_steps_of_their_aligned_block() {
+    let text = "#extension GL_EXT_buffer_reference2 : require
+        #extension GL_EXT_buffer_reference_uvec2 : require
+        layout(buffer_reference, buffer_reference_align = 8) buffer Three { uint x, y, z, w, v; };
+        layout(buffer_reference) buffer One { uint x; };
+        layout(set = 0, binding = 0) buffer Data { uvec2 start; int steps; uvec2 moved, indexed; int distance; };
+        void main() {
+            restrict Three three = Three(start);
+            three += steps;
+            moved = uvec2(1 + three);
+            indexed = uvec2(One(start)[2]);
+            distance = int(three - Three(start));
+        }";
+    let (back, job) = (-3i32 as u32, |words| json!({"buffers": {"Data": {"words": words}}}));
+    let moved = [8, 1, back, 0, -40i32 as u32, 0, 40, 1, back];
+    expect(source("a.comp", text), job([8, 1, back, 0, 0, 0, 0, 0, 0]), job(moved));
+}
+
+#[test]
+fn a_table_filled_from_a_few_vectors() {
+    let rows = Vec::from_iter((0..30).map(|row| ["p", "q", "p.zyx"][row % 3]));
+    let statements = format!(
+        "uvec3 p = uvec3(a, b, 7), q = uvec3(b, 1, a); uvec3 table[] = {{ {} }}; r = table[a % 30u][b % 3u];",
+        rows.join(", ")
+    );
+    compute(&statements, |a, b| [[a, b, 7], [b, 1, a], [7, b, a]][a as usize % 3][b as usize % 3]);
+}

@@ -74,3 +74,13 @@ fn a_geometry_shader_emits_strips_and_captures_them() {
         json!({"strips": strips, "xfb": [[10, 11, 20, 21, 22, 23]]}),
     );
 }
+
+#[test]
+fn narrow_outputs_are_captured_at_their_own_width() {
+    let text = "#extension GL_EXT_shader_explicit_arithmetic_types : require
+        layout(xfb_offset = 0) out f16vec2 halves; layout(xfb_offset = 4) out int16_t negated;
+        layout(xfb_offset = 6) out u8vec2 bytes;
+        void main() { halves = f16vec2(gl_VertexID, -2); negated = int16_t(-gl_VertexID); bytes = u8vec2(7, gl_VertexID); }";
+    let captured = [0xc000_0000_u32, 0x0007_0000, 0xc000_3c00, 0x0107_ffff];
+    expect(source("a.vert", text), json!({"vertices": 2}), json!({"xfb": [captured]}));
+}

@@ -128,7 +128,7 @@ impl Sampler {
         let info = instruction.opcode.info();
         if self.rng.bool() {
             self.valu_modifiers(instruction);
-        } else if info.srcs[0].is_packed() {
+        } else if info.srcs[0].is_packed() || info.mnemonic.starts_with("v_dot4") {
             instruction.modifiers.opsel_hi = if info.format == Format::Vop3p { (1 << info.srcs.len()) - 1 } else { 0 };
         }
         let is_wide = info.srcs.iter().chain(info.defs).any(|ty| ty.is_64_bit());
@@ -164,6 +164,9 @@ impl Sampler {
             let selects = !info.mnemonic.contains("dot");
             (modifiers.opsel, modifiers.opsel_hi) = if selects { (third & all, fourth & all) } else { (0, all) };
             *(if opcode.has(Flags::MIXED) { &mut modifiers.abs } else { &mut modifiers.neg_hi }) = second & signed;
+            if *opcode == Opcode::v_dot4_i32_iu8 {
+                modifiers.neg = first & 0b11;
+            }
             return;
         }
         let def_half = if info.defs.first().is_some_and(|ty| ty.is_16_bit()) { Modifiers::OPSEL_DEF } else { 0 };

@@ -8,6 +8,7 @@ mod cases;
 mod common;
 mod control_flow;
 mod diagnostics;
+mod extensions;
 mod files;
 mod preprocessor;
 mod rules;

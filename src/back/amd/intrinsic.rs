@@ -47,7 +47,7 @@ pub enum Intrinsic {
         coherent: bool,
         addresses: u8,
     },
-    /// Four operands, `undef` where a channel is off.
+    /// Four operands, `undef` where a channel is off. The two sources of blending go together, as eight.
     Export {
         target: ExportTarget,
         done: bool,

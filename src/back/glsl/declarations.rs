@@ -31,6 +31,8 @@ impl<'a> Writer<'a> {
         input.name(info.point_mode.then_some("point_mode"));
         input.name(info.early_fragment_tests.then_some("early_fragment_tests"));
         input.number("invocations", info.invocations);
+        input.number("num_views", info.views);
+        self.extensions.extend(info.views.map(|_| "OVR_multiview2"));
         output.name(info.output_primitive);
         output.number(
             if self.shader.stage == Stage::Geometry { "max_vertices" } else { "vertices" },

@@ -242,7 +242,10 @@ impl Writer<'_> {
                 self.require("ARB_shader_draw_parameters");
                 return format!("{}ARB", name.trim_end_matches("ARB"));
             }
-            Builtin::ViewIndex => self.require("EXT_multiview"),
+            Builtin::ViewIndex => self.require(if name.ends_with("OVR") { "OVR_multiview2" } else { "EXT_multiview" }),
+            Builtin::Layer | Builtin::ViewportIndex if matches!(self.shader.stage, Stage::Vertex | Stage::TessEval) => {
+                self.require("ARB_shader_viewport_layer_array");
+            }
             Builtin::FixedFunction if matches!(name, "gl_DepthRange" | "gl_NumSamples") => {}
             Builtin::FixedFunction | Builtin::FragColor | Builtin::FragData | Builtin::ClipVertex => {
                 self.needs_compatibility = true;

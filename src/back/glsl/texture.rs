@@ -12,7 +12,12 @@ impl Writer<'_> {
         let image = ImageType { shadow: has(TexSrc::Comparator), ..image };
         // Outside fragment shaders the IR names the base level, even where GLSL has no function that takes a level.
         let is_layered_shadow = image.shadow && (image.dim == Dim::Cube || (image.dim == Dim::D2 && image.arrayed));
-        let has_lod = has(TexSrc::Lod) && !matches!(image.dim, Dim::Rect | Dim::Buffer) && !is_layered_shadow;
+        let level = self.function.tex_source(value, TexSrc::Lod).and_then(|level| self.function.scalar_constant(level));
+        let is_implied = is_layered_shadow && level == Some(0) && self.shader.stage != Stage::Fragment;
+        let has_lod = has(TexSrc::Lod) && !matches!(image.dim, Dim::Rect | Dim::Buffer) && !is_implied;
+        if is_layered_shadow && (has_lod && op == Op::txl || has(TexSrc::Bias) && image.arrayed) {
+            self.require("EXT_texture_shadow_lod");
+        }
         let packs_comparator = image.shadow && image.coordinates() < 4 && op != Op::tg4;
 
         let mut args = vec![self.sampler(value, image)];

@@ -54,6 +54,15 @@ fn instruction(b: &mut Builder, value: Value) -> Option<Value> {
             };
             b.imul(x, low)
         }
+        sdot_4x8 | sudot_4x8 | udot_4x8 => split(b, value, |b, args| {
+            let [x, y] = [(args[0], op != udot_4x8), (args[1], op == sdot_4x8)].map(|(word, is_signed)| {
+                let (places, down) = (b.constant(32, &[24, 16, 8, 0]), b.word(24));
+                let raised = b.ishl(word, places);
+                b.alu(if is_signed { ishr } else { ushr }, &[raised, down])
+            });
+            let products = b.imul(x, y);
+            b.fold_channels(iadd, products)
+        }),
         uadd_carry => {
             let sum = b.iadd(x, y);
             let wrapped = b.ult(sum, x);

@@ -26,21 +26,28 @@ pub const CUBE_ARRAYS: Gate =
 pub const DEMOTE: Gate = with(&[EXT_demote_to_helper_invocation]);
 pub const DOUBLES: Gate = since(400, NEVER).or(&[ARB_gpu_shader_fp64, EXT_shader_explicit_arithmetic_types_float64]);
 pub const ENHANCED_LAYOUTS: Gate = since(440, NEVER).or(&[ARB_enhanced_layouts]);
+pub const FLOAT_ATOMICS: Gate = with(&[EXT_shader_atomic_float]);
 pub const FRAMEBUFFER_FETCH: Gate = with(&[EXT_shader_framebuffer_fetch]).only(Stages::FRAGMENT);
 pub const GEOMETRY: Gate = since(150, 320).or(&[EXT_geometry_shader, OES_geometry_shader]);
 pub const GPU_SHADER5: Gate = since(400, 320).or(&[ARB_gpu_shader5, EXT_gpu_shader5, OES_gpu_shader5]);
 pub const IMAGES: Gate = since(420, 310).or(&[ARB_shader_image_load_store]);
+pub const IMPLICIT_CONVERSIONS: Gate = since(120, NEVER).or(&[EXT_shader_implicit_conversions]);
 pub const INT64: Gate = with(&[ARB_gpu_shader_int64, EXT_shader_explicit_arithmetic_types_int64]);
+pub const INT64_ATOMICS: Gate = with(&[EXT_shader_atomic_int64, NV_shader_atomic_int64]);
 /// Conversion from `int` to `uint`, and a best choice among overloads that all need conversions.
-pub const RANKED_CONVERSIONS: Gate = since(400, NEVER).or(&[ARB_gpu_shader5, MESA_shader_integer_functions]);
+pub const RANKED_CONVERSIONS: Gate =
+    since(400, NEVER).or(&[ARB_gpu_shader5, EXT_shader_implicit_conversions, MESA_shader_integer_functions]);
 pub const INVOCATIONS: Gate = since(400, 310).or(&[ARB_gpu_shader5]).only(Stages::GEOMETRY);
 pub const IO_BLOCKS: Gate = since(150, 320).or(&[EXT_shader_io_blocks, OES_shader_io_blocks]);
 pub const MEMORY_SCOPES: Gate = with(&[KHR_memory_scope_semantics]);
+pub const MULTIVIEW: Gate = with(&[OVR_multiview]);
+pub const NULL_INITIALIZERS: Gate = with(&[EXT_null_initializer]);
 /// Initialiser lists, `length()` of vectors, swizzles of scalars and the other conveniences of GLSL 4.20.
 pub const PACK_420: Gate = since(420, NEVER).or(&[ARB_shading_language_420pack]);
 pub const ANY_QUALIFIER_ORDER: Gate = since(420, 310).or(&[ARB_shading_language_420pack]);
 pub const PRECISION: Gate = since(130, 100);
 pub const SAMPLE_INTERPOLATION: Gate = since(400, 320).or(&[ARB_gpu_shader5, OES_shader_multisample_interpolation]);
+pub const SHADOW_LOD: Gate = with(&[EXT_texture_shadow_lod]);
 pub const STORAGE_BLOCKS: Gate = since(430, 310).or(&[ARB_shader_storage_buffer_object]);
 pub const STREAMS: Gate = since(400, NEVER).or(&[ARB_gpu_shader5]).only(Stages::GEOMETRY);
 pub const SUBGROUPS: Gate = with(&[KHR_shader_subgroup_basic]);

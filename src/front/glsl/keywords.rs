@@ -19,6 +19,8 @@ use crate::ir::{Dim, ImageKind, ImageType, Scalar, SideTable, Type, Types};
 #[strum(serialize_all = "lowercase")]
 pub enum Keyword {
     Break, Case, Continue, Default, Demote, Discard, Do, Else, For, If, Return, Switch, While,
+    #[strum(serialize = "terminateInvocation")]
+    Terminate,
     True, False, Struct, Precision,
     // Qualifiers, from here on.
     Attribute, Buffer, Const, In, InOut, Out, Shared, Uniform, Varying,
@@ -40,11 +42,12 @@ impl Keyword {
         match self {
             Attribute | Varying => ALWAYS.removed(NEVER - 1),
             Case | Default | Switch | Flat | Smooth => V130,
-            NoPerspective => since(130, NEVER),
+            NoPerspective => since(130, NEVER).or(&[NV_shader_noperspective_interpolation]),
             Centroid => V120,
             Invariant => since(120, 100),
             Precision | Highp | Mediump | Lowp => PRECISION,
             Demote => DEMOTE,
+            Terminate => with(&[EXT_terminate_invocation]),
             Buffer => STORAGE_BLOCKS,
             Shared => COMPUTE,
             Patch => TESSELLATION,
@@ -175,6 +178,9 @@ pub fn builtin_type(word: &str) -> Option<(Type, Gate)> {
         "void" => Some((Type::Void, ALWAYS)),
         "atomic_uint" => Some((Type::AtomicCounter, ATOMIC_COUNTERS)),
         "sampler" | "samplerShadow" => Some((Type::Sampler { shadow: word != "sampler" }, VULKAN)),
+        "samplerExternalOES" => {
+            builtin_type("sampler2D").map(|(ty, _)| (ty, with(&[OES_EGL_image_external, OES_EGL_image_external_essl3])))
+        }
         "int32_t" => Some(sized(Scalar::I32)),
         "uint32_t" => Some(sized(Scalar::U32)),
         "float32_t" => Some(sized(Scalar::F32)),
@@ -244,13 +250,16 @@ fn image_gate(image: ImageType) -> Gate {
         (ImageKind::Image, _) if multisampled || matches!(dim, Dim::D1 | Dim::Rect) => {
             since(420, NEVER).or(&[ARB_shader_image_load_store])
         }
-        (ImageKind::Image, Dim::Buffer) => since(420, 320).or(&[ARB_shader_image_load_store]),
+        (ImageKind::Image, Dim::Buffer) => {
+            since(420, 320).or(&[ARB_shader_image_load_store, EXT_texture_buffer, OES_texture_buffer])
+        }
         (ImageKind::Image, Dim::Cube) if arrayed => {
             since(420, 320).or(&[ARB_shader_image_load_store, EXT_texture_cube_map_array, OES_texture_cube_map_array])
         }
         (ImageKind::Image, _) => IMAGES,
-        _ if multisampled => since(150, if arrayed { 320 } else { 310 }).or(&[ARB_texture_multisample]),
-        (_, Dim::Buffer) => since(140, 320),
+        _ if multisampled => since(150, if arrayed { 320 } else { 310 })
+            .or(&[ARB_texture_multisample, OES_texture_storage_multisample_2d_array]),
+        (_, Dim::Buffer) => since(140, 320).or(&[EXT_texture_buffer, OES_texture_buffer]),
         (_, Dim::Cube) if arrayed => CUBE_ARRAYS,
         (_, Dim::Rect) if is_float => since(140, NEVER).or(&[ARB_texture_rectangle]),
         (_, Dim::Rect) => since(140, NEVER),

@@ -43,6 +43,7 @@ pub const SUBROUTINES: u32 = 256;
 pub const SUBROUTINE_LOCATIONS: u32 = 1024;
 pub const STREAMS: u32 = 4;
 /// Of a geometry shader, for each primitive.
+pub const VIEWS: u32 = 32;
 pub const INVOCATIONS: u32 = 32;
 /// Invocations in a workgroup.
 pub const WORKGROUP: u32 = 1024;

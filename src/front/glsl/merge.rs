@@ -54,6 +54,7 @@ impl Merger<'_> {
         info.version = info.version.max(other.version);
         info.compatibility |= other.compatibility;
         info.point_mode |= other.point_mode;
+        info.views = info.views.or(other.views);
         info.early_fragment_tests |= other.early_fragment_tests;
         info.origin_upper_left |= other.origin_upper_left;
         info.pixel_center_integer |= other.pixel_center_integer;

@@ -67,14 +67,15 @@ fn mentions(unit: &Preprocessed, names: &Names, text: &str) -> bool {
 }
 
 fn implied_version(unit: &Preprocessed, names: &Names) -> Option<Version> {
-    let is_precision_statement =
-        |pair: &[Token]| word(&pair[0], names) == "precision" && word(&pair[1], names).ends_with('p');
+    let is_precision = |pair: &[Token]| {
+        matches!(word(&pair[0], names), "highp" | "mediump" | "lowp") && matches!(pair[1].kind, Kind::Identifier(_))
+    };
     if unit.has_version {
         None
     } else if is_bare_image(unit, names) {
         Some(Version::es(300))
     } else {
-        unit.tokens.windows(2).any(is_precision_statement).then_some(Version::es(100))
+        unit.tokens.windows(2).any(is_precision).then_some(Version::es(100))
     }
 }
 

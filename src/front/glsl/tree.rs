@@ -164,6 +164,8 @@ bitflags! {
         const RUNTIME_SIZED = 1 << 9;
         /// A specialisation constant, or a constant computed from one.
         const SPECIALIZED = 1 << 10;
+        /// A `shared` variable with an empty initialiser.
+        const CLEARED = 1 << 11;
     }
 }
 

@@ -5,6 +5,7 @@ use naga::{AddressSpace, Binding, BuiltIn, Handle, ImageClass, Sampling, Storage
 
 use super::translator::{Result, Translator};
 use super::types::{identifier, suits_std140};
+use crate::front::clear::clear_shared;
 use crate::front::rvalue::Rvalue;
 use crate::ir::*;
 use crate::naga_terms::STORAGE_FORMATS;
@@ -113,11 +114,8 @@ impl Translator<'_> {
         let shared = Vec::from_iter(shared.map(|(id, variable)| (id, variable.span)));
         for &(id, span) in &shared {
             self.b.at(Origin { span, caller: None });
-            let index =
-                self.b.shader.system_value(Builtin::LocalInvocationIndex, "gl_LocalInvocationIndex", TypeId::UINT);
-            let [index, deref] = [index, id].map(|variable| self.b.deref_var(variable));
-            let index = self.b.load(index);
-            self.clear_shared(deref, index);
+            let deref = self.b.deref_var(id);
+            clear_shared(&mut self.b, deref);
         }
         if !shared.is_empty() {
             self.barrier(true, naga::Barrier::WORK_GROUP);

@@ -4,14 +4,12 @@
 
 use super::translator::{Result, Translator};
 use super::types::identifier;
+use crate::front::clear::clear;
 use crate::front::rvalue::Rvalue;
 use crate::ir::*;
 
 /// The most scalars in one value.
 const MOST_SCALARS: u32 = 1 << 17;
-
-/// A longer array is cleared by a loop.
-const LONGEST_UNROLLED: u32 = 16;
 
 impl Translator<'_> {
     pub fn temporary(&mut self, name: &str, ty: TypeId) -> VarId {
@@ -30,7 +28,7 @@ impl Translator<'_> {
         let deref = self.b.deref_var(variable);
         match initial {
             Some(initial) => self.store(deref, initial),
-            None => self.clear(deref),
+            None => clear(&mut self.b, deref),
         }
     }
 
@@ -94,50 +92,6 @@ impl Translator<'_> {
                 members.into_iter().map(|member| self.zero(member)).collect::<Result<_>>()?
             }
         })
-    }
-
-    fn clear(&mut self, deref: Value) {
-        let (types, ty) = (&self.b.shader.types, self.b.shader.pointee(deref).ty);
-        match (types.shape(ty), types.elements(ty)) {
-            (Some(Shape { bits, components }), _) => {
-                let zero = self.b.constant(bits, &[0; 4][..components.into()]);
-                self.b.store(deref, zero);
-            }
-            (_, Some((element, length))) if length > LONGEST_UNROLLED || types.has_array(element) => {
-                let first = self.b.word(0);
-                self.clear_elements(deref, first, 1, length);
-            }
-            _ => self.inside(deref).into_iter().for_each(|part| self.clear(part)),
-        }
-    }
-
-    /// The invocations of a workgroup share out the elements. `index` tells which this one is.
-    pub fn clear_shared(&mut self, deref: Value, index: Value) {
-        let (ty, invocations) = (self.b.shader.pointee(deref).ty, self.b.shader.info.local_size().iter().product());
-        match self.b.shader.types[ty] {
-            Type::Array { length, .. } => self.clear_elements(deref, index, invocations, length),
-            Type::Struct(_) => self.inside(deref).into_iter().for_each(|part| self.clear_shared(part, index)),
-            _ => {
-                let is_first = expr!(self.b, (ieq index 0));
-                self.b.begin_if(is_first);
-                self.clear(deref);
-                self.b.end_if();
-            }
-        }
-    }
-
-    fn clear_elements(&mut self, array: Value, first: Value, step: u32, length: u32) {
-        let counter = self.b.local_like(Shape::WORD);
-        self.b.store(counter, first);
-        self.b.begin_loop();
-        let index = self.b.load(counter);
-        let is_past = expr!(self.b, (uge index length));
-        self.break_if(is_past);
-        let element = self.b.deref_array(array, index);
-        self.clear(element);
-        let next = expr!(self.b, (iadd index step));
-        self.b.store(counter, next);
-        self.b.end_loop();
     }
 
     /// An element of an array or matrix value, by an index that is not constant.

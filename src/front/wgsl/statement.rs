@@ -223,7 +223,7 @@ impl<'a> Translator<'a> {
         self.b.jump(Op::r#break, &[]);
     }
 
-    pub fn break_if(&mut self, condition: Value) {
+    fn break_if(&mut self, condition: Value) {
         self.b.begin_if(condition);
         self.b.jump(Op::r#break, &[]);
         self.b.end_if();

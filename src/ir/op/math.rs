@@ -75,3 +75,11 @@ pub(super) fn scale(value: f64, exponent: i64, width: u8) -> f64 {
     let scaled = libm::scalbn(value, exponent as i32);
     if width == 32 && (scaled as f32).is_subnormal() { 0f64.copysign(scaled) } else { scaled }
 }
+
+pub fn byte_products(words: [u64; 2], is_signed: [bool; 2]) -> i64 {
+    let byte = |side: usize, place: u32| match (words[side] >> (8 * place)) as u8 {
+        byte if is_signed[side] => i64::from(byte as i8),
+        byte => i64::from(byte),
+    };
+    (0..4).map(|place| byte(0, place) * byte(1, place)).sum()
+}

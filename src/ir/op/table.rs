@@ -67,6 +67,12 @@ define_ops! {
         umul_2x32_64(a: U32, b: U32) -> U64 [COMMUTATIVE] "Gives the whole unsigned product." = a * b;
         imul_32x16(a: I32, b: I32) -> I32 [] "Multiplies a by the signed low half of b." = a * i64::from(b as i16);
         umul_32x16(a: U32, b: U32) -> U32 [] "Multiplies a by the low half of b." = a * (b & 0xffff);
+        sdot_4x8(a: U32, b: U32) -> I32 [COMMUTATIVE] "Sums the products of four pairs of signed bytes."
+            = byte_products([a, b], [true, true]);
+        sudot_4x8(a: U32, b: U32) -> I32 [] "Sums the products of the signed bytes of a and the unsigned bytes of b."
+            = byte_products([a, b], [true, false]);
+        udot_4x8(a: U32, b: U32) -> I32 [COMMUTATIVE] "Sums the products of four pairs of unsigned bytes."
+            = byte_products([a, b], [false, false]);
         idiv(a: I, b: I) -> I [] "Divides signed integers, towards zero." = divides(a, b, w).then(|| a / b);
         irem(a: I, b: I) -> I [] "Gives the remainder, with the sign of a." = divides(a, b, w).then(|| a % b);
         udiv(a: U, b: U) -> U [] "Divides unsigned integers." = a.checked_div(b);

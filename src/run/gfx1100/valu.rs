@@ -132,6 +132,14 @@ impl Lane<'_> {
         let Instruction { opcode, modifiers, .. } = self.instruction;
         let (bits, carry) = if opcode.has(Flags::CROSS_LANE) {
             (self.raw(0), false)
+        } else if matches!(opcode, Opcode::v_dot4_i32_iu8 | Opcode::v_dot4_u32_u8) {
+            let is_signed = |index: usize| *opcode == Opcode::v_dot4_i32_iu8 && modifiers.neg >> index & 1 != 0;
+            let [left, right] = [0, 1].map(|index| {
+                let widen = |byte: u8| if is_signed(index) { i32::from(byte as i8) } else { byte.into() };
+                (self.raw(index) as u32).to_le_bytes().map(widen)
+            });
+            let sum = left.iter().zip(right).map(|(left, right)| left * right).sum();
+            ((self.raw(2) as u32).wrapping_add_signed(sum).into(), false)
         } else if let Some(unpacked) = alu::unpacked(*opcode) {
             let low = self.packed_half(unpacked, modifiers.opsel, modifiers.neg)?;
             (bits::pack(low, self.packed_half(unpacked, modifiers.opsel_hi, modifiers.neg_hi)?), false)

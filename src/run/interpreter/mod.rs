@@ -149,7 +149,7 @@ impl<'a> Interpreter<'a> {
             .capture
             .words
             .iter()
-            .map(|word| outputs.get(word.channel).filter(|_| self.capture.streams[word.buffer] == stream));
+            .map(|word| word.stored(&outputs).filter(|_| self.capture.streams[word.buffer] == stream));
         Vertex { captured: captured.collect(), outputs, stream, starts_strip: false }
     }
 

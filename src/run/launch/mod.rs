@@ -10,7 +10,7 @@ use super::resources::Resources;
 use crate::back::amd::Program;
 use crate::back::amd::abi::{Argument, RECORD_BYTES, RECORD_FLAGS};
 use crate::back::amd::isa::ExportTarget;
-use crate::ir::{Builtin, Channel, Shader, Varying, Varyings};
+use crate::ir::{Builtin, Channel, SECOND_SOURCE, Shader, Varying, Varyings};
 use crate::link::ports::Capture;
 use session::Session;
 
@@ -178,12 +178,10 @@ impl Engine for Launcher<'_> {
                 }
                 Ok(())
             })?;
-            let survivors = waves[0]
-                .exports
-                .last()
-                .filter(|export| export.done)
-                .ok_or(Stop::Fault("the last export must be marked done".into()))?
-                .exec;
+            let survivors = match waves[0].exports.last() {
+                Some(export) if !export.done => return Err(Stop::Fault("the last export must be marked done".into())),
+                last => last.map_or(u64::MAX, |export| export.exec),
+            };
             fragments.extend((0..pixels.len()).map(|lane| {
                 (survivors >> lane & 1 != 0 && pixels[lane].is_covered).then(|| self.fragment(&waves[0], lane))
             }));
@@ -200,6 +198,13 @@ impl Launcher<'_> {
         for export in &wave.exports {
             for (lanes, channel) in export.channels.iter().zip(0..) {
                 let channel = match export.target {
+                    target if target == ExportTarget::dual_source(!lane as u8 & 1) => continue,
+                    target if target == ExportTarget::dual_source(lane as u8 & 1) => {
+                        let [first, second] = [lane & !1, lane | 1].map(|lane| lanes.as_ref().map(|lanes| lanes[lane]));
+                        outputs.set(Channel::at(None, channel), first);
+                        outputs.set(Channel::at(None, 4 * SECOND_SOURCE + channel), second);
+                        continue;
+                    }
                     ExportTarget::MRTZ => {
                         Channel::at(Some(if channel == 0 { Builtin::FragDepth } else { Builtin::SampleMask }), 0)
                     }

@@ -37,8 +37,11 @@ impl Launcher<'_> {
         let mut captures = [0; 4];
         for (buffer, stride) in self.capture.strides.into_iter().enumerate().filter(|&(_, stride)| stride > 0) {
             let place = rings::CAPTURES + buffer as u32 * BUFFER_DESCRIPTOR_BYTES;
-            captures[buffer] =
-                session.add_ring(place, &vec![UNWRITTEN; records * stride as usize / 4], BufferDescriptor::raw)?;
+            captures[buffer] = session.add_ring(
+                place,
+                &vec![UNWRITTEN; (records * stride as usize).div_ceil(4)],
+                BufferDescriptor::raw,
+            )?;
         }
         let ring = if self.program.interface.positions.is_empty() {
             session.add_ring(rings::OUTPUTS, &vec![UNWRITTEN; records * RECORD_WORDS], BufferDescriptor::raw)?
@@ -68,8 +71,11 @@ impl Launcher<'_> {
     ) -> Vertex {
         let outputs = Varyings(self.output_channels().filter_map(|channel| Some((channel, word(channel)?))).collect());
         let start = |buffer: usize| to.captures[buffer] + index as u64 * u64::from(self.capture.strides[buffer]);
-        let captured =
-            self.capture.words.iter().map(|word| session.word(start(word.buffer) + u64::from(word.offset))).collect();
+        let captured = self.capture.words.iter().map(|word| {
+            let (address, spare) = (start(word.buffer) + u64::from(word.offset), 32 - 8 * word.bytes());
+            Some(session.word(address & !3)? >> (8 * (address & 3)) & u32::MAX >> spare)
+        });
+        let captured = captured.collect();
         Vertex { outputs, captured, ..Vertex::default() }
     }
 

@@ -49,7 +49,7 @@ pub fn observe(
         let own = capture
             .words
             .iter()
-            .map(|word| vertex.outputs.get(word.channel).filter(|_| capture.streams[word.buffer] == vertex.stream));
+            .map(|word| word.stored(&vertex.outputs).filter(|_| capture.streams[word.buffer] == vertex.stream));
         Vec::from_iter(own.zip(&vertex.captured).map(|(own, &stored)| Some(u64::from(stored == Some(own?)))))
     };
     found.push(words("transform feedback", vertices.iter().flatten().flat_map(agrees).collect()));

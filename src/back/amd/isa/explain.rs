@@ -18,6 +18,7 @@ const STEMS: &[(&str, &str)] = &[
     ("mad", "Gives a * b + c"), ("fma", "Gives a * b + c, rounded once"), ("fmac", "Adds a * b to the destination, rounding once"),
     ("fmamk", "Gives a * constant + c, rounded once"), ("fmaak", "Gives a * b + constant, rounded once"),
     ("fma_mix fma_mixlo fma_mixhi", "Gives a * b + c, of halves and floats mixed"), ("dot2 dot2acc", "Adds the dot product of two pairs to a sum"),
+    ("dot4 dot4_iu8", "Adds the dot product of four pairs of bytes to c"),
     ("min smin umin", "Takes the smaller"), ("max smax umax", "Takes the larger"), ("min3", "Takes the least of three"),
     ("max3", "Takes the greatest of three"), ("med3", "Takes the middle one of three, which is a clamp"),
     ("maxmin", "Gives min(max(a, b), c)"), ("minmax", "Gives max(min(a, b), c)"),

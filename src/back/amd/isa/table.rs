@@ -609,6 +609,8 @@ opcodes! {
         v_pk_min_f16     0x11 (PkF16) (PkF16 PkF16) [COMMUTES];
         v_pk_max_f16     0x12 (PkF16) (PkF16 PkF16) [COMMUTES];
         v_dot2_f32_f16   0x13 (F32) (PkF16 PkF16 F32) [COMMUTES];
+        v_dot4_i32_iu8   0x16 (B32) (B32 B32 B32) [];
+        v_dot4_u32_u8    0x17 (B32) (B32 B32 B32) [];
         v_fma_mix_f32    0x20 (F32) (F32 F32 F32) [MIXED COMMUTES];
         v_fma_mixlo_f16  0x21 (F16) (F32 F32 F32) [MIXED COMMUTES];
         v_fma_mixhi_f16  0x22 (F16) (F32 F32 F32) [MIXED COMMUTES HIGH];

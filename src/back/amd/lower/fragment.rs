@@ -63,7 +63,9 @@ impl Context<'_> {
         })
     }
 
-    pub(super) fn export_fragment(&mut self, b: &mut Builder) {
+    pub(super) fn export_fragment(&mut self, b: &mut Builder, discards: bool) {
+        let second = self.outputs.remove(&Varying::Location(SECOND_SOURCE));
+        let sources = second.map(|second| [self.outputs.remove(&Varying::Location(0)).unwrap_or_default(), second]);
         let first_word = |builtin| self.outputs.get(&Varying::Builtin(builtin, 0)).and_then(|words| words[0]);
         let depth = [first_word(Builtin::FragDepth), None, first_word(Builtin::SampleMask), None];
         let mut exports = Vec::from_iter((depth != [None; 4]).then_some((ExportTarget::MRTZ, depth)));
@@ -72,13 +74,20 @@ impl Context<'_> {
             Varying::Builtin(Builtin::FragColor, _) => Some((ExportTarget::mrt(0), words)),
             Varying::Builtin(..) => None,
         }));
-        // The last export also tells which pixels survive, so there must be one.
-        exports.extend(exports.is_empty().then_some((ExportTarget::mrt(0), [None; 4])));
+        // The last export also tells which pixels survive, so a shader that discards must have one.
+        exports
+            .extend((exports.is_empty() && sources.is_none() && discards).then_some((ExportTarget::mrt(0), [None; 4])));
         for (index, &(target, words)) in exports.iter().enumerate() {
             words.into_iter().flatten().take(1).for_each(|word| b.inherit(word));
             let source = self.outputs.iter().find(|(_, stored)| stored[0] == words[0]).map(|(&varying, _)| varying);
             source.inspect(|&varying| self.about(b, Subject::Output(varying)));
-            self.export(b, target, index + 1 == exports.len(), words);
+            self.export(b, target, index + 1 == exports.len() && sources.is_none(), words);
+        }
+        if let Some(sources) = sources {
+            let words = sources.as_flattened().iter().map(|word| word.unwrap_or_else(|| b.undef(Shape::WORD)));
+            let words = Vec::from_iter(words);
+            self.about(b, Subject::Abi("both sources of blending"));
+            self.effect(b, Intrinsic::Export { target: ExportTarget::dual_source(0), done: true }, &words);
         }
     }
 }

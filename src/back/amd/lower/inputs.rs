@@ -108,9 +108,6 @@ impl Context<'_> {
             self.store_to_ring(b, store, &slot, &words);
             return None;
         }
-        if slot.decorations.index == Some(1) {
-            self.unsupported(b, store, "dual-source blending");
-        }
         let first = slot.place.offset;
         for (word, Channel(varying, channel)) in
             words.into_iter().zip((first..).map(|word| slot.at(word))).filter(|(word, _)| word.is_some())

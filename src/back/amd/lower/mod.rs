@@ -42,12 +42,6 @@ pub struct Lowered {
 
 pub fn lower(passes: &mut Passes, target: Target) -> Result<Lowered, Diagnostic> {
     let (stage, wave) = (passes.shader.stage, target.wave);
-    if let Some(name) = &target.capture.narrow {
-        return Err(Diagnostic::error(
-            None,
-            format!("the gfx1100 back end cannot capture `{name}`, which is narrower than 32 bits"),
-        ));
-    }
     // What is in a ring is read and written in place.
     let is_copied = |variable: &Variable| match stage {
         Stage::Vertex | Stage::Fragment => variable.decorations.builtin != Some(Builtin::HelperInvocation),
@@ -143,11 +137,13 @@ impl<'a> Context<'a> {
         }
         self.make_pointers(&mut Builder::new(shader));
         rewrite(shader, |b, value| self.instruction(b, value));
+        let is_discard = |value: Value| matches!(shader.function[value].op, Op::terminate_if | Op::demote_if);
+        let discards = shader.stage == Stage::Fragment && shader.function.any(is_discard);
         let b = &mut Builder::new(shader);
         match b.shader.stage {
             Stage::Vertex | Stage::TessEval => self.wrap_vertex_shader(b),
             Stage::Geometry => self.end_geometry(b),
-            Stage::Fragment => self.export_fragment(b),
+            Stage::Fragment => self.export_fragment(b, discards),
             _ => {}
         }
         true

@@ -56,7 +56,7 @@ impl Packer<'_> {
         let operands = function.args(low).iter().zip(function.args(high));
         let mut savings = operands.map(|(&low, &high)| self.saving(function, [low, high], depth - 1));
         match op {
-            Op::fneg => savings.next().unwrap_or(0),
+            Op::fneg | Op::fabs => savings.next().unwrap_or(0),
             _ if packed_form(op).is_some() && pair.iter().all(|&half| self.uses[half] == 1) => {
                 savings.fold(2, |sum, saving| sum + saving - 1).max(0)
             }
@@ -77,6 +77,7 @@ impl Packer<'_> {
             Some(opcode) => {
                 b.emit(Op::target_value, Shape::WORD, self.intrinsics.intern(Intrinsic::Valu(opcode)), &operands)
             }
+            None if op == Op::fabs => expr!(b, (iand {operands[0]} {!BOTH_SIGNS})),
             None => expr!(b, (ixor {operands[0]} BOTH_SIGNS)),
         }
     }

@@ -137,12 +137,16 @@ impl Context<'_> {
             for words in words.chunk_by(|a, b| a.channel.0 == b.channel.0) {
                 let values = self.outputs.get(&words[0].channel.0).copied().unwrap_or_default();
                 self.about(b, Subject::Output(words[0].channel.0));
-                self.store_words(
-                    b,
-                    buffer,
-                    base,
-                    words.iter().map(|word| (word.offset, values[usize::from(word.channel.1)])),
-                );
+                let whole = words.iter().filter(|word| word.bytes() == 4);
+                self.store_words(b, buffer, base, whole.map(|word| (word.offset, values[usize::from(word.channel.1)])));
+                for word in words.iter().filter(|word| word.bytes() < 4) {
+                    let Some(mut value) = values[usize::from(word.channel.1)] else { continue };
+                    if word.scalar == Scalar::F16 {
+                        value = expr!(b, (u2u (f2f value 16) 32));
+                    }
+                    let narrow = Access { bytes: word.bytes() as u8, ..access(word.offset, false) };
+                    self.effect(b, Intrinsic::Store(narrow), &[buffer, base, value]);
+                }
             }
         }
     }

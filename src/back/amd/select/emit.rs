@@ -21,6 +21,8 @@ pub struct Recent {
     pub m0: Option<Value>,
     /// Scalars, their copies in VGPRs, and when those were made.
     pub copies: Vec<(Operand, Operand, usize)>,
+    /// The words of the last stores to scratch memory, and their tuples.
+    pub tuples: Vec<(Words, Operand)>,
     /// Values, and each less what the first lane of its quad has.
     pub deltas: Vec<(Value, Operand)>,
 }
@@ -46,6 +48,7 @@ impl Selector<'_> {
         }
         if opcode.has(Flags::WRITES_EXEC) || defs.contains(&Operand::EXEC) {
             self.recent.copies.clear();
+            self.recent.tuples.clear();
         }
         self.code.blocks[self.block].insts.push_mut(Inst::new(opcode, defs, srcs, self.origin))
     }

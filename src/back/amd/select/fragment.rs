@@ -121,6 +121,32 @@ impl Selector<'_> {
         Operand::Off
     }
 
+    /// The first export carries both colours of the even pixel of each pair, and the second those of the odd one. The
+    /// hardware reads the two lanes even where only one is active.
+    pub fn export_two_sources(&mut self, words: &[Value]) -> Operand {
+        let pairs = [0, 1, 2, 3].map(|channel| {
+            let pair = [channel, channel + 4].map(|index| self.operands[words[index]]);
+            (pair != [Operand::Off; 2])
+                .then(|| pair.map(|word| self.in_vgprs(if word == Operand::Off { Operand::ZERO } else { word }, 1)))
+        });
+        let (saved, lane) = (self.activate_all(), self.lane(Operand::ZERO));
+        let parity = self.valu(Opcode::v_and_b32, [1.into(), lane]);
+        let is_odd = self.valu(Opcode::v_cmp_ne_u32, [Operand::ZERO, parity]);
+        let mut exports = [[Operand::Off; 4]; 2];
+        for (channel, pair) in pairs.into_iter().enumerate() {
+            let Some([first, second]) = pair else { continue };
+            let [far_first, far_second] = [first, second].map(|word| self.moved(word, quad([1, 0, 3, 2])));
+            exports[0][channel] = self.whole_wave(Opcode::v_cndmask_b32, &[first, far_second, is_odd]);
+            exports[1][channel] = self.whole_wave(Opcode::v_cndmask_b32, &[far_first, second, is_odd]);
+        }
+        self.mask_op_to(Opcode::s_mov_b32, EXEC, &[saved]);
+        for (sources, index) in exports.iter().zip(0..) {
+            let modifiers = &mut self.push(Opcode::exp, &[], sources).modifiers;
+            (modifiers.target, modifiers.done) = (ExportTarget::dual_source(index), index == 1);
+        }
+        Operand::Off
+    }
+
     /// A wave without pixels must still say so.
     pub fn export_nothing(&mut self) {
         if self.stage == Stage::Fragment {

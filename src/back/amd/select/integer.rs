@@ -69,6 +69,7 @@ impl Selector<'_> {
             _ if let Some(result) = self.combined(value) => result,
             Op::ishl | Op::ishr | Op::ushr => self.shift(value, op, a, srcs[1]),
             Op::imul if !is_scalar && self.fit_24_bits(args) => self.valu(v_mul_u32_u24, srcs),
+            Op::sdot_4x8 | Op::sudot_4x8 | Op::udot_4x8 => self.dot(op, [a, srcs[1], ZERO]),
             Op::ineg => self.either(value, [s_sub_u32, v_sub_nc_u32], &[ZERO, a]),
             Op::iabs if is_scalar => self.salu(s_abs_i32, &srcs),
             Op::iabs => {
@@ -114,6 +115,14 @@ impl Selector<'_> {
         result
     }
 
+    /// The bits that would negate a source say that its bytes are signed.
+    fn dot(&mut self, op: Op, srcs: [Operand; 3]) -> Operand {
+        let result = self.valu(if op == Op::udot_4x8 { v_dot4_u32_u8 } else { v_dot4_i32_iu8 }, srcs);
+        let modifiers = &mut self.last().modifiers;
+        (modifiers.neg, modifiers.opsel_hi) = (u8::from(op != Op::udot_4x8) | u8::from(op == Op::sdot_4x8) << 1, 0b111);
+        result
+    }
+
     fn fit_24_bits(&self, values: &[Value]) -> bool {
         values.iter().all(|&value| self.facts[value].known.max < 1 << 24)
     }
@@ -147,6 +156,7 @@ impl Selector<'_> {
             _ if self.is_scalar(value) => return None,
             (Op::iadd, Op::b2i, ..) => self.valu(v_add_co_ci_u32, [ZERO, c, a]),
             (Op::iand, Op::inot, ..) => self.valu(v_bfi_b32, [a, ZERO, c]),
+            (Op::iadd, Op::sdot_4x8 | Op::sudot_4x8 | Op::udot_4x8, ..) => self.dot(inner_op, [a, b, c]),
             (Op::iadd, Op::bit_count, ..) => self.valu(v_bcnt_u32_b32, [a, c]),
             (Op::iadd, Op::imul, ..) if self.fit_24_bits(args) => self.valu(v_mad_u32_u24, [a, b, c]),
             _ => self.valu(fused(op, inner_op)?, [a, b, c]),

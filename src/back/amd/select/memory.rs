@@ -154,7 +154,7 @@ impl Selector<'_> {
                 srcs.extend(words.iter().map(|&word| self.in_vgprs(word, 1)));
                 Opcode::ds_store_2addr_b32
             } else {
-                srcs.push(self.data(words));
+                srcs.push(if access.space == Space::Scratch { self.repeated_data(words) } else { self.data(words) });
                 transfer(access, Flags::STORE, dwords)
             };
             let emit = |this: &mut Self| this.push(opcode, &[], &srcs).modifiers = modifiers;
@@ -165,6 +165,16 @@ impl Selector<'_> {
 
     pub fn data(&mut self, words: &[Operand]) -> Operand {
         if let [word] = *words { self.in_vgprs(word, 1) } else { self.collect(File::Vgpr, words) }
+    }
+
+    /// A table is often filled from a few vectors.
+    fn repeated_data(&mut self, words: &[Operand]) -> Operand {
+        let known = self.recent.tuples.iter().rev().take(8).find(|known| *known.0 == *words).map(|known| known.1);
+        known.unwrap_or_else(|| {
+            let tuple = self.data(words);
+            self.recent.tuples.push((words.into(), tuple));
+            tuple
+        })
     }
 
     pub fn atomic(&mut self, value: Value, access: Access, operation: Atomic) -> Option<Operand> {

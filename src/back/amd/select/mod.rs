@@ -140,6 +140,7 @@ impl<'a> Selector<'a> {
             Intrinsic::Atomic(access, operation) => self.atomic(value, access, operation)?,
             Intrinsic::Element { opcode, offset } => self.element(value, opcode, offset),
             Intrinsic::Image { .. } => self.image(value, intrinsic),
+            Intrinsic::Export { .. } if args.len() == 8 => self.export_two_sources(args),
             Intrinsic::Export { target, done } => self.export(args, target, done),
             Intrinsic::Control(opcode, imm) => {
                 self.push(opcode, &[], &[]).modifiers.imm = imm;

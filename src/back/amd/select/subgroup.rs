@@ -78,7 +78,7 @@ impl Selector<'_> {
         })
     }
 
-    fn moved(&mut self, source: Operand, dpp: Dpp) -> Operand {
+    pub fn moved(&mut self, source: Operand, dpp: Dpp) -> Operand {
         let result = self.temp(File::Vgpr, 1);
         self.push(v_mov_b32, &[result], &[source]).modifiers.dpp = Some(dpp);
         result
@@ -135,11 +135,11 @@ impl Selector<'_> {
     }
 
     /// Gives the lanes that were active.
-    fn activate_all(&mut self) -> Operand {
+    pub fn activate_all(&mut self) -> Operand {
         self.mask_op(s_or_saveexec_b32, &[Operand::Const(self.code.wave.full_mask())])
     }
 
-    fn whole_wave(&mut self, opcode: Opcode, srcs: &[Operand]) -> Operand {
+    pub fn whole_wave(&mut self, opcode: Opcode, srcs: &[Operand]) -> Operand {
         let result = self.temp(File::WholeWave, 1);
         self.push(opcode, &[result], srcs);
         result

@@ -70,7 +70,7 @@ pub fn split(shader: &mut Shader, language: Language, warnings: &mut Vec<Diagnos
 
 fn port_of(Channel(varying, _): Channel, index: Option<u32>) -> (u32, u32) {
     let (Varying::Location(location) | Varying::Builtin(_, location)) = varying;
-    (location, index.unwrap_or(0))
+    (location - SECOND_SOURCE * index.unwrap_or(0), index.unwrap_or(0))
 }
 
 /// The type that a scalar passes between stages as.

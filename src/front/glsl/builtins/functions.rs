@@ -39,6 +39,8 @@ const INTEGERS: &[Scalar] = &[I32, U32, I64, U64, I16, U16, I8, U8];
 const BITS: &[Scalar] = &[I32, U32, I64, U64, I16, U16, I8, U8, Bool];
 const NUMBERS: &[Scalar] = &[F32, F64, F16, I32, U32, I64, U64, I16, U16, I8, U8];
 const ALL: &[Scalar] = &[F32, F64, F16, I32, U32, I64, U64, I16, U16, I8, U8, Bool];
+const ATOMIC_INTEGERS: &[Scalar] = &[I32, U32, I64, U64];
+const ATOMIC_NUMBERS: &[Scalar] = &[I32, U32, I64, U64, F32, F64];
 /// For a signature without a `T`.
 const ONCE: &[Scalar] = &[F32];
 const IMAGE: &[Scalar] = &[];
@@ -53,9 +55,10 @@ const CLUSTERED: Gate = with(&[KHR_shader_subgroup_clustered]);
 const COUNTER_OPS: Gate = with(&[ARB_shader_atomic_counter_ops]);
 const DERIVATIVES: Gate = since(110, 300).or(&[OES_standard_derivatives]).only(Stages::FRAGMENT);
 const DERIVATIVE_CONTROL: Gate = since(450, NEVER).or(&[ARB_derivative_control]).only(Stages::FRAGMENT);
+const DOT: Gate = with(&[EXT_integer_dot_product]);
 const EXPONENTS: Gate = INTEGER_FUNCTIONS.or(&[ARB_gpu_shader_fp64]);
-const FLOAT_EXCHANGE: Gate = since(450, 320).or(&[ARB_ES3_1_compatibility]);
-const IMAGE_ATOMICS: Gate = since(420, 320).or(&[ARB_shader_image_load_store]);
+const FLOAT_EXCHANGE: Gate = since(450, 320).or(&[ARB_ES3_1_compatibility, OES_shader_image_atomic]);
+const IMAGE_ATOMICS: Gate = since(420, 320).or(&[ARB_shader_image_load_store, OES_shader_image_atomic]);
 const INTEGER_FUNCTIONS: Gate = since(400, 310).or(&[ARB_gpu_shader5, MESA_shader_integer_functions]);
 const INTEGER_MIX: Gate = since(450, 310).or(&[EXT_shader_integer_mix, ARB_ES3_1_compatibility, ARB_gpu_shader_int64]);
 const INTEL: Gate = with(&[INTEL_shader_integer_functions2]);
@@ -104,6 +107,26 @@ fn alu_chain(b: &mut Builder, inner: [Op; 3], outer: [Op; 3], a: &Arguments) -> 
 /// A result and an output, each one op on all the arguments.
 fn both(b: &mut Builder, ops: [Op; 2], a: &Arguments) -> Rvalue {
     ops.into_iter().map(|op| b.alu(op, &a.leaves())).collect()
+}
+
+/// A scalar stands for four bytes. A third argument is added with saturation.
+fn integer_dot(b: &mut Builder, is_signed: [bool; 2], a: &Arguments) -> Value {
+    let (Shape { bits, components }, is_unsigned) = (b.shape(a[0]), is_signed == [false; 2]);
+    let sum = if components == 1 || (bits, components) == (8, 4) {
+        let [x, y] = [a[0], a[1]].map(|bytes| if components == 1 { bytes } else { b.pack(bytes) });
+        match is_signed {
+            [true, true] => b.sdot_4x8(x, y),
+            [true, false] => b.sudot_4x8(x, y),
+            [false, true] => b.sudot_4x8(y, x),
+            [false, false] => b.udot_4x8(x, y),
+        }
+    } else {
+        let [x, y] =
+            [0, 1].map(|side| b.convert(if is_signed[side] { Op::i2i } else { Op::u2u }, a[side], bits.max(32)));
+        let products = b.imul(x, y);
+        b.fold_channels(Op::iadd, products)
+    };
+    if a.values.len() == 2 { sum } else { b.alu(if is_unsigned { Op::uadd_sat } else { Op::iadd_sat }, &[sum, a[2]]) }
 }
 
 fn exact(b: &mut Builder, x: Value, constant: fn(f64) -> f64, build: fn(&mut Builder, Value) -> Value) -> Value {
@@ -311,6 +334,23 @@ functions! {
         average: INTEL, WIDE, "T.n <- T.n, T.n" => by_sign(b, Op::ihadd, Op::uhadd, a);
         averageRounded: INTEL, WIDE, "T.n <- T.n, T.n" => by_sign(b, Op::irhadd, Op::urhadd, a);
         multiply32x16: INTEL, &[I32, U32], "T.n <- T.n, T.n" => by_sign(b, Op::imul_32x16, Op::umul_32x16, a);
+        dotEXT: DOT, SIGNED, "S <- T.v, T.v" => integer_dot(b, [true, true], a);
+        dotEXT: DOT, SIGNED, "S <- T.v, U.v" => integer_dot(b, [true, false], a);
+        dotEXT: DOT, SIGNED, "S <- U.v, T.v" => integer_dot(b, [false, true], a);
+        dotEXT: DOT, SIGNED, "R <- U.v, U.v" => integer_dot(b, [false, false], a);
+        dotAccSatEXT: DOT, SIGNED, "S <- T.v, T.v, S" => integer_dot(b, [true, true], a);
+        dotAccSatEXT: DOT, SIGNED, "S <- T.v, U.v, S" => integer_dot(b, [true, false], a);
+        dotAccSatEXT: DOT, SIGNED, "S <- U.v, T.v, S" => integer_dot(b, [false, true], a);
+        dotAccSatEXT: DOT, SIGNED, "R <- U.v, U.v, R" => integer_dot(b, [false, false], a);
+        dotPacked4x8EXT: DOT, &[I32], "S <- T, T" => integer_dot(b, [true, true], a);
+        dotPacked4x8EXT: DOT, &[I32], "S <- T, U" => integer_dot(b, [true, false], a);
+        dotPacked4x8EXT: DOT, &[I32], "S <- U, T" => integer_dot(b, [false, true], a);
+        dotPacked4x8EXT: DOT, &[I32], "R <- U, U" => integer_dot(b, [false, false], a);
+        dotPacked4x8AccSatEXT: DOT, &[I32], "S <- T, T, S" => integer_dot(b, [true, true], a);
+        dotPacked4x8AccSatEXT: DOT, &[I32], "S <- T, U, S" => integer_dot(b, [true, false], a);
+        dotPacked4x8AccSatEXT: DOT, &[I32], "S <- U, T, S" => integer_dot(b, [false, true], a);
+        dotPacked4x8AccSatEXT: DOT, &[I32], "R <- U, U, R" => integer_dot(b, [false, false], a);
+        expectEXT: with(&[EXT_expect_assume]), BITS, "T.n <- T.n, T.n" => a[0];
 
         // 8.14 Derivatives.
         dFdx: DERIVATIVES, SINGLES, "T.n <- T.n" => derivative(b, Op::ddx, a);
@@ -447,29 +487,32 @@ functions! {
         atomicCounterXorARB: COUNTER_OPS, ONCE, "u32 <- counter, u32" => atomic(b, Ixor, a);
         atomicCounterExchangeARB: COUNTER_OPS, ONCE, "u32 <- counter, u32" => atomic(b, Xchg, a);
         atomicCounterCompSwapARB: COUNTER_OPS, ONCE, "u32 <- counter, u32, u32" => atomic(b, Cmpxchg, a);
-        atomicAdd: ATOMICS, &[I32, U32], "T <- mem T, T" => atomic(b, Iadd, a);
-        atomicAdd: MEMORY_SCOPES, &[I32, U32], "T <- mem T, T, const i32, const i32, const i32" => atomic(b, Iadd, a);
-        atomicMin: ATOMICS, &[I32, U32], "T <- mem T, T" => atomic(b, by_class(a.scalar, ATOMIC_MIN), a);
-        atomicMin: MEMORY_SCOPES, &[I32, U32], "T <- mem T, T, const i32, const i32, const i32"
+        atomicAdd: ATOMICS, ATOMIC_NUMBERS, "T <- mem T, T" => atomic(b, by_class(a.scalar, ATOMIC_ADD), a);
+        atomicAdd: MEMORY_SCOPES, ATOMIC_NUMBERS, "T <- mem T, T, const i32, const i32, const i32"
+            => atomic(b, by_class(a.scalar, ATOMIC_ADD), a);
+        atomicMin: ATOMICS, ATOMIC_INTEGERS, "T <- mem T, T" => atomic(b, by_class(a.scalar, ATOMIC_MIN), a);
+        atomicMin: MEMORY_SCOPES, ATOMIC_INTEGERS, "T <- mem T, T, const i32, const i32, const i32"
             => atomic(b, by_class(a.scalar, ATOMIC_MIN), a);
-        atomicMax: ATOMICS, &[I32, U32], "T <- mem T, T" => atomic(b, by_class(a.scalar, ATOMIC_MAX), a);
-        atomicMax: MEMORY_SCOPES, &[I32, U32], "T <- mem T, T, const i32, const i32, const i32"
+        atomicMax: ATOMICS, ATOMIC_INTEGERS, "T <- mem T, T" => atomic(b, by_class(a.scalar, ATOMIC_MAX), a);
+        atomicMax: MEMORY_SCOPES, ATOMIC_INTEGERS, "T <- mem T, T, const i32, const i32, const i32"
             => atomic(b, by_class(a.scalar, ATOMIC_MAX), a);
-        atomicAnd: ATOMICS, &[I32, U32], "T <- mem T, T" => atomic(b, Iand, a);
-        atomicAnd: MEMORY_SCOPES, &[I32, U32], "T <- mem T, T, const i32, const i32, const i32" => atomic(b, Iand, a);
-        atomicOr: ATOMICS, &[I32, U32], "T <- mem T, T" => atomic(b, Ior, a);
-        atomicOr: MEMORY_SCOPES, &[I32, U32], "T <- mem T, T, const i32, const i32, const i32" => atomic(b, Ior, a);
-        atomicXor: ATOMICS, &[I32, U32], "T <- mem T, T" => atomic(b, Ixor, a);
-        atomicXor: MEMORY_SCOPES, &[I32, U32], "T <- mem T, T, const i32, const i32, const i32" => atomic(b, Ixor, a);
-        atomicExchange: ATOMICS, &[I32, U32], "T <- mem T, T" => atomic(b, Xchg, a);
-        atomicExchange: MEMORY_SCOPES, &[I32, U32], "T <- mem T, T, const i32, const i32, const i32"
+        atomicAnd: ATOMICS, ATOMIC_INTEGERS, "T <- mem T, T" => atomic(b, Iand, a);
+        atomicAnd: MEMORY_SCOPES, ATOMIC_INTEGERS, "T <- mem T, T, const i32, const i32, const i32"
+            => atomic(b, Iand, a);
+        atomicOr: ATOMICS, ATOMIC_INTEGERS, "T <- mem T, T" => atomic(b, Ior, a);
+        atomicOr: MEMORY_SCOPES, ATOMIC_INTEGERS, "T <- mem T, T, const i32, const i32, const i32" => atomic(b, Ior, a);
+        atomicXor: ATOMICS, ATOMIC_INTEGERS, "T <- mem T, T" => atomic(b, Ixor, a);
+        atomicXor: MEMORY_SCOPES, ATOMIC_INTEGERS, "T <- mem T, T, const i32, const i32, const i32"
+            => atomic(b, Ixor, a);
+        atomicExchange: ATOMICS, ATOMIC_NUMBERS, "T <- mem T, T" => atomic(b, Xchg, a);
+        atomicExchange: MEMORY_SCOPES, ATOMIC_NUMBERS, "T <- mem T, T, const i32, const i32, const i32"
             => atomic(b, Xchg, a);
-        atomicCompSwap: ATOMICS, &[I32, U32], "T <- mem T, T, T" => atomic(b, Cmpxchg, a);
-        atomicCompSwap: MEMORY_SCOPES, &[I32, U32],
+        atomicCompSwap: ATOMICS, ATOMIC_INTEGERS, "T <- mem T, T, T" => atomic(b, Cmpxchg, a);
+        atomicCompSwap: MEMORY_SCOPES, ATOMIC_INTEGERS,
             "T <- mem T, T, T, const i32, const i32, const i32, const i32, const i32" => atomic(b, Cmpxchg, a);
-        atomicLoad: MEMORY_SCOPES, &[I32, U32], "T <- mem T, const i32, const i32, const i32"
+        atomicLoad: MEMORY_SCOPES, ATOMIC_INTEGERS, "T <- mem T, const i32, const i32, const i32"
             => atomic_with(b, Ior, 0, a);
-        atomicStore: MEMORY_SCOPES, &[I32, U32], "void <- mem T, T, const i32, const i32, const i32"
+        atomicStore: MEMORY_SCOPES, ATOMIC_NUMBERS, "void <- mem T, T, const i32, const i32, const i32"
             => _ = atomic(b, Xchg, a);
         imageStore: IMAGES, IMAGE, "void <- image, coord, T.4" => image_store(b, a);
         imageAtomicAdd: IMAGE_ATOMICS, IMAGE, if has_integers, "T <- image, coord, T" => atomic(b, Iadd, a);
@@ -482,6 +525,7 @@ functions! {
         imageAtomicXor: IMAGE_ATOMICS, IMAGE, if has_integers, "T <- image, coord, T" => atomic(b, Ixor, a);
         imageAtomicExchange: IMAGE_ATOMICS, IMAGE, if has_integers, "T <- image, coord, T" => atomic(b, Xchg, a);
         imageAtomicCompSwap: IMAGE_ATOMICS, IMAGE, if has_integers, "T <- image, coord, T, T" => atomic(b, Cmpxchg, a);
+        imageAtomicAdd: FLOAT_ATOMICS, IMAGE, if has_floats, "T <- image, coord, T" => atomic(b, Fadd, a);
         imageAtomicExchange: FLOAT_EXCHANGE, IMAGE, if has_floats, "T <- image, coord, T" => atomic(b, Xchg, a);
         imageAtomicAdd: MEMORY_SCOPES, IMAGE, if has_integers,
             "T <- image, coord, T, const i32, const i32, const i32" => atomic(b, Iadd, a);
@@ -503,6 +547,8 @@ functions! {
             "T <- image, coord, const i32, const i32, const i32" => atomic_with(b, Ior, 0, a);
         imageAtomicStore: MEMORY_SCOPES, IMAGE, if has_integers,
             "void <- image, coord, T, const i32, const i32, const i32" => _ = atomic(b, Xchg, a);
+
+        assumeEXT: with(&[EXT_expect_assume]), ONCE, "void <- bool" => ();
 
         // 8.13 Geometry shaders.
         EmitVertex: ALWAYS.only(Stages::GEOMETRY), ONCE, "void <-" => to_stream(b, Op::emit_vertex, a);

@@ -9,6 +9,7 @@ use crate::ir::{
     Value,
 };
 
+pub(super) const ATOMIC_ADD: [AtomicOp; 3] = [AtomicOp::Fadd, AtomicOp::Iadd, AtomicOp::Iadd];
 pub(super) const ATOMIC_MIN: [AtomicOp; 3] = [AtomicOp::Imin, AtomicOp::Imin, AtomicOp::Umin];
 pub(super) const ATOMIC_MAX: [AtomicOp; 3] = [AtomicOp::Imax, AtomicOp::Imax, AtomicOp::Umax];
 
@@ -72,7 +73,7 @@ pub(super) fn barrier(b: &mut Builder, execution: Option<Scope>, memory: Scope, 
 }
 
 /// `barrier()` also orders the memory that the invocations which it joins have in common.
-pub(super) fn workgroup_barrier(b: &mut Builder) {
+pub fn workgroup_barrier(b: &mut Builder) {
     let storage = if b.shader.stage == Stage::Compute { Storage::SHARED } else { Storage::OUTPUT };
     barrier(b, Some(Scope::Workgroup), Scope::Workgroup, storage);
 }

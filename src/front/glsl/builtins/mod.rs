@@ -15,6 +15,7 @@ use smallvec::SmallVec;
 
 pub use self::describe::declarations;
 use self::functions::FUNCTIONS;
+pub use self::memory::workgroup_barrier;
 use self::texture::TEXTURE_FUNCTIONS;
 use super::dialect::{Dialect, Gate};
 use super::emit::Rvalue;
@@ -69,7 +70,7 @@ impl Builtin {
         match (self, first) {
             (Self::Function(row), _) => {
                 let row = &FUNCTIONS[usize::from(row)];
-                pattern::expand(row, first, dialect, types, &mut |signature| add(signature, row.gate));
+                pattern::expand(row, first, dialect, types, &mut add);
             }
             (Self::Texture(row), Type::Image(image)) => {
                 TEXTURE_FUNCTIONS[usize::from(row)].overloads(image, dialect, types, &mut add);

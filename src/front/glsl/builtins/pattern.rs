@@ -2,7 +2,7 @@
 //!
 //! A type is a scalar and, after a dot, one size for a vector or two for a matrix's columns and rows.
 //!
-//! - `T` runs over the row's scalars, and `U` is its unsigned twin.
+//! - `T` runs over the row's scalars, and `U` is its unsigned twin. `S` and `R` are those two, widened to 32 bits.
 //! - The size `n` runs from 1 to 4; `v`, `c` and `r` run from 2 to 4.
 //! - In a row without scalars, `image` or `subpass` is the type of the first argument and `T` its texel. `coord` is
 //!   its coordinate, followed by a sample index if it has samples; `size` is what a size query gives.
@@ -11,7 +11,7 @@
 use smallvec::SmallVec;
 
 use super::functions::Row;
-use crate::front::glsl::dialect::Dialect;
+use crate::front::glsl::dialect::{Dialect, Gate};
 use crate::front::glsl::features;
 use crate::front::glsl::tree::{Parameter, Passing, Signature};
 use crate::ir::{ImageKind, ImageType, Scalar, Type, TypeId, Types};
@@ -55,7 +55,13 @@ fn terms(pattern: &str) -> impl Iterator<Item = Term<'_>> {
     })
 }
 
-pub(super) fn expand(row: &Row, first: Type, dialect: &Dialect, types: &mut Types, add: &mut dyn FnMut(Signature)) {
+pub(super) fn expand(
+    row: &Row,
+    first: Type,
+    dialect: &Dialect,
+    types: &mut Types,
+    add: &mut dyn FnMut(Signature, Gate),
+) {
     let terms: SmallVec<[Term; 6]> = terms(row.pattern).collect();
     if row.scalars.is_empty() {
         let kind = if terms[1].base == b"image" { ImageKind::Image } else { ImageKind::SubpassInput };
@@ -63,7 +69,10 @@ pub(super) fn expand(row: &Row, first: Type, dialect: &Dialect, types: &mut Type
             && image.kind == kind
             && (row.accepts)(image)
         {
-            add(signature(&terms, Choice { scalar: image.texel, size: 1, rows: 1, image: Some(image) }, types));
+            add(
+                signature(&terms, Choice { scalar: image.texel, size: 1, rows: 1, image: Some(image) }, types),
+                row.gate,
+            );
         }
         return;
     }
@@ -71,8 +80,15 @@ pub(super) fn expand(row: &Row, first: Type, dialect: &Dialect, types: &mut Type
     let sizes = if uses(b"n") { 1..=4 } else { 2..=if uses(b"vc") { 4 } else { 2 } };
     let rows = 2..=if uses(b"r") { 4 } else { 2 };
     for &scalar in row.scalars.iter().filter(|&&scalar| dialect.allows(features::scalar(scalar))) {
+        let is_atomic = terms.get(1).is_some_and(|first| first.passing == Passing::Memory) && dialect.allows(row.gate);
+        let gate = match scalar {
+            Scalar::I64 | Scalar::U64 if is_atomic => features::INT64_ATOMICS,
+            Scalar::F32 | Scalar::F64 if is_atomic => features::FLOAT_ATOMICS,
+            _ => row.gate,
+        };
         for size in sizes.clone() {
-            rows.clone().for_each(|rows| add(signature(&terms, Choice { scalar, size, rows, image: None }, types)));
+            rows.clone()
+                .for_each(|rows| add(signature(&terms, Choice { scalar, size, rows, image: None }, types), gate));
         }
     }
 }
@@ -95,11 +111,14 @@ fn resolve(term: Term, choice: Choice, types: &mut Types) -> TypeId {
     let scalar = match (term.base, choice.image) {
         (b"T", _) => choice.scalar,
         (b"U", _) => match choice.scalar {
+            Scalar::I8 => Scalar::U8,
             Scalar::I16 => Scalar::U16,
             Scalar::I32 => Scalar::U32,
             Scalar::I64 => Scalar::U64,
             unsigned => unsigned,
         },
+        (b"S", _) if choice.scalar == Scalar::I64 => Scalar::I64,
+        (b"R", _) if choice.scalar == Scalar::I64 => Scalar::U64,
         (b"void", _) => return TypeId::VOID,
         (b"counter", _) => return types.intern(Type::AtomicCounter),
         (b"image" | b"subpass", Some(image)) => return types.intern(Type::Image(image)),
@@ -110,8 +129,8 @@ fn resolve(term: Term, choice: Choice, types: &mut Types) -> TypeId {
         (b"u8", _) => Scalar::U8,
         (b"i16", _) => Scalar::I16,
         (b"u16", _) => Scalar::U16,
-        (b"i32", _) => Scalar::I32,
-        (b"u32", _) => Scalar::U32,
+        (b"i32" | b"S", _) => Scalar::I32,
+        (b"u32" | b"R", _) => Scalar::U32,
         (b"i64", _) => Scalar::I64,
         (b"u64", _) => Scalar::U64,
         (b"f16", _) => Scalar::F16,

@@ -195,7 +195,7 @@ impl TextureFunction {
             || forbids(Words::FETCH, shadow || dim == Dim::Cube)
             || forbids(Words::OFFSET | Words::OFFSETS, dim == Dim::Cube || !is_filtered)
             || forbids(Words::PROJ, dim == Dim::Cube || arrayed)
-            || forbids(Words::LOD, is_layered_shadow)
+            || forbids(Words::LOD, is_layered_shadow && !dialect.allows(SHADOW_LOD))
             || forbids(Words::GRAD, shadow && dim == Dim::Cube && arrayed)
             || forbids(Words::GATHER, matches!(dim, Dim::D1 | Dim::D3))
             || forbids(Words::GATHER, (shadow || dim == Dim::Rect) && !dialect.allows(FULL_GATHER))
@@ -220,8 +220,7 @@ impl TextureFunction {
         }
         let packs_comparator = self.packs_comparator(image);
         let packed = if packs_comparator { coordinates.max(2) + 1 } else { coordinates };
-        let is_layered_shadow = image.shadow && image.arrayed && image.dim != Dim::D1;
-        let has_bias = !self.has(Words::LOD | Words::GRAD | Words::GATHER) && has_levels(image) && !is_layered_shadow;
+        let has_bias = !self.has(Words::LOD | Words::GRAD | Words::GATHER) && has_levels(image);
         let has_component = self.has(Words::GATHER) && !image.shadow;
         add(true, Role::Packed, float, packed + u8::from(self.has(Words::PROJ)));
         add(image.shadow && !packs_comparator, source(TexSrc::Comparator), float, 1);
@@ -281,6 +280,7 @@ impl TextureFunction {
         let optional_gate = match slots.last() {
             _ if !dialect.allows(gate) => gate,
             Some(Slot { role: Role::Component, .. }) => FULL_GATHER,
+            _ if image.shadow && image.arrayed && image.dim != Dim::D1 => SHADOW_LOD.only(Stages::FRAGMENT),
             _ => gate.only(Stages::FRAGMENT),
         };
         // The projector may also be the last of four components, whatever lies between.

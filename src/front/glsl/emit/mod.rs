@@ -14,10 +14,12 @@ use rustc_hash::FxHashMap;
 
 use self::place::Operand;
 use self::statement::Frame;
+use super::builtins::workgroup_barrier;
 use super::limits;
 use super::names::Names;
 use super::report::{Report, Result};
 use super::tree::{ExprId, Facts, FunctionId, Tree, VariableId};
+use crate::front::clear::clear_shared;
 pub use crate::front::rvalue::Rvalue;
 use crate::ir::{self, Arena, Builder, Function, Mode, Origin, Shader, SideTable, TypeId, VarId};
 use crate::source::Span;
@@ -32,6 +34,7 @@ pub fn shader(tree: &Tree, main: FunctionId, shader: &mut Shader, names: &Names,
             emitter.allocate(id);
         }
     }
+    emitter.clear_shared();
     emitter.prologue()?;
     emitter.inline(main, None)?;
     drop(emitter);
@@ -84,6 +87,21 @@ impl<'a> Emitter<'a> {
     fn new(tree: &'a Tree, shader: &'a mut Shader, names: &'a Names, report: &'a mut Report) -> Self {
         let (bindings, tables, frame) = Default::default();
         Self { b: Builder::new(shader), tree, names, report, bindings, tables, frame, nesting: 0, steps: 0 }
+    }
+
+    fn clear_shared(&mut self) {
+        let mut is_needed = false;
+        for (id, variable) in self.tree.variables.iter().filter(|(_, variable)| variable.facts.contains(Facts::CLEARED))
+        {
+            let Some(Binding::Variable(var)) = self.bindings[variable.merged_into.unwrap_or(id)] else { continue };
+            self.at(variable.span);
+            let deref = self.b.deref_var(var);
+            clear_shared(&mut self.b, deref);
+            is_needed = true;
+        }
+        if is_needed {
+            workgroup_barrier(&mut self.b);
+        }
     }
 
     /// Makes `span` the place that new instructions come from.

@@ -7,7 +7,7 @@ use crate::front::glsl::features::{ANY_QUALIFIER_ORDER, GPU_SHADER5, PACK_420, S
 use crate::front::glsl::limits;
 use crate::front::glsl::names::{Name, nearest};
 use crate::front::glsl::report::{Reported, Result, did_you_mean};
-use crate::front::glsl::token::Punct;
+use crate::front::glsl::token::{BinaryOp, Punct};
 use crate::front::glsl::tree::{Expr, ExprId, ExprKind, Facts, Swizzle, Traits, VariableId};
 use crate::ir::{Access, Builtin, ImageKind, ImageType, Mode, Scalar, Stage, StructId, Type, TypeId};
 use crate::source::Span;
@@ -133,6 +133,9 @@ impl Parser<'_> {
 
     pub(super) fn index(&mut self, base: ExprId, index: ExprId) -> Result<ExprId> {
         let (ty, span, index_span) = (self.expr(base).ty, self.since(self.expr(base).span), self.expr(index).span);
+        if let Type::Reference(_) = self.types()[ty] {
+            return self.binary(BinaryOp::Add, base, index);
+        }
         let Some((element, length)) = self.types().elements(ty) else {
             return self.fail(span, format!("`{}` cannot be indexed", self.type_name(ty)));
         };

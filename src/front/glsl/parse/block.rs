@@ -36,7 +36,7 @@ impl Parser<'_> {
     pub(super) fn block(&mut self, qualifiers: &Qualifiers) -> Result<()> {
         let mut header = self.block_header(qualifiers)?;
         if qualifiers.item(Key::Reference).is_some() {
-            return self.reference_block(&header);
+            return self.reference_block(&header, qualifiers.value(Key::ReferenceAlign));
         }
         let members = self.block_members(&header)?;
         let Header { name, span, mode, .. } = header;
@@ -316,8 +316,10 @@ impl Parser<'_> {
     }
 
     /// A block under `GL_EXT_buffer_reference`, which declares a type of pointer and no variable.
-    fn reference_block(&mut self, header: &Header) -> Result<()> {
+    fn reference_block(&mut self, header: &Header, align: Option<u32>) -> Result<()> {
         let id = self.reference_type(header);
+        self.forbid(!align.is_none_or(u32::is_power_of_two), header.span, "an alignment must be a power of two");
+        self.defaults.reference_aligns[id] = align.or(self.defaults.reference_aligns[id]);
         if self.at(Punct::LeftBrace) {
             let members = self.block_members(header)?;
             self.shader.types[id] = self.block_type(header, &members)?;

@@ -3,7 +3,7 @@
 use super::Parser;
 use super::expression::Arguments;
 use crate::front::glsl::dialect::since;
-use crate::front::glsl::features::{PACK_420, V120};
+use crate::front::glsl::features::{NULL_INITIALIZERS, PACK_420, V120};
 use crate::front::glsl::limits;
 use crate::front::glsl::report::Result;
 use crate::front::glsl::token::Punct;
@@ -134,8 +134,29 @@ impl Parser<'_> {
         self.coerce(value, ty, "the declared type")
     }
 
+    fn zero(&mut self, ty: TypeId, span: Span) -> Result<ExprId> {
+        let parts = match self.types()[ty] {
+            _ if self.is_opaque(ty) || self.is_unsized(ty) => {
+                return self.fail(span, format!("`{}` cannot have an empty initialiser", self.type_name(ty)));
+            }
+            Type::Array { element, length } => smallvec::smallvec![self.zero(element, span)?; length as usize],
+            Type::Struct(id) => (0..self.types()[id].fields.len())
+                .map(|member| self.zero(self.types()[id].fields[member].ty, span))
+                .collect::<Result<_>>()?,
+            other => {
+                let zero = self.literal(0, TypeId::vector(other.scalar().unwrap_or(Scalar::U64), 1), span);
+                return Ok(self.constructed(ty, &[zero], span));
+            }
+        };
+        self.aggregate(ty, parts, span)
+    }
+
     fn initializer_list(&mut self, ty: TypeId) -> Result<ExprId> {
         let start = self.bump().span;
+        if self.eat(Punct::RightBrace) {
+            self.require(NULL_INITIALIZERS, start, "an empty initialiser");
+            return self.zero(ty, self.since(start));
+        }
         self.require(PACK_420, start, "an initialiser list");
         let mut parts = Arguments::new();
         while parts.is_empty() || !self.eat(Punct::RightBrace) {

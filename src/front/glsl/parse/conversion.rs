@@ -3,8 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Parser;
-use crate::front::glsl::dialect::{NEVER, since};
-use crate::front::glsl::features::{EXPLICIT_TYPES, RANKED_CONVERSIONS};
+use crate::front::glsl::features::{EXPLICIT_TYPES, IMPLICIT_CONVERSIONS, RANKED_CONVERSIONS};
 use crate::front::glsl::report::{Reported, Result};
 use crate::front::glsl::tree::{Expr, ExprId, ExprKind};
 use crate::ir::{Scalar, Type, TypeId, Types};
@@ -49,7 +48,7 @@ impl Parser<'_> {
             _ if from.is_float() => to.is_float() && to.bits() > from.bits(),
             _ => to.bits() > from.bits() || to.bits() == from.bits() && !to.is_signed(),
         };
-        widens && (self.reaches(120, NEVER) || self.allows(EXPLICIT_TYPES))
+        widens && (self.allows(IMPLICIT_CONVERSIONS) || self.allows(EXPLICIT_TYPES))
     }
 
     #[inline]
@@ -96,7 +95,7 @@ impl Parser<'_> {
     pub(super) fn conversion_hint(&self, one: TypeId, other: TypeId) -> Option<String> {
         let scalars = [one, other].map(|ty| self.types()[ty].scalar());
         let is_mixed = scalars.contains(&Some(Scalar::I32)) && scalars.contains(&Some(Scalar::F32));
-        (is_mixed && !self.allows(since(120, NEVER))).then(|| {
+        (is_mixed && !self.allows(IMPLICIT_CONVERSIONS)).then(|| {
             format!("{} does not turn `int` into `float`: write `1.0` for `1`, or `float(i)`", self.dialect.version)
         })
     }

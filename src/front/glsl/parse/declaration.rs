@@ -23,6 +23,7 @@ impl Parser<'_> {
         if self.eat(Punct::Semicolon) {
             return Ok(());
         }
+        self.attributes()?;
         let mut prologue = std::mem::take(&mut self.tree.prologue);
         let result = self.declaration(&mut prologue);
         self.tree.prologue = prologue;
@@ -149,6 +150,7 @@ impl Parser<'_> {
         if is_global && self.names[name].starts_with("gl_") {
             return self.redeclare_builtin(qualifiers, declarator, mode);
         }
+        let is_cleared = mode == Mode::Shared && self.eat_empty_initializer();
         // The name is in scope only after its initialiser, and is declared even if that is wrong.
         let initial = self.eat(Punct::Assign).then(|| self.initializer(declarator.ty)).transpose();
         if let Ok(Some(initial)) = initial {
@@ -170,6 +172,7 @@ impl Parser<'_> {
             self.declare(name, span, Symbol::Variable(id));
             id
         });
+        self.tree.variables[id].facts.set(Facts::CLEARED, is_cleared);
         let initial = initial?;
         match initial {
             Some(initial) => self.initialize(id, qualifiers, initial)?,
@@ -179,6 +182,17 @@ impl Parser<'_> {
             flow::append(statements, Stmt::new(StmtKind::Declare(id, initial), span));
         }
         Ok(id)
+    }
+
+    /// `= {}`.
+    fn eat_empty_initializer(&mut self) -> bool {
+        let is_there =
+            self.at(Punct::Assign) && self.ahead(1).is(Punct::LeftBrace) && self.ahead(2).is(Punct::RightBrace);
+        if is_there {
+            self.require(NULL_INITIALIZERS, self.ahead(1).span, "an empty initialiser");
+            self.position += 3;
+        }
+        is_there
     }
 
     fn variable_decorations(
@@ -192,6 +206,7 @@ impl Parser<'_> {
         if mode != Mode::Uniform && !matches!(self.types()[ty], Type::Vector(..)) {
             self.forbid(self.is_opaque(ty), span, "only a uniform or a parameter can have an opaque type");
         }
+        let plain = if matches!(self.base_type(ty), Type::Reference(_)) { PLAIN.and(Words::MEMORY) } else { PLAIN };
         match mode {
             Mode::In | Mode::Out => self.varying_variable(qualifiers, declarator, mode, &mut decorations),
             Mode::Uniform => self.uniform_variable(qualifiers, *declarator, &mut decorations),
@@ -202,9 +217,9 @@ impl Parser<'_> {
             }
             _ if self.scopes.is_global() => {
                 let keys = Keys::NONE.with_if(qualifiers.has(Keyword::Const), &[Key::ConstantId]);
-                self.admit(qualifiers, PLAIN, keys, "this variable");
+                self.admit(qualifiers, plain, keys, "this variable");
             }
-            _ => self.admit(qualifiers, PLAIN, Keys::NONE, "a local variable"),
+            _ => self.admit(qualifiers, plain, Keys::NONE, "a local variable"),
         }
         decorations
     }

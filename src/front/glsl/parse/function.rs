@@ -34,6 +34,7 @@ impl Parser<'_> {
         let signature = Signature { result, ..Signature::default() };
         let mut function = Function { name, span, decorations, signature, ..Function::default() };
         self.parameters(&mut function)?;
+        self.attributes()?;
         let has_body = self.at(Punct::LeftBrace);
         if !self.scopes.is_global() && (has_body || self.reaches(120, 100)) {
             return self.fail(span, "a function cannot be declared inside another; is a `}` missing before this?");

@@ -20,7 +20,7 @@ use crate::source::Span;
 pub(super) enum Key {
     // These take a value.
     Location, Component, Index, Binding, Set, Offset, Align, Stream, XfbBuffer, XfbOffset, XfbStride,
-    ConstantId, InputAttachmentIndex, ReferenceAlign, Vertices, MaxVertices, Invocations,
+    ConstantId, InputAttachmentIndex, ReferenceAlign, Vertices, MaxVertices, Invocations, Views,
     SizeX, SizeY, SizeZ, SizeXId, SizeYId, SizeZId,
     // These take none.
     Packing, MatrixOrder, PushConstant, Reference, Format, Primitive, Spacing, Winding, PointMode,
@@ -60,7 +60,8 @@ pub(super) struct LayoutItem {
 }
 
 pub(super) const FRAGMENT_COORDINATES: Gate = since(150, NEVER).or(&[ARB_fragment_coord_conventions]);
-pub(super) const CONSERVATIVE_DEPTH: Gate = since(420, NEVER).or(&[AMD_conservative_depth, ARB_conservative_depth]);
+pub(super) const CONSERVATIVE_DEPTH: Gate =
+    since(420, NEVER).or(&[AMD_conservative_depth, ARB_conservative_depth, EXT_conservative_depth]);
 const BLOCKS: Gate = UNIFORM_BLOCKS.or(&[ARB_shader_storage_buffer_object]);
 const XFB: Gate = ENHANCED_LAYOUTS.only(Stages::BEFORE_RASTER);
 
@@ -69,7 +70,11 @@ static WORDS: &[(&str, Key, Gate)] = &[
     ("binding", Key::Binding, BINDINGS),
     ("set", Key::Set, VULKAN),
     ("component", Key::Component, ENHANCED_LAYOUTS),
-    ("index", Key::Index, since(330, NEVER).or(&[ARB_explicit_attrib_location, ARB_explicit_uniform_location])),
+    (
+        "index",
+        Key::Index,
+        since(330, NEVER).or(&[ARB_explicit_attrib_location, ARB_explicit_uniform_location, EXT_blend_func_extended]),
+    ),
     ("offset", Key::Offset, ATOMIC_COUNTERS.or(&[ARB_enhanced_layouts])),
     ("align", Key::Align, ENHANCED_LAYOUTS),
     ("stream", Key::Stream, STREAMS),
@@ -82,6 +87,7 @@ static WORDS: &[(&str, Key, Gate)] = &[
     ("vertices", Key::Vertices, ALWAYS.only(Stages::CONTROL)),
     ("max_vertices", Key::MaxVertices, ALWAYS.only(Stages::GEOMETRY)),
     ("invocations", Key::Invocations, INVOCATIONS),
+    ("num_views", Key::Views, MULTIVIEW.only(Stages::VERTEX)),
     ("local_size_x", Key::SizeX, ALWAYS.only(Stages::COMPUTE)),
     ("local_size_y", Key::SizeY, ALWAYS.only(Stages::COMPUTE)),
     ("local_size_z", Key::SizeZ, ALWAYS.only(Stages::COMPUTE)),
@@ -127,7 +133,7 @@ fn meaning(word: &str) -> Option<(Key, Gate)> {
     listed.or_else(|| match word.parse().ok()? {
         Rgba32f | Rgba16f | R32f | Rgba8 | Rgba8Snorm | Rgba32i | Rgba16i | Rgba8i | R32i | Rgba32ui | Rgba16ui
         | Rgba8ui | R32ui => Some((Key::Format, IMAGES)),
-        _ => Some((Key::Format, since(420, NEVER).or(&[ARB_shader_image_load_store]))),
+        _ => Some((Key::Format, since(420, NEVER).or(&[ARB_shader_image_load_store, NV_image_formats]))),
     })
 }
 

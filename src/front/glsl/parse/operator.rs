@@ -1,11 +1,13 @@
 //! The types of operators: GLSL 4.60 sections 5.7 to 5.10.
 
 use super::Parser;
+use crate::front::glsl::dialect::with;
+use crate::front::glsl::extensions::Extension::EXT_buffer_reference2;
 use crate::front::glsl::features::{V120, V130};
 use crate::front::glsl::report::{Reported, Result};
 use crate::front::glsl::token::{BinaryOp, Punct};
 use crate::front::glsl::tree::{Expr, ExprId, ExprKind, Traits};
-use crate::ir::{Scalar, Type, TypeId, float_bits};
+use crate::ir::{Scalar, StructId, Type, TypeId, float_bits};
 use crate::source::Span;
 
 /// The type of `+`, `-`, `*`, `/`, `%` or a bitwise operator, on operands of one component type.
@@ -70,6 +72,11 @@ impl Parser<'_> {
     pub(super) fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Result<ExprId> {
         let span = self.expr(left).span.to(self.expr(right).span);
         let (ty, [left, right]) = self.operands(op, left, right, span)?;
+        if let (BinaryOp::Sub, Type::Reference(block)) = (op, self.type_of(right)) {
+            let bytes = self.add(ExprKind::Binary(op, left, right), ty, span, Traits::empty());
+            let stride = self.reference_stride(block, ty, span);
+            return self.binary(BinaryOp::Div, bytes, stride);
+        }
         let mut traits = self.common_traits(&[left, right]);
         // The condition that guards a division is often there to keep its divisor from zero.
         if matches!(op, BinaryOp::Div | BinaryOp::Rem) && !self.is_constant(right) {
@@ -83,6 +90,9 @@ impl Parser<'_> {
         use BinaryOp::*;
         self.read(left)?;
         self.read(right)?;
+        if let Some(found) = self.reference_operands(op, [left, right], span) {
+            return Ok(found);
+        }
         let operands = if matches!(op, Shl | Shr) { [left, right] } else { self.unify(left, right) };
         let [one, other] = operands.map(|operand| self.type_of(operand));
         let common = one.scalar().filter(|&scalar| other.scalar() == Some(scalar) && scalar != Scalar::Bool);
@@ -115,6 +125,41 @@ impl Parser<'_> {
             Some(ty) => Ok((self.shader.types.intern(ty), operands)),
             None => Err(self.wrong_operands(op, [left, right].map(|operand| self.expr(operand).ty), span)),
         }
+    }
+
+    /// Under `GL_EXT_buffer_reference2` a reference moves in steps of its block, and two have a distance.
+    fn reference_operands(
+        &mut self,
+        op: BinaryOp,
+        mut operands: [ExprId; 2],
+        span: Span,
+    ) -> Option<(TypeId, [ExprId; 2])> {
+        let wide = TypeId::vector(Scalar::I64, 1);
+        let ty = match (op, operands.map(|operand| self.type_of(operand))) {
+            (BinaryOp::Sub, [Type::Reference(one), Type::Reference(other)]) if one == other => wide,
+            (BinaryOp::Add | BinaryOp::Sub, [Type::Reference(block), Type::Vector(scalar, 1)])
+            | (BinaryOp::Add, [Type::Vector(scalar, 1), Type::Reference(block)])
+                if scalar.is_integer() =>
+            {
+                let side = usize::from(self.type_of(operands[0]) == Type::Reference(block));
+                let (count, stride) = (self.convert(operands[side], wide), self.reference_stride(block, wide, span));
+                operands[side] = self.binary(BinaryOp::Mul, count, stride).ok()?;
+                self.expr(operands[1 - side]).ty
+            }
+            _ => return None,
+        };
+        self.require(with(&[EXT_buffer_reference2]), span, "arithmetic on references");
+        Some((ty, operands))
+    }
+
+    fn reference_stride(&mut self, block: StructId, ty: TypeId, span: Span) -> ExprId {
+        let (whole, last) = (self.shader.types.intern(Type::Struct(block)), self.types()[block].fields.last());
+        let is_open = last.is_none_or(|last| self.is_unsized(last.ty));
+        self.forbid(is_open, span, "arithmetic on references needs a block of known size");
+        let places = self.types().block_rules(whole).map(|rules| self.types().place_fields(whole, rules));
+        let end = places.into_iter().flatten().map(|(offset, extent)| u64::from(offset) + u64::from(extent.size)).max();
+        let align = self.defaults.reference_aligns[block].unwrap_or(16).max(1);
+        self.literal(end.unwrap_or(1).next_multiple_of(align.into()), ty, span)
     }
 
     #[cold]

@@ -14,13 +14,15 @@ impl Parser<'_> {
         if !self.is_es() {
             return;
         }
-        let sampler = |dim| {
-            let (kind, texel) = (ImageKind::Sampler, Scalar::F32);
+        let sampler = |kind, dim| {
+            let texel = Scalar::F32;
             Type::Image(ImageType { kind, dim, texel, arrayed: false, multisampled: false, shadow: false })
         };
         let opaque = [
-            (sampler(Dim::D2), Precision::Lowp),
-            (sampler(Dim::Cube), Precision::Lowp),
+            (sampler(ImageKind::Sampler, Dim::D2), Precision::Lowp),
+            (sampler(ImageKind::Sampler, Dim::Cube), Precision::Lowp),
+            (sampler(ImageKind::Texture, Dim::D2), Precision::Lowp),
+            (sampler(ImageKind::Texture, Dim::Cube), Precision::Lowp),
             (Type::AtomicCounter, Precision::Highp),
         ];
         self.scopes.precisions.extend(opaque.map(|(ty, precision)| (self.shader.types.intern(ty), precision)));

@@ -12,7 +12,7 @@ use crate::front::glsl::keywords::Keyword;
 use crate::front::glsl::limits;
 use crate::front::glsl::report::Result;
 use crate::front::glsl::tree::{Facts, Variable};
-use crate::ir::{Decorations, Mode, Packing, Primitive, ShaderInfo, Stage, Type, TypeId};
+use crate::ir::{Decorations, Mode, Packing, Primitive, ShaderInfo, SideTable, Stage, StructId, Type, TypeId};
 use crate::source::Span;
 
 /// What later declarations inherit.
@@ -24,6 +24,8 @@ pub(super) struct Defaults {
     pub xfb_buffer: Option<u32>,
     /// By binding.
     pub counter_offsets: FxHashMap<u32, u32>,
+    /// What `buffer_reference_align` says of each referenced block that has one.
+    pub reference_aligns: SideTable<StructId, Option<u32>>,
     /// The size of the first array over vertices that stated one.
     vertices: Option<u32>,
 }
@@ -58,8 +60,10 @@ impl Parser<'_> {
         let keys = match qualifiers.storage() {
             _ if !self.scopes.is_global() => return self.fail(span, "a default layout must be declared globally"),
             Some(Keyword::Uniform | Keyword::Buffer) => Keys::of(&[Packing, MatrixOrder]),
-            Some(Keyword::In) => Keys::of(&[Primitive, Spacing, Winding, PointMode, Invocations, EarlyFragmentTests])
-                .with_if(true, &[SizeX, SizeY, SizeZ, SizeXId, SizeYId, SizeZId]),
+            Some(Keyword::In) => {
+                Keys::of(&[Primitive, Spacing, Winding, PointMode, Invocations, Views, EarlyFragmentTests])
+                    .with_if(true, &[SizeX, SizeY, SizeZ, SizeXId, SizeYId, SizeZId])
+            }
             Some(Keyword::Out) => Keys::of(&[Vertices, MaxVertices, Stream, XfbBuffer, XfbStride])
                 .with_if(self.dialect.stage == Stage::Geometry, &[Primitive]),
             _ => return Err(self.expected("a type")),
@@ -129,6 +133,7 @@ impl Parser<'_> {
         self.settle_word(qualifiers, Key::Spacing, |info| &mut info.spacing);
         self.settle_word(qualifiers, Key::Winding, |info| &mut info.winding);
         self.settle_count(qualifiers, Key::Invocations, [1, limits::INVOCATIONS], |info| &mut info.invocations);
+        self.settle_count(qualifiers, Key::Views, [1, limits::VIEWS], |info| &mut info.views);
         self.info.point_mode |= qualifiers.item(Key::PointMode).is_some();
         self.info.early_fragment_tests |= qualifiers.item(Key::EarlyFragmentTests).is_some();
         match self.dialect.stage {

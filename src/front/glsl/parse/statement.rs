@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Parser;
 use super::scope::Symbol;
 use crate::front::glsl::dialect::{Stages, with};
-use crate::front::glsl::extensions::Extension::EXT_control_flow_attributes;
+use crate::front::glsl::extensions::Extension::*;
 use crate::front::glsl::features::{ALWAYS, EXPLICIT_TYPES, PACK_420};
 use crate::front::glsl::flow;
 use crate::front::glsl::keywords::Keyword;
@@ -69,7 +69,12 @@ impl Parser<'_> {
                 parsed
             }
             Kind::Keyword(
-                word @ (Keyword::Break | Keyword::Continue | Keyword::Return | Keyword::Discard | Keyword::Demote),
+                word @ (Keyword::Break
+                | Keyword::Continue
+                | Keyword::Return
+                | Keyword::Discard
+                | Keyword::Terminate
+                | Keyword::Demote),
             ) => this.jump(word, statements),
             Kind::Keyword(Keyword::Case | Keyword::Default) => {
                 this.fail(this.peek().span, "a label must stand directly inside a `switch`")
@@ -128,10 +133,12 @@ impl Parser<'_> {
     }
 
     /// `[[unroll]]` and its kin.
-    fn attributes(&mut self) -> Result<Flags> {
+    pub(super) fn attributes(&mut self) -> Result<Flags> {
         let mut hints = Flags::empty();
         while self.at(Punct::LeftBracket) && self.ahead(1).is(Punct::LeftBracket) {
-            self.require(with(&[EXT_control_flow_attributes]), self.peek().span, "an attribute");
+            let gate =
+                with(&[EXT_control_flow_attributes, EXT_maximal_reconvergence, EXT_subgroup_uniform_control_flow]);
+            self.require(gate, self.peek().span, "an attribute");
             self.position += 2;
             loop {
                 let (name, span) = self.identifier()?;
@@ -314,7 +321,7 @@ impl Parser<'_> {
             Keyword::Return => StmtKind::Return(self.returned_value(span)?),
             _ => {
                 self.require(ALWAYS.only(Stages::FRAGMENT), span, format_args!("`{}`", <&str>::from(word)));
-                if word == Keyword::Discard { StmtKind::Discard } else { StmtKind::Demote }
+                if word == Keyword::Demote { StmtKind::Demote } else { StmtKind::Discard }
             }
         };
         flow::append(statements, Stmt::new(kind, self.since(span)));

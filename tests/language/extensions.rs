@@ -1,0 +1,74 @@
+//! What the smaller extensions allow is refused without them, and reaches machine code with them.
+
+use shaderlens::Emit;
+
+use crate::{assert_refused, compile, ir, request};
+
+/// A stage, a version, an extension, declarations, and the body of `main`.
+#[rustfmt::skip]
+const ROWS: &[[&str; 5]] = &[
+    ["vert", "450", "AMD_gpu_shader_half_float", "out f16vec2 h;", "h = f16vec2(1.5hf);"],
+    ["vert", "450", "AMD_gpu_shader_int16", "out int i;", "i = int(int16_t(gl_VertexID));"],
+    ["vert", "330", "AMD_vertex_shader_layer", "", "gl_Layer = gl_InstanceID;"],
+    ["vert", "450", "ARB_shader_viewport_layer_array", "", "gl_Layer = 1; gl_ViewportIndex = gl_InstanceID;"],
+    ["frag", "300 es", "EXT_blend_func_extended", "layout(location = 0, index = 1) out lowp vec4 c;", "c = vec4(1);"],
+    ["vert", "300 es", "EXT_clip_cull_distance", "", "gl_ClipDistance[0] = 1.0;"],
+    ["frag", "300 es", "EXT_conservative_depth", "layout(depth_less) out highp float gl_FragDepth;", ""],
+    ["vert", "450", "EXT_expect_assume", "out int i;", "assumeEXT(gl_VertexID < 9); i = expectEXT(gl_VertexID, 0);"],
+    ["comp", "450", "EXT_null_initializer", "layout(local_size_x = 2) in; shared int s[3] = {};", ""],
+    ["vert", "310 es", "EXT_shader_implicit_conversions", "out float f;", "f = gl_VertexID; uint u = 1;"],
+    ["comp", "450", "EXT_shader_atomic_float", "layout(local_size_x = 2) in; shared float f;", "atomicAdd(f, 1.0);"],
+    ["frag", "450", "EXT_terminate_invocation", "", "if (gl_FrontFacing) terminateInvocation;"],
+    ["frag", "450", "EXT_texture_shadow_lod", "uniform sampler2DArrayShadow s; in vec4 p; out float f;",
+        "f = textureLod(s, p, p.x) + texture(s, p, 1.0);"],
+    ["vert", "310 es", "NV_image_formats", "layout(rg16f) writeonly uniform highp image2D i;", ""],
+    ["vert", "300 es", "NV_shader_noperspective_interpolation", "noperspective out float f;", ""],
+    ["frag", "100", "OES_EGL_image_external", "uniform samplerExternalOES s;",
+        "gl_FragColor = texture2D(s, gl_PointCoord);"],
+    ["frag", "310 es", "OES_sample_variables", "", "gl_SampleMask[0] = gl_SampleMaskIn[0] << gl_SampleID;"],
+    ["vert", "310 es", "OES_shader_image_atomic", "layout(r32i) uniform highp iimage2D i;",
+        "imageAtomicAdd(i, ivec2(0), 1);"],
+    ["vert", "310 es", "OES_texture_buffer", "uniform highp samplerBuffer s;", "gl_Position = texelFetch(s, 3);"],
+    ["vert", "310 es", "OES_texture_storage_multisample_2d_array", "uniform highp sampler2DMSArray s;", ""],
+    ["vert", "300 es", "OVR_multiview2", "layout(num_views = 2) in; uniform vec4 eyes[2];",
+        "gl_Position = eyes[gl_ViewID_OVR];"],
+];
+
+#[test]
+fn each_is_needed_and_is_enough() {
+    for &[stage, version, extension, declarations, body] in ROWS {
+        for behaviour in ["disable", "require"] {
+            let head = format!("#version {version}\n#extension GL_{extension} : {behaviour}");
+            let mut request =
+                request(&[(&format!("a.{stage}"), &format!("{head}\n{declarations} void main() {{ {body} }}"))]);
+            request.emit = Some(vec![Emit::Asm, Emit::Spirv, Emit::Glsl]);
+            let compiled = shaderlens::compile(&request);
+            assert_eq!(compiled.ok, behaviour == "require", "{head}: {:#?}", compiled.diagnostics);
+            for written in compiled.stages.iter().filter_map(|stage| stage.glsl.as_ref()) {
+                ir(compile(&format!("a.{stage}"), written));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_reference_to_a_block_without_a_size_cannot_move() {
+    let text = "#version 450\n#extension GL_EXT_buffer_reference2 : require
+        layout(buffer_reference) buffer List { int items[]; }; layout(push_constant) uniform P { List list; };
+        void main() { list[1].items[0] = 0; }";
+    assert_refused(&compile("a.comp", text), "known size");
+}
+
+#[test]
+fn attributes_of_functions_are_read_and_warned_of() {
+    let text =
+        "#version 450\n#extension GL_EXT_maximal_reconvergence : require\nvoid main() [[maximally_reconverges]] {}";
+    let compiled = compile("a.vert", text);
+    assert!(compiled.ok && compiled.diagnostics[0].message.contains("no effect"));
+}
+
+#[test]
+fn a_precision_qualifier_without_a_version_means_webgl() {
+    let text = "attribute highp vec4 p;\n#ifdef GL_ES\nvoid main() { gl_Position = p; }\n#endif";
+    assert!(compile("a.vert", text).ok);
+}
