@@ -82,3 +82,20 @@ fn storage_images() {
         json!({"textures": textures}),
     );
 }
+
+#[test]
+fn many_textures_that_are_each_sampled_twice_spill_nothing() {
+    let each = |line: &dyn Fn(u32) -> String| (0..12).map(line).collect::<String>();
+    let text = format!(
+        "{} void main() {{ colour = vec4(0); {} {} }}",
+        each(&|k| format!("uniform sampler2D t{k};")),
+        each(&|k| format!("colour += texture(t{k}, vec2(0.25, uv.y));")),
+        each(&|k| format!("colour += {k}.0 * texture(t{k}, vec2(0.75, uv.y));")),
+    );
+    let texture = |k: u32| json!({"size": [2, 1], "nearest": true, "texels": [1, 0, 0, 0, 0, k, 0, 0]});
+    let textures = Value::from_iter((0..12).map(|k| (format!("t{k}"), texture(k))));
+    fragment(&text, json!({"textures": textures}), |_, _| Some([12.0, 506.0, 0.0, 0.0]));
+    let request = source("a.frag", &format!("in vec2 uv; out vec4 colour; {text}"));
+    let compiled = shaderlens::compile(&serde_json::from_value(request).unwrap());
+    assert_eq!(compiled.stages[0].stats.as_ref().unwrap().spilled_sgprs, 0);
+}

@@ -145,8 +145,17 @@ impl Scheduler<'_> {
         let earlier = self.order[..to].iter().rev().map(|&index| &insts[index]);
         let can_wait = |inst: &&Inst| Load::of(inst) == Some(load) && !self.feeds(inst) && !self.conflicts(inst);
         let clause = Some(earlier.take(MAX_CLAUSE).take_while(can_wait).count()).filter(|&length| length < MAX_CLAUSE);
-        let start = to - clause.unwrap_or(0);
-        let live = insts[self.order[to]].live;
+        // The descriptors of a whole clause are live at once.
+        let written = helpers.iter().flat_map(|&place| insts[self.order[place]].written_units());
+        let sgprs = written.filter(|&unit| self.temps.file(unit) == File::Sgpr).count() as u16;
+        let has_room = |&length: &usize| {
+            sgprs == 0
+                || self.order[to - length..to].iter().all(|&index| insts[index].live[0] + sgprs <= self.limits[0])
+        };
+        let start = to - clause.filter(has_room).unwrap_or(0);
+        self.order[start..to].iter().for_each(|&index| insts[index].live[0] += sgprs);
+        let mut live = insts[self.order[to]].live;
+        live[0] += sgprs.saturating_sub(extra[0]);
         let moves = helpers.iter().rev().copied().zip(start..).chain([(from, to + helpers.len())]);
         for (old, new) in moves {
             insts[self.order[old]].live = live;

@@ -24,10 +24,7 @@ impl Selector<'_> {
         };
         let (descriptors, rest) = self.args(value).split_at(1 + usize::from(opcode.has(Flags::SAMPLER)));
         let (addresses, data) = rest.split_at(addresses.into());
-        let mut srcs: Words = descriptors
-            .iter()
-            .map(|&descriptor| self.in_sgprs(self.get(descriptor), self.dwords(descriptor)))
-            .collect();
+        let mut srcs: Words = descriptors.iter().map(|&descriptor| self.image_descriptor(descriptor)).collect();
         let (result, data_operand) = self.result_and_data(value, data);
         if srcs.len() == 1 {
             srcs.push(data_operand);

@@ -8,8 +8,14 @@ use crate::ir::{Attributes, Op, OriginId, RegionId, SideTable, Value};
 /// How many instructions ahead of its place a word may be loaded, and so hold a register.
 const WINDOW: u32 = 96;
 
+/// How many SGPRs the descriptors of images may hold between their uses.
+const KEPT_DESCRIPTOR_DWORDS: u8 = 60;
+
 #[derive(Default)]
 pub struct Plan {
+    /// For each descriptor of an image or sampler that has been used: how many uses remain, and whether it is kept.
+    descriptors: SideTable<Value, Option<(u32, bool)>>,
+    kept_dwords: u8,
     /// For the first word of each merged load to be reached: that load.
     leaders: SideTable<Value, Option<u32>>,
     loads: Vec<Merged>,
@@ -122,6 +128,27 @@ impl Selector<'_> {
             self.merged_load(value, &|this, base, offset, dwords| {
                 this.vector_load(resource, base, Access { offset, ..access }, dwords)
             })
+        }
+    }
+
+    /// Where many descriptors are each used more than once, loading some again is cheaper than spilling them.
+    pub fn image_descriptor(&mut self, value: Value) -> Operand {
+        let (dwords, plan) = (self.dwords(value), &mut self.merged);
+        let (is_first, uses) = (plan.descriptors[value].is_none(), self.facts[value].uses);
+        let (left, is_kept) = plan.descriptors[value].get_or_insert_with(|| {
+            let is_kept = plan.kept_dwords + dwords <= KEPT_DESCRIPTOR_DWORDS;
+            plan.kept_dwords += if is_kept { dwords } else { 0 };
+            (uses.into(), is_kept)
+        });
+        *left = left.wrapping_sub(1);
+        plan.kept_dwords -= if *is_kept && *left == 0 { dwords } else { 0 };
+        match self.intrinsics.of(self.function, value) {
+            Some(Intrinsic::Descriptor { offset }) if !is_first && !*is_kept => {
+                let (base, offset) =
+                    self.split_offset(value, Access { space: Space::Global, offset, bytes: 4, coherent: false });
+                self.scalar_load(self.args(value)[0], base, offset, dwords)
+            }
+            _ => self.in_sgprs(self.get(value), dwords),
         }
     }
 
