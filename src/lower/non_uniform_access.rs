@@ -36,9 +36,7 @@ pub fn non_uniform_access(shader: &mut Shader) -> bool {
 
 /// Whether a link picks a resource by a marked index.
 fn varies(shader: &Shader, link: Value) -> bool {
-    let (types, ty) = (&shader.types, shader.pointee(link).ty);
-    shader.function[link].flags.contains(Flags::NON_UNIFORM)
-        && (types.contains_opaque(ty) || types.block_rules(ty).is_some())
+    shader.function[link].flags.contains(Flags::NON_UNIFORM) && shader.picks_resource(link)
 }
 
 fn with_first_indices(b: &mut Builder, deref: Value, is_served: &mut Value) -> Value {

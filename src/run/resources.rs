@@ -43,6 +43,8 @@ pub struct Resources {
     pub undefined: FxHashSet<u64>,
     /// Why another correct engine might give quite different results.
     pub doubt: Option<&'static str>,
+    /// The interpreter has read outside an array. The value may never matter, but machine code can fault there.
+    pub has_strayed: bool,
 }
 
 pub fn counter_buffer(binding: u32) -> String {

@@ -12,3 +12,4 @@ mod memory;
 mod stages;
 mod subgroup;
 mod textures;
+mod undefined;

@@ -80,6 +80,11 @@ impl Machine<'_> {
             _ if settings.is_wary && !is_ordinary(bits, shape.bits) => None,
             // Hardware takes these by way of a reciprocal or a logarithm, so even a round result may be missed.
             Op::fdiv | Op::fpow => Some(self.jitter(value, bits, width, 2)),
+            // Where the first end is far the larger, the usual lowering loses the low bits of the second.
+            Op::flrp if settings.jitter.is_some_and(|seed| seed % 2 == 0) => {
+                let distance = self.evaluate(value, Op::fsub, &[cells[1], cells[0]], width);
+                self.evaluate(value, Op::ffma, &[distance, cells[2], cells[0]], width)
+            }
             Op::fmod => {
                 let quotient = self.evaluate(value, Op::ffloor, &[self.evaluate(value, Op::fdiv, cells, width)], width);
                 let whole = self.evaluate(value, Op::fmul, &[cells[1], quotient], width);

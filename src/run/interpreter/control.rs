@@ -105,6 +105,9 @@ impl<'a> Machine<'a> {
 
     fn instruction(&mut self, value: Value, lanes: &[usize]) -> Result<(), Stop> {
         let (op, imm) = (self.shader.function[value].op, self.shader.function[value].imm);
+        if self.interpreter.settings.is_wary && op > Op::unpack && !op.is_deref() {
+            self.watch_descriptors(value, lanes);
+        }
         match (op, imm) {
             // An access works out its own place, from the indices in the chain.
             _ if op.is_deref() => {}

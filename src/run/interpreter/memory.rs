@@ -2,7 +2,7 @@
 
 use super::races::{Spot, Touch};
 use super::{Cell, Machine};
-use crate::ir::{AtomicOp, Deref, Imm, Inst, MemoryPlace, Mode, Op, Place, Scalar, Type, Value, VarId};
+use crate::ir::{AtomicOp, Deref, Flags, Imm, Inst, MemoryPlace, Mode, Op, Place, Scalar, Type, Value, VarId};
 use crate::run::engine::Stop;
 use crate::run::resources::{Buffer, loose_place, member_count};
 
@@ -36,6 +36,7 @@ impl<'a> Machine<'a> {
                 let stride = self.allocate(id)?;
                 for &lane in lanes {
                     let first = self.index(&place, lane).map(|index| lane * stride + index);
+                    self.resources.has_strayed |= first.is_none();
                     if first.is_none() && shader.function[value].op != Op::load_deref {
                         self.doubt("it writes outside an array");
                     }
@@ -78,6 +79,22 @@ impl<'a> Machine<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Notes an index into an array of resources that is out of range, or that varies without saying so.
+    pub(super) fn watch_descriptors(&mut self, access: Value, lanes: &[usize]) {
+        let (shader, size) = (self.shader, self.interpreter.settings.subgroup_size);
+        let derefs = shader.function.args(access).iter().filter(|&&arg| shader.function[arg].op.is_deref());
+        for link in derefs.flat_map(|&deref| shader.deref_path(deref)).filter(|&link| shader.picks_resource(link)) {
+            let [array, index] = [0, 1].map(|position| shader.function.args(link)[position]);
+            let length = shader.types.elements(shader.pointee(array).ty).map_or(0, |(_, length)| length);
+            let of = |lane| self.get(index, lane, 0);
+            let varies = lanes.array_windows().any(|&[one, next]| one / size == next / size && of(one) != of(next));
+            self.resources.has_strayed |= lanes.iter().any(|&lane| of(lane).is_none_or(|at| at >= length.into()));
+            if varies && !shader.function[link].flags.contains(Flags::NON_UNIFORM) {
+                self.doubt("it picks resources by an index that varies, without `nonuniformEXT`");
+            }
+        }
     }
 
     /// Makes room for a variable, and gives the distance from one lane's scalars to the next's.

@@ -111,8 +111,14 @@ impl Machine<'_> {
         let (face, divisor) =
             (if ty.dim == Dim::Cube { cube::face(point) } else { 0 }, operand(TexSrc::Projector)?.unwrap_or(1.0));
         let has_layer = ty.arrayed && self.shader.function[value].op != Op::lod;
+        let mut position = on_face(ty, point, face);
+        if ty.dim == Dim::Cube && self.interpreter.settings.jitter.is_some() {
+            // Hardware holds a place on a face as two numbers from 1 to 2.
+            position =
+                position.map(|at| f32::from_bits(self.jitter(value, (at + 1.0).to_bits().into(), 32, 2) as u32) - 1.0);
+        }
         Some(Lookup {
-            position: on_face(ty, point, face),
+            position,
             face,
             layer: if has_layer { self.operand(value, TexSrc::Coord, lane, ty.axes().into())?? } else { 0.0 },
             bias: operand(TexSrc::Bias)?.unwrap_or(0.0),

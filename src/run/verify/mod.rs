@@ -51,6 +51,7 @@ pub struct Reference<'a> {
     settings: Settings,
     setup: Setup,
     expected: Result<Vec<Observed>, &'static str>,
+    has_strayed: bool,
     /// How many disturbed runs there have been, and for each scalar the furthest that they moved it.
     spreads: RefCell<(u64, Vec<Vec<f64>>)>,
 }
@@ -65,15 +66,28 @@ impl<'a> Reference<'a> {
         job: &Job,
     ) -> Result<Self, String> {
         let (setup, settings) = (job.set_up(linked)?, Settings { subgroup_size, ..Settings::default() });
+        let mut has_strayed = false;
         let expected =
             match setup.clone().run(&Interpreter::new(&shader, capture, Settings { is_wary: true, ..settings })) {
-                Ok(finished) => finished.resources.doubt.map_or_else(|| Ok(observe(linked, capture, &finished)), Err),
+                Ok(finished) => {
+                    has_strayed = finished.resources.has_strayed;
+                    finished.resources.doubt.map_or_else(|| Ok(observe(linked, capture, &finished)), Err)
+                }
                 Err(Stop::StepLimit(_)) => Err("it does not finish within the step limit"),
                 Err(Stop::Unmapped(_)) => Err("it follows a pointer to nowhere"),
                 Err(Stop::Fault(message)) => return Err(message),
             };
         let spreads = expected.iter().flatten().map(|part: &Observed| vec![0.0; part.scalars.len()]).collect();
-        Ok(Self { linked, shader, capture, settings, setup, expected, spreads: RefCell::new((0, spreads)) })
+        Ok(Self {
+            linked,
+            shader,
+            capture,
+            settings,
+            setup,
+            expected,
+            has_strayed,
+            spreads: RefCell::new((0, spreads)),
+        })
     }
 
     pub fn compare_ir(&self, later: &Shader) -> Finding {
@@ -93,6 +107,7 @@ impl<'a> Reference<'a> {
         setup.resources.steps_left *= STEP_FACTOR;
         let mut actual = match setup.run(engine) {
             Ok(finished) => observe(linked, capture, &finished),
+            Err(_) if self.has_strayed => return Finding::Inconclusive("it reads outside an array"),
             Err(stop) => return Finding::Differs(stop.to_string()),
         };
         for (part, Observed { name, .. }) in expected.iter().enumerate() {
