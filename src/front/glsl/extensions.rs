@@ -25,30 +25,26 @@ macro_rules! extensions {
 
 extensions! {
     desktop {
-        AMD_conservative_depth AMD_gpu_shader_half_float AMD_gpu_shader_int16 AMD_vertex_shader_layer
-        AMD_vertex_shader_viewport_index ARB_ES3_1_compatibility ARB_arrays_of_arrays ARB_compatibility
-        ARB_compute_shader ARB_conservative_depth ARB_cull_distance ARB_derivative_control ARB_draw_buffers
-        ARB_draw_instanced ARB_enhanced_layouts ARB_explicit_attrib_location ARB_explicit_uniform_location
-        ARB_fragment_coord_conventions ARB_fragment_layer_viewport ARB_gpu_shader5 ARB_gpu_shader_fp64
-        ARB_gpu_shader_int64 ARB_sample_shading ARB_separate_shader_objects ARB_shader_atomic_counter_ops
-        ARB_shader_atomic_counters ARB_shader_ballot ARB_shader_bit_encoding ARB_shader_draw_parameters
-        ARB_shader_group_vote ARB_shader_image_load_store ARB_shader_image_size ARB_shader_precision
-        ARB_shader_storage_buffer_object ARB_shader_subroutine ARB_shader_texture_image_samples ARB_shader_texture_lod
-        ARB_shader_viewport_layer_array ARB_shading_language_420pack ARB_shading_language_include
+        AMD_conservative_depth AMD_gpu_shader_half_float AMD_gpu_shader_int16 ARB_ES3_1_compatibility
+        ARB_arrays_of_arrays ARB_compatibility ARB_compute_shader ARB_conservative_depth ARB_cull_distance
+        ARB_derivative_control ARB_draw_buffers ARB_draw_instanced ARB_enhanced_layouts ARB_explicit_attrib_location
+        ARB_explicit_uniform_location ARB_fragment_coord_conventions ARB_fragment_layer_viewport ARB_gpu_shader5
+        ARB_gpu_shader_fp64 ARB_gpu_shader_int64 ARB_sample_shading ARB_separate_shader_objects
+        ARB_shader_atomic_counter_ops ARB_shader_atomic_counters ARB_shader_ballot ARB_shader_bit_encoding
+        ARB_shader_draw_parameters ARB_shader_group_vote ARB_shader_image_load_store ARB_shader_image_size
+        ARB_shader_precision ARB_shader_storage_buffer_object ARB_shader_subroutine ARB_shader_texture_image_samples
+        ARB_shader_texture_lod ARB_shader_viewport_layer_array ARB_shading_language_420pack ARB_shading_language_include
         ARB_shading_language_packing ARB_sparse_texture_clamp ARB_tessellation_shader ARB_texture_cube_map_array
         ARB_texture_gather ARB_texture_multisample ARB_texture_query_levels ARB_texture_query_lod ARB_texture_rectangle
         ARB_uniform_buffer_object ARB_vertex_attrib_64bit ARB_viewport_array EXT_texture_array NV_shader_atomic_int64
     }
     es {
-        ANGLE_clip_cull_distance ANGLE_multi_draw EXT_blend_func_extended EXT_clip_cull_distance EXT_conservative_depth
-        EXT_draw_buffers EXT_frag_depth EXT_geometry_point_size EXT_geometry_shader EXT_gpu_shader5
-        EXT_shader_implicit_conversions EXT_shader_io_blocks EXT_shader_non_constant_global_initializers
-        EXT_shader_texture_lod EXT_shadow_samplers EXT_tessellation_point_size EXT_tessellation_shader
-        EXT_texture_buffer EXT_texture_cube_map_array NV_image_formats NV_shader_noperspective_interpolation
-        OES_EGL_image_external OES_EGL_image_external_essl3 OES_geometry_point_size OES_geometry_shader OES_gpu_shader5
-        OES_sample_variables OES_shader_image_atomic OES_shader_io_blocks OES_shader_multisample_interpolation
-        OES_standard_derivatives OES_tessellation_point_size OES_tessellation_shader OES_texture_3D OES_texture_buffer
-        OES_texture_cube_map_array OES_texture_storage_multisample_2d_array
+        ANGLE_clip_cull_distance ANGLE_multi_draw EXT_blend_func_extended EXT_conservative_depth EXT_draw_buffers
+        EXT_frag_depth EXT_geometry_shader EXT_gpu_shader5 EXT_shader_implicit_conversions EXT_shader_io_blocks
+        EXT_shader_non_constant_global_initializers EXT_shader_texture_lod EXT_shadow_samplers EXT_tessellation_shader
+        EXT_texture_cube_map_array NV_shader_noperspective_interpolation OES_EGL_image_external_essl3
+        OES_geometry_shader OES_gpu_shader5 OES_shader_io_blocks OES_shader_multisample_interpolation
+        OES_standard_derivatives OES_tessellation_shader OES_texture_3D OES_texture_cube_map_array
     }
     both {
         AMD_shader_trinary_minmax EXT_buffer_reference EXT_buffer_reference2 EXT_buffer_reference_uvec2

@@ -178,9 +178,7 @@ pub fn builtin_type(word: &str) -> Option<(Type, Gate)> {
         "void" => Some((Type::Void, ALWAYS)),
         "atomic_uint" => Some((Type::AtomicCounter, ATOMIC_COUNTERS)),
         "sampler" | "samplerShadow" => Some((Type::Sampler { shadow: word != "sampler" }, VULKAN)),
-        "samplerExternalOES" => {
-            builtin_type("sampler2D").map(|(ty, _)| (ty, with(&[OES_EGL_image_external, OES_EGL_image_external_essl3])))
-        }
+        "samplerExternalOES" => builtin_type("sampler2D").map(|(ty, _)| (ty, with(&[OES_EGL_image_external_essl3]))),
         "int32_t" => Some(sized(Scalar::I32)),
         "uint32_t" => Some(sized(Scalar::U32)),
         "float32_t" => Some(sized(Scalar::F32)),
@@ -250,16 +248,13 @@ fn image_gate(image: ImageType) -> Gate {
         (ImageKind::Image, _) if multisampled || matches!(dim, Dim::D1 | Dim::Rect) => {
             since(420, NEVER).or(&[ARB_shader_image_load_store])
         }
-        (ImageKind::Image, Dim::Buffer) => {
-            since(420, 320).or(&[ARB_shader_image_load_store, EXT_texture_buffer, OES_texture_buffer])
-        }
+        (ImageKind::Image, Dim::Buffer) => since(420, 320).or(&[ARB_shader_image_load_store]),
         (ImageKind::Image, Dim::Cube) if arrayed => {
             since(420, 320).or(&[ARB_shader_image_load_store, EXT_texture_cube_map_array, OES_texture_cube_map_array])
         }
         (ImageKind::Image, _) => IMAGES,
-        _ if multisampled => since(150, if arrayed { 320 } else { 310 })
-            .or(&[ARB_texture_multisample, OES_texture_storage_multisample_2d_array]),
-        (_, Dim::Buffer) => since(140, 320).or(&[EXT_texture_buffer, OES_texture_buffer]),
+        _ if multisampled => since(150, if arrayed { 320 } else { 310 }).or(&[ARB_texture_multisample]),
+        (_, Dim::Buffer) => since(140, 320),
         (_, Dim::Cube) if arrayed => CUBE_ARRAYS,
         (_, Dim::Rect) if is_float => since(140, NEVER).or(&[ARB_texture_rectangle]),
         (_, Dim::Rect) => since(140, NEVER),

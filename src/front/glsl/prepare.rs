@@ -68,7 +68,8 @@ fn mentions(unit: &Preprocessed, names: &Names, text: &str) -> bool {
 
 fn implied_version(unit: &Preprocessed, names: &Names) -> Option<Version> {
     let is_precision = |pair: &[Token]| {
-        matches!(word(&pair[0], names), "highp" | "mediump" | "lowp") && matches!(pair[1].kind, Kind::Identifier(_))
+        matches!(word(&pair[1], names), "highp" | "mediump" | "lowp")
+            && matches!(word(&pair[0], names), "precision" | "attribute" | "varying" | "uniform")
     };
     if unit.has_version {
         None

@@ -138,7 +138,7 @@ impl Selector<'_> {
         let (left, is_kept) = plan.descriptors[value].get_or_insert_with(|| {
             let is_kept = plan.kept_dwords + dwords <= KEPT_DESCRIPTOR_DWORDS;
             plan.kept_dwords += if is_kept { dwords } else { 0 };
-            (uses.into(), is_kept)
+            (uses, is_kept)
         });
         *left = left.wrapping_sub(1);
         plan.kept_dwords -= if *is_kept && *left == 0 { dwords } else { 0 };

@@ -35,11 +35,12 @@ const CONTROL: Stages = Stages::CONTROL;
 const EVALUATION: Stages = Stages::EVALUATION;
 const FRAGMENT: Stages = Stages::FRAGMENT;
 
-const CLIP: Gate = since(130, NEVER).or(&[ANGLE_clip_cull_distance, EXT_clip_cull_distance]);
-const CULL: Gate = since(450, NEVER).or(&[ARB_cull_distance, ANGLE_clip_cull_distance, EXT_clip_cull_distance]);
+const CLIP: Gate = since(130, NEVER).or(&[ANGLE_clip_cull_distance]);
+const CULL: Gate = since(450, NEVER).or(&[ARB_cull_distance, ANGLE_clip_cull_distance]);
+const EARLY_LAYERS: Gate = with(&[ARB_shader_viewport_layer_array]).only(VERTEX.union(EVALUATION));
 const ES_310: Gate = since(450, 310).or(&[ARB_ES3_1_compatibility]);
 const LAYER_INPUT: Gate = since(430, 320).or(&[ARB_fragment_layer_viewport, EXT_geometry_shader, OES_geometry_shader]);
-const SAMPLES: Gate = since(400, 320).or(&[ARB_sample_shading, OES_sample_variables]);
+const SAMPLES: Gate = since(400, 320).or(&[ARB_sample_shading]);
 const VIEWPORTS: Gate = since(410, NEVER).or(&[ARB_viewport_array]);
 
 macro_rules! variables {
@@ -109,10 +110,8 @@ variables! {
     gl_PrimitiveID: "int", Out, PrimitiveId, ALWAYS.only(Stages::GEOMETRY);
     gl_Layer: "int", Out, Layer, ALWAYS.only(Stages::GEOMETRY);
     gl_ViewportIndex: "int", Out, ViewportIndex, VIEWPORTS.only(Stages::GEOMETRY);
-    gl_Layer: "int", Out, Layer,
-        with(&[ARB_shader_viewport_layer_array, AMD_vertex_shader_layer]).only(VERTEX.union(EVALUATION));
-    gl_ViewportIndex: "int", Out, ViewportIndex,
-        with(&[ARB_shader_viewport_layer_array, AMD_vertex_shader_viewport_index]).only(VERTEX.union(EVALUATION));
+    gl_Layer: "int", Out, Layer, EARLY_LAYERS;
+    gl_ViewportIndex: "int", Out, ViewportIndex, EARLY_LAYERS;
 
     // Fragment shaders.
     gl_FragCoord: "vec4", In, FragCoord, ALWAYS.only(FRAGMENT);
@@ -126,8 +125,7 @@ variables! {
         since(430, NEVER).or(&[ARB_fragment_layer_viewport]).only(FRAGMENT), [FLAT];
     gl_SampleID: "int", In, SampleId, SAMPLES.only(FRAGMENT);
     gl_SamplePosition: "vec2", In, SamplePosition, SAMPLES.only(FRAGMENT);
-    gl_SampleMaskIn: "int[1]", In, SampleMaskIn,
-        since(400, 320).or(&[ARB_gpu_shader5, OES_sample_variables]).only(FRAGMENT);
+    gl_SampleMaskIn: "int[1]", In, SampleMaskIn, since(400, 320).or(&[ARB_gpu_shader5]).only(FRAGMENT);
     gl_HelperInvocation: "bool", In, HelperInvocation, ES_310.only(FRAGMENT);
     gl_Color: "vec4", In, FixedFunction, FIXED_FUNCTION.only(FRAGMENT), [COLOR];
     gl_SecondaryColor: "vec4", In, FixedFunction, FIXED_FUNCTION.only(FRAGMENT), [COLOR];
@@ -334,7 +332,7 @@ pub static CONSTANTS: &[(&str, Gate, &[i32])] = &[
     ("gl_MaxComputeWorkGroupCount", COMPUTE, &[65535, 65535, 65535]),
     ("gl_MaxComputeWorkGroupSize", COMPUTE, &[1024, 1024, 1024]),
     ("gl_MaxViewports", VIEWPORTS, &[16]),
-    ("gl_MaxSamples", since(450, 320).or(&[ARB_ES3_1_compatibility, OES_sample_variables]), &[4]),
+    ("gl_MaxSamples", since(450, 320).or(&[ARB_ES3_1_compatibility]), &[4]),
     ("gl_MaxTransformFeedbackBuffers", ENHANCED_LAYOUTS, &[4]),
     ("gl_MaxTransformFeedbackInterleavedComponents", ENHANCED_LAYOUTS, &[64]),
     ("gl_ScopeDevice", MEMORY_SCOPES, &[1]),

@@ -133,7 +133,7 @@ fn meaning(word: &str) -> Option<(Key, Gate)> {
     listed.or_else(|| match word.parse().ok()? {
         Rgba32f | Rgba16f | R32f | Rgba8 | Rgba8Snorm | Rgba32i | Rgba16i | Rgba8i | R32i | Rgba32ui | Rgba16ui
         | Rgba8ui | R32ui => Some((Key::Format, IMAGES)),
-        _ => Some((Key::Format, since(420, NEVER).or(&[ARB_shader_image_load_store, NV_image_formats]))),
+        _ => Some((Key::Format, since(420, NEVER).or(&[ARB_shader_image_load_store]))),
     })
 }
 
