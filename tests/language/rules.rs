@@ -69,6 +69,8 @@ const ROWS: &[Row] = &[
         void main() { imageAtomicAdd(i, ivec2(0), imageAtomicLoad(i, ivec2(1), 1, 0, 0), 1, 0, 0); }", VALID),
     ("frag", "450", "layout(set = 0, binding = 0) uniform texture2D t; layout(set = 0, binding = 1) uniform sampler s;
         layout(location = 0) out vec4 c; void main() { c = texture(sampler2D(t, s), vec2(0)); }", VALID),
+    ("comp", "450", "layout(set = 0, binding = 0) restrict readonly uniform U { readonly int n; };
+        void main() { switch (n) { case 1: break; default: } }", VALID),
     ("comp", "450", "layout(constant_id = 0) const int N = 1; shared int s[N]; void main() { s[N - 1] = 0; }", VALID),
     ("comp", "450", "#extension GL_EXT_buffer_reference : require
         layout(buffer_reference) buffer Node; layout(buffer_reference, std430) buffer Node { Node next; int value; };

@@ -103,7 +103,7 @@ impl Parser<'_> {
             .with_if(mode == Mode::PushConstant, &[Key::PushConstant])
             .with_if(mode != Mode::PushConstant, &[Key::Binding, Key::Set])
             .with_if(mode == Mode::Ssbo, &[Key::Reference, Key::ReferenceAlign]);
-        let words = if mode == Mode::Ssbo { Words::STORAGE.and(Words::MEMORY) } else { Words::STORAGE };
+        let words = Words::STORAGE.and(self.memory_words(mode));
         self.admit(qualifiers, words, keys, "this block");
         let BlockDefaults { packing, row_major } = self.block_defaults(qualifiers, mode);
         let packing = packing.unwrap_or(match mode {
@@ -113,8 +113,19 @@ impl Parser<'_> {
         });
         header.rules = Some(LayoutRules { packing, row_major });
         header.align = self.alignment(qualifiers, packing);
-        header.decorations.access = qualifiers.access();
+        if mode == Mode::Ssbo {
+            header.decorations.access = qualifiers.access();
+        }
         Ok(header)
+    }
+
+    /// The usual compiler for Vulkan lets uniforms be called what they are anyway.
+    fn memory_words(&self, mode: Mode) -> Words {
+        match mode {
+            Mode::Ssbo => Words::MEMORY,
+            _ if self.is_vulkan() => Words::of(&[Keyword::ReadOnly, Keyword::Restrict]),
+            _ => Words::default(),
+        }
     }
 
     /// The defaults for blocks of this kind, as `qualifiers` override them.
@@ -185,9 +196,11 @@ impl Parser<'_> {
         decorations: &mut Decorations,
     ) {
         let words = Words::STORAGE.and(Words::PRECISION).with(&[Keyword::Precise]);
-        let words = if header.mode == Mode::Ssbo { words.and(Words::MEMORY) } else { words };
+        let words = words.and(self.memory_words(header.mode));
         self.admit(qualifiers, words, Keys::of(&[Key::MatrixOrder, Key::Offset, Key::Align]), "a member of this block");
-        decorations.access = qualifiers.access() | header.decorations.access;
+        if header.mode == Mode::Ssbo {
+            decorations.access = qualifiers.access() | header.decorations.access;
+        }
         decorations.row_major = self.is_row_major(qualifiers).unwrap_or(rules.row_major);
         decorations.align = self.alignment(qualifiers, rules.packing).or(header.align);
         if let Some(item) = qualifiers.item(Key::Offset) {

@@ -275,7 +275,11 @@ impl Parser<'_> {
             }
             follows_label = is_label;
         }
-        self.forbid(follows_label, self.previous_span(), "the last label of a `switch` needs a statement after it");
+        self.forbid(
+            follows_label && !self.is_vulkan(),
+            self.previous_span(),
+            "the last label of a `switch` needs a statement after it",
+        );
         cases.iter_mut().for_each(flow::close_case);
         Ok(StmtKind::Switch(selector, cases))
     }
