@@ -130,7 +130,8 @@ fn integer(op: Op, args: &[Bits], width: u8) -> Option<i128> {
         umul_32x16 => a * (b % 65536),
         sdot_4x8 | sudot_4x8 | udot_4x8 => {
             let byte = |word: i128, place: u32, is_signed: bool| {
-                (word >> (8 * place) & 255 ^ 128 * i128::from(is_signed)) - 128 * i128::from(is_signed)
+                let bits = word >> (8 * place) & 255;
+                if is_signed && bits > 127 { bits - 256 } else { bits }
             };
             (0..4).map(|place| byte(a, place, op != udot_4x8) * byte(b, place, op == sdot_4x8)).sum()
         }
