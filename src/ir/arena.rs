@@ -76,14 +76,21 @@ impl<H: Handle, T> Index<H> for Arena<H, T> {
     type Output = T;
 
     fn index(&self, handle: H) -> &T {
-        &self.items[handle.index()]
+        self.items.get(handle.index()).unwrap_or_else(|| stray_handle())
     }
 }
 
 impl<H: Handle, T> IndexMut<H> for Arena<H, T> {
     fn index_mut(&mut self, handle: H) -> &mut T {
-        &mut self.items[handle.index()]
+        self.items.get_mut(handle.index()).unwrap_or_else(|| stray_handle())
     }
+}
+
+/// Plain indexing would keep the file and line of each of a thousand callers in the WebAssembly.
+#[cold]
+#[inline(never)]
+fn stray_handle() -> ! {
+    panic!("a handle of another arena")
 }
 
 /// Dense data beside an arena. Every handle has an entry: the default, until it is written.
@@ -129,6 +136,6 @@ impl<H: Handle, T: Clone + Default> IndexMut<H> for SideTable<H, T> {
         if handle.index() >= self.items.len() {
             self.grow(handle.index());
         }
-        &mut self.items[handle.index()]
+        self.items.get_mut(handle.index()).unwrap_or_else(|| stray_handle())
     }
 }

@@ -1,12 +1,12 @@
 //! The extensions on offer. What each one allows is written in the gates that name it.
 
-use strum::{EnumString, IntoStaticStr, VariantArray};
+use strum::{IntoStaticStr, VariantArray};
 
 macro_rules! extensions {
     (desktop { $($desktop:ident)+ } es { $($es:ident)+ } both { $($both:ident)+ }) => {
         /// An extension, without its `GL_`.
         #[allow(non_camel_case_types)]
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
         pub enum Extension {
             $($desktop,)+ $($es,)+ $($both,)+
         }
@@ -69,7 +69,8 @@ extensions! {
 
 impl Extension {
     pub fn from_name(name: &str) -> Option<Self> {
-        name.strip_prefix("GL_")?.parse().ok()
+        let name = name.strip_prefix("GL_")?;
+        Self::VARIANTS.iter().copied().find(|&extension| <&str>::from(extension) == name)
     }
 
     /// The extension with those that enabling it enables too.

@@ -46,7 +46,6 @@ pub enum Signature {
 
 struct Info {
     name: &'static str,
-    summary: &'static str,
     signature: Signature,
     attributes: Attributes,
 }
@@ -63,7 +62,7 @@ impl Op {
 
     /// What the op does, in a sentence.
     pub const fn summary(self) -> &'static str {
-        self.info().summary
+        Self::SUMMARIES[self as usize]
     }
 
     pub const fn signature(self) -> Signature {
@@ -130,13 +129,11 @@ macro_rules! define_ops {
         static INFO: [Info; Op::ALL.len()] = [
             $(Info {
                 name: stringify!($alu),
-                summary: $alu_summary,
                 signature: Signature::Alu { args: &[$($arg_type::TYPE),+], result: $result::TYPE },
                 attributes: Attributes::empty()$(.union(Attributes::$alu_attribute))*,
             },)+
             $(Info {
                 name: stringify!($other),
-                summary: $summary,
                 signature: Signature::Other { args: $args, result: $other_result, imm: ImmKind::$imm },
                 attributes: Attributes::empty()$(.union(Attributes::$attribute))*,
             },)+
@@ -144,6 +141,9 @@ macro_rules! define_ops {
 
         impl Op {
             pub const ALL: &[Self] = &[$(Self::$alu,)+ $(Self::$other,)+];
+
+            /// Apart from `INFO`, so that a build that explains no op leaves them out.
+            pub(super) const SUMMARIES: &[&str] = &[$($alu_summary,)+ $($summary,)+];
 
             pub(super) const fn info(self) -> &'static Info {
                 &INFO[self as usize]

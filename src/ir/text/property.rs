@@ -82,11 +82,11 @@ plain_properties! {
 }
 
 fn flag_names(flags: impl BitFlags) -> String {
-    flags.iter_names().map(|(name, _)| name.to_lowercase()).collect::<Vec<_>>().join("|")
+    flags.iter_names().map(|(name, _)| name.to_ascii_lowercase()).collect::<Vec<_>>().join("|")
 }
 
 fn flags_named<F: BitFlags>(text: &str) -> Option<F> {
-    text.split('|').try_fold(F::empty(), |flags, name| Some(flags.union(F::from_name(&name.to_uppercase())?)))
+    text.split('|').try_fold(F::empty(), |flags, name| Some(flags.union(F::from_name(&name.to_ascii_uppercase())?)))
 }
 
 impl Property for AtomicOp {

@@ -40,7 +40,7 @@ pub fn compare_into_exec(stream: &mut Stream, registers: &Registers, uses: &Side
             dropped.push(place);
         }
     }
-    dropped.sort_unstable();
+    tiny_sort::stable::sort(&mut dropped);
     let (mut dropped, mut places) = (dropped.into_iter().peekable(), 0..);
     stream.retain(|_| places.next().and_then(|place| dropped.next_if_eq(&place)).is_none());
 }

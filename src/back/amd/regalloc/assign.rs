@@ -42,7 +42,7 @@ pub fn assign(code: &Code, live: &Liveness, bundles: &Bundles, [sgprs, vgprs]: [
     let mut order: Vec<_> = outermost
         .filter_map(|(id, tuple)| Some((tuple.file == File::WholeWave, tuple.fixed.is_none(), start(tuple)?, id)))
         .collect();
-    order.sort_unstable();
+    tiny_sort::stable::sort(&mut order);
 
     let (mut vgprs_end, mut whole_wave_start) = (Reg::V0.0, None);
     for (.., start, id) in order {
