@@ -58,7 +58,7 @@ impl Selector<'_> {
     }
 
     fn merge_stores(&mut self, waiting: &mut Vec<Store>) {
-        tiny_sort::stable::sort_by_key(&mut waiting, |store| store.bytes.start);
+        tiny_sort::stable::sort_by_key(waiting, |store| store.bytes.start);
         for mut rest in waiting.chunk_by(|a, b| a.bytes.end == b.bytes.start) {
             while let [first, _, ..] = rest {
                 let count = rest.iter().take_while(|store| store.bytes.end - first.bytes.start <= 16).count();
