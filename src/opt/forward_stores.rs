@@ -1,4 +1,4 @@
-//! Replaces a load from memory by what was last stored there, or loaded from there.
+//! Replaces a load from memory by what was last stored there, or loaded from there, and drops a store of that.
 //!
 //! Equal derefs are one value after `opt_cse`. A barrier forgets everything, since others may have written.
 
@@ -30,6 +30,12 @@ pub fn forward_stores(shader: &mut Shader) -> bool {
                     Some(entry) => return Action::Replace(entry.value),
                     None => known.push(Known { deref: args[0], value, depth }),
                 }
+            }
+            Op::store_deref
+                if b.shader.pointee(args[0]).mode != Mode::Out
+                    && known.iter().any(|entry| [entry.deref, entry.value] == args) =>
+            {
+                return Action::Remove;
             }
             Op::store_deref | Op::deref_atomic => {
                 known.retain(|entry| !may_alias(b.shader, entry.deref, args[0]));

@@ -141,3 +141,16 @@ fn a_table_filled_from_a_few_vectors() {
     );
     compute(&statements, |a, b| [[a, b, 7], [b, 1, a], [7, b, a]][a as usize % 3][b as usize % 3]);
 }
+
+#[test]
+fn a_store_that_changes_nothing_is_dropped() {
+    compute(
+        "results[i] = a; uint old = results[i]; if (b > 9u) results[i] = b; results[i] = old; r = results[i];",
+        |a, _| a,
+    );
+    let text = "layout(local_size_x = 4) in; layout(constant_id = 0) const float scale = 1.0;
+        layout(set = 0, binding = 0) buffer Data { float items[]; };
+        void main() { float unset; items[gl_LocalInvocationIndex] *= scale; items[7] = unset; }";
+    let compiled = shaderlens::compile(&serde_json::from_value(source("a.comp", text)).unwrap());
+    assert_eq!(compiled.stages[0].stats.as_ref().unwrap().units.vmem, 0);
+}

@@ -56,6 +56,9 @@ struct Address {
 impl Context<'_> {
     pub(super) fn memory_access(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
         let (Inst { op, shape, imm, .. }, args) = (b.function()[value], b.function().copy_args(value));
+        if op == Op::store_deref && b.function()[args[1]].op == Op::undef {
+            return None;
+        }
         let mut address = self.address(b, value, args[0]);
         // Aligned 16-bit components go two to a word.
         let Shape { bits, components } = if op == Op::store_deref { b.shape(args[1]) } else { shape };
