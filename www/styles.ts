@@ -122,7 +122,7 @@ export const controls = css`
     font: var(--code-size) var(--code-font);
   }
   h2,
-  h3 {
+  .subhead {
     margin: 0;
     font: inherit;
     font-weight: 600;
@@ -266,10 +266,11 @@ export const pane = css`
       flex-basis: auto;
     }
   }
-  h3 {
+  /* Not a heading, which would join the outline of a page that embeds the pane. */
+  .subhead {
     margin: 8px 0 4px;
   }
-  h3 .muted {
+  .subhead .muted {
     margin-left: 6px;
   }
   table {

@@ -74,8 +74,9 @@ test("Firefox compiles, follows a toggle and runs a shader", async ({ site }) =>
     await page.locator(">>> lens-option-bar >>> input").click();
     await expect.poll(ir).toContain("uhadd");
     await page.locator('>>> [aria-label="Panes"] > :nth-child(7)').click();
-    const outputs = await page.waitForSelector(">>> lens-run >>> table");
-    expect(await outputs.evaluate((table) => table.textContent)).toContain(String(0x9e3779b9));
+    // waitForSelector does not see changes inside a shadow root.
+    const outputs = async () => (await page.$(">>> lens-run >>> table"))?.evaluate((table) => table.textContent);
+    await expect.poll(outputs).toContain(String(0x9e3779b9));
   } finally {
     await browser.close();
   }

@@ -79,7 +79,7 @@ export class ResourcesPane extends LitElement {
     const stem = members[repeated]?.name.replace(/\[.*/, "[");
     const mapped = members.filter((member, at) => !stem || at <= repeated || member.name.startsWith(stem));
     return html`<div class="heading">
-        <h3>${KINDS[kind]} ${name} <span class="muted">${packing}, ${size} bytes${bound}</span></h3>
+        <div class="subhead">${KINDS[kind]} ${name} <span class="muted">${packing}, ${size} bytes${bound}</span></div>
         ${repeated < 0 ? copyLayout(this, name || "Uniforms", size, members) : nothing}
       </div>
       <lens-byte-map .stretches=${stretches({ ...block, members: mapped })}></lens-byte-map>
@@ -113,7 +113,7 @@ export class ResourcesPane extends LitElement {
     if (blocks.length + sections.length === 0) return empty("There are no resources, inputs or outputs.");
     return scroller("Blocks and interfaces", [
       blocks.map((block) => this.#block(block)),
-      html`<div class="maps">${sections.map(([title, rows]) => html`<div><h3>${title}</h3>${table(rows)}</div>`)}</div>`,
+      html`<div class="maps">${sections.map(([title, rows]) => html`<div><div class="subhead">${title}</div>${table(rows)}</div>`)}</div>`,
     ]);
   }
 }

@@ -51,7 +51,7 @@ function results({ outputs, patch, strips, buffers, textures }: Ran, { size }: J
   return sections.map(([title, rows]) => {
     const part = rows.length > MOST_ROWS ? `the first ${MOST_ROWS} of ${rows.length} rows` : "";
     return rows.length > 0
-      ? html`<h3>${title} <span class="muted">${part}</span></h3>${table(rows.slice(0, MOST_ROWS))}`
+      ? html`<div class="subhead">${title} <span class="muted">${part}</span></div>${table(rows.slice(0, MOST_ROWS))}`
       : nothing;
   });
 }

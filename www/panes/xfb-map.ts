@@ -59,7 +59,7 @@ export class XfbMap extends LitElement {
     const origin = `${explicit_stride ? "explicit" : "implicit"}${stream ? `, stream ${stream}` : ""}`;
     return html`<div>
       <div class="heading">
-        <h3>Buffer ${index} <span class="muted">stride ${stride}, ${origin}</span></h3>
+        <div class="subhead">Buffer ${index} <span class="muted">stride ${stride}, ${origin}</span></div>
         ${copyLayout(this, `Buffer${index}`, stride, varyings)}
       </div>
       <lens-byte-map .stretches=${stretches}></lens-byte-map>${vertices} ${table(rows)}
