@@ -1,8 +1,6 @@
 //! A branch reaches 128 KiB. Longer code is cut into stretches with an island of `s_branch`es before each, and a far
 //! branch hops from island to island. That needs no register, and leaves SCC alone.
 
-use std::collections::BTreeMap;
-
 use super::Line;
 use crate::back::amd::isa::{Instruction, Opcode, size_in_dwords};
 use crate::back::amd::mir::BlockId;
@@ -12,6 +10,13 @@ use crate::ir::{Handle, SideTable};
 const STRETCH: usize = 14_000;
 /// With its waits and a hint.
 const LONGEST_LINE: usize = 6;
+
+/// A branch on an island, which all branches to one target share.
+struct Hop {
+    label: BlockId,
+    next: BlockId,
+    target: BlockId,
+}
 
 /// `labels` is the first block number that is not in use.
 pub fn relay_far_branches(lines: &mut Vec<Line>, mut labels: usize) {
@@ -31,30 +36,28 @@ pub fn relay_far_branches(lines: &mut Vec<Line>, mut labels: usize) {
         BlockId::new(labels - 1)
     };
 
-    // By island and final target: the hop's label, and where it goes.
-    let mut hops = BTreeMap::<(usize, BlockId), (BlockId, BlockId)>::new();
+    let mut islands = Vec::<Vec<Hop>>::new();
+    islands.resize_with(address / STRETCH + 1, Vec::new);
     for (line, &from) in lines.iter_mut().zip(&stretches) {
         let Some(target) = line.target else { continue };
         let (to, mut next) = (homes[target], target);
         for island in (from + 1..to).rev().chain(to + 2..=from) {
-            next = hops.entry((island, target)).or_insert_with(|| (new_label(), next)).0;
+            let hops = &mut islands[island];
+            next = hops.iter().find(|hop| hop.target == target).map(|hop| hop.label).unwrap_or_else(|| {
+                let label = new_label();
+                hops.push(Hop { label, next, target });
+                label
+            });
         }
         line.target = Some(next);
     }
 
-    if hops.is_empty() {
-        return;
-    }
-    let room = Vec::with_capacity(lines.len() + 2 * hops.len());
-    let mut hops = hops.into_iter().peekable();
-    for (mut line, stretch) in std::mem::replace(lines, room).into_iter().zip(stretches) {
+    for (mut line, stretch) in std::mem::take(lines).into_iter().zip(stretches) {
         let origin = line.origin;
         let branch = |label, to| Line::new(label, Instruction::immediate(Opcode::s_branch, 0), Some(to), origin);
-        if hops.peek().is_some_and(|hop| hop.0.0 == stretch) {
+        if !islands[stretch].is_empty() {
             lines.push(branch(None, *line.label.get_or_insert_with(&mut new_label)));
-        }
-        while let Some((_, (label, to))) = hops.next_if(|hop| hop.0.0 == stretch) {
-            lines.push(branch(Some(label), to));
+            lines.extend(islands[stretch].drain(..).map(|hop| branch(Some(hop.label), hop.next)));
         }
         lines.push(line);
     }

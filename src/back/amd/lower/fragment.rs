@@ -64,12 +64,13 @@ impl Context<'_> {
     }
 
     pub(super) fn export_fragment(&mut self, b: &mut Builder, discards: bool) {
-        let second = self.outputs.remove(&Varying::Location(SECOND_SOURCE));
-        let sources = second.map(|second| [self.outputs.remove(&Varying::Location(0)).unwrap_or_default(), second]);
+        let colour = |location| self.outputs.get(&Varying::Location(location)).copied();
+        let sources = colour(SECOND_SOURCE).map(|second| [colour(0).unwrap_or_default(), second]);
         let first_word = |builtin| self.outputs.get(&Varying::Builtin(builtin, 0)).and_then(|words| words[0]);
         let depth = [first_word(Builtin::FragDepth), None, first_word(Builtin::SampleMask), None];
         let mut exports = Vec::from_iter((depth != [None; 4]).then_some((ExportTarget::MRTZ, depth)));
         exports.extend(self.outputs.iter().filter_map(|(varying, &words)| match *varying {
+            Varying::Location(0 | SECOND_SOURCE) if sources.is_some() => None,
             Varying::Location(location) => Some((ExportTarget::mrt(location as u8), words)),
             Varying::Builtin(Builtin::FragColor, _) => Some((ExportTarget::mrt(0), words)),
             Varying::Builtin(..) => None,
