@@ -27,6 +27,7 @@ const CAPTURED: &str = "#version 450
 
 fn compile(source: Source, wave: u32) -> StageOutput {
     let mut request = Request::new([source]);
+    request.includes.push(Source::new("noise.glsl", include_str!("../../www/examples/noise.glsl")));
     (request.wave, request.emit) = (Some(wave), Some(vec![Emit::Asm, Emit::Bin]));
     let mut compiled = shaderlens::compile(&request);
     assert!(compiled.ok, "{:#?}", compiled.diagnostics);
@@ -37,9 +38,9 @@ fn compile(source: Source, wave: u32) -> StageOutput {
 fn llvm_assembles_each_listing_to_our_bytes_in_both_wave_sizes() {
     let examples = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/www/examples"))
         .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let mut sources: Vec<_> =
-        examples.map(|path| Source::new(path.to_string_lossy(), std::fs::read_to_string(&path).unwrap())).collect();
+        .map(|entry| entry.unwrap())
+        .map(|entry| Source::new(entry.file_name().to_string_lossy(), std::fs::read_to_string(entry.path()).unwrap()));
+    let mut sources = Vec::from_iter(examples.filter(|source| source.stage().is_some() || source.is_wgsl()));
     let options = shaderlens::options();
     let texts = options
         .iter()
