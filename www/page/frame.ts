@@ -162,8 +162,18 @@ export const frame = css`
     }
   }
   @media (max-width: 600px) {
+    header {
+      padding-inline: 8px;
+    }
+    header,
+    .extras {
+      column-gap: 5px;
+    }
+    h1 {
+      font-size: 14px;
+    }
     .extras select {
-      width: 78px;
+      width: 68px;
     }
     .settings {
       column-gap: 10px;

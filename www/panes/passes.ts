@@ -110,7 +110,7 @@ export class PassesPane extends LitElement {
       const figures =
         at === 0
           ? `${growth} lines`
-          : `${growth < 0 ? "−" : "+"}${Math.abs(growth)} · ${pass.milliseconds.toFixed(1)} ms`;
+          : `${growth < 0 ? "−" : "+"}${Math.abs(growth)} · ${pass.milliseconds < 0.05 ? "<0.1" : pass.milliseconds.toFixed(1)} ms`;
       return html`<li>
         <button aria-current=${at === chosen} @click=${() => (this.chosen = at)}><code>${pass.name}</code><span class="figures">${figures}</span></button>
       </li>`;

@@ -4,8 +4,17 @@ import { css, html, nothing, type TemplateResult } from "lit";
 import type { WaveState } from "../../pkg/shaderlens.js";
 import { showWords, wordAsFloat } from "../workspace/job.ts";
 
+/** What the emulator fills registers with before a wave starts. */
+const UNWRITTEN = 0xfbfbfbfb;
+
+function guess(word: number): string {
+  if (word === UNWRITTEN) return "–";
+  const text = showWords([word]);
+  return word > 2 ** 24 && !text.includes(".") ? `0x${word.toString(16)}` : text;
+}
+
 export const FORMATS: Record<string, (word: number) => string> = {
-  Guess: (word) => (word > 2 ** 24 && !showWords([word]).includes(".") ? `0x${word.toString(16)}` : showWords([word])),
+  Guess: guess,
   Float: (word) => String(Number(wordAsFloat(word).toPrecision(7))),
   Signed: (word) => String(word | 0),
   Hex: (word) => word.toString(16).padStart(8, "0"),
