@@ -140,6 +140,6 @@ test("a Vite project shows the element", async (t) => {
   for (const address of addresses) {
     const page = await browser.newPage();
     await page.goto(address);
-    await page.getByText("s_endpgm").waitFor();
+    await page.getByText("s_endpgm").first().waitFor();
   }
 });
