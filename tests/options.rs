@@ -226,6 +226,17 @@ fn compare_tells_a_change_of_options_from_a_change_of_meaning() {
 }
 
 #[test]
+fn verify_does_not_blame_a_threshold_on_a_hash_of_sines() {
+    for threshold in [0.03, 0.05, 0.1, 0.9] {
+        let text = format!(
+            "#version 450\nin vec2 uv; out vec4 colour;
+            void main() {{ colour = vec4(step({threshold}, fract(sin(dot(uv, vec2(12.9898, 78.233))) * 43758.5453))); }}"
+        );
+        assert_ne!(verify(&request(&text, &[]), None).stages[0].verdict, Verdict::Differs, "{threshold}");
+    }
+}
+
+#[test]
 fn a_sample_job_runs_and_keeps_initialisers() {
     let text = "#version 450\nuniform float gain = 3.0; uniform mat2 turn; in vec2 p; out vec2 r;
         void main() { r = gain * turn * p; }";

@@ -65,10 +65,6 @@ impl Machine<'_> {
         {
             return None;
         }
-        if matches!(op, Op::fsin | Op::fcos) {
-            // Hardware turns the angle into revolutions first, and a hash makes noise of every bit of that.
-            args[0] = self.jitter(value, args[0], width, 1 + settings.jitter.unwrap_or(0) / 32);
-        }
         let flushed = |bits: u64, class, width| {
             let is_denormal = (class, width) == (Class::Float, 32) && f32::from_bits(bits as u32).is_subnormal();
             if settings.flushes_denormals && is_denormal { bits & 1 << 31 } else { bits }
@@ -80,6 +76,13 @@ impl Machine<'_> {
             _ if settings.is_wary && !is_ordinary(bits, shape.bits) => None,
             // Hardware takes these by way of a reciprocal or a logarithm, so even a round result may be missed.
             Op::fdiv | Op::fpow => Some(self.jitter(value, bits, width, 2)),
+            Op::fsin | Op::fcos if let Some(seed) = settings.jitter => {
+                // Hardware rounds the angle in revolutions, so it lands anywhere between two floats.
+                let error = (2.0 * dice(seed, value, args[0]).f64() - 1.0) * (1 + seed / 32) as f64;
+                let angle = float_value(args[0], width) * (1.0 + ulp(width) * error);
+                let exact = if op == Op::fsin { libm::sin(angle) } else { libm::cos(angle) };
+                Some(self.jitter(value, float_bits(exact, width), width, 1))
+            }
             // Where the first end is far the larger, the usual lowering loses the low bits of the second.
             Op::flrp if settings.jitter.is_some_and(|seed| seed % 2 == 0) => {
                 let distance = self.evaluate(value, Op::fsub, &[cells[1], cells[0]], width);
@@ -104,18 +107,24 @@ impl Machine<'_> {
             | Op::fsqrt
             | Op::frsq
             | Op::fexp2
-            | Op::flog2
-            | Op::fsin
-            | Op::fcos => Some(self.jitter(value, bits, width, 1)),
+            | Op::flog2 => Some(self.jitter(value, bits, width, 1)),
             _ => Some(bits),
         }
     }
 
-    /// The same bits from the same instruction move alike, so that uniform values stay uniform.
+    /// Moves a float by up to so many units in its last place, in a run that is disturbed.
     pub(super) fn jitter(&self, value: Value, bits: u64, width: u8, ulps: u64) -> u64 {
         let Some(seed) = self.interpreter.settings.jitter else { return bits };
-        let error = fastrand::Rng::with_seed(FxBuildHasher.hash_one((seed, value, bits))).u64(..=2 * ulps);
-        let ulp = float_value(float_bits(1.0, width) + 1, width) - 1.0;
-        float_bits(float_value(bits, width) * (1.0 + ulp * (error as f64 - ulps as f64)), width)
+        let error = dice(seed, value, bits).u64(..=2 * ulps);
+        float_bits(float_value(bits, width) * (1.0 + ulp(width) * (error as f64 - ulps as f64)), width)
     }
+}
+
+/// The same bits from the same instruction move alike, so that uniform values stay uniform.
+fn dice(seed: u64, value: Value, bits: u64) -> fastrand::Rng {
+    fastrand::Rng::with_seed(FxBuildHasher.hash_one((seed, value, bits)))
+}
+
+fn ulp(width: u8) -> f64 {
+    float_value(float_bits(1.0, width) + 1, width) - 1.0
 }
