@@ -13,8 +13,9 @@ const suites = {
   wasm() {
     browsers("chromium", "chromium-driver", "firefox-esr");
     const options = ["--headless", "--chrome", "--firefox", "--mode", "no-install"];
-    // A browser on a busy machine can take longer to start than the runner's 20 seconds.
-    const patience = { WASM_BINDGEN_TEST_TIMEOUT: "120", WASM_BINDGEN_TEST_DRIVER_TIMEOUT: "60" };
+    // The runner's usual waits are too short for a busy machine. The tests block the page while they run, so
+    // webdriver.json gives the driver as long.
+    const patience = { WASM_BINDGEN_TEST_TIMEOUT: "600", WASM_BINDGEN_TEST_DRIVER_TIMEOUT: "60" };
     // Debug information would be most of what wasm-bindgen has to read.
     const env = { ...wasmPack(), ...patience, CARGO_PROFILE_DEV_DEBUG: "false" };
     run(["wasm-pack", "test", ...options, "--", "--locked", "--test", "wasm"], env);
