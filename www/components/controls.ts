@@ -86,9 +86,11 @@ export function tabs<Key>(
     all.at(to)?.focus();
     all.at(to)?.click();
   };
+  const reveal = (event: Event): void =>
+    (event.target as HTMLElement).closest("button")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   const tab = ([key, text]: [Key, string]): TemplateResult =>
     html`<button role="tab" aria-selected=${key === chosen} tabindex=${key === chosen ? 0 : -1} @click=${() => pick(key)}>${text}</button>`;
-  return html`<div role="tablist" aria-label=${label} @keydown=${move}>${choices.map(tab)}</div>`;
+  return html`<div role="tablist" aria-label=${label} @keydown=${move} @click=${reveal}>${choices.map(tab)}</div>`;
 }
 
 /** A part that scrolls, which the keyboard must be able to reach. */

@@ -144,6 +144,7 @@ export const frame = css`
   }
   .narrow [role="tablist"] {
     padding-right: 24px;
+    scroll-padding: 0 24px;
     mask: linear-gradient(to left, transparent, black 24px);
   }
   @media (max-width: 1100px) {
