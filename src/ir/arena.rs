@@ -3,6 +3,8 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
+use smallvec::SmallVec;
+
 pub trait Handle: Copy {
     fn new(index: usize) -> Self;
     fn index(self) -> usize;
@@ -93,6 +95,15 @@ fn stray_handle() -> ! {
     panic!("a handle of another arena")
 }
 
+/// As `SmallVec::from_slice`, which in WebAssembly calls out of the module to copy even one item.
+#[inline]
+pub fn short_copy<T: Copy + Default, const N: usize>(items: &[T]) -> SmallVec<[T; N]> {
+    if items.len() > N {
+        return SmallVec::from_slice(items);
+    }
+    SmallVec::from_buf_and_len(std::array::from_fn(|index| items.get(index).copied().unwrap_or_default()), items.len())
+}
+
 /// Dense data beside an arena. Every handle has an entry: the default, until it is written.
 #[derive(Clone, Debug)]
 pub struct SideTable<H, T> {
@@ -107,9 +118,11 @@ impl<H, T: Default> Default for SideTable<H, T> {
     }
 }
 
-impl<H, T: Clone + Default> SideTable<H, T> {
+impl<H, T: Default> SideTable<H, T> {
     pub fn with_len(len: usize) -> Self {
-        Self { items: vec![T::default(); len], ..Self::default() }
+        let mut table = Self::default();
+        table.resize(len);
+        table
     }
 
     /// Whether it has no room yet for an entry of its own.
@@ -117,9 +130,15 @@ impl<H, T: Clone + Default> SideTable<H, T> {
         self.items.is_empty()
     }
 
+    #[inline(never)]
+    fn resize(&mut self, len: usize) {
+        self.items.resize_with(len, T::default);
+    }
+
     #[cold]
-    fn grow(&mut self, index: usize) {
-        self.items.resize(index + index / 4 + 16, T::default());
+    fn grow(&mut self, index: usize) -> &mut T {
+        self.resize(index + index / 4 + 16);
+        self.items.get_mut(index).unwrap_or_else(|| stray_handle())
     }
 }
 
@@ -131,11 +150,8 @@ impl<H: Handle, T> Index<H> for SideTable<H, T> {
     }
 }
 
-impl<H: Handle, T: Clone + Default> IndexMut<H> for SideTable<H, T> {
+impl<H: Handle, T: Default> IndexMut<H> for SideTable<H, T> {
     fn index_mut(&mut self, handle: H) -> &mut T {
-        if handle.index() >= self.items.len() {
-            self.grow(handle.index());
-        }
-        self.items.get_mut(handle.index()).unwrap_or_else(|| stray_handle())
+        if handle.index() < self.items.len() { &mut self.items[handle.index()] } else { self.grow(handle.index()) }
     }
 }

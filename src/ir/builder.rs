@@ -59,6 +59,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Whether the region has ended in a jump. What is built after that is dropped.
+    #[inline]
     pub fn has_jumped(&self) -> bool {
         self.insts.last().is_some_and(|&last| self.function()[last].op.is(Attributes::JUMP))
     }
@@ -100,8 +101,8 @@ impl Drop for Builder<'_> {
 /// Constants.
 impl Builder<'_> {
     pub fn constant(&mut self, bits: u8, components: &[u64]) -> Value {
-        let truncated: SmallVec<[u64; 4]> = components.iter().map(|&component| truncate(component, bits)).collect();
-        let imm = self.shader.function.constant_imm(&truncated);
+        let truncated: [u64; 4] = std::array::from_fn(|index| components.get(index).map_or(0, |&c| truncate(c, bits)));
+        let imm = self.shader.function.constant_imm(&truncated[..components.len()]);
         self.emit(Op::load_const, Shape::new(bits, components.len() as u8), imm, &[])
     }
 
@@ -153,8 +154,10 @@ impl Builder<'_> {
     /// Any ALU op, given the width of its result.
     pub fn sized_alu(&mut self, op: Op, args: &[Value], bits: u8) -> Value {
         let components = args.iter().map(|&arg| self.shape(arg).components).max().unwrap_or(1);
-        let args: Components = args.iter().map(|&arg| self.splat(arg, components)).collect();
-        let shape = Shape::new(bits, components);
+        let (mut args, shape): (Components, _) = (short_copy(args), Shape::new(bits, components));
+        if components > 1 {
+            args.iter_mut().for_each(|arg| *arg = self.splat(*arg, components));
+        }
         match self.fold(op, &args, shape) {
             Some(folded) => self.constant(bits, &folded[..components.into()]),
             None => self.emit(op, shape, Imm::None, &args),
@@ -163,6 +166,9 @@ impl Builder<'_> {
 
     /// The components of an ALU op's result, if its operands are constant and it is defined.
     pub fn fold(&self, op: Op, args: &[Value], shape: Shape) -> Option<[u64; 4]> {
+        if args.iter().any(|&arg| self.function()[arg].op != Op::load_const) {
+            return None;
+        }
         let mut operands = [[0; 4]; 4];
         for (position, &arg) in args.iter().enumerate() {
             let constant = self.function().constant(arg)?;
@@ -182,13 +188,14 @@ impl Builder<'_> {
         if let [only] = *components {
             return only;
         }
-        let bits = self.shape(components[0]).bits;
-        let constants: Option<SmallVec<[u64; 4]>> =
-            components.iter().map(|&component| self.function().scalar_constant(component)).collect();
-        match constants {
-            Some(constants) => self.constant(bits, &constants),
-            None => self.emit(Op::vec, Shape::new(bits, components.len() as u8), Imm::None, components),
+        let (shape, mut constants) = (Shape::new(self.shape(components[0]).bits, components.len() as u8), [0; 4]);
+        for (constant, &component) in constants.iter_mut().zip(components) {
+            match self.function().scalar_constant(component) {
+                Some(bits) => *constant = bits,
+                None => return self.emit(Op::vec, shape, Imm::None, components),
+            }
         }
+        self.constant(shape.bits, &constants[..components.len()])
     }
 
     /// Repeats a scalar. A vector is left as it is.
@@ -201,26 +208,27 @@ impl Builder<'_> {
         if picks.iter().copied().eq(0..shape.components) {
             return value;
         }
-        let picks_of = |components: &[Value]| picks.iter().map(|&pick| components[usize::from(pick)]).collect();
+        let padded: [u8; 4] = std::array::from_fn(|index| picks.get(index).copied().unwrap_or(0));
+        let (places, count) = (padded.map(usize::from), picks.len());
         if shape.components == 1 {
-            self.splat(value, picks.len() as u8)
+            self.splat(value, count as u8)
         } else if op == Op::vec {
-            let picked: Components = picks_of(self.function().args(value));
-            self.vec(&picked)
+            let args = self.function().args(value);
+            self.vec(&places.map(|place| args[place])[..count])
         } else if let Some(constant) = self.function().constant(value) {
-            let picked: SmallVec<[u64; 4]> = picks.iter().map(|&pick| constant[usize::from(pick)]).collect();
-            self.constant(shape.bits, &picked)
+            self.constant(shape.bits, &places.map(|place| constant[place])[..count])
         } else if let Imm::Swizzle(inner) = imm {
-            let composed: SmallVec<[u8; 4]> = picks.iter().map(|&pick| inner[usize::from(pick)]).collect();
-            self.swizzle(self.function().args(value)[0], &composed)
+            self.swizzle(self.function().args(value)[0], &places.map(|place| inner[place])[..count])
         } else {
-            let padded = std::array::from_fn(|index| picks.get(index).copied().unwrap_or(0));
-            self.emit(Op::mov, Shape::new(shape.bits, picks.len() as u8), Imm::Swizzle(padded), &[value])
+            self.emit(Op::mov, Shape::new(shape.bits, count as u8), Imm::Swizzle(padded), &[value])
         }
     }
 
     pub fn channel(&mut self, value: Value, component: u8) -> Value {
-        self.swizzle(value, &[component])
+        match self.function()[value].op {
+            Op::vec => self.function().args(value)[usize::from(component)],
+            _ => self.swizzle(value, &[component]),
+        }
     }
 
     pub fn channels(&mut self, value: Value) -> Components {

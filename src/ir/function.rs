@@ -4,12 +4,12 @@
 //! innermost `loop` and `continue` repeats it. Their operands become the results of the `if`, the results of the
 //! loop and the loop's parameters; no value leaves a region any other way, so a definition always precedes its uses.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 
 use bitflags::bitflags;
 use smallvec::SmallVec;
 
-use super::{Arena, Handle, Imm, Op, SideTable, TexSrc, VarId, handle};
+use super::{Arena, Handle, Imm, Op, SideTable, TexSrc, VarId, handle, short_copy};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
@@ -92,6 +92,10 @@ impl Inst {
         Self { op, shape, flags: Flags::empty(), imm, origin: OriginId::default(), first_arg: 0, arg_count: 0 }
     }
 
+    fn arg_places(&self) -> Range<usize> {
+        self.first_arg as usize..(self.first_arg + self.arg_count) as usize
+    }
+
     /// The variable that the immediate names.
     pub fn variable(&self) -> Option<VarId> {
         match self.imm {
@@ -145,7 +149,8 @@ impl Function {
     /// Makes an instruction that is in no region yet.
     pub fn create(&mut self, inst: Inst, args: &[Value]) -> Value {
         let inst = Inst { first_arg: self.operands.len() as u32, arg_count: args.len() as u32, ..inst };
-        self.operands.extend_from_slice(args);
+        // In WebAssembly, a copy of unknown length is a call out of the module.
+        args.iter().for_each(|&arg| self.operands.push(arg));
         self.insts.push(inst)
     }
 
@@ -153,27 +158,27 @@ impl Function {
         self.create(Inst { origin, ..Inst::new(Op::phi, shape, Imm::None) }, &[])
     }
 
+    #[inline]
     pub fn args(&self, value: Value) -> &[Value] {
-        let inst = &self[value];
-        &self.operands[inst.first_arg as usize..][..inst.arg_count as usize]
+        self.operands.get(self[value].arg_places()).unwrap_or_default()
     }
 
+    #[inline]
     pub fn args_mut(&mut self, value: Value) -> &mut [Value] {
-        let inst = &self.insts[value];
-        &mut self.operands[inst.first_arg as usize..][..inst.arg_count as usize]
+        self.operands.get_mut(self.insts[value].arg_places()).unwrap_or_default()
     }
 
     /// The operands as a copy, for use while the function changes.
     pub fn copy_args(&self, value: Value) -> SmallVec<[Value; 4]> {
-        SmallVec::from_slice(self.args(value))
+        short_copy(self.args(value))
     }
 
     pub fn set_args(&mut self, value: Value, args: &[Value]) {
         let inst = &mut self.insts[value];
         if args.len() > inst.arg_count as usize {
             inst.first_arg = self.operands.len() as u32;
-            self.operands.extend_from_slice(args);
-        } else {
+            args.iter().for_each(|&arg| self.operands.push(arg));
+        } else if !args.is_empty() {
             self.operands[inst.first_arg as usize..][..args.len()].copy_from_slice(args);
         }
         inst.arg_count = args.len() as u32;
@@ -265,8 +270,8 @@ impl Function {
     pub fn walk(&self, region: RegionId, visit: &mut impl FnMut(Value)) {
         for &value in &self.regions[region] {
             visit(value);
-            if let Some(control) = self.control(value) {
-                control.regions.iter().for_each(|&inner| self.walk(inner, visit));
+            if let Some(id) = self.control_id(value) {
+                self.controls[id].regions.iter().for_each(|&inner| self.walk(inner, visit));
             }
         }
     }

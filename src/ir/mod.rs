@@ -20,7 +20,7 @@ mod validate;
 mod variable;
 mod varying;
 
-pub use arena::{Arena, Handle, SideTable};
+pub use arena::{Arena, Handle, SideTable, short_copy};
 pub use builder::Builder;
 pub use expression::Term;
 pub(crate) use expression::expr;

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Builder, Deref, Flags, Function, Imm, RegionId, Shader, SideTable, Value};
+use super::{Builder, Deref, Flags, Function, Handle, Imm, RegionId, Shader, SideTable, Value, short_copy};
 
 /// What becomes of an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,9 +21,9 @@ impl From<Option<Value>> for Action {
     }
 }
 
-/// The values that a sweep has replaced.
+/// The values that a sweep has replaced, as the bits in which the new number differs from the old.
 #[derive(Default)]
-pub struct Forwarding(SideTable<Value, Option<Value>>);
+pub struct Forwarding(SideTable<Value, u32>);
 
 impl Forwarding {
     pub fn new(function: &Function) -> Self {
@@ -32,17 +32,18 @@ impl Forwarding {
 
     /// `new` must be a value that the sweep has already passed, or made.
     pub fn replace(&mut self, old: Value, new: Value) {
-        self.0[old] = Some(new);
+        self.0[old] = (old.index() ^ new.index()) as u32;
     }
 
     pub fn forget(&mut self, old: Value) {
-        self.0[old] = None;
+        self.0[old] = 0;
     }
 
     pub fn resolve(&self, value: Value) -> Value {
-        self.0[value].unwrap_or(value)
+        Value::new(value.index() ^ self.0[value] as usize)
     }
 
+    #[inline]
     pub fn resolve_args(&self, function: &mut Function, value: Value) {
         function.args_mut(value).iter_mut().for_each(|arg| *arg = self.resolve(*arg));
     }
@@ -140,7 +141,7 @@ impl Builder<'_> {
     }
 
     pub fn take_since(&mut self, mark: usize) -> SmallVec<[Value; 8]> {
-        let taken = SmallVec::from_slice(&self.insts[mark..]);
+        let taken = short_copy(&self.insts[mark..]);
         self.insts.truncate(mark);
         taken
     }

@@ -4,10 +4,6 @@
 use crate::ir::*;
 
 pub fn non_uniform_access(shader: &mut Shader) -> bool {
-    let function = &shader.function;
-    if !function.any(|value| function[value].flags.contains(Flags::NON_UNIFORM)) {
-        return false;
-    }
     rewrite(shader, |b, value| {
         let (Inst { op, shape, imm, .. }, mut args) = (b.function()[value], b.function().copy_args(value));
         let is_marked = |b: &Builder, arg: Value| {

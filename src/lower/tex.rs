@@ -8,9 +8,8 @@ type Sources = SmallVec<[(TexSrc, Value); 8]>;
 
 pub fn tex(shader: &mut Shader) -> bool {
     rewrite(shader, |b, value| {
-        let (Inst { mut op, shape, imm: Imm::Tex(tex), .. }, options) = (b.function()[value], b.shader.options) else {
-            return Action::Keep;
-        };
+        let Inst { mut op, shape, imm: Imm::Tex(tex), .. } = b.function()[value] else { return Action::Keep };
+        let options = &b.shader.options;
         let mut sources: Sources = tex.sources.iter().zip(b.function().args(value).iter().copied()).collect();
         let (gradient_option, reorders) = (
             gradient_option(b.shader, value),

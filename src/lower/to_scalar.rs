@@ -7,32 +7,37 @@ use crate::ir::*;
 /// Splits ALU ops, dot products, derivatives and the subgroup ops that work on each component alone.
 pub fn alu_to_scalar(shader: &mut Shader) -> bool {
     rewrite(shader, |b, value| {
-        let (Inst { op, shape, imm, .. }, args) = (b.function()[value], b.function().copy_args(value));
-        let is_per_component = op.is_alu() || matches!(op.signature(), Signature::Other { result: "=", .. });
-        match (op, imm) {
-            (Op::fdot, _) => {
-                let sum = (0..b.shape(args[0]).components).fold(None, |sum, component| {
-                    let [x, y] = [args[0], args[1]].map(|arg| b.channel(arg, component));
-                    let product = b.fmul(x, y);
-                    Some(sum.map_or(product, |sum| b.fadd(sum, product)))
-                });
-                sum.into()
-            }
-            (_, Imm::Swizzle(picks)) if b.function()[args[0]].op == Op::vec => {
-                Action::Replace(b.swizzle(args[0], &picks[..shape.components.into()]))
-            }
-            _ if is_per_component && shape.components > 1 && !op.is(Attributes::EFFECT) => {
-                let component = |component| {
-                    let part = |&arg: &Value| if b.shape(arg).components > 1 { b.channel(arg, component) } else { arg };
-                    let parts: SmallVec<[Value; 4]> = args.iter().map(part).collect();
-                    b.emit(op, Shape::scalar(shape.bits), imm, &parts)
-                };
-                let components: SmallVec<[Value; 4]> = (0..shape.components).map(component).collect();
-                Action::Replace(b.vec(&components))
-            }
-            _ => Action::Keep,
-        }
+        let inst = &b.function()[value];
+        (inst.shape.components > 1 || matches!(inst.op, Op::fdot | Op::mov)).then(|| scalars(b, value)).flatten().into()
     })
+}
+
+#[inline(never)]
+fn scalars(b: &mut Builder, value: Value) -> Option<Value> {
+    let (Inst { op, shape, imm, .. }, args) = (b.function()[value], b.function().copy_args(value));
+    let is_per_component = op.is_alu() || matches!(op.signature(), Signature::Other { result: "=", .. });
+    match (op, imm) {
+        (Op::fdot, _) => (0..b.shape(args[0]).components).fold(None, |sum, component| {
+            let [x, y] = [args[0], args[1]].map(|arg| b.channel(arg, component));
+            let product = b.fmul(x, y);
+            Some(sum.map_or(product, |sum| b.fadd(sum, product)))
+        }),
+        (_, Imm::Swizzle(picks)) if b.function()[args[0]].op == Op::vec => {
+            Some(b.swizzle(args[0], &picks[..shape.components.into()]))
+        }
+        _ if is_per_component && shape.components > 1 && !op.is(Attributes::EFFECT) => {
+            let (mut parts, mut components) = (b.function().copy_args(value), [value; 4]);
+            let components = &mut components[..shape.components.into()];
+            for (result, component) in components.iter_mut().zip(0..) {
+                for (part, &arg) in parts.iter_mut().zip(&args) {
+                    *part = if b.shape(arg).components > 1 { b.channel(arg, component) } else { arg };
+                }
+                *result = b.emit(op, Shape::scalar(shape.bits), imm, &parts);
+            }
+            Some(b.vec(components))
+        }
+        _ => None,
+    }
 }
 
 pub fn load_const_to_scalar(shader: &mut Shader) -> bool {

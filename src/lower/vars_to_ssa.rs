@@ -75,13 +75,18 @@ impl Slots {
         }
     }
 
+    #[inline]
     fn access(&self, shader: &Shader, value: Value) -> Option<Access> {
+        matches!(shader.function[value].op, Op::load_deref | Op::store_deref).then(|| self.reach(shader, value))?
+    }
+
+    fn reach(&self, shader: &Shader, value: Value) -> Option<Access> {
         let (function, types) = (&shader.function, &shader.types);
-        if !matches!(function[value].op, Op::load_deref | Op::store_deref) {
-            return None;
-        }
         let deref = function.args(value)[0];
         let first = self.first[shader.root_variable(deref)?]?;
+        if function[deref].op == Op::deref_var {
+            return Some(Access { place: Place { offset: first, ..Place::default() }, component: None });
+        }
         let (vector, component) = match *function.args(deref) {
             [parent, index] if types.shape(shader.pointee(parent).ty).is_some() => (parent, Some(index)),
             _ => (deref, None),
@@ -205,8 +210,13 @@ impl Renamer {
     fn region(&mut self, b: &mut Builder, values: &[Value], yielded: &[Slot]) {
         for &value in values {
             self.forwarding.resolve_args(&mut b.shader.function, value);
+            let op = b.function()[value].op;
+            if Op::COMPUTATIONS.contains(&op) {
+                b.append(value);
+                continue;
+            }
             b.inherit(value);
-            match (b.function()[value].op, self.slots.access(b.shader, value)) {
+            match (op, self.slots.access(b.shader, value)) {
                 (Op::load_deref, Some(access)) => {
                     let loaded = self.load(b, &access);
                     self.forwarding.replace(value, loaded);
@@ -214,7 +224,7 @@ impl Renamer {
                 (_, Some(access)) => self.store(b, value, &access),
                 (Op::r#if | Op::r#loop, _) => self.control(b, value),
                 (Op::r#yield, _) => self.pass(b, value, yielded),
-                (op @ (Op::r#break | Op::r#continue), _) => {
+                (Op::r#break | Op::r#continue, _) => {
                     let (params, results) = self.loops.last().expect("an open loop");
                     self.pass(b, value, &if op == Op::r#break { results } else { params }.clone());
                 }
@@ -261,6 +271,9 @@ impl Renamer {
     }
 
     fn load(&mut self, b: &mut Builder, access: &Access) -> Value {
+        if access.place.steps.is_empty() && access.component.is_none() {
+            return self.get(b, access.place.offset as Slot);
+        }
         let mut candidates: SmallVec<[Value; 4]> = access.slots().into_iter().map(|slot| self.get(b, slot)).collect();
         for step in access.place.steps.iter().rev() {
             candidates = candidates.chunks(step.length.max(1) as usize).map(|row| b.select(row, step.index)).collect();

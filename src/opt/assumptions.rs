@@ -42,7 +42,8 @@ impl Simplifier {
 
     /// The value of a comparison whose opposite is known.
     pub(super) fn deduce(&self, function: &Function, value: Value) -> Option<Value> {
-        let op = Some(function[value]).filter(|inst| inst.shape == Shape::BOOL).and_then(|inst| opposite(inst.op))?;
+        let op = (!self.assumed.is_empty() && function.shape(value) == Shape::BOOL)
+            .then(|| opposite(function[value].op))??;
         let is_opposite = |&&known: &&Value| function[known].op == op && function.args(known) == function.args(value);
         let holds = self.truth_of(*self.assumed.iter().rev().take(RECALL).find(is_opposite)?)?;
         Some(self.truths[usize::from(!holds)])

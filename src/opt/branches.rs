@@ -66,7 +66,11 @@ impl Simplifier {
             return self.instructions(b, values);
         }
         self.instructions(b, work);
-        for (&result, &arg) in b.function().controls[id].results.iter().zip(b.function().args(jump)) {
+        self.take_results(b.function(), id, jump);
+    }
+
+    fn take_results(&mut self, function: &Function, id: ControlId, jump: Value) {
+        for (&result, &arg) in function.controls[id].results.iter().zip(function.args(jump)) {
             self.forwarding.replace(result, self.forwarding.resolve(arg));
         }
     }
@@ -121,11 +125,14 @@ impl Simplifier {
 
     pub(super) fn r#loop(&mut self, b: &mut Builder, value: Value) {
         let function = b.function();
-        let (control, initial) = (function.control(value).expect("a loop"), function.args(value));
+        let id = function.control_id(value).expect("a loop");
+        let (control, initial) = (&function.controls[id], function.args(value));
         let body = control.regions[0];
         let mut varies = vec![!self.steps.contains(Steps::REMOVE_PHIS); initial.len()];
+        let mut repeats = false;
         function.walk_loop_jumps(body, &mut |jump| {
             if function[jump].op == Op::r#continue {
+                repeats = true;
                 for (position, &arg) in function.args(jump).iter().enumerate() {
                     varies[position] |=
                         arg != control.params[position] && self.forwarding.resolve(arg) != initial[position];
@@ -138,7 +145,22 @@ impl Simplifier {
         }
         varies.iter().filter(|&&varies| !varies).for_each(|_| b.note("opt_remove_phis"));
         self.scope(b, body, None);
-        b.append(value);
+        let mut jumps = 0;
+        b.function().walk_loop_jumps(body, &mut |_| jumps += 1);
+        let exit = b.function().jump(body);
+        if repeats
+            || jumps > 1
+            || b.function()[exit].op != Op::r#break
+            || !self.steps.contains(Steps::DEAD_CF | Steps::REMOVE_PHIS)
+        {
+            return b.append(value);
+        }
+        // It runs once, from start to end.
+        let values = std::mem::take(&mut b.shader.function.regions[body]);
+        values[..values.len() - 1].iter().for_each(|&inner| b.append(inner));
+        self.take_results(b.function(), id, exit);
+        self.progress = true;
+        b.note("opt_dead_cf");
     }
 }
 

@@ -1,123 +1,215 @@
 //! Removes what no effect depends on: instructions, results and parameters, whole branches and loops, and stores to
 //! locals that nothing reads. A loop is assumed to end.
+//!
+//! A scan from the end meets most uses before their definitions. What it cannot settle in passing, which is control
+//! flow and whatever a later iteration needs, goes through a work list.
 
 use smallvec::SmallVec;
 
 use crate::ir::*;
 
 pub fn dead_code(shader: &mut Shader) -> bool {
+    let function = &shader.function;
     let mut marker = Marker {
         shader,
-        live: SideTable::with_len(shader.function.insts.len()),
-        parent: SideTable::with_len(shader.function.insts.len()),
-        jumps: SideTable::default(),
+        states: SideTable::with_len(function.insts.len()),
+        passed: Vec::new(),
+        jumps: SideTable::with_len(function.controls.len()),
         stores: SideTable::default(),
+        is_read: SideTable::default(),
         work: Vec::new(),
+        dead: 0,
     };
-    marker.scan(shader.function.body, None, None);
-    while let Some(value) = marker.work.pop() {
-        marker.propagate(value);
+    marker.scan(function.body, None, None);
+    while let Some(passed) = marker.work.pop() {
+        marker.propagate(passed);
     }
-    let Marker { live, jumps, .. } = marker;
-    let body = shader.function.body;
-    sweep(&mut shader.function, body, &live, &jumps)
+    let (Marker { states, jumps, dead, .. }, body) = (marker, function.body);
+    if dead > 0 {
+        sweep(&mut shader.function, body, &|value| states[value] == LIVE, &jumps);
+    }
+    dead > 0
 }
+
+/// [`UNSEEN`], [`LIVE`], or [`PASSED`] plus a place in [`Marker::passed`].
+type State = u32;
+const UNSEEN: State = 0;
+const LIVE: State = 1;
+const PASSED: State = 2;
 
 /// The jumps that give an `if` or `loop` its results and parameters.
 type Jumps = SideTable<ControlId, SmallVec<[Value; 4]>>;
 
+/// A value that the scan has left for the work list.
+#[derive(Clone, Copy)]
+struct Passed {
+    value: Value,
+    /// The `if` or `loop` that holds an instruction, or defines a phi.
+    parent: Option<Value>,
+    /// Of a phi.
+    position: u32,
+}
+
 struct Marker<'a> {
     shader: &'a Shader,
-    live: SideTable<Value, bool>,
-    /// The `if` or `loop` that holds an instruction or defines a phi, and the phi's position.
-    parent: SideTable<Value, Option<(Value, u32)>>,
+    states: SideTable<Value, State>,
+    passed: Vec<Passed>,
     jumps: Jumps,
     /// The stores to each local, which wait for a load of it to be live.
     stores: SideTable<VarId, Vec<Value>>,
-    work: Vec<Value>,
+    is_read: SideTable<VarId, bool>,
+    work: Vec<Passed>,
+    /// How many of the passed values have not been marked since.
+    dead: usize,
 }
 
 impl Marker<'_> {
+    #[inline]
     fn mark(&mut self, value: Value) {
-        if !std::mem::replace(&mut self.live[value], true) {
-            self.work.push(value);
+        if let Some(place) = std::mem::replace(&mut self.states[value], LIVE).checked_sub(PASSED) {
+            self.revive(place);
+        }
+    }
+
+    #[cold]
+    fn revive(&mut self, place: u32) {
+        self.work.push(self.passed[place as usize]);
+        self.dead -= 1;
+    }
+
+    fn pass(&mut self, passed: Passed) {
+        if self.states[passed.value] == UNSEEN {
+            self.states[passed.value] = PASSED + self.passed.len() as u32;
+            self.passed.push(passed);
+            self.dead += 1;
+        } else {
+            self.work.push(passed);
         }
     }
 
     fn local(&self, access: Value) -> Option<VarId> {
         let deref = self.shader.function.args(access)[0];
-        self.shader.root_variable(deref).filter(|_| self.shader.pointee(deref).mode == Mode::Temp)
+        (self.shader.pointee(deref).mode == Mode::Temp).then(|| self.shader.root_variable(deref))?
     }
 
     fn scan(&mut self, region: RegionId, parent: Option<Value>, innermost_loop: Option<Value>) {
-        let function = &self.shader.function;
-        for &value in &function.regions[region] {
-            self.parent[value] = parent.map(|parent| (parent, 0));
+        let (function, mut holds_live) = (&self.shader.function, false);
+        for &value in function.regions[region].iter().rev() {
             let op = function[value].op;
-            if let Some(control) = function.control(value) {
-                for phis in [&control.params, &control.results] {
-                    phis.iter().zip(0..).for_each(|(&phi, position)| self.parent[phi] = Some((value, position)));
+            let is_live = match op {
+                Op::r#if | Op::r#loop => {
+                    self.scan_control(value, if op == Op::r#loop { Some(value) } else { innermost_loop });
+                    false
                 }
-                let innermost_loop = if op == Op::r#loop { Some(value) } else { innermost_loop };
-                control.regions.iter().for_each(|&inner| self.scan(inner, Some(value), innermost_loop));
-            } else if op.is(Attributes::JUMP) {
-                let target = if op == Op::r#yield { parent } else { innermost_loop };
-                self.jumps[target.and_then(|target| function.control_id(target)).expect("a target")].push(value);
-            } else if let Some(local) = (op == Op::store_deref).then(|| self.local(value)).flatten() {
-                self.stores[local].push(value);
-            } else if op.is(Attributes::EFFECT) {
-                self.mark(value);
+                Op::r#yield | Op::r#break | Op::r#continue => {
+                    self.scan_jump(value, if op == Op::r#yield { parent } else { innermost_loop });
+                    false
+                }
+                Op::store_deref if let Some(local) = self.local(value) => {
+                    self.stores[local].push(value);
+                    self.is_read[local]
+                }
+                _ => self.states[value] == LIVE || op.is(Attributes::EFFECT),
+            };
+            if is_live {
+                self.states[value] = LIVE;
+                self.mark_operands(value);
+                holds_live = true;
+            } else {
+                self.pass(Passed { value, parent, position: 0 });
+            }
+        }
+        parent.filter(|_| holds_live).into_iter().for_each(|parent| self.mark(parent));
+    }
+
+    fn scan_control(&mut self, value: Value, innermost_loop: Option<Value>) {
+        let function = &self.shader.function;
+        let control = function.control(value).expect("an if or a loop");
+        control.regions.iter().rev().for_each(|&inner| self.scan(inner, Some(value), innermost_loop));
+        for phis in [&control.params, &control.results] {
+            for (&phi, position) in phis.iter().zip(0..) {
+                self.pass(Passed { value: phi, parent: Some(value), position });
+            }
+        }
+        if self.states[value] == LIVE && function[value].op == Op::r#if {
+            self.mark(function.args(value)[0]);
+        }
+    }
+
+    fn scan_jump(&mut self, jump: Value, target: Option<Value>) {
+        let function = &self.shader.function;
+        let id = target.and_then(|target| function.control_id(target)).expect("a target");
+        self.jumps[id].push(jump);
+        for (&arg, &phi) in function.args(jump).iter().zip(&function.controls[id].results) {
+            if self.states[phi] == LIVE && function[jump].op != Op::r#continue {
+                self.mark(arg);
             }
         }
     }
 
-    fn propagate(&mut self, value: Value) {
+    #[inline]
+    fn mark_operands(&mut self, value: Value) {
         let function = &self.shader.function;
-        let (op, args) = (function[value].op, function.args(value));
-        let parent = self.parent[value];
-        parent.into_iter().for_each(|(parent, _)| self.mark(parent));
-        if let Some((owner, position)) = parent.filter(|_| op == Op::phi) {
+        function.args(value).iter().for_each(|&arg| self.mark(arg));
+        if function[value].op == Op::load_deref {
+            self.mark_stores(value);
+        }
+    }
+
+    fn mark_stores(&mut self, load: Value) {
+        if let Some(local) = self.local(load) {
+            self.is_read[local] = true;
+            while let Some(store) = self.stores[local].pop() {
+                self.mark(store);
+            }
+        }
+    }
+
+    fn propagate(&mut self, Passed { value, parent, position }: Passed) {
+        let function = &self.shader.function;
+        let op = function[value].op;
+        parent.into_iter().for_each(|parent| self.mark(parent));
+        if let Some(owner) = parent.filter(|_| op == Op::phi) {
             let (id, position) = (function.control_id(owner).expect("an owner"), position as usize);
             let is_param = function.controls[id].params.get(position) == Some(&value);
-            let jumps = self.jumps[id].clone().into_iter();
-            let feeders = jumps.filter(|&jump| (function[jump].op == Op::r#continue) == is_param);
-            feeders.chain(is_param.then_some(owner)).for_each(|feeder| self.mark(function.args(feeder)[position]));
+            for index in 0..self.jumps[id].len() {
+                let jump = self.jumps[id][index];
+                if (function[jump].op == Op::r#continue) == is_param {
+                    self.mark(function.args(jump)[position]);
+                }
+            }
+            if is_param {
+                self.mark(function.args(owner)[position]);
+            }
             return;
         }
         if let Some(id) = function.control_id(value) {
-            self.jumps[id].clone().into_iter().for_each(|jump| self.mark(jump));
+            (0..self.jumps[id].len()).for_each(|index| self.mark(self.jumps[id][index]));
         }
         if op != Op::r#loop && !op.is(Attributes::JUMP) {
-            args.iter().for_each(|&arg| self.mark(arg));
-        }
-        if let Some(local) = (op == Op::load_deref).then(|| self.local(value)).flatten() {
-            std::mem::take(&mut self.stores[local]).into_iter().for_each(|store| self.mark(store));
+            self.mark_operands(value);
         }
     }
 }
 
-fn sweep(function: &mut Function, region: RegionId, live: &SideTable<Value, bool>, jumps: &Jumps) -> bool {
+fn sweep(function: &mut Function, region: RegionId, is_live: &impl Fn(Value) -> bool, jumps: &Jumps) {
     let mut values = std::mem::take(&mut function.regions[region]);
-    let before = values.len();
     // The `break` that ends a live branch of a live loop is live, so every region keeps its jump.
-    values.retain(|&value| live[value]);
-    let mut progress = values.len() < before;
+    values.retain(|&value| is_live(value));
     for &value in &values {
         let Some(id) = function.control_id(value) else { continue };
         let Control { regions, mut params, mut results } = std::mem::take(&mut function.controls[id]);
-        if params.iter().chain(&results).any(|&phi| !live[phi]) {
+        if !params.iter().chain(&results).all(|&phi| is_live(phi)) {
             for &feeder in jumps[id].iter().chain((regions.len() == 1).then_some(&value)) {
                 let phis = if matches!(function[feeder].op, Op::r#yield | Op::r#break) { &results } else { &params };
-                let kept = function.args(feeder).iter().zip(phis).filter(|&(_, &phi)| live[phi]);
+                let kept = function.args(feeder).iter().zip(phis).filter(|&(_, &phi)| is_live(phi));
                 function.set_args(feeder, &kept.map(|(&arg, _)| arg).collect::<SmallVec<[Value; 8]>>());
             }
-            params.retain(|&phi| live[phi]);
-            results.retain(|&phi| live[phi]);
-            progress = true;
+            params.retain(|&phi| is_live(phi));
+            results.retain(|&phi| is_live(phi));
         }
-        regions.iter().for_each(|&inner| progress |= sweep(function, inner, live, jumps));
+        regions.iter().for_each(|&inner| sweep(function, inner, is_live, jumps));
         function.controls[id] = Control { regions, params, results };
     }
     function.regions[region] = values;
-    progress
 }

@@ -25,12 +25,10 @@ bitflags::bitflags! {
 }
 
 pub fn simplify(shader: &mut Shader, steps: Steps) -> bool {
-    let forwarding = Forwarding::new(&shader.function);
-    let size = shader.function.regions.values().map(Vec::len).sum::<usize>().min(shader.function.insts.len());
+    let (forwarding, mut numbers) = (Forwarding::new(&shader.function), ValueNumbers::new(&shader.function));
     let mut b = Builder::new(shader);
     let body = b.restart();
     let truths = [b.bool(false), b.bool(true)];
-    let mut numbers = ValueNumbers::with_capacity(size / 2);
     truths.iter().for_each(|&truth| _ = numbers.find_or_add(b.function(), truth));
     let mut sweep = Simplifier { steps, forwarding, numbers, truths, assumed: Vec::new(), progress: false };
     sweep.instructions(&mut b, &body);
@@ -69,26 +67,20 @@ impl Simplifier {
 
     /// Simplifies what `build` makes, and lets the result stand for `value`.
     pub fn replace_with(&mut self, b: &mut Builder, value: Value, build: impl FnOnce(&mut Builder) -> Value) {
-        let (new, built) = b.aside(build);
-        self.instructions(b, &built);
-        self.forwarding.replace(value, self.forwarding.resolve(new));
-        self.progress = true;
+        let start = b.mark();
+        let new = build(b);
+        self.settle(b, start, value, new);
     }
 
     fn instruction(&mut self, b: &mut Builder, value: Value) {
-        b.inherit(value);
         let start = b.mark();
         if let Some(new) = simpler(b, self.steps, value).or_else(|| self.deduce(b.function(), value)) {
-            let built = b.take_since(start);
-            self.instructions(b, &built);
-            self.forwarding.replace(value, self.forwarding.resolve(new));
-            self.progress = true;
-            return;
+            return self.settle(b, start, value, new);
         }
         // An earlier derivative ran with at least these lanes, so it serves; a vote or shuffle would not.
         let Inst { op, flags, .. } = b.function()[value];
-        let can_share =
-            self.steps.contains(Steps::CSE) && (op.is_alu() || b.shader.is_pure(value) || op.is(Attributes::QUAD));
+        let can_share = self.steps.contains(Steps::CSE)
+            && (Op::COMPUTATIONS.contains(&op) || b.shader.is_pure(value) || op.is(Attributes::QUAD));
         match can_share.then(|| self.numbers.find_or_add(b.function(), value)).flatten() {
             Some(twin) => {
                 b.shader.function[twin].flags |= flags;
@@ -101,23 +93,33 @@ impl Simplifier {
             None => b.append(value),
         }
     }
+
+    /// Simplifies what has been built since `start`, and lets `new` stand for `value`.
+    fn settle(&mut self, b: &mut Builder, start: usize, value: Value, new: Value) {
+        let built = b.take_since(start);
+        self.instructions(b, &built);
+        self.forwarding.replace(value, self.forwarding.resolve(new));
+        self.progress = true;
+    }
 }
 
+#[inline]
 fn simpler(b: &mut Builder, steps: Steps, value: Value) -> Option<Value> {
     let function = b.function();
-    let (op, args) = (function[value].op, function.args(value));
-    let first = function[*args.first()?].op;
+    let (op, first) = (function[value].op, function[*function.args(value).first()?].op);
     let may_copy = matches!(op, Op::f2f | Op::i2i | Op::u2u | Op::vec | Op::mov | Op::pack | Op::unpack);
     let mut attempt = |is_worthwhile: bool, step: Steps, name, simplify: fn(&mut Builder, Value) -> Option<Value>| {
-        (is_worthwhile && steps.contains(step)).then(|| simplify(b, value))?.inspect(|_| b.note(name))
+        (is_worthwhile && steps.contains(step)).then(|| b.inherit(value))?;
+        simplify(b, value).inspect(|_| b.note(name))
     };
     attempt(first == Op::load_const || op == Op::load_deref, Steps::CONSTANT_FOLDING, "opt_constant_folding", fold)
         .or_else(|| attempt(first == Op::undef || op == Op::bcsel, Steps::UNDEF, "opt_undef", without_undef))
         .or_else(|| attempt(may_copy, Steps::COPY_PROP, "opt_copy_prop", without_copies))
         .or_else(|| {
-            let found =
-                steps.contains(Steps::ALGEBRAIC).then(|| SIMPLIFICATIONS.find(b.shader, &b.shader.options, value));
-            found?.map(|(rule, bindings)| rule.build(b, value, &bindings))
+            steps.contains(Steps::ALGEBRAIC).then_some(())?;
+            let (rule, bindings) = SIMPLIFICATIONS.find(b.shader, &b.shader.options, value)?;
+            b.inherit(value);
+            Some(rule.build(b, value, &bindings))
         })
 }
 

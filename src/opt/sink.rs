@@ -4,104 +4,119 @@
 use crate::ir::*;
 
 /// How far a pure instruction may move.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Reach {
+    #[default]
     Nowhere,
     OwnRegion,
     Branches,
 }
 
 pub fn sink(shader: &mut Shader, reach: impl Fn(&Function, Value) -> Reach) -> bool {
-    let function = &shader.function;
-    let mut finder = Finder { shader, reach: &reach, spots: Default::default(), targets: Default::default() };
-    finder.number(function.body, None, 0);
-    let mut moved = SideTable::<Value, Vec<Value>>::default();
-    let mut is_moved = SideTable::<Value, bool>::with_len(function.insts.len());
-    finder.find(function.body, &mut |value, target| {
-        moved[target].push(value);
-        is_moved[value] = true;
-    });
-    let body = function.body;
-    place(&mut shader.function, body, &moved, &is_moved)
+    let (body, count) = (shader.function.body, shader.function.insts.len());
+    let mut finder = Finder { shader, reach: &reach, places: SideTable::with_len(count), spots: Arena::default() };
+    finder.spots.push(Spot::default());
+    finder.number(body, NOWHERE, 0);
+    finder.find();
+    let Finder { places, spots, .. } = finder;
+    refill(&mut shader.function, body, &places, &spots)
 }
 
-/// Where an instruction stands.
+handle! {
+    /// Counts instructions in program order. The first is no instruction's.
+    Place
+}
+const NOWHERE: Place = Place(0);
+
+/// Where an instruction stands, and where it goes.
 #[derive(Clone, Copy, Default)]
 struct Spot {
+    value: Value,
     region: RegionId,
-    parent: Option<Value>,
-    depth: u32,
-    position: u32,
+    parent: Place,
+    depth: u16,
+    reach: Reach,
+    /// The latest instruction that comes before, or is, every use met so far.
+    target: Place,
+    /// The first of those that move to just before this instruction. If it moves itself: the next of them.
+    next: Place,
 }
 
 struct Finder<'a> {
     shader: &'a Shader,
     reach: &'a dyn Fn(&Function, Value) -> Reach,
-    spots: SideTable<Value, Spot>,
-    /// The latest instruction that comes before, or is, every use of a value met so far.
-    targets: SideTable<Value, Option<Value>>,
+    places: SideTable<Value, Place>,
+    spots: Arena<Place, Spot>,
 }
 
 impl Finder<'_> {
-    fn number(&mut self, region: RegionId, parent: Option<Value>, depth: u32) {
+    fn number(&mut self, region: RegionId, parent: Place, depth: u16) {
         let function = &self.shader.function;
-        for (&value, position) in function.regions[region].iter().zip(0..) {
-            self.spots[value] = Spot { region, parent, depth, position };
-            for &inner in function.inner_regions(value) {
-                self.number(inner, Some(value), depth + 1);
-            }
+        for &value in &function.regions[region] {
+            let reach = (self.reach)(function, value);
+            let reach = if reach != Reach::Nowhere && self.shader.is_pure(value) { reach } else { Reach::Nowhere };
+            let place = self.spots.push(Spot { value, region, parent, depth, reach, ..Spot::default() });
+            self.places[value] = place;
+            function.inner_regions(value).iter().for_each(|&inner| self.number(inner, place, depth + 1));
         }
     }
 
     /// Goes backwards, so that an instruction's uses have found their places before it does.
-    fn find(&mut self, region: RegionId, report: &mut impl FnMut(Value, Value)) {
-        let function = &self.shader.function;
-        for &value in function.regions[region].iter().rev() {
-            for &inner in function.inner_regions(value).iter().rev() {
-                self.find(inner, report);
+    fn find(&mut self) {
+        for mut here in self.spots.handles().rev().take_while(|&place| place != NOWHERE) {
+            let spot = self.spots[here];
+            if spot.target != NOWHERE {
+                let target = self.within_reach(&spot);
+                self.spots[here].next = std::mem::replace(&mut self.spots[target].next, here);
+                here = target;
             }
-            let target = self.targets[value].map(|target| self.within_reach(value, target));
-            target.into_iter().for_each(|target| report(value, target));
-            let here = target.unwrap_or(value);
-            for &arg in function.args(value) {
-                if (self.reach)(function, arg) != Reach::Nowhere && self.shader.is_pure(arg) {
-                    self.targets[arg] = Some(self.targets[arg].map_or(here, |other| self.before_both(here, other)));
+            for &arg in self.shader.function.args(spot.value) {
+                let place = self.places[arg];
+                if let Spot { reach: Reach::OwnRegion | Reach::Branches, target, .. } = self.spots[place] {
+                    self.spots[place].target = if target == NOWHERE { here } else { self.before_both(here, target) };
                 }
             }
         }
     }
 
-    fn before_both(&self, mut a: Value, mut b: Value) -> Value {
+    fn before_both(&self, mut a: Place, mut b: Place) -> Place {
         while self.spots[a].region != self.spots[b].region {
             let deeper = if self.spots[a].depth > self.spots[b].depth { &mut a } else { &mut b };
-            *deeper = self.spots[*deeper].parent.expect("a nested region");
+            *deeper = self.spots[*deeper].parent;
         }
-        if self.spots[a].position < self.spots[b].position { a } else { b }
+        a.min(b)
     }
 
-    fn within_reach(&self, value: Value, target: Value) -> Value {
-        let outward = std::iter::successors(Some(target), |&inner| self.spots[inner].parent);
-        let entered = outward.skip(1).take((self.spots[target].depth - self.spots[value].depth) as usize);
-        let enters_branches = (self.reach)(&self.shader.function, value) == Reach::Branches;
-        entered
-            .filter(|&control| !enters_branches || self.shader.function[control].op == Op::r#loop)
-            .last()
-            .unwrap_or(target)
+    fn within_reach(&self, spot: &Spot) -> Place {
+        let (mut target, mut outer) = (spot.target, spot.target);
+        for _ in spot.depth..self.spots[spot.target].depth {
+            outer = self.spots[outer].parent;
+            let control = self.spots[outer].value;
+            if spot.reach != Reach::Branches || self.shader.function[control].op == Op::r#loop {
+                target = outer;
+            }
+        }
+        target
     }
 }
 
-fn place(
+fn refill(
     function: &mut Function,
     region: RegionId,
-    moved: &SideTable<Value, Vec<Value>>,
-    is_moved: &SideTable<Value, bool>,
+    places: &SideTable<Value, Place>,
+    spots: &Arena<Place, Spot>,
 ) -> bool {
     let old = std::mem::take(&mut function.regions[region]);
     let (mut values, mut progress) = (Vec::with_capacity(old.len()), false);
-    for &value in old.iter().filter(|&&value| !is_moved[value]) {
-        values.extend(moved[value].iter().rev().chain([&value]));
-        for inner in function.control(value).map(|control| control.regions.clone()).unwrap_or_default() {
-            progress |= place(function, inner, moved, is_moved);
+    for spot in old.iter().map(|&value| &spots[places[value]]).filter(|spot| spot.target == NOWHERE) {
+        let mut next = spot.next;
+        while next != NOWHERE {
+            values.push(spots[next].value);
+            next = spots[next].next;
+        }
+        values.push(spot.value);
+        for side in 0..function.inner_regions(spot.value).len() {
+            progress |= refill(function, function.inner_regions(spot.value)[side], places, spots);
         }
     }
     progress |= values != old;

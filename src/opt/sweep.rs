@@ -34,11 +34,12 @@ impl Sweeper<'_> {
             let regions = contents.into_iter().map(|values| self.new.regions.push(values)).collect();
             let results = control.results.iter().map(|&result| self.copy(result)).collect();
             inst.imm = Imm::Control(self.new.controls.push(Control { regions, params, results }));
-        } else if let Some(components) = old.constant(value) {
+        } else if let Some(components) = (inst.shape.components > 1).then(|| old.constant(value)).flatten() {
             inst.imm = self.new.constant_imm(&components[..inst.shape.components.into()]);
         }
-        let args: SmallVec<[Value; 8]> = old.args(value).iter().map(|&arg| self.renamed[arg]).collect();
-        self.renamed[value] = self.new.create(inst, &args);
-        self.renamed[value]
+        let copy = self.new.create(inst, old.args(value));
+        self.new.args_mut(copy).iter_mut().for_each(|arg| *arg = self.renamed[*arg]);
+        self.renamed[value] = copy;
+        copy
     }
 }

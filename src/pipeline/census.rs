@@ -2,22 +2,26 @@
 
 use std::ops::RangeInclusive;
 
-use crate::ir::{Function, Op};
+use crate::ir::{Flags, Function, Op};
 
 #[derive(Clone, Copy)]
 pub struct Census {
     /// For each op, the widths of its results and first operands. Widths are powers of two, so each is its own bit.
     widths: [u8; Op::ALL.len()],
+    /// Those of all instructions.
+    pub flags: Flags,
 }
 
 impl Census {
     pub(super) fn of(function: &Function) -> Self {
-        let mut widths = [0; Op::ALL.len()];
+        let (mut widths, mut flags) = ([0; Op::ALL.len()], Flags::empty());
         function.walk(function.body, &mut |value| {
-            let operand = function.args(value).first().map_or(0, |&arg| function.shape(arg).bits);
-            widths[function[value].op as usize] |= function.shape(value).bits | operand | 0x80;
+            let inst = &function[value];
+            let operand = if Op::FLOAT_ARITHMETIC.contains(&inst.op) { &[] } else { function.args(value) }.first();
+            widths[inst.op as usize] |= inst.shape.bits | operand.map_or(0, |&arg| function.shape(arg).bits) | 0x80;
+            flags |= inst.flags;
         });
-        Self { widths }
+        Self { widths, flags }
     }
 
     pub fn has(&self, ops: &[Op]) -> bool {

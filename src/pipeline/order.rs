@@ -81,6 +81,7 @@ impl Passes<'_> {
     /// Simplifying and unrolling make indices constant, which frees more locals. `reshape` is run on what they become.
     fn simplify_and_unroll(&mut self, reshape: fn(&mut Self)) {
         self.clean_up();
+        self.sweep();
         for _ in 0..=UNROLL_ROUNDS {
             let mut progress = self.apply(&OPT_UNLOOP);
             if self.apply(&LOWER_VARS_TO_SSA) {
@@ -102,7 +103,11 @@ impl Passes<'_> {
             self.apply(&OPT_DCE);
         }
         self.apply(&REMOVE_DEAD_VARIABLES);
-        // It renumbers values, which a trace must not.
+        self.sweep();
+    }
+
+    /// It renumbers values, which a trace must not.
+    fn sweep(&mut self) {
         if self.inspector.is_none() {
             self.apply(&SWEEP);
         }

@@ -68,8 +68,8 @@ fn the_shortest_form_is_chosen() {
     let size = |opcode, def, srcs: &[Src]| encoded(&Instruction::new(opcode, &[def], srcs)).len();
     assert_eq!(size(Opcode::v_add_f32, Reg::V0, &[s(0), v(1)]), 1);
     assert_eq!(size(Opcode::v_add_f32, Reg::V0, &[v(1), s(0)]), 2);
-    assert_eq!(size(Opcode::v_add_f32, Reg::V0, &[Src::Const(0x3f80_0000), v(1)]), 1);
-    assert_eq!(size(Opcode::v_add_f32, Reg::V0, &[Src::Const(0x4040_0000), v(1)]), 2);
+    assert_eq!(size(Opcode::v_add_f32, Reg::V0, &[Src::Const(Bits(0x3f80_0000)), v(1)]), 1);
+    assert_eq!(size(Opcode::v_add_f32, Reg::V0, &[Src::Const(Bits(0x4040_0000)), v(1)]), 2);
     assert_eq!(size(Opcode::v_add_f16, Reg::V0, &[v(127), v(1)]), 1);
     assert_eq!(size(Opcode::v_add_f16, Reg::V0, &[v(128), v(1)]), 2);
     assert_eq!(size(Opcode::v_cmp_lt_f32, Reg::VCC, &[v(0), v(1)]), 1);
@@ -82,8 +82,8 @@ fn operands_that_no_encoding_holds_are_refused() {
     for instruction in [
         Instruction::new(Opcode::v_add_f32, &[s0], &[v0.into(), v0.into()]),
         Instruction::new(Opcode::s_mov_b32, &[s0], &[v0.into()]),
-        Instruction::new(Opcode::v_add_f32, &[v0], &[Src::Const(100), Src::Const(101)]),
-        Instruction::new(Opcode::v_add_f64, &[v0], &[Src::Const(0.1f64.to_bits()), v0.into()]),
+        Instruction::new(Opcode::v_add_f32, &[v0], &[Src::Const(Bits(100)), Src::Const(Bits(101))]),
+        Instruction::new(Opcode::v_add_f64, &[v0], &[Src::Const(Bits(0.1f64.to_bits())), v0.into()]),
         Instruction::new(Opcode::v_fmac_f32, &[v0], &[v0.into(), v0.into(), Reg::vgpr(1).into()]),
         Instruction::new(Opcode::scratch_load_b32, &[v0], &[Src::Off, Src::Off])
             .with(Modifiers { offset: 4096, ..Modifiers::default() }),

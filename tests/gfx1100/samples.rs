@@ -58,7 +58,7 @@ impl Sampler {
             Type::F64 => &[0, 0xbfe0 << 48, 0x3fc4_5f30_6dc9_c882, 0x4008 << 48, 0x7fe0 << 48, 0x8001 << 48],
             _ => &[0, 64, 65, 0xffff_fff0, 0x3f00_0000, 0x3e22_f983, 0xdead_beef],
         };
-        let choices = [self.sgpr(ty.dwords(self.wave)).into(), Reg::VCC.into(), Src::Const(self.pick(constants))];
+        let choices = [self.sgpr(ty.dwords(self.wave)).into(), Reg::VCC.into(), Src::Const(Bits(self.pick(constants)))];
         choices[self.pick(&[0, 0, 1, 2, 2, 2])]
     }
 
@@ -116,7 +116,8 @@ impl Sampler {
             Opcode::v_swap_b32 => instruction.defs[1] = instruction.srcs[0].reg().unwrap(),
             Opcode::v_fmaak_f32 | Opcode::v_fmaak_f16 | Opcode::v_fmamk_f32 | Opcode::v_fmamk_f16 => {
                 instruction.defs[0] = Reg::vgpr(self.rng.u16(..128));
-                instruction.srcs[1 + usize::from(info.mnemonic.contains("aak"))] = Src::Const(self.pick(&[1, 0x4248]));
+                instruction.srcs[1 + usize::from(info.mnemonic.contains("aak"))] =
+                    Src::Const(Bits(self.pick(&[1, 0x4248])));
             }
             Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 => instruction.modifiers.opsel = self.rng.u8(..4),
             _ if opcode.has(Flags::SHORT_ONLY | Flags::CROSS_LANE | Flags::READS_M0) => {}
@@ -140,7 +141,7 @@ impl Sampler {
             0 if takes_dpp && !is_wide => instruction.modifiers.dpp = Some(self.dpp()),
             _ if instruction.opcode == Opcode::v_cndmask_b16 && instruction.modifiers.opsel != 0 => {}
             1 | 2 if info.flags.contains(Flags::MIXED) && instruction.src_type(index) == Type::F32 => {
-                instruction.srcs[index] = Src::Const(0x3f80_0000)
+                instruction.srcs[index] = Src::Const(Bits(0x3f80_0000))
             }
             1 | 2 => instruction.srcs[index] = self.scalar(instruction.src_type(index)),
             _ => {}
@@ -240,7 +241,7 @@ impl Sampler {
                 modifiers.format = if info.format == Format::Mtbuf { self.rng.u8(1..64) } else { 0 };
                 srcs[0] = tuple.into();
                 srcs[1] = if modifiers.idxen || modifiers.offen { address.into() } else { Src::Off };
-                srcs[2] = self.pick(&[scalar.into(), Src::Const(0)]);
+                srcs[2] = self.pick(&[scalar.into(), Src::Const(Bits(0))]);
             }
             Format::Mimg => self.image(instruction, tuple),
             _ => {

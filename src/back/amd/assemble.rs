@@ -1,7 +1,7 @@
 //! Gives instructions their addresses, and encodes them. The code is followed by padding, then the constant data.
 
 use super::finish::Line;
-use super::isa::{Instruction, Opcode, Src, encode};
+use super::isa::{Bits, Opcode, Src, encode, encode_control};
 use super::mir::BlockId;
 use crate::diagnostic::Diagnostic;
 use crate::ir::SideTable;
@@ -20,15 +20,13 @@ pub struct Binary {
 /// Also puts the distance to the constant data into the instructions that need it.
 pub fn assemble(lines: &mut [Line], constant_data: &[u32]) -> Result<Binary, Diagnostic> {
     let mut words = Vec::with_capacity(2 * lines.len() + 2 * PREFETCH_DWORDS);
-    let append = |instruction: &Instruction, words: &mut Vec<u32>| {
-        encode(instruction, words).map_err(|fault| Diagnostic::error(None, format!("internal error: {fault}")))
-    };
     let (mut addresses, mut branches) = (SideTable::<BlockId, usize>::default(), Vec::new());
     let (mut program_counter, mut data_references) = (None, Vec::new());
     for line in lines.iter_mut() {
         line.label.inspect(|&label| addresses[label] = words.len());
-        line.prefixes().try_for_each(|wait| append(&wait, &mut words))?;
-        append(&line.instruction, &mut words)?;
+        line.prefixes().iter().flatten().for_each(|&(opcode, imm)| words.push(encode_control(opcode, imm)));
+        encode(&line.instruction, &mut words)
+            .map_err(|fault| Diagnostic::error(None, format!("internal error: {fault}")))?;
         branches.extend(line.target.map(|target| (words.len(), target)));
         match line.instruction.opcode {
             Opcode::s_getpc_b64 => program_counter = Some(words.len()),
@@ -44,12 +42,11 @@ pub fn assemble(lines: &mut [Line], constant_data: &[u32]) -> Result<Binary, Dia
     }
     let code_end = words.len();
     let data_start = (code_end + PREFETCH_DWORDS).next_multiple_of(CACHE_LINE_DWORDS);
-    append(&Instruction::immediate(Opcode::s_code_end, 0), &mut words)?;
-    words.resize(data_start, words[code_end]);
+    words.resize(data_start, encode_control(Opcode::s_code_end, 0));
     words.extend(constant_data);
     for (from, next, line) in data_references {
         words[next - 1] = 4 * (data_start - from) as u32;
-        line.instruction.srcs[1] = Src::Const(words[next - 1].into());
+        line.instruction.srcs[1] = Src::Const(Bits(words[next - 1].into()));
     }
     Ok(Binary { words, code_end, data_start })
 }

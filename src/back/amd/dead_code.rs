@@ -1,17 +1,11 @@
 //! Removes the machine instructions whose results selection did not need after all.
 
 use super::isa::{Flags, Format, Reg};
-use super::mir::{Code, Inst, Operand, Unit};
-use crate::ir::SideTable;
-
-pub fn use_counts(code: &Code) -> SideTable<Unit, u32> {
-    let mut uses = SideTable::with_len(code.temps.units.len());
-    code.insts().flat_map(Inst::read_units).for_each(|unit| uses[unit] += 1);
-    uses
-}
+use super::mir::{Code, Inst, Operand};
 
 pub fn remove_dead_code(code: &mut Code) {
-    let mut uses = use_counts(code);
+    code.count_uses();
+    let uses = &mut code.uses;
     let mut is_live = Vec::new();
     for &block in code.layout.iter().rev() {
         let insts = &mut code.blocks[block].insts;
@@ -19,12 +13,13 @@ pub fn remove_dead_code(code: &mut Code) {
         let mut needs_scc = false;
         for inst in insts.iter().rev() {
             let sets_scc = inst.opcode.has(Flags::WRITES_SCC);
-            let is_needed =
-                has_effect(inst) || (sets_scc && needs_scc) || inst.written_units().any(|unit| uses[unit] > 0);
+            let mut is_read = false;
+            inst.for_each_written(|unit| is_read |= uses[unit] > 0);
+            let is_needed = is_read || (sets_scc && needs_scc) || has_effect(inst);
             if is_needed {
                 needs_scc = inst.opcode.has(Flags::READS_SCC) || (needs_scc && !sets_scc);
             } else {
-                inst.read_units().for_each(|unit| uses[unit] -= 1);
+                inst.for_each_read(|unit| uses[unit] -= 1);
             }
             is_live.push(is_needed);
         }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::abi::Argument;
 use super::isa::{Atomic, Dim, ExportTarget, Opcode};
-use crate::ir::{Function, Imm, Op, Value};
+use crate::ir::{Function, Imm, Inst, Op, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Intrinsic {
@@ -91,9 +91,12 @@ impl Intrinsics {
         }))
     }
 
+    #[inline]
     pub fn of(&self, function: &Function, value: Value) -> Option<Intrinsic> {
-        match (function[value].op, function[value].imm) {
-            (op, Imm::Index(number)) if Op::TARGET_OPS.contains(&op) => Some(self.list[number as usize]),
+        match function[value] {
+            Inst { op, imm: Imm::Index(number), .. } if Op::TARGET_OPS.contains(&op) => {
+                self.list.get(number as usize).copied()
+            }
             _ => None,
         }
     }

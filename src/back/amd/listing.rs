@@ -80,7 +80,9 @@ impl Writer<'_> {
         line.label.inspect(|&label| self.out.line(None, format_args!("BB{}:", self.labels[label])));
         let span = shader.function.span(line.origin).filter(|&span| span != Span::default());
         self.heading(line, span);
-        line.prefixes().for_each(|wait| self.instruction(line, &wait, span, format_args!("{}", wait.display(*wave))));
+        for wait in line.prefixes().into_iter().flatten().map(|(opcode, imm)| Instruction::immediate(opcode, imm)) {
+            self.instruction(line, &wait, span, format_args!("{}", wait.display(*wave)));
+        }
         let (instruction, label) = (&line.instruction, line.target.map(|target| format!("BB{}", self.labels[target])));
         let text =
             label.as_ref().map_or(instruction.display(*wave), |label| instruction.display(*wave).with_label(label));

@@ -8,8 +8,8 @@
 
 use smallvec::SmallVec;
 
-use super::isa::{Flags, Modifiers, Opcode, Reg, WaveSize};
-use crate::ir::{Arena, Handle, OriginId, handle};
+use super::isa::{Bits, Flags, Modifiers, Opcode, Reg, WaveSize};
+use crate::ir::{Arena, Handle, OriginId, SideTable, handle, short_copy};
 
 handle! {
     /// One dword of a tuple. The units of a tuple have consecutive numbers.
@@ -43,7 +43,7 @@ pub enum Operand {
     /// Some consecutive units of one tuple: the first, and how many.
     Temp(Unit, u8),
     Fixed(Reg),
-    Const(u64),
+    Const(Bits),
     /// Left out; as the source of a move, any value.
     #[default]
     Off,
@@ -52,13 +52,13 @@ pub enum Operand {
 impl Operand {
     pub const EXEC: Self = Self::Fixed(Reg::EXEC);
     pub const NULL: Self = Self::Fixed(Reg::NULL);
-    pub const ZERO: Self = Self::Const(0);
+    pub const ZERO: Self = Self::Const(Bits(0));
 
     pub fn slice(self, start: u8, dwords: u8) -> Self {
         match self {
             Self::Temp(first, _) => Self::Temp(Unit::new(first.index() + usize::from(start)), dwords),
             Self::Fixed(reg) => Self::Fixed(reg.offset(start.into())),
-            Self::Const(bits) if dwords == 1 => Self::from((bits >> (32 * start)) as u32),
+            Self::Const(bits) if dwords == 1 => Self::from((bits.0 >> (32 * start)) as u32),
             Self::Const(_) | Self::Off => self,
         }
     }
@@ -75,7 +75,7 @@ impl Operand {
 
 impl From<u32> for Operand {
     fn from(word: u32) -> Self {
-        Self::Const(word.into())
+        Self::Const(Bits(word.into()))
     }
 }
 
@@ -84,8 +84,8 @@ impl From<u32> for Operand {
 #[derive(Clone, Debug)]
 pub struct Inst {
     pub opcode: Opcode,
-    pub defs: SmallVec<[Operand; 2]>,
-    pub srcs: SmallVec<[Operand; 4]>,
+    pub defs: SmallVec<[Operand; 1]>,
+    pub srcs: SmallVec<[Operand; 3]>,
     pub modifiers: Modifiers,
     /// Where a branch goes.
     pub target: Option<BlockId>,
@@ -96,7 +96,7 @@ pub struct Inst {
 
 impl Inst {
     pub fn new(opcode: Opcode, defs: &[Operand], srcs: &[Operand], origin: OriginId) -> Self {
-        let (defs, srcs) = (SmallVec::from_slice(defs), SmallVec::from_slice(srcs));
+        let (defs, srcs) = (short_copy(defs), short_copy(srcs));
         Self { opcode, defs, srcs, modifiers: Modifiers::default(), target: None, origin, live: [0; 2] }
     }
 
@@ -116,6 +116,24 @@ impl Inst {
 
     pub fn written_units(&self) -> impl Iterator<Item = Unit> {
         self.defs.iter().flat_map(|def| def.units())
+    }
+
+    /// For the loops over all code, where the iterators are too slow in a build for size.
+    pub fn for_each_read(&self, visit: impl FnMut(Unit)) {
+        for_each_unit(&self.srcs, visit);
+    }
+
+    pub fn for_each_written(&self, visit: impl FnMut(Unit)) {
+        for_each_unit(&self.defs, visit);
+    }
+}
+
+#[inline]
+fn for_each_unit(operands: &[Operand], mut visit: impl FnMut(Unit)) {
+    for operand in operands {
+        if let Operand::Temp(Unit(first), dwords) = *operand {
+            (first..first + u32::from(dwords)).for_each(|unit| visit(Unit(unit)));
+        }
     }
 }
 
@@ -166,6 +184,8 @@ pub struct Code {
     /// The blocks in the order of their addresses.
     pub layout: Vec<BlockId>,
     pub temps: Temporaries,
+    /// How often each unit is read, once dead code has been removed.
+    pub uses: SideTable<Unit, u32>,
     /// For each lane.
     pub scratch_bytes: u32,
 }
@@ -174,6 +194,16 @@ impl Code {
     pub fn insts(&self) -> impl Iterator<Item = &Inst> {
         self.layout.iter().flat_map(|&block| &self.blocks[block].insts)
     }
+
+    pub fn inst_count(&self) -> usize {
+        self.blocks.values().map(|block| block.insts.len()).sum()
+    }
+
+    pub fn count_uses(&mut self) {
+        let mut uses = SideTable::with_len(self.temps.units.len());
+        self.insts().for_each(|inst| inst.for_each_read(|unit| uses[unit] += 1));
+        self.uses = uses;
+    }
 }
 
 /// The form of a 32-bit scalar opcode that works on a whole lane mask. In the table it is the next row.
@@ -181,16 +211,17 @@ pub fn on_masks(opcode: Opcode, wave: WaveSize) -> Opcode {
     Opcode::ALL[opcode as usize + usize::from(wave.mask_dwords()) - 1]
 }
 
-/// Puts at each place the item that `order` names. It uses up `order`.
+/// Puts at each place the item that `order` names, and any others after those. It uses up `order`.
 pub fn permute<T>(items: &mut [T], order: &mut [usize]) {
-    for first in 0..order.len() {
-        let mut place = first;
-        while let source = std::mem::replace(&mut order[place], place)
-            && source != first
-            && source != place
-        {
+    for place in 0..order.len() {
+        // Each place that has been filled tells where its item went.
+        let mut source = order[place];
+        while source < place {
+            source = order[source];
+        }
+        order[place] = source;
+        if source != place {
             items.swap(place, source);
-            place = source;
         }
     }
 }

@@ -5,7 +5,6 @@
 
 use arrayvec::ArrayVec;
 
-use super::dead_code::use_counts;
 use super::isa::{Flags, Format, Opcode};
 use super::mir::{Code, File, Inst, Operand, Temporaries, Unit, permute};
 use super::regalloc::{LiveOut, measure_pressure};
@@ -77,11 +76,12 @@ pub fn hoist_loads(code: &mut Code, live_out: &LiveOut, [sgprs, vgprs]: [u16; 2]
     let room = [sgprs, vgprs.min(vgprs_at_same_occupancy(demand, code.wave))];
     let mut scheduler = Scheduler {
         temps: &code.temps,
-        uses: use_counts(code),
+        uses: &code.uses,
         limits: [0, 1].map(|file| room[file] - room[file] / SLACK[file]),
         marks: SideTable::with_len(code.temps.units.len()),
         turn: 0,
         order: Vec::new(),
+        loads: Vec::new(),
     };
     for block in code.blocks.values_mut() {
         scheduler.block(&mut block.insts);
@@ -97,22 +97,25 @@ struct Marks {
 
 struct Scheduler<'a> {
     temps: &'a Temporaries,
-    uses: SideTable<Unit, u32>,
+    uses: &'a SideTable<Unit, u32>,
     limits: [u16; 2],
     marks: SideTable<Unit, Marks>,
     turn: u32,
     /// The block's instructions, by their first places.
     order: Vec<usize>,
+    loads: Vec<Option<Load>>,
 }
 
 impl Scheduler<'_> {
     fn block(&mut self, insts: &mut [Inst]) {
         self.order.clear();
         self.order.extend(0..insts.len());
+        self.loads.clear();
+        self.loads.extend(insts.iter().map(Load::of));
         // Descriptors and attributes follow the samples that need them, and then go further.
         for kinds in [[Load::Vector, Load::Shared], [Load::Scalar, Load::Parameter]] {
             for place in 1..insts.len() {
-                if let Some(load) = Load::of(&insts[self.order[place]]).filter(|load| kinds.contains(load)) {
+                if let Some(load) = self.loads[self.order[place]].filter(|load| kinds.contains(load)) {
                     self.hoist(insts, place, load);
                 }
             }
@@ -166,19 +169,24 @@ impl Scheduler<'_> {
     /// Makes an instruction one of those that move. Counts the SGPRs and VGPRs that it writes for so many uses.
     fn enlist(&mut self, inst: &Inst, least_uses: u32) -> [u16; 2] {
         let mut held = [0; 2];
-        inst.read_units().for_each(|unit| self.marks[unit].read = self.turn);
-        for unit in inst.written_units() {
+        inst.for_each_read(|unit| self.marks[unit].read = self.turn);
+        inst.for_each_written(|unit| {
             self.marks[unit].written = self.turn;
             held[usize::from(self.temps.file(unit) != File::Sgpr)] += u16::from(self.uses[unit] >= least_uses);
-        }
+        });
         held
     }
 
     fn feeds(&self, inst: &Inst) -> bool {
-        inst.written_units().any(|unit| self.marks[unit].read == self.turn)
+        let mut feeds = false;
+        inst.for_each_written(|unit| feeds |= self.marks[unit].read == self.turn);
+        feeds
     }
 
     fn conflicts(&self, inst: &Inst) -> bool {
-        inst.read_units().chain(inst.written_units()).any(|unit| self.marks[unit].written == self.turn)
+        let mut conflicts = false;
+        inst.for_each_read(|unit| conflicts |= self.marks[unit].written == self.turn);
+        inst.for_each_written(|unit| conflicts |= self.marks[unit].written == self.turn);
+        conflicts
     }
 }

@@ -89,24 +89,20 @@ pub enum Limiter {
 }
 
 impl UnitCounts {
-    fn of(lines: &[Line]) -> Self {
-        let mut counts = Self::default();
-        for line in lines {
-            let Instruction { opcode, modifiers, .. } = &line.instruction;
-            counts.wait += line.prefix_count();
-            counts.dual_issue += u32::from(modifiers.dual.is_some());
-            *match opcode.format() {
-                _ if matches!(opcode, Opcode::s_waitcnt | Opcode::s_waitcnt_vscnt) => &mut counts.wait,
-                Format::Sopp => &mut counts.control,
-                Format::Smem => &mut counts.smem,
-                Format::Ds | Format::Ldsdir => &mut counts.lds,
-                Format::Exp => &mut counts.export,
-                format if format.is_vmem() => &mut counts.vmem,
-                format if format.is_valu() => &mut counts.valu,
-                _ => &mut counts.salu,
-            } += 1;
-        }
-        counts
+    fn add(&mut self, line: &Line) {
+        let Instruction { opcode, modifiers, .. } = &line.instruction;
+        self.wait += line.prefix_count();
+        self.dual_issue += u32::from(modifiers.dual.is_some());
+        *match opcode.format() {
+            _ if matches!(opcode, Opcode::s_waitcnt | Opcode::s_waitcnt_vscnt) => &mut self.wait,
+            Format::Sopp => &mut self.control,
+            Format::Smem => &mut self.smem,
+            Format::Ds | Format::Ldsdir => &mut self.lds,
+            Format::Exp => &mut self.export,
+            format if format.is_vmem() => &mut self.vmem,
+            format if format.is_valu() => &mut self.valu,
+            _ => &mut self.salu,
+        } += 1;
     }
 }
 
@@ -121,7 +117,14 @@ impl Stats {
     ) -> Self {
         let arguments: RegSet =
             interface.arguments.iter().map(|(argument, reg)| reg.range(argument.dwords().into())).collect();
-        let [sgprs, vgprs] = lines.iter().fold(arguments, |used, line| used | line.reads | line.writes).extents();
+        let (mut used, mut live, mut units, mut instructions) = (arguments, [0; 2], UnitCounts::default(), 0);
+        for line in lines {
+            used |= line.reads | line.writes;
+            live = [line.live[0].max(live[0]), line.live[1].max(live[1])];
+            units.add(line);
+            instructions += 1 + line.prefix_count();
+        }
+        let ([sgprs, vgprs], [live_sgprs, live_vgprs]) = (used.extents(), live.map(u32::from));
         let halves = u32::from(wave.mask_dwords());
         let allocated_vgprs = vgprs.max(1).next_multiple_of(VGPR_GRANULE / halves);
         let by_registers = VGPR_FILE / (allocated_vgprs * halves);
@@ -136,16 +139,14 @@ impl Stats {
             _ if by_registers < MAX_WAVES => Limiter::Vgprs,
             _ => Limiter::WorkgroupSize,
         };
-        let [live_sgprs, live_vgprs] =
-            [0, 1].map(|file| lines.iter().map(|line| u32::from(line.live[file])).max().unwrap_or(0));
         Self {
-            units: UnitCounts::of(lines),
+            units,
             allocated_vgprs,
             live_vgprs,
             live_sgprs,
             waves_limited_by,
             estimated_cycles: super::estimate::cycles(lines, wave),
-            instructions: lines.iter().map(|line| 1 + line.prefix_count()).sum(),
+            instructions,
             code_size: 4 * dwords as u32,
             vgprs,
             sgprs,

@@ -8,8 +8,6 @@
 mod outline;
 mod simplifications;
 
-use std::ops::Range;
-
 use smallvec::SmallVec;
 
 use crate::ir::{Attributes, Builder, Flags, Function, Op, Shader, Value, float_bits, float_value, truncate};
@@ -53,41 +51,46 @@ pub struct RuleSet {
     /// Where each op's rules begin and end. Those with one root stand together.
     ranges: [(u8, u8); Op::ALL.len()],
     needs: [Outline; MAX_RULES],
+    /// For each op: none of its rules matches an instruction that has none of these bits.
+    keys: [Outline; Op::ALL.len()],
 }
 
 impl RuleSet {
     pub const fn new(rules: &'static [Rule]) -> Self {
         let (mut ranges, mut needs, mut index) = ([(0, 0); Op::ALL.len()], [0; MAX_RULES], 0);
+        let mut keys = [0; Op::ALL.len()];
         while index < rules.len() {
             let Pattern::Op(root, operands) = rules[index].pattern else { panic!("a pattern begins with an op") };
             let (start, end) = ranges[root as usize];
             assert!(end == 0 || end == index as u8, "rules with one root stand together");
             ranges[root as usize] = (if end == 0 { index as u8 } else { start }, index as u8 + 1);
             needs[index] = outline::of_patterns(operands);
+            keys[root as usize] |= outline::key(needs[index]);
             index += 1;
         }
-        Self { rules, ranges, needs }
+        Self { rules, ranges, needs, keys }
     }
 
     /// The first rule that applies to an instruction.
     #[inline]
     pub fn find(&self, shader: &Shader, options: &Options, value: Value) -> Option<(&'static Rule, Bindings)> {
-        match self.ranges[shader.function[value].op as usize] {
-            (_, 0) => None,
-            (start, end) => self.find_among(start.into()..end.into(), &shader.function, options, value),
-        }
+        let (function, op) = (&shader.function, shader.function[value].op as usize);
+        let outline = (self.keys[op] != 0).then(|| outline::of_operands(function, function.args(value)))?;
+        (outline & self.keys[op] != 0).then(|| self.find_for(outline, function, options, value))?
     }
 
-    fn find_among(
+    #[inline(never)]
+    fn find_for(
         &self,
-        rules: Range<usize>,
+        outline: Outline,
         function: &Function,
         options: &Options,
         value: Value,
     ) -> Option<(&'static Rule, Bindings)> {
-        let lacks = !outline::of_operands(function, function.args(value));
+        let (start, end) = self.ranges[function[value].op as usize];
+        let rules = usize::from(start)..usize::from(end);
         for (rule, needs) in self.rules[rules.clone()].iter().zip(&self.needs[rules]) {
-            if needs & lacks == 0
+            if needs & !outline == 0
                 && let Some(bindings) = rule.matches(function, options, value)
             {
                 return Some((rule, bindings));

@@ -11,10 +11,27 @@ const ZERO: Outline = 1 << 61;
 const ONE: Outline = 1 << 62;
 /// Two operands are the same value.
 const TWINS: Outline = 1 << 63;
+const CONSTANT: Outline = 1 << 60;
+/// Every instruction has this.
+const ANY: Outline = 1;
 
 const fn of_op(op: Op) -> Outline {
-    1 << (op as u8 % 61)
+    if matches!(op, Op::load_const) { CONSTANT } else { 2 << (op as u8 % 59) }
 }
+
+/// One of a pattern's bits. Most operands are results of the same few ops, so a bit of another kind is preferred.
+pub const fn key(pattern: Outline) -> Outline {
+    1 << (pattern | ANY).ilog2()
+}
+
+static OF_OPS: [Outline; Op::ALL.len()] = {
+    let (mut outlines, mut index) = ([0; Op::ALL.len()], 0);
+    while index < outlines.len() {
+        outlines[index] = of_op(Op::ALL[index]);
+        index += 1;
+    }
+    outlines
+};
 
 pub const fn of_patterns(operands: &[Pattern]) -> Outline {
     let (mut outline, mut slots, mut index) = (0, 0u8, 0);
@@ -36,10 +53,16 @@ pub const fn of_patterns(operands: &[Pattern]) -> Outline {
 }
 
 pub fn of_operands(function: &Function, operands: &[Value]) -> Outline {
-    let mut outline = 0;
-    for (index, &operand) in operands.iter().enumerate() {
+    let has_twins = match *operands {
+        [] | [_] => false,
+        [a, b] => a == b,
+        [a, b, c] => a == b || a == c || b == c,
+        _ => true,
+    };
+    let mut outline = if has_twins { ANY | TWINS } else { ANY };
+    for &operand in operands {
         let inst = &function[operand];
-        outline |= of_op(inst.op) | if operands[..index].contains(&operand) { TWINS } else { 0 };
+        outline |= OF_OPS[inst.op as usize];
         if inst.op == Op::load_const {
             outline |= match function.scalar_constant(operand).filter(|_| inst.shape.bits == 32) {
                 Some(0 | 0x8000_0000) => ZERO,

@@ -2,7 +2,7 @@
 
 use super::check::Checker;
 use super::{Export, Message};
-use crate::back::amd::isa::{Reg, Src, WaveSize};
+use crate::back::amd::isa::{Bits, Reg, Src, WaveSize};
 
 /// What registers, LDS and scratch hold until they are written: a huge negative float, and a wild address.
 pub(super) const JUNK: u8 = 0xfb;
@@ -126,7 +126,7 @@ impl Wave {
         match src {
             Src::Reg(Reg::NULL | Reg::SCC) if dword > 0 => 0,
             Src::Reg(reg) => self.get(reg.offset(dword as u16), lane),
-            Src::Const(bits) => bits.unbounded_shr(32 * dword as u32) as u32,
+            Src::Const(Bits(bits)) => bits.unbounded_shr(32 * dword as u32) as u32,
             Src::Off => 0,
         }
     }

@@ -16,9 +16,9 @@ pub fn is_candidate(Instruction { opcode, modifiers, srcs, .. }: &Instruction) -
 pub fn join(first: &Instruction, second: &Instruction) -> Option<Instruction> {
     let exchanged = |half: &Instruction| {
         let opcode = half.opcode.info().swapped.or((half.opcode == Opcode::v_fmaak_f32).then_some(half.opcode));
-        let mut half = Instruction { opcode: opcode.filter(|_| half.srcs[0].is_vgpr())?, ..half.clone() };
-        half.srcs.swap(0, 1);
-        Some(half)
+        let mut other = Instruction::new(opcode.filter(|_| half.srcs[0].is_vgpr())?, &half.defs, &half.srcs);
+        other.srcs.swap(0, 1);
+        Some(other.with(half.modifiers))
     };
     Instruction::pair(first, second)
         .or_else(|| Instruction::pair(first, &exchanged(second)?))

@@ -20,9 +20,9 @@ pub fn compare_into_exec(stream: &mut Stream, registers: &Registers, uses: &Side
     }
     let mut dropped = Vec::new();
     for index in 0..stream.len() {
-        let Some((mask, is_inverted)) = narrowing(&stream[index].1, wave) else { continue };
+        let Some((mask, is_inverted)) = narrowing(stream[index].1, wave) else { continue };
         let Some(place) = comparison_for(&stream[..=index], mask, registers) else { continue };
-        let (compare, narrow) = (&stream[place].1, &stream[index].1);
+        let (compare, narrow) = (&*stream[place].1, &*stream[index].1);
         let Some(opcode) = into_exec(compare.opcode, is_inverted) else { continue };
         let saves_exec = narrow.written_units().any(|unit| uses[unit] > 0);
         if mask.units().any(|unit| uses[unit] > 1) || (saves_exec && overwrites(narrow, compare, registers)) {
@@ -30,11 +30,11 @@ pub fn compare_into_exec(stream: &mut Stream, registers: &Registers, uses: &Side
         }
         let save = Inst::new(on_masks(s_mov_b32, wave), &narrow.defs, &[Operand::EXEC], narrow.origin);
         let (save, compare) = (Inst { live: narrow.live, ..save }, compare.clone());
-        stream[index].1 = Inst { opcode, defs: Default::default(), ..compare };
+        *stream[index].1 = Inst { opcode, defs: Default::default(), ..compare };
         if saves_exec {
             // The copy goes last of all, as its register may have been in use until now.
-            (place..index - 1).for_each(|at| stream[at].1 = stream[at + 1].1.clone());
-            stream[index - 1].1 = save;
+            (place..index - 1).for_each(|at| *stream[at].1 = stream[at + 1].1.clone());
+            *stream[index - 1].1 = save;
         } else {
             stream[place + 1].0 = stream[place].0;
             dropped.push(place);
@@ -60,11 +60,11 @@ fn narrowing(inst: &Inst, wave: WaveSize) -> Option<(Operand, bool)> {
 }
 
 /// Where the instruction is that makes the last one's mask, if it can be put off until then.
-fn comparison_for(stream: &[(Option<BlockId>, Inst)], mask: Operand, registers: &Registers) -> Option<usize> {
+fn comparison_for(stream: &[(Option<BlockId>, &mut Inst)], mask: Operand, registers: &Registers) -> Option<usize> {
     let last = stream.len() - 1;
     let place = (last.saturating_sub(REACH)..last).rfind(|&place| stream[place].1.defs.contains(&mask))?;
-    let is_obstacle = |(_, inst): &(_, Inst)| {
-        inst.target.is_some() || inst.writes_exec() || overwrites(inst, &stream[place].1, registers)
+    let is_obstacle = |(_, inst): &(_, &mut Inst)| {
+        inst.target.is_some() || inst.writes_exec() || overwrites(inst, stream[place].1, registers)
     };
     let is_straight = stream[place + 1..].iter().all(|(label, _)| label.is_none());
     (is_straight && !stream[place + 1..last].iter().any(is_obstacle)).then_some(place)

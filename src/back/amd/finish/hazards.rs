@@ -56,7 +56,7 @@ impl Pipeline {
         }
         match format {
             _ if format.is_valu() => {
-                self.valu.issue(line);
+                self.valu.issue(line, wave);
                 self.read_by_memory = RegSet::default();
             }
             _ if format.is_salu() && wave == WaveSize::Wave64 && line.writes.meets(RegSet::EXEC) => {
@@ -102,15 +102,15 @@ impl Pipeline {
 }
 
 impl Valu {
-    fn issue(&mut self, line: &mut Line) {
+    fn issue(&mut self, line: &mut Line, wave: WaveSize) {
         let (reads, writes) = (line.reads & RegSet::VGPRS, line.writes & RegSet::VGPRS);
         let straddles_exec =
             self.exec_reach > 0 && reads.meets(self.written_after_exec) && (reads & self.written).len() >= 2;
-        if straddles_exec || self.transcendentals.iter().any(|&(results, left)| left > 0 && results.meets(reads)) {
+        if straddles_exec || self.transcendentals.iter().any(|(results, left)| *left > 0 && results.meets(reads)) {
             (line.depctr.va_vdst, *self) = Default::default();
         }
-        for (results, left) in &mut self.transcendentals {
-            *left = left.saturating_sub(1);
+        for (results, left) in self.transcendentals.iter_mut().filter(|(_, left)| *left > 0) {
+            *left -= 1;
             if *left == 0 {
                 *results = RegSet::default();
             }
@@ -119,6 +119,9 @@ impl Valu {
             self.transcendentals = [(writes, TRANSCENDENTAL_LATENCY), self.transcendentals[0]];
         }
         self.touched |= reads | writes;
+        if wave == WaveSize::Wave32 {
+            return;
+        }
         self.written |= writes;
         self.exec_reach = self.exec_reach.saturating_sub(1);
         self.written_after_exec =

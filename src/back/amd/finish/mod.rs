@@ -14,7 +14,6 @@ mod waits;
 
 pub use registers::RegSet;
 
-use super::dead_code::use_counts;
 use super::isa::{Depctr, Instruction, Opcode, Waitcnt};
 use super::mir::{BlockId, Code};
 use super::regalloc::Registers;
@@ -44,27 +43,26 @@ impl Line {
         Self { label, waitcnt, depctr, hint: None, instruction, target, origin, live: [0; 2], reads, writes }
     }
 
-    /// The waits and the hint.
-    pub fn prefixes(&self) -> impl Iterator<Item = Instruction> {
-        self.prefix_codes().map(|(opcode, imm)| Instruction::immediate(opcode, imm))
+    /// The waits and the hint, as opcodes and immediates.
+    pub fn prefixes(&self) -> [Option<(Opcode, u16)>; 3] {
+        let waitcnt = (self.waitcnt != Waitcnt::NONE).then(|| (Opcode::s_waitcnt, self.waitcnt.pack()));
+        let depctr = (self.depctr != Depctr::NONE).then(|| (Opcode::s_waitcnt_depctr, self.depctr.pack()));
+        [waitcnt, depctr, self.hint]
     }
 
     pub fn prefix_count(&self) -> u32 {
-        self.prefix_codes().count() as u32
-    }
-
-    fn prefix_codes(&self) -> impl Iterator<Item = (Opcode, u16)> {
-        let waitcnt = (self.waitcnt != Waitcnt::NONE).then(|| (Opcode::s_waitcnt, self.waitcnt.pack()));
-        let depctr = (self.depctr != Depctr::NONE).then(|| (Opcode::s_waitcnt_depctr, self.depctr.pack()));
-        waitcnt.into_iter().chain(depctr).chain(self.hint)
+        u32::from(self.waitcnt != Waitcnt::NONE)
+            + u32::from(self.depctr != Depctr::NONE)
+            + u32::from(self.hint.is_some())
     }
 }
 
-pub fn finish(code: Code, registers: &Registers, observer: Observer) -> Vec<Line> {
-    let (wave, labels, mut uses) = (code.wave, code.blocks.len(), use_counts(&code));
-    let mut stream = tidy::tidy(code, registers, &mut uses);
+pub fn finish(mut code: Code, registers: &Registers, observer: Observer) -> Vec<Line> {
+    let (wave, labels, mut uses) = (code.wave, code.blocks.len(), std::mem::take(&mut code.uses));
+    let mut stream = tidy::tidy(&mut code, registers, &mut uses);
     exec_compare::compare_into_exec(&mut stream, registers, &uses, wave);
     let mut lines = physical::lines(stream, registers, wave);
+    drop(code);
     observer("amd_lower_branches");
     reorder::reorder(&mut lines, wave);
     observer("amd_reorder");

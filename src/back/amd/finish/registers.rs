@@ -17,15 +17,15 @@ impl RegSet {
     pub const VGPRS: Self = Self([0, 0, u64::MAX, u64::MAX, u64::MAX, u64::MAX]);
 
     pub fn insert(&mut self, range: RegRange) {
-        for reg in range.regs().filter(|_| range.first != Reg::NULL) {
-            let bit = usize::from(reg.index()) + if reg.is_vgpr() { 128 } else { 0 };
-            self.0[bit / 64] |= 1 << (bit % 64);
+        let first = usize::from(range.first.index()) + if range.first.is_vgpr() { 128 } else { 0 };
+        if range.first != Reg::NULL {
+            (first..first + usize::from(range.dwords)).for_each(|bit| self.0[bit / 64] |= 1 << (bit % 64));
         }
     }
 
     /// Visits each register by its place in the set, which is below [`Self::SIZE`].
     pub fn for_each(&self, mut visit: impl FnMut(usize)) {
-        for (index, mut word) in self.0.into_iter().enumerate() {
+        for (index, &(mut word)) in self.0.iter().enumerate() {
             while word != 0 {
                 visit(64 * index + word.trailing_zeros() as usize);
                 word &= word - 1;
@@ -33,12 +33,22 @@ impl RegSet {
         }
     }
 
+    #[inline]
     pub fn meets(self, other: Self) -> bool {
         !(self & other).is_empty()
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
-        self.0.into_iter().fold(0, BitOr::bitor) == 0
+        let [a, b, c, d, e, f] = self.0;
+        a | b | c | d | e | f == 0
+    }
+
+    /// Written out, since a build for size would keep the loop.
+    #[inline]
+    fn combine(self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
+        let word = |index: usize| operation(self.0[index], other.0[index]);
+        Self([word(0), word(1), word(2), word(3), word(4), word(5)])
     }
 
     pub fn len(self) -> u32 {
@@ -65,20 +75,23 @@ impl FromIterator<RegRange> for RegSet {
 impl BitAnd for RegSet {
     type Output = Self;
 
+    #[inline]
     fn bitand(self, other: Self) -> Self {
-        Self(std::array::from_fn(|index| self.0[index] & other.0[index]))
+        self.combine(other, BitAnd::bitand)
     }
 }
 
 impl BitOr for RegSet {
     type Output = Self;
 
+    #[inline]
     fn bitor(self, other: Self) -> Self {
-        Self(std::array::from_fn(|index| self.0[index] | other.0[index]))
+        self.combine(other, BitOr::bitor)
     }
 }
 
 impl BitOrAssign for RegSet {
+    #[inline]
     fn bitor_assign(&mut self, other: Self) {
         *self = *self | other;
     }

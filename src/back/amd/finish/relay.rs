@@ -3,13 +3,13 @@
 
 use super::Line;
 use crate::back::amd::isa::{Instruction, Opcode, size_in_dwords};
-use crate::back::amd::mir::BlockId;
+use crate::back::amd::mir::{BlockId, permute};
 use crate::ir::{Handle, SideTable};
 
 /// In dwords. A branch can cross two of these and their islands, which have a hop for each open `if` or loop.
 const STRETCH: usize = 14_000;
-/// With its waits and a hint.
-const LONGEST_LINE: usize = 6;
+/// With a hint, which is yet to come.
+const LONGEST_LINE: usize = 4;
 
 /// A branch on an island, which all branches to one target share.
 struct Hop {
@@ -20,7 +20,7 @@ struct Hop {
 
 /// `labels` is the first block number that is not in use.
 pub fn relay_far_branches(lines: &mut Vec<Line>, mut labels: usize) {
-    if lines.len() * LONGEST_LINE <= 2 * STRETCH {
+    if lines.iter().map(|line| line.prefix_count() as usize + LONGEST_LINE).sum::<usize>() <= 2 * STRETCH {
         return;
     }
     let (mut address, mut homes) = (0, SideTable::<BlockId, usize>::default());
@@ -52,13 +52,18 @@ pub fn relay_far_branches(lines: &mut Vec<Line>, mut labels: usize) {
         line.target = Some(next);
     }
 
-    for (mut line, stretch) in std::mem::take(lines).into_iter().zip(stretches) {
-        let origin = line.origin;
+    let added = islands.iter().map(|hops| hops.len() + usize::from(!hops.is_empty())).sum();
+    let mut order = Vec::with_capacity(lines.len() + added);
+    lines.reserve_exact(added);
+    for (index, stretch) in stretches.into_iter().enumerate() {
+        let (origin, first) = (lines[index].origin, lines.len());
         let branch = |label, to| Line::new(label, Instruction::immediate(Opcode::s_branch, 0), Some(to), origin);
         if !islands[stretch].is_empty() {
-            lines.push(branch(None, *line.label.get_or_insert_with(&mut new_label)));
-            lines.extend(islands[stretch].drain(..).map(|hop| branch(Some(hop.label), hop.next)));
+            let shore = *lines[index].label.get_or_insert_with(&mut new_label);
+            lines.push(branch(None, shore));
+            islands[stretch].drain(..).for_each(|hop| lines.push(branch(Some(hop.label), hop.next)));
         }
-        lines.push(line);
+        order.extend((first..lines.len()).chain([index]));
     }
+    permute(lines, &mut order);
 }

@@ -34,6 +34,8 @@ struct Node {
     /// The places of some instructions whose results it reads.
     producers: ArrayVec<u32, 4>,
     is_arithmetic: bool,
+    is_fence: bool,
+    has_label: bool,
     /// Of its result, if it can be half of a pair. The halves must differ in this.
     parity: Option<u16>,
     /// Once it has issued: the cycle in which its results arrive.
@@ -78,6 +80,7 @@ fn nodes(lines: &[Line], wave: WaveSize) -> Vec<Node> {
         let can_pair = wave == WaveSize::Wave32 && dual::is_candidate(&line.instruction);
         node.parity = can_pair.then(|| line.instruction.defs[0].0 % 2);
         node.is_arithmetic = opcode.format().is_valu() || opcode.format().is_salu();
+        (node.is_fence, node.has_label) = (is_fence(line), line.label.is_some());
         node
     };
     lines.iter().enumerate().map(node).collect()
@@ -94,7 +97,6 @@ pub fn reorder(lines: &mut Vec<Line>, wave: WaveSize) {
     let mut scheduler = Scheduler {
         nodes: nodes(lines, wave),
         order: Vec::with_capacity(lines.len()),
-        partners: Vec::new(),
         wave,
         now: 0,
         head: 0,
@@ -103,24 +105,20 @@ pub fn reorder(lines: &mut Vec<Line>, wave: WaveSize) {
     while let start = scheduler.head
         && start < lines.len()
     {
-        let is_apart = |line: &Line| line.label.is_some() || is_fence(line);
-        let others = lines[start + 1..].iter().take_while(|line| !is_fence(&lines[start]) && !is_apart(line)).count();
+        let later = if scheduler.nodes[start].is_fence { &[] } else { &scheduler.nodes[start + 1..] };
+        let others = later.iter().take_while(|node| !node.is_fence && !node.has_label).count();
         let (label, first) = (lines[start].label.take(), scheduler.order.len());
         scheduler.run(&mut lines[..=start + others]);
         lines[scheduler.order[first]].label = label;
     }
-    let Scheduler { mut order, partners, .. } = scheduler;
-    let length = order.len();
-    order.extend(partners);
-    permute(lines, &mut order);
-    lines.truncate(length);
+    permute(lines, &mut scheduler.order);
+    lines.truncate(scheduler.order.len());
 }
 
 struct Scheduler {
     nodes: Vec<Node>,
+    /// Without the instructions that have become the second half of another.
     order: Vec<usize>,
-    /// The instructions that have become the second half of another.
-    partners: Vec<usize>,
     wave: WaveSize,
     now: u32,
     /// The oldest instruction that has not issued, and a bit for each from there on that has.
@@ -136,12 +134,11 @@ impl Scheduler {
             let Timing { issue, latency } = Timing::of(lines[index].instruction.opcode, self.wave);
             let partner = self.pair(lines, index, start);
             let start = partner.map_or(start, |partner| start.max(self.earliest(partner)));
-            for index in partner.into_iter().chain([index]) {
+            for index in [index, partner.unwrap_or(index)] {
                 self.nodes[index].ready = start + latency;
                 self.issued |= 1 << (index - self.head);
             }
             self.order.push(index);
-            self.partners.extend(partner);
             self.now = start + issue;
             self.head += self.issued.trailing_ones() as usize;
             self.issued >>= self.issued.trailing_ones();
@@ -169,23 +166,30 @@ impl Scheduler {
     /// Makes an instruction a pair, and gives the one that it has taken in.
     fn pair(&self, lines: &mut [Line], index: usize, start: u32) -> Option<usize> {
         let wanted = Some(1 - self.nodes[index].parity?);
-        let (partner, both) = (self.head..lines.len().min(self.head + WINDOW))
-            .filter(|&other| self.nodes[other].parity == wanted && self.is_free(other, 1 << (index - self.head)))
-            .filter(|&other| self.earliest(other) <= start + PATIENCE)
-            .find_map(|other| Some((other, dual::join(&lines[index].instruction, &lines[other].instruction)?)))?;
-        let Line { reads, writes, .. } = lines[partner];
-        let line = &mut lines[index];
-        (line.instruction, line.reads, line.writes) = (both, line.reads | reads, line.writes | writes);
-        Some(partner)
+        for other in self.head..lines.len().min(self.head + WINDOW) {
+            if self.nodes[other].parity == wanted
+                && self.is_free(other, 1 << (index - self.head))
+                && self.earliest(other) <= start + PATIENCE
+                && let Some(both) = dual::join(&lines[index].instruction, &lines[other].instruction)
+            {
+                let Line { reads, writes, .. } = lines[other];
+                let line = &mut lines[index];
+                (line.instruction, line.reads, line.writes) = (both, line.reads | reads, line.writes | writes);
+                return Some(other);
+            }
+        }
+        None
     }
 
     /// Whether an instruction has yet to issue and can, beside those with a bit in `alongside`.
+    #[inline]
     fn is_free(&self, index: usize, alongside: u32) -> bool {
         let (Node { writers, readers, .. }, place) = (&self.nodes[index], index - self.head);
         let from_head = |set: Earlier| earlier(set, 32 - place);
         (from_head(*writers) | from_head(*readers) & !alongside) & !self.issued == 0 && self.issued >> place & 1 == 0
     }
 
+    #[inline]
     fn earliest(&self, index: usize) -> u32 {
         self.nodes[index].producers.iter().fold(self.now, |time, &from| time.max(self.nodes[from as usize].ready))
     }

@@ -4,7 +4,7 @@ use crate::back::amd::isa::Opcode::{self, *};
 use crate::back::amd::isa::{Flags, Format, Reg, WaveSize};
 use crate::back::amd::mir::{BlockId, Code, Inst, Operand, Unit, on_masks};
 use crate::back::amd::regalloc::Registers;
-use crate::ir::SideTable;
+use crate::ir::{Handle, SideTable};
 
 const EXEC: Operand = Operand::EXEC;
 
@@ -12,9 +12,9 @@ const EXEC: Operand = Operand::EXEC;
 const SHORT_SKIP: usize = 6;
 
 /// The instructions in order. Each comes with its label, if a branch goes to it.
-pub type Stream = Vec<(Option<BlockId>, Inst)>;
+pub type Stream<'code> = Vec<(Option<BlockId>, &'code mut Inst)>;
 
-struct Tidier<'a> {
+struct Tidier<'a, 'code> {
     wave: WaveSize,
     registers: &'a Registers,
     uses: &'a mut SideTable<Unit, u32>,
@@ -24,18 +24,19 @@ struct Tidier<'a> {
     aliases: SideTable<BlockId, Option<BlockId>>,
     /// The label of the next instruction.
     label: Option<BlockId>,
-    out: Stream,
+    out: Stream<'code>,
 }
 
-pub fn tidy(mut code: Code, registers: &Registers, uses: &mut SideTable<Unit, u32>) -> Stream {
+pub fn tidy<'code>(code: &'code mut Code, registers: &Registers, uses: &mut SideTable<Unit, u32>) -> Stream<'code> {
     let mut references = SideTable::with_len(code.blocks.len());
-    code.insts().filter_map(|inst| inst.target).for_each(|target| references[target] += 1);
-    let out = Vec::with_capacity(code.insts().count());
+    code.blocks.values().filter_map(|block| block.insts.last()?.target).for_each(|target| references[target] += 1);
+    let out = Vec::with_capacity(code.inst_count());
     let mut tidier =
         Tidier { wave: code.wave, registers, uses, references, aliases: SideTable::default(), label: None, out };
+    let mut blocks = Vec::from_iter(code.blocks.values_mut().map(|block| &mut block.insts[..]));
     for &block in &code.layout {
         tidier.begin(block);
-        std::mem::take(&mut code.blocks[block].insts).into_iter().for_each(|inst| tidier.push(inst));
+        std::mem::take(&mut blocks[block.index()]).iter_mut().for_each(|inst| tidier.push(inst));
     }
     for (_, inst) in &mut tidier.out {
         while let Some(alias) = inst.target.and_then(|target| tidier.aliases[target]) {
@@ -51,7 +52,7 @@ fn opposite(branch: Opcode) -> Option<Opcode> {
     pairs.into_iter().find_map(|[a, b]| (branch == a).then_some(b).or((branch == b).then_some(a)))
 }
 
-impl Tidier<'_> {
+impl<'code> Tidier<'_, 'code> {
     fn register(&self, operand: Operand) -> Option<Reg> {
         self.registers[operand.units().next()?]
     }
@@ -110,7 +111,7 @@ impl Tidier<'_> {
         }
     }
 
-    fn push(&mut self, mut inst: Inst) {
+    fn push(&mut self, inst: &'code mut Inst) {
         let is_idle = |(to, from): (Operand, Operand)| {
             from == Operand::Off || self.register(to).is_some_and(|to| self.register(from) == Some(to))
         };
@@ -121,7 +122,7 @@ impl Tidier<'_> {
             return;
         }
         if inst.defs.contains(&EXEC) || inst.opcode == s_endpgm {
-            self.merge_exec_changes(&mut inst);
+            self.merge_exec_changes(inst);
         } else if matches!(inst.opcode, s_cbranch_scc0 | s_cbranch_scc1) && self.tests_fresh_vcc() {
             inst.opcode = if inst.opcode == s_cbranch_scc0 { s_cbranch_vccz } else { s_cbranch_vccnz };
             self.pop();
@@ -169,7 +170,7 @@ impl Tidier<'_> {
         if self.label.is_some() || *test.defs != [Operand::NULL] || self.register(test.srcs[0]) != Some(Reg::VCC) {
             return false;
         }
-        let ends_search = |(label, inst): &&(Option<BlockId>, Inst)| {
+        let ends_search = |(label, inst): &&(Option<BlockId>, &mut Inst)| {
             label.is_some() || inst.writes_exec() || inst.defs.contains(&test.srcs[0])
         };
         let writer = earlier.iter().rev().take(16).find(ends_search);

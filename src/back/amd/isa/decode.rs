@@ -1,10 +1,10 @@
 //! Dwords to instructions.
 
 use super::constant::{LITERAL, inline_value, literal_value};
-use super::layout::{Bits, DPP16, Fields, Layout, NSA, Slot, VOP3_BASES, VOP3SD, dpp, vopd};
+use super::layout::{DPP16, Field, Fields, Layout, NSA, Slot, VOP3_BASES, VOP3SD, dpp, vopd};
 use super::{
-    Dim, Dpp, DppControl, ExportTarget, Flags, Format, Instruction, MAX_NSA_ADDRESSES, Modifiers, Omod, Opcode, Reg,
-    Src,
+    Bits, Dim, Dpp, DppControl, ExportTarget, Flags, Format, Instruction, MAX_NSA_ADDRESSES, Modifiers, Omod, Opcode,
+    Reg, Src,
 };
 use rustc_hash::FxHashMap;
 use std::fmt;
@@ -129,7 +129,7 @@ impl Decoder {
         fields.iter().try_for_each(|&(slot, bits)| self.operand(slot, bits.get(word) as u16))
     }
 
-    fn modifier(&mut self, slot: Slot, bits: Bits, value: u32) {
+    fn modifier(&mut self, slot: Slot, bits: Field, value: u32) {
         let Instruction { opcode, srcs, modifiers, .. } = &mut self.instruction;
         let (byte, flag) = (value as u8, value != 0);
         match slot {
@@ -224,9 +224,9 @@ impl Decoder {
         let ty = self.instruction.src_type(index);
         let src = match code {
             DPP16 if index == 0 && self.instruction.opcode.format().is_valu() => self.dpp()?.into(),
-            LITERAL => Src::Const(literal_value(self.take_extra()?, ty)),
+            LITERAL => Src::Const(Bits(literal_value(self.take_extra()?, ty))),
             _ if Reg(code).range(1).is_valid() => Reg(code).into(),
-            _ => Src::Const(inline_value(code, ty).ok_or(self.unsupported())?),
+            _ => Src::Const(Bits(inline_value(code, ty).ok_or(self.unsupported())?)),
         };
         self.set_src(index, src);
         Ok(())
@@ -260,7 +260,7 @@ impl Decoder {
                 Src::Reg(previous) if !is_nsa || address >= MAX_NSA_ADDRESSES => previous.offset(1),
                 _ => Reg::vgpr(scattered[address - 1].into()),
             };
-            srcs.try_push(next.into()).or(Err(DecodeError::Unsupported(*opcode)))?;
+            srcs.push(next.into());
         }
         Ok(())
     }

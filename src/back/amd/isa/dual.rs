@@ -12,18 +12,22 @@ impl Instruction {
     /// once. Both halves read their sources before either writes: dependences are for the caller to rule out.
     pub fn pair(first: &Self, second: &Self) -> Option<Self> {
         let (x, y) = if first.opcode.info().dual_code? < FIRST_Y_ONLY { (first, second) } else { (second, first) };
-        let encodable = |half: &Self| {
-            half.opcode.info().dual_code.is_some() && half.modifiers == Modifiers::default() && short_form_fits(half)
+        x.issues_before(y).then(|| Self::join(x, y))
+    }
+
+    /// Whether this can be the X half of a pair, with that Y half. The tests that fail most often come first.
+    pub(super) fn issues_before(&self, y: &Self) -> bool {
+        let is_encodable = |half: &Self| short_form_fits(half) && half.modifiers == Modifiers::default();
+        let fits_bus = || match (literal(self), literal(y)) {
+            (Some(ours), Some(theirs)) if ours != theirs => false,
+            (ours, theirs) => scalar_registers([self, y]) + usize::from(ours.or(theirs).is_some()) <= 2,
         };
-        if !encodable(x) || !encodable(y) || x.opcode.info().dual_code? >= FIRST_Y_ONLY || banks_conflict(x, y) {
-            return None;
-        }
-        let both = Self::join(x, y);
-        let literal = match (literal(x), literal(y)) {
-            (Some(ours), Some(theirs)) if ours != theirs => return None,
-            (ours, theirs) => ours.or(theirs),
-        };
-        (scalar_registers(&both) + usize::from(literal.is_some()) <= 2).then_some(both)
+        self.opcode.info().dual_code.is_some_and(|code| code < FIRST_Y_ONLY)
+            && y.opcode.info().dual_code.is_some()
+            && !banks_conflict(self, y)
+            && fits_bus()
+            && is_encodable(self)
+            && is_encodable(y)
     }
 
     /// The X and Y halves of a pair.
@@ -34,9 +38,8 @@ impl Instruction {
     }
 
     pub(super) fn join(x: &Self, y: &Self) -> Self {
-        let mut both = x.clone();
-        both.defs.push(y.defs[0]);
-        both.srcs.extend(y.srcs.iter().copied());
+        let mut both = Self::new(x.opcode, &[x.defs[0], y.defs[0]], &x.srcs);
+        y.srcs.iter().for_each(|&src| both.srcs.push(src));
         both.modifiers.dual = Some(y.opcode);
         both
     }
@@ -50,13 +53,12 @@ fn banks_conflict(x: &Instruction, y: &Instruction) -> bool {
 }
 
 /// The number of different SGPRs that a pair reads. VCC counts twice if it is both a lane mask and data.
-fn scalar_registers(pair: &Instruction) -> usize {
+fn scalar_registers(halves: [&Instruction; 2]) -> usize {
     let mut seen = ArrayVec::<(Reg, bool), 6>::new();
-    for (index, src) in pair.srcs.iter().enumerate() {
-        let Some(reg) = src.reg().filter(|reg| !reg.is_vgpr()) else { continue };
-        let read = (reg, pair.src_type(index) == Type::Mask);
-        if !seen.contains(&read) {
-            seen.push(read);
+    for half in halves {
+        for (src, &ty) in half.srcs.iter().zip(half.opcode.info().srcs) {
+            let read = src.reg().filter(|reg| !reg.is_vgpr()).map(|reg| (reg, ty == Type::Mask));
+            seen.extend(read.filter(|read| !seen.contains(read)));
         }
     }
     seen.len()

@@ -2,8 +2,8 @@
 
 use super::constant::{LITERAL, inline_code, literal_dword, literal_value};
 use super::instruction::are_consecutive;
-use super::layout::{Bits, DPP16, Fields, Layout, NSA, Slot, VOP3_BASES, VOP3SD, dpp, vopd};
-use super::{Dpp, Flags, Format, Instruction, MAX_NSA_ADDRESSES, Modifiers, Omod, Opcode, Reg, Src, Type};
+use super::layout::{DPP16, Field, Fields, Layout, NSA, Slot, VOP3_BASES, VOP3SD, dpp, vopd};
+use super::{Bits, Dpp, Flags, Format, Instruction, MAX_NSA_ADDRESSES, Modifiers, Omod, Opcode, Reg, Src, Type};
 use std::fmt;
 
 /// An instruction that no encoding can hold.
@@ -26,11 +26,17 @@ type Encoded<T> = Result<T, &'static str>;
 /// Appends the shortest encoding of an instruction, which is the same in both wave sizes. Operands that a field
 /// cannot hold are errors; limits that span fields, such as the constant bus, are the caller's to keep.
 pub fn encode(instruction: &Instruction, out: &mut Vec<u32>) -> Result<(), EncodeError> {
-    let result = match instruction.halves() {
-        Some(halves) => encode_pair(&halves, out),
+    let result = match &instruction.halves() {
+        Some(halves) => encode_pair(halves, out),
         None => encode_single(instruction, out),
     };
     result.map_err(|reason| EncodeError { opcode: instruction.opcode, reason })
+}
+
+/// A SOPP instruction, which every immediate fits.
+pub fn encode_control(opcode: Opcode, imm: u16) -> u32 {
+    let layout = Layout::of(Format::Sopp);
+    (layout.tag | layout.code.put(opcode.info().code.into())) as u32 | u32::from(imm)
 }
 
 /// The number of dwords that [`encode`] appends.
@@ -71,7 +77,7 @@ pub(super) fn short_form_fits(instruction: &Instruction) -> bool {
 /// The dword that follows an instruction with a constant that is not inline.
 pub(super) fn literal(instruction: &Instruction) -> Option<u32> {
     instruction.srcs.iter().enumerate().find_map(|(index, src)| {
-        let Src::Const(bits) = *src else { return None };
+        let Src::Const(Bits(bits)) = *src else { return None };
         let ty = instruction.src_type(index);
         (inline_code(bits, ty).is_none() || instruction.fixed_literal() == Some(index)).then(|| literal_dword(bits, ty))
     })
@@ -99,21 +105,27 @@ fn encode_single(instruction: &Instruction, out: &mut Vec<u32>) -> Encoded<()> {
         word |= NSA.put(1);
         extra = Some(encoder.nsa_dword()?);
     }
-    out.extend_from_slice(&[word as u32, (word >> 32) as u32][..layout.dwords]);
-    out.extend(extra);
+    append(word, layout.dwords, extra, out);
     Ok(())
 }
 
 fn encode_pair([x, y]: &[Instruction; 2], out: &mut Vec<u32>) -> Encoded<()> {
-    require(Instruction::pair(x, y).is_some_and(|pair| pair.opcode == x.opcode), "its halves cannot issue together")?;
+    require(x.issues_before(y), "its halves cannot issue together")?;
     let mut word = vopd::TAG.0.put(vopd::TAG.1) | vopd::Y_DEF.put(u32::from(y.defs[0].index() / 2));
+    let mut literal = None;
     for (index, half) in [x, y].into_iter().enumerate() {
+        let encoder = Encoder::new(half, Layout::of(Format::Vop2))?;
+        literal = literal.or(encoder.literal);
         word |= vopd::CODES[index].put(half.opcode.info().dual_code.unwrap_or_default().into());
-        word |= Encoder::new(half, Layout::of(Format::Vop2))?.fields(vopd::FIELDS[index])?;
+        word |= encoder.fields(vopd::FIELDS[index])?;
     }
-    out.extend([word as u32, (word >> 32) as u32]);
-    out.extend(literal(x).or(literal(y)));
+    append(word, 2, literal, out);
     Ok(())
+}
+
+fn append(word: u64, dwords: usize, extra: Option<u32>, out: &mut Vec<u32>) {
+    (0..dwords).for_each(|dword| out.push((word >> (32 * dword)) as u32));
+    extra.into_iter().for_each(|extra| out.push(extra));
 }
 
 fn require(condition: bool, reason: &'static str) -> Encoded<()> {
@@ -143,7 +155,7 @@ impl<'a> Encoder<'a> {
         require(encoder.literal.is_none() || info.format.is_salu() || info.format.is_valu(), "it takes no literal")?;
         require(encoder.has_spelling(), "the assembler has no spelling for it")?;
         if let Some(index) = instruction.fixed_literal() {
-            require(matches!(srcs[index], Src::Const(bits) if encoder.holds_literal(bits, index)), "bad literal")?;
+            require(matches!(srcs[index], Src::Const(bits) if encoder.holds_literal(bits.0, index)), "bad literal")?;
         }
         Ok(encoder)
     }
@@ -165,7 +177,7 @@ impl<'a> Encoder<'a> {
         })
     }
 
-    fn field(&self, slot: Slot, bits: Bits) -> Encoded<u32> {
+    fn field(&self, slot: Slot, bits: Field) -> Encoded<u32> {
         let Instruction { opcode, defs, srcs, modifiers } = self.instruction;
         Ok(match slot {
             Slot::Def(index) => self.def(index)?,
@@ -239,7 +251,7 @@ impl<'a> Encoder<'a> {
         match self.instruction.srcs[index] {
             Src::Reg(reg) => Ok(u32::from(reg.0) | self.half_bit(1 << index)),
             Src::Const(_) if ty == Type::Mask => Err("a lane mask must be a register"),
-            Src::Const(bits) => {
+            Src::Const(Bits(bits)) => {
                 let code = inline_code(bits, ty).or_else(|| self.holds_literal(bits, index).then_some(LITERAL));
                 code.map(u32::from).ok_or("a constant is neither inline nor the one literal")
             }

@@ -1,20 +1,25 @@
 //! A machine instruction over physical registers.
 
 use super::{Dim, Flags, Format, Modifiers, Opcode, Reg, RegRange, Type, WaveSize};
+use crate::ir::short_copy;
 use arrayvec::ArrayVec;
-
-/// The addresses of `image_sample_c_d_cl_o` on a 3D image.
-pub const MAX_IMAGE_ADDRESSES: usize = 12;
+use smallvec::SmallVec;
 
 /// An image instruction has this many address fields. Further addresses follow the last field's register.
 pub const MAX_NSA_ADDRESSES: usize = 5;
 
+/// A constant. It is packed, since its alignment would otherwise set the size of every operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C, packed(2))]
+pub struct Bits(pub u64);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Src {
     Reg(Reg),
     /// The bits the operation sees, zero-extended from the operand's width.
-    Const(u64),
+    Const(Bits),
     /// An optional operand that is left out.
+    #[default]
     Off,
 }
 
@@ -61,13 +66,13 @@ impl From<Reg> for Src {
 pub struct Instruction {
     pub opcode: Opcode,
     pub defs: ArrayVec<Reg, 2>,
-    pub srcs: ArrayVec<Src, { 2 + MAX_IMAGE_ADDRESSES }>,
+    pub srcs: SmallVec<[Src; 6]>,
     pub modifiers: Modifiers,
 }
 
 impl Instruction {
     pub fn new(opcode: Opcode, defs: &[Reg], srcs: &[Src]) -> Self {
-        let (defs, srcs) = (defs.iter().copied().collect(), srcs.iter().copied().collect());
+        let (defs, srcs) = (defs.iter().copied().collect(), short_copy(srcs));
         Self { opcode, defs, srcs, modifiers: Modifiers::default() }
     }
 

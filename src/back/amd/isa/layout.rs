@@ -6,21 +6,21 @@ use super::Format;
 pub(super) const DPP16: u16 = 250;
 
 #[derive(Clone, Copy)]
-pub(super) struct Bits {
+pub(super) struct Field {
     low: u8,
     pub width: u8,
 }
 
 /// Bits `high` down to `low`, as the manual writes them.
-const fn bits(high: u8, low: u8) -> Bits {
-    Bits { low, width: high - low + 1 }
+const fn bits(high: u8, low: u8) -> Field {
+    Field { low, width: high - low + 1 }
 }
 
-const fn bit(position: u8) -> Bits {
+const fn bit(position: u8) -> Field {
     bits(position, position)
 }
 
-impl Bits {
+impl Field {
     pub const fn max(self) -> u32 {
         u32::MAX >> (32 - self.width)
     }
@@ -89,7 +89,7 @@ pub(super) enum Slot {
     Wait,
 }
 
-pub(super) type Fields = &'static [(Slot, Bits)];
+pub(super) type Fields = &'static [(Slot, Field)];
 
 pub(super) struct Layout {
     pub format: Format,
@@ -97,13 +97,13 @@ pub(super) struct Layout {
     /// The bits that identify the format, and which bits those are.
     pub tag: u64,
     pub tag_mask: u64,
-    pub code: Bits,
+    pub code: Field,
     pub fields: Fields,
 }
 
 impl Layout {
     /// `tag` is the top `tag_width` bits of the first dword.
-    const fn new(format: Format, dwords: usize, (tag, tag_width): (u32, u8), code: Bits, fields: Fields) -> Self {
+    const fn new(format: Format, dwords: usize, (tag, tag_width): (u32, u8), code: Field, fields: Fields) -> Self {
         let place = bits(31, 32 - tag_width);
         Self { format, dwords, tag: place.put(tag), tag_mask: place.mask(), code, fields }
     }
@@ -209,32 +209,32 @@ pub(super) const VOP3SD: Fields = {
 };
 
 /// Says that an image instruction has a third dword, holding four more addresses.
-pub(super) const NSA: Bits = bit(0);
+pub(super) const NSA: Field = bit(0);
 
 /// VOPD, as `[X, Y]`.
 pub(super) mod vopd {
-    use super::{Bits, Fields, Slot, bits};
+    use super::{Field, Fields, Slot, bits};
 
-    pub const TAG: (Bits, u32) = (bits(31, 26), 0b110010);
-    pub const CODES: [Bits; 2] = [bits(25, 22), bits(21, 17)];
+    pub const TAG: (Field, u32) = (bits(31, 26), 0b110010);
+    pub const CODES: [Field; 2] = [bits(25, 22), bits(21, 17)];
     pub const FIELDS: [Fields; 2] = [
         &[(Slot::Src(0), bits(8, 0)), (Slot::Vsrc1, bits(16, 9)), (Slot::Def(0), bits(63, 56))],
         &[(Slot::Src(0), bits(40, 32)), (Slot::Vsrc1, bits(48, 41))],
     ];
     /// Y's destination without its lowest bit, which is the opposite of X's.
-    pub const Y_DEF: Bits = bits(55, 49);
+    pub const Y_DEF: Field = bits(55, 49);
 }
 
 /// The DPP16 dword. The sign modifiers are used by the short forms only.
 pub(super) mod dpp {
-    use super::{Bits, bit, bits};
+    use super::{Field, bit, bits};
 
-    pub const SRC0: Bits = bits(7, 0);
-    pub const CONTROL: Bits = bits(16, 8);
-    pub const FETCH_INACTIVE: Bits = bit(18);
-    pub const BOUND_CTRL: Bits = bit(19);
-    pub const NEG: [Bits; 2] = [bit(20), bit(22)];
-    pub const ABS: [Bits; 2] = [bit(21), bit(23)];
-    pub const BANK_MASK: Bits = bits(27, 24);
-    pub const ROW_MASK: Bits = bits(31, 28);
+    pub const SRC0: Field = bits(7, 0);
+    pub const CONTROL: Field = bits(16, 8);
+    pub const FETCH_INACTIVE: Field = bit(18);
+    pub const BOUND_CTRL: Field = bit(19);
+    pub const NEG: [Field; 2] = [bit(20), bit(22)];
+    pub const ABS: [Field; 2] = [bit(21), bit(23)];
+    pub const BANK_MASK: Field = bits(27, 24);
+    pub const ROW_MASK: Field = bits(31, 28);
 }

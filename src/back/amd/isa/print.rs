@@ -3,8 +3,8 @@
 use super::constant::{inline_code, literal_dword, write_inline};
 use super::encode::chosen_format;
 use super::{
-    BufferFormat, DelayAlu, Flags, Format, Instruction, MAX_NSA_ADDRESSES, Modifiers, Omod, Opcode, Reg, Src, Type,
-    Waitcnt, WaveSize, message,
+    Bits, BufferFormat, DelayAlu, Flags, Format, Instruction, MAX_NSA_ADDRESSES, Modifiers, Omod, Opcode, Reg, Src,
+    Type, Waitcnt, WaveSize, message,
 };
 use std::fmt::{self, Display, Formatter};
 
@@ -141,7 +141,7 @@ impl Printer<'_, '_> {
                 reg.range(self.instruction.src_dwords(index, self.wave)).fmt(self.f)?;
                 self.half_suffix(reg, ty, 1 << index.min(2))
             }
-            Src::Const(bits) => match inline_code(bits, ty) {
+            Src::Const(Bits(bits)) => match inline_code(bits, ty) {
                 Some(code) if self.instruction.fixed_literal() != Some(index) => write_inline(self.f, code, ty),
                 _ if ty == Type::F64 && f64::from_bits(bits).is_finite() => {
                     write!(self.f, "{:?}", f64::from_bits(bits))

@@ -49,14 +49,17 @@ pub fn lower(passes: &mut Passes, target: Target) -> Result<Lowered, Diagnostic>
         Stage::TessControl | Stage::Compute => false,
     };
     subgroup::lower(passes, wave);
+    let census = *passes.census();
     passes.run("amd_shared_to_locals", private::shared_to_locals);
     passes.run("lower_io_to_temporaries", |shader| crate::lower::io_to_temporaries(shader, is_copied));
-    passes.run("lower_non_uniform_access", crate::lower::non_uniform_access);
+    if census.flags.contains(Flags::NON_UNIFORM) {
+        passes.run("lower_non_uniform_access", crate::lower::non_uniform_access);
+    }
     passes.run("lower_vars_to_ssa", |shader| crate::lower::vars_to_ssa(shader, MAX_INDEXED_SCALARS));
     passes.run("opt_dce", opt::dead_code);
 
     passes.shader.function.check_size()?;
-    let mut context = Context::new(passes.shader, target);
+    let mut context = Context::new(passes.shader, target, census.has_family(Op::INTERPOLATIONS));
     passes.run("amd_lower_abi", |shader| context.lower(shader));
     if let Some(fault) = context.fault {
         return Err(fault);
@@ -115,10 +118,8 @@ struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    fn new(shader: &Shader, target: Target<'a>) -> Self {
-        let function = &shader.function;
+    fn new(shader: &Shader, target: Target<'a>, interpolates_by_hand: bool) -> Self {
         let interface = Interface { bindings: abi::bind(shader), ..Interface::default() };
-        let is_by_hand = |value: Value| Op::INTERPOLATIONS.contains(&function[value].op);
         Self {
             wave: target.wave,
             target,
@@ -126,7 +127,7 @@ impl<'a> Context<'a> {
             memory: memory::Layouts::new(shader, &interface),
             lowered: Lowered { interface, ..Lowered::default() },
             outputs: BTreeMap::new(),
-            interpolates_by_hand: shader.stage == Stage::Fragment && function.any(is_by_hand),
+            interpolates_by_hand,
             fault: None,
         }
     }
@@ -136,9 +137,12 @@ impl<'a> Context<'a> {
             self.strip = Some(rings::Strip::begin(&mut Builder::new(shader)));
         }
         self.make_pointers(&mut Builder::new(shader));
-        rewrite(shader, |b, value| self.instruction(b, value));
-        let is_discard = |value: Value| matches!(shader.function[value].op, Op::terminate_if | Op::demote_if);
-        let discards = shader.stage == Stage::Fragment && shader.function.any(is_discard);
+        let mut discards = false;
+        rewrite(shader, |b, value| {
+            let op = b.function()[value].op;
+            discards |= matches!(op, Op::terminate_if | Op::demote_if);
+            if op.is_alu() && !matches!(op, Op::fsin | Op::fcos) { Action::Keep } else { self.instruction(b, value) }
+        });
         let b = &mut Builder::new(shader);
         match b.shader.stage {
             Stage::Vertex | Stage::TessEval => self.wrap_vertex_shader(b),
@@ -161,6 +165,7 @@ impl<'a> Context<'a> {
         b.prepend(|b| arguments.into_iter().for_each(|argument| _ = self.pointer(b, argument)));
     }
 
+    #[inline(never)]
     fn instruction(&mut self, b: &mut Builder, value: Value) -> Action {
         let (Inst { op, imm, .. }, args) = (b.function()[value], b.function().copy_args(value));
         let mode =

@@ -52,8 +52,10 @@ impl Ranges {
     pub fn absorb(&mut self, other: &Self) {
         for &range in &other.0 {
             let index = self.place_of(range);
+            let is_last = index == self.0.len();
             match self.0[..index].last_mut() {
                 Some(before) if before.end == range.start => before.end = range.end,
+                _ if is_last => self.0.push(range),
                 _ => self.0.insert(index, range),
             }
         }
@@ -67,7 +69,7 @@ pub type LiveOut = SideTable<BlockId, Vec<Unit>>;
 
 pub fn liveness(code: &Code, live_out: &LiveOut) -> Liveness {
     let mut ranges = Liveness::with_len(code.temps.units.len());
-    let mut end = 2 * code.insts().count() as u32;
+    let mut end = 2 * code.inst_count() as u32;
     // Ranges are found last first. A unit's newest range starts with its block until a definition cuts it short.
     for &block in code.layout.iter().rev() {
         let insts = &code.blocks[block].insts;
@@ -80,15 +82,13 @@ pub fn liveness(code: &Code, live_out: &LiveOut) -> Liveness {
         live_out[block].iter().for_each(|&unit| extend(&mut ranges[unit], end));
         for inst in insts.iter().rev() {
             end -= 2;
-            for unit in inst.written_units() {
-                match ranges[unit].0.last_mut() {
-                    Some(newest) if newest.start <= end => newest.start = end + 1,
-                    _ => ranges[unit].0.push(Range { start: end + 1, end: end + 2 }),
-                }
-            }
+            inst.for_each_written(|unit| match ranges[unit].0.last_mut() {
+                Some(newest) if newest.start <= end => newest.start = end + 1,
+                _ => ranges[unit].0.push(Range { start: end + 1, end: end + 2 }),
+            });
             // These may write part of their result before they have read all their sources.
             let clobbers_early = matches!(inst.opcode, Opcode::v_mad_u64_u32 | Opcode::v_mad_i64_i32);
-            inst.read_units().for_each(|unit| extend(&mut ranges[unit], end + 1 + u32::from(clobbers_early)));
+            inst.for_each_read(|unit| extend(&mut ranges[unit], end + 1 + u32::from(clobbers_early)));
         }
     }
     code.temps.units.handles().for_each(|unit| ranges[unit].0.reverse());
@@ -97,7 +97,7 @@ pub fn liveness(code: &Code, live_out: &LiveOut) -> Liveness {
 
 /// Tells each instruction how many registers are live after it.
 pub fn record_pressure(code: &mut Code, live: &Liveness) {
-    let mut changes = vec![[0i16; 2]; code.insts().count() + 1];
+    let mut changes = vec![[0i16; 2]; code.inst_count() + 1];
     for unit in code.temps.units.handles() {
         let file = usize::from(code.temps.file(unit) != File::Sgpr);
         for range in &live[unit].0 {
@@ -129,45 +129,64 @@ pub fn measure_pressure(code: &mut Code, live_out: &LiveOut) -> [u16; 2] {
         for inst in code.blocks[block].insts.iter_mut().rev() {
             inst.live = counts.map(|count| count.min(i16::MAX as u32) as u16);
             most = [0, 1].map(|file| inst.live[file].max(most[file]));
-            inst.written_units().for_each(|unit| set(&mut counts, unit, false));
-            inst.read_units().for_each(|unit| set(&mut counts, unit, true));
+            inst.for_each_written(|unit| set(&mut counts, unit, false));
+            inst.for_each_read(|unit| set(&mut counts, unit, true));
         }
     }
     most
 }
 
+/// For each unit a list of blocks, the newest first.
+struct BlockLists {
+    /// Places in `links` count from one, so that zero is none.
+    heads: SideTable<Unit, u32>,
+    links: Vec<(BlockId, u32)>,
+}
+
+impl BlockLists {
+    fn new(code: &Code) -> Self {
+        Self { heads: SideTable::with_len(code.temps.units.len()), links: Vec::new() }
+    }
+
+    fn link(&self, place: u32) -> Option<(BlockId, u32)> {
+        self.links.get((place as usize).wrapping_sub(1)).copied()
+    }
+
+    fn of(&self, unit: Unit) -> impl Iterator<Item = BlockId> {
+        std::iter::successors(self.link(self.heads[unit]), |&(_, next)| self.link(next)).map(|(block, _)| block)
+    }
+
+    fn begins_with(&self, unit: Unit, block: BlockId) -> bool {
+        self.link(self.heads[unit]).is_some_and(|(newest, _)| newest == block)
+    }
+
+    fn add(&mut self, unit: Unit, block: BlockId) {
+        if !self.begins_with(unit, block) {
+            self.links.push((block, self.heads[unit]));
+            self.heads[unit] = self.links.len() as u32;
+        }
+    }
+}
+
 /// Follows each unit back from the blocks that read it to those that write it.
 pub fn live_out(code: &Code) -> Result<LiveOut, Diagnostic> {
     let (mut live_out, mut total) = (LiveOut::with_len(code.blocks.len()), 0);
-    let mut last_writer = SideTable::<Unit, Option<BlockId>>::with_len(code.temps.units.len());
-    let mut last_reader = last_writer.clone();
-    let (mut exposed, mut written) = (Vec::new(), Vec::new());
+    let (mut readers, mut writers) = (BlockLists::new(code), BlockLists::new(code));
     for &block in &code.layout {
         for inst in &code.blocks[block].insts {
-            for unit in inst.read_units() {
-                if last_writer[unit] != Some(block) && last_reader[unit].replace(block) != Some(block) {
-                    exposed.push((unit, block));
+            inst.for_each_read(|unit| {
+                if !writers.begins_with(unit, block) {
+                    readers.add(unit, block);
                 }
-            }
-            for unit in inst.written_units() {
-                if last_writer[unit].replace(block) != Some(block) {
-                    written.push((unit, block));
-                }
-            }
+            });
+            inst.for_each_written(|unit| writers.add(unit, block));
         }
     }
-    exposed.sort_unstable();
-    written.retain(|&(unit, _)| last_reader[unit].is_some());
-    written.sort_unstable();
 
-    let mut writes = SideTable::<BlockId, Option<Unit>>::with_len(code.blocks.len());
-    let (mut written, mut work) = (written.into_iter().peekable(), Vec::new());
-    for reads in exposed.chunk_by(|a, b| a.0 == b.0) {
-        let unit = reads[0].0;
-        while let Some((_, block)) = written.next_if(|&(next, _)| next == unit) {
-            writes[block] = Some(unit);
-        }
-        work.extend(reads.iter().map(|&(_, block)| block));
+    let (mut writes, mut work) = (SideTable::<BlockId, Option<Unit>>::with_len(code.blocks.len()), Vec::new());
+    for unit in code.temps.units.handles().filter(|&unit| readers.heads[unit] != 0) {
+        writers.of(unit).for_each(|block| writes[block] = Some(unit));
+        readers.of(unit).for_each(|block| work.push(block));
         while let Some(block) = work.pop() {
             let block = &code.blocks[block];
             for &predecessor in

@@ -43,6 +43,7 @@ pub fn allocate(code: &mut Code, mut live_out: LiveOut, budget: [u16; 2]) -> Res
             ));
         }
         spilled[index] += spill::spill(code, &liveness::liveness(code, &live_out), file, limits[index]);
+        code.count_uses();
         live_out = liveness::live_out(code)?;
     }
 }

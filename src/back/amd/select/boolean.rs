@@ -2,6 +2,7 @@
 
 use super::Selector;
 use super::emit::{Input, Words};
+use crate::back::amd::isa::Bits;
 use crate::back::amd::isa::Opcode::{self, *};
 use crate::back::amd::mir::{File, Operand};
 use crate::ir::{Op, Value, float_bits};
@@ -20,7 +21,9 @@ impl Selector<'_> {
         }
         if self.is_scalar(value) {
             self.test(value);
-            return Some(self.mask_op(s_cselect_b32, &[Operand::Const(self.code.wave.full_mask()), Operand::ZERO]));
+            return Some(
+                self.mask_op(s_cselect_b32, &[Operand::Const(Bits(self.code.wave.full_mask())), Operand::ZERO]),
+            );
         }
         let [opcode, _] = vector_comparison(op, self.bits(args[0]))?;
         Some(self.compare(opcode, args))
@@ -78,7 +81,7 @@ impl Selector<'_> {
 
     pub fn active_lanes_where(&mut self, condition: Value) -> Operand {
         match self.condition(condition) {
-            (Operand::Const(1..), false) => self.mask_op(s_mov_b32, &[Operand::EXEC]),
+            (Operand::Const(Bits(1..)), false) => self.mask_op(s_mov_b32, &[Operand::EXEC]),
             (mask, is_inverted) => {
                 self.mask_op(if is_inverted { s_and_not1_b32 } else { s_and_b32 }, &[Operand::EXEC, mask])
             }
@@ -109,7 +112,10 @@ impl Selector<'_> {
         let mut sides: [Input; 2] = match self.op(value) {
             Op::bcsel if bits == 32 && !is_scalar => [1, 2].map(|index| self.signed_input(args[index])),
             Op::bcsel => [1, 2].map(|index| self.get(args[index]).into()),
-            op => [Operand::Const(if op == Op::b2f { float_bits(1.0, bits) } else { 1 }).into(), Operand::ZERO.into()],
+            op => [
+                Operand::Const(Bits(if op == Op::b2f { float_bits(1.0, bits) } else { 1 })).into(),
+                Operand::ZERO.into(),
+            ],
         };
         let (mask, is_inverted) = if is_scalar { (Operand::Off, self.test(args[0])) } else { self.condition(args[0]) };
         if is_inverted {

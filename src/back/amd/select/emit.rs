@@ -77,7 +77,7 @@ impl Selector<'_> {
             (false, false) => Opcode::s_mov_b32,
         };
         let dwords = to.units().count() as u8;
-        let is_encodable = !matches!(from, Operand::Const(bits) if !is_inline_constant(bits, Type::B64));
+        let is_encodable = !matches!(from, Operand::Const(bits) if !is_inline_constant(bits.0, Type::B64));
         if opcode == Opcode::s_mov_b32 && dwords == 2 && is_encodable {
             self.push(Opcode::s_mov_b64, &[to], &[from]);
             return;
@@ -145,8 +145,8 @@ impl Selector<'_> {
     pub fn salu_to(&mut self, opcode: Opcode, defs: &[Operand], srcs: &[Operand]) {
         let mut literal = None;
         let legal = |(&src, &ty): (&Operand, &Type)| match src {
-            Operand::Const(bits) if is_inline_constant(bits, ty) => src,
-            Operand::Const(bits) if is_literal(bits, ty) && *literal.get_or_insert(bits) == bits => src,
+            Operand::Const(bits) if is_inline_constant(bits.0, ty) => src,
+            Operand::Const(bits) if is_literal(bits.0, ty) && *literal.get_or_insert(bits.0) == bits.0 => src,
             _ => self.in_sgprs(src, ty.dwords(self.code.wave) as u8),
         };
         let srcs: Words = srcs.iter().zip(opcode.info().srcs).map(legal).collect();
@@ -206,7 +206,7 @@ impl Selector<'_> {
         for (Input { operand, .. }, &ty) in inputs.iter_mut().zip(opcode.info().srcs).rev() {
             let dwords = ty.dwords(self.code.wave) as u8;
             match *operand {
-                Operand::Const(bits) if ty != Type::Mask && is_inline_constant(bits, ty) && !is_interpolation => {
+                Operand::Const(bits) if ty != Type::Mask && is_inline_constant(bits.0, ty) && !is_interpolation => {
                     continue;
                 }
                 _ if self.is_vector(*operand) || bus.contains(&(*operand, ty)) => continue,
@@ -214,7 +214,9 @@ impl Selector<'_> {
                     *operand = self.in_vgprs(*operand, dwords);
                     continue;
                 }
-                Operand::Const(bits) if ty != Type::Mask && is_literal(bits, ty) && !has_literal => has_literal = true,
+                Operand::Const(bits) if ty != Type::Mask && is_literal(bits.0, ty) && !has_literal => {
+                    has_literal = true
+                }
                 Operand::Const(_) if ty != Type::Mask && dwords == 1 => {
                     *operand = self.in_vgprs(*operand, dwords);
                     continue;

@@ -167,7 +167,7 @@ impl Selector<'_> {
                 Some(high) => self.get(self.args(high)[0]).into(),
                 None => self.signed_input(half(arg).unwrap_or(arg)),
             };
-            if matches!(input.operand, Operand::Const(bits) if half(arg).is_some() || !is_inline_constant(bits, Type::F32))
+            if matches!(input.operand, Operand::Const(bits) if half(arg).is_some() || !is_inline_constant(bits.0, Type::F32))
             {
                 return None;
             }

@@ -2,6 +2,7 @@
 
 use super::Selector;
 use super::emit::Words;
+use crate::back::amd::isa::Bits;
 use crate::back::amd::isa::Opcode::{self, *};
 use crate::back::amd::mir::{File, Operand};
 use crate::ir::{Op, Value};
@@ -140,15 +141,15 @@ impl Selector<'_> {
         let args = self.absorb(inner, inner_op).filter(|_| inner_op.is_alu())?;
         let (a, b) = (self.get(args[0]), self.get(args[args.len() - 1]));
         Some(match (op, inner_op, b, c) {
-            (Op::iand, Op::ushr, Operand::Const(offset @ ..32), Operand::Const(mask @ ..0xffff_ffff))
-                if (mask + 1).is_power_of_two() =>
+            (Op::iand, Op::ushr, Operand::Const(offset @ Bits(..32)), Operand::Const(mask @ Bits(..0xffff_ffff)))
+                if (mask.0 + 1).is_power_of_two() =>
             {
-                self.extract(value, false, a, b, mask.count_ones().min(32 - offset as u32).into())
+                self.extract(value, false, a, b, mask.0.count_ones().min(32 - offset.0 as u32).into())
             }
             (Op::iand, Op::inot, ..) if self.is_scalar(value) => self.salu(s_and_not1_b32, &[c, a]),
             (Op::ior, Op::inot, ..) if self.is_scalar(value) => self.salu(s_or_not1_b32, &[c, a]),
-            (Op::iadd, Op::ishl, Operand::Const(by @ 1..=4), _) if self.is_scalar(value) => self
-                .salu([s_lshl1_add_u32, s_lshl2_add_u32, s_lshl3_add_u32, s_lshl4_add_u32][by as usize - 1], &[a, c]),
+            (Op::iadd, Op::ishl, Operand::Const(by @ Bits(1..=4)), _) if self.is_scalar(value) => self
+                .salu([s_lshl1_add_u32, s_lshl2_add_u32, s_lshl3_add_u32, s_lshl4_add_u32][by.0 as usize - 1], &[a, c]),
             (Op::iadd, Op::b2i, ..) if self.is_scalar(value) && self.op(args[0]) != Op::inot => {
                 self.test(args[0]);
                 self.salu(s_addc_u32, &[c, ZERO])
@@ -177,9 +178,9 @@ impl Selector<'_> {
     fn extract(&mut self, value: Value, is_signed: bool, word: Operand, offset: Operand, bits: Operand) -> Operand {
         let [scalar, vector] = if is_signed { [s_bfe_i32, v_bfe_i32] } else { [s_bfe_u32, v_bfe_u32] };
         match (offset, bits) {
-            (_, Operand::Const(32..)) => word,
+            (_, Operand::Const(Bits(32..))) => word,
             (Operand::Const(offset), Operand::Const(bits)) if self.is_scalar(value) => {
-                self.salu(scalar, &[word, Operand::Const(bits << 16 | offset & 31)])
+                self.salu(scalar, &[word, Operand::Const(Bits(bits.0 << 16 | offset.0 & 31))])
             }
             _ if self.is_scalar(value) => {
                 let field = self.salu(s_pack_ll_b32_b16, &[offset, bits]);

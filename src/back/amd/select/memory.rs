@@ -4,7 +4,7 @@ use super::Selector;
 use super::emit::Words;
 use crate::back::amd::analysis::Class;
 use crate::back::amd::intrinsic::{Access, Space};
-use crate::back::amd::isa::{Atomic, Flags, Format, Info, Modifiers, Opcode, Type};
+use crate::back::amd::isa::{Atomic, Bits, Flags, Format, Info, Modifiers, Opcode, Type};
 use crate::back::amd::mir::{File, Operand};
 use crate::ir::{Op, Value};
 
@@ -65,7 +65,7 @@ impl Selector<'_> {
     fn fit_offset(&mut self, base: Option<Value>, offset: u32, bits: u32) -> (Operand, i32) {
         let (base, excess) = (base.map_or(Operand::ZERO, |base| self.get(base)), offset >> bits << bits);
         let sum = match base {
-            Operand::Const(constant) => (constant as u32).wrapping_add(excess).into(),
+            Operand::Const(Bits(constant)) => (constant as u32).wrapping_add(excess).into(),
             _ if excess == 0 => base,
             _ if self.is_vector(base) => self.valu(Opcode::v_add_nc_u32, [excess.into(), base]),
             _ => self.salu(Opcode::s_add_u32, &[base, excess.into()]),
@@ -90,7 +90,7 @@ impl Selector<'_> {
 
     /// The offset SGPR of a buffer instruction, which can be an inline constant but no literal.
     pub fn scalar_offset(&mut self, offset: Operand) -> Operand {
-        if matches!(offset, Operand::Const(..=64)) { offset } else { self.in_sgprs(offset, 1) }
+        if matches!(offset, Operand::Const(Bits(..=64))) { offset } else { self.in_sgprs(offset, 1) }
     }
 
     fn address(&mut self, resource: Value, base: Option<Value>, access: Access) -> Address {

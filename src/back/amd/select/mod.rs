@@ -21,7 +21,7 @@ mod subgroup;
 use super::abi::{Argument, place_arguments};
 use super::analysis::{Analysis, Class, analyse};
 use super::intrinsic::{Intrinsic, Intrinsics};
-use super::isa::{Opcode, Reg, WaveSize};
+use super::isa::{Bits, Opcode, Reg, WaveSize};
 use super::lower::Lowered;
 use super::mir::{BlockId, Code, File, Operand};
 use crate::diagnostic::Diagnostic;
@@ -152,7 +152,7 @@ impl<'a> Selector<'a> {
     fn constant(&mut self, value: Value) -> Option<Operand> {
         let (shape, components) = (self.function.shape(value), self.function.constant(value)?);
         let scale = if shape.bits == 1 { self.code.wave.full_mask() } else { 1 };
-        let parts = components[..shape.components.into()].iter().map(|&bits| Operand::Const(bits * scale));
+        let parts = components[..shape.components.into()].iter().map(|&bits| Operand::Const(Bits(bits * scale)));
         Some(self.gather(value, parts.collect()))
     }
 

@@ -3,11 +3,11 @@
 use super::Selector;
 use super::float::by_width;
 use crate::back::amd::isa::Opcode::{self, *};
-use crate::back::amd::isa::{Dpp, DppControl, Format, WaveSize};
+use crate::back::amd::isa::{Bits, Dpp, DppControl, Format, WaveSize};
 use crate::back::amd::mir::{File, Operand};
 use crate::ir::{Flags, Imm, Op, Value};
 
-const ALL_LANES: Operand = Operand::Const(0xffff_ffff);
+const ALL_LANES: Operand = Operand::Const(Bits(0xffff_ffff));
 
 /// Each lane reads the one of its quad that `lanes` names, active or not.
 pub fn quad(lanes: [u8; 4]) -> Dpp {
@@ -136,7 +136,7 @@ impl Selector<'_> {
 
     /// Gives the lanes that were active.
     pub fn activate_all(&mut self) -> Operand {
-        self.mask_op(s_or_saveexec_b32, &[Operand::Const(self.code.wave.full_mask())])
+        self.mask_op(s_or_saveexec_b32, &[Operand::Const(Bits(self.code.wave.full_mask()))])
     }
 
     pub fn whole_wave(&mut self, opcode: Opcode, srcs: &[Operand]) -> Operand {

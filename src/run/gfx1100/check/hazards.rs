@@ -3,7 +3,7 @@
 use super::waits::{Kind, Waits};
 use super::{EXEC, Usage, is_vector_memory};
 use crate::back::amd::isa::{
-    Depctr, Flags, Format, Instruction, Opcode, Reg, RegRange, Src, WaveSize, is_inline_constant, message,
+    Bits, Depctr, Flags, Format, Instruction, Opcode, Reg, RegRange, Src, WaveSize, is_inline_constant, message,
 };
 use smallvec::SmallVec;
 use std::collections::VecDeque;
@@ -200,5 +200,7 @@ fn sgpr_set(ranges: &[RegRange]) -> u128 {
 
 fn has_literal(instruction: &Instruction) -> bool {
     let mut srcs = instruction.srcs.iter().enumerate();
-    srcs.any(|(index, src)| matches!(*src, Src::Const(bits) if !is_inline_constant(bits, instruction.src_type(index))))
+    srcs.any(
+        |(index, src)| matches!(*src, Src::Const(bits) if !is_inline_constant(bits.0, instruction.src_type(index))),
+    )
 }
