@@ -43,10 +43,21 @@ impl<H, T> Default for Arena<H, T> {
     }
 }
 
+impl<H, T: Default> Arena<H, T> {
+    /// Data beside an arena that has stopped growing. It is quicker to write to than a [`SideTable`].
+    pub fn with_len(len: usize) -> Self {
+        Self { items: SideTable::<H, T>::with_len(len).items, handle: PhantomData }
+    }
+}
+
 impl<H: Handle, T> Arena<H, T> {
     pub fn push(&mut self, item: T) -> H {
         self.items.push(item);
         H::new(self.items.len() - 1)
+    }
+
+    pub fn reserve(&mut self, more: usize) {
+        self.items.reserve(more);
     }
 
     pub fn len(&self) -> usize {

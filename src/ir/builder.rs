@@ -61,7 +61,9 @@ impl<'a> Builder<'a> {
     /// Whether the region has ended in a jump. What is built after that is dropped.
     #[inline]
     pub fn has_jumped(&self) -> bool {
-        self.insts.last().is_some_and(|&last| self.function()[last].op.is(Attributes::JUMP))
+        self.insts
+            .last()
+            .is_some_and(|&last| matches!(self.function()[last].op, Op::r#yield | Op::r#break | Op::r#continue))
     }
 
     /// Appends any instruction, as it is.

@@ -81,19 +81,28 @@ pub struct Inst {
     pub flags: Flags,
     pub imm: Imm,
     pub origin: OriginId,
-    first_arg: u32,
     arg_count: u32,
+    /// The operands if they fit. If not, the first is their place in the function's pool.
+    args: [Value; 3],
 }
 
-const _: () = assert!(size_of::<Inst>() <= 32);
+const _: () = assert!(size_of::<Inst>() <= 36);
 
 impl Inst {
     pub fn new(op: Op, shape: Shape, imm: Imm) -> Self {
-        Self { op, shape, flags: Flags::empty(), imm, origin: OriginId::default(), first_arg: 0, arg_count: 0 }
+        Self {
+            op,
+            shape,
+            flags: Flags::empty(),
+            imm,
+            origin: OriginId::default(),
+            arg_count: 0,
+            args: Default::default(),
+        }
     }
 
-    fn arg_places(&self) -> Range<usize> {
-        self.first_arg as usize..(self.first_arg + self.arg_count) as usize
+    fn pooled_args(&self) -> Range<usize> {
+        self.args[0].index()..self.args[0].index() + self.arg_count as usize
     }
 
     /// The variable that the immediate names.
@@ -148,10 +157,9 @@ impl Default for Function {
 impl Function {
     /// Makes an instruction that is in no region yet.
     pub fn create(&mut self, inst: Inst, args: &[Value]) -> Value {
-        let inst = Inst { first_arg: self.operands.len() as u32, arg_count: args.len() as u32, ..inst };
-        // In WebAssembly, a copy of unknown length is a call out of the module.
-        args.iter().for_each(|&arg| self.operands.push(arg));
-        self.insts.push(inst)
+        let value = self.insts.push(Inst { arg_count: 0, ..inst });
+        self.set_args(value, args);
+        value
     }
 
     pub fn create_phi(&mut self, shape: Shape, origin: OriginId) -> Value {
@@ -160,12 +168,15 @@ impl Function {
 
     #[inline]
     pub fn args(&self, value: Value) -> &[Value] {
-        self.operands.get(self[value].arg_places()).unwrap_or_default()
+        let inst = &self[value];
+        inst.args.get(..inst.arg_count as usize).or_else(|| self.operands.get(inst.pooled_args())).unwrap_or_default()
     }
 
     #[inline]
     pub fn args_mut(&mut self, value: Value) -> &mut [Value] {
-        self.operands.get_mut(self.insts[value].arg_places()).unwrap_or_default()
+        let inst = &mut self.insts[value];
+        let pooled = inst.pooled_args();
+        inst.args.get_mut(..inst.arg_count as usize).or_else(|| self.operands.get_mut(pooled)).unwrap_or_default()
     }
 
     /// The operands as a copy, for use while the function changes.
@@ -175,11 +186,14 @@ impl Function {
 
     pub fn set_args(&mut self, value: Value, args: &[Value]) {
         let inst = &mut self.insts[value];
-        if args.len() > inst.arg_count as usize {
-            inst.first_arg = self.operands.len() as u32;
-            args.iter().for_each(|&arg| self.operands.push(arg));
-        } else if !args.is_empty() {
-            self.operands[inst.first_arg as usize..][..args.len()].copy_from_slice(args);
+        if args.len() <= inst.args.len() {
+            let arg = |position| args.get(position).copied().unwrap_or_default();
+            inst.args = [arg(0), arg(1), arg(2)];
+        } else if args.len() <= inst.arg_count as usize {
+            self.operands[inst.args[0].index()..][..args.len()].copy_from_slice(args);
+        } else {
+            inst.args[0] = Value::new(self.operands.len());
+            self.operands.extend_from_slice(args);
         }
         inst.arg_count = args.len() as u32;
     }
@@ -292,6 +306,11 @@ impl Function {
         let mut found = false;
         self.walk_loop_jumps(body, &mut |jump| found |= self[jump].op == op);
         found
+    }
+
+    /// How many instructions are in regions, counting some regions that have been removed.
+    pub fn placed(&self) -> usize {
+        self.regions.values().map(Vec::len).sum()
     }
 
     /// Passes have made so many instructions that no more are run, to keep time and memory bounded.

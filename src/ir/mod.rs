@@ -31,7 +31,7 @@ pub use memory_place::MemoryPlace;
 pub use op::{
     AluType, Attributes, Class, Op, Signature, float_bits, float_value, reduction_identity, sign_extend, truncate,
 };
-pub use rewrite::{Action, Forwarding, fixup_deref_modes, rewrite};
+pub use rewrite::{Action, Forwarding, fixup_deref_modes, rewrite, rewrite_where};
 pub use shader::*;
 pub use text::{Listing, parse, print, print_with_stable_names};
 pub use type_size::TypeSize;

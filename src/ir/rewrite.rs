@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Builder, Deref, Flags, Function, Handle, Imm, RegionId, Shader, SideTable, Value, short_copy};
+use super::{Builder, Deref, Flags, Function, Handle, Imm, Inst, Op, RegionId, Shader, SideTable, Value, short_copy};
 
 /// What becomes of an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,11 +53,22 @@ impl Forwarding {
 /// origin and floating-point flags. What `visit` builds is not offered, nor is anything once the function is
 /// [overgrown](Function::is_overgrown). Tells whether anything was replaced.
 pub fn rewrite(shader: &mut Shader, mut visit: impl FnMut(&mut Builder, Value) -> Action) -> bool {
-    let mut sweep = Sweep { forwarding: Forwarding::default(), visit: &mut visit, progress: false };
-    let mut builder = Builder::new(shader);
-    let body = builder.restart();
-    sweep.instructions(&mut builder, &body);
-    sweep.progress
+    Sweep::run(shader, &|_, _| 0, &mut visit)
+}
+
+/// As [`rewrite`], but quicker for a pass that minds few instructions. It offers those that are `wanted`, and each
+/// `if` and `loop`.
+pub fn rewrite_where(
+    shader: &mut Shader,
+    wanted: impl Fn(&Inst) -> bool,
+    mut visit: impl FnMut(&mut Builder, Value) -> Action,
+) -> bool {
+    let is_passed = |inst: &Inst| !wanted(inst) && !matches!(inst.op, Op::r#if | Op::r#loop);
+    Sweep::run(
+        shader,
+        &|function, values| values.iter().take_while(|&&value| is_passed(&function[value])).count(),
+        &mut visit,
+    )
 }
 
 /// Gives each deref the mode of its variable, after a pass has changed that.
@@ -72,16 +83,37 @@ pub fn fixup_deref_modes(shader: &mut Shader) {
 
 struct Sweep<'a> {
     forwarding: Forwarding,
+    /// How many of the next instructions are not offered.
+    passed: &'a dyn Fn(&Function, &[Value]) -> usize,
     visit: &'a mut dyn FnMut(&mut Builder, Value) -> Action,
     progress: bool,
 }
 
-impl Sweep<'_> {
-    fn instructions(&mut self, b: &mut Builder, values: &[Value]) {
-        for &value in values {
-            if self.progress {
-                self.forwarding.resolve_args(&mut b.shader.function, value);
+impl<'a> Sweep<'a> {
+    fn run(
+        shader: &mut Shader,
+        passed: &'a dyn Fn(&Function, &[Value]) -> usize,
+        visit: &'a mut dyn FnMut(&mut Builder, Value) -> Action,
+    ) -> bool {
+        let mut sweep = Sweep { forwarding: Forwarding::default(), passed, visit, progress: false };
+        let mut builder = Builder::new(shader);
+        let body = builder.restart();
+        sweep.instructions(&mut builder, &body);
+        sweep.progress
+    }
+
+    fn instructions(&mut self, b: &mut Builder, mut values: &[Value]) {
+        loop {
+            let passed = (self.passed)(b.function(), values);
+            if !self.forwarding.0.is_empty() {
+                values
+                    .iter()
+                    .take(passed + 1)
+                    .for_each(|&value| self.forwarding.resolve_args(&mut b.shader.function, value));
             }
+            values[..passed].iter().for_each(|&value| b.insts.push(value));
+            let [value, ref rest @ ..] = values[passed..] else { return };
+            values = rest;
             b.inherit(value);
             match if b.function().is_overgrown() { Action::Keep } else { (self.visit)(b, value) } {
                 Action::Keep => {

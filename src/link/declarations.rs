@@ -92,7 +92,7 @@ impl Uses {
         let function = &shader.function;
         function.walk(function.body, &mut |value| {
             let op = function[value].op;
-            if matches!(op, Op::deref_array | Op::deref_struct) {
+            if Op::COMPUTATIONS.contains(&op) || matches!(op, Op::deref_array | Op::deref_struct) {
                 return;
             }
             for variable in function.args(value).iter().filter_map(|&arg| shader.root_variable(arg)) {

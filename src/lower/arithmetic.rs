@@ -1,18 +1,23 @@
 //! The options that replace one ALU op with a few others.
 
 use super::bits;
-use crate::ir::{Builder, Shader, Value, rewrite};
+use crate::ir::{Builder, Op, Shader, Value, rewrite_where};
 use crate::opt::rules::{Match, RuleSet, rules};
 use crate::options::{Int64Options, Options};
 
 /// A back end passes its own `options`, to be rid of what its chip lacks.
 pub fn arithmetic(shader: &mut Shader, options: &Options) -> bool {
-    rewrite(shader, |b, value| arithmetic_step(b, options, value).into())
+    rewrite_where(shader, |inst| may_lower(inst.op), |b, value| arithmetic_step(b, options, value).into())
+}
+
+/// Whether any option replaces this op.
+pub fn may_lower(op: Op) -> bool {
+    LOWERINGS.has_rules_for(op) || matches!(op, Op::umul_high | Op::imul_high | Op::bit_count | Op::bitfield_reverse)
 }
 
 /// Lowers one instruction, and then what that built.
 pub fn arithmetic_step(b: &mut Builder, options: &Options, value: Value) -> Option<Value> {
-    if !b.function()[value].op.is_alu() {
+    if !may_lower(b.function()[value].op) {
         return None;
     }
     let Some((rule, bindings)) = LOWERINGS.find(b.shader, options, value) else {

@@ -12,22 +12,31 @@ pub fn idiv_by_constants(shader: &mut Shader) -> bool {
 }
 
 fn divide(shader: &mut Shader, by_anything: bool) -> bool {
-    rewrite(shader, |b, value| {
-        let (op, shape) = (b.function()[value].op, b.shape(value));
-        let (Op::udiv | Op::umod | Op::idiv | Op::irem, Shape::WORD, &[n, d]) = (op, shape, b.function().args(value))
-        else {
-            return Action::Keep;
-        };
-        let constant = b.function().scalar_constant(d).map(|d| d as u32).filter(|&d| d != 0);
-        let quotient = match (op, constant) {
-            (Op::udiv | Op::umod, Some(d)) => unsigned_by_constant(b, n, d),
-            (_, Some(d)) => signed_by_constant(b, n, d as i32),
-            _ if !by_anything => return Action::Keep,
-            (Op::udiv | Op::umod, None) => return Action::Replace(unsigned(b, n, d)[usize::from(op == Op::umod)]),
-            _ => return Action::Replace(signed(b, op, n, d, unsigned)),
-        };
-        Action::Replace(if matches!(op, Op::udiv | Op::idiv) { quotient } else { expr!(b, (isub n (imul quotient d))) })
-    })
+    rewrite_where(
+        shader,
+        |inst| Op::INTEGER_DIVISIONS.contains(&inst.op),
+        |b, value| {
+            let (op, shape) = (b.function()[value].op, b.shape(value));
+            let (Op::udiv | Op::umod | Op::idiv | Op::irem, Shape::WORD, &[n, d]) =
+                (op, shape, b.function().args(value))
+            else {
+                return Action::Keep;
+            };
+            let constant = b.function().scalar_constant(d).map(|d| d as u32).filter(|&d| d != 0);
+            let quotient = match (op, constant) {
+                (Op::udiv | Op::umod, Some(d)) => unsigned_by_constant(b, n, d),
+                (_, Some(d)) => signed_by_constant(b, n, d as i32),
+                _ if !by_anything => return Action::Keep,
+                (Op::udiv | Op::umod, None) => return Action::Replace(unsigned(b, n, d)[usize::from(op == Op::umod)]),
+                _ => return Action::Replace(signed(b, op, n, d, unsigned)),
+            };
+            Action::Replace(if matches!(op, Op::udiv | Op::idiv) {
+                quotient
+            } else {
+                expr!(b, (isub n (imul quotient d)))
+            })
+        },
+    )
 }
 
 /// `idiv` or `irem` from a function that gives the unsigned quotient and remainder.

@@ -36,24 +36,28 @@ pub fn io_to_temporaries(shader: &mut Shader, chosen: impl Fn(&Variable) -> bool
 
     // The copies take the place in the source of the first access to their variable.
     let mut origins = SideTable::<VarId, OriginId>::default();
-    rewrite(shader, |b, value| {
-        let Inst { op, imm, origin, .. } = b.function()[value];
-        match (op, imm) {
-            (Op::emit_vertex, _) => copy(b, &outputs, &origins),
-            (Op::deref_var, Imm::Deref(root)) => {
-                if let Some(twin) = twins[root.variable()] {
-                    origins[twin] = if origins[twin] == OriginId::default() { origin } else { origins[twin] };
-                    return Action::Replace(b.deref_var(twin));
+    rewrite_where(
+        shader,
+        |inst| !Op::COMPUTATIONS.contains(&inst.op),
+        |b, value| {
+            let Inst { op, imm, origin, .. } = b.function()[value];
+            match (op, imm) {
+                (Op::emit_vertex, _) => copy(b, &outputs, &origins),
+                (Op::deref_var, Imm::Deref(root)) => {
+                    if let Some(twin) = twins[root.variable()] {
+                        origins[twin] = if origins[twin] == OriginId::default() { origin } else { origins[twin] };
+                        return Action::Replace(b.deref_var(twin));
+                    }
                 }
+                (Op::deref_array | Op::deref_struct, Imm::Deref(link)) => {
+                    let mode = b.shader.pointee(b.function().args(value)[0]).mode;
+                    b.shader.function[value].imm = Imm::Deref(Deref { mode, ..link });
+                }
+                _ => {}
             }
-            (Op::deref_array | Op::deref_struct, Imm::Deref(link)) => {
-                let mode = b.shader.pointee(b.function().args(value)[0]).mode;
-                b.shader.function[value].imm = Imm::Deref(Deref { mode, ..link });
-            }
-            _ => {}
-        }
-        Action::Keep
-    });
+            Action::Keep
+        },
+    );
     let mut b = Builder::new(shader);
     b.prepend(|b| copy(b, &inputs, &origins));
     if b.shader.stage != Stage::Geometry {

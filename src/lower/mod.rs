@@ -22,7 +22,7 @@ mod to_scalar;
 mod vars_to_ssa;
 mod wpos;
 
-pub use arithmetic::{LOWERINGS, arithmetic, arithmetic_step};
+pub use arithmetic::{LOWERINGS, arithmetic, arithmetic_step, may_lower};
 pub use bit_size::bit_size;
 pub use doubles::{doubles, doubles_op_to_options_mask};
 pub use float_controls::{float_controls, withheld_liberties};

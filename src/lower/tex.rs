@@ -7,36 +7,40 @@ use crate::ir::*;
 type Sources = SmallVec<[(TexSrc, Value); 8]>;
 
 pub fn tex(shader: &mut Shader) -> bool {
-    rewrite(shader, |b, value| {
-        let Inst { mut op, shape, imm: Imm::Tex(tex), .. } = b.function()[value] else { return Action::Keep };
-        let options = &b.shader.options;
-        let mut sources: Sources = tex.sources.iter().zip(b.function().args(value).iter().copied()).collect();
-        let (gradient_option, reorders) = (
-            gradient_option(b.shader, value),
-            op == Op::tg4 && options.lower_tg4_broadcom_swizzle && !tex.broadcom_order,
-        );
-        let projects =
-            tex.sources.position(TexSrc::Projector).is_some() && (options.lower_txp || gradient_option.is_some());
-        if !(projects || reorders || gradient_option.is_some()) {
-            return Action::Keep;
-        }
-        if projects {
-            b.note("lower_txp");
-            project(b, &mut sources);
-        }
-        if let Some(option) = gradient_option {
-            b.note(option);
-            choose_level(b, &mut sources);
-            op = Op::txl;
-        }
-        let texel = b.texture(op, shape, &sources, tex.component);
-        if let (true, Imm::Tex(tex)) = (reorders, &mut b.shader.function[texel].imm) {
-            tex.broadcom_order = true;
-            b.note("lower_tg4_broadcom_swizzle");
-            return Action::Replace(b.swizzle(texel, &Tex::FROM_BROADCOM_ORDER));
-        }
-        Action::Replace(texel)
-    })
+    rewrite_where(
+        shader,
+        |inst| matches!(inst.imm, Imm::Tex(_)),
+        |b, value| {
+            let Inst { mut op, shape, imm: Imm::Tex(tex), .. } = b.function()[value] else { return Action::Keep };
+            let options = &b.shader.options;
+            let mut sources: Sources = tex.sources.iter().zip(b.function().args(value).iter().copied()).collect();
+            let (gradient_option, reorders) = (
+                gradient_option(b.shader, value),
+                op == Op::tg4 && options.lower_tg4_broadcom_swizzle && !tex.broadcom_order,
+            );
+            let projects =
+                tex.sources.position(TexSrc::Projector).is_some() && (options.lower_txp || gradient_option.is_some());
+            if !(projects || reorders || gradient_option.is_some()) {
+                return Action::Keep;
+            }
+            if projects {
+                b.note("lower_txp");
+                project(b, &mut sources);
+            }
+            if let Some(option) = gradient_option {
+                b.note(option);
+                choose_level(b, &mut sources);
+                op = Op::txl;
+            }
+            let texel = b.texture(op, shape, &sources, tex.component);
+            if let (true, Imm::Tex(tex)) = (reorders, &mut b.shader.function[texel].imm) {
+                tex.broadcom_order = true;
+                b.note("lower_tg4_broadcom_swizzle");
+                return Action::Replace(b.swizzle(texel, &Tex::FROM_BROADCOM_ORDER));
+            }
+            Action::Replace(texel)
+        },
+    )
 }
 
 /// The first enabled option that covers a `txd`.

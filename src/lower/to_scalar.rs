@@ -6,13 +6,10 @@ use crate::ir::*;
 
 /// Splits ALU ops, dot products, derivatives and the subgroup ops that work on each component alone.
 pub fn alu_to_scalar(shader: &mut Shader) -> bool {
-    rewrite(shader, |b, value| {
-        let inst = &b.function()[value];
-        (inst.shape.components > 1 || matches!(inst.op, Op::fdot | Op::mov)).then(|| scalars(b, value)).flatten().into()
-    })
+    let has_vector = |inst: &Inst| inst.shape.components > 1 || matches!(inst.op, Op::fdot | Op::mov);
+    rewrite_where(shader, has_vector, |b, value| scalars(b, value).into())
 }
 
-#[inline(never)]
 fn scalars(b: &mut Builder, value: Value) -> Option<Value> {
     let (Inst { op, shape, imm, .. }, args) = (b.function()[value], b.function().copy_args(value));
     let is_per_component = op.is_alu() || matches!(op.signature(), Signature::Other { result: "=", .. });
@@ -55,15 +52,18 @@ pub fn phis_to_scalar(shader: &mut Shader) -> bool {
     let body = shader.function.body;
     let progress = split_phis(&mut shader.function, body, Vec::new());
     if progress {
-        rewrite(shader, |b, value| {
-            let op = b.function()[value].op;
-            if op == Op::r#loop || op.is(Attributes::JUMP) {
-                let args = b.function().copy_args(value);
-                let parts: SmallVec<[Value; 8]> = args.into_iter().flat_map(|arg| b.channels(arg)).collect();
-                b.shader.function.set_args(value, &parts);
-            }
-            Action::Keep
-        });
+        rewrite_where(
+            shader,
+            |inst| inst.op.is(Attributes::JUMP),
+            |b, value| {
+                if b.function()[value].op != Op::r#if {
+                    let args = b.function().copy_args(value);
+                    let parts: SmallVec<[Value; 8]> = args.into_iter().flat_map(|arg| b.channels(arg)).collect();
+                    b.shader.function.set_args(value, &parts);
+                }
+                Action::Keep
+            },
+        );
     }
     progress
 }

@@ -311,7 +311,7 @@ impl Renamer {
 
 fn if_equal(b: &mut Builder, index: Value, position: u32, then: Value, otherwise: Value) -> Value {
     if let Some(index) = b.function().scalar_constant(index) {
-        return if index == position.into() { then } else { otherwise };
+        return if index == u64::from(position) { then } else { otherwise };
     }
     let position = b.word(position);
     let is_chosen = b.ieq(index, position);

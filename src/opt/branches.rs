@@ -5,6 +5,7 @@ use super::simplify::{Simplifier, Steps};
 use crate::ir::*;
 
 impl Simplifier {
+    #[inline(never)]
     pub(super) fn branch(&mut self, b: &mut Builder, value: Value) {
         let function = &mut b.shader.function;
         let id = function.control_id(value).expect("an if");
@@ -123,6 +124,7 @@ impl Simplifier {
         }
     }
 
+    #[inline(never)]
     pub(super) fn r#loop(&mut self, b: &mut Builder, value: Value) {
         let function = b.function();
         let id = function.control_id(value).expect("a loop");

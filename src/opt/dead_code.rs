@@ -12,7 +12,7 @@ pub fn dead_code(shader: &mut Shader) -> bool {
     let function = &shader.function;
     let mut marker = Marker {
         shader,
-        states: SideTable::with_len(function.insts.len()),
+        states: Arena::with_len(function.insts.len()),
         passed: Vec::new(),
         jumps: SideTable::with_len(function.controls.len()),
         stores: SideTable::default(),
@@ -52,7 +52,7 @@ struct Passed {
 
 struct Marker<'a> {
     shader: &'a Shader,
-    states: SideTable<Value, State>,
+    states: Arena<Value, State>,
     passed: Vec<Passed>,
     jumps: Jumps,
     /// The stores to each local, which wait for a load of it to be live.
@@ -147,7 +147,7 @@ impl Marker<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn mark_operands(&mut self, value: Value) {
         let function = &self.shader.function;
         function.args(value).iter().for_each(|&arg| self.mark(arg));

@@ -22,43 +22,47 @@ pub fn forward_stores(shader: &mut Shader) -> bool {
     let (mut known, mut depth) = (Vec::<Known>::new(), 0);
     // For each open `if` or loop, how many of its regions have yet to end.
     let mut open = Vec::new();
-    rewrite(shader, |b, value| {
-        let (Inst { op, imm, .. }, args) = (b.function()[value], b.function().args(value));
-        match op {
-            Op::load_deref if is_trackable(b.shader, value) => {
-                match known.iter().find(|entry| entry.deref == args[0]) {
-                    Some(entry) => return Action::Replace(entry.value),
-                    None => known.push(Known { deref: args[0], value, depth }),
+    rewrite_where(
+        shader,
+        |inst| !Op::COMPUTATIONS.contains(&inst.op),
+        |b, value| {
+            let (Inst { op, imm, .. }, args) = (b.function()[value], b.function().args(value));
+            match op {
+                Op::load_deref if is_trackable(b.shader, value) => {
+                    match known.iter().find(|entry| entry.deref == args[0]) {
+                        Some(entry) => return Action::Replace(entry.value),
+                        None => known.push(Known { deref: args[0], value, depth }),
+                    }
                 }
-            }
-            Op::store_deref
-                if b.shader.pointee(args[0]).mode != Mode::Out
-                    && known.iter().any(|entry| [entry.deref, entry.value] == args) =>
-            {
-                return Action::Remove;
-            }
-            Op::store_deref | Op::deref_atomic => {
-                known.retain(|entry| !may_alias(b.shader, entry.deref, args[0]));
-                if imm == Imm::Index(b.shape(args[1]).full_mask()) && is_trackable(b.shader, value) {
-                    known.push(Known { deref: args[0], value: args[1], depth });
+                Op::store_deref
+                    if b.shader.pointee(args[0]).mode != Mode::Out
+                        && known.iter().any(|entry| [entry.deref, entry.value] == args) =>
+                {
+                    return Action::Remove;
                 }
+                Op::store_deref | Op::deref_atomic => {
+                    known.retain(|entry| !may_alias(b.shader, entry.deref, args[0]));
+                    if imm == Imm::Index(b.shape(args[1]).full_mask()) && is_trackable(b.shader, value) {
+                        known.push(Known { deref: args[0], value: args[1], depth });
+                    }
+                }
+                Op::r#if | Op::r#loop => {
+                    open.push(if op == Op::r#if { 2 } else { 1 });
+                    depth += 1;
+                    known.retain(|_| op == Op::r#if);
+                }
+                _ if op.is(Attributes::JUMP) => {
+                    known.retain(|entry| entry.depth < depth);
+                    open.last_mut().into_iter().for_each(|left| *left -= 1);
+                    depth -= u32::from(open.pop_if(|left| *left == 0).is_some());
+                }
+                _ if op.is(Attributes::EFFECT) => known.clear(),
+                _ => {}
             }
-            Op::r#if | Op::r#loop => {
-                open.push(if op == Op::r#if { 2 } else { 1 });
-                depth += 1;
-                known.retain(|_| op == Op::r#if);
-            }
-            _ if op.is(Attributes::JUMP) => {
-                known.retain(|entry| entry.depth < depth);
-                open.last_mut().into_iter().for_each(|left| *left -= 1);
-                depth -= u32::from(open.pop_if(|left| *left == 0).is_some());
-            }
-            _ if op.is(Attributes::EFFECT) => known.clear(),
-            _ => {}
-        }
-        known.drain(..known.len().saturating_sub(MEMORY));
-        Action::Keep
-    })
+            known.drain(..known.len().saturating_sub(MEMORY));
+            Action::Keep
+        },
+    )
 }
 
 fn is_trackable(shader: &Shader, access: Value) -> bool {

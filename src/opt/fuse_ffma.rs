@@ -9,7 +9,7 @@ pub fn fuse_ffma(shader: &mut Shader) -> bool {
     let may_contract =
         |value: Value, op| function[value].op == op && !function[value].flags.contains(Flags::NO_CONTRACT);
     let unsigned = |value: Value| if function[value].op == Op::fneg { function.args(value)[0] } else { value };
-    let mut uses = SideTable::<Value, Uses>::with_len(function.insts.len());
+    let mut uses = Arena::<Value, Uses>::with_len(function.insts.len());
     let mut sums = Vec::new();
     function.walk(function.body, &mut |value| {
         let is_sum = may_contract(value, Op::fadd);
@@ -33,12 +33,16 @@ pub fn fuse_ffma(shader: &mut Shader) -> bool {
     };
     let mut fused = Vec::from_iter(sums.into_iter().filter_map(fused)).into_iter().peekable();
     let progress = fused.peek().is_some();
-    rewrite(shader, |b, value| {
-        if let Some((_, side)) = fused.next_if(|&(next, _)| next == value) {
-            fuse(b, value, side);
-        }
-        Action::Keep
-    });
+    rewrite_where(
+        shader,
+        |inst| inst.op == Op::fadd,
+        |b, value| {
+            if let Some((_, side)) = fused.next_if(|&(next, _)| next == value) {
+                fuse(b, value, side);
+            }
+            Action::Keep
+        },
+    );
     progress
 }
 

@@ -127,6 +127,7 @@ fn all_are(function: &Function, value: Value, op: Op) -> bool {
     function.args(value).iter().all(|&arg| function[arg].op == op)
 }
 
+#[inline(never)]
 fn fold(b: &mut Builder, value: Value) -> Option<Value> {
     let (Inst { op, shape, .. }, args) = (b.function()[value], b.function().args(value));
     if op == Op::load_deref && b.shader.pointee(args[0]).mode == Mode::Constant {
@@ -151,6 +152,7 @@ fn fold(b: &mut Builder, value: Value) -> Option<Value> {
     })
 }
 
+#[inline(never)]
 fn without_undef(b: &mut Builder, value: Value) -> Option<Value> {
     let function = b.function();
     match (function[value].op, function.args(value)) {
@@ -162,6 +164,7 @@ fn without_undef(b: &mut Builder, value: Value) -> Option<Value> {
     }
 }
 
+#[inline(never)]
 fn without_copies(b: &mut Builder, value: Value) -> Option<Value> {
     let function = b.function();
     let (Inst { op, shape, imm, .. }, args) = (function[value], function.args(value));

@@ -14,7 +14,7 @@ pub enum Reach {
 
 pub fn sink(shader: &mut Shader, reach: impl Fn(&Function, Value) -> Reach) -> bool {
     let (body, count) = (shader.function.body, shader.function.insts.len());
-    let mut finder = Finder { shader, reach: &reach, places: SideTable::with_len(count), spots: Arena::default() };
+    let mut finder = Finder { shader, reach: &reach, places: Arena::with_len(count), spots: Arena::default() };
     finder.spots.push(Spot::default());
     finder.number(body, NOWHERE, 0);
     finder.find();
@@ -45,7 +45,7 @@ struct Spot {
 struct Finder<'a> {
     shader: &'a Shader,
     reach: &'a dyn Fn(&Function, Value) -> Reach,
-    places: SideTable<Value, Place>,
+    places: Arena<Value, Place>,
     spots: Arena<Place, Spot>,
 }
 
@@ -100,12 +100,7 @@ impl Finder<'_> {
     }
 }
 
-fn refill(
-    function: &mut Function,
-    region: RegionId,
-    places: &SideTable<Value, Place>,
-    spots: &Arena<Place, Spot>,
-) -> bool {
+fn refill(function: &mut Function, region: RegionId, places: &Arena<Value, Place>, spots: &Arena<Place, Spot>) -> bool {
     let old = std::mem::take(&mut function.regions[region]);
     let (mut values, mut progress) = (Vec::with_capacity(old.len()), false);
     for spot in old.iter().map(|&value| &spots[places[value]]).filter(|spot| spot.target == NOWHERE) {

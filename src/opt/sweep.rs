@@ -7,8 +7,9 @@ use crate::ir::*;
 /// Changes nothing that can be printed, so it reports no progress.
 pub fn sweep(shader: &mut Shader) -> bool {
     let mut old = std::mem::take(&mut shader.function);
+    shader.function.insts.reserve(2 * old.placed());
     shader.function.origins = std::mem::take(&mut old.origins);
-    let mut sweeper = Sweeper { old: &old, new: &mut shader.function, renamed: SideTable::with_len(old.insts.len()) };
+    let mut sweeper = Sweeper { old: &old, new: &mut shader.function, renamed: Arena::with_len(old.insts.len()) };
     let values = sweeper.region(old.body);
     let body = shader.function.body;
     shader.function.regions[body] = values;
@@ -18,7 +19,7 @@ pub fn sweep(shader: &mut Shader) -> bool {
 struct Sweeper<'a> {
     old: &'a Function,
     new: &'a mut Function,
-    renamed: SideTable<Value, Value>,
+    renamed: Arena<Value, Value>,
 }
 
 impl Sweeper<'_> {

@@ -32,7 +32,7 @@ struct Known {
 impl ValueNumbers {
     pub fn new(function: &Function) -> Self {
         let (chains, table) = (SideTable::with_len(function.insts.len()), HashTable::with_capacity(256));
-        Self { chains, links: Vec::new(), table, is_open: vec![true], scope: 0 }
+        Self { chains, links: Vec::with_capacity(function.placed()), table, is_open: vec![true], scope: 0 }
     }
 
     /// Opens a scope, and gives the one to return to.
@@ -47,6 +47,7 @@ impl ValueNumbers {
     }
 
     /// The earlier twin of `value`. Without one, `value` is remembered.
+    #[inline(always)]
     pub fn find_or_add(&mut self, function: &Function, value: Value) -> Option<Value> {
         let (op, new) = (function[value].op, Known { value, scope: self.scope });
         let Some(&newest) = function.args(value).iter().max() else { return self.find_or_hash(function, new) };
@@ -66,6 +67,7 @@ impl ValueNumbers {
         self.find_or_hash(function, new)
     }
 
+    #[inline(never)]
     fn find_or_hash(&mut self, function: &Function, new: Known) -> Option<Value> {
         let hash = hash(function, new.value);
         let is_twin = |&(known, other): &(Known, u32)| other == hash && are_twins(function, known.value, new.value);
@@ -90,6 +92,7 @@ impl Known {
     }
 }
 
+#[inline(never)]
 fn are_twins(function: &Function, a: Value, b: Value) -> bool {
     let (ours, theirs) = (&function[a], &function[b]);
     let have_same_operands = || match (function.args(a), function.args(b)) {

@@ -106,9 +106,10 @@ impl Passes<'_> {
         self.sweep();
     }
 
-    /// It renumbers values, which a trace must not.
+    /// It renumbers values, which a trace must not, and it pays only if it frees most of them.
     fn sweep(&mut self) {
-        if self.inspector.is_none() {
+        let function = &self.shader.function;
+        if self.inspector.is_none() && function.insts.len() > 2 * function.placed() {
             self.apply(&SWEEP);
         }
     }

@@ -2,7 +2,7 @@
 
 use super::abi::Argument;
 use super::intrinsic::{Intrinsic, Intrinsics, Space};
-use crate::ir::{Attributes, Function, Imm, Inst, Op, RegionId, Shader, Shape, SideTable, Value};
+use crate::ir::{Arena, Attributes, Function, Imm, Inst, Op, RegionId, Shader, Shape, Value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Class {
@@ -43,13 +43,12 @@ pub struct Facts {
     pub has_discards: bool,
 }
 
-pub type Analysis = SideTable<Value, Facts>;
+pub type Analysis = Arena<Value, Facts>;
 
 pub fn analyse(shader: &Shader, intrinsics: &Intrinsics) -> Analysis {
     let function = &shader.function;
     let [x, y, z] = shader.info.local_size().map(|size| size.saturating_sub(1));
-    let mut analyser =
-        Analyser { function, intrinsics, facts: SideTable::with_len(function.insts.len()), is_stale: true };
+    let mut analyser = Analyser { function, intrinsics, facts: Arena::with_len(function.insts.len()), is_stale: true };
     function.walk(function.body, &mut |value| {
         analyser.count_uses(value);
         analyser.facts[value].known = analyser.bounds(value, x | y << 10 | z << 20);

@@ -9,7 +9,7 @@
 use smallvec::SmallVec;
 
 use super::isa::{Bits, Flags, Modifiers, Opcode, Reg, WaveSize};
-use crate::ir::{Arena, Handle, OriginId, SideTable, handle, short_copy};
+use crate::ir::{Arena, Handle, OriginId, handle, short_copy};
 
 handle! {
     /// One dword of a tuple. The units of a tuple have consecutive numbers.
@@ -150,6 +150,8 @@ pub struct Block {
 pub struct Temporaries {
     pub tuples: Arena<TupleId, Tuple>,
     pub units: Arena<Unit, TupleId>,
+    /// That of each unit's tuple, which is asked for too often to be looked up there.
+    files: Arena<Unit, File>,
 }
 
 impl Temporaries {
@@ -158,6 +160,7 @@ impl Temporaries {
         let tuple = self.tuples.push(Tuple { file, first, dwords, fixed: None });
         for _ in 0..dwords {
             self.units.push(tuple);
+            self.files.push(file);
         }
         Operand::Temp(first, dwords)
     }
@@ -169,7 +172,7 @@ impl Temporaries {
     }
 
     pub fn file(&self, unit: Unit) -> File {
-        self.tuples[self.units[unit]].file
+        self.files[unit]
     }
 
     pub fn is_vector(&self, operand: Operand) -> bool {
@@ -185,7 +188,7 @@ pub struct Code {
     pub layout: Vec<BlockId>,
     pub temps: Temporaries,
     /// How often each unit is read, once dead code has been removed.
-    pub uses: SideTable<Unit, u32>,
+    pub uses: Arena<Unit, u32>,
     /// For each lane.
     pub scratch_bytes: u32,
 }
@@ -200,7 +203,7 @@ impl Code {
     }
 
     pub fn count_uses(&mut self) {
-        let mut uses = SideTable::with_len(self.temps.units.len());
+        let mut uses = Arena::with_len(self.temps.units.len());
         self.insts().for_each(|inst| inst.for_each_read(|unit| uses[unit] += 1));
         self.uses = uses;
     }

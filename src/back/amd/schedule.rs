@@ -9,7 +9,7 @@ use super::isa::{Flags, Format, Opcode};
 use super::mir::{Code, File, Inst, Operand, Temporaries, Unit, permute};
 use super::regalloc::{LiveOut, measure_pressure};
 use super::stats::vgprs_at_same_occupancy;
-use crate::ir::SideTable;
+use crate::ir::Arena;
 
 /// The most instructions that move with a load.
 const MAX_HELPERS: usize = 12;
@@ -78,7 +78,7 @@ pub fn hoist_loads(code: &mut Code, live_out: &LiveOut, [sgprs, vgprs]: [u16; 2]
         temps: &code.temps,
         uses: &code.uses,
         limits: [0, 1].map(|file| room[file] - room[file] / SLACK[file]),
-        marks: SideTable::with_len(code.temps.units.len()),
+        marks: Arena::with_len(code.temps.units.len()),
         turn: 0,
         order: Vec::new(),
         loads: Vec::new(),
@@ -97,9 +97,9 @@ struct Marks {
 
 struct Scheduler<'a> {
     temps: &'a Temporaries,
-    uses: &'a SideTable<Unit, u32>,
+    uses: &'a Arena<Unit, u32>,
     limits: [u16; 2],
-    marks: SideTable<Unit, Marks>,
+    marks: Arena<Unit, Marks>,
     turn: u32,
     /// The block's instructions, by their first places.
     order: Vec<usize>,

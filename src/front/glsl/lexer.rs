@@ -33,11 +33,13 @@ impl Lexer {
         let (start, bytes) = (self.position, self.text.as_bytes());
         let (class, length) = scan(&bytes[start..]);
         let end = start + length;
-        if length > limits::TOKEN_LENGTH || continuation(bytes, end).is_some() && class != Class::Fixed(Kind::Newline) {
+        let is_continued = bytes.get(end) == Some(&b'\\') && continuation(bytes, end).is_some();
+        if length > limits::TOKEN_LENGTH || is_continued && class != Class::Fixed(Kind::Newline) {
             return self.spliced_token(names, report);
         }
         self.position = end;
-        Token { kind: class.kind(&self.text[start..end], names), span: self.span(start) }
+        let kind = if let Class::Fixed(kind) = class { kind } else { class.kind(&self.text[start..end], names) };
+        Token { kind, span: self.span(start) }
     }
 
     /// The slow way, for a token that a backslash may carry over to the next line.
@@ -79,8 +81,8 @@ impl Lexer {
     fn skip_blanks(&mut self, report: &mut Report) {
         loop {
             let bytes = self.text.as_bytes();
+            self.position += bytes[self.position..].iter().take_while(|&&byte| is_blank(byte)).count();
             match bytes[self.position..] {
-                [b' ' | b'\t' | 0x0b | 0x0c, ..] => self.position += 1,
                 [b'/', b'/', ..] => self.position = line_end(bytes, self.position),
                 [b'/', b'*', ..] => self.skip_block_comment(report),
                 [b'\\', ..] if let Some(after) = continuation(bytes, self.position) => self.position = after,
@@ -121,7 +123,7 @@ impl Lexer {
                 return false;
             };
             let passed = &bytes[self.position..][..distance];
-            if let Some(last) = passed.iter().rposition(|byte| !matches!(byte, b' ' | b'\t' | 0x0b | 0x0c)) {
+            if let Some(last) = passed.iter().rposition(|&byte| !is_blank(byte)) {
                 at_line_start = matches!(passed[last], b'\n' | b'\r') && !is_continued(bytes, self.position + last);
             }
             self.position += distance;
@@ -210,12 +212,24 @@ impl Class {
     }
 }
 
+fn is_blank(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | 0x0b | 0x0c)
+}
+
 fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
+    static WORD_BYTES: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    WORD_BYTES[usize::from(byte)]
 }
 
 /// The class and length of the token that `bytes` starts with.
-#[inline]
+#[inline(always)]
 fn scan(bytes: &[u8]) -> (Class, usize) {
     match *bytes {
         [] => (Class::Fixed(Kind::End), 0),

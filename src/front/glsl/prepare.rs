@@ -104,13 +104,18 @@ fn is_vulkan(unit: &Preprocessed, names: &Names) -> bool {
         Some((Type::Image(ImageType { kind, .. }), _)) => matches!(kind, ImageKind::Texture | ImageKind::SubpassInput),
         other => matches!(other, Some((Type::Sampler { .. }, _))),
     };
+    let [layout, uniform, vertex, instance] =
+        ["layout", "uniform", "gl_VertexIndex", "gl_InstanceIndex"].map(|text| names.find(text));
     let starts_vulkan = |position: usize| {
-        let rest = &unit.tokens[position + 1..];
-        match word(&unit.tokens[position], names) {
-            "layout" => rest.iter().take_while(|token| !token.is(Punct::RightParen)).take(64).any(is_vulkan_layout),
-            "uniform" => is_vulkan_type(&rest[0]) && !rest[1].is(Punct::LeftBrace),
-            "gl_VertexIndex" | "gl_InstanceIndex" => true,
-            _ => false,
+        let (Kind::Identifier(name), rest) = (unit.tokens[position].kind, &unit.tokens[position + 1..]) else {
+            return false;
+        };
+        match Some(name) {
+            name if name == layout => {
+                rest.iter().take_while(|token| !token.is(Punct::RightParen)).take(64).any(is_vulkan_layout)
+            }
+            name if name == uniform => is_vulkan_type(&rest[0]) && !rest[1].is(Punct::LeftBrace),
+            name => name == vertex || name == instance,
         }
     };
     unit.extension_changes.iter().any(|&(_, enabled)| enabled.intersects(EXTENSIONS))

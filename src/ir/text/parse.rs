@@ -148,7 +148,7 @@ impl<'a, Lines: Iterator<Item = Line<'a>>> Parser<'a, Lines> {
             }
             ImmKind::Swizzle => {
                 line.expect(".")?;
-                let fits = |picks: &Vec<u8>| picks.len() == inst.shape.components.into();
+                let fits = |picks: &Vec<u8>| picks.len() == usize::from(inst.shape.components);
                 let picks = line.word("a letter for each component", |word| components(word).filter(fits))?;
                 Imm::Swizzle(std::array::from_fn(|index| picks.get(index).copied().unwrap_or(0)))
             }

@@ -71,8 +71,12 @@ impl RuleSet {
         Self { rules, ranges, needs, keys }
     }
 
+    pub fn has_rules_for(&self, op: Op) -> bool {
+        self.keys[op as usize] != 0
+    }
+
     /// The first rule that applies to an instruction.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, shader: &Shader, options: &Options, value: Value) -> Option<(&'static Rule, Bindings)> {
         let (function, op) = (&shader.function, shader.function[value].op as usize);
         let outline = (self.keys[op] != 0).then(|| outline::of_operands(function, function.args(value)))?;

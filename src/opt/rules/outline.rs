@@ -52,6 +52,7 @@ pub const fn of_patterns(operands: &[Pattern]) -> Outline {
     outline
 }
 
+#[inline]
 pub fn of_operands(function: &Function, operands: &[Value]) -> Outline {
     let has_twins = match *operands {
         [] | [_] => false,

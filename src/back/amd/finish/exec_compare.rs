@@ -6,14 +6,14 @@ use crate::back::amd::isa::Opcode::{self, *};
 use crate::back::amd::isa::{Format, WaveSize};
 use crate::back::amd::mir::{BlockId, Inst, Operand, Unit, on_masks};
 use crate::back::amd::regalloc::Registers;
-use crate::ir::SideTable;
+use crate::ir::Arena;
 
 /// How many instructions the comparison may be moved past.
 const REACH: usize = 8;
 /// What sets `v_cmpx_*` apart from `v_cmp_*` in the hardware's numbers.
 const WRITES_EXEC: u16 = 0x80;
 
-pub fn compare_into_exec(stream: &mut Stream, registers: &Registers, uses: &SideTable<Unit, u32>, wave: WaveSize) {
+pub fn compare_into_exec(stream: &mut Stream, registers: &Registers, uses: &Arena<Unit, u32>, wave: WaveSize) {
     // VcmpxPermlane: a permlane may not be the next VALU instruction, and what is next is not yet settled.
     if stream.iter().any(|(_, inst)| matches!(inst.opcode, v_permlane16_b32 | v_permlanex16_b32 | v_permlane64_b32)) {
         return;

@@ -3,8 +3,6 @@
 //!
 //! Memory instructions keep their order, and nothing passes a label, a branch or a write of exec.
 
-use arrayvec::ArrayVec;
-
 use super::{Line, RegSet, dual};
 use crate::back::amd::isa::{Flags, Format, Opcode, WaveSize};
 use crate::back::amd::mir::permute;
@@ -31,18 +29,18 @@ struct Node {
     writers: Earlier,
     /// Those that read what it writes. Its partner may be one.
     readers: Earlier,
-    /// The places of some instructions whose results it reads.
-    producers: ArrayVec<u32, 4>,
+    /// Some instructions whose results it reads. Places count from one here, so that zero is none.
+    producers: [u32; 4],
+    /// For each parity: which of the 32 instructions from this one on have it, this one in the lowest bit.
+    halves: [u32; 2],
     is_arithmetic: bool,
     is_fence: bool,
     has_label: bool,
     /// Of its result, if it can be half of a pair. The halves must differ in this.
     parity: Option<u16>,
-    /// Once it has issued: the cycle in which its results arrive.
-    ready: u32,
 }
 
-/// What last happened to a register. Places count from one here, so that zero is none.
+/// What last happened to a register, with places as in [`Node::producers`].
 #[derive(Clone, Copy, Default)]
 struct History {
     writer: u32,
@@ -60,8 +58,8 @@ fn nodes(lines: &[Line], wave: WaveSize) -> Vec<Node> {
         let mut read = |register: usize| {
             let history = &mut histories[register];
             node.writers |= writer(history);
-            if history.writer > 0 && node.producers.last() != Some(&(history.writer - 1)) {
-                _ = node.producers.try_push(history.writer - 1);
+            if history.writer > 0 && node.producers[0] != history.writer && node.producers[3] == 0 {
+                node.producers = [history.writer, node.producers[0], node.producers[1], node.producers[2]];
             }
             history.readers = earlier(history.readers, index + 1 - history.seen_from as usize) | NEAREST;
             history.seen_from = index as u32 + 1;
@@ -83,7 +81,13 @@ fn nodes(lines: &[Line], wave: WaveSize) -> Vec<Node> {
         (node.is_fence, node.has_label) = (is_fence(line), line.label.is_some());
         node
     };
-    lines.iter().enumerate().map(node).collect()
+    let (mut nodes, mut halves) = (Vec::from_iter(lines.iter().enumerate().map(node)), [0, 0]);
+    for node in nodes.iter_mut().rev() {
+        halves =
+            [halves[0] << 1 | u32::from(node.parity == Some(0)), halves[1] << 1 | u32::from(node.parity == Some(1))];
+        node.halves = halves;
+    }
+    nodes
 }
 
 fn is_fence(line: &Line) -> bool {
@@ -97,6 +101,7 @@ pub fn reorder(lines: &mut Vec<Line>, wave: WaveSize) {
     let mut scheduler = Scheduler {
         nodes: nodes(lines, wave),
         order: Vec::with_capacity(lines.len()),
+        ready: vec![0; lines.len() + 1],
         wave,
         now: 0,
         head: 0,
@@ -119,6 +124,8 @@ struct Scheduler {
     nodes: Vec<Node>,
     /// Without the instructions that have become the second half of another.
     order: Vec<usize>,
+    /// By producer: the cycle in which its results arrive, once it has issued.
+    ready: Vec<u32>,
     wave: WaveSize,
     now: u32,
     /// The oldest instruction that has not issued, and a bit for each from there on that has.
@@ -135,7 +142,7 @@ impl Scheduler {
             let partner = self.pair(lines, index, start);
             let start = partner.map_or(start, |partner| start.max(self.earliest(partner)));
             for index in [index, partner.unwrap_or(index)] {
-                self.nodes[index].ready = start + latency;
+                self.ready[index + 1] = start + latency;
                 self.issued |= 1 << (index - self.head);
             }
             self.order.push(index);
@@ -165,10 +172,13 @@ impl Scheduler {
 
     /// Makes an instruction a pair, and gives the one that it has taken in.
     fn pair(&self, lines: &mut [Line], index: usize, start: u32) -> Option<usize> {
-        let wanted = Some(1 - self.nodes[index].parity?);
-        for other in self.head..lines.len().min(self.head + WINDOW) {
-            if self.nodes[other].parity == wanted
-                && self.is_free(other, 1 << (index - self.head))
+        let window = (1 << WINDOW.min(lines.len() - self.head)) - 1;
+        let mut others =
+            self.nodes[self.head].halves[usize::from(1 - self.nodes[index].parity?)] & window & !self.issued;
+        while others != 0 {
+            let other = self.head + others.trailing_zeros() as usize;
+            others &= others - 1;
+            if self.is_free(other, 1 << (index - self.head))
                 && self.earliest(other) <= start + PATIENCE
                 && let Some(both) = dual::join(&lines[index].instruction, &lines[other].instruction)
             {
@@ -191,6 +201,7 @@ impl Scheduler {
 
     #[inline]
     fn earliest(&self, index: usize) -> u32 {
-        self.nodes[index].producers.iter().fold(self.now, |time, &from| time.max(self.nodes[from as usize].ready))
+        let ready = |producer: usize| self.ready[self.nodes[index].producers[producer] as usize];
+        self.now.max(ready(0)).max(ready(1)).max(ready(2)).max(ready(3))
     }
 }

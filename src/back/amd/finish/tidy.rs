@@ -4,7 +4,7 @@ use crate::back::amd::isa::Opcode::{self, *};
 use crate::back::amd::isa::{Flags, Format, Reg, WaveSize};
 use crate::back::amd::mir::{BlockId, Code, Inst, Operand, Unit, on_masks};
 use crate::back::amd::regalloc::Registers;
-use crate::ir::{Handle, SideTable};
+use crate::ir::{Arena, Handle, SideTable};
 
 const EXEC: Operand = Operand::EXEC;
 
@@ -17,7 +17,7 @@ pub type Stream<'code> = Vec<(Option<BlockId>, &'code mut Inst)>;
 struct Tidier<'a, 'code> {
     wave: WaveSize,
     registers: &'a Registers,
-    uses: &'a mut SideTable<Unit, u32>,
+    uses: &'a mut Arena<Unit, u32>,
     /// How many branches go to each block.
     references: SideTable<BlockId, u32>,
     /// Blocks that begin at one address share the first one's label.
@@ -27,7 +27,7 @@ struct Tidier<'a, 'code> {
     out: Stream<'code>,
 }
 
-pub fn tidy<'code>(code: &'code mut Code, registers: &Registers, uses: &mut SideTable<Unit, u32>) -> Stream<'code> {
+pub fn tidy<'code>(code: &'code mut Code, registers: &Registers, uses: &mut Arena<Unit, u32>) -> Stream<'code> {
     let mut references = SideTable::with_len(code.blocks.len());
     code.blocks.values().filter_map(|block| block.insts.last()?.target).for_each(|target| references[target] += 1);
     let out = Vec::with_capacity(code.inst_count());

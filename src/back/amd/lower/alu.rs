@@ -37,7 +37,10 @@ pub(super) fn legalize(passes: &mut Passes) {
         ..Options::of(Preset::LowerNone)
     };
     let with_hadd = Options { lower_hadd: true, ..lacking };
-    let expand_all = |shader: &mut Shader| rewrite(shader, |b, value| expand(b, [&with_hadd, &lacking], value).into());
+    let may_expand = |inst: &Inst| EXPANSIONS.has_rules_for(inst.op) || lower::may_lower(inst.op);
+    let expand_all = |shader: &mut Shader| {
+        rewrite_where(shader, may_expand, |b, value| expand(b, [&with_hadd, &lacking], value).into())
+    };
     passes.run("amd_lower_alu", expand_all);
     if census.has(&[Op::pack, Op::unpack]) || census.computes_at(8 | 16 | 64) {
         let native = Int64Options::IADD64 | Int64Options::ICMP64 | Int64Options::SHIFT64 | Int64Options::IMUL_2X32_64;
@@ -56,7 +59,7 @@ pub(super) fn legalize(passes: &mut Passes) {
     passes.clean_up();
     // What one round folds can give the next a branch's result, or a select, that is NaN.
     for _ in 0..NAN_ROUNDS * u32::from(passes.census().has(&[Op::undef])) {
-        if !passes.run("amd_undef_to_nan", |shader| rewrite(shader, |b, value| not_a_number(b, value).into())) {
+        if !passes.run("amd_undef_to_nan", undef_to_nan) {
             break;
         }
         passes.clean_up();
@@ -64,9 +67,13 @@ pub(super) fn legalize(passes: &mut Passes) {
     if passes.census().has(&[Op::b2f]) {
         passes.run("amd_late_algebraic", |shader| {
             let options = shader.options;
-            rewrite(shader, |b, value| {
-                LATE.find(b.shader, &options, value).map(|(rule, found)| rule.build(b, value, &found)).into()
-            })
+            rewrite_where(
+                shader,
+                |inst| LATE.has_rules_for(inst.op),
+                |b, value| {
+                    LATE.find(b.shader, &options, value).map(|(rule, found)| rule.build(b, value, &found)).into()
+                },
+            )
         });
     }
     passes.run("opt_peephole_ffma", opt::fuse_ffma);
@@ -74,6 +81,10 @@ pub(super) fn legalize(passes: &mut Passes) {
 }
 
 /// Float arithmetic on an undefined value may as well give NaN, which takes no instruction.
+fn undef_to_nan(shader: &mut Shader) -> bool {
+    rewrite_where(shader, |inst| Op::FLOAT_ARITHMETIC.contains(&inst.op), |b, value| not_a_number(b, value).into())
+}
+
 fn not_a_number(b: &mut Builder, value: Value) -> Option<Value> {
     let (function, Inst { op, shape, .. }) = (b.function(), b.function()[value]);
     let is_nan = |&arg: &Value| {

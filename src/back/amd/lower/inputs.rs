@@ -167,7 +167,7 @@ impl Context<'_> {
             Builtin::WorkgroupId => self.argument(b, Argument::WorkgroupId(axis)),
             Builtin::LocalInvocationId => match size[word as usize] {
                 1 => b.word(0),
-                whole if whole == size.iter().product() && axis == 0 => self.argument(b, Argument::LocalIds),
+                whole if whole == size.iter().product::<u32>() && axis == 0 => self.argument(b, Argument::LocalIds),
                 size => self.argument_bits(b, Argument::LocalIds, 10 * word, size.next_power_of_two().ilog2()),
             },
             Builtin::GlobalInvocationId => {

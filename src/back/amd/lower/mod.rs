@@ -138,10 +138,10 @@ impl<'a> Context<'a> {
         }
         self.make_pointers(&mut Builder::new(shader));
         let mut discards = false;
-        rewrite(shader, |b, value| {
-            let op = b.function()[value].op;
-            discards |= matches!(op, Op::terminate_if | Op::demote_if);
-            if op.is_alu() && !matches!(op, Op::fsin | Op::fcos) { Action::Keep } else { self.instruction(b, value) }
+        let is_lowered = |inst: &Inst| !Op::COMPUTATIONS.contains(&inst.op) || matches!(inst.op, Op::fsin | Op::fcos);
+        rewrite_where(shader, is_lowered, |b, value| {
+            discards |= matches!(b.function()[value].op, Op::terminate_if | Op::demote_if);
+            self.instruction(b, value)
         });
         let b = &mut Builder::new(shader);
         match b.shader.stage {
@@ -165,7 +165,6 @@ impl<'a> Context<'a> {
         b.prepend(|b| arguments.into_iter().for_each(|argument| _ = self.pointer(b, argument)));
     }
 
-    #[inline(never)]
     fn instruction(&mut self, b: &mut Builder, value: Value) -> Action {
         let (Inst { op, imm, .. }, args) = (b.function()[value], b.function().copy_args(value));
         let mode =

@@ -4,12 +4,12 @@ use super::coalesce::Bundles;
 use super::liveness::{Liveness, Range, Ranges};
 use crate::back::amd::isa::{Format, Opcode, Reg, Type};
 use crate::back::amd::mir::{Code, File, Operand, Tuple, TupleId, Unit};
-use crate::ir::SideTable;
+use crate::ir::Arena;
 
 /// A mask that lives longer than this many positions leaves VCC to others.
 const VCC_LEASE: u32 = 80;
 
-pub type Registers = SideTable<Unit, Option<Reg>>;
+pub type Registers = Arena<Unit, Option<Reg>>;
 
 #[derive(Clone, Copy, Default)]
 struct Wishes {
@@ -37,15 +37,8 @@ pub fn assign(code: &Code, live: &Liveness, bundles: &Bundles, [sgprs, vgprs]: [
         (Registers::with_len(temps.units.len()), vec![Ranges::default(); all], vec![0; all]);
     let mut allocator = Allocator { code, live, bundles, registers, taken, busy_until };
     let wishes = allocator.wishes();
-    let start = |tuple: &Tuple| units(tuple).filter_map(|unit| live[unit].hull()).map(|hull| hull.start).min();
-    let outermost = temps.tuples.iter().filter(|&(id, _)| bundles.is_outermost(id));
-    let mut order: Vec<_> = outermost
-        .filter_map(|(id, tuple)| Some((tuple.file == File::WholeWave, tuple.fixed.is_none(), start(tuple)?, id)))
-        .collect();
-    tiny_sort::stable::sort(&mut order);
-
     let (mut vgprs_end, mut whole_wave_start) = (Reg::V0.0, None);
-    for (.., start, id) in order {
+    for (start, id) in order(code, live, bundles) {
         let tuple = &temps.tuples[id];
         let (first, end) = match tuple.file {
             File::Sgpr => (0, sgprs),
@@ -68,14 +61,39 @@ pub fn assign(code: &Code, live: &Liveness, bundles: &Bundles, [sgprs, vgprs]: [
     Ok(registers)
 }
 
+/// The bundles and where they begin: the arguments first, and the whole-wave ones last.
+fn order(code: &Code, live: &Liveness, bundles: &Bundles) -> Vec<(u32, TupleId)> {
+    let (mut keyed, mut ends) = (Vec::with_capacity(code.temps.tuples.len()), vec![0u32; 2 * code.inst_count() + 2]);
+    for (id, tuple) in code.temps.tuples.iter().filter(|&(id, _)| bundles.is_outermost(id)) {
+        if let Some(start) = units(tuple).filter_map(|unit| Some(live[unit].0.first()?.start)).min() {
+            keyed.push((start, id));
+            ends[start as usize] += 1;
+        }
+    }
+    // A counting sort.
+    let mut total = 0;
+    ends.iter_mut().for_each(|count| (total, *count) = (total + *count, total));
+    let mut order = vec![Default::default(); keyed.len()];
+    for (start, id) in keyed {
+        order[ends[start as usize] as usize] = (start, id);
+        ends[start as usize] += 1;
+    }
+    let mut ranks = [const { Vec::new() }; 3];
+    for (start, id) in order {
+        let Tuple { file, fixed, .. } = code.temps.tuples[id];
+        ranks[usize::from(fixed.is_none()) + usize::from(file == File::WholeWave)].push((start, id));
+    }
+    ranks.concat()
+}
+
 fn units(tuple: &Tuple) -> impl Iterator<Item = Unit> + use<> {
     Operand::Temp(tuple.first, tuple.dwords).units()
 }
 
 impl Allocator<'_> {
-    fn wishes(&self) -> SideTable<TupleId, Wishes> {
+    fn wishes(&self) -> Arena<TupleId, Wishes> {
         let temps = &self.code.temps;
-        let mut wishes = SideTable::<TupleId, Wishes>::with_len(temps.tuples.len());
+        let mut wishes = Arena::<TupleId, Wishes>::with_len(temps.tuples.len());
         let resolve = |operand: Operand| operand.units().next().map(|unit| self.bundles.resolve(temps, unit));
         for inst in self.code.insts() {
             let info = inst.opcode.info();

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::back::amd::isa::Opcode;
 use crate::back::amd::mir::{BlockId, Code, File, Unit};
 use crate::diagnostic::Diagnostic;
-use crate::ir::SideTable;
+use crate::ir::{Arena, Handle};
 
 /// Summed over all blocks. It alone grows faster than the shader does.
 const MAX_LIVE_OUT: usize = 1 << 24;
@@ -62,10 +62,10 @@ impl Ranges {
     }
 }
 
-pub type Liveness = SideTable<Unit, Ranges>;
+pub type Liveness = Arena<Unit, Ranges>;
 
 /// The units that are live at the end of each block.
-pub type LiveOut = SideTable<BlockId, Vec<Unit>>;
+pub type LiveOut = Arena<BlockId, Vec<Unit>>;
 
 pub fn liveness(code: &Code, live_out: &LiveOut) -> Liveness {
     let mut ranges = Liveness::with_len(code.temps.units.len());
@@ -117,7 +117,7 @@ pub fn record_pressure(code: &mut Code, live: &Liveness) {
 /// Does what [`record_pressure`] does without building ranges, and gives the most SGPRs and VGPRs that are live.
 pub fn measure_pressure(code: &mut Code, live_out: &LiveOut) -> [u16; 2] {
     let temps = &code.temps;
-    let (mut live_in, mut most) = (SideTable::<Unit, Option<BlockId>>::with_len(temps.units.len()), [0; 2]);
+    let (mut live_in, mut most) = (Arena::<Unit, Option<BlockId>>::with_len(temps.units.len()), [0; 2]);
     for &block in &code.layout {
         let mut counts = [0u32; 2];
         let mut set = |counts: &mut [u32; 2], unit: Unit, is_live: bool| {
@@ -136,35 +136,44 @@ pub fn measure_pressure(code: &mut Code, live_out: &LiveOut) -> [u16; 2] {
     most
 }
 
-/// For each unit a list of blocks, the newest first.
+/// For each unit a list of blocks, the newest first. Most have one block at most.
 struct BlockLists {
-    /// Places in `links` count from one, so that zero is none.
-    heads: SideTable<Unit, u32>,
-    links: Vec<(BlockId, u32)>,
+    newest: Arena<Unit, Link>,
+    older: Vec<Link>,
+}
+
+/// A block, and the place of the next link. Both count from one, so that zero is none.
+#[derive(Clone, Copy, Default)]
+struct Link {
+    block: u32,
+    next: u32,
 }
 
 impl BlockLists {
     fn new(code: &Code) -> Self {
-        Self { heads: SideTable::with_len(code.temps.units.len()), links: Vec::new() }
+        Self { newest: Arena::with_len(code.temps.units.len()), older: Vec::new() }
     }
 
-    fn link(&self, place: u32) -> Option<(BlockId, u32)> {
-        self.links.get((place as usize).wrapping_sub(1)).copied()
-    }
-
-    fn of(&self, unit: Unit) -> impl Iterator<Item = BlockId> {
-        std::iter::successors(self.link(self.heads[unit]), |&(_, next)| self.link(next)).map(|(block, _)| block)
+    fn for_each(&self, unit: Unit, mut visit: impl FnMut(BlockId)) {
+        let mut link = self.newest[unit];
+        while link.block != 0 {
+            visit(BlockId::new(link.block as usize - 1));
+            link = self.older.get((link.next as usize).wrapping_sub(1)).copied().unwrap_or_default();
+        }
     }
 
     fn begins_with(&self, unit: Unit, block: BlockId) -> bool {
-        self.link(self.heads[unit]).is_some_and(|(newest, _)| newest == block)
+        self.newest[unit].block == block.index() as u32 + 1
     }
 
+    #[inline]
     fn add(&mut self, unit: Unit, block: BlockId) {
-        if !self.begins_with(unit, block) {
-            self.links.push((block, self.heads[unit]));
-            self.heads[unit] = self.links.len() as u32;
+        let (newest, block) = (&mut self.newest[unit], block.index() as u32 + 1);
+        if newest.block != 0 && newest.block != block {
+            self.older.push(*newest);
+            newest.next = self.older.len() as u32;
         }
+        newest.block = block;
     }
 }
 
@@ -183,10 +192,10 @@ pub fn live_out(code: &Code) -> Result<LiveOut, Diagnostic> {
         }
     }
 
-    let (mut writes, mut work) = (SideTable::<BlockId, Option<Unit>>::with_len(code.blocks.len()), Vec::new());
-    for unit in code.temps.units.handles().filter(|&unit| readers.heads[unit] != 0) {
-        writers.of(unit).for_each(|block| writes[block] = Some(unit));
-        readers.of(unit).for_each(|block| work.push(block));
+    let (mut writes, mut work) = (Arena::<BlockId, Option<Unit>>::with_len(code.blocks.len()), Vec::new());
+    for unit in code.temps.units.handles().filter(|&unit| readers.newest[unit].block != 0) {
+        writers.for_each(unit, |block| writes[block] = Some(unit));
+        readers.for_each(unit, |block| work.push(block));
         while let Some(block) = work.pop() {
             let block = &code.blocks[block];
             for &predecessor in

@@ -115,7 +115,7 @@ impl Selector<'_> {
         let now = self.code.blocks[self.block].insts.len();
         self.recent.copies.retain(|&(.., made)| made + COPY_LIFE > now);
         let is_it = |&&(source, copy, _): &&(Operand, Operand, usize)| {
-            source == operand && copy.units().count() == dwords.into()
+            source == operand && copy.units().count() == usize::from(dwords)
         };
         if let Some(&(_, copy, _)) = self.recent.copies.iter().find(is_it) {
             return copy;

@@ -25,7 +25,7 @@ use super::isa::{Bits, Opcode, Reg, WaveSize};
 use super::lower::Lowered;
 use super::mir::{BlockId, Code, File, Operand};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{self, Function, Imm, Op, OriginId, Shader, Shape, SideTable, Stage, Value};
+use crate::ir::{self, Arena, Function, Imm, Op, OriginId, Shader, Shape, SideTable, Stage, Value};
 
 /// Also records where the arguments arrive.
 pub fn select(shader: &Shader, lowered: &mut Lowered, wave: WaveSize) -> Result<Code, Diagnostic> {
@@ -41,7 +41,7 @@ pub fn select(shader: &Shader, lowered: &mut Lowered, wave: WaveSize) -> Result<
         code,
         block,
         origin: OriginId::default(),
-        operands: SideTable::with_len(function.insts.len()),
+        operands: Arena::with_len(function.insts.len()),
         producers: SideTable::default(),
         arguments: Vec::new(),
         recent: emit::Recent::default(),
@@ -77,7 +77,7 @@ struct Selector<'a> {
     code: Code,
     block: BlockId,
     origin: OriginId,
-    operands: SideTable<Value, Operand>,
+    operands: Arena<Value, Operand>,
     /// The one float instruction that made a value, which can still be told to clamp.
     producers: SideTable<Value, Option<(BlockId, u32)>>,
     arguments: Vec<(Argument, Operand)>,

@@ -3,7 +3,7 @@
 use super::waits::{Kind, Waits};
 use super::{EXEC, Usage, is_vector_memory};
 use crate::back::amd::isa::{
-    Bits, Depctr, Flags, Format, Instruction, Opcode, Reg, RegRange, Src, WaveSize, is_inline_constant, message,
+    Depctr, Flags, Format, Instruction, Opcode, Reg, RegRange, Src, WaveSize, is_inline_constant, message,
 };
 use smallvec::SmallVec;
 use std::collections::VecDeque;
