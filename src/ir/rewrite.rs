@@ -111,7 +111,7 @@ impl<'a> Sweep<'a> {
                     .take(passed + 1)
                     .for_each(|&value| self.forwarding.resolve_args(&mut b.shader.function, value));
             }
-            values[..passed].iter().for_each(|&value| b.insts.push(value));
+            values[..passed].iter().for_each(|&value| b.keep(value));
             let [value, ref rest @ ..] = values[passed..] else { return };
             values = rest;
             b.inherit(value);
@@ -124,7 +124,7 @@ impl<'a> Sweep<'a> {
                             });
                         }
                     }
-                    b.insts.push(value);
+                    b.keep(value);
                 }
                 Action::Remove => self.progress = true,
                 Action::Replace(new) => {
@@ -145,6 +145,12 @@ impl Builder<'_> {
     pub fn inherit(&mut self, value: Value) {
         let inst = &self.shader.function[value];
         (self.origin, self.flags) = (inst.origin, inst.flags & Flags::EXACT);
+    }
+
+    /// Appends an instruction that the sweep has met in a region, and so before any jump.
+    #[inline]
+    pub fn keep(&mut self, value: Value) {
+        self.insts.push(value);
     }
 
     /// Empties the region being built, and gives what it held.

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::ir::*;
 
@@ -104,7 +104,7 @@ impl Slots {
 impl Access {
     /// Every slot that the indices can reach, the last index running fastest.
     fn slots(&self) -> SmallVec<[Slot; 4]> {
-        self.place.steps.iter().fold(smallvec![self.place.offset as Slot], |outer, step| {
+        self.place.steps.iter().fold(short_copy(&[self.place.offset as Slot]), |outer, step| {
             let inner = |base: Slot| (0..step.length).map(move |index| base + (index * step.stride) as Slot);
             outer.into_iter().flat_map(inner).collect()
         })
@@ -212,7 +212,7 @@ impl Renamer {
             self.forwarding.resolve_args(&mut b.shader.function, value);
             let op = b.function()[value].op;
             if Op::COMPUTATIONS.contains(&op) {
-                b.append(value);
+                b.keep(value);
                 continue;
             }
             b.inherit(value);
@@ -228,7 +228,7 @@ impl Renamer {
                     let (params, results) = self.loops.last().expect("an open loop");
                     self.pass(b, value, &if op == Op::r#break { results } else { params }.clone());
                 }
-                _ => b.append(value),
+                _ => b.keep(value),
             }
         }
     }

@@ -48,8 +48,9 @@ pub(super) struct Simplifier {
 
 impl Simplifier {
     pub fn instructions(&mut self, b: &mut Builder, values: &[Value]) {
+        let mut has_jumped = b.has_jumped();
         for &value in values {
-            if b.has_jumped() {
+            if has_jumped {
                 break;
             }
             self.forwarding.resolve_args(&mut b.shader.function, value);
@@ -60,8 +61,13 @@ impl Simplifier {
                 Op::r#if => self.branch(b, value),
                 Op::r#loop => self.r#loop(b, value),
                 Op::terminate_if | Op::demote_if if b.function().args(value) == [self.truths[0]] => {}
-                _ => self.instruction(b, value),
+                Op::r#yield | Op::r#break | Op::r#continue => b.keep(value),
+                _ => {
+                    self.instruction(b, value);
+                    continue;
+                }
             }
+            has_jumped = b.has_jumped();
         }
     }
 
@@ -90,7 +96,7 @@ impl Simplifier {
                     self.progress = true;
                 }
             }
-            None => b.append(value),
+            None => b.keep(value),
         }
     }
 

@@ -80,6 +80,8 @@ impl Passes<'_> {
 
     /// Simplifying and unrolling make indices constant, which frees more locals. `reshape` is run on what they become.
     fn simplify_and_unroll(&mut self, reshape: fn(&mut Self)) {
+        // A loop that is small even before it is simplified need not cost a round of its own.
+        self.apply(&OPT_LOOP_UNROLL);
         self.clean_up();
         self.sweep();
         for _ in 0..=UNROLL_ROUNDS {

@@ -48,14 +48,12 @@ pub type Analysis = Arena<Value, Facts>;
 pub fn analyse(shader: &Shader, intrinsics: &Intrinsics) -> Analysis {
     let function = &shader.function;
     let [x, y, z] = shader.info.local_size().map(|size| size.saturating_sub(1));
-    let mut analyser = Analyser { function, intrinsics, facts: Arena::with_len(function.insts.len()), is_stale: true };
+    let mut analyser = Analyser { function, intrinsics, facts: Arena::with_len(function.insts.len()), is_stale: false };
     function.walk(function.body, &mut |value| {
         analyser.count_uses(value);
         analyser.facts[value].known = analyser.bounds(value, x | y << 10 | z << 20);
     });
-    while std::mem::take(&mut analyser.is_stale) {
-        analyser.region(function.body, Scope::default());
-    }
+    analyser.region(function.body, Scope::default());
     analyser.facts
 }
 
@@ -71,6 +69,7 @@ struct Analyser<'a> {
 struct Scope {
     branch: Value,
     innermost_loop: Value,
+    is_in_loop: bool,
     /// Only some of the lanes that began the iteration are here.
     is_divergent: bool,
 }
@@ -155,8 +154,14 @@ impl Analyser<'_> {
                 }
                 Op::r#loop => {
                     self.flow(args, &control(value).params, false);
-                    let inner = Scope { innermost_loop: value, is_divergent: false, ..scope };
-                    self.facts[value].has_discards = self.region(control(value).regions[0], inner).discards;
+                    let inner = Scope { innermost_loop: value, is_in_loop: true, is_divergent: false, ..scope };
+                    // Only the outermost loop repeats, or a deep nest would take exponential time.
+                    loop {
+                        self.facts[value].has_discards = self.region(control(value).regions[0], inner).discards;
+                        if scope.is_in_loop || !std::mem::take(&mut self.is_stale) {
+                            break;
+                        }
+                    }
                     exits.discards |= self.facts[value].has_discards;
                 }
                 Op::r#yield => {

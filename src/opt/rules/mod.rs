@@ -32,6 +32,7 @@ pub struct Rule {
     pub pattern: Pattern,
     pub replacement: Pattern,
     pub liberties: Flags,
+    pub beneath: Outline,
     pub guard: fn(&Match) -> bool,
 }
 
@@ -92,9 +93,12 @@ impl RuleSet {
         value: Value,
     ) -> Option<(&'static Rule, Bindings)> {
         let (start, end) = self.ranges[function[value].op as usize];
-        let rules = usize::from(start)..usize::from(end);
+        let (rules, mut known) = (usize::from(start)..usize::from(end), None);
         for (rule, needs) in self.rules[rules.clone()].iter().zip(&self.needs[rules]) {
+            let mut beneath =
+                || *known.get_or_insert_with(|| outline::beneath_operands(function, function.args(value)));
             if needs & !outline == 0
+                && (rule.beneath == 0 || rule.beneath & !beneath() == 0)
                 && let Some(bindings) = rule.matches(function, options, value)
             {
                 return Some((rule, bindings));
@@ -268,6 +272,10 @@ impl Pattern {
         })
     }
 
+    pub const fn beneath(&self) -> Outline {
+        if let Self::Op(_, operands) = self { outline::beneath_patterns(operands) } else { 0 }
+    }
+
     /// A number as a rule spells it: with a point, a float.
     pub const fn number(text: &str, value: f64) -> Self {
         let mut rest = text.as_bytes();
@@ -306,6 +314,7 @@ macro_rules! rules {
             pattern: pattern!($pattern),
             replacement: pattern!($replacement),
             liberties: $crate::ir::Flags::empty()$($(.union($crate::ir::Flags::$liberty))+)?,
+            beneath: pattern!($pattern).beneath(),
             guard: |$m| {
                 let _ = $m;
                 true $(&& $guard)?

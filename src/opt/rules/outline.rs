@@ -52,6 +52,22 @@ pub const fn of_patterns(operands: &[Pattern]) -> Outline {
     outline
 }
 
+/// Of the operands' operands, all together. It tells apart the rules that look two instructions deep.
+pub const fn beneath_patterns(operands: &[Pattern]) -> Outline {
+    let (mut outline, mut index) = (0, 0);
+    while index < operands.len() {
+        if let Pattern::Op(_, inner) = operands[index] {
+            outline |= of_patterns(inner);
+        }
+        index += 1;
+    }
+    outline
+}
+
+pub fn beneath_operands(function: &Function, operands: &[Value]) -> Outline {
+    operands.iter().fold(0, |outline, &operand| outline | of_operands(function, function.args(operand)))
+}
+
 #[inline]
 pub fn of_operands(function: &Function, operands: &[Value]) -> Outline {
     let has_twins = match *operands {

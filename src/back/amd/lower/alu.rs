@@ -87,9 +87,9 @@ fn undef_to_nan(shader: &mut Shader) -> bool {
 
 fn not_a_number(b: &mut Builder, value: Value) -> Option<Value> {
     let (function, Inst { op, shape, .. }) = (b.function(), b.function()[value]);
-    let is_nan = |&arg: &Value| {
-        function[arg].op == Op::undef
-            || function.scalar_constant(arg).is_some_and(|bits| float_value(bits, shape.bits).is_nan())
+    let is_nan = |&arg: &Value| match function[arg].op {
+        Op::load_const => function.scalar_constant(arg).is_some_and(|bits| float_value(bits, shape.bits).is_nan()),
+        op => op == Op::undef,
     };
     match (op, function.args(value)) {
         (Op::fmin | Op::fmax, &[x, y]) => [(x, y), (y, x)].into_iter().find(|(nan, _)| is_nan(nan)).map(|pair| pair.1),

@@ -38,6 +38,9 @@ impl Selector<'_> {
                 let is_parameter =
                     |arg: &Value| matches!(self.intrinsics.of(function, *arg), Some(Intrinsic::Parameter { .. }));
                 let op = function[value].op;
+                if Op::COMPUTATIONS.contains(&op) {
+                    return;
+                }
                 needs_quads |= op.is(Attributes::QUAD)
                     || (op == Op::target_value && function.args(value).first().is_some_and(is_parameter));
                 let intrinsic = self.intrinsics.of(function, value);

@@ -133,6 +133,7 @@ impl Emitter<'_> {
         result.map_or(Ok(Rvalue::Void), |result| self.load_variable(result))
     }
 
+    #[inline(never)]
     pub(super) fn call_builtin(&mut self, expr: &Expr, builtin: Builtin, args: List) -> Result<Rvalue> {
         let args = self.tree.list(args);
         let (mut values, mut outputs) = (SmallVec::<[Rvalue; 4]>::new(), Vec::new());

@@ -53,6 +53,7 @@ impl Emitter<'_> {
         }
     }
 
+    #[inline(never)]
     fn print(&mut self, expr: &Expr, format: u32, args: List) -> Result<Rvalue> {
         let args: Vec<_> = self.values(args)?.iter().map(Rvalue::leaf).collect();
         self.at(expr.span);
@@ -60,6 +61,7 @@ impl Emitter<'_> {
         Ok(Rvalue::Void)
     }
 
+    #[inline(never)]
     fn length(&mut self, array: ExprId) -> Result<Rvalue> {
         let length = match self.operand(array)? {
             Operand::Value(value) => value.parts().len() as u32,
@@ -76,6 +78,7 @@ impl Emitter<'_> {
         Ok(self.b.word(length).into())
     }
 
+    #[inline(never)]
     fn construct(&mut self, expr: &Expr, args: List) -> Result<Rvalue> {
         let values = self.values(args)?;
         self.at(expr.span);
@@ -96,6 +99,7 @@ impl Emitter<'_> {
     }
 
     /// Walks down the left operands in a loop, so that a sum of thousands of terms takes no stack.
+    #[inline(never)]
     fn binary_chain(&mut self, mut id: ExprId) -> Result<Rvalue> {
         let mut chain = SmallVec::<[_; 8]>::new();
         while let ExprKind::Binary(op, left, right) = self.tree.exprs[id].kind {
@@ -122,6 +126,7 @@ impl Emitter<'_> {
         self.tree.exprs[id].traits.intersects(Traits::EAGER | Traits::CONSTANT)
     }
 
+    #[inline(never)]
     fn short_circuit(&mut self, op: BinaryOp, left: Value, right: ExprId) -> Result<Rvalue> {
         let undecided = if op == BinaryOp::And { left } else { self.b.inot(left) };
         match self.b.function().scalar_constant(undecided) {
@@ -139,6 +144,7 @@ impl Emitter<'_> {
         self.load_variable(result)
     }
 
+    #[inline(never)]
     fn select(&mut self, expr: &Expr, condition: ExprId, arms: [ExprId; 2]) -> Result<Rvalue> {
         let condition = self.leaf(condition)?;
         if let Some(known) = self.b.function().scalar_constant(condition) {

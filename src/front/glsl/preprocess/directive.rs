@@ -22,6 +22,7 @@ enum Directive {
 
 impl Preprocessor<'_> {
     /// Obeys the line that starts with the `#` at `hash`, and leaves the lexer at the start of an active line.
+    #[inline(never)]
     pub(super) fn directive(&mut self, hash: Span) -> Result<()> {
         let token = self.lex();
         let span = hash.to(token.span);

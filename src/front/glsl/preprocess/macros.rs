@@ -48,6 +48,7 @@ impl Preprocessor<'_> {
         &self.macros[name]
     }
 
+    #[inline(never)]
     fn predefined(&mut self, name: Name) -> Slot {
         let (text, dialect) = (&self.names[name], &self.output.dialect);
         let version = dialect.version;
@@ -169,7 +170,7 @@ impl Preprocessor<'_> {
 /// Expansion.
 impl Preprocessor<'_> {
     /// The next token, unexpanded.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unexpanded(&mut self) -> Result<Token> {
         loop {
             match self.pending.pop() {
@@ -229,6 +230,7 @@ impl Preprocessor<'_> {
     }
 
     /// Replaces a use of a macro, unless it takes arguments and none follow.
+    #[inline(never)]
     fn expand(&mut self, name: Name, definition: Rc<Macro>, mut span: Span) -> Result<bool> {
         let mut arguments = Arguments::default();
         if let Some(parameters) = &definition.parameters {
