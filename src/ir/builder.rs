@@ -16,6 +16,8 @@ pub struct Builder<'a> {
     pub undefined_is_zero: bool,
     /// The region being built.
     pub(super) insts: Vec<Value>,
+    /// Empty lists with room, for [`Self::rebuild`].
+    pub(super) spare: Vec<Vec<Value>>,
     open: Vec<OpenControl>,
 }
 
@@ -33,7 +35,7 @@ impl<'a> Builder<'a> {
         let body = shader.function.body;
         let insts = std::mem::take(&mut shader.function.regions[body]);
         let (origin, flags) = Default::default();
-        Self { shader, origin, flags, undefined_is_zero: false, insts, open: Vec::new() }
+        Self { shader, origin, flags, undefined_is_zero: false, insts, spare: Vec::new(), open: Vec::new() }
     }
 
     pub fn function(&self) -> &Function {

@@ -207,10 +207,15 @@ impl Builder<'_> {
 
     /// Refills a nested region with what `build` makes of its instructions.
     pub fn rebuild<T>(&mut self, region: RegionId, build: impl FnOnce(&mut Self, &[Value]) -> T) -> T {
-        let old = std::mem::take(&mut self.shader.function.regions[region]);
-        let outer = std::mem::replace(&mut self.insts, Vec::with_capacity(old.len()));
-        let built = build(self, &old);
-        self.shader.function.regions[region] = std::mem::replace(&mut self.insts, outer);
+        let mut values = std::mem::take(&mut self.shader.function.regions[region]);
+        let outer = std::mem::replace(&mut self.insts, self.spare.pop().unwrap_or_default());
+        let built = build(self, &values);
+        // The region keeps its memory, which lies in program order.
+        let mut new = std::mem::replace(&mut self.insts, outer);
+        values.clear();
+        values.append(&mut new);
+        self.spare.push(new);
+        self.shader.function.regions[region] = values;
         built
     }
 }

@@ -21,9 +21,7 @@ pub fn dead_code(shader: &mut Shader) -> bool {
         dead: 0,
     };
     marker.scan(function.body, None, None);
-    while let Some(passed) = marker.work.pop() {
-        marker.propagate(passed);
-    }
+    marker.work_off();
     let (Marker { states, jumps, dead, .. }, body) = (marker, function.body);
     if dead > 0 {
         sweep(&mut shader.function, body, &|value| states[value] == LIVE, &jumps);
@@ -117,6 +115,7 @@ impl Marker<'_> {
                 holds_live = true;
             } else {
                 self.pass(Passed { value, parent, position: 0 });
+                self.work_off();
             }
         }
         parent.filter(|_| holds_live).into_iter().for_each(|parent| self.mark(parent));
@@ -130,9 +129,6 @@ impl Marker<'_> {
             for (&phi, position) in phis.iter().zip(0..) {
                 self.pass(Passed { value: phi, parent: Some(value), position });
             }
-        }
-        if self.states[value] == LIVE && function[value].op == Op::r#if {
-            self.mark(function.args(value)[0]);
         }
     }
 
@@ -162,6 +158,13 @@ impl Marker<'_> {
             while let Some(store) = self.stores[local].pop() {
                 self.mark(store);
             }
+        }
+    }
+
+    /// The scan calls this as it goes, while what the work is about is still in the cache.
+    fn work_off(&mut self) {
+        while let Some(passed) = self.work.pop() {
+            self.propagate(passed);
         }
     }
 

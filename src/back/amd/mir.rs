@@ -143,6 +143,8 @@ pub struct Block {
     pub insts: Vec<Inst>,
     pub wave_predecessors: SmallVec<[BlockId; 2]>,
     pub lane_predecessors: SmallVec<[BlockId; 2]>,
+    /// An earlier block that every path to this one passes, where no lane leaves for another place in between.
+    pub follows: Option<BlockId>,
     pub loop_depth: u16,
 }
 

@@ -19,13 +19,35 @@ struct Wishes {
     partners: [Option<(Unit, Unit)>; 2],
 }
 
+/// Where a register is taken, the latest first. Bundles come in order, so what changes is near the end.
+#[derive(Clone, Default)]
+struct Bookings(Vec<Range>);
+
+impl Bookings {
+    /// How many end after a range starts.
+    fn count_after(&self, range: Range) -> usize {
+        self.0.partition_point(|booked| booked.end > range.start)
+    }
+
+    /// Forgets what ends by `now`.
+    fn conflict(&mut self, ranges: &Ranges, now: u32) -> Option<Range> {
+        while self.0.pop_if(|booked| booked.end <= now).is_some() {}
+        let next = |range| self.0[..self.count_after(range)].last().copied();
+        ranges.0.iter().find_map(|&range| next(range).filter(|booked| booked.overlaps(range)))
+    }
+
+    fn add(&mut self, ranges: &Ranges) {
+        ranges.0.iter().rev().for_each(|&range| self.0.insert(self.count_after(range), range));
+    }
+}
+
 struct Allocator<'a> {
     code: &'a Code,
     live: &'a Liveness,
     bundles: &'a Bundles,
     registers: Registers,
     /// By register number.
-    taken: Vec<Ranges>,
+    taken: Vec<Bookings>,
     /// Each register is known to be taken from where the current bundle begins until there.
     busy_until: Vec<u32>,
 }
@@ -34,7 +56,7 @@ struct Allocator<'a> {
 pub fn assign(code: &Code, live: &Liveness, bundles: &Bundles, [sgprs, vgprs]: [u16; 2]) -> Result<Registers, File> {
     let (temps, all) = (&code.temps, usize::from(Reg::V0.0 + Reg::VGPR_COUNT));
     let (registers, taken, busy_until) =
-        (Registers::with_len(temps.units.len()), vec![Ranges::default(); all], vec![0; all]);
+        (Registers::with_len(temps.units.len()), vec![Bookings::default(); all], vec![0; all]);
     let mut allocator = Allocator { code, live, bundles, registers, taken, busy_until };
     let wishes = allocator.wishes();
     let (mut vgprs_end, mut whole_wave_start) = (Reg::V0.0, None);
@@ -50,7 +72,7 @@ pub fn assign(code: &Code, live: &Liveness, bundles: &Bundles, [sgprs, vgprs]: [
             .or_else(|| allocator.choose(tuple, start, &wishes[id], first..end, vgprs_end))
             .ok_or(tuple.file)?;
         for (unit, reg) in units(tuple).zip(reg.range(tuple.dwords.into()).regs()) {
-            allocator.taken[usize::from(reg.0)].absorb(&live[unit]);
+            allocator.taken[usize::from(reg.0)].add(&live[unit]);
             live[unit].0.first().inspect(|&&range| allocator.note_busy(reg.0, range, start));
             allocator.registers[unit] = Some(reg);
             vgprs_end = vgprs_end.max(reg.0 + 1);
@@ -162,7 +184,7 @@ impl Allocator<'_> {
 
     fn is_free(&mut self, tuple: &Tuple, start: u32, first: u16) -> bool {
         units(tuple).zip(first..).all(|(unit, reg)| {
-            let obstacle = self.taken[usize::from(reg)].conflict(&self.live[unit]);
+            let obstacle = self.taken[usize::from(reg)].conflict(&self.live[unit], start);
             obstacle.inspect(|&obstacle| self.note_busy(reg, obstacle, start)).is_none()
         })
     }

@@ -44,7 +44,7 @@ impl Bundles {
         }
         let room = Operand::Temp(host.first, host.dwords).slice(start, guest.dwords);
         let pairs = room.units().zip(Operand::Temp(guest.first, guest.dwords).units());
-        if pairs.clone().all(|(ours, theirs)| live[ours].conflict(&live[theirs]).is_none()) {
+        if pairs.clone().all(|(ours, theirs)| !live[ours].overlaps(&live[theirs])) {
             for (ours, theirs) in pairs {
                 let ranges = std::mem::take(&mut live[theirs]);
                 live[ours].absorb(&ranges);

@@ -3,11 +3,13 @@
 mod assign;
 mod check;
 mod coalesce;
+mod live_out;
 mod liveness;
 mod spill;
 
 pub use assign::Registers;
-pub use liveness::{LiveOut, live_out, measure_pressure};
+pub use live_out::{LiveOut, live_out};
+pub use liveness::measure_pressure;
 
 use super::mir::{Code, File};
 use crate::diagnostic::Diagnostic;
@@ -44,6 +46,6 @@ pub fn allocate(code: &mut Code, mut live_out: LiveOut, budget: [u16; 2]) -> Res
         }
         spilled[index] += spill::spill(code, &liveness::liveness(code, &live_out), file, limits[index]);
         code.count_uses();
-        live_out = liveness::live_out(code)?;
+        live_out = self::live_out(code)?;
     }
 }

@@ -101,6 +101,7 @@ impl<'a> Selector<'a> {
         let [then, otherwise] = self.function.branches(value).expect("an if");
         let (second, end) = (self.new_block(), self.new_block());
         let branch = Some(Branch { value, end, is_divergent: false, preset: None });
+        self.code.blocks[end].follows = (!self.facts[value].has_jumps).then_some(self.block);
         self.declare(self.results(value), false);
         let is_inverted = self.test(self.args(value)[0]);
         self.code.blocks[second].lane_predecessors.push(self.block);
@@ -153,6 +154,7 @@ impl<'a> Selector<'a> {
             others
         };
         let (head, outer_skip) = (self.block, self.flow.skip);
+        self.code.blocks[end].follows = (!has_jumps).then_some(head);
         self.flow.divergent_depth += 1;
         self.side(first, branch, head, flip);
 
@@ -204,6 +206,7 @@ impl<'a> Selector<'a> {
             self.flow.skip = if waiting.is_some() { latch } else { exit };
         }
         self.flow.loops.push(Loop { value, header, exit, entered, waiting });
+        self.code.blocks[exit].follows = Some(self.block);
         self.fall_into(header);
         waiting.inspect(|&waiting| self.copy(waiting, Operand::ZERO));
         self.region(control.regions[0], None);
@@ -271,7 +274,9 @@ impl<'a> Selector<'a> {
     }
 
     fn skip_if_empty(&mut self) {
+        let before = self.block;
         self.branch(Opcode::s_cbranch_execz, self.flow.skip);
+        self.code.blocks[self.block].follows = Some(before);
     }
 
     fn results(&self, value: Value) -> &'a [Value] {
