@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { output, root, run, stop } from "../lib/process.js";
 import { buildWasm } from "../lib/steps.js";
+import { valgrind } from "../lib/tools.js";
 import { RUNS, sum } from "./figures.js";
 
 /** @typedef {[phase: string, milliseconds: number][]} Run */
@@ -15,15 +16,33 @@ export const total = (phases) => sum(phases.map(([, time]) => time));
 /** @param {Run[]} runs */
 const fastest = (runs) => runs.reduce((best, phases) => (total(phases) < total(best) ? phases : best));
 
+/** Builds it, and gives its path. */
+function nativeBenchmark() {
+  const build = ["cargo", "bench", "--locked", "--bench", "phases", "--quiet", "--no-run"];
+  run(build);
+  const messages = (output([...build, "--message-format=json"]) ?? stop("Cargo failed.")).split("\n");
+  return String(messages.map((line) => JSON.parse(line)).find(({ target }) => target?.name === "phases").executable);
+}
+
+/**
+ * The instructions that the processor executes for one native compile. Unlike time, this does not depend on its caches.
+ * @param {string} file
+ */
+export function countInstructions(file) {
+  valgrind();
+  const counts = `${file}.counts`;
+  const tool = ["valgrind", "--quiet", "--tool=cachegrind", "--cache-sim=no", `--cachegrind-out-file=${counts}`];
+  if (!output([...tool, nativeBenchmark(), "0", file])) stop("valgrind failed.");
+  return Number(/^summary: (\d+)/m.exec(readFileSync(counts, "utf8"))?.[1]);
+}
+
 /**
  * Leaves out, and names, the files that do not compile.
  * @param {string[]} files
  * @returns {Measured[]}
  */
 export function timeNatively(files, runs = RUNS) {
-  const bench = ["cargo", "bench", "--locked", "--bench", "phases"];
-  run([...bench, "--quiet", "--no-run"]);
-  const lines = output([...bench, "--", String(runs), ...files]) ?? stop("The native benchmark failed.");
+  const lines = output([nativeBenchmark(), String(runs), ...files]) ?? stop("The native benchmark failed.");
   const measured = lines.split("\n").flatMap((line, index) => {
     const { runs, stats } = JSON.parse(line);
     const file = files[index] ?? "";

@@ -1,15 +1,15 @@
-// Whether ten times the shader takes ten times the time and the memory.
+// Whether ten times the shader takes ten times the work, the time and the memory.
 
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { stop } from "../lib/process.js";
-import { freshCore, readSource, timeNatively, total } from "./compilers.js";
+import { countInstructions, freshCore, readSource, timeInNode, timeNatively, total } from "./compilers.js";
 import { printTable } from "./figures.js";
 import { SHAPES } from "./shapes.js";
 
 const STEPS = [1_000, 10_000];
-const RUNS = 3;
+const RUNS = 5;
 
 /**
  * The megabytes by which a compile grows the WebAssembly's memory.
@@ -32,14 +32,20 @@ export async function measureGrowth() {
       return file;
     });
     const measured = timeNatively(files, RUNS);
-    const [short = 0, long = 0] = measured.map(({ fastest }) => total(fastest));
-    const [small = 0, large = 0] = await Promise.all(files.map(megabytes));
-    rows.push([name, measured[1]?.stats.instructions ?? 0, long, long / short, large, large / small]);
+    const measures = [
+      files.map((file) => countInstructions(file) / 1e6),
+      measured.map(({ fastest }) => total(fastest)),
+      (await timeInNode(files, RUNS)).map(total),
+      await Promise.all(files.map(megabytes)),
+    ];
+    const figures = measures.flatMap(([small = 0, large = 0]) => [large, large / small]);
+    rows.push([name, measured[1]?.stats.instructions ?? 0, ...figures]);
   }
   rmSync(folder, { recursive: true });
+  const measures = ["Million instructions executed", "Native ms", "WebAssembly ms", "WebAssembly MB"];
   printTable(
-    `Native time and WebAssembly memory for ${STEPS[1]} steps, and as a multiple of those for ${STEPS[0]}`,
-    ["Steps", "Instructions", "Milliseconds", "Multiple", "Megabytes", "Multiple"],
+    `The cost of ${STEPS[1]} steps, and that as a multiple of the cost of ${STEPS[0]}`,
+    ["Steps", "Instructions emitted", ...measures.flatMap((measure) => [measure, "Multiple"])],
     rows,
   );
 }

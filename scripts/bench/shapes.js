@@ -49,6 +49,12 @@ export const SHAPES = {
       `${lines(steps, (step) => `float x${step} = a.x = sin(a.x * b.y + ${step}.5);`)}
 ${lines(steps, (step) => `if (b.x > a.y) b.x = b.x * x${steps - 1 - step} + b.y;`)}`,
     ),
+  "Variables, live across branches": (steps) =>
+    shader(
+      "",
+      `${lines(steps / 2, (step) => `float x${step} = a.x = sin(a.x * b.y + ${step}.5);`)}
+${lines(steps / 2, (step) => `if (b.x > a.y) b += textureLod(map, b * x${step}, 0.0).xy;`)}`,
+    ),
   Functions: (steps) =>
     shader(
       lines(steps, (step) => `void f${step}(inout vec2 a, inout vec2 b) { ${work(step)} }`),

@@ -144,6 +144,10 @@ fn fold(b: &mut Builder, value: Value) -> Option<Value> {
         let is_zero = matches!(builtin, Builtin::LocalInvocationId | Builtin::LocalInvocationIndex);
         return is_zero.then(|| b.constant(32, &[0; 4][..shape.components.into()]));
     }
+    // Every invocation has the same constant, so any other's is our own.
+    if Op::EXCHANGES.contains(&op) {
+        return Some(args[0]);
+    }
     if !Op::COMPUTATIONS.contains(&op) || args.is_empty() || !all_are(b.function(), value, Op::load_const) {
         return None;
     }

@@ -19,10 +19,10 @@ pub fn unroll(shader: &mut Shader) -> bool {
     shader
         .function
         .walk(shader.function.body, &mut |value| loops.extend(shader.function.loop_body(value).zip(Some(value))));
-    let mut progress = false;
+    let (mut progress, mut copies) = (false, Forwarding::default());
     for (body, value) in loops {
         if let Some(passes) = passes_if_worthwhile(shader, value, body) {
-            copy_body(&mut shader.function, value, body, passes);
+            copy_body(&mut shader.function, value, body, passes, &mut copies);
             progress = true;
         }
     }
@@ -113,16 +113,16 @@ fn evaluate(function: &Function, params: &[Value], known: &[Option<u64>], value:
 }
 
 /// Runs the body `passes` times over. The last pass is known to leave, so the `break` that ends it is never reached.
-fn copy_body(function: &mut Function, value: Value, body: RegionId, passes: u32) {
+fn copy_body(function: &mut Function, value: Value, body: RegionId, passes: u32, copies: &mut Forwarding) {
     let Control { params, results, .. } = function.control(value).cloned().unwrap_or_default();
     let mut original = std::mem::take(&mut function.regions[body]);
     let latch = original.pop().expect("a loop's body ends in a jump");
-    let (mut copies, mut unrolled) = (Copies::default(), Vec::new());
+    let mut unrolled = Vec::new();
     let mut current = function.args(value).to_vec();
     for _ in 0..passes {
-        copies.extend(params.iter().copied().zip(current));
-        unrolled.extend(original.iter().map(|&inner| copy(function, inner, &mut copies)));
-        current = function.args(latch).iter().map(|arg| *copies.get(arg).unwrap_or(arg)).collect();
+        params.iter().zip(current).for_each(|(&param, value)| copies.replace(param, value));
+        unrolled.extend(original.iter().map(|&inner| copy(function, inner, copies)));
+        current = function.args(latch).iter().map(|&arg| copies.resolve(arg)).collect();
     }
     let undefined = |&result: &Value| function.create(Inst::new(Op::undef, function.shape(result), Imm::None), &[]);
     let unreached: Vec<_> = results.iter().map(undefined).collect();
@@ -131,11 +131,8 @@ fn copy_body(function: &mut Function, value: Value, body: RegionId, passes: u32)
     function.regions[body] = unrolled;
 }
 
-type Copies = rustc_hash::FxHashMap<Value, Value>;
-
-fn copy(function: &mut Function, value: Value, copies: &mut Copies) -> Value {
+fn copy(function: &mut Function, value: Value, copies: &mut Forwarding) -> Value {
     let mut inst = function[value];
-    let args: SmallVec<[Value; 4]> = function.args(value).iter().map(|arg| *copies.get(arg).unwrap_or(arg)).collect();
     if let Some(mut control) = function.control(value).cloned() {
         for phi in control.params.iter_mut().chain(&mut control.results) {
             *phi = copy(function, *phi, copies);
@@ -147,7 +144,8 @@ fn copy(function: &mut Function, value: Value, copies: &mut Copies) -> Value {
         }
         inst.imm = Imm::Control(function.controls.push(control));
     }
-    let copy = function.create(inst, &args);
-    copies.insert(value, copy);
+    let copy = function.create(inst, &function.copy_args(value));
+    copies.resolve_args(function, copy);
+    copies.replace(value, copy);
     copy
 }

@@ -82,7 +82,7 @@ passes! {
     OPT_DCE = pass("opt_dce", "Removes what no effect depends on.", opt::dead_code).only_removing();
     REMOVE_DEAD_VARIABLES = pass("remove_dead_variables", "Drops unused locals and tables.", opt::dead_variables).only_removing();
     OPT_UNLOOP = pass("opt_unloop", "Turns a loop that never repeats into branches.", opt::unloop).needing(|census| census.has(&[Op::r#loop]));
-    OPT_LOOP_UNROLL = pass("opt_loop_unroll", "Unrolls small loops whose trip count is known.", opt::unroll).needing(|census| census.has(&[Op::r#loop]));
+    OPT_LOOP_UNROLL = pass("opt_loop_unroll", "Unrolls small loops whose trip count is known.", opt::unroll);
     OPT_LICM = pass("opt_licm", "Hoists out of a loop what is the same in every iteration.", opt::hoist_invariants).needing(|census| census.has(&[Op::r#loop])).only_removing();
     OPT_COPY_PROP_VARS = pass("opt_copy_prop_vars", "Forwards stored and loaded values to later loads.", opt::forward_stores).only_removing();
     OPT_IDIV_CONST = pass("opt_idiv_const", "Divides by a constant with a multiplication.", lower::idiv_by_constants)
@@ -108,7 +108,7 @@ passes! {
     LOWER_INT64 = pass("lower_int64", "Builds 64-bit integer operations from 32-bit ones.", |s| lower::int64(s, Int64Options::from_bits_truncate(s.options.lower_int64_options)))
         .when(|on| on.lower_int64_options != 0).needing(|census| census.computes_at(64) || census.has_family(Op::SUBGROUP_OPS));
 
-    LOWER_TEX = pass("lower_tex", "Replaces projectors and gradients, and reorders gathers.", lower::tex).needing(|census| census.has_family(Op::TEXTURE_LOOKUPS));
+    LOWER_TEX = pass("lower_tex", "Replaces projectors and gradients, and reorders gathers.", lower::tex);
     LOWER_SUBGROUPS = pass("lower_subgroups", "Builds subgroup operations from a few.", |s| lower::subgroups(s, lower::SubgroupOptions::of(&s.options))).when(|on| on.lower_subgroups);
     LOWER_WPOS_YTRANSFORM = pass("lower_wpos_ytransform", "Lets driver state flip gl_FragCoord.y.", lower::wpos_ytransform).when(|on| on.lower_wpos_ytransform);
     LOWER_WPOS_PNTC = pass("lower_wpos_pntc", "Lets driver state flip gl_PointCoord.y.", lower::wpos_pntc).when(|on| on.lower_wpos_pntc);

@@ -96,3 +96,35 @@ fn early_returns_and_a_switch_that_falls_through() {
         }
     });
 }
+
+/// Each round of the divergence analysis moves one link along the chain, and it is longer than the rounds allowed.
+#[test]
+fn a_divergent_value_passes_along_a_long_chain_of_loop_variables() {
+    let shifts = String::from_iter((0..40).map(|link| format!("x[{link}] = x[{}] + 1u;", link + 1)));
+    let statements =
+        format!("uint x[41] = {{}}; for (uint k = 0u; k < 9u * n; k++) {{ {shifts} x[40] = a + k; }} r = x[0];");
+    compute(&statements, |a, _| a.wrapping_add(4 + 40));
+}
+
+#[test]
+fn values_live_through_rows_of_branches_and_loops() {
+    let numbered = |line: &dyn Fn(u32) -> String| String::from_iter((0..40).map(line));
+    let made = numbered(&|k| format!("uint lane{k} = a * {k}u + b, wave{k} = n * {k}u;"));
+    let used = numbered(&|k| {
+        format!(
+            "if ((b >> {k} % 32 & 1u) == 1u) for (uint y = 0u; y < (a & 3u); y++) r += lane{k} ^ wave{k};
+            if (r % 5u == 4u) break;"
+        )
+    });
+    compute(&format!("{made} for (uint x = 3u; x < n; x++) {{ {used} }}"), |a, b| {
+        let mut r = 0u32;
+        for k in (0..40).chain(0..40) {
+            let term = a.wrapping_mul(k).wrapping_add(b) ^ (5 * k);
+            r = r.wrapping_add(term.wrapping_mul((b >> (k % 32) & 1) * (a & 3)));
+            if r % 5 == 4 {
+                break;
+            }
+        }
+        r
+    });
+}

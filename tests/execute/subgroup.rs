@@ -29,6 +29,13 @@ fn reductions_leave_out_inactive_lanes() {
 }
 
 #[test]
+fn exchanging_a_constant_gives_it_back() {
+    compute_with("", "r = subgroupShuffleXor(7u, 1u) + subgroupBroadcastFirst(20u) * a;", |a, _, _, _| {
+        a.wrapping_mul(20).wrapping_add(7)
+    });
+}
+
+#[test]
 fn scans() {
     where_odd("subgroupInclusiveXor(a)", |i, wave| {
         odd_peers(i, wave).filter(|peer| peer.0 <= i).fold(0, |all, (_, a)| all ^ a)

@@ -171,7 +171,9 @@ pub fn lowering() {
 pub fn long_lives() {
     let made = numbered(4000, |n, _| format!("uint v{n} = data[{n}];"));
     let used = numbered(4000, |n, _| format!("if (data[gl_LocalInvocationIndex] == {n}) data[1] = v{n};"));
-    assert_refused(shaderlens::compile(&compute("", &(made + &used))), "more branches than the limit of 16777216");
+    let left = numbered(5000, |n, _| format!("if (data[gl_LocalInvocationIndex + {n}] == 0) break;"));
+    let request = compute("", &format!("for (;;) {{ {made} {left} {used} }}"));
+    assert_refused(shaderlens::compile(&request), "more branches than the limit of 16777216");
 }
 
 /// The loop around them is too long for one branch instruction, in both directions.

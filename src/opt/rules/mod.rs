@@ -32,7 +32,6 @@ pub struct Rule {
     pub pattern: Pattern,
     pub replacement: Pattern,
     pub liberties: Flags,
-    pub beneath: Outline,
     pub guard: fn(&Match) -> bool,
 }
 
@@ -51,22 +50,23 @@ pub struct RuleSet {
     pub rules: &'static [Rule],
     /// Where each op's rules begin and end. Those with one root stand together.
     ranges: [(u8, u8); Op::ALL.len()],
-    needs: [Outline; MAX_RULES],
+    /// For each rule: the outline of its operands, and that of theirs.
+    needs: [[Outline; 2]; MAX_RULES],
     /// For each op: none of its rules matches an instruction that has none of these bits.
     keys: [Outline; Op::ALL.len()],
 }
 
 impl RuleSet {
     pub const fn new(rules: &'static [Rule]) -> Self {
-        let (mut ranges, mut needs, mut index) = ([(0, 0); Op::ALL.len()], [0; MAX_RULES], 0);
+        let (mut ranges, mut needs, mut index) = ([(0, 0); Op::ALL.len()], [[0; 2]; MAX_RULES], 0);
         let mut keys = [0; Op::ALL.len()];
         while index < rules.len() {
             let Pattern::Op(root, operands) = rules[index].pattern else { panic!("a pattern begins with an op") };
             let (start, end) = ranges[root as usize];
             assert!(end == 0 || end == index as u8, "rules with one root stand together");
             ranges[root as usize] = (if end == 0 { index as u8 } else { start }, index as u8 + 1);
-            needs[index] = outline::of_patterns(operands);
-            keys[root as usize] |= outline::key(needs[index]);
+            needs[index] = [outline::of_patterns(operands), outline::beneath_patterns(operands)];
+            keys[root as usize] |= outline::key(needs[index][0]);
             index += 1;
         }
         Self { rules, ranges, needs, keys }
@@ -94,11 +94,11 @@ impl RuleSet {
     ) -> Option<(&'static Rule, Bindings)> {
         let (start, end) = self.ranges[function[value].op as usize];
         let (rules, mut known) = (usize::from(start)..usize::from(end), None);
-        for (rule, needs) in self.rules[rules.clone()].iter().zip(&self.needs[rules]) {
+        for (rule, &[needs, needs_beneath]) in self.rules[rules.clone()].iter().zip(&self.needs[rules]) {
             let mut beneath =
                 || *known.get_or_insert_with(|| outline::beneath_operands(function, function.args(value)));
             if needs & !outline == 0
-                && (rule.beneath == 0 || rule.beneath & !beneath() == 0)
+                && (needs_beneath == 0 || needs_beneath & !beneath() == 0)
                 && let Some(bindings) = rule.matches(function, options, value)
             {
                 return Some((rule, bindings));
@@ -272,10 +272,6 @@ impl Pattern {
         })
     }
 
-    pub const fn beneath(&self) -> Outline {
-        if let Self::Op(_, operands) = self { outline::beneath_patterns(operands) } else { 0 }
-    }
-
     /// A number as a rule spells it: with a point, a float.
     pub const fn number(text: &str, value: f64) -> Self {
         let mut rest = text.as_bytes();
@@ -314,7 +310,6 @@ macro_rules! rules {
             pattern: pattern!($pattern),
             replacement: pattern!($replacement),
             liberties: $crate::ir::Flags::empty()$($(.union($crate::ir::Flags::$liberty))+)?,
-            beneath: pattern!($pattern).beneath(),
             guard: |$m| {
                 let _ = $m;
                 true $(&& $guard)?

@@ -58,6 +58,8 @@ pub(super) fn inline_code(bits: u64, ty: Type) -> Option<u16> {
         _ if bits != truncate(bits, ty) => None,
         value @ 0..=64 => Some(ZERO + value as u16),
         value @ -16..0 => Some(SIXTY_FOUR + value.unsigned_abs() as u16),
+        // Each of those floats but the last has a mantissa of zero.
+        _ if bits & 0x3ff != 0 && bits != FLOATS[8].bits(ty) => None,
         _ => FLOATS.iter().position(|float| float.bits(ty) == bits).map(|index| FIRST_FLOAT + index as u16),
     }
 }

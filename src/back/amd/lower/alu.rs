@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use super::Context;
-use crate::back::amd::intrinsic::Intrinsic;
+use super::{Context, packed};
+use crate::back::amd::intrinsic::{Intrinsic, Intrinsics};
 use crate::back::amd::isa::Opcode;
 use crate::ir::*;
 use crate::lower;
@@ -15,7 +15,7 @@ use crate::pipeline::table::{LOWER_ALU_TO_SCALAR, LOWER_PACK, LOWER_PHIS_TO_SCAL
 
 const NAN_ROUNDS: u32 = 4;
 
-pub(super) fn legalize(passes: &mut Passes) {
+pub(super) fn legalize(passes: &mut Passes, intrinsics: &mut Intrinsics) {
     passes.force(&LOWER_PHIS_TO_SCALAR);
     passes.force(&LOWER_ALU_TO_SCALAR);
     let census = *passes.census();
@@ -64,7 +64,8 @@ pub(super) fn legalize(passes: &mut Passes) {
         }
         passes.clean_up();
     }
-    if passes.census().has(&[Op::b2f]) {
+    let census = *passes.census();
+    if census.has(&[Op::b2f]) {
         passes.run("amd_late_algebraic", |shader| {
             let options = shader.options;
             rewrite_where(
@@ -78,6 +79,11 @@ pub(super) fn legalize(passes: &mut Passes) {
     }
     passes.run("opt_peephole_ffma", opt::fuse_ffma);
     passes.run("opt_dce", opt::dead_code);
+    if census.has(&[Op::pack_32_2x16_split])
+        && passes.run("amd_pack_halves", |shader| packed::pack_halves(shader, intrinsics))
+    {
+        passes.run("opt_dce", opt::dead_code);
+    }
 }
 
 /// Float arithmetic on an undefined value may as well give NaN, which takes no instruction.

@@ -67,14 +67,9 @@ pub fn lower(passes: &mut Passes, target: Target) -> Result<Lowered, Diagnostic>
     if stage == Stage::Geometry {
         passes.force(&LOWER_VARS_TO_SSA);
     }
-    alu::legalize(passes);
-    passes.shader.function.check_size()?;
     let intrinsics = &mut context.lowered.intrinsics;
-    if passes.census().has(&[Op::pack_32_2x16_split])
-        && passes.run("amd_pack_halves", |shader| packed::pack_halves(shader, intrinsics))
-    {
-        passes.run("opt_dce", opt::dead_code);
-    }
+    alu::legalize(passes, intrinsics);
+    passes.shader.function.check_size()?;
     passes.run("opt_sink", |shader| opt::sink(shader, |function, value| reach(intrinsics, function, value)));
     Ok(context.lowered)
 }

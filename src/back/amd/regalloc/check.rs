@@ -109,6 +109,7 @@ mod tests {
         let mut block = |defs: &[Operand], srcs: &[Operand], wave: &[BlockId], lane: &[BlockId]| {
             let insts = vec![Inst::new(Opcode::v_not_b32, defs, srcs, Default::default())];
             code.blocks.push(Block {
+                follows: None,
                 insts,
                 wave_predecessors: wave.into(),
                 lane_predecessors: lane.into(),
@@ -119,7 +120,7 @@ mod tests {
         let first = block(&[other], &[], &[head], &[head]);
         let second = block(&[], &[kept], &[head, first], &[head]);
         code.layout = vec![head, first, second];
-        let mut registers = Registers::default();
+        let mut registers = Registers::with_len(code.temps.units.len());
         kept.units().chain(other.units()).for_each(|unit| registers[unit] = Some(reg));
         check(&code, &registers)
     }

@@ -27,6 +27,10 @@ use crate::source::Span;
 /// Fills `shader` with the interface variables and with `main`.
 pub fn shader(tree: &Tree, main: FunctionId, shader: &mut Shader, names: &Names, report: &mut Report) -> Result<()> {
     (shader.function, shader.variables) = Default::default();
+    // Inlining makes more, and they all stay in the arena until it is swept.
+    shader.function.insts.reserve(4 * tree.exprs.len());
+    shader.function.origins.reserve(2 * tree.exprs.len());
+    shader.variables.reserve(tree.variables.len());
     let mut emitter = Emitter::new(tree, shader, names, report);
     for (id, variable) in tree.variables.iter() {
         let is_interface = !matches!(variable.mode, Mode::Temp | Mode::Constant);
