@@ -1,10 +1,10 @@
 //! The assembly text, which LLVM's assembler turns into the program's own bytes.
 
-use std::fmt::{Arguments, Write};
+use std::fmt::Write;
 
 use super::Program;
 use super::finish::Line;
-use super::isa::{Format, Instruction, Opcode, size_in_dwords};
+use super::isa::{Format, Instruction, Opcode, Text, size_in_dwords};
 use super::mir::BlockId;
 use crate::ir::{Listing, SideTable};
 use crate::source::{FileId, SourceMap, Span};
@@ -81,7 +81,7 @@ impl Writer<'_> {
         let span = shader.function.span(line.origin).filter(|&span| span != Span::default());
         self.heading(line, span);
         for wait in line.prefixes().into_iter().flatten().map(|(opcode, imm)| Instruction::immediate(opcode, imm)) {
-            self.instruction(line, &wait, span, format_args!("{}", wait.display(*wave)));
+            self.instruction(line, &wait, span, wait.display(*wave), "");
         }
         let (instruction, label) = (&line.instruction, line.target.map(|target| format!("BB{}", self.labels[target])));
         let text =
@@ -93,7 +93,7 @@ impl Writer<'_> {
         } else {
             format!(" ; {}{more}", names[..names.len().min(MOST_NAMES)].join(", "))
         };
-        self.instruction(line, instruction, span, format_args!("{text}{comment}"));
+        self.instruction(line, instruction, span, text, &comment);
     }
 
     fn heading(&mut self, line: &Line, span: Option<Span>) {
@@ -121,7 +121,7 @@ impl Writer<'_> {
         }
     }
 
-    fn instruction(&mut self, line: &Line, instruction: &Instruction, span: Option<Span>, text: Arguments) {
+    fn instruction(&mut self, line: &Line, instruction: &Instruction, span: Option<Span>, text: Text, comment: &str) {
         let [live_sgprs, live_vgprs] = line.live.map(u32::from);
         self.instructions.push(AsmInstruction {
             line: self.out.spans.len() as u32,
@@ -130,7 +130,9 @@ impl Writer<'_> {
             live_sgprs,
         });
         self.offset += 4 * size_in_dwords(instruction) as u32;
-        self.out.line(span, format_args!("    {text}"));
+        _ = write!(self.out.text, "    {text}");
+        self.out.text.push_str(comment);
+        self.out.end_line(span);
     }
 
     fn tail(&mut self) {

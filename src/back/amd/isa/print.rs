@@ -129,7 +129,11 @@ impl Printer<'_, '_> {
             (true, false) if srcs[index].reg().is_none() => ("neg(", ")"),
             (true, false) => ("-", ""),
         };
-        self.operand(open)?;
+        self.separate()?;
+        if open.is_empty() {
+            return self.bare_src(index);
+        }
+        self.f.write_str(open)?;
         self.bare_src(index)?;
         self.f.write_str(close)
     }

@@ -106,7 +106,7 @@ impl RegRange {
 
 impl fmt::Display for RegRange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let file = if self.first.is_vgpr() { 'v' } else { 's' };
+        let file = if self.first.is_vgpr() { "v" } else { "s" };
         let index = self.first.index();
         f.write_str(match (self.first, self.dwords) {
             (Reg::VCC, 1) => "vcc_lo",
@@ -118,7 +118,7 @@ impl fmt::Display for RegRange {
             (Reg::NULL, _) => "null",
             (Reg::M0, _) => "m0",
             (Reg::SCC, _) => "scc",
-            (_, 1) => return write!(f, "{file}{index}"),
+            (_, 1) => return f.write_str(file).and_then(|()| fmt::Display::fmt(&index, f)),
             (_, dwords) => return write!(f, "{file}[{index}:{}]", index + dwords - 1),
         })
     }
