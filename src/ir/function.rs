@@ -140,6 +140,8 @@ pub struct Function {
     pub origins: Arena<OriginId, Origin>,
     /// The outermost region, which alone ends without a jump.
     pub body: RegionId,
+    /// How many instructions the arena has been rid of.
+    pub freed: usize,
     operands: Vec<Value>,
     vector_constants: Vec<[u64; 4]>,
 }
@@ -150,7 +152,7 @@ impl Default for Function {
         origins.push(Origin::default());
         let body = regions.push(Vec::new());
         let (insts, controls) = Default::default();
-        Self { insts, regions, controls, origins, body, operands: Vec::new(), vector_constants: Vec::new() }
+        Self { insts, regions, controls, origins, body, freed: 0, operands: Vec::new(), vector_constants: Vec::new() }
     }
 }
 
@@ -306,6 +308,11 @@ impl Function {
         let mut found = false;
         self.walk_loop_jumps(body, &mut |jump| found |= self[jump].op == op);
         found
+    }
+
+    /// How many instructions the function has had.
+    pub fn created(&self) -> usize {
+        self.insts.len() + self.freed
     }
 
     /// How many instructions are in regions, counting some regions that have been removed.

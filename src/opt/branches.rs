@@ -1,5 +1,5 @@
 //! The part of [`super::simplify`] that deals with `if` and `loop`: known conditions, results and parameters that
-//! are always one value, and branches small enough to become selects.
+//! are always one value, loops that run straight through once, and branches small enough to become selects.
 
 use super::simplify::{Simplifier, Steps};
 use crate::ir::*;

@@ -24,4 +24,4 @@ pub use simplify::{Steps, simplify};
 pub use sink::{Reach, sink};
 pub use sweep::sweep;
 pub use unloop::unloop;
-pub use unroll::unroll;
+pub use unroll::{unroll, unroll_sparingly};

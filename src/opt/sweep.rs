@@ -13,6 +13,7 @@ pub fn sweep(shader: &mut Shader) -> bool {
     let values = sweeper.region(old.body);
     let body = shader.function.body;
     shader.function.regions[body] = values;
+    shader.function.freed = old.created() - shader.function.insts.len();
     false
 }
 

@@ -15,13 +15,24 @@ const FORCED_GROWTH: u32 = 8;
 const FUNCTION_LIMIT: usize = 1 << 20;
 
 pub fn unroll(shader: &mut Shader) -> bool {
+    unroll_until(shader, FUNCTION_LIMIT)
+}
+
+/// For code that has not been simplified, and so may be dead: it stops once the function has grown by a quarter.
+pub fn unroll_sparingly(shader: &mut Shader) -> bool {
+    unroll_until(shader, FUNCTION_LIMIT.min(shader.function.created() / 4 * 5))
+}
+
+fn unroll_until(shader: &mut Shader, limit: usize) -> bool {
     let mut loops = Vec::new();
     shader
         .function
         .walk(shader.function.body, &mut |value| loops.extend(shader.function.loop_body(value).zip(Some(value))));
     let (mut progress, mut copies) = (false, Forwarding::default());
     for (body, value) in loops {
-        if let Some(passes) = passes_if_worthwhile(shader, value, body) {
+        if shader.function.created() <= limit
+            && let Some(passes) = passes_if_worthwhile(shader, value, body)
+        {
             copy_body(&mut shader.function, value, body, passes, &mut copies);
             progress = true;
         }
@@ -34,7 +45,7 @@ fn passes_if_worthwhile(shader: &Shader, value: Value, body: RegionId) -> Option
     let (mut operations, mut continues, is_forced) = (0u32, 0, flags.contains(Flags::FLATTEN));
     function.walk_loop_jumps(body, &mut |jump| continues += u32::from(function[jump].op == Op::r#continue));
     let has_one_latch = continues == 1 && function[function.jump(body)].op == Op::r#continue;
-    if !has_one_latch || flags.contains(Flags::DONT_FLATTEN) || function.insts.len() > FUNCTION_LIMIT {
+    if !has_one_latch || flags.contains(Flags::DONT_FLATTEN) {
         return None;
     }
     let most = shader.options.max_unroll_iterations.min(1024);

@@ -4,7 +4,7 @@
 use super::Passes;
 use super::table::*;
 
-/// Each round unrolls one level of nested loops.
+/// Each round unrolls one level of nested loops, and so may the early attempt before them.
 const UNROLL_ROUNDS: usize = 4;
 
 impl Passes<'_> {
@@ -81,7 +81,9 @@ impl Passes<'_> {
     /// Simplifying and unrolling make indices constant, which frees more locals. `reshape` is run on what they become.
     fn simplify_and_unroll(&mut self, reshape: fn(&mut Self)) {
         // A loop that is small even before it is simplified need not cost a round of its own.
-        self.apply(&OPT_LOOP_UNROLL);
+        if !self.skips(&OPT_LOOP_UNROLL) {
+            self.run(OPT_LOOP_UNROLL.name, crate::opt::unroll_sparingly);
+        }
         self.clean_up();
         self.sweep();
         for _ in 0..=UNROLL_ROUNDS {

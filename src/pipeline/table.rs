@@ -75,7 +75,7 @@ passes! {
     OPT_CONSTANT_FOLDING = pass("opt_constant_folding", "Computes what depends on constants alone.", |s| opt::simplify(s, Steps::CONSTANT_FOLDING));
     OPT_COPY_PROP = pass("opt_copy_prop", "Looks through swizzles, vectors and packing.", |s| opt::simplify(s, Steps::COPY_PROP));
     OPT_CSE = pass("opt_cse", "Computes each value once.", |s| opt::simplify(s, Steps::CSE));
-    OPT_DEAD_CF = pass("opt_dead_cf", "Removes branches whose condition is known.", |s| opt::simplify(s, Steps::DEAD_CF));
+    OPT_DEAD_CF = pass("opt_dead_cf", "Removes branches whose condition is known, and loops that run straight through once.", |s| opt::simplify(s, Steps::DEAD_CF));
     OPT_REMOVE_PHIS = pass("opt_remove_phis", "Removes results and parameters that are always one value.", |s| opt::simplify(s, Steps::REMOVE_PHIS));
     OPT_UNDEF = pass("opt_undef", "Takes the defined side of a select.", |s| opt::simplify(s, Steps::UNDEF));
     OPT_PEEPHOLE_SELECT = pass("opt_peephole_select", "Turns small branches into selects.", |s| opt::simplify(s, Steps::PEEPHOLE_SELECT));

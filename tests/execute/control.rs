@@ -128,3 +128,18 @@ fn values_live_through_rows_of_branches_and_loops() {
         r
     });
 }
+
+#[test]
+fn values_live_past_many_exits_of_a_loop() {
+    let exits = String::from_iter((1..100).map(|k| format!("r += a >> {k} % 32; if ((r + b) % 127u == {k}u) break;")));
+    compute(&format!("uint kept = a * b; do {{ {exits} r ^= kept; }} while (r == n);"), |a, b| {
+        let mut r = 0u32;
+        for k in 1..100 {
+            r = r.wrapping_add(a >> (k % 32));
+            if r.wrapping_add(b) % 127 == k {
+                return r;
+            }
+        }
+        r ^ a.wrapping_mul(b)
+    });
+}

@@ -105,6 +105,16 @@ fn statistics_add_up_and_name_what_limits_the_waves() {
 }
 
 #[test]
+fn uniform_counters_stay_scalar_in_a_long_row_of_loops() {
+    let row = "{ float s = 0.0; for (int i = 0; i < n; i++) s += x * w[i]; x = s; }".repeat(30);
+    let text = format!(
+        "#version 450\nuniform int n; uniform float w[64]; in float start; out float x;
+        void main() {{ x = start; for (int k = 0; k < n; k++) {{ {row} }} }}"
+    );
+    assert_eq!(compile(Source::new("a.frag", text), 32).stats.unwrap().units.vmem, 0);
+}
+
+#[test]
 fn without_any_one_of_its_waits_or_hazard_fixes_the_code_faults() {
     let stage = shaderlens::link_stages(&Request::new([Source::new("a.frag", LIT)]), None).unwrap().remove(0);
     let (mut shader, capture) = (stage.shader.clone(), &stage.destination.capture);

@@ -171,8 +171,8 @@ pub fn lowering() {
 pub fn long_lives() {
     let made = numbered(4000, |n, _| format!("uint v{n} = data[{n}];"));
     let used = numbered(4000, |n, _| format!("if (data[gl_LocalInvocationIndex] == {n}) data[1] = v{n};"));
-    let left = numbered(5000, |n, _| format!("if (data[gl_LocalInvocationIndex + {n}] == 0) break;"));
-    let request = compute("", &format!("for (;;) {{ {made} {left} {used} }}"));
+    let left = numbered(5000, |n, _| format!("if (data[gl_LocalInvocationIndex + {n}] == 0) continue;"));
+    let request = compute("", &format!("{made} while (data[2] == 0) {{ {left} {used} }}"));
     assert_refused(shaderlens::compile(&request), "more branches than the limit of 16777216");
 }
 

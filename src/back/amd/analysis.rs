@@ -4,7 +4,7 @@ use super::abi::Argument;
 use super::intrinsic::{Intrinsic, Intrinsics, Space};
 use crate::ir::{Arena, Attributes, Function, Imm, Inst, Op, RegionId, Shader, Shape, Value};
 
-/// A chain of parameters that feed each other would take a round for each link.
+/// Parameters that feed each other take a round for each link. After this many, all of a loop's count as divergent.
 const MAX_ROUNDS: u32 = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,13 +51,7 @@ pub type Analysis = Arena<Value, Facts>;
 pub fn analyse(shader: &Shader, intrinsics: &Intrinsics) -> Analysis {
     let function = &shader.function;
     let [x, y, z] = shader.info.local_size().map(|size| size.saturating_sub(1));
-    let mut analyser = Analyser {
-        function,
-        intrinsics,
-        facts: Arena::with_len(function.insts.len()),
-        is_stale: false,
-        gives_up: false,
-    };
+    let mut analyser = Analyser { function, intrinsics, facts: Arena::with_len(function.insts.len()), is_stale: false };
     function.walk(function.body, &mut |value| {
         analyser.count_uses(value);
         analyser.facts[value].known = analyser.bounds(value, x | y << 10 | z << 20);
@@ -70,17 +64,14 @@ struct Analyser<'a> {
     function: &'a Function,
     intrinsics: &'a Intrinsics,
     facts: Analysis,
-    /// Something about a loop has changed since its body was seen.
+    /// Something about the innermost loop has changed since its body was seen.
     is_stale: bool,
-    /// The loops in this nest have had their rounds, and their parameters are taken to be divergent.
-    gives_up: bool,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Scope {
     branch: Value,
     innermost_loop: Value,
-    is_in_loop: bool,
     /// Only some of the lanes that began the iteration are here.
     is_divergent: bool,
 }
@@ -164,17 +155,17 @@ impl Analyser<'_> {
                         Exits { jumps: exits.jumps || facts.has_jumps, discards: exits.discards || facts.has_discards };
                 }
                 Op::r#loop => {
-                    let inner = Scope { innermost_loop: value, is_in_loop: true, is_divergent: false, ..scope };
-                    // Only the outermost loop repeats, or a deep nest would take exponential time.
+                    let inner = Scope { innermost_loop: value, is_divergent: false, ..scope };
+                    let outer_is_stale = std::mem::take(&mut self.is_stale);
+                    // Classes only rise, so a loop that is met again seldom repeats.
                     for round in 0.. {
-                        self.gives_up |= round == MAX_ROUNDS;
-                        self.flow(args, &control(value).params, self.gives_up);
+                        self.flow(args, &control(value).params, round >= MAX_ROUNDS);
                         self.facts[value].has_discards = self.region(control(value).regions[0], inner).discards;
-                        if scope.is_in_loop || !std::mem::take(&mut self.is_stale) {
+                        if !std::mem::take(&mut self.is_stale) {
                             break;
                         }
                     }
-                    self.gives_up &= scope.is_in_loop;
+                    self.is_stale = outer_is_stale;
                     exits.discards |= self.facts[value].has_discards;
                 }
                 Op::r#yield => {

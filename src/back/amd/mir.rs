@@ -143,8 +143,10 @@ pub struct Block {
     pub insts: Vec<Inst>,
     pub wave_predecessors: SmallVec<[BlockId; 2]>,
     pub lane_predecessors: SmallVec<[BlockId; 2]>,
-    /// An earlier block that every path to this one passes, where no lane leaves for another place in between.
+    /// An earlier block that is the only way into this one and those in between.
     pub follows: Option<BlockId>,
+    /// Some of those in between end in a `break` or `continue`.
+    pub follows_exits: bool,
     pub loop_depth: u16,
 }
 

@@ -110,6 +110,7 @@ mod tests {
             let insts = vec![Inst::new(Opcode::v_not_b32, defs, srcs, Default::default())];
             code.blocks.push(Block {
                 follows: None,
+                follows_exits: false,
                 insts,
                 wave_predecessors: wave.into(),
                 lane_predecessors: lane.into(),

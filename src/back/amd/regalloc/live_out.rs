@@ -7,7 +7,9 @@ use crate::back::amd::mir::{BlockId, Code, File, Unit};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Arena;
 
-/// A span ends at each branch that leaves a loop, so they can still grow faster than the shader does.
+/// A span that passes a `break` makes the unit live there too, which can cost a move. So a unit has this many first.
+const EXACT_SPANS: usize = 64;
+/// Each `continue` ends a span of each unit that its loop reads, so they can still grow faster than the shader does.
 const MAX_SPANS: usize = 1 << 24;
 
 /// For each block: the units that are live at its end, and at the ends of all blocks from the given one on to there.
@@ -17,10 +19,13 @@ pub type LiveOut = Vec<Vec<(Unit, u32)>>;
 /// Follows each unit back from the blocks that read it to those that write it.
 pub fn live_out(code: &Code) -> Result<LiveOut, Diagnostic> {
     let mut places = Arena::<BlockId, u32>::with_len(code.blocks.len());
-    let (mut readers, mut writers, mut rows) = (BlockLists::new(code), BlockLists::new(code), Rows::default());
+    let (mut readers, mut writers) = (BlockLists::new(code), BlockLists::new(code));
+    let (mut exact_rows, mut long_rows) = (Rows::default(), Rows::default());
     for (&id, place) in code.layout.iter().zip(0..) {
         places[id] = place;
-        rows.push(code.blocks[id].follows.map(|earlier| places[earlier]));
+        let follows = code.blocks[id].follows.map(|earlier| places[earlier]);
+        exact_rows.push(follows.filter(|_| !code.blocks[id].follows_exits));
+        long_rows.push(follows);
         for inst in &code.blocks[id].insts {
             inst.for_each_read(|unit| {
                 if !writers.ends_with(unit, place) {
@@ -36,12 +41,14 @@ pub fn live_out(code: &Code) -> Result<LiveOut, Diagnostic> {
     for unit in code.temps.units.handles().filter(|&unit| readers.has(unit)) {
         readers.list(unit, &mut work);
         writers.list(unit, &mut writes);
+        let exact_until = total + EXACT_SPANS;
         // The last block that writes the unit, up to a given one.
         let writer = |place: u32| writes.get(writes.partition_point(|&write| write > place)).copied();
         while let Some(place) = work.pop() {
             if live_in[place as usize].replace(unit) == Some(unit) {
                 continue;
             }
+            let rows = if total < exact_until { &exact_rows } else { &long_rows };
             let mut add = |first: u32, last: u32| {
                 live_out[last as usize].push((unit, first));
                 total += 1;

@@ -101,7 +101,7 @@ impl<'a> Selector<'a> {
         let [then, otherwise] = self.function.branches(value).expect("an if");
         let (second, end) = (self.new_block(), self.new_block());
         let branch = Some(Branch { value, end, is_divergent: false, preset: None });
-        self.code.blocks[end].follows = (!self.facts[value].has_jumps).then_some(self.block);
+        self.will_follow(end, self.facts[value].has_jumps);
         self.declare(self.results(value), false);
         let is_inverted = self.test(self.args(value)[0]);
         self.code.blocks[second].lane_predecessors.push(self.block);
@@ -154,7 +154,7 @@ impl<'a> Selector<'a> {
             others
         };
         let (head, outer_skip) = (self.block, self.flow.skip);
-        self.code.blocks[end].follows = (!has_jumps).then_some(head);
+        self.will_follow(end, has_jumps);
         self.flow.divergent_depth += 1;
         self.side(first, branch, head, flip);
 
@@ -206,7 +206,7 @@ impl<'a> Selector<'a> {
             self.flow.skip = if waiting.is_some() { latch } else { exit };
         }
         self.flow.loops.push(Loop { value, header, exit, entered, waiting });
-        self.code.blocks[exit].follows = Some(self.block);
+        self.will_follow(exit, false);
         self.fall_into(header);
         waiting.inspect(|&waiting| self.copy(waiting, Operand::ZERO));
         self.region(control.regions[0], None);
@@ -349,6 +349,12 @@ impl<'a> Selector<'a> {
 
     fn new_block(&mut self) -> BlockId {
         self.code.blocks.push(Default::default())
+    }
+
+    /// `end` is the block after the `if` or loop that begins here.
+    fn will_follow(&mut self, end: BlockId, has_exits: bool) {
+        let end = &mut self.code.blocks[end];
+        (end.follows, end.follows_exits) = (Some(self.block), has_exits);
     }
 
     /// Makes `block` the next in the layout, with the edges that it has been given.
