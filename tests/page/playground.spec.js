@@ -92,14 +92,14 @@ test("every example compiles, and fills the pane that it opens on", async ({ len
 });
 
 test("built-ins are completed, with their signatures", async ({ lens, page }) => {
+  // With the clock stopped, Tab comes in the very instant that the list opens.
+  await page.clock.setFixedTime(Date.now());
   await lens.type("#version 450\nin float x; out float y;\nvoid main() { y = smoo");
   await expect(page.getByRole("option", { name: /^smoothstep/ })).toBeVisible();
   await page.keyboard.type("ths");
   await expect(page.getByRole("option", { name: /^smooth$/ })).toBeHidden();
-  await expect(async () => {
-    await page.keyboard.press("Tab");
-    await expect(lens.source).toContainText("y = smoothstep", { timeout: 500 });
-  }).toPass();
+  await page.keyboard.press("Tab");
+  await expect(lens.source).toContainText("y = smoothstep");
   await page.keyboard.type("(0.0, ");
   await expect(page.locator(".cm-note")).toContainText("vecN smoothstep(float, float, vecN)");
   await page.keyboard.type("1.0, x); }");

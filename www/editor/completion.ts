@@ -61,9 +61,12 @@ function acceptFirst(view: EditorView): boolean {
   return acceptCompletion(view);
 }
 
-/** Nothing is selected at first, so that Enter still ends the line. */
+/**
+ * Nothing is selected at first, so that Enter still ends the line. The list takes keys as soon as it opens: during
+ * CodeMirror's usual delay, Tab would indent the line.
+ */
 export const completion: Extension = [
-  autocompletion({ override: [complete], selectOnOpen: false, icons: false }),
+  autocompletion({ override: [complete], selectOnOpen: false, interactionDelay: 0, icons: false }),
   Prec.high(keymap.of([{ key: "Tab", run: acceptFirst }])),
   signatureHelp,
 ];
