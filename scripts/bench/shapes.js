@@ -55,6 +55,19 @@ ${lines(steps, (step) => `if (b.x > a.y) b.x = b.x * x${steps - 1 - step} + b.y;
       `${lines(steps / 2, (step) => `float x${step} = a.x = sin(a.x * b.y + ${step}.5);`)}
 ${lines(steps / 2, (step) => `if (b.x > a.y) b += textureLod(map, b * x${step}, 0.0).xy;`)}`,
     ),
+  "Members of a struct": (steps) =>
+    shader(
+      `struct S {\n${lines(steps, (step) => `vec2 m${step};`)} };\nlayout(std430) readonly buffer Data { S data[]; };`,
+      `S s;\n${lines(steps, (step) => `s.m${step} = fract(a * data[int(v.x)].m${step} + b); a = s.m${step}.yx * s.m${Math.max(step - 3, 0)};`)}`,
+    ),
+  "Overloads of one name": (steps) =>
+    shader(
+      lines(
+        steps,
+        (step) => `struct S${step} { vec2 b; }; vec2 f(vec2 a, S${step} s) { vec2 b = s.b; ${work(step)} return b; }`,
+      ),
+      lines(steps, (step) => `a = f(a, S${step}(b));`),
+    ),
   Functions: (steps) =>
     shader(
       lines(steps, (step) => `void f${step}(inout vec2 a, inout vec2 b) { ${work(step)} }`),

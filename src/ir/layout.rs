@@ -83,11 +83,7 @@ impl Types {
             }
             Type::Array { element, length } => rules.padded(self.extent(element, rules)).times(length),
             Type::Struct(_) => {
-                let whole =
-                    self.place_fields(ty, rules).fold(Extent { size: 0, align: 1 }, |whole, (offset, field)| Extent {
-                        size: whole.size.max(offset.saturating_add(field.size)),
-                        align: whole.align.max(field.align),
-                    });
+                let whole = self.placed_in_bytes(ty, rules).whole;
                 if rules.packing == Packing::Scalar { whole } else { rules.padded(whole) }
             }
             Type::Reference(_) => rules.vector(Scalar::U64, 1),

@@ -35,8 +35,7 @@ impl Shader {
             let stride = match types[outer] {
                 Type::Struct(id) => {
                     let field = &types[id].fields[index as usize];
-                    place.offset +=
-                        types.place_fields(outer, rules).nth(index as usize).map_or(0, |(offset, _)| offset);
+                    place.offset += types.placed_in_bytes(outer, rules).offsets[index as usize];
                     (rules, qualifiers) = (rules.enter(field), qualifiers | field.decorations.access);
                     continue;
                 }

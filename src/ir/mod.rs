@@ -11,6 +11,7 @@ mod immediate;
 mod layout;
 mod memory_place;
 mod op;
+mod placement;
 mod rewrite;
 mod shader;
 mod text;
@@ -31,6 +32,7 @@ pub use memory_place::MemoryPlace;
 pub use op::{
     AluType, Attributes, Class, Op, Signature, float_bits, float_value, reduction_identity, sign_extend, truncate,
 };
+pub use placement::Measure;
 pub use rewrite::{Action, Forwarding, fixup_deref_modes, rewrite, rewrite_where};
 pub use shader::*;
 pub use text::{Listing, parse, print, print_with_stable_names};

@@ -82,22 +82,23 @@ impl Shader {
         path
     }
 
-    /// Where a deref chain leads within its variable, if everything inside takes the room that `size` gives it.
-    pub fn place(&self, deref: Value, size: &impl Fn(TypeId) -> u32) -> Place {
+    /// Where a deref chain leads within its variable, if everything inside takes the room that `measure` gives it.
+    pub fn place(&self, deref: Value, measure: Measure) -> Place {
         let Deref { ty, index, .. } = self.pointee(deref);
         let (op, args) = (self.function[deref].op, self.function.args(deref));
         if !matches!(op, Op::deref_array | Op::deref_struct) {
             return Place::default();
         }
-        let (mut place, parent) = (self.place(args[0], size), self.pointee(args[0]).ty);
+        let (mut place, parent) = (self.place(args[0], measure), self.pointee(args[0]).ty);
         if let Some((_, length)) = self.types.elements(parent) {
+            let stride = self.types.measured(ty, measure);
             match self.function.scalar_constant(args[1]) {
-                Some(index) if index < length.into() => place.offset += index as u32 * size(ty),
+                Some(index) if index < length.into() => place.offset += index as u32 * stride,
                 Some(_) => place.is_out_of_range = true,
-                None => place.steps.push(Step { index: args[1], stride: size(ty), length }),
+                None => place.steps.push(Step { index: args[1], stride, length }),
             }
         } else {
-            place.offset += self.types.fields(parent)[..index as usize].iter().map(|field| size(field.ty)).sum::<u32>();
+            place.offset += self.types.placed_by(parent, measure).offsets[index as usize];
         }
         place
     }

@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 use rustc_hash::FxHashMap;
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
+use super::placement::Placements;
 use super::{Arena, Decorations, Packing, Shape, handle};
 
 handle!(TypeId);
@@ -194,8 +195,10 @@ pub struct Field {
 pub struct Types {
     types: Arena<TypeId, Type>,
     interned: FxHashMap<Type, TypeId>,
+    /// A definition is changed by indexing `Types`, which forgets the placements.
     pub structs: Arena<StructId, StructType>,
     pub subroutine_names: Arena<SubroutineTypeId, String>,
+    pub(super) placements: Placements,
 }
 
 impl TypeId {
@@ -220,7 +223,13 @@ impl Default for Types {
                 types.push(Type::Vector(scalar, components));
             }
         }
-        Self { types, interned: FxHashMap::default(), structs: Arena::default(), subroutine_names: Arena::default() }
+        Self {
+            types,
+            interned: FxHashMap::default(),
+            structs: Arena::default(),
+            subroutine_names: Arena::default(),
+            placements: Placements::default(),
+        }
     }
 }
 
@@ -414,6 +423,7 @@ impl Index<StructId> for Types {
 
 impl IndexMut<StructId> for Types {
     fn index_mut(&mut self, id: StructId) -> &mut StructType {
+        self.placements = Placements::default();
         &mut self.structs[id]
     }
 }

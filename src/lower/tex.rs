@@ -68,7 +68,7 @@ fn gradient_option(shader: &Shader, value: Value) -> Option<&'static str> {
 
 /// By its binding, or else by the samplers declared before it. `None` if it is not constant.
 fn sampler_index(shader: &Shader, deref: Value) -> Option<u32> {
-    let (id, place) = (shader.root_variable(deref)?, shader.place(deref, &|ty| shader.types.sampler_count(ty)));
+    let (id, place) = (shader.root_variable(deref)?, shader.place(deref, Types::sampler_count));
     let earlier =
         || shader.variables.values().take(id.index()).map(|variable| shader.types.sampler_count(variable.ty)).sum();
     place.steps.is_empty().then(|| shader.variables[id].decorations.binding.unwrap_or_else(earlier) + place.offset)

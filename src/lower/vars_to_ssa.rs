@@ -91,11 +91,7 @@ impl Slots {
             [parent, index] if types.shape(shader.pointee(parent).ty).is_some() => (parent, Some(index)),
             _ => (deref, None),
         };
-        let slots_in = |ty| match ty {
-            Type::Matrix { columns, .. } => columns.into(),
-            _ => u32::from(!ty.is_opaque()),
-        };
-        let mut place = shader.place(vector, &|ty| types.count(ty, &slots_in));
+        let mut place = shader.place(vector, slot_count);
         place.offset += first;
         Some(Access { place, component })
     }
@@ -316,4 +312,12 @@ fn if_equal(b: &mut Builder, index: Value, position: u32, then: Value, otherwise
     let position = b.word(position);
     let is_chosen = b.ieq(index, position);
     b.bcsel(is_chosen, then, otherwise)
+}
+
+/// A scalar, a vector and each column of a matrix have a slot.
+fn slot_count(types: &Types, ty: TypeId) -> u32 {
+    types.count(ty, &|ty| match ty {
+        Type::Matrix { columns, .. } => columns.into(),
+        _ => u32::from(!ty.is_opaque()),
+    })
 }

@@ -174,7 +174,7 @@ fn is_worth_flattening(shader: &Shader, value: Value, regions: [RegionId; 2]) ->
         // The branch may be what keeps another index in range.
         Op::deref_array => function.scalar_constant(function.args(inner)[1]).map(|_| 0),
         Op::load_deref if shader.is_pure(inner) => {
-            shader.place(function.args(inner)[0], &|_| 0).steps.is_empty().then_some(0)
+            shader.place(function.args(inner)[0], |_, _| 0).steps.is_empty().then_some(0)
         }
         Op::load_input | Op::load_uniform | Op::load_ubo => {
             function.args(inner).iter().all(|&arg| function[arg].op == Op::load_const).then_some(0)

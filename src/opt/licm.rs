@@ -50,7 +50,7 @@ fn can_always_run(shader: &Shader, value: Value) -> bool {
     match shader.function[value].op {
         Op::load_deref => {
             let deref = shader.function.args(value)[0];
-            shader.is_pure(value) && shader.place(deref, &|_| 0).steps.is_empty()
+            shader.is_pure(value) && shader.place(deref, |_, _| 0).steps.is_empty()
         }
         op => op.is_deref() || Op::COMPUTATIONS.contains(&op),
     }

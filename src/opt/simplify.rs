@@ -202,7 +202,7 @@ fn without_copies(b: &mut Builder, value: Value) -> Option<Value> {
 }
 
 fn read_table(b: &mut Builder, deref: Value, shape: Shape) -> Option<Value> {
-    let place = b.shader.place(deref, &|ty| b.shader.types.scalar_count(ty));
+    let place = b.shader.place(deref, Types::scalar_count);
     let table = &b.shader.variables[b.shader.root_variable(deref)?].initializer;
     let components: SmallVec<[u64; 4]> = table.get(place.offset as usize..)?.get(..shape.components.into())?.into();
     place.steps.is_empty().then(|| b.constant(shape.bits, &components))

@@ -1,6 +1,7 @@
 //! A source past a limit gets an error that names the limit, and a large one within the limits compiles.
 
 use serde_json::json;
+use shaderlens::pipeline::Passes;
 use shaderlens::{Compiled, Diagnostic, Emit, Engine, IrRequest, Preset, Ran, Request, Source};
 
 /// Makes a test of each case, which is given to `$run`.
@@ -8,8 +9,8 @@ macro_rules! tests {
     ($attribute:ident, $run:expr) => {
         cases::tests!(
             $attribute, $run;
-            files_and_includes tokens_and_errors macros nesting length_is_not_nesting types inlining unrolling lowering
-            long_lives ten_thousand_branches memories ir_text jobs
+            files_and_includes tokens_and_errors macros nesting length_is_not_nesting types wide_types inlining unrolling
+            dead_loops swept_instructions lowering long_lives ten_thousand_branches memories ir_text jobs
         );
     };
     ($attribute:ident, $run:expr; $($case:ident)+) => {$(
@@ -133,6 +134,29 @@ pub fn types() {
     assert_refused(compile(&structs("a, b"), ""), "16384 members");
 }
 
+/// One struct lies in two packings and in a local, and each member goes to an overload of its own.
+pub fn wide_types() {
+    const COUNT: usize = 500;
+    let members = numbered(COUNT, |n, _| format!("uint m{n}[1];"));
+    let overloads =
+        numbered(COUNT, |n, _| format!("struct T{n} {{ uint v; }}; uint f(T{n} t) {{ return t.v + {n}u; }}"));
+    let globals = format!(
+        "struct S {{ {members} }}; {overloads} layout(std140) uniform Padded {{ S padded; }};
+        layout(std430) buffer Tight {{ S tight[]; }};"
+    );
+    let loads = numbered(COUNT, |n, _| format!("s.m{n}[0] = f(T{n}(padded.m{n}[0]));"));
+    let stores = numbered(COUNT, |n, next| format!("tight[gl_LocalInvocationIndex].m{n} = s.m{};", COUNT - next));
+    let request = compute(&globals, &format!("S s; {loads} {stores}"));
+    let job =
+        json!({"buffers": {"Padded": {"words": Vec::from_iter(0..4 * COUNT)}, "Tight": {"words": vec![0; 2 * COUNT]}}});
+    let expected = Vec::from_iter((0..COUNT as u32).rev().map(|n| 4 * n + n)).repeat(2);
+    for engine in [Engine::Ir, Engine::Gfx1100] {
+        let ran = run(&request, engine, job.clone());
+        assert!(ran.ok, "{:?}", ran.diagnostics);
+        assert_eq!(ran.buffers["Tight"].words, expected);
+    }
+}
+
 /// `first` is called by a chain of functions that each have `body`, in which `CALL` is the one before.
 fn calls(first: &str, count: usize, body: &str) -> Request {
     let functions =
@@ -152,6 +176,33 @@ pub fn unrolling() {
     let nest = numbered(8, |n, _| format!("[[unroll]] for (int i{n} = 0; i{n} < 30; i{n}++) "));
     let request = request("#extension GL_EXT_control_flow_attributes : require", &format!("o = x; {nest} o = sin(o);"));
     assert!(shaderlens::compile(&request).stages[0].stats.as_ref().unwrap().instructions < 100_000);
+}
+
+/// Unrolled, they would reach the limit, and the loop after them would stay a loop.
+pub fn dead_loops() {
+    let code = |count| {
+        let dead = format!("for (int i = 0; i < 32; i++) {{ {} }}", "y = sin(y) * y + 1.0;".repeat(6));
+        let body = format!(
+            "float y = x; int one = 0; one++; if (one == 2) {{ {} }} for (int i = 0; i < 8; i++) y = cos(y); o = y;",
+            dead.repeat(count)
+        );
+        compile("", &body).stages.remove(0).bin.unwrap()
+    };
+    assert_eq!(code(1500), code(0));
+}
+
+/// They count towards the limit on unrolling, so that a trace, which sweeps nothing, shows the same code.
+pub fn swept_instructions() {
+    let has_loop = |freed| {
+        let request = request("", "o = x; for (int i = 0; i < 8; i++) o = cos(o);");
+        let mut shader = shaderlens::link_stages(&request, None).unwrap().remove(0).shader;
+        shader.function.freed = freed;
+        shaderlens::opt::sweep(&mut shader);
+        Passes::new(&mut shader, &mut |_| {}).optimize();
+        let function = &shader.function;
+        function.regions[function.body].iter().any(|&value| function.loop_body(value).is_some())
+    };
+    assert_eq!([0, 1 << 20].map(has_loop), [false, true]);
 }
 
 /// A 64-bit division takes about a thousand instructions.

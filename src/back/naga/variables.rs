@@ -168,7 +168,7 @@ impl Writer<'_> {
     pub(super) fn store(&mut self, store: Value, mask: u32) -> Result<()> {
         let &[deref, data] = self.function.args(store) else { unreachable!("a store has two operands") };
         if let (Mode::Out, Some(output)) = (self.shader.pointee(deref).mode, self.shader.root_variable(deref)) {
-            self.outputs.insert((output, self.shader.place(deref, &|_| 1).offset), data);
+            self.outputs.insert((output, self.shader.place(deref, |_, _| 1).offset), data);
             return Ok(());
         }
         let (pointer, value) = (self.pointer(deref)?, self.value(data, self.stored(deref))?);

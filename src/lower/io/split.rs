@@ -78,8 +78,7 @@ impl Pieces {
     /// The deref of the piece that is `skip` scalars into the vector at `deref`.
     fn deref(&self, b: &mut Builder, deref: Value, skip: u32) -> Value {
         let (path, id) = (b.shader.deref_path(deref), b.shader.root_variable(deref).expect("a variable"));
-        let ((pieces, size), offset) =
-            (&self.0[id], b.shader.place(deref, &|ty| b.shader.types.scalar_count(ty)).offset);
+        let ((pieces, size), offset) = (&self.0[id], b.shader.place(deref, Types::scalar_count).offset);
         let piece = b.deref_var(pieces[((offset + skip) / size) as usize % pieces.len()]);
         if b.shader.variables[id].decorations.per_vertex {
             b.deref_array(piece, b.function().args(path[1])[1])

@@ -8,10 +8,8 @@ use crate::ir::*;
 /// A boolean is a word in memory, and a row-major matrix's column is scattered.
 pub(super) fn load_ubo(b: &mut Builder, var: VarId, deref: Value) -> Value {
     let (MemoryPlace { block, place, component_stride, .. }, types) = (b.shader.memory_place(deref), &b.shader.types);
-    let (shape, element) = (
-        types.shape(b.shader.pointee(deref).ty).expect("a vector"),
-        b.shader.place(block, &|ty| types.block_count(ty)),
-    );
+    let (shape, element) =
+        (types.shape(b.shader.pointee(deref).ty).expect("a vector"), b.shader.place(block, Types::block_count));
     let first = b.shader.variables[var].decorations.driver_location.unwrap_or(0);
     let (index, offset) = (sum(b, first + element.offset, &element.steps), sum(b, place.offset, &place.steps));
     let stored = Shape { bits: if shape.bits == 1 { 32 } else { shape.bits }, ..shape };

@@ -2,7 +2,7 @@
 
 use super::races::{Spot, Touch};
 use super::{Cell, Machine};
-use crate::ir::{AtomicOp, Deref, Flags, Imm, Inst, MemoryPlace, Mode, Op, Place, Scalar, Type, Value, VarId};
+use crate::ir::{AtomicOp, Deref, Flags, Imm, Inst, MemoryPlace, Mode, Op, Place, Scalar, Type, Types, Value, VarId};
 use crate::run::engine::Stop;
 use crate::run::resources::{Buffer, loose_place, member_count};
 
@@ -29,10 +29,8 @@ impl<'a> Machine<'a> {
             (Mode::In | Mode::Out, Op::load_deref) => self.load_varying(value, lanes),
             (Mode::In | Mode::Out, _) => self.store_varying(value, lanes),
             (Mode::Temp | Mode::Constant | Mode::Shared, _) => {
-                let (id, place) = (
-                    shader.root_variable(deref).expect("a variable"),
-                    shader.place(deref, &|ty| shader.types.scalar_count(ty)),
-                );
+                let (id, place) =
+                    (shader.root_variable(deref).expect("a variable"), shader.place(deref, Types::scalar_count));
                 let stride = self.allocate(id)?;
                 for &lane in lanes {
                     let first = self.index(&place, lane).map(|index| lane * stride + index);
@@ -119,7 +117,7 @@ impl<'a> Machine<'a> {
 
     /// The name of the block, image or sampler that a deref points at.
     pub(super) fn member(&self, deref: Value, lane: usize) -> Option<&'a String> {
-        let place = self.shader.place(deref, &|ty| member_count(&self.shader.types, ty));
+        let place = self.shader.place(deref, member_count);
         self.interpreter.members[self.shader.root_variable(deref)?].get(self.index(&place, lane)?)
     }
 

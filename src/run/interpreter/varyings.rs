@@ -2,7 +2,7 @@
 
 use super::{Cell, Machine};
 use crate::ir::{
-    Builtin, Channel, Imm, Interpolation, Mode, Op, Stage, Value, VarId, Varying, VaryingScalar, float_value,
+    Builtin, Channel, Imm, Interpolation, Mode, Op, Stage, Types, Value, VarId, Varying, VaryingScalar, float_value,
 };
 
 impl Machine<'_> {
@@ -27,7 +27,7 @@ impl Machine<'_> {
             return Some((io.var, vertex, self.interpreter.scalars[io.var][index]));
         }
         let id = shader.root_variable(args[0])?;
-        let index = self.index(&shader.place(args[0], &|ty| shader.types.scalar_count(ty)), lane)? + component;
+        let index = self.index(&shader.place(args[0], Types::scalar_count), lane)? + component;
         let scalars = &self.interpreter.scalars[id];
         let scalar = *scalars.get(index.checked_rem(scalars.len())?)?;
         Some((id, shader.variables[id].decorations.per_vertex.then(|| index / scalars.len()), scalar))

@@ -259,7 +259,7 @@ impl<'a> Context<'a> {
     /// The descriptor that starts `skip` bytes into those of the block or opaque value at `deref`.
     fn descriptor_of(&mut self, b: &mut Builder, deref: Value, skip: u32, bytes: u32) -> Value {
         let variable = b.shader.root_variable(deref).expect("a resource");
-        let place = b.shader.place(deref, &|ty| abi::descriptor_bytes(&b.shader.types, ty));
+        let place = b.shader.place(deref, abi::descriptor_bytes);
         let dynamic = sum_of_steps(b, &place.steps);
         self.resource_descriptor(b, Resource::Variable(variable), place.offset + skip, dynamic, bytes)
     }

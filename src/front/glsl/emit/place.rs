@@ -6,7 +6,7 @@ use super::{Binding, Emitter, Rvalue};
 use crate::front::glsl::limits;
 use crate::front::glsl::report::Result;
 use crate::front::glsl::tree::{ExprId, ExprKind, Facts, Swizzle, VariableId};
-use crate::ir::{self, Flags, Mode, Op, Stage, Type, TypeId, Value, VarId};
+use crate::ir::{self, Flags, Mode, Stage, Type, TypeId, Types, Value, VarId};
 
 /// An expression evaluated as far as it can be without reading it.
 #[derive(Clone)]
@@ -270,22 +270,13 @@ impl Emitter<'_> {
     /// What a chain of constant indices into a constant table points at.
     fn table_entry(&self, deref: Value) -> Option<Vec<u64>> {
         let shader = &*self.b.shader;
-        let size = |ty| shader.types.scalar_count(ty) as usize;
-        let mut offset = 0_usize;
-        for &link in &shader.deref_path(deref)[1..] {
-            let (pointee, args) = (shader.pointee(link), shader.function.args(link));
-            offset = offset.saturating_add(match shader.function[link].op {
-                Op::deref_array => {
-                    (shader.function.scalar_constant(args[1])? as usize).saturating_mul(size(pointee.ty))
-                }
-                _ => {
-                    let before = &shader.types.fields(shader.pointee(args[0]).ty)[..pointee.index as usize];
-                    before.iter().map(|field| size(field.ty)).sum()
-                }
-            });
+        let place = shader.place(deref, Types::scalar_count);
+        if place.is_out_of_range || !place.steps.is_empty() {
+            return None;
         }
         let table = &shader.variables[shader.root_variable(deref)?].initializer;
-        Some(table.get(offset..)?.get(..size(shader.pointee(deref).ty))?.to_vec())
+        let size = shader.types.scalar_count(shader.pointee(deref).ty);
+        Some(table.get(place.offset as usize..)?.get(..size as usize)?.to_vec())
     }
 
     pub(super) fn load_variable(&mut self, var: VarId) -> Result<Rvalue> {

@@ -43,6 +43,16 @@ impl Parser<'_> {
         if let Type::Struct(members) | Type::Reference(members) = self.type_of(id) { Some(members) } else { None }
     }
 
+    fn member_position(&mut self, members: StructId, name: Name) -> Option<u32> {
+        if !self.members.contains_key(&(members, name)) {
+            // Of two members with one name, the first counts.
+            for (position, field) in self.shader.types[members].fields.iter().enumerate().rev() {
+                self.members.insert((members, self.names.intern(&field.name)), position as u32);
+            }
+        }
+        self.members.get(&(members, name)).copied()
+    }
+
     pub(super) fn member(&mut self, base: ExprId, member: u32, span: Span) -> ExprId {
         let members = self.members_of(base).expect("a type with members");
         let traits = self.expr(base).traits
@@ -75,11 +85,11 @@ impl Parser<'_> {
                 self.expr(base).traits,
             ));
         }
-        let (text, fields) =
-            (&self.names[name], self.members_of(base).map_or(&[][..], |id| &self.shader.types[id].fields));
-        match fields.iter().position(|field| field.name == text) {
-            Some(member) => Ok(self.member(base, member as u32, span)),
+        let members = self.members_of(base);
+        match members.and_then(|members| self.member_position(members, name)) {
+            Some(member) => Ok(self.member(base, member, span)),
             None => {
+                let (text, fields) = (&self.names[name], members.map_or(&[][..], |id| &self.shader.types[id].fields));
                 let hint = nearest(text, fields.iter().map(|field| field.name.as_str())).map(did_you_mean);
                 let message = format!("`{}` has no member `{text}`", self.type_name(self.expr(base).ty));
                 Err(self.report.error_with_hint(name_span, message, hint))

@@ -1,5 +1,7 @@
 //! Interface blocks, and the blocks behind buffer references: GLSL 4.60 sections 4.3.9 and 4.4.5.
 
+use rustc_hash::FxHashSet;
+
 use super::Parser;
 use super::layout::{Key, Keys};
 use super::qualifier::{Qualifiers, Words};
@@ -237,13 +239,13 @@ impl Parser<'_> {
     }
 
     fn block_type(&mut self, header: &Header, members: &Members) -> Result<StructType> {
-        let mut fields = Vec::with_capacity(members.len());
+        let (mut fields, mut taken) = (Vec::with_capacity(members.len()), FxHashSet::default());
         for (position, &(member, ref decorations)) in members.iter().enumerate() {
             self.check_name(member.name, member.span);
             let may_be_open =
                 header.mode == Mode::Ssbo && position + 1 == members.len() || !self.is_es() && !self.is_vulkan();
             self.forbid(!may_be_open && self.is_unsized(member.ty), member.span, "this array needs a size");
-            self.add_field(&mut fields, member, decorations.clone())?;
+            self.add_field(&mut fields, &mut taken, member, decorations.clone())?;
         }
         match header.rules {
             Some(rules) if fields.iter().any(|field| field.decorations.offset.is_some()) => {

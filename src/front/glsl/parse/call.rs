@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::expression::Arguments;
 use super::{Parser, conversion};
@@ -43,16 +43,15 @@ impl Parser<'_> {
     #[inline(never)]
     fn resolve_call(&mut self, name: Name, name_span: Span, mut arguments: Arguments) -> Result<ExprId> {
         let span = self.since(name_span);
-        let types: SmallVec<[TypeId; 8]> = arguments.iter().map(|&argument| self.expr(argument).ty).collect();
-        let own = self.functions.get(&name).cloned().unwrap_or_default();
-        let users = || own.iter().map(|&id| Callee::User(id));
+        let key = (name, arguments.iter().map(|&argument| self.expr(argument).ty).collect());
+        let (exact, (_, types)) = (self.signatures.get(&key).copied(), key);
+        let own = exact.map_or_else(|| self.functions.get(&name).cloned().unwrap_or_default(), |id| smallvec![id]);
         // In the first desktop versions, declaring a function hides every built-in of its name.
-        let is_hidden = !own.is_empty() && !self.reaches(130, 100);
-        let is_settled = is_hidden || users().any(|callee| self.is_exact(callee, &types));
+        let is_settled = exact.is_some() || !own.is_empty() && !self.reaches(130, 100);
         let overloads = (!is_settled).then(|| self.builtin_overloads(name, types.first().copied().unwrap_or_default()));
         let overloads = overloads.as_deref().unwrap_or_default();
         let available = overloads.iter().filter(|overload| self.allows(overload.gate)).map(Callee::Builtin);
-        match self.choose(users().chain(available), &types) {
+        match self.choose(own.iter().map(|&id| Callee::User(id)).chain(available), &types) {
             Choice::One(Callee::User(id)) => {
                 self.pass_to_function(id, &mut arguments, span)?;
                 let list = self.tree.add_list(&arguments);

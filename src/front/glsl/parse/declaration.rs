@@ -13,7 +13,7 @@ use crate::front::glsl::report::{Reported, Result};
 use crate::front::glsl::token::{Kind, Punct};
 use crate::front::glsl::tree::{ExprId, Facts, Stmt, StmtKind, Variable, VariableId};
 use crate::front::glsl::{flow, number};
-use crate::ir::{Decorations, Mode, Stage, Type, TypeId};
+use crate::ir::{Decorations, Measure, Mode, Stage, Type, TypeId};
 use crate::source::Span;
 
 const PLAIN: Words = Words::PRECISION.with(&[Keyword::Const, Keyword::Precise, Keyword::NonUniform]);
@@ -226,7 +226,9 @@ impl Parser<'_> {
 
     /// Whether a value of this type holds something that cannot be copied.
     pub(super) fn is_opaque(&self, ty: TypeId) -> bool {
-        self.types().contains(ty, |ty| ty.is_opaque() || matches!(ty, Type::Subroutine(_)))
+        let count: Measure =
+            |types, ty| types.count(ty, &|ty| u32::from(ty.is_opaque() || matches!(ty, Type::Subroutine(_))));
+        self.types().measured(ty, count) > 0
     }
 
     /// The array that this declares again in order to give it a size, if it does.

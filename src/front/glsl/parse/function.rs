@@ -52,7 +52,7 @@ impl Parser<'_> {
             self.subroutine(qualifiers, id);
         }
         let overloads = &self.functions[&name];
-        let is_overloaded = overloads.len() > 1 && overloads.iter().any(|id| self.tree.subroutines.contains(id));
+        let is_overloaded = overloads.len() > 1 && self.tree.subroutines.iter().any(|id| overloads.contains(id));
         self.forbid(is_overloaded, span, "a subroutine cannot be overloaded");
         self.function_body(id)
     }
@@ -129,11 +129,12 @@ impl Parser<'_> {
                 format!("`{}` is built in, and GLSL ES does not let it be declared again", &self.names[name]),
             );
         }
-        let overloads = self.functions.entry(name).or_default();
-        let Some(&id) = overloads.iter().find(|&&id| self.tree.functions[id].signature.takes_same_types(signature))
-        else {
-            overloads.push(self.tree.functions.push(function));
-            return Ok(overloads[overloads.len() - 1]);
+        let key = (name, signature.parameters.iter().map(|parameter| parameter.ty).collect());
+        let Some(&id) = self.signatures.get(&key) else {
+            let id = self.tree.functions.push(function);
+            self.functions.entry(name).or_default().push(id);
+            self.signatures.insert(key, id);
+            return Ok(id);
         };
         let earlier = &self.tree.functions[id];
         let qualifiers = |&id: &VariableId| {

@@ -46,7 +46,7 @@ use super::report::{Report, Reported, Result};
 use super::token::{Kind, Token};
 use super::tree::{Expr, ExprId, ExprKind, FunctionId, Traits, Tree, VariableId};
 use super::{Settings, emit, features, keywords, limits};
-use crate::ir::{Mode, Shader, ShaderInfo, SideTable, Type, TypeId, Types, sign_extend};
+use crate::ir::{Mode, Shader, ShaderInfo, SideTable, StructId, Type, TypeId, Types, sign_extend};
 use crate::source::Span;
 
 /// What a unit has added to the tree of its stage.
@@ -86,6 +86,8 @@ pub fn unit(
         nesting: 0,
         scopes: Scopes::default(),
         functions: FxHashMap::default(),
+        signatures: FxHashMap::default(),
+        members: FxHashMap::default(),
         builtin_overloads: FxHashMap::default(),
         doubtful: SideTable::default(),
         blocks: Vec::new(),
@@ -121,6 +123,10 @@ struct Parser<'a> {
 
     scopes: Scopes,
     functions: FxHashMap<Name, SmallVec<[FunctionId; 2]>>,
+    /// The same functions, by name and the types of their parameters.
+    signatures: FxHashMap<(Name, SmallVec<[TypeId; 8]>), FunctionId>,
+    /// The positions of the members, in each struct that has been selected from.
+    members: FxHashMap<(StructId, Name), u32>,
     /// By name and, for a function of images, by the image's type.
     builtin_overloads: FxHashMap<(Name, TypeId), Rc<[Overload]>>,
     /// Names that skipped text may have declared, or that have been reported already.

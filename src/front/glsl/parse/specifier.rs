@@ -1,5 +1,6 @@
 //! Types as the source writes them: names, structs and array sizes.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::Parser;
@@ -148,7 +149,7 @@ impl Parser<'_> {
         let start = self.previous_span();
         let name = if self.at(Punct::LeftBrace) { None } else { Some(self.identifier()?) };
         self.expect(Punct::LeftBrace)?;
-        let mut fields = Vec::new();
+        let (mut fields, mut taken) = (Vec::new(), FxHashSet::default());
         while fields.is_empty() || !self.eat(Punct::RightBrace) {
             let qualifiers = self.qualifiers()?;
             self.admit(&qualifiers, Words::PRECISION.with(&[Keyword::Precise]), Keys::NONE, "a member of a struct");
@@ -161,7 +162,7 @@ impl Parser<'_> {
                 self.forbid(is_counter, member.span, "a struct cannot hold an atomic counter");
                 let decorations = self.common_decorations(&qualifiers, member);
                 self.check_name(member.name, member.span);
-                self.add_field(&mut fields, member, decorations)?;
+                self.add_field(&mut fields, &mut taken, member, decorations)?;
             }
         }
         let text = name.map_or("", |(name, _)| &self.names[name]).into();
@@ -192,6 +193,7 @@ impl Parser<'_> {
     pub(super) fn add_field(
         &mut self,
         fields: &mut Vec<Field>,
+        taken: &mut FxHashSet<Name>,
         member: Declarator,
         decorations: Decorations,
     ) -> Result<()> {
@@ -199,7 +201,7 @@ impl Parser<'_> {
         if fields.len() == limits::TYPE_MEMBERS as usize {
             return self.fail(member.span, format!("this type passes the limit of {} members", fields.len()));
         }
-        if fields.iter().any(|field| field.name == name) {
+        if !taken.insert(member.name) {
             self.report.error(member.span, format!("there is already a member called `{name}`"));
         }
         fields.push(Field { name: name.into(), ty: member.ty, decorations });
