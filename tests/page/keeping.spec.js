@@ -36,6 +36,21 @@ test("two tabs on one workspace do not overwrite each other", async ({ lens, pag
   expect(saved).toContain("// here");
 });
 
+test("a tab that was away does not overwrite what another has saved since", async ({ lens, page, context, site }) => {
+  await lens.paste(MINE);
+  await page.goto("about:blank");
+  const other = await context.newPage();
+  await other.goto(site);
+  await other.getByRole("textbox", { name: "GLSL" }).pressSequentially("// there\n");
+  await other.close();
+  await page.goto(site);
+  await lens.show("Export");
+  await page.reload();
+  await lens.source.pressSequentially("// here");
+  const saved = await page.evaluate(() => Object.values(localStorage));
+  expect(saved.map((entry) => entry.match(/\/\/ t?here/g)).sort()).toEqual([["// here"], ["// there"]]);
+});
+
 test("a share link holds the whole workspace", async ({ lens, browser }) => {
   await lens.open("Two stages and an include");
   await lens.pick("Preset", "v3d");

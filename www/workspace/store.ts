@@ -35,11 +35,8 @@ const newId = (): string => crypto.getRandomValues(new Uint32Array(2)).join("-")
 
 export class Store {
   #id = newId();
-
-  constructor() {
-    // Another tab has the same workspace open and has changed it. From here on they are two.
-    addEventListener("storage", ({ key }) => key === ENTRY + this.#id && this.startAnother());
-  }
+  /** When the workspace in this tab was saved. An entry that is newer is another tab's. */
+  #time = 0;
 
   /** The newest first. */
   list(): Saved[] {
@@ -55,8 +52,9 @@ export class Store {
     return saved?.workspace;
   }
 
-  continueWith({ id }: Saved): void {
+  continueWith({ id, time }: Saved): void {
     this.#id = id;
+    this.#time = time;
   }
 
   startAnother(): void {
@@ -65,7 +63,11 @@ export class Store {
 
   /** What is only looked at is remembered by the tab alone. Throws if storage is full or refused. */
   save(workspace: Workspace, kind: "edited" | "viewed"): void {
-    const entry = JSON.stringify({ id: this.#id, time: Date.now(), workspace } satisfies Saved);
+    const stored = localStorage.getItem(ENTRY + this.#id);
+    // Another tab has changed the same workspace. From here on they are two.
+    if (stored !== null && (read(() => stored)?.time ?? Infinity) > this.#time) this.startAnother();
+    this.#time = Date.now();
+    const entry = JSON.stringify({ id: this.#id, time: this.#time, workspace } satisfies Saved);
     if (kind === "edited") localStorage.setItem(ENTRY + this.#id, entry);
     sessionStorage.setItem(TAB, entry);
   }
