@@ -106,6 +106,25 @@ test("built-ins are completed, with their signatures", async ({ lens, page }) =>
   await expect(lens.diagnostics).toBeHidden();
 });
 
+test("Escape and Tab leave the editor while text is selected", async ({ lens, page }) => {
+  const before = await lens.source.textContent();
+  for (const key of ["ControlOrMeta+Home", "Shift+End", "Escape"]) await lens.source.press(key);
+  await page.keyboard.press("Tab");
+  await expect(lens.source).not.toBeFocused();
+  expect(await lens.source.textContent()).toBe(before);
+});
+
+test("no press of Step is lost while the first is being answered", async ({ lens }) => {
+  await lens.open("Divergence");
+  await lens.button("Step").evaluate(async (button) => {
+    for (const _ of [0, 1, 2]) {
+      button.click();
+      await button.getRootNode().host.updateComplete;
+    }
+  });
+  await expect(lens.pane("Run").getByRole("status")).toContainText("after 2;");
+});
+
 test("a pasted shader brings its stage", async ({ lens, page }) => {
   await lens.paste("void mainImage(out vec4 c, vec2 p) { c = vec4(p, iTime, 1); }");
   await expect(page.getByRole("tab", { name: "particles.frag" })).toBeVisible();
@@ -134,6 +153,7 @@ test("a pane can be resized by pointer and by keyboard", async ({ lens, page }) 
 
 test("outputs can be downloaded, and the command line follows the settings", async ({ lens, page }) => {
   await lens.option("lower_hadd").uncheck();
+  await lens.settle();
   const pane = await lens.show("Export");
   await expect(pane.getByTestId("command")).toHaveText(
     "shaderlens compile particles.vert --emit glsl --set lower_hadd=false",
@@ -145,6 +165,7 @@ test("outputs can be downloaded, and the command line follows the settings", asy
     "Feedback layout": '{\n  "buffers"',
     MSL: "// language: metal",
   };
+  await expect.poll(() => lens.text(pane)).toContain("void main");
   for (const [output, start] of Object.entries(starts)) {
     const before = await lens.text(pane);
     await lens.pick("Output", output);

@@ -36,6 +36,8 @@ for (const theme of ["Light", "Dark"]) {
     }
     await lens.source.pressSequentially("oops ");
     await lens.button("Share").click();
+    await expect(lens.diagnostics).toBeVisible();
+    await expect(lens.notice).toContainText("Copied");
     await check("an error and a notice");
     for (const opener of ["Open…", "All options…", "Add a file"]) {
       await lens.button(opener).click();

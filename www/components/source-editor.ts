@@ -13,6 +13,9 @@ import { range } from "../editor/text.ts";
 import { emit } from "../events.ts";
 import { CodeView } from "./code-view.ts";
 
+/** How long after Escape a Tab leaves the editor. */
+const TIME_TO_LEAVE_MILLISECONDS = 2000;
+
 @customElement("lens-source")
 export class SourceEditor extends CodeView {
   /** The name that locations know the text by. */
@@ -56,6 +59,10 @@ export class SourceEditor extends CodeView {
       this.language === "glsl" && !this.readonly ? completion : [],
       keymap.of([...defaultKeymap, ...historyKeymap, ...lintKeymap, indentWithTab]),
       EditorView.updateListener.of((update) => this.#report(update)),
+      // By itself CodeMirror lets Tab leave only after an Escape that had no selection or completion to dismiss.
+      EditorView.domEventObservers({
+        keydown: ({ key }, view) => key === "Escape" && view.setTabFocusMode(TIME_TO_LEAVE_MILLISECONDS),
+      }),
       EditorView.domEventHandlers({
         focus: () => emit(this, "lens-explain", "Tab indents. To leave the editor, press Escape and then Tab."),
         // The page opens a file that is dropped.

@@ -1,6 +1,6 @@
 // Runs a stage on the interpreter or the emulator, to the end or one instruction at a time.
 
-import { Task } from "@lit/task";
+import { Task, TaskStatus } from "@lit/task";
 import { html, nothing, type TemplateResult } from "lit";
 import { customElement, state } from "lit/decorators.js";
 import type { Datum, Engine, Job, Ran, WaveState } from "../../pkg/shaderlens.js";
@@ -80,8 +80,8 @@ export class RunPane extends JobPane {
 
   #toolbar(paused: WaveState | null | undefined): TemplateResult {
     const { steps } = this;
-    const forwards = (by: number) => () =>
-      (steps === undefined || paused) && this.#stepTo(steps === undefined ? by - 1 : steps + by);
+    const hasEnded = steps !== undefined && !paused && this.#run.status !== TaskStatus.PENDING;
+    const forwards = (by: number) => () => hasEnded || this.#stepTo(steps === undefined ? by - 1 : steps + by);
     const pickEngine = (engine: string): void => {
       this.engine = engine as Engine;
       this.steps = undefined;
