@@ -39,7 +39,7 @@ impl Placements {
 }
 
 impl Types {
-    /// What `measure` gives for a type, without walking a struct that it has been given before.
+    /// What `measure` gives for a type. It is asked only once about a struct, or an array of structs.
     pub fn measured(&self, ty: TypeId, measure: Measure) -> u32 {
         match self[self.without_arrays(ty)] {
             Type::Struct(_) => self.placed_by(ty, measure).whole.size,
@@ -59,7 +59,7 @@ impl Types {
         })
     }
 
-    /// Any type, with its members end to end.
+    /// Members lie end to end, with no alignment. The size of the whole is the measure's own, and need not be their sum.
     pub(super) fn placed_by(&self, ty: TypeId, measure: Measure) -> Rc<Placement> {
         self.placements.get(ty, Unit::Measured(measure as usize), &|| {
             let (mut offsets, mut end) = (Vec::new(), 0u32);

@@ -195,7 +195,7 @@ pub struct Field {
 pub struct Types {
     types: Arena<TypeId, Type>,
     interned: FxHashMap<Type, TypeId>,
-    /// A definition is changed by indexing `Types`, which forgets the placements.
+    /// Change a definition only by indexing `Types`, which forgets the placements.
     pub structs: Arena<StructId, StructType>,
     pub subroutine_names: Arena<SubroutineTypeId, String>,
     pub(super) placements: Placements,

@@ -178,7 +178,7 @@ pub fn unrolling() {
     assert!(shaderlens::compile(&request).stages[0].stats.as_ref().unwrap().instructions < 100_000);
 }
 
-/// Unrolled, they would reach the limit, and the loop after them would stay a loop.
+/// If the dead loops were unrolled they would reach the limit, and the live one would stay a loop.
 pub fn dead_loops() {
     let code = |count| {
         let dead = format!("for (int i = 0; i < 32; i++) {{ {} }}", "y = sin(y) * y + 1.0;".repeat(6));
@@ -191,7 +191,7 @@ pub fn dead_loops() {
     assert_eq!(code(1500), code(0));
 }
 
-/// They count towards the limit on unrolling, so that a trace, which sweeps nothing, shows the same code.
+/// What a sweep frees counts towards the limit on unrolling, so that a trace, which never sweeps, shows the same code.
 pub fn swept_instructions() {
     let has_loop = |freed| {
         let request = request("", "o = x; for (int i = 0; i < 8; i++) o = cos(o);");
