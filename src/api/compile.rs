@@ -27,9 +27,7 @@ pub fn compile_with(request: &Request, includes: Option<&dyn Includes>, observer
 /// Checks each source by itself, as `glCompileShader` does. The result has diagnostics only.
 pub fn check(request: &Request, includes: Option<&dyn Includes>) -> Compiled {
     let mut session = Session::new(request, includes);
-    session.attempt(|session| session.with_front_end(glsl::check));
-    #[cfg(feature = "naga")]
-    session.parse_wgsl();
+    session.attempt(Session::check);
     session.finish(Compiled::default())
 }
 
@@ -48,6 +46,18 @@ pub fn link_stages(
 }
 
 impl Session<'_> {
+    fn check(&mut self) -> Result<(), Diagnostic> {
+        // Overrides go by names, which GLSL would refuse.
+        #[cfg(feature = "naga")]
+        if self.request.sources.iter().any(|source| source.is_wgsl()) {
+            if !self.request.sources.iter().all(|source| source.is_wgsl()) {
+                self.with_front_end(glsl::check)?;
+            }
+            return self.check_wgsl();
+        }
+        self.with_front_end(glsl::check)
+    }
+
     fn finish(mut self, compiled: Compiled) -> Compiled {
         let entry_points = std::mem::take(&mut self.entry_points);
         let (ok, diagnostics) = self.report();

@@ -49,6 +49,11 @@ impl Request {
         Self { sources: sources.into_iter().collect(), ..Self::default() }
     }
 
+    /// How many lanes a wave of the machine code has.
+    pub fn lanes(&self) -> u32 {
+        self.wave_size().map_or(self.wave.unwrap_or(32), |wave| wave.lanes() as u32)
+    }
+
     pub(crate) fn wants(&self, emit: Emit) -> bool {
         self.emit.as_deref().unwrap_or(&[Emit::Ir, Emit::Asm]).contains(&emit)
     }

@@ -95,7 +95,7 @@ structs! {
     Stats {
         instructions: u32, units: UnitCounts, code_size: u32, vgprs: u32, sgprs: u32, allocated_vgprs: u32,
         live_vgprs: u32, live_sgprs: u32, spilled_vgprs: u32, spilled_sgprs: u32, scratch_bytes: u32, lds_bytes: u32,
-        waves: u32, waves_limited_by: Limiter, estimated_cycles: u32,
+        waves: u32, waves_limited_by: Limiter, estimated_cycles: u32, cost: u64, registers: u32, spills: u32,
     }
     UnitCounts {
         valu: u32, dual_issue: u32, salu: u32, smem: u32, vmem: u32, lds: u32, export: u32, control: u32, wait: u32,

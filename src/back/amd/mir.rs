@@ -92,12 +92,14 @@ pub struct Inst {
     pub origin: OriginId,
     /// After allocation: how many SGPRs and VGPRs are live once it has run.
     pub live: [u16; 2],
+    /// That of its block, once the blocks are dissolved.
+    pub runs: f32,
 }
 
 impl Inst {
     pub fn new(opcode: Opcode, defs: &[Operand], srcs: &[Operand], origin: OriginId) -> Self {
         let (defs, srcs) = (short_copy(defs), short_copy(srcs));
-        Self { opcode, defs, srcs, modifiers: Modifiers::default(), target: None, origin, live: [0; 2] }
+        Self { opcode, defs, srcs, modifiers: Modifiers::default(), target: None, origin, live: [0; 2], runs: 1.0 }
     }
 
     /// The destination and the source of a plain move.
@@ -148,6 +150,8 @@ pub struct Block {
     /// Some of those in between end in a `break` or `continue`.
     pub follows_exits: bool,
     pub loop_depth: u16,
+    /// How often the loops around it are estimated to run it. `None` outside any loop.
+    pub runs: Option<f32>,
 }
 
 #[derive(Default)]

@@ -17,6 +17,7 @@ mod select;
 mod stats;
 mod subject;
 mod timing;
+mod trips;
 
 pub use listing::AsmInstruction;
 pub use lower::{EXPANSIONS, LATE};

@@ -50,6 +50,12 @@ pub struct Stats {
     pub waves_limited_by: Limiter,
     /// A static estimate for one wave alone, which counts each instruction once, whether in a branch or in a loop.
     pub estimated_cycles: u32,
+    /// The same estimate, with each loop counted as often as it runs.
+    pub cost: u64,
+    /// The general registers in use, as the vendor counts them: here, VGPRs.
+    pub registers: u32,
+    /// Spilled registers of every kind.
+    pub spills: u32,
 }
 
 /// Instructions by the unit that runs them.
@@ -139,13 +145,17 @@ impl Stats {
             _ if by_registers < MAX_WAVES => Limiter::Vgprs,
             _ => Limiter::WorkgroupSize,
         };
+        let estimate = super::estimate::estimate(lines, wave);
         Self {
             units,
             allocated_vgprs,
             live_vgprs,
             live_sgprs,
             waves_limited_by,
-            estimated_cycles: super::estimate::cycles(lines, wave),
+            estimated_cycles: estimate.cycles,
+            cost: estimate.cost,
+            registers: vgprs,
+            spills: allocation.spilled_vgprs + allocation.spilled_sgprs,
             instructions,
             code_size: 4 * dwords as u32,
             vgprs,
@@ -185,8 +195,8 @@ impl fmt::Display for Stats {
             )?;
             return write!(
                 f,
-                "about {} cycles, by a static estimate that counts each instruction once",
-                self.estimated_cycles
+                "about {} cycles by a static estimate, and {} with each instruction counted once",
+                self.cost, self.estimated_cycles
             );
         }
         let Self { instructions, code_size, vgprs, sgprs, waves, .. } = self;

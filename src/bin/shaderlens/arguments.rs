@@ -11,6 +11,8 @@ use shaderlens::options::Options;
 use shaderlens::{Engine, Env, OptionValue, Preset, Request, Source, Stage, Target};
 use strum::VariantArray;
 
+use crate::metric::Metric;
+
 #[derive(Parser)]
 #[command(version, about, after_long_help = describe_options())]
 #[command(
@@ -95,6 +97,12 @@ pub struct StatsOptions {
     /// Exit with status 1 if any shader is hurt
     #[arg(long, requires = "baseline")]
     pub fail_if_hurt: bool,
+    /// The figures that decide whether a shader is helped or hurt
+    #[arg(long, value_name = "A,B", value_delimiter = ',', default_value = "cost", requires = "baseline")]
+    pub metric: Vec<Metric>,
+    /// Add the CPU time of each compilation
+    #[arg(long)]
+    pub time: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -1,32 +1,39 @@
-//! Compares what `stats` finds with what it printed before.
+//! Reads what `stats --json` printed, and finds the earlier line for a shader.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
+use std::path::{Component, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-/// The version of the lines that `stats --json` prints.
+use crate::metric::Metric;
+
+/// The version of the lines that `stats --json` prints. Adding a field does not change it.
 pub const FORMAT: u32 = 1;
 
-/// Each with whether more is better.
-const FIGURES: [(&str, bool); 6] = [
-    ("instructions", false),
-    ("code_size", false),
-    ("vgprs", false),
-    ("sgprs", false),
-    ("spilled_vgprs", false),
-    ("waves", true),
-];
+/// Which permutation of a file was compiled. Options and skipped passes are left out, as a baseline is there to
+/// measure their effect.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Permutation {
+    pub target: String,
+    pub wave: u32,
+    pub preset: String,
+    /// Only if `--stage` gave it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stage: Option<String>,
+    pub defines: BTreeMap<String, String>,
+    pub constants: BTreeMap<String, String>,
+}
 
-/// The figures of each shader, or none if it did not compile.
-pub struct Run(BTreeMap<String, Option<Vec<u64>>>);
-
+/// A line of `stats --json`.
 #[derive(Deserialize)]
-struct Line {
+pub struct Record {
     format: u32,
     file: String,
     entry_point: Option<String>,
     error: Option<String>,
+    /// Release 0.1.0 did not record it.
+    #[serde(flatten)]
+    permutation: Option<Permutation>,
     #[serde(flatten)]
     figures: BTreeMap<String, serde_json::Value>,
 }
@@ -35,86 +42,88 @@ pub fn label(file: &str, entry_point: Option<&str>) -> String {
     entry_point.map_or(file.into(), |name| format!("{file} ({name})"))
 }
 
-impl Run {
-    /// Reads the output of `stats --json`.
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let shader = |line: serde_json::Result<Line>| {
-            let Line { format, file, entry_point, error, figures } = line.map_err(|error| error.to_string())?;
-            if format != FORMAT {
-                return Err(format!("its format is {format}, and this version reads {FORMAT}"));
+impl Record {
+    pub fn parse_all(text: &str) -> Result<Vec<Self>, String> {
+        let check = |record: serde_json::Result<Self>| {
+            let record = record.map_err(|error| error.to_string())?;
+            if record.format != FORMAT {
+                return Err(format!("its format is {}, and this version reads {FORMAT}", record.format));
             }
-            let figure = |&(name, _): &(&str, bool)| {
-                figures.get(name).and_then(serde_json::Value::as_u64).ok_or_else(|| format!("{file} has no `{name}`"))
-            };
-            let figures = error.is_none().then(|| FIGURES.iter().map(figure).collect()).transpose()?;
-            Ok((label(&file, entry_point.as_deref()), figures))
+            if record.compiled() && record.figure(Metric::Instructions).is_none() {
+                return Err(format!("{} has no figures", record.file));
+            }
+            Ok(record)
         };
-        serde_json::Deserializer::from_str(text).into_iter().map(shader).collect::<Result<_, _>>().map(Self)
+        serde_json::Deserializer::from_str(text).into_iter().map(check).collect()
+    }
+
+    pub fn label(&self) -> String {
+        label(&self.file, self.entry_point.as_deref())
+    }
+
+    pub fn compiled(&self) -> bool {
+        self.error.is_none()
+    }
+
+    pub fn figure(&self, metric: Metric) -> Option<u64> {
+        self.figures.get(<&str>::from(metric))?.as_u64()
+    }
+
+    fn has_figures_of(&self, other: &Self) -> bool {
+        Metric::all().all(|metric| self.figure(metric) == other.figure(metric))
+    }
+
+    fn key(&self) -> Key {
+        // Without the file system, since the file of a baseline's line may be gone.
+        let absolute = std::path::absolute(&self.file).unwrap_or_else(|_| self.file.clone().into());
+        let mut path = PathBuf::new();
+        for component in absolute.components() {
+            match component {
+                Component::ParentDir => _ = path.pop(),
+                _ => path.push(component),
+            }
+        }
+        Key { path, entry_point: self.entry_point.clone() }
     }
 }
 
-pub struct Comparison {
-    pub report: String,
-    /// How many shaders have figures in both runs.
-    pub compared: usize,
-    /// A shader is worse in some figure, or no longer compiles.
-    pub is_hurt: bool,
+/// The same for every spelling of a file's name.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    path: PathBuf,
+    entry_point: Option<String>,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Total {
-    before: u64,
-    after: u64,
-    helped: u32,
-    hurt: u32,
+pub struct Baseline(BTreeMap<Key, Vec<Record>>);
+
+pub enum Match<'a> {
+    One(&'a Record),
+    None,
+    /// The file is there, with other defines, constants, preset, stage, target or wave size.
+    OtherPermutation,
+    /// So many lines fit, and their figures differ.
+    Several(usize),
 }
 
-fn change(before: u64, after: u64) -> String {
-    if before == 0 { String::new() } else { format!("{:+.2}%", 100.0 * (after as f64 / before as f64 - 1.0)) }
-}
+impl Baseline {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let mut shaders = BTreeMap::<_, Vec<_>>::new();
+        for record in Record::parse_all(text)? {
+            shaders.entry(record.key()).or_default().push(record);
+        }
+        Ok(Self(shaders))
+    }
 
-pub fn compare(Run(old): &Run, Run(new): &Run) -> Comparison {
-    let (mut lines, mut totals, mut compared, mut lost) = (Vec::new(), [Total::default(); FIGURES.len()], 0, 0);
-    for (name, figures) in new {
-        match (old.get(name), figures) {
-            (Some(Some(before)), Some(after)) => {
-                compared += 1;
-                for (index, (figure, more_is_better)) in FIGURES.into_iter().enumerate() {
-                    let (total, before, after) = (&mut totals[index], before[index], after[index]);
-                    (total.before, total.after) = (total.before + before, total.after + after);
-                    if before != after {
-                        let (verdict, count) = if (after > before) == more_is_better {
-                            ("helped", &mut total.helped)
-                        } else {
-                            ("hurt", &mut total.hurt)
-                        };
-                        *count += 1;
-                        lines
-                            .push((verdict, format!("{name}: {figure} {before} -> {after} {}", change(before, after))));
-                    }
-                }
-            }
-            (Some(Some(_)), None) => {
-                lost += 1;
-                lines.push(("lost", format!("{name}: no longer compiles")));
-            }
-            (Some(None), Some(_)) => lines.push(("gained", format!("{name}: now compiles"))),
-            (Some(None), None) => {}
-            (None, _) => lines.push(("new", format!("{name}: not in the baseline"))),
+    pub fn find(&self, new: &Record) -> Match<'_> {
+        let Some(records) = self.0.get(&new.key()) else { return Match::None };
+        let mut fitting = Vec::from_iter(records.iter().filter(|old| old.permutation == new.permutation));
+        if fitting.is_empty() {
+            fitting.extend(records.iter().filter(|old| old.permutation.is_none()));
+        }
+        match fitting[..] {
+            [] => Match::OtherPermutation,
+            [first, ..] if fitting.iter().all(|other| other.has_figures_of(first)) => Match::One(first),
+            _ => Match::Several(fitting.len()),
         }
     }
-    lines.sort_by_key(|&(verdict, _)| verdict);
-    let mut report = String::new();
-    lines.iter().for_each(|(verdict, line)| _ = writeln!(report, "{verdict:<7}{}", line.trim_end()));
-    let gap = if lines.is_empty() { "" } else { "\n" };
-    let heading = format!("{compared} compared");
-    _ = writeln!(
-        report,
-        "{gap}{heading:<16}{:>10}{:>10}{:>10}{:>8}{:>8}",
-        "before", "after", "change", "helped", "hurt"
-    );
-    for ((figure, _), Total { before, after, helped, hurt }) in FIGURES.into_iter().zip(totals) {
-        _ = writeln!(report, "{figure:<16}{before:>10}{after:>10}{:>10}{helped:>8}{hurt:>8}", change(before, after));
-    }
-    Comparison { report, compared, is_hurt: lost > 0 || totals.iter().any(|total| total.hurt > 0) }
 }

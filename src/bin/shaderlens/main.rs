@@ -6,8 +6,10 @@
 
 mod arguments;
 mod baseline;
+mod comparison;
 mod excerpt;
 mod files;
+mod metric;
 mod stats;
 
 use std::fmt::Display;

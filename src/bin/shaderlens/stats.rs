@@ -2,101 +2,170 @@
 
 use std::path::Path;
 
+use cpu_time::ThreadTime;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use shaderlens::{Diagnostic, Emit, Request, Severity, Stats};
 
 use crate::arguments::{Program, StatsOptions};
-use crate::baseline::{self, Run};
+use crate::baseline::{self, Baseline, Permutation, Record};
+use crate::comparison::Comparison;
 use crate::{Failure, Outcome, Shell, json_line, print};
 
 /// Fewer files are done before a bar could be read.
 const LONG_BATCH: usize = 20;
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct Line {
     format: u32,
     file: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     entry_point: Option<String>,
+    #[serde(flatten)]
+    permutation: Permutation,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
     #[serde(flatten)]
     stats: Option<Stats>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    milliseconds: Option<f64>,
 }
 
 impl Line {
-    fn new(file: String, entry_point: Option<String>, result: Result<Stats, String>) -> Self {
-        Self { format: baseline::FORMAT, file, entry_point, error: result.as_ref().err().cloned(), stats: result.ok() }
-    }
-
     fn text(&self) -> String {
-        let result = self.stats.as_ref().map(Stats::to_string).or(self.error.clone()).unwrap_or_default();
-        format!("{}: {result}\n", baseline::label(&self.file, self.entry_point.as_deref()))
+        let label = baseline::label(&self.file, self.entry_point.as_deref());
+        let figures = self.stats.as_ref().map(|stats| format!("{stats}, cost {}", stats.cost));
+        let result = figures.or(self.error.clone()).unwrap_or_default();
+        let time = self.milliseconds.map(|milliseconds| format!(", {milliseconds:.2} ms")).unwrap_or_default();
+        format!("{label}: {result}{time}\n")
     }
+}
+
+fn permutation(program: &Program) -> Permutation {
+    let request = program.request(Vec::new());
+    Permutation {
+        target: request.target.to_string(),
+        wave: request.lanes(),
+        preset: request.preset.to_string(),
+        stage: program.stage.map(|stage| stage.to_string()),
+        defines: request.defines,
+        constants: request.spec,
+    }
+}
+
+fn progress_bar(files: usize) -> ProgressBar {
+    let bar = if files < LONG_BATCH { ProgressBar::hidden() } else { ProgressBar::new(files as u64) };
+    bar.with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left").expect("the template is sound"))
+}
+
+/// What a file is compiled for: each entry point of WGSL, or else once.
+fn entry_points(request: &Request) -> Vec<Option<String>> {
+    let source = &request.sources[0];
+    if !source.is_wgsl() {
+        return vec![None];
+    }
+    if request.entry_point.is_some() {
+        return vec![request.entry_point.clone()];
+    }
+    let mut found = shaderlens::check(request, None).entry_points;
+    found.retain(|entry| source.stage().is_none_or(|stage| stage == entry.stage));
+    if found.is_empty() {
+        // The compiler will say why there is none.
+        return vec![None];
+    }
+    found.into_iter().map(|entry| Some(entry.name)).collect()
 }
 
 impl Shell {
     pub fn stats(&self, program: &Program, options: &StatsOptions) -> Outcome {
-        let read = |path: &Path| {
-            let unreadable = |reason| format!("{} is not what `stats --json` prints: {reason}", self.files.name(path));
-            Run::parse(&self.files.read(path)?).map_err(unreadable)
-        };
-        let (old, mut printed, mut outcome) =
-            (options.baseline.as_deref().map(read).transpose()?, String::new(), Ok(()));
-        let count = program.files.len();
-        let bar = if count < LONG_BATCH { ProgressBar::hidden() } else { ProgressBar::new(count as u64) };
-        bar.set_style(
-            ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left").expect("the template is sound"),
-        );
+        let baseline = options.baseline.as_deref().map(|path| self.baseline(path)).transpose()?;
+        let permutation = permutation(program);
+        let mut json = String::new();
+        let mut outcome = Ok(());
+        let bar = progress_bar(program.files.len());
         for path in bar.wrap_iter(program.files.iter()) {
-            let lines = match self.request(program, &[path], &[Emit::Bin]) {
-                Ok(request) => self.measure(program, request),
-                Err(message) => {
-                    outcome = Err(Failure::Usage(message.clone()));
-                    vec![Line::new(self.files.name(path), None, Err(message))]
-                }
+            let blank = Line {
+                format: baseline::FORMAT,
+                file: self.files.name(path),
+                entry_point: None,
+                permutation: permutation.clone(),
+                error: None,
+                stats: None,
+                milliseconds: None,
             };
+            let lines = self.measure(program, path, &blank, options).unwrap_or_else(|message| {
+                outcome = Err(Failure::Usage(message.clone()));
+                vec![Line { error: Some(message), ..blank }]
+            });
             for line in lines {
-                outcome = outcome.and(if line.error.is_some() { Err(Failure::Shader) } else { Ok(()) });
-                printed += &json_line(&line);
-                if options.json || old.is_none() || line.error.is_some() {
-                    bar.suspend(|| print(&if options.json { json_line(&line) } else { line.text() }))?;
+                if line.error.is_some() {
+                    outcome = outcome.and(Err(Failure::Shader));
                 }
+                let as_json = json_line(&line);
+                if options.json {
+                    bar.suspend(|| print(&as_json))?;
+                } else if baseline.is_none() || line.error.is_some() {
+                    bar.suspend(|| print(&line.text()))?;
+                }
+                json += &as_json;
             }
         }
         bar.finish_and_clear();
-        let Some(old) = old else { return outcome };
-        let comparison = baseline::compare(&old, &Run::parse(&printed)?);
-        if options.json {
-            eprint!("{}", comparison.report)
-        } else {
-            print(&comparison.report)?
-        }
-        if options.fail_if_hurt && comparison.compared == 0 {
-            return outcome.and(Err(Failure::Usage("no file has the name that it has in the baseline".into())));
-        }
-        outcome.and(if options.fail_if_hurt && comparison.is_hurt { Err(Failure::Shader) } else { Ok(()) })
+        let Some(baseline) = baseline else { return outcome };
+        outcome.and(judge(&Comparison::new(&baseline, &Record::parse_all(&json)?, &options.metric), options))
     }
 
-    /// A line for the one source of a request or, in WGSL, for each of its entry points.
-    fn measure(&self, program: &Program, mut request: Request) -> Vec<Line> {
-        let (file, mut entry_points) = (request.sources[0].name.clone(), Vec::new());
-        if request.sources[0].is_wgsl() && request.entry_point.is_none() {
-            let found = shaderlens::check(&request, None).entry_points.into_iter();
-            let wanted = found.filter(|entry| request.sources[0].stage().is_none_or(|stage| stage == entry.stage));
-            entry_points.extend(wanted.map(|entry| Some(entry.name)));
-        }
-        if entry_points.is_empty() {
-            entry_points.push(request.entry_point.clone().filter(|_| request.sources[0].is_wgsl()));
-        }
-        let line = |entry_point: Option<String>| {
+    fn baseline(&self, path: &Path) -> Result<Baseline, String> {
+        let unreadable = |reason| format!("{} is not what `stats --json` prints: {reason}", self.files.name(path));
+        Baseline::parse(&self.files.read(path)?).map_err(unreadable)
+    }
+
+    /// A line for a file or, in WGSL, for each of its entry points. The error is why the file cannot be read.
+    fn measure(
+        &self,
+        program: &Program,
+        path: &Path,
+        blank: &Line,
+        options: &StatsOptions,
+    ) -> Result<Vec<Line>, String> {
+        let start = ThreadTime::now();
+        let mut request = self.request(program, &[path], &[Emit::Bin])?;
+        let reading = start.elapsed();
+
+        let mut lines = Vec::new();
+        for entry_point in entry_points(&request) {
             request.entry_point.clone_from(&entry_point);
+            let start = ThreadTime::now();
             let mut compiled = self.build(program, &request);
+            let milliseconds = 1000.0 * (reading + start.elapsed()).as_secs_f64();
             let error = compiled.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error);
-            let error = error.map(Diagnostic::to_string).unwrap_or_default();
-            Line::new(file.clone(), entry_point, compiled.stages.pop().and_then(|stage| stage.stats).ok_or(error))
-        };
-        entry_points.into_iter().map(line).collect()
+            lines.push(Line {
+                entry_point,
+                error: error.map(Diagnostic::to_string),
+                stats: compiled.stages.pop().and_then(|stage| stage.stats).filter(|_| compiled.ok),
+                milliseconds: options.time.then_some(milliseconds),
+                ..blank.clone()
+            });
+        }
+        Ok(lines)
+    }
+}
+
+fn judge(comparison: &Comparison, options: &StatsOptions) -> Outcome {
+    if options.json {
+        eprint!("{comparison}");
+    } else {
+        print(&comparison.to_string())?;
+    }
+    if !options.fail_if_hurt {
+        Ok(())
+    } else if comparison.is_hurt() {
+        Err(Failure::Shader)
+    } else if comparison.is_unsure() {
+        Err(Failure::Usage("the baseline has lines that cannot be told apart; record it again".into()))
+    } else if comparison.compared == 0 {
+        Err(Failure::Usage("the baseline has none of these files with these settings".into()))
+    } else {
+        Ok(())
     }
 }

@@ -31,7 +31,7 @@ use self::names::Names;
 use self::preprocess::Preprocessed;
 use self::report::{Report, Reported, Result};
 use self::tree::Tree;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, has_errors};
 use crate::ir::{Mode, Shader, Stage, Types};
 use crate::source::{FileId, SourceMap};
 
@@ -71,6 +71,7 @@ pub struct Settings<'a> {
 
 /// Checks each unit by itself, as `glCompileShader` does.
 pub fn check(sources: &mut SourceMap, units: &[Unit], settings: &Settings, diagnostics: &mut Vec<Diagnostic>) {
+    let mut constant_ids = Vec::new();
     for unit in units {
         let (mut names, mut report) = (Names::new(), Report::default());
         let (mut tree, mut shader) = (Tree::default(), Shader::new("", unit.stage, Types::default()));
@@ -79,7 +80,21 @@ pub fn check(sources: &mut SourceMap, units: &[Unit], settings: &Settings, diagn
         }
         _ = call_graph::check(&tree, &shader, &names, &mut report);
         diagnostics.append(&mut report.finish());
+        constant_ids.append(&mut tree.constant_ids);
     }
+    if !has_errors(diagnostics) {
+        diagnostics.extend(unknown_constant(settings, constant_ids));
+    }
+}
+
+/// A value for a constant that no unit declares is a mistake, which would otherwise go unseen.
+fn unknown_constant(settings: &Settings, mut declared: Vec<u32>) -> Option<Diagnostic> {
+    let (id, _) = settings.spec_constants.iter().find(|(id, _)| !declared.contains(id))?;
+    tiny_sort::stable::sort(&mut declared);
+    declared.dedup();
+    let ids = Vec::from_iter(declared.iter().map(u32::to_string)).join(", ");
+    let note = if ids.is_empty() { "the source declares none".into() } else { format!("the source declares {ids}") };
+    Some(Diagnostic::error(None, format!("there is no specialisation constant {id}")).with_note(None, note))
 }
 
 /// Compiles the units of a program to one shader a stage, in pipeline order. `None` means that there were errors.
@@ -92,6 +107,7 @@ pub fn compile(
     let (mut names, mut report) = (Names::new(), Report::default());
     let mut prepared = prepare::prepare(sources, units, settings, &mut names, &mut report);
     let (mut shaders, mut fed) = (Vec::new(), None::<VertexBlock>);
+    let mut constant_ids = Vec::new();
     for &stage in Stage::VARIANTS {
         let Some(first) = units.iter().find(|unit| unit.stage == stage) else { continue };
         let own = prepared.extract_if(.., |unit| unit.dialect.stage == stage).collect();
@@ -103,9 +119,14 @@ pub fn compile(
         }
         fed = VertexBlock::of(&tree, Mode::Out);
         shaders.push(shader);
+        constant_ids.append(&mut tree.constant_ids);
     }
     let is_sound = report.errors == 0;
     diagnostics.append(&mut report.finish());
+    if is_sound && let Some(unknown) = unknown_constant(settings, constant_ids) {
+        diagnostics.push(unknown);
+        return None;
+    }
     is_sound.then_some(shaders)
 }
 

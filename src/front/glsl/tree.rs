@@ -16,6 +16,8 @@ handle!(FunctionId);
 
 #[derive(Default)]
 pub struct Tree {
+    /// Those of the specialisation constants.
+    pub constant_ids: Vec<u32>,
     pub exprs: Arena<ExprId, Expr>,
     lists: Vec<ExprId>,
     pub variables: Arena<VariableId, Variable>,

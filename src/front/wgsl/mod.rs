@@ -97,6 +97,14 @@ impl Unit {
         })
     }
 
+    pub fn has_override(&self, name_or_id: &str) -> bool {
+        self.override_key(name_or_id).is_some()
+    }
+
+    pub fn override_names(&self) -> impl Iterator<Item = &str> {
+        self.module.overrides.iter().filter_map(|(_, found)| found.name.as_deref())
+    }
+
     /// What naga calls the override that has this name or `@id`.
     fn override_key(&self, given: &str) -> Option<String> {
         self.module.overrides.iter().find_map(|(_, found)| {

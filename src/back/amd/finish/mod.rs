@@ -32,6 +32,8 @@ pub struct Line {
     pub target: Option<BlockId>,
     pub origin: OriginId,
     pub live: [u16; 2],
+    /// How often the loops around it are estimated to run it.
+    pub runs: f32,
     /// Implied registers are among these, but neither SCC nor a vector instruction's read of exec.
     pub reads: RegSet,
     pub writes: RegSet,
@@ -40,7 +42,7 @@ pub struct Line {
 impl Line {
     fn new(label: Option<BlockId>, instruction: Instruction, target: Option<BlockId>, origin: OriginId) -> Self {
         let (waitcnt, depctr, [reads, writes]) = (Waitcnt::NONE, Depctr::NONE, Default::default());
-        Self { label, waitcnt, depctr, hint: None, instruction, target, origin, live: [0; 2], reads, writes }
+        Self { label, waitcnt, depctr, hint: None, instruction, target, origin, live: [0; 2], runs: 1.0, reads, writes }
     }
 
     /// The waits and the hint, as opcodes and immediates.

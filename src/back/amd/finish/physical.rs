@@ -13,9 +13,10 @@ pub fn lines(stream: Stream, registers: &Registers, wave: WaveSize) -> Vec<Line>
     let mut lines = Vec::with_capacity(stream.len());
     for (label, inst) in stream {
         let bare = Instruction::new(inst.opcode, &[], &[]).with(inst.modifiers);
-        let Line { instruction, live, reads, writes, .. } =
+        let Line { instruction, live, runs, reads, writes, .. } =
             lines.push_mut(Line::new(label, bare, inst.target, inst.origin));
         *live = inst.live;
+        *runs = inst.runs;
         add_operands(instruction, inst, registers);
         shorten(instruction);
         instruction.src_ranges(wave).for_each(|range| reads.insert(range));

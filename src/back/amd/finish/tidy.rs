@@ -30,6 +30,11 @@ struct Tidier<'a, 'code> {
 pub fn tidy<'code>(code: &'code mut Code, registers: &Registers, uses: &mut Arena<Unit, u32>) -> Stream<'code> {
     let mut references = SideTable::with_len(code.blocks.len());
     code.blocks.values().filter_map(|block| block.insts.last()?.target).for_each(|target| references[target] += 1);
+    for block in code.blocks.values_mut() {
+        if let Some(runs) = block.runs {
+            block.insts.iter_mut().for_each(|inst| inst.runs = runs);
+        }
+    }
     let out = Vec::with_capacity(code.inst_count());
     let mut tidier =
         Tidier { wave: code.wave, registers, uses, references, aliases: SideTable::default(), label: None, out };

@@ -115,6 +115,7 @@ mod tests {
                 wave_predecessors: wave.into(),
                 lane_predecessors: lane.into(),
                 loop_depth: 0,
+                runs: None,
             })
         };
         let head = block(&[kept], &[], &[], &[]);

@@ -8,6 +8,7 @@ use super::emit::Recent;
 use crate::back::amd::analysis::{Class, Facts};
 use crate::back::amd::isa::Opcode;
 use crate::back::amd::mir::{BlockId, Operand};
+use crate::back::amd::trips;
 use crate::ir::{Op, RegionId, Value};
 
 const EXEC: Operand = Operand::EXEC;
@@ -33,6 +34,8 @@ struct Loop {
     entered: Option<Operand>,
     /// The lanes that wait for the next iteration, if some can get there before others.
     waiting: Option<Operand>,
+    /// An estimate of how often the body runs, in all the trips of the loops around it.
+    runs: f32,
 }
 
 /// The `if` that a region belongs to.
@@ -205,7 +208,8 @@ impl<'a> Selector<'a> {
         if is_divergent {
             self.flow.skip = if waiting.is_some() { latch } else { exit };
         }
-        self.flow.loops.push(Loop { value, header, exit, entered, waiting });
+        let runs = self.flow.loops.last().map_or(1.0, |outer| outer.runs) * trips::estimate(self.function, value);
+        self.flow.loops.push(Loop { value, header, exit, entered, waiting, runs });
         self.will_follow(exit, false);
         self.fall_into(header);
         waiting.inspect(|&waiting| self.copy(waiting, Operand::ZERO));
@@ -231,7 +235,7 @@ impl<'a> Selector<'a> {
 
     /// A `break` or a `continue`. One that ends a side of a divergent `if` leaves exec to that `if`.
     fn jump(&mut self, jump: Value, ends_side: bool) -> bool {
-        let Loop { value, header, exit, entered, waiting } = *self.flow.loops.last().expect("a loop");
+        let Loop { value, header, exit, entered, waiting, .. } = *self.flow.loops.last().expect("a loop");
         let (control, is_break) = (self.function.control(value).expect("a loop"), self.op(jump) == Op::r#break);
         let (phis, target, is_partial) = if is_break {
             (&control.results, exit, entered.is_some())
@@ -360,6 +364,7 @@ impl<'a> Selector<'a> {
     /// Makes `block` the next in the layout, with the edges that it has been given.
     fn start(&mut self, block: BlockId) {
         self.code.blocks[block].loop_depth = self.flow.loops.len() as u16;
+        self.code.blocks[block].runs = self.flow.loops.last().map(|innermost| innermost.runs);
         self.code.layout.push(block);
         (self.block, self.recent) = (block, Recent::default());
     }

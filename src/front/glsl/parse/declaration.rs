@@ -290,6 +290,7 @@ impl Parser<'_> {
 
     /// The bits that the caller gives the specialisation constant `id`, if any.
     pub(super) fn specialize(&mut self, id: u32, ty: TypeId, span: Span) -> Option<u64> {
+        self.tree.constant_ids.push(id);
         let Type::Vector(scalar, 1) = self.types()[ty] else {
             self.report.error(span, "a specialisation constant must be a scalar");
             return None;

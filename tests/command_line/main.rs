@@ -2,6 +2,8 @@
 
 #![cfg(not(target_arch = "wasm32"))]
 
+mod stats;
+
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -66,34 +68,4 @@ fn a_shell_can_complete_arguments() {
     std::fs::write(here.path().join("ask.sh"), script + ask).unwrap();
     let output = Command::new("bash").arg(here.path().join("ask.sh")).output().unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stdout), "wgsl\n");
-}
-
-#[test]
-fn stats_has_a_line_for_each_entry_point() {
-    let printed = run(&folder(&[("a.wgsl", KERNELS)]), "stats --json a.wgsl", "").out;
-    let lines = printed.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
-    assert_eq!(Vec::from_iter(lines.map(|line| line["entry_point"].clone())), ["one", "two"]);
-}
-
-#[test]
-fn a_baseline_tells_helped_from_hurt() {
-    let old = run(
-        &folder(&[("a.frag", CHEAP), ("b.frag", DEAR), ("c.frag", CHEAP)]),
-        "stats --json a.frag b.frag c.frag",
-        "",
-    )
-    .out;
-    let here = folder(&[("a.frag", DEAR), ("b.frag", CHEAP), ("c.frag", CHEAP), ("d.frag", CHEAP), ("old.json", &old)]);
-    let all = run(&here, "stats --baseline old.json a.frag b.frag c.frag d.frag", "");
-    assert_eq!(all.status, 0);
-    for expected in ["hurt   a.frag: instructions", "helped b.frag: instructions", "new    d.frag", "3 compared"] {
-        assert!(all.out.contains(expected) && !all.out.contains("c.frag"), "{}", all.out);
-    }
-    let status = |files: &str| run(&here, &format!("stats --baseline old.json --fail-if-hurt {files}"), "").status;
-    assert_eq!(["a.frag b.frag", "b.frag c.frag", "d.frag"].map(status), [1, 0, 2]);
-
-    let both = run(&here, "stats --json --baseline - b.frag", &old);
-    assert!(both.out.starts_with("{\"format\":1,") && both.out.lines().count() == 1 && both.errors.contains("helped"));
-    assert_eq!(run(&here, "stats --baseline - b.frag", &old.replace("\"format\":1", "\"format\":2")).status, 2);
-    assert_eq!(run(&here, "stats --baseline a.frag b.frag", "").status, 2);
 }
