@@ -17,7 +17,7 @@ pub struct OptionInfo {
     pub summary: &'static str,
     pub group: Group,
     pub side: Side,
-    /// A fragment shader whose IR the option changes, under `radv` and `example_options`.
+    /// A fragment shader whose IR (on the export side, whose WGSL) the option changes, under `radv` and `example_options`.
     pub example: String,
     pub example_options: BTreeMap<String, OptionValue>,
     /// The option's value in each preset.

@@ -2,7 +2,7 @@
 
 use super::result::Locations;
 use super::session::Session;
-use super::{Compiled, Emit, Includes, Request, StageOutput, Trace, Xfb};
+use super::{Compiled, Emit, Includes, Request, StageOutput, Trace};
 use crate::back::amd;
 use crate::diagnostic::Diagnostic;
 use crate::front::glsl;
@@ -31,6 +31,13 @@ pub fn check(request: &Request, includes: Option<&dyn Includes>) -> Compiled {
     session.finish(Compiled::default())
 }
 
+/// Checks the sources as one program, as `glLinkProgram` does. The result has diagnostics only.
+pub fn check_linked(request: &Request, includes: Option<&dyn Includes>) -> Compiled {
+    let mut session = Session::new(request, includes);
+    session.attempt(|session| session.link_as(request.env, &mut |_| {}));
+    session.finish(Compiled::default())
+}
+
 /// The stages as the linker leaves them, for the project's own tools. The error is the diagnostics.
 #[doc(hidden)]
 pub fn link_stages(
@@ -51,48 +58,48 @@ impl Session<'_> {
         #[cfg(feature = "naga")]
         if self.request.sources.iter().any(|source| source.is_wgsl()) {
             if !self.request.sources.iter().all(|source| source.is_wgsl()) {
-                self.with_front_end(glsl::check)?;
+                self.with_front_end(self.request.env, glsl::check)?;
             }
             return self.check_wgsl();
         }
-        self.with_front_end(glsl::check)
+        self.with_front_end(self.request.env, glsl::check)
     }
 
     fn finish(mut self, compiled: Compiled) -> Compiled {
         let entry_points = std::mem::take(&mut self.entry_points);
+        let env = self.env;
         let (ok, diagnostics) = self.report();
-        Compiled { ok, diagnostics, entry_points, ..compiled }
+        Compiled { ok, diagnostics, entry_points, env, ..compiled }
     }
 
     fn compile(&mut self, compiled: &mut Compiled, observer: Observer) -> Result<(), Diagnostic> {
         let wave = self.request.wave_size()?;
-        let Some((stages, linked)) = self.link(observer)? else { return Ok(()) };
-        #[cfg(feature = "naga")]
-        self.bindings.assign(stages.iter().map(|stage| &stage.shader));
-        for LinkedStage { shader, destination } in stages {
-            let xfb = destination.is_rasterized.then_some(&linked.xfb);
-            compiled.stages.push(self.stage(shader, amd::Target::new(&destination, wave), xfb, observer));
+        let Some((stages, mut linked)) = self.link(observer)? else { return Ok(()) };
+        linked.layout.requirements = self.request.requirements(&stages, &linked);
+        compiled.stages = stages.iter().map(|stage| StageOutput::new(stage.shader.stage)).collect();
+        #[cfg(feature = "tools")]
+        self.write(&stages, &linked, &mut compiled.stages, observer)?;
+        for (LinkedStage { shader, destination }, output) in stages.into_iter().zip(&mut compiled.stages) {
+            self.stage(shader, amd::Target::new(&destination, wave), output, observer);
         }
         (compiled.xfb, compiled.layout) = (Some(linked.xfb), Some(linked.layout));
         Ok(())
     }
 
-    #[cfg_attr(not(feature = "tools"), expect(unused_variables))]
-    fn stage(&mut self, mut shader: Shader, target: amd::Target, xfb: Option<&Xfb>, observer: Observer) -> StageOutput {
+    /// Makes the trace, the final IR and the machine code.
+    fn stage(&mut self, mut shader: Shader, target: amd::Target, output: &mut StageOutput, observer: Observer) {
         let wants = |emit| self.request.wants(emit);
-        let (mut output, mut locations) = (StageOutput::new(shader.stage), Locations::default());
-        if self.request.emit.as_ref().is_some_and(Vec::is_empty) {
-            return output;
-        }
         let skipped = &self.request.skip;
         output.trace = wants(Emit::Trace).then(|| Trace::of(&shader, skipped));
+        if ![Emit::Ir, Emit::Asm, Emit::Bin].into_iter().any(wants) {
+            return;
+        }
+        let mut locations = Locations::default();
         Passes::new(&mut shader, observer).skipping(skipped).make_portable();
         if let Err(too_large) = shader.function.check_size() {
             self.diagnostics.push(too_large);
-            return output;
+            return;
         }
-        #[cfg(feature = "tools")]
-        self.write(&shader, xfb, &mut output, observer);
         Passes::new(&mut shader, observer).skipping(skipped).lower_for_hardware();
         if wants(Emit::Ir) {
             let mut last = shader.clone();
@@ -118,6 +125,6 @@ impl Session<'_> {
                 Err(unsupported) => self.diagnostics.push(unsupported),
             }
         }
-        StageOutput { locations: locations.list, ..output }
+        output.locations = locations.list;
     }
 }

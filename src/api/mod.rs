@@ -6,6 +6,7 @@ mod catalogue;
 #[cfg(feature = "tools")]
 mod compare;
 mod compile;
+mod export;
 mod features;
 #[cfg(feature = "tools")]
 #[doc(hidden)]
@@ -26,8 +27,10 @@ mod writers;
 
 pub use crate::back::amd::{AsmInstruction, Limiter, Stats, UnitCounts};
 pub use crate::front::glsl::Includes;
-pub use crate::ir::Stage;
-pub use crate::link::layout::{Block, BlockKind, Layout, Member, Opaque, Port, Repeat, Slot};
+pub use crate::ir::{Datum, Stage};
+pub use crate::link::layout::{
+    Block, BlockKind, Layout, Member, Opaque, Port, Repeat, Requirement, RequirementKind, Slot, SuppliedUniform,
+};
 pub use crate::link::xfb::{GapRule, OffsetRule, Xfb, XfbBuffer, XfbGap, XfbVarying};
 pub use crate::location::Location;
 pub use crate::options::{Group, OptionValue, Preset, Side};
@@ -35,12 +38,11 @@ pub use crate::options::{Group, OptionValue, Preset, Side};
 pub use crate::run::{
     engine::WaveState,
     job::{BufferData, Job, TextureData},
-    number::Datum,
 };
 pub use catalogue::{OptionBit, OptionInfo, PassInfo, options, passes};
 #[cfg(feature = "tools")]
 pub use compare::compare;
-pub use compile::{check, compile, compile_with, link_stages};
+pub use compile::{check, check_linked, compile, compile_with, link_stages};
 pub use ir_text::{lower, optimize};
 pub use request::{Emit, Env, IrRequest, Request, Source, Target};
 pub use result::{Compiled, Diagnostic, EntryPoint, Note, Rewritten, Severity, StageOutput};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
 use crate::back::amd::isa::WaveSize;
@@ -31,7 +31,8 @@ pub struct Request {
     pub target: Target,
     /// 32 or 64; 32 if left out.
     pub wave: Option<u32>,
-    /// If left out, Vulkan where a source uses a construct that only Vulkan GLSL has.
+    /// If left out, the one that the sources are valid in. Where that is both: Vulkan for SPIR-V, WGSL, MSL and HLSL,
+    /// and otherwise OpenGL.
     pub env: Option<Env>,
     pub defines: BTreeMap<String, String>,
     /// Literals such as `3` or `true`, by `constant_id`; in WGSL, by an override's name or `@id`.
@@ -56,6 +57,16 @@ impl Request {
 
     pub(crate) fn wants(&self, emit: Emit) -> bool {
         self.emit.as_deref().unwrap_or(&[Emit::Ir, Emit::Asm]).contains(&emit)
+    }
+
+    /// Whether the sources alone must tell OpenGL's GLSL from Vulkan's.
+    pub(crate) fn leaves_dialect_open(&self) -> bool {
+        // Only OpenGL takes a list of varyings.
+        self.env.is_none() && self.xfb_varyings.is_empty() && !self.sources.iter().any(Source::is_wgsl)
+    }
+
+    pub(crate) fn prefers_vulkan(&self) -> bool {
+        self.emit.iter().flatten().any(|emit| emit.prefers_vulkan())
     }
 
     pub(crate) fn wave_size(&self) -> Result<WaveSize, Diagnostic> {
@@ -134,8 +145,9 @@ impl Source {
 }
 
 /// An output of a stage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Emit {
@@ -151,10 +163,17 @@ pub enum Emit {
     Glsl,
     /// WGSL for WebGPU.
     Wgsl,
-    /// Metal Shading Language 3.1.
+    /// Metal Shading Language 3.1, or 3.2 where it needs that.
     Msl,
     /// HLSL for shader model 6.6.
     Hlsl,
+}
+
+impl Emit {
+    /// Whether the output is for an API that binds resources as Vulkan does.
+    pub(crate) fn prefers_vulkan(self) -> bool {
+        matches!(self, Self::Spirv | Self::Wgsl | Self::Msl | Self::Hlsl)
+    }
 }
 
 /// The chip that machine code is made for.
@@ -171,7 +190,7 @@ pub enum Target {
 }
 
 /// The API that GLSL is written for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantArray, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantArray, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{AsmInstruction, Layout, Location, Stats, Trace, Xfb};
+use super::{AsmInstruction, Env, Layout, Location, Stats, Trace, Xfb};
 pub use crate::diagnostic::Severity;
 use crate::ir::{Listing, Stage};
 use crate::source::{SourceMap, Span};
@@ -22,6 +22,8 @@ pub struct Compiled {
     pub layout: Option<Layout>,
     /// Those of the WGSL sources that have no errors, whether or not they were compiled.
     pub entry_points: Vec<EntryPoint>,
+    /// The dialect that the GLSL was read in. There is none for WGSL, or if a source has errors.
+    pub env: Option<Env>,
 }
 
 /// A function of a WGSL source that a pipeline can start at.

@@ -9,6 +9,8 @@ use crate::link::{self, Linked, LinkedStage};
 use crate::pipeline::Observer;
 use crate::source::SourceMap;
 
+type Program = (Vec<LinkedStage>, Linked);
+
 /// The work on one request. A step gives `Err` for a fault that is not yet among the diagnostics.
 pub(super) struct Session<'a> {
     pub request: &'a Request,
@@ -16,8 +18,8 @@ pub(super) struct Session<'a> {
     pub sources: SourceMap,
     pub diagnostics: Vec<Diagnostic>,
     pub entry_points: Vec<EntryPoint>,
-    #[cfg(feature = "naga")]
-    pub bindings: crate::back::naga::Bindings,
+    /// The dialect that the GLSL was read in, once that is known.
+    pub env: Option<Env>,
 }
 
 impl<'a> Session<'a> {
@@ -28,8 +30,7 @@ impl<'a> Session<'a> {
             sources: SourceMap::new(),
             diagnostics: Vec::new(),
             entry_points: Vec::new(),
-            #[cfg(feature = "naga")]
-            bindings: Default::default(),
+            env: None,
         }
     }
 
@@ -63,6 +64,7 @@ impl<'a> Session<'a> {
 
     pub fn with_front_end<T>(
         &mut self,
+        env: Option<Env>,
         run: fn(&mut SourceMap, &[Unit], &glsl::Settings, &mut Vec<Diagnostic>) -> T,
     ) -> Result<T, Diagnostic> {
         super::features::require(self.request)?;
@@ -71,7 +73,7 @@ impl<'a> Session<'a> {
             Err(_) => Err(Diagnostic::error(None, format!("a specialisation constant goes by its number, not `{id}`"))),
         });
         let settings = glsl::Settings {
-            env: match self.request.env {
+            env: match env {
                 None => glsl::Env::Auto,
                 Some(Env::Gl) => glsl::Env::OpenGl,
                 Some(Env::Vulkan) => glsl::Env::Vulkan,
@@ -84,18 +86,53 @@ impl<'a> Session<'a> {
         Ok(run(&mut self.sources, &units, &settings, &mut self.diagnostics))
     }
 
-    fn front_end(&mut self, observer: Observer) -> Result<Option<Vec<Shader>>, Diagnostic> {
+    fn front_end(&mut self, env: Option<Env>, observer: Observer) -> Result<Option<Vec<Shader>>, Diagnostic> {
         #[cfg(feature = "naga")]
         if self.request.sources.iter().any(|source| source.is_wgsl()) {
-            return self.compile_wgsl().inspect(|_| observer("wgsl"));
+            let mut shaders = self.compile_wgsl()?;
+            observer("wgsl");
+            shaders.iter_mut().flatten().for_each(|shader| shader.info.wgsl = true);
+            return Ok(shaders);
         }
-        Ok(self.with_front_end(glsl::compile)?.inspect(|_| observer("glsl")))
+        let Some(shaders) = self.with_front_end(env, glsl::compile)? else { return Ok(None) };
+        observer("glsl");
+        self.env = shaders.first().map(|first| if first.info.vulkan { Env::Vulkan } else { Env::Gl });
+        Ok(Some(shaders))
     }
 
     /// The stages with their options, before any pass. `None` means that there were errors.
-    pub fn link(&mut self, observer: Observer) -> Result<Option<(Vec<LinkedStage>, Linked)>, Diagnostic> {
+    ///
+    /// GLSL that is valid in both dialects is read in that of the output, unless the request names one.
+    pub fn link(&mut self, observer: Observer) -> Result<Option<Program>, Diagnostic> {
+        if !self.request.leaves_dialect_open() {
+            return self.link_as(self.request.env, observer);
+        }
+        let prefers_vulkan = self.request.prefers_vulkan();
+        if prefers_vulkan && let Some(program) = self.try_as_vulkan(observer) {
+            return Ok(Some(program));
+        }
+        let program = self.link_as(None, observer)?;
+        if program.is_none() && !prefers_vulkan {
+            return Ok(self.try_as_vulkan(observer));
+        }
+        Ok(program)
+    }
+
+    /// Takes up the reading as Vulkan GLSL if Vulkan would accept the program, and otherwise leaves no trace.
+    fn try_as_vulkan(&mut self, observer: Observer) -> Option<Program> {
+        let mut trial = Self::new(self.request, self.includes);
+        let Ok(Some((stages, linked))) = trial.link_as(Some(Env::Vulkan), observer) else { return None };
+        if !linked.suits_vulkan {
+            return None;
+        }
+        *self = trial;
+        Some((stages, linked))
+    }
+
+    /// Without an `env`, GLSL is OpenGL's unless it uses a construct that only Vulkan has.
+    pub fn link_as(&mut self, env: Option<Env>, observer: Observer) -> Result<Option<Program>, Diagnostic> {
         let options = resolve_options(self.request.preset, &self.request.options)?;
-        let Some(mut shaders) = self.front_end(observer)? else { return Ok(None) };
+        let Some(mut shaders) = self.front_end(env, observer)? else { return Ok(None) };
         resolve_passes(&self.request.skip)?;
         shaders.iter().filter(|_| !options.native_integers).try_for_each(crate::lower::refuse_bit_operations)?;
         let settings =

@@ -7,7 +7,7 @@ use serde::Serialize;
 use web_time::Instant;
 
 use crate::ir::{self, Shader};
-use crate::options::{OPTIONS, OptionRow, Options};
+use crate::options::{OPTIONS, OptionRow, Options, Side};
 use crate::pipeline::Passes;
 
 /// What the passes did to a stage. It prints as IR text with comments.
@@ -87,7 +87,8 @@ fn idle_options(linked: &Shader, skipped: &[String]) -> Vec<IdleOption> {
                 .map(|other| other.name),
         }
     };
-    OPTIONS.iter().filter(|row| row.is_enabled(&options) && compile(row.flipped(options)) == usual).map(idle).collect()
+    let enabled = OPTIONS.iter().filter(|row| row.side != Side::Export && row.is_enabled(&options));
+    enabled.filter(|row| compile(row.flipped(options)) == usual).map(idle).collect()
 }
 
 impl fmt::Display for Trace {

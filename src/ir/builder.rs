@@ -71,7 +71,8 @@ impl<'a> Builder<'a> {
     /// Appends any instruction, as it is.
     pub fn emit(&mut self, op: Op, shape: Shape, imm: Imm, args: &[Value]) -> Value {
         let mut inst = Inst::new(op, shape, imm);
-        (inst.origin, inst.flags) = (self.origin, self.flags);
+        inst.origin = self.origin;
+        inst.flags = if op.is(Attributes::READS) { self.flags } else { self.flags - Flags::MEMORY };
         let value = self.shader.function.create(inst, args);
         self.append(value);
         value
@@ -86,8 +87,13 @@ impl<'a> Builder<'a> {
 
     /// Runs `build` with the flags of `precise`.
     pub fn exactly<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
+        self.flagged(Flags::EXACT, build)
+    }
+
+    /// Runs `build` with more flags.
+    pub fn flagged<T>(&mut self, flags: Flags, build: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.flags;
-        self.flags |= Flags::EXACT;
+        self.flags |= flags;
         let built = build(self);
         self.flags = outer;
         built
@@ -173,6 +179,10 @@ impl Builder<'_> {
         if args.iter().any(|&arg| self.function()[arg].op != Op::load_const) {
             return None;
         }
+        // Another shader may not find these operands constant, and must get the same result when it runs.
+        if self.flags.contains(Flags::INVARIANT) && self.may_round_otherwise(op) {
+            return None;
+        }
         let mut operands = [[0; 4]; 4];
         for (position, &arg) in args.iter().enumerate() {
             let constant = self.function().constant(arg)?;
@@ -185,6 +195,13 @@ impl Builder<'_> {
             result[component] = value.or(self.undefined_is_zero.then_some(0))?;
         }
         Some(result)
+    }
+
+    /// Whether a GPU's result can differ from the op table's.
+    fn may_round_otherwise(&self, op: Op) -> bool {
+        use Op::*;
+        matches!(op, frcp | fsqrt | frsq | fexp2 | flog2 | fsin | fcos | fdiv | fmod | fpow | flrp)
+            || (op == ffma && self.shader.options.lower_ffma32)
     }
 
     /// Gathers up to four scalars.

@@ -58,7 +58,7 @@ impl Shape {
 bitflags! {
     /// The floating-point liberties that an instruction withholds, and hints.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Flags: u8 {
+    pub struct Flags: u16 {
         /// All that `precise` asks for.
         const EXACT = 31;
         const NO_CONTRACT = 1;
@@ -71,8 +71,31 @@ bitflags! {
         /// On a `loop`, the `[[unroll]]` attribute; on an `if`, `[[flatten]]`.
         const FLATTEN = 64;
         const DONT_FLATTEN = 128;
+        /// It feeds an `invariant` output, so every shader that has it must get the same bits from it.
+        const INVARIANT = 1 << 8;
+        /// The source allows it `mediump`'s precision.
+        const RELAXED_PRECISION = 1 << 9;
+        /// On a load: it sees what other invocations store, so a loop may be waiting on it.
+        const COHERENT = 1 << 10;
+        /// On a load: it is made whole, once, and where it stands.
+        const ATOMIC = 1 << 11;
     }
 }
+
+impl Flags {
+    /// Those that only a load can have.
+    pub const MEMORY: Self = Self::COHERENT.union(Self::ATOMIC);
+    /// Those that pass from an instruction to the ones that replace it.
+    pub const INHERITED: Self = Self::EXACT.union(Self::INVARIANT).union(Self::RELAXED_PRECISION).union(Self::MEMORY);
+
+    /// The flags of one instruction that does the work of two: it has only the freedom that both had.
+    pub fn strictest(self, other: Self) -> Self {
+        ((self | other) - Self::RELAXED_PRECISION) | (self & other)
+    }
+}
+
+/// In place of the number of an instruction's operands, where they are in the function's pool.
+const POOLED: u8 = u8::MAX;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Inst {
@@ -81,8 +104,8 @@ pub struct Inst {
     pub flags: Flags,
     pub imm: Imm,
     pub origin: OriginId,
-    arg_count: u32,
-    /// The operands if they fit. If not, the first is their place in the function's pool.
+    arg_count: u8,
+    /// The operands if they fit. If not, the first is their place in the function's pool, and the second their number.
     args: [Value; 3],
 }
 
@@ -102,7 +125,7 @@ impl Inst {
     }
 
     fn pooled_args(&self) -> Range<usize> {
-        self.args[0].index()..self.args[0].index() + self.arg_count as usize
+        self.args[0].index()..self.args[0].index() + self.args[1].index()
     }
 
     /// The variable that the immediate names.
@@ -191,13 +214,17 @@ impl Function {
         if args.len() <= inst.args.len() {
             let arg = |position| args.get(position).copied().unwrap_or_default();
             inst.args = [arg(0), arg(1), arg(2)];
-        } else if args.len() <= inst.arg_count as usize {
+            inst.arg_count = args.len() as u8;
+            return;
+        }
+        if inst.arg_count == POOLED && args.len() <= inst.pooled_args().len() {
             self.operands[inst.args[0].index()..][..args.len()].copy_from_slice(args);
         } else {
             inst.args[0] = Value::new(self.operands.len());
             self.operands.extend_from_slice(args);
         }
-        inst.arg_count = args.len() as u32;
+        inst.args[1] = Value::new(args.len());
+        inst.arg_count = POOLED;
     }
 
     pub fn shape(&self, value: Value) -> Shape {

@@ -5,6 +5,8 @@
 
 mod arena;
 mod builder;
+mod datum;
+mod dependence;
 mod expression;
 mod function;
 mod immediate;
@@ -23,6 +25,8 @@ mod varying;
 
 pub use arena::{Arena, Handle, SideTable, short_copy};
 pub use builder::Builder;
+pub use datum::Datum;
+pub use dependence::{Dependence, flag_sources};
 pub use expression::Term;
 pub(crate) use expression::expr;
 pub use function::{Control, ControlId, Flags, Function, Inst, Origin, OriginId, RegionId, Shape, Value};
@@ -30,7 +34,8 @@ pub use immediate::*;
 pub use layout::{Extent, LayoutRules, Packing};
 pub use memory_place::MemoryPlace;
 pub use op::{
-    AluType, Attributes, Class, Op, Signature, float_bits, float_value, reduction_identity, sign_extend, truncate,
+    AluType, Attributes, Class, Op, Signature, float_bits, float_value, least_normal, reduction_identity, sign_extend,
+    truncate,
 };
 pub use placement::Measure;
 pub use rewrite::{Action, Forwarding, fixup_deref_modes, rewrite, rewrite_where};

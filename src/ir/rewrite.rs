@@ -144,7 +144,7 @@ impl Builder<'_> {
     /// Makes new instructions stand in for `value`: from the same source, and as exact.
     pub fn inherit(&mut self, value: Value) {
         let inst = &self.shader.function[value];
-        (self.origin, self.flags) = (inst.origin, inst.flags & Flags::EXACT);
+        (self.origin, self.flags) = (inst.origin, inst.flags & Flags::INHERITED);
     }
 
     /// Appends an instruction that the sweep has met in a region, and so before any jump.

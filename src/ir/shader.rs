@@ -15,6 +15,8 @@ pub struct Shader {
     pub stage: Stage,
     pub info: ShaderInfo,
     pub options: Options,
+    /// The floating-point liberties that no pass takes, since they are for the compiler that reads our output.
+    pub reserved_liberties: Flags,
     pub types: Types,
     pub variables: Arena<VarId, Variable>,
     pub subroutines: Vec<Subroutine>,
@@ -33,6 +35,7 @@ impl Shader {
             stage,
             info: ShaderInfo::default(),
             options: Options::default(),
+            reserved_liberties: Flags::empty(),
             types,
             variables: Arena::default(),
             subroutines: Vec::new(),
@@ -118,6 +121,31 @@ impl Shader {
         }
     }
 
+    /// Whether a load is `coherent`, or `volatile` as well, by its own flags or by what it reads.
+    pub fn load_access(&self, load: Value) -> Access {
+        let Inst { op, flags, .. } = self.function[load];
+        let deref = self.function.args(load).first().copied().unwrap_or_default();
+        let declared = match op {
+            Op::load_deref => match self.pointee(deref).mode {
+                Mode::Ssbo | Mode::Global => self.memory_place(deref).qualifiers,
+                Mode::Shared => Access::COHERENT,
+                Mode::Uniform if self.types[self.pointee(deref).ty] == Type::AtomicCounter => Access::COHERENT,
+                _ => return Access::empty(),
+            },
+            Op::image_deref_load => {
+                self.root_variable(deref).map(|id| self.variables[id].decorations.access).unwrap_or_default()
+            }
+            _ => Access::empty(),
+        };
+        if flags.contains(Flags::ATOMIC) || declared.contains(Access::VOLATILE) {
+            Access::COHERENT | Access::VOLATILE
+        } else if flags.contains(Flags::COHERENT) {
+            Access::COHERENT
+        } else {
+            declared & Access::COHERENT
+        }
+    }
+
     /// Whether an instruction can be computed anywhere that its operands are known, or not at all.
     pub fn is_pure(&self, value: Value) -> bool {
         let inst = &self.function[value];
@@ -197,6 +225,8 @@ properties! {
         /// The source asks for the compatibility profile.
         compatibility: bool,
         vulkan: bool,
+        /// The source is WGSL, whose resources are bound as Vulkan's are.
+        wgsl: bool,
 
         local_size_x: Option<u32>,
         local_size_y: Option<u32>,
@@ -218,6 +248,8 @@ properties! {
         origin_upper_left: bool,
         pixel_center_integer: bool,
         depth_layout: Option<DepthLayout>,
+        /// GLSL ES 1.00 can have several draw buffers, by `GL_EXT_draw_buffers`.
+        draw_buffers: bool,
 
         /// The stage has some `xfb_` qualifier, so the application's list of varyings is ignored.
         has_xfb_qualifiers: bool,

@@ -108,6 +108,13 @@ properties! {
     }
 }
 
+impl Decorations {
+    /// Whether the precision is `mediump` or `lowp`.
+    pub fn is_relaxed(&self) -> bool {
+        self.precision.is_some_and(|precision| precision < Precision::Highp)
+    }
+}
+
 /// Driver state: each is a scale and an offset for y, and they lie one after another in a buffer of their own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]

@@ -27,6 +27,11 @@ pub fn is_leaf(types: &Types, ty: TypeId) -> bool {
     !matches!(types[element], Type::Struct(_) | Type::Array { .. })
 }
 
+/// Whether each element of an array has leaves of its own, or the first stands for all.
+pub fn lists_elements(types: &Types, array: TypeId) -> bool {
+    matches!(types[array], Type::Array { length: 1.., .. }) && count(types, array) <= MOST_LEAVES_LISTED
+}
+
 /// Visits the leaves of something called `name` in declaration order. If it has no name, its members have bare ones.
 pub fn walk(types: &Types, name: &str, ty: TypeId, rules: LayoutRules, visit: &mut dyn FnMut(&Leaf)) {
     descend(types, &mut Leaf { name: name.into(), ty, offset: 0, rules, repeats: Vec::new() }, visit);
@@ -40,7 +45,7 @@ fn descend(types: &Types, at: &mut Leaf, visit: &mut dyn FnMut(&Leaf)) {
     let (stem, repeats) = (at.name.len(), at.repeats.len());
     if let Type::Array { element, length } = types[ty] {
         let stride = types.array_stride(element, rules);
-        let listed = length != 0 && count(types, ty) <= MOST_LEAVES_LISTED;
+        let listed = lists_elements(types, ty);
         if !listed {
             at.repeats.push(Repeat { length, stride });
         }

@@ -3,7 +3,10 @@
 //! The linker works on the IR as the front end leaves it, before any optimisation, so "used" means what GLSL calls
 //! static use. [`link`] gives the order of its steps.
 
+pub mod bindings;
+pub mod conventions;
 mod declarations;
+mod dialect;
 pub mod layout;
 pub mod leaves;
 mod limits;

@@ -7,11 +7,13 @@
 //! - every uniform with a part that is not opaque has an `offset` in the program's one default block, by std140;
 //! - a varying that the next stage does not read, and nothing captures, is a temporary on both sides.
 
+use super::bindings::Bindings;
 use super::declarations::Uses;
 use super::layout::Layout;
 use super::ports::Capture;
+use super::resources::Numbering;
 use super::xfb::{self, Xfb};
-use super::{limits, locations, resources, stages, varyings};
+use super::{dialect, limits, locations, resources, stages, varyings};
 use crate::diagnostic::{Diagnostic, has_errors};
 use crate::ir::{Mode, Shader, Stage};
 use crate::source::SourceMap;
@@ -25,11 +27,14 @@ pub struct Settings<'a> {
     pub xfb_separate: bool,
 }
 
-/// What linking decided. Both parts are plain data, and print as tables through `Display`.
+/// What linking decided. The layouts are plain data, and print as tables through `Display`.
 #[derive(Clone, Debug, Default)]
 pub struct Linked {
     pub xfb: Xfb,
     pub layout: Layout,
+    pub bindings: Bindings,
+    /// Nothing in the program is OpenGL's alone, and it says all that Vulkan needs said.
+    pub suits_vulkan: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -66,6 +71,7 @@ pub fn link(
     sources: &SourceMap,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Linked> {
+    let suits_vulkan = dialect::suits_vulkan(shaders);
     let mut uses: Vec<Uses> = shaders.iter().map(Uses::of).collect();
     stages::check(shaders, &uses, diagnostics);
     if has_errors(diagnostics) {
@@ -87,7 +93,12 @@ pub fn link(
     }
     locations::assign_open_end(shaders.last_mut()?, Mode::Out, uses.last()?);
 
-    let resources = resources::link(shaders, &uses, diagnostics);
+    let numbering = if suits_vulkan || shaders[0].info.vulkan { Numbering::AsDeclared } else { Numbering::InOrder };
+    let resources = resources::link(shaders, &uses, numbering, diagnostics);
     shaders.iter().zip(&uses).for_each(|(shader, uses)| limits::check(shader, uses, diagnostics));
-    (!has_errors(diagnostics)).then(|| Linked { xfb, layout: Layout::of(shaders, &resources, sources) })
+    if has_errors(diagnostics) {
+        return None;
+    }
+    let layout = Layout::of(shaders, &resources, sources);
+    Some(Linked { xfb, layout, bindings: Bindings::assign(&*shaders), suits_vulkan })
 }

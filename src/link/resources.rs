@@ -33,7 +33,21 @@ impl Resource {
     }
 }
 
-pub fn link(shaders: &mut [Shader], uses: &[Uses], diagnostics: &mut Vec<Diagnostic>) -> Vec<Resource> {
+/// How resources get their descriptors.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Numbering {
+    /// Each keeps its binding, as in Vulkan.
+    AsDeclared,
+    /// Afresh, since OpenGL's bindings are separate for each kind of resource.
+    InOrder,
+}
+
+pub fn link(
+    shaders: &mut [Shader],
+    uses: &[Uses],
+    numbering: Numbering,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<Resource> {
     let resources = gather(shaders, uses, diagnostics);
     for resource in &resources {
         let binding = resource.given(shaders, |decorations| decorations.binding);
@@ -44,7 +58,7 @@ pub fn link(shaders: &mut [Shader], uses: &[Uses], diagnostics: &mut Vec<Diagnos
         check_global_names(shaders, &resources, diagnostics);
     }
     check_overlaps(shaders, &resources, diagnostics);
-    assign_descriptors(shaders, &resources);
+    assign_descriptors(shaders, &resources, numbering);
     assign_offsets(shaders, &resources, diagnostics);
     resources
 }
@@ -165,9 +179,8 @@ pub fn descriptor_count(types: &Types, ty: TypeId) -> u32 {
     members.fold(u32::from(types[ty].is_opaque()), u32::saturating_add)
 }
 
-/// Vulkan's bindings stand. OpenGL numbers each kind of resource apart, so its resources are numbered afresh.
-fn assign_descriptors(shaders: &mut [Shader], resources: &[Resource]) {
-    let declared = |this: Declaration| this.decorations.binding.filter(|_| this.shader.info.vulkan);
+fn assign_descriptors(shaders: &mut [Shader], resources: &[Resource], numbering: Numbering) {
+    let declared = |this: Declaration| this.decorations.binding.filter(|_| numbering == Numbering::AsDeclared);
     let set_of = |this: Declaration| this.decorations.set.unwrap_or(0);
     let firsts = resources.iter().map(|resource| resource.first(shaders));
     let taken: FxHashSet<_> = firsts.filter_map(|this| Some((set_of(this), declared(this)?))).collect();

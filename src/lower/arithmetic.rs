@@ -1,7 +1,7 @@
 //! The options that replace one ALU op with a few others.
 
 use super::bits;
-use crate::ir::{Builder, Op, Shader, Value, rewrite_where};
+use crate::ir::{Builder, Op, Shader, Value, least_normal, rewrite_where};
 use crate::opt::rules::{Match, RuleSet, rules};
 use crate::options::{Int64Options, Options};
 
@@ -78,6 +78,11 @@ pub static LOWERINGS: RuleSet = rules! {
 
     ffma: (ffma a b c) => (fadd (fmul a b) c) if m.options.lower_ffma32 && m.bits() == 32;
     fsat: (fsat a) => (fmin (fmax a 0.0) 1.0) if m.options.lower_fsat;
+    // The reciprocal of a constant near either end of the range is outside it, so the constant is scaled first.
+    fdiv_by_large: (fdiv a K) => (fmul (fmul a (frcp (fmul K 0.25))) 0.25)
+        if m.options.lower_fdiv && m.bits() < 64 && m.float_k(|k| k.is_finite() && k.abs() * least_normal(m.bits()) > 1.0);
+    fdiv_by_denormal: (fdiv a K) => (fmul (fmul a (frcp (fmul K 1024.0))) 1024.0)
+        if m.options.lower_fdiv && m.bits() == 16 && m.float_k(|k| k != 0.0 && k.abs() < least_normal(16));
     fdiv: (fdiv a b) => (fmul a (frcp b)) if m.options.lower_fdiv && m.bits() < 64;
     fmod: (fmod a b) => (fadd a (fneg (fmul b (ffloor (fdiv a b))))) if m.options.lower_fmod && m.bits() < 64;
     fpow: (fpow a b) => (fexp2 (fmul (flog2 a) b)) if m.options.lower_fpow;

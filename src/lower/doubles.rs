@@ -41,13 +41,13 @@ fn lower(b: &mut Builder, options: DoublesOptions, value: Value) -> Option<Value
     }
     b.note(op.name());
     let build = |b: &mut Builder| {
-        b.exactly(|b| simpler(b, op, &args).unwrap_or_else(|| soft_float::lower(b, op, &args, shape.bits)))
+        b.exactly(|b| simpler(b, op, &args, options).unwrap_or_else(|| soft_float::lower(b, op, &args, shape.bits)))
     };
     Some(b.then_rewrite(build, |b, step| lower(b, options, step)))
 }
 
 /// `None` for the operations that only integers can stand in for.
-fn simpler(b: &mut Builder, op: Op, args: &[Value]) -> Option<Value> {
+fn simpler(b: &mut Builder, op: Op, args: &[Value], options: DoublesOptions) -> Option<Value> {
     let (x, y) = (args[0], args[1.min(args.len() - 1)]);
     Some(match op {
         Op::frcp | Op::fsqrt | Op::frsq => refine(b, op, x),
@@ -70,7 +70,7 @@ fn simpler(b: &mut Builder, op: Op, args: &[Value]) -> Option<Value> {
         }
         Op::fmod => expr!(b, (fsub x (fmul y (ffloor (fdiv x y))))),
         Op::fsub => expr!(b, (fadd x (fneg y))),
-        Op::fdiv => expr!(b, (fmul x (frcp y))),
+        Op::fdiv => divide(b, x, y, options),
         Op::fsign => expr!(b, (bcsel (flt 0.0 x) 1.0 (bcsel (flt x 0.0) {-1.0} {b.float(64, 0.0)}))),
         Op::fmin | Op::fmax => {
             let (wins, zeros) = if op == Op::fmin { (b.flt(x, y), b.ior(x, y)) } else { (b.flt(y, x), b.iand(x, y)) };
@@ -85,6 +85,37 @@ fn simpler(b: &mut Builder, op: Op, args: &[Value]) -> Option<Value> {
         }
         _ => return None,
     })
+}
+
+/// A product with the reciprocal can be a unit off even where the quotient is exact, which `floor` and `mod` turn into
+/// a whole one. So it is corrected by its residual. Only significands are divided, so that no step leaves the range.
+fn divide(b: &mut Builder, x: Value, y: Value, options: DoublesOptions) -> Value {
+    let (dividend, high_exponent) = significand_and_exponent(b, x);
+    let (divisor, low_exponent) = significand_and_exponent(b, y);
+    let reciprocal = b.frcp(divisor);
+    let estimate = b.fmul(dividend, reciprocal);
+    let residual = if options.contains(DoublesOptions::FP64_FULL_SOFTWARE) {
+        residual_by_integers(b, dividend, divisor, estimate)
+    } else {
+        expr!(b, (ffma (fneg divisor) estimate dividend))
+    };
+    // Zeros, infinities and NaN give an estimate that is already right, and that a correction would spoil.
+    let is_ordinary = expr!(b, (iand (flt 0.0 (fabs estimate)) (flt (fabs estimate) 4.0)));
+    let quotient = expr!(b, (bcsel is_ordinary (ffma residual reciprocal estimate) estimate));
+    expr!(b, (ldexp quotient (isub high_exponent low_exponent)))
+}
+
+/// An infinity or a NaN is its own significand.
+fn significand_and_exponent(b: &mut Builder, x: Value) -> (Value, Value) {
+    let is_finite = expr!(b, (flt (fabs x) {f64::INFINITY}));
+    (expr!(b, (bcsel is_finite (frexp_sig x) x)), expr!(b, (bcsel is_finite (frexp_exp x) 0)))
+}
+
+/// `dividend - divisor * quotient`, where `ffma` would round the product. All three are whole multiples of 2^-53,
+/// and the residual is so small that the low 64 bits of each term give it.
+fn residual_by_integers(b: &mut Builder, dividend: Value, divisor: Value, quotient: Value) -> Value {
+    let [dividend, divisor, quotient] = [dividend, divisor, quotient].map(|x| expr!(b, (f2i (ldexp x 53) 64)));
+    expr!(b, (ldexp (i2f (isub (ishl dividend 53) (imul divisor quotient)) 64) {-106}))
 }
 
 /// Newton steps from a 32-bit estimate for the significand, each of which doubles the good bits. For zeros,

@@ -1,6 +1,7 @@
-//! Withholds from every instruction the floating-point liberties that the options forbid.
+//! Withholds from every instruction the floating-point liberties that the options forbid, and all of them from what
+//! feeds an `invariant` output.
 
-use crate::ir::{Flags, Shader};
+use crate::ir::{Decorations, Dependence, Flags, Shader, flag_sources};
 use crate::options::Options;
 
 pub fn withheld_liberties(options: &Options) -> Flags {
@@ -20,4 +21,12 @@ pub fn float_controls(shader: &mut Shader) -> bool {
         inst.flags |= withheld;
     }
     progress
+}
+
+/// Which liberties can be taken depends on the code around an expression. With none, two shaders that share the
+/// expression compute it alike: GLSL 4.60 section 4.8.1.
+pub fn propagate_invariant(shader: &mut Shader) -> bool {
+    let is_invariant = |decorations: &Decorations| decorations.invariant;
+    shader.declares(is_invariant)
+        && flag_sources(shader, is_invariant, Dependence::DataAndControl, Flags::EXACT | Flags::INVARIANT)
 }

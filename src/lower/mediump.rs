@@ -1,14 +1,40 @@
-//! Does float arithmetic in 16 bits where GLSL ES allows it: where no operand is `highp`, and some operand has a
+//! Finds the float arithmetic that GLSL allows less precision: where no operand is `highp`, and some operand has a
 //! precision (GLSL ES 3.20 section 4.7.3). It reads precisions from variables, so it runs before they become values.
 
 use smallvec::SmallVec;
 
 use crate::ir::*;
 
+/// Does that arithmetic in 16 bits.
 pub fn mediump(shader: &mut Shader) -> bool {
-    if !shader.info.es {
+    shader.info.es && rewrite_relaxed(shader, narrow)
+}
+
+/// Flags it, and lookups in such textures, for a later compiler to decide on.
+pub fn flag_relaxed_precision(shader: &mut Shader) -> bool {
+    if !shader.declares(Decorations::is_relaxed) {
         return false;
     }
+    let mut progress = false;
+    rewrite_relaxed(shader, |b, value| {
+        let inst = &mut b.shader.function[value];
+        let gives_floats =
+            is_float_op(inst.op) || Op::TEXTURE_LOOKUPS.contains(&inst.op) || Op::DERIVATIVES.contains(&inst.op);
+        if gives_floats && !inst.flags.intersects(Flags::EXACT) {
+            inst.flags |= Flags::RELAXED_PRECISION;
+            progress = true;
+        }
+        None
+    });
+    progress
+}
+
+fn is_float_op(op: Op) -> bool {
+    Op::FLOAT_ARITHMETIC.contains(&op) || Op::FLOAT_COMPARISONS.contains(&op) || op == Op::fdot
+}
+
+/// Offers `relax` each instruction whose precision is below `highp`, to replace if it will.
+fn rewrite_relaxed(shader: &mut Shader, mut relax: impl FnMut(&mut Builder, Value) -> Option<Value>) -> bool {
     let mut precisions = SideTable::<Value, Option<Precision>>::default();
     // A temporary of the compiler's own has the precision of what is stored in it.
     let mut stored = SideTable::<VarId, Option<Precision>>::default();
@@ -40,7 +66,7 @@ pub fn mediump(shader: &mut Shader) -> bool {
             _ if Op::COMPUTATIONS.contains(&op) || op.is(Attributes::QUAD) => highest,
             _ => Some(Precision::Highp),
         };
-        let narrowed = precision.filter(|&precision| precision < Precision::Highp).and_then(|_| narrow(b, value));
+        let narrowed = precision.filter(|&precision| precision < Precision::Highp).and_then(|_| relax(b, value));
         precisions[narrowed.unwrap_or(value)] = precision;
         narrowed.into()
     })
@@ -48,12 +74,11 @@ pub fn mediump(shader: &mut Shader) -> bool {
 
 fn narrow(b: &mut Builder, value: Value) -> Option<Value> {
     let (Inst { op, shape, flags, .. }, args) = (b.function()[value], b.function().copy_args(value));
-    let is_float_op = Op::FLOAT_ARITHMETIC.contains(&op) || Op::FLOAT_COMPARISONS.contains(&op) || op == Op::fdot;
     let fits = |bits: u64| bits << 33 == 0 || (6.2e-5..65504.0).contains(&float_value(bits, 32).abs());
     let is_narrowable = |&arg: &Value| {
         b.shape(arg).bits == 32 && b.function().constant(arg).is_none_or(|parts| parts.into_iter().all(fits))
     };
-    if !is_float_op || flags.intersects(Flags::EXACT) || !args.iter().all(is_narrowable) {
+    if !is_float_op(op) || flags.intersects(Flags::EXACT) || !args.iter().all(is_narrowable) {
         return None;
     }
     let halves: SmallVec<[Value; 3]> = args.iter().map(|&arg| b.f2f(arg, 16)).collect();

@@ -29,7 +29,7 @@ fn loaded_builtin(shader: &Shader, value: Value) -> Option<Builtin> {
     shader.variables[shader.root_variable(deref)?].decorations.builtin
 }
 
-fn change_y(b: &mut Builder, vector: Value, change: impl FnOnce(&mut Builder, Value) -> Value) -> Value {
+pub fn change_y(b: &mut Builder, vector: Value, change: impl FnOnce(&mut Builder, Value) -> Value) -> Value {
     let mut channels = b.channels(vector);
     channels[1] = change(b, channels[1]);
     b.vec(&channels)
@@ -40,6 +40,19 @@ fn reload(b: &mut Builder, load: Value, change: impl FnOnce(&mut Builder, Value)
         let vector = b.load(deref);
         change_y(b, vector, change)
     })
+}
+
+/// Gives `change` each load of a built-in input, as a whole scalar or vector, and puts its result in the load's place.
+pub fn replace_builtin(shader: &mut Shader, builtin: Builtin, mut change: impl FnMut(&mut Builder, Value) -> Value) {
+    rewrite(shader, |b, value| {
+        if loaded_builtin(b.shader, value) != Some(builtin) {
+            return Action::Keep;
+        }
+        Action::Replace(super::io::load_whole_vector(b, b.function().args(value)[0], |b, deref| {
+            let whole = b.load(deref);
+            change(b, whole)
+        }))
+    });
 }
 
 pub fn wpos_ytransform(shader: &mut Shader) -> bool {

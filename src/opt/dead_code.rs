@@ -1,5 +1,5 @@
 //! Removes what no effect depends on: instructions, results and parameters, whole branches and loops, and stores to
-//! locals that nothing reads. A loop is assumed to end.
+//! locals that nothing reads. A loop is assumed to end, unless it may be waiting for another invocation's store.
 //!
 //! A scan from the end meets most uses before their definitions. What it cannot settle in passing, which is control
 //! flow and whatever a later iteration needs, goes through a work list.
@@ -107,7 +107,9 @@ impl Marker<'_> {
                     self.stores[local].push(value);
                     self.is_read[local]
                 }
-                _ => self.states[value] == LIVE || op.is(Attributes::EFFECT),
+                _ if self.states[value] == LIVE || op.is(Attributes::EFFECT) => true,
+                _ if op.is(Attributes::READS) => self.scan_unused_load(value, innermost_loop),
+                _ => false,
             };
             if is_live {
                 self.states[value] = LIVE;
@@ -119,6 +121,15 @@ impl Marker<'_> {
             }
         }
         parent.filter(|_| holds_live).into_iter().for_each(|parent| self.mark(parent));
+    }
+
+    /// Tells whether the load must be made all the same. If its loop's exit needs it, the loop keeps it alive.
+    fn scan_unused_load(&mut self, load: Value, innermost_loop: Option<Value>) -> bool {
+        let access = self.shader.load_access(load);
+        if let Some(waiting) = innermost_loop.filter(|_| access.contains(Access::COHERENT)) {
+            self.mark(waiting);
+        }
+        access.contains(Access::VOLATILE)
     }
 
     fn scan_control(&mut self, value: Value, innermost_loop: Option<Value>) {

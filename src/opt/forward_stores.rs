@@ -68,6 +68,7 @@ pub fn forward_stores(shader: &mut Shader) -> bool {
 fn is_trackable(shader: &Shader, access: Value) -> bool {
     let deref = shader.function.args(access)[0];
     match shader.pointee(deref).mode {
+        _ if shader.function[access].flags.contains(Flags::ATOMIC) => false,
         Mode::Temp | Mode::Shared | Mode::Out => true,
         // A helper invocation's stores are dropped.
         Mode::Ssbo | Mode::Global => {

@@ -89,7 +89,7 @@ impl Simplifier {
             && (Op::COMPUTATIONS.contains(&op) || b.shader.is_pure(value) || op.is(Attributes::QUAD));
         match can_share.then(|| self.numbers.find_or_add(b.function(), value)).flatten() {
             Some(twin) => {
-                b.shader.function[twin].flags |= flags;
+                b.shader.function[twin].flags = b.function()[twin].flags.strictest(flags);
                 self.forwarding.replace(value, self.forwarding.resolve(twin));
                 if op != Op::load_const {
                     b.note("opt_cse");

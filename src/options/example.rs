@@ -15,9 +15,8 @@ const EXTENSIONS: [(&str, &[&str]); 8] = [
     ("GL_EXT_shader_subgroup_extended_types_int64", &["Shuffle(x", "Or(x", "Add(x", "Equal(x"]),
 ];
 
-const INTERFACE: &str = "layout(location = 0) flat in uvec2 a;
-layout(location = 1) flat in uvec2 b;
-layout(location = 0) out uvec2 result;";
+const INPUTS: &str = "layout(location = 0) flat in uvec2 a;
+layout(location = 1) flat in uvec2 b;";
 
 const MULTIPLY: &str = "uint64_t multiply(uint a, uint b) {
     uvec2 halves;
@@ -31,12 +30,19 @@ fn shader(example: &str) -> String {
     let (declarations, statements) =
         example.split_once("\n\n").map_or((String::new(), example), |(first, rest)| (format!("{first}\n"), rest));
     let statements: String = statements.lines().map(|line| format!("    {line}\n")).collect();
-    let version = if example.contains("mediump") { "310 es" } else { "450" };
-    format!("#version {version}\n{extensions}\n{INTERFACE}\n{declarations}\nvoid main() {{\n{statements}}}\n")
+    let (version, output) = if example.contains("gl_FragColor") {
+        ("450 compatibility", "")
+    } else if example.contains("gl_FragCoord") {
+        // Without a location for its output, the example is OpenGL's alone.
+        ("450", "out uvec2 result;\n")
+    } else {
+        (if example.contains("mediump") { "310 es" } else { "450" }, "layout(location = 0) out uvec2 result;\n")
+    };
+    format!("#version {version}\n{extensions}\n{INPUTS}\n{output}{declarations}\nvoid main() {{\n{statements}}}\n")
 }
 
 impl OptionRow {
-    /// A fragment shader whose IR the option changes.
+    /// A fragment shader whose IR the option changes or, if it acts on the other languages alone, whose WGSL.
     pub fn example(&self) -> String {
         shader(self.example)
     }

@@ -89,6 +89,7 @@ pub enum Group {
     Interface,
     Textures,
     Subgroups,
+    Translation,
 }
 
 /// Where in the pipeline an option acts, and so which outputs show it.
@@ -97,12 +98,14 @@ pub enum Group {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Side {
-    /// All of them.
+    /// All of them; but the other languages only if it is set, or the preset is not a driver's.
     Portable,
     /// The final IR and the machine code, but not the other languages.
     Hardware,
     /// The final IR alone: the back ends lay out the interface and the locals in their own ways.
     Final,
+    /// The other languages alone.
+    Export,
 }
 
 #[derive(Clone, Copy)]

@@ -307,4 +307,13 @@ options! {
             "The width of the components of the ballots that lower_subgroups leaves.",
             "result = subgroupBallot(a.x < b.x).xy;" with lower_subgroups = true unless lower_subgroups;
     }
+
+    Translation, Export {
+        translate_conventions: Switch = true,
+            "Makes output for another API draw the same picture: clip space, the window's origin and the first instance.",
+            "result = uvec2(gl_FragCoord.xy);";
+        frag_color_attachments: Count = if preset == Webgl2 { 4 } else { 8 },
+            "Writes gl_FragColor to this many colour attachments, in output for another API.",
+            "gl_FragColor = vec4(a, b);";
+    }
 }

@@ -90,6 +90,7 @@ passes! {
     OPT_PEEPHOLE_FFMA = pass("opt_peephole_ffma", "Fuses multiplications into additions.", opt::fuse_ffma).when(|on| on.opt_peephole_ffma);
     SWEEP = pass("sweep", "Frees the instructions that are no longer in any region.", opt::sweep).only_removing();
 
+    PROPAGATE_INVARIANT = pass("propagate_invariant", "Withholds every liberty from what feeds an invariant output.", lower::propagate_invariant);
     LOWER_FLOAT_CONTROLS = pass("lower_float_controls", "Marks arithmetic with the liberties that the options withhold.", lower::float_controls)
         .when(|on| !lower::withheld_liberties(on).is_empty());
     LOWER_MEDIUMP = pass("lower_mediump", "Does mediump float arithmetic in 16 bits.", lower::mediump).when(|on| on.lower_mediump).lossy();

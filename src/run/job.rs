@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::engine::{Draw, Engine, Pixel, Primitive, Quad, Stop, Vertex};
-use super::number::Datum;
 use super::resources::{self, Resources, is_resource};
 use super::texture::{Filter, Sampler, TEXEL_BYTES, Wrap};
+use crate::ir::Datum;
 use crate::ir::{self, Mode, Scalar, Shader, Stage, Type, Varyings};
 use crate::link::ports::{NamedVarying, named_varyings};
 

@@ -9,7 +9,6 @@ pub mod interpreter;
 pub mod job;
 pub mod launch;
 mod memory;
-pub mod number;
 pub mod resources;
 pub mod texture;
 pub mod verify;

@@ -9,9 +9,14 @@ impl Writer<'_> {
         use Op::*;
         let (Inst { op, shape, .. }, ty) = (self.function[value], self.typing.ty(value));
         let (is_vector, is_bool, args) = (shape.components > 1, shape.bits == 1, self.function.args(value));
-        if op == fneu && args[0] == args[1] {
+        if matches!(op, fneu | feq) && args[0] == args[1] {
             let tested = self.operand(value, 0);
-            return self.call("isnan", ty, &[tested]);
+            let is_nan = self.call("isnan", ty, &[tested]);
+            return match op {
+                fneu => is_nan,
+                _ if is_vector => self.call("not", ty, &[is_nan]),
+                _ => is_nan.unary("!"),
+            };
         }
         let mut x = self.operands(value);
         let pair = TypeId::vector(Scalar::F32, 2);

@@ -20,6 +20,9 @@ impl Writer<'_> {
                 return self.call("subpassLoad", ty, &x);
             }
         }
+        if self.function[value].flags.contains(Flags::ATOMIC) && op.is(Attributes::READS) {
+            return self.atomic_load(value, x);
+        }
         let function = match (op, imm) {
             (load_deref, _) => match self.shader.types[x[0].ty] {
                 Type::AtomicCounter => "atomicCounter",
@@ -124,6 +127,19 @@ impl Writer<'_> {
         }
         // The plain functions work at the scope of the device, which holds every other.
         self.call(&format!("{}{verb}", if is_image { "imageAtomic" } else { "atomic" }), ty, &args)
+    }
+
+    /// The barriers beside it give its ordering.
+    fn atomic_load(&mut self, value: Value, mut args: Vec<Expr>) -> Expr {
+        let scalar = self.typing.scalar(value);
+        self.require("KHR_memory_scope_semantics");
+        if scalar.bits() == 64 {
+            self.require("EXT_shader_atomic_int64");
+        }
+        args.extend(["gl_ScopeDevice", "gl_StorageSemanticsNone", "gl_SemanticsRelaxed"].map(Expr::fixed));
+        let function = if self.function[value].op == Op::image_deref_load { "imageAtomicLoad" } else { "atomicLoad" };
+        let loaded = self.call(function, TypeId::vector(scalar, 1), &args);
+        self.construct(self.typing.ty(value), vec![loaded])
     }
 
     /// A barrier may order more than it is asked to, so the functions of core GLSL serve for every scope.

@@ -32,7 +32,11 @@ pub enum Version {
 }
 
 pub fn write(mut shader: Shader, version: Version, observer: Observer) -> Written<String> {
-    let (mut passes, mut diagnostics) = (Passes::new(&mut shader, observer), Vec::new());
+    let mut diagnostics = Vec::new();
+    if shader.info.wgsl {
+        names::avoid_glsl_words(&mut shader, &mut diagnostics);
+    }
+    let mut passes = Passes::new(&mut shader, observer);
     if version == Version::Es300
         && let Err(refusal) = es::legalize(&mut passes, &mut diagnostics)
     {

@@ -4,11 +4,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
+use crate::source::Span;
 
 /// Words that some older version leaves to the user. Type names are found by [`is_type_name`].
 const KEYWORDS: &str = "active atomic_uint buffer case centroid coherent common demote filter flat invariant layout \
     noperspective partition patch precise readonly resource restrict row_major sample shared smooth subroutine superp \
     uint writeonly lowp mediump highp precision main";
+
+/// The words that every version of GLSL, or Vulkan's, keeps for itself, and that WGSL leaves to the user.
+const FREE_IN_WGSL: &str = "bool double fixed float half in input int interface long out output sampler sampler3DRect \
+    samplerShadow short uniform unsigned void float16_t subpassInput subpassInputMS nonuniformEXT";
 
 #[derive(Default)]
 pub struct Names {
@@ -121,6 +126,37 @@ impl Names {
 
     pub fn hides(&self, function: &str) -> bool {
         self.kept.contains(function)
+    }
+}
+
+/// Renames what a WGSL source has called by one of GLSL's own words.
+pub fn avoid_glsl_words(shader: &mut Shader, diagnostics: &mut Vec<Diagnostic>) {
+    let mut rename = |name: &mut String, span: Option<Span>| {
+        let stem = name.trim_end_matches(['2', '3', '4', 'x']);
+        let is_numeric_type =
+            stem != name && matches!(stem, "vec" | "bvec" | "ivec" | "fvec" | "hvec" | "f16vec" | "f16mat");
+        let is_texture_type = is_type_name(&name.replacen("texture", "sampler", 1)) && name.contains("texture");
+        let new = if name.starts_with("gl_") || name.starts_with("GL_") {
+            format!("_{name}")
+        } else if is_numeric_type || is_texture_type || FREE_IN_WGSL.split(' ').any(|word| word == name) {
+            format!("{name}_")
+        } else {
+            return;
+        };
+        diagnostics
+            .push(Diagnostic::warning(span, format!("`{name}` is reserved in GLSL, so the output calls it `{new}`")));
+        *name = new;
+    };
+    // Locals get a number in any case.
+    let is_named = |variable: &&mut Variable| !matches!(variable.mode, Mode::Temp | Mode::Constant);
+    for variable in
+        shader.variables.values_mut().filter(is_named).filter(|variable| variable.decorations.builtin.is_none())
+    {
+        rename(&mut variable.name, Some(variable.span));
+    }
+    for definition in shader.types.structs.values_mut() {
+        rename(&mut definition.name, None);
+        definition.fields.iter_mut().for_each(|field| rename(&mut field.name, None));
     }
 }
 

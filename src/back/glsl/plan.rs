@@ -1,5 +1,6 @@
 //! Chooses which values get a variable, and which are written where they are used.
 
+use crate::back::typed::is_precise;
 use crate::ir::*;
 
 /// The most operations in one expression.
@@ -57,12 +58,6 @@ fn count_uses(
             count_uses(function, inner, homes, uses);
         }
     }
-}
-
-/// Whether a value is computed from floats, and withholds a liberty.
-pub fn is_precise(inst: &Inst) -> bool {
-    let reads_floats = inst.op.alu_types().map_or(inst.op == Op::fdot, |(args, _)| args[0].class == Class::Float);
-    reads_floats && inst.flags.intersects(Flags::EXACT)
 }
 
 pub fn has_out_parameter(op: Op) -> bool {

@@ -1,6 +1,6 @@
 //! Rewrites what GLSL alone cannot say.
 
-use crate::back::typed::{allow_reads, expand, split};
+use crate::back::typed::{allow_reads, expand, expand_signed_remainders, split};
 use crate::ir::*;
 use crate::opt;
 use crate::pipeline::Passes;
@@ -8,9 +8,42 @@ use crate::pipeline::Passes;
 pub fn prepare(passes: &mut Passes) {
     passes.run("allow_reads", allow_reads);
     expand(passes);
+    passes.run("expand_signed_remainders", expand_signed_remainders);
+    if passes.shader.info.wgsl {
+        passes.run("plain_atomic_loads", plain_atomic_loads);
+    }
     if passes.run("prepare_glsl", |shader| rewrite(shader, instruction)) {
         passes.run("opt_dce", opt::dead_code);
     }
+}
+
+/// Whether anything could tell a demoted invocation from one that has ended.
+pub fn observes_helpers(function: &Function) -> bool {
+    function
+        .any(|value| function[value].op.is(Attributes::CONVERGENT) || function[value].op == Op::is_helper_invocation)
+}
+
+/// Few drivers have `atomicLoad`, so a source that did not call it gets what core GLSL has: a load from a `volatile`
+/// block or, since shared memory takes no qualifiers, an atomic that changes nothing.
+fn plain_atomic_loads(shader: &mut Shader) -> bool {
+    rewrite(shader, |b, value| {
+        let Inst { op, shape, flags, .. } = b.function()[value];
+        if op != Op::load_deref || !flags.contains(Flags::ATOMIC) {
+            return Action::Keep;
+        }
+        let deref = b.function().args(value)[0];
+        b.flags = Flags::empty();
+        if let (Mode::Ssbo, Some(block)) = (b.shader.pointee(deref).mode, b.shader.root_variable(deref))
+            && let Type::Struct(id) = b.shader.types[b.shader.variables[block].ty]
+        {
+            let member = b.shader.pointee(b.shader.deref_path(deref)[1]).index as usize;
+            b.shader.types[id].fields[member].decorations.access |= Access::COHERENT | Access::VOLATILE;
+            return Action::Replace(b.load(deref));
+        }
+        let nothing = b.int(shape.bits, 0);
+        let or = Imm::Atomic(Atomic { op: AtomicOp::Ior, scope: None });
+        Action::Replace(b.emit(Op::deref_atomic, shape, or, &[deref, nothing]))
+    })
 }
 
 fn instruction(b: &mut Builder, value: Value) -> Action {

@@ -1,8 +1,10 @@
 //! `main`. Each result or parameter of an `if` or a loop is a variable, assigned just before the jump.
 
 use super::expression::{Level, swizzle_letters};
-use super::plan::{has_out_parameter, is_precise};
+use super::plan::has_out_parameter;
+use super::prepare::observes_helpers;
 use super::{Version, Writer};
+use crate::back::typed::is_precise;
 use crate::ir::*;
 
 /// Where jumps go.
@@ -63,7 +65,7 @@ impl<'a> Writer<'a> {
             (Op::store_deref, ..) => self.store(value),
             (Op::terminate_if, ..) => self.guarded(args[0], "discard"),
             (Op::demote_if, ..)
-                if self.shader.info.vulkan || (self.observes_helpers() && self.version != Version::Es300) =>
+                if self.version != Version::Es300 && (self.shader.info.vulkan || observes_helpers(self.function)) =>
             {
                 self.require("EXT_demote_to_helper_invocation");
                 self.guarded(args[0], "demote");
@@ -84,11 +86,6 @@ impl<'a> Writer<'a> {
                 ));
             }
         }
-    }
-
-    /// Whether anything could tell a demoted invocation from one that has ended.
-    fn observes_helpers(&self) -> bool {
-        self.function.any(|value| self.function[value].op.is(Attributes::CONVERGENT))
     }
 
     fn declare(&mut self, value: Value) -> String {

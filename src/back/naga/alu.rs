@@ -5,7 +5,7 @@ use naga::{
 };
 
 use super::types::vector_size;
-use super::{Expr, Result, Typed, Writer};
+use super::{Expr, Language, Result, Typed, Writer};
 use crate::ir::*;
 
 fn operator(op: Op, operands: Scalar) -> Option<BinaryOperator> {
@@ -124,6 +124,11 @@ impl Writer<'_> {
         let (taken, own) = (self.typing.operand(value, op.sizing_operand()), self.typing.scalar(value));
         if let Some(fun) = function(op) {
             return Ok(Typed(self.math(fun, &args), taken));
+        }
+        // Chromium's `!=` is false for NaN.
+        if op == fneu && self.language == Language::Wgsl {
+            let expr = self.binary(BinaryOperator::Equal, args[0], args[1]);
+            return Ok(Typed(self.emit(Expression::Unary { op: UnaryOperator::LogicalNot, expr }), own));
         }
         if let Some(operator) = operator(op, taken) {
             return Ok(Typed(self.binary(operator, args[0], args[1]), if shape.bits == 1 { own } else { taken }));

@@ -26,7 +26,7 @@ impl<'a> Writer<'a> {
             self.span = function.span(function[value].origin);
             let args = function.args(value);
             match (function[value].op, function.control(value), exits.r#loop) {
-                (Op::r#if, Some(control), _) => self.branch(args[0], control, exits)?,
+                (Op::r#if, Some(control), _) => self.branch(value, control, exits)?,
                 (Op::r#loop, Some(control), _) => self.repeat(args, control, exits)?,
                 (Op::r#yield, ..) => self.assign(exits.yields, args)?,
                 (Op::r#break, _, Some(enclosing)) => {
@@ -62,8 +62,11 @@ impl<'a> Writer<'a> {
         Ok(std::mem::replace(&mut self.block, outer))
     }
 
-    fn branch(&mut self, condition: Value, control: &'a Control, exits: Exits<'a>) -> Result<()> {
-        let condition = self.value(condition, Scalar::Bool)?;
+    fn branch(&mut self, branch: Value, control: &'a Control, exits: Exits<'a>) -> Result<()> {
+        let mut condition = self.value(self.function.args(branch)[0], Scalar::Bool)?;
+        if self.uniformity.as_ref().is_some_and(|uniformity| uniformity.must_be_agreed(branch)) {
+            condition = self.agree_on(branch, condition)?;
+        }
         let exits = Exits { yields: &control.results, depth: exits.depth + 1, ..exits };
         let accept = self.nested(|this| this.region(control.regions[0], exits))?;
         let reject = self.nested(|this| this.region(control.regions[1], exits))?;

@@ -3,12 +3,13 @@
 use naga::{Binding, BuiltIn, Expression, Sampling, ShaderStage, Statement, StructMember};
 
 use super::control::Exits;
+use super::retouch::Retouches;
 use super::variables::Part;
 use super::{Expr, Language, Result, Typed, Writer};
 use crate::ir::*;
 
 impl Writer<'_> {
-    pub(super) fn finish(mut self) -> Result<naga::Module> {
+    pub(super) fn finish(mut self) -> Result<(naga::Module, Retouches)> {
         let outputs = self.declare_result()?;
         self.declare_inputs()?;
         self.region(self.function.body, Exits::default())?;
@@ -21,6 +22,16 @@ impl Writer<'_> {
         if info.early_fragment_tests && self.language == Language::Wgsl {
             self.span = None;
             return self.refuse("`early_fragment_tests`");
+        }
+        // naga writes `enable f16;` if the module lists such a type, which a scalar expression does not make it do.
+        let makes_half = |(_, expression): (_, &Expression)| {
+            matches!(
+                expression,
+                Expression::As { target: naga::Scalar::F16, .. } | Expression::Literal(naga::Literal::F16(_))
+            )
+        };
+        if self.main.expressions.iter().any(makes_half) {
+            self.vector_type(Scalar::F16, 1)?;
         }
         self.module.entry_points.push(naga::EntryPoint {
             name: "main".into(),
@@ -37,7 +48,7 @@ impl Writer<'_> {
             task_payload: None,
             incoming_ray_payload: None,
         });
-        Ok(self.module)
+        Ok((self.module, self.retouches))
     }
 
     /// Returns from the entry point with no outputs to give.
@@ -97,6 +108,8 @@ impl Writer<'_> {
     }
 
     /// Those that are read. They come before all else, as any block may use them.
+    ///
+    /// Direct3D links stages by register, so a pixel shader has all that the vertex shader gives, read or not.
     fn declare_inputs(&mut self) -> Result<()> {
         let mut first_uses = SideTable::<VarId, Option<OriginId>>::default();
         self.function.walk(self.function.body, &mut |value| {
@@ -105,8 +118,10 @@ impl Writer<'_> {
                 .inspect(|&id| _ = first_uses[id].get_or_insert(self.function[value].origin));
         });
         for (id, variable) in self.shader.variables.iter() {
-            if let (Mode::In, Some(origin)) = (variable.mode, first_uses[id]) {
-                self.span = self.function.span(origin);
+            let holds_register = (self.language, self.shader.stage) == (Language::Hlsl, Stage::Fragment)
+                && matches!(variable.decorations.builtin, None | Some(Builtin::FragCoord));
+            if variable.mode == Mode::In && (first_uses[id].is_some() || holds_register) {
+                self.span = first_uses[id].and_then(|origin| self.function.span(origin));
                 self.variables[id] = Some(self.argument(id, variable)?);
             }
         }

@@ -1,13 +1,14 @@
 //! Textures, samplers and storage images. Each element of an array of them is a global of its own.
 
 use naga::{
-    AddressSpace, Expression, ImageClass, ImageDimension, ImageQuery, MathFunction, ResourceBinding, SampleLevel,
-    Statement, StorageAccess, SwizzleComponent, TypeInner,
+    AddressSpace, Expression, ImageClass, ImageDimension, ImageQuery, MathFunction, SampleLevel, Statement,
+    StorageAccess, SwizzleComponent, TypeInner,
 };
 
 use super::variables::{Part, Usage};
 use super::{Expr, Language, Result, Typed, Writer, bindings};
 use crate::ir::*;
+use crate::link::bindings::ResourceBinding;
 use crate::naga_terms::STORAGE_FORMATS;
 
 impl Writer<'_> {
@@ -67,7 +68,24 @@ impl Writer<'_> {
             _ => ImageClass::Sampled { kind: self.scalar(image.texel)?.kind, multi: image.multisampled },
         };
         let inner = TypeInner::Image { dim, arrayed: image.arrayed, class };
-        self.bind(&self.opaque_name(deref), self.bindings.element(descriptor, element), inner)
+        let binding = self.bindings.element(descriptor, element);
+        self.keep_coherent(deref, binding);
+        self.bind(&self.opaque_name(deref), binding, inner)
+    }
+
+    fn keep_coherent(&mut self, deref: Value, binding: ResourceBinding) {
+        let access = self.shader.root_variable(deref).map(|id| self.shader.variables[id].decorations.access);
+        if !access.is_some_and(|access| access.intersects(Access::COHERENT | Access::VOLATILE)) {
+            return;
+        }
+        if self.language == Language::Hlsl {
+            self.retouches.coherent_images.insert(binding);
+        } else {
+            let (language, name) = (self.language, self.opaque_name(deref));
+            self.warn(format!(
+                "`{name}` is not coherent in the {language}: another workgroup may not see what is stored in it"
+            ));
+        }
     }
 
     fn storage_class(&self, deref: Value) -> Result<ImageClass> {
@@ -225,6 +243,9 @@ impl Writer<'_> {
         let deref = self.function.args(value)[0];
         if self.function[value].op == Op::image_deref_size {
             return self.size(deref, None);
+        }
+        if self.function[value].flags.contains(Flags::ATOMIC) {
+            return self.refuse("image atomics that give the old value");
         }
         let (image, coordinate, array_index) = self.texel(value)?;
         let texel = self.emit(Expression::ImageLoad { image, coordinate, array_index, sample: None, level: None });

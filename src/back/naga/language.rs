@@ -7,6 +7,7 @@ use naga::back::{hlsl, msl, wgsl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Binding, BuiltIn, Expression, Module, StorageAccess, TypeInner};
 
+use super::retouch::Retouches;
 use crate::diagnostic::Diagnostic;
 use crate::naga_terms::STANDARD_WGSL;
 use crate::source::Span;
@@ -19,7 +20,6 @@ pub enum Language {
     Hlsl,
 }
 
-const METAL_VERSION: (u8, u8) = (3, 1);
 const SHADER_MODEL: hlsl::ShaderModel = hlsl::ShaderModel::V6_6;
 
 /// The slots of Metal's argument tables.
@@ -36,7 +36,7 @@ impl Language {
         }
     }
 
-    pub(super) fn print(self, module: &Module) -> Result<String, Diagnostic> {
+    pub(super) fn print(self, module: &Module, retouches: &Retouches) -> Result<String, Diagnostic> {
         let refusal = |span: Option<Span>, error: &dyn Error| {
             let causes = Vec::from_iter(successors(Some(error), |&error| error.source()).map(ToString::to_string));
             let reason = causes.last().map_or("", String::as_str);
@@ -49,8 +49,8 @@ impl Language {
         })?;
         match self {
             Self::Wgsl => print_wgsl(module, &info),
-            Self::Msl => print_msl(module, &info),
-            Self::Hlsl => print_hlsl(module, &info),
+            Self::Msl => print_msl(module, &info, retouches),
+            Self::Hlsl => print_hlsl(module, &info).map(|text| retouches.on_hlsl(&text)),
         }
         .map_err(|error| refusal(None, &*error))
     }
@@ -87,7 +87,7 @@ fn print_wgsl(module: &Module, info: &ModuleInfo) -> Printed {
 }
 
 /// Metal has no sets: buffers, textures and samplers are each numbered from 0, in the order of their bindings.
-fn print_msl(module: &Module, info: &ModuleInfo) -> Printed {
+fn print_msl(module: &Module, info: &ModuleInfo, retouches: &Retouches) -> Printed {
     let globals = module.global_variables.iter().filter_map(|(_, global)| Some((global.binding?, global)));
     let (mut buffers, mut textures, mut samplers) = (0..METAL_BUFFERS, 0..METAL_TEXTURES, 0..METAL_SAMPLERS);
     let take = |slots: &mut std::ops::Range<u8>, what: &str| {
@@ -114,8 +114,9 @@ fn print_msl(module: &Module, info: &ModuleInfo) -> Printed {
         resources.resources.insert(binding, target);
     }
     resources.sizes_buffer = buffers.next();
+    let has_coherent = module.global_variables.iter().any(|(_, global)| !global.memory_decorations.is_empty());
     let options = msl::Options {
-        lang_version: METAL_VERSION,
+        lang_version: if has_coherent || retouches.needs_metal_3_2() { (3, 2) } else { (3, 1) },
         per_entry_point_map: [(module.entry_points[0].name.clone(), resources)].into(),
         fake_missing_bindings: false,
         zero_initialize_workgroup_memory: false,
@@ -126,7 +127,7 @@ fn print_msl(module: &Module, info: &ModuleInfo) -> Printed {
     let pipeline = msl::PipelineOptions { allow_and_force_point_size: writes_point_size(module), ..Default::default() };
     let (text, mut translation) = msl::write_string(module, info, &options, &pipeline)?;
     translation.entry_point_names.pop().transpose()?;
-    Ok(text)
+    Ok(retouches.on_msl(text)?)
 }
 
 fn writes_point_size(module: &Module) -> bool {

@@ -4,25 +4,30 @@
 //! translates one to one, and refuses what is left.
 
 mod alu;
-mod bindings;
+mod barrier;
 mod control;
 mod entry;
 mod image;
 mod language;
 mod prepare;
+mod retouch;
 mod subgroup;
 mod types;
+mod uniformity;
 mod variables;
 
 use naga::{Expression, Handle, Literal, Statement};
 use rustc_hash::FxHashMap;
 
-pub use self::bindings::Bindings;
 pub use self::language::Language;
+use self::retouch::Retouches;
+use self::uniformity::Uniformity;
 use self::variables::{Global, Part, Usage};
-use super::typed::{Typing, Written};
+use super::typed::{Typing, Written, is_precise};
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
+use crate::link::LinkedStage;
+use crate::link::bindings::{self, Bindings};
 use crate::pipeline::{Observer, Passes};
 use crate::source::Span;
 
@@ -39,13 +44,21 @@ struct Refusal {
 
 type Result<T> = std::result::Result<T, Refusal>;
 
-pub fn write(mut shader: Shader, language: Language, bindings: &Bindings, observer: Observer) -> Written<String> {
+/// `program` is all the stages as the linker left them, and `bindings` theirs.
+pub fn write(
+    mut shader: Shader,
+    language: Language,
+    program: &[LinkedStage],
+    bindings: &Bindings,
+    observer: Observer,
+) -> Written<String> {
     let mut diagnostics = Vec::new();
-    let prepared = prepare::prepare(&mut Passes::new(&mut shader, observer), language, bindings, &mut diagnostics);
+    let prepared =
+        prepare::prepare(&mut Passes::new(&mut shader, observer), language, program, bindings, &mut diagnostics);
     let text = prepared
-        .and_then(|()| Writer::new(&shader, language, bindings).finish())
+        .and_then(|()| Writer::new(&shader, language, bindings, &mut diagnostics).finish())
         .map_err(|Refusal { span, what }| Diagnostic::error(span, format!("{language} has no {what}")))
-        .and_then(|module| language.print(&module));
+        .and_then(|(module, retouches)| language.print(&module, &retouches));
     observer("write_naga");
     let text = text.map_err(|error| diagnostics.push(error)).unwrap_or_default();
     Written::new(text, diagnostics)
@@ -63,7 +76,11 @@ struct Writer<'a> {
     typing: Typing<'a>,
     uses: SideTable<Value, u32>,
     usage: FxHashMap<Part, Usage>,
+    /// For WGSL, which checks where its barriers stand.
+    uniformity: Option<Uniformity>,
+    warnings: &'a mut Vec<Diagnostic>,
 
+    retouches: Retouches,
     module: naga::Module,
     layouter: naga::proc::Layouter,
     main: naga::Function,
@@ -80,12 +97,14 @@ struct Writer<'a> {
     variables: SideTable<VarId, Option<Expr>>,
     phis: SideTable<Value, Option<Expr>>,
     opaque: FxHashMap<Global, Expr>,
+    /// The workgroup variable that conditions pass through, to be known as uniform.
+    agreed: Option<Expr>,
     /// What each element of each output holds at the end.
     outputs: FxHashMap<(VarId, u32), Value>,
 }
 
 impl<'a> Writer<'a> {
-    fn new(shader: &'a Shader, language: Language, bindings: &'a Bindings) -> Self {
+    fn new(shader: &'a Shader, language: Language, bindings: &'a Bindings, warnings: &'a mut Vec<Diagnostic>) -> Self {
         Self {
             shader,
             function: &shader.function,
@@ -94,6 +113,9 @@ impl<'a> Writer<'a> {
             typing: Typing::of(shader),
             uses: shader.function.use_counts(),
             usage: variables::usage(shader),
+            uniformity: (language == Language::Wgsl).then(|| Uniformity::of(shader)),
+            warnings,
+            retouches: Retouches::default(),
             module: Default::default(),
             layouter: Default::default(),
             main: Default::default(),
@@ -104,12 +126,19 @@ impl<'a> Writer<'a> {
             variables: Default::default(),
             phis: Default::default(),
             opaque: Default::default(),
+            agreed: None,
             outputs: Default::default(),
         }
     }
 
     fn refuse<T>(&self, what: impl Into<String>) -> Result<T> {
         Err(Refusal { span: self.span, what: what.into() })
+    }
+
+    fn warn(&mut self, message: String) {
+        if self.warnings.iter().all(|earlier| earlier.message != message) {
+            self.warnings.push(Diagnostic::warning(self.span, message));
+        }
     }
 
     fn refuse_op<T>(&self, value: Value) -> Result<T> {
@@ -124,7 +153,7 @@ impl<'a> Writer<'a> {
             (load_const | undef, _) | (_, Imm::Deref(_)) => return Ok(()),
             (store_deref, Imm::Index(mask)) => return self.store(value, mask),
             (image_deref_store, _) => return self.image_store(value),
-            (_, Imm::Barrier(kind)) => return self.barrier(kind),
+            (_, Imm::Barrier(kind)) => return self.barrier(value, kind),
             (image_deref_atomic, Imm::Atomic(atomic)) => return self.image_atomic(value, atomic.op),
             (_, Imm::Atomic(atomic)) => self.atomic(value, atomic.op)?,
             _ if op.is_alu() => self.alu(value)?,
@@ -146,7 +175,10 @@ impl<'a> Writer<'a> {
         let inner = self.function.args(value).iter().map(|&arg| self.depths[arg]).max().unwrap_or(0);
         let is_trivial = inner == 0 && matches!(op, Op::mov | Op::load_deref);
         let is_inline = op.is_alu() || matches!(op, Op::vec | Op::mov | Op::fdot | Op::pack | Op::unpack);
-        if !is_trivial && is_inline && self.uses[value] == 1 && inner < DEEPEST {
+        if is_precise(&self.function[value]) && self.function.shape(value).bits > 1 && self.language != Language::Wgsl {
+            self.name(result.0, retouch::PRECISE_NAME);
+            self.retouches.has_precise = true;
+        } else if !is_trivial && is_inline && self.uses[value] == 1 && inner < DEEPEST {
             self.depths[value] = inner + 1;
         } else if !is_trivial {
             self.name(result.0, "t");

@@ -1,12 +1,13 @@
 //! Variables, which are declared when first used, and the instructions that access them.
 
 use bitflags::bitflags;
-use naga::{AddressSpace, AtomicFunction, Expression, ResourceBinding, Statement, StorageAccess};
+use naga::{AddressSpace, AtomicFunction, Expression, Statement, StorageAccess};
 use rustc_hash::FxHashMap;
 
 use super::types::{self, NagaType};
-use super::{Expr, Result, Typed, Writer};
+use super::{Expr, Language, Result, Typed, Writer};
 use crate::ir::*;
+use crate::link::bindings::ResourceBinding;
 
 /// A variable or a member inside it, over all the elements of the arrays on the way.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -46,6 +47,7 @@ pub fn usage(shader: &Shader) -> FxHashMap<Part, Usage> {
     function.walk(function.body, &mut |value| {
         let usage = match function[value].op {
             Op::deref_atomic | Op::image_deref_atomic => Usage::ATOMIC,
+            Op::load_deref if is_atomic_load(shader, value) => Usage::ATOMIC,
             Op::image_deref_load => Usage::READ,
             Op::image_deref_store => Usage::WRITTEN,
             _ if function.tex_source(value, TexSrc::Comparator).is_some() => Usage::COMPARED,
@@ -57,6 +59,16 @@ pub fn usage(shader: &Shader) -> FxHashMap<Part, Usage> {
         }
     });
     found
+}
+
+/// Nothing writes to a buffer that is bound as read-only, and it can have no atomics.
+fn is_atomic_load(shader: &Shader, load: Value) -> bool {
+    let variable = shader.root_variable(shader.function.args(load)[0]).map(|id| &shader.variables[id]);
+    shader.function[load].flags.contains(Flags::ATOMIC)
+        && variable.is_some_and(|variable| match variable.mode {
+            Mode::Ssbo => !variable.decorations.access.contains(Access::READONLY),
+            mode => mode == Mode::Shared,
+        })
 }
 
 impl Writer<'_> {
@@ -78,9 +90,15 @@ impl Writer<'_> {
         binding: Option<ResourceBinding>,
         init: Option<Expr>,
     ) -> Expr {
-        let (name, memory_decorations, span) = (Some(name.into()), Default::default(), self.naga_span());
-        let global = naga::GlobalVariable { name, space, binding, ty, init, memory_decorations };
-        let global = self.module.global_variables.append(global, span);
+        let global = naga::GlobalVariable {
+            name: Some(name.into()),
+            space,
+            binding: binding.map(|ResourceBinding { group, binding }| naga::ResourceBinding { group, binding }),
+            ty,
+            init,
+            memory_decorations: naga::MemoryDecorations::empty(),
+        };
+        let global = self.module.global_variables.append(global, self.naga_span());
         self.emit(Expression::GlobalVariable(global))
     }
 
@@ -103,7 +121,15 @@ impl Writer<'_> {
             Mode::Ssbo => {
                 let mut access = StorageAccess::LOAD;
                 access.set(StorageAccess::STORE, !decorations.access.contains(Access::READONLY));
-                self.global(name, ty, AddressSpace::Storage { access }, binding, None)
+                let pointer = self.global(name, ty, AddressSpace::Storage { access }, binding, None);
+                // WGSL has no such word, and gets atomics instead.
+                if decorations.access.contains(Access::COHERENT)
+                    && self.language != Language::Wgsl
+                    && let Expression::GlobalVariable(global) = self.main.expressions[pointer]
+                {
+                    self.module.global_variables[global].memory_decorations = naga::MemoryDecorations::COHERENT;
+                }
+                pointer
             }
             _ => self.global(name, ty, AddressSpace::Uniform, binding, None),
         };
@@ -150,6 +176,9 @@ impl Writer<'_> {
 
     pub(super) fn load(&mut self, value: Value) -> Result<Typed> {
         let deref = self.function.args(value)[0];
+        if is_atomic_load(self.shader, value) {
+            self.check_atomic_place(deref)?;
+        }
         let pointer = self.pointer(deref)?;
         if self.shader.pointee(deref).mode == Mode::In {
             return Ok(Typed(pointer, self.stored(deref)));
@@ -201,7 +230,7 @@ impl Writer<'_> {
     pub(super) fn atomic_function(&self, op: AtomicOp, stored: Scalar) -> Result<Option<AtomicFunction>> {
         use AtomicOp::*;
         Ok(Some(match op {
-            Fadd if stored.is_float() && self.language == super::Language::Msl => AtomicFunction::Add,
+            Fadd if stored.is_float() && self.language == Language::Msl => AtomicFunction::Add,
             _ if op == Fadd || stored.is_float() => return self.refuse("atomics on floats"),
             Imin | Imax if !stored.is_signed() => return self.refuse("signed atomic minimum or maximum on this block"),
             Iadd | Fadd => AtomicFunction::Add,
@@ -215,17 +244,18 @@ impl Writer<'_> {
         }))
     }
 
+    fn check_atomic_place(&self, deref: Value) -> Result<()> {
+        let is_vector = |&parent: &Value| self.shader.types.shape(self.shader.pointee(parent).ty).is_some();
+        if self.function.args(deref).first().is_some_and(is_vector) {
+            return self.refuse("atomics on a component of a vector, or in a padded array");
+        }
+        Ok(())
+    }
+
     pub(super) fn atomic(&mut self, atomic: Value, op: AtomicOp) -> Result<Typed> {
         let args = self.function.args(atomic);
         let (deref, stored) = (args[0], self.stored(args[0]));
-        if self
-            .function
-            .args(deref)
-            .first()
-            .is_some_and(|&parent| self.shader.types.shape(self.shader.pointee(parent).ty).is_some())
-        {
-            return self.refuse("atomics on a component of a vector, or in a padded array");
-        }
+        self.check_atomic_place(deref)?;
         let (pointer, value) = (self.pointer(deref)?, self.value(args[args.len() - 1], stored)?);
         let Some(fun) = self.atomic_function(op, stored)? else {
             let compare = self.value(args[1], stored)?;
@@ -254,33 +284,5 @@ impl Writer<'_> {
         let body = std::mem::replace(&mut self.block, outer);
         self.statement(Statement::Loop { body, continuing: naga::Block::new(), break_if: None });
         Ok(Typed(self.emit(Expression::Load { pointer: found }), stored))
-    }
-
-    pub(super) fn barrier(&mut self, Barrier { execution, memory, storage }: Barrier) -> Result<()> {
-        if execution.max(memory).is_none_or(|scope| scope == Scope::Invocation) {
-            return Ok(());
-        }
-        if self.shader.stage != Stage::Compute {
-            return self.refuse("barriers outside compute shaders");
-        }
-        let mut kinds = naga::Barrier::empty();
-        kinds.set(naga::Barrier::STORAGE, storage.intersects(Storage::BUFFER | Storage::ATOMIC_COUNTER));
-        kinds.set(naga::Barrier::WORK_GROUP, storage.contains(Storage::SHARED) || execution >= Some(Scope::Workgroup));
-        let has_images = self.usage.values().any(|usage| usage.contains(Usage::READ | Usage::WRITTEN));
-        kinds.set(naga::Barrier::TEXTURE, storage.contains(Storage::IMAGE) && has_images);
-        if execution.max(memory) == Some(Scope::Subgroup) {
-            if !self.language.capabilities().contains(naga::valid::Capabilities::SUBGROUP_BARRIER) {
-                return self.refuse("subgroup barriers");
-            }
-            kinds = naga::Barrier::SUB_GROUP;
-        }
-        if !kinds.is_empty() {
-            self.statement(if execution.is_some() {
-                Statement::ControlBarrier(kinds)
-            } else {
-                Statement::MemoryBarrier(kinds)
-            });
-        }
-        Ok(())
     }
 }

@@ -24,6 +24,10 @@ impl Writer<'_> {
         let is_logical = self.function.shape(args[op.sizing_operand()]).bits == 1;
         let id = match op {
             fneu if args[0] == args[1] => return self.module.op(Spv::IsNan, ty, &x[..1]),
+            feq if args[0] == args[1] => {
+                let is_nan = self.module.op(Spv::IsNan, ty, &x[..1]);
+                return self.module.op(Spv::LogicalNot, ty, &[is_nan]);
+            }
             f2f | i2i | u2u if self.function.shape(args[0]).bits == shape.bits => return x[0],
             frcp => {
                 x.insert(0, number(self, 1));
@@ -66,6 +70,17 @@ impl Writer<'_> {
             },
         };
         self.keep_exact(value, id)
+    }
+
+    pub(super) fn decorate_precision(&mut self, value: Value) {
+        let Inst { op, shape, flags, .. } = self.function[value];
+        let computes = Op::FLOAT_ARITHMETIC.contains(&op)
+            || Op::TEXTURE_LOOKUPS.contains(&op)
+            || Op::DERIVATIVES.contains(&op)
+            || op == Op::fdot;
+        if computes && shape.bits == 32 && flags.contains(Flags::RELAXED_PRECISION) && !flags.intersects(Flags::EXACT) {
+            self.module.decorate(self.ids[value], None, Decoration::RelaxedPrecision, &[]);
+        }
     }
 
     fn keep_exact(&mut self, value: Value, id: Id) -> Id {

@@ -16,8 +16,14 @@ impl<'a> Writer<'a> {
         self.module.require(capability);
         let ty = if is_narrow_mask(variable) { TypeId::vector(Scalar::U32, 4) } else { variable.ty };
         let id = self.declare_builtin(builtin, &variable.name, ty, variable.mode, class);
-        let Decorations { patch, invariant, .. } = variable.decorations;
-        self.decorate_varying(id, None, variable, &Decorations { patch, invariant, ..Decorations::default() }, ty);
+        let Decorations { patch, invariant, precision, .. } = variable.decorations;
+        self.decorate_varying(
+            id,
+            None,
+            variable,
+            &Decorations { patch, invariant, precision, ..Decorations::default() },
+            ty,
+        );
         self.decorate_output(id, variable, None);
         Some(id)
     }
@@ -50,17 +56,6 @@ impl<'a> Writer<'a> {
                 });
                 let both = [home, base].map(|variable| self.module.op(Spv::Load, ty, &[variable]));
                 Some(self.module.op(Spv::ISub, ty, &both))
-            }
-            Builtin::FragCoord if self.shader.info.pixel_center_integer => {
-                let (vec4, half) = (self.vector(Scalar::F32, 4), float_bits(0.5, 32));
-                let operands =
-                    [self.module.op(Spv::Load, vec4, &[home]), self.constant(Scalar::F32, &[half, half, 0, 0])];
-                let corner = self.module.op(Spv::FSub, vec4, &operands);
-                if self.function[deref].op == Op::deref_var {
-                    return Some(corner);
-                }
-                let index = self.operand(deref, 1);
-                Some(self.module.op(Spv::VectorExtractDynamic, ty, &[corner, index]))
             }
             _ if is_narrow_mask(variable) => {
                 let wide = self.vector(Scalar::U32, 4);

@@ -56,6 +56,7 @@ impl<'a> Writer<'a> {
                 }
                 _ => {
                     self.ids[value] = self.instruction(value);
+                    self.decorate_precision(value);
                     return true;
                 }
             };

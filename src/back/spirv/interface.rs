@@ -117,6 +117,7 @@ impl<'a> Writer<'a> {
             (is_interpolated && own.centroid, Decoration::Centroid),
             (is_interpolated && own.sample, Decoration::Sample),
             (own.patch, Decoration::Patch),
+            (own.is_relaxed(), Decoration::RelaxedPrecision),
             (own.invariant && owner.mode == Mode::Out, Decoration::Invariant),
         ];
         for (_, decoration) in flags.into_iter().filter(|&(is_present, _)| is_present) {

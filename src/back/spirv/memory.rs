@@ -157,7 +157,11 @@ impl Writer<'_> {
         }
         let (deref, ty) = (self.function.args(value)[0], self.result_type(value));
         let pointer = self.pointer(deref);
-        if self.shader.types[self.shader.pointee(deref).ty] == Type::AtomicCounter {
+        let is_counter = self.shader.types[self.shader.pointee(deref).ty] == Type::AtomicCounter;
+        if is_counter || self.function[value].flags.contains(Flags::ATOMIC) {
+            if self.function.shape(value).bits == 64 {
+                self.module.require(Capability::Int64Atomics);
+            }
             let operands = [pointer.id, self.scope(Scope::Device), self.word(0)];
             return self.module.op(Spv::AtomicLoad, ty, &operands);
         }
@@ -189,6 +193,20 @@ impl Writer<'_> {
             self.module.effect(Spv::Store, &[&[target, part], &alignment[..]].concat());
         }
         0
+    }
+
+    /// `imageAtomicLoad`, which gives the one channel in every component.
+    pub(super) fn atomic_texel_load(&mut self, value: Value) -> Id {
+        let scalar = self.vector(self.typing.scalar(value), 1);
+        let image = self.pointer(self.function.args(value)[0]);
+        let place = self.operands(value, 1);
+        let pointer = self.module.pointer(StorageClass::Image, scalar);
+        let texel = self.module.op(Spv::ImageTexelPointer, pointer, &[image.id, place[0], place[1]]);
+        self.inherit_non_uniform(texel, &[image]);
+        let operands = [texel, self.scope(Scope::Device), self.word(0)];
+        let channel = self.module.op(Spv::AtomicLoad, scalar, &operands);
+        let ty = self.result_type(value);
+        self.module.op(Spv::CompositeConstruct, ty, &[channel; 4])
     }
 
     pub(super) fn array_length(&mut self, value: Value) -> Id {

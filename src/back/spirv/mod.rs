@@ -71,12 +71,13 @@ impl Writer<'_> {
     /// Writes an instruction other than control flow, and gives its result if it has one.
     fn instruction(&mut self, value: Value) -> Id {
         use Op::*;
-        let Inst { op, imm, .. } = self.function[value];
+        let Inst { op, imm, flags, .. } = self.function[value];
         match (op, imm) {
             (load_const | undef, _) | (_, Imm::Deref(_)) => 0,
             _ if op.is_alu() => self.alu(value),
             (vec | mov | fdot | pack | unpack, _) => self.vector_op(value),
             (_, Imm::Tex(info)) => self.texture(value, info),
+            (image_deref_load, _) if flags.contains(Flags::ATOMIC) => self.atomic_texel_load(value),
             (image_deref_load | image_deref_store | image_deref_size | image_deref_samples, _) => self.image(value),
             (load_deref, _) => self.load(value),
             (store_deref, Imm::Index(mask)) => self.store(value, mask),

@@ -85,6 +85,7 @@ impl<'a> Writer<'a> {
             offset: decorations.offset.unwrap_or(0),
             rules: DEFAULT_BLOCK,
             access: Access::empty(),
+            is_relaxed: decorations.is_relaxed(),
         });
         let ty = self.laid_out_struct("DefaultUniforms", &Vec::from_iter(members), true);
         let block = self.module.variable("", class, ty, None);
@@ -142,6 +143,9 @@ impl<'a> Writer<'a> {
         let Decorations { set, descriptor, .. } = self.shader.variables[owner].decorations;
         self.bind(id, set, descriptor.map(|first| first + self.homes[owner].opaque.len() as u32));
         self.decorate_access(id, None, decorations.access);
+        if decorations.is_relaxed() {
+            self.module.decorate(id, None, Decoration::RelaxedPrecision, &[]);
+        }
         if let Some(index) = decorations.input_attachment_index {
             self.module.decorate(id, None, Decoration::InputAttachmentIndex, &[index]);
         }

@@ -16,6 +16,7 @@ pub struct Member<'a> {
     pub offset: u32,
     pub rules: LayoutRules,
     pub access: Access,
+    pub is_relaxed: bool,
 }
 
 /// What is left of a type in a block: opaque members live elsewhere.
@@ -70,7 +71,14 @@ impl Writer<'_> {
                     let placed = types[id].fields.iter().zip(types.place_fields(ty, rules));
                     let members = placed.filter(|(field, _)| has_data(types, field.ty)).map(|(field, (offset, _))| {
                         let (name, access) = (&field.name, field.decorations.access);
-                        Member { name, ty: field.ty, offset, rules: rules.enter(field), access }
+                        Member {
+                            name,
+                            ty: field.ty,
+                            offset,
+                            rules: rules.enter(field),
+                            access,
+                            is_relaxed: field.decorations.is_relaxed(),
+                        }
                     });
                     self.laid_out_struct(&types[id].name, &Vec::from_iter(members), types[id].is_block)
                 }
@@ -118,6 +126,9 @@ impl Writer<'_> {
         for (index, member) in (0..).map(Some).zip(members) {
             self.module.name(id, index, member.name);
             self.module.decorate(id, index, Decoration::Offset, &[member.offset]);
+            if member.is_relaxed {
+                self.module.decorate(id, index, Decoration::RelaxedPrecision, &[]);
+            }
             if let Some(stride) = self.shader.types.matrix_stride(member.ty, member.rules) {
                 let order = if member.rules.row_major { Decoration::RowMajor } else { Decoration::ColMajor };
                 self.module.decorate(id, index, order, &[]);

@@ -1,12 +1,18 @@
 //! What the writers of typed languages share. The IR's values are bits, and it has more ops than those languages.
 
 mod access;
+mod conventions;
 mod expand;
+mod floats;
+mod remainder;
 mod texture;
 mod typing;
 
 pub use access::allow_reads;
+pub use conventions::translate_conventions;
 pub use expand::{expand, split};
+pub use floats::{is_precise, test_classes_by_bits, unhonoured_qualifiers};
+pub use remainder::expand_signed_remainders;
 pub use texture::plain_textures;
 pub use typing::Typing;
 

@@ -129,8 +129,8 @@ impl Shell {
 
     fn check(&self, program: &Program, link: bool) -> Outcome {
         let request = self.request(program, &program.files, &[])?;
-        let includes = self.includes(program);
-        let checked = if link { self.build(program, &request) } else { shaderlens::check(&request, Some(&includes)) };
+        let check = if link { shaderlens::check_linked } else { shaderlens::check };
+        let checked = check(&request, Some(&self.includes(program)));
         self.report(checked.ok, &checked.diagnostics)
     }
 

@@ -22,6 +22,8 @@ pub const SHORT_TOKEN_LENGTH: usize = 1024;
 pub const SYNTAX_NESTING: usize = 200;
 /// The same through all inlined calls.
 pub const INLINED_NESTING: usize = 400;
+/// Of a chain of `else if`, `?:` or cases, so many arms nest. The next stand after them, so that length is not nesting.
+pub const NESTED_ARMS: usize = 16;
 /// Arrays and structs inside one another.
 pub const TYPE_NESTING: u32 = 32;
 /// Members in a struct, counting those of nested structs.

@@ -53,6 +53,7 @@ impl Merger<'_> {
         ];
         info.version = info.version.max(other.version);
         info.compatibility |= other.compatibility;
+        info.draw_buffers |= other.draw_buffers;
         info.point_mode |= other.point_mode;
         info.views = info.views.or(other.views);
         info.early_fragment_tests |= other.early_fragment_tests;

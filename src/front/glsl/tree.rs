@@ -31,6 +31,8 @@ pub struct Tree {
     pub subroutines: Vec<FunctionId>,
     /// `nonuniformEXT` appears somewhere, so any index into an array of resources may be meant by it.
     pub has_non_uniform: bool,
+    /// Some float or sampler is `mediump` or `lowp`.
+    pub has_relaxed_precision: bool,
 }
 
 impl Tree {

@@ -54,17 +54,10 @@ impl Translator<'_> {
         self.inner(pointer).is_atomic_pointer(&self.module.types)
     }
 
-    /// The IR's plain loads and stores may be moved and merged, so atomic ones are read-modify-writes.
-    fn touch(&mut self, op: AtomicOp, deref: Value, operand: Value) -> Value {
-        self.b.emit(Op::deref_atomic, self.b.shape(operand), Imm::Atomic(Atomic { op, scope: None }), &[deref, operand])
-    }
-
     pub fn read(&mut self, pointer: Expr) -> Result<Rvalue> {
         match self.value(pointer)? {
             Rvalue::Leaf(deref) if self.is_atomic(pointer) => {
-                let shape = self.b.shader.types.shape(self.b.shader.pointee(deref).ty).unwrap_or(Shape::WORD);
-                let nothing = self.b.int(shape.bits, 0);
-                Ok(self.touch(AtomicOp::Ior, deref, nothing).into())
+                Ok(self.b.flagged(Flags::ATOMIC, |b| b.load(deref)).into())
             }
             Rvalue::Leaf(deref) => self.load(deref),
             component => {
@@ -83,7 +76,9 @@ impl Translator<'_> {
     fn assign(&mut self, pointer: Expr, value: Expr) -> Result<()> {
         match (self.value(pointer)?, self.value(value)?) {
             (Rvalue::Leaf(deref), value) if self.is_atomic(pointer) => {
-                _ = self.touch(AtomicOp::Xchg, deref, value.leaf())
+                // The IR's plain stores may be dropped or merged.
+                let exchange = Imm::Atomic(Atomic { op: AtomicOp::Xchg, scope: None });
+                self.b.emit(Op::deref_atomic, self.b.shape(value.leaf()), exchange, &[deref, value.leaf()]);
             }
             (Rvalue::Leaf(deref), value) => self.store(deref, &value),
             (component, value) => {

@@ -9,7 +9,7 @@ mod table;
 use bitflags::bitflags;
 
 use super::ImmKind;
-pub use operand::{AluType, Class, float_bits, float_value, reduction_identity, sign_extend, truncate};
+pub use operand::{AluType, Class, float_bits, float_value, least_normal, reduction_identity, sign_extend, truncate};
 pub use table::Op;
 
 bitflags! {

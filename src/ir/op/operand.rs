@@ -46,6 +46,15 @@ pub fn float_value(bits: u64, width: u8) -> f64 {
     }
 }
 
+/// The least positive float of this width that is no denormal.
+pub fn least_normal(width: u8) -> f64 {
+    match width {
+        16 => f16::MIN_POSITIVE.to_f64(),
+        32 => f32::MIN_POSITIVE.into(),
+        _ => f64::MIN_POSITIVE,
+    }
+}
+
 /// Rounds to `width` bits. Every NaN becomes the same one, so that no host's payload rules show in the output.
 pub fn float_bits(value: f64, width: u8) -> u64 {
     match (width, value.is_nan()) {

@@ -1,7 +1,9 @@
 //! Reads the layout off the linked stages.
 
+use std::slice::Iter;
+
 use super::{Block, BlockKind, Layout, Member, Opaque, Port, Slot};
-use crate::ir::{LayoutRules, Mode, Shader, Stage, Type, TypeId, Types};
+use crate::ir::{Datum, LayoutRules, Mode, Shader, Stage, Type, TypeId, Types};
 use crate::link::declarations::{Declaration, interface};
 use crate::link::leaves::{self, element_count};
 use crate::link::locations::claims;
@@ -42,7 +44,11 @@ fn default_block(shaders: &[Shader], resources: &[Resource]) -> Option<Block> {
     for resource in resources.iter().filter(|resource| is_in_default_block(resource.first(shaders))) {
         let this = resource.first(shaders);
         let offset = this.decorations.offset?;
+        let first = members.len();
         list_members(this.types(), &this.name, this.ty, DEFAULT_BLOCK_RULES, offset, &mut members);
+        if !this.initializer.is_empty() {
+            add_initial_values(this.types(), this.ty, &mut this.initializer.iter(), &mut members[first..]);
+        }
         size = offset + this.types().extent(this.ty, DEFAULT_BLOCK_RULES).size;
         stages.extend(resource.declarations(shaders).map(|found| found.shader.stage));
     }
@@ -100,8 +106,31 @@ fn list_members(types: &Types, name: &str, ty: TypeId, rules: LayoutRules, base:
             matrix_stride,
             row_major: leaf.rules.row_major && matrix_stride.is_some(),
             repeats: leaf.repeats.clone(),
+            initial_value: None,
         });
     });
+}
+
+/// Deals an initialiser's scalars out to the leaves of `ty`, which `members` begins with. Gives how many those are.
+fn add_initial_values(types: &Types, ty: TypeId, bits: &mut Iter<u64>, members: &mut [Member]) -> usize {
+    if leaves::is_leaf(types, ty) {
+        let Some(scalar) = types[types.without_arrays(ty)].scalar() else { return 0 };
+        let scalars = bits.take(types.scalar_count(ty) as usize).map(|&bits| Datum::new(bits, scalar));
+        members[0].initial_value.get_or_insert_default().extend(scalars);
+        return 1;
+    }
+    let mut listed = 0;
+    if let Type::Array { element, length } = types[ty] {
+        let lists_elements = leaves::lists_elements(types, ty);
+        for _ in 0..length {
+            let start = if lists_elements { listed } else { 0 };
+            listed = start + add_initial_values(types, element, bits, &mut members[start..]);
+        }
+    }
+    for field in types.fields(ty) {
+        listed += add_initial_values(types, field.ty, bits, &mut members[listed..]);
+    }
+    listed
 }
 
 /// Visits what takes a descriptor binding, in the order that they are numbered.

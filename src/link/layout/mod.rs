@@ -1,11 +1,13 @@
 //! Where everything of a linked program is: block members, samplers and images, inputs and outputs.
 
 mod gather;
+mod requirements;
 mod text;
 
 use serde::Serialize;
 
-use crate::ir::Stage;
+pub use self::requirements::{Export, Requirement, RequirementKind, SuppliedUniform, requirements};
+use crate::ir::{Datum, Stage};
 use crate::location::Location;
 
 /// The resources and interfaces of a program. It prints as tables.
@@ -20,6 +22,8 @@ pub struct Layout {
     /// By stage and location. Built-ins that have no location are left out.
     pub inputs: Vec<Port>,
     pub outputs: Vec<Port>,
+    /// What an application must supply or set, for the program to do in another API what it does in its own.
+    pub requirements: Vec<Requirement>,
 }
 
 /// A block of uniforms, storage or push constants.
@@ -85,6 +89,8 @@ pub struct Member {
     pub row_major: bool,
     /// The enclosing arrays that are too long to list, outermost first. `name` has index 0 for each.
     pub repeats: Vec<Repeat>,
+    /// The scalars of a uniform's initialiser, matrices by column. With `repeats`, those of every element in turn.
+    pub initial_value: Option<Vec<Datum>>,
 }
 
 /// An array of which only the first element is listed.

@@ -13,7 +13,7 @@ impl fmt::Display for Layout {
             |f: &mut fmt::Formatter, text: &str| writeln!(f, "{}{text}", std::mem::replace(&mut separator, "\n"));
         for block in &self.blocks {
             heading(f, &describe(block))?;
-            let headings = ["offset", "size", "type", "name", "array stride", "matrix stride", "repeated"];
+            let headings = ["offset", "size", "type", "name", "array stride", "matrix stride", "repeated", "initially"];
             table::write(f, headings, block.members.iter().map(member_row))?;
         }
         if !self.opaque.is_empty() {
@@ -34,6 +34,12 @@ impl fmt::Display for Layout {
                     [port.stage.to_string(), location, component, index, port.glsl_type.clone(), port.name.clone()]
                 });
                 table::write(f, ["stage", "location", "component", "index", "type", "name"], rows)?;
+            }
+        }
+        if !self.requirements.is_empty() {
+            heading(f, "what an application of another API must supply or set")?;
+            for requirement in &self.requirements {
+                writeln!(f, "  {}: {}", requirement.outputs.join(", "), requirement.summary)?;
             }
         }
         if separator.is_empty() { writeln!(f, "the program has no resources, inputs or outputs") } else { Ok(()) }
@@ -63,7 +69,7 @@ fn describe(block: &Block) -> String {
     text + &format!(" ({})", list(&block.stages))
 }
 
-fn member_row(member: &Member) -> [String; 7] {
+fn member_row(member: &Member) -> [String; 8] {
     let repeat = |&Repeat { length, stride }: &Repeat| match length {
         0 => format!("every {stride}"),
         _ => format!("{length} times, every {stride}"),
@@ -76,5 +82,6 @@ fn member_row(member: &Member) -> [String; 7] {
         cell(member.array_stride),
         cell(member.matrix_stride) + if member.row_major { " (row-major)" } else { "" },
         member.repeats.iter().map(repeat).collect::<Vec<_>>().join("; "),
+        member.initial_value.iter().flatten().map(ToString::to_string).collect::<Vec<_>>().join(", "),
     ]
 }

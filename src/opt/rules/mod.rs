@@ -10,7 +10,9 @@ mod simplifications;
 
 use smallvec::SmallVec;
 
-use crate::ir::{Attributes, Builder, Flags, Function, Op, Shader, Value, float_bits, float_value, truncate};
+use crate::ir::{
+    Attributes, Builder, Flags, Function, Op, Shader, Value, float_bits, float_value, least_normal, truncate,
+};
 use crate::options::{DoublesOptions, Options};
 use outline::Outline;
 pub use simplifications::SIMPLIFICATIONS;
@@ -81,23 +83,25 @@ impl RuleSet {
     pub fn find(&self, shader: &Shader, options: &Options, value: Value) -> Option<(&'static Rule, Bindings)> {
         let (function, op) = (&shader.function, shader.function[value].op as usize);
         let outline = (self.keys[op] != 0).then(|| outline::of_operands(function, function.args(value)))?;
-        (outline & self.keys[op] != 0).then(|| self.find_for(outline, function, options, value))?
+        (outline & self.keys[op] != 0).then(|| self.find_for(outline, shader, options, value))?
     }
 
     #[inline(never)]
     fn find_for(
         &self,
         outline: Outline,
-        function: &Function,
+        shader: &Shader,
         options: &Options,
         value: Value,
     ) -> Option<(&'static Rule, Bindings)> {
+        let function = &shader.function;
         let (start, end) = self.ranges[function[value].op as usize];
         let (rules, mut known) = (usize::from(start)..usize::from(end), None);
         for (rule, &[needs, needs_beneath]) in self.rules[rules.clone()].iter().zip(&self.needs[rules]) {
             let mut beneath =
                 || *known.get_or_insert_with(|| outline::beneath_operands(function, function.args(value)));
             if needs & !outline == 0
+                && !rule.liberties.intersects(shader.reserved_liberties)
                 && (needs_beneath == 0 || needs_beneath & !beneath() == 0)
                 && let Some(bindings) = rule.matches(function, options, value)
             {
@@ -207,6 +211,19 @@ impl Match<'_> {
 
     pub fn float_k(&self, test: impl Fn(f64) -> bool) -> bool {
         self.k(|bits| test(float_value(bits, self.function.shape(self.bindings[4]).bits)))
+    }
+
+    /// Whether `K` and `L` can be combined into one float of their width, without overflow or underflow.
+    pub fn constants_merge(&self, combine: fn(f64, f64) -> f64) -> bool {
+        let shape = self.function.shape(self.bindings[4]);
+        let [k, l] = [4, 5].map(|slot| self.function.constant(self.bindings[slot]).unwrap_or_default());
+        k.into_iter().zip(l).take(shape.components.into()).all(|(k, l)| {
+            let (k, l) = (float_value(k, shape.bits), float_value(l, shape.bits));
+            let merged = float_value(float_bits(combine(k, l), shape.bits), shape.bits);
+            // Terms of one size can cancel to a zero that is no underflow. Factors cannot.
+            let cancels = k.abs() == l.abs() && combine(k.signum(), l.signum()) == 0.0;
+            merged.is_finite() && (merged.abs() >= least_normal(shape.bits) || cancels)
+        })
     }
 
     /// Whether `a` is a float that cannot be below zero.

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use crate::ir::Datum;
 use crate::ir::{Mode, Scalar, Shader, Type, float_bits};
 use crate::run::job::{BufferData, Job, TextureData, stage_inputs};
-use crate::run::number::Datum;
 use crate::run::resources::{Uniform, is_resource, layout_for, members, uniforms};
 
 const STEP_LIMIT: u32 = 200_000;

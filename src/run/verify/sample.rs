@@ -1,9 +1,9 @@
 //! A small job of round numbers, for a person to start from.
 
 use super::inputs::word_type;
+use crate::ir::Datum;
 use crate::ir::{Mode, Scalar, Shader, Stage, Type, float_bits};
 use crate::run::job::{BufferData, Job, TextureData, stage_inputs};
-use crate::run::number::Datum;
 use crate::run::resources::{Uniform, is_resource, layout_for, members, uniforms};
 
 const VERTICES: u32 = 3;

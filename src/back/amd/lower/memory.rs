@@ -71,6 +71,7 @@ impl Context<'_> {
         }
         match (op, imm) {
             (Op::load_deref, _) => {
+                b.flags |= load_flags(b.shader, value);
                 let is_pushed = b.shader.pointee(args[0]).mode == Mode::PushConstant;
                 let words = word_offsets(&address, shape).map(|offset| self.load_word(b, &address, offset, is_pushed));
                 let words: Words = words.collect();
@@ -168,7 +169,9 @@ impl Context<'_> {
                 }
             }
         };
-        let coherent = is_counter || qualifiers.intersects(ir::Access::COHERENT | ir::Access::VOLATILE);
+        let coherent = is_counter
+            || qualifiers.intersects(ir::Access::COHERENT | ir::Access::VOLATILE)
+            || b.function()[value].flags.contains(Flags::ATOMIC);
         // Vulkan lets bindings alias only where the shader says so, which GLSL cannot.
         let is_unaliased =
             b.shader.info.vulkan || qualifiers.contains(ir::Access::RESTRICT) || !self.memory.writes_buffers;
@@ -245,6 +248,15 @@ impl Context<'_> {
         }
         None
     }
+}
+
+/// What passes must know of a load once its deref, which has the qualifiers, is gone.
+pub(super) fn load_flags(shader: &Shader, load: Value) -> Flags {
+    let access = shader.load_access(load);
+    let mut flags = Flags::empty();
+    flags.set(Flags::COHERENT, access.contains(ir::Access::COHERENT));
+    flags.set(Flags::ATOMIC, access.contains(ir::Access::VOLATILE));
+    flags
 }
 
 fn word_offsets(address: &Address, shape: Shape) -> impl Iterator<Item = u32> + use<> {

@@ -1,6 +1,6 @@
 //! Texture and image instructions become MIMG intrinsics, with their addresses in the hardware's form and order.
 
-use super::memory::atomic_operands;
+use super::memory::{atomic_operands, load_flags};
 use super::{Context, Words};
 use crate::back::amd::abi::{Argument, BUFFER_DESCRIPTOR_BYTES, IMAGE_DESCRIPTOR_BYTES};
 use crate::back::amd::intrinsic::Intrinsic;
@@ -166,7 +166,8 @@ impl Context<'_> {
         };
         let qualifiers =
             b.shader.root_variable(args[0]).map(|id| b.shader.variables[id].decorations.access).unwrap_or_default();
-        let coherent = qualifiers.intersects(Access::COHERENT | Access::VOLATILE);
+        b.flags |= load_flags(b.shader, value);
+        let coherent = qualifiers.intersects(Access::COHERENT | Access::VOLATILE) || b.flags.contains(Flags::ATOMIC);
         let (intrinsic, mut operands) = texel_access(b, opcode, image, descriptor, &addresses, coherent);
         operands.extend(data);
         Some(self.emit(b, kind, intrinsic, shape, &operands)).filter(|_| shape != Shape::NONE)

@@ -3,7 +3,7 @@
 use super::Selector;
 use crate::back::amd::intrinsic::{Access, Intrinsic, Space};
 use crate::back::amd::mir::Operand;
-use crate::ir::{Attributes, Op, OriginId, RegionId, SideTable, Value};
+use crate::ir::{Attributes, Flags, Op, OriginId, RegionId, SideTable, Value};
 
 /// How many instructions ahead of its place a word may be loaded, and so hold a register.
 const WINDOW: u32 = 96;
@@ -62,7 +62,9 @@ impl Selector<'_> {
         for &value in &self.function.regions[region] {
             let op = self.op(value);
             let is_control = matches!(op, Op::r#if | Op::r#loop);
-            epoch += u32::from(is_control || op.is(Attributes::EFFECT));
+            // A volatile load has an epoch to itself, so that it is merged with no other.
+            let is_volatile = self.function[value].flags.contains(Flags::ATOMIC);
+            epoch += u32::from(is_control || is_volatile || op.is(Attributes::EFFECT));
             position += if op == Op::r#loop { WINDOW } else { 1 + u32::from(is_control) * WINDOW / 4 };
             let (Access { space, coherent, .. }, (base, offset)) = match self.intrinsics.of(self.function, value) {
                 Some(Intrinsic::Load(access @ Access { bytes: 4, .. })) => (access, self.split_offset(value, access)),
@@ -72,9 +74,16 @@ impl Selector<'_> {
                 }
                 _ => continue,
             };
-            let (resource, epoch) = (self.args(value)[0], (op == Op::target_load).then_some(epoch));
-            let source = Source { space, resource, base, is_scalar: self.is_scalar(value), coherent, epoch };
+            let source = Source {
+                space,
+                resource: self.args(value)[0],
+                base,
+                is_scalar: self.is_scalar(value),
+                coherent,
+                epoch: (op == Op::target_load).then_some(epoch),
+            };
             words.push(Word { source, position, offset, dwords: self.dwords(value).into(), value });
+            epoch += u32::from(is_volatile);
         }
         tiny_sort::stable::sort_by_key(&mut words, |word| (word.source, word.offset));
         for mut rest in words.chunk_by_mut(|a, b| a.source == b.source) {

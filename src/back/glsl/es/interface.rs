@@ -33,13 +33,13 @@ pub fn adapt(shader: &mut Shader, diagnostics: &mut Vec<Diagnostic>) -> Result<(
         }
         strip(&mut shader.variables[id], shader.stage, is_used[id]);
     }
-    shader.info = ShaderInfo::default();
+    shader.info = ShaderInfo { wgsl: shader.info.wgsl, ..ShaderInfo::default() };
     Ok(())
 }
 
 fn lacking(shader: &Shader, variable: &Variable) -> Option<String> {
     use Builtin::*;
-    let (types, own, info) = (&shader.types, &variable.decorations, &shader.info);
+    let (types, own) = (&shader.types, &variable.decorations);
     let block = types.block(variable.ty);
     let is_placed = |field: &Field| field.decorations.offset.or(field.decorations.align).is_some();
     let changes_size = |ty| match ty {
@@ -48,9 +48,6 @@ fn lacking(shader: &Shader, variable: &Variable) -> Option<String> {
     };
     let what = match (own.builtin, variable.mode, block) {
         _ if own.framebuffer_fetch => "framebuffer fetch",
-        (Some(FragCoord), ..) if info.pixel_center_integer || (info.origin_upper_left && !info.vulkan) => {
-            "layout qualifiers on `gl_FragCoord`"
-        }
         (Some(Position | PointSize | VertexId | InstanceId | InstanceIndex), ..) => return None,
         (Some(FragCoord | FrontFacing | PointCoord | FragColor | FragData | FragDepth), ..) => return None,
         (Some(_), ..) => return (variable.name != "gl_DepthRange").then(|| format!("`{}`", variable.name)),
@@ -100,7 +97,7 @@ fn strip(variable: &mut Variable, stage: Stage, is_used: bool) {
             variable.name = variable.name.replacen("gl_", "es_", 1);
         }
         Some(Builtin::VertexId) => variable.name = "gl_VertexID".into(),
-        // WebGL has no base instance.
+        // Translating the conventions has added the first instance, which WebGL lacks.
         Some(Builtin::InstanceIndex) => builtin = Some(Builtin::InstanceId),
         _ => {}
     }

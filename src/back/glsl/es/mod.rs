@@ -2,10 +2,12 @@
 //!
 //! Whatever has a lowering is lowered, whether or not the options ask for it. The rest is refused by name.
 
+mod demotion;
 mod interface;
 mod variables;
 mod words;
 
+use crate::back::typed::test_classes_by_bits;
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 use crate::lower;
@@ -22,6 +24,11 @@ pub fn lacks(span: impl Into<Option<crate::source::Span>>, what: impl std::fmt::
 /// Leaves scalar arithmetic of the kinds that ES has, on 32-bit values.
 pub fn legalize(passes: &mut Passes, diagnostics: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
     refuse_instructions(passes.shader)?;
+    if passes.run("defer_demotion", demotion::defer) {
+        passes.run("lower_vars_to_ssa", |shader| lower::vars_to_ssa(shader, 0));
+        passes.clean_up();
+        passes.run("remove_dead_variables", opt::dead_variables);
+    }
     interface::adapt(passes.shader, diagnostics)?;
     let options = Options::of(Preset::Webgl2);
     passes.shader.options = options;
@@ -47,6 +54,7 @@ pub fn legalize(passes: &mut Passes, diagnostics: &mut Vec<Diagnostic>) -> Resul
         passes.clean_up();
     }
     passes.run("lower_arithmetic", arithmetic);
+    passes.run("test_classes_by_bits", test_classes_by_bits);
     passes.run("lower_es_functions", |shader| rewrite(shader, |b, value| function(b, value).into()));
     let (function, mut branches) = (&passes.shader.function, 0);
     function.walk(function.body, &mut |value| branches += usize::from(short_circuits(&function[value])));

@@ -5,13 +5,12 @@
 
 use std::collections::BTreeMap;
 
-use naga::ResourceBinding;
-
 use super::stored::Retyper;
 use super::words::Lacking;
 use crate::back::naga::{Bindings, Refusal, Result, bindings};
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
+use crate::link::bindings::ResourceBinding;
 
 /// All that the source says about one binding.
 struct Buffer {
@@ -22,6 +21,9 @@ struct Buffer {
     is_raw: bool,
     is_storage: bool,
     is_writable: bool,
+    is_coherent: bool,
+    /// Some load is atomic, of a type that has no atomic form.
+    needs_atomic_words: bool,
 }
 
 pub fn retype(
@@ -43,6 +45,8 @@ pub fn retype(
         };
         known.is_raw |= found.is_raw || known.block != found.block;
         known.is_writable |= found.is_writable;
+        known.is_coherent |= found.is_coherent;
+        known.needs_atomic_words |= found.needs_atomic_words;
         known.is_storage |= found.is_storage;
         known.size = known.size.max(found.size);
     }
@@ -120,12 +124,18 @@ fn describe(
     let is_read_only = |decorations: &Decorations| decorations.access.contains(Access::READONLY);
     let may_write =
         !is_read_only(decorations) && !types.fields(block).iter().all(|field| is_read_only(&field.decorations));
+    let qualifiers = shader.memory_place(deref).qualifiers;
+    let is_word = matches!(types[shader.pointee(deref).ty], Type::Vector(Scalar::I32 | Scalar::U32, 1))
+        && !shader.function.args(deref).first().is_some_and(|&parent| types.shape(shader.pointee(parent).ty).is_some());
+    let has_natural_layout = types.block_rules(block).is_some_and(|rules| rules.packing == Packing::Std430);
     let buffer = Buffer {
         variable: id,
         block,
         size: types.block_rules(block).map_or(0, |rules| types.extent(block, rules).size),
         is_raw: is_counter,
         is_storage: is_counter || *mode == Mode::Ssbo,
+        is_coherent: qualifiers.intersects(Access::COHERENT | Access::VOLATILE),
+        needs_atomic_words: shader.function[access].flags.contains(Flags::ATOMIC) && !(is_word && has_natural_layout),
         // WebGPU lets no vertex shader bind a writable buffer.
         is_writable: matches!(op, Op::store_deref | Op::deref_atomic) || (may_write && shader.stage != Stage::Vertex),
     };
@@ -137,7 +147,8 @@ fn declare(shader: &mut Shader, binding: ResourceBinding, buffer: &Buffer, lacki
     let (original, types) = (shader.variables[buffer.variable].clone(), &mut shader.types);
     let is_counter = original.mode == Mode::Uniform && buffer.is_storage;
     let block_name = if is_counter { "AtomicCounters".into() } else { types.name(buffer.block) };
-    let rules = types.block_rules(buffer.block).filter(|_| !buffer.is_raw);
+    let is_raw = buffer.is_raw || (buffer.needs_atomic_words && buffer.is_writable);
+    let rules = types.block_rules(buffer.block).filter(|_| !is_raw);
     let stored =
         rules.and_then(|rules| Retyper { types, lacking, is_uniform: !buffer.is_storage }.retype(buffer.block, rules));
     let ty = stored.unwrap_or_else(|| {
@@ -159,7 +170,9 @@ fn declare(shader: &mut Shader, binding: ResourceBinding, buffer: &Buffer, lacki
         _ if original.name.is_empty() => block_name.to_lowercase(),
         _ => original.name,
     };
-    let access = if buffer.is_writable { Access::empty() } else { Access::READONLY };
+    let mut access = Access::empty();
+    access.set(Access::READONLY, !buffer.is_writable);
+    access.set(Access::COHERENT, buffer.is_coherent && buffer.is_writable);
     let decorations =
         Decorations { set: Some(binding.group), descriptor: Some(binding.binding), access, ..Decorations::default() };
     let variable = Variable::new(name, ty, if buffer.is_storage { Mode::Ssbo } else { Mode::Ubo });

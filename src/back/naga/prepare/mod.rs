@@ -1,6 +1,7 @@
 //! Reshapes portable IR until naga has a counterpart for each instruction and variable.
 
 mod buffers;
+mod coherence;
 mod descriptors;
 mod ports;
 mod stored;
@@ -8,9 +9,10 @@ mod words;
 
 use self::words::Lacking;
 use super::{Bindings, Language, Refusal, Result};
-use crate::back::typed::{expand, plain_textures};
+use crate::back::typed::{expand, plain_textures, test_classes_by_bits};
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
+use crate::link::LinkedStage;
 use crate::lower::{self, SubgroupOptions};
 use crate::opt;
 use crate::options::{DoublesOptions, Int64Options, Options, Preset};
@@ -19,6 +21,7 @@ use crate::pipeline::Passes;
 pub fn prepare(
     passes: &mut Passes,
     language: Language,
+    program: &[LinkedStage],
     bindings: &Bindings,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<()> {
@@ -31,7 +34,8 @@ pub fn prepare(
     passes.run("plain_textures", plain_textures);
     passes.run("constant_descriptors", descriptors::make_constant);
     let lacking = Lacking::of(passes.shader, language);
-    passes.run("split_ports", |shader| ports::split(shader, language, warnings));
+    passes.run("split_ports", |shader| ports::split(shader, language, program, warnings));
+    passes.run("flag_atomic_accesses", |shader| coherence::flag_atomic_accesses(shader, language));
     fallibly(passes, "retype_buffers", |shader| buffers::retype(shader, lacking, bindings, warnings))?;
     passes.run("lower_vars_to_ssa", |shader| lower::vars_to_ssa(shader, 0));
     passes.clean_up();
@@ -42,6 +46,7 @@ pub fn prepare(
     expand(passes);
     let options = Options { lower_mul_high: true, ..Options::of(Preset::LowerNone) };
     passes.run("lower_arithmetic", |shader| lower::arithmetic(shader, &options));
+    passes.run("test_classes_by_bits", test_classes_by_bits);
     fallibly(passes, "lower_to_words", |shader| words::lower(shader, lacking))?;
     passes.run("opt_dce", opt::dead_code);
     Ok(())
@@ -71,11 +76,6 @@ fn check(shader: &Shader) -> Result<()> {
                 "`interpolateAt` functions"
             }
             _ if decorations.is_some_and(|found| found.framebuffer_fetch) => "framebuffer fetch",
-            _ if shader.info.pixel_center_integer
-                && decorations.is_some_and(|found| found.builtin == Some(Builtin::FragCoord)) =>
-            {
-                "`pixel_center_integer`"
-            }
             _ => return,
         };
         first.get_or_insert(Refusal { span: function.span(function[value].origin), what: what.into() });

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use crate::back::naga::Language;
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
+use crate::link::LinkedStage;
 use crate::link::ports::named_varyings;
 
 /// By location and dual-source index.
@@ -22,7 +23,7 @@ struct Interface {
     ports: Ports,
 }
 
-pub fn split(shader: &mut Shader, language: Language, warnings: &mut Vec<Diagnostic>) -> bool {
+pub fn split(shader: &mut Shader, language: Language, program: &[LinkedStage], warnings: &mut Vec<Diagnostic>) -> bool {
     let mut is_used = SideTable::<VarId, bool>::default();
     shader.function.walk(shader.function.body, &mut |value| {
         shader.function[value].variable().inspect(|&id| is_used[id] = true);
@@ -35,10 +36,10 @@ pub fn split(shader: &mut Shader, language: Language, warnings: &mut Vec<Diagnos
         }
     }
     let [inputs, outputs] = [Mode::In, Mode::Out].map(|mode| {
-        let has_location =
-            |variable: &Variable| variable.mode == mode && variable.decorations.unlocated_builtin().is_none();
-        let located = Vec::from_iter(declared.iter().copied().filter(|&id| has_location(&shader.variables[id])));
-        let ports = declare(shader, &located, mode);
+        let located = Vec::from_iter(declared.iter().copied().filter(|&id| is_located(&shader.variables[id], mode)));
+        let is_varying = (shader.stage == Stage::Vertex) == (mode == Mode::Out);
+        let described = between_stages(program, mode).filter(|_| is_varying).unwrap_or_else(|| describe(shader, mode));
+        let ports = described.into_iter().map(|(place, port)| (place, shader.variables.push(port))).collect();
         let scalars =
             |&id: &VarId| (id, shader.varying_scalars(&shader.variables[id]), shader.variables[id].decorations.index);
         Interface { used: located.iter().filter(|&&id| is_used[id]).map(scalars).collect(), located, ports }
@@ -48,6 +49,9 @@ pub fn split(shader: &mut Shader, language: Language, warnings: &mut Vec<Diagnos
         shader.variables[id].mode = Mode::Temp;
     }
     fixup_deref_modes(shader);
+    if (language, shader.stage) == (Language::Hlsl, Stage::Fragment) {
+        shader.system_value(Builtin::FragCoord, "gl_FragCoord", TypeId::vector(Scalar::F32, 4));
+    }
 
     let b = &mut Builder::new(shader);
     b.prepend(|b| inputs.used.iter().for_each(|(id, scalars, _)| copy_in(b, *id, scalars, &inputs.ports)));
@@ -82,14 +86,40 @@ fn carrier(scalar: Scalar) -> Scalar {
     }
 }
 
-fn declare(shader: &mut Shader, located: &[VarId], mode: Mode) -> Ports {
+fn is_located(variable: &Variable, mode: Mode) -> bool {
+    variable.mode == mode && variable.decorations.unlocated_builtin().is_none()
+}
+
+/// The ports that a vertex and a fragment shader both declare, if the program has both. WebGPU and Direct3D want the
+/// two sides alike, where GLSL lets the fragment shader read less, and decide the interpolation.
+fn between_stages(program: &[LinkedStage], mode: Mode) -> Option<BTreeMap<(u32, u32), Variable>> {
+    let [vertex, fragment] = program else { return None };
+    if fragment.shader.stage != Stage::Fragment {
+        return None;
+    }
+    let mut ports = describe(&vertex.shader, Mode::Out);
+    for (place, input) in describe(&fragment.shader, Mode::In) {
+        let port = ports.entry(place).or_insert_with(|| input.clone());
+        let width = |port: &Variable| fragment.shader.types.scalar_count(port.ty);
+        if width(&input) > width(port) {
+            port.ty = input.ty;
+        }
+        port.decorations = input.decorations;
+    }
+    ports.values_mut().for_each(|port| port.mode = mode);
+    Some(ports)
+}
+
+/// A variable for each location of the inputs, or of the outputs.
+fn describe(shader: &Shader, mode: Mode) -> BTreeMap<(u32, u32), Variable> {
+    let located = || shader.variables.values().filter(|variable| is_located(variable, mode));
     let leaves = named_varyings(shader, mode);
     let names = BTreeMap::from_iter(
         leaves.iter().flat_map(|leaf| leaf.scalars.iter().map(|scalar| (scalar.first, &leaf.name))),
     );
-    let has_two_sources = located.iter().any(|&id| shader.variables[id].decorations.index == Some(1));
+    let has_two_sources = located().any(|variable| variable.decorations.index == Some(1));
     let mut ports = BTreeMap::new();
-    for variable in located.iter().map(|&id| &shader.variables[id]) {
+    for variable in located() {
         for scalar in shader.varying_scalars(variable) {
             let name = names.get(&scalar.first).and_then(|name| name.rsplit('.').next()).unwrap_or(&variable.name);
             let member = shader.types.fields(variable.ty).iter().find(|field| field.name == name);
@@ -120,7 +150,7 @@ fn declare(shader: &mut Shader, located: &[VarId], mode: Mode) -> Ports {
             }
         }
     }
-    ports.into_iter().map(|(place, port)| (place, shader.variables.push(port))).collect()
+    ports
 }
 
 /// Makes locals of the built-in outputs, and pairs each that is kept with a new output.

@@ -511,7 +511,7 @@ functions! {
         atomicCompSwap: MEMORY_SCOPES, ATOMIC_INTEGERS,
             "T <- mem T, T, T, const i32, const i32, const i32, const i32, const i32" => atomic(b, Cmpxchg, a);
         atomicLoad: MEMORY_SCOPES, ATOMIC_INTEGERS, "T <- mem T, const i32, const i32, const i32"
-            => atomic_with(b, Ior, 0, a);
+            => atomic_load(b, a);
         atomicStore: MEMORY_SCOPES, ATOMIC_NUMBERS, "void <- mem T, T, const i32, const i32, const i32"
             => _ = atomic(b, Xchg, a);
         imageStore: IMAGES, IMAGE, "void <- image, coord, T.4" => image_store(b, a);
@@ -544,7 +544,7 @@ functions! {
         imageAtomicCompSwap: MEMORY_SCOPES, IMAGE, if has_integers,
             "T <- image, coord, T, T, const i32, const i32, const i32, const i32, const i32" => atomic(b, Cmpxchg, a);
         imageAtomicLoad: MEMORY_SCOPES, IMAGE, if has_integers,
-            "T <- image, coord, const i32, const i32, const i32" => atomic_with(b, Ior, 0, a);
+            "T <- image, coord, const i32, const i32, const i32" => atomic_load(b, a);
         imageAtomicStore: MEMORY_SCOPES, IMAGE, if has_integers,
             "void <- image, coord, T, const i32, const i32, const i32" => _ = atomic(b, Xchg, a);
 

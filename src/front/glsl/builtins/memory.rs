@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::Arguments;
 use crate::front::math::by_class;
 use crate::ir::{
-    Atomic, AtomicOp, Barrier, Builder, ImageKind, ImageType, Imm, Op, Reduction, Scope, Shape, Stage, Storage, Type,
-    Value,
+    Atomic, AtomicOp, Barrier, Builder, Flags, ImageKind, ImageType, Imm, Op, Reduction, Scope, Shape, Stage, Storage,
+    Type, Value,
 };
 
 pub(super) const ATOMIC_ADD: [AtomicOp; 3] = [AtomicOp::Fadd, AtomicOp::Iadd, AtomicOp::Iadd];
@@ -106,7 +106,19 @@ pub(super) fn atomic(b: &mut Builder, op: AtomicOp, a: &Arguments) -> Value {
     ordered_atomic(b, op, &operands, a, end)
 }
 
-/// An atomic whose function takes no operand: `atomicLoad`, and stepping a counter.
+/// `atomicLoad` or `imageAtomicLoad`. The last arguments give a scope and semantics.
+pub(super) fn atomic_load(b: &mut Builder, a: &Arguments) -> Value {
+    let (operands, end) = address(b, a);
+    let loaded = b.flagged(Flags::ATOMIC, |b| match a.first {
+        Type::Image(_) => b.emit(Op::image_deref_load, Shape::new(32, 4), Imm::None, &operands),
+        _ => b.load(a[0]),
+    });
+    // A load can acquire, and never releases.
+    scoped_barrier(b, None, a, end);
+    b.channel(loaded, 0)
+}
+
+/// An atomic whose function takes no operand, as in stepping a counter.
 pub(super) fn atomic_with(b: &mut Builder, op: AtomicOp, operand: i64, a: &Arguments) -> Value {
     let (mut operands, end) = address(b, a);
     operands.push(b.int(a.scalar.bits(), operand));

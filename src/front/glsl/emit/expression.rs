@@ -44,7 +44,7 @@ impl Emitter<'_> {
             ExprKind::Binary(..) => self.binary_chain(id),
             ExprKind::Assign(op, target, source) => self.assign(expr, op, target, source),
             ExprKind::Postfix(op, target, one) => self.assign(expr, Some(op), target, one),
-            ExprKind::Select(condition, then, otherwise) => self.select(expr, condition, [then, otherwise]),
+            ExprKind::Select(..) => self.select(id),
             ExprKind::Sequence(items) => Ok(self.values(items)?.pop().unwrap_or(Rvalue::Void)),
             ExprKind::Call(function, args) => self.call(expr.span, function, None, args),
             ExprKind::Dispatch(selector, prototype, args) => self.call(expr.span, prototype, Some(selector), args),
@@ -122,7 +122,7 @@ impl Emitter<'_> {
         Ok(left)
     }
 
-    fn is_eager(&self, id: ExprId) -> bool {
+    pub(super) fn is_eager(&self, id: ExprId) -> bool {
         self.tree.exprs[id].traits.intersects(Traits::EAGER | Traits::CONSTANT)
     }
 
@@ -142,32 +142,6 @@ impl Emitter<'_> {
         self.store_variable(result, &right);
         self.b.end_if();
         self.load_variable(result)
-    }
-
-    #[inline(never)]
-    fn select(&mut self, expr: &Expr, condition: ExprId, arms: [ExprId; 2]) -> Result<Rvalue> {
-        let condition = self.leaf(condition)?;
-        if let Some(known) = self.b.function().scalar_constant(condition) {
-            return self.value(arms[usize::from(known == 0)]);
-        }
-        if self.b.shader.types.shape(expr.ty).is_some() && arms.iter().all(|&arm| self.is_eager(arm)) {
-            let (then, otherwise) = (self.leaf(arms[0])?, self.leaf(arms[1])?);
-            self.at(expr.span);
-            return Ok(self.b.bcsel(condition, then, otherwise).into());
-        }
-        self.at(expr.span);
-        let result = (expr.ty != TypeId::VOID).then(|| self.temporary("select", expr.ty));
-        self.begin_if(condition, Flags::empty())?;
-        for (position, arm) in arms.into_iter().enumerate() {
-            if position == 1 {
-                self.b.begin_else();
-            }
-            let value = self.value(arm)?;
-            result.inspect(|&result| self.store_variable(result, &value));
-        }
-        self.b.end_if();
-        self.at(expr.span);
-        result.map_or(Ok(Rvalue::Void), |result| self.load_variable(result))
     }
 
     fn assign(&mut self, expr: &Expr, op: Option<BinaryOp>, target: ExprId, source: ExprId) -> Result<Rvalue> {

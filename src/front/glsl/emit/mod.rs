@@ -7,7 +7,7 @@ mod arithmetic;
 mod call;
 mod expression;
 mod place;
-mod precise;
+mod select;
 mod statement;
 
 use rustc_hash::FxHashMap;
@@ -42,7 +42,11 @@ pub fn shader(tree: &Tree, main: FunctionId, shader: &mut Shader, names: &Names,
     emitter.prologue()?;
     emitter.inline(main, None)?;
     drop(emitter);
-    precise::propagate(shader);
+    // GLSL 4.60 section 4.9.
+    let is_precise = |decorations: &ir::Decorations| decorations.precise;
+    if shader.declares(is_precise) {
+        ir::flag_sources(shader, is_precise, ir::Dependence::Data, ir::Flags::EXACT);
+    }
     Ok(())
 }
 
@@ -139,6 +143,11 @@ impl<'a> Emitter<'a> {
             _ => format!("grows past the limit of {} instructions", limits::INSTRUCTIONS),
         };
         self.report.error(span, format!("with every call inlined, the shader {passed}"))
+    }
+
+    /// Whether a declaration changes how its value is computed or used, and so needs a variable even if it never changes.
+    fn qualifies_arithmetic(&self, decorations: &ir::Decorations) -> bool {
+        decorations.precise || (decorations.precision.is_some() && self.tree.has_relaxed_precision)
     }
 
     /// Gives a variable fresh storage.

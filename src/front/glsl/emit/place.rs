@@ -108,7 +108,7 @@ impl Emitter<'_> {
     /// Starts a variable's life, with the value that it is given if any.
     pub(super) fn bind(&mut self, id: VariableId, initial: Option<Rvalue>) {
         let variable = &self.tree.variables[id];
-        let is_fixed = !variable.facts.contains(Facts::WRITTEN) && !variable.decorations.precise;
+        let is_fixed = !variable.facts.contains(Facts::WRITTEN) && !self.qualifies_arithmetic(&variable.decorations);
         match initial {
             Some(value) if is_fixed && !self.has_array(variable.ty) => {
                 self.bindings[id] = Some(Binding::Alias(Operand::Value(value)));

@@ -4,17 +4,15 @@
 //! not jump.
 
 use super::{Emitter, Rvalue};
-use crate::front::glsl::flow;
 use crate::front::glsl::report::Result;
 use crate::front::glsl::tree::{
     Case, Exits, ExprId, Facts, Function, Loop, Returns, Stmt, StmtKind, Traits, VariableId,
 };
+use crate::front::glsl::{flow, limits};
 use crate::ir::{Flags, Imm, MAX_NESTING, Op, OriginId, Shape, TypeId, Value, VarId};
 
 /// The nesting that a shader may use. The rest is kept for the `if`s and loops that lowering adds.
 const MAX_DEPTH: usize = MAX_NESTING - 32;
-/// Up to so many cases nest as `else if`; more stand one after another.
-const MAX_CHAINED_CASES: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Frame<'a> {
@@ -56,16 +54,17 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn body(&mut self, function: &'a Function) -> Result<Rvalue> {
         let body = function.body.as_ref().expect("every function that is called has a body");
-        let (ty, precise) = (function.signature.result, function.decorations.precise);
+        let ty = function.signature.result;
+        let is_qualified = self.qualifies_arithmetic(&function.decorations);
         self.at(function.span);
         if let (Returns::AtEnd, Some((Stmt { kind: StmtKind::Return(Some(result)), .. }, before)), false) =
-            (body.returns, body.statements.split_last(), precise)
+            (body.returns, body.statements.split_last(), is_qualified)
         {
             self.statements(before, false)?;
             return self.value(*result);
         }
         self.frame.result = (ty != TypeId::VOID).then(|| self.temporary(&self.names[function.name], ty));
-        self.frame.result.inspect(|&result| self.b.shader.variables[result].decorations.precise = precise);
+        self.frame.result.inspect(|&result| self.b.shader.variables[result].decorations = function.decorations.clone());
         if matches!(body.returns, Returns::Flagged | Returns::FromLoop) {
             self.frame.returned = Some(self.cleared_flag("returned"));
         }
@@ -234,7 +233,7 @@ impl<'a> Emitter<'a> {
 
     fn exclusive_cases(&mut self, selector: ExprId, cases: &'a [Case], tail: bool) -> Result<()> {
         let conditions = self.case_conditions(selector, cases)?;
-        let is_chained = cases.len() <= MAX_CHAINED_CASES;
+        let is_chained = cases.len() <= limits::NESTED_ARMS;
         let mut ordered: Vec<_> = cases.iter().zip(conditions).collect();
         tiny_sort::stable::sort_by_key(&mut ordered, |(case, _)| case.is_default);
         let mut open = 0;
@@ -292,20 +291,20 @@ impl<'a> Emitter<'a> {
         Ok(())
     }
 
-    fn cleared_flag(&mut self, name: &str) -> VarId {
+    pub(super) fn cleared_flag(&mut self, name: &str) -> VarId {
         let flag = self.temporary(name, TypeId::BOOL);
         self.set_flag(Some(flag), false);
         flag
     }
 
-    fn set_flag(&mut self, flag: Option<VarId>, value: bool) {
+    pub(super) fn set_flag(&mut self, flag: Option<VarId>, value: bool) {
         if let Some(flag) = flag {
             let value = self.b.bool(value);
             self.store_variable(flag, &value.into());
         }
     }
 
-    fn flag(&mut self, flag: Option<VarId>) -> Value {
+    pub(super) fn flag(&mut self, flag: Option<VarId>) -> Value {
         let deref = self.b.deref_var(flag.expect("an exit that is not in a tail has a flag"));
         self.b.load(deref)
     }

@@ -29,6 +29,8 @@ pub(super) struct Header {
     pub decorations: Decorations,
     /// Inputs and outputs have none.
     rules: Option<LayoutRules>,
+    /// The language leaves the offsets to the implementation, so the source cannot set any.
+    has_open_packing: bool,
     align: Option<u32>,
 }
 
@@ -83,7 +85,15 @@ impl Parser<'_> {
             Some(Keyword::Buffer | Keyword::In | Keyword::Out) => self.global_mode(qualifiers, span),
             _ => return self.fail(span, "a block must be `uniform`, `buffer`, `in` or `out`"),
         };
-        let mut header = Header { name, span, mode, decorations: Decorations::default(), rules: None, align: None };
+        let mut header = Header {
+            name,
+            span,
+            mode,
+            decorations: Decorations::default(),
+            rules: None,
+            has_open_packing: false,
+            align: None,
+        };
         if matches!(mode, Mode::In | Mode::Out) {
             self.require(IO_BLOCKS, span, "a block of inputs or outputs");
             if self.is_pipeline_end(mode) {
@@ -108,13 +118,16 @@ impl Parser<'_> {
         let words = Words::STORAGE.and(self.memory_words(mode));
         self.admit(qualifiers, words, keys, "this block");
         let BlockDefaults { packing, row_major } = self.block_defaults(qualifiers, mode);
+        header.has_open_packing =
+            packing.map_or(!self.is_vulkan(), |packing| matches!(packing, Packing::Shared | Packing::Packed));
         let packing = packing.unwrap_or(match mode {
-            _ if !self.is_vulkan() => Packing::Shared,
-            Mode::Ubo => Packing::Std140,
+            Mode::Ubo if self.is_vulkan() => Packing::Std140,
+            Mode::Ubo => Packing::Shared,
+            // OpenGL leaves a storage block's layout to the driver, and applications count on Vulkan's.
             _ => Packing::Std430,
         });
         header.rules = Some(LayoutRules { packing, row_major });
-        header.align = self.alignment(qualifiers, packing);
+        header.align = self.alignment(qualifiers, &header);
         if mode == Mode::Ssbo {
             header.decorations.access = qualifiers.access();
         }
@@ -147,16 +160,15 @@ impl Parser<'_> {
         }
     }
 
-    fn alignment(&mut self, qualifiers: &Qualifiers, packing: Packing) -> Option<u32> {
+    fn alignment(&mut self, qualifiers: &Qualifiers, header: &Header) -> Option<u32> {
         let item = qualifiers.item(Key::Align)?;
-        self.check_explicit_packing(packing, item.span);
+        self.check_explicit_packing(header, item.span);
         self.forbid(!item.value.is_power_of_two(), item.span, "an alignment must be a power of two");
         item.value.is_power_of_two().then_some(item.value)
     }
 
-    fn check_explicit_packing(&mut self, packing: Packing, span: Span) {
-        let is_open = matches!(packing, Packing::Shared | Packing::Packed);
-        self.forbid(is_open, span, "`offset` and `align` need a block that is `std140` or `std430`");
+    fn check_explicit_packing(&mut self, header: &Header, span: Span) {
+        self.forbid(header.has_open_packing, span, "`offset` and `align` need a block that is `std140` or `std430`");
     }
 
     fn block_members(&mut self, header: &Header) -> Result<Members> {
@@ -204,12 +216,12 @@ impl Parser<'_> {
             decorations.access = qualifiers.access() | header.decorations.access;
         }
         decorations.row_major = self.is_row_major(qualifiers).unwrap_or(rules.row_major);
-        decorations.align = self.alignment(qualifiers, rules.packing).or(header.align);
+        decorations.align = self.alignment(qualifiers, header).or(header.align);
         if let Some(item) = qualifiers.item(Key::Offset) {
             if !self.is_vulkan() {
                 self.require(ENHANCED_LAYOUTS, item.span, "an `offset` on a member");
             }
-            self.check_explicit_packing(rules.packing, item.span);
+            self.check_explicit_packing(header, item.span);
             decorations.offset = Some(item.value);
         }
     }

@@ -45,26 +45,41 @@ impl Parser<'_> {
     pub(super) fn assignment(&mut self) -> Result<ExprId> {
         self.nested(|this| {
             let target = this.conditional()?;
-            let op = match this.peek().kind {
-                Kind::Punct(Punct::Assign) => None,
-                Kind::Punct(Punct::Compound(op)) => Some(op),
-                _ => return Ok(target),
-            };
-            this.bump();
-            let source = this.assignment()?;
-            this.assign(op, target, source)
+            this.rest_of_assignment(target)
         })
     }
 
+    /// `target` alone, unless an assignment operator follows.
+    fn rest_of_assignment(&mut self, target: ExprId) -> Result<ExprId> {
+        let op = match self.peek().kind {
+            Kind::Punct(Punct::Assign) => None,
+            Kind::Punct(Punct::Compound(op)) => Some(op),
+            _ => return Ok(target),
+        };
+        self.bump();
+        let source = self.assignment()?;
+        self.assign(op, target, source)
+    }
+
     pub(super) fn conditional(&mut self) -> Result<ExprId> {
-        let condition = self.binary_from(0)?;
-        if !self.eat(Punct::Question) {
-            return Ok(condition);
+        let first = self.binary_from(0)?;
+        if self.at(Punct::Question) { self.rest_of_conditional(first) } else { Ok(first) }
+    }
+
+    /// Reads `a ? b : c ? d : e` in a loop, so that a long chain takes no stack.
+    #[inline(never)]
+    fn rest_of_conditional(&mut self, mut operand: ExprId) -> Result<ExprId> {
+        let mut arms = Vec::new();
+        while self.eat(Punct::Question) {
+            arms.push((operand, self.expression()?));
+            self.expect(Punct::Colon)?;
+            operand = self.binary_from(0)?;
         }
-        let then = self.expression()?;
-        self.expect(Punct::Colon)?;
-        let otherwise = self.assignment()?;
-        self.select(condition, then, otherwise)
+        let mut otherwise = self.rest_of_assignment(operand)?;
+        for (condition, then) in arms.into_iter().rev() {
+            otherwise = self.select(condition, then, otherwise)?;
+        }
+        Ok(otherwise)
     }
 
     /// Operands joined by operators that bind more tightly than `precedence`.

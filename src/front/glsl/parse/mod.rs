@@ -6,6 +6,7 @@
 
 mod access;
 mod block;
+mod branch;
 mod builtin_call;
 mod builtin_variable;
 mod call;
@@ -39,7 +40,7 @@ pub use self::stage_layout::vertex_count;
 use self::statement::Context;
 use super::builtins::Overload;
 use super::dialect::{Api, Dialect, Gate};
-use super::extensions::Extensions;
+use super::extensions::{Extension, Extensions};
 use super::names::{Name, Names};
 use super::preprocess::Preprocessed;
 use super::report::{Report, Reported, Result};
@@ -83,6 +84,7 @@ pub fn unit(
         dialect,
         has_version: unit.has_version,
         all_invariant: unit.all_invariant,
+        has_precisions: false,
         nesting: 0,
         scopes: Scopes::default(),
         functions: FxHashMap::default(),
@@ -106,7 +108,8 @@ pub fn unit(
     if !unit.abandoned {
         parser.translation_unit();
     }
-    let info = ShaderInfo { compatibility: parser.dialect.is_compatibility(), ..parser.info };
+    let draw_buffers = parser.dialect.extensions.contains(Extension::EXT_draw_buffers);
+    let info = ShaderInfo { compatibility: parser.dialect.is_compatibility(), draw_buffers, ..parser.info };
     Parsed { info, variables: first_variable..tree.variables.len(), functions: first_function..tree.functions.len() }
 }
 
@@ -119,6 +122,8 @@ struct Parser<'a> {
     dialect: Dialect,
     has_version: bool,
     all_invariant: bool,
+    /// Precision qualifiers have a meaning: in GLSL ES, and in Vulkan GLSL that has any but `highp`.
+    has_precisions: bool,
     nesting: usize,
 
     scopes: Scopes,

@@ -6,14 +6,18 @@ use super::qualifier::{Qualifiers, Words};
 use super::specifier::Declarator;
 use crate::front::glsl::keywords::Keyword;
 use crate::front::glsl::report::Result;
+use crate::front::glsl::token::{Kind, Token};
 use crate::ir::{Decorations, Dim, ImageKind, ImageType, Precision, Scalar, Stage, Type, TypeId};
 use crate::source::Span;
 
 impl Parser<'_> {
     pub(super) fn set_default_precisions(&mut self) {
         if !self.is_es() {
+            let is_relaxed = |token: &Token| matches!(token.kind, Kind::Keyword(Keyword::Mediump | Keyword::Lowp));
+            self.has_precisions = self.is_vulkan() && self.tokens.iter().any(is_relaxed);
             return;
         }
+        self.has_precisions = true;
         let sampler = |kind, dim| {
             let texel = Scalar::F32;
             Type::Image(ImageType { kind, dim, texel, arrayed: false, multisampled: false, shadow: false })
@@ -50,10 +54,10 @@ impl Parser<'_> {
         self.forbid(is_wrong, span, "an atomic counter is always `highp`");
     }
 
-    /// The precision that a declaration has, by its qualifier or by default. Only GLSL ES gives it a meaning.
+    /// The precision that a declaration has, by its qualifier or by default. OpenGL's desktop GLSL gives it no meaning.
     fn precision(&mut self, qualifiers: &Qualifiers, ty: TypeId, span: Span) -> Option<Precision> {
         let declared = qualifiers.precision();
-        if declared.is_none() && !self.is_es() {
+        if declared.is_none() && !self.has_precisions {
             return None;
         }
         let base = self.types().without_arrays(ty);
@@ -69,7 +73,8 @@ impl Parser<'_> {
             }
         };
         let default = || self.scopes.precisions.iter().rfind(|&&(other, _)| other == class).map(|&(_, found)| found);
-        let Some(precision) = declared.or_else(default) else {
+        let on_the_desktop = (!self.is_es()).then_some(Precision::Highp);
+        let Some(precision) = declared.or_else(default).or(on_the_desktop) else {
             let name = self.type_name(class);
             let hint = format!("add `precision highp {name};` at the top");
             self.report.error_with_hint(span, format!("`{name}` has no default precision here"), Some(hint));
@@ -77,7 +82,8 @@ impl Parser<'_> {
             return None;
         };
         self.check_counter_precision(class, precision, span);
-        self.is_es().then_some(precision)
+        self.tree.has_relaxed_precision |= self.has_precisions && class != TypeId::INT && precision < Precision::Highp;
+        self.has_precisions.then_some(precision)
     }
 
     /// What any declaration can say: its precision, and whether it is `precise`.

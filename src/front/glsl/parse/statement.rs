@@ -114,7 +114,7 @@ impl Parser<'_> {
         let hints = self.attributes()?;
         let (token, span) = (self.peek(), self.peek().span);
         let kind = match token.kind {
-            Kind::Keyword(Keyword::If) => self.if_statement(hints)?,
+            Kind::Keyword(Keyword::If) => return self.if_chain(hints, statements),
             Kind::Keyword(Keyword::Switch) => self.switch_statement()?,
             Kind::Keyword(word @ (Keyword::For | Keyword::While | Keyword::Do)) => {
                 self.bump();
@@ -161,7 +161,7 @@ impl Parser<'_> {
         Ok(hints)
     }
 
-    fn substatement(&mut self) -> Result<Vec<Stmt>> {
+    pub(super) fn substatement(&mut self) -> Result<Vec<Stmt>> {
         let mut statements = Vec::new();
         // Its braces need no scope and no level of nesting of their own.
         self.scoped(|this| {
@@ -171,7 +171,7 @@ impl Parser<'_> {
     }
 
     /// `(condition)`. After an error in it, the statement that it controls is still checked.
-    fn parenthesized_condition(&mut self) -> Result<ExprId> {
+    pub(super) fn parenthesized_condition(&mut self) -> Result<ExprId> {
         let open = self.position;
         self.expect(Punct::LeftParen)?;
         let condition = self.expression().and_then(|condition| self.condition(condition));
@@ -179,13 +179,6 @@ impl Parser<'_> {
             self.skip_parentheses(open)?;
             Ok(self.literal(1, TypeId::BOOL, self.previous_span()))
         })
-    }
-
-    fn if_statement(&mut self, hints: Flags) -> Result<StmtKind> {
-        self.bump();
-        let (condition, then) = (self.parenthesized_condition()?, self.substatement()?);
-        let otherwise = if self.eat_keyword(Keyword::Else) { self.substatement()? } else { Vec::new() };
-        Ok(StmtKind::If { condition, branches: [then, otherwise], hints })
     }
 
     /// `for` or `while`. What a `for` starts with joins `before`.

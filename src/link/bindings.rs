@@ -1,19 +1,25 @@
 //! The binding of every resource of a program.
 //!
-//! A resource keeps the descriptor that the linker gave it. These languages need more bindings than that: for the
+//! A resource keeps the descriptor that the linker gave it. WGSL, MSL and HLSL need more bindings than that: for the
 //! sampler of a combined sampler, for each element of an array after the first, and for push constants. Those follow
-//! the last descriptor of their set, in the order of the descriptors.
+//! the last descriptor of their set, in the order of the descriptors. The block that translating conventions adds
+//! comes last in set 0.
 
 use std::collections::BTreeMap;
 
-use naga::ResourceBinding;
-
 use crate::ir::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ResourceBinding {
+    pub group: u32,
+    pub binding: u32,
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Bindings {
     descriptors: BTreeMap<ResourceBinding, Descriptor>,
     push_constants: u32,
+    conventions: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,9 +32,11 @@ struct Descriptor {
 
 impl Bindings {
     /// `shaders` are the stages as the linker left them.
-    pub fn assign<'a>(&mut self, shaders: impl IntoIterator<Item = &'a Shader>) {
-        let descriptors = &mut self.descriptors;
+    pub fn assign<'a>(shaders: impl IntoIterator<Item = &'a Shader>) -> Self {
+        let mut descriptors = BTreeMap::<ResourceBinding, Descriptor>::new();
+        let mut has_push_constants = false;
         for shader in shaders {
+            has_push_constants |= shader.variables.values().any(|variable| variable.mode == Mode::PushConstant);
             if let Some(binding) = shader.info.default_block_descriptor {
                 descriptors.entry(ResourceBinding { group: 0, binding }).or_default();
             }
@@ -46,12 +54,15 @@ impl Bindings {
         }
         let after = |first: &ResourceBinding| (first.group, first.binding.saturating_add(1));
         let mut next = BTreeMap::from_iter(descriptors.keys().map(after));
-        for (first, descriptor) in descriptors {
+        for (first, descriptor) in &mut descriptors {
             let next = next.entry(first.group).or_default();
             let needed = descriptor.elements.saturating_mul(1 + u32::from(descriptor.is_combined));
             descriptor.spare = std::mem::replace(next, next.saturating_add(needed.saturating_sub(1)));
         }
-        self.push_constants = next.get(&0).copied().unwrap_or(0);
+        let push_constants = next.get(&0).copied().unwrap_or(0);
+        let conventions = push_constants.saturating_add(has_push_constants.into());
+        descriptors.entry(ResourceBinding { group: 0, binding: conventions }).or_default();
+        Self { descriptors, push_constants, conventions }
     }
 
     /// A buffer, texture, image or separate sampler, by its position in the array at a descriptor.
@@ -72,6 +83,11 @@ impl Bindings {
     pub fn push_constants(&self) -> ResourceBinding {
         ResourceBinding { group: 0, binding: self.push_constants }
     }
+
+    /// In set 0.
+    pub fn conventions(&self) -> u32 {
+        self.conventions
+    }
 }
 
 /// The descriptors of a variable, in the linker's order.
@@ -89,7 +105,7 @@ fn gather(types: &Types, ty: TypeId, elements: u32, parts: &mut Vec<Descriptor>)
 }
 
 /// The descriptor that a deref chain leads to, and the element there. `None` if that is not constant.
-pub(super) fn locate(shader: &Shader, path: &[Value]) -> Option<(ResourceBinding, u32)> {
+pub fn locate(shader: &Shader, path: &[Value]) -> Option<(ResourceBinding, u32)> {
     let (types, decorations) = (&shader.types, &shader.variables[shader.root_variable(path[0])?].decorations);
     let (mut binding, mut element) = (decorations.descriptor?, 0u32);
     for &[parent, link] in path.array_windows() {
@@ -100,7 +116,7 @@ pub(super) fn locate(shader: &Shader, path: &[Value]) -> Option<(ResourceBinding
             }
             Type::Struct(id) if !types[id].is_block => {
                 let before = &types[id].fields[..shader.pointee(link).index as usize];
-                binding += before.iter().map(|field| crate::link::descriptor_count(types, field.ty)).sum::<u32>();
+                binding += before.iter().map(|field| super::descriptor_count(types, field.ty)).sum::<u32>();
             }
             Type::Array { .. } => return None,
             _ => break,

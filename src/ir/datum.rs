@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::ir::{Scalar, float_bits, float_value, sign_extend, truncate};
+use super::{Scalar, float_value, sign_extend};
 
 /// A JavaScript number holds integers up to this size exactly.
 const EXACT: i128 = 1 << 53;
@@ -34,6 +34,7 @@ impl Datum {
     }
 
     /// An integer of either sign is taken for either type, if it has no more bits.
+    #[cfg(feature = "tools")]
     pub(crate) fn bits(&self, scalar: Scalar) -> Result<u64, String> {
         let (float, integer): (Option<f64>, Option<i128>) = match *self {
             Self::Bool(truth) => (Some(truth.into()), Some(truth.into())),
@@ -44,10 +45,10 @@ impl Datum {
         let width = scalar.bits();
         let bits = match scalar {
             Scalar::Bool => float.map(|float| u64::from(float != 0.0)),
-            _ if scalar.is_float() => float.map(|float| float_bits(float, width)),
+            _ if scalar.is_float() => float.map(|float| super::float_bits(float, width)),
             _ => integer
                 .filter(|integer| (-1 << (width - 1)..1 << width).contains(integer))
-                .map(|integer| truncate(integer as u64, width)),
+                .map(|integer| super::truncate(integer as u64, width)),
         };
         bits.ok_or_else(|| format!("`{self}` is no {}", scalar.spelling().0))
     }

@@ -1,0 +1,142 @@
+//! Finds the arithmetic that some stored values depend on, for `precise` and `invariant`.
+//!
+//! Every store to a variable is taken as feeding every load of it.
+
+use super::{Decorations, Flags, Mode, Op, RegionId, Shader, SideTable, Value, VarId};
+
+/// What a value is taken to depend on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dependence {
+    /// The operations that compute it.
+    Data,
+    /// Those, and the conditions that decide which of them run.
+    DataAndControl,
+}
+
+/// Adds `flags` to the arithmetic that feeds each variable or member that `is_qualified`. Tells whether any lacked them.
+pub fn flag_sources(
+    shader: &mut Shader,
+    is_qualified: fn(&Decorations) -> bool,
+    dependence: Dependence,
+    flags: Flags,
+) -> bool {
+    let mut graph = Graph {
+        is_qualified,
+        dependence,
+        edges: SideTable::default(),
+        stores: SideTable::default(),
+        roots: Vec::new(),
+    };
+    graph.add_region(shader, shader.function.body, None, None);
+
+    let mut pending = graph.roots;
+    let mut is_seen = SideTable::<Value, bool>::with_len(shader.function.insts.len());
+    let mut progress = false;
+    while let Some(value) = pending.pop() {
+        if std::mem::replace(&mut is_seen[value], true) {
+            continue;
+        }
+        let op = shader.function[value].op;
+        if op == Op::deref_var {
+            pending.append(&mut graph.stores[shader.pointee(value).variable()]);
+        } else if op.is_alu() || op == Op::fdot {
+            progress |= !shader.function[value].flags.contains(flags);
+            shader.function[value].flags |= flags;
+        }
+        pending.append(&mut graph.edges[value]);
+        pending.extend_from_slice(shader.function.args(value));
+    }
+    progress
+}
+
+struct Graph {
+    is_qualified: fn(&Decorations) -> bool,
+    dependence: Dependence,
+    /// What each instruction or phi depends on besides its operands.
+    edges: SideTable<Value, Vec<Value>>,
+    stores: SideTable<VarId, Vec<Value>>,
+    /// The stores to what is qualified.
+    roots: Vec<Value>,
+}
+
+impl Graph {
+    /// `parent` is the `if` or loop that holds the region.
+    fn add_region(&mut self, shader: &Shader, region: RegionId, parent: Option<Value>, innermost_loop: Option<Value>) {
+        let function = &shader.function;
+        for &value in &function.regions[region] {
+            let op = function[value].op;
+            let is_step = matches!(op, Op::store_deref | Op::r#if | Op::r#loop | Op::r#break | Op::r#continue);
+            if let Some(parent) = parent.filter(|_| is_step) {
+                self.add_control_edge(value, parent);
+            }
+            match op {
+                Op::store_deref => self.add_store(shader, value),
+                Op::r#yield => self.add_jump(shader, value, parent.expect("the validator checks jumps")),
+                Op::r#break | Op::r#continue => {
+                    let target = innermost_loop.expect("the validator checks jumps");
+                    self.add_jump(shader, value, target);
+                    // How often a loop runs depends on what leads to its jumps.
+                    self.add_control_edge(target, value);
+                }
+                _ => {}
+            }
+            let Some(control) = function.control(value) else { continue };
+            for (&param, &initial) in control.params.iter().zip(function.args(value)) {
+                self.edges[param].push(initial);
+            }
+            for &phi in control.params.iter().chain(&control.results) {
+                self.add_control_edge(phi, value);
+            }
+            let inner_loop = if op == Op::r#loop { Some(value) } else { innermost_loop };
+            for &inner in &control.regions {
+                self.add_region(shader, inner, Some(value), inner_loop);
+            }
+        }
+    }
+
+    fn add_control_edge(&mut self, from: Value, to: Value) {
+        if self.dependence == Dependence::DataAndControl {
+            self.edges[from].push(to);
+        }
+    }
+
+    fn add_jump(&mut self, shader: &Shader, jump: Value, target: Value) {
+        let control = shader.function.control(target).expect("an if or a loop");
+        let phis = if shader.function[jump].op == Op::r#continue { &control.params } else { &control.results };
+        for (&phi, &arg) in phis.iter().zip(shader.function.args(jump)) {
+            self.edges[phi].push(arg);
+        }
+    }
+
+    fn add_store(&mut self, shader: &Shader, store: Value) {
+        let deref = shader.function.args(store)[0];
+        if shader.deref_path(deref).into_iter().any(|link| self.link_is_qualified(shader, link)) {
+            self.roots.push(store);
+        } else if let Some(variable) = shader.root_variable(deref)
+            && matches!(shader.variables[variable].mode, Mode::Temp | Mode::Out)
+        {
+            self.stores[variable].push(store);
+        }
+    }
+
+    fn link_is_qualified(&self, shader: &Shader, link: Value) -> bool {
+        let pointee = shader.pointee(link);
+        match shader.function[link].op {
+            Op::deref_var => (self.is_qualified)(&shader.variables[pointee.variable()].decorations),
+            Op::deref_struct => {
+                let parent = shader.pointee(shader.function.args(link)[0]).ty;
+                (self.is_qualified)(&shader.types.fields(parent)[pointee.index as usize].decorations)
+            }
+            _ => false,
+        }
+    }
+}
+
+impl Shader {
+    /// Whether some variable, or some member of a struct or block, has a qualifier.
+    pub fn declares(&self, is_qualified: fn(&Decorations) -> bool) -> bool {
+        let mut members = self.types.structs.values().flat_map(|definition| &definition.fields);
+        self.variables.values().any(|variable| is_qualified(&variable.decorations))
+            || members.any(|field| is_qualified(&field.decorations))
+    }
+}
