@@ -13,7 +13,8 @@ use shaderlens::{Emit, Request, Severity, Source, StageOutput, compile};
 
 fn main() -> std::io::Result<()> {
     for file in std::env::args().skip(1) {
-        let mut request = Request::new([Source::new(&file, shaderlens::source::decode(&std::fs::read(&file)?))]);
+        let source = Source::new(&file, shaderlens::source::decode(&std::fs::read(&file)?));
+        let mut request = round_trip::request_for_wgsl(Request::new([source]));
         let mut translate = |emit, pick: fn(StageOutput) -> Option<String>| {
             request.emit = Some(vec![emit]);
             let mut compiled = compile(&request);

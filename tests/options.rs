@@ -46,7 +46,11 @@ fn assert_keeps_its_meaning(request: &Request) {
 fn every_option_changes_the_ir_of_its_example_and_keeps_its_meaning() {
     for option in options() {
         let [usual, other] = both_ways(&option);
-        assert_ne!(emit(&usual, Emit::Ir).ir, emit(&other, Emit::Ir).ir, "{}", option.name);
+        let shown = |request| match option.side {
+            Side::Export => emit(request, Emit::Wgsl).wgsl,
+            _ => emit(request, Emit::Ir).ir,
+        };
+        assert_ne!(shown(&usual), shown(&other), "{}", option.name);
         [usual, other].iter().for_each(assert_keeps_its_meaning);
     }
 }
@@ -181,6 +185,7 @@ fn the_reference_is_what_the_tables_say() {
             let side = match side {
                 Side::Portable => "all outputs",
                 Side::Hardware => "the IR and the assembly",
+                Side::Export => "the other languages",
                 _ => "the IR",
             };
             let show = |(preset, value): (&String, &OptionValue)| match *value {
@@ -199,6 +204,9 @@ fn the_reference_is_what_the_tables_say() {
             }
             let settings = Vec::from_iter(example_options.iter().map(|(name, value)| format!("{name}={value}")));
             let settings = if settings.is_empty() { String::new() } else { format!(" options={}", settings.join(",")) };
+            if side == "the other languages" {
+                continue;
+            }
             writeln!(text, "\n```glsl\n// shaderlens: stage=frag toggles={name}{settings}\n{example}```").unwrap();
         }
     }

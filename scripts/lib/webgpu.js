@@ -28,6 +28,9 @@ export async function openWebGpu() {
   return {
     close: () => browser.close(),
 
+    /** Runs a function in the page, and gives it the device and one argument. */
+    evaluate: device.evaluate.bind(device),
+
     /**
      * The first error in a module, if it has any.
      * @param {string} code

@@ -101,10 +101,10 @@ pub fn nesting() {
         ("- ", "x", ""),
         ("sin(", "x", ")"),
         ("o = ", "x", ""),
-        ("x > 0 ? x : ", "x", ""),
+        ("x > 0 ? ", "x", " : x"),
         ("{", "o = x;", "}"),
         ("if (x > o++) ", "o = x;", ""),
-        ("if (x > o++) o = 1; else ", "o = x;", ""),
+        ("if (x > o++) o = 1; else {", "o = x;", "}"),
         ("while (o < x) {", "o++;", "}"),
         ("", "x", ".x"),
     ] {
@@ -119,6 +119,10 @@ pub fn length_is_not_nesting() {
     assert!(link("", &numbered(3000, |n, _| format!("if (x == {n}) return; o++;"))).ok);
     let cases = numbered(3000, |n, _| format!("case {n}: o = {n}; break;"));
     assert!(link("", &format!("switch (int(x)) {{ {cases} }}")).ok);
+    assert!(
+        link("", &numbered(3000, |n, _| format!("if (x == {n}) o = {n}; else ")).replace("2999; else", "2999;")).ok
+    );
+    assert!(link("", &format!("o = {} x;", numbered(3000, |n, _| format!("x == {n} ? sin(o++) : ")))).ok);
     let table = numbered(20_000, |n, _| format!("{n},"));
     assert!(compile(&format!("const float table[] = {{ {table} }};"), "o = table[int(x)];").ok);
 }

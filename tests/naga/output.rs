@@ -8,8 +8,7 @@ use crate::{accepted, rejection, request, round_trip, shaders};
 
 #[test]
 fn wgsl_computes_what_its_source_does() {
-    for mut request in shaders().into_iter().flat_map(variants) {
-        request.emit = Some(vec![Emit::Wgsl]);
+    for request in shaders().into_iter().flat_map(variants).map(round_trip::request_for_wgsl) {
         let wgsl = accepted(compile(&request)).stages[0].wgsl.clone().unwrap();
         let name = &request.sources[0].name;
         assert_eq!(round_trip::compare(&request, &wgsl), Ok(Finding::Same), "{name}, {}:\n{wgsl}", request.preset);
@@ -18,11 +17,10 @@ fn wgsl_computes_what_its_source_does() {
 
 #[test]
 fn the_round_trip_notices_a_change() {
-    let mut request = request(
+    let request = round_trip::request_for_wgsl(request(
         "a.frag",
         "uniform sampler2D map; uniform vec2 uv; void main() { gl_FragColor = texture2D(map, uv) * 3.0; }",
-    );
-    request.emit = Some(vec![Emit::Wgsl]);
+    ));
     let wgsl = accepted(compile(&request)).stages[0].wgsl.clone().unwrap();
     assert_eq!(round_trip::compare(&request, &wgsl), Ok(Finding::Same));
     assert!(matches!(round_trip::compare(&request, &wgsl.replace("3f", "4f")), Ok(Finding::Differs(_))));

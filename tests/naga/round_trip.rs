@@ -2,17 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use naga::ResourceBinding;
-use shaderlens::back::naga::Bindings;
 use shaderlens::ir::{Builtin, ImageKind, Mode, Shader, Type, TypeId};
+use shaderlens::link::bindings::{Bindings, ResourceBinding};
 use shaderlens::link::descriptor_count;
 use shaderlens::pipeline::Passes;
 use shaderlens::run::resources::{DEFAULT_BLOCK, counter_buffer};
 use shaderlens::run::verify::{Finding, Reference, random_job};
-use shaderlens::{Request, Source, link_stages};
+use shaderlens::{Emit, Request, Source, link_stages};
 
 const JOBS: u32 = 4;
 const SUBGROUP_SIZE: usize = 32;
+
+/// The request for WGSL that keeps its source's conventions, as a job for the source knows no others.
+pub fn request_for_wgsl(mut request: Request) -> Request {
+    request.emit = Some(vec![Emit::Wgsl]);
+    request.options.insert("translate_conventions".into(), false.into());
+    request.options.insert("frag_color_attachments".into(), 1.into());
+    request
+}
 
 /// `wgsl` is what `request`, a program of one stage, gave. The two are the same if a job shows it and none differs.
 pub fn compare(request: &Request, wgsl: &str) -> Result<Finding, String> {
@@ -60,8 +67,7 @@ fn adopt_names(again: &mut Shader, source: &Shader) {
 }
 
 fn names_by_binding(shader: &Shader) -> BTreeMap<ResourceBinding, String> {
-    let mut walk = Walk { shader, bindings: Bindings::default(), names: BTreeMap::new() };
-    walk.bindings.assign([shader]);
+    let mut walk = Walk { shader, bindings: Bindings::assign([shader]), names: BTreeMap::new() };
     if let Some(binding) = shader.info.default_block_descriptor {
         walk.names.insert(ResourceBinding { group: 0, binding }, DEFAULT_BLOCK.into());
     }
