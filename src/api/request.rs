@@ -71,7 +71,13 @@ impl Request {
 
     pub(crate) fn wave_size(&self) -> Result<WaveSize, Diagnostic> {
         let options = resolve_options(self.preset, &self.options)?;
-        match Some(options.subgroup_size).filter(|&size| size != 0 && options.lower_subgroups).or(self.wave) {
+        let subgroup_size = Some(options.subgroup_size).filter(|&size| size != 0);
+        if let Some((size, wave)) = subgroup_size.zip(self.wave).filter(|(size, wave)| size != wave) {
+            let message =
+                format!("`subgroup_size` is {size}, but the wave has {wave} lanes; change one, or leave it out");
+            return Err(Diagnostic::error(None, message));
+        }
+        match subgroup_size.or(self.wave) {
             None | Some(32) => Ok(WaveSize::Wave32),
             Some(64) => Ok(WaveSize::Wave64),
             Some(other) => Err(Diagnostic::error(None, format!("a wave has 32 or 64 lanes, not {other}"))),

@@ -123,6 +123,25 @@ impl Shader {
             }
     }
 
+    /// Whether an input makes a fragment shader run for each sample. Naming it is enough, even if its value is unused.
+    pub fn asks_for_samples(&self, Variable { mode, decorations, ty, .. }: &Variable) -> bool {
+        let members = self.types.fields(self.types.without_arrays(*ty));
+        (self.stage, *mode) == (Stage::Fragment, Mode::In)
+            && (decorations.sample
+                || matches!(decorations.builtin, Some(Builtin::SampleId | Builtin::SamplePosition))
+                || members.iter().any(|member| member.decorations.sample))
+    }
+
+    pub fn runs_per_sample(&self) -> bool {
+        self.variables.values().any(|variable| self.asks_for_samples(variable))
+    }
+
+    /// Whether the shader runs for each sample, although no instruction is left that says so.
+    pub fn has_idle_sample_inputs(&self) -> bool {
+        let asks = |value| self.function[value].variable().is_some_and(|id| self.asks_for_samples(&self.variables[id]));
+        self.runs_per_sample() && !self.function.any(asks)
+    }
+
     /// The variable of a system value, which is declared if it was not.
     pub fn system_value(&mut self, builtin: Builtin, name: &str, ty: TypeId) -> VarId {
         let declared = self

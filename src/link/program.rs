@@ -15,7 +15,7 @@ use super::resources::Numbering;
 use super::xfb::{self, Xfb};
 use super::{dialect, limits, locations, resources, stages, varyings};
 use crate::diagnostic::{Diagnostic, has_errors};
-use crate::ir::{Mode, Shader, Stage};
+use crate::ir::{Builtin, Mode, Shader, Stage, Variable};
 use crate::source::SourceMap;
 
 /// What an application tells OpenGL before it links.
@@ -50,15 +50,23 @@ pub struct Destination {
     pub is_rasterized: bool,
     /// Empty, unless it is that stage.
     pub capture: Capture,
+    /// The fragment shader reads `gl_PrimitiveID`, which this stage cannot write as a geometry shader does.
+    pub passes_primitive_id: bool,
 }
 
 impl Linked {
     pub fn stages(&self, shaders: Vec<Shader>) -> Vec<LinkedStage> {
         let last = shaders.iter().map(|shader| shader.stage).filter(|&stage| stage < Stage::Fragment).max();
+        let reads_primitive_id = |shader: &Shader| {
+            let is_primitive_id = |variable: &Variable| variable.decorations.builtin == Some(Builtin::PrimitiveId);
+            shader.stage == Stage::Fragment && shader.variables.values().any(is_primitive_id)
+        };
+        let wants_primitive_id = shaders.iter().any(reads_primitive_id);
         let stage = |shader: Shader| {
             let is_rasterized = Some(shader.stage) == last;
             let capture = if is_rasterized { Capture::of(&shader, &self.xfb) } else { Capture::default() };
-            LinkedStage { shader, destination: Destination { is_rasterized, capture } }
+            let passes_primitive_id = wants_primitive_id && is_rasterized && shader.stage != Stage::Geometry;
+            LinkedStage { shader, destination: Destination { is_rasterized, capture, passes_primitive_id } }
         };
         shaders.into_iter().map(stage).collect()
     }

@@ -36,6 +36,10 @@ fn lowers_hadd(m: &Match) -> bool {
     m.options.lower_hadd || (m.options.lower_hadd64 && m.bits() == 64) || int64_asks(m, Int64Options::IADD64)
 }
 
+fn lowers_signed_saturation(m: &Match) -> bool {
+    m.options.lower_add_sat || m.options.lower_iadd_sat || int64_asks(m, Int64Options::IADD_SAT64)
+}
+
 pub static LOWERINGS: RuleSet = rules! {
     |m|
 
@@ -56,17 +60,21 @@ pub static LOWERINGS: RuleSet = rules! {
         => (bcsel (ige b 1)
             (bcsel (ilt (iadd a b) a) (ushr (-1) 1) (iadd a b))
             (bcsel (ilt a (iadd a b)) (ishl 1 (-1)) (iadd a b)))
-        if m.options.lower_add_sat || int64_asks(m, Int64Options::IADD_SAT64);
+        if lowers_signed_saturation(m);
     isub_sat: (isub_sat a b)
         => (bcsel (ilt b 0)
             (bcsel (ilt (isub a b) a) (ushr (-1) 1) (isub a b))
             (bcsel (ilt a (isub a b)) (ishl 1 (-1)) (isub a b)))
-        if m.options.lower_add_sat || int64_asks(m, Int64Options::IADD_SAT64);
+        if lowers_signed_saturation(m);
 
     uadd_carry: (uadd_carry a b) => (b2i (ult (iadd a b) a)) if m.options.lower_uadd_carry;
     usub_borrow: (usub_borrow a b) => (b2i (ult a b)) if m.options.lower_usub_borrow;
+    ubitfield_extract_by_bfe: (ubitfield_extract a b c) => (bcsel (ult 31 c) a (ubfe a b c))
+        if m.options.lower_bitfield_extract && m.options.has_bfe;
     ubitfield_extract: (ubitfield_extract a b c) => (bcsel (ieq c 0) 0 (ushr (ishl a (ineg (iadd b c))) (ineg c)))
         if m.options.lower_bitfield_extract;
+    ibitfield_extract_by_bfe: (ibitfield_extract a b c) => (bcsel (ult 31 c) a (ibfe a b c))
+        if m.options.lower_bitfield_extract && m.options.has_bfe;
     ibitfield_extract: (ibitfield_extract a b c) => (bcsel (ieq c 0) 0 (ishr (ishl a (ineg (iadd b c))) (ineg c)))
         if m.options.lower_bitfield_extract;
     bitfield_insert: (bitfield_insert a b c d)

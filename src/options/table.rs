@@ -63,18 +63,21 @@ options! {
         lower_mul_2x32_64: Switch = matches!(preset, Radv | Freedreno | Webgl2 | LowerAll),
             "Rewrites a widening 32-bit multiply as two multiplies, one for each half of the product.",
             "umulExtended(a.x, b.x, result.x, result.y);" unless lower_int64_options;
-        lower_hadd64: Switch = matches!(preset, Intel | LowerAll),
+        lower_hadd64: Switch = matches!(preset, Intel | Panfrost | Freedreno | LowerAll),
             "Does what lower_hadd does, to 64-bit averages alone.",
             "result = unpackUint2x32(average(packUint2x32(a), packUint2x32(b)));"
             with lower_hadd = false unless lower_hadd, lower_int64_options;
         lower_add_sat: Switch = matches!(preset, V3d | Webgl2 | LowerAll),
             "Rewrites saturating integer addition and subtraction as wrapping arithmetic, comparisons and selects.",
-            "result = addSaturate(a, b);" unless lower_int64_options;
+            "result = addSaturate(a, b);" unless lower_iadd_sat, lower_int64_options;
+        lower_iadd_sat: Switch = matches!(preset, Nak | V3d),
+            "Does what lower_add_sat does, to signed integers alone.",
+            "result = uvec2(addSaturate(ivec2(a), ivec2(b)));" unless lower_add_sat, lower_int64_options;
         lower_int64_options: Mask(INT64) = match preset {
                 Radv => bits([0, 2, 3, 7, 10, 21, 23, 27]),
                 Intel => bits([0, 1, 2, 3, 12, 14, 15, 20, 22, 25, 26, 27]),
                 Nak => bits(0..28) - bits([5, 6, 8, 11, 12, 19, 23]),
-                V3d => bits([0, 4, 5, 6, 8, 9, 11, 12, 14, 23]),
+                V3d => bits([0, 2, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 15, 23]),
                 Panfrost => bits(0..28) - bits([6]),
                 Asahi => bits(0..28) - bits([6, 12]),
                 Freedreno | Webgl2 | LowerAll => bits(0..28),
@@ -100,13 +103,13 @@ options! {
         lower_fmod: Switch = !matches!(preset, Webgl2 | LowerNone),
             "Rewrites a 16- or 32-bit mod(a, b) as a - b * floor(a / b).",
             "result = uvec2(mod(vec2(a), vec2(b)));";
-        lower_fpow: Switch = !matches!(preset, Intel | Webgl2 | LowerNone),
+        lower_fpow: Switch = !matches!(preset, Panfrost | Webgl2 | LowerNone),
             "Rewrites pow(a, b) as exp2(log2(a) * b).",
             "result = uvec2(pow(vec2(a), vec2(b)));";
         lower_flrp32: Switch = !matches!(preset, Webgl2 | LowerNone),
             "Rewrites the 32-bit mix of two floats as multiplications and additions.",
             "result = uvec2(mix(vec2(a), vec2(b), 0.3));";
-        lower_ffma32: Switch = matches!(preset, Webgl2 | LowerAll),
+        lower_ffma32: Switch = matches!(preset, V3d | Webgl2 | LowerAll),
             "Splits a 32-bit fused multiply-add into a multiplication and an addition, and forms none.",
             "result = uvec2(fma(vec2(a), vec2(b), vec2(0.5)));";
         lower_fsat: Switch = preset == LowerAll,
@@ -129,34 +132,37 @@ options! {
     }
 
     Bits, Portable {
-        lower_mul_high: Switch = matches!(preset, Webgl2 | LowerAll),
+        lower_mul_high: Switch = matches!(preset, V3d | Panfrost | Freedreno | Webgl2 | LowerAll),
             "Builds the high half of a 32-bit product from four 16-bit multiplies.",
             "umulExtended(a.x, b.x, result.x, result.y);" unless lower_mul_2x32_64;
-        lower_uadd_carry: Switch = matches!(preset, Webgl2 | LowerAll),
+        lower_uadd_carry: Switch = matches!(preset, Panfrost | Webgl2 | LowerAll),
             "Finds the carry of an addition by comparing the sum with an operand.",
             "uaddCarry(a, b, result);";
-        lower_usub_borrow: Switch = matches!(preset, Webgl2 | LowerAll),
+        lower_usub_borrow: Switch = matches!(preset, Panfrost | Webgl2 | LowerAll),
             "Finds the borrow of a subtraction by comparing the operands.",
             "usubBorrow(a, b, result);";
-        lower_bitfield_extract: Switch = matches!(preset, Webgl2 | LowerAll),
-            "Extracts a bit field with two shifts.",
+        lower_bitfield_extract: Switch = !matches!(preset, Nak | Asahi | LowerNone),
+            "Extracts a bit field with two shifts, or as has_bfe says.",
             "result = bitfieldExtract(a, int(b.x), 5);";
-        lower_bitfield_insert: Switch = matches!(preset, Webgl2 | LowerAll),
+        has_bfe: Switch = matches!(preset, Radv | Intel),
+            "Makes lower_bitfield_extract use ubfe and ibfe, which count bits modulo 32 as the hardware does.",
+            "result = bitfieldExtract(a, int(b.x), 5);" unless lower_bitfield_extract;
+        lower_bitfield_insert: Switch = preset != LowerNone,
             "Inserts a bit field with shifts and masks.",
             "result = bitfieldInsert(a, b, 4, 5);";
-        lower_bitfield_reverse: Switch = matches!(preset, Webgl2 | LowerAll),
+        lower_bitfield_reverse: Switch = matches!(preset, V3d | Webgl2 | LowerAll),
             "Reverses 32 bits by exchanging ever larger groups of them.",
             "result.x = bitfieldReverse(a.x);";
-        lower_bit_count: Switch = matches!(preset, Webgl2 | LowerAll),
+        lower_bit_count: Switch = matches!(preset, V3d | Webgl2 | LowerAll),
             "Counts the set bits of a word by summing ever larger groups of them.",
             "result.x = uint(bitCount(a.x));";
-        lower_find_lsb: Switch = matches!(preset, Webgl2 | LowerAll),
+        lower_find_lsb: Switch = matches!(preset, V3d | Panfrost | Asahi | Webgl2 | LowerAll),
             "Finds the lowest set bit as the highest of a & -a.",
             "result = uvec2(findLSB(a));";
-        lower_ifind_msb: Switch = matches!(preset, Webgl2 | LowerAll),
+        lower_ifind_msb: Switch = !matches!(preset, Radv | Nak | LowerNone),
             "Finds the highest significant bit of a signed integer by way of the unsigned operation.",
             "result = uvec2(findMSB(ivec2(a)));";
-        lower_ufind_msb: Switch = matches!(preset, Webgl2 | LowerAll),
+        lower_ufind_msb: Switch = matches!(preset, Intel | V3d | Freedreno | Webgl2 | LowerAll),
             "Finds the highest set bit by counting leading zeros.",
             "result = uvec2(findMSB(a));";
     }
@@ -177,7 +183,7 @@ options! {
         signed_zero_preserve: Switch = false,
             "Makes no rewrite that could change the sign of a zero.",
             "result = uvec2(vec2(a) + 0.0);";
-        max_unroll_iterations: Count = 32,
+        max_unroll_iterations: Count = if preset == V3d { 16 } else { 32 },
             "Unrolls a small loop that is known to run at most this many times.",
             "result = a;\nfor (int i = 0; i < 3; i++)\n    result = result * b + a;" unless lower_vars_to_ssa;
         peephole_select_limit: Count = 8,

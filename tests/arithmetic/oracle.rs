@@ -182,6 +182,11 @@ fn integer(op: Op, args: &[Bits], width: u8) -> Option<i128> {
                 },
             )?
         }
+        ubfe => (a >> (b % 32)) % (1 << (c % 32)),
+        ibfe => match (c % 32) as u8 {
+            0 => 0,
+            count => signed(((i >> (b % 32)).rem_euclid(1 << count) as u64, count)),
+        },
         bitfield_insert => {
             field(2).map(|(offset, count)| a + ((b % (1 << count) - (a >> offset) % (1 << count)) << offset))?
         }

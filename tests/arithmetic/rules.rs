@@ -21,6 +21,8 @@ const INSTANCES: usize = 40;
 struct Instance<'a> {
     random: &'a mut Rng,
     is_tame: bool,
+    /// The rules that divide by a constant are for those at the ends of the range.
+    has_extreme_constants: bool,
     /// What `K` is if it has 8 bits, so that all are tried.
     k: Option<u64>,
     bound: [Option<Value>; 6],
@@ -60,7 +62,8 @@ impl Instance<'_> {
     fn leaf(&mut self, b: &mut Builder, slot: usize, domain: Domain) -> Value {
         let is_varied = self.k.is_none();
         if slot >= 4 || (is_varied && slot == 1 && self.random.u8(..4) == 0) {
-            let any = domain.random(self.random, self.is_tame);
+            let is_tame = self.is_tame && !(slot >= 4 && self.has_extreme_constants);
+            let any = domain.random(self.random, is_tame);
             let bits = if !domain.is_float && self.random.bool() { 1 << (any % u64::from(domain.bits)) } else { any };
             return b.constant(domain.bits, &[self.k.filter(|_| slot == 4 && domain.bits == 8).unwrap_or(bits)]);
         }
@@ -81,7 +84,14 @@ fn try_instance(rule: &Rule, bits: u8, k: Option<u64>, random: &mut Rng) -> Resu
         || (INEXACT_OPS.contains(&root) && rule.liberties.is_empty());
     let class = root.alu_types().unwrap().1.class;
     let is_float = class == Class::Float || (class == Class::Any && !rule.liberties.is_empty());
-    let mut instance = Instance { random, is_tame: is_inexact, k, bound: [None; 6], inputs: Vec::new() };
+    let mut instance = Instance {
+        random,
+        is_tame: is_inexact,
+        has_extreme_constants: root == Op::fdiv,
+        k,
+        bound: [None; 6],
+        inputs: Vec::new(),
+    };
     let mut before = formula::empty_shader();
     let Some(value) = instance.build(
         &mut Builder::new(&mut before),
@@ -91,8 +101,10 @@ fn try_instance(rule: &Rule, bits: u8, k: Option<u64>, random: &mut Rng) -> Resu
         return Ok(false);
     };
     let applies = |preset| rule.matches(&before.function, &Options::of(preset), value);
-    let Some(bindings) =
-        [Preset::LowerAll, Preset::LowerNone].into_iter().find_map(applies).filter(|_| validate(&before).is_ok())
+    let Some(bindings) = [Preset::LowerAll, Preset::LowerNone, Preset::Radv]
+        .into_iter()
+        .find_map(applies)
+        .filter(|_| validate(&before).is_ok())
     else {
         return Ok(false);
     };

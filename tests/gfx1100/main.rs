@@ -6,6 +6,7 @@ mod bench;
 mod common;
 mod compiled;
 mod encoding;
+mod fixed_function;
 mod graphics;
 mod kernels;
 mod llvm;

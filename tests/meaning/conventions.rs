@@ -183,3 +183,24 @@ fn a_pixel_shader_has_the_vertex_shaders_signature() {
         assert_eq!(signature(0, "struct VertexOutput"), signature(1, "struct FragmentInput"));
     }
 }
+
+#[test]
+fn naming_the_sample_makes_an_export_run_for_each_one_too() {
+    for (declaration, read) in
+        [("", "gl_SampleID"), ("", "gl_SamplePosition"), ("layout(location = 0) sample in vec2 uv;", "uv")]
+    {
+        let source = format!(
+            "#version 450\n{declaration} layout(location = 0) out vec4 colour; void main() {{ {read}; colour = vec4(1); }}"
+        );
+        let source = crate::request("a.frag", &source);
+        for (emit, mark) in [
+            (Emit::Glsl, "gl_SampleID"),
+            (Emit::Spirv, "SampleRateShading"),
+            (Emit::Wgsl, "sample_index"),
+            (Emit::Msl, "sample_id"),
+            (Emit::Hlsl, "SV_SampleIndex"),
+        ] {
+            crate::text(&source, emit).inspect(|text| assert!(text.contains(mark), "{read}:\n{text}"));
+        }
+    }
+}

@@ -125,8 +125,9 @@ impl Argument {
         if matches!(self, Self::Barycentric { .. }) { 2 } else { 1 }
     }
 
-    fn fixed_register(self) -> Option<Reg> {
+    fn fixed_register(self, stage: Stage) -> Option<Reg> {
         Some(match self {
+            Self::PrimitiveId if stage == Stage::Vertex => Reg::vgpr(2),
             Self::WaveInfo => Reg::sgpr(3),
             Self::AttributeOffset => Reg::sgpr(5),
             Self::Primitive => Reg::vgpr(0),
@@ -198,7 +199,7 @@ pub(super) fn place_arguments(stage: Stage, mut arguments: Vec<Argument>) -> Opt
     let place = |argument: Argument| {
         let next = &mut next[usize::from(argument.is_vector())];
         let packed = || std::mem::replace(next, next.offset(argument.dwords().into()));
-        (argument, argument.fixed_register().unwrap_or_else(packed))
+        (argument, argument.fixed_register(stage).unwrap_or_else(packed))
     };
     fits.then(|| arguments.into_iter().map(place).collect())
 }

@@ -124,7 +124,7 @@ impl Analyser<'_> {
             Op::bcsel => (known(1).max.max(known(2).max), known(1).trailing_zeros.min(known(2).trailing_zeros)),
             Op::ushr => return at_most(known(0).max >> (constant(1).unwrap_or(0) % 32)),
             Op::umin => return at_most(known(0).max.min(known(1).max)),
-            Op::ubitfield_extract if let Some(bits @ 0..32) = constant(2) => return at_most((1 << bits) - 1),
+            Op::ubfe if let Some(bits @ 0..32) = constant(2) => return at_most((1 << bits) - 1),
             Op::u2u if let bits @ ..32 = function.shape(args[0]).bits => return at_most((1 << bits) - 1),
             Op::b2i => return at_most(1),
             _ => match self.intrinsics.of(function, value) {
@@ -246,7 +246,7 @@ fn has_scalar_form(function: &Function, value: Value) -> bool {
         load_const | undef | mov | vec | fneg | fabs | ineg | iabs | iadd | isub | imul | imul_high | umul_high => true,
         imul_2x32_64 | umul_2x32_64 | uadd_sat | usub_sat | imin | imax | umin | umax | ieq | ine | bcsel => true,
         inot | iand | ior | ixor | ishl | ishr | ushr | bit_count | bitfield_reverse | find_lsb | uclz => true,
-        ubitfield_extract | ibitfield_extract | i2i | u2u | b2f | b2i => true,
+        ubfe | ibfe | i2i | u2u | b2f | b2i => true,
         op => Op::SPLIT_PACKING.contains(&op),
     }
 }

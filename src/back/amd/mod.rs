@@ -54,13 +54,16 @@ pub struct Target<'a> {
     pub is_rasterized: bool,
     /// Empty, except for the last stage before the rasteriser.
     pub capture: &'a Capture,
+    /// The fragment shader needs the primitive's number from this stage.
+    pub passes_primitive_id: bool,
     /// How many SGPRs and VGPRs may be used. Tests lower it to force spills.
     pub budget: [u16; 2],
 }
 
 impl<'a> Target<'a> {
-    pub fn new(Destination { is_rasterized, capture }: &'a Destination, wave: WaveSize) -> Self {
-        Self { wave, is_rasterized: *is_rasterized, capture, budget: [Reg::SGPR_COUNT, Reg::VGPR_COUNT] }
+    pub fn new(destination: &'a Destination, wave: WaveSize) -> Self {
+        let &Destination { is_rasterized, ref capture, passes_primitive_id } = destination;
+        Self { wave, is_rasterized, capture, passes_primitive_id, budget: [Reg::SGPR_COUNT, Reg::VGPR_COUNT] }
     }
 }
 

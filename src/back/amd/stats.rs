@@ -34,6 +34,7 @@ pub struct Stats {
     pub code_size: u32,
     /// One more than the number of the highest in use.
     pub vgprs: u32,
+    /// Likewise, and VCC too if it is in use.
     pub sgprs: u32,
     /// What a wave is given: a multiple of 24 in wave32, and of 12 in wave64.
     pub allocated_vgprs: u32,
@@ -130,8 +131,9 @@ impl Stats {
             units.add(line);
             instructions += 1 + line.prefix_count();
         }
-        let ([sgprs, vgprs], [live_sgprs, live_vgprs]) = (used.extents(), live.map(u32::from));
+        let ([numbered_sgprs, vgprs], [live_sgprs, live_vgprs]) = (used.extents(), live.map(u32::from));
         let halves = u32::from(wave.mask_dwords());
+        let sgprs = numbered_sgprs + if used.meets(RegSet::VCC) { halves } else { 0 };
         let allocated_vgprs = vgprs.max(1).next_multiple_of(VGPR_GRANULE / halves);
         let by_registers = VGPR_FILE / (allocated_vgprs * halves);
         // Workgroups come whole.

@@ -22,6 +22,9 @@ impl<'a> Writer<'a> {
             let declarator = self.declarator(variable.ty, &self.names.variables[id].clone());
             self.line(declarator + ";");
         }
+        if self.shader.has_idle_sample_inputs() {
+            self.line("gl_SampleID; // Runs the shader for each sample.");
+        }
         self.indent -= 1;
         self.region(self.function.body, Enclosing::default());
         self.line("}");

@@ -120,7 +120,8 @@ impl Writer<'_> {
         for (id, variable) in self.shader.variables.iter() {
             let holds_register = (self.language, self.shader.stage) == (Language::Hlsl, Stage::Fragment)
                 && matches!(variable.decorations.builtin, None | Some(Builtin::FragCoord));
-            if variable.mode == Mode::In && (first_uses[id].is_some() || holds_register) {
+            let sets_rate = variable.decorations.builtin == Some(Builtin::SampleId);
+            if variable.mode == Mode::In && (first_uses[id].is_some() || holds_register || sets_rate) {
                 self.span = first_uses[id].and_then(|origin| self.function.span(origin));
                 self.variables[id] = Some(self.argument(id, variable)?);
             }

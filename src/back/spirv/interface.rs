@@ -17,7 +17,8 @@ impl<'a> Writer<'a> {
         let is_at_end =
             matches!((self.shader.stage, variable.mode), (Stage::Vertex, Mode::In) | (Stage::Fragment, Mode::Out));
         let is_captured = self.captures(variable, None).next().is_some();
-        if (decorations.builtin.is_some() || is_at_end) && !is_captured && !self.is_used(var) {
+        let has_effect = is_captured || self.shader.asks_for_samples(variable);
+        if (decorations.builtin.is_some() || is_at_end) && !has_effect && !self.is_used(var) {
             return None;
         }
         if decorations.builtin == Some(Builtin::ClipVertex) {

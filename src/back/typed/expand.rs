@@ -77,6 +77,19 @@ fn instruction(b: &mut Builder, value: Value) -> Option<Value> {
                 if op == uabs_isub { [imax, imin] } else { [umax, umin] }.map(|op| b.alu(op, &args));
             b.isub(larger, smaller)
         }
+        ubfe | ibfe => {
+            let (offset, bits) = (args[1], args[2]);
+            let shifted =
+                if op == ubfe { expr!(b, (ushr x (iand offset 31))) } else { expr!(b, (ishr x (iand offset 31))) };
+            let (zero, count) = (b.word(0), expr!(b, (iand bits 31)));
+            let extract = if op == ubfe { ubitfield_extract } else { ibitfield_extract };
+            let fields = (0..shape.components).map(|component| {
+                let [word, count] = [shifted, count].map(|vector| b.channel(vector, component));
+                b.alu(extract, &[word, zero, count])
+            });
+            let fields: SmallVec<[Value; 4]> = fields.collect();
+            b.vec(&fields)
+        }
         uclz => {
             let (top, highest) = (b.word(31), b.ufind_msb(x));
             b.isub(top, highest)

@@ -127,6 +127,10 @@ define_ops! {
             = field_mask(offset, bits).map(|mask| (a & mask) >> offset);
         ibitfield_extract(a: I32, offset: I32, bits: I32) -> I32 [] "Extracts a bit field and extends its sign."
             = signed_field(a, offset, bits);
+        ubfe(a: U32, offset: U32, bits: U32) -> U32 [] "Extracts a bit field. Offset and count are modulo 32."
+            = (a >> (offset & 31)) & ((1 << (bits & 31)) - 1);
+        ibfe(a: I32, offset: U32, bits: U32) -> I32 [] "Does as ubfe does, and extends the field's sign."
+            = signed_field(a >> (offset & 31), 0, bits as i64 & 31);
         bitfield_insert(a: U32, b: U32, offset: I32, bits: I32) -> U32 [] "Replaces a bit field of a with b."
             = field_mask(offset, bits).map(|mask| (a & !mask) | ((b << offset) & mask));
 

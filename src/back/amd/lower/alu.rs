@@ -31,6 +31,8 @@ pub(super) fn legalize(passes: &mut Passes, intrinsics: &mut Intrinsics) {
         lower_flrp32: true,
         lower_uadd_carry: true,
         lower_usub_borrow: true,
+        lower_bitfield_extract: true,
+        has_bfe: true,
         lower_bitfield_insert: true,
         lower_ifind_msb: true,
         lower_ufind_msb: true,
@@ -130,7 +132,7 @@ pub static EXPANSIONS: RuleSet = rules! {
     fsign: (fsign a) => (bcsel (flt 0.0 a) 1.0 (bcsel (flt a 0.0) (-1.0) 0.0));
     b2f64: (b2f a) => (pack_64_2x32_split 0 (bcsel a 0x3ff0_0000 0)) if m.bits() == 64;
     isign: (isign a) => (imin (imax a (-1)) 1) if m.bits() == 32;
-    imul_32x16: (imul_32x16 a b) => (imul a (ibitfield_extract b 0 16));
+    imul_32x16: (imul_32x16 a b) => (imul a (ibfe b 0 16));
     umul_32x16: (umul_32x16 a b) => (imul a (iand b 0xffff));
     uabs_isub: (uabs_isub a b) => (isub (imax a b) (imin a b));
     uabs_usub: (uabs_usub a b) => (isub (umax a b) (umin a b));

@@ -158,6 +158,11 @@ impl Context<'_> {
             Builtin::FrontFacing => expr!(b, (b2i (flt 0.0 {self.argument(b, Argument::FrontFace)}) 32)),
             Builtin::SampleId => self.argument_bits(b, Argument::Ancillary, 8, 4),
             Builtin::SamplePosition => expr!(b, (ffract {self.argument(b, Argument::Position(axis))})),
+            // The hardware gives the coverage of the whole pixel.
+            Builtin::SampleMaskIn if b.shader.runs_per_sample() => {
+                let sample = get(b, Builtin::SampleId, 0);
+                expr!(b, (iand {self.argument(b, Argument::Coverage)} (ishl 1 sample)))
+            }
             Builtin::SampleMaskIn => self.argument(b, Argument::Coverage),
             Builtin::HelperInvocation => {
                 expr!(b, (b2i {b.emit(Op::is_helper_invocation, Shape::BOOL, Imm::None, &[])} 32))

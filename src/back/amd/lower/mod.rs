@@ -220,11 +220,7 @@ impl<'a> Context<'a> {
     /// A field of an argument.
     fn argument_bits(&mut self, b: &mut Builder, argument: Argument, offset: u32, bits: u32) -> Value {
         let word = self.argument(b, argument);
-        if offset == 0 {
-            expr!(b, (iand word {(1u32 << bits) - 1}))
-        } else {
-            expr!(b, (ubitfield_extract word offset bits))
-        }
+        if offset == 0 { expr!(b, (iand word {(1u32 << bits) - 1})) } else { expr!(b, (ubfe word offset bits)) }
     }
 
     fn pointer(&mut self, b: &mut Builder, argument: Argument) -> Value {

@@ -99,10 +99,10 @@ impl Context<'_> {
             Intrinsic::Image { opcode, dim, dmask, unorm: image.dim == Dim::Rect, coherent: false, addresses };
         let texel =
             self.emit(b, if is_implicit { Op::target_quad } else { Op::target_value }, intrinsic, shape, &operands);
-        if matches!(imm, Imm::Tex(Tex { broadcom_order: true, .. })) {
-            b.swizzle(texel, &Tex::TO_BROADCOM_ORDER)
-        } else {
-            texel
+        match imm {
+            _ if op == Op::lod => lod_of_a_point(b, value, texel),
+            Imm::Tex(Tex { broadcom_order: true, .. }) => b.swizzle(texel, &Tex::TO_BROADCOM_ORDER),
+            _ => texel,
         }
     }
 
@@ -200,7 +200,7 @@ impl Context<'_> {
 
 /// A multisampled image's descriptor holds the logarithm of its samples where others have their last level.
 fn samples(b: &mut Builder, descriptor: Value) -> Value {
-    expr!(b, (ishl 1 (ubitfield_extract (unpack_64_2x32_split_y {b.channel(descriptor, 1)}) 16 4)))
+    expr!(b, (ishl 1 (ubfe (unpack_64_2x32_split_y {b.channel(descriptor, 1)}) 16 4)))
 }
 
 /// An access without a sampler. For a buffer texture, loads and stores turn into their buffer forms.
@@ -242,4 +242,19 @@ fn dim(image: ImageType, is_sampled: bool) -> isa::Dim {
         (Dim::Cube, _) | (_, true) => isa::Dim::D2Array,
         (_, false) => isa::Dim::D2,
     }
+}
+
+/// Where the coordinates are the same all over a quad, the level of detail is the logarithm of zero. The hardware
+/// answers 0, which would be a texel for each pixel.
+fn lod_of_a_point(b: &mut Builder, query: Value, answer: Value) -> Value {
+    let coordinates = b.function().tex_source(query, TexSrc::Coord).expect("a coordinate");
+    let mut is_point = b.bool(true);
+    for coordinate in b.channels(coordinates) {
+        let [along_x, along_y] =
+            [Op::ddx_fine, Op::ddy_fine].map(|op| b.emit(op, b.shape(coordinate), Imm::None, &[coordinate]));
+        is_point = expr!(b, (iand is_point (feq (fadd (fabs along_x) (fabs along_y)) 0.0)));
+    }
+    let (level, unclamped, least) = (b.channel(answer, 0), b.channel(answer, 1), b.float(32, f32::MIN.into()));
+    let unclamped = b.bcsel(is_point, least, unclamped);
+    b.vec(&[level, unclamped])
 }

@@ -9,6 +9,8 @@ use crate::back::amd::isa::{ExportTarget, Opcode};
 use crate::back::amd::subject::Subject;
 use crate::ir::*;
 
+const PRIMITIVE_ID: Varying = Varying::Builtin(Builtin::PrimitiveId, 0);
+
 impl Context<'_> {
     pub(super) fn fetch_attribute(&mut self, b: &mut Builder, slot: &Slot, word: u32) -> Value {
         let Channel(Varying::Location(location), channel) = slot.at(word) else { return b.word(0) };
@@ -26,10 +28,12 @@ impl Context<'_> {
     }
 
     pub(super) fn wrap_vertex_shader(&mut self, b: &mut Builder) {
+        if self.target.is_rasterized {
+            self.choose_parameters(b);
+        }
         b.prepend(|b| self.primitive_prologue(b));
         self.about(b, Subject::Abi("where this vertex's outputs go"));
-        let first = expr!(b, (imul {self.argument_bits(b, Argument::WaveInfo, 24, 4)} {self.wave.lanes() as u32}));
-        let index = self.lane(b, first);
+        let index = self.index_in_group(b);
         self.capture(b, index, 0);
         if self.target.is_rasterized {
             self.store_parameters(b, index);
@@ -37,6 +41,26 @@ impl Context<'_> {
         } else {
             self.store_record(b, index, index);
         }
+    }
+
+    /// Of the lane's vertex, and of its primitive.
+    fn index_in_group(&mut self, b: &mut Builder) -> Value {
+        let first = expr!(b, (imul {self.argument_bits(b, Argument::WaveInfo, 24, 4)} {self.wave.lanes() as u32}));
+        self.lane(b, first)
+    }
+
+    /// An evaluation shader's vertices know their patch. A vertex shader's are shared by primitives, so there the
+    /// primitive's number is a parameter of the primitive, and comes after those of the vertices.
+    fn choose_parameters(&mut self, b: &mut Builder) {
+        let is_per_primitive = self.target.passes_primitive_id && b.shader.stage == Stage::Vertex;
+        if self.target.passes_primitive_id && !is_per_primitive {
+            let patch = self.argument(b, Argument::PrimitiveId);
+            self.outputs.insert(PRIMITIVE_ID, [Some(patch), None, None, None]);
+        }
+        let is_read_later =
+            |varying: &Varying| !matches!(varying, Varying::Builtin(Builtin::Position | Builtin::PointSize, _));
+        let per_vertex = self.outputs.keys().copied().filter(is_read_later);
+        self.lowered.interface.parameters = per_vertex.chain(is_per_primitive.then_some(PRIMITIVE_ID)).collect();
     }
 
     /// Passes the primitives on, and ends the lanes that have no vertex.
@@ -47,6 +71,9 @@ impl Context<'_> {
         if self.target.is_rasterized {
             let has_primitive = expr!(b, (ult lane {self.argument_bits(b, Argument::WaveInfo, 8, 8)}));
             b.begin_if(has_primitive);
+            if self.target.passes_primitive_id && b.shader.stage == Stage::Vertex {
+                self.store_primitive_id(b);
+            }
             let primitive = self.argument(b, Argument::Primitive);
             self.export(b, ExportTarget::PRIMITIVE, true, [Some(primitive), None, None, None]);
             b.end_if();
@@ -55,19 +82,44 @@ impl Context<'_> {
         b.emit(Op::terminate_if, Shape::NONE, Imm::None, &[lacks_vertex]);
     }
 
+    fn store_primitive_id(&mut self, b: &mut Builder) {
+        let (index, id) = (self.index_in_group(b), self.argument(b, Argument::PrimitiveId));
+        let (ring, slot) = (self.attribute_ring(b), self.lowered.interface.parameters.len() - 1);
+        self.about(b, Subject::Output(PRIMITIVE_ID));
+        self.store_parameter(b, ring, index, slot, [Some(id), None, None, None]);
+        self.about(b, Subject::Abi("primitive-shader prologue"));
+        // A wave may have primitives and no vertex, and so never come to the wait before the last position.
+        self.effect(b, Intrinsic::Control(Opcode::s_waitcnt_vscnt, 0), &[]);
+    }
+
     fn store_parameters(&mut self, b: &mut Builder, index: Value) {
-        let is_read_later =
-            |varying: &Varying| !matches!(varying, Varying::Builtin(Builtin::Position | Builtin::PointSize, _));
-        self.lowered.interface.parameters = self.outputs.keys().copied().filter(is_read_later).collect();
-        let descriptor = self.descriptor(b, Argument::Rings, rings::ATTRIBUTES, None, BUFFER_DESCRIPTOR_BYTES);
-        let base = expr!(b, (ishl {self.argument_bits(b, Argument::AttributeOffset, 0, 15)} 9));
-        for (varying, offset) in self.lowered.interface.parameters.clone().into_iter().zip((0..).step_by(16)) {
-            let [x, y, z, w] = self.outputs[&varying].map(|word| word.unwrap_or_else(|| b.undef(Shape::WORD)));
-            b.inherit(x);
+        let ring = self.attribute_ring(b);
+        for (slot, varying) in self.lowered.interface.parameters.clone().into_iter().enumerate() {
+            let Some(&words) = self.outputs.get(&varying) else { continue };
+            words.into_iter().flatten().take(1).for_each(|word| b.inherit(word));
             self.about(b, Subject::Output(varying));
-            let store = Intrinsic::Element { opcode: Opcode::buffer_store_b128, offset };
-            self.effect(b, store, &[descriptor, index, base, x, y, z, w]);
+            self.store_parameter(b, ring, index, slot, words);
         }
+    }
+
+    /// The descriptor, and the offset of the group's part.
+    fn attribute_ring(&mut self, b: &mut Builder) -> [Value; 2] {
+        let descriptor = self.descriptor(b, Argument::Rings, rings::ATTRIBUTES, None, BUFFER_DESCRIPTOR_BYTES);
+        [descriptor, expr!(b, (ishl {self.argument_bits(b, Argument::AttributeOffset, 0, 15)} 9))]
+    }
+
+    fn store_parameter(
+        &mut self,
+        b: &mut Builder,
+        ring: [Value; 2],
+        index: Value,
+        slot: usize,
+        words: [Option<Value>; 4],
+    ) {
+        let [descriptor, base] = ring;
+        let [x, y, z, w] = words.map(|word| word.unwrap_or_else(|| b.undef(Shape::WORD)));
+        let store = Intrinsic::Element { opcode: Opcode::buffer_store_b128, offset: 16 * slot as u32 };
+        self.effect(b, store, &[descriptor, index, base, x, y, z, w]);
     }
 
     fn export_positions(&mut self, b: &mut Builder) {

@@ -150,11 +150,18 @@ impl Selector<'_> {
         Operand::Off
     }
 
-    /// A wave without pixels must still say so.
+    /// A wave without pixels must still say so. The hardware awaits a colour, unless the shader gives depth alone.
     pub fn export_nothing(&mut self) {
-        if self.stage == Stage::Fragment {
-            self.mask_op_to(Opcode::s_mov_b32, EXEC, &[Operand::ZERO]);
-            self.push(Opcode::exp, &[], &[Operand::Off; 4]).modifiers.done = true;
+        if self.stage != Stage::Fragment {
+            return;
         }
+        let exports_colour = self.function.any(|value| match self.intrinsics.of(self.function, value) {
+            Some(Intrinsic::Export { target, .. }) => target != ExportTarget::MRTZ,
+            _ => false,
+        });
+        let target = if exports_colour { ExportTarget::mrt(0) } else { ExportTarget::MRTZ };
+        self.mask_op_to(Opcode::s_mov_b32, EXEC, &[Operand::ZERO]);
+        let modifiers = &mut self.push(Opcode::exp, &[], &[Operand::Off; 4]).modifiers;
+        (modifiers.target, modifiers.done) = (target, true);
     }
 }

@@ -99,9 +99,7 @@ impl Selector<'_> {
                 let count = self.either(value, [s_clz_i32_u32, v_clz_i32_u32], &srcs);
                 self.either(value, [s_min_u32, v_min_u32], &[32.into(), count])
             }
-            Op::ubitfield_extract | Op::ibitfield_extract => {
-                self.extract(value, op == Op::ibitfield_extract, a, srcs[1], srcs[2])
-            }
+            Op::ubfe | Op::ibfe => self.extract(value, op == Op::ibfe, a, srcs[1], srcs[2]),
             _ => self.either(value, opcodes(op)?, &srcs),
         })
     }
@@ -177,22 +175,19 @@ impl Selector<'_> {
     /// The vector instruction takes the number of bits modulo 32.
     fn extract(&mut self, value: Value, is_signed: bool, word: Operand, offset: Operand, bits: Operand) -> Operand {
         let [scalar, vector] = if is_signed { [s_bfe_i32, v_bfe_i32] } else { [s_bfe_u32, v_bfe_u32] };
-        match (offset, bits) {
-            (_, Operand::Const(Bits(32..))) => word,
-            (Operand::Const(offset), Operand::Const(bits)) if self.is_scalar(value) => {
-                self.salu(scalar, &[word, Operand::Const(Bits(bits.0 << 16 | offset.0 & 31))])
-            }
-            _ if self.is_scalar(value) => {
-                let field = self.salu(s_pack_ll_b32_b16, &[offset, bits]);
-                self.salu(scalar, &[word, field])
-            }
-            (_, Operand::Const(_)) => self.valu(vector, [word, offset, bits]),
-            _ => {
-                let (field, is_part) =
-                    (self.valu(vector, [word, offset, bits]), self.valu(v_cmp_lt_u32, [bits, 32.into()]));
-                self.valu(v_cndmask_b32, [word, field, is_part])
-            }
+        if !self.is_scalar(value) {
+            return self.valu(vector, [word, offset, bits]);
         }
+        // The scalar instruction takes both in one operand, and reads seven bits of the count.
+        let field = match (offset, bits) {
+            (Operand::Const(offset), Operand::Const(bits)) => Operand::Const(Bits((bits.0 & 31) << 16 | offset.0 & 31)),
+            (_, Operand::Const(bits)) => self.salu(s_pack_ll_b32_b16, &[offset, Operand::Const(Bits(bits.0 & 31))]),
+            _ => {
+                let bits = self.salu(s_and_b32, &[bits, 31.into()]);
+                self.salu(s_pack_ll_b32_b16, &[offset, bits])
+            }
+        };
+        self.salu(scalar, &[word, field])
     }
 
     fn resize(&mut self, value: Value) -> Operand {

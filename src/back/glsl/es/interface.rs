@@ -16,7 +16,7 @@ pub fn adapt(shader: &mut Shader, diagnostics: &mut Vec<Diagnostic>) -> Result<(
     }
     for id in shader.variables.handles() {
         let variable = &shader.variables[id];
-        if is_used[id] || variable.decorations.builtin.is_none() {
+        if is_used[id] || variable.decorations.builtin.is_none() || shader.asks_for_samples(variable) {
             lacking(shader, variable).map_or(Ok(()), |what| Err(lacks(variable.span, what)))?;
         }
         if variable.mode == Mode::Uniform && !variable.initializer.is_empty() {

@@ -28,6 +28,9 @@ pub fn split(shader: &mut Shader, language: Language, program: &[LinkedStage], w
     shader.function.walk(shader.function.body, &mut |value| {
         shader.function[value].variable().inspect(|&id| is_used[id] = true);
     });
+    if shader.has_idle_sample_inputs() {
+        shader.system_value(Builtin::SampleId, "gl_SampleID", TypeId::vector(Scalar::I32, 1));
+    }
     let declared = shader.variables.handles().collect::<Vec<_>>();
     for &id in &declared {
         let variable = &mut shader.variables[id].decorations;

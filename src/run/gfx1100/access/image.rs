@@ -57,6 +57,8 @@ fn read(
     }
     Ok(if *opcode == Opcode::image_get_lod {
         let [level, lod] = texture.query_lod(&sampler, &lookup);
+        // The hardware gives zero where there are no gradients.
+        let lod = if lod == f32::MIN { 0.0 } else { lod };
         [level, lod, 0.0, 0.0].map(f32::to_bits)
     } else if opcode.has(Flags::GATHER) {
         let channel = channels(modifiers.dmask).next().ok_or(Fault::Unsupported)?;
