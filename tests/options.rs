@@ -254,3 +254,45 @@ fn a_sample_job_runs_and_keeps_initialisers() {
     assert_eq!(ran.outputs[1].as_ref().unwrap()["r"], [2.25, 3.0].map(|number| Some(Datum::Float(number))));
     assert!(sample_job(&request, Stage::Fragment, None).is_none());
 }
+
+/// From each driver's `nir_shader_compiler_options`.
+#[test]
+fn a_drivers_preset_sets_what_the_driver_does() {
+    const DRIVERS: [&str; 7] = ["radv", "intel", "nak", "v3d", "panfrost", "freedreno", "asahi"];
+    let options = options();
+    let value = |name: &str, preset: &str| options.iter().find(|option| option.name == name).unwrap().presets[preset];
+    for (name, expected) in [
+        ("lower_bitfield_insert", "radv intel nak v3d panfrost freedreno asahi"),
+        ("lower_bitfield_extract", "radv intel v3d panfrost freedreno"),
+        ("has_bfe", "radv intel"),
+        ("lower_ifind_msb", "intel v3d panfrost freedreno asahi"),
+        ("lower_ufind_msb", "intel v3d freedreno"),
+        ("lower_find_lsb", "v3d panfrost asahi"),
+        ("lower_bit_count", "v3d"),
+        ("lower_bitfield_reverse", "v3d"),
+        ("lower_iadd_sat", "nak v3d"),
+        ("lower_mul_high", "v3d panfrost freedreno"),
+        ("lower_hadd64", "intel panfrost freedreno"),
+        ("lower_fpow", "radv intel nak v3d freedreno asahi"),
+    ] {
+        let drivers = DRIVERS.into_iter().filter(|driver| value(name, driver) == OptionValue::Switch(true));
+        assert_eq!(Vec::from_iter(drivers).join(" "), expected, "{name}");
+    }
+    assert_eq!(value("max_unroll_iterations", "v3d"), OptionValue::Number(16));
+    assert_eq!(value("lower_int64_options", "v3d"), OptionValue::Number(0x80_dff5));
+}
+
+#[test]
+fn nak_lowers_signed_saturation_and_keeps_unsigned() {
+    let mut request = request(
+        "#version 450
+        #extension GL_INTEL_shader_integer_functions2 : require
+        flat in ivec2 a; out uvec2 sums;
+        void main() { sums = uvec2(addSaturate(a.x, a.y), addSaturate(uint(a.x), uint(a.y))); }",
+        &[],
+    );
+    request.preset = Preset::Nak;
+    let ir = emit(&request, Emit::Ir).ir.unwrap();
+    assert!(ir.contains("uadd_sat") && !ir.contains("iadd_sat"), "{ir}");
+    assert_keeps_its_meaning(&request);
+}

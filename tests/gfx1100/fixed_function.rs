@@ -168,3 +168,11 @@ fn a_mask_in_vcc_counts_among_the_sgprs() {
         assert_eq!((stats.live_sgprs, stats.sgprs), (wave / 32, wave / 32));
     }
 }
+
+#[test]
+fn saves_of_exec_that_were_dropped_are_not_live() {
+    let steps = "if (depth > 1.0) break; depth += sqrt(abs(depth - gl_FragCoord.y));".repeat(24);
+    let text = format!("out float depth; void main() {{ depth = gl_FragCoord.x; do {{ {steps} }} while (false); }}");
+    let stats = compile(&[("a.frag", &text)], 0).stats;
+    assert!((1..=stats.sgprs).contains(&stats.live_sgprs), "{stats:#}");
+}

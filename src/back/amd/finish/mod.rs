@@ -5,6 +5,7 @@ mod exec_compare;
 mod hazards;
 mod hints;
 mod physical;
+mod pressure;
 mod registers;
 mod relay;
 mod reorder;
@@ -71,6 +72,7 @@ pub fn finish(mut code: Code, registers: &Registers, observer: Observer) -> Vec<
     synchronize::synchronize(&mut lines, wave);
     relay::relay_far_branches(&mut lines, labels);
     hints::add_hints(&mut lines, wave);
+    pressure::count_live_sgprs(&mut lines);
     observer("amd_insert_waits");
     lines
 }

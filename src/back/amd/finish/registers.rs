@@ -51,6 +51,10 @@ impl RegSet {
         Self([word(0), word(1), word(2), word(3), word(4), word(5)])
     }
 
+    pub fn without(self, other: Self) -> Self {
+        self.combine(other, |ours, theirs| ours & !theirs)
+    }
+
     pub fn len(self) -> u32 {
         self.0.into_iter().map(u64::count_ones).sum()
     }
