@@ -29,7 +29,7 @@ const suites = {
   webgpu() {
     browsers("chromium");
     buildWasm();
-    run(["node", "--test", "tests/webgpu/wgsl.test.js"]);
+    run(["node", "--test", "--test-concurrency=1", "tests/webgpu/wgsl.test.js", "tests/webgpu/meaning.test.js"]);
   },
   package() {
     browsers("chromium");
