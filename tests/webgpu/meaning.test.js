@@ -41,10 +41,13 @@ for (const name of readdirSync(CASES)) {
 }
 
 test("the browser accepts the WGSL of every input", async () => {
+  const hasHalves = await gpu.evaluate((device) => device.features.has("shader-f16"));
   for (const name of readdirSync(INPUTS)) {
     const sources = [{ name, text: readFileSync(new URL(name, INPUTS), "utf8") }];
     const entryPoints = compile({ sources, emit: [] }).entry_points.map((entry) => entry.name);
     const code = compiled({ sources, entry_point: entryPoints[0], emit: ["wgsl"] }).stages[0].wgsl;
+    // The software adapter has no halves; tests/meaning reads such WGSL back.
+    if (code.includes("enable f16;") && !hasHalves) continue;
     assert.equal(await gpu.firstError(code), undefined, name);
   }
 });
