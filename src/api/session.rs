@@ -135,8 +135,11 @@ impl<'a> Session<'a> {
         let Some(mut shaders) = self.front_end(env, observer)? else { return Ok(None) };
         resolve_passes(&self.request.skip)?;
         shaders.iter().filter(|_| !options.native_integers).try_for_each(crate::lower::refuse_bit_operations)?;
-        let settings =
-            link::Settings { xfb_varyings: &self.request.xfb_varyings, xfb_separate: self.request.xfb_separate };
+        let settings = link::Settings {
+            xfb_varyings: &self.request.xfb_varyings,
+            xfb_separate: self.request.xfb_separate,
+            xfb_for_webgl2: self.request.preset == crate::options::Preset::Webgl2,
+        };
         let linked = link::link(&mut shaders, &settings, &self.sources, &mut self.diagnostics);
         shaders.iter_mut().for_each(|shader| shader.options = options);
         observer("link");

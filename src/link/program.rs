@@ -25,6 +25,8 @@ pub struct Settings<'a> {
     pub xfb_varyings: &'a [String],
     /// `GL_SEPARATE_ATTRIBS` rather than `GL_INTERLEAVED_ATTRIBS`.
     pub xfb_separate: bool,
+    /// The names go to WebGL 2, which takes fewer kinds than OpenGL.
+    pub xfb_for_webgl2: bool,
 }
 
 /// What linking decided. The layouts are plain data, and print as tables through `Display`.

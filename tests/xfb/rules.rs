@@ -1,6 +1,6 @@
 //! The reasons given for offsets and gaps, and what the diagnostics say.
 
-use shaderlens::{Compiled, GapRule, OffsetRule, Severity, Source};
+use shaderlens::{Compiled, GapRule, OffsetRule, Preset, Request, Severity, Source, compile};
 
 fn vertex(declarations: &str, varyings: &[&str]) -> Compiled {
     let text = format!("#version 450\n{declarations}\nvoid main() {{ gl_Position = vec4(0); }}");
@@ -63,6 +63,31 @@ fn a_list_names_elements_members_and_built_ins() {
             .map(|(name, offset)| (name, offset, OffsetRule::ListOrder)),
         &[(4, 8, GapRule::Skipped)],
     );
+}
+
+/// Chromium refuses to link each of the faulty lists, and links the last.
+#[test]
+fn webgl2_takes_fewer_kinds_of_entry() {
+    let link = |list: &[&str], separate: bool| {
+        let text = "#version 300 es
+            out float a; out float w[3]; out mat4 m; struct S { vec2 uv; }; out S s;
+            void main() { gl_Position = vec4(0); }";
+        let mut request = Request::new([Source::new("a.vert", text)]);
+        request.preset = Preset::Webgl2;
+        request.xfb_varyings = list.iter().map(|&name| name.into()).collect();
+        request.xfb_separate = separate;
+        compile(&request)
+    };
+    for (list, separate, message) in [
+        (&["a", "gl_SkipComponents1"][..], false, "WebGL 2 has no `gl_SkipComponents1`"),
+        (&["a", "gl_NextBuffer", "m"], false, "WebGL 2 has no `gl_NextBuffer`"),
+        (&["w"], false, "cannot capture the array `w`"),
+        (&["w[1]"], false, "cannot capture the array `w`"),
+        (&["m"], true, "`m` has 16 components"),
+    ] {
+        assert_says(&link(list, separate), Severity::Error, &[message]);
+    }
+    assert_eq!(link(&["a", "m", "s.uv"], false).xfb.unwrap().buffers[0].stride, 76);
 }
 
 #[test]

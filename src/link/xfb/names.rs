@@ -9,6 +9,9 @@ use crate::link::declarations::declarations;
 use crate::link::limits::XFB_BUFFERS;
 use crate::link::{Settings, leaves};
 
+/// `MAX_TRANSFORM_FEEDBACK_SEPARATE_COMPONENTS` as OpenGL ES 3.0 guarantees it.
+const WEBGL2_SEPARATE_COMPONENTS: u32 = 4;
+
 /// A leaf of an output: what a name in the list can stand for, whole or by one element.
 struct Candidate<'e, 'a> {
     entity: &'e Entity<'a>,
@@ -24,7 +27,13 @@ pub fn capture<'a>(shader: &'a Shader, settings: &Settings, buffers: &mut Buffer
             candidates.push(Candidate { entity, name: leaf.name.clone(), ty: leaf.ty });
         });
     }
-    let mut list = List { shader, candidates, taken: Vec::new(), separate: settings.xfb_separate };
+    let mut list = List {
+        shader,
+        candidates,
+        taken: Vec::new(),
+        separate: settings.xfb_separate,
+        webgl2: settings.xfb_for_webgl2,
+    };
     let mut at = Cursor { buffer: 0, offset: 0 };
     for name in settings.xfb_varyings {
         if at.buffer == XFB_BUFFERS {
@@ -41,6 +50,7 @@ struct List<'e, 'a> {
     /// The candidates named so far, each with the element if only one was.
     taken: Vec<(usize, Option<u32>)>,
     separate: bool,
+    webgl2: bool,
 }
 
 impl<'a> List<'_, 'a> {
@@ -48,6 +58,14 @@ impl<'a> List<'_, 'a> {
         let skipped = name.strip_prefix("gl_SkipComponents").and_then(|count| count.parse::<u32>().ok());
         let next_buffer = Cursor { buffer: at.buffer + 1, offset: 0 };
         match (name, skipped) {
+            ("gl_NextBuffer", _) if self.webgl2 => {
+                let error = Diagnostic::error(None, "WebGL 2 has no `gl_NextBuffer`");
+                return Err(error.with_note(None, "separate mode gives each varying a buffer of its own"));
+            }
+            (_, Some(1..=4)) if self.webgl2 => {
+                let error = Diagnostic::error(None, format!("WebGL 2 has no `{name}`"));
+                return Err(error.with_note(None, "capture another output there to fill the gap"));
+            }
             ("gl_NextBuffer", _) | (_, Some(1..=4)) if self.separate => {
                 return Err(Diagnostic::error(None, format!("`{name}` needs interleaved mode")));
             }
@@ -72,10 +90,19 @@ impl<'a> List<'_, 'a> {
         let (position, element) = self.find(name).ok_or_else(|| self.unknown(name))?;
         let Candidate { entity, name: ref whole, mut ty } = self.candidates[position];
         let error = |message| Err(Diagnostic::error(entity.owner.span, message));
+        if self.webgl2 && matches!(types[ty], Type::Array { .. }) {
+            return error(format!("WebGL 2 cannot capture the array `{whole}` or its elements"));
+        }
         match (element, types[ty]) {
             (None, _) => {}
             (Some(index), Type::Array { element, length }) if index < length => ty = element,
             _ => return error(format!("the list of varyings names `{name}`, but `{whole}` is a `{}`", types.name(ty))),
+        }
+        let components = size(types, ty) / 4;
+        if self.webgl2 && self.separate && components > WEBGL2_SEPARATE_COMPONENTS {
+            return error(format!(
+                "`{name}` has {components} components, and WebGL 2 allows {WEBGL2_SEPARATE_COMPONENTS} in separate mode"
+            ));
         }
         let repeats = |&(other, part): &(usize, Option<u32>)| {
             other == position && (part.is_none() || element.is_none() || part == element)
@@ -90,7 +117,7 @@ impl<'a> List<'_, 'a> {
         // A list is never padded: keeping doubles aligned is left to the application.
         if !at.offset.is_multiple_of(alignment(types, ty)) {
             let message = format!("`{name}` is misaligned at offset {}, so what is captured is undefined", at.offset);
-            let hint = "put `gl_SkipComponents1` before it";
+            let hint = if self.webgl2 { "list it first" } else { "put `gl_SkipComponents1` before it" };
             buffers.report(Diagnostic::warning(entity.owner.span, message).with_note(None, hint));
         }
         Ok(size(types, ty))
