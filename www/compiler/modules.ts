@@ -15,6 +15,8 @@ const modules = new Map<Build, Promise<WebAssembly.Module>>();
 async function download(build: Build): Promise<WebAssembly.Module> {
   try {
     const response = await fetch(URLS[build]);
+    // The file's name holds its hash, so a deploy takes it away.
+    if (response.status === 404) throw new Error("the site has been updated: reload the page");
     if (!response.ok) throw new Error(`status ${response.status}`);
     // Streaming would need the server to know WebAssembly's media type.
     return await WebAssembly.compile(await response.arrayBuffer());
