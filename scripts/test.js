@@ -24,6 +24,8 @@ const suites = {
     browsers("chromium", "firefox-esr");
     buildSite();
     checkCoreSize();
+    // One test runs the command line that the page exports.
+    run(["cargo", "build", "--locked", "--bin", "shaderlens"]);
     run(["npx", "playwright", "test"]);
   },
   webgpu() {

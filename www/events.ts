@@ -15,14 +15,18 @@ export interface Notice {
   text: string;
   /** Shown in a field, ready to copy. */
   link?: string;
-  undo?: () => void;
+  actions?: { label: string; act(): void }[];
 }
 
 interface Details {
-  /** The user changed something. */
+  /** The user changed something. This is one step for Undo. */
   "lens-edit": Partial<Workspace>;
-  /** The user changed the text in an editor. */
-  "lens-text": { text: string; isPastedWhole: boolean };
+  /** The user typed in a field. A run of these is one step. */
+  "lens-type": Partial<Workspace>;
+  /** A pane has found out what completes the workspace. This is no step. */
+  "lens-amend": Partial<Workspace>;
+  /** The user changed the text in an editor. `isWhole` if nothing is left of the text before. */
+  "lens-text": { text: string; isWhole: boolean };
   /** The user asked for another workspace. */
   "lens-open": Workspace | Saved;
   "lens-open-files": File[];
@@ -43,6 +47,12 @@ export type LensEvent<Name extends keyof Details> = CustomEvent<Details[Name]>;
 
 export function emit<Name extends keyof Details>(from: EventTarget, name: Name, detail: Details[Name]): void {
   from.dispatchEvent(new CustomEvent(name, { detail, bubbles: true, composed: true }));
+}
+
+/** For an edit that takes something of the user's away. It says so, next to Undo. */
+export function replace(from: EventTarget, change: Partial<Workspace>, summary: string): void {
+  emit(from, "lens-edit", change);
+  emit(from, "lens-notice", { text: summary });
 }
 
 export function listen<Name extends keyof Details>(

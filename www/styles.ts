@@ -224,6 +224,13 @@ export const pane = css`
     min-height: 0;
     container-type: inline-size;
   }
+  .answer {
+    display: contents;
+  }
+  .answer[aria-busy="true"] > * {
+    opacity: 0.5;
+    transition: opacity 0s 300ms;
+  }
   .scroll {
     flex: 1;
     min-width: 0;

@@ -134,10 +134,27 @@ test("attributes, properties and the event work under the documented policy", as
   expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
 });
 
+test("the element tells the stage from the code, and takes a dialect", async ({ page, site, host }) => {
+  const body = `<shader-lens><pre>${SHADER} // not gl_Position</pre></shader-lens>`;
+  await page.goto(await host({ "book/index.html": document(site, body), "book/host.css": "" }));
+  const element = page.locator("shader-lens");
+  await expect.poll(() => listing(element)).toContain("shader frag");
+  await element.getByRole("combobox", { name: "Stage" }).selectOption("vert");
+  await expect.poll(() => listing(element)).toContain("shader vert");
+
+  await expect(element.getByText("OpenGL GLSL")).toBeVisible();
+  await element.evaluate((element) => {
+    element.source = "#version 450\nvoid main() { gl_Position = vec4(1); }";
+    element.setAttribute("env", "vulkan");
+  });
+  await expect(element.getByText("Vulkan GLSL")).toBeVisible();
+  expect(await element.evaluate(({ result }) => result.env)).toBe("vulkan");
+});
+
 test("no attribute has left the element", async ({ page, site, host }) => {
   // Published pages use these. A release can add to the list, and can take nothing from it.
   const attributes = `src stage panes toggles preset options pass readonly theme height varyings separate wave skip
-    defines spec entry-point playground`.split(/\s+/);
+    defines spec entry-point playground env`.split(/\s+/);
   await page.goto(await host({ "book/index.html": document(site, ""), "book/host.css": "" }));
   const observed = await page.evaluate(
     async () => (await customElements.whenDefined("shader-lens")).observedAttributes,

@@ -5,7 +5,7 @@ import { expect } from "@playwright/test";
 import { serveSite } from "../../scripts/lib/site.js";
 import { test } from "./playground.js";
 
-const MINE = "#version 450\nout float mine;\nvoid main() { mine = 1.0; }";
+const MINE = "#version 450\nlayout(xfb_offset = 0) out float mine;\nvoid main() { mine = 1.0; }";
 
 const stored = (name) => readFileSync(new URL(`version-1/${name}`, import.meta.url), "utf8").trim();
 
@@ -67,7 +67,7 @@ test("a share link holds the whole workspace", async ({ lens, browser }) => {
 
 test("a link and saved work of version 1 open whole", async ({ lens, page, site }) => {
   const { workspace } = JSON.parse(stored("saved.json"));
-  const opened = () => page.locator("lens-playground").evaluate((playground) => playground.workspace);
+  const opened = () => lens.workspace();
   await page.evaluate((entry) => {
     sessionStorage.clear();
     localStorage.setItem("shaderlens.workspace.1-1", entry);
@@ -113,7 +113,7 @@ test("files can be added, included, renamed and removed", async ({ lens, page })
   await page.getByRole("textbox", { name: "Name" }).fill("gain.glsl");
   await page.keyboard.press("Enter");
   await lens.type("float gain() { return oops; }");
-  await page.getByRole("tab", { name: "particles.vert" }).click();
+  await page.getByRole("tab", { name: "particles.frag" }).click();
   await lens.diagnostics.getByRole("button", { name: /gain.glsl:1:23/ }).click();
   await expect(lens.source).toBeFocused();
   await page.keyboard.type("1.5");

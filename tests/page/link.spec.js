@@ -61,6 +61,11 @@ test("a sound link that holds no workspace gives a message", async () => {
   }
 });
 
+test("no link is made that unpacks past the limit", async () => {
+  const files = [{ name: "a.vert", text: " ".repeat(LARGEST_WORKSPACE) }];
+  await expect(encodeLink(createWorkspace({ files }))).rejects.toThrow("too large for a link");
+});
+
 test("a link that unpacks past the limit names it", async () => {
   await expect(decodeLink(linkOf(Buffer.alloc(4 * LARGEST_WORKSPACE, " ")))).rejects.toThrow("limit of 16 MiB");
 });

@@ -3,7 +3,7 @@
 import { test as base, expect } from "@playwright/test";
 import { serveSite } from "../../scripts/lib/site.js";
 
-class Playground {
+export class Playground {
   constructor(page) {
     this.page = page;
     this.source = page.getByRole("textbox", { name: /^(GLSL|WGSL)$/ });
@@ -113,6 +113,27 @@ class Playground {
       .locator("lens-listing")
       .last()
       .evaluate((listing) => listing.view.state.doc.toString());
+  }
+
+  workspace() {
+    return this.page.locator("lens-playground").evaluate((playground) => playground.workspace);
+  }
+
+  /** Keeps every call, or those of one method, from reaching the compiler. Gives the function that lets them through. */
+  async holdCompiler(method) {
+    const release = await this.page.evaluateHandle((method) => {
+      const { postMessage } = Worker.prototype;
+      window.heldCalls = [];
+      Worker.prototype.postMessage = function (call) {
+        if (method && call.method !== method) postMessage.call(this, call);
+        else window.heldCalls.push(() => postMessage.call(this, call));
+      };
+      return () => {
+        Worker.prototype.postMessage = postMessage;
+        for (const send of window.heldCalls) send();
+      };
+    }, method);
+    return () => release.evaluate((release) => release());
   }
 
   clipboard() {

@@ -13,6 +13,7 @@ for (const theme of ["Light", "Dark"]) {
     test.slow();
     const check = async (what) => {
       await expect(page.getByText(/Working…|Verifying…/)).toHaveCount(0);
+      await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
       const { violations } = await new AxeBuilder({ page }).analyze();
       const found = violations.flatMap(({ id, nodes }) =>
         nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),

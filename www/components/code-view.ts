@@ -3,7 +3,7 @@
 
 import { isolateHistory } from "@codemirror/commands";
 import { searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension } from "@codemirror/state";
+import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, type ViewUpdate } from "@codemirror/view";
 import { css, LitElement, type PropertyValues } from "lit";
 import { property } from "lit/decorators.js";
@@ -23,6 +23,11 @@ export abstract class CodeView extends LitElement {
       min-height: 0;
       overflow: hidden;
     }
+    /* Most compiles end within the delay, so the figures do not flicker at each keystroke. */
+    :host([outdated]) .cm-meter {
+      visibility: hidden;
+      transition: visibility 0s 150ms;
+    }
   `;
 
   @property() text = "";
@@ -35,10 +40,15 @@ export abstract class CodeView extends LitElement {
   /** It keeps a gutter for `meter`, so that the text does not move when figures come and go. */
   @property({ type: Boolean }) metered = false;
 
+  /** A compile is under way, so `meter` may not describe the text. */
+  @property({ type: Boolean, reflect: true }) outdated = false;
+
   view!: EditorView;
   /** The text in the view, which saves joining its lines to find out whether `text` is news. */
   protected shown = "";
   #hovered = 0;
+  /** What depends on the language and the label, which can change without the loss of the editor's history. */
+  #ofLanguage = new Compartment();
 
   protected abstract extensions(): Extension;
   /** The line of the source that a line of this view comes from. */
@@ -107,8 +117,16 @@ export abstract class CodeView extends LitElement {
     await loadGlossary();
     const op = this.language === "glsl" ? undefined : /^\s*(?:.*?= )?(\w+)/.exec(line.text.replace(/\(.*/, ""))?.[1];
     const meaning = op && explain(this.language, op);
-    const figure = this.meter?.values.has(line.number) && this.meter.describe(line.number);
+    const figure = !this.outdated && this.meter?.values.has(line.number) && this.meter.describe(line.number);
     emit(this, "lens-explain", [meaning && `\`${op}\` ${meaning}`, figure].filter(Boolean).join(" "));
+  }
+
+  protected languageExtensions(): Extension {
+    return [
+      LANGUAGES[this.language],
+      explainOnHover(this.language),
+      EditorView.contentAttributes.of({ "aria-label": this.label, tabindex: "0" }),
+    ];
   }
 
   protected createState(): EditorState {
@@ -116,13 +134,11 @@ export abstract class CodeView extends LitElement {
       doc: this.text,
       extensions: [
         this.extensions(),
-        LANGUAGES[this.language],
-        explainOnHover(this.language),
+        this.#ofLanguage.of(this.languageExtensions()),
         this.metered ? meterGutter(() => this.meter) : [],
         theme,
         lineClasses,
         keymap.of(searchKeymap),
-        EditorView.contentAttributes.of({ "aria-label": this.label, tabindex: "0" }),
         EditorView.updateListener.of((update) => this.#follow(update)),
       ],
     });
@@ -135,12 +151,14 @@ export abstract class CodeView extends LitElement {
 
   override firstUpdated(): void {
     this.view = new EditorView({ parent: this.renderRoot });
+    this.show(this.createState());
     this.addEventListener("mousemove", (event) => this.#point(event));
     this.addEventListener("mouseleave", () => this.#point());
   }
 
   override updated(changed: PropertyValues): void {
-    if (changed.has("language") || changed.has("label")) this.show(this.createState());
+    if (changed.has("language") || changed.has("label"))
+      this.view.dispatch({ effects: this.#ofLanguage.reconfigure(this.languageExtensions()) });
     if (this.text !== this.shown) {
       const changes = difference(this.shown, this.text);
       this.shown = this.text;

@@ -103,13 +103,18 @@ export const prose = (message: string): unknown[] =>
 
 export const empty = (message: string): TemplateResult => html`<p class="empty">${prose(message)}</p>`;
 
-export async function copy(from: Element, what: string, text: string): Promise<void> {
+/** Gives the words that say how it went. */
+export async function copyText(what: string, text: string): Promise<string> {
   try {
     await navigator.clipboard.writeText(text);
-    emit(from, "lens-notice", { text: `Copied ${what}.` });
+    return `Copied ${what}.`;
   } catch {
-    emit(from, "lens-notice", { text: "The browser does not let this page write to the clipboard." });
+    return "The browser does not let this page write to the clipboard.";
   }
+}
+
+export async function copy(from: Element, what: string, text: string): Promise<void> {
+  emit(from, "lens-notice", { text: await copyText(what, text) });
 }
 
 export function download(name: string, content: BlobPart): void {

@@ -38,14 +38,19 @@ export class SourceEditor extends CodeView {
     return { file: this.file, line };
   }
 
-  #report({ docChanged, state, startState, transactions }: ViewUpdate): void {
+  #report({ changes, docChanged, state }: ViewUpdate): void {
     const text = docChanged ? state.doc.toString() : this.shown;
     if (text === this.shown) return;
-    const { from, to } = startState.selection.main;
-    const isPastedWhole =
-      to - from === startState.doc.length && transactions.some((each) => each.isUserEvent("input.paste"));
+    let isWhole = true;
+    changes.iterGaps((from, _to, length) => {
+      isWhole &&= this.shown.slice(from, from + length).trim() === "";
+    });
     this.text = this.shown = text;
-    emit(this, "lens-text", { text, isPastedWhole });
+    emit(this, "lens-text", { text, isWhole });
+  }
+
+  protected override languageExtensions(): Extension {
+    return [super.languageExtensions(), this.language === "glsl" && !this.readonly ? completion : []];
   }
 
   protected override extensions(): Extension {
@@ -56,7 +61,6 @@ export class SourceEditor extends CodeView {
       highlightSpecialChars(),
       indentUnit.of("    "),
       EditorState.readOnly.of(this.readonly),
-      this.language === "glsl" && !this.readonly ? completion : [],
       keymap.of([...defaultKeymap, ...historyKeymap, ...lintKeymap, indentWithTab]),
       EditorView.updateListener.of((update) => this.#report(update)),
       // By itself CodeMirror lets Tab leave only after an Escape that had no selection or completion to dismiss.
@@ -74,7 +78,9 @@ export class SourceEditor extends CodeView {
   override updated(changed: PropertyValues): void {
     const before = changed.get("identity");
     if (before !== undefined) this.#parked.set(before, this.view.state);
-    if (before !== undefined || changed.has("readonly")) {
+    // Another file has taken this one's place, as after a removal. Undo must not bring this one's text into it.
+    const isDisplaced = changed.has("file") && this.text !== this.shown;
+    if (before !== undefined || isDisplaced || changed.has("readonly")) {
       const parked = this.#parked.get(this.identity);
       this.#parked.delete(this.identity);
       this.show(parked?.doc.toString() === this.text ? parked : this.createState());

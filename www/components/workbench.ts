@@ -31,14 +31,14 @@ export abstract class Workbench extends LitElement {
 
   protected abstract get workspace(): Workspace;
   protected abstract edit(change: Partial<Workspace>): void;
-  protected abstract setText(text: string, isPastedWhole: boolean): void;
+  protected abstract setText(text: string, isWhole: boolean): void;
 
   constructor() {
     super();
     listen(this, "lens-edit", (change) => this.edit(change));
-    listen(this, "lens-text", ({ text, isPastedWhole }) => {
+    listen(this, "lens-text", ({ text, isWhole }) => {
       this.unlink();
-      this.setText(text, isPastedWhole);
+      this.setText(text, isWhole);
     });
     listen(this, "lens-hover", (lines) => (this.hovered = lines));
     listen(this, "lens-select", (lines, from) => {
@@ -83,6 +83,7 @@ export abstract class Workbench extends LitElement {
         file=${name}
         identity="${identity} ${this.workspace.active}"
         .readonly=${readonly}
+        .outdated=${this.session.isBusy}
         .text=${text}
         .diagnostics=${latest?.diagnostics}
         .meter=${guard([latest, name], () => costs(latest?.stages ?? [], name))}
@@ -103,7 +104,7 @@ export abstract class Workbench extends LitElement {
       .metered=${isAssembly}
       .text=${output?.[kind] ?? ""}
       .lines=${isAssembly ? output?.asm_lines : output?.ir_lines}
-      .locations=${this.session.isStale ? undefined : output?.locations}
+      .locations=${this.session.isCurrent ? output?.locations : undefined}
       .meter=${guard([output], () => (output && isAssembly ? pressure(output) : undefined))}
       .current=${current && current.line + 1}
       .linked=${this.hovered ?? this.selected}

@@ -35,6 +35,7 @@ export class ShaderLens extends LitElement implements Settings {
   @property() preset = "radv";
   @property() options = "";
   @property() wave = "32";
+  @property() env = "auto";
   @property() varyings = "";
   @property({ type: Boolean }) separate = false;
   @property() skip = "";
@@ -131,13 +132,14 @@ export class ShaderLens extends LitElement implements Settings {
 
   override render(): TemplateResult {
     if (!this.files) return html`<slot></slot>${this.fault ? html`<p role="alert">${this.fault}</p>` : nothing}`;
-    const { stage, preset, options, wave, varyings, separate, skip, defines, spec, entryPoint } = this;
+    const { stage, preset, options, wave, env, varyings, separate, skip, defines, spec, entryPoint } = this;
     const { panes, toggles, pass, readonly, height, playground } = this;
     const settings = {
       stage,
       preset,
       options,
       wave,
+      env,
       varyings,
       separate,
       skip,

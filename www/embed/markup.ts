@@ -7,7 +7,7 @@ const escaped = (text: string): string =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
 
 export function attributesOf(workspace: Workspace): [string, string][] {
-  const { preset, options, wave, varyings, separate, skip, defines, spec, entryPoint } = workspace;
+  const { preset, options, wave, env, varyings, separate, skip, defines, spec, entryPoint } = workspace;
   const attributes = {
     preset: preset !== "radv" && preset,
     options: Object.entries(options)
@@ -15,6 +15,7 @@ export function attributesOf(workspace: Workspace): [string, string][] {
       .join(" "),
     toggles: Object.keys(options).join(" "),
     wave: wave !== 32 && String(wave),
+    env: env !== "auto" && env,
     varyings,
     separate: separate && "separate",
     skip: skip.join(" "),

@@ -1,10 +1,12 @@
 // What `<shader-lens>` shows once it is in view.
 
-import { Task } from "@lit/task";
+import { Task, TaskStatus } from "@lit/task";
 import { css, html, nothing, type PropertyValues, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
 import type { Compiled, Request } from "../../pkg/shaderlens.js";
-import { empty, tabs } from "../components/controls.ts";
+import { bringsItsStage, hasEntryPoint, recognise } from "../compiler/recognise.ts";
+import { empty, select, tabs } from "../components/controls.ts";
+import { DIALECTS } from "../components/dialect.ts";
 import "../components/diff.ts";
 import "../components/option-bar.ts";
 import { headline, Workbench } from "../components/workbench.ts";
@@ -12,8 +14,8 @@ import { listen } from "../events.ts";
 import "../panes/resources.ts";
 import "../panes/xfb-map.ts";
 import { controls, tokens } from "../styles.ts";
-import { guessKind, type Kind, kindOf, renamed } from "../workspace/files.ts";
-import { createWorkspace, type SourceFile, type Workspace } from "../workspace/format.ts";
+import { isShader, KINDS, type Kind, kindOf, renamed } from "../workspace/files.ts";
+import { createWorkspace, isSame, type SourceFile, type Workspace } from "../workspace/format.ts";
 import { encodeLink } from "../workspace/link.ts";
 import { assignments, toRequest, words } from "../workspace/request.ts";
 
@@ -22,6 +24,7 @@ type Text =
   | "preset"
   | "options"
   | "wave"
+  | "env"
   | "varyings"
   | "skip"
   | "defines"
@@ -46,6 +49,7 @@ function programSettings({
   preset,
   options,
   wave,
+  env,
   varyings,
   separate,
   skip,
@@ -55,11 +59,12 @@ function programSettings({
 }: Settings): Partial<Workspace> {
   const value = (text: string): unknown =>
     ({ true: true, false: false })[text] ?? (Number.isNaN(Number(text)) ? text : Number(text));
-  const values = Object.entries(assignments(options, "true")).map(([name, text]) => [name, value(text)]);
+  const values = Object.entries(assignments(words(options), "true")).map(([name, text]) => [name, value(text)]);
   return {
     preset,
     options: Object.fromEntries(values),
     wave: Number(wave),
+    env: env || "auto",
     varyings,
     separate,
     skip: words(skip),
@@ -69,11 +74,12 @@ function programSettings({
   };
 }
 
+/** The `stage` attribute decides for the first file. A file with no name gets one that tells no stage yet. */
 function named(files: SourceFile[], stage: string): SourceFile[] {
-  return files.map(({ name, text }, at) => {
-    const given = at === 0 && kindOf(`.${stage}`) !== "include" ? (stage as Kind) : undefined;
-    const kind = given ?? (name ? kindOf(name) : (guessKind(text) ?? "frag"));
-    return { name: renamed(name || `shader${at || ""}`, kind), text };
+  const given = kindOf(`.${stage}`);
+  return files.map((file, at) => {
+    const name = file.name || `shader${at || ""}`;
+    return { name: at === 0 && given !== "include" ? renamed(name, given) : name, text: file.text };
   });
 }
 
@@ -156,6 +162,8 @@ export class EmbedView extends Workbench {
 
   #generation = 0;
   #loaded: SourceFile[] | undefined;
+  /** Settles once the stage of every file is known. */
+  #recognising: Promise<void> | undefined;
   #link = new Task(this, { args: () => [this.workspace] as const, task: ([workspace]) => encodeLink(workspace) });
 
   constructor() {
@@ -179,28 +187,51 @@ export class EmbedView extends Workbench {
     this.current = { ...this.current, ...change };
   }
 
-  protected override setText(text: string): void {
-    this.edit({ files: this.workspace.files.with(this.workspace.active, { ...this.file, text }) });
+  protected override setText(text: string, isWhole: boolean): void {
+    const { files, active } = this.workspace;
+    const file = { ...this.file, text };
+    this.edit({ files: files.with(active, file) });
+    if (isWhole && bringsItsStage(files, active, text)) this.#recognise([file]);
+  }
+
+  #recognise(chosen: SourceFile[]): void {
+    if (chosen.length === 0) return;
+    const { likely, confirmed } = recognise(this.workspace, chosen);
+    this.edit({ files: likely });
+    this.#recognising = confirmed.then(async (files) => {
+      if (this.workspace.files === likely) this.edit({ files });
+      await this.updateComplete;
+    });
+  }
+
+  #load(): void {
+    this.#generation++;
+    this.#loaded = this.files;
+    const { files } = createWorkspace({ files: named(this.files, this.settings.stage) });
+    this.edit({ files, active: 0 });
+    const hasShader = files.some(isShader);
+    const lacksStage = (file: SourceFile, at: number): boolean =>
+      !isShader(file) && (this.files[at]?.name === "" || (!hasShader && hasEntryPoint(file.text)));
+    this.#recognise(files.filter(lacksStage));
+  }
+
+  /** Only the attributes that have changed, so that the reader's other choices stay. */
+  #follow(before: Settings): void {
+    const old = programSettings(before);
+    const isNew = ([key, value]: [string, unknown]): boolean => !isSame(value, Reflect.get(old, key));
+    const changes = Object.entries(programSettings(this.settings)).filter(isNew);
+    if (changes.length > 0) this.edit(Object.fromEntries(changes));
+    if (before.stage !== this.settings.stage) this.edit({ files: named(this.workspace.files, this.settings.stage) });
   }
 
   override willUpdate(changed: PropertyValues): void {
     const { settings } = this;
     const before: Settings | undefined = changed.get("settings");
-    if (changed.has("files")) {
-      this.#generation++;
-      this.#loaded = this.files;
-      const { files } = createWorkspace({ files: named(this.files, settings.stage) });
-      this.current = {
-        ...(this.current ?? { ...createWorkspace({ files }), ...programSettings(settings) }),
-        files,
-        active: 0,
-      };
-    }
-    if (before && before.stage !== settings.stage) this.edit({ files: named(this.workspace.files, settings.stage) });
-    if (before && JSON.stringify(programSettings(before)) !== JSON.stringify(programSettings(settings)))
-      this.edit(programSettings(settings));
+    this.current ??= { ...createWorkspace({ files: this.files }), ...programSettings(settings) };
+    if (before) this.#follow(before);
+    if (changed.has("files")) this.#load();
     const request: Request = { ...toRequest(this.workspace), ...(settings.pass && { emit: ["ir", "asm", "trace"] }) };
-    this.session.compile(request).then((result) => result && this.onResult(result));
+    this.session.compile(request, this.#recognising).then((result) => result && this.onResult(result));
   }
 
   /** The first run of the pass that changed anything. */
@@ -212,6 +243,20 @@ export class EmbedView extends Workbench {
     return empty(passes ? (isKnown ? `\`${pass}\` changed nothing.` : `There is no pass \`${pass}\`.`) : "");
   }
 
+  #stagePicker(): TemplateResult {
+    const { files, active } = this.workspace;
+    const pick = (kind: string): void =>
+      this.edit({ files: files.with(active, { ...this.file, name: renamed(this.file.name, kind as Kind) }) });
+    return html`<span class="end">${select("Stage", KINDS, kindOf(this.file.name), pick)}</span>`;
+  }
+
+  #playgroundLink(): TemplateResult {
+    if (this.#link.status === TaskStatus.ERROR)
+      return html`<span class="muted">Too large to open in the playground</span>`;
+    const href = (this.settings.playground || SITE) + (this.#link.value ?? "");
+    return html`<a href=${href} target="_blank" rel="noopener">Open in playground</a>`;
+  }
+
   #result(pane: string): TemplateResult {
     const { shown } = this.session;
     if (pane === "ir" || pane === "asm") return this.listing(pane);
@@ -221,7 +266,7 @@ export class EmbedView extends Workbench {
   }
 
   override render(): TemplateResult {
-    const { panes, toggles, pass, readonly, height, playground } = this.settings;
+    const { panes, toggles, pass, readonly, height } = this.settings;
     const { files, active, preset, options } = this.workspace;
     const length = Number(height) ? `${height}px` : height;
     const wanted = words(panes || "source ir asm");
@@ -229,13 +274,16 @@ export class EmbedView extends Workbench {
       (pair): pair is [string, string] => typeof pair[1] === "string",
     );
     const chosen = (results.find(([name]) => name === this.chosen) ?? results[0])?.[0];
+    const env = this.session.latest?.env;
+    const stats = wanted.includes("asm") && this.output?.stats;
+    const figures = [env && `${DIALECTS[env]} GLSL`, stats && headline(stats)];
     const source = (): TemplateResult => html`<div class="pane">
       <div class="caption">${tabs(
         "Files",
         files.map(({ name }, at) => [at, name]),
         active,
         (active) => this.edit({ active }),
-      )}</div>
+      )} ${readonly || files.length > 1 ? nothing : this.#stagePicker()}</div>
       ${this.source(this.#generation, readonly)}
     </div>`;
     const result = (pane: string): TemplateResult => html`<div class="pane">
@@ -249,8 +297,8 @@ export class EmbedView extends Workbench {
       <div class="panes">${wanted.includes("source") ? source() : nothing}${chosen ? result(chosen) : nothing}</div>
       <div class="toolbar">
         <lens-option-bar .names=${words(toggles)} .catalogue=${this.session.catalogue.options} .preset=${preset} .values=${options}></lens-option-bar>
-        <span class="figures">${wanted.includes("asm") && this.output?.stats ? headline(this.output.stats) : ""}</span>
-        <a href=${(playground || SITE) + (this.#link.value ?? "")} target="_blank" rel="noopener">Open in playground</a>
+        <span class="figures">${figures.filter(Boolean).join(" · ")}</span>
+        ${this.#playgroundLink()}
       </div>
     </div>`;
   }

@@ -1,6 +1,7 @@
 // GLSL's numeric types as a host program holds them.
 
 export interface Scalar {
+  kind: "float" | "int" | "uint" | "bool";
   bytes: number;
   c: string;
   rust: string;
@@ -13,19 +14,27 @@ export interface Numeric extends Scalar {
   columns: number;
 }
 
-/** A type such as `dvec3`, `mat2x4[3]` or `uint8_t`. Anything else is taken for a `uint`, as a `bool` is stored. */
+const NUMERIC_TYPE = /^(bool|double|(u?int|float)(\d+_t)?|([biud]|[iuf]\d+)?(vec[234]|mat[234](x[234])?))(\[\d*\])*$/;
+
+export const isNumericType = (glslType: string): boolean => NUMERIC_TYPE.test(glslType);
+
+/** A type such as `dvec3`, `mat2x4[3]` or `uint8_t`. Any other in a block is a buffer reference, so an address. */
 export function numeric(glslType: string): Numeric {
+  if (!isNumericType(glslType)) return numeric("uint64_t");
   const [, prefix = "", form, first = "1", second] =
     /^(.*?)(?:(vec|mat)(\d)(?:x(\d))?)?(?:\[.*)?$/.exec(glslType) ?? [];
-  const bits = /^d(ouble)?$/.test(prefix) ? 64 : Number(/^[fiu][a-z]*(\d+)(_t)?$/.exec(prefix)?.[1] ?? 32);
-  const kind = /^(f\d+|float.*|d|double|)$/.test(prefix) ? "Float" : /^i(\d*|nt.*)$/.test(prefix) ? "Int" : "Uint";
+  const bits = prefix.startsWith("d") ? 64 : Number(/\d+/.exec(prefix)?.[0] ?? 32);
+  const kind = ({ b: "bool", i: "int", u: "uint" } as const)[prefix.charAt(0)] ?? "float";
+  // A `bool` is stored as a `uint`.
+  const stored = kind === "float" ? "Float" : kind === "int" ? "Int" : "Uint";
   const floatInC = { 16: "_Float16", 32: "float", 64: "double" }[bits];
   return {
+    kind,
     bytes: bits / 8,
-    c: kind === "Float" ? (floatInC ?? "") : `${kind.toLowerCase()}${bits}_t`,
+    c: kind === "float" ? (floatInC ?? "") : `${stored.toLowerCase()}${bits}_t`,
     // Stable Rust has no half.
-    rust: kind === "Float" && bits === 16 ? "u16" : `${kind.charAt(0).toLowerCase()}${bits}`,
-    js: `${kind !== "Float" && bits === 64 ? "Big" : ""}${kind}${bits}`,
+    rust: kind === "float" && bits === 16 ? "u16" : `${stored.charAt(0).toLowerCase()}${bits}`,
+    js: `${kind !== "float" && bits === 64 ? "Big" : ""}${stored}${bits}`,
     rows: Number(second ?? first),
     columns: form === "mat" ? Number(first) : 1,
   };
@@ -35,7 +44,8 @@ export function read(view: DataView, { js }: Scalar, offset: number): number | b
   return Reflect.get(view, `get${js}`).call(view, offset, true);
 }
 
-export function write(view: DataView, { js }: Scalar, offset: number, value: number | string | boolean): void {
-  const whole = /^-?\d+$/.test(String(value)) ? String(value) : Math.trunc(Number(value) % 2 ** 64) || 0;
-  Reflect.get(view, `set${js}`).call(view, offset, js.startsWith("Big") ? BigInt(whole) : Number(value), true);
+/** The value must be one that the scalar can hold. */
+export function write(view: DataView, { kind, js }: Scalar, offset: number, value: number | string | boolean): void {
+  const number = kind === "bool" ? Number(Number(value) !== 0) : Number(value);
+  Reflect.get(view, `set${js}`).call(view, offset, js.startsWith("Big") ? BigInt(value) : number, true);
 }

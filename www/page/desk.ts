@@ -1,16 +1,30 @@
 // The workspace that is open: where it comes from, how it changes, and that it is saved.
+//
+// Every change goes through `edit`, so every change can be undone. Each workspace has a history of its own.
 
-import type { Notice } from "../events.ts";
+import { bringsItsStage, hasEntryPoint, recognise } from "../compiler/recognise.ts";
 import { OPENING } from "../examples.ts";
-import { guessKind, kindOf, readFile, renamed } from "../workspace/files.ts";
-import { createWorkspace, type SourceFile, type Workspace } from "../workspace/format.ts";
+import { isArchive, readArchive } from "../workspace/archive.ts";
+import { isShader, readFile } from "../workspace/files.ts";
+import { createWorkspace, isSame, type SourceFile, type Workspace } from "../workspace/format.ts";
+import { History } from "../workspace/history.ts";
 import { decodeLink, isLink } from "../workspace/link.ts";
 import { type Saved, Store } from "../workspace/store.ts";
 
 interface Owner {
   /** `isAnother` if the workspace was replaced, rather than edited. */
   changed(isAnother: boolean): void;
-  notify(notice: Notice): void;
+  notify(text: string): void;
+  /** The stage of the file at this index was told from its code. */
+  recognised(index: number): void;
+}
+
+/** The fields that say only what the user is looking at. */
+const VIEW: (keyof Workspace)[] = ["active", "pane"];
+
+function isOfViewOnly(change: Partial<Workspace>, workspace: Workspace): boolean {
+  const keys = Object.keys(change) as (keyof Workspace)[];
+  return keys.every((key) => VIEW.includes(key) || isSame(change[key], workspace[key]));
 }
 
 export class Desk {
@@ -18,74 +32,143 @@ export class Desk {
   workspace: Workspace = this.store.resume() ?? createWorkspace(OPENING);
   /** Counts the workspaces that have been open. */
   generation = 0;
+  /** Counts the changes to anything but the view. */
+  revision = 0;
+  history = new History();
+  /** Settles once the stage of a pasted shader is known. */
+  recognising: Promise<void> = Promise.resolve();
 
   #owner: Owner;
+  /** The workspaces that were open before, by their id in the store, as they were left. */
+  #left = new Map<string, { workspace: Workspace; history: History }>();
 
   constructor(owner: Owner) {
     this.#owner = owner;
   }
 
-  get file(): SourceFile {
-    return this.workspace.files[this.workspace.active] as SourceFile;
-  }
-
-  #save(kind: "edited" | "viewed"): void {
-    try {
-      this.store.save(this.workspace, kind);
-    } catch {
-      if (kind === "edited")
-        this.#owner.notify({
-          text: "The browser's storage is full or turned off, so this work is not saved. Share keeps it in a link.",
-        });
+  /** `typingIn` names the place, if the change is a keystroke. */
+  edit(change: Partial<Workspace>, typingIn?: string): void {
+    const before = this.workspace;
+    if (isOfViewOnly(change, before)) {
+      this.#become({ ...before, ...change }, "viewed");
+      return;
     }
+    this.history.record(before, typingIn);
+    this.revision++;
+    this.#become({ ...before, ...change }, "edited");
   }
 
-  edit(change: Partial<Workspace>): void {
-    this.workspace = { ...this.workspace, ...change };
-    this.#owner.changed(false);
-    this.#save(Object.keys(change).every((key) => key === "active" || key === "pane") ? "viewed" : "edited");
+  /** Completes the present state with what the page has found out. It is no step of its own. */
+  amend(change: Partial<Workspace>): void {
+    this.#become({ ...this.workspace, ...change }, "edited");
   }
 
-  /** A shader that is pasted over the only file brings its stage with it. */
-  setText(text: string, isPastedWhole: boolean): void {
+  undo(): void {
+    this.#travel(this.history.undo(this.workspace));
+  }
+
+  redo(): void {
+    this.#travel(this.history.redo(this.workspace));
+  }
+
+  /** `isWhole` if nothing is left of the text before. */
+  setText(text: string, isWhole: boolean): void {
     const { files, active } = this.workspace;
-    const kind = isPastedWhole && files.length === 1 ? guessKind(text) : undefined;
-    this.edit({ files: files.with(active, { name: kind ? renamed(this.file.name, kind) : this.file.name, text }) });
+    const file = { name: files[active]?.name ?? "", text };
+    if (!isWhole) this.edit({ files: files.with(active, file) }, `file ${active}`);
+    else if (bringsItsStage(files, active, text)) this.#replaceShader(file);
+    else this.edit({ files: files.with(active, file) });
   }
 
   open(what: Workspace | Saved): void {
-    if ("id" in what) this.store.continueWith(what);
-    else this.store.startAnother();
-    this.workspace = "id" in what ? what.workspace : what;
-    this.generation++;
-    this.#owner.changed(true);
-    this.#save("viewed");
+    this.#switchTo(what, "viewed");
   }
 
   /** Shaders make a new workspace; files to include join this one. */
   async openFiles(chosen: File[]): Promise<void> {
     try {
-      const files = await Promise.all(chosen.map(readFile));
-      const kept = files.every(({ name }) => kindOf(name) === "include") ? this.workspace.files : [];
-      const others = kept.filter(({ name }) => !files.some((file) => file.name === name));
-      const sketch = { ...(kept.length > 0 && this.workspace), files: [...others, ...files], active: others.length };
-      if (files.length === 0) return;
-      this.open(createWorkspace(sketch));
-      this.#save("edited");
+      const archive = chosen.find(isArchive);
+      if (archive) return this.#receive(await readArchive(archive));
+      if (chosen.length === 0) return;
+      const opened = createWorkspace({ files: await Promise.all(chosen.map(readFile)) });
+      const unnamed = opened.files.filter((file) => !isShader(file) && hasEntryPoint(file.text));
+      const files = await recognise(opened, unnamed).confirmed;
+      if (!files.some(isShader)) return this.#include(files);
+      this.#switchTo({ ...opened, files }, "edited");
+      if (unnamed[0]) this.#owner.recognised(opened.files.indexOf(unnamed[0]));
     } catch (error) {
-      this.#owner.notify({ text: (error as Error).message });
+      this.#owner.notify((error as Error).message);
     }
   }
 
-  /** Opens the link in the address, and takes it out, since it does not follow later edits. */
+  /** Opens the link in the address. */
   async openLink(): Promise<void> {
     const { hash, pathname, search } = location;
     if (!isLink(hash)) return;
-    history.replaceState(null, "", pathname + search);
     try {
-      this.open(await decodeLink(hash));
+      this.#receive(await decodeLink(hash));
+      // The link does not follow later edits, so it goes, unless it is the only copy.
+      if (!this.store.isRefused) window.history.replaceState(null, "", pathname + search);
     } catch (error) {
-      this.#owner.notify({ text: (error as Error).message });
+      this.#owner.notify((error as Error).message);
     }
+  }
+
+  #become(workspace: Workspace, kind: "edited" | "viewed"): void {
+    this.workspace = workspace;
+    this.store.save(workspace, kind);
+    this.#owner.changed(false);
+  }
+
+  #travel(state: Workspace | undefined): void {
+    if (!state) return;
+    this.revision++;
+    this.#become({ ...state, pane: this.workspace.pane }, "edited");
+  }
+
+  #replaceShader(file: SourceFile): void {
+    const { files, active } = this.workspace;
+    // A text that comes back, as by the editor's own undo, gets the stage that it had, which the user may have chosen.
+    const earlierName = this.history.nameOf(active, file.text);
+    if (earlierName) {
+      this.edit({ files: files.with(active, { ...file, name: earlierName }) });
+      this.#owner.recognised(active);
+      return;
+    }
+    const { likely, confirmed } = recognise({ ...this.workspace, files: files.with(active, file) }, [file]);
+    this.recognising = confirmed.then((files) => {
+      if (this.workspace.files !== likely) return;
+      this.amend({ files });
+      this.#owner.recognised(active);
+    });
+    this.edit({ files: likely });
+  }
+
+  #include(files: SourceFile[]): void {
+    const present = this.workspace.files;
+    const isReplaced = ({ name }: SourceFile): boolean => files.some((file) => file.name === name);
+    const kept = present.filter((file) => !isReplaced(file));
+    this.edit({ files: [...kept, ...files], active: kept.length });
+    const replaced = present.filter(isReplaced).map(({ name }) => name);
+    if (replaced.length > 0) this.#owner.notify(`Replaced ${replaced.join(", ")}.`);
+  }
+
+  /** What comes from outside is saved at once, but only once however often it comes. */
+  #receive(workspace: Workspace): void {
+    this.#switchTo(this.store.find(workspace) ?? workspace, "edited");
+  }
+
+  #switchTo(what: Workspace | Saved, kind: "edited" | "viewed"): void {
+    this.#left.set(this.store.id, { workspace: this.workspace, history: this.history });
+    if ("id" in what) this.store.continueWith(what);
+    else this.store.startAnother();
+    this.workspace = "id" in what ? what.workspace : what;
+    // If another tab has changed it meanwhile, the old steps do not lead to this state.
+    const left = this.#left.get(this.store.id);
+    this.history = left && isOfViewOnly(left.workspace, this.workspace) ? left.history : new History();
+    this.generation++;
+    this.revision++;
+    this.store.save(this.workspace, kind);
+    this.#owner.changed(true);
   }
 }

@@ -35,25 +35,71 @@ export function dockPane(
   output: StageOutput | undefined,
 ): TemplateResult {
   const { shown, shownRequest: request, catalogue } = session;
-  const [{ values, varyings, separate, pinned, lab }, stage] = [workspace, output?.stage];
+  const { values, declarations } = workspace;
+  const stage = output?.stage;
+  const outdated = !session.isCurrent;
   if (pane === "xfb") {
-    const captured = shown?.stages.findLast(({ stage }) => stage !== "frag")?.stage;
-    return html`<lens-feedback .xfb=${shown?.xfb} .varyings=${varyings} .separate=${separate} .request=${request} .stage=${captured} .values=${values}></lens-feedback>`;
+    return html`<lens-feedback
+      .request=${request}
+      .stage=${shown?.stages.findLast(({ stage }) => stage !== "frag")?.stage}
+      .outdated=${outdated}
+      .layout=${shown?.layout}
+      .xfb=${shown?.xfb}
+      .varyings=${workspace.varyings}
+      .separate=${workspace.separate}
+      .values=${values}
+      .declarations=${declarations}
+    ></lens-feedback>`;
   }
-  if (pane === "lab") return html`<lens-lab .lab=${lab} .request=${request} .stage=${stage}></lens-lab>`;
+  if (pane === "lab") {
+    return html`<lens-lab
+      .request=${request}
+      .stage=${stage}
+      .outdated=${outdated}
+      .lab=${workspace.lab}
+      .preset=${workspace.preset}
+      .options=${workspace.options}
+    ></lens-lab>`;
+  }
   if (!shown) return empty(session.latest ? "This pane needs a program that compiles." : "");
   switch (pane) {
     case "resources":
       return html`<lens-resources .layout=${shown.layout}></lens-resources>`;
     case "preview":
-      return html`<lens-preview .request=${request} .values=${values}></lens-preview>`;
+      return html`<lens-preview
+        .request=${request}
+        .outdated=${outdated}
+        .env=${shown.env}
+        .values=${values}
+        .declarations=${declarations}
+      ></lens-preview>`;
     case "compare":
-      return html`<lens-compare .program=${workspace} .pinned=${pinned} .request=${request} .output=${output}></lens-compare>`;
+      return html`<lens-compare
+        .request=${request}
+        .outdated=${outdated}
+        .hasErrors=${session.isStale}
+        .output=${output}
+        .program=${workspace}
+        .pinned=${workspace.pinned}
+      ></lens-compare>`;
     case "passes":
-      return html`<lens-passes .workspace=${workspace} .catalogue=${catalogue.passes} .request=${request} .stage=${stage}></lens-passes>`;
+      return html`<lens-passes
+        .request=${request}
+        .stage=${stage}
+        .outdated=${outdated}
+        .workspace=${workspace}
+        .catalogue=${catalogue.passes}
+      ></lens-passes>`;
     case "run":
-      return html`<lens-run .request=${request} .stage=${stage} .values=${values}></lens-run>`;
+      return html`<lens-run
+        .request=${request}
+        .stage=${stage}
+        .outdated=${outdated}
+        .layout=${shown.layout}
+        .values=${values}
+        .declarations=${declarations}
+      ></lens-run>`;
     case "export":
-      return html`<lens-export .workspace=${workspace} .request=${request} .stage=${stage}></lens-export>`;
+      return html`<lens-export .request=${request} .stage=${stage} .outdated=${outdated} .workspace=${workspace}></lens-export>`;
   }
 }

@@ -3,7 +3,7 @@
 import { css, html, LitElement, nothing, type TemplateResult } from "lit";
 import { customElement, property, query, state } from "lit/decorators.js";
 import { action, select, tabs, textField } from "../components/controls.ts";
-import { emit } from "../events.ts";
+import { emit, replace } from "../events.ts";
 import { controls } from "../styles.ts";
 import { KINDS, type Kind, kindOf, renamed } from "../workspace/files.ts";
 import type { SourceFile } from "../workspace/format.ts";
@@ -59,11 +59,8 @@ export class FileTabs extends LitElement {
   #remove(): void {
     const { files, active } = this;
     this.dialog.close();
-    emit(this, "lens-edit", { files: files.toSpliced(active, 1), active: Math.max(0, active - 1) });
-    emit(this, "lens-notice", {
-      text: `Removed ${files[active]?.name}.`,
-      undo: () => emit(this, "lens-edit", { files, active }),
-    });
+    const change = { files: files.toSpliced(active, 1), active: Math.max(0, active - 1) };
+    replace(this, change, `Removed ${files[active]?.name}.`);
   }
 
   async #ask(at: number): Promise<void> {

@@ -85,6 +85,12 @@ export const frame = css`
     filter: grayscale(1);
   }
 
+  /* Most compiles end within the delay, so nothing flickers at each keystroke. */
+  [aria-busy="true"] :is(lens-listing, .figures, .docked:not([aria-label="IR lab"])) {
+    opacity: 0.5;
+    transition: opacity 0s 300ms;
+  }
+
   [role="separator"] {
     position: relative;
     z-index: 1;
@@ -117,6 +123,11 @@ export const frame = css`
   .notice {
     background: var(--linked);
   }
+  .notice .buttons {
+    flex: 1 1 200px;
+    flex-wrap: nowrap;
+    overflow-x: auto;
+  }
   .status {
     display: flex;
     gap: 16px;
@@ -126,6 +137,12 @@ export const frame = css`
     font-variant-numeric: tabular-nums;
     line-height: 24px;
     white-space: nowrap;
+  }
+  .status .link:disabled {
+    color: var(--muted);
+    opacity: 0.6;
+    text-decoration: none;
+    cursor: default;
   }
   .explanation {
     flex: 1;

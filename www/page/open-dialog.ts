@@ -37,6 +37,7 @@ export class OpenDialog extends LitElement {
       }
       .row {
         gap: 12px;
+        min-height: 44px;
       }
     `,
   ];
@@ -44,7 +45,8 @@ export class OpenDialog extends LitElement {
   @property({ attribute: false }) store!: Store;
   @state() private isOpen = false;
   @state() private search = "";
-  @state() private deleting = "";
+  /** What was deleted can be restored until the page is closed. */
+  @state() private deleted: Saved[] = [];
   @query("dialog") private dialog!: HTMLDialogElement;
   @query("input[type=file]") private chooser!: HTMLInputElement;
 
@@ -58,17 +60,30 @@ export class OpenDialog extends LitElement {
 
   #saved(saved: Saved): TemplateResult {
     const remove = (): void => {
-      if (this.deleting === saved.id) this.store.remove(saved);
-      this.deleting = this.deleting === saved.id ? "" : saved.id;
+      this.store.remove(saved);
+      this.deleted = [...this.deleted, saved];
     };
+    const restore = (): void => {
+      this.store.put(saved);
+      this.deleted = this.deleted.filter((other) => other !== saved);
+    };
+    const isDeleted = this.deleted.includes(saved);
+    const entry = isDeleted
+      ? html`<s class="muted">${titleOf(saved)}</s>`
+      : this.#choice(titleOf(saved), WHEN.format(saved.time || 0), () => saved);
     return html`<div class="row">
-      ${this.#choice(titleOf(saved), WHEN.format(saved.time || 0), () => saved)}
-      <button class="link" @click=${remove}>${this.deleting === saved.id ? "Delete for good" : "Delete"}</button>
+      ${entry}
+      <button class="link" @click=${isDeleted ? restore : remove}>${isDeleted ? "Restore" : "Delete"}</button>
     </div>`;
   }
 
   #list(): TemplateResult {
-    const work = this.store.list().filter((saved) => matches(this.search, titleOf(saved)));
+    const stored = this.store.list();
+    // A workspace that is deleted while it is open is saved again by its next edit.
+    const deleted = this.deleted.filter(({ id }) => !stored.some((saved) => saved.id === id));
+    const work = [...stored, ...deleted]
+      .filter((saved) => matches(this.search, titleOf(saved)))
+      .sort((a, b) => b.time - a.time);
     const group = ([heading, all]: [string, Example[]]): unknown[] => {
       const found = all.filter(({ title, summary }) => matches(this.search, heading, title, summary));
       const choices = found.map(({ title, summary, sketch }) =>
@@ -91,7 +106,8 @@ export class OpenDialog extends LitElement {
   }
 
   async #open(): Promise<void> {
-    [this.isOpen, this.search, this.deleting] = [true, "", ""];
+    this.isOpen = true;
+    this.search = "";
     await this.updateComplete;
     this.dialog.showModal();
   }

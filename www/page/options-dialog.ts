@@ -6,7 +6,7 @@ import type { OptionInfo } from "../../pkg/shaderlens.js";
 import { empty, matches, searchField, textField } from "../components/controls.ts";
 import { OptionControls, optionStyles } from "../components/option-bar.ts";
 import { bitControls } from "../components/option-control.ts";
-import { emit } from "../events.ts";
+import { emit, replace } from "../events.ts";
 import { controls } from "../styles.ts";
 import { createWorkspace, type Program, type Workspace } from "../workspace/format.ts";
 import { drawer } from "./drawer.ts";
@@ -70,8 +70,8 @@ export class OptionsDialog extends OptionControls {
     const { defines, spec } = this.program;
     return html`<h2>Program</h2>
       <div class="settings">
-        ${textField("Defines", defines, (defines) => emit(this, "lens-edit", { defines }), "FAST LIGHTS=4")}
-        ${textField("Constants", spec, (spec) => emit(this, "lens-edit", { spec }), "0=16 1=true, by constant_id")}
+        ${textField("Defines", defines, (defines) => emit(this, "lens-type", { defines }), "FAST LIGHTS=4 TINT=vec3(1, 0, 0)")}
+        ${textField("Constants", spec, (spec) => emit(this, "lens-type", { spec }), "0=16 1=true, by constant_id")}
       </div>`;
   }
 
@@ -81,7 +81,7 @@ export class OptionsDialog extends OptionControls {
     );
     return html`<div class="top">
         ${searchField("Search options", this.search, (search) => (this.search = search))}
-        <button type="button" class="action" @click=${() => emit(this, "lens-edit", { options: {} })}>Reset</button>
+        <button type="button" class="action" @click=${() => replace(this, { options: {} }, "The options are back at the preset's values.")}>Reset</button>
         <button type="button" class="action" @click=${() => this.dialog.close()}>Close</button>
       </div>
       ${this.search ? nothing : this.#settings()} ${found.map((option, index) => this.#entry(option, found[index - 1]))}

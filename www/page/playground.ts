@@ -4,35 +4,29 @@ import { Task } from "@lit/task";
 import { html, nothing, type TemplateResult } from "lit";
 import { customElement, state } from "lit/decorators.js";
 import { classMap } from "lit/directives/class-map.js";
+import { keyed } from "lit/directives/keyed.js";
 import { background } from "../compiler/client.ts";
-import {
-  action,
-  asChoices,
-  type Changed,
-  type Content,
-  copy,
-  picker,
-  prose,
-  select,
-  tabs,
-} from "../components/controls.ts";
+import { action, asChoices, type Content, picker, prose, select, tabs } from "../components/controls.ts";
+import { dialectPicker } from "../components/dialect.ts";
 import "../components/option-bar.ts";
 import { splitter } from "../components/splitter.ts";
 import { headline, Workbench } from "../components/workbench.ts";
 import { count } from "../editor/meters.ts";
 import { listen, type Notice } from "../events.ts";
 import { controls, tokens } from "../styles.ts";
-import { KINDS } from "../workspace/files.ts";
+import { KINDS, kindOf } from "../workspace/files.ts";
 import type { Workspace } from "../workspace/format.ts";
-import { encodeLink } from "../workspace/link.ts";
 import { toRequest } from "../workspace/request.ts";
 import { Desk } from "./desk.ts";
 import { DOCK, type DockPane, dockPane } from "./dock.ts";
 import "./file-tabs.ts";
 import { frame } from "./frame.ts";
+import { noticeBar, stageNotice, UNSAVED } from "./notices.ts";
 import "./open-dialog.ts";
 import "./options-dialog.ts";
 import { loadPreferences, type Preferences, savePreferences } from "./preferences.ts";
+import { share } from "./share.ts";
+import { Tied } from "./tied.ts";
 
 const FEATURED = ["lower_hadd", "lower_mul_2x32_64"];
 const LISTINGS = { ir: "IR", asm: "Assembly" };
@@ -45,15 +39,20 @@ export class Playground extends Workbench {
   static override styles = [tokens, controls, frame];
 
   @state() private preferences = loadPreferences();
-  @state() private notice: Notice | undefined;
-  @state() private explanation = "";
-  @state() private pausedAt: number | null = null;
   @state() private isExpanded = false;
   /** On a narrow screen, the listing that is shown in the dock's place. */
   @state() private listingTab: keyof typeof LISTINGS | undefined;
 
   #narrow = matchMedia("(max-width: 900px)");
-  #desk = new Desk({ changed: (isAnother) => this.#changed(isAnother), notify: (notice) => (this.notice = notice) });
+  #desk = new Desk({
+    changed: (isAnother) => this.#changed(isAnother),
+    notify: (text) => this.#notice.set({ text }),
+    recognised: (index) => this.#notice.set(stageNotice(this.#desk, index)),
+  });
+  #notice = new Tied<Notice>(this, () => [this.#desk.revision]);
+  #explanation = new Tied<string>(this, () => [this.#desk.revision, this.workspace.active, this.session.shown]);
+  /** The offset of the instruction that the emulator would run next. */
+  #pausedAt = new Tied<number | null>(this, () => [this.output, this.workspace.pane]);
   #idle = new Task(this, {
     args: () => [this.session.shownRequest] as const,
     task: async ([request], { signal }) => {
@@ -68,9 +67,12 @@ export class Playground extends Workbench {
     super();
     listen(this, "lens-open", (what) => this.#desk.open(what));
     listen(this, "lens-open-files", (files) => this.#desk.openFiles(files));
-    listen(this, "lens-notice", (notice) => (this.notice = notice));
-    listen(this, "lens-explain", (words) => (this.explanation = words));
-    listen(this, "lens-step", (offset) => (this.pausedAt = offset));
+    listen(this, "lens-type", (change) => this.#desk.edit(change, Object.keys(change).join()));
+    listen(this, "lens-amend", (change) => this.#desk.amend(change));
+    listen(this, "lens-notice", (notice) => this.#notice.set(notice));
+    listen(this, "lens-explain", (words) => this.#explanation.set(words));
+    listen(this, "lens-step", (offset) => this.#pausedAt.set(offset));
+    addEventListener("keydown", (event) => this.#undoByKey(event));
     this.#narrow.addEventListener("change", () => this.requestUpdate());
     addEventListener("hashchange", () => this.#desk.openLink());
     addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
@@ -87,13 +89,21 @@ export class Playground extends Workbench {
   }
 
   protected override edit(change: Partial<Workspace>): void {
-    if (change.files) this.notice = undefined;
     this.#desk.edit(change);
   }
 
-  protected override setText(text: string, isPastedWhole: boolean): void {
-    this.notice = undefined;
-    this.#desk.setText(text, isPastedWhole);
+  protected override setText(text: string, isWhole: boolean): void {
+    this.#desk.setText(text, isWhole);
+  }
+
+  /** In an editor or a text field, these keys undo the typing there. */
+  #undoByKey(event: KeyboardEvent): void {
+    if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z") return;
+    const [target] = event.composedPath();
+    if (target instanceof Element && target.matches(":read-write")) return;
+    event.preventDefault();
+    if (event.shiftKey) this.#desk.redo();
+    else this.#desk.undo();
   }
 
   #changed(isAnother: boolean): void {
@@ -102,7 +112,7 @@ export class Playground extends Workbench {
       this.unlink();
       this.listingTab = this.workspace.pane === "xfb" ? "asm" : undefined;
     }
-    this.session.compile(toRequest(this.workspace));
+    this.session.compile(toRequest(this.workspace), this.#desk.recognising);
     this.requestUpdate();
   }
 
@@ -112,9 +122,9 @@ export class Playground extends Workbench {
   }
 
   async #share(): Promise<void> {
-    const link = new URL(await encodeLink(this.workspace), location.href).href;
-    await copy(this, "a link that holds this whole workspace", link);
-    this.notice = { text: this.notice?.text ?? "", link };
+    const { revision } = this.#desk;
+    const notice = await share(this.workspace);
+    if (revision === this.#desk.revision) this.#notice.set(notice);
   }
 
   #entryPicker(): Content {
@@ -126,16 +136,18 @@ export class Playground extends Workbench {
   }
 
   #header(): TemplateResult {
-    const { preset, options, wave } = this.workspace;
+    const { preset, options, wave, env } = this.workspace;
     const catalogue = this.session.catalogue.options;
     const presets = asChoices([...Object.keys(catalogue[0]?.presets ?? {}), preset]);
     const idle = this.#idle.value?.request === this.session.shownRequest ? this.#idle.value?.options : undefined;
+    const isWgsl = this.workspace.files.some(({ name }) => kindOf(name) === "wgsl");
     return html`<header>
       <h1>Shaderlens</h1>
       <lens-open-dialog .store=${this.#desk.store}></lens-open-dialog>
       <div class="settings">
-        ${picker("Preset", presets, preset, (preset) => this.edit({ preset, options: {} }))}
+        ${picker("Preset", presets, preset, (preset) => this.edit({ preset }))}
         ${picker("Wave", asChoices(["32", "64"]), String(wave), (lanes) => this.edit({ wave: Number(lanes) }))}
+        ${isWgsl ? nothing : dialectPicker(env, this.session.latest?.env, (env) => this.edit({ env }))}
         ${this.#entryPicker()}
         <lens-options-dialog .program=${this.workspace} .catalogue=${catalogue} .preset=${preset} .values=${options} .idle=${idle}></lens-options-dialog>
         <lens-option-bar .names=${[...FEATURED, ...Object.keys(options)]} .catalogue=${catalogue} .preset=${preset} .values=${options} .idle=${idle}></lens-option-bar>
@@ -146,18 +158,6 @@ export class Playground extends Workbench {
         ${action("Share", () => this.#share())}
       </div>
     </header>`;
-  }
-
-  #notice(): Content {
-    if (!this.notice) return nothing;
-    const { text, link, undo } = this.notice;
-    const selectAll = ({ target }: Changed<HTMLInputElement>): void => target.select();
-    return html`<div class="notice toolbar">
-      <span>${text}</span>
-      ${link ? html`<input class="grow" type="url" aria-label="Share link" readonly .value=${link} @focus=${selectAll} />` : nothing}
-      ${undo ? action("Undo", undo) : nothing}
-      <button class="link end" @click=${() => (this.notice = undefined)}>Dismiss</button>
-    </div>`;
   }
 
   #status(): string {
@@ -182,7 +182,7 @@ export class Playground extends Workbench {
         ${this.staleMark()}
         <span class="figures" title=${(kind === "asm" && limit) || nothing}>${figures}</span>
       </div>
-      ${this.listing(kind, kind === "asm" && this.workspace.pane === "run" ? this.pausedAt : null)}
+      ${this.listing(kind, kind === "asm" ? this.#pausedAt.value : null)}
     </section>`;
   }
 
@@ -198,13 +198,19 @@ export class Playground extends Workbench {
         ${this.#listing("ir")} ${splitter("Width of the IR", "vertical", preferences.ir, (ir) => this.#prefer({ ir }))} ${this.#listing("asm")}
       </div>
       ${splitter("Height of the listings", "horizontal", preferences.listings, (listings) => this.#prefer({ listings }))}`;
+    // A pane's own state, such as its editor's history or an answer on its way, must not pass to another workspace.
     const docked = (): TemplateResult =>
-      html`<section class="docked" aria-label=${DOCK[pane]}>${dockPane(pane, workspace, this.session, this.output)}</section>`;
+      html`<section class="docked" aria-label=${DOCK[pane]}>
+        ${keyed(this.#desk.generation, dockPane(pane, workspace, this.session, this.output))}
+      </section>`;
     return html`<div class="results">
       ${isNarrow || this.isExpanded ? nothing : listings}
       <div class="caption dock">
         ${tabs("Panes", Object.entries({ ...(isNarrow && LISTINGS), ...DOCK }), listingTab ?? pane, pick)}
-        <button class="link end" @click=${() => (this.isExpanded = !this.isExpanded)}>${this.isExpanded ? "Restore" : "Expand"}</button>
+        <span class="end">
+          ${listingTab || pane === "lab" ? nothing : this.staleMark()}
+          <button class="link" @click=${() => (this.isExpanded = !this.isExpanded)}>${this.isExpanded ? "Restore" : "Expand"}</button>
+        </span>
       </div>
       ${listingTab ? this.#listing(listingTab) : docked()}
     </div>`;
@@ -214,6 +220,8 @@ export class Playground extends Workbench {
     const { source, ir, listings, theme } = this.preferences;
     const { files, active } = this.workspace;
     const narrow = this.#narrow.matches;
+    const { history } = this.#desk;
+    const notice = this.#notice.value;
     this.setAttribute("theme", theme);
     return html`${this.#header()}
       <main
@@ -229,9 +237,14 @@ export class Playground extends Workbench {
         ${this.#results(narrow)}
       </main>
       <footer>
-        <div role="alert">${this.#notice()}</div>
+        <div role="alert">
+          ${this.#desk.store.isRefused ? UNSAVED : nothing}
+          ${notice ? noticeBar(notice, () => this.#notice.set(undefined)) : nothing}
+        </div>
         <div class="status">
-          <span class="explanation" role="status">${prose(this.explanation)}</span>
+          <button class="link" ?disabled=${!history.canUndo} @click=${() => this.#desk.undo()}>Undo</button>
+          <button class="link" ?disabled=${!history.canRedo} @click=${() => this.#desk.redo()}>Redo</button>
+          <span class="explanation" role="status">${prose(this.#explanation.value ?? "")}</span>
           <span class=${this.session.latest?.ok === false ? "worse" : "muted"} data-testid="status">${this.#status()}</span>
         </div>
       </footer>`;

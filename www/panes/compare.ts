@@ -1,18 +1,19 @@
 // The present result beside a pinned one: what it costs, what differs, and whether both compute the same.
 
 import { Task, TaskStatus } from "@lit/task";
-import { css, html, LitElement, nothing, type TemplateResult } from "lit";
+import { css, html, nothing, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
-import type { Request, StageOutput, Stats } from "../../pkg/shaderlens.js";
+import type { StageOutput, Stats } from "../../pkg/shaderlens.js";
 import { background } from "../compiler/client.ts";
 import { action, checkbox, empty, picker, prose, scroller } from "../components/controls.ts";
 import "../components/diff.ts";
 import { type Row, table } from "../components/table.ts";
-import { emit } from "../events.ts";
+import { emit, replace } from "../events.ts";
 import { controls, pane } from "../styles.ts";
-import { type Program, programOf } from "../workspace/format.ts";
+import { isSame, type Program, programOf } from "../workspace/format.ts";
 import { toRequest } from "../workspace/request.ts";
 import { outcome, verdicts } from "./outcome.ts";
+import { ProgramPane } from "./program-pane.ts";
 
 const FIGURES: [label: string, figure: (stats: Stats) => number][] = [
   ["Instructions", (stats) => stats.instructions],
@@ -47,6 +48,9 @@ function changes(pinned: Program, now: Program): string {
     files: "the source",
     preset: "the preset",
     wave: "the wave size",
+    env: "the dialect",
+    entryPoint: "the entry point",
+    separate: "separate mode",
     skip: "the skipped passes",
     defines: "the defines",
     spec: "the constants",
@@ -54,7 +58,7 @@ function changes(pinned: Program, now: Program): string {
   };
   const changed = [
     ...Object.entries(others).flatMap(([key, words]) =>
-      JSON.stringify(Reflect.get(pinned, key)) === JSON.stringify(Reflect.get(now, key)) ? [] : words,
+      isSame(Reflect.get(pinned, key), Reflect.get(now, key)) ? [] : words,
     ),
     ...options.filter((name) => pinned.options[name] !== now.options[name]).map((name) => `\`${name}\``),
   ];
@@ -62,7 +66,7 @@ function changes(pinned: Program, now: Program): string {
 }
 
 @customElement("lens-compare")
-export class ComparePane extends LitElement {
+export class ComparePane extends ProgramPane {
   static override styles = [
     controls,
     pane,
@@ -75,7 +79,8 @@ export class ComparePane extends LitElement {
 
   @property({ attribute: false }) program!: Program;
   @property({ attribute: false }) pinned: Program | null = null;
-  @property({ attribute: false }) request: Request | undefined;
+  /** The program does not compile, so `output` is of an earlier one. */
+  @property({ type: Boolean }) hasErrors = false;
   @property({ attribute: false }) output: StageOutput | undefined;
   @state() private listing: "ir" | "asm" = "asm";
   @state() private isLoose = true;
@@ -93,9 +98,10 @@ export class ComparePane extends LitElement {
   #comparison(pinned: Program, stages: StageOutput[]): TemplateResult {
     const { output, listing } = this;
     const before = stages.find(({ stage }) => stage === output?.stage);
+    if (this.hasErrors) return empty("The program does not compile, so there is nothing to compare.");
     if (!before || !output) return empty("The pinned program has no such stage, or does not compile.");
     const verdict =
-      this.#verdict.status === TaskStatus.PENDING
+      this.outdated || this.#verdict.status === TaskStatus.PENDING
         ? html`<span class="muted">Verifying…</span>`
         : outcome(this.#verdict, verdicts);
     const summary = html`<p role="status">${verdict}</p>
@@ -114,10 +120,16 @@ export class ComparePane extends LitElement {
     </div>`;
   }
 
+  #pin(): void {
+    const pinned = programOf(this.program);
+    if (this.pinned && !isSame(this.pinned, pinned)) replace(this, { pinned }, "Replaced the pinned program.");
+    else emit(this, "lens-edit", { pinned });
+  }
+
   override render(): unknown {
     const { pinned } = this;
     const more = [
-      action("Unpin", () => emit(this, "lens-edit", { pinned: null })),
+      action("Unpin", () => replace(this, { pinned: null }, "Removed the pinned program.")),
       action(
         "Swap",
         () => pinned && emit(this, "lens-edit", { ...pinned, active: 0, pinned: programOf(this.program) }),
@@ -127,7 +139,7 @@ export class ComparePane extends LitElement {
       ${checkbox("Ignore numbering", this.isLoose, (isOn) => (this.isLoose = isOn))}`;
     return html`<div class="toolbar">
         <span class="buttons">
-          ${action("Pin this result", () => emit(this, "lens-edit", { pinned: programOf(this.program) }))} ${pinned ? more : nothing}
+          ${action("Pin this result", () => this.#pin())} ${pinned ? more : nothing}
         </span>
         ${pinned ? view : nothing}
       </div>

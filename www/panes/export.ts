@@ -1,19 +1,22 @@
 // Every output as a file, the command line that makes it, and the code that embeds the workspace.
 
 import { Task } from "@lit/task";
-import { css, html, LitElement, type TemplateResult } from "lit";
+import { css, html, nothing, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
-import type { Compiled, Emit, Request, Stage } from "../../pkg/shaderlens.js";
+import type { Compiled, Emit, Stage } from "../../pkg/shaderlens.js";
 import { background } from "../compiler/client.ts";
 import { action, copy, download, picker } from "../components/controls.ts";
+import { DIALECTS } from "../components/dialect.ts";
 import "../components/listing.ts";
 import { elementMarkup, iframeMarkup } from "../embed/markup.ts";
+import { emit } from "../events.ts";
 import type { Language } from "../languages/listings.ts";
 import { controls, pane } from "../styles.ts";
 import { createWorkspace, programOf, type Workspace } from "../workspace/format.ts";
 import { encodeLink } from "../workspace/link.ts";
-import { commandLine } from "../workspace/request.ts";
+import { commandLine, toRequest } from "../workspace/request.ts";
 import { outcome } from "./outcome.ts";
+import { ProgramPane } from "./program-pane.ts";
 
 type Kind = Exclude<Emit, "trace"> | "xfb" | "layout";
 
@@ -41,7 +44,7 @@ const hexadecimal = (words: number[]): string =>
   words.map((word, at) => word.toString(16).padStart(8, "0") + (at % 4 === 3 ? "\n" : " ")).join("");
 
 @customElement("lens-export")
-export class ExportPane extends LitElement {
+export class ExportPane extends ProgramPane {
   static override styles = [
     controls,
     pane,
@@ -57,8 +60,6 @@ export class ExportPane extends LitElement {
   ];
 
   @property({ attribute: false }) workspace!: Workspace;
-  @property({ attribute: false }) request: Request | undefined;
-  @property({ attribute: false }) stage: Stage | undefined;
   @state() private kind: Kind = "glsl";
 
   #output = new Task(this, {
@@ -66,17 +67,29 @@ export class ExportPane extends LitElement {
     task: async ([request, stage, kind]) => {
       const compiled =
         request && (await background.call(this, "compile", { ...request, emit: isOfProgram(kind) ? [] : [kind] }));
-      return compiled && { kind, stage, content: contentOf(compiled, kind, stage), diagnostics: compiled.diagnostics };
+      if (!compiled) return undefined;
+      return {
+        kind,
+        stage,
+        content: contentOf(compiled, kind, stage),
+        env: compiled.env,
+        diagnostics: compiled.diagnostics,
+      };
     },
   });
 
   async #copyIframe(site: string): Promise<void> {
-    const link = await encodeLink(createWorkspace({ ...programOf(this.workspace), active: this.workspace.active }));
-    await copy(this, "the iframe", iframeMarkup(link, site));
+    const workspace = createWorkspace({ ...programOf(this.workspace), active: this.workspace.active });
+    try {
+      await copy(this, "the iframe", iframeMarkup(await encodeLink(workspace), site));
+    } catch (error) {
+      emit(this, "lens-notice", { text: `${(error as Error).message} The embed code has no such limit.` });
+    }
   }
 
   override render(): TemplateResult {
-    const { kind = this.kind, stage, content } = this.#output.value ?? {};
+    const { kind = this.kind, stage, content, env } = this.#output.value ?? {};
+    const isReady = !!this.current(this.#output)?.content;
     const [label, extension, language] = OUTPUTS[kind];
     const text = Array.isArray(content) ? hexadecimal(content) : (content ?? "");
     const save = (): void =>
@@ -85,11 +98,12 @@ export class ExportPane extends LitElement {
         Array.isArray(content) ? Uint32Array.from(content) : text,
       );
     const labels = Object.fromEntries(Object.entries(OUTPUTS).map(([name, [label]]) => [name, label]));
-    const command = commandLine(this.request ?? {}, this.kind) + (isOfProgram(this.kind) ? " --json" : "");
+    const command = commandLine(toRequest(this.workspace), this.kind) + (isOfProgram(this.kind) ? " --json" : "");
     const site = new URL(".", location.href).href;
     return html`<div class="toolbar">
         ${picker("Output", labels, this.kind, (kind) => (this.kind = kind as Kind))}
-        <span class="buttons">${action("Download", save, !!content)} ${action("Copy", () => copy(this, `the ${label}`, text), !!content)}</span>
+        <span class="buttons">${action("Download", save, isReady)} ${action("Copy", () => copy(this, `the ${label}`, text), isReady)}</span>
+        ${env ? html`<span class="muted">Read as ${DIALECTS[env]} GLSL</span>` : nothing}
         <span class="buttons end">
           ${action("Copy embed code", () => copy(this, "the embed code", elementMarkup(this.workspace, site)))}
           ${action("Copy iframe", () => this.#copyIframe(site))}

@@ -7,7 +7,8 @@ import type { Xfb } from "../../pkg/shaderlens.js";
 import { checkbox, scroller, textField } from "../components/controls.ts";
 import { emit } from "../events.ts";
 import { controls, pane } from "../styles.ts";
-import { form, JobPane } from "./job-pane.ts";
+import { form } from "./form-pane.ts";
+import { JobPane } from "./job-pane.ts";
 import { outcome } from "./outcome.ts";
 import "./xfb-map.ts";
 
@@ -20,27 +21,30 @@ export class FeedbackPane extends JobPane {
   @property({ type: Boolean }) separate = false;
   @state() private isRunning = false;
 
-  #capture = new Task(this, {
-    args: () => [this.isRunning, this.request, this.stage, this.values],
-    task: async () => (this.isRunning ? { request: this.request, ...(await this.run("ir")) } : undefined),
+  protected override readonly attempt = new Task(this, {
+    args: () => [...this.inputs, this.isRunning],
+    task: async () => {
+      const { xfb } = this;
+      const attempt = this.isRunning ? await this.run("ir") : undefined;
+      return attempt && { ...attempt, xfb };
+    },
   });
 
   override render(): TemplateResult {
     const isRunning = this.isRunning && !!this.xfb?.buffers.length;
-    const captured = this.#capture.value;
+    const attempt = this.attempt.value;
+    // The words of an earlier run can be read only by their own layout.
+    const words = isRunning && attempt?.xfb === this.xfb ? attempt?.ran?.xfb : undefined;
     const inputs = (): unknown =>
-      outcome(this.#capture, ({ sample, ran }) => [
-        scroller("Inputs", sample && this.jobForm(sample)),
-        html`<lens-diagnostics .diagnostics=${ran?.diagnostics}></lens-diagnostics>`,
-      ]);
+      outcome(this.attempt, () => [scroller("Inputs", this.jobForm()), this.jobDiagnostics()]);
     return html`<div class="toolbar">
-        ${textField("Varyings", this.varyings, (varyings) => emit(this, "lens-edit", { varyings }), "a, gl_SkipComponents1, b")}
+        ${textField("Varyings", this.varyings, (varyings) => emit(this, "lens-type", { varyings }), "a, gl_SkipComponents1, b")}
         ${checkbox("Separate", this.separate, (separate) => emit(this, "lens-edit", { separate }))}
         ${checkbox("Run vertices", this.isRunning, (isOn) => (this.isRunning = isOn))}
       </div>
       <div class="beside">
         ${isRunning ? html`<div class="side">${inputs()}</div>` : nothing}
-        <lens-xfb-map .xfb=${this.xfb} .words=${isRunning && captured?.request === this.request ? captured?.ran?.xfb : undefined}></lens-xfb-map>
+        <lens-xfb-map .xfb=${this.xfb} .words=${words}></lens-xfb-map>
       </div>`;
   }
 }

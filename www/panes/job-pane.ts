@@ -1,55 +1,62 @@
 // What the panes that run a stage share: its job, as a form.
 
-import { css, html, LitElement, nothing, type TemplateResult } from "lit";
+import type { Task } from "@lit/task";
+import { html, type TemplateResult } from "lit";
 import { property } from "lit/decorators.js";
-import type { Engine, Job, Ran, Request, Stage } from "../../pkg/shaderlens.js";
-import { background } from "../compiler/client.ts";
-import { textField } from "../components/controls.ts";
-import { emit } from "../events.ts";
-import { fields, filledJob } from "../workspace/job.ts";
+import type { Diagnostic, Engine, Job, Layout, Ran } from "../../pkg/shaderlens.js";
+import { background, Superseded } from "../compiler/client.ts";
+import { failure } from "../compiler/session.ts";
+import { filledJob, type JobField, jobFields } from "../values/job.ts";
+import { FormPane } from "./form-pane.ts";
 
-export const form = css`
-  .form {
-    display: grid;
-    grid-template-columns: fit-content(45%) minmax(0, 1fr);
-    gap: 3px 8px;
-    margin: 8px 0 2px;
-  }
-  .form > label {
-    display: contents;
-  }
-  .form > label > span {
-    overflow: hidden;
-    font: var(--code-size) / 24px var(--code-font);
-    text-overflow: ellipsis;
-  }
-`;
+export interface Attempt {
+  fields: JobField[];
+  layout: Layout;
+  /** There is none if a field has a fault. */
+  job?: Job;
+  /** There is none if there is no job, or the engine gave no answer. */
+  ran?: Ran;
+  diagnostics: Diagnostic[];
+}
 
-export abstract class JobPane extends LitElement {
-  @property({ attribute: false }) request: Request | undefined;
-  @property({ attribute: false }) stage: Stage | undefined;
-  /** The workspace's. */
-  @property({ attribute: false }) values: Record<string, string> = {};
+export abstract class JobPane extends FormPane {
+  /** Of `request`. */
+  @property({ attribute: false }) layout: Layout | null | undefined;
 
-  protected setValue(key: string, text: string): void {
-    emit(this, "lens-edit", { values: { ...this.values, [key]: text } });
+  protected abstract readonly attempt: Task<readonly unknown[], Attempt | undefined>;
+
+  protected override get fields(): JobField[] {
+    return this.attempt.value?.fields ?? [];
   }
 
-  protected async run(engine: Engine, more: Job = {}): Promise<{ sample: Job; job: Job; ran: Ran } | undefined> {
-    const { request, stage, values } = this;
+  /** What `run` depends on. */
+  protected get inputs(): unknown[] {
+    return [this.request, this.stage, this.values, this.declarations];
+  }
+
+  protected async run(engine: Engine, more: Job = {}): Promise<Attempt | undefined> {
+    const { request, stage, layout, entered } = this;
     const sample = request && stage && (await background.call(this, "sampleJob", request, stage));
-    if (!sample) return undefined;
-    const job = { ...filledJob(sample, values), ...more };
-    return { sample, job, ran: await background.call(this, "run", request, engine, job) };
+    if (!sample || !layout) return undefined;
+    const fields = jobFields(sample, layout);
+    const filled = filledJob(sample, fields, entered);
+    if (!filled) return { fields, layout, diagnostics: [] };
+    const job = { ...filled, ...more };
+    try {
+      const ran = await background.call(this, "run", request, engine, job);
+      return { fields, layout, job, ran, diagnostics: ran.diagnostics };
+    } catch (error) {
+      if (error instanceof Superseded) throw error;
+      // The form must stay, since a value in it may be what made the run too long.
+      return { fields, layout, job, diagnostics: [failure(error)] };
+    }
   }
 
-  protected jobForm(sample: Job): TemplateResult {
-    const all = fields(sample);
-    const others = Object.entries(this.values).filter(([key]) => !all.some((field) => field.key === key));
-    const reset = (): void => emit(this, "lens-edit", { values: Object.fromEntries(others) });
-    return html`<div class="form">
-        ${all.map(({ key, name, sample }) => textField(name, this.values[key] ?? sample, (text) => this.setValue(key, text)))}
-      </div>
-      ${others.length < Object.keys(this.values).length ? html`<button class="link" @click=${reset}>Use sample values</button>` : nothing}`;
+  protected jobForm(): TemplateResult {
+    return html`<div class="form">${this.fields.map((field) => this.field(field))}</div>${this.resetButton()}`;
+  }
+
+  protected jobDiagnostics(): TemplateResult {
+    return html`<lens-diagnostics .diagnostics=${this.current(this.attempt)?.diagnostics}></lens-diagnostics>`;
   }
 }

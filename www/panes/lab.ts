@@ -1,45 +1,54 @@
 // IR text that the user edits, and what `lower` or `optimize` makes of it.
 
 import { Task } from "@lit/task";
-import { html, LitElement, type TemplateResult } from "lit";
+import { html, type TemplateResult } from "lit";
 import { customElement, property, query } from "lit/decorators.js";
-import type { Request, Rewritten, Stage } from "../../pkg/shaderlens.js";
+import type { Preset, Rewritten } from "../../pkg/shaderlens.js";
 import { background } from "../compiler/client.ts";
+import { failure } from "../compiler/session.ts";
 import { action, asChoices, empty, picker, textField } from "../components/controls.ts";
 import "../components/listing.ts";
 import type { SourceEditor } from "../components/source-editor.ts";
 import "../components/source-editor.ts";
-import { emit, listen } from "../events.ts";
+import { emit, listen, replace } from "../events.ts";
 import { controls, pane } from "../styles.ts";
 import type { Workspace } from "../workspace/format.ts";
 import { words } from "../workspace/request.ts";
 import { outcome } from "./outcome.ts";
+import { ProgramPane } from "./program-pane.ts";
 
 const NAME = "lab.ir";
 
 type Lab = Workspace["lab"];
 
+/** Shows the lab with this IR in it. */
+export function putInLab(from: EventTarget, lab: Lab, ir: string): void {
+  const change = { pane: "lab", lab: { ...lab, ir } };
+  if (lab.ir.trim() === "" || lab.ir === ir) emit(from, "lens-edit", change);
+  else replace(from, change, "Replaced the text in the IR lab.");
+}
+
 @customElement("lens-lab")
-export class LabPane extends LitElement {
+export class LabPane extends ProgramPane {
   static override styles = [controls, pane];
 
   @property({ attribute: false }) lab!: Lab;
-  @property({ attribute: false }) request: Request | undefined;
-  @property({ attribute: false }) stage: Stage | undefined;
+  /** The workspace's, which hold even while the shader has errors. */
+  @property({ attribute: false }) preset = "radv";
+  @property({ attribute: false }) options: Workspace["options"] = {};
   @query("lens-source") private editor!: SourceEditor;
 
   #result = new Task(this, {
-    args: () => [this.lab, this.request] as const,
-    task: async ([{ ir, command, passes }, request]): Promise<Rewritten | ""> => {
-      const options = request && { preset: request.preset, options: request.options };
+    args: () => [this.lab, this.preset as Preset, this.options] as const,
+    task: async ([{ ir, command, passes }, preset, options]): Promise<Rewritten | ""> => {
       const listed = words(passes).length > 0 && { passes: words(passes) };
-      return ir && background.call(this, command, ir, { name: NAME, ...options, ...listed });
+      return ir && background.call(this, command, ir, { name: NAME, preset, options, ...listed });
     },
   });
 
   constructor() {
     super();
-    listen(this, "lens-text", ({ text }) => this.#edit({ ir: text }));
+    listen(this, "lens-text", ({ text, isWhole }) => (isWhole ? this.#edit({ ir: text }) : this.#type({ ir: text })));
     listen(this, "lens-reveal", (location) => this.editor.reveal(location));
   }
 
@@ -47,9 +56,22 @@ export class LabPane extends LitElement {
     emit(this, "lens-edit", { lab: { ...this.lab, ...change } });
   }
 
+  #type(change: Partial<Lab>): void {
+    emit(this, "lens-type", { lab: { ...this.lab, ...change } });
+  }
+
   async #load(): Promise<void> {
-    const traced = this.request && (await background.call({}, "compile", { ...this.request, emit: ["trace"] }));
-    this.#edit({ ir: traced?.stages.find(({ stage }) => stage === this.stage)?.trace?.passes[0]?.ir ?? this.lab.ir });
+    const { request, stage } = this;
+    const before = this.lab.ir;
+    try {
+      const traced = request && (await background.call({}, "compile", { ...request, emit: ["trace"] }));
+      const ir = traced?.stages.find((output) => output.stage === stage)?.trace?.passes[0]?.ir;
+      if (ir === undefined) throw new Error("the shader does not compile");
+      if (this.lab.ir !== before) throw new Error("you have typed in the lab since");
+      putInLab(this, this.lab, ir);
+    } catch (error) {
+      emit(this, "lens-notice", { text: `The IR was not loaded: ${failure(error).message}.` });
+    }
   }
 
   override render(): TemplateResult {
@@ -62,9 +84,9 @@ export class LabPane extends LitElement {
     );
     const diagnostics = this.#result.value ? this.#result.value.diagnostics : undefined;
     return html`<div class="toolbar">
-        ${action("Load the shader's IR", () => this.#load())}
+        ${action("Load the shader's IR", () => this.#load(), !this.outdated)}
         ${picker("Run", asChoices(["optimize", "lower"]), command, (command) => this.#edit({ command: command as Lab["command"] }))}
-        ${textField("Only these passes", passes, (passes) => this.#edit({ passes }), "lower_vars_to_ssa, opt_dce")}
+        ${textField("Only these passes", passes, (passes) => this.#type({ passes }), "lower_vars_to_ssa, opt_dce")}
       </div>
       <div class="beside">
         <div><lens-source label="IR to rewrite" language="ir" file=${NAME} .text=${ir} .diagnostics=${diagnostics}></lens-source></div>

@@ -1,21 +1,23 @@
 // The timeline of passes: what each did to the IR, and the rules that fired.
 
 import { Task, TaskStatus } from "@lit/task";
-import { css, html, LitElement, nothing, type TemplateResult } from "lit";
+import { css, html, nothing, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
-import type { PassInfo, Request, Stage, TracedPass } from "../../pkg/shaderlens.js";
+import type { PassInfo, Request, TracedPass } from "../../pkg/shaderlens.js";
 import { background } from "../compiler/client.ts";
 import { action, asChoices, empty, matches, searchField, select } from "../components/controls.ts";
 import "../components/diff.ts";
 import { emit } from "../events.ts";
 import { controls, pane } from "../styles.ts";
 import type { Workspace } from "../workspace/format.ts";
+import { putInLab } from "./lab.ts";
 import { outcome, verdicts } from "./outcome.ts";
+import { ProgramPane } from "./program-pane.ts";
 
 const lineCount = (pass: TracedPass | undefined): number => pass?.ir.trimEnd().split("\n").length ?? 0;
 
 @customElement("lens-passes")
-export class PassesPane extends LitElement {
+export class PassesPane extends ProgramPane {
   static override styles = [
     controls,
     pane,
@@ -60,8 +62,6 @@ export class PassesPane extends LitElement {
     `,
   ];
 
-  @property({ attribute: false }) request: Request | undefined;
-  @property({ attribute: false }) stage: Stage | undefined;
   @property({ attribute: false }) catalogue: PassInfo[] = [];
   @property({ attribute: false }) workspace!: Pick<Workspace, "skip" | "lab">;
   @state() private search = "";
@@ -97,9 +97,9 @@ export class PassesPane extends LitElement {
       ${searchField("Search passes and rules", this.search, (search) => (this.search = search))}
       <span class="buttons">
         ${select("Skip a pass", { "": "Skip a pass…", ...skippable }, "", (name) => this.#skip(name, true))} ${skip.map(skipped)}
-        ${action("Verify each pass", () => (this.verifying = this.request))}
+        ${action("Verify each pass", () => (this.verifying = this.request), !this.outdated)}
       </span>
-      <div role="status">${this.verifying && this.verifying === this.request ? verdict : nothing}</div>
+      <div role="status">${!this.outdated && this.verifying && this.verifying === this.request ? verdict : nothing}</div>
     </div>`;
   }
 
@@ -123,7 +123,7 @@ export class PassesPane extends LitElement {
 
   #detail(pass: TracedPass, before: TracedPass | undefined): TemplateResult {
     const known = this.catalogue.find(({ name }) => name === pass.name);
-    const edit = (): void => emit(this, "lens-edit", { pane: "lab", lab: { ...this.workspace.lab, ir: pass.ir } });
+    const edit = (): void => putInLab(this, this.workspace.lab, pass.ir);
     const rules = Object.entries(pass.rules).map(([rule, times]) => (times > 1 ? `${rule} ×${times}` : rule));
     return html`<div class="toolbar about">
         <span class="grow">${known?.summary ?? "What the front end made."}</span>

@@ -2,29 +2,37 @@
 
 import { Task } from "@lit/task";
 import { css, html, nothing, type TemplateResult } from "lit";
-import { customElement, query, state } from "lit/decorators.js";
+import { customElement, property, query, state } from "lit/decorators.js";
 import { live } from "lit/directives/live.js";
-import type { Block, Datum, Diagnostic, Job, Layout, Member, Request } from "../../pkg/shaderlens.js";
+import type { Datum, Diagnostic, Env, Layout, Request } from "../../pkg/shaderlens.js";
 import { background } from "../compiler/client.ts";
-import { action, asChoices, type Changed, empty, picker, scroller, textField } from "../components/controls.ts";
+import { action, asChoices, type Changed, empty, picker, scroller } from "../components/controls.ts";
 import { emit } from "../events.ts";
 import { automatic } from "../preview/automatic.ts";
-import type { PreviewCanvas, Scene } from "../preview/canvas.ts";
+import type { PreviewCanvas } from "../preview/canvas.ts";
 import "../preview/canvas.ts";
+import type { Scene } from "../preview/renderer.ts";
 import { decodePicture, PATTERNS, pattern } from "../preview/textures.ts";
 import { controls, pane } from "../styles.ts";
+import { type Field, readField } from "../values/fields.ts";
+import { type Uniform, uniformsOf } from "../values/uniforms.ts";
 import { kindOf } from "../workspace/files.ts";
-import { parseData, showData } from "../workspace/job.ts";
-import { form, JobPane } from "./job-pane.ts";
+import { FormPane, form } from "./form-pane.ts";
 import { outcome } from "./outcome.ts";
 
 /** Pictures that the user has given, by file name. They last until the page is closed. */
 const given = new Map<string, ImageData>();
 
-type Prepared = { scene: Scene; sample: Job } | { refusals: Diagnostic[] };
+type Prepared = { scene: Scene } | { refusals: Diagnostic[] };
+
+const CHANNEL_SIZES = "iChannelResolution";
+
+/** Those that the user sets. */
+const ownUniforms = ({ uniforms }: Scene): Uniform[] =>
+  uniforms.filter(({ member }) => !automatic(member.name) && member.name !== CHANNEL_SIZES);
 
 @customElement("lens-preview")
-export class PreviewPane extends JobPane {
+export class PreviewPane extends FormPane {
   static override styles = [
     controls,
     pane,
@@ -41,29 +49,41 @@ export class PreviewPane extends JobPane {
     `,
   ];
 
+  /** The dialect of the whole program, which its fragment shader alone may not show. */
+  @property({ attribute: false }) env: Env | null | undefined;
   @state() private isPaused = matchMedia("(prefers-reduced-motion: reduce)").matches;
   @query("lens-canvas") private canvas!: PreviewCanvas | null;
   @query("input[type=file]") private chooser!: HTMLInputElement;
 
   #reaches = new Map<string, [number, number]>();
   #prepared = new Task(this, {
-    args: () => [this.request] as const,
-    task: async ([whole]): Promise<Prepared | undefined> => {
+    args: () => [this.request, this.env] as const,
+    task: async ([whole, env]): Promise<Prepared | undefined> => {
       const sources = whole?.sources?.filter(({ name }) => ["frag", "wgsl"].includes(kindOf(name)));
       if (!sources?.length) return whole && { refusals: [] };
-      const request: Request = { ...whole, sources, preset: "webgl2", xfb_varyings: [], emit: ["glsl"] };
+      const request: Request = {
+        ...whole,
+        ...(env && { env }),
+        sources,
+        preset: "webgl2",
+        xfb_varyings: [],
+        emit: ["glsl"],
+      };
       const { stages, layout, diagnostics } = await background.call(this, "compile", request);
       const fragment = stages.find(({ stage }) => stage === "frag")?.glsl;
       const sample = fragment && (await background.call(this, "sampleJob", request, "frag"));
-      return sample && layout ? { scene: { fragment, layout }, sample } : { refusals: diagnostics };
+      if (!sample || !layout) return { refusals: diagnostics };
+      return { scene: { fragment, layout, uniforms: uniformsOf(layout, sample) } };
     },
   });
 
-  /** A member's key in the workspace, which the Run pane shares, and its text. */
-  #entry({ uniforms = {} }: Job, block: Block, { name }: Member): [string, string] {
-    const known = [`${block.name}.${name}`, name].find((each) => Object.hasOwn(uniforms, each)) ?? name;
-    const key = `frag uniforms ${known}`;
-    return [key, this.values[key] ?? showData(uniforms[known] ?? [])];
+  protected override get fields(): Field[] {
+    const prepared = this.#prepared.value;
+    return prepared && "scene" in prepared ? ownUniforms(prepared.scene).map(({ field }) => field) : [];
+  }
+
+  #choosePicture(sampler: string, picture: string): void {
+    emit(this, "lens-edit", { values: { ...this.values, [`preview ${sampler}`]: picture } });
   }
 
   #pictureName(sampler: string): string {
@@ -75,7 +95,7 @@ export class PreviewPane extends JobPane {
     if (!sampler || !file) return;
     try {
       given.set(file.name, await decodePicture(file));
-      this.setValue(`preview ${sampler}`, file.name);
+      this.#choosePicture(sampler, file.name);
     } catch {
       emit(this, "lens-notice", { text: `${file.name} is no picture that this browser can read.` });
     }
@@ -91,23 +111,25 @@ export class PreviewPane extends JobPane {
     this.#take((opaque.find(({ name }) => name === label) ?? opaque[0])?.name, file);
   }
 
-  #uniform(member: Member, [key, text]: [string, string]): TemplateResult {
-    const slide = ({ target }: Changed<HTMLInputElement>): void => this.setValue(key, target.value);
-    const number = Number(text) || 0;
+  #uniform({ member, field }: Uniform): TemplateResult {
+    const { key } = field;
+    const slide = ({ target }: Changed<HTMLInputElement>): void => this.type(field, target.value);
+    const [datum] = readField(this.entered, field).value ?? [];
+    const number = typeof datum === "number" ? datum : 0;
     // The slider's reach grows with what is typed, and never shrinks under the pointer.
     const [least, most] = this.#reaches.get(key) ?? [0, 1];
     const reach: [number, number] = [number < least ? 2 * number : least, number > most ? 2 * number : most];
     this.#reaches.set(key, reach);
     const slider = html`<input
       type="range"
-      aria-label="${member.name} slider"
+      aria-label="${field.name} slider"
       min=${reach[0]}
       max=${reach[1]}
       step="0.001"
       .value=${live(String(number))}
       @input=${slide}
     />`;
-    return html`${textField(member.name, text, (text) => this.setValue(key, text))}
+    return html`${this.field(field)}
       ${/^(float|double)$/.test(member.glsl_type) ? slider : nothing}`;
   }
 
@@ -115,30 +137,37 @@ export class PreviewPane extends JobPane {
     const choices = { ...asChoices([...Object.keys(PATTERNS), ...given.keys()]), "": "A file…" };
     const pick = (choice: string): void => {
       this.chooser.onchange = () => this.#take(name, this.chooser.files?.[0]);
-      if (choice) this.setValue(`preview ${name}`, choice);
+      if (choice) this.#choosePicture(name, choice);
       else this.chooser.click();
       this.requestUpdate();
     };
     return picker(name, choices, this.#pictureName(name), pick);
   }
 
-  #drawing(scene: Scene, sample: Job): TemplateResult {
-    const { blocks, opaque } = scene.layout;
+  /** There are none if a field has a fault. */
+  #uniformValues(scene: Scene, pictures: Map<string, ImageData>): Map<Uniform, Datum[]> | undefined {
+    const channels = [0, 1, 2, 3].map((channel) => pictures.get(`iChannel${channel}`));
+    const sizes = channels.flatMap((picture) => [picture?.width ?? 0, picture?.height ?? 0, 1]);
+    const values = new Map<Uniform, Datum[]>();
+    for (const uniform of scene.uniforms) if (uniform.member.name === CHANNEL_SIZES) values.set(uniform, sizes);
+    for (const uniform of ownUniforms(scene)) {
+      const { value } = readField(this.entered, uniform.field);
+      if (!value) return undefined;
+      values.set(uniform, value);
+    }
+    return values;
+  }
+
+  #drawing(scene: Scene): TemplateResult {
+    const { opaque } = scene.layout;
     const pictures = new Map(
       opaque.map(({ name }) => [name, given.get(this.#pictureName(name)) ?? pattern(this.#pictureName(name))]),
     );
-    const valuesOf = (block: Block, member: Member): Datum[] => {
-      if (member.name !== "iChannelResolution") return parseData(this.#entry(sample, block, member)[1]);
-      return [0, 1, 2, 3]
-        .map((channel) => pictures.get(`iChannel${channel}`))
-        .flatMap((each) => [each?.width ?? 0, each?.height ?? 0, 1]);
-    };
-    const own = (block: Block): Member[] =>
-      block.members.filter(({ name }) => !automatic(name) && name !== "iChannelResolution");
     const fields = html`<div class="form">
-        ${blocks.map((block) => own(block).map((member) => this.#uniform(member, this.#entry(sample, block, member))))}
+        ${ownUniforms(scene).map((uniform) => this.#uniform(uniform))}
         ${opaque.map(({ name }) => this.#sampler(name))}
       </div>
+      ${this.resetButton()}
       <p class="muted">Drawn from the optimised IR, lowered to GLSL ES 3.00.${opaque.length > 0 ? " Drop a picture here to use it." : ""}</p>`;
     return html`<div class="beside" @drop=${(event: DragEvent) => this.#drop(event, scene.layout)}>
       <div class="side">
@@ -149,14 +178,14 @@ export class PreviewPane extends JobPane {
         </div>
         ${scroller("Uniforms", fields)}
       </div>
-      <div><lens-canvas .scene=${scene} .valuesOf=${valuesOf} .pictures=${pictures} .paused=${this.isPaused}></lens-canvas></div>
+      <div><lens-canvas .scene=${scene} .values=${this.#uniformValues(scene, pictures)} .pictures=${pictures} .paused=${this.isPaused}></lens-canvas></div>
       <input type="file" accept="image/*" hidden />
     </div>`;
   }
 
   override render(): unknown {
     return outcome(this.#prepared, (prepared) => {
-      if ("scene" in prepared) return this.#drawing(prepared.scene, prepared.sample);
+      if ("scene" in prepared) return this.#drawing(prepared.scene);
       if (prepared.refusals.length === 0)
         return empty("The preview draws a fragment shader, and this program has none.");
       return html`${empty("WebGL 2 cannot draw this shader.")}<lens-diagnostics .diagnostics=${prepared.refusals}></lens-diagnostics>`;

@@ -2,15 +2,19 @@
 
 import { css, html, nothing, type TemplateResult } from "lit";
 import type { WaveState } from "../../pkg/shaderlens.js";
-import { showWords, wordAsFloat } from "../workspace/job.ts";
+import { showDatum } from "../values/text.ts";
 
 /** What the emulator fills registers with before a wave starts. */
 const UNWRITTEN = 0xfbfbfbfb;
 
+const wordAsFloat = (word: number): number => new Float32Array(Uint32Array.of(word).buffer)[0] as number;
+
+/** A register has no declared type. A word is taken for a float if its exponent is one that shaders work with. */
 function guess(word: number): string {
   if (word === UNWRITTEN) return "–";
-  const text = showWords([word]);
-  return word > 2 ** 24 && !text.includes(".") ? `0x${word.toString(16)}` : text;
+  const exponent = ((word >>> 23) & 0xff) - 127;
+  if (Math.abs(exponent) < 24) return showDatum(wordAsFloat(word)).replace(/^-?\d+(?=e|$)/, "$&.0");
+  return word > 2 ** 24 ? `0x${word.toString(16)}` : String(word);
 }
 
 export const FORMATS: Record<string, (word: number) => string> = {

@@ -8,7 +8,7 @@ import { empty, scroller } from "../components/controls.ts";
 import { code, link, table } from "../components/table.ts";
 import { numeric, read } from "../layout/scalars.ts";
 import { controls, pane } from "../styles.ts";
-import { showDatum } from "../workspace/job.ts";
+import { showScalar } from "../values/text.ts";
 import { copyLayout } from "./copy-layout.ts";
 import { maps } from "./layout-styles.ts";
 
@@ -20,8 +20,7 @@ function captured({ glsl_type, offset, size }: XfbVarying, words: (number | null
   return Array.from({ length: size / scalar.bytes }, (_, index) => {
     const at = offset + index * scalar.bytes;
     if (words[at >> 2] == null) return "?";
-    const value = read(view, scalar, at);
-    return typeof value === "bigint" ? String(value) : showDatum(value);
+    return showScalar(read(view, scalar, at), scalar);
   });
 }
 

@@ -2,19 +2,15 @@
 
 import { css, html, LitElement, type PropertyValues, type TemplateResult } from "lit";
 import { customElement, property, query, state } from "lit/decorators.js";
-import type { Layout } from "../../pkg/shaderlens.js";
+import type { Datum } from "../../pkg/shaderlens.js";
 import { failure } from "../compiler/session.ts";
 import { empty } from "../components/controls.ts";
 import { controls } from "../styles.ts";
+import type { Uniform } from "../values/uniforms.ts";
 import { automatic, type Frame } from "./automatic.ts";
-import { Renderer, type Values } from "./renderer.ts";
+import { Renderer, type Scene } from "./renderer.ts";
 
 const [WIDTH, HEIGHT] = [480, 270];
-
-export interface Scene {
-  fragment: string;
-  layout: Layout;
-}
 
 @customElement("lens-canvas")
 export class PreviewCanvas extends LitElement {
@@ -38,7 +34,8 @@ export class PreviewCanvas extends LitElement {
   ];
 
   @property({ attribute: false }) scene!: Scene;
-  @property({ attribute: false }) valuesOf!: Values;
+  /** Of the uniforms that are not automatic. Without them nothing is drawn. */
+  @property({ attribute: false }) values: Map<Uniform, Datum[]> | undefined;
   /** By sampler. */
   @property({ attribute: false }) pictures = new Map<string, ImageData>();
   @property({ type: Boolean }) paused = false;
@@ -57,12 +54,13 @@ export class PreviewCanvas extends LitElement {
 
   #draw(): void {
     cancelAnimationFrame(this.#next);
-    if (this.fault || !this.isConnected) return;
+    const { values } = this;
+    if (this.fault || !values || !this.isConnected) return;
     let moves = false;
-    this.#renderer?.draw((block, member) => {
-      const own = automatic(member.name);
+    this.#renderer?.draw(this.scene, (uniform) => {
+      const own = automatic(uniform.member.name);
       moves ||= !!own?.moves;
-      return own?.value(this.#frame) ?? this.valuesOf(block, member);
+      return own?.value(this.#frame) ?? values.get(uniform) ?? [];
     });
     if (!moves || this.paused) return;
     const last = performance.now();
@@ -90,13 +88,14 @@ export class PreviewCanvas extends LitElement {
   }
 
   override render(): TemplateResult {
-    return html`${this.fault && empty(`It cannot be drawn: ${this.fault}.`)}
+    const obstacle = this.fault || (this.values ? "" : "a field cannot be read");
+    return html`${obstacle && empty(`It cannot be drawn: ${obstacle}.`)}
       <canvas
         role="img"
         aria-label="The shader's picture"
         width=${WIDTH}
         height=${HEIGHT}
-        ?hidden=${!!this.fault}
+        ?hidden=${!!obstacle}
         @pointerdown=${this.#point}
         @pointermove=${this.#point}
         @pointerup=${this.#point}
@@ -105,16 +104,16 @@ export class PreviewCanvas extends LitElement {
   }
 
   override updated(changed: PropertyValues): void {
-    const { fragment, layout } = this.scene;
+    const { fragment } = this.scene;
     try {
       const isNew = fragment !== this.#loaded;
       if (isNew) {
         [this.#loaded, this.fault] = [fragment, ""];
         this.#renderer ??= new Renderer(this.canvas);
-        this.#renderer.load(fragment, layout);
+        this.#renderer.load(fragment);
       }
       if (!this.fault && (isNew || changed.has("pictures")))
-        this.#renderer?.setTextures((name) => this.pictures.get(name) ?? new ImageData(1, 1));
+        this.#renderer?.setTextures(this.scene, (name) => this.pictures.get(name) ?? new ImageData(1, 1));
       this.#draw();
     } catch (error) {
       this.fault = failure(error).message;

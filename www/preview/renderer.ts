@@ -1,10 +1,27 @@
 // Draws a fragment shader in GLSL ES 3.00 over a whole canvas.
 
-import type { Block, Datum, Layout, Member } from "../../pkg/shaderlens.js";
+import type { Datum, Layout, Member } from "../../pkg/shaderlens.js";
+import { elementsOf, lengthOf, scalarOffsets } from "../layout/elements.ts";
 import { numeric, write } from "../layout/scalars.ts";
+import type { Uniform } from "../values/uniforms.ts";
+import { flatNames, respelled } from "./names.ts";
 import { upload } from "./textures.ts";
 
-export type Values = (block: Block, member: Member) => Datum[];
+export interface Scene {
+  fragment: string;
+  layout: Layout;
+  uniforms: Uniform[];
+}
+
+type Values = (uniform: Uniform) => Datum[];
+
+/** Where the uniforms of a scene are in its program. Those that the shader does not use are left out. */
+interface Places {
+  scene: Scene;
+  loose: Map<Uniform, WebGLUniformLocation>;
+  /** By the index of their block. */
+  inBlocks: Map<number, Uniform[]>;
+}
 
 /** One triangle that covers the canvas. Each input of the fragment shader gets the position, from 0 to 1. */
 function vertexShader(fragment: string): string {
@@ -28,7 +45,7 @@ function vertexShader(fragment: string): string {
 export class Renderer {
   #gl: WebGL2RenderingContext;
   #program: WebGLProgram | undefined;
-  #layout: Layout | undefined;
+  #places: Places | undefined;
   #buffers: WebGLBuffer[] = [];
   #textures: WebGLTexture[] = [];
 
@@ -43,7 +60,7 @@ export class Renderer {
     this.#gl.getExtension("WEBGL_lose_context")?.loseContext();
   }
 
-  load(fragment: string, layout: Layout): void {
+  load(fragment: string): void {
     const gl = this.#gl;
     if (/^layout\(location = 0\) out (?!vec4)/m.test(fragment)) throw new Error("its first output is not a `vec4`");
     gl.deleteProgram(this.#program ?? null);
@@ -58,14 +75,15 @@ export class Renderer {
       return log;
     });
     gl.linkProgram(program);
-    [this.#program, this.#layout] = [program, layout];
+    this.#program = program;
+    this.#places = undefined;
     if (gl.isContextLost()) throw new Error("the browser has taken WebGL away, perhaps because a shader ran too long");
     if (!gl.getProgramParameter(program, gl.LINK_STATUS))
       throw new Error(`WebGL says: ${logs.join("") || gl.getProgramInfoLog(program)}`);
     gl.useProgram(program);
   }
 
-  setTextures(pictureOf: (name: string) => ImageData): void {
+  setTextures({ fragment, layout }: Scene, pictureOf: (name: string) => ImageData): void {
     const [gl, program] = [this.#gl, this.#program as WebGLProgram];
     for (const texture of this.#textures.splice(0)) gl.deleteTexture(texture);
     const count = gl.getProgramParameter(program, gl.ACTIVE_UNIFORMS);
@@ -74,22 +92,40 @@ export class Renderer {
       (_, at) => gl.getActiveUniform(program, at) as WebGLActiveInfo,
     )) {
       const name = active.name.replace(/\[0\]$/, "").replace(/\[\d+\]/g, "[]");
-      const sampler = this.#layout?.opaque.find((opaque) => opaque.name === name);
+      const sampler = layout.opaque.find((opaque) => respelled(opaque.name, fragment) === name);
       if (!sampler) continue;
       gl.activeTexture(gl.TEXTURE0 + this.#textures.length);
       gl.uniform1iv(gl.getUniformLocation(program, active.name), Array(active.size).fill(this.#textures.length));
-      this.#textures.push(upload(gl, sampler.glsl_type, pictureOf(name)));
+      this.#textures.push(upload(gl, sampler.glsl_type, pictureOf(sampler.name)));
     }
   }
 
-  #setUniform(member: Member, values: Datum[]): void {
+  #locate(scene: Scene): Places {
     const gl = this.#gl;
-    const location = gl.getUniformLocation(this.#program as WebGLProgram, member.name);
-    if (!location) return;
+    const program = this.#program as WebGLProgram;
+    const names = flatNames(scene.layout.blocks.find(({ kind }) => kind === "default")?.members ?? []);
+    const places: Places = { scene, loose: new Map(), inBlocks: new Map() };
+    for (const uniform of scene.uniforms) {
+      const { block, instance, member } = uniform;
+      if (block.kind === "default") {
+        const location = gl.getUniformLocation(program, respelled(names.get(member) ?? "", scene.fragment));
+        if (location) places.loose.set(uniform, location);
+        continue;
+      }
+      // The layout does not tell an array of one block from a block.
+      const index = [`${block.name}[${instance}]`, block.name]
+        .map((name) => gl.getUniformBlockIndex(program, respelled(name, scene.fragment)))
+        .find((index) => index !== gl.INVALID_INDEX);
+      if (index !== undefined) places.inBlocks.set(index, [...(places.inBlocks.get(index) ?? []), uniform]);
+    }
+    return places;
+  }
+
+  #setUniform(location: WebGLUniformLocation, member: Member, values: Datum[]): void {
+    const gl = this.#gl;
     const scalar = numeric(member.glsl_type);
     const { rows, columns, bytes } = scalar;
-    const elements = member.array_stride ? Math.ceil(member.size / member.array_stride) : 1;
-    const all = Array.from({ length: elements * rows * columns }, (_, at) => values[at] ?? 0);
+    const all = Array.from({ length: lengthOf(member) * rows * columns }, (_, at) => values[at] ?? 0);
     if (bytes === 8) {
       const view = new DataView(new ArrayBuffer(8 * all.length));
       for (const [at, value] of all.entries()) write(view, scalar, 8 * at, value);
@@ -102,37 +138,35 @@ export class Renderer {
         all.map(Number),
       );
     } else {
-      const kind = scalar.js.startsWith("Float") ? "f" : scalar.js.startsWith("Int") ? "i" : "ui";
+      const kind = { float: "f", bool: "f", int: "i", uint: "ui" }[scalar.kind];
       Reflect.get(gl, `uniform${rows}${kind}v`).call(gl, location, all.map(Number));
     }
   }
 
-  #setBlock(block: Block, binding: number, valuesOf: Values): void {
-    const [gl, program, view] = [this.#gl, this.#program as WebGLProgram, new DataView(new ArrayBuffer(block.size))];
-    for (const member of block.members) {
-      const scalar = numeric(member.glsl_type);
-      const { rows, columns, bytes } = scalar;
-      const [across, down] = member.row_major ? [bytes, member.matrix_stride ?? 0] : [member.matrix_stride ?? 0, bytes];
-      for (const [at, value] of valuesOf(block, member).entries()) {
-        const [element, column] = [Math.floor(at / rows / columns), Math.floor(at / rows) % columns];
-        const within = element * (member.array_stride ?? member.size) + column * across + (at % rows) * down;
-        if (within < member.size) write(view, scalar, member.offset + within, value);
+  /** Each block is bound at its own index. */
+  #setBlock(index: number, uniforms: Uniform[], valuesOf: Values): void {
+    const gl = this.#gl;
+    const view = new DataView(new ArrayBuffer(uniforms[0]?.block.size ?? 0));
+    for (const uniform of uniforms) {
+      const type = numeric(uniform.member.glsl_type);
+      const data = valuesOf(uniform);
+      let next = 0;
+      for (const element of elementsOf(uniform.member)) {
+        if (next >= data.length) break;
+        for (const offset of scalarOffsets(element)) write(view, type, offset, data[next++] ?? 0);
       }
     }
-    this.#buffers[binding] ??= gl.createBuffer();
-    gl.bindBufferBase(gl.UNIFORM_BUFFER, binding, this.#buffers[binding]);
+    this.#buffers[index] ??= gl.createBuffer();
+    gl.bindBufferBase(gl.UNIFORM_BUFFER, index, this.#buffers[index]);
     gl.bufferData(gl.UNIFORM_BUFFER, view, gl.DYNAMIC_DRAW);
-    for (let index = 0; index < gl.getProgramParameter(program, gl.ACTIVE_UNIFORM_BLOCKS); index++) {
-      if (gl.getActiveUniformBlockName(program, index)?.replace(/\[.*/, "") === block.name)
-        gl.uniformBlockBinding(program, index, binding);
-    }
+    gl.uniformBlockBinding(this.#program as WebGLProgram, index, index);
   }
 
-  draw(valuesOf: Values): void {
-    for (const [binding, block] of this.#layout?.blocks.entries() ?? []) {
-      if (block.kind !== "default") this.#setBlock(block, binding, valuesOf);
-      else for (const member of block.members) this.#setUniform(member, valuesOf(block, member));
-    }
+  /** The scene's fragment shader must be the one that was loaded. */
+  draw(scene: Scene, valuesOf: Values): void {
+    if (this.#places?.scene !== scene) this.#places = this.#locate(scene);
+    for (const [uniform, location] of this.#places.loose) this.#setUniform(location, uniform.member, valuesOf(uniform));
+    for (const [index, uniforms] of this.#places.inBlocks) this.#setBlock(index, uniforms, valuesOf);
     this.#gl.clear(this.#gl.COLOR_BUFFER_BIT);
     this.#gl.drawArrays(this.#gl.TRIANGLES, 0, 3);
   }

@@ -1,4 +1,4 @@
-// What a file is, by its name or its text.
+// What a file's name says that it is, and reading one.
 
 import type { Stage } from "../../pkg/shaderlens.js";
 import type { SourceFile } from "./format.ts";
@@ -16,55 +16,52 @@ export const KINDS: Record<Kind, string> = {
   include: "Include",
 };
 
-const EXTENSIONS: [Kind, RegExp][] = Object.entries({
-  vert: "vert|vsh?",
-  tesc: "tesc|tcs",
-  tese: "tese|tes",
-  geom: "geom|gsh?",
-  frag: "frag|fsh?",
-  comp: "comp|csh?",
-  wgsl: "wgsl",
-}).map(([kind, names]) => [kind as Kind, new RegExp(`\\.(${names})(\\.\\w+)?$`, "i")]);
-
-/** What only one kind of shader has, in the order to try them. */
-const SIGNS: [Kind, RegExp][] = [
-  ["wgsl", /@(vertex|fragment|compute)\b/],
-  ["comp", /\blocal_size_x/],
-  ["geom", /\bEmit(Stream)?Vertex\b/],
-  ["tese", /\bgl_TessCoord\b/],
-  ["tesc", /\blayout\s*\(\s*vertices\b/],
-  ["vert", /\b(gl_Position|gl_Vertex\w*|xfb_offset)\b/],
-  ["frag", /\b(mainImage|gl_Frag\w+|discard)\b/],
-];
+const EXTENSIONS: Record<Stage, string[]> = {
+  vert: ["vert", "vs", "vsh"],
+  tesc: ["tesc", "tcs"],
+  tese: ["tese", "tes"],
+  geom: ["geom", "gs", "gsh"],
+  frag: ["frag", "fs", "fsh"],
+  comp: ["comp", "cs", "csh"],
+};
 
 const LARGEST_FILE = 8 * 2 ** 20;
 
-export function kindOf(name: string): Kind {
-  return EXTENSIONS.findLast(([, pattern]) => pattern.test(name))?.[0] ?? "include";
+function stageOf(extension: string | undefined): Stage | undefined {
+  const stages = Object.keys(EXTENSIONS) as Stage[];
+  return stages.find((stage) => EXTENSIONS[stage].includes(extension?.toLowerCase() ?? ""));
 }
 
-export function guessKind(text: string): Kind | undefined {
-  return SIGNS.find(([, sign]) => sign.test(text))?.[0];
+/** As the compiler has it: the last extension tells, or else the one before, as in `a.vert.glsl`. */
+export function kindOf(name: string): Kind {
+  const extensions = name.split(".").slice(1);
+  if (extensions.at(-1)?.toLowerCase() === "wgsl") return "wgsl";
+  return stageOf(extensions.at(-1)) ?? stageOf(extensions.at(-2)) ?? "include";
 }
+
+export const isShader = ({ name }: SourceFile): boolean => kindOf(name) !== "include";
 
 export function renamed(name: string, kind: Kind): string {
-  const stem = name.replace(EXTENSIONS.findLast(([, pattern]) => pattern.test(name))?.[1] ?? /\.\w+$/, "");
-  return kindOf(name) === kind ? name : `${stem}.${kind === "include" ? "glsl" : kind}`;
+  if (kindOf(name) === kind) return name;
+  const [first = "", ...extensions] = name.split(".");
+  extensions.pop();
+  if (stageOf(extensions.at(-1))) extensions.pop();
+  return [first, ...extensions, kind === "include" ? "glsl" : kind].join(".");
 }
 
-/** Rejects with a message for the user. */
+/** Decodes as the command line does: UTF-8, unless a byte order mark says UTF-16. Rejects with a message for the user. */
 export function readFile(file: File): Promise<SourceFile> {
   return new Promise((resolve, reject) => {
     if (file.size > LARGEST_FILE) return reject(new Error(`${file.name} is larger than the limit of 8 MiB.`));
-    // Unlike `file.text()`, this honours a UTF-16 byte order mark.
     const reader = new FileReader();
     reader.onerror = () => reject(new Error(`${file.name} could not be read.`));
     reader.onload = () => {
       const text = String(reader.result);
-      if (text.includes("\0")) return reject(new Error(`${file.name} is not a text file.`));
-      const isUnnamedShader = kindOf(file.name) === "include" && /\bvoid\s+main(Image)?\s*\(/.test(text);
-      resolve({ name: isUnnamedShader ? renamed(file.name, guessKind(text) ?? "frag") : file.name, text });
+      if (text.includes("\0")) reject(new Error(`${file.name} is not a text file.`));
+      else resolve({ name: file.name, text });
     };
-    reader.readAsText(file);
+    // This is the Encoding Standard's "decode". `file.text()` ignores a UTF-16 mark, and with no encoding named here
+    // the reader would follow the file's media type.
+    reader.readAsText(file, "utf-8");
   });
 }

@@ -1,5 +1,5 @@
-// Everything that the user has entered, as plain data. Links and saved work hold exactly this, so a change to it needs a
-// new version, with a migration from this one in `parseWorkspace`.
+// Everything that the user has entered, as plain data. Links and saved work hold exactly this. A field with a default can
+// be added; any other change needs a new version, with a migration from this one in `parseWorkspace`.
 
 import * as v from "valibot";
 
@@ -14,6 +14,8 @@ const programSchema = v.object({
   /** Only the values that were set over the preset's. */
   options: v.optional(v.record(v.string(), v.union([v.boolean(), v.number()])), {}),
   wave: v.optional(v.number(), 32),
+  /** The dialect of GLSL: `auto`, `gl` or `vulkan`. */
+  env: v.optional(v.string(), "auto"),
   /** The names for `glTransformFeedbackVaryings`, between commas or spaces. */
   varyings: text,
   separate: v.optional(v.boolean(), false),
@@ -34,6 +36,8 @@ const workspaceSchema = v.object({
   pinned: v.optional(v.nullable(programSchema), null),
   /** What was typed over the sample values of runs and the preview, by keys such as `vert inputs position`. */
   values: v.optional(v.record(v.string(), v.string()), {}),
+  /** By the same keys, the declaration that each value was typed for. A value holds only while that stands. */
+  declarations: v.optional(v.record(v.string(), v.string()), {}),
   lab: v.optional(v.object({ ir: v.string(), command: v.picklist(["lower", "optimize"]), passes: v.string() }), {
     ir: "",
     command: "optimize",
@@ -60,3 +64,6 @@ export function parseWorkspace(data: unknown): Workspace {
 export const createWorkspace = (sketch: Sketch): Workspace => parseWorkspace({ ...sketch, version: VERSION });
 
 export const programOf = (workspace: Program): Program => v.parse(programSchema, workspace);
+
+/** Compares workspaces, or parts of them, by content. */
+export const isSame = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);

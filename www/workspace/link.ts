@@ -3,16 +3,23 @@
 import { parseWorkspace, VERSION, type Workspace } from "./format.ts";
 
 export const LARGEST_WORKSPACE = 16 * 2 ** 20;
+/** Firefox opens no address of more than 2²⁰ characters, and Chrome none of more than 2²¹. This leaves room for the site's. */
+const LONGEST_LINK = 1_000_000;
 
 /** Its message is for the user. */
 export class LinkError extends Error {}
 
 export const isLink = (fragment: string): boolean => /^#v\d+\./.test(fragment);
 
+/** Rejects with a `LinkError` if the link would not open. */
 export async function encodeLink(workspace: Workspace): Promise<string> {
-  const packed = new Blob([JSON.stringify(workspace)]).stream().pipeThrough(new CompressionStream("deflate"));
+  const tooLarge = new LinkError("This workspace is too large for a link.");
+  const json = new Blob([JSON.stringify(workspace)]);
+  if (json.size > LARGEST_WORKSPACE) throw tooLarge;
+  const packed = json.stream().pipeThrough(new CompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(packed).arrayBuffer());
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  if (base64.length > LONGEST_LINK) throw tooLarge;
   return `#v${VERSION}.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }
 
