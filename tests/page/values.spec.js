@@ -66,6 +66,25 @@ test("Preview uploads arrays of arrays", async ({ lens }) => {
   await expectColour(lens, [0.2, 0.4, 0.6]);
 });
 
+test("Preview starts long arrays at their initialisers", async ({ lens }) => {
+  const list = (length, item) => `{${Array.from({ length }, (_, at) => item(at)).join(", ")}}`;
+  const declarations = `uniform float ramp[300] = ${list(300, (at) => (at / 1000).toFixed(3))};
+    struct S { float x; float y; };
+    uniform S s[130] = ${list(130, (at) => `S(${(at / 250).toFixed(3)}, ${(at / 200).toFixed(3)})`)};`;
+  await lens.paste(fragment(declarations, "ramp[200], s[100].x, s[120].y"));
+  await lens.show("Preview");
+  await expectColour(lens, [0.2, 0.4, 0.6]);
+});
+
+test("Preview draws a Vulkan shader with its origin at the top", async ({ lens }) => {
+  await lens.paste(`#version 450
+layout(set = 0, binding = 0) uniform U { float unused; };
+layout(location = 0) out vec4 colour;
+void main() { colour = vec4(gl_FragCoord.y > 260.0, gl_FragCoord.y < 261.0, 0, 1); }`);
+  await lens.show("Preview");
+  await expectColour(lens, [1, 1, 0]);
+});
+
 test("Preview gives each of an array of blocks its own values", async ({ lens }) => {
   const declarations = "layout(std140) uniform B { float level; } b[2]; layout(std140) uniform C { float level; } c;";
   await lens.paste(fragment(declarations, "0.4 * b[0].level, 0.8 * b[1].level, 1.2 * c.level"));

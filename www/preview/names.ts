@@ -12,7 +12,7 @@ export function flatLength(member: Member): number {
 
 /**
  * ES 3.00 has no arrays of arrays, so the output makes one array of each: `w[1]` of a `float w[2][2]` starts at `w[2]`,
- * and `s[1][0].x` of an `S s[2][2]` is `s[2].x`. The layout lists elements in order, so counting them gives the index.
+ * and `s[1][0].x` of an `S s[2][2]` is `s[2].x`. Counting the elements in the order of their offsets gives the index.
  */
 export function flatNames(members: Member[]): Map<Member, string> {
   /** For each array, the lists of indices that have been seen in it. */
@@ -31,7 +31,7 @@ export function flatNames(members: Member[]): Map<Member, string> {
     }
     return flat.join(".");
   };
-  return new Map(members.map((member) => [member, flatten(member)]));
+  return new Map(members.toSorted((a, b) => a.offset - b.offset).map((member) => [member, flatten(member)]));
 }
 
 /** The output adds an underscore to a name that ES 3.00 reserves, such as `smooth` in a WebGL 1 shader. */

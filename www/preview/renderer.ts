@@ -103,7 +103,7 @@ export class Renderer {
   #locate(scene: Scene): Places {
     const gl = this.#gl;
     const program = this.#program as WebGLProgram;
-    const names = flatNames(scene.layout.blocks.find(({ kind }) => kind === "default")?.members ?? []);
+    const names = flatNames(scene.uniforms.filter(({ block }) => block.kind === "default").map(({ member }) => member));
     const places: Places = { scene, loose: new Map(), inBlocks: new Map() };
     for (const uniform of scene.uniforms) {
       const { block, instance, member } = uniform;
@@ -162,11 +162,20 @@ export class Renderer {
     gl.uniformBlockBinding(this.#program as WebGLProgram, index, index);
   }
 
+  /** A shader for an API whose y points down is turned over by the height. */
+  #setHeight({ requirements }: Layout): void {
+    const gl = this.#gl;
+    const needed = requirements.find(({ kind, outputs }) => kind === "framebuffer_height" && outputs.includes("glsl"));
+    if (!needed?.uniform) return;
+    gl.uniform1f(gl.getUniformLocation(this.#program as WebGLProgram, needed.uniform.name), gl.drawingBufferHeight);
+  }
+
   /** The scene's fragment shader must be the one that was loaded. */
   draw(scene: Scene, valuesOf: Values): void {
     if (this.#places?.scene !== scene) this.#places = this.#locate(scene);
     for (const [uniform, location] of this.#places.loose) this.#setUniform(location, uniform.member, valuesOf(uniform));
     for (const [index, uniforms] of this.#places.inBlocks) this.#setBlock(index, uniforms, valuesOf);
+    this.#setHeight(scene.layout);
     this.#gl.clear(this.#gl.COLOR_BUFFER_BIT);
     this.#gl.drawArrays(this.#gl.TRIANGLES, 0, 3);
   }

@@ -32,6 +32,7 @@ const COUNTERS: Contents = {
       matrix_stride: null,
       row_major: false,
       repeats: [],
+      initial_value: null,
     },
   ],
 };
