@@ -57,8 +57,10 @@ fn passes_if_worthwhile(shader: &Shader, value: Value, body: RegionId) -> Option
             let (array, index) = (shader.pointee(function.args(inner)[0]), function.args(inner)[1]);
             let is_walked = shader.types.elements(array.ty).is_some_and(|(_, length)| length == trips);
             indexes_local |= array.mode == Mode::Temp && function[index].op != Op::load_const;
-            walks_array |=
-                is_walked && function[index].op == Op::phi && matches!(array.mode, Mode::Temp | Mode::In | Mode::Out);
+            // WGSL's indices are clamped.
+            let counter = if function[index].op == Op::umin { function.args(index) } else { &[index] };
+            let is_counted = counter.iter().any(|&value| function[value].op == Op::phi);
+            walks_array |= is_walked && is_counted && matches!(array.mode, Mode::Temp | Mode::In | Mode::Out);
         }
         Op::r#continue => holds_loop |= inner != function.jump(body),
         _ => operations += 1,

@@ -16,6 +16,9 @@ fn comment<'a>(text: &'a str, name: &str) -> Option<Vec<&'a str>> {
 }
 
 fn word(text: &str) -> u32 {
+    if let Some(digits) = text.strip_prefix("0x") {
+        return u32::from_str_radix(digits, 16).unwrap();
+    }
     text.parse::<i64>().map_or_else(|_| text.parse::<f32>().unwrap().to_bits(), |integer| integer as u32)
 }
 

@@ -79,7 +79,8 @@ fn an_entry_point_and_its_overrides_can_be_chosen() {
     assert_eq!(result(choose("doubled", &[("3", "5")])), 50);
     assert_eq!(result(choose("doubled", &[("factor", "7")])), 70);
     assert_eq!(result(choose("shifted", &[("offset", "4")])), 14);
-    assert!(rejection(&choose("shifted", &[])).contains("'offset'"));
+    assert!(rejection(&choose("shifted", &[("offset", "-1")])).contains("`-1` is no value for the override `offset`"));
+    assert!(rejection(&choose("shifted", &[])).contains("--spec offset=1"));
     assert_eq!(
         rejection(&choose("main", &[])),
         "error: there is no entry point `main`; there are `doubled`, `shifted`"
@@ -93,10 +94,7 @@ fn an_entry_point_and_its_overrides_can_be_chosen() {
 #[test]
 fn errors_have_their_places() {
     for (text, expected) in [
-        (
-            "// 😀\nfn f() { /* 😀 */ missing(); }",
-            "a.wgsl:2:19: error: no definition in scope for identifier: `missing`",
-        ),
+        ("// 😀\nfn f() { /* 😀 */ missing(); }", "a.wgsl:2:19: error: `missing` is not declared"),
         ("@vertex fn f() -> @location(0) f32 { return 1.0; }", "@builtin(position)"),
         ("fn f() { break; }", "a.wgsl:1:10: error: "),
         ("fn f() {}", "error: the source has no entry point"),

@@ -2,11 +2,15 @@
 
 #![cfg(not(target_arch = "wasm32"))]
 
+mod bounds;
 #[path = "../common/mod.rs"]
 mod common;
 mod input;
+mod invalid;
+mod long;
 mod output;
 mod round_trip;
+mod valid;
 #[path = "../common/variants.rs"]
 mod variants;
 

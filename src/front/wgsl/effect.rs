@@ -18,11 +18,17 @@ impl Translator<'_> {
             Statement::ImageStore { image, coordinate, array_index, value } => {
                 let mut operands = self.texel(image, coordinate, array_index)?;
                 operands.push(self.leaf(value)?);
-                (None, self.b.emit(Op::image_deref_store, Shape::NONE, Imm::None, &operands).into())
+                self.begin_if_inside(operands[0], operands[1]);
+                self.b.emit(Op::image_deref_store, Shape::NONE, Imm::None, &operands);
+                self.b.end_if();
+                return Ok(());
             }
             Statement::ImageAtomic { image, coordinate, array_index, fun, value } => {
                 let place = self.texel(image, coordinate, array_index)?;
-                (None, self.atomic(Op::image_deref_atomic, place, fun, value)?)
+                self.begin_if_inside(place[0], place[1]);
+                self.atomic(Op::image_deref_atomic, place, fun, value)?;
+                self.b.end_if();
+                return Ok(());
             }
             Statement::Atomic { pointer, fun, value, result } => {
                 let place = vec![self.leaf(pointer)?];

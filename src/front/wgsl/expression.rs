@@ -1,5 +1,6 @@
 //! Expressions. Where WGSL defines a result that the IR leaves open, the operands are made safe first.
 
+use naga::common::wgsl::TryToWgsl;
 use naga::{
     BinaryOperator, DerivativeAxis, DerivativeControl, Expression, Handle, RelationalFunction, TypeInner, UnaryOperator,
 };
@@ -13,7 +14,7 @@ use crate::ir::*;
 impl Translator<'_> {
     /// Computes an expression at the point that naga gives for it.
     pub fn compute(&mut self, expr: Expr) -> Result<()> {
-        self.at(self.frame.function.expressions.get_span(expr));
+        self.at(self.frame.expressions.get_span(expr));
         let value = self.nested(|this| this.expression(expr))?;
         self.frame.values.insert(expr, value);
         Ok(())
@@ -28,39 +29,27 @@ impl Translator<'_> {
         Ok(self.value(expr)?.leaf())
     }
 
-    /// A module-scope expression, which naga has evaluated.
-    pub fn constant(&mut self, expr: Expr) -> Result<Rvalue> {
-        let module = self.module;
-        self.nested(|this| this.construct(&module.global_expressions[expr], Self::constant))
-    }
-
-    /// The expressions that can stand at module scope too.
-    fn construct(&mut self, expression: &Expression, part: fn(&mut Self, Expr) -> Result<Rvalue>) -> Result<Rvalue> {
-        match *expression {
-            Expression::Literal(value) => Ok(literal(&mut self.b, value).into()),
-            Expression::Constant(constant) => self.constant(self.module.constants[constant].init),
-            Expression::ZeroValue(ty) => self.ty(ty).and_then(|ty| self.zero(ty)),
-            Expression::Splat { size, value } => {
-                part(self, value).map(|value| self.b.splat(value.leaf(), size.into()).into())
-            }
-            Expression::Compose { ty, ref components } => {
-                let parts: Rvalue = components.iter().map(|&component| part(self, component)).collect::<Result<_>>()?;
-                if !matches!(self.module.types[ty].inner, TypeInner::Vector { .. }) {
-                    return Ok(parts);
-                }
-                let scalars = Vec::from_iter(parts.leaves().into_iter().flat_map(|piece| self.b.channels(piece)));
-                Ok(self.b.vec(&scalars).into())
-            }
-            _ => self.unsupported("this expression"),
+    fn compose(&mut self, ty: Handle<naga::Type>, components: &[Expr]) -> Result<Rvalue> {
+        let parts: Rvalue = components.iter().map(|&component| self.value(component)).collect::<Result<_>>()?;
+        if !matches!(self.module.types[ty].inner, TypeInner::Vector { .. }) {
+            return Ok(parts);
         }
+        let scalars = Vec::from_iter(parts.leaves().into_iter().flat_map(|piece| self.b.channels(piece)));
+        Ok(self.b.vec(&scalars).into())
     }
 
     fn expression(&mut self, expr: Expr) -> Result<Rvalue> {
-        let expression = &self.frame.function.expressions[expr];
+        let expression = &self.frame.expressions[expr];
         let leaf = match *expression {
+            Expression::Literal(value) => literal(&mut self.b, value),
+            Expression::Constant(constant) => return self.constant(self.module.constants[constant].init),
+            Expression::Override(handle) => self.override_value(handle)?,
+            Expression::ZeroValue(ty) => return self.ty(ty).and_then(|ty| self.zero(ty)),
+            Expression::Splat { size, value } => self.leaf(value).map(|value| self.b.splat(value, size.into()))?,
+            Expression::Compose { ty, ref components } => return self.compose(ty, components),
             Expression::FunctionArgument(position) => return Ok(self.frame.arguments[position as usize].clone()),
             Expression::LocalVariable(local) => self.b.deref_var(self.frame.locals[local.index()]),
-            Expression::GlobalVariable(global) => return self.global_pointer(global),
+            Expression::GlobalVariable(global) => self.global_pointer(global),
             Expression::Load { pointer } => return self.read(pointer),
             Expression::Access { base, index } => return self.leaf(index).and_then(|index| self.access(base, index)),
             Expression::AccessIndex { base, index } => {
@@ -91,13 +80,10 @@ impl Translator<'_> {
             Expression::Math { fun, arg, arg1, arg2, arg3 } => {
                 let args = [Some(arg), arg1, arg2, arg3].into_iter().flatten().map(|arg| self.value(arg));
                 let args = args.collect::<Result<Vec<_>>>()?;
-                let result = super::builtins::call(
-                    &mut self.b,
-                    fun,
-                    self.frame.info[arg].ty.inner_with(&self.module.types),
-                    &args,
-                );
-                return result.map_or_else(|| self.unsupported(&format!("the function `{fun:?}` on this type")), Ok);
+                let first = self.inner(arg);
+                let name = fun.try_to_wgsl().unwrap_or("this function");
+                let result = super::builtins::call(&mut self.b, fun, first, &args);
+                return result.map_or_else(|| self.unsupported(&format!("`{name}` of this type")), Ok);
             }
             Expression::As { expr, target } => {
                 let from = self.inner(expr).scalar().unwrap_or(target);
@@ -114,23 +100,21 @@ impl Translator<'_> {
             Expression::ImageSample { .. } | Expression::ImageLoad { .. } | Expression::ImageQuery { .. } => {
                 self.image(expression)?
             }
-            _ => return self.construct(expression, Self::value),
+            _ => return self.unsupported("this expression"),
         };
         Ok(leaf.into())
     }
 
-    fn global_pointer(&mut self, global: Handle<naga::GlobalVariable>) -> Result<Rvalue> {
-        // naga counts a variable as used only once it is accessed, and a pointer can be made without that.
-        if !self.globals.contains_key(&global) {
-            self.global(global)?;
-        }
+    fn global_pointer(&mut self, global: Handle<naga::GlobalVariable>) -> Value {
         let (variable, is_wrapped) = self.globals[&global];
         let deref = self.b.deref_var(variable);
-        Ok(if is_wrapped { self.b.deref_struct(deref, 0) } else { deref }.into())
+        if is_wrapped { self.b.deref_struct(deref, 0) } else { deref }
     }
 
     fn access(&mut self, base: Expr, index: Value) -> Result<Rvalue> {
-        let (whole, index) = (self.value(base)?, self.b.u2u(index, 32));
+        let whole = self.value(base)?;
+        let index = self.b.u2u(index, 32);
+        let index = self.clamp_index(base, &whole, index);
         let known = self.b.function().scalar_constant(index).map(|index| index as usize);
         if self.inner(base).pointer_space().is_some() {
             let ty = self.b.shader.pointee(whole.leaf()).ty;
@@ -142,7 +126,7 @@ impl Translator<'_> {
         }
         match (&whole, known) {
             (&Rvalue::Leaf(vector), _) => Ok(self.b.dynamic_channel(vector, index).into()),
-            (_, Some(index)) => Ok(whole.parts()[index.min(whole.parts().len() - 1)].clone()),
+            (_, Some(index)) => Ok(whole.parts()[index].clone()),
             _ => self.type_of(base).and_then(|ty| self.pick(&whole, ty, index)),
         }
     }

@@ -42,13 +42,18 @@ impl Translator<'_> {
         let (image, texel) = match *expression {
             Expression::ImageQuery { image, query } => return self.query(image, query),
             Expression::ImageLoad { image, coordinate, array_index, sample, level } => {
-                let operands = self.texel(image, coordinate, array_index)?;
-                if self.b.shader.image_type(operands[0]).kind == ImageKind::Image {
+                let mut operands = self.texel(image, coordinate, array_index)?;
+                let texture = operands[0];
+                let level = level.map(|level| self.clamp_level(texture, level)).transpose()?;
+                operands[1] = self.clamp_coordinate(texture, operands[1], level);
+                if self.b.shader.image_type(texture).kind == ImageKind::Image {
                     return Ok(self.b.emit(Op::image_deref_load, TEXEL, Imm::None, &operands));
                 }
-                let mut sources = vec![(TexSrc::Texture, operands[0]), (TexSrc::Coord, operands[1])];
-                self.add(&mut sources, TexSrc::MsIndex, sample)?;
-                self.add(&mut sources, TexSrc::Lod, level)?;
+                let mut sources = vec![(TexSrc::Texture, texture), (TexSrc::Coord, operands[1])];
+                if let Some(sample) = sample {
+                    sources.push((TexSrc::MsIndex, self.clamp_sample(texture, sample)?));
+                }
+                sources.extend(level.map(|level| (TexSrc::Lod, level)));
                 (image, self.b.texture(if sample.is_some() { Op::txf_ms } else { Op::txf }, TEXEL, &sources, 0))
             }
             Expression::ImageSample {
@@ -99,7 +104,7 @@ impl Translator<'_> {
     }
 
     /// With the number of layers last.
-    fn size(&mut self, deref: Value, level: Option<Value>) -> Value {
+    pub fn size(&mut self, deref: Value, level: Option<Value>) -> Value {
         let image = self.b.shader.image_type(deref);
         let shape = Shape::new(32, image.size_components());
         if image.kind == ImageKind::Image {

@@ -1,10 +1,12 @@
 //! The entry point, with its inputs, outputs and resources. Built-ins have the names and types of GLSL's.
 
-use naga::valid::FunctionInfo;
+use naga::common::wgsl::{ToWgsl, TryToWgsl};
 use naga::{AddressSpace, Binding, BuiltIn, Handle, ImageClass, Sampling, StorageAccess, TypeInner};
 
+use super::restate::source_name;
 use super::translator::{Result, Translator};
 use super::types::{identifier, suits_std140};
+use super::walk::used_globals;
 use crate::front::clear::clear_shared;
 use crate::front::rvalue::Rvalue;
 use crate::ir::*;
@@ -19,30 +21,35 @@ fn access(given: StorageAccess) -> Access {
     access
 }
 
-impl Translator<'_> {
-    pub fn entry_point(&mut self, entry: &naga::EntryPoint, used: &FunctionInfo) -> Result<()> {
+impl<'a> Translator<'a> {
+    pub fn entry_point(&mut self, entry: &'a naga::EntryPoint) -> Result<()> {
         let info = &mut self.b.shader.info;
         (info.version, info.vulkan) = (Some(450), true);
         info.early_fragment_tests = entry.early_depth_test == Some(naga::EarlyDepthTest::Force);
         if self.b.shader.stage == Stage::Compute {
+            if let Some(span) = self.unit.text.locate_function(&entry.name) {
+                self.b.at(Origin { span, caller: None });
+            }
+            let size = self.workgroup_size(entry)?;
             let info = &mut self.b.shader.info;
-            [info.local_size_x, info.local_size_y, info.local_size_z] = entry.workgroup_size.map(Some);
-            if entry.workgroup_size.into_iter().fold(1, u32::saturating_mul) > MOST_INVOCATIONS {
+            [info.local_size_x, info.local_size_y, info.local_size_z] = size.map(Some);
+            if size.into_iter().fold(1, u32::saturating_mul) > MOST_INVOCATIONS {
                 return self.error(format!("a workgroup has at most {MOST_INVOCATIONS} invocations"));
             }
         }
-        for (handle, _) in self.module.global_variables.iter().filter(|&(handle, _)| !used[handle].is_empty()) {
+        for handle in used_globals(self.module, &entry.function) {
             self.global(handle)?;
         }
         for (position, argument) in (0..).zip(&entry.function.arguments) {
             let expressions = &entry.function.expressions;
             let declared = expressions.fetch_if(|found| *found == naga::Expression::FunctionArgument(position));
             declared.inspect(|&expr| self.at(expressions.get_span(expr)));
-            let value = self.input(argument.name.as_deref(), argument.ty, argument.binding.as_ref())?;
+            let value =
+                self.input(argument.name.as_deref().map(source_name), argument.ty, argument.binding.as_ref())?;
             self.frame.arguments.push(value);
         }
         self.clear_workgroup();
-        let value = self.body()?;
+        let value = self.body(&entry.function)?;
         entry
             .function
             .result
@@ -50,10 +57,18 @@ impl Translator<'_> {
             .map_or(Ok(()), |result| self.output(None, result.ty, result.binding.as_ref(), &value))
     }
 
-    pub fn global(&mut self, handle: Handle<naga::GlobalVariable>) -> Result<()> {
+    fn global(&mut self, handle: Handle<naga::GlobalVariable>) -> Result<()> {
         let global = &self.module.global_variables[handle];
         self.at(self.module.global_variables.get_span(handle));
-        let (name, mut ty) = (identifier(global.name.as_deref().unwrap_or_default()), self.ty(global.ty)?);
+        let restated_name = global.name.as_deref().unwrap_or_default();
+        let name = identifier(source_name(restated_name));
+        let mut ty = self.ty(global.ty)?;
+        let table = self.unit.tables.get(restated_name);
+        let values = table.map(|table| self.table(ty, &mut table.value.scalars.iter().map(|scalar| scalar.to_bits())));
+        if let Some(values) = values.filter(|_| table.is_some_and(|table| table.is_constant)) {
+            self.globals.insert(handle, (values, false));
+            return Ok(());
+        }
         let mut decorations = Decorations {
             binding: global.binding.map(|at| at.binding),
             set: global.binding.map(|at| at.group),
@@ -75,7 +90,7 @@ impl Translator<'_> {
             self.module.types[global.ty].inner
         {
             let Some(&(format, _)) = STORAGE_FORMATS.iter().find(|&&(_, found)| found == format) else {
-                return self.unsupported(&format!("the texel format `{}`", format!("{format:?}").to_lowercase()));
+                return self.unsupported(&format!("the texel format `{}`", format.to_wgsl()));
             };
             (decorations.format, decorations.access) = (Some(format), access(given));
         }
@@ -89,7 +104,9 @@ impl Translator<'_> {
         let span = self.span();
         let id = self.b.shader.variables.push(Variable { decorations, span, ..variable });
         self.globals.insert(handle, (id, is_wrapped));
-        if mode == Mode::Temp {
+        if let Some(values) = values {
+            self.b.copy_variable(values, id);
+        } else if mode == Mode::Temp {
             let initial = global.init.map(|init| self.constant(init)).transpose()?;
             self.initialize(id, initial.as_ref());
         }
@@ -222,7 +239,9 @@ impl Translator<'_> {
             BuiltIn::SubgroupId => (Builtin::SubgroupId, "gl_SubgroupID", own),
             BuiltIn::SubgroupSize => (Builtin::SubgroupSize, "gl_SubgroupSize", own),
             BuiltIn::SubgroupInvocationId => (Builtin::SubgroupInvocationId, "gl_SubgroupInvocationID", own),
-            other => return self.unsupported(&format!("the built-in `{other:?}`")),
+            other => {
+                return self.unsupported(&format!("the built-in value `{}`", other.try_to_wgsl().unwrap_or_default()));
+            }
         };
         (variable.name, variable.ty, variable.decorations.builtin) = (name.into(), ty, Some(meaning));
         variable.decorations.invariant = !is_input && builtin == BuiltIn::Position { invariant: true };

@@ -2,14 +2,12 @@
 //!
 //! A pointer is a deref or, if it is to a component, a vector's deref and an index.
 
+use super::constant::MOST_SCALARS;
 use super::translator::{Result, Translator};
 use super::types::identifier;
 use crate::front::clear::clear;
 use crate::front::rvalue::Rvalue;
 use crate::ir::*;
-
-/// The most scalars in one value.
-const MOST_SCALARS: u32 = 1 << 17;
 
 impl Translator<'_> {
     pub fn temporary(&mut self, name: &str, ty: TypeId) -> VarId {
@@ -33,7 +31,7 @@ impl Translator<'_> {
     }
 
     fn check_size(&self, ty: TypeId) -> Result<()> {
-        if self.b.shader.types.scalar_count(ty) > MOST_SCALARS {
+        if self.b.shader.types.scalar_count(ty) as usize > MOST_SCALARS {
             return self.error(format!("a value has at most {MOST_SCALARS} scalars"));
         }
         Ok(())
@@ -69,7 +67,7 @@ impl Translator<'_> {
         let components = b.shader.types.scalar_count(ty) as u8;
         if let Some(index) = b.function().scalar_constant(index) {
             let whole = b.splat(value, components);
-            b.store_masked(vector, whole, 1 << index.min(u64::from(components) - 1));
+            b.store_masked(vector, whole, 1 << index);
         } else if mode == Mode::Temp {
             let (old, positions) = (b.load(vector), b.constant(32, &[0, 1, 2, 3][..components.into()]));
             let new = expr!(b, (bcsel (ieq positions index) value old));
@@ -96,16 +94,8 @@ impl Translator<'_> {
 
     /// An element of an array or matrix value, by an index that is not constant.
     pub fn pick(&mut self, whole: &Rvalue, ty: TypeId, index: Value) -> Result<Rvalue> {
-        let is_unpadded = |scalars: &Vec<u64>| scalars.len() == self.b.shader.types.scalar_count(ty) as usize;
-        let variable = match whole.scalars(self.b.function()).filter(is_unpadded) {
-            Some(initializer) => {
-                let table = Variable {
-                    span: self.span(),
-                    initializer: initializer.clone(),
-                    ..Variable::new("table", ty, Mode::Constant)
-                };
-                *self.tables.entry((ty, initializer)).or_insert_with(|| self.b.shader.variables.push(table))
-            }
+        let variable = match whole.scalars(self.b.function()) {
+            Some(scalars) => self.table(ty, &mut scalars.into_iter()),
             None => {
                 let copy = self.temporary("indexed", ty);
                 self.initialize(copy, Some(whole));
@@ -115,5 +105,37 @@ impl Translator<'_> {
         let array = self.b.deref_var(variable);
         let element = self.b.deref_array(array, index);
         self.load(element)
+    }
+
+    /// A variable that holds a constant, given the bits of its scalars.
+    pub fn table(&mut self, ty: TypeId, scalars: &mut dyn Iterator<Item = u64>) -> VarId {
+        let mut initializer = Vec::new();
+        self.add_with_padding(ty, scalars, &mut initializer);
+        let table = Variable {
+            span: self.span(),
+            initializer: initializer.clone(),
+            ..Variable::new("table", ty, Mode::Constant)
+        };
+        *self.tables.entry((ty, initializer)).or_insert_with(|| self.b.shader.variables.push(table))
+    }
+
+    fn add_with_padding(&self, ty: TypeId, scalars: &mut dyn Iterator<Item = u64>, padded: &mut Vec<u64>) {
+        let types = &self.b.shader.types;
+        match types[ty] {
+            Type::Array { element, length } => {
+                (0..length).for_each(|_| self.add_with_padding(element, scalars, padded))
+            }
+            Type::Struct(_) => {
+                let mut members = self.members[&ty].iter().peekable();
+                for (position, field) in (0..).zip(types.fields(ty)) {
+                    if members.next_if_eq(&&position).is_some() {
+                        self.add_with_padding(field.ty, scalars, padded);
+                    } else {
+                        padded.resize(padded.len() + types.scalar_count(field.ty) as usize, 0);
+                    }
+                }
+            }
+            _ => padded.extend(scalars.take(types.scalar_count(ty) as usize)),
+        }
     }
 }

@@ -1,50 +1,46 @@
 //! WGSL in, IR out.
 //!
-//! naga parses and validates a file, and gives the overrides their values. Each entry point then becomes a shader
-//! like one of Vulkan GLSL, with every call inlined.
+//! naga resolves and types a file. It reads only part of the language, so [`syntax`] parses the file first, and
+//! [`restate`] writes it out again within that part. Each entry point of naga's module then becomes a shader like one
+//! of Vulkan GLSL, with every call inlined.
 
+mod bounds;
 mod builtins;
+mod constant;
 mod effect;
 mod expression;
 mod image;
 mod interface;
 mod memory;
+mod messages;
+mod overrides;
+mod restate;
 mod statement;
+mod syntax;
 mod translator;
 mod types;
+mod validate;
+mod walk;
 
 use std::collections::BTreeMap;
-use std::error::Error;
-use std::iter::successors;
 
-use naga::back::pipeline_constants::process_overrides;
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{Module, ShaderStage};
+use naga::{Handle, Module, Override, ShaderStage};
+use rustc_hash::FxHashMap;
 
+use self::restate::{Restated, Table, Text, is_made_up, source_name};
+use self::validate::Typing;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Shader, Stage};
-use crate::naga_terms::STANDARD_WGSL;
-use crate::source::{FileId, SourceMap, Span};
+use crate::source::{FileId, SourceMap};
 
-/// With those of naga's extensions that the IR has a meaning for.
-const CAPABILITIES: Capabilities = STANDARD_WGSL
-    .union(Capabilities::DRAW_INDEX)
-    .union(Capabilities::EARLY_DEPTH_TEST)
-    .union(Capabilities::FLOAT64)
-    .union(Capabilities::IMMEDIATES)
-    .union(Capabilities::SHADER_INT64)
-    .union(Capabilities::SUBGROUP_BARRIER)
-    .union(Capabilities::TEXTURE_ATOMIC);
-
-/// naga has the subgroup functions, and rejects the directive that browsers want before them.
-const SUBGROUPS: &str = "enable subgroups;";
-
-/// A file that naga has accepted.
+/// A file that has no errors.
 pub struct Unit {
     name: String,
-    whole: Span,
+    /// What naga has read, and what its spans refer to.
+    text: Text,
+    tables: FxHashMap<String, Table>,
     module: Module,
-    info: ModuleInfo,
+    typing: Typing,
 }
 
 pub struct EntryPoint<'a> {
@@ -54,34 +50,12 @@ pub struct EntryPoint<'a> {
     index: usize,
 }
 
-/// Where one of naga's spans lies, given the span of its file.
-fn locate(whole: Span, span: naga::Span) -> Option<Span> {
-    span.to_range().map(|range| Span { start: whole.start + range.start as u32, end: whole.start + range.end as u32 })
-}
-
-/// An error's causes, of which the outer ones only name handles.
-fn explain(error: &dyn Error) -> String {
-    let causes = Vec::from_iter(successors(Some(error), |&error| error.source()).map(ToString::to_string));
-    let (last, outer) = causes.split_last().expect("there is the error itself");
-    let telling = outer.iter().filter(|cause| !cause.ends_with("is invalid")).chain([last]);
-    Vec::from_iter(telling.map(String::as_str)).join(": ")
-}
-
 pub fn parse(sources: &SourceMap, file: FileId) -> Result<Unit, Diagnostic> {
-    let (whole, text) = (sources.span(file), sources.text(file).replace(SUBGROUPS, &" ".repeat(SUBGROUPS.len())));
-    let module = naga::front::wgsl::parse_str(&text).map_err(|error| {
-        let first = error.labels().next().and_then(|(span, _)| locate(whole, span));
-        let labels = error.labels().filter(|&(_, label)| !label.is_empty() && !error.message().contains(label));
-        let notes =
-            labels.map(|(span, label)| (locate(whole, span), label)).chain(error.notes().map(|note| (None, note)));
-        notes.fold(Diagnostic::error(first, error.message()), |diagnostic, (span, note)| {
-            diagnostic.with_note(span, note)
-        })
-    })?;
-    let info = Validator::new(ValidationFlags::all(), CAPABILITIES).validate(&module).map_err(|error| {
-        Diagnostic::error(error.spans().last().and_then(|&(span, _)| locate(whole, span)), explain(error.as_inner()))
-    })?;
-    Ok(Unit { name: sources.name(file).into(), whole, module, info })
+    let syntax = syntax::parse(sources.text(file), sources.span(file).start)?;
+    let Restated { text, tables } = restate::restate(&syntax)?;
+    let module = naga::front::wgsl::parse_str(text.as_str()).map_err(|error| messages::unreadable(&error, &text))?;
+    let typing = validate::validate(&module, &text)?;
+    Ok(Unit { name: sources.name(file).into(), text, tables, module, typing })
 }
 
 impl Unit {
@@ -93,23 +67,24 @@ impl Unit {
                 ShaderStage::Compute => Stage::Compute,
                 _ => return None,
             };
-            Some(EntryPoint { name: &entry.name, stage, unit: self, index })
+            Some(EntryPoint { name: source_name(&entry.name), stage, unit: self, index })
         })
     }
 
     pub fn has_override(&self, name_or_id: &str) -> bool {
-        self.override_key(name_or_id).is_some()
+        self.find_override(name_or_id).is_some()
     }
 
     pub fn override_names(&self) -> impl Iterator<Item = &str> {
-        self.module.overrides.iter().filter_map(|(_, found)| found.name.as_deref())
+        let names = self.module.overrides.iter().filter_map(|(_, found)| found.name.as_deref());
+        names.filter(|name| !is_made_up(name)).map(source_name)
     }
 
-    /// What naga calls the override that has this name or `@id`.
-    fn override_key(&self, given: &str) -> Option<String> {
-        self.module.overrides.iter().find_map(|(_, found)| {
-            let key = found.id.map(|id| id.to_string()).or(found.name.clone())?;
-            (key == given || found.name.as_deref() == Some(given)).then_some(key)
+    fn find_override(&self, name_or_id: &str) -> Option<Handle<Override>> {
+        let id = name_or_id.parse().ok();
+        self.module.overrides.fetch_if(|found| match id {
+            Some(id) => found.id == Some(id),
+            None => found.name.is_some() && overrides::name_of(found) == name_or_id,
         })
     }
 }
@@ -131,21 +106,17 @@ pub fn choose<'a>(mut found: Vec<EntryPoint<'a>>, name: Option<&str>) -> Result<
 }
 
 impl EntryPoint<'_> {
-    /// `overrides` are literals, by name or `@id`. Those that the file lacks are ignored.
-    pub fn translate(&self, overrides: &BTreeMap<String, String>) -> Result<Shader, Diagnostic> {
-        let Unit { name, whole, module, info } = self.unit;
-        let given = overrides.iter().filter_map(|(key, text)| Some((self.unit.override_key(key)?, key, text)));
-        let values = given.map(|(known, key, text)| {
-            let value = text.parse::<f64>().ok().or_else(|| text.parse::<bool>().map(f64::from).ok());
-            value
-                .map(|value| (known, value))
-                .ok_or_else(|| Diagnostic::error(None, format!("`{text}` is no value for the override `{key}`")))
-        });
-        let entry = (module.entry_points[self.index].stage, self.name);
-        let (module, info) = process_overrides(module, info, Some(entry), &values.collect::<Result<_, _>>()?)
-            .map_err(|error| Diagnostic::error(None, explain(&error)))?;
-        let mut shader = Shader::new(name, self.stage, Default::default());
-        translator::translate(&mut shader, &module, &info, *whole)?;
+    /// `given` are literals for overrides, by name or `@id`. Those that the file lacks may be another file's.
+    pub fn translate(&self, given: &BTreeMap<String, String>) -> Result<Shader, Diagnostic> {
+        let module = &self.unit.module;
+        let mut values = FxHashMap::default();
+        for (name_or_id, text) in given {
+            if let Some(handle) = self.unit.find_override(name_or_id) {
+                values.insert(handle, overrides::parse(module, &module.overrides[handle], text)?);
+            }
+        }
+        let mut shader = Shader::new(&self.unit.name, self.stage, Default::default());
+        translator::translate(&mut shader, self.unit, self.index, values)?;
         Ok(shader)
     }
 }

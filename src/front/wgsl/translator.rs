@@ -1,9 +1,11 @@
 //! The state of a translation, its limits, and the inlining of calls.
 
-use naga::valid::{FunctionInfo, ModuleInfo};
+use naga::front::Typifier;
 use naga::{Handle, Module};
 use rustc_hash::FxHashMap;
 
+use super::Unit;
+use super::restate::{ELECT, source_name};
 use super::statement::{Open, returns_early};
 use crate::diagnostic::Diagnostic;
 use crate::front::rvalue::Rvalue;
@@ -19,30 +21,36 @@ const INSTRUCTIONS: usize = 2 << 20;
 pub type Result<T> = std::result::Result<T, Diagnostic>;
 pub type Expr = Handle<naga::Expression>;
 
-/// The module has one entry point, and no overrides.
-pub fn translate(shader: &mut Shader, module: &Module, info: &ModuleInfo, whole: Span) -> Result<()> {
-    let (entry, entry_info) = (&module.entry_points[0], info.get_entry_point(0));
+/// `overrides` has the bits of those that the caller gives a value.
+pub fn translate(
+    shader: &mut Shader,
+    unit: &Unit,
+    entry_point: usize,
+    overrides: FxHashMap<Handle<naga::Override>, u64>,
+) -> Result<()> {
+    let entry = &unit.module.entry_points[entry_point];
     let mut translator = Translator {
         b: Builder::new(shader),
-        module,
-        info,
-        whole,
+        unit,
+        module: &unit.module,
+        overrides,
         types: Default::default(),
         members: Default::default(),
         globals: Default::default(),
         tables: Default::default(),
-        frame: Frame::new(&entry.function, entry_info, Vec::new(), None),
+        frame: Frame::new(&entry.function.expressions, &unit.typing.entry_points[entry_point], None),
         nesting: 0,
         steps: 0,
     };
-    translator.entry_point(entry, entry_info)
+    translator.entry_point(entry)
 }
 
 pub struct Translator<'a> {
     pub b: Builder<'a>,
+    pub unit: &'a Unit,
     pub module: &'a Module,
-    pub info: &'a ModuleInfo,
-    whole: Span,
+    /// The bits of those that are known so far.
+    pub overrides: FxHashMap<Handle<naga::Override>, u64>,
     /// With how many members each has, at any depth.
     pub types: FxHashMap<Handle<naga::Type>, (TypeId, u32)>,
     /// Which fields of a struct the source's members are. The others are padding.
@@ -57,10 +65,10 @@ pub struct Translator<'a> {
     steps: usize,
 }
 
-/// The function being inlined.
+/// The function being inlined, or module scope.
 pub struct Frame<'a> {
-    pub function: &'a naga::Function,
-    pub info: &'a FunctionInfo,
+    pub expressions: &'a naga::Arena<naga::Expression>,
+    pub types: &'a Typifier,
     pub arguments: Vec<Rvalue>,
     pub locals: Vec<VarId>,
     /// The expressions computed so far.
@@ -74,20 +82,24 @@ pub struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    fn new(
-        function: &'a naga::Function,
-        info: &'a FunctionInfo,
-        arguments: Vec<Rvalue>,
-        caller: Option<OriginId>,
-    ) -> Self {
-        let (locals, values, result, returned, open) = Default::default();
-        Self { function, info, arguments, locals, values, result, returned, open, caller }
+    fn new(expressions: &'a naga::Arena<naga::Expression>, types: &'a Typifier, caller: Option<OriginId>) -> Self {
+        Self {
+            expressions,
+            types,
+            arguments: Vec::new(),
+            locals: Vec::new(),
+            values: FxHashMap::default(),
+            result: None,
+            returned: None,
+            open: Vec::new(),
+            caller,
+        }
     }
 }
 
 impl<'a> Translator<'a> {
     pub fn at(&mut self, span: naga::Span) {
-        if let Some(span) = super::locate(self.whole, span) {
+        if let Some(span) = self.unit.text.locate(span) {
             self.b.at(Origin { span, caller: self.frame.caller });
         }
     }
@@ -121,22 +133,35 @@ impl<'a> Translator<'a> {
     }
 
     pub fn call(&mut self, callee: Handle<naga::Function>, arguments: &[Expr]) -> Result<Rvalue> {
-        let arguments = arguments.iter().map(|&argument| self.value(argument)).collect::<Result<_>>()?;
+        let function = &self.module.functions[callee];
+        if function.name.as_deref() == Some(ELECT) {
+            return Ok(self.b.emit(Op::elect, Shape::BOOL, Imm::None, &[]).into());
+        }
         let caller = self.b.origin;
-        let frame = Frame::new(&self.module.functions[callee], &self.info[callee], arguments, Some(caller));
+        let mut frame = Frame::new(&function.expressions, &self.unit.typing.functions[callee.index()], Some(caller));
+        frame.arguments = arguments.iter().map(|&argument| self.value(argument)).collect::<Result<_>>()?;
         let outer = std::mem::replace(&mut self.frame, frame);
-        let result = self.body()?;
-        (self.frame, self.b.origin) = (outer, caller);
+        let result = self.body(function)?;
+        self.frame = outer;
+        self.b.origin = caller;
         Ok(result)
     }
 
+    /// An expression of module scope.
+    pub fn constant(&mut self, expr: Expr) -> Result<Rvalue> {
+        let module_scope = Frame::new(&self.module.global_expressions, &self.unit.typing.global, None);
+        let outer = std::mem::replace(&mut self.frame, module_scope);
+        let value = self.value(expr);
+        self.frame = outer;
+        value
+    }
+
     /// Emits the frame's function, whose arguments are known.
-    pub fn body(&mut self) -> Result<Rvalue> {
-        let function = self.frame.function;
+    pub fn body(&mut self, function: &'a naga::Function) -> Result<Rvalue> {
         for (handle, local) in function.local_variables.iter() {
             self.at(function.local_variables.get_span(handle));
             let ty = self.ty(local.ty)?;
-            let variable = self.temporary(local.name.as_deref().unwrap_or_default(), ty);
+            let variable = self.temporary(source_name(local.name.as_deref().unwrap_or_default()), ty);
             let initial = local.init.map(|init| self.value(init)).transpose()?;
             self.initialize(variable, initial.as_ref());
             self.frame.locals.push(variable);

@@ -3,6 +3,7 @@
 use naga::proc::TypeResolution;
 use naga::{ArraySize, Handle, ImageClass, ImageDimension, Literal, ScalarKind, TypeInner};
 
+use super::restate::source_name;
 use super::translator::{Expr, Result, Translator};
 use crate::ir::*;
 
@@ -63,7 +64,7 @@ pub fn suits_std140(types: &Types, ty: TypeId) -> bool {
 
 impl<'a> Translator<'a> {
     pub fn inner(&self, expr: Expr) -> &'a TypeInner {
-        self.frame.info[expr].ty.inner_with(&self.module.types)
+        self.frame.types.get(expr, &self.module.types)
     }
 
     /// The component type of a scalar, vector or matrix.
@@ -72,7 +73,7 @@ impl<'a> Translator<'a> {
     }
 
     pub fn type_of(&mut self, expr: Expr) -> Result<TypeId> {
-        match &self.frame.info[expr].ty {
+        match &self.frame.types[expr] {
             TypeResolution::Handle(handle) => self.ty(*handle),
             TypeResolution::Value(inner) => self.convert(inner, ""),
         }
@@ -83,7 +84,7 @@ impl<'a> Translator<'a> {
             return Ok(known);
         }
         let naga::Type { name, inner } = &self.module.types[handle];
-        let ty = self.nested(|this| this.convert(inner, name.as_deref().unwrap_or_default()))?;
+        let ty = self.nested(|this| this.convert(inner, source_name(name.as_deref().unwrap_or_default())))?;
         let members = match inner {
             TypeInner::Struct { members, .. } => members.iter().map(|member| 1 + self.types[&member.ty].1).sum(),
             TypeInner::Array { base, .. } => self.types[base].1,
@@ -112,11 +113,11 @@ impl<'a> Translator<'a> {
         Ok(self.b.shader.types.intern(ty))
     }
 
-    fn length(&self, size: ArraySize) -> Result<u32> {
-        match size.resolve(self.module.to_ctx()) {
-            Ok(naga::proc::IndexableLength::Known(length)) => Ok(length),
-            Ok(naga::proc::IndexableLength::Dynamic) => Ok(0),
-            Err(error) => self.error(error.to_string()),
+    fn length(&mut self, size: ArraySize) -> Result<u32> {
+        match size {
+            ArraySize::Constant(length) => Ok(length.get()),
+            ArraySize::Pending(length) => self.override_value(length).and_then(|length| self.extent(length)),
+            ArraySize::Dynamic => Ok(0),
         }
     }
 
