@@ -14,7 +14,7 @@ use shaderlens::back::amd::{Target, isa::WaveSize};
 use shaderlens::ir::{self, Shader};
 use shaderlens::link::LinkedStage;
 use shaderlens::pipeline::Passes;
-use shaderlens::run::verify::{Finding, check_machine_code, check_passes, random_job};
+use shaderlens::run::verify::{Finding, check_machine_code, check_passes, fitted_job};
 use shaderlens::{Preset, Request, Source};
 
 /// SGPRs and VGPRs: little more than the widest instruction needs.
@@ -57,23 +57,25 @@ fn main() -> ExitCode {
     ExitCode::from(u8::from(totals.contains_key("differs")))
 }
 
-/// A difference on any job decides; otherwise agreement on any.
+/// The worst finding of any job.
 fn check(arguments: &Arguments, path: &Path) -> Option<Finding> {
     let text = shaderlens::source::decode(&std::fs::read(path).ok()?);
     let mut request = Request::new([Source::new(path.to_string_lossy(), text)]);
     request.preset = arguments.preset;
     let findings = findings(arguments, &shaderlens::link_stages(&request, None).ok()?.pop()?);
     let findings = findings.unwrap_or_else(|fault| vec![Finding::Differs(fault)]);
-    findings.iter().max().filter(|worst| matches!(worst, Finding::Differs(_))).or(findings.iter().min()).cloned()
+    findings.into_iter().max()
 }
 
 fn findings(arguments: &Arguments, LinkedStage { shader, destination }: &LinkedStage) -> Result<Vec<Finding>, String> {
     let mut target = Target::new(destination, if arguments.wave64 { WaveSize::Wave64 } else { WaveSize::Wave32 });
     target.budget = if arguments.spill { SPILLING_BUDGET } else { target.budget };
-    let (jobs, mut last) = (Vec::from_iter((0..arguments.jobs).map(|round| random_job(shader, round))), shader.clone());
+    let job = |round| fitted_job(shader, target.capture, target.wave.lanes(), round);
+    let jobs = Vec::from_iter((0..arguments.jobs).map(job));
+    let mut last = shader.clone();
     if arguments.machine {
         Passes::new(&mut last, &mut |_| {}).make_portable();
-        return check_machine_code(shader, &last, target, &jobs).map_err(|fault| fault.message);
+        return check_machine_code(shader, &last, target, &[], &jobs).map_err(|fault| fault.message);
     }
     let mut well_formed = Ok(());
     let checked = check_passes(shader, target, &jobs, |compare| {

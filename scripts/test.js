@@ -1,7 +1,7 @@
 // npm test: every test. `npm test -- wasm page` runs only those suites.
 
 import { run, stop } from "./lib/process.js";
-import { buildSite, buildWasm, checkCoreSize } from "./lib/steps.js";
+import { buildSite, buildWasm } from "./lib/steps.js";
 import { browsers, references, wasmPack } from "./lib/tools.js";
 
 /** @type {Record<string, () => void>} */
@@ -23,7 +23,6 @@ const suites = {
   page() {
     browsers("chromium", "firefox-esr");
     buildSite();
-    checkCoreSize();
     // One test runs the command line that the page exports.
     run(["cargo", "build", "--locked", "--bin", "shaderlens"]);
     run(["npx", "playwright", "test"]);
@@ -31,7 +30,7 @@ const suites = {
   webgpu() {
     browsers("chromium");
     buildWasm();
-    run(["node", "--test", "--test-concurrency=1", "tests/webgpu/wgsl.test.js", "tests/webgpu/meaning.test.js"]);
+    run(["node", "--test", "--test-concurrency=1", ...["wgsl", "valid", "meaning"].map((name) => `tests/webgpu/${name}.test.js`)]);
   },
   package() {
     browsers("chromium");

@@ -138,12 +138,10 @@ impl File {
     }
 }
 
-/// Reads a file's bytes as an editor would: as a byte-order mark says, else as UTF-8 if they are that, else as Latin-1.
-/// A wrong guess does no harm in a comment.
+/// Reads a file's bytes as UTF-8, or as UTF-16 if a byte-order mark says so. Other bytes become U+FFFD.
 #[cfg(not(target_arch = "wasm32"))]
 pub fn decode(bytes: &[u8]) -> String {
-    let encoding = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    encoding.decode(bytes).0.into_owned()
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 #[cfg(test)]
@@ -170,6 +168,6 @@ mod tests {
         assert_eq!(decode(b"\xef\xbb\xbfa"), "a");
         assert_eq!(decode(b"\xff\xfea\0\xe9\0"), "aé");
         assert_eq!(decode(b"\xfe\xff\0a"), "a");
-        assert_eq!(decode(b"a\xe9"), "aé");
+        assert_eq!(decode(b"a\xe9"), "a\u{fffd}");
     }
 }

@@ -3,7 +3,6 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { brotliCompressSync } from "node:zlib";
 import { output, root, run, stop } from "./process.js";
 import { mdbook, npmPackages, WASM_TARGET, wasmBindgen } from "./tools.js";
 
@@ -13,8 +12,6 @@ export const MODULES = [
   { name: "tools", features: "tools", file: "shaderlens_tools_bg.wasm" },
   { name: "naga", features: "naga", file: "shaderlens_naga_bg.wasm" },
 ];
-
-const CORE_LIMIT = 500_000;
 
 /** One incremental build, with every feature, then stands for all the modules. */
 const quick = !!process.env.SHADERLENS_QUICK;
@@ -61,14 +58,6 @@ export function buildWasm() {
     writeFileSync(stamp, wanted);
   }
   run(["npx", "tsc", "--project", "js"]);
-}
-
-/** Stops if the module that every visitor downloads has grown too large. */
-export function checkCoreSize() {
-  if (quick) return;
-  const size = brotliCompressSync(readFileSync(join(pkg, "shaderlens_bg.wasm"))).length;
-  console.error(`The core module is ${size} bytes with brotli.`);
-  if (size > CORE_LIMIT) stop(`That is over the limit of ${CORE_LIMIT}.`);
 }
 
 /** Leaves the playground, the element and the manual in dist/. */

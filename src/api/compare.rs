@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::session::Session;
+use strum::VariantArray;
 
+use super::session::Session;
 use super::verify::JOBS;
-use super::{Includes, Job, Request, Verification, Verified};
+use super::{Includes, Job, Request, Stage, Verification, Verified};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Shader;
 use crate::link::LinkedStage;
 use crate::pipeline::Passes;
-use crate::run::interpreter::{Interpreter, Settings};
-use crate::run::verify::{Finding, Reference, random_job};
+use crate::run::verify::{Finding, Reference, fitted_job};
 
 struct FinalStage {
     linked: LinkedStage,
@@ -19,8 +19,8 @@ struct FinalStage {
     lanes: usize,
 }
 
-/// Runs the final IR of each stage that both programs have on the same seeded inputs, matched by name. Here a
-/// difference is a verdict and no error.
+/// Runs the final IR of each stage of both programs on the same seeded inputs, matched by name. Here a difference is a
+/// verdict and no error.
 pub fn compare(before: &Request, after: &Request, includes: Option<&dyn Includes>) -> Verified {
     let mut verified = Verified { ok: true, ..Verified::default() };
     let [before, after] = [before, after].map(|request| {
@@ -31,14 +31,19 @@ pub fn compare(before: &Request, after: &Request, includes: Option<&dyn Includes
         verified.diagnostics.extend(diagnostics);
         stages.unwrap_or_default()
     });
-    for old in &before {
-        let stage = old.final_ir.stage;
-        let Some(new) = after.iter().find(|new| new.final_ir.stage == stage) else { continue };
-        let jobs = Vec::from_iter((0..JOBS).map(|round| random_job(&old.linked.shader, round)));
-        let check = |(job, round)| {
-            check(old, new, job, round).unwrap_or(Finding::Inconclusive("the two cannot run on the same inputs"))
-        };
-        verified.stages.push(Verification::of(stage, &Vec::from_iter(jobs.iter().zip(0..).map(check)), &jobs));
+    if !verified.ok {
+        return verified;
+    }
+    for &stage in Stage::VARIANTS {
+        let [old, new] = [&before, &after].map(|stages| stages.iter().find(|found| found.final_ir.stage == stage));
+        match (old, new) {
+            (Some(old), Some(new)) => verified.stages.push(compare_stage(old, new)),
+            (None, None) => {}
+            _ => {
+                let unmatched = Finding::Inconclusive("only one of the programs has this stage");
+                verified.stages.push(Verification::of(stage, &[unmatched], &[]));
+            }
+        }
     }
     verified
 }
@@ -53,17 +58,41 @@ fn final_stages(session: &mut Session) -> Result<Vec<FinalStage>, Diagnostic> {
     Ok(session.linked_stages()?.into_iter().map(finish).collect())
 }
 
-fn check(old: &FinalStage, new: &FinalStage, job: &Job, round: u32) -> Result<Finding, String> {
+fn compare_stage(old: &FinalStage, new: &FinalStage) -> Verification {
+    let jobs = Vec::from_iter((0..JOBS).map(|round| old.job(round)));
+    let check = |(job, round)| {
+        let twin = with_shared_inputs(new.job(round), job);
+        match (old.reference(job), new.reference(&twin)) {
+            (Ok(old), Ok(new)) => old.compare_program(&new),
+            _ => Finding::Inconclusive("the two cannot run on the same inputs"),
+        }
+    };
+    let findings = Vec::from_iter(jobs.iter().zip(0..).map(check));
+    Verification::of(old.final_ir.stage, &findings, &jobs)
+}
+
+/// Whatever both jobs name takes its value from `shared`.
+fn with_shared_inputs(mut job: Job, shared: &Job) -> Job {
     fn share<T: Clone>(own: &mut BTreeMap<String, T>, shared: &BTreeMap<String, T>) {
-        own.iter_mut().for_each(|(name, data)| shared.get(name).into_iter().for_each(|same| data.clone_from(same)));
+        for (name, data) in own {
+            if let Some(same) = shared.get(name) {
+                data.clone_from(same);
+            }
+        }
     }
-    let mut twin = random_job(&new.linked.shader, round);
-    share(&mut twin.inputs, &job.inputs);
-    share(&mut twin.uniforms, &job.uniforms);
-    share(&mut twin.buffers, &job.buffers);
-    share(&mut twin.textures, &job.textures);
-    let [old_capture, capture] = [old, new].map(|stage| &stage.linked.destination.capture);
-    let reference = Reference::new(&old.linked.shader, old.final_ir.clone(), old_capture, old.lanes, job)?;
-    let engine = Interpreter::new(&new.final_ir, capture, Settings { subgroup_size: new.lanes, ..Settings::default() });
-    Ok(reference.compare_with(twin.set_up(&new.linked.shader)?, &engine, &new.linked.shader, capture))
+    share(&mut job.inputs, &shared.inputs);
+    share(&mut job.uniforms, &shared.uniforms);
+    share(&mut job.buffers, &shared.buffers);
+    share(&mut job.textures, &shared.textures);
+    job
+}
+
+impl FinalStage {
+    fn job(&self, round: u32) -> Job {
+        fitted_job(&self.linked.shader, &self.linked.destination.capture, self.lanes, round)
+    }
+
+    fn reference(&self, job: &Job) -> Result<Reference<'_>, String> {
+        Reference::new(&self.linked.shader, self.final_ir.clone(), &self.linked.destination.capture, self.lanes, job)
+    }
 }

@@ -9,7 +9,7 @@ use crate::back::amd::Target;
 use crate::diagnostic;
 use crate::link::LinkedStage;
 use crate::pipeline::Passes;
-use crate::run::verify::{Culprit, Finding, check_machine_code, check_passes, random_job};
+use crate::run::verify::{Culprit, Finding, check_machine_code, check_passes, fitted_job};
 
 pub(super) const JOBS: u32 = 4;
 
@@ -46,9 +46,9 @@ pub struct Verification {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
-    /// On at least one job every form agreed, and on none did any differ.
+    /// Every form agreed on every job.
     Same,
-    /// Every job raced, did not finish, or depended on rounding or on undefined values.
+    /// None differed, but some job raced, did not finish, or depended on rounding or on undefined values.
     Inconclusive,
     Differs,
 }
@@ -77,13 +77,14 @@ pub fn verify(request: &Request, includes: Option<&dyn Includes>) -> Verified {
 
 fn verify_stage(stage: &LinkedStage, request: &Request) -> Result<Verification, diagnostic::Diagnostic> {
     let (linked, target) = (&stage.shader, Target::new(&stage.destination, request.wave_size()?));
-    let (jobs, mut portable) = (Vec::from_iter((0..JOBS).map(|round| random_job(linked, round))), linked.clone());
+    let jobs = Vec::from_iter((0..JOBS).map(|round| fitted_job(linked, target.capture, target.wave.lanes(), round)));
     let (mut findings, mut culprit) = check_passes(linked, target, &jobs, |inspect| {
         Passes::new(&mut linked.clone(), &mut |_| {}).skipping(&request.skip).inspected(inspect).make_final();
     })?;
     if culprit.is_none() {
+        let mut portable = linked.clone();
         Passes::new(&mut portable, &mut |_| {}).skipping(&request.skip).make_portable();
-        let machine = check_machine_code(linked, &portable, target, &jobs)?;
+        let machine = check_machine_code(linked, &portable, target, &request.skip, &jobs)?;
         findings = findings.into_iter().zip(machine).map(|(passes, machine)| passes.max(machine)).collect();
         culprit = findings
             .iter()
@@ -99,9 +100,12 @@ impl Verification {
     pub(super) fn of(stage: Stage, findings: &[Finding], jobs: &[Job]) -> Self {
         let differing = findings.iter().position(|finding| matches!(finding, Finding::Differs(_)));
         let agreed = findings.iter().filter(|&finding| *finding == Finding::Same).count();
-        let (verdict, detail) = match &findings[differing.unwrap_or(0)] {
-            Finding::Differs(difference) => (Verdict::Differs, difference.clone()),
-            Finding::Inconclusive(reason) if agreed == 0 => (Verdict::Inconclusive, (*reason).into()),
+        let (verdict, detail) = match differing.map(|job| &findings[job]).or(findings.iter().max()) {
+            Some(Finding::Differs(difference)) => (Verdict::Differs, difference.clone()),
+            Some(&Finding::Inconclusive(reason)) if agreed == 0 => (Verdict::Inconclusive, reason.into()),
+            Some(Finding::Inconclusive(reason)) => {
+                (Verdict::Inconclusive, format!("{agreed} of {JOBS} jobs agree, but on another {reason}"))
+            }
             _ => (Verdict::Same, format!("{agreed} of {JOBS} jobs agree, and none differs")),
         };
         Self { stage, verdict, detail, pass: None, job: differing.map(|job| jobs[job].clone()) }

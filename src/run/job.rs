@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::engine::{Draw, Engine, Pixel, Primitive, Quad, Stop, Vertex};
+use super::job_json::{whole, whole_array, whole_list};
 use super::resources::{self, Resources, is_resource};
 use super::texture::{Filter, Sampler, TEXEL_BYTES, Wrap};
 use crate::ir::Datum;
@@ -26,10 +27,13 @@ pub struct Job {
     /// The program's first, if this is left out.
     pub stage: Option<Stage>,
     /// Compute: the number of workgroups along each axis; one, if left out.
+    #[serde(deserialize_with = "whole_array")]
     pub groups: Option<[u32; 3]>,
     /// The number of input vertices; if left out, as many as `inputs` has values for.
+    #[serde(deserialize_with = "whole")]
     pub vertices: Option<u32>,
     /// Fragment: the width and height of a rectangle of pixels; one pixel, if left out.
+    #[serde(deserialize_with = "whole_array")]
     pub size: Option<[u32; 2]>,
     /// Tessellation evaluation: the first two components of each `gl_TessCoord`.
     pub tess_coords: Vec<[f32; 2]>,
@@ -43,8 +47,10 @@ pub struct Job {
     /// Textures and images, by uniform name.
     pub textures: BTreeMap<String, TextureData>,
     /// The most instructions to execute; ten million, if left out.
+    #[serde(deserialize_with = "whole")]
     pub step_limit: Option<u32>,
     /// On the emulator: stop after this many instructions, and give the registers instead of the results.
+    #[serde(deserialize_with = "whole")]
     pub pause_after: Option<u32>,
 }
 
@@ -54,6 +60,7 @@ pub struct Job {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct BufferData {
+    #[serde(deserialize_with = "whole_list")]
     pub words: Vec<u32>,
 }
 
@@ -64,8 +71,10 @@ pub struct BufferData {
 #[non_exhaustive]
 pub struct TextureData {
     /// As `textureSize` gives it.
+    #[serde(deserialize_with = "whole_list")]
     pub size: Vec<u32>,
     /// One, if left out.
+    #[serde(deserialize_with = "whole")]
     pub levels: Option<u32>,
     /// Four channels a texel; by level, layer or face, z, y and x.
     pub texels: Vec<Datum>,

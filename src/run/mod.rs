@@ -7,6 +7,7 @@ pub mod engine;
 pub mod gfx1100;
 pub mod interpreter;
 pub mod job;
+mod job_json;
 pub mod launch;
 mod memory;
 pub mod resources;

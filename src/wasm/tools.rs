@@ -3,7 +3,7 @@
 use wasm_bindgen::prelude::*;
 
 use super::{from_js, to_js};
-use crate::api::{self, Ran, Verified};
+use crate::api::{self, Diagnostic, Job, Ran, Verified};
 
 /// Compiles the program, and runs one of its stages on the interpreter or the emulator.
 #[wasm_bindgen(unchecked_return_type = "Ran")]
@@ -12,7 +12,9 @@ pub fn run(
     #[wasm_bindgen(unchecked_param_type = "Engine")] engine: JsValue,
     #[wasm_bindgen(unchecked_param_type = "Job")] job: JsValue,
 ) -> JsValue {
-    let ran = from_js(request).and_then(|request| Ok(api::run(&request, from_js(engine)?, &from_js(job)?, None)));
+    let job = Job::read(serde_wasm_bindgen::Deserializer::from(job))
+        .map_err(|fault| vec![Diagnostic::error(format!("the job is malformed: {fault}"))]);
+    let ran = from_js(request).and_then(|request| Ok(api::run(&request, from_js(engine)?, &job?, None)));
     to_js(&ran.unwrap_or_else(|diagnostics| Ran { diagnostics, ..Ran::default() }))
 }
 

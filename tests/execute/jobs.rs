@@ -1,7 +1,7 @@
 //! Jobs as a whole: their results, and what a user is told when one cannot be run.
 
 use serde_json::{Value, json};
-use shaderlens::Engine;
+use shaderlens::{Engine, Job};
 
 use crate::harness::source;
 
@@ -22,6 +22,39 @@ fn a_job_that_does_not_suit_the_shader_is_refused_by_name() {
         (json!({"stage": "vert"}), "lacks the stage"),
     ] {
         let message = message(text, Engine::Ir, job);
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn a_whole_number_may_have_a_fraction_of_zero() {
+    let job = Job::read(json!({
+        "groups": [2.0, 1, 1.0], "size": [4.0, 3.0], "vertices": 3.0, "step_limit": 1e6, "pause_after": null,
+        "buffers": {"B": {"words": [1.0, 4294967295.0]}}, "textures": {"t": {"size": [2.0], "levels": 1.0}},
+    }))
+    .unwrap();
+    assert_eq!((job.groups, job.size, job.vertices), (Some([2, 1, 1]), Some([4, 3]), Some(3)));
+    assert_eq!((job.step_limit, job.pause_after), (Some(1_000_000), None));
+    assert_eq!(job.buffers["B"].words, [1, u32::MAX]);
+    assert_eq!((&job.textures["t"].size, job.textures["t"].levels), (&vec![2], Some(1)));
+}
+
+#[test]
+fn a_malformed_job_names_its_field() {
+    for (job, expected) in [
+        (json!({"groups": [1, 1.5, 1]}), "`groups[1]` is wrong: `groups` takes a list of three whole numbers"),
+        (json!({"groups": [1, 1]}), "`groups` takes a list of three"),
+        (json!({"vertices": "3"}), "`vertices` takes a whole number"),
+        (json!({"stage": "pixel"}), "`stage` takes \"vert\""),
+        (json!({"buffers": {"B": {"words": [1, -1]}}}), "`buffers.B.words[1]` is wrong"),
+        (json!({"buffers": {"B": [1, 2]}}), "`B` takes an object such as"),
+        (json!({"uniforms": {"m": [[1, 0], [0, 1]]}}), "`m` takes one flat list"),
+        (json!({"uniforms": {"gain": 2}}), "`gain` takes one flat list"),
+        (json!({"textures": {"t": {"nearest": 1}}}), "true or false"),
+        (json!({"uniform": {}}), "`uniform` is wrong: unknown field `uniform`, expected one of `stage`"),
+        (json!(7), "a job is an object"),
+    ] {
+        let message = Job::read(job).unwrap_err();
         assert!(message.contains(expected), "{message}");
     }
 }

@@ -11,6 +11,20 @@ fn notes(version: &str, body: &str) -> String {
 }
 
 #[test]
+fn what_an_old_version_refuses_names_the_version_that_allows_it() {
+    for (text, wanted) in [
+        ("void main() { const float root = sqrt(2.0); gl_FragColor = vec4(root); }", "120"),
+        ("void main() { float list[int(max(1.0, 2.0)) + 1]; }", "120"),
+        ("#version 120\nfloat none() { return 0; } void main() { gl_FragColor = vec4(none()); }", "420"),
+    ] {
+        let refused = compile("a.frag", text);
+        assert!(errors(&refused)[0].notes[0].message.contains(&format!("`#version {wanted}`")), "{text}");
+        let allowed = format!("#version {wanted}\n{}", text.trim_start_matches("#version 120"));
+        assert!(compile("a.frag", &allowed.replace("gl_FragColor =", "vec4 colour =")).ok, "{allowed}");
+    }
+}
+
+#[test]
 fn notes_say_what_to_write() {
     for (version, body, wanted) in [
         ("450", "vec3 colour; color.x = 1.0;", "did you mean `colour`?"),

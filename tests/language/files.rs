@@ -19,7 +19,7 @@ fn compile(name: &str, bytes: &[u8]) -> Value {
 fn forms(text: &str) -> Vec<Vec<u8>> {
     let [plain, cjk, emoji] = ["ab", "光源", "😀"].map(|comment| text.replace("COMMENT", comment));
     let windows = format!("\u{feff}{}", cjk.replace('\n', "\r\n"));
-    let latin1 = text.replace("COMMENT", "é©").chars().map(|character| character as u8).collect();
+    let latin1 = text.replace("COMMENT", "éè").chars().map(|character| character as u8).collect();
     let utf16 = [u16::to_le_bytes, u16::to_be_bytes].map(|bytes| windows.encode_utf16().flat_map(bytes).collect());
     let utf8 = [plain.replace(' ', "\t"), plain.trim_end().into(), plain.replace('\n', "\r"), cjk, emoji, windows];
     utf8.map(String::into_bytes).into_iter().chain(utf16).chain([latin1]).collect()
@@ -56,4 +56,27 @@ fn a_pasted_character_is_named() {
         let diagnostics = &compile("a.vert", CLEAN.replace("x * 3.0", pasted).as_bytes())["diagnostics"];
         assert!(diagnostics[0]["message"].as_str().unwrap().contains(name), "{diagnostics}");
     }
+}
+
+#[test]
+fn a_comment_that_swallows_code_gets_a_warning() {
+    let warnings = |comment: &[u8]| {
+        let bytes = [b"#version 330\nout float o;\nvoid main() {\n o = 1.0; ", comment, b" o = 2.0;\n}\n"].concat();
+        compile("a.frag", &bytes)["diagnostics"].as_array().unwrap().clone()
+    };
+    // 表 in Shift-JIS and 功 in Big5 end in the byte of a backslash.
+    for (comment, hint) in [
+        (&b"// \x95\\\n"[..], "Shift-JIS"),
+        (b"// \xa5\\\r\n", "Big5"),
+        (b"// C:\\shaders\\\n", "remove it"),
+        (b"// one \\\n // two \\\n", "remove it"),
+    ] {
+        let [warning] = &warnings(comment)[..] else { panic!("{comment:?}") };
+        assert_eq!(warning["severity"], "warning");
+        assert_eq!(warning["location"]["line"], 4);
+        assert!(warning["message"].as_str().unwrap().contains("runs on into the next line"));
+        assert!(warning["notes"][0]["message"].as_str().unwrap().contains(hint), "{warning}");
+    }
+    assert!(warnings("// 表\n".as_bytes()).is_empty());
+    assert!(warnings(b"//  /\\\n // /__\\\n\n").is_empty());
 }

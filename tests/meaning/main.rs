@@ -6,6 +6,7 @@
 
 mod cases;
 mod chains;
+mod checkers;
 #[path = "../common/mod.rs"]
 mod common;
 mod conventions;

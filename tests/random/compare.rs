@@ -91,7 +91,7 @@ impl Program {
         let mut portable = stage.shader.clone();
         Passes::new(&mut portable, &mut |_| {}).make_portable();
         let target = Target { budget: SPILLING_BUDGET, ..Target::new(&stage.destination, WaveSize::Wave32) };
-        match check_machine_code(&stage.shader, &portable, target, &[self.job()]).as_deref() {
+        match check_machine_code(&stage.shader, &portable, target, &[], &[self.job()]).as_deref() {
             Ok([Finding::Same]) => Ok(()),
             other => Err(("spilling", format!("{other:?}"))),
         }

@@ -195,7 +195,9 @@ impl Shell {
 
     fn run(&self, program: &Program, engine: Engine, input: Option<&Path>) -> Outcome {
         let read = |path: &Path| {
-            serde_json::from_str(&self.files.read(path)?).map_err(|error| format!("{}: {error}", path.display()))
+            let json: serde_json::Value = serde_json::from_str(&self.files.read(path)?)
+                .map_err(|error| format!("{} is not JSON: {error}", path.display()))?;
+            Job::read(json).map_err(|fault| format!("{}: {fault}", path.display()))
         };
         let job: Job = input.map(read).transpose()?.unwrap_or_default();
         let ran =

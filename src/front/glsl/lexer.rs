@@ -8,6 +8,7 @@ use super::limits;
 use super::names::Names;
 use super::report::Report;
 use super::token::{BinaryOp, Kind, Punct, Token};
+use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, SourceMap, Span};
 
 pub struct Lexer {
@@ -83,12 +84,33 @@ impl Lexer {
             let bytes = self.text.as_bytes();
             self.position += bytes[self.position..].iter().take_while(|&&byte| is_blank(byte)).count();
             match bytes[self.position..] {
-                [b'/', b'/', ..] => self.position = line_end(bytes, self.position),
+                [b'/', b'/', ..] => self.skip_line_comment(report),
                 [b'/', b'*', ..] => self.skip_block_comment(report),
                 [b'\\', ..] if let Some(after) = continuation(bytes, self.position) => self.position = after,
                 _ => return,
             }
         }
+    }
+
+    fn skip_line_comment(&mut self, report: &mut Report) {
+        let start = self.position;
+        self.position = line_end(self.text.as_bytes(), start);
+        let comment = &self.text[start..self.position];
+        let Some(first_end) = memchr2(b'\n', b'\r', comment.as_bytes()) else { return };
+        // A backslash has carried the comment on. That is harmless if it only runs into another comment.
+        let is_code = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with("//");
+        if !comment[first_end..].split(['\n', '\r']).any(is_code) {
+            return;
+        }
+        let backslash = self.base + (start + first_end - 1) as u32;
+        let span = Span { start: backslash, end: backslash + 1 };
+        let hint = if comment[..first_end].ends_with("\u{fffd}\\") {
+            "it may be half of a character in Shift-JIS, GBK or Big5: save the file as UTF-8"
+        } else {
+            "remove it, if the next line is meant to be code"
+        };
+        let message = "the comment runs on into the next line, because of this backslash";
+        report.add(Diagnostic::warning(span, message).with_note(None, hint));
     }
 
     fn skip_block_comment(&mut self, report: &mut Report) {
@@ -128,7 +150,7 @@ impl Lexer {
             }
             self.position += distance;
             match bytes[self.position..] {
-                [b'/', b'/', ..] => self.position = line_end(bytes, self.position),
+                [b'/', b'/', ..] => self.skip_line_comment(report),
                 [b'/', b'*', ..] => self.skip_block_comment(report),
                 ref rest => {
                     self.position += 1;

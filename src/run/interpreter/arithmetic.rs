@@ -97,7 +97,9 @@ impl Machine<'_> {
                     Some(bits)
                 }
             }
-            _ if bits.trailing_zeros() >= u32::from(shape.bits) / 4 => Some(bits),
+            _ if settings.jitter.is_none() || is_round_and_exact(op, &args[..cells.len()], bits, shape.bits) => {
+                Some(bits)
+            }
             Op::fadd
             | Op::fsub
             | Op::fmul
@@ -118,6 +120,19 @@ impl Machine<'_> {
         let error = dice(seed, value, bits).u64(..=2 * ulps);
         float_bits(float_value(bits, width) * (1.0 + ulp(width) * (error as f64 - ulps as f64)), width)
     }
+}
+
+/// Whether every GPU gives this result, however it orders or fuses the operations around it.
+fn is_round_and_exact(op: Op, args: &[u64], result: u64, width: u8) -> bool {
+    if result.trailing_zeros() < u32::from(width) / 4 {
+        return false;
+    }
+    if !matches!(op, Op::fadd | Op::fsub | Op::fmul | Op::ffma) {
+        return true;
+    }
+    let widen = |bits: u64| float_value(bits, width).to_bits();
+    let wide_args = Vec::from_iter(args.iter().copied().map(widen));
+    op.evaluate(&wide_args, 64, 64) == Some(widen(result))
 }
 
 /// The same bits from the same instruction move alike, so that uniform values stay uniform.

@@ -26,6 +26,15 @@ pub fn word_type(leaves: &[Uniform]) -> Scalar {
     if has(Scalar::F16) { Scalar::F16 } else { leaves.last().map_or(Scalar::U32, |leaf| leaf.scalar) }
 }
 
+/// The names of the blocks whose words a seeded job fills with integers.
+pub fn integer_buffers(shader: &Shader) -> impl Iterator<Item = String> {
+    let resources = shader.variables.values().filter(|variable| is_resource(variable));
+    resources
+        .filter(|variable| word_type(&uniforms(shader, variable)).is_integer())
+        .flat_map(|variable| members(&shader.types, variable))
+        .map(|(name, _)| name)
+}
+
 pub fn job(shader: &Shader, round: u32) -> Job {
     let mut generator = Generator { random: fastrand::Rng::with_seed(round.into()), round };
     let tess_coords = (0..VERTICES).map(|_| [(); 2].map(|()| 0.5 * generator.random.f32())).collect();

@@ -1,7 +1,7 @@
 //! Everything that a run leaves behind, as one list of typed scalars.
 
 use super::inputs::word_type;
-use crate::ir::{ImageKind, Mode, Scalar, Shader, Type, float_value};
+use crate::ir::{ImageKind, Mode, Scalar, Shader, Type};
 use crate::link::ports::{Capture, named_varyings};
 use crate::run::job::Finished;
 use crate::run::resources::{Resources, counter_buffer, members, uniforms};
@@ -9,7 +9,16 @@ use crate::run::resources::{Resources, counter_buffer, members, uniforms};
 /// One output, buffer or image.
 pub struct Observed {
     pub name: String,
+    /// It is one of the shader's own variables, and no summary such as the number of vertices.
+    pub is_variable: bool,
+    /// `None` is undefined.
     pub scalars: Vec<(Scalar, Option<u64>)>,
+}
+
+impl Observed {
+    pub fn bits(&self, index: usize) -> Option<u64> {
+        self.scalars.get(index)?.1
+    }
 }
 
 pub fn observe(
@@ -19,6 +28,7 @@ pub fn observe(
 ) -> Vec<Observed> {
     let words = |name: &str, words: Vec<Option<u64>>| Observed {
         name: name.into(),
+        is_variable: false,
         scalars: words.into_iter().map(|word| (Scalar::U32, word)).collect(),
     };
     let structure = vertices.iter().map(|vertex| {
@@ -41,6 +51,7 @@ pub fn observe(
         };
         found.push(Observed {
             name: format!("`{}`", output.name),
+            is_variable: true,
             scalars: sources.into_iter().flat_map(read).collect(),
         });
     }
@@ -66,7 +77,11 @@ fn memories(shader: &Shader, resources: &Resources) -> Vec<Observed> {
             let is_defined = !resources.undefined.contains(&((address + index * part.len() as u64) & !3));
             (scalar, is_defined.then(|| part.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte))))
         };
-        found.push(Observed { name: format!("`{name}`"), scalars: parts.zip(0..).map(read).collect() });
+        found.push(Observed {
+            name: format!("`{name}`"),
+            is_variable: true,
+            scalars: parts.zip(0..).map(read).collect(),
+        });
     };
     for variable in shader.variables.values().filter(|variable| matches!(variable.mode, Mode::Ssbo | Mode::Uniform)) {
         let counters = (shader.types[shader.types.without_arrays(variable.ty)] == Type::AtomicCounter)
@@ -85,19 +100,4 @@ fn memories(shader: &Shader, resources: &Resources) -> Vec<Observed> {
         }
     }
     found
-}
-
-/// How far apart two results are, in units of what rounding alone accounts for.
-pub fn distance(scalar: Scalar, expected: u64, actual: Option<u64>) -> f64 {
-    let tolerance = match scalar {
-        _ if actual == Some(expected) => return 0.0,
-        Scalar::F16 => 4e-3,
-        Scalar::F32 => 2e-5,
-        Scalar::F64 => 1e-12,
-        _ => return f64::INFINITY,
-    };
-    let [expected, actual] =
-        [Some(expected), actual].map(|bits| bits.map_or(f64::NAN, |bits| float_value(bits, scalar.bits())));
-    let distance = (expected - actual).abs() / (tolerance * expected.abs().max(1.0));
-    if distance.is_nan() { f64::INFINITY } else { distance }
 }

@@ -286,13 +286,22 @@ impl Parser<'_> {
     /// The scalars of `what`, which must be a constant expression.
     fn evaluate(&mut self, id: ExprId, what: &str) -> Result<Vec<u64>> {
         match self.expr(id).kind {
-            _ if !self.is_constant(id) => {
-                self.fail(self.expr(id).span, format!("{what} must be a constant expression"))
-            }
+            _ if !self.is_constant(id) => Err(self.refuse_as_constant(id, what)),
             ExprKind::Literal(bits) => Ok(vec![bits]),
             ExprKind::Variable(variable) => Ok(self.tree.variables[variable].value.clone()),
             _ => emit::evaluate(self.tree, id, self.shader, self.names, self.report),
         }
+    }
+
+    #[cold]
+    fn refuse_as_constant(&mut self, id: ExprId, what: &str) -> Reported {
+        let span = self.expr(id).span;
+        // The parts of an expression are the last that were added.
+        let mut parts = self.tree.exprs.values().rev().take_while(|part| part.span.start >= span.start);
+        let calls_builtin = parts.any(|part| matches!(part.kind, ExprKind::Builtin(..)));
+        let hint = (calls_builtin && !self.reaches(120, 100))
+            .then(|| "a built-in function in a constant needs `#version 120`".into());
+        self.report.error_with_hint(span, format!("{what} must be a constant expression"), hint)
     }
 
     /// The value of `what`, which must be a constant integer.
