@@ -1,4 +1,4 @@
-//! Finds the arithmetic that some stored values depend on, for `precise` and `invariant`.
+//! Finds the arithmetic that some values depend on, for `precise`, `invariant` and `isnan`.
 //!
 //! Every store to a variable is taken as feeding every load of it.
 
@@ -20,16 +20,18 @@ pub fn flag_sources(
     dependence: Dependence,
     flags: Flags,
 ) -> bool {
-    let mut graph = Graph {
-        is_qualified,
-        dependence,
-        edges: SideTable::default(),
-        stores: SideTable::default(),
-        roots: Vec::new(),
-    };
-    graph.add_region(shader, shader.function.body, None, None);
+    let mut graph = Graph::of(shader, is_qualified, dependence);
+    let roots = std::mem::take(&mut graph.roots);
+    flag_from(shader, graph, roots, flags)
+}
 
-    let mut pending = graph.roots;
+/// Adds `flags` to the arithmetic that computes some values. Tells whether any lacked them.
+pub fn flag_sources_of(shader: &mut Shader, values: Vec<Value>, flags: Flags) -> bool {
+    let graph = Graph::of(shader, |_| false, Dependence::Data);
+    flag_from(shader, graph, values, flags)
+}
+
+fn flag_from(shader: &mut Shader, mut graph: Graph, mut pending: Vec<Value>, flags: Flags) -> bool {
     let mut is_seen = SideTable::<Value, bool>::with_len(shader.function.insts.len());
     let mut progress = false;
     while let Some(value) = pending.pop() {
@@ -60,6 +62,18 @@ struct Graph {
 }
 
 impl Graph {
+    fn of(shader: &Shader, is_qualified: fn(&Decorations) -> bool, dependence: Dependence) -> Self {
+        let mut graph = Self {
+            is_qualified,
+            dependence,
+            edges: SideTable::default(),
+            stores: SideTable::default(),
+            roots: Vec::new(),
+        };
+        graph.add_region(shader, shader.function.body, None, None);
+        graph
+    }
+
     /// `parent` is the `if` or loop that holds the region.
     fn add_region(&mut self, shader: &Shader, region: RegionId, parent: Option<Value>, innermost_loop: Option<Value>) {
         let function = &shader.function;

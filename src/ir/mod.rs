@@ -26,7 +26,7 @@ mod varying;
 pub use arena::{Arena, Handle, SideTable, short_copy};
 pub use builder::Builder;
 pub use datum::Datum;
-pub use dependence::{Dependence, flag_sources};
+pub use dependence::{Dependence, flag_sources, flag_sources_of};
 pub use expression::Term;
 pub(crate) use expression::expr;
 pub use function::{Control, ControlId, Flags, Function, Inst, Origin, OriginId, RegionId, Shape, Value};

@@ -25,7 +25,7 @@ mod wpos;
 pub use arithmetic::{LOWERINGS, arithmetic, arithmetic_step, may_lower};
 pub use bit_size::bit_size;
 pub use doubles::{doubles, doubles_op_to_options_mask};
-pub use float_controls::{float_controls, propagate_invariant, withheld_liberties};
+pub use float_controls::{float_controls, propagate_class_tests, propagate_invariant, withheld_liberties};
 pub use idiv::{idiv, idiv_by_constants};
 pub use int_to_float::{int_to_float, refuse_bit_operations};
 pub use int64::{int64, int64_op_to_options_mask};

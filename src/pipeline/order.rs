@@ -16,7 +16,7 @@ impl Passes<'_> {
 
     /// Optimises, and runs the lowerings of arithmetic. The interface stays as it was declared.
     pub fn make_portable(&mut self) {
-        self.apply_each(&[&PROPAGATE_INVARIANT, &LOWER_FLOAT_CONTROLS, &LOWER_MEDIUMP]);
+        self.apply_each(&[&PROPAGATE_INVARIANT, &PROPAGATE_CLASS_TESTS, &LOWER_FLOAT_CONTROLS, &LOWER_MEDIUMP]);
         self.apply(&LOWER_VARS_TO_SSA);
         self.apply(&OPT_DCE);
         self.apply(&LOWER_INT_TO_FLOAT);
@@ -58,6 +58,7 @@ impl Passes<'_> {
     pub fn lower(&mut self) {
         self.apply_each(&[
             &PROPAGATE_INVARIANT,
+            &PROPAGATE_CLASS_TESTS,
             &LOWER_FLOAT_CONTROLS,
             &LOWER_MEDIUMP,
             &LOWER_VARS_TO_SSA,
@@ -73,7 +74,7 @@ impl Passes<'_> {
 
     /// The optimisations alone.
     pub fn optimize(&mut self) {
-        self.apply_each(&[&PROPAGATE_INVARIANT, &LOWER_FLOAT_CONTROLS, &LOWER_VARS_TO_SSA]);
+        self.apply_each(&[&PROPAGATE_INVARIANT, &PROPAGATE_CLASS_TESTS, &LOWER_FLOAT_CONTROLS, &LOWER_VARS_TO_SSA]);
         self.simplify_and_unroll(|_| {});
         self.apply_each(&[&OPT_IDIV_CONST, &OPT_COPY_PROP_VARS, &OPT_LICM]);
         self.clean_up();

@@ -91,6 +91,7 @@ passes! {
     SWEEP = pass("sweep", "Frees the instructions that are no longer in any region.", opt::sweep).only_removing();
 
     PROPAGATE_INVARIANT = pass("propagate_invariant", "Withholds every liberty from what feeds an invariant output.", lower::propagate_invariant);
+    PROPAGATE_CLASS_TESTS = pass("propagate_class_tests", "Keeps NaNs and infinities in what feeds isnan or isinf.", lower::propagate_class_tests);
     LOWER_FLOAT_CONTROLS = pass("lower_float_controls", "Marks arithmetic with the liberties that the options withhold.", lower::float_controls)
         .when(|on| !lower::withheld_liberties(on).is_empty());
     LOWER_MEDIUMP = pass("lower_mediump", "Does mediump float arithmetic in 16 bits.", lower::mediump).when(|on| on.lower_mediump).lossy();

@@ -158,6 +158,19 @@ fn the_layout_has_initial_values_and_the_provoking_vertex() {
 }
 
 #[test]
+fn the_depth_range_is_the_applications_to_set() {
+    let source = request(
+        "a.frag",
+        "#version 330\nout vec3 o; void main() { o = vec3(gl_DepthRange.near, gl_DepthRange.far, gl_DepthRange.diff); }",
+    );
+    let state = requirement(&source, RequirementKind::OpenglState).unwrap();
+    assert_eq!(state.value.unwrap(), "gl_DepthRange");
+    assert!(state.outputs.contains(&"wgsl") && !state.outputs.contains(&"glsl"));
+    assert_eq!(run(&source, Engine::Ir, json!({"size": [1, 1]}))["outputs"], json!([{"o": [0.0, 1.0, 1.0]}]));
+    assert!(!text(&source, Emit::Glsl).unwrap().contains("uniform"));
+}
+
+#[test]
 fn a_pixel_shader_has_the_vertex_shaders_signature() {
     let narrower = Request::new([
         Source::new(

@@ -101,3 +101,16 @@ fn a_demoted_pixel_still_gives_its_neighbour_a_derivative_in_webgl() {
     let ran = run(&exported(&source, Emit::Glsl), Engine::Ir, json!({"size": [2, 1]}));
     assert_eq!(ran["outputs"], json!([null, {"result": [1.0, 1.0, 1.0, 1.0]}]));
 }
+
+#[test]
+fn a_test_for_nan_or_infinity_sees_what_the_arithmetic_makes() {
+    let source = request(
+        "a.comp",
+        "#version 450\nlayout(local_size_x = 1) in; layout(binding = 0) buffer B { float x; uint found[3]; };
+        void main() { float d = x - x; found = uint[](uint(isnan(d)), uint(isnan(x * 0.0)), uint(isinf(log2(exp2(x))))); }",
+    );
+    for engine in [Engine::Ir, Engine::Gfx1100] {
+        let ran = run(&source, engine, json!({"buffers": {"B": {"words": [f32::INFINITY.to_bits(), 0, 0, 0]}}}));
+        assert_eq!(ran["buffers"]["B"]["words"], json!([f32::INFINITY.to_bits(), 1, 1, 1]), "{engine}");
+    }
+}

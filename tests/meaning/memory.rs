@@ -136,3 +136,24 @@ fn wgsl_refuses_a_barrier_that_depends_on_the_invocation() {
     let compiled = attempt(&source, Emit::Wgsl);
     assert!(!compiled.ok && compiled.diagnostics[0].message.contains("WGSL has no barrier that some invocations"));
 }
+
+#[test]
+fn wgsl_takes_a_barrier_that_depends_on_the_workgroups_share_of_the_invocations_number() {
+    for number in ["gl_GlobalInvocationID.y", "gl_LocalInvocationID.z", "gl_GlobalInvocationID.x / 2u"] {
+        let body = format!(
+            "if ({number} >= n) return; s[gl_LocalInvocationIndex] = 5u + gl_LocalInvocationIndex; barrier(); n = s[0] + s[1];"
+        );
+        let source = compute("layout(binding = 0) buffer B { uint n; }; shared uint s[2];", &body);
+        let ran = run(&exported(&source, Emit::Wgsl), Engine::Ir, json!({"buffers": {"b": {"words": [1]}}}));
+        assert_eq!(ran["buffers"]["b"]["words"], json!([11]), "{number}");
+    }
+}
+
+#[test]
+fn a_read_only_buffer_that_may_change_gets_a_warning() {
+    let blocks =
+        "layout(binding = 0) volatile readonly buffer A { uint a; }; layout(binding = 1) buffer B { uint b; };";
+    for emit in [Emit::Wgsl, Emit::Msl, Emit::Hlsl] {
+        assert!(warnings(&compute(blocks, "b = a;"), emit).contains("remove `readonly` to keep it"), "{emit:?}");
+    }
+}

@@ -186,3 +186,10 @@ test("the webgl2 preset refuses the entries of a list that WebGL 2 lacks", async
     await expect(lens.diagnostics).toContainText(`WebGL 2 has no ${entry}`);
   }
 });
+
+test("Resources shows initial values, and what a translated program needs", async ({ lens }) => {
+  await lens.paste(fragment("uniform vec2 tint = vec2(0.25, 0.5);", "tint, gl_FragCoord.y"));
+  const pane = await lens.show("Resources");
+  await expect(pane).toContainText("0.25 0.5");
+  await expect(pane).toContainText("the framebuffer's height in pixels");
+});

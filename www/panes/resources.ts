@@ -9,6 +9,7 @@ import { empty, scroller } from "../components/controls.ts";
 import { code, link, type Row, table } from "../components/table.ts";
 import { numeric } from "../layout/scalars.ts";
 import { controls, pane } from "../styles.ts";
+import { showData } from "../values/text.ts";
 import { copyLayout } from "./copy-layout.ts";
 import { maps } from "./layout-styles.ts";
 
@@ -58,6 +59,7 @@ const memberRow = (member: Member): Row => ({
   Size: member.size,
   Member: code(member.name),
   Type: code(member.glsl_type),
+  "Initial value": member.initial_value && showData(member.initial_value),
   "Array stride": member.array_stride,
   "Matrix stride": member.row_major ? `${member.matrix_stride}, row-major` : member.matrix_stride,
   Repeated: member.repeats
@@ -88,7 +90,7 @@ export class ResourcesPane extends LitElement {
   }
 
   override render(): TemplateResult {
-    const { blocks = [], opaque = [], inputs = [], outputs = [] } = this.layout ?? {};
+    const { blocks = [], opaque = [], inputs = [], outputs = [], requirements = [] } = this.layout ?? {};
     const named = ({ name, declaration, glsl_type }: Opaque | Port): Row => ({
       Name: link(this, name, declaration),
       Type: code(glsl_type),
@@ -109,6 +111,10 @@ export class ResourcesPane extends LitElement {
       })),
       Inputs: inputs.map(port),
       Outputs: outputs.map(port),
+      "What the application supplies": requirements.map((each) => ({
+        "With this output": each.outputs.join(", "),
+        "Do this": each.summary,
+      })),
     }).filter(([, rows]) => rows.length > 0);
     if (blocks.length + sections.length === 0) return empty("There are no resources, inputs or outputs.");
     return scroller("Blocks and interfaces", [

@@ -3,7 +3,7 @@
 //! An exit is a comparison that makes the loop end. If its two sides approach each other at a steady rate, the count
 //! follows from the first three trips. Otherwise the loop is run on its counters alone.
 
-use crate::ir::{Function, Op, RegionId, Value, float_value, sign_extend};
+use crate::ir::{Class, Function, Op, RegionId, Value, float_bits, float_value, sign_extend};
 
 /// The count of a loop that has no counter, and the value that is assumed for a bound known only at run time.
 const ASSUMED_TRIPS: u32 = 10;
@@ -62,7 +62,7 @@ struct Counters<'a> {
     initial: &'a [Value],
     /// What the parameters become for the next trip.
     next: &'a [Value],
-    /// What stands for an integer that is known only at run time.
+    /// What stands for a number that is known only at run time.
     assumed: Option<u64>,
 }
 
@@ -133,9 +133,9 @@ impl Counters<'_> {
         let &[left, right] = self.function.args(exit.condition) else { return None };
         let bits = self.function.shape(left).bits;
         let is_float = matches!(op, Op::flt | Op::fge | Op::feq | Op::fneu);
-        if is_float && self.assumed.is_some() {
-            return None;
-        }
+        let class = if is_float { Class::Float } else { Class::Int };
+        // With made-up values, a float that does not move at a steady rate would leave at a trip that means nothing.
+        let needs_steady_rate = is_float && self.assumed.is_some();
         let number = |value: u64| match op {
             _ if is_float => float_value(value, bits),
             Op::ult | Op::uge => value as f64,
@@ -143,10 +143,13 @@ impl Counters<'_> {
         };
         let leaves = |sides: [u64; 2]| op.evaluate(&sides, bits, 1) == Some(exit.leaves_on.into());
 
-        let mut state: State = self.initial.iter().map(|&start| self.evaluate(start, &[], DEPTH)).collect();
+        let mut state: State = self.initial.iter().map(|&start| self.evaluate(start, class, &[], DEPTH)).collect();
         let mut gaps = [0.0; 3];
         for trip in 0..MOST_SIMULATED {
-            let sides = [self.evaluate(left, &state, DEPTH)?, self.evaluate(right, &state, DEPTH)?];
+            let sides = [self.evaluate(left, class, &state, DEPTH)?, self.evaluate(right, class, &state, DEPTH)?];
+            if needs_steady_rate && (trip > 2 || leaves(sides)) {
+                return None;
+            }
             if leaves(sides) {
                 return Some(trip.into());
             }
@@ -159,34 +162,44 @@ impl Counters<'_> {
                 let repeats = if leaves_when_equal { libm::ceil(meeting) } else { libm::floor(meeting) + 1.0 };
                 return (meeting.is_finite() && meeting > 0.0).then_some(repeats);
             }
-            state = self.next.iter().map(|&next| self.evaluate(next, &state, DEPTH)).collect();
+            state = self.next.iter().map(|&next| self.evaluate(next, class, &state, DEPTH)).collect();
         }
         self.assumed.is_none().then_some(MOST_SIMULATED.into())
     }
 
-    fn evaluate(&self, value: Value, state: &[Option<u64>], depth: u32) -> Option<u64> {
+    /// `class` is how the value's user reads it.
+    fn evaluate(&self, value: Value, class: Class, state: &[Option<u64>], depth: u32) -> Option<u64> {
         let function = self.function;
         let op = function[value].op;
         let args = function.args(value);
-        let operand = |arg| self.evaluate(arg, state, depth - 1);
+        let bits = function.shape(value).bits;
+        let assumed = match class {
+            Class::Float if bits >= 16 => self.assumed.map(|number| float_bits(number as f64, bits)),
+            _ => self.assumed,
+        };
         match op {
             Op::load_const => function.scalar_constant(value),
             Op::phi if let Some(position) = self.params.iter().position(|&param| param == value) => state[position],
-            _ if depth == 0 || function.shape(value).components != 1 => self.assumed,
-            Op::imin | Op::umin | Op::fmin if let Some(most) = self.constant_cap(args, state, depth) => Some(most),
-            Op::f2i | Op::f2u if self.assumed.is_some() => self.assumed,
-            _ if op.is_alu() => {
-                let operands: smallvec::SmallVec<[u64; 4]> =
-                    args.iter().map(|&arg| operand(arg)).collect::<Option<_>>()?;
-                op.evaluate(&operands, function.shape(args[op.sizing_operand()]).bits, function.shape(value).bits)
+            _ if depth == 0 || function.shape(value).components != 1 => assumed,
+            Op::imin | Op::umin | Op::fmin if let Some(most) = self.constant_cap(args, class, state, depth) => {
+                Some(most)
             }
-            _ => self.assumed,
+            Op::f2i | Op::f2u if assumed.is_some() => assumed,
+            _ if let Some((types, _)) = op.alu_types() => {
+                let mut operands = smallvec::SmallVec::<[u64; 4]>::new();
+                for (&arg, ty) in args.iter().zip(types) {
+                    let class = if ty.class == Class::Any { class } else { ty.class };
+                    operands.push(self.evaluate(arg, class, state, depth - 1)?);
+                }
+                op.evaluate(&operands, function.shape(args[op.sizing_operand()]).bits, bits)
+            }
+            _ => assumed,
         }
     }
 
     /// The lesser of a constant and something unknown is taken at its worst, which is the constant.
-    fn constant_cap(&self, args: &[Value], state: &[Option<u64>], depth: u32) -> Option<u64> {
+    fn constant_cap(&self, args: &[Value], class: Class, state: &[Option<u64>], depth: u32) -> Option<u64> {
         let cap = args.iter().find_map(|&arg| self.function.scalar_constant(arg))?;
-        args.iter().any(|&arg| self.evaluate(arg, state, depth - 1).is_none()).then_some(cap)
+        args.iter().any(|&arg| self.evaluate(arg, class, state, depth - 1).is_none()).then_some(cap)
     }
 }

@@ -10,7 +10,7 @@ use crate::ir::*;
 enum Level {
     #[default]
     Uniform,
-    /// From writable memory, at an address that all invocations share.
+    /// The same in all invocations, by more than WGSL looks at: from writable memory at one address, for example.
     Distrusted,
     /// From something that is each invocation's own.
     Divergent,
@@ -122,6 +122,7 @@ impl Uniformity {
                         self.has_changed |= raise(&mut self.locals[local], operands.max(control));
                     }
                 }
+                _ if is_workgroups_own(shader, value) => self.values[value] = Level::Distrusted,
                 _ => self.values[value] = operands.max(self.own_level(shader, value)),
             }
         }
@@ -188,6 +189,32 @@ impl Uniformity {
         }
         decides
     }
+}
+
+/// Whether a value that is made from an invocation's number is the same throughout its workgroup: the number along an
+/// axis of size 1, or its quotient by a multiple of the size.
+fn is_workgroups_own(shader: &Shader, value: Value) -> bool {
+    let function = &shader.function;
+    let (number, divisor) = match (function[value].op, function.args(value)) {
+        (Op::udiv, &[number, divisor]) => (number, function.scalar_constant(divisor)),
+        (Op::ushr, &[number, shift]) => (number, function.scalar_constant(shift).map(|shift| 1 << (shift % 32))),
+        _ => (value, Some(1)),
+    };
+    let Some(divisor) = divisor else { return false };
+    invocation_axis(shader, number).is_some_and(|axis| divisor.is_multiple_of(shader.info.local_size()[axis].into()))
+}
+
+/// The axis, if the value is one component of `gl_GlobalInvocationID` or `gl_LocalInvocationID`.
+fn invocation_axis(shader: &Shader, value: Value) -> Option<usize> {
+    let function = &shader.function;
+    let Imm::Swizzle(swizzle) = function[value].imm else { return None };
+    let load = function.args(value)[0];
+    if function.shape(value).components != 1 || function[load].op != Op::load_deref {
+        return None;
+    }
+    let variable = function[function.args(load)[0]].variable()?;
+    let builtin = shader.variables[variable].decorations.builtin?;
+    matches!(builtin, Builtin::GlobalInvocationId | Builtin::LocalInvocationId).then_some(swizzle[0].into())
 }
 
 fn waits(function: &Function, value: Value) -> bool {

@@ -37,6 +37,8 @@ pub enum RequirementKind {
     ProvokingVertex,
     /// The values are each member's `initial_value`.
     InitialValues,
+    /// A uniform that OpenGL would set, such as `gl_DepthRange`. The value is its name.
+    OpenglState,
     ColorAttachments,
     RenderedTextures,
     /// This and the rest are there only with `translate_conventions` off.
@@ -114,8 +116,15 @@ fn of_stage(shader: &Shader, usage: &Usage, translation: Translation, bindings: 
         let summary = format!("gl_FragColor reaches the first {count} colour attachments.");
         list.push(setting(RequirementKind::ColorAttachments, &count.to_string(), summary));
     }
-    let has_initializers =
-        shader.variables.values().any(|variable| variable.mode == Mode::Uniform && !variable.initializer.is_empty());
+    let mut has_initializers = false;
+    for uniform in shader.variables.values().filter(|variable| variable.mode == Mode::Uniform) {
+        if uniform.decorations.builtin.is_none() {
+            has_initializers |= !uniform.initializer.is_empty();
+        } else if !to.is_opengl() {
+            let summary = format!("Set the uniform {}, as OpenGL would.", uniform.name);
+            list.push(setting(RequirementKind::OpenglState, &uniform.name, summary));
+        }
+    }
     if has_initializers && to != Api::OpenGl {
         let summary = "Set each uniform that has an initial value.".into();
         list.push(Requirement {

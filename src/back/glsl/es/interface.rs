@@ -19,7 +19,8 @@ pub fn adapt(shader: &mut Shader, diagnostics: &mut Vec<Diagnostic>) -> Result<(
         if is_used[id] || variable.decorations.builtin.is_none() || shader.asks_for_samples(variable) {
             lacking(shader, variable).map_or(Ok(()), |what| Err(lacks(variable.span, what)))?;
         }
-        if variable.mode == Mode::Uniform && !variable.initializer.is_empty() {
+        if variable.mode == Mode::Uniform && !variable.initializer.is_empty() && variable.decorations.builtin.is_none()
+        {
             let message = format!(
                 "GLSL ES 3.00 has no initialisers for uniforms, so the application must set `{}`",
                 variable.name

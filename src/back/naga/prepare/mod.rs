@@ -35,7 +35,7 @@ pub fn prepare(
     passes.run("constant_descriptors", descriptors::make_constant);
     let lacking = Lacking::of(passes.shader, language);
     passes.run("split_ports", |shader| ports::split(shader, language, program, warnings));
-    passes.run("flag_atomic_accesses", |shader| coherence::flag_atomic_accesses(shader, language));
+    passes.run("flag_atomic_accesses", |shader| coherence::flag_atomic_accesses(shader, language, warnings));
     fallibly(passes, "retype_buffers", |shader| buffers::retype(shader, lacking, bindings, warnings))?;
     passes.run("lower_vars_to_ssa", |shader| lower::vars_to_ssa(shader, 0));
     passes.clean_up();

@@ -108,7 +108,12 @@ impl Parser<'_> {
         let ty = self.table_type(row.ty);
         let ty = if decorations.per_vertex { self.over_vertices(ty, mode) } else { ty };
         let (name, span) = (self.names.intern(row.name), self.previous_span());
-        self.tree.variables.push(Variable { name, ty, mode, decorations, span, facts, ..Variable::default() })
+        let value = match row.name {
+            // Near, far and their difference, until the application calls `glDepthRange`.
+            "gl_DepthRange" => [0.0, 1.0, 1.0].map(|depth| crate::ir::float_bits(depth, 32)).to_vec(),
+            _ => Vec::new(),
+        };
+        self.tree.variables.push(Variable { name, ty, mode, decorations, span, facts, value, ..Variable::default() })
     }
 
     fn over_vertices(&mut self, ty: TypeId, mode: Mode) -> TypeId {
