@@ -14,7 +14,7 @@ fn main() -> std::io::Result<()> {
         return Ok(());
     };
     for path in arguments {
-        let mut request = Request::new([Source::new(&path, shaderlens::source::decode(&std::fs::read(&path)?))]);
+        let mut request = Request::new([Source::new(&path, source::decode(&std::fs::read(&path)?))]);
         request.emit = Some(vec![Emit::Bin]);
         let timed: Vec<_> = (0..runs).map_while(|_| time(&request)).collect();
         let stats = shaderlens::compile(&request).stages.pop().and_then(|stage| stage.stats);

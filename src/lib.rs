@@ -1,4 +1,4 @@
-//! A shader compiler in the style of Mesa's NIR: GLSL or WGSL in; IR, transform-feedback layout, RDNA3 machine code
+//! A shader compiler in the style of Mesa's NIR: GLSL or WGSL in; IR, transform-feedback layout, GPU machine code
 //! and other shading languages out.
 //!
 //! ```no_run
@@ -16,38 +16,30 @@
 //! | `naga`  | `tools`, WGSL input, and WGSL, MSL and HLSL output |
 //! | `cli`   | `naga`, and the `shaderlens` command. It is the default |
 //!
-//! What this page lists is the public interface. The hidden modules are reachable for the project's own tests and
-//! tools, and change without notice.
+//! What this page lists is the public interface. The crates under `crates/` are its parts, and change without notice.
 
 mod api;
-#[doc(hidden)]
-pub mod back;
-#[doc(hidden)]
-pub mod diagnostic;
-#[doc(hidden)]
-pub mod front;
-#[doc(hidden)]
-pub mod ir;
-#[doc(hidden)]
-pub mod link;
-mod location;
-#[doc(hidden)]
-pub mod lower;
-#[cfg(feature = "naga")]
-mod naga_terms;
-#[doc(hidden)]
-pub mod opt;
-#[doc(hidden)]
-pub mod options;
-#[doc(hidden)]
-pub mod pipeline;
-#[cfg(feature = "tools")]
-#[doc(hidden)]
-pub mod run;
-#[doc(hidden)]
-pub mod source;
+mod parts;
+mod pipeline;
+mod released;
+mod targets;
 #[cfg(target_arch = "wasm32")]
 #[doc(hidden)]
 pub mod wasm;
 
 pub use api::*;
+pub use released::*;
+#[cfg(feature = "tools")]
+pub use targets::Engine;
+pub use targets::Target;
+
+/// For the project's own tests and tools.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::api::program::link_stages;
+    #[cfg(feature = "tools")]
+    pub use crate::api::verify::check_stage;
+    pub use crate::parts::*;
+    pub use crate::pipeline::*;
+    pub use crate::targets::registered;
+}

@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use shaderlens::{
     Datum, Emit, Engine, IrRequest, OptionInfo, OptionValue, Preset, Request, Side, Source, Stage, StageOutput,
-    Verdict, compare, compile, options, passes, run, sample_job, verify,
+    Verdict, Verification, compare, compile, options, passes, run, sample_job, verify,
 };
 
 fn request(text: &str, settings: &[(&str, OptionValue)]) -> Request {
@@ -40,6 +40,8 @@ fn both_ways(option: &OptionInfo) -> [Request; 2] {
 fn assert_keeps_its_meaning(request: &Request) {
     let verified = verify(request, None);
     assert!(verified.ok, "{:?}: {:#?}", request.options, verified.diagnostics);
+    let Verification { verdict, detail, .. } = &verified.stages[0];
+    assert_eq!(*verdict, Verdict::Same, "{:?}: {detail}\n{}", request.options, request.sources[0].text);
 }
 
 #[test]
@@ -216,7 +218,7 @@ fn the_reference_is_what_the_tables_say() {
     if std::env::var_os("SHADERLENS_WRITE_DOCS").is_some() {
         std::fs::write(path, &text).unwrap();
     }
-    assert_eq!(std::fs::read_to_string(path).unwrap(), text);
+    assert!(std::fs::read_to_string(path).unwrap() == text, "run this test with SHADERLENS_WRITE_DOCS=1");
 }
 
 #[test]

@@ -5,7 +5,7 @@
 use shaderlens::{Emit, Preset, Request, Source};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let text = shaderlens::source::decode(bytes);
+    let text = source::decode(bytes);
     for name in ["a.frag", "a.vert", "a.comp", "a.geom", "a.tesc", "a.tese"] {
         let mut request = Request::new([Source::new(name, &text)]);
         request.preset = [Preset::Radv, Preset::LowerAll, Preset::Intel, Preset::LowerNone][bytes.len() % 4];

@@ -5,7 +5,7 @@
 use shaderlens::{Request, Source};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let mut parts = bytes.split(|&byte| byte == 0).map(shaderlens::source::decode);
+    let mut parts = bytes.split(|&byte| byte == 0).map(source::decode);
     let mut request = Request::new(parts.next().map(|text| Source::new("a.frag", text)));
     request.includes.extend(parts.next().map(|text| Source::new("b", text)));
     request.defines.extend(parts.next().zip(parts.next()));

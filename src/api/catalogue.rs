@@ -1,12 +1,14 @@
-//! The options and passes, described for a user interface.
+//! The targets, options and passes, described for a user interface.
 
 use std::collections::BTreeMap;
 
+use middle::pipeline::table;
+use options::{Group, Kind, OPTIONS, OptionRow, OptionValue, Options, Preset, Side};
 use serde::Serialize;
 use strum::VariantArray;
 
-use crate::options::{Group, Kind, OPTIONS, OptionRow, OptionValue, Options, Preset, Side};
-use crate::pipeline::table;
+use super::TokenRole;
+use crate::Target;
 
 /// An option that [`Request::options`](super::Request::options) can set.
 #[derive(Clone, Debug, Serialize)]
@@ -46,6 +48,78 @@ pub struct OptionBit {
 pub struct PassInfo {
     pub name: &'static str,
     pub summary: &'static str,
+}
+
+/// A chip that machine code can be made for.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct TargetInfo {
+    /// What a request's `target` takes, and the name of its emulator as an engine.
+    pub name: Target,
+    pub vendor: &'static str,
+    pub description: &'static str,
+    /// That of the Mesa driver for the chip.
+    pub default_preset: Preset,
+    /// The numbers of lanes that a wave can have, the default first.
+    pub wave_sizes: Vec<u32>,
+    pub metrics: Vec<MetricInfo>,
+    /// The one that limits occupancy first.
+    pub register_files: Vec<&'static str>,
+    /// How to colour a listing. The first rule that matches wins.
+    pub syntax: Vec<SyntaxRule>,
+    /// The back end's own passes that a request can skip.
+    pub passes: Vec<PassInfo>,
+}
+
+/// A figure that a target's machine code can be judged by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct MetricInfo {
+    pub name: &'static str,
+    /// What follows the number, such as `bytes`.
+    pub label: &'static str,
+    pub summary: &'static str,
+    pub more_is_better: bool,
+    /// It is among the few that stand above a listing.
+    pub is_headline: bool,
+}
+
+/// One kind of token in a listing.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct SyntaxRule {
+    /// A JavaScript regular expression that matches at the start of the token.
+    pub pattern: &'static str,
+    pub role: TokenRole,
+}
+
+/// Describes every target, the default first.
+pub fn targets() -> Vec<TargetInfo> {
+    let metric = |&machine::MetricRow { name, label, summary, more_is_better, is_headline }| MetricInfo {
+        name,
+        label,
+        summary,
+        more_is_better,
+        is_headline,
+    };
+    let describe = |&target: &Target| {
+        let chip = target.chip();
+        TargetInfo {
+            name: target,
+            vendor: chip.vendor,
+            description: chip.description,
+            default_preset: chip.default_preset,
+            wave_sizes: chip.wave_sizes.into(),
+            metrics: chip.metrics.iter().map(metric).collect(),
+            register_files: chip.register_files.into(),
+            syntax: chip.syntax.iter().map(|row| SyntaxRule { pattern: row.pattern, role: row.role }).collect(),
+            passes: chip.optional_passes.iter().map(|row| PassInfo { name: row.name, summary: row.summary }).collect(),
+        }
+    };
+    Target::VARIANTS.iter().map(describe).collect()
 }
 
 /// Describes every option.

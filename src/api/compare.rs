@@ -2,19 +2,20 @@
 
 use std::collections::BTreeMap;
 
+use ir::Shader;
+use link::LinkedStage;
+use run::verify::{Finding, Reference, fitted_job};
 use strum::VariantArray;
 
-use super::session::Session;
+use super::program::{Program, Reader};
+use super::result::locate;
 use super::verify::JOBS;
-use super::{Includes, Job, Request, Stage, Verification, Verified};
-use crate::diagnostic::Diagnostic;
-use crate::ir::Shader;
-use crate::link::LinkedStage;
-use crate::pipeline::Passes;
-use crate::run::verify::{Finding, Reference, fitted_job};
+use super::{Diagnostic, Includes, Job, Request, Stage, Verification, Verified};
+use crate::parts::Parts;
+use crate::pipeline::{Pipeline, Watchers};
 
-struct FinalStage {
-    linked: LinkedStage,
+struct FinalStage<'a> {
+    linked: &'a LinkedStage,
     final_ir: Shader,
     lanes: usize,
 }
@@ -22,40 +23,43 @@ struct FinalStage {
 /// Runs the final IR of each stage of both programs on the same seeded inputs, matched by name. Here a difference is a
 /// verdict and no error.
 pub fn compare(before: &Request, after: &Request, includes: Option<&dyn Includes>) -> Verified {
-    let mut verified = Verified { ok: true, ..Verified::default() };
-    let [before, after] = [before, after].map(|request| {
-        let mut session = Session::new(request, includes);
-        let stages = session.attempt(final_stages);
-        let (ok, diagnostics) = session.report();
-        verified.ok &= ok;
-        verified.diagnostics.extend(diagnostics);
-        stages.unwrap_or_default()
-    });
-    if !verified.ok {
-        return verified;
-    }
-    for &stage in Stage::VARIANTS {
-        let [old, new] = [&before, &after].map(|stages| stages.iter().find(|found| found.final_ir.stage == stage));
-        match (old, new) {
-            (Some(old), Some(new)) => verified.stages.push(compare_stage(old, new)),
-            (None, None) => {}
-            _ => {
-                let unmatched = Finding::Inconclusive("only one of the programs has this stage");
-                verified.stages.push(Verification::of(stage, &[unmatched], &[]));
-            }
-        }
-    }
+    let [old, new] = [before, after].map(|request| Reader::new(&Parts::ALL, request, includes).link(&mut |_| {}));
+    let mut verified = match (&old.program, &new.program) {
+        (Some(old), Some(new)) => compare_programs([(before, old), (after, new)]),
+        _ => Verified::default(),
+    };
+    verified.diagnostics.splice(..0, old.result.diagnostics.into_iter().chain(new.result.diagnostics));
     verified
 }
 
-fn final_stages(session: &mut Session) -> Result<Vec<FinalStage>, Diagnostic> {
-    let (request, lanes) = (session.request, session.request.wave_size()?.lanes());
-    let finish = |linked: LinkedStage| {
-        let mut final_ir = linked.shader.clone();
-        Passes::new(&mut final_ir, &mut |_| {}).skipping(&request.skip).make_final();
-        FinalStage { linked, final_ir, lanes }
+pub fn compare_programs(sides: [(&Request, &Program); 2]) -> Verified {
+    let (before, after) = match sides.map(|(request, program)| final_stages(request, program)) {
+        [Ok(before), Ok(after)] => (before, after),
+        [Err(diagnostics), _] | [_, Err(diagnostics)] => return Verified { diagnostics, ..Verified::default() },
     };
-    Ok(session.linked_stages()?.into_iter().map(finish).collect())
+    let mut stages = Vec::new();
+    for &stage in Stage::VARIANTS {
+        let is_this = |found: &&FinalStage| found.final_ir.stage.public() == stage;
+        match (before.iter().find(is_this), after.iter().find(is_this)) {
+            (Some(old), Some(new)) => stages.push(compare_stage(old, new)),
+            (None, None) => {}
+            _ => {
+                let unmatched = Finding::Inconclusive("only one of the programs has this stage");
+                stages.push(Verification::of(stage, &[unmatched], &[]));
+            }
+        }
+    }
+    Verified { ok: true, diagnostics: Vec::new(), stages }
+}
+
+fn final_stages<'a>(request: &Request, program: &'a Program) -> Result<Vec<FinalStage<'a>>, Vec<Diagnostic>> {
+    let pipeline = Pipeline { makes_final_ir: true, ..request.pipeline() };
+    let finish = |linked: &'a LinkedStage| {
+        let products = pipeline.run(linked.shader.clone(), &linked.destination, Watchers::default());
+        let final_ir = products.final_ir.ok_or_else(|| locate(products.faults, &program.sources))?;
+        Ok(FinalStage { linked, final_ir, lanes: pipeline.lanes as usize })
+    };
+    program.stages.iter().map(finish).collect()
 }
 
 fn compare_stage(old: &FinalStage, new: &FinalStage) -> Verification {
@@ -68,7 +72,7 @@ fn compare_stage(old: &FinalStage, new: &FinalStage) -> Verification {
         }
     };
     let findings = Vec::from_iter(jobs.iter().zip(0..).map(check));
-    Verification::of(old.final_ir.stage, &findings, &jobs)
+    Verification::of(old.final_ir.stage.public(), &findings, &jobs)
 }
 
 /// Whatever both jobs name takes its value from `shared`.
@@ -87,7 +91,7 @@ fn with_shared_inputs(mut job: Job, shared: &Job) -> Job {
     job
 }
 
-impl FinalStage {
+impl FinalStage<'_> {
     fn job(&self, round: u32) -> Job {
         fitted_job(&self.linked.shader, &self.linked.destination.capture, self.lanes, round)
     }

@@ -1,14 +1,17 @@
-//! Takes each linked stage through the passes and the back ends.
+//! Makes the outputs that a request asks for.
 
-use super::result::Locations;
-use super::session::Session;
-use super::{Compiled, Emit, Includes, Request, StageOutput, Trace};
-use crate::back::amd;
-use crate::diagnostic::Diagnostic;
-use crate::front::glsl;
-use crate::ir::{self, Shader};
-use crate::link::LinkedStage;
-use crate::pipeline::{Observer, Passes};
+use link::LinkedStage;
+use machine::Chip;
+use middle::pipeline::{Observer, PassManager};
+use source::{Diagnostic, SourceMap};
+
+use super::export::LANGUAGES;
+use super::program::{Linking, Program, Reader};
+use super::result::{Locations, all_pass, locate};
+use super::{Compiled, Emit, Includes, Metric, RegisterPressure, Request, StageOutput, Trace};
+use crate::parts::Parts;
+use crate::pipeline::{Pipeline, Watchers};
+use crate::released;
 
 /// Links the sources into one program and compiles each stage.
 pub fn compile(request: &Request) -> Compiled {
@@ -18,113 +21,114 @@ pub fn compile(request: &Request) -> Compiled {
 /// As [`compile`]. `includes` is asked for files that the request does not hold, and `observer` is told the name of
 /// each phase as it ends: the compiler reads no files and no clock itself.
 pub fn compile_with(request: &Request, includes: Option<&dyn Includes>, observer: Observer) -> Compiled {
-    let mut session = Session::new(request, includes);
-    let mut compiled = Compiled::default();
-    session.attempt(|session| session.compile(&mut compiled, observer));
-    session.finish(compiled)
+    link_and_compile(&Parts::ALL, request, includes, observer)
 }
 
 /// Checks each source by itself, as `glCompileShader` does. The result has diagnostics only.
 pub fn check(request: &Request, includes: Option<&dyn Includes>) -> Compiled {
-    let mut session = Session::new(request, includes);
-    session.attempt(Session::check);
-    session.finish(Compiled::default())
+    Reader::new(&Parts::ALL, request, includes).check()
 }
 
 /// Checks the sources as one program, as `glLinkProgram` does. The result has diagnostics only.
 pub fn check_linked(request: &Request, includes: Option<&dyn Includes>) -> Compiled {
-    let mut session = Session::new(request, includes);
-    session.attempt(|session| session.link_as(request.env, &mut |_| {}));
-    session.finish(Compiled::default())
+    Reader::new(&Parts::ALL, request, includes).check_linked()
 }
 
-/// The stages as the linker leaves them, for the project's own tools. The error is the diagnostics.
-#[doc(hidden)]
-pub fn link_stages(
+pub fn link_and_compile(
+    parts: &Parts,
     request: &Request,
     includes: Option<&dyn Includes>,
-) -> Result<Vec<LinkedStage>, Vec<super::Diagnostic>> {
-    let mut session = Session::new(request, includes);
-    session
-        .attempt(|session| session.link(&mut |_| {}))
-        .flatten()
-        .map(|(stages, _)| stages)
-        .ok_or_else(|| session.report().1)
+    observer: Observer,
+) -> Compiled {
+    let Linking { mut result, program } = Reader::new(parts, request, includes).link(observer);
+    if let Some(program) = program {
+        let compiled = compile_program(parts, request, program, observer);
+        result.ok &= compiled.ok;
+        result.diagnostics.extend(compiled.diagnostics);
+        result.stages = compiled.stages;
+    }
+    result
 }
 
-impl Session<'_> {
-    fn check(&mut self) -> Result<(), Diagnostic> {
-        // Overrides go by names, which GLSL would refuse.
-        #[cfg(feature = "naga")]
-        if self.request.sources.iter().any(|source| source.is_wgsl()) {
-            if !self.request.sources.iter().all(|source| source.is_wgsl()) {
-                self.with_front_end(self.request.env, glsl::check)?;
-            }
-            return self.check_wgsl();
+/// The result has the stages, and their own diagnostics.
+pub fn compile_program(parts: &Parts, request: &Request, program: Program, observer: Observer) -> Compiled {
+    let mut outputs = Vec::from_iter(program.stages.iter().map(|stage| StageOutput::new(stage.shader.stage.public())));
+    let mut diagnostics = Vec::new();
+
+    let mut manager = PassManager { observer: Some(&mut *observer), inspector: None, skipped: &request.skip };
+    for language in LANGUAGES.into_iter().filter(|&language| request.wants(language)) {
+        match parts.writer(language) {
+            Ok(writer) => diagnostics.extend((writer.write)(request, &program, &mut outputs, &mut manager)),
+            Err(missing) => diagnostics.push(missing),
         }
-        self.with_front_end(self.request.env, glsl::check)
     }
 
-    fn finish(mut self, compiled: Compiled) -> Compiled {
-        let entry_points = std::mem::take(&mut self.entry_points);
-        let env = self.env;
-        let (ok, diagnostics) = self.report();
-        Compiled { ok, diagnostics, entry_points, env, ..compiled }
+    for (stage, output) in program.stages.into_iter().zip(&mut outputs) {
+        match compile_stage(parts, request, stage, &program.sources, output, observer) {
+            Ok(faults) => diagnostics.extend(faults),
+            Err(missing) => diagnostics.push(missing),
+        }
     }
+    let diagnostics = locate(diagnostics, &program.sources);
+    Compiled { ok: all_pass(&diagnostics), diagnostics, stages: outputs, ..Compiled::default() }
+}
 
-    fn compile(&mut self, compiled: &mut Compiled, observer: Observer) -> Result<(), Diagnostic> {
-        let wave = self.request.wave_size()?;
-        let Some((stages, mut linked)) = self.link(observer)? else { return Ok(()) };
-        linked.layout.requirements = self.request.requirements(&stages, &linked);
-        compiled.stages = stages.iter().map(|stage| StageOutput::new(stage.shader.stage)).collect();
-        #[cfg(feature = "tools")]
-        self.write(&stages, &linked, &mut compiled.stages, observer)?;
-        for (LinkedStage { shader, destination }, output) in stages.into_iter().zip(&mut compiled.stages) {
-            self.stage(shader, amd::Target::new(&destination, wave), output, observer);
-        }
-        (compiled.xfb, compiled.layout) = (Some(linked.xfb), Some(linked.layout));
-        Ok(())
+/// Makes the trace, the final IR and the machine code. A fault in one of them leaves the others.
+fn compile_stage(
+    parts: &Parts,
+    request: &Request,
+    stage: LinkedStage,
+    sources: &SourceMap,
+    output: &mut StageOutput,
+    observer: Observer,
+) -> Result<Vec<Diagnostic>, Diagnostic> {
+    let pipeline = request.pipeline();
+    if request.wants(Emit::Trace) {
+        output.trace = Some(Trace::of(&stage, Pipeline { backend: Some(parts.backend(request.target)?), ..pipeline }));
     }
+    let makes_final_ir = request.wants(Emit::Ir);
+    let makes_code = request.wants(Emit::Asm) || request.wants(Emit::Bin);
+    if !makes_final_ir && !makes_code {
+        return Ok(Vec::new());
+    }
+    let backend = if makes_code { Some(parts.backend(request.target)?) } else { None };
+    let watchers = Watchers { observer: Some(&mut *observer), inspector: None };
+    let products = Pipeline { makes_final_ir, backend, ..pipeline }.run(stage.shader, &stage.destination, watchers);
 
-    /// Makes the trace, the final IR and the machine code.
-    fn stage(&mut self, mut shader: Shader, target: amd::Target, output: &mut StageOutput, observer: Observer) {
-        let wants = |emit| self.request.wants(emit);
-        let skipped = &self.request.skip;
-        output.trace = wants(Emit::Trace).then(|| Trace::of(&shader, skipped));
-        if ![Emit::Ir, Emit::Asm, Emit::Bin].into_iter().any(wants) {
-            return;
-        }
-        let mut locations = Locations::default();
-        Passes::new(&mut shader, observer).skipping(skipped).make_portable();
-        if let Err(too_large) = shader.function.check_size() {
-            self.diagnostics.push(too_large);
-            return;
-        }
-        Passes::new(&mut shader, observer).skipping(skipped).lower_for_hardware();
-        if wants(Emit::Ir) {
-            let mut last = shader.clone();
-            Passes::new(&mut last, observer).skipping(skipped).lower_interface();
-            match last.function.check_size() {
-                Ok(()) => (output.ir, output.ir_lines) = locations.split(ir::print(&last), &self.sources),
-                Err(too_large) => self.diagnostics.push(too_large),
-            }
-            observer("print_ir");
-        }
-        if wants(Emit::Asm) || wants(Emit::Bin) {
-            match amd::compile(shader, target, observer) {
-                Ok(program) => {
-                    if wants(Emit::Asm) {
-                        let (listing, instructions) = program.listing(&self.sources);
-                        (output.asm, output.asm_lines) = locations.split(listing, &self.sources);
-                        output.asm_instructions = instructions;
-                        observer("print_asm");
-                    }
-                    output.stats = Some(program.stats);
-                    output.bin = wants(Emit::Bin).then_some(program.code);
-                }
-                Err(unsupported) => self.diagnostics.push(unsupported),
-            }
-        }
-        output.locations = locations.list;
+    let mut locations = Locations::new(sources);
+    if let Some(final_ir) = &products.final_ir {
+        let listing = ir::print(final_ir);
+        output.ir_lines = locations.of_lines(&listing);
+        output.ir = Some(listing.text);
+        observer("print_ir");
     }
+    if let Some(program) = products.program.as_deref() {
+        add_figures(output, program);
+        if request.wants(Emit::Bin) {
+            output.bin = Some(program.code().to_vec());
+        }
+        if request.wants(Emit::Asm) {
+            add_assembly(output, program.assembly(sources), request.target.chip(), &mut locations);
+            observer("print_asm");
+        }
+    }
+    output.locations = locations.list;
+    Ok(products.faults)
+}
+
+fn add_figures(output: &mut StageOutput, program: &dyn machine::Program) {
+    for (row, value) in program.metrics() {
+        output.metrics.push(Metric { name: row.name, value, more_is_better: row.more_is_better });
+    }
+    output.summary = Some(program.summary());
+    output.details = Some(program.details());
+    output.stats = released::stats(program);
+}
+
+fn add_assembly(output: &mut StageOutput, assembly: machine::Assembly, chip: &Chip, locations: &mut Locations) {
+    let files = chip.register_files.iter().zip(assembly.live_registers);
+    output.pressure = files.map(|(file, live)| RegisterPressure { file, live }).collect();
+    output.asm_instructions = released::asm_instructions(&assembly.instructions, &output.pressure);
+    output.asm_lines = locations.of_lines(&assembly.listing);
+    output.asm = Some(assembly.listing.text);
 }

@@ -1,9 +1,10 @@
 //! The API that each output is for.
 
+use link::conventions::{Api, Translation};
+use link::layout::{Export, Requirement, requirements};
+use link::{Linked, LinkedStage};
+
 use super::{Emit, Preset, Request};
-use crate::link::conventions::{Api, Translation};
-use crate::link::layout::{Export, Requirement, requirements};
-use crate::link::{Linked, LinkedStage};
 
 pub(super) const LANGUAGES: [Emit; 5] = [Emit::Spirv, Emit::Glsl, Emit::Wgsl, Emit::Msl, Emit::Hlsl];
 

@@ -1,53 +1,56 @@
 //! Request in, result out: the one door for WebAssembly, the command line and Rust programs.
 //!
 //! A fault in a shader or a request is a [`Diagnostic`] in the result, never an `Err` or a panic.
+//!
+//! Each function works in two steps, which in a browser can be in two modules. [`program`] reads the sources and links
+//! them, and then the linked program is compiled, run or checked.
 
-mod catalogue;
+pub(crate) mod catalogue;
 #[cfg(feature = "tools")]
-mod compare;
-mod compile;
+pub(crate) mod compare;
+pub(crate) mod compile;
 mod export;
-mod features;
-#[cfg(feature = "tools")]
-#[doc(hidden)]
-pub mod glossary;
 mod ir_text;
+pub(crate) mod program;
+pub(crate) mod read_glsl;
+#[cfg(feature = "naga")]
+pub(crate) mod read_wgsl;
 mod request;
 mod result;
 #[cfg(feature = "tools")]
-mod run;
-mod session;
+pub(crate) mod running;
 mod trace;
 #[cfg(feature = "tools")]
-mod verify;
-#[cfg(feature = "naga")]
-mod wgsl;
+pub(crate) mod verify;
 #[cfg(feature = "tools")]
-mod writers;
+pub(crate) mod write;
 
-pub use crate::back::amd::{AsmInstruction, Limiter, Stats, UnitCounts};
-pub use crate::front::glsl::Includes;
-pub use crate::ir::{Datum, Stage};
-pub use crate::link::layout::{
+pub use glsl::Includes;
+pub use ir::{Datum, PublicStage as Stage};
+pub use link::layout::{
     Block, BlockKind, Layout, Member, Opaque, Port, Repeat, Requirement, RequirementKind, Slot, SuppliedUniform,
 };
-pub use crate::link::xfb::{GapRule, OffsetRule, Xfb, XfbBuffer, XfbGap, XfbVarying};
-pub use crate::location::Location;
-pub use crate::options::{Group, OptionValue, Preset, Side};
+pub use link::xfb::{GapRule, OffsetRule, Xfb, XfbBuffer, XfbGap, XfbVarying};
+pub use machine::TokenRole;
+pub use options::{Group, OptionValue, Preset, Side};
 #[cfg(feature = "tools")]
-pub use crate::run::{
-    engine::WaveState,
+pub use run::{
+    engine::{LaneMask, Register},
     job::{BufferData, Job, TextureData},
+    results::Strip,
 };
-pub use catalogue::{OptionBit, OptionInfo, PassInfo, options, passes};
+pub use source::{Location, Severity};
+
+pub use crate::pipeline::Phase;
+pub use catalogue::{MetricInfo, OptionBit, OptionInfo, PassInfo, SyntaxRule, TargetInfo, options, passes, targets};
 #[cfg(feature = "tools")]
 pub use compare::compare;
-pub use compile::{check, check_linked, compile, compile_with, link_stages};
+pub use compile::{check, check_linked, compile, compile_with};
 pub use ir_text::{lower, optimize};
-pub use request::{Emit, Env, IrRequest, Request, Source, Target};
-pub use result::{Compiled, Diagnostic, EntryPoint, Note, Rewritten, Severity, StageOutput};
+pub use request::{Emit, Env, IrRequest, Request, Source};
+pub use result::{Compiled, Diagnostic, EntryPoint, Metric, Note, RegisterPressure, Rewritten, StageOutput};
 #[cfg(feature = "tools")]
-pub use run::{Engine, Ran, Strip, run, sample_job};
+pub use running::{Ran, run, sample_job};
 pub use trace::{IdleOption, Trace, TracedPass};
 #[cfg(feature = "tools")]
 pub use verify::{Verdict, Verification, Verified, verify};

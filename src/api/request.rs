@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use middle::pipeline::table::Pass;
+use options::{OptionValue, Options, Preset};
 use serde::{Deserialize, Serialize};
+use source::Diagnostic;
 use strum::{Display, EnumString, VariantArray};
 
-use crate::back::amd::isa::WaveSize;
-use crate::diagnostic::Diagnostic;
-use crate::ir::Stage;
-use crate::options::{OptionValue, Options, Preset};
-use crate::pipeline::table::Pass;
+use super::Stage;
+use crate::Target;
+use crate::pipeline::Pipeline;
 
 /// A program, and how to compile it.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -23,13 +24,14 @@ pub struct Request {
     pub entry_point: Option<String>,
     /// Files that `#include` can name.
     pub includes: Vec<Source>,
+    /// In JavaScript and on the command line, the target's own if left out.
     pub preset: Preset,
     /// Values over the preset's, under Mesa's names.
     pub options: BTreeMap<String, OptionValue>,
     /// What to make of each stage: IR and assembly, if this is left out. The layouts are always made.
     pub emit: Option<Vec<Emit>>,
     pub target: Target,
-    /// 32 or 64; 32 if left out.
+    /// The lanes of a wave: one of the target's sizes, and its first if left out.
     pub wave: Option<u32>,
     /// If left out, the one that the sources are valid in. Where that is both: Vulkan for SPIR-V, WGSL, MSL and HLSL,
     /// and otherwise OpenGL.
@@ -40,19 +42,19 @@ pub struct Request {
     /// What an application passes to `glTransformFeedbackVaryings`.
     pub xfb_varyings: Vec<String>,
     pub xfb_separate: bool,
-    /// The names of passes to leave out. A back end still does what it cannot do without.
+    /// The names of passes to leave out. What a back end cannot do without, it does in a pass of its own.
     pub skip: Vec<String>,
 }
 
 impl Request {
-    /// A request with every default: the `radv` preset, and IR and assembly for gfx1100.
+    /// A request with every default: IR and assembly for the first target, under its preset.
     pub fn new(sources: impl IntoIterator<Item = Source>) -> Self {
         Self { sources: sources.into_iter().collect(), ..Self::default() }
     }
 
     /// How many lanes a wave of the machine code has.
     pub fn lanes(&self) -> u32 {
-        self.wave_size().map_or(self.wave.unwrap_or(32), |wave| wave.lanes() as u32)
+        self.checked_lanes().unwrap_or(self.wave.unwrap_or(self.target.chip().wave_sizes[0]))
     }
 
     pub(crate) fn wants(&self, emit: Emit) -> bool {
@@ -69,7 +71,32 @@ impl Request {
         self.emit.iter().flatten().any(|emit| emit.prefers_vulkan())
     }
 
-    pub(crate) fn wave_size(&self) -> Result<WaveSize, Diagnostic> {
+    /// A pipeline with the request's settings, which makes nothing until it is told what.
+    #[doc(hidden)]
+    pub fn pipeline(&self) -> Pipeline<'_> {
+        Pipeline {
+            lanes: self.lanes(),
+            skipped: &self.skip,
+            makes_final_ir: false,
+            backend: None,
+            keeps_hardware_ir: false,
+        }
+    }
+
+    /// Another target's pass is no error, so that one list serves for all targets.
+    pub(crate) fn check_skipped_passes(&self) -> Result<(), Diagnostic> {
+        let of_targets =
+            || Target::VARIANTS.iter().flat_map(|target| target.chip().optional_passes).map(|pass| pass.name);
+        for name in self.skip.iter().filter(|&name| !of_targets().any(|known| known == name)) {
+            Pass::named(name).map_err(|message| {
+                let hint = format!("the back ends' own are {}", Vec::from_iter(of_targets()).join(", "));
+                Diagnostic::error(None, message).with_note(None, hint)
+            })?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn checked_lanes(&self) -> Result<u32, Diagnostic> {
         let options = resolve_options(self.preset, &self.options)?;
         let subgroup_size = Some(options.subgroup_size).filter(|&size| size != 0);
         if let Some((size, wave)) = subgroup_size.zip(self.wave).filter(|(size, wave)| size != wave) {
@@ -77,11 +104,13 @@ impl Request {
                 format!("`subgroup_size` is {size}, but the wave has {wave} lanes; change one, or leave it out");
             return Err(Diagnostic::error(None, message));
         }
-        match subgroup_size.or(self.wave) {
-            None | Some(32) => Ok(WaveSize::Wave32),
-            Some(64) => Ok(WaveSize::Wave64),
-            Some(other) => Err(Diagnostic::error(None, format!("a wave has 32 or 64 lanes, not {other}"))),
+        let sizes = self.target.chip().wave_sizes;
+        let lanes = subgroup_size.or(self.wave).unwrap_or(sizes[0]);
+        if !sizes.contains(&lanes) {
+            let offered = Vec::from_iter(sizes.iter().map(u32::to_string)).join(" or ");
+            return Err(Diagnostic::error(None, format!("a wave has {offered} lanes, not {lanes}")));
         }
+        Ok(lanes)
     }
 }
 
@@ -151,14 +180,14 @@ impl Source {
 }
 
 /// An output of a stage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Emit {
     Ir,
-    /// The IR after each pass, and the options that changed nothing. It takes a compile for each enabled option.
+    /// The code after each pass, and the options that changed nothing. It takes a compile for each enabled option.
     Trace,
     Asm,
     /// Machine code, with its statistics and no listing.
@@ -180,19 +209,6 @@ impl Emit {
     pub(crate) fn prefers_vulkan(self) -> bool {
         matches!(self, Self::Spirv | Self::Wgsl | Self::Msl | Self::Hlsl)
     }
-}
-
-/// The chip that machine code is made for.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, strum::IntoStaticStr, VariantArray, Deserialize,
-)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[strum(serialize_all = "lowercase")]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Target {
-    #[default]
-    Gfx1100,
 }
 
 /// The API that GLSL is written for.

@@ -1,11 +1,11 @@
 //! What a caller gets back: plain data, in which spans have become files, lines and columns.
 
+use ir::Listing;
 use serde::Serialize;
+use source::{SourceMap, Span};
 
-use super::{AsmInstruction, Env, Layout, Location, Stats, Trace, Xfb};
-pub use crate::diagnostic::Severity;
-use crate::ir::{Listing, Stage};
-use crate::source::{SourceMap, Span};
+use super::{Env, Layout, Location, Severity, Stage, Trace, Xfb};
+use crate::{AsmInstruction, Stats};
 
 /// The result of [`compile`](super::compile) or [`check`](super::check).
 #[derive(Clone, Debug, Default, Serialize)]
@@ -51,9 +51,17 @@ pub struct StageOutput {
     pub asm_lines: Vec<Option<u32>>,
     /// The lines of `asm` that are instructions.
     pub asm_instructions: Vec<AsmInstruction>,
+    /// For each of the target's register files, beside `asm_instructions`.
+    pub pressure: Vec<RegisterPressure>,
     pub locations: Vec<Location>,
     /// The machine code as 32-bit words.
     pub bin: Option<Vec<u32>>,
+    /// What the machine code costs, by each metric of the target.
+    pub metrics: Vec<Metric>,
+    /// The chief figures in one line, and the others in several.
+    pub summary: Option<String>,
+    pub details: Option<String>,
+    /// The figures as released, for the targets that have them.
     pub stats: Option<Stats>,
     pub trace: Option<Trace>,
     pub spirv: Option<Vec<u32>>,
@@ -63,46 +71,73 @@ pub struct StageOutput {
     pub hlsl: Option<String>,
 }
 
+/// A figure of a stage's machine code. [`TargetInfo::metrics`](super::TargetInfo::metrics) says what it counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct Metric {
+    pub name: &'static str,
+    pub value: u64,
+    pub more_is_better: bool,
+}
+
+/// How full one register file is.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct RegisterPressure {
+    pub file: &'static str,
+    /// For each instruction, the registers that hold a value once it has written its results.
+    pub live: Vec<u32>,
+}
+
 impl StageOutput {
     pub(super) fn new(stage: Stage) -> Self {
-        let (ir, ir_lines, asm, asm_lines, asm_instructions, locations, bin, stats, trace) = Default::default();
-        let (spirv, glsl, wgsl, msl, hlsl) = Default::default();
         Self {
             stage,
-            ir,
-            ir_lines,
-            asm,
-            asm_lines,
-            asm_instructions,
-            locations,
-            bin,
-            stats,
-            trace,
-            spirv,
-            glsl,
-            wgsl,
-            msl,
-            hlsl,
+            ir: None,
+            ir_lines: Vec::new(),
+            asm: None,
+            asm_lines: Vec::new(),
+            asm_instructions: Vec::new(),
+            pressure: Vec::new(),
+            locations: Vec::new(),
+            bin: None,
+            metrics: Vec::new(),
+            summary: None,
+            details: None,
+            stats: None,
+            trace: None,
+            spirv: None,
+            glsl: None,
+            wgsl: None,
+            msl: None,
+            hlsl: None,
         }
     }
 }
 
 /// Gives each distinct span of a stage's listings one entry.
-#[derive(Default)]
-pub(super) struct Locations {
+pub(super) struct Locations<'a> {
+    sources: &'a SourceMap,
     indices: rustc_hash::FxHashMap<Span, Option<u32>>,
     pub list: Vec<Location>,
 }
 
-impl Locations {
-    pub fn split(&mut self, listing: Listing, sources: &SourceMap) -> (Option<String>, Vec<Option<u32>>) {
+impl<'a> Locations<'a> {
+    pub fn new(sources: &'a SourceMap) -> Self {
+        Self { sources, indices: Default::default(), list: Vec::new() }
+    }
+
+    /// For each line, its index in the list.
+    pub fn of_lines(&mut self, listing: &Listing) -> Vec<Option<u32>> {
         let mut index = |span: Span| {
             *self.indices.entry(span).or_insert_with(|| {
-                self.list.push(Location::of(span, sources)?);
+                self.list.push(Location::of(span, self.sources)?);
                 Some(self.list.len() as u32 - 1)
             })
         };
-        (Some(listing.text), listing.spans.iter().map(|span| span.and_then(&mut index)).collect())
+        listing.spans.iter().map(|span| span.and_then(&mut index)).collect()
     }
 }
 
@@ -143,21 +178,22 @@ impl Diagnostic {
     }
 }
 
-/// Locates diagnostics, and tells whether none is an error.
-pub(super) fn report(diagnostics: Vec<crate::diagnostic::Diagnostic>, sources: &SourceMap) -> (bool, Vec<Diagnostic>) {
-    let locate = |span: Option<Span>| span.and_then(|span| Location::of(span, sources));
-    let ok = !crate::diagnostic::has_errors(&diagnostics);
+/// Turns the spans of the compiler's diagnostics into files, lines and columns.
+pub(super) fn locate(diagnostics: Vec<source::Diagnostic>, sources: &SourceMap) -> Vec<Diagnostic> {
+    let location = |span: Option<Span>| Location::of(span?, sources);
+    let note = |note: source::Note| Note { message: note.message, location: location(note.span) };
     let located = diagnostics.into_iter().map(|diagnostic| Diagnostic {
         severity: diagnostic.severity,
         message: diagnostic.message,
-        location: locate(diagnostic.span),
-        notes: diagnostic
-            .notes
-            .into_iter()
-            .map(|note| Note { message: note.message, location: locate(note.span) })
-            .collect(),
+        location: location(diagnostic.span),
+        notes: diagnostic.notes.into_iter().map(note).collect(),
     });
-    (ok, located.collect())
+    located.collect()
+}
+
+/// Whether none is an error.
+pub(super) fn all_pass(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error)
 }
 
 /// The form that editors and build logs know: `file:line:column: error: message`, then a line for each note.

@@ -1,15 +1,16 @@
 //! Verify: runs each stage before and after every pass, and then its machine code.
 
+use link::LinkedStage;
+use middle::pipeline::Snapshot;
+use middle::pipeline::table::Pass;
+use run::verify::{Checked, Checker, Finding, fitted_job};
 use serde::Serialize;
 
-use super::session::Session;
-
+use super::program::{Linking, Program, Reader};
+use super::result::{all_pass, locate};
 use super::{Diagnostic, Includes, Job, Request, Stage};
-use crate::back::amd::Target;
-use crate::diagnostic;
-use crate::link::LinkedStage;
-use crate::pipeline::Passes;
-use crate::run::verify::{Culprit, Finding, check_machine_code, check_passes, fitted_job};
+use crate::parts::{Emulator, Parts};
+use crate::pipeline::{Phase, Pipeline, Watchers};
 
 pub(super) const JOBS: u32 = 4;
 
@@ -55,44 +56,64 @@ pub enum Verdict {
 
 /// Runs each stage on seeded edge and random inputs, before and after every pass and as machine code.
 pub fn verify(request: &Request, includes: Option<&dyn Includes>) -> Verified {
-    let (mut session, mut stages) = (Session::new(request, includes), Vec::new());
-    session.attempt(|session| {
-        for stage in session.linked_stages()? {
-            let verification = verify_stage(&stage, request)?;
-            let fault = verification.pass.as_ref().map(|pass| {
-                format!(
-                    "`{pass}` changes the {} shader's results: {}",
-                    verification.stage.description(),
-                    verification.detail
-                )
-            });
-            session.diagnostics.extend(fault.map(|message| diagnostic::Diagnostic::error(None, message)));
-            stages.push(verification);
-        }
-        Ok(())
-    });
-    let (ok, diagnostics) = session.report();
-    Verified { ok, diagnostics, stages }
+    let Linking { result, program } = Reader::new(&Parts::ALL, request, includes).link(&mut |_| {});
+    let mut verified = program.map(|program| verify_program(&Parts::ALL, request, &program)).unwrap_or_default();
+    verified.diagnostics.splice(..0, result.diagnostics);
+    verified
 }
 
-fn verify_stage(stage: &LinkedStage, request: &Request) -> Result<Verification, diagnostic::Diagnostic> {
-    let (linked, target) = (&stage.shader, Target::new(&stage.destination, request.wave_size()?));
-    let jobs = Vec::from_iter((0..JOBS).map(|round| fitted_job(linked, target.capture, target.wave.lanes(), round)));
-    let (mut findings, mut culprit) = check_passes(linked, target, &jobs, |inspect| {
-        Passes::new(&mut linked.clone(), &mut |_| {}).skipping(&request.skip).inspected(inspect).make_final();
-    })?;
-    if culprit.is_none() {
-        let mut portable = linked.clone();
-        Passes::new(&mut portable, &mut |_| {}).skipping(&request.skip).make_portable();
-        let machine = check_machine_code(linked, &portable, target, &request.skip, &jobs)?;
-        findings = findings.into_iter().zip(machine).map(|(passes, machine)| passes.max(machine)).collect();
-        culprit = findings
-            .iter()
-            .position(|finding| matches!(finding, Finding::Differs(_)))
-            .map(|job| Culprit { pass: request.target.into(), job });
+pub fn verify_program(parts: &Parts, request: &Request, program: &Program) -> Verified {
+    let mut stages = Vec::new();
+    let mut faults = Vec::new();
+    for stage in &program.stages {
+        match verify_stage(parts, request, stage) {
+            Ok(verification) => {
+                if let Verification { pass: Some(pass), stage, detail, .. } = &verification {
+                    let message = format!("`{pass}` changes the {} shader's results: {detail}", stage.description());
+                    faults.push(source::Diagnostic::error(None, message));
+                }
+                stages.push(verification);
+            }
+            Err(fault) => faults.push(fault),
+        }
     }
-    let pass = culprit.map(|culprit| culprit.pass.into());
-    Ok(Verification { pass, ..Verification::of(linked.stage, &findings, &jobs) })
+    let diagnostics = locate(faults, &program.sources);
+    Verified { ok: all_pass(&diagnostics), diagnostics, stages }
+}
+
+fn verify_stage(parts: &Parts, request: &Request, stage: &LinkedStage) -> Result<Verification, source::Diagnostic> {
+    let pipeline = Pipeline { backend: Some(parts.backend(request.target)?), ..request.pipeline() };
+    let job = |round| fitted_job(&stage.shader, &stage.destination.capture, pipeline.lanes as usize, round);
+    let jobs = Vec::from_iter((0..JOBS).map(job));
+    let Checked { findings, culprit } = check_stage(stage, pipeline, parts.emulator(request.target)?, &jobs)?;
+    let pass = culprit.map(String::from);
+    Ok(Verification { pass, ..Verification::of(stage.shader.stage.public(), &findings, &jobs) })
+}
+
+/// Runs the pipeline once, and checks the IR after each pass and then the machine code, if it has a back end. The
+/// interpreter does not know a back end's own instructions, so those passes are checked together, by their result.
+pub fn check_stage(
+    stage: &LinkedStage,
+    pipeline: Pipeline,
+    emulator: &Emulator,
+    jobs: &[Job],
+) -> Result<Checked, source::Diagnostic> {
+    let mut checker = Checker::new(stage, pipeline.lanes as usize, jobs);
+    let mut inspect = |phase, name, snapshot: Snapshot| {
+        let (Phase::Common | Phase::Final, Snapshot::Ir(shader)) = (phase, snapshot) else { return };
+        if Pass::named(name).is_ok_and(|pass| pass.is_lossy) {
+            checker.start_from(shader);
+        } else {
+            checker.check_ir(name, shader);
+        }
+    };
+    let pipeline = Pipeline { makes_final_ir: true, keeps_hardware_ir: true, ..pipeline };
+    let watchers = Watchers { observer: None, inspector: Some(&mut inspect) };
+    let products = pipeline.run(stage.shader.clone(), &stage.destination, watchers).complete()?;
+    if let Some((final_ir, engine)) = products.final_ir.as_ref().zip(products.emulated(emulator, &stage.destination)) {
+        checker.check_machine_code(emulator.target.into(), final_ir, &*engine);
+    }
+    checker.finish().map_err(|message| source::Diagnostic::error(None, message))
 }
 
 impl Verification {

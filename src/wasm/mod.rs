@@ -1,88 +1,111 @@
-//! The JavaScript interface: [`crate::api`], with plain objects in and out.
+//! What the WebAssembly modules export: [`crate::api`], with plain objects in and out.
 //!
-//! The TypeScript types in `pkg/` are derived from the Rust ones, by `Tsify`. Users import `js/shaderlens.ts`, which
-//! forwards to the largest build of this module that is loaded.
+//! Each file of `modules/` lists the parts of one module, and exports the functions that go with them. The package's
+//! `js/shaderlens.ts` sends a request to the module that reads its language, and the bytes of the linked program on to
+//! those that make its outputs. The TypeScript types in `pkg/` are derived from the Rust ones, by `Tsify`.
 
+mod exports;
+mod glossary;
 #[cfg(feature = "tools")]
-mod tools;
+mod running;
 
-use js_sys::Function;
+use js_sys::{Function, Object, Reflect, Uint8Array};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
-use crate::api::{self, Compiled, Diagnostic, IrRequest, Rewritten};
+use crate::api::compile::{compile_program, link_and_compile};
+use crate::api::program::{Linking, Program, Reader};
+use crate::parts::{Language, Parts};
+use crate::{Compiled, Diagnostic, Emit, IrRequest, Rewritten};
+pub use glossary::glossary;
 #[cfg(feature = "tools")]
-pub use tools::*;
+pub use running::*;
 
 /// A panic is a bug in the compiler and leaves this instance of the module unusable. It is thrown with its message,
 /// which a bare trap would lose, so that the host can report it and start another.
-#[wasm_bindgen(start, skip_typescript)]
-fn start() {
+pub fn throw_on_panic() {
     std::panic::set_hook(Box::new(|panic| {
         console_error_panic_hook::hook(panic);
         wasm_bindgen::throw_str(&panic.to_string());
     }));
 }
 
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(extends = Function, typescript_type = "(phase: string) => void")]
-    pub type PhaseObserver;
-
-    #[wasm_bindgen(typescript_type = "IrRequest")]
-    pub type JsIrRequest;
+/// A module's row of the manifest, which the build collects.
+#[derive(Serialize)]
+struct Abilities {
+    reads: Vec<Language>,
+    writes: Vec<Emit>,
+    targets: Vec<&'static str>,
+    emulates: Vec<crate::Target>,
 }
 
-/// Links the sources into one program and compiles each stage. A fault in a shader or in the request is a diagnostic
-/// in the result. `observer` is told the name of each phase as it ends.
-#[wasm_bindgen(unchecked_return_type = "Compiled")]
-pub fn compile(
-    #[wasm_bindgen(unchecked_param_type = "Request")] request: JsValue,
-    observer: Option<PhaseObserver>,
-) -> JsValue {
-    let mut ended = |phase: &str| {
-        if let Some(observer) = &observer {
-            // What an observer throws is no fault of the compile.
-            let _ = observer.call1(&JsValue::UNDEFINED, &phase.into());
-        }
-    };
+pub fn abilities(parts: &Parts) -> JsValue {
+    #[cfg(feature = "tools")]
+    let emulates = parts.emulators.iter().map(|emulator| emulator.target).collect();
+    #[cfg(not(feature = "tools"))]
+    let emulates = Vec::new();
+    to_js(&Abilities {
+        reads: parts.front_ends.iter().map(|front_end| front_end.language).collect(),
+        writes: parts.writers.iter().map(|writer| writer.language).collect(),
+        targets: parts.backends.iter().map(|backend| backend.chip().name).collect(),
+        emulates,
+    })
+}
+
+/// Both steps in one module, with no bytes in between.
+pub fn compile(parts: &Parts, request: JsValue, observer: Option<Function>) -> JsValue {
     to_js(&match from_js(request) {
-        Ok(request) => api::compile_with(&request, None, &mut ended),
+        Ok(request) => link_and_compile(parts, &request, None, &mut |phase| tell(&observer, phase)),
         Err(diagnostics) => Compiled { diagnostics, ..Compiled::default() },
     })
 }
 
-/// Runs the lowerings that the options turn on over IR text.
-#[wasm_bindgen(unchecked_return_type = "Rewritten")]
-pub fn lower(#[wasm_bindgen(unchecked_param_type = "string")] ir: JsValue, request: Option<JsIrRequest>) -> JsValue {
-    rewrite(ir, request, api::lower)
+/// Gives `{ result, program }`: the diagnostics and layouts, and the linked program's bytes or null.
+pub fn link(parts: &Parts, request: JsValue, observer: Option<Function>) -> JsValue {
+    let Linking { result, program } = match from_js(request) {
+        Ok(request) => Reader::new(parts, &request, None).link(&mut |phase| tell(&observer, phase)),
+        Err(diagnostics) => Linking { result: Compiled { diagnostics, ..Compiled::default() }, program: None },
+    };
+    let bytes = program.map(|program| postcard::to_allocvec(&program).expect("a program is plain data"));
+    let linking = Object::new();
+    for (key, value) in [("result", to_js(&result)), ("program", bytes.as_deref().map_or(JsValue::NULL, to_array))] {
+        Reflect::set(&linking, &key.into(), &value).expect("a new object takes any property");
+    }
+    linking.into()
 }
 
-/// Runs the optimisations over IR text.
-#[wasm_bindgen(unchecked_return_type = "Rewritten")]
-pub fn optimize(#[wasm_bindgen(unchecked_param_type = "string")] ir: JsValue, request: Option<JsIrRequest>) -> JsValue {
-    rewrite(ir, request, api::optimize)
+/// Gives the stages, and their own diagnostics.
+pub fn compile_linked(parts: &Parts, request: JsValue, program: &[u8], observer: Option<Function>) -> JsValue {
+    let compiled = from_js(request).and_then(|request| {
+        Ok(compile_program(parts, &request, decode(program)?, &mut |phase| tell(&observer, phase)))
+    });
+    to_js(&compiled.unwrap_or_else(|diagnostics| Compiled { diagnostics, ..Compiled::default() }))
 }
 
-/// Describes every option, with its value in each preset.
-#[wasm_bindgen(unchecked_return_type = "OptionInfo[]")]
-pub fn options() -> JsValue {
-    to_js(&api::options())
-}
-
-/// Describes the passes that a request can skip, and that `lower` and `optimize` can be given.
-#[wasm_bindgen(unchecked_return_type = "PassInfo[]")]
-pub fn passes() -> JsValue {
-    to_js(&api::passes())
-}
-
-fn rewrite(ir: JsValue, request: Option<JsIrRequest>, run: fn(&str, &IrRequest) -> Rewritten) -> JsValue {
+/// Runs `lower` or `optimize`.
+pub fn rewrite(ir: JsValue, request: JsValue, run: fn(&str, &IrRequest) -> Rewritten) -> JsValue {
     let rewritten = from_js::<String>(ir).and_then(|ir| {
-        let request = request.map(|request| from_js(request.into())).transpose()?;
+        let request: Option<IrRequest> = from_js(request)?;
         Ok(run(&ir, &request.unwrap_or_default()))
     });
     to_js(&rewritten.unwrap_or_else(|diagnostics| Rewritten { diagnostics, ..Rewritten::default() }))
+}
+
+fn tell(observer: &Option<Function>, phase: &str) {
+    if let Some(observer) = observer {
+        // What an observer throws is no fault of the compile.
+        _ = observer.call1(&JsValue::UNDEFINED, &phase.into());
+    }
+}
+
+fn to_array(bytes: &[u8]) -> JsValue {
+    Uint8Array::from(bytes).into()
+}
+
+fn decode(program: &[u8]) -> Result<Program, Vec<Diagnostic>> {
+    let message = "the WebAssembly modules are not of one build of Shaderlens";
+    postcard::from_bytes(program).map_err(|_| vec![Diagnostic::error(message.into())])
 }
 
 fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, Vec<Diagnostic>> {
@@ -93,6 +116,6 @@ fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, Vec<Diagnostic>> {
 }
 
 /// Maps become objects and `None` becomes `null`, so that a result survives `JSON.stringify`.
-fn to_js(value: &impl Serialize) -> JsValue {
+pub fn to_js(value: &impl Serialize) -> JsValue {
     value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).expect("results are plain data")
 }

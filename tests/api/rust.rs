@@ -279,7 +279,7 @@ fn public_types(path: &Path) -> Vec<(String, bool)> {
         return path.read_dir().unwrap().flat_map(|entry| public_types(&entry.unwrap().path())).collect();
     }
     let describe = |rest: &str| {
-        let (attributes, item) = rest.split_once("\npub ").unwrap();
+        let (attributes, item) = rest.split_once("pub ").unwrap();
         (item.split(' ').nth(1).unwrap().into(), attributes.contains("#[non_exhaustive]"))
     };
     std::fs::read_to_string(path).unwrap().split("derive(tsify::Tsify)").skip(1).map(describe).collect()
@@ -287,7 +287,8 @@ fn public_types(path: &Path) -> Vec<(String, bool)> {
 
 #[test]
 fn every_public_type_can_grow() {
-    let types = public_types(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
+    let types =
+        ["src", "crates"].map(|folder| public_types(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder))).concat();
     let closed = Vec::from_iter(types.iter().filter(|(_, can_grow)| !can_grow).map(|(name, _)| name));
     assert!(types.len() >= 50 && closed.is_empty(), "of {} types, {closed:?} lack #[non_exhaustive]", types.len());
 }

@@ -1,7 +1,7 @@
 //! Straight-line scalar IR with some inputs and one output, which the oracle evaluates.
 
-use shaderlens::ir::*;
-use shaderlens::options::{Options, Preset};
+use ir::*;
+use options::{Options, Preset};
 
 use crate::oracle::{self, Bits, float};
 
@@ -22,10 +22,12 @@ pub fn output(b: &mut Builder, value: Value) {
 
 /// Gives what the formula stores. `visit` is shown the result of each op.
 pub fn evaluate(shader: &Shader, inputs: &[u64], mut visit: impl FnMut(Op, Bits)) -> Option<u64> {
-    let (function, mut inputs) = (&shader.function, inputs.iter().copied());
+    let function = &shader.function;
+    let mut inputs = inputs.iter().copied();
     let mut values = vec![None; function.insts.len()];
     for &value in &function.regions[function.body] {
-        let (Inst { op, shape, .. }, args) = (function[value], function.args(value));
+        let Inst { op, shape, .. } = function[value];
+        let args = function.args(value);
         let known = |index: usize| values[args[index].index()];
         values[value.index()] = match op {
             Op::store_deref => return known(1),
@@ -48,7 +50,8 @@ pub fn evaluate(shader: &Shader, inputs: &[u64], mut visit: impl FnMut(Op, Bits)
 
 /// Whether two floats are within some units in the last place of the larger of the first and `floor`.
 pub fn is_close(expected: Bits, actual: u64, ulps: f64, floor: f64) -> bool {
-    let (ours, theirs) = (float(expected), float((actual, expected.1)));
+    let ours = float(expected);
+    let theirs = float((actual, expected.1));
     let ulp = float((oracle::from_float(1.0, expected.1) + 1, expected.1)) - 1.0;
     expected.0 == actual
         || (ours.is_nan() && theirs.is_nan())

@@ -1,9 +1,9 @@
 //! Each pass that lowers arithmetic, on every op at every width that it takes.
 
 use fastrand::Rng;
-use shaderlens::ir::*;
-use shaderlens::lower;
-use shaderlens::options::{DoublesOptions, Int64Options, Options, Preset};
+use ir::*;
+use middle::lower;
+use options::{DoublesOptions, Int64Options, Options, Preset};
 
 use crate::formula::{self, is_close, widths};
 use crate::oracle::{self, float};
@@ -70,7 +70,8 @@ impl Case {
 fn check_pass(pass: impl Fn(&mut Shader) -> bool, ulps: impl Fn(&Case) -> f64) -> Vec<Op> {
     let mut changed = Vec::new();
     for case in cases() {
-        let (before, mut after) = (case.formula(None), case.formula(None));
+        let before = case.formula(None);
+        let mut after = case.formula(None);
         if pass(&mut after) {
             validate(&after).unwrap();
             case.check(&before, ulps(&case), |inputs| formula::evaluate(&after, inputs, |_, _| {}));
@@ -87,8 +88,8 @@ fn is_transcendental(op: Op) -> bool {
 #[test]
 fn the_op_table() {
     for case in cases() {
-        let (width, ulps) =
-            (case.operands[case.op.sizing_operand()].bits, if is_transcendental(case.op) { 2.0 } else { 0.0 });
+        let width = case.operands[case.op.sizing_operand()].bits;
+        let ulps = if is_transcendental(case.op) { 2.0 } else { 0.0 };
         case.check(&case.formula(None), ulps, |inputs| case.op.evaluate(inputs, width, case.result.bits));
     }
 }
@@ -123,15 +124,14 @@ fn doubles_bit_by_bit_and_in_software() {
 
 #[test]
 fn refined_doubles_keep_their_range_and_special_values() {
-    let (domain, mut random) = (Domain { bits: 64, is_float: true }, Rng::with_seed(3));
+    let domain = Domain { bits: 64, is_float: true };
+    let mut random = Rng::with_seed(3);
     for op in [Op::frcp, Op::fsqrt, Op::frsq] {
         let mut shader = Case { op, operands: vec![domain], result: domain }.formula(None);
         assert!(lower::doubles(&mut shader, DoublesOptions::DRCP | DoublesOptions::DSQRT | DoublesOptions::DRSQ));
         for inputs in tuples(&[domain], 0, false, &mut random) {
-            let (expected, actual) = (
-                oracle::evaluate(op, &[(inputs[0], 64)], 64).unwrap(),
-                formula::evaluate(&shader, &inputs, |_, _| {}).unwrap(),
-            );
+            let expected = oracle::evaluate(op, &[(inputs[0], 64)], 64).unwrap();
+            let actual = formula::evaluate(&shader, &inputs, |_, _| {}).unwrap();
             assert!(is_close((expected, 64), actual, 2.0, f64::MIN_POSITIVE), "{op:?} of {}", float((inputs[0], 64)));
         }
     }
@@ -165,7 +165,8 @@ fn the_bit_operations_that_are_no_rules() {
 #[test]
 fn division_by_anything_and_by_constants() {
     assert_eq!(check_pass(lower::idiv, |_| 0.0), [Op::idiv, Op::irem, Op::udiv, Op::umod]);
-    let (word, mut random) = (Domain { bits: 32, is_float: false }, Rng::with_seed(4));
+    let word = Domain { bits: 32, is_float: false };
+    let mut random = Rng::with_seed(4);
     let divisors = (1..=20)
         .chain(word.edges())
         .chain((0..20).map(|_| word.random(&mut random, false)))
@@ -185,7 +186,8 @@ fn small_integers_as_floats() {
     });
     let mut count = 0;
     for case in cases.filter(|case| case.operands[0].bits == 32) {
-        let (before, mut after) = (case.formula(None), case.formula(None));
+        let before = case.formula(None);
+        let mut after = case.formula(None);
         assert!(lower::int_to_float(&mut after));
         lower::arithmetic(&mut after, &Options::of(Preset::Radv));
         let least = if case.op.alu_types().unwrap().0[0].class == Class::Uint { 0 } else { -60 };
@@ -216,7 +218,7 @@ fn packing_by_split_forms() {
         formula::output(&mut b, packed);
         drop(b);
         assert!(lower::pack(&mut shader));
-        shaderlens::opt::simplify(&mut shader, shaderlens::opt::Steps::COPY_PROP);
+        middle::opt::simplify(&mut shader, middle::opt::Steps::COPY_PROP);
         let bits = 0x0123_4567_89ab_cdef_u64 >> (64 - whole);
         assert_eq!(
             formula::evaluate(&shader, &[bits], |_, _| {}),

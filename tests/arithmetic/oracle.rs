@@ -1,7 +1,7 @@
 //! What each ALU op means, in 128-bit integers and the host's floats. `None` is an undefined result.
 
 use half::f16;
-use shaderlens::ir::Op::{self, *};
+use ir::Op::{self, *};
 
 /// A value and its width.
 pub type Bits = (u64, u8);
@@ -106,8 +106,10 @@ fn scale(value: f64, power: i32) -> f64 {
 
 fn integer(op: Op, args: &[Bits], width: u8) -> Option<i128> {
     let arg = |index: usize| args[index.min(args.len() - 1)];
-    let ([a, b, c], [i, j]) = ([0, 1, 2].map(|index| i128::from(arg(index).0)), [0, 1].map(|index| signed(arg(index))));
-    let (size, half) = (i128::from(arg(0).1), 1i128 << (width - 1));
+    let [a, b, c] = [0, 1, 2].map(|index| i128::from(arg(index).0));
+    let [i, j] = [0, 1].map(|index| signed(arg(index)));
+    let size = i128::from(arg(0).1);
+    let half = 1i128 << (width - 1);
     let highest = |bits: i128| (0..size).rfind(|bit| bits >> bit & 1 == 1).unwrap_or(-1);
     let field = |first: usize| {
         let [offset, count] = [first, first + 1].map(|index| signed(arg(index)));

@@ -1,11 +1,11 @@
 //! A test for each rule, made from the rule itself: wherever the pattern is defined, the replacement must agree.
 
+use amd::{EXPANSIONS, LATE};
 use fastrand::Rng;
-use shaderlens::back::amd::{EXPANSIONS, LATE};
-use shaderlens::ir::*;
-use shaderlens::lower::LOWERINGS;
-use shaderlens::opt::rules::{Pattern, Rule, RuleSet, SIMPLIFICATIONS};
-use shaderlens::options::{Options, Preset};
+use ir::*;
+use middle::lower::LOWERINGS;
+use middle::opt::rules::{Pattern, Rule, RuleSet, SIMPLIFICATIONS};
+use options::{Options, Preset};
 
 use crate::formula::{self, is_close, widths};
 use crate::oracle::float;
@@ -152,7 +152,8 @@ fn try_instance(rule: &Rule, bits: u8, k: Option<u64>, random: &mut Rng) -> Resu
 }
 
 fn check(rule: &Rule) -> Result<(), String> {
-    let (mut random, mut fired) = (Rng::with_seed(1), 0);
+    let mut random = Rng::with_seed(1);
+    let mut fired = 0;
     let has_k = format!("{:?}", rule.pattern).contains("Constant");
     let Pattern::Op(root, _) = rule.pattern else { unreachable!() };
     for &bits in widths(root.alu_types().unwrap().1) {
@@ -161,7 +162,8 @@ fn check(rule: &Rule) -> Result<(), String> {
         let mut left = if has_k { INSTANCES } else { 6 };
         for k in every_k.chain(std::iter::repeat_n(None, 10 * INSTANCES)) {
             if left > 0 && try_instance(rule, bits, k, &mut random)? {
-                (fired, left) = (fired + 1, left - usize::from(k.is_none()));
+                fired = fired + 1;
+                left = left - usize::from(k.is_none());
             }
         }
     }
@@ -201,23 +203,28 @@ static WRONG: RuleSet = RuleSet::new(&[Rule {
 
 #[test]
 fn a_wrong_rule_fails_its_own_test_and_is_named_by_verify() {
-    use shaderlens::back::amd::{Target, isa::WaveSize};
-    use shaderlens::run::verify::{check_passes, random_job};
+    use middle::pipeline::{PassManager, Snapshot};
+    use run::verify::{Checker, random_job};
 
     assert!(check(&WRONG.rules[0]).is_err());
     let source =
         shaderlens::Source::new("a.vert", "#version 450\nin int a; out int b; void main() { b = (a - 20) / 2; }");
-    let stage = shaderlens::link_stages(&shaderlens::Request::new([source]), None).unwrap().remove(0);
+    let stage = shaderlens::internal::link_stages(&shaderlens::Request::new([source]), None).unwrap().remove(0);
     let jobs = [random_job(&stage.shader, 0)];
-    let checked = check_passes(&stage.shader, Target::new(&stage.destination, WaveSize::Wave32), &jobs, |inspect| {
-        let (mut shader, mut unobserved) = (stage.shader.clone(), |_| {});
-        let mut passes = shaderlens::pipeline::Passes::new(&mut shader, &mut unobserved).inspected(inspect);
-        passes.clean_up();
-        let apply = |b: &mut Builder, value| {
-            WRONG.find(b.shader, &b.shader.options, value).map(|(rule, found)| rule.build(b, value, &found)).into()
-        };
-        passes.run("opt_wrong", |shader| rewrite(shader, apply));
-        passes.make_final();
-    });
-    assert_eq!(checked.unwrap().1.map(|culprit| culprit.pass), Some("opt_wrong"));
+    let mut checker = Checker::new(&stage, 32, &jobs);
+    let mut inspect = |pass, snapshot: Snapshot| {
+        if let Snapshot::Ir(shader) = snapshot {
+            checker.check_ir(pass, shader);
+        }
+    };
+    let mut shader = stage.shader.clone();
+    let mut manager = PassManager { inspector: Some(&mut inspect), ..PassManager::default() };
+    let mut passes = manager.over(&mut shader);
+    passes.clean_up();
+    let apply = |b: &mut Builder, value| {
+        WRONG.find(b.shader, &b.shader.options, value).map(|(rule, found)| rule.build(b, value, &found)).into()
+    };
+    passes.run("opt_wrong", |shader| rewrite(shader, apply));
+    passes.make_portable();
+    assert_eq!(checker.finish().unwrap().culprit, Some("opt_wrong"));
 }

@@ -18,7 +18,8 @@ impl Domain {
     }
 
     pub fn edges(self) -> Vec<u64> {
-        let (mask, top) = (self.mask(), 1u64 << (self.bits - 1));
+        let mask = self.mask();
+        let top = 1u64 << (self.bits - 1);
         let mut edges: Vec<u64> = if self.is_float {
             let floats = [0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 4294967296.0, 4503599627370497.0, f64::INFINITY, f64::NAN];
             let infinity = from_float(f64::INFINITY, self.bits);

@@ -26,7 +26,8 @@ pub fn pipe(mut command: Command, input: &str) -> Vec<u8> {
 #[track_caller]
 #[allow(dead_code, reason = "not every suite has a use for it")]
 pub fn through_glslang(stage: impl Into<&'static str>, text: &str) -> Option<Vec<u32>> {
-    let (mut glslang, file) = (tool("glslangValidator")?, tempfile::NamedTempFile::new().unwrap());
+    let mut glslang = tool("glslangValidator")?;
+    let file = tempfile::NamedTempFile::new().unwrap();
     glslang.args(["--stdin", "-S", stage.into(), "--target-env", "vulkan1.2", "-o"]).arg(file.path());
     pipe(glslang, text);
     Some(std::fs::read(file).unwrap().as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect())

@@ -81,7 +81,9 @@ impl Lavapipe {
 
     /// Runs one workgroup, and gives what each buffer then holds.
     pub fn dispatch(&self, code: &[u32], bindings: &[Binding], push_constants: &[u32]) -> Vec<Vec<u32>> {
-        let (device, point, stage) = (&self.device, vk::PipelineBindPoint::COMPUTE, vk::ShaderStageFlags::COMPUTE);
+        let device = &self.device;
+        let point = vk::PipelineBindPoint::COMPUTE;
+        let stage = vk::ShaderStageFlags::COMPUTE;
         let buffers = Vec::from_iter(bindings.iter().map(|binding| self.buffer(&binding.words)));
         let (layout, set) = self.descriptors(bindings, &buffers);
         let info = vk::ComputePipelineCreateInfo::default().stage(self.stage(stage, code)).layout(layout);
@@ -100,11 +102,13 @@ impl Lavapipe {
 
     /// Draws points with a vertex shader and perhaps a geometry shader, and gives the transform-feedback buffers.
     pub fn capture(&self, modules: &[Vec<u32>], points: u32, initial: &[Vec<u32>]) -> Vec<Vec<u32>> {
-        let (device, feedback) = (&self.device, ext::transform_feedback::Device::new(&self.instance, &self.device));
+        let device = &self.device;
+        let feedback = ext::transform_feedback::Device::new(&self.instance, &self.device);
         let kinds = [vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::GEOMETRY];
         let stages = Vec::from_iter(kinds.into_iter().zip(modules).map(|(kind, code)| self.stage(kind, code)));
         let buffers = Vec::from_iter(initial.iter().map(|words| self.buffer(words)));
-        let (inputs, mut rendering) = (Default::default(), vk::PipelineRenderingCreateInfo::default());
+        let inputs = Default::default();
+        let mut rendering = vk::PipelineRenderingCreateInfo::default();
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::POINT_LIST);
         let raster =
             vk::PipelineRasterizationStateCreateInfo::default().rasterizer_discard_enable(true).line_width(1.0);
@@ -121,7 +125,8 @@ impl Lavapipe {
             self.submit(|commands| {
                 device.cmd_begin_rendering(commands, &vk::RenderingInfo::default().render_area(area).layer_count(1));
                 device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, pipeline);
-                let (functions, none) = (feedback.fp(), std::ptr::null());
+                let functions = feedback.fp();
+                let none = std::ptr::null();
                 for (index, buffer) in (0..).zip(&buffers) {
                     let size = 4 * buffer.words.len() as u64;
                     (functions.cmd_bind_transform_feedback_buffers_ext)(commands, index, 1, &buffer.handle, &0, &size);
@@ -146,8 +151,8 @@ impl Lavapipe {
         use vk::BufferUsageFlags as Usage;
         let usage =
             Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFORM_FEEDBACK_BUFFER_EXT;
-        let (device, info) =
-            (&self.device, vk::BufferCreateInfo::default().size(size_of_val(words) as u64).usage(usage));
+        let device = &self.device;
+        let info = vk::BufferCreateInfo::default().size(size_of_val(words) as u64).usage(usage);
         unsafe {
             let handle = device.create_buffer(&info, None).unwrap();
             let size = device.get_buffer_memory_requirements(handle).size;
@@ -163,8 +168,11 @@ impl Lavapipe {
     /// One of the images in `texels`, with a sampler that takes the nearest texel and repeats.
     fn image(&self, texels: &Buffer, index: usize) -> vk::DescriptorImageInfo {
         use vk::ImageUsageFlags as Usage;
-        let (device, format, image_layout) = (&self.device, vk::Format::R32_UINT, vk::ImageLayout::GENERAL);
-        let (extent, color) = (vk::Extent3D { width: 4, height: 4, depth: 1 }, vk::ImageAspectFlags::COLOR);
+        let device = &self.device;
+        let format = vk::Format::R32_UINT;
+        let image_layout = vk::ImageLayout::GENERAL;
+        let extent = vk::Extent3D { width: 4, height: 4, depth: 1 };
+        let color = vk::ImageAspectFlags::COLOR;
         let info = vk::ImageCreateInfo::default().image_type(vk::ImageType::TYPE_2D).format(format).extent(extent);
         let info = info.mip_levels(1).array_layers(1).samples(vk::SampleCountFlags::TYPE_1);
         let range = vk::ImageSubresourceRange::default().aspect_mask(color).level_count(1).layer_count(1);
@@ -198,7 +206,8 @@ impl Lavapipe {
     }
 
     fn descriptors(&self, bindings: &[Binding], buffers: &[Buffer]) -> (vk::PipelineLayout, vk::DescriptorSet) {
-        let (device, stage) = (&self.device, vk::ShaderStageFlags::COMPUTE);
+        let device = &self.device;
+        let stage = vk::ShaderStageFlags::COMPUTE;
         let entries = Vec::from_iter(bindings.iter().map(|binding| {
             let entry = vk::DescriptorSetLayoutBinding::default().binding(binding.number).descriptor_type(binding.kind);
             entry.descriptor_count(binding.images().map_or(1, <[_]>::len) as u32).stage_flags(stage)
@@ -237,7 +246,8 @@ impl Lavapipe {
             device.begin_command_buffer(commands[0], &Default::default()).unwrap();
             record(commands[0]);
             device.end_command_buffer(commands[0]).unwrap();
-            let (queue, batch) = (device.get_device_queue(0, 0), vk::SubmitInfo::default().command_buffers(&commands));
+            let queue = device.get_device_queue(0, 0);
+            let batch = vk::SubmitInfo::default().command_buffers(&commands);
             device.queue_submit(queue, &[batch], vk::Fence::null()).unwrap();
             device.queue_wait_idle(queue).unwrap();
         }

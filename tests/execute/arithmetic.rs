@@ -70,7 +70,8 @@ fn sixty_four_bit_integers() {
         FOLD,
         "uint64_t x = wide(a, b), y = wide(b, a); r = fold(x * y - (x >> (a & 63u)) + min(x, y));",
         |a, b, _, _| {
-            let (x, y) = (wide(a, b), wide(b, a));
+            let x = wide(a, b);
+            let y = wide(b, a);
             fold(x.wrapping_mul(y).wrapping_sub(x >> (a & 63)).wrapping_add(x.min(y)))
         },
     );
@@ -101,7 +102,8 @@ fn float_modifiers_and_clamps() {
     let statements = "float x = float(a & 255u) / 64.0, y = float(b & 255u) / 128.0;
         r = uint(1024.0 * (clamp(y - abs(x - 1.0), 0.0, 1.0) + clamp(-x, -3.0, -0.5) + max(max(x, y), 1.5) + 3.0));";
     compute(statements, |a, b| {
-        let (x, y) = ((a & 255) as f32 / 64.0, (b & 255) as f32 / 128.0);
+        let x = (a & 255) as f32 / 64.0;
+        let y = (b & 255) as f32 / 128.0;
         (1024.0 * ((y - (x - 1.0).abs()).clamp(0.0, 1.0) + (-x).clamp(-3.0, -0.5) + x.max(y).max(1.5) + 3.0)) as u32
     });
 }

@@ -60,7 +60,8 @@ fn booleans_that_cross_divergent_branches() {
         }
         r = uint(odd) + 2u * uint(seen);";
     compute(statements, |a, b| {
-        let (mut odd, mut seen) = (false, a > b);
+        let mut odd = false;
+        let mut seen = a > b;
         for k in 0..b & 7 {
             if a >> k & 1 == 0 {
                 seen ^= odd;

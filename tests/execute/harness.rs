@@ -44,7 +44,8 @@ pub fn close(actual: &Value, expected: &Value) -> Result<(), String> {
                 .try_for_each(|(key, b)| close(&actual[key], b).map_err(|fault| format!(".{key}{fault}")));
         }
         (Value::Number(a), Value::Number(b)) if b.is_f64() => {
-            let (a, b) = (a.as_f64().unwrap(), b.as_f64().unwrap());
+            let a = a.as_f64().unwrap();
+            let b = b.as_f64().unwrap();
             (a - b).abs() <= 1e-4 * b.abs().max(1.0)
         }
         _ => actual == expected,

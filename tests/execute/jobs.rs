@@ -70,7 +70,8 @@ fn an_endless_loop_meets_the_step_limit() {
 #[test]
 fn transcendentals_do_not_depend_on_the_host() {
     crate::exact::check(|request, engine, job| {
-        let (request, job) = (serde_json::from_value(request).unwrap(), serde_json::from_value(job).unwrap());
+        let request = serde_json::from_value(request).unwrap();
+        let job = serde_json::from_value(job).unwrap();
         serde_json::to_value(shaderlens::run(&request, engine.parse().unwrap(), &job, None)).unwrap()
     });
 }

@@ -127,7 +127,8 @@ fn references_move_in_steps_of_their_aligned_block() {
             indexed = uvec2(One(start)[2]);
             distance = int(three - Three(start));
         }";
-    let (back, job) = (-3i32 as u32, |words| json!({"buffers": {"Data": {"words": words}}}));
+    let back = -3i32 as u32;
+    let job = |words| json!({"buffers": {"Data": {"words": words}}});
     let moved = [8, 1, back, 0, -40i32 as u32, 0, 40, 1, back];
     expect(source("a.comp", text), job([8, 1, back, 0, 0, 0, 0, 0, 0]), job(moved));
 }

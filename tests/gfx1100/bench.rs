@@ -1,8 +1,9 @@
 //! Runs a few lines of assembly as one wave.
 
+use amd::isa::{Reg, WaveSize};
+use amd_emulator::{Error, Memory, Program, Resources, Wave, Workgroup};
+
 use crate::llvm;
-use shaderlens::back::amd::isa::{Reg, WaveSize};
-use shaderlens::run::gfx1100::{Error, Memory, Program, Resources, Wave, Workgroup};
 
 pub struct Bench {
     pub memory: Memory,

@@ -1,11 +1,10 @@
 //! The compiler's own output: its listing, its statistics, and the need for each wait in it.
 
+use amd::isa::{Instruction, Opcode, WaveSize, decode, encode};
+use amd_emulator::Launcher;
+use middle::pipeline::{PassManager, Passes};
+use run::verify::{Finding, Reference, random_job};
 use serde_json::json;
-use shaderlens::back::amd::isa::{Instruction, Opcode, WaveSize, decode, encode};
-use shaderlens::back::amd::{self, Target};
-use shaderlens::pipeline::Passes;
-use shaderlens::run::launch::Launcher;
-use shaderlens::run::verify::{Finding, Reference, random_job};
 use shaderlens::{Emit, Engine, Limiter, Request, Source, StageOutput};
 
 use crate::llvm;
@@ -28,7 +27,8 @@ const CAPTURED: &str = "#version 450
 fn compile(source: Source, wave: u32) -> StageOutput {
     let mut request = Request::new([source]);
     request.includes.push(Source::new("noise.glsl", include_str!("../../www/examples/noise.glsl")));
-    (request.wave, request.emit) = (Some(wave), Some(vec![Emit::Asm, Emit::Bin]));
+    request.wave = Some(wave);
+    request.emit = Some(vec![Emit::Asm, Emit::Bin]);
     let mut compiled = shaderlens::compile(&request);
     assert!(compiled.ok, "{:#?}", compiled.diagnostics);
     compiled.stages.remove(0)
@@ -85,7 +85,8 @@ fn comments_name_uniforms_varyings_and_the_prologue() {
 #[test]
 fn statistics_add_up_and_name_what_limits_the_waves() {
     let output = compile(Source::new("a.frag", LIT), 32);
-    let (stats, last) = (output.stats.unwrap(), output.asm_instructions.last().unwrap());
+    let stats = output.stats.unwrap();
+    let last = output.asm_instructions.last().unwrap();
     let units = &stats.units;
     assert_eq!(
         units.valu + units.salu + units.smem + units.vmem + units.lds + units.export + units.control + units.wait,
@@ -116,16 +117,20 @@ fn uniform_counters_stay_scalar_in_a_long_row_of_loops() {
 
 #[test]
 fn without_any_one_of_its_waits_or_hazard_fixes_the_code_faults() {
-    let stage = shaderlens::link_stages(&Request::new([Source::new("a.frag", LIT)]), None).unwrap().remove(0);
-    let (mut shader, capture) = (stage.shader.clone(), &stage.destination.capture);
-    Passes::new(&mut shader, &mut |_| {}).make_portable();
-    let mut program =
-        amd::compile(shader.clone(), Target::new(&stage.destination, WaveSize::Wave32), &mut |_| {}).unwrap();
+    let stage = shaderlens::internal::link_stages(&Request::new([Source::new("a.frag", LIT)]), None).unwrap().remove(0);
+    let mut shader = stage.shader.clone();
+    let capture = &stage.destination.capture;
+    Passes::new(&mut shader).make_portable();
+    let mut program = amd::GFX1100
+        .compile_program(shader.clone(), &stage.destination, WaveSize::Wave32, &mut PassManager::default())
+        .unwrap();
     let reference = Reference::new(&stage.shader, shader.clone(), capture, 32, &random_job(&stage.shader, 0)).unwrap();
     let run = |program: &amd::Program| reference.compare(&Launcher { shader: &shader, capture, program });
     assert_eq!(run(&program), Finding::Same);
 
-    let (mut nop, mut faults, mut at) = (Vec::new(), Vec::new(), 0);
+    let mut nop = Vec::new();
+    let mut faults = Vec::new();
+    let mut at = 0;
     encode(&Instruction::immediate(Opcode::s_nop, 0), &mut nop).unwrap();
     while at < program.stats.code_size as usize / 4 {
         let (instruction, dwords) = decode(&program.code[at..]).unwrap();

@@ -1,8 +1,9 @@
 //! Every row of the opcode table, through the encoder, the decoder, the printer and LLVM's assembler.
 
+use amd::isa::*;
+
 use crate::llvm;
 use crate::samples::Sampler;
-use shaderlens::back::amd::isa::*;
 
 const WAVES: [WaveSize; 2] = [WaveSize::Wave32, WaveSize::Wave64];
 const FORMS_PER_ROW: usize = 24;
@@ -64,7 +65,8 @@ fn swapped_twins_are_mutual() {
 
 #[test]
 fn the_shortest_form_is_chosen() {
-    let (v, s) = (|index| Src::Reg(Reg::vgpr(index)), |index| Src::Reg(Reg::sgpr(index)));
+    let v = |index| Src::Reg(Reg::vgpr(index));
+    let s = |index| Src::Reg(Reg::sgpr(index));
     let size = |opcode, def, srcs: &[Src]| encoded(&Instruction::new(opcode, &[def], srcs)).len();
     assert_eq!(size(Opcode::v_add_f32, Reg::V0, &[s(0), v(1)]), 1);
     assert_eq!(size(Opcode::v_add_f32, Reg::V0, &[v(1), s(0)]), 2);
@@ -78,7 +80,8 @@ fn the_shortest_form_is_chosen() {
 
 #[test]
 fn operands_that_no_encoding_holds_are_refused() {
-    let (v0, s0) = (Reg::V0, Reg::sgpr(0));
+    let v0 = Reg::V0;
+    let s0 = Reg::sgpr(0);
     for instruction in [
         Instruction::new(Opcode::v_add_f32, &[s0], &[v0.into(), v0.into()]),
         Instruction::new(Opcode::s_mov_b32, &[s0], &[v0.into()]),

@@ -1,13 +1,12 @@
 //! What compiled code must do for the hardware around it, in states that a job cannot describe.
 
+use amd::Program;
+use amd::abi::{Argument, rings};
+use amd::isa::{ExportTarget, WaveSize};
+use amd_emulator::{BufferDescriptor, Memory, Resources, Wave, Workgroup};
+use ir::{Builtin, Varying};
+use middle::pipeline::{PassManager, Passes};
 use serde_json::json;
-use shaderlens::back::amd::abi::{Argument, rings};
-use shaderlens::back::amd::isa::{ExportTarget, WaveSize};
-use shaderlens::back::amd::{self, Program, Target};
-use shaderlens::ir::{Builtin, Varying};
-use shaderlens::pipeline::Passes;
-use shaderlens::run::gfx1100::Memory;
-use shaderlens::run::gfx1100::{self, BufferDescriptor, Resources, Wave, Workgroup};
 use shaderlens::{Emit, Engine, OptionValue, Request, Source};
 
 const LANES: usize = 32;
@@ -19,15 +18,17 @@ fn request(files: &[(&str, &str)]) -> Request {
 }
 
 fn compile(files: &[(&str, &str)], stage: usize) -> Program {
-    let mut stage = shaderlens::link_stages(&request(files), None).unwrap().remove(stage);
-    Passes::new(&mut stage.shader, &mut |_| {}).make_portable();
-    amd::compile(stage.shader, Target::new(&stage.destination, WaveSize::Wave32), &mut |_| {}).unwrap()
+    let mut stage = shaderlens::internal::link_stages(&request(files), None).unwrap().remove(stage);
+    Passes::new(&mut stage.shader).make_portable();
+    amd::GFX1100
+        .compile_program(stage.shader, &stage.destination, WaveSize::Wave32, &mut PassManager::default())
+        .unwrap()
 }
 
 /// Runs one whole wave, and gives it with its attribute ring: for each lane, a slot for each parameter.
 fn launch(program: &Program, argument: impl Fn(Argument, u32) -> u32) -> (Wave, Vec<Vec<u32>>) {
     let mut memory = Memory::default();
-    let code = gfx1100::Program::load(&program.code, program.wave, &mut memory);
+    let code = amd_emulator::Program::load(&program.code, program.wave, &mut memory);
     let stride = SLOT_WORDS * program.interface.parameters.len().max(1);
     let ring = memory.allocate_dwords(&vec![0; LANES * stride]);
     let mut table = [0; 64];
@@ -80,7 +81,8 @@ const SHADES: &str = "out float shade; void main() { gl_Position = vec4(1); shad
 fn a_vertex_shader_passes_on_the_number_of_each_primitive() {
     let program = compile(&[("a.vert", SHADES), READS_PRIMITIVE_ID], 0);
     assert_eq!(program.interface.parameters, [Varying::Location(0), PRIMITIVE_ID]);
-    let (vertices, primitives) = (4, 6);
+    let vertices = 4;
+    let primitives = 6;
     let (wave, ring) = launch(&program, |argument, lane| match argument {
         Argument::WaveInfo => vertices | primitives << 8,
         Argument::PrimitiveId => 100 + lane,
@@ -163,7 +165,8 @@ fn a_mask_in_vcc_counts_among_the_sgprs() {
     for wave in [32, 64] {
         let text = "out float colour; void main() { colour = gl_FragCoord.x < gl_FragCoord.y ? gl_FragCoord.z : 0.0; }";
         let mut request = request(&[("a.frag", text)]);
-        (request.wave, request.emit) = (Some(wave), Some(vec![Emit::Asm]));
+        request.wave = Some(wave);
+        request.emit = Some(vec![Emit::Asm]);
         let stats = shaderlens::compile(&request).stages.remove(0).stats.unwrap();
         assert_eq!((stats.live_sgprs, stats.sgprs), (wave / 32, wave / 32));
     }

@@ -1,14 +1,15 @@
 //! Interpolation, exports, typed buffers and images. Compute kernels do not reach these, so the expected values are
 //! worked out from the specifications.
 
-use crate::bench::{Bench, floats, words};
-use crate::llvm;
-use shaderlens::back::amd::isa::{
+use amd::isa::{
     BufferFormat, ExportTarget, Numeric,
     WaveSize::{Wave32, Wave64},
 };
-use shaderlens::run::gfx1100::*;
-use shaderlens::run::texture::*;
+use amd_emulator::*;
+use run::texture::*;
+
+use crate::bench::{Bench, floats, words};
+use crate::llvm;
 
 #[test]
 fn each_quad_interpolates_its_own_primitive() {

@@ -1,9 +1,10 @@
 //! The emulator runs code that we did not emit: `kernels.cl` as clang compiles it, against the host's results.
 
-use crate::llvm::{self, Kernel, Object};
+use amd::isa::WaveSize;
+use amd_emulator::{Denormals, Error, Memory, Program, Resources, Workgroup};
 use half::f16;
-use shaderlens::back::amd::isa::WaveSize;
-use shaderlens::run::gfx1100::{Denormals, Error, Memory, Program, Resources, Workgroup};
+
+use crate::llvm::{self, Kernel, Object};
 
 const INVOCATIONS: usize = 128;
 
@@ -77,7 +78,9 @@ const INTEGER_FUNCTIONS: &[(&str, Function)] = &[
     }),
     ("long_divide", |a, b, c| pair(a, b) / (pair(c, a).wrapping_shr(b) | 1)),
     ("short_arithmetic", |a, b, c| {
-        let (x, y, z) = (a as i16, (b >> 16) as i16, c as i16);
+        let x = a as i16;
+        let y = (b >> 16) as i16;
+        let z = c as i16;
         pair(x.wrapping_mul(y).wrapping_add(z) as u16 as u32, x.min(y) as u16 as u32 | ((z >> (x & 15)) as u32) << 16)
     }),
     ("packed_shorts", |a, b, c| {
@@ -100,11 +103,13 @@ const FLOAT_FUNCTIONS: &[(&str, Function)] = &[
     ("float_divide", |a, b, c| pair(float_bits(float(a) / float(b)), float_bits(moderate(b) / moderate(c)))),
     ("float_root", |a, _, _| float_bits(float(a).sqrt()).into()),
     ("float_round", |a, b, _| {
-        let (x, y) = (moderate(a), moderate(b));
+        let x = moderate(a);
+        let y = moderate(b);
         pair((x.floor() + 3.0 * y.ceil()).to_bits(), (x.trunc() * y.round_ties_even()).to_bits())
     }),
     ("float_compare", |a, b, _| {
-        let (x, y) = (float(a), float(b));
+        let x = float(a);
+        let y = float(b);
         let facts = [x < y, x == y, x < y || x.is_nan() || y.is_nan(), x.is_infinite(), y.is_normal()];
         (0..).zip(facts).map(|(bit, fact)| u64::from(fact) << bit).sum()
     }),

@@ -1,8 +1,9 @@
 //! Machine code from LLVM's tools.
 
+use amd::isa::WaveSize;
+use amd_emulator::Resources;
+
 use crate::common::{pipe, tool};
-use shaderlens::back::amd::isa::WaveSize;
-use shaderlens::run::gfx1100::Resources;
 
 /// The dwords of each instruction in `text`, according to `llvm-mc`.
 pub fn assemble(text: &str, wave: WaveSize) -> Option<Vec<Vec<u32>>> {
@@ -63,7 +64,8 @@ impl Object {
     /// Reads a kernel's code and its HSA kernel descriptor.
     pub fn kernel(&self, name: &str) -> Kernel {
         let descriptor = dwords(self.symbol(&format!("{name}.kd")));
-        let [lds_bytes, scratch_bytes_per_lane] = [descriptor[0] as usize, descriptor[1] as usize];
+        let lds_bytes = descriptor[0] as usize;
+        let scratch_bytes_per_lane = descriptor[1] as usize;
         // The dispatch and queue pointers come first, if the kernel asks for them.
         let earlier_pointers = (descriptor[14] & 0b110).count_ones() as u16;
         Kernel {
@@ -78,7 +80,8 @@ impl Object {
         let header = |section: usize| &self.0[field(&self.0, 0x28..0x30) + 64 * section..];
         let contents = |header: &[u8]| &self.0[field(header, 24..32)..][..field(header, 32..40)];
         let table = (0..).map(header).find(|header| field(header, 4..8) == SYMBOL_TABLE).unwrap();
-        let (names, name) = (contents(header(field(table, 40..44))), format!("{name}\0"));
+        let names = contents(header(field(table, 40..44)));
+        let name = format!("{name}\0");
         let symbol =
             contents(table).chunks(24).find(|symbol| names[field(symbol, 0..4)..].starts_with(name.as_bytes()));
         let symbol = symbol.unwrap_or_else(|| panic!("no symbol {name}"));

@@ -1,7 +1,7 @@
 //! Random legal instructions for any row of the opcode table.
 
+use amd::isa::*;
 use fastrand::Rng;
-use shaderlens::back::amd::isa::*;
 
 pub struct Sampler {
     rng: Rng,
@@ -96,7 +96,8 @@ impl Sampler {
     }
 
     fn valu(&mut self, instruction: &mut Instruction) {
-        let (opcode, info) = (instruction.opcode, instruction.opcode.info());
+        let opcode = instruction.opcode;
+        let info = instruction.opcode.info();
         let other_mask = self.sgpr(2);
         let mask = self.pick(&[Reg::VCC, other_mask]);
         for (index, def) in instruction.defs.iter_mut().enumerate() {
@@ -180,7 +181,8 @@ impl Sampler {
 
     fn dpp(&mut self) -> Dpp {
         use DppControl::*;
-        let (lanes, n) = (self.rng.u8(..), self.rng.u8(1..16));
+        let lanes = self.rng.u8(..);
+        let n = self.rng.u8(1..16);
         Dpp {
             control: self.pick(&[
                 QuadPerm(lanes),
@@ -202,8 +204,9 @@ impl Sampler {
     fn graphics(&mut self, Instruction { defs, srcs, modifiers, .. }: &mut Instruction) {
         if let Some(def) = defs.first_mut() {
             *def = self.vgpr();
-            (modifiers.attribute, modifiers.channel, modifiers.wait) =
-                (self.rng.u8(..32), self.rng.u8(..4), self.rng.u8(..16));
+            modifiers.attribute = self.rng.u8(..32);
+            modifiers.channel = self.rng.u8(..4);
+            modifiers.wait = self.rng.u8(..16);
             return;
         }
         for src in srcs {
@@ -217,7 +220,10 @@ impl Sampler {
     fn memory(&mut self, instruction: &mut Instruction) {
         let Instruction { opcode, defs, srcs, modifiers } = instruction;
         let info = opcode.info();
-        let (data, address, tuple, scalar) = (self.vgpr(), self.vgpr(), self.sgpr(4), self.sgpr(2));
+        let data = self.vgpr();
+        let address = self.vgpr();
+        let tuple = self.sgpr(4);
+        let scalar = self.sgpr(2);
         defs.fill(data);
         srcs.fill(data.into());
         if info.format != Format::Ds {
@@ -233,11 +239,13 @@ impl Sampler {
             Format::Ds => {
                 srcs.fill_with(|| self.vgpr().into());
                 let offsets = if opcode.has(Flags::TWO_ADDRESSES) { (256, 255) } else { (1 << 16, 0) };
-                (modifiers.offset, modifiers.offset1) = (self.rng.i32(0..offsets.0), self.rng.u8(..=offsets.1));
+                modifiers.offset = self.rng.i32(0..offsets.0);
+                modifiers.offset1 = self.rng.u8(..=offsets.1);
             }
             Format::Mubuf | Format::Mtbuf => {
-                (modifiers.idxen, modifiers.offen, modifiers.offset) =
-                    (self.rng.bool(), self.rng.bool(), self.rng.i32(0..4096));
+                modifiers.idxen = self.rng.bool();
+                modifiers.offen = self.rng.bool();
+                modifiers.offset = self.rng.i32(0..4096);
                 modifiers.format = if info.format == Format::Mtbuf { self.rng.u8(1..64) } else { 0 };
                 srcs[0] = tuple.into();
                 srcs[1] = if modifiers.idxen || modifiers.offen { address.into() } else { Src::Off };
@@ -246,7 +254,8 @@ impl Sampler {
             Format::Mimg => self.image(instruction, tuple),
             _ => {
                 srcs[0] = if info.format == Format::Scratch { self.maybe(address) } else { address.into() };
-                (srcs[1], modifiers.offset) = (self.maybe(scalar), self.rng.i32(-4096..4096));
+                srcs[1] = self.maybe(scalar);
+                modifiers.offset = self.rng.i32(-4096..4096);
             }
         }
         if info.atomic.is_some() && info.format.is_vmem() && !instruction.modifiers.glc {
@@ -267,7 +276,8 @@ impl Sampler {
             None if opcode.has(Flags::GATHER) => 1 << self.rng.u8(..4),
             None => self.rng.u8(1..16),
         };
-        let (scattered, mut address) = (self.pick(&[1, MAX_NSA_ADDRESSES]), Reg::V0);
+        let scattered = self.pick(&[1, MAX_NSA_ADDRESSES]);
+        let mut address = Reg::V0;
         for index in 0..opcode.image_addresses(modifiers.dim) {
             address = if index < scattered { self.vgpr() } else { address.offset(1) };
             srcs.push(address.into());

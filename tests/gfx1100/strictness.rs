@@ -1,12 +1,13 @@
 //! Code that lacks a wait or a hazard fix is reported, and the same code with it is not.
 
+use amd::isa::WaveSize::{self, Wave32, Wave64};
+use amd::isa::{Instruction, Opcode, Reg};
+use amd_emulator::*;
+use run::texture::{self, Filter, Layout, Shape};
+
 use crate::bench::Bench;
 use crate::encoding::encoded;
 use crate::samples::Sampler;
-use shaderlens::back::amd::isa::WaveSize::{self, Wave32, Wave64};
-use shaderlens::back::amd::isa::{Instruction, Opcode, Reg};
-use shaderlens::run::gfx1100::*;
-use shaderlens::run::texture::{self, Filter, Layout, Shape};
 
 /// Runs with a pointer in s[0:1], an image in s[8:15], a sampler in s[16:19] and zero in v1.
 fn outcome(text: &str, wave_size: WaveSize) -> Option<Result<(), Error>> {
@@ -94,7 +95,8 @@ fn interpolation_waits_for_its_parameter() {
 
 #[test]
 fn transcendental_results_need_time() {
-    let (one, two) = ("v_exp_f32 v5, v0", "v_exp_f32 v5, v0; v_log_f32 v6, v0");
+    let one = "v_exp_f32 v5, v0";
+    let two = "v_exp_f32 v5, v0; v_log_f32 v6, v0";
     let text = "v_rcp_f32 v2, v0; @; v_add_f32 v3, v2, v2";
     check_hazard(Hazard::TransUse, Wave32, text, &["", &filler(5), one], &["s_waitcnt_depctr 0xfff", &filler(6), two]);
 }

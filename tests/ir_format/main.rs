@@ -3,14 +3,15 @@
 
 #![cfg(not(target_arch = "wasm32"))]
 
-use shaderlens::run::verify::{Finding, Reference, random_job};
-use shaderlens::source::SourceMap;
-use shaderlens::{IrRequest, Request, Source, ir};
+use run::verify::{Finding, Reference, random_job};
+use shaderlens::{IrRequest, Request, Source};
+use source::SourceMap;
 
 fn check(source: Source, text: &str) {
     assert!(text.starts_with("shaderlens_ir 1\n"));
-    let stage = shaderlens::link_stages(&Request::new([source]), None).unwrap().remove(0);
-    let (linked, capture) = (&stage.shader, &stage.destination.capture);
+    let stage = shaderlens::internal::link_stages(&Request::new([source]), None).unwrap().remove(0);
+    let linked = &stage.shader;
+    let capture = &stage.destination.capture;
     let reference = Reference::new(linked, linked.clone(), capture, 32, &random_job(linked, 0)).unwrap();
     let rewritten =
         [shaderlens::lower, shaderlens::optimize].map(|rewrite| rewrite(text, &IrRequest::default()).ir.unwrap());

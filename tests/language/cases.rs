@@ -12,7 +12,7 @@ fn files() -> Vec<(String, String)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/language/cases");
     let read = |entry: std::io::Result<std::fs::DirEntry>| {
         let entry = entry.unwrap();
-        (entry.file_name().into_string().unwrap(), shaderlens::source::decode(&std::fs::read(entry.path()).unwrap()))
+        (entry.file_name().into_string().unwrap(), source::decode(&std::fs::read(entry.path()).unwrap()))
     };
     let mut files: Vec<_> = folder.read_dir().unwrap().map(read).filter(|(name, _)| !name.starts_with('.')).collect();
     files.sort();

@@ -108,7 +108,8 @@ fn glslang_agrees() {
 #[test]
 fn units_of_a_stage_must_agree() {
     let link = |one: &str, other: &str| {
-        let (one, other) = (format!("#version 450\n{one} void main() {{}}"), format!("#version 450\n{other}"));
+        let one = format!("#version 450\n{one} void main() {{}}");
+        let other = format!("#version 450\n{other}");
         shaderlens::compile(&request(&[("a.vert", &one), ("b.vert", &other)]))
     };
     assert!(

@@ -42,7 +42,8 @@ fn every_deletion_of_a_token_from_the_gallery() {
         let mut at = 0;
         for token in text.as_bytes().chunk_by(|&a, &b| (is_word(a) && is_word(b)) || (is_operator(a) && is_operator(b)))
         {
-            let (start, end) = (at, at + token.len());
+            let start = at;
+            let end = at + token.len();
             at = end;
             let is_comment = text.as_bytes()[..end]
                 .rsplit(|&byte| byte == b'\n')
@@ -65,7 +66,8 @@ fn random_edits_of_the_cases() {
     for (source, _) in crate::cases::shaders() {
         let words: Vec<_> = source.text.split_inclusive([' ', '\n', '(', '.', ';']).collect();
         for round in 0..150 {
-            let (mut edited, at) = (words.clone(), random.usize(..words.len()));
+            let mut edited = words.clone();
+            let at = random.usize(..words.len());
             match round % 3 {
                 0 => edited.truncate(at),
                 1 => _ = edited.remove(at),

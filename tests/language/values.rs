@@ -103,7 +103,8 @@ fn built_in_functions_match_rusts() {
         let input: Vec<_> = twice().map(|argument| argument.to_bits() as i32).collect();
         let results = execute(&[&format!("void main() {{ {} }}", String::from_iter(both))], &input);
         for (&argument, bits) in twice().zip(results) {
-            let (found, wanted) = (f64::from(f32::from_bits(bits as u32)), reference(argument.into()));
+            let found = f64::from(f32::from_bits(bits as u32));
+            let wanted = reference(argument.into());
             assert!(
                 (found - wanted).abs() <= 1e-5 * wanted.abs().max(1.0),
                 "{call} at {argument}: {found}, not {wanted}"

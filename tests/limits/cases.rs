@@ -1,7 +1,7 @@
 //! A source past a limit gets an error that names the limit, and a large one within the limits compiles.
 
+use middle::pipeline::Passes;
 use serde_json::json;
-use shaderlens::pipeline::Passes;
 use shaderlens::{Compiled, Diagnostic, Emit, Engine, IrRequest, Preset, Ran, Request, Source};
 
 /// Makes a test of each case, which is given to `$run`.
@@ -199,10 +199,10 @@ pub fn dead_loops() {
 pub fn swept_instructions() {
     let has_loop = |freed| {
         let request = request("", "o = x; for (int i = 0; i < 8; i++) o = cos(o);");
-        let mut shader = shaderlens::link_stages(&request, None).unwrap().remove(0).shader;
+        let mut shader = shaderlens::internal::link_stages(&request, None).unwrap().remove(0).shader;
         shader.function.freed = freed;
-        shaderlens::opt::sweep(&mut shader);
-        Passes::new(&mut shader, &mut |_| {}).optimize();
+        middle::opt::sweep(&mut shader);
+        Passes::new(&mut shader).optimize();
         let function = &shader.function;
         function.regions[function.body].iter().any(|&value| function.loop_body(value).is_some())
     };

@@ -76,7 +76,13 @@ fn declarations_that_disagree() {
     for (version, vertex, fragment, message) in [
         ("450", "uniform float u;", "uniform int u;", "`float` is not `int`"),
         ("450", "uniform float u = 1.0;", "uniform float u = 2.0;", "the initialiser differs"),
-        ("450", "layout(binding = 0) uniform sampler2D u;", "layout(binding = 1) uniform sampler2D u;", "the binding"),
+        // A loose uniform makes it OpenGL's. To Vulkan these would be two samplers.
+        (
+            "450",
+            "layout(binding = 0) uniform sampler2D u;",
+            "layout(binding = 1) uniform sampler2D u; uniform int n;",
+            "the binding",
+        ),
         ("450", "uniform B { int a; int b; };", "uniform B { int b; int a; };", "the member `a` stands where `b` does"),
         ("450", "uniform B { mat2 m; };", "layout(row_major) uniform B { mat2 m; };", "the layout of a matrix"),
         ("450", "uniform B { int a; };", "uniform int a;", "not in the same block"),

@@ -62,7 +62,8 @@ fn each_case_leaves_its_words_on_every_route() {
     assert!(files.len() > 10);
     for file in files {
         let path = file.unwrap().path();
-        let (name, text) = (path.file_name().unwrap().to_str().unwrap(), std::fs::read_to_string(&path).unwrap());
+        let name = path.file_name().unwrap().to_str().unwrap();
+        let text = std::fs::read_to_string(&path).unwrap();
         let words = Vec::from_iter(comment(&text, "in").unwrap().into_iter().map(word));
         let wanted = comment(&text, "out").unwrap();
         let mut routes = comment(&text, "routes").unwrap_or(vec!["ir", "machine", "glsl", "wgsl"]);

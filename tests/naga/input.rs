@@ -27,7 +27,8 @@ fn every_pass_and_the_machine_code_keep_the_results() {
 fn it_becomes_valid_spirv_glsl_and_ir_text() {
     for mut request in wgsl_shaders() {
         request.emit = Some(vec![Emit::Spirv, Emit::Glsl, Emit::Ir]);
-        let (stage, file) = (accepted(compile(&request)).stages.remove(0), tempfile::NamedTempFile::new().unwrap());
+        let stage = accepted(compile(&request)).stages.remove(0);
+        let file = tempfile::NamedTempFile::new().unwrap();
         let again = shaderlens::optimize(&stage.ir.unwrap(), &Default::default());
         assert!(again.ok, "{:?}", again.diagnostics);
         if let Some(mut validator) = common::tool("spirv-val") {

@@ -1,6 +1,6 @@
 //! The three writers.
 
-use shaderlens::run::verify::Finding;
+use run::verify::Finding;
 use shaderlens::{Emit, Request, Source, compile};
 
 use crate::variants::variants;

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use shaderlens::ir::{Builtin, ImageKind, Mode, Shader, Type, TypeId};
-use shaderlens::link::bindings::{Bindings, ResourceBinding};
-use shaderlens::link::descriptor_count;
-use shaderlens::pipeline::Passes;
-use shaderlens::run::resources::{DEFAULT_BLOCK, counter_buffer};
-use shaderlens::run::verify::{Finding, Reference, random_job};
-use shaderlens::{Emit, Request, Source, link_stages};
+use ir::{Builtin, ImageKind, Mode, Shader, Type, TypeId};
+use link::bindings::{Bindings, ResourceBinding};
+use link::descriptor_count;
+use middle::pipeline::Passes;
+use run::resources::{DEFAULT_BLOCK, counter_buffer};
+use run::verify::{Finding, Reference, random_job};
+use shaderlens::internal::link_stages;
+use shaderlens::{Emit, Request, Source};
 
 const JOBS: u32 = 4;
 const SUBGROUP_SIZE: usize = 32;
@@ -26,7 +27,7 @@ pub fn compare(request: &Request, wgsl: &str) -> Result<Finding, String> {
     let link = |request: &Request| {
         let stages = link_stages(request, None).map_err(|diagnostics| diagnostics[0].to_string())?;
         let mut portable = stages[0].shader.clone();
-        Passes::new(&mut portable, &mut |_| {}).make_portable();
+        Passes::new(&mut portable).make_portable();
         Ok::<_, String>((stages[0].clone(), portable))
     };
     let (stage, portable) = link(request)?;
@@ -38,7 +39,8 @@ pub fn compare(request: &Request, wgsl: &str) -> Result<Finding, String> {
             linked.variables[id].mode = Mode::Temp;
         }
     }
-    let (capture, mut findings) = (Default::default(), Vec::new());
+    let capture = Default::default();
+    let mut findings = Vec::new();
     for round in 0..JOBS {
         let reference =
             Reference::new(&linked, portable.clone(), &capture, SUBGROUP_SIZE, &random_job(&linked, round))?;

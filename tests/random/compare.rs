@@ -2,10 +2,9 @@
 
 use ash::vk::DescriptorType;
 use fastrand::Rng;
+use run::verify::Finding;
 use serde_json::json;
-use shaderlens::back::amd::{Target, isa::WaveSize};
-use shaderlens::pipeline::Passes;
-use shaderlens::run::verify::{Finding, check_machine_code};
+use shaderlens::internal::{Parts, Pipeline, check_stage, link_stages};
 use shaderlens::{Engine, Job, OptionValue, Preset, Request, Source};
 
 use crate::common;
@@ -14,8 +13,6 @@ use crate::vulkan::{Binding, Lavapipe};
 
 /// What transform feedback leaves alone.
 const GAP: u32 = 0xdead;
-/// SGPRs and VGPRs: little more than the widest instruction needs.
-const SPILLING_BUDGET: [u16; 2] = [40, 20];
 
 /// The way that went wrong, and how.
 pub type Outcome<T = ()> = Result<T, (&'static str, String)>;
@@ -59,7 +56,8 @@ impl Program {
     fn compare(&self, way: &'static str, expected: &Buffers, actual: &Buffers) -> Outcome {
         let unsigned = |word: u32| [word & 0xffff, word >> 16].map(|half| if half == 0x8000 { 0 } else { half });
         let halves = if self.is_compute { 2 * self.lanes as usize } else { 0 };
-        let (expected, actual) = (expected.concat(), actual.concat());
+        let expected = expected.concat();
+        let actual = actual.concat();
         assert_eq!(expected.len(), actual.len());
         let differs = |&at: &usize| {
             expected[at] != actual[at] && (at >= halves || unsigned(expected[at]) != unsigned(actual[at]))
@@ -70,7 +68,8 @@ impl Program {
 
     /// The optimised IR and the machine code in both wave sizes, with options that `seed` picks.
     pub fn check_engines(&self, seed: u64) -> Outcome {
-        let (mut random, in_wave32) = (Rng::with_seed(seed), self.reference(32)?);
+        let mut random = Rng::with_seed(seed);
+        let in_wave32 = self.reference(32)?;
         let in_wave64 = if self.has_subgroups { &self.reference(64)? } else { &in_wave32 };
         for (way, engine, wave, expected, is_varied) in [
             ("the optimised IR", Engine::Ir, 32, &in_wave32, true),
@@ -87,11 +86,11 @@ impl Program {
     }
 
     fn check_spilling(&self) -> Outcome {
-        let stage = shaderlens::link_stages(&self.request(32), None).unwrap().remove(0);
-        let mut portable = stage.shader.clone();
-        Passes::new(&mut portable, &mut |_| {}).make_portable();
-        let target = Target { budget: SPILLING_BUDGET, ..Target::new(&stage.destination, WaveSize::Wave32) };
-        match check_machine_code(&stage.shader, &portable, target, &[], &[self.job()]).as_deref() {
+        let request = self.request(32);
+        let stage = link_stages(&request, None).unwrap().remove(0);
+        let pipeline = Pipeline { backend: Some(&amd::SHORT_OF_REGISTERS), ..request.pipeline() };
+        let emulator = Parts::ALL.emulator(request.target).unwrap();
+        match check_stage(&stage, pipeline, emulator, &[self.job()]).map(|checked| checked.findings).as_deref() {
             Ok([Finding::Same]) => Ok(()),
             other => Err(("spilling", format!("{other:?}"))),
         }

@@ -41,7 +41,8 @@ impl Generator<'_> {
 
     /// A scalar or vector in a variable.
     pub fn place(&mut self, variable: &Variable, depth: u32) -> (String, Vector) {
-        let (mut text, mut ty) = (variable.name.clone(), &variable.ty);
+        let mut text = variable.name.clone();
+        let mut ty = &variable.ty;
         loop {
             match ty {
                 Type::Vector(vector) => return (text, *vector),
@@ -50,7 +51,8 @@ impl Generator<'_> {
                 }
                 Type::Struct(_, members) => {
                     let member = self.choices.below(members.len());
-                    (text, ty) = (format!("{text}.m{member}"), &members[member]);
+                    text = format!("{text}.m{member}");
+                    ty = &members[member];
                 }
             }
         }
@@ -187,7 +189,8 @@ impl Generator<'_> {
     }
 
     fn integer(&mut self, ty: Vector, bits: u32, depth: u32) -> String {
-        let (a, is_signed) = (self.expression(ty, depth), matches!(ty.scalar, Int(_)));
+        let a = self.expression(ty, depth);
+        let is_signed = matches!(ty.scalar, Int(_));
         let other = |this: &mut Self| this.expression(ty, depth);
         let field = |this: &mut Self| {
             let [offset, length] = [(); 2].map(|()| this.expression(UINT, depth.min(1)));
@@ -227,7 +230,8 @@ impl Generator<'_> {
 
     fn float(&mut self, ty: Vector, depth: u32, limit: u32) -> String {
         let operands = |this: &mut Self, ty, limit| [(); 2].map(|()| this.bounded(ty, depth, limit));
-        let (one, is_roomy) = (ty.scalar.times(1), limit >= 4 * STORED * STORED);
+        let one = ty.scalar.times(1);
+        let is_roomy = limit >= 4 * STORED * STORED;
         match self.choices.below(14) {
             0 => format!("({}({}))", self.choices.pick(&["abs", "sign", "-"]), self.bounded(ty, depth, limit)),
             1 => {

@@ -19,6 +19,7 @@ mod vulkan;
 use std::ops::Range;
 
 use ash::vk::DescriptorType;
+
 use choices::Choices;
 use compare::Outcome;
 use program::{LANES, Program, generate};
@@ -32,7 +33,8 @@ fn seeds(usual: Range<u64>) -> Range<u64> {
 
 /// Goes on after a failure, and shrinks only the first.
 fn check_each(seeds: Range<u64>, subgroup_lanes: u32, check: impl Fn(&Program, u64) -> Outcome) {
-    let (mut failed, mut first) = (Vec::new(), None);
+    let mut failed = Vec::new();
+    let mut first = None;
     for seed in seeds {
         let mut choices = Choices::seeded(seed);
         let program = generate(&mut choices, subgroup_lanes);
@@ -47,7 +49,8 @@ fn check_each(seeds: Range<u64>, subgroup_lanes: u32, check: impl Fn(&Program, u
         let program = generate(choices, subgroup_lanes);
         let Some((_, again)) = check(&program, failed[0]).err().filter(|again| again.0 == way) else { return false };
         if program.text.len() <= smallest.text.len() {
-            (smallest, fault) = (program, again);
+            smallest = program;
+            fault = again;
         }
         true
     });

@@ -93,7 +93,9 @@ pub fn generate(choices: &mut Choices, subgroup_lanes: u32) -> Program {
         [Bool, Int(32), Float(32), Float(16), Float(64), Uint(8), Int(8), Uint(16), Int(16), Uint(64), Int(64)];
     let scalars = [Uint(32)].into_iter().chain(others.into_iter().filter(|_| choices.one_in(3))).collect();
     let scope = ["id", "hash"].map(|name| Variable { name: name.into(), ty: Type::Vector(UINT), is_writable: false });
-    let (structs, functions, scope) = (Vec::new(), Vec::new(), scope.into());
+    let structs = Vec::new();
+    let functions = Vec::new();
+    let scope = scope.into();
     let (fuel, cost, has_returned, names) = Default::default();
     let mut generator =
         Generator { choices, is_compute, scalars, structs, functions, scope, fuel, cost, has_returned, names };
@@ -107,7 +109,8 @@ pub fn generate(choices: &mut Choices, subgroup_lanes: u32) -> Program {
     while generator.functions.len() < 4 && generator.choices.below(3) > 0 {
         text += &generator.declare_function();
     }
-    (generator.fuel, generator.has_returned) = (30, false);
+    generator.fuel = 30;
+    generator.has_returned = false;
     let body = generator.block(Context { is_top: true, has_subgroups, repeats: 1, ..Context::default() });
     text += &format!("void body() {body}\n");
     text += &match is_compute {
@@ -142,7 +145,8 @@ impl Generator<'_> {
 
     fn declare_function(&mut self) -> String {
         let start = self.choices.position() - 1;
-        let (name, result) = (self.fresh_name("f"), self.choices.one_in(2).then(|| self.any_type()));
+        let name = self.fresh_name("f");
+        let result = self.choices.one_in(2).then(|| self.any_type());
         let parameters = Vec::from_iter((0..self.choices.below(4)).map(|_| Variable {
             name: self.fresh_name("p"),
             ty: self.any_type(),
@@ -153,7 +157,8 @@ impl Generator<'_> {
         }));
         let globals = self.scope.len();
         self.scope.extend(parameters.iter().cloned());
-        (self.fuel, self.cost) = (6, 1);
+        self.fuel = 6;
+        self.cost = 1;
         let body = self.block(Context { result: result.as_ref(), repeats: 1, ..Context::default() });
         self.scope.truncate(globals);
         let text =
@@ -165,10 +170,13 @@ impl Generator<'_> {
 
     /// The hash and a few other values go to two buffers, with gaps.
     fn vertex_main(&mut self) -> String {
-        let (mut outputs, mut stores, mut ends) = (String::new(), String::new(), [4u32, 0]);
+        let mut outputs = String::new();
+        let mut stores = String::new();
+        let mut ends = [4u32, 0];
         for number in 1..=1 + self.choices.below(3) {
             let ty = self.choices.pick(&[Uint(32), Int(32), Float(32), Float(64)]).times(1 + self.choices.below(4));
-            let (buffer, size) = (number % 2, if ty.scalar == Float(64) { 8 } else { 4 });
+            let buffer = number % 2;
+            let size = if ty.scalar == Float(64) { 8 } else { 4 };
             let offset = (ends[buffer] + 4 * self.choices.below(2) as u32).next_multiple_of(size);
             ends[buffer] = offset + size * ty.count as u32;
             let location = 2 * number;

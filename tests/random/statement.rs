@@ -27,7 +27,8 @@ pub struct Context<'a> {
 impl Generator<'_> {
     /// Statements up to a choice of zero, and then perhaps a jump.
     pub fn block(&mut self, context: Context) -> String {
-        let (mut text, outer) = (String::new(), self.scope.len());
+        let mut text = String::new();
+        let outer = self.scope.len();
         loop {
             let start = self.choices.position();
             if self.fuel == 0 || self.choices.below(if context.nesting == 0 { 16 } else { 4 }) == 0 {
@@ -95,7 +96,8 @@ impl Generator<'_> {
             }
             8 | 9 if can_nest && context.repeats <= 16 => self.repeat(inner),
             10 if can_nest => {
-                let (selector, mut cases) = (self.expression(UINT, 2), String::new());
+                let selector = self.expression(UINT, 2);
+                let mut cases = String::new();
                 let mut labels = vec!["default", "case 0u", "case 1u", "case 3u"];
                 for _ in 0..=self.choices.below(4) {
                     let label = labels.remove(self.choices.below(labels.len()));
@@ -108,7 +110,8 @@ impl Generator<'_> {
             13 | 14 if self.is_compute => self.memory_access(),
             15 | 16 if context.has_subgroups => self.subgroup_operation(context),
             17 if self.is_compute && context.is_top && !self.has_returned => {
-                let (value, distance) = (self.expression(UINT, 2), self.choices.below(8));
+                let value = self.expression(UINT, 2);
+                let distance = self.choices.below(8);
                 let read = self.declare(Type::Vector(UINT), true, &format!("exchange[(id + {distance}u) % LANES]"));
                 format!("exchange[id] = {value}; barrier(); {read} barrier();")
             }
@@ -172,7 +175,8 @@ impl Generator<'_> {
         let affordable = Some(Vec::from_iter(affordable)).filter(|functions| !functions.is_empty())?;
         let function = self.choices.pick(&affordable).clone();
         self.cost += function.cost * context.repeats;
-        let (mut text, mut arguments) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut arguments = Vec::new();
         for Variable { ty, is_writable, .. } in &function.parameters {
             let is_free = |other: &&Variable| other.is_writable && other.ty == *ty && !arguments.contains(&other.name);
             let argument = match self.scope.iter().rfind(is_free) {
@@ -210,7 +214,8 @@ impl Generator<'_> {
     fn subgroup_operation(&mut self, context: Context) -> String {
         let scalars = Vec::from_iter(self.scalars.iter().copied().filter(|scalar| matches!(scalar, Uint(_) | Int(_))));
         let ty = self.choices.pick(&scalars).times(self.choices.pick(&[1, 1, 2]));
-        let (value, condition) = (self.expression(ty, 2), self.expression(BOOL, 1));
+        let value = self.expression(ty, 2);
+        let condition = self.expression(BOOL, 1);
         let (ty, call) = match self.choices.below(8) {
             0 => (BOOL, format!("subgroup{}({condition})", self.choices.pick(&["Any", "All", "AllEqual"]))),
             1 => (BOOL, "subgroupElect()".into()),

@@ -21,7 +21,8 @@ fn thousands_of_compiles_do_not_grow_the_memory() {
         assert_eq!(from_js(shaderlens::wasm::compile(to_js(request), None))["ok"], end == "}");
     };
     let pages = || core::arch::wasm32::memory_size(0);
-    let (before, mut filler) = (pages(), Vec::with_capacity(pages() * 4));
+    let before = pages();
+    let mut filler = Vec::with_capacity(pages() * 4);
     while pages() == before {
         filler.push(Vec::<u8>::with_capacity(1 << 14));
     }

@@ -67,7 +67,8 @@ fn check(env: shaderlens::Env, declarations: &str, body: &str, model: impl Fn(u3
     for mut request in variants(&[source(declarations, body)]) {
         request.env = Some(env);
         let compiled = written(&request);
-        let (layout, stage) = (compiled.layout.unwrap(), &compiled.stages[0]);
+        let layout = compiled.layout.unwrap();
+        let stage = &compiled.stages[0];
         let bindings = bindings(&layout);
         let glsl = stage.glsl.as_ref().unwrap();
         check_module(stage.spirv.as_ref().unwrap(), bindings.clone(), &expected, glsl);
@@ -127,12 +128,14 @@ cases! {
     extended_multiplies: "uint h, l; int sh, sl; umulExtended(a, b, h, l); imulExtended(int(a), int(b), sh, sl);
         r = h ^ l ^ uint(sh) * 5u;"
         => |_, a, b| {
-            let (unsigned, signed) = (u64::from(a) * u64::from(b), signed(a) * signed(b));
+            let unsigned = u64::from(a) * u64::from(b);
+            let signed = signed(a) * signed(b);
             (unsigned >> 32 ^ unsigned) as u32 ^ ((signed >> 32) as u32).wrapping_mul(5)
         };
     carries: "uint c, d; r = uaddCarry(a, b, c) ^ usubBorrow(a, b, d); r += c + 2u * d;"
         => |_, a, b| {
-            let ((sum, carry), (difference, borrow)) = (a.overflowing_add(b), a.overflowing_sub(b));
+            let (sum, carry) = a.overflowing_add(b);
+            let (difference, borrow) = a.overflowing_sub(b);
             (sum ^ difference).wrapping_add(u32::from(carry) + 2 * u32::from(borrow))
         };
     bit_counting: "r = bitfieldReverse(a) ^ uint(bitCount(a) + 64 * findMSB(b) + 4096 * findLSB(b | 256u));"

@@ -21,7 +21,8 @@ fn source(declarations: &str, body: &str) -> Source {
 
 fn to_es(source: &Source) -> Compiled {
     let mut request = Request::new([source.clone()]);
-    (request.preset, request.emit) = (Preset::Webgl2, Some(vec![Emit::Glsl]));
+    request.preset = Preset::Webgl2;
+    request.emit = Some(vec![Emit::Glsl]);
     compile(&request)
 }
 

@@ -67,7 +67,8 @@ fn list_of_names() {
 #[test]
 fn part_of_an_output_is_refused() {
     let mut request = Request::new([Source::new("a.vert", PLAIN)]);
-    (request.emit, request.xfb_varyings) = (Some(vec![shaderlens::Emit::Spirv]), vec!["cells[1]".into()]);
+    request.emit = Some(vec![shaderlens::Emit::Spirv]);
+    request.xfb_varyings = vec!["cells[1]".into()];
     let compiled = compile(&request);
     assert!(compiled.stages[0].spirv.is_none());
     assert!(compiled.diagnostics[0].message.contains("`cells[1]`"));

@@ -13,8 +13,9 @@ mod variants;
 #[path = "../common/vulkan.rs"]
 mod vulkan;
 
-use common::through_glslang;
 use shaderlens::{Compiled, Emit, Request, Source, compile};
+
+use common::through_glslang;
 
 /// Requests for SPIR-V and GLSL, under each variant of the options.
 fn variants(sources: &[Source]) -> [Request; 3] {

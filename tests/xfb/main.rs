@@ -50,7 +50,8 @@ fn fault(answer: &Path, files: &[PathBuf]) -> Option<String> {
     let units = files.iter().filter(|&path| path != answer && path.file_prefix() == answer.file_prefix());
     let sources = units.map(|path| Source::new(path.file_name().unwrap().to_string_lossy(), read(path))).collect();
     let names = expected["api_varyings"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    let (names, separate) = (names.collect::<Vec<_>>(), expected["separate"] == true);
+    let names = names.collect::<Vec<_>>();
+    let separate = expected["separate"] == true;
     let linked = link(sources, &names, separate);
     let written =
         linked.stages.iter().map(|stage| Source::new(format!("a.{}", stage.stage), stage.glsl.clone().unwrap()));

@@ -1,14 +1,14 @@
 //! The command line's grammar.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{Display, Write};
 use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
-use shaderlens::options::Options;
-use shaderlens::{Engine, Env, OptionValue, Preset, Request, Source, Stage, Target};
+use options::Options;
+use shaderlens::{Engine, Env, OptionValue, PassInfo, Preset, Request, Source, Stage, Target, TargetInfo};
 use strum::VariantArray;
 
 use crate::metric::Metric;
@@ -99,6 +99,7 @@ pub struct StatsOptions {
     pub fail_if_hurt: bool,
     /// The figures that decide whether a shader is helped or hurt
     #[arg(long, value_name = "A,B", value_delimiter = ',', default_value = "cost", requires = "baseline")]
+    #[arg(value_parser = Metric::parser())]
     pub metric: Vec<Metric>,
     /// Add the CPU time of each compilation
     #[arg(long)]
@@ -107,11 +108,11 @@ pub struct StatsOptions {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Output {
-    /// Assembly, as llvm-mc reads it
+    /// Assembly, as the vendor's tools spell it
     Asm,
     /// The IR after every enabled lowering
     Ir,
-    /// The IR after each pass, the rules that fired, and the options that changed nothing
+    /// The code after each pass, the rules that fired, and the options that changed nothing
     Trace,
     /// Machine code
     Bin,
@@ -143,9 +144,9 @@ pub struct IrFile {
 
 #[derive(Args)]
 pub struct Lowering {
-    /// The option values to start from
-    #[arg(long, value_name = "NAME", default_value_t, value_parser = one_of::<Preset>())]
-    pub preset: Preset,
+    #[arg(long, value_name = "NAME", value_parser = one_of::<Preset>())]
+    #[arg(help = default_of_target("The option values to start from", Preset::default()))]
+    pub preset: Option<Preset>,
     /// Set one option over the preset
     #[arg(long, value_name = "NAME=VALUE", value_parser = option)]
     set: Vec<(String, OptionValue)>,
@@ -163,11 +164,12 @@ pub struct Program {
     pub files: Vec<PathBuf>,
     #[command(flatten)]
     lowering: Lowering,
-    #[arg(long, default_value_t, value_parser = one_of::<Target>())]
+    /// The chip to make machine code for
+    #[arg(long, default_value_t, value_parser = target())]
     target: Target,
-    /// The number of lanes in a wave
-    #[arg(long, default_value = "32", value_parser = PossibleValuesParser::new(["32", "64"]).try_map(|lanes| lanes.parse::<u32>()))]
-    wave: u32,
+    #[arg(long, value_parser = wave_size())]
+    #[arg(help = default_of_target("The number of lanes in a wave", Request::default().lanes()))]
+    wave: Option<u32>,
     /// The stage of every file, instead of the one that its extension names
     #[arg(long, short = 'S', value_parser = one_of::<Stage>())]
     pub stage: Option<Stage>,
@@ -193,7 +195,7 @@ pub struct Program {
     #[arg(long)]
     xfb_separate: bool,
     /// Leave out these passes
-    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = pass())]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = skippable_pass())]
     skip: Vec<String>,
 }
 
@@ -201,10 +203,11 @@ impl Program {
     pub fn request(&self, sources: Vec<Source>) -> Request {
         let defines = self.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
         let mut request = Request::new(sources);
-        request.preset = self.lowering.preset;
+        let target = shaderlens::targets().into_iter().find(|target| target.name == self.target);
+        request.preset = self.lowering.preset.or(target.map(|target| target.default_preset)).unwrap_or_default();
         request.options = self.lowering.options();
         request.target = self.target;
-        request.wave = Some(self.wave);
+        request.wave = self.wave;
         request.env = self.env;
         request.entry_point.clone_from(&self.entry);
         request.defines = defines.map(|(name, value)| (name.into(), value.into())).collect();
@@ -223,10 +226,34 @@ where
     PossibleValuesParser::new(T::VARIANTS.iter().map(T::to_string)).try_map(|name| name.parse::<T>())
 }
 
+/// The default that is shown is that of the default target.
+fn default_of_target(help: &str, default: impl Display) -> String {
+    format!("{help}; each target has its own default [default: {default}]")
+}
+
+fn target() -> impl TypedValueParser<Value = Target> {
+    let describe = |target: TargetInfo| {
+        PossibleValue::new(target.name.to_string()).help(format!("{} {}", target.vendor, target.description))
+    };
+    PossibleValuesParser::new(shaderlens::targets().into_iter().map(describe)).try_map(|name| name.parse::<Target>())
+}
+
+fn wave_size() -> impl TypedValueParser<Value = u32> {
+    let sizes = BTreeSet::from_iter(shaderlens::targets().into_iter().flat_map(|target| target.wave_sizes));
+    PossibleValuesParser::new(sizes.iter().map(u32::to_string)).try_map(|lanes| lanes.parse::<u32>())
+}
+
 fn pass() -> PossibleValuesParser {
-    PossibleValuesParser::new(
-        shaderlens::passes().into_iter().map(|pass| PossibleValue::new(pass.name).help(pass.summary)),
-    )
+    one_of_passes(shaderlens::passes())
+}
+
+fn skippable_pass() -> PossibleValuesParser {
+    let of_targets = shaderlens::targets().into_iter().flat_map(|target| target.passes);
+    one_of_passes(shaderlens::passes().into_iter().chain(of_targets))
+}
+
+fn one_of_passes(passes: impl IntoIterator<Item = PassInfo>) -> PossibleValuesParser {
+    PossibleValuesParser::new(passes.into_iter().map(|pass| PossibleValue::new(pass.name).help(pass.summary)))
 }
 
 fn option(text: &str) -> Result<(String, OptionValue), String> {
@@ -242,7 +269,7 @@ fn specialisation(text: &str) -> Result<(String, String), &'static str> {
 }
 
 fn describe_options() -> String {
-    shaderlens::options::OPTIONS.iter().fold("Options for --set:".into(), |mut text, row| {
+    options::OPTIONS.iter().fold("Options for --set:".into(), |mut text, row| {
         let _ = write!(text, "\n  {} [radv: {}]\n      {}", row.name, (row.get)(&Options::default()), row.summary);
         let bits: Vec<_> = row.bits().iter().map(|bit| format!("{:#x} {}", bit.value, bit.name)).collect();
         bits.chunks(4).fold(text, |text, line| format!("{text}\n      {}", line.join(", ")))

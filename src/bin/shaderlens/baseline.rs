@@ -49,7 +49,7 @@ impl Record {
             if record.format != FORMAT {
                 return Err(format!("its format is {}, and this version reads {FORMAT}", record.format));
             }
-            if record.compiled() && record.figure(Metric::Instructions).is_none() {
+            if record.compiled() && record.figure("instructions").is_none() {
                 return Err(format!("{} has no figures", record.file));
             }
             Ok(record)
@@ -65,12 +65,12 @@ impl Record {
         self.error.is_none()
     }
 
-    pub fn figure(&self, metric: Metric) -> Option<u64> {
-        self.figures.get(<&str>::from(metric))?.as_u64()
+    pub fn figure(&self, metric: &str) -> Option<u64> {
+        self.figures.get(metric)?.as_u64()
     }
 
     fn has_figures_of(&self, other: &Self) -> bool {
-        Metric::all().all(|metric| self.figure(metric) == other.figure(metric))
+        Metric::all().iter().all(|metric| self.figure(metric.name()) == other.figure(metric.name()))
     }
 
     fn key(&self) -> Key {

@@ -7,7 +7,7 @@ use crate::baseline::{Baseline, Match, Record};
 use crate::metric::Metric;
 
 /// Judges a line that lacks the chosen metric. Every baseline has it.
-const FALLBACK: Metric = Metric::Instructions;
+const FALLBACK: &str = "instructions";
 
 /// In the order of the report.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
@@ -44,7 +44,7 @@ pub struct Comparison {
 impl Comparison {
     pub fn new(baseline: &Baseline, records: &[Record], metrics: &[Metric]) -> Self {
         let total = |metric| Total { metric, shaders: 0, is_judged: false, before: 0, after: 0, helped: 0, hurt: 0 };
-        let totals = Metric::all().map(total).collect();
+        let totals = Metric::all().into_iter().map(total).collect();
         let mut comparison = Self { findings: Vec::new(), totals, missing: BTreeSet::new(), compared: 0 };
         for new in records {
             let (verdict, reason) = match baseline.find(new) {
@@ -75,16 +75,16 @@ impl Comparison {
         self.compared += 1;
         let mut judges = Vec::new();
         for &metric in metrics {
-            if old.figure(metric).is_some() {
+            if old.figure(metric.name()).is_some() {
                 judges.push(metric);
             } else {
-                self.missing.insert(metric.into());
-                judges.push(FALLBACK);
+                self.missing.insert(metric.name());
+                judges.extend(Metric::named(FALLBACK));
             }
         }
         for total in &mut self.totals {
             let metric = total.metric;
-            let Some((before, after)) = old.figure(metric).zip(new.figure(metric)) else { continue };
+            let Some((before, after)) = old.figure(metric.name()).zip(new.figure(metric.name())) else { continue };
             total.shaders += 1;
             total.before = total.before.saturating_add(before);
             total.after = total.after.saturating_add(after);

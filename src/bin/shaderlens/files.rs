@@ -36,7 +36,7 @@ impl Files {
         let mut piped = Vec::new();
         let bytes =
             if path == "-" { std::io::stdin().read_to_end(&mut piped).map(|_| piped) } else { std::fs::read(path) };
-        let text = shaderlens::source::decode(&bytes.map_err(|error| format!("cannot read {name}: {error}"))?);
+        let text = source::decode(&bytes.map_err(|error| format!("cannot read {name}: {error}"))?);
         self.texts.borrow_mut().insert(name, text.clone());
         Ok(text)
     }

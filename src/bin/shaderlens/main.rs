@@ -185,7 +185,7 @@ impl Shell {
     fn rewrite(&self, input: &IrFile, run: fn(&str, &IrRequest) -> Rewritten) -> Outcome {
         let mut request = IrRequest::default();
         request.name = self.files.name(&input.file);
-        request.preset = input.lowering.preset;
+        request.preset = input.lowering.preset.unwrap_or_default();
         request.options = input.lowering.options();
         request.passes.clone_from(&input.passes);
         let rewritten = run(&self.files.read(&input.file)?, &request);

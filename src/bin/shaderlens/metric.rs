@@ -1,38 +1,53 @@
-//! The figures that a shader can be judged by.
+//! The figures that a shader can be judged by: those of any target.
 
-use clap::ValueEnum;
+use std::fmt;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use shaderlens::MetricInfo;
+
+/// The metrics that every target has.
+const COMMON: [&str; 5] = ["cost", "instructions", "code_size", "registers", "spills"];
 
 /// Each is the field of `stats --json` that has its name.
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, strum::Display, strum::IntoStaticStr)]
-#[value(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Metric {
-    Cost,
-    Instructions,
-    CodeSize,
-    Registers,
-    Spills,
-    Vgprs,
-    Sgprs,
-    SpilledVgprs,
-    SpilledSgprs,
-    ScratchBytes,
-    LdsBytes,
-    Waves,
-    EstimatedCycles,
-}
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Metric(MetricInfo);
 
 impl Metric {
-    pub fn all() -> impl Iterator<Item = Self> {
-        Self::value_variants().iter().copied()
+    pub fn all() -> Vec<Self> {
+        let mut all = Vec::<Self>::new();
+        for metric in shaderlens::targets().into_iter().flat_map(|target| target.metrics) {
+            if !all.iter().any(|known| known.name() == metric.name) {
+                all.push(Self(metric));
+            }
+        }
+        all
+    }
+
+    pub fn parser() -> impl TypedValueParser<Value = Self> {
+        let values = Self::all().into_iter().map(|Self(metric)| PossibleValue::new(metric.name).help(metric.summary));
+        PossibleValuesParser::new(values).try_map(|name| Self::named(&name).ok_or("there is no such metric"))
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().into_iter().find(|metric| metric.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        self.0.name
     }
 
     pub fn more_is_better(self) -> bool {
-        self == Self::Waves
+        self.0.more_is_better
     }
 
-    /// Whether a report has its total even when shaders are judged by another.
+    /// Whether a report has its total even when shaders are judged by another. Only occupancy is better for being more.
     pub fn is_always_shown(self) -> bool {
-        matches!(self, Self::Cost | Self::Instructions | Self::CodeSize | Self::Registers | Self::Spills | Self::Waves)
+        COMMON.contains(&self.name()) || self.more_is_better()
+    }
+}
+
+impl fmt::Display for Metric {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
     }
 }

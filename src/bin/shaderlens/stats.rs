@@ -5,7 +5,8 @@ use std::path::Path;
 use cpu_time::ThreadTime;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use shaderlens::{Diagnostic, Emit, Request, Severity, Stats};
+use serde_json::{Map, Value, json};
+use shaderlens::{Diagnostic, Emit, Request, Severity, StageOutput};
 
 use crate::arguments::{Program, StatsOptions};
 use crate::baseline::{self, Baseline, Permutation, Record};
@@ -26,7 +27,9 @@ struct Line {
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
     #[serde(flatten)]
-    stats: Option<Stats>,
+    figures: Map<String, Value>,
+    #[serde(skip)]
+    summary: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     milliseconds: Option<f64>,
 }
@@ -34,11 +37,20 @@ struct Line {
 impl Line {
     fn text(&self) -> String {
         let label = baseline::label(&self.file, self.entry_point.as_deref());
-        let figures = self.stats.as_ref().map(|stats| format!("{stats}, cost {}", stats.cost));
+        let figures = self.summary.as_ref().map(|summary| format!("{summary}, cost {}", self.figures["cost"]));
         let result = figures.or(self.error.clone()).unwrap_or_default();
         let time = self.milliseconds.map(|milliseconds| format!(", {milliseconds:.2} ms")).unwrap_or_default();
         format!("{label}: {result}{time}\n")
     }
+}
+
+/// The target's metrics, and the released statistics if it has them.
+fn figures(stage: &StageOutput) -> Map<String, Value> {
+    let mut figures = Map::from_iter(stage.metrics.iter().map(|metric| (metric.name.into(), metric.value.into())));
+    if let Value::Object(released) = json!(stage.stats) {
+        figures.extend(released);
+    }
+    figures
 }
 
 fn permutation(program: &Program) -> Permutation {
@@ -90,7 +102,8 @@ impl Shell {
                 entry_point: None,
                 permutation: permutation.clone(),
                 error: None,
-                stats: None,
+                figures: Map::new(),
+                summary: None,
                 milliseconds: None,
             };
             let lines = self.measure(program, path, &blank, options).unwrap_or_else(|message| {
@@ -139,10 +152,12 @@ impl Shell {
             let mut compiled = self.build(program, &request);
             let milliseconds = 1000.0 * (reading + start.elapsed()).as_secs_f64();
             let error = compiled.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error);
+            let stage = compiled.stages.pop().filter(|_| compiled.ok);
             lines.push(Line {
                 entry_point,
                 error: error.map(Diagnostic::to_string),
-                stats: compiled.stages.pop().and_then(|stage| stage.stats).filter(|_| compiled.ok),
+                figures: stage.as_ref().map(figures).unwrap_or_default(),
+                summary: stage.and_then(|stage| stage.summary),
                 milliseconds: options.time.then_some(milliseconds),
                 ..blank.clone()
             });

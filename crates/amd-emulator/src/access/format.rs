@@ -1,0 +1,67 @@
+//! Conversion between a buffer element and 32-bit channels.
+
+use amd::isa::{BufferFormat, Numeric, Type};
+use run::texture::Texel;
+
+use crate::alu::{bits, float};
+
+/// The bits of a channel whose value is 1.
+pub fn one(format: BufferFormat) -> u32 {
+    if matches!(format.numeric, Numeric::Uint | Numeric::Sint) { 1 } else { 1f32.to_bits() }
+}
+
+/// Channels that the format lacks are 0, or 1 for alpha.
+pub fn unpack(format: BufferFormat, mut element: u128) -> Texel {
+    let mut texel = [0, 0, 0, one(format)];
+    for (channel, &width) in texel.iter_mut().zip(format.channels) {
+        *channel = widen(bits::truncate(element as u64, width.into()), width.into(), format.numeric);
+        element >>= width;
+    }
+    texel
+}
+
+/// `None` for the 10- and 11-bit floats, whose stores are not modelled.
+pub fn pack(format: BufferFormat, texel: Texel) -> Option<u128> {
+    texel.into_iter().zip(format.channels).rev().try_fold(0, |element, (channel, &width)| {
+        let narrowed = bits::truncate(narrow(channel, width.into(), format.numeric)?, width.into());
+        Some(element << width | u128::from(narrowed))
+    })
+}
+
+/// The largest unsigned and signed values of a width.
+fn maxima(width: u32) -> (f64, f64) {
+    (bits::truncate(u64::MAX, width) as f64, bits::truncate(u64::MAX, width - 1) as f64)
+}
+
+fn widen(unsigned: u64, width: u32, numeric: Numeric) -> u32 {
+    let signed = bits::sign_extend(unsigned, width);
+    let (unsigned_max, signed_max) = maxima(width);
+    let value = match numeric {
+        Numeric::Uint => return unsigned as u32,
+        Numeric::Sint => return signed as u32,
+        Numeric::Float if width == 32 => return unsigned as u32,
+        // The 10- and 11-bit floats are halves without the sign and the end of the mantissa.
+        Numeric::Float => float::from_bits(unsigned << 15u32.saturating_sub(width), Type::F16),
+        Numeric::Unorm => unsigned as f64 / unsigned_max,
+        Numeric::Snorm => (signed as f64 / signed_max).max(-1.0),
+        Numeric::Uscaled => unsigned as f64,
+        Numeric::Sscaled => signed as f64,
+    };
+    float::to_bits(value, Type::F32) as u32
+}
+
+fn narrow(channel: u32, width: u32, numeric: Numeric) -> Option<u64> {
+    let value = f64::from(f32::from_bits(channel));
+    let (unsigned_max, signed_max) = maxima(width);
+    let integer = match numeric {
+        Numeric::Float if width == 32 => return Some(channel.into()),
+        Numeric::Float => return (width == 16).then(|| float::to_bits(value, Type::F16)),
+        Numeric::Uint => f64::from(channel).min(unsigned_max),
+        Numeric::Sint => f64::from(channel as i32).clamp(-signed_max - 1.0, signed_max),
+        Numeric::Unorm => float::saturate(value) * unsigned_max,
+        Numeric::Snorm => value.clamp(-1.0, 1.0) * signed_max,
+        Numeric::Uscaled => value.clamp(0.0, unsigned_max),
+        Numeric::Sscaled => value.clamp(-signed_max - 1.0, signed_max),
+    };
+    Some(integer.round_ties_even() as i64 as u64)
+}

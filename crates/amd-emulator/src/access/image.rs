@@ -1,0 +1,185 @@
+//! MIMG: unpacks an image instruction's addresses for the texture model.
+
+use std::array::from_fn;
+
+use amd::isa::{Dim, Flags, Instruction, Opcode};
+use run::texture::{Layout, Location, Lod, Lookup, Shape, TEXEL_BYTES, Texel, Texture, cube};
+
+use super::transfer::{Transfer, write_le};
+use crate::alu::bits::sign_extend;
+use crate::descriptor::unpack_sampler;
+use crate::{Fault, ImageDescriptor, Memory, Wave};
+
+pub fn execute(instruction: &Instruction, wave: &mut Wave, memory: &mut Memory) -> Result<(), Fault> {
+    if wave.exec() == 0 {
+        return Ok(());
+    }
+    let image = ImageDescriptor::unpack(wave.tuple(instruction.srcs[0], 0))?;
+    if image.layout.shape.axes() != instruction.modifiers.dim.axes() {
+        return Err(Fault::BadDescriptor);
+    }
+    if !instruction.opcode.has(Flags::LOAD) {
+        return write(instruction, &image, wave, memory);
+    }
+    let size = usize::try_from(image.layout.bytes()).or(Err(Fault::BadDescriptor))?;
+    let texture = Texture { layout: image.layout, bytes: memory.bytes(image.address, size)? };
+    // A result may replace coordinates that the other lanes of the quad still need.
+    let results = wave.active_lanes().map(|lane| read(instruction, &image, &texture, wave, lane));
+    for (lane, texel) in wave.active_lanes().zip(results.collect::<Result<Vec<_>, _>>()?) {
+        let dmask = if instruction.opcode.has(Flags::GATHER) { 0xf } else { instruction.modifiers.dmask };
+        wave.set_tuple(instruction.defs[0], lane, &channels(dmask).map(|channel| texel[channel]).collect::<Vec<_>>());
+    }
+    Ok(())
+}
+
+fn channels(dmask: u8) -> impl Iterator<Item = usize> {
+    (0..4).filter(move |channel| dmask >> channel & 1 != 0)
+}
+
+fn read(
+    instruction: &Instruction,
+    image: &ImageDescriptor,
+    texture: &Texture,
+    wave: &Wave,
+    lane: usize,
+) -> Result<Texel, Fault> {
+    let Instruction { opcode, srcs, modifiers, .. } = instruction;
+    let select = |texel| image.selects.map(|select| select.apply(texel, image.layout.one()));
+    if *opcode == Opcode::image_get_resinfo {
+        return Ok(dimensions(&image.layout, modifiers.dim, wave.dword(srcs[2], 0, lane)));
+    }
+    if !opcode.has(Flags::SAMPLER) {
+        return Ok(select(texture.load(location(instruction, wave, lane)).unwrap_or_default()));
+    }
+    let mut sampler = unpack_sampler(wave.tuple(srcs[1], 0))?;
+    sampler.unnormalized |= modifiers.unorm;
+    let mut lookup = lookup(instruction, wave, lane);
+    if opcode.has_implicit_derivatives() {
+        lookup.lod = quad_gradients(instruction, wave, lane, lookup.face);
+    }
+    Ok(if *opcode == Opcode::image_get_lod {
+        let [level, lod] = texture.query_lod(&sampler, &lookup);
+        // The hardware gives zero where there are no gradients.
+        let lod = if lod == f32::MIN { 0.0 } else { lod };
+        [level, lod, 0.0, 0.0].map(f32::to_bits)
+    } else if opcode.has(Flags::GATHER) {
+        let channel = channels(modifiers.dmask).next().ok_or(Fault::Unsupported)?;
+        texture.gather(&sampler, &lookup).map(|texel| select(texel)[channel])
+    } else {
+        select(texture.sample(&sampler, &lookup))
+    })
+}
+
+/// Stores and atomics. Outside the image they change nothing, and an atomic returns zero.
+fn write(
+    instruction: &Instruction,
+    image: &ImageDescriptor,
+    wave: &mut Wave,
+    memory: &mut Memory,
+) -> Result<(), Fault> {
+    let transfer = Transfer::new(instruction, 1, wave.size);
+    let is_atomic = instruction.opcode.info().atomic.is_some();
+    if is_atomic && !matches!(transfer.bytes, 4 | 8) {
+        return Err(Fault::Unsupported);
+    }
+    for lane in wave.active_lanes() {
+        let texel = match image.layout.offset(location(instruction, wave, lane)) {
+            Some(offset) => memory.bytes_mut(image.address + offset, TEXEL_BYTES)?,
+            None => &mut [0; TEXEL_BYTES],
+        };
+        if is_atomic {
+            transfer.apply(wave, lane, &mut texel[..transfer.bytes]);
+        } else {
+            let placed = |(dword, channel)| u128::from(wave.dword(transfer.data, dword, lane)) << (32 * channel);
+            write_le(texel, channels(instruction.modifiers.dmask).enumerate().map(placed).sum());
+        }
+    }
+    Ok(())
+}
+
+/// The size of a level, with the layers after the last axis, and the number of levels.
+fn dimensions(layout: &Layout, dim: Dim, level: u32) -> Texel {
+    let mut size = layout.level_size(level);
+    if layout.shape != Shape::D3 {
+        size[dim.axes()] = layout.layers;
+    }
+    let [x, y, z] = if level < layout.levels { size } else { [0; 3] };
+    [x, y, z, layout.levels]
+}
+
+/// One lane's addresses, taken in order.
+struct Addresses<I>(I);
+
+fn addresses(instruction: &Instruction, wave: &Wave, lane: usize) -> Addresses<impl Iterator<Item = u32>> {
+    Addresses(instruction.srcs[2..].iter().map(move |&src| wave.dword(src, 0, lane)))
+}
+
+impl<I: Iterator<Item = u32>> Addresses<I> {
+    fn take_if(&mut self, is_present: bool) -> Option<u32> {
+        if is_present { self.0.next() } else { None }
+    }
+
+    fn float_if(&mut self, is_present: bool) -> Option<f32> {
+        self.take_if(is_present).map(f32::from_bits)
+    }
+
+    fn vector(&mut self, dim: Dim) -> [u32; 3] {
+        from_fn(|axis| self.take_if(axis < dim.axes()).unwrap_or(0))
+    }
+
+    fn layer(&mut self, dim: Dim) -> u32 {
+        self.take_if(matches!(dim, Dim::Cube | Dim::D1Array | Dim::D2Array | Dim::D2MsaaArray)).unwrap_or(0)
+    }
+}
+
+fn location(instruction: &Instruction, wave: &Wave, lane: usize) -> Location {
+    let dim = instruction.modifiers.dim;
+    let mut addresses = addresses(instruction, wave, lane);
+    Location {
+        position: addresses.vector(dim),
+        layer: addresses.layer(dim),
+        sample: addresses.take_if(matches!(dim, Dim::D2Msaa | Dim::D2MsaaArray)).unwrap_or(0),
+        level: addresses.take_if(instruction.opcode.has(Flags::LOD)).unwrap_or(0),
+    }
+}
+
+fn lookup(instruction: &Instruction, wave: &Wave, lane: usize) -> Lookup {
+    let dim = instruction.modifiers.dim;
+    let mut addresses = addresses(instruction, wave, lane);
+    let has = |flag| instruction.opcode.has(flag);
+    let offsets = addresses.take_if(has(Flags::OFFSETS)).unwrap_or(0);
+    let bias = addresses.float_if(has(Flags::BIAS)).unwrap_or(0.0);
+    let reference = addresses.float_if(has(Flags::COMPARE));
+    let gradients = has(Flags::GRADIENTS).then(|| from_fn(|_| addresses.vector(dim).map(f32::from_bits)));
+    let position = addresses.vector(dim).map(f32::from_bits);
+    let layer = f32::from_bits(addresses.layer(dim));
+    let level = addresses.float_if(has(Flags::LOD)).unwrap_or(0.0);
+    let lookup = Lookup {
+        position,
+        face: 0,
+        layer,
+        lod: gradients.map_or(Lod::Level(level), Lod::Gradients),
+        bias,
+        min_lod: addresses.float_if(has(Flags::MIN_LOD)),
+        offset: from_fn(|axis| sign_extend(u64::from(offsets) >> (8 * axis), 6) as i32),
+        reference,
+    };
+    if dim != Dim::Cube {
+        return lookup;
+    }
+    let slice = layer.round_ties_even() as u32;
+    let position = position.map(|coordinate| coordinate - 1.0);
+    Lookup { position, face: (slice % 8).min(cube::FACES - 1), layer: (slice / 8) as f32, ..lookup }
+}
+
+/// Differences along the top and the left of the quad. Inactive lanes contribute whatever their registers hold,
+/// which is why such code needs whole-quad mode. Places on other faces of a cube are first brought onto `face`.
+fn quad_gradients(instruction: &Instruction, wave: &Wave, lane: usize, face: u32) -> Lod {
+    let [origin, right, below] = from_fn(|corner| {
+        let Lookup { position: position @ [s, t, _], face: own_face, .. } =
+            lookup(instruction, wave, lane & !3 | corner);
+        let [s, t] = if own_face == face { [s, t] } else { cube::project(cube::direction([s, t], own_face), face) };
+        [s, t, position[2]]
+    });
+    Lod::Gradients([right, below].map(|neighbour| from_fn(|axis| neighbour[axis] - origin[axis])))
+}

@@ -1,0 +1,116 @@
+//! Moving one lane's data between registers and bytes, whichever memory they are in.
+
+use amd::isa::{Atomic, Flags, Format, Instruction, Opcode, Reg, Src, Type, WaveSize};
+
+use crate::Wave;
+use crate::alu::{bits, float};
+use crate::wave::Half;
+
+/// An unformatted load, store or atomic.
+#[derive(Clone, Copy)]
+pub struct Transfer {
+    pub bytes: usize,
+    pub def: Option<Reg>,
+    pub data: Src,
+    /// What a compare-and-swap compares with.
+    expected: Src,
+    opcode: Opcode,
+}
+
+impl Transfer {
+    /// `data_index` is where the format keeps the data among its sources.
+    pub fn new(instruction: &Instruction, data_index: usize, wave: WaveSize) -> Self {
+        let Instruction { opcode, defs, srcs, .. } = instruction;
+        let data = srcs.get(data_index).copied().unwrap_or(Src::Off);
+        let mut dwords = if opcode.has(Flags::LOAD) {
+            instruction.def_dwords(0, wave)
+        } else {
+            instruction.src_dwords(data_index, wave)
+        };
+        let expected = match (opcode.info().atomic, data) {
+            (Some(Atomic::CompareSwap), _) if opcode.format() == Format::Ds => srcs[data_index + 1],
+            (Some(Atomic::CompareSwap), Src::Reg(data)) => {
+                dwords /= 2;
+                data.offset(dwords).into()
+            }
+            _ => Src::Off,
+        };
+        let bytes = match () {
+            _ if opcode.has(Flags::BYTE) => 1,
+            _ if opcode.has(Flags::SHORT) => 2,
+            _ => 4 * usize::from(dwords),
+        };
+        Self { bytes, def: defs.first().copied(), data, expected, opcode: *opcode }
+    }
+
+    /// `memory` is `self.bytes` long.
+    pub fn apply(&self, wave: &mut Wave, lane: usize, memory: &mut [u8]) {
+        let half = Half::high_if(self.opcode.has(Flags::HIGH));
+        if let Some(atomic) = self.opcode.info().atomic {
+            return self.update(atomic, wave, lane, memory);
+        }
+        for (dword, bytes) in memory.chunks_mut(4).enumerate() {
+            let Some(def) = self.def else {
+                write_le(bytes, (wave.dword(self.data, dword, lane) >> half.shift()).into());
+                continue;
+            };
+            let loaded = read_le(bytes) as u64;
+            let value = if self.opcode.has(Flags::SIGNED) {
+                bits::sign_extend(loaded, 8 * bytes.len() as u32) as u64
+            } else {
+                loaded
+            };
+            if self.opcode.has(Flags::D16) {
+                wave.write_half(def, half, lane, value as u16);
+            } else {
+                wave.set(def.offset(dword as u16), lane, value as u32);
+            }
+        }
+    }
+
+    fn update(&self, atomic: Atomic, wave: &mut Wave, lane: usize, memory: &mut [u8]) {
+        let dwords = self.bytes as u16 / 4;
+        let old = read_le(memory) as u64;
+        let [data, expected] = [self.data, self.expected].map(|src| wave.read(src, dwords, lane));
+        write_le(memory, combine(atomic, [old, data, expected], 32 * u32::from(dwords)).into());
+        if let Some(def) = self.def {
+            wave.write(def, dwords, lane, old);
+        }
+    }
+}
+
+fn combine(atomic: Atomic, [old, data, expected]: [u64; 3], width: u32) -> u64 {
+    let signed = |value: &u64| bits::sign_extend(*value, width);
+    let floats = |operation: fn(f64, f64) -> f64| {
+        float::to_bits(operation(float::from_bits(old, Type::F32), float::from_bits(data, Type::F32)), Type::F32)
+    };
+    match atomic {
+        Atomic::CompareSwap if old != expected => old,
+        Atomic::Swap | Atomic::CompareSwap => data,
+        Atomic::Add => old.wrapping_add(data),
+        Atomic::Sub => old.wrapping_sub(data),
+        Atomic::IMin => std::cmp::min_by_key(old, data, signed),
+        Atomic::IMax => std::cmp::max_by_key(old, data, signed),
+        Atomic::UMin => old.min(data),
+        Atomic::UMax => old.max(data),
+        Atomic::And => old & data,
+        Atomic::Or => old | data,
+        Atomic::Xor => old ^ data,
+        Atomic::Inc if old >= data => 0,
+        Atomic::Inc => old + 1,
+        Atomic::Dec if old == 0 || old > data => data,
+        Atomic::Dec => old - 1,
+        Atomic::FAdd => floats(|a, b| a + b),
+        Atomic::FMin => floats(float::min),
+        Atomic::FMax => floats(float::max),
+    }
+}
+
+/// Up to 16 bytes as a little-endian number.
+pub fn read_le(bytes: &[u8]) -> u128 {
+    bytes.iter().rev().fold(0, |value, &byte| value << 8 | u128::from(byte))
+}
+
+pub fn write_le(bytes: &mut [u8], value: u128) {
+    bytes.copy_from_slice(&value.to_le_bytes()[..bytes.len()]);
+}

@@ -1,0 +1,81 @@
+//! Where a wave meets the fixed-function pipeline: exports, messages and interpolation parameters.
+
+use amd::isa::{ExportTarget, Instruction, Reg};
+
+use super::error::window;
+use super::wave::{lanes_of, whole_quads};
+use super::{Counter, Fault, Wave, Workgroup};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Export {
+    pub target: ExportTarget,
+    pub done: bool,
+    pub exec: u64,
+    /// For each enabled channel, its value in every lane.
+    pub channels: [Option<Vec<u32>>; 4],
+    /// Whether `vscnt` had yet to cover a store. The attribute ring must be complete before the last export.
+    pub stores_pending: bool,
+}
+
+/// An `s_sendmsg`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Message {
+    pub id: u16,
+    pub m0: u32,
+}
+
+pub(super) fn export(instruction: &Instruction, wave: &mut Wave) {
+    let lanes = |reg| (0..wave.size.lanes()).map(|lane| wave.get(reg, lane)).collect();
+    wave.exports.push(Export {
+        target: instruction.modifiers.target,
+        done: instruction.modifiers.done,
+        exec: wave.exec(),
+        channels: std::array::from_fn(|channel| instruction.srcs[channel].reg().map(lanes)),
+        stores_pending: wave.checker.is_pending(Counter::Vs),
+    });
+}
+
+/// The three coefficients of one channel of one attribute of one primitive.
+const PARAMETER_BYTES: usize = 12;
+
+/// The low half of the primitive mask is where the wave's parameters start in LDS. Bit 15 + n says that quad n
+/// begins a new primitive.
+fn parameter_address(primitive_mask: u32, primitive: u32, attribute: u8, channel: u8) -> u32 {
+    let primitives = primitive_of_quad(primitive_mask, 15) + 1;
+    let index = (u32::from(attribute) * primitives + primitive) * 4 + u32::from(channel);
+    (primitive_mask & 0xffff) + index * PARAMETER_BYTES as u32
+}
+
+fn primitive_of_quad(primitive_mask: u32, quad: usize) -> u32 {
+    (primitive_mask >> 16 & ((1 << quad) - 1)).count_ones()
+}
+
+impl Workgroup<'_> {
+    /// Puts P0, P1 − P0 and P2 − P0 where `lds_param_load` finds them when M0 holds `primitive_mask`. An attribute
+    /// takes 48 bytes of LDS for each primitive.
+    pub fn set_parameter(
+        &mut self,
+        primitive_mask: u32,
+        primitive: u32,
+        attribute: u8,
+        channel: u8,
+        coefficients: [u32; 3],
+    ) -> Result<(), Fault> {
+        let address = parameter_address(primitive_mask, primitive, attribute, channel);
+        window(&mut self.lds, "LDS", address, PARAMETER_BYTES)?
+            .copy_from_slice(coefficients.map(u32::to_le_bytes).as_flattened());
+        Ok(())
+    }
+}
+
+/// Spreads the coefficients over the first three lanes of every quad that has an active lane.
+pub(super) fn load_parameter(instruction: &Instruction, wave: &mut Wave, lds: &mut [u8]) -> Result<(), Fault> {
+    let m0 = wave.get(Reg::M0, 0);
+    let modifiers = &instruction.modifiers;
+    for lane in lanes_of(whole_quads(wave.exec())) {
+        let address = parameter_address(m0, primitive_of_quad(m0, lane / 4), modifiers.attribute, modifiers.channel);
+        let coefficient = window(lds, "LDS", address, PARAMETER_BYTES)?.as_chunks().0.get(lane % 4);
+        wave.set(instruction.defs[0], lane, coefficient.map_or(0, |&bytes| u32::from_le_bytes(bytes)));
+    }
+    Ok(())
+}

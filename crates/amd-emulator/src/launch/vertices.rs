@@ -1,0 +1,135 @@
+//! Where the stages before the rasteriser find their vertices, and where they leave them.
+
+use amd::abi::{Argument, BUFFER_DESCRIPTOR_BYTES, RECORD_BYTES, record_offset, rings};
+use amd::isa::ExportTarget;
+use ir::{Channel, Mode, Varyings};
+use run::engine::{Primitive, Stop, Vertex};
+
+use super::Launcher;
+use super::session::{Session, UNWRITTEN};
+use crate::{BufferDescriptor, Swizzle, Wave};
+
+const RECORD_WORDS: usize = RECORD_BYTES as usize / 4;
+/// The attribute ring interleaves this many vertices, a slot at a time.
+const INTERLEAVE: u32 = 32;
+const SLOT_BYTES: u32 = 16;
+
+/// The addresses of the output ring and of the transform-feedback buffers.
+pub struct Destinations {
+    pub ring: u64,
+    captures: [u64; 4],
+}
+
+impl Launcher<'_> {
+    /// Puts the patch's own record first, so that the first vertex is record 1.
+    pub(super) fn add_inputs(&self, session: &mut Session, primitive: &Primitive) -> Result<(), Stop> {
+        let mut words = vec![0; RECORD_WORDS * (primitive.vertices.len() + 1)];
+        for (record, varyings) in
+            words.chunks_mut(RECORD_WORDS).zip([&primitive.patch].into_iter().chain(&primitive.vertices))
+        {
+            for (&Channel(varying, channel), &word) in &varyings.0 {
+                record_offset(varying).inspect(|offset| record[*offset as usize / 4 + usize::from(channel)] = word);
+            }
+        }
+        session.add_ring(rings::INPUTS, &words, BufferDescriptor::raw).map(drop)
+    }
+
+    pub(super) fn add_destinations(&self, session: &mut Session, records: usize) -> Result<Destinations, Stop> {
+        let mut captures = [0; 4];
+        for (buffer, stride) in self.capture.strides.into_iter().enumerate().filter(|&(_, stride)| stride > 0) {
+            let place = rings::CAPTURES + buffer as u32 * BUFFER_DESCRIPTOR_BYTES;
+            captures[buffer] = session.add_ring(
+                place,
+                &vec![UNWRITTEN; (records * stride as usize).div_ceil(4)],
+                BufferDescriptor::raw,
+            )?;
+        }
+        let ring = if self.program.interface.positions.is_empty() {
+            session.add_ring(rings::OUTPUTS, &vec![UNWRITTEN; records * RECORD_WORDS], BufferDescriptor::raw)?
+        } else {
+            let stride = SLOT_BYTES * self.program.interface.parameters.len().max(1) as u32;
+            let swizzle = Some(Swizzle { element_bytes: SLOT_BYTES, index_stride: INTERLEAVE });
+            let words = vec![UNWRITTEN; records.next_multiple_of(INTERLEAVE as usize) * stride as usize / 4];
+            session.add_ring(rings::ATTRIBUTES, &words, |address, _| BufferDescriptor {
+                swizzle,
+                ..BufferDescriptor::structured(address, stride, u32::MAX)
+            })?
+        };
+        Ok(Destinations { ring, captures })
+    }
+
+    fn output_channels(&self) -> impl Iterator<Item = Channel> {
+        let outputs = self.shader.variables.values().filter(|variable| variable.mode == Mode::Out);
+        outputs.flat_map(|variable| self.shader.varying_scalars(variable)).flat_map(|scalar| scalar.channels())
+    }
+
+    fn vertex(
+        &self,
+        session: &Session,
+        to: &Destinations,
+        index: usize,
+        word: impl Fn(Channel) -> Option<u32>,
+    ) -> Vertex {
+        let outputs = Varyings(self.output_channels().filter_map(|channel| Some((channel, word(channel)?))).collect());
+        let start = |buffer: usize| to.captures[buffer] + index as u64 * u64::from(self.capture.strides[buffer]);
+        let captured = self.capture.words.iter().map(|word| {
+            let address = start(word.buffer) + u64::from(word.offset);
+            let spare = 32 - 8 * word.bytes();
+            Some(session.word(address & !3)? >> (8 * (address & 3)) & u32::MAX >> spare)
+        });
+        let captured = captured.collect();
+        Vertex { outputs, captured, ..Vertex::default() }
+    }
+
+    pub(super) fn record(&self, session: &Session, to: &Destinations, index: usize) -> Vertex {
+        let start = to.ring + index as u64 * u64::from(RECORD_BYTES);
+        self.vertex(session, to, index, |Channel(varying, channel)| {
+            session.word(start + u64::from(record_offset(varying)? + 4 * u32::from(channel)))
+        })
+    }
+
+    /// Runs a vertex or evaluation shader on at most one wave of vertices.
+    pub(super) fn run_vertices(
+        &self,
+        session: &mut Session,
+        count: usize,
+        argument: impl Fn(Argument, usize) -> u32,
+    ) -> Result<Vec<Vertex>, Stop> {
+        let to = self.add_destinations(session, count)?;
+        let argument =
+            |wanted, lane, _| if wanted == Argument::WaveInfo { count as u32 | 1 << 8 } else { argument(wanted, lane) };
+        let waves = session.run(self.program.wave.lanes(), argument, |_| Ok(()))?;
+        if self.program.interface.positions.is_empty() {
+            return Ok((0..count).map(|index| self.record(session, &to, index)).collect());
+        }
+        if waves[0].exports.last().is_none_or(|export| !export.done || export.stores_pending) {
+            return Err(Stop::Fault(
+                "the last position export must be marked done, and follow the attribute stores".into(),
+            ));
+        }
+        let word = |lane, channel| {
+            self.attribute(session, &to, lane, channel).or_else(|| self.exported(&waves[0], lane, channel))
+        };
+        Ok((0..count).map(|lane| self.vertex(session, &to, lane, |channel| word(lane, channel))).collect())
+    }
+
+    fn attribute(
+        &self,
+        session: &Session,
+        to: &Destinations,
+        lane: usize,
+        Channel(varying, channel): Channel,
+    ) -> Option<u32> {
+        let parameters = &self.program.interface.parameters;
+        let slot = parameters.iter().position(|&known| known == varying)? as u32;
+        let lane = lane as u32;
+        let place = (lane / INTERLEAVE * parameters.len() as u32 + slot) * INTERLEAVE + lane % INTERLEAVE;
+        session.word(to.ring + u64::from(place * SLOT_BYTES + 4 * u32::from(channel)))
+    }
+
+    fn exported(&self, wave: &Wave, lane: usize, Channel(varying, channel): Channel) -> Option<u32> {
+        let target =
+            ExportTarget::position(self.program.interface.positions.iter().position(|&known| known == varying)? as u8);
+        Some(wave.exports.iter().find(|export| export.target == target)?.channels[usize::from(channel)].as_ref()?[lane])
+    }
+}

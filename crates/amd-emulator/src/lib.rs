@@ -1,0 +1,32 @@
+//! A strict emulator for gfx1100 machine code. Only [`launch`] knows the shader ABI, and plays the driver's part.
+//!
+//! To run code, [`Program::load`] it into a [`Memory`], make a [`Workgroup`], put each [`Wave`]'s arguments in its
+//! registers, and call [`Workgroup::run`] or [`Workgroup::step`]. Results are in memory and in the waves' exports.
+//!
+//! Every instruction takes effect at once, but the emulator keeps the books that the hardware leaves to the
+//! compiler: code that could misbehave for want of a wait or a hazard fix is an [`Error`], whatever it would have
+//! computed. The arithmetic is written apart from the IR's, so that the two can disagree. Transcendentals are
+//! libm's, rounded once, where the hardware's are good to about one unit in the last place.
+
+mod access;
+mod alu;
+mod check;
+mod descriptor;
+mod error;
+mod graphics;
+mod launch;
+mod program;
+mod salu;
+mod valu;
+mod wave;
+mod workgroup;
+
+pub use check::{Counter, Hazard};
+pub use descriptor::{BufferDescriptor, ImageDescriptor, RangeCheck, Select, Swizzle, sampler_descriptor};
+pub use error::{Error, Fault};
+pub use graphics::{Export, Message};
+pub use launch::{Launcher, launch};
+pub use program::Program;
+pub use run::memory::Memory;
+pub use wave::{Denormals, Status, Wave};
+pub use workgroup::{Resources, Workgroup};

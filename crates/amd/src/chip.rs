@@ -1,0 +1,88 @@
+//! The row of data that describes each AMD target.
+
+use machine::common_metrics::{CODE_SIZE, COST, INSTRUCTIONS, REGISTERS, SPILLS};
+use machine::{Chip, MetricRow, OptionalPass, SyntaxRow, TokenRole};
+use options::Preset;
+
+use crate::Stats;
+use crate::isa::Opcode;
+
+pub const VGPR_FILE: &str = "VGPRs";
+pub const SGPR_FILE: &str = "SGPRs";
+
+pub static GFX1100: Chip = Chip {
+    name: "gfx1100",
+    vendor: "AMD",
+    description: "RDNA3, as in the Radeon RX 7900",
+    default_preset: Preset::Radv,
+    wave_sizes: &[32, 64],
+    metrics: METRICS,
+    register_files: &[VGPR_FILE, SGPR_FILE],
+    syntax: SYNTAX,
+    optional_passes: OPTIONAL_PASSES,
+    glossary,
+};
+
+/// Each row follows the field of [`Stats`] that has its value.
+macro_rules! metrics {
+    ($($field:ident: $row:expr;)+) => {
+        const METRICS: &[MetricRow] = &[$($row),+];
+
+        pub(crate) fn measure(stats: &Stats) -> Vec<(&'static MetricRow, u64)> {
+            METRICS.iter().zip([$(u64::from(stats.$field)),+]).collect()
+        }
+    };
+}
+
+metrics! {
+    cost: COST;
+    instructions: INSTRUCTIONS;
+    code_size: CODE_SIZE;
+    registers: REGISTERS;
+    spills: SPILLS;
+    vgprs: MetricRow::new("vgprs", "VGPRs", "Vector registers in use, which hold a value for each lane.").headline();
+    sgprs: MetricRow::new("sgprs", "SGPRs", "Scalar registers in use, which hold one value for the wave.").headline();
+    spilled_vgprs: MetricRow::new("spilled_vgprs", "spilled VGPRs", "Vector registers kept in scratch memory.");
+    spilled_sgprs: MetricRow::new("spilled_sgprs", "spilled SGPRs", "Scalar registers kept in lanes of VGPRs.");
+    scratch_bytes: MetricRow::new("scratch_bytes", "bytes of scratch", "Private memory for each lane.");
+    lds_bytes: MetricRow::new("lds_bytes", "bytes of LDS", "Shared memory for each workgroup.");
+    waves: MetricRow::new("waves", "waves", "Occupancy: how many waves fit on one SIMD.").better_if_more().headline();
+    estimated_cycles: MetricRow::new("estimated_cycles", "cycles, flat", "Estimated cycles, counting each instruction once.");
+}
+
+const SYNTAX: &[SyntaxRow] = &[
+    SyntaxRow { role: TokenRole::Comment, pattern: r";.*" },
+    SyntaxRow { role: TokenRole::Label, pattern: r"[\w.]+:$|\.\w+" },
+    SyntaxRow { role: TokenRole::Scalar, pattern: r"s_\w+|%?s\d+\b|%?s\[\d+:\d+\]|(vcc|exec)(_lo|_hi)?\b|m0\b" },
+    SyntaxRow { role: TokenRole::Vector, pattern: r"v_\w+|%?v\d+\b|%?v\[\d+:\d+\]" },
+    SyntaxRow { role: TokenRole::Memory, pattern: r"(t?buffer|global|scratch|image|ds|lds)_\w+|exp\b" },
+];
+
+const OPTIONAL_PASSES: &[OptionalPass] = &[
+    OptionalPass {
+        name: "amd_shared_to_locals",
+        summary: "Keeps in registers shared memory that no other lane reads.",
+    },
+    OptionalPass { name: "amd_undef_to_nan", summary: "Lets arithmetic on an undefined float give NaN, for free." },
+    OptionalPass { name: "amd_late_algebraic", summary: "Applies the rules that the simplifier would undo." },
+    OptionalPass { name: "amd_pack_halves", summary: "Does two half-float operations in one packed instruction." },
+    OptionalPass { name: "amd_sink", summary: "Moves values down to their uses, to free registers." },
+    OptionalPass { name: "amd_schedule", summary: "Hoists loads, within the registers that keep the occupancy." },
+    OptionalPass { name: "amd_reorder", summary: "Fills stalls, and pairs instructions for dual issue." },
+    OptionalPass { name: "amd_insert_hints", summary: "Adds `s_clause` and `s_delay_alu`." },
+];
+
+fn glossary() -> Vec<(&'static str, String)> {
+    Opcode::ALL.iter().filter_map(|opcode| Some((opcode.info().mnemonic, opcode.explanation()?))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_opcode_is_explained() {
+        let missing = Vec::from_iter(Opcode::ALL.iter().filter(|opcode| opcode.explanation().is_none()));
+        assert!(missing.is_empty(), "{missing:?}");
+    }
+}

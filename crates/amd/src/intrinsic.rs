@@ -1,0 +1,103 @@
+//! The meanings of the IR's `target_*` instructions. They let descriptors, addresses and the ABI be optimised as
+//! ordinary IR before any machine instruction is chosen.
+
+use ir::{Function, Imm, Inst, Op, Value};
+use rustc_hash::FxHashMap;
+
+use super::abi::Argument;
+use super::isa::{Atomic, Dim, ExportTarget, Opcode};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Intrinsic {
+    Argument(Argument),
+    /// One VALU instruction, on the operands as they are.
+    Valu(Opcode),
+    /// The lane's number, plus the operand.
+    Lane,
+    /// The 64-bit address of the constant data.
+    ConstantData,
+    /// The three coefficients of an attribute, spread over each quad. If `is_shared`, lanes that are not active may
+    /// have values of their own in the register.
+    Parameter {
+        attribute: u8,
+        channel: u8,
+        is_shared: bool,
+    },
+    /// A descriptor, as two or four 64-bit values: pointer, offset.
+    Descriptor {
+        offset: u32,
+    },
+    /// One word, zero-extended if it is shorter in memory: resource, offset.
+    Load(Access),
+    /// Resource, offset, then up to four words.
+    Store(Access),
+    /// Resource, offset, then the data as the hardware takes it.
+    Atomic(Access, Atomic),
+    /// A buffer access by element: descriptor, index, scalar offset, then any data.
+    Element {
+        opcode: Opcode,
+        offset: u32,
+    },
+    /// Descriptor, sampler if any, `addresses` addresses, then any data.
+    Image {
+        opcode: Opcode,
+        dim: Dim,
+        dmask: u8,
+        unorm: bool,
+        coherent: bool,
+        addresses: u8,
+    },
+    /// Four operands, `undef` where a channel is off. The two sources of blending go together, as eight.
+    Export {
+        target: ExportTarget,
+        done: bool,
+    },
+    /// An instruction without operands.
+    Control(Opcode, u16),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub space: Space,
+    /// Added to the offset operand. The sum never wraps.
+    pub offset: u32,
+    /// Of one word: 1, 2 or 4.
+    pub bytes: u8,
+    pub coherent: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Space {
+    /// The resource is a descriptor.
+    Buffer,
+    /// The resource is a 64-bit address.
+    Global,
+    Shared,
+    Scratch,
+}
+
+/// Equal intrinsics get equal numbers, so that value numbering sees them as such.
+#[derive(Default)]
+pub struct Intrinsics {
+    list: Vec<Intrinsic>,
+    numbers: FxHashMap<Intrinsic, u32>,
+}
+
+impl Intrinsics {
+    pub fn intern(&mut self, intrinsic: Intrinsic) -> Imm {
+        Imm::Index(*self.numbers.entry(intrinsic).or_insert_with(|| {
+            self.list.push(intrinsic);
+            self.list.len() as u32 - 1
+        }))
+    }
+
+    #[inline]
+    pub fn of(&self, function: &Function, value: Value) -> Option<Intrinsic> {
+        match function[value] {
+            Inst { op, imm: Imm::Index(number), .. } if Op::TARGET_OPS.contains(&op) => {
+                self.list.get(number as usize).copied()
+            }
+            _ => None,
+        }
+    }
+}

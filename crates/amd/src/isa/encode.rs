@@ -1,0 +1,307 @@
+//! Instructions to dwords.
+
+use std::fmt;
+
+use super::constant::{LITERAL, inline_code, literal_dword, literal_value};
+use super::instruction::are_consecutive;
+use super::layout::{DPP16, Field, Fields, Layout, NSA, Slot, VOP3_BASES, VOP3SD, dpp, vopd};
+use super::{Bits, Dpp, Flags, Format, Instruction, MAX_NSA_ADDRESSES, Modifiers, Omod, Opcode, Reg, Src, Type};
+
+/// An instruction that no encoding can hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EncodeError {
+    pub opcode: Opcode,
+    pub reason: &'static str,
+}
+
+impl fmt::Display for EncodeError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "cannot encode {}: {}", self.opcode, self.reason)
+    }
+}
+
+impl std::error::Error for EncodeError {}
+
+type Encoded<T> = Result<T, &'static str>;
+
+/// Appends the shortest encoding of an instruction, which is the same in both wave sizes. Operands that a field
+/// cannot hold are errors; limits that span fields, such as the constant bus, are the caller's to keep.
+pub fn encode(instruction: &Instruction, out: &mut Vec<u32>) -> Result<(), EncodeError> {
+    let result = match &instruction.halves() {
+        Some(halves) => encode_pair(halves, out),
+        None => encode_single(instruction, out),
+    };
+    result.map_err(|reason| EncodeError { opcode: instruction.opcode, reason })
+}
+
+/// A SOPP instruction, which every immediate fits.
+pub fn encode_control(opcode: Opcode, imm: u16) -> u32 {
+    let layout = Layout::of(Format::Sopp);
+    (layout.tag | layout.code.put(opcode.info().code.into())) as u32 | u32::from(imm)
+}
+
+/// The number of dwords that [`encode`] appends.
+pub fn size_in_dwords(instruction: &Instruction) -> usize {
+    if let Some([x, y]) = instruction.halves() {
+        return 2 + usize::from(literal(&x).or(literal(&y)).is_some());
+    }
+    let has_extra_dword = match instruction.opcode.format() {
+        Format::Mimg => instruction.has_scattered_addresses(),
+        _ => instruction.modifiers.dpp.is_some() || literal(instruction).is_some(),
+    };
+    Layout::of(chosen_format(instruction)).dwords + usize::from(has_extra_dword)
+}
+
+pub(super) fn chosen_format(instruction: &Instruction) -> Format {
+    let format = instruction.opcode.format();
+    if Layout::of(format).is_short_valu() && !short_form_fits(instruction) { Format::Vop3 } else { format }
+}
+
+/// Whether a VOP1, VOP2 or VOPC instruction can do without VOP3.
+pub(super) fn short_form_fits(instruction: &Instruction) -> bool {
+    let Instruction { opcode, defs, srcs, modifiers } = instruction;
+    let has_signs = modifiers.neg | modifiers.abs != 0;
+    if modifiers.clamp || modifiers.omod != Omod::None || (has_signs && modifiers.dpp.is_none()) {
+        return false;
+    }
+    let fits = |operand: Src, ty: Type, opsel: u8| match operand {
+        _ if ty == Type::Mask => operand == Src::Reg(Reg::VCC),
+        Src::Reg(reg) if reg.is_vgpr() => !ty.is_16_bit() || reg.index() < 128,
+        _ => modifiers.opsel & opsel == 0,
+    };
+    let info = opcode.info();
+    srcs.get(instruction.vsrc1_index()).is_none_or(|src| src.is_vgpr())
+        && defs.iter().zip(info.defs).all(|(&def, &ty)| fits(def.into(), ty, Modifiers::OPSEL_DEF))
+        && srcs.iter().zip(info.srcs).enumerate().all(|(index, (&src, &ty))| fits(src, ty, 1 << index))
+}
+
+/// The dword that follows an instruction with a constant that is not inline.
+pub(super) fn literal(instruction: &Instruction) -> Option<u32> {
+    instruction.srcs.iter().enumerate().find_map(|(index, src)| {
+        let Src::Const(Bits(bits)) = *src else { return None };
+        let ty = instruction.src_type(index);
+        (inline_code(bits, ty).is_none() || instruction.fixed_literal() == Some(index)).then(|| literal_dword(bits, ty))
+    })
+}
+
+fn encode_single(instruction: &Instruction, out: &mut Vec<u32>) -> Encoded<()> {
+    let info = instruction.opcode.info();
+    let layout = Layout::of(chosen_format(instruction));
+    let encoder = Encoder::new(instruction, layout)?;
+    let mut code = info.code;
+    let mut fields = layout.fields;
+    if layout.format == Format::Vop3 {
+        require(!info.flags.contains(Flags::SHORT_ONLY), "its operands need VOP3, which it lacks")?;
+        code += VOP3_BASES.iter().find(|(format, _)| *format == info.format).map_or(0, |(_, base)| *base);
+        if info.defs.len() == 2 {
+            require(instruction.modifiers.abs == 0, "VOP3SD has no abs")?;
+            fields = VOP3SD;
+        }
+    }
+    let mut word = layout.tag | layout.code.put(code.into()) | encoder.fields(fields)?;
+    let mut extra = encoder.literal;
+    if let Some(dpp) = instruction.modifiers.dpp {
+        require(extra.is_none(), "DPP leaves no room for a literal")?;
+        extra = Some(encoder.dpp_dword(dpp)?);
+    } else if layout.format == Format::Mimg && instruction.has_scattered_addresses() {
+        word |= NSA.put(1);
+        extra = Some(encoder.nsa_dword()?);
+    }
+    append(word, layout.dwords, extra, out);
+    Ok(())
+}
+
+fn encode_pair([x, y]: &[Instruction; 2], out: &mut Vec<u32>) -> Encoded<()> {
+    require(x.issues_before(y), "its halves cannot issue together")?;
+    let mut word = vopd::TAG.0.put(vopd::TAG.1) | vopd::Y_DEF.put(u32::from(y.defs[0].index() / 2));
+    let mut literal = None;
+    for (index, half) in [x, y].into_iter().enumerate() {
+        let encoder = Encoder::new(half, Layout::of(Format::Vop2))?;
+        literal = literal.or(encoder.literal);
+        word |= vopd::CODES[index].put(half.opcode.info().dual_code.unwrap_or_default().into());
+        word |= encoder.fields(vopd::FIELDS[index])?;
+    }
+    append(word, 2, literal, out);
+    Ok(())
+}
+
+fn append(word: u64, dwords: usize, extra: Option<u32>, out: &mut Vec<u32>) {
+    (0..dwords).for_each(|dword| out.push((word >> (32 * dword)) as u32));
+    extra.into_iter().for_each(|extra| out.push(extra));
+}
+
+fn require(condition: bool, reason: &'static str) -> Encoded<()> {
+    if condition { Ok(()) } else { Err(reason) }
+}
+
+struct Encoder<'a> {
+    instruction: &'a Instruction,
+    layout: &'static Layout,
+    literal: Option<u32>,
+}
+
+impl<'a> Encoder<'a> {
+    /// Checks what no single field does.
+    fn new(instruction: &'a Instruction, layout: &'static Layout) -> Encoded<Self> {
+        let Instruction { opcode, defs, srcs, modifiers } = instruction;
+        let info = opcode.info();
+        let addresses = if info.format == Format::Mimg { opcode.image_addresses(modifiers.dim) } else { 0 };
+        let returns_nothing = info.atomic.is_some() && info.format.is_vmem() && !modifiers.glc;
+        require(defs.len() == if returns_nothing { 0 } else { info.defs.len() }, "wrong number of definitions")?;
+        require(srcs.len() == info.srcs.len() + addresses, "wrong number of sources")?;
+        if let Some(&implied) = srcs.get(instruction.written_srcs()) {
+            let expected = if opcode.has(Flags::TIED) { defs[0] } else { Reg::VCC };
+            require(implied == expected.into(), "its last source is not the register that the encoding implies")?;
+        }
+        let encoder = Self { instruction, layout, literal: literal(instruction) };
+        require(encoder.literal.is_none() || info.format.is_salu() || info.format.is_valu(), "it takes no literal")?;
+        require(encoder.has_spelling(), "the assembler has no spelling for it")?;
+        if let Some(index) = instruction.fixed_literal() {
+            require(matches!(srcs[index], Src::Const(bits) if encoder.holds_literal(bits.0, index)), "bad literal")?;
+        }
+        Ok(encoder)
+    }
+
+    /// The hardware has two forms that LLVM's syntax lacks. Refusing them keeps every listing assemblable.
+    fn has_spelling(&self) -> bool {
+        let Instruction { opcode, srcs, modifiers, .. } = self.instruction;
+        match opcode {
+            Opcode::v_cndmask_b16 => (0..2).all(|index| srcs[index].is_vgpr() || modifiers.opsel >> index & 1 == 0),
+            _ => !opcode.has(Flags::MIXED) || self.literal.is_none_or(|dword| dword >> 16 == 0),
+        }
+    }
+
+    fn fields(&self, fields: Fields) -> Encoded<u64> {
+        fields.iter().try_fold(0, |word, &(slot, bits)| {
+            let value = self.field(slot, bits)?;
+            require(value <= bits.max(), "an operand or modifier does not fit its field")?;
+            Ok(word | bits.put(value))
+        })
+    }
+
+    fn field(&self, slot: Slot, bits: Field) -> Encoded<u32> {
+        let Instruction { opcode, defs, srcs, modifiers } = self.instruction;
+        Ok(match slot {
+            Slot::Def(index) => self.def(index)?,
+            Slot::Src(index) | Slot::Vgpr(index) | Slot::Sgpr(index) | Slot::Tuple(index, _)
+                if index >= self.instruction.written_srcs() =>
+            {
+                0
+            }
+            Slot::Src(0) if modifiers.dpp.is_some() => DPP16.into(),
+            Slot::Src(index) => self.src(index)?,
+            Slot::Vgpr(index) => self.vgpr(index)?,
+            Slot::Sgpr(index) => srcs[index].reg().unwrap_or(Reg::NULL).0.into(),
+            Slot::Tuple(index, alignment) => self.tuple(index, alignment)?,
+            Slot::Vsrc1 if srcs.len() < 2 => 0,
+            Slot::Vsrc1 => self.vgpr(self.instruction.vsrc1_index())?,
+            Slot::SopkReg => {
+                defs.first().copied().or(srcs.first().and_then(|src| src.reg())).unwrap_or(Reg::NULL).0.into()
+            }
+            Slot::Data(index) if opcode.has(Flags::LOAD) || index >= srcs.len() => self.def(0)?,
+            Slot::Data(index) => {
+                require(defs.iter().all(|&def| srcs[index] == def.into()), "an atomic returns into its data")?;
+                self.vgpr(index)?
+            }
+            Slot::Sampler if opcode.has(Flags::SAMPLER) => self.tuple(1, 4)?,
+            Slot::Sampler => 0,
+            Slot::Present(index) => (srcs[index] != Src::Off).into(),
+            Slot::Neg => modifiers.neg.into(),
+            Slot::Abs => (modifiers.abs | modifiers.neg_hi).into(),
+            Slot::Opsel => modifiers.opsel.into(),
+            Slot::OpselHi(index) => (index >= srcs.len() || modifiers.opsel_hi >> index & 1 != 0).into(),
+            Slot::Clamp => modifiers.clamp.into(),
+            Slot::Omod => modifiers.omod as u32,
+            Slot::Imm => modifiers.imm.into(),
+            Slot::DsOffsets if opcode.has(Flags::TWO_ADDRESSES) => {
+                u16::from_le_bytes([u8::try_from(modifiers.offset).or(Err("offset too large"))?, modifiers.offset1])
+                    .into()
+            }
+            Slot::Offset | Slot::DsOffsets => modifiers.offset as u32,
+            Slot::SignedOffset => {
+                require(matches!(modifiers.offset >> (bits.width - 1), 0 | -1), "offset too large")?;
+                modifiers.offset as u32 & bits.max()
+            }
+            Slot::Glc => modifiers.glc.into(),
+            Slot::Slc => modifiers.slc.into(),
+            Slot::Dlc => modifiers.dlc.into(),
+            Slot::Offen => modifiers.offen.into(),
+            Slot::Idxen => modifiers.idxen.into(),
+            Slot::BufferFormat => modifiers.format.into(),
+            Slot::Dmask => modifiers.dmask.into(),
+            Slot::Dim => modifiers.dim as u32,
+            Slot::Unorm => modifiers.unorm.into(),
+            Slot::Target => modifiers.target.0.into(),
+            Slot::Done => modifiers.done.into(),
+            Slot::Attribute => modifiers.attribute.into(),
+            Slot::Channel => modifiers.channel.into(),
+            Slot::Wait => modifiers.wait.into(),
+        })
+    }
+
+    fn def(&self, index: usize) -> Encoded<u32> {
+        let Some(&reg) = self.instruction.defs.get(index) else {
+            // The VOP3 form of `v_cmpx_*` names exec.
+            return Ok(if self.instruction.opcode.has(Flags::WRITES_EXEC) { Reg::EXEC.0.into() } else { 0 });
+        };
+        require(reg.is_vgpr() == self.instruction.opcode.defines_vgpr(index), "a definition is in the wrong file")?;
+        Ok(u32::from(reg.index()) | self.half_bit(Modifiers::OPSEL_DEF))
+    }
+
+    fn src(&self, index: usize) -> Encoded<u32> {
+        let ty = self.instruction.src_type(index);
+        match self.instruction.srcs[index] {
+            Src::Reg(reg) => Ok(u32::from(reg.0) | self.half_bit(1 << index)),
+            Src::Const(_) if ty == Type::Mask => Err("a lane mask must be a register"),
+            Src::Const(Bits(bits)) => {
+                let code = inline_code(bits, ty).or_else(|| self.holds_literal(bits, index).then_some(LITERAL));
+                code.map(u32::from).ok_or("a constant is neither inline nor the one literal")
+            }
+            Src::Off => Err("a required source is off"),
+        }
+    }
+
+    fn holds_literal(&self, bits: u64, index: usize) -> bool {
+        self.literal.is_some_and(|dword| literal_value(dword, self.instruction.src_type(index)) == bits)
+    }
+
+    fn vgpr(&self, index: usize) -> Encoded<u32> {
+        match self.instruction.srcs[index] {
+            Src::Reg(reg) if reg.is_vgpr() => Ok(u32::from(reg.index()) | self.half_bit(1 << index.min(2))),
+            Src::Off => Ok(0),
+            _ => Err("a source must be a VGPR"),
+        }
+    }
+
+    fn tuple(&self, index: usize, alignment: u16) -> Encoded<u32> {
+        let reg = self.instruction.srcs[index].reg().filter(|reg| reg.0.is_multiple_of(alignment));
+        reg.map(|reg| u32::from(reg.0 / alignment)).ok_or("a source must be an aligned SGPR tuple")
+    }
+
+    fn half_bit(&self, opsel: u8) -> u32 {
+        if self.layout.is_short_valu() && self.instruction.modifiers.opsel & opsel != 0 { 0x80 } else { 0 }
+    }
+
+    fn dpp_dword(&self, control: Dpp) -> Encoded<u32> {
+        let mut word = dpp::SRC0.put(self.vgpr(0)?)
+            | dpp::CONTROL.put(control.control.code().into())
+            | dpp::FETCH_INACTIVE.put(control.fetch_inactive.into())
+            | dpp::BOUND_CTRL.put(control.bound_ctrl.into())
+            | dpp::BANK_MASK.put(control.bank_mask.into())
+            | dpp::ROW_MASK.put(control.row_mask.into());
+        if self.layout.is_short_valu() {
+            let Modifiers { neg, abs, .. } = self.instruction.modifiers;
+            for index in 0..2 {
+                word |= dpp::NEG[index].put((neg >> index & 1).into()) | dpp::ABS[index].put((abs >> index & 1).into());
+            }
+        }
+        Ok(word as u32)
+    }
+
+    fn nsa_dword(&self) -> Encoded<u32> {
+        let srcs = &self.instruction.srcs;
+        let fields_end = srcs.len().min(2 + MAX_NSA_ADDRESSES);
+        require(are_consecutive(&srcs[fields_end - 1..]), "addresses from the fifth on must be consecutive")?;
+        (3..fields_end).rev().try_fold(0, |dword, index| Ok(dword << 8 | self.vgpr(index)?))
+    }
+}

@@ -1,0 +1,322 @@
+//! Instructions to text, in the syntax of LLVM's assembler.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::constant::{inline_code, literal_dword, write_inline};
+use super::encode::chosen_format;
+use super::{
+    Bits, BufferFormat, DelayAlu, Flags, Format, Instruction, MAX_NSA_ADDRESSES, Modifiers, Omod, Opcode, Reg, Src,
+    Type, Waitcnt, WaveSize, message,
+};
+
+/// The assembly text of an instruction, without indentation or a line ending.
+pub struct Text<'a> {
+    instruction: &'a Instruction,
+    wave: WaveSize,
+    label: Option<&'a dyn Display>,
+}
+
+impl Instruction {
+    pub fn display(&self, wave: WaveSize) -> Text<'_> {
+        Text { instruction: self, wave, label: None }
+    }
+}
+
+impl<'a> Text<'a> {
+    /// Names a branch's target, in place of its distance.
+    pub fn with_label(self, label: &'a dyn Display) -> Self {
+        Self { label: Some(label), ..self }
+    }
+}
+
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Some(halves) = self.instruction.halves() else {
+            return Printer { f, instruction: self.instruction, wave: self.wave, separator: " " }.print(self.label);
+        };
+        for (half, lead) in halves.iter().zip(["v_dual_", " :: v_dual_"]) {
+            write!(f, "{lead}{}", half.opcode.info().mnemonic.trim_start_matches("v_"))?;
+            let mut printer = Printer { f, instruction: half, wave: self.wave, separator: " " };
+            printer.def(0)?;
+            // A pair leaves out the VCC of `v_cndmask_b32`.
+            (0..half.written_srcs())
+                .filter(|&index| half.src_type(index) != Type::Mask)
+                .try_for_each(|index| printer.src(index))?;
+        }
+        Ok(())
+    }
+}
+
+struct Printer<'a, 'f> {
+    f: &'a mut Formatter<'f>,
+    instruction: &'a Instruction,
+    wave: WaveSize,
+    /// What goes before the next operand.
+    separator: &'static str,
+}
+
+impl Printer<'_, '_> {
+    fn print(&mut self, label: Option<&dyn Display>) -> fmt::Result {
+        let opcode = self.instruction.opcode;
+        opcode.fmt(self.f)?;
+        match opcode.format() {
+            Format::Sop1 | Format::Sop2 | Format::Sopc => self.operands(),
+            Format::Sopk => self.sopk(),
+            Format::Sopp => self.sopp(label),
+            Format::Vop1 | Format::Vop2 | Format::Vopc | Format::Vop3 | Format::Vop3p | Format::Vinterp => self.valu(),
+            Format::Ldsdir => self.ldsdir(),
+            Format::Exp => self.export(),
+            // Cache invalidations.
+            _ if self.instruction.srcs.is_empty() => Ok(()),
+            Format::Smem => self.smem(),
+            Format::Ds => self.ds(),
+            Format::Mubuf | Format::Mtbuf => self.buffer(),
+            Format::Global | Format::Scratch => self.flat(),
+            Format::Mimg => self.image(),
+        }
+    }
+
+    fn separate(&mut self) -> fmt::Result {
+        self.f.write_str(std::mem::replace(&mut self.separator, ", "))
+    }
+
+    fn operand(&mut self, operand: impl Display) -> fmt::Result {
+        self.separate()?;
+        operand.fmt(self.f)
+    }
+
+    fn flag(&mut self, name: &str, is_set: bool) -> fmt::Result {
+        if is_set { write!(self.f, " {name}") } else { Ok(()) }
+    }
+
+    fn number(&mut self, name: &str, value: i32) -> fmt::Result {
+        if value != 0 { write!(self.f, " {name}:{value}") } else { Ok(()) }
+    }
+
+    fn bit_list(&mut self, name: &str, bits: u8, count: usize) -> fmt::Result {
+        write!(self.f, " {name}:[{}", bits & 1)?;
+        (1..count).try_for_each(|index| write!(self.f, ",{}", bits >> index & 1))?;
+        self.f.write_str("]")
+    }
+
+    fn operands(&mut self) -> fmt::Result {
+        let defs = if self.instruction.opcode == Opcode::v_swap_b32 { 1 } else { self.instruction.defs.len() };
+        (0..defs).try_for_each(|index| self.def(index))?;
+        (0..self.instruction.written_srcs()).try_for_each(|index| self.src(index))
+    }
+
+    fn def(&mut self, index: usize) -> fmt::Result {
+        let reg = self.instruction.defs[index];
+        self.operand(reg.range(self.instruction.def_dwords(index, self.wave)))?;
+        self.half_suffix(reg, self.instruction.def_type(index), Modifiers::OPSEL_DEF)
+    }
+
+    fn half_suffix(&mut self, reg: Reg, ty: Type, opsel: u8) -> fmt::Result {
+        if !reg.is_vgpr() || !ty.is_16_bit() || self.instruction.opcode.has(Flags::MIXED) {
+            return Ok(());
+        }
+        self.f.write_str(if self.instruction.modifiers.opsel & opsel != 0 { ".h" } else { ".l" })
+    }
+
+    fn src(&mut self, index: usize) -> fmt::Result {
+        let Instruction { opcode, srcs, modifiers, .. } = self.instruction;
+        let has = |bits: u8| index < 3 && bits >> index & 1 != 0;
+        let lists_signs = opcode.format() == Format::Vop3p && !opcode.has(Flags::MIXED);
+        let (open, close) = match (has(modifiers.neg) && !lists_signs, has(modifiers.abs)) {
+            (false, false) => ("", ""),
+            (false, true) => ("|", "|"),
+            (true, true) => ("-|", "|"),
+            // A minus sign would become part of a constant.
+            (true, false) if srcs[index].reg().is_none() => ("neg(", ")"),
+            (true, false) => ("-", ""),
+        };
+        self.separate()?;
+        if open.is_empty() {
+            return self.bare_src(index);
+        }
+        self.f.write_str(open)?;
+        self.bare_src(index)?;
+        self.f.write_str(close)
+    }
+
+    fn bare_src(&mut self, index: usize) -> fmt::Result {
+        let ty = self.instruction.src_type(index);
+        match self.instruction.srcs[index] {
+            Src::Reg(reg) => {
+                reg.range(self.instruction.src_dwords(index, self.wave)).fmt(self.f)?;
+                self.half_suffix(reg, ty, 1 << index.min(2))
+            }
+            Src::Const(Bits(bits)) => match inline_code(bits, ty) {
+                Some(code) if self.instruction.fixed_literal() != Some(index) => write_inline(self.f, code, ty),
+                _ if ty == Type::F64 && f64::from_bits(bits).is_finite() => {
+                    write!(self.f, "{:?}", f64::from_bits(bits))
+                }
+                _ => write!(self.f, "{:#x}", literal_dword(bits, ty)),
+            },
+            Src::Off => self.f.write_str("off"),
+        }
+    }
+
+    fn sopk(&mut self) -> fmt::Result {
+        if self.instruction.opcode == Opcode::s_waitcnt_vscnt {
+            self.operand(Reg::NULL)?;
+        }
+        self.operands()?;
+        self.operand(format_args!("{:#x}", self.instruction.modifiers.imm))
+    }
+
+    fn sopp(&mut self, label: Option<&dyn Display>) -> fmt::Result {
+        let imm = self.instruction.modifiers.imm;
+        match self.instruction.opcode {
+            opcode if opcode.has(Flags::BRANCH) => self.operand(label.unwrap_or(&(imm as i16))),
+            Opcode::s_endpgm | Opcode::s_barrier | Opcode::s_code_end => Ok(()),
+            Opcode::s_waitcnt => self.operand(Waitcnt::unpack(imm)),
+            Opcode::s_delay_alu => self.operand(DelayAlu::unpack(imm)),
+            Opcode::s_waitcnt_depctr => self.operand(format_args!("{imm:#06x}")),
+            Opcode::s_sendmsg if imm == message::DEALLOC_VGPRS => self.operand("sendmsg(MSG_DEALLOC_VGPRS)"),
+            Opcode::s_sendmsg if imm == message::GS_ALLOC_REQ => self.operand("sendmsg(MSG_GS_ALLOC_REQ)"),
+            _ => self.operand(imm),
+        }
+    }
+
+    fn valu(&mut self) -> fmt::Result {
+        let Instruction { opcode, modifiers, .. } = self.instruction;
+        // The assembler also takes the shortest form, so only the long one needs saying.
+        if chosen_format(self.instruction) != opcode.format() {
+            self.f.write_str(if modifiers.dpp.is_some() { "_e64_dpp" } else { "_e64" })?;
+        }
+        self.operands()?;
+        if opcode.format() == Format::Vop3p { self.packed_modifiers() } else { self.opsel() }?;
+        self.flag("clamp", modifiers.clamp)?;
+        self.flag(["", "mul:2", "mul:4", "div:2"][modifiers.omod as usize], modifiers.omod != Omod::None)?;
+        if opcode.format() == Format::Vinterp {
+            write!(self.f, " wait_exp:{}", modifiers.wait)?;
+        }
+        modifiers.dpp.map_or(Ok(()), |dpp| write!(self.f, " {dpp}"))
+    }
+
+    /// Spells out `op_sel` where `.h` suffixes do not say it all.
+    fn opsel(&mut self) -> fmt::Result {
+        let Instruction { opcode, srcs, modifiers: Modifiers { opsel, .. }, .. } = self.instruction;
+        if opcode.has(Flags::CROSS_LANE) && *opsel != 0 {
+            return self.bit_list("op_sel", *opsel, 2);
+        }
+        if srcs.iter().enumerate().all(|(index, src)| src.is_vgpr() || index > 2 || opsel >> index & 1 == 0) {
+            return Ok(());
+        }
+        let def = u8::from(opsel & Modifiers::OPSEL_DEF != 0);
+        let tied = if opcode.has(Flags::TIED) { def << 2 } else { 0 };
+        self.bit_list("op_sel", opsel & !Modifiers::OPSEL_DEF | tied | def << srcs.len(), srcs.len() + 1)
+    }
+
+    fn packed_modifiers(&mut self) -> fmt::Result {
+        let Instruction { opcode, srcs, modifiers, .. } = self.instruction;
+        let (plain_hi, neg_lo) = if opcode.has(Flags::MIXED) { (0, 0) } else { ((1 << srcs.len()) - 1, modifiers.neg) };
+        let lists = [
+            ("op_sel", modifiers.opsel, 0),
+            ("op_sel_hi", modifiers.opsel_hi, plain_hi),
+            ("neg_lo", neg_lo, 0),
+            ("neg_hi", modifiers.neg_hi, 0),
+        ];
+        let mut unusual = lists.into_iter().filter(|(_, bits, plain)| bits != plain);
+        unusual.try_for_each(|(name, bits, _)| self.bit_list(name, bits, srcs.len()))
+    }
+
+    fn ldsdir(&mut self) -> fmt::Result {
+        let Modifiers { attribute, channel, wait, .. } = self.instruction.modifiers;
+        self.def(0)?;
+        self.operand(format_args!("attr{attribute}.{} wait_vdst:{wait}", ['x', 'y', 'z', 'w'][usize::from(channel)]))
+    }
+
+    fn export(&mut self) -> fmt::Result {
+        write!(self.f, " {}", self.instruction.modifiers.target)?;
+        self.operands()?;
+        self.flag("done", self.instruction.modifiers.done)
+    }
+
+    fn cache_policy(&mut self) -> fmt::Result {
+        let Modifiers { glc, slc, dlc, .. } = self.instruction.modifiers;
+        self.flag("glc", glc)?;
+        self.flag("slc", slc)?;
+        self.flag("dlc", dlc)
+    }
+
+    fn smem(&mut self) -> fmt::Result {
+        let offset = self.instruction.modifiers.offset;
+        self.def(0)?;
+        self.src(0)?;
+        if self.instruction.srcs[1] == Src::Off {
+            self.operand(format_args!("{}{:#x}", if offset < 0 { "-" } else { "" }, offset.unsigned_abs()))?;
+        } else {
+            self.src(1)?;
+            self.number("offset", offset)?;
+        }
+        self.cache_policy()
+    }
+
+    fn ds(&mut self) -> fmt::Result {
+        let Modifiers { offset, offset1, .. } = self.instruction.modifiers;
+        self.operands()?;
+        self.number(if self.instruction.opcode.has(Flags::TWO_ADDRESSES) { "offset0" } else { "offset" }, offset)?;
+        self.number("offset1", offset1.into())
+    }
+
+    /// The data of a buffer or image access, which has one field whichever way it moves.
+    fn data(&mut self, src: usize) -> fmt::Result {
+        if self.instruction.opcode.has(Flags::LOAD) { self.def(0) } else { self.src(src) }
+    }
+
+    fn buffer(&mut self) -> fmt::Result {
+        let modifiers = &self.instruction.modifiers;
+        self.data(3)?;
+        [1, 0, 2].into_iter().try_for_each(|index| self.src(index))?;
+        match BufferFormat::from_code(modifiers.format) {
+            Some(format) => write!(self.f, " format:[{format}]")?,
+            None if self.instruction.opcode.format() == Format::Mtbuf => {
+                write!(self.f, " format:{}", modifiers.format)?
+            }
+            None => {}
+        }
+        self.flag("idxen", modifiers.idxen)?;
+        self.flag("offen", modifiers.offen)?;
+        self.number("offset", modifiers.offset)?;
+        self.cache_policy()
+    }
+
+    fn flat(&mut self) -> fmt::Result {
+        let Instruction { defs, srcs, modifiers, .. } = self.instruction;
+        (0..defs.len()).try_for_each(|index| self.def(index))?;
+        [0, 2, 1].into_iter().filter(|&index| index < srcs.len()).try_for_each(|index| self.src(index))?;
+        self.number("offset", modifiers.offset)?;
+        self.cache_policy()
+    }
+
+    fn image(&mut self) -> fmt::Result {
+        let modifiers = &self.instruction.modifiers;
+        self.data(1)?;
+        self.addresses()?;
+        self.src(0)?;
+        if self.instruction.opcode.has(Flags::SAMPLER) {
+            self.src(1)?;
+        }
+        write!(self.f, " dmask:{:#x} dim:SQ_RSRC_IMG_{}", modifiers.dmask, modifiers.dim.name())?;
+        self.flag("unorm", modifiers.unorm)?;
+        self.cache_policy()
+    }
+
+    /// One tuple, or a list whose last entry holds whatever NSA has no field for.
+    fn addresses(&mut self) -> fmt::Result {
+        let addresses = &self.instruction.srcs[2..];
+        let is_list = self.instruction.has_scattered_addresses();
+        let singles = if is_list { addresses.len().min(MAX_NSA_ADDRESSES) - 1 } else { 0 };
+        self.operand(if is_list { "[" } else { "" })?;
+        for (index, reg) in addresses.iter().filter_map(|src| src.reg()).enumerate().take(singles + 1) {
+            if index < singles {
+                write!(self.f, "{reg}, ")?;
+            } else {
+                reg.range((addresses.len() - singles) as u16).fmt(self.f)?;
+            }
+        }
+        self.f.write_str(if is_list { "]" } else { "" })
+    }
+}

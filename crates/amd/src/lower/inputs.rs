@@ -1,0 +1,217 @@
+//! Finds the varying that a deref names, and turns system values into arguments.
+
+use ir::*;
+
+use super::{Context, Words, from_words, to_words, word_count};
+use crate::abi::Argument;
+use crate::intrinsic::Intrinsic;
+
+/// Where an input or output begins, and the qualifiers that hold there.
+#[derive(Clone)]
+pub(super) struct Slot {
+    /// The index into an array over vertices.
+    pub vertex: Option<Value>,
+    /// In words, four to a location.
+    pub place: Place,
+    pub decorations: Decorations,
+    pub scalar: Scalar,
+}
+
+impl Slot {
+    pub fn of(shader: &Shader, deref: Value) -> Self {
+        let types = &shader.types;
+        let path = shader.deref_path(deref);
+        let mut decorations = shader.variables[shader.pointee(path[0]).variable()].decorations.clone();
+        let path = &path[usize::from(decorations.per_vertex)..];
+        let vertex = decorations.per_vertex.then(|| shader.function.args(path[0])[1]);
+        let mut place = Place { offset: decorations.first_word(), ..Place::default() };
+        // Members have locations as in the first of an array of blocks.
+        let mut within_blocks = 0;
+        for &[parent, link] in path.array_windows() {
+            let outer = shader.pointee(parent).ty;
+            let Deref { index, .. } = shader.pointee(link);
+            if let Some((_, length)) = types.elements(outer) {
+                let stride = types.varying_stride(outer, decorations.unlocated_builtin().is_some());
+                let index = shader.function.args(link)[1];
+                match shader.function.scalar_constant(index) {
+                    Some(index) => {
+                        let skipped = (index as u32).min(length.saturating_sub(1)) * stride;
+                        place.offset = place.offset + skipped;
+                        within_blocks = within_blocks + skipped;
+                    }
+                    None => place.steps.push(Step { index, stride, length }),
+                }
+                continue;
+            }
+            for (field, position) in types.fields(outer).iter().zip(0..=index) {
+                if field.decorations.location.is_some() {
+                    place.offset = within_blocks + field.decorations.first_word();
+                }
+                if position < index {
+                    place.offset = (place.offset & !3) + 4 * types.location_count(field.ty);
+                }
+            }
+            let member = &types.fields(outer)[index as usize].decorations;
+            decorations.interpolation = member.interpolation.or(decorations.interpolation);
+            decorations.centroid |= member.centroid;
+            decorations.sample |= member.sample;
+        }
+        Self { vertex, place, decorations, scalar: types[shader.pointee(deref).ty].scalar().unwrap_or(Scalar::U32) }
+    }
+
+    pub fn at(&self, word: u32) -> Channel {
+        Channel::at(self.decorations.unlocated_builtin(), word)
+    }
+}
+
+impl Context<'_> {
+    /// A load of an input, or an `interp_deref_*`.
+    pub(super) fn input(&mut self, b: &mut Builder, value: Value) -> Value {
+        let shape = b.shape(value);
+        let slot = Slot::of(b.shader, b.function().args(value)[0]);
+        let stage = b.shader.stage;
+        let builtin = slot.decorations.builtin.filter(|_| slot.vertex.is_none());
+        let is_in_ring = slot.vertex.is_some()
+            || slot.decorations.patch
+            || matches!(builtin, Some(Builtin::TessLevelOuter | Builtin::TessLevelInner));
+        let mut word =
+            |b: &mut Builder, word: u32| match builtin.and_then(|builtin| self.system_value(b, builtin, word)) {
+                Some(value) => value,
+                None if stage == Stage::Vertex => self.fetch_attribute(b, &slot, word),
+                None => self.interpolate(b, value, &slot, word),
+            };
+        let words: Words = if is_in_ring {
+            self.load_from_ring(b, value, &slot)
+        } else {
+            (0..word_count(shape))
+                .map(|next| choose(b, &slot.place.steps, slot.place.offset + next, &mut word))
+                .collect()
+        };
+        if slot.scalar == Scalar::F16 {
+            let floats = b.vec(&words);
+            return b.f2f(floats, 16);
+        }
+        from_words(b, shape, &words)
+    }
+
+    /// A store to an output. Outside a control shader, that is by now just before the vertex or fragment is sent on.
+    pub(super) fn output(&mut self, b: &mut Builder, store: Value) -> Option<Value> {
+        let slot = Slot::of(b.shader, b.function().args(store)[0]);
+        let value = b.function().args(store)[1];
+        let mask = if let Imm::Index(mask) = b.function()[store].imm { mask } else { u32::MAX };
+        let mut words = Vec::new();
+        for (component, index) in b.channels(value).into_iter().zip(0..) {
+            let source =
+                if b.function()[component].op == Op::mov { b.function().args(component)[0] } else { component };
+            let is_written = b.function()[source].op != Op::undef && mask >> index & 1 != 0;
+            let widened = match slot.scalar {
+                Scalar::F16 => b.f2f(component, 32),
+                Scalar::I8 | Scalar::I16 => b.i2i(component, 32),
+                _ => component,
+            };
+            words.extend(to_words(b, widened).into_iter().map(|word| is_written.then_some(word)));
+        }
+        if b.shader.stage == Stage::TessControl {
+            self.store_to_ring(b, store, &slot, &words);
+            return None;
+        }
+        let first = slot.place.offset;
+        for (word, Channel(varying, channel)) in
+            words.into_iter().zip((first..).map(|word| slot.at(word))).filter(|(word, _)| word.is_some())
+        {
+            self.outputs.entry(varying).or_default()[usize::from(channel)] = word;
+        }
+        None
+    }
+
+    /// The number of the lane in its wave, plus `base`.
+    pub(super) fn lane(&mut self, b: &mut Builder, base: Value) -> Value {
+        self.emit(b, Op::target_value, Intrinsic::Lane, Shape::WORD, &[base])
+    }
+
+    pub(super) fn waves_in_workgroup(&self, shader: &Shader) -> u32 {
+        shader.info.local_size().iter().product::<u32>().div_ceil(self.wave.lanes() as u32)
+    }
+
+    /// One word of a built-in input, unless it arrives as a varying.
+    fn system_value(&mut self, b: &mut Builder, builtin: Builtin, word: u32) -> Option<Value> {
+        let axis = word as u8;
+        let lanes = self.wave.lanes() as u32;
+        let waves = self.waves_in_workgroup(b.shader);
+        let size = b.shader.info.local_size();
+        let mut get = |b: &mut Builder, builtin, word| self.system_value(b, builtin, word).expect("a system value");
+        Some(match builtin {
+            Builtin::VertexId => {
+                expr!(b, (iadd {self.argument(b, Argument::VertexId)} {self.argument(b, Argument::BaseVertex)}))
+            }
+            Builtin::InstanceId => self.argument(b, Argument::InstanceId),
+            Builtin::InstanceIndex => {
+                expr!(b, (iadd {get(b, Builtin::InstanceId, 0)} {get(b, Builtin::BaseInstance, 0)}))
+            }
+            Builtin::BaseVertex => self.argument(b, Argument::BaseVertex),
+            Builtin::BaseInstance => self.argument(b, Argument::BaseInstance),
+            Builtin::DrawId => self.argument(b, Argument::DrawId),
+            Builtin::ViewIndex => self.argument(b, Argument::ViewIndex),
+            Builtin::PrimitiveId if b.shader.stage != Stage::Fragment => self.argument(b, Argument::PrimitiveId),
+            Builtin::InvocationId => self.argument(b, Argument::InvocationId),
+            Builtin::PatchVerticesIn => self.argument(b, Argument::PatchVertices),
+            Builtin::TessCoord if axis < 2 => self.argument(b, Argument::TessCoord(axis)),
+            Builtin::TessCoord if b.shader.info.input_primitive != Some(Primitive::Triangles) => b.word(0),
+            Builtin::TessCoord => b.exactly(|b| expr!(b, (fsub (fsub 1.0 {get(b, builtin, 0)}) {get(b, builtin, 1)}))),
+
+            Builtin::FragCoord => match (axis, self.argument(b, Argument::Position(axis))) {
+                (3, w) => b.frcp(w),
+                (0 | 1, position) if b.shader.info.pixel_center_integer => expr!(b, (fadd position {-0.5})),
+                (_, position) => position,
+            },
+            Builtin::FrontFacing => expr!(b, (b2i (flt 0.0 {self.argument(b, Argument::FrontFace)}) 32)),
+            Builtin::SampleId => self.argument_bits(b, Argument::Ancillary, 8, 4),
+            Builtin::SamplePosition => expr!(b, (ffract {self.argument(b, Argument::Position(axis))})),
+            // The hardware gives the coverage of the whole pixel.
+            Builtin::SampleMaskIn if b.shader.runs_per_sample() => {
+                let sample = get(b, Builtin::SampleId, 0);
+                expr!(b, (iand {self.argument(b, Argument::Coverage)} (ishl 1 sample)))
+            }
+            Builtin::SampleMaskIn => self.argument(b, Argument::Coverage),
+            Builtin::HelperInvocation => {
+                expr!(b, (b2i {b.emit(Op::is_helper_invocation, Shape::BOOL, Imm::None, &[])} 32))
+            }
+
+            Builtin::NumWorkgroups => self.argument(b, Argument::WorkgroupCount(axis)),
+            Builtin::WorkgroupId => self.argument(b, Argument::WorkgroupId(axis)),
+            Builtin::LocalInvocationId => match size[word as usize] {
+                1 => b.word(0),
+                whole if whole == size.iter().product::<u32>() && axis == 0 => self.argument(b, Argument::LocalIds),
+                size => self.argument_bits(b, Argument::LocalIds, 10 * word, size.next_power_of_two().ilog2()),
+            },
+            Builtin::GlobalInvocationId => {
+                let group = get(b, Builtin::WorkgroupId, word);
+                let local = get(b, Builtin::LocalInvocationId, word);
+                expr!(b, (iadd (imul group {size[word as usize]}) local))
+            }
+            Builtin::LocalInvocationIndex if size[1] * size[2] == 1 => get(b, Builtin::LocalInvocationId, 0),
+            Builtin::LocalInvocationIndex => {
+                let first = expr!(b, (imul {get(b, Builtin::SubgroupId, 0)} lanes));
+                self.lane(b, first)
+            }
+
+            Builtin::SubgroupSize => b.word(lanes),
+            Builtin::NumSubgroups => b.word(waves),
+            Builtin::SubgroupId if waves == 1 => b.word(0),
+            Builtin::SubgroupId => self.argument_bits(b, Argument::GroupInfo, 20, 5),
+            Builtin::SubgroupInvocationId => {
+                let zero = b.word(0);
+                self.lane(b, zero)
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// Selects among the words that the indices can reach.
+fn choose(b: &mut Builder, steps: &[Step], offset: u32, word: &mut impl FnMut(&mut Builder, u32) -> Value) -> Value {
+    let Some((step, inner)) = steps.split_first() else { return word(b, offset) };
+    let candidates: Vec<_> =
+        (0..step.length.max(1)).map(|index| choose(b, inner, offset + index * step.stride, word)).collect();
+    b.select(&candidates, step.index)
+}

@@ -1,0 +1,122 @@
+//! Leaves only the subgroup ops that selection knows: `ballot` as one lane mask, and `read_first_invocation`,
+//! `read_invocation`, shuffles, quad operations, reductions and scans on one 32-bit word.
+
+use ir::*;
+use middle::lower::{self, SubgroupOptions};
+use middle::pipeline::Passes;
+
+use super::{Words, from_words, to_words};
+use crate::isa::WaveSize;
+
+pub(super) fn lower(passes: &mut Passes, wave: WaveSize) {
+    let lanes = wave.lanes() as u8;
+    let is_mask = |variable: &Variable| variable.decorations.builtin.is_some_and(Builtin::is_subgroup_mask);
+    if !passes.census().has_family(Op::SUBGROUP_OPS) && !passes.shader.variables.values().any(is_mask) {
+        return;
+    }
+    passes.run("amd_lower_subgroups", |shader| {
+        lower::subgroups(shader, SubgroupOptions { size: Some(lanes), ballot_bits: lanes, keeps_swizzles: true })
+    });
+    passes.run("amd_expand_subgroups", |shader| {
+        let subgroup = Subgroup {
+            lanes,
+            lane: shader.system_value(Builtin::SubgroupInvocationId, "gl_SubgroupInvocationID", TypeId::UINT),
+        };
+        let is_left = |op: Op| Op::SUBGROUP_OPS.contains(&op) && op != Op::ballot;
+        rewrite(shader, |b, value| is_left(b.function()[value].op).then(|| subgroup.lower(b, value)).into())
+    });
+}
+
+struct Subgroup {
+    lanes: u8,
+    lane: VarId,
+}
+
+impl Subgroup {
+    fn lane(&self, b: &mut Builder) -> Value {
+        let deref = b.deref_var(self.lane);
+        b.load(deref)
+    }
+
+    fn active(&self, b: &mut Builder) -> Value {
+        let all = b.bool(true);
+        b.emit(Op::ballot, Shape::scalar(self.lanes), Imm::None, &[all])
+    }
+
+    fn lower(&self, b: &mut Builder, value: Value) -> Value {
+        let Inst { op, imm, .. } = b.function()[value];
+        let args = b.function().copy_args(value);
+        match op {
+            Op::reduce | Op::inclusive_scan | Op::exclusive_scan => {
+                let Imm::Reduction(reduction) = imm else { unreachable!("the validator checks immediates") };
+                let channels: Words =
+                    b.channels(args[0]).into_iter().map(|channel| self.reduce(b, op, reduction, channel)).collect();
+                b.vec(&channels)
+            }
+            _ => word_by_word(b, op, args[0], &args[1..]),
+        }
+    }
+
+    /// Narrow values are combined at 32 bits. The operand after the value is the identity.
+    fn reduce(&self, b: &mut Builder, op: Op, reduction: Reduction, value: Value) -> Value {
+        let combine = reduction.op.expect("the validator checks immediates");
+        let bits = b.shape(value).bits;
+        let identity = b.constant(bits, &[reduction_identity(combine, bits)]);
+        if bits == 64 {
+            return self.reduce_lane_by_lane(b, op, reduction, value, identity);
+        }
+        let conversion = match combine {
+            _ if bits == 1 => Op::b2i,
+            Op::fadd | Op::fmul | Op::fmin | Op::fmax => Op::f2f,
+            Op::imin | Op::imax => Op::i2i,
+            _ => Op::u2u,
+        };
+        let [wide, identity] = [value, identity].map(|operand| b.convert(conversion, operand, 32));
+        let combined = b.emit(op, Shape::WORD, Imm::Reduction(reduction), &[wide, identity]);
+        if bits == 1 { expr!(b, (ine combined 0)) } else { b.convert(conversion, combined, bits) }
+    }
+
+    fn reduce_lane_by_lane(
+        &self,
+        b: &mut Builder,
+        op: Op,
+        reduction: Reduction,
+        value: Value,
+        identity: Value,
+    ) -> Value {
+        let total = b.local_like(b.shape(value));
+        let waiting = b.local_like(Shape::scalar(self.lanes));
+        let lane = self.lane(b);
+        let active = self.active(b);
+        b.store(total, identity);
+        b.store(waiting, active);
+        b.begin_loop();
+        let left = b.load(waiting);
+        let so_far = b.load(total);
+        let next = b.find_lsb(left);
+        let rest = expr!(b, (iand left (iadd left {-1})));
+        let counts = match op {
+            Op::inclusive_scan => b.uge(lane, next),
+            Op::exclusive_scan => b.ult(next, lane),
+            _ => expr!(b, (ult (ixor lane next) {reduction.cluster_size.unwrap_or(self.lanes)})),
+        };
+        let theirs = word_by_word(b, Op::read_invocation, value, &[next]);
+        let combined = expr!(b, (bcsel counts {b.alu(reduction.op.unwrap_or(Op::iadd), &[so_far, theirs])} so_far));
+        b.store(total, combined);
+        b.store(waiting, rest);
+        let is_done = expr!(b, (ieq rest 0));
+        b.begin_if(is_done);
+        b.jump(Op::r#break, &[]);
+        b.end_if();
+        b.end_loop();
+        b.load(total)
+    }
+}
+
+fn word_by_word(b: &mut Builder, op: Op, value: Value, others: &[Value]) -> Value {
+    let moved: Words = to_words(b, value)
+        .into_iter()
+        .map(|word| b.emit(op, Shape::WORD, Imm::None, &[&[word], others].concat()))
+        .collect();
+    from_words(b, b.shape(value), &moved)
+}

@@ -1,0 +1,239 @@
+//! Machine IR: real opcodes over temporaries, in blocks with two sets of edges.
+//!
+//! A wave runs both sides of a divergent `if`, one after the other, while each lane runs one. So scalar registers
+//! are live along *wave* edges and vector registers along *lane* edges.
+//!
+//! There are no pseudo-instructions. A phi is a temporary that several plain moves write, and a tuple is built by
+//! moves into its units; the allocator removes the moves that it can.
+
+use ir::{Arena, Handle, OriginId, handle, short_copy};
+use smallvec::SmallVec;
+
+use super::isa::{Bits, Flags, Modifiers, Opcode, Reg, WaveSize};
+
+handle! {
+    /// One dword of a tuple. The units of a tuple have consecutive numbers.
+    Unit
+}
+handle! {
+    /// A temporary that needs consecutive registers.
+    TupleId
+}
+handle!(BlockId);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum File {
+    Sgpr,
+    Vgpr,
+    /// A VGPR whose inactive lanes are written too, so that it can share a register with no ordinary one.
+    WholeWave,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Tuple {
+    pub file: File,
+    pub first: Unit,
+    pub dwords: u8,
+    /// Where the hardware puts an argument.
+    pub fixed: Option<Reg>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Operand {
+    /// Some consecutive units of one tuple: the first, and how many.
+    Temp(Unit, u8),
+    Fixed(Reg),
+    Const(Bits),
+    /// Left out; as the source of a move, any value.
+    #[default]
+    Off,
+}
+
+impl Operand {
+    pub const EXEC: Self = Self::Fixed(Reg::EXEC);
+    pub const NULL: Self = Self::Fixed(Reg::NULL);
+    pub const ZERO: Self = Self::Const(Bits(0));
+
+    pub fn slice(self, start: u8, dwords: u8) -> Self {
+        match self {
+            Self::Temp(first, _) => Self::Temp(Unit::new(first.index() + usize::from(start)), dwords),
+            Self::Fixed(reg) => Self::Fixed(reg.offset(start.into())),
+            Self::Const(bits) if dwords == 1 => Self::from((bits.0 >> (32 * start)) as u32),
+            Self::Const(_) | Self::Off => self,
+        }
+    }
+
+    pub fn word(self, index: u8) -> Self {
+        self.slice(index, 1)
+    }
+
+    pub fn units(self) -> impl Iterator<Item = Unit> + Clone {
+        let (first, dwords) = if let Self::Temp(first, dwords) = self { (first.index(), dwords) } else { (0, 0) };
+        (first..first + usize::from(dwords)).map(Unit::new)
+    }
+}
+
+impl From<u32> for Operand {
+    fn from(word: u32) -> Self {
+        Self::Const(Bits(word.into()))
+    }
+}
+
+/// Operands are in the order of [`super::isa::Instruction`], with two differences. An image address may be several
+/// units long. A source beyond those of the opcode only keeps a value alive, for a write of some lanes.
+#[derive(Clone, Debug)]
+pub struct Inst {
+    pub opcode: Opcode,
+    pub defs: SmallVec<[Operand; 1]>,
+    pub srcs: SmallVec<[Operand; 3]>,
+    pub modifiers: Modifiers,
+    /// Where a branch goes.
+    pub target: Option<BlockId>,
+    pub origin: OriginId,
+    /// After allocation: how many SGPRs and VGPRs are live once it has run.
+    pub live: [u16; 2],
+    /// That of its block, once the blocks are dissolved.
+    pub runs: f32,
+}
+
+impl Inst {
+    pub fn new(opcode: Opcode, defs: &[Operand], srcs: &[Operand], origin: OriginId) -> Self {
+        let defs = short_copy(defs);
+        let srcs = short_copy(srcs);
+        Self { opcode, defs, srcs, modifiers: Modifiers::default(), target: None, origin, live: [0; 2], runs: 1.0 }
+    }
+
+    /// The destination and the source of a plain move.
+    pub fn as_move(&self) -> Option<(Operand, Operand)> {
+        let is_move = matches!(self.opcode, Opcode::v_mov_b32 | Opcode::s_mov_b32 | Opcode::s_mov_b64);
+        (is_move && self.modifiers.dpp.is_none()).then(|| (self.defs[0], self.srcs[0]))
+    }
+
+    pub fn writes_exec(&self) -> bool {
+        self.defs.contains(&Operand::EXEC) || self.opcode.has(Flags::WRITES_EXEC)
+    }
+
+    pub fn read_units(&self) -> impl Iterator<Item = Unit> {
+        self.srcs.iter().flat_map(|src| src.units())
+    }
+
+    pub fn written_units(&self) -> impl Iterator<Item = Unit> {
+        self.defs.iter().flat_map(|def| def.units())
+    }
+
+    /// For the loops over all code, where the iterators are too slow in a build for size.
+    pub fn for_each_read(&self, visit: impl FnMut(Unit)) {
+        for_each_unit(&self.srcs, visit);
+    }
+
+    pub fn for_each_written(&self, visit: impl FnMut(Unit)) {
+        for_each_unit(&self.defs, visit);
+    }
+}
+
+#[inline]
+fn for_each_unit(operands: &[Operand], mut visit: impl FnMut(Unit)) {
+    for operand in operands {
+        if let Operand::Temp(Unit(first), dwords) = *operand {
+            (first..first + u32::from(dwords)).for_each(|unit| visit(Unit(unit)));
+        }
+    }
+}
+
+/// Only a block's last instruction may branch.
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub insts: Vec<Inst>,
+    pub wave_predecessors: SmallVec<[BlockId; 2]>,
+    pub lane_predecessors: SmallVec<[BlockId; 2]>,
+    /// An earlier block that is the only way into this one and those in between.
+    pub follows: Option<BlockId>,
+    /// Some of those in between end in a `break` or `continue`.
+    pub follows_exits: bool,
+    pub loop_depth: u16,
+    /// How often the loops around it are estimated to run it. `None` outside any loop.
+    pub runs: Option<f32>,
+}
+
+#[derive(Default)]
+pub struct Temporaries {
+    pub tuples: Arena<TupleId, Tuple>,
+    pub units: Arena<Unit, TupleId>,
+    /// That of each unit's tuple, which is asked for too often to be looked up there.
+    files: Arena<Unit, File>,
+}
+
+impl Temporaries {
+    pub fn create(&mut self, file: File, dwords: u8) -> Operand {
+        let first = Unit::new(self.units.len());
+        let tuple = self.tuples.push(Tuple { file, first, dwords, fixed: None });
+        for _ in 0..dwords {
+            self.units.push(tuple);
+            self.files.push(file);
+        }
+        Operand::Temp(first, dwords)
+    }
+
+    /// A unit's tuple, and its place in it.
+    pub fn locate(&self, unit: Unit) -> (TupleId, u8) {
+        let tuple = self.units[unit];
+        (tuple, (unit.index() - self.tuples[tuple].first.index()) as u8)
+    }
+
+    pub fn file(&self, unit: Unit) -> File {
+        self.files[unit]
+    }
+
+    pub fn is_vector(&self, operand: Operand) -> bool {
+        matches!(operand, Operand::Temp(unit, _) if self.file(unit) != File::Sgpr)
+    }
+}
+
+#[derive(Default)]
+pub struct Code {
+    pub wave: WaveSize,
+    pub blocks: Arena<BlockId, Block>,
+    /// The blocks in the order of their addresses.
+    pub layout: Vec<BlockId>,
+    pub temps: Temporaries,
+    /// How often each unit is read, once dead code has been removed.
+    pub uses: Arena<Unit, u32>,
+    /// For each lane.
+    pub scratch_bytes: u32,
+}
+
+impl Code {
+    pub fn insts(&self) -> impl Iterator<Item = &Inst> {
+        self.layout.iter().flat_map(|&block| &self.blocks[block].insts)
+    }
+
+    pub fn inst_count(&self) -> usize {
+        self.blocks.values().map(|block| block.insts.len()).sum()
+    }
+
+    pub fn count_uses(&mut self) {
+        let mut uses = Arena::with_len(self.temps.units.len());
+        self.insts().for_each(|inst| inst.for_each_read(|unit| uses[unit] += 1));
+        self.uses = uses;
+    }
+}
+
+/// The form of a 32-bit scalar opcode that works on a whole lane mask. In the table it is the next row.
+pub fn on_masks(opcode: Opcode, wave: WaveSize) -> Opcode {
+    Opcode::ALL[opcode as usize + usize::from(wave.mask_dwords()) - 1]
+}
+
+/// Puts at each place the item that `order` names, and any others after those. It uses up `order`.
+pub fn permute<T>(items: &mut [T], order: &mut [usize]) {
+    for place in 0..order.len() {
+        // Each place that has been filled tells where its item went.
+        let mut source = order[place];
+        while source < place {
+            source = order[source];
+        }
+        order[place] = source;
+        if source != place {
+            items.swap(place, source);
+        }
+    }
+}

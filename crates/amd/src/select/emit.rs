@@ -1,0 +1,231 @@
+//! Appends instructions, first moving each operand to where the instruction can read it.
+
+use arrayvec::ArrayVec;
+use ir::Value;
+use smallvec::SmallVec;
+
+use super::Selector;
+use crate::isa::{Flags, Format, Opcode, Type, is_inline_constant, is_literal};
+use crate::mir::{File, Inst, Operand, on_masks};
+
+pub type Words = SmallVec<[Operand; 8]>;
+
+/// A copy in a VGPR is used again for this many instructions. After that its register is worth more.
+const COPY_LIFE: usize = 48;
+
+/// What the current block is known to have left in registers.
+#[derive(Default)]
+pub struct Recent {
+    /// The boolean that SCC holds.
+    pub scc: Option<Value>,
+    pub m0: Option<Value>,
+    /// Scalars, their copies in VGPRs, and when those were made.
+    pub copies: Vec<(Operand, Operand, usize)>,
+    /// The words of the last stores to scratch memory, and their tuples.
+    pub tuples: Vec<(Words, Operand)>,
+    /// Values, and each less what the first lane of its quad has.
+    pub deltas: Vec<(Value, Operand)>,
+}
+
+/// A VALU source with its sign modifiers.
+#[derive(Clone, Copy)]
+pub struct Input {
+    pub operand: Operand,
+    pub neg: bool,
+    pub abs: bool,
+}
+
+impl From<Operand> for Input {
+    fn from(operand: Operand) -> Self {
+        Self { operand, neg: false, abs: false }
+    }
+}
+
+impl Selector<'_> {
+    pub fn push(&mut self, opcode: Opcode, defs: &[Operand], srcs: &[Operand]) -> &mut Inst {
+        if opcode.has(Flags::WRITES_SCC) {
+            self.recent.scc = None;
+        }
+        if opcode.has(Flags::WRITES_EXEC) || defs.contains(&Operand::EXEC) {
+            self.recent.copies.clear();
+            self.recent.tuples.clear();
+        }
+        self.code.blocks[self.block].insts.push_mut(Inst::new(opcode, defs, srcs, self.origin))
+    }
+
+    pub fn last(&mut self) -> &mut Inst {
+        self.code.blocks[self.block].insts.last_mut().expect("an instruction")
+    }
+
+    pub fn temp(&mut self, file: File, dwords: u8) -> Operand {
+        self.code.temps.create(file, dwords)
+    }
+
+    pub fn mask_temp(&mut self) -> Operand {
+        self.temp(File::Sgpr, self.mask_dwords())
+    }
+
+    pub fn is_vector(&self, operand: Operand) -> bool {
+        self.code.temps.is_vector(operand)
+    }
+
+    /// A value that goes from a VGPR to an SGPR must be uniform.
+    pub fn copy(&mut self, to: Operand, from: Operand) {
+        let opcode = match (self.is_vector(to), self.is_vector(from)) {
+            (true, _) => Opcode::v_mov_b32,
+            (false, true) => Opcode::v_readfirstlane_b32,
+            (false, false) => Opcode::s_mov_b32,
+        };
+        let dwords = to.units().count() as u8;
+        let is_encodable = !matches!(from, Operand::Const(bits) if !is_inline_constant(bits.0, Type::B64));
+        if opcode == Opcode::s_mov_b32 && dwords == 2 && is_encodable {
+            self.push(Opcode::s_mov_b64, &[to], &[from]);
+            return;
+        }
+        for index in 0..dwords {
+            self.push(opcode, &[to.word(index)], &[from.word(index)]);
+        }
+    }
+
+    /// A tuple of words, which may be one that is there already.
+    pub fn collect(&mut self, file: File, words: &[Operand]) -> Operand {
+        let dwords = words.len() as u8;
+        if let Operand::Temp(first, _) = words[0] {
+            let (tuple, start) = self.code.temps.locate(first);
+            let tuple = self.code.temps.tuples[tuple];
+            let whole = Operand::Temp(first, dwords);
+            let is_aligned = file != File::Sgpr || start.is_multiple_of(dwords.min(4));
+            let is_in_order = words.iter().zip(0..).all(|(&word, index)| word == whole.word(index));
+            if tuple.file == file && start + dwords <= tuple.dwords && is_aligned && is_in_order {
+                return whole;
+            }
+        }
+        self.collect_afresh(file, words)
+    }
+
+    pub fn collect_afresh(&mut self, file: File, words: &[Operand]) -> Operand {
+        let tuple = self.temp(file, words.len() as u8);
+        words.iter().zip(0..).for_each(|(&word, index)| self.copy(tuple.word(index), word));
+        tuple
+    }
+
+    pub fn in_vgprs(&mut self, operand: Operand, dwords: u8) -> Operand {
+        if self.is_vector(operand) {
+            return operand;
+        }
+        let now = self.code.blocks[self.block].insts.len();
+        self.recent.copies.retain(|&(.., made)| made + COPY_LIFE > now);
+        let is_it = |&&(source, copy, _): &&(Operand, Operand, usize)| {
+            source == operand && copy.units().count() == usize::from(dwords)
+        };
+        if let Some(&(_, copy, _)) = self.recent.copies.iter().find(is_it) {
+            return copy;
+        }
+        let copy = self.temp(File::Vgpr, dwords);
+        self.copy(copy, operand);
+        self.recent.copies.push((operand, copy, now));
+        copy
+    }
+
+    pub fn in_sgprs(&mut self, operand: Operand, dwords: u8) -> Operand {
+        if matches!(operand, Operand::Temp(..) | Operand::Fixed(_)) && !self.is_vector(operand) {
+            return operand;
+        }
+        let copy = self.temp(File::Sgpr, dwords);
+        self.copy(copy, operand);
+        copy
+    }
+
+    pub fn salu(&mut self, opcode: Opcode, srcs: &[Operand]) -> Operand {
+        let result = self.temp(File::Sgpr, opcode.info().defs[0].dwords(self.code.wave) as u8);
+        self.salu_to(opcode, &[result], srcs);
+        result
+    }
+
+    /// Leaves SCC alone until the instruction itself.
+    pub fn salu_to(&mut self, opcode: Opcode, defs: &[Operand], srcs: &[Operand]) {
+        let mut literal = None;
+        let legal = |(&src, &ty): (&Operand, &Type)| match src {
+            Operand::Const(bits) if is_inline_constant(bits.0, ty) => src,
+            Operand::Const(bits) if is_literal(bits.0, ty) && *literal.get_or_insert(bits.0) == bits.0 => src,
+            _ => self.in_sgprs(src, ty.dwords(self.code.wave) as u8),
+        };
+        let srcs: Words = srcs.iter().zip(opcode.info().srcs).map(legal).collect();
+        self.push(opcode, defs, &srcs);
+    }
+
+    /// Takes the opcode's 32-bit form.
+    pub fn mask_op(&mut self, opcode: Opcode, srcs: &[Operand]) -> Operand {
+        self.salu(on_masks(opcode, self.code.wave), srcs)
+    }
+
+    pub fn mask_op_to(&mut self, opcode: Opcode, result: Operand, srcs: &[Operand]) {
+        self.salu_to(on_masks(opcode, self.code.wave), &[result], srcs);
+    }
+
+    /// A second result, the carry, is thrown away.
+    pub fn valu(&mut self, opcode: Opcode, inputs: impl IntoIterator<Item: Into<Input>>) -> Operand {
+        let file = if opcode.defines_vgpr(0) { File::Vgpr } else { File::Sgpr };
+        let result = self.temp(file, opcode.info().defs[0].dwords(self.code.wave) as u8);
+        self.valu_to(opcode, &[result, Operand::NULL][..opcode.info().defs.len()], inputs);
+        result
+    }
+
+    pub fn valu_to(&mut self, opcode: Opcode, defs: &[Operand], inputs: impl IntoIterator<Item: Into<Input>>) {
+        self.legal_valu(opcode, defs, inputs.into_iter().map(Into::into).collect());
+    }
+
+    fn legal_valu(&mut self, mut opcode: Opcode, defs: &[Operand], mut inputs: ArrayVec<Input, 4>) {
+        self.share_constant_bus(opcode, &mut inputs);
+        // The short encodings want a VGPR second.
+        if let ([first, second, ..], Some(swapped)) = (&mut inputs[..], opcode.info().swapped)
+            && opcode != Opcode::v_fma_mix_f32
+            && self.is_vector(first.operand)
+            && !self.is_vector(second.operand)
+        {
+            std::mem::swap(first, second);
+            opcode = swapped;
+        }
+        let inst = self.push(opcode, defs, &[]);
+        for (index, input) in inputs.iter().enumerate() {
+            inst.srcs.push(input.operand);
+            inst.modifiers.neg |= u8::from(input.neg) << index;
+            inst.modifiers.abs |= u8::from(input.abs) << index;
+        }
+    }
+
+    /// An instruction reads at most two SGPRs or literals, and has room for one literal.
+    fn share_constant_bus(&mut self, opcode: Opcode, inputs: &mut [Input]) {
+        let is_interpolation = opcode.format() == Format::Vinterp;
+        let room = match opcode {
+            _ if is_interpolation => 0,
+            Opcode::v_lshlrev_b64 | Opcode::v_lshrrev_b64 | Opcode::v_ashrrev_i64 => 1,
+            _ => 2,
+        };
+        let mut bus = ArrayVec::<(Operand, Type), 2>::new();
+        let mut has_literal = false;
+        // From the last, because that is where a lane mask is.
+        for (Input { operand, .. }, &ty) in inputs.iter_mut().zip(opcode.info().srcs).rev() {
+            let dwords = ty.dwords(self.code.wave) as u8;
+            match *operand {
+                Operand::Const(bits) if ty != Type::Mask && is_inline_constant(bits.0, ty) && !is_interpolation => {
+                    continue;
+                }
+                _ if self.is_vector(*operand) || bus.contains(&(*operand, ty)) => continue,
+                _ if bus.len() == room => {
+                    *operand = self.in_vgprs(*operand, dwords);
+                    continue;
+                }
+                Operand::Const(bits) if ty != Type::Mask && is_literal(bits.0, ty) && !has_literal => {
+                    has_literal = true
+                }
+                Operand::Const(_) if ty != Type::Mask && dwords == 1 => {
+                    *operand = self.in_vgprs(*operand, dwords);
+                    continue;
+                }
+                _ => *operand = self.in_sgprs(*operand, dwords),
+            }
+            bus.push((*operand, ty));
+        }
+    }
+}

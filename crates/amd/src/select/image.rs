@@ -1,0 +1,97 @@
+//! Image instructions, and buffer accesses by element. Channels that nothing reads are not loaded.
+
+use ir::{Op, Value};
+
+use super::Selector;
+use super::emit::Words;
+use crate::intrinsic::Intrinsic;
+use crate::isa::{Flags, MAX_NSA_ADDRESSES, Modifiers, Opcode};
+use crate::mir::{File, Operand};
+
+impl Selector<'_> {
+    /// The components of a vector that are in its registers.
+    pub fn loaded_components(&self, value: Value) -> u8 {
+        let all = self.function.shape(value).full_mask() as u8;
+        let read = self.facts[value].components;
+        match self.intrinsics.of(self.function, value) {
+            Some(Intrinsic::Image { opcode, .. }) if !opcode.has(Flags::GATHER) => (all & read).max(1),
+            Some(Intrinsic::Element { .. }) => u8::MAX >> (all & read | 1).leading_zeros(),
+            _ => all,
+        }
+    }
+
+    pub fn image(&mut self, value: Value, intrinsic: Intrinsic) -> Operand {
+        let Intrinsic::Image { opcode, dim, mut dmask, unorm, coherent, addresses } = intrinsic else {
+            unreachable!("an image")
+        };
+        let (descriptors, rest) = self.args(value).split_at(1 + usize::from(opcode.has(Flags::SAMPLER)));
+        let (addresses, data) = rest.split_at(addresses.into());
+        let mut srcs: Words = descriptors.iter().map(|&descriptor| self.image_descriptor(descriptor)).collect();
+        let (result, data_operand) = self.result_and_data(value, data);
+        if srcs.len() == 1 {
+            srcs.push(data_operand);
+        }
+        let addresses: Words = addresses.iter().map(|&address| self.get(address)).collect();
+        let (scattered, tail) = addresses.split_at((addresses.len() - 1).min(MAX_NSA_ADDRESSES - 1));
+        srcs.extend(scattered.iter().map(|&address| self.in_vgprs(address, 1)));
+        srcs.push(self.data(tail));
+        if !opcode.has(Flags::GATHER) {
+            dmask = if data.is_empty() { self.loaded_components(value) } else { (1 << data.len()) - 1 };
+        }
+        let glc = result.is_some() && (coherent || !data.is_empty());
+        self.access(value, opcode, result, &srcs, Modifiers { dim, dmask, unorm, glc, ..Modifiers::default() })
+    }
+
+    pub fn element(&mut self, value: Value, mut opcode: Opcode, offset: u32) -> Operand {
+        let (&[descriptor, index, base], data) = self.args(value).split_first_chunk().expect("three operands");
+        let descriptor = self.in_sgprs(self.get(descriptor), 4);
+        let index = self.in_vgprs(self.get(index), 1);
+        let mut srcs = Words::from_slice(&[descriptor, index, self.scalar_offset(self.get(base))]);
+        let (result, data_operand) = self.result_and_data(value, data);
+        if data.is_empty() {
+            let unread = 4 - self.loaded_components(value).count_ones() as usize;
+            opcode = Opcode::ALL[opcode as usize - unread];
+        } else {
+            srcs.push(data_operand);
+        }
+        // Fragment shaders on other compute units read the attribute ring.
+        let glc = (result.is_some() && !data.is_empty()) || opcode == Opcode::buffer_store_b128;
+        self.access(
+            value,
+            opcode,
+            result,
+            &srcs,
+            Modifiers { offset: offset as i32, idxen: true, glc, ..Modifiers::default() },
+        )
+    }
+
+    /// An atomic returns into its data.
+    fn result_and_data(&mut self, value: Value, data: &[Value]) -> (Option<Operand>, Operand) {
+        let words: Words = data.iter().map(|&word| self.operands[word]).collect();
+        if words.is_empty() {
+            (Some(self.temp(File::Vgpr, self.loaded_components(value).count_ones() as u8)), Operand::Off)
+        } else if self.facts[value].uses == 0 {
+            (None, self.data(&words))
+        } else {
+            let data = self.collect_afresh(File::Vgpr, &words);
+            (Some(data.word(0)), data)
+        }
+    }
+
+    fn access(
+        &mut self,
+        value: Value,
+        opcode: Opcode,
+        result: Option<Operand>,
+        srcs: &[Operand],
+        modifiers: Modifiers,
+    ) -> Operand {
+        let emit = |this: &mut Self| this.push(opcode, result.as_slice(), srcs).modifiers = modifiers;
+        if matches!(self.op(value), Op::target_effect | Op::target_atomic) {
+            self.without_helpers(emit)
+        } else {
+            emit(self)
+        }
+        result.unwrap_or_default()
+    }
+}

@@ -1,0 +1,210 @@
+//! Instructions that read other lanes: derivatives, ballots, shuffles, reductions and scans.
+
+use ir::{Flags, Imm, Op, Value};
+
+use super::Selector;
+use super::float::by_width;
+use crate::isa::Opcode::{self, *};
+use crate::isa::{Bits, Dpp, DppControl, Format, WaveSize};
+use crate::mir::{File, Operand};
+
+const ALL_LANES: Operand = Operand::Const(Bits(0xffff_ffff));
+
+/// Each lane reads the one of its quad that `lanes` names, active or not.
+pub fn quad(lanes: [u8; 4]) -> Dpp {
+    Dpp { fetch_inactive: true, ..Dpp::new(DppControl::quad_perm(lanes)) }
+}
+
+/// Leaves a lane as it is if it has no source, or is in none of the rows.
+fn partial(control: DppControl, row_mask: u8) -> Dpp {
+    Dpp { bound_ctrl: false, row_mask, ..Dpp::new(control) }
+}
+
+fn combiner(op: Op) -> Option<Opcode> {
+    Some(match op {
+        Op::iadd => v_add_nc_u32,
+        Op::imul => v_mul_lo_u32,
+        Op::imin => v_min_i32,
+        Op::imax => v_max_i32,
+        Op::umin => v_min_u32,
+        Op::umax => v_max_u32,
+        Op::iand => v_and_b32,
+        Op::ior => v_or_b32,
+        Op::ixor => v_xor_b32,
+        Op::fadd => v_add_f32,
+        Op::fmul => v_mul_f32,
+        Op::fmin => v_min_f32,
+        Op::fmax => v_max_f32,
+        _ => return None,
+    })
+}
+
+impl Selector<'_> {
+    pub fn cross_lane(&mut self, value: Value) -> Option<Operand> {
+        let op = self.op(value);
+        let args = self.args(value);
+        let source = self.get(*args.first()?);
+        let constant = args.get(1).and_then(|&arg| self.function.scalar_constant(arg)).unwrap_or(0) as u8;
+        Some(match op {
+            Op::ballot => self.active_lanes_where(args[0]),
+            Op::ddx | Op::ddx_coarse => self.coarse_difference(value, 1)?,
+            Op::ddy | Op::ddy_coarse => self.coarse_difference(value, 2)?,
+            Op::ddx_fine => self.difference(value, [1, 1, 3, 3], [0, 0, 2, 2])?,
+            Op::ddy_fine => self.difference(value, [2, 3, 2, 3], [0, 1, 0, 1])?,
+            Op::reduce | Op::inclusive_scan | Op::exclusive_scan => self.reduction(value)?,
+            _ if Op::EXCHANGES.contains(&op) && !self.is_vector(source) => source,
+            _ => self.permutation(op, source, args, constant)?,
+        })
+    }
+
+    fn permutation(&mut self, op: Op, source: Operand, args: &[Value], constant: u8) -> Option<Operand> {
+        Some(match op {
+            Op::read_first_invocation => self.in_sgprs(source, 1),
+            Op::read_invocation => {
+                let lane = self.scalar_offset(self.get(args[1]));
+                self.valu(v_readlane_b32, [source, lane])
+            }
+            Op::quad_broadcast => self.moved(source, quad([constant; 4])),
+            Op::quad_swap_horizontal => self.moved(source, quad([1, 0, 3, 2])),
+            Op::quad_swap_vertical => self.moved(source, quad([2, 3, 0, 1])),
+            Op::quad_swap_diagonal => self.moved(source, quad([3, 2, 1, 0])),
+            Op::shuffle_xor if constant < 16 => self.moved(source, Dpp::new(DppControl::RowXmask(constant))),
+            Op::shuffle_xor => {
+                let result = self.temp(File::Vgpr, 1);
+                // The pattern is three masks of five bits: and, or, xor.
+                self.push(ds_swizzle_b32, &[result], &[source]).modifiers.offset = 0x1f | i32::from(constant) << 10;
+                result
+            }
+            Op::shuffle => self.shuffle(source, self.get(args[1])),
+            _ => return None,
+        })
+    }
+
+    pub fn moved(&mut self, source: Operand, dpp: Dpp) -> Operand {
+        let result = self.temp(File::Vgpr, 1);
+        self.push(v_mov_b32, &[result], &[source]).modifiers.dpp = Some(dpp);
+        result
+    }
+
+    /// One subtraction serves both axes, where it runs in every lane.
+    fn coarse_difference(&mut self, value: Value, lane: u8) -> Option<Operand> {
+        let source = self.args(value)[0];
+        if !self.has_all_lanes() {
+            return self.difference(value, [lane; 4], [0; 4]);
+        }
+        let known = self.recent.deltas.iter().rev().take(16).find(|known| known.0 == source);
+        if let Some(&(_, delta)) = known {
+            return Some(self.moved(delta, quad([lane; 4])));
+        }
+        let is_negated = self.op(source) == Op::fneg && !self.function[value].flags.contains(Flags::KEEP_SIGNED_ZERO);
+        let (opcodes, input) = match is_negated {
+            true => ([v_sub_f16, v_sub_f32], self.args(source)[0]),
+            false => ([v_subrev_f16, v_subrev_f32], source),
+        };
+        let input = self.in_vgprs(self.get(input), 1);
+        let delta = self.valu(by_width(self.bits(value), &opcodes)?, [input; 2]);
+        self.last().modifiers.dpp = Some(quad([0; 4]));
+        self.recent.deltas.push((source, delta));
+        Some(self.moved(delta, quad([lane; 4])))
+    }
+
+    fn difference(&mut self, value: Value, far: [u8; 4], near: [u8; 4]) -> Option<Operand> {
+        let opcode = by_width(self.bits(value), &[v_sub_f16, v_sub_f32])?;
+        let source = self.in_vgprs(self.get(self.args(value)[0]), 1);
+        let near = self.moved(source, quad(near));
+        let result = self.valu(opcode, [source, near]);
+        self.last().modifiers.dpp = Some(quad(far));
+        Some(result)
+    }
+
+    /// `ds_bpermute_b32` stays within 32 lanes, so a wave of 64 also asks a copy whose halves are exchanged.
+    fn shuffle(&mut self, source: Operand, lane: Operand) -> Operand {
+        let address = self.valu(v_lshlrev_b32, [2.into(), lane]);
+        if self.code.wave == WaveSize::Wave32 {
+            let result = self.temp(File::Vgpr, 1);
+            self.push(ds_bpermute_b32, &[result], &[address, source]);
+            return result;
+        }
+        let [address, source] = [address, source].map(|operand| self.whole_wave(v_mov_b32, &[operand]));
+        let saved = self.activate_all();
+        let exchanged = self.whole_wave(v_permlane64_b32, &[source]);
+        let [near, far] = [source, exchanged].map(|half| self.whole_wave(ds_bpermute_b32, &[address, half]));
+        self.mask_op_to(s_mov_b32, Operand::EXEC, &[saved]);
+        let own = self.lane(Operand::ZERO);
+        let distance = self.valu(v_xor_b32, [own, lane]);
+        let is_near = self.valu(v_cmp_lt_u32, [distance, 32.into()]);
+        self.valu(v_cndmask_b32, [far, near, is_near])
+    }
+
+    /// Gives the lanes that were active.
+    pub fn activate_all(&mut self) -> Operand {
+        self.mask_op(s_or_saveexec_b32, &[Operand::Const(Bits(self.code.wave.full_mask()))])
+    }
+
+    pub fn whole_wave(&mut self, opcode: Opcode, srcs: &[Operand]) -> Operand {
+        let result = self.temp(File::WholeWave, 1);
+        self.push(opcode, &[result], srcs);
+        result
+    }
+
+    /// Inactive lanes are given the identity, and then take part.
+    fn reduction(&mut self, value: Value) -> Option<Operand> {
+        let Imm::Reduction(reduction) = self.function[value].imm else { return None };
+        let opcode = combiner(reduction.op?)?;
+        let [source, identity] = [0, 1].map(|index| self.get(self.args(value)[index]));
+        let mut total = self.whole_wave(v_mov_b32, &[source]);
+        let saved = self.activate_all();
+        let lanes = self.code.wave.lanes() as u8;
+        self.push(v_cndmask_b32, &[total], &[identity, total, saved]);
+        if self.op(value) == Op::exclusive_scan {
+            total = self.shifted_up(total, identity);
+        }
+        let steps = (0..reduction.cluster_size.unwrap_or(lanes).min(lanes).ilog2()).map(|step| 1 << step);
+        for distance in steps {
+            let is_scan = self.op(value) != Op::reduce;
+            let stay = |rows| partial(DppControl::quad_perm([0, 1, 2, 3]), if is_scan { rows } else { 0xf });
+            let (other, dpp) = match distance {
+                ..16 if is_scan => (total, partial(DppControl::RowShr(distance), 0xf)),
+                ..16 => (total, Dpp::new(DppControl::RowXmask(distance))),
+                16 => {
+                    let last_of_other_row = self.whole_wave(v_mov_b32, &[Operand::Off]);
+                    self.push(
+                        v_permlanex16_b32,
+                        &[last_of_other_row],
+                        &[total, ALL_LANES, ALL_LANES, last_of_other_row],
+                    );
+                    (last_of_other_row, stay(0b1010))
+                }
+                _ if is_scan => {
+                    let lower_half = self.valu(v_readlane_b32, [total, 31.into()]);
+                    (self.whole_wave(v_mov_b32, &[lower_half]), stay(0b1100))
+                }
+                _ => (self.whole_wave(v_permlane64_b32, &[total]), stay(0xf)),
+            };
+            if opcode.format() == Format::Vop2 {
+                self.push(opcode, &[total], &[other, total]).modifiers.dpp = Some(dpp);
+            } else {
+                let other = self.moved_over(identity, other, dpp);
+                self.push(opcode, &[total], &[other, total]);
+            }
+        }
+        self.mask_op_to(s_mov_b32, Operand::EXEC, &[saved]);
+        Some(self.valu(if self.is_scalar(value) { v_readfirstlane_b32 } else { v_mov_b32 }, [total]))
+    }
+
+    fn moved_over(&mut self, background: Operand, source: Operand, dpp: Dpp) -> Operand {
+        let result = self.whole_wave(v_mov_b32, &[background]);
+        self.push(v_mov_b32, &[result], &[source, result]).modifiers.dpp = Some(dpp);
+        result
+    }
+
+    /// Each lane gets the value of the one below. DPP does not cross rows.
+    fn shifted_up(&mut self, source: Operand, identity: Operand) -> Operand {
+        let result = self.moved_over(identity, source, partial(DppControl::RowShr(1), 0xf));
+        for lane in (16..self.code.wave.lanes() as u32).step_by(16) {
+            let carried = self.valu(v_readlane_b32, [source, (lane - 1).into()]);
+            self.push(v_writelane_b32, &[result], &[carried, lane.into(), result]);
+        }
+        result
+    }
+}

@@ -1,0 +1,96 @@
+//! Verifies each of many shaders alone, and sums up the verdicts.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Parser;
+use ir::Shader;
+use link::LinkedStage;
+use run::verify::{Checked, Finding, fitted_job};
+use shaderlens::internal::{Parts, Pipeline, Watchers, check_stage, link_stages};
+use shaderlens::{Preset, Request, Source, Target};
+
+#[derive(Parser)]
+struct Arguments {
+    #[arg(long, default_value_t)]
+    preset: Preset,
+    #[arg(long, default_value_t)]
+    target: Target,
+    /// Check the machine code too, and not only the IR after each pass
+    #[arg(long)]
+    machine: bool,
+    #[arg(long)]
+    wave: Option<u32>,
+    /// Allow AMD's back end so few registers that most shaders spill
+    #[arg(long)]
+    spill: bool,
+    #[arg(long, default_value_t = 4)]
+    jobs: u32,
+    files: Vec<PathBuf>,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let mut totals = BTreeMap::<String, u32>::new();
+    for path in &arguments.files {
+        let finding =
+            std::panic::catch_unwind(|| check(&arguments, path)).unwrap_or(Some(Finding::Differs("a panic".into())));
+        let verdict = match finding {
+            None => "refused".into(),
+            Some(Finding::Same) => "same".into(),
+            Some(Finding::Inconclusive(reason)) => format!("inconclusive: {reason}"),
+            Some(Finding::Differs(difference)) => {
+                println!("{}: {difference}", path.display());
+                "differs".into()
+            }
+        };
+        *totals.entry(verdict).or_default() += 1;
+    }
+    totals.iter().for_each(|(verdict, count)| println!("{count:5} {verdict}"));
+    ExitCode::from(u8::from(totals.contains_key("differs")))
+}
+
+/// The worst finding of any job.
+fn check(arguments: &Arguments, path: &Path) -> Option<Finding> {
+    let text = source::decode(&std::fs::read(path).ok()?);
+    let mut request = Request::new([Source::new(path.to_string_lossy(), text)]);
+    request.preset = arguments.preset;
+    request.target = arguments.target;
+    request.wave = arguments.wave;
+    let stage = link_stages(&request, None).ok()?.pop()?;
+    let findings = findings(arguments, &request, &stage).unwrap_or_else(|fault| vec![Finding::Differs(fault)]);
+    findings.into_iter().max()
+}
+
+fn findings(arguments: &Arguments, request: &Request, stage: &LinkedStage) -> Result<Vec<Finding>, String> {
+    let explain = |fault: source::Diagnostic| fault.message;
+    let mut pipeline = request.pipeline();
+    let products = Pipeline { makes_final_ir: true, ..pipeline }.run(
+        stage.shader.clone(),
+        &stage.destination,
+        Watchers::default(),
+    );
+    products.final_ir.iter().try_for_each(reads_back)?;
+
+    if arguments.spill {
+        pipeline.backend = Some(&amd::SHORT_OF_REGISTERS);
+    } else if arguments.machine {
+        pipeline.backend = Some(Parts::ALL.backend(request.target).map_err(explain)?);
+    }
+    let job = |round| fitted_job(&stage.shader, &stage.destination.capture, pipeline.lanes as usize, round);
+    let jobs = Vec::from_iter((0..arguments.jobs).map(job));
+    let emulator = Parts::ALL.emulator(request.target).map_err(explain)?;
+    match check_stage(stage, pipeline, emulator, &jobs).map_err(explain)? {
+        Checked { findings, culprit: Some(pass) } => Err(format!("{pass}: {:?}", findings.iter().max())),
+        Checked { findings, culprit: None } => Ok(findings),
+    }
+}
+
+fn reads_back(shader: &Shader) -> Result<(), String> {
+    let text = ir::print(shader).text;
+    let mut sources = source::SourceMap::new();
+    let file = sources.add("printed.ir", &text);
+    let parsed = ir::parse(&sources, file).map_err(|fault| format!("its IR does not parse: {}", fault.message))?;
+    if ir::print(&parsed).text == text { Ok(()) } else { Err("its IR parses back to another text".into()) }
+}

@@ -1,0 +1,355 @@
+//! The built-in variables, structs and constants: GLSL 4.60 chapter 7.
+
+use bitflags::bitflags;
+use ir::{Builtin, Mode};
+
+use crate::dialect::{Dialect, Gate, NEVER, Stages, since, with};
+use crate::extensions::Extension::*;
+use crate::features::*;
+
+pub struct Row {
+    pub name: &'static str,
+    pub ty: &'static str,
+    pub mode: Mode,
+    pub builtin: Builtin,
+    pub gate: Gate,
+    pub marks: Marks,
+}
+
+bitflags! {
+    #[derive(Clone, Copy)]
+    pub struct Marks: u8 {
+        /// A member of `gl_PerVertex`.
+        const BLOCK = 1;
+        /// It may be redeclared with an interpolation qualifier.
+        const COLOR = 1 << 1;
+        const FLAT = 1 << 2;
+        const PATCH = 1 << 3;
+        /// It reads the framebuffer, and cannot be written.
+        const FETCH = 1 << 4;
+    }
+}
+
+const VERTEX: Stages = Stages::VERTEX;
+const CONTROL: Stages = Stages::CONTROL;
+const EVALUATION: Stages = Stages::EVALUATION;
+const FRAGMENT: Stages = Stages::FRAGMENT;
+
+const CLIP: Gate = since(130, NEVER).or(&[ANGLE_clip_cull_distance]);
+const CULL: Gate = since(450, NEVER).or(&[ARB_cull_distance, ANGLE_clip_cull_distance]);
+const EARLY_LAYERS: Gate = with(&[ARB_shader_viewport_layer_array]).only(VERTEX.union(EVALUATION));
+const ES_310: Gate = since(450, 310).or(&[ARB_ES3_1_compatibility]);
+const LAYER_INPUT: Gate = since(430, 320).or(&[ARB_fragment_layer_viewport, EXT_geometry_shader, OES_geometry_shader]);
+const SAMPLES: Gate = since(400, 320).or(&[ARB_sample_shading]);
+const VIEWPORTS: Gate = since(410, NEVER).or(&[ARB_viewport_array]);
+
+macro_rules! variables {
+    ($($name:ident: $ty:literal, $mode:ident, $builtin:ident, $gate:expr $(, [$($mark:ident)+])?;)+) => {
+        pub static VARIABLES: &[Row] = &[$(Row {
+            name: stringify!($name),
+            ty: $ty,
+            mode: Mode::$mode,
+            builtin: Builtin::$builtin,
+            gate: $gate,
+            marks: Marks::empty()$($(.union(Marks::$mark))+)?,
+        },)+];
+    };
+}
+
+variables! {
+    // `gl_PerVertex`. Its members are also those of `gl_in` and `gl_out`.
+    gl_Position: "vec4", Out, Position, ALWAYS, [BLOCK];
+    gl_PointSize: "float", Out, PointSize, ALWAYS, [BLOCK];
+    gl_ClipDistance: "float[]", Out, ClipDistance, CLIP, [BLOCK];
+    gl_CullDistance: "float[]", Out, CullDistance, CULL, [BLOCK];
+    gl_ClipVertex: "vec4", Out, ClipVertex, FIXED_FUNCTION, [BLOCK];
+    gl_FrontColor: "vec4", Out, FixedFunction, FIXED_FUNCTION, [BLOCK COLOR];
+    gl_BackColor: "vec4", Out, FixedFunction, FIXED_FUNCTION, [BLOCK COLOR];
+    gl_FrontSecondaryColor: "vec4", Out, FixedFunction, FIXED_FUNCTION, [BLOCK COLOR];
+    gl_BackSecondaryColor: "vec4", Out, FixedFunction, FIXED_FUNCTION, [BLOCK COLOR];
+    gl_TexCoord: "vec4[]", Out, FixedFunction, FIXED_FUNCTION, [BLOCK];
+    gl_FogFragCoord: "float", Out, FixedFunction, FIXED_FUNCTION, [BLOCK];
+
+    // Vertex shaders.
+    gl_VertexID: "int", In, VertexId, V130.only(VERTEX);
+    gl_InstanceID: "int", In, InstanceId, since(140, 300).or(&[ARB_draw_instanced]).only(VERTEX);
+    gl_InstanceIDARB: "int", In, InstanceId, with(&[ARB_draw_instanced]).only(VERTEX);
+    gl_VertexIndex: "int", In, VertexId, VULKAN.only(VERTEX);
+    gl_InstanceIndex: "int", In, InstanceIndex, VULKAN.only(VERTEX);
+    gl_BaseVertex: "int", In, BaseVertex, since(460, NEVER).only(VERTEX);
+    gl_BaseInstance: "int", In, BaseInstance, since(460, NEVER).only(VERTEX);
+    gl_DrawID: "int", In, DrawId, since(460, NEVER).or(&[ANGLE_multi_draw]).only(VERTEX);
+    gl_BaseVertexARB: "int", In, BaseVertex, with(&[ARB_shader_draw_parameters]).only(VERTEX);
+    gl_BaseInstanceARB: "int", In, BaseInstance, with(&[ARB_shader_draw_parameters]).only(VERTEX);
+    gl_DrawIDARB: "int", In, DrawId, with(&[ARB_shader_draw_parameters]).only(VERTEX);
+    gl_Vertex: "vec4", In, FixedFunction, FIXED_FUNCTION.only(VERTEX);
+    gl_Normal: "vec3", In, FixedFunction, FIXED_FUNCTION.only(VERTEX);
+    gl_Color: "vec4", In, FixedFunction, FIXED_FUNCTION.only(VERTEX);
+    gl_SecondaryColor: "vec4", In, FixedFunction, FIXED_FUNCTION.only(VERTEX);
+    gl_FogCoord: "float", In, FixedFunction, FIXED_FUNCTION.only(VERTEX);
+    gl_MultiTexCoord0: "vec4", In, FixedFunction, FIXED_FUNCTION.only(VERTEX);
+    gl_MultiTexCoord1: "vec4", In, FixedFunction, FIXED_FUNCTION.only(VERTEX);
+    gl_MultiTexCoord2: "vec4", In, FixedFunction, FIXED_FUNCTION.only(VERTEX);
+    gl_MultiTexCoord3: "vec4", In, FixedFunction, FIXED_FUNCTION.only(VERTEX);
+    gl_MultiTexCoord4: "vec4", In, FixedFunction, FIXED_FUNCTION.only(VERTEX);
+    gl_MultiTexCoord5: "vec4", In, FixedFunction, FIXED_FUNCTION.only(VERTEX);
+    gl_MultiTexCoord6: "vec4", In, FixedFunction, FIXED_FUNCTION.only(VERTEX);
+    gl_MultiTexCoord7: "vec4", In, FixedFunction, FIXED_FUNCTION.only(VERTEX);
+
+    // Tessellation and geometry shaders.
+    gl_PatchVerticesIn: "int", In, PatchVerticesIn, ALWAYS.only(Stages::TESSELLATION);
+    gl_PrimitiveID: "int", In, PrimitiveId, ALWAYS.only(Stages::TESSELLATION);
+    gl_InvocationID: "int", In, InvocationId, ALWAYS.only(CONTROL);
+    gl_TessCoord: "vec3", In, TessCoord, ALWAYS.only(EVALUATION);
+    gl_TessLevelOuter: "float[4]", Out, TessLevelOuter, ALWAYS.only(CONTROL), [PATCH];
+    gl_TessLevelInner: "float[2]", Out, TessLevelInner, ALWAYS.only(CONTROL), [PATCH];
+    gl_TessLevelOuter: "float[4]", In, TessLevelOuter, ALWAYS.only(EVALUATION), [PATCH];
+    gl_TessLevelInner: "float[2]", In, TessLevelInner, ALWAYS.only(EVALUATION), [PATCH];
+    gl_PrimitiveIDIn: "int", In, PrimitiveId, ALWAYS.only(Stages::GEOMETRY);
+    gl_InvocationID: "int", In, InvocationId, INVOCATIONS;
+    gl_PrimitiveID: "int", Out, PrimitiveId, ALWAYS.only(Stages::GEOMETRY);
+    gl_Layer: "int", Out, Layer, ALWAYS.only(Stages::GEOMETRY);
+    gl_ViewportIndex: "int", Out, ViewportIndex, VIEWPORTS.only(Stages::GEOMETRY);
+    gl_Layer: "int", Out, Layer, EARLY_LAYERS;
+    gl_ViewportIndex: "int", Out, ViewportIndex, EARLY_LAYERS;
+
+    // Fragment shaders.
+    gl_FragCoord: "vec4", In, FragCoord, ALWAYS.only(FRAGMENT);
+    gl_FrontFacing: "bool", In, FrontFacing, ALWAYS.only(FRAGMENT);
+    gl_PointCoord: "vec2", In, PointCoord, ALWAYS.only(FRAGMENT);
+    gl_ClipDistance: "float[]", In, ClipDistance, CLIP.only(FRAGMENT);
+    gl_CullDistance: "float[]", In, CullDistance, CULL.only(FRAGMENT);
+    gl_PrimitiveID: "int", In, PrimitiveId, GEOMETRY.only(FRAGMENT), [FLAT];
+    gl_Layer: "int", In, Layer, LAYER_INPUT.only(FRAGMENT), [FLAT];
+    gl_ViewportIndex: "int", In, ViewportIndex,
+        since(430, NEVER).or(&[ARB_fragment_layer_viewport]).only(FRAGMENT), [FLAT];
+    gl_SampleID: "int", In, SampleId, SAMPLES.only(FRAGMENT);
+    gl_SamplePosition: "vec2", In, SamplePosition, SAMPLES.only(FRAGMENT);
+    gl_SampleMaskIn: "int[1]", In, SampleMaskIn, since(400, 320).or(&[ARB_gpu_shader5]).only(FRAGMENT);
+    gl_HelperInvocation: "bool", In, HelperInvocation, ES_310.only(FRAGMENT);
+    gl_Color: "vec4", In, FixedFunction, FIXED_FUNCTION.only(FRAGMENT), [COLOR];
+    gl_SecondaryColor: "vec4", In, FixedFunction, FIXED_FUNCTION.only(FRAGMENT), [COLOR];
+    gl_TexCoord: "vec4[]", In, FixedFunction, FIXED_FUNCTION.only(FRAGMENT);
+    gl_FogFragCoord: "float", In, FixedFunction, FIXED_FUNCTION.only(FRAGMENT);
+    gl_FragColor: "vec4", Out, FragColor, ALWAYS.removed(420).only(FRAGMENT);
+    gl_FragData: "vec4[8]", Out, FragData, ALWAYS.removed(420).only(FRAGMENT);
+    gl_LastFragData: "vec4[8]", Out, FragData, FRAMEBUFFER_FETCH.removed(130).only(FRAGMENT), [FETCH];
+    gl_FragDepth: "float", Out, FragDepth, since(110, 300).only(FRAGMENT);
+    gl_FragDepthEXT: "float", Out, FragDepth, with(&[EXT_frag_depth]).only(FRAGMENT);
+    gl_SampleMask: "int[1]", Out, SampleMask, SAMPLES.only(FRAGMENT);
+
+    // Compute shaders and subgroups.
+    gl_NumWorkGroups: "uvec3", In, NumWorkgroups, ALWAYS.only(Stages::COMPUTE);
+    gl_WorkGroupID: "uvec3", In, WorkgroupId, ALWAYS.only(Stages::COMPUTE);
+    gl_LocalInvocationID: "uvec3", In, LocalInvocationId, ALWAYS.only(Stages::COMPUTE);
+    gl_GlobalInvocationID: "uvec3", In, GlobalInvocationId, ALWAYS.only(Stages::COMPUTE);
+    gl_LocalInvocationIndex: "uint", In, LocalInvocationIndex, ALWAYS.only(Stages::COMPUTE);
+    gl_NumSubgroups: "uint", In, NumSubgroups, SUBGROUPS.only(Stages::COMPUTE);
+    gl_SubgroupID: "uint", In, SubgroupId, SUBGROUPS.only(Stages::COMPUTE);
+    gl_SubgroupSize: "uint", In, SubgroupSize, SUBGROUPS;
+    gl_SubgroupInvocationID: "uint", In, SubgroupInvocationId, SUBGROUPS;
+    gl_SubGroupSizeARB: "uint", In, SubgroupSize, with(&[ARB_shader_ballot]);
+    gl_SubGroupInvocationARB: "uint", In, SubgroupInvocationId, with(&[ARB_shader_ballot]);
+    gl_SubgroupEqMask: "uvec4", In, SubgroupEqMask, with(&[KHR_shader_subgroup_ballot]);
+    gl_SubGroupEqMaskARB: "uint64_t", In, SubgroupEqMask, with(&[ARB_shader_ballot]);
+    gl_SubgroupGeMask: "uvec4", In, SubgroupGeMask, with(&[KHR_shader_subgroup_ballot]);
+    gl_SubGroupGeMaskARB: "uint64_t", In, SubgroupGeMask, with(&[ARB_shader_ballot]);
+    gl_SubgroupGtMask: "uvec4", In, SubgroupGtMask, with(&[KHR_shader_subgroup_ballot]);
+    gl_SubGroupGtMaskARB: "uint64_t", In, SubgroupGtMask, with(&[ARB_shader_ballot]);
+    gl_SubgroupLeMask: "uvec4", In, SubgroupLeMask, with(&[KHR_shader_subgroup_ballot]);
+    gl_SubGroupLeMaskARB: "uint64_t", In, SubgroupLeMask, with(&[ARB_shader_ballot]);
+    gl_SubgroupLtMask: "uvec4", In, SubgroupLtMask, with(&[KHR_shader_subgroup_ballot]);
+    gl_SubGroupLtMaskARB: "uint64_t", In, SubgroupLtMask, with(&[ARB_shader_ballot]);
+    gl_ViewIndex: "int", In, ViewIndex, with(&[EXT_multiview]).only(Stages::GRAPHICS);
+    gl_ViewID_OVR: "uint", In, ViewIndex, MULTIVIEW.only(Stages::GRAPHICS);
+
+    // 7.4 Uniform state.
+    gl_DepthRange: "gl_DepthRangeParameters", Uniform, FixedFunction, ALWAYS;
+    gl_NumSamples: "int", Uniform, FixedFunction, SAMPLES;
+    gl_ModelViewMatrix: "mat4", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_ModelViewMatrixInverse: "mat4", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_ModelViewMatrixTranspose: "mat4", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_ModelViewMatrixInverseTranspose: "mat4", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_ProjectionMatrix: "mat4", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_ProjectionMatrixInverse: "mat4", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_ProjectionMatrixTranspose: "mat4", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_ProjectionMatrixInverseTranspose: "mat4", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_ModelViewProjectionMatrix: "mat4", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_ModelViewProjectionMatrixInverse: "mat4", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_ModelViewProjectionMatrixTranspose: "mat4", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_ModelViewProjectionMatrixInverseTranspose: "mat4", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_TextureMatrix: "mat4[8]", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_TextureMatrixInverse: "mat4[8]", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_TextureMatrixTranspose: "mat4[8]", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_TextureMatrixInverseTranspose: "mat4[8]", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_NormalMatrix: "mat3", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_NormalScale: "float", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_ClipPlane: "vec4[8]", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_Point: "gl_PointParameters", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_FrontMaterial: "gl_MaterialParameters", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_BackMaterial: "gl_MaterialParameters", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_LightSource: "gl_LightSourceParameters[8]", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_LightModel: "gl_LightModelParameters", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_FrontLightModelProduct: "gl_LightModelProducts", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_BackLightModelProduct: "gl_LightModelProducts", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_FrontLightProduct: "gl_LightProducts[8]", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_BackLightProduct: "gl_LightProducts[8]", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_TextureEnvColor: "vec4[8]", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_Fog: "gl_FogParameters", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_EyePlaneS: "vec4[8]", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_EyePlaneT: "vec4[8]", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_EyePlaneR: "vec4[8]", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_EyePlaneQ: "vec4[8]", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_ObjectPlaneS: "vec4[8]", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_ObjectPlaneT: "vec4[8]", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_ObjectPlaneR: "vec4[8]", Uniform, FixedFunction, FIXED_FUNCTION;
+    gl_ObjectPlaneQ: "vec4[8]", Uniform, FixedFunction, FIXED_FUNCTION;
+}
+
+/// Each struct's members, as runs of one type followed by names.
+pub static STRUCTS: &[(&str, Gate, &[&str])] = &[
+    ("gl_DepthRangeParameters", ALWAYS, &["float near far diff"]),
+    (
+        "gl_PointParameters",
+        FIXED_FUNCTION,
+        &[
+            "float size sizeMin sizeMax fadeThresholdSize",
+            "float distanceConstantAttenuation distanceLinearAttenuation distanceQuadraticAttenuation",
+        ],
+    ),
+    ("gl_MaterialParameters", FIXED_FUNCTION, &["vec4 emission ambient diffuse specular", "float shininess"]),
+    (
+        "gl_LightSourceParameters",
+        FIXED_FUNCTION,
+        &[
+            "vec4 ambient diffuse specular position halfVector",
+            "vec3 spotDirection",
+            "float spotExponent spotCutoff spotCosCutoff constantAttenuation linearAttenuation quadraticAttenuation",
+        ],
+    ),
+    ("gl_LightModelParameters", FIXED_FUNCTION, &["vec4 ambient"]),
+    ("gl_LightModelProducts", FIXED_FUNCTION, &["vec4 sceneColor"]),
+    ("gl_LightProducts", FIXED_FUNCTION, &["vec4 ambient diffuse specular"]),
+    ("gl_FogParameters", FIXED_FUNCTION, &["vec4 color", "float density start end scale"]),
+];
+
+fn all() -> impl Iterator<Item = (&'static str, Gate)> {
+    let stages =
+        |row: &Row| if row.marks.contains(Marks::BLOCK) { row.gate.only(Stages::BEFORE_RASTER) } else { row.gate };
+    let variables = VARIABLES.iter().map(move |row| (row.name, stages(row)));
+    variables.chain(CONSTANTS.iter().map(|&(name, gate, _)| (name, gate)))
+}
+
+/// The dialects that have a variable or constant of this name.
+pub fn gates(name: &str) -> impl Iterator<Item = Gate> {
+    all().filter(move |&(other, _)| other == name).map(|(_, gate)| gate)
+}
+
+pub fn names(dialect: &Dialect) -> impl Iterator<Item = &'static str> {
+    all().filter(|&(_, gate)| dialect.allows(gate)).map(|(name, _)| name)
+}
+
+/// The value of a `gl_Max` constant, for the rules that enforce it.
+pub fn limit(name: &str) -> u32 {
+    let (_, _, value) = CONSTANTS.iter().find(|&&(other, ..)| other == name).expect("a constant of the table");
+    value[0] as u32
+}
+
+pub static CONSTANTS: &[(&str, Gate, &[i32])] = &[
+    ("gl_MaxVertexAttribs", ALWAYS, &[32]),
+    ("gl_MaxVertexTextureImageUnits", ALWAYS, &[32]),
+    ("gl_MaxCombinedTextureImageUnits", ALWAYS, &[192]),
+    ("gl_MaxTextureImageUnits", ALWAYS, &[32]),
+    ("gl_MaxDrawBuffers", ALWAYS, &[8]),
+    ("gl_MaxVertexUniformComponents", DESKTOP, &[16384]),
+    ("gl_MaxFragmentUniformComponents", DESKTOP, &[16384]),
+    ("gl_MaxVaryingFloats", DESKTOP, &[128]),
+    ("gl_MaxLights", FIXED_FUNCTION, &[8]),
+    ("gl_MaxClipPlanes", FIXED_FUNCTION, &[8]),
+    ("gl_MaxTextureUnits", FIXED_FUNCTION, &[8]),
+    ("gl_MaxTextureCoords", FIXED_FUNCTION, &[8]),
+    ("gl_MaxVertexUniformVectors", since(410, 100), &[4096]),
+    ("gl_MaxFragmentUniformVectors", since(410, 100), &[4096]),
+    ("gl_MaxVaryingVectors", since(410, 100), &[32]),
+    ("gl_MaxVertexOutputVectors", since(NEVER, 300), &[32]),
+    ("gl_MaxFragmentInputVectors", since(NEVER, 300), &[32]),
+    ("gl_MinProgramTexelOffset", V130, &[-8]),
+    ("gl_MaxProgramTexelOffset", V130, &[7]),
+    ("gl_MaxClipDistances", CLIP, &[8]),
+    ("gl_MaxVaryingComponents", since(130, NEVER), &[128]),
+    ("gl_MaxCullDistances", CULL, &[8]),
+    ("gl_MaxCombinedClipAndCullDistances", CULL, &[8]),
+    ("gl_MaxVertexOutputComponents", GEOMETRY, &[128]),
+    ("gl_MaxGeometryInputComponents", GEOMETRY, &[128]),
+    ("gl_MaxGeometryOutputComponents", GEOMETRY, &[128]),
+    ("gl_MaxFragmentInputComponents", GEOMETRY, &[128]),
+    ("gl_MaxGeometryTextureImageUnits", GEOMETRY, &[32]),
+    ("gl_MaxGeometryOutputVertices", GEOMETRY, &[1024]),
+    ("gl_MaxGeometryTotalOutputComponents", GEOMETRY, &[1024]),
+    ("gl_MaxGeometryUniformComponents", GEOMETRY, &[16384]),
+    ("gl_MaxGeometryVaryingComponents", GEOMETRY, &[128]),
+    ("gl_MaxPatchVertices", TESSELLATION, &[32]),
+    ("gl_MaxTessGenLevel", TESSELLATION, &[64]),
+    ("gl_MaxTessPatchComponents", TESSELLATION, &[120]),
+    ("gl_MaxTessControlInputComponents", TESSELLATION, &[128]),
+    ("gl_MaxTessControlOutputComponents", TESSELLATION, &[128]),
+    ("gl_MaxTessControlTextureImageUnits", TESSELLATION, &[32]),
+    ("gl_MaxTessControlUniformComponents", TESSELLATION, &[16384]),
+    ("gl_MaxTessControlTotalOutputComponents", TESSELLATION, &[4096]),
+    ("gl_MaxTessEvaluationInputComponents", TESSELLATION, &[128]),
+    ("gl_MaxTessEvaluationOutputComponents", TESSELLATION, &[128]),
+    ("gl_MaxTessEvaluationTextureImageUnits", TESSELLATION, &[32]),
+    ("gl_MaxTessEvaluationUniformComponents", TESSELLATION, &[16384]),
+    ("gl_MaxVertexAtomicCounters", ATOMIC_COUNTERS, &[4096]),
+    ("gl_MaxVertexAtomicCounterBuffers", ATOMIC_COUNTERS, &[16]),
+    ("gl_MaxTessControlAtomicCounters", ATOMIC_COUNTERS, &[4096]),
+    ("gl_MaxTessControlAtomicCounterBuffers", ATOMIC_COUNTERS, &[16]),
+    ("gl_MaxTessEvaluationAtomicCounters", ATOMIC_COUNTERS, &[4096]),
+    ("gl_MaxTessEvaluationAtomicCounterBuffers", ATOMIC_COUNTERS, &[16]),
+    ("gl_MaxGeometryAtomicCounters", ATOMIC_COUNTERS, &[4096]),
+    ("gl_MaxGeometryAtomicCounterBuffers", ATOMIC_COUNTERS, &[16]),
+    ("gl_MaxFragmentAtomicCounters", ATOMIC_COUNTERS, &[4096]),
+    ("gl_MaxFragmentAtomicCounterBuffers", ATOMIC_COUNTERS, &[16]),
+    ("gl_MaxCombinedAtomicCounters", ATOMIC_COUNTERS, &[4096]),
+    ("gl_MaxCombinedAtomicCounterBuffers", ATOMIC_COUNTERS, &[16]),
+    ("gl_MaxAtomicCounterBindings", ATOMIC_COUNTERS, &[16]),
+    ("gl_MaxAtomicCounterBufferSize", ATOMIC_COUNTERS, &[16384]),
+    ("gl_MaxImageUnits", IMAGES, &[192]),
+    ("gl_MaxImageSamples", IMAGES, &[4]),
+    ("gl_MaxCombinedImageUnitsAndFragmentOutputs", IMAGES, &[200]),
+    ("gl_MaxCombinedShaderOutputResources", IMAGES, &[200]),
+    ("gl_MaxCombinedImageUniforms", IMAGES, &[192]),
+    ("gl_MaxVertexImageUniforms", IMAGES, &[32]),
+    ("gl_MaxTessControlImageUniforms", IMAGES, &[32]),
+    ("gl_MaxTessEvaluationImageUniforms", IMAGES, &[32]),
+    ("gl_MaxGeometryImageUniforms", IMAGES, &[32]),
+    ("gl_MaxFragmentImageUniforms", IMAGES, &[32]),
+    ("gl_MaxComputeUniformComponents", COMPUTE, &[16384]),
+    ("gl_MaxComputeTextureImageUnits", COMPUTE, &[32]),
+    ("gl_MaxComputeImageUniforms", COMPUTE, &[32]),
+    ("gl_MaxComputeAtomicCounters", COMPUTE, &[4096]),
+    ("gl_MaxComputeAtomicCounterBuffers", COMPUTE, &[16]),
+    ("gl_MaxComputeWorkGroupCount", COMPUTE, &[65535, 65535, 65535]),
+    ("gl_MaxComputeWorkGroupSize", COMPUTE, &[1024, 1024, 1024]),
+    ("gl_MaxViewports", VIEWPORTS, &[16]),
+    ("gl_MaxSamples", since(450, 320).or(&[ARB_ES3_1_compatibility]), &[4]),
+    ("gl_MaxTransformFeedbackBuffers", ENHANCED_LAYOUTS, &[4]),
+    ("gl_MaxTransformFeedbackInterleavedComponents", ENHANCED_LAYOUTS, &[64]),
+    ("gl_ScopeDevice", MEMORY_SCOPES, &[1]),
+    ("gl_ScopeWorkgroup", MEMORY_SCOPES, &[2]),
+    ("gl_ScopeSubgroup", MEMORY_SCOPES, &[3]),
+    ("gl_ScopeInvocation", MEMORY_SCOPES, &[4]),
+    ("gl_ScopeQueueFamily", MEMORY_SCOPES, &[5]),
+    ("gl_SemanticsRelaxed", MEMORY_SCOPES, &[0]),
+    ("gl_SemanticsAcquire", MEMORY_SCOPES, &[0x2]),
+    ("gl_SemanticsRelease", MEMORY_SCOPES, &[0x4]),
+    ("gl_SemanticsAcquireRelease", MEMORY_SCOPES, &[0x8]),
+    ("gl_SemanticsMakeAvailable", MEMORY_SCOPES, &[0x2000]),
+    ("gl_SemanticsMakeVisible", MEMORY_SCOPES, &[0x4000]),
+    ("gl_SemanticsVolatile", MEMORY_SCOPES, &[0x8000]),
+    ("gl_StorageSemanticsNone", MEMORY_SCOPES, &[0]),
+    ("gl_StorageSemanticsBuffer", MEMORY_SCOPES, &[0x40]),
+    ("gl_StorageSemanticsShared", MEMORY_SCOPES, &[0x100]),
+    ("gl_StorageSemanticsImage", MEMORY_SCOPES, &[0x800]),
+    ("gl_StorageSemanticsOutput", MEMORY_SCOPES, &[0x1000]),
+];

@@ -1,0 +1,189 @@
+//! Which GLSL a unit is written in, and the gates that say which dialects have a feature.
+
+use std::fmt;
+
+use bitflags::bitflags;
+use ir::Stage;
+use strum::VariantArray;
+
+use super::extensions::{Extension, Extensions};
+
+pub const DESKTOP_VERSIONS: [u16; 13] = [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
+pub const ES_VERSIONS: [u16; 4] = [100, 300, 310, 320];
+
+/// In place of a version, for a feature that no version has.
+pub const NEVER: u16 = u16::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Version {
+    pub number: u16,
+    pub es: bool,
+}
+
+impl Version {
+    pub const fn desktop(number: u16) -> Self {
+        Self { number, es: false }
+    }
+
+    pub const fn es(number: u16) -> Self {
+        Self { number, es: true }
+    }
+
+    /// Whether this is at least the given desktop or ES version, whichever applies.
+    pub fn reaches(self, desktop: u16, es: u16) -> bool {
+        self.number >= if self.es { es } else { desktop }
+    }
+
+    /// Desktop drivers have always had rectangle textures on without being asked.
+    pub fn default_extensions(self) -> Extensions {
+        Extensions::of(if self.es { &[] } else { &[Extension::ARB_texture_rectangle] })
+    }
+
+    fn directive(self) -> String {
+        format!("`#version {}{}`", self.number, if self.es && self.number > 100 { " es" } else { "" })
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "GLSL {}{}.{:02}", if self.es { "ES " } else { "" }, self.number / 100, self.number % 100)
+    }
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Stages: u8 {
+        const VERTEX = 1 << Stage::Vertex as u8;
+        const CONTROL = 1 << Stage::TessControl as u8;
+        const EVALUATION = 1 << Stage::TessEval as u8;
+        const GEOMETRY = 1 << Stage::Geometry as u8;
+        const FRAGMENT = 1 << Stage::Fragment as u8;
+        const COMPUTE = 1 << Stage::Compute as u8;
+    }
+}
+
+impl Stages {
+    pub const TESSELLATION: Self = Self::CONTROL.union(Self::EVALUATION);
+    /// The stages whose inputs are arrays over vertices.
+    pub const PRIMITIVE: Self = Self::TESSELLATION.union(Self::GEOMETRY);
+    pub const BEFORE_RASTER: Self = Self::PRIMITIVE.union(Self::VERTEX);
+    pub const GRAPHICS: Self = Self::BEFORE_RASTER.union(Self::FRAGMENT);
+
+    pub fn has(self, stage: Stage) -> bool {
+        self.bits() >> stage as u8 & 1 != 0
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Api {
+    OpenGl,
+    Vulkan,
+}
+
+/// The dialects that have some feature.
+#[derive(Clone, Copy, Debug)]
+pub struct Gate {
+    desktop: u16,
+    es: u16,
+    /// Any of these gives the feature in any version.
+    extensions: Extensions,
+    stages: Stages,
+    /// The version from which the core profile lacks the feature. If there is one, ES lacks it from 3.00.
+    removed: u16,
+    api: Option<Api>,
+}
+
+pub const fn since(desktop: u16, es: u16) -> Gate {
+    Gate { desktop, es, extensions: Extensions::of(&[]), stages: Stages::all(), removed: NEVER, api: None }
+}
+
+/// The gate of what only extensions give.
+pub const fn with(extensions: &[Extension]) -> Gate {
+    since(NEVER, NEVER).or(extensions)
+}
+
+impl Gate {
+    pub const fn or(self, extensions: &[Extension]) -> Self {
+        Self { extensions: self.extensions.union(Extensions::of(extensions)), ..self }
+    }
+
+    pub const fn only(self, stages: Stages) -> Self {
+        Self { stages, ..self }
+    }
+
+    pub const fn removed(self, removed: u16) -> Self {
+        Self { removed, ..self }
+    }
+
+    pub const fn under(self, api: Api) -> Self {
+        Self { api: Some(api), ..self }
+    }
+
+    pub fn has_stage(self, stage: Stage) -> bool {
+        self.stages.has(stage)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Dialect {
+    pub version: Version,
+    /// `#version` names the compatibility profile.
+    pub compatibility_profile: bool,
+    pub api: Api,
+    pub stage: Stage,
+    pub extensions: Extensions,
+}
+
+impl Dialect {
+    pub fn is_compatibility(&self) -> bool {
+        self.compatibility_profile || self.extensions.contains(Extension::ARB_compatibility)
+    }
+
+    #[inline]
+    pub fn allows(&self, gate: Gate) -> bool {
+        self.has_reached(gate)
+            && gate.stages.has(self.stage)
+            && !self.has_removed(gate)
+            && gate.api.is_none_or(|api| api == self.api)
+    }
+
+    fn has_reached(&self, gate: Gate) -> bool {
+        self.version.reaches(gate.desktop, gate.es) || self.extensions.intersects(gate.extensions)
+    }
+
+    fn has_removed(&self, gate: Gate) -> bool {
+        gate.removed != NEVER && self.version.reaches(gate.removed, 300) && !self.is_compatibility()
+    }
+
+    /// Why this dialect lacks a feature, as the end of a sentence about it, and what would allow it.
+    #[cold]
+    pub fn refusal(&self, gate: Gate) -> (String, Option<String>) {
+        let missing = format!("is not available in {}", self.version);
+        if !gate.stages.has(self.stage) {
+            let stages = Stage::VARIANTS.iter().filter(|&&stage| gate.stages.has(stage));
+            let stages: Vec<_> = stages.map(|stage| stage.description()).collect();
+            let hint = format!("only {} shaders have it", stages.join(" and "));
+            return (format!("is not available in a {} shader", self.stage.description()), Some(hint));
+        }
+        match gate.api {
+            Some(Api::Vulkan) if self.api != Api::Vulkan => return ("is only available in Vulkan GLSL".into(), None),
+            Some(Api::OpenGl) if self.api != Api::OpenGl => return ("is not available in Vulkan GLSL".into(), None),
+            _ => {}
+        }
+        if self.has_removed(gate) {
+            let hint = match self.version {
+                Version { es: true, .. } => (gate.es == 100).then(|| "`#version 100` has it".into()),
+                Version { number, .. } => Some(format!("`#version {} compatibility` has it", number.max(150))),
+            };
+            return (missing, hint);
+        }
+        let first = Version { number: if self.version.es { gate.es } else { gate.desktop }, ..self.version };
+        let extension = gate.extensions.iter().find(|extension| extension.is_offered(self.version.es));
+        let ways: Vec<_> = (first.number != NEVER)
+            .then(|| first.directive())
+            .into_iter()
+            .chain(extension.map(|extension| format!("`#extension GL_{} : enable`", <&str>::from(extension))))
+            .collect();
+        (missing, (!ways.is_empty()).then(|| format!("it needs {}", ways.join(" or "))))
+    }
+}

@@ -1,0 +1,83 @@
+//! Interned spellings. Everything after the lexer compares and indexes by [`Name`].
+
+use std::hash::BuildHasher;
+use std::ops::Index;
+
+use hashbrown::HashTable;
+use ir::{Handle, handle};
+use rustc_hash::FxBuildHasher;
+
+handle! {
+    /// The default is the empty string.
+    Name
+}
+
+pub struct Names {
+    text: String,
+    /// Where each name starts in `text`, and where the last one ends.
+    bounds: Vec<u32>,
+    table: HashTable<Name>,
+}
+
+impl Names {
+    pub const DEFINED: Name = Name(1);
+    pub const MAIN: Name = Name(2);
+
+    pub fn new() -> Self {
+        let mut names =
+            Self { text: String::with_capacity(8192), bounds: vec![0], table: HashTable::with_capacity(800) };
+        for text in ["", "defined", "main"] {
+            names.intern(text);
+        }
+        names
+    }
+
+    pub fn intern(&mut self, text: &str) -> Name {
+        if let Some(name) = self.find(text) {
+            return name;
+        }
+        let name = Name::new(self.bounds.len() - 1);
+        self.text.push_str(text);
+        self.bounds.push(self.text.len() as u32);
+        let Self { text: all, bounds, table } = self;
+        table.insert_unique(hash(text), name, |&other| hash(spelling(all, bounds, other)));
+        name
+    }
+
+    /// The name, if any source has spelled it.
+    pub fn find(&self, text: &str) -> Option<Name> {
+        let bytes = |name: Name| {
+            &self.text.as_bytes()[self.bounds[name.index()] as usize..self.bounds[name.index() + 1] as usize]
+        };
+        self.table.find(hash(text), |&name| bytes(name) == text.as_bytes()).copied()
+    }
+}
+
+fn hash(text: &str) -> u64 {
+    FxBuildHasher.hash_one(text.as_bytes())
+}
+
+fn spelling<'a>(text: &'a str, bounds: &[u32], name: Name) -> &'a str {
+    &text[bounds[name.index()] as usize..bounds[name.index() + 1] as usize]
+}
+
+impl Index<Name> for Names {
+    type Output = str;
+
+    fn index(&self, name: Name) -> &str {
+        spelling(&self.text, &self.bounds, name)
+    }
+}
+
+/// The candidate that `typo` was most likely meant to be.
+pub fn nearest<'a>(typo: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let tolerance = (typo.len() / 3).min(3);
+    let lower = typo.to_ascii_lowercase();
+    candidates
+        .into_iter()
+        .filter(|&candidate| candidate != typo && candidate.len().abs_diff(typo.len()) <= tolerance)
+        .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_ascii_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= tolerance)
+        .min()
+        .map(|(_, candidate)| candidate)
+}

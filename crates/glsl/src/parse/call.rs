@@ -1,0 +1,230 @@
+//! Calls, and the choice among overloads: GLSL 4.60 section 6.1.1.
+
+use std::cmp::Ordering;
+
+use ir::{Access, SubroutineTypeId, Type, TypeId};
+use smallvec::{SmallVec, smallvec};
+use source::Diagnostic;
+use source::Span;
+
+use super::expression::Arguments;
+use super::{Parser, conversion};
+use crate::builtins::{self, Overload};
+use crate::features::{EXPLICIT_TYPES, RANKED_CONVERSIONS};
+use crate::names::Name;
+use crate::report::{Reported, Result};
+use crate::tree::{ExprId, ExprKind, FunctionId, Parameter, Passing, Signature, Traits};
+
+/// How many overloads an error lists.
+const LISTED: usize = 8;
+
+#[derive(Clone, Copy)]
+enum Callee<'a> {
+    User(FunctionId),
+    Builtin(&'a Overload),
+}
+
+enum Choice<'a> {
+    One(Callee<'a>),
+    Several,
+    None,
+}
+
+impl Parser<'_> {
+    /// Goes on from the function's name.
+    pub(super) fn call(&mut self, name: Name, name_span: Span) -> Result<ExprId> {
+        if let Some(special) = self.special_call(name, name_span) {
+            return special;
+        }
+        let arguments = self.arguments()?;
+        self.resolve_call(name, name_span, arguments)
+    }
+
+    #[inline(never)]
+    fn resolve_call(&mut self, name: Name, name_span: Span, mut arguments: Arguments) -> Result<ExprId> {
+        let span = self.since(name_span);
+        let key = (name, arguments.iter().map(|&argument| self.expr(argument).ty).collect());
+        let exact = self.signatures.get(&key).copied();
+        let (_, types) = key;
+        let own = exact.map_or_else(|| self.functions.get(&name).cloned().unwrap_or_default(), |id| smallvec![id]);
+        // In the first desktop versions, declaring a function hides every built-in of its name.
+        let is_settled = exact.is_some() || !own.is_empty() && !self.reaches(130, 100);
+        let overloads = (!is_settled).then(|| self.builtin_overloads(name, types.first().copied().unwrap_or_default()));
+        let overloads = overloads.as_deref().unwrap_or_default();
+        let available = overloads.iter().filter(|overload| self.allows(overload.gate)).map(Callee::Builtin);
+        match self.choose(own.iter().map(|&id| Callee::User(id)).chain(available), &types) {
+            Choice::One(Callee::User(id)) => {
+                self.pass_to_function(id, &mut arguments, span)?;
+                let list = self.tree.add_list(&arguments);
+                Ok(self.add(ExprKind::Call(id, list), self.tree.functions[id].signature.result, span, Traits::empty()))
+            }
+            Choice::One(Callee::Builtin(overload)) => {
+                self.pass(&overload.signature.parameters, &mut arguments)?;
+                self.builtin_call(name, overload, &arguments, span)
+            }
+            Choice::Several => self
+                .fail(span, format!("more than one `{}` can take ({})", &self.names[name], self.type_list(&arguments))),
+            Choice::None => Err(self.no_overload(name, name_span, &own, overloads, &arguments)),
+        }
+    }
+
+    /// A call through a subroutine uniform.
+    pub(super) fn dispatch(&mut self, selector: ExprId, ty: SubroutineTypeId) -> Result<ExprId> {
+        let prototype = self.subroutine_prototype(ty);
+        let mut arguments = self.arguments()?;
+        let span = self.since(self.expr(selector).span);
+        let function = &self.tree.functions[prototype];
+        let types: SmallVec<[TypeId; 8]> = arguments.iter().map(|&argument| self.expr(argument).ty).collect();
+        if !self.accepts(Callee::User(prototype), &types) {
+            return Err(self.no_overload(function.name, span, &[prototype], &[], &arguments));
+        }
+        let result = function.signature.result;
+        self.pass_to_function(prototype, &mut arguments, span)?;
+        let list = self.tree.add_list(&arguments);
+        Ok(self.add(ExprKind::Dispatch(selector, prototype, list), result, span, Traits::empty()))
+    }
+
+    fn signature<'a>(&'a self, callee: Callee<'a>) -> &'a Signature {
+        match callee {
+            Callee::User(id) => &self.tree.functions[id].signature,
+            Callee::Builtin(overload) => &overload.signature,
+        }
+    }
+
+    fn is_exact(&self, callee: Callee, types: &[TypeId]) -> bool {
+        let parameters = &self.signature(callee).parameters;
+        parameters.len() == types.len() && parameters.iter().zip(types).all(|(parameter, &ty)| parameter.ty == ty)
+    }
+
+    fn accepts(&self, callee: Callee, types: &[TypeId]) -> bool {
+        let parameters = &self.signature(callee).parameters;
+        let fits = |(parameter, &ty): (&Parameter, &TypeId)| match parameter.passing {
+            Passing::In | Passing::Constant => self.converts(ty, parameter.ty),
+            Passing::Out => self.converts(parameter.ty, ty),
+            Passing::InOut | Passing::Memory | Passing::Interpolant => parameter.ty == ty,
+        };
+        parameters.len() == types.len() && parameters.iter().zip(types).all(fits)
+    }
+
+    fn choose<'a>(&self, callees: impl Iterator<Item = Callee<'a>> + Clone, types: &[TypeId]) -> Choice<'a> {
+        if let Some(exact) = callees.clone().find(|&callee| self.is_exact(callee, types)) {
+            return Choice::One(exact);
+        }
+        let viable: Vec<_> = callees.filter(|&callee| self.accepts(callee, types)).collect();
+        let is_ranked = self.allows(RANKED_CONVERSIONS) || self.allows(EXPLICIT_TYPES);
+        let beats = |one: Callee, other: Callee| {
+            let own = self.signature(one);
+            let others = self.signature(other);
+            if own.takes_same_types(others) {
+                // A function of the user's replaces the built-in that takes the same types.
+                return matches!((one, other), (Callee::User(_), _) | (_, Callee::Builtin(_)));
+            }
+            let conversion = |parameter: &Parameter, ty| {
+                if parameter.passing == Passing::Out { [parameter.ty, ty] } else { [ty, parameter.ty] }
+            };
+            let orders = own.parameters.iter().zip(&others.parameters).zip(types);
+            let mut orders = orders.map(|((one, other), &ty)| {
+                conversion::compare(self.types(), conversion(one, ty), conversion(other, ty))
+            });
+            (is_ranked || matches!(other, Callee::Builtin(_)))
+                && orders.clone().any(Ordering::is_lt)
+                && orders.all(Ordering::is_le)
+        };
+        match viable.iter().find(|&&one| viable.iter().all(|&other| beats(one, other))) {
+            Some(&best) => Choice::One(best),
+            None if viable.is_empty() => Choice::None,
+            None => Choice::Several,
+        }
+    }
+
+    /// Converts the arguments that are copied in, and checks the others.
+    fn pass(&mut self, parameters: &[Parameter], arguments: &mut [ExprId]) -> Result<()> {
+        for (parameter, argument) in parameters.iter().zip(arguments) {
+            if !matches!(parameter.passing, Passing::Out | Passing::Memory) {
+                self.read(*argument)?;
+            }
+            match parameter.passing {
+                Passing::In | Passing::Constant => *argument = self.convert(*argument, parameter.ty),
+                Passing::Out | Passing::InOut => self.write(*argument)?,
+                Passing::Memory | Passing::Interpolant => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn pass_to_function(&mut self, id: FunctionId, arguments: &mut [ExprId], span: Span) -> Result<()> {
+        self.pass(&self.tree.functions[id].signature.parameters.clone(), arguments)?;
+        for (position, &argument) in arguments.iter().enumerate() {
+            if let Type::Image(_) = self.base_type(self.expr(argument).ty) {
+                let kept = self.tree.variables[self.tree.functions[id].parameters[position]].decorations.access;
+                let kept = if self.reaches(430, 310) { kept | Access::RESTRICT } else { kept };
+                let lost = self.root(argument).is_some_and(|root| !kept.contains(root.access));
+                self.forbid(
+                    lost,
+                    self.expr(argument).span,
+                    "the parameter lacks a memory qualifier that this image has",
+                );
+            }
+        }
+        if let Some(caller) = self.context.function {
+            self.tree.functions[caller].calls.push((id, span));
+        }
+        Ok(())
+    }
+
+    pub(super) fn type_list(&self, arguments: &[ExprId]) -> String {
+        arguments.iter().map(|&argument| self.type_name(self.expr(argument).ty)).collect::<Vec<_>>().join(", ")
+    }
+
+    #[cold]
+    fn no_overload(
+        &mut self,
+        name: Name,
+        span: Span,
+        own: &[FunctionId],
+        overloads: &[Overload],
+        arguments: &[ExprId],
+    ) -> Reported {
+        let types: Vec<_> = arguments.iter().map(|&argument| self.expr(argument).ty).collect();
+        let call = format!("`{}({})`", &self.names[name], self.type_list(arguments));
+        let is_builtin = builtins::rows_named(&self.names[name]).iter().any(|row| self.allows(row.gate()));
+        if own.is_empty() && !is_builtin {
+            return self.undeclared(name, span, "function");
+        }
+        if self.doubtful[name] && !is_builtin {
+            return Reported;
+        }
+        if let Some(gated) = overloads.iter().find(|overload| self.is_exact(Callee::Builtin(overload), &types)) {
+            return self.refuse(gated.gate, span, &call);
+        }
+        let available = overloads.iter().filter(|overload| self.allows(overload.gate)).map(Callee::Builtin);
+        let mut candidates: Vec<_> = own.iter().map(|&id| Callee::User(id)).chain(available).collect();
+        candidates.sort_by_key(|&callee| {
+            let parameters = &self.signature(callee).parameters;
+            let misfits = parameters.iter().zip(&types).filter(|&(parameter, &ty)| !self.converts(ty, parameter.ty));
+            (parameters.len().abs_diff(types.len()), misfits.count())
+        });
+        let mut error = Diagnostic::error(span, format!("there is no {call}"));
+        for &callee in candidates.iter().take(LISTED) {
+            let place = if let Callee::User(id) = callee { Some(self.tree.functions[id].span) } else { None };
+            error = error.with_note(place, format!("there is `{}`", self.describe(name, self.signature(callee))));
+        }
+        if candidates.len() > LISTED {
+            error = error.with_note(None, format!("and there are {} more", candidates.len() - LISTED));
+        }
+        let pairs =
+            candidates.first().into_iter().flat_map(|&nearest| self.signature(nearest).parameters.iter().zip(&types));
+        let hint = pairs.into_iter().find_map(|(parameter, &ty)| self.conversion_hint(parameter.ty, ty));
+        self.report.add(hint.into_iter().fold(error, |error, hint| error.with_note(None, hint)))
+    }
+
+    fn describe(&self, name: Name, signature: &Signature) -> String {
+        let parameter = |parameter: &Parameter| match parameter.passing {
+            Passing::Out => format!("out {}", self.type_name(parameter.ty)),
+            Passing::InOut | Passing::Memory => format!("inout {}", self.type_name(parameter.ty)),
+            _ => self.type_name(parameter.ty),
+        };
+        let parameters: Vec<_> = signature.parameters.iter().map(parameter).collect();
+        format!("{} {}({})", self.type_name(signature.result), &self.names[name], parameters.join(", "))
+    }
+}

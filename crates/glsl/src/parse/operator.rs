@@ -1,0 +1,234 @@
+//! The types of operators: GLSL 4.60 sections 5.7 to 5.10.
+
+use ir::{Scalar, StructId, Type, TypeId, float_bits};
+use source::Span;
+
+use super::Parser;
+use crate::dialect::with;
+use crate::extensions::Extension::EXT_buffer_reference2;
+use crate::features::{V120, V130};
+use crate::report::{Reported, Result};
+use crate::token::{BinaryOp, Punct};
+use crate::tree::{Expr, ExprId, ExprKind, Traits};
+
+/// The type of `+`, `-`, `*`, `/`, `%` or a bitwise operator, on operands of one component type.
+fn arithmetic_type(op: BinaryOp, left: Type, right: Type) -> Option<Type> {
+    use Type::{Matrix, Vector};
+    match (left, right) {
+        (Vector(_, 1), other) | (other, Vector(_, 1)) => Some(other),
+        (Vector(..), Vector(..)) => (left == right).then_some(left),
+        _ if op != BinaryOp::Mul => (left == right).then_some(left),
+        (Vector(scalar, size), Matrix { columns, rows, .. }) => (size == rows).then_some(Vector(scalar, columns)),
+        (Matrix { columns, rows, .. }, Vector(scalar, size)) => (size == columns).then_some(Vector(scalar, rows)),
+        (Matrix { scalar, columns: inner, rows }, Matrix { columns, rows: size, .. }) => {
+            (inner == size).then_some(Matrix { scalar, columns, rows })
+        }
+        _ => None,
+    }
+}
+
+impl Parser<'_> {
+    pub(super) fn condition(&mut self, id: ExprId) -> Result<ExprId> {
+        self.coerce(id, TypeId::BOOL, "a condition")
+    }
+
+    pub(super) fn unary(&mut self, op: Punct, operand: ExprId, span: Span) -> Result<ExprId> {
+        let _ = self.read(operand)?;
+        let Expr { ty, traits, .. } = self.expr(operand);
+        let kind = match (op, self.types()[ty].scalar()) {
+            (Punct::Bang, _) if ty == TypeId::BOOL => ExprKind::Not(operand),
+            (Punct::Tilde, Some(scalar)) if scalar.is_integer() => {
+                self.require(V130, span, "the operator `~`");
+                ExprKind::Not(operand)
+            }
+            (Punct::Binary(BinaryOp::Sub), Some(scalar)) if scalar != Scalar::Bool => ExprKind::Negate(operand),
+            (Punct::Binary(_), Some(scalar)) if scalar != Scalar::Bool => {
+                ExprKind::Sequence(self.tree.add_list(&[operand]))
+            }
+            (_, scalar) => {
+                let hint =
+                    (op == Punct::Bang && scalar == Some(Scalar::Bool)).then(|| "use `not(…)` on a vector".into());
+                let message = format!("`{}` cannot be applied to `{}`", op.text(), self.type_name(ty));
+                return Err(self.report.error_with_hint(span, message, hint));
+            }
+        };
+        Ok(self.add(kind, ty, span, traits))
+    }
+
+    /// `++` or `--`.
+    pub(super) fn step(&mut self, op: Punct, target: ExprId, span: Span, is_postfix: bool) -> Result<ExprId> {
+        let ty = self.expr(target).ty;
+        let Some(scalar) = self.types()[ty].scalar().filter(|&scalar| scalar != Scalar::Bool) else {
+            return self.fail(span, format!("`{}` cannot be applied to `{}`", op.text(), self.type_name(ty)));
+        };
+        self.read(target)?;
+        self.write(target)?;
+        let bits = if scalar.is_float() { float_bits(1.0, scalar.bits()) } else { 1 };
+        let one = self.literal(bits, TypeId::vector(scalar, 1), span);
+        let op = if op == Punct::Increment { BinaryOp::Add } else { BinaryOp::Sub };
+        let kind =
+            if is_postfix { ExprKind::Postfix(op, target, one) } else { ExprKind::Assign(Some(op), target, one) };
+        Ok(self.add(kind, ty, span, Traits::empty()))
+    }
+
+    pub(super) fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Result<ExprId> {
+        let span = self.expr(left).span.to(self.expr(right).span);
+        let (ty, [left, right]) = self.operands(op, left, right, span)?;
+        if let (BinaryOp::Sub, Type::Reference(block)) = (op, self.type_of(right)) {
+            let bytes = self.add(ExprKind::Binary(op, left, right), ty, span, Traits::empty());
+            let stride = self.reference_stride(block, ty, span);
+            return self.binary(BinaryOp::Div, bytes, stride);
+        }
+        let mut traits = self.common_traits(&[left, right]);
+        // The condition that guards a division is often there to keep its divisor from zero.
+        if matches!(op, BinaryOp::Div | BinaryOp::Rem) && !self.is_constant(right) {
+            traits -= Traits::EAGER;
+        }
+        Ok(self.add(ExprKind::Binary(op, left, right), ty, span, traits))
+    }
+
+    /// The type of a binary operator, and its operands as it takes them.
+    fn operands(&mut self, op: BinaryOp, left: ExprId, right: ExprId, span: Span) -> Result<(TypeId, [ExprId; 2])> {
+        use BinaryOp::*;
+        self.read(left)?;
+        self.read(right)?;
+        if let Some(found) = self.reference_operands(op, [left, right], span) {
+            return Ok(found);
+        }
+        let operands = if matches!(op, Shl | Shr) { [left, right] } else { self.unify(left, right) };
+        let [one, other] = operands.map(|operand| self.type_of(operand));
+        let common = one.scalar().filter(|&scalar| other.scalar() == Some(scalar) && scalar != Scalar::Bool);
+        let boolean = Type::Vector(Scalar::Bool, 1);
+        if matches!(op, Rem | Shl | Shr | BitAnd | BitOr | BitXor) {
+            self.require(V130, span, format_args!("the operator `{}`", op.text()));
+        }
+        let ty = match op {
+            Add | Sub | Mul | Div => common.and_then(|_| arithmetic_type(op, one, other)),
+            Rem | BitAnd | BitOr | BitXor => {
+                common.filter(|scalar| scalar.is_integer()).and_then(|_| arithmetic_type(op, one, other))
+            }
+            Shl | Shr => match (one, other) {
+                (Type::Vector(value, size), Type::Vector(count, counts)) => {
+                    (value.is_integer() && count.is_integer() && (counts == 1 || counts == size)).then_some(one)
+                }
+                _ => None,
+            },
+            Less | Greater | LessEqual | GreaterEqual => {
+                (common.is_some() && one == other && matches!(one, Type::Vector(_, 1))).then_some(boolean)
+            }
+            Equal | NotEqual => {
+                let ty = self.expr(operands[0]).ty;
+                self.require_whole_arrays(ty, span, "comparing");
+                (one == other && one != Type::Void && !self.is_opaque(ty)).then_some(boolean)
+            }
+            And | Or | Xor => (one == boolean && other == boolean).then_some(boolean),
+        };
+        match ty {
+            Some(ty) => Ok((self.shader.types.intern(ty), operands)),
+            None => Err(self.wrong_operands(op, [left, right].map(|operand| self.expr(operand).ty), span)),
+        }
+    }
+
+    /// Under `GL_EXT_buffer_reference2` a reference moves in steps of its block, and two have a distance.
+    fn reference_operands(
+        &mut self,
+        op: BinaryOp,
+        mut operands: [ExprId; 2],
+        span: Span,
+    ) -> Option<(TypeId, [ExprId; 2])> {
+        let wide = TypeId::vector(Scalar::I64, 1);
+        let ty = match (op, operands.map(|operand| self.type_of(operand))) {
+            (BinaryOp::Sub, [Type::Reference(one), Type::Reference(other)]) if one == other => wide,
+            (BinaryOp::Add | BinaryOp::Sub, [Type::Reference(block), Type::Vector(scalar, 1)])
+            | (BinaryOp::Add, [Type::Vector(scalar, 1), Type::Reference(block)])
+                if scalar.is_integer() =>
+            {
+                let side = usize::from(self.type_of(operands[0]) == Type::Reference(block));
+                let count = self.convert(operands[side], wide);
+                let stride = self.reference_stride(block, wide, span);
+                operands[side] = self.binary(BinaryOp::Mul, count, stride).ok()?;
+                self.expr(operands[1 - side]).ty
+            }
+            _ => return None,
+        };
+        self.require(with(&[EXT_buffer_reference2]), span, "arithmetic on references");
+        Some((ty, operands))
+    }
+
+    fn reference_stride(&mut self, block: StructId, ty: TypeId, span: Span) -> ExprId {
+        let whole = self.shader.types.intern(Type::Struct(block));
+        let last = self.types()[block].fields.last();
+        let is_open = last.is_none_or(|last| self.is_unsized(last.ty));
+        self.forbid(is_open, span, "arithmetic on references needs a block of known size");
+        let places = self.types().block_rules(whole).map(|rules| self.types().place_fields(whole, rules));
+        let end = places.into_iter().flatten().map(|(offset, extent)| u64::from(offset) + u64::from(extent.size)).max();
+        let align = self.defaults.reference_aligns[block].unwrap_or(16).max(1);
+        self.literal(end.unwrap_or(1).next_multiple_of(align.into()), ty, span)
+    }
+
+    #[cold]
+    fn wrong_operands(&mut self, op: BinaryOp, [left, right]: [TypeId; 2], span: Span) -> Reported {
+        let is_float = self.types()[left].scalar().is_some_and(Scalar::is_float);
+        let hint = match op {
+            BinaryOp::Rem if is_float => Some("use `mod(x, y)` for floats".into()),
+            BinaryOp::BitXor if is_float => Some("use `pow(x, y)` for a power".into()),
+            BinaryOp::Less | BinaryOp::Greater | BinaryOp::LessEqual | BinaryOp::GreaterEqual
+                if matches!(self.types()[left], Type::Vector(_, 2..)) =>
+            {
+                Some("compare vectors with `lessThan`, `greaterThan` and their kin".into())
+            }
+            _ => self.conversion_hint(left, right),
+        };
+        let message =
+            format!("`{}` cannot be applied to `{}` and `{}`", op.text(), self.type_name(left), self.type_name(right));
+        self.report.error_with_hint(span, message, hint)
+    }
+
+    /// The first versions of GLSL handle arrays only an element at a time.
+    fn require_whole_arrays(&mut self, ty: TypeId, span: Span, doing: &str) {
+        let has_array = |this: &Self| this.is_array(ty) || this.is_es() && this.types().has_array(ty);
+        if !self.allows(V120) && has_array(self) {
+            self.refuse(V120, span, &format_args!("{doing} whole arrays"));
+        }
+    }
+
+    pub(super) fn assign(&mut self, op: Option<BinaryOp>, target: ExprId, source: ExprId) -> Result<ExprId> {
+        let ty = self.expr(target).ty;
+        let span = self.expr(target).span.to(self.expr(source).span);
+        self.write(target)?;
+        let source = match op {
+            None => {
+                self.require_whole_arrays(ty, span, "assigning");
+                self.coerce(source, ty, "the target")?
+            }
+            Some(op) => match self.operands(op, target, source, span)? {
+                (result, [_, source]) if result == ty => source,
+                (result, _) => {
+                    let result = self.type_name(result);
+                    let target = self.type_name(ty);
+                    return self
+                        .fail(span, format!("`{}` gives `{result}` here, but the target is `{target}`", op.text()));
+                }
+            },
+        };
+        Ok(self.add(ExprKind::Assign(op, target, source), ty, span, Traits::empty()))
+    }
+
+    pub(super) fn select(&mut self, condition: ExprId, then: ExprId, otherwise: ExprId) -> Result<ExprId> {
+        let span = self.expr(condition).span.to(self.expr(otherwise).span);
+        let condition = self.condition(condition)?;
+        let otherwise = self.read(otherwise)?;
+        let arms = self.unify(then, otherwise);
+        let [ty, other] = arms.map(|arm| self.expr(arm).ty);
+        if ty != other {
+            let message = format!("the two sides of `?:` are `{}` and `{}`", self.type_name(ty), self.type_name(other));
+            return Err(self.report.error_with_hint(span, message, self.conversion_hint(ty, other)));
+        }
+        if self.is_opaque(ty) {
+            return self.fail(span, format!("`?:` cannot choose between values of `{}`", self.type_name(ty)));
+        }
+        self.require_whole_arrays(ty, span, "choosing between");
+        let traits = self.common_traits(&[condition, arms[0], arms[1]]);
+        Ok(self.add(ExprKind::Select(condition, arms[0], arms[1]), ty, span, traits))
+    }
+}

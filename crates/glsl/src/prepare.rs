@@ -1,0 +1,175 @@
+//! Preprocesses the units of a program, and settles what their text leaves unsaid: the version of a source without
+//! `#version`, whether it is written for Vulkan, and the `main` of a bare Shadertoy image.
+
+use std::fmt::Write;
+
+use ir::{ImageKind, ImageType, Stage, Type};
+use source::SourceMap;
+
+use super::dialect::{Api, Dialect, Version};
+use super::extensions::{Extension, Extensions};
+use super::keywords::builtin_type;
+use super::lexer::Lexer;
+use super::names::Names;
+use super::preprocess::{Preprocessed, preprocess};
+use super::report::Report;
+use super::token::{Kind, Punct, Token};
+use super::{Env, Settings, Unit};
+
+pub fn prepare(
+    sources: &mut SourceMap,
+    units: &[Unit],
+    settings: &Settings,
+    names: &mut Names,
+    report: &mut Report,
+) -> Vec<Preprocessed> {
+    let mut api = if settings.env == Env::Vulkan { Api::Vulkan } else { Api::OpenGl };
+    let mut version = Version::desktop(110);
+    // A guess that turns out wrong changes the predefined macros, so the text is read again. That happens at most
+    // once for the version and once for the API.
+    loop {
+        let mut attempt = Report::default();
+        let mut prepared = Vec::with_capacity(units.len());
+        for &Unit { file, stage } in units {
+            let dialect =
+                Dialect { version, compatibility_profile: false, api, stage, extensions: version.default_extensions() };
+            prepared.push(preprocess(file, dialect, sources, settings, names, &mut attempt));
+        }
+        let implied = prepared.iter().filter_map(|unit| implied_version(unit, names)).max_by_key(|found| found.number);
+        if let Some(implied) = implied.filter(|_| !version.es) {
+            version = implied;
+            continue;
+        }
+        if settings.env == Env::Auto && api == Api::OpenGl && prepared.iter().any(|unit| is_vulkan(unit, names)) {
+            api = Api::Vulkan;
+            if names.find("VULKAN").is_some() {
+                continue;
+            }
+            prepared.iter_mut().for_each(|unit| unit.dialect.api = api);
+        }
+        for diagnostic in attempt.diagnostics {
+            report.add(diagnostic);
+        }
+        for unit in &mut prepared {
+            if is_bare_image(unit, names) {
+                wrap_image(unit, sources, names, report);
+            }
+        }
+        return prepared;
+    }
+}
+
+fn word<'a>(token: &Token, names: &'a Names) -> &'a str {
+    if let Kind::Identifier(name) = token.kind { &names[name] } else { "" }
+}
+
+fn mentions(unit: &Preprocessed, names: &Names, text: &str) -> bool {
+    names.find(text).is_some_and(|name| unit.tokens.iter().any(|token| token.kind == Kind::Identifier(name)))
+}
+
+fn implied_version(unit: &Preprocessed, names: &Names) -> Option<Version> {
+    let is_precision = |pair: &[Token]| {
+        matches!(word(&pair[1], names), "highp" | "mediump" | "lowp")
+            && matches!(word(&pair[0], names), "precision" | "attribute" | "varying" | "uniform")
+    };
+    if unit.has_version {
+        None
+    } else if is_bare_image(unit, names) {
+        Some(Version::es(300))
+    } else {
+        unit.tokens.windows(2).any(is_precision).then_some(Version::es(100))
+    }
+}
+
+/// Whether the unit uses something that only Vulkan GLSL has.
+fn is_vulkan(unit: &Preprocessed, names: &Names) -> bool {
+    use Extension::*;
+    const EXTENSIONS: Extensions = Extensions::of(&[
+        EXT_buffer_reference,
+        EXT_debug_printf,
+        EXT_multiview,
+        EXT_samplerless_texture_functions,
+        EXT_scalar_block_layout,
+        EXT_shader_16bit_storage,
+        EXT_shader_8bit_storage,
+    ]);
+    if !unit.dialect.version.reaches(140, 310) {
+        return false;
+    }
+    let is_vulkan_layout = |token: &Token| {
+        let word = word(token, names);
+        matches!(word, "set" | "push_constant" | "constant_id" | "input_attachment_index")
+            || word.starts_with("local_size_") && word.ends_with("_id")
+    };
+    let is_vulkan_type = |token: &Token| match builtin_type(word(token, names)) {
+        Some((Type::Image(ImageType { kind, .. }), _)) => matches!(kind, ImageKind::Texture | ImageKind::SubpassInput),
+        other => matches!(other, Some((Type::Sampler { .. }, _))),
+    };
+    let [layout, uniform, vertex, instance] =
+        ["layout", "uniform", "gl_VertexIndex", "gl_InstanceIndex"].map(|text| names.find(text));
+    let starts_vulkan = |position: usize| {
+        let (Kind::Identifier(name), rest) = (unit.tokens[position].kind, &unit.tokens[position + 1..]) else {
+            return false;
+        };
+        match Some(name) {
+            name if name == layout => {
+                rest.iter().take_while(|token| !token.is(Punct::RightParen)).take(64).any(is_vulkan_layout)
+            }
+            name if name == uniform => is_vulkan_type(&rest[0]) && !rest[1].is(Punct::LeftBrace),
+            name => name == vertex || name == instance,
+        }
+    };
+    unit.extension_changes.iter().any(|&(_, enabled)| enabled.intersects(EXTENSIONS))
+        || (0..unit.tokens.len().saturating_sub(2)).any(starts_vulkan)
+}
+
+fn is_bare_image(unit: &Preprocessed, names: &Names) -> bool {
+    unit.dialect.stage == Stage::Fragment && mentions(unit, names, "mainImage") && !mentions(unit, names, "main")
+}
+
+/// What Shadertoy declares for an image shader.
+const SHADERTOY_UNIFORMS: [(&str, &str); 14] = [
+    ("vec3", "iResolution"),
+    ("float", "iTime"),
+    ("float", "iTimeDelta"),
+    ("float", "iFrameRate"),
+    ("int", "iFrame"),
+    ("float[4]", "iChannelTime"),
+    ("vec3[4]", "iChannelResolution"),
+    ("vec4", "iMouse"),
+    ("vec4", "iDate"),
+    ("float", "iSampleRate"),
+    ("sampler2D", "iChannel0"),
+    ("sampler2D", "iChannel1"),
+    ("sampler2D", "iChannel2"),
+    ("sampler2D", "iChannel3"),
+];
+
+/// Surrounds the user's tokens with the uniforms that they use and do not declare, and with a `main`.
+fn wrap_image(unit: &mut Preprocessed, sources: &mut SourceMap, names: &mut Names, report: &mut Report) {
+    let version = unit.dialect.version;
+    let mut before = String::from(if version.es { "precision highp float; precision highp int;" } else { "" });
+    for (ty, name) in SHADERTOY_UNIFORMS {
+        let mut statements = unit.tokens.split(|token| token.is(Punct::Semicolon));
+        let has = |statement: &[Token], text| statement.iter().any(|token| word(token, names) == text);
+        if statements.find(|statement| has(statement, name)).is_some_and(|first| !has(first, "uniform")) {
+            _ = write!(before, "uniform {ty} {name};");
+        }
+    }
+    let (declaration, output) =
+        if version.reaches(130, 300) { ("out vec4 outColor_;", "outColor_") } else { ("", "gl_FragColor") };
+    let after = format!(
+        "{declaration} void main() {{ vec4 color = vec4(0.0); mainImage(color, gl_FragCoord.xy); {output} = color; }}"
+    );
+    let mut tokens = |text: &str| -> Vec<Token> {
+        let file = sources.add_generated("<shadertoy>", text);
+        let mut lexer = Lexer::new(sources, file);
+        std::iter::repeat_with(|| lexer.next(names, report)).take_while(|token| token.kind != Kind::End).collect()
+    };
+    let before = tokens(&before);
+    let after = tokens(&after);
+    unit.extension_changes.iter_mut().for_each(|(from, _)| *from += before.len());
+    let end = unit.tokens.len() - 1;
+    unit.tokens.splice(end..end, after);
+    unit.tokens.splice(..0, before);
+}

@@ -1,0 +1,419 @@
+//! Instructions, regions and where they came from.
+//!
+//! A region is a list of instructions that ends in a jump. `yield` leaves a branch of an `if`, `break` leaves the
+//! innermost `loop` and `continue` repeats it. Their operands become the results of the `if`, the results of the
+//! loop and the loop's parameters; no value leaves a region any other way, so a definition always precedes its uses.
+
+use std::ops::{Index, IndexMut, Range};
+
+use bitflags::bitflags;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use source::Diagnostic;
+use source::Span;
+
+use super::{Arena, Handle, Imm, Op, SideTable, TexSrc, VarId, handle, short_copy};
+
+/// Instructions that passes may make, those that they replace included, and that they may leave.
+const MAX_CREATED: usize = 1 << 22;
+const MAX_INSTRUCTIONS: usize = 1 << 19;
+
+handle! {
+    /// An instruction, and its result.
+    #[derive(Serialize, Deserialize)]
+    Value
+}
+handle! {
+    #[derive(Serialize, Deserialize)]
+    RegionId
+}
+handle! {
+    #[derive(Serialize, Deserialize)]
+    ControlId
+}
+handle! {
+    /// The default stands for code with no place in the source.
+    #[derive(Serialize, Deserialize)]
+    OriginId
+}
+
+/// The width and number of a value's components.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Shape {
+    pub bits: u8,
+    pub components: u8,
+}
+
+impl Shape {
+    /// The shape of an instruction without a result.
+    pub const NONE: Self = Self::new(0, 0);
+    pub const BOOL: Self = Self::scalar(1);
+    pub const WORD: Self = Self::scalar(32);
+
+    pub const fn new(bits: u8, components: u8) -> Self {
+        Self { bits, components }
+    }
+
+    pub const fn scalar(bits: u8) -> Self {
+        Self::new(bits, 1)
+    }
+
+    /// The write mask of all components.
+    pub const fn full_mask(self) -> u32 {
+        (1 << self.components) - 1
+    }
+}
+
+bitflags! {
+    /// The floating-point liberties that an instruction withholds, and hints.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    pub struct Flags: u16 {
+        /// All that `precise` asks for.
+        const EXACT = 31;
+        const NO_CONTRACT = 1;
+        const NO_REASSOCIATE = 2;
+        const KEEP_NAN = 4;
+        const KEEP_INFINITY = 8;
+        const KEEP_SIGNED_ZERO = 16;
+        /// On a `deref_array`: the index may pick another resource in each invocation.
+        const NON_UNIFORM = 32;
+        /// On a `loop`, the `[[unroll]]` attribute; on an `if`, `[[flatten]]`.
+        const FLATTEN = 64;
+        const DONT_FLATTEN = 128;
+        /// It feeds an `invariant` output, so every shader that has it must get the same bits from it.
+        const INVARIANT = 1 << 8;
+        /// The source allows it `mediump`'s precision.
+        const RELAXED_PRECISION = 1 << 9;
+        /// On a load: it sees what other invocations store, so a loop may be waiting on it.
+        const COHERENT = 1 << 10;
+        /// On a load: it is made whole, once, and where it stands.
+        const ATOMIC = 1 << 11;
+    }
+}
+
+impl Flags {
+    /// Those that only a load can have.
+    pub const MEMORY: Self = Self::COHERENT.union(Self::ATOMIC);
+    /// Those that pass from an instruction to the ones that replace it.
+    pub const INHERITED: Self = Self::EXACT.union(Self::INVARIANT).union(Self::RELAXED_PRECISION).union(Self::MEMORY);
+
+    /// The flags of one instruction that does the work of two: it has only the freedom that both had.
+    pub fn strictest(self, other: Self) -> Self {
+        ((self | other) - Self::RELAXED_PRECISION) | (self & other)
+    }
+}
+
+/// In place of the number of an instruction's operands, where they are in the function's pool.
+const POOLED: u8 = u8::MAX;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Inst {
+    pub op: Op,
+    pub shape: Shape,
+    pub flags: Flags,
+    pub imm: Imm,
+    pub origin: OriginId,
+    arg_count: u8,
+    /// The operands if they fit. If not, the first is their place in the function's pool, and the second their number.
+    args: [Value; 3],
+}
+
+const _: () = assert!(size_of::<Inst>() <= 36);
+
+impl Inst {
+    pub fn new(op: Op, shape: Shape, imm: Imm) -> Self {
+        Self {
+            op,
+            shape,
+            flags: Flags::empty(),
+            imm,
+            origin: OriginId::default(),
+            arg_count: 0,
+            args: Default::default(),
+        }
+    }
+
+    fn pooled_args(&self) -> Range<usize> {
+        self.args[0].index()..self.args[0].index() + self.args[1].index()
+    }
+
+    /// The variable that the immediate names.
+    pub fn variable(&self) -> Option<VarId> {
+        match self.imm {
+            Imm::Deref(deref) if self.op == Op::deref_var => Some(deref.variable()),
+            Imm::Io(io) => Some(io.var),
+            _ => None,
+        }
+    }
+}
+
+/// The regions of an `if` or `loop` and the values that it defines. Those are `phi` instructions in no region.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Control {
+    /// The two branches, or the one body.
+    pub regions: SmallVec<[RegionId; 2]>,
+    /// A loop's parameters. They start as its operands.
+    pub params: Vec<Value>,
+    pub results: Vec<Value>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    pub span: Span,
+    /// The call that this code was inlined for.
+    pub caller: Option<OriginId>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Function {
+    pub insts: Arena<Value, Inst>,
+    pub regions: Arena<RegionId, Vec<Value>>,
+    pub controls: Arena<ControlId, Control>,
+    pub origins: Arena<OriginId, Origin>,
+    /// The outermost region, which alone ends without a jump.
+    pub body: RegionId,
+    /// How many instructions the arena has been rid of.
+    pub freed: usize,
+    /// While passes are traced: the [stable number](Self::stable_number) of each value that the last sweep kept.
+    pub kept_numbers: Vec<u32>,
+    operands: Vec<Value>,
+    vector_constants: Vec<[u64; 4]>,
+}
+
+impl Default for Function {
+    fn default() -> Self {
+        let mut regions = Arena::default();
+        let body = regions.push(Vec::new());
+        let mut origins = Arena::default();
+        origins.push(Origin::default());
+        Self {
+            insts: Arena::default(),
+            regions,
+            controls: Arena::default(),
+            origins,
+            body,
+            freed: 0,
+            kept_numbers: Vec::new(),
+            operands: Vec::new(),
+            vector_constants: Vec::new(),
+        }
+    }
+}
+
+impl Function {
+    /// Makes an instruction that is in no region yet.
+    pub fn create(&mut self, inst: Inst, args: &[Value]) -> Value {
+        let value = self.insts.push(Inst { arg_count: 0, ..inst });
+        self.set_args(value, args);
+        value
+    }
+
+    pub fn create_phi(&mut self, shape: Shape, origin: OriginId) -> Value {
+        self.create(Inst { origin, ..Inst::new(Op::phi, shape, Imm::None) }, &[])
+    }
+
+    #[inline]
+    pub fn args(&self, value: Value) -> &[Value] {
+        let inst = &self[value];
+        inst.args.get(..inst.arg_count as usize).or_else(|| self.operands.get(inst.pooled_args())).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn args_mut(&mut self, value: Value) -> &mut [Value] {
+        let inst = &mut self.insts[value];
+        let pooled = inst.pooled_args();
+        inst.args.get_mut(..inst.arg_count as usize).or_else(|| self.operands.get_mut(pooled)).unwrap_or_default()
+    }
+
+    /// The operands as a copy, for use while the function changes.
+    pub fn copy_args(&self, value: Value) -> SmallVec<[Value; 4]> {
+        short_copy(self.args(value))
+    }
+
+    pub fn set_args(&mut self, value: Value, args: &[Value]) {
+        let inst = &mut self.insts[value];
+        if args.len() <= inst.args.len() {
+            let arg = |position| args.get(position).copied().unwrap_or_default();
+            inst.args = [arg(0), arg(1), arg(2)];
+            inst.arg_count = args.len() as u8;
+            return;
+        }
+        if inst.arg_count == POOLED && args.len() <= inst.pooled_args().len() {
+            self.operands[inst.args[0].index()..][..args.len()].copy_from_slice(args);
+        } else {
+            inst.args[0] = Value::new(self.operands.len());
+            self.operands.extend_from_slice(args);
+        }
+        inst.args[1] = Value::new(args.len());
+        inst.arg_count = POOLED;
+    }
+
+    pub fn shape(&self, value: Value) -> Shape {
+        self[value].shape
+    }
+
+    /// The immediate of a `load_const` with these components.
+    pub fn constant_imm(&mut self, components: &[u64]) -> Imm {
+        if let [bits] = *components {
+            return Imm::Const([bits as u32, (bits >> 32) as u32]);
+        }
+        self.vector_constants.push(std::array::from_fn(|index| components.get(index).copied().unwrap_or(0)));
+        Imm::Const([self.vector_constants.len() as u32 - 1, 0])
+    }
+
+    /// The components of a `load_const`, zero-extended.
+    pub fn constant(&self, value: Value) -> Option<[u64; 4]> {
+        let Imm::Const([index, _]) = self[value].imm else { return None };
+        Some(self.scalar_constant(value).map_or_else(|| self.vector_constants[index as usize], |bits| [bits, 0, 0, 0]))
+    }
+
+    pub fn scalar_constant(&self, value: Value) -> Option<u64> {
+        match self[value] {
+            Inst { imm: Imm::Const([low, high]), shape: Shape { components: 1, .. }, .. } => {
+                Some(u64::from(high) << 32 | u64::from(low))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn tex_source_position(&self, tex: Value, source: TexSrc) -> Option<usize> {
+        let Imm::Tex(info) = self[tex].imm else { return None };
+        info.sources.position(source)
+    }
+
+    pub fn tex_source(&self, tex: Value, source: TexSrc) -> Option<Value> {
+        self.tex_source_position(tex, source).map(|position| self.args(tex)[position])
+    }
+
+    pub fn control_id(&self, value: Value) -> Option<ControlId> {
+        match self[value].imm {
+            Imm::Control(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// The regions and values of an `if` or a `loop`.
+    pub fn control(&self, value: Value) -> Option<&Control> {
+        self.control_id(value).map(|id| &self.controls[id])
+    }
+
+    /// The regions of an `if` or a `loop`. Any other instruction has none.
+    pub fn inner_regions(&self, value: Value) -> &[RegionId] {
+        self.control(value).map_or(&[], |control| &control.regions)
+    }
+
+    /// The jump that ends a region other than the outermost.
+    pub fn jump(&self, region: RegionId) -> Value {
+        *self.regions[region].last().expect("a nested region ends in a jump")
+    }
+
+    /// The two regions of an `if`.
+    pub fn branches(&self, value: Value) -> Option<[RegionId; 2]> {
+        self.control(value)?.regions[..].try_into().ok()
+    }
+
+    /// The region of a `loop`.
+    pub fn loop_body(&self, value: Value) -> Option<RegionId> {
+        self.control(value).filter(|_| self[value].op == Op::r#loop).map(|control| control.regions[0])
+    }
+
+    /// Whether any instruction in the function is `wanted`.
+    pub fn any(&self, mut wanted: impl FnMut(Value) -> bool) -> bool {
+        let mut found = false;
+        self.walk(self.body, &mut |value| found = found || wanted(value));
+        found
+    }
+
+    /// Turns an instruction or a phi into another, so that its uses need no change.
+    pub fn redefine(&mut self, value: Value, op: Op, args: &[Value]) {
+        (self[value].op, self[value].imm) = (op, Imm::None);
+        self.set_args(value, args);
+    }
+
+    /// Visits the instructions in and under a region in program order; an `if` or `loop` comes before its contents.
+    pub fn walk(&self, region: RegionId, visit: &mut impl FnMut(Value)) {
+        for &value in &self.regions[region] {
+            visit(value);
+            if let Some(id) = self.control_id(value) {
+                self.controls[id].regions.iter().for_each(|&inner| self.walk(inner, visit));
+            }
+        }
+    }
+
+    /// Visits the jumps that belong to the loop with this body.
+    pub fn walk_loop_jumps(&self, body: RegionId, visit: &mut impl FnMut(Value)) {
+        for &value in &self.regions[body] {
+            match self[value].op {
+                Op::r#break | Op::r#continue => visit(value),
+                Op::r#if => self.inner_regions(value).iter().for_each(|&branch| self.walk_loop_jumps(branch, visit)),
+                _ => {}
+            }
+        }
+    }
+
+    /// Whether the loop with this body has a jump of this kind.
+    pub fn has_loop_jump(&self, body: RegionId, op: Op) -> bool {
+        let mut found = false;
+        self.walk_loop_jumps(body, &mut |jump| found |= self[jump].op == op);
+        found
+    }
+
+    /// How many instructions the function has had.
+    pub fn created(&self) -> usize {
+        self.insts.len() + self.freed
+    }
+
+    /// A number that a value keeps through all the passes of a trace, although a sweep gives it another handle.
+    pub fn stable_number(&self, value: Value) -> u32 {
+        self.kept_numbers.get(value.index()).copied().unwrap_or((value.index() + self.freed) as u32)
+    }
+
+    /// How many instructions are in regions, counting some regions that have been removed.
+    pub fn placed(&self) -> usize {
+        self.regions.values().map(Vec::len).sum()
+    }
+
+    /// Passes have made so many instructions that no more are run, to keep time and memory bounded.
+    pub fn is_overgrown(&self) -> bool {
+        self.insts.len() > MAX_CREATED
+    }
+
+    /// Fails if passes have stopped short, or have left more than a back end has memory for.
+    pub fn check_size(&self) -> Result<(), Diagnostic> {
+        let mut count = 0;
+        if self.insts.len() > MAX_INSTRUCTIONS {
+            self.walk(self.body, &mut |_| count += 1);
+        }
+        let message = match count {
+            _ if self.is_overgrown() => format!("lowering makes more than the limit of {MAX_CREATED} instructions"),
+            ..=MAX_INSTRUCTIONS => return Ok(()),
+            _ => format!("after lowering, the shader has more than the limit of {MAX_INSTRUCTIONS} instructions"),
+        };
+        Err(Diagnostic::error(None, message))
+    }
+
+    pub fn use_counts(&self) -> SideTable<Value, u32> {
+        let mut counts = SideTable::with_len(self.insts.len());
+        self.walk(self.body, &mut |value| self.args(value).iter().for_each(|&arg| counts[arg] += 1));
+        counts
+    }
+
+    /// Where in the source a value comes from, if anywhere.
+    pub fn span(&self, origin: OriginId) -> Option<Span> {
+        (origin.index() != 0).then(|| self.origins[origin].span)
+    }
+}
+
+impl Index<Value> for Function {
+    type Output = Inst;
+
+    fn index(&self, value: Value) -> &Inst {
+        &self.insts[value]
+    }
+}
+
+impl IndexMut<Value> for Function {
+    fn index_mut(&mut self, value: Value) -> &mut Inst {
+        &mut self.insts[value]
+    }
+}

@@ -1,0 +1,52 @@
+//! The intermediate representation: one function in SSA form with structured control flow, over typed variables.
+//!
+//! A value is a scalar or a vector with a width; what the bits mean is up to the op that reads them. Structs,
+//! arrays and matrices exist only in variables, and are reached through `deref_*` chains.
+
+mod arena;
+mod builder;
+mod datum;
+mod dependence;
+mod expression;
+mod function;
+mod immediate;
+mod layout;
+mod memory_place;
+mod op;
+mod placement;
+mod rewrite;
+mod shader;
+mod stage;
+mod text;
+mod type_size;
+mod types;
+mod validate;
+mod variable;
+mod varying;
+
+pub use arena::{Arena, Handle, SideTable, short_copy};
+pub use builder::Builder;
+pub use datum::Datum;
+pub use dependence::{Dependence, flag_sources, flag_sources_of};
+pub use expression::Term;
+pub use function::{Control, ControlId, Flags, Function, Inst, Origin, OriginId, RegionId, Shape, Value};
+pub use immediate::*;
+pub use layout::{Extent, LayoutRules, Packing};
+pub use memory_place::MemoryPlace;
+pub use op::{
+    AluType, Attributes, Class, Op, Signature, float_bits, float_value, least_normal, reduction_identity, sign_extend,
+    truncate,
+};
+pub use placement::Measure;
+pub use rewrite::{Action, Forwarding, fixup_deref_modes, rewrite, rewrite_where};
+pub use shader::*;
+pub use stage::{PublicStage, Stage};
+pub use text::{Listing, parse, print, print_with_stable_names};
+pub use type_size::TypeSize;
+pub use types::*;
+pub use validate::{Invalid, validate};
+pub use variable::*;
+pub use varying::{Channel, SECOND_SOURCE, Varying, VaryingScalar, Varyings};
+
+/// How deep `if` and `loop` may nest. Passes recurse over regions, and WebAssembly's stack is small.
+pub const MAX_NESTING: usize = 256;

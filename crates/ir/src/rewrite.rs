@@ -1,0 +1,222 @@
+//! The sweep that most passes are made of.
+//!
+//! There are no use lists. A replaced value is recorded, and since definitions precede uses, every use is put right
+//! when the sweep reaches it.
+
+use smallvec::SmallVec;
+
+use super::{Builder, Deref, Flags, Function, Handle, Imm, Inst, Op, RegionId, Shader, SideTable, Value, short_copy};
+
+/// What becomes of an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Keep,
+    Remove,
+    Replace(Value),
+}
+
+impl From<Option<Value>> for Action {
+    fn from(replacement: Option<Value>) -> Self {
+        replacement.map_or(Self::Keep, Self::Replace)
+    }
+}
+
+/// The values that a sweep has replaced, as the bits in which the new number differs from the old.
+#[derive(Default)]
+pub struct Forwarding(SideTable<Value, u32>);
+
+impl Forwarding {
+    pub fn new(function: &Function) -> Self {
+        Self(SideTable::with_len(function.insts.len()))
+    }
+
+    /// `new` must be a value that the sweep has already passed, or made.
+    pub fn replace(&mut self, old: Value, new: Value) {
+        self.0[old] = (old.index() ^ new.index()) as u32;
+    }
+
+    pub fn forget(&mut self, old: Value) {
+        self.0[old] = 0;
+    }
+
+    pub fn resolve(&self, value: Value) -> Value {
+        Value::new(value.index() ^ self.0[value] as usize)
+    }
+
+    #[inline]
+    pub fn resolve_args(&self, function: &mut Function, value: Value) {
+        function.args_mut(value).iter_mut().for_each(|arg| *arg = self.resolve(*arg));
+    }
+}
+
+/// Offers every instruction to `visit` in program order, with a builder that inserts before it and inherits its
+/// origin and floating-point flags. What `visit` builds is not offered, nor is anything once the function is
+/// [overgrown](Function::is_overgrown). Tells whether anything was replaced.
+pub fn rewrite(shader: &mut Shader, mut visit: impl FnMut(&mut Builder, Value) -> Action) -> bool {
+    Sweep::run(shader, &|_, _| 0, &mut visit)
+}
+
+/// As [`rewrite`], but quicker for a pass that minds few instructions. It offers those that are `wanted`, and each
+/// `if` and `loop`.
+pub fn rewrite_where(
+    shader: &mut Shader,
+    wanted: impl Fn(&Inst) -> bool,
+    mut visit: impl FnMut(&mut Builder, Value) -> Action,
+) -> bool {
+    let is_passed = |inst: &Inst| !wanted(inst) && !matches!(inst.op, Op::r#if | Op::r#loop);
+    Sweep::run(
+        shader,
+        &|function, values| values.iter().take_while(|&&value| is_passed(&function[value])).count(),
+        &mut visit,
+    )
+}
+
+/// Gives each deref the mode of its variable, after a pass has changed that.
+pub fn fixup_deref_modes(shader: &mut Shader) {
+    rewrite(shader, |b, value| {
+        if let (Imm::Deref(link), Some(root)) = (b.function()[value].imm, b.shader.root_variable(value)) {
+            b.shader.function[value].imm = Imm::Deref(Deref { mode: b.shader.variables[root].mode, ..link });
+        }
+        Action::Keep
+    });
+}
+
+struct Sweep<'a> {
+    forwarding: Forwarding,
+    /// How many of the next instructions are not offered.
+    passed: &'a dyn Fn(&Function, &[Value]) -> usize,
+    visit: &'a mut dyn FnMut(&mut Builder, Value) -> Action,
+    progress: bool,
+}
+
+impl<'a> Sweep<'a> {
+    fn run(
+        shader: &mut Shader,
+        passed: &'a dyn Fn(&Function, &[Value]) -> usize,
+        visit: &'a mut dyn FnMut(&mut Builder, Value) -> Action,
+    ) -> bool {
+        let mut sweep = Sweep { forwarding: Forwarding::default(), passed, visit, progress: false };
+        let mut builder = Builder::new(shader);
+        let body = builder.restart();
+        sweep.instructions(&mut builder, &body);
+        sweep.progress
+    }
+
+    fn instructions(&mut self, b: &mut Builder, mut values: &[Value]) {
+        loop {
+            let passed = (self.passed)(b.function(), values);
+            if !self.forwarding.0.is_empty() {
+                values
+                    .iter()
+                    .take(passed + 1)
+                    .for_each(|&value| self.forwarding.resolve_args(&mut b.shader.function, value));
+            }
+            values[..passed].iter().for_each(|&value| b.keep(value));
+            let [value, ref rest @ ..] = values[passed..] else { return };
+            values = rest;
+            b.inherit(value);
+            match if b.function().is_overgrown() { Action::Keep } else { (self.visit)(b, value) } {
+                Action::Keep => {
+                    if let Some(id) = b.function().control_id(value) {
+                        for side in 0..b.function().controls[id].regions.len() {
+                            b.rebuild(b.function().controls[id].regions[side], |b, values| {
+                                self.instructions(b, values)
+                            });
+                        }
+                    }
+                    b.keep(value);
+                }
+                Action::Remove => self.progress = true,
+                Action::Replace(new) => {
+                    if self.forwarding.0.is_empty() {
+                        self.forwarding = Forwarding::new(b.function());
+                    }
+                    self.forwarding.replace(value, new);
+                    self.progress = true;
+                }
+            }
+        }
+    }
+}
+
+/// For sweeps, this one and those that passes write for themselves.
+impl Builder<'_> {
+    /// Makes new instructions stand in for `value`: from the same source, and as exact.
+    pub fn inherit(&mut self, value: Value) {
+        let inst = &self.shader.function[value];
+        self.origin = inst.origin;
+        self.flags = inst.flags & Flags::INHERITED;
+    }
+
+    /// Appends an instruction that the sweep has met in a region, and so before any jump.
+    #[inline]
+    pub fn keep(&mut self, value: Value) {
+        self.insts.push(value);
+    }
+
+    /// Empties the region being built, and gives what it held.
+    pub fn restart(&mut self) -> Vec<Value> {
+        let room = Vec::with_capacity(self.insts.len());
+        std::mem::replace(&mut self.insts, room)
+    }
+
+    /// Puts what `build` makes at the start of the region being built.
+    pub fn prepend(&mut self, build: impl FnOnce(&mut Self)) {
+        let rest = self.restart();
+        build(self);
+        self.insts.extend(rest);
+    }
+
+    /// Runs `build`, and takes what it made back out of the region.
+    pub fn aside<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> (T, SmallVec<[Value; 8]>) {
+        let start = self.mark();
+        let built = build(self);
+        (built, self.take_since(start))
+    }
+
+    /// The end of the region being built, for [`Self::take_since`].
+    pub fn mark(&self) -> usize {
+        self.insts.len()
+    }
+
+    pub fn take_since(&mut self, mark: usize) -> SmallVec<[Value; 8]> {
+        let taken = short_copy(&self.insts[mark..]);
+        self.insts.truncate(mark);
+        taken
+    }
+
+    /// Builds a value, and offers each new instruction to `visit` in turn, which may replace it.
+    pub fn then_rewrite(
+        &mut self,
+        build: impl FnOnce(&mut Self) -> Value,
+        mut visit: impl FnMut(&mut Self, Value) -> Option<Value>,
+    ) -> Value {
+        let (result, built) = self.aside(build);
+        let mut replaced = SmallVec::<[(Value, Value); 8]>::new();
+        let resolve = |replaced: &[(Value, Value)], value| {
+            replaced.iter().find(|&&(old, _)| old == value).map_or(value, |&(_, new)| new)
+        };
+        for step in built {
+            self.shader.function.args_mut(step).iter_mut().for_each(|arg| *arg = resolve(&replaced, *arg));
+            match visit(self, step) {
+                Some(new) => replaced.push((step, new)),
+                None => self.append(step),
+            }
+        }
+        resolve(&replaced, result)
+    }
+
+    /// Refills a nested region with what `build` makes of its instructions.
+    pub fn rebuild<T>(&mut self, region: RegionId, build: impl FnOnce(&mut Self, &[Value]) -> T) -> T {
+        let mut values = std::mem::take(&mut self.shader.function.regions[region]);
+        let outer = std::mem::replace(&mut self.insts, self.spare.pop().unwrap_or_default());
+        let built = build(self, &values);
+        // The region keeps its memory, which lies in program order.
+        let mut new = std::mem::replace(&mut self.insts, outer);
+        values.clear();
+        values.append(&mut new);
+        self.spare.push(new);
+        self.shader.function.regions[region] = values;
+        built
+    }
+}

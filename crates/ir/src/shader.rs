@@ -1,0 +1,295 @@
+//! One stage of a program.
+
+use options::Options;
+use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
+
+use super::text::properties;
+use super::*;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Shader {
+    pub name: String,
+    /// What an application has called it, for a debugger.
+    pub label: Option<String>,
+    pub stage: Stage,
+    pub info: ShaderInfo,
+    pub options: Options,
+    /// The floating-point liberties that no pass takes, since they are for the compiler that reads our output.
+    pub reserved_liberties: Flags,
+    pub types: Types,
+    pub variables: Arena<VarId, Variable>,
+    pub subroutines: Vec<Subroutine>,
+    /// The format strings that `printf` instructions refer to.
+    pub strings: Vec<String>,
+    /// `main`, with every call inlined.
+    pub function: Function,
+    /// While a pass is traced: the rules that it has applied.
+    #[serde(skip)]
+    pub journal: Option<Vec<&'static str>>,
+}
+
+impl Shader {
+    pub fn new(name: impl Into<String>, stage: Stage, types: Types) -> Self {
+        Self {
+            name: name.into(),
+            stage,
+            info: ShaderInfo::default(),
+            options: Options::default(),
+            reserved_liberties: Flags::empty(),
+            types,
+            variables: Arena::default(),
+            subroutines: Vec::new(),
+            strings: Vec::new(),
+            function: Function::default(),
+            label: None,
+            journal: None,
+        }
+    }
+
+    /// What a `deref_*` instruction points at.
+    pub fn pointee(&self, deref: Value) -> Deref {
+        match self.function[deref].imm {
+            Imm::Deref(pointee) => pointee,
+            _ => unreachable!("the validator lets only derefs stand here"),
+        }
+    }
+
+    /// Whether a link of a deref chain picks from an array of blocks or of opaque values, which have descriptors.
+    pub fn picks_resource(&self, link: Value) -> bool {
+        let types = &self.types;
+        let Deref { ty, mode, .. } = self.pointee(link);
+        self.function[link].op == Op::deref_array
+            && matches!(mode, Mode::Uniform | Mode::Ubo | Mode::Ssbo)
+            && types[types.without_arrays(ty)] != Type::AtomicCounter
+            && (types.contains_opaque(ty) || types.block_rules(ty).is_some())
+    }
+
+    /// The variable at the start of a deref chain; a chain from a buffer reference has none.
+    pub fn root_variable(&self, mut deref: Value) -> Option<VarId> {
+        loop {
+            match self.function[deref].op {
+                Op::deref_var => return Some(self.pointee(deref).variable()),
+                Op::deref_array | Op::deref_struct => deref = self.function.args(deref)[0],
+                _ => return None,
+            }
+        }
+    }
+
+    /// The links of a deref chain, from its root to `deref`.
+    pub fn deref_path(&self, mut deref: Value) -> smallvec::SmallVec<[Value; 8]> {
+        let mut path = smallvec::smallvec![deref];
+        while matches!(self.function[deref].op, Op::deref_array | Op::deref_struct) {
+            deref = self.function.args(deref)[0];
+            path.push(deref);
+        }
+        path.reverse();
+        path
+    }
+
+    /// Where a deref chain leads within its variable, if everything inside takes the room that `measure` gives it.
+    pub fn place(&self, deref: Value, measure: Measure) -> Place {
+        let Deref { ty, index, .. } = self.pointee(deref);
+        let op = self.function[deref].op;
+        let args = self.function.args(deref);
+        if !matches!(op, Op::deref_array | Op::deref_struct) {
+            return Place::default();
+        }
+        let mut place = self.place(args[0], measure);
+        let parent = self.pointee(args[0]).ty;
+        if let Some((_, length)) = self.types.elements(parent) {
+            let stride = self.types.measured(ty, measure);
+            match self.function.scalar_constant(args[1]) {
+                Some(index) if index < length.into() => place.offset += index as u32 * stride,
+                Some(_) => place.is_out_of_range = true,
+                None => place.steps.push(Step { index: args[1], stride, length }),
+            }
+        } else {
+            place.offset += self.types.placed_by(parent, measure).offsets[index as usize];
+        }
+        place
+    }
+
+    /// Whether two runs of an instruction with the same operands may give different results.
+    pub fn reads_changing_memory(&self, value: Value) -> bool {
+        match self.function[value].op {
+            Op::load_deref => {
+                let deref = self.function.args(value)[0];
+                let pointee = self.pointee(deref);
+                let variable = self.root_variable(deref);
+                let builtin = variable.and_then(|variable| self.variables[variable].decorations.builtin);
+                !pointee.mode.is_read_only()
+                    || self.types[pointee.ty] == Type::AtomicCounter
+                    || builtin == Some(Builtin::HelperInvocation)
+            }
+            op => op.is(Attributes::READS),
+        }
+    }
+
+    /// Whether a load is `coherent`, or `volatile` as well, by its own flags or by what it reads.
+    pub fn load_access(&self, load: Value) -> Access {
+        let Inst { op, flags, .. } = self.function[load];
+        let deref = self.function.args(load).first().copied().unwrap_or_default();
+        let declared = match op {
+            Op::load_deref => match self.pointee(deref).mode {
+                Mode::Ssbo | Mode::Global => self.memory_place(deref).qualifiers,
+                Mode::Shared => Access::COHERENT,
+                Mode::Uniform if self.types[self.pointee(deref).ty] == Type::AtomicCounter => Access::COHERENT,
+                _ => return Access::empty(),
+            },
+            Op::image_deref_load => {
+                self.root_variable(deref).map(|id| self.variables[id].decorations.access).unwrap_or_default()
+            }
+            _ => Access::empty(),
+        };
+        if flags.contains(Flags::ATOMIC) || declared.contains(Access::VOLATILE) {
+            Access::COHERENT | Access::VOLATILE
+        } else if flags.contains(Flags::COHERENT) {
+            Access::COHERENT
+        } else {
+            declared & Access::COHERENT
+        }
+    }
+
+    /// Whether an instruction can be computed anywhere that its operands are known, or not at all.
+    pub fn is_pure(&self, value: Value) -> bool {
+        let inst = &self.function[value];
+        let is_pinned = inst.op.is(Attributes::EFFECT | Attributes::CONVERGENT | Attributes::JUMP);
+        !is_pinned && inst.shape != Shape::NONE && !self.reads_changing_memory(value)
+    }
+
+    pub fn image_type(&self, deref: Value) -> ImageType {
+        match self.types[self.pointee(deref).ty] {
+            Type::Image(image) => image,
+            _ => unreachable!("the validator lets only images stand here"),
+        }
+    }
+}
+
+/// An offset in a variable: a constant, and a step for each index that is not one.
+#[derive(Clone, Debug, Default)]
+pub struct Place {
+    pub offset: u32,
+    pub steps: smallvec::SmallVec<[Step; 2]>,
+    /// A constant index is past the end of its array.
+    pub is_out_of_range: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    pub index: Value,
+    pub stride: u32,
+    pub length: u32,
+}
+
+properties! {
+    /// What holds for a stage as a whole: its dialect, and its `layout(…) in;` and `layout(…) out;` declarations.
+    pub struct ShaderInfo {
+        version: Option<u32>,
+        es: bool,
+        /// The source asks for the compatibility profile.
+        compatibility: bool,
+        vulkan: bool,
+        /// The source is WGSL, whose resources are bound as Vulkan's are.
+        wgsl: bool,
+
+        local_size_x: Option<u32>,
+        local_size_y: Option<u32>,
+        local_size_z: Option<u32>,
+
+        /// What a geometry shader reads, or what the tessellator makes.
+        input_primitive: Option<Primitive>,
+        output_primitive: Option<Primitive>,
+        /// A geometry shader's `max_vertices`, or a control shader's `vertices`.
+        output_vertices: Option<u32>,
+        invocations: Option<u32>,
+        spacing: Option<Spacing>,
+        winding: Option<Winding>,
+        point_mode: bool,
+        /// The `num_views` of `GL_OVR_multiview`.
+        views: Option<u32>,
+
+        early_fragment_tests: bool,
+        origin_upper_left: bool,
+        pixel_center_integer: bool,
+        depth_layout: Option<DepthLayout>,
+        /// GLSL ES 1.00 can have several draw buffers, by `GL_EXT_draw_buffers`.
+        draw_buffers: bool,
+
+        /// The stage has some `xfb_` qualifier, so the application's list of varyings is ignored.
+        has_xfb_qualifiers: bool,
+        /// The stride that the source declares for each buffer.
+        xfb_strides: [Option<u32>; 4],
+
+        /// This and the counts are set by `assign_var_locations`.
+        type_size: Option<TypeSize>,
+        num_inputs: u32,
+        num_outputs: u32,
+        num_uniforms: u32,
+        num_ubos: u32,
+        first_ubo_is_default_ubo: bool,
+        /// The code is right for subgroups of this size alone.
+        subgroup_size: Option<u8>,
+
+        /// The binding in set 0 that the linker keeps free for the default block, for APIs that must bind it.
+        default_block_descriptor: Option<u32>,
+    }
+}
+
+impl ShaderInfo {
+    pub fn local_size(&self) -> [u32; 3] {
+        [self.local_size_x, self.local_size_y, self.local_size_z].map(|size| size.unwrap_or(1))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, Serialize, Deserialize)]
+#[strum(serialize_all = "snake_case")]
+pub enum Primitive {
+    Points,
+    Lines,
+    LinesAdjacency,
+    LineStrip,
+    Triangles,
+    TrianglesAdjacency,
+    TriangleStrip,
+    Quads,
+    Isolines,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, Serialize, Deserialize)]
+pub enum Spacing {
+    #[strum(serialize = "equal_spacing")]
+    Equal,
+    #[strum(serialize = "fractional_even_spacing")]
+    FractionalEven,
+    #[strum(serialize = "fractional_odd_spacing")]
+    FractionalOdd,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, Serialize, Deserialize)]
+#[strum(serialize_all = "snake_case")]
+pub enum Winding {
+    Cw,
+    Ccw,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, Serialize, Deserialize)]
+pub enum DepthLayout {
+    #[strum(serialize = "depth_any")]
+    Any,
+    #[strum(serialize = "depth_greater")]
+    Greater,
+    #[strum(serialize = "depth_less")]
+    Less,
+    #[strum(serialize = "depth_unchanged")]
+    Unchanged,
+}
+
+/// A function that subroutine uniforms can select. Its body is inlined wherever it might be called.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Subroutine {
+    pub name: String,
+    /// The `index` qualifier.
+    pub index: Option<u32>,
+    pub types: Vec<SubroutineTypeId>,
+}

@@ -1,0 +1,307 @@
+//! Writes the text form.
+
+use std::fmt::Write;
+
+use rustc_hash::FxHashMap;
+use source::Span;
+
+use super::{MAGIC, Properties, Property, VERSION};
+use crate::*;
+
+/// Text that knows which part of the source each of its lines came from.
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    pub text: String,
+    /// One for each line.
+    pub spans: Vec<Option<Span>>,
+}
+
+impl Listing {
+    /// Ends the line that has been written to `text`.
+    pub fn end_line(&mut self, span: Option<Span>) {
+        self.text.push('\n');
+        self.spans.push(span);
+    }
+
+    pub fn line(&mut self, span: Option<Span>, text: std::fmt::Arguments) {
+        // Writing to a string cannot fail.
+        let _ = self.text.write_fmt(text);
+        self.end_line(span);
+    }
+}
+
+/// Numbers the values in the order that they appear.
+pub fn print(shader: &Shader) -> Listing {
+    print_numbering(shader, Some(0))
+}
+
+/// Names each value by a number that passes do not change.
+pub fn print_with_stable_names(shader: &Shader) -> Listing {
+    print_numbering(shader, None)
+}
+
+fn print_numbering(shader: &Shader, defined: Option<u32>) -> Listing {
+    let mut printer = Printer {
+        shader,
+        function: &shader.function,
+        variables: unique(shader.variables.values().map(|variable| variable.name.as_str())),
+        structs: unique(shader.types.structs.values().map(|definition| definition.name.as_str())),
+        numbers: SideTable::default(),
+        defined,
+        out: Listing::default(),
+    };
+    printer.declarations();
+    printer.out.line(None, format_args!(""));
+    printer.out.line(None, format_args!("impl main {{"));
+    printer.region(shader.function.body, 1);
+    printer.out.line(None, format_args!("}}"));
+    printer.out
+}
+
+/// Tells equal and empty names apart by a suffix: `i`, `i#1`, `#0`.
+fn unique<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut seen = FxHashMap::default();
+    names
+        .map(|name| match *seen.entry(name).and_modify(|count| *count += 1).or_insert(0) {
+            0 if !name.is_empty() => name.into(),
+            count => format!("{name}#{count}"),
+        })
+        .collect()
+}
+
+struct Printer<'a> {
+    shader: &'a Shader,
+    function: &'a Function,
+    variables: Vec<String>,
+    structs: Vec<String>,
+    numbers: SideTable<Value, u32>,
+    /// How many values have appeared, if they are numbered so.
+    defined: Option<u32>,
+    out: Listing,
+}
+
+macro_rules! put {
+    ($printer:expr, $($format:tt)+) => {{
+        let _ = write!($printer.out.text, $($format)+);
+    }};
+}
+
+fn parenthesised(properties: Vec<(&str, String)>) -> String {
+    let items =
+        properties.iter().map(|(name, text)| if text.is_empty() { (*name).into() } else { format!("{name}={text}") });
+    if properties.is_empty() { String::new() } else { format!(" ({})", items.collect::<Vec<_>>().join(", ")) }
+}
+
+/// Quotes text so that it stays on its line and ends at the next quote.
+fn quoted(text: &str) -> String {
+    let escape =
+        |c: char| if matches!(c, '"' | '\\') || c.is_control() { c.escape_unicode().to_string() } else { c.into() };
+    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+}
+
+impl Printer<'_> {
+    fn type_name(&self, ty: TypeId) -> String {
+        let types = &self.shader.types;
+        let prefix = match types[types.without_arrays(ty)] {
+            Type::Reference(_) => "ref ",
+            Type::Subroutine(_) => "subroutine ",
+            Type::Struct(_) => "struct ",
+            _ => "",
+        };
+        format!("{prefix}{}", types.name_with(ty, &|id| self.structs[id.index()].clone()))
+    }
+
+    fn declarations(&mut self) {
+        let shader = self.shader;
+        self.out.line(None, format_args!("{MAGIC} {VERSION}"));
+        let info = parenthesised(shader.info.list(&self.variables));
+        self.out.line(None, format_args!("shader {} {}{info}", <&str>::from(shader.stage), quoted(&shader.name)));
+        if let Some(label) = &shader.label {
+            self.out.line(None, format_args!("decl_label {}", quoted(label)));
+        }
+        for string in &shader.strings {
+            self.out.line(None, format_args!("decl_string {}", quoted(string)));
+        }
+        for subroutine in &shader.subroutines {
+            let types: Vec<_> = subroutine.types.iter().map(|&id| shader.types.subroutine_names[id].as_str()).collect();
+            let mut properties = vec![("types", types.join("|"))];
+            properties.extend(subroutine.index.map(|index| ("index", index.to_string())));
+            self.out.line(None, format_args!("decl_subroutine {}{}", subroutine.name, parenthesised(properties)));
+        }
+        shader.types.structs.iter().for_each(|(id, definition)| self.structure(id, definition));
+        shader.variables.iter().for_each(|(id, variable)| self.variable(id, variable));
+    }
+
+    fn structure(&mut self, id: StructId, definition: &StructType) {
+        let mut properties = Vec::from_iter(definition.is_block.then(|| ("block", String::new())));
+        properties.extend(definition.packing.map(|packing| ("packing", packing.to_text(&self.variables))));
+        self.out.line(None, format_args!("decl_struct {}{} {{", self.structs[id.index()], parenthesised(properties)));
+        for field in &definition.fields {
+            let ty = self.type_name(field.ty);
+            let properties = parenthesised(field.decorations.list(&self.variables));
+            self.out.line(None, format_args!("    {ty} {}{properties}", field.name));
+        }
+        self.out.line(None, format_args!("}}"));
+    }
+
+    fn variable(&mut self, id: VarId, variable: &Variable) {
+        let mode = <&str>::from(variable.mode);
+        let ty = self.type_name(variable.ty);
+        let properties = parenthesised(variable.decorations.list(&self.variables));
+        put!(self, "decl_var {mode} {ty} {}{properties}", self.variables[id.index()]);
+        for (position, bits) in variable.initializer.iter().enumerate() {
+            put!(self, "{}{bits:#x}", if position == 0 { " = " } else { ", " });
+        }
+        self.out.end_line((variable.span != Span::default()).then_some(variable.span));
+    }
+
+    fn region(&mut self, region: RegionId, depth: usize) {
+        for &value in &self.function.regions[region] {
+            let inst = &self.function[value];
+            // The end of a branch that gives nothing goes without saying.
+            if inst.op == Op::r#yield && self.function.args(value).is_empty() {
+                continue;
+            }
+            put!(self, "{:1$}", "", depth * 4);
+            match self.function.control(value) {
+                Some(control) => self.control(value, control, depth),
+                None => self.instruction(value),
+            }
+            self.out.end_line(self.function.span(inst.origin));
+        }
+    }
+
+    fn define(&mut self, value: Value) {
+        self.numbers[value] = self.defined.unwrap_or_else(|| self.function.stable_number(value));
+        match self.function.shape(value) {
+            Shape { bits, components: 1 } => put!(self, "{bits} %{}", self.numbers[value]),
+            Shape { bits, components } => put!(self, "{bits}x{components} %{}", self.numbers[value]),
+        }
+        self.defined = self.defined.map(|count| count + 1);
+    }
+
+    fn control(&mut self, value: Value, control: &Control, depth: usize) {
+        let inst = &self.function[value];
+        let args = self.function.args(value);
+        for (position, &result) in control.results.iter().enumerate() {
+            self.define(result);
+            put!(self, "{}", if position + 1 == control.results.len() { " = " } else { ", " });
+        }
+        put!(self, "{}", inst.op.name());
+        for (position, &arg) in args.iter().enumerate() {
+            put!(self, "{}", if position == 0 { " " } else { ", " });
+            if let Some(&param) = control.params.get(position) {
+                self.define(param);
+                put!(self, " = ");
+            }
+            put!(self, "%{}", self.numbers[arg]);
+        }
+        put!(self, "{} {{", parenthesised(self.properties(value)));
+        let says_nothing = |&region: &RegionId| match self.function.regions[region][..] {
+            [only] => self.function[only].op == Op::r#yield && control.results.is_empty(),
+            _ => false,
+        };
+        let shown = control.regions.len() - usize::from(control.regions.get(1).is_some_and(says_nothing));
+        for (position, &region) in control.regions[..shown].iter().enumerate() {
+            put!(self, "{}", if position == 0 { "" } else { " else {" });
+            self.out.end_line(self.function.span(inst.origin));
+            self.region(region, depth + 1);
+            put!(self, "{:1$}}}", "", depth * 4);
+        }
+    }
+
+    fn instruction(&mut self, value: Value) {
+        let inst = &self.function[value];
+        let args = self.function.args(value);
+        if inst.shape != Shape::NONE {
+            self.define(value);
+            put!(self, " = ");
+        }
+        put!(self, "{}", inst.op.name());
+        match inst.op {
+            Op::vec => put!(self, "{}", args.len()),
+            Op::fdot => put!(self, "{}", self.function.shape(args[0]).components),
+            Op::pack | Op::unpack => {
+                let from = self.function.shape(args[0]);
+                let to = inst.shape;
+                let (whole, parts) = if inst.op == Op::pack { (to, from) } else { (from, to) };
+                put!(self, "_{}_{}x{}", whole.bits, parts.components, parts.bits);
+            }
+            op if op.is_conversion() => put!(self, "{}", inst.shape.bits),
+            _ => {}
+        }
+        let mut sources = if let Imm::Tex(tex) = inst.imm { Some(tex.sources.iter()) } else { None };
+        for (position, &arg) in args.iter().enumerate() {
+            put!(self, "{}", if position == 0 { " " } else { ", " });
+            if let Some(source) = sources.as_mut().and_then(Iterator::next) {
+                put!(self, "{}=", <&str>::from(source));
+            }
+            put!(self, "%{}", self.numbers[arg]);
+        }
+        self.trailing_operand(value);
+        put!(self, "{}", parenthesised(self.properties(value)));
+    }
+
+    /// The immediates that read best as one more operand.
+    fn trailing_operand(&mut self, value: Value) {
+        let inst = &self.function[value];
+        match (inst.op, inst.imm) {
+            (_, Imm::Const(_)) => self.constant(value),
+            (_, Imm::Swizzle(picks)) => {
+                put!(self, ".{}", letters(picks[..inst.shape.components.into()].iter().copied()))
+            }
+            (Op::deref_var, Imm::Deref(deref)) => put!(self, " {}", self.variables[deref.index as usize]),
+            (Op::deref_struct, Imm::Deref(deref)) => {
+                let parent = self.shader.pointee(self.function.args(value)[0]).ty;
+                put!(self, ".{}", self.shader.types.fields(parent)[deref.index as usize].name);
+            }
+            (Op::deref_cast, Imm::Deref(deref)) => put!(self, " {}", self.type_name(deref.ty)),
+            _ => {}
+        }
+    }
+
+    /// Bits are exact. Where they look like a float, a comment says which.
+    fn constant(&mut self, value: Value) {
+        let Shape { bits, components } = self.function.shape(value);
+        let constant = self.function.constant(value).unwrap_or_default();
+        for (position, &component) in constant[..components.into()].iter().enumerate() {
+            put!(self, "{}", if position == 0 { " " } else { ", " });
+            let signed = sign_extend(component, bits);
+            let float = float_value(component, bits);
+            match bits {
+                1 => put!(self, "{}", component != 0),
+                _ if signed.unsigned_abs() < 1 << (bits / 2) => put!(self, "{signed}"),
+                _ if !(1e-20..1e20).contains(&float.abs()) => put!(self, "{component:#x}"),
+                64 => put!(self, "{component:#x} /* {float:?} */"),
+                _ => put!(self, "{component:#x} /* {:?} */", float as f32),
+            }
+        }
+    }
+
+    fn properties(&self, value: Value) -> Vec<(&'static str, String)> {
+        let inst = &self.function[value];
+        let names = &self.variables;
+        let mut properties = match (inst.op, inst.imm) {
+            (Op::store_deref | Op::store_reg, Imm::Index(mask)) => {
+                vec![("mask", letters((0..4).filter(|bit| mask & (1 << bit) != 0)))]
+            }
+            (_, Imm::Index(index)) => vec![("index", index.to_string())],
+            (Op::tg4, Imm::Tex(tex)) => [("component", tex.component.to_string()), ("broadcom_order", String::new())]
+                [..1 + usize::from(tex.broadcom_order)]
+                .into(),
+            (_, Imm::Atomic(atomic)) => atomic.list(names),
+            (_, Imm::Barrier(barrier)) => barrier.list(names),
+            (_, Imm::Reduction(reduction)) => reduction.list(names),
+            (_, Imm::Io(io)) => io.list(names),
+            (_, Imm::Barycentric(barycentric)) => barycentric.list(names),
+            (_, Imm::Register(register)) => register.list(names),
+            _ => Vec::new(),
+        };
+        properties.extend((!inst.flags.is_empty()).then(|| ("flags", inst.flags.to_text(names))));
+        properties
+    }
+}
+
+fn letters(components: impl Iterator<Item = u8>) -> String {
+    components.map(|component| char::from(b"xyzw"[usize::from(component)])).collect()
+}

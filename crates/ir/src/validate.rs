@@ -1,0 +1,268 @@
+//! Checks the invariants that passes rely on. Whatever passes here can be given to any of them.
+
+use super::*;
+
+#[derive(Debug)]
+pub struct Invalid {
+    pub value: Value,
+    pub message: String,
+}
+
+pub fn validate(shader: &Shader) -> Result<(), Invalid> {
+    let function = &shader.function;
+    let mut validator = Validator { shader, function, state: SideTable::default(), visible: Vec::new() };
+    validator.region(function.body, Enclosing { branch: None, r#loop: None, depth: 0 })
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum State {
+    #[default]
+    Unseen,
+    Visible,
+    OutOfScope,
+}
+
+/// Where jumps go.
+#[derive(Clone, Copy)]
+struct Enclosing<'a> {
+    branch: Option<&'a Control>,
+    r#loop: Option<&'a Control>,
+    depth: usize,
+}
+
+struct Validator<'a> {
+    shader: &'a Shader,
+    function: &'a Function,
+    state: SideTable<Value, State>,
+    visible: Vec<Value>,
+}
+
+type Check = Result<(), &'static str>;
+
+fn ensure(holds: bool, otherwise: &'static str) -> Check {
+    if holds { Ok(()) } else { Err(otherwise) }
+}
+
+impl<'a> Validator<'a> {
+    fn blame(&self, value: Value, check: Check) -> Result<(), Invalid> {
+        check.map_err(|fault| Invalid { value, message: format!("`{}` {fault}", self.function[value].op.name()) })
+    }
+
+    fn define(&mut self, value: Value) -> Result<(), Invalid> {
+        self.blame(value, ensure(self.state[value] == State::Unseen, "stands in two places"))?;
+        self.state[value] = State::Visible;
+        self.visible.push(value);
+        Ok(())
+    }
+
+    fn region(&mut self, region: RegionId, enclosing: Enclosing<'a>) -> Result<(), Invalid> {
+        let values = &self.function.regions[region];
+        for (position, &value) in values.iter().enumerate() {
+            let must_jump = enclosing.depth > 0 && position + 1 == values.len();
+            let jumps = self.function[value].op.is(Attributes::JUMP);
+            self.blame(value, ensure(jumps || !must_jump, "ends a region, which only a jump may do"))?;
+            self.blame(value, ensure(must_jump || !jumps, "may only end a nested region"))?;
+            self.blame(value, self.instruction(value, enclosing))?;
+            if let Some(control) = self.function.control(value) {
+                self.control(value, control, enclosing)?;
+            }
+            self.define(value)?;
+        }
+        Ok(())
+    }
+
+    fn control(&mut self, value: Value, control: &'a Control, outer: Enclosing<'a>) -> Result<(), Invalid> {
+        let is_loop = self.function[value].op == Op::r#loop;
+        let filled = control.regions.iter().filter(|&&region| !self.function.regions[region].is_empty()).count();
+        self.blame(value, ensure(filled == if is_loop { 1 } else { 2 }, "has a region without a jump"))?;
+        self.blame(value, ensure(outer.depth < MAX_NESTING, "is nested too deeply"))?;
+        let (branch, r#loop) = if is_loop { (None, Some(control)) } else { (Some(control), outer.r#loop) };
+        for &region in &control.regions {
+            let mark = self.visible.len();
+            control.params.iter().try_for_each(|&param| self.define(param))?;
+            self.region(region, Enclosing { branch, r#loop, depth: outer.depth + 1 })?;
+            self.visible.drain(mark..).for_each(|inner| self.state[inner] = State::OutOfScope);
+        }
+        control.results.iter().try_for_each(|&result| self.define(result))
+    }
+
+    fn instruction(&self, value: Value, enclosing: Enclosing) -> Check {
+        let inst = &self.function[value];
+        let args = self.function.args(value);
+        ensure(args.iter().all(|&arg| self.state[arg] == State::Visible), "uses a value that is not in scope")?;
+        ensure(args.iter().all(|&arg| self.function.shape(arg) != Shape::NONE), "uses an instruction with no result")?;
+        ensure(ImmKind::from(inst.imm) == inst.op.imm_kind(), "has the wrong kind of immediate")?;
+        match inst.op.signature() {
+            Signature::Alu { args: types, result } => self.alu(inst, args, types, result),
+            Signature::Other { args: letters, result, .. } => {
+                self.lettered(value, letters, result)?;
+                self.jump(value, enclosing)?;
+                self.particular(value)
+            }
+        }
+    }
+
+    fn alu(&self, inst: &Inst, args: &[Value], types: &[AluType], result: AluType) -> Check {
+        ensure(args.len() == types.len(), "has the wrong number of operands")?;
+        let width = self.function.shape(args[inst.op.sizing_operand()]).bits;
+        let fits = |ty: AluType, shape: Shape, width: u8| {
+            let least = match ty.class {
+                Class::Float => 16,
+                Class::Int | Class::Uint => 8,
+                Class::Bool | Class::Any => 1,
+            };
+            shape == Shape::new(ty.bits_or(width), inst.shape.components) && shape.bits >= least
+        };
+        for (&arg, &ty) in args.iter().zip(types) {
+            ensure(!self.function[arg].op.is_deref(), "computes with a deref")?;
+            ensure(fits(ty, self.function.shape(arg), width), "has an operand of the wrong shape")?;
+        }
+        let width = if inst.op.is_conversion() { inst.shape.bits } else { width };
+        ensure(fits(result, inst.shape, width), "has a result of the wrong shape")
+    }
+
+    /// Holds an instruction against the letters of its row in the op table.
+    fn lettered(&self, value: Value, letters: &str, result: &str) -> Check {
+        let args = self.function.args(value);
+        let fixed = letters.trim_end_matches('*');
+        let counted = if fixed.len() == letters.len() { args.len() == fixed.len() } else { args.len() >= fixed.len() };
+        ensure(counted, "has the wrong number of operands")?;
+        let first_value = fixed.find('v').map(|position| self.function.shape(args[position]));
+        let fits = |letter: u8, value: Value| {
+            let Inst { op, shape, .. } = self.function[value];
+            op.is_deref() == (letter == b'd')
+                && match letter {
+                    b'b' => shape == Shape::BOOL,
+                    b'w' | b'd' => shape == Shape::WORD,
+                    b'q' => shape == Shape::scalar(64),
+                    b'=' => Some(shape) == first_value,
+                    _ => shape != Shape::NONE,
+                }
+        };
+        // A separate sampler is the one deref that may stand among the rest.
+        let sampler = self.function.tex_source_position(value, TexSrc::Sampler);
+        let letter = |position| fixed.as_bytes().get(position).map_or(b'v', |&letter| letter);
+        let letter = |position| if sampler == Some(position) { b'd' } else { letter(position) };
+        let operands_fit = args.iter().enumerate().all(|(position, &arg)| fits(letter(position), arg));
+        ensure(operands_fit, "has an operand of the wrong shape")?;
+        let result_fits = result.bytes().next().map_or(self.function.shape(value) == Shape::NONE, |r| fits(r, value));
+        ensure(result_fits, "has a result of the wrong shape")
+    }
+
+    /// Checks the values that a jump, or the entry to a loop, passes on.
+    fn jump(&self, value: Value, enclosing: Enclosing) -> Check {
+        let receivers = match self.function[value].op {
+            Op::r#yield => &enclosing.branch.ok_or("does not end a branch")?.results,
+            Op::r#break => &enclosing.r#loop.ok_or("is outside any loop")?.results,
+            Op::r#continue => &enclosing.r#loop.ok_or("is outside any loop")?.params,
+            Op::r#loop => &self.function.control(value).ok_or("has no body")?.params,
+            _ => return Ok(()),
+        };
+        let shape = |&value: &Value| self.function.shape(value);
+        let agree = self.function.args(value).iter().map(shape).eq(receivers.iter().map(shape));
+        ensure(agree, "passes values that do not match those receiving them")
+    }
+
+    /// What the op table's letters cannot say.
+    fn particular(&self, value: Value) -> Check {
+        let &Inst { op, shape, imm, .. } = &self.function[value];
+        let args = self.function.args(value);
+        let types = &self.shader.types;
+        let arg = |position: usize| self.function.shape(args[position]);
+        let pointee = || self.shader.pointee(args[0]);
+        let stored =
+            || if types[pointee().ty] == Type::AtomicCounter { Some(Shape::WORD) } else { types.shape(pointee().ty) };
+        let total_bits = |shape: Shape| u32::from(shape.bits) * u32::from(shape.components);
+        let holds = match (op, imm) {
+            (Op::phi, _) => return Err("stands in a region"),
+            (Op::vec, _) => {
+                args.len() == usize::from(shape.components)
+                    && (0..args.len()).all(|position| arg(position) == Shape::scalar(shape.bits))
+            }
+            (_, Imm::Swizzle(picks)) => shape.bits == arg(0).bits && picks.iter().all(|&pick| pick < arg(0).components),
+            (Op::fdot, _) => shape == Shape::scalar(arg(0).bits) && shape.bits >= 16,
+            (Op::pack, _) => shape.components == 1 && arg(0).bits >= 8 && total_bits(shape) == total_bits(arg(0)),
+            (Op::unpack, _) => arg(0).components == 1 && shape.bits >= 8 && total_bits(shape) == total_bits(arg(0)),
+            (_, Imm::Deref(deref)) => self.pointee(op, deref, args) == Some((deref.ty, deref.mode)),
+            (Op::store_deref, Imm::Index(mask)) => {
+                ensure(!pointee().mode.is_read_only(), "writes to a read-only variable")?;
+                stored() == Some(arg(1)) && mask != 0 && mask <= arg(1).full_mask()
+            }
+            (Op::load_deref, _) => stored() == Some(shape),
+            (Op::interp_deref_at_centroid | Op::interp_deref_at_sample | Op::interp_deref_at_offset, _) => {
+                stored() == Some(shape) && pointee().mode == Mode::In
+            }
+            (Op::deref_atomic, Imm::Atomic(atomic)) => {
+                stored() == Some(shape) && args.len() == 2 + usize::from(atomic.op == AtomicOp::Cmpxchg)
+            }
+            (Op::deref_buffer_array_length, _) => matches!(types[pointee().ty], Type::Array { .. }),
+            (_, Imm::Io(io)) => {
+                let mode = if op == Op::load_uniform {
+                    Mode::Uniform
+                } else if Op::INPUT_LOADS.contains(&op) {
+                    Mode::In
+                } else {
+                    Mode::Out
+                };
+                let variable = self.shader.variables.values().nth(io.var.index());
+                variable.is_some_and(|variable| variable.mode == mode && variable.decorations.driver_location.is_some())
+                    && self.shader.info.type_size.is_some()
+            }
+            (_, Imm::Barycentric(_)) => shape == Shape::new(32, 2),
+            (Op::load_ubo, _) => shape.bits >= 8,
+            (Op::load_reg | Op::store_reg, _) => {
+                let moved = if op == Op::load_reg { shape } else { arg(2) };
+                matches!(self.function[args[0]].imm, Imm::Register(register) if moved == Shape::new(register.bit_size, register.num_components))
+            }
+            (Op::printf, Imm::Index(string)) => (string as usize) < self.shader.strings.len(),
+            (_, Imm::Reduction(reduction)) => reduction.op.and_then(Op::alu_types).is_some_and(|(of, _)| of.len() == 2),
+            (_, Imm::Tex(tex)) => return self.texture(value, tex),
+            (Op::image_deref_load | Op::image_deref_store | Op::image_deref_atomic, _) => {
+                matches!(types[pointee().ty], Type::Image(image) if arg(1) == Shape::new(32, image.coordinates()))
+            }
+            (Op::image_deref_size | Op::image_deref_samples, _) => matches!(types[pointee().ty], Type::Image(_)),
+            _ => true,
+        };
+        ensure(holds, "does not fit its operands")
+    }
+
+    /// The type and mode that a deref must have.
+    fn pointee(&self, op: Op, deref: Deref, args: &[Value]) -> Option<(TypeId, Mode)> {
+        let types = &self.shader.types;
+        let parent = || self.shader.pointee(args[0]);
+        match op {
+            Op::deref_var => self.shader.variables.values().nth(deref.index as usize).map(|var| (var.ty, var.mode)),
+            Op::deref_array => Some((types.elements(parent().ty)?.0, parent().mode)),
+            Op::deref_struct => Some((types.fields(parent().ty).get(deref.index as usize)?.ty, parent().mode)),
+            _ => types.block_rules(deref.ty).map(|_| (deref.ty, Mode::Global)),
+        }
+    }
+
+    fn texture(&self, value: Value, tex: Tex) -> Check {
+        let args = self.function.args(value);
+        let counted = tex.sources.position(TexSrc::Texture).is_some() && tex.sources.iter().count() == args.len();
+        ensure(counted, "has operands that are not named")?;
+        let Type::Image(image) = self.shader.types[self.shader.pointee(args[0]).ty] else {
+            return Err("reads something other than a texture");
+        };
+        let op = self.function[value].op;
+        let needed: &[TexSrc] = match op {
+            Op::txs | Op::query_levels | Op::texture_samples => &[],
+            Op::txb => &[TexSrc::Coord, TexSrc::Bias],
+            Op::txl => &[TexSrc::Coord, TexSrc::Lod],
+            Op::txd => &[TexSrc::Coord, TexSrc::Ddx, TexSrc::Ddy],
+            Op::txf_ms => &[TexSrc::Coord, TexSrc::MsIndex],
+            _ => &[TexSrc::Coord],
+        };
+        ensure(needed.iter().all(|&source| tex.sources.position(source).is_some()), "lacks an operand")?;
+        for (source, &arg) in tex.sources.iter().zip(args) {
+            let components = match source {
+                TexSrc::Coord if op != Op::lod => image.coordinates(),
+                TexSrc::Coord | TexSrc::Ddx | TexSrc::Ddy | TexSrc::Offset => image.axes(),
+                _ => 1,
+            };
+            ensure(self.function.shape(arg) == Shape::new(32, components), "has an operand of the wrong shape")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,119 @@
+//! Which stages make a program, and what each must declare or write before it can be part of one.
+
+use ir::{Builtin, Imm, Mode, Op, Primitive, Shader, Stage};
+use source::Diagnostic;
+
+use super::declarations::{Uses, builtin, first_of};
+
+pub fn check(shaders: &[Shader], uses: &[Uses], diagnostics: &mut Vec<Diagnostic>) {
+    // A single stage is a separable program, whose neighbours are elsewhere.
+    if shaders.len() > 1 {
+        diagnostics.extend(wrong_combination(shaders).map(|message| Diagnostic::error(None, message)));
+        check_position(shaders, uses, diagnostics);
+        check_es_invariance(shaders, diagnostics);
+    }
+    for (shader, uses) in shaders.iter().zip(uses) {
+        if let Some(declaration) = missing_layout(shader) {
+            let message = format!("a {} shader must declare {declaration}", shader.stage.description());
+            diagnostics.push(Diagnostic::error(None, message));
+        }
+        check_streams(shader, diagnostics);
+        check_clipping(shader, uses, diagnostics);
+    }
+}
+
+/// OpenGL 4.6 section 7.3 and OpenGL ES 3.2 section 7.3.
+fn wrong_combination(shaders: &[Shader]) -> Option<&'static str> {
+    let has = |stage| shaders.iter().any(|shader| shader.stage == stage);
+    let first = &shaders[0].info;
+    let any = |differs: &dyn Fn(&Shader) -> bool| shaders.iter().any(differs);
+    first_of([
+        (has(Stage::Compute), "a compute shader cannot be linked with another stage"),
+        (!has(Stage::Vertex), "a program of several stages needs a vertex shader"),
+        (has(Stage::TessControl) && !has(Stage::TessEval), "a tessellation control shader needs an evaluation shader"),
+        (
+            first.es && has(Stage::TessEval) && !has(Stage::TessControl),
+            "in GLSL ES a tessellation evaluation shader needs a control shader",
+        ),
+        (!first.vulkan && any(&|shader| shader.info.es != first.es), "GLSL ES cannot be linked with desktop GLSL"),
+        (
+            first.es && any(&|shader| (shader.info.version == Some(100)) != (first.version == Some(100))),
+            "GLSL ES 1.00 cannot be linked with a later version",
+        ),
+    ])
+}
+
+fn missing_layout(shader: &Shader) -> Option<&'static str> {
+    let info = &shader.info;
+    match shader.stage {
+        Stage::Vertex | Stage::Fragment => None,
+        Stage::TessControl => {
+            first_of([(info.output_vertices.is_none(), "its patch size: `layout(vertices = 3) out;`")])
+        }
+        Stage::TessEval => first_of([(info.input_primitive.is_none(), "what it makes: `layout(triangles) in;`")]),
+        Stage::Geometry => first_of([
+            (info.input_primitive.is_none(), "what it reads: `layout(triangles) in;`"),
+            (info.output_primitive.is_none(), "what it writes: `layout(triangle_strip) out;`"),
+            (info.output_vertices.is_none(), "how much it writes: `layout(max_vertices = 3) out;`"),
+        ]),
+        Stage::Compute => first_of([(
+            info.local_size_x.or(info.local_size_y).or(info.local_size_z).is_none() && !info.vulkan,
+            "its workgroup size: `layout(local_size_x = 64) in;`",
+        )]),
+    }
+}
+
+/// GLSL 1.10 to 1.30, section 7.1. Later versions leave the position undefined instead.
+fn check_position(shaders: &[Shader], uses: &[Uses], diagnostics: &mut Vec<Diagnostic>) {
+    let vertex = &shaders[0];
+    let is_old = shaders.iter().all(|shader| !shader.info.es && shader.info.version.is_some_and(|number| number < 140));
+    let writes = builtin(vertex, Mode::Out, Builtin::Position).is_some_and(|position| uses[0].get(position.id).written);
+    if vertex.stage == Stage::Vertex && is_old && !writes {
+        diagnostics.push(Diagnostic::error(None, "before GLSL 1.40 a vertex shader must write `gl_Position`"));
+    }
+}
+
+/// GLSL ES 1.00 section 4.6.4.
+fn check_es_invariance(shaders: &[Shader], diagnostics: &mut Vec<Diagnostic>) {
+    let [vertex, fragment] = shaders else { return };
+    let invariant = |shader, mode, which| builtin(shader, mode, which).filter(|found| found.decorations.invariant);
+    for (input, output, name) in [
+        (Builtin::FragCoord, Builtin::Position, "gl_Position"),
+        (Builtin::PointCoord, Builtin::PointSize, "gl_PointSize"),
+    ] {
+        if let Some(input) = invariant(fragment, Mode::In, input)
+            && fragment.info.es
+            && invariant(vertex, Mode::Out, output).is_none()
+        {
+            let message = format!("`{}` can be invariant only if `{name}` is", input.name);
+            diagnostics.push(Diagnostic::error(input.span, message));
+        }
+    }
+}
+
+/// GLSL 4.60 section 8.13.
+fn check_streams(shader: &Shader, diagnostics: &mut Vec<Diagnostic>) {
+    if shader.stage != Stage::Geometry || shader.info.output_primitive == Some(Primitive::Points) {
+        return;
+    }
+    let function = &shader.function;
+    let to_other_stream = function
+        .insts
+        .values()
+        .find(|inst| matches!(inst.op, Op::emit_vertex | Op::end_primitive) && inst.imm != Imm::Index(0));
+    if let Some(inst) = to_other_stream {
+        let message = "only a geometry shader that writes `points` can use a stream other than 0";
+        diagnostics.push(Diagnostic::error(function.span(inst.origin), message));
+    }
+}
+
+/// GLSL 4.60 section 7.1.7.
+fn check_clipping(shader: &Shader, uses: &Uses, diagnostics: &mut Vec<Diagnostic>) {
+    let written = |which| builtin(shader, Mode::Out, which).filter(|output| uses.get(output.id).written);
+    if written(Builtin::ClipVertex).is_some()
+        && let Some(distance) = written(Builtin::ClipDistance).or(written(Builtin::CullDistance))
+    {
+        let message = format!("a shader cannot write both `gl_ClipVertex` and `{}`", distance.name);
+        diagnostics.push(Diagnostic::error(distance.span, message));
+    }
+}

@@ -1,0 +1,152 @@
+//! Matches the outputs of one stage with the inputs of the next (OpenGL 4.6 section 7.4.1), and turns those that
+//! carry nothing into temporaries, which the optimiser then removes with all that feeds them.
+
+use ir::{Decorations, Imm, Interpolation, Mode, Op, Shader, ShaderInfo, SideTable, Stage, Type, VarId};
+use source::Diagnostic;
+
+use super::declarations::{Declaration, Matched, Uses, first_of, interface, type_difference};
+use super::locations::{explicit_start, share_components};
+
+/// An output, and an input that reads it.
+#[derive(Clone, Copy)]
+pub struct Pair {
+    pub output: VarId,
+    pub input: VarId,
+}
+
+/// Gives the pairs that must get one location.
+pub fn connect(
+    producer: &mut Shader,
+    produced: &Uses,
+    consumer: &mut Shader,
+    consumed: &Uses,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<Pair> {
+    let mut pairs = Vec::new();
+    let mut is_read = SideTable::<VarId, bool>::with_len(producer.variables.len());
+    for input in interface(consumer, Mode::In) {
+        let outputs: Vec<_> = interface(producer, Mode::Out).filter(|&output| feeds(output, input)).collect();
+        // GLSL 1.30 section 4.3.7: the qualifiers of built-ins must match only if they are used.
+        let counts = |output: &&Declaration| {
+            input.decorations.builtin.is_none() || consumed.is_used(input.id) && produced.is_used(output.id)
+        };
+        for &output in outputs.iter().filter(counts) {
+            diagnostics.extend(difference(output, input).map(|difference| input.mismatch(output, &difference)));
+        }
+        if !consumed.get(input.id).read {
+            continue;
+        }
+        if input.decorations.builtin.is_none() {
+            diagnostics.extend(check_supply(producer, produced, &outputs, input));
+        }
+        outputs.iter().for_each(|output| is_read[output.id] = true);
+        // Of the two colours that feed `gl_Color`, it shares a location with the front one.
+        let first = outputs.iter().min_by_key(|output| output.name.starts_with("gl_Back"));
+        pairs.extend(first.map(|output| Pair { output: output.id, input: input.id }));
+    }
+
+    // The invocations of a control shader read one another's outputs.
+    let is_shared = |output| producer.stage == Stage::TessControl && produced.get(output).read;
+    let is_idle = |&output: &VarId| !is_read[output] && !produced.get(output).captured && !is_shared(output);
+    let idle: Vec<_> = interface(producer, Mode::Out).map(|output| output.id).filter(is_idle).collect();
+    make_temporary(producer, &idle);
+    let unread = interface(consumer, Mode::In).map(|input| input.id).filter(|&input| !consumed.get(input).read);
+    let unread: Vec<_> = unread.collect();
+    make_temporary(consumer, &unread);
+    pairs
+}
+
+fn feeds(output: Declaration, input: Declaration) -> bool {
+    let is_placed = |whole: Declaration| whole.decorations.explicit_location;
+    match (input.name.as_str(), explicit_start(input)) {
+        ("gl_Color", _) => matches!(output.name.as_str(), "gl_FrontColor" | "gl_BackColor"),
+        ("gl_SecondaryColor", _) => matches!(output.name.as_str(), "gl_FrontSecondaryColor" | "gl_BackSecondaryColor"),
+        (_, Some(_)) if input.shader.info.vulkan => share_components(output, input),
+        (_, start @ Some(_)) if input.block().is_none() || is_placed(input) && is_placed(output) => {
+            explicit_start(output) == start
+        }
+        _ => output.block().is_some() == input.block().is_some() && output.external_name() == input.external_name(),
+    }
+}
+
+fn difference(output: Declaration, input: Declaration) -> Option<String> {
+    let written = (output.types(), output.vertex_type());
+    let read = (input.types(), input.vertex_type());
+    let info = &input.shader.info;
+    let matched = if explicit_start(input).is_some() { Matched::ByLocation } else { Matched::ByName };
+    if info.vulkan && matched == Matched::ByLocation {
+        // Vulkan matches components, not declarations, and lets an input leave the last ones unread.
+        let (Type::Vector(wrote, many), Type::Vector(reads, few)) = (written.0[written.1], read.0[read.1]) else {
+            return None;
+        };
+        return type_difference(written, read, matched, &|_, _| None).filter(|_| wrote != reads || many < few);
+    }
+    let in_member = |a: &Decorations, b: &Decorations| {
+        let placed_apart = a.explicit_location && b.explicit_location && a.location != b.location;
+        first_of([(placed_apart, "the location"), (a.component != b.component, "the component")])
+            .or_else(|| qualifier_difference(a, b, info))
+    };
+    // Each stage sizes `gl_TexCoord` by its own use of it.
+    let types =
+        if input.decorations.builtin.is_some() { None } else { type_difference(written, read, matched, &in_member) };
+    types.or_else(|| Some(format!("{} differs", qualifier_difference(&output.decorations, &input.decorations, info)?)))
+}
+
+/// Each qualifier had to match until some version of the language stopped asking.
+fn qualifier_difference(a: &Decorations, b: &Decorations, info: &ShaderInfo) -> Option<&'static str> {
+    let before = |desktop, es| info.version.is_some_and(|version| version < if info.es { es } else { desktop });
+    // Desktop GLSL asks that a qualifier be present on both sides or on neither; ES compares meanings.
+    let interpolation = |side: &Decorations| side.interpolation.or(info.es.then_some(Interpolation::Smooth));
+    first_of([
+        (a.patch != b.patch, "`patch`"),
+        (before(440, u32::MAX) && interpolation(a) != interpolation(b), "the interpolation qualifier"),
+        (before(430, 0) && a.sample != b.sample, "`sample`"),
+        (before(420, 300) && a.invariant != b.invariant && b.builtin.is_none(), "`invariant`"),
+    ])
+}
+
+/// Checks that an input which is read has something to read.
+fn check_supply(producer: &Shader, produced: &Uses, outputs: &[Declaration], input: Declaration) -> Option<Diagnostic> {
+    let name = input.external_name();
+    let from = producer.stage.description();
+    let to = input.shader.stage.description();
+    let Some(&output) = outputs.first() else {
+        let place = match explicit_start(input).filter(|_| input.block().is_none()) {
+            Some((location, 0)) => format!("at location {location}"),
+            Some((location, component)) => format!("at location {location}, component {component}"),
+            None => "of that name".into(),
+        };
+        let message = format!("the {to} shader reads `{name}`, but the {from} shader has no output {place}");
+        return Some(Diagnostic::error(input.span, message));
+    };
+    if let Some(stream @ 1..) = output.decorations.stream {
+        let message = format!("`{name}` is sent to stream {stream}, and only stream 0 reaches the {to} shader");
+        return Some(input.conflict(output, message));
+    }
+    if outputs.iter().any(|output| produced.get(output.id).written) {
+        return None;
+    }
+    // An error up to GLSL 1.20 (section 4.3.6); an undefined value since.
+    let is_error = !producer.info.es && producer.info.version.is_some_and(|version| version <= 120);
+    let message = format!("the {to} shader reads `{name}`, which the {from} shader never writes");
+    Some(if is_error { input.conflict(output, message) } else { Diagnostic::warning(input.span, message) })
+}
+
+fn make_temporary(shader: &mut Shader, variables: &[VarId]) {
+    if variables.is_empty() {
+        return;
+    }
+    for &id in variables {
+        let variable = &mut shader.variables[id];
+        variable.mode = Mode::Temp;
+        variable.decorations = Decorations { precision: variable.decorations.precision, ..Decorations::default() };
+    }
+    for value in shader.function.insts.handles() {
+        if matches!(shader.function[value].op, Op::deref_var | Op::deref_array | Op::deref_struct)
+            && let Some(root) = shader.root_variable(value)
+            && let Imm::Deref(pointee) = &mut shader.function[value].imm
+        {
+            pointee.mode = shader.variables[root].mode;
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! The seam between the pipeline and a target.
+//!
+//! A target is a [`Chip`], which is plain data, and a [`Backend`], which turns IR into a [`Program`]. The seam is coarse
+//! on purpose: vendors share the IR and its passes, and nothing about machine instructions.
+
+mod chip;
+
+use std::any::Any;
+
+use ir::{Listing, Shader};
+use link::Destination;
+use middle::pipeline::PassManager;
+use source::{Diagnostic, SourceMap};
+
+pub use chip::{Chip, MetricRow, OptionalPass, SyntaxRow, TokenRole, common_metrics};
+
+pub trait Backend: Sync {
+    fn chip(&self) -> &'static Chip;
+
+    /// Takes the IR after `lower_for_hardware`, under any options, and expands for itself what the chip lacks. `lanes`
+    /// is one of the chip's wave sizes. Every pass goes through `manager`.
+    fn compile(
+        &self,
+        shader: Shader,
+        destination: &Destination,
+        lanes: u32,
+        manager: &mut PassManager,
+    ) -> Result<Box<dyn Program>, Diagnostic>;
+}
+
+/// The machine code of one stage. The target's emulator casts it back to the back end's own type.
+pub trait Program: Any {
+    /// The instructions and any constant data.
+    fn code(&self) -> &[u32];
+
+    /// Text that the vendor's assembler or disassembler agrees with.
+    fn assembly(&self, sources: &SourceMap) -> Assembly;
+
+    /// The value of each of the chip's metrics.
+    fn metrics(&self) -> Vec<(&'static MetricRow, u64)>;
+
+    /// The chief figures, in one line.
+    fn summary(&self) -> String;
+
+    /// The other figures, and what limits the occupancy.
+    fn details(&self) -> String;
+}
+
+/// A listing, with what there is to know about its instructions.
+#[derive(Default)]
+pub struct Assembly {
+    pub listing: Listing,
+    pub instructions: Vec<InstructionPlace>,
+    /// For each of the chip's register files, and each instruction: the registers that hold a value after it.
+    pub live_registers: Vec<Vec<u32>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct InstructionPlace {
+    /// In the listing, counting from zero.
+    pub line: u32,
+    /// In bytes from the start of the code.
+    pub offset: u32,
+}

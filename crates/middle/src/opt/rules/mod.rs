@@ -1,0 +1,349 @@
+//! Rewrite rules as data, and the matcher that applies them.
+//!
+//! A rule is `name: pattern => replacement [liberties] if guard;`, over S-expressions of ALU ops. `a` to `d` stand
+//! for any value and `K` and `L` for any constant; `1.0` is a float and `1` an integer, as wide as their place needs.
+//! Operands of commutative ops match in either order. The liberties are the [`Flags`] that no matched instruction
+//! may have. Rules work on each component alone, so they serve vectors and scalars alike.
+
+mod outline;
+mod simplifications;
+
+use ir::{Attributes, Builder, Flags, Function, Op, Shader, Value, float_bits, float_value, least_normal, truncate};
+use options::{DoublesOptions, Options};
+use smallvec::SmallVec;
+
+use outline::Outline;
+pub use simplifications::SIMPLIFICATIONS;
+
+#[derive(Debug)]
+pub enum Pattern {
+    Any(usize),
+    Constant(usize),
+    Float(f64),
+    Int(i64),
+    Op(Op, &'static [Pattern]),
+}
+
+/// The values of `a` to `d`, then `K` and `L`.
+pub type Bindings = [Value; 6];
+
+pub struct Rule {
+    pub name: &'static str,
+    pub pattern: Pattern,
+    pub replacement: Pattern,
+    pub liberties: Flags,
+    pub guard: fn(&Match) -> bool,
+}
+
+/// What a guard can ask about.
+pub struct Match<'a> {
+    pub options: &'a Options,
+    function: &'a Function,
+    root: Value,
+    liberties: Flags,
+    bindings: Bindings,
+}
+
+const MAX_RULES: usize = u8::MAX as usize;
+
+pub struct RuleSet {
+    pub rules: &'static [Rule],
+    /// Where each op's rules begin and end. Those with one root stand together.
+    ranges: [(u8, u8); Op::ALL.len()],
+    /// For each rule: the outline of its operands, and that of theirs.
+    needs: [[Outline; 2]; MAX_RULES],
+    /// For each op: none of its rules matches an instruction that has none of these bits.
+    keys: [Outline; Op::ALL.len()],
+}
+
+impl RuleSet {
+    pub const fn new(rules: &'static [Rule]) -> Self {
+        let mut ranges = [(0, 0); Op::ALL.len()];
+        let mut needs = [[0; 2]; MAX_RULES];
+        let mut index = 0;
+        let mut keys = [0; Op::ALL.len()];
+        while index < rules.len() {
+            let Pattern::Op(root, operands) = rules[index].pattern else { panic!("a pattern begins with an op") };
+            let (start, end) = ranges[root as usize];
+            assert!(end == 0 || end == index as u8, "rules with one root stand together");
+            ranges[root as usize] = (if end == 0 { index as u8 } else { start }, index as u8 + 1);
+            needs[index] = [outline::of_patterns(operands), outline::beneath_patterns(operands)];
+            keys[root as usize] |= outline::key(needs[index][0]);
+            index += 1;
+        }
+        Self { rules, ranges, needs, keys }
+    }
+
+    pub fn has_rules_for(&self, op: Op) -> bool {
+        self.keys[op as usize] != 0
+    }
+
+    /// The first rule that applies to an instruction.
+    #[inline(always)]
+    pub fn find(&self, shader: &Shader, options: &Options, value: Value) -> Option<(&'static Rule, Bindings)> {
+        let function = &shader.function;
+        let op = shader.function[value].op as usize;
+        let outline = (self.keys[op] != 0).then(|| outline::of_operands(function, function.args(value)))?;
+        (outline & self.keys[op] != 0).then(|| self.find_for(outline, shader, options, value))?
+    }
+
+    #[inline(never)]
+    fn find_for(
+        &self,
+        outline: Outline,
+        shader: &Shader,
+        options: &Options,
+        value: Value,
+    ) -> Option<(&'static Rule, Bindings)> {
+        let function = &shader.function;
+        let (start, end) = self.ranges[function[value].op as usize];
+        let rules = usize::from(start)..usize::from(end);
+        let mut known = None;
+        for (rule, &[needs, needs_beneath]) in self.rules[rules.clone()].iter().zip(&self.needs[rules]) {
+            let mut beneath =
+                || *known.get_or_insert_with(|| outline::beneath_operands(function, function.args(value)));
+            if needs & !outline == 0
+                && !rule.liberties.intersects(shader.reserved_liberties)
+                && (needs_beneath == 0 || needs_beneath & !beneath() == 0)
+                && let Some(bindings) = rule.matches(function, options, value)
+            {
+                return Some((rule, bindings));
+            }
+        }
+        None
+    }
+}
+
+impl Rule {
+    pub fn matches(&self, function: &Function, options: &Options, root: Value) -> Option<Bindings> {
+        let mut found = Match { options, function, root, liberties: self.liberties, bindings: Bindings::default() };
+        // Each bit of `swaps` is the order of one commutative op's operands. Only those reached need trying.
+        let mut swaps = 0;
+        let mut reached = 0;
+        while swaps >> reached == 0 {
+            let mut attempt = Attempt { swaps, commutative: 0, bound: 0 };
+            if found.unify(&self.pattern, root, &mut attempt) && (self.guard)(&found) {
+                return Some(found.bindings);
+            }
+            swaps = swaps + 1;
+            reached = reached.max(attempt.commutative);
+        }
+        None
+    }
+
+    pub fn build(&self, b: &mut Builder, root: Value, bindings: &Bindings) -> Value {
+        b.note(self.name);
+        let shape = b.shape(root);
+        let built = self.replacement.build(b, bindings, shape.bits);
+        b.splat(built, shape.components)
+    }
+}
+
+struct Attempt {
+    swaps: u32,
+    commutative: u32,
+    bound: u8,
+}
+
+impl Match<'_> {
+    fn unify(&mut self, pattern: &Pattern, value: Value, attempt: &mut Attempt) -> bool {
+        let inst = &self.function[value];
+        let is_constant = inst.op == Op::load_const;
+        match *pattern {
+            Pattern::Constant(_) if !is_constant => false,
+            Pattern::Any(slot) | Pattern::Constant(slot) if attempt.bound & 1 << slot != 0 => {
+                self.bindings[slot] == value
+            }
+            Pattern::Any(slot) | Pattern::Constant(slot) => {
+                self.bindings[slot] = value;
+                attempt.bound = attempt.bound | 1 << slot;
+                true
+            }
+            Pattern::Float(float) => {
+                is_constant && inst.shape.bits >= 16 && self.is_all(value, float_bits(float, inst.shape.bits))
+            }
+            Pattern::Int(int) => is_constant && self.is_all(value, truncate(int as u64, inst.shape.bits)),
+            Pattern::Op(op, _) if inst.op != op || inst.flags.intersects(self.liberties) => false,
+            Pattern::Op(op, operands) => {
+                let commutes = u32::from(op.is(Attributes::COMMUTATIVE));
+                let swap = (attempt.swaps >> attempt.commutative & commutes) as usize;
+                attempt.commutative += commutes;
+                let args = self.function.args(value);
+                let arg = |position: usize| args[if position < 2 { position ^ swap } else { position }];
+                operands.iter().enumerate().all(|(position, operand)| self.unify(operand, arg(position), attempt))
+            }
+        }
+    }
+
+    fn all(&self, value: Value, test: impl Fn(u64) -> bool) -> bool {
+        let components = self.function.shape(value).components.into();
+        self.function.constant(value).is_some_and(|parts| parts.into_iter().take(components).all(test))
+    }
+
+    fn is_all(&self, value: Value, bits: u64) -> bool {
+        self.all(value, |component| component == bits)
+    }
+
+    /// The width of the result.
+    pub fn bits(&self) -> u8 {
+        self.function.shape(self.root).bits
+    }
+
+    /// The width of `a`.
+    pub fn a_bits(&self) -> u8 {
+        self.function.shape(self.bindings[0]).bits
+    }
+
+    /// The width of the root's first operand.
+    pub fn operand_bits(&self) -> u8 {
+        self.function.shape(self.function.args(self.root)[0]).bits
+    }
+
+    /// Whether a rule may make an `fsat`. On doubles Mesa's `dsat` bit decides, and software has none.
+    pub fn has_fsat(&self) -> bool {
+        let without_dsat = DoublesOptions::DSAT | DoublesOptions::FP64_FULL_SOFTWARE;
+        !self.options.lower_fsat && (self.bits() < 64 || self.options.lower_doubles_options & without_dsat.bits() == 0)
+    }
+
+    pub fn b_is_constant(&self) -> bool {
+        self.function[self.bindings[1]].op == Op::load_const
+    }
+
+    /// Tests the bits of each component of `K`.
+    pub fn k(&self, test: impl Fn(u64) -> bool) -> bool {
+        self.all(self.bindings[4], test)
+    }
+
+    pub fn float_k(&self, test: impl Fn(f64) -> bool) -> bool {
+        self.k(|bits| test(float_value(bits, self.function.shape(self.bindings[4]).bits)))
+    }
+
+    /// Whether `K` and `L` can be combined into one float of their width, without overflow or underflow.
+    pub fn constants_merge(&self, combine: fn(f64, f64) -> f64) -> bool {
+        let shape = self.function.shape(self.bindings[4]);
+        let [k, l] = [4, 5].map(|slot| self.function.constant(self.bindings[slot]).unwrap_or_default());
+        k.into_iter().zip(l).take(shape.components.into()).all(|(k, l)| {
+            let k = float_value(k, shape.bits);
+            let l = float_value(l, shape.bits);
+            let merged = float_value(float_bits(combine(k, l), shape.bits), shape.bits);
+            // Terms of one size can cancel to a zero that is no underflow. Factors cannot.
+            let cancels = k.abs() == l.abs() && combine(k.signum(), l.signum()) == 0.0;
+            merged.is_finite() && (merged.abs() >= least_normal(shape.bits) || cancels)
+        })
+    }
+
+    /// Whether `a` is a float that cannot be below zero.
+    pub fn a_is_not_negative(&self) -> bool {
+        is_not_negative(self.function, self.bindings[0], 4)
+    }
+
+    /// Whether `a` is a float from zero to one, and so no NaN.
+    pub fn a_is_bounded(&self) -> bool {
+        is_bounded(self.function, self.bindings[0], 4)
+    }
+}
+
+fn is_bounded(function: &Function, value: Value, depth: u32) -> bool {
+    let inst = &function[value];
+    let args = function.args(value);
+    let holds = |&arg: &Value| depth > 0 && is_bounded(function, arg, depth - 1);
+    match inst.op {
+        Op::fsat | Op::b2f => true,
+        Op::fmul | Op::fmin | Op::fmax | Op::fsqrt => args.iter().all(holds),
+        Op::bcsel => args[1..].iter().all(holds),
+        _ => function.scalar_constant(value).is_some_and(|bits| bits <= float_bits(1.0, inst.shape.bits)),
+    }
+}
+
+fn is_not_negative(function: &Function, value: Value, depth: u32) -> bool {
+    let inst = &function[value];
+    let args = function.args(value);
+    let holds = |&arg: &Value| depth > 0 && is_not_negative(function, arg, depth - 1);
+    match inst.op {
+        Op::fabs | Op::fsat | Op::fexp2 | Op::ffract | Op::b2f | Op::u2f => true,
+        Op::fmul if args[0] == args[1] => true,
+        Op::fmul | Op::fadd | Op::fmin | Op::fmax | Op::fsqrt | Op::ffloor => args.iter().all(holds),
+        Op::bcsel => args[1..].iter().all(holds),
+        _ => function.scalar_constant(value).is_some_and(|bits| bits >> (inst.shape.bits - 1) == 0),
+    }
+}
+
+impl Pattern {
+    /// Builds the expression. `bits` is its width where nothing in it tells.
+    pub fn build(&self, b: &mut Builder, bindings: &Bindings, bits: u8) -> Value {
+        match *self {
+            Self::Any(slot) | Self::Constant(slot) => bindings[slot],
+            Self::Float(float) => b.float(bits, float),
+            Self::Int(int) => b.int(bits, int),
+            Self::Op(op, operands) => {
+                let (types, result) = op.alu_types().expect("rules are made of ALU ops");
+                let width = Self::operand_width(b.function(), bindings, op, operands).unwrap_or(bits);
+                let build = |(operand, ty): (&Self, &ir::AluType)| operand.build(b, bindings, ty.bits_or(width));
+                let args: SmallVec<[Value; 4]> = operands.iter().zip(types).map(build).collect();
+                if op.is_conversion() { b.convert(op, args[0], result.bits_or(bits)) } else { b.alu(op, &args) }
+            }
+        }
+    }
+
+    fn operand_width(function: &Function, bindings: &Bindings, op: Op, operands: &[Self]) -> Option<u8> {
+        let mut sizeless = operands.iter().zip(op.alu_types()?.0).filter(|(_, ty)| ty.bits == 0);
+        sizeless.find_map(|(operand, _)| match *operand {
+            Self::Any(slot) | Self::Constant(slot) => Some(function.shape(bindings[slot]).bits),
+            Self::Op(op, operands) if !op.is_conversion() => match op.alu_types()?.1.bits {
+                0 => Self::operand_width(function, bindings, op, operands),
+                bits => Some(bits),
+            },
+            _ => None,
+        })
+    }
+
+    /// A number as a rule spells it: with a point, a float.
+    pub const fn number(text: &str, value: f64) -> Self {
+        let mut rest = text.as_bytes();
+        while let [first, others @ ..] = rest {
+            if *first == b'.' {
+                return Self::Float(value);
+            }
+            rest = others;
+        }
+        Self::Int(value as i64)
+    }
+}
+
+#[macro_export]
+macro_rules! pattern {
+    (a) => { Pattern::Any(0) };
+    (b) => { Pattern::Any(1) };
+    (c) => { Pattern::Any(2) };
+    (d) => { Pattern::Any(3) };
+    (K) => { Pattern::Constant(4) };
+    (L) => { Pattern::Constant(5) };
+    (true) => { Pattern::Int(-1) };
+    (false) => { Pattern::Int(0) };
+    ({ $float:expr }) => { Pattern::Float($float) };
+    (($op:ident $($operand:tt)+)) => {
+        Pattern::Op(::ir::Op::$op, const { &[$($crate::opt::rules::pattern!($operand)),+] })
+    };
+    (($negative:literal)) => { Pattern::number(stringify!($negative), $negative as f64) };
+    ($number:literal) => { Pattern::number(stringify!($number), $number as f64) };
+}
+
+#[macro_export]
+macro_rules! rules {
+    (|$m:ident| $($name:ident: $pattern:tt => $replacement:tt $([$($liberty:ident)+])? $(if $guard:expr)?;)+) => {{
+        use $crate::opt::rules::{Pattern, Rule, RuleSet, pattern};
+        const RULES: &[Rule] = &[$(Rule {
+            name: stringify!($name),
+            pattern: pattern!($pattern),
+            replacement: pattern!($replacement),
+            liberties: ::ir::Flags::empty()$($(.union(::ir::Flags::$liberty))+)?,
+            guard: |$m| {
+                let _ = $m;
+                true $(&& $guard)?
+            },
+        },)+];
+        RuleSet::new(RULES)
+    }};
+}
+
+pub use {pattern, rules};

@@ -1,0 +1,98 @@
+//! A few bits about an instruction's operands. A rule can match only if the instruction has every bit of its
+//! pattern, which spares the matcher nearly all rules.
+
+use ir::{Function, Op, Value};
+
+use super::Pattern;
+
+pub type Outline = u64;
+
+/// A constant that may be zero, and one that may be one, of either sign.
+const ZERO: Outline = 1 << 61;
+const ONE: Outline = 1 << 62;
+/// Two operands are the same value.
+const TWINS: Outline = 1 << 63;
+const CONSTANT: Outline = 1 << 60;
+/// Every instruction has this.
+const ANY: Outline = 1;
+
+const fn of_op(op: Op) -> Outline {
+    if matches!(op, Op::load_const) { CONSTANT } else { 2 << (op as u8 % 59) }
+}
+
+/// One of a pattern's bits. Most operands are results of the same few ops, so a bit of another kind is preferred.
+pub const fn key(pattern: Outline) -> Outline {
+    1 << (pattern | ANY).ilog2()
+}
+
+static OF_OPS: [Outline; Op::ALL.len()] = {
+    let mut outlines = [0; Op::ALL.len()];
+    let mut index = 0;
+    while index < outlines.len() {
+        outlines[index] = of_op(Op::ALL[index]);
+        index += 1;
+    }
+    outlines
+};
+
+pub const fn of_patterns(operands: &[Pattern]) -> Outline {
+    let mut outline = 0;
+    let mut slots = 0u8;
+    let mut index = 0;
+    while index < operands.len() {
+        outline |= match operands[index] {
+            Pattern::Any(slot) if slots >> slot & 1 != 0 => TWINS,
+            Pattern::Any(slot) => {
+                slots |= 1 << slot;
+                0
+            }
+            Pattern::Op(op, _) => of_op(op),
+            Pattern::Float(0.0) | Pattern::Int(0) => ZERO,
+            Pattern::Float(1.0 | -1.0) | Pattern::Int(1 | -1) => ONE,
+            Pattern::Constant(_) | Pattern::Float(_) | Pattern::Int(_) => of_op(Op::load_const),
+        };
+        index += 1;
+    }
+    outline
+}
+
+/// Of the operands' operands, all together. It tells apart the rules that look two instructions deep.
+pub const fn beneath_patterns(operands: &[Pattern]) -> Outline {
+    let mut outline = 0;
+    let mut index = 0;
+    while index < operands.len() {
+        if let Pattern::Op(_, inner) = operands[index] {
+            outline |= of_patterns(inner);
+        }
+        index += 1;
+    }
+    outline
+}
+
+pub fn beneath_operands(function: &Function, operands: &[Value]) -> Outline {
+    operands.iter().fold(0, |outline, &operand| outline | of_operands(function, function.args(operand)))
+}
+
+#[inline]
+pub fn of_operands(function: &Function, operands: &[Value]) -> Outline {
+    let has_twins = match *operands {
+        [] | [_] => false,
+        [a, b] => a == b,
+        [a, b, c] => a == b || a == c || b == c,
+        _ => true,
+    };
+    let mut outline = if has_twins { ANY | TWINS } else { ANY };
+    for &operand in operands {
+        let inst = &function[operand];
+        outline |= OF_OPS[inst.op as usize];
+        if inst.op == Op::load_const {
+            outline |= match function.scalar_constant(operand).filter(|_| inst.shape.bits == 32) {
+                Some(0 | 0x8000_0000) => ZERO,
+                Some(1 | 0xffff_ffff | 0x3f80_0000 | 0xbf80_0000) => ONE,
+                Some(_) => 0,
+                None => ZERO | ONE,
+            };
+        }
+    }
+    outline
+}

@@ -1,0 +1,214 @@
+//! Constant folding, copy propagation, algebraic rules and value numbering, in one sweep. [`super::branches`] has
+//! the sweep's part for control flow.
+//!
+//! What a rewrite builds goes through the sweep at once, so one run leaves little for a second. It leaves dead code.
+
+use ir::*;
+use smallvec::SmallVec;
+
+use super::rules::SIMPLIFICATIONS;
+use super::value_numbering::ValueNumbers;
+
+bitflags::bitflags! {
+    /// What the sweep does. Each is a pass of Mesa's.
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub struct Steps: u8 {
+        const ALGEBRAIC = 1;
+        const CONSTANT_FOLDING = 2;
+        const COPY_PROP = 4;
+        const CSE = 8;
+        const DEAD_CF = 16;
+        const REMOVE_PHIS = 32;
+        const UNDEF = 64;
+        const PEEPHOLE_SELECT = 128;
+    }
+}
+
+pub fn simplify(shader: &mut Shader, steps: Steps) -> bool {
+    let forwarding = Forwarding::new(&shader.function);
+    let mut numbers = ValueNumbers::new(&shader.function);
+    let mut b = Builder::new(shader);
+    let body = b.restart();
+    let truths = [b.bool(false), b.bool(true)];
+    truths.iter().for_each(|&truth| _ = numbers.find_or_add(b.function(), truth));
+    let mut sweep = Simplifier { steps, forwarding, numbers, truths, assumed: Vec::new(), progress: false };
+    sweep.instructions(&mut b, &body);
+    sweep.progress
+}
+
+pub(super) struct Simplifier {
+    pub steps: Steps,
+    pub forwarding: Forwarding,
+    pub numbers: ValueNumbers,
+    /// `false` and `true`, in scope everywhere.
+    pub truths: [Value; 2],
+    /// The conditions that are forwarded to one of those for now.
+    pub assumed: Vec<Value>,
+    pub progress: bool,
+}
+
+impl Simplifier {
+    pub fn instructions(&mut self, b: &mut Builder, values: &[Value]) {
+        let mut has_jumped = b.has_jumped();
+        for &value in values {
+            if has_jumped {
+                break;
+            }
+            self.forwarding.resolve_args(&mut b.shader.function, value);
+            if !self.assumed.is_empty() && self.steps.contains(Steps::DEAD_CF) {
+                self.look_through_selects(&mut b.shader.function, value);
+            }
+            match b.function()[value].op {
+                Op::r#if => self.branch(b, value),
+                Op::r#loop => self.r#loop(b, value),
+                Op::terminate_if | Op::demote_if if b.function().args(value) == [self.truths[0]] => {}
+                Op::r#yield | Op::r#break | Op::r#continue => b.keep(value),
+                _ => {
+                    self.instruction(b, value);
+                    continue;
+                }
+            }
+            has_jumped = b.has_jumped();
+        }
+    }
+
+    /// Simplifies what `build` makes, and lets the result stand for `value`.
+    pub fn replace_with(&mut self, b: &mut Builder, value: Value, build: impl FnOnce(&mut Builder) -> Value) {
+        let start = b.mark();
+        let new = build(b);
+        self.settle(b, start, value, new);
+    }
+
+    fn instruction(&mut self, b: &mut Builder, value: Value) {
+        let start = b.mark();
+        if let Some(new) = simpler(b, self.steps, value).or_else(|| self.deduce(b.function(), value)) {
+            return self.settle(b, start, value, new);
+        }
+        // An earlier derivative ran with at least these lanes, so it serves; a vote or shuffle would not.
+        let Inst { op, flags, .. } = b.function()[value];
+        let can_share = self.steps.contains(Steps::CSE)
+            && (Op::COMPUTATIONS.contains(&op) || b.shader.is_pure(value) || op.is(Attributes::QUAD));
+        match can_share.then(|| self.numbers.find_or_add(b.function(), value)).flatten() {
+            Some(twin) => {
+                b.shader.function[twin].flags = b.function()[twin].flags.strictest(flags);
+                self.forwarding.replace(value, self.forwarding.resolve(twin));
+                if op != Op::load_const {
+                    b.note("opt_cse");
+                    self.progress = true;
+                }
+            }
+            None => b.keep(value),
+        }
+    }
+
+    /// Simplifies what has been built since `start`, and lets `new` stand for `value`.
+    fn settle(&mut self, b: &mut Builder, start: usize, value: Value, new: Value) {
+        let built = b.take_since(start);
+        self.instructions(b, &built);
+        self.forwarding.replace(value, self.forwarding.resolve(new));
+        self.progress = true;
+    }
+}
+
+#[inline]
+fn simpler(b: &mut Builder, steps: Steps, value: Value) -> Option<Value> {
+    let function = b.function();
+    let op = function[value].op;
+    let first = function[*function.args(value).first()?].op;
+    let may_copy = matches!(op, Op::f2f | Op::i2i | Op::u2u | Op::vec | Op::mov | Op::pack | Op::unpack);
+    let mut attempt = |is_worthwhile: bool, step: Steps, name, simplify: fn(&mut Builder, Value) -> Option<Value>| {
+        (is_worthwhile && steps.contains(step)).then(|| b.inherit(value))?;
+        simplify(b, value).inspect(|_| b.note(name))
+    };
+    attempt(first == Op::load_const || op == Op::load_deref, Steps::CONSTANT_FOLDING, "opt_constant_folding", fold)
+        .or_else(|| attempt(first == Op::undef || op == Op::bcsel, Steps::UNDEF, "opt_undef", without_undef))
+        .or_else(|| attempt(may_copy, Steps::COPY_PROP, "opt_copy_prop", without_copies))
+        .or_else(|| {
+            steps.contains(Steps::ALGEBRAIC).then_some(())?;
+            let (rule, bindings) = SIMPLIFICATIONS.find(b.shader, &b.shader.options, value)?;
+            b.inherit(value);
+            Some(rule.build(b, value, &bindings))
+        })
+}
+
+fn all_are(function: &Function, value: Value, op: Op) -> bool {
+    function.args(value).iter().all(|&arg| function[arg].op == op)
+}
+
+#[inline(never)]
+fn fold(b: &mut Builder, value: Value) -> Option<Value> {
+    let Inst { op, shape, .. } = b.function()[value];
+    let args = b.function().args(value);
+    if op == Op::load_deref && b.shader.pointee(args[0]).mode == Mode::Constant {
+        return read_table(b, args[0], shape);
+    }
+    if op == Op::load_deref && b.shader.stage == Stage::Compute && b.shader.info.local_size() == [1; 3] {
+        let builtin = b.shader.variables[b.shader.root_variable(args[0])?].decorations.builtin?;
+        let is_zero = matches!(builtin, Builtin::LocalInvocationId | Builtin::LocalInvocationIndex);
+        return is_zero.then(|| b.constant(32, &[0; 4][..shape.components.into()]));
+    }
+    // Every invocation has the same constant, so any other's is our own.
+    if Op::EXCHANGES.contains(&op) {
+        return Some(args[0]);
+    }
+    if !Op::COMPUTATIONS.contains(&op) || args.is_empty() || !all_are(b.function(), value, Op::load_const) {
+        return None;
+    }
+    let args = b.function().copy_args(value);
+    Some(match (op, b.function()[value].imm) {
+        (Op::vec, _) => b.vec(&args),
+        (Op::fdot, _) => b.fdot(args[0], args[1]),
+        (Op::pack, _) => b.pack(args[0]),
+        (Op::unpack, _) => b.unpack(args[0], shape.bits),
+        (_, Imm::Swizzle(picks)) => b.swizzle(args[0], &picks[..shape.components.into()]),
+        _ => b.constant(shape.bits, &b.fold(op, &args, shape)?[..shape.components.into()]),
+    })
+}
+
+#[inline(never)]
+fn without_undef(b: &mut Builder, value: Value) -> Option<Value> {
+    let function = b.function();
+    match (function[value].op, function.args(value)) {
+        (Op::bcsel, &[_, undefined, other] | &[_, other, undefined]) if function[undefined].op == Op::undef => {
+            Some(other)
+        }
+        (Op::mov | Op::vec, _) if all_are(function, value, Op::undef) => Some(b.undef(b.shape(value))),
+        _ => None,
+    }
+}
+
+#[inline(never)]
+fn without_copies(b: &mut Builder, value: Value) -> Option<Value> {
+    let function = b.function();
+    let Inst { op, shape, imm, .. } = function[value];
+    let args = function.args(value);
+    let op_of = |value: Value| function[value].op;
+    match (op, imm) {
+        (Op::f2f | Op::i2i | Op::u2u, _) if function.shape(args[0]) == shape => Some(args[0]),
+        (_, Imm::Swizzle(picks)) => {
+            let source = args[0];
+            let picks = &picks[..shape.components.into()];
+            let is_whole = picks.iter().copied().eq(0..function.shape(source).components);
+            (matches!(op_of(source), Op::vec | Op::mov) || is_whole).then(|| b.swizzle(source, picks))
+        }
+        (Op::vec, _) if all_are(function, value, Op::mov) => {
+            let source = function.args(args[0])[0];
+            let is_in_place = |(&arg, component): (&Value, u8)| {
+                function.args(arg) == [source] && function[arg].imm == Imm::Swizzle([component, 0, 0, 0])
+            };
+            (function.shape(source) == shape && args.iter().zip(0..).all(is_in_place)).then_some(source)
+        }
+        (Op::pack, _) if op_of(args[0]) == Op::unpack => Some(function.args(args[0])[0]),
+        (Op::unpack, _) if op_of(args[0]) == Op::pack => {
+            Some(function.args(args[0])[0]).filter(|&packed| function.shape(packed) == shape)
+        }
+        _ => None,
+    }
+}
+
+fn read_table(b: &mut Builder, deref: Value, shape: Shape) -> Option<Value> {
+    let place = b.shader.place(deref, Types::scalar_count);
+    let table = &b.shader.variables[b.shader.root_variable(deref)?].initializer;
+    let components: SmallVec<[u64; 4]> = table.get(place.offset as usize..)?.get(..shape.components.into())?.into();
+    place.steps.is_empty().then(|| b.constant(shape.bits, &components))
+}

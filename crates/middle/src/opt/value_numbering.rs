@@ -1,0 +1,136 @@
+//! Finds an earlier instruction that computes the same value and is still in scope.
+//!
+//! Twins have the same operands, so each value keeps a chain of the instructions whose newest operand it is. That is
+//! quicker than hashing, and stays in the cache. What has no operand, or finds the chain full, goes in a hash table.
+
+use std::hash::{Hash, Hasher};
+
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+use ir::{Attributes, Function, Imm, Op, SideTable, Value};
+use rustc_hash::FxHasher;
+
+const MAX_CHAIN: usize = 6;
+
+pub(super) struct ValueNumbers {
+    /// Places in `links` count from one, so that zero is none.
+    chains: SideTable<Value, u32>,
+    links: Vec<(Known, u32)>,
+    table: HashTable<(Known, u32)>,
+    /// For each scope that there has been, whether it is open. An entry of a closed one is overwritten when met.
+    is_open: Vec<bool>,
+    scope: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Known {
+    value: Value,
+    scope: u32,
+}
+
+impl ValueNumbers {
+    pub fn new(function: &Function) -> Self {
+        let chains = SideTable::with_len(function.insts.len());
+        let table = HashTable::with_capacity(256);
+        Self { chains, links: Vec::with_capacity(function.placed()), table, is_open: vec![true], scope: 0 }
+    }
+
+    /// Opens a scope, and gives the one to return to.
+    pub fn enter(&mut self) -> u32 {
+        self.is_open.push(true);
+        std::mem::replace(&mut self.scope, self.is_open.len() as u32 - 1)
+    }
+
+    pub fn leave(&mut self, outer: u32) {
+        self.is_open[self.scope as usize] = false;
+        self.scope = outer;
+    }
+
+    /// The earlier twin of `value`. Without one, `value` is remembered.
+    #[inline(always)]
+    pub fn find_or_add(&mut self, function: &Function, value: Value) -> Option<Value> {
+        let op = function[value].op;
+        let new = Known { value, scope: self.scope };
+        let Some(&newest) = function.args(value).iter().max() else { return self.find_or_hash(function, new) };
+        let chain = &mut self.chains[newest];
+        let mut next = *chain;
+        for _ in 0..MAX_CHAIN {
+            let Some((known, further)) = self.links.get_mut((next as usize).wrapping_sub(1)) else {
+                self.links.push((new, *chain));
+                *chain = self.links.len() as u32;
+                return None;
+            };
+            if function[known.value].op == op && are_twins(function, known.value, value) {
+                return known.renew(new, &self.is_open);
+            }
+            next = *further;
+        }
+        self.find_or_hash(function, new)
+    }
+
+    #[inline(never)]
+    fn find_or_hash(&mut self, function: &Function, new: Known) -> Option<Value> {
+        let hash = hash(function, new.value);
+        let is_twin = |&(known, other): &(Known, u32)| other == hash && are_twins(function, known.value, new.value);
+        match self.table.entry(widen(hash), is_twin, |&(_, hash)| widen(hash)) {
+            Entry::Occupied(entry) => entry.into_mut().0.renew(new, &self.is_open),
+            Entry::Vacant(entry) => {
+                entry.insert((new, hash));
+                None
+            }
+        }
+    }
+}
+
+impl Known {
+    /// Gives the value if it is in scope, and makes way for its twin if not.
+    fn renew(&mut self, twin: Self, is_open: &[bool]) -> Option<Value> {
+        if is_open[self.scope as usize] {
+            return Some(self.value);
+        }
+        *self = twin;
+        None
+    }
+}
+
+#[inline(never)]
+fn are_twins(function: &Function, a: Value, b: Value) -> bool {
+    let ours = &function[a];
+    let theirs = &function[b];
+    let have_same_operands = || match (function.args(a), function.args(b)) {
+        ([x, y, rest @ ..], [z, w, others @ ..]) if (x, y) == (w, z) && ours.op.is(Attributes::COMMUTATIVE) => {
+            rest.iter().eq(others)
+        }
+        (args, others) => args.iter().eq(others),
+    };
+    (ours.op, ours.shape) == (theirs.op, theirs.shape)
+        && match ours.op {
+            // A vector's immediate is its place in a pool, which says nothing about its value.
+            Op::load_const if ours.shape.components > 1 => function.constant(a) == function.constant(b),
+            Op::load_const => function.scalar_constant(a) == function.scalar_constant(b),
+            op => have_same_operands() && (op.is_alu() || ours.imm == theirs.imm),
+        }
+}
+
+fn hash(function: &Function, value: Value) -> u32 {
+    let inst = &function[value];
+    let mut hasher = FxHasher::default();
+    hasher.write_u8(inst.op as u8);
+    match (inst.imm, function.args(value)) {
+        _ if let Some(bits) = function.scalar_constant(value) => hasher.write_u64(bits),
+        (Imm::Const(_), _) => function.constant(value).into_iter().flatten().for_each(|bits| hasher.write_u64(bits)),
+        (_, &[a, b, ref rest @ ..]) if inst.op.is(Attributes::COMMUTATIVE) => {
+            (a.min(b), a.max(b), rest.first()).hash(&mut hasher)
+        }
+        (imm, args) => {
+            args.iter().for_each(|arg| arg.hash(&mut hasher));
+            imm.hash(&mut hasher);
+        }
+    }
+    hasher.finish() as u32
+}
+
+/// The table reads both ends of a hash.
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}

@@ -1,0 +1,134 @@
+//! Every pass that has a name of its own. Any of them can be skipped, or run alone on IR text.
+
+use ir::{Mode, Op, Shader};
+use options::{DoublesOptions, Int64Options, Options};
+
+use super::census::Census;
+use crate::lower::{self, io};
+use crate::opt::{self, Steps};
+
+pub struct Pass {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub(super) run: fn(&mut Shader) -> bool,
+    pub(super) is_enabled: fn(&Options) -> bool,
+    /// Whether there may be anything for it to do.
+    pub(super) needs: Option<fn(&Census) -> bool>,
+    /// It preserves the census.
+    pub(super) only_removes: bool,
+    /// It trades accuracy or range for speed, so results before and after it cannot be compared.
+    pub is_lossy: bool,
+}
+
+const fn pass(name: &'static str, summary: &'static str, run: fn(&mut Shader) -> bool) -> Pass {
+    Pass { name, summary, run, is_enabled: |_| true, needs: None, only_removes: false, is_lossy: false }
+}
+
+impl Pass {
+    const fn when(self, is_enabled: fn(&Options) -> bool) -> Self {
+        Self { is_enabled, ..self }
+    }
+
+    const fn needing(self, needs: fn(&Census) -> bool) -> Self {
+        Self { needs: Some(needs), ..self }
+    }
+
+    const fn only_removing(self) -> Self {
+        Self { only_removes: true, ..self }
+    }
+
+    const fn lossy(self) -> Self {
+        Self { is_lossy: true, ..self }
+    }
+
+    pub fn named(name: &str) -> Result<&'static Self, String> {
+        let unknown = || {
+            format!(
+                "there is no pass `{name}`; the passes are {}",
+                Vec::from_iter(ALL.iter().map(|pass| pass.name)).join(", ")
+            )
+        };
+        ALL.iter().copied().find(|pass| pass.name == name).ok_or_else(unknown)
+    }
+}
+
+macro_rules! passes {
+    ($($name:ident = $pass:expr;)+) => {
+        $(pub static $name: Pass = $pass;)+
+        pub static ALL: &[&Pass] = &[$(&$name),+];
+    };
+}
+
+/// The passes that [`opt::simplify`] runs together, which a trace shows under the name of the first that
+/// did something.
+pub(super) static SIMPLIFY_STEPS: [(&Pass, Steps); 8] = [
+    (&OPT_ALGEBRAIC, Steps::ALGEBRAIC),
+    (&OPT_CONSTANT_FOLDING, Steps::CONSTANT_FOLDING),
+    (&OPT_COPY_PROP, Steps::COPY_PROP),
+    (&OPT_CSE, Steps::CSE),
+    (&OPT_DEAD_CF, Steps::DEAD_CF),
+    (&OPT_REMOVE_PHIS, Steps::REMOVE_PHIS),
+    (&OPT_UNDEF, Steps::UNDEF),
+    (&OPT_PEEPHOLE_SELECT, Steps::PEEPHOLE_SELECT),
+];
+
+passes! {
+    OPT_ALGEBRAIC = pass("opt_algebraic", "Applies the algebraic rules.", |s| opt::simplify(s, Steps::ALGEBRAIC));
+    OPT_CONSTANT_FOLDING = pass("opt_constant_folding", "Computes what depends on constants alone.", |s| opt::simplify(s, Steps::CONSTANT_FOLDING));
+    OPT_COPY_PROP = pass("opt_copy_prop", "Looks through swizzles, vectors and packing.", |s| opt::simplify(s, Steps::COPY_PROP));
+    OPT_CSE = pass("opt_cse", "Computes each value once.", |s| opt::simplify(s, Steps::CSE));
+    OPT_DEAD_CF = pass("opt_dead_cf", "Removes branches whose condition is known, and loops that run straight through once.", |s| opt::simplify(s, Steps::DEAD_CF));
+    OPT_REMOVE_PHIS = pass("opt_remove_phis", "Removes results and parameters that are always one value.", |s| opt::simplify(s, Steps::REMOVE_PHIS));
+    OPT_UNDEF = pass("opt_undef", "Takes the defined side of a select.", |s| opt::simplify(s, Steps::UNDEF));
+    OPT_PEEPHOLE_SELECT = pass("opt_peephole_select", "Turns small branches into selects.", |s| opt::simplify(s, Steps::PEEPHOLE_SELECT));
+    OPT_DCE = pass("opt_dce", "Removes what no effect depends on.", opt::dead_code).only_removing();
+    REMOVE_DEAD_VARIABLES = pass("remove_dead_variables", "Drops unused locals and tables.", opt::dead_variables).only_removing();
+    OPT_UNLOOP = pass("opt_unloop", "Turns a loop that never repeats into branches.", opt::unloop).needing(|census| census.has(&[Op::r#loop]));
+    OPT_LOOP_UNROLL = pass("opt_loop_unroll", "Unrolls small loops whose trip count is known.", opt::unroll);
+    OPT_LICM = pass("opt_licm", "Hoists out of a loop what is the same in every iteration.", opt::hoist_invariants).needing(|census| census.has(&[Op::r#loop])).only_removing();
+    OPT_COPY_PROP_VARS = pass("opt_copy_prop_vars", "Forwards stored and loaded values to later loads.", opt::forward_stores).only_removing();
+    OPT_IDIV_CONST = pass("opt_idiv_const", "Divides by a constant with a multiplication.", lower::idiv_by_constants)
+        .when(|on| on.opt_idiv_const).needing(|census| census.has_family(Op::INTEGER_DIVISIONS));
+    OPT_PEEPHOLE_FFMA = pass("opt_peephole_ffma", "Fuses multiplications into additions.", opt::fuse_ffma).when(|on| on.opt_peephole_ffma);
+    SWEEP = pass("sweep", "Frees the instructions that are no longer in any region.", opt::sweep).only_removing();
+
+    PROPAGATE_INVARIANT = pass("propagate_invariant", "Withholds every liberty from what feeds an invariant output.", lower::propagate_invariant);
+    PROPAGATE_CLASS_TESTS = pass("propagate_class_tests", "Keeps NaNs and infinities in what feeds isnan or isinf.", lower::propagate_class_tests);
+    LOWER_FLOAT_CONTROLS = pass("lower_float_controls", "Marks arithmetic with the liberties that the options withhold.", lower::float_controls)
+        .when(|on| !lower::withheld_liberties(on).is_empty());
+    LOWER_MEDIUMP = pass("lower_mediump", "Does mediump float arithmetic in 16 bits.", lower::mediump).when(|on| on.lower_mediump).lossy();
+    LOWER_VARS_TO_SSA = pass("lower_vars_to_ssa", "Turns locals into values.", |s| lower::vars_to_ssa(s, 0)).when(|on| on.lower_vars_to_ssa);
+    LOWER_INT_TO_FLOAT = pass("lower_int_to_float", "Does integer arithmetic in floats.", lower::int_to_float).when(|on| !on.native_integers).lossy();
+    LOWER_PHIS_TO_SCALAR = pass("lower_phis_to_scalar", "Splits vector phis.", lower::phis_to_scalar).when(|on| on.lower_phis_to_scalar);
+    LOWER_ALU_TO_SCALAR = pass("lower_alu_to_scalar", "Splits vector arithmetic.", lower::alu_to_scalar).when(|on| on.lower_alu_to_scalar);
+    LOWER_PACK = pass("lower_pack", "Turns vector packing into its split forms.", lower::pack).when(|on| on.lower_pack).needing(|census| census.has(&[Op::pack, Op::unpack]));
+    LOWER_ARITHMETIC = pass("lower_arithmetic", "Replaces single ALU ops as the options ask.", |s| lower::arithmetic(s, &{ s.options }));
+    LOWER_DOUBLES = pass("lower_doubles", "Replaces operations on doubles.", |s| lower::doubles(s, DoublesOptions::from_bits_truncate(s.options.lower_doubles_options)))
+        .when(|on| on.lower_doubles_options != 0).needing(|census| census.computes_at(64));
+    LOWER_BIT_SIZE = pass("lower_bit_size", "Does 8- and 16-bit arithmetic in 32 bits.", |s| {
+        let widths = s.options.lower_bit_size;
+        lower::bit_size(s, |_, bits| widths & u32::from(bits) != 0)
+    }).when(|on| on.lower_bit_size != 0).needing(|census| census.computes_at(8 | 16));
+    LOWER_INT64 = pass("lower_int64", "Builds 64-bit integer operations from 32-bit ones.", |s| lower::int64(s, Int64Options::from_bits_truncate(s.options.lower_int64_options)))
+        .when(|on| on.lower_int64_options != 0).needing(|census| census.computes_at(64) || census.has_family(Op::SUBGROUP_OPS));
+
+    LOWER_TEX = pass("lower_tex", "Replaces projectors and gradients, and reorders gathers.", lower::tex);
+    LOWER_SUBGROUPS = pass("lower_subgroups", "Builds subgroup operations from a few.", |s| lower::subgroups(s, lower::SubgroupOptions::of(&s.options))).when(|on| on.lower_subgroups);
+    LOWER_WPOS_YTRANSFORM = pass("lower_wpos_ytransform", "Lets driver state flip gl_FragCoord.y.", lower::wpos_ytransform).when(|on| on.lower_wpos_ytransform);
+    LOWER_WPOS_PNTC = pass("lower_wpos_pntc", "Lets driver state flip gl_PointCoord.y.", lower::wpos_pntc).when(|on| on.lower_wpos_pntc);
+
+    LOWER_OUTPUTS_TO_TEMPORARIES = pass("lower_outputs_to_temporaries", "Writes each output once, at the end.", |s| {
+        s.stage != ir::Stage::TessControl && lower::io_to_temporaries(s, |variable| variable.mode == Mode::Out)
+    }).when(|on| on.lower_outputs_to_temporaries);
+    LOWER_IO_ARRAYS_TO_ELEMENTS_NO_INDIRECTS = pass("lower_io_arrays_to_elements_no_indirects", "Splits every input and output array.", io::arrays_to_elements_no_indirects)
+        .when(|on| on.lower_io_arrays_to_elements_no_indirects);
+    LOWER_IO_ARRAYS_TO_ELEMENTS = pass("lower_io_arrays_to_elements", "Splits directly indexed input and output arrays.", io::arrays_to_elements).when(|on| on.lower_io_arrays_to_elements);
+    LOWER_IO_TO_SCALAR_EARLY = pass("lower_io_to_scalar_early", "Splits vector inputs and outputs into variables.", io::to_scalar_early).when(|on| on.lower_io_to_scalar_early);
+    ASSIGN_VAR_LOCATIONS = pass("assign_var_locations", "Gives inputs, outputs and uniforms driver locations.", io::assign_var_locations).when(|on| on.assign_var_locations);
+    LOWER_IO = pass("lower_io", "Turns accesses of the interface into intrinsics with offsets.", io::lower_io).when(|on| on.lower_io);
+    LOWER_IO_TO_SCALAR = pass("lower_io_to_scalar", "Splits input and output intrinsics.", io::to_scalar).when(|on| on.lower_io_to_scalar);
+    LOWER_UNIFORMS_TO_UBO = pass("lower_uniforms_to_ubo", "Reads loose uniforms from uniform buffer 0.", io::uniforms_to_ubo).when(|on| on.lower_uniforms_to_ubo);
+    LOWER_LOCALS_TO_REGS = pass("lower_locals_to_regs", "Turns the locals that are left into registers.", lower::locals_to_regs).when(|on| on.lower_locals_to_regs);
+    LOWER_LOAD_CONST_TO_SCALAR = pass("lower_load_const_to_scalar", "Splits vector constants.", lower::load_const_to_scalar).when(|on| on.lower_load_const_to_scalar);
+    LOWER_VEC_TO_MOVS = pass("lower_vec_to_movs", "Builds vectors by masked writes to registers.", lower::vec_to_movs).when(|on| on.lower_vec_to_movs);
+}

@@ -1,0 +1,159 @@
+//! Regions, jumps, and the choice of who carries out each instruction.
+
+use ir::{Control, Imm, Op, RegionId, Value};
+
+use super::{Cell, Machine};
+use crate::engine::Stop;
+
+/// In increasing order, while they are running.
+type Lanes = Vec<usize>;
+
+/// The innermost loop, and the lanes that have jumped out of this iteration.
+#[derive(Default)]
+struct Iteration<'a> {
+    control: Option<&'a Control>,
+    left: Lanes,
+    waiting: Lanes,
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn run(&mut self) -> Result<(), Stop> {
+        self.spend(1)?;
+        let lanes = (0..self.invocations.len()).collect();
+        self.region(self.shader.function.body, lanes, &[], &mut Iteration::default()).map(drop)
+    }
+
+    /// A step is one instruction in one subgroup.
+    fn spend(&mut self, instructions: usize) -> Result<(), Stop> {
+        let steps = instructions * self.invocations.len().div_ceil(self.interpreter.settings.subgroup_size);
+        self.resources.steps_left = self.resources.steps_left.checked_sub(steps as u64).ok_or(Stop::StepLimit(None))?;
+        Ok(())
+    }
+
+    /// Gives the lanes that yield, having set `results` for them.
+    fn region(
+        &mut self,
+        region: RegionId,
+        mut lanes: Lanes,
+        results: &[Value],
+        iteration: &mut Iteration<'a>,
+    ) -> Result<Lanes, Stop> {
+        let function = &self.shader.function;
+        for &value in &function.regions[region] {
+            if lanes.is_empty() {
+                break;
+            }
+            self.spend(1)?;
+            let op = function[value].op;
+            let args = function.args(value);
+            match (op, function.control(value), iteration.control) {
+                (Op::r#if, Some(control), _) => {
+                    let (first, second) = self.split(lanes, args[0]);
+                    lanes = self.region(control.regions[0], first, &control.results, iteration)?;
+                    lanes.extend(self.region(control.regions[1], second, &control.results, iteration)?);
+                    lanes.sort_unstable();
+                }
+                (Op::r#loop, Some(control), _) => lanes = self.repeat(control, args, lanes)?,
+                (Op::r#yield, ..) => self.assign(results, args, &lanes),
+                (Op::r#break, _, Some(control)) => {
+                    self.assign(&control.results, args, &lanes);
+                    iteration.left.append(&mut lanes);
+                }
+                (Op::r#continue, _, Some(control)) => {
+                    self.assign(&control.params, args, &lanes);
+                    iteration.waiting.append(&mut lanes);
+                }
+                (Op::terminate_if | Op::demote_if, ..) => {
+                    let (discarded, kept) = self.split(lanes.clone(), args[0]);
+                    discarded.into_iter().for_each(|lane| self.invocations[lane].is_helper = true);
+                    lanes = if op == Op::terminate_if { kept } else { lanes };
+                }
+                _ => self.instruction(value, &lanes)?,
+            }
+        }
+        Ok(lanes)
+    }
+
+    fn repeat(&mut self, control: &'a Control, start: &[Value], lanes: Lanes) -> Result<Lanes, Stop> {
+        self.assign(&control.params, start, &lanes);
+        let mut iteration = Iteration { control: Some(control), left: Lanes::new(), waiting: lanes };
+        while !iteration.waiting.is_empty() {
+            iteration.waiting.sort_unstable();
+            self.region(control.regions[0], std::mem::take(&mut iteration.waiting), &[], &mut iteration)?;
+        }
+        iteration.left.sort_unstable();
+        Ok(iteration.left)
+    }
+
+    /// The lanes in which a condition holds, and the others.
+    fn split(&mut self, lanes: Lanes, condition: Value) -> (Lanes, Lanes) {
+        if lanes.iter().any(|&lane| self.get(condition, lane, 0).is_none()) {
+            self.doubt("it branches on an undefined value");
+        }
+        lanes.into_iter().partition(|&lane| self.get(condition, lane, 0) == Some(1))
+    }
+
+    /// All values are read before any phi is written.
+    fn assign(&mut self, phis: &[Value], values: &[Value], lanes: &[usize]) {
+        let mut cells = Vec::<Cell>::new();
+        for &value in values {
+            lanes.iter().for_each(|&lane| {
+                cells.extend((0..self.components(value)).map(|component| self.get(value, lane, component)))
+            });
+        }
+        let mut cells = cells.into_iter();
+        phis.iter().for_each(|&phi| self.define(phi, lanes, |_, _, _| cells.next()?));
+    }
+
+    fn instruction(&mut self, value: Value, lanes: &[usize]) -> Result<(), Stop> {
+        let op = self.shader.function[value].op;
+        let imm = self.shader.function[value].imm;
+        if self.interpreter.settings.is_wary && op > Op::unpack && !op.is_deref() {
+            self.watch_descriptors(value, lanes);
+        }
+        match (op, imm) {
+            // An access works out its own place, from the indices in the chain.
+            _ if op.is_deref() => {}
+            _ if Op::COMPUTATIONS.contains(&op) => self.arithmetic(value, lanes),
+            (Op::is_helper_invocation, _) => {
+                self.define(value, lanes, |this, lane, _| Some(this.invocations[lane].is_helper.into()))
+            }
+            (Op::load_deref | Op::store_deref | Op::deref_atomic | Op::deref_buffer_array_length, _) => {
+                self.access(value, lanes)?
+            }
+            (Op::interp_deref_at_centroid | Op::interp_deref_at_sample | Op::interp_deref_at_offset, _) => {
+                self.load_varying(value, lanes)
+            }
+            (Op::load_uniform | Op::load_ubo, _) => self.load_uniform(value, lanes)?,
+            (Op::store_output | Op::store_per_vertex_output, _) => self.store_varying(value, lanes),
+            (_, Imm::Io(_)) => self.load_varying(value, lanes),
+            (_, Imm::Barycentric(at)) => self.define(value, lanes, |this, lane, axis| {
+                Some(this.barycentrics(value, at.interp_mode, lane, lanes)?[axis].to_bits().into())
+            }),
+            (Op::decl_reg, _) => {}
+            (Op::load_reg | Op::store_reg, _) => self.access_register(value, lanes)?,
+            (_, Imm::Tex(_)) => self.texture(value, lanes)?,
+            _ if Op::IMAGE_OPS.contains(&op) => self.image(value, lanes)?,
+            (_, Imm::Barrier(barrier)) => self.races.barrier(barrier),
+            (Op::emit_vertex, Imm::Index(stream)) => lanes.iter().for_each(|&lane| self.emit_vertex(lane, stream)),
+            (Op::end_primitive, Imm::Index(stream)) => {
+                lanes.iter().for_each(|&lane| self.invocations[lane].open_strips &= !(1 << stream))
+            }
+            (Op::printf, _) => {}
+            _ if Op::DERIVATIVES.contains(&op) => self.derivative(value, lanes),
+            _ if Op::SUBGROUP_OPS.contains(&op) => self.subgroup(value, lanes),
+            _ => return Err(Stop::Fault(format!("the interpreter cannot run `{}`", op.name()))),
+        }
+        Ok(())
+    }
+
+    fn emit_vertex(&mut self, lane: usize, stream: u32) {
+        let invocation = &mut self.invocations[lane];
+        let mut vertex = self.interpreter.vertex(invocation.outputs.clone(), stream);
+        vertex.starts_strip = invocation.open_strips >> stream & 1 == 0;
+        invocation.open_strips |= 1 << stream;
+        if invocation.emitted.len() < self.shader.info.output_vertices.unwrap_or(0) as usize {
+            invocation.emitted.push(vertex);
+        }
+    }
+}

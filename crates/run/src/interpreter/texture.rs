@@ -1,0 +1,206 @@
+//! Texture and image instructions, over the shared texture model.
+
+use std::array::from_fn;
+
+use ir::{Attributes, Dim, ImageKind, ImageType, Imm, Inst, Op, Stage, Tex, TexSrc, Value};
+
+use super::memory::Home;
+use super::{Cell, Machine};
+use crate::engine::Stop;
+use crate::resources::Image;
+use crate::texture::{Layout, Location, Lod, Lookup, Sampler, Texel, Texture, cube};
+
+impl Machine<'_> {
+    fn bound_image(&self, deref: Value, lane: usize) -> Option<Image> {
+        self.resources.images.get(self.member(deref, lane)?).copied()
+    }
+
+    pub(super) fn texture(&mut self, value: Value, lanes: &[usize]) -> Result<(), Stop> {
+        for &lane in lanes {
+            let texel = self.texel(value, lane, lanes);
+            let is_float = self.shader.image_type(self.shader.function.args(value)[0]).texel.is_float()
+                && Op::FILTERED_LOOKUPS.contains(&self.shader.function[value].op);
+            for component in 0..self.components(value) {
+                let cell: Cell = texel.map(|texel| texel[component].into());
+                self.set(
+                    value,
+                    lane,
+                    component,
+                    cell.map(|bits| if is_float { self.jitter(value, bits, 32, 2) } else { bits }),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn texel(&self, value: Value, lane: usize, lanes: &[usize]) -> Option<Texel> {
+        let function = &self.shader.function;
+        let Inst { op, imm, .. } = function[value];
+        let deref = function.args(value)[0];
+        let ty = self.shader.image_type(deref);
+        let Image { address, layout } = self.bound_image(deref, lane)?;
+        let texture = Texture { layout, bytes: self.resources.memory.bytes(address, layout.bytes() as usize).ok()? };
+        let integer = |source, component| {
+            function.tex_source(value, source).map_or(Some(0), |source| Some(self.get(source, lane, component)? as u32))
+        };
+        match op {
+            Op::txs => return dimensions(layout, ty, integer(TexSrc::Lod, 0)?),
+            Op::query_levels => return Some([layout.levels; 4]),
+            Op::texture_samples => return Some([layout.samples; 4]),
+            Op::txf | Op::txf_ms => {
+                let at = location(ty, |axis| {
+                    Some(integer(TexSrc::Coord, axis)?.wrapping_add(if axis < ty.axes().into() {
+                        integer(TexSrc::Offset, axis)?
+                    } else {
+                        0
+                    }))
+                })?;
+                return texture.load(Location {
+                    level: integer(TexSrc::Lod, 0)?,
+                    sample: integer(TexSrc::MsIndex, 0)?,
+                    ..at
+                });
+            }
+            _ => {}
+        }
+        let sampler = self
+            .resources
+            .samplers
+            .get(self.member(function.tex_source(value, TexSrc::Sampler).unwrap_or(deref), lane)?)?;
+        let sampler = &Sampler { unnormalized: ty.dim == Dim::Rect, ..*sampler };
+        let mut lookup = self.lookup(value, ty, lane)?;
+        for axis in 0..usize::from(ty.axes()) {
+            lookup.offset[axis] = integer(TexSrc::Offset, axis)? as i32;
+        }
+        // Where the level makes no difference, it may as well be undefined.
+        let is_flat = layout.levels == 1 && sampler.magnify == sampler.minify && op != Op::lod;
+        lookup.lod = self.level_of_detail(value, ty, lookup.face, lane, lanes).or(is_flat.then(Lod::default))?;
+        Some(match (op, imm) {
+            (Op::tg4, Imm::Tex(tex)) => {
+                let texels = texture.gather(sampler, &lookup);
+                let order = if tex.broadcom_order { Tex::TO_BROADCOM_ORDER } else { [0, 1, 2, 3] };
+                order.map(|corner| texels[usize::from(corner)][usize::from(tex.component)])
+            }
+            (Op::lod, _) => from_fn(|component| texture.query_lod(sampler, &lookup)[component % 2].to_bits()),
+            _ => texture.sample(sampler, &lookup),
+        })
+    }
+
+    /// `Some(None)` if the instruction has no such operand.
+    fn operand(&self, value: Value, source: TexSrc, lane: usize, component: usize) -> Option<Option<f32>> {
+        let Some(source) = self.shader.function.tex_source(value, source) else { return Some(None) };
+        self.float(source, self.get(source, lane, component)).map(Some)
+    }
+
+    fn vector(&self, value: Value, source: TexSrc, ty: ImageType, lane: usize) -> Option<[f32; 3]> {
+        let [x, y, z] =
+            from_fn(|axis| if axis < ty.axes().into() { self.operand(value, source, lane, axis)? } else { Some(0.0) });
+        Some([x?, y?, z?])
+    }
+
+    /// After projection. For a cube it is a direction.
+    fn coordinates(&self, value: Value, ty: ImageType, lane: usize) -> Option<[f32; 3]> {
+        let divisor = self.operand(value, TexSrc::Projector, lane, 0)?.unwrap_or(1.0);
+        let moved =
+            |coordinate: f32| f32::from_bits(self.jitter(value, (coordinate / divisor).to_bits().into(), 32, 1) as u32);
+        Some(self.vector(value, TexSrc::Coord, ty, lane)?.map(moved))
+            .filter(|point| point.iter().all(|part| part.is_finite()))
+    }
+
+    fn lookup(&self, value: Value, ty: ImageType, lane: usize) -> Option<Lookup> {
+        let operand = |source| self.operand(value, source, lane, 0);
+        let point = self.coordinates(value, ty, lane)?;
+        let face = if ty.dim == Dim::Cube { cube::face(point) } else { 0 };
+        let divisor = operand(TexSrc::Projector)?.unwrap_or(1.0);
+        let has_layer = ty.arrayed && self.shader.function[value].op != Op::lod;
+        let mut position = on_face(ty, point, face);
+        if ty.dim == Dim::Cube && self.interpreter.settings.jitter.is_some() {
+            // Hardware holds a place on a face as two numbers from 1 to 2.
+            position =
+                position.map(|at| f32::from_bits(self.jitter(value, (at + 1.0).to_bits().into(), 32, 2) as u32) - 1.0);
+        }
+        Some(Lookup {
+            position,
+            face,
+            layer: if has_layer { self.operand(value, TexSrc::Coord, lane, ty.axes().into())?? } else { 0.0 },
+            bias: operand(TexSrc::Bias)?.unwrap_or(0.0),
+            min_lod: operand(TexSrc::MinLod)?,
+            reference: operand(TexSrc::Comparator)?.map(|reference| reference / divisor),
+            ..Lookup::default()
+        })
+    }
+
+    fn level_of_detail(&self, value: Value, ty: ImageType, face: u32, lane: usize, lanes: &[usize]) -> Option<Lod> {
+        let op = self.shader.function[value].op;
+        if op == Op::txd {
+            let point = self.coordinates(value, ty, lane)?;
+            let [x, y] = [TexSrc::Ddx, TexSrc::Ddy].map(|source| self.vector(value, source, ty, lane));
+            return Some(Lod::Gradients(
+                [x?, y?].map(|along| if ty.dim == Dim::Cube { cube::gradient(point, along, face) } else { along }),
+            ));
+        }
+        if !op.is(Attributes::QUAD) || self.shader.stage != Stage::Fragment {
+            return Some(Lod::Level(self.operand(value, TexSrc::Lod, lane, 0)?.unwrap_or(0.0)));
+        }
+        let corner = |corner| {
+            Some(on_face(
+                ty,
+                self.coordinates(value, ty, lanes[lanes.binary_search(&(lane & !3 | corner)).ok()?])?,
+                face,
+            ))
+        };
+        let origin = corner(0)?;
+        Some(Lod::Gradients([corner(1)?, corner(2)?].map(|neighbour| from_fn(|axis| neighbour[axis] - origin[axis]))))
+    }
+
+    pub(super) fn image(&mut self, value: Value, lanes: &[usize]) -> Result<(), Stop> {
+        let op = self.shader.function[value].op;
+        let args = self.shader.function.args(value);
+        let ty = self.shader.image_type(args[0]);
+        if matches!(op, Op::image_deref_size | Op::image_deref_samples) {
+            self.define(value, lanes, |this, lane, component| {
+                let layout = this.bound_image(args[0], lane)?.layout;
+                Some(
+                    if op == Op::image_deref_size { dimensions(layout, ty, 0)?[component] } else { layout.samples }
+                        .into(),
+                )
+            });
+            return Ok(());
+        }
+        for &lane in lanes {
+            let origin = |axis: usize| {
+                if ty.kind == ImageKind::SubpassInput { self.invocations[lane].pixel.position[axis] as u32 } else { 0 }
+            };
+            let address = self.bound_image(args[0], lane).and_then(|Image { address, layout }| {
+                let at = location(ty, |axis| Some((self.get(args[1], lane, axis)? as u32).wrapping_add(origin(axis))))?;
+                let sample = if ty.multisampled { self.get(args[2], lane, 0)? as u32 } else { 0 };
+                Some(address + layout.offset(Location { sample, ..at })?)
+            });
+            self.transfer(value, lane, |channel| {
+                address.map_or(Home::Nowhere, |texel| Home::Memory { address: texel + 4 * channel as u64, bytes: 4 })
+            })?;
+        }
+        Ok(())
+    }
+}
+
+fn on_face(ty: ImageType, point: [f32; 3], face: u32) -> [f32; 3] {
+    let [s, t] = cube::project(point, face);
+    if ty.dim == Dim::Cube { [s, t, 0.0] } else { point }
+}
+
+/// A cube's third coordinate counts faces.
+fn location(ty: ImageType, coordinate: impl Fn(usize) -> Option<u32>) -> Option<Location> {
+    let axes = if ty.dim == Dim::Cube { 2 } else { usize::from(ty.axes()) };
+    let [x, y, z] = from_fn(|axis| if axis < axes { coordinate(axis) } else { Some(0) });
+    let layer = if ty.arrayed || ty.dim == Dim::Cube { coordinate(axes)? } else { 0 };
+    Some(Location { position: [x?, y?, z?], layer, ..Location::default() })
+}
+
+fn dimensions(layout: Layout, ty: ImageType, level: u32) -> Option<Texel> {
+    let mut size = layout.level_size(level);
+    if ty.arrayed {
+        size[layout.shape.axes().min(2)] = layout.layers / if ty.dim == Dim::Cube { cube::FACES } else { 1 };
+    }
+    (level < layout.levels).then_some([size[0], size[1], size[2], 0])
+}

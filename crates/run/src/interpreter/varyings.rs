@@ -1,0 +1,160 @@
+//! Inputs and outputs: system values, interpolation, and arrays over vertices.
+
+use ir::{
+    Builtin, Channel, Imm, Interpolation, Mode, Op, Stage, Types, Value, VarId, Varying, VaryingScalar, float_value,
+};
+
+use super::{Cell, Machine};
+
+impl Machine<'_> {
+    /// The variable that an access names, the vertex if that has any, and the place of a component of the `data`.
+    fn locate(
+        &self,
+        access: Value,
+        data: Value,
+        lane: usize,
+        component: usize,
+    ) -> Option<(VarId, Option<usize>, VaryingScalar)> {
+        let shader = self.shader;
+        let args = self.shader.function.args(access);
+        if let Imm::Io(io) = shader.function[access].imm {
+            let index = self.scalar_at(
+                io.var,
+                self.words(args[args.len() - 1], lane, data, component)? + u64::from(io.component),
+            )?;
+            let vertex = shader.variables[io.var]
+                .decorations
+                .per_vertex
+                .then(|| self.get(args[args.len() - 2], lane, 0).unwrap_or(u32::MAX.into()) as usize);
+            return Some((io.var, vertex, self.interpreter.scalars[io.var][index]));
+        }
+        let id = shader.root_variable(args[0])?;
+        let index = self.index(&shader.place(args[0], Types::scalar_count), lane)? + component;
+        let scalars = &self.interpreter.scalars[id];
+        let scalar = *scalars.get(index.checked_rem(scalars.len())?)?;
+        Some((id, shader.variables[id].decorations.per_vertex.then(|| index / scalars.len()), scalar))
+    }
+
+    pub(super) fn load_varying(&mut self, value: Value, lanes: &[usize]) {
+        self.define(value, lanes, |this, lane, component| {
+            let (id, vertex, scalar) = this.locate(value, value, lane, component)?;
+            let variable = &this.shader.variables[id];
+            scalar.read(|channel| match (variable.mode, vertex) {
+                (Mode::Out, None) if this.shader.stage == Stage::TessControl => this.patch_outputs.get(channel),
+                (Mode::Out, _) => this.invocations.get(vertex.unwrap_or(lane))?.outputs.get(channel),
+                (_, Some(vertex)) => this.primitive.vertices.get(vertex)?.get(channel),
+                _ => this.system_value(channel, lane).or_else(|| this.interpolate(value, scalar, channel, lane, lanes)),
+            })
+        });
+    }
+
+    pub(super) fn store_varying(&mut self, store: Value, lanes: &[usize]) {
+        let args = self.shader.function.args(store);
+        let imm = self.shader.function[store].imm;
+        let (data, mask) = match imm {
+            Imm::Io(io) => (args[0], io.write_mask.into()),
+            Imm::Index(mask) => (args[1], mask),
+            _ => return,
+        };
+        for &lane in lanes {
+            for component in (0..self.components(data)).filter(|component| mask >> component & 1 != 0) {
+                let Some((_, vertex, scalar)) = self.locate(store, data, lane, component) else {
+                    self.doubt("it writes outside an array");
+                    continue;
+                };
+                let cell = self.get(data, lane, component);
+                match self.invocations.get_mut(vertex.unwrap_or(lane)) {
+                    _ if vertex.is_none() && self.shader.stage == Stage::TessControl => {
+                        scalar.write(&mut self.patch_outputs, cell)
+                    }
+                    Some(invocation) => scalar.write(&mut invocation.outputs, cell),
+                    None => {}
+                }
+            }
+        }
+    }
+
+    /// Also an attribute, or an input of the patch.
+    fn system_value(&self, channel: Channel, lane: usize) -> Option<u32> {
+        let invocation = &self.invocations[lane];
+        let size = self.interpreter.settings.subgroup_size;
+        let Channel(Varying::Builtin(builtin, _), word) = channel else { return invocation.inputs.get(channel) };
+        let own = 1u128 << (lane % size);
+        let all = (1u128 << size) - 1;
+        let part = |mask: u128| ((mask & all) >> (32 * word)) as u32;
+        Some(match builtin {
+            Builtin::HelperInvocation => invocation.is_helper.into(),
+            Builtin::ViewIndex => 0,
+            Builtin::SubgroupSize => size as u32,
+            Builtin::SubgroupInvocationId => (lane % size) as u32,
+            Builtin::SubgroupId => (lane / size) as u32,
+            Builtin::NumSubgroups => self.invocations.len().div_ceil(size) as u32,
+            Builtin::SubgroupEqMask => part(own),
+            Builtin::SubgroupLtMask => part(own - 1),
+            Builtin::SubgroupLeMask => part(2 * own - 1),
+            Builtin::SubgroupGeMask => part(!(own - 1)),
+            Builtin::SubgroupGtMask => part(!(2 * own - 1)),
+            _ => return invocation.inputs.get(channel),
+        })
+    }
+
+    fn interpolate(
+        &self,
+        load: Value,
+        scalar: VaryingScalar,
+        channel: Channel,
+        lane: usize,
+        lanes: &[usize],
+    ) -> Option<u32> {
+        let [first, second, third] = self
+            .primitive
+            .vertices
+            .first_chunk()
+            .filter(|_| self.shader.stage == Stage::Fragment)?
+            .each_ref()
+            .map(|vertex| vertex.get(channel));
+        if scalar.interpolation == Some(Interpolation::Flat) || !scalar.scalar.is_float() || scalar.scalar.bits() == 64
+        {
+            return first;
+        }
+        let at = match (self.shader.function[load].op, self.shader.function.args(load)[0]) {
+            (Op::load_interpolated_input, given) => {
+                [self.float(given, self.get(given, lane, 0))?, self.float(given, self.get(given, lane, 1))?]
+            }
+            _ => self.barycentrics(load, scalar.interpolation, lane, lanes)?,
+        };
+        let [origin, second, third] = [first?, second?, third?].map(f32::from_bits);
+        Some(libm::fmaf(third - origin, at[1], libm::fmaf(second - origin, at[0], origin)).to_bits())
+    }
+
+    /// With one sample, only an offset moves them from the pixel's centre.
+    pub(super) fn barycentrics(
+        &self,
+        value: Value,
+        mode: Option<Interpolation>,
+        lane: usize,
+        lanes: &[usize],
+    ) -> Option<[f32; 2]> {
+        let weights = |lane: usize| {
+            let pixel = &self.invocations[lane].pixel;
+            if mode == Some(Interpolation::NoPerspective) { pixel.linear } else { pixel.perspective }
+        };
+        let is_moved =
+            matches!(self.shader.function[value].op, Op::interp_deref_at_offset | Op::load_barycentric_at_offset);
+        let Some(&offset) = self.shader.function.args(value).last().filter(|_| is_moved) else {
+            return Some(weights(lane));
+        };
+        (0..2).try_fold(weights(lane), |at, axis| {
+            let distance = self.float(offset, self.get(offset, lane, axis))?;
+            let [near, far] = [lane & !(1 << axis), lane | 1 << axis]
+                .map(|neighbour| lanes.contains(&neighbour).then(|| weights(neighbour)));
+            let near = near?;
+            let far = far?;
+            Some([0, 1].map(|index| libm::fmaf(far[index] - near[index], distance, at[index])))
+        })
+    }
+
+    pub(super) fn float(&self, value: Value, cell: Cell) -> Option<f32> {
+        Some(float_value(cell?, self.shader.function.shape(value).bits) as f32)
+    }
+}

@@ -1,0 +1,70 @@
+//! The device's address space.
+
+/// An access to an address that nothing is at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Unmapped(pub u64);
+
+/// Not in the first 4 GiB, so that code which loses the high half of an address fails.
+const FIRST_ADDRESS: u64 = (1 << 33) + GUARD;
+/// Enough for an image descriptor, which omits the low eight bits.
+const ALIGNMENT: u64 = 256;
+/// Unmapped bytes after each allocation, so that an overrun does not land in the next.
+const GUARD: u64 = 1 << 16;
+
+/// A flat 64-bit memory, in which only allocated bytes exist.
+#[derive(Clone, Default)]
+pub struct Memory {
+    /// By increasing address.
+    allocations: Vec<(u64, Vec<u8>)>,
+}
+
+impl Memory {
+    /// Maps `bytes` and gives their address. Up to 4 GiB in all, allocations share the high half of their
+    /// addresses, so 32-bit pointers can reach them.
+    pub fn allocate(&mut self, bytes: Vec<u8>) -> u64 {
+        let after_last = self.allocations.last().map(|(address, bytes)| address + bytes.len() as u64 + GUARD);
+        let address = after_last.unwrap_or(FIRST_ADDRESS).next_multiple_of(ALIGNMENT);
+        self.allocations.push((address, bytes));
+        address
+    }
+
+    pub fn allocate_dwords(&mut self, dwords: &[u32]) -> u64 {
+        self.allocate(Vec::from_iter(dwords.iter().map(|dword| dword.to_le_bytes())).into_flattened())
+    }
+
+    pub fn allocation_count(&self) -> usize {
+        self.allocations.len()
+    }
+
+    /// Unmaps all but the first `count` allocations.
+    pub fn free_from(&mut self, count: usize) {
+        self.allocations.truncate(count);
+    }
+
+    pub fn bytes(&self, address: u64, length: usize) -> Result<&[u8], Unmapped> {
+        let (index, range) = self.find(address, length)?;
+        Ok(&self.allocations[index].1[range])
+    }
+
+    pub fn bytes_mut(&mut self, address: u64, length: usize) -> Result<&mut [u8], Unmapped> {
+        let (index, range) = self.find(address, length)?;
+        Ok(&mut self.allocations[index].1[range])
+    }
+
+    pub fn dwords(&self, address: u64, count: usize) -> Result<Vec<u32>, Unmapped> {
+        Ok(self.bytes(address, 4 * count)?.as_chunks().0.iter().map(|&dword| u32::from_le_bytes(dword)).collect())
+    }
+
+    fn find(&self, address: u64, length: usize) -> Result<(usize, std::ops::Range<usize>), Unmapped> {
+        let found = self.allocations.partition_point(|(start, _)| *start <= address).checked_sub(1).and_then(|index| {
+            let (start, bytes) = &self.allocations[index];
+            Some((index, checked_range(address - start, length, bytes.len())?))
+        });
+        found.ok_or(Unmapped(address))
+    }
+}
+
+pub fn checked_range(offset: u64, length: usize, size: usize) -> Option<std::ops::Range<usize>> {
+    let start = usize::try_from(offset).ok()?;
+    Some(start..start.checked_add(length).filter(|&end| end <= size)?)
+}

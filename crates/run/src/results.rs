@@ -1,0 +1,135 @@
+//! What a run has left, under the names that the source gives it.
+
+use std::collections::BTreeMap;
+
+use ir::{Datum, ImageKind, Mode, Scalar, Shader, Type, Varyings};
+use link::ports::{Capture, NamedVarying, named_varyings};
+use serde::Serialize;
+
+use crate::engine::Vertex;
+use crate::job::{BufferData, Finished, Job, TextureData};
+use crate::resources::{Resources, members};
+
+/// The scalars of each output. `None` is undefined.
+pub type Outputs = BTreeMap<String, Vec<Option<Datum>>>;
+
+pub struct Results {
+    pub buffers: BTreeMap<String, BufferData>,
+    pub textures: BTreeMap<String, TextureData>,
+    /// For each vertex or pixel. `None` is a discarded pixel.
+    pub outputs: Vec<Option<Outputs>>,
+    pub patch: Outputs,
+    pub strips: Vec<Strip>,
+    /// The words of each transform-feedback buffer. `None` is padding.
+    pub xfb: Vec<Vec<Option<u32>>>,
+}
+
+/// Vertices that a geometry shader emitted without ending the primitive.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct Strip {
+    pub stream: u32,
+    /// Indices into the outputs.
+    pub vertices: Vec<u32>,
+}
+
+impl Results {
+    /// `shader` is the stage as the linker left it.
+    pub fn of(shader: &Shader, capture: &Capture, job: &Job, finished: &Finished) -> Self {
+        let (of_patch, of_vertices): (Vec<_>, Vec<_>) =
+            named_varyings(shader, Mode::Out).into_iter().partition(|output| output.is_patch);
+        let outputs = finished.vertices.iter().map(|vertex| Some(by_name(&of_vertices, &vertex.as_ref()?.outputs)));
+        let vertices = Vec::from_iter(finished.vertices.iter().flatten());
+        Self {
+            buffers: buffers(shader, job, &finished.resources),
+            textures: storage_images(shader, job, &finished.resources),
+            outputs: outputs.collect(),
+            patch: by_name(&of_patch, &finished.patch),
+            strips: strips(&vertices),
+            xfb: feedback_buffers(capture, &vertices),
+        }
+    }
+}
+
+fn by_name(outputs: &[NamedVarying], varyings: &Varyings) -> Outputs {
+    let scalars = |output: &NamedVarying| {
+        output
+            .scalars
+            .iter()
+            .map(|scalar| Some(Datum::new(scalar.read(|channel| varyings.get(channel))?, scalar.scalar)))
+            .collect()
+    };
+    outputs.iter().map(|output| (output.name.clone(), scalars(output))).collect()
+}
+
+fn strips(vertices: &[&Vertex]) -> Vec<Strip> {
+    let mut strips = Vec::new();
+    for (vertex, index) in vertices.iter().zip(0..) {
+        if vertex.starts_strip {
+            strips.push(Strip { stream: vertex.stream, vertices: Vec::new() });
+        }
+        if let Some(strip) = strips.iter_mut().rfind(|strip| strip.stream == vertex.stream) {
+            strip.vertices.push(index);
+        }
+    }
+    strips
+}
+
+fn feedback_buffers(capture: &Capture, vertices: &[&Vertex]) -> Vec<Vec<Option<u32>>> {
+    let count = capture.strides.iter().rposition(|&stride| stride > 0).map_or(0, |last| last + 1);
+    (0..count).map(|buffer| feedback_buffer(capture, buffer, vertices)).collect()
+}
+
+fn feedback_buffer(capture: &Capture, buffer: usize, vertices: &[&Vertex]) -> Vec<Option<u32>> {
+    let stride = capture.strides[buffer] as usize;
+    let of_stream = vertices.iter().filter(|vertex| vertex.stream == capture.streams[buffer]);
+    let mut words = vec![None; (of_stream.clone().count() * stride).div_ceil(4)];
+    for (index, vertex) in of_stream.enumerate() {
+        for (place, &bits) in capture.words.iter().zip(&vertex.captured).filter(|(place, _)| place.buffer == buffer) {
+            let Some(bits) = bits else { continue };
+            // Scalars under 32 bits share a word.
+            let byte = index * stride + place.offset as usize;
+            *words[byte / 4].get_or_insert(0) |= bits << (8 * (byte % 4));
+        }
+    }
+    words
+}
+
+fn words(bytes: &[u8]) -> Vec<u32> {
+    bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+}
+
+fn members_of(shader: &Shader, mode: Mode) -> impl Iterator<Item = (String, ir::TypeId)> {
+    let variables = shader.variables.values().filter(move |variable| variable.mode == mode);
+    variables.flat_map(|variable| members(&shader.types, variable))
+}
+
+/// Storage blocks, atomic counters, and whatever else the job gave as a buffer.
+fn buffers(shader: &Shader, job: &Job, resources: &Resources) -> BTreeMap<String, BufferData> {
+    let blocks = members_of(shader, Mode::Ssbo).map(|(name, _)| name);
+    let counters = resources.buffers.keys().filter(|name| name.starts_with("atomic_counters["));
+    let names = blocks.chain(counters.chain(job.buffers.keys()).cloned());
+    let read = |name: String| {
+        let words = words(resources.buffer_bytes(&name).unwrap_or_default());
+        (name, BufferData { words })
+    };
+    names.map(read).collect()
+}
+
+fn storage_images(shader: &Shader, job: &Job, resources: &Resources) -> BTreeMap<String, TextureData> {
+    let mut images = BTreeMap::new();
+    for (name, ty) in members_of(shader, Mode::Uniform) {
+        if let Type::Image(ty) = shader.types[ty]
+            && ty.kind == ImageKind::Image
+            && let Some(image) = resources.images.get(&name)
+        {
+            let bytes = resources.memory.bytes(image.address, image.layout.bytes() as usize).unwrap_or_default();
+            let scalar = if ty.texel.bits() == 32 { ty.texel } else { Scalar::U32 };
+            let texels = words(bytes).into_iter().map(|channel| Datum::new(channel.into(), scalar)).collect();
+            let given = job.textures.get(&name).cloned().unwrap_or_default();
+            images.insert(name, TextureData { texels, ..given });
+        }
+    }
+    images
+}

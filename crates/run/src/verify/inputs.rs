@@ -1,0 +1,117 @@
+//! Seeded jobs for any stage: tame values first, so that real shaders take their usual paths, then edges.
+
+use std::collections::BTreeSet;
+
+use ir::Datum;
+use ir::{Mode, Scalar, Shader, Type, float_bits};
+
+use crate::job::{BufferData, Job, TextureData, stage_inputs};
+use crate::resources::{Uniform, is_resource, layout_for, members, uniforms};
+
+const STEP_LIMIT: u32 = 200_000;
+/// The room after a storage block's fixed part, for an array that is sized at run time.
+const OPEN_ARRAY_WORDS: u32 = 2048;
+const MAX_BUFFER_WORDS: u32 = 1 << 16;
+const VERTICES: u32 = 6;
+
+const FLOAT_EDGES: [f64; 10] = [0.0, -0.0, 1.0, -1.0, 0.5, 2.0, -2.5, 255.0, 1e-3, 1e4];
+
+struct Generator {
+    random: fastrand::Rng,
+    round: u32,
+}
+
+/// How to read the words of a buffer that has no more exact description.
+pub fn word_type(leaves: &[Uniform]) -> Scalar {
+    let has = |scalar| leaves.iter().any(|leaf| leaf.scalar == scalar);
+    if has(Scalar::F16) { Scalar::F16 } else { leaves.last().map_or(Scalar::U32, |leaf| leaf.scalar) }
+}
+
+/// The names of the blocks whose words a seeded job fills with integers.
+pub fn integer_buffers(shader: &Shader) -> impl Iterator<Item = String> {
+    let resources = shader.variables.values().filter(|variable| is_resource(variable));
+    resources
+        .filter(|variable| word_type(&uniforms(shader, variable)).is_integer())
+        .flat_map(|variable| members(&shader.types, variable))
+        .map(|(name, _)| name)
+}
+
+pub fn job(shader: &Shader, round: u32) -> Job {
+    let mut generator = Generator { random: fastrand::Rng::with_seed(round.into()), round };
+    let tess_coords = (0..VERTICES).map(|_| [(); 2].map(|()| 0.5 * generator.random.f32())).collect();
+    let mut job = Job {
+        groups: Some([2, 1, 1]),
+        vertices: Some(VERTICES),
+        size: Some([7, 5]),
+        tess_coords,
+        step_limit: Some(STEP_LIMIT),
+        ..Job::default()
+    };
+    for input in stage_inputs(shader).into_iter().filter(|input| !input.scalars.is_empty()) {
+        job.inputs.insert(input.name, generator.data(input.scalars[0].scalar, VERTICES as usize * input.scalars.len()));
+    }
+    let mut bindings = BTreeSet::new();
+    for variable in shader.variables.values().filter(|variable| is_resource(variable)) {
+        let is_alias =
+            shader.info.vulkan && !bindings.insert((variable.decorations.set, variable.decorations.descriptor));
+        let leaves = uniforms(shader, variable);
+        for (name, ty) in members(&shader.types, variable) {
+            if let Type::Image(image) = shader.types[ty] {
+                let size = [4, 4, 2];
+                let levels = if round % 2 == 1 && !image.multisampled { 3 } else { 1 };
+                let layout = crate::texture::Layout { levels, ..layout_for(image, size) };
+                let texels = generator
+                    .data(if layout.is_integer { Scalar::U32 } else { Scalar::F32 }, layout.bytes() as usize / 4);
+                job.textures.insert(
+                    name,
+                    TextureData { size: size.into(), levels: Some(levels), texels, ..TextureData::default() },
+                );
+            } else if let Some(rules) =
+                shader.types.block_rules(ty).filter(|_| variable.mode != Mode::PushConstant && !is_alias)
+            {
+                let count = (shader.types.extent(ty, rules).size / 4
+                    + OPEN_ARRAY_WORDS * u32::from(variable.mode == Mode::Ssbo))
+                .min(MAX_BUFFER_WORDS);
+                job.buffers.insert(name, BufferData { words: generator.words(word_type(&leaves), count as usize) });
+            }
+        }
+        for leaf in leaves.into_iter().filter(|leaf| leaf.offsets.len() < MAX_BUFFER_WORDS as usize) {
+            job.uniforms.insert(leaf.name, generator.data(leaf.scalar, leaf.offsets.len()));
+        }
+    }
+    job
+}
+
+impl Generator {
+    fn data(&mut self, scalar: Scalar, count: usize) -> Vec<Datum> {
+        (0..count).map(|_| Datum::new(self.bits(scalar), scalar)).collect()
+    }
+
+    fn words(&mut self, scalar: Scalar, count: usize) -> Vec<u32> {
+        let size = scalar.bytes() as usize;
+        let bytes: Vec<u8> = std::iter::repeat_with(|| self.bits(scalar).to_le_bytes().into_iter().take(size))
+            .flatten()
+            .take(4 * count)
+            .collect();
+        bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+    }
+
+    fn bits(&mut self, scalar: Scalar) -> u64 {
+        let random = &mut self.random;
+        let width = scalar.bits();
+        let top = 1u64 << (width - 1);
+        let is_edge = self.round % 4 >= 2 && random.u8(..4) == 0;
+        let bits = match self.round % 4 {
+            _ if scalar.is_float() && is_edge => float_bits(FLOAT_EDGES[random.usize(..FLOAT_EDGES.len())], width),
+            0 if scalar.is_float() => float_bits(0.05 + 0.9 * random.f64(), width),
+            _ if scalar.is_float() => float_bits(4.0 * random.f64() - 2.0, width),
+            _ if width <= 16 => random.u64(..),
+            3 if is_edge => [u64::MAX, top, top - 1, top + 1][random.usize(..4)],
+            3 => random.u64(..) >> random.u32(..64),
+            _ if is_edge => random.u64(..2),
+            0 => random.u64(1..5),
+            _ => random.u64(1..40),
+        };
+        ir::truncate(bits, width)
+    }
+}

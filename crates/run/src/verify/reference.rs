@@ -1,0 +1,194 @@
+//! What a shader gives for one job, and whether another form of it agrees.
+//!
+//! The interpreter runs the earlier form warily, and what it finds undefined may be anything in the later one. Floats
+//! may differ by rounding. Where they differ by more, the earlier form is run again with its rounding disturbed, to see
+//! whether that moves the result as far.
+
+use std::cell::RefCell;
+
+use ir::{Datum, Shader};
+use link::ports::Capture;
+
+use super::Finding;
+use super::observe::{Observed, observe};
+use super::tolerance;
+use crate::engine::{Engine, Stop};
+use crate::interpreter::{Interpreter, Settings};
+use crate::job::{Job, Setup};
+
+/// A hash that flips one pixel in a hundred can take this many to show it.
+const MAX_DISTURBED_RUNS: u64 = 400;
+/// A rewrite may be this much less accurate than the disturbed runs were.
+const SLACK: f64 = 32.0;
+/// Lowerings and machine code may take this many times as many steps.
+const STEP_FACTOR: u64 = 200;
+
+pub(super) const STRAYS: &str = "it reads outside an array";
+
+pub struct Reference<'a> {
+    /// As the linker left it, for the names and types of its results.
+    linked: &'a Shader,
+    shader: Shader,
+    capture: &'a Capture,
+    settings: Settings,
+    setup: Setup,
+    /// The results, or why the job says nothing about the shader.
+    pub(super) expected: Result<Vec<Observed>, &'static str>,
+    /// It read outside an array.
+    pub(super) has_strayed: bool,
+    disturbed: RefCell<Disturbed>,
+}
+
+/// What the runs with disturbed rounding have shown so far.
+struct Disturbed {
+    runs: u64,
+    /// For each scalar of each result, the furthest that a run moved it.
+    spreads: Vec<Vec<f64>>,
+}
+
+impl<'a> Reference<'a> {
+    /// Fails if the job does not suit the stage, or the interpreter cannot run it.
+    pub fn new(
+        linked: &'a Shader,
+        shader: Shader,
+        capture: &'a Capture,
+        subgroup_size: usize,
+        job: &Job,
+    ) -> Result<Self, String> {
+        let setup = job.set_up(linked)?;
+        let settings = Settings { subgroup_size, ..Settings::default() };
+        let run = setup.clone().run(&Interpreter::new(&shader, capture, Settings { is_wary: true, ..settings }));
+        let has_strayed = run.as_ref().is_ok_and(|finished| finished.resources.has_strayed);
+        let expected = match run {
+            Ok(finished) => match finished.resources.doubt {
+                Some(reason) => Err(reason),
+                None => Ok(observe(linked, capture, &finished)),
+            },
+            Err(Stop::StepLimit(_)) => Err("it does not finish within the step limit"),
+            Err(Stop::Unmapped(_)) => Err("it follows a pointer to nowhere"),
+            Err(Stop::Fault(message)) => return Err(message),
+        };
+        let spreads = expected.iter().flatten().map(|result| vec![0.0; result.scalars.len()]).collect();
+        let disturbed = RefCell::new(Disturbed { runs: 0, spreads });
+        Ok(Self { linked, shader, capture, settings, setup, expected, has_strayed, disturbed })
+    }
+
+    /// Whether the shader runs the job as GLSL defines it, and gives something to compare.
+    pub(super) fn is_telling(&self) -> bool {
+        !self.has_strayed && self.expected.as_deref().is_ok_and(has_defined_value)
+    }
+
+    pub fn compare_ir(&self, later: &Shader) -> Finding {
+        self.compare(&Interpreter::new(later, self.capture, self.settings))
+    }
+
+    /// Compares with a later form of the same stage.
+    pub fn compare(&self, engine: &dyn Engine) -> Finding {
+        self.compare_run(self, engine)
+    }
+
+    /// Compares with a stage of another program, whose results are matched by name.
+    pub fn compare_program(&self, other: &Reference) -> Finding {
+        self.compare_run(other, &Interpreter::new(&other.shader, other.capture, other.settings))
+    }
+
+    /// Runs the job of `other` on the engine.
+    fn compare_run(&self, other: &Reference, engine: &dyn Engine) -> Finding {
+        let expected = match &self.expected {
+            Ok(expected) => expected,
+            Err(reason) => return Finding::Inconclusive(reason),
+        };
+        let mut setup = other.setup.clone();
+        setup.resources.steps_left *= STEP_FACTOR;
+        let actual = match setup.run(engine) {
+            Ok(finished) => observe(other.linked, other.capture, &finished),
+            Err(_) if self.has_strayed => return Finding::Inconclusive(STRAYS),
+            Err(stop) => return Finding::Differs(stop.to_string()),
+        };
+        if let Some(extra) = actual.iter().find(|result| position(expected, &result.name).is_none()) {
+            return Finding::Differs(format!("{} is new", extra.name));
+        }
+        let mut finding = Finding::Same;
+        for result in expected {
+            let Some(found) = position(&actual, &result.name) else {
+                return Finding::Differs(format!("{} is gone", result.name));
+            };
+            finding = finding.max(self.compare_result(other, result, &actual[found]));
+            if matches!(finding, Finding::Differs(_)) {
+                return finding;
+            }
+        }
+        if has_defined_value(expected) { finding } else { Finding::Inconclusive("all its results are undefined") }
+    }
+
+    fn compare_result(&self, other: &Reference, expected: &Observed, actual: &Observed) -> Finding {
+        let mut finding = Finding::Same;
+        for (index, &(scalar, bits)) in expected.scalars.iter().enumerate() {
+            let Some(bits) = bits else { continue };
+            let distance = tolerance::distance(scalar, bits, actual.bits(index));
+            if distance <= tolerance::of_rounding(scalar, bits) {
+                continue;
+            }
+            let rounding_explains = |side: &Reference| side.rounding_moves(&expected.name, index, distance);
+            if distance <= tolerance::of_cancellation(scalar, bits) {
+                if rounding_explains(self) || rounding_explains(other) {
+                    continue;
+                }
+            } else if rounding_explains(self) {
+                finding = Finding::Inconclusive("it amplifies rounding errors");
+                continue;
+            }
+            let [before, after] = [expected, actual].map(|side| show(side, index));
+            return Finding::Differs(format!("scalar {index} of {} was {before}, and is {after}", expected.name));
+        }
+        finding
+    }
+
+    /// Whether disturbed rounding moves a scalar of the named result about so far.
+    fn rounding_moves(&self, name: &str, index: usize, distance: f64) -> bool {
+        let Ok(expected) = &self.expected else { return false };
+        let Some(result) = position(expected, name) else { return false };
+        let mut disturbed = self.disturbed.borrow_mut();
+        loop {
+            if disturbed.spreads[result].get(index).is_some_and(|spread| distance <= SLACK * spread) {
+                return true;
+            }
+            if disturbed.runs == MAX_DISTURBED_RUNS {
+                return false;
+            }
+            self.run_disturbed(expected, &mut disturbed);
+        }
+    }
+
+    fn run_disturbed(&self, expected: &[Observed], disturbed: &mut Disturbed) {
+        disturbed.runs += 1;
+        let settings = Settings { jitter: Some(disturbed.runs), ..self.settings };
+        let Ok(finished) = self.setup.clone().run(&Interpreter::new(&self.shader, self.capture, settings)) else {
+            return;
+        };
+        let moved = observe(self.linked, self.capture, &finished);
+        for ((spreads, expected), moved) in disturbed.spreads.iter_mut().zip(expected).zip(&moved) {
+            for (index, &(scalar, bits)) in expected.scalars.iter().enumerate() {
+                let Some(bits) = bits else { continue };
+                spreads[index] = spreads[index].max(tolerance::distance(scalar, bits, moved.bits(index)));
+            }
+        }
+    }
+}
+
+/// A stage that has no results at all is taken to have computed them.
+fn has_defined_value(results: &[Observed]) -> bool {
+    let mut values = results.iter().filter(|result| result.is_variable).flat_map(|result| &result.scalars).peekable();
+    values.peek().is_none() || values.any(|(_, bits)| bits.is_some())
+}
+
+fn position(results: &[Observed], name: &str) -> Option<usize> {
+    results.iter().position(|result| result.name == name)
+}
+
+fn show(result: &Observed, index: usize) -> String {
+    match result.scalars.get(index) {
+        Some(&(scalar, Some(bits))) => Datum::new(bits, scalar).to_string(),
+        _ => "undefined".into(),
+    }
+}

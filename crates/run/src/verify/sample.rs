@@ -1,0 +1,77 @@
+//! A small job of round numbers, for a person to start from.
+
+use ir::Datum;
+use ir::{Mode, Scalar, Shader, Stage, Type, float_bits};
+
+use super::inputs::word_type;
+use crate::job::{BufferData, Job, TextureData, stage_inputs};
+use crate::resources::{Uniform, is_resource, layout_for, members, uniforms};
+
+const VERTICES: u32 = 3;
+/// The elements of a storage block's last array, if it is sized at run time.
+const OPEN_ARRAY_WORDS: u32 = 64;
+/// A larger uniform is left out, and so is zero.
+const MOST_SCALARS: usize = 256;
+
+/// Counts from one, or for floats in quarters.
+fn counted(scalar: Scalar, position: usize) -> u64 {
+    let number = position as u64 % 16 + 1;
+    if scalar.is_float() { float_bits(number as f64 / 4.0, scalar.bits()) } else { number }
+}
+
+fn counting(scalar: Scalar, count: usize) -> Vec<Datum> {
+    (0..count).map(|position| Datum::new(counted(scalar, position), scalar)).collect()
+}
+
+/// An identity matrix, or numbers that make a colour.
+fn usual(shader: &Shader, leaf: &Uniform, position: usize) -> u64 {
+    match shader.types[shader.types.without_arrays(leaf.ty)] {
+        Type::Matrix { scalar, columns, rows } => {
+            let position = position % usize::from(columns * rows);
+            let rows = usize::from(rows);
+            float_bits(f64::from(position / rows == position % rows), scalar.bits())
+        }
+        Type::Vector(scalar, components @ 2..) => counted(scalar, position % usize::from(components)),
+        Type::Vector(scalar, _) => counted(scalar, 1),
+        _ => 0,
+    }
+}
+
+pub fn sample_job(shader: &Shader) -> Job {
+    let mut job = Job { stage: Some(shader.stage.public()), ..Job::default() };
+    match shader.stage {
+        Stage::Compute => job.groups = Some([1; 3]),
+        Stage::Fragment => job.size = Some([2; 2]),
+        Stage::TessEval => job.tess_coords = vec![[0.0, 0.0], [0.5, 0.25], [0.0, 1.0]],
+        _ => {}
+    }
+    job.vertices = matches!(shader.stage, Stage::Vertex | Stage::TessControl | Stage::TessEval).then_some(VERTICES);
+    for input in stage_inputs(shader).into_iter().filter(|input| !input.scalars.is_empty()) {
+        let vertices = if input.is_patch { 1 } else { VERTICES as usize };
+        job.inputs.insert(input.name, counting(input.scalars[0].scalar, vertices * input.scalars.len()));
+    }
+    for variable in shader.variables.values().filter(|variable| is_resource(variable)) {
+        let leaves = uniforms(shader, variable);
+        let mut initializer = variable.initializer.iter().copied();
+        for (name, ty) in members(&shader.types, variable) {
+            if let Type::Image(image) = shader.types[ty] {
+                let layout = layout_for(image, [2, 2, 1]);
+                let scalar = if layout.is_integer { Scalar::U32 } else { Scalar::F32 };
+                let texels = counting(scalar, layout.bytes() as usize / 4);
+                job.textures.insert(name, TextureData { size: vec![2, 2, 1], texels, ..TextureData::default() });
+            } else if let Some(rules) = shader.types.block_rules(ty).filter(|_| variable.mode == Mode::Ssbo) {
+                let count = (shader.types.extent(ty, rules).size / 4).min(MOST_SCALARS as u32) + OPEN_ARRAY_WORDS;
+                let scalar = if word_type(&leaves).is_float() { Scalar::F32 } else { Scalar::U32 };
+                let words = (0..count as usize).map(|position| counted(scalar, position) as u32).collect();
+                job.buffers.insert(name, BufferData { words });
+            }
+        }
+        for leaf in leaves.iter().filter(|_| variable.mode != Mode::Ssbo) {
+            let bits = |position| initializer.next().unwrap_or_else(|| usual(shader, leaf, position));
+            let data = (0..leaf.offsets.len()).map(bits).map(|bits| Datum::new(bits, leaf.scalar));
+            let data = Some(Vec::from_iter(data)).filter(|data| data.len() <= MOST_SCALARS);
+            job.uniforms.extend(data.map(|data| (leaf.name.clone(), data)));
+        }
+    }
+    job
+}

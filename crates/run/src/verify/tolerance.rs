@@ -1,0 +1,43 @@
+//! How far apart two results are, and how far they may be. Integers must be equal.
+
+use ir::{Scalar, float_value};
+
+/// Infinite for integers that differ, and where only one side is a number.
+pub fn distance(scalar: Scalar, expected: u64, actual: Option<u64>) -> f64 {
+    match actual {
+        Some(actual) if actual == expected => 0.0,
+        Some(actual) if scalar.is_float() => {
+            let distance = (float_value(expected, scalar.bits()) - float_value(actual, scalar.bits())).abs();
+            if distance.is_nan() { f64::INFINITY } else { distance }
+        }
+        _ => f64::INFINITY,
+    }
+}
+
+/// What the rounding of a few hundred operations accounts for, in a result of this size.
+pub fn of_rounding(scalar: Scalar, expected: u64) -> f64 {
+    // Below the smallest normal number, the spacing of floats stops shrinking.
+    let smallest_normal = match scalar {
+        Scalar::F16 => half::f16::MIN_POSITIVE.into(),
+        Scalar::F32 => f32::MIN_POSITIVE.into(),
+        _ => f64::MIN_POSITIVE,
+    };
+    relative(scalar, expected, smallest_normal)
+}
+
+/// A small difference of terms near 1 has their errors. That is too common to call a shader ill-conditioned for it,
+/// but it is allowed only where rounding is seen to be the cause.
+pub fn of_cancellation(scalar: Scalar, expected: u64) -> f64 {
+    relative(scalar, expected, 1.0)
+}
+
+fn relative(scalar: Scalar, expected: u64, least_size: f64) -> f64 {
+    let share = match scalar {
+        Scalar::F16 => 4e-3,
+        Scalar::F32 => 2e-5,
+        Scalar::F64 => 1e-12,
+        _ => return 0.0,
+    };
+    let size = float_value(expected, scalar.bits()).abs();
+    if size.is_finite() { share * size.max(least_size) } else { 0.0 }
+}

@@ -1,0 +1,200 @@
+//! Everything between the directives and `main`.
+
+use ir::*;
+use source::Diagnostic;
+
+use super::Writer;
+use super::names::legal;
+use super::qualifiers::Qualifiers;
+
+impl<'a> Writer<'a> {
+    pub(super) fn declarations(&mut self) {
+        let sections: [fn(&mut Self); 5] =
+            [Self::stage_layout, Self::structs, Self::subroutines, Self::builtins, Self::variables];
+        for section in sections {
+            section(self);
+            if !self.text.ends_with("\n\n") {
+                self.text.push('\n');
+            }
+        }
+    }
+
+    fn stage_layout(&mut self) {
+        let info = &self.shader.info;
+        let mut input = Qualifiers::default();
+        let mut output = Qualifiers::default();
+        if self.shader.stage == Stage::Compute {
+            let sizes = ["x", "y", "z"].into_iter().zip(info.local_size());
+            sizes.for_each(|(axis, size)| input.number(&format!("local_size_{axis}"), Some(size)));
+        }
+        input.name(info.input_primitive);
+        input.name(info.spacing);
+        input.name(info.winding);
+        input.name(info.point_mode.then_some("point_mode"));
+        input.name(info.early_fragment_tests.then_some("early_fragment_tests"));
+        input.number("invocations", info.invocations);
+        input.number("num_views", info.views);
+        self.extensions.extend(info.views.map(|_| "OVR_multiview2"));
+        output.name(info.output_primitive);
+        output.number(
+            if self.shader.stage == Stage::Geometry { "max_vertices" } else { "vertices" },
+            info.output_vertices,
+        );
+        for (list, word) in [(input, "in"), (output, "out")].into_iter().filter(|(list, _)| !list.layout.is_empty()) {
+            self.line(format!("{list}{word};"));
+        }
+        for (buffer, stride) in info.xfb_strides.iter().enumerate() {
+            stride.inspect(|stride| self.line(format!("layout(xfb_buffer = {buffer}, xfb_stride = {stride}) out;")));
+        }
+        // This also keeps the application's list of varyings ignored, when nothing is captured.
+        if info.has_xfb_qualifiers {
+            self.line("layout(xfb_buffer = 0) out;");
+        }
+    }
+
+    fn structs(&mut self) {
+        let (referenced, plain): (Vec<_>, Vec<_>) =
+            self.names.declared.iter().partition(|id| self.names.referenced.contains(id));
+        for &id in &referenced {
+            self.require("EXT_buffer_reference");
+            self.line(format!("layout(buffer_reference) buffer {};", self.names.structs[id]));
+        }
+        for id in plain {
+            self.line(format!("struct {} {{", self.names.structs[id]));
+            self.members(&self.shader.types[id], None);
+            self.line("};");
+        }
+        for id in referenced {
+            let block = &self.shader.types[id];
+            let mut list = Qualifiers::default();
+            list.name(Some("buffer_reference"));
+            // The IR keeps no alignment, so promise only that of the widest scalar.
+            let scalars = LayoutRules::new(Packing::Scalar);
+            let widest = block.fields.iter().map(|field| self.shader.types.extent(field.ty, scalars).align).max();
+            list.number("buffer_reference_align", widest);
+            self.packing(block.packing, &mut list);
+            self.line(format!("{list}buffer {} {{", self.names.structs[id]));
+            self.members(block, Some(Mode::Global));
+            self.line("};");
+        }
+    }
+
+    /// The members of a block in `mode`, or of a struct.
+    fn members(&mut self, definition: &StructType, mode: Option<Mode>) {
+        for Field { name, ty, decorations } in &definition.fields {
+            let list = mode.map(|mode| self.member_qualifiers(decorations, *ty, mode)).unwrap_or_default();
+            let declarator = self.declarator(*ty, &legal(name));
+            self.line(format!("    {list}{declarator};"));
+        }
+    }
+
+    /// The bodies are inlined, so each function only tells which it is.
+    fn subroutines(&mut self) {
+        let names = &self.shader.types.subroutine_names;
+        names.values().for_each(|name| self.line(format!("subroutine uint {name}();")));
+        for (position, subroutine) in self.shader.subroutines.iter().enumerate() {
+            let mut list = Qualifiers::default();
+            list.number("index", subroutine.index);
+            let types = Vec::from_iter(subroutine.types.iter().map(|&ty| names[ty].as_str())).join(", ");
+            self.line(format!(
+                "{list}subroutine({types}) uint {}() {{ return {position}u; }}",
+                legal(&subroutine.name)
+            ));
+        }
+    }
+
+    /// Redeclares the built-ins that the source sized or qualified.
+    fn builtins(&mut self) {
+        let info = &self.shader.info;
+        let mut origin = Qualifiers::default();
+        origin.name((info.origin_upper_left && !info.vulkan).then_some("origin_upper_left"));
+        origin.name(info.pixel_center_integer.then_some("pixel_center_integer"));
+        if !origin.layout.is_empty() {
+            self.line(format!("{origin}in vec4 gl_FragCoord;"));
+        }
+        if let Some(layout) = info.depth_layout {
+            self.line(format!("layout({}) out float gl_FragDepth;", <&str>::from(layout)));
+        }
+        let all = self.shader.variables.iter().filter(|(_, variable)| variable.decorations.builtin.is_some());
+        let mut loose = Vec::from_iter(all.filter(|(_, variable)| !variable.decorations.per_vertex));
+        let needs_block = |own: &Decorations| own.xfb_offset.is_some() || own.stream > Some(0);
+        let members = loose.iter().filter(|(_, variable)| is_in_vertex_block(variable));
+        let members = members.map(|(_, variable)| &variable.decorations);
+        if let Some(first) = members.clone().find(|own| needs_block(own)) {
+            let mut list = Qualifiers::default();
+            list.number("stream", first.stream.filter(|&stream| stream != 0));
+            list.number("xfb_buffer", first.xfb_buffer.filter(|_| info.has_xfb_qualifiers));
+            // A member without an offset of its own holds that of the block.
+            list.number("xfb_offset", members.filter(|own| !own.explicit_xfb_offset).find_map(|own| own.xfb_offset));
+            self.line(format!("{list}out gl_PerVertex {{"));
+            for (id, member) in loose.extract_if(.., |(_, variable)| is_in_vertex_block(variable)) {
+                let mut own = member.decorations.clone();
+                own.xfb_offset.take_if(|_| !own.explicit_xfb_offset);
+                let list = self.member_qualifiers(&own, member.ty, Mode::Out);
+                let name = self.variable_name(id);
+                let declarator = self.declarator(member.ty, &name);
+                self.line(format!("    {list}{declarator};"));
+            }
+            self.line("};");
+        }
+        for (id, variable) in loose {
+            self.redeclare(id, variable);
+        }
+    }
+
+    fn redeclare(&mut self, id: VarId, variable: &Variable) {
+        let decorations = &variable.decorations;
+        let is_sized = matches!(variable.name.as_str(), "gl_ClipDistance" | "gl_CullDistance" | "gl_TexCoord")
+            && matches!(self.shader.types[variable.ty], Type::Array { length: 1.., .. });
+        let is_interpolated =
+            decorations.builtin == Some(Builtin::FixedFunction) && decorations.interpolation.is_some();
+        if decorations.framebuffer_fetch {
+            let message = format!("GLSL 4.50 has no `{}`", variable.name);
+            let hint = "declare an `inout` output in its place";
+            self.diagnostics.push(Diagnostic::error(variable.span, message).with_note(None, hint));
+        } else if is_sized || is_interpolated {
+            let list = self.variable_qualifiers(variable);
+            let name = self.variable_name(id);
+            let declarator = self.declarator(variable.ty, &name);
+            self.line(format!("{list}{declarator};"));
+        } else if decorations.invariant && is_in_vertex_block(variable) {
+            let name = self.variable_name(id);
+            self.line(format!("invariant {name};"));
+        }
+    }
+
+    fn variables(&mut self) {
+        let types = &self.shader.types;
+        for (id, variable) in self.shader.variables.iter() {
+            if variable.mode == Mode::Temp || variable.decorations.builtin.is_some() {
+                continue;
+            }
+            let list = self.variable_qualifiers(variable);
+            let name = self.names.variables[id].clone();
+            let whole = self.type_name(variable.ty);
+            let (base, mut sizes) = whole.split_at(whole.find('[').unwrap_or(whole.len()));
+            // The stage's layout gives the number of vertices.
+            let open = sizes.split_once(']').map(|(_, inner)| format!("[]{inner}"));
+            if let Some(open) = open.as_ref().filter(|_| variable.decorations.per_vertex) {
+                sizes = open;
+            }
+            if let Some(block) = types.block(variable.ty) {
+                self.line(format!("{list}{} {{", legal(&block.name)));
+                self.members(block, Some(variable.mode));
+                self.line(format!("}}{}{name}{sizes};", if name.is_empty() { "" } else { " " }));
+            } else if variable.initializer.is_empty() {
+                self.line(format!("{list}{base} {name}{sizes};"));
+            } else {
+                let initializer = self.initializer(variable.ty, &mut &variable.initializer[..]);
+                self.line(format!("{list}{base} {name}{sizes} = {initializer};"));
+            }
+        }
+    }
+}
+
+fn is_in_vertex_block(variable: &Variable) -> bool {
+    use Builtin::*;
+    let builtin = variable.decorations.builtin;
+    variable.mode == Mode::Out
+        && matches!(builtin, Some(Position | PointSize | ClipDistance | CullDistance | ClipVertex | FixedFunction))
+}

@@ -1,0 +1,135 @@
+//! The qualifiers of variables and members.
+
+use ir::*;
+
+use super::Writer;
+
+/// What stands before a type.
+#[derive(Default)]
+pub struct Qualifiers {
+    pub layout: Vec<String>,
+    pub words: Vec<&'static str>,
+}
+
+impl Qualifiers {
+    pub fn number(&mut self, name: &str, value: Option<u32>) {
+        self.layout.extend(value.map(|value| format!("{name} = {value}")));
+    }
+
+    pub fn name(&mut self, name: Option<impl Into<&'static str>>) {
+        self.layout.extend(name.map(|name| name.into().to_string()));
+    }
+
+    fn word(&mut self, is_present: bool, word: &'static str) {
+        self.words.extend(is_present.then_some(word));
+    }
+}
+
+/// Ends in a space, unless it is empty.
+impl std::fmt::Display for Qualifiers {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        if !self.layout.is_empty() {
+            write!(f, "layout({}) ", self.layout.join(", "))?;
+        }
+        self.words.iter().try_for_each(|word| write!(f, "{word} "))
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn variable_qualifiers(&mut self, variable: &Variable) -> Qualifiers {
+        let types = &self.shader.types;
+        let decorations = &variable.decorations;
+        let mode = variable.mode;
+        let block = types.block(variable.ty);
+        let mut list = match block {
+            Some(_) => Qualifiers::default(),
+            None => self.member_qualifiers(decorations, variable.ty, mode),
+        };
+        let is_vulkan = self.shader.info.vulkan;
+        if block.is_some() {
+            list.number("location", decorations.location.filter(|_| decorations.explicit_location));
+            list.number("xfb_offset", decorations.xfb_offset);
+        }
+        // OpenGL matches by name, and lets the application choose the locations that the source leaves open.
+        if is_vulkan && !decorations.explicit_location && decorations.builtin.is_none() {
+            list.number("location", decorations.location);
+        }
+        self.packing(block.and_then(|block| block.packing), &mut list);
+        list.name((mode == Mode::PushConstant).then_some("push_constant"));
+        list.number("set", decorations.set.filter(|_| is_vulkan && mode != Mode::PushConstant));
+        list.number("binding", if is_vulkan { decorations.descriptor } else { decorations.binding });
+        list.number("input_attachment_index", decorations.input_attachment_index);
+        if types[types.without_arrays(variable.ty)] == Type::AtomicCounter {
+            list.number("offset", decorations.offset);
+        }
+        if mode == Mode::Out && decorations.builtin.is_none() {
+            list.number("stream", decorations.stream.filter(|&stream| stream != 0));
+            if decorations.xfb_offset.is_some() || block.is_some_and(is_captured) {
+                list.number("xfb_buffer", decorations.xfb_buffer);
+            }
+        }
+        let is_subroutine = matches!(types[types.without_arrays(variable.ty)], Type::Subroutine(_));
+        list.word(is_subroutine, "subroutine");
+        list.word(decorations.patch, "patch");
+        list.words.push(match mode {
+            Mode::Out if decorations.framebuffer_fetch => {
+                self.require("EXT_shader_framebuffer_fetch");
+                "inout"
+            }
+            Mode::In | Mode::Out | Mode::Shared => mode.into(),
+            Mode::Constant => "const",
+            Mode::Ssbo => "buffer",
+            _ => "uniform",
+        });
+        list
+    }
+
+    pub(super) fn packing(&mut self, packing: Option<Packing>, list: &mut Qualifiers) {
+        if packing == Some(Packing::Scalar) || (packing == Some(Packing::Std430) && self.shader.info.vulkan) {
+            self.require("EXT_scalar_block_layout");
+        }
+        list.name(packing);
+    }
+
+    /// What a member can say as well as a variable.
+    pub(super) fn member_qualifiers(&mut self, decorations: &Decorations, ty: TypeId, mode: Mode) -> Qualifiers {
+        let mut list = Qualifiers::default();
+        let is_placed = decorations.explicit_location || mode == Mode::Uniform;
+        list.number("location", decorations.location.filter(|_| is_placed && decorations.builtin.is_none()));
+        list.number("component", decorations.component.filter(|_| is_placed));
+        list.number("index", decorations.index);
+        list.number("xfb_offset", decorations.xfb_offset);
+        list.name(decorations.format);
+        if matches!(mode, Mode::Ubo | Mode::Ssbo | Mode::PushConstant | Mode::Global) {
+            list.number("offset", decorations.offset);
+            list.number("align", decorations.align);
+            let holds_matrix = self.shader.types.contains(ty, |ty| matches!(ty, Type::Matrix { .. }));
+            list.name((decorations.row_major && holds_matrix).then_some("row_major"));
+        }
+        let is_storage_image = |ty| matches!(ty, Type::Image(ImageType { kind: ImageKind::Image, .. }));
+        if decorations.format.is_none()
+            && !decorations.access.contains(Access::WRITEONLY)
+            && is_storage_image(self.shader.types[self.shader.types.without_arrays(ty)])
+        {
+            self.require("EXT_shader_image_load_formatted");
+        }
+        list.word(decorations.invariant && mode == Mode::Out, "invariant");
+        let is_varying = !matches!((self.shader.stage, mode), (Stage::Vertex, Mode::In) | (Stage::Fragment, Mode::Out));
+        list.words.extend(decorations.interpolation.filter(|_| is_varying).map(<&str>::from));
+        list.word(decorations.centroid, "centroid");
+        list.word(decorations.sample, "sample");
+        let accesses = [
+            (Access::COHERENT, "coherent"),
+            (Access::VOLATILE, "volatile"),
+            (Access::RESTRICT, "restrict"),
+            (Access::READONLY, "readonly"),
+            (Access::WRITEONLY, "writeonly"),
+        ];
+        accesses.into_iter().for_each(|(access, word)| list.word(decorations.access.contains(access), word));
+        list
+    }
+}
+
+fn is_captured(block: &StructType) -> bool {
+    block.fields.iter().any(|field| field.decorations.xfb_offset.is_some())
+}

@@ -1,0 +1,119 @@
+//! Texture instructions. A function's name and the order of its arguments both follow from the operands present.
+
+use ir::*;
+
+use super::Writer;
+use super::expression::Expr;
+
+impl Writer<'_> {
+    pub(super) fn texture(&mut self, value: Value) -> Expr {
+        let Inst { op, shape, imm: Imm::Tex(tex), .. } = self.function[value] else { unreachable!("not a texture op") };
+        let ty = self.typing.ty(value);
+        let image = self.shader.image_type(self.function.args(value)[0]);
+        let has = |source| tex.sources.position(source).is_some();
+        let image = ImageType { shadow: has(TexSrc::Comparator), ..image };
+        // Outside fragment shaders the IR names the base level, even where GLSL has no function that takes a level.
+        let is_layered_shadow = image.shadow && (image.dim == Dim::Cube || (image.dim == Dim::D2 && image.arrayed));
+        let level = self.function.tex_source(value, TexSrc::Lod).and_then(|level| self.function.scalar_constant(level));
+        let is_implied = is_layered_shadow && level == Some(0) && self.shader.stage != Stage::Fragment;
+        let has_lod = has(TexSrc::Lod) && !matches!(image.dim, Dim::Rect | Dim::Buffer) && !is_implied;
+        if is_layered_shadow && (has_lod && op == Op::txl || has(TexSrc::Bias) && image.arrayed) {
+            self.require("EXT_texture_shadow_lod");
+        }
+        let packs_comparator = image.shadow && image.coordinates() < 4 && op != Op::tg4;
+
+        let mut args = vec![self.sampler(value, image)];
+        if has(TexSrc::Coord) {
+            args.push(self.coordinate(value, packs_comparator));
+        }
+        let optional = [
+            (TexSrc::Comparator, !packs_comparator),
+            (TexSrc::Lod, has_lod),
+            (TexSrc::MsIndex, true),
+            (TexSrc::Ddx, true),
+            (TexSrc::Ddy, true),
+            (TexSrc::Offset, true),
+            (TexSrc::MinLod, true),
+            (TexSrc::Bias, true),
+        ];
+        for (source, is_passed) in optional {
+            let Some(position) = tex.sources.position(source).filter(|_| is_passed) else { continue };
+            let is_fixed =
+                source == TexSrc::Offset && self.function.constant(self.function.args(value)[position]).is_some();
+            let arg = self.operand(value, position);
+            args.push(if is_fixed { Expr::fixed(arg.text) } else { arg });
+        }
+        if op == Op::tg4 && tex.component != 0 {
+            args.push(Expr::fixed(tex.component));
+        }
+
+        let word = |present: bool, text| if present { text } else { "" };
+        let is_old_shadow = image.shadow && shape.components == 4 && op != Op::tg4;
+        let stem = match op {
+            Op::txs => "textureSize".into(),
+            Op::lod => "textureQueryLod".into(),
+            Op::query_levels => "textureQueryLevels".into(),
+            Op::texture_samples => "textureSamples".into(),
+            Op::txf | Op::txf_ms => "texelFetch".into(),
+            Op::tg4 => "textureGather".into(),
+            _ if is_old_shadow => self.old_shadow_stem(image, op),
+            _ => "texture".into(),
+        };
+        if has(TexSrc::MinLod) {
+            self.require("ARB_sparse_texture_clamp");
+        }
+        let words = [
+            &stem,
+            word(has(TexSrc::Projector), "Proj"),
+            word(has_lod && op == Op::txl, "Lod"),
+            word(op == Op::txd, if is_old_shadow { "GradARB" } else { "Grad" }),
+            word(has(TexSrc::Offset), "Offset"),
+            word(has(TexSrc::MinLod), "ClampARB"),
+        ];
+        self.call(&words.concat(), ty, &args)
+    }
+
+    /// `shadow2D` and its kin give a `vec4` that depends on the texture's depth mode, so nothing can replace them.
+    fn old_shadow_stem(&mut self, image: ImageType, op: Op) -> String {
+        self.needs_compatibility = true;
+        let needs = [
+            (image.arrayed, "EXT_texture_array"),
+            (image.dim == Dim::Rect, "ARB_texture_rectangle"),
+            (op == Op::txd, "ARB_shader_texture_lod"),
+        ];
+        self.extensions.extend(needs.into_iter().filter_map(|(is_needed, name)| is_needed.then_some(name)));
+        format!("shadow{}{}", <&str>::from(image.dim), if image.arrayed { "Array" } else { "" })
+    }
+
+    fn sampler(&mut self, value: Value, image: ImageType) -> Expr {
+        let texture = self.operand(value, 0);
+        let Some(position) = self.function.tex_source_position(value, TexSrc::Sampler) else {
+            if image.kind == ImageKind::Texture {
+                self.require("EXT_samplerless_texture_functions");
+            }
+            return texture;
+        };
+        let combined = ImageType { kind: ImageKind::Sampler, ..image };
+        let sampler = self.operand(value, position);
+        let text = format!("{}({}, {})", combined.name(), texture.text, sampler.text);
+        let is_non_uniform = text.contains("nonuniformEXT(");
+        Expr::fixed(if is_non_uniform { format!("nonuniformEXT({text})") } else { text })
+    }
+
+    /// The coordinate, with the comparator and the projector after it.
+    fn coordinate(&mut self, value: Value, packs_comparator: bool) -> Expr {
+        let mut source = |source| Some(self.operand(value, self.function.tex_source_position(value, source)?));
+        let mut parts = Vec::from_iter(source(TexSrc::Coord));
+        if packs_comparator {
+            // The comparator is never earlier than third.
+            parts.extend((parts[0].ty == TypeId::FLOAT).then(|| Expr::postfix("0.0".into(), TypeId::FLOAT)));
+            parts.extend(source(TexSrc::Comparator));
+        }
+        parts.extend(source(TexSrc::Projector));
+        if parts.len() == 1 {
+            return parts.remove(0);
+        }
+        let components = parts.iter().filter_map(|part| self.shader.types.shape(part.ty)).map(|shape| shape.components);
+        self.construct(TypeId::vector(Scalar::F32, components.sum()), parts)
+    }
+}

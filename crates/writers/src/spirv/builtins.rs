@@ -1,0 +1,131 @@
+//! Built-in variables, and the few whose value in OpenGL differs from Vulkan's.
+
+use ir::*;
+use spirv::{BuiltIn, Capability, Decoration, Op as Spv, StorageClass};
+
+use super::Writer;
+use super::module::Id;
+
+impl<'a> Writer<'a> {
+    /// Declares a variable, if it is one of Vulkan's built-ins.
+    pub(super) fn builtin(&mut self, variable: &'a Variable, class: StorageClass) -> Option<Id> {
+        let (builtin, capability) = translate(variable.decorations.builtin?, self.shader.stage)?;
+        if let Some(known) = self.known_builtin(builtin, variable.mode) {
+            return Some(known);
+        }
+        self.module.require(capability);
+        let ty = if is_narrow_mask(variable) { TypeId::vector(Scalar::U32, 4) } else { variable.ty };
+        let id = self.declare_builtin(builtin, &variable.name, ty, variable.mode, class);
+        let Decorations { patch, invariant, precision, .. } = variable.decorations;
+        self.decorate_varying(
+            id,
+            None,
+            variable,
+            &Decorations { patch, invariant, precision, ..Decorations::default() },
+            ty,
+        );
+        self.decorate_output(id, variable, None);
+        Some(id)
+    }
+
+    pub(super) fn known_builtin(&self, builtin: BuiltIn, mode: Mode) -> Option<Id> {
+        self.builtins.iter().find(|known| (known.0, known.1) == (builtin, mode)).map(|known| known.2)
+    }
+
+    fn declare_builtin(&mut self, builtin: BuiltIn, name: &str, ty: TypeId, mode: Mode, class: StorageClass) -> Id {
+        let ty = self.ty(ty, None);
+        let id = self.module.variable(name, class, ty, None);
+        self.module.decorate(id, None, Decoration::BuiltIn, &[builtin as u32]);
+        self.builtins.push((builtin, mode, id));
+        id
+    }
+
+    /// Reads a built-in whose value has to be computed.
+    pub(super) fn load_computed_builtin(&mut self, load: Value) -> Option<Id> {
+        let deref = self.function.args(load)[0];
+        let var = self.shader.root_variable(deref)?;
+        let variable = &self.shader.variables[var];
+        let home = self.homes[var].data?.variable;
+        let builtin = variable.decorations.builtin?;
+        let ty = self.result_type(load);
+        match builtin {
+            // OpenGL's `gl_InstanceID` does not count the base.
+            Builtin::InstanceId => {
+                let base = self.known_builtin(BuiltIn::BaseInstance, Mode::In).unwrap_or_else(|| {
+                    let name = "gl_BaseInstance";
+                    self.declare_builtin(BuiltIn::BaseInstance, name, TypeId::INT, Mode::In, StorageClass::Input)
+                });
+                let both = [home, base].map(|variable| self.module.op(Spv::Load, ty, &[variable]));
+                Some(self.module.op(Spv::ISub, ty, &both))
+            }
+            _ if is_narrow_mask(variable) => {
+                let wide = self.vector(Scalar::U32, 4);
+                let mask = self.module.op(Spv::Load, wide, &[home]);
+                Some(self.narrow_ballot(mask))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// `GL_ARB_shader_ballot` has masks of 64 bits; no other built-in has such a type.
+fn is_narrow_mask(variable: &Variable) -> bool {
+    variable.ty == TypeId::vector(Scalar::U64, 1)
+}
+
+fn translate(builtin: Builtin, stage: Stage) -> Option<(BuiltIn, Capability)> {
+    use Builtin::*;
+    use Capability::{
+        DrawParameters, Geometry, GeometryPointSize, GroupNonUniform, GroupNonUniformBallot, MultiView, MultiViewport,
+        SampleRateShading, Shader, TessellationPointSize,
+    };
+    Some(match (builtin, stage) {
+        (ClipVertex | FragColor | FragData | FixedFunction, _) => return None,
+        (Position, _) => (BuiltIn::Position, Shader),
+        (PointSize, Stage::Vertex) => (BuiltIn::PointSize, Shader),
+        (PointSize, Stage::Geometry) => (BuiltIn::PointSize, GeometryPointSize),
+        (PointSize, _) => (BuiltIn::PointSize, TessellationPointSize),
+        (ClipDistance, _) => (BuiltIn::ClipDistance, Capability::ClipDistance),
+        (CullDistance, _) => (BuiltIn::CullDistance, Capability::CullDistance),
+        (Layer, Stage::Geometry | Stage::Fragment) => (BuiltIn::Layer, Geometry),
+        (Layer, _) => (BuiltIn::Layer, Capability::ShaderLayer),
+        (ViewportIndex, Stage::Geometry | Stage::Fragment) => (BuiltIn::ViewportIndex, MultiViewport),
+        (ViewportIndex, _) => (BuiltIn::ViewportIndex, Capability::ShaderViewportIndex),
+        (PrimitiveId, Stage::Fragment) => (BuiltIn::PrimitiveId, Geometry),
+        (PrimitiveId, _) => (BuiltIn::PrimitiveId, Shader),
+        (ViewIndex, _) => (BuiltIn::ViewIndex, MultiView),
+        (VertexId, _) => (BuiltIn::VertexIndex, Shader),
+        (InstanceId, _) => (BuiltIn::InstanceIndex, DrawParameters),
+        (InstanceIndex, _) => (BuiltIn::InstanceIndex, Shader),
+        (BaseVertex, _) => (BuiltIn::BaseVertex, DrawParameters),
+        (BaseInstance, _) => (BuiltIn::BaseInstance, DrawParameters),
+        (DrawId, _) => (BuiltIn::DrawIndex, DrawParameters),
+        (InvocationId, _) => (BuiltIn::InvocationId, Shader),
+        (PatchVerticesIn, _) => (BuiltIn::PatchVertices, Shader),
+        (TessLevelOuter, _) => (BuiltIn::TessLevelOuter, Shader),
+        (TessLevelInner, _) => (BuiltIn::TessLevelInner, Shader),
+        (TessCoord, _) => (BuiltIn::TessCoord, Shader),
+        (FragCoord, _) => (BuiltIn::FragCoord, Shader),
+        (FrontFacing, _) => (BuiltIn::FrontFacing, Shader),
+        (PointCoord, _) => (BuiltIn::PointCoord, Shader),
+        (SampleId, _) => (BuiltIn::SampleId, SampleRateShading),
+        (SamplePosition, _) => (BuiltIn::SamplePosition, SampleRateShading),
+        (SampleMaskIn | SampleMask, _) => (BuiltIn::SampleMask, Shader),
+        (HelperInvocation, _) => (BuiltIn::HelperInvocation, Shader),
+        (FragDepth, _) => (BuiltIn::FragDepth, Shader),
+        (NumWorkgroups, _) => (BuiltIn::NumWorkgroups, Shader),
+        (WorkgroupId, _) => (BuiltIn::WorkgroupId, Shader),
+        (LocalInvocationId, _) => (BuiltIn::LocalInvocationId, Shader),
+        (GlobalInvocationId, _) => (BuiltIn::GlobalInvocationId, Shader),
+        (LocalInvocationIndex, _) => (BuiltIn::LocalInvocationIndex, Shader),
+        (SubgroupSize, _) => (BuiltIn::SubgroupSize, GroupNonUniform),
+        (SubgroupInvocationId, _) => (BuiltIn::SubgroupLocalInvocationId, GroupNonUniform),
+        (NumSubgroups, _) => (BuiltIn::NumSubgroups, GroupNonUniform),
+        (SubgroupId, _) => (BuiltIn::SubgroupId, GroupNonUniform),
+        (SubgroupEqMask, _) => (BuiltIn::SubgroupEqMask, GroupNonUniformBallot),
+        (SubgroupGeMask, _) => (BuiltIn::SubgroupGeMask, GroupNonUniformBallot),
+        (SubgroupGtMask, _) => (BuiltIn::SubgroupGtMask, GroupNonUniformBallot),
+        (SubgroupLeMask, _) => (BuiltIn::SubgroupLeMask, GroupNonUniformBallot),
+        (SubgroupLtMask, _) => (BuiltIn::SubgroupLtMask, GroupNonUniformBallot),
+    })
+}

@@ -1,0 +1,172 @@
+//! Regions as structured blocks. The results and parameters of an `if` or a loop become phis.
+
+use ir::*;
+use spirv::{LoopControl, Op as Spv, SelectionControl};
+
+use super::Writer;
+use super::module::Id;
+
+/// A block that jumps lead to.
+struct Target<'a> {
+    label: Id,
+    receivers: &'a [Value],
+    /// Each block that has jumped here, with the values that it passed.
+    arrivals: Vec<(Id, Vec<Id>)>,
+}
+
+struct Loop<'a> {
+    exit: Target<'a>,
+    repeat: Target<'a>,
+}
+
+impl<'a> Writer<'a> {
+    pub(super) fn main(&mut self) -> Id {
+        let void = self.module.ty(Spv::TypeVoid, &[]);
+        let signature = self.module.ty(Spv::TypeFunction, &[void]);
+        let main = self.module.id();
+        self.module.name(main, None, "main");
+        self.block = self.module.id();
+        let variables = std::mem::take(&mut self.module.prologue);
+        self.module.prologue.push(Spv::Function, &[&[void, main, 0, signature]]);
+        self.module.prologue.push(Spv::Label, &[&[self.block]]);
+        self.module.prologue.words.extend(variables.words);
+        if self.region(self.function.body, None, None) {
+            self.module.effect(Spv::Return, &[]);
+        }
+        self.module.effect(Spv::FunctionEnd, &[]);
+        main
+    }
+
+    /// Tells whether the last block is still open.
+    fn region(
+        &mut self,
+        region: RegionId,
+        mut merge: Option<&mut Target<'a>>,
+        mut r#loop: Option<&mut Loop<'a>>,
+    ) -> bool {
+        self.function.regions[region].iter().all(|&value| {
+            let target = match (self.function[value].op, self.function.control(value)) {
+                (Op::r#if, Some(control)) => return self.branch(value, control, r#loop.as_deref_mut()),
+                (Op::r#loop, Some(control)) => return self.repeat(value, control),
+                (Op::r#yield, _) => merge.as_deref_mut(),
+                (Op::r#break, _) => r#loop.as_deref_mut().map(|r#loop| &mut r#loop.exit),
+                (Op::r#continue, _) => r#loop.as_deref_mut().map(|r#loop| &mut r#loop.repeat),
+                (Op::terminate_if | Op::demote_if, _) => {
+                    self.discard(value);
+                    return true;
+                }
+                _ => {
+                    self.ids[value] = self.instruction(value);
+                    self.decorate_precision(value);
+                    return true;
+                }
+            };
+            self.jump(value, target.expect("the validator checks that a jump has a target"));
+            false
+        })
+    }
+
+    fn target(&mut self, receivers: &'a [Value]) -> Target<'a> {
+        Target { label: self.module.id(), receivers, arrivals: Vec::new() }
+    }
+
+    fn begin(&mut self, label: Id) {
+        self.block = label;
+        self.module.effect(Spv::Label, &[label]);
+    }
+
+    fn jump(&mut self, jump: Value, target: &mut Target) {
+        let passed = self.function.args(jump).iter().zip(target.receivers);
+        let passed = passed.map(|(&arg, &receiver)| self.value(arg, self.typing.scalar(receiver))).collect();
+        target.arrivals.push((self.block, passed));
+        self.module.effect(Spv::Branch, &[target.label]);
+    }
+
+    /// Begins a target's block, and defines `ids` as what it receives.
+    fn arrive(&mut self, target: &Target, ids: &[Id]) {
+        self.begin(target.label);
+        for (position, (&receiver, &id)) in target.receivers.iter().zip(ids).enumerate() {
+            let sources = Vec::from_iter(target.arrivals.iter().flat_map(|(block, passed)| [passed[position], *block]));
+            let op = if sources.is_empty() { Spv::Undef } else { Spv::Phi };
+            let ty = self.result_type(receiver);
+            self.module.code.push(op, &[&[ty, id], &sources]);
+        }
+    }
+
+    fn number(&mut self, values: &[Value]) -> Vec<Id> {
+        let ids = Vec::from_iter(values.iter().map(|_| self.module.id()));
+        values.iter().zip(&ids).for_each(|(&value, &id)| self.ids[value] = id);
+        ids
+    }
+
+    /// Goes on after an `if` or a loop, and tells whether anything gets there.
+    fn merge(&mut self, target: &Target) -> bool {
+        if target.arrivals.is_empty() {
+            self.begin(target.label);
+            self.module.effect(Spv::Unreachable, &[]);
+            return false;
+        }
+        let ids = self.number(target.receivers);
+        self.arrive(target, &ids);
+        true
+    }
+
+    fn branch(&mut self, value: Value, control: &'a Control, mut r#loop: Option<&mut Loop<'a>>) -> bool {
+        let condition = self.operand(value, 0);
+        let mut merge = self.target(&control.results);
+        let labels = [self.module.id(), self.module.id()];
+        let hint = self.hint(value, [SelectionControl::FLATTEN.bits(), SelectionControl::DONT_FLATTEN.bits()]);
+        self.module.effect(Spv::SelectionMerge, &[merge.label, hint]);
+        self.module.effect(Spv::BranchConditional, &[condition, labels[0], labels[1]]);
+        for (label, &region) in labels.into_iter().zip(&control.regions) {
+            self.begin(label);
+            self.region(region, Some(&mut merge), r#loop.as_deref_mut());
+        }
+        self.merge(&merge)
+    }
+
+    fn repeat(&mut self, value: Value, control: &'a Control) -> bool {
+        let mut header = self.target(&control.params);
+        let mut targets = Loop { exit: self.target(&control.results), repeat: self.target(&control.params) };
+        self.jump(value, &mut header);
+        let repeated = Vec::from_iter(control.params.iter().map(|_| self.module.id()));
+        let body = self.module.id();
+        header.arrivals.push((targets.repeat.label, repeated.clone()));
+        let params = self.number(&control.params);
+        self.arrive(&header, &params);
+        let hint = self.hint(value, [LoopControl::UNROLL.bits(), LoopControl::DONT_UNROLL.bits()]);
+        self.module.effect(Spv::LoopMerge, &[targets.exit.label, targets.repeat.label, hint]);
+        self.module.effect(Spv::Branch, &[body]);
+        self.begin(body);
+        self.region(control.regions[0], None, Some(&mut targets));
+        self.arrive(&targets.repeat, &repeated);
+        self.module.effect(Spv::Branch, &[header.label]);
+        self.merge(&targets.exit)
+    }
+
+    fn hint(&self, value: Value, [flatten, keep]: [u32; 2]) -> u32 {
+        match self.function[value].flags {
+            flags if flags.contains(Flags::DONT_FLATTEN) => keep,
+            flags if flags.contains(Flags::FLATTEN) => flatten,
+            _ => 0,
+        }
+    }
+
+    fn discard(&mut self, value: Value) {
+        let condition = self.operand(value, 0);
+        let then = self.module.id();
+        let merge = self.module.id();
+        self.module.effect(Spv::SelectionMerge, &[merge, 0]);
+        self.module.effect(Spv::BranchConditional, &[condition, then, merge]);
+        self.begin(then);
+        if self.function[value].op == Op::terminate_if {
+            self.module.effect(Spv::Kill, &[]);
+        } else {
+            let capability = self.demotion();
+            self.module.require(capability);
+            self.module.effect(Spv::DemoteToHelperInvocation, &[]);
+            self.module.effect(Spv::Branch, &[merge]);
+        }
+        self.begin(merge);
+    }
+}

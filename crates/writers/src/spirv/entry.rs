@@ -1,0 +1,146 @@
+//! The entry point with its execution modes, and the instructions that belong to one stage.
+
+use ir::*;
+use source::Diagnostic;
+use spirv::{BuiltIn, Capability, ExecutionMode, ExecutionModel, GlslStd450Op, Op as Spv};
+
+use super::Writer;
+use super::module::{Id, string};
+
+impl Writer<'_> {
+    pub(super) fn entry_point(&mut self, main: Id) {
+        let (model, capability) = match self.shader.stage {
+            Stage::Vertex => (ExecutionModel::Vertex, Capability::Shader),
+            Stage::TessControl => (ExecutionModel::TessellationControl, Capability::Tessellation),
+            Stage::TessEval => (ExecutionModel::TessellationEvaluation, Capability::Tessellation),
+            Stage::Geometry => (ExecutionModel::Geometry, Capability::Geometry),
+            Stage::Fragment => (ExecutionModel::Fragment, Capability::Shader),
+            Stage::Compute => (ExecutionModel::GLCompute, Capability::Shader),
+        };
+        self.module.require(capability);
+        self.module.entry.push(Spv::EntryPoint, &[&[model as u32, main], &string("main"), &self.module.interface]);
+        if self.xfb.is_some() {
+            self.module.require(Capability::TransformFeedback);
+        }
+        for (mode, operands) in self.execution_modes() {
+            self.module.entry.push(Spv::ExecutionMode, &[&[main, mode as u32], &operands]);
+        }
+        if self.module.has_overflowed() {
+            let message = "a constant or a struct has more than the 65,532 parts that SPIR-V can hold";
+            self.diagnostics.push(Diagnostic::error(None, message));
+        }
+    }
+
+    fn execution_modes(&self) -> Vec<(ExecutionMode, Vec<u32>)> {
+        use ExecutionMode::*;
+        let info = &self.shader.info;
+        let stage = self.shader.stage;
+        let is_evaluation = stage == Stage::TessEval;
+        let flags = [
+            info.input_primitive.map(|primitive| match primitive {
+                Primitive::Points => InputPoints,
+                Primitive::Lines | Primitive::LineStrip => InputLines,
+                Primitive::LinesAdjacency => InputLinesAdjacency,
+                Primitive::Triangles | Primitive::TriangleStrip => Triangles,
+                Primitive::TrianglesAdjacency => InputTrianglesAdjacency,
+                Primitive::Quads => Quads,
+                Primitive::Isolines => Isolines,
+            }),
+            info.output_primitive.map(|primitive| match primitive {
+                Primitive::Points => OutputPoints,
+                Primitive::LineStrip => OutputLineStrip,
+                _ => OutputTriangleStrip,
+            }),
+            is_evaluation.then_some(match info.spacing {
+                None | Some(Spacing::Equal) => SpacingEqual,
+                Some(Spacing::FractionalEven) => SpacingFractionalEven,
+                Some(Spacing::FractionalOdd) => SpacingFractionalOdd,
+            }),
+            is_evaluation.then_some(if info.winding == Some(Winding::Cw) { VertexOrderCw } else { VertexOrderCcw }),
+            info.point_mode.then_some(PointMode),
+            (stage == Stage::Fragment).then_some(OriginUpperLeft),
+            info.early_fragment_tests.then_some(EarlyFragmentTests),
+            self.known_builtin(BuiltIn::FragDepth, Mode::Out).map(|_| DepthReplacing),
+            info.depth_layout.and_then(|layout| match layout {
+                DepthLayout::Any => None,
+                DepthLayout::Greater => Some(DepthGreater),
+                DepthLayout::Less => Some(DepthLess),
+                DepthLayout::Unchanged => Some(DepthUnchanged),
+            }),
+            self.xfb.map(|_| Xfb),
+        ];
+        let numbers = [
+            (stage == Stage::Compute).then(|| (LocalSize, info.local_size().into())),
+            (stage == Stage::Geometry).then(|| (Invocations, vec![info.invocations.unwrap_or(1)])),
+            info.output_vertices.map(|count| (OutputVertices, vec![count.max(1)])),
+        ];
+        flags.into_iter().flatten().map(|mode| (mode, Vec::new())).chain(numbers.into_iter().flatten()).collect()
+    }
+
+    pub(super) fn stage_op(&mut self, value: Value) -> Option<Id> {
+        use Op::*;
+        let Inst { op, imm, .. } = self.function[value];
+        let (instruction, capability) = match (op, imm) {
+            (emit_vertex | end_primitive, Imm::Index(stream)) => return Some(self.stream_op(op, stream)),
+            (printf, Imm::Index(format)) => return Some(self.printf(value, format)),
+            (interp_deref_at_centroid, _) => return Some(self.interpolate(value, GlslStd450Op::InterpolateAtCentroid)),
+            (interp_deref_at_sample, _) => return Some(self.interpolate(value, GlslStd450Op::InterpolateAtSample)),
+            (interp_deref_at_offset, _) => return Some(self.interpolate(value, GlslStd450Op::InterpolateAtOffset)),
+            (is_helper_invocation, _) => (Spv::IsHelperInvocationEXT, self.demotion()),
+            (ddx, _) => (Spv::DPdx, Capability::Shader),
+            (ddy, _) => (Spv::DPdy, Capability::Shader),
+            (ddx_fine, _) => (Spv::DPdxFine, Capability::DerivativeControl),
+            (ddy_fine, _) => (Spv::DPdyFine, Capability::DerivativeControl),
+            (ddx_coarse, _) => (Spv::DPdxCoarse, Capability::DerivativeControl),
+            (ddy_coarse, _) => (Spv::DPdyCoarse, Capability::DerivativeControl),
+            _ => return None,
+        };
+        self.module.require(capability);
+        let ty = self.result_type(value);
+        let operands = self.operands(value, 0);
+        let shape = self.function.shape(value);
+        if shape.bits != 16 {
+            return Some(self.module.op(instruction, ty, &operands));
+        }
+        // Derivatives take 32 bits only.
+        let wide = self.vector(Scalar::F32, shape.components);
+        let widened = self.module.op(Spv::FConvert, wide, &operands);
+        let derivative = self.module.op(instruction, wide, &[widened]);
+        Some(self.module.op(Spv::FConvert, ty, &[derivative]))
+    }
+
+    pub(super) fn demotion(&mut self) -> Capability {
+        self.module.extend("SPV_EXT_demote_to_helper_invocation");
+        Capability::DemoteToHelperInvocation
+    }
+
+    fn stream_op(&mut self, op: Op, stream: u32) -> Id {
+        let is_vertex = op == Op::emit_vertex;
+        let has_streams = self.shader.variables.values().any(|variable| variable.decorations.stream > Some(0));
+        if stream == 0 && !has_streams {
+            return self.module.effect(if is_vertex { Spv::EmitVertex } else { Spv::EndPrimitive }, &[]);
+        }
+        self.module.require(Capability::GeometryStreams);
+        let stream = self.word(stream);
+        self.module.effect(if is_vertex { Spv::EmitStreamVertex } else { Spv::EndStreamPrimitive }, &[stream])
+    }
+
+    fn interpolate(&mut self, value: Value, how: GlslStd450Op) -> Id {
+        let deref = self.function.args(value)[0];
+        let pointer = self.pointer(deref);
+        let ty = self.result_type(value);
+        self.module.require(Capability::InterpolationFunction);
+        let operands = [vec![pointer.id], self.operands(value, 1)].concat();
+        self.module.glsl(how, ty, &operands)
+    }
+
+    fn printf(&mut self, value: Value, format: u32) -> Id {
+        const DEBUG_PRINTF: u32 = 1;
+        self.module.extend("SPV_KHR_non_semantic_info");
+        let set = self.module.import("NonSemantic.DebugPrintf");
+        let void = self.module.ty(Spv::TypeVoid, &[]);
+        let format = self.module.string(&self.shader.strings[format as usize]);
+        let operands = [vec![set, DEBUG_PRINTF, format], self.operands(value, 0)].concat();
+        self.module.op(Spv::ExtInst, void, &operands)
+    }
+}

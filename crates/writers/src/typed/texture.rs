@@ -1,0 +1,35 @@
+//! Rewrites what only OpenGL has: rectangle textures become plain 2D ones, and projection a division.
+
+use ir::*;
+
+pub fn plain_textures(shader: &mut Shader) -> bool {
+    rewrite(shader, |b, value| texture(b, value).into())
+}
+
+fn texture(b: &mut Builder, value: Value) -> Option<Value> {
+    let Inst { op, shape, imm: Imm::Tex(tex), .. } = b.function()[value] else { return None };
+    let args = b.function().copy_args(value);
+    let projector = b.function().tex_source(value, TexSrc::Projector);
+    let is_rectangle = b.shader.image_type(args[0]).dim == Dim::Rect;
+    if projector.is_none() && !is_rectangle {
+        return None;
+    }
+    let mut sources = Vec::from_iter(tex.sources.iter().zip(args));
+    let mut size = None;
+    if is_rectangle {
+        let level = (TexSrc::Lod, b.word(0));
+        if matches!(op, Op::txf | Op::txs) {
+            sources.extend(tex.sources.position(TexSrc::Lod).is_none().then_some(level));
+        } else {
+            let texels = b.texture(Op::txs, Shape::new(32, 2), &[sources[0], level], 0);
+            size = Some(b.i2f(texels, 32));
+        }
+    }
+    sources.retain(|&(source, _)| source != TexSrc::Projector);
+    for (source, operand) in &mut sources {
+        let projector = projector.filter(|_| matches!(source, TexSrc::Coord | TexSrc::Comparator));
+        let size = size.filter(|_| matches!(source, TexSrc::Coord | TexSrc::Ddx | TexSrc::Ddy));
+        *operand = [projector, size].into_iter().flatten().fold(*operand, |operand, divisor| b.fdiv(operand, divisor));
+    }
+    Some(b.texture(op, shape, &sources, tex.component))
+}

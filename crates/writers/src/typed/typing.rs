@@ -1,0 +1,220 @@
+//! Gives every value a type. Any choice is correct, since writers reinterpret an operand whose type is not the one
+//! wanted; a good choice makes that rare.
+
+use ir::*;
+
+/// Ordered so that where two meet, the greater wins: integers keep their bits, which a float may not.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    #[default]
+    Any,
+    Float,
+    /// Of either sign.
+    Integer,
+    Signed,
+    Unsigned,
+}
+
+impl Kind {
+    fn of(scalar: Scalar) -> Self {
+        match scalar {
+            _ if scalar.is_float() => Self::Float,
+            _ if scalar.is_signed() => Self::Signed,
+            _ => Self::Unsigned,
+        }
+    }
+
+    fn of_class(class: Class) -> Self {
+        match class {
+            Class::Float => Self::Float,
+            Class::Int => Self::Signed,
+            Class::Uint => Self::Unsigned,
+            Class::Bool | Class::Any => Self::Any,
+        }
+    }
+
+    fn admits(self, other: Self) -> bool {
+        self == Self::Any || (self == Self::Integer && other > Self::Integer)
+    }
+
+    fn scalar(self, bits: u8) -> Scalar {
+        use Scalar::*;
+        let [float, signed, unsigned] = match bits {
+            1 => [Bool; 3],
+            8 => [U8, I8, U8],
+            16 => [F16, I16, U16],
+            32 => [F32, I32, U32],
+            _ => [F64, I64, U64],
+        };
+        match self {
+            Self::Float => float,
+            Self::Unsigned => unsigned,
+            _ => signed,
+        }
+    }
+}
+
+/// Each round carries types once more around the loops.
+const ROUNDS: usize = 3;
+
+pub struct Typing<'a> {
+    shader: &'a Shader,
+    kinds: SideTable<Value, Kind>,
+}
+
+impl<'a> Typing<'a> {
+    pub fn of(shader: &'a Shader) -> Self {
+        let function = &shader.function;
+        let mut typing = Self { shader, kinds: SideTable::with_len(function.insts.len()) };
+        let mut flows = Vec::new();
+        typing.gather(function.body, &[], None, &mut flows);
+        typing.spread(&flows);
+        function.walk(function.body, &mut |value| {
+            for (position, &arg) in function.args(value).iter().enumerate() {
+                typing.suggest(arg, typing.wanted(value, position));
+            }
+        });
+        for &(from, to) in flows.iter().rev() {
+            typing.suggest(from, typing.kinds[to]);
+        }
+        typing.spread(&flows);
+        typing
+    }
+
+    /// The type of a value's components.
+    pub fn scalar(&self, value: Value) -> Scalar {
+        self.kinds[value].scalar(self.shader.function.shape(value).bits)
+    }
+
+    pub fn ty(&self, value: Value) -> TypeId {
+        TypeId::vector(self.scalar(value), self.shader.function.shape(value).components)
+    }
+
+    /// The component type in which an instruction other than a jump or a loop takes an operand.
+    pub fn operand(&self, value: Value, position: usize) -> Scalar {
+        let arg = self.shader.function.args(value)[position];
+        let wanted = self.wanted(value, position);
+        let own = self.kinds[arg];
+        let kind = if wanted.admits(own) && !self.passes_on(value, position) { own } else { wanted };
+        kind.scalar(self.shader.function.shape(arg).bits)
+    }
+
+    /// Finds the values whose type their instruction fixes, and the pairs that had better have one type.
+    fn gather(
+        &mut self,
+        region: RegionId,
+        yields: &[Value],
+        r#loop: Option<&Control>,
+        flows: &mut Vec<(Value, Value)>,
+    ) {
+        let function = &self.shader.function;
+        for &value in &function.regions[region] {
+            let op = function[value].op;
+            let args = function.args(value);
+            let control = function.control(value);
+            let receivers = match (op, control, r#loop) {
+                (Op::r#yield, ..) => yields,
+                (Op::r#break, _, Some(enclosing)) => &enclosing.results,
+                (Op::r#continue, _, Some(entered)) | (Op::r#loop, Some(entered), _) => &entered.params,
+                _ => &[],
+            };
+            flows.extend(args.iter().copied().zip(receivers.iter().copied()));
+            flows.extend((0..args.len()).filter(|&at| self.passes_on(value, at)).map(|at| (args[at], value)));
+            self.kinds[value] = self.own(value);
+            let Some(control) = control else { continue };
+            for &inner in &control.regions {
+                self.gather(inner, &control.results, if op == Op::r#loop { Some(control) } else { r#loop }, flows);
+            }
+        }
+    }
+
+    fn spread(&mut self, flows: &[(Value, Value)]) {
+        for &(from, to) in (0..ROUNDS).flat_map(|_| flows) {
+            self.kinds[to] = self.kinds[to].max(self.kinds[from]);
+        }
+    }
+
+    /// Constants are left open: each use writes them in its own type.
+    fn suggest(&mut self, value: Value, kind: Kind) {
+        if self.kinds[value].admits(kind) && !matches!(self.shader.function[value].op, Op::load_const | Op::undef) {
+            self.kinds[value] = kind;
+        }
+    }
+
+    /// The op that decides the types: for a reduction, the one that it combines with.
+    fn deciding_op(&self, value: Value) -> Op {
+        match self.shader.function[value] {
+            Inst { imm: Imm::Reduction(Reduction { op: Some(op), .. }), .. } => op,
+            inst => inst.op,
+        }
+    }
+
+    /// Whether the result has the type of this operand, whatever that is.
+    fn passes_on(&self, value: Value, position: usize) -> bool {
+        match self.deciding_op(value) {
+            Op::vec | Op::mov => true,
+            Op::bcsel => position > 0,
+            op if ignores_sign(op) => op != Op::ishl || position == 0,
+            op => position == 0 && Op::EXCHANGES.contains(&op),
+        }
+    }
+
+    /// The kind of what a deref points at, or of the texels in it.
+    fn stored(&self, deref: Value) -> Kind {
+        match self.shader.types[self.shader.pointee(deref).ty] {
+            Type::Vector(scalar, _) | Type::Image(ImageType { texel: scalar, .. }) => Kind::of(scalar),
+            _ => Kind::Unsigned,
+        }
+    }
+
+    fn own(&self, value: Value) -> Kind {
+        use Op::*;
+        let op = self.deciding_op(value);
+        let shape = self.shader.function.shape(value);
+        let args = self.shader.function.args(value);
+        match op {
+            load_const | undef | vec | mov | bcsel => Kind::Any,
+            pack if shape.bits == 64 && self.shader.function.shape(args[0]).bits == 32 => Kind::Any,
+            _ if Op::EXCHANGES.contains(&op) => Kind::Any,
+            _ if ignores_sign(op) || op == b2i => Kind::Integer,
+            txs | query_levels | texture_samples | image_deref_size | image_deref_samples => Kind::Signed,
+            deref_buffer_array_length => Kind::Signed,
+            lod | fdot => Kind::Float,
+            _ if Op::DERIVATIVES.contains(&op) => Kind::Float,
+            _ if args.first().is_some_and(|&arg| self.shader.function[arg].op.is_deref()) => self.stored(args[0]),
+            _ => op.alu_types().map_or(Kind::Unsigned, |(_, result)| Kind::of_class(result.class)),
+        }
+    }
+
+    fn wanted(&self, value: Value, position: usize) -> Kind {
+        use Op::*;
+        let op = self.deciding_op(value);
+        let args = self.shader.function.args(value);
+        if self.passes_on(value, position) {
+            return self.kinds[value];
+        }
+        if let Imm::Tex(info) = self.shader.function[value].imm {
+            let source = info.sources.iter().nth(position);
+            let is_integer = matches!(op, txf | txf_ms | txs) || source == Some(TexSrc::Offset);
+            return if is_integer { Kind::Signed } else { Kind::Float };
+        }
+        match (op, position) {
+            (ieq | ine, _) => self.kinds[args[0]].max(self.kinds[args[1]]).max(Kind::Signed),
+            (ishl | ishr | ushr, 1) | (deref_array | vote_ieq, _) => Kind::Integer,
+            (unpack, _) if self.shader.function.shape(value).bits == 32 => Kind::Any,
+            (r#loop | r#yield | r#break | r#continue | printf, _) => Kind::Any,
+            (image_deref_load | image_deref_store | image_deref_atomic, 1 | 2) => Kind::Signed,
+            (store_deref | deref_atomic | image_deref_store | image_deref_atomic, _) => self.stored(args[0]),
+            (interp_deref_at_sample, _) => Kind::Signed,
+            (interp_deref_at_offset | vote_feq | fdot, _) => Kind::Float,
+            _ if Op::DERIVATIVES.contains(&op) => Kind::Float,
+            _ => op.alu_types().map_or(Kind::Unsigned, |(types, _)| Kind::of_class(types[position].class)),
+        }
+    }
+}
+
+/// Integer ops that give the same bits for either sign.
+fn ignores_sign(op: Op) -> bool {
+    use Op::*;
+    matches!(op, iadd | isub | imul | ineg | ishl | inot | iand | ior | ixor)
+}

@@ -1,0 +1,62 @@
+//! The list of targets. A new one is registered here, and nowhere else in this crate.
+
+use machine::Chip;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
+
+/// The chip that machine code is made for. [`targets`](crate::targets) describes each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)] //
+#[derive(Display, EnumString, IntoStaticStr, VariantArray, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[strum(serialize_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Target {
+    #[default]
+    Gfx1100,
+}
+
+/// What runs a shader: the interpreter on the final IR, or a target's emulator on the machine code for that target.
+#[cfg(feature = "tools")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantArray, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[strum(serialize_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Engine {
+    #[default]
+    Ir,
+    Gfx1100,
+}
+
+impl Target {
+    pub(crate) fn chip(self) -> &'static Chip {
+        match self {
+            Self::Gfx1100 => &amd::chip::GFX1100,
+        }
+    }
+}
+
+#[cfg(feature = "tools")]
+impl Engine {
+    /// The target whose machine code it runs.
+    pub fn target(self) -> Option<Target> {
+        match self {
+            Self::Ir => None,
+            Self::Gfx1100 => Some(Target::Gfx1100),
+        }
+    }
+}
+
+/// The code of the targets. A WebAssembly module holds those that it lists.
+pub mod registered {
+    use machine::Backend;
+
+    #[cfg(feature = "tools")]
+    use crate::parts::Emulator;
+
+    pub const BACKENDS: &[&dyn Backend] = &[&amd::GFX1100];
+
+    #[cfg(feature = "tools")]
+    pub const EMULATORS: &[Emulator] = &[Emulator { target: super::Target::Gfx1100, launch: amd_emulator::launch }];
+}

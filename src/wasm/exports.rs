@@ -1,0 +1,67 @@
+//! The groups of functions that a module can export. They are macros because whatever a library exports is in every
+//! module that links it. `js/modules.ts` has their types.
+
+/// What every module has.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! export_module {
+    ($parts:ident) => {
+        fn main() {
+            $crate::wasm::throw_on_panic();
+        }
+
+        #[wasm_bindgen]
+        pub fn abilities() -> JsValue {
+            $crate::wasm::abilities(&$parts)
+        }
+
+        #[wasm_bindgen(js_name = compileLinked)]
+        pub fn compile_linked(request: JsValue, program: &[u8], observer: Option<js_sys::Function>) -> JsValue {
+            $crate::wasm::compile_linked(&$parts, request, program, observer)
+        }
+    };
+}
+
+/// For a module that has a front end.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! export_reading {
+    ($parts:ident) => {
+        #[wasm_bindgen]
+        pub fn link(request: JsValue, observer: Option<js_sys::Function>) -> JsValue {
+            $crate::wasm::link(&$parts, request, observer)
+        }
+
+        #[wasm_bindgen]
+        pub fn compile(request: JsValue, observer: Option<js_sys::Function>) -> JsValue {
+            $crate::wasm::compile(&$parts, request, observer)
+        }
+    };
+}
+
+/// For a module that has an emulator.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! export_running {
+    ($parts:ident) => {
+        #[wasm_bindgen]
+        pub fn run(request: JsValue, program: &[u8], engine: JsValue, job: JsValue) -> JsValue {
+            $crate::wasm::run(&$parts, request, program, engine, job)
+        }
+
+        #[wasm_bindgen]
+        pub fn verify(request: JsValue, program: &[u8]) -> JsValue {
+            $crate::wasm::verify(&$parts, request, program)
+        }
+
+        #[wasm_bindgen]
+        pub fn compare(before: JsValue, old_program: &[u8], after: JsValue, new_program: &[u8]) -> JsValue {
+            $crate::wasm::compare(before, old_program, after, new_program)
+        }
+
+        #[wasm_bindgen(js_name = sampleJob)]
+        pub fn sample_job(program: &[u8], stage: JsValue) -> JsValue {
+            $crate::wasm::sample_job(program, stage)
+        }
+    };
+}

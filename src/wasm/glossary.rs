@@ -1,0 +1,27 @@
+//! What the page says about a word under the pointer. The build writes it to a file.
+
+use std::collections::BTreeMap;
+
+use ir::Op;
+use serde::Serialize;
+use strum::VariantArray;
+
+use crate::Target;
+
+#[derive(Serialize)]
+pub struct Glossary {
+    ir: BTreeMap<&'static str, &'static str>,
+    /// By target, then mnemonic.
+    assembly: BTreeMap<&'static str, BTreeMap<&'static str, String>>,
+    /// The declarations of each built-in.
+    glsl: BTreeMap<&'static str, Vec<String>>,
+}
+
+pub fn glossary() -> Glossary {
+    let chips = Target::VARIANTS.iter().map(|target| target.chip());
+    Glossary {
+        ir: Op::ALL.iter().map(|op| (op.name(), op.summary())).collect(),
+        assembly: chips.map(|chip| (chip.name, BTreeMap::from_iter((chip.glossary)()))).collect(),
+        glsl: glsl::builtin_declarations(),
+    }
+}

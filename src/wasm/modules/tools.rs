@@ -1,0 +1,20 @@
+//! The interpreter, Verify, the default target's emulator, and the SPIR-V and GLSL writers.
+
+use shaderlens::internal::{GLSL_WRITER, Parts, SPIRV_WRITER, registered};
+use wasm_bindgen::prelude::*;
+
+static PARTS: Parts = Parts {
+    writers: &[SPIRV_WRITER, GLSL_WRITER],
+    backends: &[registered::BACKENDS[0]],
+    emulators: &[registered::EMULATORS[0]],
+    ..Parts::NONE
+};
+
+shaderlens::export_module!(PARTS);
+shaderlens::export_running!(PARTS);
+
+/// For the build, which writes it to a file.
+#[wasm_bindgen]
+pub fn glossary() -> JsValue {
+    shaderlens::wasm::to_js(&shaderlens::wasm::glossary())
+}
