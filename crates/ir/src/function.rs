@@ -324,6 +324,17 @@ impl Function {
         found
     }
 
+    /// What `find` gives for the first instruction, in program order, for which it gives anything.
+    pub fn find_map<T>(&self, mut find: impl FnMut(Value) -> Option<T>) -> Option<T> {
+        let mut found = None;
+        self.walk(self.body, &mut |value| {
+            if found.is_none() {
+                found = find(value);
+            }
+        });
+        found
+    }
+
     /// Turns an instruction or a phi into another, so that its uses need no change.
     pub fn redefine(&mut self, value: Value, op: Op, args: &[Value]) {
         (self[value].op, self[value].imm) = (op, Imm::None);

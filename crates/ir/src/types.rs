@@ -300,6 +300,13 @@ impl Types {
         }
     }
 
+    /// The types directly inside `ty`, in order: one for each of its [elements](Self::elements) or members.
+    pub fn parts(&self, ty: TypeId) -> impl Iterator<Item = TypeId> {
+        let (element, length) = self.elements(ty).unwrap_or((ty, 0));
+        let members = self.fields(ty).iter().map(|field| field.ty);
+        std::iter::repeat_n(element, length as usize).chain(members)
+    }
+
     pub fn without_arrays(&self, mut ty: TypeId) -> TypeId {
         while let Type::Array { element, .. } = self[ty] {
             ty = element;

@@ -20,6 +20,7 @@ mod subgroups;
 mod tex;
 mod to_scalar;
 mod vars_to_ssa;
+pub mod words;
 mod wpos;
 
 pub use arithmetic::{LOWERINGS, arithmetic, arithmetic_step, may_lower};

@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 
 use ir::*;
 use link::bindings::ResourceBinding;
+use middle::lower::words::Widths;
 use source::Diagnostic;
 
 use super::stored::Retyper;
-use super::words::Lacking;
 use crate::{Bindings, Refusal, Result, bindings};
 
 /// All that the source says about one binding.
@@ -27,12 +27,7 @@ struct Buffer {
     needs_atomic_words: bool,
 }
 
-pub fn retype(
-    shader: &mut Shader,
-    lacking: Lacking,
-    bindings: &Bindings,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<()> {
+pub fn retype(shader: &mut Shader, lacking: Widths, bindings: &Bindings, warnings: &mut Vec<Diagnostic>) -> Result<()> {
     let default_block = default_block(shader, warnings);
     let mut accesses = Vec::new();
     shader.function.walk(shader.function.body, &mut |value| accesses.extend(is_access(shader, value).then_some(value)));
@@ -149,7 +144,7 @@ fn describe(
 }
 
 /// Also tells whether it is an array of words.
-fn declare(shader: &mut Shader, binding: ResourceBinding, buffer: &Buffer, lacking: Lacking) -> (VarId, bool) {
+fn declare(shader: &mut Shader, binding: ResourceBinding, buffer: &Buffer, lacking: Widths) -> (VarId, bool) {
     let original = shader.variables[buffer.variable].clone();
     let types = &mut shader.types;
     let is_counter = original.mode == Mode::Uniform && buffer.is_storage;

@@ -5,17 +5,17 @@ mod coherence;
 mod descriptors;
 mod ports;
 mod stored;
-mod words;
+mod widths;
 
 use ir::*;
 use link::LinkedStage;
+use middle::lower::words::{self, Unsupported, Widths};
 use middle::lower::{self, SubgroupOptions};
 use middle::pipeline::Passes;
 use options::{DoublesOptions, Int64Options, Options, Preset};
 use source::Diagnostic;
 use writers::typed::{expand, plain_textures, test_classes_by_bits};
 
-use self::words::Lacking;
 use super::{Bindings, Language, Refusal, Result};
 
 pub fn prepare(
@@ -33,7 +33,7 @@ pub fn prepare(
     }
     passes.run("plain_textures", plain_textures);
     passes.run("constant_descriptors", descriptors::make_constant);
-    let lacking = Lacking::of(passes.shader, language);
+    let lacking = widths::lacking(passes.shader, language);
     passes.run("split_ports", |shader| ports::split(shader, language, program, warnings));
     passes.run("flag_atomic_accesses", |shader| coherence::flag_atomic_accesses(shader, language, warnings));
     fallibly(passes, "retype_buffers", |shader| buffers::retype(shader, lacking, bindings, warnings))?;
@@ -47,9 +47,19 @@ pub fn prepare(
     let options = Options { lower_mul_high: true, ..Options::of(Preset::LowerNone) };
     passes.run("lower_arithmetic", |shader| lower::arithmetic(shader, &options));
     passes.run("test_classes_by_bits", test_classes_by_bits);
-    fallibly(passes, "lower_to_words", |shader| words::lower(shader, lacking))?;
+    fallibly(passes, "lower_to_words", |shader| lower_to_words(shader, lacking))?;
     passes.remove_leftovers();
     Ok(())
+}
+
+fn lower_to_words(shader: &mut Shader, lacking: Widths) -> Result<()> {
+    words::retype_variables(shader, lacking);
+    match words::lower(shader, lacking) {
+        Ok(_) => Ok(()),
+        Err(Unsupported { op, bits, span }) => {
+            Err(Refusal { span, what: format!("`{}` on {bits}-bit values", op.name()) })
+        }
+    }
 }
 
 fn fallibly(passes: &mut Passes, name: &'static str, pass: impl FnOnce(&mut Shader) -> Result<()>) -> Result<()> {
@@ -94,7 +104,7 @@ fn needs_subgroup_lowering(shader: &Shader, value: Value) -> bool {
 }
 
 /// Leaves values of the lacking widths as scalars, which are only moved, packed and converted.
-fn lower_widths(passes: &mut Passes, lacking: Lacking) {
+fn lower_widths(passes: &mut Passes, lacking: Widths) {
     let lower = |passes: &mut Passes| {
         passes.run("lower_phis_to_scalar", lower::phis_to_scalar);
         passes.run("lower_alu_to_scalar", lower::alu_to_scalar);

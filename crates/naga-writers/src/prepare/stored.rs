@@ -4,8 +4,7 @@
 //! out otherwise becomes an array of its columns or rows, and a `bool` a `uint`.
 
 use ir::*;
-
-use super::words::Lacking;
+use middle::lower::words::Widths;
 
 const WGSL: LayoutRules = LayoutRules::new(Packing::Std430);
 
@@ -14,7 +13,7 @@ const UNIFORM_ALIGNMENT: u32 = 16;
 
 pub struct Retyper<'a> {
     pub types: &'a mut Types,
-    pub lacking: Lacking,
+    pub lacking: Widths,
     pub is_uniform: bool,
 }
 

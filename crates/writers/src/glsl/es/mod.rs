@@ -5,10 +5,10 @@
 mod demotion;
 mod interface;
 mod variables;
-mod words;
 
 use ir::*;
 use middle::lower;
+use middle::lower::words::{self, Widths};
 use middle::opt::{self, Steps};
 use middle::pipeline::Passes;
 use options::{DoublesOptions, Int64Options, Options, Preset};
@@ -49,8 +49,8 @@ pub fn legalize(passes: &mut Passes, diagnostics: &mut Vec<Diagnostic>) -> Resul
     // The algebraic rules could make wide arithmetic again.
     passes.run("fold_packing", |shader| opt::simplify(shader, Steps::COPY_PROP | Steps::CONSTANT_FOLDING));
     passes.remove_leftovers();
-    words::refuse_leftovers(passes.shader)?;
-    if passes.run("lower_to_words", words::lower) {
+    refuse_other_widths(&passes.shader.function)?;
+    if passes.run("lower_to_words", |shader| words::lower(shader, Widths::ALL).expect("the rest has been refused")) {
         to_scalars(passes);
         passes.clean_up();
     }
@@ -145,4 +145,19 @@ fn takes_constant_index(shader: &Shader, deref: Value) -> bool {
         || types.as_struct(ty).is_some_and(|block| block.is_block)
         || ((shader.stage, mode) == (Stage::Fragment, Mode::Out) && types.has_array(parent));
     is_restricted && shader.function.constant(args[1]).is_none()
+}
+
+/// Values of other widths than 32 may be left only as scalars that are joined, split, converted and passed on.
+fn refuse_other_widths(function: &Function) -> Result<(), Diagnostic> {
+    let unsupported_width = |value: Value| {
+        let op = function[value].op;
+        let only_moves_bits = op.is(Attributes::JUMP)
+            || matches!(op, Op::r#loop | Op::load_const | Op::undef | Op::f2f | Op::i2i | Op::u2u)
+            || Op::SPLIT_PACKING.contains(&op);
+        let mut shapes = function.args(value).iter().chain([&value]).map(|&each| function.shape(each));
+        let shape = shapes.find(|shape| Widths::ALL.has(shape.bits) && (!only_moves_bits || shape.components > 1))?;
+        let span = function.span(function[value].origin);
+        Some(lacks(span, format_args!("{}-bit `{}`", shape.bits, op.name())))
+    };
+    function.find_map(unsupported_width).map_or(Ok(()), Err)
 }
