@@ -62,7 +62,7 @@ pub struct Emulator {
 
 /// Takes a back end's program, the IR that it was compiled from, and what transform feedback captures.
 #[cfg(feature = "tools")]
-type Launch = for<'a> fn(&'a dyn machine::Program, &'a Shader, &'a link::ports::Capture) -> Box<dyn run::Engine + 'a>;
+type Launch = for<'a> fn(&'a dyn machine::Program, &'a Shader, &'a link::ports::Capture) -> Box<dyn run::Executor + 'a>;
 
 impl Parts {
     pub const NONE: Self = Self {

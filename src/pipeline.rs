@@ -120,7 +120,7 @@ impl Products {
         &'a self,
         emulator: &crate::parts::Emulator,
         destination: &'a Destination,
-    ) -> Option<Box<dyn run::Engine + 'a>> {
+    ) -> Option<Box<dyn run::Executor + 'a>> {
         Some((emulator.launch)(self.program.as_deref()?, self.hardware_ir.as_ref()?, &destination.capture))
     }
 }

@@ -98,7 +98,7 @@ fn execute(
         Some(target) => products.emulated(parts.emulator(target)?, destination),
         None => products.final_ir.as_ref().map(|final_ir| {
             let settings = interpreter::Settings { subgroup_size: pipeline.lanes as usize, ..Default::default() };
-            Box::new(Interpreter::new(final_ir, &destination.capture, settings)) as Box<dyn run::Engine>
+            Box::new(Interpreter::new(final_ir, &destination.capture, settings)) as Box<dyn run::Executor>
         }),
     };
 
@@ -109,7 +109,7 @@ fn execute(
         }
         Err(stop) => return Err(error(stop.to_string())),
     };
-    if let Some(reason) = finished.resources.doubt {
+    if let Some(reason) = finished.resources.unpredictable {
         warnings.push(source::Diagnostic::warning(None, format!("another GPU may give other results: {reason}")));
     }
     let Results { buffers, textures, outputs, patch, strips, xfb } =

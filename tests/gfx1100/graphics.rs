@@ -187,7 +187,7 @@ fn images_load_store_and_report_their_size() {
 #[test]
 fn samples_are_stored_side_by_side() {
     let layout = Layout { samples: 4, ..Layout::new(Shape::D2, [2, 2, 1]) };
-    let at = |sample| layout.offset(Location { position: [0, 1, 0], sample, ..Location::default() });
+    let at = |sample| layout.offset(TexelCoord { position: [0, 1, 0], sample, ..TexelCoord::default() });
     assert_eq!((at(3), at(4), layout.bytes()), (Some(11 * 16), None, 256));
 }
 

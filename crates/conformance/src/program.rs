@@ -3,7 +3,7 @@
 use ir::{Mode, Shader};
 use link::LinkedStage;
 use link::ports::{Capture, NamedVarying, named_varyings};
-use run::Engine;
+use run::Executor;
 use run::interpreter::{Interpreter, Settings};
 use shaderlens::internal::{Emulator, Parts, Pipeline, Products, Watchers};
 use shaderlens::{Env, OptionValue, Preset, Request, Source};
@@ -43,7 +43,7 @@ pub struct Runnable<'a> {
     /// As the linker left it, so that no pass has a say in what this program makes of it.
     pub shader: &'a Shader,
     pub capture: &'a Capture,
-    pub engine: Box<dyn Engine + 'a>,
+    pub engine: Box<dyn Executor + 'a>,
     pub inputs: Vec<NamedVarying>,
     pub outputs: Vec<NamedVarying>,
 }

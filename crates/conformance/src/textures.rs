@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ir::{ImageKind, Shader, Type};
 use run::resources::{Image, Resources, is_resource, members};
-use run::texture::{Compare, Filter, Layout, Location, Sampler, Wrap};
+use run::texture::{Compare, Filter, Layout, Sampler, TexelCoord, Wrap};
 
 use crate::surface::{Format, Surface, decode};
 use crate::words::{count, float};
@@ -92,7 +92,7 @@ impl Texture {
         let texels = self.surface.texels(resources).to_vec();
         let copy = Surface::new(resources, Layout { size: whole.level_size(base), levels, ..whole }, Format::Rgba32f);
         copy.paint(resources, |position, layer, level| {
-            let offset = whole.offset(Location { position, layer, level: base + level, sample: 0 });
+            let offset = whole.offset(TexelCoord { position, layer, level: base + level, sample: 0 });
             let colour = decode(texels[offset.expect("it is inside") as usize / size_of_val(&texels[0])]);
             [self.red_from, 1, 2, 3].map(|channel| colour[channel])
         });

@@ -8,7 +8,7 @@ use super::memory::Unmapped;
 use super::resources::Resources;
 
 /// One stage of a program, ready to run. Only the method for that stage may be called.
-pub trait Engine {
+pub trait Executor {
     fn dispatch(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<(), Stop>;
 
     /// Each of `attributes` is one vertex.

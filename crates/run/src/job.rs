@@ -7,7 +7,7 @@ use ir::{Mode, PublicStage, Scalar, Shader, Stage, Type, Varyings};
 use link::ports::{NamedVarying, named_varyings};
 use serde::{Deserialize, Serialize};
 
-use super::engine::{Draw, Engine, Pixel, Primitive, Quad, Stop, Vertex};
+use super::engine::{Draw, Executor, Pixel, Primitive, Quad, Stop, Vertex};
 use super::job_json::{whole, whole_array, whole_list};
 use super::resources::{self, Resources, is_resource};
 use super::texture::{Filter, Sampler, TEXEL_BYTES, Wrap};
@@ -258,7 +258,7 @@ impl TextureData {
 }
 
 impl Setup {
-    pub fn run(self, engine: &dyn Engine) -> Result<Finished, Stop> {
+    pub fn run(self, engine: &dyn Executor) -> Result<Finished, Stop> {
         let Self { mut resources, stage, primitive, groups, size, tess_coords } = self;
         let plain = |outputs| Vertex { outputs, ..Vertex::default() };
         let mut patch = Varyings::default();

@@ -1,6 +1,6 @@
 //! Engines that execute what the compiler makes, and what they have in common.
 //!
-//! An [`Engine`] runs one stage. The [`interpreter`] does that on the IR, and each target's emulator does it on
+//! An [`Executor`] runs one stage. The [`interpreter`] does that on the IR, and each target's emulator does it on
 //! machine code. A [`job`] gives either its inputs by name.
 
 pub mod engine;
@@ -13,4 +13,4 @@ pub mod results;
 pub mod texture;
 pub mod verify;
 
-pub use engine::Engine;
+pub use engine::Executor;

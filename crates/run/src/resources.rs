@@ -42,7 +42,7 @@ pub struct Resources {
     /// The addresses of the words that the interpreter has stored undefined values in.
     pub undefined: FxHashSet<u64>,
     /// Why another correct engine might give quite different results.
-    pub doubt: Option<&'static str>,
+    pub unpredictable: Option<&'static str>,
     /// The interpreter has read outside an array. The value may never matter, but machine code can fault there.
     pub has_strayed: bool,
 }

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use amd::isa::{Dim, Flags, Instruction, Opcode};
-use run::texture::{Layout, Location, Lod, Lookup, Shape, TEXEL_BYTES, Texel, Texture, cube};
+use run::texture::{Layout, Lod, Lookup, Shape, TEXEL_BYTES, Texel, TexelCoord, Texture, cube};
 
 use super::transfer::{Transfer, write_le};
 use crate::alu::bits::sign_extend;
@@ -132,10 +132,10 @@ impl<I: Iterator<Item = u32>> Addresses<I> {
     }
 }
 
-fn location(instruction: &Instruction, wave: &Wave, lane: usize) -> Location {
+fn location(instruction: &Instruction, wave: &Wave, lane: usize) -> TexelCoord {
     let dim = instruction.modifiers.dim;
     let mut addresses = addresses(instruction, wave, lane);
-    Location {
+    TexelCoord {
         position: addresses.vector(dim),
         layer: addresses.layer(dim),
         sample: addresses.take_if(matches!(dim, Dim::D2Msaa | Dim::D2MsaaArray)).unwrap_or(0),

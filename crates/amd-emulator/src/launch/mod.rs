@@ -11,7 +11,7 @@ use amd::abi::{Argument, RECORD_BYTES, RECORD_FLAGS};
 use amd::isa::ExportTarget;
 use ir::{Builtin, Channel, SECOND_SOURCE, Shader, Varying, Varyings};
 use link::ports::Capture;
-use run::engine::{Draw, Engine, Primitive, Quad, Stop, Vertex, grid};
+use run::engine::{Draw, Executor, Primitive, Quad, Stop, Vertex, grid};
 use run::resources::Resources;
 
 use crate::Wave;
@@ -27,7 +27,11 @@ pub struct Launcher<'a> {
 }
 
 /// `shader` is the IR that `program` was compiled from.
-pub fn launch<'a>(program: &'a dyn machine::Program, shader: &'a Shader, capture: &'a Capture) -> Box<dyn Engine + 'a> {
+pub fn launch<'a>(
+    program: &'a dyn machine::Program,
+    shader: &'a Shader,
+    capture: &'a Capture,
+) -> Box<dyn Executor + 'a> {
     let program = (program as &dyn Any).downcast_ref().expect("an emulator is registered with its own back end");
     Box::new(Launcher { shader, capture, program })
 }
@@ -43,7 +47,7 @@ fn primitive_argument(primitive: &Primitive, wanted: Argument, lane: usize) -> u
     }
 }
 
-impl Engine for Launcher<'_> {
+impl Executor for Launcher<'_> {
     fn dispatch(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<(), Stop> {
         let mut session = Session::new(self, resources);
         let locals = Vec::from_iter(grid(self.shader.info.local_size()));

@@ -88,7 +88,7 @@ impl<'a> Machine<'a> {
     /// The lanes in which a condition holds, and the others.
     fn split(&mut self, lanes: Lanes, condition: Value) -> (Lanes, Lanes) {
         if lanes.iter().any(|&lane| self.get(condition, lane, 0).is_none()) {
-            self.doubt("it branches on an undefined value");
+            self.mark_unpredictable("it branches on an undefined value");
         }
         lanes.into_iter().partition(|&lane| self.get(condition, lane, 0) == Some(1))
     }

@@ -38,7 +38,7 @@ impl<'a> Machine<'a> {
                     let first = self.index(&place, lane).map(|index| lane * stride + index);
                     self.resources.has_strayed |= first.is_none();
                     if first.is_none() && shader.function[value].op != Op::load_deref {
-                        self.doubt("it writes outside an array");
+                        self.mark_unpredictable("it writes outside an array");
                     }
                     self.transfer(value, lane, |component| {
                         first.map_or(Home::Nowhere, |first| Home::Variable(id, first + component))
@@ -93,7 +93,7 @@ impl<'a> Machine<'a> {
             let varies = lanes.array_windows().any(|&[one, next]| one / size == next / size && of(one) != of(next));
             self.resources.has_strayed |= lanes.iter().any(|&lane| of(lane).is_none_or(|at| at >= length.into()));
             if varies && !shader.function[link].flags.contains(Flags::NON_UNIFORM) {
-                self.doubt("it picks resources by an index that varies, without `nonuniformEXT`");
+                self.mark_unpredictable("it picks resources by an index that varies, without `nonuniformEXT`");
             }
         }
     }
@@ -223,7 +223,7 @@ impl<'a> Machine<'a> {
                     Some(_) => {}
                 }
             }
-            Home::Nowhere => self.doubt("it writes outside a buffer or an image"),
+            Home::Nowhere => self.mark_unpredictable("it writes outside a buffer or an image"),
         }
         Ok(())
     }
@@ -238,7 +238,7 @@ impl<'a> Machine<'a> {
             _ => return,
         };
         if self.races.touch(spot, touch, lane, lane / self.interpreter.settings.subgroup_size) {
-            self.doubt("its invocations race");
+            self.mark_unpredictable("its invocations race");
         }
     }
 }

@@ -15,7 +15,7 @@ mod varyings;
 use ir::{Builtin, Mode, Shader, SideTable, Value, VarId, VaryingScalar, Varyings};
 use link::ports::Capture;
 
-use super::engine::{Draw, Engine, Pixel, Primitive, Quad, Stop, Vertex};
+use super::engine::{Draw, Executor, Pixel, Primitive, Quad, Stop, Vertex};
 use super::resources::{self, Resources};
 
 /// One component of a value in one invocation.
@@ -179,7 +179,7 @@ impl Invocation {
     }
 }
 
-impl Engine for Interpreter<'_> {
+impl Executor for Interpreter<'_> {
     fn dispatch(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<(), Stop> {
         let size = self.shader.info.local_size();
         let mut races = races::Races::default();
@@ -318,7 +318,7 @@ impl Machine<'_> {
         self.values[value] = cells;
     }
 
-    fn doubt(&mut self, reason: &'static str) {
-        self.resources.doubt.get_or_insert(reason);
+    fn mark_unpredictable(&mut self, reason: &'static str) {
+        self.resources.unpredictable.get_or_insert(reason);
     }
 }

@@ -30,7 +30,7 @@ impl Machine<'_> {
         if self.invocations.iter().any(|invocation| invocation.is_helper)
             && !self.shader.function[value].op.is(ir::Attributes::QUAD)
         {
-            self.doubt("helper invocations may or may not take part in its subgroup operations");
+            self.mark_unpredictable("helper invocations may or may not take part in its subgroup operations");
         }
         for active in lanes.chunk_by(|a, b| a / size == b / size) {
             self.define(value, active, |this, lane, component| this.across(value, lane, component, active));

@@ -8,7 +8,7 @@ use super::memory::Home;
 use super::{Cell, Machine};
 use crate::engine::Stop;
 use crate::resources::Image;
-use crate::texture::{Layout, Location, Lod, Lookup, Sampler, Texel, Texture, cube};
+use crate::texture::{Layout, Lod, Lookup, Sampler, Texel, TexelCoord, Texture, cube};
 
 impl Machine<'_> {
     fn bound_image(&self, deref: Value, lane: usize) -> Option<Image> {
@@ -55,7 +55,7 @@ impl Machine<'_> {
                         0
                     }))
                 })?;
-                return texture.load(Location {
+                return texture.load(TexelCoord {
                     level: integer(TexSrc::Lod, 0)?,
                     sample: integer(TexSrc::MsIndex, 0)?,
                     ..at
@@ -174,7 +174,7 @@ impl Machine<'_> {
             let address = self.bound_image(args[0], lane).and_then(|Image { address, layout }| {
                 let at = location(ty, |axis| Some((self.get(args[1], lane, axis)? as u32).wrapping_add(origin(axis))))?;
                 let sample = if ty.multisampled { self.get(args[2], lane, 0)? as u32 } else { 0 };
-                Some(address + layout.offset(Location { sample, ..at })?)
+                Some(address + layout.offset(TexelCoord { sample, ..at })?)
             });
             self.transfer(value, lane, |channel| {
                 address.map_or(Home::Nowhere, |texel| Home::Memory { address: texel + 4 * channel as u64, bytes: 4 })
@@ -190,11 +190,11 @@ fn on_face(ty: ImageType, point: [f32; 3], face: u32) -> [f32; 3] {
 }
 
 /// A cube's third coordinate counts faces.
-fn location(ty: ImageType, coordinate: impl Fn(usize) -> Option<u32>) -> Option<Location> {
+fn location(ty: ImageType, coordinate: impl Fn(usize) -> Option<u32>) -> Option<TexelCoord> {
     let axes = if ty.dim == Dim::Cube { 2 } else { usize::from(ty.axes()) };
     let [x, y, z] = from_fn(|axis| if axis < axes { coordinate(axis) } else { Some(0) });
     let layer = if ty.arrayed || ty.dim == Dim::Cube { coordinate(axes)? } else { 0 };
-    Some(Location { position: [x?, y?, z?], layer, ..Location::default() })
+    Some(TexelCoord { position: [x?, y?, z?], layer, ..TexelCoord::default() })
 }
 
 fn dimensions(layout: Layout, ty: ImageType, level: u32) -> Option<Texel> {

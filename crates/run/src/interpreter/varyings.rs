@@ -59,7 +59,7 @@ impl Machine<'_> {
         for &lane in lanes {
             for component in (0..self.components(data)).filter(|component| mask >> component & 1 != 0) {
                 let Some((_, vertex, scalar)) = self.locate(store, data, lane, component) else {
-                    self.doubt("it writes outside an array");
+                    self.mark_unpredictable("it writes outside an array");
                     continue;
                 };
                 let cell = self.get(data, lane, component);

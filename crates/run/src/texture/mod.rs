@@ -50,7 +50,7 @@ pub struct Layout {
 
 /// The place of one texel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Location {
+pub struct TexelCoord {
     pub position: [u32; 3],
     pub layer: u32,
     pub level: u32,
@@ -73,7 +73,7 @@ impl Layout {
     }
 
     /// Where a texel starts, in bytes, unless it is outside the texture.
-    pub fn offset(&self, at: Location) -> Option<u64> {
+    pub fn offset(&self, at: TexelCoord) -> Option<u64> {
         let [x, y, z] = at.position;
         let [width, height, depth] = self.level_size(at.level);
         let digits = [(at.layer, self.layers), (z, depth), (y, height), (x, width), (at.sample, self.samples)];
@@ -103,7 +103,7 @@ pub struct Texture<'a> {
 
 impl Texture<'_> {
     /// The texel at a location, or `None` outside the texture.
-    pub fn load(&self, at: Location) -> Option<Texel> {
+    pub fn load(&self, at: TexelCoord) -> Option<Texel> {
         let offset = usize::try_from(self.layout.offset(at)?).ok()?;
         let channels = self.bytes.get(offset..)?.get(..TEXEL_BYTES)?.as_chunks().0;
         Some(std::array::from_fn(|channel| u32::from_le_bytes(channels[channel])))

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::{Border, Filter, Location, Sampler, Shape, Texel, Texture, Wrap, cube};
+use super::{Border, Filter, Sampler, Shape, Texel, TexelCoord, Texture, Wrap, cube};
 
 /// One invocation's request. Components along axes that the texture lacks are ignored.
 #[derive(Clone, Copy, Debug, Default)]
@@ -144,7 +144,7 @@ impl Level<'_> {
         [result, result, result, 1.0].map(f32::to_bits)
     }
 
-    fn locate(&self, position: [i64; 3]) -> Option<Location> {
+    fn locate(&self, position: [i64; 3]) -> Option<TexelCoord> {
         let layout = &self.texture.layout;
         let size = layout.level_size(self.level);
         let (faces, (position, face), wrap) = match layout.shape {
@@ -153,7 +153,7 @@ impl Level<'_> {
         };
         let [x, y, z] = from_fn(|axis| wrap[axis].apply(position[axis], size[axis]));
         let layer = (self.lookup.layer.round_ties_even() as u32).min((layout.layers / faces).saturating_sub(1));
-        Some(Location { position: [x?, y?, z?], layer: layer * faces + face, level: self.level, sample: 0 })
+        Some(TexelCoord { position: [x?, y?, z?], layer: layer * faces + face, level: self.level, sample: 0 })
     }
 
     /// Moves a texel beyond the edge of a cube's face to the face that is there. A corner takes one of its three.

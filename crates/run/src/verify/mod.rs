@@ -10,7 +10,7 @@ mod tolerance;
 use ir::Shader;
 use link::LinkedStage;
 
-use crate::engine::Engine;
+use crate::engine::Executor;
 use crate::job::Job;
 
 pub use fit::fitted_job;
@@ -69,7 +69,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Compares the emulator's results with the interpreter's on the final IR.
-    pub fn check_machine_code(&mut self, target: &'static str, final_ir: &Shader, emulator: &dyn Engine) {
+    pub fn check_machine_code(&mut self, target: &'static str, final_ir: &Shader, emulator: &dyn Executor) {
         self.check(target, |checker, job| {
             let source = &checker.references.as_ref().ok()?[job];
             let finding = checker.reference(final_ir, &checker.jobs[job]).ok()?.compare(emulator);

@@ -12,7 +12,7 @@ use link::ports::Capture;
 use super::Finding;
 use super::observe::{Observed, observe};
 use super::tolerance;
-use crate::engine::{Engine, Stop};
+use crate::engine::{Executor, Stop};
 use crate::interpreter::{Interpreter, Settings};
 use crate::job::{Job, Setup};
 
@@ -60,7 +60,7 @@ impl<'a> Reference<'a> {
         let run = setup.clone().run(&Interpreter::new(&shader, capture, Settings { is_wary: true, ..settings }));
         let has_strayed = run.as_ref().is_ok_and(|finished| finished.resources.has_strayed);
         let expected = match run {
-            Ok(finished) => match finished.resources.doubt {
+            Ok(finished) => match finished.resources.unpredictable {
                 Some(reason) => Err(reason),
                 None => Ok(observe(linked, capture, &finished)),
             },
@@ -83,7 +83,7 @@ impl<'a> Reference<'a> {
     }
 
     /// Compares with a later form of the same stage.
-    pub fn compare(&self, engine: &dyn Engine) -> Finding {
+    pub fn compare(&self, engine: &dyn Executor) -> Finding {
         self.compare_run(self, engine)
     }
 
@@ -93,7 +93,7 @@ impl<'a> Reference<'a> {
     }
 
     /// Runs the job of `other` on the engine.
-    fn compare_run(&self, other: &Reference, engine: &dyn Engine) -> Finding {
+    fn compare_run(&self, other: &Reference, engine: &dyn Executor) -> Finding {
         let expected = match &self.expected {
             Ok(expected) => expected,
             Err(reason) => return Finding::Inconclusive(reason),
