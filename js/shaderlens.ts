@@ -1,13 +1,12 @@
-// The JavaScript interface. The compiler is built three times, each build holding all of the one before, and a call
-// goes to the largest that is loaded.
+// The JavaScript interface. The compiler is cut into WebAssembly modules at the linked IR: one module reads and links
+// the sources, and the bytes of the linked program go on to those that compile or run it.
 
-// These are small, and a static import works in every kind of worker that a bundler makes.
-import * as core from "./core.js";
+import type { Bindings, InitInput, Observer, Program, SyncInitInput } from "./bindings.js";
 import type {
   Compiled,
   Diagnostic,
+  Emit,
   Engine,
-  InitInput,
   IrRequest,
   Job,
   OptionInfo,
@@ -16,108 +15,146 @@ import type {
   Request,
   Rewritten,
   Stage,
-  SyncInitInput,
+  TargetInfo,
   Verified,
-} from "./naga.js";
-import * as naga from "./naga.js";
-import * as tools from "./tools.js";
+} from "./types.js";
+import { bindingsOf, isLoaded, type LoadOptions, loadModule, loadModuleSync } from "./loading.js";
+import type { ModuleName } from "./manifest.js";
+import { CORE, languageOf, modulesFor, onEngine, type Purpose, readerOf, runnerOf, stepsOf } from "./routes.js";
 
-export type * from "./naga.js";
+export type * from "./types.js";
+export type { InitInput, LoadOptions, ModuleName, Purpose, SyncInitInput };
+export { loadModule, modulesFor };
 
-/** Where a module's WebAssembly is, if not beside this file. */
-export interface LoadOptions {
-  module_or_path: InitInput | Promise<InitInput>;
-}
-
-const loading = new Map<object, Promise<unknown>>();
-const loaded = new Set<object>();
-
-/** Node's `fetch` reads no files. */
-const locate = (url: URL) => (url.protocol === "file:" ? process.getBuiltinModule("node:fs").readFileSync(url) : url);
-
-/** The address is made only if it is needed, since a worker that starts from a blob has no base for it. */
-async function load(
-  build: typeof core | typeof tools | typeof naga,
-  url: () => URL,
-  from?: LoadOptions,
-): Promise<void> {
-  const started = loading.get(build) ?? build.default(from ?? { module_or_path: locate(url()) });
-  loading.set(build, started);
-  // A download that failed can be tried again.
-  await started.finally(() => loading.delete(build));
-  loaded.add(build);
-}
-
-/** Loads the core: GLSL to IR, layouts and machine code. */
+/** Loads the core: GLSL to IR, layouts and the default target's machine code. */
 export default function init(from?: LoadOptions): Promise<void> {
-  return load(core, () => new URL("./shaderlens_bg.wasm", import.meta.url), from);
+  return loadModule(CORE, from);
 }
 
 /** As `init`, from the bytes of `shaderlens_bg.wasm` or their compiled module. */
 export function initSync(from: { module: SyncInitInput }): void {
-  core.initSync(from);
-  loaded.add(core);
+  loadModuleSync(CORE, from);
 }
 
-/** Loads the core with the interpreter, the emulator, Verify, and the SPIR-V and GLSL writers. */
+/** Loads the interpreter, the default target's emulator, Verify and the SPIR-V and GLSL writers, with the core. */
 export async function loadTools(from?: LoadOptions): Promise<void> {
-  if (!loaded.has(naga)) await load(tools, () => new URL("./shaderlens_tools_bg.wasm", import.meta.url), from);
+  await Promise.all([init(), loadModule("tools", from)]);
 }
 
-/** Loads everything: what `loadTools` does, WGSL input, and WGSL, MSL and HLSL output. */
-export function loadNaga(from?: LoadOptions): Promise<void> {
-  return load(naga, () => new URL("./shaderlens_naga_bg.wasm", import.meta.url), from);
+/** Loads WGSL input and WGSL, MSL and HLSL output, with all that `loadTools` does. */
+export async function loadNaga(from?: LoadOptions): Promise<void> {
+  await Promise.all([loadTools(), loadModule("naga", from)]);
 }
 
-const withTools = () => [naga, tools].find((build) => loaded.has(build));
-
-function compiler() {
-  if (loaded.size === 0) throw new Error("Shaderlens is not loaded: call `await init()` first");
-  return withTools() ?? core;
+/** Loads only the modules that a request needs. */
+export async function loadFor(request: Request, purpose: Purpose = "compile"): Promise<void> {
+  await Promise.all(modulesFor(request, purpose).map((name) => loadModule(name)));
 }
 
-function needsTools(name: string): { ok: false; diagnostics: Diagnostic[] } {
-  const message = `\`${name}\` needs \`await loadTools()\` first`;
-  return { ok: false, diagnostics: [{ severity: "error", message, location: null, notes: [] }] };
+const LOADERS: Record<ModuleName, string> = { core: "init()", tools: "loadTools()", naga: "loadNaga()" };
+
+/** A diagnostic, if the module that does `what` is not loaded. */
+function lacks(module: ModuleName, what: string): Diagnostic | undefined {
+  if (isLoaded(module)) return undefined;
+  const message = `${what} needs \`await ${LOADERS[module] ?? "loadFor(request)"}\` first`;
+  return { severity: "error", message, location: null, notes: [] };
 }
+
+function core(): Bindings {
+  if (!isLoaded(CORE)) throw new Error("Shaderlens is not loaded: call `await init()` first");
+  return bindingsOf(CORE);
+}
+
+function failure(diagnostic: Diagnostic): Compiled {
+  return { ok: false, diagnostics: [diagnostic], stages: [], xfb: null, layout: null, entry_points: [], env: null };
+}
+
+function link(request: Request, observer?: Observer): { result: Compiled; program: Program | null } {
+  const reader = readerOf(request);
+  const bindings = bindingsOf(reader);
+  const missing = lacks(reader, `${languageOf(request).toUpperCase()} input`);
+  return missing ? { result: failure(missing), program: null } : bindings.link(request, observer);
+}
+
+const outputName = (emit: Emit): string => `${emit === "spirv" ? "SPIR-V" : emit.toUpperCase()} output`;
 
 /**
  * Links the sources into one program and compiles each stage. A fault in a shader or in the request is a diagnostic
  * in the result. `observer` is told the name of each phase as it ends.
  */
 export function compile(request: Request, observer?: (phase: string) => void): Compiled {
-  return compiler().compile(request, observer);
+  const reader = readerOf(request);
+  const steps = stepsOf(request);
+  if (isLoaded(reader) && steps.every(({ module }) => module === reader)) {
+    return bindingsOf(reader).compile(request, observer);
+  }
+
+  const { result, program } = link(request, observer);
+  if (!program) return result;
+  for (const { module, emit } of steps) {
+    const missing = lacks(module, outputName(emit[0]));
+    const part = missing ? failure(missing) : bindingsOf(module).compileLinked({ ...request, emit }, program, observer);
+    result.ok &&= part.ok;
+    result.diagnostics.push(...part.diagnostics);
+    part.stages.forEach((stage, index) => {
+      // A step leaves null, or an empty list, where another makes the output.
+      const made = Object.entries(stage).filter(([, value]) => value !== null && value.length !== 0);
+      result.stages[index] = { ...(result.stages[index] ?? stage), ...Object.fromEntries(made) };
+    });
+  }
+  return result;
 }
 
 /** Runs the lowerings that the options turn on over IR text. */
 export function lower(ir: string, request?: IrRequest): Rewritten {
-  return compiler().lower(ir, request);
+  return core().lower(ir, request);
 }
 
 /** Runs the optimisations over IR text. */
 export function optimize(ir: string, request?: IrRequest): Rewritten {
-  return compiler().optimize(ir, request);
+  return core().optimize(ir, request);
 }
 
 /** Describes every option, with its value in each preset. */
 export function options(): OptionInfo[] {
-  return compiler().options();
+  return core().options();
 }
 
 /** Describes the passes that a request can skip, and that `lower` and `optimize` can be given. */
 export function passes(): PassInfo[] {
-  return compiler().passes();
+  return core().passes();
 }
 
-/** Compiles the program, and runs one of its stages on the interpreter or the emulator. Needs `loadTools`. */
+/** Describes every target, the default first. */
+export function targets(): TargetInfo[] {
+  return core().targets();
+}
+
+/** Links a request for the function `name` to run. There is no program if the diagnostics have an error. */
+function linkToRun(request: Request, name: string): { diagnostics: Diagnostic[]; program: Program | null } {
+  const missing = lacks(runnerOf(request), `\`${name}\``);
+  if (missing) return { diagnostics: [missing], program: null };
+  const { result, program } = link(request);
+  return { diagnostics: result.diagnostics, program };
+}
+
+/** Compiles the program, and runs one of its stages on the interpreter or an emulator. Needs `loadTools`. */
 export function run(request: Request, engine: Engine, job: Job): Ran {
-  const nothing = { buffers: {}, textures: {}, outputs: [], patch: {}, strips: [], xfb: [], paused: null };
-  return withTools()?.run(request, engine, job) ?? { ...nothing, ...needsTools("run") };
+  const aimed = onEngine(request, engine);
+  const { diagnostics, program } = linkToRun(aimed, "run");
+  if (!program) {
+    return { ok: false, diagnostics, buffers: {}, textures: {}, outputs: [], patch: {}, strips: [], xfb: [], paused: null };
+  }
+  const ran = bindingsOf(runnerOf(aimed)).run(aimed, program, engine, job);
+  return { ...ran, diagnostics: [...diagnostics, ...ran.diagnostics] };
 }
 
 /** Runs each stage before and after every pass and as machine code, and compares the results. Needs `loadTools`. */
 export function verify(request: Request): Verified {
-  return withTools()?.verify(request) ?? { stages: [], ...needsTools("verify") };
+  const { diagnostics, program } = linkToRun(request, "verify");
+  if (!program) return { ok: false, diagnostics, stages: [] };
+  const verified = bindingsOf(runnerOf(request)).verify(request, program);
+  return { ...verified, diagnostics: [...diagnostics, ...verified.diagnostics] };
 }
 
 /**
@@ -125,12 +162,22 @@ export function verify(request: Request): Verified {
  * `loadTools`.
  */
 export function compare(before: Request, after: Request): Verified {
-  return withTools()?.compare(before, after) ?? { stages: [], ...needsTools("compare") };
+  const runner = runnerOf(before);
+  const missing = lacks(runner, "`compare`");
+  if (missing) return { ok: false, diagnostics: [missing], stages: [] };
+  const old = link(before);
+  const changed = link(after);
+  const diagnostics = [...old.result.diagnostics, ...changed.result.diagnostics];
+  if (!old.program || !changed.program) return { ok: false, diagnostics, stages: [] };
+  const compared = bindingsOf(runner).compare(before, old.program, after, changed.program);
+  return { ...compared, diagnostics: [...diagnostics, ...compared.diagnostics] };
 }
 
 /** A small job that gives every input and uniform of a stage a value, if the program links. Needs `loadTools`. */
 export function sampleJob(request: Request, stage: Stage): Job | null {
-  const build = withTools();
-  if (!build) throw new Error("`sampleJob` needs `await loadTools()` first");
-  return build.sampleJob(request, stage);
+  const runner = runnerOf(request);
+  const missing = lacks(runner, "`sampleJob`");
+  if (missing) throw new Error(missing.message);
+  const { program } = link(request);
+  return program && bindingsOf(runner).sampleJob(program, stage);
 }

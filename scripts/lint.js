@@ -1,19 +1,16 @@
 // npm run lint: formatters, linters and type checkers. `npm run lint -- --fix` reformats first.
 
 import { output, run } from "./lib/process.js";
-import { buildWasm, MODULES } from "./lib/steps.js";
-import { npmPackages, pythonLinters, WASM_TARGET, wasmTarget } from "./lib/tools.js";
+import { buildWasm, MODULE_FLAGS } from "./lib/steps.js";
+import { npmPackages, pythonLinters, wasmTarget } from "./lib/tools.js";
 
 const fix = process.argv.includes("--fix");
 const check = fix ? [] : ["--check"];
 
-run(["cargo", "fmt", ...check]);
-run(["cargo", "clippy", "--locked", "--all-targets", "--", "-D", "warnings"]);
-run(["cargo", "clippy", "--locked", "--target", WASM_TARGET, "--test", "wasm", "--", "-D", "warnings"], wasmTarget());
-for (const { features } of MODULES) {
-  const build = ["--target", WASM_TARGET, "--lib", "--no-default-features", `--features=${features}`];
-  run(["cargo", "clippy", "--locked", ...build, "--", "-D", "warnings"], wasmTarget());
-}
+run(["cargo", "fmt", "--all", ...check]);
+const denied = ["--", "-D", "warnings"];
+run(["cargo", "clippy", "--locked", "--all-targets", "--test", "*", ...denied]);
+run(["cargo", "clippy", ...MODULE_FLAGS, "--test", "wasm", ...denied], wasmTarget());
 
 npmPackages();
 run(["npx", "biome", "check", "--error-on-warnings", ...(fix ? ["--write"] : [])]);

@@ -2,8 +2,6 @@
 
 import { run } from "./lib/process.js";
 import { buildWasm } from "./lib/steps.js";
-import { npmPackages } from "./lib/tools.js";
 
-npmPackages();
-buildWasm();
+buildWasm({ quick: true });
 run(["npx", "vite", ...process.argv.slice(2)]);

@@ -57,7 +57,7 @@ let instances = 0;
 /** An instance of its own, whose memory no other compile has grown. */
 export async function freshCore() {
   if (instances === 0) buildWasm();
-  /** @type {typeof import("../../pkg/core.js")} */
+  /** @type {import("../../pkg/bindings.js").Bindings} */
   const core = await import(`../../pkg/core.js?${instances++}`);
   const { memory } = core.initSync({ module: readFileSync(join(root, "pkg/shaderlens_bg.wasm")) });
   return { compile: core.compile, memory };

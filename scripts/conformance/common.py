@@ -6,7 +6,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 COMPILER = os.environ.get("SHADERLENS", "target/release/shaderlens")
@@ -24,15 +24,11 @@ class Skipped(Exception):
 @dataclass
 class Tally:
     passed: int = 0
-    failed: int = 0
     skipped: int = 0
+    failures: dict[Path, str] = field(default_factory=dict)
 
-    def finish(self, minimum_percent: float) -> None:
-        """Prints the figure and exits; judging nothing counts as falling short."""
-        judged = self.passed + self.failed
-        percent = 100 * self.passed / judged if judged else 0.0
-        print(f"{percent:.2f}% ({self.passed} of {judged}, {self.skipped} skipped), bar {minimum_percent}%")
-        sys.exit(0 if judged and percent >= minimum_percent else 1)
+    def __str__(self) -> str:
+        return f"{self.passed} passed, {len(self.failures)} failed, {self.skipped} skipped"
 
 
 def run(*command: str | Path, env: dict[str, str] | None = None) -> subprocess.CompletedProcess[str]:
@@ -77,7 +73,7 @@ def validate_spirv(*arguments: str | Path) -> None:
 
 
 def judge_all(cases: Iterable[Path], judge: Callable[[Path], None]) -> Tally:
-    """Judges every case on all cores, printing a line for each failure."""
+    """Judges every case on all cores."""
     if not Path(COMPILER).is_file():
         sys.exit(f"no compiler at {COMPILER}: build it, or set SHADERLENS")
 
@@ -96,6 +92,5 @@ def judge_all(cases: Iterable[Path], judge: Callable[[Path], None]) -> Tally:
             elif isinstance(outcome, Skipped):
                 tally.skipped += 1
             else:
-                tally.failed += 1
-                print(f"FAIL {case}: {outcome}", flush=True)
+                tally.failures[case] = str(outcome)
     return tally

@@ -1,7 +1,7 @@
 // node scripts/conformance/naga.js FOLDER: judges the WGSL, MSL and HLSL made of each shader in a folder.
 //
 // WGSL passes if Chromium's WebGPU compiles it, and if compiling it again gives the source's results on the
-// interpreter. MSL and HLSL pass if naga validates and writes them. It needs the example `translate_shaders` built.
+// interpreter. MSL and HLSL pass if naga validates and writes them.
 
 import { output, stop } from "../lib/process.js";
 import { shadersIn } from "../lib/shaders.js";
@@ -9,7 +9,7 @@ import { openWebGpu } from "../lib/webgpu.js";
 
 /** @typedef {{ file: string, text: string | null, faults: Record<string, string | null | undefined> }} Translation */
 
-const TRANSLATOR = process.env.SHADERLENS_TRANSLATOR ?? "target/release/examples/translate_shaders";
+const TRANSLATOR = process.env.SHADERLENS_TRANSLATE_SHADERS ?? stop("Run this through `npm run conformance`.");
 
 /** With the percentage that must pass. Many compute shaders need what WGSL lacks, so theirs is only reported. */
 const KINDS = [

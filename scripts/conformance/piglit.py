@@ -4,9 +4,10 @@ compile    every [config] compiler test and every `link error` test gets the exp
 roundtrip  each .shader_test is compiled, written back as GLSL and run by piglit's own
            shader_runner on Mesa's llvmpipe
 spirv      spirv-val accepts the modules written for the same tests
-play       the same tests pass on the project's own engines, played by examples/play_scripts
+play       the same tests pass on the project's own engines, played by crates/conformance
 
-Except in `play`, a piglit test that Mesa itself fails is skipped.
+Except in `play`, a piglit test that Mesa itself fails is skipped. A run succeeds if
+exactly those of its tests fail that expected-failures/SUITE.txt lists.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import compress
 from pathlib import Path
 
@@ -223,11 +225,32 @@ def judge_spirv(test: Path, flags: list[str]) -> None:
             raise
 
 
-def play(tests: list[Path], flags: list[str], percent: float) -> int:
+def play(tests: list[Path], flags: list[str]) -> dict[Path, str]:
+    """Prints the player's totals, and gives its failures."""
+    player = os.environ.get("SHADERLENS_PLAY_SCRIPTS") or sys.exit("run this through `npm run conformance`")
     with tempfile.NamedTemporaryFile("w") as listed:
         print(*tests, sep="\n", file=listed, flush=True)
-        player = ["cargo", "run", "--release", "--locked", "--quiet", "--example", "play_scripts", "--"]
-        return subprocess.call([*player, "--list", listed.name, "--min", str(percent), *flags])
+        result = subprocess.run([player, "--list", listed.name, *flags], check=False, stdout=subprocess.PIPE, text=True)
+    if result.returncode not in (0, 1):
+        sys.exit(f"the player exited with {result.returncode}")
+    print(result.stdout.splitlines()[-1])
+    return {Path(test): reason for test, reason in re.findall(r"^FAIL (.+?): (.*)", result.stdout, re.MULTILINE)}
+
+
+def expected_failures(suite: str) -> set[Path]:
+    """Each line of a list is a path in piglit, or a comment that gives the reason for those below it."""
+    lines = (Path(__file__).with_name("expected-failures") / f"{suite}.txt").read_text().splitlines()
+    return {PIGLIT / line for line in lines if line and not line.startswith("#")}
+
+
+def is_as_expected(suite: str, tests: list[Path], failures: dict[Path, str]) -> bool:
+    """Prints each test whose verdict is not the expected one."""
+    expected = expected_failures(suite).intersection(tests)
+    for test in sorted(failures.keys() - expected):
+        print(f"FAIL {test}: {failures[test]}")
+    for test in sorted(expected - failures.keys()):
+        print(f"NO LONGER FAILS {test}: take it off expected-failures/{suite}.txt")
+    return bool(tests) and failures.keys() == expected
 
 
 def draw(tests: list[Path], suite: str, count: int | None, seed: int) -> list[Path]:
@@ -258,7 +281,6 @@ def main() -> None:
     parser.add_argument("--sample", type=int, help="how many tests to draw (default: all)")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--flags", default="", help="more arguments for the compiler, as --flags='--preset lower-all'")
-    parser.add_argument("--min", type=float, default=100.0, help="the percentage that must pass")
     parser.add_argument("--list", action="store_true", help="print the drawn tests and stop")
     args = parser.parse_args()
 
@@ -269,13 +291,20 @@ def main() -> None:
     tests = draw([p for p in found if re.search(args.match, str(p))], suite, args.sample, args.seed)
     if args.list:
         print(*tests, sep="\n")
-    elif args.suite == "play":
-        sys.exit(play(tests, args.flags.split(), args.min))
-    elif args.suite == "compile":
-        judge_all(tests, judge_compile).finish(args.min)
+        return
+    flags = args.flags.split()
+    if args.suite == "play":
+        failures = play(tests, flags)
     else:
-        judge = judge_spirv if args.suite == "spirv" else judge_roundtrip
-        judge_all(tests, lambda test: judge(test, args.flags.split())).finish(args.min)
+        judges: dict[str, Callable[[Path], None]] = {
+            "compile": judge_compile,
+            "roundtrip": lambda test: judge_roundtrip(test, flags),
+            "spirv": lambda test: judge_spirv(test, flags),
+        }
+        tally = judge_all(tests, judges[args.suite])
+        print(tally)
+        failures = tally.failures
+    sys.exit(0 if is_as_expected(args.suite, tests, failures) else 1)
 
 
 if __name__ == "__main__":

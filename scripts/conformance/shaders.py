@@ -5,6 +5,7 @@ assemble  llvm-mc turns the gfx1100 listing into exactly the bytes of `--emit bi
 """
 
 import argparse
+import sys
 import tempfile
 from pathlib import Path
 
@@ -29,7 +30,11 @@ def main() -> None:
     parser.add_argument("--min", type=float, default=100.0, help="the percentage that must pass")
     args = parser.parse_args()
     shaders = sorted(path for path in args.folder.rglob("*") if path.suffix[1:] in STAGES)
-    judge_all(shaders, judge_assemble if args.check == "assemble" else validate_spirv).finish(args.min)
+    tally = judge_all(shaders, judge_assemble if args.check == "assemble" else validate_spirv)
+    for shader, reason in tally.failures.items():
+        print(f"FAIL {shader}: {reason}")
+    print(f"{tally}; the bar is {args.min}%")
+    sys.exit(0 if shaders and 100 * tally.passed >= args.min * len(shaders) else 1)
 
 
 if __name__ == "__main__":

@@ -1,21 +1,21 @@
 // node scripts/conformance/verify.js FOLDER: runs each shader in a folder before and after every pass under each preset,
-// and as machine code beside its final IR. It needs the example `verify_shaders` built.
+// and as machine code beside its final IR. `npm run conformance` builds the program that it runs.
 
 import { execFile } from "node:child_process";
 import { availableParallelism } from "node:os";
 import { stop } from "../lib/process.js";
 import { shadersIn } from "../lib/shaders.js";
 
-const VERIFIER = "target/release/examples/verify_shaders";
+const VERIFIER = process.env.SHADERLENS_VERIFY_SHADERS ?? stop("Run this through `npm run conformance`.");
 const EXTREMES = ["radv", "lower-all", "lower-none"];
-const PRESETS = [...EXTREMES, "intel", "nak", "v3d", "panfrost", "freedreno", "asahi", "webgl2"];
+const OTHERS = ["intel", "nak", "v3d", "panfrost", "freedreno", "asahi", "webgl2"];
 
 const files = shadersIn(process.argv[2] ?? stop("Name a folder of shaders."));
 const waiting = [
   ...EXTREMES.map((preset) => ["--machine", "--preset", preset]),
-  ["--machine", "--wave64"],
-  ["--machine", "--spill"],
-  ...PRESETS.map((preset) => ["--preset", preset]),
+  ["--machine", "--wave", "64"],
+  ["--spill"],
+  ...OTHERS.map((preset) => ["--preset", preset]),
 ];
 
 async function work() {

@@ -1,6 +1,7 @@
 // Running other programs.
 
-import { spawnSync } from "node:child_process";
+import { spawnSync, spawn as start } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -38,6 +39,17 @@ export function attempt(command, env = {}) {
  */
 export function run(command, env = {}) {
   if (!attempt(command, env)) stop(`\`${command.join(" ")}\` failed.`);
+}
+
+/**
+ * Runs Node scripts side by side, in the open. If any fails, so does this script, once all have ended.
+ * @param {string[][]} scripts Each with its arguments.
+ */
+export async function together(scripts) {
+  const ended = scripts.map((script) => once(start(process.execPath, script, { cwd: root, stdio: "inherit" }), "exit"));
+  const statuses = await Promise.all(ended);
+  const failed = scripts.filter((_, index) => statuses[index]?.[0] !== 0);
+  if (failed.length > 0) stop(failed.map((script) => `\`node ${script.join(" ")}\` failed.`).join("\n"));
 }
 
 /**

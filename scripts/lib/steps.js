@@ -1,69 +1,81 @@
 // The builds that several scripts begin with.
 
-import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { copyFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { output, root, run, stop } from "./process.js";
 import { mdbook, npmPackages, WASM_TARGET, wasmBindgen } from "./tools.js";
 
-/** The builds of the crate that js/shaderlens.ts chooses between. */
-export const MODULES = [
-  { name: "core", features: "", file: "shaderlens_bg.wasm" },
-  { name: "tools", features: "tools", file: "shaderlens_tools_bg.wasm" },
-  { name: "naga", features: "naga", file: "shaderlens_naga_bg.wasm" },
-];
-
-/** One incremental build, with every feature, then stands for all the modules. */
-const quick = !!process.env.SHADERLENS_QUICK;
-
 const pkg = join(root, "pkg");
 
-/** Cargo remembers only the last of the three builds, so it cannot tell that pkg/ is up to date. */
-function fingerprint() {
-  const sources = readdirSync(join(root, "src"), { recursive: true, encoding: "utf8" })
-    .filter((name) => name.endsWith(".rs") && !name.startsWith("bin"))
-    .map((name) => join("src", name));
-  const hash = createHash("sha256").update(String(quick));
-  for (const path of [...sources.sort(), "Cargo.toml", "Cargo.lock", ".cargo/config.toml", "scripts/lib/steps.js"]) {
-    hash.update(path).update(readFileSync(join(root, path)));
-  }
-  return hash.digest("hex");
-}
+/** `npm test` has built pkg/ and dist/, and suites that run side by side must not write them again. */
+const isBuilt = !!process.env.SHADERLENS_BUILT;
 
-function buildModules() {
+/** A WebAssembly module for each file of src/wasm/modules, the core first. */
+export const MODULES = readdirSync(join(root, "src/wasm/modules"))
+  .map((file) => basename(file, ".rs"))
+  .sort((a, b) => Number(b === "core") - Number(a === "core"))
+  .map((name) => ({ name, file: name === "core" ? "shaderlens_bg.wasm" : `shaderlens_${name}_bg.wasm` }));
+
+/** What selects the modules in a cargo command. */
+export const MODULE_FLAGS = [
+  ...["--locked", "--package", "shaderlens", "--bins", "--target", WASM_TARGET],
+  ...["--no-default-features", "--features", "wasm-modules"],
+];
+
+/**
+ * Leaves the compiler and its TypeScript types in pkg/. A quick build is incremental, and its modules are larger and
+ * slower.
+ */
+export function buildWasm({ quick = !!process.env.SHADERLENS_QUICK } = {}) {
+  if (isBuilt) return;
+  npmPackages();
   const env = wasmBindgen();
   const profile = quick ? "wasm-quick" : "wasm";
-  const metadata = output(["cargo", "metadata", "--no-deps", "--format-version", "1"], env) ?? stop("Cargo failed.");
-  const built = join(JSON.parse(metadata).target_directory, WASM_TARGET, profile, "shaderlens.wasm");
-  for (const { name, features, file } of MODULES) {
-    // Cargo optimises across crates only if this is the one crate type.
-    const cargo = ["cargo", "rustc", "--locked", "--lib", "--crate-type", "cdylib", "--target", WASM_TARGET];
-    run([...cargo, "--profile", profile, "--no-default-features", `--features=${quick ? "naga" : features}`], env);
-    const trim = ["--omit-default-module-path", "--remove-name-section", "--remove-producers-section"];
-    run(["wasm-bindgen", built, "--target", "web", ...trim, "--out-dir", pkg, "--out-name", name], env);
-    renameSync(join(pkg, `${name}_bg.wasm`), join(pkg, file));
-    rmSync(join(pkg, `${name}_bg.wasm.d.ts`));
-  }
-}
+  run(["cargo", "build", ...MODULE_FLAGS, "--profile", profile], env);
 
-/** Leaves the compiler and its TypeScript types in pkg/. */
-export function buildWasm() {
-  npmPackages();
-  const stamp = join(pkg, ".fingerprint");
-  const wanted = fingerprint();
+  const metadata = output(["cargo", "metadata", "--no-deps", "--format-version", "1"], env) ?? stop("Cargo failed.");
+  const folder = join(JSON.parse(metadata).target_directory, WASM_TARGET, profile);
+  const modules = MODULES.map((module) => ({ ...module, built: join(folder, `${module.name}_module.wasm`) }));
+  const stamp = join(pkg, ".built-from");
+  const wanted = modules.map(({ built }) => `${built} ${statSync(built).mtimeMs}`).join("\n");
   if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== wanted) {
-    rmSync(stamp, { force: true });
-    buildModules();
-    run(["node", "scripts/glossary.js"]);
+    rmSync(pkg, { recursive: true, force: true });
+    for (const { name, file, built } of modules) {
+      const trim = ["--no-typescript", "--omit-default-module-path", "--remove-name-section", "--remove-producers-section"];
+      run(["wasm-bindgen", built, "--target", "web", ...trim, "--out-dir", pkg, "--out-name", name], env);
+      renameSync(join(pkg, `${name}_bg.wasm`), join(pkg, file));
+    }
+    run(["node", "scripts/describe-modules.js"]);
     writeFileSync(stamp, wanted);
   }
+  for (const types of ["manifest.d.ts", "bindings.d.ts"]) copyFileSync(join(root, "js", types), join(pkg, types));
   run(["npx", "tsc", "--project", "js"]);
 }
 
 /** Leaves the playground, the element and the manual in dist/. */
 export function buildSite() {
+  if (isBuilt) return;
   buildWasm();
   run(["npx", "vite", "build"]);
   mdbook();
   run(["mdbook", "build", "docs"]);
+}
+
+/**
+ * Builds the command and the tools of crates/conformance, and gives the variables that tell the scripts where they are.
+ * @param {"dev" | "release"} profile
+ */
+export function buildNative(profile) {
+  const tools = ["play_scripts", "translate_shaders", "verify_shaders"];
+  const build = ["cargo", "test", "--no-run", "--locked", "--profile", profile, "--bins"];
+  build.push(...tools.flatMap((tool) => ["--test", tool]));
+  run(build);
+  const messages = output([...build, "--message-format", "json"]) ?? stop("Cargo failed.");
+  /** @type {Record<string, string>} */
+  const paths = {};
+  for (const { executable, target, profile } of messages.split("\n").map((line) => JSON.parse(line))) {
+    if (executable && tools.includes(target.name)) paths[`SHADERLENS_${target.name.toUpperCase()}`] = executable;
+    if (executable && target.name === "shaderlens" && !profile.test) paths.SHADERLENS = executable;
+  }
+  return paths;
 }

@@ -87,12 +87,6 @@ export function wasmBindgen() {
   return wasmTarget();
 }
 
-/** The environment in which `wasm-pack --mode no-install` works. */
-export function wasmPack() {
-  rustProgram({ program: "wasm-pack", version: "0.14" });
-  return wasmBindgen();
-}
-
 export function mdbook() {
   rustProgram({ program: "mdbook", version: "0.5" });
 }

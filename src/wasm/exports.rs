@@ -1,5 +1,5 @@
 //! The groups of functions that a module can export. They are macros because whatever a library exports is in every
-//! module that links it. `js/modules.ts` has their types.
+//! module that links it. `js/bindings.d.ts` has their types.
 
 /// What every module has.
 #[doc(hidden)]

@@ -8,6 +8,8 @@ mod exports;
 mod glossary;
 #[cfg(feature = "tools")]
 mod running;
+#[cfg(feature = "tools")]
+mod types;
 
 use js_sys::{Function, Object, Reflect, Uint8Array};
 use serde::Serialize;
@@ -17,10 +19,12 @@ use wasm_bindgen::prelude::*;
 use crate::api::compile::{compile_program, link_and_compile};
 use crate::api::program::{Linking, Program, Reader};
 use crate::parts::{Language, Parts};
-use crate::{Compiled, Diagnostic, Emit, IrRequest, Rewritten};
+use crate::{Compiled, Diagnostic, Emit, IrRequest, Request, Rewritten};
 pub use glossary::glossary;
 #[cfg(feature = "tools")]
 pub use running::*;
+#[cfg(feature = "tools")]
+pub use types::typescript;
 
 /// A panic is a bug in the compiler and leaves this instance of the module unusable. It is thrown with its message,
 /// which a bare trap would lose, so that the host can report it and start another.
@@ -55,7 +59,7 @@ pub fn abilities(parts: &Parts) -> JsValue {
 
 /// Both steps in one module, with no bytes in between.
 pub fn compile(parts: &Parts, request: JsValue, observer: Option<Function>) -> JsValue {
-    to_js(&match from_js(request) {
+    to_js(&match read_request(request) {
         Ok(request) => link_and_compile(parts, &request, None, &mut |phase| tell(&observer, phase)),
         Err(diagnostics) => Compiled { diagnostics, ..Compiled::default() },
     })
@@ -63,7 +67,7 @@ pub fn compile(parts: &Parts, request: JsValue, observer: Option<Function>) -> J
 
 /// Gives `{ result, program }`: the diagnostics and layouts, and the linked program's bytes or null.
 pub fn link(parts: &Parts, request: JsValue, observer: Option<Function>) -> JsValue {
-    let Linking { result, program } = match from_js(request) {
+    let Linking { result, program } = match read_request(request) {
         Ok(request) => Reader::new(parts, &request, None).link(&mut |phase| tell(&observer, phase)),
         Err(diagnostics) => Linking { result: Compiled { diagnostics, ..Compiled::default() }, program: None },
     };
@@ -77,7 +81,7 @@ pub fn link(parts: &Parts, request: JsValue, observer: Option<Function>) -> JsVa
 
 /// Gives the stages, and their own diagnostics.
 pub fn compile_linked(parts: &Parts, request: JsValue, program: &[u8], observer: Option<Function>) -> JsValue {
-    let compiled = from_js(request).and_then(|request| {
+    let compiled = read_request(request).and_then(|request| {
         Ok(compile_program(parts, &request, decode(program)?, &mut |phase| tell(&observer, phase)))
     });
     to_js(&compiled.unwrap_or_else(|diagnostics| Compiled { diagnostics, ..Compiled::default() }))
@@ -106,6 +110,16 @@ fn to_array(bytes: &[u8]) -> JsValue {
 fn decode(program: &[u8]) -> Result<Program, Vec<Diagnostic>> {
     let message = "the WebAssembly modules are not of one build of Shaderlens";
     postcard::from_bytes(program).map_err(|_| vec![Diagnostic::error(message.into())])
+}
+
+/// A request that names no preset gets its target's.
+fn read_request(value: JsValue) -> Result<Request, Vec<Diagnostic>> {
+    let names_preset = Reflect::get(&value, &"preset".into()).is_ok_and(|preset| !preset.is_undefined());
+    let mut request: Request = from_js(value)?;
+    if !names_preset {
+        request.preset = request.target.chip().default_preset;
+    }
+    Ok(request)
 }
 
 fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, Vec<Diagnostic>> {

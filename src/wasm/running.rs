@@ -2,7 +2,7 @@
 
 use wasm_bindgen::prelude::*;
 
-use super::{decode, from_js, to_js};
+use super::{decode, from_js, read_request, to_js};
 use crate::api::compare::compare_programs;
 use crate::api::running::{run_program, sample_job_of};
 use crate::api::verify::verify_program;
@@ -12,19 +12,19 @@ use crate::{Diagnostic, Job, Ran, Verified};
 pub fn run(parts: &Parts, request: JsValue, program: &[u8], engine: JsValue, job: JsValue) -> JsValue {
     let job = Job::read(serde_wasm_bindgen::Deserializer::from(job))
         .map_err(|fault| vec![Diagnostic::error(format!("the job is malformed: {fault}"))]);
-    let ran = from_js(request)
+    let ran = read_request(request)
         .and_then(|request| Ok(run_program(parts, &request, &decode(program)?, from_js(engine)?, &job?)));
     to_js(&ran.unwrap_or_else(|diagnostics| Ran { diagnostics, ..Ran::default() }))
 }
 
 pub fn verify(parts: &Parts, request: JsValue, program: &[u8]) -> JsValue {
-    verdict(from_js(request).and_then(|request| Ok(verify_program(parts, &request, &decode(program)?))))
+    verdict(read_request(request).and_then(|request| Ok(verify_program(parts, &request, &decode(program)?))))
 }
 
 pub fn compare(before: JsValue, old: &[u8], after: JsValue, new: &[u8]) -> JsValue {
     verdict(
-        from_js(before)
-            .and_then(|before| Ok(compare_programs([(&before, &decode(old)?), (&from_js(after)?, &decode(new)?)]))),
+        read_request(before)
+            .and_then(|before| Ok(compare_programs([(&before, &decode(old)?), (&read_request(after)?, &decode(new)?)]))),
     )
 }
 

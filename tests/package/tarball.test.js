@@ -22,7 +22,7 @@ const SOURCES = JSON.stringify([{ name: "a.vert", text: SHADER }]);
 
 // A release can add to these lists, and can take nothing from them.
 const FUNCTIONS = `default initSync loadTools loadNaga compile lower optimize options passes run verify compare
-  sampleJob`.split(/\s+/);
+  sampleJob targets loadFor loadModule modulesFor`.split(/\s+/);
 const TYPES = `LoadOptions Request IrRequest Source Stage Emit Env Target Preset OptionValue Compiled Rewritten
   Diagnostic Severity Note Location EntryPoint StageOutput AsmInstruction Stats UnitCounts Limiter Trace TracedPass
   IdleOption Layout Block BlockKind Slot Member Repeat Opaque Port Xfb XfbBuffer XfbVarying XfbGap OffsetRule GapRule
@@ -72,8 +72,7 @@ test("each loader adds its part", () => {
   assert.equal(early, "`run` needs `await loadTools()` first");
   assert.equal(failed, "CompileError");
   assert.deepEqual(gl_Position, [0, 0, 0, 0]);
-  // A quick build has everything in each module.
-  assert.equal(refused, process.env.SHADERLENS_QUICK ? undefined : "WGSL output needs `await loadNaga()` first");
+  assert.equal(refused, "WGSL output needs `await loadNaga()` first");
   assert.match(wgsl, /@vertex/);
 });
 
@@ -127,8 +126,7 @@ test("a Vite project compiles a shader, in the page and in a worker", async (t) 
     await page.goto(address);
     await page.locator("#asm", { hasText: "v_sin_f32" }).waitFor();
     await page.locator("#wgsl", { hasText: "@vertex" }).waitFor();
-    if (!process.env.SHADERLENS_QUICK)
-      assert.deepEqual([...new Set(modules)].sort(), ["shaderlens", "shaderlens_naga"]);
+    assert.deepEqual([...new Set(modules)].sort(), ["shaderlens", "shaderlens_naga", "shaderlens_tools"]);
   }
 });
 

@@ -1,8 +1,7 @@
-//! Tests that run in a browser, under `wasm-pack test`.
+//! Tests that run in a browser, in the release tier. `tests/js` checks the modules that are shipped.
 
 #![cfg(target_arch = "wasm32")]
 
-mod interface;
 mod limits;
 mod running;
 mod webgl;

@@ -42,12 +42,6 @@ struct Arguments {
     /// A file that names one script a line
     #[arg(long)]
     list: Option<PathBuf>,
-    /// The percentage of all scripts that must pass
-    #[arg(long, default_value_t = 100.0)]
-    min: f64,
-    /// The percentage of the played scripts that must pass
-    #[arg(long, default_value_t = 100.0)]
-    min_played: f64,
     /// By default, one for each processor
     #[arg(long)]
     threads: Option<NonZero<usize>>,
@@ -103,35 +97,40 @@ impl Tally {
             Ok(()) => self.passed += 1,
             Err(Fault::Lacks(what)) => *self.unplayed.entry(what).or_default() += 1,
             Err(Fault::Failed(message)) => {
-                println!("{}: {message}", path.display());
+                println!("FAIL {}: {message}", path.display());
                 self.failed += 1;
             }
         }
     }
 }
 
+/// Prints a line for each script that fails, and then the totals. The status is 1 if any failed.
 pub fn main() -> std::io::Result<ExitCode> {
-    let Arguments { build, list, min, min_played, threads, mut files } = Arguments::parse();
-    files.extend(list.map(std::fs::read_to_string).transpose()?.unwrap_or_default().lines().map(PathBuf::from));
+    let Arguments { build, list, threads, mut files } = Arguments::parse();
+    if let Some(list) = list {
+        files.extend(std::fs::read_to_string(list)?.lines().map(PathBuf::from));
+    }
     let queue = Mutex::new(files.iter());
     let tally = Mutex::new(Tally::default());
-    let threads = threads.map_or_else(std::thread::available_parallelism, Ok)?;
     let work = || {
         for path in std::iter::from_fn(|| queue.lock().unwrap().next()) {
             let outcome = play_file(path, &build);
             tally.lock().unwrap().add(path, outcome);
         }
     };
-    std::thread::scope(|scope| (0..threads.get()).for_each(|_| drop(scope.spawn(work))));
+    let threads = threads.map_or_else(std::thread::available_parallelism, Ok)?;
+    std::thread::scope(|scope| {
+        for _ in 0..threads.get() {
+            scope.spawn(work);
+        }
+    });
 
     let Tally { passed, failed, unplayed } = tally.into_inner().unwrap();
-    unplayed.iter().for_each(|(what, count)| println!("{count:5} unplayed: {what}"));
-    let [of_all, of_played] = [files.len(), passed + failed].map(|total| 100.0 * passed as f64 / total.max(1) as f64);
-    let unplayed: usize = unplayed.values().sum();
-    println!(
-        "{passed} passed, {failed} failed, {unplayed} unplayed: {of_all:.2}% of all, {of_played:.2}% of those played"
-    );
-    Ok(ExitCode::from(u8::from(of_all < min || of_played < min_played)))
+    for (what, count) in &unplayed {
+        println!("{count:5} unplayed: {what}");
+    }
+    println!("{passed} passed, {failed} failed, {} unplayed", unplayed.values().sum::<usize>());
+    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn play_file(path: &Path, build: &program::Build) -> Outcome {

@@ -13,7 +13,12 @@ static PARTS: Parts = Parts {
 shaderlens::export_module!(PARTS);
 shaderlens::export_running!(PARTS);
 
-/// For the build, which writes it to a file.
+/// This and `glossary` are for the build, which writes them to files.
+#[wasm_bindgen]
+pub fn typescript() -> String {
+    shaderlens::wasm::typescript()
+}
+
 #[wasm_bindgen]
 pub fn glossary() -> JsValue {
     shaderlens::wasm::to_js(&shaderlens::wasm::glossary())

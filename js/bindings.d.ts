@@ -1,0 +1,52 @@
+// The build writes bindings.js, which gathers wasm-bindgen's JavaScript for every module. `src/wasm/exports.rs` has the
+// other side of these functions.
+
+import type {
+  Compiled,
+  Engine,
+  IrRequest,
+  Job,
+  OptionInfo,
+  PassInfo,
+  Ran,
+  Request,
+  Rewritten,
+  Stage,
+  TargetInfo,
+  Verified,
+} from "./types.js";
+
+export type SyncInitInput = BufferSource | WebAssembly.Module;
+export type InitInput = RequestInfo | URL | Response | SyncInitInput;
+
+export type Observer = (phase: string) => void;
+
+/** The linked IR, in a format that is private to one build. */
+export type Program = Uint8Array;
+
+/** A module has only the groups of functions that go with its row of the manifest. */
+export interface Bindings {
+  default(from: { module_or_path: InitInput | Promise<InitInput> }): Promise<unknown>;
+  initSync(from: { module: SyncInitInput }): { memory: WebAssembly.Memory };
+  /** Gives the stages, and their own diagnostics. */
+  compileLinked(request: Request, program: Program, observer?: Observer): Compiled;
+
+  // With a front end.
+  link(request: Request, observer?: Observer): { result: Compiled; program: Program | null };
+  compile(request: Request, observer?: Observer): Compiled;
+
+  // With an emulator.
+  run(request: Request, program: Program, engine: Engine, job: Job): Ran;
+  verify(request: Request, program: Program): Verified;
+  compare(before: Request, oldProgram: Program, after: Request, newProgram: Program): Verified;
+  sampleJob(program: Program, stage: Stage): Job | null;
+
+  // In the core.
+  lower(ir: string, request?: IrRequest): Rewritten;
+  optimize(ir: string, request?: IrRequest): Rewritten;
+  options(): OptionInfo[];
+  passes(): PassInfo[];
+  targets(): TargetInfo[];
+}
+
+export const BINDINGS: Record<string, Bindings>;

@@ -1,0 +1,24 @@
+//! The TypeScript form of every public type. The build writes it to a file.
+//!
+//! wasm-bindgen would find only the types whose code the linker happens to keep in a module. If one is missing here,
+//! `tsc` fails on the type that uses it.
+
+use tsify::Tsify;
+
+macro_rules! declarations {
+    ($($name:ident)+) => {
+        [$(<crate::$name as Tsify>::DECL),+]
+    };
+}
+
+pub fn typescript() -> String {
+    let declarations = declarations! {
+        AsmInstruction Block BlockKind BufferData Compiled Datum Diagnostic Emit Engine EntryPoint Env GapRule Group
+        IdleOption IrRequest Job LaneMask Layout Limiter Location Member Metric MetricInfo Note OffsetRule Opaque
+        OptionBit OptionInfo OptionValue PassInfo Phase Port Preset Ran Register RegisterPressure Repeat Request
+        Requirement RequirementKind Rewritten Severity Side Slot Source Stage StageOutput Stats Strip SuppliedUniform
+        SyntaxRule Target TargetInfo TextureData TokenRole Trace TracedPass UnitCounts Verdict Verification Verified
+        WaveState Xfb XfbBuffer XfbGap XfbVarying
+    };
+    declarations.join("\n\n")
+}

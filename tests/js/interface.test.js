@@ -1,0 +1,86 @@
+// The functions of the package, on the modules that it ships.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { compile, loadTools, lower, optimize, options, run, targets, verify } from "../../pkg/shaderlens.js";
+
+await loadTools();
+
+const sources = [{ name: "a.vert", text: readFileSync("www/examples/particles.vert", "utf8") }];
+
+test("options have a value in each preset", () => {
+  const { presets } = options().find(({ name }) => name === "lower_hadd");
+  assert.deepEqual([presets["lower-all"], presets["lower-none"]], [true, false]);
+});
+
+test("a malformed request is a diagnostic", () => {
+  const results = [
+    compile(undefined),
+    compile({ sources: 3 }),
+    compile({ sources: [null] }),
+    compile({ sources: [{ name: "a.vert" }] }),
+    compile({ preset: "voodoo" }),
+    compile({ sources, target: "voodoo" }),
+    compile({ sources, emit: ["spirv", "cobol"] }),
+    compile({ sources, emit: "asm" }),
+    run(null, "ir", {}),
+    run({ sources }, "voodoo", {}),
+    verify({ sources, target: 7 }),
+    lower(null),
+    optimize("", { options: { lower_hadd: "yes" } }),
+  ];
+  for (const { ok, diagnostics } of results) {
+    assert.equal(ok, false);
+    assert.match(diagnostics[0].message, /^the request is malformed/);
+  }
+});
+
+test("a result is plain data", () => {
+  const result = compile({ sources });
+  assert.deepEqual(JSON.parse(JSON.stringify(result)), result);
+  assert.deepEqual(result.diagnostics, []);
+  assert.equal(result.xfb.buffers[0].stride, 32);
+  assert.equal(result.xfb.varyings[1].type, "GL_UNSIGNED_INT_VEC2");
+  assert.equal(result.layout.blocks[0].members[0].name, "timeStep");
+  const [stage] = result.stages;
+  assert.equal(stage.ir.trimEnd().split("\n").length, stage.ir_lines.length);
+  assert.equal(stage.asm.trimEnd().split("\n").length, stage.asm_lines.length);
+});
+
+test("an error has its place", () => {
+  const { ok, diagnostics } = compile({
+    sources: [{ name: "a.frag", text: "#version 450\nvoid main() { /* 😀 */ missing; }" }],
+  });
+  assert.equal(ok, false);
+  assert.deepEqual(diagnostics[0].location, { file: "a.frag", line: 2, column: 24, end_line: 2, end_column: 31 });
+});
+
+test("IR text can be lowered and optimised", () => {
+  const kept = { options: { lower_hadd: false } };
+  const { ir } = compile({ sources, ...kept }).stages[0];
+  assert.match(lower(ir, kept).ir, /uhadd/);
+  assert.doesNotMatch(lower(ir, { options: { lower_hadd: true } }).ir, /uhadd/);
+
+  const optimised = optimize(ir.replace("impl main {", "impl main {\n    32 %9999 = load_const 4242"), kept).ir;
+  assert.match(optimised, /uhadd/);
+  assert.doesNotMatch(optimised, /4242/);
+});
+
+test("each target compiles, and gives the metrics that it lists", () => {
+  for (const { name, metrics } of targets()) {
+    const [stage] = compile({ sources, target: name }).stages;
+    assert.deepEqual(
+      stage.metrics.map((metric) => metric.name),
+      metrics.map((metric) => metric.name),
+    );
+  }
+});
+
+test("a shader can be verified, traced and paused", () => {
+  assert.equal(verify({ sources }).stages[0].verdict, "same");
+  const { passes } = compile({ sources, emit: ["trace"] }).stages[0].trace;
+  assert.ok(passes.some(({ name, rules }) => name === "lower_arithmetic" && rules.uhadd > 0));
+  const { paused } = run({ sources }, "gfx1100", { pause_after: 0 });
+  assert.deepEqual([paused.offset, paused.exec[0]], [0, true]);
+});

@@ -1,0 +1,61 @@
+// A request that passes through several modules gives what the command line gives in one piece.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { test } from "node:test";
+import { compile, loadFor, loadNaga, modulesFor, run, sampleJob } from "../../pkg/shaderlens.js";
+
+const source = (name) => ({ name, text: readFileSync(name, "utf8") });
+const GLSL = [source("www/examples/blur.frag")];
+const WGSL = [source("www/examples/saxpy.wgsl")];
+
+function commandLine(args, input) {
+  const options = { encoding: "utf8", input, maxBuffer: 1 << 26 };
+  return JSON.parse(execFileSync(process.env.SHADERLENS, args, options));
+}
+
+test("a request needs only the modules that have its parts", () => {
+  assert.deepEqual(modulesFor({ sources: GLSL }), ["core"]);
+  assert.deepEqual(modulesFor({ sources: GLSL, emit: ["spirv"] }), ["core", "tools"]);
+  assert.deepEqual(modulesFor({ sources: GLSL, emit: ["msl"] }), ["core", "naga"]);
+  assert.deepEqual(modulesFor({ sources: WGSL, emit: ["ir", "hlsl"] }), ["naga"]);
+  assert.deepEqual(modulesFor({ sources: WGSL }), ["naga", "core"]);
+  assert.deepEqual(modulesFor({ sources: WGSL }, "run"), ["naga", "tools"]);
+});
+
+test("loadFor loads no more than that", async () => {
+  const request = { sources: WGSL, emit: ["msl"] };
+  await loadFor(request);
+  assert.match(compile(request).stages[0].msl, /kernel void/);
+  assert.equal(compile({ sources: GLSL }).diagnostics[0].message, "GLSL input needs `await init()` first");
+  const { diagnostics } = compile({ sources: WGSL, emit: ["spirv"] });
+  assert.equal(diagnostics[0].message, "SPIR-V output needs `await loadTools()` first");
+});
+
+test("outputs of several modules are merged into one result", async () => {
+  await loadNaga();
+  const emit = ["asm", "spirv", "ir", "wgsl"];
+  for (const sources of [GLSL, WGSL]) {
+    // The dialect of a source that suits both depends on what is asked for.
+    const request = { sources, env: sources === GLSL ? "gl" : undefined };
+    const [merged] = compile({ ...request, emit }).stages;
+    for (const kind of emit) assert.deepEqual(merged[kind], compile({ ...request, emit: [kind] }).stages[0][kind]);
+    assert.equal(merged.asm_lines.length, merged.asm.trimEnd().split("\n").length);
+  }
+});
+
+test("the gallery compiles and runs as it does natively", async () => {
+  await loadNaga();
+  const names = readdirSync("www/examples").filter((name) => /\.(comp|wgsl)$|^(skinning|tone-map)/.test(name));
+  for (const path of names.map((name) => `www/examples/${name}`)) {
+    const sources = [source(path)];
+    for (const emit of ["asm", "spirv"]) {
+      const native = commandLine(["compile", path, "--emit", emit, "--json"]);
+      assert.deepEqual(compile({ sources, emit: [emit] }).stages, native.stages, `${path}, ${emit}`);
+    }
+    const job = sampleJob({ sources }, compile({ sources }).stages[0].stage);
+    const native = commandLine(["run", path, "--engine", "gfx1100", "--input", "-"], JSON.stringify(job));
+    assert.deepEqual(run({ sources }, "gfx1100", job).buffers, native.buffers, path);
+  }
+});
