@@ -3,8 +3,8 @@
 //
 // A malformed request must not throw here. It goes to the core, which says what is wrong with it.
 
-import type { Emit, Engine, Request, Target } from "./types.js";
 import { DEFAULT_TARGET, MANIFEST, type ModuleInfo, type ModuleName } from "./manifest.js";
+import type { Emit, Engine, Request, Target } from "./types.js";
 
 export const CORE = "core";
 

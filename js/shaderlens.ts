@@ -2,6 +2,9 @@
 // the sources, and the bytes of the linked program go on to those that compile or run it.
 
 import type { Bindings, InitInput, Observer, Program, SyncInitInput } from "./bindings.js";
+import { bindingsOf, isLoaded, type LoadOptions, loadModule, loadModuleSync } from "./loading.js";
+import type { ModuleName } from "./manifest.js";
+import { CORE, languageOf, modulesFor, onEngine, type Purpose, readerOf, runnerOf, stepsOf } from "./routes.js";
 import type {
   Compiled,
   Diagnostic,
@@ -18,9 +21,6 @@ import type {
   TargetInfo,
   Verified,
 } from "./types.js";
-import { bindingsOf, isLoaded, type LoadOptions, loadModule, loadModuleSync } from "./loading.js";
-import type { ModuleName } from "./manifest.js";
-import { CORE, languageOf, modulesFor, onEngine, type Purpose, readerOf, runnerOf, stepsOf } from "./routes.js";
 
 export type * from "./types.js";
 export type { InitInput, LoadOptions, ModuleName, Purpose, SyncInitInput };
@@ -143,7 +143,17 @@ export function run(request: Request, engine: Engine, job: Job): Ran {
   const aimed = onEngine(request, engine);
   const { diagnostics, program } = linkToRun(aimed, "run");
   if (!program) {
-    return { ok: false, diagnostics, buffers: {}, textures: {}, outputs: [], patch: {}, strips: [], xfb: [], paused: null };
+    return {
+      ok: false,
+      diagnostics,
+      buffers: {},
+      textures: {},
+      outputs: [],
+      patch: {},
+      strips: [],
+      xfb: [],
+      paused: null,
+    };
   }
   const ran = bindingsOf(runnerOf(aimed)).run(aimed, program, engine, job);
   return { ...ran, diagnostics: [...diagnostics, ...ran.diagnostics] };

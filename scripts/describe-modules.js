@@ -11,7 +11,9 @@ for (const { name, file } of MODULES) {
   bindings.initSync({ module: readFileSync(`pkg/${file}`) });
   loaded.set(name, bindings);
   // A bundler finds the file only in this form.
-  rows.push(`  ${name}: { url: () => new URL("./${file}", import.meta.url), ...${JSON.stringify(bindings.abilities())} },`);
+  rows.push(
+    `  ${name}: { url: () => new URL("./${file}", import.meta.url), ...${JSON.stringify(bindings.abilities())} },`,
+  );
 }
 
 const [defaultTarget] = loaded.get("core").targets();

@@ -1,6 +1,15 @@
 // The builds that several scripts begin with.
 
-import { copyFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, join } from "node:path";
 import { output, root, run, stop } from "./process.js";
 import { mdbook, npmPackages, WASM_TARGET, wasmBindgen } from "./tools.js";
@@ -41,7 +50,12 @@ export function buildWasm({ quick = !!process.env.SHADERLENS_QUICK } = {}) {
   if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== wanted) {
     rmSync(pkg, { recursive: true, force: true });
     for (const { name, file, built } of modules) {
-      const trim = ["--no-typescript", "--omit-default-module-path", "--remove-name-section", "--remove-producers-section"];
+      const trim = [
+        "--no-typescript",
+        "--omit-default-module-path",
+        "--remove-name-section",
+        "--remove-producers-section",
+      ];
       run(["wasm-bindgen", built, "--target", "web", ...trim, "--out-dir", pkg, "--out-name", name], env);
       renameSync(join(pkg, `${name}_bg.wasm`), join(pkg, file));
     }

@@ -60,7 +60,7 @@ test("the first load is at most 750 KB with brotli", async ({ page, site }) => {
   expect(size).toBeLessThanOrEqual(750_000);
 });
 
-test("Firefox compiles, follows a toggle and runs a shader", async ({ site }) => {
+test("Firefox compiles, follows a toggle and runs a shader", { tag: "@release" }, async ({ site }) => {
   const browser = await puppeteer.launch({
     browser: "firefox",
     executablePath: which("firefox", "firefox-esr"),

@@ -17,8 +17,7 @@ macro_rules! stages {
         // crates one enum cannot do both, so requests and results have this twin.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)] //
         #[derive(Display, EnumString, IntoStaticStr, VariantArray, Serialize, Deserialize)]
-        #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-        #[serde(rename = "Stage")]
+        #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(rename = "Stage"))]
         #[non_exhaustive]
         pub enum PublicStage {
             $(#[strum(serialize = $extension)] #[serde(rename = $extension)] $stage,)+
