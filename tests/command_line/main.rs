@@ -2,6 +2,7 @@
 
 #![cfg(not(target_arch = "wasm32"))]
 
+mod quality;
 mod stats;
 
 use std::process::Command;

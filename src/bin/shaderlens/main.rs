@@ -1,6 +1,6 @@
 //! The `shaderlens` command: a thin shell over the library.
 
-// `wasm-pack test` builds every target, and there is no command line in a browser.
+// Cargo builds the command for the WebAssembly tests too, and there is no command line in a browser.
 #![cfg_attr(target_arch = "wasm32", no_main)]
 #![cfg(not(target_arch = "wasm32"))]
 
