@@ -51,7 +51,7 @@ fn assert_example_keeps_its_meaning(request: &Request) {
     let mut request = request.clone();
     if verify(&request, None).stages[0].verdict == Verdict::Inconclusive {
         let mut text = request.sources[0].text.replace("flat in", "in");
-        text = text.replace("void main() {", "void main() { uvec2 a = (a & 7u) + 1u, b = (b & 3u) + 1u;");
+        text = text.replace("void main() {", "void main() { uvec2 a = min(a, 7u) + 1u, b = min(b, 3u) + 1u;");
         if text.contains("vec2(a), vec2(b)") {
             text = text.replace("out uvec2", "out vec2").replace("result = uvec2", "result = vec2");
         }
