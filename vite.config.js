@@ -1,17 +1,26 @@
 import { createHash } from "node:crypto";
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
 
-/** Tells the service worker which files the site has. naga is large and seldom needed, so it is not fetched early. */
+/** The build resolves a relative entry from the working directory, and the development server from `root`. */
+const inWww = (path) => fileURLToPath(new URL(`www/${path}`, import.meta.url));
+
+/** Others refer to these by name, so their names have no hash. */
+const STABLE_ENTRIES = ["embed", "service-worker"];
+
+/** Tells the service worker which files the site has, and what each imports. */
 const listFiles = {
   name: "list-files",
   enforce: "post",
   generateBundle(_options, bundle) {
-    const { "service-worker.js": worker, ...files } = bundle;
-    const names = Object.keys(files).map((name) => (name === "index.html" ? "" : name));
+    const { "service-worker.js": worker, ...outputs } = bundle;
     const hash = createHash("sha256");
-    for (const file of Object.values(files)) hash.update(file.code ?? file.source);
-    const late = names.filter((name) => /naga.*\.wasm$/.test(name));
-    const site = { version: hash.digest("hex"), early: names.filter((name) => !late.includes(name)), late };
+    const files = {};
+    for (const [name, output] of Object.entries(outputs)) {
+      hash.update(output.code ?? output.source);
+      files[name === "index.html" ? "" : name] = output.imports ?? [];
+    }
+    const site = { version: hash.digest("hex"), files };
     worker.code = `const SITE = ${JSON.stringify(site)};\n${worker.code}`;
   },
 };
@@ -31,13 +40,13 @@ export default defineConfig({
     modulePreload: false,
     rolldownOptions: {
       input: {
-        index: "www/index.html",
-        frame: "www/embed.html",
-        embed: "www/embed.ts",
-        "service-worker": "www/service-worker.ts",
+        index: inWww("index.html"),
+        frame: inWww("embed.html"),
+        embed: inWww("embed.ts"),
+        "service-worker": inWww("offline/service-worker.ts"),
       },
       output: {
-        entryFileNames: ({ name }) => (["embed", "service-worker"].includes(name) ? "[name].js" : "[name]-[hash].js"),
+        entryFileNames: ({ name }) => (STABLE_ENTRIES.includes(name) ? "[name].js" : "[name]-[hash].js"),
       },
     },
   },

@@ -55,7 +55,9 @@ browsers("chromium");
 buildSite();
 
 const { chromium } = await import("@playwright/test");
-const [site, browser, text] = [await serveSite(), await chromium.launch(launchOptions()), shader()];
+const site = await serveSite();
+const browser = await chromium.launch(launchOptions());
+const text = shader();
 try {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   await page.goto(site.url);
@@ -73,10 +75,11 @@ try {
     times.push(Number(await timer.evaluate(({ done }) => done)));
   }
   times.sort((a, b) => a - b);
-  const [median, high, most] = [0.5, 0.9, 0.999].map((share) => times[Math.floor(share * KEYSTROKES)]?.toFixed(1));
+  /** @param {number} share */
+  const quantile = (share) => times[Math.floor(share * KEYSTROKES)]?.toFixed(1);
   console.log(`\n${text.split("\n").length} lines; ${await page.locator(".asm .figures").textContent()}`);
   console.log(
-    `Keystroke to painted panes, ${KEYSTROKES} times: median ${median} ms, 90% within ${high} ms, most ${most} ms`,
+    `Keystroke to painted panes, ${KEYSTROKES} times: median ${quantile(0.5)} ms, 90% within ${quantile(0.9)} ms, most ${quantile(0.999)} ms`,
   );
 } finally {
   await browser.close();

@@ -1,11 +1,12 @@
 // The gallery. The playground opens on the first example.
 
-import type { Sketch, SourceFile } from "./workspace/format.ts";
+import { OPENING } from "./opening.ts";
+import type { SourceFile, WorkspaceInit } from "./workspace/format.ts";
 
 export interface Example {
   title: string;
   summary: string;
-  sketch: Sketch;
+  init: WorkspaceInit;
 }
 
 const TEXTS = import.meta.glob<string>("./examples/*", { query: "?raw", import: "default", eager: true });
@@ -13,40 +14,36 @@ const TEXTS = import.meta.glob<string>("./examples/*", { query: "?raw", import: 
 const files = (names: string): SourceFile[] =>
   names.split(" ").map((name) => ({ name, text: TEXTS[`./examples/${name}`] ?? "" }));
 
-function example(title: string, summary: string, names: string, rest: Omit<Sketch, "files"> = {}): Example {
-  return { title, summary, sketch: { files: files(names), ...rest } };
+function example(title: string, summary: string, names: string, rest: Omit<WorkspaceInit, "files"> = {}): Example {
+  return { title, summary, init: { files: files(names), ...rest } };
 }
 
 /** It opens with the preset's own result pinned, to compare these options with. */
-function priced(title: string, summary: string, names: string, options: Sketch["options"]): Example {
+function comparison(title: string, summary: string, names: string, options: WorkspaceInit["options"]): Example {
   return example(title, summary, names, { options, pinned: { files: files(names) }, pane: "compare" });
 }
 
-const FIRST = example(
-  "Integer lowering",
-  "lower_hadd and lower_mul_2x32_64, in a captured vertex shader",
-  "particles.vert",
-);
-
-export const OPENING = FIRST.sketch;
-
 export const EXAMPLES: Record<string, Example[]> = {
   "Price an option": [
-    FIRST,
-    priced("Bit tricks", "What a chip without bit-field instructions pays", "bit-fields.comp", {
+    {
+      title: "Integer lowering",
+      summary: "lower_hadd and lower_mul_2x32_64, in a captured vertex shader",
+      init: OPENING,
+    },
+    comparison("Bit tricks", "What a chip without bit-field instructions pays", "bit-fields.comp", {
       lower_bitfield_extract: true,
       lower_bitfield_reverse: true,
       lower_bit_count: true,
     }),
-    priced("64-bit hash", "Wide integers from 32-bit halves", "wide-hash.comp", { lower_int64_options: 0xfffffff }),
-    priced("Half precision", "What mediump saves when it is 16 bits", "tone-map.frag", { lower_mediump: true }),
-    priced("Texture gradients", "textureGrad as a level worked out in the shader", "gradients.frag", {
+    comparison("64-bit hash", "Wide integers from 32-bit halves", "wide-hash.comp", { lower_int64_options: 0xfffffff }),
+    comparison("Half precision", "What mediump saves when it is 16 bits", "tone-map.frag", { lower_mediump: true }),
+    comparison("Texture gradients", "textureGrad as a level worked out in the shader", "gradients.frag", {
       lower_txd: true,
     }),
-    priced("Subgroup compaction", "Votes and ballots from simpler operations", "compaction.comp", {
+    comparison("Subgroup compaction", "Votes and ballots from simpler operations", "compaction.comp", {
       lower_subgroups: true,
     }),
-    priced("Unrolling", "A blur as a loop, and as straight-line code", "blur.frag", { max_unroll_iterations: 0 }),
+    comparison("Unrolling", "A blur as a loop, and as straight-line code", "blur.frag", { max_unroll_iterations: 0 }),
   ],
   Layouts: [
     example("Feedback padding", "Every kind of gap that xfb qualifiers can leave", "padding.vert"),

@@ -4,11 +4,16 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect } from "@playwright/test";
-import { pathWith, root } from "../../scripts/lib/process.js";
+import { EXTENSIONS, kindOf } from "../../www/workspace/files.ts";
 import { test } from "./playground.js";
 
-/** scripts/test.js builds the command there. */
-const BUILD = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug");
+/** Runs a line in a shell where `shaderlens` is the command that `npm test` has built. */
+function runInShell(line, cwd) {
+  expect(process.env.SHADERLENS, "SHADERLENS must be the path of the built command").toBeTruthy();
+  const env = { ...process.env, SHADERLENS: resolve(process.env.SHADERLENS) };
+  const script = `shaderlens() { "$SHADERLENS" "$@"; }\n${line}`;
+  return execFileSync("sh", ["-c", script], { cwd, env, encoding: "utf8", stdio: "pipe" });
+}
 
 const SHADER = `#version 450
 #include "gain.glsl"
@@ -39,8 +44,7 @@ async function exportBothWays(lens, folder, output) {
   await lens.pick("Output", output);
   const [file] = await Promise.all([lens.page.waitForEvent("download"), lens.button("Download").click()]);
   const command = await lens.page.getByTestId("command").textContent();
-  const env = { ...process.env, PATH: pathWith(BUILD) };
-  const printed = execFileSync("sh", ["-c", command], { cwd: folder, env, encoding: "utf8", stdio: "pipe" });
+  const printed = runInShell(command, folder);
   return { downloaded: readFileSync(await file.path()), printed };
 }
 
@@ -91,4 +95,21 @@ test("a file is UTF-8 unless its mark says UTF-16, whatever its media type says"
   ];
   await openInBoth(lens, files);
   expect((await lens.workspace()).files.map(({ text }) => text)).toEqual([text, text, text, text, "// caf\ufffd\n"]);
+});
+
+test("a file's name tells the page the same stage as it tells the command line", () => {
+  const declarations = {
+    tesc: "layout(vertices = 3) out;",
+    tese: "layout(quads) in;",
+    geom: "layout(points) in; layout(points, max_vertices = 1) out;",
+    comp: "layout(local_size_x = 1) in;",
+  };
+  const folder = test.info().outputDir;
+  mkdirSync(folder, { recursive: true });
+  const extensions = [...Object.values(EXTENSIONS).flat(), "FS", "geom.glsl", "vert.frag"];
+  for (const name of extensions.map((extension) => `a.${extension}`)) {
+    const stage = kindOf(name);
+    writeFileSync(join(folder, name), `#version 450\n${declarations[stage] ?? ""}\nvoid main() {}`);
+    expect(runInShell(`shaderlens compile ${name} --emit ir`, folder), name).toContain(`shader ${stage} `);
+  }
 });

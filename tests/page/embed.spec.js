@@ -65,7 +65,8 @@ test("ten embeds in an mdBook share one late download, and keep their keys", asy
   expect(downloads).toHaveLength(1);
   expect(page.workers()).toHaveLength(1);
 
-  const [first, last] = [elements.first(), elements.last()];
+  const first = elements.first();
+  const last = elements.last();
   await last.getByRole("textbox", { name: "GLSL" }).press("ControlOrMeta+End");
   await page.keyboard.type("// s?");
   await page.keyboard.press("ArrowRight");
@@ -154,7 +155,7 @@ test("the element tells the stage from the code, and takes a dialect", async ({ 
 test("no attribute has left the element", async ({ page, site, host }) => {
   // Published pages use these. A release can add to the list, and can take nothing from it.
   const attributes = `src stage panes toggles preset options pass readonly theme height varyings separate wave skip
-    defines spec entry-point playground env`.split(/\s+/);
+    defines spec entry-point playground env target`.split(/\s+/);
   await page.goto(await host({ "book/index.html": document(site, ""), "book/host.css": "" }));
   const observed = await page.evaluate(
     async () => (await customElements.whenDefined("shader-lens")).observedAttributes,
@@ -165,7 +166,8 @@ test("no attribute has left the element", async ({ page, site, host }) => {
 test("the playground's embed code and iframe show the same program", async ({ lens, page, browser, host }) => {
   await lens.open("Two stages and an include");
   await lens.option("lower_hadd").uncheck();
-  const [ir, codes] = [await lens.text(lens.ir), []];
+  const ir = await lens.text(lens.ir);
+  const codes = [];
   await lens.show("Export");
   for (const what of ["embed code", "iframe"]) {
     await lens.button(`Copy ${what}`).click();

@@ -19,7 +19,7 @@ test("price an option", async ({ lens, page }) => {
 
   await expect(pane.getByRole("status")).toContainText("Same results");
   const [, before, after, change] = await pane
-    .getByRole("row", { name: /^Instructions/ })
+    .getByRole("row", { name: /^instr\./ })
     .getByRole("cell")
     .allTextContents();
   expect(Number(change)).toBe(after - before);

@@ -2,7 +2,6 @@
 
 import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
-import { serveSite } from "../../scripts/lib/site.js";
 import { test } from "./playground.js";
 
 const MINE = "#version 450\nlayout(xfb_offset = 0) out float mine;\nvoid main() { mine = 1.0; }";
@@ -128,18 +127,4 @@ test("files can be added, included, renamed and removed", async ({ lens, page })
   await page.getByRole("textbox", { name: "Name" }).fill("other.glsl");
   await lens.button("Rename").click();
   await expect(lens.diagnostics).toContainText("cannot find the file");
-});
-
-test.describe("with its service worker", () => {
-  test.use({ serviceWorkers: "allow" });
-
-  test("the page works offline after the first visit", async ({ page }) => {
-    const site = await serveSite();
-    await page.goto(site.url);
-    await page.waitForFunction(() => navigator.serviceWorker.controller);
-    await site.close();
-    await page.reload();
-    await page.getByRole("tab", { name: "Run" }).click();
-    await expect(page.getByRole("columnheader", { name: "nextSeed" })).toBeVisible();
-  });
 });

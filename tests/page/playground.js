@@ -19,6 +19,10 @@ export class Playground {
     return this.page.getByRole("region", { name, exact: true });
   }
 
+  tab(name) {
+    return this.page.getByRole("tab", { name, exact: true });
+  }
+
   button(name, within = this.page) {
     return within.getByRole("button", { name, exact: typeof name === "string" });
   }
@@ -162,14 +166,10 @@ export const test = base.extend({
   lens: async ({ page, context, site }, use) => {
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
-    page.on(
-      "request",
-      (request) =>
-        request
-          .url()
-          .replace(/^blob:.*/, site)
-          .startsWith(site) || faults.push(`asked for ${request.url()}`),
-    );
+    page.on("request", (request) => {
+      const url = request.url();
+      if (!url.startsWith(site) && !url.startsWith("blob:")) faults.push(`asked for ${url}`);
+    });
     await context.grantPermissions(["clipboard-read", "clipboard-write"]);
     await page.goto(site);
     const lens = new Playground(page);

@@ -67,6 +67,7 @@ test("each kind of option can be found, shown and changed", async ({ lens, page 
 });
 
 test("the preset and wave pickers reach the compiler", async ({ lens }) => {
+  await expect(lens.page.getByRole("combobox", { name: "Preset" })).toHaveValue("radv");
   await lens.pick("Preset", "lower-none");
   await expect(lens.option("lower_hadd")).not.toBeChecked();
   expect(await lens.text(lens.ir)).toContain("uhadd");
@@ -78,6 +79,7 @@ test("the preset and wave pickers reach the compiler", async ({ lens }) => {
 
 test("every example compiles, and fills the pane that it opens on", async ({ lens, page }) => {
   await lens.button("Open…").click();
+  await expect(page.getByRole("dialog")).toBeVisible();
   const titles = await page.locator(".choice span:first-child").allTextContents();
   await page.keyboard.press("Escape");
   expect(titles.length).toBeGreaterThanOrEqual(20);
@@ -123,6 +125,35 @@ test("no press of Step is lost while the first is being answered", async ({ lens
     }
   });
   await expect(lens.pane("Run").getByRole("status")).toContainText("after 2;");
+});
+
+test("Passes goes on to the machine code, and the back end's passes can be skipped", async ({ lens }) => {
+  const pane = await lens.show("Passes");
+  const backEnd = pane.getByRole("list", { name: "Back end" });
+  const common = pane.getByRole("list", { name: "Optimisation and lowering" });
+  const diff = pane.locator("lens-diff");
+  await common.getByRole("button").last().click();
+  const endOfCommon = await diff.evaluate(({ afterText }) => afterText);
+  await backEnd.getByRole("button").first().click();
+  expect(await diff.evaluate(({ beforeText }) => beforeText)).toBe(endOfCommon);
+
+  await lens.button(/^amd_select/, backEnd).click();
+  await expect(lens.button("Skip this pass")).toBeHidden();
+  await expect(lens.button("Edit this IR")).toBeHidden();
+  await lens.button(/^amd_insert_hints/, backEnd).click();
+  await expect(pane.locator(".cm-added span", { hasText: /^s_delay_alu$/ }).first()).toBeVisible();
+  await lens.button("Skip this pass").click();
+  await expect.poll(() => lens.text(lens.assembly)).not.toContain("s_delay_alu");
+});
+
+test("an opcode is explained under the name that the listing gives it", async ({ lens, page }) => {
+  await lens.open("Ray marching");
+  const position = (await lens.text(lens.assembly)).indexOf("v_dual_mul_f32");
+  expect(position).toBeGreaterThan(0);
+  await lens.assembly
+    .locator("lens-listing")
+    .evaluate(({ view }, at) => view.dispatch({ selection: { anchor: at }, userEvent: "select" }), position);
+  await expect(page.locator(".explanation")).toContainText(/^v_dual_\w+ [A-Z].*Vector unit/);
 });
 
 test("a pasted shader brings its stage", async ({ lens, page }) => {

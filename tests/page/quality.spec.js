@@ -1,6 +1,5 @@
-// Accessibility, weight, and another browser.
+// Accessibility, and another browser.
 
-import { brotliCompressSync } from "node:zlib";
 import AxeBuilder from "@axe-core/playwright";
 import { expect } from "@playwright/test";
 import puppeteer from "puppeteer-core";
@@ -42,6 +41,7 @@ for (const theme of ["Light", "Dark"]) {
     await check("an error and a notice");
     for (const opener of ["Open…", "All options…", "Add a file"]) {
       await lens.button(opener).click();
+      await expect(page.getByRole("dialog")).toBeVisible();
       await check(opener);
       await page.keyboard.press("Escape");
     }
@@ -49,16 +49,6 @@ for (const theme of ["Light", "Dark"]) {
     await check("a phone");
   });
 }
-
-test("the first load is at most 750 KB with brotli", async ({ page, site }) => {
-  const bodies = [];
-  page.on("response", (response) => response.url().startsWith(site) && bodies.push(response.body()));
-  await page.goto(site, { waitUntil: "networkidle" });
-  await expect(page.getByTestId("status")).toContainText("Compiled in");
-  const size = (await Promise.all(bodies)).reduce((sum, body) => sum + brotliCompressSync(body).length, 0);
-  console.log(`The first load is ${size} bytes with brotli.`);
-  expect(size).toBeLessThanOrEqual(750_000);
-});
 
 test("Firefox compiles, follows a toggle and runs a shader", { tag: "@release" }, async ({ site }) => {
   const browser = await puppeteer.launch({

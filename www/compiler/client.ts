@@ -1,20 +1,20 @@
 // The page's side of a worker: one call at a time, the newest of each caller, and a fresh worker after a crash or a hang.
 
-import { buildFor, moduleOf } from "./modules.ts";
+import { modulesOfCall } from "./modules.ts";
 import type { Arguments, Call, Method, Reply, Result } from "./protocol.ts";
 // An inline worker starts from a blob, which a script from another origin may do too.
 import CompilerWorker from "./worker.ts?worker&inline";
 
-const PATIENCE_SECONDS = 30;
+const TIMEOUT_SECONDS = 30;
 /** How long a call that nobody waits for may hold up its successor. */
 const GRACE_MILLISECONDS = 500;
 
 /** The same caller has asked again since. */
 export class Superseded extends Error {}
 
-interface Job {
+interface PendingCall {
   caller: object;
-  /** There is none until its build is downloaded. */
+  /** There is none until its modules are downloaded. */
   call?: Call;
   resolve(result: unknown): void;
   reject(error: unknown): void;
@@ -22,44 +22,44 @@ interface Job {
 
 class Compiler {
   #worker: Worker | undefined;
-  #waiting = new Map<object, Job>();
-  #running: Job | undefined;
+  #waiting = new Map<object, PendingCall>();
+  #running: PendingCall | undefined;
   #timers: ReturnType<typeof setTimeout>[] = [];
 
   /** Rejects with `Superseded`, so that no result is ever out of date, or with a message for the user. */
   call<Name extends Method>(caller: object, method: Name, ...args: Arguments<Name>): Promise<Result<Name>> {
     return new Promise((resolve, reject) => {
-      const job: Job = { caller, resolve: resolve as Job["resolve"], reject };
+      const pending: PendingCall = { caller, resolve: resolve as PendingCall["resolve"], reject };
       this.#waiting.get(caller)?.reject(new Superseded());
-      this.#waiting.set(caller, job);
+      this.#waiting.set(caller, pending);
       if (this.#running?.caller === caller) {
         this.#running.reject(new Superseded());
         this.#timers.push(setTimeout(() => this.#abandon("was superseded"), GRACE_MILLISECONDS));
       }
-      const build = buildFor(method, args);
-      moduleOf(build).then((module) => {
-        job.call = { build, module, method, args };
+      modulesOfCall(method, args).then((modules) => {
+        pending.call = { modules, method, args };
         this.#advance();
       }, reject);
     });
   }
 
   #advance(): void {
-    const job = [...this.#waiting.values()].find(({ call }) => call);
-    if (!job || this.#running) return;
-    this.#waiting.delete(job.caller);
-    this.#running = job;
+    const pending = [...this.#waiting.values()].find(({ call }) => call);
+    if (!pending || this.#running) return;
+    this.#waiting.delete(pending.caller);
+    this.#running = pending;
     this.#timers = [
-      setTimeout(() => this.#abandon(`gave no answer in ${PATIENCE_SECONDS} seconds`), PATIENCE_SECONDS * 1000),
+      setTimeout(() => this.#abandon(`gave no answer in ${TIMEOUT_SECONDS} seconds`), TIMEOUT_SECONDS * 1000),
     ];
     this.#worker ??= this.#start();
-    this.#worker.postMessage(job.call);
+    this.#worker.postMessage(pending.call);
   }
 
   #start(): Worker {
     const worker = new CompilerWorker();
-    worker.onerror = ({ message }) =>
-      worker === this.#worker && this.#abandon(`did not start: ${message ?? "blocked"}`);
+    worker.onerror = ({ message }) => {
+      if (worker === this.#worker) this.#abandon(`did not start: ${message ?? "blocked"}`);
+    };
     worker.onmessage = ({ data }: MessageEvent<Reply>) => {
       if (worker !== this.#worker) return;
       if ("crash" in data) return this.#abandon(`crashed: ${data.crash}`);
@@ -77,7 +77,7 @@ class Compiler {
   }
 
   #next(): void {
-    this.#timers.forEach(clearTimeout);
+    for (const timer of this.#timers) clearTimeout(timer);
     this.#running = undefined;
     this.#advance();
   }
@@ -88,6 +88,7 @@ export const compiler = new Compiler();
 /** For runs, traces and checks, which must not hold up typing. */
 export const background = new Compiler();
 
+/** The options, passes and targets that the compiler has. */
 export type Catalogue = Result<"catalogue">;
 
 let catalogue: Promise<Catalogue> | undefined;

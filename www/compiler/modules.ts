@@ -1,43 +1,52 @@
-// Downloads each build of the compiler once, when a call first needs it. Workers are handed the compiled module.
+// Downloads each module of the compiler once, when a call first needs it. Workers are handed the compiled module.
 
-import type { Request } from "../../pkg/shaderlens.js";
-import { kindOf } from "../workspace/files.ts";
-import type { Build, Method } from "./protocol.ts";
+import { MANIFEST, type ModuleInfo, type ModuleName } from "../../pkg/manifest.js";
+import { CORE, modulesFor, onEngine } from "../../pkg/routes.js";
+import type { Target } from "../../pkg/shaderlens.js";
+import { messageOf, SITE_UPDATED } from "../errors.ts";
+import type { Arguments, CompiledModule, Method } from "./protocol.ts";
 
-const URLS: Record<Build, URL> = {
-  core: new URL("../../pkg/shaderlens_bg.wasm", import.meta.url),
-  tools: new URL("../../pkg/shaderlens_tools_bg.wasm", import.meta.url),
-  naga: new URL("../../pkg/shaderlens_naga_bg.wasm", import.meta.url),
+const NEEDS: { [Name in Method]: (...args: Arguments<Name>) => ModuleName[] } = {
+  catalogue: () => [CORE],
+  lower: () => [CORE],
+  optimize: () => [CORE],
+  compile: (request) => modulesFor(request),
+  timedCompile: (request) => modulesFor(request),
+  idleOptions: (request) => modulesFor({ ...request, emit: ["trace"] }),
+  run: (request, engine) => modulesFor(onEngine(request, engine), "run"),
+  verify: (request) => modulesFor(request, "run"),
+  sampleJob: (request) => modulesFor(request, "run"),
+  compare: (before, after) => [...modulesFor(before, "run"), ...modulesFor(after, "run")],
 };
 
-const modules = new Map<Build, Promise<WebAssembly.Module>>();
+const downloads = new Map<ModuleName, Promise<CompiledModule>>();
 
-async function download(build: Build): Promise<WebAssembly.Module> {
+async function download(name: ModuleName): Promise<CompiledModule> {
   try {
-    const response = await fetch(URLS[build]);
-    // The file's name holds its hash, so a deploy takes it away.
-    if (response.status === 404) throw new Error("the site has been updated: reload the page");
+    const response = await fetch((MANIFEST[name] as ModuleInfo).url());
+    if (response.status === 404) throw new Error(SITE_UPDATED);
     if (!response.ok) throw new Error(`status ${response.status}`);
     // Streaming would need the server to know WebAssembly's media type.
-    return await WebAssembly.compile(await response.arrayBuffer());
+    const module = await WebAssembly.compile(await response.arrayBuffer());
+    return { name, module };
   } catch (error) {
-    modules.delete(build);
-    throw new Error(`the compiler could not be loaded (${error instanceof Error ? error.message : error})`);
+    downloads.delete(name);
+    throw new Error(`the compiler could not be loaded (${messageOf(error)})`);
   }
 }
 
-export function moduleOf(build: Build): Promise<WebAssembly.Module> {
-  const module = modules.get(build) ?? download(build);
-  modules.set(build, module);
-  return module;
+function downloadOnce(name: ModuleName): Promise<CompiledModule> {
+  const started = downloads.get(name) ?? download(name);
+  downloads.set(name, started);
+  return started;
 }
 
-/** The smallest build that can answer a call. */
-export function buildFor(method: Method, args: unknown[]): Build {
-  const requests = args.filter((arg): arg is Request => arg instanceof Object && "sources" in arg);
-  const emits = (...kinds: string[]): boolean =>
-    requests.some(({ emit }) => emit?.some((kind) => kinds.includes(kind)));
-  const readsWgsl = requests.some(({ sources }) => sources?.some(({ name }) => kindOf(name) === "wgsl"));
-  if (readsWgsl || emits("wgsl", "msl", "hlsl")) return "naga";
-  return emits("spirv", "glsl") || ["run", "verify", "compare", "sampleJob"].includes(method) ? "tools" : "core";
+/** Rejects with a message for the user. */
+export function modulesOfCall<Name extends Method>(method: Name, args: Arguments<Name>): Promise<CompiledModule[]> {
+  const names = NEEDS[method](...args);
+  return Promise.all(names.map(downloadOnce));
+}
+
+export function hasEmulator(target: Target): boolean {
+  return Object.values(MANIFEST).some(({ emulates }) => emulates.includes(target));
 }

@@ -1,15 +1,20 @@
 // What the page and its workers say to each other.
 
+import type { ModuleName } from "../../pkg/manifest.js";
 import type { Methods } from "./worker.ts";
 
-export type Build = "core" | "tools" | "naga";
 export type Method = keyof Methods;
 export type Arguments<Name extends Method> = Parameters<Methods[Name]>;
 export type Result<Name extends Method> = ReturnType<Methods[Name]>;
 
-export interface Call {
-  build: Build;
+export interface CompiledModule {
+  name: ModuleName;
   module: WebAssembly.Module;
+}
+
+export interface Call {
+  /** All that the call needs. The worker loads those that it lacks. */
+  modules: CompiledModule[];
   method: Method;
   args: unknown[];
 }

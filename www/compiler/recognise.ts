@@ -7,7 +7,8 @@
 import type { Stage } from "../../pkg/shaderlens.js";
 import { isShader, type Kind, renamed } from "../workspace/files.ts";
 import type { Program, SourceFile } from "../workspace/format.ts";
-import { toRequest, words } from "../workspace/request.ts";
+import { words } from "../workspace/lists.ts";
+import { toRequest } from "../workspace/request.ts";
 import { compiler } from "./client.ts";
 
 const COMMENTS_AND_STRINGS = /\/\/(?:\\\n|.)*|\/\*[\s\S]*?(?:\*\/|$)|"[^"\n]*"/g;

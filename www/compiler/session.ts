@@ -1,20 +1,19 @@
 // Keeps an element's results in step with its request.
 
 import type { ReactiveControllerHost } from "lit";
-import type { Compiled, Diagnostic, Request } from "../../pkg/shaderlens.js";
+import type { Compiled, PassInfo, Request, TargetInfo } from "../../pkg/shaderlens.js";
+import { diagnosticOf } from "../errors.ts";
+import { findTarget } from "../workspace/targets.ts";
 import { type Catalogue, compiler, loadCatalogue } from "./client.ts";
 
-export function failure(error: unknown): Diagnostic {
-  return {
-    severity: "error",
-    message: error instanceof Error ? error.message : String(error),
-    location: null,
-    notes: [],
-  };
+function failedCompile(error: unknown): Compiled {
+  const diagnostics = [diagnosticOf(error)];
+  return { ok: false, diagnostics, stages: [], xfb: null, layout: null, entry_points: [], env: null };
 }
 
 export class Session {
-  catalogue: Catalogue = { options: [], passes: [] };
+  /** It is empty until the compiler has loaded. */
+  catalogue: Catalogue = { options: [], passes: [], targets: [] };
   /** Of the present request. */
   latest: Compiled | undefined;
   /** The last result that had outputs, and its request. */
@@ -25,9 +24,9 @@ export class Session {
   milliseconds = 0;
 
   #host: ReactiveControllerHost;
-  #asked = "";
+  #lastRequestJson = "";
   /** Counts the requests, so that only the last one's result is kept. */
-  #turn = 0;
+  #requestCount = 0;
 
   constructor(host: ReactiveControllerHost) {
     this.#host = host;
@@ -43,10 +42,22 @@ export class Session {
     return !this.isBusy && !this.isStale;
   }
 
+  /** The target that `shown` was compiled for. */
+  get shownTarget(): TargetInfo | undefined {
+    return this.shownRequest && findTarget(this.catalogue.targets, this.shownRequest.target);
+  }
+
+  /** The portable passes, and then those of the shown target. */
+  get skippablePasses(): PassInfo[] {
+    return [...this.catalogue.passes, ...(this.shownTarget?.passes ?? [])];
+  }
+
   /** Forgets the last good output, which says nothing about another program. */
   clear(): void {
-    this.latest = this.shown = this.shownRequest = undefined;
-    this.#asked = "";
+    this.latest = undefined;
+    this.shown = undefined;
+    this.shownRequest = undefined;
+    this.#lastRequestJson = "";
   }
 
   /**
@@ -54,34 +65,32 @@ export class Session {
    * `decided`, which may yet replace the request.
    */
   async compile(request: Request, decided?: Promise<void>): Promise<Compiled | undefined> {
-    const asked = JSON.stringify(request);
-    if (asked === this.#asked) return undefined;
-    this.#asked = asked;
+    const json = JSON.stringify(request);
+    if (json === this.#lastRequestJson) return undefined;
+    this.#lastRequestJson = json;
     this.isBusy = true;
     this.#host.requestUpdate();
-    const turn = ++this.#turn;
+    const number = ++this.#requestCount;
     await decided;
-    if (turn !== this.#turn) return undefined;
+    if (number !== this.#requestCount) return undefined;
     let compiled: Compiled;
     try {
-      const [catalogue, timed] = await Promise.all([loadCatalogue(), compiler.call(this, "timedCompile", request)]);
-      this.catalogue = catalogue;
+      // The catalogue is of use even if the compile fails: it has the choices that may put that right.
+      const loading = loadCatalogue().then((catalogue) => {
+        this.catalogue = catalogue;
+      });
+      const [timed] = await Promise.all([compiler.call(this, "timedCompile", request), loading]);
       this.milliseconds = timed.milliseconds;
       compiled = timed.compiled;
     } catch (error) {
-      compiled = {
-        ok: false,
-        diagnostics: [failure(error)],
-        stages: [],
-        xfb: null,
-        layout: null,
-        entry_points: [],
-        env: null,
-      };
+      compiled = failedCompile(error);
     }
-    if (turn !== this.#turn) return undefined;
+    if (number !== this.#requestCount) return undefined;
     this.latest = compiled;
-    if (this.latest.stages.length > 0) [this.shown, this.shownRequest] = [this.latest, request];
+    if (compiled.stages.length > 0) {
+      this.shown = compiled;
+      this.shownRequest = request;
+    }
     this.isBusy = false;
     this.#host.requestUpdate();
     return this.latest;

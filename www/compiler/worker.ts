@@ -2,36 +2,40 @@
 
 import type { IdleOption, Request } from "../../pkg/shaderlens.js";
 import * as lens from "../../pkg/shaderlens.js";
+import { messageOf } from "../errors.ts";
 import type { Call, Reply } from "./protocol.ts";
 
-const { compile, lower, optimize, run, verify, compare, sampleJob } = lens;
-
 const methods = {
-  ...{ compile, lower, optimize, run, verify, compare, sampleJob },
-  catalogue: () => ({ options: lens.options(), passes: lens.passes() }),
+  compile: lens.compile,
+  lower: lens.lower,
+  optimize: lens.optimize,
+  run: lens.run,
+  verify: lens.verify,
+  compare: lens.compare,
+  sampleJob: lens.sampleJob,
+  catalogue: () => ({ options: lens.options(), passes: lens.passes(), targets: lens.targets() }),
   timedCompile(request: Request) {
     const start = performance.now();
-    return { compiled: compile(request), milliseconds: performance.now() - start };
+    const compiled = lens.compile(request);
+    return { compiled, milliseconds: performance.now() - start };
   },
   /** Those that changed nothing in any stage. The traces stay here, being large. */
   idleOptions(request: Request): IdleOption[] {
-    const [first = [], ...others] = compile({ ...request, emit: ["trace"] }).stages.map(
-      ({ trace }) => trace?.idle_options ?? [],
-    );
+    const { stages } = lens.compile({ ...request, emit: ["trace"] });
+    const [first = [], ...others] = stages.map(({ trace }) => trace?.idle_options ?? []);
     return first.filter(({ name }) => others.every((idle) => idle.some((other) => other.name === name)));
   },
 };
 
 export type Methods = typeof methods;
 
-const LOADERS = { core: lens.default, tools: lens.loadTools, naga: lens.loadNaga };
-
-addEventListener("message", async ({ data: { build, module, method, args } }: MessageEvent<Call>) => {
+addEventListener("message", async ({ data: { modules, method, args } }: MessageEvent<Call>) => {
   try {
-    await LOADERS[build]({ module_or_path: module });
-    postMessage({ result: Reflect.apply(methods[method], undefined, args) } satisfies Reply);
+    for (const { name, module } of modules) await lens.loadModule(name, { module_or_path: module });
+    const result = Reflect.apply(methods[method], undefined, args);
+    postMessage({ result } satisfies Reply);
   } catch (error) {
     // This is a panic or a trap, after which the module's memory cannot be trusted.
-    postMessage({ crash: error instanceof Error ? error.message : String(error) } satisfies Reply);
+    postMessage({ crash: messageOf(error) } satisfies Reply);
   }
 });

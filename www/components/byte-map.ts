@@ -9,7 +9,7 @@ import { controls } from "../styles.ts";
 const ROW = 32;
 const HUES = ["blue", "teal", "violet", "amber", "rose"];
 
-export interface Stretch {
+export interface ByteRange {
   offset: number;
   size: number;
   /** A gap has none. */
@@ -64,16 +64,17 @@ export class ByteMap extends LitElement {
     `,
   ];
 
-  @property({ attribute: false }) stretches: Stretch[] = [];
+  @property({ attribute: false }) ranges: ByteRange[] = [];
   /** It leaves out the row of offsets. */
   @property({ type: Boolean }) bare = false;
 
-  /** A stretch is drawn in one piece for each row that it touches. */
-  #pieces({ offset, size, name, values, detail, declaration }: Stretch, hue: string): TemplateResult[] {
+  /** A range is drawn in one piece for each row that it touches. */
+  #pieces({ offset, size, name, values, detail, declaration }: ByteRange, hue: string): TemplateResult[] {
     const title = `${name ?? "Gap"}, bytes ${offset} to ${offset + size - 1}: ${values?.join(", ") ?? detail}`;
     const pieces: TemplateResult[] = [];
-    for (let start = offset, length = 0; start < offset + size; start += length) {
-      length = Math.min(offset + size - start, ROW - (start % ROW));
+    let start = offset;
+    while (start < offset + size) {
+      const length = Math.min(offset + size - start, ROW - (start % ROW));
       const area = `${Math.floor(start / ROW) + 2} / ${(start % ROW) + 1} / span 1 / span ${length}`;
       const style = `grid-area: ${area}; --hue: var(--${hue})`;
       const index = (byte: number): number => ((byte - offset) * (values?.length ?? 0)) / size;
@@ -91,6 +92,7 @@ export class ByteMap extends LitElement {
               @mouseleave=${() => emit(this, "lens-hover", null)}
             >${shown.map((text) => html`<span>${text}</span>`)}</button>`,
       );
+      start += length;
     }
     return pieces;
   }
@@ -100,8 +102,8 @@ export class ByteMap extends LitElement {
       { length: this.bare ? 0 : ROW / 4 },
       (_, word) => html`<span class="tick">${4 * word}</span>`,
     );
-    const names = [...new Set(this.stretches.flatMap(({ name }) => name ?? []))];
-    const hue = ({ name = "" }: Stretch): string => HUES.at(names.indexOf(name) % HUES.length) ?? "";
-    return html`${ticks}${this.stretches.map((stretch) => this.#pieces(stretch, hue(stretch)))}`;
+    const names = [...new Set(this.ranges.flatMap(({ name }) => name ?? []))];
+    const hue = ({ name = "" }: ByteRange): string => HUES.at(names.indexOf(name) % HUES.length) ?? "";
+    return html`${ticks}${this.ranges.map((range) => this.#pieces(range, hue(range)))}`;
   }
 }

@@ -7,12 +7,13 @@ import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, type ViewUpdate } from "@codemirror/view";
 import { css, LitElement, type PropertyValues } from "lit";
 import { property } from "lit/decorators.js";
+import type { TargetInfo } from "../../pkg/shaderlens.js";
 import { explain, explainOnHover, loadGlossary } from "../editor/glossary.ts";
 import { classify, lineClasses, type Meter, meterGutter, setLineClasses } from "../editor/marks.ts";
 import { difference } from "../editor/text.ts";
 import { theme } from "../editor/theme.ts";
 import { emit, type Lines } from "../events.ts";
-import { LANGUAGES, type Language } from "../languages/listings.ts";
+import { highlighting, type Language } from "../languages/listings.ts";
 
 export abstract class CodeView extends LitElement {
   static override styles = css`
@@ -32,6 +33,8 @@ export abstract class CodeView extends LitElement {
 
   @property() text = "";
   @property() language: Language = "plain";
+  /** Whose assembly it is, if it is assembly. */
+  @property({ attribute: false }) target: TargetInfo | undefined;
   /** What a screen reader calls the view. */
   @property() label = "";
   /** The lines of the source to light up. */
@@ -71,11 +74,12 @@ export abstract class CodeView extends LitElement {
     const tops = lines.slice(0, 500).map((line) => view.lineBlockAt(view.state.doc.line(line).from).top);
     const inSight = (from: number): number =>
       tops.filter((top) => top >= from && top + 2 * view.defaultLineHeight <= from + clientHeight).length;
-    const places = tops.map((top) => top - clientHeight / 5);
-    view.scrollDOM.scrollTop = places.reduce(
-      (best, place) => (inSight(place) > inSight(best) ? place : best),
-      scrollTop,
-    );
+    let best = scrollTop;
+    for (const top of tops) {
+      const place = top - clientHeight / 5;
+      if (inSight(place) > inSight(best)) best = place;
+    }
+    view.scrollDOM.scrollTop = best;
   }
 
   #comesFrom(line: number, lines: Lines | null): boolean {
@@ -109,22 +113,20 @@ export abstract class CodeView extends LitElement {
     if (!transactions.some((transaction) => transaction.isUserEvent("select"))) return;
     const { from, to, head } = state.selection.main;
     const line = state.doc.lineAt(head);
-    emit(
-      this,
-      "lens-select",
-      this.#originOf(state.doc.lineAt(from).number, state.doc.lineAt(Math.max(from, to - 1)).number),
-    );
+    const firstLine = state.doc.lineAt(from).number;
+    const lastLine = state.doc.lineAt(Math.max(from, to - 1)).number;
+    emit(this, "lens-select", this.#originOf(firstLine, lastLine));
     await loadGlossary();
     const op = this.language === "glsl" ? undefined : /^\s*(?:.*?= )?(\w+)/.exec(line.text.replace(/\(.*/, ""))?.[1];
-    const meaning = op && explain(this.language, op);
+    const meaning = op && explain(op, this.language, this.target);
     const figure = !this.outdated && this.meter?.values.has(line.number) && this.meter.describe(line.number);
     emit(this, "lens-explain", [meaning && `\`${op}\` ${meaning}`, figure].filter(Boolean).join(" "));
   }
 
   protected languageExtensions(): Extension {
     return [
-      LANGUAGES[this.language],
-      explainOnHover(this.language),
+      highlighting(this.language, this.target),
+      explainOnHover(this.language, this.target),
       EditorView.contentAttributes.of({ "aria-label": this.label, tabindex: "0" }),
     ];
   }
@@ -157,7 +159,7 @@ export abstract class CodeView extends LitElement {
   }
 
   override updated(changed: PropertyValues): void {
-    if (changed.has("language") || changed.has("label"))
+    if (["language", "target", "label"].some((name) => changed.has(name)))
       this.view.dispatch({ effects: this.#ofLanguage.reconfigure(this.languageExtensions()) });
     if (this.text !== this.shown) {
       const changes = difference(this.shown, this.text);

@@ -35,15 +35,17 @@ export class Listing extends CodeView {
     ];
   }
 
+  /** A new program's assembly opens at the shader's own code. */
+  #scrollPastPrologue(): void {
+    const first = this.lines?.findIndex((index) => index !== null) ?? 0;
+    if (first <= 0) return;
+    const { from } = this.view.state.doc.line(first + 1);
+    this.view.dispatch({ effects: EditorView.scrollIntoView(from, { y: "start" }) });
+  }
+
   override updated(changed: PropertyValues): void {
     super.updated(changed);
-    // A new program's assembly opens at the shader's own code, past the head and the prologue.
-    const first =
-      changed.get("text") === "" && this.metered ? (this.lines?.findIndex((index) => index !== null) ?? 0) : 0;
-    if (first > 0)
-      this.view.dispatch({
-        effects: EditorView.scrollIntoView(this.view.state.doc.line(first + 1).from, { y: "start" }),
-      });
+    if (this.metered && changed.get("text") === "") this.#scrollPastPrologue();
     if (changed.has("current") && this.current) this.scrollToAny([this.current]);
   }
 }

@@ -3,23 +3,25 @@
 import { css, html, LitElement, nothing, type TemplateResult } from "lit";
 import { customElement, property } from "lit/decorators.js";
 import type { IdleOption, OptionInfo, OptionValue } from "../../pkg/shaderlens.js";
+import type { Catalogue } from "../compiler/client.ts";
 import { emit } from "../events.ts";
 import { controls } from "../styles.ts";
 import { control, type Setter, withValue } from "./option-control.ts";
 
 export abstract class OptionControls extends LitElement {
-  @property({ attribute: false }) catalogue: OptionInfo[] = [];
-  @property() preset = "radv";
+  @property({ attribute: false }) catalogue!: Catalogue;
+  /** There is none for a target that the compiler does not know. */
+  @property() preset: string | undefined;
   /** The values that differ from the preset's. */
   @property({ attribute: false }) values: Record<string, OptionValue> = {};
   @property({ attribute: false }) idle: IdleOption[] | undefined;
 
   protected current({ name, presets }: OptionInfo): OptionValue {
-    return this.values[name] ?? presets[this.preset] ?? false;
+    return this.values[name] ?? presets[this.preset ?? ""] ?? false;
   }
 
   protected setter(option: OptionInfo): Setter {
-    return (value) => emit(this, "lens-edit", { options: withValue(this.values, this.preset, option, value) });
+    return (value) => emit(this, "lens-edit", { options: withValue(this.values, this.preset ?? "", option, value) });
   }
 
   protected control(option: OptionInfo): TemplateResult {
@@ -68,6 +70,7 @@ export class OptionBar extends OptionControls {
   @property({ attribute: false }) names: string[] = [];
 
   override render(): TemplateResult[] {
-    return this.catalogue.filter(({ name }) => this.names.includes(name)).map((option) => this.control(option));
+    const shown = this.catalogue.options.filter(({ name }) => this.names.includes(name));
+    return shown.map((option) => this.control(option));
   }
 }

@@ -25,7 +25,7 @@ export class SourceEditor extends CodeView {
   @property({ type: Boolean }) readonly = false;
   @property({ attribute: false }) diagnostics: Diagnostic[] | undefined;
 
-  #parked = new Map<string, EditorState>();
+  #hiddenStates = new Map<string, EditorState>();
 
   /** Selects a part of the source. */
   reveal(location: Location): void {
@@ -45,7 +45,8 @@ export class SourceEditor extends CodeView {
     changes.iterGaps((from, _to, length) => {
       isWhole &&= this.shown.slice(from, from + length).trim() === "";
     });
-    this.text = this.shown = text;
+    this.shown = text;
+    this.text = text;
     emit(this, "lens-text", { text, isWhole });
   }
 
@@ -65,7 +66,9 @@ export class SourceEditor extends CodeView {
       EditorView.updateListener.of((update) => this.#report(update)),
       // By itself CodeMirror lets Tab leave only after an Escape that had no selection or completion to dismiss.
       EditorView.domEventObservers({
-        keydown: ({ key }, view) => key === "Escape" && view.setTabFocusMode(TIME_TO_LEAVE_MILLISECONDS),
+        keydown({ key }, view) {
+          if (key === "Escape") view.setTabFocusMode(TIME_TO_LEAVE_MILLISECONDS);
+        },
       }),
       EditorView.domEventHandlers({
         focus: () => emit(this, "lens-explain", "Tab indents. To leave the editor, press Escape and then Tab."),
@@ -77,13 +80,13 @@ export class SourceEditor extends CodeView {
 
   override updated(changed: PropertyValues): void {
     const before = changed.get("identity");
-    if (before !== undefined) this.#parked.set(before, this.view.state);
+    if (before !== undefined) this.#hiddenStates.set(before, this.view.state);
     // Another file has taken this one's place, as after a removal. Undo must not bring this one's text into it.
     const isDisplaced = changed.has("file") && this.text !== this.shown;
     if (before !== undefined || isDisplaced || changed.has("readonly")) {
-      const parked = this.#parked.get(this.identity);
-      this.#parked.delete(this.identity);
-      this.show(parked?.doc.toString() === this.text ? parked : this.createState());
+      const saved = this.#hiddenStates.get(this.identity);
+      this.#hiddenStates.delete(this.identity);
+      this.show(saved?.doc.toString() === this.text ? saved : this.createState());
     }
     super.updated(changed);
     if (!["diagnostics", "identity", "language"].some((name) => changed.has(name))) return;

@@ -2,7 +2,10 @@
 
 import { html, type TemplateResult } from "lit";
 
-const [LEAST, MOST, STEP] = [12, 88, 3];
+// In percent.
+const LEAST = 12;
+const MOST = 88;
+const STEP = 3;
 
 /** `share` is the percentage of its parent that lies before it. */
 export function splitter(

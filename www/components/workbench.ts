@@ -3,26 +3,24 @@
 import { html, LitElement, nothing, type TemplateResult } from "lit";
 import { query, queryAll, state } from "lit/decorators.js";
 import { guard } from "lit/directives/guard.js";
-import type { Location, StageOutput, Stats } from "../../pkg/shaderlens.js";
+import type { Location, StageOutput } from "../../pkg/shaderlens.js";
 import { Session } from "../compiler/session.ts";
-import { costs, count, pressure } from "../editor/meters.ts";
+import { costs, pressure } from "../editor/meters.ts";
 import { type Lines, listen } from "../events.ts";
+import { type ListingKey, PANES, type Pane } from "../panes/list.ts";
 import { kindOf } from "../workspace/files.ts";
 import type { SourceFile, Workspace } from "../workspace/format.ts";
 import type { CodeView } from "./code-view.ts";
-import type { Content } from "./controls.ts";
+import { type Content, empty } from "./controls.ts";
+import { LazyParts } from "./lazy.ts";
 import "./diagnostics.ts";
 import "./listing.ts";
 import type { SourceEditor } from "./source-editor.ts";
 import "./source-editor.ts";
 
-export function headline({ instructions, vgprs, sgprs, spilled_vgprs, waves }: Stats): string {
-  const spills = spilled_vgprs > 0 ? ` (${spilled_vgprs} spilled)` : "";
-  return `${instructions} instr. · ${vgprs} VGPR${spills} · ${sgprs} SGPR · ${count(waves, "wave")}`;
-}
-
 export abstract class Workbench extends LitElement {
   protected session = new Session(this);
+  protected lazyParts = new LazyParts(this);
 
   @state() private hovered: Lines | null = null;
   @state() private selected: Lines | null = null;
@@ -42,14 +40,16 @@ export abstract class Workbench extends LitElement {
     });
     listen(this, "lens-hover", (lines) => (this.hovered = lines));
     listen(this, "lens-select", (lines, from) => {
-      [this.selected, this.hovered] = [lines, null];
+      this.selected = lines;
+      this.hovered = null;
       for (const view of this.views) if (view !== from) view.scrollToOrigin(lines);
     });
     listen(this, "lens-reveal", (location) => this.#reveal(location));
   }
 
   protected unlink(): void {
-    this.selected = this.hovered = null;
+    this.selected = null;
+    this.hovered = null;
   }
 
   protected get file(): SourceFile {
@@ -93,14 +93,15 @@ export abstract class Workbench extends LitElement {
   }
 
   /** `offset` is that of an instruction to mark. */
-  protected listing(kind: "ir" | "asm", offset?: number | null): TemplateResult {
+  protected listing(kind: ListingKey, offset?: number | null): TemplateResult {
     const { output } = this;
     const isAssembly = kind === "asm";
     const current = offset == null ? undefined : output?.asm_instructions.findLast((each) => each.offset <= offset);
     // The line tables of an earlier result say nothing about the present text.
     return html`<lens-listing
-      label=${isAssembly ? "Assembly" : "IR"}
+      label=${PANES[kind].label}
       language=${isAssembly ? "assembly" : "ir"}
+      .target=${this.session.shownTarget}
       .metered=${isAssembly}
       .text=${output?.[kind] ?? ""}
       .lines=${isAssembly ? output?.asm_lines : output?.ir_lines}
@@ -109,6 +110,16 @@ export abstract class Workbench extends LitElement {
       .current=${current && current.line + 1}
       .linked=${this.hovered ?? this.selected}
     ></lens-listing>`;
+  }
+
+  protected pane({ load, worksWithoutOutput, render }: Pane): unknown {
+    const { workspace, session, output } = this;
+    const content = (): TemplateResult => {
+      if (!session.shown && !worksWithoutOutput)
+        return empty(session.latest ? "This pane needs a program that compiles." : "");
+      return render({ workspace, session, output, listing: (key) => this.listing(key) });
+    };
+    return load ? this.lazyParts.show(load, content) : content();
   }
 
   protected staleMark(): Content {

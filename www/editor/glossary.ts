@@ -2,10 +2,13 @@
 
 import type { Extension } from "@codemirror/state";
 import { hoverTooltip, type TooltipView } from "@codemirror/view";
+import type { TargetInfo } from "../../pkg/shaderlens.js";
+import type { Language } from "../languages/listings.ts";
 
 interface Glossary {
   ir: Map<string, string>;
-  assembly: Map<string, string>;
+  /** By target, and then by opcode. */
+  assembly: Map<string, Map<string, string>>;
   /** The declarations of each built-in. */
   glsl: Map<string, string[]>;
 }
@@ -32,7 +35,8 @@ export function loadGlossary(): Promise<void> {
   loading ??= import("../../pkg/glossary.json").then(
     ({ default: { ir, assembly, glsl } }) => {
       glossary.ir = new Map(Object.entries(ir));
-      glossary.assembly = new Map(Object.entries(assembly));
+      for (const [target, opcodes] of Object.entries(assembly))
+        glossary.assembly.set(target, new Map(Object.entries(opcodes)));
       glossary.glsl = new Map(Object.entries(glsl).map(([name, declarations]) => [name, folded(declarations)]));
     },
     () => {
@@ -47,12 +51,25 @@ export function overloads(declarations: string[]): string {
   return [...declarations.slice(0, MOST_OVERLOADS), ...(more > 0 ? [`and ${more} more`] : [])].join("\n");
 }
 
-export function explain(language: string, word: string): string | undefined {
+/**
+ * The opcodes that a mnemonic may stand for, the likeliest first. A listing can add parts to an opcode's name for its
+ * encoding: any number at the end, or one inside.
+ */
+function opcodesOf(mnemonic: string): string[] {
+  const parts = mnemonic.split("_");
+  const prefixes = parts.map((_, dropped) => parts.slice(0, parts.length - dropped));
+  const withoutOne = parts.map((_, index) => parts.toSpliced(index, 1)).slice(1);
+  return [...prefixes, ...withoutOne].map((kept) => kept.join("_"));
+}
+
+export function explain(word: string, language: Language, target: TargetInfo | undefined): string | undefined {
   if (language === "ir") return glossary.ir.get(word) ?? glossary.ir.get(word.replace(/\d+$/, ""));
   if (language === "glsl") return overloads(glossary.glsl.get(word) ?? []) || undefined;
-  if (language !== "assembly") return undefined;
-  const meaning = glossary.assembly.get(word.replace("v_dual_", "v_").replace(/_(e32|e64)?(_?dpp)?$/, ""));
-  return meaning && word.startsWith("v_dual_") ? `${meaning} It is half of a pair that issues as one.` : meaning;
+  if (language !== "assembly" || !target) return undefined;
+  const meanings = glossary.assembly.get(target.name);
+  return opcodesOf(word)
+    .map((opcode) => meanings?.get(opcode))
+    .find(Boolean);
 }
 
 export function note(text: string, isCode: boolean): TooltipView {
@@ -62,11 +79,11 @@ export function note(text: string, isCode: boolean): TooltipView {
   return { dom };
 }
 
-export function explainOnHover(language: string): Extension {
+export function explainOnHover(language: Language, target: TargetInfo | undefined): Extension {
   return hoverTooltip(async ({ state }, position) => {
     await loadGlossary();
     const word = state.wordAt(position);
-    const text = word && explain(language, state.sliceDoc(word.from, word.to));
+    const text = word && explain(state.sliceDoc(word.from, word.to), language, target);
     return text ? { pos: word.from, end: word.to, create: () => note(text, language === "glsl") } : null;
   });
 }

@@ -43,7 +43,8 @@ class Bar extends GutterMarker {
   }
 
   override toDOM(): HTMLElement {
-    const [bar, value] = [document.createElement("div"), this.meter.values.get(this.line) ?? 0];
+    const value = this.meter.values.get(this.line) ?? 0;
+    const bar = document.createElement("div");
     bar.textContent = String(value);
     bar.title = this.meter.describe(this.line);
     bar.style.setProperty("--share", `${(100 * value) / this.meter.full}%`);
@@ -55,7 +56,8 @@ export function meterGutter(current: () => Meter | undefined): Extension {
   return gutter({
     class: "cm-meter",
     lineMarker(view, { from }) {
-      const [meter, line] = [current(), view.state.doc.lineAt(from).number];
+      const meter = current();
+      const line = view.state.doc.lineAt(from).number;
       return meter?.values.has(line) ? new Bar(meter, line) : null;
     },
     lineMarkerChange: ({ transactions }) => transactions.some(({ effects }) => effects.length > 0),

@@ -1,9 +1,8 @@
 // The figures beside the source and the assembly.
 
 import type { StageOutput } from "../../pkg/shaderlens.js";
+import { count, quantity } from "../words.ts";
 import type { Meter } from "./marks.ts";
-
-export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 const largest = (values: Map<number, number>): number => [...values.values()].reduce((a, b) => Math.max(a, b), 1);
 
@@ -23,11 +22,20 @@ export function costs(stages: StageOutput[], file: string): Meter {
   };
 }
 
-/** How many VGPRs hold a value after each instruction. */
-export function pressure({ asm_instructions }: StageOutput): Meter {
-  const values = new Map(asm_instructions.map(({ line, live_vgprs }) => [line + 1, live_vgprs]));
-  const sgprs = new Map(asm_instructions.map(({ line, live_sgprs }) => [line + 1, live_sgprs]));
-  const describe = (line: number): string =>
-    `Live after it: ${count(values.get(line) ?? 0, "VGPR")}, ${count(sgprs.get(line) ?? 0, "SGPR")}.`;
+/** How many registers hold a value after each instruction. The bar is of the file that limits occupancy. */
+export function pressure({ asm_instructions, pressure: files }: StageOutput): Meter {
+  const indexOfLine = new Map<number, number>();
+  const values = new Map<number, number>();
+  for (const [index, { line }] of asm_instructions.entries()) {
+    const live = files[0]?.live[index];
+    if (live === undefined) continue;
+    indexOfLine.set(line + 1, index);
+    values.set(line + 1, live);
+  }
+  const describe = (line: number): string => {
+    const index = indexOfLine.get(line) ?? 0;
+    const figures = files.map(({ file, live }) => quantity(live[index] ?? 0, file));
+    return `Live after it: ${figures.join(", ")}.`;
+  };
   return { values, full: largest(values), describe };
 }

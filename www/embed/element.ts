@@ -3,23 +3,22 @@
 import { css, html, LitElement, nothing, type PropertyValues, type TemplateResult } from "lit";
 import { property, query, state } from "lit/decorators.js";
 import type { Compiled } from "../../pkg/shaderlens.js";
+import { messageOf } from "../errors.ts";
 import type { SourceFile } from "../workspace/format.ts";
+import { SWITCH } from "../workspace/setting-types.ts";
+import { mapSettings, type Settings } from "../workspace/settings.ts";
 import { followScheme } from "./scheme.ts";
-import type { EmbedView, Settings } from "./view.ts";
+import type { Display, EmbedView } from "./view.ts";
 
 /** Without the indentation that all its lines share, and the empty lines around it. */
 function dedented(text: string): string {
-  const indent = (text.match(/^[ \t]*(?=\S)/gm) ?? []).reduce(
-    (least, { length }) => Math.min(least, length),
-    text.length,
-  );
-  return `${text
-    .replace(new RegExp(`^[ \\t]{0,${indent}}`, "gm"), "")
-    .replace(/^\n+/, "")
-    .trimEnd()}\n`;
+  let indent = text.length;
+  for (const spaces of text.match(/^[ \t]*(?=\S)/gm) ?? []) indent = Math.min(indent, spaces.length);
+  const flush = text.replace(new RegExp(`^[ \\t]{0,${indent}}`, "gm"), "");
+  return `${flush.replace(/^\n+/, "").trimEnd()}\n`;
 }
 
-export class ShaderLens extends LitElement implements Settings {
+export class ShaderLens extends LitElement implements Display {
   static override styles = css`
     :host {
       display: block;
@@ -30,18 +29,14 @@ export class ShaderLens extends LitElement implements Settings {
     }
   `;
 
+  /** Each setting of a compile is an attribute and a property. */
+  static override properties = mapSettings(({ attribute, type }) => ({
+    attribute,
+    type: type === SWITCH ? Boolean : String,
+  }));
+
   @property() src = "";
   @property() stage = "";
-  @property() preset = "radv";
-  @property() options = "";
-  @property() wave = "32";
-  @property() env = "auto";
-  @property() varyings = "";
-  @property({ type: Boolean }) separate = false;
-  @property() skip = "";
-  @property() defines = "";
-  @property() spec = "";
-  @property({ attribute: "entry-point" }) entryPoint = "";
   @property() panes = "";
   @property() toggles = "";
   @property() pass = "";
@@ -55,21 +50,27 @@ export class ShaderLens extends LitElement implements Settings {
 
   /** There are none until the element has been in view. */
   @state() private files: SourceFile[] | undefined;
-  @state() private fault = "";
+  @state() private errorMessage = "";
   @state() private hostScheme = "light";
   @query("lens-embed") private view!: EmbedView | null;
 
   /** What a script has set as `source`. */
-  #given: string | undefined;
+  #scriptSource: string | undefined;
   #wasSeen = false;
   #loads = 0;
   #stopFollowing: (() => void) | undefined;
-  #sight = new IntersectionObserver((entries) => {
+  #visibility = new IntersectionObserver((entries) => {
     if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
-    this.#sight.disconnect();
+    this.#visibility.disconnect();
     this.#wasSeen = true;
     this.#load();
   });
+
+  constructor() {
+    super();
+    const unset = mapSettings(({ type }) => (type === SWITCH ? false : ""));
+    Object.assign(this, unset);
+  }
 
   /** The text of the first file, with the reader's edits. */
   get source(): string {
@@ -77,7 +78,7 @@ export class ShaderLens extends LitElement implements Settings {
   }
 
   set source(text: string) {
-    this.#given = text;
+    this.#scriptSource = text;
     if (this.files) this.files = this.files.map((file, at) => (at === 0 ? { ...file, text } : file));
   }
 
@@ -88,7 +89,7 @@ export class ShaderLens extends LitElement implements Settings {
       name: block.dataset.name ?? "",
       text: dedented((block.querySelector("code") ?? block).textContent ?? ""),
     }));
-    return files.map((file, at) => (at === 0 ? { ...file, text: this.#given ?? file.text } : file));
+    return files.map((file, at) => (at === 0 ? { ...file, text: this.#scriptSource ?? file.text } : file));
   }
 
   async #fetched(): Promise<SourceFile[]> {
@@ -102,11 +103,19 @@ export class ShaderLens extends LitElement implements Settings {
     const load = ++this.#loads;
     try {
       const [fetched] = await Promise.all([this.src ? this.#fetched() : undefined, import("./view.ts")]);
-      if (load === this.#loads) [this.files, this.fault] = [fetched ?? this.#inline(), ""];
+      if (load !== this.#loads) return;
+      this.files = fetched ?? this.#inline();
+      this.errorMessage = "";
     } catch (error) {
-      if (load === this.#loads)
-        [this.files, this.fault] = [undefined, `Shaderlens could not load this shader: ${(error as Error).message}`];
+      if (load !== this.#loads) return;
+      this.files = undefined;
+      this.errorMessage = `Shaderlens could not load this shader: ${messageOf(error)}`;
     }
+  }
+
+  /** A property is null once its attribute has been removed, and a script may have set it to a number. */
+  #settings(): Settings {
+    return mapSettings(({ key, type }) => type.parse(String(Reflect.get(this, key) || ""))) as Settings;
   }
 
   #announce(result: Compiled): void {
@@ -116,13 +125,13 @@ export class ShaderLens extends LitElement implements Settings {
 
   override connectedCallback(): void {
     super.connectedCallback();
-    if (!this.#wasSeen) this.#sight.observe(this);
+    if (!this.#wasSeen) this.#visibility.observe(this);
     this.#stopFollowing = followScheme(this, (scheme) => (this.hostScheme = scheme));
   }
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
-    this.#sight.disconnect();
+    this.#visibility.disconnect();
     this.#stopFollowing?.();
   }
 
@@ -131,32 +140,15 @@ export class ShaderLens extends LitElement implements Settings {
   }
 
   override render(): TemplateResult {
-    if (!this.files) return html`<slot></slot>${this.fault ? html`<p role="alert">${this.fault}</p>` : nothing}`;
-    const { stage, preset, options, wave, env, varyings, separate, skip, defines, spec, entryPoint } = this;
-    const { panes, toggles, pass, readonly, height, playground } = this;
-    const settings = {
-      stage,
-      preset,
-      options,
-      wave,
-      env,
-      varyings,
-      separate,
-      skip,
-      defines,
-      spec,
-      entryPoint,
-      panes,
-      toggles,
-      pass,
-      readonly,
-      height,
-      playground,
-    };
+    if (!this.files)
+      return html`<slot></slot>${this.errorMessage ? html`<p role="alert">${this.errorMessage}</p>` : nothing}`;
+    const { stage, panes, toggles, pass, readonly, height, playground } = this;
+    const display: Display = { stage, panes, toggles, pass, readonly, height, playground };
     return html`<lens-embed
       theme=${["light", "dark"].includes(this.theme) ? this.theme : this.hostScheme}
       .files=${this.files}
-      .settings=${settings}
+      .settings=${this.#settings()}
+      .display=${display}
       .onResult=${(result: Compiled) => this.#announce(result)}
     ></lens-embed>`;
   }

@@ -7,7 +7,8 @@ import { attributesOf, filesOf } from "./markup.ts";
 
 async function show(): Promise<void> {
   try {
-    const [workspace, element] = [await decodeLink(location.hash), document.createElement("shader-lens")];
+    const workspace = await decodeLink(location.hash);
+    const element = document.createElement("shader-lens");
     setAttributes(element, [
       ["height", "calc(100vh - 2px)"],
       ...attributesOf(workspace),
@@ -15,7 +16,8 @@ async function show(): Promise<void> {
     ]);
     for (const { name, text } of filesOf(workspace)) {
       const block = element.appendChild(document.createElement("pre"));
-      [block.dataset.name, block.textContent] = [name, text];
+      block.dataset.name = name;
+      block.textContent = text;
     }
     document.body.replaceChildren(element);
   } catch (error) {

@@ -1,34 +1,26 @@
 // The HTML that puts a workspace into another page.
 
-import { kindOf } from "../workspace/files.ts";
+import { isShader } from "../workspace/files.ts";
 import type { SourceFile, Workspace } from "../workspace/format.ts";
+import { SETTINGS } from "../workspace/settings.ts";
 
 const escaped = (text: string): string =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
 
+/** Those that are not at their defaults. The reader can toggle the options that are set. */
 export function attributesOf(workspace: Workspace): [string, string][] {
-  const { preset, options, wave, env, varyings, separate, skip, defines, spec, entryPoint } = workspace;
-  const attributes = {
-    preset: preset !== "radv" && preset,
-    options: Object.entries(options)
-      .map((entry) => entry.join("="))
-      .join(" "),
-    toggles: Object.keys(options).join(" "),
-    wave: wave !== 32 && String(wave),
-    env: env !== "auto" && env,
-    varyings,
-    separate: separate && "separate",
-    skip: skip.join(" "),
-    defines,
-    spec,
-    "entry-point": entryPoint,
-  };
-  return Object.entries(attributes).flatMap(([name, value]) => (value ? [[name, value]] : []));
+  const attributes = SETTINGS.map(({ key, attribute, type }): [string, string] => [
+    attribute,
+    type.print(workspace[key]),
+  ]);
+  attributes.push(["toggles", Object.keys(workspace.options).join(" ")]);
+  return attributes.filter(([, value]) => value !== "");
 }
 
-/** The element opens on its first file. */
+/** The element opens on its first file, so the active one goes first if it is a shader. */
 export function filesOf({ files, active }: Workspace): SourceFile[] {
-  return [...new Set([...files.filter(({ name }, at) => at === active && kindOf(name) !== "include"), ...files])];
+  const first = files[active];
+  return first && isShader(first) ? [first, ...files.toSpliced(active, 1)] : files;
 }
 
 export function elementMarkup(workspace: Workspace, site: string): string {

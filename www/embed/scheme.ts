@@ -12,7 +12,9 @@ function watchPage(): OffscreenCanvasRenderingContext2D {
   const changes = new MutationObserver(checkAll);
   for (const root of [document.documentElement, document.body]) if (root) changes.observe(root, { attributes: true });
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", checkAll);
-  addEventListener("transitionend", ({ propertyName }) => propertyName === "color" && checkAll());
+  addEventListener("transitionend", ({ propertyName }) => {
+    if (propertyName === "color") checkAll();
+  });
   // A theme may be a style sheet that is still on its way.
   document.addEventListener("load", checkAll, true);
   return new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true }) as OffscreenCanvasRenderingContext2D;

@@ -1,78 +1,46 @@
 // What `<shader-lens>` shows once it is in view.
 
 import { Task, TaskStatus } from "@lit/task";
-import { css, html, nothing, type PropertyValues, type TemplateResult } from "lit";
+import { html, nothing, type PropertyValues, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
-import type { Compiled, Request } from "../../pkg/shaderlens.js";
+import type { Compiled } from "../../pkg/shaderlens.js";
+import { headline } from "../compiler/metrics.ts";
 import { bringsItsStage, hasEntryPoint, recognise } from "../compiler/recognise.ts";
 import { empty, select, tabs } from "../components/controls.ts";
-import { DIALECTS } from "../components/dialect.ts";
-import "../components/diff.ts";
 import "../components/option-bar.ts";
-import { headline, Workbench } from "../components/workbench.ts";
+import { passDiff } from "../components/pass-diff.ts";
+import { DIALECTS, targetPicker } from "../components/setting-pickers.ts";
+import { Workbench } from "../components/workbench.ts";
 import { listen } from "../events.ts";
-import "../panes/resources.ts";
-import "../panes/xfb-map.ts";
-import { controls, tokens } from "../styles.ts";
+import { embeddedPane } from "../panes/list.ts";
 import { isShader, KINDS, type Kind, kindOf, renamed } from "../workspace/files.ts";
 import { createWorkspace, isSame, type SourceFile, type Workspace } from "../workspace/format.ts";
 import { encodeLink } from "../workspace/link.ts";
-import { assignments, toRequest, words } from "../workspace/request.ts";
+import { words } from "../workspace/lists.ts";
+import { toRequest } from "../workspace/request.ts";
+import { SETTINGS, type Settings } from "../workspace/settings.ts";
+import { withDefaults } from "../workspace/targets.ts";
+import { viewStyles } from "./view-styles.ts";
 
-type Text =
-  | "stage"
-  | "preset"
-  | "options"
-  | "wave"
-  | "env"
-  | "varyings"
-  | "skip"
-  | "defines"
-  | "spec"
-  | "entryPoint"
-  | "panes"
-  | "toggles"
-  | "pass"
-  | "height"
-  | "playground";
+/** The element's attributes that are no settings of the compile. */
+export interface Display {
+  stage: string;
+  panes: string;
+  toggles: string;
+  pass: string;
+  readonly: boolean;
+  height: string;
+  playground: string;
+}
 
-/** The element's attributes. */
-export type Settings = Record<Text, string> & Record<"separate" | "readonly", boolean>;
-
-const PANES: Record<string, string> = { ir: "IR", asm: "Assembly", xfb: "Transform feedback", layout: "Resources" };
+const DEFAULT_PANES = "source ir asm";
+/** The tab that the `pass` attribute adds. */
+const PASS_TAB = "pass";
 
 /** The build puts every script beside the playground's page. */
 const SITE = import.meta.url.replace(/[^/]*$/, "");
 
-/** What is neither a switch nor a number goes on as text, for the compiler to refuse. */
-function programSettings({
-  preset,
-  options,
-  wave,
-  env,
-  varyings,
-  separate,
-  skip,
-  defines,
-  spec,
-  entryPoint,
-}: Settings): Partial<Workspace> {
-  const value = (text: string): unknown =>
-    ({ true: true, false: false })[text] ?? (Number.isNaN(Number(text)) ? text : Number(text));
-  const values = Object.entries(assignments(words(options), "true")).map(([name, text]) => [name, value(text)]);
-  return {
-    preset,
-    options: Object.fromEntries(values),
-    wave: Number(wave),
-    env: env || "auto",
-    varyings,
-    separate,
-    skip: words(skip),
-    defines,
-    spec,
-    entryPoint,
-  };
-}
+const loadDiff = () => import("../components/diff.ts");
 
 /** The `stage` attribute decides for the first file. A file with no name gets one that tells no stage yet. */
 function named(files: SourceFile[], stage: string): SourceFile[] {
@@ -85,77 +53,11 @@ function named(files: SourceFile[], stage: string): SourceFile[] {
 
 @customElement("lens-embed")
 export class EmbedView extends Workbench {
-  static override styles = [
-    css`
-      :host {
-        all: initial;
-      }
-    `,
-    tokens,
-    controls,
-    css`
-      :host {
-        display: block;
-        overflow: hidden;
-        border: 1px solid var(--rule);
-        border-radius: 6px;
-        container-type: inline-size;
-        direction: ltr;
-        isolation: isolate;
-      }
-      .frame,
-      .panes,
-      .pane {
-        display: flex;
-        flex: 1;
-        flex-direction: column;
-        min-width: 0;
-        min-height: 0;
-      }
-      .frame {
-        flex: none;
-        height: 320px;
-      }
-      .panes {
-        flex-direction: row;
-      }
-      .pane + .pane {
-        border-left: 1px solid var(--rule);
-      }
-      .caption {
-        height: 28px;
-        background: var(--bar);
-      }
-      .toolbar {
-        gap: 0 12px;
-        padding: 2px 12px;
-        border-top: 1px solid var(--rule);
-        background: var(--bar);
-      }
-      a {
-        font-size: 12px;
-        line-height: 24px;
-      }
-      .stale lens-listing {
-        filter: grayscale(1);
-      }
-      @container (max-width: 560px) {
-        .frame {
-          height: 440px;
-        }
-        .panes {
-          flex-direction: column;
-        }
-        .pane + .pane {
-          border-top: 1px solid var(--rule);
-          border-left: 0;
-        }
-      }
-    `,
-  ];
+  static override styles = viewStyles;
 
   @property({ attribute: false }) files: SourceFile[] = [];
   @property({ attribute: false }) settings!: Settings;
+  @property({ attribute: false }) display!: Display;
   @property({ attribute: false }) onResult!: (result: Compiled) => void;
   @state() private current!: Workspace;
   @state() private chosen = "";
@@ -207,7 +109,7 @@ export class EmbedView extends Workbench {
   #load(): void {
     this.#generation++;
     this.#loaded = this.files;
-    const { files } = createWorkspace({ files: named(this.files, this.settings.stage) });
+    const { files } = createWorkspace({ files: named(this.files, this.display.stage) });
     this.edit({ files, active: 0 });
     const hasShader = files.some(isShader);
     const lacksStage = (file: SourceFile, at: number): boolean =>
@@ -216,31 +118,48 @@ export class EmbedView extends Workbench {
   }
 
   /** Only the attributes that have changed, so that the reader's other choices stay. */
-  #follow(before: Settings): void {
-    const old = programSettings(before);
-    const isNew = ([key, value]: [string, unknown]): boolean => !isSame(value, Reflect.get(old, key));
-    const changes = Object.entries(programSettings(this.settings)).filter(isNew);
-    if (changes.length > 0) this.edit(Object.fromEntries(changes));
-    if (before.stage !== this.settings.stage) this.edit({ files: named(this.workspace.files, this.settings.stage) });
+  #followSettings(before: Settings): void {
+    for (const { key } of SETTINGS) {
+      if (!isSame(before[key], this.settings[key])) this.edit({ [key]: this.settings[key] });
+    }
   }
 
-  override willUpdate(changed: PropertyValues): void {
-    const { settings } = this;
-    const before: Settings | undefined = changed.get("settings");
-    this.current ??= { ...createWorkspace({ files: this.files }), ...programSettings(settings) };
-    if (before) this.#follow(before);
+  override willUpdate(changed: PropertyValues<this>): void {
+    const { settings, display } = this;
+    this.current ??= { ...createWorkspace({ files: this.files }), ...settings };
+    const settingsBefore = changed.get("settings");
+    if (settingsBefore) this.#followSettings(settingsBefore);
+    const displayBefore = changed.get("display");
+    if (displayBefore && displayBefore.stage !== display.stage)
+      this.edit({ files: named(this.workspace.files, display.stage) });
     if (changed.has("files")) this.#load();
-    const request: Request = { ...toRequest(this.workspace), ...(settings.pass && { emit: ["ir", "asm", "trace"] }) };
-    this.session.compile(request, this.#recognising).then((result) => result && this.onResult(result));
+    this.#compile();
+  }
+
+  async #compile(): Promise<void> {
+    const request = toRequest(this.workspace);
+    if (this.display.pass) request.emit = ["ir", "asm", "trace"];
+    const result = await this.session.compile(request, this.#recognising);
+    if (result) this.onResult(result);
+  }
+
+  #shows(pane: string): boolean {
+    return this.#paneNames.includes(pane);
+  }
+
+  get #paneNames(): string[] {
+    return words(this.display.panes || DEFAULT_PANES);
   }
 
   /** The first run of the pass that changed anything. */
   #pass(): TemplateResult {
-    const [{ pass }, passes] = [this.settings, this.output?.trace?.passes];
-    const at = passes?.findIndex(({ name }) => name === pass) ?? -1;
-    if (at > 0) return html`<lens-diff .beforeText=${passes?.[at - 1]?.ir} .afterText=${passes?.[at]?.ir}></lens-diff>`;
-    const isKnown = this.session.catalogue.passes.some(({ name }) => name === pass);
-    return empty(passes ? (isKnown ? `\`${pass}\` changed nothing.` : `There is no pass \`${pass}\`.`) : "");
+    const { pass } = this.display;
+    const trace = this.output?.trace?.passes;
+    if (!trace) return empty("");
+    const traced = trace.find(({ name }) => name === pass);
+    if (traced) return passDiff(traced, trace, this.session.shownTarget);
+    const isKnown = this.session.skippablePasses.some(({ name }) => name === pass);
+    return empty(isKnown ? `\`${pass}\` changed nothing.` : `There is no pass \`${pass}\`.`);
   }
 
   #stagePicker(): TemplateResult {
@@ -253,53 +172,75 @@ export class EmbedView extends Workbench {
   #playgroundLink(): TemplateResult {
     if (this.#link.status === TaskStatus.ERROR)
       return html`<span class="muted">Too large to open in the playground</span>`;
-    const href = (this.settings.playground || SITE) + (this.#link.value ?? "");
+    const href = (this.display.playground || SITE) + (this.#link.value ?? "");
     return html`<a href=${href} target="_blank" rel="noopener">Open in playground</a>`;
   }
 
-  #result(pane: string): TemplateResult {
-    const { shown } = this.session;
-    if (pane === "ir" || pane === "asm") return this.listing(pane);
-    if (!shown) return empty("");
-    if (pane === "xfb") return html`<lens-xfb-map .xfb=${shown.xfb}></lens-xfb-map>`;
-    return pane === "layout" ? html`<lens-resources .layout=${shown.layout}></lens-resources>` : this.#pass();
+  #sourcePane(): TemplateResult {
+    const { readonly } = this.display;
+    const { files, active } = this.workspace;
+    const names = files.map(({ name }, index): [number, string] => [index, name]);
+    return html`<div class="pane">
+      <div class="caption">
+        ${tabs("Files", names, active, (active) => this.edit({ active }))}
+        ${readonly || files.length > 1 ? nothing : this.#stagePicker()}
+      </div>
+      ${this.source(this.#generation, readonly)}
+    </div>`;
+  }
+
+  #result(name: string): unknown {
+    const pane = embeddedPane(name);
+    if (!pane) return this.lazyParts.show(loadDiff, () => this.#pass());
+    if (!pane.renderEmbedded) return this.pane(pane);
+    return this.pane({ ...pane, worksWithoutOutput: false, render: pane.renderEmbedded });
+  }
+
+  #resultPane(): TemplateResult | typeof nothing {
+    const choices: [name: string, label: string][] = [];
+    if (this.display.pass) choices.push([PASS_TAB, this.display.pass]);
+    for (const name of this.#paneNames) {
+      const pane = embeddedPane(name);
+      if (pane) choices.push([name, pane.label]);
+    }
+    const [chosen] = choices.find(([name]) => name === this.chosen) ?? choices[0] ?? [];
+    if (!chosen) return nothing;
+    const diagnostics = html`<lens-diagnostics .diagnostics=${this.session.latest?.diagnostics}></lens-diagnostics>`;
+    return html`<div class="pane">
+      <div class="caption">
+        ${tabs("Results", choices, chosen, (name) => (this.chosen = name))} <span class="end">${this.staleMark()}</span>
+      </div>
+      ${this.#result(chosen)}
+      ${this.#shows("source") ? nothing : diagnostics}
+    </div>`;
+  }
+
+  #toolbar(): TemplateResult {
+    const { workspace } = this;
+    const { catalogue, latest, shownTarget } = this.session;
+    const showsAssembly = this.#shows("asm");
+    const dialect = latest?.env && `${DIALECTS[latest.env]} GLSL`;
+    const figures = showsAssembly && headline(this.output, shownTarget);
+    return html`<div class="toolbar">
+      ${showsAssembly ? targetPicker(workspace, catalogue.targets, (change) => this.edit(change)) : nothing}
+      <lens-option-bar
+        .names=${words(this.display.toggles ?? "")}
+        .catalogue=${catalogue}
+        .preset=${withDefaults(workspace, catalogue.targets).preset}
+        .values=${workspace.options}
+      ></lens-option-bar>
+      <span class="figures">${[dialect, figures].filter(Boolean).join(" · ")}</span>
+      ${this.#playgroundLink()}
+    </div>`;
   }
 
   override render(): TemplateResult {
-    const { panes, toggles, pass, readonly, height } = this.settings;
-    const { files, active, preset, options } = this.workspace;
+    const { height } = this.display;
     const length = Number(height) ? `${height}px` : height;
-    const wanted = words(panes || "source ir asm");
-    const results = [...(pass ? [["pass", pass]] : []), ...wanted.map((name) => [name, PANES[name]])].filter(
-      (pair): pair is [string, string] => typeof pair[1] === "string",
-    );
-    const chosen = (results.find(([name]) => name === this.chosen) ?? results[0])?.[0];
-    const env = this.session.latest?.env;
-    const stats = wanted.includes("asm") && this.output?.stats;
-    const figures = [env && `${DIALECTS[env]} GLSL`, stats && headline(stats)];
-    const source = (): TemplateResult => html`<div class="pane">
-      <div class="caption">${tabs(
-        "Files",
-        files.map(({ name }, at) => [at, name]),
-        active,
-        (active) => this.edit({ active }),
-      )} ${readonly || files.length > 1 ? nothing : this.#stagePicker()}</div>
-      ${this.source(this.#generation, readonly)}
-    </div>`;
-    const result = (pane: string): TemplateResult => html`<div class="pane">
-      <div class="caption">
-        ${tabs("Results", results, pane, (name) => (this.chosen = name))} <span class="end">${this.staleMark()}</span>
-      </div>
-      ${this.#result(pane)}
-      ${wanted.includes("source") ? nothing : html`<lens-diagnostics .diagnostics=${this.session.latest?.diagnostics}></lens-diagnostics>`}
-    </div>`;
-    return html`<div class="frame ${this.session.isStale ? "stale" : ""}" aria-busy=${this.session.isBusy} .style=${CSS.supports("height", length) ? `height: ${length}` : ""}>
-      <div class="panes">${wanted.includes("source") ? source() : nothing}${chosen ? result(chosen) : nothing}</div>
-      <div class="toolbar">
-        <lens-option-bar .names=${words(toggles)} .catalogue=${this.session.catalogue.options} .preset=${preset} .values=${options}></lens-option-bar>
-        <span class="figures">${figures.filter(Boolean).join(" · ")}</span>
-        ${this.#playgroundLink()}
-      </div>
+    const style = CSS.supports("height", length) ? `height: ${length}` : "";
+    return html`<div class="frame ${this.session.isStale ? "stale" : ""}" aria-busy=${this.session.isBusy} .style=${style}>
+      <div class="panes">${this.#shows("source") ? this.#sourcePane() : nothing}${this.#resultPane()}</div>
+      ${this.#toolbar()}
     </div>`;
   }
 }

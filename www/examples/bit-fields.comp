@@ -1,7 +1,7 @@
 #version 450
 
 // Unpacks a voxel and finds its place in a bit-reversed table.
-// gfx1100 has an instruction for each step. The lowerings
+// Many GPUs have an instruction for each step. The lowerings
 // show what a chip without them pays.
 
 layout(local_size_x = 32) in;

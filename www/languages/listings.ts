@@ -1,6 +1,9 @@
 // Highlighting for what the compiler prints. No token spans lines, so any part of a long listing is ready at once.
 
 import { StreamLanguage } from "@codemirror/language";
+import type { Extension } from "@codemirror/state";
+import type { TargetInfo, TokenRole } from "../../pkg/shaderlens.js";
+import { tokenRules } from "./assembly.ts";
 import { glsl, TYPE, wgsl } from "./glsl.ts";
 
 type Rule = [pattern: RegExp, style: string | ((text: string) => string | null)];
@@ -18,9 +21,12 @@ function language(name: string, rules: Rule[]): StreamLanguage<unknown> {
 }
 
 const NUMBER: Rule = [/^-?\d([eE][+-]|[\w.])*/, "number"];
+/** What a diff shows in place of unchanged lines. */
+const FOLDED_LINES: Rule = [/^⋯.*/, "comment"];
 
 const ir = language("ir", [
-  [/^(⋯.*|\/\/.*|\/\*.*?\*\/)/, "comment"],
+  FOLDED_LINES,
+  [/^(\/\/.*|\/\*.*?\*\/)/, "comment"],
   [/^(shaderlens_ir|shader|impl|decl_\w+|if|else|loop|break|continue|yield)\b/, "keyword"],
   [/^(%\d+|"[^"]*")/, "atom"],
   [/^\d+(x\d+)?(?=\s+%)/, "comment"],
@@ -29,17 +35,29 @@ const ir = language("ir", [
   [/^[\w#]+/, (text) => (TYPE.test(text) ? "typeName" : /^store_|^emit_/.test(text) ? "variableName.function" : null)],
 ]);
 
-const assembly = language("assembly", [
-  [/^[;⋯].*/, "comment"],
-  [/^([\w.]+:$|\.\w+)/, "meta"],
-  // The scalar unit's instructions and registers share a colour, and so do the vector unit's.
-  [/^(s_\w+|s\d+\b|s\[\d+:\d+\]|(vcc|exec)(_lo|_hi)?\b|m0\b)/, "typeName"],
-  [/^(v_\w+|v\d+\b|v\[\d+:\d+\])/, "variableName.function"],
-  [/^((t?buffer|global|scratch|image|ds|lds)_\w+|exp\b)/, "keyword"],
-  NUMBER,
-  [/^\w+/, () => null],
-]);
+const ROLE_STYLES: Record<TokenRole, string> = {
+  comment: "comment",
+  label: "meta",
+  scalar: "typeName",
+  vector: "variableName.function",
+  memory: "keyword",
+};
 
-export const LANGUAGES = { ir, assembly, glsl, wgsl, plain: [] };
+const assemblyLanguages = new Map<TargetInfo | undefined, Extension>();
 
-export type Language = keyof typeof LANGUAGES;
+function assembly(target: TargetInfo | undefined): Extension {
+  const known = assemblyLanguages.get(target);
+  if (known) return known;
+  const own = tokenRules(target).map(({ pattern, role }): Rule => [pattern, ROLE_STYLES[role]]);
+  const made = language("assembly", [FOLDED_LINES, ...own, NUMBER, [/^\w+/, () => null]]);
+  assemblyLanguages.set(target, made);
+  return made;
+}
+
+const LANGUAGES = { ir, glsl, wgsl, plain: [] };
+
+export type Language = keyof typeof LANGUAGES | "assembly";
+
+export function highlighting(name: Language, target: TargetInfo | undefined): Extension {
+  return name === "assembly" ? assembly(target) : LANGUAGES[name];
+}

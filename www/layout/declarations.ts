@@ -62,8 +62,9 @@ function fields(entries: Entry[], size: number): Field[] {
   const nameFor = namer(entries);
   const all: Field[] = [];
   let end = 0;
-  const pad = (to: number): unknown =>
-    to > end && all.push({ name: nameFor(`_pad${end}`), scalar: BYTE, length: to - end, offset: end });
+  const pad = (to: number): void => {
+    if (to > end) all.push({ name: nameFor(`_pad${end}`), scalar: BYTE, length: to - end, offset: end });
+  };
   for (const entry of entries.toSorted((a, b) => a.offset - b.offset)) {
     pad(entry.offset);
     const scalar = numeric(entry.glsl_type);

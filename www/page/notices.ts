@@ -3,8 +3,8 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { action, type Changed } from "../components/controls.ts";
 import type { Notice } from "../events.ts";
+import type { WorkspaceController } from "../workspace/controller.ts";
 import { KINDS, type Kind, kindOf, renamed } from "../workspace/files.ts";
-import type { Desk } from "./desk.ts";
 
 export const UNSAVED = html`<div class="notice toolbar warning">
   The browser's storage is full or turned off, so this work lasts only until the page is closed. Share keeps it.
@@ -21,15 +21,15 @@ const TAKEN_AS: Record<Exclude<Kind, "include">, string> = {
 };
 
 /** Says what a file was taken for, and offers the other kinds. */
-export function stageNotice(desk: Desk, index: number): Notice | undefined {
-  const { files } = desk.workspace;
+export function stageNotice(controller: WorkspaceController, index: number): Notice | undefined {
+  const { files } = controller.workspace;
   const file = files[index];
   const taken = file ? kindOf(file.name) : "include";
   if (!file || taken === "include") return undefined;
   const isFree = (kind: Kind): boolean => !files.some(({ name }) => name === renamed(file.name, kind));
   const offer = (kind: Kind) => ({
     label: KINDS[kind],
-    act: () => desk.edit({ files: files.with(index, { ...file, name: renamed(file.name, kind) }) }),
+    act: () => controller.edit({ files: files.with(index, { ...file, name: renamed(file.name, kind) }) }),
   });
   return {
     text: `Took ${file.name} as ${TAKEN_AS[taken]}. Change it to:`,

@@ -8,7 +8,7 @@ import { EXAMPLES, type Example } from "../examples.ts";
 import { controls } from "../styles.ts";
 import { createWorkspace, type Workspace } from "../workspace/format.ts";
 import type { Saved, Store } from "../workspace/store.ts";
-import { drawer } from "./drawer.ts";
+import { drawerStyles } from "./drawer-styles.ts";
 
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
@@ -18,7 +18,7 @@ const titleOf = ({ workspace }: Saved): string => workspace.files.map(({ name })
 export class OpenDialog extends LitElement {
   static override styles = [
     controls,
-    drawer,
+    drawerStyles,
     css`
       .choice {
         display: block;
@@ -86,8 +86,8 @@ export class OpenDialog extends LitElement {
       .sort((a, b) => b.time - a.time);
     const group = ([heading, all]: [string, Example[]]): unknown[] => {
       const found = all.filter(({ title, summary }) => matches(this.search, heading, title, summary));
-      const choices = found.map(({ title, summary, sketch }) =>
-        this.#choice(title, summary, () => createWorkspace(sketch)),
+      const choices = found.map(({ title, summary, init }) =>
+        this.#choice(title, summary, () => createWorkspace(init)),
       );
       return found.length > 0 ? [html`<h2>${heading}</h2>`, choices] : [];
     };
@@ -105,7 +105,7 @@ export class OpenDialog extends LitElement {
     target.value = "";
   }
 
-  async #open(): Promise<void> {
+  async open(): Promise<void> {
     this.isOpen = true;
     this.search = "";
     await this.updateComplete;
@@ -113,8 +113,7 @@ export class OpenDialog extends LitElement {
   }
 
   override render(): TemplateResult {
-    return html`${action("Open…", () => this.#open())}
-      <input type="file" multiple hidden @change=${this.#take} />
+    return html`<input type="file" multiple hidden @change=${this.#take} />
       <dialog aria-label="Open" closedby="any" @close=${() => (this.isOpen = false)}>${this.isOpen ? this.#list() : nothing}</dialog>`;
   }
 }

@@ -3,17 +3,19 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { customElement, property, query, state } from "lit/decorators.js";
 import type { OptionInfo } from "../../pkg/shaderlens.js";
-import { empty, matches, searchField, textField } from "../components/controls.ts";
+import { type Content, empty, matches, searchField, textField } from "../components/controls.ts";
 import { OptionControls, optionStyles } from "../components/option-bar.ts";
 import { bitControls } from "../components/option-control.ts";
 import { emit, replace } from "../events.ts";
 import { controls } from "../styles.ts";
 import { createWorkspace, type Program, type Workspace } from "../workspace/format.ts";
-import { drawer } from "./drawer.ts";
+import { SETTINGS, type SettingRow } from "../workspace/settings.ts";
+import { drawerStyles } from "./drawer-styles.ts";
 
-/** The option's example, with the other value pinned to compare with. */
-function demonstration({ name, example, example_options, presets, choices }: OptionInfo): Workspace {
-  const usual = presets.radv;
+/** The option's example, with the other value pinned to compare with. The examples are for the default preset. */
+function demonstration(option: OptionInfo, defaultPreset: string): Workspace {
+  const { name, example, example_options, presets, choices } = option;
+  const usual = presets[defaultPreset];
   const other = typeof usual === "boolean" ? !usual : (choices.find((choice) => choice !== usual) ?? 0);
   const pinned = { files: [{ name: `${name}.frag`, text: example }], options: example_options };
   return createWorkspace({ ...pinned, options: { ...example_options, [name]: other }, pinned, pane: "compare" });
@@ -24,7 +26,7 @@ export class OptionsDialog extends OptionControls {
   static override styles = [
     controls,
     optionStyles,
-    drawer,
+    drawerStyles,
     css`
       .option,
       .bits {
@@ -55,7 +57,7 @@ export class OptionsDialog extends OptionControls {
 
   #entry(option: OptionInfo, before: OptionInfo | undefined): TemplateResult {
     const show = (): void => {
-      emit(this, "lens-open", demonstration(option));
+      emit(this, "lens-open", demonstration(option, this.catalogue.targets[0]?.default_preset ?? ""));
       this.dialog.close();
     };
     return html`${option.group === before?.group ? nothing : html`<h2>${option.group}</h2>`}
@@ -67,16 +69,17 @@ export class OptionsDialog extends OptionControls {
   }
 
   #settings(): TemplateResult {
-    const { defines, spec } = this.program;
+    const field = ({ key, textField: about }: SettingRow): Content => {
+      if (!about) return nothing;
+      const set = (text: string): void => emit(this, "lens-type", { [key]: text });
+      return textField(about.label, String(this.program[key]), set, about.example);
+    };
     return html`<h2>Program</h2>
-      <div class="settings">
-        ${textField("Defines", defines, (defines) => emit(this, "lens-type", { defines }), "FAST LIGHTS=4 TINT=vec3(1, 0, 0)")}
-        ${textField("Constants", spec, (spec) => emit(this, "lens-type", { spec }), "0=16 1=true, by constant_id")}
-      </div>`;
+      <div class="settings">${SETTINGS.map(field)}</div>`;
   }
 
   #list(): TemplateResult {
-    const found = this.catalogue.filter(({ name, group, summary, bits }) =>
+    const found = this.catalogue.options.filter(({ name, group, summary, bits }) =>
       matches(this.search, name, group, summary, ...bits.map((bit) => bit.name)),
     );
     return html`<div class="top">
@@ -88,14 +91,13 @@ export class OptionsDialog extends OptionControls {
       ${found.length > 0 ? nothing : empty("No option matches.")}`;
   }
 
-  async #open(): Promise<void> {
+  async open(): Promise<void> {
     this.isOpen = true;
     await this.updateComplete;
     this.dialog.showModal();
   }
 
   override render(): TemplateResult {
-    return html`<button class="link" @click=${this.#open}>All options…</button>
-      <dialog aria-label="Options" closedby="any" @close=${() => (this.isOpen = false)}>${this.isOpen ? this.#list() : nothing}</dialog>`;
+    return html`<dialog aria-label="Options" closedby="any" @close=${() => (this.isOpen = false)}>${this.isOpen ? this.#list() : nothing}</dialog>`;
   }
 }

@@ -1,99 +1,111 @@
-// The whole page: its header, its panes and its status line.
+// The whole page: it holds the open workspace, and lays out the header, the panes and the status line.
 
 import { Task } from "@lit/task";
 import { html, nothing, type TemplateResult } from "lit";
-import { customElement, state } from "lit/decorators.js";
+import { customElement, query, state } from "lit/decorators.js";
 import { classMap } from "lit/directives/class-map.js";
 import { keyed } from "lit/directives/keyed.js";
+import type { IdleOption } from "../../pkg/shaderlens.js";
 import { background } from "../compiler/client.ts";
-import { action, asChoices, type Content, picker, prose, select, tabs } from "../components/controls.ts";
-import { dialectPicker } from "../components/dialect.ts";
-import "../components/option-bar.ts";
+import { headline } from "../compiler/metrics.ts";
+import { prose, tabs } from "../components/controls.ts";
+import { loadOrNotify } from "../components/lazy.ts";
 import { splitter } from "../components/splitter.ts";
-import { headline, Workbench } from "../components/workbench.ts";
-import { count } from "../editor/meters.ts";
+import { Workbench } from "../components/workbench.ts";
 import { listen, type Notice } from "../events.ts";
+import "../offline/control.ts";
+import { isListing, type ListingKey, PANE_KEYS, PANES, type PaneKey } from "../panes/list.ts";
 import { controls, tokens } from "../styles.ts";
-import { KINDS, kindOf } from "../workspace/files.ts";
+import { count } from "../words.ts";
+import { WorkspaceController } from "../workspace/controller.ts";
+import { KINDS } from "../workspace/files.ts";
 import type { Workspace } from "../workspace/format.ts";
 import { toRequest } from "../workspace/request.ts";
-import { Desk } from "./desk.ts";
-import { DOCK, type DockPane, dockPane } from "./dock.ts";
+import { withDefaults } from "../workspace/targets.ts";
 import "./file-tabs.ts";
-import { frame } from "./frame.ts";
+import { header } from "./header.ts";
 import { noticeBar, stageNotice, UNSAVED } from "./notices.ts";
-import "./open-dialog.ts";
-import "./options-dialog.ts";
+import type { OpenDialog } from "./open-dialog.ts";
+import type { OptionsDialog } from "./options-dialog.ts";
+import { playgroundStyles } from "./playground-styles.ts";
 import { loadPreferences, type Preferences, savePreferences } from "./preferences.ts";
+import { ScopedValue } from "./scoped-value.ts";
 import { share } from "./share.ts";
-import { Tied } from "./tied.ts";
 
-const FEATURED = ["lower_hadd", "lower_mul_2x32_64"];
-const LISTINGS = { ir: "IR", asm: "Assembly" };
-const THEMES = { auto: "Auto", light: "Light", dark: "Dark" };
+/** The panes below the listings. */
+const DOCKED = PANE_KEYS.filter((key) => !isListing(key));
+const FIRST_DOCKED: PaneKey = "xfb";
 /** Finding the options that changed nothing takes a compile for each, so it waits for a pause in the typing. */
 const PAUSE_MILLISECONDS = 400;
 
 @customElement("lens-playground")
 export class Playground extends Workbench {
-  static override styles = [tokens, controls, frame];
+  static override styles = [tokens, controls, playgroundStyles];
 
   @state() private preferences = loadPreferences();
   @state() private isExpanded = false;
   /** On a narrow screen, the listing that is shown in the dock's place. */
-  @state() private listingTab: keyof typeof LISTINGS | undefined;
+  @state() private listingTab: ListingKey | undefined;
+  @query("lens-open-dialog") private openDialog!: OpenDialog;
+  @query("lens-options-dialog") private optionsDialog!: OptionsDialog;
 
   #narrow = matchMedia("(max-width: 900px)");
-  #desk = new Desk({
-    changed: (isAnother) => this.#changed(isAnother),
+  #controller = new WorkspaceController({
+    edited: () => this.#compile(),
+    replaced: () => this.#startAfresh(),
     notify: (text) => this.#notice.set({ text }),
-    recognised: (index) => this.#notice.set(stageNotice(this.#desk, index)),
+    recognised: (index) => this.#notice.set(stageNotice(this.#controller, index)),
   });
-  #notice = new Tied<Notice>(this, () => [this.#desk.revision]);
-  #explanation = new Tied<string>(this, () => [this.#desk.revision, this.workspace.active, this.session.shown]);
+  #notice = new ScopedValue<Notice>(this, () => [this.#controller.revision]);
+  #explanation = new ScopedValue<string>(this, () => [
+    this.#controller.revision,
+    this.workspace.active,
+    this.session.shown,
+  ]);
   /** The offset of the instruction that the emulator would run next. */
-  #pausedAt = new Tied<number | null>(this, () => [this.output, this.workspace.pane]);
+  #pausedAt = new ScopedValue<number | null>(this, () => [this.output, this.workspace.pane]);
   #idle = new Task(this, {
     args: () => [this.session.shownRequest] as const,
     task: async ([request], { signal }) => {
       await new Promise((resume) => setTimeout(resume, PAUSE_MILLISECONDS));
-      return request && !signal.aborted
-        ? { request, options: await background.call(this, "idleOptions", request) }
-        : undefined;
+      if (!request || signal.aborted) return undefined;
+      return { request, options: await background.call(this, "idleOptions", request) };
     },
   });
 
   constructor() {
     super();
-    listen(this, "lens-open", (what) => this.#desk.open(what));
-    listen(this, "lens-open-files", (files) => this.#desk.openFiles(files));
-    listen(this, "lens-type", (change) => this.#desk.edit(change, Object.keys(change).join()));
-    listen(this, "lens-amend", (change) => this.#desk.amend(change));
+    listen(this, "lens-open", (what) => this.#controller.open(what));
+    listen(this, "lens-open-files", (files) => this.#controller.openFiles(files));
+    listen(this, "lens-type", (change) => this.#controller.edit(change, Object.keys(change).join()));
+    listen(this, "lens-amend", (change) => this.#controller.amend(change));
     listen(this, "lens-notice", (notice) => this.#notice.set(notice));
     listen(this, "lens-explain", (words) => this.#explanation.set(words));
     listen(this, "lens-step", (offset) => this.#pausedAt.set(offset));
-    addEventListener("keydown", (event) => this.#undoByKey(event));
     this.#narrow.addEventListener("change", () => this.requestUpdate());
-    addEventListener("hashchange", () => this.#desk.openLink());
-    addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
+    addEventListener("keydown", (event) => this.#undoByKey(event));
+    addEventListener("hashchange", () => this.#controller.openLink());
+    addEventListener("dragover", (event) => {
+      if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
+    });
     addEventListener("drop", (event) => {
       if (!event.dataTransfer?.files.length) return;
       event.preventDefault();
-      this.#desk.openFiles([...event.dataTransfer.files]);
+      this.#controller.openFiles([...event.dataTransfer.files]);
     });
-    this.#desk.openLink().then(() => this.#changed(true));
+    this.#controller.openLink().then(() => this.#startAfresh());
   }
 
   protected override get workspace(): Workspace {
-    return this.#desk.workspace;
+    return this.#controller.workspace;
   }
 
   protected override edit(change: Partial<Workspace>): void {
-    this.#desk.edit(change);
+    this.#controller.edit(change);
   }
 
   protected override setText(text: string, isWhole: boolean): void {
-    this.#desk.setText(text, isWhole);
+    this.#controller.setText(text, isWhole);
   }
 
   /** In an editor or a text field, these keys undo the typing there. */
@@ -102,18 +114,21 @@ export class Playground extends Workbench {
     const [target] = event.composedPath();
     if (target instanceof Element && target.matches(":read-write")) return;
     event.preventDefault();
-    if (event.shiftKey) this.#desk.redo();
-    else this.#desk.undo();
+    if (event.shiftKey) this.#controller.redo();
+    else this.#controller.undo();
   }
 
-  #changed(isAnother: boolean): void {
-    if (isAnother) {
-      this.session.clear();
-      this.unlink();
-      this.listingTab = this.workspace.pane === "xfb" ? "asm" : undefined;
-    }
-    this.session.compile(toRequest(this.workspace), this.#desk.recognising);
+  #compile(): void {
+    this.session.compile(toRequest(this.workspace), this.#controller.recognising);
     this.requestUpdate();
+  }
+
+  /** Forgets what was shown of the workspace before. */
+  #startAfresh(): void {
+    this.session.clear();
+    this.unlink();
+    this.listingTab = this.workspace.pane === FIRST_DOCKED ? "asm" : undefined;
+    this.#compile();
   }
 
   #prefer(change: Partial<Preferences>): void {
@@ -122,108 +137,161 @@ export class Playground extends Workbench {
   }
 
   async #share(): Promise<void> {
-    const { revision } = this.#desk;
+    const { revision } = this.#controller;
     const notice = await share(this.workspace);
-    if (revision === this.#desk.revision) this.#notice.set(notice);
+    if (revision === this.#controller.revision) this.#notice.set(notice);
   }
 
-  #entryPicker(): Content {
-    const { entryPoint } = this.workspace;
-    const names = this.session.latest?.entry_points.map(({ name }) => name) ?? [];
-    if (names.length < 2 && !entryPoint) return nothing;
-    const choices = { "": "All", ...asChoices(entryPoint ? [...names, entryPoint] : names) };
-    return picker("Entry point", choices, entryPoint, (entryPoint) => this.edit({ entryPoint }));
+  async #showOpenDialog(): Promise<void> {
+    if (await loadOrNotify(this, () => import("./open-dialog.ts"))) this.openDialog.open();
+  }
+
+  async #showOptionsDialog(): Promise<void> {
+    if (await loadOrNotify(this, () => import("./options-dialog.ts"))) this.optionsDialog.open();
+  }
+
+  /** There are none until those of the shown result have been found. */
+  get #idleOptions(): IdleOption[] | undefined {
+    const found = this.#idle.value;
+    return found?.request === this.session.shownRequest ? found?.options : undefined;
   }
 
   #header(): TemplateResult {
-    const { preset, options, wave, env } = this.workspace;
-    const catalogue = this.session.catalogue.options;
-    const presets = asChoices([...Object.keys(catalogue[0]?.presets ?? {}), preset]);
-    const idle = this.#idle.value?.request === this.session.shownRequest ? this.#idle.value?.options : undefined;
-    const isWgsl = this.workspace.files.some(({ name }) => kindOf(name) === "wgsl");
-    return html`<header>
-      <h1>Shaderlens</h1>
-      <lens-open-dialog .store=${this.#desk.store}></lens-open-dialog>
-      <div class="settings">
-        ${picker("Preset", presets, preset, (preset) => this.edit({ preset }))}
-        ${picker("Wave", asChoices(["32", "64"]), String(wave), (lanes) => this.edit({ wave: Number(lanes) }))}
-        ${isWgsl ? nothing : dialectPicker(env, this.session.latest?.env, (env) => this.edit({ env }))}
-        ${this.#entryPicker()}
-        <lens-options-dialog .program=${this.workspace} .catalogue=${catalogue} .preset=${preset} .values=${options} .idle=${idle}></lens-options-dialog>
-        <lens-option-bar .names=${[...FEATURED, ...Object.keys(options)]} .catalogue=${catalogue} .preset=${preset} .values=${options} .idle=${idle}></lens-option-bar>
+    return header({
+      workspace: this.workspace,
+      session: this.session,
+      idleOptions: this.#idleOptions,
+      theme: this.preferences.theme,
+      edit: (change) => this.edit(change),
+      setTheme: (theme) => this.#prefer({ theme }),
+      showOpenDialog: () => this.#showOpenDialog(),
+      showOptionsDialog: () => this.#showOptionsDialog(),
+      share: () => this.#share(),
+    });
+  }
+
+  /** These elements are empty until their code has been loaded. */
+  #dialogs(): TemplateResult {
+    const { workspace } = this;
+    const { catalogue } = this.session;
+    return html`<lens-open-dialog .store=${this.#controller.store}></lens-open-dialog>
+      <lens-options-dialog
+        .program=${workspace}
+        .catalogue=${catalogue}
+        .preset=${withDefaults(workspace, catalogue.targets).preset}
+        .values=${workspace.options}
+        .idle=${this.#idleOptions}
+      ></lens-options-dialog>`;
+  }
+
+  #irCaption(): TemplateResult {
+    const { output } = this;
+    const isOneOfSeveral = (this.session.shown?.stages.length ?? 0) > 1;
+    return html`<span class="muted">${isOneOfSeveral && output ? KINDS[output.stage] : ""}</span>
+      ${this.staleMark()}
+      <span class="figures">${output && count(output.ir_lines.length, "line")}</span>`;
+  }
+
+  #assemblyCaption(): TemplateResult {
+    const { output } = this;
+    const target = this.session.shownTarget;
+    const strip = output?.pressure[0] && `The strip shows the live ${output.pressure[0].file}.`;
+    const details = [output?.summary, output?.details, strip].filter(Boolean).join("\n");
+    return html`<span class="muted" title=${target ? `${target.vendor} ${target.description}` : nothing}>${target?.name}</span>
+      ${this.staleMark()}
+      <span class="figures" title=${details || nothing}>${headline(output, target)}</span>`;
+  }
+
+  #listing(key: ListingKey): TemplateResult {
+    const { label } = PANES[key];
+    return html`<section class=${key} aria-label=${label}>
+      <div class="caption"><h2>${label}</h2>${key === "ir" ? this.#irCaption() : this.#assemblyCaption()}</div>
+      ${this.listing(key, key === "asm" ? this.#pausedAt.value : null)}
+    </section>`;
+  }
+
+  #bothListings(): TemplateResult {
+    const { ir, listings } = this.preferences;
+    return html`<div class="listings">
+        ${this.#listing("ir")}
+        ${splitter("Width of the IR", "vertical", ir, (ir) => this.#prefer({ ir }))}
+        ${this.#listing("asm")}
       </div>
-      <div class="extras">
-        <a href="manual/">Manual</a>
-        ${select("Theme", THEMES, this.preferences.theme, (theme) => this.#prefer({ theme: theme as Preferences["theme"] }))}
-        ${action("Share", () => this.#share())}
+      ${splitter("Height of the listings", "horizontal", listings, (listings) => this.#prefer({ listings }))}`;
+  }
+
+  #docked(key: PaneKey): TemplateResult {
+    // A pane's own state, such as its editor's history or an answer on its way, must not pass to another workspace.
+    const content = keyed(this.#controller.generation, this.pane(PANES[key]));
+    return html`<section class="docked" aria-label=${PANES[key].label}>${content}</section>`;
+  }
+
+  #pickPane(key: PaneKey): void {
+    if (isListing(key)) {
+      this.listingTab = key;
+    } else {
+      this.listingTab = undefined;
+      this.edit({ pane: key });
+    }
+  }
+
+  #results(): TemplateResult {
+    const isNarrow = this.#narrow.matches;
+    const docked = DOCKED.find((key) => key === this.workspace.pane) ?? FIRST_DOCKED;
+    const chosen = (isNarrow && this.listingTab) || docked;
+    const choices = (isNarrow ? PANE_KEYS : DOCKED).map((key): [PaneKey, string] => [key, PANES[key].label]);
+    // A listing has a mark of its own, and the lab does not show the program's output.
+    const canBeStale = !isListing(chosen) && chosen !== "lab";
+    return html`<div class="results">
+      ${isNarrow || this.isExpanded ? nothing : this.#bothListings()}
+      <div class="caption dock">
+        ${tabs("Panes", choices, chosen, (key) => this.#pickPane(key))}
+        <span class="end">
+          ${canBeStale ? this.staleMark() : nothing}
+          <button class="link" @click=${() => (this.isExpanded = !this.isExpanded)}>${this.isExpanded ? "Restore" : "Expand"}</button>
+        </span>
       </div>
-    </header>`;
+      ${isListing(chosen) ? this.#listing(chosen) : this.#docked(chosen)}
+    </div>`;
   }
 
   #status(): string {
     const { latest, milliseconds, isStale } = this.session;
-    const errors = latest?.diagnostics.filter(({ severity }) => severity === "error").length;
-    if (errors === undefined) return "Loading the compiler…";
+    if (!latest) return "Loading the compiler…";
+    const errors = latest.diagnostics.filter(({ severity }) => severity === "error").length;
     if (errors === 0) return `Compiled in ${milliseconds.toFixed(1)} ms`;
     return `${count(errors, "error")}${isStale ? " · showing the last good output" : ""}`;
   }
 
-  #listing(kind: keyof typeof LISTINGS): TemplateResult {
-    const { output } = this;
-    const figures =
-      kind === "ir" ? output && count(output.ir_lines.length, "line") : output?.stats && headline(output.stats);
-    const limit =
-      output?.stats && `Waves per SIMD, limited by: ${output.stats.waves_limited_by}. The strip shows the live VGPRs.`;
-    const isOneOfSeveral = (this.session.shown?.stages.length ?? 0) > 1;
-    return html`<section class=${kind} aria-label=${LISTINGS[kind]}>
-      <div class="caption">
-        <h2>${LISTINGS[kind]}</h2>
-        <span class="muted">${kind === "asm" ? "gfx1100" : isOneOfSeveral && output ? KINDS[output.stage] : ""}</span>
-        ${this.staleMark()}
-        <span class="figures" title=${(kind === "asm" && limit) || nothing}>${figures}</span>
+  #footer(): TemplateResult {
+    const { history, store } = this.#controller;
+    const notice = this.#notice.value;
+    // Only the build makes the service worker.
+    const offline = import.meta.env.PROD
+      ? html`<lens-offline .compact=${this.#narrow.matches}></lens-offline>`
+      : nothing;
+    return html`<footer>
+      <div role="alert">
+        ${store.isRefused ? UNSAVED : nothing}
+        ${notice ? noticeBar(notice, () => this.#notice.set(undefined)) : nothing}
       </div>
-      ${this.listing(kind, kind === "asm" ? this.#pausedAt.value : null)}
-    </section>`;
-  }
-
-  #results(isNarrow: boolean): TemplateResult {
-    const { workspace, preferences } = this;
-    const pane = Object.hasOwn(DOCK, workspace.pane) ? (workspace.pane as DockPane) : "xfb";
-    const listingTab = isNarrow ? this.listingTab : undefined;
-    const pick = (key: string): void => {
-      this.listingTab = key === "ir" || key === "asm" ? key : undefined;
-      if (!this.listingTab) this.edit({ pane: key });
-    };
-    const listings = html`<div class="listings">
-        ${this.#listing("ir")} ${splitter("Width of the IR", "vertical", preferences.ir, (ir) => this.#prefer({ ir }))} ${this.#listing("asm")}
+      <div class="status">
+        <button class="link" ?disabled=${!history.canUndo} @click=${() => this.#controller.undo()}>Undo</button>
+        <button class="link" ?disabled=${!history.canRedo} @click=${() => this.#controller.redo()}>Redo</button>
+        <span class="explanation" role="status">${prose(this.#explanation.value ?? "")}</span>
+        <span class="outcome ${this.session.latest?.ok === false ? "worse" : "muted"}" data-testid="status">${this.#status()}</span>
+        ${offline}
       </div>
-      ${splitter("Height of the listings", "horizontal", preferences.listings, (listings) => this.#prefer({ listings }))}`;
-    // A pane's own state, such as its editor's history or an answer on its way, must not pass to another workspace.
-    const docked = (): TemplateResult =>
-      html`<section class="docked" aria-label=${DOCK[pane]}>
-        ${keyed(this.#desk.generation, dockPane(pane, workspace, this.session, this.output))}
-      </section>`;
-    return html`<div class="results">
-      ${isNarrow || this.isExpanded ? nothing : listings}
-      <div class="caption dock">
-        ${tabs("Panes", Object.entries({ ...(isNarrow && LISTINGS), ...DOCK }), listingTab ?? pane, pick)}
-        <span class="end">
-          ${listingTab || pane === "lab" ? nothing : this.staleMark()}
-          <button class="link" @click=${() => (this.isExpanded = !this.isExpanded)}>${this.isExpanded ? "Restore" : "Expand"}</button>
-        </span>
-      </div>
-      ${listingTab ? this.#listing(listingTab) : docked()}
-    </div>`;
+    </footer>`;
   }
 
   override render(): TemplateResult {
     const { source, ir, listings, theme } = this.preferences;
     const { files, active } = this.workspace;
     const narrow = this.#narrow.matches;
-    const { history } = this.#desk;
-    const notice = this.#notice.value;
     this.setAttribute("theme", theme);
     return html`${this.#header()}
+      ${this.#dialogs()}
       <main
         class=${classMap({ narrow, expanded: this.isExpanded, stale: this.session.isStale })}
         .style=${`--source: ${source}%; --ir: ${ir}%; --listings: ${listings}%`}
@@ -231,22 +299,11 @@ export class Playground extends Workbench {
       >
         <section class="source" aria-label="Source">
           <lens-file-tabs .files=${files} .active=${active}></lens-file-tabs>
-          ${this.source(this.#desk.generation)}
+          ${this.source(this.#controller.generation)}
         </section>
         ${splitter("Size of the source", narrow ? "horizontal" : "vertical", source, (source) => this.#prefer({ source }))}
-        ${this.#results(narrow)}
+        ${this.#results()}
       </main>
-      <footer>
-        <div role="alert">
-          ${this.#desk.store.isRefused ? UNSAVED : nothing}
-          ${notice ? noticeBar(notice, () => this.#notice.set(undefined)) : nothing}
-        </div>
-        <div class="status">
-          <button class="link" ?disabled=${!history.canUndo} @click=${() => this.#desk.undo()}>Undo</button>
-          <button class="link" ?disabled=${!history.canRedo} @click=${() => this.#desk.redo()}>Redo</button>
-          <span class="explanation" role="status">${prose(this.#explanation.value ?? "")}</span>
-          <span class=${this.session.latest?.ok === false ? "worse" : "muted"} data-testid="status">${this.#status()}</span>
-        </div>
-      </footer>`;
+      ${this.#footer()}`;
   }
 }

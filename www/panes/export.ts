@@ -3,34 +3,36 @@
 import { Task } from "@lit/task";
 import { css, html, nothing, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
-import type { Compiled, Emit, Stage } from "../../pkg/shaderlens.js";
+import type { Compiled, Diagnostic, Emit, Stage } from "../../pkg/shaderlens.js";
 import { background } from "../compiler/client.ts";
 import { action, copy, download, picker } from "../components/controls.ts";
-import { DIALECTS } from "../components/dialect.ts";
+import { DIALECTS } from "../components/setting-pickers.ts";
 import "../components/listing.ts";
 import { elementMarkup, iframeMarkup } from "../embed/markup.ts";
+import { messageOf } from "../errors.ts";
 import { emit } from "../events.ts";
 import type { Language } from "../languages/listings.ts";
 import { controls, pane } from "../styles.ts";
+import { commandLine } from "../workspace/command-line.ts";
 import { createWorkspace, programOf, type Workspace } from "../workspace/format.ts";
 import { encodeLink } from "../workspace/link.ts";
-import { commandLine, toRequest } from "../workspace/request.ts";
-import { outcome } from "./outcome.ts";
+import { toRequest } from "../workspace/request.ts";
 import { ProgramPane } from "./program-pane.ts";
+import { taskView } from "./task-view.ts";
 
 type Kind = Exclude<Emit, "trace"> | "xfb" | "layout";
 
-const OUTPUTS: Record<Kind, [label: string, extension: string, language: Language]> = {
-  glsl: ["GLSL", "glsl", "glsl"],
-  wgsl: ["WGSL", "wgsl", "wgsl"],
-  msl: ["MSL", "metal", "glsl"],
-  hlsl: ["HLSL", "hlsl", "glsl"],
-  spirv: ["SPIR-V", "spv", "plain"],
-  ir: ["IR", "ir", "ir"],
-  asm: ["Assembly", "s", "assembly"],
-  bin: ["Machine code", "bin", "plain"],
-  xfb: ["Feedback layout", "json", "plain"],
-  layout: ["Resource layout", "json", "plain"],
+const OUTPUTS: Record<Kind, { label: string; extension: string; language: Language }> = {
+  glsl: { label: "GLSL", extension: "glsl", language: "glsl" },
+  wgsl: { label: "WGSL", extension: "wgsl", language: "wgsl" },
+  msl: { label: "MSL", extension: "metal", language: "glsl" },
+  hlsl: { label: "HLSL", extension: "hlsl", language: "glsl" },
+  spirv: { label: "SPIR-V", extension: "spv", language: "plain" },
+  ir: { label: "IR", extension: "ir", language: "ir" },
+  asm: { label: "Assembly", extension: "s", language: "assembly" },
+  bin: { label: "Machine code", extension: "bin", language: "plain" },
+  xfb: { label: "Feedback layout", extension: "json", language: "plain" },
+  layout: { label: "Resource layout", extension: "json", language: "plain" },
 };
 
 const isOfProgram = (kind: Kind): kind is "xfb" | "layout" => kind === "xfb" || kind === "layout";
@@ -65,16 +67,10 @@ export class ExportPane extends ProgramPane {
   #output = new Task(this, {
     args: () => [this.request, this.stage, this.kind] as const,
     task: async ([request, stage, kind]) => {
-      const compiled =
-        request && (await background.call(this, "compile", { ...request, emit: isOfProgram(kind) ? [] : [kind] }));
-      if (!compiled) return undefined;
-      return {
-        kind,
-        stage,
-        content: contentOf(compiled, kind, stage),
-        env: compiled.env,
-        diagnostics: compiled.diagnostics,
-      };
+      if (!request) return undefined;
+      const compiled = await background.call(this, "compile", { ...request, emit: isOfProgram(kind) ? [] : [kind] });
+      const { env, diagnostics } = compiled;
+      return { kind, stage, content: contentOf(compiled, kind, stage), env, diagnostics };
     },
   });
 
@@ -83,23 +79,26 @@ export class ExportPane extends ProgramPane {
     try {
       await copy(this, "the iframe", iframeMarkup(await encodeLink(workspace), site));
     } catch (error) {
-      emit(this, "lens-notice", { text: `${(error as Error).message} The embed code has no such limit.` });
+      emit(this, "lens-notice", { text: `${messageOf(error)} The embed code has no such limit.` });
     }
   }
 
   override render(): TemplateResult {
     const { kind = this.kind, stage, content, env } = this.#output.value ?? {};
     const isReady = !!this.current(this.#output)?.content;
-    const [label, extension, language] = OUTPUTS[kind];
+    const { label, extension, language } = OUTPUTS[kind];
     const text = Array.isArray(content) ? hexadecimal(content) : (content ?? "");
     const save = (): void =>
       download(
         `${isOfProgram(kind) ? kind : stage}.${extension}`,
         Array.isArray(content) ? Uint32Array.from(content) : text,
       );
-    const labels = Object.fromEntries(Object.entries(OUTPUTS).map(([name, [label]]) => [name, label]));
+    const labels = Object.fromEntries(Object.entries(OUTPUTS).map(([name, { label }]) => [name, label]));
     const command = commandLine(toRequest(this.workspace), this.kind) + (isOfProgram(this.kind) ? " --json" : "");
     const site = new URL(".", location.href).href;
+    const preview = (diagnostics: Diagnostic[]): TemplateResult =>
+      html`<lens-listing label="Exported output" language=${language} .target=${this.target} .text=${text}></lens-listing>
+        <lens-diagnostics .diagnostics=${diagnostics}></lens-diagnostics>`;
     return html`<div class="toolbar">
         ${picker("Output", labels, this.kind, (kind) => (this.kind = kind as Kind))}
         <span class="buttons">${action("Download", save, isReady)} ${action("Copy", () => copy(this, `the ${label}`, text), isReady)}</span>
@@ -113,12 +112,6 @@ export class ExportPane extends ProgramPane {
         <code class="grow muted" data-testid="command">${command}</code>
         <button class="link" @click=${() => copy(this, "the command", command)}>Copy command</button>
       </div>
-      ${outcome(
-        this.#output,
-        ({
-          diagnostics,
-        }) => html`<lens-listing label="Exported output" language=${language} .text=${text}></lens-listing>
-          <lens-diagnostics .diagnostics=${diagnostics}></lens-diagnostics>`,
-      )}`;
+      ${taskView(this.#output, ({ diagnostics }) => preview(diagnostics))}`;
   }
 }

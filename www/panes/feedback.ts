@@ -9,7 +9,7 @@ import { emit } from "../events.ts";
 import { controls, pane } from "../styles.ts";
 import { form } from "./form-pane.ts";
 import { JobPane } from "./job-pane.ts";
-import { outcome } from "./outcome.ts";
+import { taskView } from "./task-view.ts";
 import "./xfb-map.ts";
 
 @customElement("lens-feedback")
@@ -21,22 +21,22 @@ export class FeedbackPane extends JobPane {
   @property({ type: Boolean }) separate = false;
   @state() private isRunning = false;
 
-  protected override readonly attempt = new Task(this, {
+  protected override readonly jobTask = new Task(this, {
     args: () => [...this.inputs, this.isRunning],
     task: async () => {
       const { xfb } = this;
-      const attempt = this.isRunning ? await this.run("ir") : undefined;
-      return attempt && { ...attempt, xfb };
+      const result = this.isRunning ? await this.run("ir") : undefined;
+      return result && { ...result, xfb };
     },
   });
 
   override render(): TemplateResult {
     const isRunning = this.isRunning && !!this.xfb?.buffers.length;
-    const attempt = this.attempt.value;
+    const result = this.jobTask.value;
     // The words of an earlier run can be read only by their own layout.
-    const words = isRunning && attempt?.xfb === this.xfb ? attempt?.ran?.xfb : undefined;
+    const words = isRunning && result?.xfb === this.xfb ? result?.ran?.xfb : undefined;
     const inputs = (): unknown =>
-      outcome(this.attempt, () => [scroller("Inputs", this.jobForm()), this.jobDiagnostics()]);
+      taskView(this.jobTask, () => [scroller("Inputs", this.jobForm()), this.jobDiagnostics()]);
     return html`<div class="toolbar">
         ${textField("Varyings", this.varyings, (varyings) => emit(this, "lens-type", { varyings }), "a, gl_SkipComponents1, b")}
         ${checkbox("Separate", this.separate, (separate) => emit(this, "lens-edit", { separate }))}

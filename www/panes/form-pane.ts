@@ -4,7 +4,7 @@ import { css, html, nothing, type TemplateResult } from "lit";
 import { property } from "lit/decorators.js";
 import { prose, textField } from "../components/controls.ts";
 import { emit, replace } from "../events.ts";
-import { adopted, type Entered, type Field, readField, without, withText } from "../values/fields.ts";
+import { type Field, type FieldTexts, readField, withDeclarations, without, withText } from "../values/fields.ts";
 import { ProgramPane } from "./program-pane.ts";
 
 export const form = css`
@@ -31,41 +31,40 @@ export const form = css`
 
 export abstract class FormPane extends ProgramPane {
   /** The workspace's. */
-  @property({ attribute: false }) values: Entered["values"] = {};
-  @property({ attribute: false }) declarations: Entered["declarations"] = {};
+  @property({ attribute: false }) values: FieldTexts["values"] = {};
+  @property({ attribute: false }) declarations: FieldTexts["declarations"] = {};
 
   /** Those in sight. */
   protected abstract get fields(): Field[];
 
-  protected get entered(): Entered {
+  protected get texts(): FieldTexts {
     return { values: this.values, declarations: this.declarations };
   }
 
   protected type(field: Field, text: string): void {
-    emit(this, "lens-type", withText(this.entered, field, text));
+    emit(this, "lens-type", withText(this.texts, field, text));
   }
 
   protected field(field: Field): TemplateResult {
-    const { text, fault, setAside } = readField(this.entered, field);
-    const restore = (): void => emit(this, "lens-edit", withText(this.entered, field, setAside ?? text));
+    const { text, error, setAside } = readField(this.texts, field);
+    const restore = (): void => emit(this, "lens-edit", withText(this.texts, field, setAside ?? text));
     const offer = html`<p class="muted">
       Its declaration has changed. <button class="link" @click=${restore}>Use your value again</button>
     </p>`;
     return html`${textField(field.name, text, (text) => this.type(field, text))}
-      ${fault ? html`<p class="worse" role="status">${prose(`In \`${field.name}\`, ${fault}.`)}</p>` : nothing}
+      ${error ? html`<p class="worse" role="status">${prose(`In \`${field.name}\`, ${error}.`)}</p>` : nothing}
       ${setAside === undefined ? nothing : offer}`;
   }
 
   protected resetButton(): TemplateResult | typeof nothing {
     if (!this.fields.some(({ key }) => key in this.values)) return nothing;
-    const reset = (): void =>
-      replace(this, without(this.entered, this.fields), "The fields are back at their samples.");
+    const reset = (): void => replace(this, without(this.texts, this.fields), "The fields are back at their samples.");
     return html`<button class="link" @click=${reset}>Use sample values</button>`;
   }
 
   override updated(): void {
-    const { entered } = this;
-    const completed = adopted(entered, this.fields);
-    if (completed !== entered) emit(this, "lens-amend", completed);
+    const { texts } = this;
+    const completed = withDeclarations(texts, this.fields);
+    if (completed !== texts) emit(this, "lens-amend", completed);
   }
 }

@@ -5,14 +5,14 @@ import { html, type TemplateResult } from "lit";
 import { property } from "lit/decorators.js";
 import type { Diagnostic, Engine, Job, Layout, Ran } from "../../pkg/shaderlens.js";
 import { background, Superseded } from "../compiler/client.ts";
-import { failure } from "../compiler/session.ts";
+import { diagnosticOf } from "../errors.ts";
 import { filledJob, type JobField, jobFields } from "../values/job.ts";
 import { FormPane } from "./form-pane.ts";
 
-export interface Attempt {
+export interface JobResult {
   fields: JobField[];
   layout: Layout;
-  /** There is none if a field has a fault. */
+  /** There is none if a field has an error. */
   job?: Job;
   /** There is none if there is no job, or the engine gave no answer. */
   ran?: Ran;
@@ -23,10 +23,10 @@ export abstract class JobPane extends FormPane {
   /** Of `request`. */
   @property({ attribute: false }) layout: Layout | null | undefined;
 
-  protected abstract readonly attempt: Task<readonly unknown[], Attempt | undefined>;
+  protected abstract readonly jobTask: Task<readonly unknown[], JobResult | undefined>;
 
   protected override get fields(): JobField[] {
-    return this.attempt.value?.fields ?? [];
+    return this.jobTask.value?.fields ?? [];
   }
 
   /** What `run` depends on. */
@@ -34,12 +34,12 @@ export abstract class JobPane extends FormPane {
     return [this.request, this.stage, this.values, this.declarations];
   }
 
-  protected async run(engine: Engine, more: Job = {}): Promise<Attempt | undefined> {
-    const { request, stage, layout, entered } = this;
+  protected async run(engine: Engine, more: Job = {}): Promise<JobResult | undefined> {
+    const { request, stage, layout, texts } = this;
     const sample = request && stage && (await background.call(this, "sampleJob", request, stage));
     if (!sample || !layout) return undefined;
     const fields = jobFields(sample, layout);
-    const filled = filledJob(sample, fields, entered);
+    const filled = filledJob(sample, fields, texts);
     if (!filled) return { fields, layout, diagnostics: [] };
     const job = { ...filled, ...more };
     try {
@@ -48,7 +48,7 @@ export abstract class JobPane extends FormPane {
     } catch (error) {
       if (error instanceof Superseded) throw error;
       // The form must stay, since a value in it may be what made the run too long.
-      return { fields, layout, job, diagnostics: [failure(error)] };
+      return { fields, layout, job, diagnostics: [diagnosticOf(error)] };
     }
   }
 
@@ -57,6 +57,6 @@ export abstract class JobPane extends FormPane {
   }
 
   protected jobDiagnostics(): TemplateResult {
-    return html`<lens-diagnostics .diagnostics=${this.current(this.attempt)?.diagnostics}></lens-diagnostics>`;
+    return html`<lens-diagnostics .diagnostics=${this.current(this.jobTask)?.diagnostics}></lens-diagnostics>`;
   }
 }

@@ -3,30 +3,22 @@
 import { Task } from "@lit/task";
 import { html, type TemplateResult } from "lit";
 import { customElement, property, query } from "lit/decorators.js";
-import type { Preset, Rewritten } from "../../pkg/shaderlens.js";
+import type { IrRequest, Preset, Rewritten } from "../../pkg/shaderlens.js";
 import { background } from "../compiler/client.ts";
-import { failure } from "../compiler/session.ts";
 import { action, asChoices, empty, picker, textField } from "../components/controls.ts";
+import { messageOf } from "../errors.ts";
 import "../components/listing.ts";
 import type { SourceEditor } from "../components/source-editor.ts";
 import "../components/source-editor.ts";
-import { emit, listen, replace } from "../events.ts";
+import { emit, listen } from "../events.ts";
 import { controls, pane } from "../styles.ts";
 import type { Workspace } from "../workspace/format.ts";
-import { words } from "../workspace/request.ts";
-import { outcome } from "./outcome.ts";
+import { words } from "../workspace/lists.ts";
+import { type Lab, putInLab } from "./lab-text.ts";
 import { ProgramPane } from "./program-pane.ts";
+import { taskView } from "./task-view.ts";
 
 const NAME = "lab.ir";
-
-type Lab = Workspace["lab"];
-
-/** Shows the lab with this IR in it. */
-export function putInLab(from: EventTarget, lab: Lab, ir: string): void {
-  const change = { pane: "lab", lab: { ...lab, ir } };
-  if (lab.ir.trim() === "" || lab.ir === ir) emit(from, "lens-edit", change);
-  else replace(from, change, "Replaced the text in the IR lab.");
-}
 
 @customElement("lens-lab")
 export class LabPane extends ProgramPane {
@@ -34,15 +26,18 @@ export class LabPane extends ProgramPane {
 
   @property({ attribute: false }) lab!: Lab;
   /** The workspace's, which hold even while the shader has errors. */
-  @property({ attribute: false }) preset = "radv";
+  @property({ attribute: false }) preset: Preset | undefined;
   @property({ attribute: false }) options: Workspace["options"] = {};
   @query("lens-source") private editor!: SourceEditor;
 
   #result = new Task(this, {
-    args: () => [this.lab, this.preset as Preset, this.options] as const,
+    args: () => [this.lab, this.preset, this.options] as const,
     task: async ([{ ir, command, passes }, preset, options]): Promise<Rewritten | ""> => {
-      const listed = words(passes).length > 0 && { passes: words(passes) };
-      return ir && background.call(this, command, ir, { name: NAME, preset, options, ...listed });
+      if (ir === "") return "";
+      const request: IrRequest = { name: NAME, options };
+      if (preset) request.preset = preset;
+      if (words(passes).length > 0) request.passes = words(passes);
+      return background.call(this, command, ir, request);
     },
   });
 
@@ -70,13 +65,13 @@ export class LabPane extends ProgramPane {
       if (this.lab.ir !== before) throw new Error("you have typed in the lab since");
       putInLab(this, this.lab, ir);
     } catch (error) {
-      emit(this, "lens-notice", { text: `The IR was not loaded: ${failure(error).message}.` });
+      emit(this, "lens-notice", { text: `The IR was not loaded: ${messageOf(error)}.` });
     }
   }
 
   override render(): TemplateResult {
     const { ir, command, passes } = this.lab;
-    const result = outcome(this.#result, (rewritten) =>
+    const result = taskView(this.#result, (rewritten) =>
       rewritten === ""
         ? empty("Load the shader's IR, or paste some. The result follows your edits, under the options above.")
         : html`<lens-listing label="Rewritten IR" language="ir" .text=${rewritten.ir ?? ""}></lens-listing>

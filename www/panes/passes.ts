@@ -1,20 +1,35 @@
-// The timeline of passes: what each did to the IR, and the rules that fired.
+// The timeline of passes: what each did to the code, from the front end down to the machine code, and the rules that fired.
 
 import { Task, TaskStatus } from "@lit/task";
 import { css, html, nothing, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
-import type { PassInfo, Request, TracedPass } from "../../pkg/shaderlens.js";
+import type { PassInfo, Phase, Request, TracedPass } from "../../pkg/shaderlens.js";
 import { background } from "../compiler/client.ts";
-import { action, asChoices, empty, matches, searchField, select } from "../components/controls.ts";
+import { action, asChoices, empty, matches, prose, searchField, select } from "../components/controls.ts";
 import "../components/diff.ts";
+import { baseOf, passDiff } from "../components/pass-diff.ts";
 import { emit } from "../events.ts";
 import { controls, pane } from "../styles.ts";
+import { count, signed } from "../words.ts";
 import type { Workspace } from "../workspace/format.ts";
-import { putInLab } from "./lab.ts";
-import { outcome, verdicts } from "./outcome.ts";
+import { putInLab } from "./lab-text.ts";
 import { ProgramPane } from "./program-pane.ts";
+import { taskView } from "./task-view.ts";
+import { verdicts } from "./verdicts.ts";
 
-const lineCount = (pass: TracedPass | undefined): number => pass?.ir.trimEnd().split("\n").length ?? 0;
+const PHASE_TITLES: Record<Phase, string> = {
+  common: "Optimisation and lowering",
+  final: "For the final IR only",
+  target: "Back end",
+};
+
+const lineCount = (pass: TracedPass): number => pass.ir.trimEnd().split("\n").length;
+
+function figures(pass: TracedPass, base: TracedPass | undefined): string {
+  if (!base) return count(lineCount(pass), "line");
+  const time = pass.milliseconds < 0.05 ? "<0.1" : pass.milliseconds.toFixed(1);
+  return `${signed(lineCount(pass) - lineCount(base))} · ${time} ms`;
+}
 
 @customElement("lens-passes")
 export class PassesPane extends ProgramPane {
@@ -22,10 +37,22 @@ export class PassesPane extends ProgramPane {
     controls,
     pane,
     css`
+      .timeline {
+        overflow: auto;
+        scroll-padding-top: 24px;
+      }
+      .timeline .subhead {
+        position: sticky;
+        top: 0;
+        margin: 0;
+        padding: 0 12px;
+        font-size: 12px;
+        line-height: 24px;
+        background: var(--bar);
+      }
       ol {
         margin: 0;
         padding: 0;
-        overflow: auto;
         list-style: none;
       }
       li button {
@@ -40,6 +67,9 @@ export class PassesPane extends ProgramPane {
       li code {
         overflow: hidden;
         text-overflow: ellipsis;
+      }
+      li .figures {
+        flex: none;
       }
       li button:hover,
       [aria-current="true"] {
@@ -62,9 +92,10 @@ export class PassesPane extends ProgramPane {
     `,
   ];
 
-  @property({ attribute: false }) catalogue: PassInfo[] = [];
+  @property({ attribute: false }) skippable: PassInfo[] = [];
   @property({ attribute: false }) workspace!: Pick<Workspace, "skip" | "lab">;
   @state() private search = "";
+  /** An index into the trace. */
   @state() private chosen = 1;
   /** The request that the user has asked to have verified. */
   @state() private verifying: Request | undefined;
@@ -88,65 +119,69 @@ export class PassesPane extends ProgramPane {
 
   #toolbar(): TemplateResult {
     const { skip } = this.workspace;
-    const skippable = asChoices(this.catalogue.map(({ name }) => name).filter((name) => !skip.includes(name)));
+    const offered = asChoices(this.skippable.map(({ name }) => name).filter((name) => !skip.includes(name)));
     const skipped = (name: string): TemplateResult =>
       html`<button class="action warning" aria-label="Stop skipping ${name}" @click=${() => this.#skip(name, false)}><s>${name}</s> ×</button>`;
     const verdict =
-      this.#verdict.status === TaskStatus.PENDING ? "Verifying…" : outcome(this.#verdict, (lines) => lines);
+      this.#verdict.status === TaskStatus.PENDING ? "Verifying…" : taskView(this.#verdict, (lines) => lines);
     return html`<div class="toolbar">
       ${searchField("Search passes and rules", this.search, (search) => (this.search = search))}
       <span class="buttons">
-        ${select("Skip a pass", { "": "Skip a pass…", ...skippable }, "", (name) => this.#skip(name, true))} ${skip.map(skipped)}
+        ${select("Skip a pass", { "": "Skip a pass…", ...offered }, "", (name) => this.#skip(name, true))} ${skip.map(skipped)}
         ${action("Verify each pass", () => (this.verifying = this.request), !this.outdated)}
       </span>
       <div role="status">${!this.outdated && this.verifying && this.verifying === this.request ? verdict : nothing}</div>
     </div>`;
   }
 
-  #timeline(passes: TracedPass[], chosen: number): TemplateResult {
-    const item = (pass: TracedPass, at: number): TemplateResult | [] => {
-      if (!matches(this.search, pass.name, ...Object.keys(pass.rules))) return [];
-      const growth = lineCount(pass) - lineCount(passes[at - 1]);
-      const figures =
-        at === 0
-          ? `${growth} lines`
-          : `${growth < 0 ? "−" : "+"}${Math.abs(growth)} · ${pass.milliseconds < 0.05 ? "<0.1" : pass.milliseconds.toFixed(1)} ms`;
-      return html`<li>
-        <button aria-current=${at === chosen} @click=${() => (this.chosen = at)}><code>${pass.name}</code><span class="figures">${figures}</span></button>
-      </li>`;
-    };
-    const items = passes.flatMap(item);
-    return items.length > 0
-      ? html`<ol aria-label="Passes that changed the IR">${items}</ol>`
-      : empty("No pass that changed the IR matches.");
+  #entry(pass: TracedPass, trace: TracedPass[], chosen: TracedPass): TemplateResult {
+    return html`<li>
+      <button aria-current=${pass === chosen} @click=${() => (this.chosen = trace.indexOf(pass))}>
+        <code title=${pass.name}>${pass.name}</code><span class="figures">${figures(pass, baseOf(pass, trace))}</span>
+      </button>
+    </li>`;
   }
 
-  #detail(pass: TracedPass, before: TracedPass | undefined): TemplateResult {
-    const known = this.catalogue.find(({ name }) => name === pass.name);
-    const edit = (): void => putInLab(this, this.workspace.lab, pass.ir);
+  #timeline(trace: TracedPass[], chosen: TracedPass): TemplateResult {
+    const found = trace.filter((pass) => matches(this.search, pass.name, ...Object.keys(pass.rules)));
+    if (found.length === 0) return empty("No pass that changed the code matches.");
+    const group = (phase: Phase): TemplateResult => {
+      const title = PHASE_TITLES[phase];
+      const entries = found.filter((pass) => pass.phase === phase).map((pass) => this.#entry(pass, trace, chosen));
+      return html`<div>
+        <div class="subhead">${title} <span class="muted">${phase === "target" ? this.target?.name : ""}</span></div>
+        <ol aria-label=${title}>${entries}</ol>
+      </div>`;
+    };
+    const phases = new Set(found.map(({ phase }) => phase));
+    return html`<div class="timeline" role="group" aria-label="Passes that changed the code">${Array.from(phases, group)}</div>`;
+  }
+
+  #detail(pass: TracedPass, trace: TracedPass[]): TemplateResult {
+    const skippable = this.skippable.find(({ name }) => name === pass.name);
+    const otherwise = baseOf(pass, trace) ? "A required step, which cannot be skipped." : "What the front end made.";
+    const skip = html`<button class="link" @click=${() => this.#skip(pass.name, true)}>Skip this pass</button>`;
+    const edit = html`<button class="link" @click=${() => putInLab(this, this.workspace.lab, pass.ir)}>Edit this IR</button>`;
     const rules = Object.entries(pass.rules).map(([rule, times]) => (times > 1 ? `${rule} ×${times}` : rule));
     return html`<div class="toolbar about">
-        <span class="grow">${known?.summary ?? "What the front end made."}</span>
-        ${known ? html`<button class="link" @click=${() => this.#skip(pass.name, true)}>Skip this pass</button>` : nothing}
-        <button class="link" @click=${edit}>Edit this IR</button>
+        <span class="grow">${prose(skippable?.summary ?? otherwise)}</span>
+        ${skippable ? skip : nothing}
+        ${pass.is_machine_code ? nothing : edit}
         ${rules.length > 0 ? html`<span class="rules muted">Rules: <code>${rules.join(", ")}</code></span>` : nothing}
       </div>
-      ${
-        before
-          ? html`<lens-diff .beforeText=${before.ir} .afterText=${pass.ir}></lens-diff>`
-          : html`<lens-listing label="The front end's IR" language="ir" .text=${pass.ir}></lens-listing>`
-      }`;
+      ${passDiff(pass, trace, this.target)}`;
+  }
+
+  #timelineAndDetail(trace: TracedPass[]): TemplateResult {
+    // A trace has at least the front end's entry.
+    const chosen = trace[Math.min(this.chosen, trace.length - 1)] as TracedPass;
+    return html`<div class="beside">
+      <div class="side">${this.#timeline(trace, chosen)}</div>
+      <div>${this.#detail(chosen, trace)}</div>
+    </div>`;
   }
 
   override render(): unknown {
-    const both = (passes: TracedPass[]): TemplateResult => {
-      const chosen = Math.min(this.chosen, passes.length - 1);
-      const pass = passes[chosen];
-      return html`<div class="beside">
-        <div class="side">${this.#timeline(passes, chosen)}</div>
-        <div>${pass && this.#detail(pass, passes[chosen - 1])}</div>
-      </div>`;
-    };
-    return [this.#toolbar(), outcome(this.#trace, both)];
+    return [this.#toolbar(), taskView(this.#trace, (trace) => this.#timelineAndDetail(trace))];
   }
 }

@@ -18,12 +18,12 @@ import { type Field, readField } from "../values/fields.ts";
 import { type Uniform, uniformsOf } from "../values/uniforms.ts";
 import { kindOf } from "../workspace/files.ts";
 import { FormPane, form } from "./form-pane.ts";
-import { outcome } from "./outcome.ts";
+import { taskView } from "./task-view.ts";
 
 /** Pictures that the user has given, by file name. They last until the page is closed. */
-const given = new Map<string, ImageData>();
+const userPictures = new Map<string, ImageData>();
 
-type Prepared = { scene: Scene } | { refusals: Diagnostic[] };
+type Prepared = { scene: Scene } | { diagnostics: Diagnostic[] };
 
 const CHANNEL_SIZES = "iChannelResolution";
 
@@ -55,12 +55,12 @@ export class PreviewPane extends FormPane {
   @query("lens-canvas") private canvas!: PreviewCanvas | null;
   @query("input[type=file]") private chooser!: HTMLInputElement;
 
-  #reaches = new Map<string, [number, number]>();
+  #sliderRanges = new Map<string, { min: number; max: number }>();
   #prepared = new Task(this, {
     args: () => [this.request, this.env] as const,
     task: async ([whole, env]): Promise<Prepared | undefined> => {
       const sources = whole?.sources?.filter(({ name }) => ["frag", "wgsl"].includes(kindOf(name)));
-      if (!sources?.length) return whole && { refusals: [] };
+      if (!sources?.length) return whole && { diagnostics: [] };
       const request: Request = {
         ...whole,
         ...(env && { env }),
@@ -72,7 +72,7 @@ export class PreviewPane extends FormPane {
       const { stages, layout, diagnostics } = await background.call(this, "compile", request);
       const fragment = stages.find(({ stage }) => stage === "frag")?.glsl;
       const sample = fragment && (await background.call(this, "sampleJob", request, "frag"));
-      if (!sample || !layout) return { refusals: diagnostics };
+      if (!sample || !layout) return { diagnostics };
       return { scene: { fragment, layout, uniforms: uniformsOf(layout, sample) } };
     },
   });
@@ -88,13 +88,13 @@ export class PreviewPane extends FormPane {
 
   #pictureName(sampler: string): string {
     const chosen = this.values[`preview ${sampler}`] ?? "";
-    return given.has(chosen) || Object.hasOwn(PATTERNS, chosen) ? chosen : "Checks";
+    return userPictures.has(chosen) || Object.hasOwn(PATTERNS, chosen) ? chosen : "Checks";
   }
 
   async #take(sampler: string | undefined, file: File | undefined): Promise<void> {
     if (!sampler || !file) return;
     try {
-      given.set(file.name, await decodePicture(file));
+      userPictures.set(file.name, await decodePicture(file));
       this.#choosePicture(sampler, file.name);
     } catch {
       emit(this, "lens-notice", { text: `${file.name} is no picture that this browser can read.` });
@@ -114,17 +114,18 @@ export class PreviewPane extends FormPane {
   #uniform({ member, field }: Uniform): TemplateResult {
     const { key } = field;
     const slide = ({ target }: Changed<HTMLInputElement>): void => this.type(field, target.value);
-    const [datum] = readField(this.entered, field).value ?? [];
+    const [datum] = readField(this.texts, field).value ?? [];
     const number = typeof datum === "number" ? datum : 0;
-    // The slider's reach grows with what is typed, and never shrinks under the pointer.
-    const [least, most] = this.#reaches.get(key) ?? [0, 1];
-    const reach: [number, number] = [number < least ? 2 * number : least, number > most ? 2 * number : most];
-    this.#reaches.set(key, reach);
+    // The slider's range grows with what is typed, and never shrinks under the pointer.
+    const range = this.#sliderRanges.get(key) ?? { min: 0, max: 1 };
+    if (number < range.min) range.min = 2 * number;
+    if (number > range.max) range.max = 2 * number;
+    this.#sliderRanges.set(key, range);
     const slider = html`<input
       type="range"
       aria-label="${field.name} slider"
-      min=${reach[0]}
-      max=${reach[1]}
+      min=${range.min}
+      max=${range.max}
       step="0.001"
       .value=${live(String(number))}
       @input=${slide}
@@ -134,7 +135,7 @@ export class PreviewPane extends FormPane {
   }
 
   #sampler(name: string): TemplateResult {
-    const choices = { ...asChoices([...Object.keys(PATTERNS), ...given.keys()]), "": "A file…" };
+    const choices = { ...asChoices([...Object.keys(PATTERNS), ...userPictures.keys()]), "": "A file…" };
     const pick = (choice: string): void => {
       this.chooser.onchange = () => this.#take(name, this.chooser.files?.[0]);
       if (choice) this.#choosePicture(name, choice);
@@ -144,14 +145,14 @@ export class PreviewPane extends FormPane {
     return picker(name, choices, this.#pictureName(name), pick);
   }
 
-  /** There are none if a field has a fault. */
+  /** There are none if a field has an error. */
   #uniformValues(scene: Scene, pictures: Map<string, ImageData>): Map<Uniform, Datum[]> | undefined {
     const channels = [0, 1, 2, 3].map((channel) => pictures.get(`iChannel${channel}`));
     const sizes = channels.flatMap((picture) => [picture?.width ?? 0, picture?.height ?? 0, 1]);
     const values = new Map<Uniform, Datum[]>();
     for (const uniform of scene.uniforms) if (uniform.member.name === CHANNEL_SIZES) values.set(uniform, sizes);
     for (const uniform of ownUniforms(scene)) {
-      const { value } = readField(this.entered, uniform.field);
+      const { value } = readField(this.texts, uniform.field);
       if (!value) return undefined;
       values.set(uniform, value);
     }
@@ -161,7 +162,7 @@ export class PreviewPane extends FormPane {
   #drawing(scene: Scene): TemplateResult {
     const { opaque } = scene.layout;
     const pictures = new Map(
-      opaque.map(({ name }) => [name, given.get(this.#pictureName(name)) ?? pattern(this.#pictureName(name))]),
+      opaque.map(({ name }) => [name, userPictures.get(this.#pictureName(name)) ?? pattern(this.#pictureName(name))]),
     );
     const fields = html`<div class="form">
         ${ownUniforms(scene).map((uniform) => this.#uniform(uniform))}
@@ -184,11 +185,11 @@ export class PreviewPane extends FormPane {
   }
 
   override render(): unknown {
-    return outcome(this.#prepared, (prepared) => {
+    return taskView(this.#prepared, (prepared) => {
       if ("scene" in prepared) return this.#drawing(prepared.scene);
-      if (prepared.refusals.length === 0)
+      if (prepared.diagnostics.length === 0)
         return empty("The preview draws a fragment shader, and this program has none.");
-      return html`${empty("WebGL 2 cannot draw this shader.")}<lens-diagnostics .diagnostics=${prepared.refusals}></lens-diagnostics>`;
+      return html`${empty("WebGL 2 cannot draw this shader.")}<lens-diagnostics .diagnostics=${prepared.diagnostics}></lens-diagnostics>`;
     });
   }
 }

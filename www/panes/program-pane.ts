@@ -3,11 +3,13 @@
 import { type Task, TaskStatus } from "@lit/task";
 import { LitElement } from "lit";
 import { property } from "lit/decorators.js";
-import type { Request, Stage } from "../../pkg/shaderlens.js";
+import type { Request, Stage, TargetInfo } from "../../pkg/shaderlens.js";
 
 export abstract class ProgramPane extends LitElement {
   /** Of the last compile that had outputs. */
   @property({ attribute: false }) request: Request | undefined;
+  /** That of `request`, for the panes that show or run machine code. */
+  @property({ attribute: false }) target: TargetInfo | undefined;
   @property({ attribute: false }) stage: Stage | undefined;
   /** The user has changed the program since `request`: it is being compiled, or has errors. */
   @property({ type: Boolean }) outdated = false;

@@ -1,7 +1,7 @@
-// A paused wave: its exec mask, and each lane's registers.
+// A paused wave: its lane masks, the registers that it shares, and each lane's own.
 
 import { css, html, nothing, type TemplateResult } from "lit";
-import type { WaveState } from "../../pkg/shaderlens.js";
+import type { LaneMask, Register, WaveState } from "../../pkg/shaderlens.js";
 import { showDatum } from "../values/text.ts";
 
 /** What the emulator fills registers with before a wave starts. */
@@ -53,31 +53,39 @@ export const registerStyles = css`
   }
 `;
 
+const isShared = ({ words }: Register): boolean => words.length === 1;
+
 /** What differs from `before` is marked. */
 export function registers(state: WaveState, before: WaveState | null | undefined, format: string): TemplateResult {
   const show = FORMATS[format] ?? String;
-  const mark = (now: unknown, then: unknown): string => (before && now !== then ? "changed" : "");
+  const activeLanes = state.masks[0]?.lanes ?? [];
+  const wordsBefore = new Map(before?.registers.map(({ name, words }) => [name, words]));
+  const lanesBefore = new Map(before?.masks.map(({ name, lanes }) => [name, lanes]));
+  const hasChanged = (now: unknown, then: unknown): boolean => !!before && now !== then;
+
   const row = <Value>(
     name: string,
     now: Value[],
     then: Value[] | undefined,
     text: (value: Value) => unknown,
-  ): TemplateResult =>
-    html`<tr>
-      <th scope="row">${name}</th>
-      ${now.map((value, lane) => html`<td class=${mark(value, then?.[lane]) || (state.exec[lane] ? nothing : "idle")}>${text(value)}</td>`)}
-    </tr>`;
-  const scalar = (name: string, now: number, then: number | undefined): TemplateResult =>
-    html`<span class=${mark(now, then)}><span class="muted">${name}</span> ${show(now)}</span>`;
-  return html`<div class="scalars">
-      ${state.sgprs.map((word, at) => scalar(`s${at}`, word, before?.sgprs[at]))} ${scalar("m0", state.m0, before?.m0)}
-      ${scalar("scc", Number(state.scc), Number(before?.scc))}
-    </div>
+  ): TemplateResult => {
+    const cell = (value: Value, lane: number): TemplateResult => {
+      const unchanged = activeLanes[lane] ? nothing : "idle";
+      return html`<td class=${hasChanged(value, then?.[lane]) ? "changed" : unchanged}>${text(value)}</td>`;
+    };
+    return html`<tr><th scope="row">${name}</th>${now.map(cell)}</tr>`;
+  };
+  const maskRow = ({ name, lanes }: LaneMask): TemplateResult => row(name, lanes, lanesBefore.get(name), Number);
+  const registerRow = ({ name, words }: Register): TemplateResult => row(name, words, wordsBefore.get(name), show);
+  const shared = ({ name, words: [word = 0] }: Register): TemplateResult => {
+    const style = hasChanged(word, wordsBefore.get(name)?.[0]) ? "changed" : nothing;
+    return html`<span class=${style}><span class="muted">${name}</span> ${show(word)}</span>`;
+  };
+
+  const perLane = state.registers.filter((register) => !isShared(register));
+  return html`<div class="scalars">${state.registers.filter(isShared).map(shared)}</div>
     <table class="lanes" aria-label="Lanes">
-      <thead><tr><th scope="col">lane</th>${state.exec.map((_, lane) => html`<th scope="col">${lane}</th>`)}</tr></thead>
-      <tbody>
-        ${row("exec", state.exec, before?.exec, Number)} ${row("vcc", state.vcc, before?.vcc, Number)}
-        ${state.vgprs.map((lanes, at) => row(`v${at}`, lanes, before?.vgprs[at], show))}
-      </tbody>
+      <thead><tr><th scope="col">lane</th>${activeLanes.map((_, lane) => html`<th scope="col">${lane}</th>`)}</tr></thead>
+      <tbody>${state.masks.map(maskRow)}${perLane.map(registerRow)}</tbody>
     </table>`;
 }

@@ -2,10 +2,10 @@
 
 import { html, LitElement, nothing, type TemplateResult } from "lit";
 import { customElement, property } from "lit/decorators.js";
-import type { Block, BlockKind, Layout, Member, Opaque, Port } from "../../pkg/shaderlens.js";
-import type { Stretch } from "../components/byte-map.ts";
+import type { Block, BlockKind, Layout, Member, Opaque, Port, Requirement } from "../../pkg/shaderlens.js";
+import type { ByteRange } from "../components/byte-map.ts";
 import "../components/byte-map.ts";
-import { empty, scroller } from "../components/controls.ts";
+import { empty, prose, scroller } from "../components/controls.ts";
 import { code, link, type Row, table } from "../components/table.ts";
 import { numeric } from "../layout/scalars.ts";
 import { controls, pane } from "../styles.ts";
@@ -24,23 +24,27 @@ const KINDS: Record<BlockKind, string> = {
 };
 
 /** Where the vectors of a member are, since its arrays and matrices may have padding inside. */
-function vectors({ glsl_type, offset, size, array_stride, matrix_stride, row_major }: Member): [number, number][] {
+function vectors(member: Member): { offset: number; size: number }[] {
+  const { glsl_type, offset, size, array_stride, matrix_stride, row_major } = member;
   const { bytes, rows, columns } = numeric(glsl_type);
-  const [count, length] = row_major ? [rows, columns] : [columns, rows];
+  const perElement = row_major ? rows : columns;
+  const components = row_major ? columns : rows;
   const elements = array_stride ? Math.max(1, Math.ceil(Math.min(size, LARGEST_MAP) / array_stride)) : 1;
-  return Array.from({ length: elements * count }, (_, at) => [
-    offset + Math.floor(at / count) * (array_stride ?? 0) + (at % count) * (matrix_stride ?? 0),
-    length * bytes,
-  ]);
+  return Array.from({ length: elements * perElement }, (_, at) => {
+    const element = Math.floor(at / perElement);
+    const vector = at % perElement;
+    return { offset: offset + element * (array_stride ?? 0) + vector * (matrix_stride ?? 0), size: components * bytes };
+  });
 }
 
-function stretches({ members, size, packing, declaration }: Block): Stretch[] {
-  const all: Stretch[] = [];
+function ranges({ members, size, packing, declaration }: Block): ByteRange[] {
+  const all: ByteRange[] = [];
   let end = 0;
-  const pad = (upTo: number): unknown =>
-    upTo > end && all.push({ offset: end, size: upTo - end, detail: `${packing} padding` });
+  const pad = (upTo: number): void => {
+    if (upTo > end) all.push({ offset: end, size: upTo - end, detail: `${packing} padding` });
+  };
   for (const member of members.toSorted((a, b) => a.offset - b.offset)) {
-    for (const [offset, length] of vectors(member)) {
+    for (const { offset, size: length } of vectors(member)) {
       if (offset >= LARGEST_MAP) return all;
       pad(offset);
       const last = all.at(-1);
@@ -67,6 +71,14 @@ const memberRow = (member: Member): Row => ({
     .join("; "),
 });
 
+function requirementsTable(requirements: Requirement[]): TemplateResult {
+  const rows = requirements.map(({ outputs, summary }) => ({
+    "With this output": html`<span class="why">${outputs.join(", ")}</span>`,
+    "Do this": html`<span class="why">${prose(summary)}</span>`,
+  }));
+  return html`<div class="subhead">What the application supplies</div>${table(rows)}`;
+}
+
 @customElement("lens-resources")
 export class ResourcesPane extends LitElement {
   static override styles = [controls, pane, maps];
@@ -84,7 +96,7 @@ export class ResourcesPane extends LitElement {
         <div class="subhead">${KINDS[kind]} ${name} <span class="muted">${packing}, ${size} bytes${bound}</span></div>
         ${repeated < 0 ? copyLayout(this, name || "Uniforms", size, members) : nothing}
       </div>
-      <lens-byte-map .stretches=${stretches({ ...block, members: mapped })}></lens-byte-map>
+      <lens-byte-map .ranges=${ranges({ ...block, members: mapped })}></lens-byte-map>
       ${size > LARGEST_MAP ? html`<span class="muted">The map shows only the start of the block.</span>` : nothing}
       ${table(members.map(memberRow))}`;
   }
@@ -111,15 +123,13 @@ export class ResourcesPane extends LitElement {
       })),
       Inputs: inputs.map(port),
       Outputs: outputs.map(port),
-      "What the application supplies": requirements.map((each) => ({
-        "With this output": each.outputs.join(", "),
-        "Do this": each.summary,
-      })),
     }).filter(([, rows]) => rows.length > 0);
-    if (blocks.length + sections.length === 0) return empty("There are no resources, inputs or outputs.");
+    if (blocks.length + sections.length + requirements.length === 0)
+      return empty("There are no resources, inputs or outputs.");
     return scroller("Blocks and interfaces", [
       blocks.map((block) => this.#block(block)),
       html`<div class="maps">${sections.map(([title, rows]) => html`<div><div class="subhead">${title}</div>${table(rows)}</div>`)}</div>`,
+      requirements.length > 0 ? requirementsTable(requirements) : nothing,
     ]);
   }
 }

@@ -16,7 +16,8 @@ const MOST_VERTICES = 16;
 
 /** The scalars of a varying, from the words of one vertex. */
 function captured({ glsl_type, offset, size }: XfbVarying, words: (number | null)[]): string[] {
-  const [scalar, view] = [numeric(glsl_type), new DataView(Uint32Array.from(words, (word) => word ?? 0).buffer)];
+  const scalar = numeric(glsl_type);
+  const view = new DataView(Uint32Array.from(words, (word) => word ?? 0).buffer);
   return Array.from({ length: size / scalar.bytes }, (_, index) => {
     const at = offset + index * scalar.bytes;
     if (words[at >> 2] == null) return "?";
@@ -48,12 +49,13 @@ export class XfbMap extends LitElement {
       Type: "name" in entry ? code(entry.glsl_type) : null,
       Why: html`<span class="muted why">${why(entry)}</span>`,
     }));
-    const stretches = entries.map((entry) => ({ ...entry, detail: why(entry) }));
-    const [words, length] = [this.words?.[index] ?? [], stride / 4];
+    const ranges = entries.map((entry) => ({ ...entry, detail: why(entry) }));
+    const words = this.words?.[index] ?? [];
+    const length = stride / 4;
     const vertices = Array.from({ length: Math.min(words.length / length, MOST_VERTICES) }, (_, vertex) => {
       const own = words.slice(vertex * length, (vertex + 1) * length);
-      const filled = stretches.map((each) => ("name" in each ? { ...each, values: captured(each, own) } : each));
-      return html`<lens-byte-map bare role="group" aria-label="Buffer ${index}, vertex ${vertex}" .stretches=${filled}></lens-byte-map>`;
+      const filled = ranges.map((each) => ("name" in each ? { ...each, values: captured(each, own) } : each));
+      return html`<lens-byte-map bare role="group" aria-label="Buffer ${index}, vertex ${vertex}" .ranges=${filled}></lens-byte-map>`;
     });
     const origin = `${explicit_stride ? "explicit" : "implicit"}${stream ? `, stream ${stream}` : ""}`;
     return html`<div>
@@ -61,7 +63,7 @@ export class XfbMap extends LitElement {
         <div class="subhead">Buffer ${index} <span class="muted">stride ${stride}, ${origin}</span></div>
         ${copyLayout(this, `Buffer${index}`, stride, varyings)}
       </div>
-      <lens-byte-map .stretches=${stretches}></lens-byte-map>${vertices} ${table(rows)}
+      <lens-byte-map .ranges=${ranges}></lens-byte-map>${vertices} ${table(rows)}
     </div>`;
   }
 

@@ -20,19 +20,25 @@ function date(): number[] {
   ];
 }
 
-const AUTOMATIC: [name: RegExp, moves: boolean, value: (frame: Frame) => number[]][] = [
-  [/^(i|u_?)?resolution$/i, false, ({ width, height }) => [width, height, 1]],
-  [/^(i|u_?)?mouse$/i, false, ({ pointer }) => pointer],
-  [/^(i|u_?)?time$/i, true, ({ seconds }) => [seconds]],
-  [/^iTimeDelta$/, true, ({ delta }) => [delta]],
-  [/^iFrameRate$/, true, ({ delta }) => [delta > 0 ? 1 / delta : 60]],
-  [/^iFrame$/, true, ({ number }) => [number]],
-  [/^iChannelTime$/, true, ({ seconds }) => Array(4).fill(seconds)],
-  [/^iDate$/, true, date],
-  [/^iSampleRate$/, false, () => [44100]],
+interface AutomaticUniform {
+  name: RegExp;
+  /** It changes with time, so the picture must be drawn again and again. */
+  isAnimated: boolean;
+  value(frame: Frame): number[];
+}
+
+const AUTOMATIC: AutomaticUniform[] = [
+  { name: /^(i|u_?)?resolution$/i, isAnimated: false, value: ({ width, height }) => [width, height, 1] },
+  { name: /^(i|u_?)?mouse$/i, isAnimated: false, value: ({ pointer }) => pointer },
+  { name: /^(i|u_?)?time$/i, isAnimated: true, value: ({ seconds }) => [seconds] },
+  { name: /^iTimeDelta$/, isAnimated: true, value: ({ delta }) => [delta] },
+  { name: /^iFrameRate$/, isAnimated: true, value: ({ delta }) => [delta > 0 ? 1 / delta : 60] },
+  { name: /^iFrame$/, isAnimated: true, value: ({ number }) => [number] },
+  { name: /^iChannelTime$/, isAnimated: true, value: ({ seconds }) => Array(4).fill(seconds) },
+  { name: /^iDate$/, isAnimated: true, value: date },
+  { name: /^iSampleRate$/, isAnimated: false, value: () => [44100] },
 ];
 
-export function automatic(name: string): { moves: boolean; value: (frame: Frame) => number[] } | undefined {
-  const [, moves = false, value] = AUTOMATIC.find(([pattern]) => pattern.test(name)) ?? [];
-  return value && { moves, value };
+export function automatic(name: string): AutomaticUniform | undefined {
+  return AUTOMATIC.find((uniform) => uniform.name.test(name));
 }

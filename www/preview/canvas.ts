@@ -3,14 +3,15 @@
 import { css, html, LitElement, type PropertyValues, type TemplateResult } from "lit";
 import { customElement, property, query, state } from "lit/decorators.js";
 import type { Datum } from "../../pkg/shaderlens.js";
-import { failure } from "../compiler/session.ts";
 import { empty } from "../components/controls.ts";
+import { messageOf } from "../errors.ts";
 import { controls } from "../styles.ts";
 import type { Uniform } from "../values/uniforms.ts";
 import { automatic, type Frame } from "./automatic.ts";
 import { Renderer, type Scene } from "./renderer.ts";
 
-const [WIDTH, HEIGHT] = [480, 270];
+const WIDTH = 480;
+const HEIGHT = 270;
 
 @customElement("lens-canvas")
 export class PreviewCanvas extends LitElement {
@@ -39,7 +40,7 @@ export class PreviewCanvas extends LitElement {
   /** By sampler. */
   @property({ attribute: false }) pictures = new Map<string, ImageData>();
   @property({ type: Boolean }) paused = false;
-  @state() private fault = "";
+  @state() private errorMessage = "";
   @query("canvas") private canvas!: HTMLCanvasElement;
 
   #renderer: Renderer | undefined;
@@ -55,14 +56,14 @@ export class PreviewCanvas extends LitElement {
   #draw(): void {
     cancelAnimationFrame(this.#next);
     const { values } = this;
-    if (this.fault || !values || !this.isConnected) return;
-    let moves = false;
+    if (this.errorMessage || !values || !this.isConnected) return;
+    let isAnimated = false;
     this.#renderer?.draw(this.scene, (uniform) => {
       const own = automatic(uniform.member.name);
-      moves ||= !!own?.moves;
+      isAnimated ||= !!own?.isAnimated;
       return own?.value(this.#frame) ?? values.get(uniform) ?? [];
     });
-    if (!moves || this.paused) return;
+    if (!isAnimated || this.paused) return;
     const last = performance.now();
     this.#next = requestAnimationFrame(() => {
       const delta = Math.min((performance.now() - last) / 1000, 0.25);
@@ -75,7 +76,8 @@ export class PreviewCanvas extends LitElement {
     if (type === "pointermove" && buttons === 0) return;
     const { clientWidth, clientHeight } = this.canvas;
     const scale = Math.max(WIDTH / clientWidth, HEIGHT / clientHeight);
-    const [x, y] = [WIDTH / 2 + (offsetX - clientWidth / 2) * scale, HEIGHT / 2 - (offsetY - clientHeight / 2) * scale];
+    const x = WIDTH / 2 + (offsetX - clientWidth / 2) * scale;
+    const y = HEIGHT / 2 - (offsetY - clientHeight / 2) * scale;
     const [, , startX, startY] = this.#frame.pointer;
     this.#frame.pointer =
       type === "pointerdown" ? [x, y, x, y] : [x, y, Math.abs(startX) * (buttons ? 1 : -1), -Math.abs(startY)];
@@ -88,7 +90,7 @@ export class PreviewCanvas extends LitElement {
   }
 
   override render(): TemplateResult {
-    const obstacle = this.fault || (this.values ? "" : "a field cannot be read");
+    const obstacle = this.errorMessage || (this.values ? "" : "a field cannot be read");
     return html`${obstacle && empty(`It cannot be drawn: ${obstacle}.`)}
       <canvas
         role="img"
@@ -99,7 +101,7 @@ export class PreviewCanvas extends LitElement {
         @pointerdown=${this.#point}
         @pointermove=${this.#point}
         @pointerup=${this.#point}
-        @webglcontextlost=${() => (this.fault = "the browser has taken WebGL away. Choose another pane and come back")}
+        @webglcontextlost=${() => (this.errorMessage = "the browser has taken WebGL away. Choose another pane and come back")}
       ></canvas>`;
   }
 
@@ -108,15 +110,16 @@ export class PreviewCanvas extends LitElement {
     try {
       const isNew = fragment !== this.#loaded;
       if (isNew) {
-        [this.#loaded, this.fault] = [fragment, ""];
+        this.#loaded = fragment;
+        this.errorMessage = "";
         this.#renderer ??= new Renderer(this.canvas);
         this.#renderer.load(fragment);
       }
-      if (!this.fault && (isNew || changed.has("pictures")))
+      if (!this.errorMessage && (isNew || changed.has("pictures")))
         this.#renderer?.setTextures(this.scene, (name) => this.pictures.get(name) ?? new ImageData(1, 1));
       this.#draw();
     } catch (error) {
-      this.fault = failure(error).message;
+      this.errorMessage = messageOf(error);
     }
   }
 }

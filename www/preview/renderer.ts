@@ -16,7 +16,7 @@ export interface Scene {
 type Values = (uniform: Uniform) => Datum[];
 
 /** Where the uniforms of a scene are in its program. Those that the shader does not use are left out. */
-interface Places {
+interface Locations {
   scene: Scene;
   loose: Map<Uniform, WebGLUniformLocation>;
   /** By the index of their block. */
@@ -45,7 +45,7 @@ function vertexShader(fragment: string): string {
 export class Renderer {
   #gl: WebGL2RenderingContext;
   #program: WebGLProgram | undefined;
-  #places: Places | undefined;
+  #locations: Locations | undefined;
   #buffers: WebGLBuffer[] = [];
   #textures: WebGLTexture[] = [];
 
@@ -60,37 +60,41 @@ export class Renderer {
     this.#gl.getExtension("WEBGL_lose_context")?.loseContext();
   }
 
+  /** Gives the compiler's log. */
+  #attach(program: WebGLProgram, type: GLenum, text: string): string {
+    const gl = this.#gl;
+    const shader = gl.createShader(type) as WebGLShader;
+    gl.shaderSource(shader, text);
+    gl.compileShader(shader);
+    gl.attachShader(program, shader);
+    const log = gl.getShaderInfoLog(shader);
+    gl.deleteShader(shader);
+    return log ?? "";
+  }
+
   load(fragment: string): void {
     const gl = this.#gl;
     if (/^layout\(location = 0\) out (?!vec4)/m.test(fragment)) throw new Error("its first output is not a `vec4`");
     gl.deleteProgram(this.#program ?? null);
     const program = gl.createProgram();
-    const logs = [vertexShader(fragment), fragment].map((text, at) => {
-      const shader = gl.createShader(at ? gl.FRAGMENT_SHADER : gl.VERTEX_SHADER) as WebGLShader;
-      gl.shaderSource(shader, text);
-      gl.compileShader(shader);
-      gl.attachShader(program, shader);
-      const log = gl.getShaderInfoLog(shader);
-      gl.deleteShader(shader);
-      return log;
-    });
+    const vertexLog = this.#attach(program, gl.VERTEX_SHADER, vertexShader(fragment));
+    const fragmentLog = this.#attach(program, gl.FRAGMENT_SHADER, fragment);
     gl.linkProgram(program);
     this.#program = program;
-    this.#places = undefined;
+    this.#locations = undefined;
     if (gl.isContextLost()) throw new Error("the browser has taken WebGL away, perhaps because a shader ran too long");
     if (!gl.getProgramParameter(program, gl.LINK_STATUS))
-      throw new Error(`WebGL says: ${logs.join("") || gl.getProgramInfoLog(program)}`);
+      throw new Error(`WebGL says: ${vertexLog + fragmentLog || gl.getProgramInfoLog(program)}`);
     gl.useProgram(program);
   }
 
   setTextures({ fragment, layout }: Scene, pictureOf: (name: string) => ImageData): void {
-    const [gl, program] = [this.#gl, this.#program as WebGLProgram];
+    const gl = this.#gl;
+    const program = this.#program as WebGLProgram;
     for (const texture of this.#textures.splice(0)) gl.deleteTexture(texture);
     const count = gl.getProgramParameter(program, gl.ACTIVE_UNIFORMS);
-    for (const active of Array.from(
-      { length: count },
-      (_, at) => gl.getActiveUniform(program, at) as WebGLActiveInfo,
-    )) {
+    for (let index = 0; index < count; index++) {
+      const active = gl.getActiveUniform(program, index) as WebGLActiveInfo;
       const name = active.name.replace(/\[0\]$/, "").replace(/\[\d+\]/g, "[]");
       const sampler = layout.opaque.find((opaque) => respelled(opaque.name, fragment) === name);
       if (!sampler) continue;
@@ -100,25 +104,25 @@ export class Renderer {
     }
   }
 
-  #locate(scene: Scene): Places {
+  #locate(scene: Scene): Locations {
     const gl = this.#gl;
     const program = this.#program as WebGLProgram;
     const names = flatNames(scene.uniforms.filter(({ block }) => block.kind === "default").map(({ member }) => member));
-    const places: Places = { scene, loose: new Map(), inBlocks: new Map() };
+    const locations: Locations = { scene, loose: new Map(), inBlocks: new Map() };
     for (const uniform of scene.uniforms) {
       const { block, instance, member } = uniform;
       if (block.kind === "default") {
         const location = gl.getUniformLocation(program, respelled(names.get(member) ?? "", scene.fragment));
-        if (location) places.loose.set(uniform, location);
+        if (location) locations.loose.set(uniform, location);
         continue;
       }
       // The layout does not tell an array of one block from a block.
       const index = [`${block.name}[${instance}]`, block.name]
         .map((name) => gl.getUniformBlockIndex(program, respelled(name, scene.fragment)))
         .find((index) => index !== gl.INVALID_INDEX);
-      if (index !== undefined) places.inBlocks.set(index, [...(places.inBlocks.get(index) ?? []), uniform]);
+      if (index !== undefined) locations.inBlocks.set(index, [...(locations.inBlocks.get(index) ?? []), uniform]);
     }
-    return places;
+    return locations;
   }
 
   #setUniform(location: WebGLUniformLocation, member: Member, values: Datum[]): void {
@@ -131,12 +135,8 @@ export class Renderer {
       for (const [at, value] of all.entries()) write(view, scalar, 8 * at, value);
       gl.uniform2uiv(location, new Uint32Array(view.buffer));
     } else if (columns > 1) {
-      Reflect.get(gl, `uniformMatrix${columns === rows ? rows : `${columns}x${rows}`}fv`).call(
-        gl,
-        location,
-        false,
-        all.map(Number),
-      );
+      const shape = columns === rows ? rows : `${columns}x${rows}`;
+      Reflect.get(gl, `uniformMatrix${shape}fv`).call(gl, location, false, all.map(Number));
     } else {
       const kind = { float: "f", bool: "f", int: "i", uint: "ui" }[scalar.kind];
       Reflect.get(gl, `uniform${rows}${kind}v`).call(gl, location, all.map(Number));
@@ -172,9 +172,10 @@ export class Renderer {
 
   /** The scene's fragment shader must be the one that was loaded. */
   draw(scene: Scene, valuesOf: Values): void {
-    if (this.#places?.scene !== scene) this.#places = this.#locate(scene);
-    for (const [uniform, location] of this.#places.loose) this.#setUniform(location, uniform.member, valuesOf(uniform));
-    for (const [index, uniforms] of this.#places.inBlocks) this.#setBlock(index, uniforms, valuesOf);
+    if (this.#locations?.scene !== scene) this.#locations = this.#locate(scene);
+    for (const [uniform, location] of this.#locations.loose)
+      this.#setUniform(location, uniform.member, valuesOf(uniform));
+    for (const [index, uniforms] of this.#locations.inBlocks) this.#setBlock(index, uniforms, valuesOf);
     this.#setHeight(scene.layout);
     this.#gl.clear(this.#gl.COLOR_BUFFER_BIT);
     this.#gl.drawArrays(this.#gl.TRIANGLES, 0, 3);

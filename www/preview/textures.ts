@@ -29,37 +29,50 @@ export function pattern(name: string): ImageData {
 export async function decodePicture(file: File): Promise<ImageData> {
   const bitmap = await createImageBitmap(file, { imageOrientation: "flipY" });
   const scale = Math.min(1, 1024 / Math.max(bitmap.width, bitmap.height));
-  const [width = 1, height = 1] = [bitmap.width, bitmap.height].map((side) => Math.ceil(side * scale));
+  const width = Math.ceil(bitmap.width * scale);
+  const height = Math.ceil(bitmap.height * scale);
   const context = new OffscreenCanvas(width, height).getContext("2d") as OffscreenCanvasRenderingContext2D;
   context.drawImage(bitmap, 0, 0, width, height);
   return context.getImageData(0, 0, width, height);
 }
 
+function targetOf(gl: WebGL2RenderingContext, glslType: string): GLenum {
+  if (glslType.includes("Cube")) return gl.TEXTURE_CUBE_MAP;
+  if (glslType.includes("3D")) return gl.TEXTURE_3D;
+  if (glslType.includes("Array")) return gl.TEXTURE_2D_ARRAY;
+  return gl.TEXTURE_2D;
+}
+
+interface Pixels {
+  internal: GLenum;
+  format: GLenum;
+  type: GLenum;
+  texels: ArrayBufferView;
+}
+
+/** A picture in a format that the sampler type can read. A shadow sampler gets the red channel as its depth. */
+function pixelsFor(gl: WebGL2RenderingContext, glslType: string, { width, height, data }: ImageData): Pixels {
+  if (glslType.includes("Shadow")) {
+    const texels = Float32Array.from({ length: width * height }, (_, at) => (data[4 * at] ?? 0) / 255);
+    return { internal: gl.DEPTH_COMPONENT32F, format: gl.DEPTH_COMPONENT, type: gl.FLOAT, texels };
+  }
+  if (glslType.startsWith("i"))
+    return { internal: gl.RGBA16I, format: gl.RGBA_INTEGER, type: gl.SHORT, texels: Int16Array.from(data) };
+  if (glslType.startsWith("u"))
+    return { internal: gl.RGBA8UI, format: gl.RGBA_INTEGER, type: gl.UNSIGNED_BYTE, texels: data };
+  return { internal: gl.RGBA8, format: gl.RGBA, type: gl.UNSIGNED_BYTE, texels: data };
+}
+
 /** Fills a new texture of any sampler type with a picture, which is every face and the only layer. */
-export function upload(gl: WebGL2RenderingContext, glslType: string, { width, height, data }: ImageData): WebGLTexture {
-  const targets: [string, GLenum][] = [
-    ["Cube", gl.TEXTURE_CUBE_MAP],
-    ["3D", gl.TEXTURE_3D],
-    ["Array", gl.TEXTURE_2D_ARRAY],
-  ];
-  const target = targets.find(([word]) => glslType.includes(word))?.[1] ?? gl.TEXTURE_2D;
-  const reds = (): Float32Array => Float32Array.from({ length: width * height }, (_, at) => (data[4 * at] ?? 0) / 255);
-  const formats: [RegExp, GLenum, GLenum, GLenum, () => ArrayBufferView][] = [
-    [/Shadow/, gl.DEPTH_COMPONENT32F, gl.DEPTH_COMPONENT, gl.FLOAT, reds],
-    [/^i/, gl.RGBA16I, gl.RGBA_INTEGER, gl.SHORT, () => Int16Array.from(data)],
-    [/^u/, gl.RGBA8UI, gl.RGBA_INTEGER, gl.UNSIGNED_BYTE, () => data],
-  ];
-  const [, internal, format, type, make] = formats.find(([sign]) => sign.test(glslType)) ?? [
-    null,
-    gl.RGBA8,
-    gl.RGBA,
-    gl.UNSIGNED_BYTE,
-    () => data,
-  ];
-  const [texture, texels, side] = [gl.createTexture(), make(), Math.min(width, height)];
+export function upload(gl: WebGL2RenderingContext, glslType: string, picture: ImageData): WebGLTexture {
+  const { width, height } = picture;
+  const { internal, format, type, texels } = pixelsFor(gl, glslType, picture);
+  const target = targetOf(gl, glslType);
+  const texture = gl.createTexture();
   gl.bindTexture(target, texture);
   gl.pixelStorei(gl.UNPACK_ROW_LENGTH, width);
   if (target === gl.TEXTURE_CUBE_MAP) {
+    const side = Math.min(width, height);
     for (let face = 0; face < 6; face++)
       gl.texImage2D(gl.TEXTURE_CUBE_MAP_POSITIVE_X + face, 0, internal, side, side, 0, format, type, texels);
   } else if (target === gl.TEXTURE_2D) {

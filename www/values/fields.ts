@@ -4,7 +4,7 @@ import type { Workspace } from "../workspace/format.ts";
 import { ValueError } from "./text.ts";
 
 /** The part of a workspace that the fields are kept in. */
-export type Entered = Pick<Workspace, "values" | "declarations">;
+export type FieldTexts = Pick<Workspace, "values" | "declarations">;
 
 export interface Field<Value = unknown> {
   /** In the workspace's `values`. */
@@ -21,15 +21,15 @@ export interface Field<Value = unknown> {
 
 export interface Reading<Value> {
   text: string;
-  /** There is either this or a fault. */
+  /** There is either this or an error. */
   value?: Value;
-  fault?: string;
+  error?: string;
   /** What was typed for another declaration. */
   setAside?: string;
 }
 
 /** Gives what `use` does, or the `ValueError` that it throws. */
-function orFault<Value>(use: () => Value): Value | ValueError {
+function orValueError<Value>(use: () => Value): Value | ValueError {
   try {
     return use();
   } catch (error) {
@@ -38,37 +38,37 @@ function orFault<Value>(use: () => Value): Value | ValueError {
   }
 }
 
-export function withText({ values, declarations }: Entered, field: Field, text: string): Entered {
+export function withText({ values, declarations }: FieldTexts, field: Field, text: string): FieldTexts {
   return {
     values: { ...values, [field.key]: text },
     declarations: { ...declarations, [field.key]: field.declaration },
   };
 }
 
-export function without({ values, declarations }: Entered, fields: Field[]): Entered {
+export function without({ values, declarations }: FieldTexts, fields: Field[]): FieldTexts {
   const others = (record: Record<string, string>): Record<string, string> =>
     Object.fromEntries(Object.entries(record).filter(([key]) => !fields.some((field) => field.key === key)));
   return { values: others(values), declarations: others(declarations) };
 }
 
-/** Takes the values that were saved with no declaration to be for the present ones. Gives `entered` if there are none. */
-export function adopted(entered: Entered, fields: Field[]): Entered {
-  let result = entered;
+/** Takes the values that were saved with no declaration to be for the present ones. Gives `texts` if there are none. */
+export function withDeclarations(texts: FieldTexts, fields: Field[]): FieldTexts {
+  let result = texts;
   for (const field of fields) {
-    const text = entered.values[field.key];
-    if (text === undefined || entered.declarations[field.key] !== undefined) continue;
-    const upgraded = orFault(() => field.upgrade?.(text) ?? text);
+    const text = texts.values[field.key];
+    if (text === undefined || texts.declarations[field.key] !== undefined) continue;
+    const upgraded = orValueError(() => field.upgrade?.(text) ?? text);
     result = withText(result, field, upgraded instanceof ValueError ? text : upgraded);
   }
   return result;
 }
 
-export function readField<Value>(entered: Entered, field: Field<Value>): Reading<Value> {
-  const { values, declarations } = adopted(entered, [field]);
+export function readField<Value>(texts: FieldTexts, field: Field<Value>): Reading<Value> {
+  const { values, declarations } = withDeclarations(texts, [field]);
   const typed = values[field.key];
   const holds = typed !== undefined && declarations[field.key] === field.declaration;
   const text = holds ? typed : field.sample;
   const setAside = holds ? undefined : typed;
-  const value = orFault(() => field.parse(text));
-  return value instanceof ValueError ? { text, fault: value.message, setAside } : { text, value, setAside };
+  const value = orValueError(() => field.parse(text));
+  return value instanceof ValueError ? { text, error: value.message, setAside } : { text, value, setAside };
 }

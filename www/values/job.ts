@@ -2,7 +2,7 @@
 
 import type { Datum, Job, Layout } from "../../pkg/shaderlens.js";
 import { contentsOf, fromWordList, packBuffer, sampleText } from "./buffers.ts";
-import { type Entered, type Field, readField } from "./fields.ts";
+import { type Field, type FieldTexts, readField } from "./fields.ts";
 import { parseData, showData, ValueError } from "./text.ts";
 import { uniformsOf } from "./uniforms.ts";
 
@@ -91,11 +91,11 @@ export function jobFields(sample: Job, layout: Layout): JobField[] {
   ];
 }
 
-/** There is none if a field has a fault. */
-export function filledJob(sample: Job, fields: JobField[], entered: Entered): Job | undefined {
+/** There is none if a field has an error. */
+export function filledJob(sample: Job, fields: JobField[], texts: FieldTexts): Job | undefined {
   const job = structuredClone(sample);
   for (const field of fields) {
-    const { value } = readField(entered, field);
+    const { value } = readField(texts, field);
     if (!value) return undefined;
     field.set(job, value);
   }

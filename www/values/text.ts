@@ -3,7 +3,7 @@
 import type { Datum } from "../../pkg/shaderlens.js";
 import { isNumericType, numeric, type Scalar } from "../layout/scalars.ts";
 
-/** A fault in what was typed. Its message is for the user. */
+/** An error in what was typed. Its message is for the user. */
 export class ValueError extends Error {}
 
 /** A constructor's type with its opening parenthesis, a bracket, or a word. Commas separate as spaces do. */

@@ -16,7 +16,8 @@ export const KINDS: Record<Kind, string> = {
   include: "Include",
 };
 
-const EXTENSIONS: Record<Stage, string[]> = {
+/** The page needs these before the compiler has loaded. A test holds them to the compiler's. */
+export const EXTENSIONS: Record<Stage, string[]> = {
   vert: ["vert", "vs", "vsh"],
   tesc: ["tesc", "tcs"],
   tese: ["tese", "tes"],
@@ -47,6 +48,13 @@ export function renamed(name: string, kind: Kind): string {
   extensions.pop();
   if (stageOf(extensions.at(-1))) extensions.pop();
   return [first, ...extensions, kind === "include" ? "glsl" : kind].join(".");
+}
+
+/** Why the file at an index cannot have a name, if it cannot. */
+export function nameError(files: SourceFile[], index: number, name: string): string | undefined {
+  if (name === "") return "A file needs a name.";
+  const isTaken = files.some((file, at) => at !== index && file.name === name);
+  return isTaken ? `There is already a file ${name}.` : undefined;
 }
 
 /** Decodes as the command line does: UTF-8, unless a byte order mark says UTF-16. Rejects with a message for the user. */

@@ -2,29 +2,16 @@
 // be added; any other change needs a new version, with a migration from this one in `parseWorkspace`.
 
 import * as v from "valibot";
+import { mapSettings, type SettingKey, type Settings } from "./settings.ts";
 
 export const VERSION = 1;
 
-const text = v.optional(v.string(), "");
+type SettingSchemas = { [Key in SettingKey]: v.GenericSchema<unknown, Settings[Key]> };
 
 const programSchema = v.object({
   /** A file whose name tells no stage is there to be included. */
   files: v.pipe(v.array(v.object({ name: v.string(), text: v.string() })), v.minLength(1)),
-  preset: v.optional(v.string(), "radv"),
-  /** Only the values that were set over the preset's. */
-  options: v.optional(v.record(v.string(), v.union([v.boolean(), v.number()])), {}),
-  wave: v.optional(v.number(), 32),
-  /** The dialect of GLSL: `auto`, `gl` or `vulkan`. */
-  env: v.optional(v.string(), "auto"),
-  /** The names for `glTransformFeedbackVaryings`, between commas or spaces. */
-  varyings: text,
-  separate: v.optional(v.boolean(), false),
-  skip: v.optional(v.array(v.string()), []),
-  /** `NAME` or `NAME=VALUE`, between spaces. */
-  defines: text,
-  /** `ID=VALUE`, between spaces. */
-  spec: text,
-  entryPoint: text,
+  ...(mapSettings(({ type }) => type.schema) as SettingSchemas),
 });
 
 const workspaceSchema = v.object({
@@ -49,8 +36,12 @@ const workspaceSchema = v.object({
 export type Program = v.InferOutput<typeof programSchema>;
 export type Workspace = v.InferOutput<typeof workspaceSchema>;
 export type SourceFile = Program["files"][number];
+
+type WithOnlyFilesRequired<Whole extends Program> = Partial<Whole> & Pick<Whole, "files">;
 /** A workspace without what has a default. */
-export type Sketch = Omit<v.InferInput<typeof workspaceSchema>, "version">;
+export type WorkspaceInit = WithOnlyFilesRequired<Omit<Workspace, "pinned">> & {
+  pinned?: WithOnlyFilesRequired<Program> | null;
+};
 
 /** Editors count a line break as one character, whichever the file had. */
 const withPlainBreaks = ({ name, text }: SourceFile): SourceFile => ({ name, text: text.replace(/\r\n?/g, "\n") });
@@ -61,7 +52,7 @@ export function parseWorkspace(data: unknown): Workspace {
   return { ...rest, files: files.map(withPlainBreaks), active: Math.min(active, files.length - 1) };
 }
 
-export const createWorkspace = (sketch: Sketch): Workspace => parseWorkspace({ ...sketch, version: VERSION });
+export const createWorkspace = (init: WorkspaceInit): Workspace => parseWorkspace({ ...init, version: VERSION });
 
 export const programOf = (workspace: Program): Program => v.parse(programSchema, workspace);
 

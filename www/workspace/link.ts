@@ -39,11 +39,11 @@ export async function decodeLink(fragment: string): Promise<Workspace> {
   const [, version, payload = ""] = /^#v(\d+)\.(.*)$/s.exec(fragment) ?? [];
   if (Number(version) > VERSION) throw new LinkError("This link was made by a newer Shaderlens than this one.");
   try {
-    const bytes = Uint8Array.from(atob(payload.replaceAll("-", "+").replaceAll("_", "/")), (each) =>
-      each.charCodeAt(0),
-    );
+    const base64 = payload.replaceAll("-", "+").replaceAll("_", "/");
+    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")).pipeThrough(limited());
-    const [reader, chunks] = [stream.getReader(), [] as BlobPart[]];
+    const reader = stream.getReader();
+    const chunks: BlobPart[] = [];
     for (let read = await reader.read(); !read.done; read = await reader.read()) chunks.push(read.value.slice());
     return parseWorkspace(JSON.parse(await new Blob(chunks).text()));
   } catch (error) {

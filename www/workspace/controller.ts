@@ -3,31 +3,33 @@
 // Every change goes through `edit`, so every change can be undone. Each workspace has a history of its own.
 
 import { bringsItsStage, hasEntryPoint, recognise } from "../compiler/recognise.ts";
-import { OPENING } from "../examples.ts";
-import { isArchive, readArchive } from "../workspace/archive.ts";
-import { isShader, readFile } from "../workspace/files.ts";
-import { createWorkspace, isSame, type SourceFile, type Workspace } from "../workspace/format.ts";
-import { History } from "../workspace/history.ts";
-import { decodeLink, isLink } from "../workspace/link.ts";
-import { type Saved, Store } from "../workspace/store.ts";
+import { messageOf } from "../errors.ts";
+import { OPENING } from "../opening.ts";
+import { isArchive, readArchive } from "./archive.ts";
+import { isShader, readFile } from "./files.ts";
+import { createWorkspace, isSame, type SourceFile, type Workspace } from "./format.ts";
+import { History } from "./history.ts";
+import { decodeLink, isLink } from "./link.ts";
+import { type Saved, Store } from "./store.ts";
 
-interface Owner {
-  /** `isAnother` if the workspace was replaced, rather than edited. */
-  changed(isAnother: boolean): void;
+interface Listener {
+  edited(): void;
+  /** Another workspace is open. */
+  replaced(): void;
   notify(text: string): void;
   /** The stage of the file at this index was told from its code. */
   recognised(index: number): void;
 }
 
 /** The fields that say only what the user is looking at. */
-const VIEW: (keyof Workspace)[] = ["active", "pane"];
+const VIEW_FIELDS: (keyof Workspace)[] = ["active", "pane"];
 
 function isOfViewOnly(change: Partial<Workspace>, workspace: Workspace): boolean {
   const keys = Object.keys(change) as (keyof Workspace)[];
-  return keys.every((key) => VIEW.includes(key) || isSame(change[key], workspace[key]));
+  return keys.every((key) => VIEW_FIELDS.includes(key) || isSame(change[key], workspace[key]));
 }
 
-export class Desk {
+export class WorkspaceController {
   readonly store = new Store();
   workspace: Workspace = this.store.resume() ?? createWorkspace(OPENING);
   /** Counts the workspaces that have been open. */
@@ -38,37 +40,37 @@ export class Desk {
   /** Settles once the stage of a pasted shader is known. */
   recognising: Promise<void> = Promise.resolve();
 
-  #owner: Owner;
+  #listener: Listener;
   /** The workspaces that were open before, by their id in the store, as they were left. */
-  #left = new Map<string, { workspace: Workspace; history: History }>();
+  #closed = new Map<string, { workspace: Workspace; history: History }>();
 
-  constructor(owner: Owner) {
-    this.#owner = owner;
+  constructor(listener: Listener) {
+    this.#listener = listener;
   }
 
   /** `typingIn` names the place, if the change is a keystroke. */
   edit(change: Partial<Workspace>, typingIn?: string): void {
     const before = this.workspace;
     if (isOfViewOnly(change, before)) {
-      this.#become({ ...before, ...change }, "viewed");
+      this.#commit({ ...before, ...change }, "viewed");
       return;
     }
     this.history.record(before, typingIn);
     this.revision++;
-    this.#become({ ...before, ...change }, "edited");
+    this.#commit({ ...before, ...change }, "edited");
   }
 
   /** Completes the present state with what the page has found out. It is no step of its own. */
   amend(change: Partial<Workspace>): void {
-    this.#become({ ...this.workspace, ...change }, "edited");
+    this.#commit({ ...this.workspace, ...change }, "edited");
   }
 
   undo(): void {
-    this.#travel(this.history.undo(this.workspace));
+    this.#restore(this.history.undo(this.workspace));
   }
 
   redo(): void {
-    this.#travel(this.history.redo(this.workspace));
+    this.#restore(this.history.redo(this.workspace));
   }
 
   /** `isWhole` if nothing is left of the text before. */
@@ -88,16 +90,16 @@ export class Desk {
   async openFiles(chosen: File[]): Promise<void> {
     try {
       const archive = chosen.find(isArchive);
-      if (archive) return this.#receive(await readArchive(archive));
+      if (archive) return this.#import(await readArchive(archive));
       if (chosen.length === 0) return;
       const opened = createWorkspace({ files: await Promise.all(chosen.map(readFile)) });
       const unnamed = opened.files.filter((file) => !isShader(file) && hasEntryPoint(file.text));
       const files = await recognise(opened, unnamed).confirmed;
       if (!files.some(isShader)) return this.#include(files);
       this.#switchTo({ ...opened, files }, "edited");
-      if (unnamed[0]) this.#owner.recognised(opened.files.indexOf(unnamed[0]));
+      if (unnamed[0]) this.#listener.recognised(opened.files.indexOf(unnamed[0]));
     } catch (error) {
-      this.#owner.notify((error as Error).message);
+      this.#listener.notify(messageOf(error));
     }
   }
 
@@ -106,24 +108,24 @@ export class Desk {
     const { hash, pathname, search } = location;
     if (!isLink(hash)) return;
     try {
-      this.#receive(await decodeLink(hash));
+      this.#import(await decodeLink(hash));
       // The link does not follow later edits, so it goes, unless it is the only copy.
       if (!this.store.isRefused) window.history.replaceState(null, "", pathname + search);
     } catch (error) {
-      this.#owner.notify((error as Error).message);
+      this.#listener.notify(messageOf(error));
     }
   }
 
-  #become(workspace: Workspace, kind: "edited" | "viewed"): void {
+  #commit(workspace: Workspace, kind: "edited" | "viewed"): void {
     this.workspace = workspace;
     this.store.save(workspace, kind);
-    this.#owner.changed(false);
+    this.#listener.edited();
   }
 
-  #travel(state: Workspace | undefined): void {
+  #restore(state: Workspace | undefined): void {
     if (!state) return;
     this.revision++;
-    this.#become({ ...state, pane: this.workspace.pane }, "edited");
+    this.#commit({ ...state, pane: this.workspace.pane }, "edited");
   }
 
   #replaceShader(file: SourceFile): void {
@@ -132,14 +134,14 @@ export class Desk {
     const earlierName = this.history.nameOf(active, file.text);
     if (earlierName) {
       this.edit({ files: files.with(active, { ...file, name: earlierName }) });
-      this.#owner.recognised(active);
+      this.#listener.recognised(active);
       return;
     }
     const { likely, confirmed } = recognise({ ...this.workspace, files: files.with(active, file) }, [file]);
     this.recognising = confirmed.then((files) => {
       if (this.workspace.files !== likely) return;
       this.amend({ files });
-      this.#owner.recognised(active);
+      this.#listener.recognised(active);
     });
     this.edit({ files: likely });
   }
@@ -150,25 +152,25 @@ export class Desk {
     const kept = present.filter((file) => !isReplaced(file));
     this.edit({ files: [...kept, ...files], active: kept.length });
     const replaced = present.filter(isReplaced).map(({ name }) => name);
-    if (replaced.length > 0) this.#owner.notify(`Replaced ${replaced.join(", ")}.`);
+    if (replaced.length > 0) this.#listener.notify(`Replaced ${replaced.join(", ")}.`);
   }
 
   /** What comes from outside is saved at once, but only once however often it comes. */
-  #receive(workspace: Workspace): void {
+  #import(workspace: Workspace): void {
     this.#switchTo(this.store.find(workspace) ?? workspace, "edited");
   }
 
   #switchTo(what: Workspace | Saved, kind: "edited" | "viewed"): void {
-    this.#left.set(this.store.id, { workspace: this.workspace, history: this.history });
+    this.#closed.set(this.store.id, { workspace: this.workspace, history: this.history });
     if ("id" in what) this.store.continueWith(what);
     else this.store.startAnother();
     this.workspace = "id" in what ? what.workspace : what;
     // If another tab has changed it meanwhile, the old steps do not lead to this state.
-    const left = this.#left.get(this.store.id);
-    this.history = left && isOfViewOnly(left.workspace, this.workspace) ? left.history : new History();
+    const closed = this.#closed.get(this.store.id);
+    this.history = closed && isOfViewOnly(closed.workspace, this.workspace) ? closed.history : new History();
     this.generation++;
     this.revision++;
     this.store.save(this.workspace, kind);
-    this.#owner.changed(true);
+    this.#listener.replaced();
   }
 }

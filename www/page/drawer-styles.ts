@@ -2,7 +2,7 @@
 
 import { css } from "lit";
 
-export const drawer = css`
+export const drawerStyles = css`
   dialog {
     width: min(460px, 100vw);
     max-width: none;

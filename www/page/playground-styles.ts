@@ -1,8 +1,8 @@
-// The playground's frame: all panes at once, or on a narrow screen the source above one pane at a time.
+// The playground's layout: all panes at once, or on a narrow screen the source above one pane at a time.
 
 import { css } from "lit";
 
-export const frame = css`
+export const playgroundStyles = css`
   :host {
     display: flex;
     flex-direction: column;
@@ -35,9 +35,6 @@ export const frame = css`
   }
   .settings > * {
     flex: none;
-  }
-  lens-options-dialog {
-    line-height: 1.4;
   }
   .settings > lens-option-bar {
     flex: 1;
@@ -146,6 +143,9 @@ export const frame = css`
   }
   .explanation {
     flex: 1;
+  }
+  .explanation,
+  .outcome {
     overflow: hidden;
     text-overflow: ellipsis;
   }
@@ -193,7 +193,8 @@ export const frame = css`
     .extras select {
       width: 68px;
     }
-    .settings {
+    .settings,
+    .status {
       column-gap: 10px;
     }
     .settings label span {

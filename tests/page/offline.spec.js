@@ -1,0 +1,77 @@
+// What a visit downloads, and what then works offline.
+
+import { basename } from "node:path";
+import { brotliCompressSync } from "node:zlib";
+import { expect } from "@playwright/test";
+import { MANIFEST } from "../../pkg/manifest.js";
+import { CORE } from "../../pkg/routes.js";
+import { expectUsedFilesStored, test } from "./host.js";
+
+/** In bytes, with brotli. */
+const FIRST_VISIT_LIMIT = 700_000;
+const LIMIT_WITHOUT_CORE = 175_000;
+
+const OFFER = "Make everything available offline";
+
+const compressedSize = (files) => files.reduce((sum, { body }) => sum + brotliCompressSync(body).length, 0);
+const isModule = ({ name }) => name.endsWith(".wasm");
+const withoutHash = ({ name }) => name.replace(/-[\w-]{8}(?=\.\w+$)/, "");
+
+// With no validator either, every use of a file but the service worker's copy of it costs a whole download.
+test.use({ cacheControl: "no-cache" });
+
+test("a first visit downloads at most 700 KB with brotli", async ({ visit: _, page, host }) => {
+  // What the page does in a pause must have had its turn too.
+  await page.waitForTimeout(2000);
+  const modules = host.sent.filter(isModule);
+  expect(modules.map(withoutHash)).toEqual([basename(MANIFEST[CORE].url().pathname)]);
+  const rest = host.sent.filter((file) => !isModule(file));
+  expect(rest.map(withoutHash).join(" ")).not.toMatch(/glossary|dialog|preview|passes|compare|export|diff/);
+
+  const restSize = compressedSize(rest);
+  const total = restSize + compressedSize(modules);
+  console.log(`A first visit downloads ${total} bytes with brotli, ${restSize} of them besides the core module.`);
+  expect(restSize).toBeLessThanOrEqual(LIMIT_WITHOUT_CORE);
+  // A quick build's module is larger than the one that ships.
+  if (!process.env.SHADERLENS_QUICK) expect(total).toBeLessThanOrEqual(FIRST_VISIT_LIMIT);
+});
+
+test("what was used works offline, and the rest says why it does not", async ({ visit, page, host }) => {
+  await visit.tab("Run").click();
+  await expect(page.getByRole("columnheader", { name: "nextSeed" })).toBeVisible();
+  await expectUsedFilesStored(page);
+  host.stop();
+  await page.reload();
+  await expect(page.getByRole("columnheader", { name: "nextSeed" })).toBeVisible();
+
+  await visit.tab("Passes").click();
+  await expect(visit.pane("Passes")).toContainText("You are offline");
+  await visit.button("All options…").click();
+  await expect(visit.notice).toContainText("You are offline");
+});
+
+test("everything can be made available offline, also after a failure", async ({ visit, page, host }) => {
+  host.stop();
+  await visit.button(OFFER).click();
+  await expect(visit.notice).toContainText("Not everything is available offline: the site cannot be reached.");
+  await host.restart();
+  await visit.button(OFFER).click();
+  await expect(visit.notice).toContainText("now works offline");
+
+  host.stop();
+  await page.reload();
+  await expect(visit.button("Available offline")).toBeVisible();
+  await visit.open("The same IR and back end");
+  await expect(visit.pane("Run").getByRole("table").first()).toBeVisible();
+  for (const tab of await page.getByRole("tablist", { name: "Panes" }).getByRole("tab").all()) {
+    await tab.click();
+    await expect(page.getByText(/Working…|could not be loaded/)).toHaveCount(0);
+  }
+});
+
+test("full storage is given as the reason", async ({ visit, page, context, host }) => {
+  const devtools = await context.newCDPSession(page);
+  await devtools.send("Storage.overrideQuotaForOrigin", { origin: new URL(host.url).origin, quotaSize: 1 });
+  await visit.button(OFFER).click();
+  await expect(visit.notice).toContainText("the browser's storage is full");
+});

@@ -1,0 +1,52 @@
+// Parts of the page whose code is downloaded when they are first shown.
+
+import type { ReactiveControllerHost } from "lit";
+import { emit } from "../events.ts";
+import { empty } from "./controls.ts";
+
+/** A dynamic import of the module that defines some elements. */
+export type Loader = () => Promise<unknown>;
+
+/** A failed import does not tell why it failed, and a browser may not try it again before a reload. */
+const NOT_LOADED =
+  "This part of the page could not be loaded. You are offline, or the site has been updated: reload the page.";
+
+export class LazyParts {
+  #host: ReactiveControllerHost;
+  #states = new Map<Loader, "loading" | "loaded" | "failed">();
+
+  constructor(host: ReactiveControllerHost) {
+    this.#host = host;
+  }
+
+  /** `load` must be the same function at each call. */
+  show(load: Loader, render: () => unknown): unknown {
+    const state = this.#states.get(load);
+    if (state === "loaded") return render();
+    if (state === "failed") return empty(NOT_LOADED);
+    if (state === undefined) this.#start(load);
+    return empty("Working…");
+  }
+
+  async #start(load: Loader): Promise<void> {
+    this.#states.set(load, "loading");
+    try {
+      await load();
+      this.#states.set(load, "loaded");
+    } catch {
+      this.#states.set(load, "failed");
+    }
+    this.#host.requestUpdate();
+  }
+}
+
+/** For a dialog: tells whether its code is there, and tells the user if not. */
+export async function loadOrNotify(from: EventTarget, load: Loader): Promise<boolean> {
+  try {
+    await load();
+    return true;
+  } catch {
+    emit(from, "lens-notice", { text: NOT_LOADED });
+    return false;
+  }
+}
