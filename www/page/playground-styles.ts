@@ -156,6 +156,10 @@ export const playgroundStyles = css`
   .narrow.expanded > :not(.results) {
     display: none;
   }
+  /* The tab above already names a listing, and its figures need the room. */
+  .narrow .caption h2 {
+    display: none;
+  }
   .narrow .dock {
     height: 38px;
   }

@@ -40,6 +40,7 @@ export const maps = css`
   .why {
     display: block;
     min-width: 120px;
+    padding-block: 4px;
     line-height: 1.3;
     white-space: normal;
   }

@@ -4,7 +4,7 @@ import { css, html, nothing, type TemplateResult } from "lit";
 import type { LaneMask, Register, WaveState } from "../../pkg/shaderlens.js";
 import { showDatum } from "../values/text.ts";
 
-/** What the emulator fills registers with before a wave starts. */
+/** What every emulator fills registers with before a wave starts. */
 const UNWRITTEN = 0xfbfbfbfb;
 
 const wordAsFloat = (word: number): number => new Float32Array(Uint32Array.of(word).buffer)[0] as number;
@@ -51,6 +51,11 @@ export const registerStyles = css`
     margin-top: 6px;
     font: 11px/18px var(--code-font);
   }
+  @container (max-width: 620px) {
+    .beside.paused > .side {
+      max-height: 20%;
+    }
+  }
 `;
 
 const isShared = ({ words }: Register): boolean => words.length === 1;
@@ -83,7 +88,9 @@ export function registers(state: WaveState, before: WaveState | null | undefined
   };
 
   const perLane = state.registers.filter((register) => !isShared(register));
-  return html`<div class="scalars">${state.registers.filter(isShared).map(shared)}</div>
+  // Early in a program most shared registers are unwritten, and would push the lanes out of sight.
+  const written = state.registers.filter((register) => isShared(register) && register.words[0] !== UNWRITTEN);
+  return html`<div class="scalars">${written.map(shared)}</div>
     <table class="lanes" aria-label="Lanes">
       <thead><tr><th scope="col">lane</th>${activeLanes.map((_, lane) => html`<th scope="col">${lane}</th>`)}</tr></thead>
       <tbody>${state.masks.map(maskRow)}${perLane.map(registerRow)}</tbody>

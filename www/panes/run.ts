@@ -98,7 +98,7 @@ export class RunPane extends JobPane {
       this.#toolbar(this.jobTask.value?.ran?.paused),
       taskView(
         this.jobTask,
-        (result) => html`<div class="beside">
+        (result) => html`<div class="beside ${result.ran?.paused ? "paused" : ""}">
           <div class="side">${scroller("Inputs", this.jobForm())}</div>
           <div>${scroller("Results", this.#results(result))} ${this.jobDiagnostics()}</div>
         </div>`,
