@@ -5,7 +5,7 @@ use std::fmt;
 
 use ir::{Builtin, ImageKind, Mode, Shader, Stage, Type, TypeId, Types, VarId, Variable, Varying};
 
-use super::isa::Reg;
+use crate::isa::Reg;
 
 /// Pointers in user SGPRs are 32 bits long. This is the high half of them all.
 pub const ADDRESS_HIGH: u32 = 2;
@@ -26,9 +26,13 @@ pub mod rings {
 /// A vertex or a patch in a ring between stages is a record of this size, with a fixed place for each varying.
 pub const RECORD_BYTES: u32 = 4096;
 
-/// Where the record of a geometry shader's vertex has its stream in bits 1:0, and in bit 2 + n that stream n's strip
-/// ends before it. A spare record after an invocation's last has the number of vertices in the next word.
+/// The offset of the flags in the record of a geometry shader's vertex. Bits 1:0 are the vertex's stream, and bit
+/// 2 + n says that the strip of stream n ends before this vertex.
 pub const RECORD_FLAGS: u32 = 0;
+
+/// Each invocation of a geometry shader has a spare record after its last. This offset in it holds the number of
+/// vertices that were emitted.
+pub const RECORD_VERTEX_COUNT: u32 = 4;
 
 /// The offset of a varying in a record, if there is room for it.
 pub fn record_offset(varying: Varying) -> Option<u32> {
@@ -45,15 +49,19 @@ pub fn record_offset(varying: Varying) -> Option<u32> {
         TessLevelOuter,
         TessLevelInner,
     ];
+    // Slot 0 holds the flags. A built-in has two slots, since there may be eight clip or cull distances.
+    let builtin_slot = |index: usize| 1 + 2 * index as u32;
     let slot = match varying {
-        Varying::Builtin(builtin, part) => 1 + 2 * BUILTINS.iter().position(|&known| known == builtin)? as u32 + part,
-        Varying::Location(location) => 1 + 2 * BUILTINS.len() as u32 + location,
+        Varying::Builtin(builtin, part) => builtin_slot(BUILTINS.iter().position(|&known| known == builtin)?) + part,
+        Varying::Location(location) => builtin_slot(BUILTINS.len()) + location,
     };
-    Some(16 * slot).filter(|&offset| offset < RECORD_BYTES)
+    let offset = 16 * slot;
+    (offset < RECORD_BYTES).then_some(offset)
 }
 
-/// A register's first contents. Those in use are packed in this order, except that a vertex wave's system values
-/// have fixed places.
+/// What a register holds when a wave starts. There are three groups: SGPRs that the driver fills, SGPRs that the
+/// hardware fills, and VGPRs. The arguments in use are packed in the order of this list, except that a vertex wave's
+/// system values have fixed registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Argument {
     Rings,
@@ -118,8 +126,14 @@ pub enum Sampling {
 }
 
 impl Argument {
+    const FIRST_SYSTEM_SGPR: Self = Self::WaveInfo;
+    const FIRST_VGPR: Self = Self::Primitive;
     pub fn is_vector(self) -> bool {
-        self >= Self::Primitive
+        self >= Self::FIRST_VGPR
+    }
+
+    fn is_user_sgpr(self) -> bool {
+        self < Self::FIRST_SYSTEM_SGPR
     }
 
     pub fn dwords(self) -> u8 {
@@ -149,7 +163,11 @@ impl fmt::Display for Argument {
             Self::WorkgroupId(index) => return write!(f, "workgroup id {}", axis(index)),
             Self::Position(index) => return write!(f, "fragment position {}", axis(index)),
             Self::Barycentric { is_linear, at } => {
-                let place = ["sample", "centre", "centroid"][at as usize];
+                let place = match at {
+                    Sampling::Sample => "sample",
+                    Sampling::Center => "centre",
+                    Sampling::Centroid => "centroid",
+                };
                 return write!(f, "{} barycentrics at the {place}", if is_linear { "linear" } else { "perspective" });
             }
             Self::TessCoord(index) => return write!(f, "tessellation coordinate {}", axis(index)),
@@ -182,27 +200,38 @@ impl fmt::Display for Argument {
 }
 
 /// How many SGPRs the driver can fill.
-pub(super) fn user_sgprs(stage: Stage) -> usize {
+pub(crate) fn user_sgprs(stage: Stage) -> usize {
     if stage == Stage::Compute { 16 } else { 24 }
 }
 
 /// Gives each argument its register, unless there are too many.
-pub(super) fn place_arguments(stage: Stage, mut arguments: Vec<Argument>) -> Option<Vec<(Argument, Reg)>> {
-    // The rasteriser must supply at least one pair.
-    if stage == Stage::Fragment && !arguments.iter().any(|argument| argument.dwords() == 2) {
+pub(crate) fn place_arguments(stage: Stage, mut arguments: Vec<Argument>) -> Option<Vec<(Argument, Reg)>> {
+    // The rasteriser must supply at least one pair of barycentrics.
+    let has_barycentrics = arguments.iter().any(|argument| matches!(argument, Argument::Barycentric { .. }));
+    if stage == Stage::Fragment && !has_barycentrics {
         arguments.push(Argument::Barycentric { is_linear: false, at: Sampling::Center });
     }
     arguments.sort();
     arguments.dedup();
-    let fits = arguments.partition_point(|&argument| argument < Argument::WaveInfo) <= user_sgprs(stage);
+    if arguments.iter().filter(|argument| argument.is_user_sgpr()).count() > user_sgprs(stage) {
+        return None;
+    }
+
+    // The first registers of a primitive shader are kept for the arguments that have fixed ones.
     let is_primitive_shader = matches!(stage, Stage::Vertex | Stage::TessEval);
-    let mut next = if is_primitive_shader { [Reg::sgpr(8), Reg::vgpr(1)] } else { [Reg::sgpr(0), Reg::V0] };
-    let place = |argument: Argument| {
-        let next = &mut next[usize::from(argument.is_vector())];
-        let packed = || std::mem::replace(next, next.offset(argument.dwords().into()));
-        (argument, argument.fixed_register(stage).unwrap_or_else(packed))
-    };
-    fits.then(|| arguments.into_iter().map(place).collect())
+    let mut next_sgpr = Reg::sgpr(if is_primitive_shader { 8 } else { 0 });
+    let mut next_vgpr = Reg::vgpr(if is_primitive_shader { 1 } else { 0 });
+    let mut placed = Vec::with_capacity(arguments.len());
+    for argument in arguments {
+        if let Some(reg) = argument.fixed_register(stage) {
+            placed.push((argument, reg));
+            continue;
+        }
+        let next = if argument.is_vector() { &mut next_vgpr } else { &mut next_sgpr };
+        placed.push((argument, *next));
+        *next = next.offset(argument.dwords().into());
+    }
+    Some(placed)
 }
 
 /// Something that has descriptors in a set.
@@ -218,6 +247,7 @@ pub enum Resource {
     Variable(VarId),
 }
 
+/// Where a resource's descriptors are: a set, and a byte offset in it.
 #[derive(Clone, Copy, Debug)]
 pub struct Binding {
     pub resource: Resource,
@@ -225,6 +255,7 @@ pub struct Binding {
     pub offset: u32,
 }
 
+/// All that differs between programs in what they expect of their launcher.
 #[derive(Clone, Debug, Default)]
 pub struct Interface {
     pub arguments: Vec<(Argument, Reg)>,
@@ -256,35 +287,65 @@ pub fn descriptor_bytes(types: &Types, ty: TypeId) -> u32 {
     }
 }
 
-/// Lays out the descriptor sets: by descriptor number, with variables that share one in the same place.
-pub(super) fn bind(shader: &Shader) -> Vec<Binding> {
-    let has_descriptors =
-        |(_, variable): &(VarId, &Variable)| matches!(variable.mode, Mode::Uniform | Mode::Ubo | Mode::Ssbo);
-    let mut wanted = Vec::new();
-    for (id, Variable { ty, mode, decorations, .. }) in shader.variables.iter().filter(has_descriptors) {
-        let set = decorations.set.unwrap_or(0);
-        let bytes = descriptor_bytes(&shader.types, *ty);
-        if shader.types[shader.types.without_arrays(*ty)] == Type::AtomicCounter {
-            let binding = decorations.binding.unwrap_or(0);
-            wanted.push(((0, 1, binding), Resource::Counters(binding), BUFFER_DESCRIPTOR_BYTES));
-        } else if decorations.state_slot.is_some() {
-            wanted.push(((0, 3, 0), Resource::DriverState, BUFFER_DESCRIPTOR_BYTES));
-        } else if *mode == Mode::Uniform && shader.types.scalar_count(*ty) > 0 {
-            wanted.push(((0, 0, 0), Resource::LooseUniforms, BUFFER_DESCRIPTOR_BYTES));
-        }
-        if bytes > 0 {
-            wanted.push(((set, 2, decorations.descriptor.unwrap_or(0)), Resource::Variable(id), bytes));
-        }
-    }
-    wanted.sort_by_key(|&(key, ..)| key);
-    wanted.dedup_by_key(|&mut (_, resource, _)| resource);
+/// The order of descriptors within a set.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Position {
+    LooseUniforms,
+    Counters { binding: u32 },
+    Variable { descriptor: u32 },
+    DriverState,
+}
+
+/// A resource that needs room in a descriptor set.
+struct Entry {
+    set: u32,
+    position: Position,
+    resource: Resource,
+    bytes: u32,
+}
+
+/// Lays out the descriptor sets. Variables with the same descriptor number get the same offset.
+pub(crate) fn bind(shader: &Shader) -> Vec<Binding> {
+    let mut entries = descriptor_entries(shader);
+    entries.sort_by_key(|entry| (entry.set, entry.position));
+    entries.dedup_by_key(|entry| entry.resource);
+
     let mut bindings = Vec::new();
-    for in_set in wanted.chunk_by(|a, b| a.0.0 == b.0.0) {
+    for in_set in entries.chunk_by(|a, b| a.set == b.set) {
         let mut offset = 0u32;
-        for aliases in in_set.chunk_by(|a, b| a.0 == b.0) {
-            bindings.extend(aliases.iter().map(|&((set, ..), resource, _)| Binding { resource, set, offset }));
-            offset = offset.saturating_add(aliases.iter().map(|&(.., bytes)| bytes).max().unwrap_or(0));
+        for aliases in in_set.chunk_by(|a, b| a.position == b.position) {
+            bindings.extend(aliases.iter().map(|&Entry { resource, set, .. }| Binding { resource, set, offset }));
+            let bytes = aliases.iter().map(|entry| entry.bytes).max().unwrap_or(0);
+            offset = offset.saturating_add(bytes);
         }
     }
     bindings
+}
+
+fn descriptor_entries(shader: &Shader) -> Vec<Entry> {
+    let types = &shader.types;
+    // Uniforms that are in no block live in buffers of the driver's, in set 0.
+    let driver_buffer = |position, resource| Entry { set: 0, position, resource, bytes: BUFFER_DESCRIPTOR_BYTES };
+    let mut entries = Vec::new();
+    for (id, Variable { ty, mode, decorations, .. }) in shader.variables.iter() {
+        if !matches!(mode, Mode::Uniform | Mode::Ubo | Mode::Ssbo) {
+            continue;
+        }
+        if types[types.without_arrays(*ty)] == Type::AtomicCounter {
+            let binding = decorations.binding.unwrap_or(0);
+            entries.push(driver_buffer(Position::Counters { binding }, Resource::Counters(binding)));
+        } else if decorations.state_slot.is_some() {
+            entries.push(driver_buffer(Position::DriverState, Resource::DriverState));
+        } else if *mode == Mode::Uniform && types.scalar_count(*ty) > 0 {
+            entries.push(driver_buffer(Position::LooseUniforms, Resource::LooseUniforms));
+        }
+
+        let bytes = descriptor_bytes(types, *ty);
+        if bytes > 0 {
+            let set = decorations.set.unwrap_or(0);
+            let position = Position::Variable { descriptor: decorations.descriptor.unwrap_or(0) };
+            entries.push(Entry { set, position, resource: Resource::Variable(id), bytes });
+        }
+    }
+    entries
 }

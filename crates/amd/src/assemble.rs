@@ -3,9 +3,9 @@
 use ir::SideTable;
 use source::Diagnostic;
 
-use super::finish::Line;
-use super::isa::{Bits, Opcode, Src, encode, encode_control};
-use super::mir::BlockId;
+use crate::finish::Line;
+use crate::isa::{Bits, Opcode, Src, encode, encode_control};
+use crate::mir::BlockId;
 
 /// The chip fetches this far beyond the last instruction, in lines of [`CACHE_LINE_DWORDS`].
 const PREFETCH_DWORDS: usize = 48;
@@ -18,7 +18,16 @@ pub struct Binary {
     pub data_start: usize,
 }
 
-/// Also puts the distance to the constant data into the instructions that need it.
+/// The `s_add_u32` that follows an `s_getpc_b64`, and adds the distance to the constant data. Addresses count dwords.
+struct DataReference<'a> {
+    line: &'a mut Line,
+    /// The address that `s_getpc_b64` gave.
+    base: usize,
+    /// The address of the literal.
+    literal: usize,
+}
+
+/// Also puts the distance to the constant data into the lines that need it, so that the listing shows it.
 pub fn assemble(lines: &mut [Line], constant_data: &[u32]) -> Result<Binary, Diagnostic> {
     let mut words = Vec::with_capacity(2 * lines.len() + 2 * PREFETCH_DWORDS);
     let mut addresses = SideTable::<BlockId, usize>::default();
@@ -26,30 +35,40 @@ pub fn assemble(lines: &mut [Line], constant_data: &[u32]) -> Result<Binary, Dia
     let mut program_counter = None;
     let mut data_references = Vec::new();
     for line in lines.iter_mut() {
-        line.label.inspect(|&label| addresses[label] = words.len());
-        line.prefixes().iter().flatten().for_each(|&(opcode, imm)| words.push(encode_control(opcode, imm)));
+        if let Some(label) = line.label {
+            addresses[label] = words.len();
+        }
+        for prefix in line.prefixes() {
+            words.push(encode_control(prefix.opcode, prefix.imm));
+        }
         encode(&line.instruction, &mut words)
-            .map_err(|fault| Diagnostic::error(None, format!("internal error: {fault}")))?;
-        branches.extend(line.target.map(|target| (words.len(), target)));
+            .map_err(|error| Diagnostic::error(None, format!("internal error: {error}")))?;
+        if let Some(target) = line.target {
+            branches.push((words.len() - 1, target));
+        }
         match line.instruction.opcode {
             Opcode::s_getpc_b64 => program_counter = Some(words.len()),
-            Opcode::s_add_u32 if let Some(from) = program_counter.take() => {
-                data_references.push((from, words.len(), line))
+            Opcode::s_add_u32 if let Some(base) = program_counter.take() => {
+                data_references.push(DataReference { line, base, literal: words.len() - 1 });
             }
             _ => {}
         }
     }
-    for (next, target) in branches {
-        let distance = i16::try_from(addresses[target] as isize - next as isize).expect("far branches are relayed");
-        words[next - 1] |= u32::from(distance as u16);
+
+    for (branch, target) in branches {
+        let distance = addresses[target] as isize - (branch + 1) as isize;
+        let distance = i16::try_from(distance).expect("far branches are relayed");
+        words[branch] |= u32::from(distance as u16);
     }
+
     let code_end = words.len();
     let data_start = (code_end + PREFETCH_DWORDS).next_multiple_of(CACHE_LINE_DWORDS);
     words.resize(data_start, encode_control(Opcode::s_code_end, 0));
     words.extend(constant_data);
-    for (from, next, line) in data_references {
-        words[next - 1] = 4 * (data_start - from) as u32;
-        line.instruction.srcs[1] = Src::Const(Bits(words[next - 1].into()));
+    for DataReference { line, base, literal } in data_references {
+        let bytes = 4 * (data_start - base) as u32;
+        words[literal] = bytes;
+        line.instruction.srcs[1] = Src::Const(Bits(bytes.into()));
     }
     Ok(Binary { words, code_end, data_start })
 }

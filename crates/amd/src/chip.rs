@@ -23,7 +23,7 @@ pub static GFX1100: Chip = Chip {
     glossary,
 };
 
-/// Each row follows the field of [`Stats`] that has its value.
+/// Defines `METRICS` and `measure` from one list, which pairs each field of [`Stats`] with its description.
 macro_rules! metrics {
     ($($field:ident: $row:expr;)+) => {
         const METRICS: &[MetricRow] = &[$($row),+];
@@ -82,7 +82,7 @@ mod tests {
 
     #[test]
     fn every_opcode_is_explained() {
-        let missing = Vec::from_iter(Opcode::ALL.iter().filter(|opcode| opcode.explanation().is_none()));
+        let missing: Vec<_> = Opcode::ALL.iter().filter(|opcode| opcode.explanation().is_none()).collect();
         assert!(missing.is_empty(), "{missing:?}");
     }
 }

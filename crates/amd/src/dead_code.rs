@@ -1,11 +1,13 @@
-//! Removes the machine instructions whose results selection did not need after all.
+//! Removes the machine instructions whose results nothing reads. Selection leaves many, since it emits each value
+//! before it knows whether the user will absorb it. Leaves [`Code::uses`] up to date.
 
-use super::isa::{Flags, Format, Reg};
-use super::mir::{Code, Inst, Operand};
+use crate::isa::{Flags, Format, Reg};
+use crate::mir::{Code, Inst, Operand};
 
 pub fn remove_dead_code(code: &mut Code) {
     code.count_uses();
     let uses = &mut code.uses;
+    // One flag for each instruction of a block, the first on top.
     let mut is_live = Vec::new();
     for &block in code.layout.iter().rev() {
         let insts = &mut code.blocks[block].insts;

@@ -4,8 +4,8 @@
 use ir::{Function, Imm, Inst, Op, Value};
 use rustc_hash::FxHashMap;
 
-use super::abi::Argument;
-use super::isa::{Atomic, Dim, ExportTarget, Opcode};
+use crate::abi::Argument;
+use crate::isa::{Atomic, Dim, ExportTarget, Opcode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Intrinsic {
@@ -56,6 +56,7 @@ pub enum Intrinsic {
     Control(Opcode, u16),
 }
 
+/// The constant part of a memory access.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     pub space: Space,
@@ -64,6 +65,13 @@ pub struct Access {
     /// Of one word: 1, 2 or 4.
     pub bytes: u8,
     pub coherent: bool,
+}
+
+impl Access {
+    /// Of whole words, which need not be coherent.
+    pub fn words(space: Space, offset: u32) -> Self {
+        Self { space, offset, bytes: 4, coherent: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -85,10 +93,12 @@ pub struct Intrinsics {
 
 impl Intrinsics {
     pub fn intern(&mut self, intrinsic: Intrinsic) -> Imm {
-        Imm::Index(*self.numbers.entry(intrinsic).or_insert_with(|| {
+        let next = self.list.len() as u32;
+        let number = *self.numbers.entry(intrinsic).or_insert(next);
+        if number == next {
             self.list.push(intrinsic);
-            self.list.len() as u32 - 1
-        }))
+        }
+        Imm::Index(number)
     }
 
     #[inline]

@@ -1,29 +1,41 @@
-//! The AMD RDNA3 back end: lowering in the IR, then selection, scheduling, register allocation, finishing and encoding.
+//! The AMD RDNA3 back end: portable IR in, gfx1100 machine code out.
+//!
+//! [`Backend::compile_program`] lists the phases. Each has a module:
+//!
+//! | Module | Takes | Gives |
+//! | --- | --- | --- |
+//! | `lower` | portable IR | scalar IR, with the [`abi`] spelt out in `intrinsic`s |
+//! | `select` | scalar IR | machine IR (`mir`): real opcodes over temporaries |
+//! | `dead_code`, `schedule` | machine IR | the same, without unused results and with loads hoisted |
+//! | `regalloc` | machine IR | a register for each temporary, and spill code |
+//! | `finish` | allocated machine IR | a flat list of instructions, with their waits and hints |
+//! | `assemble` | that list | dwords |
+//!
+//! [`isa`] describes the instruction set, for these phases and for the emulator. `timing` and `occupancy` model the
+//! chip's speed. `listing`, `stats` and `print_mir` describe the result, and [`chip`] describes the target itself.
 
 pub mod abi;
-mod analysis;
 mod assemble;
 pub mod chip;
 mod dead_code;
-mod estimate;
 mod finish;
 mod intrinsic;
 pub mod isa;
 mod listing;
 mod lower;
 mod mir;
+mod occupancy;
 mod print_mir;
+mod reg_counts;
 mod regalloc;
 mod schedule;
 mod select;
 mod stats;
 mod subject;
 mod timing;
-mod trips;
 
 use ir::{Shader, Stage};
 use link::Destination;
-use link::ports::Capture;
 use machine::{Assembly, Chip, MetricRow};
 use middle::pipeline::PassManager;
 use source::{Diagnostic, SourceMap};
@@ -31,44 +43,35 @@ use source::{Diagnostic, SourceMap};
 use abi::Interface;
 use assemble::Binary;
 use isa::{Reg, WaveSize};
+use reg_counts::RegCounts;
 
 pub use lower::{EXPANSIONS, LATE};
 pub use stats::{Limiter, Stats, UnitCounts};
 
-pub static GFX1100: Backend = Backend { budget: [Reg::SGPR_COUNT, Reg::VGPR_COUNT] };
+pub static GFX1100: Backend = Backend { budget: RegCounts { sgprs: Reg::SGPR_COUNT, vgprs: Reg::VGPR_COUNT } };
 
 /// For tests: it has little more than the widest instruction needs, so that most shaders spill.
-pub static SHORT_OF_REGISTERS: Backend = Backend { budget: [40, 20] };
+pub static SHORT_OF_REGISTERS: Backend = Backend { budget: RegCounts { sgprs: 40, vgprs: 20 } };
 
 pub struct Backend {
-    /// How many SGPRs and VGPRs may be used.
-    budget: [u16; 2],
+    /// How many registers a program may use.
+    budget: RegCounts,
 }
 
+/// One stage's machine code, with what it takes to launch it and to list it.
 pub struct Program {
     /// The instructions, padding, and constant data.
     pub code: Vec<u32>,
     pub stats: Stats,
     pub interface: Interface,
     pub wave: WaveSize,
+    /// Where the padding and the constant data begin, in dwords.
     code_end: usize,
     data_start: usize,
     lines: Vec<finish::Line>,
     /// What the lines' origins and subjects refer to.
     shader: Shader,
     subjects: subject::Subjects,
-}
-
-/// What lowering needs to know of the stage's surroundings.
-#[derive(Clone, Copy)]
-struct Target<'a> {
-    wave: WaveSize,
-    /// No tessellation or geometry shader follows.
-    is_rasterized: bool,
-    /// Empty, except for the last stage before the rasteriser.
-    capture: &'a Capture,
-    /// The fragment shader needs the primitive's number from this stage.
-    passes_primitive_id: bool,
 }
 
 impl Backend {
@@ -83,9 +86,7 @@ impl Backend {
         if shader.info.subgroup_size.is_some_and(|size| usize::from(size) != wave.lanes()) {
             return Err(Diagnostic::error(None, "the shader was lowered for another subgroup size"));
         }
-        let &Destination { is_rasterized, ref capture, passes_primitive_id } = destination;
-        let target = Target { wave, is_rasterized, capture, passes_primitive_id };
-        let mut lowered = lower::lower(&mut manager.over(&mut shader), target)?;
+        let mut lowered = lower::lower(&mut manager.over(&mut shader), wave, destination)?;
 
         let mut code = select::select(&shader, &mut lowered, wave)?;
         manager.ended_machine_pass("amd_select", &|| print_mir::code(&code, None));
@@ -103,8 +104,8 @@ impl Backend {
         let interface = Interface { scratch_bytes: code.scratch_bytes, ..lowered.interface };
         let mut lines = finish::finish(code, &allocation.registers, manager);
         let Binary { words, code_end, data_start } = assemble::assemble(&mut lines, &lowered.constant_data)?;
-        let invocations = if shader.stage == Stage::Compute { shader.info.local_size().iter().product() } else { 0 };
-        let stats = Stats::new(&lines, code_end, &allocation, &interface, wave, invocations);
+        let workgroup_size = if shader.stage == Stage::Compute { shader.info.local_size().iter().product() } else { 0 };
+        let stats = Stats::measure(&lines, code_end, allocation.spilled, &interface, wave, workgroup_size);
         manager.ended_machine_pass("amd_assemble", &|| print_mir::lines(&lines, wave));
 
         let subjects = lowered.subjects;

@@ -6,14 +6,14 @@ use ir::{Listing, SideTable};
 use machine::{Assembly, InstructionPlace};
 use source::{FileId, SourceMap, Span};
 
-use super::Program;
-use super::finish::Line;
-use super::isa::{Format, Instruction, Opcode, Text, size_in_dwords};
-use super::mir::BlockId;
+use crate::Program;
+use crate::finish::Line;
+use crate::isa::{Format, Instruction, Opcode, Text, size_in_dwords};
+use crate::mir::BlockId;
 
 /// A comment quotes this many characters of a source line, and names this many variables.
 const QUOTE_LENGTH: usize = 90;
-const MOST_NAMES: usize = 4;
+const MAX_NAMES: usize = 4;
 
 /// What the last comment said the code is for.
 #[derive(PartialEq)]
@@ -25,8 +25,10 @@ enum Heading {
 struct Writer<'a> {
     program: &'a Program,
     sources: &'a SourceMap,
+    /// The number that each label is printed with, counting from one in the order of addresses.
     labels: SideTable<BlockId, u32>,
     heading: Option<Heading>,
+    /// The byte offset of the next instruction.
     offset: u32,
     out: Listing,
     instructions: Vec<InstructionPlace>,
@@ -63,7 +65,9 @@ impl Writer<'_> {
     fn head(&mut self) {
         let Program { stats, wave, interface, .. } = self.program;
         self.out.line(None, format_args!("; gfx1100, wave{}: {stats}", wave.lanes()));
-        format!("{stats:#}").lines().for_each(|line| self.out.line(None, format_args!("; {line}")));
+        for line in format!("{stats:#}").lines() {
+            self.out.line(None, format_args!("; {line}"));
+        }
         self.out.line(None, format_args!(";"));
         for (argument, reg) in &interface.arguments {
             self.out.line(None, format_args!("; {}: {argument}", reg.range(argument.dwords().into())));
@@ -71,56 +75,65 @@ impl Writer<'_> {
     }
 
     fn line(&mut self, line: &Line) {
-        let Program { shader, subjects, wave, .. } = self.program;
-        line.label.inspect(|&label| self.out.line(None, format_args!("BB{}:", self.labels[label])));
+        let Program { shader, wave, .. } = self.program;
+        if let Some(label) = line.label {
+            self.out.line(None, format_args!("BB{}:", self.labels[label]));
+        }
         let span = shader.function.span(line.origin).filter(|&span| span != Span::default());
         self.heading(line, span);
-        for wait in line.prefixes().into_iter().flatten().map(|(opcode, imm)| Instruction::immediate(opcode, imm)) {
-            self.instruction(line, &wait, span, wait.display(*wave), "");
+        for prefix in line.prefixes() {
+            let prefix = prefix.instruction();
+            self.instruction(line, &prefix, span, prefix.display(*wave), "");
         }
-        let instruction = &line.instruction;
-        let label = line.target.map(|target| format!("BB{}", self.labels[target]));
-        let text =
-            label.as_ref().map_or(instruction.display(*wave), |label| instruction.display(*wave).with_label(label));
-        let names = if moves_data(instruction) { subjects.names(shader, line.origin) } else { Vec::new() };
-        let more = if names.len() > MOST_NAMES { ", ..." } else { "" };
-        let comment = if names.is_empty() {
-            String::new()
-        } else {
-            format!(" ; {}{more}", names[..names.len().min(MOST_NAMES)].join(", "))
-        };
-        self.instruction(line, instruction, span, text, &comment);
+
+        let target = line.target.map(|target| format!("BB{}", self.labels[target]));
+        let mut text = line.instruction.display(*wave);
+        if let Some(target) = &target {
+            text = text.with_label(target);
+        }
+        let comment = self.variables_comment(line);
+        self.instruction(line, &line.instruction, span, text, &comment);
     }
 
+    /// Names the variables that a memory instruction or an export accesses. Empty if there are none.
+    fn variables_comment(&self, line: &Line) -> String {
+        if !moves_data(&line.instruction) {
+            return String::new();
+        }
+        let names = self.program.subjects.names(&self.program.shader, line.origin);
+        match names.len() {
+            0 => String::new(),
+            1..=MAX_NAMES => format!(" ; {}", names.join(", ")),
+            _ => format!(" ; {}, ...", names[..MAX_NAMES].join(", ")),
+        }
+    }
+
+    /// Says what the code from here on is for, unless the last heading still holds.
     fn heading(&mut self, line: &Line, span: Option<Span>) {
-        let is_new = |&span: &Span| self.out.spans.last() != Some(&Some(span));
-        let source = || {
-            span.filter(is_new)
-                .and_then(|span| self.sources.locate(span))
-                .map(|at| Heading::Source(at.file, at.start.line))
+        let heading = match self.program.subjects.abi(line.origin) {
+            Some(what) => Heading::Abi(what),
+            // The same span is on the same line, which saves looking it up.
+            None if self.out.spans.last() == Some(&span) => return,
+            None => {
+                let Some(at) = span.and_then(|span| self.sources.locate(span)) else { return };
+                Heading::Source(at.file, at.start.line)
+            }
         };
-        let Some(heading) = self
-            .program
-            .subjects
-            .abi(line.origin)
-            .map(Heading::Abi)
-            .or_else(source)
-            .filter(|new| self.heading.as_ref() != Some(new))
-        else {
+        if self.heading.as_ref() == Some(&heading) {
             return;
-        };
-        match *self.heading.insert(heading) {
+        }
+        match heading {
             Heading::Source(file, number) => {
                 self.out.line(span, format_args!("    ; {number}: {}", quote(self.sources.line(file, number))))
             }
             Heading::Abi(what) => self.out.line(None, format_args!("    ; ABI: {what}")),
         }
+        self.heading = Some(heading);
     }
 
     fn instruction(&mut self, line: &Line, instruction: &Instruction, span: Option<Span>, text: Text, comment: &str) {
-        let [live_sgprs, live_vgprs] = line.live.map(u32::from);
-        self.live_vgprs.push(live_vgprs);
-        self.live_sgprs.push(live_sgprs);
+        self.live_vgprs.push(line.live.vgprs.into());
+        self.live_sgprs.push(line.live.sgprs.into());
         self.instructions.push(InstructionPlace { line: self.out.spans.len() as u32, offset: self.offset });
         self.offset += 4 * size_in_dwords(instruction) as u32;
         _ = write!(self.out.text, "    {text}");
@@ -128,13 +141,16 @@ impl Writer<'_> {
         self.out.end_line(span);
     }
 
+    /// The padding and the constant data.
     fn tail(&mut self) {
         let Program { code, code_end, data_start, .. } = self.program;
-        self.out
-            .line(None, format_args!("    .fill {}, 4, {:#x} ; s_code_end", data_start - code_end, code[*code_end]));
+        let padding = data_start - code_end;
+        self.out.line(None, format_args!("    .fill {padding}, 4, {:#x} ; s_code_end", code[*code_end]));
         for words in code[*data_start..].chunks(4) {
-            for (word, lead) in words.iter().zip(["    .long ", ", ", ", ", ", "]) {
-                let _ = write!(self.out.text, "{lead}{word:#010x}");
+            let mut separator = "    .long ";
+            for word in words {
+                _ = write!(self.out.text, "{separator}{word:#010x}");
+                separator = ", ";
             }
             self.out.end_line(None);
         }
@@ -144,9 +160,9 @@ impl Writer<'_> {
 /// The loads of descriptors serve many accesses, so they go unnamed.
 fn moves_data(Instruction { opcode, .. }: &Instruction) -> bool {
     let is_descriptor = matches!(opcode, Opcode::s_load_b128 | Opcode::s_load_b256 | Opcode::s_load_b512);
-    !is_descriptor
-        && (opcode.format().is_vmem()
-            || matches!(opcode.format(), Format::Smem | Format::Ds | Format::Ldsdir | Format::Exp))
+    let format = opcode.format();
+    let is_access = format.is_vmem() || matches!(format, Format::Smem | Format::Ds | Format::Ldsdir | Format::Exp);
+    is_access && !is_descriptor
 }
 
 /// A control character could end the comment.

@@ -9,7 +9,8 @@
 use ir::{Arena, Handle, OriginId, handle, short_copy};
 use smallvec::SmallVec;
 
-use super::isa::{Bits, Flags, Modifiers, Opcode, Reg, WaveSize};
+use crate::isa::{Bits, Flags, Modifiers, Opcode, Reg, WaveSize};
+use crate::reg_counts::RegCounts;
 
 handle! {
     /// One dword of a tuple. The units of a tuple have consecutive numbers.
@@ -36,6 +37,12 @@ pub struct Tuple {
     pub dwords: u8,
     /// Where the hardware puts an argument.
     pub fixed: Option<Reg>,
+}
+
+impl Tuple {
+    pub fn whole(&self) -> Operand {
+        Operand::Temp(self.first, self.dwords)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -68,8 +75,11 @@ impl Operand {
     }
 
     pub fn units(self) -> impl Iterator<Item = Unit> + Clone {
-        let (first, dwords) = if let Self::Temp(first, dwords) = self { (first.index(), dwords) } else { (0, 0) };
-        (first..first + usize::from(dwords)).map(Unit::new)
+        let indices = match self {
+            Self::Temp(first, dwords) => first.index()..first.index() + usize::from(dwords),
+            _ => 0..0,
+        };
+        indices.map(Unit::new)
     }
 }
 
@@ -79,7 +89,7 @@ impl From<u32> for Operand {
     }
 }
 
-/// Operands are in the order of [`super::isa::Instruction`], with two differences. An image address may be several
+/// Operands are in the order of [`crate::isa::Instruction`], with two differences. An image address may be several
 /// units long. A source beyond those of the opcode only keeps a value alive, for a write of some lanes.
 #[derive(Clone, Debug)]
 pub struct Inst {
@@ -90,17 +100,24 @@ pub struct Inst {
     /// Where a branch goes.
     pub target: Option<BlockId>,
     pub origin: OriginId,
-    /// After allocation: how many SGPRs and VGPRs are live once it has run.
-    pub live: [u16; 2],
-    /// That of its block, once the blocks are dissolved.
+    /// How many registers are live once it has run. Scheduling and allocation fill this in.
+    pub live: RegCounts,
+    /// How often the loops around it are estimated to run it. It is copied from the block when blocks are dissolved.
     pub runs: f32,
 }
 
 impl Inst {
     pub fn new(opcode: Opcode, defs: &[Operand], srcs: &[Operand], origin: OriginId) -> Self {
-        let defs = short_copy(defs);
-        let srcs = short_copy(srcs);
-        Self { opcode, defs, srcs, modifiers: Modifiers::default(), target: None, origin, live: [0; 2], runs: 1.0 }
+        Self {
+            opcode,
+            defs: short_copy(defs),
+            srcs: short_copy(srcs),
+            modifiers: Modifiers::default(),
+            target: None,
+            origin,
+            live: RegCounts::default(),
+            runs: 1.0,
+        }
     }
 
     /// The destination and the source of a plain move.
@@ -121,7 +138,7 @@ impl Inst {
         self.defs.iter().flat_map(|def| def.units())
     }
 
-    /// For the loops over all code, where the iterators are too slow in a build for size.
+    /// As [`Self::read_units`], for the loops over all code: flattened iterators are slow in WebAssembly.
     pub fn for_each_read(&self, visit: impl FnMut(Unit)) {
         for_each_unit(&self.srcs, visit);
     }
@@ -135,7 +152,9 @@ impl Inst {
 fn for_each_unit(operands: &[Operand], mut visit: impl FnMut(Unit)) {
     for operand in operands {
         if let Operand::Temp(Unit(first), dwords) = *operand {
-            (first..first + u32::from(dwords)).for_each(|unit| visit(Unit(unit)));
+            for unit in first..first + u32::from(dwords) {
+                visit(Unit(unit));
+            }
         }
     }
 }
@@ -146,9 +165,10 @@ pub struct Block {
     pub insts: Vec<Inst>,
     pub wave_predecessors: SmallVec<[BlockId; 2]>,
     pub lane_predecessors: SmallVec<[BlockId; 2]>,
-    /// An earlier block that is the only way into this one and those in between.
+    /// For the block after an `if`, a loop or a skip: the block before it, through which every path to here goes.
+    /// Liveness uses this to step over all the blocks in between.
     pub follows: Option<BlockId>,
-    /// Some of those in between end in a `break` or `continue`.
+    /// Some of the blocks in between end in a `break` or `continue`.
     pub follows_exits: bool,
     pub loop_depth: u16,
     /// How often the loops around it are estimated to run it. `None` outside any loop.
@@ -159,7 +179,7 @@ pub struct Block {
 pub struct Temporaries {
     pub tuples: Arena<TupleId, Tuple>,
     pub units: Arena<Unit, TupleId>,
-    /// That of each unit's tuple, which is asked for too often to be looked up there.
+    /// A copy of each tuple's file by unit, which saves a look-up in the hottest loops.
     files: Arena<Unit, File>,
 }
 
@@ -213,20 +233,18 @@ impl Code {
 
     pub fn count_uses(&mut self) {
         let mut uses = Arena::with_len(self.temps.units.len());
-        self.insts().for_each(|inst| inst.for_each_read(|unit| uses[unit] += 1));
+        for inst in self.insts() {
+            inst.for_each_read(|unit| uses[unit] += 1);
+        }
         self.uses = uses;
     }
 }
 
-/// The form of a 32-bit scalar opcode that works on a whole lane mask. In the table it is the next row.
-pub fn on_masks(opcode: Opcode, wave: WaveSize) -> Opcode {
-    Opcode::ALL[opcode as usize + usize::from(wave.mask_dwords()) - 1]
-}
-
-/// Puts at each place the item that `order` names, and any others after those. It uses up `order`.
+/// Reorders `items` so that place `i` has the item that was at `order[i]`. Items that `order` leaves out end up after
+/// the others. `order` is overwritten.
 pub fn permute<T>(items: &mut [T], order: &mut [usize]) {
     for place in 0..order.len() {
-        // Each place that has been filled tells where its item went.
+        // If the item has been swapped out of an earlier place, `order` records where it went.
         let mut source = order[place];
         while source < place {
             source = order[source];

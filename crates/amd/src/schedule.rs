@@ -2,21 +2,24 @@
 //! they wait for memory. A result then holds its registers for longer, which is allowed only where it costs no wave.
 //!
 //! Loads of one kind keep their order, and end up side by side where they can, which makes a clause.
+//!
+//! Needs [`Code::uses`]. Nothing moves between blocks, so the [`LiveOut`] stays valid.
 
 use arrayvec::ArrayVec;
 use ir::Arena;
 
-use super::isa::{Flags, Format, Opcode};
-use super::mir::{Code, File, Inst, Operand, Temporaries, Unit, permute};
-use super::regalloc::{LiveOut, measure_pressure};
-use super::stats::vgprs_at_same_occupancy;
+use crate::isa::{Flags, Format, Opcode};
+use crate::mir::{Code, File, Inst, Operand, Temporaries, Unit, permute};
+use crate::occupancy::vgprs_at_same_occupancy;
+use crate::reg_counts::RegCounts;
+use crate::regalloc::{LiveOut, measure_pressure};
 
-/// The most instructions that move with a load.
-const MAX_HELPERS: usize = 12;
+/// The most instructions that move with a load because it depends on them.
+const MAX_DEPENDENCIES: usize = 12;
 /// The most loads that wait for another's address, so as to share a clause with it.
 const MAX_CLAUSE: usize = 8;
-/// The share of the SGPRs, and of the VGPRs, that is left for the gaps between tuples.
-const SLACK: [u16; 2] = [4, 5];
+/// One register in this many is left free, for the gaps that allocation leaves between tuples.
+const SLACK: RegCounts = RegCounts { sgprs: 4, vgprs: 5 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Load {
@@ -50,15 +53,17 @@ impl Load {
     /// Whether it must stay after an instruction, whatever their operands. Scalar loads read only constant memory.
     fn is_held_by(self, inst: &Inst) -> bool {
         let format = inst.opcode.format();
-        let other = Self::of(inst);
+        let is_in_same_memory = match self {
+            Self::Shared => format == Format::Ds,
+            Self::Vector => format.is_vmem(),
+            Self::Scalar | Self::Parameter => false,
+        };
+        // A load of the same kind, or a store or an atomic that might change what it reads.
+        let is_ordered = Self::of(inst).map_or(is_in_same_memory, |other| other == self);
         let changes_state = inst.opcode.has(Flags::WRITES_EXEC)
             || inst.defs.iter().any(|&def| matches!(def, Operand::Fixed(_)) && def != Operand::NULL);
-        other == Some(self)
-            || changes_state
-            || matches!(format, Format::Sopp | Format::Exp)
-            || matches!(inst.opcode, Opcode::s_waitcnt_vscnt)
-            || (other.is_none()
-                && ((self == Self::Shared && format == Format::Ds) || (self == Self::Vector && format.is_vmem())))
+        let is_control = matches!(format, Format::Sopp | Format::Exp) || inst.opcode == Opcode::s_waitcnt_vscnt;
+        is_ordered || changes_state || is_control
     }
 
     /// Whether an instruction that it depends on can move with it.
@@ -72,13 +77,15 @@ impl Load {
     }
 }
 
-pub fn hoist_loads(code: &mut Code, live_out: &LiveOut, [sgprs, vgprs]: [u16; 2]) {
-    let demand = measure_pressure(code, live_out)[1];
-    let room = [sgprs, vgprs.min(vgprs_at_same_occupancy(demand, code.wave))];
+pub fn hoist_loads(code: &mut Code, live_out: &LiveOut, budget: RegCounts) {
+    let pressure = measure_pressure(code, live_out);
+    // SGPRs never limit the occupancy.
+    let sgprs = budget.sgprs;
+    let vgprs = budget.vgprs.min(vgprs_at_same_occupancy(pressure.vgprs, code.wave));
     let mut scheduler = Scheduler {
         temps: &code.temps,
         uses: &code.uses,
-        limits: [0, 1].map(|file| room[file] - room[file] / SLACK[file]),
+        limits: RegCounts { sgprs: sgprs - sgprs / SLACK.sgprs, vgprs: vgprs - vgprs / SLACK.vgprs },
         marks: Arena::with_len(code.temps.units.len()),
         turn: 0,
         order: Vec::new(),
@@ -89,21 +96,33 @@ pub fn hoist_loads(code: &mut Code, live_out: &LiveOut, [sgprs, vgprs]: [u16; 2]
     }
 }
 
-/// The last turns in which the moving instructions read a unit, and wrote it.
+/// The last turns in which a moving instruction read a unit, and wrote it.
 #[derive(Clone, Copy, Default)]
 struct Marks {
     read: u32,
     written: u32,
 }
 
+/// How far one load goes. Places are those of [`Scheduler::order`].
+struct Hoist {
+    to: usize,
+    /// The places of the instructions that go with it, the last first.
+    dependencies: ArrayVec<usize, MAX_DEPENDENCIES>,
+    /// The registers that become live across the instructions that it passes.
+    extra: RegCounts,
+}
+
 struct Scheduler<'a> {
     temps: &'a Temporaries,
     uses: &'a Arena<Unit, u32>,
-    limits: [u16; 2],
+    /// The most registers that hoisting may make live.
+    limits: RegCounts,
     marks: Arena<Unit, Marks>,
+    /// Counts the loads that have been tried. A new turn makes all marks stale, so that they need no clearing.
     turn: u32,
-    /// The block's instructions, by their first places.
+    /// The new order of the block, as indices into its instructions, which stay where they are until the end.
     order: Vec<usize>,
+    /// The kind of each instruction that is a load, by that index.
     loads: Vec<Option<Load>>,
 }
 
@@ -113,7 +132,7 @@ impl Scheduler<'_> {
         self.order.extend(0..insts.len());
         self.loads.clear();
         self.loads.extend(insts.iter().map(Load::of));
-        // Descriptors and attributes follow the samples that need them, and then go further.
+        // Samples go first, and take their descriptors and attributes along. Those then get a turn to go further.
         for kinds in [[Load::Vector, Load::Shared], [Load::Scalar, Load::Parameter]] {
             for place in 1..insts.len() {
                 if let Some(load) = self.loads[self.order[place]].filter(|load| kinds.contains(load)) {
@@ -125,66 +144,89 @@ impl Scheduler<'_> {
     }
 
     fn hoist(&mut self, insts: &mut [Inst], from: usize, load: Load) {
+        let Hoist { to, dependencies, extra } = self.climb(insts, from, load);
+
+        // The dependencies go above the clause that the load joins. The descriptors of all its loads are then live at once.
+        let written = dependencies.iter().flat_map(|&place| insts[self.order[place]].written_units());
+        let sgprs = written.filter(|&unit| self.temps.file(unit) == File::Sgpr).count() as u16;
+        let clause_start = self.clause_start(insts, to, load, sgprs);
+        for &index in &self.order[clause_start..to] {
+            insts[index].live.sgprs += sgprs;
+        }
+
+        let mut live = insts[self.order[to]].live;
+        live.sgprs += sgprs.saturating_sub(extra.sgprs);
+        let mut move_up = |old: usize, new: usize| {
+            insts[self.order[old]].live = live;
+            self.order[new..=old].rotate_right(1);
+        };
+        for (&old, new) in dependencies.iter().rev().zip(clause_start..) {
+            move_up(old, new);
+        }
+        move_up(from, to + dependencies.len());
+    }
+
+    /// Finds how far up a load can go, and adds its registers to the pressure of the instructions that it passes.
+    fn climb(&mut self, insts: &mut [Inst], from: usize, load: Load) -> Hoist {
         self.turn += 1;
-        let mut helpers = ArrayVec::<usize, MAX_HELPERS>::new();
+        let mut dependencies = ArrayVec::new();
         let mut to = from;
-        let mut extra = self.enlist(&insts[self.order[from]], 0);
+        let mut extra = self.mark_as_moving(&insts[self.order[from]], 0);
         for place in (from.saturating_sub(load.reach())..from).rev() {
             let inst = &mut insts[self.order[place]];
             if load.is_held_by(inst) || self.conflicts(inst) {
                 break;
-            } else if self.feeds(inst) {
-                if !load.can_take(inst) || helpers.try_push(place).is_err() {
+            }
+            if self.feeds(inst) {
+                if !load.can_take(inst) || dependencies.is_full() {
                     break;
                 }
-                let shared = self.enlist(inst, 2);
-                extra = [0, 1].map(|file| extra[file] + shared[file]);
-            } else if (0..2).any(|file| extra[file] > 0 && inst.live[file] + extra[file] > self.limits[file]) {
-                break;
+                dependencies.push(place);
+                // A result with one use dies at the load. Only one with more stays live across what is passed.
+                extra += self.mark_as_moving(inst, 2);
             } else {
-                inst.live = [0, 1].map(|file| inst.live[file] + extra[file]);
+                let exceeds = |file: File| extra[file] > 0 && inst.live[file] + extra[file] > self.limits[file];
+                if exceeds(File::Sgpr) || exceeds(File::Vgpr) {
+                    break;
+                }
+                inst.live += extra;
             }
             to = place;
         }
-
-        let earlier = self.order[..to].iter().rev().map(|&index| &insts[index]);
-        let can_wait = |inst: &&Inst| Load::of(inst) == Some(load) && !self.feeds(inst) && !self.conflicts(inst);
-        let clause = Some(earlier.take(MAX_CLAUSE).take_while(can_wait).count()).filter(|&length| length < MAX_CLAUSE);
-        // The descriptors of a whole clause are live at once.
-        let written = helpers.iter().flat_map(|&place| insts[self.order[place]].written_units());
-        let sgprs = written.filter(|&unit| self.temps.file(unit) == File::Sgpr).count() as u16;
-        let has_room = |&length: &usize| {
-            sgprs == 0
-                || self.order[to - length..to].iter().all(|&index| insts[index].live[0] + sgprs <= self.limits[0])
-        };
-        let start = to - clause.filter(has_room).unwrap_or(0);
-        self.order[start..to].iter().for_each(|&index| insts[index].live[0] += sgprs);
-        let mut live = insts[self.order[to]].live;
-        live[0] += sgprs.saturating_sub(extra[0]);
-        let moves = helpers.iter().rev().copied().zip(start..).chain([(from, to + helpers.len())]);
-        for (old, new) in moves {
-            insts[self.order[old]].live = live;
-            self.order[new..=old].rotate_right(1);
-        }
+        Hoist { to, dependencies, extra }
     }
 
-    /// Makes an instruction one of those that move. Counts the SGPRs and VGPRs that it writes for so many uses.
-    fn enlist(&mut self, inst: &Inst, least_uses: u32) -> [u16; 2] {
-        let mut held = [0; 2];
+    /// Where the loads just before `to` begin, if there is room to keep `sgprs` more live across them. Otherwise `to`.
+    fn clause_start(&self, insts: &[Inst], to: usize, load: Load, sgprs: u16) -> usize {
+        let can_wait = |inst: &&Inst| Load::of(inst) == Some(load) && !self.feeds(inst) && !self.conflicts(inst);
+        let earlier = self.order[..to].iter().rev().map(|&index| &insts[index]);
+        let length = earlier.take(MAX_CLAUSE).take_while(can_wait).count();
+        let clause = &self.order[to - length..to];
+        let has_room = sgprs == 0 || clause.iter().all(|&index| insts[index].live.sgprs + sgprs <= self.limits.sgprs);
+        if length < MAX_CLAUSE && has_room { to - length } else { to }
+    }
+
+    /// Also counts the registers that the instruction writes and that have at least `min_uses` uses.
+    fn mark_as_moving(&mut self, inst: &Inst, min_uses: u32) -> RegCounts {
+        let mut held = RegCounts::default();
         inst.for_each_read(|unit| self.marks[unit].read = self.turn);
         inst.for_each_written(|unit| {
             self.marks[unit].written = self.turn;
-            held[usize::from(self.temps.file(unit) != File::Sgpr)] += u16::from(self.uses[unit] >= least_uses);
+            if self.uses[unit] >= min_uses {
+                held[self.temps.file(unit)] += 1;
+            }
         });
         held
     }
 
+    /// Whether it writes something that a moving instruction reads.
     fn feeds(&self, inst: &Inst) -> bool {
         let mut feeds = false;
         inst.for_each_written(|unit| feeds |= self.marks[unit].read == self.turn);
         feeds
     }
 
+    /// Whether it reads or writes something that a moving instruction writes.
     fn conflicts(&self, inst: &Inst) -> bool {
         let mut conflicts = false;
         inst.for_each_read(|unit| conflicts |= self.marks[unit].written == self.turn);

@@ -1,7 +1,5 @@
-//! What an instruction is about, for the listing's comments. It goes by the instruction's origin, of which lowering
-//! makes a new one for each subject.
-
-use std::fmt::Write;
+//! What an instruction is about, for the listing's comments. Lowering makes a new origin for each subject, and the
+//! origin stays with an instruction through every later pass.
 
 use ir::{Builder, Op, OriginId, Shader, Value, Varying};
 use rustc_hash::FxHashMap;
@@ -26,13 +24,18 @@ impl Subjects {
     /// Makes the builder's next instructions about something, from the same place in the source.
     pub fn begin(&mut self, b: &mut Builder, subject: Subject) {
         let origins = &mut b.shader.function.origins;
-        b.origin =
-            origins.push(if matches!(subject, Subject::Abi(_)) { Default::default() } else { origins[b.origin] });
+        let origin = match subject {
+            // No line of the source is to blame for it.
+            Subject::Abi(_) => Default::default(),
+            Subject::Access(_) | Subject::Output(_) => origins[b.origin],
+        };
+        b.origin = origins.push(origin);
         self.subjects.insert(b.origin, subject);
     }
 
-    pub fn merge(&mut self, merged: Vec<(OriginId, OriginId)>) {
-        merged.into_iter().for_each(|(load, other)| self.merged.entry(load).or_default().push(other));
+    /// Records that the load from `load` also does the work of the one from `other`.
+    pub fn merge(&mut self, load: OriginId, other: OriginId) {
+        self.merged.entry(load).or_default().push(other);
     }
 
     pub fn abi(&self, origin: OriginId) -> Option<&'static str> {
@@ -47,12 +50,13 @@ impl Subjects {
         let origins = [&origin].into_iter().chain(self.merged.get(&origin).into_iter().flatten());
         let mut names = Vec::new();
         for subject in origins.filter_map(|origin| self.subjects.get(origin)) {
-            let found = match *subject {
+            let mut found = match *subject {
                 Subject::Access(deref) => vec![path(shader, deref)],
                 Subject::Output(varying) => outputs(shader, varying),
                 Subject::Abi(_) => continue,
             };
-            names.extend(Vec::from_iter(found.into_iter().filter(|name| !name.is_empty() && !names.contains(name))));
+            found.retain(|name| !name.is_empty() && !names.contains(name));
+            names.append(&mut found);
         }
         names
     }
@@ -66,22 +70,22 @@ fn path(shader: &Shader, deref: Value) -> String {
     let last_name = links.iter().rposition(|&link| function[link].op != Op::deref_array).unwrap_or(0);
     for &link in &links[..=last_name] {
         let args = function.args(link);
-        let index = shader.pointee(link).index as usize;
-        let _ = match function[link].op {
-            Op::deref_var => write!(text, "{}", shader.variables[shader.pointee(link).variable()].name),
-            Op::deref_struct => write!(
-                text,
-                "{}{}",
-                if text.is_empty() { "" } else { "." },
-                shader.types.fields(shader.pointee(args[0]).ty)[index].name
-            ),
-            Op::deref_array => write!(
-                text,
-                "[{}]",
-                function.scalar_constant(args[1]).map(|index| index.to_string()).unwrap_or_default()
-            ),
-            _ => Ok(()),
-        };
+        match function[link].op {
+            Op::deref_var => text.push_str(&shader.variables[shader.pointee(link).variable()].name),
+            Op::deref_struct => {
+                // A block without an instance name has nothing before the dot.
+                if !text.is_empty() {
+                    text.push('.');
+                }
+                let fields = shader.types.fields(shader.pointee(args[0]).ty);
+                text.push_str(&fields[shader.pointee(link).index as usize].name);
+            }
+            Op::deref_array => match function.scalar_constant(args[1]) {
+                Some(index) => text.push_str(&format!("[{index}]")),
+                None => text.push_str("[]"),
+            },
+            _ => {}
+        }
     }
     text
 }

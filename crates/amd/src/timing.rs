@@ -1,6 +1,6 @@
 //! How long instructions take, in round figures, with memory that is in the caches.
 
-use super::isa::{Flags, Format, Opcode, Type, WaveSize};
+use crate::isa::{Flags, Format, Opcode, Type, WaveSize};
 
 const VALU_LATENCY: u32 = 5;
 const TRANSCENDENTAL_LATENCY: u32 = 10;
@@ -20,22 +20,33 @@ pub struct Timing {
 
 impl Timing {
     pub fn of(opcode: Opcode, wave: WaveSize) -> Self {
-        let info = opcode.info();
-        let (issue, latency) = match (info.format, info.defs.first(), info.srcs.first()) {
-            (Format::Smem, ..) => (1, SCALAR_MEMORY_LATENCY),
-            (Format::Ds | Format::Ldsdir, ..) => (1, LDS_LATENCY),
-            (format, ..) if format.is_vmem() => (1, VECTOR_MEMORY_LATENCY),
-            (format, ..) if !format.is_valu() => (1, SALU_LATENCY),
-            (_, Some(Type::F64), _) | (.., Some(Type::F64)) => (32, 32 + VALU_LATENCY),
-            (_, Some(Type::B64), _) => (4, 4 + VALU_LATENCY),
-            _ if matches!(opcode, Opcode::v_mul_lo_u32 | Opcode::v_mul_hi_u32 | Opcode::v_mul_hi_i32) => {
-                (4, 4 + VALU_LATENCY)
-            }
-            _ if opcode.has(Flags::TRANSCENDENTAL) => (1, TRANSCENDENTAL_LATENCY),
-            _ => (1, VALU_LATENCY),
+        let latency = match opcode.format() {
+            format if format.is_valu() => return Self::of_valu(opcode, wave),
+            format if format.is_vmem() => VECTOR_MEMORY_LATENCY,
+            Format::Smem => SCALAR_MEMORY_LATENCY,
+            Format::Ds | Format::Ldsdir => LDS_LATENCY,
+            _ => SALU_LATENCY,
         };
-        // The VALU takes the halves of a wave64 in turn.
-        let second_half = if info.format.is_valu() && wave == WaveSize::Wave64 { issue } else { 0 };
-        Self { issue: issue + second_half, latency: latency + second_half }
+        Self { issue: 1, latency }
+    }
+
+    fn of_valu(opcode: Opcode, wave: WaveSize) -> Self {
+        let def = opcode.info().defs.first();
+        let src = opcode.info().srcs.first();
+        let slow = |issue| Self { issue, latency: issue + VALU_LATENCY };
+        let half = if def == Some(&Type::F64) || src == Some(&Type::F64) {
+            slow(32)
+        } else if def == Some(&Type::B64) || opcode.has(Flags::QUARTER_RATE) {
+            slow(4)
+        } else if opcode.has(Flags::TRANSCENDENTAL) {
+            Self { issue: 1, latency: TRANSCENDENTAL_LATENCY }
+        } else {
+            Self { issue: 1, latency: VALU_LATENCY }
+        };
+        match wave {
+            WaveSize::Wave32 => half,
+            // The VALU takes the halves of the wave in turn.
+            WaveSize::Wave64 => Self { issue: 2 * half.issue, latency: half.issue + half.latency },
+        }
     }
 }

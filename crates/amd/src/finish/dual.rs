@@ -14,13 +14,21 @@ pub fn is_candidate(Instruction { opcode, modifiers, srcs, .. }: &Instruction) -
 
 /// Exchanging a half's sources can avoid a bank conflict.
 pub fn join(first: &Instruction, second: &Instruction) -> Option<Instruction> {
-    let exchanged = |half: &Instruction| {
-        let opcode = half.opcode.info().swapped.or((half.opcode == Opcode::v_fmaak_f32).then_some(half.opcode));
-        let mut other = Instruction::new(opcode.filter(|_| half.srcs[0].is_vgpr())?, &half.defs, &half.srcs);
-        other.srcs.swap(0, 1);
-        Some(other.with(half.modifiers))
-    };
     Instruction::pair(first, second)
-        .or_else(|| Instruction::pair(first, &exchanged(second)?))
-        .or_else(|| Instruction::pair(&exchanged(first)?, second))
+        .or_else(|| Instruction::pair(first, &with_sources_swapped(second)?))
+        .or_else(|| Instruction::pair(&with_sources_swapped(first)?, second))
+}
+
+fn with_sources_swapped(half: &Instruction) -> Option<Instruction> {
+    // The second source must be a VGPR.
+    if !half.srcs[0].is_vgpr() {
+        return None;
+    }
+    let opcode = match half.opcode {
+        Opcode::v_fmaak_f32 => half.opcode,
+        opcode => opcode.info().swapped?,
+    };
+    let mut swapped = Instruction::new(opcode, &half.defs, &half.srcs).with(half.modifiers);
+    swapped.srcs.swap(0, 1);
+    Some(swapped)
 }

@@ -1,5 +1,14 @@
-//! The pipeline hazards of gfx1100, under LLVM's names. Each is cured by `s_waitcnt_depctr`, or by a field of the
-//! instruction. The state may overstate what is in flight, never understate it.
+//! The pipeline hazards of gfx1100, under LLVM's names. The hardware does not detect these: the code must wait.
+//!
+//! | Hazard | Trigger | Cure |
+//! | --- | --- | --- |
+//! | TransUse | the VALU reads a recent result of a transcendental | `va_vdst` = 0 |
+//! | PartialForwarding (wave64) | the VALU reads VGPRs written on both sides of a write of exec | `va_vdst` = 0 |
+//! | MaskWrite (wave64) | an SGPR is read as a lane mask, written, and read again | the writer's counters = 0 |
+//! | LdsDirectVALU | `lds_param_load` overwrites a VGPR that the VALU still uses | its own `wait_vdst` = 0 |
+//! | LdsDirectVMEM | `lds_param_load` overwrites a VGPR that VMEM or DS still reads | `vm_vsrc` = 0 |
+//!
+//! The counters are those of `s_waitcnt_depctr`. The state here may overstate what is in flight, never understate it.
 
 use super::{Line, RegSet};
 use crate::isa::{Depctr, Flags, Format, Type, WaveSize};
@@ -12,120 +21,194 @@ const FORWARDING_REACH: u8 = 8;
 #[derive(Clone, Default, PartialEq)]
 pub struct Pipeline {
     valu: Valu,
+    masks: MaskWrites,
     /// LdsDirectVMEM: what memory instructions may still be reading.
     read_by_memory: RegSet,
-    /// MaskWrite, in its three stages.
-    read_as_mask: RegSet,
-    rewritten_by_salu: RegSet,
-    rewritten_by_valu: RegSet,
-}
-
-/// What is forgotten once the VALU has finished all that it was given.
-#[derive(Clone, Default, PartialEq)]
-struct Valu {
-    /// The results of the last two transcendentals, and for how many more instructions they are unsafe.
-    transcendentals: [(RegSet, u8); 2],
-    /// LdsDirectVALU.
-    touched: RegSet,
-    /// PartialForwarding.
-    written: RegSet,
-    written_after_exec: RegSet,
-    exec_reach: u8,
 }
 
 impl Pipeline {
     pub fn join(&mut self, other: &Self) {
-        for (ours, theirs) in self.valu.transcendentals.iter_mut().zip(other.valu.transcendentals) {
-            *ours = (ours.0 | theirs.0, ours.1.max(theirs.1));
-        }
-        self.valu.touched |= other.valu.touched;
-        self.valu.written |= other.valu.written;
-        self.valu.written_after_exec |= other.valu.written_after_exec;
-        self.valu.exec_reach = self.valu.exec_reach.max(other.valu.exec_reach);
+        self.valu.join(&other.valu);
+        self.masks.join(&other.masks);
         self.read_by_memory |= other.read_by_memory;
+    }
+
+    /// Gives a line the waits that it needs, and records what it sets in flight.
+    pub fn issue(&mut self, line: &mut Line, wave: WaveSize) {
+        let format = line.instruction.opcode.format();
+        line.depctr = Depctr::NONE;
+        if wave == WaveSize::Wave64 && (format.is_salu() || format.is_valu()) {
+            self.masks.issue(line);
+        }
+        // The hardware itself holds VALU instructions and exports until memory instructions have read their VGPRs,
+        // and holds memory instructions and exports until the VALU has finished.
+        match format {
+            _ if format.is_valu() => {
+                self.valu.issue(line, wave);
+                self.read_by_memory = RegSet::EMPTY;
+            }
+            _ if format.is_salu() && wave == WaveSize::Wave64 && line.writes.intersects(RegSet::EXEC) => {
+                self.valu.exec_reach = FORWARDING_REACH;
+            }
+            _ if format.is_vmem() || format == Format::Ds => {
+                self.valu = Valu::IDLE;
+                self.read_by_memory |= line.reads | line.writes;
+            }
+            Format::Exp => {
+                self.valu = Valu::IDLE;
+                self.read_by_memory = RegSet::EMPTY;
+            }
+            Format::Ldsdir => self.issue_parameter_load(line),
+            _ => {}
+        }
+    }
+
+    fn issue_parameter_load(&mut self, line: &mut Line) {
+        if self.valu.touched.intersects(line.writes) {
+            // LdsDirectVALU: wait for the VALU to finish.
+            line.instruction.modifiers.wait = 0;
+            self.valu = Valu::IDLE;
+        } else {
+            line.instruction.modifiers.wait = Depctr::NONE.va_vdst;
+        }
+        if self.read_by_memory.intersects(line.writes) {
+            // LdsDirectVMEM: wait for all memory instructions to read their VGPRs.
+            line.depctr.vm_vsrc = 0;
+            self.read_by_memory = RegSet::EMPTY;
+        }
+    }
+}
+
+/// The SGPRs that are on their way to a MaskWrite hazard.
+#[derive(Clone, Default, PartialEq)]
+struct MaskWrites {
+    read_as_mask: RegSet,
+    /// Written since they were read as a mask, so that the next read must wait.
+    rewritten_by_salu: RegSet,
+    rewritten_by_valu: RegSet,
+}
+
+impl MaskWrites {
+    fn join(&mut self, other: &Self) {
         self.read_as_mask |= other.read_as_mask;
         self.rewritten_by_salu |= other.rewritten_by_salu;
         self.rewritten_by_valu |= other.rewritten_by_valu;
     }
 
-    pub fn issue(&mut self, line: &mut Line, wave: WaveSize) {
-        let format = line.instruction.opcode.format();
-        line.depctr = Depctr::NONE;
-        if wave == WaveSize::Wave64 && (format.is_salu() || format.is_valu()) {
-            self.guard_masks(line);
+    fn issue(&mut self, line: &mut Line) {
+        if self.rewritten_by_salu.intersects(line.reads) {
+            // Wait for all of the SALU's writes of SGPRs.
+            line.depctr.sa_sdst = 0;
+            self.rewritten_by_salu = RegSet::EMPTY;
         }
-        match format {
-            _ if format.is_valu() => {
-                self.valu.issue(line, wave);
-                self.read_by_memory = RegSet::default();
-            }
-            _ if format.is_salu() && wave == WaveSize::Wave64 && line.writes.meets(RegSet::EXEC) => {
-                self.valu.exec_reach = FORWARDING_REACH
-            }
-            _ if format.is_vmem() || format == Format::Ds => {
-                self.valu = Valu::default();
-                self.read_by_memory |= line.reads | line.writes;
-            }
-            Format::Exp => (self.valu, self.read_by_memory) = Default::default(),
-            Format::Ldsdir => {
-                let is_in_use = self.valu.touched.meets(line.writes);
-                line.instruction.modifiers.wait = if is_in_use { 0 } else { Depctr::NONE.va_vdst };
-                if is_in_use {
-                    self.valu = Valu::default();
-                }
-                if self.read_by_memory.meets(line.writes) {
-                    (line.depctr.vm_vsrc, self.read_by_memory) = Default::default();
-                }
-            }
-            _ => {}
+        if self.rewritten_by_valu.intersects(line.reads) {
+            // Wait for all of the VALU's writes of VCC and of SGPRs.
+            line.depctr.va_vcc = 0;
+            line.depctr.va_sdst = 0;
+            self.rewritten_by_valu = RegSet::EMPTY;
         }
-    }
 
-    fn guard_masks(&mut self, Line { instruction, reads, writes, depctr, .. }: &mut Line) {
-        if self.rewritten_by_salu.meets(*reads) {
-            (depctr.sa_sdst, self.rewritten_by_salu) = Default::default();
-        }
-        if self.rewritten_by_valu.meets(*reads) {
-            (depctr.va_vcc, depctr.va_sdst, self.rewritten_by_valu) = Default::default();
-        }
-        if instruction.opcode.format().is_salu() {
-            self.rewritten_by_salu |= *writes & self.read_as_mask;
+        let opcode = line.instruction.opcode;
+        if opcode.format().is_salu() {
+            self.rewritten_by_salu |= line.writes & self.read_as_mask;
             return;
         }
-        if reads.meets(RegSet::SGPRS | RegSet::VCC) {
-            self.read_as_mask = RegSet::default();
+        // Another scalar source of the VALU pushes the earlier mask out.
+        if line.reads.intersects(RegSet::SGPRS | RegSet::VCC) {
+            self.read_as_mask = RegSet::EMPTY;
         }
-        self.rewritten_by_valu |= *writes & self.read_as_mask;
-        let masks = instruction.srcs.iter().zip(instruction.opcode.info().srcs).filter(|(_, ty)| **ty == Type::Mask);
-        self.read_as_mask |= masks.filter_map(|(mask, _)| Some(mask.reg()?.range(2))).collect();
+        self.rewritten_by_valu |= line.writes & self.read_as_mask;
+        for (src, &ty) in line.instruction.srcs.iter().zip(opcode.info().srcs) {
+            if let (Some(mask), Type::Mask) = (src.reg(), ty) {
+                self.read_as_mask.insert(mask.range(2));
+            }
+        }
     }
 }
 
+/// The VGPRs of the VALU instructions that may not have finished.
+#[derive(Clone, Default, PartialEq)]
+struct Valu {
+    /// TransUse: the last two transcendentals, the newest first.
+    transcendentals: [Transcendental; 2],
+    /// LdsDirectVALU: all that they read or write.
+    touched: RegSet,
+    /// PartialForwarding: all that they write, the part of it that came after a write of exec, and for how many more
+    /// instructions that matters.
+    written: RegSet,
+    written_after_exec: RegSet,
+    exec_reach: u8,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Transcendental {
+    results: RegSet,
+    /// For how many more VALU instructions the results are unsafe to read.
+    unsafe_for: u8,
+}
+
+impl Transcendental {
+    const FINISHED: Self = Self { results: RegSet::EMPTY, unsafe_for: 0 };
+}
+
 impl Valu {
+    const IDLE: Self = Self {
+        transcendentals: [Transcendental::FINISHED; 2],
+        touched: RegSet::EMPTY,
+        written: RegSet::EMPTY,
+        written_after_exec: RegSet::EMPTY,
+        exec_reach: 0,
+    };
+
+    fn join(&mut self, other: &Self) {
+        for (ours, theirs) in self.transcendentals.iter_mut().zip(&other.transcendentals) {
+            ours.results |= theirs.results;
+            ours.unsafe_for = ours.unsafe_for.max(theirs.unsafe_for);
+        }
+        self.touched |= other.touched;
+        self.written |= other.written;
+        self.written_after_exec |= other.written_after_exec;
+        self.exec_reach = self.exec_reach.max(other.exec_reach);
+    }
+
     fn issue(&mut self, line: &mut Line, wave: WaveSize) {
         let reads = line.reads & RegSet::VGPRS;
         let writes = line.writes & RegSet::VGPRS;
-        let straddles_exec =
-            self.exec_reach > 0 && reads.meets(self.written_after_exec) && (reads & self.written).len() >= 2;
-        if straddles_exec || self.transcendentals.iter().any(|(results, left)| *left > 0 && results.meets(reads)) {
-            (line.depctr.va_vdst, *self) = Default::default();
+        if self.has_partial_forwarding(reads) || self.has_trans_use(reads) {
+            // Wait for all of the VALU's writes of VGPRs.
+            line.depctr.va_vdst = 0;
+            *self = Self::IDLE;
         }
-        for (results, left) in self.transcendentals.iter_mut().filter(|(_, left)| *left > 0) {
-            *left -= 1;
-            if *left == 0 {
-                *results = RegSet::default();
+
+        for transcendental in &mut self.transcendentals {
+            match transcendental.unsafe_for {
+                0 => {}
+                1 => *transcendental = Transcendental::FINISHED,
+                _ => transcendental.unsafe_for -= 1,
             }
         }
         if line.instruction.opcode.has(Flags::TRANSCENDENTAL) {
-            self.transcendentals = [(writes, TRANSCENDENTAL_LATENCY), self.transcendentals[0]];
+            self.transcendentals[1] = self.transcendentals[0];
+            self.transcendentals[0] = Transcendental { results: writes, unsafe_for: TRANSCENDENTAL_LATENCY };
         }
         self.touched |= reads | writes;
-        if wave == WaveSize::Wave32 {
-            return;
+
+        if wave == WaveSize::Wave64 {
+            self.written |= writes;
+            self.exec_reach = self.exec_reach.saturating_sub(1);
+            if self.exec_reach > 0 {
+                self.written_after_exec |= writes;
+            } else {
+                self.written_after_exec = RegSet::EMPTY;
+            }
         }
-        self.written |= writes;
-        self.exec_reach = self.exec_reach.saturating_sub(1);
-        self.written_after_exec =
-            if self.exec_reach > 0 { self.written_after_exec | writes } else { RegSet::default() };
+    }
+
+    fn has_trans_use(&self, reads: RegSet) -> bool {
+        self.transcendentals.iter().any(|recent| recent.unsafe_for > 0 && recent.results.intersects(reads))
+    }
+
+    fn has_partial_forwarding(&self, reads: RegSet) -> bool {
+        self.exec_reach > 0 && reads.intersects(self.written_after_exec) && (reads & self.written).len() >= 2
     }
 }

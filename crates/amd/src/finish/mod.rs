@@ -1,28 +1,31 @@
-//! From allocated machine IR to a list of real instructions that the chip can run safely.
+//! From allocated machine IR to a list of real instructions that the chip can run safely. [`finish`] lists the passes.
 
 mod dual;
 mod exec_compare;
 mod hazards;
 mod hints;
+mod linearize;
 mod physical;
 mod pressure;
-mod registers;
+mod reg_set;
 mod relay;
 mod reorder;
 mod synchronize;
-mod tidy;
 mod waits;
 
-pub use registers::RegSet;
+pub use reg_set::RegSet;
 
+use arrayvec::ArrayVec;
 use ir::OriginId;
 use middle::pipeline::PassManager;
 
-use super::isa::{Depctr, Instruction, Opcode, Waitcnt};
-use super::mir::{BlockId, Code};
-use super::print_mir;
-use super::regalloc::Registers;
+use crate::isa::{Depctr, Instruction, Opcode, Waitcnt};
+use crate::mir::{BlockId, Code};
+use crate::print_mir;
+use crate::reg_counts::RegCounts;
+use crate::regalloc::Registers;
 
+/// An instruction of the finished code, with its label and the waits and hint that go before it.
 pub struct Line {
     /// Branches with this target come here.
     pub label: Option<BlockId>,
@@ -30,11 +33,12 @@ pub struct Line {
     pub waitcnt: Waitcnt,
     pub depctr: Depctr,
     /// `s_clause` or `s_delay_alu`, after the waits.
-    pub hint: Option<(Opcode, u16)>,
+    pub hint: Option<Prefix>,
     pub instruction: Instruction,
     pub target: Option<BlockId>,
     pub origin: OriginId,
-    pub live: [u16; 2],
+    /// How many registers are live once it has run.
+    pub live: RegCounts,
     /// How often the loops around it are estimated to run it.
     pub runs: f32,
     /// Implied registers are among these, but neither SCC nor a vector instruction's read of exec.
@@ -42,33 +46,62 @@ pub struct Line {
     pub writes: RegSet,
 }
 
+/// A wait or a hint: an instruction whose only operand is its immediate.
+#[derive(Clone, Copy)]
+pub struct Prefix {
+    pub opcode: Opcode,
+    pub imm: u16,
+}
+
+impl Prefix {
+    pub fn instruction(self) -> Instruction {
+        Instruction::immediate(self.opcode, self.imm)
+    }
+}
+
 impl Line {
     fn new(label: Option<BlockId>, instruction: Instruction, target: Option<BlockId>, origin: OriginId) -> Self {
-        let waitcnt = Waitcnt::NONE;
-        let depctr = Depctr::NONE;
-        let [reads, writes] = Default::default();
-        Self { label, waitcnt, depctr, hint: None, instruction, target, origin, live: [0; 2], runs: 1.0, reads, writes }
+        Self {
+            label,
+            waitcnt: Waitcnt::NONE,
+            depctr: Depctr::NONE,
+            hint: None,
+            instruction,
+            target,
+            origin,
+            live: RegCounts::default(),
+            runs: 1.0,
+            reads: RegSet::EMPTY,
+            writes: RegSet::EMPTY,
+        }
     }
 
-    /// The waits and the hint, as opcodes and immediates.
-    pub fn prefixes(&self) -> [Option<(Opcode, u16)>; 3] {
-        let waitcnt = (self.waitcnt != Waitcnt::NONE).then(|| (Opcode::s_waitcnt, self.waitcnt.pack()));
-        let depctr = (self.depctr != Depctr::NONE).then(|| (Opcode::s_waitcnt_depctr, self.depctr.pack()));
-        [waitcnt, depctr, self.hint]
+    /// The waits and the hint that are needed, in order.
+    pub fn prefixes(&self) -> impl Iterator<Item = Prefix> + use<> {
+        let mut prefixes = ArrayVec::<Prefix, 3>::new();
+        if self.waitcnt != Waitcnt::NONE {
+            prefixes.push(Prefix { opcode: Opcode::s_waitcnt, imm: self.waitcnt.pack() });
+        }
+        if self.depctr != Depctr::NONE {
+            prefixes.push(Prefix { opcode: Opcode::s_waitcnt_depctr, imm: self.depctr.pack() });
+        }
+        if let Some(hint) = self.hint {
+            prefixes.push(hint);
+        }
+        prefixes.into_iter()
     }
 
     pub fn prefix_count(&self) -> u32 {
-        u32::from(self.waitcnt != Waitcnt::NONE)
-            + u32::from(self.depctr != Depctr::NONE)
-            + u32::from(self.hint.is_some())
+        let are_present = [self.waitcnt != Waitcnt::NONE, self.depctr != Depctr::NONE, self.hint.is_some()];
+        are_present.into_iter().filter(|&is_present| is_present).count() as u32
     }
 }
 
 pub fn finish(mut code: Code, registers: &Registers, manager: &mut PassManager) -> Vec<Line> {
     let wave = code.wave;
-    let labels = code.blocks.len();
+    let block_count = code.blocks.len();
     let mut uses = std::mem::take(&mut code.uses);
-    let mut stream = tidy::tidy(&mut code, registers, &mut uses);
+    let mut stream = linearize::linearize(&mut code, registers, &mut uses);
     exec_compare::compare_into_exec(&mut stream, registers, &uses, wave);
     let mut lines = physical::lines(stream, registers, wave);
     drop(code);
@@ -80,7 +113,7 @@ pub fn finish(mut code: Code, registers: &Registers, manager: &mut PassManager) 
     }
     synchronize::synchronize(&mut lines, wave);
     manager.ended_machine_pass("amd_insert_waits", &|| print_mir::lines(&lines, wave));
-    relay::relay_far_branches(&mut lines, labels);
+    relay::relay_far_branches(&mut lines, block_count);
     manager.ended_machine_pass("amd_relay_far_branches", &|| print_mir::lines(&lines, wave));
     if !manager.skips("amd_insert_hints") {
         hints::add_hints(&mut lines, wave);

@@ -2,7 +2,7 @@
 
 use ir::short_copy;
 
-use super::tidy::Stream;
+use super::linearize::{Entry, Stream};
 use super::{Line, RegSet};
 use crate::isa::{Flags, Format, Instruction, Modifiers, Opcode, Reg, Src, Type, WaveSize, is_inline_constant};
 use crate::mir::{Inst, Operand};
@@ -10,27 +10,36 @@ use crate::regalloc::Registers;
 
 pub fn lines(stream: Stream, registers: &Registers, wave: WaveSize) -> Vec<Line> {
     let mut lines = Vec::with_capacity(stream.len());
-    for (label, inst) in stream {
+    for Entry { label, inst } in stream {
+        // An instruction is large, so it is built in its final place.
         let bare = Instruction::new(inst.opcode, &[], &[]).with(inst.modifiers);
-        let Line { instruction, live, runs, reads, writes, .. } =
-            lines.push_mut(Line::new(label, bare, inst.target, inst.origin));
-        *live = inst.live;
-        *runs = inst.runs;
-        add_operands(instruction, inst, registers);
-        shorten(instruction);
-        instruction.src_ranges(wave).for_each(|range| reads.insert(range));
-        instruction.def_ranges(wave).for_each(|range| writes.insert(range));
-        if inst.opcode.has(Flags::READS_M0) {
-            reads.insert(Reg::M0.range(1));
-        }
-        if matches!(inst.opcode, Opcode::s_cbranch_vccz | Opcode::s_cbranch_vccnz) {
-            *reads |= RegSet::VCC;
-        }
-        if inst.opcode.has(Flags::WRITES_EXEC) {
-            *writes |= RegSet::EXEC;
-        }
+        let line = lines.push_mut(Line::new(label, bare, inst.target, inst.origin));
+        line.live = inst.live;
+        line.runs = inst.runs;
+        add_operands(&mut line.instruction, inst, registers);
+        shorten(&mut line.instruction);
+        record_registers(line, wave);
     }
     lines
+}
+
+/// Fills [`Line::reads`] and [`Line::writes`].
+fn record_registers(Line { instruction, reads, writes, .. }: &mut Line, wave: WaveSize) {
+    for range in instruction.src_ranges(wave) {
+        reads.insert(range);
+    }
+    for range in instruction.def_ranges(wave) {
+        writes.insert(range);
+    }
+    if instruction.opcode.has(Flags::READS_M0) {
+        reads.insert(Reg::M0.range(1));
+    }
+    if instruction.opcode.has(Flags::READS_VCC) {
+        *reads |= RegSet::VCC;
+    }
+    if instruction.opcode.has(Flags::WRITES_EXEC) {
+        *writes |= RegSet::EXEC;
+    }
 }
 
 fn add_operands(Instruction { defs, srcs, .. }: &mut Instruction, inst: &Inst, registers: &Registers) {
@@ -40,16 +49,26 @@ fn add_operands(Instruction { defs, srcs, .. }: &mut Instruction, inst: &Inst, r
         Operand::Const(bits) => Src::Const(bits),
         Operand::Off => Src::Off,
     };
-    inst.defs.iter().filter_map(|&def| source(def).reg()).for_each(|reg| defs.push(reg));
+    for &def in &inst.defs {
+        if let Src::Reg(reg) = source(def) {
+            defs.push(reg);
+        }
+    }
     let (listed, further) = inst.srcs.split_at(inst.opcode.info().srcs.len());
-    listed.iter().for_each(|&src| srcs.push(source(src)));
+    for &src in listed {
+        srcs.push(source(src));
+    }
+    // An image's further sources are its addresses. Those of any other instruction only kept a value alive.
     if inst.opcode.format() == Format::Mimg {
-        further.iter().flat_map(|address| address.units()).for_each(|unit| srcs.push(source(Operand::Temp(unit, 1))));
+        for unit in further.iter().flat_map(|address| address.units()) {
+            srcs.push(source(Operand::Temp(unit, 1)));
+        }
     }
 }
 
 fn shorten(instruction: &mut Instruction) {
     let is_literal = |src| matches!(src, Src::Const(bits) if !is_inline_constant(bits.0, Type::F32));
+    let fits_i16 = |bits: u64| i16::try_from(bits as i32).is_ok();
     let (opcode, srcs): (_, &[Src]) = match (instruction.opcode, &instruction.srcs[..]) {
         (Opcode::v_fma_f32, &[a, b, c]) if b.is_vgpr() && instruction.modifiers == Modifiers::default() => match c {
             _ if c == instruction.defs[0].into() => (Opcode::v_fmac_f32, &[a, b, c]),
@@ -57,7 +76,7 @@ fn shorten(instruction: &mut Instruction) {
             _ if is_literal(a) && c.is_vgpr() => (Opcode::v_fmamk_f32, &[b, a, c]),
             _ => return,
         },
-        (Opcode::s_mov_b32, &[src @ Src::Const(bits)]) if is_literal(src) && bits.0 as i16 as u32 == bits.0 as u32 => {
+        (Opcode::s_mov_b32, &[src @ Src::Const(bits)]) if is_literal(src) && fits_i16(bits.0) => {
             instruction.modifiers.imm = bits.0 as u16;
             (Opcode::s_movk_i32, &[])
         }

@@ -3,7 +3,7 @@
 use ir::SideTable;
 
 use super::{Line, RegSet};
-use crate::isa::Opcode;
+use crate::isa::Flags;
 use crate::mir::BlockId;
 
 pub fn count_live_sgprs(lines: &mut [Line]) {
@@ -12,20 +12,20 @@ pub fn count_live_sgprs(lines: &mut [Line]) {
     while sweep_backwards(lines, &mut live_at_label) {}
 }
 
-/// Tells whether a branch has seen too little of what its target needs.
+/// Tells whether another sweep is needed, because the live set of a label grew after a branch to it had used it.
 fn sweep_backwards(lines: &mut [Line], live_at_label: &mut SideTable<BlockId, RegSet>) -> bool {
     let mut is_consulted = SideTable::<BlockId, bool>::default();
-    let mut live = RegSet::default();
+    let mut live = RegSet::EMPTY;
     let mut is_stale = false;
     for line in lines.iter_mut().rev() {
-        if matches!(line.instruction.opcode, Opcode::s_branch | Opcode::s_endpgm) {
-            live = RegSet::default();
+        if line.instruction.opcode.has(Flags::NO_FALL_THROUGH) {
+            live = RegSet::EMPTY;
         }
         if let Some(target) = line.target {
             live |= live_at_label[target];
             is_consulted[target] = true;
         }
-        line.live[0] = live.len() as u16;
+        line.live.sgprs = live.len() as u16;
         live = (live.without(line.writes) | line.reads) & (RegSet::SGPRS | RegSet::VCC);
         if let Some(label) = line.label {
             is_stale |= is_consulted[label] && live_at_label[label] != live;

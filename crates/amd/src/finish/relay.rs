@@ -9,65 +9,101 @@ use crate::mir::{BlockId, permute};
 
 /// In dwords. A branch can cross two of these and their islands, which have a hop for each open `if` or loop.
 const STRETCH: usize = 14_000;
-/// With a hint, which is yet to come.
+/// In dwords, without waits but with a hint, which is yet to come.
 const LONGEST_LINE: usize = 4;
 
-/// A branch on an island, which all branches to one target share.
+#[derive(Clone)]
 struct Hop {
     label: BlockId,
     next: BlockId,
     target: BlockId,
 }
 
-/// `labels` is the first block number that is not in use.
-pub fn relay_far_branches(lines: &mut Vec<Line>, mut labels: usize) {
-    if lines.iter().map(|line| line.prefix_count() as usize + LONGEST_LINE).sum::<usize>() <= 2 * STRETCH {
+/// Makes the labels of islands.
+struct Labels {
+    next: usize,
+}
+
+impl Labels {
+    fn create(&mut self) -> BlockId {
+        let label = BlockId::new(self.next);
+        self.next += 1;
+        label
+    }
+}
+
+/// New labels are numbered from `block_count`.
+pub fn relay_far_branches(lines: &mut Vec<Line>, block_count: usize) {
+    let most_dwords: usize = lines.iter().map(|line| line.prefix_count() as usize + LONGEST_LINE).sum();
+    if most_dwords <= 2 * STRETCH {
         return;
     }
-    let mut address = 0;
-    let mut homes = SideTable::<BlockId, usize>::default();
-    let stretch_of = |line: &Line| {
-        let stretch = address / STRETCH;
-        address += line.prefix_count() as usize + 1 + size_in_dwords(&line.instruction);
-        line.label.inspect(|&label| homes[label] = stretch);
-        stretch
-    };
-    let stretches: Vec<_> = lines.iter().map(stretch_of).collect();
-    let mut new_label = || {
-        labels += 1;
-        BlockId::new(labels - 1)
-    };
+    let mut labels = Labels { next: block_count };
+    let stretches = stretches(lines);
+    let islands = route(lines, &stretches, &mut labels);
+    insert_islands(lines, &stretches, islands, &mut labels);
+}
 
-    let mut islands = Vec::<Vec<Hop>>::new();
-    islands.resize_with(address / STRETCH + 1, Vec::new);
-    for (line, &from) in lines.iter_mut().zip(&stretches) {
+/// The stretch that each line is in.
+fn stretches(lines: &[Line]) -> Vec<usize> {
+    let mut stretches = Vec::with_capacity(lines.len());
+    let mut address = 0;
+    for line in lines {
+        stretches.push(address / STRETCH);
+        // One dword is kept for a hint.
+        address += line.prefix_count() as usize + 1 + size_in_dwords(&line.instruction);
+    }
+    stretches
+}
+
+/// Points each far branch at its first hop, and gives the hops of the island before each stretch.
+fn route(lines: &mut [Line], stretches: &[usize], labels: &mut Labels) -> Vec<Vec<Hop>> {
+    let mut stretch_of_label = SideTable::<BlockId, usize>::default();
+    for (line, &stretch) in lines.iter().zip(stretches) {
+        if let Some(label) = line.label {
+            stretch_of_label[label] = stretch;
+        }
+    }
+
+    let mut islands = vec![Vec::<Hop>::new(); stretches.last().map_or(0, |last| last + 1)];
+    for (line, &from) in lines.iter_mut().zip(stretches) {
         let Some(target) = line.target else { continue };
-        let to = homes[target];
+        let to = stretch_of_label[target];
+        // The chain is built from the target's end. At most one of these ranges has any islands.
+        let forwards = (from + 1..to).rev();
+        let backwards = to + 2..=from;
         let mut next = target;
-        for island in (from + 1..to).rev().chain(to + 2..=from) {
+        for island in forwards.chain(backwards) {
             let hops = &mut islands[island];
-            next = hops.iter().find(|hop| hop.target == target).map(|hop| hop.label).unwrap_or_else(|| {
-                let label = new_label();
-                hops.push(Hop { label, next, target });
-                label
-            });
+            next = match hops.iter().find(|hop| hop.target == target) {
+                Some(hop) => hop.label,
+                None => hops.push_mut(Hop { label: labels.create(), next, target }).label,
+            };
         }
         line.target = Some(next);
     }
+    islands
+}
 
-    let added = islands.iter().map(|hops| hops.len() + usize::from(!hops.is_empty())).sum();
+/// Lines are large, so the new ones are appended and then all are permuted in place.
+fn insert_islands(lines: &mut Vec<Line>, stretches: &[usize], mut islands: Vec<Vec<Hop>>, labels: &mut Labels) {
+    let added = islands.iter().filter(|hops| !hops.is_empty()).map(|hops| 1 + hops.len()).sum();
     let mut order = Vec::with_capacity(lines.len() + added);
     lines.reserve_exact(added);
-    for (index, stretch) in stretches.into_iter().enumerate() {
-        let origin = lines[index].origin;
-        let first = lines.len();
-        let branch = |label, to| Line::new(label, Instruction::immediate(Opcode::s_branch, 0), Some(to), origin);
+    for (index, &stretch) in stretches.iter().enumerate() {
         if !islands[stretch].is_empty() {
-            let shore = *lines[index].label.get_or_insert_with(&mut new_label);
-            lines.push(branch(None, shore));
-            islands[stretch].drain(..).for_each(|hop| lines.push(branch(Some(hop.label), hop.next)));
+            let origin = lines[index].origin;
+            let branch = |label, to| Line::new(label, Instruction::immediate(Opcode::s_branch, 0), Some(to), origin);
+            let first = lines.len();
+            // Code that runs into the island jumps over it.
+            let after = *lines[index].label.get_or_insert_with(|| labels.create());
+            lines.push(branch(None, after));
+            for hop in islands[stretch].drain(..) {
+                lines.push(branch(Some(hop.label), hop.next));
+            }
+            order.extend(first..lines.len());
         }
-        order.extend((first..lines.len()).chain([index]));
+        order.push(index);
     }
     permute(lines, &mut order);
 }

@@ -12,83 +12,118 @@ use crate::timing::Timing;
 const WINDOW: usize = 24;
 const STALL_WINDOW: usize = 12;
 /// A partner that would hold its pair up for longer than this is waiting for vector memory.
-const PATIENCE: u32 = 40;
+const MAX_PARTNER_DELAY: u32 = 40;
 /// SCC's place, after the registers of a [`RegSet`].
 const SCC: usize = RegSet::SIZE;
 
-/// Some of the 32 instructions before a given one, the nearest in the highest bit.
+/// A set among the 32 instructions before a given one, with the nearest in the highest bit.
 type Earlier = u32;
 
-fn earlier(set: Earlier, further: usize) -> Earlier {
-    set.unbounded_shr(further as u32)
+const NEAREST: Earlier = 1 << 31;
+
+/// The same set, as seen from `distance` instructions later.
+fn seen_later(set: Earlier, distance: usize) -> Earlier {
+    set.unbounded_shr(distance as u32)
 }
 
+/// An instruction's index plus one, so that zero is none.
+type Number = u32;
+
+/// An instruction in the dependence graph.
 #[derive(Clone, Default)]
 struct Node {
     /// Those that write what it reads or writes.
     writers: Earlier,
     /// Those that read what it writes. Its partner may be one.
     readers: Earlier,
-    /// Some instructions whose results it reads. Places count from one here, so that zero is none.
-    producers: [u32; 4],
-    /// For each parity: which of the 32 instructions from this one on have it, this one in the lowest bit.
-    halves: [u32; 2],
+    /// Up to four instructions whose results it reads.
+    producers: [Number; 4],
+    /// That of its result's register, if it can be half of a pair. The halves must differ in this.
+    parity: Option<u16>,
+    /// By parity: which of the 32 instructions from this one on have it, this one in the lowest bit.
+    candidates: [u32; 2],
     is_arithmetic: bool,
     is_fence: bool,
     has_label: bool,
-    /// Of its result, if it can be half of a pair. The halves must differ in this.
-    parity: Option<u16>,
 }
 
-/// What last happened to a register, with places as in [`Node::producers`].
+/// What last happened to a register.
 #[derive(Clone, Copy, Default)]
 struct History {
-    writer: u32,
-    /// Those since it was written, as seen from `seen_from`.
+    writer: Number,
+    /// Those since it was written, as seen from the instruction at index `seen_from`.
     readers: Earlier,
     seen_from: u32,
 }
 
-fn nodes(lines: &[Line], wave: WaveSize) -> Vec<Node> {
-    const NEAREST: Earlier = 1 << 31;
+impl History {
+    #[inline]
+    fn writer_seen_from(&self, index: usize) -> Earlier {
+        if self.writer == 0 { 0 } else { seen_later(NEAREST, index - self.writer as usize) }
+    }
+
+    #[inline]
+    fn readers_seen_from(&self, index: usize) -> Earlier {
+        seen_later(self.readers, index - self.seen_from as usize)
+    }
+}
+
+impl Node {
+    #[inline]
+    fn record_read(&mut self, index: usize, history: &mut History) {
+        self.writers |= history.writer_seen_from(index);
+        let [newest, second, third, oldest] = self.producers;
+        if history.writer != 0 && history.writer != newest && oldest == 0 {
+            self.producers = [history.writer, newest, second, third];
+        }
+        history.readers = history.readers_seen_from(index + 1) | NEAREST;
+        history.seen_from = index as u32 + 1;
+    }
+
+    #[inline]
+    fn record_write(&mut self, index: usize, history: &mut History) {
+        self.writers |= history.writer_seen_from(index);
+        // The history may have this instruction's own read. Seen from the next one that is the bit that is shifted out.
+        self.readers |= history.readers_seen_from(index + 1) << 1;
+        *history = History { writer: index as Number + 1, readers: 0, seen_from: 0 };
+    }
+}
+
+fn dependence_graph(lines: &[Line], wave: WaveSize) -> Vec<Node> {
     let mut histories = [History::default(); RegSet::SIZE + 1];
-    let node = |(index, line): (usize, &Line)| {
+    let mut nodes = Vec::with_capacity(lines.len());
+    for (index, line) in lines.iter().enumerate() {
         let opcode = line.instruction.opcode;
-        let mut node = Node::default();
-        let writer = |history: &History| earlier(NEAREST, index - history.writer as usize) * history.writer.min(1);
-        let mut read = |register: usize| {
-            let history = &mut histories[register];
-            node.writers |= writer(history);
-            if history.writer > 0 && node.producers[0] != history.writer && node.producers[3] == 0 {
-                node.producers = [history.writer, node.producers[0], node.producers[1], node.producers[2]];
-            }
-            history.readers = earlier(history.readers, index + 1 - history.seen_from as usize) | NEAREST;
-            history.seen_from = index as u32 + 1;
-        };
-        line.reads.for_each(&mut read);
-        opcode.has(Flags::READS_SCC).then(|| read(SCC));
-        let mut write = |register: usize| {
-            let history = &mut histories[register];
-            node.writers |= writer(history);
-            // Seen from the next instruction, this one is the nearest.
-            node.readers |= earlier(history.readers, index + 1 - history.seen_from as usize) << 1;
-            *history = History { writer: index as u32 + 1, ..History::default() };
-        };
-        line.writes.for_each(&mut write);
-        opcode.has(Flags::WRITES_SCC).then(|| write(SCC));
         let can_pair = wave == WaveSize::Wave32 && dual::is_candidate(&line.instruction);
-        node.parity = can_pair.then(|| line.instruction.defs[0].0 % 2);
-        node.is_arithmetic = opcode.format().is_valu() || opcode.format().is_salu();
-        node.is_fence = is_fence(line);
-        node.has_label = line.label.is_some();
-        node
-    };
-    let mut nodes = Vec::from_iter(lines.iter().enumerate().map(node));
-    let mut halves = [0, 0];
+        let mut node = Node {
+            parity: can_pair.then(|| line.instruction.defs[0].0 % 2),
+            is_arithmetic: opcode.format().is_valu() || opcode.format().is_salu(),
+            is_fence: is_fence(line),
+            has_label: line.label.is_some(),
+            ..Node::default()
+        };
+        for register in line.reads.indices() {
+            node.record_read(index, &mut histories[register]);
+        }
+        if opcode.has(Flags::READS_SCC) {
+            node.record_read(index, &mut histories[SCC]);
+        }
+        for register in line.writes.indices() {
+            node.record_write(index, &mut histories[register]);
+        }
+        if opcode.has(Flags::WRITES_SCC) {
+            node.record_write(index, &mut histories[SCC]);
+        }
+        nodes.push(node);
+    }
+
+    let mut candidates = [0u32; 2];
     for node in nodes.iter_mut().rev() {
-        halves =
-            [halves[0] << 1 | u32::from(node.parity == Some(0)), halves[1] << 1 | u32::from(node.parity == Some(1))];
-        node.halves = halves;
+        candidates = candidates.map(|following| following << 1);
+        if let Some(parity) = node.parity {
+            candidates[usize::from(parity)] |= 1;
+        }
+        node.candidates = candidates;
     }
     nodes
 }
@@ -97,12 +132,12 @@ fn is_fence(line: &Line) -> bool {
     let opcode = line.instruction.opcode;
     opcode.format() == Format::Sopp
         || matches!(opcode, Opcode::s_getpc_b64 | Opcode::s_waitcnt_vscnt)
-        || line.writes.meets(RegSet::EXEC)
+        || line.writes.intersects(RegSet::EXEC)
 }
 
 pub fn reorder(lines: &mut Vec<Line>, wave: WaveSize) {
     let mut scheduler = Scheduler {
-        nodes: nodes(lines, wave),
+        nodes: dependence_graph(lines, wave),
         order: Vec::with_capacity(lines.len()),
         ready: vec![0; lines.len() + 1],
         wave,
@@ -110,9 +145,9 @@ pub fn reorder(lines: &mut Vec<Line>, wave: WaveSize) {
         head: 0,
         issued: 0,
     };
-    while let start = scheduler.head
-        && start < lines.len()
-    {
+    while scheduler.head < lines.len() {
+        // A region is a fence alone, or all up to the next fence or label. Its label stays at its start.
+        let start = scheduler.head;
         let later = if scheduler.nodes[start].is_fence { &[] } else { &scheduler.nodes[start + 1..] };
         let others = later.iter().take_while(|node| !node.is_fence && !node.has_label).count();
         let label = lines[start].label.take();
@@ -128,7 +163,7 @@ struct Scheduler {
     nodes: Vec<Node>,
     /// Without the instructions that have become the second half of another.
     order: Vec<usize>,
-    /// By producer: the cycle in which its results arrive, once it has issued.
+    /// By [`Number`]: the cycle in which an instruction's results arrive, once it has issued.
     ready: Vec<u32>,
     wave: WaveSize,
     now: u32,
@@ -137,38 +172,55 @@ struct Scheduler {
     issued: u32,
 }
 
+/// An instruction, and the first cycle in which it can issue.
+#[derive(Clone, Copy)]
+struct Choice {
+    index: usize,
+    start: u32,
+}
+
 impl Scheduler {
     /// Issues all from the head on.
     fn run(&mut self, lines: &mut [Line]) {
         while self.head < lines.len() {
-            let (start, index) = self.choose(lines.len());
+            let Choice { index, mut start } = self.choose(lines.len());
             let Timing { issue, latency } = Timing::of(lines[index].instruction.opcode, self.wave);
-            let partner = self.pair(lines, index, start);
-            let start = partner.map_or(start, |partner| start.max(self.earliest(partner)));
-            for index in [index, partner.unwrap_or(index)] {
-                self.ready[index + 1] = start + latency;
-                self.issued |= 1 << (index - self.head);
+            if let Some(partner) = self.pair(lines, index, start) {
+                start = start.max(self.earliest(partner));
+                self.mark_issued(partner, start + latency);
             }
+            self.mark_issued(index, start + latency);
             self.order.push(index);
             self.now = start + issue;
-            self.head += self.issued.trailing_ones() as usize;
-            self.issued >>= self.issued.trailing_ones();
+
+            let finished = self.issued.trailing_ones();
+            self.head += finished as usize;
+            self.issued >>= finished;
         }
     }
 
-    /// When the next instruction starts, and which it is.
-    fn choose(&self, end: usize) -> (u32, usize) {
-        let mut best = (self.earliest(self.head), self.head);
+    #[inline]
+    fn mark_issued(&mut self, index: usize, ready_at: u32) {
+        self.ready[index + 1] = ready_at;
+        self.issued |= 1 << (index - self.head);
+    }
+
+    fn choose(&self, end: usize) -> Choice {
+        let mut best = Choice { index: self.head, start: self.earliest(self.head) };
+        // Memory instructions that are side by side stay so, since they may make a clause.
         let is_memory = |&index: &usize| !self.nodes[index].is_arithmetic;
         if is_memory(&self.head) && self.order.last().is_some_and(is_memory) {
             return best;
         }
         for index in self.head + 1..end.min(self.head + STALL_WINDOW) {
-            if best.0 == self.now {
+            if best.start == self.now {
                 break;
             }
             if self.nodes[index].is_arithmetic && self.is_free(index, 0) {
-                best = best.min((self.earliest(index), index));
+                let start = self.earliest(index);
+                if start < best.start {
+                    best = Choice { index, start };
+                }
             }
         }
         best
@@ -177,35 +229,39 @@ impl Scheduler {
     /// Makes an instruction a pair, and gives the one that it has taken in.
     fn pair(&self, lines: &mut [Line], index: usize, start: u32) -> Option<usize> {
         let window = (1 << WINDOW.min(lines.len() - self.head)) - 1;
-        let mut others =
-            self.nodes[self.head].halves[usize::from(1 - self.nodes[index].parity?)] & window & !self.issued;
+        let other_parity = 1 - self.nodes[index].parity?;
+        let mut others = self.nodes[self.head].candidates[usize::from(other_parity)] & window & !self.issued;
         while others != 0 {
             let other = self.head + others.trailing_zeros() as usize;
             others &= others - 1;
             if self.is_free(other, 1 << (index - self.head))
-                && self.earliest(other) <= start + PATIENCE
+                && self.earliest(other) <= start + MAX_PARTNER_DELAY
                 && let Some(both) = dual::join(&lines[index].instruction, &lines[other].instruction)
             {
                 let Line { reads, writes, .. } = lines[other];
                 let line = &mut lines[index];
                 line.instruction = both;
-                line.reads = line.reads | reads;
-                line.writes = line.writes | writes;
+                line.reads |= reads;
+                line.writes |= writes;
                 return Some(other);
             }
         }
         None
     }
 
-    /// Whether an instruction has yet to issue and can, beside those with a bit in `alongside`.
+    /// Whether an instruction has yet to issue, and can. `alongside` has a bit, as in [`Self::issued`], for its partner,
+    /// which reads its sources before either writes.
     #[inline]
     fn is_free(&self, index: usize, alongside: u32) -> bool {
         let Node { writers, readers, .. } = &self.nodes[index];
         let place = index - self.head;
-        let from_head = |set: Earlier| earlier(set, 32 - place);
-        (from_head(*writers) | from_head(*readers) & !alongside) & !self.issued == 0 && self.issued >> place & 1 == 0
+        let from_head = |set: Earlier| seen_later(set, 32 - place);
+        let predecessors = from_head(*writers) | (from_head(*readers) & !alongside);
+        let has_issued = self.issued >> place & 1 != 0;
+        !has_issued && predecessors & !self.issued == 0
     }
 
+    /// The cycle from which an instruction would not stall.
     #[inline]
     fn earliest(&self, index: usize) -> u32 {
         let ready = |producer: usize| self.ready[self.nodes[index].producers[producer] as usize];

@@ -1,11 +1,12 @@
-//! Carries what is still in flight along every path, round loops until nothing changes, and adds the waits.
+//! Adds the waits that [`waits`](super::waits) and [`hazards`](super::hazards) ask for. What is still in flight is
+//! carried along every path, and round each loop until nothing changes. Needs the final order of instructions.
 
 use ir::SideTable;
 
 use super::Line;
 use super::hazards::Pipeline;
 use super::waits::Counters;
-use crate::isa::{Opcode, WaveSize};
+use crate::isa::{Flags, WaveSize};
 use crate::mir::BlockId;
 
 #[derive(Clone, Default, PartialEq)]
@@ -23,6 +24,7 @@ impl State {
 
 pub fn synchronize(lines: &mut [Line], wave: WaveSize) {
     let mut at_labels = SideTable::<BlockId, Option<Box<State>>>::default();
+    // The index of each label that has been passed.
     let mut places = SideTable::<BlockId, Option<usize>>::default();
     let mut state = State::default();
     let mut index = 0;
@@ -38,16 +40,19 @@ pub fn synchronize(lines: &mut [Line], wave: WaveSize) {
         index += 1;
         if let Some(target) = line.target {
             let known = at_labels[target].get_or_insert_default();
-            let header = places[target].filter(|&place| place < index).map(|place| (place, State::clone(known)));
-            known.join(&state);
-            if let Some((place, before)) = header
-                && before != **known
-            {
-                index = place;
-                continue;
+            if let Some(loop_head) = places[target].filter(|&place| place < index) {
+                let before = State::clone(known);
+                known.join(&state);
+                if before != **known {
+                    index = loop_head;
+                    continue;
+                }
+            } else {
+                known.join(&state);
             }
         }
-        if matches!(line.instruction.opcode, Opcode::s_branch | Opcode::s_endpgm) {
+        if line.instruction.opcode.has(Flags::NO_FALL_THROUGH) {
+            // The next line is reached only through its label, which brings its own state.
             state = State::default();
         }
     }

@@ -1,7 +1,7 @@
 //! The wait counters: a register that a load has yet to write, or an export to read, must be left alone.
 
 use super::{Line, RegSet};
-use crate::isa::{ExportTarget, Flags, Format, Instruction, Opcode, Waitcnt};
+use crate::isa::{Flags, Format, Instruction, Opcode, Waitcnt};
 
 /// Events of one kind finish in order, except scalar loads.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,12 +16,11 @@ enum Kind {
 
 impl Kind {
     fn of(Instruction { opcode, defs, modifiers, .. }: &Instruction) -> Option<Self> {
-        let positions = ExportTarget::position(0).0..=ExportTarget::position(4).0;
         Some(match opcode.format() {
             Format::Smem => Self::ScalarLoad,
             Format::Ds => Self::Lds,
             Format::Ldsdir => Self::ParameterLoad,
-            Format::Exp if positions.contains(&modifiers.target.0) => Self::PositionExport,
+            Format::Exp if modifiers.target.is_position() => Self::PositionExport,
             Format::Exp => Self::OtherExport,
             format if format.is_vmem() && !defs.is_empty() => Self::VectorLoad,
             _ => return None,
@@ -61,56 +60,79 @@ pub struct Counters {
 
 impl Counters {
     pub fn join(&mut self, other: &Self) {
-        other.events.iter().for_each(|&event| self.add(event));
+        for &event in &other.events {
+            self.add(event);
+        }
     }
 
     fn add(&mut self, event: Event) {
         self.busy |= event.registers;
-        match self.events.iter_mut().find(|known| Event { registers: event.registers, ..**known } == event) {
+        let finishes_with = |known: &&mut Event| {
+            known.kind == event.kind && known.later == event.later && known.uses_sampler == event.uses_sampler
+        };
+        match self.events.iter_mut().find(finishes_with) {
             Some(known) => known.registers |= event.registers,
             None => self.events.push(event),
         }
     }
 
+    /// Gives a line the wait that it needs, and records the event that it starts.
     pub fn issue(&mut self, line: &mut Line) {
-        let Line { instruction, reads, writes, .. } = line;
-        let kind = Kind::of(instruction);
-        let uses_sampler = instruction.opcode.has(Flags::SAMPLER);
-        let mut counts = Waitcnt::NONE;
-        if self.busy.meets(*reads | *writes) {
-            for event in &self.events {
-                let writes_first =
-                    Some(event.kind) == kind && event.kind != Kind::ScalarLoad && event.uses_sampler == uses_sampler;
-                if (event.registers.meets(*reads) && !event.kind.is_export())
-                    || (event.registers.meets(*writes) && !writes_first)
-                {
-                    let count = event.kind.counter(&mut counts);
-                    *count = event.later.min(*count);
-                }
-            }
-            self.wait(counts);
+        let kind = Kind::of(&line.instruction);
+        let uses_sampler = line.instruction.opcode.has(Flags::SAMPLER);
+        line.waitcnt = Waitcnt::NONE;
+        if self.busy.intersects(line.reads | line.writes) {
+            line.waitcnt = self.needed_wait(line, kind, uses_sampler);
+            self.wait(line.waitcnt);
         }
-        if instruction.opcode.format() == Format::Vinterp {
-            instruction.modifiers.wait = std::mem::replace(&mut counts.exp, Waitcnt::NONE.exp);
-        } else if instruction.opcode == Opcode::s_waitcnt {
-            self.wait(Waitcnt::unpack(instruction.modifiers.imm));
-        }
-        line.waitcnt = counts;
 
-        let Some(kind) = kind else { return };
-        if kind != Kind::ScalarLoad {
-            self.events.iter_mut().filter(|event| event.kind == kind).for_each(|event| event.later += 1);
-            // The wave stalls rather than let a counter overflow.
-            self.wait(Waitcnt::NONE);
+        let Instruction { opcode, modifiers, .. } = &mut line.instruction;
+        if opcode.format() == Format::Vinterp {
+            // Interpolation has a field of its own for this counter.
+            modifiers.wait = line.waitcnt.exp;
+            line.waitcnt.exp = Waitcnt::NONE.exp;
+        } else if *opcode == Opcode::s_waitcnt {
+            self.wait(Waitcnt::unpack(modifiers.imm));
         }
-        let registers = if kind.is_export() { line.reads | RegSet::EXEC } else { line.writes };
-        if !registers.is_empty() {
-            self.add(Event { kind, later: 0, uses_sampler, registers });
+
+        if let Some(kind) = kind {
+            let registers = if kind.is_export() { line.reads | RegSet::EXEC } else { line.writes };
+            self.start(Event { kind, later: 0, uses_sampler, registers });
         }
     }
 
+    fn needed_wait(&self, line: &Line, kind: Option<Kind>, uses_sampler: bool) -> Waitcnt {
+        let mut counts = Waitcnt::NONE;
+        for event in &self.events {
+            // A load may overwrite the result of an earlier one that is sure to arrive first.
+            let is_in_order =
+                Some(event.kind) == kind && event.kind != Kind::ScalarLoad && event.uses_sampler == uses_sampler;
+            let reads_too_soon = !event.kind.is_export() && event.registers.intersects(line.reads);
+            let writes_too_soon = !is_in_order && event.registers.intersects(line.writes);
+            if reads_too_soon || writes_too_soon {
+                let count = event.kind.counter(&mut counts);
+                *count = event.later.min(*count);
+            }
+        }
+        counts
+    }
+
+    fn start(&mut self, event: Event) {
+        if event.kind != Kind::ScalarLoad {
+            for earlier in self.events.iter_mut().filter(|earlier| earlier.kind == event.kind) {
+                earlier.later += 1;
+            }
+            // The wave stalls rather than let a counter overflow, which finishes the oldest events.
+            self.wait(Waitcnt::NONE);
+        }
+        if !event.registers.is_empty() {
+            self.add(event);
+        }
+    }
+
+    /// Forgets the events that are sure to have finished once the counters are at most `counts`.
     fn wait(&mut self, mut counts: Waitcnt) {
         self.events.retain(|event| event.later < *event.kind.counter(&mut counts));
-        self.busy = self.events.iter().fold(RegSet::default(), |busy, event| busy | event.registers);
+        self.busy = self.events.iter().fold(RegSet::EMPTY, |busy, event| busy | event.registers);
     }
 }

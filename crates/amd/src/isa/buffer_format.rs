@@ -69,7 +69,17 @@ impl BufferFormat {
 impl fmt::Display for BufferFormat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("BUF_FMT_")?;
-        self.channels.iter().rev().try_for_each(|bits| write!(f, "{bits}_"))?;
-        f.write_str(["UNORM", "SNORM", "USCALED", "SSCALED", "UINT", "SINT", "FLOAT"][self.numeric as usize])
+        for bits in self.channels.iter().rev() {
+            write!(f, "{bits}_")?;
+        }
+        f.write_str(match self.numeric {
+            Numeric::Unorm => "UNORM",
+            Numeric::Snorm => "SNORM",
+            Numeric::Uscaled => "USCALED",
+            Numeric::Sscaled => "SSCALED",
+            Numeric::Uint => "UINT",
+            Numeric::Sint => "SINT",
+            Numeric::Float => "FLOAT",
+        })
     }
 }

@@ -8,6 +8,7 @@ use super::Type;
 /// The source code which says that a literal dword follows the instruction.
 pub(super) const LITERAL: u16 = 255;
 
+// The source codes of inline constants: 0 to 64, then -1 to -16, then the floats.
 const ZERO: u16 = 128;
 const SIXTY_FOUR: u16 = 192;
 const MINUS_SIXTEEN: u16 = 208;
@@ -19,6 +20,10 @@ struct InlineFloat {
     double: u64,
 }
 
+/// 1 / 2π.
+const INVERSE_TAU: InlineFloat = InlineFloat { half: 0x3118, single: 0x3e22_f983, double: 0x3fc4_5f30_6dc9_c882 };
+
+/// ±0.5, ±1, ±2, ±4 and 1 / 2π, in the order of their codes.
 const FLOATS: [InlineFloat; 9] = [
     InlineFloat { half: 0x3800, single: 0x3f00_0000, double: 0x3fe0 << 48 },
     InlineFloat { half: 0xb800, single: 0xbf00_0000, double: 0xbfe0 << 48 },
@@ -28,8 +33,7 @@ const FLOATS: [InlineFloat; 9] = [
     InlineFloat { half: 0xc000, single: 0xc000_0000, double: 0xc000 << 48 },
     InlineFloat { half: 0x4400, single: 0x4080_0000, double: 0x4010 << 48 },
     InlineFloat { half: 0xc400, single: 0xc080_0000, double: 0xc010 << 48 },
-    // 1 / 2π
-    InlineFloat { half: 0x3118, single: 0x3e22_f983, double: 0x3fc4_5f30_6dc9_c882 },
+    INVERSE_TAU,
 ];
 
 impl InlineFloat {
@@ -54,12 +58,14 @@ pub fn is_literal(bits: u64, ty: Type) -> bool {
 }
 
 pub(super) fn inline_code(bits: u64, ty: Type) -> Option<u16> {
+    if bits != truncate(bits, ty) {
+        return None;
+    }
     match sign_extend(bits, ty) {
-        _ if bits != truncate(bits, ty) => None,
         value @ 0..=64 => Some(ZERO + value as u16),
         value @ -16..0 => Some(SIXTY_FOUR + value.unsigned_abs() as u16),
-        // Each of those floats but the last has a mantissa of zero.
-        _ if bits & 0x3ff != 0 && bits != FLOATS[8].bits(ty) => None,
+        // A quick way out: all the other inline floats have a mantissa of zero.
+        _ if bits & 0x3ff != 0 && bits != INVERSE_TAU.bits(ty) => None,
         _ => FLOATS.iter().position(|float| float.bits(ty) == bits).map(|index| FIRST_FLOAT + index as u16),
     }
 }

@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::constant::{LITERAL, inline_value, literal_value};
-use super::layout::{DPP16, Field, Fields, Layout, NSA, Slot, VOP3_BASES, VOP3SD, dpp, vopd};
+use super::layout::{DPP16, Field, Fields, HIGH_HALF, Layout, NSA, Slot, VOP3SD, dpp, vop3_base, vopd};
 use super::{
     Bits, Dim, Dpp, DppControl, ExportTarget, Flags, Format, Instruction, MAX_NSA_ADDRESSES, Modifiers, Omod, Opcode,
-    Reg, Src,
+    Reg, Src, Type,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,8 +42,11 @@ static OPCODES: LazyLock<FxHashMap<(Format, u16), Opcode>> = LazyLock::new(|| {
     for &opcode in Opcode::ALL {
         let info = opcode.info();
         opcodes.insert((info.format, info.code), opcode);
-        let base = VOP3_BASES.iter().find(|(format, _)| *format == info.format && !opcode.has(Flags::SHORT_ONLY));
-        opcodes.extend(base.map(|(_, base)| ((Format::Vop3, base + info.code), opcode)));
+        if let Some(base) = vop3_base(info.format)
+            && !opcode.has(Flags::SHORT_ONLY)
+        {
+            opcodes.insert((Format::Vop3, base + info.code), opcode);
+        }
     }
     opcodes
 });
@@ -51,7 +54,7 @@ static OPCODES: LazyLock<FxHashMap<(Format, u16), Opcode>> = LazyLock::new(|| {
 /// Decodes the instruction that `code` starts with, and gives its size in dwords.
 pub fn decode(code: &[u32]) -> Result<(Instruction, usize), DecodeError> {
     let first = *code.first().ok_or(DecodeError::Truncated)?;
-    if vopd::TAG.0.get(first.into()) == vopd::TAG.1 {
+    if vopd::TAG_FIELD.get(first.into()) == vopd::TAG {
         return decode_pair(code);
     }
     let unknown = DecodeError::UnknownOpcode(first);
@@ -65,7 +68,7 @@ pub fn decode(code: &[u32]) -> Result<(Instruction, usize), DecodeError> {
     if word & !known != 0 {
         return Err(DecodeError::Unsupported(opcode));
     }
-    let mut decoder = Decoder::new(opcode, layout.is_short_valu(), code.get(layout.dwords).copied());
+    let mut decoder = Decoder::new(opcode, layout, code.get(layout.dwords).copied());
     decoder.fields(fields, word)?;
     if layout.format == Format::Mimg {
         decoder.addresses(word & nsa != 0)?;
@@ -76,15 +79,18 @@ pub fn decode(code: &[u32]) -> Result<(Instruction, usize), DecodeError> {
 
 fn decode_pair(code: &[u32]) -> Decoded<(Instruction, usize)> {
     let word = leading_word(code, 2)?;
-    let half = |index: usize| {
-        let number = Some(vopd::CODES[index].get(word) as u8);
-        let opcode = Opcode::ALL.iter().find(|opcode| opcode.info().dual_code == number);
-        let mut decoder = Decoder::new(*opcode.ok_or(DecodeError::UnknownOpcode(code[0]))?, true, code.get(2).copied());
-        decoder.fields(vopd::FIELDS[index], word).map(|()| decoder)
+    let half = |layout: vopd::Half| -> Decoded<Decoder> {
+        let number = layout.code.get(word) as u8;
+        let opcode = Opcode::ALL.iter().find(|opcode| opcode.info().dual_code == Some(number));
+        let opcode = *opcode.ok_or(DecodeError::UnknownOpcode(code[0]))?;
+        let mut decoder = Decoder::new(opcode, Layout::of(Format::Vop2), code.get(2).copied());
+        decoder.fields(layout.fields, word)?;
+        Ok(decoder)
     };
-    let mut x = half(0)?;
-    let mut y = half(1)?;
-    y.instruction.defs[0] = Reg::vgpr(vopd::Y_DEF.get(word) as u16 * 2 + (!x.instruction.defs[0].0 & 1));
+    let mut x = half(vopd::X)?;
+    let mut y = half(vopd::Y)?;
+    let y_parity = !x.instruction.defs[0].0 & 1;
+    y.instruction.defs[0] = Reg::vgpr(vopd::Y_DEF.get(word) as u16 * 2 + y_parity);
     x.implied_operands()?;
     y.implied_operands()?;
     Ok((Instruction::join(&x.instruction, &y.instruction), 2 + usize::from(x.used_extra || y.used_extra)))
@@ -105,7 +111,7 @@ struct Decoder {
 
 impl Decoder {
     /// Starts with VCC for every operand, since that is what the ones without a field are.
-    fn new(opcode: Opcode, is_short_valu: bool, extra: Option<u32>) -> Self {
+    fn new(opcode: Opcode, layout: &Layout, extra: Option<u32>) -> Self {
         let info = opcode.info();
         let mut instruction = Instruction::new(opcode, &[], &[]);
         instruction.defs.extend(info.defs.iter().map(|_| Reg::VCC));
@@ -114,7 +120,7 @@ impl Decoder {
             instruction.srcs[1] = Src::Off;
             instruction.srcs.push(Src::Off);
         }
-        Self { instruction, is_short_valu, extra, used_extra: false }
+        Self { instruction, is_short_valu: layout.is_short_valu(), extra, used_extra: false }
     }
 
     fn take_extra(&mut self) -> Decoded<u32> {
@@ -128,8 +134,13 @@ impl Decoder {
 
     /// Modifiers go first, because they can decide the type of a constant.
     fn fields(&mut self, fields: Fields, word: u64) -> Decoded<()> {
-        fields.iter().for_each(|&(slot, bits)| self.modifier(slot, bits, bits.get(word)));
-        fields.iter().try_for_each(|&(slot, bits)| self.operand(slot, bits.get(word) as u16))
+        for &(slot, bits) in fields {
+            self.modifier(slot, bits, bits.get(word));
+        }
+        for &(slot, bits) in fields {
+            self.operand(slot, bits.get(word) as u16)?;
+        }
+        Ok(())
     }
 
     fn modifier(&mut self, slot: Slot, bits: Field, value: u32) {
@@ -138,7 +149,7 @@ impl Decoder {
         let flag = value != 0;
         match slot {
             Slot::Neg => modifiers.neg = byte,
-            Slot::Abs if opcode.format() == Format::Vop3p && !opcode.has(Flags::MIXED) => modifiers.neg_hi = byte,
+            Slot::Abs if opcode.is_packed_math() => modifiers.neg_hi = byte,
             Slot::Abs => modifiers.abs = byte,
             Slot::Opsel => modifiers.opsel = byte,
             Slot::OpselHi(index) if index < srcs.len() => modifiers.opsel_hi |= byte << index,
@@ -150,7 +161,10 @@ impl Decoder {
                 modifiers.offset1 = (value >> 8) as u8;
             }
             Slot::Offset | Slot::DsOffsets => modifiers.offset = value as i32,
-            Slot::SignedOffset => modifiers.offset = (value as i32) << (32 - bits.width) >> (32 - bits.width),
+            Slot::SignedOffset => {
+                let unused_bits = 32 - bits.width;
+                modifiers.offset = (value as i32) << unused_bits >> unused_bits;
+            }
             Slot::Glc => modifiers.glc = flag,
             Slot::Slc => modifiers.slc = flag,
             Slot::Dlc => modifiers.dlc = flag,
@@ -202,27 +216,26 @@ impl Decoder {
     fn set_def(&mut self, index: usize, value: u16) {
         if index < self.instruction.defs.len() {
             let reg = if self.instruction.opcode.defines_vgpr(index) { Reg::vgpr(value) } else { Reg(value) };
-            self.instruction.defs[index] =
-                self.split_half(reg, self.instruction.def_type(index).is_16_bit(), Modifiers::OPSEL_DEF);
+            self.instruction.defs[index] = self.split_half(reg, self.instruction.def_type(index), Modifiers::OPSEL_DEF);
         }
     }
 
     fn set_src(&mut self, index: usize, src: Src) {
         if index < self.instruction.srcs.len() {
             self.instruction.srcs[index] = match src {
-                Src::Reg(reg) => self.split_half(reg, self.instruction.src_type(index).is_16_bit(), 1 << index).into(),
+                Src::Reg(reg) => self.split_half(reg, self.instruction.src_type(index), 1 << index).into(),
                 _ => src,
             };
         }
     }
 
     /// Moves the bit that selects a high half out of a short form's register number and into `opsel`.
-    fn split_half(&mut self, reg: Reg, is_16_bit: bool, opsel: u8) -> Reg {
-        if !(self.is_short_valu && is_16_bit && reg >= Reg::vgpr(128)) {
+    fn split_half(&mut self, reg: Reg, ty: Type, opsel: u8) -> Reg {
+        if !(self.is_short_valu && ty.is_16_bit() && reg >= Reg::vgpr(HIGH_HALF)) {
             return reg;
         }
         self.instruction.modifiers.opsel |= opsel;
-        Reg(reg.0 - 128)
+        Reg(reg.0 - HIGH_HALF)
     }
 
     fn general_src(&mut self, index: usize, code: u16) -> Decoded<()> {
@@ -270,6 +283,7 @@ impl Decoder {
         Ok(())
     }
 
+    /// Fills in the operands that have no field of their own.
     fn implied_operands(&mut self) -> Decoded<()> {
         if let Some(index) = self.instruction.fixed_literal() {
             self.general_src(index, LITERAL)?;

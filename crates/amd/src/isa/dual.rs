@@ -19,14 +19,10 @@ impl Instruction {
     /// Whether this can be the X half of a pair, with that Y half. The tests that fail most often come first.
     pub(super) fn issues_before(&self, y: &Self) -> bool {
         let is_encodable = |half: &Self| short_form_fits(half) && half.modifiers == Modifiers::default();
-        let fits_bus = || match (literal(self), literal(y)) {
-            (Some(ours), Some(theirs)) if ours != theirs => false,
-            (ours, theirs) => scalar_registers([self, y]) + usize::from(ours.or(theirs).is_some()) <= 2,
-        };
         self.opcode.info().dual_code.is_some_and(|code| code < FIRST_Y_ONLY)
             && y.opcode.info().dual_code.is_some()
             && !banks_conflict(self, y)
-            && fits_bus()
+            && fits_constant_bus(self, y)
             && is_encodable(self)
             && is_encodable(y)
     }
@@ -40,7 +36,9 @@ impl Instruction {
 
     pub(super) fn join(x: &Self, y: &Self) -> Self {
         let mut both = Self::new(x.opcode, &[x.defs[0], y.defs[0]], &x.srcs);
-        y.srcs.iter().for_each(|&src| both.srcs.push(src));
+        for &src in &y.srcs {
+            both.srcs.push(src);
+        }
         both.modifiers.dual = Some(y.opcode);
         both
     }
@@ -48,9 +46,23 @@ impl Instruction {
 
 /// The first two sources have four banks each; the third source and the destination have two.
 fn banks_conflict(x: &Instruction, y: &Instruction) -> bool {
-    let bank = |src: &Src, banks: u16| src.reg().filter(|reg| reg.is_vgpr()).map(|reg| reg.0 % banks);
-    let same_bank = |((ours, theirs), banks)| bank(ours, banks).is_some() && bank(ours, banks) == bank(theirs, banks);
-    x.defs[0].0 % 2 == y.defs[0].0 % 2 || x.srcs.iter().zip(&y.srcs).zip([4, 4, 2]).any(same_bank)
+    if x.defs[0].0 % 2 == y.defs[0].0 % 2 {
+        return true;
+    }
+    x.srcs.iter().zip(&y.srcs).zip([4, 4, 2]).any(|(sources, banks)| match sources {
+        (Src::Reg(ours), Src::Reg(theirs)) => ours.is_vgpr() && theirs.is_vgpr() && ours.0 % banks == theirs.0 % banks,
+        _ => false,
+    })
+}
+
+/// A pair reads two scalar values at most, and has room for one literal.
+fn fits_constant_bus(x: &Instruction, y: &Instruction) -> bool {
+    let literals = match (literal(x), literal(y)) {
+        (Some(ours), Some(theirs)) if ours != theirs => return false,
+        (None, None) => 0,
+        _ => 1,
+    };
+    literals + scalar_registers([x, y]) <= 2
 }
 
 /// The number of different SGPRs that a pair reads. VCC counts twice if it is both a lane mask and data.
@@ -58,8 +70,11 @@ fn scalar_registers(halves: [&Instruction; 2]) -> usize {
     let mut seen = ArrayVec::<(Reg, bool), 6>::new();
     for half in halves {
         for (src, &ty) in half.srcs.iter().zip(half.opcode.info().srcs) {
-            let read = src.reg().filter(|reg| !reg.is_vgpr()).map(|reg| (reg, ty == Type::Mask));
-            seen.extend(read.filter(|read| !seen.contains(read)));
+            let Some(reg) = src.reg().filter(|reg| !reg.is_vgpr()) else { continue };
+            let is_mask = ty == Type::Mask;
+            if !seen.contains(&(reg, is_mask)) {
+                seen.push((reg, is_mask));
+            }
         }
     }
     seen.len()

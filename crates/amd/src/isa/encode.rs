@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::constant::{LITERAL, inline_code, literal_dword, literal_value};
 use super::instruction::are_consecutive;
-use super::layout::{DPP16, Field, Fields, Layout, NSA, Slot, VOP3_BASES, VOP3SD, dpp, vopd};
+use super::layout::{DPP16, Field, Fields, HIGH_HALF, Layout, NSA, Slot, VOP3SD, dpp, vop3_base, vopd};
 use super::{Bits, Dpp, Flags, Format, Instruction, MAX_NSA_ADDRESSES, Modifiers, Omod, Opcode, Reg, Src, Type};
 
 /// An instruction that no encoding can hold.
@@ -66,7 +66,7 @@ pub(super) fn short_form_fits(instruction: &Instruction) -> bool {
     }
     let fits = |operand: Src, ty: Type, opsel: u8| match operand {
         _ if ty == Type::Mask => operand == Src::Reg(Reg::VCC),
-        Src::Reg(reg) if reg.is_vgpr() => !ty.is_16_bit() || reg.index() < 128,
+        Src::Reg(reg) if reg.is_vgpr() => !ty.is_16_bit() || reg.index() < HIGH_HALF,
         _ => modifiers.opsel & opsel == 0,
     };
     let info = opcode.info();
@@ -80,7 +80,8 @@ pub(super) fn literal(instruction: &Instruction) -> Option<u32> {
     instruction.srcs.iter().enumerate().find_map(|(index, src)| {
         let Src::Const(Bits(bits)) = *src else { return None };
         let ty = instruction.src_type(index);
-        (inline_code(bits, ty).is_none() || instruction.fixed_literal() == Some(index)).then(|| literal_dword(bits, ty))
+        let needs_literal = inline_code(bits, ty).is_none() || instruction.fixed_literal() == Some(index);
+        needs_literal.then(|| literal_dword(bits, ty))
     })
 }
 
@@ -92,7 +93,7 @@ fn encode_single(instruction: &Instruction, out: &mut Vec<u32>) -> Encoded<()> {
     let mut fields = layout.fields;
     if layout.format == Format::Vop3 {
         require(!info.flags.contains(Flags::SHORT_ONLY), "its operands need VOP3, which it lacks")?;
-        code += VOP3_BASES.iter().find(|(format, _)| *format == info.format).map_or(0, |(_, base)| *base);
+        code += vop3_base(info.format).unwrap_or(0);
         if info.defs.len() == 2 {
             require(instruction.modifiers.abs == 0, "VOP3SD has no abs")?;
             fields = VOP3SD;
@@ -113,21 +114,25 @@ fn encode_single(instruction: &Instruction, out: &mut Vec<u32>) -> Encoded<()> {
 
 fn encode_pair([x, y]: &[Instruction; 2], out: &mut Vec<u32>) -> Encoded<()> {
     require(x.issues_before(y), "its halves cannot issue together")?;
-    let mut word = vopd::TAG.0.put(vopd::TAG.1) | vopd::Y_DEF.put(u32::from(y.defs[0].index() / 2));
+    let mut word = vopd::TAG_FIELD.put(vopd::TAG) | vopd::Y_DEF.put(u32::from(y.defs[0].index() / 2));
     let mut literal = None;
-    for (index, half) in [x, y].into_iter().enumerate() {
+    for (half, layout) in [(x, vopd::X), (y, vopd::Y)] {
         let encoder = Encoder::new(half, Layout::of(Format::Vop2))?;
         literal = literal.or(encoder.literal);
-        word |= vopd::CODES[index].put(half.opcode.info().dual_code.unwrap_or_default().into());
-        word |= encoder.fields(vopd::FIELDS[index])?;
+        word |= layout.code.put(half.opcode.info().dual_code.unwrap_or_default().into());
+        word |= encoder.fields(layout.fields)?;
     }
     append(word, 2, literal, out);
     Ok(())
 }
 
 fn append(word: u64, dwords: usize, extra: Option<u32>, out: &mut Vec<u32>) {
-    (0..dwords).for_each(|dword| out.push((word >> (32 * dword)) as u32));
-    extra.into_iter().for_each(|extra| out.push(extra));
+    for dword in 0..dwords {
+        out.push((word >> (32 * dword)) as u32);
+    }
+    if let Some(extra) = extra {
+        out.push(extra);
+    }
 }
 
 fn require(condition: bool, reason: &'static str) -> Encoded<()> {
@@ -141,7 +146,7 @@ struct Encoder<'a> {
 }
 
 impl<'a> Encoder<'a> {
-    /// Checks what no single field does.
+    /// Checks the rules that involve more than one field.
     fn new(instruction: &'a Instruction, layout: &'static Layout) -> Encoded<Self> {
         let Instruction { opcode, defs, srcs, modifiers } = instruction;
         let info = opcode.info();
@@ -172,11 +177,13 @@ impl<'a> Encoder<'a> {
     }
 
     fn fields(&self, fields: Fields) -> Encoded<u64> {
-        fields.iter().try_fold(0, |word, &(slot, bits)| {
+        let mut word = 0;
+        for &(slot, bits) in fields {
             let value = self.field(slot, bits)?;
             require(value <= bits.max(), "an operand or modifier does not fit its field")?;
-            Ok(word | bits.put(value))
-        })
+            word |= bits.put(value);
+        }
+        Ok(word)
     }
 
     fn field(&self, slot: Slot, bits: Field) -> Encoded<u32> {
@@ -214,8 +221,8 @@ impl<'a> Encoder<'a> {
             Slot::Omod => modifiers.omod as u32,
             Slot::Imm => modifiers.imm.into(),
             Slot::DsOffsets if opcode.has(Flags::TWO_ADDRESSES) => {
-                u16::from_le_bytes([u8::try_from(modifiers.offset).or(Err("offset too large"))?, modifiers.offset1])
-                    .into()
+                let offset0 = u8::try_from(modifiers.offset).or(Err("offset too large"))?;
+                u16::from_le_bytes([offset0, modifiers.offset1]).into()
             }
             Slot::Offset | Slot::DsOffsets => modifiers.offset as u32,
             Slot::SignedOffset => {
@@ -279,7 +286,7 @@ impl<'a> Encoder<'a> {
     }
 
     fn half_bit(&self, opsel: u8) -> u32 {
-        if self.layout.is_short_valu() && self.instruction.modifiers.opsel & opsel != 0 { 0x80 } else { 0 }
+        if self.layout.is_short_valu() && self.instruction.modifiers.opsel & opsel != 0 { HIGH_HALF.into() } else { 0 }
     }
 
     fn dpp_dword(&self, control: Dpp) -> Encoded<u32> {
@@ -292,7 +299,8 @@ impl<'a> Encoder<'a> {
         if self.layout.is_short_valu() {
             let Modifiers { neg, abs, .. } = self.instruction.modifiers;
             for index in 0..2 {
-                word |= dpp::NEG[index].put((neg >> index & 1).into()) | dpp::ABS[index].put((abs >> index & 1).into());
+                word |= dpp::NEG[index].put((neg >> index & 1).into());
+                word |= dpp::ABS[index].put((abs >> index & 1).into());
             }
         }
         Ok(word as u32)
@@ -302,6 +310,11 @@ impl<'a> Encoder<'a> {
         let srcs = &self.instruction.srcs;
         let fields_end = srcs.len().min(2 + MAX_NSA_ADDRESSES);
         require(are_consecutive(&srcs[fields_end - 1..]), "addresses from the fifth on must be consecutive")?;
-        (3..fields_end).rev().try_fold(0, |dword, index| Ok(dword << 8 | self.vgpr(index)?))
+        // The first address, source 2, has its field in the instruction proper.
+        let mut bytes = [0; 4];
+        for (byte, index) in bytes.iter_mut().zip(3..fields_end) {
+            *byte = self.vgpr(index)? as u8;
+        }
+        Ok(u32::from_le_bytes(bytes))
     }
 }

@@ -88,7 +88,9 @@ impl Instruction {
     }
 
     pub fn def_type(&self, index: usize) -> Type {
-        self.opcode.info().defs[if self.modifiers.dual.is_some() { 0 } else { index }]
+        // Each half of a pair has one definition, of one dword.
+        let index = if self.modifiers.dual.is_some() { 0 } else { index };
+        self.opcode.info().defs[index]
     }
 
     pub fn src_type(&self, index: usize) -> Type {
@@ -114,7 +116,10 @@ impl Instruction {
     pub fn src_dwords(&self, index: usize, wave: WaveSize) -> u16 {
         match (self.src_type(index), self.opcode.format()) {
             (Type::Varies, Format::Mimg) => self.modifiers.dmask.count_ones() as u16,
-            (Type::Varies, Format::Global) => 1 + u16::from(self.srcs[1] == Src::Off),
+            // A whole address, or an offset from the SGPR base.
+            (Type::Varies, Format::Global) if self.srcs[1] == Src::Off => 2,
+            (Type::Varies, Format::Global) => 1,
+            // A buffer's index and offset.
             (Type::Varies, _) => u16::from(self.modifiers.idxen) + u16::from(self.modifiers.offen),
             (ty, _) => ty.dwords(wave),
         }
@@ -151,7 +156,7 @@ impl Instruction {
     pub(super) fn written_srcs(&self) -> usize {
         let implied =
             self.opcode.has(Flags::TIED) || matches!(self.opcode, Opcode::v_div_fmas_f32 | Opcode::v_div_fmas_f64);
-        self.srcs.len() - usize::from(implied)
+        if implied { self.srcs.len() - 1 } else { self.srcs.len() }
     }
 
     /// Whether an image instruction's addresses are scattered, and so need the NSA encoding.
@@ -170,8 +175,9 @@ impl Opcode {
         if self == Self::image_get_resinfo {
             return 1;
         }
-        let single = Flags::OFFSETS | Flags::BIAS | Flags::COMPARE | Flags::LOD | Flags::MIN_LOD;
+        let one_address_each = Flags::OFFSETS | Flags::BIAS | Flags::COMPARE | Flags::LOD | Flags::MIN_LOD;
+        let extras = (self.info().flags & one_address_each).bits().count_ones() as usize;
         let gradients = if self.has(Flags::GRADIENTS) { 2 * dim.axes() } else { 0 };
-        (self.info().flags & single).bits().count_ones() as usize + gradients + dim.coordinates()
+        extras + gradients + dim.coordinates()
     }
 }

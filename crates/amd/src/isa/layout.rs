@@ -5,6 +5,9 @@ use super::Format;
 /// The source code which says that a DPP16 dword follows the instruction.
 pub(super) const DPP16: u16 = 250;
 
+/// In a short VALU form, this bit of a 16-bit operand's VGPR number selects the register's high half.
+pub(super) const HIGH_HALF: u16 = 0x80;
+
 #[derive(Clone, Copy)]
 pub(super) struct Field {
     low: u8,
@@ -130,9 +133,15 @@ impl Layout {
     }
 }
 
-/// What VOP3 adds to the number of an opcode of the given format.
-pub(super) const VOP3_BASES: [(Format, u16); 4] =
-    [(Format::Vopc, 0), (Format::Vop2, 0x100), (Format::Vop1, 0x180), (Format::Vop3, 0)];
+/// What VOP3 adds to the number of an opcode of the given format, if that can be encoded as VOP3.
+pub(super) const fn vop3_base(format: Format) -> Option<u16> {
+    match format {
+        Format::Vopc | Format::Vop3 => Some(0),
+        Format::Vop2 => Some(0x100),
+        Format::Vop1 => Some(0x180),
+        _ => None,
+    }
+}
 
 /// The fields that several formats share.
 macro_rules! fields {
@@ -212,16 +221,23 @@ pub(super) const VOP3SD: Fields = {
 /// Says that an image instruction has a third dword, holding four more addresses.
 pub(super) const NSA: Field = bit(0);
 
-/// VOPD, as `[X, Y]`.
+/// VOPD, whose two halves are called X and Y.
 pub(super) mod vopd {
     use super::{Field, Fields, Slot, bits};
 
-    pub const TAG: (Field, u32) = (bits(31, 26), 0b110010);
-    pub const CODES: [Field; 2] = [bits(25, 22), bits(21, 17)];
-    pub const FIELDS: [Fields; 2] = [
-        &[(Slot::Src(0), bits(8, 0)), (Slot::Vsrc1, bits(16, 9)), (Slot::Def(0), bits(63, 56))],
-        &[(Slot::Src(0), bits(40, 32)), (Slot::Vsrc1, bits(48, 41))],
-    ];
+    pub struct Half {
+        pub code: Field,
+        pub fields: Fields,
+    }
+
+    pub const TAG_FIELD: Field = bits(31, 26);
+    pub const TAG: u32 = 0b110010;
+    pub const X: Half = Half {
+        code: bits(25, 22),
+        fields: &[(Slot::Src(0), bits(8, 0)), (Slot::Vsrc1, bits(16, 9)), (Slot::Def(0), bits(63, 56))],
+    };
+    pub const Y: Half =
+        Half { code: bits(21, 17), fields: &[(Slot::Src(0), bits(40, 32)), (Slot::Vsrc1, bits(48, 41))] };
     /// Y's destination without its lowest bit, which is the opposite of X's.
     pub const Y_DEF: Field = bits(55, 49);
 }

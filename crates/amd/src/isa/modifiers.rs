@@ -81,6 +81,16 @@ pub enum Omod {
 impl Omod {
     /// In the hardware's order.
     pub const ALL: [Self; 4] = [Self::None, Self::Mul2, Self::Mul4, Self::Div2];
+
+    /// As the assembler spells it.
+    pub(crate) const fn name(self) -> &'static str {
+        match self {
+            Self::None => "",
+            Self::Mul2 => "mul:2",
+            Self::Mul4 => "mul:4",
+            Self::Div2 => "div:2",
+        }
+    }
 }
 
 /// DPP16: the first source comes from another lane of the same row of 16.
@@ -169,8 +179,13 @@ impl fmt::Display for Dpp {
         if (self.row_mask, self.bank_mask) != (0xf, 0xf) {
             write!(f, " row_mask:{:#x} bank_mask:{:#x}", self.row_mask, self.bank_mask)?;
         }
-        f.write_str(if self.bound_ctrl { " bound_ctrl:1" } else { "" })?;
-        f.write_str(if self.fetch_inactive { " fi:1" } else { "" })
+        if self.bound_ctrl {
+            f.write_str(" bound_ctrl:1")?;
+        }
+        if self.fetch_inactive {
+            f.write_str(" fi:1")?;
+        }
+        Ok(())
     }
 }
 
@@ -213,8 +228,17 @@ impl Dim {
         }
     }
 
-    pub(super) const fn name(self) -> &'static str {
-        ["1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"][self as usize]
+    pub(crate) const fn name(self) -> &'static str {
+        match self {
+            Self::D1 => "1D",
+            Self::D2 => "2D",
+            Self::D3 => "3D",
+            Self::Cube => "CUBE",
+            Self::D1Array => "1D_ARRAY",
+            Self::D2Array => "2D_ARRAY",
+            Self::D2Msaa => "2D_MSAA",
+            Self::D2MsaaArray => "2D_MSAA_ARRAY",
+        }
     }
 }
 
@@ -236,6 +260,10 @@ impl ExportTarget {
 
     pub const fn dual_source(index: u8) -> Self {
         Self(21 + index)
+    }
+
+    pub const fn is_position(self) -> bool {
+        Self::position(0).0 <= self.0 && self.0 <= Self::position(4).0
     }
 }
 

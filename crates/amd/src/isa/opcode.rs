@@ -16,6 +16,15 @@ pub struct Info {
     pub flags: Flags,
     /// The opcode that gives the same result with the first two sources exchanged: itself if it commutes.
     pub swapped: Option<Opcode>,
+    /// The comparison or the conditional branch whose condition is the opposite.
+    pub inverse: Option<Opcode>,
+    /// The `v_cmpx_*` of a `v_cmp_*`.
+    pub to_exec: Option<Opcode>,
+    /// The 64-bit form of a 32-bit scalar opcode that can work on lane masks.
+    pub wide: Option<Opcode>,
+    /// The formatted load with one channel fewer.
+    pub narrower: Option<Opcode>,
+    pub relation: Option<Relation>,
     /// The hardware's number as one half of a VOPD pair.
     pub dual_code: Option<u8>,
     pub atomic: Option<Atomic>,
@@ -115,6 +124,29 @@ impl Type {
     }
 }
 
+/// What a vector comparison tests. Only floats can be unordered, which is when either is NaN. A name that starts
+/// with `N` is the negation of the rest, and so holds for unordered operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Lt,
+    Eq,
+    Le,
+    Gt,
+    /// Less or greater, which for integers is spelt `ne`.
+    Lg,
+    Ge,
+    Ordered,
+    Unordered,
+    Nge,
+    Nlg,
+    Ngt,
+    Nle,
+    Neq,
+    Nlt,
+    /// The first source is of one of the classes that the second has a bit for.
+    Class,
+}
+
 /// What an atomic instruction does to memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Atomic {
@@ -172,6 +204,7 @@ bitflags::bitflags! {
         const BYTE = 1 << 15;
         /// Accesses 16 bits of memory.
         const SHORT = 1 << 16;
+        /// A load that extends the sign, or a vector comparison of signed integers.
         const SIGNED = 1 << 17;
         /// Loads into half of a register and keeps the other half.
         const D16 = 1 << 18;
@@ -194,6 +227,19 @@ bitflags::bitflags! {
         const LOD = 1 << 29;
         const MIN_LOD = 1 << 30;
         const LOD_ZERO = 1 << 31;
+
+        /// A branch that reads VCC without naming it.
+        const READS_VCC = 1 << 32;
+        /// The next instruction is never reached from this one.
+        const NO_FALL_THROUGH = 1 << 33;
+        /// May write part of its result before it has read all its sources, so the two cannot share a register.
+        const EARLY_CLOBBER = 1 << 34;
+        /// One of `v_permlane*`, which have a hazard of their own.
+        const PERMLANE = 1 << 35;
+        /// A 32-bit multiplication that holds the VALU for four cycles.
+        const QUARTER_RATE = 1 << 36;
+        /// Reads at most one SGPR or literal, where other VALU instructions read two.
+        const ONE_SCALAR_SOURCE = 1 << 37;
     }
 }
 
@@ -202,10 +248,22 @@ impl Opcode {
         self.info().format
     }
 
-    /// The first opcode of a memory format that is `wanted`. Those formats come last in the table.
+    /// The first opcode of a format that is `wanted`.
     pub fn find(format: Format, wanted: impl Fn(&Info) -> bool) -> Option<Self> {
-        let memory = &Self::ALL[Self::exp as usize..];
-        memory.iter().copied().find(|opcode| opcode.format() == format && wanted(opcode.info()))
+        format.opcodes().iter().copied().find(|opcode| wanted(opcode.info()))
+    }
+
+    /// The form of a 32-bit scalar opcode that works on a whole lane mask.
+    pub fn on_masks(self, wave: WaveSize) -> Self {
+        match wave {
+            WaveSize::Wave32 => self,
+            WaveSize::Wave64 => self.info().wide.expect("an opcode that works on lane masks"),
+        }
+    }
+
+    /// Whether `neg`, `neg_hi`, `opsel` and `opsel_hi` apply to the parts of a packed source.
+    pub fn is_packed_math(self) -> bool {
+        self.format() == Format::Vop3p && !self.has(Flags::MIXED)
     }
 
     /// Whether the opcode has any of `flags`.
@@ -245,7 +303,10 @@ macro_rules! opcodes {
     (@option $value:expr) => { Some($value) };
     ($($format:ident {$(
         $name:ident $code:literal ($($def:ident)*) ($($src:ident)*)
-        $([$($flag:ident)*])? $(swap $twin:ident)? $(dual $dual:literal)? $(atomic $atomic:ident)?;
+        $([$($flag:ident)*])? $(tests $relation:ident)?
+        $(swapped $swapped:ident)? $(inverse $inverse:ident)? $(to_exec $to_exec:ident)?
+        $(wide $wide:ident)? $(narrower $narrower:ident)?
+        $(dual $dual:literal)? $(atomic $atomic:ident)?;
     )*})*) => {
         /// A machine opcode, under its assembly mnemonic.
         #[allow(non_camel_case_types)]
@@ -257,6 +318,13 @@ macro_rules! opcodes {
 
             pub const fn info(self) -> &'static Info {
                 &INFOS[self as usize]
+            }
+        }
+
+        impl Format {
+            /// The opcodes whose shortest format this is.
+            pub const fn opcodes(self) -> &'static [Opcode] {
+                match self { $(Self::$format => &[$(Opcode::$name),*],)* }
             }
         }
 
@@ -272,8 +340,13 @@ macro_rules! opcodes {
                 swapped: if flags.contains(Flags::COMMUTES) {
                     Some(Opcode::$name)
                 } else {
-                    opcodes!(@option $(Opcode::$twin)?)
+                    opcodes!(@option $(Opcode::$swapped)?)
                 },
+                inverse: opcodes!(@option $(Opcode::$inverse)?),
+                to_exec: opcodes!(@option $(Opcode::$to_exec)?),
+                wide: opcodes!(@option $(Opcode::$wide)?),
+                narrower: opcodes!(@option $(Opcode::$narrower)?),
+                relation: opcodes!(@option $(Relation::$relation)?),
                 dual_code: opcodes!(@option $($dual)?),
                 atomic: opcodes!(@option $(Atomic::$atomic)?),
             }

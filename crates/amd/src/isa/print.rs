@@ -39,9 +39,11 @@ impl Display for Text<'_> {
             let mut printer = Printer { f, instruction: half, wave: self.wave, separator: " " };
             printer.def(0)?;
             // A pair leaves out the VCC of `v_cndmask_b32`.
-            (0..half.written_srcs())
-                .filter(|&index| half.src_type(index) != Type::Mask)
-                .try_for_each(|index| printer.src(index))?;
+            for index in 0..half.written_srcs() {
+                if half.src_type(index) != Type::Mask {
+                    printer.src(index)?;
+                }
+            }
         }
         Ok(())
     }
@@ -95,14 +97,22 @@ impl Printer<'_, '_> {
 
     fn bit_list(&mut self, name: &str, bits: u8, count: usize) -> fmt::Result {
         write!(self.f, " {name}:[{}", bits & 1)?;
-        (1..count).try_for_each(|index| write!(self.f, ",{}", bits >> index & 1))?;
+        for index in 1..count {
+            write!(self.f, ",{}", bits >> index & 1)?;
+        }
         self.f.write_str("]")
     }
 
     fn operands(&mut self) -> fmt::Result {
+        // The second definition of `v_swap_b32` is its source again.
         let defs = if self.instruction.opcode == Opcode::v_swap_b32 { 1 } else { self.instruction.defs.len() };
-        (0..defs).try_for_each(|index| self.def(index))?;
-        (0..self.instruction.written_srcs()).try_for_each(|index| self.src(index))
+        for index in 0..defs {
+            self.def(index)?;
+        }
+        for index in 0..self.instruction.written_srcs() {
+            self.src(index)?;
+        }
+        Ok(())
     }
 
     fn def(&mut self, index: usize) -> fmt::Result {
@@ -121,8 +131,9 @@ impl Printer<'_, '_> {
     fn src(&mut self, index: usize) -> fmt::Result {
         let Instruction { opcode, srcs, modifiers, .. } = self.instruction;
         let has = |bits: u8| index < 3 && bits >> index & 1 != 0;
-        let lists_signs = opcode.format() == Format::Vop3p && !opcode.has(Flags::MIXED);
-        let (open, close) = match (has(modifiers.neg) && !lists_signs, has(modifiers.abs)) {
+        // Packed arithmetic lists its signs after the operands.
+        let is_negated = has(modifiers.neg) && !opcode.is_packed_math();
+        let (open, close) = match (is_negated, has(modifiers.abs)) {
             (false, false) => ("", ""),
             (false, true) => ("|", "|"),
             (true, true) => ("-|", "|"),
@@ -186,13 +197,20 @@ impl Printer<'_, '_> {
             self.f.write_str(if modifiers.dpp.is_some() { "_e64_dpp" } else { "_e64" })?;
         }
         self.operands()?;
-        if opcode.format() == Format::Vop3p { self.packed_modifiers() } else { self.opsel() }?;
+        if opcode.format() == Format::Vop3p {
+            self.packed_modifiers()?;
+        } else {
+            self.opsel()?;
+        }
         self.flag("clamp", modifiers.clamp)?;
-        self.flag(["", "mul:2", "mul:4", "div:2"][modifiers.omod as usize], modifiers.omod != Omod::None)?;
+        self.flag(modifiers.omod.name(), modifiers.omod != Omod::None)?;
         if opcode.format() == Format::Vinterp {
             write!(self.f, " wait_exp:{}", modifiers.wait)?;
         }
-        modifiers.dpp.map_or(Ok(()), |dpp| write!(self.f, " {dpp}"))
+        if let Some(dpp) = modifiers.dpp {
+            write!(self.f, " {dpp}")?;
+        }
+        Ok(())
     }
 
     /// Spells out `op_sel` where `.h` suffixes do not say it all.
@@ -201,25 +219,38 @@ impl Printer<'_, '_> {
         if opcode.has(Flags::CROSS_LANE) && *opsel != 0 {
             return self.bit_list("op_sel", *opsel, 2);
         }
-        if srcs.iter().enumerate().all(|(index, src)| src.is_vgpr() || index > 2 || opsel >> index & 1 == 0) {
+        // Only a VGPR can have a suffix.
+        let lacks_suffix = |(index, src): (usize, &Src)| opsel >> index & 1 != 0 && !src.is_vgpr();
+        if !srcs.iter().take(3).enumerate().any(lacks_suffix) {
             return Ok(());
         }
-        let def = u8::from(opsel & Modifiers::OPSEL_DEF != 0);
-        let tied = if opcode.has(Flags::TIED) { def << 2 } else { 0 };
-        self.bit_list("op_sel", opsel & !Modifiers::OPSEL_DEF | tied | def << srcs.len(), srcs.len() + 1)
+        // The list has the sources and then the definition, whose half a tied source shares.
+        let mut bits = opsel & !Modifiers::OPSEL_DEF;
+        if opsel & Modifiers::OPSEL_DEF != 0 {
+            bits |= 1 << srcs.len();
+            if opcode.has(Flags::TIED) {
+                bits |= 1 << 2;
+            }
+        }
+        self.bit_list("op_sel", bits, srcs.len() + 1)
     }
 
     fn packed_modifiers(&mut self) -> fmt::Result {
         let Instruction { opcode, srcs, modifiers, .. } = self.instruction;
-        let (plain_hi, neg_lo) = if opcode.has(Flags::MIXED) { (0, 0) } else { ((1 << srcs.len()) - 1, modifiers.neg) };
+        let plain_hi = if opcode.is_packed_math() { (1 << srcs.len()) - 1 } else { 0 };
+        let neg_lo = if opcode.is_packed_math() { modifiers.neg } else { 0 };
         let lists = [
             ("op_sel", modifiers.opsel, 0),
             ("op_sel_hi", modifiers.opsel_hi, plain_hi),
             ("neg_lo", neg_lo, 0),
             ("neg_hi", modifiers.neg_hi, 0),
         ];
-        let mut unusual = lists.into_iter().filter(|(_, bits, plain)| bits != plain);
-        unusual.try_for_each(|(name, bits, _)| self.bit_list(name, bits, srcs.len()))
+        for (name, bits, default) in lists {
+            if bits != default {
+                self.bit_list(name, bits, srcs.len())?;
+            }
+        }
+        Ok(())
     }
 
     fn ldsdir(&mut self) -> fmt::Result {
@@ -269,7 +300,9 @@ impl Printer<'_, '_> {
     fn buffer(&mut self) -> fmt::Result {
         let modifiers = &self.instruction.modifiers;
         self.data(3)?;
-        [1, 0, 2].into_iter().try_for_each(|index| self.src(index))?;
+        self.src(1)?; // The index and offset VGPRs.
+        self.src(0)?; // The descriptor.
+        self.src(2)?; // The scalar offset.
         match BufferFormat::from_code(modifiers.format) {
             Some(format) => write!(self.f, " format:[{format}]")?,
             None if self.instruction.opcode.format() == Format::Mtbuf => {
@@ -285,8 +318,14 @@ impl Printer<'_, '_> {
 
     fn flat(&mut self) -> fmt::Result {
         let Instruction { defs, srcs, modifiers, .. } = self.instruction;
-        (0..defs.len()).try_for_each(|index| self.def(index))?;
-        [0, 2, 1].into_iter().filter(|&index| index < srcs.len()).try_for_each(|index| self.src(index))?;
+        if !defs.is_empty() {
+            self.def(0)?;
+        }
+        self.src(0)?; // The VGPR address.
+        if srcs.len() > 2 {
+            self.src(2)?; // The data.
+        }
+        self.src(1)?; // The SGPR base.
         self.number("offset", modifiers.offset)?;
         self.cache_policy()
     }
@@ -307,16 +346,18 @@ impl Printer<'_, '_> {
     /// One tuple, or a list whose last entry holds whatever NSA has no field for.
     fn addresses(&mut self) -> fmt::Result {
         let addresses = &self.instruction.srcs[2..];
-        let is_list = self.instruction.has_scattered_addresses();
-        let singles = if is_list { addresses.len().min(MAX_NSA_ADDRESSES) - 1 } else { 0 };
-        self.operand(if is_list { "[" } else { "" })?;
-        for (index, reg) in addresses.iter().filter_map(|src| src.reg()).enumerate().take(singles + 1) {
-            if index < singles {
-                write!(self.f, "{reg}, ")?;
-            } else {
-                reg.range((addresses.len() - singles) as u16).fmt(self.f)?;
-            }
+        let tuple_from = |first: usize| {
+            let reg = addresses[first].reg().expect("an address is a register");
+            reg.range((addresses.len() - first) as u16)
+        };
+        if !self.instruction.has_scattered_addresses() {
+            return self.operand(tuple_from(0));
         }
-        self.f.write_str(if is_list { "]" } else { "" })
+        let last = addresses.len().min(MAX_NSA_ADDRESSES) - 1;
+        self.operand("[")?;
+        for reg in addresses[..last].iter().filter_map(|src| src.reg()) {
+            write!(self.f, "{reg}, ")?;
+        }
+        write!(self.f, "{}]", tuple_from(last))
     }
 }

@@ -11,7 +11,10 @@ pub enum WaveSize {
 
 impl WaveSize {
     pub const fn lanes(self) -> usize {
-        32 * self.mask_dwords() as usize
+        match self {
+            Self::Wave32 => 32,
+            Self::Wave64 => 64,
+        }
     }
 
     /// The number of SGPRs in a lane mask.
@@ -45,6 +48,8 @@ impl Reg {
     pub const EXEC_HI: Self = Self(127);
     pub const SCC: Self = Self(253);
     pub const V0: Self = Self(256);
+    /// One more than the highest number, for tables by register.
+    pub const LIMIT: u16 = Self::V0.0 + Self::VGPR_COUNT;
 
     pub const fn sgpr(index: u16) -> Self {
         debug_assert!(index < Self::SGPR_COUNT);
@@ -98,7 +103,7 @@ impl RegRange {
             Reg::NULL | Reg::SCC => true,
             Reg::VCC | Reg::EXEC => self.dwords <= 2,
             Reg::VCC_HI | Reg::EXEC_HI | Reg::M0 => self.dwords == 1,
-            first if first.is_vgpr() => end <= Reg::V0.0 + Reg::VGPR_COUNT,
+            first if first.is_vgpr() => end <= Reg::LIMIT,
             first => end <= Reg::SGPR_COUNT && first.0.is_multiple_of(self.dwords.min(4)),
         }
     }
@@ -118,7 +123,11 @@ impl fmt::Display for RegRange {
             (Reg::NULL, _) => "null",
             (Reg::M0, _) => "m0",
             (Reg::SCC, _) => "scc",
-            (_, 1) => return f.write_str(file).and_then(|()| fmt::Display::fmt(&index, f)),
+            (_, 1) => {
+                // The commonest case by far, and quicker than `write!`.
+                f.write_str(file)?;
+                return fmt::Display::fmt(&index, f);
+            }
             (_, dwords) => return write!(f, "{file}[{index}:{}]", index + dwords - 1),
         })
     }

@@ -1,4 +1,5 @@
 //! Replaces the ALU ops that gfx1100 lacks, whatever the user's options left, and shapes the rest for selection.
+//! Needs IR without derefs, and leaves it scalar and cleaned up.
 
 use std::f64::consts::TAU;
 
@@ -13,79 +14,70 @@ use super::{Context, packed};
 use crate::intrinsic::{Intrinsic, Intrinsics};
 use crate::isa::Opcode;
 
-const NAN_ROUNDS: u32 = 4;
+/// Folding one round's NaNs can make the result of a branch or a select NaN, which gives the next round work.
+const MAX_NAN_ROUNDS: u32 = 4;
 
 pub(super) fn legalize(passes: &mut Passes, intrinsics: &mut Intrinsics) {
     passes.run("amd_lower_phis_to_scalar", lower::phis_to_scalar);
     passes.run("amd_lower_alu_to_scalar", lower::alu_to_scalar);
+    lower_lacking_ops(passes);
+    passes.clean_up();
+    if passes.census().has(&[Op::undef]) {
+        for _ in 0..MAX_NAN_ROUNDS {
+            if !passes.run_optional("amd_undef_to_nan", undef_to_nan) {
+                break;
+            }
+            passes.clean_up();
+        }
+    }
+    combine_for_selection(passes, intrinsics);
+}
+
+fn lower_lacking_ops(passes: &mut Passes) {
     let census = *passes.census();
-    if census.has(&[Op::pack, Op::unpack]) {
+    let has_packing = census.has(&[Op::pack, Op::unpack]);
+    if has_packing {
         passes.run("amd_lower_pack", lower::pack);
     }
-    let lacking = Options {
-        lower_hadd64: true,
-        lower_int64_options: (Int64Options::UADD_SAT64 | Int64Options::USUB_SAT64 | Int64Options::IADD_SAT64).bits(),
-        lower_fdiv: true,
-        lower_fmod: true,
-        lower_fpow: true,
-        lower_flrp32: true,
-        lower_uadd_carry: true,
-        lower_usub_borrow: true,
-        lower_bitfield_extract: true,
-        has_bfe: true,
-        lower_bitfield_insert: true,
-        lower_ifind_msb: true,
-        lower_ufind_msb: true,
-        ..Options::of(Preset::LowerNone)
-    };
-    let with_hadd = Options { lower_hadd: true, ..lacking };
-    let may_expand = |inst: &Inst| EXPANSIONS.has_rules_for(inst.op) || lower::may_lower(inst.op);
-    let expand_all = |shader: &mut Shader| {
-        rewrite_where(shader, may_expand, |b, value| expand(b, [&with_hadd, &lacking], value).into())
-    };
-    passes.run("amd_lower_alu", expand_all);
-    if census.has(&[Op::pack, Op::unpack]) || census.computes_at(8 | 16 | 64) {
+    let expander = Expander::new();
+    passes.run("amd_lower_alu", |shader| expander.run(shader));
+    if has_packing || census.computes_at(8 | 16 | 64) {
         let native = Int64Options::IADD64 | Int64Options::ICMP64 | Int64Options::SHIFT64 | Int64Options::IMUL_2X32_64;
         passes.run("amd_lower_doubles", |shader| lower::doubles(shader, DoublesOptions::DMOD | DoublesOptions::DDIV));
-        passes.run("amd_lower_bit_size", |shader| lower::bit_size(shader, is_lacking));
+        passes.run("amd_lower_bit_size", |shader| lower::bit_size(shader, lacks_narrow_form));
         passes.run("amd_lower_int64", |shader| lower::int64(shader, !native));
-        passes.run("amd_lower_alu", expand_all);
-        passes.run("amd_refine_doubles", |shader| {
-            let is_estimate = |inst: Inst| matches!(inst.op, Op::frcp | Op::frsq | Op::fsqrt) && inst.shape.bits == 64;
-            rewrite(shader, |b, value| is_estimate(b.function()[value]).then(|| b.exactly(|b| refine(b, value))).into())
-        });
+        // Those passes build some ops that the chip lacks.
+        passes.run("amd_lower_alu", |shader| expander.run(shader));
+        passes.run("amd_refine_doubles", refine_doubles);
     }
     if census.has_family(Op::INTEGER_DIVISIONS) {
         passes.run("amd_lower_idiv", lower::idiv);
     }
-    passes.clean_up();
-    // What one round folds can give the next a branch's result, or a select, that is NaN.
-    for _ in 0..NAN_ROUNDS * u32::from(passes.census().has(&[Op::undef])) {
-        if !passes.run_optional("amd_undef_to_nan", undef_to_nan) {
-            break;
-        }
-        passes.clean_up();
-    }
+}
+
+/// The last rewrites, which the simplifier must not see.
+fn combine_for_selection(passes: &mut Passes, intrinsics: &mut Intrinsics) {
     let census = *passes.census();
     if census.has(&[Op::b2f]) {
-        passes.run_optional("amd_late_algebraic", |shader| {
-            let options = shader.options;
-            rewrite_where(
-                shader,
-                |inst| LATE.has_rules_for(inst.op),
-                |b, value| {
-                    LATE.find(b.shader, &options, value).map(|(rule, found)| rule.build(b, value, &found)).into()
-                },
-            )
-        });
+        passes.run_optional("amd_late_algebraic", late_algebraic);
     }
     passes.run_optional("opt_peephole_ffma", opt::fuse_ffma);
     passes.remove_leftovers();
-    if census.has(&[Op::pack_32_2x16_split])
-        && passes.run_optional("amd_pack_halves", |shader| packed::pack_halves(shader, intrinsics))
-    {
-        passes.remove_leftovers();
+    if census.has(&[Op::pack_32_2x16_split]) {
+        let has_packed = passes.run_optional("amd_pack_halves", |shader| packed::pack_halves(shader, intrinsics));
+        if has_packed {
+            passes.remove_leftovers();
+        }
     }
+}
+
+fn late_algebraic(shader: &mut Shader) -> bool {
+    let options = shader.options;
+    let has_rules = |inst: &Inst| LATE.has_rules_for(inst.op);
+    rewrite_where(shader, has_rules, |b, value| match LATE.find(b.shader, &options, value) {
+        Some((rule, found)) => Action::Replace(rule.build(b, value, &found)),
+        None => Action::Keep,
+    })
 }
 
 /// Float arithmetic on an undefined value may as well give NaN, which takes no instruction.
@@ -101,30 +93,71 @@ fn not_a_number(b: &mut Builder, value: Value) -> Option<Value> {
         op => op == Op::undef,
     };
     match (op, function.args(value)) {
-        (Op::fmin | Op::fmax, &[x, y]) => [(x, y), (y, x)].into_iter().find(|(nan, _)| is_nan(nan)).map(|pair| pair.1),
-        (Op::fneg | Op::fadd | Op::fmul | Op::ffma | Op::frcp | Op::frsq | Op::fsqrt | Op::fexp2 | Op::flog2, args) => {
-            args.iter().any(is_nan).then(|| b.float(shape.bits, f64::NAN))
+        // A minimum or maximum ignores a NaN.
+        (Op::fmin | Op::fmax, [x, y]) if is_nan(x) => Some(*y),
+        (Op::fmin | Op::fmax, [x, y]) if is_nan(y) => Some(*x),
+        (Op::fneg | Op::fadd | Op::fmul | Op::ffma | Op::frcp | Op::frsq | Op::fsqrt | Op::fexp2 | Op::flog2, args)
+            if args.iter().any(is_nan) =>
+        {
+            Some(b.float(shape.bits, f64::NAN))
         }
         _ => None,
     }
 }
 
 /// Half floats have most instructions. Narrow integers are worked on in whole registers.
-fn is_lacking(op: Op, _bits: u8) -> bool {
+fn lacks_narrow_form(op: Op, _bits: u8) -> bool {
     let is_float = op.alu_types().is_some_and(|(args, _)| args[0].class == Class::Float);
     matches!(op, Op::fsign | Op::ldexp | Op::frexp_exp | Op::f2i | Op::f2u)
         || !(is_float || matches!(op, Op::bcsel | Op::b2f))
 }
 
-/// Expands an op, and then what that built. The second options are for the one average that selection knows.
-fn expand(b: &mut Builder, lacking: [&Options; 2], value: Value) -> Option<Value> {
-    let Inst { op, shape, .. } = b.function()[value];
-    if let Some((rule, found)) = EXPANSIONS.find(b.shader, lacking[0], value) {
-        return Some(b.then_rewrite(|b| rule.build(b, value, &found), |b, step| expand(b, lacking, step)));
-    }
-    lower::arithmetic_step(b, lacking[usize::from((op, shape.bits) == (Op::uhadd, 32))], value)
+/// Expands ops by [`EXPANSIONS`], and by the middle end's rules under options that say what the chip lacks.
+struct Expander {
+    lacking: Options,
+    /// The same without `lower_hadd`. Of the halving adds, selection has a short sequence for a 32-bit `uhadd` alone.
+    keeping_hadd: Options,
 }
 
+impl Expander {
+    fn new() -> Self {
+        let saturating = Int64Options::UADD_SAT64 | Int64Options::USUB_SAT64 | Int64Options::IADD_SAT64;
+        let keeping_hadd = Options {
+            lower_hadd64: true,
+            lower_int64_options: saturating.bits(),
+            lower_fdiv: true,
+            lower_fmod: true,
+            lower_fpow: true,
+            lower_flrp32: true,
+            lower_uadd_carry: true,
+            lower_usub_borrow: true,
+            lower_bitfield_extract: true,
+            has_bfe: true,
+            lower_bitfield_insert: true,
+            lower_ifind_msb: true,
+            lower_ufind_msb: true,
+            ..Options::of(Preset::LowerNone)
+        };
+        Self { lacking: Options { lower_hadd: true, ..keeping_hadd }, keeping_hadd }
+    }
+
+    fn run(&self, shader: &mut Shader) -> bool {
+        let may_expand = |inst: &Inst| EXPANSIONS.has_rules_for(inst.op) || lower::may_lower(inst.op);
+        rewrite_where(shader, may_expand, |b, value| self.expand(b, value).into())
+    }
+
+    /// Expands an op, and then what that built.
+    fn expand(&self, b: &mut Builder, value: Value) -> Option<Value> {
+        if let Some((rule, found)) = EXPANSIONS.find(b.shader, &self.lacking, value) {
+            return Some(b.then_rewrite(|b| rule.build(b, value, &found), |b, step| self.expand(b, step)));
+        }
+        let Inst { op, shape, .. } = b.function()[value];
+        let options = if op == Op::uhadd && shape.bits == 32 { &self.keeping_hadd } else { &self.lacking };
+        lower::arithmetic_step(b, options, value)
+    }
+}
+
+/// Ops that the chip lacks, and that no option of the middle end lowers in the best way for it.
 pub static EXPANSIONS: RuleSet = rules! {
     |m|
 
@@ -151,8 +184,12 @@ impl Context<'_> {
     pub(super) fn trigonometry(&mut self, b: &mut Builder, value: Value) -> Value {
         let Inst { op, shape, .. } = b.function()[value];
         let radians = b.function().args(value)[0];
-        let opcodes = [[Opcode::v_sin_f32, Opcode::v_sin_f16], [Opcode::v_cos_f32, Opcode::v_cos_f16]];
-        let intrinsic = Intrinsic::Valu(opcodes[usize::from(op == Op::fcos)][usize::from(shape.bits == 16)]);
+        let intrinsic = Intrinsic::Valu(match (op, shape.bits) {
+            (Op::fsin, 16) => Opcode::v_sin_f16,
+            (Op::fsin, _) => Opcode::v_sin_f32,
+            (_, 16) => Opcode::v_cos_f16,
+            _ => Opcode::v_cos_f32,
+        });
         let mut channels = b.channels(radians);
         for channel in &mut channels {
             let turns = expr!(b, (fmul {*channel} {1.0 / TAU}));
@@ -162,20 +199,37 @@ impl Context<'_> {
     }
 }
 
+fn refine_doubles(shader: &mut Shader) -> bool {
+    rewrite(shader, |b, value| {
+        let Inst { op, shape, .. } = b.function()[value];
+        if !matches!(op, Op::frcp | Op::frsq | Op::fsqrt) || shape.bits != 64 {
+            return Action::Keep;
+        }
+        Action::Replace(b.exactly(|b| refine(b, value)))
+    })
+}
+
 /// The chip's 64-bit reciprocal and root are good to about 23 bits, and each Newton step doubles that. Where the
 /// estimate is zero or infinite it is already right, and a step would make it NaN.
 fn refine(b: &mut Builder, value: Value) -> Value {
     let op = b.function()[value].op;
     let x = b.function().args(value)[0];
     let estimate = b.alu(if op == Op::frcp { Op::frcp } else { Op::frsq }, &[x]);
-    let refined = (0..2).fold(estimate, |y, _| match op {
-        Op::frcp => expr!(b, (ffma (ffma (fneg x) y 1.0) y y)),
-        _ => expr!(b, (ffma (ffma (fneg (fmul x y)) y 1.0) (fmul y 0.5) y)),
-    });
+    let mut refined = estimate;
+    for _ in 0..2 {
+        let y = refined;
+        refined = match op {
+            Op::frcp => expr!(b, (ffma (ffma (fneg x) y 1.0) y y)),
+            _ => expr!(b, (ffma (ffma (fneg (fmul x y)) y 1.0) (fmul y 0.5) y)),
+        };
+    }
     let is_ordinary = b.feq(refined, refined);
     if op != Op::fsqrt {
         return b.bcsel(is_ordinary, refined, estimate);
     }
     let root = b.fmul(x, refined);
-    expr!(b, (bcsel is_ordinary (ffma (ffma (fneg root) root x) (fmul refined 0.5) root) (bcsel (flt x 0.0) estimate x)))
+    let corrected = expr!(b, (ffma (ffma (fneg root) root x) (fmul refined 0.5) root));
+    // The root of zero or infinity is itself, and that of a negative number is the estimate's NaN.
+    let special = expr!(b, (bcsel (flt x 0.0) estimate x));
+    b.bcsel(is_ordinary, corrected, special)
 }

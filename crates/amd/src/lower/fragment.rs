@@ -2,8 +2,8 @@
 
 use ir::*;
 
-use super::Context;
 use super::inputs::Slot;
+use super::{Channels, Context, NO_CHANNELS, inherit_first, or_undef};
 use crate::abi::{Argument, Sampling, rings};
 use crate::intrinsic::{Access, Intrinsic, Space};
 use crate::isa::{ExportTarget, Opcode};
@@ -16,10 +16,10 @@ impl Context<'_> {
     pub(super) fn interpolate(&mut self, b: &mut Builder, access: Value, slot: &Slot, word: u32) -> Value {
         let Channel(varying, channel) = slot.at(word);
         let parameters = &mut self.lowered.interface.parameters;
-        let attribute = parameters.iter().position(|&known| known == varying).unwrap_or_else(|| {
+        let attribute = parameters.iter().position(|&known| known == varying).unwrap_or(parameters.len());
+        if attribute == parameters.len() {
             parameters.push(varying);
-            parameters.len() - 1
-        });
+        }
         if attribute >= MAX_ATTRIBUTES {
             self.unsupported(b, access, "more than 32 locations of fragment input");
         }
@@ -27,9 +27,9 @@ impl Context<'_> {
             Intrinsic::Parameter { attribute: attribute as u8, channel, is_shared: self.interpolates_by_hand };
         let mask = self.argument(b, Argument::PrimitiveMask);
         let parameter = self.emit(b, Op::target_value, parameter, Shape::WORD, &[mask]);
-        if slot.decorations.interpolation == Some(Interpolation::Flat)
-            || !matches!(slot.scalar, Scalar::F16 | Scalar::F32)
-        {
+        let is_flat = slot.decorations.interpolation == Some(Interpolation::Flat);
+        if is_flat || !matches!(slot.scalar, Scalar::F16 | Scalar::F32) {
+            // Selection knows this move for the one that takes the provoking vertex's value.
             return self.valu(b, Opcode::v_mov_b32, &[parameter]);
         }
         let [i, j] = self.barycentrics(b, access, &slot.decorations);
@@ -48,50 +48,71 @@ impl Context<'_> {
         };
         let is_linear = decorations.interpolation == Some(Interpolation::NoPerspective);
         let pair = self.argument(b, Argument::Barycentric { is_linear, at });
-        let pair = [0, 1].map(|axis| b.channel(pair, axis));
+        let pair = [b.channel(pair, 0), b.channel(pair, 1)];
+        // How far from the centre of the pixel to interpolate.
         let [x, y] = match op {
             Op::interp_deref_at_offset => [0, 1].map(|axis| expr!(b, (f2f {b.channel(args[1], axis)} 32))),
-            Op::interp_deref_at_sample => [0, 4].map(|skip| {
-                let load =
-                    Access { space: Space::Global, offset: rings::SAMPLE_POSITIONS + skip, bytes: 4, coherent: false };
-                let operands = [self.pointer(b, Argument::Rings), expr!(b, (ishl (iand {args[1]} 15) 3))];
-                expr!(b, (fadd {self.emit(b, Op::target_value, Intrinsic::Load(load), Shape::WORD, &operands)} {-0.5}))
-            }),
+            Op::interp_deref_at_sample => [0, 1].map(|axis| self.sample_offset(b, args[1], axis)),
             _ => return pair,
         };
         pair.map(|centre| {
-            let [along_x, along_y] =
-                [Op::ddx_fine, Op::ddy_fine].map(|op| b.emit(op, Shape::WORD, Imm::None, &[centre]));
+            let along_x = b.emit(Op::ddx_fine, Shape::WORD, Imm::None, &[centre]);
+            let along_y = b.emit(Op::ddy_fine, Shape::WORD, Imm::None, &[centre]);
             expr!(b, (ffma along_y y (ffma along_x x centre)))
         })
     }
 
+    /// One coordinate of a sample's position, from the centre of its pixel.
+    fn sample_offset(&mut self, b: &mut Builder, sample: Value, axis: u32) -> Value {
+        let load = Intrinsic::Load(Access::words(Space::Global, rings::SAMPLE_POSITIONS + 4 * axis));
+        let table = self.pointer(b, Argument::Rings);
+        let offset = expr!(b, (ishl (iand sample 15) 3));
+        let position = self.emit(b, Op::target_value, load, Shape::WORD, &[table, offset]);
+        expr!(b, (fadd position {-0.5}))
+    }
+
     pub(super) fn export_fragment(&mut self, b: &mut Builder, discards: bool) {
-        let colour = |location| self.outputs.get(&Varying::Location(location)).copied();
-        let sources = colour(SECOND_SOURCE).map(|second| [colour(0).unwrap_or_default(), second]);
+        let second_source = self.outputs.get(&Varying::Location(SECOND_SOURCE)).copied();
+        let mut exports = self.plain_exports();
+        // The last export also tells which pixels survive, so a shader that discards must have one.
+        if exports.is_empty() && second_source.is_none() && discards {
+            exports.push((ExportTarget::mrt(0), NO_CHANNELS));
+        }
+        for (index, &(target, words)) in exports.iter().enumerate() {
+            inherit_first(b, words);
+            if let Some((&varying, _)) = self.outputs.iter().find(|(_, stored)| stored[0] == words[0]) {
+                self.about(b, Subject::Output(varying));
+            }
+            let is_last = index + 1 == exports.len() && second_source.is_none();
+            self.export(b, target, is_last, words);
+        }
+
+        if let Some(second_source) = second_source {
+            let first_source = self.outputs.get(&Varying::Location(0)).copied().unwrap_or(NO_CHANNELS);
+            let words = [or_undef(b, first_source), or_undef(b, second_source)];
+            self.about(b, Subject::Abi("both sources of blending"));
+            let export = Intrinsic::Export { target: ExportTarget::dual_source(0), done: true };
+            self.effect(b, export, words.as_flattened());
+        }
+    }
+
+    /// The depth with the sample mask, and then each colour that is not a source of dual-source blending.
+    fn plain_exports(&self) -> Vec<(ExportTarget, Channels)> {
+        let mut exports = Vec::new();
         let first_word = |builtin| self.outputs.get(&Varying::Builtin(builtin, 0)).and_then(|words| words[0]);
         let depth = [first_word(Builtin::FragDepth), None, first_word(Builtin::SampleMask), None];
-        let mut exports = Vec::from_iter((depth != [None; 4]).then_some((ExportTarget::MRTZ, depth)));
-        exports.extend(self.outputs.iter().filter_map(|(varying, &words)| match *varying {
-            Varying::Location(0 | SECOND_SOURCE) if sources.is_some() => None,
-            Varying::Location(location) => Some((ExportTarget::mrt(location as u8), words)),
-            Varying::Builtin(Builtin::FragColor, _) => Some((ExportTarget::mrt(0), words)),
-            Varying::Builtin(..) => None,
-        }));
-        // The last export also tells which pixels survive, so a shader that discards must have one.
+        if depth != NO_CHANNELS {
+            exports.push((ExportTarget::MRTZ, depth));
+        }
+        let has_two_sources = self.outputs.contains_key(&Varying::Location(SECOND_SOURCE));
+        for (&varying, &words) in &self.outputs {
+            match varying {
+                Varying::Location(0 | SECOND_SOURCE) if has_two_sources => {}
+                Varying::Location(location) => exports.push((ExportTarget::mrt(location as u8), words)),
+                Varying::Builtin(Builtin::FragColor, _) => exports.push((ExportTarget::mrt(0), words)),
+                Varying::Builtin(..) => {}
+            }
+        }
         exports
-            .extend((exports.is_empty() && sources.is_none() && discards).then_some((ExportTarget::mrt(0), [None; 4])));
-        for (index, &(target, words)) in exports.iter().enumerate() {
-            words.into_iter().flatten().take(1).for_each(|word| b.inherit(word));
-            let source = self.outputs.iter().find(|(_, stored)| stored[0] == words[0]).map(|(&varying, _)| varying);
-            source.inspect(|&varying| self.about(b, Subject::Output(varying)));
-            self.export(b, target, index + 1 == exports.len() && sources.is_none(), words);
-        }
-        if let Some(sources) = sources {
-            let words = sources.as_flattened().iter().map(|word| word.unwrap_or_else(|| b.undef(Shape::WORD)));
-            let words = Vec::from_iter(words);
-            self.about(b, Subject::Abi("both sources of blending"));
-            self.effect(b, Intrinsic::Export { target: ExportTarget::dual_source(0), done: true }, &words);
-        }
     }
 }

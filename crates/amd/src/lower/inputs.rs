@@ -1,8 +1,10 @@
-//! Finds the varying that a deref names, and turns system values into arguments.
+//! Loads of inputs and stores to outputs: finds the varying that a deref names, and turns system values into
+//! arguments.
 
 use ir::*;
+use middle::lower::words::{Words, from_words, to_words, word_count};
 
-use super::{Context, Words, from_words, to_words, word_count};
+use super::Context;
 use crate::abi::Argument;
 use crate::intrinsic::Intrinsic;
 
@@ -22,41 +24,45 @@ impl Slot {
         let types = &shader.types;
         let path = shader.deref_path(deref);
         let mut decorations = shader.variables[shader.pointee(path[0]).variable()].decorations.clone();
-        let path = &path[usize::from(decorations.per_vertex)..];
+        // The first index of an array over vertices is no part of the place within a vertex.
+        let path = if decorations.per_vertex { &path[1..] } else { &path[..] };
         let vertex = decorations.per_vertex.then(|| shader.function.args(path[0])[1]);
         let mut place = Place { offset: decorations.first_word(), ..Place::default() };
         // Members have locations as in the first of an array of blocks.
         let mut within_blocks = 0;
         for &[parent, link] in path.array_windows() {
             let outer = shader.pointee(parent).ty;
-            let Deref { index, .. } = shader.pointee(link);
             if let Some((_, length)) = types.elements(outer) {
                 let stride = types.varying_stride(outer, decorations.unlocated_builtin().is_some());
                 let index = shader.function.args(link)[1];
                 match shader.function.scalar_constant(index) {
                     Some(index) => {
                         let skipped = (index as u32).min(length.saturating_sub(1)) * stride;
-                        place.offset = place.offset + skipped;
-                        within_blocks = within_blocks + skipped;
+                        place.offset += skipped;
+                        within_blocks += skipped;
                     }
                     None => place.steps.push(Step { index, stride, length }),
                 }
                 continue;
             }
-            for (field, position) in types.fields(outer).iter().zip(0..=index) {
+            let fields = types.fields(outer);
+            let index = shader.pointee(link).index as usize;
+            for (position, field) in fields[..=index].iter().enumerate() {
                 if field.decorations.location.is_some() {
                     place.offset = within_blocks + field.decorations.first_word();
                 }
                 if position < index {
-                    place.offset = (place.offset & !3) + 4 * types.location_count(field.ty);
+                    let start_of_location = place.offset & !3;
+                    place.offset = start_of_location + 4 * types.location_count(field.ty);
                 }
             }
-            let member = &types.fields(outer)[index as usize].decorations;
+            let member = &fields[index].decorations;
             decorations.interpolation = member.interpolation.or(decorations.interpolation);
             decorations.centroid |= member.centroid;
             decorations.sample |= member.sample;
         }
-        Self { vertex, place, decorations, scalar: types[shader.pointee(deref).ty].scalar().unwrap_or(Scalar::U32) }
+        let scalar = types[shader.pointee(deref).ty].scalar().unwrap_or(Scalar::U32);
+        Self { vertex, place, decorations, scalar }
     }
 
     pub fn at(&self, word: u32) -> Channel {
@@ -69,23 +75,13 @@ impl Context<'_> {
     pub(super) fn input(&mut self, b: &mut Builder, value: Value) -> Value {
         let shape = b.shape(value);
         let slot = Slot::of(b.shader, b.function().args(value)[0]);
-        let stage = b.shader.stage;
-        let builtin = slot.decorations.builtin.filter(|_| slot.vertex.is_none());
-        let is_in_ring = slot.vertex.is_some()
-            || slot.decorations.patch
-            || matches!(builtin, Some(Builtin::TessLevelOuter | Builtin::TessLevelInner));
-        let mut word =
-            |b: &mut Builder, word: u32| match builtin.and_then(|builtin| self.system_value(b, builtin, word)) {
-                Some(value) => value,
-                None if stage == Stage::Vertex => self.fetch_attribute(b, &slot, word),
-                None => self.interpolate(b, value, &slot, word),
-            };
-        let words: Words = if is_in_ring {
+        let is_tess_level = matches!(slot.decorations.builtin, Some(Builtin::TessLevelOuter | Builtin::TessLevelInner));
+        let words: Words = if slot.vertex.is_some() || slot.decorations.patch || is_tess_level {
             self.load_from_ring(b, value, &slot)
         } else {
-            (0..word_count(shape))
-                .map(|next| choose(b, &slot.place.steps, slot.place.offset + next, &mut word))
-                .collect()
+            let mut load_word = |b: &mut Builder, word: u32| self.input_word(b, value, &slot, word);
+            let Place { steps, offset, .. } = &slot.place;
+            (0..word_count(shape)).map(|word| choose(b, steps, offset + word, &mut load_word)).collect()
         };
         if slot.scalar == Scalar::F16 {
             let floats = b.vec(&words);
@@ -94,34 +90,33 @@ impl Context<'_> {
         from_words(b, shape, &words)
     }
 
-    /// A store to an output. Outside a control shader, that is by now just before the vertex or fragment is sent on.
-    pub(super) fn output(&mut self, b: &mut Builder, store: Value) -> Option<Value> {
-        let slot = Slot::of(b.shader, b.function().args(store)[0]);
-        let value = b.function().args(store)[1];
-        let mask = if let Imm::Index(mask) = b.function()[store].imm { mask } else { u32::MAX };
-        let mut words = Vec::new();
-        for (component, index) in b.channels(value).into_iter().zip(0..) {
-            let source =
-                if b.function()[component].op == Op::mov { b.function().args(component)[0] } else { component };
-            let is_written = b.function()[source].op != Op::undef && mask >> index & 1 != 0;
-            let widened = match slot.scalar {
-                Scalar::F16 => b.f2f(component, 32),
-                Scalar::I8 | Scalar::I16 => b.i2i(component, 32),
-                _ => component,
-            };
-            words.extend(to_words(b, widened).into_iter().map(|word| is_written.then_some(word)));
+    /// One word of an input that is in no ring.
+    fn input_word(&mut self, b: &mut Builder, access: Value, slot: &Slot, word: u32) -> Value {
+        if let Some(builtin) = slot.decorations.builtin
+            && let Some(value) = self.system_value(b, builtin, word)
+        {
+            value
+        } else if b.shader.stage == Stage::Vertex {
+            self.fetch_attribute(b, slot, word)
+        } else {
+            self.interpolate(b, access, slot, word)
         }
+    }
+
+    /// A store to an output. Outside a control shader, that is by now just before the vertex or fragment is sent on.
+    pub(super) fn output(&mut self, b: &mut Builder, store: Value) {
+        let slot = Slot::of(b.shader, b.function().args(store)[0]);
+        let words = stored_words(b, store, slot.scalar);
         if b.shader.stage == Stage::TessControl {
             self.store_to_ring(b, store, &slot, &words);
-            return None;
+            return;
         }
-        let first = slot.place.offset;
-        for (word, Channel(varying, channel)) in
-            words.into_iter().zip((first..).map(|word| slot.at(word))).filter(|(word, _)| word.is_some())
-        {
-            self.outputs.entry(varying).or_default()[usize::from(channel)] = word;
+        for (word, place) in words.into_iter().zip(slot.place.offset..) {
+            if word.is_some() {
+                let Channel(varying, channel) = slot.at(place);
+                self.outputs.entry(varying).or_default()[usize::from(channel)] = word;
+            }
         }
-        None
     }
 
     /// The number of the lane in its wave, plus `base`.
@@ -133,6 +128,11 @@ impl Context<'_> {
         shader.info.local_size().iter().product::<u32>().div_ceil(self.wave.lanes() as u32)
     }
 
+    /// With the base vertex.
+    pub(super) fn vertex_id(&mut self, b: &mut Builder) -> Value {
+        expr!(b, (iadd {self.argument(b, Argument::VertexId)} {self.argument(b, Argument::BaseVertex)}))
+    }
+
     /// One word of a built-in input, unless it arrives as a varying.
     fn system_value(&mut self, b: &mut Builder, builtin: Builtin, word: u32) -> Option<Value> {
         let axis = word as u8;
@@ -141,9 +141,7 @@ impl Context<'_> {
         let size = b.shader.info.local_size();
         let mut get = |b: &mut Builder, builtin, word| self.system_value(b, builtin, word).expect("a system value");
         Some(match builtin {
-            Builtin::VertexId => {
-                expr!(b, (iadd {self.argument(b, Argument::VertexId)} {self.argument(b, Argument::BaseVertex)}))
-            }
+            Builtin::VertexId => self.vertex_id(b),
             Builtin::InstanceId => self.argument(b, Argument::InstanceId),
             Builtin::InstanceIndex => {
                 expr!(b, (iadd {get(b, Builtin::InstanceId, 0)} {get(b, Builtin::BaseInstance, 0)}))
@@ -181,6 +179,7 @@ impl Context<'_> {
             Builtin::WorkgroupId => self.argument(b, Argument::WorkgroupId(axis)),
             Builtin::LocalInvocationId => match size[word as usize] {
                 1 => b.word(0),
+                // With only one axis, the other fields are zero.
                 whole if whole == size.iter().product::<u32>() && axis == 0 => self.argument(b, Argument::LocalIds),
                 size => self.argument_bits(b, Argument::LocalIds, 10 * word, size.next_power_of_two().ilog2()),
             },
@@ -206,6 +205,27 @@ impl Context<'_> {
             _ => return None,
         })
     }
+}
+
+/// The words that a store to an output writes, with `None` for those that it leaves out or leaves undefined. Narrow
+/// values pass between stages as 32-bit ones.
+fn stored_words(b: &mut Builder, store: Value, scalar: Scalar) -> Vec<Option<Value>> {
+    let value = b.function().args(store)[1];
+    let write_mask = if let Imm::Index(mask) = b.function()[store].imm { mask } else { u32::MAX };
+    let mut words = Vec::new();
+    for (component, index) in b.channels(value).into_iter().zip(0..) {
+        let source = if b.function()[component].op == Op::mov { b.function().args(component)[0] } else { component };
+        let is_written = b.function()[source].op != Op::undef && write_mask >> index & 1 != 0;
+        let widened = match scalar {
+            Scalar::F16 => b.f2f(component, 32),
+            Scalar::I8 | Scalar::I16 => b.i2i(component, 32),
+            _ => component,
+        };
+        for word in to_words(b, widened) {
+            words.push(is_written.then_some(word));
+        }
+    }
+    words
 }
 
 /// Selects among the words that the indices can reach.

@@ -1,13 +1,16 @@
-//! Loads, stores and atomics through derefs become accesses at byte offsets; barriers become waits.
+//! Loads, stores and atomics through derefs become accesses at byte offsets.
 //!
 //! Loads are made a word at a time, so that unused and repeated words drop out. Selection merges the rest again.
 
 use ir::*;
+use middle::lower::words::{Words, from_words, to_words, word_count};
 
-use super::{Context, Words, from_words, sum_of_steps, to_words, word_count};
+use super::Context;
+use super::descriptors::num_records;
+use super::offsets::sum_of_steps;
 use crate::abi::{self, Argument, BUFFER_DESCRIPTOR_BYTES, Interface, Resource};
 use crate::intrinsic::{Access, Intrinsic, Space};
-use crate::isa::{self, Opcode, Waitcnt};
+use crate::isa;
 
 const MAX_LDS_BYTES: u32 = 1 << 16;
 const MAX_SCRATCH_BYTES: u32 = 1 << 18;
@@ -15,6 +18,7 @@ const MAX_SCRATCH_BYTES: u32 = 1 << 18;
 /// The last word of a descriptor of plain bytes: identity swizzle, 32-bit floats, and a range check in bytes.
 const RAW_BUFFER: u64 = 0x3001_6fac;
 
+/// Where things have been put in memory so far.
 pub(super) struct Layouts {
     /// Where each shared variable, local and table begins in its memory.
     starts: SideTable<VarId, Option<u32>>,
@@ -28,12 +32,14 @@ impl Layouts {
     pub fn new(shader: &Shader, interface: &Interface) -> Self {
         let function = &shader.function;
         let sets = interface.bindings.chunk_by(|a, b| a.set == b.set).count();
+        // The user SGPRs that are kept for arguments other than descriptor sets and inline push constants.
         let others = if shader.stage == Stage::Compute { 4 } else { 7 };
         let writes = |value: Value| {
-            matches!(
+            let is_write = matches!(
                 function[value].op,
                 Op::store_deref | Op::deref_atomic | Op::image_deref_store | Op::image_deref_atomic
-            ) && !matches!(shader.pointee(function.args(value)[0]).mode, Mode::Temp | Mode::Out | Mode::Shared)
+            );
+            is_write && !matches!(shader.pointee(function.args(value)[0]).mode, Mode::Temp | Mode::Out | Mode::Shared)
         };
         Self {
             starts: SideTable::default(),
@@ -42,58 +48,69 @@ impl Layouts {
             writes_buffers: function.any(writes),
         }
     }
+
+    /// Gives a word of the push constants an SGPR if there is one left, and tells whether it has one.
+    fn inline_push_constant(&mut self, offset: u32) -> bool {
+        if self.inline_push_constants.contains(&offset) {
+            return true;
+        }
+        let has_room = self.inline_push_constants.len() < self.max_inline_push_constants;
+        if has_room {
+            self.inline_push_constants.push(offset);
+        }
+        has_room
+    }
 }
 
 struct Address {
     access: Access,
+    /// A descriptor or a pointer. Zero for the memories that need neither.
     resource: Value,
+    /// The part of the offset that must be computed.
     dynamic: Value,
     /// The distance between the components of a vector: more than their size in a row-major matrix.
     component_stride: u32,
+    /// Nothing changes the memory while the shader runs.
     is_constant: bool,
+    is_push_constant: bool,
     is_word_aligned: bool,
 }
 
+impl Address {
+    /// Whether a vector here is 16-bit components that go two to an aligned word.
+    fn holds_pairs(&self, shape: Shape) -> bool {
+        shape.bits == 16 && shape.components.is_multiple_of(2) && self.component_stride == 2 && self.is_word_aligned
+    }
+
+    /// The same place, as a vector of words.
+    fn of_words(self) -> Self {
+        Self { access: Access { bytes: 4, ..self.access }, component_stride: 4, ..self }
+    }
+}
+
+/// A word to store, and its constant offset.
+#[derive(Clone, Copy)]
+pub(super) struct PlacedWord {
+    pub offset: u32,
+    pub word: Value,
+}
+
 impl Context<'_> {
+    /// Gives the result, if the access has one.
     pub(super) fn memory_access(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
         let Inst { op, shape, imm, .. } = b.function()[value];
         let args = b.function().copy_args(value);
         if op == Op::store_deref && b.function()[args[1]].op == Op::undef {
             return None;
         }
-        let mut address = self.address(b, value, args[0]);
-        // Aligned 16-bit components go two to a word.
-        let Shape { bits, components } = if op == Op::store_deref { b.shape(args[1]) } else { shape };
-        let is_paired = (bits, components % 2, address.component_stride) == (16, 0, 2)
-            && address.is_word_aligned
-            && (op == Op::load_deref || imm == Imm::Index((1 << components) - 1));
-        let shape = if is_paired { Shape::new(32, components / 2) } else { shape };
-        if is_paired {
-            address.access.bytes = 4;
-            address.component_stride = 4;
-        }
+        let address = self.address(b, value, args[0]);
         match (op, imm) {
             (Op::load_deref, _) => {
                 b.flags |= load_flags(b.shader, value);
-                let is_pushed = b.shader.pointee(args[0]).mode == Mode::PushConstant;
-                let words = word_offsets(&address, shape).map(|offset| self.load_word(b, &address, offset, is_pushed));
-                let words: Words = words.collect();
-                if !is_paired {
-                    return Some(from_words(b, shape, &words));
-                }
-                let halves = |word| [b.unpack_32_2x16_split_x(word), b.unpack_32_2x16_split_y(word)];
-                let halves: Words = words.into_iter().flat_map(halves).collect();
-                Some(b.vec(&halves))
+                Some(self.load(b, address, shape))
             }
-            (_, Imm::Index(_)) if is_paired => {
-                let halves = b.channels(args[1]);
-                let words: Words = halves.chunks(2).map(|pair| b.pack_32_2x16_split(pair[0], pair[1])).collect();
-                let words = b.vec(&words);
-                self.store(b, &address, words, shape.full_mask());
-                None
-            }
-            (_, Imm::Index(mask)) => {
-                self.store(b, &address, args[1], mask);
+            (_, Imm::Index(write_mask)) => {
+                self.store(b, address, args[1], write_mask);
                 None
             }
             (_, Imm::Atomic(atomic)) => {
@@ -101,50 +118,80 @@ impl Context<'_> {
                 let operands = [&[address.resource, address.dynamic], &data[..]].concat();
                 Some(self.emit(b, Op::target_atomic, Intrinsic::Atomic(address.access, operation), shape, &operands))
             }
-            _ => {
-                let (element, _) = b.shader.types.elements(b.shader.pointee(args[0]).ty)?;
-                let stride = b.shader.types.array_stride(element, b.shader.memory_place(args[0]).rules);
-                let size = expr!(b, (unpack_64_2x32_split_x {b.channel(address.resource, 1)}));
-                Some(expr!(b, (udiv (usub_sat size {address.access.offset}) stride)))
-            }
+            _ => array_length(b, &address, args[0]),
         }
     }
 
-    fn load_word(&mut self, b: &mut Builder, address: &Address, offset: u32, is_pushed: bool) -> Value {
-        let Layouts { inline_push_constants: inlined, max_inline_push_constants: room, .. } = &mut self.memory;
-        if is_pushed && address.access.bytes == 4 && b.function().scalar_constant(address.dynamic) == Some(0) {
-            if !inlined.contains(&offset) && inlined.len() < *room {
-                inlined.push(offset);
-            }
-            if inlined.contains(&offset) {
-                return self.argument(b, Argument::PushConstant(offset));
-            }
+    fn load(&mut self, b: &mut Builder, address: Address, shape: Shape) -> Value {
+        if !address.holds_pairs(shape) {
+            let words = self.load_words(b, &address, shape);
+            return from_words(b, shape, &words);
+        }
+        let mut halves = Words::new();
+        for word in self.load_words(b, &address.of_words(), Shape::new(32, shape.components / 2)) {
+            halves.push(b.unpack_32_2x16_split_x(word));
+            halves.push(b.unpack_32_2x16_split_y(word));
+        }
+        b.vec(&halves)
+    }
+
+    fn load_words(&mut self, b: &mut Builder, address: &Address, shape: Shape) -> Words {
+        word_offsets(address, shape).map(|offset| self.load_word(b, address, offset)).collect()
+    }
+
+    fn load_word(&mut self, b: &mut Builder, address: &Address, offset: u32) -> Value {
+        let can_be_inline = address.is_push_constant
+            && address.access.bytes == 4
+            && b.function().scalar_constant(address.dynamic) == Some(0);
+        if can_be_inline && self.memory.inline_push_constant(offset) {
+            return self.argument(b, Argument::PushConstant(offset));
         }
         let op = if address.is_constant { Op::target_value } else { Op::target_load };
-        self.emit(
-            b,
-            op,
-            Intrinsic::Load(Access { offset, ..address.access }),
-            Shape::WORD,
-            &[address.resource, address.dynamic],
-        )
+        let load = Intrinsic::Load(Access { offset, ..address.access });
+        self.emit(b, op, load, Shape::WORD, &[address.resource, address.dynamic])
     }
 
-    fn store(&mut self, b: &mut Builder, address: &Address, value: Value, mask: u32) {
+    fn store(&mut self, b: &mut Builder, address: Address, value: Value, write_mask: u32) {
+        let shape = b.shape(value);
+        if !address.holds_pairs(shape) || write_mask != shape.full_mask() {
+            return self.store_components(b, &address, value, write_mask);
+        }
+        let halves = b.channels(value);
+        let words: Words = halves.chunks(2).map(|pair| b.pack_32_2x16_split(pair[0], pair[1])).collect();
+        let words = b.vec(&words);
+        self.store_components(b, &address.of_words(), words, b.shape(words).full_mask());
+    }
+
+    fn store_components(&mut self, b: &mut Builder, address: &Address, value: Value, write_mask: u32) {
         let shape = b.shape(value);
         let words = to_words(b, value);
-        let per_component = words.len() / usize::from(shape.components);
-        let placed = word_offsets(address, shape).zip(words).enumerate();
-        let placed: Vec<_> =
-            placed.filter(|(word, _)| mask >> (word / per_component) & 1 != 0).map(|(_, placed)| placed).collect();
-        let adjoin = |a: &(u32, Value), next: &(u32, Value)| address.access.bytes == 4 && a.0 + 4 == next.0;
-        for run in placed.chunk_by(adjoin).flat_map(|run| run.chunks(4)) {
-            let operands: Words =
-                [address.resource, address.dynamic].into_iter().chain(run.iter().map(|&(_, word)| word)).collect();
-            self.effect(b, Intrinsic::Store(Access { offset: run[0].0, ..address.access }), &operands);
+        let words_per_component = words.len() / usize::from(shape.components);
+        let mut placed = Vec::new();
+        for (index, (offset, word)) in word_offsets(address, shape).zip(words).enumerate() {
+            if write_mask >> (index / words_per_component) & 1 != 0 {
+                placed.push(PlacedWord { offset, word });
+            }
+        }
+        self.store_words(b, address.access, address.resource, address.dynamic, &placed);
+    }
+
+    /// Stores words in as few instructions as their offsets allow. Those take the place of the offset in `access`.
+    pub(super) fn store_words(
+        &mut self,
+        b: &mut Builder,
+        access: Access,
+        resource: Value,
+        dynamic: Value,
+        words: &[PlacedWord],
+    ) {
+        let adjoin = |last: &PlacedWord, next: &PlacedWord| access.bytes == 4 && last.offset + 4 == next.offset;
+        for run in words.chunk_by(adjoin).flat_map(|run| run.chunks(4)) {
+            let operands: Words = [resource, dynamic].into_iter().chain(run.iter().map(|placed| placed.word)).collect();
+            self.effect(b, Intrinsic::Store(Access { offset: run[0].offset, ..access }), &operands);
         }
     }
 
+    /// `value` is the instruction that accesses `deref`.
     fn address(&mut self, b: &mut Builder, value: Value, deref: Value) -> Address {
         let Deref { ty, mode, .. } = b.shader.pointee(deref);
         let MemoryPlace { block, mut place, qualifiers, component_stride, .. } = b.shader.memory_place(deref);
@@ -160,7 +207,7 @@ impl Context<'_> {
                     None => Resource::LooseUniforms,
                 };
                 place.offset += state_slot.map(StateSlot::offset).or(offset).unwrap_or(0);
-                (Space::Buffer, self.resource_descriptor(b, resource, 0, None, BUFFER_DESCRIPTOR_BYTES))
+                (Space::Buffer, self.driver_buffer_descriptor(b, resource))
             }
             Mode::PushConstant => (Space::Global, self.pointer(b, Argument::PushConstants)),
             Mode::Global => (Space::Global, b.function().args(block)[0]),
@@ -173,24 +220,27 @@ impl Context<'_> {
                 }
             }
         };
+        let dynamic = sum_of_steps(b, &place.steps).unwrap_or_else(|| b.word(0));
+
         let coherent = is_counter
             || qualifiers.intersects(ir::Access::COHERENT | ir::Access::VOLATILE)
             || b.function()[value].flags.contains(Flags::ATOMIC);
         // Vulkan lets bindings alias only where the shader says so, which GLSL cannot.
         let is_unaliased =
             b.shader.info.vulkan || qualifiers.contains(ir::Access::RESTRICT) || !self.memory.writes_buffers;
-        let is_constant =
-            !coherent && (mode.is_read_only() || qualifiers.contains(ir::Access::READONLY) && is_unaliased);
+        let is_never_written = mode.is_read_only() || (qualifiers.contains(ir::Access::READONLY) && is_unaliased);
         let bytes = b.shader.types[ty].scalar().map_or(4, |scalar| scalar.bytes().min(4) as u8);
-        let dynamic = sum_of_steps(b, &place.steps).unwrap_or_else(|| b.word(0));
+        let is_word_aligned = mode != Mode::Global
+            && place.offset.is_multiple_of(4)
+            && place.steps.iter().all(|step| step.stride.is_multiple_of(4));
         Address {
             access: Access { space, offset: place.offset, bytes, coherent },
             resource,
             dynamic,
             component_stride,
-            is_constant,
-            is_word_aligned: mode != Mode::Global
-                && place.steps.iter().fold(place.offset, |all, step| all | step.stride).is_multiple_of(4),
+            is_constant: is_never_written && !coherent,
+            is_push_constant: mode == Mode::PushConstant,
+            is_word_aligned,
         }
     }
 
@@ -199,61 +249,58 @@ impl Context<'_> {
         if let Some(start) = self.memory.starts[id] {
             return start;
         }
-        let &Variable { ty, mode, ref initializer, .. } = &b.shader.variables[id];
-        let types = &b.shader.types;
-        let extent = types.extent(ty, mode.loose_rules());
+        let start = match b.shader.variables[id].mode {
+            Mode::Constant => self.add_constant_data(b.shader, id),
+            _ => self.reserve(b, access, id),
+        };
+        self.memory.starts[id] = Some(start);
+        start
+    }
+
+    fn add_constant_data(&mut self, shader: &Shader, id: VarId) -> u32 {
+        let Variable { ty, initializer, .. } = &shader.variables[id];
+        let mut bytes = Vec::new();
+        write_scalars(&shader.types, *ty, &mut initializer.iter().copied(), &mut bytes);
+        bytes.resize(bytes.len().next_multiple_of(4), 0);
+
+        let data = &mut self.lowered.constant_data;
+        let start = 4 * data.len() as u32;
+        data.extend(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
+        start
+    }
+
+    /// Takes room in LDS or in scratch memory. If there is too little, that is reported at `access`.
+    fn reserve(&mut self, b: &mut Builder, access: Value, id: VarId) -> u32 {
+        let Variable { ty, mode, .. } = b.shader.variables[id];
+        let extent = b.shader.types.extent(ty, mode.loose_rules());
         let interface = &mut self.lowered.interface;
         let (used, limit, what) = match mode {
-            Mode::Constant => {
-                let start = 4 * self.lowered.constant_data.len() as u32;
-                let mut bytes = Vec::new();
-                write_scalars(types, ty, &mut initializer.iter().copied(), &mut bytes);
-                bytes.resize(bytes.len().next_multiple_of(4), 0);
-                self.lowered.constant_data.extend(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
-                return *self.memory.starts[id].insert(start);
-            }
             Mode::Shared => (&mut interface.lds_bytes, MAX_LDS_BYTES, "more than 64 KiB of shared memory"),
             _ => (&mut interface.scratch_bytes, MAX_SCRATCH_BYTES, "more than 256 KiB of indexed locals"),
         };
+        // The widest accesses need 16 bytes of alignment.
         let start = used.next_multiple_of(if extent.size >= 16 { 16 } else { extent.align.max(4) });
         *used = start.saturating_add(extent.size).min(limit + 1);
         if *used > limit {
             self.unsupported(b, access, what);
         }
-        *self.memory.starts[id].insert(start)
+        start
     }
 
     fn constant_data_descriptor(&mut self, b: &mut Builder) -> Value {
         let address = self.emit(b, Op::target_value, Intrinsic::ConstantData, Shape::scalar(64), &[]);
-        let rest = b.constant(64, &[(RAW_BUFFER << 32) + 4 * self.lowered.constant_data.len() as u64]);
-        b.vec(&[address, rest])
+        let size = 4 * self.lowered.constant_data.len() as u64;
+        let size_and_format = b.constant(64, &[RAW_BUFFER << 32 | size]);
+        b.vec(&[address, size_and_format])
     }
+}
 
-    pub(super) fn barrier(&mut self, b: &mut Builder, barrier: Barrier) -> Option<Value> {
-        let is_one_wave = b.shader.stage == Stage::Compute && self.waves_in_workgroup(b.shader) == 1;
-        let reaches_others =
-            |scope: Option<Scope>| scope > Some(if is_one_wave { Scope::Workgroup } else { Scope::Subgroup });
-        // A patch is within one wave, whose accesses to the ring need only be in order.
-        if b.shader.stage == Stage::TessControl && barrier.execution.is_some() {
-            self.effect(b, Intrinsic::Control(Opcode::s_waitcnt_vscnt, 0), &[]);
-            return None;
-        }
-        let orders_buffers =
-            reaches_others(barrier.memory) && barrier.storage.intersects(!(Storage::SHARED | Storage::OUTPUT));
-        let orders_shared = reaches_others(barrier.memory) && !is_one_wave && barrier.storage.contains(Storage::SHARED);
-        let wait = Waitcnt { vm: if orders_buffers { 0 } else { Waitcnt::NONE.vm }, lgkm: 0, ..Waitcnt::NONE };
-        let steps = [
-            (orders_buffers || orders_shared, Opcode::s_waitcnt, wait.pack()),
-            (orders_buffers, Opcode::s_waitcnt_vscnt, 0),
-            (reaches_others(barrier.execution), Opcode::s_barrier, 0),
-            (orders_buffers && barrier.memory > Some(Scope::Workgroup), Opcode::buffer_gl1_inv, 0),
-            (orders_buffers, Opcode::buffer_gl0_inv, 0),
-        ];
-        for (_, opcode, imm) in steps.into_iter().filter(|&(is_needed, ..)| is_needed) {
-            self.effect(b, Intrinsic::Control(opcode, imm), &[]);
-        }
-        None
-    }
+/// The length of the unsized array at `deref`, from the size of its buffer.
+fn array_length(b: &mut Builder, address: &Address, deref: Value) -> Option<Value> {
+    let (element, _) = b.shader.types.elements(b.shader.pointee(deref).ty)?;
+    let stride = b.shader.types.array_stride(element, b.shader.memory_place(deref).rules);
+    let size = num_records(b, address.resource);
+    Some(expr!(b, (udiv (usub_sat size {address.access.offset}) stride)))
 }
 
 /// What passes must know of a load once its deref, which has the qualifiers, is gone.
@@ -265,6 +312,7 @@ pub(super) fn load_flags(shader: &Shader, load: Value) -> Flags {
     flags
 }
 
+/// The constant offset of each word of a vector.
 fn word_offsets(address: &Address, shape: Shape) -> impl Iterator<Item = u32> + use<> {
     let start = address.access.offset;
     let stride = address.component_stride;
@@ -281,7 +329,9 @@ fn write_scalars(types: &Types, ty: TypeId, scalars: &mut impl Iterator<Item = u
             (0..length).map(|index| (index * types.array_stride(element, rules), element)).collect()
         }
         (_, Type::Vector(scalar, _)) => {
-            return bytes.extend(&scalars.next().unwrap_or(0).to_le_bytes()[..scalar.bytes() as usize]);
+            let bits = scalars.next().unwrap_or(0);
+            bytes.extend(&bits.to_le_bytes()[..scalar.bytes() as usize]);
+            return;
         }
         _ => {
             types.place_fields(ty, rules).zip(types.fields(ty)).map(|((offset, _), field)| (offset, field.ty)).collect()

@@ -1,13 +1,20 @@
 //! From portable IR to the scalar IR that instruction selection takes: no variables or derefs are left, and every
-//! ALU op is one that the chip has.
+//! ALU op is one that the chip has. [`lower`] lists the passes.
+//!
+//! The largest, `amd_lower_abi`, is [`Context`]. It replaces every access to an input, an output or a resource with
+//! intrinsics that follow [`crate::abi`], and has a module for each kind.
 
 mod alu;
+mod barrier;
+mod descriptors;
 mod fragment;
 mod inputs;
 mod memory;
+mod offsets;
 mod packed;
 mod private;
 mod rings;
+mod sink;
 mod subgroup;
 mod texture;
 mod vertex;
@@ -18,15 +25,14 @@ pub use packed::BOTH_SIGNS;
 use std::collections::BTreeMap;
 
 use ir::*;
-use middle::opt::{self, Reach};
+use link::Destination;
 use middle::pipeline::Passes;
 use source::Diagnostic;
 
-use super::Target;
-use super::abi::{self, Argument, Interface, Resource};
-use super::intrinsic::{Intrinsic, Intrinsics};
-use super::isa::{Opcode, WaveSize};
-use super::subject::{Subject, Subjects};
+use crate::abi::{self, Argument, Interface};
+use crate::intrinsic::{Intrinsic, Intrinsics};
+use crate::isa::{ExportTarget, Opcode, WaveSize};
+use crate::subject::{Subject, Subjects};
 
 /// An indexed local of up to this many scalars lives in registers, and a larger one in scratch memory.
 const MAX_INDEXED_SCALARS: u32 = 64;
@@ -40,92 +46,80 @@ pub struct Lowered {
     pub subjects: Subjects,
 }
 
-pub fn lower(passes: &mut Passes, target: Target) -> Result<Lowered, Diagnostic> {
+pub fn lower(passes: &mut Passes, wave: WaveSize, destination: &Destination) -> Result<Lowered, Diagnostic> {
     let stage = passes.shader.stage;
-    let wave = target.wave;
-    // What is in a ring is read and written in place.
-    let is_copied = |variable: &Variable| match stage {
-        Stage::Vertex | Stage::Fragment => variable.decorations.builtin != Some(Builtin::HelperInvocation),
-        Stage::TessEval | Stage::Geometry => variable.mode == Mode::Out,
-        Stage::TessControl | Stage::Compute => false,
-    };
     subgroup::lower(passes, wave);
     let census = *passes.census();
     passes.run_optional("amd_shared_to_locals", private::shared_to_locals);
-    passes.run("amd_lower_io_to_temporaries", |shader| middle::lower::io_to_temporaries(shader, is_copied));
+    passes.run("amd_lower_io_to_temporaries", |shader| {
+        middle::lower::io_to_temporaries(shader, |variable: &Variable| needs_temporary(stage, variable))
+    });
     if census.flags.contains(Flags::NON_UNIFORM) {
         passes.run("amd_lower_non_uniform_access", middle::lower::non_uniform_access);
     }
     passes.run("amd_lower_vars_to_ssa", |shader| middle::lower::vars_to_ssa(shader, MAX_INDEXED_SCALARS));
     passes.remove_leftovers();
-
     passes.shader.function.check_size()?;
-    let mut context = Context::new(passes.shader, target, census.has_family(Op::INTERPOLATIONS));
+
+    let mut context = Context::new(passes.shader, wave, destination);
+    context.interpolates_by_hand = census.has_family(Op::INTERPOLATIONS);
     passes.run("amd_lower_abi", |shader| context.lower(shader));
-    if let Some(fault) = context.fault {
-        return Err(fault);
+    if let Some(error) = context.error {
+        return Err(error);
     }
+    let mut lowered = context.lowered;
     if stage == Stage::Geometry {
+        // For the locals that count vertices and strips.
         passes.run("amd_lower_vars_to_ssa", |shader| middle::lower::vars_to_ssa(shader, 0));
     }
-    let intrinsics = &mut context.lowered.intrinsics;
-    alu::legalize(passes, intrinsics);
+
+    alu::legalize(passes, &mut lowered.intrinsics);
     passes.shader.function.check_size()?;
-    passes.run_optional("amd_sink", |shader| opt::sink(shader, |function, value| reach(intrinsics, function, value)));
-    Ok(context.lowered)
+    passes.run_optional("amd_sink", |shader| sink::sink(shader, &lowered.intrinsics));
+    Ok(lowered)
 }
 
-/// Sinks what frees no fewer registers than it takes. Interpolation stays where all lanes of a quad run it.
-fn reach(intrinsics: &Intrinsics, function: &Function, value: Value) -> Reach {
-    let op = function[value].op;
-    let args = function.args(value);
-    let is_free = |&arg: &Value| match intrinsics.of(function, arg) {
-        Some(Intrinsic::Load(_)) => {
-            function.args(arg).last().is_some_and(|&offset| function[offset].op == Op::load_const)
-        }
-        _ => function[arg].op == Op::load_const,
-    };
-    match intrinsics.of(function, value) {
-        Some(Intrinsic::Parameter { .. } | Intrinsic::Valu(Opcode::v_interp_p10_f32 | Opcode::v_interp_p2_f32)) => {
-            Reach::OwnRegion
-        }
-        Some(Intrinsic::Descriptor { .. } | Intrinsic::Lane | Intrinsic::ConstantData) => Reach::Branches,
-        Some(Intrinsic::Load(_)) if is_free(&value) => Reach::Branches,
-        None if op == Op::mov || op == Op::vec => Reach::Branches,
-        None if op.is_alu()
-            && (function.shape(value) == Shape::BOOL || args.iter().filter(|arg| !is_free(arg)).count() <= 1) =>
-        {
-            Reach::Branches
-        }
-        _ => Reach::Nowhere,
+/// Whether an input or output is copied at the start or the end. What is in a ring is read and written in place.
+fn needs_temporary(stage: Stage, variable: &Variable) -> bool {
+    match stage {
+        Stage::Vertex | Stage::Fragment => variable.decorations.builtin != Some(Builtin::HelperInvocation),
+        Stage::TessEval | Stage::Geometry => variable.mode == Mode::Out,
+        Stage::TessControl | Stage::Compute => false,
     }
 }
+
+/// The four words of a varying or an export. Those that the shader does not write are `None`.
+type Channels = [Option<Value>; 4];
+
+const NO_CHANNELS: Channels = [None; 4];
 
 struct Context<'a> {
     wave: WaveSize,
-    target: Target<'a>,
+    destination: &'a Destination,
+    /// Only in a geometry shader.
     strip: Option<rings::Strip>,
     lowered: Lowered,
     memory: memory::Layouts,
     /// The words that the stage's end has stored.
-    outputs: BTreeMap<Varying, [Option<Value>; 4]>,
+    outputs: BTreeMap<Varying, Channels>,
     /// Some input is interpolated away from the start of the shader.
     interpolates_by_hand: bool,
-    fault: Option<Diagnostic>,
+    /// The first thing that is not supported.
+    error: Option<Diagnostic>,
 }
 
 impl<'a> Context<'a> {
-    fn new(shader: &Shader, target: Target<'a>, interpolates_by_hand: bool) -> Self {
+    fn new(shader: &Shader, wave: WaveSize, destination: &'a Destination) -> Self {
         let interface = Interface { bindings: abi::bind(shader), ..Interface::default() };
         Self {
-            wave: target.wave,
-            target,
+            wave,
+            destination,
             strip: None,
             memory: memory::Layouts::new(shader, &interface),
             lowered: Lowered { interface, ..Lowered::default() },
             outputs: BTreeMap::new(),
-            interpolates_by_hand,
-            fault: None,
+            interpolates_by_hand: false,
+            error: None,
         }
     }
 
@@ -151,56 +145,65 @@ impl<'a> Context<'a> {
     }
 
     /// Made at the start, each pointer serves every branch. Those that are not used drop out.
-    fn make_pointers(&mut self, b: &mut Builder) {
-        let sets = self
-            .lowered
-            .interface
-            .bindings
-            .chunk_by(|a, b| a.set == b.set)
-            .map(|set| Argument::DescriptorSet(set[0].set));
-        let arguments = Vec::from_iter(sets.chain([Argument::PushConstants, Argument::Rings]));
-        b.prepend(|b| arguments.into_iter().for_each(|argument| _ = self.pointer(b, argument)));
-    }
-
     fn instruction(&mut self, b: &mut Builder, value: Value) -> Action {
         let Inst { op, imm, .. } = b.function()[value];
         let args = b.function().copy_args(value);
-        let mode =
-            args.first().filter(|&&arg| b.function()[arg].op.is_deref()).map(|&deref| b.shader.pointee(deref).mode);
-        if mode.is_some() && !op.is_deref() {
-            self.about(b, Subject::Access(args[0]));
+        if op.is_deref() {
+            return Action::Keep;
         }
-        let result = match (op, mode, imm) {
-            _ if op.is_deref() || self.strip.is_some_and(|strip| strip.owns(b.shader, &args)) => return Action::Keep,
+        let deref = args.first().copied().filter(|&arg| b.function()[arg].op.is_deref());
+        if let Some(deref) = deref {
+            self.about(b, Subject::Access(deref));
+        }
+        if self.strip.is_some_and(|strip| strip.owns(b.shader, &args)) {
+            return Action::Keep;
+        }
+
+        let mode = deref.map(|deref| b.shader.pointee(deref).mode);
+        let replacement = match (op, mode, imm) {
             (_, Some(Mode::In), _) => Some(self.input(b, value)),
-            (Op::store_deref, Some(Mode::Out), _) => self.output(b, value),
+            (Op::store_deref, Some(Mode::Out), _) => {
+                self.output(b, value);
+                None
+            }
             (_, Some(Mode::Out), _) if b.shader.stage == Stage::TessControl => Some(self.input(b, value)),
-            (Op::emit_vertex, _, Imm::Index(stream)) => self.emit_vertex(b, value, stream),
-            (Op::end_primitive, _, Imm::Index(stream)) => self.end_primitive(b, stream),
             (_, Some(Mode::Out), _) => Some(self.unsupported(b, value, "reading the framebuffer")),
+            (Op::emit_vertex, _, Imm::Index(stream)) => {
+                self.emit_vertex(b, value, stream);
+                None
+            }
+            (Op::end_primitive, _, Imm::Index(stream)) => {
+                self.end_primitive(b, stream);
+                None
+            }
             (_, _, Imm::Tex(_)) => Some(self.texture(b, value)),
             (Op::load_deref | Op::store_deref | Op::deref_atomic | Op::deref_buffer_array_length, ..) => {
                 self.memory_access(b, value)
             }
             (_, Some(_), _) => self.image(b, value),
-            (_, _, Imm::Barrier(barrier)) => self.barrier(b, barrier),
+            (_, _, Imm::Barrier(barrier)) => {
+                self.barrier(b, barrier);
+                None
+            }
             (Op::fsin | Op::fcos, ..) => Some(self.trigonometry(b, value)),
             // Only a debugger's layer makes anything of it.
             (Op::printf, ..) => None,
             _ => return Action::Keep,
         };
-        result.map_or(Action::Remove, Action::Replace)
+        replacement.map_or(Action::Remove, Action::Replace)
     }
 
+    /// Tells the listing what the next instructions are for.
     fn about(&mut self, b: &mut Builder, subject: Subject) {
         self.lowered.subjects.begin(b, subject);
     }
 
-    /// Records the first fault, and gives something to go on with.
+    /// Records an error, unless there is one already, and gives something to go on with.
     fn unsupported(&mut self, b: &mut Builder, value: Value, what: &str) -> Value {
-        let span = b.function().span(b.function()[value].origin);
-        self.fault
-            .get_or_insert_with(|| Diagnostic::error(span, format!("the gfx1100 back end does not support {what}")));
+        if self.error.is_none() {
+            let span = b.function().span(b.function()[value].origin);
+            self.error = Some(Diagnostic::error(span, format!("the gfx1100 back end does not support {what}")));
+        }
         b.undef(if b.shape(value) == Shape::NONE { Shape::WORD } else { b.shape(value) })
     }
 
@@ -210,6 +213,21 @@ impl<'a> Context<'a> {
 
     fn effect(&mut self, b: &mut Builder, intrinsic: Intrinsic, args: &[Value]) {
         self.emit(b, Op::target_effect, intrinsic, Shape::NONE, args);
+    }
+
+    /// An instruction without operands.
+    fn control(&mut self, b: &mut Builder, opcode: Opcode, imm: u16) {
+        self.effect(b, Intrinsic::Control(opcode, imm), &[]);
+    }
+
+    /// Waits until all vector stores so far have finished.
+    fn wait_for_stores(&mut self, b: &mut Builder) {
+        self.control(b, Opcode::s_waitcnt_vscnt, 0);
+    }
+
+    fn export(&mut self, b: &mut Builder, target: ExportTarget, done: bool, words: Channels) {
+        let args = or_undef(b, words);
+        self.effect(b, Intrinsic::Export { target, done }, &args);
     }
 
     fn valu(&mut self, b: &mut Builder, opcode: Opcode, args: &[Value]) -> Value {
@@ -225,95 +243,16 @@ impl<'a> Context<'a> {
         let word = self.argument(b, argument);
         if offset == 0 { expr!(b, (iand word {(1u32 << bits) - 1})) } else { expr!(b, (ubfe word offset bits)) }
     }
-
-    fn pointer(&mut self, b: &mut Builder, argument: Argument) -> Value {
-        expr!(b, (pack_64_2x32_split {self.argument(b, argument)} {abi::ADDRESS_HIGH}))
-    }
-
-    fn descriptor(
-        &mut self,
-        b: &mut Builder,
-        table: Argument,
-        offset: u32,
-        dynamic: Option<Value>,
-        bytes: u32,
-    ) -> Value {
-        let args = [self.pointer(b, table), dynamic.unwrap_or_else(|| b.word(0))];
-        self.emit(b, Op::target_value, Intrinsic::Descriptor { offset }, Shape::new(64, bytes as u8 / 8), &args)
-    }
-
-    fn resource_descriptor(
-        &mut self,
-        b: &mut Builder,
-        resource: Resource,
-        offset: u32,
-        dynamic: Option<Value>,
-        bytes: u32,
-    ) -> Value {
-        let binding =
-            *self.lowered.interface.bindings.iter().find(|binding| binding.resource == resource).expect("a binding");
-        self.descriptor(b, Argument::DescriptorSet(binding.set), binding.offset.saturating_add(offset), dynamic, bytes)
-    }
-
-    /// The descriptor that starts `skip` bytes into those of the block or opaque value at `deref`.
-    fn descriptor_of(&mut self, b: &mut Builder, deref: Value, skip: u32, bytes: u32) -> Value {
-        let variable = b.shader.root_variable(deref).expect("a resource");
-        let place = b.shader.place(deref, abi::descriptor_bytes);
-        let dynamic = sum_of_steps(b, &place.steps);
-        self.resource_descriptor(b, Resource::Variable(variable), place.offset + skip, dynamic, bytes)
-    }
 }
 
 /// The constant terms are added last, where an instruction's offset can take them.
-fn sum_of_steps(b: &mut Builder, steps: &[Step]) -> Option<Value> {
-    let mut sum = None;
-    let mut constant = 0u32;
-    for &Step { index, stride, .. } in steps {
-        let (index, addend) = without_constants(b, index, 4);
-        let term = expr!(b, (imul index stride));
-        sum = Some(sum.map_or(term, |sum| b.iadd(sum, term)));
-        constant = constant.wrapping_add(addend.wrapping_mul(stride));
+fn or_undef(b: &mut Builder, words: Channels) -> [Value; 4] {
+    words.map(|word| word.unwrap_or_else(|| b.undef(Shape::WORD)))
+}
+
+/// Gives the next instructions the place in the source that made the first of these words.
+fn inherit_first(b: &mut Builder, words: Channels) {
+    if let Some(word) = words.into_iter().flatten().next() {
+        b.inherit(word);
     }
-    sum.map(|sum| if constant == 0 { sum } else { expr!(b, (iadd sum constant)) })
-}
-
-/// A sum as its other terms, and its constant ones.
-fn without_constants(b: &mut Builder, value: Value, depth: u32) -> (Value, u32) {
-    let (Op::iadd, &[x, y], 1..) = (b.function()[value].op, b.function().args(value), depth) else { return (value, 0) };
-    match [x, y].map(|term| (b.function().scalar_constant(term), without_constants(b, term, depth - 1))) {
-        [(Some(constant), _), (_, (rest, more))] | [(_, (rest, more)), (Some(constant), _)] => {
-            (rest, more.wrapping_add(constant as u32))
-        }
-        [(_, (_, 0)), (_, (_, 0))] => (value, 0),
-        [(_, (x, first)), (_, (y, second))] => (b.iadd(x, y), first.wrapping_add(second)),
-    }
-}
-
-type Words = smallvec::SmallVec<[Value; 8]>;
-
-/// A value as the 32-bit words that hold it in memory. Each narrower component has a word to itself.
-fn to_words(b: &mut Builder, value: Value) -> Words {
-    let mut words = Words::new();
-    for channel in b.channels(value) {
-        match b.shape(value).bits {
-            1 => words.push(b.b2i(channel, 32)),
-            64 => words.extend([b.unpack_64_2x32_split_x(channel), b.unpack_64_2x32_split_y(channel)]),
-            _ => words.push(b.u2u(channel, 32)),
-        }
-    }
-    words
-}
-
-fn from_words(b: &mut Builder, shape: Shape, words: &[Value]) -> Value {
-    let channel = |words: &[Value]| match shape.bits {
-        1 => expr!(b, (ine {words[0]} 0)),
-        64 => b.pack_64_2x32_split(words[0], words[1]),
-        bits => b.u2u(words[0], bits),
-    };
-    let channels: Words = words.chunks(shape.bits.div_ceil(32).into()).map(channel).collect();
-    b.vec(&channels)
-}
-
-fn word_count(shape: Shape) -> u32 {
-    u32::from(shape.bits.div_ceil(32) * shape.components)
 }

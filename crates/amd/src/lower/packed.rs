@@ -1,8 +1,9 @@
-//! Where two half floats are made in the same way and then joined, one packed instruction makes both.
+//! Where two half floats are made in the same way and then joined, one packed instruction makes both. Needs scalar
+//! IR, and leaves the old halves for dead-code removal.
 
 use ir::*;
+use middle::lower::words::Words;
 
-use super::Words;
 use crate::intrinsic::{Intrinsic, Intrinsics};
 use crate::isa::Opcode;
 
@@ -12,14 +13,13 @@ const MAX_DEPTH: u32 = 12;
 
 pub(super) fn pack_halves(shader: &mut Shader, intrinsics: &mut Intrinsics) -> bool {
     let mut packer = Packer { uses: shader.function.use_counts(), intrinsics };
-    rewrite(shader, |b, value| match *b.function().args(value) {
-        [low, high]
-            if b.function()[value].op == Op::pack_32_2x16_split
-                && packer.saving(b.function(), [low, high], MAX_DEPTH) > 0 =>
+    rewrite(shader, |b, value| {
+        if let (Op::pack_32_2x16_split, &[low, high]) = (b.function()[value].op, b.function().args(value))
+            && packer.saving(b.function(), low, high, MAX_DEPTH) > 0
         {
-            Action::Replace(packer.pair(b, [low, high], MAX_DEPTH))
+            return Action::Replace(packer.pack(b, low, high, MAX_DEPTH));
         }
-        _ => Action::Keep,
+        Action::Keep
     })
 }
 
@@ -35,9 +35,9 @@ fn packed_form(op: Op) -> Option<Opcode> {
 }
 
 /// The word that two halves were split from.
-fn whole(function: &Function, halves: [Value; 2]) -> Option<Value> {
-    let is_split = halves.map(|half| function[half].op) == [Op::unpack_32_2x16_split_x, Op::unpack_32_2x16_split_y];
-    (is_split && function.args(halves[0]) == function.args(halves[1])).then(|| function.args(halves[0])[0])
+fn whole(function: &Function, low: Value, high: Value) -> Option<Value> {
+    let is_split = function[low].op == Op::unpack_32_2x16_split_x && function[high].op == Op::unpack_32_2x16_split_y;
+    (is_split && function.args(low) == function.args(high)).then(|| function.args(low)[0])
 }
 
 struct Packer<'a> {
@@ -47,34 +47,42 @@ struct Packer<'a> {
 
 impl Packer<'_> {
     /// How many instructions fewer it takes to make the pair packed than to join its halves.
-    fn saving(&self, function: &Function, pair @ [low, high]: [Value; 2], depth: u32) -> i32 {
+    fn saving(&self, function: &Function, low: Value, high: Value, depth: u32) -> i32 {
         let op = function[low].op;
-        if whole(function, pair).is_some() || pair.iter().all(|&half| function[half].op == Op::load_const) {
+        if whole(function, low, high).is_some() {
             return 1;
-        } else if depth == 0 || op != function[high].op {
+        }
+        if op != function[high].op {
             return 0;
         }
         let operands = function.args(low).iter().zip(function.args(high));
-        let mut savings = operands.map(|(&low, &high)| self.saving(function, [low, high], depth - 1));
+        let mut savings = operands.map(|(&low, &high)| self.saving(function, low, high, depth - 1));
         match op {
+            Op::load_const => 1,
+            _ if depth == 0 => 0,
+            // These become modifiers.
             Op::fneg | Op::fabs => savings.next().unwrap_or(0),
-            _ if packed_form(op).is_some() && pair.iter().all(|&half| self.uses[half] == 1) => {
-                savings.fold(2, |sum, saving| sum + saving - 1).max(0)
+            _ if packed_form(op).is_some() && self.uses[low] == 1 && self.uses[high] == 1 => {
+                // One instruction takes the place of two and their join, but each operand must now be joined.
+                let for_operands: i32 = savings.map(|saving| saving - 1).sum();
+                (2 + for_operands).max(0)
             }
             _ => 0,
         }
     }
 
-    fn pair(&mut self, b: &mut Builder, pair @ [low, high]: [Value; 2], depth: u32) -> Value {
+    /// The word that has both halves.
+    fn pack(&mut self, b: &mut Builder, low: Value, high: Value, depth: u32) -> Value {
         let function = b.function();
-        let op = b.function()[low].op;
-        if let Some(word) = whole(function, pair) {
+        let op = function[low].op;
+        if let Some(word) = whole(function, low, high) {
             return word;
-        } else if op == Op::load_const || self.saving(function, pair, depth) == 0 {
+        }
+        if op == Op::load_const || self.saving(function, low, high, depth) == 0 {
             return b.pack_32_2x16_split(low, high);
         }
         let operands = function.copy_args(low).into_iter().zip(function.copy_args(high));
-        let operands: Words = operands.map(|(low, high)| self.pair(b, [low, high], depth - 1)).collect();
+        let operands: Words = operands.map(|(low, high)| self.pack(b, low, high, depth - 1)).collect();
         match packed_form(op) {
             Some(opcode) => {
                 b.emit(Op::target_value, Shape::WORD, self.intrinsics.intern(Intrinsic::Valu(opcode)), &operands)

@@ -2,10 +2,16 @@
 //! and transform feedback.
 
 use ir::*;
+use link::ports::CapturedWord;
+use middle::lower::words::{Words, word_count};
 
+use super::Context;
 use super::inputs::Slot;
-use super::{Context, Words, sum_of_steps, word_count};
-use crate::abi::{Argument, BUFFER_DESCRIPTOR_BYTES, RECORD_BYTES, RECORD_FLAGS, record_offset, rings};
+use super::memory::PlacedWord;
+use super::offsets::sum_of_steps;
+use crate::abi::{
+    Argument, BUFFER_DESCRIPTOR_BYTES, RECORD_BYTES, RECORD_FLAGS, RECORD_VERTEX_COUNT, record_offset, rings,
+};
 use crate::intrinsic::{Access, Intrinsic, Space};
 use crate::subject::Subject;
 
@@ -18,20 +24,20 @@ pub struct Strip {
 
 impl Strip {
     pub fn begin(b: &mut Builder) -> Self {
-        let [count, cuts] =
-            ["emitted", "cuts"].map(|name| b.shader.variables.push(Variable::new(name, TypeId::UINT, Mode::Temp)));
+        let count = b.shader.variables.push(Variable::new("emitted", TypeId::UINT, Mode::Temp));
+        let cuts = b.shader.variables.push(Variable::new("cuts", TypeId::UINT, Mode::Temp));
         b.prepend(|b| {
             let zero = b.word(0);
-            [count, cuts].into_iter().for_each(|local| set(b, local, zero));
+            set(b, count, zero);
+            set(b, cuts, zero);
         });
         Self { count, cuts }
     }
 
     /// Whether an instruction with these operands accesses one of the locals.
     pub fn owns(self, shader: &Shader, args: &[Value]) -> bool {
-        args.first()
-            .and_then(|&arg| shader.root_variable(arg))
-            .is_some_and(|root| [self.count, self.cuts].contains(&root))
+        let root = args.first().and_then(|&arg| shader.root_variable(arg));
+        root == Some(self.count) || root == Some(self.cuts)
     }
 }
 
@@ -45,150 +51,175 @@ fn set(b: &mut Builder, local: VarId, value: Value) {
     b.store(deref, value);
 }
 
-fn access(offset: u32, coherent: bool) -> Access {
-    Access { space: Space::Buffer, offset, bytes: 4, coherent }
+/// A place in a buffer.
+#[derive(Clone, Copy)]
+struct BufferPlace {
+    descriptor: Value,
+    /// The computed and the constant part of the offset.
+    base: Value,
+    offset: u32,
+}
+
+/// A constant index of a vertex below this goes into the constant offset.
+const MAX_FOLDED_VERTEX: u64 = 64;
+
+fn accesses_output(b: &Builder, access: Value) -> bool {
+    b.shader.pointee(b.function().args(access)[0]).mode == Mode::Out
 }
 
 impl Context<'_> {
     fn ring(&mut self, b: &mut Builder, place: u32) -> Value {
-        self.descriptor(b, Argument::Rings, place, None, BUFFER_DESCRIPTOR_BYTES)
+        self.buffer_descriptor(b, Argument::Rings, place)
     }
 
     fn offset_in_record(&mut self, b: &mut Builder, at: Value, varying: Varying) -> u32 {
-        record_offset(varying).unwrap_or_else(|| {
+        let Some(offset) = record_offset(varying) else {
             self.unsupported(b, at, "so high a location between these stages");
-            0
-        })
+            return 0;
+        };
+        offset
     }
 
-    /// The descriptor, the computed offset and the constant offset of what a load or store names.
-    fn place_in_ring(&mut self, b: &mut Builder, at: Value, slot: &Slot) -> (Value, Value, u32) {
-        let is_output = b.shader.pointee(b.function().args(at)[0]).mode == Mode::Out;
-        let (ring, first) =
-            if is_output { (rings::OUTPUTS, Argument::FirstOutput) } else { (rings::INPUTS, Argument::FirstInput) };
+    /// Where the load or store `at` begins.
+    fn place_in_ring(&mut self, b: &mut Builder, at: Value, slot: &Slot) -> BufferPlace {
+        let (ring, first) = if accesses_output(b, at) {
+            (rings::OUTPUTS, Argument::FirstOutput)
+        } else {
+            (rings::INPUTS, Argument::FirstInput)
+        };
         let Channel(varying, channel) = slot.at(slot.place.offset);
         let mut offset = self.offset_in_record(b, at, varying) + 4 * u32::from(channel);
         let first = self.argument(b, first);
-        let record = match slot.vertex.map(|vertex| (vertex, b.function().scalar_constant(vertex))) {
-            Some((_, Some(vertex @ ..64))) => {
-                offset += vertex as u32 * RECORD_BYTES;
+        let record = match slot.vertex {
+            Some(vertex) if let Some(index @ ..MAX_FOLDED_VERTEX) = b.function().scalar_constant(vertex) => {
+                offset += index as u32 * RECORD_BYTES;
                 first
             }
-            Some((vertex, _)) => b.iadd(first, vertex),
+            Some(vertex) => b.iadd(first, vertex),
+            // The patch's own record is the one before its first vertex.
             None => expr!(b, (iadd first {-1})),
         };
         let words = sum_of_steps(b, &slot.place.steps).unwrap_or_else(|| b.word(0));
-        (self.ring(b, ring), expr!(b, (iadd (imul record RECORD_BYTES) (imul words 4))), offset)
+        let descriptor = self.ring(b, ring);
+        let base = expr!(b, (iadd (imul record RECORD_BYTES) (imul words 4)));
+        BufferPlace { descriptor, base, offset }
     }
 
     pub(super) fn load_from_ring(&mut self, b: &mut Builder, load: Value, slot: &Slot) -> Words {
-        let (ring, base, offset) = self.place_in_ring(b, load, slot);
-        let is_output = b.shader.pointee(b.function().args(load)[0]).mode == Mode::Out;
+        let BufferPlace { descriptor, base, offset } = self.place_in_ring(b, load, slot);
+        // Other invocations of a control shader write its outputs, whereas inputs never change.
+        let is_output = accesses_output(b, load);
         let op = if is_output { Op::target_load } else { Op::target_value };
-        let count = word_count(b.shape(load));
-        (0..count)
-            .map(|word| {
-                self.emit(b, op, Intrinsic::Load(access(offset + 4 * word, is_output)), Shape::WORD, &[ring, base])
-            })
-            .collect()
+        let mut words = Words::new();
+        for word in 0..word_count(b.shape(load)) {
+            let access = Access { coherent: is_output, ..Access::words(Space::Buffer, offset + 4 * word) };
+            words.push(self.emit(b, op, Intrinsic::Load(access), Shape::WORD, &[descriptor, base]));
+        }
+        words
     }
 
     pub(super) fn store_to_ring(&mut self, b: &mut Builder, store: Value, slot: &Slot, words: &[Option<Value>]) {
-        let (ring, base, offset) = self.place_in_ring(b, store, slot);
-        self.store_words(b, ring, base, (offset..).step_by(4).zip(words.iter().copied()));
+        let place = self.place_in_ring(b, store, slot);
+        self.store_consecutive(b, place, words);
     }
 
-    /// Stores those words that are there, in as few instructions as their offsets allow.
-    fn store_words(
-        &mut self,
-        b: &mut Builder,
-        buffer: Value,
-        base: Value,
-        words: impl Iterator<Item = (u32, Option<Value>)>,
-    ) {
-        let words: Vec<_> = words.filter_map(|(offset, word)| Some((offset, word?))).collect();
-        for run in words.chunk_by(|a, next| a.0 + 4 == next.0).flat_map(|run| run.chunks(4)) {
-            let operands: Words = [buffer, base].into_iter().chain(run.iter().map(|&(_, word)| word)).collect();
-            self.effect(b, Intrinsic::Store(access(run[0].0, false)), &operands);
-        }
+    /// Stores those words that are there.
+    fn store_consecutive(&mut self, b: &mut Builder, place: BufferPlace, words: &[Option<Value>]) {
+        let offsets = (place.offset..).step_by(4);
+        let placed: Vec<_> =
+            offsets.zip(words).filter_map(|(offset, &word)| Some(PlacedWord { offset, word: word? })).collect();
+        self.store_words(b, Access::words(Space::Buffer, 0), place.descriptor, place.base, &placed);
     }
 
-    /// Stores the outputs for the next stage. A fault is reported `at` an instruction.
+    /// Stores the outputs for the next stage. An error is reported `at` an instruction.
     pub(super) fn store_record(&mut self, b: &mut Builder, at: Value, record: Value) {
-        let ring = self.ring(b, rings::OUTPUTS);
+        let descriptor = self.ring(b, rings::OUTPUTS);
         let base = expr!(b, (imul record RECORD_BYTES));
         for (varying, words) in self.outputs.clone() {
             let offset = self.offset_in_record(b, at, varying);
             self.about(b, Subject::Output(varying));
-            self.store_words(b, ring, base, (offset..).step_by(4).zip(words));
+            self.store_consecutive(b, BufferPlace { descriptor, base, offset }, &words);
         }
     }
 
     /// Stores the outputs that a stream captures, at the vertex's own place. Putting vertices in the order of their
     /// primitives is left to whoever launches the code.
     pub(super) fn capture(&mut self, b: &mut Builder, vertex: Value, stream: u32) {
-        let capture = self.target.capture;
-        for words in capture
-            .words
-            .chunk_by(|a, b| a.buffer == b.buffer)
-            .filter(|words| capture.streams[words[0].buffer] == stream)
-        {
+        let capture = &self.destination.capture;
+        for in_buffer in capture.words.chunk_by(|a, b| a.buffer == b.buffer) {
+            let buffer = in_buffer[0].buffer;
+            if capture.streams[buffer] != stream {
+                continue;
+            }
             self.about(b, Subject::Abi("transform feedback, in vertex order"));
-            let buffer = self.ring(b, rings::CAPTURES + words[0].buffer as u32 * BUFFER_DESCRIPTOR_BYTES);
-            let base = expr!(b, (imul (iadd vertex {self.argument(b, Argument::FirstCaptured)}) {capture.strides[words[0].buffer]}));
-            for words in words.chunk_by(|a, b| a.channel.0 == b.channel.0) {
-                let values = self.outputs.get(&words[0].channel.0).copied().unwrap_or_default();
-                self.about(b, Subject::Output(words[0].channel.0));
-                let whole = words.iter().filter(|word| word.bytes() == 4);
-                self.store_words(b, buffer, base, whole.map(|word| (word.offset, values[usize::from(word.channel.1)])));
-                for word in words.iter().filter(|word| word.bytes() < 4) {
-                    let Some(mut value) = values[usize::from(word.channel.1)] else { continue };
-                    if word.scalar == Scalar::F16 {
-                        value = expr!(b, (u2u (f2f value 16) 32));
-                    }
-                    let narrow = Access { bytes: word.bytes() as u8, ..access(word.offset, false) };
-                    self.effect(b, Intrinsic::Store(narrow), &[buffer, base, value]);
-                }
+            let descriptor = self.ring(b, rings::CAPTURES + buffer as u32 * BUFFER_DESCRIPTOR_BYTES);
+            let first = self.argument(b, Argument::FirstCaptured);
+            let base = expr!(b, (imul (iadd vertex first) {capture.strides[buffer]}));
+            for of_varying in in_buffer.chunk_by(|a, b| a.channel.0 == b.channel.0) {
+                self.capture_varying(b, descriptor, base, of_varying);
             }
         }
     }
 
+    fn capture_varying(&mut self, b: &mut Builder, descriptor: Value, base: Value, captured: &[CapturedWord]) {
+        let Channel(varying, _) = captured[0].channel;
+        let values = self.outputs.get(&varying).copied().unwrap_or_default();
+        let placed = |captured: &CapturedWord| {
+            let Channel(_, channel) = captured.channel;
+            Some(PlacedWord { offset: captured.offset, word: values[usize::from(channel)]? })
+        };
+        self.about(b, Subject::Output(varying));
+        let whole: Vec<_> = captured.iter().filter(|captured| captured.bytes() == 4).filter_map(placed).collect();
+        self.store_words(b, Access::words(Space::Buffer, 0), descriptor, base, &whole);
+
+        for narrow in captured.iter().filter(|captured| captured.bytes() < 4) {
+            let Some(PlacedWord { offset, mut word }) = placed(narrow) else { continue };
+            if narrow.scalar == Scalar::F16 {
+                word = expr!(b, (u2u (f2f word 16) 32));
+            }
+            let access = Access { bytes: narrow.bytes() as u8, ..Access::words(Space::Buffer, offset) };
+            self.effect(b, Intrinsic::Store(access), &[descriptor, base, word]);
+        }
+    }
+
     /// Vertices beyond the declared number all land in the spare record.
-    pub(super) fn emit_vertex(&mut self, b: &mut Builder, at: Value, stream: u32) -> Option<Value> {
-        let Strip { count, cuts } = self.strip?;
+    pub(super) fn emit_vertex(&mut self, b: &mut Builder, at: Value, stream: u32) {
+        let Some(Strip { count, cuts }) = self.strip else { return };
         self.about(b, Subject::Abi("a vertex goes to the geometry ring"));
         let emitted = get(b, count);
         let zero = b.word(0);
         let record = expr!(b, (iadd {self.argument(b, Argument::FirstOutput)} emitted));
         let flags = expr!(b, (ior {get(b, cuts)} stream));
-        self.store_flag(b, record, RECORD_FLAGS, flags);
+        self.store_in_record(b, record, RECORD_FLAGS, flags);
         self.store_record(b, at, record);
         self.capture(b, record, stream);
         self.outputs.clear();
-        let next = expr!(b, (umin (iadd emitted 1) {b.shader.info.output_vertices.unwrap_or(0)}));
+
+        let max_vertices = b.shader.info.output_vertices.unwrap_or(0);
+        let next = expr!(b, (umin (iadd emitted 1) max_vertices));
         set(b, count, next);
         set(b, cuts, zero);
-        None
     }
 
-    pub(super) fn end_primitive(&mut self, b: &mut Builder, stream: u32) -> Option<Value> {
-        let cuts = self.strip?.cuts;
-        let more = expr!(b, (ior {get(b, cuts)} {4u32 << stream}));
-        set(b, cuts, more);
-        None
+    pub(super) fn end_primitive(&mut self, b: &mut Builder, stream: u32) {
+        let Some(Strip { cuts, .. }) = self.strip else { return };
+        let flag = 1u32 << (2 + stream);
+        let with_flag = expr!(b, (ior {get(b, cuts)} flag));
+        set(b, cuts, with_flag);
     }
 
     pub(super) fn end_geometry(&mut self, b: &mut Builder) {
         let Some(Strip { count, .. }) = self.strip else { return };
         self.about(b, Subject::Abi("the number of vertices goes to the geometry ring"));
-        let spare =
-            expr!(b, (iadd {self.argument(b, Argument::FirstOutput)} {b.shader.info.output_vertices.unwrap_or(0)}));
+        let max_vertices = b.shader.info.output_vertices.unwrap_or(0);
+        let spare = expr!(b, (iadd {self.argument(b, Argument::FirstOutput)} max_vertices));
         let emitted = get(b, count);
-        self.store_flag(b, spare, RECORD_FLAGS + 4, emitted);
+        self.store_in_record(b, spare, RECORD_VERTEX_COUNT, emitted);
     }
 
-    fn store_flag(&mut self, b: &mut Builder, record: Value, offset: u32, word: Value) {
-        let operands = [self.ring(b, rings::OUTPUTS), expr!(b, (imul record RECORD_BYTES)), word];
-        self.effect(b, Intrinsic::Store(access(offset, false)), &operands);
+    fn store_in_record(&mut self, b: &mut Builder, record: Value, offset: u32, word: Value) {
+        let descriptor = self.ring(b, rings::OUTPUTS);
+        let base = expr!(b, (imul record RECORD_BYTES));
+        self.effect(b, Intrinsic::Store(Access::words(Space::Buffer, offset)), &[descriptor, base, word]);
     }
 }

@@ -2,10 +2,10 @@
 //! `read_invocation`, shuffles, quad operations, reductions and scans on one 32-bit word.
 
 use ir::*;
+use middle::lower::words::{Words, from_words, to_words};
 use middle::lower::{self, SubgroupOptions};
 use middle::pipeline::Passes;
 
-use super::{Words, from_words, to_words};
 use crate::isa::WaveSize;
 
 pub(super) fn lower(passes: &mut Passes, wave: WaveSize) {
@@ -17,14 +17,20 @@ pub(super) fn lower(passes: &mut Passes, wave: WaveSize) {
     passes.run("amd_lower_subgroups", |shader| {
         lower::subgroups(shader, SubgroupOptions { size: Some(lanes), ballot_bits: lanes, keeps_swizzles: true })
     });
-    passes.run("amd_expand_subgroups", |shader| {
-        let subgroup = Subgroup {
-            lanes,
-            lane: shader.system_value(Builtin::SubgroupInvocationId, "gl_SubgroupInvocationID", TypeId::UINT),
-        };
-        let is_left = |op: Op| Op::SUBGROUP_OPS.contains(&op) && op != Op::ballot;
-        rewrite(shader, |b, value| is_left(b.function()[value].op).then(|| subgroup.lower(b, value)).into())
-    });
+    passes.run("amd_expand_subgroups", |shader| expand(shader, lanes));
+}
+
+/// Brings what the middle end's lowering leaves down to single words.
+fn expand(shader: &mut Shader, lanes: u8) -> bool {
+    let lane = shader.system_value(Builtin::SubgroupInvocationId, "gl_SubgroupInvocationID", TypeId::UINT);
+    let subgroup = Subgroup { lanes, lane };
+    rewrite(shader, |b, value| {
+        let op = b.function()[value].op;
+        if !Op::SUBGROUP_OPS.contains(&op) || op == Op::ballot {
+            return Action::Keep;
+        }
+        Action::Replace(subgroup.lower(b, value))
+    })
 }
 
 struct Subgroup {
@@ -71,11 +77,13 @@ impl Subgroup {
             Op::imin | Op::imax => Op::i2i,
             _ => Op::u2u,
         };
-        let [wide, identity] = [value, identity].map(|operand| b.convert(conversion, operand, 32));
+        let wide = b.convert(conversion, value, 32);
+        let identity = b.convert(conversion, identity, 32);
         let combined = b.emit(op, Shape::WORD, Imm::Reduction(reduction), &[wide, identity]);
         if bits == 1 { expr!(b, (ine combined 0)) } else { b.convert(conversion, combined, bits) }
     }
 
+    /// For 64 bits: a loop that reads each active lane in turn.
     fn reduce_lane_by_lane(
         &self,
         b: &mut Builder,
@@ -91,17 +99,18 @@ impl Subgroup {
         b.store(total, identity);
         b.store(waiting, active);
         b.begin_loop();
-        let left = b.load(waiting);
+        let remaining = b.load(waiting);
         let so_far = b.load(total);
-        let next = b.find_lsb(left);
-        let rest = expr!(b, (iand left (iadd left {-1})));
-        let counts = match op {
+        let next = b.find_lsb(remaining);
+        let rest = expr!(b, (iand remaining (iadd remaining {-1})));
+        let takes_part = match op {
             Op::inclusive_scan => b.uge(lane, next),
             Op::exclusive_scan => b.ult(next, lane),
             _ => expr!(b, (ult (ixor lane next) {reduction.cluster_size.unwrap_or(self.lanes)})),
         };
         let theirs = word_by_word(b, Op::read_invocation, value, &[next]);
-        let combined = expr!(b, (bcsel counts {b.alu(reduction.op.unwrap_or(Op::iadd), &[so_far, theirs])} so_far));
+        let with_theirs = b.alu(reduction.op.expect("the validator checks immediates"), &[so_far, theirs]);
+        let combined = expr!(b, (bcsel takes_part with_theirs so_far));
         b.store(total, combined);
         b.store(waiting, rest);
         let is_done = expr!(b, (ieq rest 0));
@@ -113,10 +122,12 @@ impl Subgroup {
     }
 }
 
+/// Applies an op that moves data between lanes to each word of a value.
 fn word_by_word(b: &mut Builder, op: Op, value: Value, others: &[Value]) -> Value {
-    let moved: Words = to_words(b, value)
-        .into_iter()
-        .map(|word| b.emit(op, Shape::WORD, Imm::None, &[&[word], others].concat()))
-        .collect();
+    let mut moved = Words::new();
+    for word in to_words(b, value) {
+        let args = [&[word], others].concat();
+        moved.push(b.emit(op, Shape::WORD, Imm::None, &args));
+    }
     from_words(b, b.shape(value), &moved)
 }

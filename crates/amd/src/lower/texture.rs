@@ -1,115 +1,156 @@
 //! Texture and image instructions become MIMG intrinsics, with their addresses in the hardware's form and order.
 
 use ir::*;
+use middle::lower::words::Words;
 
+use super::Context;
+use super::descriptors::num_records;
 use super::memory::{atomic_operands, load_flags};
-use super::{Context, Words};
 use crate::abi::{Argument, BUFFER_DESCRIPTOR_BYTES, IMAGE_DESCRIPTOR_BYTES};
 use crate::intrinsic::Intrinsic;
 use crate::isa::{self, Format, Opcode};
 
 const TEXEL: Shape = Shape::new(32, 4);
 
+/// The derivatives of a lookup's coordinates. Empty unless the shader gives them.
+struct Gradients {
+    along_x: Vec<Value>,
+    along_y: Vec<Value>,
+}
+
+/// Where a sample is taken, in the hardware's form.
+struct Lookup {
+    coordinates: Vec<Value>,
+    gradients: Gradients,
+    comparator: Option<Value>,
+    /// Six bits for each axis, a byte apart.
+    offsets: Option<Value>,
+    has_layer: bool,
+}
+
+/// The channels of an optional operand of a texture instruction.
+fn source_channels(b: &mut Builder, texture: Value, source: TexSrc) -> Vec<Value> {
+    match b.function().tex_source(texture, source) {
+        Some(vector) => b.channels(vector).to_vec(),
+        None => Vec::new(),
+    }
+}
+
+/// The level that a texture instruction names, unless that is sure to be 0, which needs no operand.
+fn nonzero_level(function: &Function, texture: Value) -> Option<Value> {
+    function.tex_source(texture, TexSrc::Lod).filter(|&level| function.scalar_constant(level) != Some(0))
+}
+
 impl Context<'_> {
     pub(super) fn texture(&mut self, b: &mut Builder, value: Value) -> Value {
-        let Inst { op, shape, .. } = b.function()[value];
         let deref = b.function().args(value)[0];
-        let source = |b: &Builder, source| b.function().tex_source(value, source);
         let image = b.shader.image_type(deref);
         let descriptor = self.image_descriptor(b, deref);
-        match op {
-            Op::txs => self.size(b, image, descriptor, source(b, TexSrc::Lod)),
+        match b.function()[value].op {
+            Op::txs => self.size(b, image, descriptor, b.function().tex_source(value, TexSrc::Lod)),
             Op::query_levels => {
                 let info = self.resource_info(b, image, descriptor, None);
                 b.channel(info, 3)
             }
             Op::texture_samples => samples(b, descriptor),
-            Op::txf | Op::txf_ms => {
-                let coordinate = source(b, TexSrc::Coord).expect("a coordinate");
-                let mut addresses: Words = b.channels(coordinate).into_iter().collect();
-                for (address, offset) in addresses
-                    .iter_mut()
-                    .zip(source(b, TexSrc::Offset).map(|offset| b.channels(offset)).unwrap_or_default())
-                {
-                    *address = b.iadd(*address, offset);
-                }
-                let level = source(b, TexSrc::Lod).filter(|&level| b.function().scalar_constant(level) != Some(0));
-                addresses.extend(source(b, TexSrc::MsIndex).or(level));
-                let opcode = if level.is_some() { Opcode::image_load_mip } else { Opcode::image_load };
-                let (intrinsic, operands) = texel_access(b, opcode, image, descriptor, &addresses, false);
-                self.emit(b, Op::target_value, intrinsic, shape, &operands)
-            }
+            Op::txf | Op::txf_ms => self.fetch(b, value, image, descriptor),
             _ => self.sample(b, value, image, descriptor),
         }
     }
 
+    fn fetch(&mut self, b: &mut Builder, value: Value, image: ImageType, descriptor: Value) -> Value {
+        let mut addresses = source_channels(b, value, TexSrc::Coord);
+        for (address, offset) in addresses.iter_mut().zip(source_channels(b, value, TexSrc::Offset)) {
+            *address = b.iadd(*address, offset);
+        }
+        let level = nonzero_level(b.function(), value);
+        if let Some(last) = b.function().tex_source(value, TexSrc::MsIndex).or(level) {
+            addresses.push(last);
+        }
+        let opcode = if level.is_some() { Opcode::image_load_mip } else { Opcode::image_load };
+        let (intrinsic, operands) = texel_access(b, opcode, image, descriptor, &addresses, false);
+        self.emit(b, Op::target_value, intrinsic, b.shape(value), &operands)
+    }
+
     fn sample(&mut self, b: &mut Builder, value: Value, image: ImageType, descriptor: Value) -> Value {
         let Inst { op, shape, imm, .. } = b.function()[value];
-        let deref = b.function().args(value)[0];
-        let source = |b: &Builder, source| b.function().tex_source(value, source);
-        let sampler = match source(b, TexSrc::Sampler) {
+        let sampler = match b.function().tex_source(value, TexSrc::Sampler) {
             Some(sampler) => self.descriptor_of(b, sampler, 0, BUFFER_DESCRIPTOR_BYTES),
-            None => self.descriptor_of(b, deref, IMAGE_DESCRIPTOR_BYTES, BUFFER_DESCRIPTOR_BYTES),
+            None => self.descriptor_of(b, b.function().args(value)[0], IMAGE_DESCRIPTOR_BYTES, BUFFER_DESCRIPTOR_BYTES),
         };
-        let channels =
-            |b: &mut Builder, wanted| source(b, wanted).map(|vector| b.channels(vector).to_vec()).unwrap_or_default();
-        let mut coordinates = channels(b, TexSrc::Coord);
-        let mut comparator = source(b, TexSrc::Comparator);
-        let mut gradients = [channels(b, TexSrc::Ddx), channels(b, TexSrc::Ddy)];
-        let layer = coordinates.pop_if(|_| image.arrayed && op != Op::lod).map(|layer| b.fround_even(layer));
-        if let Some(projector) = source(b, TexSrc::Projector) {
-            coordinates
-                .iter_mut()
-                .chain(&mut comparator)
-                .for_each(|part| *part = expr!(b, (fmul {*part} (frcp projector))));
-        }
-        if image.dim == Dim::Cube {
-            coordinates = self.cube_coordinates(b, &coordinates, layer, &mut gradients);
-        } else {
-            coordinates.extend(layer);
-        }
-        let offsets = channels(b, TexSrc::Offset).into_iter().zip([0, 8, 16]);
-        let offsets: Words = offsets.map(|(offset, shift)| expr!(b, (ishl (iand offset 63) shift))).collect();
-        let offsets = offsets.into_iter().reduce(|packed, next| b.ior(packed, next));
+        let Lookup { coordinates, gradients, comparator, offsets, has_layer } = self.lookup(b, value, image);
+        // Other stages have no quads, and sample level 0.
+        let has_implicit_level = op.is(Attributes::QUAD) && b.shader.stage == Stage::Fragment;
+        let bias = if has_implicit_level { b.function().tex_source(value, TexSrc::Bias) } else { None };
+        let level = nonzero_level(b.function(), value);
+        let min_level = b.function().tex_source(value, TexSrc::MinLod);
 
-        let is_implicit = op.is(Attributes::QUAD) && b.shader.stage == Stage::Fragment;
-        let level = source(b, TexSrc::Lod).filter(|&level| b.function().scalar_constant(level) != Some(0));
-        let bias = source(b, TexSrc::Bias).filter(|_| is_implicit);
-        let min_level = source(b, TexSrc::MinLod);
-        let features = [
-            (true, isa::Flags::SAMPLER),
-            (op == Op::tg4, isa::Flags::GATHER),
-            (offsets.is_some(), isa::Flags::OFFSETS),
-            (bias.is_some(), isa::Flags::BIAS),
-            (comparator.is_some(), isa::Flags::COMPARE),
-            (op == Op::txd, isa::Flags::GRADIENTS),
-            (level.is_some(), isa::Flags::LOD),
-            (min_level.is_some(), isa::Flags::MIN_LOD),
-            (!is_implicit && op != Op::txd && level.is_none(), isa::Flags::LOD_ZERO),
-        ];
-        let flags = features.into_iter().filter(|&(has, _)| has).fold(isa::Flags::LOAD, |all, (_, flag)| all | flag);
-        let found = Opcode::find(Format::Mimg, |info| info.flags == flags);
-        let Some(opcode) = (if op == Op::lod { Some(Opcode::image_get_lod) } else { found }) else {
-            return self.unsupported(b, value, "this combination of texture operands");
+        let mut flags = isa::Flags::LOAD | isa::Flags::SAMPLER;
+        flags.set(isa::Flags::GATHER, op == Op::tg4);
+        flags.set(isa::Flags::OFFSETS, offsets.is_some());
+        flags.set(isa::Flags::BIAS, bias.is_some());
+        flags.set(isa::Flags::COMPARE, comparator.is_some());
+        flags.set(isa::Flags::GRADIENTS, op == Op::txd);
+        flags.set(isa::Flags::LOD, level.is_some());
+        flags.set(isa::Flags::MIN_LOD, min_level.is_some());
+        flags.set(isa::Flags::LOD_ZERO, !has_implicit_level && op != Op::txd && level.is_none());
+        let opcode = match op {
+            Op::lod => Opcode::image_get_lod,
+            _ if let Some(opcode) = Opcode::find(Format::Mimg, |info| info.flags == flags) => opcode,
+            _ => return self.unsupported(b, value, "this combination of texture operands"),
         };
+
         let mut operands = vec![descriptor, sampler];
-        operands.extend([offsets, bias, comparator].into_iter().flatten().chain(gradients.concat()).chain(coordinates));
+        operands.extend([offsets, bias, comparator].into_iter().flatten());
+        operands.extend(gradients.along_x);
+        operands.extend(gradients.along_y);
+        operands.extend(coordinates);
         operands.extend(level.or(min_level));
-        let dmask = match imm {
-            Imm::Tex(tex) if op == Op::tg4 => 1 << tex.component,
-            _ => shape.full_mask() as u8,
+        let intrinsic = Intrinsic::Image {
+            opcode,
+            dim: sampled_dim(ImageType { arrayed: has_layer, ..image }),
+            dmask: match imm {
+                Imm::Tex(tex) if op == Op::tg4 => 1 << tex.component,
+                _ => shape.full_mask() as u8,
+            },
+            unorm: image.dim == Dim::Rect,
+            coherent: false,
+            addresses: operands.len() as u8 - 2,
         };
-        let dim = dim(ImageType { arrayed: layer.is_some(), ..image }, true);
-        let addresses = operands.len() as u8 - 2;
-        let intrinsic =
-            Intrinsic::Image { opcode, dim, dmask, unorm: image.dim == Dim::Rect, coherent: false, addresses };
-        let texel =
-            self.emit(b, if is_implicit { Op::target_quad } else { Op::target_value }, intrinsic, shape, &operands);
+        let kind = if has_implicit_level { Op::target_quad } else { Op::target_value };
+        let texel = self.emit(b, kind, intrinsic, shape, &operands);
         match imm {
             _ if op == Op::lod => lod_of_a_point(b, value, texel),
             Imm::Tex(Tex { broadcom_order: true, .. }) => b.swizzle(texel, &Tex::TO_BROADCOM_ORDER),
             _ => texel,
         }
+    }
+
+    fn lookup(&mut self, b: &mut Builder, value: Value, image: ImageType) -> Lookup {
+        let mut coordinates = source_channels(b, value, TexSrc::Coord);
+        let mut comparator = b.function().tex_source(value, TexSrc::Comparator);
+        let mut gradients = Gradients {
+            along_x: source_channels(b, value, TexSrc::Ddx),
+            along_y: source_channels(b, value, TexSrc::Ddy),
+        };
+        // A query of the level of detail has no layer.
+        let has_layer = image.arrayed && b.function()[value].op != Op::lod;
+        let layer = if has_layer { coordinates.pop().map(|layer| b.fround_even(layer)) } else { None };
+        if let Some(projector) = b.function().tex_source(value, TexSrc::Projector) {
+            for part in coordinates.iter_mut().chain(&mut comparator) {
+                *part = expr!(b, (fmul {*part} (frcp projector)));
+            }
+        }
+        if image.dim == Dim::Cube {
+            coordinates = self.cube_coordinates(b, &coordinates, layer, &mut gradients);
+        } else if let Some(layer) = layer {
+            coordinates.push(layer);
+        }
+
+        let offsets = source_channels(b, value, TexSrc::Offset).into_iter().zip([0, 8, 16]);
+        let fields: Words = offsets.map(|(offset, shift)| expr!(b, (ishl (iand offset 63) shift))).collect();
+        let offsets = fields.into_iter().reduce(|packed, field| b.ior(packed, field));
+        Lookup { coordinates, gradients, comparator, offsets, has_layer }
     }
 
     /// A direction becomes two coordinates in [1, 2] and `face + 8 * layer`. Gradients are projected likewise.
@@ -118,12 +159,14 @@ impl Context<'_> {
         b: &mut Builder,
         direction: &[Value],
         layer: Option<Value>,
-        gradients: &mut [Vec<Value>; 2],
+        gradients: &mut Gradients,
     ) -> Vec<Value> {
-        let opcodes = [Opcode::v_cubesc_f32, Opcode::v_cubetc_f32, Opcode::v_cubema_f32, Opcode::v_cubeid_f32];
-        let [s, t, twice_major, face] = opcodes.map(|opcode| self.valu(b, opcode, direction));
+        let s = self.valu(b, Opcode::v_cubesc_f32, direction);
+        let t = self.valu(b, Opcode::v_cubetc_f32, direction);
+        let twice_major = self.valu(b, Opcode::v_cubema_f32, direction);
+        let face = self.valu(b, Opcode::v_cubeid_f32, direction);
         let scale = expr!(b, (frcp (fabs twice_major)));
-        for gradient in gradients {
+        for gradient in [&mut gradients.along_x, &mut gradients.along_y] {
             let &[x, y, z] = &gradient[..] else { continue };
             let is_z = expr!(b, (fge face 4.0));
             let is_x = expr!(b, (flt face 2.0));
@@ -131,9 +174,10 @@ impl Context<'_> {
             let along_s = expr!(b, (bcsel is_x (fneg (fmul sign z)) (bcsel is_z (fmul sign x) x)));
             let along_t = expr!(b, (bcsel (ior is_x is_z) (fneg y) (fmul sign z)));
             let growth = expr!(b, (fmul (fmul (bcsel is_x x (bcsel is_z z y)) sign) (fmul scale 2.0)));
-            *gradient = [(along_s, s), (along_t, t)]
-                .map(|(along, at)| expr!(b, (fmul (fsub along (fmul at growth)) scale)))
-                .into();
+            // The quotient rule, since a coordinate on the face is divided by the major axis.
+            let ds = expr!(b, (fmul (fsub along_s (fmul s growth)) scale));
+            let dt = expr!(b, (fmul (fsub along_t (fmul t growth)) scale));
+            *gradient = vec![ds, dt];
         }
         let slice = layer.map_or(face, |layer| expr!(b, (ffma (fmax layer 0.0) 8.0 face)));
         vec![expr!(b, (ffma s scale 1.5)), expr!(b, (ffma t scale 1.5)), slice]
@@ -149,21 +193,23 @@ impl Context<'_> {
             Op::image_deref_samples => return Some(samples(b, descriptor)),
             _ => {}
         }
-        let mut addresses: Words =
-            b.channels(args[1]).into_iter().chain(image.multisampled.then_some(args[2])).collect();
+        let mut addresses: Words = b.channels(args[1]).into_iter().collect();
+        if image.multisampled {
+            addresses.push(args[2]);
+        }
         if image.kind == ImageKind::SubpassInput {
-            for axis in 0..2 {
-                addresses[axis] =
-                    expr!(b, (iadd {addresses[axis]} (f2i {self.argument(b, Argument::Position(axis as u8))} 32)));
+            // Its coordinates are relative to the fragment.
+            for (address, axis) in addresses.iter_mut().zip(0..2) {
+                let position = self.argument(b, Argument::Position(axis));
+                *address = expr!(b, (iadd {*address} (f2i position 32)));
             }
         }
         let (kind, opcode, data) = match imm {
             Imm::Atomic(atomic) => {
                 let (operation, data) = atomic_operands(b, atomic.op, &args[3..]);
                 let format = if image.dim == Dim::Buffer { Format::Mubuf } else { Format::Mimg };
-                let Some(opcode) =
-                    Opcode::find(format, |info| info.atomic == Some(operation)).filter(|_| shape.bits == 32)
-                else {
+                let opcode = Opcode::find(format, |info| info.atomic == Some(operation));
+                let (Some(opcode), 32) = (opcode, shape.bits) else {
                     return Some(self.unsupported(b, value, "this atomic operation on an image"));
                 };
                 (Op::target_atomic, opcode, data)
@@ -179,7 +225,8 @@ impl Context<'_> {
         let coherent = qualifiers.intersects(Access::COHERENT | Access::VOLATILE) || b.flags.contains(Flags::ATOMIC);
         let (intrinsic, mut operands) = texel_access(b, opcode, image, descriptor, &addresses, coherent);
         operands.extend(data);
-        Some(self.emit(b, kind, intrinsic, shape, &operands)).filter(|_| shape != Shape::NONE)
+        let result = self.emit(b, kind, intrinsic, shape, &operands);
+        (shape != Shape::NONE).then_some(result)
     }
 
     fn image_descriptor(&mut self, b: &mut Builder, deref: Value) -> Value {
@@ -196,7 +243,7 @@ impl Context<'_> {
 
     fn size(&mut self, b: &mut Builder, image: ImageType, descriptor: Value, level: Option<Value>) -> Value {
         if image.dim == Dim::Buffer {
-            return expr!(b, (unpack_64_2x32_split_x {b.channel(descriptor, 1)}));
+            return num_records(b, descriptor);
         }
         let info = self.resource_info(b, image, descriptor, level);
         let mut size = b.channels(info);
@@ -231,7 +278,7 @@ fn texel_access(
     }
     let intrinsic = Intrinsic::Image {
         opcode,
-        dim: dim(image, false),
+        dim: storage_dim(image),
         dmask: 0xf,
         unorm: true,
         coherent,
@@ -240,12 +287,16 @@ fn texel_access(
     (intrinsic, [descriptor].iter().chain(addresses).copied().collect())
 }
 
-fn dim(image: ImageType, is_sampled: bool) -> isa::Dim {
+fn sampled_dim(image: ImageType) -> isa::Dim {
+    if image.dim == Dim::Cube { isa::Dim::Cube } else { storage_dim(image) }
+}
+
+/// Without a sampler, a cube is an array of its faces.
+fn storage_dim(image: ImageType) -> isa::Dim {
     match (image.dim, image.arrayed) {
         (Dim::D1, false) => isa::Dim::D1,
         (Dim::D1, true) => isa::Dim::D1Array,
         (Dim::D3, _) => isa::Dim::D3,
-        (Dim::Cube, _) if is_sampled => isa::Dim::Cube,
         (_, false) if image.multisampled => isa::Dim::D2Msaa,
         (_, true) if image.multisampled => isa::Dim::D2MsaaArray,
         (Dim::Cube, _) | (_, true) => isa::Dim::D2Array,
@@ -259,8 +310,8 @@ fn lod_of_a_point(b: &mut Builder, query: Value, answer: Value) -> Value {
     let coordinates = b.function().tex_source(query, TexSrc::Coord).expect("a coordinate");
     let mut is_point = b.bool(true);
     for coordinate in b.channels(coordinates) {
-        let [along_x, along_y] =
-            [Op::ddx_fine, Op::ddy_fine].map(|op| b.emit(op, b.shape(coordinate), Imm::None, &[coordinate]));
+        let along_x = b.emit(Op::ddx_fine, b.shape(coordinate), Imm::None, &[coordinate]);
+        let along_y = b.emit(Op::ddy_fine, b.shape(coordinate), Imm::None, &[coordinate]);
         is_point = expr!(b, (iand is_point (feq (fadd (fabs along_x) (fabs along_y)) 0.0)));
     }
     let level = b.channel(answer, 0);

@@ -1,194 +1,238 @@
-//! Gives each bundle the lowest registers that are free wherever it is live, in the order that bundles begin.
+//! Gives each bundle the lowest registers that are free wherever it is live, in the order that bundles begin. A hint
+//! comes first, if its registers are free.
 
 use ir::Arena;
 
 use super::coalesce::Bundles;
 use super::liveness::{Liveness, Range, Ranges};
 use crate::isa::{Format, Opcode, Reg, Type};
-use crate::mir::{Code, File, Operand, Tuple, TupleId, Unit};
+use crate::mir::{Code, File, Inst, Operand, Tuple, TupleId, Unit};
+use crate::reg_counts::RegCounts;
 
 /// A mask that lives longer than this many positions leaves VCC to others.
-const VCC_LEASE: u32 = 80;
+const MAX_VCC_LIFE: u32 = 80;
 
 pub type Registers = Arena<Unit, Option<Reg>>;
 
+/// The registers that would make a bundle's instructions shorter, or make a move idle.
 #[derive(Clone, Copy, Default)]
-struct Wishes {
+struct Hints {
     /// Only VCC can be a lane mask in a short encoding.
     vcc: bool,
-    /// Pairs of units that would like one register: ours, then another's.
-    partners: [Option<(Unit, Unit)>; 2],
+    affinities: [Option<Affinity>; 2],
 }
 
-/// Where a register is taken, the latest first. Bundles come in order, so what changes is near the end.
-#[derive(Clone, Default)]
-struct Bookings(Vec<Range>);
+/// A unit of the bundle, and a unit of another whose register it should share.
+#[derive(Clone, Copy)]
+struct Affinity {
+    ours: Unit,
+    theirs: Unit,
+}
 
-impl Bookings {
+/// The intervals in which one register is taken, the latest first. Bundles come in order, so what changes is near
+/// the end of the vector.
+#[derive(Clone, Default)]
+struct Intervals(Vec<Range>);
+
+impl Intervals {
     /// How many end after a range starts.
     fn count_after(&self, range: Range) -> usize {
-        self.0.partition_point(|booked| booked.end > range.start)
+        self.0.partition_point(|taken| taken.end > range.start)
     }
 
-    /// Forgets what ends by `now`.
-    fn conflict(&mut self, ranges: &Ranges, now: u32) -> Option<Range> {
-        while self.0.pop_if(|booked| booked.end <= now).is_some() {}
-        let next = |range| self.0[..self.count_after(range)].last().copied();
-        ranges.0.iter().find_map(|&range| next(range).filter(|booked| booked.overlaps(range)))
+    fn expire(&mut self, now: u32) {
+        while self.0.last().is_some_and(|taken| taken.end <= now) {
+            self.0.pop();
+        }
+    }
+
+    /// The first interval that overlaps one of the ranges.
+    fn conflict(&self, ranges: &Ranges) -> Option<Range> {
+        ranges.0.iter().find_map(|&range| {
+            let next = *self.0[..self.count_after(range)].last()?;
+            next.overlaps(range).then_some(next)
+        })
     }
 
     fn add(&mut self, ranges: &Ranges) {
-        ranges.0.iter().rev().for_each(|&range| self.0.insert(self.count_after(range), range));
+        for &range in ranges.0.iter().rev() {
+            self.0.insert(self.count_after(range), range);
+        }
     }
 }
 
 struct Allocator<'a> {
     code: &'a Code,
     live: &'a Liveness,
-    bundles: &'a Bundles,
     registers: Registers,
+    /// Where the current bundle begins.
+    now: u32,
     /// By register number.
-    taken: Vec<Bookings>,
-    /// Each register is known to be taken from where the current bundle begins until there.
+    taken: Vec<Intervals>,
+    /// By register number: it is known to be taken from now until there. This lets a search skip it quickly.
     busy_until: Vec<u32>,
+    /// The number after that of the highest VGPR so far.
+    vgprs_end: u16,
 }
 
 /// Fails with the file that is too small.
-pub fn assign(code: &Code, live: &Liveness, bundles: &Bundles, [sgprs, vgprs]: [u16; 2]) -> Result<Registers, File> {
+pub fn assign(code: &Code, live: &Liveness, bundles: &Bundles, budget: RegCounts) -> Result<Registers, File> {
     let temps = &code.temps;
-    let all = usize::from(Reg::V0.0 + Reg::VGPR_COUNT);
-    let registers = Registers::with_len(temps.units.len());
-    let taken = vec![Bookings::default(); all];
-    let busy_until = vec![0; all];
-    let mut allocator = Allocator { code, live, bundles, registers, taken, busy_until };
-    let wishes = allocator.wishes();
-    let mut vgprs_end = Reg::V0.0;
+    let hints = hints(code, bundles);
+    let mut allocator = Allocator {
+        code,
+        live,
+        registers: Registers::with_len(temps.units.len()),
+        now: 0,
+        taken: vec![Intervals::default(); Reg::LIMIT.into()],
+        busy_until: vec![0; Reg::LIMIT.into()],
+        vgprs_end: Reg::V0.0,
+    };
     let mut whole_wave_start = None;
     for (start, id) in order(code, live, bundles) {
         let tuple = &temps.tuples[id];
-        let (first, end) = match tuple.file {
-            File::Sgpr => (0, sgprs),
-            File::Vgpr => (Reg::V0.0, Reg::V0.0 + vgprs),
-            File::WholeWave => (*whole_wave_start.get_or_insert(vgprs_end), all as u16),
+        allocator.now = start;
+        let allowed = match tuple.file {
+            File::Sgpr => 0..budget.sgprs,
+            File::Vgpr => Reg::V0.0..Reg::V0.0 + budget.vgprs,
+            // These come last, and go above all ordinary VGPRs.
+            File::WholeWave => *whole_wave_start.get_or_insert(allocator.vgprs_end)..Reg::LIMIT,
         };
-        let reg = tuple
-            .fixed
-            .or_else(|| allocator.choose(tuple, start, &wishes[id], first..end, vgprs_end))
-            .ok_or(tuple.file)?;
-        for (unit, reg) in units(tuple).zip(reg.range(tuple.dwords.into()).regs()) {
-            allocator.taken[usize::from(reg.0)].add(&live[unit]);
-            live[unit].0.first().inspect(|&&range| allocator.note_busy(reg.0, range, start));
-            allocator.registers[unit] = Some(reg);
-            vgprs_end = vgprs_end.max(reg.0 + 1);
-        }
+        let first = match tuple.fixed {
+            Some(reg) => reg,
+            None => allocator.choose(tuple, &hints[id], allowed).ok_or(tuple.file)?,
+        };
+        allocator.take(tuple, first);
     }
+
     let mut registers = allocator.registers;
-    temps.units.handles().for_each(|unit| registers[unit] = registers[bundles.resolve(temps, unit)]);
+    for unit in temps.units.handles() {
+        registers[unit] = registers[bundles.resolve(temps, unit)];
+    }
     Ok(registers)
 }
 
 /// The bundles and where they begin: the arguments first, and the whole-wave ones last.
 fn order(code: &Code, live: &Liveness, bundles: &Bundles) -> Vec<(u32, TupleId)> {
-    let mut order = Vec::with_capacity(code.temps.tuples.len());
+    let mut arguments = Vec::new();
+    let mut ordinary = Vec::with_capacity(code.temps.tuples.len());
+    let mut whole_wave = Vec::new();
     for (id, tuple) in code.temps.tuples.iter().filter(|&(id, _)| bundles.is_outermost(id)) {
-        if let Some(start) = units(tuple).filter_map(|unit| Some(live[unit].0.first()?.start)).min() {
-            order.push((start, id));
+        let starts = tuple.whole().units().filter_map(|unit| Some(live[unit].0.first()?.start));
+        let Some(start) = starts.min() else { continue };
+        if tuple.fixed.is_some() {
+            arguments.push((start, id));
+        } else if tuple.file == File::WholeWave {
+            whole_wave.push((start, id));
+        } else {
+            ordinary.push((start, id));
         }
     }
-    order.sort_unstable();
-    let mut ranks = [const { Vec::new() }; 3];
-    for (start, id) in order {
-        let Tuple { file, fixed, .. } = code.temps.tuples[id];
-        ranks[usize::from(fixed.is_none()) + usize::from(file == File::WholeWave)].push((start, id));
+    let mut groups = [arguments, ordinary, whole_wave];
+    for group in &mut groups {
+        group.sort_unstable();
     }
-    ranks.concat()
+    groups.concat()
 }
 
-fn units(tuple: &Tuple) -> impl Iterator<Item = Unit> + use<> {
-    Operand::Temp(tuple.first, tuple.dwords).units()
+fn hints(code: &Code, bundles: &Bundles) -> Arena<TupleId, Hints> {
+    let temps = &code.temps;
+    let mut hints = Arena::<TupleId, Hints>::with_len(temps.tuples.len());
+    let resolve = |operand: Operand| operand.units().next().map(|unit| bundles.resolve(temps, unit));
+    let add_affinity = |hints: &mut Arena<TupleId, Hints>, ours: Operand, theirs: Operand| {
+        if let Some(ours) = resolve(ours)
+            && let Some(theirs) = resolve(theirs)
+            && ours != theirs
+            && temps.file(ours) == temps.file(theirs)
+            && let Some(free) = hints[temps.units[ours]].affinities.iter_mut().find(|slot| slot.is_none())
+        {
+            *free = Some(Affinity { ours, theirs });
+        }
+    };
+    for inst in code.insts() {
+        if matches!(inst.opcode.format(), Format::Vop2 | Format::Vopc) {
+            for mask in lane_masks(inst).filter_map(resolve) {
+                hints[temps.units[mask]].vcc = true;
+            }
+        }
+        if matches!(inst.opcode, Opcode::v_fma_f32 | Opcode::v_fma_f16) {
+            // A multiply-add into its addend has a short encoding.
+            add_affinity(&mut hints, inst.defs[0], inst.srcs[2]);
+        } else if let Some((to, from)) = inst.as_move() {
+            add_affinity(&mut hints, to, from);
+            add_affinity(&mut hints, from, to);
+        }
+    }
+    hints
+}
+
+fn lane_masks(inst: &Inst) -> impl Iterator<Item = Operand> {
+    let info = inst.opcode.info();
+    let defs = inst.defs.iter().zip(info.defs);
+    let srcs = inst.srcs.iter().zip(info.srcs);
+    defs.chain(srcs).filter(|&(_, &ty)| ty == Type::Mask).map(|(&operand, _)| operand)
 }
 
 impl Allocator<'_> {
-    fn wishes(&self) -> Arena<TupleId, Wishes> {
-        let temps = &self.code.temps;
-        let mut wishes = Arena::<TupleId, Wishes>::with_len(temps.tuples.len());
-        let resolve = |operand: Operand| operand.units().next().map(|unit| self.bundles.resolve(temps, unit));
-        for inst in self.code.insts() {
-            let info = inst.opcode.info();
-            let masks = inst
-                .defs
-                .iter()
-                .zip(info.defs)
-                .chain(inst.srcs.iter().zip(info.srcs))
-                .filter(|(_, ty)| **ty == Type::Mask);
-            if matches!(info.format, Format::Vop2 | Format::Vopc) {
-                masks.filter_map(|(&mask, _)| resolve(mask)).for_each(|mask| wishes[temps.units[mask]].vcc = true);
-            }
-            // A multiply-add into its addend has a short encoding.
-            let is_fma = matches!(inst.opcode, Opcode::v_fma_f32 | Opcode::v_fma_f16);
-            let ends = if is_fma { Some((inst.defs[0], inst.srcs[2])) } else { inst.as_move() };
-            let Some((to, from)) = ends.and_then(|(to, from)| resolve(to).zip(resolve(from))) else { continue };
-            for (ours, theirs) in [(to, from), (from, to)] {
-                let free = wishes[temps.units[ours]].partners.iter_mut().find(|partner| partner.is_none());
-                if let Some(partner) =
-                    free.filter(|_| ours != theirs && temps.file(ours) == temps.file(theirs) && (ours == to || !is_fma))
-                {
-                    *partner = Some((ours, theirs));
-                }
-            }
-        }
-        wishes
-    }
-
-    fn choose(
-        &mut self,
-        tuple: &Tuple,
-        start: u32,
-        wishes: &Wishes,
-        file: std::ops::Range<u16>,
-        vgprs_end: u16,
-    ) -> Option<Reg> {
+    fn choose(&mut self, tuple: &Tuple, hints: &Hints, allowed: std::ops::Range<u16>) -> Option<Reg> {
         let dwords = u16::from(tuple.dwords);
-        let is_brief = |hull: Range| hull.end - hull.start <= VCC_LEASE;
-        if wishes.vcc
-            && dwords <= 2
-            && self.live[tuple.first].hull().is_some_and(is_brief)
-            && self.is_free(tuple, start, Reg::VCC.0)
-        {
+        let hull = self.live[tuple.first].hull();
+        let is_brief = hull.is_some_and(|hull| hull.end - hull.start <= MAX_VCC_LIFE);
+        if hints.vcc && dwords <= 2 && is_brief && self.is_free(tuple, Reg::VCC.0) {
             return Some(Reg::VCC);
         }
+
         let alignment = if tuple.file == File::Sgpr { dwords.min(4) } else { 1 };
-        let wished = wishes.partners.map(|partner| {
-            let (ours, theirs) = partner?;
-            let first = self.registers[theirs]?.0.checked_sub(self.code.temps.locate(ours).1.into())?;
-            (first >= file.start && first + dwords <= file.end.min(vgprs_end) && first.is_multiple_of(alignment))
-                .then_some(first)
-        });
-        if let Some(first) = wished.into_iter().flatten().find(|&first| self.is_free(tuple, start, first)) {
-            return Some(Reg(first));
+        for &Affinity { ours, theirs } in hints.affinities.iter().flatten() {
+            let (_, place) = self.code.temps.locate(ours);
+            let Some(first) = self.registers[theirs].and_then(|reg| reg.0.checked_sub(place.into())) else { continue };
+            // A hint is not worth more VGPRs in all.
+            let is_allowed = first >= allowed.start && first + dwords <= allowed.end.min(self.vgprs_end);
+            if is_allowed && first.is_multiple_of(alignment) && self.is_free(tuple, first) {
+                return Some(Reg(first));
+            }
         }
-        let needed_from = self.live[tuple.first].hull().map_or(u32::MAX, |hull| hull.start);
-        let mut first = file.start;
+
+        let needed_from = hull.map_or(u32::MAX, |hull| hull.start);
+        let search_end = (allowed.end + 1).saturating_sub(dwords);
+        let mut first = allowed.start;
         loop {
-            let candidates = self.busy_until.get(first.into()..(file.end + 1).saturating_sub(dwords).into())?;
+            let candidates = self.busy_until.get(first.into()..search_end.into())?;
             first += candidates.iter().position(|&end| end <= needed_from)? as u16;
-            if first.is_multiple_of(alignment) && self.is_free(tuple, start, first) {
+            if first.is_multiple_of(alignment) && self.is_free(tuple, first) {
                 return Some(Reg(first));
             }
             first = (first + 1).next_multiple_of(alignment);
         }
     }
 
-    fn is_free(&mut self, tuple: &Tuple, start: u32, first: u16) -> bool {
-        units(tuple).zip(first..).all(|(unit, reg)| {
-            let obstacle = self.taken[usize::from(reg)].conflict(&self.live[unit], start);
-            obstacle.inspect(|&obstacle| self.note_busy(reg, obstacle, start)).is_none()
-        })
+    fn is_free(&mut self, tuple: &Tuple, first: u16) -> bool {
+        for (unit, reg) in tuple.whole().units().zip(first..) {
+            let taken = &mut self.taken[usize::from(reg)];
+            taken.expire(self.now);
+            if let Some(conflict) = taken.conflict(&self.live[unit]) {
+                self.note_busy(reg, conflict);
+                return false;
+            }
+        }
+        true
     }
 
-    fn note_busy(&mut self, reg: u16, range: Range, now: u32) {
-        if range.start <= now {
-            self.busy_until[usize::from(reg)] = self.busy_until[usize::from(reg)].max(range.end);
+    fn take(&mut self, tuple: &Tuple, first: Reg) {
+        for (unit, reg) in tuple.whole().units().zip(first.0..) {
+            self.taken[usize::from(reg)].add(&self.live[unit]);
+            if let Some(&range) = self.live[unit].0.first() {
+                self.note_busy(reg, range);
+            }
+            self.registers[unit] = Some(Reg(reg));
+            self.vgprs_end = self.vgprs_end.max(reg + 1);
+        }
+    }
+
+    fn note_busy(&mut self, reg: u16, range: Range) {
+        if range.start <= self.now {
+            let until = &mut self.busy_until[usize::from(reg)];
+            *until = range.end.max(*until);
         }
     }
 }

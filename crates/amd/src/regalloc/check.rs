@@ -4,7 +4,7 @@
 use ir::SideTable;
 
 use super::Registers;
-use crate::isa::{Opcode, Reg};
+use crate::isa::{Flags, Reg};
 use crate::mir::{Block, BlockId, Code, File, Operand, Unit};
 
 /// Which unit a register was last written for.
@@ -25,9 +25,10 @@ pub fn check(code: &Code, registers: &Registers) -> Result<(), String> {
     follow(code, registers, |file| file != File::Vgpr, |block| &block.wave_predecessors)
 }
 
-/// What holds of each operand by itself.
+/// Checks each operand by itself: its file, its alignment, and that its registers are consecutive.
 fn check_shapes(code: &Code, registers: &Registers) -> Result<(), String> {
-    let mut files = [None; (Reg::V0.0 + Reg::VGPR_COUNT) as usize];
+    // A register that is whole-wave anywhere must be so everywhere.
+    let mut files = [None; Reg::LIMIT as usize];
     for inst in code.insts() {
         for &operand in inst.defs.iter().chain(&inst.srcs) {
             let Operand::Temp(first, dwords) = operand else { continue };
@@ -47,13 +48,14 @@ fn check_shapes(code: &Code, registers: &Registers) -> Result<(), String> {
         }
         let overlaps =
             inst.written_units().any(|ours| inst.read_units().any(|theirs| registers[ours] == registers[theirs]));
-        if overlaps && matches!(inst.opcode, Opcode::v_mad_u64_u32 | Opcode::v_mad_i64_i32) {
+        if overlaps && inst.opcode.has(Flags::EARLY_CLOBBER) {
             return Err(format!("{} overwrites a source", inst.opcode));
         }
     }
     Ok(())
 }
 
+/// Follows the registers of some files along one kind of edge, until nothing changes.
 fn follow(
     code: &Code,
     registers: &Registers,
@@ -62,63 +64,75 @@ fn follow(
 ) -> Result<(), String> {
     let register =
         |unit: Unit| registers[unit].filter(|_| is_followed(code.temps.file(unit))).map(|reg| usize::from(reg.0));
-    let nothing = vec![Holds::Nothing; usize::from(Reg::V0.0 + Reg::VGPR_COUNT)];
+    let nothing = vec![Holds::Nothing; Reg::LIMIT.into()];
     let mut at_entry = nothing.clone();
-    for (unit, _) in code.temps.units.iter().filter(|&(_, &tuple)| code.temps.tuples[tuple].fixed.is_some()) {
-        register(unit).inspect(|&reg| at_entry[reg] = Holds::Unit(unit));
+    for argument in code.temps.tuples.values().filter(|tuple| tuple.fixed.is_some()) {
+        for unit in argument.whole().units() {
+            if let Some(reg) = register(unit) {
+                at_entry[reg] = Holds::Unit(unit);
+            }
+        }
     }
+
     let mut at_ends = SideTable::<BlockId, State>::default();
     let mut has_changed = true;
-    while std::mem::take(&mut has_changed) {
+    while has_changed {
+        has_changed = false;
         for &id in &code.layout {
             let block = &code.blocks[id];
-            let mut state = if id == code.layout[0] { &at_entry } else { &nothing }.clone();
-            predecessors(block).iter().for_each(|&from| join(&mut state, &at_ends[from]));
-            for inst in &block.insts {
-                let is_lost = |&unit: &Unit| {
-                    register(unit).is_some_and(|reg| ![Holds::Nothing, Holds::Unit(unit)].contains(&state[reg]))
-                };
-                if let Some(unit) = inst.read_units().find(is_lost) {
-                    return Err(format!(
-                        "{} in {id:?} reads {unit:?} from a register that may hold another",
-                        inst.opcode
-                    ));
-                }
-                inst.written_units().for_each(|unit| _ = register(unit).inspect(|&reg| state[reg] = Holds::Unit(unit)));
+            let mut state = if id == code.layout[0] { at_entry.clone() } else { nothing.clone() };
+            for &from in predecessors(block) {
+                join(&mut state, &at_ends[from]);
             }
-            has_changed |= std::mem::replace(&mut at_ends[id], state) != at_ends[id];
+            for inst in &block.insts {
+                for unit in inst.read_units() {
+                    let holds = register(unit).map_or(Holds::Nothing, |reg| state[reg]);
+                    if holds != Holds::Nothing && holds != Holds::Unit(unit) {
+                        let opcode = inst.opcode;
+                        return Err(format!("{opcode} in {id:?} reads {unit:?} from a register that may hold another"));
+                    }
+                }
+                for unit in inst.written_units() {
+                    if let Some(reg) = register(unit) {
+                        state[reg] = Holds::Unit(unit);
+                    }
+                }
+            }
+            has_changed |= at_ends[id] != state;
+            at_ends[id] = state;
         }
     }
     Ok(())
 }
 
 fn join(ours: &mut State, theirs: &State) {
-    for (ours, &theirs) in
-        ours.iter_mut().zip(theirs).filter(|(ours, theirs)| **theirs != Holds::Nothing && *ours != *theirs)
-    {
-        *ours = if *ours == Holds::Nothing { theirs } else { Holds::Several };
+    for (ours, &theirs) in ours.iter_mut().zip(theirs) {
+        if *ours == Holds::Nothing {
+            *ours = theirs;
+        } else if theirs != Holds::Nothing && theirs != *ours {
+            *ours = Holds::Several;
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::isa::Opcode;
     use crate::mir::Inst;
 
     /// A value is made before a divergent `if` and read in its second side, while the first side makes another.
     fn shares_a_register_across_sides(file: File, reg: Reg) -> Result<(), String> {
         let mut code = Code::default();
-        let [kept, other] = [(); 2].map(|()| code.temps.create(file, 1));
+        let kept = code.temps.create(file, 1);
+        let other = code.temps.create(file, 1);
         let mut block = |defs: &[Operand], srcs: &[Operand], wave: &[BlockId], lane: &[BlockId]| {
             let insts = vec![Inst::new(Opcode::v_not_b32, defs, srcs, Default::default())];
             code.blocks.push(Block {
-                follows: None,
-                follows_exits: false,
                 insts,
                 wave_predecessors: wave.into(),
                 lane_predecessors: lane.into(),
-                loop_depth: 0,
-                runs: None,
+                ..Block::default()
             })
         };
         let head = block(&[kept], &[], &[], &[]);
@@ -126,7 +140,9 @@ mod tests {
         let second = block(&[], &[kept], &[head, first], &[head]);
         code.layout = vec![head, first, second];
         let mut registers = Registers::with_len(code.temps.units.len());
-        kept.units().chain(other.units()).for_each(|unit| registers[unit] = Some(reg));
+        for unit in kept.units().chain(other.units()) {
+            registers[unit] = Some(reg);
+        }
         check(&code, &registers)
     }
 

@@ -7,9 +7,10 @@ use ir::{Handle, SideTable};
 use super::liveness::Liveness;
 use crate::mir::{Code, File, Operand, Temporaries, TupleId, Unit};
 
-/// Tuples that have been put inside others. The outermost holds the live ranges of all.
+/// A bundle is a tuple with others placed inside it. The outermost holds the live ranges of all.
 #[derive(Default)]
 pub struct Bundles {
+    /// For a tuple that has been placed inside another: the unit of that one where it begins.
     inside: SideTable<TupleId, Option<Unit>>,
 }
 
@@ -28,31 +29,40 @@ impl Bundles {
         unit
     }
 
+    /// Places the smaller of two bundles inside the other so that the two units coincide, if it can.
     fn join(&mut self, temps: &Temporaries, live: &mut Liveness, ends: [Unit; 2]) {
         let mut ends = ends.map(|unit| temps.locate(self.resolve(temps, unit)));
-        // The busier of two equals is the host, which keeps chains short and merging cheap.
-        ends.sort_by_key(|&(tuple, _)| {
-            (temps.tuples[tuple].dwords, live[temps.tuples[tuple].first].0.len(), Reverse(tuple))
+        // Of two of one size, the one with more ranges is the outer, which keeps chains short and merging cheap.
+        ends.sort_by_key(|&(id, _)| {
+            let tuple = &temps.tuples[id];
+            (tuple.dwords, live[tuple.first].0.len(), Reverse(id))
         });
-        let [(guest_id, guest_place), (host_id, host_place)] = ends;
-        let guest = temps.tuples[guest_id];
-        let host = temps.tuples[host_id];
-        let Some(start) = host_place.checked_sub(guest_place) else { return };
-        let fits = start + guest.dwords <= host.dwords
-            && (host.file != File::Sgpr || start.is_multiple_of(guest.dwords.min(4)));
-        // A bundle held to an argument's register would pin the file's size for longer than the argument does.
-        if guest_id == host_id || guest.file != host.file || !fits || guest.fixed.or(host.fixed).is_some() {
+        let [(inner_id, inner_place), (outer_id, outer_place)] = ends;
+        let inner = temps.tuples[inner_id];
+        let outer = temps.tuples[outer_id];
+        if inner_id == outer_id || inner.file != outer.file {
             return;
         }
-        let room = Operand::Temp(host.first, host.dwords).slice(start, guest.dwords);
-        let pairs = room.units().zip(Operand::Temp(guest.first, guest.dwords).units());
-        if pairs.clone().all(|(ours, theirs)| !live[ours].overlaps(&live[theirs])) {
-            for (ours, theirs) in pairs {
-                let ranges = std::mem::take(&mut live[theirs]);
-                live[ours].absorb(&ranges);
-            }
-            self.inside[guest_id] = room.units().next();
+        // A bundle held to an argument's register would pin the file's size for longer than the argument does.
+        if inner.fixed.is_some() || outer.fixed.is_some() {
+            return;
         }
+        let Some(start) = outer_place.checked_sub(inner_place) else { return };
+        let is_aligned = outer.file != File::Sgpr || start.is_multiple_of(inner.dwords.min(4));
+        if start + inner.dwords > outer.dwords || !is_aligned {
+            return;
+        }
+
+        let room = outer.whole().slice(start, inner.dwords);
+        let pairs = room.units().zip(inner.whole().units());
+        if pairs.clone().any(|(ours, theirs)| live[ours].overlaps(&live[theirs])) {
+            return;
+        }
+        for (ours, theirs) in pairs {
+            let ranges = std::mem::take(&mut live[theirs]);
+            live[ours].absorb(&ranges);
+        }
+        self.inside[inner_id] = room.units().next();
     }
 }
 

@@ -1,6 +1,6 @@
 //! Which units are live at the ends of which blocks. A block is known here by its place in the layout.
 //!
-//! A unit that passes a row of branches and loops unwritten is given one span for all their blocks, so that the work
+//! A unit that passes a chain of branches and loops unwritten is given one span for all their blocks, so that the work
 //! does not grow with the number of values times the number of branches.
 
 use ir::Arena;
@@ -8,69 +8,104 @@ use source::Diagnostic;
 
 use crate::mir::{BlockId, Code, File, Unit};
 
-/// A span that passes a `break` makes the unit live there too, which can cost a move. So a unit has this many first.
+/// A span that steps over a `break` makes the unit live at the `break` too, which can cost a move. So spans do that
+/// only once a unit has this many.
 const EXACT_SPANS: usize = 64;
 /// Each `continue` ends a span of each unit that its loop reads, so they can still grow faster than the shader does.
 const MAX_SPANS: usize = 1 << 24;
 
-/// For each block: the units that are live at its end, and at the ends of all blocks from the given one on to there.
-/// Only that first block may write the unit. The spans of a unit may overlap.
-pub type LiveOut = Vec<Vec<(Unit, u32)>>;
+/// For each block, the spans that end there. The spans of a unit may overlap.
+pub type LiveOut = Vec<Vec<Span>>;
+
+/// A unit is live at the end of each block from `first` to the one that has the span. Only `first` may write it.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub unit: Unit,
+    pub first: u32,
+}
+
+/// What one walk over the code finds.
+struct Survey {
+    places: Arena<BlockId, u32>,
+    /// The blocks that read each unit before they write it.
+    readers: BlockLists,
+    writers: BlockLists,
+    /// Chains that step over no `break` or `continue`, and chains that do.
+    exact_chains: Chains,
+    long_chains: Chains,
+}
+
+impl Survey {
+    fn of(code: &Code) -> Self {
+        let mut places = Arena::<BlockId, u32>::with_len(code.blocks.len());
+        let mut readers = BlockLists::new(code);
+        let mut writers = BlockLists::new(code);
+        let mut exact_chains = Chains::default();
+        let mut long_chains = Chains::default();
+        for (&id, place) in code.layout.iter().zip(0..) {
+            let block = &code.blocks[id];
+            places[id] = place;
+            let follows = block.follows.map(|earlier| places[earlier]);
+            exact_chains.push(if block.follows_exits { None } else { follows });
+            long_chains.push(follows);
+            for inst in &block.insts {
+                inst.for_each_read(|unit| {
+                    if !writers.ends_with(unit, place) {
+                        readers.add(unit, place);
+                    }
+                });
+                inst.for_each_written(|unit| writers.add(unit, place));
+            }
+        }
+        Self { places, readers, writers, exact_chains, long_chains }
+    }
+}
 
 /// Follows each unit back from the blocks that read it to those that write it.
 pub fn live_out(code: &Code) -> Result<LiveOut, Diagnostic> {
-    let mut places = Arena::<BlockId, u32>::with_len(code.blocks.len());
-    let mut readers = BlockLists::new(code);
-    let mut writers = BlockLists::new(code);
-    let mut exact_rows = Rows::default();
-    let mut long_rows = Rows::default();
-    for (&id, place) in code.layout.iter().zip(0..) {
-        places[id] = place;
-        let follows = code.blocks[id].follows.map(|earlier| places[earlier]);
-        exact_rows.push(follows.filter(|_| !code.blocks[id].follows_exits));
-        long_rows.push(follows);
-        for inst in &code.blocks[id].insts {
-            inst.for_each_read(|unit| {
-                if !writers.ends_with(unit, place) {
-                    readers.add(unit, place);
-                }
-            });
-            inst.for_each_written(|unit| writers.add(unit, place));
-        }
-    }
-
+    let Survey { places, readers, writers, exact_chains, long_chains } = Survey::of(code);
     let mut live_out = vec![Vec::new(); code.layout.len()];
-    let mut total = 0;
-    let mut live_in = vec![None; code.layout.len()];
-    let mut work = Vec::new();
+    let mut span_count = 0;
+    // For each block, the last unit that was followed through it.
+    let mut visited_by = vec![None; code.layout.len()];
+    // The blocks at whose start the unit is live, and that have yet to be followed back.
+    let mut worklist = Vec::new();
     let mut writes = Vec::new();
     for unit in code.temps.units.handles().filter(|&unit| readers.has(unit)) {
-        readers.list(unit, &mut work);
+        readers.list(unit, &mut worklist);
         writers.list(unit, &mut writes);
-        let exact_until = total + EXACT_SPANS;
-        // The last block that writes the unit, up to a given one.
-        let writer = |place: u32| writes.get(writes.partition_point(|&write| write > place)).copied();
-        while let Some(place) = work.pop() {
-            if live_in[place as usize].replace(unit) == Some(unit) {
+        let last_write_up_to = |place: u32| writes.get(writes.partition_point(|&write| write > place)).copied();
+        let exact_until = span_count + EXACT_SPANS;
+        while let Some(place) = worklist.pop() {
+            if visited_by[place as usize] == Some(unit) {
                 continue;
             }
-            let rows = if total < exact_until { &exact_rows } else { &long_rows };
-            let mut add = |first: u32, last: u32| {
-                live_out[last as usize].push((unit, first));
-                total += 1;
-                work.extend((writer(first) != Some(first)).then_some(first));
+            visited_by[place as usize] = Some(unit);
+
+            let chains = if span_count < exact_until { &exact_chains } else { &long_chains };
+            let last_write = place.checked_sub(1).and_then(last_write_up_to);
+            let first = chains.earliest(place, last_write.unwrap_or(0));
+            let mut add_span = |first: u32, last: u32| {
+                live_out[last as usize].push(Span { unit, first });
+                span_count += 1;
+                if last_write_up_to(first) != Some(first) {
+                    worklist.push(first);
+                }
             };
-            let first = rows.earliest(place, place.checked_sub(1).and_then(writer).unwrap_or(0));
-            let block = &code.blocks[code.layout[place as usize]];
-            let edges =
-                if code.temps.file(unit) == File::Vgpr { &block.lane_predecessors } else { &block.wave_predecessors };
             if first < place {
-                add(first, place - 1);
-            } else {
-                edges.iter().for_each(|&predecessor| add(places[predecessor], places[predecessor]));
+                add_span(first, place - 1);
+                continue;
+            }
+            let block = &code.blocks[code.layout[place as usize]];
+            let predecessors = match code.temps.file(unit) {
+                File::Vgpr => &block.lane_predecessors,
+                File::Sgpr | File::WholeWave => &block.wave_predecessors,
+            };
+            for &predecessor in predecessors {
+                add_span(places[predecessor], places[predecessor]);
             }
         }
-        if total > MAX_SPANS {
+        if span_count > MAX_SPANS {
             let message = format!("the shader's values pass more branches than the limit of {MAX_SPANS} in all");
             return Err(Diagnostic::error(None, message));
         }
@@ -81,31 +116,33 @@ pub fn live_out(code: &Code) -> Result<LiveOut, Diagnostic> {
 /// The chains that [`Block::follows`](crate::mir::Block::follows) makes. Beside its step back each block
 /// has a leap, whose lengths are those of a skew-binary list, so that a search takes logarithmic time.
 #[derive(Default)]
-struct Rows(Vec<Member>);
+struct Chains(Vec<Member>);
 
 #[derive(Clone, Copy)]
 struct Member {
-    /// The first of a row steps and leaps to itself.
+    /// The first of a chain steps and leaps to itself.
     step: u32,
     leap: u32,
     /// How many steps it is from the first.
     depth: u32,
 }
 
-impl Rows {
+impl Chains {
     fn push(&mut self, follows: Option<u32>) {
-        let own = self.0.len() as u32;
-        let at = |place: u32| self.0[place as usize];
-        let member = follows.map_or(Member { step: own, leap: own, depth: 0 }, |step| {
-            let near = at(step);
-            let middle = at(at(step).leap);
-            let are_equal = near.depth - middle.depth == middle.depth - at(middle.leap).depth;
-            Member { step, leap: if are_equal { middle.leap } else { step }, depth: near.depth + 1 }
-        });
-        self.0.push(member);
+        let Some(step) = follows else {
+            let own = self.0.len() as u32;
+            self.0.push(Member { step: own, leap: own, depth: 0 });
+            return;
+        };
+        // Two leaps of equal length in a row make one longer leap.
+        let near = self.0[step as usize];
+        let middle = self.0[near.leap as usize];
+        let far = self.0[middle.leap as usize];
+        let leap = if near.depth - middle.depth == middle.depth - far.depth { middle.leap } else { step };
+        self.0.push(Member { step, leap, depth: near.depth + 1 });
     }
 
-    /// Goes back along a row as far as it can without passing `bound`.
+    /// Goes back along a chain as far as it can without passing `bound`.
     fn earliest(&self, mut place: u32, bound: u32) -> u32 {
         while let Member { step, leap, depth: 1.. } = self.0[place as usize]
             && step >= bound
@@ -158,7 +195,8 @@ impl BlockLists {
         let mut link = self.last[unit];
         while link.block != 0 {
             blocks.push(link.block - 1);
-            link = self.earlier.get((link.previous as usize).wrapping_sub(1)).copied().unwrap_or_default();
+            let Some(previous) = link.previous.checked_sub(1) else { break };
+            link = self.earlier[previous as usize];
         }
     }
 }

@@ -1,5 +1,5 @@
 //! Makes room in a register file. A spilled tuple is stored after each write and loaded before each read: SGPRs in
-//! the lanes of a VGPR, and VGPRs in scratch memory.
+//! the lanes of a VGPR, and VGPRs in scratch memory. Liveness and the counts of uses are stale afterwards.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -8,45 +8,70 @@ use ir::{OriginId, SideTable};
 
 use super::liveness::{Liveness, Range};
 use crate::isa::Opcode;
-use crate::mir::{Code, File, Inst, Operand, TupleId, Unit};
+use crate::mir::{Code, File, Inst, Operand, Temporaries, TupleId, Unit};
 
 /// The largest offset that a scratch instruction holds.
 const MAX_SCRATCH_OFFSET: u32 = 4095;
+/// An access counts this many times as much for each loop around it, up to a depth.
+const LOOP_WEIGHT: u64 = 8;
+const MAX_WEIGHTED_DEPTH: u16 = 6;
+/// Keeps the precision of a quotient of integers.
+const PRIORITY_SCALE: u64 = 1 << 20;
 
 /// Spills until no more than `limit` registers of a file are needed at once, and gives the number of slots.
 pub fn spill(code: &mut Code, live: &Liveness, file: File, limit: u32) -> u32 {
-    let (slots, count) = assign_slots(live, &victims(code, live, file, limit));
-    let lanes = code.wave.lanes() as u32;
-    let holders = (0..if file == File::Sgpr { count.div_ceil(lanes) } else { 0 })
-        .map(|_| code.temps.create(File::WholeWave, 1))
-        .collect();
-    let mut spiller =
-        Spiller { slots, holders, lanes, scratch_start: code.scratch_bytes.next_multiple_of(4), file, out: Vec::new() };
-    if file == File::Vgpr {
-        code.scratch_bytes = spiller.scratch_start + 4 * count;
-    }
-    for block in code.layout.clone() {
-        for inst in std::mem::take(&mut code.blocks[block].insts) {
-            spiller.rewrite(code, inst);
+    let (slots, slot_count) = assign_slots(live, &victims(code, live, file, limit));
+    let storage = if file == File::Sgpr {
+        let lanes = code.wave.lanes() as u32;
+        let vgprs = (0..slot_count.div_ceil(lanes)).map(|_| code.temps.create(File::WholeWave, 1)).collect();
+        Storage::Lanes { vgprs, lanes }
+    } else {
+        let start = code.scratch_bytes.next_multiple_of(4);
+        code.scratch_bytes = start + 4 * slot_count;
+        Storage::Scratch { start }
+    };
+
+    let mut spiller = Spiller { temps: &mut code.temps, file, slots, storage, out: Vec::new() };
+    for &block in &code.layout {
+        let insts = &mut code.blocks[block].insts;
+        for inst in std::mem::take(insts) {
+            spiller.rewrite(inst);
         }
-        code.blocks[block].insts = std::mem::take(&mut spiller.out);
+        *insts = std::mem::take(&mut spiller.out);
     }
-    count
+    slot_count
+}
+
+/// What it would cost to spill each tuple: its reads and writes, weighted by their loops.
+fn spill_costs(code: &Code) -> SideTable<TupleId, u64> {
+    let mut costs = SideTable::with_len(code.temps.tuples.len());
+    for block in code.blocks.values() {
+        let weight = LOOP_WEIGHT.pow(block.loop_depth.min(MAX_WEIGHTED_DEPTH).into());
+        for unit in block.insts.iter().flat_map(|inst| inst.read_units().chain(inst.written_units())) {
+            costs[code.temps.units[unit]] += weight;
+        }
+    }
+    costs
+}
+
+/// One unit of a tuple starts or stops being live. At one position, the stops sort first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Event {
+    position: u32,
+    change: i32,
+    tuple: TupleId,
 }
 
 /// Sweeps the program, and where too much is live gives up the tuple that is used least for its length.
 fn victims(code: &Code, live: &Liveness, file: File, limit: u32) -> Vec<Unit> {
     let temps = &code.temps;
-    let mut costs = SideTable::<TupleId, u64>::with_len(temps.tuples.len());
-    for block in code.blocks.values() {
-        let units = block.insts.iter().flat_map(|inst| inst.read_units().chain(inst.written_units()));
-        units.for_each(|unit| costs[temps.units[unit]] += 1 << (3 * block.loop_depth.min(6)));
-    }
+    let costs = spill_costs(code);
     let mut events = Vec::new();
     let mut lengths = SideTable::<TupleId, u64>::with_len(temps.tuples.len());
     for (unit, &tuple) in temps.units.iter().filter(|&(unit, _)| temps.file(unit) == file) {
         for &Range { start, end } in &live[unit].0 {
-            events.extend([(start, 1, tuple), (end, -1, tuple)]);
+            events.push(Event { position: start, change: 1, tuple });
+            events.push(Event { position: end, change: -1, tuple });
             lengths[tuple] += u64::from(end - start);
         }
     }
@@ -55,106 +80,159 @@ fn victims(code: &Code, live: &Liveness, file: File, limit: u32) -> Vec<Unit> {
     let mut live_units = SideTable::<TupleId, i32>::default();
     let mut is_spilled = SideTable::<TupleId, bool>::default();
     let mut pressure = 0;
+    // This also has tuples that are no longer live. They are dropped when they come to the top.
     let mut candidates = BinaryHeap::new();
-    for (_, change, tuple) in events {
+    for Event { change, tuple, .. } in events {
         if is_spilled[tuple] {
             continue;
         }
         live_units[tuple] += change;
         pressure += change;
         if change > 0 && temps.tuples[tuple].fixed.is_none() {
-            candidates.push(((lengths[tuple] << 20) / costs[tuple].max(1), tuple));
+            let priority = lengths[tuple] * PRIORITY_SCALE / costs[tuple].max(1);
+            candidates.push((priority, tuple));
         }
         while pressure > limit as i32
             && let Some((_, victim)) = candidates.pop()
         {
-            is_spilled[victim] |= live_units[victim] > 0;
-            pressure -= std::mem::take(&mut live_units[victim]);
+            if live_units[victim] > 0 {
+                is_spilled[victim] = true;
+                pressure -= live_units[victim];
+                live_units[victim] = 0;
+            }
         }
     }
     temps.units.iter().filter(|&(_, &tuple)| is_spilled[tuple]).map(|(unit, _)| unit).collect()
 }
 
+/// A linear scan that gives each victim a slot. Also gives the number of slots.
 fn assign_slots(live: &Liveness, victims: &[Unit]) -> (SideTable<Unit, Option<u32>>, u32) {
-    let mut hulls: Vec<_> =
-        victims.iter().filter_map(|&unit| live[unit].hull().map(|hull| (hull.start, hull.end, unit))).collect();
-    hulls.sort();
+    let mut hulls: Vec<_> = victims.iter().filter_map(|&unit| Some((live[unit].hull()?, unit))).collect();
+    hulls.sort_by_key(|&(hull, unit)| (hull.start, hull.end, unit));
     let mut slots = SideTable::default();
-    let mut in_use = BinaryHeap::new();
-    for (start, end, unit) in hulls {
-        let is_over = in_use.peek().is_some_and(|&Reverse((until, _))| until <= start);
-        let slot = if is_over && let Some(Reverse((_, slot))) = in_use.pop() { slot } else { in_use.len() as u32 };
-        in_use.push(Reverse((end, slot)));
+    // Each slot with the position where it becomes free, the soonest on top.
+    let mut free_from = BinaryHeap::new();
+    for (hull, unit) in hulls {
+        let slot = match free_from.peek() {
+            Some(&Reverse((position, slot))) if position <= hull.start => {
+                free_from.pop();
+                slot
+            }
+            _ => free_from.len() as u32,
+        };
+        free_from.push(Reverse((hull.end, slot)));
         slots[unit] = Some(slot);
     }
-    (slots, in_use.len() as u32)
+    (slots, free_from.len() as u32)
 }
 
-struct Spiller {
-    slots: SideTable<Unit, Option<u32>>,
-    /// The VGPRs whose lanes are the slots of SGPRs.
-    holders: Vec<Operand>,
-    lanes: u32,
-    scratch_start: u32,
+/// Where the slots are.
+enum Storage {
+    /// Each lane of these VGPRs holds an SGPR.
+    Lanes { vgprs: Vec<Operand>, lanes: u32 },
+    /// Each word of a lane's scratch memory from this address on holds a VGPR.
+    Scratch { start: u32 },
+}
+
+#[derive(Clone, Copy)]
+enum Direction {
+    Load,
+    Store,
+}
+
+/// A spilled operand, and the short-lived temporary that takes its place in one instruction.
+#[derive(Clone, Copy)]
+struct StandIn {
+    spilled: Operand,
+    temp: Operand,
+}
+
+/// The temporary that already holds an operand. A result that is tied to a source begins where that does.
+fn find_loaded(loaded: &[StandIn], first: Unit, dwords: u8) -> Option<Operand> {
+    loaded.iter().find_map(|stand_in| match stand_in.spilled {
+        Operand::Temp(start, length) if start == first && length >= dwords => Some(stand_in.temp.slice(0, dwords)),
+        _ => None,
+    })
+}
+
+struct Spiller<'a> {
+    temps: &'a mut Temporaries,
     file: File,
+    slots: SideTable<Unit, Option<u32>>,
+    storage: Storage,
     out: Vec<Inst>,
 }
 
-impl Spiller {
-    fn rewrite(&mut self, code: &mut Code, mut inst: Inst) {
-        let mut stand_ins: Vec<(Operand, Operand)> = Vec::new();
-        let is_spilled = |this: &Self, operand: Operand| operand.units().any(|unit| this.slots[unit].is_some());
-        let mut stores = Vec::new();
-        for (is_def, operand) in
-            inst.srcs.iter_mut().map(|src| (false, src)).chain(inst.defs.iter_mut().map(|def| (true, def)))
-        {
-            let (Operand::Temp(first, dwords), true) = (*operand, is_spilled(self, *operand)) else { continue };
-            // A result that is tied to a source begins where that does.
-            let known = stand_ins.iter().find(
-                |(known, _)| matches!(*known, Operand::Temp(start, length) if start == first && length >= dwords),
-            );
-            let (stand_in, is_new) = known.map_or_else(
-                || (code.temps.create(self.file, dwords), true),
-                |known| (known.1.slice(0, dwords), false),
-            );
-            if is_def {
-                stores.push((*operand, stand_in));
-            } else if is_new {
-                self.transfer(code, *operand, stand_in, false, inst.origin);
-                stand_ins.push((*operand, stand_in));
-            }
-            *operand = stand_in;
-        }
+impl Spiller<'_> {
+    fn rewrite(&mut self, mut inst: Inst) {
         let origin = inst.origin;
-        if !matches!(inst.as_move(), Some((_, Operand::Off))) || stores.is_empty() {
-            self.out.push(inst);
-            stores.into_iter().for_each(|(spilled, stand_in)| self.transfer(code, spilled, stand_in, true, origin));
+        let mut loaded = Vec::new();
+        for src in &mut inst.srcs {
+            let Some((first, dwords)) = self.as_spilled(*src) else { continue };
+            if let Some(temp) = find_loaded(&loaded, first, dwords) {
+                *src = temp;
+                continue;
+            }
+            let stand_in = StandIn { spilled: *src, temp: self.temps.create(self.file, dwords) };
+            self.transfer(stand_in, Direction::Load, origin);
+            loaded.push(stand_in);
+            *src = stand_in.temp;
+        }
+
+        let mut stores = Vec::new();
+        for def in &mut inst.defs {
+            let Some((first, dwords)) = self.as_spilled(*def) else { continue };
+            let temp = find_loaded(&loaded, first, dwords).unwrap_or_else(|| self.temps.create(self.file, dwords));
+            stores.push(StandIn { spilled: *def, temp });
+            *def = temp;
+        }
+
+        // Whatever the slot holds will do for an undefined value.
+        let is_undefined = matches!(inst.as_move(), Some((_, Operand::Off)));
+        if is_undefined && !stores.is_empty() {
+            return;
+        }
+        self.out.push(inst);
+        for stand_in in stores {
+            self.transfer(stand_in, Direction::Store, origin);
         }
     }
 
-    fn transfer(&mut self, code: &mut Code, spilled: Operand, stand_in: Operand, is_store: bool, origin: OriginId) {
-        for (unit, index) in spilled.units().zip(0..) {
-            let (word, Some(slot)) = (stand_in.word(index), self.slots[unit]) else { continue };
-            if let Some(&holder) = self.holders.get((slot / self.lanes) as usize) {
-                let lane = (slot % self.lanes).into();
-                self.out.push(match is_store {
-                    true => Inst::new(Opcode::v_writelane_b32, &[holder], &[word, lane, holder], origin),
-                    false => Inst::new(Opcode::v_readlane_b32, &[word], &[holder, lane], origin),
-                });
-                continue;
+    /// The first unit and the length of an operand that is spilled.
+    fn as_spilled(&self, operand: Operand) -> Option<(Unit, u8)> {
+        let Operand::Temp(first, dwords) = operand else { return None };
+        operand.units().any(|unit| self.slots[unit].is_some()).then_some((first, dwords))
+    }
+
+    fn transfer(&mut self, stand_in: StandIn, direction: Direction, origin: OriginId) {
+        for (unit, index) in stand_in.spilled.units().zip(0..) {
+            let Some(slot) = self.slots[unit] else { continue };
+            let word = stand_in.temp.word(index);
+            match self.storage {
+                Storage::Lanes { ref vgprs, lanes } => {
+                    let vgpr = vgprs[(slot / lanes) as usize];
+                    let lane = Operand::from(slot % lanes);
+                    self.out.push(match direction {
+                        Direction::Load => Inst::new(Opcode::v_readlane_b32, &[word], &[vgpr, lane], origin),
+                        Direction::Store => Inst::new(Opcode::v_writelane_b32, &[vgpr], &[word, lane, vgpr], origin),
+                    });
+                }
+                Storage::Scratch { start } => self.access_scratch(word, start + 4 * slot, direction, origin),
             }
-            let address = self.scratch_start + 4 * slot;
-            let mut base = Operand::Off;
-            if address > MAX_SCRATCH_OFFSET {
-                base = code.temps.create(File::Sgpr, 1);
-                self.out.push(Inst::new(Opcode::s_mov_b32, &[base], &[(address & !MAX_SCRATCH_OFFSET).into()], origin));
-            }
-            let mut access = match is_store {
-                true => Inst::new(Opcode::scratch_store_b32, &[], &[Operand::Off, base, word], origin),
-                false => Inst::new(Opcode::scratch_load_b32, &[word], &[Operand::Off, base], origin),
-            };
-            access.modifiers.offset = (address & MAX_SCRATCH_OFFSET) as i32;
-            self.out.push(access);
         }
+    }
+
+    fn access_scratch(&mut self, word: Operand, address: u32, direction: Direction, origin: OriginId) {
+        let mut base = Operand::Off;
+        if address > MAX_SCRATCH_OFFSET {
+            base = self.temps.create(File::Sgpr, 1);
+            self.out.push(Inst::new(Opcode::s_mov_b32, &[base], &[(address & !MAX_SCRATCH_OFFSET).into()], origin));
+        }
+        let mut access = match direction {
+            Direction::Load => Inst::new(Opcode::scratch_load_b32, &[word], &[Operand::Off, base], origin),
+            Direction::Store => Inst::new(Opcode::scratch_store_b32, &[], &[Operand::Off, base, word], origin),
+        };
+        access.modifiers.offset = (address & MAX_SCRATCH_OFFSET) as i32;
+        self.out.push(access);
     }
 }

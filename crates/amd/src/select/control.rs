@@ -3,17 +3,18 @@
 //! Code never runs with an empty exec mask: whatever removes lanes is followed by a branch to [`Flow::skip`], where
 //! other lanes are waiting. Lanes that break need no record, since the loop's exit restores all that entered.
 
-use ir::{Op, RegionId, Value};
+use ir::{Op, OriginId, RegionId, Value};
 
-use super::Selector;
+use super::analysis::{Facts, Uniformity};
+use super::boolean::Condition;
 use super::emit::Recent;
-use crate::analysis::{Class, Facts};
+use super::{Selector, trips};
 use crate::isa::Opcode;
-use crate::mir::{BlockId, Operand};
-use crate::trips;
+use crate::mir::{Block, BlockId, Operand};
 
 const EXEC: Operand = Operand::EXEC;
 
+/// The control flow that is open around the current block.
 #[derive(Default)]
 pub struct Flow {
     /// Where the wave goes when no lane is active.
@@ -45,8 +46,22 @@ struct Branch {
     value: Value,
     end: BlockId,
     is_divergent: bool,
-    /// The other region, if it does nothing but yield and so can give some results in advance.
+    /// The second side, if it does nothing but yield, so that some results can be given their values before the `if`.
     preset: Option<RegionId>,
+}
+
+/// Which lanes a write of a phi is for. VGPRs are written lane by lane anyway, so only a lane mask needs to know.
+#[derive(Clone, Copy, PartialEq)]
+enum Lanes {
+    All,
+    /// Inactive lanes keep what the phi holds for them.
+    Active,
+}
+
+impl Lanes {
+    fn active_if(is_divergent: bool) -> Self {
+        if is_divergent { Self::Active } else { Self::All }
+    }
 }
 
 impl<'a> Selector<'a> {
@@ -64,7 +79,7 @@ impl<'a> Selector<'a> {
         self.push(Opcode::s_endpgm, &[], &[]);
         if !self.code.blocks[self.flow.early_exit].wave_predecessors.is_empty() {
             self.start(self.flow.early_exit);
-            self.origin = Default::default();
+            self.origin = OriginId::default();
             self.export_nothing();
             self.push(Opcode::s_endpgm, &[], &[]);
         }
@@ -73,9 +88,9 @@ impl<'a> Selector<'a> {
     fn statement(&mut self, value: Value) {
         self.origin = self.function[value].origin;
         match self.op(value) {
-            Op::r#if if self.facts[self.args(value)[0]].class == Class::Divergent => self.divergent_if(value),
+            Op::r#if if self.facts[self.args(value)[0]].uniformity == Uniformity::Divergent => self.divergent_if(value),
             Op::r#if => self.uniform_if(value),
-            Op::r#loop => self.repeat(value),
+            Op::r#loop => self.loop_statement(value),
             _ => self.instruction(value),
         }
     }
@@ -85,19 +100,30 @@ impl<'a> Selector<'a> {
         self.plan_loads(region);
         self.plan_stores(region);
         let (&jump, body) = self.function.regions[region].split_last().expect("a jump");
-        body.iter().for_each(|&value| self.statement(value));
+        for &value in body {
+            self.statement(value);
+        }
         self.origin = self.function[jump].origin;
         match branch {
             Some(branch) if self.op(jump) == Op::r#yield => {
                 for (index, (&result, &value)) in self.results(branch.value).iter().zip(self.args(jump)).enumerate() {
-                    if branch.preset != Some(region) || !self.can_preset(region, index) {
-                        self.assign(result, self.operands[value], branch.is_divergent);
+                    let is_preset = branch.preset == Some(region) && self.can_preset(region, index);
+                    if !is_preset {
+                        self.assign(result, self.operands[value], Lanes::active_if(branch.is_divergent));
                     }
                 }
                 self.code.blocks[branch.end].lane_predecessors.push(self.block);
                 true
             }
-            _ => self.jump(jump, branch.is_some_and(|branch| branch.is_divergent)),
+            _ => {
+                self.record_jump(jump);
+                // After a side of a divergent `if`, that `if` sees to exec and the wave runs on into the other side.
+                let runs_on = branch.is_some_and(|branch| branch.is_divergent);
+                if !runs_on {
+                    self.take_jump(jump);
+                }
+                runs_on
+            }
         }
     }
 
@@ -106,9 +132,10 @@ impl<'a> Selector<'a> {
         let second = self.new_block();
         let end = self.new_block();
         let branch = Some(Branch { value, end, is_divergent: false, preset: None });
-        self.will_follow(end, self.facts[value].has_jumps);
-        self.declare(self.results(value), false);
-        let is_inverted = self.test(self.args(value)[0]);
+        self.will_follow(end);
+        self.code.blocks[end].follows_exits = self.facts[value].has_jumps;
+        self.declare_phis(self.results(value), Lanes::All);
+        let is_inverted = self.set_scc(self.args(value)[0]);
         self.code.blocks[second].lane_predecessors.push(self.block);
         self.branch(if is_inverted { Opcode::s_cbranch_scc1 } else { Opcode::s_cbranch_scc0 }, second);
         if self.region(then, branch) {
@@ -121,69 +148,85 @@ impl<'a> Selector<'a> {
         self.start(end);
     }
 
+    /// Both sides run, one after the other, each for its own lanes.
     fn divergent_if(&mut self, value: Value) {
         let [mut first, mut second] = self.function.branches(value).expect("an if");
-        let (condition, mut is_inverted) = self.condition(self.args(value)[0]);
+        let mut condition = self.condition(self.args(value)[0]);
+        // An empty side is cheapest last, and a side that jumps is cheapest first.
         if self.is_idle(first) || (self.leaves(second) && !self.leaves(first)) {
-            (first, second, is_inverted) = (second, first, !is_inverted);
+            std::mem::swap(&mut first, &mut second);
+            condition = condition.opposite();
         }
         let flip = self.new_block();
         let end = self.new_block();
         let branch = Branch { value, end, is_divergent: true, preset: self.is_idle(second).then_some(second) };
-        if branch.preset.is_some() {
-            self.function.regions[second].iter().rev().skip(1).for_each(|&constant| self.instruction(constant));
-        }
-        self.declare(self.results(value), true);
-        for (index, &result) in self.results(value).iter().enumerate() {
-            if branch.preset.is_some() && self.can_preset(second, index) {
-                self.assign(result, self.operands[self.args(self.function.jump(second))[index]], false);
-            }
-        }
+        self.declare_results(branch);
 
         // Lanes that a side loses must stay lost, so exec cannot just be put back.
         let Facts { has_jumps, has_discards, .. } = self.facts[value];
         let loses_lanes = has_jumps || (has_discards && self.discards_remove_lanes());
-        let keeps_exec = !loses_lanes || self.function.regions[first].len() == 1;
-        let [chosen, others] = if is_inverted {
-            [Opcode::s_and_not1_b32, Opcode::s_and_b32]
-        } else {
-            [Opcode::s_and_b32, Opcode::s_and_not1_b32]
-        };
-        let saved = if keeps_exec {
-            self.mask_op(
-                if is_inverted { Opcode::s_and_not0_saveexec_b32 } else { Opcode::s_and_saveexec_b32 },
-                &[condition],
-            )
-        } else {
-            let others = self.mask_op(others, &[EXEC, condition]);
-            self.mask_op_to(chosen, EXEC, &[EXEC, condition]);
-            others
-        };
+        let first_keeps_exec = !loses_lanes || self.function.regions[first].len() == 1;
+        // The lanes of both sides, if those of the second can be worked out later. Otherwise, those of the second.
+        let saved =
+            if first_keeps_exec { self.narrow_saving_exec(condition) } else { self.narrow_saving_rest(condition) };
         let head = self.block;
         let outer_skip = self.flow.skip;
-        self.will_follow(end, has_jumps);
+        self.will_follow(end);
+        self.code.blocks[end].follows_exits = has_jumps;
         self.flow.divergent_depth += 1;
         self.side(first, branch, head, flip);
 
         self.origin = self.function[value].origin;
-        let survivors = (loses_lanes && !self.leaves(first)).then(|| self.mask_op(Opcode::s_mov_b32, &[EXEC]));
-        if keeps_exec {
+        let survivors = if loses_lanes && !self.leaves(first) { Some(self.save_exec()) } else { None };
+        if first_keeps_exec {
             self.mask_op_to(Opcode::s_and_not1_b32, EXEC, &[saved, EXEC]);
         } else {
-            self.mask_op_to(Opcode::s_mov_b32, EXEC, &[saved]);
+            self.set_exec(saved);
         }
         self.side(second, branch, head, end);
 
         self.origin = self.function[value].origin;
         self.flow.divergent_depth -= 1;
         self.flow.skip = outer_skip;
-        match survivors {
-            _ if !loses_lanes => return self.mask_op_to(Opcode::s_mov_b32, EXEC, &[saved]),
-            _ if self.leaves(second) => self.mask_op_to(Opcode::s_mov_b32, EXEC, &[survivors.unwrap_or(Operand::ZERO)]),
-            Some(survivors) => self.mask_op_to(Opcode::s_or_b32, EXEC, &[EXEC, survivors]),
-            None => {}
+        if !loses_lanes {
+            self.set_exec(saved);
+            return;
+        }
+        if self.leaves(second) {
+            self.set_exec(survivors.unwrap_or(Operand::ZERO));
+        } else if let Some(survivors) = survivors {
+            self.mask_op_to(Opcode::s_or_b32, EXEC, &[EXEC, survivors]);
         }
         self.skip_if_empty();
+    }
+
+    /// Makes the results of a divergent `if`, and gives them in advance what an idle side would.
+    fn declare_results(&mut self, branch: Branch) {
+        let results = self.results(branch.value);
+        let Some(idle) = branch.preset else { return self.declare_phis(results, Lanes::Active) };
+        let (&jump, constants) = self.function.regions[idle].split_last().expect("a jump");
+        for &constant in constants.iter().rev() {
+            self.instruction(constant);
+        }
+        self.declare_phis(results, Lanes::Active);
+        for (index, (&result, &value)) in results.iter().zip(self.args(jump)).enumerate() {
+            if self.can_preset(idle, index) {
+                self.assign(result, self.operands[value], Lanes::All);
+            }
+        }
+    }
+
+    /// Keeps active only the lanes where a condition holds, and gives those that were active before.
+    fn narrow_saving_exec(&mut self, condition: Condition) -> Operand {
+        let opcode = if condition.is_inverted { Opcode::s_and_not0_saveexec_b32 } else { Opcode::s_and_saveexec_b32 };
+        self.mask_op(opcode, &[condition.mask])
+    }
+
+    /// Likewise, but gives the lanes that have been switched off.
+    fn narrow_saving_rest(&mut self, condition: Condition) -> Operand {
+        let rest = self.mask_op(condition.opposite().and_opcode(), &[EXEC, condition.mask]);
+        self.mask_op_to(condition.and_opcode(), EXEC, &[EXEC, condition.mask]);
+        rest
     }
 
     /// One side of a divergent `if`, whose lanes come from `head`, and after which the wave is at `next`.
@@ -197,84 +240,102 @@ impl<'a> Selector<'a> {
         self.start(next);
     }
 
-    fn repeat(&mut self, value: Value) {
+    fn loop_statement(&mut self, value: Value) {
         let control = self.function.control(value).expect("a loop");
         let facts = self.facts[value];
         let is_divergent = facts.has_divergent_break || facts.has_divergent_continue;
-        self.declare(&control.params, false);
-        self.declare(&control.results, is_divergent);
+        self.declare_phis(&control.params, Lanes::All);
+        self.declare_phis(&control.results, Lanes::active_if(is_divergent));
         for (&param, &start) in control.params.iter().zip(self.args(value)) {
-            self.assign(param, self.operands[start], false);
+            self.assign(param, self.operands[start], Lanes::All);
         }
-        let entered = is_divergent.then(|| self.mask_op(Opcode::s_mov_b32, &[EXEC]));
-        let waiting = facts.has_divergent_continue.then(|| self.mask_temp());
-        let [header, latch, exit] = [(); 3].map(|()| self.new_block());
-        let outer = (self.flow.skip, std::mem::take(&mut self.flow.divergent_depth));
+        let entered = if is_divergent { Some(self.save_exec()) } else { None };
+        let waiting = if facts.has_divergent_continue { Some(self.mask_temp()) } else { None };
+
+        let header = self.new_block();
+        let latch = self.new_block();
+        let exit = self.new_block();
+        let outer_skip = self.flow.skip;
+        let outer_depth = self.flow.divergent_depth;
+        self.flow.divergent_depth = 0;
         if is_divergent {
             self.flow.skip = if waiting.is_some() { latch } else { exit };
         }
-        let runs = self.flow.loops.last().map_or(1.0, |outer| outer.runs) * trips::estimate(self.function, value);
+        let outer_runs = self.flow.loops.last().map_or(1.0, |outer| outer.runs);
+        let runs = outer_runs * trips::estimate(self.function, value);
         self.flow.loops.push(Loop { value, header, exit, entered, waiting, runs });
-        self.will_follow(exit, false);
+        self.will_follow(exit);
+
         self.fall_into(header);
-        waiting.inspect(|&waiting| self.copy(waiting, Operand::ZERO));
+        if let Some(waiting) = waiting {
+            self.copy(waiting, Operand::ZERO);
+        }
         self.region(control.regions[0], None);
 
         self.origin = self.function[value].origin;
         if let Some(waiting) = waiting {
             self.start(latch);
-            self.mask_op_to(Opcode::s_mov_b32, EXEC, &[waiting]);
+            self.set_exec(waiting);
             self.go_to(Opcode::s_cbranch_execnz, header);
             self.code.blocks[exit].wave_predecessors.push(latch);
         }
         self.flow.loops.pop();
-        (self.flow.skip, self.flow.divergent_depth) = outer;
+        self.flow.skip = outer_skip;
+        self.flow.divergent_depth = outer_depth;
+
         self.start(exit);
         if let Some(entered) = entered {
-            self.mask_op_to(Opcode::s_mov_b32, EXEC, &[entered]);
+            self.set_exec(entered);
             if facts.has_discards && self.discards_remove_lanes() {
                 self.skip_if_empty();
             }
         }
     }
 
-    /// A `break` or a `continue`. One that ends a side of a divergent `if` leaves exec to that `if`.
-    fn jump(&mut self, jump: Value, ends_side: bool) -> bool {
+    /// What a `break` or a `continue` does for its lanes: they pass their values on, and may wait for the next iteration.
+    fn record_jump(&mut self, jump: Value) {
         let Loop { value, header, exit, entered, waiting, .. } = *self.flow.loops.last().expect("a loop");
         let control = self.function.control(value).expect("a loop");
-        let is_break = self.op(jump) == Op::r#break;
-        let (phis, target, is_partial) = if is_break {
-            (&control.results, exit, entered.is_some())
+        if self.op(jump) == Op::r#break {
+            self.assign_together(&control.results, self.args(jump), Lanes::active_if(entered.is_some()));
+            self.code.blocks[exit].lane_predecessors.push(self.block);
         } else {
-            (&control.params, header, waiting.is_some())
-        };
-        self.assign_together(phis, self.args(jump), is_partial);
-        self.code.blocks[target].lane_predecessors.push(self.block);
-        if let Some(waiting) = waiting.filter(|_| !is_break) {
-            self.mask_op_to(Opcode::s_or_b32, waiting, &[waiting, EXEC]);
-        }
-        match (self.flow.divergent_depth, waiting) {
-            _ if ends_side => return true,
-            (0, None) => self.go_to(Opcode::s_branch, target),
-            (0, Some(_)) => self.go_to(Opcode::s_branch, self.flow.skip),
-            _ => {
-                self.mask_op_to(Opcode::s_mov_b32, EXEC, &[Operand::ZERO]);
-                self.go_to(Opcode::s_branch, self.flow.skip);
+            self.assign_together(&control.params, self.args(jump), Lanes::active_if(waiting.is_some()));
+            self.code.blocks[header].lane_predecessors.push(self.block);
+            if let Some(waiting) = waiting {
+                self.mask_op_to(Opcode::s_or_b32, waiting, &[waiting, EXEC]);
             }
         }
-        false
     }
 
-    /// Ends some active lanes for good.
-    pub fn remove_lanes(&mut self, condition: Value) {
-        let (mask, is_inverted) = self.condition(condition);
+    /// Where the wave goes after a `break` or a `continue` that all active lanes take.
+    fn take_jump(&mut self, jump: Value) {
+        let Loop { header, exit, waiting, .. } = *self.flow.loops.last().expect("a loop");
+        if self.flow.divergent_depth > 0 {
+            self.set_exec(Operand::ZERO);
+        }
+        let others_may_wait = self.flow.divergent_depth > 0 || waiting.is_some();
+        let target = match self.op(jump) {
+            _ if others_may_wait => self.flow.skip,
+            Op::r#break => exit,
+            _ => header,
+        };
+        self.go_to(Opcode::s_branch, target);
+    }
+
+    /// Ends for good the active lanes where a boolean is true.
+    pub fn remove_lanes(&mut self, boolean: Value) {
         self.flow.has_removed_lanes = true;
+        // The exits of the loops around must not bring them back.
         let entered: Vec<_> = self.flow.loops.iter().filter_map(|open| open.entered).collect();
         if !entered.is_empty() {
-            let ended = self.active_lanes_where(condition);
-            entered.into_iter().for_each(|lanes| self.mask_op_to(Opcode::s_and_not1_b32, lanes, &[lanes, ended]));
+            let ended = self.active_lanes_where(boolean);
+            for lanes in entered {
+                self.mask_op_to(Opcode::s_and_not1_b32, lanes, &[lanes, ended]);
+            }
         }
-        self.mask_op_to(if is_inverted { Opcode::s_and_b32 } else { Opcode::s_and_not1_b32 }, EXEC, &[EXEC, mask]);
+        let survives = self.condition(boolean).opposite();
+        self.mask_op_to(survives.and_opcode(), EXEC, &[EXEC, survives.mask]);
         self.skip_if_empty();
     }
 
@@ -293,15 +354,13 @@ impl<'a> Selector<'a> {
         self.function.control(value).map_or(&[], |control| &control.results)
     }
 
+    /// Whether a side of an `if` needs no code of its own: it only yields, perhaps constants that it makes.
     fn is_idle(&self, region: RegionId) -> bool {
-        !self.leaves(region)
-            && self.function.regions[region]
-                .iter()
-                .rev()
-                .skip(1)
-                .all(|&value| matches!(self.op(value), Op::load_const | Op::undef))
+        let (_, body) = self.function.regions[region].split_last().expect("a jump");
+        !self.leaves(region) && body.iter().all(|&value| matches!(self.op(value), Op::load_const | Op::undef))
     }
 
+    /// Whether a side of an `if` ends in a `break` or a `continue`.
     fn leaves(&self, region: RegionId) -> bool {
         self.op(self.function.jump(region)) != Op::r#yield
     }
@@ -313,21 +372,21 @@ impl<'a> Selector<'a> {
     }
 
     /// Makes the temporaries of phis. Masks that are written a few lanes at a time are live from here.
-    fn declare(&mut self, phis: &[Value], is_partial: bool) {
+    fn declare_phis(&mut self, phis: &[Value], lanes: Lanes) {
         for &phi in phis {
             self.operands[phi] = self.temp(self.file(phi), self.dwords(phi));
-            if is_partial && self.bits(phi) == 1 {
+            if lanes == Lanes::Active && self.bits(phi) == 1 {
                 self.copy(self.operands[phi], Operand::Off);
             }
         }
     }
 
-    /// If `is_partial`, inactive lanes keep what the phi holds for them. Only a mask needs work for that.
-    fn assign(&mut self, phi: Value, from: Operand, is_partial: bool) {
+    /// Gives a phi a value.
+    fn assign(&mut self, phi: Value, from: Operand, lanes: Lanes) {
         let to = self.operands[phi];
         match from {
             _ if from == to => {}
-            _ if !is_partial || self.bits(phi) != 1 => self.copy(to, from),
+            _ if lanes == Lanes::All || self.bits(phi) != 1 => self.copy(to, from),
             Operand::Off => {}
             Operand::ZERO => self.mask_op_to(Opcode::s_and_not1_b32, to, &[to, EXEC]),
             Operand::Const(_) => self.mask_op_to(Opcode::s_or_b32, to, &[to, EXEC]),
@@ -340,32 +399,33 @@ impl<'a> Selector<'a> {
     }
 
     /// A loop's parameters may be given each other's values.
-    fn assign_together(&mut self, phis: &[Value], values: &[Value], is_partial: bool) {
-        let first_unit = |phi: &Value| self.operands[*phi].units().next();
-        let lowest = phis.first().and_then(first_unit);
+    fn assign_together(&mut self, phis: &[Value], values: &[Value], lanes: Lanes) {
+        // The phis were made together, so their units are one run. A value in that run is copied aside first.
+        let lowest = phis.first().and_then(|&phi| self.operands[phi].units().next());
         let highest = phis.last().and_then(|&phi| self.operands[phi].units().last());
-        let stage = |(&phi, &value): (&Value, &Value)| {
-            let from = self.operands[value];
-            if from == self.operands[phi] || !from.units().any(|unit| (lowest..=highest).contains(&Some(unit))) {
-                return from;
+        let mut sources = Vec::with_capacity(phis.len());
+        for (&phi, &value) in phis.iter().zip(values) {
+            let mut source = self.operands[value];
+            let is_a_phi = source.units().any(|unit| (lowest..=highest).contains(&Some(unit)));
+            if is_a_phi && source != self.operands[phi] {
+                let staged = self.temp(self.file(phi), self.dwords(phi));
+                self.copy(staged, source);
+                source = staged;
             }
-            let staged = self.temp(self.file(phi), self.dwords(phi));
-            self.copy(staged, from);
-            staged
-        };
-        let staged: Vec<_> = phis.iter().zip(values).map(stage).collect();
-        phis.iter().zip(staged).for_each(|(&phi, from)| self.assign(phi, from, is_partial));
+            sources.push(source);
+        }
+        for (&phi, source) in phis.iter().zip(sources) {
+            self.assign(phi, source, lanes);
+        }
     }
 
     fn new_block(&mut self) -> BlockId {
-        self.code.blocks.push(Default::default())
+        self.code.blocks.push(Block::default())
     }
 
     /// `end` is the block after the `if` or loop that begins here.
-    fn will_follow(&mut self, end: BlockId, has_exits: bool) {
-        let end = &mut self.code.blocks[end];
-        end.follows = Some(self.block);
-        end.follows_exits = has_exits;
+    fn will_follow(&mut self, end: BlockId) {
+        self.code.blocks[end].follows = Some(self.block);
     }
 
     /// Makes `block` the next in the layout, with the edges that it has been given.
@@ -374,6 +434,7 @@ impl<'a> Selector<'a> {
         self.code.blocks[block].runs = self.flow.loops.last().map(|innermost| innermost.runs);
         self.code.layout.push(block);
         self.block = block;
+        // Another path may lead here, so nothing is known to be in a register.
         self.recent = Recent::default();
     }
 

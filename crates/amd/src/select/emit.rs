@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Selector;
 use crate::isa::{Flags, Format, Opcode, Type, is_inline_constant, is_literal};
-use crate::mir::{File, Inst, Operand, on_masks};
+use crate::mir::{File, Inst, Operand};
 
 pub type Words = SmallVec<[Operand; 8]>;
 
@@ -19,12 +19,30 @@ pub struct Recent {
     /// The boolean that SCC holds.
     pub scc: Option<Value>,
     pub m0: Option<Value>,
-    /// Scalars, their copies in VGPRs, and when those were made.
-    pub copies: Vec<(Operand, Operand, usize)>,
-    /// The words of the last stores to scratch memory, and their tuples.
-    pub tuples: Vec<(Words, Operand)>,
-    /// Values, and each less what the first lane of its quad has.
-    pub deltas: Vec<(Value, Operand)>,
+    /// Scalars that have been copied to VGPRs.
+    pub copies: Vec<VectorCopy>,
+    /// The data of the last stores to scratch memory.
+    pub tuples: Vec<StoredTuple>,
+    /// The differences that coarse derivatives have taken.
+    pub deltas: Vec<QuadDelta>,
+}
+
+pub struct VectorCopy {
+    source: Operand,
+    copy: Operand,
+    /// How many instructions the block had when it was made.
+    made_at: usize,
+}
+
+pub struct StoredTuple {
+    pub words: Words,
+    pub tuple: Operand,
+}
+
+pub struct QuadDelta {
+    pub value: Value,
+    /// The value, less what the first lane of its quad has.
+    pub delta: Operand,
 }
 
 /// A VALU source with its sign modifiers.
@@ -46,6 +64,7 @@ impl Selector<'_> {
         if opcode.has(Flags::WRITES_SCC) {
             self.recent.scc = None;
         }
+        // A lane that becomes active has no part in the copies so far.
         if opcode.has(Flags::WRITES_EXEC) || defs.contains(&Operand::EXEC) {
             self.recent.copies.clear();
             self.recent.tuples.clear();
@@ -103,9 +122,12 @@ impl Selector<'_> {
         self.collect_afresh(file, words)
     }
 
+    /// A new tuple of words, which may be overwritten.
     pub fn collect_afresh(&mut self, file: File, words: &[Operand]) -> Operand {
         let tuple = self.temp(file, words.len() as u8);
-        words.iter().zip(0..).for_each(|(&word, index)| self.copy(tuple.word(index), word));
+        for (&word, index) in words.iter().zip(0..) {
+            self.copy(tuple.word(index), word);
+        }
         tuple
     }
 
@@ -114,16 +136,15 @@ impl Selector<'_> {
             return operand;
         }
         let now = self.code.blocks[self.block].insts.len();
-        self.recent.copies.retain(|&(.., made)| made + COPY_LIFE > now);
-        let is_it = |&&(source, copy, _): &&(Operand, Operand, usize)| {
-            source == operand && copy.units().count() == usize::from(dwords)
-        };
-        if let Some(&(_, copy, _)) = self.recent.copies.iter().find(is_it) {
-            return copy;
+        self.recent.copies.retain(|known| known.made_at + COPY_LIFE > now);
+        let is_same =
+            |known: &&VectorCopy| known.source == operand && known.copy.units().count() == usize::from(dwords);
+        if let Some(known) = self.recent.copies.iter().find(is_same) {
+            return known.copy;
         }
         let copy = self.temp(File::Vgpr, dwords);
         self.copy(copy, operand);
-        self.recent.copies.push((operand, copy, now));
+        self.recent.copies.push(VectorCopy { source: operand, copy, made_at: now });
         copy
     }
 
@@ -144,30 +165,45 @@ impl Selector<'_> {
 
     /// Leaves SCC alone until the instruction itself.
     pub fn salu_to(&mut self, opcode: Opcode, defs: &[Operand], srcs: &[Operand]) {
+        // There is room for one literal, which both sources may use.
         let mut literal = None;
-        let legal = |(&src, &ty): (&Operand, &Type)| match src {
-            Operand::Const(bits) if is_inline_constant(bits.0, ty) => src,
-            Operand::Const(bits) if is_literal(bits.0, ty) && *literal.get_or_insert(bits.0) == bits.0 => src,
-            _ => self.in_sgprs(src, ty.dwords(self.code.wave) as u8),
-        };
-        let srcs: Words = srcs.iter().zip(opcode.info().srcs).map(legal).collect();
-        self.push(opcode, defs, &srcs);
+        let mut legal = Words::new();
+        for (&src, &ty) in srcs.iter().zip(opcode.info().srcs) {
+            legal.push(match src {
+                Operand::Const(bits) if is_inline_constant(bits.0, ty) => src,
+                Operand::Const(bits) if is_literal(bits.0, ty) && literal.is_none_or(|known| known == bits) => {
+                    literal = Some(bits);
+                    src
+                }
+                _ => self.in_sgprs(src, ty.dwords(self.code.wave) as u8),
+            });
+        }
+        self.push(opcode, defs, &legal);
     }
 
-    /// Takes the opcode's 32-bit form.
+    /// An operation on lane masks. `opcode` is its 32-bit form, whatever the size of the wave.
     pub fn mask_op(&mut self, opcode: Opcode, srcs: &[Operand]) -> Operand {
-        self.salu(on_masks(opcode, self.code.wave), srcs)
+        self.salu(opcode.on_masks(self.code.wave), srcs)
     }
 
     pub fn mask_op_to(&mut self, opcode: Opcode, result: Operand, srcs: &[Operand]) {
-        self.salu_to(on_masks(opcode, self.code.wave), &[result], srcs);
+        self.salu_to(opcode.on_masks(self.code.wave), &[result], srcs);
+    }
+
+    pub fn save_exec(&mut self) -> Operand {
+        self.mask_op(Opcode::s_mov_b32, &[Operand::EXEC])
+    }
+
+    pub fn set_exec(&mut self, lanes: Operand) {
+        self.mask_op_to(Opcode::s_mov_b32, Operand::EXEC, &[lanes]);
     }
 
     /// A second result, the carry, is thrown away.
     pub fn valu(&mut self, opcode: Opcode, inputs: impl IntoIterator<Item: Into<Input>>) -> Operand {
         let file = if opcode.defines_vgpr(0) { File::Vgpr } else { File::Sgpr };
         let result = self.temp(file, opcode.info().defs[0].dwords(self.code.wave) as u8);
-        self.valu_to(opcode, &[result, Operand::NULL][..opcode.info().defs.len()], inputs);
+        let defs = [result, Operand::NULL];
+        self.valu_to(opcode, &defs[..opcode.info().defs.len()], inputs);
         result
     }
 
@@ -177,7 +213,7 @@ impl Selector<'_> {
 
     fn legal_valu(&mut self, mut opcode: Opcode, defs: &[Operand], mut inputs: ArrayVec<Input, 4>) {
         self.share_constant_bus(opcode, &mut inputs);
-        // The short encodings want a VGPR second.
+        // The short encodings want a VGPR second. `v_fma_mix_f32` has none, and its caller sets modifiers by position.
         if let ([first, second, ..], Some(swapped)) = (&mut inputs[..], opcode.info().swapped)
             && opcode != Opcode::v_fma_mix_f32
             && self.is_vector(first.operand)
@@ -197,33 +233,38 @@ impl Selector<'_> {
     /// An instruction reads at most two SGPRs or literals, and has room for one literal.
     fn share_constant_bus(&mut self, opcode: Opcode, inputs: &mut [Input]) {
         let is_interpolation = opcode.format() == Format::Vinterp;
-        let room = match opcode {
-            _ if is_interpolation => 0,
-            Opcode::v_lshlrev_b64 | Opcode::v_lshrrev_b64 | Opcode::v_ashrrev_i64 => 1,
-            _ => 2,
+        let room = if is_interpolation {
+            0
+        } else if opcode.has(Flags::ONE_SCALAR_SOURCE) {
+            1
+        } else {
+            2
         };
         let mut bus = ArrayVec::<(Operand, Type), 2>::new();
         let mut has_literal = false;
         // From the last, because that is where a lane mask is.
         for (Input { operand, .. }, &ty) in inputs.iter_mut().zip(opcode.info().srcs).rev() {
             let dwords = ty.dwords(self.code.wave) as u8;
-            match *operand {
-                Operand::Const(bits) if ty != Type::Mask && is_inline_constant(bits.0, ty) && !is_interpolation => {
-                    continue;
-                }
-                _ if self.is_vector(*operand) || bus.contains(&(*operand, ty)) => continue,
-                _ if bus.len() == room => {
-                    *operand = self.in_vgprs(*operand, dwords);
-                    continue;
-                }
-                Operand::Const(bits) if ty != Type::Mask && is_literal(bits.0, ty) && !has_literal => {
-                    has_literal = true
-                }
-                Operand::Const(_) if ty != Type::Mask && dwords == 1 => {
-                    *operand = self.in_vgprs(*operand, dwords);
-                    continue;
-                }
-                _ => *operand = self.in_sgprs(*operand, dwords),
+            // A lane mask must be a register even if it is constant.
+            let constant = match *operand {
+                Operand::Const(bits) if ty != Type::Mask => Some(bits.0),
+                _ => None,
+            };
+            let is_inline = !is_interpolation && constant.is_some_and(|bits| is_inline_constant(bits, ty));
+            if is_inline || self.is_vector(*operand) || bus.contains(&(*operand, ty)) {
+                continue;
+            }
+
+            let becomes_literal = !has_literal && constant.is_some_and(|bits| is_literal(bits, ty));
+            let is_further_word = constant.is_some() && !becomes_literal && dwords == 1;
+            if bus.len() == room || is_further_word {
+                *operand = self.in_vgprs(*operand, dwords);
+                continue;
+            }
+            if becomes_literal {
+                has_literal = true;
+            } else {
+                *operand = self.in_sgprs(*operand, dwords);
             }
             bus.push((*operand, ty));
         }

@@ -3,16 +3,22 @@
 use arrayvec::ArrayVec;
 use ir::{Flags, Op, Value, float_value};
 
-use super::Selector;
 use super::emit::{Input, Words};
+use super::{InstPlace, Selector};
 use crate::isa::Opcode::{self, *};
 use crate::isa::{Format, Omod, Type, is_inline_constant};
 use crate::lower::BOTH_SIGNS;
-use crate::mir::Operand;
+use crate::mir::{Inst, Operand};
 
 /// Picks among forms for 16, 32 and 64 bits.
 pub fn by_width<T: Copy>(bits: u8, forms: &[T]) -> Option<T> {
-    forms.get((bits.ilog2() as usize).checked_sub(4)?).copied()
+    let index = match bits {
+        16 => 0,
+        32 => 1,
+        64 => 2,
+        _ => return None,
+    };
+    forms.get(index).copied()
 }
 
 fn opcodes(op: Op) -> &'static [Opcode] {
@@ -58,8 +64,9 @@ impl Selector<'_> {
             Op::f2f if bits == result_bits => return Some(self.get(args[0])),
             Op::f2f | Op::i2f | Op::u2f => return self.convert(value),
             Op::pack_half_2x16_split => {
-                let halves = [0, 1].map(|index| self.valu(v_cvt_f16_f32, [self.signed_input(args[index])]));
-                return Some(self.valu(v_pack_b32_f16, halves));
+                let low = self.valu(v_cvt_f16_f32, [self.signed_input(args[0])]);
+                let high = self.valu(v_cvt_f16_f32, [self.signed_input(args[1])]);
+                return Some(self.valu(v_pack_b32_f16, [low, high]));
             }
             Op::unpack_half_2x16_split_x => return Some(self.valu(v_cvt_f32_f16, [self.get(args[0])])),
             Op::unpack_half_2x16_split_y => {
@@ -85,12 +92,20 @@ impl Selector<'_> {
         self.produce(value, opcode, &inputs)
     }
 
+    /// Emits the instruction that makes `value`, and remembers it for a later output modifier.
     fn produce(&mut self, value: Value, opcode: Opcode, inputs: &[Input]) -> Operand {
         let result = self.valu(opcode, inputs.iter().copied());
         if matches!(opcode.info().defs[0], Type::F16 | Type::F32 | Type::F64) {
-            self.producers[value] = Some((self.block, self.code.blocks[self.block].insts.len() as u32 - 1));
+            let index = self.code.blocks[self.block].insts.len() as u32 - 1;
+            self.producers[value] = Some(InstPlace { block: self.block, index });
         }
         result
+    }
+
+    /// The instruction that made a value, if nothing else would see a change to its result.
+    fn sole_producer(&mut self, value: Value) -> Option<&mut Inst> {
+        let InstPlace { block, index } = self.producers[value]?;
+        (self.facts[value].uses == 1).then(|| &mut self.code.blocks[block].insts[index as usize])
     }
 
     pub fn input(&self, opcode: Opcode, index: usize, value: Value) -> Input {
@@ -102,33 +117,39 @@ impl Selector<'_> {
     pub fn signed_input(&self, mut value: Value) -> Input {
         let mut neg = false;
         let mut abs = false;
-        while let Op::fneg | Op::fabs = self.op(value) {
-            neg ^= self.op(value) == Op::fneg && !abs;
-            abs |= self.op(value) == Op::fabs;
+        loop {
+            match self.op(value) {
+                // Inside an `fabs` the sign no longer matters.
+                Op::fneg if abs => {}
+                Op::fneg => neg = !neg,
+                Op::fabs => abs = true,
+                _ => break,
+            }
             value = self.args(value)[0];
         }
         Input { operand: self.get(value), neg, abs }
     }
 
+    /// An `fneg` or `fabs` in its own right, as a bit operation on the word that has the sign.
     fn change_sign(&mut self, value: Value) -> Operand {
         let Input { operand, neg, abs } = self.signed_input(value);
         let bits = self.bits(value);
         let sign = 1u32 << ((bits - 1) % 32);
-        let (opcodes, mask) = match (neg, abs) {
+        let (scalar, vector, mask) = match (neg, abs) {
             (false, false) => return operand,
-            (true, false) => ([s_xor_b32, v_xor_b32], sign),
-            (false, true) => ([s_and_b32, v_and_b32], !sign),
-            (true, true) => ([s_or_b32, v_or_b32], sign),
+            (true, false) => (s_xor_b32, v_xor_b32, sign),
+            (false, true) => (s_and_b32, v_and_b32, !sign),
+            (true, true) => (s_or_b32, v_or_b32, sign),
         };
         let mut words: Words = (0..self.dwords(value)).map(|index| operand.word(index)).collect();
         let high = words.last_mut().expect("a word");
-        *high = self.either(value, opcodes, &[mask.into(), *high]);
+        *high = self.either(value, scalar, vector, &[mask.into(), *high]);
         self.collect(self.file(value), &words)
     }
 
     fn saturate(&mut self, value: Value) -> Option<Operand> {
-        if let Some((block, index)) = self.producers[value].filter(|_| self.facts[value].uses == 1) {
-            self.code.blocks[block].insts[index as usize].modifiers.clamp = true;
+        if let Some(producer) = self.sole_producer(value) {
+            producer.modifiers.clamp = true;
             return Some(self.get(value));
         }
         let result = self.valu(by_width(self.bits(value), opcodes(Op::fmax))?, [self.signed_input(value); 2]);
@@ -139,54 +160,78 @@ impl Selector<'_> {
     /// Doubling, quadrupling or halving as an output modifier, which works where denormals are flushed and loses the
     /// sign of a zero.
     fn scale(&mut self, value: Value) -> Option<Operand> {
-        let &[a, b] = self.args(value) else { return None };
-        let (factor, other) = [(a, b), (b, a)].into_iter().find_map(|(factor, other)| {
-            Some((float_value(self.function.scalar_constant(factor)?, self.bits(value)), other))
-        })?;
-        let omod = Omod::ALL[1 + [2.0, 4.0, 0.5].iter().position(|&scale| scale == factor)?];
-        let is_allowed = self.bits(value) == 32 && !self.function[value].flags.intersects(Flags::EXACT);
-        let (block, index) = self.producers[other].filter(|_| is_allowed && self.facts[other].uses == 1)?;
-        let inst = &mut self.code.blocks[block].insts[index as usize];
-        if inst.modifiers.omod != Omod::None || matches!(inst.opcode.format(), Format::Vinterp | Format::Vop3p) {
+        if self.bits(value) != 32 || self.function[value].flags.intersects(Flags::EXACT) {
             return None;
         }
-        inst.modifiers.omod = omod;
-        self.producers[value] = Some((block, index));
+        let &[a, b] = self.args(value) else { return None };
+        let (factor, other) = match self.function.scalar_constant(a) {
+            Some(factor) => (factor, b),
+            None => (self.function.scalar_constant(b)?, a),
+        };
+        let omod = match float_value(factor, 32) {
+            2.0 => Omod::Mul2,
+            4.0 => Omod::Mul4,
+            0.5 => Omod::Div2,
+            _ => return None,
+        };
+        let producer = self.sole_producer(other)?;
+        if producer.modifiers.omod != Omod::None || matches!(producer.opcode.format(), Format::Vinterp | Format::Vop3p)
+        {
+            return None;
+        }
+        producer.modifiers.omod = omod;
+        self.producers[value] = self.producers[other];
         Some(self.get(other))
+    }
+
+    /// The half float that a value is widened from for its one user.
+    fn widened_half(&self, value: Value) -> Option<Value> {
+        let source = self.absorb(value, Op::f2f)?[0];
+        (self.bits(source) == 16).then_some(source)
     }
 
     /// `v_fma_mix_f32` widens half floats as it reads them. It takes no 32-bit literal.
     fn mixed(&mut self, value: Value) -> Option<Operand> {
         let args = self.args(value);
-        let half = |arg: Value| self.absorb(arg, Op::f2f).map(|args| args[0]).filter(|&half| self.bits(half) == 16);
-        if self.bits(value) != 32 || !args.iter().any(|&arg| half(arg).is_some()) {
+        if self.bits(value) != 32 || args.iter().all(|&arg| self.widened_half(arg).is_none()) {
             return None;
         }
         let mut inputs = ArrayVec::<Input, 3>::new();
-        let mut halves = 0;
-        let mut highs = 0;
+        // A sum is `1 * a + b`.
         if self.op(value) == Op::fadd {
             inputs.push(Operand::from(1f32.to_bits()).into());
         }
+        // A bit for each source that is a half float, and for each of those that is the high half of its register.
+        let mut halves = 0;
+        let mut high_halves = 0;
         for &arg in args {
-            let high = half(arg).filter(|&half| self.op(half) == Op::unpack_32_2x16_split_y);
-            let input = match high {
-                Some(high) => self.get(self.args(high)[0]).into(),
-                None => self.signed_input(half(arg).unwrap_or(arg)),
+            let bit = 1 << inputs.len();
+            let half = self.widened_half(arg);
+            if half.is_some() {
+                halves |= bit;
+            }
+            let input = match half {
+                Some(half) if self.op(half) == Op::unpack_32_2x16_split_y => {
+                    high_halves |= bit;
+                    self.get(self.args(half)[0]).into()
+                }
+                _ => self.signed_input(half.unwrap_or(arg)),
             };
-            if matches!(input.operand, Operand::Const(bits) if half(arg).is_some() || !is_inline_constant(bits.0, Type::F32))
+            if let Operand::Const(bits) = input.operand
+                && (half.is_some() || !is_inline_constant(bits.0, Type::F32))
             {
                 return None;
             }
-            halves |= u8::from(half(arg).is_some()) << inputs.len();
-            highs |= u8::from(high.is_some()) << inputs.len();
             inputs.push(input);
         }
-        _ = inputs.try_push(Input { neg: true, ..Operand::ZERO.into() });
+        // A product is `a * b + -0`, which keeps the sign of a zero.
+        if self.op(value) == Op::fmul {
+            inputs.push(Input { operand: Operand::ZERO, neg: true, abs: false });
+        }
         let result = self.produce(value, v_fma_mix_f32, &inputs);
         let modifiers = &mut self.last().modifiers;
         modifiers.opsel_hi = halves;
-        modifiers.opsel = highs;
+        modifiers.opsel = high_halves;
         Some(result)
     }
 
@@ -213,8 +258,11 @@ impl Selector<'_> {
     /// Subtraction has a short encoding, which a modifier would cost.
     fn add(&mut self, value: Value) -> Option<Operand> {
         let bits = self.bits(value);
-        let [a, mut b] = [0, 1].map(|index| self.signed_input(self.args(value)[index]));
-        b.neg ^= self.op(value) == Op::fsub;
+        let a = self.signed_input(self.args(value)[0]);
+        let mut b = self.signed_input(self.args(value)[1]);
+        if self.op(value) == Op::fsub {
+            b.neg = !b.neg;
+        }
         let (opcode, inputs) = match (by_width(bits, &[v_sub_f16, v_sub_f32]), a.neg, b.neg) {
             (Some(subtract), _, true) => (subtract, [a, Input { neg: false, ..b }]),
             (Some(subtract), true, false) => (subtract, [b, Input { neg: false, ..a }]),
@@ -230,7 +278,7 @@ impl Selector<'_> {
         let bits = self.bits(value);
         let number = |value| self.function.scalar_constant(value).map(|constant| float_value(constant, bits));
         [[args[0], args[1]], [args[1], args[0]]].into_iter().find_map(|[inner, c]| {
-            let &[a, b] = self.absorb(inner, self.op(inner))? else { return None };
+            let &[a, b] = self.absorbable(inner)? else { return None };
             let is_range = |low, high| number(low).zip(number(high)).is_some_and(|(low, high)| low <= high);
             let forms = match (self.op(inner), op) {
                 (Op::fmax, Op::fmin) if is_range(b, c) && !self.function[value].flags.contains(Flags::KEEP_NAN) => {
@@ -265,6 +313,9 @@ impl Selector<'_> {
             _ => return None,
         };
         let first = self.float_instruction(value, steps[0], &[source]);
-        Some(steps.get(1).map_or(first, |&second| self.produce(value, second, &[first.into()])))
+        Some(match steps.get(1) {
+            Some(&second) => self.produce(value, second, &[first.into()]),
+            None => first,
+        })
     }
 }

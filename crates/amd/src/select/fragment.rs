@@ -4,11 +4,11 @@
 //! them off after the last statement that does. Until then a discarded lane becomes a helper, so that derivatives
 //! after an alpha test are still right.
 
-use ir::{Attributes, Op, Stage, Value};
+use ir::{Attributes, Function, Op, Stage, Value};
 
 use super::Selector;
 use super::subgroup::quad;
-use crate::intrinsic::Intrinsic;
+use crate::intrinsic::{Intrinsic, Intrinsics};
 use crate::isa::{ExportTarget, Opcode};
 use crate::mir::{File, Operand};
 
@@ -22,8 +22,44 @@ pub struct Quads {
     last_user: Option<Value>,
     /// A discard guards a loop that helpers might never leave, so discarded lanes must really stop.
     must_terminate: bool,
-    /// After that statement helpers would waste more than it costs to switch them off. The hardware drops their exports.
+    /// After that statement helpers would waste more than it costs to switch them off. Otherwise they may stay on, since
+    /// the hardware drops their exports.
     must_leave: bool,
+}
+
+/// What a fragment shader's instructions ask of helper lanes, gathered in their order.
+#[derive(Default)]
+struct Demands {
+    /// Of the current statement: it reads other lanes of its quad.
+    needs_quads: bool,
+    /// Of the current statement: it has a loop or a texture access, which helpers should not be taken through.
+    is_costly: bool,
+    /// Something would go wrong if helpers took part.
+    minds_helpers: bool,
+    has_terminated: bool,
+    loop_follows_terminate: bool,
+}
+
+impl Demands {
+    fn add(&mut self, function: &Function, intrinsics: &Intrinsics, value: Value) {
+        let op = function[value].op;
+        if Op::COMPUTATIONS.contains(&op) {
+            return;
+        }
+        let intrinsic = intrinsics.of(function, value);
+        let is_parameter = |&arg: &Value| matches!(intrinsics.of(function, arg), Some(Intrinsic::Parameter { .. }));
+        let interpolates = op == Op::target_value && function.args(value).first().is_some_and(is_parameter);
+        let is_export = matches!(intrinsic, Some(Intrinsic::Export { .. }));
+        let is_texture = matches!(intrinsic, Some(Intrinsic::Image { .. } | Intrinsic::Element { .. }));
+        let is_observable =
+            op.is(Attributes::EFFECT | Attributes::CONVERGENT) && !op.is(Attributes::QUAD) && !is_export;
+
+        self.needs_quads |= op.is(Attributes::QUAD) || interpolates;
+        self.is_costly |= op == Op::r#continue || is_texture;
+        self.minds_helpers |= is_observable || op == Op::is_helper_invocation;
+        self.has_terminated |= op == Op::terminate_if;
+        self.loop_follows_terminate |= op == Op::r#continue && self.has_terminated;
+    }
 }
 
 impl Selector<'_> {
@@ -32,49 +68,36 @@ impl Selector<'_> {
             return;
         }
         let function = self.function;
-        let mut has_terminated = false;
-        let mut loop_follows_terminate = false;
-        let mut minds_helpers = false;
+        let mut demands = Demands::default();
         for &statement in &function.regions[function.body] {
-            let mut needs_quads = false;
-            let mut is_costly = false;
-            let mut visit = |value: Value| {
-                let is_parameter =
-                    |arg: &Value| matches!(self.intrinsics.of(function, *arg), Some(Intrinsic::Parameter { .. }));
-                let op = function[value].op;
-                if Op::COMPUTATIONS.contains(&op) {
-                    return;
-                }
-                needs_quads |= op.is(Attributes::QUAD)
-                    || (op == Op::target_value && function.args(value).first().is_some_and(is_parameter));
-                let intrinsic = self.intrinsics.of(function, value);
-                is_costly |= op == Op::r#continue
-                    || matches!(intrinsic, Some(Intrinsic::Image { .. } | Intrinsic::Element { .. }));
-                minds_helpers |= (op.is(Attributes::EFFECT | Attributes::CONVERGENT)
-                    && !op.is(Attributes::QUAD)
-                    && !matches!(intrinsic, Some(Intrinsic::Export { .. })))
-                    || op == Op::is_helper_invocation;
-                has_terminated |= op == Op::terminate_if;
-                loop_follows_terminate |= op == Op::r#continue && has_terminated;
-            };
-            visit(statement);
-            function.inner_regions(statement).iter().for_each(|&inner| function.walk(inner, &mut visit));
-            self.quads.must_leave = !needs_quads && (self.quads.must_leave || is_costly);
-            if needs_quads {
+            demands.needs_quads = false;
+            demands.is_costly = false;
+            demands.add(function, self.intrinsics, statement);
+            for &inner in function.inner_regions(statement).iter() {
+                function.walk(inner, &mut |value| demands.add(function, self.intrinsics, value));
+            }
+            if demands.needs_quads {
                 self.quads.last_user = Some(statement);
-                self.quads.must_terminate = loop_follows_terminate;
+                self.quads.must_terminate = demands.loop_follows_terminate;
+                self.quads.must_leave = false;
+            } else if demands.is_costly {
+                self.quads.must_leave = true;
             }
         }
+
         if self.quads.last_user.is_some() {
-            self.quads.live =
-                (self.quads.must_leave || minds_helpers).then(|| self.mask_op(Opcode::s_mov_b32, &[EXEC]));
+            if self.quads.must_leave || demands.minds_helpers {
+                self.quads.live = Some(self.save_exec());
+            }
             self.mask_op_to(Opcode::s_wqm_b32, EXEC, &[EXEC]);
         }
     }
 
     pub fn leave_whole_quad_mode_after(&mut self, statement: Value) {
-        if let Some(live) = self.quads.live.take_if(|_| self.quads.last_user == Some(statement)) {
-            self.mask_op_to(Opcode::s_mov_b32, EXEC, &[live]);
+        if self.quads.last_user == Some(statement)
+            && let Some(live) = self.quads.live.take()
+        {
+            self.set_exec(live);
         }
     }
 
@@ -94,14 +117,18 @@ impl Selector<'_> {
     }
 
     pub fn helpers(&mut self) -> Operand {
-        self.quads.live.map_or(Operand::ZERO, |live| self.mask_op(Opcode::s_not_b32, &[live]))
+        match self.quads.live {
+            Some(live) => self.mask_op(Opcode::s_not_b32, &[live]),
+            None => Operand::ZERO,
+        }
     }
 
     /// Runs something that helpers must not do.
     pub fn without_helpers(&mut self, emit: impl FnOnce(&mut Self)) {
-        let saved = self.quads.live.map(|live| self.mask_op(Opcode::s_and_saveexec_b32, &[live]));
+        let Some(live) = self.quads.live else { return emit(self) };
+        let saved = self.mask_op(Opcode::s_and_saveexec_b32, &[live]);
         emit(self);
-        saved.inspect(|&saved| self.mask_op_to(Opcode::s_mov_b32, EXEC, &[saved]));
+        self.set_exec(saved);
     }
 
     pub fn parameter(&mut self, primitive_mask: Value, attribute: u8, channel: u8, is_shared: bool) -> Operand {
@@ -121,41 +148,49 @@ impl Selector<'_> {
     }
 
     pub fn export(&mut self, words: &[Value], target: ExportTarget, done: bool) -> Operand {
-        let sources = [0, 1, 2, 3].map(|index| match self.operands[words[index]] {
-            Operand::Off => Operand::Off,
-            word => self.in_vgprs(word, 1),
-        });
-        let modifiers = &mut self.push(Opcode::exp, &[], &sources).modifiers;
+        let mut sources = [Operand::Off; 4];
+        for (source, &word) in sources.iter_mut().zip(words) {
+            if self.operands[word] != Operand::Off {
+                *source = self.in_vgprs(self.operands[word], 1);
+            }
+        }
+        self.push_export(target, done, &sources);
+        Operand::Off
+    }
+
+    fn push_export(&mut self, target: ExportTarget, done: bool, sources: &[Operand; 4]) {
+        let modifiers = &mut self.push(Opcode::exp, &[], sources).modifiers;
         modifiers.target = target;
         modifiers.done = done;
-        Operand::Off
     }
 
     /// The first export carries both colours of the even pixel of each pair, and the second those of the odd one. The
     /// hardware reads the two lanes even where only one is active.
     pub fn export_two_sources(&mut self, words: &[Value]) -> Operand {
-        let pairs = [0, 1, 2, 3].map(|channel| {
-            let pair = [channel, channel + 4].map(|index| self.operands[words[index]]);
-            (pair != [Operand::Off; 2])
-                .then(|| pair.map(|word| self.in_vgprs(if word == Operand::Off { Operand::ZERO } else { word }, 1)))
-        });
+        let mut pairs = [None; 4];
+        for (pair, (&first, &second)) in pairs.iter_mut().zip(words[..4].iter().zip(&words[4..])) {
+            if self.operands[first] != Operand::Off || self.operands[second] != Operand::Off {
+                *pair = Some((self.in_vgprs(self.get(first), 1), self.in_vgprs(self.get(second), 1)));
+            }
+        }
+
         let saved = self.activate_all();
         let lane = self.lane(Operand::ZERO);
         let parity = self.valu(Opcode::v_and_b32, [1.into(), lane]);
         let is_odd = self.valu(Opcode::v_cmp_ne_u32, [Operand::ZERO, parity]);
-        let mut exports = [[Operand::Off; 4]; 2];
+        let neighbour = quad([1, 0, 3, 2]);
+        let mut even_pixels = [Operand::Off; 4];
+        let mut odd_pixels = [Operand::Off; 4];
         for (channel, pair) in pairs.into_iter().enumerate() {
-            let Some([first, second]) = pair else { continue };
-            let [far_first, far_second] = [first, second].map(|word| self.moved(word, quad([1, 0, 3, 2])));
-            exports[0][channel] = self.whole_wave(Opcode::v_cndmask_b32, &[first, far_second, is_odd]);
-            exports[1][channel] = self.whole_wave(Opcode::v_cndmask_b32, &[far_first, second, is_odd]);
+            let Some((first, second)) = pair else { continue };
+            let neighbours_first = self.moved(first, neighbour);
+            let neighbours_second = self.moved(second, neighbour);
+            even_pixels[channel] = self.whole_wave(Opcode::v_cndmask_b32, &[first, neighbours_second, is_odd]);
+            odd_pixels[channel] = self.whole_wave(Opcode::v_cndmask_b32, &[neighbours_first, second, is_odd]);
         }
-        self.mask_op_to(Opcode::s_mov_b32, EXEC, &[saved]);
-        for (sources, index) in exports.iter().zip(0..) {
-            let modifiers = &mut self.push(Opcode::exp, &[], sources).modifiers;
-            modifiers.target = ExportTarget::dual_source(index);
-            modifiers.done = index == 1;
-        }
+        self.set_exec(saved);
+        self.push_export(ExportTarget::dual_source(0), false, &even_pixels);
+        self.push_export(ExportTarget::dual_source(1), true, &odd_pixels);
         Operand::Off
     }
 
@@ -169,9 +204,7 @@ impl Selector<'_> {
             _ => false,
         });
         let target = if exports_colour { ExportTarget::mrt(0) } else { ExportTarget::MRTZ };
-        self.mask_op_to(Opcode::s_mov_b32, EXEC, &[Operand::ZERO]);
-        let modifiers = &mut self.push(Opcode::exp, &[], &[Operand::Off; 4]).modifiers;
-        modifiers.target = target;
-        modifiers.done = true;
+        self.set_exec(Operand::ZERO);
+        self.push_export(target, true, &[Operand::Off; 4]);
     }
 }

@@ -12,10 +12,12 @@ impl Selector<'_> {
     /// The components of a vector that are in its registers.
     pub fn loaded_components(&self, value: Value) -> u8 {
         let all = self.function.shape(value).full_mask() as u8;
-        let read = self.facts[value].components;
+        let read = all & self.facts[value].components;
         match self.intrinsics.of(self.function, value) {
-            Some(Intrinsic::Image { opcode, .. }) if !opcode.has(Flags::GATHER) => (all & read).max(1),
-            Some(Intrinsic::Element { .. }) => u8::MAX >> (all & read | 1).leading_zeros(),
+            // An image gives any channels, but at least one.
+            Some(Intrinsic::Image { opcode, .. }) if !opcode.has(Flags::GATHER) => read.max(1),
+            // A buffer gives all up to the last that is read.
+            Some(Intrinsic::Element { .. }) => u8::MAX >> (read | 1).leading_zeros(),
             _ => all,
         }
     }
@@ -24,20 +26,24 @@ impl Selector<'_> {
         let Intrinsic::Image { opcode, dim, mut dmask, unorm, coherent, addresses } = intrinsic else {
             unreachable!("an image")
         };
-        let (descriptors, rest) = self.args(value).split_at(1 + usize::from(opcode.has(Flags::SAMPLER)));
+        let has_sampler = opcode.has(Flags::SAMPLER);
+        let (descriptors, rest) = self.args(value).split_at(if has_sampler { 2 } else { 1 });
         let (addresses, data) = rest.split_at(addresses.into());
         let mut srcs: Words = descriptors.iter().map(|&descriptor| self.image_descriptor(descriptor)).collect();
         let (result, data_operand) = self.result_and_data(value, data);
-        if srcs.len() == 1 {
+        if !has_sampler {
             srcs.push(data_operand);
         }
         let addresses: Words = addresses.iter().map(|&address| self.get(address)).collect();
         let (scattered, tail) = addresses.split_at((addresses.len() - 1).min(MAX_NSA_ADDRESSES - 1));
-        srcs.extend(scattered.iter().map(|&address| self.in_vgprs(address, 1)));
+        for &address in scattered {
+            srcs.push(self.in_vgprs(address, 1));
+        }
         srcs.push(self.data(tail));
         if !opcode.has(Flags::GATHER) {
             dmask = if data.is_empty() { self.loaded_components(value) } else { (1 << data.len()) - 1 };
         }
+        // On an atomic, `glc` asks for the old value.
         let glc = result.is_some() && (coherent || !data.is_empty());
         self.access(value, opcode, result, &srcs, Modifiers { dim, dmask, unorm, glc, ..Modifiers::default() })
     }
@@ -49,23 +55,21 @@ impl Selector<'_> {
         let mut srcs = Words::from_slice(&[descriptor, index, self.scalar_offset(self.get(base))]);
         let (result, data_operand) = self.result_and_data(value, data);
         if data.is_empty() {
-            let unread = 4 - self.loaded_components(value).count_ones() as usize;
-            opcode = Opcode::ALL[opcode as usize - unread];
+            let channels = self.loaded_components(value).count_ones();
+            for _ in channels..4 {
+                opcode = opcode.info().narrower.expect("a load of four channels");
+            }
         } else {
             srcs.push(data_operand);
         }
-        // Fragment shaders on other compute units read the attribute ring.
-        let glc = (result.is_some() && !data.is_empty()) || opcode == Opcode::buffer_store_b128;
-        self.access(
-            value,
-            opcode,
-            result,
-            &srcs,
-            Modifiers { offset: offset as i32, idxen: true, glc, ..Modifiers::default() },
-        )
+        let returns_old_value = result.is_some() && !data.is_empty();
+        // This store is to the attribute ring, which fragment shaders on other compute units read.
+        let glc = returns_old_value || opcode == Opcode::buffer_store_b128;
+        let modifiers = Modifiers { offset: offset as i32, idxen: true, glc, ..Modifiers::default() };
+        self.access(value, opcode, result, &srcs, modifiers)
     }
 
-    /// An atomic returns into its data.
+    /// The definition, if there is one, and the data source, which is `Off` for a load. An atomic returns into its data.
     fn result_and_data(&mut self, value: Value, data: &[Value]) -> (Option<Operand>, Operand) {
         let words: Words = data.iter().map(|&word| self.operands[word]).collect();
         if words.is_empty() {

@@ -9,25 +9,33 @@ use crate::isa::Opcode::{self, *};
 use crate::mir::{File, Operand};
 
 const ZERO: Operand = Operand::ZERO;
+/// For `v_perm_b32`: the low two bytes of the second source, then those of the first.
+const LOW_HALVES: u32 = 0x0504_0100;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Extension {
+    Zero,
+    Sign,
+}
 
 /// The scalar and the vector opcode, where both take the IR's operands as they are.
-fn opcodes(op: Op) -> Option<[Opcode; 2]> {
+fn opcodes(op: Op) -> Option<(Opcode, Opcode)> {
     Some(match op {
-        Op::iadd => [s_add_u32, v_add_nc_u32],
-        Op::isub => [s_sub_u32, v_sub_nc_u32],
-        Op::imul => [s_mul_i32, v_mul_lo_u32],
-        Op::imul_high => [s_mul_hi_i32, v_mul_hi_i32],
-        Op::umul_high => [s_mul_hi_u32, v_mul_hi_u32],
-        Op::imin => [s_min_i32, v_min_i32],
-        Op::imax => [s_max_i32, v_max_i32],
-        Op::umin => [s_min_u32, v_min_u32],
-        Op::umax => [s_max_u32, v_max_u32],
-        Op::inot => [s_not_b32, v_not_b32],
-        Op::iand => [s_and_b32, v_and_b32],
-        Op::ior => [s_or_b32, v_or_b32],
-        Op::ixor => [s_xor_b32, v_xor_b32],
-        Op::bitfield_reverse => [s_brev_b32, v_bfrev_b32],
-        Op::find_lsb => [s_ctz_i32_b32, v_ctz_i32_b32],
+        Op::iadd => (s_add_u32, v_add_nc_u32),
+        Op::isub => (s_sub_u32, v_sub_nc_u32),
+        Op::imul => (s_mul_i32, v_mul_lo_u32),
+        Op::imul_high => (s_mul_hi_i32, v_mul_hi_i32),
+        Op::umul_high => (s_mul_hi_u32, v_mul_hi_u32),
+        Op::imin => (s_min_i32, v_min_i32),
+        Op::imax => (s_max_i32, v_max_i32),
+        Op::umin => (s_min_u32, v_min_u32),
+        Op::umax => (s_max_u32, v_max_u32),
+        Op::inot => (s_not_b32, v_not_b32),
+        Op::iand => (s_and_b32, v_and_b32),
+        Op::ior => (s_or_b32, v_or_b32),
+        Op::ixor => (s_xor_b32, v_xor_b32),
+        Op::bitfield_reverse => (s_brev_b32, v_bfrev_b32),
+        Op::find_lsb => (s_ctz_i32_b32, v_ctz_i32_b32),
         _ => return None,
     })
 }
@@ -55,6 +63,17 @@ fn fused(outer: Op, inner: Op) -> Option<Opcode> {
     })
 }
 
+/// `(a << by) + b` as one scalar instruction.
+fn shift_and_add(by: u64) -> Option<Opcode> {
+    Some(match by {
+        1 => s_lshl1_add_u32,
+        2 => s_lshl2_add_u32,
+        3 => s_lshl3_add_u32,
+        4 => s_lshl4_add_u32,
+        _ => return None,
+    })
+}
+
 impl Selector<'_> {
     pub fn integer(&mut self, value: Value) -> Option<Operand> {
         let op = self.op(value);
@@ -67,14 +86,14 @@ impl Selector<'_> {
             Op::unpack_32_2x16_split_x => a,
             Op::unpack_32_2x16_split_y => self.shift(value, Op::ushr, a, 16.into()),
             Op::pack_32_2x16_split if is_scalar => self.salu(s_pack_ll_b32_b16, &srcs),
-            Op::pack_32_2x16_split => self.valu(v_perm_b32, [srcs[1], a, 0x0504_0100.into()]),
+            Op::pack_32_2x16_split => self.valu(v_perm_b32, [srcs[1], a, LOW_HALVES.into()]),
             _ if self.bits(value) == 64 => self.wide(value, &srcs)?,
             _ if self.bits(args[0]) != 32 => return None,
             _ if let Some(result) = self.combined(value) => result,
             Op::ishl | Op::ishr | Op::ushr => self.shift(value, op, a, srcs[1]),
             Op::imul if !is_scalar && self.fit_24_bits(args) => self.valu(v_mul_u32_u24, srcs),
             Op::sdot_4x8 | Op::sudot_4x8 | Op::udot_4x8 => self.dot(op, [a, srcs[1], ZERO]),
-            Op::ineg => self.either(value, [s_sub_u32, v_sub_nc_u32], &[ZERO, a]),
+            Op::ineg => self.either(value, s_sub_u32, v_sub_nc_u32, &[ZERO, a]),
             Op::iabs if is_scalar => self.salu(s_abs_i32, &srcs),
             Op::iabs => {
                 let negated = self.valu(v_sub_nc_u32, [ZERO, a]);
@@ -100,15 +119,20 @@ impl Selector<'_> {
             Op::bit_count if is_scalar => self.salu(s_bcnt1_i32_b32, &srcs),
             Op::bit_count => self.valu(v_bcnt_u32_b32, [a, ZERO]),
             Op::uclz => {
-                let count = self.either(value, [s_clz_i32_u32, v_clz_i32_u32], &srcs);
-                self.either(value, [s_min_u32, v_min_u32], &[32.into(), count])
+                let count = self.either(value, s_clz_i32_u32, v_clz_i32_u32, &srcs);
+                self.either(value, s_min_u32, v_min_u32, &[32.into(), count])
             }
-            Op::ubfe | Op::ibfe => self.extract(value, op == Op::ibfe, a, srcs[1], srcs[2]),
-            _ => self.either(value, opcodes(op)?, &srcs),
+            Op::ubfe => self.extract(value, Extension::Zero, a, srcs[1], srcs[2]),
+            Op::ibfe => self.extract(value, Extension::Sign, a, srcs[1], srcs[2]),
+            _ => {
+                let (scalar, vector) = opcodes(op)?;
+                self.either(value, scalar, vector, &srcs)
+            }
         })
     }
 
-    pub fn either(&mut self, value: Value, [scalar, vector]: [Opcode; 2], srcs: &[Operand]) -> Operand {
+    /// One of two opcodes with the same sources, by the unit that makes `value`.
+    pub fn either(&mut self, value: Value, scalar: Opcode, vector: Opcode, srcs: &[Operand]) -> Operand {
         if self.is_scalar(value) { self.salu(scalar, srcs) } else { self.valu(vector, srcs.iter().copied()) }
     }
 
@@ -120,44 +144,56 @@ impl Selector<'_> {
 
     /// The bits that would negate a source say that its bytes are signed.
     fn dot(&mut self, op: Op, srcs: [Operand; 3]) -> Operand {
-        let result = self.valu(if op == Op::udot_4x8 { v_dot4_u32_u8 } else { v_dot4_i32_iu8 }, srcs);
+        let (opcode, signed_sources) = match op {
+            Op::udot_4x8 => (v_dot4_u32_u8, 0b00),
+            Op::sudot_4x8 => (v_dot4_i32_iu8, 0b01),
+            _ => (v_dot4_i32_iu8, 0b11),
+        };
+        let result = self.valu(opcode, srcs);
         let modifiers = &mut self.last().modifiers;
-        modifiers.neg = u8::from(op != Op::udot_4x8) | u8::from(op == Op::sdot_4x8) << 1;
+        modifiers.neg = signed_sources;
         modifiers.opsel_hi = 0b111;
         result
     }
 
     fn fit_24_bits(&self, values: &[Value]) -> bool {
-        values.iter().all(|&value| self.facts[value].known.max < 1 << 24)
+        values.iter().all(|&value| self.facts[value].bounds.max < 1 << 24)
     }
 
     /// A 32-bit op and one of its operands in one instruction.
     fn combined(&mut self, value: Value) -> Option<Operand> {
-        let (op, &[first, second]) = (self.op(value), self.args(value)) else { return None };
-        let orders = [[first, second], [second, first]];
-        let commutes = op.is(ir::Attributes::COMMUTATIVE);
-        orders[..1 + usize::from(commutes)].iter().find_map(|&[inner, other]| self.combine(value, inner, other))
+        let &[first, second] = self.args(value) else { return None };
+        match self.combine(value, first, second) {
+            None if self.op(value).is(ir::Attributes::COMMUTATIVE) => self.combine(value, second, first),
+            result => result,
+        }
     }
 
+    /// `op(inner_op(a, b), c)`, where `inner` is the operand to absorb and `other` is `c`.
     fn combine(&mut self, value: Value, inner: Value, other: Value) -> Option<Operand> {
         let op = self.op(value);
         let inner_op = self.op(inner);
-        let c = self.get(other);
-        let args = self.absorb(inner, inner_op).filter(|_| inner_op.is_alu())?;
+        if !inner_op.is_alu() {
+            return None;
+        }
+        let args = self.absorbable(inner)?;
         let a = self.get(args[0]);
         let b = self.get(args[args.len() - 1]);
+        let c = self.get(other);
         Some(match (op, inner_op, b, c) {
             (Op::iand, Op::ushr, Operand::Const(offset @ Bits(..32)), Operand::Const(mask @ Bits(..0xffff_ffff)))
                 if (mask.0 + 1).is_power_of_two() =>
             {
-                self.extract(value, false, a, b, mask.0.count_ones().min(32 - offset.0 as u32).into())
+                let bits = mask.0.count_ones().min(32 - offset.0 as u32);
+                self.extract(value, Extension::Zero, a, b, bits.into())
             }
             (Op::iand, Op::inot, ..) if self.is_scalar(value) => self.salu(s_and_not1_b32, &[c, a]),
             (Op::ior, Op::inot, ..) if self.is_scalar(value) => self.salu(s_or_not1_b32, &[c, a]),
-            (Op::iadd, Op::ishl, Operand::Const(by @ Bits(1..=4)), _) if self.is_scalar(value) => self
-                .salu([s_lshl1_add_u32, s_lshl2_add_u32, s_lshl3_add_u32, s_lshl4_add_u32][by.0 as usize - 1], &[a, c]),
+            (Op::iadd, Op::ishl, Operand::Const(by), _) if self.is_scalar(value) => {
+                self.salu(shift_and_add(by.0)?, &[a, c])
+            }
             (Op::iadd, Op::b2i, ..) if self.is_scalar(value) && self.op(args[0]) != Op::inot => {
-                self.test(args[0]);
+                self.set_scc(args[0]);
                 self.salu(s_addc_u32, &[c, ZERO])
             }
             _ if self.is_scalar(value) => return None,
@@ -170,19 +206,38 @@ impl Selector<'_> {
         })
     }
 
+    /// A shift of one word, on the unit that makes `value`.
     fn shift(&mut self, value: Value, op: Op, word: Operand, by: Operand) -> Operand {
-        let forms = match op {
-            Op::ishl => [[s_lshl_b32, v_lshlrev_b32], [s_lshl_b64, v_lshlrev_b64]],
-            Op::ishr => [[s_ashr_i32, v_ashrrev_i32], [s_ashr_i64, v_ashrrev_i64]],
-            _ => [[s_lshr_b32, v_lshrrev_b32], [s_lshr_b64, v_lshrrev_b64]],
+        let (scalar, vector) = match op {
+            Op::ishl => (s_lshl_b32, v_lshlrev_b32),
+            Op::ishr => (s_ashr_i32, v_ashrrev_i32),
+            _ => (s_lshr_b32, v_lshrrev_b32),
         };
-        let [scalar, vector] = forms[usize::from(self.op(value) == op && self.bits(value) == 64)];
         if self.is_scalar(value) { self.salu(scalar, &[word, by]) } else { self.valu(vector, [by, word]) }
     }
 
+    fn shift_wide(&mut self, value: Value, source: Operand, by: Operand) -> Operand {
+        let (scalar, vector) = match self.op(value) {
+            Op::ishl => (s_lshl_b64, v_lshlrev_b64),
+            Op::ishr => (s_ashr_i64, v_ashrrev_i64),
+            _ => (s_lshr_b64, v_lshrrev_b64),
+        };
+        if self.is_scalar(value) { self.salu(scalar, &[source, by]) } else { self.valu(vector, [by, source]) }
+    }
+
     /// The vector instruction takes the number of bits modulo 32.
-    fn extract(&mut self, value: Value, is_signed: bool, word: Operand, offset: Operand, bits: Operand) -> Operand {
-        let [scalar, vector] = if is_signed { [s_bfe_i32, v_bfe_i32] } else { [s_bfe_u32, v_bfe_u32] };
+    fn extract(
+        &mut self,
+        value: Value,
+        extension: Extension,
+        word: Operand,
+        offset: Operand,
+        bits: Operand,
+    ) -> Operand {
+        let (scalar, vector) = match extension {
+            Extension::Zero => (s_bfe_u32, v_bfe_u32),
+            Extension::Sign => (s_bfe_i32, v_bfe_i32),
+        };
         if !self.is_scalar(value) {
             return self.valu(vector, [word, offset, bits]);
         }
@@ -200,7 +255,7 @@ impl Selector<'_> {
 
     fn resize(&mut self, value: Value) -> Operand {
         let source = self.args(value)[0];
-        let is_signed = self.op(value) == Op::i2i;
+        let extension = if self.op(value) == Op::i2i { Extension::Sign } else { Extension::Zero };
         let from = self.bits(source);
         let to = self.bits(value);
         let operand = self.get(source);
@@ -208,18 +263,24 @@ impl Selector<'_> {
             return operand.slice(0, self.dwords(value));
         }
         let (word, offset) = self.field_source(source);
-        let low = match is_signed {
-            _ if from == 32 => operand,
-            false if offset == 0 && self.facts[word].known.max >> from == 0 => self.get(word),
-            false if offset == 0 => {
-                self.either(value, [s_and_b32, v_and_b32], &[((1u32 << from) - 1).into(), self.get(word)])
-            }
-            _ => self.extract(value, is_signed, self.get(word), offset.into(), u32::from(from).into()),
+        let low = if from == 32 {
+            operand
+        } else if extension == Extension::Sign || offset != 0 {
+            self.extract(value, extension, self.get(word), offset.into(), u32::from(from).into())
+        } else if self.facts[word].bounds.max >> from == 0 {
+            // The bits above are zero already.
+            self.get(word)
+        } else {
+            let mask = (1u32 << from) - 1;
+            self.either(value, s_and_b32, v_and_b32, &[mask.into(), self.get(word)])
         };
         if to <= 32 {
             return low;
         }
-        let high = if is_signed { self.shift(value, Op::ishr, low, 31.into()) } else { ZERO };
+        let high = match extension {
+            Extension::Zero => ZERO,
+            Extension::Sign => self.shift(value, Op::ishr, low, 31.into()),
+        };
         self.collect(self.file(value), &[low, high])
     }
 
@@ -236,50 +297,62 @@ impl Selector<'_> {
                 }
                 _ => return (value, offset),
             };
-            if !(offset + skipped + bits..=32).contains(&self.bits(source).into()) {
+            let field_end = offset + skipped + bits;
+            let source_bits = u32::from(self.bits(source));
+            if source_bits < field_end || source_bits > 32 {
                 return (value, offset);
             }
             value = source;
-            offset = offset + skipped;
+            offset += skipped;
         }
     }
 
+    /// The 64-bit operations that lowering leaves.
     fn wide(&mut self, value: Value, srcs: &[Operand]) -> Option<Operand> {
-        let op = self.op(value);
-        let is_scalar = self.is_scalar(value);
-        Some(match (op, srcs) {
-            (Op::ishl | Op::ishr | Op::ushr, &[a, by]) => self.shift(value, op, a, by),
-            (Op::iadd, &[a, b]) => self.add_wide(is_scalar, false, a, b),
-            (Op::isub, &[a, b]) => self.add_wide(is_scalar, true, a, b),
-            (Op::ineg, &[a]) => self.add_wide(is_scalar, true, ZERO, a),
-            (Op::umul_2x32_64 | Op::imul_2x32_64, &[a, b]) => {
-                let [high, whole] =
-                    if op == Op::umul_2x32_64 { [s_mul_hi_u32, v_mad_u64_u32] } else { [s_mul_hi_i32, v_mad_i64_i32] };
-                if !is_scalar {
-                    return Some(self.valu(whole, [a, b, ZERO]));
-                }
-                let words = [s_mul_i32, high].map(|opcode| self.salu(opcode, srcs));
-                self.collect(File::Sgpr, &words)
+        let file = self.file(value);
+        Some(match (self.op(value), srcs) {
+            (Op::ishl | Op::ishr | Op::ushr, &[a, by]) => self.shift_wide(value, a, by),
+            (Op::iadd, &[a, b]) => self.add_wide(file, a, b),
+            (Op::isub, &[a, b]) => self.subtract_wide(file, a, b),
+            (Op::ineg, &[a]) => self.subtract_wide(file, ZERO, a),
+            (Op::umul_2x32_64, &[a, b]) if file == File::Vgpr => self.valu(v_mad_u64_u32, [a, b, ZERO]),
+            (Op::imul_2x32_64, &[a, b]) if file == File::Vgpr => self.valu(v_mad_i64_i32, [a, b, ZERO]),
+            (op @ (Op::umul_2x32_64 | Op::imul_2x32_64), _) => {
+                let low = self.salu(s_mul_i32, srcs);
+                let high = self.salu(if op == Op::umul_2x32_64 { s_mul_hi_u32 } else { s_mul_hi_i32 }, srcs);
+                self.collect(File::Sgpr, &[low, high])
             }
             _ => return None,
         })
     }
 
-    pub fn add_wide(&mut self, is_scalar: bool, subtracts: bool, a: Operand, b: Operand) -> Operand {
-        let [low, high] = [0, 1].map(|index| [a.word(index), b.word(index)]);
-        let sum = self.temp(if is_scalar { File::Sgpr } else { File::Vgpr }, 2);
-        if is_scalar {
-            self.salu_to(if subtracts { s_sub_u32 } else { s_add_u32 }, &[sum.word(0)], &low);
-            self.salu_to(if subtracts { s_subb_u32 } else { s_addc_u32 }, &[sum.word(1)], &high);
-        } else {
-            let carry = self.mask_temp();
-            self.valu_to(if subtracts { v_sub_co_u32 } else { v_add_co_u32 }, &[sum.word(0), carry], low);
-            self.valu_to(
-                if subtracts { v_sub_co_ci_u32 } else { v_add_co_ci_u32 },
-                &[sum.word(1), Operand::NULL],
-                [high[0], high[1], carry],
-            );
+    pub fn add_wide(&mut self, file: File, a: Operand, b: Operand) -> Operand {
+        match file {
+            File::Sgpr => self.scalar_carry_chain(s_add_u32, s_addc_u32, a, b),
+            _ => self.vector_carry_chain(v_add_co_u32, v_add_co_ci_u32, a, b),
         }
-        sum
+    }
+
+    fn subtract_wide(&mut self, file: File, a: Operand, b: Operand) -> Operand {
+        match file {
+            File::Sgpr => self.scalar_carry_chain(s_sub_u32, s_subb_u32, a, b),
+            _ => self.vector_carry_chain(v_sub_co_u32, v_sub_co_ci_u32, a, b),
+        }
+    }
+
+    /// The carry goes from the low word to the high one in SCC.
+    fn scalar_carry_chain(&mut self, low: Opcode, high: Opcode, a: Operand, b: Operand) -> Operand {
+        let result = self.temp(File::Sgpr, 2);
+        self.salu_to(low, &[result.word(0)], &[a.word(0), b.word(0)]);
+        self.salu_to(high, &[result.word(1)], &[a.word(1), b.word(1)]);
+        result
+    }
+
+    fn vector_carry_chain(&mut self, low: Opcode, high: Opcode, a: Operand, b: Operand) -> Operand {
+        let result = self.temp(File::Vgpr, 2);
+        let carry = self.mask_temp();
+        self.valu_to(low, &[result.word(0), carry], [a.word(0), b.word(0)]);
+        self.valu_to(high, &[result.word(1), Operand::NULL], [a.word(1), b.word(1), carry]);
+        result
     }
 }

@@ -1,11 +1,15 @@
-//! Instruction selection: one walk over the scalar IR.
+//! Instruction selection: one walk over the scalar IR that lowering leaves, which gives machine IR.
 //!
 //! Every value is computed where it stands. A user that can absorb it, as a modifier or a three-operand form, looks
 //! through it instead, and dead-code removal takes what nothing reads in the end.
 //!
 //! Booleans are lane masks, whose bits for inactive lanes mean nothing. A value of 8 or 16 bits is in the low bits
 //! of a register, whose other bits mean nothing.
+//!
+//! `analysis` runs first. `control` makes the walk and the blocks, and hands each plain instruction to
+//! [`Selector::instruction`], which picks the module for its kind. All of them append through `emit`.
 
+mod analysis;
 mod boolean;
 mod control;
 mod emit;
@@ -17,23 +21,24 @@ mod loads;
 mod memory;
 mod stores;
 mod subgroup;
+mod trips;
 
 use ir::{Arena, Function, Imm, Op, OriginId, Shader, Shape, SideTable, Stage, Value};
 use source::Diagnostic;
 
-use super::abi::{Argument, place_arguments};
-use super::analysis::{Analysis, Class, analyse};
-use super::intrinsic::{Intrinsic, Intrinsics};
-use super::isa::{Bits, Opcode, Reg, WaveSize};
-use super::lower::Lowered;
-use super::mir::{BlockId, Code, File, Operand};
+use crate::abi::{Argument, place_arguments};
+use crate::intrinsic::{Intrinsic, Intrinsics};
+use crate::isa::{Bits, Opcode, Reg, WaveSize};
+use crate::lower::Lowered;
+use crate::mir::{Block, BlockId, Code, File, Operand};
+use analysis::{Analysis, Uniformity, analyse};
 
 /// Also records where the arguments arrive.
 pub fn select(shader: &Shader, lowered: &mut Lowered, wave: WaveSize) -> Result<Code, Diagnostic> {
     let function = &shader.function;
     let intrinsics = &lowered.intrinsics;
     let mut code = Code { wave, scratch_bytes: lowered.interface.scratch_bytes, ..Code::default() };
-    let block = code.blocks.push(Default::default());
+    let block = code.blocks.push(Block::default());
     code.layout.push(block);
     let mut selector = Selector {
         function,
@@ -49,26 +54,36 @@ pub fn select(shader: &Shader, lowered: &mut Lowered, wave: WaveSize) -> Result<
         recent: emit::Recent::default(),
         flow: control::Flow::default(),
         quads: fragment::Quads::default(),
-        merged: loads::Plan::default(),
-        stores: stores::Stores::default(),
-        fault: None,
+        loads: loads::LoadPlan::default(),
+        stores: stores::StorePlan::default(),
+        error: None,
     };
     selector.program();
-    let Selector { mut code, arguments, fault, merged, .. } = selector;
-    lowered.subjects.merge(merged.origins);
-    if let Some(fault) = fault {
-        return Err(fault);
+    let Selector { mut code, arguments, loads, error, .. } = selector;
+    if let Some(error) = error {
+        return Err(error);
     }
-    let places =
-        place_arguments(shader.stage, arguments.iter().map(|&(argument, _)| argument).collect()).ok_or_else(|| {
-            Diagnostic::error(None, "the shader uses more descriptor sets than gfx1100 has registers for")
-        })?;
+    for (load, other) in loads.merged_origins {
+        lowered.subjects.merge(load, other);
+    }
+
+    let wanted = arguments.iter().map(|&(argument, _)| argument).collect();
+    let Some(places) = place_arguments(shader.stage, wanted) else {
+        return Err(Diagnostic::error(None, "the shader uses more descriptor sets than gfx1100 has registers for"));
+    };
     for (argument, operand) in arguments {
         let tuple = code.temps.units[operand.units().next().expect("a temporary")];
-        code.temps.tuples[tuple].fixed = places.iter().find(|place| place.0 == argument).map(|place| place.1);
+        code.temps.tuples[tuple].fixed = places.iter().find(|&&(placed, _)| placed == argument).map(|&(_, reg)| reg);
     }
     lowered.interface.arguments = places;
     Ok(code)
+}
+
+/// Where an instruction is in the code so far.
+#[derive(Clone, Copy)]
+struct InstPlace {
+    block: BlockId,
+    index: u32,
 }
 
 struct Selector<'a> {
@@ -77,18 +92,21 @@ struct Selector<'a> {
     stage: Stage,
     facts: Analysis,
     code: Code,
+    /// The block that is being filled, and the origin that new instructions get.
     block: BlockId,
     origin: OriginId,
+    /// Where each value that has been selected is.
     operands: Arena<Value, Operand>,
-    /// The one float instruction that made a value, which can still be told to clamp.
-    producers: SideTable<Value, Option<(BlockId, u32)>>,
+    /// The one float instruction that made a value, which can still be told to scale or clamp it.
+    producers: SideTable<Value, Option<InstPlace>>,
     arguments: Vec<(Argument, Operand)>,
     recent: emit::Recent,
     flow: control::Flow,
     quads: fragment::Quads,
-    merged: loads::Plan,
-    stores: stores::Stores,
-    fault: Option<Diagnostic>,
+    loads: loads::LoadPlan,
+    stores: stores::StorePlan,
+    /// The first thing that could not be selected.
+    error: Option<Diagnostic>,
 }
 
 impl<'a> Selector<'a> {
@@ -118,11 +136,11 @@ impl<'a> Selector<'a> {
             Op::f2u | Op::f2i if self.is_scalar(value) => self.float(value).map(|word| self.in_sgprs(word, 1)),
             _ => self.float(value).or_else(|| self.integer(value)),
         };
-        self.operands[value] = result.unwrap_or_else(|| {
+        if result.is_none() && self.error.is_none() {
             let message = format!("the gfx1100 back end does not support `{}` on {} bits", op.name(), shape.bits);
-            self.fault.get_or_insert_with(|| Diagnostic::error(self.function.span(self.origin), message));
-            Operand::ZERO
-        });
+            self.error = Some(Diagnostic::error(self.function.span(self.origin), message));
+        }
+        self.operands[value] = result.unwrap_or(Operand::ZERO);
     }
 
     fn intrinsic(&mut self, value: Value, intrinsic: Intrinsic) -> Option<Operand> {
@@ -155,17 +173,18 @@ impl<'a> Selector<'a> {
     fn constant(&mut self, value: Value) -> Option<Operand> {
         let shape = self.function.shape(value);
         let components = self.function.constant(value)?;
-        let scale = if shape.bits == 1 { self.code.wave.full_mask() } else { 1 };
-        let parts = components[..shape.components.into()].iter().map(|&bits| Operand::Const(Bits(bits * scale)));
+        let all_lanes = self.all_lanes();
+        let part = |&bits: &u64| if shape.bits == 1 && bits != 0 { all_lanes } else { Operand::Const(Bits(bits)) };
+        let parts = components[..shape.components.into()].iter().map(part);
         Some(self.gather(value, parts.collect()))
     }
 
     fn argument(&mut self, argument: Argument) -> Operand {
-        if let Some(&(_, operand)) = self.arguments.iter().find(|known| known.0 == argument) {
+        if let Some(&(_, operand)) = self.arguments.iter().find(|&&(known, _)| known == argument) {
             return operand;
         }
-        let operand =
-            self.code.temps.create(if argument.is_vector() { File::Vgpr } else { File::Sgpr }, argument.dwords());
+        let file = if argument.is_vector() { File::Vgpr } else { File::Sgpr };
+        let operand = self.temp(file, argument.dwords());
         self.arguments.push((argument, operand));
         operand
     }
@@ -173,7 +192,8 @@ impl<'a> Selector<'a> {
     /// One component of a vector. A texel holds only those that are read.
     fn component(&self, vector: Value, index: u8) -> Operand {
         let dwords = self.dwords(vector) / self.function.shape(vector).components;
-        let position = (self.loaded_components(vector) & ((1 << index) - 1)).count_ones() as u8;
+        let loaded_before = self.loaded_components(vector) & ((1 << index) - 1);
+        let position = loaded_before.count_ones() as u8;
         self.operands[vector].slice(position * dwords, dwords)
     }
 
@@ -199,7 +219,7 @@ impl<'a> Selector<'a> {
         self.function.shape(value).bits
     }
 
-    /// A value as something to compute with.
+    /// Where a value is, with zero for an undefined one, so that any instruction can read it.
     fn get(&self, value: Value) -> Operand {
         match self.operands[value] {
             Operand::Off => Operand::ZERO,
@@ -208,12 +228,17 @@ impl<'a> Selector<'a> {
     }
 
     fn is_scalar(&self, value: Value) -> bool {
-        self.facts[value].class == Class::Scalar
+        self.facts[value].uniformity == Uniformity::Scalar
     }
 
-    /// The operands of a value that is `op` and has one user, who can therefore do its work for nothing.
+    /// The operands of a value that has one user, which can therefore do its work for nothing.
+    fn absorbable(&self, value: Value) -> Option<&'a [Value]> {
+        (self.facts[value].uses == 1).then(|| self.args(value))
+    }
+
+    /// Likewise, if the value is an `op`.
     fn absorb(&self, value: Value, op: Op) -> Option<&'a [Value]> {
-        (self.op(value) == op && self.facts[value].uses == 1).then(|| self.args(value))
+        if self.op(value) == op { self.absorbable(value) } else { None }
     }
 
     fn file(&self, value: Value) -> File {
@@ -229,6 +254,12 @@ impl<'a> Selector<'a> {
         self.code.wave.mask_dwords() as u8
     }
 
+    /// The mask with a bit for every lane of the wave.
+    fn all_lanes(&self) -> Operand {
+        Operand::Const(Bits(self.code.wave.full_mask()))
+    }
+
+    /// The lane's number, plus `base`.
     fn lane(&mut self, base: Operand) -> Operand {
         let low = self.valu(Opcode::v_mbcnt_lo_u32_b32, [u32::MAX.into(), base]);
         match self.code.wave {
@@ -238,8 +269,9 @@ impl<'a> Selector<'a> {
     }
 
     fn set_m0(&mut self, value: Value) {
-        if self.recent.m0.replace(value) != Some(value) {
+        if self.recent.m0 != Some(value) {
             self.push(Opcode::s_mov_b32, &[Operand::Fixed(Reg::M0)], &[self.get(value)]);
+            self.recent.m0 = Some(value);
         }
     }
 }

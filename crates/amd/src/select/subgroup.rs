@@ -3,12 +3,19 @@
 use ir::{Flags, Imm, Op, Value};
 
 use super::Selector;
+use super::emit::QuadDelta;
 use super::float::by_width;
 use crate::isa::Opcode::{self, *};
 use crate::isa::{Bits, Dpp, DppControl, Format, WaveSize};
 use crate::mir::{File, Operand};
 
-const ALL_LANES: Operand = Operand::Const(Bits(0xffff_ffff));
+/// For `v_permlanex16_b32`, which takes four bits for each lane: all read the last lane of the other row.
+const LAST_LANE_SELECTORS: Operand = Operand::Const(Bits(0xffff_ffff));
+/// DPP works within rows of this many lanes.
+const ROW_LANES: u8 = 16;
+const ALL_ROWS: u8 = 0xf;
+/// How many of the last coarse derivatives are searched for one of the same value.
+const REMEMBERED_DELTAS: usize = 16;
 
 /// Each lane reads the one of its quad that `lanes` names, active or not.
 pub fn quad(lanes: [u8; 4]) -> Dpp {
@@ -18,6 +25,11 @@ pub fn quad(lanes: [u8; 4]) -> Dpp {
 /// Leaves a lane as it is if it has no source, or is in none of the rows.
 fn partial(control: DppControl, row_mask: u8) -> Dpp {
     Dpp { bound_ctrl: false, row_mask, ..Dpp::new(control) }
+}
+
+/// Moves nothing, and leaves the lanes of other rows as they are.
+fn only_rows(row_mask: u8) -> Dpp {
+    partial(DppControl::quad_perm([0, 1, 2, 3]), row_mask)
 }
 
 fn combiner(op: Op) -> Option<Opcode> {
@@ -68,7 +80,7 @@ impl Selector<'_> {
             Op::quad_swap_horizontal => self.moved(source, quad([1, 0, 3, 2])),
             Op::quad_swap_vertical => self.moved(source, quad([2, 3, 0, 1])),
             Op::quad_swap_diagonal => self.moved(source, quad([3, 2, 1, 0])),
-            Op::shuffle_xor if constant < 16 => self.moved(source, Dpp::new(DppControl::RowXmask(constant))),
+            Op::shuffle_xor if constant < ROW_LANES => self.moved(source, Dpp::new(DppControl::RowXmask(constant))),
             Op::shuffle_xor => {
                 let result = self.temp(File::Vgpr, 1);
                 // The pattern is three masks of five bits: and, or, xor.
@@ -92,22 +104,22 @@ impl Selector<'_> {
         if !self.has_all_lanes() {
             return self.difference(value, [lane; 4], [0; 4]);
         }
-        let known = self.recent.deltas.iter().rev().take(16).find(|known| known.0 == source);
-        if let Some(&(_, delta)) = known {
+        let known = self.recent.deltas.iter().rev().take(REMEMBERED_DELTAS).find(|known| known.value == source);
+        if let Some(&QuadDelta { delta, .. }) = known {
             return Some(self.moved(delta, quad([lane; 4])));
         }
+        // A negation is absorbed by subtracting the other way round.
         let is_negated = self.op(source) == Op::fneg && !self.function[value].flags.contains(Flags::KEEP_SIGNED_ZERO);
-        let (opcodes, input) = match is_negated {
-            true => ([v_sub_f16, v_sub_f32], self.args(source)[0]),
-            false => ([v_subrev_f16, v_subrev_f32], source),
-        };
+        let opcodes = if is_negated { [v_sub_f16, v_sub_f32] } else { [v_subrev_f16, v_subrev_f32] };
+        let input = if is_negated { self.args(source)[0] } else { source };
         let input = self.in_vgprs(self.get(input), 1);
         let delta = self.valu(by_width(self.bits(value), &opcodes)?, [input; 2]);
         self.last().modifiers.dpp = Some(quad([0; 4]));
-        self.recent.deltas.push((source, delta));
+        self.recent.deltas.push(QuadDelta { value: source, delta });
         Some(self.moved(delta, quad([lane; 4])))
     }
 
+    /// For each lane of a quad: what the lane that `far` names has, less what the one that `near` names has.
     fn difference(&mut self, value: Value, far: [u8; 4], near: [u8; 4]) -> Option<Operand> {
         let opcode = by_width(self.bits(value), &[v_sub_f16, v_sub_f32])?;
         let source = self.in_vgprs(self.get(self.args(value)[0]), 1);
@@ -125,11 +137,13 @@ impl Selector<'_> {
             self.push(ds_bpermute_b32, &[result], &[address, source]);
             return result;
         }
-        let [address, source] = [address, source].map(|operand| self.whole_wave(v_mov_b32, &[operand]));
+        let address = self.whole_wave(v_mov_b32, &[address]);
+        let source = self.whole_wave(v_mov_b32, &[source]);
         let saved = self.activate_all();
         let exchanged = self.whole_wave(v_permlane64_b32, &[source]);
-        let [near, far] = [source, exchanged].map(|half| self.whole_wave(ds_bpermute_b32, &[address, half]));
-        self.mask_op_to(s_mov_b32, Operand::EXEC, &[saved]);
+        let near = self.whole_wave(ds_bpermute_b32, &[address, source]);
+        let far = self.whole_wave(ds_bpermute_b32, &[address, exchanged]);
+        self.set_exec(saved);
         let own = self.lane(Operand::ZERO);
         let distance = self.valu(v_xor_b32, [own, lane]);
         let is_near = self.valu(v_cmp_lt_u32, [distance, 32.into()]);
@@ -138,9 +152,10 @@ impl Selector<'_> {
 
     /// Gives the lanes that were active.
     pub fn activate_all(&mut self) -> Operand {
-        self.mask_op(s_or_saveexec_b32, &[Operand::Const(Bits(self.code.wave.full_mask()))])
+        self.mask_op(s_or_saveexec_b32, &[self.all_lanes()])
     }
 
+    /// An instruction whose result may be written in inactive lanes too.
     pub fn whole_wave(&mut self, opcode: Opcode, srcs: &[Operand]) -> Operand {
         let result = self.temp(File::WholeWave, 1);
         self.push(opcode, &[result], srcs);
@@ -151,35 +166,21 @@ impl Selector<'_> {
     fn reduction(&mut self, value: Value) -> Option<Operand> {
         let Imm::Reduction(reduction) = self.function[value].imm else { return None };
         let opcode = combiner(reduction.op?)?;
-        let [source, identity] = [0, 1].map(|index| self.get(self.args(value)[index]));
+        let source = self.get(self.args(value)[0]);
+        let identity = self.get(self.args(value)[1]);
         let mut total = self.whole_wave(v_mov_b32, &[source]);
         let saved = self.activate_all();
-        let lanes = self.code.wave.lanes() as u8;
         self.push(v_cndmask_b32, &[total], &[identity, total, saved]);
         if self.op(value) == Op::exclusive_scan {
             total = self.shifted_up(total, identity);
         }
-        let steps = (0..reduction.cluster_size.unwrap_or(lanes).min(lanes).ilog2()).map(|step| 1 << step);
-        for distance in steps {
-            let is_scan = self.op(value) != Op::reduce;
-            let stay = |rows| partial(DppControl::quad_perm([0, 1, 2, 3]), if is_scan { rows } else { 0xf });
-            let (other, dpp) = match distance {
-                ..16 if is_scan => (total, partial(DppControl::RowShr(distance), 0xf)),
-                ..16 => (total, Dpp::new(DppControl::RowXmask(distance))),
-                16 => {
-                    let last_of_other_row = self.whole_wave(v_mov_b32, &[Operand::Off]);
-                    self.push(
-                        v_permlanex16_b32,
-                        &[last_of_other_row],
-                        &[total, ALL_LANES, ALL_LANES, last_of_other_row],
-                    );
-                    (last_of_other_row, stay(0b1010))
-                }
-                _ if is_scan => {
-                    let lower_half = self.valu(v_readlane_b32, [total, 31.into()]);
-                    (self.whole_wave(v_mov_b32, &[lower_half]), stay(0b1100))
-                }
-                _ => (self.whole_wave(v_permlane64_b32, &[total]), stay(0xf)),
+
+        let lanes = self.code.wave.lanes() as u8;
+        let cluster_size = reduction.cluster_size.unwrap_or(lanes).min(lanes);
+        for distance in (0..cluster_size.ilog2()).map(|step| 1 << step) {
+            let (other, dpp) = match self.op(value) {
+                Op::reduce => self.reduction_partner(total, distance),
+                _ => self.scan_partner(total, distance),
             };
             if opcode.format() == Format::Vop2 {
                 self.push(opcode, &[total], &[other, total]).modifiers.dpp = Some(dpp);
@@ -188,10 +189,39 @@ impl Selector<'_> {
                 self.push(opcode, &[total], &[other, total]);
             }
         }
-        self.mask_op_to(s_mov_b32, Operand::EXEC, &[saved]);
+        self.set_exec(saved);
         Some(self.valu(if self.is_scalar(value) { v_readfirstlane_b32 } else { v_mov_b32 }, [total]))
     }
 
+    /// One step of a reduction: the source and the DPP that give each lane the total of the neighbouring group of
+    /// `distance` lanes.
+    fn reduction_partner(&mut self, total: Operand, distance: u8) -> (Operand, Dpp) {
+        match distance {
+            ..ROW_LANES => (total, Dpp::new(DppControl::RowXmask(distance))),
+            ROW_LANES => (self.last_of_other_row(total), only_rows(ALL_ROWS)),
+            _ => (self.whole_wave(v_permlane64_b32, &[total]), only_rows(ALL_ROWS)),
+        }
+    }
+
+    /// One step of a scan. Only the lanes that have others so far below them are written.
+    fn scan_partner(&mut self, total: Operand, distance: u8) -> (Operand, Dpp) {
+        match distance {
+            ..ROW_LANES => (total, partial(DppControl::RowShr(distance), ALL_ROWS)),
+            ROW_LANES => (self.last_of_other_row(total), only_rows(0b1010)),
+            _ => {
+                let lower_half = self.valu(v_readlane_b32, [total, 31.into()]);
+                (self.whole_wave(v_mov_b32, &[lower_half]), only_rows(0b1100))
+            }
+        }
+    }
+
+    fn last_of_other_row(&mut self, source: Operand) -> Operand {
+        let result = self.whole_wave(v_mov_b32, &[Operand::Off]);
+        self.push(v_permlanex16_b32, &[result], &[source, LAST_LANE_SELECTORS, LAST_LANE_SELECTORS, result]);
+        result
+    }
+
+    /// `source` through a DPP, with `background` in the lanes that this leaves unwritten.
     fn moved_over(&mut self, background: Operand, source: Operand, dpp: Dpp) -> Operand {
         let result = self.whole_wave(v_mov_b32, &[background]);
         self.push(v_mov_b32, &[result], &[source, result]).modifiers.dpp = Some(dpp);
@@ -200,8 +230,8 @@ impl Selector<'_> {
 
     /// Each lane gets the value of the one below. DPP does not cross rows.
     fn shifted_up(&mut self, source: Operand, identity: Operand) -> Operand {
-        let result = self.moved_over(identity, source, partial(DppControl::RowShr(1), 0xf));
-        for lane in (16..self.code.wave.lanes() as u32).step_by(16) {
+        let result = self.moved_over(identity, source, partial(DppControl::RowShr(1), ALL_ROWS));
+        for lane in (ROW_LANES.into()..self.code.wave.lanes() as u32).step_by(ROW_LANES.into()) {
             let carried = self.valu(v_readlane_b32, [source, (lane - 1).into()]);
             self.push(v_writelane_b32, &[result], &[carried, lane.into(), result]);
         }

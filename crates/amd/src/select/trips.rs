@@ -8,9 +8,9 @@ use ir::{Class, Function, Op, RegionId, Value, float_bits, float_value, sign_ext
 /// The count of a loop that has no counter, and the value that is assumed for a bound known only at run time.
 const ASSUMED_TRIPS: u32 = 10;
 /// How far a counter that does not move at a steady rate is followed.
-const MOST_SIMULATED: u32 = 4096;
+const MAX_SIMULATED_TRIPS: u32 = 4096;
 /// How many instructions deep a condition or a counter is looked into.
-const DEPTH: u32 = 6;
+const MAX_DEPTH: u32 = 6;
 
 /// How many times the top of the loop is reached, each time that the loop is entered.
 pub fn estimate(function: &Function, value: Value) -> f32 {
@@ -33,8 +33,9 @@ pub fn estimate(function: &Function, value: Value) -> f32 {
         assumed: None,
     };
     let exits = counters.exits();
-    // With 0 for what is unknown, `i = first; i < first + 80` and `i = lane; i < 80` both count 80. That gives no trip
-    // at all for `i < 4 * n`, which is left to the last attempt.
+    // Three attempts, which differ in what stands for a number known only at run time. First nothing does. Then 0 does,
+    // with which `i = first; i < first + 80` and `i = lane; i < 80` both count 80. That gives `i < 4 * n` no trip at
+    // all, so the last attempt takes a small number.
     for assumed in [None, Some(0), Some(ASSUMED_TRIPS.into())] {
         counters.assumed = assumed;
         let counts = exits.iter().filter_map(|&exit| counters.repeats_until(exit));
@@ -69,10 +70,10 @@ struct Counters<'a> {
 impl Counters<'_> {
     fn exits(&self) -> Vec<Exit> {
         let function = self.function;
+        let ends_in_break = function[function.jump(self.body)].op == Op::r#break;
         let mut exits = Vec::new();
         for &statement in &function.regions[self.body] {
             let Some(sides) = function.branches(statement) else { continue };
-            let ends_in_break = function[function.jump(self.body)].op == Op::r#break;
             let [first, second] = sides.map(|side| function[function.jump(side)].op);
             let leaves_on = match (first, second) {
                 (Op::r#break, _) => true,
@@ -81,7 +82,7 @@ impl Counters<'_> {
                 (_, Op::r#continue) if ends_in_break => true,
                 _ => continue,
             };
-            self.split(Exit { condition: function.args(statement)[0], leaves_on }, DEPTH, &mut exits);
+            self.split(Exit { condition: function.args(statement)[0], leaves_on }, MAX_DEPTH, &mut exits);
         }
         exits
     }
@@ -143,10 +144,12 @@ impl Counters<'_> {
         };
         let leaves = |sides: [u64; 2]| op.evaluate(&sides, bits, 1) == Some(exit.leaves_on.into());
 
-        let mut state: State = self.initial.iter().map(|&start| self.evaluate(start, class, &[], DEPTH)).collect();
+        let mut state: State = self.initial.iter().map(|&start| self.evaluate(start, class, &[], MAX_DEPTH)).collect();
+        // The distance between the two sides on the last three trips, the oldest first.
         let mut gaps = [0.0; 3];
-        for trip in 0..MOST_SIMULATED {
-            let sides = [self.evaluate(left, class, &state, DEPTH)?, self.evaluate(right, class, &state, DEPTH)?];
+        for trip in 0..MAX_SIMULATED_TRIPS {
+            let sides =
+                [self.evaluate(left, class, &state, MAX_DEPTH)?, self.evaluate(right, class, &state, MAX_DEPTH)?];
             if needs_steady_rate && (trip > 2 || leaves(sides)) {
                 return None;
             }
@@ -154,17 +157,19 @@ impl Counters<'_> {
                 return Some(trip.into());
             }
             gaps = [gaps[1], gaps[2], number(sides[1]) - number(sides[0])];
+            let first_step = gaps[0] - gaps[1];
             let step = gaps[1] - gaps[2];
             // The steps of a float counter differ by their rounding.
-            if trip == 2 && (gaps[0] - gaps[1] - step).abs() <= step.abs() / 1024.0 {
+            let is_steady = (first_step - step).abs() <= step.abs() / 1024.0;
+            if trip == 2 && is_steady {
                 let meeting = gaps[0] / step;
                 let leaves_when_equal = leaves([sides[1]; 2]);
                 let repeats = if leaves_when_equal { libm::ceil(meeting) } else { libm::floor(meeting) + 1.0 };
                 return (meeting.is_finite() && meeting > 0.0).then_some(repeats);
             }
-            state = self.next.iter().map(|&next| self.evaluate(next, class, &state, DEPTH)).collect();
+            state = self.next.iter().map(|&next| self.evaluate(next, class, &state, MAX_DEPTH)).collect();
         }
-        self.assumed.is_none().then_some(MOST_SIMULATED.into())
+        self.assumed.is_none().then_some(MAX_SIMULATED_TRIPS.into())
     }
 
     /// `class` is how the value's user reads it.

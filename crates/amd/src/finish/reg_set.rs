@@ -3,13 +3,18 @@
 use std::ops::{BitAnd, BitOr, BitOrAssign};
 
 use crate::isa::{Reg, RegRange};
+use crate::reg_counts::RegCounts;
 
 /// Two words of scalar registers, then four of VGPRs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RegSet([u64; 6]);
 
+/// The index of `v0`.
+const FIRST_VGPR: usize = 128;
+
 impl RegSet {
     pub const SIZE: usize = 384;
+    pub const EMPTY: Self = Self([0; 6]);
     pub const EXEC: Self = Self([0, 3 << (Reg::EXEC.0 - 64), 0, 0, 0, 0]);
     pub const VCC: Self = Self([0, 3 << (Reg::VCC.0 - 64), 0, 0, 0, 0]);
     /// The numbered ones, without VCC.
@@ -17,24 +22,34 @@ impl RegSet {
     pub const VGPRS: Self = Self([0, 0, u64::MAX, u64::MAX, u64::MAX, u64::MAX]);
 
     pub fn insert(&mut self, range: RegRange) {
-        let first = usize::from(range.first.index()) + if range.first.is_vgpr() { 128 } else { 0 };
-        if range.first != Reg::NULL {
-            (first..first + usize::from(range.dwords)).for_each(|bit| self.0[bit / 64] |= 1 << (bit % 64));
+        if range.first == Reg::NULL {
+            return;
+        }
+        let file_start = if range.first.is_vgpr() { FIRST_VGPR } else { 0 };
+        let first = file_start + usize::from(range.first.index());
+        for index in first..first + usize::from(range.dwords) {
+            self.0[index / 64] |= 1 << (index % 64);
         }
     }
 
-    /// Visits each register by its place in the set, which is below [`Self::SIZE`].
-    pub fn for_each(&self, mut visit: impl FnMut(usize)) {
-        for (index, &(mut word)) in self.0.iter().enumerate() {
-            while word != 0 {
-                visit(64 * index + word.trailing_zeros() as usize);
-                word &= word - 1;
+    /// Each register's index in the set, which is below [`Self::SIZE`].
+    #[inline]
+    pub fn indices(&self) -> impl Iterator<Item = usize> {
+        let mut word = 0;
+        let mut bits = self.0[0];
+        std::iter::from_fn(move || {
+            while bits == 0 {
+                word += 1;
+                bits = *self.0.get(word)?;
             }
-        }
+            let bit = bits.trailing_zeros() as usize;
+            bits &= bits - 1;
+            Some(64 * word + bit)
+        })
     }
 
     #[inline]
-    pub fn meets(self, other: Self) -> bool {
+    pub fn intersects(self, other: Self) -> bool {
         !(self & other).is_empty()
     }
 
@@ -44,7 +59,7 @@ impl RegSet {
         a | b | c | d | e | f == 0
     }
 
-    /// Written out, since a build for size would keep the loop.
+    /// Unrolled by hand for speed: the WebAssembly build would keep a loop.
     #[inline]
     fn combine(self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
         let word = |index: usize| operation(self.0[index], other.0[index]);
@@ -59,19 +74,22 @@ impl RegSet {
         self.0.into_iter().map(u64::count_ones).sum()
     }
 
-    /// How many SGPRs, and how many VGPRs, it takes to have all of these.
-    pub fn extents(self) -> [u32; 2] {
-        let extent = |words: &[u64]| {
-            words.iter().rposition(|&word| word != 0).map_or(0, |index| 64 * index as u32 + words[index].ilog2() + 1)
+    /// One more than the number of the highest register of each file. VCC and the other special ones do not count.
+    pub fn extents(self) -> RegCounts<u32> {
+        let extent = |words: &[u64]| match words.iter().rposition(|&word| word != 0) {
+            Some(last) => 64 * last as u32 + words[last].ilog2() + 1,
+            None => 0,
         };
-        [extent(&(self & Self::SGPRS).0), extent(&self.0[2..])]
+        RegCounts { sgprs: extent(&(self & Self::SGPRS).0), vgprs: extent(&self.0[FIRST_VGPR / 64..]) }
     }
 }
 
 impl FromIterator<RegRange> for RegSet {
     fn from_iter<I: IntoIterator<Item = RegRange>>(ranges: I) -> Self {
-        let mut set = Self::default();
-        ranges.into_iter().for_each(|range| set.insert(range));
+        let mut set = Self::EMPTY;
+        for range in ranges {
+            set.insert(range);
+        }
         set
     }
 }

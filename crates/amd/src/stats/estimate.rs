@@ -1,11 +1,11 @@
 //! Static estimates of a wave's time alone on a SIMD. Both sides of every branch are counted.
 
-use super::finish::{Line, RegSet};
-use super::isa::WaveSize;
-use super::timing::Timing;
+use crate::finish::{Line, RegSet};
+use crate::isa::WaveSize;
+use crate::timing::Timing;
 
 /// JavaScript's numbers hold whole numbers up to here.
-const MOST_COST: u64 = (1 << 53) - 1;
+const MAX_COST: u64 = (1 << 53) - 1;
 
 pub struct Estimate {
     /// With each instruction counted once.
@@ -27,17 +27,19 @@ pub fn estimate(lines: &[Line], wave: WaveSize) -> Estimate {
     let mut cost = 0.0;
     for line in lines {
         let Timing { issue, latency } = Timing::of(line.instruction.opcode, wave);
-        line.reads.for_each(|register| {
+        for register in line.reads.indices() {
             let write = writes[register];
             if write.ready_at > now {
                 // A load from before a loop holds up only the first trip.
                 cost += f64::from(write.ready_at - now) * f64::from(write.runs.min(line.runs));
                 now = write.ready_at;
             }
-        });
-        line.writes.for_each(|register| writes[register] = Write { ready_at: now + latency, runs: line.runs });
+        }
+        for register in line.writes.indices() {
+            writes[register] = Write { ready_at: now + latency, runs: line.runs };
+        }
         now += issue;
         cost += f64::from(issue) * f64::from(line.runs);
     }
-    Estimate { cycles: now, cost: (cost as u64).min(MOST_COST) }
+    Estimate { cycles: now, cost: (cost as u64).min(MAX_COST) }
 }

@@ -1,0 +1,66 @@
+//! How many waves fit on one SIMD at once. With more of them, the SIMD has other work while a wave waits for memory.
+
+use crate::isa::WaveSize;
+use crate::stats::Limiter;
+
+const MAX_WAVES: u32 = 16;
+/// A SIMD's VGPRs, and how many a wave is given at a time, for 32 lanes. A VGPR of a wave64 takes two.
+const VGPR_FILE: u32 = 1536;
+const VGPR_GRANULE: u32 = 24;
+/// The SIMDs of a workgroup processor, over which the waves of a workgroup are spread.
+const SIMDS: u32 = 4;
+/// The LDS that those SIMDs share, and how much a workgroup is given at a time.
+const LDS_BYTES: u32 = 128 << 10;
+const LDS_GRANULE: u32 = 512;
+
+pub struct Occupancy {
+    /// The VGPRs in use, rounded up to what a wave is given.
+    pub allocated_vgprs: u32,
+    pub waves: u32,
+    pub limiter: Limiter,
+}
+
+impl Occupancy {
+    /// `workgroup_size` counts invocations, and is zero for a stage without workgroups.
+    pub fn of(vgprs: u32, lds_bytes: u32, workgroup_size: u32, wave: WaveSize) -> Self {
+        let waves_by_vgprs = waves_by_vgprs(vgprs, wave);
+
+        // A workgroup is resident as a whole or not at all.
+        let waves_per_group = workgroup_size.div_ceil(wave.lanes() as u32).max(1);
+        let groups_by_vgprs = SIMDS * waves_by_vgprs.min(MAX_WAVES) / waves_per_group;
+        let groups_by_lds = LDS_BYTES.checked_div(lds_bytes.next_multiple_of(LDS_GRANULE)).unwrap_or(u32::MAX);
+        let groups = groups_by_vgprs.min(groups_by_lds);
+        let waves = (groups * waves_per_group).div_ceil(SIMDS);
+
+        let limiter = if waves == MAX_WAVES {
+            Limiter::Hardware
+        } else if groups == groups_by_lds {
+            Limiter::Lds
+        } else if waves_by_vgprs < MAX_WAVES {
+            Limiter::Vgprs
+        } else {
+            Limiter::WorkgroupSize
+        };
+        Self { allocated_vgprs: allocated_vgprs(vgprs, wave), waves, limiter }
+    }
+}
+
+/// The most VGPRs that leave a SIMD as many waves as `vgprs` do.
+pub fn vgprs_at_same_occupancy(vgprs: u16, wave: WaveSize) -> u16 {
+    let waves = waves_by_vgprs(vgprs.into(), wave).clamp(1, MAX_WAVES);
+    let granules = VGPR_FILE / waves / VGPR_GRANULE;
+    (granules * VGPR_GRANULE / vgpr_width(wave)) as u16
+}
+
+/// How many registers of the SIMD's file make one VGPR of a wave.
+fn vgpr_width(wave: WaveSize) -> u32 {
+    wave.lanes() as u32 / 32
+}
+
+fn allocated_vgprs(vgprs: u32, wave: WaveSize) -> u32 {
+    vgprs.max(1).next_multiple_of(VGPR_GRANULE / vgpr_width(wave))
+}
+
+fn waves_by_vgprs(vgprs: u32, wave: WaveSize) -> u32 {
+    VGPR_FILE / (allocated_vgprs(vgprs, wave) * vgpr_width(wave))
+}
