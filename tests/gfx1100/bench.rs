@@ -1,13 +1,13 @@
 //! Runs a few lines of assembly as one wave.
 
 use amd::isa::{Reg, WaveSize};
-use amd_emulator::{Error, Memory, Program, Resources, Wave, Workgroup};
+use amd_emulator::{Error, LoadedProgram, Memory, Wave, Workgroup, WorkgroupResources};
 
 use crate::llvm;
 
 pub struct Bench {
     pub memory: Memory,
-    program: Program,
+    program: LoadedProgram,
 }
 
 impl Bench {
@@ -15,13 +15,13 @@ impl Bench {
     pub fn new(text: &str, wave_size: WaveSize) -> Option<Self> {
         let code = llvm::assemble(&format!("{}\ns_endpgm", text.replace(';', "\n")), wave_size)?.concat();
         let mut memory = Memory::default();
-        Some(Self { program: Program::load(&code, wave_size, &mut memory), memory })
+        Some(Self { program: LoadedProgram::load(&code, wave_size, &mut memory), memory })
     }
 
     /// The wave starts with its lane numbers in v0, and zero in M0.
     pub fn run(&mut self, set_up: impl FnOnce(&mut Workgroup)) -> Result<Wave, Error> {
         let mut group =
-            Workgroup::new(&self.program, Resources { waves: 1, lds_bytes: 1024, scratch_bytes_per_lane: 16 });
+            Workgroup::new(&self.program, WorkgroupResources { waves: 1, lds_bytes: 1024, scratch_bytes_per_lane: 16 });
         group.waves[0].set_vgpr(0, |lane| lane as u32);
         group.waves[0].set(Reg::M0, 0, 0);
         set_up(&mut group);

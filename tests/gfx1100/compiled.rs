@@ -1,6 +1,6 @@
 //! The compiler's own output: its listing, its statistics, and the need for each wait in it.
 
-use amd::isa::{Instruction, Opcode, WaveSize, decode, encode};
+use amd::isa::{Opcode, WaveSize, decode, encode_control};
 use amd_emulator::Launcher;
 use middle::pipeline::{PassManager, Passes};
 use run::verify::{Finding, Reference, random_job};
@@ -34,26 +34,39 @@ fn compile(source: Source, wave: u32) -> StageOutput {
     compiled.stages.remove(0)
 }
 
+/// The shaders of the page, and the example of each option.
+fn examples() -> Vec<Source> {
+    let mut sources = Vec::new();
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/www/examples")).unwrap() {
+        let entry = entry.unwrap();
+        let source = Source::new(entry.file_name().to_string_lossy(), std::fs::read_to_string(entry.path()).unwrap());
+        if source.stage().is_some() || source.is_wgsl() {
+            sources.push(source);
+        }
+    }
+    for option in shaderlens::options().iter() {
+        let of_bits = option.bits.iter().filter_map(|bit| bit.example.as_ref());
+        for text in of_bits.chain([&option.example]) {
+            sources.push(Source::new("a.frag", text.as_str()));
+        }
+    }
+    sources
+}
+
 #[test]
 fn llvm_assembles_each_listing_to_our_bytes_in_both_wave_sizes() {
-    let examples = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/www/examples"))
-        .unwrap()
-        .map(|entry| entry.unwrap())
-        .map(|entry| Source::new(entry.file_name().to_string_lossy(), std::fs::read_to_string(entry.path()).unwrap()));
-    let mut sources = Vec::from_iter(examples.filter(|source| source.stage().is_some() || source.is_wgsl()));
-    let options = shaderlens::options();
-    let texts = options
-        .iter()
-        .flat_map(|option| option.bits.iter().filter_map(|bit| bit.example.as_ref()).chain([&option.example]));
-    sources.extend(texts.map(|text| Source::new("a.frag", text.as_str())));
+    let sources = examples();
     for (lanes, wave) in [(32, WaveSize::Wave32), (64, WaveSize::Wave64)] {
         let compiled: Vec<_> = sources.iter().map(|source| compile(source.clone(), lanes)).collect();
-        let listings = compiled
-            .iter()
-            .zip(0..)
-            .map(|(output, index)| output.asm.as_ref().unwrap().replace("BB", &format!("BB{index}_")));
-        let Some(theirs) = llvm::assemble_section(&listings.collect::<String>(), wave) else { return };
-        assert!(theirs.into_iter().eq(compiled.into_iter().flat_map(|output| output.bin.unwrap())), "wave{lanes}");
+        let mut listings = String::new();
+        let mut ours = Vec::new();
+        for (index, output) in compiled.into_iter().enumerate() {
+            // All are assembled at once, so each needs labels of its own.
+            listings += &output.asm.unwrap().replace("BB", &format!("BB{index}_"));
+            ours.extend(output.bin.unwrap());
+        }
+        let Some(theirs) = llvm::assemble_section(&listings, wave) else { return };
+        assert!(theirs == ours, "wave{lanes}");
     }
 }
 
@@ -92,12 +105,14 @@ fn statistics_add_up_and_name_what_limits_the_waves() {
         units.valu + units.salu + units.smem + units.vmem + units.lds + units.export + units.control + units.wait,
         stats.instructions
     );
-    assert_eq!(
-        (output.asm_instructions.len() as u32, last.offset + 4, last.live_vgprs),
-        (stats.instructions, stats.code_size, 0)
-    );
-    assert_eq!((units.vmem, units.lds, stats.allocated_vgprs, stats.waves_limited_by), (1, 5, 24, Limiter::Hardware));
-    assert!((4..=stats.vgprs).contains(&stats.live_vgprs) && stats.estimated_cycles > 320);
+    assert_eq!(output.asm_instructions.len() as u32, stats.instructions);
+    assert_eq!(last.offset + 4, stats.code_size);
+    assert_eq!(last.live_vgprs, 0);
+    assert_eq!((units.vmem, units.lds), (1, 5));
+    assert_eq!(stats.allocated_vgprs, 24);
+    assert_eq!(stats.waves_limited_by, Limiter::Hardware);
+    assert!((4..=stats.vgprs).contains(&stats.live_vgprs));
+    assert!(stats.estimated_cycles > 320);
 
     let text = "#version 450\nlayout(local_size_x = 64) in; shared uint big[8192]; buffer B { uint n; };
         void main() { big[n + gl_LocalInvocationIndex] = 1u; barrier(); n = big[n]; }";
@@ -128,14 +143,13 @@ fn without_any_one_of_its_waits_or_hazard_fixes_the_code_faults() {
     let run = |program: &amd::Program| reference.compare(&Launcher { shader: &shader, capture, program });
     assert_eq!(run(&program), Finding::Same);
 
-    let mut nop = Vec::new();
+    let nop = encode_control(Opcode::s_nop, 0);
     let mut faults = Vec::new();
     let mut at = 0;
-    encode(&Instruction::immediate(Opcode::s_nop, 0), &mut nop).unwrap();
     while at < program.stats.code_size as usize / 4 {
         let (instruction, dwords) = decode(&program.code[at..]).unwrap();
         if matches!(instruction.opcode, Opcode::s_waitcnt | Opcode::s_waitcnt_depctr) {
-            let wait = std::mem::replace(&mut program.code[at], nop[0]);
+            let wait = std::mem::replace(&mut program.code[at], nop);
             faults.push(format!("{:?}", run(&program)));
             program.code[at] = wait;
         }
@@ -154,20 +168,13 @@ fn the_emulator_can_be_stepped_through_a_branch() {
         void main() { if (gl_LocalInvocationID.x % 2u == 1u) words[gl_LocalInvocationID.x] = 0x12345u + gl_LocalInvocationID.x; }";
     let request = Request::new([Source::new("a.comp", text)]);
     let step = |steps: u32| {
-        shaderlens::run(
-            &request,
-            Engine::Gfx1100,
-            &serde_json::from_value(json!({"pause_after": steps})).unwrap(),
-            None,
-        )
-        .paused
+        let job = serde_json::from_value(json!({"pause_after": steps})).unwrap();
+        shaderlens::run(&request, Engine::Gfx1100, &job, None).paused
     };
     let states: Vec<_> = (0..).map_while(step).collect();
     let store = states.iter().find(|state| state.instruction.starts_with("buffer_store")).unwrap();
-    assert_eq!(
-        (&states[0].exec[..5], &store.exec[..5]),
-        (&[true, true, true, true, false][..], &[false, true, false, true, false][..])
-    );
+    assert_eq!(states[0].exec[..5], [true, true, true, true, false]);
+    assert_eq!(store.exec[..5], [false, true, false, true, false]);
     assert!(store.vgprs.iter().any(|lanes| [lanes[1], lanes[3]] == [0x12346, 0x12348]));
     assert_eq!(states.last().unwrap().instruction, "s_endpgm");
 }

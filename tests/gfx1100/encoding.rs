@@ -44,11 +44,13 @@ fn every_row_prints_what_llvm_assembles_to_our_bytes() {
         let lines: Vec<_> = samples.iter().map(|instruction| instruction.display(wave).to_string()).collect();
         let Some(theirs) = llvm::assemble(&lines.join("\n"), wave) else { return };
         assert_eq!(theirs.len(), samples.len());
-        let compared = samples.iter().map(encoded).zip(theirs).zip(lines);
-        let wrong: Vec<_> = compared
-            .filter(|((ours, theirs), _)| ours != theirs)
-            .map(|((ours, theirs), line)| format!("{line}: ours {ours:08x?}, LLVM's {theirs:08x?}"))
-            .collect();
+        let mut wrong = Vec::new();
+        for ((sample, line), theirs) in samples.iter().zip(lines).zip(theirs) {
+            let ours = encoded(sample);
+            if ours != theirs {
+                wrong.push(format!("{line}: ours {ours:08x?}, LLVM's {theirs:08x?}"));
+            }
+        }
         assert!(wrong.is_empty(), "{}", wrong.join("\n"));
     }
 }
@@ -59,6 +61,47 @@ fn swapped_twins_are_mutual() {
         if let Some(twin) = opcode.info().swapped {
             assert_eq!(twin.info().swapped, Some(opcode));
             assert_eq!(opcode.info().srcs[0], opcode.info().srcs[1], "{opcode}");
+        }
+    }
+}
+
+/// LLVM checks the hardware's numbers. A comparison's number is its truth table, so this ties the named links and
+/// properties to them.
+#[test]
+fn comparisons_agree_with_their_numbers() {
+    use Relation::*;
+    const BY_NUMBER: [Relation; 14] = [Lt, Eq, Le, Gt, Lg, Ge, Ordered, Unordered, Nge, Nlg, Ngt, Nle, Neq, Nlt];
+    const UNSIGNED: u16 = 0x08;
+    const TO_EXEC: u16 = 0x80;
+    for &opcode in Format::Vopc.opcodes() {
+        let info = opcode.info();
+        let is_cmpx = opcode.has(Flags::WRITES_EXEC);
+        let code_of = |link: Option<Opcode>| link.map(|other| other.info().code);
+        assert_eq!(code_of(info.to_exec), (!is_cmpx).then_some(info.code | TO_EXEC), "{opcode}");
+        if info.mnemonic.contains("class") {
+            assert_eq!(info.relation, Some(Class));
+            continue;
+        }
+        let is_float = info.srcs[0].is_float();
+        let table_bits = if is_float { 0xf } else { 0x7 };
+        assert_eq!(info.relation, Some(BY_NUMBER[usize::from(info.code & table_bits) - 1]), "{opcode}");
+        assert_eq!(code_of(info.inverse), (!is_cmpx).then_some(info.code ^ table_bits), "{opcode}");
+        assert_eq!(opcode.has(Flags::SIGNED), !is_float && info.code & UNSIGNED == 0, "{opcode}");
+    }
+}
+
+#[test]
+fn links_lead_to_the_opcodes_that_their_names_say() {
+    for &opcode in Opcode::ALL {
+        let info = opcode.info();
+        if let Some(inverse) = info.inverse {
+            assert_eq!(inverse.info().inverse, Some(opcode));
+        }
+        if let Some(wide) = info.wide {
+            assert_eq!(wide.info().mnemonic, info.mnemonic.replace("_b32", "_b64"));
+        }
+        if let Some(narrower) = info.narrower {
+            assert_eq!(narrower.info().mnemonic, &info.mnemonic[..info.mnemonic.len() - 1]);
         }
     }
 }

@@ -3,7 +3,7 @@
 use amd::Program;
 use amd::abi::{Argument, rings};
 use amd::isa::{ExportTarget, WaveSize};
-use amd_emulator::{BufferDescriptor, Memory, Resources, Wave, Workgroup};
+use amd_emulator::{BufferDescriptor, LoadedProgram, Memory, Wave, Workgroup, WorkgroupResources};
 use ir::{Builtin, Varying};
 use middle::pipeline::{PassManager, Passes};
 use serde_json::json;
@@ -28,7 +28,7 @@ fn compile(files: &[(&str, &str)], stage: usize) -> Program {
 /// Runs one whole wave, and gives it with its attribute ring: for each lane, a slot for each parameter.
 fn launch(program: &Program, argument: impl Fn(Argument, u32) -> u32) -> (Wave, Vec<Vec<u32>>) {
     let mut memory = Memory::default();
-    let code = amd_emulator::Program::load(&program.code, program.wave, &mut memory);
+    let code = LoadedProgram::load(&program.code, program.wave, &mut memory);
     let stride = SLOT_WORDS * program.interface.parameters.len().max(1);
     let ring = memory.allocate_dwords(&vec![0; LANES * stride]);
     let mut table = [0; 64];
@@ -36,18 +36,24 @@ fn launch(program: &Program, argument: impl Fn(Argument, u32) -> u32) -> (Wave, 
     table[rings::ATTRIBUTES as usize / 4..][..4].copy_from_slice(&descriptor);
     let table = memory.allocate_dwords(&table);
 
-    let mut group = Workgroup::new(&code, Resources { waves: 1, lds_bytes: 1024, scratch_bytes_per_lane: 0 });
+    let mut group = Workgroup::new(&code, WorkgroupResources { waves: 1, lds_bytes: 1024, scratch_bytes_per_lane: 0 });
     group.waves[0].set_exec(u32::MAX.into());
     for &(wanted, reg) in &program.interface.arguments {
-        for lane in 0..if reg.is_vgpr() { LANES } else { 1 } {
+        let lanes = if reg.is_vgpr() { LANES } else { 1 };
+        for lane in 0..lanes {
             let word = if wanted == Argument::Rings { table as u32 } else { argument(wanted, lane as u32) };
             group.waves[0].set(reg, lane, word);
         }
     }
     group.run(&mut memory, 10_000).unwrap();
     let bytes = memory.bytes(ring, 4 * LANES * stride).unwrap();
-    let words = Vec::from_iter(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
+    let words: Vec<_> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
     (group.waves.remove(0), words.chunks(stride).map(<[u32]>::to_vec).collect())
+}
+
+/// The first word of one slot, for each of some lanes of the ring.
+fn parameter(lanes: &[Vec<u32>], slot: usize) -> Vec<u32> {
+    lanes.iter().map(|slots| slots[SLOT_WORDS * slot]).collect()
 }
 
 #[test]
@@ -88,8 +94,8 @@ fn a_vertex_shader_passes_on_the_number_of_each_primitive() {
         Argument::PrimitiveId => 100 + lane,
         _ => 0,
     });
-    assert_eq!(Vec::from_iter(ring[..7].iter().map(|slots| slots[SLOT_WORDS])), [100, 101, 102, 103, 104, 105, 0]);
-    assert_eq!(Vec::from_iter(ring[..5].iter().map(|slots| f32::from_bits(slots[0]))), [2.0, 2.0, 2.0, 2.0, 0.0]);
+    assert_eq!(parameter(&ring[..7], 1), [100, 101, 102, 103, 104, 105, 0]);
+    assert_eq!(parameter(&ring[..5], 0), [2.0, 2.0, 2.0, 2.0, 0.0].map(f32::to_bits));
     assert!(wave.exports.iter().all(|export| !export.stores_pending));
 
     let ignores_it = ("a.frag", "in float shade; out float colour; void main() { colour = shade; }");
@@ -106,7 +112,7 @@ fn an_evaluation_shader_passes_on_the_number_of_its_patch() {
         Argument::PrimitiveId => 9,
         _ => 0,
     });
-    assert_eq!(Vec::from_iter(ring[..4].iter().map(|slots| slots[SLOT_WORDS * slot])), [9, 9, 9, 0]);
+    assert_eq!(parameter(&ring[..4], slot), [9, 9, 9, 0]);
 }
 
 #[test]

@@ -90,7 +90,9 @@ fn check_image<const N: usize>(
         let wave = &mut group.waves[0];
         wave.set_sgprs(0, &image.pack());
         wave.set_sgprs(8, &sampler_descriptor(&sampler));
-        (0..N).for_each(|index| wave.set_vgpr(8 + index as u16, |lane| addresses(lane)[index].to_bits()));
+        for index in 0..N {
+            wave.set_vgpr(8 + index as u16, |lane| addresses(lane)[index].to_bits());
+        }
         wave.set_exec(1);
     });
     assert_eq!(floats(&result.unwrap(), 4, 0), expected, "{text}");
@@ -197,9 +199,9 @@ fn a_pixel_shader_from_llvm_runs() {
     for wave_size in [Wave32, Wave64] {
         let Some(code) = llvm::compile_shader(include_str!("pixel.ll"), "pixel", wave_size) else { return };
         let mut memory = Memory::default();
-        let program = Program::load(&code, wave_size, &mut memory);
+        let program = LoadedProgram::load(&code, wave_size, &mut memory);
         let image = ImageDescriptor::new(memory.allocate(self_describing(SQUARE)), SQUARE);
-        let mut group = Workgroup::new(&program, Resources { lds_bytes: 48, ..Resources::default() });
+        let mut group = Workgroup::new(&program, WorkgroupResources { lds_bytes: 48, ..WorkgroupResources::default() });
         group.set_parameter(0, 0, 0, 0, [0.25, 0.5, 0.0].map(f32::to_bits)).unwrap();
         group.set_parameter(0, 0, 0, 1, [0.25, 0.0, 0.5].map(f32::to_bits)).unwrap();
         let wave = &mut group.waves[0];

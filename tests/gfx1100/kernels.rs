@@ -1,7 +1,7 @@
 //! The emulator runs code that we did not emit: `kernels.cl` as clang compiles it, against the host's results.
 
 use amd::isa::WaveSize;
-use amd_emulator::{Denormals, Error, Memory, Program, Resources, Workgroup};
+use amd_emulator::{Denormals, Error, LoadedProgram, Memory, Workgroup, WorkgroupResources};
 use half::f16;
 
 use crate::llvm::{self, Kernel, Object};
@@ -225,18 +225,19 @@ fn inputs() -> Vec<u32> {
 /// Launches one workgroup by the HSA ABI.
 fn launch(kernel: &Kernel, wave_size: WaveSize, inputs: &[u32]) -> Result<Vec<u64>, Error> {
     let mut memory = Memory::default();
-    let program = Program::load(&kernel.code, wave_size, &mut memory);
-    let pointers = [memory.allocate_dwords(inputs), memory.allocate(vec![0; 8 * INVOCATIONS])];
-    let arguments = memory.allocate(pointers.map(u64::to_le_bytes).concat());
+    let program = LoadedProgram::load(&kernel.code, wave_size, &mut memory);
+    let input = memory.allocate_dwords(inputs);
+    let output = memory.allocate(vec![0; 8 * INVOCATIONS]);
+    let arguments = memory.allocate([input, output].map(u64::to_le_bytes).concat());
     let waves = INVOCATIONS / wave_size.lanes();
-    let mut group = Workgroup::new(&program, Resources { waves, ..kernel.resources });
+    let mut group = Workgroup::new(&program, WorkgroupResources { waves, ..kernel.resources });
     for (index, wave) in group.waves.iter_mut().enumerate() {
         wave.denormals = Denormals::KEEP;
         wave.set_sgprs(kernel.arguments_sgpr, &[arguments as u32, (arguments >> 32) as u32]);
         wave.set_vgpr(0, |lane| (index * wave_size.lanes() + lane) as u32);
     }
     group.run(&mut memory, 1_000_000)?;
-    let results = memory.dwords(pointers[1], 2 * INVOCATIONS).unwrap();
+    let results = memory.dwords(output, 2 * INVOCATIONS).unwrap();
     Ok(results.as_chunks().0.iter().map(|&[low, high]| pair(low, high)).collect())
 }
 
@@ -263,8 +264,9 @@ fn check_all(wave_size: WaveSize) {
         failures.extend(failure(&object, name, wave_size, &expected));
         failures.extend(failure(&object, &format!("{name}_uniform"), wave_size, &expected));
     }
-    failures
-        .extend(COOPERATIVE_KERNELS.iter().filter_map(|(name, expected)| failure(&object, name, wave_size, expected)));
+    for (name, expected) in COOPERATIVE_KERNELS {
+        failures.extend(failure(&object, name, wave_size, expected));
+    }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 

@@ -1,15 +1,17 @@
 //! Machine code from LLVM's tools.
 
+use std::ops::Range;
+use std::process::Command;
+
 use amd::isa::WaveSize;
-use amd_emulator::Resources;
+use amd_emulator::WorkgroupResources;
 
 use crate::common::{pipe, tool};
 
 /// The dwords of each instruction in `text`, according to `llvm-mc`.
 pub fn assemble(text: &str, wave: WaveSize) -> Option<Vec<Vec<u32>>> {
-    let mut command = tool("llvm-mc-22")?;
-    command.args(["-triple=amdgcn--amdpal", "-mcpu=gfx1100", "-show-encoding"]);
-    command.args((wave == WaveSize::Wave64).then_some("-mattr=+wavefrontsize64"));
+    let mut command = llvm_mc(wave)?;
+    command.arg("-show-encoding");
     let listing = String::from_utf8(pipe(command, text)).unwrap();
     let encodings = listing.lines().filter_map(|line| line.split_once("encoding: [")?.1.strip_suffix(']'));
     let bytes =
@@ -19,10 +21,19 @@ pub fn assemble(text: &str, wave: WaveSize) -> Option<Vec<Vec<u32>>> {
 
 /// The whole of `.text`, with its branches resolved.
 pub fn assemble_section(text: &str, wave: WaveSize) -> Option<Vec<u32>> {
+    let mut command = llvm_mc(wave)?;
+    command.args(["-filetype=obj", "-o", "-"]);
+    let object = Object(pipe(command, &format!("all:\n{text}\n.size all, . - all\n")));
+    Some(dwords(object.symbol("all")))
+}
+
+fn llvm_mc(wave: WaveSize) -> Option<Command> {
     let mut command = tool("llvm-mc-22")?;
-    command.args(["-triple=amdgcn--amdpal", "-mcpu=gfx1100", "-filetype=obj", "-o", "-"]);
-    command.args((wave == WaveSize::Wave64).then_some("-mattr=+wavefrontsize64"));
-    Some(dwords(Object(pipe(command, &format!("all:\n{text}\n.size all, . - all\n"))).symbol("all")))
+    command.args(["-triple=amdgcn--amdpal", "-mcpu=gfx1100"]);
+    if wave == WaveSize::Wave64 {
+        command.arg("-mattr=+wavefrontsize64");
+    }
+    Some(command)
 }
 
 fn dwords(bytes: &[u8]) -> Vec<u32> {
@@ -46,7 +57,9 @@ pub fn compile_shader(source: &str, function: &str, wave: WaveSize) -> Option<Ve
 fn clang(source: &str, wave: WaveSize, language: &[&str]) -> Option<Object> {
     let mut command = tool("clang-22")?;
     command.args(language).args(["-mcpu=gfx1100", "-nogpulib", "-O2", "-c", "-", "-o", "-"]);
-    command.args((wave == WaveSize::Wave64).then_some("-mwavefrontsize64"));
+    if wave == WaveSize::Wave64 {
+        command.arg("-mwavefrontsize64");
+    }
     Some(Object(pipe(command, source)))
 }
 
@@ -55,7 +68,7 @@ pub struct Object(Vec<u8>);
 
 pub struct Kernel {
     pub code: Vec<u32>,
-    pub resources: Resources,
+    pub resources: WorkgroupResources,
     /// Where the kernel expects the pointer to its arguments.
     pub arguments_sgpr: u16,
 }
@@ -70,25 +83,49 @@ impl Object {
         let earlier_pointers = (descriptor[14] & 0b110).count_ones() as u16;
         Kernel {
             code: dwords(self.symbol(name)),
-            resources: Resources { lds_bytes, scratch_bytes_per_lane, ..Resources::default() },
+            resources: WorkgroupResources { lds_bytes, scratch_bytes_per_lane, ..WorkgroupResources::default() },
             arguments_sgpr: 2 * earlier_pointers,
         }
     }
 
     fn symbol(&self, name: &str) -> &[u8] {
-        const SYMBOL_TABLE: usize = 2;
-        let header = |section: usize| &self.0[field(&self.0, 0x28..0x30) + 64 * section..];
-        let contents = |header: &[u8]| &self.0[field(header, 24..32)..][..field(header, 32..40)];
-        let table = (0..).map(header).find(|header| field(header, 4..8) == SYMBOL_TABLE).unwrap();
-        let names = contents(header(field(table, 40..44)));
-        let name = format!("{name}\0");
-        let symbol =
-            contents(table).chunks(24).find(|symbol| names[field(symbol, 0..4)..].starts_with(name.as_bytes()));
-        let symbol = symbol.unwrap_or_else(|| panic!("no symbol {name}"));
-        &contents(header(field(symbol, 6..8)))[field(symbol, 8..16)..][..field(symbol, 16..24)]
+        let table = (0..).map(|index| self.section(index)).find(|section| section.kind == SHT_SYMTAB).unwrap();
+        let names = self.section(table.link).contents;
+        let terminated = format!("{name}\0");
+        let has_name = |symbol: &&[u8]| names[field(symbol, ST_NAME)..].starts_with(terminated.as_bytes());
+        let symbol = table.contents.chunks(SYMBOL_BYTES).find(has_name).unwrap_or_else(|| panic!("no symbol {name}"));
+        let contents = self.section(field(symbol, ST_SHNDX)).contents;
+        &contents[field(symbol, ST_VALUE)..][..field(symbol, ST_SIZE)]
+    }
+
+    fn section(&self, index: usize) -> Section<'_> {
+        let header = &self.0[field(&self.0, E_SHOFF) + SECTION_HEADER_BYTES * index..];
+        let contents = &self.0[field(header, SH_OFFSET)..][..field(header, SH_SIZE)];
+        Section { kind: field(header, SH_TYPE), link: field(header, SH_LINK), contents }
     }
 }
 
-fn field(bytes: &[u8], range: std::ops::Range<usize>) -> usize {
+struct Section<'a> {
+    kind: usize,
+    /// For a symbol table, the section that has the names.
+    link: usize,
+    contents: &'a [u8],
+}
+
+// The fields of the file header, of a section header and of a symbol, under ELF's names.
+const E_SHOFF: Range<usize> = 40..48;
+const SH_TYPE: Range<usize> = 4..8;
+const SH_OFFSET: Range<usize> = 24..32;
+const SH_SIZE: Range<usize> = 32..40;
+const SH_LINK: Range<usize> = 40..44;
+const ST_NAME: Range<usize> = 0..4;
+const ST_SHNDX: Range<usize> = 6..8;
+const ST_VALUE: Range<usize> = 8..16;
+const ST_SIZE: Range<usize> = 16..24;
+const SHT_SYMTAB: usize = 2;
+const SECTION_HEADER_BYTES: usize = 64;
+const SYMBOL_BYTES: usize = 24;
+
+fn field(bytes: &[u8], range: Range<usize>) -> usize {
     bytes[range].iter().rev().fold(0, |value, &byte| value << 8 | usize::from(byte))
 }

@@ -117,8 +117,8 @@ impl Sampler {
             Opcode::v_swap_b32 => instruction.defs[1] = instruction.srcs[0].reg().unwrap(),
             Opcode::v_fmaak_f32 | Opcode::v_fmaak_f16 | Opcode::v_fmamk_f32 | Opcode::v_fmamk_f16 => {
                 instruction.defs[0] = Reg::vgpr(self.rng.u16(..128));
-                instruction.srcs[1 + usize::from(info.mnemonic.contains("aak"))] =
-                    Src::Const(Bits(self.pick(&[1, 0x4248])));
+                let literal = if matches!(opcode, Opcode::v_fmaak_f32 | Opcode::v_fmaak_f16) { 2 } else { 1 };
+                instruction.srcs[literal] = Src::Const(Bits(self.pick(&[1, 0x4248])));
             }
             Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 => instruction.modifiers.opsel = self.rng.u8(..4),
             _ if opcode.has(Flags::SHORT_ONLY | Flags::CROSS_LANE | Flags::READS_M0) => {}
@@ -157,24 +157,32 @@ impl Sampler {
         };
         let signed = sources(&|index| opcode.takes_sign_modifiers(index));
         let halves = sources(&|index| info.srcs[index].is_16_bit() && !(index == 2 && opcode.has(Flags::TIED)));
-        let [first, second, third, fourth] = self.rng.u32(..).to_le_bytes();
+        let [random_neg, random_abs, random_opsel, random_opsel_hi] = self.rng.u32(..).to_le_bytes();
         let is_float = info.defs.first().is_some_and(|ty| ty.is_float());
-        modifiers.neg = first & signed;
+        modifiers.neg = random_neg & signed;
         modifiers.clamp = is_float && self.rng.bool();
         if info.format == Format::Vop3p {
             let all = sources(&|_| true);
-            let selects = !info.mnemonic.contains("dot");
-            (modifiers.opsel, modifiers.opsel_hi) = if selects { (third & all, fourth & all) } else { (0, all) };
-            *(if opcode.has(Flags::MIXED) { &mut modifiers.abs } else { &mut modifiers.neg_hi }) = second & signed;
+            if info.mnemonic.contains("dot") {
+                modifiers.opsel_hi = all;
+            } else {
+                modifiers.opsel = random_opsel & all;
+                modifiers.opsel_hi = random_opsel_hi & all;
+            }
+            if opcode.has(Flags::MIXED) {
+                modifiers.abs = random_abs & signed;
+            } else {
+                modifiers.neg_hi = random_abs & signed;
+            }
             if *opcode == Opcode::v_dot4_i32_iu8 {
-                modifiers.neg = first & 0b11;
+                modifiers.neg = random_neg & 0b11;
             }
             return;
         }
         let def_half = if info.defs.first().is_some_and(|ty| ty.is_16_bit()) { Modifiers::OPSEL_DEF } else { 0 };
-        modifiers.opsel = third & (halves | def_half);
+        modifiers.opsel = random_opsel & (halves | def_half);
         if info.format != Format::Vinterp {
-            modifiers.abs = if info.defs.len() < 2 { second & signed } else { 0 };
+            modifiers.abs = if info.defs.len() < 2 { random_abs & signed } else { 0 };
             modifiers.omod = if is_float && !info.defs[0].is_packed() { self.pick(&Omod::ALL) } else { Omod::None };
         }
     }
@@ -233,14 +241,19 @@ impl Sampler {
         }
         match info.format {
             Format::Smem => {
-                (defs[0], srcs[0], srcs[1]) = (self.sgpr(4), tuple.into(), self.maybe(scalar));
+                defs[0] = self.sgpr(4);
+                srcs[0] = tuple.into();
+                srcs[1] = self.maybe(scalar);
                 modifiers.offset = self.rng.i32(if info.srcs[0] == Type::B64 { -1 << 20 } else { 0 }..1 << 20);
             }
             Format::Ds => {
                 srcs.fill_with(|| self.vgpr().into());
-                let offsets = if opcode.has(Flags::TWO_ADDRESSES) { (256, 255) } else { (1 << 16, 0) };
-                modifiers.offset = self.rng.i32(0..offsets.0);
-                modifiers.offset1 = self.rng.u8(..=offsets.1);
+                if opcode.has(Flags::TWO_ADDRESSES) {
+                    modifiers.offset = self.rng.i32(0..256);
+                    modifiers.offset1 = self.rng.u8(..);
+                } else {
+                    modifiers.offset = self.rng.i32(0..1 << 16);
+                }
             }
             Format::Mubuf | Format::Mtbuf => {
                 modifiers.idxen = self.rng.bool();

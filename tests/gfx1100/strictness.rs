@@ -198,21 +198,28 @@ fn every_row_executes() {
     for wave_size in [Wave32, Wave64] {
         let mut sampler = Sampler::new(wave_size);
         for &opcode in Opcode::ALL {
-            let modelled = (0..4).filter(|form| {
+            let mut is_modelled = false;
+            for sgpr_value in [0, 1, 0x8000_0000, u32::MAX] {
                 let instruction = match opcode {
                     Opcode::s_round_mode | Opcode::s_denorm_mode => Instruction::immediate(opcode, 0),
                     _ => sampler.instruction(opcode),
                 };
-                let code = [encoded(&instruction), encoded(&Instruction::immediate(Opcode::s_endpgm, 0))].concat();
-                let mut memory = Memory::default();
-                let program = Program::load(&code, wave_size, &mut memory);
-                let mut group = Workgroup::new(&program, Resources { lds_bytes: 1 << 16, ..Resources::default() });
-                group.waves[0].set_exec(0x8000_0013);
-                group.waves[0].set(Reg::M0, 0, 1);
-                group.waves[0].set_sgprs(0, &[[0, 1, 0x8000_0000, u32::MAX][*form]; 106]);
-                group.step(&mut memory).err().is_none_or(|error| error.fault != Fault::Unsupported)
-            });
-            assert!(modelled.count() > 0, "{opcode}");
+                is_modelled |= fault_of(&instruction, wave_size, sgpr_value) != Some(Fault::Unsupported);
+            }
+            assert!(is_modelled, "{opcode}");
         }
     }
+}
+
+/// Executes one instruction in a few lanes, with the same value in every SGPR.
+fn fault_of(instruction: &Instruction, wave_size: WaveSize, sgpr_value: u32) -> Option<Fault> {
+    let code = [encoded(instruction), encoded(&Instruction::immediate(Opcode::s_endpgm, 0))].concat();
+    let mut memory = Memory::default();
+    let program = LoadedProgram::load(&code, wave_size, &mut memory);
+    let mut group =
+        Workgroup::new(&program, WorkgroupResources { lds_bytes: 1 << 16, ..WorkgroupResources::default() });
+    group.waves[0].set_exec(0x8000_0013);
+    group.waves[0].set(Reg::M0, 0, 1);
+    group.waves[0].set_sgprs(0, &[sgpr_value; Reg::SGPR_COUNT as usize]);
+    group.step(&mut memory).err().map(|error| error.fault)
 }

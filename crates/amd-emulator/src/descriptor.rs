@@ -7,31 +7,39 @@ use run::texture::{Border, Compare, Filter, Layout, Sampler, Shape, Texel, Wrap}
 
 use super::Fault;
 
-/// A field by its first bit and its width. Those of an image descriptor's second half count from there.
+/// A bit field of four dwords. Those of an image descriptor's second half count from there.
 #[derive(Clone, Copy)]
-struct Field(u32, u32);
+struct Field {
+    first_bit: u32,
+    width: u32,
+}
 
 impl Field {
+    const fn new(first_bit: u32, width: u32) -> Self {
+        Self { first_bit, width }
+    }
+
+    fn max(self) -> u64 {
+        (1 << self.width) - 1
+    }
+
     fn get(self, words: u128) -> u64 {
-        (words >> self.0) as u64 & ((1 << self.1) - 1)
+        (words >> self.first_bit) as u64 & self.max()
     }
 
     fn put(self, value: u64) -> u128 {
-        u128::from(value & ((1 << self.1) - 1)) << self.0
+        u128::from(value & self.max()) << self.first_bit
     }
 
     /// The field of the same width `index` places further on.
     fn nth(self, index: usize) -> Self {
-        Self(self.0 + self.1 * index as u32, self.1)
+        Self::new(self.first_bit + self.width * index as u32, self.width)
     }
 
     /// The value whose number is in the field.
-    fn choose<T: Copy>(self, words: u128, numbered: &[(u64, T)]) -> Result<T, Fault> {
-        numbered
-            .iter()
-            .find(|(number, _)| *number == self.get(words))
-            .map(|&(_, value)| value)
-            .ok_or(Fault::BadDescriptor)
+    fn get_choice<T: Copy>(self, words: u128, numbered: &[(u64, T)]) -> Result<T, Fault> {
+        let found = numbered.iter().find(|&&(number, _)| number == self.get(words));
+        found.map(|&(_, value)| value).ok_or(Fault::BadDescriptor)
     }
 
     fn put_choice<T: PartialEq>(self, value: T, numbered: &[(u64, T)]) -> u128 {
@@ -58,7 +66,7 @@ pub enum Select {
 impl Select {
     pub const IDENTITY: [Self; 4] = [Self::Channel(0), Self::Channel(1), Self::Channel(2), Self::Channel(3)];
 
-    const FIELD: Field = Field(96, 3);
+    const FIELD: Field = Field::new(96, 3);
     const NUMBERS: [(u64, Self); 6] = [
         (0, Self::Zero),
         (1, Self::One),
@@ -81,7 +89,7 @@ impl Select {
     }
 
     fn unpack(words: u128) -> Result<[Self; 4], Fault> {
-        let [x, y, z, w] = from_fn(|channel| Self::FIELD.nth(channel).choose(words, &Self::NUMBERS));
+        let [x, y, z, w] = from_fn(|channel| Self::FIELD.nth(channel).get_choice(words, &Self::NUMBERS));
         Ok([x?, y?, z?, w?])
     }
 }
@@ -122,15 +130,15 @@ pub struct BufferDescriptor {
 }
 
 impl BufferDescriptor {
-    const ADDRESS: Field = Field(0, 48);
-    const STRIDE: Field = Field(48, 14);
-    const ELEMENT_SIZE: Field = Field(62, 2);
-    const NUM_RECORDS: Field = Field(64, 32);
-    const FORMAT: Field = Field(108, 6);
-    const INDEX_STRIDE: Field = Field(117, 2);
-    const ADD_TID: Field = Field(119, 1);
-    const RANGE_CHECK: Field = Field(124, 2);
-    const TYPE: Field = Field(126, 2);
+    const ADDRESS: Field = Field::new(0, 48);
+    const STRIDE: Field = Field::new(48, 14);
+    const ELEMENT_SIZE: Field = Field::new(62, 2);
+    const NUM_RECORDS: Field = Field::new(64, 32);
+    const FORMAT: Field = Field::new(108, 6);
+    const INDEX_STRIDE: Field = Field::new(117, 2);
+    const ADD_TID: Field = Field::new(119, 1);
+    const RANGE_CHECK: Field = Field::new(124, 2);
+    const TYPE: Field = Field::new(126, 2);
 
     const ELEMENT_SIZES: [(u64, Option<u32>); 3] = [(0, None), (1, Some(4)), (3, Some(16))];
     const INDEX_STRIDES: [(u64, u32); 4] = [(0, 8), (1, 16), (2, 32), (3, 64)];
@@ -174,14 +182,16 @@ impl BufferDescriptor {
 
     pub(super) fn unpack(dwords: [u32; 4]) -> Result<Self, Fault> {
         let words = join(&dwords);
-        Self::TYPE.choose(words, &[(0, ())])?;
-        let index_stride = Self::INDEX_STRIDE.choose(words, &Self::INDEX_STRIDES)?;
-        let element_bytes = Self::ELEMENT_SIZE.choose(words, &Self::ELEMENT_SIZES)?;
+        if Self::TYPE.get(words) != 0 {
+            return Err(Fault::BadDescriptor);
+        }
+        let index_stride = Self::INDEX_STRIDE.get_choice(words, &Self::INDEX_STRIDES)?;
+        let element_bytes = Self::ELEMENT_SIZE.get_choice(words, &Self::ELEMENT_SIZES)?;
         Ok(Self {
             address: Self::ADDRESS.get(words),
             stride: Self::STRIDE.get(words) as u32,
             num_records: Self::NUM_RECORDS.get(words) as u32,
-            range_check: Self::RANGE_CHECK.choose(words, &Self::RANGE_CHECKS)?,
+            range_check: Self::RANGE_CHECK.get_choice(words, &Self::RANGE_CHECKS)?,
             swizzle: element_bytes.map(|element_bytes| Swizzle { element_bytes, index_stride }),
             add_tid: Self::ADD_TID.get(words) != 0,
             format: BufferFormat::from_code(Self::FORMAT.get(words) as u8),
@@ -200,18 +210,18 @@ pub struct ImageDescriptor {
 }
 
 impl ImageDescriptor {
-    const ADDRESS: Field = Field(0, 40);
-    const FORMAT: Field = Field(52, 8);
-    const LAST_X: Field = Field(62, 14);
-    const LAST_Y: Field = Field(78, 14);
-    const BASE_LEVEL: Field = Field(108, 4);
+    const ADDRESS: Field = Field::new(0, 40);
+    const FORMAT: Field = Field::new(52, 8);
+    const LAST_X: Field = Field::new(62, 14);
+    const LAST_Y: Field = Field::new(78, 14);
+    const BASE_LEVEL: Field = Field::new(108, 4);
     /// Or, when multisampled, the logarithm of the number of samples.
-    const LAST_LEVEL: Field = Field(112, 4);
+    const LAST_LEVEL: Field = Field::new(112, 4);
     /// Eight more than the [`Dim`].
-    const TYPE: Field = Field(124, 4);
+    const TYPE: Field = Field::new(124, 4);
     /// In the second half.
-    const LAST_Z_OR_LAYER: Field = Field(0, 13);
-    const BASE_LAYER: Field = Field(16, 13);
+    const LAST_Z_OR_LAYER: Field = Field::new(0, 13);
+    const BASE_LAYER: Field = Field::new(16, 13);
 
     /// The four-channel 32-bit formats, and whether each is an integer one.
     const FORMATS: [(u64, bool); 3] = [(61, true), (62, true), (63, false)];
@@ -240,7 +250,8 @@ impl ImageDescriptor {
             | Select::pack(self.selects)
             | Self::LAST_LEVEL.put(if samples > 1 { samples.ilog2().into() } else { last(levels) })
             | Self::TYPE.put(8 + dim as u64);
-        let halves = [first_half, Self::LAST_Z_OR_LAYER.put(last(depth.max(layers)))].map(split);
+        let second_half = Self::LAST_Z_OR_LAYER.put(last(depth.max(layers)));
+        let halves = [split(first_half), split(second_half)];
         from_fn(|dword| halves.as_flattened()[dword])
     }
 
@@ -252,34 +263,39 @@ impl ImageDescriptor {
         }
         let dim = Dim::ALL[Self::TYPE.get(words).checked_sub(8).ok_or(Fault::BadDescriptor)? as usize];
         let count = |field: Field, words| field.get(words) as u32 + 1;
+        let shape = match dim {
+            Dim::D1 | Dim::D1Array => Shape::D1,
+            Dim::D2 | Dim::D2Array | Dim::D2Msaa | Dim::D2MsaaArray => Shape::D2,
+            Dim::D3 => Shape::D3,
+            Dim::Cube => Shape::Cube,
+        };
         let slices = count(Self::LAST_Z_OR_LAYER, second_half);
-        let levels = count(Self::LAST_LEVEL, words);
-        let (depth, layers) = if dim == Dim::D3 { (slices, 1) } else { (1, slices) };
-        let (levels, samples) =
-            if matches!(dim, Dim::D2Msaa | Dim::D2MsaaArray) { (1, 1 << (levels - 1)) } else { (levels, 1) };
+        let depth = if shape == Shape::D3 { slices } else { 1 };
+        let is_multisampled = matches!(dim, Dim::D2Msaa | Dim::D2MsaaArray);
         let layout = Layout {
-            shape: if dim == Dim::Cube { Shape::Cube } else { [Shape::D1, Shape::D2, Shape::D3][dim.axes() - 1] },
+            shape,
             size: [count(Self::LAST_X, words), count(Self::LAST_Y, words), depth],
-            layers,
-            levels,
-            samples,
-            is_integer: Self::FORMAT.choose(words, &Self::FORMATS)?,
+            layers: if shape == Shape::D3 { 1 } else { slices },
+            levels: if is_multisampled { 1 } else { count(Self::LAST_LEVEL, words) },
+            samples: if is_multisampled { 1 << Self::LAST_LEVEL.get(words) } else { 1 },
+            is_integer: Self::FORMAT.get_choice(words, &Self::FORMATS)?,
         };
         Ok(Self { address: Self::ADDRESS.get(words) << 8, layout, selects: Select::unpack(words)? })
     }
 }
 
-const WRAP: Field = Field(0, 3);
-const COMPARE: Field = Field(12, 3);
-const UNNORMALIZED: Field = Field(15, 1);
-const DISABLE_CUBE_WRAP: Field = Field(28, 1);
-const MIN_LOD: Field = Field(32, 12);
-const MAX_LOD: Field = Field(44, 12);
-const LOD_BIAS: Field = Field(64, 14);
-const MAGNIFY: Field = Field(84, 2);
-const MINIFY: Field = Field(86, 2);
-const MIPMAP: Field = Field(90, 2);
-const BORDER: Field = Field(126, 2);
+// The fields of a sampler descriptor.
+const WRAP: Field = Field::new(0, 3);
+const COMPARE: Field = Field::new(12, 3);
+const UNNORMALIZED: Field = Field::new(15, 1);
+const DISABLE_CUBE_WRAP: Field = Field::new(28, 1);
+const MIN_LOD: Field = Field::new(32, 12);
+const MAX_LOD: Field = Field::new(44, 12);
+const LOD_BIAS: Field = Field::new(64, 14);
+const MAGNIFY: Field = Field::new(84, 2);
+const MINIFY: Field = Field::new(86, 2);
+const MIPMAP: Field = Field::new(90, 2);
+const BORDER: Field = Field::new(126, 2);
 
 /// Levels of detail are fixed-point, with eight bits of fraction.
 const LOD_UNIT: f32 = 256.0;
@@ -318,17 +334,17 @@ pub fn sampler_descriptor(sampler: &Sampler) -> [u32; 4] {
 
 pub(super) fn unpack_sampler(dwords: [u32; 4]) -> Result<Sampler, Fault> {
     let words = join(&dwords);
-    let [x, y, z] = from_fn(|axis| WRAP.nth(axis).choose(words, &WRAPS));
+    let [x, y, z] = from_fn(|axis| WRAP.nth(axis).get_choice(words, &WRAPS));
     Ok(Sampler {
         wrap: [x?, y?, z?],
-        magnify: MAGNIFY.choose(words, &FILTERS)?,
-        minify: MINIFY.choose(words, &FILTERS)?,
-        mipmap: MIPMAP.choose(words, &MIPMAPS)?,
+        magnify: MAGNIFY.get_choice(words, &FILTERS)?,
+        minify: MINIFY.get_choice(words, &FILTERS)?,
+        mipmap: MIPMAP.get_choice(words, &MIPMAPS)?,
         min_lod: MIN_LOD.get(words) as f32 / LOD_UNIT,
         max_lod: MAX_LOD.get(words) as f32 / LOD_UNIT,
-        lod_bias: super::alu::bits::sign_extend(LOD_BIAS.get(words), LOD_BIAS.1) as f32 / LOD_UNIT,
-        compare: COMPARE.choose(words, &COMPARES)?,
-        border: BORDER.choose(words, &BORDERS)?,
+        lod_bias: super::alu::bits::sign_extend(LOD_BIAS.get(words), LOD_BIAS.width) as f32 / LOD_UNIT,
+        compare: COMPARE.get_choice(words, &COMPARES)?,
+        border: BORDER.get_choice(words, &BORDERS)?,
         unnormalized: UNNORMALIZED.get(words) != 0,
         seamless: DISABLE_CUBE_WRAP.get(words) == 0,
     })

@@ -62,8 +62,8 @@ impl Workgroup<'_> {
         coefficients: [u32; 3],
     ) -> Result<(), Fault> {
         let address = parameter_address(primitive_mask, primitive, attribute, channel);
-        window(&mut self.lds, "LDS", address, PARAMETER_BYTES)?
-            .copy_from_slice(coefficients.map(u32::to_le_bytes).as_flattened());
+        let bytes = window(&mut self.lds, "LDS", address, PARAMETER_BYTES)?;
+        bytes.copy_from_slice(coefficients.map(u32::to_le_bytes).as_flattened());
         Ok(())
     }
 }

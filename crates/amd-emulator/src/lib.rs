@@ -1,12 +1,21 @@
-//! A strict emulator for gfx1100 machine code. Only [`launch`] knows the shader ABI, and plays the driver's part.
+//! A strict emulator for gfx1100 machine code.
 //!
-//! To run code, [`Program::load`] it into a [`Memory`], make a [`Workgroup`], put each [`Wave`]'s arguments in its
-//! registers, and call [`Workgroup::run`] or [`Workgroup::step`]. Results are in memory and in the waves' exports.
+//! To run code, [`LoadedProgram::load`] it into a [`Memory`], make a [`Workgroup`], put each [`Wave`]'s arguments in
+//! its registers, and call [`Workgroup::run`] or [`Workgroup::step`]. Results are in memory and in the waves' exports.
+//! [`launch`] does all that for a compiled shader, playing the driver's part. Nothing else here knows the shader ABI.
 //!
 //! Every instruction takes effect at once, but the emulator keeps the books that the hardware leaves to the
 //! compiler: code that could misbehave for want of a wait or a hazard fix is an [`Error`], whatever it would have
 //! computed. The arithmetic is written apart from the IR's, so that the two can disagree. Transcendentals are
 //! libm's, rounded once, where the hardware's are good to about one unit in the last place.
+//!
+//! | Module | Job |
+//! | --- | --- |
+//! | `workgroup` | steps the waves, runs program control, and hands every other instruction to its unit |
+//! | `salu`, `valu` | the two ALUs, with the arithmetic of one lane in `alu` |
+//! | `access` | memory and images, through the formats of `descriptor` |
+//! | `graphics` | exports and interpolation parameters |
+//! | `check` | the wait counters and the hazards |
 
 mod access;
 mod alu;
@@ -26,7 +35,7 @@ pub use descriptor::{BufferDescriptor, ImageDescriptor, RangeCheck, Select, Swiz
 pub use error::{Error, Fault};
 pub use graphics::{Export, Message};
 pub use launch::{Launcher, launch};
-pub use program::Program;
+pub use program::LoadedProgram;
 pub use run::memory::Memory;
 pub use wave::{Denormals, Status, Wave};
-pub use workgroup::{Resources, Workgroup};
+pub use workgroup::{Workgroup, WorkgroupResources};

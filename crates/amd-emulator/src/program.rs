@@ -5,7 +5,7 @@ use amd::isa::{DecodeError, Instruction, WaveSize, decode};
 use super::check::Usage;
 use super::{Fault, Memory};
 
-pub struct Program {
+pub struct LoadedProgram {
     pub(super) wave_size: WaveSize,
     /// Where the code is in memory, for `s_getpc_b64` to find the constants that follow it.
     pub(super) address: u64,
@@ -19,19 +19,25 @@ pub(super) struct Decoded {
     pub bytes: usize,
 }
 
-impl Program {
+impl Decoded {
+    pub fn new(instruction: Instruction, bytes: usize, wave_size: WaveSize) -> Self {
+        Self { usage: Usage::of(&instruction, wave_size), instruction, bytes }
+    }
+}
+
+impl LoadedProgram {
     /// Decodes `code`, which starts at its entry point, and maps a copy into `memory`.
     pub fn load(code: &[u32], wave_size: WaveSize, memory: &mut Memory) -> Self {
         let mut entries = Vec::with_capacity(code.len());
         while entries.len() < code.len() {
-            let decoded = decode(&code[entries.len()..]);
-            let end = entries.len() + decoded.as_ref().map_or(1, |(_, dwords)| *dwords);
-            entries.push(Some(decoded.map(|(instruction, dwords)| Decoded {
-                usage: Usage::of(&instruction, wave_size),
-                instruction,
-                bytes: 4 * dwords,
-            })));
-            entries.resize_with(end, || None);
+            match decode(&code[entries.len()..]) {
+                Ok((instruction, dwords)) => {
+                    let end = entries.len() + dwords;
+                    entries.push(Some(Ok(Decoded::new(instruction, 4 * dwords, wave_size))));
+                    entries.resize_with(end, || None);
+                }
+                Err(error) => entries.push(Some(Err(error))),
+            }
         }
         Self { wave_size, address: memory.allocate_dwords(code), entries }
     }

@@ -26,13 +26,15 @@ pub(super) fn execute(instruction: &Instruction, wave: &mut Wave) -> Result<(), 
     let (result, scc) = match arithmetic(opcode, operands) {
         Some(result_and_scc) => result_and_scc,
         None => {
-            let result = bits::truncate(bitwise(opcode, operands).ok_or(Fault::Unsupported)?, 32 * u32::from(dwords));
+            let result = bitwise(opcode, operands).ok_or(Fault::Unsupported)?;
+            let result = bits::truncate(result, 32 * u32::from(dwords));
             (result, result != 0)
         }
     };
     if opcode.has(Flags::WRITES_EXEC) {
         wave.write(Reg::EXEC, dwords, 0, result);
-        wave.write(def, dwords, 0, operands.b);
+        let old_exec = operands.b;
+        wave.write(def, dwords, 0, old_exec);
     } else {
         wave.write(def, dwords, 0, result);
     }
@@ -112,20 +114,10 @@ fn bitwise(opcode: Opcode, Operands { a, b, width, scc }: Operands) -> Option<u6
     Some(match opcode {
         s_mov_b32 | s_mov_b64 => a,
         s_movk_i32 => b,
-        s_cselect_b32 | s_cselect_b64 | s_cmov_b32 | s_cmov_b64 => {
-            if scc {
-                a
-            } else {
-                b
-            }
-        }
-        s_cmovk_i32 => {
-            if scc {
-                b
-            } else {
-                a
-            }
-        }
+        s_cselect_b32 | s_cselect_b64 | s_cmov_b32 | s_cmov_b64 if scc => a,
+        s_cselect_b32 | s_cselect_b64 | s_cmov_b32 | s_cmov_b64 => b,
+        s_cmovk_i32 if scc => b,
+        s_cmovk_i32 => a,
         s_not_b32 | s_not_b64 => !a,
         s_and_b32 | s_and_b64 | s_and_saveexec_b32 | s_and_saveexec_b64 => a & b,
         s_or_b32 | s_or_b64 | s_or_saveexec_b32 | s_or_saveexec_b64 => a | b,

@@ -1,6 +1,6 @@
 //! The vector ALU: fetching operands through their modifiers, moving data between lanes, and writing results.
 
-use amd::isa::{Dpp, DppControl, Flags, Format, Instruction, Modifiers, Opcode, Reg, Type};
+use amd::isa::{Dpp, DppControl, Flags, Format, Instruction, Modifiers, Omod, Opcode, Reg, Relation, Type};
 
 use super::alu::{self, Operand, Operands, Value, bits, float};
 use super::wave::Half;
@@ -56,8 +56,12 @@ fn move_data(Instruction { opcode, defs, srcs, .. }: &Instruction, wave: &mut Wa
 }
 
 fn outputs(instruction: &Instruction, wave: &Wave) -> Result<Vec<Output>, Fault> {
-    let written = wave.active_lanes().filter_map(|lane| Some((lane, first_source(instruction, wave, lane)?)));
-    written.map(|(lane, first)| Lane { instruction, wave, lane, first }.output().ok_or(Fault::Unsupported)).collect()
+    let mut outputs = Vec::with_capacity(wave.size.lanes());
+    for lane in wave.active_lanes() {
+        let Some(first) = first_source(instruction, wave, lane) else { continue };
+        outputs.push(Lane { instruction, wave, lane, first }.output().ok_or(Fault::Unsupported)?);
+    }
+    Ok(outputs)
 }
 
 fn commit(instruction: &Instruction, wave: &mut Wave, outputs: &[Output]) {
@@ -85,25 +89,49 @@ enum FirstSource {
     Zero,
 }
 
+impl FirstSource {
+    /// A lane without a valid source reads zero if `bound_ctrl` is set, and is otherwise left unwritten.
+    fn bounded(source: Option<usize>, bound_ctrl: bool) -> Option<Self> {
+        match source {
+            Some(lane) => Some(Self::Lane(lane)),
+            None if bound_ctrl => Some(Self::Zero),
+            None => None,
+        }
+    }
+}
+
 /// `None` if the lane is left unwritten.
 fn first_source(instruction: &Instruction, wave: &Wave, lane: usize) -> Option<FirstSource> {
     let Instruction { opcode, srcs, modifiers, .. } = instruction;
-    let (source, fetch_inactive, bound_ctrl) = match (opcode, modifiers.dpp) {
-        (_, Some(dpp)) if dpp.row_mask >> (lane / 16) & dpp.bank_mask >> (lane / 4 % 4) & 1 == 0 => return None,
-        (_, Some(dpp)) => (dpp_source(dpp, lane), dpp.fetch_inactive, dpp.bound_ctrl),
-        (Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32, _) => {
-            let selector = wave.dword(srcs[1 + lane / 8 % 2], 0, 0) as usize >> (lane % 8 * 4) & 15;
-            let row = (lane & !15) ^ if *opcode == Opcode::v_permlanex16_b32 { 16 } else { 0 };
-            (Some(row + selector), modifiers.opsel & 1 != 0, modifiers.opsel & 2 != 0)
+    if let Some(dpp) = modifiers.dpp {
+        let is_row_written = dpp.row_mask >> (lane / 16) & 1 != 0;
+        let is_bank_written = dpp.bank_mask >> (lane / 4 % 4) & 1 != 0;
+        if !is_row_written || !is_bank_written {
+            return None;
         }
-        (Opcode::v_permlane64_b32, _) => return Some(FirstSource::Lane(lane ^ 32)),
+        let source = dpp_source(dpp, lane).filter(|&source| dpp.fetch_inactive || wave.is_active(source));
+        return FirstSource::bounded(source, dpp.bound_ctrl);
+    }
+    let quad = lane & !3;
+    let source = match opcode {
+        Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 => {
+            // Two scalar sources hold four bits for each lane of a row.
+            let selectors = wave.dword(srcs[1 + lane / 8 % 2], 0, 0);
+            let selector = selectors as usize >> (lane % 8 * 4) & 15;
+            let own_row = lane & !15;
+            let row = if *opcode == Opcode::v_permlanex16_b32 { own_row ^ 16 } else { own_row };
+            let fetch_inactive = modifiers.opsel & 1 != 0;
+            let bound_ctrl = modifiers.opsel & 2 != 0;
+            let source = Some(row + selector).filter(|&source| fetch_inactive || wave.is_active(source));
+            return FirstSource::bounded(source, bound_ctrl);
+        }
+        Opcode::v_permlane64_b32 => lane ^ 32,
         // `lds_param_load` leaves P0, P10 and P20 in the first three lanes of the quad.
-        (Opcode::v_interp_p10_f32 | Opcode::v_interp_p10_f16_f32, _) => return Some(FirstSource::Lane(lane & !3 | 1)),
-        (Opcode::v_interp_p2_f32 | Opcode::v_interp_p2_f16_f32, _) => return Some(FirstSource::Lane(lane & !3 | 2)),
-        _ => return Some(FirstSource::Lane(lane)),
+        Opcode::v_interp_p10_f32 | Opcode::v_interp_p10_f16_f32 => quad + 1,
+        Opcode::v_interp_p2_f32 | Opcode::v_interp_p2_f16_f32 => quad + 2,
+        _ => lane,
     };
-    let valid = source.filter(|&source| fetch_inactive || wave.is_active(source));
-    valid.map(FirstSource::Lane).or(bound_ctrl.then_some(FirstSource::Zero))
+    Some(FirstSource::Lane(source))
 }
 
 /// `None` beyond the end of the row.
@@ -133,30 +161,42 @@ struct Lane<'a> {
 impl Lane<'_> {
     fn output(&self) -> Option<Output> {
         let Instruction { opcode, modifiers, .. } = self.instruction;
-        let (bits, carry) = if opcode.has(Flags::CROSS_LANE) {
-            (self.raw(0), false)
-        } else if matches!(opcode, Opcode::v_dot4_i32_iu8 | Opcode::v_dot4_u32_u8) {
-            let is_signed = |index: usize| *opcode == Opcode::v_dot4_i32_iu8 && modifiers.neg >> index & 1 != 0;
-            let [left, right] = [0, 1].map(|index| {
-                let widen = |byte: u8| if is_signed(index) { i32::from(byte as i8) } else { byte.into() };
-                (self.raw(index) as u32).to_le_bytes().map(widen)
-            });
-            let sum = left.iter().zip(right).map(|(left, right)| left * right).sum();
-            ((self.raw(2) as u32).wrapping_add_signed(sum).into(), false)
-        } else if let Some(unpacked) = alu::unpacked(*opcode) {
+        if opcode.has(Flags::CROSS_LANE) {
+            return Some(self.plain(self.raw(0)));
+        }
+        if matches!(opcode, Opcode::v_dot4_i32_iu8 | Opcode::v_dot4_u32_u8) {
+            return Some(self.plain(self.dot4().into()));
+        }
+        if let Some(unpacked) = alu::unpacked(*opcode) {
             let low = self.packed_half(unpacked, modifiers.opsel, modifiers.neg)?;
-            (bits::pack(low, self.packed_half(unpacked, modifiers.opsel_hi, modifiers.neg_hi)?), false)
-        } else {
-            let value = alu::evaluate(*opcode, &self.operands(|index| self.operand(index)), self.lane)?;
-            self.fit(value, opcode.info().defs.first().copied().unwrap_or(Type::Mask))
+            let high = self.packed_half(unpacked, modifiers.opsel_hi, modifiers.neg_hi)?;
+            return Some(self.plain(bits::pack(low, high)));
+        }
+        let value = alu::evaluate(*opcode, &self.operands(|index| self.operand(index)), self.lane)?;
+        Some(self.fit(value, opcode.info().defs.first().copied().unwrap_or(Type::Mask)))
+    }
+
+    fn plain(&self, bits: u64) -> Output {
+        Output { lane: self.lane, bits, carry: false }
+    }
+
+    /// The bits that would negate a source say that its bytes are signed.
+    fn dot4(&self) -> u32 {
+        let Instruction { opcode, modifiers, .. } = self.instruction;
+        let bytes = |index: usize| {
+            let is_signed = *opcode == Opcode::v_dot4_i32_iu8 && modifiers.neg >> index & 1 != 0;
+            let widen = |byte: u8| if is_signed { i32::from(byte as i8) } else { i32::from(byte) };
+            (self.raw(index) as u32).to_le_bytes().map(widen)
         };
-        Some(Output { lane: self.lane, bits, carry })
+        let sum = bytes(0).iter().zip(bytes(1)).map(|(left, right)| left * right).sum();
+        (self.raw(2) as u32).wrapping_add_signed(sum)
     }
 
     fn operands(&self, operand: impl Fn(usize) -> Operand) -> Operands {
         std::array::from_fn(|index| if index < self.instruction.srcs.len() { operand(index) } else { Operand::UNUSED })
     }
 
+    /// A source before its modifiers.
     fn raw(&self, index: usize) -> u64 {
         let lane = match (index, self.first, self.instruction.opcode) {
             (0, FirstSource::Zero, _) => return 0,
@@ -172,7 +212,7 @@ impl Lane<'_> {
         let ty = self.instruction.src_type(index);
         let raw = self.raw(index);
         let has = |bits: u8| bits >> index & 1 != 0;
-        let selected = match ty {
+        let mut bits = match ty {
             Type::Mask => return Operand { bits: raw >> self.lane & 1, ty },
             Type::PkF16 if opcode.format() == Format::Vop3p => {
                 let low = self.half(index, Type::F16, modifiers.opsel, modifiers.neg).bits;
@@ -186,19 +226,27 @@ impl Lane<'_> {
             Type::B16 | Type::F16 => select_half(raw, modifiers.opsel >> index & 1),
             _ => raw,
         };
-        let sign = |is_set| if is_set { float::sign_bit(ty) } else { 0 };
-        Operand { bits: self.flush(selected & !sign(has(modifiers.abs)) ^ sign(has(modifiers.neg)), ty), ty }
+        if has(modifiers.abs) {
+            bits &= !float::sign_bit(ty);
+        }
+        if has(modifiers.neg) {
+            bits ^= float::sign_bit(ty);
+        }
+        Operand { bits: self.flush(bits, ty), ty }
     }
 
     fn packed_half(&self, unpacked: Opcode, opsel: u8, neg: u8) -> Option<u64> {
         let ty = unpacked.info().defs[0];
         let value = alu::evaluate(unpacked, &self.operands(|index| self.half(index, ty, opsel, neg)), self.lane)?;
-        Some(self.fit(value, ty).0)
+        Some(self.fit(value, ty).bits)
     }
 
     /// Half of a packed source.
     fn half(&self, index: usize, ty: Type, opsel: u8, neg: u8) -> Operand {
-        let bits = select_half(self.raw(index), opsel >> index & 1) ^ u64::from(neg >> index & 1) << 15;
+        let mut bits = select_half(self.raw(index), opsel >> index & 1);
+        if neg >> index & 1 != 0 {
+            bits ^= float::sign_bit(Type::F16);
+        }
         Operand { bits: self.flush(bits, ty), ty }
     }
 
@@ -213,27 +261,42 @@ impl Lane<'_> {
     /// The 32-bit transcendental unit has no denormals in any mode, and classification sees them in every mode.
     fn flush(&self, bits: u64, ty: Type) -> u64 {
         let opcode = self.instruction.opcode;
-        let classifies = opcode.format() == Format::Vopc && !self.instruction.src_type(1).is_float();
+        let classifies = opcode.info().relation == Some(Relation::Class);
         let flushes = self.mode_flushes(ty) || (ty == Type::F32 && opcode.has(Flags::TRANSCENDENTAL));
         if flushes && !classifies { float::flush_denormal(bits, ty) } else { bits }
     }
 
-    /// Applies the output modifiers, and gives the definition's bits and the carry.
-    fn fit(&self, value: Value, ty: Type) -> (u64, bool) {
-        let Modifiers { clamp, omod, .. } = self.instruction.modifiers;
+    /// Applies the output modifiers, and rounds or wraps a result to its definition's type.
+    fn fit(&self, value: Value, ty: Type) -> Output {
         let range = 1i128 << bits::width(ty);
-        let integer = |value: i128, min: i128| (if clamp { value.clamp(min, min + range - 1) } else { value }) as u64;
-        let float = |value: f64| {
-            let scaled = if self.mode_flushes(ty) { value * [1.0, 2.0, 4.0, 0.5][omod as usize] } else { value };
-            self.flush(float::to_bits(if clamp { float::saturate(scaled) } else { scaled }, ty), ty)
-        };
-        match value {
+        let (bits, carry) = match value {
             Value::Bits(bits) => (bits, false),
-            Value::Unsigned(value) => (integer(value, 0), value & range != 0),
-            Value::Signed(value) => (integer(value, -range / 2), value & range != 0),
-            Value::Float(value) => (float(value), false),
-            Value::Flagged(value, flag) => (float(value), flag),
+            Value::Unsigned(value) => (self.fit_integer(value, 0, range - 1), value & range != 0),
+            Value::Signed(value) => (self.fit_integer(value, -range / 2, range / 2 - 1), value & range != 0),
+            Value::Float(value) => (self.fit_float(value, ty), false),
+            Value::Flagged(value, flag) => (self.fit_float(value, ty), flag),
+        };
+        Output { lane: self.lane, bits, carry }
+    }
+
+    fn fit_integer(&self, value: i128, min: i128, max: i128) -> u64 {
+        if self.instruction.modifiers.clamp { value.clamp(min, max) as u64 } else { value as u64 }
+    }
+
+    fn fit_float(&self, mut value: f64, ty: Type) -> u64 {
+        let Modifiers { clamp, omod, .. } = self.instruction.modifiers;
+        if self.mode_flushes(ty) {
+            value *= match omod {
+                Omod::None => 1.0,
+                Omod::Mul2 => 2.0,
+                Omod::Mul4 => 4.0,
+                Omod::Div2 => 0.5,
+            };
         }
+        if clamp {
+            value = float::saturate(value);
+        }
+        self.flush(float::to_bits(value, ty), ty)
     }
 }
 

@@ -104,7 +104,9 @@ impl Wave {
 
     /// Fills a VGPR in every lane, active or not.
     pub fn set_vgpr(&mut self, index: u16, value_of_lane: impl Fn(usize) -> u32) {
-        (0..self.size.lanes()).for_each(|lane| self.set(Reg::vgpr(index), lane, value_of_lane(lane)));
+        for lane in 0..self.size.lanes() {
+            self.set(Reg::vgpr(index), lane, value_of_lane(lane));
+        }
     }
 
     fn vector_index(&self, reg: Reg, lane: usize) -> usize {
@@ -117,8 +119,11 @@ impl Wave {
     }
 
     pub(super) fn set_tuple(&mut self, first: Reg, lane: usize, values: &[u32]) {
-        if first != Reg::NULL {
-            (0..).zip(values).for_each(|(dword, &value)| self.set(first.offset(dword), lane, value));
+        if first == Reg::NULL {
+            return;
+        }
+        for (&value, dword) in values.iter().zip(0..) {
+            self.set(first.offset(dword), lane, value);
         }
     }
 
@@ -139,7 +144,8 @@ impl Wave {
     }
 
     pub(super) fn write(&mut self, reg: Reg, dwords: u16, lane: usize, value: u64) {
-        self.set_tuple(reg, lane, &[value as u32, (value >> 32) as u32][..dwords.into()]);
+        let halves = [value as u32, (value >> 32) as u32];
+        self.set_tuple(reg, lane, &halves[..dwords.into()]);
     }
 
     /// Writes half of a VGPR and keeps the other.
@@ -177,10 +183,14 @@ impl Half {
     }
 
     pub fn shift(self) -> u32 {
-        16 * self as u32
+        match self {
+            Self::Low => 0,
+            Self::High => 16,
+        }
     }
 }
 
+/// The lanes that have a bit in a mask, from the lowest.
 pub(super) fn lanes_of(mask: u64) -> impl Iterator<Item = usize> {
     (0..(u64::BITS - mask.leading_zeros()) as usize).filter(move |lane| mask >> lane & 1 != 0)
 }

@@ -2,22 +2,22 @@
 
 use amd::isa::{Flags, Format, Instruction, Opcode, Reg};
 
-use super::check::Usage;
+use super::program::Decoded;
 use super::wave::JUNK;
-use super::{Denormals, Error, Fault, Memory, Message, Program, Status, Wave, access, graphics, salu, valu};
+use super::{Denormals, Error, Fault, LoadedProgram, Memory, Message, Status, Wave, access, graphics, salu, valu};
 
 /// A wave keeps running until it blocks, which exposes missing barriers, or for this many steps, which lets one
 /// wave spin on a flag that another will set.
 const TIME_SLICE: u64 = 1 << 14;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Resources {
+pub struct WorkgroupResources {
     pub waves: usize,
     pub lds_bytes: usize,
     pub scratch_bytes_per_lane: usize,
 }
 
-impl Default for Resources {
+impl Default for WorkgroupResources {
     fn default() -> Self {
         Self { waves: 1, lds_bytes: 0, scratch_bytes_per_lane: 0 }
     }
@@ -27,14 +27,15 @@ impl Default for Resources {
 pub struct Workgroup<'a> {
     pub waves: Vec<Wave>,
     pub lds: Vec<u8>,
-    program: &'a Program,
+    program: &'a LoadedProgram,
+    /// The wave whose time slice it is.
     current: usize,
     steps: u64,
 }
 
 impl<'a> Workgroup<'a> {
     /// Waves start with every lane active. Registers, LDS and scratch start as junk.
-    pub fn new(program: &'a Program, resources: Resources) -> Self {
+    pub fn new(program: &'a LoadedProgram, resources: WorkgroupResources) -> Self {
         let waves = vec![Wave::new(program.wave_size, resources.scratch_bytes_per_lane); resources.waves];
         Self { waves, lds: vec![JUNK; resources.lds_bytes], program, current: 0, steps: 0 }
     }
@@ -66,11 +67,13 @@ impl<'a> Workgroup<'a> {
         let Some(wave) = self.next_wave() else { return Ok(()) };
         step(self.program, &mut self.waves[wave], &mut self.lds, memory).map_err(|fault| self.error(wave, fault))?;
         self.steps += 1;
-        self.current = (wave + usize::from(self.steps.is_multiple_of(TIME_SLICE))) % self.waves.len();
+        let is_slice_over = self.steps.is_multiple_of(TIME_SLICE);
+        self.current = if is_slice_over { (wave + 1) % self.waves.len() } else { wave };
         // Finished waves do not hold up a barrier.
         if self.next_wave().is_none() {
-            let waiting = self.waves.iter_mut().filter(|wave| wave.status == Status::AtBarrier);
-            waiting.for_each(|wave| wave.status = Status::Running);
+            for wave in self.waves.iter_mut().filter(|wave| wave.status == Status::AtBarrier) {
+                wave.status = Status::Running;
+            }
         }
         Ok(())
     }
@@ -84,14 +87,14 @@ impl<'a> Workgroup<'a> {
 }
 
 /// Leaves the program counter on the instruction if it faults.
-fn step(program: &Program, wave: &mut Wave, lds: &mut [u8], memory: &mut Memory) -> Result<(), Fault> {
-    let decoded = program.fetch(wave.pc)?;
-    let resolved =
-        resolve_relative_move(&decoded.instruction, wave)?.map(|direct| (Usage::of(&direct, wave.size), direct));
-    let (usage, instruction) = resolved.as_ref().map_or((&decoded.usage, &decoded.instruction), |(a, b)| (a, b));
+fn step(program: &LoadedProgram, wave: &mut Wave, lds: &mut [u8], memory: &mut Memory) -> Result<(), Fault> {
+    let fetched = program.fetch(wave.pc)?;
+    let resolved = resolve_relative_move(&fetched.instruction, wave)?;
+    let resolved = resolved.map(|plain_move| Decoded::new(plain_move, fetched.bytes, wave.size));
+    let Decoded { instruction, usage, bytes } = resolved.as_ref().unwrap_or(fetched);
     wave.checker.issue(instruction, usage, wave.pc, wave.size)?;
 
-    let mut next = wave.pc + decoded.bytes;
+    let mut next = wave.pc + bytes;
     match (instruction.opcode, instruction.opcode.format()) {
         (Opcode::s_getpc_b64, _) => wave.write(instruction.defs[0], 2, 0, program.address + next as u64),
         (Opcode::s_setpc_b64, _) => {
@@ -99,8 +102,10 @@ fn step(program: &Program, wave: &mut Wave, lds: &mut [u8], memory: &mut Memory)
             next = usize::try_from(offset).or(Err(Fault::LeftProgram))?;
         }
         (opcode, _) if opcode.has(Flags::BRANCH) => {
-            let distance = if is_taken(opcode, wave) { instruction.modifiers.imm as i16 } else { 0 };
-            next = next.wrapping_add_signed(4 * isize::from(distance));
+            if is_taken(opcode, wave) {
+                let dwords = instruction.modifiers.imm as i16;
+                next = next.wrapping_add_signed(4 * isize::from(dwords));
+            }
         }
         (Opcode::s_waitcnt_vscnt, _) | (_, Format::Sopp) => control(instruction, wave)?,
         (_, format) if format.is_salu() => salu::execute(instruction, wave)?,
@@ -157,7 +162,11 @@ fn control(instruction: &Instruction, wave: &mut Wave) -> Result<(), Fault> {
         Opcode::s_round_mode if imm != 0 => return Err(Fault::Unsupported),
         Opcode::s_denorm_mode => {
             // Flushing only sources, or only results, is not modelled.
-            let flushes = |mode| if mode == 0 || mode == 3 { Ok(mode == 0) } else { Err(Fault::Unsupported) };
+            let flushes = |mode| match mode {
+                0 => Ok(true),
+                3 => Ok(false),
+                _ => Err(Fault::Unsupported),
+            };
             wave.denormals = Denormals { flush_f32: flushes(imm & 3)?, flush_f16_f64: flushes(imm >> 2 & 3)? };
         }
         _ => {}

@@ -17,20 +17,35 @@ pub fn execute(instruction: &Instruction, wave: &mut Wave, memory: &mut Memory) 
         let place = Place::new(instruction, &buffer, wave, lane);
         if instruction.opcode.has(Flags::FORMATTED) {
             formatted(&place, &transfer, wave, lane, memory)?;
-            continue;
+        } else {
+            unformatted(&place, &transfer, wave, lane, memory)?;
         }
-        // Each dword has its own range check and its own place in a swizzled buffer, but an atomic is one piece.
-        let piece = if instruction.opcode.info().atomic.is_some() { transfer.bytes } else { transfer.bytes.min(4) };
-        let mut staged = [0; 16];
-        let staged = &mut staged[..transfer.bytes];
-        let addresses = (0..).step_by(piece).map(|skip| place.address(skip, piece));
-        for (address, bytes) in addresses.clone().zip(staged.chunks_mut(piece)) {
-            address.map_or(Ok(()), |address| memory.bytes(address, piece).map(|found| bytes.copy_from_slice(found)))?;
+    }
+    Ok(())
+}
+
+/// Gathers the bytes that are in range, applies the access to that copy, and puts it back.
+fn unformatted(
+    place: &Place,
+    transfer: &Transfer,
+    wave: &mut Wave,
+    lane: usize,
+    memory: &mut Memory,
+) -> Result<(), Fault> {
+    // Each dword has its own range check and its own place in a swizzled buffer, but an atomic is one piece.
+    let piece = if transfer.is_atomic() { transfer.bytes } else { transfer.bytes.min(4) };
+    let addresses = (0..).step_by(piece).map(|skip| place.address(skip, piece));
+    let mut staged = [0; 16];
+    let staged = &mut staged[..transfer.bytes];
+    for (address, bytes) in addresses.clone().zip(staged.chunks_mut(piece)) {
+        if let Some(address) = address {
+            bytes.copy_from_slice(memory.bytes(address, piece)?);
         }
-        transfer.apply(wave, lane, staged);
-        for (address, bytes) in addresses.zip(staged.chunks(piece)) {
-            address
-                .map_or(Ok(()), |address| memory.bytes_mut(address, piece).map(|found| found.copy_from_slice(bytes)))?;
+    }
+    transfer.apply(wave, lane, staged);
+    for (address, bytes) in addresses.zip(staged.chunks(piece)) {
+        if let Some(address) = address {
+            memory.bytes_mut(address, piece)?.copy_from_slice(bytes);
         }
     }
     Ok(())
@@ -44,17 +59,20 @@ fn formatted(
     memory: &mut Memory,
 ) -> Result<(), Fault> {
     let element = place.buffer.format.ok_or(Fault::BadDescriptor)?;
-    let bytes =
-        place.address(0, element.bytes()).map(|address| memory.bytes_mut(address, element.bytes())).transpose()?;
+    let bytes = match place.address(0, element.bytes()) {
+        Some(address) => Some(memory.bytes_mut(address, element.bytes())?),
+        None => None,
+    };
     let channels = transfer.bytes / 4;
     if let Some(def) = transfer.def {
         let texel = bytes.map_or([0; 4], |bytes| format::unpack(element, read_le(bytes)));
         let selected = place.buffer.selects.map(|select| select.apply(texel, format::one(element)));
         wave.set_tuple(def, lane, &selected[..channels]);
     } else if let Some(bytes) = bytes {
-        let texel = std::array::from_fn(
-            |channel| if channel < channels { wave.dword(transfer.data, channel, lane) } else { 0 },
-        );
+        let mut texel = [0; 4];
+        for (channel, word) in texel[..channels].iter_mut().enumerate() {
+            *word = wave.dword(transfer.data, channel, lane);
+        }
         write_le(bytes, format::pack(element, texel).ok_or(Fault::Unsupported)?);
     }
     Ok(())
@@ -76,7 +94,9 @@ impl<'a> Place<'a> {
         lane: usize,
     ) -> Self {
         let index = if modifiers.idxen { wave.dword(srcs[1], 0, lane) } else { 0 };
-        let offset = if modifiers.offen { wave.dword(srcs[1], modifiers.idxen.into(), lane) } else { 0 };
+        // The offset's VGPR follows the index's, if there is one.
+        let offset_dword = if modifiers.idxen { 1 } else { 0 };
+        let offset = if modifiers.offen { wave.dword(srcs[1], offset_dword, lane) } else { 0 };
         Self {
             buffer,
             index: index.wrapping_add(if buffer.add_tid { lane as u32 } else { 0 }).into(),

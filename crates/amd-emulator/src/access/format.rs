@@ -22,20 +22,23 @@ pub fn unpack(format: BufferFormat, mut element: u128) -> Texel {
 
 /// `None` for the 10- and 11-bit floats, whose stores are not modelled.
 pub fn pack(format: BufferFormat, texel: Texel) -> Option<u128> {
-    texel.into_iter().zip(format.channels).rev().try_fold(0, |element, (channel, &width)| {
-        let narrowed = bits::truncate(narrow(channel, width.into(), format.numeric)?, width.into());
-        Some(element << width | u128::from(narrowed))
-    })
+    let mut element = 0;
+    for (channel, &width) in texel.into_iter().zip(format.channels).rev() {
+        let narrowed = narrow(channel, width.into(), format.numeric)?;
+        element = element << width | u128::from(bits::truncate(narrowed, width.into()));
+    }
+    Some(element)
 }
 
-/// The largest unsigned and signed values of a width.
-fn maxima(width: u32) -> (f64, f64) {
-    (bits::truncate(u64::MAX, width) as f64, bits::truncate(u64::MAX, width - 1) as f64)
+/// The largest unsigned value of a width.
+fn max_value(width: u32) -> f64 {
+    bits::truncate(u64::MAX, width) as f64
 }
 
 fn widen(unsigned: u64, width: u32, numeric: Numeric) -> u32 {
     let signed = bits::sign_extend(unsigned, width);
-    let (unsigned_max, signed_max) = maxima(width);
+    let unsigned_max = max_value(width);
+    let signed_max = max_value(width - 1);
     let value = match numeric {
         Numeric::Uint => return unsigned as u32,
         Numeric::Sint => return signed as u32,
@@ -52,7 +55,8 @@ fn widen(unsigned: u64, width: u32, numeric: Numeric) -> u32 {
 
 fn narrow(channel: u32, width: u32, numeric: Numeric) -> Option<u64> {
     let value = f64::from(f32::from_bits(channel));
-    let (unsigned_max, signed_max) = maxima(width);
+    let unsigned_max = max_value(width);
+    let signed_max = max_value(width - 1);
     let integer = match numeric {
         Numeric::Float if width == 32 => return Some(channel.into()),
         Numeric::Float => return (width == 16).then(|| float::to_bits(value, Type::F16)),

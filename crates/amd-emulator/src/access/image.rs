@@ -24,10 +24,13 @@ pub fn execute(instruction: &Instruction, wave: &mut Wave, memory: &mut Memory) 
     let size = usize::try_from(image.layout.bytes()).or(Err(Fault::BadDescriptor))?;
     let texture = Texture { layout: image.layout, bytes: memory.bytes(image.address, size)? };
     // A result may replace coordinates that the other lanes of the quad still need.
-    let results = wave.active_lanes().map(|lane| read(instruction, &image, &texture, wave, lane));
-    for (lane, texel) in wave.active_lanes().zip(results.collect::<Result<Vec<_>, _>>()?) {
-        let dmask = if instruction.opcode.has(Flags::GATHER) { 0xf } else { instruction.modifiers.dmask };
-        wave.set_tuple(instruction.defs[0], lane, &channels(dmask).map(|channel| texel[channel]).collect::<Vec<_>>());
+    let texels = wave.active_lanes().map(|lane| read(instruction, &image, &texture, wave, lane));
+    let texels: Vec<Texel> = texels.collect::<Result<_, _>>()?;
+    let dmask = if instruction.opcode.has(Flags::GATHER) { 0xf } else { instruction.modifiers.dmask };
+    for (lane, texel) in wave.active_lanes().zip(texels) {
+        for (channel, dword) in channels(dmask).zip(0..) {
+            wave.set(instruction.defs[0].offset(dword), lane, texel[channel]);
+        }
     }
     Ok(())
 }
@@ -78,8 +81,7 @@ fn write(
     memory: &mut Memory,
 ) -> Result<(), Fault> {
     let transfer = Transfer::new(instruction, 1, wave.size);
-    let is_atomic = instruction.opcode.info().atomic.is_some();
-    if is_atomic && !matches!(transfer.bytes, 4 | 8) {
+    if transfer.is_atomic() && !matches!(transfer.bytes, 4 | 8) {
         return Err(Fault::Unsupported);
     }
     for lane in wave.active_lanes() {
@@ -87,11 +89,14 @@ fn write(
             Some(offset) => memory.bytes_mut(image.address + offset, TEXEL_BYTES)?,
             None => &mut [0; TEXEL_BYTES],
         };
-        if is_atomic {
+        if transfer.is_atomic() {
             transfer.apply(wave, lane, &mut texel[..transfer.bytes]);
         } else {
-            let placed = |(dword, channel)| u128::from(wave.dword(transfer.data, dword, lane)) << (32 * channel);
-            write_le(texel, channels(instruction.modifiers.dmask).enumerate().map(placed).sum());
+            let mut value = 0;
+            for (dword, channel) in channels(instruction.modifiers.dmask).enumerate() {
+                value |= u128::from(wave.dword(transfer.data, dword, lane)) << (32 * channel);
+            }
+            write_le(texel, value);
         }
     }
     Ok(())
@@ -150,7 +155,13 @@ fn lookup(instruction: &Instruction, wave: &Wave, lane: usize) -> Lookup {
     let offsets = addresses.take_if(has(Flags::OFFSETS)).unwrap_or(0);
     let bias = addresses.float_if(has(Flags::BIAS)).unwrap_or(0.0);
     let reference = addresses.float_if(has(Flags::COMPARE));
-    let gradients = has(Flags::GRADIENTS).then(|| from_fn(|_| addresses.vector(dim).map(f32::from_bits)));
+    let gradients = if has(Flags::GRADIENTS) {
+        let along_x = addresses.vector(dim).map(f32::from_bits);
+        let along_y = addresses.vector(dim).map(f32::from_bits);
+        Some([along_x, along_y])
+    } else {
+        None
+    };
     let position = addresses.vector(dim).map(f32::from_bits);
     let layer = f32::from_bits(addresses.layer(dim));
     let level = addresses.float_if(has(Flags::LOD)).unwrap_or(0.0);
@@ -167,6 +178,7 @@ fn lookup(instruction: &Instruction, wave: &Wave, lane: usize) -> Lookup {
     if dim != Dim::Cube {
         return lookup;
     }
+    // A cube's coordinates are in [1, 2], and its layer address is `face + 8 * layer`.
     let slice = layer.round_ties_even() as u32;
     let position = position.map(|coordinate| coordinate - 1.0);
     Lookup { position, face: (slice % 8).min(cube::FACES - 1), layer: (slice / 8) as f32, ..lookup }
@@ -176,10 +188,13 @@ fn lookup(instruction: &Instruction, wave: &Wave, lane: usize) -> Lookup {
 /// which is why such code needs whole-quad mode. Places on other faces of a cube are first brought onto `face`.
 fn quad_gradients(instruction: &Instruction, wave: &Wave, lane: usize, face: u32) -> Lod {
     let [origin, right, below] = from_fn(|corner| {
-        let Lookup { position: position @ [s, t, _], face: own_face, .. } =
-            lookup(instruction, wave, lane & !3 | corner);
-        let [s, t] = if own_face == face { [s, t] } else { cube::project(cube::direction([s, t], own_face), face) };
-        [s, t, position[2]]
+        let theirs = lookup(instruction, wave, lane & !3 | corner);
+        if theirs.face == face {
+            return theirs.position;
+        }
+        let [s, t, r] = theirs.position;
+        let [s, t] = cube::project(cube::direction([s, t], theirs.face), face);
+        [s, t, r]
     });
     Lod::Gradients([right, below].map(|neighbour| from_fn(|axis| neighbour[axis] - origin[axis])))
 }

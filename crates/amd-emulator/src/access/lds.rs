@@ -39,9 +39,11 @@ fn parts(instruction: &Instruction, wave: &Wave) -> Vec<(u32, Transfer)> {
 
 /// Data stays within each 32 lanes, even in wave64. An inactive lane supplies zero.
 fn permute(Instruction { opcode, defs, srcs, modifiers }: &Instruction, wave: &mut Wave) -> Result<(), Fault> {
-    let data = |lane| if wave.is_active(lane) { wave.dword(srcs[srcs.len() - 1], 0, lane) } else { 0 };
+    let data_src = srcs[srcs.len() - 1];
+    let data = |lane| if wave.is_active(lane) { wave.dword(data_src, 0, lane) } else { 0 };
     let addressed = |lane: usize| {
-        lane & 32 | (wave.dword(srcs[0], 0, lane).wrapping_add_signed(modifiers.offset) as usize / 4 % 32)
+        let address = wave.dword(srcs[0], 0, lane).wrapping_add_signed(modifiers.offset);
+        (lane & 32) | (address as usize / 4 % 32)
     };
     let mut results = [0; 64];
     for lane in wave.active_lanes() {
@@ -51,15 +53,23 @@ fn permute(Instruction { opcode, defs, srcs, modifiers }: &Instruction, wave: &m
             _ => results[lane] = data(swizzled(modifiers.offset as usize, lane).ok_or(Fault::Unsupported)?),
         }
     }
-    wave.active_lanes().for_each(|lane| wave.set(defs[0], lane, results[lane]));
+    for lane in wave.active_lanes() {
+        wave.set(defs[0], lane, results[lane]);
+    }
     Ok(())
 }
 
 /// The bit-mask and quad modes of `ds_swizzle_b32`. The rotate and FFT modes are not modelled.
 fn swizzled(pattern: usize, lane: usize) -> Option<usize> {
     match pattern {
-        ..0x8000 => Some(lane & 32 | ((lane & pattern | pattern >> 5) ^ pattern >> 10) & 31),
-        0x8000..0xc000 => Some(lane & !3 | pattern >> (lane % 4 * 2) & 3),
+        ..0x8000 => {
+            let [and, or, xor] = [0, 5, 10].map(|shift| pattern >> shift & 31);
+            Some((lane & 32) | ((lane & and | or) ^ xor))
+        }
+        0x8000..0xc000 => {
+            let in_quad = pattern >> (lane % 4 * 2) & 3;
+            Some((lane & !3) | in_quad)
+        }
         _ => None,
     }
 }

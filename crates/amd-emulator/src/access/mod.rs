@@ -54,7 +54,9 @@ fn global(instruction: &Instruction, wave: &mut Wave, memory: &mut Memory) -> Re
     let transfer = Transfer::new(instruction, 2, wave.size);
     let base = wave.read(srcs[1], 2, 0).wrapping_add_signed(modifiers.offset.into());
     for lane in wave.active_lanes() {
-        let address = base.wrapping_add(wave.read(srcs[0], if srcs[1] == Src::Off { 2 } else { 1 }, lane));
+        // Without an SGPR base, the VGPRs hold a whole address.
+        let vgpr_dwords = if srcs[1] == Src::Off { 2 } else { 1 };
+        let address = base.wrapping_add(wave.read(srcs[0], vgpr_dwords, lane));
         transfer.apply(wave, lane, memory.bytes_mut(address, transfer.bytes)?);
     }
     Ok(())
@@ -66,9 +68,15 @@ fn scratch(instruction: &Instruction, wave: &mut Wave) -> Result<(), Fault> {
     let base = wave.dword(srcs[1], 0, 0).wrapping_add_signed(modifiers.offset);
     for lane in wave.active_lanes() {
         let address = base.wrapping_add(wave.dword(srcs[0], 0, lane));
+        // The lane's memory is taken out of the wave while both are in use, and is put back even after a fault.
         let mut private = std::mem::take(&mut wave.scratch[lane]);
-        let result =
-            window(&mut private, "scratch", address, transfer.bytes).map(|bytes| transfer.apply(wave, lane, bytes));
+        let result = match window(&mut private, "scratch", address, transfer.bytes) {
+            Ok(bytes) => {
+                transfer.apply(wave, lane, bytes);
+                Ok(())
+            }
+            Err(fault) => Err(fault),
+        };
         wave.scratch[lane] = private;
         result?;
     }

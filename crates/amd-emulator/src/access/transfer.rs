@@ -35,51 +35,67 @@ impl Transfer {
             }
             _ => Src::Off,
         };
-        let bytes = match () {
-            _ if opcode.has(Flags::BYTE) => 1,
-            _ if opcode.has(Flags::SHORT) => 2,
-            _ => 4 * usize::from(dwords),
+        let bytes = if opcode.has(Flags::BYTE) {
+            1
+        } else if opcode.has(Flags::SHORT) {
+            2
+        } else {
+            4 * usize::from(dwords)
         };
         Self { bytes, def: defs.first().copied(), data, expected, opcode: *opcode }
     }
 
+    pub fn is_atomic(&self) -> bool {
+        self.opcode.info().atomic.is_some()
+    }
+
     /// `memory` is `self.bytes` long.
     pub fn apply(&self, wave: &mut Wave, lane: usize, memory: &mut [u8]) {
-        let half = Half::high_if(self.opcode.has(Flags::HIGH));
-        if let Some(atomic) = self.opcode.info().atomic {
-            return self.update(atomic, wave, lane, memory);
+        match (self.opcode.info().atomic, self.def) {
+            (Some(atomic), _) => self.update(atomic, wave, lane, memory),
+            (None, Some(def)) => self.load(def, wave, lane, memory),
+            (None, None) => self.store(wave, lane, memory),
         }
-        for (dword, bytes) in memory.chunks_mut(4).enumerate() {
-            let Some(def) = self.def else {
-                write_le(bytes, (wave.dword(self.data, dword, lane) >> half.shift()).into());
-                continue;
-            };
-            let loaded = read_le(bytes) as u64;
-            let value = if self.opcode.has(Flags::SIGNED) {
-                bits::sign_extend(loaded, 8 * bytes.len() as u32) as u64
-            } else {
-                loaded
-            };
-            if self.opcode.has(Flags::D16) {
-                wave.write_half(def, half, lane, value as u16);
-            } else {
-                wave.set(def.offset(dword as u16), lane, value as u32);
+    }
+
+    fn half(&self) -> Half {
+        Half::high_if(self.opcode.has(Flags::HIGH))
+    }
+
+    fn load(&self, def: Reg, wave: &mut Wave, lane: usize, memory: &[u8]) {
+        for (bytes, dword) in memory.chunks(4).zip(0..) {
+            let mut value = read_le(bytes) as u64;
+            if self.opcode.has(Flags::SIGNED) {
+                value = bits::sign_extend(value, 8 * bytes.len() as u32) as u64;
             }
+            if self.opcode.has(Flags::D16) {
+                wave.write_half(def, self.half(), lane, value as u16);
+            } else {
+                wave.set(def.offset(dword), lane, value as u32);
+            }
+        }
+    }
+
+    fn store(&self, wave: &Wave, lane: usize, memory: &mut [u8]) {
+        for (dword, bytes) in memory.chunks_mut(4).enumerate() {
+            let value = wave.dword(self.data, dword, lane) >> self.half().shift();
+            write_le(bytes, value.into());
         }
     }
 
     fn update(&self, atomic: Atomic, wave: &mut Wave, lane: usize, memory: &mut [u8]) {
         let dwords = self.bytes as u16 / 4;
         let old = read_le(memory) as u64;
-        let [data, expected] = [self.data, self.expected].map(|src| wave.read(src, dwords, lane));
-        write_le(memory, combine(atomic, [old, data, expected], 32 * u32::from(dwords)).into());
+        let data = wave.read(self.data, dwords, lane);
+        let expected = wave.read(self.expected, dwords, lane);
+        write_le(memory, combine(atomic, old, data, expected, 32 * u32::from(dwords)).into());
         if let Some(def) = self.def {
             wave.write(def, dwords, lane, old);
         }
     }
 }
 
-fn combine(atomic: Atomic, [old, data, expected]: [u64; 3], width: u32) -> u64 {
+fn combine(atomic: Atomic, old: u64, data: u64, expected: u64, width: u32) -> u64 {
     let signed = |value: &u64| bits::sign_extend(*value, width);
     let floats = |operation: fn(f64, f64) -> f64| {
         float::to_bits(operation(float::from_bits(old, Type::F32), float::from_bits(data, Type::F32)), Type::F32)

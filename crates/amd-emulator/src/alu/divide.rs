@@ -28,13 +28,13 @@ pub fn evaluate(opcode: Opcode, operands: &Operands) -> Option<Value> {
     let limits = if ty == Type::F64 { &F64 } else { &F32 };
     let [a, b, c, _] = operands.map(Operand::float);
     Some(match opcode {
-        v_div_scale_f32 | v_div_scale_f64 => scale([a, b, c], limits, min_normal(ty)),
+        v_div_scale_f32 | v_div_scale_f64 => scale(a, b, c, limits, min_normal(ty)),
         v_div_fmas_f32 if operands[3].bits == 0 => Value::Float(libm::fmaf(a as f32, b as f32, c as f32).into()),
         v_div_fmas_f32 | v_div_fmas_f64 => {
             let undo = if c.abs() >= 1.0 { limits.scale } else { -limits.scale };
             Value::Float(libm::ldexp(libm::fma(a, b, c), if operands[3].bits != 0 { undo } else { 0 }))
         }
-        v_div_fixup_f32 | v_div_fixup_f64 => Value::Float(fix_up([a, b, c], limits)),
+        v_div_fixup_f32 | v_div_fixup_f64 => Value::Float(fix_up(a, b, c, limits)),
         _ => return None,
     })
 }
@@ -44,7 +44,7 @@ fn exponent_gap(numerator: f64, denominator: f64) -> i32 {
 }
 
 /// `value` is the denominator or the numerator, whichever is to be scaled.
-fn scale([value, denominator, numerator]: [f64; 3], limits: &Limits, min_normal: f64) -> Value {
+fn scale(value: f64, denominator: f64, numerator: f64, limits: &Limits, min_normal: f64) -> Value {
     if numerator == 0.0 || denominator == 0.0 {
         return Value::Flagged(f64::NAN, false);
     }
@@ -62,12 +62,16 @@ fn scale([value, denominator, numerator]: [f64; 3], limits: &Limits, min_normal:
     Value::Flagged(libm::ldexp(value, steps * limits.scale), denominator_steps != numerator_steps)
 }
 
-fn fix_up([quotient, denominator, numerator]: [f64; 3], limits: &Limits) -> f64 {
+fn fix_up(quotient: f64, denominator: f64, numerator: f64, limits: &Limits) -> f64 {
     let exact = numerator / denominator;
-    match () {
-        _ if [numerator, denominator].iter().any(|value| *value == 0.0 || !value.is_finite()) => exact,
-        _ if exponent_gap(numerator, denominator) < limits.underflow => 0f64.copysign(exact),
-        _ if quotient.is_nan() => f64::INFINITY.copysign(exact),
-        _ => quotient.copysign(exact),
+    let is_special = |value: f64| value == 0.0 || !value.is_finite();
+    if is_special(numerator) || is_special(denominator) {
+        exact
+    } else if exponent_gap(numerator, denominator) < limits.underflow {
+        0f64.copysign(exact)
+    } else if quotient.is_nan() {
+        f64::INFINITY.copysign(exact)
+    } else {
+        quotient.copysign(exact)
     }
 }

@@ -131,7 +131,8 @@ fn unary(opcode: Opcode, a: f64, ty: Type) -> Option<f64> {
 /// Folds the angle into a quarter turn either side of zero first, so that the zeros are exact.
 fn sine_of_turns(turns: f64) -> f64 {
     let reduced = if turns == 0.0 { turns } else { turns - turns.round() };
-    libm::sin(TAU * if reduced.abs() > 0.25 { 0.5f64.copysign(reduced) - reduced } else { reduced })
+    let folded = if reduced.abs() > 0.25 { 0.5f64.copysign(reduced) - reduced } else { reduced };
+    libm::sin(TAU * folded)
 }
 
 fn cube_coordinate(opcode: Opcode, direction: [f64; 3]) -> f32 {
@@ -180,5 +181,6 @@ pub fn convert(opcode: Opcode, operands: &Operands) -> Option<Value> {
 
 fn half_toward_zero(value: f64) -> u64 {
     let nearest = to_bits(value, Type::F16);
-    nearest - u64::from(from_bits(nearest, Type::F16).abs() > value.abs())
+    let was_rounded_away = from_bits(nearest, Type::F16).abs() > value.abs();
+    if was_rounded_away { nearest - 1 } else { nearest }
 }

@@ -30,7 +30,8 @@ fn unsigned(opcode: Opcode, [a, b, c, _]: [i128; 4]) -> Option<i128> {
         v_maxmin_u32 => a.max(b).min(c),
         v_sad_u32 => (a - b).abs() + c,
         v_sad_u8 => {
-            [0, 8, 16, 24].map(|shift| ((a >> shift & 0xff) - (b >> shift & 0xff)).abs()).iter().sum::<i128>() + c
+            let difference = |shift: u32| ((a >> shift & 0xff) - (b >> shift & 0xff)).abs();
+            difference(0) + difference(8) + difference(16) + difference(24) + c
         }
         v_cvt_pk_u16_u32 => a.min(0xffff) | b.min(0xffff) << 16,
         _ => return None,
@@ -66,13 +67,8 @@ pub fn bitwise(opcode: Opcode, operands: &Operands, lane: usize) -> Option<u64> 
     let lanes_below = (1u64 << lane) - 1;
     Some(match opcode {
         v_mov_b32 | v_mov_b16 | v_cvt_u32_u16 => a,
-        v_cndmask_b32 | v_cndmask_b16 => {
-            if c != 0 {
-                b
-            } else {
-                a
-            }
-        }
+        v_cndmask_b32 | v_cndmask_b16 if c != 0 => b,
+        v_cndmask_b32 | v_cndmask_b16 => a,
         v_not_b32 | v_not_b16 => !a,
         v_and_b32 | v_and_b16 | v_and_or_b32 => a & b | c,
         v_or_b32 | v_or_b16 | v_or3_b32 => a | b | c,

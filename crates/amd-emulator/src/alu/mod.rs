@@ -6,7 +6,7 @@ mod divide;
 pub mod float;
 mod integer;
 
-use amd::isa::{Format, Opcode, Type};
+use amd::isa::{Opcode, Type};
 
 /// One source, after its modifiers.
 #[derive(Clone, Copy)]
@@ -47,8 +47,8 @@ pub enum Value {
 }
 
 pub fn evaluate(opcode: Opcode, operands: &Operands, lane: usize) -> Option<Value> {
-    if opcode.format() == Format::Vopc {
-        return Some(Value::Bits(compare::evaluate(opcode, operands).into()));
+    if let Some(holds) = compare::evaluate(opcode, operands) {
+        return Some(Value::Bits(holds.into()));
     }
     (float::arithmetic(opcode, operands).map(Value::Float))
         .or_else(|| integer::arithmetic(opcode, operands))

@@ -28,6 +28,12 @@ pub enum Hazard {
 
 /// No more VALU instructions than this are in the pipeline.
 const VALU_DEPTH: usize = 15;
+/// TransUse: the most VALU instructions, and transcendentals among them, that leave a result unsafe to read.
+const TRANS_USE_VALU: usize = 5;
+const TRANS_USE_TRANSCENDENTALS: usize = 1;
+/// PartialForwarding: the most VALU instructions after the newer write, and the most that the older is further back.
+const FORWARDING_AGE: usize = 4;
+const FORWARDING_DISTANCE: usize = 3;
 
 #[derive(Clone)]
 struct Valu {
@@ -96,7 +102,8 @@ impl Hazards {
     fn is_in_use_by_valu(&self, destination: RegRange, wait: u8) -> bool {
         let Some(age) = self.in_flight.iter().position(|valu| valu.usage.touches(destination)) else { return false };
         let is_in_order = self.in_flight.range(..=age).all(|valu| !valu.is_transcendental);
-        usize::from(wait) > if is_in_order { age } else { 0 }
+        let sufficient_wait = if is_in_order { age } else { 0 };
+        usize::from(wait) > sufficient_wait
     }
 
     fn find_forwarding_hazard(&self, usage: &Usage, wave: WaveSize) -> Option<Hazard> {
@@ -112,15 +119,16 @@ impl Hazards {
 
     fn is_unfinished_transcendental(&self, age: usize) -> bool {
         let transcendentals_since = self.in_flight.range(..age).filter(|valu| valu.is_transcendental).count();
-        self.in_flight[age].is_transcendental && age <= 5 && transcendentals_since <= 1
+        self.in_flight[age].is_transcendental
+            && age <= TRANS_USE_VALU
+            && transcendentals_since <= TRANS_USE_TRANSCENDENTALS
     }
 
-    /// Whether the newest of these writers has at most four VALU instructions after it, and another is on the far
-    /// side of a write of exec, with at most two between them.
+    /// Whether the newest of these writers is recent, and another is just on the far side of a write of exec.
     fn straddles_exec_write(&self, ages: &[usize]) -> bool {
-        let Some(&newest) = ages.first().filter(|&&age| age <= 4) else { return false };
+        let Some(&newest) = ages.first().filter(|&&age| age <= FORWARDING_AGE) else { return false };
         let crosses = |older: usize| self.in_flight.range(newest..older).any(|valu| valu.follows_exec_write);
-        ages.iter().any(|&older| older - newest <= 3 && crosses(older))
+        ages.iter().any(|&older| older - newest <= FORWARDING_DISTANCE && crosses(older))
     }
 
     fn record(&mut self, Instruction { opcode, modifiers, .. }: &Instruction, usage: &Usage) {
@@ -185,13 +193,20 @@ impl MaskWrites {
     }
 
     fn wait(&mut self, depctr: Depctr) {
-        let finished = |count: u8, registers: u128| if count == 0 { registers } else { 0 };
-        let by_salu = self.rewritten_by_salu & finished(depctr.sa_sdst, u128::MAX);
-        let by_valu =
-            self.rewritten_by_valu & (finished(depctr.va_vcc, Self::VCC) | finished(depctr.va_sdst, !Self::VCC));
-        self.rewritten_by_salu &= !by_salu;
-        self.rewritten_by_valu &= !by_valu;
-        self.read_as_mask &= !(by_salu | by_valu);
+        let mut finished = 0;
+        if depctr.sa_sdst == 0 {
+            finished |= self.rewritten_by_salu;
+            self.rewritten_by_salu = 0;
+        }
+        if depctr.va_vcc == 0 {
+            finished |= self.rewritten_by_valu & Self::VCC;
+            self.rewritten_by_valu &= !Self::VCC;
+        }
+        if depctr.va_sdst == 0 {
+            finished |= self.rewritten_by_valu & !Self::VCC;
+            self.rewritten_by_valu &= Self::VCC;
+        }
+        self.read_as_mask &= !finished;
     }
 }
 
@@ -200,8 +215,8 @@ fn sgpr_set(ranges: &[RegRange]) -> u128 {
 }
 
 fn has_literal(instruction: &Instruction) -> bool {
-    let mut srcs = instruction.srcs.iter().enumerate();
-    srcs.any(
-        |(index, src)| matches!(*src, Src::Const(bits) if !is_inline_constant(bits.0, instruction.src_type(index))),
-    )
+    instruction.srcs.iter().enumerate().any(|(index, &src)| match src {
+        Src::Const(bits) => !is_inline_constant(bits.0, instruction.src_type(index)),
+        Src::Reg(_) | Src::Off => false,
+    })
 }

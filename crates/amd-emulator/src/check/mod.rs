@@ -1,4 +1,7 @@
 //! The rules that the hardware relies on the compiler to keep, checked along the path that a wave takes.
+//!
+//! They are written apart from the compiler's, and name the opcodes with special hazards themselves, so that a
+//! mistake in one is caught by the other.
 
 mod hazards;
 mod waits;

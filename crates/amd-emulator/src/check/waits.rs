@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use amd::isa::{Depctr, ExportTarget, Flags, Format, Instruction, Opcode, Waitcnt};
+use amd::isa::{Depctr, Flags, Format, Instruction, Opcode, Reg, Waitcnt};
 
 use super::{EXEC, Usage, first_common, is_vector_memory};
 use crate::Fault;
@@ -24,7 +24,12 @@ impl Counter {
 
 impl fmt::Display for Counter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["vmcnt", "vscnt", "lgkmcnt", "expcnt"][*self as usize])
+        f.write_str(match self {
+            Self::Vm => "vmcnt",
+            Self::Vs => "vscnt",
+            Self::Lgkm => "lgkmcnt",
+            Self::Exp => "expcnt",
+        })
     }
 }
 
@@ -45,13 +50,12 @@ impl Kind {
     const COUNT: usize = Self::OtherExport as usize + 1;
 
     fn of(Instruction { opcode, defs, srcs, modifiers }: &Instruction) -> Option<Self> {
-        let positions = ExportTarget::position(0).0..=ExportTarget::position(4).0;
         Some(match opcode.format() {
             _ if *opcode == Opcode::s_sendmsg => Self::Message,
             Format::Smem => Self::ScalarLoad,
             Format::Ds => Self::Lds,
             Format::Ldsdir => Self::ParameterLoad,
-            Format::Exp if positions.contains(&modifiers.target.0) => Self::PositionExport,
+            Format::Exp if modifiers.target.is_position() => Self::PositionExport,
             Format::Exp => Self::OtherExport,
             format if !format.is_vmem() || srcs.is_empty() => return None,
             _ if defs.is_empty() => Self::VectorStore,
@@ -87,6 +91,16 @@ impl Event {
             && self.kind != Kind::ScalarLoad
             && self.opcode.has(Flags::SAMPLER) == later.opcode.has(Flags::SAMPLER)
     }
+
+    /// A register that a later instruction may not use while this is outstanding.
+    fn conflict(&self, later: &Instruction, usage: &Usage) -> Option<Reg> {
+        if self.opcode == Opcode::exp {
+            // An export has yet to read its sources, and exec.
+            return first_common(&usage.writes, &self.usage.reads).or_else(|| first_common(&usage.writes, &[EXEC]));
+        }
+        let overwritten = || first_common(&usage.writes, &self.usage.writes).filter(|_| !self.writes_before(later));
+        first_common(&usage.reads, &self.usage.writes).or_else(overwritten)
+    }
 }
 
 #[derive(Clone, Default)]
@@ -104,14 +118,7 @@ impl Waits {
     pub fn check(&mut self, instruction: &Instruction, usage: &Usage) -> Result<(), Fault> {
         self.apply_waits(instruction);
         for event in &self.events {
-            let conflict = if event.opcode == Opcode::exp {
-                first_common(&usage.writes, &event.usage.reads).or_else(|| first_common(&usage.writes, &[EXEC]))
-            } else {
-                let overwritten =
-                    || first_common(&usage.writes, &event.usage.writes).filter(|_| !event.writes_before(instruction));
-                first_common(&usage.reads, &event.usage.writes).or_else(overwritten)
-            };
-            if let Some(register) = conflict {
+            if let Some(register) = event.conflict(instruction, usage) {
                 return Err(Fault::MissingWait { counter: event.kind.counter(), register, pending: event.pc });
             }
         }
@@ -124,7 +131,9 @@ impl Waits {
         let waits_for_reads =
             opcode == Opcode::s_waitcnt_depctr && Depctr::unpack(instruction.modifiers.imm).vm_vsrc == 0;
         if waits_for_reads || format.is_valu() || format == Format::Exp {
-            self.events.iter_mut().for_each(|event| event.may_be_reading = false);
+            for event in &mut self.events {
+                event.may_be_reading = false;
+            }
         }
         let Some(kind) = Kind::of(instruction) else { return };
         // A loop of scalar loads that never waits must not grow the list for ever.
@@ -149,8 +158,11 @@ impl Waits {
 
     /// With at most `count` events outstanding, one is finished if `count` others cannot finish before it.
     fn wait(&mut self, counter: Counter, count: u8) {
+        // For each kind, how many events come after the one that is being looked at.
         let mut later = [0; Kind::COUNT];
-        self.events.iter().for_each(|event| later[event.kind as usize] += 1);
+        for event in &self.events {
+            later[event.kind as usize] += 1;
+        }
         self.events.retain(|event| {
             later[event.kind as usize] -= 1;
             let queued_behind = if event.kind == Kind::ScalarLoad { 0 } else { later[event.kind as usize] };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use amd::abi::{self, Binding, IMAGE_DESCRIPTOR_BYTES, Resource};
 use amd::isa::{BufferFormat, Numeric};
-use ir::{Dim, Mode, Shader, Type};
+use ir::{Dim, Mode, Shader, Type, Variable};
 use run::resources::{Buffer, DEFAULT_BLOCK, DRIVER_STATE, Resources, counter_buffer, members};
 use run::texture::{Sampler, TEXEL_BYTES};
 
@@ -21,13 +21,11 @@ fn buffer(resources: &Resources, name: &str) -> Vec<u32> {
     BufferDescriptor::raw(address, bytes).pack().into()
 }
 
+/// The descriptors of one block or opaque value.
 fn member(resources: &Resources, name: &str, ty: Type) -> Vec<u32> {
-    let sampler = |unnormalized| {
-        resources
-            .samplers
-            .get(name)
-            .map(|&sampler| sampler_descriptor(&Sampler { unnormalized, ..sampler }))
-            .unwrap_or_default()
+    let sampler = |unnormalized| match resources.samplers.get(name) {
+        Some(&sampler) => sampler_descriptor(&Sampler { unnormalized, ..sampler }),
+        None => [0; 4],
     };
     match (ty, resources.images.get(name)) {
         (Type::Image(ty), Some(image)) if ty.dim == Dim::Buffer => {
@@ -41,6 +39,18 @@ fn member(resources: &Resources, name: &str, ty: Type) -> Vec<u32> {
     }
 }
 
+/// The descriptors of each member in turn, each padded to the room that the ABI gives it.
+fn variable(shader: &Shader, variable: &Variable, resources: &Resources) -> Vec<u32> {
+    let mut words = Vec::new();
+    for (name, ty) in members(&shader.types, variable) {
+        let bytes = abi::descriptor_bytes(&shader.types, ty).min(2 * IMAGE_DESCRIPTOR_BYTES);
+        let end = words.len() + bytes as usize / 4;
+        words.extend(member(resources, &name, shader.types[ty]));
+        words.resize(end, 0);
+    }
+    words
+}
+
 /// The words of each set.
 pub fn sets(shader: &Shader, bindings: &[Binding], resources: &Resources) -> BTreeMap<u32, Vec<u32>> {
     let mut sets = BTreeMap::<u32, Vec<u32>>::new();
@@ -49,17 +59,7 @@ pub fn sets(shader: &Shader, bindings: &[Binding], resources: &Resources) -> BTr
             Resource::LooseUniforms => buffer(resources, DEFAULT_BLOCK),
             Resource::DriverState => buffer(resources, DRIVER_STATE),
             Resource::Counters(binding) => buffer(resources, &counter_buffer(binding)),
-            Resource::Variable(id) => {
-                let padded = |(name, ty): (String, _)| {
-                    let mut words = member(resources, &name, shader.types[ty]);
-                    words.resize(
-                        abi::descriptor_bytes(&shader.types, ty).min(2 * IMAGE_DESCRIPTOR_BYTES) as usize / 4,
-                        0,
-                    );
-                    words
-                };
-                members(&shader.types, &shader.variables[id]).into_iter().flat_map(padded).collect()
-            }
+            Resource::Variable(id) => variable(shader, &shader.variables[id], resources),
         };
         let set = sets.entry(set).or_default();
         let start = offset as usize / 4;
@@ -69,9 +69,8 @@ pub fn sets(shader: &Shader, bindings: &[Binding], resources: &Resources) -> BTr
     sets
 }
 
-pub fn push_constants(shader: &Shader, resources: &Resources) -> Buffer {
-    let block = shader.variables.values().find(|variable| variable.mode == Mode::PushConstant);
-    block
-        .and_then(|block| resources.buffers.get(&members(&shader.types, block).first()?.0).copied())
-        .unwrap_or_default()
+pub fn push_constants(shader: &Shader, resources: &Resources) -> Option<Buffer> {
+    let block = shader.variables.values().find(|variable| variable.mode == Mode::PushConstant)?;
+    let (name, _) = members(&shader.types, block).into_iter().next()?;
+    resources.buffers.get(&name).copied()
 }

@@ -6,7 +6,7 @@ use ir::{Channel, Mode, Varyings};
 use run::engine::{Primitive, Stop, Vertex};
 
 use super::Launcher;
-use super::session::{Session, UNWRITTEN};
+use super::submission::{ArgumentWord, Submission, UNWRITTEN};
 use crate::{BufferDescriptor, Swizzle, Wave};
 
 const RECORD_WORDS: usize = RECORD_BYTES as usize / 4;
@@ -22,35 +22,34 @@ pub struct Destinations {
 
 impl Launcher<'_> {
     /// Puts the patch's own record first, so that the first vertex is record 1.
-    pub(super) fn add_inputs(&self, session: &mut Session, primitive: &Primitive) -> Result<(), Stop> {
+    pub(super) fn add_inputs(&self, submission: &mut Submission, primitive: &Primitive) -> Result<(), Stop> {
         let mut words = vec![0; RECORD_WORDS * (primitive.vertices.len() + 1)];
-        for (record, varyings) in
-            words.chunks_mut(RECORD_WORDS).zip([&primitive.patch].into_iter().chain(&primitive.vertices))
-        {
+        let contents = std::iter::once(&primitive.patch).chain(&primitive.vertices);
+        for (record, varyings) in words.chunks_mut(RECORD_WORDS).zip(contents) {
             for (&Channel(varying, channel), &word) in &varyings.0 {
-                record_offset(varying).inspect(|offset| record[*offset as usize / 4 + usize::from(channel)] = word);
+                if let Some(offset) = record_offset(varying) {
+                    record[offset as usize / 4 + usize::from(channel)] = word;
+                }
             }
         }
-        session.add_ring(rings::INPUTS, &words, BufferDescriptor::raw).map(drop)
+        submission.add_ring(rings::INPUTS, &words, BufferDescriptor::raw)?;
+        Ok(())
     }
 
-    pub(super) fn add_destinations(&self, session: &mut Session, records: usize) -> Result<Destinations, Stop> {
+    pub(super) fn add_destinations(&self, submission: &mut Submission, records: usize) -> Result<Destinations, Stop> {
         let mut captures = [0; 4];
         for (buffer, stride) in self.capture.strides.into_iter().enumerate().filter(|&(_, stride)| stride > 0) {
             let place = rings::CAPTURES + buffer as u32 * BUFFER_DESCRIPTOR_BYTES;
-            captures[buffer] = session.add_ring(
-                place,
-                &vec![UNWRITTEN; (records * stride as usize).div_ceil(4)],
-                BufferDescriptor::raw,
-            )?;
+            let words = vec![UNWRITTEN; (records * stride as usize).div_ceil(4)];
+            captures[buffer] = submission.add_ring(place, &words, BufferDescriptor::raw)?;
         }
-        let ring = if self.program.interface.positions.is_empty() {
-            session.add_ring(rings::OUTPUTS, &vec![UNWRITTEN; records * RECORD_WORDS], BufferDescriptor::raw)?
+        let ring = if !self.is_rasterized() {
+            submission.add_ring(rings::OUTPUTS, &vec![UNWRITTEN; records * RECORD_WORDS], BufferDescriptor::raw)?
         } else {
             let stride = SLOT_BYTES * self.program.interface.parameters.len().max(1) as u32;
             let swizzle = Some(Swizzle { element_bytes: SLOT_BYTES, index_stride: INTERLEAVE });
             let words = vec![UNWRITTEN; records.next_multiple_of(INTERLEAVE as usize) * stride as usize / 4];
-            session.add_ring(rings::ATTRIBUTES, &words, |address, _| BufferDescriptor {
+            submission.add_ring(rings::ATTRIBUTES, &words, |address, _| BufferDescriptor {
                 swizzle,
                 ..BufferDescriptor::structured(address, stride, u32::MAX)
             })?
@@ -58,14 +57,20 @@ impl Launcher<'_> {
         Ok(Destinations { ring, captures })
     }
 
+    /// Otherwise the outputs go to a ring of records, for another stage.
+    fn is_rasterized(&self) -> bool {
+        !self.program.interface.positions.is_empty()
+    }
+
     fn output_channels(&self) -> impl Iterator<Item = Channel> {
         let outputs = self.shader.variables.values().filter(|variable| variable.mode == Mode::Out);
         outputs.flat_map(|variable| self.shader.varying_scalars(variable)).flat_map(|scalar| scalar.channels())
     }
 
+    /// The vertex at `index`: its outputs, whose words come from `word`, and what transform feedback has captured of it.
     fn vertex(
         &self,
-        session: &Session,
+        submission: &Submission,
         to: &Destinations,
         index: usize,
         word: impl Fn(Channel) -> Option<u32>,
@@ -74,33 +79,37 @@ impl Launcher<'_> {
         let start = |buffer: usize| to.captures[buffer] + index as u64 * u64::from(self.capture.strides[buffer]);
         let captured = self.capture.words.iter().map(|word| {
             let address = start(word.buffer) + u64::from(word.offset);
-            let spare = 32 - 8 * word.bytes();
-            Some(session.word(address & !3)? >> (8 * (address & 3)) & u32::MAX >> spare)
+            let aligned_word = submission.word(address & !3)?;
+            let mask = u32::MAX >> (32 - 8 * word.bytes());
+            Some(aligned_word >> (8 * (address & 3)) & mask)
         });
         let captured = captured.collect();
         Vertex { outputs, captured, ..Vertex::default() }
     }
 
-    pub(super) fn record(&self, session: &Session, to: &Destinations, index: usize) -> Vertex {
+    pub(super) fn record(&self, submission: &Submission, to: &Destinations, index: usize) -> Vertex {
         let start = to.ring + index as u64 * u64::from(RECORD_BYTES);
-        self.vertex(session, to, index, |Channel(varying, channel)| {
-            session.word(start + u64::from(record_offset(varying)? + 4 * u32::from(channel)))
+        self.vertex(submission, to, index, |Channel(varying, channel)| {
+            submission.word(start + u64::from(record_offset(varying)? + 4 * u32::from(channel)))
         })
     }
 
     /// Runs a vertex or evaluation shader on at most one wave of vertices.
     pub(super) fn run_vertices(
         &self,
-        session: &mut Session,
+        submission: &mut Submission,
         count: usize,
-        argument: impl Fn(Argument, usize) -> u32,
+        argument: impl Fn(ArgumentWord) -> u32,
     ) -> Result<Vec<Vertex>, Stop> {
-        let to = self.add_destinations(session, count)?;
-        let argument =
-            |wanted, lane, _| if wanted == Argument::WaveInfo { count as u32 | 1 << 8 } else { argument(wanted, lane) };
-        let waves = session.run(self.program.wave.lanes(), argument, |_| Ok(()))?;
-        if self.program.interface.positions.is_empty() {
-            return Ok((0..count).map(|index| self.record(session, &to, index)).collect());
+        let to = self.add_destinations(submission, count)?;
+        // The wave has `count` vertices and one primitive.
+        let argument = |wanted: ArgumentWord| match wanted.argument {
+            Argument::WaveInfo => count as u32 | 1 << 8,
+            _ => argument(wanted),
+        };
+        let waves = submission.run(self.program.wave.lanes(), argument, |_| Ok(()))?;
+        if !self.is_rasterized() {
+            return Ok((0..count).map(|index| self.record(submission, &to, index)).collect());
         }
         if waves[0].exports.last().is_none_or(|export| !export.done || export.stores_pending) {
             return Err(Stop::Fault(
@@ -108,14 +117,15 @@ impl Launcher<'_> {
             ));
         }
         let word = |lane, channel| {
-            self.attribute(session, &to, lane, channel).or_else(|| self.exported(&waves[0], lane, channel))
+            self.attribute(submission, &to, lane, channel).or_else(|| self.exported(&waves[0], lane, channel))
         };
-        Ok((0..count).map(|lane| self.vertex(session, &to, lane, |channel| word(lane, channel))).collect())
+        Ok((0..count).map(|lane| self.vertex(submission, &to, lane, |channel| word(lane, channel))).collect())
     }
 
+    /// A word that a vertex has left in the attribute ring.
     fn attribute(
         &self,
-        session: &Session,
+        submission: &Submission,
         to: &Destinations,
         lane: usize,
         Channel(varying, channel): Channel,
@@ -124,12 +134,14 @@ impl Launcher<'_> {
         let slot = parameters.iter().position(|&known| known == varying)? as u32;
         let lane = lane as u32;
         let place = (lane / INTERLEAVE * parameters.len() as u32 + slot) * INTERLEAVE + lane % INTERLEAVE;
-        session.word(to.ring + u64::from(place * SLOT_BYTES + 4 * u32::from(channel)))
+        submission.word(to.ring + u64::from(place * SLOT_BYTES + 4 * u32::from(channel)))
     }
 
+    /// A word that a vertex has exported as part of a position.
     fn exported(&self, wave: &Wave, lane: usize, Channel(varying, channel): Channel) -> Option<u32> {
-        let target =
-            ExportTarget::position(self.program.interface.positions.iter().position(|&known| known == varying)? as u8);
-        Some(wave.exports.iter().find(|export| export.target == target)?.channels[usize::from(channel)].as_ref()?[lane])
+        let index = self.program.interface.positions.iter().position(|&known| known == varying)?;
+        let export = wave.exports.iter().find(|export| export.target == ExportTarget::position(index as u8))?;
+        let lanes = export.channels[usize::from(channel)].as_ref()?;
+        Some(lanes[lane])
     }
 }
