@@ -146,7 +146,7 @@ impl Scheduler<'_> {
     fn hoist(&mut self, insts: &mut [Inst], from: usize, load: Load) {
         let Hoist { to, dependencies, extra } = self.climb(insts, from, load);
 
-        // The dependencies go above the clause that the load joins. The descriptors of all its loads are then live at once.
+        // The dependencies go above the clause that the load joins. All its descriptors are then live at once.
         let written = dependencies.iter().flat_map(|&place| insts[self.order[place]].written_units());
         let sgprs = written.filter(|&unit| self.temps.file(unit) == File::Sgpr).count() as u16;
         let clause_start = self.clause_start(insts, to, load, sgprs);

@@ -1,7 +1,7 @@
 //! What an instruction is about, for the listing's comments. Lowering makes a new origin for each subject, and the
 //! origin stays with an instruction through every later pass.
 
-use ir::{Builder, Op, OriginId, Shader, Value, Varying};
+use ir::{Builder, Op, Origin, OriginId, Shader, Value, Varying};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +26,7 @@ impl Subjects {
         let origins = &mut b.shader.function.origins;
         let origin = match subject {
             // No line of the source is to blame for it.
-            Subject::Abi(_) => Default::default(),
+            Subject::Abi(_) => Origin::default(),
             Subject::Access(_) | Subject::Output(_) => origins[b.origin],
         };
         b.origin = origins.push(origin);

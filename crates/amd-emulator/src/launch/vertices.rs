@@ -67,7 +67,7 @@ impl Launcher<'_> {
         outputs.flat_map(|variable| self.shader.varying_scalars(variable)).flat_map(|scalar| scalar.channels())
     }
 
-    /// The vertex at `index`: its outputs, whose words come from `word`, and what transform feedback has captured of it.
+    /// The vertex at `index`: its outputs, whose words come from `word`, and what has been captured of it.
     fn vertex(
         &self,
         submission: &Submission,

@@ -249,8 +249,8 @@ impl Scheduler {
         None
     }
 
-    /// Whether an instruction has yet to issue, and can. `alongside` has a bit, as in [`Self::issued`], for its partner,
-    /// which reads its sources before either writes.
+    /// Whether an instruction has yet to issue, and can. `alongside` has a bit, as in [`Self::issued`], for its
+    /// partner, which reads its sources before either writes.
     #[inline]
     fn is_free(&self, index: usize, alongside: u32) -> bool {
         let Node { writers, readers, .. } = &self.nodes[index];

@@ -144,7 +144,6 @@ impl<'a> Context<'a> {
         true
     }
 
-    /// Made at the start, each pointer serves every branch. Those that are not used drop out.
     fn instruction(&mut self, b: &mut Builder, value: Value) -> Action {
         let Inst { op, imm, .. } = b.function()[value];
         let args = b.function().copy_args(value);
@@ -245,7 +244,6 @@ impl<'a> Context<'a> {
     }
 }
 
-/// The constant terms are added last, where an instruction's offset can take them.
 fn or_undef(b: &mut Builder, words: Channels) -> [Value; 4] {
     words.map(|word| word.unwrap_or_else(|| b.undef(Shape::WORD)))
 }

@@ -127,7 +127,7 @@ mod tests {
         let kept = code.temps.create(file, 1);
         let other = code.temps.create(file, 1);
         let mut block = |defs: &[Operand], srcs: &[Operand], wave: &[BlockId], lane: &[BlockId]| {
-            let insts = vec![Inst::new(Opcode::v_not_b32, defs, srcs, Default::default())];
+            let insts = vec![Inst::new(Opcode::v_not_b32, defs, srcs, ir::OriginId::default())];
             code.blocks.push(Block {
                 insts,
                 wave_predecessors: wave.into(),

@@ -292,7 +292,7 @@ impl<'a> Selector<'a> {
         }
     }
 
-    /// What a `break` or a `continue` does for its lanes: they pass their values on, and may wait for the next iteration.
+    /// What a `break` or a `continue` does for its lanes: they pass their values on, and may wait for the next trip.
     fn record_jump(&mut self, jump: Value) {
         let Loop { value, header, exit, entered, waiting, .. } = *self.flow.loops.last().expect("a loop");
         let control = self.function.control(value).expect("a loop");

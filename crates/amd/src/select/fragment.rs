@@ -22,8 +22,8 @@ pub struct Quads {
     last_user: Option<Value>,
     /// A discard guards a loop that helpers might never leave, so discarded lanes must really stop.
     must_terminate: bool,
-    /// After that statement helpers would waste more than it costs to switch them off. Otherwise they may stay on, since
-    /// the hardware drops their exports.
+    /// After that statement helpers would waste more than it costs to switch them off. Otherwise they may stay on,
+    /// since the hardware drops their exports.
     must_leave: bool,
 }
 

@@ -69,7 +69,7 @@ impl Selector<'_> {
         self.access(value, opcode, result, &srcs, modifiers)
     }
 
-    /// The definition, if there is one, and the data source, which is `Off` for a load. An atomic returns into its data.
+    /// Any definition, and the data source, which is `Off` for a load. An atomic returns into its data.
     fn result_and_data(&mut self, value: Value, data: &[Value]) -> (Option<Operand>, Operand) {
         let words: Words = data.iter().map(|&word| self.operands[word]).collect();
         if words.is_empty() {
