@@ -3,7 +3,37 @@
 use super::OptionRow;
 use super::masks::Bit;
 
-/// What an example must enable if it holds one of some words.
+/// The GLSL that an example is written in.
+#[derive(Clone, Copy)]
+pub(crate) enum Dialect {
+    /// Suits both OpenGL and Vulkan.
+    Desktop,
+    /// OpenGL's alone, because its output has no location.
+    OpenGl,
+    /// Writes to `gl_FragColor`.
+    Compatibility,
+    Es,
+}
+
+impl Dialect {
+    fn version(self) -> &'static str {
+        match self {
+            Self::Desktop | Self::OpenGl => "450",
+            Self::Compatibility => "450 compatibility",
+            Self::Es => "310 es",
+        }
+    }
+
+    fn output(self) -> &'static str {
+        match self {
+            Self::Desktop | Self::Es => "layout(location = 0) out uvec2 result;\n",
+            Self::OpenGl => "out uvec2 result;\n",
+            Self::Compatibility => "",
+        }
+    }
+}
+
+/// Each extension that an example may need, with the pieces of GLSL that show that it does.
 const EXTENSIONS: [(&str, &[&str]); 8] = [
     ("GL_INTEL_shader_integer_functions2", &["average", "Saturate"]),
     ("GL_EXT_shader_explicit_arithmetic_types", &["Uint2x32", "u8vec", "int64_t"]),
@@ -24,35 +54,44 @@ const MULTIPLY: &str = "uint64_t multiply(uint a, uint b) {
     return packUint2x32(halves);
 }";
 
-fn shader(example: &str) -> String {
-    let needed = EXTENSIONS.iter().filter(|(_, words)| words.iter().any(|word| example.contains(word)));
-    let extensions: String = needed.map(|(name, _)| format!("#extension {name} : require\n")).collect();
-    let (declarations, statements) =
-        example.split_once("\n\n").map_or((String::new(), example), |(first, rest)| (format!("{first}\n"), rest));
-    let statements: String = statements.lines().map(|line| format!("    {line}\n")).collect();
-    let (version, output) = if example.contains("gl_FragColor") {
-        ("450 compatibility", "")
-    } else if example.contains("gl_FragCoord") {
-        // Without a location for its output, the example is OpenGL's alone.
-        ("450", "out uvec2 result;\n")
-    } else {
-        (if example.contains("mediump") { "310 es" } else { "450" }, "layout(location = 0) out uvec2 result;\n")
-    };
-    format!("#version {version}\n{extensions}\n{INPUTS}\n{output}{declarations}\nvoid main() {{\n{statements}}}\n")
+/// `example` is the body of `main`, after any declarations and a blank line.
+fn shader(example: &str, dialect: Dialect) -> String {
+    let mut text = format!("#version {}\n", dialect.version());
+    for (extension, signs) in EXTENSIONS {
+        if signs.iter().any(|sign| example.contains(sign)) {
+            text += &format!("#extension {extension} : require\n");
+        }
+    }
+    text += &format!("\n{INPUTS}\n{}", dialect.output());
+
+    let mut body = example;
+    if let Some((declarations, statements)) = example.split_once("\n\n") {
+        text += &format!("{declarations}\n");
+        body = statements;
+    }
+    text += "\nvoid main() {\n";
+    for line in body.lines() {
+        text += &format!("    {line}\n");
+    }
+    text + "}\n"
 }
 
 impl OptionRow {
     /// A fragment shader whose IR the option changes or, if it acts on the other languages alone, whose WGSL.
     pub fn example(&self) -> String {
-        shader(self.example)
+        shader(self.example, self.example_dialect)
     }
 }
 
 impl Bit {
+    /// A fragment shader whose IR the bit changes, if GLSL can make an op that it covers.
     pub fn example(&self) -> Option<String> {
+        if self.expression.is_empty() {
+            return None;
+        }
         let declarations = if self.expression.contains("multiply") { format!("{MULTIPLY}\n\n") } else { String::new() };
         let operands = "uint64_t x = packUint2x32(a), y = packUint2x32(b);\ndouble p = a.x * 0.25lf, q = b.x * 0.75lf;";
         let example = format!("{declarations}{operands}\nresult = unpackUint2x32(uint64_t({}));", self.expression);
-        (!self.expression.is_empty()).then(|| shader(&example))
+        Some(shader(&example, Dialect::Desktop))
     }
 }

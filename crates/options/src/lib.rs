@@ -1,4 +1,8 @@
-//! Compiler options and presets. [`table`] is the one list of them; the API, `--help` and the page all read it.
+//! Compiler options and presets.
+//!
+//! `table` is the one list of options: it defines the struct [`Options`], which passes read, and the rows
+//! [`OPTIONS`], which the API, `--help` and the page read. All that is special about an option is in its row.
+//! `masks` names the bits of the options that are masks, and `example` makes whole shaders of the rows' examples.
 
 mod example;
 mod masks;
@@ -7,6 +11,7 @@ mod table;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
+use example::Dialect;
 pub use masks::{Bit, DoublesOptions, Int64Options};
 pub use table::{OPTIONS, Options};
 
@@ -52,28 +57,34 @@ impl std::fmt::Display for OptionValue {
     }
 }
 
-macro_rules! conversions {
-    ($($variant:ident($ty:ty) from $other:ident |$value:ident| $converted:expr;)+) => {$(
-        impl From<$ty> for OptionValue {
-            fn from(value: $ty) -> Self {
-                Self::$variant(value)
-            }
-        }
-
-        impl From<OptionValue> for $ty {
-            fn from(value: OptionValue) -> Self {
-                match value {
-                    OptionValue::$variant(own) => own,
-                    OptionValue::$other($value) => $converted,
-                }
-            }
-        }
-    )+};
+impl From<bool> for OptionValue {
+    fn from(on: bool) -> Self {
+        Self::Switch(on)
+    }
 }
 
-conversions! {
-    Switch(bool) from Number |number| number != 0;
-    Number(u32) from Switch |on| on.into();
+impl From<u32> for OptionValue {
+    fn from(number: u32) -> Self {
+        Self::Number(number)
+    }
+}
+
+impl From<OptionValue> for bool {
+    fn from(value: OptionValue) -> Self {
+        match value {
+            OptionValue::Switch(on) => on,
+            OptionValue::Number(number) => number != 0,
+        }
+    }
+}
+
+impl From<OptionValue> for u32 {
+    fn from(value: OptionValue) -> Self {
+        match value {
+            OptionValue::Switch(on) => on.into(),
+            OptionValue::Number(number) => number,
+        }
+    }
 }
 
 /// The family that an option is listed under.
@@ -108,12 +119,16 @@ pub enum Side {
     Export,
 }
 
+/// The values that an option takes.
 #[derive(Clone, Copy)]
 pub enum Kind {
+    /// Asks for work when it is on.
     Switch,
     /// A switch that says what the chip can do, so that there is work to do when it is off.
     Ability,
+    /// Any number, with 0 for "off".
     Count,
+    /// One of these numbers. If 0 is among them, it means "off".
     Choice(&'static [u32]),
     /// `true` stands for all its bits.
     Mask(&'static [Bit]),
@@ -126,7 +141,10 @@ pub struct OptionRow {
     pub group: Group,
     pub side: Side,
     pub kind: Kind,
+    /// The body of a fragment shader that the option changes.
     example: &'static str,
+    example_dialect: Dialect,
+    /// What else must be set for the example to show the option.
     pub example_settings: &'static [(&'static str, OptionValue)],
     /// The options that can leave this one nothing to do.
     pub related: &'static [&'static str],
@@ -148,8 +166,8 @@ impl OptionRow {
         let is_on = bool::from((self.get)(options));
         match self.kind {
             Kind::Ability => !is_on,
-            // A choice among sizes has no value that means "off".
-            Kind::Choice(choices) if choices[0] != 0 => false,
+            // A choice that cannot be off only tunes the work of another option.
+            Kind::Choice(choices) if !choices.contains(&0) => false,
             _ => is_on,
         }
     }
@@ -158,7 +176,8 @@ impl OptionRow {
     pub fn flipped(&self, mut options: Options) -> Options {
         let value = u32::from((self.get)(&options));
         let other = match self.kind {
-            Kind::Choice(choices) => choices[usize::from(value == choices[0])],
+            Kind::Choice(choices) if value == choices[0] => choices[1],
+            Kind::Choice(choices) => choices[0],
             _ if value != 0 => 0,
             Kind::Mask(_) => self.all_bits(),
             Kind::Switch | Kind::Ability | Kind::Count => u32::from((self.get)(&Options::default())).max(1),
@@ -171,10 +190,10 @@ impl OptionRow {
 impl Options {
     /// Sets an option by Mesa's name for it, or says why that cannot be done.
     pub fn set(&mut self, name: &str, value: OptionValue) -> Result<(), String> {
-        let row = OPTIONS.iter().find(|row| row.name == name).ok_or_else(|| {
+        let Some(row) = OPTIONS.iter().find(|row| row.name == name) else {
             let names: Vec<_> = OPTIONS.iter().map(|row| row.name).collect();
-            format!("there is no option `{name}`; the options are {}", names.join(", "))
-        })?;
+            return Err(format!("there is no option `{name}`; the options are {}", names.join(", ")));
+        };
         let refuse = |wanted: String| Err(format!("the option `{name}` is {wanted}, not {value}"));
         let value = match (row.kind, value) {
             (Kind::Switch | Kind::Ability, OptionValue::Number(_)) => return refuse("true or false".into()),
@@ -182,7 +201,8 @@ impl Options {
             (Kind::Choice(choices), _) if !choices.iter().any(|&choice| value == choice.into()) => {
                 return refuse(format!("one of {choices:?}"));
             }
-            (Kind::Mask(_), OptionValue::Switch(on)) => (row.all_bits() * u32::from(on)).into(),
+            (Kind::Mask(_), OptionValue::Switch(true)) => OptionValue::Number(row.all_bits()),
+            (Kind::Mask(_), OptionValue::Switch(false)) => OptionValue::Number(0),
             (Kind::Mask(_), OptionValue::Number(mask)) if mask & !row.all_bits() != 0 => {
                 return refuse(format!("a mask within {:#x}", row.all_bits()));
             }

@@ -1,5 +1,6 @@
 //! The bits of the options that are masks, under Mesa's names and numbers.
 
+/// One bit of an option that is a mask.
 pub struct Bit {
     pub name: &'static str,
     pub value: u32,
@@ -8,16 +9,24 @@ pub struct Bit {
     pub(super) expression: &'static str,
 }
 
-/// Lists a mask's bits. Those that a pass tests get a constant too, in a type of flags.
+/// Defines a module for a mask: the list of its `BITS`, a constant for each under Mesa's name, and `ALL`. The bits
+/// that a pass tests get a name in a type of flags too.
 macro_rules! mask {
-    ($list:ident; $($number:literal $name:ident $expression:literal,)+) => {
-        pub const $list: &[Bit] = &[$(Bit { name: stringify!($name), value: 1 << $number, expression: $expression }),+];
+    ($module:ident; $($number:literal $name:ident $expression:literal,)+) => {
+        #[allow(non_upper_case_globals)]
+        pub(crate) mod $module {
+            use super::Bit;
+
+            $(pub const $name: u32 = 1 << $number;)+
+            pub const ALL: u32 = $($name)|+;
+            pub const BITS: &[Bit] = &[$(Bit { name: stringify!($name), value: $name, expression: $expression }),+];
+        }
     };
     (
-        $(#[$meta:meta])* $list:ident as $flags:ident;
+        $(#[$meta:meta])* $module:ident as $flags:ident;
         $($number:literal $name:ident $(as $flag:ident)? $expression:literal,)+
     ) => {
-        mask!($list; $($number $name $expression,)+);
+        mask!($module; $($number $name $expression,)+);
 
         bitflags::bitflags! {
             $(#[$meta])*
@@ -31,7 +40,7 @@ macro_rules! mask {
 
 mask! {
     /// Mesa's `nir_lower_int64_options`.
-    INT64 as Int64Options;
+    int64 as Int64Options;
     0 imul64 as IMUL64 "x * y",
     1 isign64 as ISIGN64 "sign(int64_t(x))",
     2 divmod64 as DIVMOD64 "x / y",
@@ -64,7 +73,7 @@ mask! {
 
 mask! {
     /// Mesa's `nir_lower_doubles_options`.
-    DOUBLES as DoublesOptions;
+    doubles as DoublesOptions;
     0 drcp as DRCP "1.0 / p",
     1 dsqrt as DSQRT "sqrt(p)",
     2 drsq as DRSQ "inversesqrt(p)",
@@ -83,7 +92,7 @@ mask! {
 }
 
 mask! {
-    BIT_SIZES;
+    bit_sizes;
     3 bits8 "uint8_t(x) / uint8_t(y)",
     4 bits16 "float16_t(p) * float16_t(q)",
 }

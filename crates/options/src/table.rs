@@ -1,13 +1,18 @@
 //! Every option: its name and type, its value in each preset, its meaning and an example.
 //!
-//! A row is `name: Kind = value, "meaning", "example" [with other = value, ...] [unless other, ...];`. The example is
-//! the body of a fragment shader, after any declarations and a blank line. `with` gives the settings, over `radv`'s,
-//! that it needs; `unless` names the options that can leave this one nothing to do.
+//! A row is `name: Kind = value, "meaning", "example" [in Dialect] [with other = value, ...] [unless other, ...];`.
+//!
+//! - The example is the body of a fragment shader, after any declarations and a blank line.
+//! - `in` gives its dialect, if that is not `Desktop`.
+//! - `with` gives the settings that it needs, over those of the default preset.
+//! - `unless` names the options that can leave this one nothing to do.
 
 use super::Preset::{self, *};
-use super::masks::{BIT_SIZES, DOUBLES, INT64};
+use super::example::Dialect;
+use super::masks::{bit_sizes, doubles, int64};
 use super::{Group, Kind, OptionRow, OptionValue, Side};
 
+/// The type of an option's field.
 macro_rules! field {
     (Switch) => {
         bool
@@ -20,10 +25,19 @@ macro_rules! field {
     };
 }
 
+macro_rules! dialect {
+    () => {
+        Dialect::Desktop
+    };
+    ($dialect:ident) => {
+        Dialect::$dialect
+    };
+}
+
 macro_rules! options {
     (|$preset:ident| $($group:ident, $side:ident {$(
         $name:ident: $kind:ident $(($detail:expr))? = $value:expr, $summary:literal, $example:literal
-        $(with $($needed:ident = $setting:literal),+)? $(unless $($related:ident),+)?;
+        $(in $dialect:ident)? $(with $($needed:ident = $setting:literal),+)? $(unless $($related:ident),+)?;
     )+})+) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         pub struct Options {
@@ -43,6 +57,7 @@ macro_rules! options {
             side: Side::$side,
             kind: Kind::$kind $(($detail))?,
             example: $example,
+            example_dialect: dialect!($($dialect)?),
             example_settings: &[$($((stringify!($needed), OptionValue::Switch($setting))),+)?],
             related: &[$($(stringify!($related)),+)?],
             get: |options| options.$name.into(),
@@ -52,8 +67,49 @@ macro_rules! options {
 }
 
 /// A mask from the numbers of its bits.
-fn bits(numbers: impl IntoIterator<Item = u32>) -> u32 {
-    numbers.into_iter().map(|number| 1 << number).sum()
+fn int64_lowerings(preset: Preset) -> u32 {
+    use int64::*;
+    match preset {
+        Radv => imul64 | divmod64 | imul_high64 | iabs64 | minmax64 | iadd_sat64 | conv64 | bitfield_extract64,
+        Intel => {
+            let products = imul64 | divmod64 | imul_high64 | imul_2x32_64;
+            let bit_operations = ufind_msb64 | bit_count64 | find_lsb64 | bitfield_reverse64 | bitfield_extract64;
+            products | bit_operations | isign64 | usub_sat64 | iadd3_64
+        }
+        Nak => ALL & !(icmp64 | iadd64 | ineg64 | shift64 | imul_2x32_64 | vote_ieq64 | conv64),
+        V3d => {
+            let arithmetic = imul64 | divmod64 | iadd64 | iabs64 | ineg64 | minmax64 | imul_2x32_64;
+            let bit_operations = logic64 | shift64 | ufind_msb64 | bit_count64;
+            arithmetic | bit_operations | bcsel64 | icmp64 | conv64
+        }
+        Panfrost => ALL & !iadd64,
+        Asahi => ALL & !(iadd64 | imul_2x32_64),
+        Freedreno | Webgl2 | LowerAll => ALL,
+        LowerNone => 0,
+    }
+}
+
+fn doubles_lowerings(preset: Preset) -> u32 {
+    use doubles::*;
+    let inverses = drcp | dsqrt | drsq;
+    let roundings = dtrunc | dfloor | dceil | dfract | dround_even;
+    match preset {
+        Radv => inverses | ddiv,
+        Intel => inverses | roundings | dmod | dsub | ddiv | dsign,
+        Nak => inverses | roundings | dminmax | dsat,
+        Panfrost => dmod,
+        Freedreno | Asahi | Webgl2 => ALL,
+        LowerAll => ALL & !fp64_full_software,
+        V3d | LowerNone => 0,
+    }
+}
+
+fn bit_size_lowerings(preset: Preset) -> u32 {
+    match preset {
+        LowerNone => 0,
+        Webgl2 | LowerAll => bit_sizes::ALL,
+        _ => bit_sizes::bits8,
+    }
 }
 
 options! {
@@ -76,19 +132,10 @@ options! {
         lower_iadd_sat: Switch = matches!(preset, Nak | V3d),
             "Does what lower_add_sat does, to signed integers alone.",
             "result = uvec2(addSaturate(ivec2(a), ivec2(b)));" unless lower_add_sat, lower_int64_options;
-        lower_int64_options: Mask(INT64) = match preset {
-                Radv => bits([0, 2, 3, 7, 10, 21, 23, 27]),
-                Intel => bits([0, 1, 2, 3, 12, 14, 15, 20, 22, 25, 26, 27]),
-                Nak => bits(0..28) - bits([5, 6, 8, 11, 12, 19, 23]),
-                V3d => bits([0, 2, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 15, 23]),
-                Panfrost => bits(0..28) - bits([6]),
-                Asahi => bits(0..28) - bits([6, 12]),
-                Freedreno | Webgl2 | LowerAll => bits(0..28),
-                LowerNone => 0,
-            },
+        lower_int64_options: Mask(int64::BITS) = int64_lowerings(preset),
             "Builds the chosen 64-bit integer operations from 32-bit ones.",
             "result = unpackUint2x32(packUint2x32(a) * packUint2x32(b));" unless lower_mul_2x32_64;
-        lower_bit_size: Mask(BIT_SIZES) = match preset { LowerNone => 0, Webgl2 | LowerAll => 8 | 16, _ => 8 },
+        lower_bit_size: Mask(bit_sizes::BITS) = bit_size_lowerings(preset),
             "Does arithmetic of the chosen widths in 32 bits, between conversions.",
             "result = uvec2(u8vec2(a) / u8vec2(b));";
         lower_pack: Switch = matches!(preset, Intel | V3d | Freedreno | Asahi | Webgl2 | LowerAll),
@@ -120,16 +167,8 @@ options! {
             "result = uvec2(255.0 * clamp(vec2(a) - vec2(b), 0.0, 1.0));";
         lower_mediump: Switch = false,
             "Does mediump and lowp float arithmetic in 16 bits, in GLSL ES.",
-            "uniform mediump vec2 tint;\n\nresult = uvec2(tint * tint + 0.5);";
-        lower_doubles_options: Mask(DOUBLES) = match preset {
-                Radv => bits([0, 1, 2, 10]),
-                Intel => bits(0..12),
-                Nak => bits(0..8) + bits([12, 13]),
-                Panfrost => bits([8]),
-                Freedreno | Asahi | Webgl2 => bits(0..15),
-                LowerAll => bits(0..14),
-                V3d | LowerNone => 0,
-            },
+            "uniform mediump vec2 tint;\n\nresult = uvec2(tint * tint + 0.5);" in Es;
+        lower_doubles_options: Mask(doubles::BITS) = doubles_lowerings(preset),
             "Builds the chosen operations on doubles from simpler ones, or all of them from integers.",
             "result = uvec2(dvec2(a) / dvec2(b));";
     }
@@ -227,7 +266,7 @@ options! {
     Interface, Hardware {
         lower_wpos_ytransform: Switch = false,
             "Scales and offsets gl_FragCoord.y, and scales y derivatives, by a hidden uniform that can flip the window.",
-            "result = uvec2(gl_FragCoord.xy);";
+            "result = uvec2(gl_FragCoord.xy);" in OpenGl;
         lower_wpos_pntc: Switch = matches!(preset, V3d | Freedreno),
             "Scales and offsets gl_PointCoord.y by a hidden uniform that can flip it.",
             "result = uvec2(255.0 * gl_PointCoord);";
@@ -320,9 +359,9 @@ options! {
     Translation, Export {
         translate_conventions: Switch = true,
             "Makes output for another API draw the same picture: clip space, the window's origin and the first instance.",
-            "result = uvec2(gl_FragCoord.xy);";
+            "result = uvec2(gl_FragCoord.xy);" in OpenGl;
         frag_color_attachments: Count = if preset == Webgl2 { 4 } else { 8 },
             "Writes gl_FragColor to this many colour attachments, in output for another API.",
-            "gl_FragColor = vec4(a, b);";
+            "gl_FragColor = vec4(a, b);" in Compatibility;
     }
 }

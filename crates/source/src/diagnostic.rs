@@ -1,6 +1,6 @@
 //! Messages about the user's shader.
 
-use crate::Span;
+use crate::map::Span;
 
 /// An error stops the compile, and a warning does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::IntoStaticStr)]
@@ -13,6 +13,7 @@ pub enum Severity {
     Warning,
 }
 
+/// An error or a warning, with its place in the source.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     pub severity: Severity,

@@ -1,4 +1,7 @@
 //! The files of one compile, places in them, and messages about those places.
+//!
+//! A [`SourceMap`] owns the text. The compiler passes [`Span`]s around, which are two offsets into it, and puts them
+//! in [`Diagnostic`]s. Only a result that leaves the compiler has lines and columns, as a [`Location`].
 
 mod diagnostic;
 mod location;
@@ -11,7 +14,8 @@ pub use map::{FileId, FileRange, Position, SourceMap, Span};
 /// Reads a file's bytes as UTF-8, or as UTF-16 if a byte-order mark says so. Other bytes become U+FFFD.
 #[cfg(not(target_arch = "wasm32"))]
 pub fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+    let (text, _encoding, _had_errors) = encoding_rs::UTF_8.decode(bytes);
+    text.into_owned()
 }
 
 #[cfg(all(test, not(target_arch = "wasm32")))]

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{FileRange, SourceMap, Span};
+use crate::map::{FileRange, SourceMap, Span};
 
 /// A range of a source. Lines and columns count from 1, columns in UTF-16 units; the end is just past the range.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -17,6 +17,7 @@ pub struct Location {
 }
 
 impl Location {
+    /// `None` for a span that is in no file of the user's.
     pub fn of(span: Span, sources: &SourceMap) -> Option<Self> {
         let FileRange { file, start, end } = sources.locate(span)?;
         let file = sources.name(file).into();

@@ -19,6 +19,7 @@ impl Span {
     }
 }
 
+/// A file of a [`SourceMap`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FileId(u32);
 
@@ -47,6 +48,7 @@ pub struct SourceMap {
 struct File {
     name: String,
     text: Rc<str>,
+    /// The offset that spans give to the file's first byte.
     base: u32,
     /// Text that the compiler wrote itself, which no span should show to the user.
     generated: bool,
@@ -102,11 +104,12 @@ impl SourceMap {
     pub fn locate(&self, span: Span) -> Option<FileRange> {
         let index = self.files.partition_point(|file| file.base <= span.start).checked_sub(1)?;
         let file = &self.files[index];
-        (!file.generated).then(|| FileRange {
-            file: FileId(index as u32),
-            start: file.position(span.start),
-            end: file.position(span.end.max(span.start)),
-        })
+        if file.generated {
+            return None;
+        }
+        let start = file.position(span.start);
+        let end = file.position(span.end.max(span.start));
+        Some(FileRange { file: FileId(index as u32), start, end })
     }
 
     /// The text of a line, counted from 1, without its ending.
@@ -136,8 +139,12 @@ impl File {
         self.line_starts.get_or_init(|| {
             let bytes = self.text.as_bytes();
             let mut starts = vec![0];
-            let is_end = |&index: &usize| bytes[index] == b'\n' || bytes.get(index + 1) != Some(&b'\n');
-            starts.extend(memchr::memchr2_iter(b'\n', b'\r', bytes).filter(is_end).map(|end| end as u32 + 1));
+            for end in memchr::memchr2_iter(b'\n', b'\r', bytes) {
+                let is_half_of_crlf = bytes[end..].starts_with(b"\r\n");
+                if !is_half_of_crlf {
+                    starts.push(end as u32 + 1);
+                }
+            }
             starts
         })
     }
