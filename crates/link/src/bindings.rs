@@ -7,8 +7,10 @@
 
 use std::collections::BTreeMap;
 
-use ir::*;
+use ir::{ImageKind, Mode, Shader, Type, TypeId, Types, Value, Variable};
 use serde::{Deserialize, Serialize};
+
+use crate::resources::descriptor_count;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ResourceBinding {
@@ -16,6 +18,7 @@ pub struct ResourceBinding {
     pub binding: u32,
 }
 
+/// The bindings of one program.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Bindings {
     descriptors: BTreeMap<ResourceBinding, Descriptor>,
@@ -25,10 +28,18 @@ pub struct Bindings {
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct Descriptor {
+    /// Over all the dimensions of an array.
     elements: u32,
+    /// It is a texture and a sampler in one.
     is_combined: bool,
     /// The first of its further bindings.
     spare: u32,
+}
+
+impl Descriptor {
+    fn bindings_per_element(self) -> u32 {
+        if self.is_combined { 2 } else { 1 }
+    }
 }
 
 impl Bindings {
@@ -38,41 +49,35 @@ impl Bindings {
         let mut has_push_constants = false;
         for shader in shaders {
             has_push_constants |= shader.variables.values().any(|variable| variable.mode == Mode::PushConstant);
-            if let Some(binding) = shader.info.default_block_descriptor {
-                descriptors.entry(ResourceBinding { group: 0, binding }).or_default();
-            }
-            for Variable { ty, decorations, .. } in shader.variables.values() {
-                let Some(first) = decorations.descriptor else { continue };
-                let mut parts = Vec::new();
-                gather(&shader.types, *ty, 1, &mut parts);
-                for (binding, part) in (first..=u32::MAX).zip(parts) {
-                    let group = decorations.set.unwrap_or(0);
-                    let known = descriptors.entry(ResourceBinding { group, binding }).or_default();
-                    known.elements = known.elements.max(part.elements);
-                    known.is_combined |= part.is_combined;
-                }
-            }
+            add_descriptors(shader, &mut descriptors);
         }
-        let after = |first: &ResourceBinding| (first.group, first.binding.saturating_add(1));
-        let mut next = BTreeMap::from_iter(descriptors.keys().map(after));
-        for (first, descriptor) in &mut descriptors {
-            let next = next.entry(first.group).or_default();
-            let needed = descriptor.elements.saturating_mul(1 + u32::from(descriptor.is_combined));
-            descriptor.spare = std::mem::replace(next, next.saturating_add(needed.saturating_sub(1)));
+
+        // The first free binding of each set. The descriptors are in order, so the last of a set decides.
+        let mut free = BTreeMap::new();
+        for place in descriptors.keys() {
+            free.insert(place.group, place.binding.saturating_add(1));
         }
-        let push_constants = next.get(&0).copied().unwrap_or(0);
-        let conventions = push_constants.saturating_add(has_push_constants.into());
+        for (place, descriptor) in &mut descriptors {
+            let free = free.entry(place.group).or_default();
+            let needed = descriptor.elements.saturating_mul(descriptor.bindings_per_element());
+            descriptor.spare = *free;
+            *free = free.saturating_add(needed.saturating_sub(1));
+        }
+
+        let push_constants = free.get(&0).copied().unwrap_or(0);
+        let conventions = if has_push_constants { push_constants.saturating_add(1) } else { push_constants };
         descriptors.entry(ResourceBinding { group: 0, binding: conventions }).or_default();
         Self { descriptors, push_constants, conventions }
     }
 
     /// A buffer, texture, image or separate sampler, by its position in the array at a descriptor.
     pub fn element(&self, descriptor: ResourceBinding, element: u32) -> ResourceBinding {
-        let Descriptor { is_combined, spare, .. } = self.descriptors[&descriptor];
-        match element.saturating_mul(1 + u32::from(is_combined)).checked_sub(1) {
-            Some(further) => ResourceBinding { binding: spare.saturating_add(further), ..descriptor },
-            None => descriptor,
+        if element == 0 {
+            return descriptor;
         }
+        let known = self.descriptors[&descriptor];
+        let further = element.saturating_mul(known.bindings_per_element()) - 1;
+        ResourceBinding { binding: known.spare.saturating_add(further), ..descriptor }
     }
 
     /// The sampler of a combined sampler.
@@ -91,13 +96,34 @@ impl Bindings {
     }
 }
 
+fn add_descriptors(shader: &Shader, descriptors: &mut BTreeMap<ResourceBinding, Descriptor>) {
+    if let Some(binding) = shader.info.default_block_descriptor {
+        descriptors.entry(ResourceBinding { group: 0, binding }).or_default();
+    }
+    for Variable { ty, decorations, .. } in shader.variables.values() {
+        let Some(first) = decorations.descriptor else { continue };
+        let group = decorations.set.unwrap_or(0);
+        let mut parts = Vec::new();
+        gather(&shader.types, *ty, 1, &mut parts);
+        for (binding, part) in (first..=u32::MAX).zip(parts) {
+            let known = descriptors.entry(ResourceBinding { group, binding }).or_default();
+            known.elements = known.elements.max(part.elements);
+            known.is_combined |= part.is_combined;
+        }
+    }
+}
+
 /// The descriptors of a variable, in the linker's order.
 fn gather(types: &Types, ty: TypeId, elements: u32, parts: &mut Vec<Descriptor>) {
     let part = |elements, is_combined| Descriptor { elements, is_combined, spare: 0 };
     match types[ty] {
         Type::Array { element, length } => gather(types, element, elements.saturating_mul(length.max(1)), parts),
         Type::Struct(id) if types[id].is_block => parts.push(part(elements, false)),
-        Type::Struct(id) => types[id].fields.iter().for_each(|field| gather(types, field.ty, elements, parts)),
+        Type::Struct(id) => {
+            for field in &types[id].fields {
+                gather(types, field.ty, elements, parts);
+            }
+        }
         Type::Image(image) => parts.push(part(elements, image.kind == ImageKind::Sampler)),
         Type::Sampler { .. } => parts.push(part(elements, false)),
         Type::AtomicCounter => parts.push(part(1, false)),
@@ -119,7 +145,7 @@ pub fn locate(shader: &Shader, path: &[Value]) -> Option<(ResourceBinding, u32)>
             }
             Type::Struct(id) if !types[id].is_block => {
                 let before = &types[id].fields[..shader.pointee(link).index as usize];
-                binding += before.iter().map(|field| super::descriptor_count(types, field.ty)).sum::<u32>();
+                binding += before.iter().map(|field| descriptor_count(types, field.ty)).sum::<u32>();
             }
             Type::Array { .. } => return None,
             _ => break,

@@ -5,7 +5,7 @@
 use ir::{Builtin, Mode, Op, Shader, Stage, TypeId};
 use strum::{IntoStaticStr, VariantArray};
 
-use super::LinkedStage;
+use crate::linked_stage::LinkedStage;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Api {
@@ -20,10 +20,12 @@ pub enum Api {
 impl Api {
     /// The API that a shader was written for.
     pub fn of(shader: &Shader) -> Self {
-        match (shader.info.wgsl, shader.info.vulkan) {
-            (true, _) => Self::WebGpu,
-            (false, true) => Self::Vulkan,
-            (false, false) => Self::OpenGl,
+        if shader.info.wgsl {
+            Self::WebGpu
+        } else if shader.info.vulkan {
+            Self::Vulkan
+        } else {
+            Self::OpenGl
         }
     }
 
@@ -114,6 +116,7 @@ pub struct Usage {
     inputs: Vec<Builtin>,
     /// It writes the position that is rasterised.
     places_vertices: bool,
+    /// It has an op that [`is_along_y`].
     looks_along_y: bool,
     /// `gl_FragColor` is meant for every colour attachment.
     pub broadcasts_color: bool,
@@ -151,6 +154,7 @@ pub fn is_along_y(op: Op) -> bool {
     matches!(op, Op::ddy | Op::ddy_fine | Op::ddy_coarse | Op::interp_deref_at_offset)
 }
 
+/// The API that a program was written for, and the one that it is to run under.
 #[derive(Clone, Copy, Debug)]
 pub struct Translation {
     pub from: Api,
@@ -163,6 +167,7 @@ impl Translation {
         self.from.is_opengl() != self.to.is_opengl()
     }
 
+    /// The changes that make a stage draw the same picture.
     pub fn adjustments(self, shader: &Shader, usage: &Usage) -> Vec<Adjustment> {
         use Adjustment::*;
         let Self { from, to } = self;

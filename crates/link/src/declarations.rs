@@ -1,7 +1,7 @@
 //! What every step asks about a variable: what it is called, whether it is used, and whether another stage's
 //! declaration agrees with it.
 
-use ir::{Builtin, Decorations, Field, Mode, Op, Shader, SideTable, StructType, Type, TypeId, Types, VarId, Variable};
+use ir::{Builtin, Decorations, Mode, Op, Shader, SideTable, StructType, Type, TypeId, Types, VarId, Variable};
 use source::Diagnostic;
 
 /// A variable, with the stage that gives its type a meaning.
@@ -42,12 +42,16 @@ impl<'a> Declaration<'a> {
     }
 
     pub fn block(self) -> Option<&'a StructType> {
-        self.types().as_struct(self.types().without_arrays(self.ty)).filter(|definition| definition.is_block)
+        self.types().block(self.ty)
     }
 
     /// The name that other stages and the application know: a block's own, not that of its instance.
     pub fn external_name(self) -> &'a str {
         self.block().map_or(&self.variable().name, |block| &block.name)
+    }
+
+    pub fn stage_type(self, ty: TypeId) -> StageType<'a> {
+        StageType { types: self.types(), id: ty }
     }
 
     /// The type without the array that runs over the vertices of a primitive.
@@ -97,8 +101,11 @@ impl Uses {
                 return;
             }
             for variable in function.args(value).iter().filter_map(|&arg| shader.root_variable(arg)) {
-                let found = &mut uses[variable];
-                *if op == Op::store_deref { &mut found.written } else { &mut found.read } = true;
+                if op == Op::store_deref {
+                    uses[variable].written = true;
+                } else {
+                    uses[variable].read = true;
+                }
             }
         });
         Self(uses)
@@ -129,27 +136,40 @@ pub enum Matched {
     ByLocation,
 }
 
+/// A type, with the stage's table that gives it a meaning.
+#[derive(Clone, Copy)]
+pub struct StageType<'a> {
+    types: &'a Types,
+    id: TypeId,
+}
+
+impl StageType<'_> {
+    pub fn get(self) -> Type {
+        self.types[self.id]
+    }
+
+    fn name(self) -> String {
+        self.types.name(self.id)
+    }
+}
+
 /// How two stages' types differ, in words. Structs are the same if their names and members are.
-pub fn type_difference(
-    a: (&Types, TypeId),
-    b: (&Types, TypeId),
-    matched: Matched,
-    qualifiers: QualifierCheck,
-) -> Option<String> {
-    let differ = || Some(format!("`{}` is not `{}`", a.0.name(a.1), b.0.name(b.1)));
-    let mut left = a.0[a.1];
-    let mut right = b.0[b.1];
+pub fn type_difference(a: StageType, b: StageType, matched: Matched, qualifiers: QualifierCheck) -> Option<String> {
+    let differ = || Some(format!("`{}` is not `{}`", a.name(), b.name()));
+    let mut left = a.get();
+    let mut right = b.get();
     while let (Type::Array { element, length }, Type::Array { element: other, length: other_length }) = (left, right) {
         if length != other_length {
             return differ();
         }
-        left = a.0[element];
-        right = b.0[other];
+        left = a.types[element];
+        right = b.types[other];
     }
     let (left, right) = match (left, right) {
-        (Type::Struct(left), Type::Struct(right)) => (&a.0[left], &b.0[right]),
-        (Type::Reference(left), Type::Reference(right)) if a.0[left].name == b.0[right].name => return None,
-        _ => return if left == right { None } else { differ() },
+        (Type::Struct(left), Type::Struct(right)) => (&a.types[left], &b.types[right]),
+        (Type::Reference(left), Type::Reference(right)) if a.types[left].name == b.types[right].name => return None,
+        _ if left == right => return None,
+        _ => return differ(),
     };
     if (matched == Matched::ByName && left.name != right.name) || left.is_block != right.is_block {
         return differ();
@@ -160,15 +180,21 @@ pub fn type_difference(
     if left.packing != right.packing {
         return Some("the memory layouts differ".into());
     }
-    let member = |(left, right): (&Field, &Field)| {
-        if left.name != right.name {
-            return Some(format!("the member `{}` stands where `{}` does", left.name, right.name));
+    for (left, right) in left.fields.iter().zip(&right.fields) {
+        let name = &left.name;
+        if *name != right.name {
+            return Some(format!("the member `{name}` stands where `{}` does", right.name));
         }
-        let qualifier = || qualifiers(&left.decorations, &right.decorations).map(|name| format!("{name} differs"));
-        let difference = type_difference((a.0, left.ty), (b.0, right.ty), matched, qualifiers).or_else(qualifier)?;
-        Some(format!("in the member `{}`, {difference}", left.name))
-    };
-    left.fields.iter().zip(&right.fields).find_map(member)
+        let left_type = StageType { id: left.ty, ..a };
+        let right_type = StageType { id: right.ty, ..b };
+        if let Some(difference) = type_difference(left_type, right_type, matched, qualifiers) {
+            return Some(format!("in the member `{name}`, {difference}"));
+        }
+        if let Some(qualifier) = qualifiers(&left.decorations, &right.decorations) {
+            return Some(format!("in the member `{name}`, {qualifier} differs"));
+        }
+    }
+    None
 }
 
 /// The label of the first row that holds.

@@ -6,8 +6,7 @@
 use std::fmt::Write;
 
 use ir::{LayoutRules, Type, TypeId, Types};
-
-use super::layout::Repeat;
+use serde::Serialize;
 
 /// An array with more leaves than this is shown by its first element. Nothing that large can be an output.
 const MOST_LEAVES_LISTED: u32 = 256;
@@ -23,13 +22,23 @@ pub struct Leaf {
     pub repeats: Vec<Repeat>,
 }
 
-pub fn is_leaf(types: &Types, ty: TypeId) -> bool {
+/// An array of which only the first element is listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct Repeat {
+    /// 0 if the array is sized at run time.
+    pub length: u32,
+    pub stride: u32,
+}
+
+pub(crate) fn is_leaf(types: &Types, ty: TypeId) -> bool {
     let element = if let Type::Array { element, .. } = types[ty] { element } else { ty };
     !matches!(types[element], Type::Struct(_) | Type::Array { .. })
 }
 
 /// Whether each element of an array has leaves of its own, or the first stands for all.
-pub fn lists_elements(types: &Types, array: TypeId) -> bool {
+pub(crate) fn lists_elements(types: &Types, array: TypeId) -> bool {
     matches!(types[array], Type::Array { length: 1.., .. }) && count(types, array) <= MOST_LEAVES_LISTED
 }
 
@@ -43,26 +52,31 @@ fn descend(types: &Types, at: &mut Leaf, visit: &mut dyn FnMut(&Leaf)) {
     if is_leaf(types, ty) {
         return visit(at);
     }
+    // `at` is changed in place for each part, and its name is cut back to this afterwards.
     let stem = at.name.len();
-    let repeats = at.repeats.len();
     if let Type::Array { element, length } = types[ty] {
         let stride = types.array_stride(element, rules);
-        let listed = lists_elements(types, ty);
-        if !listed {
+        let outer_repeats = at.repeats.len();
+        let mut listed = length;
+        if !lists_elements(types, ty) {
             at.repeats.push(Repeat { length, stride });
+            listed = 1;
         }
-        for index in 0..if listed { length } else { 1 } {
-            let _ = write!(at.name, "[{index}]");
+        for index in 0..listed {
+            write!(at.name, "[{index}]").expect("a string can be written to");
             at.ty = element;
             at.offset = offset.saturating_add(stride.saturating_mul(index));
             at.rules = rules;
             descend(types, at, visit);
             at.name.truncate(stem);
         }
-        at.repeats.truncate(repeats);
+        at.repeats.truncate(outer_repeats);
     }
     for (field, (field_offset, _)) in types.fields(ty).iter().zip(types.place_fields(ty, rules)) {
-        at.name.extend([if stem == 0 { "" } else { "." }, &field.name]);
+        if stem > 0 {
+            at.name.push('.');
+        }
+        at.name.push_str(&field.name);
         at.ty = field.ty;
         at.offset = offset.saturating_add(field_offset);
         at.rules = rules.enter(field);
@@ -71,11 +85,12 @@ fn descend(types: &Types, at: &mut Leaf, visit: &mut dyn FnMut(&Leaf)) {
     }
 }
 
+/// How many leaves a type has.
 fn count(types: &Types, ty: TypeId) -> u32 {
     match types[ty] {
         _ if is_leaf(types, ty) => 1,
         Type::Array { element, length } => count(types, element).saturating_mul(length.max(1)),
-        _ => types.fields(ty).iter().fold(0, |sum, field| sum.saturating_add(count(types, field.ty))),
+        _ => types.fields(ty).iter().map(|field| count(types, field.ty)).fold(0, u32::saturating_add),
     }
 }
 
@@ -85,4 +100,10 @@ pub fn element_count(types: &Types, ty: TypeId) -> u32 {
         Type::Array { element, length } => element_count(types, element).saturating_mul(length),
         _ => 1,
     }
+}
+
+/// Takes `name[3]` apart.
+pub(crate) fn split_subscript(name: &str) -> Option<(&str, u32)> {
+    let (array, index) = name.strip_suffix(']')?.rsplit_once('[')?;
+    Some((array, index.parse().ok()?))
 }

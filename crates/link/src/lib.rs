@@ -1,7 +1,17 @@
-//! Stage interfaces, resource layout and transform feedback.
+//! The linker: stage interfaces, resource layout and transform feedback.
 //!
-//! The linker works on the IR as the front end leaves it, before any optimisation, so "used" means what GLSL calls
-//! static use. [`link`] gives the order of its steps.
+//! It works on the IR as the front end leaves it, before any optimisation, so "used" means what GLSL calls static use.
+//! [`link`] runs these steps in order:
+//!
+//! 1. `stages` checks that the stages make a program.
+//! 2. [`xfb`] lays out transform feedback.
+//! 3. `varyings` matches each stage's outputs with the next one's inputs, and `locations` places them.
+//! 4. `resources` merges the stages' uniforms and blocks, and gives them descriptors and offsets.
+//! 5. `limits` checks how much of everything is used.
+//!
+//! The results are a [`layout`] for the application, and [`bindings`] and [`ports`] for those who run or translate the
+//! program. [`conventions`] says what translating it for another API takes. `declarations` and [`leaves`] serve every
+//! step.
 
 pub mod bindings;
 pub mod conventions;
@@ -10,6 +20,7 @@ mod dialect;
 pub mod layout;
 pub mod leaves;
 mod limits;
+mod linked_stage;
 mod locations;
 pub mod ports;
 mod program;
@@ -19,5 +30,7 @@ mod table;
 mod varyings;
 pub mod xfb;
 
-pub use program::{Destination, Linked, LinkedStage, Settings, link};
+pub use linked_stage::{Destination, LinkedStage};
+pub use program::{Linked, link};
 pub use resources::descriptor_count;
+pub use xfb::Settings;

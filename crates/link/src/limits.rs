@@ -5,8 +5,8 @@
 use ir::{Builtin, Mode, Scalar, Shader, Stage, Type};
 use source::Diagnostic;
 
-use super::declarations::{Declaration, Uses, declarations, interface};
-use super::leaves::element_count;
+use crate::declarations::{Declaration, Uses, declarations, interface};
+use crate::leaves::element_count;
 
 pub const VERTEX_ATTRIBUTES: u32 = 32;
 pub const VARYING_LOCATIONS: u32 = 32;
@@ -28,58 +28,80 @@ const STORAGE_BLOCK_SIZE: u32 = 1 << 27;
 pub const ADDRESSABLE_SIZE: u32 = 1 << 31;
 
 pub fn check(shader: &Shader, uses: &Uses, diagnostics: &mut Vec<Diagnostic>) {
-    let types = &shader.types;
-    let mut limit = |mode, most: u32, what: &str, weigh: &dyn Fn(Declaration) -> u32| {
+    let mut totals = Totals { shader, uses, diagnostics };
+    totals.check_interface(Mode::In, "input components");
+    totals.check_interface(Mode::Out, "output components");
+    if !shader.info.vulkan {
+        totals.check_resources();
+    }
+    check_block_sizes(shader, diagnostics);
+    check_es_outputs(shader, diagnostics);
+}
+
+/// Checks the limits on sums over the variables that a stage uses.
+struct Totals<'a> {
+    shader: &'a Shader,
+    uses: &'a Uses,
+    diagnostics: &'a mut Vec<Diagnostic>,
+}
+
+impl Totals<'_> {
+    /// The error is at the first variable that takes the sum past `most`.
+    fn limit(&mut self, mode: Mode, most: u32, what: &str, weigh: &dyn Fn(Declaration) -> u32) {
         let mut total = 0u32;
         let mut culprit = None;
-        for variable in declarations(shader, mode).filter(|variable| uses.is_used(variable.id)) {
+        for variable in declarations(self.shader, mode).filter(|variable| self.uses.is_used(variable.id)) {
             total = total.saturating_add(weigh(variable));
-            culprit = culprit.or((total > most).then_some(variable.span));
+            if total > most && culprit.is_none() {
+                culprit = Some(variable.span);
+            }
         }
-        let stage = shader.stage.description();
-        let error =
-            |span| Diagnostic::error(span, format!("the {stage} shader has {total} {what}; the limit is {most}"));
-        diagnostics.extend(culprit.map(error));
-    };
+        if let Some(span) = culprit {
+            let stage = self.shader.stage.description();
+            let message = format!("the {stage} shader has {total} {what}; the limit is {most}");
+            self.diagnostics.push(Diagnostic::error(span, message));
+        }
+    }
 
-    for (mode, what) in [(Mode::In, "input components"), (Mode::Out, "output components")] {
-        let words = |variable: Declaration, patch: bool| match variable.decorations.builtin {
-            None if variable.decorations.patch == patch => types.count(variable.vertex_type(), &words),
-            _ => 0,
+    fn check_interface(&mut self, mode: Mode, what: &str) {
+        let types = &self.shader.types;
+        let components = |variable: Declaration| match variable.decorations.builtin {
+            None => types.count(variable.vertex_type(), &words),
+            Some(_) => 0,
         };
+        let vertex_components =
+            |variable: Declaration| if variable.decorations.patch { 0 } else { components(variable) };
+        let patch_components =
+            |variable: Declaration| if variable.decorations.patch { components(variable) } else { 0 };
         let locations = |variable: Declaration| match variable.decorations.builtin {
             // Explicit locations may be shared, and their range has been checked.
             None if !variable.decorations.explicit_location => types.location_count(variable.ty),
             _ => 0,
         };
-        match (shader.stage, mode) {
-            (Stage::Vertex, Mode::In) => limit(mode, VERTEX_ATTRIBUTES, "attribute locations", &locations),
-            (Stage::Fragment, Mode::Out) => limit(mode, DRAW_BUFFERS, "output locations", &locations),
+        match (self.shader.stage, mode) {
+            (Stage::Vertex, Mode::In) => self.limit(mode, VERTEX_ATTRIBUTES, "attribute locations", &locations),
+            (Stage::Fragment, Mode::Out) => self.limit(mode, DRAW_BUFFERS, "output locations", &locations),
             _ => {
-                limit(mode, 4 * VARYING_LOCATIONS, what, &|variable| words(variable, false));
-                limit(mode, PATCH_COMPONENTS, "patch components", &|variable| words(variable, true));
+                self.limit(mode, 4 * VARYING_LOCATIONS, what, &vertex_components);
+                self.limit(mode, PATCH_COMPONENTS, "patch components", &patch_components);
             }
         }
-        limit(
-            mode,
-            CLIP_AND_CULL_DISTANCES,
-            "clip and cull distances",
-            &|variable| match variable.decorations.builtin {
-                Some(Builtin::ClipDistance | Builtin::CullDistance) => element_count(types, variable.vertex_type()),
-                _ => 0,
-            },
-        );
+
+        let distances = |variable: Declaration| match variable.decorations.builtin {
+            Some(Builtin::ClipDistance | Builtin::CullDistance) => element_count(types, variable.vertex_type()),
+            _ => 0,
+        };
+        self.limit(mode, CLIP_AND_CULL_DISTANCES, "clip and cull distances", &distances);
     }
 
-    if !shader.info.vulkan {
-        limit(Mode::Uniform, UNIFORM_COMPONENTS, "uniform components", &|uniform| types.count(uniform.ty, &words));
-        limit(Mode::Uniform, TEXTURE_UNITS, "samplers", &|uniform| types.sampler_count(uniform.ty));
-        limit(Mode::Uniform, IMAGE_UNIFORMS, "images", &|uniform| types.image_count(uniform.ty));
-        limit(Mode::Ubo, BLOCKS, "uniform blocks", &|block| element_count(types, block.ty));
-        limit(Mode::Ssbo, BLOCKS, "storage blocks", &|block| element_count(types, block.ty));
+    fn check_resources(&mut self) {
+        let types = &self.shader.types;
+        self.limit(Mode::Uniform, UNIFORM_COMPONENTS, "uniform components", &|uniform| types.count(uniform.ty, &words));
+        self.limit(Mode::Uniform, TEXTURE_UNITS, "samplers", &|uniform| types.sampler_count(uniform.ty));
+        self.limit(Mode::Uniform, IMAGE_UNIFORMS, "images", &|uniform| types.image_count(uniform.ty));
+        self.limit(Mode::Ubo, BLOCKS, "uniform blocks", &|block| element_count(types, block.ty));
+        self.limit(Mode::Ssbo, BLOCKS, "storage blocks", &|block| element_count(types, block.ty));
     }
-    check_block_sizes(shader, diagnostics);
-    check_es_outputs(shader, diagnostics);
 }
 
 /// The 32-bit components of a scalar, vector or matrix.
@@ -94,10 +116,12 @@ fn words(ty: Type) -> u32 {
 
 fn check_block_sizes(shader: &Shader, diagnostics: &mut Vec<Diagnostic>) {
     let types = &shader.types;
-    for (mode, most) in
-        [(Mode::Ubo, UNIFORM_BLOCK_SIZE), (Mode::Ssbo, STORAGE_BLOCK_SIZE), (Mode::PushConstant, UNIFORM_BLOCK_SIZE)]
-    {
-        let most = if shader.info.vulkan { ADDRESSABLE_SIZE } else { most };
+    for mode in [Mode::Ubo, Mode::Ssbo, Mode::PushConstant] {
+        let most = match mode {
+            _ if shader.info.vulkan => ADDRESSABLE_SIZE,
+            Mode::Ssbo => STORAGE_BLOCK_SIZE,
+            _ => UNIFORM_BLOCK_SIZE,
+        };
         for block in declarations(shader, mode) {
             let Some(rules) = types.block_rules(block.ty) else { continue };
             if types.extent(types.without_arrays(block.ty), rules).size > most {

@@ -9,10 +9,16 @@ use std::ops::Range;
 use ir::{Decorations, Mode, Scalar, Shader, Stage, Type, TypeId, Types, VarId};
 use source::Diagnostic;
 
-use super::declarations::{Declaration, Uses, first_of, interface};
-use super::leaves::element_count;
-use super::limits;
-use super::varyings::Pair;
+use crate::declarations::{Declaration, Uses, first_of, interface};
+use crate::leaves::element_count;
+use crate::limits;
+
+/// An output, and an input that reads it.
+#[derive(Clone, Copy)]
+pub struct Pair {
+    pub output: VarId,
+    pub input: VarId,
+}
 
 /// The components that a variable, or one member of a block, occupies.
 pub struct Claim<'a> {
@@ -61,8 +67,8 @@ pub fn claims(owner: Declaration<'_>) -> Vec<Claim<'_>> {
     let decorations = &owner.variable().decorations;
     let span = |start: u32, ty| start..start.saturating_add(types.location_count(ty));
     let Some(block) = owner.block() else {
-        let claim = |start| Claim { owner, member: None, ty, decorations, locations: span(start, ty) };
-        return Vec::from_iter(decorations.location.map(claim));
+        let Some(start) = decorations.location else { return Vec::new() };
+        return vec![Claim { owner, member: None, ty, decorations, locations: span(start, ty) }];
     };
     let mut claims = Vec::new();
     let stride = types.location_count(types.without_arrays(ty));
@@ -82,11 +88,22 @@ pub fn claims(owner: Declaration<'_>) -> Vec<Claim<'_>> {
     claims
 }
 
-/// The first location and component of a variable that the source places.
-pub fn explicit_start(variable: Declaration) -> Option<(u32, u32)> {
-    let decorations = variable.block().and_then(|block| block.fields.first()).map(|field| &field.decorations);
-    let placed = decorations.into_iter().chain([&variable.decorations]).find(|placed| placed.explicit_location)?;
-    Some((placed.location?, placed.component.unwrap_or(0)))
+/// Where an input or output starts.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Start {
+    pub location: u32,
+    pub component: u32,
+}
+
+/// The start of a variable that the source places, by a qualifier on its first member or on itself.
+pub fn explicit_start(variable: Declaration) -> Option<Start> {
+    let first_member = variable.block().and_then(|block| block.fields.first());
+    let placed = match first_member {
+        Some(member) if member.decorations.explicit_location => &member.decorations,
+        _ if variable.decorations.explicit_location => &variable.decorations,
+        _ => return None,
+    };
+    Some(Start { location: placed.location?, component: placed.component.unwrap_or(0) })
 }
 
 pub fn share_components(a: Declaration, b: Declaration) -> bool {
@@ -94,24 +111,35 @@ pub fn share_components(a: Declaration, b: Declaration) -> bool {
     claims(a).iter().any(|claim| others.iter().any(|other| claim.overlap(other).is_some()))
 }
 
+/// Checks that the locations which the source gives are in range, and do not collide.
 pub fn check_explicit(shaders: &[Shader], diagnostics: &mut Vec<Diagnostic>) {
-    for (shader, mode) in shaders.iter().flat_map(|shader| [(shader, Mode::In), (shader, Mode::Out)]) {
-        // Desktop OpenGL lets attributes alias, as long as no path through the shader reads two of them.
-        let may_alias = (shader.stage, mode) == (Stage::Vertex, Mode::In) && !shader.info.es && !shader.info.vulkan;
-        let mut earlier: Vec<Claim> = Vec::new();
-        for variable in interface(shader, mode) {
-            for claim in claims(variable) {
-                let collision = || earlier.iter().filter(|_| !may_alias).find_map(|other| collision(&claim, other));
-                if let Some(error) = out_of_range(&claim).or_else(collision) {
-                    diagnostics.push(error);
-                    break;
-                }
-                earlier.push(claim);
+    for shader in shaders {
+        check_side(shader, Mode::In, diagnostics);
+        check_side(shader, Mode::Out, diagnostics);
+    }
+}
+
+fn check_side(shader: &Shader, mode: Mode, diagnostics: &mut Vec<Diagnostic>) {
+    // Desktop OpenGL lets attributes alias, as long as no path through the shader reads two of them.
+    let may_alias = (shader.stage, mode) == (Stage::Vertex, Mode::In) && !shader.info.es && !shader.info.vulkan;
+    let mut earlier: Vec<Claim> = Vec::new();
+    for variable in interface(shader, mode) {
+        for claim in claims(variable) {
+            let mut error = out_of_range(&claim);
+            if error.is_none() && !may_alias {
+                error = earlier.iter().find_map(|other| collision(&claim, other));
             }
+            // One error is enough for a variable.
+            if let Some(error) = error {
+                diagnostics.push(error);
+                break;
+            }
+            earlier.push(claim);
         }
     }
 }
 
+/// How many locations one side of a stage has. `index` is the one for dual-source blending.
 fn available(shader: &Shader, mode: Mode, index: Option<u32>) -> u32 {
     match (shader.stage, mode, index) {
         (Stage::Vertex, Mode::In, _) => limits::VERTEX_ATTRIBUTES,
@@ -128,8 +156,11 @@ fn out_of_range(claim: &Claim) -> Option<Diagnostic> {
         end = locations.start.saturating_add(attribute_locations(owner.types(), claim.ty));
     }
     let most = available(owner.shader, owner.mode, claim.decorations.index);
-    let message = || format!("`{}` reaches location {}; the last is {}", claim.name(), end - 1, most - 1);
-    (end > most).then(|| Diagnostic::error(owner.span, message()))
+    if end <= most {
+        return None;
+    }
+    let message = format!("`{}` reaches location {}; the last is {}", claim.name(), end - 1, most - 1);
+    Some(Diagnostic::error(owner.span, message))
 }
 
 /// In OpenGL any vector is one attribute, even four doubles.
@@ -140,7 +171,10 @@ fn attribute_locations(types: &Types, ty: TypeId) -> u32 {
 fn collision(claim: &Claim, other: &Claim) -> Option<Diagnostic> {
     let a = claim.decorations;
     let b = other.decorations;
-    let shared = claim.shared_locations(other).next().filter(|_| a.index.unwrap_or(0) == b.index.unwrap_or(0))?;
+    if a.index.unwrap_or(0) != b.index.unwrap_or(0) {
+        return None;
+    }
+    let shared = claim.shared_locations(other).next()?;
     let names = || format!("`{}` and `{}`", other.name(), claim.name());
     if let Some(location) = claim.overlap(other) {
         return Some(claim.owner.conflict(other.owner, format!("{} overlap at location {location}", names())));
@@ -153,9 +187,8 @@ fn collision(claim: &Claim, other: &Claim) -> Option<Diagnostic> {
         (claim.element().scalar().map(kind) != other.element().scalar().map(kind), "component type"),
         (qualifiers(a) != qualifiers(b), "interpolation"),
     ])?;
-    Some(
-        claim.owner.conflict(other.owner, format!("{} share location {shared}, so they need the same {what}", names())),
-    )
+    let message = format!("{} share location {shared}, so they need the same {what}", names());
+    Some(claim.owner.conflict(other.owner, message))
 }
 
 /// The locations that are taken on one side of a stage, or between two.
@@ -179,9 +212,10 @@ impl Taken {
     /// Gives a variable its location, unless it has one, with room for at least `count`.
     fn place(&mut self, shader: &mut Shader, id: VarId, count: u32) -> u32 {
         let variable = Declaration { shader, id };
-        let given = variable.decorations.location.or(explicit_start(variable).map(|(location, _)| location));
+        let given = variable.decorations.location.or(explicit_start(variable).map(|start| start.location));
         let location = given.unwrap_or_else(|| self.first_fit(count.max(size(variable))));
-        *shader.variables[id].decorations.location.insert(location)
+        shader.variables[id].decorations.location = Some(location);
+        location
     }
 }
 

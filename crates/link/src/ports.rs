@@ -3,8 +3,8 @@
 use ir::{Channel, LayoutRules, Mode, Packing, Scalar, Shader, Type, VaryingScalar, Varyings};
 use serde::{Deserialize, Serialize};
 
-use super::leaves;
-use super::xfb::Xfb;
+use crate::leaves;
+use crate::xfb::Xfb;
 
 /// A leaf of an input or output.
 #[derive(Clone, Debug)]
@@ -17,29 +17,27 @@ pub struct NamedVarying {
     pub is_system_value: bool,
 }
 
+/// The leaves of a stage's inputs or outputs.
 pub fn named_varyings(shader: &Shader, mode: Mode) -> Vec<NamedVarying> {
     let types = &shader.types;
     let mut found = Vec::new();
     for variable in shader.variables.values().filter(|variable| variable.mode == mode) {
         let ty = shader.varying_type(variable);
+        // An application knows members by the block's name, and by that only if the block has an instance name.
+        let name = match types.block(ty) {
+            Some(block) if !variable.name.is_empty() => &block.name,
+            _ => &variable.name,
+        };
         let mut scalars = shader.varying_scalars(variable).into_iter();
-        let block =
-            types.as_struct(types.without_arrays(ty)).filter(|block| block.is_block && !variable.name.is_empty());
-        leaves::walk(
-            types,
-            block.map_or(&variable.name, |block| &block.name),
-            ty,
-            LayoutRules::new(Packing::Scalar),
-            &mut |leaf| {
-                found.push(NamedVarying {
-                    name: leaf.name.clone(),
-                    scalars: scalars.by_ref().take(types.scalar_count(leaf.ty) as usize).collect(),
-                    length: if let Type::Array { length, .. } = types[leaf.ty] { length } else { 1 },
-                    is_patch: variable.decorations.patch,
-                    is_system_value: shader.is_system_value(variable),
-                });
-            },
-        );
+        leaves::walk(types, name, ty, LayoutRules::new(Packing::Scalar), &mut |leaf| {
+            found.push(NamedVarying {
+                name: leaf.name.clone(),
+                scalars: scalars.by_ref().take(types.scalar_count(leaf.ty) as usize).collect(),
+                length: if let Type::Array { length, .. } = types[leaf.ty] { length } else { 1 },
+                is_patch: variable.decorations.patch,
+                is_system_value: shader.is_system_value(variable),
+            });
+        });
     }
     found
 }
@@ -47,11 +45,13 @@ pub fn named_varyings(shader: &Shader, mode: Mode) -> Vec<NamedVarying> {
 /// The scalars of a leaf, or of one element if the name ends in a subscript.
 pub fn find_scalars<'a>(varyings: &'a [NamedVarying], name: &str) -> Option<&'a [VaryingScalar]> {
     let named = |name: &str| varyings.iter().find(|varying| varying.name == name);
-    named(name).map(|whole| &whole.scalars[..]).or_else(|| {
-        let (stem, index) = name.strip_suffix(']')?.rsplit_once('[')?;
-        let array = named(stem)?;
-        array.scalars.chunks((array.scalars.len() / array.length.max(1) as usize).max(1)).nth(index.parse().ok()?)
-    })
+    if let Some(whole) = named(name) {
+        return Some(&whole.scalars);
+    }
+    let (stem, index) = leaves::split_subscript(name)?;
+    let array = named(stem)?;
+    let per_element = array.scalars.len() / array.length.max(1) as usize;
+    array.scalars.chunks(per_element.max(1)).nth(index as usize)
 }
 
 /// Transform feedback, word by word.
@@ -106,8 +106,8 @@ impl Capture {
             return capture;
         }
         for buffer in &xfb.buffers {
-            (capture.strides[buffer.index as usize], capture.streams[buffer.index as usize]) =
-                (buffer.stride, buffer.stream);
+            capture.strides[buffer.index as usize] = buffer.stride;
+            capture.streams[buffer.index as usize] = buffer.stream;
         }
         let outputs = named_varyings(shader, Mode::Out);
         for varying in &xfb.varyings {
@@ -119,11 +119,13 @@ impl Capture {
                 offset: varying.offset,
             });
             let mut offset = varying.offset;
-            for (channel, scalar) in scalars.iter().flat_map(|own| own.channels().map(|channel| (channel, own.scalar)))
-            {
-                let word = CapturedWord { channel, scalar, buffer: varying.buffer as usize, offset };
-                offset += word.bytes();
-                capture.words.push(word);
+            for captured in scalars {
+                for channel in captured.channels() {
+                    let word =
+                        CapturedWord { channel, scalar: captured.scalar, buffer: varying.buffer as usize, offset };
+                    offset += word.bytes();
+                    capture.words.push(word);
+                }
             }
         }
         capture

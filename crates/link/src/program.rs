@@ -8,28 +8,16 @@
 //! - a varying that the next stage does not read, and nothing captures, is a temporary on both sides.
 
 use ir::{Builtin, Mode, Shader, Stage, Variable};
-use serde::{Deserialize, Serialize};
-use source::SourceMap;
-use source::{Diagnostic, has_errors};
+use source::{Diagnostic, SourceMap, has_errors};
 
-use super::bindings::Bindings;
-use super::declarations::Uses;
-use super::layout::Layout;
-use super::ports::Capture;
-use super::resources::Numbering;
-use super::xfb::{self, Xfb};
-use super::{dialect, limits, locations, resources, stages, varyings};
-
-/// What an application tells OpenGL before it links.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Settings<'a> {
-    /// The names given to `glTransformFeedbackVaryings`.
-    pub xfb_varyings: &'a [String],
-    /// `GL_SEPARATE_ATTRIBS` rather than `GL_INTERLEAVED_ATTRIBS`.
-    pub xfb_separate: bool,
-    /// The names go to WebGL 2, which takes fewer kinds than OpenGL.
-    pub xfb_for_webgl2: bool,
-}
+use crate::bindings::Bindings;
+use crate::declarations::Uses;
+use crate::layout::Layout;
+use crate::linked_stage::{Destination, LinkedStage};
+use crate::ports::Capture;
+use crate::resources::Numbering;
+use crate::xfb::{self, Settings, Xfb};
+use crate::{dialect, limits, locations, resources, stages, varyings};
 
 /// What linking decided. The layouts are plain data, and print as tables through `Display`.
 #[derive(Clone, Debug, Default)]
@@ -41,24 +29,8 @@ pub struct Linked {
     pub suits_vulkan: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct LinkedStage {
-    pub shader: Shader,
-    pub destination: Destination,
-}
-
-/// What becomes of a stage's vertices.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Destination {
-    /// It is the last of the stages before the rasteriser.
-    pub is_rasterized: bool,
-    /// Empty, unless it is that stage.
-    pub capture: Capture,
-    /// The fragment shader reads `gl_PrimitiveID`, which this stage cannot write as a geometry shader does.
-    pub passes_primitive_id: bool,
-}
-
 impl Linked {
+    /// Pairs each of the linked `shaders` with what becomes of its vertices.
     pub fn stages(&self, shaders: Vec<Shader>) -> Vec<LinkedStage> {
         let last = shaders.iter().map(|shader| shader.stage).filter(|&stage| stage < Stage::Fragment).max();
         let reads_primitive_id = |shader: &Shader| {
@@ -107,7 +79,9 @@ pub fn link(
 
     let numbering = if suits_vulkan || shaders[0].info.vulkan { Numbering::AsDeclared } else { Numbering::InOrder };
     let resources = resources::link(shaders, &uses, numbering, diagnostics);
-    shaders.iter().zip(&uses).for_each(|(shader, uses)| limits::check(shader, uses, diagnostics));
+    for (shader, uses) in shaders.iter().zip(&uses) {
+        limits::check(shader, uses, diagnostics);
+    }
     if has_errors(diagnostics) {
         return None;
     }

@@ -1,26 +1,41 @@
 //! Uniforms and blocks, which all stages of a program share: checks that their declarations agree (GLSL 4.60 sections
 //! 4.3.5 and 4.3.9), and gives each its descriptor and its place in the default block.
 
-use ir::{Decorations, LayoutRules, Mode, Packing, Shader, Stage, Type, TypeId, Types, VarId};
+use std::ops::Range;
+
+use ir::{Decorations, LayoutRules, Mode, Packing, Shader, Stage, Type, TypeId, Types, VarId, Variable};
 use rustc_hash::{FxHashMap, FxHashSet};
 use source::Diagnostic;
 
-use super::declarations::{Declaration, Matched, Uses, first_of, type_difference};
-use super::leaves::element_count;
-use super::limits;
+use crate::declarations::{Declaration, Matched, Uses, first_of, type_difference};
+use crate::leaves::element_count;
+use crate::limits;
 
 pub const DEFAULT_BLOCK_RULES: LayoutRules = LayoutRules::new(Packing::Std140);
 
-/// One uniform or block of the program: its declaration in each stage that has it, by the stage's position.
-pub struct Resource(Vec<(usize, VarId)>);
+/// One uniform or block of the program: its variable in each stage that has it.
+pub struct Resource(Vec<StageVariable>);
+
+#[derive(Clone, Copy)]
+struct StageVariable {
+    /// The position of the stage in the program.
+    stage: usize,
+    id: VarId,
+}
+
+impl StageVariable {
+    fn declaration(self, shaders: &[Shader]) -> Declaration<'_> {
+        Declaration { shader: &shaders[self.stage], id: self.id }
+    }
+}
 
 impl Resource {
     pub fn declarations<'a>(&self, shaders: &'a [Shader]) -> impl Iterator<Item = Declaration<'a>> {
-        self.0.iter().map(|&(stage, id)| Declaration { shader: &shaders[stage], id })
+        self.0.iter().map(|variable| variable.declaration(shaders))
     }
 
     pub fn first<'a>(&self, shaders: &'a [Shader]) -> Declaration<'a> {
-        Declaration { shader: &shaders[self.0[0].0], id: self.0[0].1 }
+        self.0[0].declaration(shaders)
     }
 
     /// A qualifier that one stage may give for all.
@@ -28,8 +43,22 @@ impl Resource {
         self.declarations(shaders).find_map(|declaration| qualifier(&declaration.decorations))
     }
 
-    fn decorate(&self, shaders: &mut [Shader], change: impl Fn(&mut Decorations)) {
-        self.0.iter().for_each(|&(stage, id)| change(&mut shaders[stage].variables[id].decorations));
+    /// Makes one change to the variable of every stage.
+    fn update(&self, shaders: &mut [Shader], change: impl Fn(&mut Variable)) {
+        for variable in &self.0 {
+            change(&mut shaders[variable.stage].variables[variable.id]);
+        }
+    }
+
+    /// The error if a later stage's variable does not agree with these.
+    fn mismatch(&self, later: StageVariable, shaders: &[Shader], uses: &[Uses]) -> Option<Diagnostic> {
+        let is_used = |variable: StageVariable| uses[variable.stage].is_used(variable.id);
+        let this = later.declaration(shaders);
+        self.0.iter().find_map(|&earlier| {
+            let other = earlier.declaration(shaders);
+            let difference = difference(other, this, is_used(earlier) && is_used(later))?;
+            Some(this.mismatch(other, &difference))
+        })
     }
 }
 
@@ -52,7 +81,10 @@ pub fn link(
     for resource in &resources {
         let binding = resource.given(shaders, |decorations| decorations.binding);
         let location = resource.given(shaders, |decorations| decorations.location);
-        resource.decorate(shaders, |decorations| (decorations.binding, decorations.location) = (binding, location));
+        resource.update(shaders, |variable| {
+            variable.decorations.binding = binding;
+            variable.decorations.location = location;
+        });
     }
     if shaders.len() > 1 && !shaders[0].info.vulkan {
         check_global_names(shaders, &resources, diagnostics);
@@ -76,6 +108,7 @@ fn private_to(variable: Declaration) -> Option<Stage> {
     is_of(variable, |ty| matches!(ty, Type::Subroutine(_))).then_some(variable.shader.stage)
 }
 
+/// Groups the stages' uniforms and blocks by name.
 fn gather(shaders: &[Shader], uses: &[Uses], diagnostics: &mut Vec<Diagnostic>) -> Vec<Resource> {
     let mut resources: Vec<Resource> = Vec::new();
     let mut by_name = FxHashMap::<_, usize>::default();
@@ -84,19 +117,18 @@ fn gather(shaders: &[Shader], uses: &[Uses], diagnostics: &mut Vec<Diagnostic>) 
             if !matches!(this.mode, Mode::Uniform | Mode::Ubo | Mode::Ssbo | Mode::PushConstant) {
                 continue;
             }
-            let known = *by_name.entry((this.mode, this.external_name(), private_to(this))).or_insert(resources.len());
-            let conflict = resources.get(known).map(|resource| {
-                resource.0.iter().find_map(|&(earlier, id)| {
-                    let other = Declaration { shader: &shaders[earlier], id };
-                    let both_used = uses[earlier].is_used(id) && uses[stage].is_used(this.id);
-                    Some(this.mismatch(other, &difference(other, this, both_used)?))
-                })
-            });
-            match conflict {
-                Some(None) => resources[known].0.push((stage, this.id)),
+            let variable = StageVariable { stage, id: this.id };
+            let key = (this.mode, this.external_name(), private_to(this));
+            let Some(&known) = by_name.get(&key) else {
+                by_name.insert(key, resources.len());
+                resources.push(Resource(vec![variable]));
+                continue;
+            };
+            match resources[known].mismatch(variable, shaders, uses) {
+                None => resources[known].0.push(variable),
                 // Vulkan goes by binding, so there one name may stand for two things.
-                Some(Some(error)) if !shader.info.vulkan => diagnostics.push(error),
-                _ => resources.push(Resource(vec![(stage, this.id)])),
+                Some(_) if shader.info.vulkan => resources.push(Resource(vec![variable])),
+                Some(error) => diagnostics.push(error),
             }
         }
     }
@@ -118,16 +150,15 @@ fn difference(a: Declaration, b: Declaration, both_used: bool) -> Option<String>
             (precision_counts && a.precision != b.precision, "the precision"),
         ])
     };
-    let left = (a.types(), a.ty);
-    let right = (b.types(), b.ty);
-    type_difference(left, right, Matched::ByName, &qualifiers).or_else(|| {
-        let initialisers = [&a.initializer, &b.initializer];
-        let what = qualifiers(&a.decorations, &b.decorations).or(first_of([
-            (initialisers.iter().all(|bits| !bits.is_empty()) && a.initializer != b.initializer, "the initialiser"),
-            (!row_major_members(a).eq(row_major_members(b)), "the layout of a matrix"),
-        ]))?;
-        Some(format!("{what} differs"))
-    })
+    if let Some(difference) = type_difference(a.stage_type(a.ty), b.stage_type(b.ty), Matched::ByName, &qualifiers) {
+        return Some(difference);
+    }
+    let are_both_initialized = !a.initializer.is_empty() && !b.initializer.is_empty();
+    let what = qualifiers(&a.decorations, &b.decorations).or(first_of([
+        (are_both_initialized && a.initializer != b.initializer, "the initialiser"),
+        (!row_major_members(a).eq(row_major_members(b)), "the layout of a matrix"),
+    ]))?;
+    Some(format!("{what} differs"))
 }
 
 /// `row_major` counts only on a member that holds a matrix.
@@ -141,9 +172,12 @@ fn row_major_members(block: Declaration<'_>) -> impl Iterator<Item = bool> {
 fn check_global_names(shaders: &[Shader], resources: &[Resource], diagnostics: &mut Vec<Diagnostic>) {
     let mut owners = FxHashMap::default();
     for this in resources.iter().map(|resource| resource.first(shaders)).filter(|&this| private_to(this).is_none()) {
-        let members = this.block().filter(|_| this.name.is_empty()).into_iter().flat_map(|block| &block.fields);
-        let own = this.block().is_none().then_some(&this.variable().name);
-        for name in members.map(|field| &field.name).chain(own) {
+        let global_names = match this.block() {
+            None => vec![&this.variable().name],
+            Some(block) if this.name.is_empty() => block.fields.iter().map(|field| &field.name).collect(),
+            Some(_) => continue,
+        };
+        for name in global_names {
             if let Some(other) = owners.insert((this.mode == Mode::Ssbo, name), this) {
                 diagnostics.push(this.conflict(other, format!("`{name}` is not in the same block in every stage")));
             }
@@ -151,41 +185,108 @@ fn check_global_names(shaders: &[Shader], resources: &[Resource], diagnostics: &
     }
 }
 
+/// What a uniform takes a range of.
+#[derive(Clone, Copy, PartialEq)]
+enum Space {
+    /// The bytes of one buffer of atomic counters.
+    Counters {
+        binding: Option<u32>,
+    },
+    Locations {
+        private_to: Option<Stage>,
+    },
+}
+
+struct Occupied<'a> {
+    owner: Declaration<'a>,
+    space: Space,
+    range: Range<u32>,
+}
+
+impl<'a> Occupied<'a> {
+    /// `None` for a uniform that the source does not place.
+    fn by(owner: Declaration<'a>) -> Option<Self> {
+        let Decorations { binding, offset, location, .. } = owner.decorations;
+        let occupied = |space, start: u32, size| Self { owner, space, range: start..start.saturating_add(size) };
+        Some(if is_counter(owner) {
+            occupied(Space::Counters { binding }, offset?, element_count(owner.types(), owner.ty).saturating_mul(4))
+        } else {
+            occupied(
+                Space::Locations { private_to: private_to(owner) },
+                location?,
+                owner.types().count(owner.ty, &|_| 1),
+            )
+        })
+    }
+
+    fn overlaps(&self, other: &Self) -> bool {
+        self.space == other.space && self.range.start < other.range.end && other.range.start < self.range.end
+    }
+}
+
 /// No two uniforms may share a location, nor two atomic counters a word of their buffer.
 fn check_overlaps(shaders: &[Shader], resources: &[Resource], diagnostics: &mut Vec<Diagnostic>) {
-    let mut earlier: Vec<(_, std::ops::Range<u32>, Declaration)> = Vec::new();
-    for this in resources.iter().map(|resource| resource.first(shaders)) {
-        let Decorations { binding, offset, location, .. } = this.decorations;
-        let (space, start, size, what) = if is_counter(this) {
-            ((binding, None), offset, element_count(this.types(), this.ty).saturating_mul(4), "offset")
-        } else {
-            ((None, private_to(this)), location, this.types().count(this.ty, &|_| 1), "location")
-        };
-        let Some(start) = start else { continue };
-        let range = start..start.saturating_add(size);
-        let overlapped =
-            earlier.iter().find(|(at, taken, _)| *at == space && taken.start < range.end && start < taken.end);
-        if let Some((_, taken, other)) = overlapped {
-            let message = format!("`{}` and `{}` overlap at {what} {}", other.name, this.name, start.max(taken.start));
-            diagnostics.push(this.conflict(*other, message));
+    let mut earlier: Vec<Occupied> = Vec::new();
+    for this in resources.iter().filter_map(|resource| Occupied::by(resource.first(shaders))) {
+        if let Some(other) = earlier.iter().find(|other| other.overlaps(&this)) {
+            let what = if matches!(this.space, Space::Counters { .. }) { "offset" } else { "location" };
+            let first = this.range.start.max(other.range.start);
+            let message = format!("`{}` and `{}` overlap at {what} {first}", other.owner.name, this.owner.name);
+            diagnostics.push(this.owner.conflict(other.owner, message));
         }
-        earlier.push((space, range, this));
+        earlier.push(this);
     }
 }
 
 /// An array takes one descriptor binding, and a struct one for each opaque member.
 pub fn descriptor_count(types: &Types, ty: TypeId) -> u32 {
     let ty = types.without_arrays(ty);
-    let members = types.fields(ty).iter().map(|field| descriptor_count(types, field.ty));
-    members.fold(u32::from(types[ty].is_opaque()), u32::saturating_add)
+    if types[ty].is_opaque() {
+        return 1;
+    }
+    types.fields(ty).iter().map(|field| descriptor_count(types, field.ty)).fold(0, u32::saturating_add)
+}
+
+/// Hands out the descriptors of each set in rising order, around those that are declared.
+#[derive(Default)]
+struct Descriptors {
+    declared: FxHashSet<Descriptor>,
+    /// By set.
+    next: FxHashMap<u32, u32>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Descriptor {
+    set: u32,
+    binding: u32,
+}
+
+impl Descriptors {
+    /// The first of `count` in a row.
+    fn allocate(&mut self, set: u32, count: u32) -> u32 {
+        let mut first = self.next.get(&set).copied().unwrap_or(0);
+        while (first..first + count).any(|binding| self.declared.contains(&Descriptor { set, binding })) {
+            first += 1;
+        }
+        self.next.insert(set, first + count);
+        first
+    }
 }
 
 fn assign_descriptors(shaders: &mut [Shader], resources: &[Resource], numbering: Numbering) {
-    let declared = |this: Declaration| this.decorations.binding.filter(|_| numbering == Numbering::AsDeclared);
-    let set_of = |this: Declaration| this.decorations.set.unwrap_or(0);
-    let firsts = resources.iter().map(|resource| resource.first(shaders));
-    let taken: FxHashSet<_> = firsts.filter_map(|this| Some((set_of(this), declared(this)?))).collect();
-    let mut next = FxHashMap::<u32, u32>::default();
+    let kept_binding = |this: Declaration| match numbering {
+        Numbering::AsDeclared => this.decorations.binding,
+        Numbering::InOrder => None,
+    };
+    let mut descriptors = Descriptors::default();
+    for resource in resources {
+        let this = resource.first(shaders);
+        if let Some(binding) = kept_binding(this) {
+            descriptors.declared.insert(Descriptor { set: this.decorations.set.unwrap_or(0), binding });
+        }
+    }
+
+    // The atomic counters of one binding share a buffer, and so a descriptor.
     let mut counter_buffers = FxHashMap::default();
     for resource in resources {
         let this = resource.first(shaders);
@@ -196,26 +297,25 @@ fn assign_descriptors(shaders: &mut [Shader], resources: &[Resource], numbering:
         if count == 0 {
             continue;
         }
-        let set = set_of(this);
-        let mut choose = || {
-            let next = next.entry(set).or_default();
-            while (*next..*next + count).any(|binding| taken.contains(&(set, binding))) {
-                *next += 1;
-            }
-            *next += count;
-            *next - count
-        };
-        let descriptor = match declared(this) {
+        let set = this.decorations.set.unwrap_or(0);
+        let descriptor = match kept_binding(this) {
             Some(binding) => binding,
-            None if is_counter(this) => *counter_buffers.entry(this.decorations.binding).or_insert_with(choose),
-            None => choose(),
+            None if is_counter(this) => {
+                *counter_buffers.entry(this.decorations.binding).or_insert_with(|| descriptors.allocate(set, count))
+            }
+            None => descriptors.allocate(set, count),
         };
-        resource
-            .decorate(shaders, |decorations| (decorations.set, decorations.descriptor) = (Some(set), Some(descriptor)));
+        resource.update(shaders, |variable| {
+            variable.decorations.set = Some(set);
+            variable.decorations.descriptor = Some(descriptor);
+        });
     }
+
     if resources.iter().any(|resource| is_in_default_block(resource.first(shaders))) {
-        let free = (next.get(&0).copied().unwrap_or(0)..).find(|&binding| !taken.contains(&(0, binding)));
-        shaders.iter_mut().for_each(|shader| shader.info.default_block_descriptor = free);
+        let descriptor = descriptors.allocate(0, 1);
+        for shader in shaders {
+            shader.info.default_block_descriptor = Some(descriptor);
+        }
     }
 }
 
@@ -235,15 +335,15 @@ fn assign_offsets(shaders: &mut [Shader], resources: &[Resource], diagnostics: &
         let offset = end.next_multiple_of(extent.align);
         end = offset.saturating_add(extent.size);
         if end > limits::ADDRESSABLE_SIZE {
-            return diagnostics.push(Diagnostic::error(this.span, format!("the uniform `{}` is too large", this.name)));
+            diagnostics.push(Diagnostic::error(this.span, format!("the uniform `{}` is too large", this.name)));
+            return;
         }
         let initializer =
             resource.declarations(shaders).map(|found| &found.variable().initializer).find(|bits| !bits.is_empty());
         let initializer = initializer.cloned().unwrap_or_default();
-        for &(stage, id) in &resource.0 {
-            let variable = &mut shaders[stage].variables[id];
+        resource.update(shaders, |variable| {
             variable.decorations.offset = Some(offset);
             variable.initializer.clone_from(&initializer);
-        }
+        });
     }
 }

@@ -3,12 +3,14 @@
 use ir::{Builtin, Imm, Mode, Op, Primitive, Shader, Stage};
 use source::Diagnostic;
 
-use super::declarations::{Uses, builtin, first_of};
+use crate::declarations::{Uses, builtin, first_of};
 
 pub fn check(shaders: &[Shader], uses: &[Uses], diagnostics: &mut Vec<Diagnostic>) {
     // A single stage is a separable program, whose neighbours are elsewhere.
     if shaders.len() > 1 {
-        diagnostics.extend(wrong_combination(shaders).map(|message| Diagnostic::error(None, message)));
+        if let Some(message) = wrong_combination(shaders) {
+            diagnostics.push(Diagnostic::error(None, message));
+        }
         check_position(shaders, uses, diagnostics);
         check_es_invariance(shaders, diagnostics);
     }
@@ -47,19 +49,17 @@ fn missing_layout(shader: &Shader) -> Option<&'static str> {
     let info = &shader.info;
     match shader.stage {
         Stage::Vertex | Stage::Fragment => None,
-        Stage::TessControl => {
-            first_of([(info.output_vertices.is_none(), "its patch size: `layout(vertices = 3) out;`")])
-        }
-        Stage::TessEval => first_of([(info.input_primitive.is_none(), "what it makes: `layout(triangles) in;`")]),
+        Stage::TessControl => info.output_vertices.is_none().then_some("its patch size: `layout(vertices = 3) out;`"),
+        Stage::TessEval => info.input_primitive.is_none().then_some("what it makes: `layout(triangles) in;`"),
         Stage::Geometry => first_of([
             (info.input_primitive.is_none(), "what it reads: `layout(triangles) in;`"),
             (info.output_primitive.is_none(), "what it writes: `layout(triangle_strip) out;`"),
             (info.output_vertices.is_none(), "how much it writes: `layout(max_vertices = 3) out;`"),
         ]),
-        Stage::Compute => first_of([(
-            info.local_size_x.or(info.local_size_y).or(info.local_size_z).is_none() && !info.vulkan,
-            "its workgroup size: `layout(local_size_x = 64) in;`",
-        )]),
+        Stage::Compute => {
+            let has_size = info.local_size_x.or(info.local_size_y).or(info.local_size_z).is_some();
+            (!has_size && !info.vulkan).then_some("its workgroup size: `layout(local_size_x = 64) in;`")
+        }
     }
 }
 

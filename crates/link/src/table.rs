@@ -11,13 +11,17 @@ pub fn write<const N: usize>(
     let rows: Vec<_> = rows.into_iter().collect();
     let widths: [usize; N] = std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
     for row in [headings.map(String::from)].iter().chain(&rows) {
-        let cells = (0..N).filter(|&column| widths[column] > 0);
-        let pad = |column: usize| format!("  {:1$}", row[column], widths[column].max(headings[column].len()));
-        writeln!(f, "{}", cells.map(pad).collect::<String>().trim_end())?;
+        let mut line = String::new();
+        for column in (0..N).filter(|&column| widths[column] > 0) {
+            let width = widths[column].max(headings[column].len());
+            line += &format!("  {:width$}", row[column]);
+        }
+        writeln!(f, "{}", line.trim_end())?;
     }
     Ok(())
 }
 
+/// A value as text, or an empty cell.
 pub fn cell(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }

@@ -4,15 +4,8 @@
 use ir::{Decorations, Imm, Interpolation, Mode, Op, Shader, ShaderInfo, SideTable, Stage, Type, VarId};
 use source::Diagnostic;
 
-use super::declarations::{Declaration, Matched, Uses, first_of, interface, type_difference};
-use super::locations::{explicit_start, share_components};
-
-/// An output, and an input that reads it.
-#[derive(Clone, Copy)]
-pub struct Pair {
-    pub output: VarId,
-    pub input: VarId,
-}
+use crate::declarations::{Declaration, Matched, Uses, first_of, interface, type_difference};
+use crate::locations::{Pair, Start, explicit_start, share_components};
 
 /// Gives the pairs that must get one location.
 pub fn connect(
@@ -26,23 +19,30 @@ pub fn connect(
     let mut is_read = SideTable::<VarId, bool>::with_len(producer.variables.len());
     for input in interface(consumer, Mode::In) {
         let outputs: Vec<_> = interface(producer, Mode::Out).filter(|&output| feeds(output, input)).collect();
-        // GLSL 1.30 section 4.3.7: the qualifiers of built-ins must match only if they are used.
-        let counts = |output: &&Declaration| {
-            input.decorations.builtin.is_none() || consumed.is_used(input.id) && produced.is_used(output.id)
-        };
-        for &output in outputs.iter().filter(counts) {
-            diagnostics.extend(difference(output, input).map(|difference| input.mismatch(output, &difference)));
+        for &output in &outputs {
+            // GLSL 1.30 section 4.3.7: the qualifiers of built-ins must match only if they are used.
+            let are_both_used = consumed.is_used(input.id) && produced.is_used(output.id);
+            if (input.decorations.builtin.is_none() || are_both_used)
+                && let Some(difference) = difference(output, input)
+            {
+                diagnostics.push(input.mismatch(output, &difference));
+            }
         }
         if !consumed.get(input.id).read {
             continue;
         }
-        if input.decorations.builtin.is_none() {
-            diagnostics.extend(check_supply(producer, produced, &outputs, input));
+        if input.decorations.builtin.is_none()
+            && let Some(diagnostic) = check_supply(producer, produced, &outputs, input)
+        {
+            diagnostics.push(diagnostic);
         }
-        outputs.iter().for_each(|output| is_read[output.id] = true);
+        for output in &outputs {
+            is_read[output.id] = true;
+        }
         // Of the two colours that feed `gl_Color`, it shares a location with the front one.
-        let first = outputs.iter().min_by_key(|output| output.name.starts_with("gl_Back"));
-        pairs.extend(first.map(|output| Pair { output: output.id, input: input.id }));
+        if let Some(output) = outputs.iter().min_by_key(|output| output.name.starts_with("gl_Back")) {
+            pairs.push(Pair { output: output.id, input: input.id });
+        }
     }
 
     // The invocations of a control shader read one another's outputs.
@@ -56,13 +56,14 @@ pub fn connect(
     pairs
 }
 
+/// Whether an input reads an output: by location if the source gives one, and otherwise by name.
 fn feeds(output: Declaration, input: Declaration) -> bool {
     let is_placed = |whole: Declaration| whole.decorations.explicit_location;
     match (input.name.as_str(), explicit_start(input)) {
         ("gl_Color", _) => matches!(output.name.as_str(), "gl_FrontColor" | "gl_BackColor"),
         ("gl_SecondaryColor", _) => matches!(output.name.as_str(), "gl_FrontSecondaryColor" | "gl_BackSecondaryColor"),
         (_, Some(_)) if input.shader.info.vulkan => share_components(output, input),
-        (_, start @ Some(_)) if input.block().is_none() || is_placed(input) && is_placed(output) => {
+        (_, start @ Some(_)) if input.block().is_none() || (is_placed(input) && is_placed(output)) => {
             explicit_start(output) == start
         }
         _ => output.block().is_some() == input.block().is_some() && output.external_name() == input.external_name(),
@@ -70,16 +71,18 @@ fn feeds(output: Declaration, input: Declaration) -> bool {
 }
 
 fn difference(output: Declaration, input: Declaration) -> Option<String> {
-    let written = (output.types(), output.vertex_type());
-    let read = (input.types(), input.vertex_type());
+    let written = output.stage_type(output.vertex_type());
+    let read = input.stage_type(input.vertex_type());
     let info = &input.shader.info;
     let matched = if explicit_start(input).is_some() { Matched::ByLocation } else { Matched::ByName };
     if info.vulkan && matched == Matched::ByLocation {
         // Vulkan matches components, not declarations, and lets an input leave the last ones unread.
-        let (Type::Vector(wrote, many), Type::Vector(reads, few)) = (written.0[written.1], read.0[read.1]) else {
-            return None;
+        return match (written.get(), read.get()) {
+            (Type::Vector(given, has), Type::Vector(wanted, needs)) if given != wanted || has < needs => {
+                type_difference(written, read, matched, &|_, _| None)
+            }
+            _ => None,
         };
-        return type_difference(written, read, matched, &|_, _| None).filter(|_| wrote != reads || many < few);
     }
     let in_member = |a: &Decorations, b: &Decorations| {
         let placed_apart = a.explicit_location && b.explicit_location && a.location != b.location;
@@ -87,9 +90,13 @@ fn difference(output: Declaration, input: Declaration) -> Option<String> {
             .or_else(|| qualifier_difference(a, b, info))
     };
     // Each stage sizes `gl_TexCoord` by its own use of it.
-    let types =
-        if input.decorations.builtin.is_some() { None } else { type_difference(written, read, matched, &in_member) };
-    types.or_else(|| Some(format!("{} differs", qualifier_difference(&output.decorations, &input.decorations, info)?)))
+    if input.decorations.builtin.is_none()
+        && let Some(difference) = type_difference(written, read, matched, &in_member)
+    {
+        return Some(difference);
+    }
+    let qualifier = qualifier_difference(&output.decorations, &input.decorations, info)?;
+    Some(format!("{qualifier} differs"))
 }
 
 /// Each qualifier had to match until some version of the language stopped asking.
@@ -112,8 +119,8 @@ fn check_supply(producer: &Shader, produced: &Uses, outputs: &[Declaration], inp
     let to = input.shader.stage.description();
     let Some(&output) = outputs.first() else {
         let place = match explicit_start(input).filter(|_| input.block().is_none()) {
-            Some((location, 0)) => format!("at location {location}"),
-            Some((location, component)) => format!("at location {location}, component {component}"),
+            Some(Start { location, component: 0 }) => format!("at location {location}"),
+            Some(Start { location, component }) => format!("at location {location}, component {component}"),
             None => "of that name".into(),
         };
         let message = format!("the {to} shader reads `{name}`, but the {from} shader has no output {place}");
@@ -141,6 +148,7 @@ fn make_temporary(shader: &mut Shader, variables: &[VarId]) {
         variable.mode = Mode::Temp;
         variable.decorations = Decorations { precision: variable.decorations.precision, ..Decorations::default() };
     }
+    // Each deref repeats the mode of its variable.
     for value in shader.function.insts.handles() {
         if matches!(shader.function[value].op, Op::deref_var | Op::deref_array | Op::deref_struct)
             && let Some(root) = shader.root_variable(value)

@@ -3,8 +3,7 @@
 use std::slice::Iter;
 
 use ir::{Datum, LayoutRules, Mode, PublicStage, Shader, Type, TypeId, Types};
-use source::Location;
-use source::SourceMap;
+use source::{Location, SourceMap};
 
 use super::{Block, BlockKind, Layout, Member, Opaque, Port, Slot};
 use crate::declarations::{Declaration, interface};
@@ -23,11 +22,16 @@ impl Layout {
             if let Some(rules) = this.types().block_rules(this.ty) {
                 layout.blocks.push(block(this, rules, stages(), sources));
             } else if let Some(mut slot) = slot(this) {
+                let counter_offset = if is_in_default_block(this) { None } else { this.decorations.offset };
                 opaque_members(this.types(), this.name.clone(), this.ty, &mut |name, ty| {
-                    let offset = this.decorations.offset.filter(|_| !is_in_default_block(this));
-                    let glsl_type = this.types().name(ty);
-                    let declaration = Location::of(this.span, sources);
-                    layout.opaque.push(Opaque { name, glsl_type, slot, offset, stages: stages(), declaration });
+                    layout.opaque.push(Opaque {
+                        name,
+                        glsl_type: this.types().name(ty),
+                        slot,
+                        offset: counter_offset,
+                        stages: stages(),
+                        declaration: Location::of(this.span, sources),
+                    });
                     slot.descriptor = slot.descriptor.saturating_add(1);
                 });
             }
@@ -41,6 +45,7 @@ fn slot(variable: Declaration) -> Option<Slot> {
     Some(Slot { set: decorations.set?, binding: decorations.binding, descriptor: decorations.descriptor? })
 }
 
+/// The uniforms outside any block, if there are any that hold numbers.
 fn default_block(shaders: &[Shader], resources: &[Resource]) -> Option<Block> {
     let mut members = Vec::new();
     let mut stages = Vec::new();
@@ -56,9 +61,12 @@ fn default_block(shaders: &[Shader], resources: &[Resource]) -> Option<Block> {
         size = offset + this.types().extent(this.ty, DEFAULT_BLOCK_RULES).size;
         stages.extend(resource.declarations(shaders).map(|found| found.shader.stage.public()));
     }
+    if members.is_empty() {
+        return None;
+    }
     stages.sort();
     stages.dedup();
-    (!members.is_empty()).then(|| Block {
+    Some(Block {
         name: String::new(),
         kind: BlockKind::Default,
         packing: DEFAULT_BLOCK_RULES.packing.into(),
@@ -93,6 +101,7 @@ fn block(this: Declaration, rules: LayoutRules, stages: Vec<PublicStage>, source
     }
 }
 
+/// Adds the leaves of something that starts at the offset `base`, except the opaque ones.
 fn list_members(types: &Types, name: &str, ty: TypeId, rules: LayoutRules, base: u32, members: &mut Vec<Member>) {
     leaves::walk(types, name, ty, rules, &mut |leaf| {
         if types.contains_opaque(leaf.ty) {
@@ -128,6 +137,7 @@ fn add_initial_values(types: &Types, ty: TypeId, bits: &mut Iter<u64>, members: 
     if let Type::Array { element, length } = types[ty] {
         let lists_elements = leaves::lists_elements(types, ty);
         for _ in 0..length {
+            // Elements that are not listed all add to the leaves of the first.
             let start = if lists_elements { listed } else { 0 };
             listed = start + add_initial_values(types, element, bits, &mut members[start..]);
         }

@@ -4,11 +4,12 @@ mod gather;
 mod requirements;
 mod text;
 
+use ir::{Datum, PublicStage as Stage};
 use serde::Serialize;
+use source::Location;
 
 pub use self::requirements::{Export, Requirement, RequirementKind, SuppliedUniform, requirements};
-use ir::{Datum, PublicStage as Stage};
-use source::Location;
+pub use crate::leaves::Repeat;
 
 /// The resources and interfaces of a program. It prints as tables.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -91,16 +92,6 @@ pub struct Member {
     pub repeats: Vec<Repeat>,
     /// The scalars of a uniform's initialiser, matrices by column. With `repeats`, those of every element in turn.
     pub initial_value: Option<Vec<Datum>>,
-}
-
-/// An array of which only the first element is listed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
-pub struct Repeat {
-    /// 0 if the array is sized at run time.
-    pub length: u32,
-    pub stride: u32,
 }
 
 /// A uniform that is bound, and holds no numbers of its own.

@@ -1,12 +1,13 @@
 //! What a translated program leaves to its application.
 
-use ir::{Builtin, Dim, ImageKind, Interpolation, Mode, Shader, Stage, Type};
+use ir::{Decorations, Dim, ImageKind, Interpolation, Mode, Shader, Stage, Type};
 use serde::Serialize;
 
 use super::Slot;
-use crate::LinkedStage;
 use crate::bindings::Bindings;
 use crate::conventions::{Adjustment, Api, Supplied, Translation, Usage};
+use crate::declarations::{declarations, interface};
+use crate::linked_stage::LinkedStage;
 
 /// Something that an application must supply or set when it uses some of the outputs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -69,18 +70,17 @@ pub struct Export {
     pub translation: Translation,
 }
 
+/// What each of the `exports` needs of an application, with those that several need listed once.
 pub fn requirements(stages: &[LinkedStage], bindings: &Bindings, exports: &[Export]) -> Vec<Requirement> {
     let mut list = Vec::<Requirement>::new();
     for stage in stages {
         let usage = Usage::of(stage);
         for export in exports {
             for new in of_stage(&stage.shader, &usage, export.translation, bindings) {
-                let position = list.iter().position(|known| known.summary == new.summary).unwrap_or(list.len());
-                if position == list.len() {
-                    list.push(new);
-                }
-                if !list[position].outputs.contains(&export.name) {
-                    list[position].outputs.push(export.name);
+                match list.iter_mut().find(|known| known.summary == new.summary) {
+                    Some(known) if known.outputs.contains(&export.name) => {}
+                    Some(known) => known.outputs.push(export.name),
+                    None => list.push(Requirement { outputs: vec![export.name], ..new }),
                 }
             }
         }
@@ -116,6 +116,12 @@ fn of_stage(shader: &Shader, usage: &Usage, translation: Translation, bindings: 
         let summary = format!("gl_FragColor reaches the first {count} colour attachments.");
         list.push(setting(RequirementKind::ColorAttachments, &count.to_string(), summary));
     }
+    add_uniform_values(shader, to, &mut list);
+    list
+}
+
+/// The uniforms that OpenGL gives a value by itself, and another API does not.
+fn add_uniform_values(shader: &Shader, to: Api, list: &mut Vec<Requirement>) {
     let mut has_initializers = false;
     for uniform in shader.variables.values().filter(|variable| variable.mode == Mode::Uniform) {
         if uniform.decorations.builtin.is_none() {
@@ -127,19 +133,18 @@ fn of_stage(shader: &Shader, usage: &Usage, translation: Translation, bindings: 
     }
     if has_initializers && to != Api::OpenGl {
         let summary = "Set each uniform that has an initial value.".into();
-        list.push(Requirement {
-            kind: RequirementKind::InitialValues,
-            outputs: Vec::new(),
-            summary,
-            uniform: None,
-            value: None,
-        });
+        list.push(Requirement::new(RequirementKind::InitialValues, summary));
     }
-    list
+}
+
+impl Requirement {
+    fn new(kind: RequirementKind, summary: String) -> Self {
+        Self { kind, outputs: Vec::new(), summary, uniform: None, value: None }
+    }
 }
 
 fn setting(kind: RequirementKind, value: &str, summary: String) -> Requirement {
-    Requirement { kind, outputs: Vec::new(), summary, uniform: None, value: Some(value.into()) }
+    Requirement { value: Some(value.into()), ..Requirement::new(kind, summary) }
 }
 
 fn supplied(number: Supplied, shader: &Shader, api: Api, bindings: &Bindings) -> Requirement {
@@ -152,20 +157,19 @@ fn supplied(number: Supplied, shader: &Shader, api: Api, bindings: &Bindings) ->
         Supplied::BaseVertex => (RequirementKind::BaseVertex, "the draw's base vertex, or 0 without indices"),
     };
     let glsl_type = shader.types.name(number.ty());
-    let (uniform, summary) = if api == Api::WebGl {
+    if api == Api::WebGl {
         let name = number.uniform_name();
         let summary = format!("Set the uniform {glsl_type} {name} to {what}.");
-        (SuppliedUniform { name, glsl_type, slot: None, offset: None }, summary)
-    } else {
-        let descriptor = bindings.conventions();
-        let offset = number.offset();
-        let summary = format!(
-            "Give {what}, as the {glsl_type} at byte {offset} of a 16-byte uniform buffer in set 0, descriptor {descriptor}."
-        );
-        let slot = Some(Slot { set: 0, binding: None, descriptor });
-        (SuppliedUniform { name: <&str>::from(number).into(), glsl_type, slot, offset: Some(offset) }, summary)
-    };
-    Requirement { kind, outputs: Vec::new(), summary, uniform: Some(uniform), value: None }
+        let uniform = SuppliedUniform { name, glsl_type, slot: None, offset: None };
+        return Requirement { uniform: Some(uniform), ..Requirement::new(kind, summary) };
+    }
+    let descriptor = bindings.conventions();
+    let offset = number.offset();
+    let buffer = format!("a 16-byte uniform buffer in set 0, descriptor {descriptor}");
+    let summary = format!("Give {what}, as the {glsl_type} at byte {offset} of {buffer}.");
+    let slot = Some(Slot { set: 0, binding: None, descriptor });
+    let uniform = SuppliedUniform { name: <&str>::from(number).into(), glsl_type, slot, offset: Some(offset) };
+    Requirement { uniform: Some(uniform), ..Requirement::new(kind, summary) }
 }
 
 fn left_to_application(adjustment: Adjustment, shader: &Shader, source: Api) -> Requirement {
@@ -196,21 +200,18 @@ fn has_flat_varyings(shader: &Shader) -> bool {
         Stage::Compute => return false,
         _ => Mode::Out,
     };
-    let is_users = |builtin: Option<Builtin>| builtin.is_none_or(|builtin| builtin == Builtin::FixedFunction);
-    let mut varyings =
-        shader.variables.values().filter(|variable| variable.mode == mode && is_users(variable.decorations.builtin));
-    varyings.any(|variable| {
-        let members =
-            shader.types.fields(shader.types.without_arrays(variable.ty)).iter().map(|field| &field.decorations);
-        members.chain([&variable.decorations]).any(|decorations| decorations.interpolation == Some(Interpolation::Flat))
+    let is_flat = |decorations: &Decorations| decorations.interpolation == Some(Interpolation::Flat);
+    interface(shader, mode).any(|varying| {
+        let members = shader.types.fields(shader.types.without_arrays(varying.ty));
+        is_flat(&varying.decorations) || members.iter().any(|member| is_flat(&member.decorations))
     })
 }
 
 /// Whether it can read what an earlier draw has left in an attachment.
 fn samples_pictures(shader: &Shader) -> bool {
-    let is_picture = |ty| matches!(ty, Type::Image(image) if image.kind != ImageKind::SubpassInput && !matches!(image.dim, Dim::D1 | Dim::Buffer));
-    shader
-        .variables
-        .values()
-        .any(|variable| variable.mode == Mode::Uniform && shader.types.contains(variable.ty, is_picture))
+    let is_picture = |ty| match ty {
+        Type::Image(image) => image.kind != ImageKind::SubpassInput && !matches!(image.dim, Dim::D1 | Dim::Buffer),
+        _ => false,
+    };
+    declarations(shader, Mode::Uniform).any(|uniform| shader.types.contains(uniform.ty, is_picture))
 }

@@ -4,37 +4,31 @@ use std::fmt;
 
 use ir::PublicStage as Stage;
 
-use super::{Block, BlockKind, Layout, Member, Repeat, Slot};
+use super::{Block, BlockKind, Layout, Member, Opaque, Port, Repeat, Slot};
 use crate::table::{self, cell};
 
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let mut separator = "";
-        let mut heading =
-            |f: &mut fmt::Formatter, text: &str| writeln!(f, "{}{text}", std::mem::replace(&mut separator, "\n"));
+        let mut is_first = true;
+        let mut heading = |f: &mut fmt::Formatter, text: &str| {
+            if !is_first {
+                writeln!(f)?;
+            }
+            is_first = false;
+            writeln!(f, "{text}")
+        };
         for block in &self.blocks {
             heading(f, &describe(block))?;
-            let headings = ["offset", "size", "type", "name", "array stride", "matrix stride", "repeated", "initially"];
-            table::write(f, headings, block.members.iter().map(member_row))?;
+            table::write(f, MEMBER_COLUMNS, block.members.iter().map(member_row))?;
         }
         if !self.opaque.is_empty() {
             heading(f, "samplers, images and counters")?;
-            let rows = self.opaque.iter().map(|opaque| {
-                let Slot { set, binding, descriptor } = opaque.slot;
-                let [set, binding, descriptor, offset] =
-                    [Some(set), binding, Some(descriptor), opaque.offset].map(cell);
-                [set, binding, descriptor, offset, opaque.glsl_type.clone(), opaque.name.clone(), list(&opaque.stages)]
-            });
-            table::write(f, ["set", "binding", "descriptor", "offset", "type", "name", "stages"], rows)?;
+            table::write(f, OPAQUE_COLUMNS, self.opaque.iter().map(opaque_row))?;
         }
         for (title, ports) in [("inputs", &self.inputs), ("outputs", &self.outputs)] {
             if !ports.is_empty() {
                 heading(f, title)?;
-                let rows = ports.iter().map(|port| {
-                    let [location, component, index] = [Some(port.location), port.component, port.index].map(cell);
-                    [port.stage.to_string(), location, component, index, port.glsl_type.clone(), port.name.clone()]
-                });
-                table::write(f, ["stage", "location", "component", "index", "type", "name"], rows)?;
+                table::write(f, PORT_COLUMNS, ports.iter().map(port_row))?;
             }
         }
         if !self.requirements.is_empty() {
@@ -43,7 +37,10 @@ impl fmt::Display for Layout {
                 writeln!(f, "  {}: {}", requirement.outputs.join(", "), requirement.summary)?;
             }
         }
-        if separator.is_empty() { writeln!(f, "the program has no resources, inputs or outputs") } else { Ok(()) }
+        if is_first {
+            writeln!(f, "the program has no resources, inputs or outputs")?;
+        }
+        Ok(())
     }
 }
 
@@ -59,16 +56,24 @@ fn describe(block: &Block) -> String {
         BlockKind::Storage => format!("storage block {name}"),
         BlockKind::PushConstant => format!("push constants {name}"),
     };
-    if block.array_size != 1 {
-        text += &format!("[{}]", cell(Some(block.array_size).filter(|&length| length > 0)));
+    match block.array_size {
+        0 => text += "[]",
+        1 => {}
+        length => text += &format!("[{length}]"),
     }
     text += &format!(": {packing}, {size} bytes");
     if let Some(Slot { set, binding, descriptor }) = block.slot {
-        let binding = cell(binding.map(|binding| format!(", binding {binding}")));
-        text += &format!(", set {set}{binding}, descriptor {descriptor}");
+        text += &format!(", set {set}");
+        if let Some(binding) = binding {
+            text += &format!(", binding {binding}");
+        }
+        text += &format!(", descriptor {descriptor}");
     }
     text + &format!(" ({})", list(&block.stages))
 }
+
+const MEMBER_COLUMNS: [&str; 8] =
+    ["offset", "size", "type", "name", "array stride", "matrix stride", "repeated", "initially"];
 
 fn member_row(member: &Member) -> [String; 8] {
     let repeat = |&Repeat { length, stride }: &Repeat| match length {
@@ -84,5 +89,32 @@ fn member_row(member: &Member) -> [String; 8] {
         cell(member.matrix_stride) + if member.row_major { " (row-major)" } else { "" },
         member.repeats.iter().map(repeat).collect::<Vec<_>>().join("; "),
         member.initial_value.iter().flatten().map(ToString::to_string).collect::<Vec<_>>().join(", "),
+    ]
+}
+
+const OPAQUE_COLUMNS: [&str; 7] = ["set", "binding", "descriptor", "offset", "type", "name", "stages"];
+
+fn opaque_row(opaque: &Opaque) -> [String; 7] {
+    [
+        opaque.slot.set.to_string(),
+        cell(opaque.slot.binding),
+        opaque.slot.descriptor.to_string(),
+        cell(opaque.offset),
+        opaque.glsl_type.clone(),
+        opaque.name.clone(),
+        list(&opaque.stages),
+    ]
+}
+
+const PORT_COLUMNS: [&str; 6] = ["stage", "location", "component", "index", "type", "name"];
+
+fn port_row(port: &Port) -> [String; 6] {
+    [
+        port.stage.to_string(),
+        port.location.to_string(),
+        cell(port.component),
+        cell(port.index),
+        port.glsl_type.clone(),
+        port.name.clone(),
     ]
 }

@@ -3,9 +3,7 @@
 use std::ops::Range;
 
 use ir::{TypeId, VarId};
-use source::Diagnostic;
-use source::Location;
-use source::{SourceMap, Span};
+use source::{Diagnostic, Location, SourceMap, Span};
 
 use super::outputs::{self, Entity};
 use super::{GapRule, OffsetRule, Xfb, XfbBuffer, XfbGap, XfbVarying};
@@ -21,13 +19,19 @@ pub struct Buffers<'a> {
 
 #[derive(Default)]
 struct Buffer<'a> {
-    /// With the declaration that gives it, if that is a variable's.
-    stride: Option<(u32, Option<Span>)>,
+    stride: Option<ExplicitStride>,
     /// What the stride must be a multiple of, if not 4.
     alignment: u32,
     reserved: Vec<Reserved<'a>>,
     varyings: Vec<XfbVarying>,
     gaps: Vec<XfbGap>,
+}
+
+#[derive(Clone, Copy)]
+struct ExplicitStride {
+    bytes: u32,
+    /// The variable that gives it, if one does.
+    span: Option<Span>,
 }
 
 /// The bytes that belong to one entity, its padding included.
@@ -47,7 +51,7 @@ pub struct Cursor {
 
 impl<'a> Buffers<'a> {
     pub fn new(sources: &'a SourceMap, diagnostics: &'a mut Vec<Diagnostic>) -> Self {
-        Self { buffers: Default::default(), sources, diagnostics }
+        Self { buffers: std::array::from_fn(|_| Buffer::default()), sources, diagnostics }
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
@@ -56,11 +60,11 @@ impl<'a> Buffers<'a> {
 
     pub fn set_stride(&mut self, buffer: usize, stride: u32, span: Option<Span>) {
         match self.buffers[buffer].stride {
-            Some((other, _)) if other != stride => {
+            Some(ExplicitStride { bytes: other, .. }) if other != stride => {
                 self.report(Diagnostic::error(span, format!("buffer {buffer} has two strides, {other} and {stride}")));
             }
-            Some((_, Some(_))) => {}
-            _ => self.buffers[buffer].stride = Some((stride, span)),
+            Some(ExplicitStride { span: Some(_), .. }) => {}
+            _ => self.buffers[buffer].stride = Some(ExplicitStride { bytes: stride, span }),
         }
     }
 
@@ -160,15 +164,17 @@ impl<'a> Buffers<'a> {
     /// Makes a gap of the bytes that nothing has spoken for, and tells where the last capture or gap ends.
     fn explain_holes(&mut self, index: usize) -> u32 {
         let Buffer { varyings, gaps, .. } = &mut self.buffers[index];
-        let mut known: Vec<_> = varyings.iter().map(|varying| (varying.offset, varying.size)).collect();
+        let mut known: Vec<_> = varyings.iter().map(|varying| varying.offset..varying.offset + varying.size).collect();
         // An explicit offset may put something in the bytes that aligned a member of a block.
-        gaps.retain(|gap| known.iter().all(|&(at, size)| at + size <= gap.offset || gap.offset + gap.size <= at));
-        known.extend(gaps.iter().map(|gap| (gap.offset, gap.size)));
-        known.sort();
-        known.into_iter().fold(0, |end, (offset, size)| {
-            self.gap(Cursor { buffer: index, offset: end }, offset, GapRule::Unassigned);
-            offset + size
-        })
+        gaps.retain(|gap| known.iter().all(|bytes| bytes.end <= gap.offset || gap.offset + gap.size <= bytes.start));
+        known.extend(gaps.iter().map(|gap| gap.offset..gap.offset + gap.size));
+        known.sort_by_key(|bytes| (bytes.start, bytes.end));
+        let mut end = 0;
+        for bytes in known {
+            self.gap(Cursor { buffer: index, offset: end }, bytes.start, GapRule::Unassigned);
+            end = bytes.end;
+        }
+        end
     }
 }
 
@@ -176,13 +182,14 @@ impl Buffer<'_> {
     /// GLSL 4.60 section 4.4.2.1.
     fn stride(&self, index: usize, end: u32) -> Result<u32, Diagnostic> {
         let alignment = self.alignment.max(4);
-        let (stride, span) = self.stride.unwrap_or((end.next_multiple_of(alignment), None));
-        let span = span.or(self.reserved.first().map(|reserved| reserved.owner.span));
+        let stride = self.stride.map_or(end.next_multiple_of(alignment), |explicit| explicit.bytes);
+        let first_owner = self.reserved.first().map(|reserved| reserved.owner.span);
+        let span = self.stride.and_then(|explicit| explicit.span).or(first_owner);
         let error = |fault: &str| Diagnostic::error(span, format!("the stride of buffer {index}, {stride}, {fault}"));
         if stride > XFB_STRIDE {
             return Err(error(&format!("is over the limit of {XFB_STRIDE} bytes")));
         }
-        if stride % alignment != 0 {
+        if !stride.is_multiple_of(alignment) {
             let why = if alignment == 8 { ", as its 64-bit output needs" } else { "" };
             return Err(error(&format!("is not a multiple of {alignment}{why}")));
         }

@@ -10,15 +10,23 @@ mod outputs;
 mod qualifiers;
 mod result;
 
-pub use result::{GapRule, OffsetRule, Xfb, XfbBuffer, XfbGap, XfbVarying};
-
 use ir::{Shader, Stage};
-use source::Diagnostic;
-use source::SourceMap;
+use source::{Diagnostic, SourceMap};
 
-use super::Settings;
-use super::declarations::Uses;
-use buffers::Buffers;
+use self::buffers::Buffers;
+pub use self::result::{GapRule, OffsetRule, Xfb, XfbBuffer, XfbGap, XfbVarying};
+use crate::declarations::Uses;
+
+/// What an application tells OpenGL before it links.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings<'a> {
+    /// The names given to `glTransformFeedbackVaryings`.
+    pub xfb_varyings: &'a [String],
+    /// `GL_SEPARATE_ATTRIBS` rather than `GL_INTERLEAVED_ATTRIBS`.
+    pub xfb_separate: bool,
+    /// The names go to WebGL 2, which takes fewer kinds than OpenGL.
+    pub xfb_for_webgl2: bool,
+}
 
 /// Lays out the outputs of the last stage before the rasteriser, and marks those that are captured.
 pub(super) fn lay_out(
@@ -31,8 +39,10 @@ pub(super) fn lay_out(
     let has_names = !settings.xfb_varyings.is_empty();
     let can_capture = |shader: &Shader| matches!(shader.stage, Stage::Vertex | Stage::TessEval | Stage::Geometry);
     let Some(last) = shaders.iter().rposition(can_capture) else {
-        let message = "transform feedback needs a vertex, tessellation evaluation or geometry shader";
-        diagnostics.extend(has_names.then(|| Diagnostic::error(None, message)));
+        if has_names {
+            let message = "transform feedback needs a vertex, tessellation evaluation or geometry shader";
+            diagnostics.push(Diagnostic::error(None, message));
+        }
         return Xfb::default();
     };
     let shader = &shaders[last];

@@ -5,10 +5,10 @@ use source::Diagnostic;
 
 use super::buffers::{Buffers, Cursor};
 use super::outputs::{Entity, TIGHT, alignment, elements, size};
-use super::{GapRule, OffsetRule};
+use super::{GapRule, OffsetRule, Settings};
 use crate::declarations::declarations;
+use crate::leaves;
 use crate::limits::XFB_BUFFERS;
-use crate::{Settings, leaves};
 
 /// `MAX_TRANSFORM_FEEDBACK_SEPARATE_COMPONENTS` as OpenGL ES 3.0 guarantees it.
 const WEBGL2_SEPARATE_COMPONENTS: u32 = 4;
@@ -18,6 +18,22 @@ struct Candidate<'e, 'a> {
     entity: &'e Entity<'a>,
     name: String,
     ty: TypeId,
+}
+
+/// What a name in the list stands for.
+#[derive(Clone, Copy)]
+struct Selection {
+    /// A position among the candidates.
+    candidate: usize,
+    /// `None` for the whole of it.
+    element: Option<u32>,
+}
+
+impl Selection {
+    fn overlaps(self, other: Self) -> bool {
+        let has_whole = self.element.is_none() || other.element.is_none();
+        self.candidate == other.candidate && (has_whole || self.element == other.element)
+    }
 }
 
 pub fn capture<'a>(shader: &'a Shader, settings: &Settings, buffers: &mut Buffers<'a>) {
@@ -39,22 +55,26 @@ pub fn capture<'a>(shader: &'a Shader, settings: &Settings, buffers: &mut Buffer
     for name in settings.xfb_varyings {
         if at.buffer == XFB_BUFFERS {
             let message = format!("`{name}` would go to buffer {XFB_BUFFERS}; the last is {}", XFB_BUFFERS - 1);
-            return buffers.report(Diagnostic::error(None, message));
+            buffers.report(Diagnostic::error(None, message));
+            return;
         }
-        list.entry(name, &mut at, buffers).unwrap_or_else(|error| buffers.report(error));
+        if let Err(error) = list.entry(name, &mut at, buffers) {
+            buffers.report(error);
+        }
     }
 }
 
 struct List<'e, 'a> {
     shader: &'a Shader,
     candidates: Vec<Candidate<'e, 'a>>,
-    /// The candidates named so far, each with the element if only one was.
-    taken: Vec<(usize, Option<u32>)>,
+    /// What has been named so far.
+    taken: Vec<Selection>,
     separate: bool,
     webgl2: bool,
 }
 
 impl<'a> List<'_, 'a> {
+    /// Obeys one name of the list, and moves `at` past it.
     fn entry(&mut self, name: &str, at: &mut Cursor, buffers: &mut Buffers<'a>) -> Result<(), Diagnostic> {
         let skipped = name.strip_prefix("gl_SkipComponents").and_then(|count| count.parse::<u32>().ok());
         let next_buffer = Cursor { buffer: at.buffer + 1, offset: 0 };
@@ -88,13 +108,13 @@ impl<'a> List<'_, 'a> {
     /// Captures an output, and gives its size.
     fn output(&mut self, name: &str, at: Cursor, buffers: &mut Buffers<'a>) -> Result<u32, Diagnostic> {
         let types = &self.shader.types;
-        let (position, element) = self.find(name).ok_or_else(|| self.unknown(name))?;
-        let Candidate { entity, name: ref whole, mut ty } = self.candidates[position];
+        let selection = self.find(name).ok_or_else(|| self.unknown(name))?;
+        let Candidate { entity, name: ref whole, mut ty } = self.candidates[selection.candidate];
         let error = |message| Err(Diagnostic::error(entity.owner.span, message));
         if self.webgl2 && matches!(types[ty], Type::Array { .. }) {
             return error(format!("WebGL 2 cannot capture the array `{whole}` or its elements"));
         }
-        match (element, types[ty]) {
+        match (selection.element, types[ty]) {
             (None, _) => {}
             (Some(index), Type::Array { element, length }) if index < length => ty = element,
             _ => return error(format!("the list of varyings names `{name}`, but `{whole}` is a `{}`", types.name(ty))),
@@ -105,13 +125,10 @@ impl<'a> List<'_, 'a> {
                 "`{name}` has {components} components, and WebGL 2 allows {WEBGL2_SEPARATE_COMPONENTS} in separate mode"
             ));
         }
-        let repeats = |&(other, part): &(usize, Option<u32>)| {
-            other == position && (part.is_none() || element.is_none() || part == element)
-        };
-        if self.taken.iter().any(repeats) {
+        if self.taken.iter().any(|earlier| earlier.overlaps(selection)) {
             return error(format!("the list of varyings names `{name}` more than once"));
         }
-        self.taken.push((position, element));
+        self.taken.push(selection);
 
         buffers.reserve(entity, name, at, size(types, ty))?;
         buffers.varying(entity, name, ty, at, if self.separate { OffsetRule::Separate } else { OffsetRule::ListOrder });
@@ -124,12 +141,13 @@ impl<'a> List<'_, 'a> {
         Ok(size(types, ty))
     }
 
-    fn find(&self, name: &str) -> Option<(usize, Option<u32>)> {
+    fn find(&self, name: &str) -> Option<Selection> {
         let position = |name: &str| self.candidates.iter().position(|candidate| candidate.name == name);
-        position(name).map(|whole| (whole, None)).or_else(|| {
-            let (array, index) = name.strip_suffix(']')?.rsplit_once('[')?;
-            Some((position(array)?, Some(index.parse().ok()?)))
-        })
+        if let Some(candidate) = position(name) {
+            return Some(Selection { candidate, element: None });
+        }
+        let (array, index) = leaves::split_subscript(name)?;
+        Some(Selection { candidate: position(array)?, element: Some(index) })
     }
 
     fn unknown(&self, name: &str) -> Diagnostic {

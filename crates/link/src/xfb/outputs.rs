@@ -79,6 +79,7 @@ pub fn gl_type(types: &Types, leaf: TypeId) -> String {
         Scalar::U32 => ("UNSIGNED_INT", ""),
         Scalar::I64 => ("INT64", "_ARB"),
         Scalar::U64 => ("UNSIGNED_INT64", "_ARB"),
+        // The matrices are from `GL_AMD_gpu_shader_half_float`.
         Scalar::F16 => ("FLOAT16", if shape.starts_with("_MAT") { "_AMD" } else { "_NV" }),
         Scalar::F32 => ("FLOAT", ""),
         Scalar::F64 => ("DOUBLE", ""),

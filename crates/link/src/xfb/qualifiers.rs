@@ -12,16 +12,20 @@ use crate::limits::{XFB_BUFFERS, XFB_STRIDE};
 
 pub fn capture<'a>(shader: &'a Shader, buffers: &mut Buffers<'a>) {
     for (buffer, stride) in shader.info.xfb_strides.into_iter().enumerate() {
-        stride.into_iter().for_each(|stride| buffers.set_stride(buffer, stride, None));
+        if let Some(stride) = stride {
+            buffers.set_stride(buffer, stride, None);
+        }
     }
     // The members of `gl_PerVertex` are variables of their own, but follow one another as those of any block do.
     let mut per_vertex = None;
     for output in declarations(shader, Mode::Out) {
-        let captured = elements(output).iter().enumerate().try_for_each(|(element, members)| {
+        for (element, members) in elements(output).iter().enumerate() {
             let next = if output.decorations.builtin.is_some() { &mut per_vertex } else { &mut None };
-            capture_element(output, element, members, next, buffers)
-        });
-        captured.unwrap_or_else(|error| buffers.report(error));
+            if let Err(error) = capture_element(output, element, members, next, buffers) {
+                buffers.report(error);
+                break;
+            }
+        }
     }
 }
 
@@ -43,17 +47,23 @@ fn capture_element<'a>(
         return if is_captured { Err(Diagnostic::error(output.span, message)) } else { Ok(()) };
     }
     for decorations in members.iter().map(|member| member.decorations).chain([outer]) {
-        if let Some(stride) = decorations.xfb_stride.filter(|_| decorations.explicit_xfb_stride) {
+        if decorations.explicit_xfb_stride
+            && let Some(stride) = decorations.xfb_stride
+        {
             buffers.set_stride(buffer, stride, Some(output.span));
         }
     }
-    if let Some(offset) = outer.xfb_offset.filter(|_| output.block().is_some()) {
+    if output.block().is_some()
+        && let Some(offset) = outer.xfb_offset
+    {
         check_alignment(output, output.external_name(), output.ty, offset)?;
     }
 
+    // A member of `gl_PerVertex` carries the offset of its block, unless it gives one itself.
+    let inherits = outer.builtin.is_some() && !outer.explicit_xfb_offset;
     for member in members {
-        let inherits = outer.builtin.is_some() && !outer.explicit_xfb_offset;
-        let (offset, rule) = match (member.decorations.xfb_offset.filter(|_| !inherits), outer.xfb_offset, *next) {
+        let own_offset = if inherits { None } else { member.decorations.xfb_offset };
+        let (offset, rule) = match (own_offset, outer.xfb_offset, *next) {
             (Some(own), ..) => (own, OffsetRule::Explicit),
             (None, None, _) => continue,
             (None, Some(offset), None) => (offset, OffsetRule::BlockOffset),
@@ -139,8 +149,11 @@ fn nested_size(types: &Types, ty: TypeId) -> u32 {
     match types[ty] {
         Type::Array { element, length } => nested_size(types, element) * length,
         Type::Struct(id) => {
-            let place = |end: u32, ty| end.next_multiple_of(alignment(types, ty)) + nested_size(types, ty);
-            types[id].fields.iter().map(|field| field.ty).fold(0, place).next_multiple_of(alignment(types, ty))
+            let mut end = 0u32;
+            for field in &types[id].fields {
+                end = end.next_multiple_of(alignment(types, field.ty)) + nested_size(types, field.ty);
+            }
+            end.next_multiple_of(alignment(types, ty))
         }
         _ => size(types, ty),
     }

@@ -129,21 +129,47 @@ impl fmt::Display for Xfb {
             return writeln!(f, "nothing is captured");
         }
         for (position, &XfbBuffer { index, stride, explicit_stride, stream }) in self.buffers.iter().enumerate() {
-            let separator = if position == 0 { "" } else { "\n" };
+            if position > 0 {
+                writeln!(f)?;
+            }
             let origin = if explicit_stride { "xfb_stride" } else { "implicit" };
-            writeln!(f, "{separator}buffer {index}: stride {stride} ({origin}), stream {stream}")?;
+            writeln!(f, "buffer {index}: stride {stride} ({origin}), stream {stream}")?;
             let varyings = self.varyings.iter().filter(|varying| varying.buffer == index);
             let gaps = self.gaps.iter().filter(|gap| gap.buffer == index);
-            let mut rows: Vec<_> = varyings
-                .map(|varying| (varying.offset, varying.size, [&varying.glsl_type, &varying.name, varying.reason]))
-                .chain(gaps.map(|gap| (gap.offset, gap.size, ["", "(gap)", gap.reason])))
-                .collect();
+            let mut rows: Vec<_> = varyings.map(Row::of_varying).chain(gaps.map(Row::of_gap)).collect();
             rows.sort();
-            let rows = rows.into_iter().map(|(offset, size, [ty, name, reason])| {
-                [offset.to_string(), size.to_string(), ty.into(), name.into(), reason.into()]
-            });
-            table::write(f, ["offset", "size", "type", "name", "why"], rows)?;
+            table::write(f, ["offset", "size", "type", "name", "why"], rows.iter().map(Row::cells))?;
         }
         Ok(())
+    }
+}
+
+/// A line of a buffer's table. Lines sort by offset.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Row<'a> {
+    offset: u32,
+    size: u32,
+    ty: &'a str,
+    name: &'a str,
+    reason: &'a str,
+}
+
+impl<'a> Row<'a> {
+    fn of_varying(varying: &'a XfbVarying) -> Self {
+        Self {
+            offset: varying.offset,
+            size: varying.size,
+            ty: &varying.glsl_type,
+            name: &varying.name,
+            reason: varying.reason,
+        }
+    }
+
+    fn of_gap(gap: &'a XfbGap) -> Self {
+        Self { offset: gap.offset, size: gap.size, ty: "", name: "(gap)", reason: gap.reason }
+    }
+
+    fn cells(&self) -> [String; 5] {
+        [self.offset.to_string(), self.size.to_string(), self.ty.into(), self.name.into(), self.reason.into()]
     }
 }
