@@ -1,10 +1,11 @@
 //! Fills variables with zeros.
 
-use ir::*;
+use ir::{Builder, Builtin, Op, Shape, Type, TypeId, Value, expr};
 
 /// A longer array is cleared by a loop.
 const LONGEST_UNROLLED: u32 = 16;
 
+/// Stores zeros in all that `deref` points at.
 pub fn clear(b: &mut Builder, deref: Value) {
     let types = &b.shader.types;
     let ty = b.shader.pointee(deref).ty;
@@ -17,23 +18,33 @@ pub fn clear(b: &mut Builder, deref: Value) {
             let first = b.word(0);
             clear_elements(b, deref, first, 1, length);
         }
-        (_, Some((_, length))) => (0..length).for_each(|index| {
-            let element = b.deref_element(deref, index);
-            clear(b, element);
-        }),
-        _ => members(b, deref).into_iter().for_each(|member| clear(b, member)),
+        (_, Some((_, length))) => {
+            for index in 0..length {
+                let element = b.deref_element(deref, index);
+                clear(b, element);
+            }
+        }
+        _ => {
+            for member in members(b, deref) {
+                clear(b, member);
+            }
+        }
     }
 }
 
-/// The invocations of a workgroup share out the work. A barrier must follow.
+/// Clears workgroup memory, with the invocations sharing out the work. A barrier must follow.
 pub fn clear_shared(b: &mut Builder, deref: Value) {
-    let index = b.shader.system_value(Builtin::LocalInvocationIndex, "gl_LocalInvocationIndex", TypeId::UINT);
-    let index = b.deref_var(index);
-    let index = b.load(index);
+    let variable = b.shader.system_value(Builtin::LocalInvocationIndex, "gl_LocalInvocationIndex", TypeId::UINT);
+    let index_deref = b.deref_var(variable);
+    let index = b.load(index_deref);
     let invocations = b.shader.info.local_size().iter().product();
     match b.shader.types[b.shader.pointee(deref).ty] {
         Type::Array { length, .. } => clear_elements(b, deref, index, invocations, length),
-        Type::Struct(_) => members(b, deref).into_iter().for_each(|member| clear_shared(b, member)),
+        Type::Struct(_) => {
+            for member in members(b, deref) {
+                clear_shared(b, member);
+            }
+        }
         _ => {
             let is_first = expr!(b, (ieq index 0));
             b.begin_if(is_first);
@@ -48,6 +59,7 @@ fn members(b: &mut Builder, deref: Value) -> Vec<Value> {
     (0..count).map(|member| b.deref_struct(deref, member)).collect()
 }
 
+/// Emits a loop that clears the elements `first`, `first + step` and so on.
 fn clear_elements(b: &mut Builder, array: Value, first: Value, step: u32, length: u32) {
     let counter = b.local_like(Shape::WORD);
     b.store(counter, first);

@@ -16,6 +16,7 @@ pub enum Rvalue {
 }
 
 impl Rvalue {
+    /// The value of what the front end has checked to be a scalar or vector.
     pub fn leaf(&self) -> Value {
         match *self {
             Self::Leaf(value) => value,
@@ -23,6 +24,7 @@ impl Rvalue {
         }
     }
 
+    /// Empty for anything but [`Self::Parts`].
     pub fn parts(&self) -> &[Self] {
         if let Self::Parts(parts) = self { parts } else { &[] }
     }
@@ -43,11 +45,23 @@ impl Rvalue {
         }
     }
 
+    /// Applies `combine` to two scalars or vectors, or column by column where one or both are matrices.
+    pub fn zip_with(&self, other: &Self, mut combine: impl FnMut(Value, Value) -> Value) -> Self {
+        match (self, other) {
+            (_, &Self::Leaf(right)) => self.map(|left| combine(left, right)),
+            (&Self::Leaf(left), _) => other.map(|right| combine(left, right)),
+            _ => {
+                self.parts().iter().zip(other.parts()).map(|(left, right)| combine(left.leaf(), right.leaf())).collect()
+            }
+        }
+    }
+
     /// The bits of every scalar inside, if all are constant.
     pub fn scalars(&self, function: &Function) -> Option<Vec<u64>> {
         let mut scalars = Vec::new();
         for leaf in self.leaves() {
-            scalars.extend_from_slice(&function.constant(leaf)?[..function.shape(leaf).components.into()]);
+            let components = usize::from(function.shape(leaf).components);
+            scalars.extend_from_slice(&function.constant(leaf)?[..components]);
         }
         Some(scalars)
     }

@@ -1,44 +1,60 @@
 //! Checks that no function calls itself, which GLSL forbids and inlining relies on.
+//!
+//! The search is depth-first, with a stack of its own because a chain of calls can be long.
 
 use ir::{Shader, SideTable};
 
-use super::names::Names;
-use super::report::{Report, Result};
-use super::tree::Tree;
+use crate::names::Names;
+use crate::report::Report;
+use crate::tree::{Call, FunctionId, Tree};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum State {
     #[default]
     Unseen,
+    /// On the path from the search's root.
     Open,
     Done,
 }
 
-pub fn check(tree: &Tree, shader: &Shader, names: &Names, report: &mut Report) -> Result<()> {
+enum Step {
+    Enter(Call),
+    Leave(FunctionId),
+}
+
+/// Reports the first call that closes a cycle.
+pub fn check(tree: &Tree, shader: &Shader, names: &Names, report: &mut Report) {
     let mut states = SideTable::with_len(tree.functions.len());
-    // A call to follow or, with no span, a function that is finished.
-    let mut pending: Vec<_> = tree.functions.iter().rev().map(|(id, function)| (id, Some(function.span))).collect();
-    while let Some((id, call)) = pending.pop() {
-        let id = tree.functions[id].defined_by.unwrap_or(id);
+    let roots = tree.functions.iter().rev().map(|(callee, function)| Call { callee, span: function.span });
+    let mut pending: Vec<_> = roots.map(Step::Enter).collect();
+    while let Some(step) = pending.pop() {
+        let Call { callee, span } = match step {
+            Step::Enter(call) => call,
+            Step::Leave(id) => {
+                states[id] = State::Done;
+                continue;
+            }
+        };
+        let id = tree.definition(callee);
         let function = &tree.functions[id];
-        match (states[id], call) {
-            (State::Open, Some(span)) => {
+        match states[id] {
+            State::Done => continue,
+            State::Open => {
                 let name = &names[function.name];
-                return Err(report.error(span, format!("this makes `{name}` call itself, and GLSL has no recursion")));
+                report.error(span, format!("this makes `{name}` call itself, and GLSL has no recursion"));
+                return;
             }
-            (State::Unseen, Some(_)) => {
-                states[id] = State::Open;
-                pending.push((id, None));
-                pending.extend(function.calls.iter().map(|&(callee, span)| (callee, Some(span))));
-                if let Some(ty) = function.subroutine_type {
-                    let candidates = tree.subroutines.iter().zip(&shader.subroutines);
-                    pending.extend(
-                        candidates.filter(|(_, own)| own.types.contains(&ty)).map(|(&callee, _)| (callee, call)),
-                    );
-                }
+            State::Unseen => states[id] = State::Open,
+        }
+        pending.push(Step::Leave(id));
+        pending.extend(function.calls.iter().copied().map(Step::Enter));
+
+        // A call through a subroutine uniform may reach any subroutine of its type.
+        let Some(ty) = function.subroutine_type else { continue };
+        for (&callee, subroutine) in tree.subroutines.iter().zip(&shader.subroutines) {
+            if subroutine.types.contains(&ty) {
+                pending.push(Step::Enter(Call { callee, span }));
             }
-            _ => states[id] = State::Done,
         }
     }
-    Ok(())
 }

@@ -6,7 +6,7 @@ use bitflags::bitflags;
 use ir::Stage;
 use strum::VariantArray;
 
-use super::extensions::{Extension, Extensions};
+use crate::extensions::{Extension, Extensions};
 
 pub const DESKTOP_VERSIONS: [u16; 13] = [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
 pub const ES_VERSIONS: [u16; 4] = [100, 300, 310, 320];
@@ -70,7 +70,7 @@ impl Stages {
     pub const GRAPHICS: Self = Self::BEFORE_RASTER.union(Self::FRAGMENT);
 
     pub fn has(self, stage: Stage) -> bool {
-        self.bits() >> stage as u8 & 1 != 0
+        self.bits() & (1 << stage as u8) != 0
     }
 }
 
@@ -93,6 +93,7 @@ pub struct Gate {
     api: Option<Api>,
 }
 
+/// The gate of what these desktop and ES versions, and all later ones, have.
 pub const fn since(desktop: u16, es: u16) -> Gate {
     Gate { desktop, es, extensions: Extensions::of(&[]), stages: Stages::all(), removed: NEVER, api: None }
 }
@@ -103,6 +104,7 @@ pub const fn with(extensions: &[Extension]) -> Gate {
 }
 
 impl Gate {
+    /// Any of these extensions gives the feature too.
     pub const fn or(self, extensions: &[Extension]) -> Self {
         Self { extensions: self.extensions.union(Extensions::of(extensions)), ..self }
     }
@@ -111,6 +113,7 @@ impl Gate {
         Self { stages, ..self }
     }
 
+    /// The core profile lacks the feature from this version on, and ES from 3.00.
     pub const fn removed(self, removed: u16) -> Self {
         Self { removed, ..self }
     }
@@ -124,6 +127,7 @@ impl Gate {
     }
 }
 
+/// All that decides which features a place in a unit can use.
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
     pub version: Version,
@@ -132,6 +136,14 @@ pub struct Dialect {
     pub api: Api,
     pub stage: Stage,
     pub extensions: Extensions,
+}
+
+/// Why a dialect lacks a feature.
+pub struct Refusal {
+    /// The end of a sentence about the feature.
+    pub reason: String,
+    /// What would allow it.
+    pub hint: Option<String>,
 }
 
 impl Dialect {
@@ -155,35 +167,47 @@ impl Dialect {
         gate.removed != NEVER && self.version.reaches(gate.removed, 300) && !self.is_compatibility()
     }
 
-    /// Why this dialect lacks a feature, as the end of a sentence about it, and what would allow it.
+    /// Explains a gate that this dialect does not pass.
     #[cold]
-    pub fn refusal(&self, gate: Gate) -> (String, Option<String>) {
-        let missing = format!("is not available in {}", self.version);
+    pub fn refusal(&self, gate: Gate) -> Refusal {
         if !gate.stages.has(self.stage) {
             let stages = Stage::VARIANTS.iter().filter(|&&stage| gate.stages.has(stage));
             let stages: Vec<_> = stages.map(|stage| stage.description()).collect();
-            let hint = format!("only {} shaders have it", stages.join(" and "));
-            return (format!("is not available in a {} shader", self.stage.description()), Some(hint));
-        }
-        match gate.api {
-            Some(Api::Vulkan) if self.api != Api::Vulkan => return ("is only available in Vulkan GLSL".into(), None),
-            Some(Api::OpenGl) if self.api != Api::OpenGl => return ("is not available in Vulkan GLSL".into(), None),
-            _ => {}
-        }
-        if self.has_removed(gate) {
-            let hint = match self.version {
-                Version { es: true, .. } => (gate.es == 100).then(|| "`#version 100` has it".into()),
-                Version { number, .. } => Some(format!("`#version {} compatibility` has it", number.max(150))),
+            return Refusal {
+                reason: format!("is not available in a {} shader", self.stage.description()),
+                hint: Some(format!("only {} shaders have it", stages.join(" and "))),
             };
-            return (missing, hint);
         }
-        let first = Version { number: if self.version.es { gate.es } else { gate.desktop }, ..self.version };
-        let extension = gate.extensions.iter().find(|extension| extension.is_offered(self.version.es));
-        let ways: Vec<_> = (first.number != NEVER)
-            .then(|| first.directive())
-            .into_iter()
-            .chain(extension.map(|extension| format!("`#extension GL_{} : enable`", <&str>::from(extension))))
-            .collect();
-        (missing, (!ways.is_empty()).then(|| format!("it needs {}", ways.join(" or "))))
+        if let Some(api) = gate.api.filter(|&api| api != self.api) {
+            let reason = match api {
+                Api::Vulkan => "is only available in Vulkan GLSL",
+                Api::OpenGl => "is not available in Vulkan GLSL",
+            };
+            return Refusal { reason: reason.into(), hint: None };
+        }
+        let hint = if self.has_removed(gate) { self.older_dialect_hint(gate) } else { self.newer_dialect_hint(gate) };
+        Refusal { reason: format!("is not available in {}", self.version), hint }
+    }
+
+    fn older_dialect_hint(&self, gate: Gate) -> Option<String> {
+        if !self.version.es {
+            Some(format!("`#version {} compatibility` has it", self.version.number.max(150)))
+        } else if gate.es == 100 {
+            Some("`#version 100` has it".into())
+        } else {
+            None
+        }
+    }
+
+    fn newer_dialect_hint(&self, gate: Gate) -> Option<String> {
+        let mut ways = Vec::new();
+        let number = if self.version.es { gate.es } else { gate.desktop };
+        if number != NEVER {
+            ways.push(Version { number, ..self.version }.directive());
+        }
+        if let Some(extension) = gate.extensions.iter().find(|extension| extension.is_offered(self.version.es)) {
+            ways.push(format!("`#extension GL_{} : enable`", <&str>::from(extension)));
+        }
+        if ways.is_empty() { None } else { Some(format!("it needs {}", ways.join(" or "))) }
     }
 }

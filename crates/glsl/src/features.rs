@@ -2,8 +2,8 @@
 
 use ir::{Scalar, Stage};
 
-use super::dialect::{Api, Gate, NEVER, Stages, since, with};
-use super::extensions::Extension::*;
+use crate::dialect::{Api, Gate, NEVER, Stages, since, with};
+use crate::extensions::Extension::*;
 
 pub const ALWAYS: Gate = since(110, 100);
 pub const DESKTOP: Gate = since(110, NEVER);

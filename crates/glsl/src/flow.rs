@@ -3,9 +3,10 @@
 //! In `if (c) return a; rest`, moving `rest` into the `else` leaves nothing after the `return`. The IR has no
 //! `return`, and a loop with a single `continue` is easier to unroll and to run in lockstep.
 
+use front::inline::{Exits, Returns};
 use source::Span;
 
-use super::tree::{Body, Case, Exits, Returns, Stmt, StmtKind};
+use crate::tree::{Body, Case, Stmt, StmtKind};
 
 /// How many early exits may each add a level of nesting.
 const MAX_NESTED_EXITS: usize = 24;
@@ -16,8 +17,8 @@ impl Stmt {
             StmtKind::Break => Exits::BREAK,
             StmtKind::Continue => Exits::CONTINUE,
             StmtKind::Return(_) => Exits::RETURN,
-            StmtKind::If { branches: [then, otherwise], .. } => exits(then) | exits(otherwise),
-            StmtKind::Loop(repeated) => Exits::NEXT | exits(&repeated.body) & Exits::RETURN,
+            StmtKind::If { then, otherwise, .. } => exits(then) | exits(otherwise),
+            StmtKind::Loop(repeated) => Exits::NEXT | (exits(&repeated.body) & Exits::RETURN),
             StmtKind::Switch(_, cases) => {
                 cases.iter().fold(Exits::NEXT, |all, case| all | exits(&case.body)) - Exits::BREAK
             }
@@ -27,6 +28,7 @@ impl Stmt {
     }
 }
 
+/// The ways in which control can leave a list of statements.
 pub fn exits(statements: &[Stmt]) -> Exits {
     statements.iter().fold(Exits::NEXT, |before, statement| (before - Exits::NEXT) | statement.exits)
 }
@@ -46,34 +48,34 @@ pub fn close_case(case: &mut Case) {
 
 /// Whether a `switch` can be a chain of `if`s, with no loop around it to break from.
 pub fn cases_are_exclusive(cases: &[Case]) -> bool {
-    cases.iter().all(|case| !exits(&case.body).contains(Exits::BREAK))
-        && cases.iter().rev().skip(1).all(|case| !case.falls_through)
+    let breaks = cases.iter().any(|case| exits(&case.body).contains(Exits::BREAK));
+    // The last case has nothing to fall into.
+    let falls_through = cases.iter().rev().skip(1).any(|case| case.falls_through);
+    !breaks && !falls_through
 }
 
-pub fn loop_body(mut statements: Vec<Stmt>) -> Vec<Stmt> {
-    if count(&statements, Exits::CONTINUE) <= MAX_NESTED_EXITS {
-        move_into_branches(&mut statements, Exits::CONTINUE);
+/// Moves the `continue`s of a loop's body into tails, as far as possible.
+pub fn reshape_loop_body(statements: &mut Vec<Stmt>) {
+    if count(statements, Exits::CONTINUE) <= MAX_NESTED_EXITS {
+        move_into_branches(statements, Exits::CONTINUE);
     }
-    statements
 }
 
+/// Moves the `return`s of a function into tails, as far as possible, and chooses how the rest will be emitted.
 pub fn function_body(mut statements: Vec<Stmt>) -> Body {
-    let ends_in_return = matches!(statements.last(), Some(Stmt { kind: StmtKind::Return(_), .. }));
-    let returns = match count(&statements, Exits::RETURN) {
-        count if count == usize::from(ends_in_return) => Returns::AtEnd,
-        count if count > MAX_NESTED_EXITS => Returns::FromLoop,
-        _ => {
-            move_into_branches(&mut statements, Exits::RETURN);
-            if returns_only_in_tails(&statements) { Returns::InTails } else { Returns::Flagged }
-        }
-    };
+    // Guards for so many would nest too deep.
+    if count(&statements, Exits::RETURN) > MAX_NESTED_EXITS {
+        return Body { statements, returns: Returns::FromLoop };
+    }
+    move_into_branches(&mut statements, Exits::RETURN);
+    let returns = if returns_only_in_tails(&statements) { Returns::InTails } else { Returns::Guarded };
     Body { statements, returns }
 }
 
 /// How many jumps leave these statements by `exit`.
 fn count(statements: &[Stmt], exit: Exits) -> usize {
     let within = |statement: &Stmt| match &statement.kind {
-        StmtKind::If { branches, .. } => branches.iter().map(|branch| count(branch, exit)).sum(),
+        StmtKind::If { then, otherwise, .. } => count(then, exit) + count(otherwise, exit),
         StmtKind::Loop(repeated) => count(&repeated.body, exit),
         StmtKind::Switch(_, cases) => cases.iter().map(|case| count(&case.body, exit)).sum(),
         _ => 1,
@@ -83,33 +85,46 @@ fn count(statements: &[Stmt], exit: Exits) -> usize {
 
 /// Where one branch of an `if` always leaves and may do so by `exit`, moves what follows into the other.
 fn move_into_branches(statements: &mut Vec<Stmt>, exit: Exits) {
+    let always_leaves = |branch: &[Stmt]| exits(branch) & (exit | Exits::NEXT) == exit;
     let mut position = 0;
     while position < statements.len() {
-        if statements[position].exits.contains(exit)
-            && let StmtKind::If { branches, .. } = &statements[position].kind
+        let statement = &statements[position];
+        if statement.exits.contains(exit)
+            && let StmtKind::If { then, otherwise, .. } = &statement.kind
         {
-            let leaves = |branch: &Vec<Stmt>| exits(branch) & (exit | Exits::NEXT) == exit;
-            let leaving = branches.iter().position(leaves);
-            let rest = leaving.map_or(Vec::new(), |_| statements.split_off(position + 1));
+            let then_leaves = always_leaves(then);
+            let either_leaves = then_leaves || always_leaves(otherwise);
+            let rest = if either_leaves { statements.split_off(position + 1) } else { Vec::new() };
+
             let statement = &mut statements[position];
-            let StmtKind::If { branches, .. } = &mut statement.kind else { unreachable!("matched above") };
-            rest.into_iter().for_each(|moved| append(&mut branches[usize::from(leaving == Some(0))], moved));
-            branches.iter_mut().for_each(|branch| move_into_branches(branch, exit));
-            statement.exits = exits(&branches[0]) | exits(&branches[1]);
+            let StmtKind::If { then, otherwise, .. } = &mut statement.kind else { unreachable!("matched above") };
+            let staying = if then_leaves { &mut *otherwise } else { &mut *then };
+            for moved in rest {
+                append(staying, moved);
+            }
+            move_into_branches(then, exit);
+            move_into_branches(otherwise, exit);
+            statement.exits = exits(then) | exits(otherwise);
         }
         position += 1;
     }
 }
 
+/// Whether nothing follows any `return`, and none is in what will be a loop.
 fn returns_only_in_tails(statements: &[Stmt]) -> bool {
     let Some((last, before)) = statements.split_last() else { return true };
-    !exits(before).contains(Exits::RETURN)
-        && match &last.kind {
-            _ if !last.exits.contains(Exits::RETURN) => true,
-            StmtKind::If { branches, .. } => branches.iter().all(|branch| returns_only_in_tails(branch)),
-            StmtKind::Switch(_, cases) => {
-                cases_are_exclusive(cases) && cases.iter().all(|case| returns_only_in_tails(&case.body))
-            }
-            kind => matches!(kind, StmtKind::Return(_)),
+    if exits(before).contains(Exits::RETURN) {
+        return false;
+    }
+    if !last.exits.contains(Exits::RETURN) {
+        return true;
+    }
+    match &last.kind {
+        StmtKind::Return(_) => true,
+        StmtKind::If { then, otherwise, .. } => returns_only_in_tails(then) && returns_only_in_tails(otherwise),
+        StmtKind::Switch(_, cases) => {
+            cases_are_exclusive(cases) && cases.iter().all(|case| returns_only_in_tails(&case.body))
         }
+        _ => false,
+    }
 }

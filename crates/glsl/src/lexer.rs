@@ -3,13 +3,12 @@
 use std::rc::Rc;
 
 use memchr::{memchr_iter, memchr2, memchr2_iter};
-use source::Diagnostic;
-use source::{FileId, SourceMap, Span};
+use source::{Diagnostic, FileId, SourceMap, Span};
 
-use super::limits;
-use super::names::Names;
-use super::report::Report;
-use super::token::{BinaryOp, Kind, Punct, Token};
+use crate::limits;
+use crate::names::Names;
+use crate::report::Report;
+use crate::token::{BinaryOp, Kind, Punct, Token};
 
 pub struct Lexer {
     pub file: FileId,
@@ -17,15 +16,22 @@ pub struct Lexer {
     /// The span of the file's first byte.
     base: u32,
     position: usize,
-    /// A position and the number of its line, from which [`Self::line`] counts on.
-    counted: (usize, u32),
+    /// Where [`Self::line`] goes on counting from.
+    counted: LineMark,
+}
+
+/// A position, and the number of its line.
+#[derive(Clone, Copy)]
+struct LineMark {
+    position: usize,
+    line: u32,
 }
 
 impl Lexer {
     pub fn new(sources: &SourceMap, file: FileId) -> Self {
         let text = sources.text(file).clone();
         let position = text.len() - text.trim_start_matches('\u{feff}').len();
-        Self { file, text, base: sources.span(file).start, position, counted: (0, 1) }
+        Self { file, text, base: sources.span(file).start, position, counted: LineMark { position: 0, line: 1 } }
     }
 
     #[inline]
@@ -50,6 +56,7 @@ impl Lexer {
         let start = self.position;
         let bytes = self.text.as_bytes();
         let mut spliced = Vec::new();
+        // For each spliced byte, the position after it in the text.
         let mut ends = Vec::new();
         let mut at = start;
         while at < bytes.len() && spliced.len() <= limits::TOKEN_LENGTH + 4 {
@@ -57,11 +64,14 @@ impl Lexer {
                 at = after;
                 continue;
             }
-            spliced.push(bytes[at]);
+            let byte = bytes[at];
             at += 1;
+            spliced.push(byte);
             ends.push(at);
-            let is_past = bytes[at - 1].is_ascii_whitespace() || spliced.len() > 64 && !is_word(bytes[at - 1]);
-            if is_past && bytes[start] != b'"' {
+            // Enough has been read once the token must have ended. Only a word or a string can be long.
+            let has_ended = byte.is_ascii_whitespace() || (spliced.len() > 64 && !is_word(byte));
+            let is_string = bytes[start] == b'"';
+            if has_ended && !is_string {
                 break;
             }
         }
@@ -69,10 +79,8 @@ impl Lexer {
         self.position = self.text.ceil_char_boundary(ends[length - 1]);
         if length > limits::TOKEN_LENGTH {
             self.position += bytes[self.position..].iter().take_while(|&&byte| is_word(byte)).count();
-            report.error(
-                self.span(start),
-                format!("this is longer than the limit of {} characters", limits::TOKEN_LENGTH),
-            );
+            let message = format!("this is longer than the limit of {} characters", limits::TOKEN_LENGTH);
+            report.error(self.span(start), message);
         }
         Token { kind: class.kind(&String::from_utf8_lossy(&spliced[..length]), names), span: self.span(start) }
     }
@@ -176,24 +184,27 @@ impl Lexer {
 
     /// The number of the line that a recent token ends on, as `__LINE__` gives it.
     pub fn line(&mut self, token: Span) -> u32 {
-        let (from, line) = self.counted;
         let bytes = self.text.as_bytes();
+        let from = self.counted.position;
         let to = (token.end.saturating_sub(self.base) as usize).clamp(from, self.position);
-        let ends = memchr2_iter(b'\n', b'\r', &bytes[from..to]);
-        let ends = ends.filter(|&end| bytes[from + end] == b'\n' || bytes.get(from + end + 1) != Some(&b'\n'));
-        self.counted = (to, line.wrapping_add(ends.count() as u32));
-        self.counted.1
+        let breaks = memchr2_iter(b'\n', b'\r', &bytes[from..to]);
+        let lines = breaks.filter(|&offset| !bytes[from + offset..].starts_with(b"\r\n")).count();
+        self.counted = LineMark { position: to, line: self.counted.line.wrapping_add(lines as u32) };
+        self.counted.line
     }
 
     pub fn set_line(&mut self, line: u32) {
-        self.counted = (self.position, line);
+        self.counted = LineMark { position: self.position, line };
     }
 }
 
 /// The one token that `text` spells, if it does.
 pub fn single_token(text: &str, names: &mut Names) -> Option<Kind> {
     let (class, length) = scan(text.as_bytes());
-    (length == text.len() && length <= limits::SHORT_TOKEN_LENGTH).then(|| class.kind(text, names))
+    if length != text.len() || length > limits::SHORT_TOKEN_LENGTH {
+        return None;
+    }
+    Some(class.kind(text, names))
 }
 
 /// The position after a backslash at `at` and the line ending that it hides.
@@ -269,6 +280,7 @@ fn scan(bytes: &[u8]) -> (Class, usize) {
         [b'"', ..] => string_length(bytes).map_or((Class::Stray, 1), |length| (Class::String, length)),
         [first, ..] => match punctuator(bytes) {
             Some((punct, length)) => (Class::Fixed(Kind::Punct(punct)), length),
+            // The leading ones of a UTF-8 character's first byte give its length.
             None => (Class::Stray, (first.leading_ones() as usize).clamp(1, bytes.len())),
         },
     }
@@ -280,8 +292,12 @@ fn number_length(bytes: &[u8]) -> usize {
     let mut takes_dot = !is_hex;
     let mut length = 0;
     while let Some(&byte) = bytes.get(length) {
-        let is_exponent_sign = || !is_hex && matches!(bytes[length - 1], b'e' | b'E');
-        if !(is_word(byte) || byte == b'.' && takes_dot || matches!(byte, b'+' | b'-') && is_exponent_sign()) {
+        let belongs = match byte {
+            b'.' => takes_dot,
+            b'+' | b'-' => !is_hex && matches!(bytes[length - 1], b'e' | b'E'),
+            _ => is_word(byte),
+        };
+        if !belongs {
             break;
         }
         takes_dot &= byte.is_ascii_digit();
@@ -351,23 +367,4 @@ fn punctuator(bytes: &[u8]) -> Option<(Punct, usize)> {
         (b'|', _) => assignable(BitOr, 1),
         _ => return None,
     })
-}
-
-/// Says what is wrong with a stray character, by name if it is one that web pages and word processors put in.
-pub fn describe_stray(character: char) -> (String, Option<String>) {
-    let (name, meant) = match character {
-        '\u{a0}' | '\u{202f}' => ("a no-break space", "an ordinary space"),
-        '\u{2000}'..='\u{200a}' | '\u{3000}' => ("a typographic space", "an ordinary space"),
-        '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}' => ("an invisible, zero-width character", "nothing"),
-        '\u{2212}' => ("a typographic minus sign", "`-`"),
-        '\u{2010}'..='\u{2015}' => ("a typographic dash", "`-`"),
-        '\u{d7}' | '\u{2217}' => ("a multiplication sign", "`*`"),
-        '\u{37e}' => ("a Greek question mark", "`;`"),
-        '\u{ff01}'..='\u{ff5e}' => ("a full-width character", "its ASCII form"),
-        '\u{2018}'..='\u{201f}' => ("a typographic quotation mark", ""),
-        _ if character.is_control() => ("a control character", "nothing"),
-        _ => return (format!("the character `{character}` cannot appear outside a comment"), None),
-    };
-    let message = format!("{name} (U+{:04X}) cannot appear outside a comment", u32::from(character));
-    (message, (!meant.is_empty()).then(|| format!("replace it with {meant}")))
 }

@@ -1,16 +1,26 @@
 //! GLSL in, IR out.
 //!
-//! [`prepare`] preprocesses each unit into tokens. [`parse`] checks them and builds the typed [`tree`] of their stage,
-//! [`merge`] joins the stage's units, and [`emit`] inlines everything that `main` reaches into one IR function.
+//! A program passes through these modules in turn:
+//!
+//! 1. `prepare` settles each unit's dialect, and has `lexer` and `preprocess` turn its text into tokens.
+//! 2. `classify` tells keywords and type names from identifiers.
+//! 3. `parse` checks the tokens in one pass, and builds the typed `tree` of their stage. `flow` reshapes its jumps.
+//! 4. `merge` joins the units of a stage, and `call_graph` refuses recursion.
+//! 5. `emit` inlines all that `main` reaches into one IR function.
+//!
+//! The rest is tables. `dialect` defines the gates that say which versions, stages and `extensions` have a feature.
+//! `features`, `keyword`, `reserved`, `type_names` and `builtins` list the language, each entry with its gate.
 
 mod builtins;
 mod call_graph;
+mod classify;
 mod dialect;
 mod emit;
 mod extensions;
 mod features;
 mod flow;
-mod keywords;
+mod hints;
+mod keyword;
 mod lexer;
 mod limits;
 mod merge;
@@ -20,53 +30,68 @@ mod parse;
 mod prepare;
 mod preprocess;
 mod report;
+mod reserved;
+mod settings;
+mod signature;
 mod token;
 mod tree;
+mod type_names;
 
+use ir::{Mode, Shader, Stage, Types};
+use source::{Diagnostic, SourceMap, has_errors};
 use strum::VariantArray;
 
 pub use self::builtins::declarations as builtin_declarations;
-use self::merge::{Merger, VertexBlock};
+use self::merge::VertexBlock;
 use self::names::Names;
 use self::preprocess::Preprocessed;
 use self::report::{Report, Reported, Result};
+pub use self::settings::{Env, Includes, Settings, Unit};
 use self::tree::Tree;
-use ir::{Mode, Shader, Stage, Types};
-use source::{Diagnostic, has_errors};
-use source::{FileId, SourceMap};
 
-/// One compilation unit: what OpenGL calls a shader object.
-#[derive(Clone, Copy, Debug)]
-pub struct Unit {
-    pub file: FileId,
-    pub stage: Stage,
-}
+/// Compiles the units of a program to one shader a stage, in pipeline order. `None` means that there were errors.
+pub fn compile(
+    sources: &mut SourceMap,
+    units: &[Unit],
+    settings: &Settings,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Vec<Shader>> {
+    let mut names = Names::new();
+    let mut report = Report::default();
+    let mut prepared = prepare::prepare(sources, units, settings, &mut names, &mut report);
 
-/// The API that a source is written for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Env {
-    /// Vulkan if a source uses a construct that only Vulkan GLSL has, OpenGL otherwise.
-    #[default]
-    Auto,
-    OpenGl,
-    Vulkan,
-}
+    let mut shaders = Vec::new();
+    let mut previous_output = None::<VertexBlock>;
+    let mut constant_ids = Vec::new();
+    for &stage in Stage::VARIANTS {
+        let Some(first) = units.iter().find(|unit| unit.stage == stage) else { continue };
+        let stage_units = prepared.extract_if(.., |unit| unit.dialect.stage == stage).collect();
+        let mut shader = Shader::new(sources.name(first.file), stage, Types::default());
+        let mut tree = Tree::default();
+        if compile_stage(stage_units, &mut tree, &mut shader, settings, &mut names, &mut report).is_err() {
+            continue;
+        }
+        if !shader.info.vulkan
+            && let Some(output) = &previous_output
+            && let Some(input) = VertexBlock::of(&tree, Mode::In)
+        {
+            output.check_feeds(&input, &mut report);
+        }
+        previous_output = VertexBlock::of(&tree, Mode::Out);
+        shaders.push(shader);
+        constant_ids.append(&mut tree.constant_ids);
+    }
 
-/// Finds the files that `#include` names. The compiler itself reads no files.
-pub trait Includes {
-    /// The full name and the text of `name`, as included from the file called `includer`.
-    fn resolve(&self, name: &str, includer: &str) -> Option<(String, String)>;
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Settings<'a> {
-    pub env: Env,
-    /// Macros defined before the first line, as name and replacement.
-    pub defines: &'a [(String, String)],
-    /// Values for specialisation constants, as `constant_id` and a literal such as `3`, `-0.5` or `true`.
-    pub spec_constants: &'a [(u32, String)],
-    /// Asked for an included file that is not already in the source map.
-    pub includes: Option<&'a dyn Includes>,
+    let has_failed = report.errors > 0;
+    diagnostics.append(&mut report.finish());
+    if has_failed {
+        return None;
+    }
+    if let Some(error) = unknown_constant(settings, constant_ids) {
+        diagnostics.push(error);
+        return None;
+    }
+    Some(shaders)
 }
 
 /// Checks each unit by itself, as `glCompileShader` does.
@@ -80,13 +105,46 @@ pub fn check(sources: &mut SourceMap, units: &[Unit], settings: &Settings, diagn
         for tokens in prepare::prepare(sources, &[*unit], settings, &mut names, &mut report) {
             parse::unit(tokens, &mut tree, &mut shader, settings, &mut names, &mut report);
         }
-        _ = call_graph::check(&tree, &shader, &names, &mut report);
+        call_graph::check(&tree, &shader, &names, &mut report);
         diagnostics.append(&mut report.finish());
         constant_ids.append(&mut tree.constant_ids);
     }
-    if !has_errors(diagnostics) {
-        diagnostics.extend(unknown_constant(settings, constant_ids));
+    if !has_errors(diagnostics)
+        && let Some(error) = unknown_constant(settings, constant_ids)
+    {
+        diagnostics.push(error);
     }
+}
+
+fn compile_stage(
+    units: Vec<Preprocessed>,
+    tree: &mut Tree,
+    shader: &mut Shader,
+    settings: &Settings,
+    names: &mut Names,
+    report: &mut Report,
+) -> Result<()> {
+    let mut parsed = Vec::with_capacity(units.len());
+    for unit in units {
+        parsed.push(parse::unit(unit, tree, shader, settings, names, report));
+    }
+    stop_at_errors(report)?;
+
+    merge::merge(&parsed, tree, shader, names, report);
+    stop_at_errors(report)?;
+
+    let main = tree.functions.iter().find(|(_, function)| function.name == Names::MAIN && function.body.is_some());
+    let Some((main, _)) = main else {
+        return Err(report.error(None, format!("the {} shader has no `main`", shader.stage.description())));
+    };
+    call_graph::check(tree, shader, names, report);
+    stop_at_errors(report)?;
+
+    emit::shader(tree, main, shader, names, report)
+}
+
+fn stop_at_errors(report: &Report) -> Result<()> {
+    if report.errors > 0 { Err(Reported) } else { Ok(()) }
 }
 
 /// A value for a constant that no unit declares is a mistake, which would otherwise go unseen.
@@ -94,67 +152,8 @@ fn unknown_constant(settings: &Settings, mut declared: Vec<u32>) -> Option<Diagn
     let (id, _) = settings.spec_constants.iter().find(|(id, _)| !declared.contains(id))?;
     declared.sort();
     declared.dedup();
-    let ids = Vec::from_iter(declared.iter().map(u32::to_string)).join(", ");
-    let note = if ids.is_empty() { "the source declares none".into() } else { format!("the source declares {ids}") };
-    Some(Diagnostic::error(None, format!("there is no specialisation constant {id}")).with_note(None, note))
-}
-
-/// Compiles the units of a program to one shader a stage, in pipeline order. `None` means that there were errors.
-pub fn compile(
-    sources: &mut SourceMap,
-    units: &[Unit],
-    settings: &Settings,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Option<Vec<Shader>> {
-    let mut names = Names::new();
-    let mut report = Report::default();
-    let mut prepared = prepare::prepare(sources, units, settings, &mut names, &mut report);
-    let mut shaders = Vec::new();
-    let mut fed = None::<VertexBlock>;
-    let mut constant_ids = Vec::new();
-    for &stage in Stage::VARIANTS {
-        let Some(first) = units.iter().find(|unit| unit.stage == stage) else { continue };
-        let own = prepared.extract_if(.., |unit| unit.dialect.stage == stage).collect();
-        let shader = Shader::new(sources.name(first.file), stage, Types::default());
-        let mut tree = Tree::default();
-        let Ok(shader) = compile_stage(own, &mut tree, shader, settings, &mut names, &mut report) else { continue };
-        if let (Some(output), Some(input), false) = (fed, VertexBlock::of(&tree, Mode::In), shader.info.vulkan) {
-            output.check_feeds(&input, &mut report);
-        }
-        fed = VertexBlock::of(&tree, Mode::Out);
-        shaders.push(shader);
-        constant_ids.append(&mut tree.constant_ids);
-    }
-    let is_sound = report.errors == 0;
-    diagnostics.append(&mut report.finish());
-    if is_sound && let Some(unknown) = unknown_constant(settings, constant_ids) {
-        diagnostics.push(unknown);
-        return None;
-    }
-    is_sound.then_some(shaders)
-}
-
-fn compile_stage(
-    units: Vec<Preprocessed>,
-    tree: &mut Tree,
-    mut shader: Shader,
-    settings: &Settings,
-    names: &mut Names,
-    report: &mut Report,
-) -> Result<Shader> {
-    let units = units.into_iter().map(|unit| parse::unit(unit, tree, &mut shader, settings, names, report));
-    let units: Vec<_> = units.collect();
-    if report.errors == 0 {
-        Merger { tree, shader: &mut shader, names, report }.merge(&units);
-    }
-    if report.errors > 0 {
-        return Err(Reported);
-    }
-    let main = tree.functions.iter().find(|(_, function)| function.name == Names::MAIN && function.body.is_some());
-    let Some((main, _)) = main else {
-        return Err(report.error(None, format!("the {} shader has no `main`", shader.stage.description())));
-    };
-    call_graph::check(tree, &shader, names, report)?;
-    emit::shader(tree, main, &mut shader, names, report)?;
-    Ok(shader)
+    let ids: Vec<_> = declared.iter().map(u32::to_string).collect();
+    let list = if ids.is_empty() { "none".into() } else { ids.join(", ") };
+    let error = Diagnostic::error(None, format!("there is no specialisation constant {id}"));
+    Some(error.with_note(None, format!("the source declares {list}")))
 }

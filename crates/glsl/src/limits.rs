@@ -3,9 +3,9 @@
 
 use std::ops::RangeInclusive;
 
-/// Of a unit, with a file counted each time that it is included.
+/// Bytes in a unit, with a file counted each time that it is included.
 pub const SOURCE_BYTES: usize = 16 << 20;
-/// Of a unit, once it is preprocessed.
+/// Tokens in a unit, once it is preprocessed.
 pub const TOKENS: usize = 4 << 20;
 pub const INCLUDE_DEPTH: usize = 32;
 /// Files included by one unit, counting repeats.
@@ -20,9 +20,7 @@ pub const TOKEN_LENGTH: usize = 1 << 15;
 pub const SHORT_TOKEN_LENGTH: usize = 1024;
 /// Statements and expressions inside one another, in one function.
 pub const SYNTAX_NESTING: usize = 200;
-/// The same through all inlined calls.
-pub const INLINED_NESTING: usize = 400;
-/// Of a chain of `else if`, `?:` or cases, so many arms nest. The next stand after them, so that length is not nesting.
+/// How many arms of a chain of `else if`, `?:` or cases nest. Further arms start a new run after them.
 pub const NESTED_ARMS: usize = 16;
 /// Arrays and structs inside one another.
 pub const TYPE_NESTING: u32 = 32;
@@ -44,8 +42,9 @@ pub const UNIFORM_LOCATIONS: u32 = 98_304;
 pub const SUBROUTINES: u32 = 256;
 pub const SUBROUTINE_LOCATIONS: u32 = 1024;
 pub const STREAMS: u32 = 4;
-/// Of a geometry shader, for each primitive.
+/// For `num_views`.
 pub const VIEWS: u32 = 32;
+/// Of a geometry shader, for each primitive.
 pub const INVOCATIONS: u32 = 32;
 /// Invocations in a workgroup.
 pub const WORKGROUP: u32 = 1024;

@@ -8,7 +8,7 @@ use ir::{Handle, handle};
 use rustc_hash::FxBuildHasher;
 
 handle! {
-    /// The default is the empty string.
+    /// The default is [`Names::EMPTY`].
     Name
 }
 
@@ -20,6 +20,8 @@ pub struct Names {
 }
 
 impl Names {
+    /// The name of what has none.
+    pub const EMPTY: Name = Name(0);
     pub const DEFINED: Name = Name(1);
     pub const MAIN: Name = Name(2);
 
@@ -67,17 +69,4 @@ impl Index<Name> for Names {
     fn index(&self, name: Name) -> &str {
         spelling(&self.text, &self.bounds, name)
     }
-}
-
-/// The candidate that `typo` was most likely meant to be.
-pub fn nearest<'a>(typo: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let tolerance = (typo.len() / 3).min(3);
-    let lower = typo.to_ascii_lowercase();
-    candidates
-        .into_iter()
-        .filter(|&candidate| candidate != typo && candidate.len().abs_diff(typo.len()) <= tolerance)
-        .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_ascii_lowercase()), candidate))
-        .filter(|&(distance, _)| distance <= tolerance)
-        .min()
-        .map(|(_, candidate)| candidate)
 }

@@ -1,20 +1,21 @@
 //! Preprocesses the units of a program, and settles what their text leaves unsaid: the version of a source without
 //! `#version`, whether it is written for Vulkan, and the `main` of a bare Shadertoy image.
 
-use std::fmt::Write;
-
 use ir::{ImageKind, ImageType, Stage, Type};
 use source::SourceMap;
 
-use super::dialect::{Api, Dialect, Version};
-use super::extensions::{Extension, Extensions};
-use super::keywords::builtin_type;
-use super::lexer::Lexer;
-use super::names::Names;
-use super::preprocess::{Preprocessed, preprocess};
-use super::report::Report;
-use super::token::{Kind, Punct, Token};
-use super::{Env, Settings, Unit};
+use crate::dialect::{Api, Dialect, Version};
+use crate::extensions::{Extension, Extensions};
+use crate::lexer::Lexer;
+use crate::names::Names;
+use crate::preprocess::{Preprocessed, preprocess};
+use crate::report::Report;
+use crate::settings::{Env, Settings, Unit};
+use crate::token::{Kind, Punct, Token};
+use crate::type_names::builtin_type;
+
+/// How many tokens after `layout` are searched for one of Vulkan's qualifiers.
+const LONGEST_LAYOUT: usize = 64;
 
 pub fn prepare(
     sources: &mut SourceMap,
@@ -36,16 +37,21 @@ pub fn prepare(
             prepared.push(preprocess(file, dialect, sources, settings, names, &mut attempt));
         }
         let implied = prepared.iter().filter_map(|unit| implied_version(unit, names)).max_by_key(|found| found.number);
-        if let Some(implied) = implied.filter(|_| !version.es) {
+        if !version.es
+            && let Some(implied) = implied
+        {
             version = implied;
             continue;
         }
         if settings.env == Env::Auto && api == Api::OpenGl && prepared.iter().any(|unit| is_vulkan(unit, names)) {
             api = Api::Vulkan;
+            // That macro is all that the API changes in the preprocessor.
             if names.find("VULKAN").is_some() {
                 continue;
             }
-            prepared.iter_mut().for_each(|unit| unit.dialect.api = api);
+            for unit in &mut prepared {
+                unit.dialect.api = api;
+            }
         }
         for diagnostic in attempt.diagnostics {
             report.add(diagnostic);
@@ -59,6 +65,7 @@ pub fn prepare(
     }
 }
 
+/// The spelling of an identifier, and nothing for any other token.
 fn word<'a>(token: &Token, names: &'a Names) -> &'a str {
     if let Kind::Identifier(name) = token.kind { &names[name] } else { "" }
 }
@@ -67,6 +74,7 @@ fn mentions(unit: &Preprocessed, names: &Names, text: &str) -> bool {
     names.find(text).is_some_and(|name| unit.tokens.iter().any(|token| token.kind == Kind::Identifier(name)))
 }
 
+/// The version that a unit without `#version` is written in, if that is not the default.
 fn implied_version(unit: &Preprocessed, names: &Names) -> Option<Version> {
     let is_precision = |pair: &[Token]| {
         matches!(word(&pair[1], names), "highp" | "mediump" | "lowp")
@@ -105,29 +113,34 @@ fn is_vulkan(unit: &Preprocessed, names: &Names) -> bool {
         Some((Type::Image(ImageType { kind, .. }), _)) => matches!(kind, ImageKind::Texture | ImageKind::SubpassInput),
         other => matches!(other, Some((Type::Sampler { .. }, _))),
     };
-    let [layout, uniform, vertex, instance] =
-        ["layout", "uniform", "gl_VertexIndex", "gl_InstanceIndex"].map(|text| names.find(text));
+    // Names are compared rather than spellings, since this runs for every token.
+    let layout = names.find("layout");
+    let uniform = names.find("uniform");
+    let vertex_index = names.find("gl_VertexIndex");
+    let instance_index = names.find("gl_InstanceIndex");
     let starts_vulkan = |position: usize| {
-        let (Kind::Identifier(name), rest) = (unit.tokens[position].kind, &unit.tokens[position + 1..]) else {
-            return false;
-        };
-        match Some(name) {
-            name if name == layout => {
-                rest.iter().take_while(|token| !token.is(Punct::RightParen)).take(64).any(is_vulkan_layout)
-            }
-            name if name == uniform => is_vulkan_type(&rest[0]) && !rest[1].is(Punct::LeftBrace),
-            name => name == vertex || name == instance,
+        let Kind::Identifier(name) = unit.tokens[position].kind else { return false };
+        let name = Some(name);
+        let rest = &unit.tokens[position + 1..];
+        if name == layout {
+            rest.iter().take_while(|token| !token.is(Punct::RightParen)).take(LONGEST_LAYOUT).any(is_vulkan_layout)
+        } else if name == uniform {
+            // A block may have the name of one of those types.
+            is_vulkan_type(&rest[0]) && !rest[1].is(Punct::LeftBrace)
+        } else {
+            name == vertex_index || name == instance_index
         }
     };
-    unit.extension_changes.iter().any(|&(_, enabled)| enabled.intersects(EXTENSIONS))
+    unit.extension_changes.iter().any(|change| change.enabled.intersects(EXTENSIONS))
         || (0..unit.tokens.len().saturating_sub(2)).any(starts_vulkan)
 }
 
+/// Whether the unit is a Shadertoy image shader, which has `mainImage` in place of `main`.
 fn is_bare_image(unit: &Preprocessed, names: &Names) -> bool {
     unit.dialect.stage == Stage::Fragment && mentions(unit, names, "mainImage") && !mentions(unit, names, "main")
 }
 
-/// What Shadertoy declares for an image shader.
+/// The type and name of each uniform that Shadertoy declares for an image shader.
 const SHADERTOY_UNIFORMS: [(&str, &str); 14] = [
     ("vec3", "iResolution"),
     ("float", "iTime"),
@@ -152,8 +165,9 @@ fn wrap_image(unit: &mut Preprocessed, sources: &mut SourceMap, names: &mut Name
     for (ty, name) in SHADERTOY_UNIFORMS {
         let mut statements = unit.tokens.split(|token| token.is(Punct::Semicolon));
         let has = |statement: &[Token], text| statement.iter().any(|token| word(token, names) == text);
-        if statements.find(|statement| has(statement, name)).is_some_and(|first| !has(first, "uniform")) {
-            _ = write!(before, "uniform {ty} {name};");
+        let first_mention = statements.find(|statement| has(statement, name));
+        if first_mention.is_some_and(|statement| !has(statement, "uniform")) {
+            before += &format!("uniform {ty} {name};");
         }
     }
     let (declaration, output) =
@@ -168,7 +182,9 @@ fn wrap_image(unit: &mut Preprocessed, sources: &mut SourceMap, names: &mut Name
     };
     let before = tokens(&before);
     let after = tokens(&after);
-    unit.extension_changes.iter_mut().for_each(|(from, _)| *from += before.len());
+    for change in &mut unit.extension_changes {
+        change.position += before.len();
+    }
     let end = unit.tokens.len() - 1;
     unit.tokens.splice(end..end, after);
     unit.tokens.splice(..0, before);

@@ -1,9 +1,8 @@
 //! Collects the diagnostics of one compile.
 
-use source::Span;
-use source::{Diagnostic, Severity};
+use source::{Diagnostic, Severity, Span};
 
-use super::limits;
+use crate::limits;
 
 /// Proof that an error has been reported. Returning it abandons the statement or declaration at hand.
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +25,7 @@ impl Report {
         self.diagnostics
     }
 
+    /// Keeps a diagnostic, unless it repeats the last or there are too many.
     #[cold]
     pub fn add(&mut self, diagnostic: Diagnostic) -> Reported {
         let is_error = diagnostic.severity == Severity::Error;
@@ -36,9 +36,12 @@ impl Report {
         if !self.is_full() && (is_error || self.diagnostics.len() < limits::ERRORS) {
             self.diagnostics.push(diagnostic);
         }
-        self.errors += usize::from(is_error);
-        if is_error && self.errors == limits::ERRORS {
-            self.diagnostics.push(Diagnostic::error(None, format!("stopping at the limit of {} errors", self.errors)));
+        if is_error {
+            self.errors += 1;
+            if self.errors == limits::ERRORS {
+                let message = format!("stopping at the limit of {} errors", limits::ERRORS);
+                self.diagnostics.push(Diagnostic::error(None, message));
+            }
         }
         Reported
     }
@@ -73,8 +76,4 @@ impl Report {
     pub fn is_full(&self) -> bool {
         self.errors >= limits::ERRORS
     }
-}
-
-pub fn did_you_mean(name: &str) -> String {
-    format!("did you mean `{name}`?")
 }

@@ -3,8 +3,8 @@
 use ir::TypeId;
 use source::Span;
 
-use super::keywords::Keyword;
-use super::names::{Name, Names};
+use crate::keyword::Keyword;
+use crate::names::{Name, Names};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
@@ -33,7 +33,7 @@ pub enum Kind {
     /// In the preprocessor: where this macro's expansion ends.
     MacroEnd(Name),
 
-    /// What [`super::keywords`] makes of an identifier.
+    /// What [`crate::classify`] makes of an identifier.
     Keyword(Keyword),
     Type(TypeId),
 }
@@ -56,37 +56,45 @@ pub enum BinaryOp {
 }
 
 impl BinaryOp {
-    /// The spelling, and how tightly the operator binds.
-    const fn facts(self) -> (&'static str, u8) {
+    pub const fn text(self) -> &'static str {
         match self {
-            Self::Mul => ("*", 11),
-            Self::Div => ("/", 11),
-            Self::Rem => ("%", 11),
-            Self::Add => ("+", 10),
-            Self::Sub => ("-", 10),
-            Self::Shl => ("<<", 9),
-            Self::Shr => (">>", 9),
-            Self::Less => ("<", 8),
-            Self::Greater => (">", 8),
-            Self::LessEqual => ("<=", 8),
-            Self::GreaterEqual => (">=", 8),
-            Self::Equal => ("==", 7),
-            Self::NotEqual => ("!=", 7),
-            Self::BitAnd => ("&", 6),
-            Self::BitXor => ("^", 5),
-            Self::BitOr => ("|", 4),
-            Self::And => ("&&", 3),
-            Self::Xor => ("^^", 2),
-            Self::Or => ("||", 1),
+            Self::Mul => "*",
+            Self::Div => "/",
+            Self::Rem => "%",
+            Self::Add => "+",
+            Self::Sub => "-",
+            Self::Shl => "<<",
+            Self::Shr => ">>",
+            Self::Less => "<",
+            Self::Greater => ">",
+            Self::LessEqual => "<=",
+            Self::GreaterEqual => ">=",
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::BitAnd => "&",
+            Self::BitXor => "^",
+            Self::BitOr => "|",
+            Self::And => "&&",
+            Self::Xor => "^^",
+            Self::Or => "||",
         }
     }
 
-    pub const fn text(self) -> &'static str {
-        self.facts().0
-    }
-
+    /// How tightly the operator binds: GLSL 4.60 section 5.1.
     pub const fn precedence(self) -> u8 {
-        self.facts().1
+        match self {
+            Self::Mul | Self::Div | Self::Rem => 11,
+            Self::Add | Self::Sub => 10,
+            Self::Shl | Self::Shr => 9,
+            Self::Less | Self::Greater | Self::LessEqual | Self::GreaterEqual => 8,
+            Self::Equal | Self::NotEqual => 7,
+            Self::BitAnd => 6,
+            Self::BitXor => 5,
+            Self::BitOr => 4,
+            Self::And => 3,
+            Self::Xor => 2,
+            Self::Or => 1,
+        }
     }
 }
 
@@ -136,5 +144,9 @@ impl Kind {
 impl Token {
     pub fn is(self, punct: Punct) -> bool {
         self.kind == Kind::Punct(punct)
+    }
+
+    pub fn ends_line(self) -> bool {
+        matches!(self.kind, Kind::Newline | Kind::End)
     }
 }

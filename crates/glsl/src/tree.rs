@@ -1,14 +1,15 @@
 //! The checked program of one stage: names resolved, every expression typed, every conversion explicit.
 
 use bitflags::bitflags;
+use front::inline::{Exits, Returns};
 use ir::{Arena, Decorations, Flags, Mode, StructId, SubroutineTypeId, TypeId, handle};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use source::Span;
 
-use super::builtins::Builtin;
-use super::names::Name;
-use super::token::BinaryOp;
+use crate::builtins::Builtin;
+use crate::names::Name;
+use crate::signature::{ExprFlags, Signature};
+use crate::token::BinaryOp;
 
 handle!(ExprId);
 handle!(VariableId);
@@ -16,9 +17,10 @@ handle!(FunctionId);
 
 #[derive(Default)]
 pub struct Tree {
-    /// Those of the specialisation constants.
+    /// The `constant_id` of each specialisation constant.
     pub constant_ids: Vec<u32>,
     pub exprs: Arena<ExprId, Expr>,
+    /// The items of every [`List`].
     lists: Vec<ExprId>,
     pub variables: Arena<VariableId, Variable>,
     pub functions: Arena<FunctionId, Function>,
@@ -37,8 +39,19 @@ pub struct Tree {
 
 impl Tree {
     pub fn add_list(&mut self, items: &[ExprId]) -> List {
+        let list = List { start: self.lists.len() as u32, length: items.len() as u32 };
         self.lists.extend_from_slice(items);
-        List { start: (self.lists.len() - items.len()) as u32, length: items.len() as u32 }
+        list
+    }
+
+    /// The function that has the body for `id`, which may be a prototype of another unit.
+    pub fn definition(&self, id: FunctionId) -> FunctionId {
+        self.functions[id].defined_by.unwrap_or(id)
+    }
+
+    /// The variable that stands for `id` once the units are merged.
+    pub fn resolve(&self, id: VariableId) -> VariableId {
+        self.variables[id].merged_into.unwrap_or(id)
     }
 
     pub fn list(&self, list: List) -> &[ExprId] {
@@ -46,6 +59,7 @@ impl Tree {
     }
 }
 
+/// A run of expressions, such as the arguments of a call.
 #[derive(Clone, Copy, Debug)]
 pub struct List {
     start: u32,
@@ -57,22 +71,7 @@ pub struct Expr {
     pub kind: ExprKind,
     pub ty: TypeId,
     pub span: Span,
-    pub traits: Traits,
-}
-
-bitflags! {
-    /// What holds of an expression if it holds of the operation and of all its operands.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Traits: u8 {
-        /// A constant expression: GLSL 4.60 section 4.3.3.
-        const CONSTANT = 1;
-        /// It changes nothing.
-        const PURE = 2;
-        /// Cheap and safe enough to evaluate even where `&&`, `||` or `?:` would skip it.
-        const EAGER = 4;
-        /// No specialisation constant has a part in its value.
-        const FIXED = 8;
-    }
+    pub flags: ExprFlags,
 }
 
 #[derive(Clone, Copy)]
@@ -80,7 +79,9 @@ pub enum ExprKind {
     /// The bits of a scalar.
     Literal(u64),
     Variable(VariableId),
+    /// A struct or block, and the position of the member.
     Member(ExprId, u32),
+    /// An array, matrix or vector, and the index.
     Index(ExprId, ExprId),
     Swizzle(ExprId, Swizzle),
     /// The length of an array that is not sized yet, or not until the shader runs.
@@ -91,10 +92,13 @@ pub enum ExprKind {
     /// `!` or `~`.
     Not(ExprId),
     Binary(BinaryOp, ExprId, ExprId),
+    /// The operator of a compound assignment, the target and the source.
     Assign(Option<BinaryOp>, ExprId, ExprId),
     /// `x++` or `x--`, as the compound assignment that it performs after giving the old value.
     Postfix(BinaryOp, ExprId, ExprId),
+    /// `condition ? then : otherwise`.
     Select(ExprId, ExprId, ExprId),
+    /// The comma operator.
     Sequence(List),
     Call(FunctionId, List),
     /// A call through a subroutine uniform; the function is the subroutine type's prototype.
@@ -113,6 +117,11 @@ pub struct Swizzle {
 impl Swizzle {
     pub fn picks(&self) -> &[u8] {
         &self.picks[..self.length.into()]
+    }
+
+    pub fn repeats_component(&self) -> bool {
+        let picks = self.picks();
+        (1..picks.len()).any(|position| picks[..position].contains(&picks[position]))
     }
 }
 
@@ -139,7 +148,7 @@ pub struct Variable {
     /// The scalars of a constant or of a uniform's initialiser.
     pub value: Vec<u64>,
     pub span: Span,
-    pub facts: Facts,
+    pub flags: VarFlags,
     /// One more than the largest constant index used while the array had no length.
     pub used_length: u32,
     /// The variable of an earlier unit that this one is.
@@ -148,7 +157,7 @@ pub struct Variable {
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Facts: u16 {
+    pub struct VarFlags: u16 {
         const GLOBAL = 1;
         /// Declared `const`.
         const READ_ONLY = 1 << 1;
@@ -173,39 +182,6 @@ bitflags! {
     }
 }
 
-/// How an argument reaches a function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Passing {
-    In,
-    Out,
-    InOut,
-    /// For built-ins: the argument must be a constant expression.
-    Constant,
-    /// For built-ins: the argument is a place in a buffer or in shared memory.
-    Memory,
-    /// For built-ins: the argument is a fragment input.
-    Interpolant,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Parameter {
-    pub ty: TypeId,
-    pub passing: Passing,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Signature {
-    pub result: TypeId,
-    pub parameters: SmallVec<[Parameter; 4]>,
-}
-
-impl Signature {
-    /// Whether the two are one overload, which the parameters' types alone decide.
-    pub fn takes_same_types(&self, other: &Self) -> bool {
-        self.parameters.iter().map(|parameter| parameter.ty).eq(other.parameters.iter().map(|parameter| parameter.ty))
-    }
-}
-
 #[derive(Default)]
 pub struct Function {
     pub name: Name,
@@ -217,28 +193,21 @@ pub struct Function {
     pub body: Option<Body>,
     /// For a prototype: the function of another unit that has the body.
     pub defined_by: Option<FunctionId>,
-    /// The functions that the body may call, and where.
-    pub calls: Vec<(FunctionId, Span)>,
+    /// The calls in the body.
+    pub calls: Vec<Call>,
     /// For the prototype of a subroutine type: that type.
     pub subroutine_type: Option<SubroutineTypeId>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Call {
+    pub callee: FunctionId,
+    pub span: Span,
 }
 
 pub struct Body {
     pub statements: Vec<Stmt>,
     pub returns: Returns,
-}
-
-/// How a function's `return` statements are turned into structured control flow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Returns {
-    /// There is at most one, the last statement.
-    AtEnd,
-    /// Nothing follows any of them.
-    InTails,
-    /// What follows one is guarded by a flag.
-    Flagged,
-    /// There are too many for guards to nest, so they break from a loop that runs once.
-    FromLoop,
 }
 
 /// Blocks do not appear: once names are resolved, their statements can join those around them.
@@ -248,21 +217,10 @@ pub struct Stmt {
     pub exits: Exits,
 }
 
-bitflags! {
-    /// The ways in which control can leave a statement.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Exits: u8 {
-        const NEXT = 1;
-        const BREAK = 2;
-        const CONTINUE = 4;
-        const RETURN = 8;
-    }
-}
-
 pub enum StmtKind {
     Expr(ExprId),
     Declare(VariableId, Option<ExprId>),
-    If { condition: ExprId, branches: [Vec<Stmt>; 2], hints: Flags },
+    If { condition: ExprId, then: Vec<Stmt>, otherwise: Vec<Stmt>, hints: Flags },
     Loop(Box<Loop>),
     Switch(ExprId, Vec<Case>),
     Break,

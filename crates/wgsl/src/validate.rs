@@ -9,9 +9,9 @@ use naga::{
 use naga_terms::STANDARD_WGSL;
 use source::Diagnostic;
 
-use super::messages::{Context, wrong_argument, wrong_argument_count};
-use super::restate::Text;
-use super::walk::{for_each_statement, for_each_statement_mut};
+use crate::messages::{Context, wrong_argument, wrong_argument_count};
+use crate::restate::Text;
+use crate::walk::{blocks_mut, for_each_statement, for_each_statement_mut};
 
 /// With those of naga's extensions that the IR has a meaning for. An external texture is refused only if it is used.
 const CAPABILITIES: Capabilities = STANDARD_WGSL
@@ -37,6 +37,28 @@ pub struct Typing {
 }
 
 pub fn validate(module: &Module, text: &Text) -> Result<Typing, Diagnostic> {
+    let stand_in = stand_in_for(module);
+    let functions = || module.functions.iter().map(|(_, function)| function);
+    let entry_points = || module.entry_points.iter().map(|entry| &entry.function);
+    if let Err(error) = Validator::new(CHECKS, CAPABILITIES).validate(&stand_in) {
+        return Err(Context { module: &stand_in, text }.invalid(&error));
+    }
+
+    let typify = |function: &Function| {
+        let context = ResolveContext::with_locals(module, &function.local_variables, &function.arguments);
+        let types = resolve(&function.expressions, &context);
+        check_calls(module, function, &types, text)?;
+        Ok(types)
+    };
+    Ok(Typing {
+        global: resolve(&module.global_expressions, &ResolveContext::with_locals(module, &Arena::new(), &[])),
+        functions: functions().map(typify).collect::<Result<_, Diagnostic>>()?,
+        entry_points: entry_points().map(typify).collect::<Result<_, Diagnostic>>()?,
+    })
+}
+
+/// A copy of the module without the valid WGSL that naga's validator would refuse.
+fn stand_in_for(module: &Module) -> Module {
     let mut stand_in = module.clone();
     replace_pointer_parameters(module, &mut stand_in);
     for (_, function) in stand_in.functions.iter_mut() {
@@ -49,24 +71,7 @@ pub fn validate(module: &Module, text: &Text) -> Result<Typing, Diagnostic> {
             entry.workgroup_size = [1; 3];
         }
     }
-    let functions = || module.functions.iter().map(|(_, function)| function);
-    let entry_points = || module.entry_points.iter().map(|entry| &entry.function);
-    if let Err(error) = Validator::new(CHECKS, CAPABILITIES).validate(&stand_in) {
-        return Err(Context { module: &stand_in, text }.invalid(&error));
-    }
-
-    let typify = |function: &Function| {
-        let types = resolve(
-            &function.expressions,
-            &ResolveContext::with_locals(module, &function.local_variables, &function.arguments),
-        );
-        check_calls(module, function, &types, text).map(|()| types)
-    };
-    Ok(Typing {
-        global: resolve(&module.global_expressions, &ResolveContext::with_locals(module, &Arena::new(), &[])),
-        functions: functions().map(typify).collect::<Result<_, _>>()?,
-        entry_points: entry_points().map(typify).collect::<Result<_, _>>()?,
-    })
+    stand_in
 }
 
 fn resolve(expressions: &Arena<Expression>, context: &ResolveContext) -> Typifier {
@@ -144,7 +149,11 @@ fn drop_added_returns(body: &mut Block) {
         }
     }
     drop_last(body);
-    for_each_statement_mut(body, &|statement| super::walk::blocks_mut(statement).for_each(drop_last));
+    for_each_statement_mut(body, &|statement| {
+        for inner in blocks_mut(statement) {
+            drop_last(inner);
+        }
+    });
 }
 
 /// The validator has not seen the arguments that were dropped.

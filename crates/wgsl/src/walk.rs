@@ -3,39 +3,43 @@
 use naga::{Block, Expression, Function, GlobalVariable, Handle, Module, Statement};
 use rustc_hash::FxHashSet;
 
-fn blocks(statement: &Statement) -> impl Iterator<Item = &Block> {
-    let blocks = match statement {
+/// The blocks directly inside a statement.
+fn blocks(statement: &Statement) -> Vec<&Block> {
+    match statement {
         Statement::Block(inner) => vec![inner],
         Statement::If { accept, reject, .. } => vec![accept, reject],
         Statement::Loop { body, continuing, .. } => vec![body, continuing],
         Statement::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
         _ => Vec::new(),
-    };
-    blocks.into_iter()
+    }
 }
 
-pub fn blocks_mut(statement: &mut Statement) -> impl Iterator<Item = &mut Block> {
-    let blocks = match statement {
+pub fn blocks_mut(statement: &mut Statement) -> Vec<&mut Block> {
+    match statement {
         Statement::Block(inner) => vec![inner],
         Statement::If { accept, reject, .. } => vec![accept, reject],
         Statement::Loop { body, continuing, .. } => vec![body, continuing],
         Statement::Switch { cases, .. } => cases.iter_mut().map(|case| &mut case.body).collect(),
         _ => Vec::new(),
-    };
-    blocks.into_iter()
+    }
 }
 
+/// Visits each statement, and then those inside it.
 pub fn for_each_statement(block: &Block, visit: &mut impl FnMut(&Statement, naga::Span)) {
     for (statement, &span) in block.span_iter() {
         visit(statement, span);
-        blocks(statement).for_each(|inner| for_each_statement(inner, visit));
+        for inner in blocks(statement) {
+            for_each_statement(inner, visit);
+        }
     }
 }
 
 pub fn for_each_statement_mut(block: &mut Block, visit: &impl Fn(&mut Statement)) {
     for statement in block.iter_mut() {
         visit(statement);
-        blocks_mut(statement).for_each(|inner| for_each_statement_mut(inner, visit));
+        for inner in blocks_mut(statement) {
+            for_each_statement_mut(inner, visit);
+        }
     }
 }
 

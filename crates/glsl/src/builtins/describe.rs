@@ -6,11 +6,11 @@ use ir::{Dim, Stage, Type, Types};
 use strum::VariantArray;
 
 use super::variables::{CONSTANTS, VARIABLES};
-use super::{Builtin, FUNCTIONS, Overload, TEXTURE_FUNCTIONS};
+use super::{Builtin, Overload, rows};
 use crate::dialect::{Api, Dialect, Version};
 use crate::extensions::Extensions;
-use crate::keywords::builtin_type;
-use crate::tree::Passing;
+use crate::signature::{Passing, Signature};
+use crate::type_names::builtin_type;
 
 /// The declarations of each built-in name. A function has those over the types of GLSL 4.60, unless it has no such
 /// overload; lookups are shown for float textures.
@@ -22,55 +22,70 @@ pub fn declarations() -> BTreeMap<&'static str, Vec<String>> {
             known.push(declaration);
         }
     };
-    let functions = (0..).zip(FUNCTIONS).map(|(row, function)| (function.name, Builtin::Function(row)));
-    let textures = (0..).zip(TEXTURE_FUNCTIONS).map(|(row, function)| (function.name, Builtin::Texture(row)));
     let mut types = Types::default();
-    for (name, row) in functions.chain(textures) {
+    for (name, row) in rows() {
         for overload in overloads(row, &mut types) {
-            let parameters = overload.signature.parameters.iter().map(|parameter| {
-                let passing = match parameter.passing {
-                    Passing::Out => "out ",
-                    Passing::Memory => "inout ",
-                    Passing::Constant => "const ",
-                    _ => "",
-                };
-                format!("{passing}{}", types.name(parameter.ty))
-            });
-            add(
-                name,
-                format!("{} {name}({})", types.name(overload.signature.result), Vec::from_iter(parameters).join(", ")),
-            );
+            add(name, prototype(name, &overload.signature, &types));
         }
     }
-    VARIABLES.iter().for_each(|row| add(row.name, format!("{} {} {}", <&str>::from(row.mode), row.ty, row.name)));
-    for &(name, _, values) in CONSTANTS {
-        add(
-            name,
-            if let [value] = values { format!("const int {name} = {value}") } else { format!("const ivec3 {name}") },
-        );
+    for row in VARIABLES {
+        add(row.name, format!("{} {} {}", <&str>::from(row.mode), row.ty, row.name));
+    }
+    for row in CONSTANTS {
+        match row.value {
+            [value] => add(row.name, format!("const int {} = {value}", row.name)),
+            _ => add(row.name, format!("const ivec3 {}", row.name)),
+        }
     }
     all
 }
 
+fn prototype(name: &str, signature: &Signature, types: &Types) -> String {
+    let mut parameters = Vec::new();
+    for parameter in &signature.parameters {
+        let qualifier = match parameter.passing {
+            Passing::Out => "out ",
+            Passing::Memory => "inout ",
+            Passing::Constant => "const ",
+            _ => "",
+        };
+        parameters.push(format!("{qualifier}{}", types.name(parameter.ty)));
+    }
+    format!("{} {name}({})", types.name(signature.result), parameters.join(", "))
+}
+
+/// Tries GLSL 4.60 alone and then with every extension, each first without an image and then with each kind.
 fn overloads(row: Builtin, types: &mut Types) -> Vec<Overload> {
-    let shapes = Dim::VARIANTS.iter().map(<&str>::from).chain([""]);
-    let names =
-        shapes.flat_map(|shape| ["sampler", "image", "uimage", "subpassInput"].map(|kind| format!("{kind}{shape}")));
-    let names = names.flat_map(|name| ["", "Shadow", "Array", "ArrayShadow", "MS"].map(|end| format!("{name}{end}")));
-    let images = Vec::from_iter(names.filter_map(|name| Some(builtin_type(&name)?.0)));
+    let images = image_types();
     let mut found = Vec::new();
     for extensions in [Extensions::of(&[]), Extensions::of(VariantArray::VARIANTS)] {
         let version = Version::desktop(460);
-        let api = Api::OpenGl;
-        let stage = Stage::Fragment;
-        let dialect = Dialect { version, compatibility_profile: true, api, stage, extensions };
-        for firsts in [&[Type::Void][..], &images] {
-            if found.is_empty() {
-                firsts.iter().for_each(|&first| row.overloads(first, &dialect, types, &mut found));
+        let dialect =
+            Dialect { version, compatibility_profile: true, api: Api::OpenGl, stage: Stage::Fragment, extensions };
+        for first_arguments in [&[Type::Void][..], &images] {
+            for &first in first_arguments {
+                row.overloads(first, &dialect, types, &mut found);
+            }
+            if !found.is_empty() {
+                return found;
             }
         }
     }
     found
+}
+
+fn image_types() -> Vec<Type> {
+    let mut images = Vec::new();
+    for dim in Dim::VARIANTS.iter().map(<&str>::from).chain([""]) {
+        for kind in ["sampler", "image", "uimage", "subpassInput"] {
+            for suffix in ["", "Shadow", "Array", "ArrayShadow", "MS"] {
+                if let Some((ty, _)) = builtin_type(&format!("{kind}{dim}{suffix}")) {
+                    images.push(ty);
+                }
+            }
+        }
+    }
+    images
 }
 
 #[cfg(test)]

@@ -4,10 +4,11 @@
 //! builds from the builder `b` and the arguments `a`.
 
 use std::f64::consts::PI;
-use std::iter::zip;
 
+use front::class::*;
 use front::math::Comparison::*;
 use front::math::*;
+use front::rvalue::Rvalue;
 use ir::AtomicOp::*;
 use ir::Scalar::{self, *};
 use ir::Scope::*;
@@ -16,10 +17,9 @@ use ir::{Builder, ImageType, Op, Shape, Storage, Value};
 use super::Arguments;
 use super::memory::*;
 use crate::dialect::{Gate, NEVER, Stages, since, with};
-use crate::emit::Rvalue;
 use crate::extensions::Extension::*;
 use crate::features::*;
-use crate::tree::Traits;
+use crate::signature::ExprFlags;
 
 pub(super) struct Row {
     pub name: &'static str,
@@ -28,7 +28,7 @@ pub(super) struct Row {
     /// For a function of images: which it takes.
     pub accepts: fn(ImageType) -> bool,
     pub pattern: &'static str,
-    pub traits: Traits,
+    pub flags: ExprFlags,
     pub emit: fn(&mut Builder, &Arguments) -> Rvalue,
 }
 
@@ -44,6 +44,7 @@ const ATOMIC_INTEGERS: &[Scalar] = &[I32, U32, I64, U64];
 const ATOMIC_NUMBERS: &[Scalar] = &[I32, U32, I64, U64, F32, F64];
 /// For a signature without a `T`.
 const ONCE: &[Scalar] = &[F32];
+/// For a function of images, whose `T` is the image's texel.
 const IMAGE: &[Scalar] = &[];
 
 const ARB_BALLOT: Gate = with(&[ARB_shader_ballot]);
@@ -76,9 +77,6 @@ const SHUFFLE: Gate = with(&[KHR_shader_subgroup_shuffle]);
 const TRINARY: Gate = with(&[AMD_shader_trinary_minmax]);
 const VOTE: Gate = since(460, NEVER);
 
-const ADD: [Op; 3] = [Op::fadd, Op::iadd, Op::iadd];
-const MUL: [Op; 3] = [Op::fmul, Op::imul, Op::imul];
-const HALVES: [Op; 2] = [Op::unpack_half_2x16_split_x, Op::unpack_half_2x16_split_y];
 const MEMORY: Storage = Storage::all().difference(Storage::OUTPUT);
 
 fn has_samples(image: ImageType) -> bool {
@@ -93,44 +91,74 @@ fn has_floats(image: ImageType) -> bool {
     image.texel.is_float()
 }
 
-fn alu(b: &mut Builder, ops: [Op; 3], a: &Arguments) -> Value {
-    b.alu(by_class(a.scalar, ops), &a.leaves())
+fn alu(b: &mut Builder, ops: ByClass<Op>, a: &Arguments) -> Value {
+    b.alu(ops.pick(a.scalar), &a.leaves())
 }
 
 fn by_sign(b: &mut Builder, signed: Op, unsigned: Op, a: &Arguments) -> Value {
-    alu(b, [signed, signed, unsigned], a)
+    alu(b, ByClass::signed_or_unsigned(signed, unsigned), a)
 }
 
-fn alu_chain(b: &mut Builder, inner: [Op; 3], outer: [Op; 3], a: &Arguments) -> Value {
-    chain(b, by_class(a.scalar, inner), by_class(a.scalar, outer), [a[0], a[1], a[2]])
+fn alu_chain(b: &mut Builder, inner: ByClass<Op>, outer: ByClass<Op>, a: &Arguments) -> Value {
+    chain(b, inner.pick(a.scalar), outer.pick(a.scalar), [a[0], a[1], a[2]])
 }
 
 /// A result and an output, each one op on all the arguments.
-fn both(b: &mut Builder, ops: [Op; 2], a: &Arguments) -> Rvalue {
-    ops.into_iter().map(|op| b.alu(op, &a.leaves())).collect()
+fn with_output(b: &mut Builder, result: Op, output: Op, a: &Arguments) -> Rvalue {
+    let result = b.alu(result, &a.leaves());
+    let output = b.alu(output, &a.leaves());
+    Rvalue::from_iter([result, output])
+}
+
+/// No result, and then the high and low halves of the 64-bit product that `op` gives.
+fn multiply_extended(b: &mut Builder, op: Op, x: Value, y: Value) -> Rvalue {
+    let product = b.alu(op, &[x, y]);
+    let high = b.unpack_64_2x32_split_y(product);
+    let low = b.unpack_64_2x32_split_x(product);
+    Rvalue::from_iter([Rvalue::Void, high.into(), low.into()])
+}
+
+/// Which operands of a dot product are signed.
+#[derive(Clone, Copy, PartialEq)]
+enum Signs {
+    Both,
+    Left,
+    Right,
+    Neither,
 }
 
 /// A scalar stands for four bytes. A third argument is added with saturation.
-fn integer_dot(b: &mut Builder, is_signed: [bool; 2], a: &Arguments) -> Value {
+fn integer_dot(b: &mut Builder, signs: Signs, a: &Arguments) -> Value {
     let Shape { bits, components } = b.shape(a[0]);
-    let is_unsigned = is_signed == [false; 2];
-    let sum = if components == 1 || (bits, components) == (8, 4) {
-        let [x, y] = [a[0], a[1]].map(|bytes| if components == 1 { bytes } else { b.pack(bytes) });
-        match is_signed {
-            [true, true] => b.sdot_4x8(x, y),
-            [true, false] => b.sudot_4x8(x, y),
-            [false, true] => b.sudot_4x8(y, x),
-            [false, false] => b.udot_4x8(x, y),
-        }
+    let sum = if components == 1 {
+        packed_dot(b, signs, a[0], a[1])
+    } else if bits == 8 && components == 4 {
+        let x = b.pack(a[0]);
+        let y = b.pack(a[1]);
+        packed_dot(b, signs, x, y)
     } else {
-        let [x, y] =
-            [0, 1].map(|side| b.convert(if is_signed[side] { Op::i2i } else { Op::u2u }, a[side], bits.max(32)));
+        let extension = |is_signed| if is_signed { Op::i2i } else { Op::u2u };
+        let x = b.convert(extension(matches!(signs, Signs::Both | Signs::Left)), a[0], bits.max(32));
+        let y = b.convert(extension(matches!(signs, Signs::Both | Signs::Right)), a[1], bits.max(32));
         let products = b.imul(x, y);
         b.fold_channels(Op::iadd, products)
     };
-    if a.values.len() == 2 { sum } else { b.alu(if is_unsigned { Op::uadd_sat } else { Op::iadd_sat }, &[sum, a[2]]) }
+    if a.values.len() == 2 {
+        return sum;
+    }
+    if signs == Signs::Neither { b.uadd_sat(sum, a[2]) } else { b.iadd_sat(sum, a[2]) }
 }
 
+fn packed_dot(b: &mut Builder, signs: Signs, x: Value, y: Value) -> Value {
+    match signs {
+        Signs::Both => b.sdot_4x8(x, y),
+        Signs::Left => b.sudot_4x8(x, y),
+        Signs::Right => b.sudot_4x8(y, x),
+        Signs::Neither => b.udot_4x8(x, y),
+    }
+}
+
+/// Runs `build`, which approximates, unless `x` is constant and so can be given to `constant`.
 fn exact(b: &mut Builder, x: Value, constant: fn(f64) -> f64, build: fn(&mut Builder, Value) -> Value) -> Value {
     unless_constant(b, [x, x], |x, _| constant(x), |b| build(b, x))
 }
@@ -146,13 +174,13 @@ macro_rules! functions {
             scalars: $scalars,
             accepts: |image| true $(&& $accepts(image))?,
             pattern: $pattern,
-            traits: functions!(@$section),
+            flags: functions!(@$section),
             emit: |$b, $a| Rvalue::from($emit),
         },)+)+];
     };
-    (@foldable) => { Traits::all().difference(Traits::EAGER) };
-    (@pure) => { Traits::PURE };
-    (@effect) => { Traits::empty() };
+    (@foldable) => { ExprFlags::all().difference(ExprFlags::EAGER) };
+    (@pure) => { ExprFlags::PURE };
+    (@effect) => { ExprFlags::empty() };
 }
 
 functions! {
@@ -169,11 +197,11 @@ functions! {
         atan: ALWAYS, SINGLES, "T.n <- T.n" => exact(b, a[0], libm::atan, atan);
         atan: ALWAYS, SINGLES, "T.n <- T.n, T.n"
             => unless_constant(b, [a[0], a[1]], libm::atan2, |b| atan2(b, a[0], a[1]));
-        sinh: V130, SINGLES, "T.n <- T.n" => hyperbolic(b, Op::fsub, a[0]);
-        cosh: V130, SINGLES, "T.n <- T.n" => hyperbolic(b, Op::fadd, a[0]);
+        sinh: V130, SINGLES, "T.n <- T.n" => sinh(b, a[0]);
+        cosh: V130, SINGLES, "T.n <- T.n" => cosh(b, a[0]);
         tanh: V130, SINGLES, "T.n <- T.n" => tanh(b, a[0]);
         asinh: V130, SINGLES, "T.n <- T.n" => asinh(b, a[0]);
-        acosh: V130, SINGLES, "T.n <- T.n" => area(b, a[0], -1.0);
+        acosh: V130, SINGLES, "T.n <- T.n" => acosh(b, a[0]);
         atanh: V130, SINGLES, "T.n <- T.n" => atanh(b, a[0]);
 
         // 8.2 Exponentials.
@@ -251,8 +279,8 @@ functions! {
         unpackSnorm2x16: PACK_HALVES, ONCE, "f32.2 <- u32" => unpack_norm(b, Norm::Signed, 2, a[0]);
         packSnorm4x8: PACK_BYTES, ONCE, "u32 <- f32.4" => pack_norm(b, Norm::Signed, a[0]);
         unpackSnorm4x8: PACK_BYTES, ONCE, "f32.4 <- u32" => unpack_norm(b, Norm::Signed, 4, a[0]);
-        packHalf2x16: PACK_HALVES, ONCE, "u32 <- f32.2" => join(b, Op::pack_half_2x16_split, a[0]);
-        unpackHalf2x16: PACK_HALVES, ONCE, "f32.2 <- u32" => split(b, HALVES, a[0]);
+        packHalf2x16: PACK_HALVES, ONCE, "u32 <- f32.2" => pack_half_2x16(b, a[0]);
+        unpackHalf2x16: PACK_HALVES, ONCE, "f32.2 <- u32" => unpack_half_2x16(b, a[0]);
         packDouble2x32: DOUBLES, ONCE, "f64 <- u32.2" => b.pack(a[0]);
         unpackDouble2x32: DOUBLES, ONCE, "u32.2 <- f64" => b.unpack(a[0], 32);
         packInt2x32: INT64, ONCE, "i64 <- i32.2" => b.pack(a[0]);
@@ -302,7 +330,7 @@ functions! {
 
         // 8.6 Matrices.
         matrixCompMult: ALWAYS, FLOATS, "T.cr <- T.cr, T.cr"
-            => Rvalue::from_iter(zip(a.columns(0), a.columns(1)).map(|(x, y)| b.fmul(x, y)));
+            => a.values[0].zip_with(&a.values[1], |x, y| b.fmul(x, y));
         outerProduct: V120, FLOATS, "T.cr <- T.r, T.c" => outer_product(b, a[0], a[1]);
         transpose: V120, FLOATS, "T.rc <- T.cr" => transpose(b, &a.columns(0));
         determinant: since(150, 300), FLOATS, "T <- T.cc" => determinant(b, &a.columns(0));
@@ -327,7 +355,7 @@ functions! {
         bitfieldReverse: INTEGER_FUNCTIONS, INTEGERS, "T.n <- T.n" => b.bitfield_reverse(a[0]);
         bitCount: INTEGER_FUNCTIONS, INTEGERS, "i32.n <- T.n" => b.bit_count(a[0]);
         findLSB: INTEGER_FUNCTIONS, INTEGERS, "i32.n <- T.n" => b.find_lsb(a[0]);
-        findMSB: INTEGER_FUNCTIONS, INTEGERS, "i32.n <- T.n" => by_sign(b, Op::ifind_msb, Op::ufind_msb, a);
+        findMSB: INTEGER_FUNCTIONS, INTEGERS, "i32.n <- T.n" => alu(b, FIND_MSB, a);
         countLeadingZeros: INTEL, &[U32], "T.n <- T.n" => b.uclz(a[0]);
         countTrailingZeros: INTEL, &[U32], "T.n <- T.n" => trailing_zeros(b, a[0]);
         absoluteDifference: INTEL, WIDE, "U.n <- T.n, T.n" => by_sign(b, Op::uabs_isub, Op::uabs_usub, a);
@@ -336,34 +364,34 @@ functions! {
         average: INTEL, WIDE, "T.n <- T.n, T.n" => by_sign(b, Op::ihadd, Op::uhadd, a);
         averageRounded: INTEL, WIDE, "T.n <- T.n, T.n" => by_sign(b, Op::irhadd, Op::urhadd, a);
         multiply32x16: INTEL, &[I32, U32], "T.n <- T.n, T.n" => by_sign(b, Op::imul_32x16, Op::umul_32x16, a);
-        dotEXT: DOT, SIGNED, "S <- T.v, T.v" => integer_dot(b, [true, true], a);
-        dotEXT: DOT, SIGNED, "S <- T.v, U.v" => integer_dot(b, [true, false], a);
-        dotEXT: DOT, SIGNED, "S <- U.v, T.v" => integer_dot(b, [false, true], a);
-        dotEXT: DOT, SIGNED, "R <- U.v, U.v" => integer_dot(b, [false, false], a);
-        dotAccSatEXT: DOT, SIGNED, "S <- T.v, T.v, S" => integer_dot(b, [true, true], a);
-        dotAccSatEXT: DOT, SIGNED, "S <- T.v, U.v, S" => integer_dot(b, [true, false], a);
-        dotAccSatEXT: DOT, SIGNED, "S <- U.v, T.v, S" => integer_dot(b, [false, true], a);
-        dotAccSatEXT: DOT, SIGNED, "R <- U.v, U.v, R" => integer_dot(b, [false, false], a);
-        dotPacked4x8EXT: DOT, &[I32], "S <- T, T" => integer_dot(b, [true, true], a);
-        dotPacked4x8EXT: DOT, &[I32], "S <- T, U" => integer_dot(b, [true, false], a);
-        dotPacked4x8EXT: DOT, &[I32], "S <- U, T" => integer_dot(b, [false, true], a);
-        dotPacked4x8EXT: DOT, &[I32], "R <- U, U" => integer_dot(b, [false, false], a);
-        dotPacked4x8AccSatEXT: DOT, &[I32], "S <- T, T, S" => integer_dot(b, [true, true], a);
-        dotPacked4x8AccSatEXT: DOT, &[I32], "S <- T, U, S" => integer_dot(b, [true, false], a);
-        dotPacked4x8AccSatEXT: DOT, &[I32], "S <- U, T, S" => integer_dot(b, [false, true], a);
-        dotPacked4x8AccSatEXT: DOT, &[I32], "R <- U, U, R" => integer_dot(b, [false, false], a);
+        dotEXT: DOT, SIGNED, "S <- T.v, T.v" => integer_dot(b, Signs::Both, a);
+        dotEXT: DOT, SIGNED, "S <- T.v, U.v" => integer_dot(b, Signs::Left, a);
+        dotEXT: DOT, SIGNED, "S <- U.v, T.v" => integer_dot(b, Signs::Right, a);
+        dotEXT: DOT, SIGNED, "R <- U.v, U.v" => integer_dot(b, Signs::Neither, a);
+        dotAccSatEXT: DOT, SIGNED, "S <- T.v, T.v, S" => integer_dot(b, Signs::Both, a);
+        dotAccSatEXT: DOT, SIGNED, "S <- T.v, U.v, S" => integer_dot(b, Signs::Left, a);
+        dotAccSatEXT: DOT, SIGNED, "S <- U.v, T.v, S" => integer_dot(b, Signs::Right, a);
+        dotAccSatEXT: DOT, SIGNED, "R <- U.v, U.v, R" => integer_dot(b, Signs::Neither, a);
+        dotPacked4x8EXT: DOT, &[I32], "S <- T, T" => integer_dot(b, Signs::Both, a);
+        dotPacked4x8EXT: DOT, &[I32], "S <- T, U" => integer_dot(b, Signs::Left, a);
+        dotPacked4x8EXT: DOT, &[I32], "S <- U, T" => integer_dot(b, Signs::Right, a);
+        dotPacked4x8EXT: DOT, &[I32], "R <- U, U" => integer_dot(b, Signs::Neither, a);
+        dotPacked4x8AccSatEXT: DOT, &[I32], "S <- T, T, S" => integer_dot(b, Signs::Both, a);
+        dotPacked4x8AccSatEXT: DOT, &[I32], "S <- T, U, S" => integer_dot(b, Signs::Left, a);
+        dotPacked4x8AccSatEXT: DOT, &[I32], "S <- U, T, S" => integer_dot(b, Signs::Right, a);
+        dotPacked4x8AccSatEXT: DOT, &[I32], "R <- U, U, R" => integer_dot(b, Signs::Neither, a);
         expectEXT: with(&[EXT_expect_assume]), BITS, "T.n <- T.n, T.n" => a[0];
 
         // 8.14 Derivatives.
         dFdx: DERIVATIVES, SINGLES, "T.n <- T.n" => derivative(b, Op::ddx, a);
         dFdy: DERIVATIVES, SINGLES, "T.n <- T.n" => derivative(b, Op::ddy, a);
-        fwidth: DERIVATIVES, SINGLES, "T.n <- T.n" => width(b, [Op::ddx, Op::ddy], a);
+        fwidth: DERIVATIVES, SINGLES, "T.n <- T.n" => width(b, Op::ddx, Op::ddy, a);
         dFdxFine: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => derivative(b, Op::ddx_fine, a);
         dFdyFine: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => derivative(b, Op::ddy_fine, a);
-        fwidthFine: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => width(b, [Op::ddx_fine, Op::ddy_fine], a);
+        fwidthFine: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => width(b, Op::ddx_fine, Op::ddy_fine, a);
         dFdxCoarse: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => derivative(b, Op::ddx_coarse, a);
         dFdyCoarse: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => derivative(b, Op::ddy_coarse, a);
-        fwidthCoarse: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => width(b, [Op::ddx_coarse, Op::ddy_coarse], a);
+        fwidthCoarse: DERIVATIVE_CONTROL, SINGLES, "T.n <- T.n" => width(b, Op::ddx_coarse, Op::ddy_coarse, a);
     }
 
     pure {
@@ -384,18 +412,18 @@ functions! {
         noise4: DESKTOP, ONCE, "f32.4 <- f32.n" => b.constant(32, &[0; 4]);
 
         // 8.19 Votes, and the subgroup extensions.
-        anyInvocation: VOTE, ONCE, "bool <- bool" => exchange(b, Op::vote_any, a);
-        anyInvocationARB: ARB_VOTE, ONCE, "bool <- bool" => exchange(b, Op::vote_any, a);
-        subgroupAny: KHR_VOTE, ONCE, "bool <- bool" => exchange(b, Op::vote_any, a);
-        allInvocations: VOTE, ONCE, "bool <- bool" => exchange(b, Op::vote_all, a);
-        allInvocationsARB: ARB_VOTE, ONCE, "bool <- bool" => exchange(b, Op::vote_all, a);
-        subgroupAll: KHR_VOTE, ONCE, "bool <- bool" => exchange(b, Op::vote_all, a);
+        anyInvocation: VOTE, ONCE, "bool <- bool" => same_shape(b, Op::vote_any, a);
+        anyInvocationARB: ARB_VOTE, ONCE, "bool <- bool" => same_shape(b, Op::vote_any, a);
+        subgroupAny: KHR_VOTE, ONCE, "bool <- bool" => same_shape(b, Op::vote_any, a);
+        allInvocations: VOTE, ONCE, "bool <- bool" => same_shape(b, Op::vote_all, a);
+        allInvocationsARB: ARB_VOTE, ONCE, "bool <- bool" => same_shape(b, Op::vote_all, a);
+        subgroupAll: KHR_VOTE, ONCE, "bool <- bool" => same_shape(b, Op::vote_all, a);
         allInvocationsEqual: VOTE, ONCE, "bool <- bool" => all_equal(b, a);
         allInvocationsEqualARB: ARB_VOTE, ONCE, "bool <- bool" => all_equal(b, a);
         subgroupAllEqual: KHR_VOTE, ALL, "bool <- T.n" => all_equal(b, a);
         ballotARB: ARB_BALLOT, ONCE, "u64 <- bool" => intrinsic(b, Op::ballot, Shape::scalar(64), a);
-        readInvocationARB: ARB_BALLOT, NUMBERS, "T.n <- T.n, u32" => exchange(b, Op::read_invocation, a);
-        readFirstInvocationARB: ARB_BALLOT, NUMBERS, "T.n <- T.n" => exchange(b, Op::read_first_invocation, a);
+        readInvocationARB: ARB_BALLOT, NUMBERS, "T.n <- T.n, u32" => same_shape(b, Op::read_invocation, a);
+        readFirstInvocationARB: ARB_BALLOT, NUMBERS, "T.n <- T.n" => same_shape(b, Op::read_first_invocation, a);
         subgroupElect: SUBGROUPS, ONCE, "bool <-" => intrinsic(b, Op::elect, Shape::BOOL, a);
         subgroupBallot: BALLOT, ONCE, "u32.4 <- bool" => intrinsic(b, Op::ballot, Shape::new(32, 4), a);
         subgroupInverseBallot: BALLOT, ONCE, "bool <- u32.4" => intrinsic(b, Op::inverse_ballot, Shape::BOOL, a);
@@ -409,44 +437,44 @@ functions! {
             => intrinsic(b, Op::ballot_bit_count_exclusive, Shape::WORD, a);
         subgroupBallotFindLSB: BALLOT, ONCE, "u32 <- u32.4" => intrinsic(b, Op::ballot_find_lsb, Shape::WORD, a);
         subgroupBallotFindMSB: BALLOT, ONCE, "u32 <- u32.4" => intrinsic(b, Op::ballot_find_msb, Shape::WORD, a);
-        subgroupBroadcast: BALLOT, ALL, "T.n <- T.n, u32" => exchange(b, Op::read_invocation, a);
-        subgroupBroadcastFirst: BALLOT, ALL, "T.n <- T.n" => exchange(b, Op::read_first_invocation, a);
-        subgroupShuffle: SHUFFLE, ALL, "T.n <- T.n, u32" => exchange(b, Op::shuffle, a);
-        subgroupShuffleXor: SHUFFLE, ALL, "T.n <- T.n, u32" => exchange(b, Op::shuffle_xor, a);
-        subgroupShuffleUp: RELATIVE, ALL, "T.n <- T.n, u32" => exchange(b, Op::shuffle_up, a);
-        subgroupShuffleDown: RELATIVE, ALL, "T.n <- T.n, u32" => exchange(b, Op::shuffle_down, a);
-        subgroupQuadBroadcast: QUAD, ALL, "T.n <- T.n, u32" => exchange(b, Op::quad_broadcast, a);
-        subgroupQuadSwapHorizontal: QUAD, ALL, "T.n <- T.n" => exchange(b, Op::quad_swap_horizontal, a);
-        subgroupQuadSwapVertical: QUAD, ALL, "T.n <- T.n" => exchange(b, Op::quad_swap_vertical, a);
-        subgroupQuadSwapDiagonal: QUAD, ALL, "T.n <- T.n" => exchange(b, Op::quad_swap_diagonal, a);
+        subgroupBroadcast: BALLOT, ALL, "T.n <- T.n, u32" => same_shape(b, Op::read_invocation, a);
+        subgroupBroadcastFirst: BALLOT, ALL, "T.n <- T.n" => same_shape(b, Op::read_first_invocation, a);
+        subgroupShuffle: SHUFFLE, ALL, "T.n <- T.n, u32" => same_shape(b, Op::shuffle, a);
+        subgroupShuffleXor: SHUFFLE, ALL, "T.n <- T.n, u32" => same_shape(b, Op::shuffle_xor, a);
+        subgroupShuffleUp: RELATIVE, ALL, "T.n <- T.n, u32" => same_shape(b, Op::shuffle_up, a);
+        subgroupShuffleDown: RELATIVE, ALL, "T.n <- T.n, u32" => same_shape(b, Op::shuffle_down, a);
+        subgroupQuadBroadcast: QUAD, ALL, "T.n <- T.n, u32" => same_shape(b, Op::quad_broadcast, a);
+        subgroupQuadSwapHorizontal: QUAD, ALL, "T.n <- T.n" => same_shape(b, Op::quad_swap_horizontal, a);
+        subgroupQuadSwapVertical: QUAD, ALL, "T.n <- T.n" => same_shape(b, Op::quad_swap_vertical, a);
+        subgroupQuadSwapDiagonal: QUAD, ALL, "T.n <- T.n" => same_shape(b, Op::quad_swap_diagonal, a);
         subgroupAdd: ARITHMETIC, NUMBERS, "T.n <- T.n" => combine(b, Op::reduce, ADD, a);
         subgroupMul: ARITHMETIC, NUMBERS, "T.n <- T.n" => combine(b, Op::reduce, MUL, a);
         subgroupMin: ARITHMETIC, NUMBERS, "T.n <- T.n" => combine(b, Op::reduce, MIN, a);
         subgroupMax: ARITHMETIC, NUMBERS, "T.n <- T.n" => combine(b, Op::reduce, MAX, a);
-        subgroupAnd: ARITHMETIC, BITS, "T.n <- T.n" => combine(b, Op::reduce, [Op::iand; 3], a);
-        subgroupOr: ARITHMETIC, BITS, "T.n <- T.n" => combine(b, Op::reduce, [Op::ior; 3], a);
-        subgroupXor: ARITHMETIC, BITS, "T.n <- T.n" => combine(b, Op::reduce, [Op::ixor; 3], a);
+        subgroupAnd: ARITHMETIC, BITS, "T.n <- T.n" => combine(b, Op::reduce, AND, a);
+        subgroupOr: ARITHMETIC, BITS, "T.n <- T.n" => combine(b, Op::reduce, OR, a);
+        subgroupXor: ARITHMETIC, BITS, "T.n <- T.n" => combine(b, Op::reduce, XOR, a);
         subgroupInclusiveAdd: ARITHMETIC, NUMBERS, "T.n <- T.n" => combine(b, Op::inclusive_scan, ADD, a);
         subgroupInclusiveMul: ARITHMETIC, NUMBERS, "T.n <- T.n" => combine(b, Op::inclusive_scan, MUL, a);
         subgroupInclusiveMin: ARITHMETIC, NUMBERS, "T.n <- T.n" => combine(b, Op::inclusive_scan, MIN, a);
         subgroupInclusiveMax: ARITHMETIC, NUMBERS, "T.n <- T.n" => combine(b, Op::inclusive_scan, MAX, a);
-        subgroupInclusiveAnd: ARITHMETIC, BITS, "T.n <- T.n" => combine(b, Op::inclusive_scan, [Op::iand; 3], a);
-        subgroupInclusiveOr: ARITHMETIC, BITS, "T.n <- T.n" => combine(b, Op::inclusive_scan, [Op::ior; 3], a);
-        subgroupInclusiveXor: ARITHMETIC, BITS, "T.n <- T.n" => combine(b, Op::inclusive_scan, [Op::ixor; 3], a);
+        subgroupInclusiveAnd: ARITHMETIC, BITS, "T.n <- T.n" => combine(b, Op::inclusive_scan, AND, a);
+        subgroupInclusiveOr: ARITHMETIC, BITS, "T.n <- T.n" => combine(b, Op::inclusive_scan, OR, a);
+        subgroupInclusiveXor: ARITHMETIC, BITS, "T.n <- T.n" => combine(b, Op::inclusive_scan, XOR, a);
         subgroupExclusiveAdd: ARITHMETIC, NUMBERS, "T.n <- T.n" => combine(b, Op::exclusive_scan, ADD, a);
         subgroupExclusiveMul: ARITHMETIC, NUMBERS, "T.n <- T.n" => combine(b, Op::exclusive_scan, MUL, a);
         subgroupExclusiveMin: ARITHMETIC, NUMBERS, "T.n <- T.n" => combine(b, Op::exclusive_scan, MIN, a);
         subgroupExclusiveMax: ARITHMETIC, NUMBERS, "T.n <- T.n" => combine(b, Op::exclusive_scan, MAX, a);
-        subgroupExclusiveAnd: ARITHMETIC, BITS, "T.n <- T.n" => combine(b, Op::exclusive_scan, [Op::iand; 3], a);
-        subgroupExclusiveOr: ARITHMETIC, BITS, "T.n <- T.n" => combine(b, Op::exclusive_scan, [Op::ior; 3], a);
-        subgroupExclusiveXor: ARITHMETIC, BITS, "T.n <- T.n" => combine(b, Op::exclusive_scan, [Op::ixor; 3], a);
+        subgroupExclusiveAnd: ARITHMETIC, BITS, "T.n <- T.n" => combine(b, Op::exclusive_scan, AND, a);
+        subgroupExclusiveOr: ARITHMETIC, BITS, "T.n <- T.n" => combine(b, Op::exclusive_scan, OR, a);
+        subgroupExclusiveXor: ARITHMETIC, BITS, "T.n <- T.n" => combine(b, Op::exclusive_scan, XOR, a);
         subgroupClusteredAdd: CLUSTERED, NUMBERS, "T.n <- T.n, const u32" => combine(b, Op::reduce, ADD, a);
         subgroupClusteredMul: CLUSTERED, NUMBERS, "T.n <- T.n, const u32" => combine(b, Op::reduce, MUL, a);
         subgroupClusteredMin: CLUSTERED, NUMBERS, "T.n <- T.n, const u32" => combine(b, Op::reduce, MIN, a);
         subgroupClusteredMax: CLUSTERED, NUMBERS, "T.n <- T.n, const u32" => combine(b, Op::reduce, MAX, a);
-        subgroupClusteredAnd: CLUSTERED, BITS, "T.n <- T.n, const u32" => combine(b, Op::reduce, [Op::iand; 3], a);
-        subgroupClusteredOr: CLUSTERED, BITS, "T.n <- T.n, const u32" => combine(b, Op::reduce, [Op::ior; 3], a);
-        subgroupClusteredXor: CLUSTERED, BITS, "T.n <- T.n, const u32" => combine(b, Op::reduce, [Op::ixor; 3], a);
+        subgroupClusteredAnd: CLUSTERED, BITS, "T.n <- T.n, const u32" => combine(b, Op::reduce, AND, a);
+        subgroupClusteredOr: CLUSTERED, BITS, "T.n <- T.n, const u32" => combine(b, Op::reduce, OR, a);
+        subgroupClusteredXor: CLUSTERED, BITS, "T.n <- T.n, const u32" => combine(b, Op::reduce, XOR, a);
 
         // 8.10 and 8.12 Reading counters and images.
         atomicCounter: ATOMIC_COUNTERS, ONCE, "u32 <- counter" => b.load(a[0]);
@@ -460,9 +488,9 @@ functions! {
     effect {
         // 8.3 and 8.8 Arithmetic with `out` parameters.
         modf: V130, FLOATS, "T.n <- T.n, out T.n" => modf(b, a[0]);
-        frexp: EXPONENTS, FLOATS, "T.n <- T.n, out i32.n" => both(b, [Op::frexp_sig, Op::frexp_exp], a);
-        uaddCarry: INTEGER_FUNCTIONS, &[U32], "T.n <- T.n, T.n, out T.n" => both(b, [Op::iadd, Op::uadd_carry], a);
-        usubBorrow: INTEGER_FUNCTIONS, &[U32], "T.n <- T.n, T.n, out T.n" => both(b, [Op::isub, Op::usub_borrow], a);
+        frexp: EXPONENTS, FLOATS, "T.n <- T.n, out i32.n" => with_output(b, Op::frexp_sig, Op::frexp_exp, a);
+        uaddCarry: INTEGER_FUNCTIONS, &[U32], "T.n <- T.n, T.n, out T.n" => with_output(b, Op::iadd, Op::uadd_carry, a);
+        usubBorrow: INTEGER_FUNCTIONS, &[U32], "T.n <- T.n, T.n, out T.n" => with_output(b, Op::isub, Op::usub_borrow, a);
         umulExtended: INTEGER_FUNCTIONS, &[U32], "void <- T.n, T.n, out T.n, out T.n"
             => multiply_extended(b, Op::umul_2x32_64, a[0], a[1]);
         imulExtended: INTEGER_FUNCTIONS, &[I32], "void <- T.n, T.n, out T.n, out T.n"
@@ -489,15 +517,15 @@ functions! {
         atomicCounterXorARB: COUNTER_OPS, ONCE, "u32 <- counter, u32" => atomic(b, Ixor, a);
         atomicCounterExchangeARB: COUNTER_OPS, ONCE, "u32 <- counter, u32" => atomic(b, Xchg, a);
         atomicCounterCompSwapARB: COUNTER_OPS, ONCE, "u32 <- counter, u32, u32" => atomic(b, Cmpxchg, a);
-        atomicAdd: ATOMICS, ATOMIC_NUMBERS, "T <- mem T, T" => atomic(b, by_class(a.scalar, ATOMIC_ADD), a);
+        atomicAdd: ATOMICS, ATOMIC_NUMBERS, "T <- mem T, T" => atomic(b, ATOMIC_ADD.pick(a.scalar), a);
         atomicAdd: MEMORY_SCOPES, ATOMIC_NUMBERS, "T <- mem T, T, const i32, const i32, const i32"
-            => atomic(b, by_class(a.scalar, ATOMIC_ADD), a);
-        atomicMin: ATOMICS, ATOMIC_INTEGERS, "T <- mem T, T" => atomic(b, by_class(a.scalar, ATOMIC_MIN), a);
+            => atomic(b, ATOMIC_ADD.pick(a.scalar), a);
+        atomicMin: ATOMICS, ATOMIC_INTEGERS, "T <- mem T, T" => atomic(b, ATOMIC_MIN.pick(a.scalar), a);
         atomicMin: MEMORY_SCOPES, ATOMIC_INTEGERS, "T <- mem T, T, const i32, const i32, const i32"
-            => atomic(b, by_class(a.scalar, ATOMIC_MIN), a);
-        atomicMax: ATOMICS, ATOMIC_INTEGERS, "T <- mem T, T" => atomic(b, by_class(a.scalar, ATOMIC_MAX), a);
+            => atomic(b, ATOMIC_MIN.pick(a.scalar), a);
+        atomicMax: ATOMICS, ATOMIC_INTEGERS, "T <- mem T, T" => atomic(b, ATOMIC_MAX.pick(a.scalar), a);
         atomicMax: MEMORY_SCOPES, ATOMIC_INTEGERS, "T <- mem T, T, const i32, const i32, const i32"
-            => atomic(b, by_class(a.scalar, ATOMIC_MAX), a);
+            => atomic(b, ATOMIC_MAX.pick(a.scalar), a);
         atomicAnd: ATOMICS, ATOMIC_INTEGERS, "T <- mem T, T" => atomic(b, Iand, a);
         atomicAnd: MEMORY_SCOPES, ATOMIC_INTEGERS, "T <- mem T, T, const i32, const i32, const i32"
             => atomic(b, Iand, a);
@@ -515,13 +543,13 @@ functions! {
         atomicLoad: MEMORY_SCOPES, ATOMIC_INTEGERS, "T <- mem T, const i32, const i32, const i32"
             => atomic_load(b, a);
         atomicStore: MEMORY_SCOPES, ATOMIC_NUMBERS, "void <- mem T, T, const i32, const i32, const i32"
-            => _ = atomic(b, Xchg, a);
+            => atomic_store(b, a);
         imageStore: IMAGES, IMAGE, "void <- image, coord, T.4" => image_store(b, a);
         imageAtomicAdd: IMAGE_ATOMICS, IMAGE, if has_integers, "T <- image, coord, T" => atomic(b, Iadd, a);
         imageAtomicMin: IMAGE_ATOMICS, IMAGE, if has_integers, "T <- image, coord, T"
-            => atomic(b, by_class(a.scalar, ATOMIC_MIN), a);
+            => atomic(b, ATOMIC_MIN.pick(a.scalar), a);
         imageAtomicMax: IMAGE_ATOMICS, IMAGE, if has_integers, "T <- image, coord, T"
-            => atomic(b, by_class(a.scalar, ATOMIC_MAX), a);
+            => atomic(b, ATOMIC_MAX.pick(a.scalar), a);
         imageAtomicAnd: IMAGE_ATOMICS, IMAGE, if has_integers, "T <- image, coord, T" => atomic(b, Iand, a);
         imageAtomicOr: IMAGE_ATOMICS, IMAGE, if has_integers, "T <- image, coord, T" => atomic(b, Ior, a);
         imageAtomicXor: IMAGE_ATOMICS, IMAGE, if has_integers, "T <- image, coord, T" => atomic(b, Ixor, a);
@@ -532,9 +560,9 @@ functions! {
         imageAtomicAdd: MEMORY_SCOPES, IMAGE, if has_integers,
             "T <- image, coord, T, const i32, const i32, const i32" => atomic(b, Iadd, a);
         imageAtomicMin: MEMORY_SCOPES, IMAGE, if has_integers,
-            "T <- image, coord, T, const i32, const i32, const i32" => atomic(b, by_class(a.scalar, ATOMIC_MIN), a);
+            "T <- image, coord, T, const i32, const i32, const i32" => atomic(b, ATOMIC_MIN.pick(a.scalar), a);
         imageAtomicMax: MEMORY_SCOPES, IMAGE, if has_integers,
-            "T <- image, coord, T, const i32, const i32, const i32" => atomic(b, by_class(a.scalar, ATOMIC_MAX), a);
+            "T <- image, coord, T, const i32, const i32, const i32" => atomic(b, ATOMIC_MAX.pick(a.scalar), a);
         imageAtomicAnd: MEMORY_SCOPES, IMAGE, if has_integers,
             "T <- image, coord, T, const i32, const i32, const i32" => atomic(b, Iand, a);
         imageAtomicOr: MEMORY_SCOPES, IMAGE, if has_integers,
@@ -548,7 +576,7 @@ functions! {
         imageAtomicLoad: MEMORY_SCOPES, IMAGE, if has_integers,
             "T <- image, coord, const i32, const i32, const i32" => atomic_load(b, a);
         imageAtomicStore: MEMORY_SCOPES, IMAGE, if has_integers,
-            "void <- image, coord, T, const i32, const i32, const i32" => _ = atomic(b, Xchg, a);
+            "void <- image, coord, T, const i32, const i32, const i32" => atomic_store(b, a);
 
         assumeEXT: with(&[EXT_expect_assume]), ONCE, "void <- bool" => ();
 

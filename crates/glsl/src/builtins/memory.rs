@@ -1,6 +1,6 @@
 //! The built-in functions that reach memory or other invocations: atomics, images, barriers and subgroups.
 
-use front::math::by_class;
+use front::class::ByClass;
 use ir::{
     Atomic, AtomicOp, Barrier, Builder, Flags, ImageKind, ImageType, Imm, Op, Reduction, Scope, Shape, Stage, Storage,
     Type, Value,
@@ -9,9 +9,12 @@ use smallvec::SmallVec;
 
 use super::Arguments;
 
-pub(super) const ATOMIC_ADD: [AtomicOp; 3] = [AtomicOp::Fadd, AtomicOp::Iadd, AtomicOp::Iadd];
-pub(super) const ATOMIC_MIN: [AtomicOp; 3] = [AtomicOp::Imin, AtomicOp::Imin, AtomicOp::Umin];
-pub(super) const ATOMIC_MAX: [AtomicOp; 3] = [AtomicOp::Imax, AtomicOp::Imax, AtomicOp::Umax];
+/// The operands that say where an access goes.
+struct Address {
+    operands: SmallVec<[Value; 6]>,
+    /// The position of the first argument after those that the operands come from.
+    next: usize,
+}
 
 /// An instruction that takes the arguments as they are.
 pub(super) fn intrinsic(b: &mut Builder, op: Op, shape: Shape, a: &Arguments) -> Value {
@@ -19,36 +22,38 @@ pub(super) fn intrinsic(b: &mut Builder, op: Op, shape: Shape, a: &Arguments) ->
 }
 
 /// The same, with a result like its first argument.
-pub(super) fn exchange(b: &mut Builder, op: Op, a: &Arguments) -> Value {
+pub(super) fn same_shape(b: &mut Builder, op: Op, a: &Arguments) -> Value {
     intrinsic(b, op, b.shape(a[0]), a)
 }
 
 pub(super) fn all_equal(b: &mut Builder, a: &Arguments) -> Value {
-    intrinsic(b, by_class(a.scalar, [Op::vote_feq, Op::vote_ieq, Op::vote_ieq]), Shape::BOOL, a)
+    let op = if a.scalar.is_float() { Op::vote_feq } else { Op::vote_ieq };
+    intrinsic(b, op, Shape::BOOL, a)
 }
 
-/// `ops` are those for floats, signed integers and the rest. A second argument is the size of a cluster.
-pub(super) fn combine(b: &mut Builder, how: Op, ops: [Op; 3], a: &Arguments) -> Value {
-    let cluster_size = (a.values.len() > 1).then(|| a.constant(b, 1).min(128) as u8);
-    let reduction = Reduction { op: Some(by_class(a.scalar, ops)), cluster_size };
+/// A reduction or a scan over the subgroup. A second argument is the size of a cluster.
+pub(super) fn combine(b: &mut Builder, how: Op, ops: ByClass<Op>, a: &Arguments) -> Value {
+    let cluster_size = if a.values.len() > 1 { Some(a.constant(b, 1).min(128) as u8) } else { None };
+    let reduction = Reduction { op: Some(ops.pick(a.scalar)), cluster_size };
     b.emit(how, b.shape(a[0]), Imm::Reduction(reduction), &[a[0]])
 }
 
+/// The derivative of a constant is zero, and so can stand in a constant expression.
 pub(super) fn derivative(b: &mut Builder, op: Op, a: &Arguments) -> Value {
     let Shape { bits, components } = b.shape(a[0]);
     if b.function().constant(a[0]).is_some() {
         b.constant(bits, &[0; 4][..components.into()])
     } else {
-        exchange(b, op, a)
+        same_shape(b, op, a)
     }
 }
 
-pub(super) fn width(b: &mut Builder, ops: [Op; 2], a: &Arguments) -> Value {
-    let [x, y] = ops.map(|op| {
-        let change = derivative(b, op, a);
-        b.fabs(change)
-    });
-    b.fadd(x, y)
+pub(super) fn width(b: &mut Builder, along_x: Op, along_y: Op, a: &Arguments) -> Value {
+    let dx = derivative(b, along_x, a);
+    let across = b.fabs(dx);
+    let dy = derivative(b, along_y, a);
+    let down = b.fabs(dy);
+    b.fadd(across, down)
 }
 
 pub(super) fn interpolate(b: &mut Builder, op: Op, a: &Arguments) -> Value {
@@ -91,25 +96,34 @@ pub(super) fn scope(b: &Builder, a: &Arguments, position: usize) -> Scope {
 
 /// A barrier from the scope, storage semantics and semantics that start at `position`.
 pub(super) fn scoped_barrier(b: &mut Builder, execution: Option<Scope>, a: &Arguments, position: usize) {
+    /// The `gl_StorageSemantics` bits.
     const KINDS: [(u32, Storage); 4] =
         [(0x40, Storage::BUFFER), (0x100, Storage::SHARED), (0x800, Storage::IMAGE), (0x1000, Storage::OUTPUT)];
+    /// `gl_SemanticsAcquire`, `gl_SemanticsRelease` and `gl_SemanticsAcquireRelease`.
+    const ORDERINGS: u32 = 0x2 | 0x4 | 0x8;
     let named = a.constant(b, position + 1);
-    let is_relaxed = a.constant(b, position + 2) & 0xe == 0;
+    let is_relaxed = a.constant(b, position + 2) & ORDERINGS == 0;
     let storage = KINDS.into_iter().filter(|&(bit, _)| named & bit != 0 && !is_relaxed).map(|(_, kind)| kind);
     barrier(b, execution, scope(b, a, position), storage.collect());
 }
 
 /// An atomic on memory, a counter or a texel, given the arguments of its function.
 pub(super) fn atomic(b: &mut Builder, op: AtomicOp, a: &Arguments) -> Value {
-    let (mut operands, data) = address(b, a);
-    let end = data + 1 + usize::from(op == AtomicOp::Cmpxchg);
-    operands.extend((data..end).map(|position| a[position]));
+    let Address { mut operands, next } = address(b, a);
+    let data_count = if op == AtomicOp::Cmpxchg { 2 } else { 1 };
+    let end = next + data_count;
+    operands.extend((next..end).map(|position| a[position]));
     ordered_atomic(b, op, &operands, a, end)
+}
+
+/// An exchange whose result is not used.
+pub(super) fn atomic_store(b: &mut Builder, a: &Arguments) {
+    atomic(b, AtomicOp::Xchg, a);
 }
 
 /// `atomicLoad` or `imageAtomicLoad`. The last arguments give a scope and semantics.
 pub(super) fn atomic_load(b: &mut Builder, a: &Arguments) -> Value {
-    let (operands, end) = address(b, a);
+    let Address { operands, next: end } = address(b, a);
     let loaded = b.flagged(Flags::ATOMIC, |b| match a.first {
         Type::Image(_) => b.emit(Op::image_deref_load, Shape::new(32, 4), Imm::None, &operands),
         _ => b.load(a[0]),
@@ -121,18 +135,22 @@ pub(super) fn atomic_load(b: &mut Builder, a: &Arguments) -> Value {
 
 /// An atomic whose function takes no operand, as in stepping a counter.
 pub(super) fn atomic_with(b: &mut Builder, op: AtomicOp, operand: i64, a: &Arguments) -> Value {
-    let (mut operands, end) = address(b, a);
+    let Address { mut operands, next: end } = address(b, a);
     operands.push(b.int(a.scalar.bits(), operand));
     ordered_atomic(b, op, &operands, a, end)
 }
 
 /// Arguments from `end` on give a scope and semantics, which put barriers around the access.
 fn ordered_atomic(b: &mut Builder, op: AtomicOp, operands: &[Value], a: &Arguments, end: usize) -> Value {
-    let scope = (a.values.len() > end).then(|| scope(b, a, end));
+    let scope = if a.values.len() > end { Some(scope(b, a, end)) } else { None };
     let instruction = if matches!(a.first, Type::Image(_)) { Op::image_deref_atomic } else { Op::deref_atomic };
-    scope.inspect(|_| scoped_barrier(b, None, a, end));
+    if scope.is_some() {
+        scoped_barrier(b, None, a, end);
+    }
     let old = b.emit(instruction, Shape::scalar(a.scalar.bits()), Imm::Atomic(Atomic { op, scope }), operands);
-    scope.inspect(|_| scoped_barrier(b, None, a, end));
+    if scope.is_some() {
+        scoped_barrier(b, None, a, end);
+    }
     old
 }
 
@@ -148,22 +166,38 @@ pub(super) fn subtract_from_counter(b: &mut Builder, a: &Arguments) -> Value {
     ordered_atomic(b, AtomicOp::Iadd, &[a[0], negated], a, 2)
 }
 
-/// The operands that say where an access goes, and how many arguments they stand for.
-fn address(b: &mut Builder, a: &Arguments) -> (SmallVec<[Value; 6]>, usize) {
-    let Type::Image(ImageType { kind, multisampled, .. }) = a.first else { return (smallvec::smallvec![a[0]], 1) };
-    // A subpass input is read at the fragment's own position, which counts as the origin.
-    let (coordinate, next) = if kind == ImageKind::SubpassInput { (b.constant(32, &[0, 0]), 1) } else { (a[1], 2) };
-    let sample = if multisampled { a[next] } else { b.word(0) };
-    (smallvec::smallvec![a[0], coordinate, sample], next + usize::from(multisampled))
+/// For memory or a counter that is a deref, and for an image also a coordinate and a sample.
+fn address(b: &mut Builder, a: &Arguments) -> Address {
+    let mut address = Address { operands: smallvec::smallvec![a[0]], next: 1 };
+    let Type::Image(ImageType { kind, multisampled, .. }) = a.first else { return address };
+    if kind == ImageKind::SubpassInput {
+        // A subpass input is read at the fragment's own position, which counts as the origin.
+        address.operands.push(b.constant(32, &[0, 0]));
+    } else {
+        address.take_argument(a);
+    }
+    if multisampled {
+        address.take_argument(a);
+    } else {
+        address.operands.push(b.word(0));
+    }
+    address
+}
+
+impl Address {
+    fn take_argument(&mut self, a: &Arguments) {
+        self.operands.push(a[self.next]);
+        self.next += 1;
+    }
 }
 
 pub(super) fn image_load(b: &mut Builder, a: &Arguments) -> Value {
-    let (operands, _) = address(b, a);
+    let operands = address(b, a).operands;
     b.emit(Op::image_deref_load, Shape::new(32, 4), Imm::None, &operands)
 }
 
 pub(super) fn image_store(b: &mut Builder, a: &Arguments) {
-    let (mut operands, data) = address(b, a);
+    let Address { mut operands, next: data } = address(b, a);
     operands.push(a[data]);
     b.emit(Op::image_deref_store, Shape::NONE, Imm::None, &operands);
 }

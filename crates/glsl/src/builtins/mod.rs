@@ -1,6 +1,9 @@
 //! Built-in functions, variables and constants: GLSL 4.60 chapters 7 and 8.
 //!
 //! They are rows of tables, read only when a shader names one. Nothing is parsed or built ahead of that.
+//!
+//! [`functions`] and [`texture`] are the two tables of functions, and [`variables`] has the rest. [`pattern`] reads the
+//! signatures of the first table, [`memory`] builds its intrinsics, and [`describe`] prints everything for an editor.
 
 mod describe;
 mod functions;
@@ -11,16 +14,16 @@ pub mod variables;
 
 use std::ops::Index;
 
+use front::rvalue::Rvalue;
+use ir::{Builder, Scalar, Type, TypeId, Types, Value};
 use smallvec::SmallVec;
 
 pub use self::describe::declarations;
 use self::functions::FUNCTIONS;
 pub use self::memory::workgroup_barrier;
 use self::texture::TEXTURE_FUNCTIONS;
-use super::dialect::{Dialect, Gate};
-use super::emit::Rvalue;
-use super::tree::{Passing, Signature, Traits};
-use ir::{Builder, Scalar, Type, TypeId, Types, Value};
+use crate::dialect::{Dialect, Gate};
+use crate::signature::{ExprFlags, Passing, Signature};
 
 /// A row of one of the two tables of functions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,16 +40,18 @@ pub struct Overload {
 
 /// The rows of this name, whatever dialects have them.
 pub fn rows_named(name: &str) -> SmallVec<[Builtin; 4]> {
-    let functions = (0..).zip(FUNCTIONS).filter(|(_, row)| row.name == name).map(|(row, _)| Builtin::Function(row));
-    let textures =
-        (0..).zip(TEXTURE_FUNCTIONS).filter(|(_, row)| row.name == name).map(|(row, _)| Builtin::Texture(row));
-    functions.chain(textures).collect()
+    rows().filter(|&(own, _)| own == name).map(|(_, row)| row).collect()
+}
+
+/// Every row of both tables, with its name.
+fn rows() -> impl Iterator<Item = (&'static str, Builtin)> {
+    let functions = (0..).zip(FUNCTIONS).map(|(index, row)| (row.name, Builtin::Function(index)));
+    let textures = (0..).zip(TEXTURE_FUNCTIONS).map(|(index, row)| (row.name, Builtin::Texture(index)));
+    functions.chain(textures)
 }
 
 pub fn function_names(dialect: &Dialect) -> impl Iterator<Item = &'static str> {
-    let textures = TEXTURE_FUNCTIONS.iter().map(|row| (row.name, row.gate));
-    let all = FUNCTIONS.iter().map(|row| (row.name, row.gate)).chain(textures);
-    all.filter(|&(_, gate)| dialect.allows(gate)).map(|(name, _)| name)
+    rows().filter(|(_, row)| dialect.allows(row.gate())).map(|(name, _)| name)
 }
 
 impl Builtin {
@@ -57,10 +62,10 @@ impl Builtin {
         }
     }
 
-    pub fn traits(self) -> Traits {
+    pub fn flags(self) -> ExprFlags {
         match self {
-            Self::Function(row) => FUNCTIONS[usize::from(row)].traits,
-            Self::Texture(_) => Traits::PURE,
+            Self::Function(row) => FUNCTIONS[usize::from(row)].flags,
+            Self::Texture(_) => ExprFlags::PURE,
         }
     }
 
@@ -122,6 +127,7 @@ impl<'a> Arguments<'a> {
         self.values.iter().map(Rvalue::leaf).collect()
     }
 
+    /// The columns of a matrix, or the texture and sampler of a combined sampler.
     fn columns(&self, position: usize) -> SmallVec<[Value; 4]> {
         self.values[position].leaves()
     }
@@ -150,7 +156,7 @@ mod tests {
     use super::*;
     use crate::dialect::{Api, Version};
     use crate::extensions::{Extension, Extensions};
-    use crate::keywords::builtin_type;
+    use crate::type_names::builtin_type;
     use crate::{Env, Settings, Unit};
     use ir::{Stage, validate};
     use source::SourceMap;
@@ -182,23 +188,21 @@ mod tests {
             };
             arguments.push(variable);
         }
-        let keep = if signature.result == TypeId::VOID { String::new() } else { format!("r{number} = ") };
+        let mut keep = String::new();
         if signature.result != TypeId::VOID {
             declarations += &format!("{} r{number};", types.name(signature.result));
+            keep = format!("r{number} = ");
         }
         (declarations, format!("{keep}{name}({});\n", arguments.join(", ")))
     }
 
     #[test]
     fn every_overload_can_be_called_and_gives_valid_ir() {
-        let rows = (0..).zip(FUNCTIONS).map(|(row, function)| (function.name, Builtin::Function(row)));
-        let rows =
-            rows.chain((0..).zip(TEXTURE_FUNCTIONS).map(|(row, function)| (function.name, Builtin::Texture(row))));
         let offered: Vec<_> =
             Extension::VARIANTS.iter().copied().filter(|extension| extension.is_offered(false)).collect();
         let version = Version::desktop(460);
         let extensions = Extensions::of(&offered);
-        for (name, row) in rows {
+        for (name, row) in rows() {
             let (api, env) =
                 if name == "subpassLoad" { (Api::Vulkan, Env::Vulkan) } else { (Api::OpenGl, Env::OpenGl) };
             let dialect = |stage| Dialect { version, compatibility_profile: true, api, stage, extensions };
@@ -211,7 +215,9 @@ mod tests {
             let mut overloads = Vec::new();
             row.overloads(Type::Void, &dialect, &mut types, &mut overloads);
             if overloads.is_empty() {
-                image_types(&dialect).for_each(|image| row.overloads(image, &dialect, &mut types, &mut overloads));
+                for image in image_types(&dialect) {
+                    row.overloads(image, &dialect, &mut types, &mut overloads);
+                }
             }
             assert!(!overloads.is_empty(), "`{name}` has no overloads");
             let calls =

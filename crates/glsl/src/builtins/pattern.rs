@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use super::functions::Row;
 use crate::dialect::{Dialect, Gate};
 use crate::features;
-use crate::tree::{Parameter, Passing, Signature};
+use crate::signature::{Parameter, Passing, Signature};
 
 /// One choice for each letter.
 #[derive(Clone, Copy)]
@@ -55,6 +55,7 @@ fn terms(pattern: &str) -> impl Iterator<Item = Term<'_>> {
     })
 }
 
+/// Calls `add` with each overload of a row. `first` is the type of the first argument, which matters only for images.
 pub(super) fn expand(
     row: &Row,
     first: Type,
@@ -69,26 +70,32 @@ pub(super) fn expand(
             && image.kind == kind
             && (row.accepts)(image)
         {
-            add(
-                signature(&terms, Choice { scalar: image.texel, size: 1, rows: 1, image: Some(image) }, types),
-                row.gate,
-            );
+            let choice = Choice { scalar: image.texel, size: 1, rows: 1, image: Some(image) };
+            add(signature(&terms, choice, types), row.gate);
         }
         return;
     }
     let uses = |letters: &[u8]| terms.iter().flat_map(|term| term.sizes).any(|size| letters.contains(size));
-    let sizes = if uses(b"n") { 1..=4 } else { 2..=if uses(b"vc") { 4 } else { 2 } };
-    let rows = 2..=if uses(b"r") { 4 } else { 2 };
+    let sizes = if uses(b"n") {
+        1..=4
+    } else if uses(b"vc") {
+        2..=4
+    } else {
+        2..=2
+    };
+    let row_counts = if uses(b"r") { 2..=4 } else { 2..=2 };
+    let is_atomic = terms.get(1).is_some_and(|first| first.passing == Passing::Memory) && dialect.allows(row.gate);
     for &scalar in row.scalars.iter().filter(|&&scalar| dialect.allows(features::scalar(scalar))) {
-        let is_atomic = terms.get(1).is_some_and(|first| first.passing == Passing::Memory) && dialect.allows(row.gate);
         let gate = match scalar {
             Scalar::I64 | Scalar::U64 if is_atomic => features::INT64_ATOMICS,
             Scalar::F32 | Scalar::F64 if is_atomic => features::FLOAT_ATOMICS,
             _ => row.gate,
         };
         for size in sizes.clone() {
-            rows.clone()
-                .for_each(|rows| add(signature(&terms, Choice { scalar, size, rows, image: None }, types), gate));
+            for rows in row_counts.clone() {
+                let choice = Choice { scalar, size, rows, image: None };
+                add(signature(&terms, choice, types), gate);
+            }
         }
     }
 }

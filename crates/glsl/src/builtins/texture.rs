@@ -4,16 +4,16 @@
 //! [`TextureFunction::parameters`], gives both the signatures and the meaning of each argument.
 
 use bitflags::bitflags;
-use ir::{Builder, Dim, ImageKind, ImageType, Op, Scalar, Shape, Stage, TexSrc, Type, TypeId, Types, Value};
+use front::rvalue::Rvalue;
+use ir::{Builder, Dim, ImageKind, ImageType, Op, Scalar, Stage, TexSrc, Type, TypeId, Types, Value};
 use smallvec::SmallVec;
 
 use super::Arguments;
 use super::functions::SAMPLE_COUNTS;
 use crate::dialect::{Dialect, Gate, NEVER, Stages, since, with};
-use crate::emit::Rvalue;
 use crate::extensions::Extension::*;
 use crate::features::*;
-use crate::tree::{Parameter, Passing, Signature};
+use crate::signature::{Parameter, Passing, Signature};
 
 pub(super) struct TextureFunction {
     pub name: &'static str,
@@ -24,6 +24,7 @@ pub(super) struct TextureFunction {
 }
 
 bitflags! {
+    /// The parts of a function's name.
     #[derive(Clone, Copy)]
     struct Words: u16 {
         const PROJ = 1;
@@ -165,17 +166,36 @@ enum Role {
     Component,
 }
 
+/// A parameter after the sampler.
 struct Slot {
     role: Role,
     scalar: Scalar,
     components: u8,
 }
 
+impl Slot {
+    fn floats(source: TexSrc, components: u8) -> Self {
+        Self { role: Role::Source(source), scalar: Scalar::F32, components }
+    }
+
+    fn ints(source: TexSrc, components: u8) -> Self {
+        Self { role: Role::Source(source), scalar: Scalar::I32, components }
+    }
+
+    /// Such a parameter comes last.
+    fn is_optional(&self) -> bool {
+        matches!(self.role, Role::Source(TexSrc::Bias) | Role::Component)
+    }
+}
+
+type Slots = SmallVec<[Slot; 6]>;
+
 impl TextureFunction {
     fn has(&self, words: Words) -> bool {
         self.words.intersects(words)
     }
 
+    /// Whether the function has an overload for this type of texture.
     fn takes(&self, image: ImageType, dialect: &Dialect) -> bool {
         let ImageType { kind, dim, texel, arrayed, multisampled, shadow } = image;
         let needs_no_sampler = self.has(Words::FETCH | Words::SIZE | Words::LEVELS | Words::SAMPLES);
@@ -188,7 +208,7 @@ impl TextureFunction {
                 && !multisampled;
         }
         let is_filtered = !multisampled && dim != Dim::Buffer;
-        let is_layered_shadow = shadow && (dim == Dim::Cube || dim == Dim::D2 && arrayed);
+        let is_layered_shadow = shadow && (dim == Dim::Cube || (dim == Dim::D2 && arrayed));
         let forbids = |words, is_unfit: bool| self.has(words) && is_unfit;
         !(forbids(Words::SAMPLES, !multisampled)
             || forbids(Words::LEVELS | Words::QUERY_LOD | Words::LOD | Words::CLAMP, !has_levels(image))
@@ -199,57 +219,94 @@ impl TextureFunction {
             || forbids(Words::GRAD, shadow && dim == Dim::Cube && arrayed)
             || forbids(Words::GATHER, matches!(dim, Dim::D1 | Dim::D3))
             || forbids(Words::GATHER, (shadow || dim == Dim::Rect) && !dialect.allows(FULL_GATHER))
-            || !needs_no_sampler && !is_filtered)
+            || (!needs_no_sampler && !is_filtered))
     }
 
-    /// The parameters after the sampler, and whether the last may be left out.
-    fn parameters(&self, image: ImageType) -> (SmallVec<[Slot; 6]>, bool) {
-        let mut slots = SmallVec::new();
-        let mut add = |present: bool, role, scalar, components| {
-            slots.extend(present.then_some(Slot { role, scalar, components }));
-        };
-        let source = Role::Source;
-        let float = Scalar::F32;
-        let int = Scalar::I32;
-        let axes = image.axes();
-        let coordinates = image.coordinates();
+    /// The parameters after the sampler.
+    fn parameters(&self, image: ImageType) -> Slots {
         if self.has(Words::SIZE | Words::LEVELS | Words::SAMPLES | Words::QUERY_LOD | Words::FETCH) {
-            add(self.has(Words::QUERY_LOD), source(TexSrc::Coord), float, axes);
-            add(self.has(Words::FETCH), source(TexSrc::Coord), int, coordinates);
-            add(self.has(Words::FETCH | Words::SIZE) && has_levels(image), source(TexSrc::Lod), int, 1);
-            add(self.has(Words::FETCH) && image.multisampled, source(TexSrc::MsIndex), int, 1);
-            add(self.has(Words::OFFSET), source(TexSrc::Offset), int, axes);
-            return (slots, false);
+            self.query_or_fetch_parameters(image)
+        } else {
+            self.sampling_parameters(image)
         }
-        let packs_comparator = self.packs_comparator(image);
-        let packed = if packs_comparator { coordinates.max(2) + 1 } else { coordinates };
-        let has_bias = !self.has(Words::LOD | Words::GRAD | Words::GATHER) && has_levels(image);
-        let has_component = self.has(Words::GATHER) && !image.shadow;
-        add(true, Role::Packed, float, packed + u8::from(self.has(Words::PROJ)));
-        add(image.shadow && !packs_comparator, source(TexSrc::Comparator), float, 1);
-        add(self.has(Words::LOD), source(TexSrc::Lod), float, 1);
-        add(self.has(Words::GRAD), source(TexSrc::Ddx), float, axes);
-        add(self.has(Words::GRAD), source(TexSrc::Ddy), float, axes);
-        add(self.has(Words::OFFSET), source(TexSrc::Offset), int, axes);
-        add(self.has(Words::OFFSETS), Role::Offsets, int, axes);
-        add(self.has(Words::CLAMP), source(TexSrc::MinLod), float, 1);
-        add(has_bias, source(TexSrc::Bias), float, 1);
-        add(has_component, Role::Component, int, 1);
-        (slots, has_bias || has_component)
+    }
+
+    fn query_or_fetch_parameters(&self, image: ImageType) -> Slots {
+        let mut slots = Slots::new();
+        if self.has(Words::QUERY_LOD) {
+            slots.push(Slot::floats(TexSrc::Coord, image.axes()));
+        }
+        if self.has(Words::FETCH) {
+            slots.push(Slot::ints(TexSrc::Coord, image.coordinates()));
+        }
+        if self.has(Words::FETCH | Words::SIZE) && has_levels(image) {
+            slots.push(Slot::ints(TexSrc::Lod, 1));
+        }
+        if self.has(Words::FETCH) && image.multisampled {
+            slots.push(Slot::ints(TexSrc::MsIndex, 1));
+        }
+        if self.has(Words::OFFSET) {
+            slots.push(Slot::ints(TexSrc::Offset, image.axes()));
+        }
+        slots
+    }
+
+    fn sampling_parameters(&self, image: ImageType) -> Slots {
+        let mut packed = image.coordinates();
+        if self.packs_comparator(image) {
+            packed = comparator_component(image) + 1;
+        }
+        if self.has(Words::PROJ) {
+            packed += 1;
+        }
+        let mut slots = Slots::new();
+        slots.push(Slot { role: Role::Packed, scalar: Scalar::F32, components: packed });
+        if image.shadow && !self.packs_comparator(image) {
+            slots.push(Slot::floats(TexSrc::Comparator, 1));
+        }
+        if self.has(Words::LOD) {
+            slots.push(Slot::floats(TexSrc::Lod, 1));
+        }
+        if self.has(Words::GRAD) {
+            slots.push(Slot::floats(TexSrc::Ddx, image.axes()));
+            slots.push(Slot::floats(TexSrc::Ddy, image.axes()));
+        }
+        if self.has(Words::OFFSET) {
+            slots.push(Slot::ints(TexSrc::Offset, image.axes()));
+        }
+        if self.has(Words::OFFSETS) {
+            slots.push(Slot { role: Role::Offsets, scalar: Scalar::I32, components: image.axes() });
+        }
+        if self.has(Words::CLAMP) {
+            slots.push(Slot::floats(TexSrc::MinLod, 1));
+        }
+        if !self.has(Words::LOD | Words::GRAD | Words::GATHER) && has_levels(image) {
+            slots.push(Slot::floats(TexSrc::Bias, 1));
+        }
+        if self.has(Words::GATHER) && !image.shadow {
+            slots.push(Slot { role: Role::Component, scalar: Scalar::I32, components: 1 });
+        }
+        slots
     }
 
     fn packs_comparator(&self, image: ImageType) -> bool {
         image.shadow && image.coordinates() < 4 && !self.has(Words::GATHER)
     }
 
-    fn result(&self, image: ImageType) -> (Scalar, u8) {
-        match () {
-            () if self.has(Words::SIZE) => (Scalar::I32, image.size_components()),
-            () if self.has(Words::LEVELS | Words::SAMPLES) => (Scalar::I32, 1),
-            () if self.has(Words::QUERY_LOD) => (Scalar::F32, 2),
+    fn result(&self, image: ImageType) -> TypeId {
+        if self.has(Words::SIZE) {
+            TypeId::vector(Scalar::I32, image.size_components())
+        } else if self.has(Words::LEVELS | Words::SAMPLES) {
+            TypeId::INT
+        } else if self.has(Words::QUERY_LOD) {
+            TypeId::vector(Scalar::F32, 2)
+        } else if self.dim.is_some() && !self.name.ends_with("EXT") {
             // Of the functions named after a shadow sampler, only OpenGL ES's give one float.
-            () if self.dim.is_some() && !self.name.ends_with("EXT") => (Scalar::F32, 4),
-            () => (image.texel, if image.shadow && !self.has(Words::GATHER) { 1 } else { 4 }),
+            TypeId::vector(Scalar::F32, 4)
+        } else if image.shadow && !self.has(Words::GATHER) {
+            TypeId::vector(image.texel, 1)
+        } else {
+            TypeId::vector(image.texel, 4)
         }
     }
 
@@ -263,9 +320,8 @@ impl TextureFunction {
         if !self.takes(image, dialect) {
             return;
         }
-        let (slots, has_optional) = self.parameters(image);
-        let (scalar, components) = self.result(image);
-        let mut signature = Signature { result: TypeId::vector(scalar, components), parameters: SmallVec::new() };
+        let slots = self.parameters(image);
+        let mut signature = Signature { result: self.result(image), parameters: SmallVec::new() };
         signature.parameters.push(Parameter { ty: types.intern(Type::Image(image)), passing: Passing::In });
         for slot in &slots {
             let ty = TypeId::vector(slot.scalar, slot.components);
@@ -286,18 +342,18 @@ impl TextureFunction {
             _ if image.shadow && image.arrayed && image.dim != Dim::D1 => SHADOW_LOD.only(Stages::FRAGMENT),
             _ => gate.only(Stages::FRAGMENT),
         };
-        // The projector may also be the last of four components, whatever lies between.
-        let wide = self.has(Words::PROJ) && slots[0].components < 4;
-        for is_wide in [false, true].into_iter().take(1 + usize::from(wide)) {
-            let mut signature = signature.clone();
-            if is_wide {
-                signature.parameters[1].ty = TypeId::vector(Scalar::F32, 4);
-            }
-            if has_optional {
+        let mut add_forms = |mut signature: Signature| {
+            if slots.last().is_some_and(Slot::is_optional) {
                 add(signature.clone(), optional_gate);
                 signature.parameters.pop();
             }
             add(signature, gate);
+        };
+        add_forms(signature.clone());
+        // The projector may also be the last of four components, whatever lies between.
+        if self.has(Words::PROJ) && slots[0].components < 4 {
+            signature.parameters[1].ty = TypeId::vector(Scalar::F32, 4);
+            add_forms(signature);
         }
     }
 
@@ -306,7 +362,7 @@ impl TextureFunction {
         let mut sources: SmallVec<[_; 8]> = [TexSrc::Texture, TexSrc::Sampler].into_iter().zip(a.columns(0)).collect();
         let mut component = 0;
         let mut offsets = None::<&Rvalue>;
-        for (slot, position) in self.parameters(image).0.iter().zip(1..a.values.len()) {
+        for (slot, position) in self.parameters(image).iter().zip(1..a.values.len()) {
             match slot.role {
                 Role::Source(source) => sources.push((source, a[position])),
                 Role::Component => component = a.constant(b, position) as u8,
@@ -316,7 +372,7 @@ impl TextureFunction {
                     let coordinates = image.coordinates();
                     sources.push((TexSrc::Coord, b.swizzle(packed, &[0, 1, 2, 3][..coordinates.into()])));
                     if self.packs_comparator(image) {
-                        sources.push((TexSrc::Comparator, b.channel(packed, coordinates.max(2))));
+                        sources.push((TexSrc::Comparator, b.channel(packed, comparator_component(image))));
                     }
                     if self.has(Words::PROJ) {
                         sources.push((TexSrc::Projector, b.channel(packed, b.shape(packed).components - 1)));
@@ -324,7 +380,8 @@ impl TextureFunction {
                 }
             }
         }
-        let mut op = self.op(image, sources.iter().any(|&(source, _)| source == TexSrc::Bias));
+        let has_bias = sources.iter().any(|&(source, _)| source == TexSrc::Bias);
+        let mut op = self.named_op(image).unwrap_or(if has_bias { Op::txb } else { Op::tex });
         // Only fragments have the neighbours that an implicit level comes from; elsewhere it is the base level.
         if op == Op::tex && b.shader.stage != Stage::Fragment {
             op = Op::txl;
@@ -333,18 +390,21 @@ impl TextureFunction {
                 None => sources.push((TexSrc::Lod, b.float(32, 0.0))),
             }
         }
-        let shape = Shape::new(32, self.result(image).1);
+        let shape = b.shader.types.shape(self.result(image)).expect("a texture function gives a scalar or vector");
         let Some(offsets) = offsets else { return b.texture(op, shape, &sources, component) };
         // Each offset selects the texel at the origin of its own footprint, which a gather returns last.
-        let texels = offsets.leaves().into_iter().map(|offset| {
-            let gathered = b.texture(op, shape, &[&sources[..], &[(TexSrc::Offset, offset)]].concat(), component);
-            b.channel(gathered, 3)
-        });
-        let texels: SmallVec<[_; 4]> = texels.collect();
+        let mut texels = SmallVec::<[_; 4]>::new();
+        for offset in offsets.leaves() {
+            sources.push((TexSrc::Offset, offset));
+            let gathered = b.texture(op, shape, &sources, component);
+            sources.pop();
+            texels.push(b.channel(gathered, 3));
+        }
         b.vec(&texels)
     }
 
-    fn op(&self, image: ImageType, has_bias: bool) -> Op {
+    /// The op that a part of the name calls for. A plain lookup has none.
+    fn named_op(&self, image: ImageType) -> Option<Op> {
         let named = [
             (Words::SIZE, Op::txs),
             (Words::LEVELS, Op::query_levels),
@@ -355,11 +415,15 @@ impl TextureFunction {
             (Words::LOD, Op::txl),
             (Words::GRAD, Op::txd),
         ];
-        let implicit = if has_bias { Op::txb } else { Op::tex };
-        named.into_iter().find(|&(word, _)| self.has(word)).map_or(implicit, |(_, op)| op)
+        named.into_iter().find(|&(word, _)| self.has(word)).map(|(_, op)| op)
     }
 }
 
 fn has_levels(image: ImageType) -> bool {
     !image.multisampled && !matches!(image.dim, Dim::Rect | Dim::Buffer)
+}
+
+/// Where a packed coordinate has its comparator. A 1D lookup leaves its second component unused.
+fn comparator_component(image: ImageType) -> u8 {
+    image.coordinates().max(2)
 }

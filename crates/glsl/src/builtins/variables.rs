@@ -7,8 +7,10 @@ use crate::dialect::{Dialect, Gate, NEVER, Stages, since, with};
 use crate::extensions::Extension::*;
 use crate::features::*;
 
+/// A built-in variable. One name has several rows if it differs between stages.
 pub struct Row {
     pub name: &'static str,
+    /// As GLSL writes it.
     pub ty: &'static str,
     pub mode: Mode,
     pub builtin: Builtin,
@@ -206,10 +208,21 @@ variables! {
     gl_ObjectPlaneQ: "vec4[8]", Uniform, FixedFunction, FIXED_FUNCTION;
 }
 
-/// Each struct's members, as runs of one type followed by names.
-pub static STRUCTS: &[(&str, Gate, &[&str])] = &[
-    ("gl_DepthRangeParameters", ALWAYS, &["float near far diff"]),
-    (
+/// The type of some of OpenGL's uniform state.
+pub struct StructRow {
+    pub name: &'static str,
+    pub gate: Gate,
+    /// Each is one type, followed by the names that have it.
+    pub members: &'static [&'static str],
+}
+
+const fn structure(name: &'static str, gate: Gate, members: &'static [&'static str]) -> StructRow {
+    StructRow { name, gate, members }
+}
+
+pub static STRUCTS: &[StructRow] = &[
+    structure("gl_DepthRangeParameters", ALWAYS, &["float near far diff"]),
+    structure(
         "gl_PointParameters",
         FIXED_FUNCTION,
         &[
@@ -217,8 +230,8 @@ pub static STRUCTS: &[(&str, Gate, &[&str])] = &[
             "float distanceConstantAttenuation distanceLinearAttenuation distanceQuadraticAttenuation",
         ],
     ),
-    ("gl_MaterialParameters", FIXED_FUNCTION, &["vec4 emission ambient diffuse specular", "float shininess"]),
-    (
+    structure("gl_MaterialParameters", FIXED_FUNCTION, &["vec4 emission ambient diffuse specular", "float shininess"]),
+    structure(
         "gl_LightSourceParameters",
         FIXED_FUNCTION,
         &[
@@ -227,17 +240,18 @@ pub static STRUCTS: &[(&str, Gate, &[&str])] = &[
             "float spotExponent spotCutoff spotCosCutoff constantAttenuation linearAttenuation quadraticAttenuation",
         ],
     ),
-    ("gl_LightModelParameters", FIXED_FUNCTION, &["vec4 ambient"]),
-    ("gl_LightModelProducts", FIXED_FUNCTION, &["vec4 sceneColor"]),
-    ("gl_LightProducts", FIXED_FUNCTION, &["vec4 ambient diffuse specular"]),
-    ("gl_FogParameters", FIXED_FUNCTION, &["vec4 color", "float density start end scale"]),
+    structure("gl_LightModelParameters", FIXED_FUNCTION, &["vec4 ambient"]),
+    structure("gl_LightModelProducts", FIXED_FUNCTION, &["vec4 sceneColor"]),
+    structure("gl_LightProducts", FIXED_FUNCTION, &["vec4 ambient diffuse specular"]),
+    structure("gl_FogParameters", FIXED_FUNCTION, &["vec4 color", "float density start end scale"]),
 ];
 
+/// The name and the gate of every variable and constant.
 fn all() -> impl Iterator<Item = (&'static str, Gate)> {
     let stages =
         |row: &Row| if row.marks.contains(Marks::BLOCK) { row.gate.only(Stages::BEFORE_RASTER) } else { row.gate };
     let variables = VARIABLES.iter().map(move |row| (row.name, stages(row)));
-    variables.chain(CONSTANTS.iter().map(|&(name, gate, _)| (name, gate)))
+    variables.chain(CONSTANTS.iter().map(|row| (row.name, row.gate)))
 }
 
 /// The dialects that have a variable or constant of this name.
@@ -251,105 +265,116 @@ pub fn names(dialect: &Dialect) -> impl Iterator<Item = &'static str> {
 
 /// The value of a `gl_Max` constant, for the rules that enforce it.
 pub fn limit(name: &str) -> u32 {
-    let (_, _, value) = CONSTANTS.iter().find(|&&(other, ..)| other == name).expect("a constant of the table");
-    value[0] as u32
+    let row = CONSTANTS.iter().find(|row| row.name == name).expect("a constant of the table");
+    row.value[0] as u32
 }
 
-pub static CONSTANTS: &[(&str, Gate, &[i32])] = &[
-    ("gl_MaxVertexAttribs", ALWAYS, &[32]),
-    ("gl_MaxVertexTextureImageUnits", ALWAYS, &[32]),
-    ("gl_MaxCombinedTextureImageUnits", ALWAYS, &[192]),
-    ("gl_MaxTextureImageUnits", ALWAYS, &[32]),
-    ("gl_MaxDrawBuffers", ALWAYS, &[8]),
-    ("gl_MaxVertexUniformComponents", DESKTOP, &[16384]),
-    ("gl_MaxFragmentUniformComponents", DESKTOP, &[16384]),
-    ("gl_MaxVaryingFloats", DESKTOP, &[128]),
-    ("gl_MaxLights", FIXED_FUNCTION, &[8]),
-    ("gl_MaxClipPlanes", FIXED_FUNCTION, &[8]),
-    ("gl_MaxTextureUnits", FIXED_FUNCTION, &[8]),
-    ("gl_MaxTextureCoords", FIXED_FUNCTION, &[8]),
-    ("gl_MaxVertexUniformVectors", since(410, 100), &[4096]),
-    ("gl_MaxFragmentUniformVectors", since(410, 100), &[4096]),
-    ("gl_MaxVaryingVectors", since(410, 100), &[32]),
-    ("gl_MaxVertexOutputVectors", since(NEVER, 300), &[32]),
-    ("gl_MaxFragmentInputVectors", since(NEVER, 300), &[32]),
-    ("gl_MinProgramTexelOffset", V130, &[-8]),
-    ("gl_MaxProgramTexelOffset", V130, &[7]),
-    ("gl_MaxClipDistances", CLIP, &[8]),
-    ("gl_MaxVaryingComponents", since(130, NEVER), &[128]),
-    ("gl_MaxCullDistances", CULL, &[8]),
-    ("gl_MaxCombinedClipAndCullDistances", CULL, &[8]),
-    ("gl_MaxVertexOutputComponents", GEOMETRY, &[128]),
-    ("gl_MaxGeometryInputComponents", GEOMETRY, &[128]),
-    ("gl_MaxGeometryOutputComponents", GEOMETRY, &[128]),
-    ("gl_MaxFragmentInputComponents", GEOMETRY, &[128]),
-    ("gl_MaxGeometryTextureImageUnits", GEOMETRY, &[32]),
-    ("gl_MaxGeometryOutputVertices", GEOMETRY, &[1024]),
-    ("gl_MaxGeometryTotalOutputComponents", GEOMETRY, &[1024]),
-    ("gl_MaxGeometryUniformComponents", GEOMETRY, &[16384]),
-    ("gl_MaxGeometryVaryingComponents", GEOMETRY, &[128]),
-    ("gl_MaxPatchVertices", TESSELLATION, &[32]),
-    ("gl_MaxTessGenLevel", TESSELLATION, &[64]),
-    ("gl_MaxTessPatchComponents", TESSELLATION, &[120]),
-    ("gl_MaxTessControlInputComponents", TESSELLATION, &[128]),
-    ("gl_MaxTessControlOutputComponents", TESSELLATION, &[128]),
-    ("gl_MaxTessControlTextureImageUnits", TESSELLATION, &[32]),
-    ("gl_MaxTessControlUniformComponents", TESSELLATION, &[16384]),
-    ("gl_MaxTessControlTotalOutputComponents", TESSELLATION, &[4096]),
-    ("gl_MaxTessEvaluationInputComponents", TESSELLATION, &[128]),
-    ("gl_MaxTessEvaluationOutputComponents", TESSELLATION, &[128]),
-    ("gl_MaxTessEvaluationTextureImageUnits", TESSELLATION, &[32]),
-    ("gl_MaxTessEvaluationUniformComponents", TESSELLATION, &[16384]),
-    ("gl_MaxVertexAtomicCounters", ATOMIC_COUNTERS, &[4096]),
-    ("gl_MaxVertexAtomicCounterBuffers", ATOMIC_COUNTERS, &[16]),
-    ("gl_MaxTessControlAtomicCounters", ATOMIC_COUNTERS, &[4096]),
-    ("gl_MaxTessControlAtomicCounterBuffers", ATOMIC_COUNTERS, &[16]),
-    ("gl_MaxTessEvaluationAtomicCounters", ATOMIC_COUNTERS, &[4096]),
-    ("gl_MaxTessEvaluationAtomicCounterBuffers", ATOMIC_COUNTERS, &[16]),
-    ("gl_MaxGeometryAtomicCounters", ATOMIC_COUNTERS, &[4096]),
-    ("gl_MaxGeometryAtomicCounterBuffers", ATOMIC_COUNTERS, &[16]),
-    ("gl_MaxFragmentAtomicCounters", ATOMIC_COUNTERS, &[4096]),
-    ("gl_MaxFragmentAtomicCounterBuffers", ATOMIC_COUNTERS, &[16]),
-    ("gl_MaxCombinedAtomicCounters", ATOMIC_COUNTERS, &[4096]),
-    ("gl_MaxCombinedAtomicCounterBuffers", ATOMIC_COUNTERS, &[16]),
-    ("gl_MaxAtomicCounterBindings", ATOMIC_COUNTERS, &[16]),
-    ("gl_MaxAtomicCounterBufferSize", ATOMIC_COUNTERS, &[16384]),
-    ("gl_MaxImageUnits", IMAGES, &[192]),
-    ("gl_MaxImageSamples", IMAGES, &[4]),
-    ("gl_MaxCombinedImageUnitsAndFragmentOutputs", IMAGES, &[200]),
-    ("gl_MaxCombinedShaderOutputResources", IMAGES, &[200]),
-    ("gl_MaxCombinedImageUniforms", IMAGES, &[192]),
-    ("gl_MaxVertexImageUniforms", IMAGES, &[32]),
-    ("gl_MaxTessControlImageUniforms", IMAGES, &[32]),
-    ("gl_MaxTessEvaluationImageUniforms", IMAGES, &[32]),
-    ("gl_MaxGeometryImageUniforms", IMAGES, &[32]),
-    ("gl_MaxFragmentImageUniforms", IMAGES, &[32]),
-    ("gl_MaxComputeUniformComponents", COMPUTE, &[16384]),
-    ("gl_MaxComputeTextureImageUnits", COMPUTE, &[32]),
-    ("gl_MaxComputeImageUniforms", COMPUTE, &[32]),
-    ("gl_MaxComputeAtomicCounters", COMPUTE, &[4096]),
-    ("gl_MaxComputeAtomicCounterBuffers", COMPUTE, &[16]),
-    ("gl_MaxComputeWorkGroupCount", COMPUTE, &[65535, 65535, 65535]),
-    ("gl_MaxComputeWorkGroupSize", COMPUTE, &[1024, 1024, 1024]),
-    ("gl_MaxViewports", VIEWPORTS, &[16]),
-    ("gl_MaxSamples", since(450, 320).or(&[ARB_ES3_1_compatibility]), &[4]),
-    ("gl_MaxTransformFeedbackBuffers", ENHANCED_LAYOUTS, &[4]),
-    ("gl_MaxTransformFeedbackInterleavedComponents", ENHANCED_LAYOUTS, &[64]),
-    ("gl_ScopeDevice", MEMORY_SCOPES, &[1]),
-    ("gl_ScopeWorkgroup", MEMORY_SCOPES, &[2]),
-    ("gl_ScopeSubgroup", MEMORY_SCOPES, &[3]),
-    ("gl_ScopeInvocation", MEMORY_SCOPES, &[4]),
-    ("gl_ScopeQueueFamily", MEMORY_SCOPES, &[5]),
-    ("gl_SemanticsRelaxed", MEMORY_SCOPES, &[0]),
-    ("gl_SemanticsAcquire", MEMORY_SCOPES, &[0x2]),
-    ("gl_SemanticsRelease", MEMORY_SCOPES, &[0x4]),
-    ("gl_SemanticsAcquireRelease", MEMORY_SCOPES, &[0x8]),
-    ("gl_SemanticsMakeAvailable", MEMORY_SCOPES, &[0x2000]),
-    ("gl_SemanticsMakeVisible", MEMORY_SCOPES, &[0x4000]),
-    ("gl_SemanticsVolatile", MEMORY_SCOPES, &[0x8000]),
-    ("gl_StorageSemanticsNone", MEMORY_SCOPES, &[0]),
-    ("gl_StorageSemanticsBuffer", MEMORY_SCOPES, &[0x40]),
-    ("gl_StorageSemanticsShared", MEMORY_SCOPES, &[0x100]),
-    ("gl_StorageSemanticsImage", MEMORY_SCOPES, &[0x800]),
-    ("gl_StorageSemanticsOutput", MEMORY_SCOPES, &[0x1000]),
+/// An `int` or an `ivec3`.
+pub struct ConstantRow {
+    pub name: &'static str,
+    pub gate: Gate,
+    pub value: &'static [i32],
+}
+
+const fn constant(name: &'static str, gate: Gate, value: &'static [i32]) -> ConstantRow {
+    ConstantRow { name, gate, value }
+}
+
+pub static CONSTANTS: &[ConstantRow] = &[
+    constant("gl_MaxVertexAttribs", ALWAYS, &[32]),
+    constant("gl_MaxVertexTextureImageUnits", ALWAYS, &[32]),
+    constant("gl_MaxCombinedTextureImageUnits", ALWAYS, &[192]),
+    constant("gl_MaxTextureImageUnits", ALWAYS, &[32]),
+    constant("gl_MaxDrawBuffers", ALWAYS, &[8]),
+    constant("gl_MaxVertexUniformComponents", DESKTOP, &[16384]),
+    constant("gl_MaxFragmentUniformComponents", DESKTOP, &[16384]),
+    constant("gl_MaxVaryingFloats", DESKTOP, &[128]),
+    constant("gl_MaxLights", FIXED_FUNCTION, &[8]),
+    constant("gl_MaxClipPlanes", FIXED_FUNCTION, &[8]),
+    constant("gl_MaxTextureUnits", FIXED_FUNCTION, &[8]),
+    constant("gl_MaxTextureCoords", FIXED_FUNCTION, &[8]),
+    constant("gl_MaxVertexUniformVectors", since(410, 100), &[4096]),
+    constant("gl_MaxFragmentUniformVectors", since(410, 100), &[4096]),
+    constant("gl_MaxVaryingVectors", since(410, 100), &[32]),
+    constant("gl_MaxVertexOutputVectors", since(NEVER, 300), &[32]),
+    constant("gl_MaxFragmentInputVectors", since(NEVER, 300), &[32]),
+    constant("gl_MinProgramTexelOffset", V130, &[-8]),
+    constant("gl_MaxProgramTexelOffset", V130, &[7]),
+    constant("gl_MaxClipDistances", CLIP, &[8]),
+    constant("gl_MaxVaryingComponents", since(130, NEVER), &[128]),
+    constant("gl_MaxCullDistances", CULL, &[8]),
+    constant("gl_MaxCombinedClipAndCullDistances", CULL, &[8]),
+    constant("gl_MaxVertexOutputComponents", GEOMETRY, &[128]),
+    constant("gl_MaxGeometryInputComponents", GEOMETRY, &[128]),
+    constant("gl_MaxGeometryOutputComponents", GEOMETRY, &[128]),
+    constant("gl_MaxFragmentInputComponents", GEOMETRY, &[128]),
+    constant("gl_MaxGeometryTextureImageUnits", GEOMETRY, &[32]),
+    constant("gl_MaxGeometryOutputVertices", GEOMETRY, &[1024]),
+    constant("gl_MaxGeometryTotalOutputComponents", GEOMETRY, &[1024]),
+    constant("gl_MaxGeometryUniformComponents", GEOMETRY, &[16384]),
+    constant("gl_MaxGeometryVaryingComponents", GEOMETRY, &[128]),
+    constant("gl_MaxPatchVertices", TESSELLATION, &[32]),
+    constant("gl_MaxTessGenLevel", TESSELLATION, &[64]),
+    constant("gl_MaxTessPatchComponents", TESSELLATION, &[120]),
+    constant("gl_MaxTessControlInputComponents", TESSELLATION, &[128]),
+    constant("gl_MaxTessControlOutputComponents", TESSELLATION, &[128]),
+    constant("gl_MaxTessControlTextureImageUnits", TESSELLATION, &[32]),
+    constant("gl_MaxTessControlUniformComponents", TESSELLATION, &[16384]),
+    constant("gl_MaxTessControlTotalOutputComponents", TESSELLATION, &[4096]),
+    constant("gl_MaxTessEvaluationInputComponents", TESSELLATION, &[128]),
+    constant("gl_MaxTessEvaluationOutputComponents", TESSELLATION, &[128]),
+    constant("gl_MaxTessEvaluationTextureImageUnits", TESSELLATION, &[32]),
+    constant("gl_MaxTessEvaluationUniformComponents", TESSELLATION, &[16384]),
+    constant("gl_MaxVertexAtomicCounters", ATOMIC_COUNTERS, &[4096]),
+    constant("gl_MaxVertexAtomicCounterBuffers", ATOMIC_COUNTERS, &[16]),
+    constant("gl_MaxTessControlAtomicCounters", ATOMIC_COUNTERS, &[4096]),
+    constant("gl_MaxTessControlAtomicCounterBuffers", ATOMIC_COUNTERS, &[16]),
+    constant("gl_MaxTessEvaluationAtomicCounters", ATOMIC_COUNTERS, &[4096]),
+    constant("gl_MaxTessEvaluationAtomicCounterBuffers", ATOMIC_COUNTERS, &[16]),
+    constant("gl_MaxGeometryAtomicCounters", ATOMIC_COUNTERS, &[4096]),
+    constant("gl_MaxGeometryAtomicCounterBuffers", ATOMIC_COUNTERS, &[16]),
+    constant("gl_MaxFragmentAtomicCounters", ATOMIC_COUNTERS, &[4096]),
+    constant("gl_MaxFragmentAtomicCounterBuffers", ATOMIC_COUNTERS, &[16]),
+    constant("gl_MaxCombinedAtomicCounters", ATOMIC_COUNTERS, &[4096]),
+    constant("gl_MaxCombinedAtomicCounterBuffers", ATOMIC_COUNTERS, &[16]),
+    constant("gl_MaxAtomicCounterBindings", ATOMIC_COUNTERS, &[16]),
+    constant("gl_MaxAtomicCounterBufferSize", ATOMIC_COUNTERS, &[16384]),
+    constant("gl_MaxImageUnits", IMAGES, &[192]),
+    constant("gl_MaxImageSamples", IMAGES, &[4]),
+    constant("gl_MaxCombinedImageUnitsAndFragmentOutputs", IMAGES, &[200]),
+    constant("gl_MaxCombinedShaderOutputResources", IMAGES, &[200]),
+    constant("gl_MaxCombinedImageUniforms", IMAGES, &[192]),
+    constant("gl_MaxVertexImageUniforms", IMAGES, &[32]),
+    constant("gl_MaxTessControlImageUniforms", IMAGES, &[32]),
+    constant("gl_MaxTessEvaluationImageUniforms", IMAGES, &[32]),
+    constant("gl_MaxGeometryImageUniforms", IMAGES, &[32]),
+    constant("gl_MaxFragmentImageUniforms", IMAGES, &[32]),
+    constant("gl_MaxComputeUniformComponents", COMPUTE, &[16384]),
+    constant("gl_MaxComputeTextureImageUnits", COMPUTE, &[32]),
+    constant("gl_MaxComputeImageUniforms", COMPUTE, &[32]),
+    constant("gl_MaxComputeAtomicCounters", COMPUTE, &[4096]),
+    constant("gl_MaxComputeAtomicCounterBuffers", COMPUTE, &[16]),
+    constant("gl_MaxComputeWorkGroupCount", COMPUTE, &[65535, 65535, 65535]),
+    constant("gl_MaxComputeWorkGroupSize", COMPUTE, &[1024, 1024, 1024]),
+    constant("gl_MaxViewports", VIEWPORTS, &[16]),
+    constant("gl_MaxSamples", since(450, 320).or(&[ARB_ES3_1_compatibility]), &[4]),
+    constant("gl_MaxTransformFeedbackBuffers", ENHANCED_LAYOUTS, &[4]),
+    constant("gl_MaxTransformFeedbackInterleavedComponents", ENHANCED_LAYOUTS, &[64]),
+    constant("gl_ScopeDevice", MEMORY_SCOPES, &[1]),
+    constant("gl_ScopeWorkgroup", MEMORY_SCOPES, &[2]),
+    constant("gl_ScopeSubgroup", MEMORY_SCOPES, &[3]),
+    constant("gl_ScopeInvocation", MEMORY_SCOPES, &[4]),
+    constant("gl_ScopeQueueFamily", MEMORY_SCOPES, &[5]),
+    constant("gl_SemanticsRelaxed", MEMORY_SCOPES, &[0]),
+    constant("gl_SemanticsAcquire", MEMORY_SCOPES, &[0x2]),
+    constant("gl_SemanticsRelease", MEMORY_SCOPES, &[0x4]),
+    constant("gl_SemanticsAcquireRelease", MEMORY_SCOPES, &[0x8]),
+    constant("gl_SemanticsMakeAvailable", MEMORY_SCOPES, &[0x2000]),
+    constant("gl_SemanticsMakeVisible", MEMORY_SCOPES, &[0x4000]),
+    constant("gl_SemanticsVolatile", MEMORY_SCOPES, &[0x8000]),
+    constant("gl_StorageSemanticsNone", MEMORY_SCOPES, &[0]),
+    constant("gl_StorageSemanticsBuffer", MEMORY_SCOPES, &[0x40]),
+    constant("gl_StorageSemanticsShared", MEMORY_SCOPES, &[0x100]),
+    constant("gl_StorageSemanticsImage", MEMORY_SCOPES, &[0x800]),
+    constant("gl_StorageSemanticsOutput", MEMORY_SCOPES, &[0x1000]),
 ];

@@ -1,11 +1,18 @@
 //! Operators, conversions and constructors on values that are already evaluated: GLSL 4.60 sections 5.4 to 5.10.
 
-use front::math::{Comparison, by_class, compare, convert, linear_product};
+use front::class;
+use front::math::{Comparison, compare, convert, linear_product};
+use front::rvalue::Rvalue;
 use ir::{Builder, Op, Scalar, Type, TypeId, Value};
 use smallvec::SmallVec;
 
-use super::Rvalue;
 use crate::token::BinaryOp;
+
+/// An argument of a constructor.
+pub(super) struct Typed {
+    pub value: Rvalue,
+    pub ty: TypeId,
+}
 
 /// `ty` is the type of the left operand. The checker has given both the same component type, except in a shift.
 pub(super) fn binary(b: &mut Builder, op: BinaryOp, ty: TypeId, left: &Rvalue, right: &Rvalue) -> Rvalue {
@@ -19,27 +26,24 @@ pub(super) fn binary(b: &mut Builder, op: BinaryOp, ty: TypeId, left: &Rvalue, r
         BinaryOp::LessEqual => return ordering(b, Comparison::LessEqual),
         BinaryOp::GreaterEqual => return ordering(b, Comparison::GreaterEqual),
         BinaryOp::Shl | BinaryOp::Shr => {
-            let shift = if op == BinaryOp::Shl { Op::ishl } else { by_class(scalar, [Op::ishr, Op::ishr, Op::ushr]) };
+            let shift = if op == BinaryOp::Shl { Op::ishl } else { class::SHIFT_RIGHT.pick(scalar) };
             let count = b.u2u(right.leaf(), 32);
             return b.alu(shift, &[left.leaf(), count]).into();
         }
         BinaryOp::Mul if let Some(product) = linear_product(b, left, right) => return product,
-        BinaryOp::Add => by_class(scalar, [Op::fadd, Op::iadd, Op::iadd]),
-        BinaryOp::Sub => by_class(scalar, [Op::fsub, Op::isub, Op::isub]),
-        BinaryOp::Mul => by_class(scalar, [Op::fmul, Op::imul, Op::imul]),
-        BinaryOp::Div => by_class(scalar, [Op::fdiv, Op::idiv, Op::udiv]),
-        BinaryOp::Rem => by_class(scalar, [Op::fmod, Op::irem, Op::umod]),
+        BinaryOp::Add => class::ADD.pick(scalar),
+        BinaryOp::Sub => class::SUB.pick(scalar),
+        BinaryOp::Mul => class::MUL.pick(scalar),
+        BinaryOp::Div => class::DIV.pick(scalar),
+        BinaryOp::Rem => class::REM.pick(scalar),
         BinaryOp::BitAnd | BinaryOp::And => Op::iand,
         BinaryOp::BitXor | BinaryOp::Xor => Op::ixor,
         BinaryOp::BitOr | BinaryOp::Or => Op::ior,
     };
-    match (left, right) {
-        (_, &Rvalue::Leaf(right)) => left.map(|left| b.alu(alu, &[left, right])),
-        (&Rvalue::Leaf(left), _) => right.map(|right| b.alu(alu, &[left, right])),
-        _ => left.leaves().into_iter().zip(right.leaves()).map(|(left, right)| b.alu(alu, &[left, right])).collect(),
-    }
+    left.zip_with(right, |left, right| b.alu(alu, &[left, right]))
 }
 
+/// `==` or `!=` of whole values, as one boolean.
 fn equality(b: &mut Builder, comparison: Comparison, ty: TypeId, left: &Rvalue, right: &Rvalue) -> Value {
     let join = if comparison == Comparison::Equal { Op::iand } else { Op::ior };
     if let (&Rvalue::Leaf(left), &Rvalue::Leaf(right)) = (left, right) {
@@ -47,39 +51,50 @@ fn equality(b: &mut Builder, comparison: Comparison, ty: TypeId, left: &Rvalue, 
         let components = compare(b, comparison, scalar, left, right);
         return b.fold_channels(join, components);
     }
-    let joined = left.parts().iter().zip(right.parts()).enumerate().fold(None, |joined, (index, (left, right))| {
+    let mut joined = None;
+    for (index, (left, right)) in left.parts().iter().zip(right.parts()).enumerate() {
         let types = &b.shader.types;
-        let part = types.elements(ty).map_or_else(|| types.fields(ty)[index].ty, |(element, _)| element);
-        let verdict = equality(b, comparison, part, left, right);
-        Some(joined.map_or(verdict, |joined| b.alu(join, &[joined, verdict])))
-    });
+        let part_type = match types.elements(ty) {
+            Some((element, _)) => element,
+            None => types.fields(ty)[index].ty,
+        };
+        let part = equality(b, comparison, part_type, left, right);
+        joined = Some(match joined {
+            Some(earlier) => b.alu(join, &[earlier, part]),
+            None => part,
+        });
+    }
     joined.unwrap_or_else(|| b.bool(comparison == Comparison::Equal))
 }
 
-pub(super) fn construct(b: &mut Builder, ty: TypeId, args: &[(Rvalue, TypeId)]) -> Rvalue {
+/// A constructor, an initialiser list or an implicit conversion.
+pub(super) fn construct(b: &mut Builder, ty: TypeId, args: &[Typed]) -> Rvalue {
     let target = b.shader.types[ty];
-    let first = b.shader.types[args[0].1];
+    let first = b.shader.types[args[0].ty];
     let scalar = match (target, first) {
-        (Type::Reference(_), Type::Vector(_, 2)) => return b.pack(args[0].0.leaf()).into(),
-        (Type::Vector(_, 2), Type::Reference(_)) => return b.unpack(args[0].0.leaf(), 32).into(),
-        (Type::Reference(_), _) | (Type::Vector(..), Type::Reference(_)) => return args[0].0.clone(),
+        (Type::Reference(_), Type::Vector(_, 2)) => return b.pack(args[0].value.leaf()).into(),
+        (Type::Vector(_, 2), Type::Reference(_)) => return b.unpack(args[0].value.leaf(), 32).into(),
+        (Type::Reference(_), _) | (Type::Vector(..), Type::Reference(_)) => return args[0].value.clone(),
         (Type::Vector(scalar, _) | Type::Matrix { scalar, .. }, _) => scalar,
-        _ => return args.iter().map(|(value, _)| value.clone()).collect(),
+        _ => return args.iter().map(|arg| arg.value.clone()).collect(),
     };
     let mut pieces = SmallVec::<[Value; 4]>::new();
-    for (value, ty) in args {
-        let from = b.shader.types[*ty].scalar().expect("a numeric constructor takes numbers");
-        pieces.extend(value.leaves().into_iter().map(|piece| convert(b, piece, from, scalar)));
+    for arg in args {
+        let from = b.shader.types[arg.ty].scalar().expect("a numeric constructor takes numbers");
+        for piece in arg.value.leaves() {
+            pieces.push(convert(b, piece, from, scalar));
+        }
     }
     match (target, first) {
         (Type::Vector(_, size), Type::Vector(_, 1)) if args.len() == 1 => b.splat(pieces[0], size).into(),
         (Type::Vector(_, size), _) => regroup(b, &pieces, size, 1)[0].into(),
-        (Type::Matrix { columns, rows, .. }, Type::Vector(_, 1) | Type::Matrix { .. }) if args.len() == 1 => {
-            let (diagonal, kept) = match first {
-                Type::Matrix { .. } => (b.float(scalar.bits(), 1.0), &pieces[..]),
-                _ => (pieces[0], &[][..]),
-            };
-            (0..columns).map(|column| resize_column(b, kept.get(usize::from(column)), column, rows, diagonal)).collect()
+        (Type::Matrix { columns, rows, .. }, Type::Vector(_, 1)) if args.len() == 1 => {
+            (0..columns).map(|column| resize_column(b, None, column, rows, pieces[0])).collect()
+        }
+        (Type::Matrix { columns, rows, .. }, Type::Matrix { .. }) if args.len() == 1 => {
+            let one = b.float(scalar.bits(), 1.0);
+            let kept = |column: u8| pieces.get(usize::from(column)).copied();
+            (0..columns).map(|column| resize_column(b, kept(column), column, rows, one)).collect()
         }
         (Type::Matrix { columns, rows, .. }, _) => regroup(b, &pieces, rows, columns).into_iter().collect(),
         _ => unreachable!("other types have returned"),
@@ -99,12 +114,15 @@ fn regroup(b: &mut Builder, pieces: &[Value], size: u8, count: u8) -> SmallVec<[
 }
 
 /// A column of `rows` components: those of `kept`, then those of a diagonal matrix.
-fn resize_column(b: &mut Builder, kept: Option<&Value>, column: u8, rows: u8, diagonal: Value) -> Value {
-    if let Some(&kept) = kept.filter(|&&kept| b.shape(kept).components >= rows) {
-        return regroup(b, &[kept], rows, 1)[0];
-    }
-    let mut components = kept.map_or_else(SmallVec::new, |&kept| b.channels(kept));
+fn resize_column(b: &mut Builder, kept: Option<Value>, column: u8, rows: u8, diagonal: Value) -> Value {
+    let mut components = match kept {
+        Some(kept) if b.shape(kept).components >= rows => return regroup(b, &[kept], rows, 1)[0],
+        Some(kept) => b.channels(kept),
+        None => SmallVec::new(),
+    };
     let zero = b.float_like(diagonal, 0.0);
-    components.extend((components.len() as u8..rows).map(|row| if row == column { diagonal } else { zero }));
+    for row in components.len() as u8..rows {
+        components.push(if row == column { diagonal } else { zero });
+    }
     b.vec(&components)
 }

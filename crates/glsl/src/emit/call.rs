@@ -1,22 +1,32 @@
 //! Calls: arguments are copied in from left to right, the body is inlined, and results are copied out.
 
-use ir::{Flags, OriginId, TypeId, Value};
+use front::inline::Inliner;
+use front::rvalue::Rvalue;
+use ir::{Flags, TypeId, Value};
 use smallvec::SmallVec;
 use source::Span;
 
+use super::arithmetic::Typed;
 use super::place::{Operand, Part, Place};
-use super::statement::Frame;
-use super::{Binding, Emitter, Rvalue, arithmetic};
+use super::{Binding, Emitter, arithmetic};
 use crate::builtins::{Arguments, Builtin};
 use crate::report::Result;
-use crate::tree::{Expr, ExprId, Facts, Function, FunctionId, List, Parameter, Passing};
+use crate::signature::{Parameter, Passing};
+use crate::tree::{Expr, ExprId, Function, FunctionId, List, VarFlags};
 
 /// An evaluated argument.
 struct Argument {
     /// What the parameter starts as.
     input: Option<Operand>,
-    /// Where the parameter is copied afterwards, and the type there.
-    output: Option<(Place, TypeId)>,
+    output: Option<Output>,
+}
+
+/// Where an `out` parameter is copied after the call.
+#[derive(Clone, Copy)]
+struct Output {
+    place: Place,
+    /// The argument's type, which the parameter's converts to.
+    ty: TypeId,
 }
 
 impl Emitter<'_> {
@@ -30,10 +40,9 @@ impl Emitter<'_> {
     ) -> Result<Rvalue> {
         let selector = selector.map(|selector| self.leaf(selector)).transpose()?;
         let parameters = &self.tree.functions[function].signature.parameters;
-        let args = self.tree.list(args);
         let mut arguments = SmallVec::<[_; 4]>::new();
-        for (position, &parameter) in parameters.iter().enumerate() {
-            arguments.push(self.argument(args[position], parameter)?);
+        for (&arg, &parameter) in self.tree.list(args).iter().zip(parameters) {
+            arguments.push(self.argument(arg, parameter)?);
         }
         self.at(span);
         match selector {
@@ -46,7 +55,7 @@ impl Emitter<'_> {
         let ty = self.tree.exprs[arg].ty;
         let operand = self.operand(arg)?;
         let output = match operand {
-            Operand::Place(place) if parameter.passing != Passing::In => Some((place, ty)),
+            Operand::Place(place) if parameter.passing != Passing::In => Some(Output { place, ty }),
             _ => None,
         };
         let input = match operand {
@@ -65,18 +74,17 @@ impl Emitter<'_> {
     }
 
     fn invoke(&mut self, span: Span, id: FunctionId, arguments: &[Argument]) -> Result<Rvalue> {
-        let id = self.tree.functions[id].defined_by.unwrap_or(id);
-        let Function { name, span: declared, ref parameters, ref body, .. } = self.tree.functions[id];
+        let function = &self.tree.functions[self.tree.definition(id)];
+        let Function { name, parameters, body, .. } = function;
         if body.is_none() {
-            return Err(self.report.conflict(
-                span,
-                format!("`{}` is called but has no body", &self.names[name]),
-                declared,
-            ));
+            let message = format!("`{}` is called but has no body", &self.names[*name]);
+            return Err(self.report.conflict(span, message, function.span));
         }
         for (&parameter, argument) in parameters.iter().zip(arguments) {
             match argument.input.clone() {
-                Some(place @ Operand::Place(_)) if !self.tree.variables[parameter].facts.contains(Facts::WRITTEN) => {
+                Some(place @ Operand::Place(_))
+                    if !self.tree.variables[parameter].flags.contains(VarFlags::WRITTEN) =>
+                {
                     self.bindings[parameter] = Some(Binding::Alias(place));
                 }
                 input => {
@@ -85,31 +93,26 @@ impl Emitter<'_> {
                 }
             }
         }
-        let caller = self.b.origin;
-        let result = self.nested(span, |this| this.inline(id, Some(caller)))?;
-        self.b.origin = caller;
+        let result = self.nested(span, |this| this.inline_call(|this| this.body(function)))?;
         for (&parameter, argument) in parameters.iter().zip(arguments) {
-            if let (Some((place, ty)), &Some(Binding::Variable(var))) = (argument.output, &self.bindings[parameter]) {
+            if let Some(output) = argument.output
+                && let Some(Binding::Variable(var)) = self.bindings[parameter]
+            {
                 let value = self.load_variable(var)?;
-                self.copy_out(value, self.tree.variables[parameter].ty, place, ty);
+                self.copy_out(value, self.tree.variables[parameter].ty, output);
             }
         }
         Ok(result)
     }
 
-    fn copy_out(&mut self, value: Rvalue, from: TypeId, place: Place, to: TypeId) {
-        let value = if from == to { value } else { arithmetic::construct(&mut self.b, to, &[(value, from)]) };
-        self.store(place, &value);
+    fn copy_out(&mut self, mut value: Rvalue, ty: TypeId, output: Output) {
+        if ty != output.ty {
+            value = arithmetic::construct(&mut self.b, output.ty, &[Typed { value, ty }]);
+        }
+        self.store(output.place, &value);
     }
 
-    /// Emits a function's body, with its parameters already bound.
-    pub(super) fn inline(&mut self, id: FunctionId, caller: Option<OriginId>) -> Result<Rvalue> {
-        let outer = std::mem::replace(&mut self.frame, Frame::called_from(caller));
-        let result = self.body(&self.tree.functions[id]);
-        self.frame = outer;
-        result
-    }
-
+    /// Inlines each subroutine of the prototype's type, under a test of the selector.
     fn dispatch(
         &mut self,
         span: Span,
@@ -118,19 +121,18 @@ impl Emitter<'_> {
         arguments: &[Argument],
     ) -> Result<Rvalue> {
         let prototype = &self.tree.functions[prototype];
-        let ty = prototype.signature.result;
-        let result = (ty != TypeId::VOID).then(|| self.temporary("result", ty));
+        let result = self.result_variable("result", prototype.signature.result);
         for (position, &candidate) in self.tree.subroutines.iter().enumerate() {
             if self.b.shader.subroutines[position].types.iter().any(|&ty| Some(ty) == prototype.subroutine_type) {
                 let position = self.b.word(position as u32);
                 let is_chosen = self.b.ieq(selector, position);
                 self.begin_if(is_chosen, Flags::empty())?;
                 let value = self.invoke(span, candidate, arguments)?;
-                result.inspect(|&result| self.store_variable(result, &value));
+                self.store_result(result, &value);
                 self.b.end_if();
             }
         }
-        result.map_or(Ok(Rvalue::Void), |result| self.load_variable(result))
+        self.load_result(result)
     }
 
     #[inline(never)]
@@ -143,7 +145,10 @@ impl Emitter<'_> {
         for (position, &arg) in args.iter().enumerate() {
             match builtin.passing(position) {
                 Passing::In | Passing::Constant => values.push(self.value(arg)?),
-                Passing::Out | Passing::InOut => outputs.push((position, self.place(arg)?)),
+                Passing::Out | Passing::InOut => {
+                    let output = Output { place: self.place(arg)?, ty: self.tree.exprs[arg].ty };
+                    outputs.push((position, output));
+                }
                 Passing::Memory => {
                     let place = self.place(arg)?;
                     values.push(self.scalar_deref(place).into());
@@ -157,14 +162,15 @@ impl Emitter<'_> {
         }
         self.at(expr.span);
         let first = args.first().map_or(TypeId::VOID, |&first| self.tree.exprs[first].ty);
-        let arguments = Arguments::new(&values, self.b.shader.types[first]);
-        let mut result = builtin.emit(&mut self.b, &arguments);
+        let first = self.b.shader.types[first];
+        let mut result = builtin.emit(&mut self.b, &Arguments::new(&values, first));
         if !outputs.is_empty() {
-            for (value, &(position, place)) in result.parts()[1..].iter().zip(&outputs) {
-                let from = builtin.output_type(position, self.b.shader.types[first], &mut self.b.shader.types);
-                self.copy_out(value.clone(), from, place, self.tree.exprs[args[position]].ty);
+            let (returned, output_values) = result.parts().split_first().expect("the result comes before the outputs");
+            for (value, &(position, output)) in output_values.iter().zip(&outputs) {
+                let ty = builtin.output_type(position, first, &mut self.b.shader.types);
+                self.copy_out(value.clone(), ty, output);
             }
-            result = result.parts()[0].clone();
+            result = returned.clone();
         }
         Ok(if matches!(part, Part::Whole) { result } else { self.pick(result.leaf(), part).into() })
     }

@@ -1,13 +1,17 @@
 //! Expressions, evaluated from left to right.
 
+use front::inline::{Inliner, temporary};
+use front::rvalue::Rvalue;
 use ir::{Flags, Imm, Op, Scalar, Shape, Type, TypeId, Value};
 use smallvec::SmallVec;
 
+use super::arithmetic::Typed;
 use super::place::Operand;
-use super::{Emitter, Rvalue, arithmetic};
+use super::{Emitter, arithmetic};
 use crate::report::Result;
+use crate::signature::ExprFlags;
 use crate::token::BinaryOp;
-use crate::tree::{Expr, ExprId, ExprKind, List, Traits};
+use crate::tree::{Expr, ExprId, ExprKind, List};
 
 impl Emitter<'_> {
     pub(super) fn value(&mut self, id: ExprId) -> Result<Rvalue> {
@@ -22,7 +26,7 @@ impl Emitter<'_> {
         self.tree.list(list).iter().map(|&item| self.value(item)).collect()
     }
 
-    /// The component type of an expression that has one.
+    /// The component type of an expression that has one. A buffer reference counts as a 64-bit address.
     pub(super) fn scalar(&self, id: ExprId) -> Scalar {
         self.b.shader.types[self.tree.exprs[id].ty].scalar().unwrap_or(Scalar::U64)
     }
@@ -68,10 +72,8 @@ impl Emitter<'_> {
             Operand::Place(place) => match self.b.shader.types[self.b.shader.pointee(place.deref).ty] {
                 Type::Array { length: length @ 1.., .. } => length,
                 _ => {
-                    return Ok(self
-                        .b
-                        .emit(Op::deref_buffer_array_length, Shape::WORD, Imm::None, &[place.deref])
-                        .into());
+                    let length = self.b.emit(Op::deref_buffer_array_length, Shape::WORD, Imm::None, &[place.deref]);
+                    return Ok(length.into());
                 }
             },
         };
@@ -83,7 +85,7 @@ impl Emitter<'_> {
         let values = self.values(args)?;
         self.at(expr.span);
         let types = self.tree.list(args).iter().map(|&arg| self.tree.exprs[arg].ty);
-        let args: SmallVec<[_; 4]> = values.into_iter().zip(types).collect();
+        let args: SmallVec<[_; 4]> = values.into_iter().zip(types).map(|(value, ty)| Typed { value, ty }).collect();
         Ok(arithmetic::construct(&mut self.b, expr.ty, &args))
     }
 
@@ -122,10 +124,12 @@ impl Emitter<'_> {
         Ok(left)
     }
 
+    /// Whether an expression may be evaluated even where the source would skip it.
     pub(super) fn is_eager(&self, id: ExprId) -> bool {
-        self.tree.exprs[id].traits.intersects(Traits::EAGER | Traits::CONSTANT)
+        self.tree.exprs[id].flags.intersects(ExprFlags::EAGER | ExprFlags::CONSTANT)
     }
 
+    /// `&&` or `||`, with the right side in a branch.
     #[inline(never)]
     fn short_circuit(&mut self, op: BinaryOp, left: Value, right: ExprId) -> Result<Rvalue> {
         let undecided = if op == BinaryOp::And { left } else { self.b.inot(left) };
@@ -134,7 +138,7 @@ impl Emitter<'_> {
             Some(_) => return self.value(right),
             None => {}
         }
-        let result = self.temporary(if op == BinaryOp::And { "and" } else { "or" }, TypeId::BOOL);
+        let result = temporary(&mut self.b, if op == BinaryOp::And { "and" } else { "or" }, TypeId::BOOL);
         let decided = self.b.bool(op == BinaryOp::Or);
         self.store_variable(result, &decided.into());
         self.begin_if(undecided, Flags::empty())?;

@@ -11,22 +11,24 @@ mod select;
 mod statement;
 
 use front::clear::clear_shared;
+use front::inline::{self, Frame, Inliner};
+use front::limits::{Budget, CONTROL_DEPTH, Exceeded, NESTING};
+use front::rvalue::Rvalue;
+use ir::{Arena, Builder, Function, Mode, Origin, Shader, SideTable, TypeId, VarId};
 use rustc_hash::FxHashMap;
+use source::Span;
 
 use self::place::Operand;
-use self::statement::Frame;
-use super::builtins::workgroup_barrier;
-use super::limits;
-use super::names::Names;
-use super::report::{Report, Result};
-use super::tree::{ExprId, Facts, FunctionId, Tree, VariableId};
-pub use front::rvalue::Rvalue;
-use ir::{Arena, Builder, Function, Mode, Origin, Shader, SideTable, TypeId, VarId};
-use source::Span;
+use self::statement::Tail;
+use crate::builtins::workgroup_barrier;
+use crate::limits;
+use crate::names::Names;
+use crate::report::{Report, Reported, Result};
+use crate::tree::{ExprId, FunctionId, Stmt, Tree, VarFlags, VariableId};
 
 /// Fills `shader` with the interface variables and with `main`.
 pub fn shader(tree: &Tree, main: FunctionId, shader: &mut Shader, names: &Names, report: &mut Report) -> Result<()> {
-    (shader.function, shader.variables) = Default::default();
+    discard_scratch(shader);
     // Inlining makes more, and they all stay in the arena until it is swept.
     shader.function.insts.reserve(4 * tree.exprs.len());
     shader.function.origins.reserve(2 * tree.exprs.len());
@@ -34,15 +36,15 @@ pub fn shader(tree: &Tree, main: FunctionId, shader: &mut Shader, names: &Names,
     let mut emitter = Emitter::new(tree, shader, names, report);
     for (id, variable) in tree.variables.iter() {
         let is_interface = !matches!(variable.mode, Mode::Temp | Mode::Constant);
-        if is_interface && variable.merged_into.is_none() && !variable.facts.contains(Facts::VERTEX_ARRAY) {
+        if is_interface && variable.merged_into.is_none() && !variable.flags.contains(VarFlags::VERTEX_ARRAY) {
             emitter.allocate(id);
         }
     }
     emitter.clear_shared();
     emitter.prologue()?;
-    emitter.inline(main, None)?;
+    emitter.body(&tree.functions[main])?;
     drop(emitter);
-    // GLSL 4.60 section 4.9.
+    // All that a `precise` variable is computed from must be exact: GLSL 4.60 section 4.9.
     let is_precise = |decorations: &ir::Decorations| decorations.precise;
     if shader.declares(is_precise) {
         ir::flag_sources(shader, is_precise, ir::Dependence::Data, ir::Flags::EXACT);
@@ -59,14 +61,19 @@ pub fn evaluate(
     report: &mut Report,
 ) -> Result<Vec<u64>> {
     if scratch.function.insts.len() > limits::VALUE_SCALARS as usize || !scratch.variables.is_empty() {
-        scratch.function = Function::default();
-        scratch.variables = Arena::default();
+        discard_scratch(scratch);
     }
     let mut emitter = Emitter::new(tree, scratch, names, report);
     emitter.b.undefined_is_zero = true;
     let value = emitter.value(expr)?;
     let scalars = value.scalars(emitter.b.function());
     scalars.ok_or_else(|| emitter.report.error(tree.exprs[expr].span, "this constant expression has no value"))
+}
+
+/// Drops the instructions and variables that [`evaluate`] has left in a shader.
+fn discard_scratch(shader: &mut Shader) {
+    shader.function = Function::default();
+    shader.variables = Arena::default();
 }
 
 struct Emitter<'a> {
@@ -79,10 +86,8 @@ struct Emitter<'a> {
     /// The constant tables so far, by type and contents.
     tables: FxHashMap<(TypeId, Vec<u64>), VarId>,
     /// The function being inlined.
-    frame: Frame<'a>,
-    nesting: usize,
-    /// Statements and expressions visited. Inlining can multiply them without making any instruction.
-    steps: usize,
+    frame: Frame<&'a [Stmt]>,
+    budget: Budget,
 }
 
 #[derive(Clone)]
@@ -92,30 +97,74 @@ enum Binding {
     Alias(Operand),
 }
 
-impl<'a> Emitter<'a> {
-    fn new(tree: &'a Tree, shader: &'a mut Shader, names: &'a Names, report: &'a mut Report) -> Self {
-        let (bindings, tables, frame) = Default::default();
-        Self { b: Builder::new(shader), tree, names, report, bindings, tables, frame, nesting: 0, steps: 0 }
+impl<'a> Inliner<'a> for Emitter<'a> {
+    type Error = Reported;
+    type Step = &'a [Stmt];
+
+    fn builder(&mut self) -> &mut Builder<'a> {
+        &mut self.b
     }
 
-    fn clear_shared(&mut self) {
-        let mut is_needed = false;
-        for (id, variable) in self.tree.variables.iter().filter(|(_, variable)| variable.facts.contains(Facts::CLEARED))
-        {
-            let Some(Binding::Variable(var)) = self.bindings[variable.merged_into.unwrap_or(id)] else { continue };
-            self.at(variable.span);
-            let deref = self.b.deref_var(var);
-            clear_shared(&mut self.b, deref);
-            is_needed = true;
+    fn frame(&mut self) -> &mut Frame<Self::Step> {
+        &mut self.frame
+    }
+
+    fn emit_step(&mut self, step: Self::Step) -> Result<()> {
+        self.statements(step, Tail::No)
+    }
+
+    fn load_variable(&mut self, variable: VarId) -> Result<Rvalue> {
+        let deref = self.b.deref_var(variable);
+        self.load(deref)
+    }
+
+    fn store_variable(&mut self, variable: VarId, value: &Rvalue) {
+        let deref = self.b.deref_var(variable);
+        self.store(deref.into(), value);
+    }
+
+    fn too_deep(&mut self) -> Reported {
+        let message =
+            format!("with every call inlined, branches and loops nest deeper than the limit of {CONTROL_DEPTH}");
+        self.report.error(self.span(), message)
+    }
+}
+
+impl<'a> Emitter<'a> {
+    fn new(tree: &'a Tree, shader: &'a mut Shader, names: &'a Names, report: &'a mut Report) -> Self {
+        Self {
+            b: Builder::new(shader),
+            tree,
+            names,
+            report,
+            bindings: SideTable::default(),
+            tables: FxHashMap::default(),
+            frame: Frame::default(),
+            budget: Budget::new(limits::INSTRUCTIONS),
         }
-        if is_needed {
+    }
+
+    /// Fills the `shared` variables that have an empty initialiser with zeros.
+    fn clear_shared(&mut self) {
+        let mut needs_barrier = false;
+        for (id, variable) in self.tree.variables.iter() {
+            if variable.flags.contains(VarFlags::CLEARED)
+                && let Some(Binding::Variable(var)) = self.bindings[self.tree.resolve(id)]
+            {
+                self.at(variable.span);
+                let deref = self.b.deref_var(var);
+                clear_shared(&mut self.b, deref);
+                needs_barrier = true;
+            }
+        }
+        if needs_barrier {
             workgroup_barrier(&mut self.b);
         }
     }
 
     /// Makes `span` the place that new instructions come from.
     fn at(&mut self, span: Span) {
-        self.b.at(Origin { span, caller: self.frame.caller });
+        self.b.at(Origin { span, caller: self.frame.caller() });
     }
 
     fn span(&self) -> Span {
@@ -125,23 +174,19 @@ impl<'a> Emitter<'a> {
     /// Runs `recurse` one level deeper, within the limits.
     #[inline]
     fn nested<T>(&mut self, span: Span, recurse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.steps += 1;
-        if self.nesting == limits::INLINED_NESTING
-            || self.steps.max(self.b.function().insts.len()) > limits::INSTRUCTIONS
-        {
-            return Err(self.report_limit(span));
+        if let Err(limit) = self.budget.enter(&self.b) {
+            return Err(self.report_limit(limit, span));
         }
-        self.nesting += 1;
         let result = recurse(self);
-        self.nesting -= 1;
+        self.budget.leave();
         result
     }
 
     #[cold]
-    fn report_limit(&mut self, span: Span) -> super::report::Reported {
-        let passed = match self.nesting {
-            limits::INLINED_NESTING => format!("nests deeper than the limit of {} levels", limits::INLINED_NESTING),
-            _ => format!("grows past the limit of {} instructions", limits::INSTRUCTIONS),
+    fn report_limit(&mut self, limit: Exceeded, span: Span) -> Reported {
+        let passed = match limit {
+            Exceeded::Nesting => format!("nests deeper than the limit of {NESTING} levels"),
+            Exceeded::Instructions => format!("grows past the limit of {} instructions", limits::INSTRUCTIONS),
         };
         self.report.error(span, format!("with every call inlined, the shader {passed}"))
     }
@@ -166,8 +211,21 @@ impl<'a> Emitter<'a> {
         var
     }
 
-    fn temporary(&mut self, name: &str, ty: TypeId) -> VarId {
-        let span = self.span();
-        self.b.shader.variables.push(ir::Variable { span, ..ir::Variable::new(name, ty, Mode::Temp) })
+    /// A variable for the result of a call or of a branching expression, unless that is `void`.
+    fn result_variable(&mut self, name: &str, ty: TypeId) -> Option<VarId> {
+        if ty == TypeId::VOID { None } else { Some(inline::temporary(&mut self.b, name, ty)) }
+    }
+
+    fn store_result(&mut self, result: Option<VarId>, value: &Rvalue) {
+        if let Some(result) = result {
+            self.store_variable(result, value);
+        }
+    }
+
+    fn load_result(&mut self, result: Option<VarId>) -> Result<Rvalue> {
+        match result {
+            Some(result) => self.load_variable(result),
+            None => Ok(Rvalue::Void),
+        }
     }
 }

@@ -1,12 +1,14 @@
 //! Variables and their parts: reaching, reading and writing them.
 
+use front::inline::{Inliner, temporary};
+use front::rvalue::Rvalue;
 use ir::{Flags, Mode, Stage, Type, TypeId, Types, Value, VarId};
 use smallvec::SmallVec;
 
-use super::{Binding, Emitter, Rvalue};
+use super::{Binding, Emitter};
 use crate::limits;
 use crate::report::Result;
-use crate::tree::{ExprId, ExprKind, Facts, Swizzle, VariableId};
+use crate::tree::{Expr, ExprId, ExprKind, Swizzle, VarFlags, VariableId};
 
 /// An expression evaluated as far as it can be without reading it.
 #[derive(Clone)]
@@ -37,20 +39,30 @@ impl From<Value> for Place {
 
 impl Emitter<'_> {
     pub(super) fn operand(&mut self, id: ExprId) -> Result<Operand> {
-        let expr = &self.tree.exprs[id];
-        let (ExprKind::Member(base, _) | ExprKind::Index(base, _) | ExprKind::Swizzle(base, _)) = expr.kind else {
-            let ExprKind::Variable(variable) = expr.kind else { return self.value(id).map(Operand::Value) };
-            self.at(expr.span);
-            return Ok(self.variable(variable));
-        };
-        let base_type = self.tree.exprs[base].ty;
-        let base = self.nested(expr.span, |this| this.operand(base))?;
-        let index = if let ExprKind::Index(_, index) = expr.kind { Some(self.leaf(index)?) } else { None };
-        self.at(expr.span);
-        match (expr.kind, index) {
-            (ExprKind::Member(_, member), _) => self.member(base, base_type, member),
-            (ExprKind::Swizzle(_, swizzle), _) => self.swizzle(base, swizzle),
-            (_, index) => self.element(base, base_type, index.expect("the third kind is an index")),
+        let Expr { kind, span, .. } = self.tree.exprs[id];
+        let base_operand = |this: &mut Self, base| this.nested(span, |this| this.operand(base));
+        match kind {
+            ExprKind::Variable(variable) => {
+                self.at(span);
+                Ok(self.variable(variable))
+            }
+            ExprKind::Member(base, member) => {
+                let whole = base_operand(self, base)?;
+                self.at(span);
+                self.member(whole, self.tree.exprs[base].ty, member)
+            }
+            ExprKind::Swizzle(base, swizzle) => {
+                let whole = base_operand(self, base)?;
+                self.at(span);
+                self.swizzle(whole, swizzle)
+            }
+            ExprKind::Index(base, index) => {
+                let whole = base_operand(self, base)?;
+                let index = self.leaf(index)?;
+                self.at(span);
+                self.element(whole, self.tree.exprs[base].ty, index)
+            }
+            _ => self.value(id).map(Operand::Value),
         }
     }
 
@@ -61,12 +73,8 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn resolve(&self, id: VariableId) -> VariableId {
-        self.tree.variables[id].merged_into.unwrap_or(id)
-    }
-
     fn variable(&mut self, id: VariableId) -> Operand {
-        let id = self.resolve(id);
+        let id = self.tree.resolve(id);
         let variable = &self.tree.variables[id];
         let var = match self.bindings[id] {
             Some(Binding::Alias(ref operand)) => return operand.clone(),
@@ -108,7 +116,7 @@ impl Emitter<'_> {
     /// Starts a variable's life, with the value that it is given if any.
     pub(super) fn bind(&mut self, id: VariableId, initial: Option<Rvalue>) {
         let variable = &self.tree.variables[id];
-        let is_fixed = !variable.facts.contains(Facts::WRITTEN) && !self.qualifies_arithmetic(&variable.decorations);
+        let is_fixed = !variable.flags.contains(VarFlags::WRITTEN) && !self.qualifies_arithmetic(&variable.decorations);
         match initial {
             Some(value) if is_fixed && !self.has_array(variable.ty) => {
                 self.bindings[id] = Some(Binding::Alias(Operand::Value(value)));
@@ -131,11 +139,12 @@ impl Emitter<'_> {
     fn table(&mut self, name: &str, ty: TypeId, value: &Rvalue) -> Option<VarId> {
         let scalars = value.scalars(self.b.function())?;
         let span = self.span();
-        Some(*self.tables.entry((ty, scalars)).or_insert_with_key(|(_, scalars)| {
-            let table =
-                ir::Variable { initializer: scalars.clone(), span, ..ir::Variable::new(name, ty, Mode::Constant) };
-            self.b.shader.variables.push(table)
-        }))
+        let table = self.tables.entry((ty, scalars)).or_insert_with_key(|(_, scalars)| {
+            let initializer = scalars.clone();
+            let variable = ir::Variable { initializer, span, ..ir::Variable::new(name, ty, Mode::Constant) };
+            self.b.shader.variables.push(variable)
+        });
+        Some(*table)
     }
 
     fn member(&mut self, base: Operand, ty: TypeId, member: u32) -> Result<Operand> {
@@ -160,6 +169,7 @@ impl Emitter<'_> {
                 let composed = swizzle.picks().iter().map(|&pick| inner.picks()[usize::from(pick)]).collect();
                 Operand::Place(Place { deref, part: Part::Swizzle(composed) })
             }
+            // `v[i].x` is `v[i]`.
             Operand::Place(_) if swizzle.picks().len() == 1 => base,
             _ => {
                 let value = self.read(base)?.leaf();
@@ -172,35 +182,15 @@ impl Emitter<'_> {
         let index = self.b.u2u(index, 32);
         let known = self.b.function().scalar_constant(index);
         let parent = match (self.b.shader.types[ty], base) {
-            (Type::Vector(_, components), base) if let Some(known) = known => {
-                return self.swizzle(base, Swizzle::from_iter([known.min(u64::from(components) - 1) as u8]));
-            }
-            (Type::Vector(..), Operand::Value(vector)) => {
-                return Ok(Operand::Value(self.b.dynamic_channel(vector.leaf(), index).into()));
-            }
-            (Type::Vector(..), Operand::Place(Place { deref, part })) => {
-                let mut index = index;
-                if let Part::Swizzle(swizzle) = part {
-                    let picks: SmallVec<[_; 4]> =
-                        swizzle.picks().iter().map(|&pick| self.b.word(pick.into())).collect();
-                    index = self.b.select(&picks, index);
-                }
-                return Ok(Operand::Place(Place { deref, part: Part::Indexed(index) }));
-            }
+            (Type::Vector(_, components), base) => return self.component(base, components, index),
             (_, Operand::Value(value)) if let Some(known) = known => {
-                return Ok(Operand::Value(value.parts().get(known as usize).unwrap_or(&value.parts()[0]).clone()));
+                let parts = value.parts();
+                return Ok(Operand::Value(parts.get(known as usize).unwrap_or(&parts[0]).clone()));
             }
             (Type::Matrix { .. }, Operand::Value(matrix)) => {
                 return Ok(Operand::Value(self.b.select(&matrix.leaves(), index).into()));
             }
-            (_, Operand::Value(array)) => {
-                let var = self.table("table", ty, &array).unwrap_or_else(|| {
-                    let var = self.temporary("array", ty);
-                    self.store_variable(var, &array);
-                    var
-                });
-                self.b.deref_var(var)
-            }
+            (_, Operand::Value(array)) => self.spill(&array, ty),
             (_, Operand::Place(place)) => place.deref,
         };
         let deref = self.b.deref_array(parent, index);
@@ -211,6 +201,32 @@ impl Emitter<'_> {
             }
         }
         Ok(Operand::Place(deref.into()))
+    }
+
+    /// The component of a vector that an index picks.
+    fn component(&mut self, vector: Operand, components: u8, index: Value) -> Result<Operand> {
+        if let Some(known) = self.b.function().scalar_constant(index) {
+            let pick = known.min(u64::from(components) - 1) as u8;
+            return self.swizzle(vector, Swizzle::from_iter([pick]));
+        }
+        Ok(match vector {
+            Operand::Value(vector) => Operand::Value(self.b.dynamic_channel(vector.leaf(), index).into()),
+            Operand::Place(Place { deref, part: Part::Swizzle(swizzle) }) => {
+                let picks: SmallVec<[_; 4]> = swizzle.picks().iter().map(|&pick| self.b.word(pick.into())).collect();
+                Operand::Place(Place { deref, part: Part::Indexed(self.b.select(&picks, index)) })
+            }
+            Operand::Place(Place { deref, .. }) => Operand::Place(Place { deref, part: Part::Indexed(index) }),
+        })
+    }
+
+    /// Puts an array into a variable, so that it can take a computed index.
+    fn spill(&mut self, array: &Rvalue, ty: TypeId) -> Value {
+        if let Some(table) = self.table("table", ty, array) {
+            return self.b.deref_var(table);
+        }
+        let copy = temporary(&mut self.b, "array", ty);
+        self.store_variable(copy, array);
+        self.b.deref_var(copy)
     }
 
     pub(super) fn read(&mut self, operand: Operand) -> Result<Rvalue> {
@@ -281,16 +297,6 @@ impl Emitter<'_> {
         Some(table.get(place.offset as usize..)?.get(..size as usize)?.to_vec())
     }
 
-    pub(super) fn load_variable(&mut self, var: VarId) -> Result<Rvalue> {
-        let deref = self.b.deref_var(var);
-        self.load(deref)
-    }
-
-    pub(super) fn store_variable(&mut self, var: VarId, value: &Rvalue) {
-        let deref = self.b.deref_var(var);
-        self.store(deref.into(), value);
-    }
-
     pub(super) fn store(&mut self, place: Place, value: &Rvalue) {
         let deref = place.deref;
         let &Rvalue::Leaf(value) = value else {
@@ -310,8 +316,10 @@ impl Emitter<'_> {
             Part::Whole => self.b.store(deref, value),
             Part::Swizzle(swizzle) => {
                 let source = |component| swizzle.picks().iter().position(|&pick| pick == component).unwrap_or(0) as u8;
-                let spread = self.b.swizzle(value, Swizzle::from_iter((0..components).map(source)).picks());
-                self.b.store_masked(deref, spread, swizzle.picks().iter().map(|&pick| 1 << pick).sum());
+                let spreading: Swizzle = (0..components).map(source).collect();
+                let spread = self.b.swizzle(value, spreading.picks());
+                let mask = swizzle.picks().iter().map(|&pick| 1 << pick).sum();
+                self.b.store_masked(deref, spread, mask);
             }
             // Other invocations may be writing the other components, so those must be left alone.
             Part::Indexed(_) if is_shared => {

@@ -1,9 +1,11 @@
 //! `?:`. A chain of them is walked in a loop, and a long one is cut into runs as a chain of `else if` is.
 
+use front::inline::{Flag, Inliner};
+use front::rvalue::Rvalue;
 use ir::{Flags, TypeId, Value, VarId};
 use source::Span;
 
-use super::{Emitter, Rvalue};
+use super::Emitter;
 use crate::limits;
 use crate::report::Result;
 use crate::tree::{ExprId, ExprKind};
@@ -16,8 +18,15 @@ struct Branches {
     /// The span of each `?:` whose `else` is open.
     open: Vec<Span>,
     /// Set when no arm of the runs so far was chosen.
-    unmatched: Option<VarId>,
+    unmatched: Option<Flag>,
     arms: usize,
+}
+
+/// An arm that is already evaluated, and waits for its `bcsel`.
+struct EagerArm {
+    span: Span,
+    condition: Value,
+    value: Value,
 }
 
 impl Emitter<'_> {
@@ -26,7 +35,7 @@ impl Emitter<'_> {
         let ty = self.tree.exprs[whole].ty;
         let mut branches = Branches::default();
         // The last arms of the chain, from where all that follows is cheap enough to need no branch.
-        let mut selects = Vec::<(Span, Value, Value)>::new();
+        let mut eager_arms = Vec::new();
         let mut rest = whole;
         while let ExprKind::Select(condition, then, otherwise) = self.tree.exprs[rest].kind {
             let span = self.tree.exprs[rest].span;
@@ -37,8 +46,8 @@ impl Emitter<'_> {
                     rest = then;
                     break;
                 }
-                None if self.can_select(ty, [then, otherwise]) || !selects.is_empty() => {
-                    selects.push((span, condition, self.leaf(then)?));
+                None if self.can_select(ty, then, otherwise) || !eager_arms.is_empty() => {
+                    eager_arms.push(EagerArm { span, condition, value: self.leaf(then)? });
                 }
                 None => self.begin_arm(&mut branches, rest, condition, then)?,
             }
@@ -46,20 +55,20 @@ impl Emitter<'_> {
         }
 
         let mut value = self.value(rest)?;
-        for (span, condition, then) in selects.into_iter().rev() {
-            self.at(span);
-            value = self.b.bcsel(condition, then, value.leaf()).into();
+        for arm in eager_arms.into_iter().rev() {
+            self.at(arm.span);
+            value = self.b.bcsel(arm.condition, arm.value, value.leaf()).into();
         }
         if branches.arms == 0 {
             return Ok(value);
         }
-        branches.result.inspect(|&result| self.store_variable(result, &value));
+        self.store_result(branches.result, &value);
         self.end_arms(&mut branches);
-        branches.result.map_or(Ok(Rvalue::Void), |result| self.load_variable(result))
+        self.load_result(branches.result)
     }
 
-    fn can_select(&self, ty: TypeId, arms: [ExprId; 2]) -> bool {
-        self.b.shader.types.shape(ty).is_some() && arms.into_iter().all(|arm| self.is_eager(arm))
+    fn can_select(&self, ty: TypeId, then: ExprId, otherwise: ExprId) -> bool {
+        self.b.shader.types.shape(ty).is_some() && self.is_eager(then) && self.is_eager(otherwise)
     }
 
     /// Emits the branch that gives `then`, and leaves its `else` open for the rest of the chain.
@@ -68,22 +77,27 @@ impl Emitter<'_> {
         let span = self.tree.exprs[select].span;
         self.at(span);
         if branches.arms == 0 {
-            branches.result = (ty != TypeId::VOID).then(|| self.temporary("select", ty));
-            branches.unmatched = self.is_long_chain(select).then(|| self.cleared_flag("unmatched"));
+            branches.result = self.result_variable("select", ty);
+            if self.is_long_chain(select) {
+                branches.unmatched = Some(Flag::cleared(&mut self.b, "unmatched"));
+            }
         }
         self.begin_if(condition, Flags::empty())?;
         let value = self.value(then)?;
-        branches.result.inspect(|&result| self.store_variable(result, &value));
+        self.store_result(branches.result, &value);
         self.b.begin_else();
         branches.open.push(span);
         branches.arms += 1;
 
-        if branches.unmatched.is_some() && branches.arms.is_multiple_of(limits::NESTED_ARMS) {
-            self.set_flag(branches.unmatched, true);
+        // End this run of arms, and start the next after it.
+        if let Some(unmatched) = branches.unmatched
+            && branches.arms.is_multiple_of(limits::NESTED_ARMS)
+        {
+            unmatched.store(&mut self.b, true);
             self.end_arms(branches);
-            let goes_on = self.flag(branches.unmatched);
+            let goes_on = unmatched.load(&mut self.b);
             self.begin_if(goes_on, Flags::empty())?;
-            self.set_flag(branches.unmatched, false);
+            unmatched.store(&mut self.b, false);
             branches.open.push(span);
         }
         Ok(())

@@ -7,11 +7,15 @@ use super::Parser;
 use crate::dialect::{Gate, NEVER, since, with};
 use crate::extensions::Extension::{ARB_gpu_shader5, EXT_nonuniform_qualifier};
 use crate::features::{ANY_QUALIFIER_ORDER, GPU_SHADER5, PACK_420, STORAGE_BLOCKS, V120};
+use crate::hints::{did_you_mean, nearest};
 use crate::limits;
-use crate::names::{Name, nearest};
-use crate::report::{Reported, Result, did_you_mean};
+use crate::names::Name;
+use crate::report::{Reported, Result};
+use crate::signature::ExprFlags;
 use crate::token::{BinaryOp, Punct};
-use crate::tree::{Expr, ExprId, ExprKind, Facts, Swizzle, Traits, VariableId};
+use crate::tree::{Expr, ExprId, ExprKind, Swizzle, VarFlags, VariableId};
+
+const SWIZZLE_ALPHABETS: [&str; 3] = ["xyzw", "rgba", "stpq"];
 
 /// Where a chain of members and indices starts.
 pub(super) struct Root {
@@ -28,15 +32,15 @@ pub(super) struct Root {
 impl Parser<'_> {
     pub(super) fn variable(&mut self, id: VariableId, span: Span) -> ExprId {
         let variable = &mut self.tree.variables[id];
-        variable.facts |= Facts::USED;
-        let traits = match variable.mode {
-            Mode::Constant if variable.facts.contains(Facts::SPECIALIZED) => Traits::all() - Traits::FIXED,
-            Mode::Constant => Traits::all(),
-            Mode::Ssbo | Mode::Shared => Traits::PURE,
-            _ => Traits::PURE | Traits::EAGER,
+        variable.flags |= VarFlags::USED;
+        let flags = match variable.mode {
+            Mode::Constant if variable.flags.contains(VarFlags::SPECIALIZED) => ExprFlags::all() - ExprFlags::FIXED,
+            Mode::Constant => ExprFlags::all(),
+            Mode::Ssbo | Mode::Shared => ExprFlags::PURE,
+            _ => ExprFlags::PURE | ExprFlags::EAGER,
         };
         let ty = variable.ty;
-        self.add(ExprKind::Variable(id), ty, span, traits)
+        self.add(ExprKind::Variable(id), ty, span, flags)
     }
 
     /// The struct or block that a value of this type has the members of.
@@ -44,50 +48,42 @@ impl Parser<'_> {
         if let Type::Struct(members) | Type::Reference(members) = self.type_of(id) { Some(members) } else { None }
     }
 
-    fn member_position(&mut self, members: StructId, name: Name) -> Option<u32> {
-        if !self.members.contains_key(&(members, name)) {
-            // Of two members with one name, the first counts.
-            for (position, field) in self.shader.types[members].fields.iter().enumerate().rev() {
-                self.members.insert((members, self.names.intern(&field.name)), position as u32);
-            }
-        }
-        self.members.get(&(members, name)).copied()
-    }
-
     pub(super) fn member(&mut self, base: ExprId, member: u32, span: Span) -> ExprId {
         let members = self.members_of(base).expect("a type with members");
-        let traits = self.expr(base).traits
-            & if matches!(self.type_of(base), Type::Reference(_)) { Traits::PURE } else { Traits::all() };
-        self.add(ExprKind::Member(base, member), self.types()[members].fields[member as usize].ty, span, traits)
+        let mut flags = self.expr(base).flags;
+        // What is behind a reference is neither constant nor safe to read early.
+        if matches!(self.type_of(base), Type::Reference(_)) {
+            flags &= ExprFlags::PURE;
+        }
+        let ty = self.types()[members].fields[member as usize].ty;
+        self.add(ExprKind::Member(base, member), ty, span, flags)
     }
 
     /// Reads a `.` and what follows it.
     pub(super) fn selection(&mut self, base: ExprId) -> Result<ExprId> {
-        self.bump();
+        self.cursor.bump();
         let (name, name_span) = self.identifier()?;
-        if &self.names[name] == "length" && self.eat(Punct::LeftParen) {
+        if &self.names[name] == "length" && self.cursor.eat(Punct::LeftParen) {
             self.expect(Punct::RightParen)?;
             return self.length(base);
         }
-        let span = self.since(self.expr(base).span);
+        let span = self.cursor.since(self.expr(base).span);
         if let Type::Vector(scalar, size) = self.type_of(base) {
-            return self.swizzle(base, (scalar, size), name, span);
+            return self.swizzle(base, scalar, size, name, span);
         }
+        // `gl_in[i].gl_Position` is an element of an array that stands for that member.
         if let ExprKind::Index(array, index) = self.expr(base).kind
             && let ExprKind::Variable(block) = self.expr(array).kind
-            && self.tree.variables[block].facts.contains(Facts::VERTEX_ARRAY)
+            && self.tree.variables[block].flags.contains(VarFlags::VERTEX_ARRAY)
             && let Some(member) = self.vertex_member(self.tree.variables[block].mode, name)
         {
             let array = self.variable(member, span);
-            return Ok(self.add(
-                ExprKind::Index(array, index),
-                self.element_type(self.expr(array).ty),
-                span,
-                self.expr(base).traits,
-            ));
+            let element = self.element_type(self.expr(array).ty);
+            return Ok(self.add(ExprKind::Index(array, index), element, span, self.expr(base).flags));
         }
         let members = self.members_of(base);
-        match members.and_then(|members| self.member_position(members, name)) {
+        match members.and_then(|members| self.type_table.member_position(members, name, &self.shader.types, self.names))
+        {
             Some(member) => Ok(self.member(base, member, span)),
             None => {
                 let text = &self.names[name];
@@ -99,32 +95,26 @@ impl Parser<'_> {
         }
     }
 
-    fn swizzle(&mut self, base: ExprId, (scalar, size): (Scalar, u8), name: Name, span: Span) -> Result<ExprId> {
+    /// `base` is a vector of `size` components of `scalar`.
+    fn swizzle(&mut self, base: ExprId, scalar: Scalar, size: u8, name: Name, span: Span) -> Result<ExprId> {
         if size == 1 {
             self.require(PACK_420, span, "a swizzle of a scalar");
         }
-        let letters = self.names[name].as_bytes();
-        let set = [b"xyzw", b"rgba", b"stpq"].into_iter().find(|set| set.contains(&letters[0])).unwrap_or(b"xyzw");
-        let pick = |letter: &u8| set[..size.into()].iter().position(|other| other == letter).map(|pick| pick as u8);
-        let Some(swizzle) =
-            (letters.len() <= 4).then(|| letters.iter().map(pick).collect::<Option<Swizzle>>()).flatten()
-        else {
-            let ty = self.type_name(self.expr(base).ty);
-            let sets = ["xyzw", "rgba", "stpq"].map(|set| &set[..size.into()]);
-            let hint = format!("a swizzle is up to four letters from one of `{}`", sets.join("`, `"));
-            return Err(self.report.error_with_hint(
-                self.previous_span(),
-                format!("`{ty}` has no `.{}`", &self.names[name]),
-                Some(hint),
-            ));
+        let letters = &self.names[name];
+        let alphabets = SWIZZLE_ALPHABETS.map(|alphabet| &alphabet[..size.into()]);
+        let Some(swizzle) = alphabets.iter().find_map(|alphabet| read_swizzle(letters, alphabet)) else {
+            let message = format!("`{}` has no `.{letters}`", self.type_name(self.expr(base).ty));
+            let hint = format!("a swizzle is up to four letters from one of `{}`", alphabets.join("`, `"));
+            return Err(self.report.error_with_hint(self.cursor.previous_span(), message, Some(hint)));
         };
         let ty = TypeId::vector(scalar, letters.len() as u8);
-        Ok(self.add(ExprKind::Swizzle(base, swizzle), ty, span, self.expr(base).traits))
+        Ok(self.add(ExprKind::Swizzle(base, swizzle), ty, span, self.expr(base).flags))
     }
 
+    /// `base.length()`.
     fn length(&mut self, base: ExprId) -> Result<ExprId> {
-        let Expr { ty, traits, .. } = self.expr(base);
-        let span = self.since(self.expr(base).span);
+        let Expr { ty, flags, .. } = self.expr(base);
+        let span = self.cursor.since(self.expr(base).span);
         let Some((_, length)) = self.types().elements(ty) else {
             return self.fail(span, format!("`{}` has no `length()`", self.type_name(ty)));
         };
@@ -133,20 +123,21 @@ impl Parser<'_> {
             if !self.allows(STORAGE_BLOCKS) {
                 return self.fail(span, "this array has no size yet");
             }
-            return Ok(self.add(ExprKind::Length(base), TypeId::INT, span, traits & Traits::PURE));
+            return Ok(self.add(ExprKind::Length(base), TypeId::INT, span, flags & ExprFlags::PURE));
         }
         let length = self.literal(length.into(), TypeId::INT, span);
-        if traits.contains(Traits::PURE) {
+        if flags.contains(ExprFlags::PURE) {
             return Ok(length);
         }
-        let effects = self.add(ExprKind::Length(base), TypeId::INT, span, traits);
+        // The array is still evaluated, for its effects.
+        let effects = self.add(ExprKind::Length(base), TypeId::INT, span, flags);
         let list = self.tree.add_list(&[effects, length]);
-        Ok(self.add(ExprKind::Sequence(list), TypeId::INT, span, traits))
+        Ok(self.add(ExprKind::Sequence(list), TypeId::INT, span, flags))
     }
 
     pub(super) fn index(&mut self, base: ExprId, index: ExprId) -> Result<ExprId> {
         let ty = self.expr(base).ty;
-        let span = self.since(self.expr(base).span);
+        let span = self.cursor.since(self.expr(base).span);
         let index_span = self.expr(index).span;
         if let Type::Reference(_) = self.types()[ty] {
             return self.binary(BinaryOp::Add, base, index);
@@ -155,35 +146,30 @@ impl Parser<'_> {
             return self.fail(span, format!("`{}` cannot be indexed", self.type_name(ty)));
         };
         if !matches!(self.type_of(index), Type::Vector(scalar, 1) if scalar.is_integer()) {
-            return self.fail(
-                index_span,
-                format!("an index must be an integer, not `{}`", self.type_name(self.expr(index).ty)),
-            );
+            let message = format!("an index must be an integer, not `{}`", self.type_name(self.expr(index).ty));
+            return self.fail(index_span, message);
         }
-        let mut traits = self.common_traits(&[base, index]);
+        let mut flags = self.common_flags(&[base, index]);
         if self.is_constant(index) {
-            match self.integer(index, "an index")? {
-                value if (0..length.into()).contains(&value) => {}
-                value if length == 0 && (0..limits::TYPE_SCALARS.into()).contains(&value) => {
-                    self.note_index(base, value as u32 + 1, index_span);
-                }
+            let value = self.integer(index, "an index")?;
+            if length == 0 && (0..limits::TYPE_SCALARS.into()).contains(&value) {
+                self.note_index(base, value as u32 + 1, index_span);
+            } else if !(0..length.into()).contains(&value) {
                 // Other values of the specialisation constants may be the only ones that lead here.
-                _ if length > 0
-                    && (!self.is_fixed(index) || self.is_array(ty) && self.specialized_lengths.contains(&length)) =>
-                {
-                    traits -= Traits::EAGER;
-                }
-                value => {
+                let is_specialized =
+                    !self.is_fixed(index) || (self.is_array(ty) && self.type_table.may_be_specialized(length));
+                if length == 0 || !is_specialized {
                     return self.fail(index_span, format!("the index {value} is outside `{}`", self.type_name(ty)));
                 }
+                flags -= ExprFlags::EAGER;
             }
         } else {
-            traits -= Traits::EAGER;
+            flags -= ExprFlags::EAGER;
             if self.is_array(ty) {
                 self.check_dynamic_index(base, length, index_span);
             }
         }
-        Ok(self.add(ExprKind::Index(base, index), element, span, traits))
+        Ok(self.add(ExprKind::Index(base, index), element, span, flags))
     }
 
     /// Records that an array without a size needs at least `length` elements.
@@ -213,16 +199,19 @@ impl Parser<'_> {
             let is_resource = is_block || self.base_type(ty).is_opaque();
             match whole {
                 Some(id) if is_resource && self.allows(with(&[EXT_nonuniform_qualifier])) => {
-                    self.tree.variables[id].facts |= Facts::RUNTIME_SIZED;
+                    self.tree.variables[id].flags |= VarFlags::RUNTIME_SIZED;
                 }
                 Some(id) if stage == Stage::TessControl && self.tree.variables[id].decorations.per_vertex => {}
                 None if matches!(mode, Mode::Ssbo | Mode::Global) && self.is_last_member(kind) => {}
-                _ => _ = self.report.error(span, "an array without a size can only be indexed by constants"),
+                _ => {
+                    self.report.error(span, "an array without a size can only be indexed by constants");
+                }
             }
         }
         const DESKTOP_ONLY: Gate = since(400, NEVER).or(&[ARB_gpu_shader5]);
         let (gate, what) = match self.base_type(ty) {
-            _ if is_block => (if mode == Mode::Ssbo && self.is_es() { DESKTOP_ONLY } else { GPU_SHADER5 }, "blocks"),
+            _ if is_block && mode == Mode::Ssbo && self.is_es() => (DESKTOP_ONLY, "blocks"),
+            _ if is_block => (GPU_SHADER5, "blocks"),
             Type::Image(ImageType { kind: ImageKind::Image, .. }) if self.is_es() => (DESKTOP_ONLY, "images"),
             // Earlier versions allow a loop's counter, which unrolling makes constant.
             Type::Image(ImageType { kind: ImageKind::Sampler, .. }) if self.reaches(130, 300) => {
@@ -254,41 +243,42 @@ impl Parser<'_> {
             repeats_component: false,
         };
         loop {
-            (id, root.first_index) = match self.expr(id).kind {
+            match self.expr(id).kind {
                 ExprKind::Variable(id) => {
                     let variable = &self.tree.variables[id];
-                    return Some(Root {
-                        variable: Some(id),
-                        mode: variable.mode,
-                        access: root.access | variable.decorations.access,
-                        ..root
-                    });
+                    root.variable = Some(id);
+                    root.mode = variable.mode;
+                    root.access |= variable.decorations.access;
+                    return Some(root);
                 }
                 ExprKind::Member(base, member) => {
                     root.access |= self.types()[self.members_of(base)?].fields[member as usize].decorations.access;
                     if let Type::Reference(_) = self.type_of(base) {
                         return Some(root);
                     }
-                    (base, None)
+                    root.first_index = None;
+                    id = base;
                 }
-                ExprKind::Index(base, index) => (base, Some(index)),
+                ExprKind::Index(base, index) => {
+                    root.first_index = Some(index);
+                    id = base;
+                }
                 ExprKind::Swizzle(base, swizzle) => {
-                    let picks = swizzle.picks();
-                    root.repeats_component |=
-                        (1..picks.len()).any(|position| picks[..position].contains(&picks[position]));
-                    (base, None)
+                    root.repeats_component |= swizzle.repeats_component();
+                    root.first_index = None;
+                    id = base;
                 }
                 _ => return None,
-            };
+            }
         }
     }
 
     /// Checks that an expression can be used for its value.
     #[inline]
     pub(super) fn read(&mut self, id: ExprId) -> Result<ExprId> {
-        let Expr { ty, traits, .. } = self.tree.exprs[id];
+        let Expr { ty, flags, .. } = self.tree.exprs[id];
         let is_plain =
-            traits.contains(Traits::EAGER) && matches!(self.types()[ty], Type::Vector(..) | Type::Matrix { .. });
+            flags.contains(ExprFlags::EAGER) && matches!(self.types()[ty], Type::Vector(..) | Type::Matrix { .. });
         if is_plain { Ok(id) } else { self.check_read(id) }
     }
 
@@ -299,7 +289,7 @@ impl Parser<'_> {
         if self.root(id).is_some_and(is_write_only) {
             let span = self.expr(id).span;
             let message = "this is `writeonly`, so it cannot be read";
-            // The usual compiler for Vulkan lets `+=` and its kin pass, and shaders in use rely on that.
+            // glslang lets `+=` and its kin pass, and shaders in use rely on that.
             if !self.is_vulkan() {
                 return self.fail(span, message);
             }
@@ -308,6 +298,7 @@ impl Parser<'_> {
         Ok(id)
     }
 
+    /// Refuses what can only be used part by part.
     fn check_whole(&mut self, id: ExprId) -> Result<()> {
         let Expr { ty, span, .. } = self.expr(id);
         match self.base_type(ty) {
@@ -326,7 +317,7 @@ impl Parser<'_> {
             return self.fail(span, "this is not a variable, so it cannot be assigned to");
         };
         self.check_whole(id)?;
-        let is_const = root.variable.is_some_and(|id| self.tree.variables[id].facts.contains(Facts::READ_ONLY));
+        let is_const = root.variable.is_some_and(|id| self.tree.variables[id].flags.contains(VarFlags::READ_ONLY));
         let holder = root.variable.map_or(ty, |id| self.tree.variables[id].ty);
         let fault = match root.mode {
             Mode::In => "is an input",
@@ -337,7 +328,9 @@ impl Parser<'_> {
             Mode::Temp if self.is_opaque(holder) => "holds an opaque type",
             Mode::Out if self.is_another_vertex(&root) => "is indexed by something other than `gl_InvocationID`",
             _ => {
-                root.variable.inspect(|&id| self.tree.variables[id].facts |= Facts::WRITTEN);
+                if let Some(id) = root.variable {
+                    self.tree.variables[id].flags |= VarFlags::WRITTEN;
+                }
                 return Ok(());
             }
         };
@@ -360,4 +353,12 @@ impl Parser<'_> {
         root.variable.is_some_and(|id| self.tree.variables[id].decorations.per_vertex)
             && !root.first_index.is_some_and(is_own)
     }
+}
+
+fn read_swizzle(letters: &str, alphabet: &str) -> Option<Swizzle> {
+    if letters.len() > 4 {
+        return None;
+    }
+    let pick = |letter| alphabet.bytes().position(|other| other == letter).map(|pick| pick as u8);
+    letters.bytes().map(pick).collect()
 }

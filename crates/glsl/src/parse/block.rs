@@ -5,21 +5,21 @@ use rustc_hash::FxHashSet;
 use source::Span;
 
 use super::Parser;
-use super::layout::{Key, Keys};
-use super::qualifier::{Qualifiers, Words};
+use super::interface::BlockDefaults;
+use super::layout::{Key, KeySet};
+use super::qualifier::{KeywordSet, Qualifiers};
 use super::scope::Symbol;
 use super::specifier::Declarator;
-use super::stage_layout::BlockDefaults;
 use super::varying::XFB_KEYS;
 use crate::dialect::with;
 use crate::extensions::Extension::EXT_scalar_block_layout;
 use crate::features::{ENHANCED_LAYOUTS, IO_BLOCKS, UNIFORM_BLOCKS};
-use crate::keywords::Keyword;
+use crate::keyword::Keyword;
 use crate::limits;
-use crate::names::Name;
+use crate::names::{Name, Names};
 use crate::report::Result;
 use crate::token::{Kind, Punct};
-use crate::tree::{Facts, Variable};
+use crate::tree::{VarFlags, Variable};
 
 /// What a block says before its `{`.
 pub(super) struct Header {
@@ -34,7 +34,10 @@ pub(super) struct Header {
     align: Option<u32>,
 }
 
-pub(super) type Members = Vec<(Declarator, Decorations)>;
+pub(super) struct Member {
+    pub declarator: Declarator,
+    pub decorations: Decorations,
+}
 
 impl Parser<'_> {
     pub(super) fn block(&mut self, qualifiers: &Qualifiers) -> Result<()> {
@@ -44,35 +47,42 @@ impl Parser<'_> {
         }
         let members = self.block_members(&header)?;
         let Header { name, span, mode, .. } = header;
-        if self.blocks.contains(&(name, mode)) {
+        if !self.interface.add_block(name, mode) {
             return self.fail(span, format!("there is already a block called `{}`", &self.names[name]));
         }
-        self.blocks.push((name, mode));
+
         if &self.names[name] == "gl_PerVertex" {
             return self.redeclare_vertex_block(&header, members);
         }
         let definition = self.block_type(&header, &members)?;
-        let block = self.add_struct(definition);
+        let block = self.type_table.add_struct(definition, &mut self.shader.types);
         self.within_limits(block, span)?;
         // OpenGL's drivers let an instance have the name of its block.
-        if self.is_vulkan() || self.peek().kind != Kind::Identifier(name) {
+        if self.is_vulkan() || self.cursor.peek().kind != Kind::Identifier(name) {
             self.declare(name, span, Symbol::Block);
         }
-        let is_named = matches!(self.peek().kind, Kind::Identifier(_));
+        let is_named = matches!(self.cursor.peek().kind, Kind::Identifier(_));
         let mut instance =
-            if is_named { self.declarator(block)? } else { Declarator { name: Name::default(), ty: block, span } };
+            if is_named { self.declarator(block)? } else { Declarator { name: Names::EMPTY, ty: block, span } };
         self.block_instance(qualifiers, &mut header, &mut instance);
         let ty = instance.ty;
         let decorations = header.decorations;
-        let variable =
-            Variable { name: instance.name, ty, mode, decorations, span, facts: Facts::GLOBAL, ..Variable::default() };
+        let variable = Variable {
+            name: instance.name,
+            ty,
+            mode,
+            decorations,
+            span,
+            flags: VarFlags::GLOBAL,
+            ..Variable::default()
+        };
         let id = self.tree.variables.push(variable);
         if is_named {
             self.declare(instance.name, instance.span, Symbol::Variable(id));
         } else {
-            (0..)
-                .zip(&members)
-                .for_each(|(index, (member, _))| self.declare(member.name, member.span, Symbol::Member(id, index)));
+            for (index, Member { declarator, .. }) in (0..).zip(&members) {
+                self.declare(declarator.name, declarator.span, Symbol::Member(id, index));
+            }
         }
         self.end_statement()
     }
@@ -96,31 +106,45 @@ impl Parser<'_> {
             align: None,
         };
         if matches!(mode, Mode::In | Mode::Out) {
-            self.require(IO_BLOCKS, span, "a block of inputs or outputs");
-            if self.is_pipeline_end(mode) {
-                return self.fail(span, format!("{} cannot be a block", self.describe_interface(mode)));
-            }
-            let keys = Keys::of(&[Key::Location]).with_if(mode == Mode::Out, &XFB_KEYS);
-            self.admit(qualifiers, self.varying_words(mode), keys, "this block");
-            self.interpolation(qualifiers, mode, span, &mut header.decorations);
-            self.location(qualifiers, mode, &mut header.decorations);
-            if mode == Mode::Out {
-                self.capture(qualifiers, TypeId::VOID, None, &mut header.decorations);
-            }
-            return Ok(header);
+            self.varying_header(qualifiers, &mut header)?;
+        } else {
+            self.memory_header(qualifiers, &mut header);
         }
+        Ok(header)
+    }
+
+    fn varying_header(&mut self, qualifiers: &Qualifiers, header: &mut Header) -> Result<()> {
+        let Header { mode, span, .. } = *header;
+        self.require(IO_BLOCKS, span, "a block of inputs or outputs");
+        if self.interface.is_pipeline_end(mode) {
+            return self.fail(span, format!("{} cannot be a block", self.interface.describe(mode)));
+        }
+        let keys = KeySet::of(&[Key::Location]).with_if(mode == Mode::Out, &XFB_KEYS);
+        self.allow_only(qualifiers, self.varying_words(mode), keys, "this block");
+        self.interpolation(qualifiers, mode, span, &mut header.decorations);
+        self.location(qualifiers, mode, &mut header.decorations);
+        if mode == Mode::Out {
+            self.capture(qualifiers, TypeId::VOID, None, &mut header.decorations);
+        }
+        Ok(())
+    }
+
+    fn memory_header(&mut self, qualifiers: &Qualifiers, header: &mut Header) {
+        let Header { mode, span, .. } = *header;
         if mode == Mode::Ubo {
             self.require(UNIFORM_BLOCKS, span, "a uniform block");
         }
-        let keys = Keys::of(&[Key::Packing, Key::MatrixOrder, Key::Align])
+        let keys = KeySet::of(&[Key::Packing, Key::MatrixOrder, Key::Align])
             .with_if(mode == Mode::PushConstant, &[Key::PushConstant])
             .with_if(mode != Mode::PushConstant, &[Key::Binding, Key::Set])
             .with_if(mode == Mode::Ssbo, &[Key::Reference, Key::ReferenceAlign]);
-        let words = Words::STORAGE.and(self.memory_words(mode));
-        self.admit(qualifiers, words, keys, "this block");
+        let words = KeywordSet::STORAGE.union(self.memory_words(mode));
+        self.allow_only(qualifiers, words, keys, "this block");
         let BlockDefaults { packing, row_major } = self.block_defaults(qualifiers, mode);
-        header.has_open_packing =
-            packing.map_or(!self.is_vulkan(), |packing| matches!(packing, Packing::Shared | Packing::Packed));
+        header.has_open_packing = match packing {
+            Some(packing) => matches!(packing, Packing::Shared | Packing::Packed),
+            None => !self.is_vulkan(),
+        };
         let packing = packing.unwrap_or(match mode {
             Mode::Ubo if self.is_vulkan() => Packing::Std140,
             Mode::Ubo => Packing::Shared,
@@ -128,31 +152,34 @@ impl Parser<'_> {
             _ => Packing::Std430,
         });
         header.rules = Some(LayoutRules { packing, row_major });
-        header.align = self.alignment(qualifiers, &header);
+        header.align = self.alignment(qualifiers, header);
         if mode == Mode::Ssbo {
             header.decorations.access = qualifiers.access();
         }
-        Ok(header)
     }
 
-    /// The usual compiler for Vulkan lets uniforms be called what they are anyway.
-    fn memory_words(&self, mode: Mode) -> Words {
+    /// The memory qualifiers that a block can have. glslang lets a uniform block be `readonly` and `restrict`, which it is
+    /// in any case, and Vulkan shaders rely on that.
+    fn memory_words(&self, mode: Mode) -> KeywordSet {
         match mode {
-            Mode::Ssbo => Words::MEMORY,
-            _ if self.is_vulkan() => Words::of(&[Keyword::ReadOnly, Keyword::Restrict]),
-            _ => Words::default(),
+            Mode::Ssbo => KeywordSet::MEMORY,
+            _ if self.is_vulkan() => KeywordSet::of(&[Keyword::ReadOnly, Keyword::Restrict]),
+            _ => KeywordSet::default(),
         }
     }
 
     /// The defaults for blocks of this kind, as `qualifiers` override them.
     pub(super) fn block_defaults(&mut self, qualifiers: &Qualifiers, mode: Mode) -> BlockDefaults {
         let defaults = match mode {
-            Mode::Ubo => self.defaults.uniform,
-            Mode::Ssbo => self.defaults.buffer,
+            Mode::Ubo => self.interface.defaults.uniform,
+            Mode::Ssbo => self.interface.defaults.buffer,
             _ => BlockDefaults::default(),
         };
         let packing = self.layout_word(qualifiers, Key::Packing);
-        if let (Some(Packing::Std430), Mode::Ubo, Some(item)) = (packing, mode, qualifiers.item(Key::Packing)) {
+        if packing == Some(Packing::Std430)
+            && mode == Mode::Ubo
+            && let Some(item) = qualifiers.item(Key::Packing)
+        {
             self.require(with(&[EXT_scalar_block_layout]), item.span, "`std430` for uniforms");
         }
         BlockDefaults {
@@ -164,19 +191,19 @@ impl Parser<'_> {
     fn alignment(&mut self, qualifiers: &Qualifiers, header: &Header) -> Option<u32> {
         let item = qualifiers.item(Key::Align)?;
         self.check_explicit_packing(header, item.span);
-        self.forbid(!item.value.is_power_of_two(), item.span, "an alignment must be a power of two");
+        self.error_if(!item.value.is_power_of_two(), item.span, "an alignment must be a power of two");
         item.value.is_power_of_two().then_some(item.value)
     }
 
     fn check_explicit_packing(&mut self, header: &Header, span: Span) {
-        self.forbid(header.has_open_packing, span, "`offset` and `align` need a block that is `std140` or `std430`");
+        self.error_if(header.has_open_packing, span, "`offset` and `align` need a block that is `std140` or `std430`");
     }
 
-    fn block_members(&mut self, header: &Header) -> Result<Members> {
+    fn block_members(&mut self, header: &Header) -> Result<Vec<Member>> {
         self.expect(Punct::LeftBrace)?;
-        let mut members = Members::new();
-        while members.is_empty() || !self.eat(Punct::RightBrace) {
-            let start = self.peek().span;
+        let mut members = Vec::new();
+        while members.is_empty() || !self.cursor.eat(Punct::RightBrace) {
+            let start = self.cursor.peek().span;
             let qualifiers = self.qualifiers()?;
             let storage = match header.mode {
                 Mode::In => Keyword::In,
@@ -185,11 +212,11 @@ impl Parser<'_> {
                 _ => Keyword::Uniform,
             };
             let differs = qualifiers.storage().is_some_and(|own| own != storage);
-            self.forbid(differs, start, "a member must have the storage qualifier of its block, or none");
-            let is_definition = self.peek().kind == Kind::Keyword(Keyword::Struct);
-            self.forbid(is_definition, self.peek().span, "a struct cannot be defined inside a block");
+            self.error_if(differs, start, "a member must have the storage qualifier of its block, or none");
+            let is_definition = self.cursor.at_keyword(Keyword::Struct);
+            self.error_if(is_definition, self.cursor.peek().span, "a struct cannot be defined inside a block");
             for member in self.member_declarators()? {
-                self.forbid(self.is_opaque(member.ty), member.span, "a block cannot hold an opaque type");
+                self.error_if(self.is_opaque(member.ty), member.span, "a block cannot hold an opaque type");
                 if self.is_unsized(self.element_type(member.ty)) {
                     return self.fail(member.span, "only the outermost size of an array can be left out");
                 }
@@ -198,7 +225,7 @@ impl Parser<'_> {
                     Some(rules) => self.memory_member(&qualifiers, header, rules, &mut decorations),
                     None => self.varying_member(&qualifiers, header, member, &mut decorations),
                 }
-                members.push((member, decorations));
+                members.push(Member { declarator: member, decorations });
             }
         }
         Ok(members)
@@ -211,9 +238,14 @@ impl Parser<'_> {
         rules: LayoutRules,
         decorations: &mut Decorations,
     ) {
-        let words = Words::STORAGE.and(Words::PRECISION).with(&[Keyword::Precise]);
-        let words = words.and(self.memory_words(header.mode));
-        self.admit(qualifiers, words, Keys::of(&[Key::MatrixOrder, Key::Offset, Key::Align]), "a member of this block");
+        let words = KeywordSet::STORAGE.union(KeywordSet::PRECISION).with(&[Keyword::Precise]);
+        let words = words.union(self.memory_words(header.mode));
+        self.allow_only(
+            qualifiers,
+            words,
+            KeySet::of(&[Key::MatrixOrder, Key::Offset, Key::Align]),
+            "a member of this block",
+        );
         if header.mode == Mode::Ssbo {
             decorations.access = qualifiers.access() | header.decorations.access;
         }
@@ -236,13 +268,15 @@ impl Parser<'_> {
         decorations: &mut Decorations,
     ) {
         let Header { mode, decorations: ref block, .. } = *header;
-        let keys = Keys::of(&[Key::Location, Key::Component]).with_if(mode == Mode::Out, &XFB_KEYS);
-        self.admit(qualifiers, self.varying_words(mode), keys, "a member of this block");
+        let keys = KeySet::of(&[Key::Location, Key::Component]).with_if(mode == Mode::Out, &XFB_KEYS);
+        self.allow_only(qualifiers, self.varying_words(mode), keys, "a member of this block");
         let Decorations { interpolation, centroid, sample, patch, invariant, .. } = *block;
         *decorations = Decorations { interpolation, centroid, sample, patch, invariant, ..decorations.clone() };
         self.interpolation(qualifiers, mode, member.span, decorations);
         self.check_varying_type(member.ty, mode, decorations, member.span);
-        if let Some(item) = qualifiers.item(Key::Location).filter(|_| !self.is_es()) {
+        if let Some(item) = qualifiers.item(Key::Location)
+            && !self.is_es()
+        {
             self.require(ENHANCED_LAYOUTS, item.span, "a `location` on a member");
         }
         self.location(qualifiers, mode, decorations);
@@ -252,14 +286,14 @@ impl Parser<'_> {
         }
     }
 
-    fn block_type(&mut self, header: &Header, members: &Members) -> Result<StructType> {
+    fn block_type(&mut self, header: &Header, members: &[Member]) -> Result<StructType> {
         let mut fields = Vec::with_capacity(members.len());
         let mut taken = FxHashSet::default();
-        for (position, &(member, ref decorations)) in members.iter().enumerate() {
+        for (position, &Member { declarator: member, ref decorations }) in members.iter().enumerate() {
             self.check_name(member.name, member.span);
-            let may_be_open =
-                header.mode == Mode::Ssbo && position + 1 == members.len() || !self.is_es() && !self.is_vulkan();
-            self.forbid(!may_be_open && self.is_unsized(member.ty), member.span, "this array needs a size");
+            let is_runtime_array = header.mode == Mode::Ssbo && position + 1 == members.len();
+            let may_be_open = is_runtime_array || (!self.is_es() && !self.is_vulkan());
+            self.error_if(!may_be_open && self.is_unsized(member.ty), member.span, "this array needs a size");
             self.add_field(&mut fields, &mut taken, member, decorations.clone())?;
         }
         match header.rules {
@@ -270,20 +304,17 @@ impl Parser<'_> {
             None => {
                 let placed = fields.iter().filter(|field| field.decorations.explicit_location).count();
                 let is_partial = !header.decorations.explicit_location && placed != 0 && placed != fields.len();
-                self.forbid(
-                    is_partial,
-                    header.span,
-                    "either the block, or all its members or none, must have a `location`",
-                );
+                let message = "either the block, or all its members or none, must have a `location`";
+                self.error_if(is_partial, header.span, message);
             }
         }
         let packing = header.rules.map(|rules| rules.packing);
         Ok(StructType { name: self.names[header.name].into(), fields, is_block: true, packing })
     }
 
-    fn check_offsets(&mut self, fields: &[Field], members: &Members, rules: LayoutRules) {
+    fn check_offsets(&mut self, fields: &[Field], members: &[Member], rules: LayoutRules) {
         let mut taken = Vec::<std::ops::Range<u32>>::new();
-        for (field, (member, _)) in fields.iter().zip(members) {
+        for (field, Member { declarator: member, .. }) in fields.iter().zip(members) {
             let extent = self.types().extent(field.ty, rules.enter(field));
             let end = taken.last().map_or(0, |last| last.end);
             let Decorations { offset, align, .. } = field.decorations;
@@ -292,56 +323,57 @@ impl Parser<'_> {
                     format!("the offset of `{}` must be a multiple of its alignment, {}", field.name, extent.align);
                 self.report.error(member.span, message);
             }
-            let start = offset
-                .unwrap_or(end)
-                .checked_next_multiple_of(extent.align.max(align.unwrap_or(1)))
-                .unwrap_or(u32::MAX);
+            let align = extent.align.max(align.unwrap_or(1));
+            let start = offset.unwrap_or(end).checked_next_multiple_of(align).unwrap_or(u32::MAX);
             let bytes = start..start.saturating_add(extent.size);
             // Only Vulkan GLSL lets members stand out of order.
-            let collides = match self.is_vulkan() {
-                true => taken.iter().any(|other| other.start < bytes.end && bytes.start < other.end),
-                false => offset.is_some_and(|offset| offset < end),
+            let collides = if self.is_vulkan() {
+                taken.iter().any(|other| other.start < bytes.end && bytes.start < other.end)
+            } else {
+                offset.is_some_and(|offset| offset < end)
             };
-            self.forbid(collides, member.span, "this member's offset lies within or before an earlier member");
+            self.error_if(collides, member.span, "this member's offset lies within or before an earlier member");
             taken.push(bytes);
         }
     }
 
     fn block_instance(&mut self, qualifiers: &Qualifiers, header: &mut Header, instance: &mut Declarator) {
-        let mode = header.mode;
-        let span = instance.span;
-        let decorations = &mut header.decorations;
-        let is_open = self.is_unsized(self.element_type(instance.ty));
-        self.forbid(is_open, span, "only the outermost size of an array can be left out");
+        let is_open_inside = self.is_unsized(self.element_type(instance.ty));
+        self.error_if(is_open_inside, instance.span, "only the outermost size of an array can be left out");
         if header.rules.is_some() {
-            let is_open = self.is_vulkan() || mode == Mode::Ssbo && !self.is_es();
-            self.forbid(!is_open && self.is_unsized(instance.ty), span, "this array needs a size");
-            self.forbid(
-                self.is_es() && self.is_array(self.element_type(instance.ty)),
-                span,
-                "GLSL ES has no arrays of arrays of blocks",
-            );
-            self.forbid(
-                mode == Mode::PushConstant && self.is_array(instance.ty),
-                span,
-                "push constants cannot be an array",
-            );
-            self.binding(qualifiers, instance.ty, limits::BLOCK_BINDINGS, decorations);
-            return;
+            self.memory_instance(qualifiers, header, *instance);
+        } else {
+            self.varying_instance(qualifiers, header, instance);
         }
+    }
+
+    fn memory_instance(&mut self, qualifiers: &Qualifiers, header: &mut Header, instance: Declarator) {
+        let Declarator { ty, span, .. } = instance;
+        let may_be_open = self.is_vulkan() || (header.mode == Mode::Ssbo && !self.is_es());
+        self.error_if(!may_be_open && self.is_unsized(ty), span, "this array needs a size");
+        let is_nested = self.is_array(self.element_type(ty));
+        self.error_if(self.is_es() && is_nested, span, "GLSL ES has no arrays of arrays of blocks");
+        self.error_if(
+            header.mode == Mode::PushConstant && self.is_array(ty),
+            span,
+            "push constants cannot be an array",
+        );
+        self.binding(qualifiers, ty, limits::BLOCK_BINDINGS, &mut header.decorations);
+    }
+
+    fn varying_instance(&mut self, qualifiers: &Qualifiers, header: &mut Header, instance: &mut Declarator) {
+        let span = instance.span;
         let fields = self.types().fields(self.types().without_arrays(instance.ty));
-        decorations.patch |= fields.iter().all(|field| field.decorations.patch);
+        header.decorations.patch |= fields.iter().all(|field| field.decorations.patch);
         if fields.iter().any(|field| field.decorations.xfb_offset.is_some()) {
-            decorations.xfb_buffer.get_or_insert(0);
+            header.decorations.xfb_buffer.get_or_insert(0);
         }
         let is_placed = fields.iter().any(|field| field.decorations.explicit_location);
-        let ty = self.vertex_array(instance, mode, decorations);
-        self.forbid(
-            is_placed && self.is_array(ty),
-            span,
-            "in an array of blocks, only the block can have a `location`",
-        );
-        self.forbid(self.is_es() && self.is_unsized(ty), span, "this array needs a size");
+
+        let ty = self.vertex_array(instance, header.mode, &mut header.decorations);
+        let message = "in an array of blocks, only the block can have a `location`";
+        self.error_if(is_placed && self.is_array(ty), span, message);
+        self.error_if(self.is_es() && self.is_unsized(ty), span, "this array needs a size");
         if let Some(item) = qualifiers.item(Key::XfbOffset) {
             self.check_xfb_offset(ty, item.value, item.span);
         }
@@ -350,13 +382,19 @@ impl Parser<'_> {
     /// A block under `GL_EXT_buffer_reference`, which declares a type of pointer and no variable.
     fn reference_block(&mut self, header: &Header, align: Option<u32>) -> Result<()> {
         let id = self.reference_type(header);
-        self.forbid(!align.is_none_or(u32::is_power_of_two), header.span, "an alignment must be a power of two");
-        self.defaults.reference_aligns[id] = align.or(self.defaults.reference_aligns[id]);
-        if self.at(Punct::LeftBrace) {
+        if let Some(align) = align {
+            self.error_if(!align.is_power_of_two(), header.span, "an alignment must be a power of two");
+            self.type_table.set_reference_align(id, align);
+        }
+        if self.cursor.at(Punct::LeftBrace) {
             let members = self.block_members(header)?;
             self.shader.types[id] = self.block_type(header, &members)?;
             let block = self.shader.types.intern(Type::Struct(id));
-            self.within_limits(block, header.span).inspect_err(|_| self.shader.types[id].fields.clear())?;
+            if let Err(reported) = self.within_limits(block, header.span) {
+                // The type is declared already, and nothing must walk its members.
+                self.shader.types[id].fields.clear();
+                return Err(reported);
+            }
         }
         self.end_statement()
     }

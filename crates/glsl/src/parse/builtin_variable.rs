@@ -4,23 +4,22 @@ use ir::{Builtin, Decorations, Field, Interpolation, Mode, Scalar, Stage, Struct
 use source::Span;
 
 use super::Parser;
-use super::block::{Header, Members};
-use super::layout::{CONSERVATIVE_DEPTH, FRAGMENT_COORDINATES, Key, Keys};
-use super::qualifier::{Qualifiers, Words};
+use super::block::{Header, Member};
+use super::layout::{CONSERVATIVE_DEPTH, FRAGMENT_COORDINATES, Key, KeySet};
+use super::qualifier::{KeywordSet, Qualifiers};
 use super::scope::Symbol;
 use super::specifier::Declarator;
-use super::stage_layout::vertex_count;
 use super::varying::XFB_KEYS;
 use crate::builtins::variables::{CONSTANTS, Marks, Row, STRUCTS, VARIABLES, limit};
 use crate::dialect::Stages;
 use crate::features::V130;
-use crate::keywords::builtin_type;
 use crate::names::Name;
 use crate::report::Result;
 use crate::token::Punct;
-use crate::tree::{Facts, Variable, VariableId};
+use crate::tree::{VarFlags, Variable, VariableId};
+use crate::type_names::builtin_type;
 
-const BUILT_IN: Facts = Facts::GLOBAL.union(Facts::BUILT_IN);
+const BUILT_IN: VarFlags = VarFlags::GLOBAL.union(VarFlags::BUILT_IN);
 
 impl Parser<'_> {
     pub(super) fn builtin_symbol(&mut self, name: Name) -> Option<Symbol> {
@@ -28,48 +27,50 @@ impl Parser<'_> {
             return None;
         }
         let symbol = match &self.names[name] {
-            "gl_in" if self.has_vertex_arrays(Mode::In) => Symbol::Variable(self.vertex_block(name, Mode::In)),
-            "gl_out" if self.has_vertex_arrays(Mode::Out) => Symbol::Variable(self.vertex_block(name, Mode::Out)),
-            "gl_WorkGroupSize" if self.info.local_size_x.is_some() => {
-                let id = self.builtin_constant(name, Scalar::U32, self.info.local_size().map(u64::from).into());
-                self.tree.variables[id].facts.set(Facts::SPECIALIZED, self.info.vulkan);
+            "gl_in" if self.interface.has_vertex_arrays(Mode::In) => {
+                Symbol::Variable(self.vertex_block(name, Mode::In))
+            }
+            "gl_out" if self.interface.has_vertex_arrays(Mode::Out) => {
+                Symbol::Variable(self.vertex_block(name, Mode::Out))
+            }
+            "gl_WorkGroupSize" if self.interface.info.local_size_x.is_some() => {
+                let id =
+                    self.builtin_constant(name, Scalar::U32, self.interface.info.local_size().map(u64::from).into());
+                self.tree.variables[id].flags.set(VarFlags::SPECIALIZED, self.interface.info.vulkan);
                 Symbol::Variable(id)
             }
             text if let Some(row) = VARIABLES.iter().find(|row| row.name == text && self.has_global(row)) => {
                 Symbol::Variable(self.builtin_variable(row, row.mode))
             }
-            text if let Some((.., value)) = CONSTANTS.iter().find(|row| row.0 == text && self.allows(row.1)) => {
-                let value = value.iter().map(|&scalar| (scalar as u32).into()).collect();
+            text if let Some(row) = CONSTANTS.iter().find(|row| row.name == text && self.allows(row.gate)) => {
+                let value = row.value.iter().map(|&scalar| (scalar as u32).into()).collect();
                 Symbol::Variable(self.builtin_constant(name, Scalar::I32, value))
             }
             text => {
-                let &(text, ..) = STRUCTS.iter().find(|row| row.0 == text && self.allows(row.1))?;
-                Symbol::Type(self.table_type(text))
+                let row = STRUCTS.iter().find(|row| row.name == text && self.allows(row.gate))?;
+                Symbol::Type(self.table_type(row.name))
             }
         };
         self.scopes.add_builtin(name, symbol);
         Some(symbol)
     }
 
-    /// Whether the row's name stands by itself here.
+    /// Whether the row's name stands by itself here, and not only as a member of `gl_in` or `gl_out`.
     fn has_global(&self, row: &Row) -> bool {
-        let has_block = || {
-            let stage = self.dialect.stage;
-            Stages::BEFORE_RASTER.has(stage)
-                && stage != Stage::TessControl
-                && !self.has_redeclared_vertex_block(Mode::Out)
-        };
-        self.allows(row.gate) && (!row.marks.contains(Marks::BLOCK) || has_block())
-    }
-
-    fn has_redeclared_vertex_block(&self, mode: Mode) -> bool {
-        self.blocks.iter().any(|&(name, other)| other == mode && &self.names[name] == "gl_PerVertex")
+        if !self.allows(row.gate) {
+            return false;
+        }
+        if !row.marks.contains(Marks::BLOCK) {
+            return true;
+        }
+        matches!(self.dialect.stage, Stage::Vertex | Stage::TessEval | Stage::Geometry)
+            && !self.interface.has_redeclared_vertex_block(Mode::Out, self.names)
     }
 
     fn builtin_constant(&mut self, name: Name, scalar: Scalar, value: Vec<u64>) -> VariableId {
         let ty = TypeId::vector(scalar, value.len() as u8);
         let mode = Mode::Constant;
-        self.tree.variables.push(Variable { name, ty, mode, value, facts: BUILT_IN, ..Variable::default() })
+        self.tree.variables.push(Variable { name, ty, mode, value, flags: BUILT_IN, ..Variable::default() })
     }
 
     /// A type as the tables write it.
@@ -78,15 +79,16 @@ impl Parser<'_> {
             let element = self.table_type(element);
             return self.shader.types.array(element, length.parse().unwrap_or(0));
         }
-        let Some((_, _, runs)) = STRUCTS.iter().find(|row| row.0 == text) else {
-            return self.shader.types.intern(builtin_type(text).expect("a type of the tables").0);
+        let Some(row) = STRUCTS.iter().find(|row| row.name == text) else {
+            let (ty, _) = builtin_type(text).expect("a type of the tables");
+            return self.shader.types.intern(ty);
         };
         let known = self.types().structs.iter().find_map(|(id, known)| (known.name == text).then_some(id));
         if let Some(id) = known {
             return self.shader.types.intern(Type::Struct(id));
         }
         let mut fields = Vec::new();
-        for (ty, names) in runs.iter().filter_map(|run| run.split_once(' ')) {
+        for (ty, names) in row.members.iter().filter_map(|run| run.split_once(' ')) {
             let ty = self.table_type(ty);
             fields.extend(names.split(' ').map(|name| Field { name: name.into(), ty, ..Field::default() }));
         }
@@ -99,38 +101,40 @@ impl Parser<'_> {
             builtin: Some(row.builtin),
             interpolation: row.marks.contains(Marks::FLAT).then_some(Interpolation::Flat),
             patch: row.marks.contains(Marks::PATCH),
-            per_vertex: is_member && self.has_vertex_arrays(mode),
+            per_vertex: is_member && self.interface.has_vertex_arrays(mode),
             framebuffer_fetch: row.marks.contains(Marks::FETCH),
             invariant: self.is_invariant_by_pragma(mode),
             ..Decorations::default()
         };
-        let mut facts = BUILT_IN;
-        facts.set(Facts::VERTEX_MEMBER, is_member);
-        facts.set(Facts::READ_ONLY, decorations.framebuffer_fetch);
+        let mut flags = BUILT_IN;
+        flags.set(VarFlags::VERTEX_MEMBER, is_member);
+        flags.set(VarFlags::READ_ONLY, decorations.framebuffer_fetch);
         let ty = self.table_type(row.ty);
         let ty = if decorations.per_vertex { self.over_vertices(ty, mode) } else { ty };
         let name = self.names.intern(row.name);
-        let span = self.previous_span();
+        let span = self.cursor.previous_span();
         let value = match row.name {
             // Near, far and their difference, until the application calls `glDepthRange`.
             "gl_DepthRange" => [0.0, 1.0, 1.0].map(|depth| ir::float_bits(depth, 32)).to_vec(),
             _ => Vec::new(),
         };
-        self.tree.variables.push(Variable { name, ty, mode, decorations, span, facts, value, ..Variable::default() })
+        self.tree.variables.push(Variable { name, ty, mode, decorations, span, flags, value, ..Variable::default() })
     }
 
     fn over_vertices(&mut self, ty: TypeId, mode: Mode) -> TypeId {
-        self.shader.types.array(ty, vertex_count(self.dialect.stage, mode, &self.info).unwrap_or(0))
+        self.shader.types.array(ty, self.interface.vertex_count(mode).unwrap_or(0))
     }
 
     /// `gl_in` or `gl_out`. Its type has no members, since each is a variable of its own.
     fn vertex_block(&mut self, name: Name, mode: Mode) -> VariableId {
-        let block =
-            self.add_struct(StructType { name: "gl_PerVertex".into(), is_block: true, ..StructType::default() });
+        let block = self.type_table.add_struct(
+            StructType { name: "gl_PerVertex".into(), is_block: true, ..StructType::default() },
+            &mut self.shader.types,
+        );
         let ty = self.over_vertices(block, mode);
-        let facts = BUILT_IN | Facts::VERTEX_ARRAY;
+        let flags = BUILT_IN | VarFlags::VERTEX_ARRAY;
         let decorations = Decorations { per_vertex: true, ..Decorations::default() };
-        self.tree.variables.push(Variable { name, ty, mode, decorations, facts, ..Variable::default() })
+        self.tree.variables.push(Variable { name, ty, mode, decorations, flags, ..Variable::default() })
     }
 
     fn vertex_row(&self, name: Name) -> Option<&'static Row> {
@@ -141,71 +145,98 @@ impl Parser<'_> {
 
     fn vertex_members(&self, mode: Mode) -> impl Iterator<Item = VariableId> {
         let is_member =
-            move |variable: &Variable| variable.mode == mode && variable.facts.contains(Facts::VERTEX_MEMBER);
-        self.own_variables().filter(move |&id| is_member(&self.tree.variables[id]))
+            move |variable: &Variable| variable.mode == mode && variable.flags.contains(VarFlags::VERTEX_MEMBER);
+        self.interface.variables(self.tree).filter(move |&id| is_member(&self.tree.variables[id]))
     }
 
     /// The array that stands for a member of `gl_in` or `gl_out`.
     pub(super) fn vertex_member(&mut self, mode: Mode, name: Name) -> Option<VariableId> {
-        let known = self.vertex_members(mode).find(|&id| self.tree.variables[id].name == name);
-        known.or_else(|| {
-            let row = self.vertex_row(name).filter(|_| !self.has_redeclared_vertex_block(mode))?;
-            Some(self.builtin_variable(row, mode))
-        })
+        if let Some(known) = self.known_vertex_member(mode, name) {
+            return Some(known);
+        }
+        if self.interface.has_redeclared_vertex_block(mode, self.names) {
+            return None;
+        }
+        let row = self.vertex_row(name)?;
+        Some(self.builtin_variable(row, mode))
+    }
+
+    fn known_vertex_member(&self, mode: Mode, name: Name) -> Option<VariableId> {
+        self.vertex_members(mode).find(|&id| self.tree.variables[id].name == name)
     }
 
     /// Goes on from the `}` of a block called `gl_PerVertex`.
-    pub(super) fn redeclare_vertex_block(&mut self, header: &Header, members: Members) -> Result<()> {
+    pub(super) fn redeclare_vertex_block(&mut self, header: &Header, members: Vec<Member>) -> Result<()> {
         let Header { mode, span, .. } = *header;
-        let is_array = self.has_vertex_arrays(mode);
-        let instance_name = if mode == Mode::In { "gl_in" } else { "gl_out" };
         if !Stages::BEFORE_RASTER.has(self.dialect.stage) {
             return self.fail(span, "this stage has no `gl_PerVertex`");
         }
-        let is_used = |id: VariableId| self.tree.variables[id].facts.contains(Facts::USED);
-        if self.vertex_members(mode).any(|id| is_used(id) || self.tree.variables[id].facts.contains(Facts::REDECLARED))
-        {
-            return self
-                .fail(span, "`gl_PerVertex` must be redeclared before any of its members is used or redeclared");
+        let is_mentioned =
+            |id: VariableId| self.tree.variables[id].flags.intersects(VarFlags::USED | VarFlags::REDECLARED);
+        if self.vertex_members(mode).any(is_mentioned) {
+            let message = "`gl_PerVertex` must be redeclared before any of its members is used or redeclared";
+            return self.fail(span, message);
         }
-        if is_array {
-            let mut instance = self.declarator(TypeId::FLOAT)?;
-            if &self.names[instance.name] != instance_name || self.is_array(self.element_type(instance.ty)) {
-                return self.fail(instance.span, format!("this block must be redeclared as `{instance_name}[]`"));
-            }
-            self.vertex_array(&mut instance, mode, &mut Decorations::default());
-            if let (Some(Symbol::Variable(id)), Type::Array { length, .. }) =
-                (self.look_up(instance.name), self.types()[instance.ty])
-            {
-                let sized = self.shader.types.array(self.element_type(self.tree.variables[id].ty), length);
-                self.resize(id, sized, instance.span);
-            }
-        } else if !self.at(Punct::Semicolon) {
-            return self.fail(self.peek().span, "this block must be redeclared without an instance name");
+        if self.interface.has_vertex_arrays(mode) {
+            self.redeclare_vertex_instance(mode)?;
+        } else if !self.cursor.at(Punct::Semicolon) {
+            return self.fail(self.cursor.peek().span, "this block must be redeclared without an instance name");
         }
-        for (member, decorations) in members {
-            let Some(row) = self.vertex_row(member.name) else {
-                return self.fail(member.span, format!("`gl_PerVertex` has no member `{}`", &self.names[member.name]));
-            };
-            let known = self.vertex_members(mode).find(|&id| self.tree.variables[id].name == member.name);
-            let id = known.unwrap_or_else(|| self.builtin_variable(row, mode));
-            let repeats = self.tree.variables[id].facts.contains(Facts::REDECLARED);
-            self.forbid(repeats, member.span, "this member is already redeclared");
-            self.check_redeclared_type(row, member)?;
-            let ty = if is_array { self.over_vertices(member.ty, mode) } else { member.ty };
-            let variable = &mut self.tree.variables[id];
-            let Decorations { builtin, per_vertex, invariant, .. } = variable.decorations;
-            let xfb_offset = decorations.xfb_offset.or(header.decorations.xfb_offset);
-            let invariant = invariant || decorations.invariant;
-            variable.decorations = Decorations { builtin, per_vertex, invariant, xfb_offset, ..decorations };
-            variable.ty = ty;
-            variable.span = member.span;
-            variable.facts |= Facts::REDECLARED | Facts::IN_REDECLARED_BLOCK;
-            if !is_array {
-                self.scopes.add_builtin(member.name, Symbol::Variable(id));
-            }
+        for member in members {
+            self.redeclare_vertex_member(header, member)?;
         }
         self.end_statement()
+    }
+
+    /// Reads the `gl_in[]` or `gl_out[]` after the block.
+    fn redeclare_vertex_instance(&mut self, mode: Mode) -> Result<()> {
+        let expected = if mode == Mode::In { "gl_in" } else { "gl_out" };
+        // Only the size matters, so any element type will do.
+        let mut instance = self.declarator(TypeId::FLOAT)?;
+        if &self.names[instance.name] != expected || self.is_array(self.element_type(instance.ty)) {
+            return self.fail(instance.span, format!("this block must be redeclared as `{expected}[]`"));
+        }
+        self.vertex_array(&mut instance, mode, &mut Decorations::default());
+        if let Some(Symbol::Variable(id)) = self.look_up(instance.name)
+            && let Type::Array { length, .. } = self.types()[instance.ty]
+        {
+            let sized = self.shader.types.array(self.element_type(self.tree.variables[id].ty), length);
+            self.resize(id, sized, instance.span);
+        }
+        Ok(())
+    }
+
+    fn redeclare_vertex_member(&mut self, header: &Header, Member { declarator, decorations }: Member) -> Result<()> {
+        let Declarator { name, ty, span } = declarator;
+        let mode = header.mode;
+        let Some(row) = self.vertex_row(name) else {
+            return self.fail(span, format!("`gl_PerVertex` has no member `{}`", &self.names[name]));
+        };
+        let id = match self.known_vertex_member(mode, name) {
+            Some(known) => known,
+            None => self.builtin_variable(row, mode),
+        };
+        let repeats = self.tree.variables[id].flags.contains(VarFlags::REDECLARED);
+        self.error_if(repeats, span, "this member is already redeclared");
+        self.check_redeclared_type(row, declarator)?;
+
+        let is_array = self.interface.has_vertex_arrays(mode);
+        let ty = if is_array { self.over_vertices(ty, mode) } else { ty };
+        let variable = &mut self.tree.variables[id];
+        variable.decorations = Decorations {
+            builtin: variable.decorations.builtin,
+            per_vertex: variable.decorations.per_vertex,
+            invariant: variable.decorations.invariant || decorations.invariant,
+            xfb_offset: decorations.xfb_offset.or(header.decorations.xfb_offset),
+            ..decorations
+        };
+        variable.ty = ty;
+        variable.span = span;
+        variable.flags |= VarFlags::REDECLARED | VarFlags::IN_REDECLARED_BLOCK;
+        if !is_array {
+            self.scopes.add_builtin(name, Symbol::Variable(id));
+        }
+        Ok(())
     }
 
     fn check_redeclared_type(&mut self, row: &Row, declarator: Declarator) -> Result<()> {
@@ -234,6 +265,7 @@ impl Parser<'_> {
         }
     }
 
+    /// A global declaration whose name starts with `gl_`.
     pub(super) fn redeclare_builtin(
         &mut self,
         qualifiers: &Qualifiers,
@@ -247,48 +279,52 @@ impl Parser<'_> {
             return self.fail(span, "names that start with `gl_` are reserved");
         };
         let fetches = row.marks.contains(Marks::FETCH);
-        if mode != if fetches { Mode::Temp } else { row.mode } {
+        // `gl_LastFragData` is declared with no storage qualifier.
+        let own_mode = if fetches { Mode::Temp } else { row.mode };
+        if mode != own_mode {
             return self.fail(span, format!("`{}` must keep its storage qualifier", row.name));
         }
         self.check_redeclared_type(row, declarator)?;
-        let Variable { facts, ty: earlier, .. } = self.tree.variables[id];
-        let is_first = !facts.contains(Facts::REDECLARED);
-        let mut words = Words::STORAGE.and(Words::PRECISION);
-        let mut keys = Keys::NONE;
-        let is_late = is_first && facts.contains(Facts::USED);
+        let Variable { flags, ty: earlier, .. } = self.tree.variables[id];
+        let is_first = !flags.contains(VarFlags::REDECLARED);
+        let mut words = KeywordSet::STORAGE.union(KeywordSet::PRECISION);
+        let mut keys = KeySet::NONE;
+        let is_late = is_first && flags.contains(VarFlags::USED);
         match row.builtin {
             Builtin::FragCoord if self.allows(FRAGMENT_COORDINATES) => {
-                keys = Keys::of(&[Key::OriginUpperLeft, Key::PixelCenterInteger]);
-                let declared =
-                    [Key::OriginUpperLeft, Key::PixelCenterInteger].map(|key| qualifiers.item(key).is_some());
-                let differs = declared != [self.info.origin_upper_left, self.info.pixel_center_integer];
-                self.forbid(
-                    is_late || !is_first && differs,
-                    span,
-                    "`gl_FragCoord` has been used or declared with another layout",
-                );
-                [self.info.origin_upper_left, self.info.pixel_center_integer] = declared;
+                keys = KeySet::of(&[Key::OriginUpperLeft, Key::PixelCenterInteger]);
+                let origin_upper_left = qualifiers.item(Key::OriginUpperLeft).is_some();
+                let pixel_center_integer = qualifiers.item(Key::PixelCenterInteger).is_some();
+                let differs = origin_upper_left != self.interface.info.origin_upper_left
+                    || pixel_center_integer != self.interface.info.pixel_center_integer;
+                let message = "`gl_FragCoord` has been used or declared with another layout";
+                self.error_if(is_late || (!is_first && differs), span, message);
+                self.interface.info.origin_upper_left = origin_upper_left;
+                self.interface.info.pixel_center_integer = pixel_center_integer;
             }
             Builtin::FragDepth if self.allows(CONSERVATIVE_DEPTH) => {
-                keys = Keys::of(&[Key::Depth]);
+                keys = KeySet::of(&[Key::Depth]);
                 let declared = self.layout_word(qualifiers, Key::Depth);
-                let differs = self.info.depth_layout.is_some() && declared != self.info.depth_layout;
-                self.forbid(is_late || differs, span, "`gl_FragDepth` has been used or declared with another layout");
-                self.info.depth_layout = declared;
+                let differs =
+                    self.interface.info.depth_layout.is_some() && declared != self.interface.info.depth_layout;
+                self.error_if(is_late || differs, span, "`gl_FragDepth` has been used or declared with another layout");
+                self.interface.info.depth_layout = declared;
             }
             _ if row.marks.contains(Marks::COLOR) && self.allows(V130) => words = self.varying_words(mode),
             _ if self.is_unsized(earlier) => {
                 words = self.varying_words(mode);
                 self.resize(id, ty, span);
             }
-            _ if fetches || self.is_array(earlier) && !row.ty.ends_with("[]") && mode != Mode::Uniform => {}
+            _ if fetches => {}
+            // An input or output array of a fixed size, such as `gl_SampleMask`, may be declared again as it is.
+            _ if self.is_array(earlier) && !row.ty.ends_with("[]") && mode != Mode::Uniform => {}
             _ if row.marks.contains(Marks::BLOCK) && self.reaches(410, 310) && ty == earlier && !is_late => {
                 words = self.varying_words(mode);
             }
             _ => return self.fail(span, format!("`{}` cannot be redeclared like this", row.name)),
         }
         let is_captured = mode == Mode::Out && row.marks.contains(Marks::BLOCK);
-        self.admit(qualifiers, words, keys.with_if(is_captured, &XFB_KEYS), "this built-in");
+        self.allow_only(qualifiers, words, keys.with_if(is_captured, &XFB_KEYS), "this built-in");
         let mut decorations = self.tree.variables[id].decorations.clone();
         self.interpolation(qualifiers, mode, span, &mut decorations);
         if is_captured {
@@ -297,7 +333,7 @@ impl Parser<'_> {
         let variable = &mut self.tree.variables[id];
         variable.decorations = decorations;
         variable.span = span;
-        variable.facts |= Facts::REDECLARED;
+        variable.flags |= VarFlags::REDECLARED;
         Ok(id)
     }
 }

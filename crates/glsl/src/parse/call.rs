@@ -4,16 +4,18 @@ use std::cmp::Ordering;
 
 use ir::{Access, SubroutineTypeId, Type, TypeId};
 use smallvec::{SmallVec, smallvec};
-use source::Diagnostic;
-use source::Span;
+use source::{Diagnostic, Span};
 
+use super::Parser;
+use super::conversion::Conversion;
 use super::expression::Arguments;
-use super::{Parser, conversion};
-use crate::builtins::{self, Overload};
+use super::function_table::OverloadKey;
+use crate::builtins::Overload;
 use crate::features::{EXPLICIT_TYPES, RANKED_CONVERSIONS};
 use crate::names::Name;
 use crate::report::{Reported, Result};
-use crate::tree::{ExprId, ExprKind, FunctionId, Parameter, Passing, Signature, Traits};
+use crate::signature::{ExprFlags, Parameter, Passing, Signature};
+use crate::tree::{Call, ExprId, ExprKind, FunctionId};
 
 /// How many overloads an error lists.
 const LISTED: usize = 8;
@@ -42,28 +44,42 @@ impl Parser<'_> {
 
     #[inline(never)]
     fn resolve_call(&mut self, name: Name, name_span: Span, mut arguments: Arguments) -> Result<ExprId> {
-        let span = self.since(name_span);
-        let key = (name, arguments.iter().map(|&argument| self.expr(argument).ty).collect());
-        let exact = self.signatures.get(&key).copied();
-        let (_, types) = key;
-        let own = exact.map_or_else(|| self.functions.get(&name).cloned().unwrap_or_default(), |id| smallvec![id]);
+        let span = self.cursor.since(name_span);
+        let key = OverloadKey { name, parameter_types: self.argument_types(&arguments) };
+        let exact = self.functions.find(&key);
+        let types = key.parameter_types;
+        let own: SmallVec<[FunctionId; 2]> = match exact {
+            Some(id) => smallvec![id],
+            None => self.functions.named(name).into(),
+        };
         // In the first desktop versions, declaring a function hides every built-in of its name.
-        let is_settled = exact.is_some() || !own.is_empty() && !self.reaches(130, 100);
-        let overloads = (!is_settled).then(|| self.builtin_overloads(name, types.first().copied().unwrap_or_default()));
+        let hides_builtins = !own.is_empty() && !self.reaches(130, 100);
+        let mut overloads = None;
+        if exact.is_none() && !hides_builtins {
+            overloads = Some(self.builtin_overloads(name, types.first().copied().unwrap_or(TypeId::VOID)));
+        }
         let overloads = overloads.as_deref().unwrap_or_default();
         let available = overloads.iter().filter(|overload| self.allows(overload.gate)).map(Callee::Builtin);
         match self.choose(own.iter().map(|&id| Callee::User(id)).chain(available), &types) {
             Choice::One(Callee::User(id)) => {
                 self.pass_to_function(id, &mut arguments, span)?;
                 let list = self.tree.add_list(&arguments);
-                Ok(self.add(ExprKind::Call(id, list), self.tree.functions[id].signature.result, span, Traits::empty()))
+                Ok(self.add(
+                    ExprKind::Call(id, list),
+                    self.tree.functions[id].signature.result,
+                    span,
+                    ExprFlags::empty(),
+                ))
             }
             Choice::One(Callee::Builtin(overload)) => {
                 self.pass(&overload.signature.parameters, &mut arguments)?;
                 self.builtin_call(name, overload, &arguments, span)
             }
-            Choice::Several => self
-                .fail(span, format!("more than one `{}` can take ({})", &self.names[name], self.type_list(&arguments))),
+            Choice::Several => {
+                let message =
+                    format!("more than one `{}` can take ({})", &self.names[name], self.type_list(&arguments));
+                self.fail(span, message)
+            }
             Choice::None => Err(self.no_overload(name, name_span, &own, overloads, &arguments)),
         }
     }
@@ -72,16 +88,20 @@ impl Parser<'_> {
     pub(super) fn dispatch(&mut self, selector: ExprId, ty: SubroutineTypeId) -> Result<ExprId> {
         let prototype = self.subroutine_prototype(ty);
         let mut arguments = self.arguments()?;
-        let span = self.since(self.expr(selector).span);
+        let span = self.cursor.since(self.expr(selector).span);
         let function = &self.tree.functions[prototype];
-        let types: SmallVec<[TypeId; 8]> = arguments.iter().map(|&argument| self.expr(argument).ty).collect();
+        let types = self.argument_types(&arguments);
         if !self.accepts(Callee::User(prototype), &types) {
             return Err(self.no_overload(function.name, span, &[prototype], &[], &arguments));
         }
         let result = function.signature.result;
         self.pass_to_function(prototype, &mut arguments, span)?;
         let list = self.tree.add_list(&arguments);
-        Ok(self.add(ExprKind::Dispatch(selector, prototype, list), result, span, Traits::empty()))
+        Ok(self.add(ExprKind::Dispatch(selector, prototype, list), result, span, ExprFlags::empty()))
+    }
+
+    fn argument_types(&self, arguments: &[ExprId]) -> SmallVec<[TypeId; 8]> {
+        arguments.iter().map(|&argument| self.expr(argument).ty).collect()
     }
 
     fn signature<'a>(&'a self, callee: Callee<'a>) -> &'a Signature {
@@ -111,29 +131,42 @@ impl Parser<'_> {
             return Choice::One(exact);
         }
         let viable: Vec<_> = callees.filter(|&callee| self.accepts(callee, types)).collect();
-        let is_ranked = self.allows(RANKED_CONVERSIONS) || self.allows(EXPLICIT_TYPES);
-        let beats = |one: Callee, other: Callee| {
-            let own = self.signature(one);
-            let others = self.signature(other);
-            if own.takes_same_types(others) {
-                // A function of the user's replaces the built-in that takes the same types.
-                return matches!((one, other), (Callee::User(_), _) | (_, Callee::Builtin(_)));
-            }
-            let conversion = |parameter: &Parameter, ty| {
-                if parameter.passing == Passing::Out { [parameter.ty, ty] } else { [ty, parameter.ty] }
-            };
-            let orders = own.parameters.iter().zip(&others.parameters).zip(types);
-            let mut orders = orders.map(|((one, other), &ty)| {
-                conversion::compare(self.types(), conversion(one, ty), conversion(other, ty))
-            });
-            (is_ranked || matches!(other, Callee::Builtin(_)))
-                && orders.clone().any(Ordering::is_lt)
-                && orders.all(Ordering::is_le)
-        };
-        match viable.iter().find(|&&one| viable.iter().all(|&other| beats(one, other))) {
+        match viable.iter().find(|&&one| viable.iter().all(|&other| self.beats(one, other, types))) {
             Some(&best) => Choice::One(best),
             None if viable.is_empty() => Choice::None,
             None => Choice::Several,
+        }
+    }
+
+    /// Whether `one` is to be preferred to `other`, or is `other`. Both accept arguments of these `types`.
+    fn beats(&self, one: Callee, other: Callee, types: &[TypeId]) -> bool {
+        let own = self.signature(one);
+        let others = self.signature(other);
+        if own.takes_same_types(others) {
+            // A function of the user's replaces the built-in that takes the same types.
+            return matches!((one, other), (Callee::User(_), _) | (_, Callee::Builtin(_)));
+        }
+        let is_ranked = self.allows(RANKED_CONVERSIONS) || self.allows(EXPLICIT_TYPES);
+        if !is_ranked && matches!(other, Callee::User(_)) {
+            return false;
+        }
+        // It must be better for some argument, and worse for none.
+        let mut is_better = false;
+        for ((one, other), &argument) in own.parameters.iter().zip(&others.parameters).zip(types) {
+            match self.argument_conversion(one, argument).compare(self.argument_conversion(other, argument)) {
+                Ordering::Less => is_better = true,
+                Ordering::Equal => {}
+                Ordering::Greater => return false,
+            }
+        }
+        is_better
+    }
+
+    fn argument_conversion(&self, parameter: &Parameter, argument: TypeId) -> Conversion {
+        if parameter.passing == Passing::Out {
+            Conversion::between(self.types(), parameter.ty, argument)
+        } else {
+            Conversion::between(self.types(), argument, parameter.ty)
         }
     }
 
@@ -156,18 +189,18 @@ impl Parser<'_> {
         self.pass(&self.tree.functions[id].signature.parameters.clone(), arguments)?;
         for (position, &argument) in arguments.iter().enumerate() {
             if let Type::Image(_) = self.base_type(self.expr(argument).ty) {
-                let kept = self.tree.variables[self.tree.functions[id].parameters[position]].decorations.access;
-                let kept = if self.reaches(430, 310) { kept | Access::RESTRICT } else { kept };
-                let lost = self.root(argument).is_some_and(|root| !kept.contains(root.access));
-                self.forbid(
-                    lost,
-                    self.expr(argument).span,
-                    "the parameter lacks a memory qualifier that this image has",
-                );
+                let parameter = self.tree.functions[id].parameters[position];
+                let mut kept = self.tree.variables[parameter].decorations.access;
+                if self.reaches(430, 310) {
+                    kept |= Access::RESTRICT;
+                }
+                let is_lost = self.root(argument).is_some_and(|root| !kept.contains(root.access));
+                let message = "the parameter lacks a memory qualifier that this image has";
+                self.error_if(is_lost, self.expr(argument).span, message);
             }
         }
-        if let Some(caller) = self.context.function {
-            self.tree.functions[caller].calls.push((id, span));
+        if let Some(caller) = self.current.function {
+            self.tree.functions[caller].calls.push(Call { callee: id, span });
         }
         Ok(())
     }
@@ -185,13 +218,13 @@ impl Parser<'_> {
         overloads: &[Overload],
         arguments: &[ExprId],
     ) -> Reported {
-        let types: Vec<_> = arguments.iter().map(|&argument| self.expr(argument).ty).collect();
+        let types = self.argument_types(arguments);
         let call = format!("`{}({})`", &self.names[name], self.type_list(arguments));
-        let is_builtin = builtins::rows_named(&self.names[name]).iter().any(|row| self.allows(row.gate()));
+        let is_builtin = self.is_builtin_function(name);
         if own.is_empty() && !is_builtin {
             return self.undeclared(name, span, "function");
         }
-        if self.doubtful[name] && !is_builtin {
+        if self.scopes.is_poisoned(name) && !is_builtin {
             return Reported;
         }
         if let Some(gated) = overloads.iter().find(|overload| self.is_exact(Callee::Builtin(overload), &types)) {
@@ -212,10 +245,13 @@ impl Parser<'_> {
         if candidates.len() > LISTED {
             error = error.with_note(None, format!("and there are {} more", candidates.len() - LISTED));
         }
-        let pairs =
-            candidates.first().into_iter().flat_map(|&nearest| self.signature(nearest).parameters.iter().zip(&types));
-        let hint = pairs.into_iter().find_map(|(parameter, &ty)| self.conversion_hint(parameter.ty, ty));
-        self.report.add(hint.into_iter().fold(error, |error, hint| error.with_note(None, hint)))
+        if let Some(&nearest) = candidates.first() {
+            let mut pairs = self.signature(nearest).parameters.iter().zip(&types);
+            if let Some(hint) = pairs.find_map(|(parameter, &ty)| self.conversion_hint(parameter.ty, ty)) {
+                error = error.with_note(None, hint);
+            }
+        }
+        self.report.add(error)
     }
 
     fn describe(&self, name: Name, signature: &Signature) -> String {

@@ -9,52 +9,64 @@ use crate::dialect::since;
 use crate::features::{NULL_INITIALIZERS, PACK_420, V120};
 use crate::limits;
 use crate::report::Result;
+use crate::signature::ExprFlags;
 use crate::token::Punct;
-use crate::tree::{ExprId, ExprKind, Traits};
+use crate::tree::{ExprId, ExprKind};
 
 impl Parser<'_> {
     pub(super) fn constructor(&mut self) -> Result<ExprId> {
-        let start = self.peek().span;
+        let start = self.cursor.peek().span;
         let ty = self.type_specifier()?;
         if self.is_array(ty) {
-            self.require(V120, self.since(start), "a constructor of an array");
+            self.require(V120, self.cursor.since(start), "a constructor of an array");
         }
         let arguments = self.arguments()?;
-        self.construct(ty, arguments, self.since(start))
+        self.construct(ty, arguments, self.cursor.since(start))
     }
 
     fn construct(&mut self, ty: TypeId, arguments: Arguments, span: Span) -> Result<ExprId> {
-        arguments.iter().try_for_each(|&argument| self.read(argument).map(drop))?;
-        let first = arguments.first().map_or(Type::Void, |&first| self.type_of(first));
-        let is_address =
-            |ty| matches!(ty, Type::Reference(_) | Type::Vector(Scalar::U64, 1) | Type::Vector(Scalar::U32, 2));
-        match (self.types()[ty], first) {
-            (Type::Array { .. } | Type::Struct(_), _) if !self.is_opaque(ty) => {
-                return self.aggregate(ty, arguments, span);
-            }
-            (target @ Type::Reference(_), _) | (target, Type::Reference(_))
-                if arguments.len() == 1 && is_address(target) && is_address(first) => {}
-            (Type::Vector(..) | Type::Matrix { .. }, _) => self.check_components(ty, &arguments, span)?,
-            (Type::Image(combined), Type::Image(texture))
-                if combined.kind == ImageKind::Sampler
-                    && texture == (ImageType { kind: ImageKind::Texture, shadow: false, ..combined })
-                    && matches!(arguments[..], [_, sampler] if matches!(self.type_of(sampler), Type::Sampler { .. })) =>
-                {}
+        for &argument in &arguments {
+            self.read(argument)?;
+        }
+        let target = self.types()[ty];
+        match target {
+            Type::Array { .. } | Type::Struct(_) if !self.is_opaque(ty) => return self.aggregate(ty, arguments, span),
+            _ if self.is_address_cast(target, &arguments) => {}
+            Type::Vector(..) | Type::Matrix { .. } => self.check_components(ty, &arguments, span)?,
+            Type::Image(combined) if self.combines_into(combined, &arguments) => {}
             _ => {
-                return self.fail(
-                    span,
-                    format!("`{}` cannot be constructed from ({})", self.type_name(ty), self.type_list(&arguments)),
-                );
+                let message =
+                    format!("`{}` cannot be constructed from ({})", self.type_name(ty), self.type_list(&arguments));
+                return self.fail(span, message);
             }
         }
         Ok(self.constructed(ty, &arguments, span))
     }
 
+    /// Whether this converts a buffer reference to or from another, a `uint64_t` or a `uvec2`.
+    fn is_address_cast(&self, target: Type, arguments: &[ExprId]) -> bool {
+        let &[argument] = arguments else { return false };
+        let is_address =
+            |ty| matches!(ty, Type::Reference(_) | Type::Vector(Scalar::U64, 1) | Type::Vector(Scalar::U32, 2));
+        match (target, self.type_of(argument)) {
+            (Type::Reference(_), other) | (other, Type::Reference(_)) => is_address(other),
+            _ => false,
+        }
+    }
+
+    /// Whether the arguments are a texture and a sampler that make up `combined`.
+    fn combines_into(&self, combined: ImageType, arguments: &[ExprId]) -> bool {
+        let &[texture, sampler] = arguments else { return false };
+        combined.kind == ImageKind::Sampler
+            && self.type_of(texture) == Type::Image(ImageType { kind: ImageKind::Texture, shadow: false, ..combined })
+            && matches!(self.type_of(sampler), Type::Sampler { .. })
+    }
+
     fn constructed(&mut self, ty: TypeId, arguments: &[ExprId], span: Span) -> ExprId {
         let list = self.tree.add_list(arguments);
-        let traits = self.common_traits(arguments);
+        let flags = self.common_flags(arguments);
         let is_small = !self.is_array(ty);
-        self.add(ExprKind::Construct(list), ty, span, if is_small { traits } else { traits - Traits::EAGER })
+        self.add(ExprKind::Construct(list), ty, span, if is_small { flags } else { flags - ExprFlags::EAGER })
     }
 
     fn check_components(&mut self, ty: TypeId, arguments: &[ExprId], span: Span) -> Result<()> {
@@ -65,28 +77,25 @@ impl Parser<'_> {
             let own = self.expr(argument).ty;
             let own_span = self.expr(argument).span;
             if self.types()[own].scalar().is_none() {
-                return self.fail(
-                    own_span,
-                    format!("`{}` cannot be constructed from `{}`", self.type_name(ty), self.type_name(own)),
-                );
+                let message = format!("`{}` cannot be constructed from `{}`", self.type_name(ty), self.type_name(own));
+                return self.fail(own_span, message);
             }
             if given >= needed {
-                return self
-                    .fail(own_span, format!("`{}` has all its components before this argument", self.type_name(ty)));
+                let message = format!("`{}` has all its components before this argument", self.type_name(ty));
+                return self.fail(own_span, message);
             }
             if is_matrix(self.types()[ty]) && is_matrix(self.types()[own]) {
                 self.require(since(120, 100), span, "constructing a matrix from a matrix");
-                return if arguments.len() == 1 {
-                    Ok(())
-                } else {
-                    self.fail(own_span, "a matrix must be the only argument here")
-                };
+                if arguments.len() > 1 {
+                    return self.fail(own_span, "a matrix must be the only argument here");
+                }
+                return Ok(());
             }
             given += self.types().scalar_count(own);
         }
         if given < needed && given != 1 {
-            return self
-                .fail(span, format!("`{}` needs {needed} components, but is given {given}", self.type_name(ty)));
+            let message = format!("`{}` needs {needed} components, but is given {given}", self.type_name(ty));
+            return self.fail(span, message);
         }
         Ok(())
     }
@@ -100,14 +109,13 @@ impl Parser<'_> {
         let elements = self.types().elements(ty);
         let needed = elements.map_or(self.types().fields(ty).len(), |(_, count)| count as usize);
         if parts.len() != needed || parts.is_empty() {
-            return self.fail(
-                span,
-                format!("`{}` needs {} values, but is given {}", self.type_name(ty), needed.max(1), parts.len()),
-            );
+            let message =
+                format!("`{}` needs {} values, but is given {}", self.type_name(ty), needed.max(1), parts.len());
+            return self.fail(span, message);
         }
         if self.types().scalar_count(ty) > limits::VALUE_SCALARS {
-            return self
-                .fail(span, format!("this constructs more than the limit of {} scalars", limits::VALUE_SCALARS));
+            let message = format!("this constructs more than the limit of {} scalars", limits::VALUE_SCALARS);
+            return self.fail(span, message);
         }
         for (position, part) in parts.iter_mut().enumerate() {
             *part = match elements {
@@ -131,7 +139,7 @@ impl Parser<'_> {
 
     /// What follows the `=` of a declaration. Its type is `ty` with every size filled in.
     pub(super) fn initializer(&mut self, ty: TypeId) -> Result<ExprId> {
-        if self.at(Punct::LeftBrace) {
+        if self.cursor.at(Punct::LeftBrace) {
             return self.nested(|this| this.initializer_list(ty));
         }
         let value = self.assignment()?;
@@ -139,6 +147,7 @@ impl Parser<'_> {
         self.coerce(value, ty, "the declared type")
     }
 
+    /// The value of `{}`.
     fn zero(&mut self, ty: TypeId, span: Span) -> Result<ExprId> {
         let parts = match self.types()[ty] {
             _ if self.is_opaque(ty) || self.is_unsized(ty) => {
@@ -157,24 +166,27 @@ impl Parser<'_> {
     }
 
     fn initializer_list(&mut self, ty: TypeId) -> Result<ExprId> {
-        let start = self.bump().span;
-        if self.eat(Punct::RightBrace) {
+        let start = self.cursor.bump().span;
+        if self.cursor.eat(Punct::RightBrace) {
             self.require(NULL_INITIALIZERS, start, "an empty initialiser");
-            return self.zero(ty, self.since(start));
+            return self.zero(ty, self.cursor.since(start));
         }
         self.require(PACK_420, start, "an initialiser list");
         let mut parts = Arguments::new();
-        while parts.is_empty() || !self.eat(Punct::RightBrace) {
-            let member = || self.types().fields(ty).get(parts.len()).map(|field| field.ty);
-            let Some(part) = self.types().elements(ty).map(|(element, _)| element).or_else(member) else {
-                return self
-                    .fail(self.peek().span, format!("`{}` has no part for this to initialise", self.type_name(ty)));
+        while parts.is_empty() || !self.cursor.eat(Punct::RightBrace) {
+            let part = match self.types().elements(ty) {
+                Some((element, _)) => Some(element),
+                None => self.types().fields(ty).get(parts.len()).map(|field| field.ty),
+            };
+            let Some(part) = part else {
+                let message = format!("`{}` has no part for this to initialise", self.type_name(ty));
+                return self.fail(self.cursor.peek().span, message);
             };
             parts.push(self.initializer(part)?);
-            if !self.eat(Punct::Comma) && !self.at(Punct::RightBrace) {
+            if !self.cursor.eat(Punct::Comma) && !self.cursor.at(Punct::RightBrace) {
                 return Err(self.expected("`,` or `}`"));
             }
         }
-        self.aggregate(ty, parts, self.since(start))
+        self.aggregate(ty, parts, self.cursor.since(start))
     }
 }

@@ -4,24 +4,25 @@ use ir::{Decorations, Measure, Mode, Stage, Type, TypeId};
 use source::Span;
 
 use super::Parser;
-use super::layout::{Key, Keys};
-use super::qualifier::{Qualifiers, Words};
+use super::layout::{Key, KeySet};
+use super::qualifier::{KeywordSet, Qualifiers};
 use super::scope::Symbol;
 use super::specifier::Declarator;
 use crate::dialect::{NEVER, Stages, since, with};
 use crate::extensions::Extension::*;
 use crate::features::*;
-use crate::keywords::Keyword;
+use crate::keyword::Keyword;
 use crate::report::{Reported, Result};
 use crate::token::{Kind, Punct};
-use crate::tree::{ExprId, Facts, Stmt, StmtKind, Variable, VariableId};
+use crate::tree::{ExprId, Stmt, StmtKind, VarFlags, Variable, VariableId};
 use crate::{flow, number};
 
-const PLAIN: Words = Words::PRECISION.with(&[Keyword::Const, Keyword::Precise, Keyword::NonUniform]);
+/// The qualifiers of a variable that has no storage qualifier.
+const PLAIN: KeywordSet = KeywordSet::PRECISION.with(&[Keyword::Const, Keyword::Precise, Keyword::NonUniform]);
 
 impl Parser<'_> {
     pub(super) fn external_declaration(&mut self) -> Result<()> {
-        if self.eat(Punct::Semicolon) {
+        if self.cursor.eat(Punct::Semicolon) {
             return Ok(());
         }
         self.attributes()?;
@@ -32,12 +33,13 @@ impl Parser<'_> {
     }
 
     pub(super) fn declaration(&mut self, statements: &mut Vec<Stmt>) -> Result<()> {
-        if self.eat_keyword(Keyword::Precision) {
+        if self.cursor.eat_keyword(Keyword::Precision) {
             return self.precision_statement();
         }
-        let start = self.peek().span;
+        let start = self.cursor.peek().span;
         let qualifiers = self.qualifiers()?;
-        match (self.peek().kind, self.ahead(1).kind) {
+        match (self.cursor.peek().kind, self.cursor.ahead(1).kind) {
+            // All the forms below need a qualifier.
             _ if qualifiers.is_empty() => {}
             (Kind::Punct(Punct::Semicolon), _) => return self.default_declaration(&qualifiers, start),
             (Kind::Identifier(_), Kind::Punct(Punct::LeftBrace)) => return self.block(&qualifiers),
@@ -52,17 +54,17 @@ impl Parser<'_> {
             _ => {}
         }
         let base = self.type_specifier()?;
-        if self.eat(Punct::Semicolon) {
+        if self.cursor.eat(Punct::Semicolon) {
             self.empty_declaration(&qualifiers, base, start);
             return Ok(());
         }
-        if self.ahead(1).is(Punct::LeftParen) {
+        if self.cursor.ahead(1).is(Punct::LeftParen) {
             return self.function(&qualifiers, base);
         }
         loop {
             let declarator = self.declarator(base)?;
             self.variable_declaration(&qualifiers, declarator, statements)?;
-            if !self.eat(Punct::Comma) {
+            if !self.cursor.eat(Punct::Comma) {
                 return self.end_statement();
             }
         }
@@ -73,9 +75,9 @@ impl Parser<'_> {
         match self.types()[ty] {
             Type::AtomicCounter => self.default_counter_offset(qualifiers),
             Type::Struct(_) => {
-                self.admit(qualifiers, Words::STORAGE.with(&[Keyword::Const]), Keys::NONE, "a struct type")
+                self.allow_only(qualifiers, KeywordSet::STORAGE.with(&[Keyword::Const]), KeySet::NONE, "a struct type")
             }
-            _ => self.forbid(self.is_es() && self.is_unsized(ty), span, "this array needs a size"),
+            _ => self.error_if(self.is_es() && self.is_unsized(ty), span, "this array needs a size"),
         }
     }
 
@@ -84,9 +86,16 @@ impl Parser<'_> {
         let invariant = qualifiers.has(Keyword::Invariant);
         let precise = qualifiers.has(Keyword::Precise);
         if !invariant && !precise {
-            return self.type_specifier().map(drop);
+            // The name stands where a type should, which this reports.
+            self.type_specifier()?;
+            return Ok(());
         }
-        self.admit(qualifiers, Words::of(&[Keyword::Invariant, Keyword::Precise]), Keys::NONE, "an existing variable");
+        self.allow_only(
+            qualifiers,
+            KeywordSet::of(&[Keyword::Invariant, Keyword::Precise]),
+            KeySet::NONE,
+            "an existing variable",
+        );
         loop {
             let (name, span) = self.identifier()?;
             let (id, member) = match self.look_up(name) {
@@ -95,14 +104,14 @@ impl Parser<'_> {
                 Some(_) => return self.fail(span, format!("`{}` is not a variable", &self.names[name])),
                 None => return Err(self.undeclared(name, span, "variable")),
             };
-            let Variable { mode, facts, ty, .. } = self.tree.variables[id];
-            self.forbid(self.scopes.own(name).is_none(), span, "a variable gains a qualifier only in its own scope");
-            let is_late = facts.contains(Facts::USED) && member.is_none();
-            self.forbid(is_late, span, "a variable cannot gain a qualifier after it is used");
+            let Variable { mode, flags, ty, .. } = self.tree.variables[id];
+            self.error_if(self.scopes.own(name).is_none(), span, "a variable gains a qualifier only in its own scope");
+            let is_late = flags.contains(VarFlags::USED) && member.is_none();
+            self.error_if(is_late, span, "a variable cannot gain a qualifier after it is used");
             if invariant {
                 self.check_invariant(mode, span);
                 let is_facing = &self.names[name] == "gl_FrontFacing";
-                self.forbid(is_facing && self.is_es(), span, "`gl_FrontFacing` cannot be invariant");
+                self.error_if(is_facing && self.is_es(), span, "`gl_FrontFacing` cannot be invariant");
             }
             let decorations = match (member, self.types()[ty]) {
                 (Some(member), Type::Struct(block)) => &mut self.shader.types[block].fields[member].decorations,
@@ -110,7 +119,7 @@ impl Parser<'_> {
             };
             decorations.invariant |= invariant;
             decorations.precise |= precise;
-            if !self.eat(Punct::Comma) {
+            if !self.cursor.eat(Punct::Comma) {
                 return self.end_statement();
             }
         }
@@ -154,31 +163,36 @@ impl Parser<'_> {
         }
         let is_cleared = mode == Mode::Shared && self.eat_empty_initializer();
         // The name is in scope only after its initialiser, and is declared even if that is wrong.
-        let initial = self.eat(Punct::Assign).then(|| self.initializer(declarator.ty)).transpose();
+        let initial = if self.cursor.eat(Punct::Assign) { self.initializer(declarator.ty).map(Some) } else { Ok(None) };
         if let Ok(Some(initial)) = initial {
             declarator.ty = self.expr(initial).ty;
         }
         if initial.is_err() && (self.is_unsized(declarator.ty) || qualifiers.has(Keyword::Const)) {
             return Err(Reported);
         }
-        let is_open = self.is_es() && mode != Mode::In && mode != Mode::Out && !self.is_vulkan();
-        let needs_size = if is_open { declarator.ty } else { self.element_type(declarator.ty) };
+        // Except in OpenGL ES, the outermost size can come later.
+        let is_sized_now = self.is_es() && mode != Mode::In && mode != Mode::Out && !self.is_vulkan();
+        let needs_size = if is_sized_now { declarator.ty } else { self.element_type(declarator.ty) };
         if self.is_unsized(needs_size) {
             return self.fail(span, "this array needs a size or an initialiser");
         }
         let decorations = self.variable_decorations(qualifiers, &mut declarator, mode);
-        let id = self.complete_array(declarator, mode).unwrap_or_else(|| {
-            let facts = if is_global { Facts::GLOBAL } else { Facts::empty() };
-            let variable = Variable { name, ty: declarator.ty, mode, decorations, span, facts, ..Variable::default() };
-            let id = self.tree.variables.push(variable);
-            self.declare(name, span, Symbol::Variable(id));
-            id
-        });
-        self.tree.variables[id].facts.set(Facts::CLEARED, is_cleared);
+        let id = match self.complete_array(declarator, mode) {
+            Some(earlier) => earlier,
+            None => {
+                let flags = if is_global { VarFlags::GLOBAL } else { VarFlags::empty() };
+                let variable =
+                    Variable { name, ty: declarator.ty, mode, decorations, span, flags, ..Variable::default() };
+                let id = self.tree.variables.push(variable);
+                self.declare(name, span, Symbol::Variable(id));
+                id
+            }
+        };
+        self.tree.variables[id].flags.set(VarFlags::CLEARED, is_cleared);
         let initial = initial?;
         match initial {
             Some(initial) => self.initialize(id, qualifiers, initial)?,
-            None => self.forbid(qualifiers.has(Keyword::Const), span, "a `const` variable needs an initialiser"),
+            None => self.error_if(qualifiers.has(Keyword::Const), span, "a `const` variable needs an initialiser"),
         }
         if self.tree.variables[id].mode == Mode::Temp && (initial.is_some() || !is_global) {
             flow::append(statements, Stmt::new(StmtKind::Declare(id, initial), span));
@@ -188,11 +202,12 @@ impl Parser<'_> {
 
     /// `= {}`.
     fn eat_empty_initializer(&mut self) -> bool {
-        let is_there =
-            self.at(Punct::Assign) && self.ahead(1).is(Punct::LeftBrace) && self.ahead(2).is(Punct::RightBrace);
+        let is_there = self.cursor.at(Punct::Assign)
+            && self.cursor.ahead(1).is(Punct::LeftBrace)
+            && self.cursor.ahead(2).is(Punct::RightBrace);
         if is_there {
-            self.require(NULL_INITIALIZERS, self.ahead(1).span, "an empty initialiser");
-            self.position += 3;
+            self.require(NULL_INITIALIZERS, self.cursor.ahead(1).span, "an empty initialiser");
+            self.cursor.skip(3);
         }
         is_there
     }
@@ -206,22 +221,26 @@ impl Parser<'_> {
         let mut decorations = self.common_decorations(qualifiers, *declarator);
         let Declarator { ty, span, .. } = *declarator;
         if mode != Mode::Uniform && !matches!(self.types()[ty], Type::Vector(..)) {
-            self.forbid(self.is_opaque(ty), span, "only a uniform or a parameter can have an opaque type");
+            self.error_if(self.is_opaque(ty), span, "only a uniform or a parameter can have an opaque type");
         }
-        let plain = if matches!(self.base_type(ty), Type::Reference(_)) { PLAIN.and(Words::MEMORY) } else { PLAIN };
+        let plain =
+            if matches!(self.base_type(ty), Type::Reference(_)) { PLAIN.union(KeywordSet::MEMORY) } else { PLAIN };
         match mode {
             Mode::In | Mode::Out => self.varying_variable(qualifiers, declarator, mode, &mut decorations),
             Mode::Uniform => self.uniform_variable(qualifiers, *declarator, &mut decorations),
-            Mode::Ssbo => _ = self.report.error(span, "a `buffer` variable must be inside a block"),
+            Mode::Ssbo => {
+                self.report.error(span, "a `buffer` variable must be inside a block");
+            }
             Mode::Shared => {
-                let words = Words::PRECISION.and(Words::COHERENCE).with(&[Keyword::Shared, Keyword::Precise]);
-                self.admit(qualifiers, words.with(&[Keyword::Volatile]), Keys::NONE, "a `shared` variable");
+                let words =
+                    KeywordSet::PRECISION.union(KeywordSet::COHERENCE).with(&[Keyword::Shared, Keyword::Precise]);
+                self.allow_only(qualifiers, words.with(&[Keyword::Volatile]), KeySet::NONE, "a `shared` variable");
             }
             _ if self.scopes.is_global() => {
-                let keys = Keys::NONE.with_if(qualifiers.has(Keyword::Const), &[Key::ConstantId]);
-                self.admit(qualifiers, plain, keys, "this variable");
+                let keys = KeySet::NONE.with_if(qualifiers.has(Keyword::Const), &[Key::ConstantId]);
+                self.allow_only(qualifiers, plain, keys, "this variable");
             }
-            _ => self.admit(qualifiers, plain, Keys::NONE, "a local variable"),
+            _ => self.allow_only(qualifiers, plain, KeySet::NONE, "a local variable"),
         }
         decorations
     }
@@ -242,7 +261,10 @@ impl Parser<'_> {
         else {
             return None;
         };
-        (element == again && earlier.mode == mode).then(|| self.resize(id, declarator.ty, declarator.span))?;
+        if element != again || earlier.mode != mode {
+            return None;
+        }
+        self.resize(id, declarator.ty, declarator.span);
         Some(id)
     }
 
@@ -264,7 +286,7 @@ impl Parser<'_> {
         let span = self.expr(initial).span;
         let is_const = qualifiers.has(Keyword::Const);
         let is_global = self.scopes.is_global();
-        self.tree.variables[id].facts.set(Facts::READ_ONLY, is_const);
+        self.tree.variables[id].flags.set(VarFlags::READ_ONLY, is_const);
         if self.is_array(ty) {
             self.require(V120, span, "an initialiser of an array");
         }
@@ -274,21 +296,33 @@ impl Parser<'_> {
                 self.tree.variables[id].value = self.evaluate(initial, "the initialiser of a uniform")?;
             }
             Mode::Temp if is_const && (is_global || self.is_constant(initial) || !self.allows(PACK_420)) => {
-                let value = self.evaluate(initial, "the initialiser of a `const` variable")?;
-                let special = qualifiers.item(Key::ConstantId).map(|item| self.specialize(item.value, ty, item.span));
-                let is_fixed = special.is_none() && self.is_fixed(initial);
-                self.tree.variables[id].facts.set(Facts::SPECIALIZED, !is_fixed);
-                self.tree.variables[id].value = special.flatten().map_or(value, |bits| vec![bits]);
-                self.tree.variables[id].mode = Mode::Constant;
+                self.make_constant(id, qualifiers, initial)?;
             }
             // Browsers let a WebGL shader, which has no `#version`, start its globals from uniforms.
-            Mode::Temp if is_global && self.is_es() && self.has_version && !self.is_constant(initial) => {
+            Mode::Temp if is_global && self.is_es() && self.directives.has_version && !self.is_constant(initial) => {
                 let gate = with(&[EXT_shader_non_constant_global_initializers]);
                 self.require(gate, span, "a global initialiser that is not constant");
             }
             Mode::Temp => {}
             _ => return self.fail(span, "an input, an output or a `shared` variable cannot have an initialiser"),
         }
+        Ok(())
+    }
+
+    /// Gives a `const` variable its value: its initialiser's, or the caller's for a specialisation constant.
+    fn make_constant(&mut self, id: VariableId, qualifiers: &Qualifiers, initial: ExprId) -> Result<()> {
+        let mut value = self.evaluate(initial, "the initialiser of a `const` variable")?;
+        let constant_id = qualifiers.item(Key::ConstantId);
+        if let Some(item) = constant_id
+            && let Some(bits) = self.specialize(item.value, self.tree.variables[id].ty, item.span)
+        {
+            value = vec![bits];
+        }
+        let is_specialized = constant_id.is_some() || !self.is_fixed(initial);
+        let variable = &mut self.tree.variables[id];
+        variable.flags.set(VarFlags::SPECIALIZED, is_specialized);
+        variable.value = value;
+        variable.mode = Mode::Constant;
         Ok(())
     }
 
@@ -303,10 +337,8 @@ impl Parser<'_> {
         let bits = number::parse_as(text.trim(), scalar);
         if bits.is_none() {
             let name = self.type_name(ty);
-            self.report.error(
-                span,
-                format!("specialisation constant {id} has the type `{name}`, which `{text}` does not fit"),
-            );
+            let message = format!("specialisation constant {id} has the type `{name}`, which `{text}` does not fit");
+            self.report.error(span, message);
         }
         bits
     }

@@ -5,15 +5,17 @@ use smallvec::SmallVec;
 use source::Span;
 
 use super::Parser;
+use super::operator::Fixity;
 use super::scope::Symbol;
 use crate::dialect::since;
 use crate::features;
-use crate::keywords::Keyword;
+use crate::keyword::Keyword;
 use crate::names::Name;
 use crate::number::{self, Number};
 use crate::report::Result;
+use crate::signature::ExprFlags;
 use crate::token::{BinaryOp, Kind, Punct};
-use crate::tree::{ExprId, ExprKind, Traits};
+use crate::tree::{ExprId, ExprKind};
 
 pub(super) type Arguments = SmallVec<[ExprId; 8]>;
 
@@ -26,21 +28,23 @@ impl Parser<'_> {
     /// An expression that may yet turn out to be only written, or only asked for its length.
     fn sequence(&mut self) -> Result<ExprId> {
         let first = self.assignment()?;
-        if self.at(Punct::Comma) { self.rest_of_sequence(first) } else { Ok(first) }
+        if self.cursor.at(Punct::Comma) { self.rest_of_sequence(first) } else { Ok(first) }
     }
 
     fn rest_of_sequence(&mut self, first: ExprId) -> Result<ExprId> {
         let mut items: Arguments = smallvec::smallvec![self.read(first)?];
-        while self.eat(Punct::Comma) {
+        while self.cursor.eat(Punct::Comma) {
             let item = self.assignment()?;
             items.push(self.read(item)?);
         }
-        let mut traits = self.common_traits(&items);
-        traits.set(Traits::CONSTANT, traits.contains(Traits::CONSTANT) && !self.reaches(430, 300));
+        let mut flags = self.common_flags(&items);
+        if self.reaches(430, 300) {
+            flags -= ExprFlags::CONSTANT;
+        }
         let ty = self.expr(items[items.len() - 1]).ty;
-        let span = self.since(self.expr(first).span);
+        let span = self.cursor.since(self.expr(first).span);
         let list = self.tree.add_list(&items);
-        Ok(self.add(ExprKind::Sequence(list), ty, span, traits))
+        Ok(self.add(ExprKind::Sequence(list), ty, span, flags))
     }
 
     pub(super) fn assignment(&mut self) -> Result<ExprId> {
@@ -52,26 +56,26 @@ impl Parser<'_> {
 
     /// `target` alone, unless an assignment operator follows.
     fn rest_of_assignment(&mut self, target: ExprId) -> Result<ExprId> {
-        let op = match self.peek().kind {
+        let op = match self.cursor.peek().kind {
             Kind::Punct(Punct::Assign) => None,
             Kind::Punct(Punct::Compound(op)) => Some(op),
             _ => return Ok(target),
         };
-        self.bump();
+        self.cursor.bump();
         let source = self.assignment()?;
         self.assign(op, target, source)
     }
 
     pub(super) fn conditional(&mut self) -> Result<ExprId> {
         let first = self.binary_from(0)?;
-        if self.at(Punct::Question) { self.rest_of_conditional(first) } else { Ok(first) }
+        if self.cursor.at(Punct::Question) { self.rest_of_conditional(first) } else { Ok(first) }
     }
 
     /// Reads `a ? b : c ? d : e` in a loop, so that a long chain takes no stack.
     #[inline(never)]
     fn rest_of_conditional(&mut self, mut operand: ExprId) -> Result<ExprId> {
         let mut arms = Vec::new();
-        while self.eat(Punct::Question) {
+        while self.cursor.eat(Punct::Question) {
             arms.push((operand, self.expression()?));
             self.expect(Punct::Colon)?;
             operand = self.binary_from(0)?;
@@ -86,10 +90,10 @@ impl Parser<'_> {
     /// Operands joined by operators that bind more tightly than `precedence`.
     fn binary_from(&mut self, precedence: u8) -> Result<ExprId> {
         let mut left = self.prefixed()?;
-        while let Kind::Punct(Punct::Binary(op)) = self.peek().kind
+        while let Kind::Punct(Punct::Binary(op)) = self.cursor.peek().kind
             && op.precedence() > precedence
         {
-            self.bump();
+            self.cursor.bump();
             let right = self.nested(|this| this.binary_from(op.precedence()))?;
             left = self.binary(op, left, right)?;
         }
@@ -98,18 +102,18 @@ impl Parser<'_> {
 
     fn prefixed(&mut self) -> Result<ExprId> {
         use Punct::*;
-        let token = self.peek();
+        let token = self.cursor.peek();
         let Kind::Punct(op @ (Increment | Decrement | Bang | Tilde | Binary(BinaryOp::Add | BinaryOp::Sub))) =
             token.kind
         else {
             let primary = self.primary()?;
             return self.postfixes(primary);
         };
-        self.bump();
+        self.cursor.bump();
         let operand = self.nested(Self::prefixed)?;
-        let span = self.since(token.span);
+        let span = self.cursor.since(token.span);
         if matches!(op, Increment | Decrement) {
-            self.step(op, operand, span, false)
+            self.increment(op, operand, span, Fixity::Prefix)
         } else {
             self.unary(op, operand, span)
         }
@@ -117,17 +121,17 @@ impl Parser<'_> {
 
     fn postfixes(&mut self, mut expr: ExprId) -> Result<ExprId> {
         loop {
-            expr = match self.peek().kind {
+            expr = match self.cursor.peek().kind {
                 Kind::Punct(Punct::Dot) => self.selection(expr)?,
                 Kind::Punct(Punct::LeftBracket) => {
-                    self.bump();
+                    self.cursor.bump();
                     let index = self.expression()?;
                     self.expect(Punct::RightBracket)?;
                     self.index(expr, index)?
                 }
                 Kind::Punct(op @ (Punct::Increment | Punct::Decrement)) => {
-                    self.bump();
-                    self.step(op, expr, self.since(self.expr(expr).span), true)?
+                    self.cursor.bump();
+                    self.increment(op, expr, self.cursor.since(self.expr(expr).span), Fixity::Postfix)?
                 }
                 Kind::Punct(Punct::LeftParen) if let Type::Subroutine(ty) = self.type_of(expr) => {
                     self.dispatch(expr, ty)?
@@ -138,17 +142,17 @@ impl Parser<'_> {
     }
 
     fn primary(&mut self) -> Result<ExprId> {
-        let token = self.peek();
+        let token = self.cursor.peek();
         match token.kind {
             Kind::Identifier(name) => self.named(name, token.span),
             Kind::Number(text) => self.number(text),
             Kind::Type(_) => self.constructor(),
             Kind::Keyword(word @ (Keyword::True | Keyword::False)) => {
-                self.bump();
+                self.cursor.bump();
                 Ok(self.literal((word == Keyword::True).into(), TypeId::BOOL, token.span))
             }
-            Kind::Keyword(Keyword::NonUniform) if self.ahead(1).is(Punct::LeftParen) => {
-                self.bump();
+            Kind::Keyword(Keyword::NonUniform) if self.cursor.ahead(1).is(Punct::LeftParen) => {
+                self.cursor.bump();
                 self.tree.has_non_uniform = true;
                 self.parenthesized()
             }
@@ -158,20 +162,21 @@ impl Parser<'_> {
     }
 
     fn parenthesized(&mut self) -> Result<ExprId> {
-        let open = self.bump().span;
+        let open = self.cursor.bump().span;
         let inner = self.sequence()?;
         self.expect(Punct::RightParen)?;
-        self.tree.exprs[inner].span = self.since(open);
+        self.tree.exprs[inner].span = self.cursor.since(open);
         Ok(inner)
     }
 
+    /// An expression that starts with an identifier: a variable, a call or the constructor of a struct.
     fn named(&mut self, name: Name, span: Span) -> Result<ExprId> {
         let symbol = self.look_up(name);
         if let Some(Symbol::Type(_)) = symbol {
             return self.constructor();
         }
-        self.bump();
-        let is_call = self.at(Punct::LeftParen);
+        self.cursor.bump();
+        let is_call = self.cursor.at(Punct::LeftParen);
         match symbol {
             Some(Symbol::Variable(id))
                 if !is_call || matches!(self.types()[self.tree.variables[id].ty], Type::Subroutine(_)) =>
@@ -195,11 +200,11 @@ impl Parser<'_> {
     pub(super) fn arguments(&mut self) -> Result<Arguments> {
         self.expect(Punct::LeftParen)?;
         let mut arguments = Arguments::new();
-        if self.peek().kind == Kind::Type(TypeId::VOID) && self.ahead(1).is(Punct::RightParen) {
-            self.bump();
+        if self.cursor.peek().kind == Kind::Type(TypeId::VOID) && self.cursor.ahead(1).is(Punct::RightParen) {
+            self.cursor.bump();
         }
-        while !self.eat(Punct::RightParen) {
-            if !arguments.is_empty() && !self.eat(Punct::Comma) {
+        while !self.cursor.eat(Punct::RightParen) {
+            if !arguments.is_empty() && !self.cursor.eat(Punct::Comma) {
                 return Err(self.expected("`,` or `)`"));
             }
             arguments.push(self.assignment()?);
@@ -208,14 +213,14 @@ impl Parser<'_> {
     }
 
     fn number(&mut self, text: Name) -> Result<ExprId> {
-        let span = self.bump().span;
+        let span = self.cursor.bump().span;
         let Some(Number { scalar, bits, has_suffix }) = number::parse(&self.names[text]) else {
             return self.fail(span, format!("`{}` is not a number that GLSL can read", &self.names[text]));
         };
         if has_suffix {
             let gate = match scalar {
                 // Desktop drivers take `1.0f` in every version.
-                Scalar::F32 if self.has_version => since(110, 300),
+                Scalar::F32 if self.directives.has_version => since(110, 300),
                 _ => features::scalar(scalar),
             };
             self.require(gate, span, "a number with this suffix");
@@ -224,9 +229,9 @@ impl Parser<'_> {
         if kept != bits {
             let message = format!("this number does not fit in {} bits", scalar.bits());
             if self.reaches(130, 300) {
-                _ = self.report.error(span, message)
+                self.report.error(span, message);
             } else {
-                self.report.warning(span, message)
+                self.report.warning(span, message);
             }
         }
         Ok(self.literal(kept, TypeId::vector(scalar, 1), span))

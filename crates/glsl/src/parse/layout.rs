@@ -10,12 +10,13 @@ use super::qualifier::Qualifiers;
 use crate::dialect::{Gate, NEVER, Stages, since, with};
 use crate::extensions::Extension::*;
 use crate::features::*;
-use crate::keywords::Keyword;
-use crate::names::{Name, nearest};
-use crate::report::{Result, did_you_mean};
+use crate::hints::{did_you_mean, nearest};
+use crate::keyword::Keyword;
+use crate::names::Name;
+use crate::report::Result;
 use crate::token::{Kind, Punct};
 
-/// A kind of layout qualifier. Words that exclude one another, such as the packings, are of one kind.
+/// A kind of layout qualifier. KeywordSet that exclude one another, such as the packings, are of one kind.
 #[rustfmt::skip]
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Key {
@@ -28,16 +29,23 @@ pub(super) enum Key {
     EarlyFragmentTests, OriginUpperLeft, PixelCenterInteger, Depth,
 }
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Keys(u64);
+impl Key {
+    fn takes_value(self) -> bool {
+        (self as u8) < Self::Packing as u8
+    }
+}
 
-impl Keys {
+/// A set of kinds of layout qualifier.
+#[derive(Clone, Copy, Default)]
+pub(super) struct KeySet(u64);
+
+impl KeySet {
     pub const NONE: Self = Self(0);
 
     pub const fn of(keys: &[Key]) -> Self {
         match *keys {
             [] => Self::NONE,
-            [first, ref rest @ ..] => Self(1 << first as u32 | Self::of(rest).0),
+            [first, ref rest @ ..] => Self((1 << first as u32) | Self::of(rest).0),
         }
     }
 
@@ -47,10 +55,11 @@ impl Keys {
     }
 
     pub fn has(self, key: Key) -> bool {
-        self.0 >> key as u32 & 1 != 0
+        self.0 & (1 << key as u32) != 0
     }
 }
 
+/// One `name` or `name = value` between the parentheses.
 #[derive(Clone, Copy)]
 pub(super) struct LayoutItem {
     pub key: Key,
@@ -66,6 +75,7 @@ pub(super) const CONSERVATIVE_DEPTH: Gate =
 const BLOCKS: Gate = UNIFORM_BLOCKS.or(&[ARB_shader_storage_buffer_object]);
 const XFB: Gate = ENHANCED_LAYOUTS.only(Stages::BEFORE_RASTER);
 
+/// Every layout qualifier but the image formats.
 static WORDS: &[(&str, Key, Gate)] = &[
     ("location", Key::Location, ALWAYS),
     ("binding", Key::Binding, BINDINGS),
@@ -130,12 +140,15 @@ static WORDS: &[(&str, Key, Gate)] = &[
 
 fn meaning(word: &str) -> Option<(Key, Gate)> {
     use ImageFormat::*;
-    let listed = WORDS.iter().find(|&&(other, ..)| other == word).map(|&(_, key, gate)| (key, gate));
-    listed.or_else(|| match word.parse().ok()? {
+    if let Some(&(_, key, gate)) = WORDS.iter().find(|&&(other, ..)| other == word) {
+        return Some((key, gate));
+    }
+    match word.parse().ok()? {
+        // The formats that GLSL ES has too.
         Rgba32f | Rgba16f | R32f | Rgba8 | Rgba8Snorm | Rgba32i | Rgba16i | Rgba8i | R32i | Rgba32ui | Rgba16ui
         | Rgba8ui | R32ui => Some((Key::Format, IMAGES)),
         _ => Some((Key::Format, since(420, NEVER).or(&[ARB_shader_image_load_store]))),
-    })
+    }
 }
 
 impl Parser<'_> {
@@ -151,16 +164,17 @@ impl Parser<'_> {
                 self.require(gate, item.span, "a layout qualifier that overrides another");
             }
             items.push(item);
-            if !self.eat(Punct::Comma) {
+            if !self.cursor.eat(Punct::Comma) {
                 return self.expect(Punct::RightParen);
             }
         }
     }
 
     fn layout_item(&mut self) -> Result<LayoutItem> {
-        let (mut name, span) = match self.eat_keyword(Keyword::Shared) {
-            true => (self.names.intern("shared"), self.previous_span()),
-            false => self.identifier()?,
+        let (mut name, span) = if self.cursor.eat_keyword(Keyword::Shared) {
+            (self.names.intern("shared"), self.cursor.previous_span())
+        } else {
+            self.identifier()?
         };
         // Only GLSL ES tells capitals apart here.
         if !self.is_es() && self.names[name].bytes().any(|byte| byte.is_ascii_uppercase()) {
@@ -174,21 +188,21 @@ impl Parser<'_> {
         if !self.allows(gate) {
             self.refuse(gate, span, &format!("`{word}`"));
         }
-        let takes_value = (key as u8) < Key::Packing as u8;
-        if takes_value != self.eat(Punct::Assign) {
+        let takes_value = key.takes_value();
+        if takes_value != self.cursor.eat(Punct::Assign) {
             let fault = if takes_value { "needs a value" } else { "takes no value" };
             return self.fail(span, format!("`{}` {fault}", &self.names[name]));
         }
         let value = if takes_value { self.layout_value()? } else { 0 };
-        Ok(LayoutItem { key, name, value, span: self.since(span) })
+        Ok(LayoutItem { key, name, value, span: self.cursor.since(span) })
     }
 
     fn layout_value(&mut self) -> Result<u32> {
-        let first = self.peek();
-        let start = self.position;
+        let first = self.cursor.peek();
+        let start = self.cursor.position();
         let expr = self.conditional()?;
-        let span = self.since(first.span);
-        if !matches!(first.kind, Kind::Number(_)) || self.position > start + 1 {
+        let span = self.cursor.since(first.span);
+        if !matches!(first.kind, Kind::Number(_)) || self.cursor.position() > start + 1 {
             self.require(ENHANCED_LAYOUTS, span, "an expression in a layout qualifier");
         }
         match self.integer(expr, "the value of a layout qualifier")? {

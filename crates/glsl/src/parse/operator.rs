@@ -8,8 +8,22 @@ use crate::dialect::with;
 use crate::extensions::Extension::EXT_buffer_reference2;
 use crate::features::{V120, V130};
 use crate::report::{Reported, Result};
+use crate::signature::ExprFlags;
 use crate::token::{BinaryOp, Punct};
-use crate::tree::{Expr, ExprId, ExprKind, Traits};
+use crate::tree::{Expr, ExprId, ExprKind};
+
+#[derive(Clone, Copy)]
+pub(super) enum Fixity {
+    Prefix,
+    Postfix,
+}
+
+/// A checked binary operator: its type, and its operands converted to what it takes.
+struct Operands {
+    result: TypeId,
+    left: ExprId,
+    right: ExprId,
+}
 
 /// The type of `+`, `-`, `*`, `/`, `%` or a bitwise operator, on operands of one component type.
 fn arithmetic_type(op: BinaryOp, left: Type, right: Type) -> Option<Type> {
@@ -33,8 +47,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn unary(&mut self, op: Punct, operand: ExprId, span: Span) -> Result<ExprId> {
-        let _ = self.read(operand)?;
-        let Expr { ty, traits, .. } = self.expr(operand);
+        self.read(operand)?;
+        let Expr { ty, flags, .. } = self.expr(operand);
         let kind = match (op, self.types()[ty].scalar()) {
             (Punct::Bang, _) if ty == TypeId::BOOL => ExprKind::Not(operand),
             (Punct::Tilde, Some(scalar)) if scalar.is_integer() => {
@@ -42,6 +56,7 @@ impl Parser<'_> {
                 ExprKind::Not(operand)
             }
             (Punct::Binary(BinaryOp::Sub), Some(scalar)) if scalar != Scalar::Bool => ExprKind::Negate(operand),
+            // `+x` has the value of `x`, but cannot be assigned to.
             (Punct::Binary(_), Some(scalar)) if scalar != Scalar::Bool => {
                 ExprKind::Sequence(self.tree.add_list(&[operand]))
             }
@@ -52,11 +67,11 @@ impl Parser<'_> {
                 return Err(self.report.error_with_hint(span, message, hint));
             }
         };
-        Ok(self.add(kind, ty, span, traits))
+        Ok(self.add(kind, ty, span, flags))
     }
 
     /// `++` or `--`.
-    pub(super) fn step(&mut self, op: Punct, target: ExprId, span: Span, is_postfix: bool) -> Result<ExprId> {
+    pub(super) fn increment(&mut self, op: Punct, target: ExprId, span: Span, fixity: Fixity) -> Result<ExprId> {
         let ty = self.expr(target).ty;
         let Some(scalar) = self.types()[ty].scalar().filter(|&scalar| scalar != Scalar::Bool) else {
             return self.fail(span, format!("`{}` cannot be applied to `{}`", op.text(), self.type_name(ty)));
@@ -66,37 +81,40 @@ impl Parser<'_> {
         let bits = if scalar.is_float() { float_bits(1.0, scalar.bits()) } else { 1 };
         let one = self.literal(bits, TypeId::vector(scalar, 1), span);
         let op = if op == Punct::Increment { BinaryOp::Add } else { BinaryOp::Sub };
-        let kind =
-            if is_postfix { ExprKind::Postfix(op, target, one) } else { ExprKind::Assign(Some(op), target, one) };
-        Ok(self.add(kind, ty, span, Traits::empty()))
+        let kind = match fixity {
+            Fixity::Prefix => ExprKind::Assign(Some(op), target, one),
+            Fixity::Postfix => ExprKind::Postfix(op, target, one),
+        };
+        Ok(self.add(kind, ty, span, ExprFlags::empty()))
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Result<ExprId> {
         let span = self.expr(left).span.to(self.expr(right).span);
-        let (ty, [left, right]) = self.operands(op, left, right, span)?;
+        let Operands { result: ty, left, right } = self.operands(op, left, right, span)?;
+        // The distance between two references counts blocks.
         if let (BinaryOp::Sub, Type::Reference(block)) = (op, self.type_of(right)) {
-            let bytes = self.add(ExprKind::Binary(op, left, right), ty, span, Traits::empty());
+            let bytes = self.add(ExprKind::Binary(op, left, right), ty, span, ExprFlags::empty());
             let stride = self.reference_stride(block, ty, span);
             return self.binary(BinaryOp::Div, bytes, stride);
         }
-        let mut traits = self.common_traits(&[left, right]);
+        let mut flags = self.common_flags(&[left, right]);
         // The condition that guards a division is often there to keep its divisor from zero.
         if matches!(op, BinaryOp::Div | BinaryOp::Rem) && !self.is_constant(right) {
-            traits -= Traits::EAGER;
+            flags -= ExprFlags::EAGER;
         }
-        Ok(self.add(ExprKind::Binary(op, left, right), ty, span, traits))
+        Ok(self.add(ExprKind::Binary(op, left, right), ty, span, flags))
     }
 
-    /// The type of a binary operator, and its operands as it takes them.
-    fn operands(&mut self, op: BinaryOp, left: ExprId, right: ExprId, span: Span) -> Result<(TypeId, [ExprId; 2])> {
+    fn operands(&mut self, op: BinaryOp, left: ExprId, right: ExprId, span: Span) -> Result<Operands> {
         use BinaryOp::*;
         self.read(left)?;
         self.read(right)?;
-        if let Some(found) = self.reference_operands(op, [left, right], span) {
+        if let Some(found) = self.reference_operands(op, left, right, span) {
             return Ok(found);
         }
-        let operands = if matches!(op, Shl | Shr) { [left, right] } else { self.unify(left, right) };
-        let [one, other] = operands.map(|operand| self.type_of(operand));
+        let [new_left, new_right] = if matches!(op, Shl | Shr) { [left, right] } else { self.unify(left, right) };
+        let one = self.type_of(new_left);
+        let other = self.type_of(new_right);
         let common = one.scalar().filter(|&scalar| other.scalar() == Some(scalar) && scalar != Scalar::Bool);
         let boolean = Type::Vector(Scalar::Bool, 1);
         if matches!(op, Rem | Shl | Shr | BitAnd | BitOr | BitXor) {
@@ -117,57 +135,57 @@ impl Parser<'_> {
                 (common.is_some() && one == other && matches!(one, Type::Vector(_, 1))).then_some(boolean)
             }
             Equal | NotEqual => {
-                let ty = self.expr(operands[0]).ty;
+                let ty = self.expr(new_left).ty;
                 self.require_whole_arrays(ty, span, "comparing");
                 (one == other && one != Type::Void && !self.is_opaque(ty)).then_some(boolean)
             }
             And | Or | Xor => (one == boolean && other == boolean).then_some(boolean),
         };
         match ty {
-            Some(ty) => Ok((self.shader.types.intern(ty), operands)),
-            None => Err(self.wrong_operands(op, [left, right].map(|operand| self.expr(operand).ty), span)),
+            Some(ty) => Ok(Operands { result: self.shader.types.intern(ty), left: new_left, right: new_right }),
+            None => Err(self.wrong_operands(op, self.expr(left).ty, self.expr(right).ty, span)),
         }
     }
 
     /// Under `GL_EXT_buffer_reference2` a reference moves in steps of its block, and two have a distance.
-    fn reference_operands(
-        &mut self,
-        op: BinaryOp,
-        mut operands: [ExprId; 2],
-        span: Span,
-    ) -> Option<(TypeId, [ExprId; 2])> {
-        let wide = TypeId::vector(Scalar::I64, 1);
-        let ty = match (op, operands.map(|operand| self.type_of(operand))) {
-            (BinaryOp::Sub, [Type::Reference(one), Type::Reference(other)]) if one == other => wide,
-            (BinaryOp::Add | BinaryOp::Sub, [Type::Reference(block), Type::Vector(scalar, 1)])
-            | (BinaryOp::Add, [Type::Vector(scalar, 1), Type::Reference(block)])
-                if scalar.is_integer() =>
-            {
-                let side = usize::from(self.type_of(operands[0]) == Type::Reference(block));
-                let count = self.convert(operands[side], wide);
-                let stride = self.reference_stride(block, wide, span);
-                operands[side] = self.binary(BinaryOp::Mul, count, stride).ok()?;
-                self.expr(operands[1 - side]).ty
+    fn reference_operands(&mut self, op: BinaryOp, left: ExprId, right: ExprId, span: Span) -> Option<Operands> {
+        let operands = match (op, self.type_of(left), self.type_of(right)) {
+            (BinaryOp::Sub, Type::Reference(one), Type::Reference(other)) if one == other => {
+                Operands { result: TypeId::vector(Scalar::I64, 1), left, right }
+            }
+            (BinaryOp::Add | BinaryOp::Sub, Type::Reference(block), Type::Vector(scalar, 1)) if scalar.is_integer() => {
+                Operands { result: self.expr(left).ty, left, right: self.bytes_in_blocks(right, block, span)? }
+            }
+            (BinaryOp::Add, Type::Vector(scalar, 1), Type::Reference(block)) if scalar.is_integer() => {
+                Operands { result: self.expr(right).ty, left: self.bytes_in_blocks(left, block, span)?, right }
             }
             _ => return None,
         };
         self.require(with(&[EXT_buffer_reference2]), span, "arithmetic on references");
-        Some((ty, operands))
+        Some(operands)
+    }
+
+    /// The size of `count` blocks, as a 64-bit integer.
+    fn bytes_in_blocks(&mut self, count: ExprId, block: StructId, span: Span) -> Option<ExprId> {
+        let wide = TypeId::vector(Scalar::I64, 1);
+        let count = self.convert(count, wide);
+        let stride = self.reference_stride(block, wide, span);
+        self.binary(BinaryOp::Mul, count, stride).ok()
     }
 
     fn reference_stride(&mut self, block: StructId, ty: TypeId, span: Span) -> ExprId {
         let whole = self.shader.types.intern(Type::Struct(block));
         let last = self.types()[block].fields.last();
         let is_open = last.is_none_or(|last| self.is_unsized(last.ty));
-        self.forbid(is_open, span, "arithmetic on references needs a block of known size");
+        self.error_if(is_open, span, "arithmetic on references needs a block of known size");
         let places = self.types().block_rules(whole).map(|rules| self.types().place_fields(whole, rules));
         let end = places.into_iter().flatten().map(|(offset, extent)| u64::from(offset) + u64::from(extent.size)).max();
-        let align = self.defaults.reference_aligns[block].unwrap_or(16).max(1);
+        let align = self.type_table.reference_align(block);
         self.literal(end.unwrap_or(1).next_multiple_of(align.into()), ty, span)
     }
 
     #[cold]
-    fn wrong_operands(&mut self, op: BinaryOp, [left, right]: [TypeId; 2], span: Span) -> Reported {
+    fn wrong_operands(&mut self, op: BinaryOp, left: TypeId, right: TypeId, span: Span) -> Reported {
         let is_float = self.types()[left].scalar().is_some_and(Scalar::is_float);
         let hint = match op {
             BinaryOp::Rem if is_float => Some("use `mod(x, y)` for floats".into()),
@@ -186,8 +204,10 @@ impl Parser<'_> {
 
     /// The first versions of GLSL handle arrays only an element at a time.
     fn require_whole_arrays(&mut self, ty: TypeId, span: Span, doing: &str) {
-        let has_array = |this: &Self| this.is_array(ty) || this.is_es() && this.types().has_array(ty);
-        if !self.allows(V120) && has_array(self) {
+        if self.allows(V120) {
+            return;
+        }
+        if self.is_array(ty) || (self.is_es() && self.types().has_array(ty)) {
             self.refuse(V120, span, &format_args!("{doing} whole arrays"));
         }
     }
@@ -202,24 +222,25 @@ impl Parser<'_> {
                 self.coerce(source, ty, "the target")?
             }
             Some(op) => match self.operands(op, target, source, span)? {
-                (result, [_, source]) if result == ty => source,
-                (result, _) => {
+                Operands { result, right, .. } if result == ty => right,
+                Operands { result, .. } => {
                     let result = self.type_name(result);
                     let target = self.type_name(ty);
-                    return self
-                        .fail(span, format!("`{}` gives `{result}` here, but the target is `{target}`", op.text()));
+                    let message = format!("`{}` gives `{result}` here, but the target is `{target}`", op.text());
+                    return self.fail(span, message);
                 }
             },
         };
-        Ok(self.add(ExprKind::Assign(op, target, source), ty, span, Traits::empty()))
+        Ok(self.add(ExprKind::Assign(op, target, source), ty, span, ExprFlags::empty()))
     }
 
     pub(super) fn select(&mut self, condition: ExprId, then: ExprId, otherwise: ExprId) -> Result<ExprId> {
         let span = self.expr(condition).span.to(self.expr(otherwise).span);
         let condition = self.condition(condition)?;
         let otherwise = self.read(otherwise)?;
-        let arms = self.unify(then, otherwise);
-        let [ty, other] = arms.map(|arm| self.expr(arm).ty);
+        let [then, otherwise] = self.unify(then, otherwise);
+        let ty = self.expr(then).ty;
+        let other = self.expr(otherwise).ty;
         if ty != other {
             let message = format!("the two sides of `?:` are `{}` and `{}`", self.type_name(ty), self.type_name(other));
             return Err(self.report.error_with_hint(span, message, self.conversion_hint(ty, other)));
@@ -228,7 +249,7 @@ impl Parser<'_> {
             return self.fail(span, format!("`?:` cannot choose between values of `{}`", self.type_name(ty)));
         }
         self.require_whole_arrays(ty, span, "choosing between");
-        let traits = self.common_traits(&[condition, arms[0], arms[1]]);
-        Ok(self.add(ExprKind::Select(condition, arms[0], arms[1]), ty, span, traits))
+        let flags = self.common_flags(&[condition, then, otherwise]);
+        Ok(self.add(ExprKind::Select(condition, then, otherwise), ty, span, flags))
     }
 }

@@ -1,65 +1,103 @@
 //! Precision qualifiers and their defaults: GLSL ES 3.20 section 4.7.
 
-use ir::{Decorations, Dim, ImageKind, ImageType, Precision, Scalar, Stage, Type, TypeId};
+use ir::{Decorations, Dim, ImageKind, ImageType, Precision, Scalar, Stage, Type, TypeId, Types};
 use source::Span;
 
 use super::Parser;
-use super::layout::Keys;
-use super::qualifier::{Qualifiers, Words};
+use super::layout::KeySet;
+use super::qualifier::{KeywordSet, Qualifiers};
 use super::specifier::Declarator;
-use crate::keywords::Keyword;
+use crate::dialect::{Api, Dialect};
+use crate::keyword::Keyword;
 use crate::report::Result;
 use crate::token::{Kind, Token};
 
-impl Parser<'_> {
-    pub(super) fn set_default_precisions(&mut self) {
-        if !self.is_es() {
+/// The default precisions, which follow the nesting of scopes.
+#[derive(Default)]
+pub(super) struct Precisions {
+    /// Precision qualifiers have a meaning: in GLSL ES, and in Vulkan GLSL that has any but `highp`.
+    have_meaning: bool,
+    /// For `float`, `int` and opaque types. The last for a type holds.
+    defaults: Vec<(TypeId, Precision)>,
+}
+
+impl Precisions {
+    /// Those that a unit starts with: GLSL ES 3.20 section 4.7.4.
+    pub fn initial(dialect: &Dialect, tokens: &[Token], types: &mut Types) -> Self {
+        if !dialect.version.es {
             let is_relaxed = |token: &Token| matches!(token.kind, Kind::Keyword(Keyword::Mediump | Keyword::Lowp));
-            self.has_precisions = self.is_vulkan() && self.tokens.iter().any(is_relaxed);
-            return;
+            let have_meaning = dialect.api == Api::Vulkan && tokens.iter().any(is_relaxed);
+            return Self { have_meaning, defaults: Vec::new() };
         }
-        self.has_precisions = true;
-        let sampler = |kind, dim| {
-            let texel = Scalar::F32;
-            Type::Image(ImageType { kind, dim, texel, arrayed: false, multisampled: false, shadow: false })
-        };
-        let opaque = [
-            (sampler(ImageKind::Sampler, Dim::D2), Precision::Lowp),
-            (sampler(ImageKind::Sampler, Dim::Cube), Precision::Lowp),
-            (sampler(ImageKind::Texture, Dim::D2), Precision::Lowp),
-            (sampler(ImageKind::Texture, Dim::Cube), Precision::Lowp),
-            (Type::AtomicCounter, Precision::Highp),
-        ];
-        self.scopes.precisions.extend(opaque.map(|(ty, precision)| (self.shader.types.intern(ty), precision)));
-        self.scopes.precisions.extend_from_slice(match self.dialect.stage {
-            Stage::Fragment => &[(TypeId::INT, Precision::Mediump)],
-            _ => &[(TypeId::INT, Precision::Highp), (TypeId::FLOAT, Precision::Highp)],
-        });
+        let mut precisions = Self { have_meaning: true, defaults: Vec::new() };
+        for kind in [ImageKind::Sampler, ImageKind::Texture] {
+            for dim in [Dim::D2, Dim::Cube] {
+                let image =
+                    ImageType { kind, dim, texel: Scalar::F32, arrayed: false, multisampled: false, shadow: false };
+                precisions.set_default(types.intern(Type::Image(image)), Precision::Lowp);
+            }
+        }
+        precisions.set_default(types.intern(Type::AtomicCounter), Precision::Highp);
+        if dialect.stage == Stage::Fragment {
+            precisions.set_default(TypeId::INT, Precision::Mediump);
+        } else {
+            precisions.set_default(TypeId::INT, Precision::Highp);
+            precisions.set_default(TypeId::FLOAT, Precision::Highp);
+        }
+        precisions
     }
 
+    /// Gives what [`Self::close_scope`] needs.
+    pub fn open_scope(&self) -> usize {
+        self.defaults.len()
+    }
+
+    pub fn close_scope(&mut self, first: usize) {
+        self.defaults.truncate(first);
+    }
+
+    fn set_default(&mut self, ty: TypeId, precision: Precision) {
+        self.defaults.push((ty, precision));
+    }
+
+    /// Keeps a missing default from being reported twice.
+    fn assume_highp(&mut self, ty: TypeId) {
+        self.defaults.insert(0, (ty, Precision::Highp));
+    }
+
+    fn default_for(&self, ty: TypeId) -> Option<Precision> {
+        self.defaults.iter().rfind(|&&(other, _)| other == ty).map(|&(_, precision)| precision)
+    }
+}
+
+impl Parser<'_> {
     /// Reads what follows the keyword `precision`.
     pub(super) fn precision_statement(&mut self) -> Result<()> {
         let qualifiers = self.qualifiers()?;
         let Some(precision) = qualifiers.precision() else { return Err(self.expected("`highp`, `mediump` or `lowp`")) };
-        self.admit(&qualifiers, Words::PRECISION, Keys::NONE, "a default precision");
-        let start = self.peek().span;
+        self.allow_only(&qualifiers, KeywordSet::PRECISION, KeySet::NONE, "a default precision");
+        let start = self.cursor.peek().span;
         let ty = self.type_specifier()?;
         let has_default = ty == TypeId::INT || ty == TypeId::FLOAT || self.types()[ty].is_opaque();
-        self.forbid(!has_default, self.since(start), "only `float`, `int` and opaque types have a default precision");
+        self.error_if(
+            !has_default,
+            self.cursor.since(start),
+            "only `float`, `int` and opaque types have a default precision",
+        );
         self.check_counter_precision(ty, precision, start);
-        self.scopes.precisions.push((ty, precision));
+        self.precisions.set_default(ty, precision);
         self.end_statement()
     }
 
     fn check_counter_precision(&mut self, ty: TypeId, precision: Precision, span: Span) {
         let is_wrong = self.is_es() && self.types()[ty] == Type::AtomicCounter && precision != Precision::Highp;
-        self.forbid(is_wrong, span, "an atomic counter is always `highp`");
+        self.error_if(is_wrong, span, "an atomic counter is always `highp`");
     }
 
     /// The precision that a declaration has, by its qualifier or by default. OpenGL's desktop GLSL gives it no meaning.
     fn precision(&mut self, qualifiers: &Qualifiers, ty: TypeId, span: Span) -> Option<Precision> {
         let declared = qualifiers.precision();
-        if declared.is_none() && !self.has_precisions {
+        if declared.is_none() && !self.precisions.have_meaning {
             return None;
         }
         let base = self.types().without_arrays(ty);
@@ -74,18 +112,20 @@ impl Parser<'_> {
                 return None;
             }
         };
-        let default = || self.scopes.precisions.iter().rfind(|&&(other, _)| other == class).map(|&(_, found)| found);
         let on_the_desktop = (!self.is_es()).then_some(Precision::Highp);
-        let Some(precision) = declared.or_else(default).or(on_the_desktop) else {
+        let Some(precision) = declared.or(self.precisions.default_for(class)).or(on_the_desktop) else {
             let name = self.type_name(class);
             let hint = format!("add `precision highp {name};` at the top");
             self.report.error_with_hint(span, format!("`{name}` has no default precision here"), Some(hint));
-            self.scopes.precisions.insert(0, (class, Precision::Highp));
+            self.precisions.assume_highp(class);
             return None;
         };
         self.check_counter_precision(class, precision, span);
-        self.tree.has_relaxed_precision |= self.has_precisions && class != TypeId::INT && precision < Precision::Highp;
-        self.has_precisions.then_some(precision)
+        if !self.precisions.have_meaning {
+            return None;
+        }
+        self.tree.has_relaxed_precision |= class != TypeId::INT && precision < Precision::Highp;
+        Some(precision)
     }
 
     /// What any declaration can say: its precision, and whether it is `precise`.

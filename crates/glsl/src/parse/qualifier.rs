@@ -4,18 +4,18 @@ use ir::{Access, Precision as Level, SubroutineTypeId, Type};
 use source::Span;
 
 use super::Parser;
-use super::layout::{Key, Keys, LayoutItem};
+use super::layout::{Key, KeySet, LayoutItem};
 use crate::dialect::NEVER;
 use crate::features::{ANY_QUALIFIER_ORDER, ENHANCED_LAYOUTS};
-use crate::keywords::Keyword::{self, *};
+use crate::keyword::Keyword::{self, *};
 use crate::report::Result;
 use crate::token::{Kind, Punct};
 
 /// A set of qualifier keywords.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Words(u64);
+pub(super) struct KeywordSet(u64);
 
-impl Words {
+impl KeywordSet {
     pub const STORAGE: Self = Self::of(&[Attribute, Buffer, In, InOut, Out, Shared, Uniform, Varying]);
     pub const AUXILIARY: Self = Self::of(&[Centroid, Patch, Sample]);
     pub const INTERPOLATION: Self = Self::of(&[Flat, NoPerspective, Smooth]);
@@ -27,20 +27,20 @@ impl Words {
     pub const fn of(words: &[Keyword]) -> Self {
         match *words {
             [] => Self(0),
-            [first, ref rest @ ..] => Self(1 << first as u32 | Self::of(rest).0),
+            [first, ref rest @ ..] => Self((1 << first as u32) | Self::of(rest).0),
         }
     }
 
     pub const fn with(self, words: &[Keyword]) -> Self {
-        self.and(Self::of(words))
+        self.union(Self::of(words))
     }
 
-    pub const fn and(self, other: Self) -> Self {
+    pub const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
     fn has(self, word: Keyword) -> bool {
-        self.0 >> word as u32 & 1 != 0
+        self.0 & (1 << word as u32) != 0
     }
 }
 
@@ -62,12 +62,12 @@ impl Qualifiers {
         self.words.iter().any(|&(other, _)| other == word)
     }
 
-    pub fn one_of(&self, words: Words) -> Option<Keyword> {
+    pub fn one_of(&self, words: KeywordSet) -> Option<Keyword> {
         self.words.iter().map(|&(word, _)| word).find(|&word| words.has(word))
     }
 
     pub fn storage(&self) -> Option<Keyword> {
-        self.one_of(Words::STORAGE)
+        self.one_of(KeywordSet::STORAGE)
     }
 
     /// The last item of this kind, which overrides any before it.
@@ -80,7 +80,7 @@ impl Qualifiers {
     }
 
     pub fn precision(&self) -> Option<Level> {
-        self.one_of(Words::PRECISION).map(|word| match word {
+        self.one_of(KeywordSet::PRECISION).map(|word| match word {
             Highp => Level::Highp,
             Mediump => Level::Mediump,
             _ => Level::Lowp,
@@ -93,7 +93,7 @@ impl Qualifiers {
             Restrict => Access::RESTRICT,
             ReadOnly => Access::READONLY,
             WriteOnly => Access::WRITEONLY,
-            _ if Words::COHERENCE.has(word) => Access::COHERENT,
+            _ if KeywordSet::COHERENCE.has(word) => Access::COHERENT,
             _ => Access::empty(),
         };
         self.words.iter().map(access).collect()
@@ -108,8 +108,8 @@ fn rank(word: Keyword) -> Option<u8> {
         Flat | NoPerspective | Smooth | Layout => Some(2),
         Centroid | Patch | Sample => Some(3),
         Const => Some(4),
-        _ if Words::STORAGE.has(word) => Some(5),
-        _ if Words::PRECISION.has(word) => Some(6),
+        _ if KeywordSet::STORAGE.has(word) => Some(5),
+        _ if KeywordSet::PRECISION.has(word) => Some(6),
         _ => None,
     }
 }
@@ -117,18 +117,19 @@ fn rank(word: Keyword) -> Option<u8> {
 impl Parser<'_> {
     pub(super) fn qualifiers(&mut self) -> Result<Qualifiers> {
         let mut qualifiers = Qualifiers::default();
+        // The last qualifier that those after it must not rank before.
         let mut latest = None;
-        while let Kind::Keyword(word) = self.peek().kind
+        while let Kind::Keyword(word) = self.cursor.peek().kind
             && word.is_qualifier()
         {
-            let span = self.bump().span;
+            let span = self.cursor.bump().span;
             match latest {
                 Some(earlier) if rank(word).is_some() && rank(word) < rank(earlier) => {
                     let word = <&str>::from(word);
                     let earlier = <&str>::from(earlier);
                     self.require(ANY_QUALIFIER_ORDER, span, format_args!("`{word}` after `{earlier}`"));
                 }
-                _ if rank(word).is_none() || word == Layout && self.peek_is_invariant_later() => {}
+                _ if rank(word).is_none() || (word == Layout && self.is_layout_before_invariant()) => {}
                 _ => latest = Some(word),
             }
             if word == Layout {
@@ -140,7 +141,7 @@ impl Parser<'_> {
             }
             self.check_repeat(&qualifiers, word, span);
             qualifiers.words.push((word, span));
-            if word == Subroutine && self.eat(Punct::LeftParen) {
+            if word == Subroutine && self.cursor.eat(Punct::LeftParen) {
                 qualifiers.subroutine_types = self.subroutine_types()?;
             }
         }
@@ -148,16 +149,16 @@ impl Parser<'_> {
     }
 
     /// Drivers let `layout(…)` come before `invariant` and `precise` in every version.
-    fn peek_is_invariant_later(&self) -> bool {
-        let mut rest = self.tokens[self.position..].iter().skip_while(|token| !token.is(Punct::RightParen));
+    fn is_layout_before_invariant(&self) -> bool {
+        let mut rest = self.cursor.rest().iter().skip_while(|token| !token.is(Punct::RightParen));
         rest.nth(1).is_some_and(|token| matches!(token.kind, Kind::Keyword(Invariant | Precise)))
     }
 
     fn check_repeat(&mut self, qualifiers: &Qualifiers, word: Keyword, span: Span) {
-        let groups = [Words::STORAGE, Words::AUXILIARY, Words::INTERPOLATION, Words::PRECISION];
-        let group = groups.into_iter().find(|group| group.has(word)).unwrap_or(Words::of(&[word]));
+        let groups = [KeywordSet::STORAGE, KeywordSet::AUXILIARY, KeywordSet::INTERPOLATION, KeywordSet::PRECISION];
+        let group = groups.into_iter().find(|group| group.has(word)).unwrap_or(KeywordSet::of(&[word]));
         if let Some(earlier) = qualifiers.one_of(group)
-            && (!Words::MEMORY.has(word) || self.reaches(NEVER, 100))
+            && (!KeywordSet::MEMORY.has(word) || self.reaches(NEVER, 100))
         {
             let word = <&str>::from(word);
             let earlier = <&str>::from(earlier);
@@ -169,20 +170,21 @@ impl Parser<'_> {
         let mut types = Vec::new();
         loop {
             let ty = self.type_name_specifier()?;
-            let span = self.previous_span();
+            let span = self.cursor.previous_span();
             let Type::Subroutine(id) = self.types()[ty] else {
                 return self.fail(span, format!("`{}` is not a subroutine type", self.type_name(ty)));
             };
             types.push(id);
-            if !self.eat(Punct::Comma) {
-                return self.expect(Punct::RightParen).map(|()| types);
+            if !self.cursor.eat(Punct::Comma) {
+                self.expect(Punct::RightParen)?;
+                return Ok(types);
             }
         }
     }
 
     /// Reports each qualifier other than these, which are all that `what` can have.
     #[inline]
-    pub(super) fn admit(&mut self, qualifiers: &Qualifiers, words: Words, keys: Keys, what: &str) {
+    pub(super) fn allow_only(&mut self, qualifiers: &Qualifiers, words: KeywordSet, keys: KeySet, what: &str) {
         for &(word, span) in qualifiers.words.iter().filter(|&&(word, _)| !words.has(word)) {
             self.report.error(span, format!("`{}` cannot qualify {what}", <&str>::from(word)));
         }

@@ -4,13 +4,13 @@ use ir::{Access, Decorations, ImageFormat, ImageKind, ImageType, Scalar, Type, T
 use source::Span;
 
 use super::Parser;
-use super::layout::{Key, Keys};
-use super::qualifier::{Qualifiers, Words};
+use super::layout::{Key, KeySet};
+use super::qualifier::{KeywordSet, Qualifiers};
 use super::specifier::Declarator;
 use crate::builtins::variables::limit;
 use crate::dialect::{Gate, since, with};
 use crate::extensions::Extension::*;
-use crate::keywords::Keyword;
+use crate::keyword::Keyword;
 use crate::limits;
 
 pub(super) const UNIFORM_LOCATIONS: Gate = since(430, 310).or(&[ARB_explicit_uniform_location]);
@@ -27,24 +27,25 @@ impl Parser<'_> {
         let kind = if let Type::Image(image) = base { Some(image.kind) } else { None };
         let is_image = kind == Some(ImageKind::Image);
         let is_subroutine = matches!(base, Type::Subroutine(_));
-        let mut words = Words::PRECISION.with(&[Keyword::Uniform, Keyword::Precise]);
+        let mut words = KeywordSet::PRECISION.with(&[Keyword::Uniform, Keyword::Precise]);
         if is_image {
-            words = words.and(Words::MEMORY);
+            words = words.union(KeywordSet::MEMORY);
         } else if is_subroutine {
             words = words.with(&[Keyword::Subroutine]);
-            self.forbid(!qualifiers.has(Keyword::Subroutine), span, "this must be declared `subroutine uniform`");
+            self.error_if(!qualifiers.has(Keyword::Subroutine), span, "this must be declared `subroutine uniform`");
         }
-        let keys = Keys::NONE
+        let keys = KeySet::NONE
             .with_if(base != Type::AtomicCounter, &[Key::Location])
             .with_if(base.is_opaque(), &[Key::Binding, Key::Set])
             .with_if(base == Type::AtomicCounter, &[Key::Offset])
             .with_if(is_image, &[Key::Format])
             .with_if(kind == Some(ImageKind::SubpassInput), &[Key::InputAttachmentIndex]);
-        self.admit(qualifiers, words, keys, "a uniform of this type");
+        self.allow_only(qualifiers, words, keys, "a uniform of this type");
         if let Some(item) = qualifiers.item(Key::Location) {
             self.require(UNIFORM_LOCATIONS, item.span, "a `location` on a uniform");
             let most = if is_subroutine { limits::SUBROUTINE_LOCATIONS } else { limits::UNIFORM_LOCATIONS };
-            decorations.location = self.value_below(qualifiers, Key::Location, self.types().count(ty, &|_| 1), most);
+            let locations = self.types().count(ty, &|_| 1);
+            decorations.location = self.value_below(qualifiers, Key::Location, locations, most);
             decorations.explicit_location = true;
         }
         decorations.input_attachment_index = qualifiers.value(Key::InputAttachmentIndex);
@@ -75,9 +76,10 @@ impl Parser<'_> {
             ty = element;
         }
         decorations.set = qualifiers.value(Key::Set);
-        decorations.binding = match self.is_vulkan() {
-            true => qualifiers.value(Key::Binding),
-            false => self.value_below(qualifiers, Key::Binding, count, available),
+        decorations.binding = if self.is_vulkan() {
+            qualifiers.value(Key::Binding)
+        } else {
+            self.value_below(qualifiers, Key::Binding, count, available)
         };
     }
 
@@ -104,19 +106,16 @@ impl Parser<'_> {
         let is_one_word = matches!(format, ImageFormat::R32f | ImageFormat::R32i | ImageFormat::R32ui);
         let is_one_way = decorations.access.intersects(Access::READONLY | Access::WRITEONLY);
         let message = "in GLSL ES, an image of this format must be `readonly` or `writeonly`";
-        self.forbid(self.is_es() && !is_one_word && !is_one_way, span, message);
+        self.error_if(self.is_es() && !is_one_word && !is_one_way, span, message);
     }
 
     fn atomic_counter(&mut self, qualifiers: &Qualifiers, ty: TypeId, span: Span, decorations: &mut Decorations) {
-        self.forbid(qualifiers.item(Key::Binding).is_none(), span, "an atomic counter needs a `binding`");
+        self.error_if(qualifiers.item(Key::Binding).is_none(), span, "an atomic counter needs a `binding`");
         self.default_counter_offset(qualifiers);
         let bytes = self.types().count(ty, &|_| 4);
-        let Some(next) =
-            qualifiers.value(Key::Binding).and_then(|binding| self.defaults.counter_offsets.get_mut(&binding))
-        else {
-            return;
-        };
-        decorations.binding = qualifiers.value(Key::Binding);
+        let Some(binding) = qualifiers.value(Key::Binding) else { return };
+        let Some(next) = self.interface.defaults.counter_offsets.get_mut(&binding) else { return };
+        decorations.binding = Some(binding);
         decorations.offset = Some(*next);
         *next = next.saturating_add(bytes);
         let most = limit("gl_MaxAtomicCounterBufferSize");
@@ -130,10 +129,10 @@ impl Parser<'_> {
         let Some(binding) = self.value_below(qualifiers, Key::Binding, 1, limit("gl_MaxAtomicCounterBindings")) else {
             return;
         };
-        let next = self.defaults.counter_offsets.entry(binding).or_default();
+        let next = self.interface.defaults.counter_offsets.entry(binding).or_default();
         if let Some(item) = qualifiers.item(Key::Offset) {
             *next = item.value;
-            self.forbid(item.value % 4 != 0, item.span, "the offset of an atomic counter must be a multiple of 4");
+            self.error_if(item.value % 4 != 0, item.span, "the offset of an atomic counter must be a multiple of 4");
         }
     }
 }

@@ -1,13 +1,15 @@
-//! What each name means, and the default precisions: both follow the nesting of scopes.
+//! What each name means, through the nesting of scopes.
 
-use ir::{Precision, SideTable, TypeId};
+use ir::{SideTable, TypeId};
 use source::Span;
 
 use super::Parser;
 use crate::builtins::{self, variables};
-use crate::keywords;
-use crate::names::{Name, nearest};
-use crate::report::{Reported, did_you_mean};
+use crate::classify;
+use crate::dialect::{Gate, Refusal};
+use crate::hints::{self, did_you_mean, nearest};
+use crate::names::Name;
+use crate::report::Reported;
 use crate::tree::VariableId;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,13 +30,22 @@ struct Entry {
     depth: u32,
 }
 
+/// A declaration in a scope that is still open.
+#[derive(Clone, Copy)]
+struct Declared {
+    name: Name,
+    /// What the name meant before, and will again when the scope ends.
+    hidden: Option<Entry>,
+}
+
 #[derive(Default)]
 pub(super) struct Scopes {
+    /// What each name means now.
     entries: SideTable<Name, Option<Entry>>,
-    /// Each name declared in an open scope, with the meaning that it hides.
-    hidden: Vec<(Name, Option<Entry>)>,
-    pub precisions: Vec<(TypeId, Precision)>,
+    declared: Vec<Declared>,
     depth: u32,
+    /// Names whose absence is no news: skipped text may have declared them, or they have been reported already.
+    poisoned: SideTable<Name, bool>,
 }
 
 impl Scopes {
@@ -52,6 +63,31 @@ impl Scopes {
         self.depth == 0
     }
 
+    /// Opens a scope, and gives what [`Self::close`] needs.
+    fn open(&mut self) -> usize {
+        self.depth += 1;
+        self.declared.len()
+    }
+
+    fn close(&mut self, first_declared: usize) {
+        self.depth -= 1;
+        for Declared { name, hidden } in self.declared.drain(first_declared..).rev() {
+            self.entries[name] = hidden;
+        }
+    }
+
+    /// Gives a name a meaning in the innermost scope. The error is where that scope has given it another.
+    fn declare(&mut self, name: Name, span: Span, symbol: Symbol) -> Result<(), Span> {
+        let hidden = self.entries[name];
+        if let Some(earlier) = hidden.filter(|earlier| earlier.depth == self.depth) {
+            let may_repeat = earlier.symbol == symbol && matches!(symbol, Symbol::Functions | Symbol::Block);
+            return if may_repeat { Ok(()) } else { Err(earlier.span) };
+        }
+        self.declared.push(Declared { name, hidden });
+        self.entries[name] = Some(Entry { symbol, span, depth: self.depth });
+        Ok(())
+    }
+
     /// Enters a built-in at its first mention, wherever that is.
     pub fn add_builtin(&mut self, name: Name, symbol: Symbol) {
         self.entries[name] = Some(Entry { symbol, span: Span::default(), depth: 0 });
@@ -59,46 +95,47 @@ impl Scopes {
 
     /// The variables of the innermost scope, last first.
     pub fn own_variables(&self) -> impl Iterator<Item = VariableId> {
-        let own = self.hidden.iter().rev().map_while(|&(name, hidden)| {
-            self.own(name).filter(|_| hidden.is_none_or(|entry| entry.depth < self.depth))
+        let own = self.declared.iter().rev().map_while(|declared| {
+            let is_from_this_scope = declared.hidden.is_none_or(|entry| entry.depth < self.depth);
+            if is_from_this_scope { self.own(declared.name) } else { None }
         });
         own.filter_map(|symbol| if let Symbol::Variable(variable) = symbol { Some(variable) } else { None })
+    }
+
+    fn names(&self) -> impl Iterator<Item = Name> {
+        self.declared.iter().map(|declared| declared.name)
+    }
+
+    pub fn poison(&mut self, name: Name) {
+        self.poisoned[name] = true;
+    }
+
+    pub fn is_poisoned(&self, name: Name) -> bool {
+        self.poisoned[name]
     }
 }
 
 impl Parser<'_> {
+    /// Runs `inside` in a new scope.
     #[inline]
     pub(super) fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let names = self.scopes.hidden.len();
-        let precisions = self.scopes.precisions.len();
-        self.scopes.depth += 1;
+        let first_declared = self.scopes.open();
+        let first_precision = self.precisions.open_scope();
         let result = inside(self);
-        let scopes = &mut self.scopes;
-        scopes.depth -= 1;
-        scopes.precisions.truncate(precisions);
-        scopes.hidden.drain(names..).rev().for_each(|(name, entry)| scopes.entries[name] = entry);
+        self.precisions.close_scope(first_precision);
+        self.scopes.close(first_declared);
         result
     }
 
     pub(super) fn declare(&mut self, name: Name, span: Span, symbol: Symbol) {
         self.check_name(name, span);
-        let depth = self.scopes.depth;
-        let old = self.scopes.entries[name];
-        match old {
-            Some(old) if old.depth == depth => {
-                if old.symbol != symbol || !matches!(symbol, Symbol::Functions | Symbol::Block) {
-                    self.report.conflict(span, format!("`{}` is already declared", &self.names[name]), old.span);
-                }
-            }
-            _ => {
-                self.scopes.hidden.push((name, old));
-                self.scopes.entries[name] = Some(Entry { symbol, span, depth });
-            }
+        if let Err(earlier) = self.scopes.declare(name, span, symbol) {
+            self.report.conflict(span, format!("`{}` is already declared", &self.names[name]), earlier);
         }
     }
 
     pub(super) fn check_name(&mut self, name: Name, span: Span) {
-        self.forbid(self.names[name].starts_with("gl_"), span, "names that start with `gl_` are reserved");
+        self.error_if(self.names[name].starts_with("gl_"), span, "names that start with `gl_` are reserved");
     }
 
     #[inline]
@@ -109,30 +146,46 @@ impl Parser<'_> {
     /// Reports a name that means nothing here, where a `what` should stand.
     #[cold]
     pub(super) fn undeclared(&mut self, name: Name, span: Span, what: &str) -> Reported {
-        if std::mem::replace(&mut self.doubtful[name], true) {
+        if self.scopes.is_poisoned(name) {
             return Reported;
         }
-        let text = self.names[name].to_owned();
-        let variable_gates = variables::gates(&text);
-        let gates = builtins::rows_named(&text).into_iter().map(|row| row.gate()).chain(variable_gates);
-        let gates: Vec<_> = gates.chain(keywords::gate_of(&text)).collect();
-        if !gates.iter().any(|&gate| self.allows(gate))
-            && let Some(&gate) = gates.iter().find(|gate| gate.has_stage(self.dialect.stage)).or(gates.first())
+        self.scopes.poison(name);
+
+        let text = &self.names[name];
+        let Some(gate) = self.closed_gate(text) else {
+            let hint = self.likely_meant(text).map(did_you_mean);
+            return self.report.error_with_hint(span, format!("there is no {what} called `{text}`"), hint);
+        };
+        let Refusal { reason, mut hint } = self.dialect.refusal(gate);
+        if self.reaches(130, 300)
+            && gate.has_stage(self.dialect.stage)
+            && let Some(successor) = hints::successor(text)
         {
-            let (refusal, hint) = self.dialect.refusal(gate);
-            let hint = keywords::successor(&text)
-                .filter(|_| self.reaches(130, 300) && gate.has_stage(self.dialect.stage))
-                .map(String::from)
-                .or(hint);
-            return self.report.error_with_hint(span, format!("`{text}` {refusal}"), hint);
+            hint = Some(successor.into());
         }
-        let declared = self.scopes.hidden.iter().map(|&(name, _)| name).chain(self.functions.keys().copied());
-        let candidates = declared
-            .map(|name| &self.names[name])
-            .chain(builtins::function_names(&self.dialect).map(|name| -> &str { name }))
-            .chain(variables::names(&self.dialect).map(|name| -> &str { name }))
-            .chain(keywords::COMMON_WORDS.split(' '));
-        let hint = keywords::translation(&text).or_else(|| nearest(&text, candidates)).map(did_you_mean);
-        self.report.error_with_hint(span, format!("there is no {what} called `{text}`"), hint)
+        self.report.error_with_hint(span, format!("`{text}` {reason}"), hint)
+    }
+
+    /// If a word is built into other dialects and not this one, the gate that is nearest to this stage.
+    fn closed_gate(&self, word: &str) -> Option<Gate> {
+        let mut gates: Vec<_> = builtins::rows_named(word).into_iter().map(|row| row.gate()).collect();
+        gates.extend(variables::gates(word));
+        gates.extend(classify::gate_of(word));
+        if gates.iter().any(|&gate| self.allows(gate)) {
+            return None;
+        }
+        gates.iter().find(|gate| gate.has_stage(self.dialect.stage)).or(gates.first()).copied()
+    }
+
+    fn likely_meant(&self, word: &str) -> Option<&str> {
+        if let Some(translation) = hints::translation(word) {
+            return Some(translation);
+        }
+        let mut candidates: Vec<&str> = hints::COMMON_WORDS.split(' ').collect();
+        candidates.extend(self.scopes.names().chain(self.functions.names()).map(|name| &self.names[name]));
+        for builtin in builtins::function_names(&self.dialect).chain(variables::names(&self.dialect)) {
+            candidates.push(builtin);
+        }
+        nearest(word, candidates)
     }
 }

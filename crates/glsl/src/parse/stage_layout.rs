@@ -1,95 +1,55 @@
 //! Declarations that are only qualifiers, such as `layout(triangles) in;`, and the arrays over vertices that they
 //! give a size.
 
-use ir::{Decorations, Mode, Packing, Primitive, ShaderInfo, SideTable, Stage, StructId, Type, TypeId};
-use rustc_hash::FxHashMap;
+use std::ops::RangeInclusive;
+
+use ir::{Decorations, Mode, Primitive, ShaderInfo, Stage, Type, TypeId};
 use source::Span;
 
 use super::Parser;
-use super::layout::{Key, Keys, LayoutItem};
-use super::qualifier::{Qualifiers, Words};
+use super::layout::{Key, KeySet, LayoutItem};
+use super::qualifier::{KeywordSet, Qualifiers};
 use super::specifier::Declarator;
 use crate::builtins::variables::limit;
-use crate::keywords::Keyword;
+use crate::keyword::Keyword;
 use crate::limits;
 use crate::report::Result;
-use crate::tree::{Facts, Variable};
+use crate::tree::{VarFlags, Variable};
 
-/// What later declarations inherit.
-#[derive(Default)]
-pub(super) struct Defaults {
-    pub uniform: BlockDefaults,
-    pub buffer: BlockDefaults,
-    pub stream: Option<u32>,
-    pub xfb_buffer: Option<u32>,
-    /// By binding.
-    pub counter_offsets: FxHashMap<u32, u32>,
-    /// What `buffer_reference_align` says of each referenced block that has one.
-    pub reference_aligns: SideTable<StructId, Option<u32>>,
-    /// The size of the first array over vertices that stated one.
-    vertices: Option<u32>,
-}
+/// The property of the stage that a layout qualifier sets.
+type Property<T> = fn(&mut ShaderInfo) -> &mut Option<T>;
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct BlockDefaults {
-    pub packing: Option<Packing>,
-    pub row_major: bool,
-}
-
-/// The length of a stage's arrays over vertices, if its layout has settled it.
-pub fn vertex_count(stage: Stage, mode: Mode, info: &ShaderInfo) -> Option<u32> {
-    match (stage, mode) {
-        (Stage::Geometry, _) => info.input_primitive.map(|primitive| match primitive {
-            Primitive::Lines => 2,
-            Primitive::Triangles => 3,
-            Primitive::LinesAdjacency => 4,
-            Primitive::TrianglesAdjacency => 6,
-            _ => 1,
-        }),
-        (_, Mode::Out) => info.output_vertices,
-        _ => Some(limit("gl_MaxPatchVertices")),
-    }
-}
-
-const SIZES: [(Key, Key); 3] = [(Key::SizeX, Key::SizeXId), (Key::SizeY, Key::SizeYId), (Key::SizeZ, Key::SizeZId)];
+#[rustfmt::skip]
+const INPUT_KEYS: KeySet = KeySet::of(&[
+    Key::Primitive, Key::Spacing, Key::Winding, Key::PointMode, Key::Invocations, Key::Views, Key::EarlyFragmentTests,
+    Key::SizeX, Key::SizeY, Key::SizeZ, Key::SizeXId, Key::SizeYId, Key::SizeZId,
+]);
 
 impl Parser<'_> {
     pub(super) fn default_declaration(&mut self, qualifiers: &Qualifiers, start: Span) -> Result<()> {
         use Key::*;
-        let span = self.since(start);
+        let span = self.cursor.since(start);
         let keys = match qualifiers.storage() {
             _ if !self.scopes.is_global() => return self.fail(span, "a default layout must be declared globally"),
-            Some(Keyword::Uniform | Keyword::Buffer) => Keys::of(&[Packing, MatrixOrder]),
-            Some(Keyword::In) => {
-                Keys::of(&[Primitive, Spacing, Winding, PointMode, Invocations, Views, EarlyFragmentTests])
-                    .with_if(true, &[SizeX, SizeY, SizeZ, SizeXId, SizeYId, SizeZId])
-            }
-            Some(Keyword::Out) => Keys::of(&[Vertices, MaxVertices, Stream, XfbBuffer, XfbStride])
+            Some(Keyword::Uniform | Keyword::Buffer) => KeySet::of(&[Packing, MatrixOrder]),
+            Some(Keyword::In) => INPUT_KEYS,
+            Some(Keyword::Out) => KeySet::of(&[Vertices, MaxVertices, Stream, XfbBuffer, XfbStride])
                 .with_if(self.dialect.stage == Stage::Geometry, &[Primitive]),
             _ => return Err(self.expected("a type")),
         };
-        self.admit(qualifiers, Words::STORAGE, keys, "a declaration without a type");
+        self.allow_only(qualifiers, KeywordSet::STORAGE, keys, "a declaration without a type");
         match qualifiers.storage() {
             Some(Keyword::In) => self.input_layout(qualifiers, span),
             Some(Keyword::Out) => self.output_layout(qualifiers, span),
-            storage => {
-                let mode = if storage == Some(Keyword::Buffer) { Mode::Ssbo } else { Mode::Ubo };
-                let defaults = self.block_defaults(qualifiers, mode);
-                *if mode == Mode::Ssbo { &mut self.defaults.buffer } else { &mut self.defaults.uniform } = defaults;
-            }
+            Some(Keyword::Buffer) => self.interface.defaults.buffer = self.block_defaults(qualifiers, Mode::Ssbo),
+            _ => self.interface.defaults.uniform = self.block_defaults(qualifiers, Mode::Ubo),
         }
         self.end_statement()
     }
 
     /// Records a property of the stage, which may be declared again only with the same value.
-    fn settle<T: PartialEq>(
-        &mut self,
-        item: Option<LayoutItem>,
-        value: Option<T>,
-        field: fn(&mut ShaderInfo) -> &mut Option<T>,
-    ) {
-        let (Some(item), Some(value)) = (item, value) else { return };
-        match field(&mut self.info) {
+    fn settle<T: PartialEq>(&mut self, item: LayoutItem, value: T, field: Property<T>) {
+        match field(&mut self.interface.info) {
             Some(earlier) if *earlier != value => {
                 self.report.error(item.span, format!("`{}` contradicts an earlier layout", &self.names[item.name]));
             }
@@ -97,29 +57,21 @@ impl Parser<'_> {
         }
     }
 
-    fn settle_word<T: PartialEq + std::str::FromStr>(
-        &mut self,
-        qualifiers: &Qualifiers,
-        key: Key,
-        field: fn(&mut ShaderInfo) -> &mut Option<T>,
-    ) {
+    fn settle_word<T: PartialEq + std::str::FromStr>(&mut self, qualifiers: &Qualifiers, key: Key, field: Property<T>) {
         for &item in qualifiers.layout.iter().filter(|item| item.key == key) {
-            self.settle(Some(item), self.names[item.name].parse().ok(), field);
+            if let Ok(value) = self.names[item.name].parse() {
+                self.settle(item, value, field);
+            }
         }
     }
 
-    fn settle_count(
-        &mut self,
-        qualifiers: &Qualifiers,
-        key: Key,
-        [least, most]: [u32; 2],
-        field: fn(&mut ShaderInfo) -> &mut Option<u32>,
-    ) {
+    fn settle_count(&mut self, qualifiers: &Qualifiers, key: Key, range: RangeInclusive<u32>, field: Property<u32>) {
         let Some(item) = qualifiers.item(key) else { return };
-        if (least..=most).contains(&item.value) {
-            self.settle(Some(item), Some(item.value), field);
+        if range.contains(&item.value) {
+            self.settle(item, item.value, field);
         } else {
-            self.report.error(item.span, format!("`{}` must be from {least} to {most}", &self.names[item.name]));
+            let message = format!("`{}` must be from {} to {}", &self.names[item.name], range.start(), range.end());
+            self.report.error(item.span, message);
         }
     }
 
@@ -128,14 +80,14 @@ impl Parser<'_> {
             self.layout_word(qualifiers, Key::Primitive),
             Some(Primitive::LineStrip | Primitive::TriangleStrip)
         );
-        self.forbid(is_strip, span, "a strip can only be the output of a geometry shader");
+        self.error_if(is_strip, span, "a strip can only be the output of a geometry shader");
         self.settle_word(qualifiers, Key::Primitive, |info| &mut info.input_primitive);
         self.settle_word(qualifiers, Key::Spacing, |info| &mut info.spacing);
         self.settle_word(qualifiers, Key::Winding, |info| &mut info.winding);
-        self.settle_count(qualifiers, Key::Invocations, [1, limits::INVOCATIONS], |info| &mut info.invocations);
-        self.settle_count(qualifiers, Key::Views, [1, limits::VIEWS], |info| &mut info.views);
-        self.info.point_mode |= qualifiers.item(Key::PointMode).is_some();
-        self.info.early_fragment_tests |= qualifiers.item(Key::EarlyFragmentTests).is_some();
+        self.settle_count(qualifiers, Key::Invocations, 1..=limits::INVOCATIONS, |info| &mut info.invocations);
+        self.settle_count(qualifiers, Key::Views, 1..=limits::VIEWS, |info| &mut info.views);
+        self.interface.info.point_mode |= qualifiers.item(Key::PointMode).is_some();
+        self.interface.info.early_fragment_tests |= qualifiers.item(Key::EarlyFragmentTests).is_some();
         match self.dialect.stage {
             Stage::Geometry => self.size_vertex_arrays(Mode::In, span),
             Stage::Compute => self.workgroup_size(qualifiers, span),
@@ -144,38 +96,48 @@ impl Parser<'_> {
     }
 
     fn workgroup_size(&mut self, qualifiers: &Qualifiers, span: Span) {
-        let declared = SIZES.map(|(size, id)| {
-            let special = qualifiers.item(id).and_then(|item| self.specialize(item.value, TypeId::UINT, item.span));
-            special.map(|bits| bits as u32).or(qualifiers.value(size))
-        });
-        let info = &mut self.info;
-        let earlier = [info.local_size_x, info.local_size_y, info.local_size_z];
-        // Vulkan GLSL gathers the sizes from several declarations; in OpenGL's, each one states all three.
-        let size = match info.vulkan {
-            true => [0, 1, 2].map(|axis| declared[axis].or(earlier[axis]).unwrap_or(1)),
-            false => declared.map(|size| size.unwrap_or(1)),
-        };
-        let differs = !info.vulkan && earlier[0].is_some() && info.local_size() != size;
-        [info.local_size_x, info.local_size_y, info.local_size_z] = size.map(Some);
-        self.forbid(differs, span, "this workgroup size contradicts an earlier one");
-        if !(1..=limits::WORKGROUP).contains(&size.into_iter().fold(1, u32::saturating_mul)) {
+        let x = self.workgroup_side(qualifiers, Key::SizeX, Key::SizeXId, self.interface.info.local_size_x);
+        let y = self.workgroup_side(qualifiers, Key::SizeY, Key::SizeYId, self.interface.info.local_size_y);
+        let z = self.workgroup_side(qualifiers, Key::SizeZ, Key::SizeZId, self.interface.info.local_size_z);
+
+        let info = &mut self.interface.info;
+        let differs = !info.vulkan && info.local_size_x.is_some() && info.local_size() != [x, y, z];
+        info.local_size_x = Some(x);
+        info.local_size_y = Some(y);
+        info.local_size_z = Some(z);
+        self.error_if(differs, span, "this workgroup size contradicts an earlier one");
+
+        let invocations = x.saturating_mul(y).saturating_mul(z);
+        if !(1..=limits::WORKGROUP).contains(&invocations) {
             self.report.error(span, format!("a workgroup must have from 1 to {} invocations", limits::WORKGROUP));
         }
+    }
+
+    /// One side of the workgroup, which the qualifier `size` gives or the specialisation constant `id` overrides.
+    fn workgroup_side(&mut self, qualifiers: &Qualifiers, size: Key, id: Key, earlier: Option<u32>) -> u32 {
+        if let Some(item) = qualifiers.item(id)
+            && let Some(bits) = self.specialize(item.value, TypeId::UINT, item.span)
+        {
+            return bits as u32;
+        }
+        // Vulkan GLSL gathers the sizes from several declarations; in OpenGL's, each one states all three.
+        let inherited = if self.is_vulkan() { earlier } else { None };
+        qualifiers.value(size).or(inherited).unwrap_or(1)
     }
 
     fn output_layout(&mut self, qualifiers: &Qualifiers, span: Span) {
         let primitive = self.layout_word(qualifiers, Key::Primitive);
         let is_output =
             matches!(primitive, None | Some(Primitive::Points | Primitive::LineStrip | Primitive::TriangleStrip));
-        self.forbid(!is_output, span, "a geometry shader writes `points`, a `line_strip` or a `triangle_strip`");
+        self.error_if(!is_output, span, "a geometry shader writes `points`, a `line_strip` or a `triangle_strip`");
         self.settle_word(qualifiers, Key::Primitive, |info| &mut info.output_primitive);
         let vertices = limit("gl_MaxGeometryOutputVertices");
         let patch = limit("gl_MaxPatchVertices");
-        self.settle_count(qualifiers, Key::MaxVertices, [0, vertices], |info| &mut info.output_vertices);
-        self.settle_count(qualifiers, Key::Vertices, [1, patch], |info| &mut info.output_vertices);
-        self.defaults.stream = self.stream(qualifiers).or(self.defaults.stream);
-        self.defaults.xfb_buffer = self.xfb_buffer(qualifiers).or(self.defaults.xfb_buffer);
-        self.xfb_stride(qualifiers, self.defaults.xfb_buffer.unwrap_or(0));
+        self.settle_count(qualifiers, Key::MaxVertices, 0..=vertices, |info| &mut info.output_vertices);
+        self.settle_count(qualifiers, Key::Vertices, 1..=patch, |info| &mut info.output_vertices);
+        self.interface.defaults.stream = self.stream(qualifiers).or(self.interface.defaults.stream);
+        self.interface.defaults.xfb_buffer = self.xfb_buffer(qualifiers).or(self.interface.defaults.xfb_buffer);
+        self.xfb_stride(qualifiers, self.interface.defaults.xfb_buffer.unwrap_or(0));
         if self.dialect.stage == Stage::TessControl {
             self.size_vertex_arrays(Mode::Out, span);
         }
@@ -183,17 +145,17 @@ impl Parser<'_> {
 
     /// Applies a layout to the arrays over vertices that were declared before it.
     fn size_vertex_arrays(&mut self, mode: Mode, span: Span) {
-        let Some(count) = vertex_count(self.dialect.stage, mode, &self.info) else { return };
-        for id in self.own_variables() {
-            let Variable { ty, name, facts, mode: own, ref decorations, .. } = self.tree.variables[id];
-            let (Type::Array { element, length }, true) = (self.types()[ty], own == mode && decorations.per_vertex)
-            else {
+        let Some(count) = self.interface.vertex_count(mode) else { return };
+        for id in self.interface.variables(self.tree) {
+            let Variable { ty, name, flags, mode: own, ref decorations, .. } = self.tree.variables[id];
+            if own != mode || !decorations.per_vertex {
                 continue;
-            };
+            }
+            let Type::Array { element, length } = self.types()[ty] else { continue };
             let sized = self.shader.types.array(element, count);
             match length {
                 // What such a member has been indexed with concerns its inner array.
-                _ if facts.contains(Facts::VERTEX_MEMBER) => self.tree.variables[id].ty = sized,
+                _ if flags.contains(VarFlags::VERTEX_MEMBER) => self.tree.variables[id].ty = sized,
                 0 => self.resize(id, sized, span),
                 _ if length == count => {}
                 _ => {
@@ -204,10 +166,6 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn has_vertex_arrays(&self, mode: Mode) -> bool {
-        matches!((self.dialect.stage, mode), (Stage::TessControl, _) | (Stage::TessEval | Stage::Geometry, Mode::In))
-    }
-
     /// Checks and sizes the array over vertices, if this input or output must be one. Gives the type of one vertex.
     pub(super) fn vertex_array(
         &mut self,
@@ -215,7 +173,7 @@ impl Parser<'_> {
         mode: Mode,
         decorations: &mut Decorations,
     ) -> TypeId {
-        if !self.has_vertex_arrays(mode) || decorations.patch {
+        if !self.interface.has_vertex_arrays(mode) || decorations.patch {
             return declarator.ty;
         }
         let Type::Array { element, length } = self.types()[declarator.ty] else {
@@ -223,14 +181,14 @@ impl Parser<'_> {
             return declarator.ty;
         };
         decorations.per_vertex = true;
-        let known = vertex_count(self.dialect.stage, mode, &self.info);
         if length == 0 {
-            declarator.ty = self.shader.types.array(element, known.unwrap_or(0));
-        } else if let count = known.unwrap_or_else(|| *self.defaults.vertices.get_or_insert(length))
-            && count != length
-        {
-            self.report
-                .error(declarator.span, format!("this array has {length} elements, but there are {count} vertices"));
+            declarator.ty = self.shader.types.array(element, self.interface.vertex_count(mode).unwrap_or(0));
+            return element;
+        }
+        let count = self.interface.required_vertices(mode, length);
+        if count != length {
+            let message = format!("this array has {length} elements, but there are {count} vertices");
+            self.report.error(declarator.span, message);
         }
         element
     }

@@ -4,42 +4,31 @@ use ir::{Builtin, Decorations, Interpolation, LayoutRules, Mode, Packing, Scalar
 use source::Span;
 
 use super::Parser;
-use super::layout::{Key, Keys};
-use super::qualifier::{Qualifiers, Words};
+use super::layout::{Key, KeySet};
+use super::qualifier::{KeywordSet, Qualifiers};
 use super::specifier::Declarator;
 use crate::dialect::{Gate, NEVER, since};
 use crate::extensions::Extension::*;
 use crate::features::V130;
-use crate::keywords::Keyword;
+use crate::keyword::Keyword;
 use crate::limits;
-use crate::tree::Facts;
+use crate::tree::VarFlags;
 
 const ATTRIBUTE_LOCATIONS: Gate = since(330, 300).or(&[ARB_explicit_attrib_location]);
 const VARYING_LOCATIONS: Gate = since(410, 310).or(&[ARB_separate_shader_objects, ARB_enhanced_layouts]);
 pub(super) const XFB_KEYS: [Key; 4] = [Key::XfbBuffer, Key::XfbOffset, Key::XfbStride, Key::Stream];
 
 impl Parser<'_> {
-    /// Whether this is where the pipeline starts or ends, so that no other stage is on the far side.
-    pub(super) fn is_pipeline_end(&self, mode: Mode) -> bool {
-        matches!((self.dialect.stage, mode), (Stage::Vertex, Mode::In) | (Stage::Fragment, Mode::Out))
-    }
-
-    pub(super) fn describe_interface(&self, mode: Mode) -> &'static str {
-        match (self.dialect.stage, mode) {
-            (Stage::Vertex, Mode::In) => "a vertex input",
-            (Stage::Fragment, Mode::Out) => "a fragment output",
-            (_, Mode::In) => "this input",
-            _ => "this output",
-        }
-    }
-
     /// The keywords that an input or output can have.
-    pub(super) fn varying_words(&self, mode: Mode) -> Words {
-        let words =
-            Words::STORAGE.and(Words::PRECISION).with(&[Keyword::Invariant, Keyword::Precise, Keyword::NonUniform]);
-        let between_stages = words.and(Words::INTERPOLATION).with(&[Keyword::Centroid, Keyword::Sample]);
+    pub(super) fn varying_words(&self, mode: Mode) -> KeywordSet {
+        let words = KeywordSet::STORAGE.union(KeywordSet::PRECISION).with(&[
+            Keyword::Invariant,
+            Keyword::Precise,
+            Keyword::NonUniform,
+        ]);
+        let between_stages = words.union(KeywordSet::INTERPOLATION).with(&[Keyword::Centroid, Keyword::Sample]);
         match (self.dialect.stage, mode) {
-            _ if self.is_pipeline_end(mode) => words,
+            _ if self.interface.is_pipeline_end(mode) => words,
             (Stage::TessControl, Mode::Out) | (Stage::TessEval, Mode::In) => between_stages.with(&[Keyword::Patch]),
             _ => between_stages,
         }
@@ -54,30 +43,27 @@ impl Parser<'_> {
     ) {
         let span = declarator.span;
         let is_output = mode == Mode::Out;
-        let keys = Keys::of(&[Key::Location, Key::Component])
+        let keys = KeySet::of(&[Key::Location, Key::Component])
             .with_if(is_output, &XFB_KEYS)
-            .with_if(is_output && self.is_pipeline_end(mode), &[Key::Index]);
-        self.admit(qualifiers, self.varying_words(mode), keys, self.describe_interface(mode));
-        let is_mixed = qualifiers.has(Keyword::Varying) && qualifiers.one_of(Words::INTERPOLATION).is_some();
-        self.forbid(is_mixed, span, "an interpolation qualifier goes with `in` or `out`, not `varying`");
+            .with_if(is_output && self.interface.is_pipeline_end(mode), &[Key::Index]);
+        self.allow_only(qualifiers, self.varying_words(mode), keys, self.interface.describe(mode));
+        let is_mixed = qualifiers.has(Keyword::Varying) && qualifiers.one_of(KeywordSet::INTERPOLATION).is_some();
+        self.error_if(is_mixed, span, "an interpolation qualifier goes with `in` or `out`, not `varying`");
         let is_old = qualifiers.has(Keyword::Attribute) || qualifiers.has(Keyword::Varying);
-        self.forbid(
-            is_old && !qualifiers.layout.is_empty(),
-            span,
-            "a `layout` goes with `in` or `out`, not `attribute` or `varying`",
-        );
+        let message = "a `layout` goes with `in` or `out`, not `attribute` or `varying`";
+        self.error_if(is_old && !qualifiers.layout.is_empty(), span, message);
         self.interpolation(qualifiers, mode, span, decorations);
         decorations.framebuffer_fetch = qualifiers.has(Keyword::InOut);
         let ty = self.vertex_array(declarator, mode, decorations);
-        self.forbid(self.is_es() && self.is_unsized(ty), span, "this array needs a size");
+        self.error_if(self.is_es() && self.is_unsized(ty), span, "this array needs a size");
         self.check_varying_type(ty, mode, decorations, span);
-        if self.is_es() && !self.is_pipeline_end(mode) {
+        if self.is_es() && !self.interface.is_pipeline_end(mode) {
             self.check_es_varying_type(ty, span);
         }
         self.location(qualifiers, mode, decorations);
         self.check_component(qualifiers, ty, decorations.explicit_location);
         if let Some(item) = qualifiers.item(Key::Index) {
-            self.forbid(!decorations.explicit_location, item.span, "`index` needs a `location`");
+            self.error_if(!decorations.explicit_location, item.span, "`index` needs a `location`");
             decorations.index = self.value_below(qualifiers, Key::Index, 1, 2);
         }
         if is_output {
@@ -93,7 +79,7 @@ impl Parser<'_> {
         span: Span,
         decorations: &mut Decorations,
     ) {
-        let declared = qualifiers.one_of(Words::INTERPOLATION).map(|word| match word {
+        let declared = qualifiers.one_of(KeywordSet::INTERPOLATION).map(|word| match word {
             Keyword::Flat => Interpolation::Flat,
             Keyword::Smooth => Interpolation::Smooth,
             _ => Interpolation::NoPerspective,
@@ -109,16 +95,16 @@ impl Parser<'_> {
     }
 
     pub(super) fn is_invariant_by_pragma(&self, mode: Mode) -> bool {
-        self.all_invariant && mode == Mode::Out && self.dialect.stage != Stage::Fragment
+        self.directives.all_invariant && mode == Mode::Out && self.dialect.stage != Stage::Fragment
     }
 
     pub(super) fn check_invariant(&mut self, mode: Mode, span: Span) {
         let may_be = match mode {
             Mode::Out => self.dialect.stage != Stage::Fragment || self.reaches(130, 100),
-            Mode::In => !self.is_pipeline_end(mode) && !self.reaches(NEVER, 300),
+            Mode::In => !self.interface.is_pipeline_end(mode) && !self.reaches(NEVER, 300),
             _ => false,
         };
-        self.forbid(!may_be, span, "only what one stage passes to the next can be `invariant`");
+        self.error_if(!may_be, span, "only what one stage passes to the next can be `invariant`");
     }
 
     pub(super) fn check_varying_type(&mut self, ty: TypeId, mode: Mode, decorations: &Decorations, span: Span) {
@@ -139,7 +125,7 @@ impl Parser<'_> {
             _ => false,
         };
         if has_bool || is_unfit {
-            let what = self.describe_interface(mode);
+            let what = self.interface.describe(mode);
             let name = self.type_name(ty);
             self.report.error(span, format!("{what} cannot have the type `{name}`"));
             return;
@@ -162,11 +148,8 @@ impl Parser<'_> {
         let needs_flat =
             (has_integer || has_double) && ((stage, mode) == (Stage::Fragment, Mode::In) || is_es_300_output);
         let is_flat = decorations.interpolation == Some(Interpolation::Flat);
-        self.forbid(
-            needs_flat && !is_flat,
-            span,
-            "integers and doubles cannot be interpolated, so this must be `flat`",
-        );
+        let message = "integers and doubles cannot be interpolated, so this must be `flat`";
+        self.error_if(needs_flat && !is_flat, span, message);
     }
 
     /// GLSL ES 3.20 sections 4.3.4 and 4.3.6.
@@ -176,15 +159,15 @@ impl Parser<'_> {
             Type::Array { element, .. } => is_aggregate(element),
             _ => self.types().fields(ty).iter().any(|field| is_aggregate(field.ty)),
         };
-        self.forbid(nests, span, "in GLSL ES, an input or output cannot nest arrays and structs");
+        self.error_if(nests, span, "in GLSL ES, an input or output cannot nest arrays and structs");
     }
 
     pub(super) fn location(&mut self, qualifiers: &Qualifiers, mode: Mode, decorations: &mut Decorations) {
         decorations.component = qualifiers.value(Key::Component);
         let Some(item) = qualifiers.item(Key::Location) else { return };
-        let gate = if self.is_pipeline_end(mode) { ATTRIBUTE_LOCATIONS } else { VARYING_LOCATIONS };
+        let gate = if self.interface.is_pipeline_end(mode) { ATTRIBUTE_LOCATIONS } else { VARYING_LOCATIONS };
         if !self.is_vulkan() {
-            self.require(gate, item.span, format_args!("a `location` on {}", self.describe_interface(mode)));
+            self.require(gate, item.span, format_args!("a `location` on {}", self.interface.describe(mode)));
         }
         decorations.location = Some(item.value);
         decorations.explicit_location = true;
@@ -214,15 +197,11 @@ impl Parser<'_> {
         block: Option<&Decorations>,
         decorations: &mut Decorations,
     ) {
-        let (stream, buffer) =
-            block.map_or((self.defaults.stream, self.defaults.xfb_buffer), |block| (block.stream, block.xfb_buffer));
-        for (key, inherited) in [(Key::Stream, stream), (Key::XfbBuffer, buffer)] {
-            if let Some(item) =
-                qualifiers.item(key).filter(|item| block.is_some() && item.value != inherited.unwrap_or(0))
-            {
-                self.report
-                    .error(item.span, format!("a member must have the `{}` of its block", &self.names[item.name]));
-            }
+        let stream = block.map_or(self.interface.defaults.stream, |block| block.stream);
+        let buffer = block.map_or(self.interface.defaults.xfb_buffer, |block| block.xfb_buffer);
+        if block.is_some() {
+            self.check_as_in_block(qualifiers, Key::Stream, stream);
+            self.check_as_in_block(qualifiers, Key::XfbBuffer, buffer);
         }
         decorations.stream = self.stream(qualifiers).or(stream);
         let own_buffer = self.xfb_buffer(qualifiers);
@@ -235,13 +214,21 @@ impl Parser<'_> {
         decorations.explicit_xfb_offset = offset.is_some();
         if let Some(item) = offset {
             decorations.xfb_buffer.get_or_insert(0);
-            self.info.has_xfb_qualifiers = true;
+            self.interface.info.has_xfb_qualifiers = true;
             self.check_xfb_offset(ty, item.value, item.span);
         }
     }
 
+    fn check_as_in_block(&mut self, qualifiers: &Qualifiers, key: Key, inherited: Option<u32>) {
+        if let Some(item) = qualifiers.item(key)
+            && item.value != inherited.unwrap_or(0)
+        {
+            self.report.error(item.span, format!("a member must have the `{}` of its block", &self.names[item.name]));
+        }
+    }
+
     pub(super) fn check_xfb_offset(&mut self, ty: TypeId, offset: u32, span: Span) {
-        self.forbid(self.is_unsized(ty), span, "an array needs a size before it can be captured");
+        self.error_if(self.is_unsized(ty), span, "an array needs a size before it can be captured");
         let bytes = self.types().extent(ty, LayoutRules::new(Packing::Scalar)).align;
         if !offset.is_multiple_of(bytes) {
             self.report.error(span, format!("this must be a multiple of {bytes}, the size of the widest component"));
@@ -253,15 +240,15 @@ impl Parser<'_> {
     }
 
     pub(super) fn xfb_buffer(&mut self, qualifiers: &Qualifiers) -> Option<u32> {
-        let buffer = self.value_below(qualifiers, Key::XfbBuffer, 1, self.info.xfb_strides.len() as u32);
-        self.info.has_xfb_qualifiers |= buffer.is_some();
+        let buffer = self.value_below(qualifiers, Key::XfbBuffer, 1, self.interface.info.xfb_strides.len() as u32);
+        self.interface.info.has_xfb_qualifiers |= buffer.is_some();
         buffer
     }
 
     pub(super) fn xfb_stride(&mut self, qualifiers: &Qualifiers, buffer: u32) -> Option<u32> {
         let item = qualifiers.item(Key::XfbStride)?;
-        self.info.has_xfb_qualifiers = true;
-        let stride = *self.info.xfb_strides[buffer as usize].get_or_insert(item.value);
+        self.interface.info.has_xfb_qualifiers = true;
+        let stride = *self.interface.info.xfb_strides[buffer as usize].get_or_insert(item.value);
         if stride != item.value {
             self.report.error(item.span, format!("buffer {buffer} already has the stride {stride}"));
         }
@@ -273,10 +260,10 @@ impl Parser<'_> {
         if self.dialect.stage != Stage::Fragment {
             return;
         }
-        let variables = self.own_variables().map(|id| &self.tree.variables[id]);
+        let variables = self.interface.variables(self.tree).map(|id| &self.tree.variables[id]);
         let mut written = variables.filter(|variable| {
             let is_color = matches!(variable.decorations.builtin, None | Some(Builtin::FragColor | Builtin::FragData));
-            variable.mode == Mode::Out && is_color && variable.facts.contains(Facts::WRITTEN)
+            variable.mode == Mode::Out && is_color && variable.flags.contains(VarFlags::WRITTEN)
         });
         let Some(first) = written.next() else { return };
         if let Some(other) = written.find(|other| other.decorations.builtin != first.decorations.builtin) {

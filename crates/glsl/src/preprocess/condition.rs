@@ -34,28 +34,30 @@ impl Preprocessor<'_> {
         tokens.clear();
         loop {
             let token = self.expanded()?;
-            tokens.push(match token.kind {
+            match token.kind {
                 Kind::End => break,
-                Kind::Identifier(Names::DEFINED) => Token { kind: self.defined(token.span)?, ..token },
-                _ => token,
-            });
+                Kind::Identifier(Names::DEFINED) => tokens.push(Token { kind: self.defined(token.span)?, ..token }),
+                _ => tokens.push(token),
+            }
         }
         tokens.reverse();
         Ok(Line { tokens, directive })
     }
 
+    /// Reads the operand of the `defined` at `span`, and gives the number that replaces both.
     fn defined(&mut self, span: Span) -> Result<Kind> {
-        let first = self.unexpanded()?;
-        let operand = if first.is(Punct::LeftParen) { self.unexpanded()? } else { first };
-        match operand.kind {
-            Kind::Identifier(name) | Kind::Painted(name)
-                if !first.is(Punct::LeftParen) || self.unexpanded()?.is(Punct::RightParen) =>
-            {
-                let answer = if self.is_defined(name) { "1" } else { "0" };
-                Ok(Kind::Number(self.names.intern(answer)))
-            }
-            _ => Err(self.report.error(span, "`defined` needs the name of a macro, as in `defined(NAME)`")),
+        let mut operand = self.unexpanded()?;
+        let has_parentheses = operand.is(Punct::LeftParen);
+        if has_parentheses {
+            operand = self.unexpanded()?;
         }
+        if let Kind::Identifier(name) | Kind::Painted(name) = operand.kind
+            && (!has_parentheses || self.unexpanded()?.is(Punct::RightParen))
+        {
+            let is_defined = self.is_defined(name);
+            return Ok(self.number(is_defined.into()));
+        }
+        Err(self.report.error(span, "`defined` needs the name of a macro, as in `defined(NAME)`"))
     }
 
     pub(super) fn condition(&mut self, directive: Span) -> Result<bool> {
@@ -81,14 +83,15 @@ impl Preprocessor<'_> {
         self.report.error(token.span, message)
     }
 
-    /// Where `live` is false, `&&` or `||` has already decided, and faults of value do not count.
+    /// Reads operators that bind more tightly than `precedence`. Where `live` is false, `&&` or `||` has already
+    /// decided, so that a division by zero is no error.
     fn binary(&mut self, line: &mut Line, precedence: u8, live: bool) -> Result<i64> {
         let mut left = self.unary(line, live)?;
         while let Token { kind: Kind::Punct(Punct::Binary(op)), span } = line.peek()
             && op.precedence() > precedence
         {
             line.next();
-            let decided = op == BinaryOp::And && left == 0 || op == BinaryOp::Or && left != 0;
+            let decided = (op == BinaryOp::And && left == 0) || (op == BinaryOp::Or && left != 0);
             let right = self.binary(line, op.precedence(), live && !decided)?;
             left = match apply(op, left, right) {
                 None if live => return Err(self.report.error(span, "this divides by zero")),
@@ -128,6 +131,7 @@ impl Preprocessor<'_> {
     }
 }
 
+/// `None` for a division by zero.
 fn apply(op: BinaryOp, left: i64, right: i64) -> Option<i64> {
     Some(match op {
         BinaryOp::Div | BinaryOp::Rem if right == 0 => return None,

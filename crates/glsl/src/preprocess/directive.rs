@@ -1,16 +1,16 @@
 //! The directives other than `#define` and `#undef`.
 
 use ir::Stage;
-use source::Span;
+use source::{FileId, Span};
 use strum::{EnumString, VariantArray, VariantNames};
 
-use super::{Conditional, Preprocessor};
-use crate::dialect::{DESKTOP_VERSIONS, ES_VERSIONS, Version};
+use super::{Conditional, ExtensionChange, GlobalPragma, Preprocessor};
+use crate::dialect::{DESKTOP_VERSIONS, ES_VERSIONS, NEVER, Version};
 use crate::extensions::{Extension, Extensions};
+use crate::hints::{did_you_mean, nearest};
 use crate::lexer::Lexer;
 use crate::limits;
-use crate::names::nearest;
-use crate::report::{Result, did_you_mean};
+use crate::report::Result;
 use crate::token::{Kind, Punct, Token};
 
 #[rustfmt::skip]
@@ -57,7 +57,7 @@ impl Preprocessor<'_> {
             }
             Some(Directive::Line) => self.line(span)?,
             Some(Directive::Include) => self.include(span)?,
-            None if matches!(token.kind, Kind::Newline | Kind::End) => {}
+            None if token.ends_line() => {}
             None => {
                 let text = token.kind.text(self.names);
                 let hint = nearest(&text, Directive::VARIANTS.iter().copied()).map(did_you_mean);
@@ -75,14 +75,14 @@ impl Preprocessor<'_> {
 
     /// Skips to the end of the line that `last` was read from.
     pub(super) fn skip_line(&mut self, mut last: Token) {
-        while !matches!(last.kind, Kind::Newline | Kind::End) {
+        while !last.ends_line() {
             last = self.lex();
         }
     }
 
     pub(super) fn end_line(&mut self, directive: &str) {
         let token = self.lex();
-        if !matches!(token.kind, Kind::Newline | Kind::End) {
+        if !token.ends_line() {
             self.report.error(token.span, format!("`#{directive}` takes nothing more on its line"));
             self.skip_line(token);
         }
@@ -90,7 +90,7 @@ impl Preprocessor<'_> {
 
     pub(super) fn line_tokens(&mut self) -> Vec<Token> {
         let tokens = std::iter::repeat_with(|| self.lex());
-        tokens.take_while(|token| !matches!(token.kind, Kind::Newline | Kind::End)).collect()
+        tokens.take_while(|token| !token.ends_line()).collect()
     }
 
     fn line_words(&mut self) -> Vec<String> {
@@ -189,7 +189,7 @@ impl Preprocessor<'_> {
             Some(extension) if behaviour == "disable" => Extensions::of(&[extension]),
             Some(extension) => extension.with_implied(),
             None if name == "all" && matches!(behaviour.as_str(), "warn" | "disable") => {
-                Extensions::of(&Vec::from_iter(offered))
+                Extensions::of(&offered.collect::<Vec<_>>())
             }
             None if name == "all" => return Err(self.report.error(span, "`all` takes only `warn` or `disable`")),
             None => {
@@ -205,7 +205,9 @@ impl Preprocessor<'_> {
         };
         self.extensions =
             if behaviour == "disable" { self.extensions.without(named) } else { self.extensions.union(named) };
-        self.output.extension_changes.push((self.output.tokens.len(), self.extensions));
+        self.output
+            .extension_changes
+            .push(ExtensionChange { position: self.output.tokens.len(), enabled: self.extensions });
         Ok(())
     }
 
@@ -213,10 +215,10 @@ impl Preprocessor<'_> {
         let dialect = self.output.dialect;
         match self.line_words().concat().as_str() {
             "debug(on)" | "debug(off)" | "optimize(on)" | "optimize(off)" if !dialect.version.es => {
-                self.output.global_pragmas.push((self.output.tokens.len(), span));
+                self.output.global_pragmas.push(GlobalPragma { position: self.output.tokens.len(), span });
             }
             "once" => self.included_once.push(self.lexer.file),
-            "STDGLinvariant(all)" if dialect.stage == Stage::Fragment && dialect.version.reaches(u16::MAX, 300) => {
+            "STDGLinvariant(all)" if dialect.stage == Stage::Fragment && dialect.version.reaches(NEVER, 300) => {
                 self.report.error(span, "a GLSL ES fragment shader cannot make all its outputs invariant");
             }
             "STDGLinvariant(all)" => self.output.all_invariant = dialect.version.reaches(120, 100),
@@ -230,11 +232,14 @@ impl Preprocessor<'_> {
         let number = self.integer(&mut line)? as u32;
         match line.peek().kind {
             Kind::End => {}
-            Kind::String(_) if self.extensions.contains(Extension::GOOGLE_cpp_style_line_directive) => _ = line.next(),
+            Kind::String(_) if self.extensions.contains(Extension::GOOGLE_cpp_style_line_directive) => {
+                line.next();
+            }
             _ => self.source_number = self.integer(&mut line)? as u32,
         }
         // Before GLSL 3.30 the number is that of the directive's own line.
-        self.lexer.set_line(number.wrapping_add((!self.output.dialect.version.reaches(330, 100)).into()));
+        let next_line = if self.output.dialect.version.reaches(330, 100) { number } else { number.wrapping_add(1) };
+        self.lexer.set_line(next_line);
         self.expect_end(&line)
     }
 
@@ -250,15 +255,27 @@ impl Preprocessor<'_> {
             let count = limits::INCLUDES;
             return Err(self.report.error(span, format!("includes pass the limit of {depth} levels or {count} files")));
         }
-        let file = self.sources.find(name).or_else(|| {
-            let (name, text) = self.settings.includes?.resolve(name, self.sources.name(self.lexer.file))?;
-            Some(self.sources.find(&name).unwrap_or_else(|| self.sources.add(name, &text)))
-        });
-        let file = file.ok_or_else(|| self.report.error(span, format!("cannot find the file `{name}` to include")))?;
+        let Some(file) = self.find_include(name) else {
+            return Err(self.report.error(span, format!("cannot find the file `{name}` to include")));
+        };
         if !self.included_once.contains(&file) {
             self.check_size(file)?;
-            self.includers.push(std::mem::replace(&mut self.lexer, Lexer::new(self.sources, file)));
+            let includer = std::mem::replace(&mut self.lexer, Lexer::new(self.sources, file));
+            self.includers.push(includer);
         }
         Ok(())
+    }
+
+    /// Looks among the sources first, and then asks the caller.
+    fn find_include(&mut self, name: &str) -> Option<FileId> {
+        if let Some(file) = self.sources.find(name) {
+            return Some(file);
+        }
+        let includer = self.sources.name(self.lexer.file);
+        let (full_name, text) = self.settings.includes?.resolve(name, includer)?;
+        match self.sources.find(&full_name) {
+            Some(file) => Some(file),
+            None => Some(self.sources.add(full_name, &text)),
+        }
     }
 }

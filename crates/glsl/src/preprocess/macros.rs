@@ -17,6 +17,7 @@ use crate::names::{Name, Names};
 use crate::report::Result;
 use crate::token::{Kind, Punct, Token};
 
+/// What a name means to the preprocessor.
 #[derive(Clone, Default)]
 pub(super) enum Slot {
     /// Not yet compared with the predefined names, which are never entered ahead of their use.
@@ -109,18 +110,19 @@ impl Preprocessor<'_> {
 
     pub(super) fn define(&mut self) {
         let Some((name, span)) = self.macro_name("define") else { return };
-        let parameters = match self.lexer.touches_parenthesis().then(|| self.parameters()) {
-            Some(None) => return,
-            parameters => parameters.flatten(),
-        };
+        let mut parameters = None;
+        if self.lexer.touches_parenthesis() {
+            let Some(listed) = self.parameters() else { return };
+            parameters = Some(listed);
+        }
         let position = |name| parameters.iter().flatten().position(|&parameter| parameter == name);
         let mut body = Vec::new();
         loop {
-            body.push(match self.lex().kind {
+            match self.lex().kind {
                 Kind::Newline | Kind::End => break,
-                Kind::Identifier(name) if let Some(index) = position(name) => Kind::Parameter(index as u32),
-                other => other,
-            });
+                Kind::Identifier(name) if let Some(index) = position(name) => body.push(Kind::Parameter(index as u32)),
+                other => body.push(other),
+            }
         }
         if body.first() == Some(&PASTE) || body.last() == Some(&PASTE) {
             self.report.error(span, "`##` cannot start or end a macro");
@@ -139,6 +141,7 @@ impl Preprocessor<'_> {
         }
     }
 
+    /// Reads from the `(` of a definition to its `)`. After an error, the line has been skipped.
     fn parameters(&mut self) -> Option<Vec<Name>> {
         let mut parameters = Vec::new();
         self.lex();
@@ -256,10 +259,13 @@ impl Preprocessor<'_> {
         Ok(true)
     }
 
+    /// Counts tokens against [`limits::MACRO_TOKENS`].
     fn spend(&mut self, tokens: usize, span: Span) -> Result<()> {
-        self.budget = self.budget.checked_sub(tokens).ok_or_else(|| {
-            self.report.error(span, format!("macros expand to more than the limit of {} tokens", limits::MACRO_TOKENS))
-        })?;
+        if tokens > self.budget {
+            let message = format!("macros expand to more than the limit of {} tokens", limits::MACRO_TOKENS);
+            return Err(self.report.error(span, message));
+        }
+        self.budget -= tokens;
         Ok(())
     }
 
@@ -289,6 +295,7 @@ impl Preprocessor<'_> {
         }
     }
 
+    /// The body of a macro with its arguments put in, and its `##`s done.
     fn substitute(&mut self, body: &[Kind], arguments: &Arguments, span: Span) -> Result<Vec<Token>> {
         let mut output = Vec::with_capacity(body.len() + arguments.tokens.len());
         // Where the operands of the current run of `##` begin; an empty argument leaves nothing to paste with.
@@ -296,8 +303,10 @@ impl Preprocessor<'_> {
         for (position, &kind) in body.iter().enumerate().filter(|&(_, &kind)| kind != PASTE) {
             let start = output.len();
             let pastes_left = position > 0 && body[position - 1] == PASTE;
+            let pastes_right = body.get(position + 1) == Some(&PASTE);
             match kind {
-                Kind::Parameter(index) if pastes_left || body.get(position + 1) == Some(&PASTE) => {
+                // An operand of `##` is not expanded.
+                Kind::Parameter(index) if pastes_left || pastes_right => {
                     output.extend_from_slice(arguments.get(index));
                 }
                 Kind::Parameter(index) => self.expand_all(arguments.get(index), span, &mut output)?,
@@ -323,6 +332,7 @@ impl Preprocessor<'_> {
     }
 }
 
+/// The arguments of one use of a macro, laid end to end.
 #[derive(Default)]
 struct Arguments {
     tokens: Vec<Token>,

@@ -7,28 +7,45 @@ mod macros;
 use ir::SideTable;
 use source::{FileId, SourceMap, Span};
 
-use super::dialect::Dialect;
-use super::extensions::Extensions;
-use super::lexer::Lexer;
-use super::names::{Name, Names};
-use super::report::{Report, Result};
-use super::token::{Kind, Punct, Token};
-use super::{Settings, limits};
+use crate::dialect::Dialect;
+use crate::extensions::Extensions;
+use crate::lexer::Lexer;
+use crate::limits;
+use crate::names::{Name, Names};
+use crate::report::{Report, Result};
+use crate::settings::Settings;
+use crate::token::{Kind, Punct, Token};
 
+/// A unit's tokens, with what its directives tell the parser.
 pub struct Preprocessed {
     /// The last is [`Kind::End`].
     pub tokens: Vec<Token>,
     /// As it stands before any `#extension`.
     pub dialect: Dialect,
     pub has_version: bool,
-    /// Which extensions are enabled from which token on.
-    pub extension_changes: Vec<(usize, Extensions)>,
-    /// The pragmas that may not stand inside a function, each with the token that it precedes.
-    pub global_pragmas: Vec<(usize, Span)>,
+    pub extension_changes: Vec<ExtensionChange>,
+    pub global_pragmas: Vec<GlobalPragma>,
     /// `#pragma STDGL invariant(all)`.
     pub all_invariant: bool,
     /// Something went wrong that leaves the tokens not worth parsing.
     pub abandoned: bool,
+}
+
+/// What an `#extension` line has done.
+#[derive(Clone, Copy)]
+pub struct ExtensionChange {
+    /// The token that the line precedes.
+    pub position: usize,
+    /// All the extensions that are enabled from there on.
+    pub enabled: Extensions,
+}
+
+/// A pragma that may not stand inside a function.
+#[derive(Clone, Copy)]
+pub struct GlobalPragma {
+    /// The token that the line precedes.
+    pub position: usize,
+    pub span: Span,
 }
 
 /// `dialect` holds unless the file has a `#version`.
@@ -82,9 +99,12 @@ pub fn preprocess(
 /// An `Err` from any of its methods ends preprocessing; lesser errors are reported and passed over.
 struct Preprocessor<'a> {
     lexer: Lexer,
+    /// The files that the current one is included from, the innermost last.
     includers: Vec<Lexer>,
+    /// How many `#include`s have been obeyed, and how many bytes read.
     includes: usize,
     bytes: usize,
+    /// The files that have `#pragma once`.
     included_once: Vec<FileId>,
     at_line_start: bool,
     /// Nothing has come yet that `#version` would have to precede.
@@ -124,9 +144,8 @@ impl Preprocessor<'_> {
                 break;
             }
             if self.output.tokens.len() == limits::TOKENS {
-                return Err(self
-                    .report
-                    .error(token.span, format!("this passes the limit of {} tokens", limits::TOKENS)));
+                let message = format!("this passes the limit of {} tokens", limits::TOKENS);
+                return Err(self.report.error(token.span, message));
             }
             self.output.tokens.push(token);
         }

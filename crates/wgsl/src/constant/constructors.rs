@@ -11,6 +11,7 @@ pub enum Constructor {
 }
 
 impl Constructor {
+    /// The type that these arguments construct.
     pub fn result(self, arguments: &[Type]) -> Option<Type> {
         let kind = || Kind::common(arguments.iter().map(Type::kind));
         match self {
@@ -27,12 +28,16 @@ impl Constructor {
 }
 
 pub fn construct(constructor: Constructor, arguments: &[Constant]) -> Option<Constant> {
-    let ty = constructor.result(&Vec::from_iter(arguments.iter().map(|argument| argument.ty.clone())))?;
+    let argument_types: Vec<_> = arguments.iter().map(|argument| argument.ty.clone()).collect();
+    let ty = constructor.result(&argument_types)?;
     if ty.scalar_count() > MOST_SCALARS {
         return None;
     }
     let mut scalars = Vec::with_capacity(ty.scalar_count());
-    let mut add = |argument: &Constant, part: &Type| argument.coerce(part).map(|part| scalars.extend(&*part.scalars));
+    let mut add = |argument: &Constant, part: &Type| {
+        scalars.extend_from_slice(&argument.coerce(part)?.scalars);
+        Some(())
+    };
     match (&ty, arguments) {
         (_, []) => zeros(&ty, &mut scalars)?,
         (_, [only]) if ty.is_basic() && only.ty.with_kind(ty.kind()?).as_ref() == Some(&ty) => {
@@ -47,28 +52,41 @@ pub fn construct(constructor: Constructor, arguments: &[Constant]) -> Option<Con
             }
         }
         (&Type::Matrix { kind, .. }, _) if arguments.len() == ty.scalar_count() => {
-            arguments.iter().try_for_each(|argument| add(argument, &Type::Scalar(kind)))?;
+            for argument in arguments {
+                add(argument, &Type::Scalar(kind))?;
+            }
         }
         (&(Type::Matrix { columns: count, .. } | Type::Array(_, count)), _) if arguments.len() == count => {
             let element = ty.element()?;
-            arguments.iter().try_for_each(|argument| add(argument, &element))?;
+            for argument in arguments {
+                add(argument, &element)?;
+            }
         }
         (Type::Struct(structure), _) if arguments.len() == structure.members.len() => {
-            arguments.iter().zip(&structure.members).try_for_each(|(argument, (_, member))| add(argument, member))?;
+            for (argument, member) in arguments.iter().zip(&structure.members) {
+                add(argument, &member.ty)?;
+            }
         }
         _ => return None,
     }
     (scalars.len() == ty.scalar_count()).then(|| Constant { ty, scalars: scalars.into() })
 }
 
+/// Appends the scalars of a type's zero value, if it has one.
 fn zeros(ty: &Type, scalars: &mut Vec<Scalar>) -> Option<()> {
     match ty {
-        Type::Atomic(_) | Type::Array(_, 0) => None,
-        Type::Array(element, length) => (0..*length).try_for_each(|_| zeros(element, scalars)),
-        Type::Struct(structure) => structure.members.iter().try_for_each(|(_, member)| zeros(member, scalars)),
-        _ => {
-            scalars.resize(scalars.len() + ty.scalar_count(), Scalar::zero(ty.kind()?));
-            Some(())
+        Type::Atomic(_) | Type::Array(_, 0) => return None,
+        Type::Array(element, length) => {
+            for _ in 0..*length {
+                zeros(element, scalars)?;
+            }
         }
+        Type::Struct(structure) => {
+            for member in &structure.members {
+                zeros(&member.ty, scalars)?;
+            }
+        }
+        _ => scalars.resize(scalars.len() + ty.scalar_count(), Scalar::zero(ty.kind()?)),
     }
+    Some(())
 }

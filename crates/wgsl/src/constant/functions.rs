@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::operators::{dot, order};
-use super::{Constant, Kind, Scalar, Structure, Type, packing, unify};
+use super::{Constant, Kind, Member, Scalar, Structure, Type, packing, unify};
 
 pub fn call(name: &str, arguments: &[Constant]) -> Option<Constant> {
     if let Some(function) = of_one_float(name) {
@@ -44,10 +44,11 @@ pub fn call(name: &str, arguments: &[Constant]) -> Option<Constant> {
             x.coerce_kind(Kind::F32)?.map(|x| x.convert(Kind::F16)?.convert(Kind::F32))
         }
         ("ldexp", [x, exponent]) => ldexp(x, exponent),
-        ("modf" | "frexp", [x]) => split(name, x),
+        ("modf", [x]) => modf(x),
+        ("frexp", [x]) => frexp(x),
         ("transpose", [matrix]) => transpose(matrix),
         ("determinant", [Constant { ty: Type::Matrix { columns, rows, kind }, scalars }]) if columns == rows => {
-            let entries = Vec::from_iter(scalars.iter().filter_map(|entry| entry.as_float()));
+            let entries: Vec<_> = scalars.iter().filter_map(|entry| entry.as_float()).collect();
             Scalar::float(*kind, determinant(&entries, *rows)).map(Constant::from)
         }
         ("extractBits", [word, offset, count]) => extract_bits(word, field(offset, count)?),
@@ -122,6 +123,7 @@ fn alike<const N: usize>(arguments: &[Constant]) -> Option<[Constant; N]> {
     unified.try_into().ok()
 }
 
+/// Applies `function` to each component of `N` arguments of one type.
 fn each<const N: usize>(
     arguments: &[Constant],
     mut function: impl FnMut([Scalar; N]) -> Option<Scalar>,
@@ -165,6 +167,7 @@ fn splat(value: &Constant, like: &Constant) -> Option<Constant> {
 
 fn on_number(x: Scalar, on_integer: fn(i128) -> i128, on_float: fn(f64) -> f64) -> Option<Scalar> {
     match x {
+        // The least integer is its own absolute value.
         Scalar::Integer(Kind::AbstractInt, i64::MIN) if on_integer(i64::MIN.into()) > 0 => Some(x),
         Scalar::Integer(kind, value) => Scalar::integer(kind, on_integer(value.into())),
         Scalar::Float(kind, value) => Scalar::float(kind, on_float(value)),
@@ -208,19 +211,27 @@ fn ldexp(x: &Constant, exponent: &Constant) -> Option<Constant> {
     }))
 }
 
-/// `modf` or `frexp`.
-fn split(name: &str, x: &Constant) -> Option<Constant> {
+/// The result has a `fract` and a `whole`.
+fn modf(x: &Constant) -> Option<Constant> {
     let argument = std::slice::from_ref(x);
-    let (fraction, second_name, second) = if name == "modf" {
-        (each_float(argument, |[x]| x - libm::trunc(x))?, "whole", each_float(argument, |[x]| libm::trunc(x))?)
-    } else {
-        let kind = if x.ty.kind()?.is_abstract() { Kind::AbstractInt } else { Kind::I32 };
-        let exponent = x.map(|x| Scalar::integer(kind, libm::frexp(float(x)?).1.into()))?;
-        (each_float(argument, |[x]| libm::frexp(x).0)?, "exp", exponent)
-    };
+    let fraction = each_float(argument, |[x]| x - libm::trunc(x))?;
+    let whole = each_float(argument, |[x]| libm::trunc(x))?;
+    split_result("modf", fraction, "whole", whole)
+}
+
+/// The result has a `fract` and an `exp`.
+fn frexp(x: &Constant) -> Option<Constant> {
+    let kind = if x.ty.kind()?.is_abstract() { Kind::AbstractInt } else { Kind::I32 };
+    let exponent = x.map(|x| Scalar::integer(kind, libm::frexp(float(x)?).1.into()))?;
+    let fraction = each_float(std::slice::from_ref(x), |[x]| libm::frexp(x).0)?;
+    split_result("frexp", fraction, "exp", exponent)
+}
+
+fn split_result(function: &str, fraction: Constant, second_name: &str, second: Constant) -> Option<Constant> {
     let scalars = fraction.scalars.iter().chain(&*second.scalars).copied().collect();
-    let members = vec![("fract".into(), fraction.ty), (second_name.into(), second.ty)];
-    let mut structure = Structure::declared(name.into(), members)?;
+    let members =
+        vec![Member { name: "fract".into(), ty: fraction.ty }, Member { name: second_name.into(), ty: second.ty }];
+    let mut structure = Structure::declared(function.into(), members)?;
     structure.is_declared = false;
     Some(Constant { ty: Type::Struct(Rc::new(structure)), scalars })
 }
@@ -250,7 +261,7 @@ fn determinant(entries: &[f64], size: usize) -> f64 {
     }
     let term = |row: usize| {
         let minor = entries[size..].iter().enumerate().filter(|(position, _)| position % size != row);
-        let minor = Vec::from_iter(minor.map(|(_, &entry)| entry));
+        let minor: Vec<_> = minor.map(|(_, &entry)| entry).collect();
         let sign = if row.is_multiple_of(2) { 1.0 } else { -1.0 };
         sign * entries[row] * determinant(&minor, size - 1)
     };
@@ -286,7 +297,7 @@ fn insert_bits(operands: [Constant; 2], Field { offset, count }: Field) -> Optio
         let kind = word.kind().concrete();
         let word = word.coerce(kind)?.as_integer()?;
         let bits = bits.coerce(kind)?.as_integer()?;
-        Scalar::integer(kind, (word & !mask | bits << offset & mask).into())
+        Scalar::integer(kind, ((word & !mask) | ((bits << offset) & mask)).into())
     })
 }
 
@@ -303,7 +314,8 @@ fn geometry(name: &str, arguments: &[Constant]) -> Option<Constant> {
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     let magnitude = |a: &[f64]| a.iter().copied().fold(0.0, libm::hypot);
     // `p * a + q * b`.
-    let combine = |p: f64, a: &[f64], q: f64, b: &[f64]| Vec::from_iter(a.iter().zip(b).map(|(a, b)| p * a + q * b));
+    let combine =
+        |p: f64, a: &[f64], q: f64, b: &[f64]| a.iter().zip(b).map(|(a, b)| p * a + q * b).collect::<Vec<_>>();
     let result = match (name, &operands[..]) {
         ("length", [a]) => vec![magnitude(a)],
         ("distance", [a, b]) => vec![magnitude(&combine(1.0, a, -1.0, b))],

@@ -19,7 +19,7 @@ pub use self::literal::literal;
 pub use self::operators::{binary, binary_type, unary};
 pub use self::packing::bitcast;
 pub use self::scalar::{Kind, Scalar};
-pub use self::types::{Structure, Type};
+pub use self::types::{Member, Structure, Type};
 
 /// The most scalars in one value. Chromium allows a table of 32,767 vectors.
 pub const MOST_SCALARS: usize = 1 << 17;
@@ -48,7 +48,7 @@ impl Constant {
         matches!(self.ty, Type::Scalar(_)).then(|| self.scalars[0])
     }
 
-    /// Those of a scalar or vector.
+    /// The components of a scalar or vector.
     fn components(&self) -> Option<&[Scalar]> {
         self.ty.components().map(|_| &self.scalars[..])
     }
@@ -89,8 +89,8 @@ impl Constant {
             let picks = super::syntax::swizzle(name)?;
             return Self::vector(picks.into_iter().map(|pick| self.scalars.get(pick).copied()));
         };
-        let earlier = structure.members.iter().take_while(|(other, _)| other != name);
-        let start: usize = earlier.map(|(_, ty)| ty.scalar_count()).sum();
+        let earlier = structure.members.iter().take_while(|member| member.name != name);
+        let start: usize = earlier.map(|member| member.ty.scalar_count()).sum();
         Some(Self { scalars: self.scalars[start..][..ty.scalar_count()].into(), ty })
     }
 }

@@ -55,21 +55,24 @@ pub fn binary(operator: &str, left: &Constant, right: &Constant) -> Option<Const
         _ => super::unify(&[left.clone(), right.clone()])?.try_into().ok()?,
     };
     let is_matrix = |operand: &Constant| matches!(operand.ty, Type::Matrix { .. });
-    let has_scalar = left.as_scalar().or(right.as_scalar()).is_some();
+    let has_scalar = left.as_scalar().is_some() || right.as_scalar().is_some();
     let scalars = if operator == "*" && (is_matrix(&left) || is_matrix(&right)) && !has_scalar {
-        // A vector on the left is one row, and on the right one column.
-        let rows = if let Type::Matrix { rows, .. } = left.ty { rows } else { 1 };
-        let inner = left.scalars.len() / rows;
-        let entry = |position: usize| {
-            let row = left.scalars.iter().skip(position % rows).step_by(rows);
-            dot(row.copied().zip(right.scalars[position / rows * inner..].iter().copied()))
-        };
-        (0..ty.scalar_count()).map(entry).collect::<Option<_>>()?
+        (0..ty.scalar_count()).map(|position| product_entry(&left, &right, position)).collect::<Option<_>>()?
     } else {
+        // A scalar operand repeats.
         let pairs = left.scalars.iter().cycle().zip(right.scalars.iter().cycle()).take(ty.scalar_count());
         pairs.map(|(&a, &b)| operate(operator, a, b)).collect::<Option<_>>()?
     };
     Some(Constant { ty, scalars })
+}
+
+/// One scalar of a linear product. A vector on the left is one row, and on the right one column.
+fn product_entry(left: &Constant, right: &Constant, position: usize) -> Option<Scalar> {
+    let rows = if let Type::Matrix { rows, .. } = left.ty { rows } else { 1 };
+    let inner = left.scalars.len() / rows;
+    let row = left.scalars.iter().skip(position % rows).step_by(rows);
+    let column = &right.scalars[position / rows * inner..];
+    dot(row.copied().zip(column.iter().copied()))
 }
 
 pub(super) fn dot(pairs: impl Iterator<Item = (Scalar, Scalar)>) -> Option<Scalar> {

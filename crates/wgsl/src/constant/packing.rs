@@ -13,8 +13,10 @@ pub fn bitcast(ty: &Type, operand: &Constant) -> Option<Constant> {
     if [from, to].contains(&Kind::Bool) || size(operand.ty.components()?, from) != size(ty.components()?, to) {
         return None;
     }
-    let bits =
-        operand.scalars.iter().rev().fold(0u128, |bits, scalar| bits << from.bits() | u128::from(scalar.to_bits()));
+    let mut bits = 0u128;
+    for scalar in operand.scalars.iter().rev() {
+        bits = (bits << from.bits()) | u128::from(scalar.to_bits());
+    }
     let component = |position| Scalar::from_bits(to, truncate((bits >> size(position, to)) as u64, to.bits()));
     Constant::vector((0..ty.components()?).map(component))
 }
@@ -78,7 +80,7 @@ fn pack(vector: &Constant, components: usize, encoding: Encoding) -> Option<Cons
             Encoding::Clamped(Kind::I32) => component.as_integer()?.clamp(-signed_most - 1, signed_most),
             Encoding::Clamped(_) => component.as_integer()?.min(unsigned_most),
         };
-        word = word << width | truncate(part as u64, width);
+        word = (word << width) | truncate(part as u64, width);
     }
     Scalar::from_bits(Kind::U32, word).map(Constant::from)
 }

@@ -4,6 +4,10 @@ use std::fmt;
 
 use ir::{float_bits, float_value};
 
+/// The largest `f32`s that an `i32` and a `u32` can hold.
+const LARGEST_F32_IN_I32: i128 = 2_147_483_520;
+const LARGEST_F32_IN_U32: i128 = 4_294_967_040;
+
 /// The type of a scalar.
 #[derive(Clone, Copy, PartialEq, Eq, strum::EnumString, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -164,8 +168,8 @@ impl Scalar {
             Self::Float(from, value) => {
                 // Out of range, it is the nearest integer that the float's type has too.
                 let (least, most) = match (kind, from) {
-                    (Kind::I32, Kind::F32) => (i32::MIN.into(), 2_147_483_520),
-                    (Kind::U32, Kind::F32) => (0, 4_294_967_040),
+                    (Kind::I32, Kind::F32) => (i32::MIN.into(), LARGEST_F32_IN_I32),
+                    (Kind::U32, Kind::F32) => (0, LARGEST_F32_IN_U32),
                     (Kind::I32, _) => (i32::MIN.into(), i32::MAX.into()),
                     _ => (0, u32::MAX.into()),
                 };

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::Kind;
 use crate::syntax::swizzle;
 
-/// Of arrays and structs inside one another. Chromium allows 255.
+/// How deep arrays and structs may nest. Chromium allows 255.
 const NESTING: u32 = 256;
 
 #[derive(Clone, PartialEq)]
@@ -28,9 +28,15 @@ pub struct Structure {
     /// For the result of `modf` or `frexp`, the function's name.
     pub name: String,
     pub is_declared: bool,
-    pub members: Vec<(String, Type)>,
+    pub members: Vec<Member>,
     scalar_count: usize,
     nesting: u32,
+}
+
+#[derive(PartialEq)]
+pub struct Member {
+    pub name: String,
+    pub ty: Type,
 }
 
 impl PartialEq for Structure {
@@ -40,9 +46,10 @@ impl PartialEq for Structure {
 }
 
 impl Structure {
-    pub fn declared(name: String, members: Vec<(String, Type)>) -> Option<Self> {
-        let scalar_count = members.iter().map(|(_, ty)| ty.scalar_count()).fold(0, usize::saturating_add);
-        let nesting = 1 + members.iter().map(|(_, ty)| ty.nesting()).max()?;
+    /// `None` if it has no members, or nests too deep.
+    pub fn declared(name: String, members: Vec<Member>) -> Option<Self> {
+        let scalar_count = members.iter().map(|member| member.ty.scalar_count()).fold(0, usize::saturating_add);
+        let nesting = 1 + members.iter().map(|member| member.ty.nesting()).max()?;
         (nesting <= NESTING).then_some(Self { name, is_declared: true, members, scalar_count, nesting })
     }
 }
@@ -65,7 +72,7 @@ impl Type {
         }
     }
 
-    /// Saturates.
+    /// How many scalars a value has, or `usize::MAX` if that is more.
     pub fn scalar_count(&self) -> usize {
         match *self {
             Self::Scalar(_) | Self::Atomic(_) => 1,
@@ -76,7 +83,7 @@ impl Type {
         }
     }
 
-    /// Of a scalar or vector.
+    /// How many components a scalar or vector has.
     pub fn components(&self) -> Option<usize> {
         matches!(self, Self::Scalar(_) | Self::Vector(..)).then(|| self.scalar_count())
     }
@@ -123,7 +130,7 @@ impl Type {
         match self {
             Self::Vector(_, kind) => Some(Self::vector(swizzle(name)?.len(), *kind)),
             Self::Struct(structure) => {
-                structure.members.iter().find(|(other, _)| other == name).map(|(_, ty)| ty.clone())
+                structure.members.iter().find(|member| member.name == name).map(|member| member.ty.clone())
             }
             _ => None,
         }

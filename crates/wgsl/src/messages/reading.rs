@@ -135,11 +135,10 @@ const MESSAGES: &[(&str, &str)] = &[
 
 pub fn unreadable(error: &ParseError, text: &Text) -> Diagnostic {
     let fitting = MESSAGES.iter().find_map(|(pattern, ours)| Some((parts(pattern, error.message())?, ours)));
-    let message = fitting.map_or(INVALID.into(), |(parts, ours)| {
-        let fill =
-            |message: String, (number, part): (usize, &&str)| message.replace(&format!("{{{number}}}"), &tidy(part));
-        parts.iter().enumerate().fold(ours.to_string(), fill)
-    });
+    let message = match fitting {
+        Some((parts, ours)) => fill(ours, &parts),
+        None => INVALID.into(),
+    };
     let mut places = error.labels().filter_map(|(span, label)| Some((text.locate(span)?, label)));
     let first = places.next().map(|(span, _)| span);
     let mut diagnostic = Diagnostic::error(first, message);
@@ -153,16 +152,26 @@ pub fn unreadable(error: &ParseError, text: &Text) -> Diagnostic {
     diagnostic
 }
 
+/// Puts each part in the place of its `{number}`.
+fn fill(template: &str, parts: &[&str]) -> String {
+    let mut message = template.to_owned();
+    for (number, part) in parts.iter().enumerate() {
+        message = message.replace(&format!("{{{number}}}"), &tidy(part));
+    }
+    message
+}
+
 /// What stands in a message for each `{}` of a pattern, if it begins as the pattern does.
 fn parts<'a>(pattern: &str, message: &'a str) -> Option<Vec<&'a str>> {
     let mut fixed = pattern.split("{}");
     let mut rest = message.strip_prefix(fixed.next()?)?;
-    let part = |next: &str| {
+    let mut parts = Vec::new();
+    for next in fixed {
         let (part, after) = if next.is_empty() { (rest, "") } else { rest.split_once(next)? };
+        parts.push(part);
         rest = after;
-        Some(part)
-    };
-    fixed.map(part).collect()
+    }
+    Some(parts)
 }
 
 /// A name or a type, as the specification writes it.

@@ -27,11 +27,8 @@ pub fn wrong_argument_count(callee: &Function, given: usize) -> String {
 pub fn wrong_argument(module: &Module, callee: &Function, position: usize) -> String {
     let parameter = &callee.arguments[position];
     let name = source_name(parameter.name.as_deref().unwrap_or_default());
-    format!(
-        "the parameter `{name}` of `{}` needs a `{}`",
-        name_of(callee),
-        module.to_ctx().type_to_string(parameter.ty)
-    )
+    let ty = module.to_ctx().type_to_string(parameter.ty);
+    format!("the parameter `{name}` of `{}` needs a `{ty}`", name_of(callee))
 }
 
 impl Context<'_> {
@@ -153,24 +150,20 @@ impl Context<'_> {
         use ExpressionError::*;
         let message = match error {
             InvalidBinaryOperandTypes { op, lhs_type, rhs_type, .. } => {
-                let [left, right] = [lhs_type, rhs_type].map(|ty| self.type_name(ty));
+                let left = self.type_name(lhs_type);
+                let right = self.type_name(rhs_type);
                 return format!("`{}` cannot be applied to {left} and {right}", symbol(*op));
             }
             IndexOutOfBounds(_, index) | Type(ResolveError::OutOfBoundsIndex { index, .. }) => {
                 return format!("the index {index} is out of bounds");
             }
             InvalidArgumentType(function, position, _) => {
-                return format!(
-                    "argument {} of `{}` has the wrong type",
-                    position + 1,
-                    function.try_to_wgsl().unwrap_or("this")
-                );
+                let name = function.try_to_wgsl().unwrap_or("this");
+                return format!("argument {} of `{name}` has the wrong type", position + 1);
             }
             UnsupportedWidth(function, ..) => {
-                return format!(
-                    "`{}` of this type is not supported",
-                    function.try_to_wgsl().unwrap_or("this function")
-                );
+                let name = function.try_to_wgsl().unwrap_or("this function");
+                return format!("`{name}` of this type is not supported");
             }
             Literal(error) => of_literal(error),
             NotInScope => "a `continue` can skip the declaration of this",

@@ -1,7 +1,6 @@
 //! Calls, with help for the built-in functions that naga lacks or types wrongly.
 
-use source::Diagnostic;
-use source::Span;
+use source::{Diagnostic, Span};
 
 use super::{Restater, Result};
 use crate::constant::{Constant, Kind, Type};
@@ -84,7 +83,8 @@ impl Restater<'_> {
         let Some(length) = operand.components().filter(|_| operand.kind() == Some(Kind::F16)) else {
             return self.put("frexp", span);
         };
-        let [singles, exponents] = [Kind::F32, Kind::I32].map(|kind| Type::vector(length, kind));
+        let singles = Type::vector(length, Kind::F32);
+        let exponents = Type::vector(length, Kind::I32);
         let function = format!("sl_0frexp{length}");
         let result = format!("{function}_result");
         let declarations = format!(

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use front::inline::Exits;
 use rustc_hash::FxHashMap;
-use source::Diagnostic;
-use source::Span;
+use source::{Diagnostic, Span};
 
 use super::evaluate::{Evaluated, NoValue};
 use super::expression::LARGEST_REPEATED;
@@ -12,7 +12,7 @@ use super::extensions::check_offered;
 use super::parts::Splitting;
 use super::scope::Meaning;
 use super::{Restater, Result, Table};
-use crate::constant::{Constant, MOST_SCALARS, Structure, Type};
+use crate::constant::{MOST_SCALARS, Member, Structure, Type};
 use crate::syntax::*;
 
 /// Whether a const-expression or a type can depend on a declaration.
@@ -30,7 +30,9 @@ fn dependency_order<'a>(file: &'a File<'a>) -> Vec<&'a Declaration<'a>> {
     let mut order = Vec::new();
     for root in statics().filter_map(Declaration::name) {
         let mut visit = |name| unvisited.remove(name).map(|found| (found, file.names(found.expressions.clone())));
-        let mut path = Vec::from_iter(visit(root.text));
+        // A depth-first search: each declaration on the path, with the names that it has yet to mention.
+        let mut path = Vec::new();
+        path.extend(visit(root.text));
         while let Some((declaration, mentions)) = path.last_mut() {
             match mentions.next() {
                 Some((_, name)) => path.extend(visit(name)),
@@ -52,14 +54,17 @@ impl<'a> Restater<'a> {
         }
         let statics = dependency_order(file);
         let others = file.declarations.iter().filter(|declaration| !is_static(declaration));
-        let in_order = Vec::from_iter(statics.into_iter().chain(others));
+        let in_order: Vec<_> = statics.into_iter().chain(others).collect();
         for declaration in &in_order {
             if let Some(name) = declaration.name() {
                 let meaning = self.meaning_of(declaration);
                 self.scopes.define(name.text, meaning);
             }
         }
-        in_order.into_iter().try_for_each(|declaration| self.declaration(declaration))
+        for declaration in in_order {
+            self.declaration(declaration)?;
+        }
+        Ok(())
     }
 
     fn meaning_of(&mut self, declaration: &Declaration) -> Meaning {
@@ -73,7 +78,9 @@ impl<'a> Restater<'a> {
             DeclarationKind::Alias { ty, .. } => Meaning::Type(self.named_type(*ty)),
             DeclarationKind::Struct { name, members } => {
                 let name = self.scopes.restated_name(name.text).into_owned();
-                let members = members.iter().map(|member| Some((member.name.text.into(), self.named_type(member.ty)?)));
+                let members = members
+                    .iter()
+                    .map(|member| Some(Member { name: member.name.text.into(), ty: self.named_type(member.ty)? }));
                 let structure = members.collect::<Option<_>>().and_then(|members| Structure::declared(name, members));
                 Meaning::Type(structure.map(|structure| Type::Struct(Rc::new(structure))))
             }
@@ -97,7 +104,9 @@ impl<'a> Restater<'a> {
         let meaning = declaration.name().and_then(|name| self.scopes.meaning(name.text));
         let is_folded = matches!(meaning, Some(Meaning::Constant(Ok(_))));
         let takes_attributes = !is_static(declaration) && declaration.name().is_some();
-        if let Some(attribute) = declaration.attributes.first().filter(|_| !takes_attributes) {
+        if let Some(attribute) = declaration.attributes.first()
+            && !takes_attributes
+        {
             return Err(Diagnostic::error(attribute.span, "this declaration can have no attribute"));
         }
         self.attributes(&declaration.attributes)?;
@@ -133,27 +142,27 @@ impl<'a> Restater<'a> {
         if variable.keyword == Keyword::Const
             && self.variable_type(variable).is_some_and(|ty| ty.scalar_count() > MOST_SCALARS)
         {
-            return Err(Diagnostic::error(
-                span,
-                format!("this constant has more than the limit of {MOST_SCALARS} scalars"),
-            ));
+            let message = format!("this constant has more than the limit of {MOST_SCALARS} scalars");
+            return Err(Diagnostic::error(span, message));
         }
         let name = self.scopes.restated_name(variable.name.text);
         let is_private =
             matches!(variable.template[..], [space] if matches!(self.file.as_name(space), Some(("private", _))));
-        let value =
-            self.initial_value(variable).ok().filter(|value| is_private && value.scalars.len() > LARGEST_REPEATED);
-        match value.as_ref().and_then(Constant::concretize).filter(|value| value.ty.has_name()) {
-            Some(value) => {
-                self.put(&format!("var<private> {name}: {}", value.ty), span);
-                self.tables.insert(name.into(), Table { value, is_constant: false });
-                Ok(())
-            }
-            None => self.variable(variable, &name, span),
+        // A large initial value goes into a table, and not into the text.
+        if let Ok(value) = self.initial_value(variable)
+            && is_private
+            && value.scalars.len() > LARGEST_REPEATED
+            && let Some(value) = value.concretize()
+            && value.ty.has_name()
+        {
+            self.put(&format!("var<private> {name}: {}", value.ty), span);
+            self.tables.insert(name.into(), Table { value, is_constant: false });
+            return Ok(());
         }
+        self.variable(variable, &name, span)
     }
 
-    /// Without the semicolon.
+    /// Writes a `var`, `let`, `const` or `override` under `name`, without the semicolon.
     pub(super) fn variable(&mut self, variable: &Variable, name: &str, span: Span) -> Result<()> {
         self.put(variable.keyword.into(), span);
         self.template(&variable.template, span)?;
@@ -194,9 +203,10 @@ impl<'a> Restater<'a> {
             self.put(&format!("{restated}:"), parameter.name.span);
             self.expression(parameter.ty)?;
             self.put(",", parameter.name.span);
-            meanings.push(
-                self.named_type(parameter.ty).map_or(Meaning::Handle(parameter.ty), |ty| Meaning::Value(Some(ty))),
-            );
+            meanings.push(match self.named_type(parameter.ty) {
+                Some(ty) => Meaning::Value(Some(ty)),
+                None => Meaning::Handle(parameter.ty),
+            });
         }
         self.put(")", name.span);
         if let Some(result) = *result {
@@ -219,10 +229,11 @@ impl<'a> Restater<'a> {
     }
 
     fn attributes(&mut self, attributes: &[Attribute]) -> Result<()> {
-        attributes.iter().try_for_each(|attribute| {
+        for attribute in attributes {
             self.put("@", attribute.span);
-            self.attribute_contents(attribute)
-        })
+            self.attribute_contents(attribute)?;
+        }
+        Ok(())
     }
 
     pub(super) fn attribute_contents(&mut self, Attribute { name, arguments, span }: &Attribute) -> Result<()> {
@@ -246,7 +257,10 @@ impl<'a> Restater<'a> {
         for &argument in arguments {
             let Expression { ref kind, span, .. } = self.file.expressions[argument];
             let word = match *kind {
-                ExprKind::Name { name, .. } => check_offered(name).map(|()| name.text.into())?,
+                ExprKind::Name { name, .. } => {
+                    check_offered(name)?;
+                    name.text.into()
+                }
                 ExprKind::Member { base, member } if let Some((group, _)) = self.file.as_name(base) => {
                     format!("{group}.{}", member.text)
                 }
@@ -255,12 +269,15 @@ impl<'a> Restater<'a> {
             words.push((word, span));
         }
         // A promise about the depth that is written only lets a driver keep its early test.
-        if matches!(&words[..], [(first, _), (second, _)] if first == "frag_depth" && (second == "less" || second == "greater"))
+        if let [(first, _), (second, _)] = &words[..]
+            && first == "frag_depth"
+            && matches!(second.as_str(), "less" | "greater")
         {
             words.pop();
         }
         for (position, (word, span)) in words.iter().enumerate() {
-            self.put(&if position == 0 { word.clone() } else { format!(", {word}") }, *span);
+            let separator = if position == 0 { "" } else { ", " };
+            self.put(&format!("{separator}{word}"), *span);
         }
         Ok(())
     }

@@ -49,7 +49,7 @@ impl Restater<'_> {
     }
 
     fn evaluate_all(&mut self, operands: &[ExprId]) -> Result<Vec<Constant>, NoValue> {
-        let values = Vec::from_iter(operands.iter().map(|&operand| self.evaluate(operand)));
+        let values: Vec<_> = operands.iter().map(|&operand| self.evaluate(operand)).collect();
         if values.iter().any(|value| matches!(value, Err(NoValue::NotConstant))) {
             return Err(NoValue::NotConstant);
         }
@@ -69,7 +69,7 @@ impl Restater<'_> {
             ExprKind::Parentheses(inner) => return self.evaluate(inner),
             ExprKind::Unary { operator, operand } => constant::unary(operator, &self.evaluate(operand)?),
             ExprKind::Binary { operator: operator @ ("&&" | "||"), left, right } => {
-                self.short_circuit(operator == "||", left, right)?.map(|holds| Scalar::Bool(holds).into())
+                self.short_circuit(operator, left, right)?.map(|holds| Scalar::Bool(holds).into())
             }
             ExprKind::Binary { operator, left, right } => {
                 let operands = self.evaluate_all(&[left, right])?;
@@ -86,8 +86,9 @@ impl Restater<'_> {
         value.filter(|value| self.afford(value)).ok_or(NoValue::Unknown)
     }
 
-    /// `deciding` is the value of the left side that makes the right side needless, even if that is undefined.
-    fn short_circuit(&mut self, deciding: bool, left: ExprId, right: ExprId) -> Result<Option<bool>, NoValue> {
+    /// `&&` or `||`. Where the left side decides, the right side need not have a value.
+    fn short_circuit(&mut self, operator: &str, left: ExprId, right: ExprId) -> Result<Option<bool>, NoValue> {
+        let deciding = operator == "||";
         let truth = |value: &Constant| value.as_scalar()?.as_bool();
         let right = self.evaluate(right);
         if matches!(right, Err(NoValue::NotConstant)) {
@@ -131,6 +132,7 @@ impl Restater<'_> {
         }
     }
 
+    /// The type that an expression names, if [`Type`] can hold it.
     pub(super) fn named_type(&mut self, id: ExprId) -> Option<Type> {
         let (name, template) = self.file.as_name(id)?;
         match self.scopes.meaning(name) {
@@ -151,7 +153,8 @@ impl Restater<'_> {
                 let Type::Scalar(kind) = self.named_type(component)? else { return None };
                 match shape {
                     Some(shape) => shape.result(&[Type::Scalar(kind)])?,
-                    None => (name == "atomic").then_some(Type::Atomic(kind))?,
+                    None if name == "atomic" => Type::Atomic(kind),
+                    None => return None,
                 }
             }
             _ => return None,

@@ -2,8 +2,7 @@
 
 use std::rc::Rc;
 
-use source::Diagnostic;
-use source::Span;
+use source::{Diagnostic, Span};
 
 use super::extensions::check_offered;
 use super::scope::Meaning;
@@ -11,7 +10,7 @@ use super::{Restater, Result, Table};
 use crate::constant::{Constant, Scalar, Type};
 use crate::syntax::{ExprId, ExprKind, Expression, Word};
 
-/// naga's limit.
+/// naga's limit on the arguments of an array's constructor.
 const MOST_ELEMENTS: usize = 2047;
 /// A constant with more scalars is not written out at each place that uses it.
 pub const LARGEST_REPEATED: usize = 64;
@@ -21,11 +20,12 @@ const MOST_WRITTEN_OUT: usize = 1 << 14;
 fn fits_a_constructor(ty: &Type) -> bool {
     match ty {
         Type::Array(element, length) => *length <= MOST_ELEMENTS && fits_a_constructor(element),
-        Type::Struct(structure) => structure.members.iter().all(|(_, member)| fits_a_constructor(member)),
+        Type::Struct(structure) => structure.members.iter().all(|member| fits_a_constructor(&member.ty)),
         _ => true,
     }
 }
 
+/// A value as a WGSL expression.
 fn spell(ty: &Type, scalars: &[Scalar]) -> String {
     let parts = match ty {
         Type::Scalar(_) => return scalars[0].to_string(),
@@ -33,16 +33,19 @@ fn spell(ty: &Type, scalars: &[Scalar]) -> String {
             let argument = Constant { ty: ty.clone(), scalars: scalars.into() }.unsplit();
             return format!("{ty}({})", argument.map(|value| spell(&value.ty, &value.scalars)).unwrap_or_default());
         }
-        Type::Struct(structure) => structure.members.iter().map(|(_, member)| member.clone()).collect(),
+        Type::Struct(structure) => structure.members.iter().map(|member| member.ty.clone()).collect(),
         _ => {
             let element = ty.element().expect("a value is no atomic");
             vec![element.clone(); scalars.len() / element.scalar_count()]
         }
     };
     let mut rest = scalars;
-    let spell_part =
-        |part: &Type| spell(part, rest.split_off(..part.scalar_count()).expect("the parts make up the whole"));
-    format!("{ty}({})", Vec::from_iter(parts.iter().map(spell_part)).join(", "))
+    let mut arguments = Vec::new();
+    for part in &parts {
+        let own = rest.split_off(..part.scalar_count()).expect("the parts make up the whole");
+        arguments.push(spell(part, own));
+    }
+    format!("{ty}({})", arguments.join(", "))
 }
 
 impl Restater<'_> {
@@ -114,6 +117,7 @@ impl Restater<'_> {
         self.put(&self.scopes.restated_name(name.text), name.span);
     }
 
+    /// Writes a use of a name, with its template list.
     pub(super) fn mention(&mut self, name: Word, template: &[ExprId], span: Span) -> Result<()> {
         match self.scopes.meaning(name.text) {
             None => check_offered(name)?,
@@ -122,10 +126,8 @@ impl Restater<'_> {
                 return Ok(());
             }
             Some(Meaning::Constant(Ok(_))) => {
-                return Err(Diagnostic::error(
-                    name.span,
-                    format!("`{}` is a constant, and no type or function", name.text),
-                ));
+                let message = format!("`{}` is a constant, and no type or function", name.text);
+                return Err(Diagnostic::error(name.span, message));
             }
             Some(_) => {}
         }

@@ -45,13 +45,14 @@ impl Restater<'_> {
         let &Meaning::Handle(ty) = self.scopes.meaning(name)? else { return None };
         let (_, template) = self.file.as_name(ty)?;
         // The declaration belongs to module scope, so a local name must not be taken for one of its own.
-        let names = template.iter().map(|&argument| self.file.as_name(argument));
-        let is_plain = |name: Option<(&str, &[ExprId])>| {
-            name.is_some_and(|(name, inner)| {
-                inner.is_empty() && self.scopes.find(name).is_none_or(|found| found.depth == 0)
-            })
-        };
-        names.into_iter().all(is_plain).then(|| template.into())
+        for &argument in template {
+            let (name, inner) = self.file.as_name(argument)?;
+            let is_local = self.scopes.find(name).is_some_and(|found| found.depth > 0);
+            if is_local || !inner.is_empty() {
+                return None;
+            }
+        }
+        Some(template.into())
     }
 
     fn pointee(&mut self, pointer: ExprId) -> Option<Type> {

@@ -25,6 +25,7 @@ mod statement;
 mod text;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use source::{Diagnostic, Span};
 
 pub use self::call::ELECT;
 use self::evaluate::Evaluated;
@@ -32,10 +33,8 @@ use self::parts::Splitting;
 use self::scope::Scopes;
 pub use self::scope::{is_made_up, source_name};
 pub use self::text::Text;
-use super::constant::{Constant, Scalar};
-use super::syntax::{File, swizzle};
-use source::Diagnostic;
-use source::Span;
+use crate::constant::{Constant, Scalar};
+use crate::syntax::{File, swizzle};
 
 /// How many scalars the arrays and structs that are computed may have in all. A few lines can ask for any number.
 const SCALAR_BUDGET: usize = 1 << 23;
@@ -61,7 +60,9 @@ struct Restater<'a> {
     evaluated: Vec<Option<Evaluated>>,
     /// What the members of structs would pick, if their names were swizzles.
     members_like_swizzles: FxHashSet<Vec<usize>>,
+    /// What is left of [`SCALAR_BUDGET`].
     scalar_budget: usize,
+    /// The scalars of the large constants that are in the text.
     written_out: usize,
     has_f16: bool,
     text: Text,

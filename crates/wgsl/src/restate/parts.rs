@@ -27,11 +27,32 @@ pub struct Splitting<'a> {
 
 impl<'a> Splitting<'a> {
     pub fn of(file: &File<'a>, function: &Declaration) -> Option<Self> {
-        (function.expressions.len() > LONG_FUNCTION)
-            .then(|| Self { last_mentions: file.last_mentions(function.expressions.clone()), part_start: None })
+        if function.expressions.len() <= LONG_FUNCTION {
+            return None;
+        }
+        Some(Self { last_mentions: file.last_mentions(function.expressions.clone()), part_start: None })
     }
 }
 
+/// A parameter of a part.
+struct Parameter {
+    /// As the signature has it.
+    declaration: String,
+    /// What the call gives for it.
+    argument: String,
+}
+
+impl Parameter {
+    fn by_value(name: &str, ty: &Type) -> Self {
+        Self { declaration: format!("{name}: {ty}"), argument: name.into() }
+    }
+
+    fn by_pointer(name: &str, ty: &Type) -> Self {
+        Self { declaration: format!("{name}: ptr<function, {ty}>"), argument: format!("&{name}") }
+    }
+}
+
+/// A run of statements on its way into a function of its own.
 #[derive(Default)]
 struct Part<'a> {
     body: Text,
@@ -39,8 +60,7 @@ struct Part<'a> {
     length: usize,
     /// The first expression after it.
     end: ExprId,
-    /// Each as the signature has it, and as the call gives it.
-    parameters: Vec<(String, String)>,
+    parameters: Vec<Parameter>,
     /// The locals from before it that are among the parameters.
     taken: Vec<&'a str>,
     declared: Vec<&'a Variable<'a>>,
@@ -49,7 +69,10 @@ struct Part<'a> {
 impl<'a> Restater<'a> {
     pub(super) fn statements(&mut self, statements: &'a [Statement<'a>]) -> Result<()> {
         if self.splitting.as_ref().is_none_or(|splitting| splitting.part_start.is_some()) {
-            return statements.iter().try_for_each(|statement| self.statement(statement));
+            for statement in statements {
+                self.statement(statement)?;
+            }
+            return Ok(());
         }
         let mut part = Part::default();
         for statement in statements {
@@ -101,13 +124,15 @@ impl<'a> Restater<'a> {
         let declarations = self.scopes.count();
         let part_start = *self.part_start().get_or_insert(declarations);
         for (_, name) in self.file.names(statement.expressions.clone()) {
-            let outer = self.scopes.find(name).filter(|local| local.depth > 0 && local.order < part_start);
+            let Some(local) = self.scopes.find(name) else { continue };
+            let is_from_before = local.depth > 0 && local.order < part_start;
+            if !is_from_before || part.taken.contains(&name) {
+                continue;
+            }
             let restated = self.scopes.restated_name(name);
-            let parameter = match outer.filter(|_| !part.taken.contains(&name)).map(|local| &local.meaning) {
-                Some(Meaning::Variable(Some(ty))) => {
-                    (format!("{restated}: ptr<function, {ty}>"), format!("&{restated}"))
-                }
-                Some(Meaning::Value(Some(ty))) => (format!("{restated}: {ty}"), restated.into()),
+            let parameter = match &local.meaning {
+                Meaning::Variable(Some(ty)) => Parameter::by_pointer(&restated, ty),
+                Meaning::Value(Some(ty)) => Parameter::by_value(&restated, ty),
                 _ => continue,
             };
             part.parameters.push(parameter);
@@ -136,11 +161,12 @@ impl<'a> Restater<'a> {
             let name = self.scopes.restated_name(variable.name.text);
             let copy = self.make_up_name();
             self.put(&format!("var {copy}: {ty};"), variable.name.span);
-            part.parameters.push((format!("{copy}: ptr<function, {ty}>"), format!("&{copy}")));
+            part.parameters.push(Parameter::by_pointer(&copy, &ty));
             part.body.put(&format!("*{copy} = {name};"), variable.name.span);
             after_call.put(&format!("{} {name} = {copy};", <&str>::from(variable.keyword)), variable.name.span);
         }
-        let (parameters, arguments): (Vec<_>, Vec<_>) = part.parameters.into_iter().unzip();
+        let (parameters, arguments): (Vec<_>, Vec<_>) =
+            part.parameters.into_iter().map(|parameter| (parameter.declaration, parameter.argument)).unzip();
         let function = self.make_up_name();
         // The inner braces let the statements declare a parameter's name again.
         self.appendix.put(&format!("fn {function}({}) {{ {{", parameters.join(", ")), span);
@@ -151,7 +177,10 @@ impl<'a> Restater<'a> {
     }
 
     fn type_if_needed_after(&self, name: &str, end: ExprId) -> Option<Type> {
-        self.splitting.as_ref()?.last_mentions.get(name).filter(|&&last| last >= end)?;
+        let last_mention = *self.splitting.as_ref()?.last_mentions.get(name)?;
+        if last_mention < end {
+            return None;
+        }
         match self.scopes.meaning(name)? {
             Meaning::Variable(ty) | Meaning::Value(ty) => ty.clone(),
             _ => None,

@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
-use source::Diagnostic;
-use source::Span;
+use source::{Diagnostic, Span};
 
 use super::Result;
 use super::evaluate::{Evaluated, predeclared_type};
@@ -70,7 +69,9 @@ impl<'a> Scopes<'a> {
     pub fn close(&mut self) {
         let start = self.starts.pop().expect("a scope is open");
         for name in self.declared.drain(start..) {
-            self.bindings.get_mut(name).and_then(Vec::pop);
+            if let Some(same_name) = self.bindings.get_mut(name) {
+                same_name.pop();
+            }
         }
     }
 

@@ -1,7 +1,6 @@
-//! Statements.
+//! Statements, with the swizzled assignments, long chains of `else if` and `for` loops that naga cannot take as they are.
 
-use source::Diagnostic;
-use source::Span;
+use source::{Diagnostic, Span};
 
 use super::scope::Meaning;
 use super::{Restater, Result};
@@ -109,7 +108,7 @@ impl<'a> Restater<'a> {
             self.put(operator, span);
             return self.list(value.as_slice());
         };
-        let letters = Vec::from_iter(picks.iter().map(|&pick| &"xyzw"[pick..=pick]));
+        let letters: Vec<_> = picks.iter().map(|&pick| &"xyzw"[pick..=pick]).collect();
         if (1..picks.len()).any(|position| picks[..position].contains(&picks[position])) {
             let message = "a swizzle that is assigned to cannot have a component twice";
             return Err(Diagnostic::error(self.file.expressions[target].span, message));
@@ -138,7 +137,8 @@ impl<'a> Restater<'a> {
         let Some(Swizzled { vector, picks }) = self.swizzled(base) else { return self.expression(target) };
         self.put("(", span);
         self.expression(vector)?;
-        self.put(&format!(")[array({})[", Vec::from_iter(picks.iter().map(usize::to_string)).join(", ")), span);
+        let picks: Vec<_> = picks.iter().map(usize::to_string).collect();
+        self.put(&format!(")[array({})[", picks.join(", ")), span);
         self.expression(index)?;
         self.put("]]", span);
         Ok(())
@@ -153,6 +153,7 @@ impl<'a> Restater<'a> {
         Some(Swizzled { vector: self.file.without_parentheses(base), picks: swizzle(member.text)? })
     }
 
+    /// The vector and the components of a target that picks several, through any number of swizzles.
     fn swizzled(&mut self, target: ExprId) -> Option<Swizzled> {
         let last = self.last_picks(target)?;
         if let Some(inner) = self.swizzled(last.vector) {
@@ -198,8 +199,11 @@ impl<'a> Restater<'a> {
     fn chain(&mut self, arms: &'a [Arm<'a>], otherwise: Option<&'a Block<'a>>, span: Span) -> Result<()> {
         let outer = self.depth;
         for (position, Arm { condition, body }) in arms.iter().enumerate() {
-            let condition_span = self.file.expressions[*condition].span;
-            self.put(if position == 0 { "if" } else { "else if" }, if position == 0 { span } else { condition_span });
+            if position == 0 {
+                self.put("if", span);
+            } else {
+                self.put("else if", self.file.expressions[*condition].span);
+            }
             self.expression(*condition)?;
             self.depth = outer + position;
             self.block(body)?;
@@ -257,42 +261,57 @@ impl<'a> Restater<'a> {
     }
 
     /// The header of a `for` has room for one statement at each end, and some are restated as several.
-    fn counted_loop(&mut self, For { initializer, condition, update, body }: &'a For<'a>, span: Span) -> Result<()> {
-        self.scopes.open();
+    fn counted_loop(&mut self, repeat: &'a For<'a>, span: Span) -> Result<()> {
         let is_one_statement = |statement: &Statement| match statement.kind {
             StatementKind::Variable(ref variable) => variable.keyword == Keyword::Var,
             StatementKind::Assignment { target, .. } => !self.could_be_swizzled(target),
             _ => true,
         };
-        if initializer.iter().chain(update).all(is_one_statement) {
-            self.put("for (", span);
-            match initializer {
-                Some(initializer) => self.statement(initializer)?,
-                None => self.put(";", span),
-            }
-            self.list(condition.as_slice())?;
-            self.put(";", span);
-            if let Some(update) = update {
-                self.statement(update)?;
-                self.text.take_back_last();
-            }
-            self.put(")", span);
-            self.block(body)?;
+        let fits_header = repeat.initializer.iter().chain(&repeat.update).all(is_one_statement);
+        self.scopes.open();
+        if fits_header {
+            self.as_for(repeat, span)?;
         } else {
-            self.put("{", span);
-            initializer.iter().try_for_each(|initializer| self.statement(initializer))?;
-            self.put("loop {", span);
-            if let Some(condition) = *condition {
-                self.put("if", span);
-                self.expression(condition)?;
-                self.put("{} else { break; }", span);
-            }
-            self.block(body)?;
-            self.put("continuing {", span);
-            update.iter().try_for_each(|update| self.statement(update))?;
-            self.put("} } }", span);
+            self.as_loop(repeat, span)?;
         }
         self.scopes.close();
+        Ok(())
+    }
+
+    fn as_for(&mut self, For { initializer, condition, update, body }: &'a For<'a>, span: Span) -> Result<()> {
+        self.put("for (", span);
+        match initializer {
+            Some(initializer) => self.statement(initializer)?,
+            None => self.put(";", span),
+        }
+        self.list(condition.as_slice())?;
+        self.put(";", span);
+        if let Some(update) = update {
+            self.statement(update)?;
+            // The update has no semicolon.
+            self.text.take_back_last();
+        }
+        self.put(")", span);
+        self.block(body)
+    }
+
+    fn as_loop(&mut self, For { initializer, condition, update, body }: &'a For<'a>, span: Span) -> Result<()> {
+        self.put("{", span);
+        if let Some(initializer) = initializer {
+            self.statement(initializer)?;
+        }
+        self.put("loop {", span);
+        if let Some(condition) = *condition {
+            self.put("if", span);
+            self.expression(condition)?;
+            self.put("{} else { break; }", span);
+        }
+        self.block(body)?;
+        self.put("continuing {", span);
+        if let Some(update) = update {
+            self.statement(update)?;
+        }
+        self.put("} } }", span);
         Ok(())
     }
 }

@@ -1,17 +1,8 @@
 //! How a statement can end: the specification's behaviour analysis.
 
-use super::{Block, StatementKind};
+use front::inline::Exits;
 
-bitflags::bitflags! {
-    #[derive(Clone, Copy, PartialEq, Eq)]
-    pub struct Exits: u8 {
-        /// It goes on to the next statement.
-        const NEXT = 1;
-        const BREAK = 2;
-        const CONTINUE = 4;
-        const RETURN = 8;
-    }
-}
+use super::{Block, StatementKind};
 
 #[derive(Clone, Copy)]
 pub struct Behaviour {
@@ -39,9 +30,10 @@ impl Behaviour {
             StatementKind::Loop { body, continuing, break_if } => {
                 let inside = continuing.iter().map(Block::behaviour).fold(body.behaviour(), Self::or);
                 let gets_to_continuing = body.behaviour().exits.intersects(Exits::NEXT | Exits::CONTINUE);
-                inside.repeated(break_if.is_some() && gets_to_continuing)
+                if break_if.is_some() && gets_to_continuing { inside.may_break().repeated() } else { inside.repeated() }
             }
-            StatementKind::For(repeat) => repeat.body.behaviour().repeated(repeat.condition.is_some()),
+            StatementKind::For(repeat) if repeat.condition.is_some() => repeat.body.behaviour().may_break().repeated(),
+            StatementKind::For(repeat) => repeat.body.behaviour().repeated(),
             StatementKind::Break => jump(Exits::BREAK),
             StatementKind::Continue => jump(Exits::CONTINUE),
             StatementKind::Return(_) => jump(Exits::RETURN),
@@ -67,10 +59,13 @@ impl Behaviour {
         Self { exits, jumps: self.jumps - caught }
     }
 
-    fn repeated(mut self, has_condition: bool) -> Self {
-        if has_condition {
-            self.exits |= Exits::BREAK;
-        }
+    /// That of a loop's body, with a condition that can end the loop.
+    fn may_break(self) -> Self {
+        Self { exits: self.exits | Exits::BREAK, ..self }
+    }
+
+    /// That of a loop around this body.
+    fn repeated(self) -> Self {
         self.catch(Exits::NEXT | Exits::BREAK | Exits::CONTINUE)
     }
 }

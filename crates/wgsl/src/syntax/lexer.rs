@@ -1,7 +1,6 @@
 //! Cuts WGSL into tokens, and tells the brackets of template lists from comparisons.
 
-use source::Diagnostic;
-use source::Span;
+use source::{Diagnostic, Span};
 
 /// Each comes before the shorter ones that it begins with.
 const SYMBOLS: [&str; 45] = [
@@ -34,11 +33,52 @@ struct Candidate {
     depth: u32,
 }
 
+/// The specification's template list discovery.
+#[derive(Default)]
+struct Templates {
+    candidates: Vec<Candidate>,
+    /// How many brackets are open.
+    depth: u32,
+}
+
+impl Templates {
+    /// For a `>`: the position of the `<` that it closes, if there is one.
+    fn close(&mut self) -> Option<usize> {
+        self.candidates.pop_if(|open| open.depth == self.depth).map(|open| open.token)
+    }
+
+    /// Takes note of the token that comes after `earlier`.
+    fn see(&mut self, kind: Kind, earlier: &[Token]) {
+        match kind {
+            Kind::Symbol("<") if earlier.last().is_some_and(|last| last.kind == Kind::Word) => {
+                self.candidates.push(Candidate { token: earlier.len(), depth: self.depth });
+            }
+            Kind::Symbol("(" | "[") => self.depth += 1,
+            Kind::Symbol(")" | "]") => {
+                self.drop_innermost();
+                self.depth = self.depth.saturating_sub(1);
+            }
+            Kind::Symbol("&&" | "||") => self.drop_innermost(),
+            Kind::Symbol("=" | ";" | "{" | ":") => {
+                self.candidates.clear();
+                self.depth = 0;
+            }
+            _ => {}
+        }
+    }
+
+    /// The candidates inside the innermost brackets have turned out to be comparisons.
+    fn drop_innermost(&mut self) {
+        while self.candidates.last().is_some_and(|open| open.depth >= self.depth) {
+            self.candidates.pop();
+        }
+    }
+}
+
 /// The tokens of a file whose first byte is at `base`. The last is [`Kind::End`].
 pub fn tokens(text: &str, base: u32) -> Result<Vec<Token<'_>>, Diagnostic> {
     let mut tokens = Vec::<Token>::new();
-    let mut candidates = Vec::<Candidate>::new();
-    let mut depth = 0u32;
+    let mut templates = Templates::default();
     let mut rest = text.strip_prefix('\u{feff}').unwrap_or(text);
     let span = |rest: &str, length: usize| {
         let start = base + (text.len() - rest.len()) as u32;
@@ -51,9 +91,9 @@ pub fn tokens(text: &str, base: u32) -> Result<Vec<Token<'_>>, Diagnostic> {
             return Ok(tokens);
         };
         let (kind, length) = if first == '>'
-            && let Some(start) = candidates.pop_if(|open| open.depth == depth)
+            && let Some(start) = templates.close()
         {
-            tokens[start.token].kind = Kind::TemplateStart;
+            tokens[start].kind = Kind::TemplateStart;
             (Kind::TemplateEnd, 1)
         } else if rest.strip_prefix('.').unwrap_or(rest).starts_with(|digit: char| digit.is_ascii_digit()) {
             (Kind::Number, number_length(rest))
@@ -65,23 +105,7 @@ pub fn tokens(text: &str, base: u32) -> Result<Vec<Token<'_>>, Diagnostic> {
             let message = format!("WGSL has no use for the character `{}`", first.escape_debug());
             return Err(Diagnostic::error(span(rest, first.len_utf8()), message));
         };
-        match kind {
-            Kind::Symbol("<") if tokens.last().is_some_and(|last| last.kind == Kind::Word) => {
-                candidates.push(Candidate { token: tokens.len(), depth });
-            }
-            Kind::Symbol("(" | "[") => depth += 1,
-            Kind::Symbol(symbol @ (")" | "]" | "&&" | "||")) => {
-                while candidates.pop_if(|open| open.depth >= depth).is_some() {}
-                if matches!(symbol, ")" | "]") {
-                    depth = depth.saturating_sub(1);
-                }
-            }
-            Kind::Symbol("=" | ";" | "{" | ":") => {
-                candidates.clear();
-                depth = 0;
-            }
-            _ => {}
-        }
+        templates.see(kind, &tokens);
         tokens.push(Token { kind, text: &rest[..length], span: span(rest, length) });
         rest = &rest[length..];
     }

@@ -7,10 +7,10 @@ mod parser;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-
-pub use self::behaviour::{Behaviour, Exits};
-pub use self::parser::parse;
 use source::Span;
+
+pub use self::behaviour::Behaviour;
+pub use self::parser::parse;
 
 #[derive(Clone, Copy)]
 pub struct Word<'a> {
@@ -201,6 +201,7 @@ impl<'a> File<'a> {
         members.map(|member| member.name.text)
     }
 
+    /// For each name, the last of these expressions that mentions it.
     pub fn last_mentions(&self, expressions: Range<ExprId>) -> FxHashMap<&'a str, ExprId> {
         self.names(expressions).map(|(id, name)| (name, id)).collect()
     }

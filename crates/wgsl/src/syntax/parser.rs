@@ -5,9 +5,9 @@ use source::Diagnostic;
 use super::lexer::{self, Kind, Token};
 use super::*;
 
-/// Of blocks, and of brackets. The specification asks for 127 of the first, and Chromium allows no more of either.
+/// How deep blocks may nest, and brackets. The specification asks for 127 blocks, and Chromium allows no more of either.
 const NESTING: u32 = 128;
-/// Of an expression's tree, in which a sum of many terms is tall. Chromium allows 512.
+/// The height of an expression's tree, in which a sum of many terms is tall. Chromium allows 512.
 const HEIGHT: u32 = 1024;
 
 const ASSIGNMENTS: [&str; 11] = ["=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="];
@@ -46,9 +46,12 @@ impl<'a> Parser<'a> {
         self.peek().text == text
     }
 
+    /// Takes the current token if it is `text`.
     fn accept(&mut self, text: &str) -> bool {
         let is_there = self.is_at(text);
-        self.position += usize::from(is_there);
+        if is_there {
+            self.position += 1;
+        }
         is_there
     }
 
@@ -191,8 +194,12 @@ impl<'a> Parser<'a> {
         let name = self.new_name()?;
         self.expect("(")?;
         let parameters = self.list(")", Self::field)?;
-        let (result_attributes, result) =
-            if self.accept("->") { (self.attributes()?, Some(self.name()?)) } else { (Vec::new(), None) };
+        let mut result_attributes = Vec::new();
+        let mut result = None;
+        if self.accept("->") {
+            result_attributes = self.attributes()?;
+            result = Some(self.name()?);
+        }
         Ok(Function { name, parameters, result_attributes, result, body: self.block()? })
     }
 }
@@ -240,6 +247,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Runs `parse`, and records the span, the expressions and the behaviour of what it reads.
     fn statement(&mut self, parse: fn(&mut Self) -> Result<StatementKind<'a>>) -> Result<Statement<'a>> {
         let first = self.expressions.len();
         let start = self.peek().span;
@@ -277,6 +285,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// An assignment, an increment or a call.
     fn update(&mut self) -> Result<StatementKind<'a>> {
         if self.accept("_") {
             self.expect("=")?;
@@ -437,6 +446,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Operands joined by operators that bind more tightly than `looser`.
     fn operators_above(&mut self, looser: u8) -> Result<ExprId> {
         let start = self.peek().span;
         let mut left = self.operand()?;
@@ -466,6 +476,7 @@ impl<'a> Parser<'a> {
         operand
     }
 
+    /// A primary expression, and the members and indices after it.
     fn accesses(&mut self) -> Result<ExprId> {
         let start = self.peek().span;
         let mut base = self.primary()?;

@@ -1,58 +1,72 @@
 //! The statements that reach memory or other invocations.
 
-use front::math::by_class;
+use front::class::{self, ATOMIC_MAX, ATOMIC_MIN};
 use front::rvalue::Rvalue;
 use ir::*;
 use naga::{AtomicFunction, CollectiveOperation, Direction, GatherMode, Statement, SubgroupOperation};
 
-use super::translator::{Expr, Result, Translator};
+use super::image::Texel;
+use super::memory::Pointer;
+use super::{Expr, Result, Translator};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum BarrierKind {
+    /// It only orders memory accesses.
+    Memory,
+    /// It also waits for the other invocations.
+    Control,
+}
 
 impl Translator<'_> {
-    pub fn effect(&mut self, statement: &Statement) -> Result<()> {
-        let (result, value) = match *statement {
-            Statement::Store { pointer, value } => return self.assign(pointer, value),
-            Statement::ControlBarrier(kinds) | Statement::MemoryBarrier(kinds) => {
-                self.barrier(matches!(statement, Statement::ControlBarrier(_)), kinds);
-                return Ok(());
-            }
+    pub(super) fn effect(&mut self, statement: &Statement) -> Result<()> {
+        match *statement {
+            Statement::Store { pointer, value } => self.assign(pointer, value)?,
+            Statement::ControlBarrier(spaces) => self.barrier(BarrierKind::Control, spaces),
+            Statement::MemoryBarrier(spaces) => self.barrier(BarrierKind::Memory, spaces),
             Statement::ImageStore { image, coordinate, array_index, value } => {
-                let mut operands = self.texel(image, coordinate, array_index)?;
-                operands.push(self.leaf(value)?);
-                self.begin_if_inside(operands[0], operands[1]);
-                self.b.emit(Op::image_deref_store, Shape::NONE, Imm::None, &operands);
+                let Texel { texture, coordinate, sample } = self.texel(image, coordinate, array_index)?;
+                let value = self.leaf(value)?;
+                self.begin_if_inside(texture, coordinate);
+                self.b.emit(Op::image_deref_store, Shape::NONE, Imm::None, &[texture, coordinate, sample, value]);
                 self.b.end_if();
-                return Ok(());
             }
             Statement::ImageAtomic { image, coordinate, array_index, fun, value } => {
-                let place = self.texel(image, coordinate, array_index)?;
-                self.begin_if_inside(place[0], place[1]);
-                self.atomic(Op::image_deref_atomic, place, fun, value)?;
+                let Texel { texture, coordinate, sample } = self.texel(image, coordinate, array_index)?;
+                self.begin_if_inside(texture, coordinate);
+                self.atomic(Op::image_deref_atomic, vec![texture, coordinate, sample], fun, value)?;
                 self.b.end_if();
-                return Ok(());
             }
             Statement::Atomic { pointer, fun, value, result } => {
-                let place = vec![self.leaf(pointer)?];
-                (result, self.atomic(Op::deref_atomic, place, fun, value)?)
+                let deref = self.leaf(pointer)?;
+                let old = self.atomic(Op::deref_atomic, vec![deref], fun, value)?;
+                if let Some(result) = result {
+                    self.scope.values.insert(result, old);
+                }
             }
             Statement::WorkGroupUniformLoad { pointer, result } => {
-                self.barrier(true, naga::Barrier::WORK_GROUP);
+                self.barrier(BarrierKind::Control, naga::Barrier::WORK_GROUP);
                 let value = self.read(pointer)?;
-                self.barrier(true, naga::Barrier::WORK_GROUP);
-                (Some(result), value)
+                self.barrier(BarrierKind::Control, naga::Barrier::WORK_GROUP);
+                self.scope.values.insert(result, value);
             }
             Statement::SubgroupBallot { result, predicate } => {
-                let vote = predicate.map(|vote| self.leaf(vote)).transpose()?.unwrap_or_else(|| self.b.bool(true));
-                (Some(result), self.b.emit(Op::ballot, Shape::new(32, 4), Imm::None, &[vote]).into())
+                let vote = match predicate {
+                    Some(predicate) => self.leaf(predicate)?,
+                    None => self.b.bool(true),
+                };
+                let ballot = self.b.emit(Op::ballot, Shape::new(32, 4), Imm::None, &[vote]);
+                self.scope.values.insert(result, ballot.into());
             }
             Statement::SubgroupGather { mode, argument, result } => {
-                (Some(result), self.exchange(mode, argument)?.into())
+                let value = self.exchange(mode, argument)?;
+                self.scope.values.insert(result, value.into());
             }
             Statement::SubgroupCollectiveOperation { op, collective_op, argument, result } => {
-                (Some(result), self.collective(op, collective_op, argument)?.into())
+                let value = self.collective(op, collective_op, argument)?;
+                self.scope.values.insert(result, value.into());
             }
             _ => return self.unsupported("this statement"),
-        };
-        self.frame.values.extend(result.map(|result| (result, value)));
+        }
         Ok(())
     }
 
@@ -60,15 +74,13 @@ impl Translator<'_> {
         self.inner(pointer).is_atomic_pointer(&self.module.types)
     }
 
-    pub fn read(&mut self, pointer: Expr) -> Result<Rvalue> {
-        match self.value(pointer)? {
-            Rvalue::Leaf(deref) if self.is_atomic(pointer) => {
+    pub(super) fn read(&mut self, pointer: Expr) -> Result<Rvalue> {
+        match Pointer::of(&self.value(pointer)?) {
+            Pointer::Deref(deref) if self.is_atomic(pointer) => {
                 Ok(self.b.flagged(Flags::ATOMIC, |b| b.load(deref)).into())
             }
-            Rvalue::Leaf(deref) => self.load(deref),
-            component => {
-                let vector = component.parts()[0].leaf();
-                let index = component.parts()[1].leaf();
+            Pointer::Deref(deref) => self.load(deref),
+            Pointer::Component { vector, index } => {
                 // Another invocation may be writing the other components.
                 if matches!(self.b.shader.pointee(vector).mode, Mode::Ssbo | Mode::Shared) {
                     let deref = self.b.deref_array(vector, index);
@@ -81,16 +93,16 @@ impl Translator<'_> {
     }
 
     fn assign(&mut self, pointer: Expr, value: Expr) -> Result<()> {
-        match (self.value(pointer)?, self.value(value)?) {
-            (Rvalue::Leaf(deref), value) if self.is_atomic(pointer) => {
+        let target = Pointer::of(&self.value(pointer)?);
+        let value = self.value(value)?;
+        match target {
+            Pointer::Deref(deref) if self.is_atomic(pointer) => {
                 // The IR's plain stores may be dropped or merged.
                 let exchange = Imm::Atomic(Atomic { op: AtomicOp::Xchg, scope: None });
                 self.b.emit(Op::deref_atomic, self.b.shape(value.leaf()), exchange, &[deref, value.leaf()]);
             }
-            (Rvalue::Leaf(deref), value) => self.store(deref, &value),
-            (component, value) => {
-                self.store_component(component.parts()[0].leaf(), component.parts()[1].leaf(), value.leaf())
-            }
+            Pointer::Deref(deref) => self.store(deref, &value),
+            Pointer::Component { vector, index } => self.store_component(vector, index, value.leaf()),
         }
         Ok(())
     }
@@ -110,26 +122,30 @@ impl Translator<'_> {
             AtomicFunction::And => (Iand, None),
             AtomicFunction::InclusiveOr => (Ior, None),
             AtomicFunction::ExclusiveOr => (Ixor, None),
-            AtomicFunction::Min => (by_class(scalar, [Imin, Imin, Umin]), None),
-            AtomicFunction::Max => (by_class(scalar, [Imax, Imax, Umax]), None),
+            AtomicFunction::Min => (ATOMIC_MIN.pick(scalar), None),
+            AtomicFunction::Max => (ATOMIC_MAX.pick(scalar), None),
             AtomicFunction::Exchange { compare: None } => (Xchg, None),
             AtomicFunction::Exchange { compare: Some(compare) } => (Cmpxchg, Some(self.leaf(compare)?)),
         };
         if fun == AtomicFunction::Subtract {
             operand = self.b.ineg(operand);
         }
-        operands.extend(compare.into_iter().chain([operand]));
+        operands.extend(compare);
+        operands.push(operand);
         let old = self.b.emit(instruction, self.b.shape(operand), Imm::Atomic(Atomic { op, scope: None }), &operands);
-        Ok(compare.map_or(old.into(), |compare| Rvalue::from_iter([old, self.b.ieq(old, compare)])))
+        let Some(compare) = compare else { return Ok(old.into()) };
+        let was_exchanged = self.b.ieq(old, compare);
+        Ok(Rvalue::from_iter([old, was_exchanged]))
     }
 
-    pub fn barrier(&mut self, waits: bool, kinds: naga::Barrier) {
-        let scope = if kinds == naga::Barrier::SUB_GROUP { Scope::Subgroup } else { Scope::Workgroup };
+    pub(super) fn barrier(&mut self, kind: BarrierKind, spaces: naga::Barrier) {
+        let scope = if spaces == naga::Barrier::SUB_GROUP { Scope::Subgroup } else { Scope::Workgroup };
         let mut storage = Storage::empty();
-        storage.set(Storage::BUFFER, kinds.intersects(naga::Barrier::STORAGE | naga::Barrier::SUB_GROUP));
-        storage.set(Storage::SHARED, kinds.intersects(naga::Barrier::WORK_GROUP | naga::Barrier::SUB_GROUP));
-        storage.set(Storage::IMAGE, kinds.contains(naga::Barrier::TEXTURE));
-        let barrier = Barrier { execution: waits.then_some(scope), memory: Some(scope), storage };
+        storage.set(Storage::BUFFER, spaces.intersects(naga::Barrier::STORAGE | naga::Barrier::SUB_GROUP));
+        storage.set(Storage::SHARED, spaces.intersects(naga::Barrier::WORK_GROUP | naga::Barrier::SUB_GROUP));
+        storage.set(Storage::IMAGE, spaces.contains(naga::Barrier::TEXTURE));
+        let barrier =
+            Barrier { execution: (kind == BarrierKind::Control).then_some(scope), memory: Some(scope), storage };
         self.b.emit(Op::barrier, Shape::NONE, Imm::Barrier(barrier), &[]);
     }
 
@@ -146,8 +162,10 @@ impl Translator<'_> {
             GatherMode::QuadSwap(Direction::Y) => (Op::quad_swap_vertical, None),
             GatherMode::QuadSwap(Direction::Diagonal) => (Op::quad_swap_diagonal, None),
         };
-        let operands =
-            [argument].into_iter().chain(index).map(|operand| self.leaf(operand)).collect::<Result<Vec<_>>>()?;
+        let mut operands = vec![self.leaf(argument)?];
+        if let Some(index) = index {
+            operands.push(self.leaf(index)?);
+        }
         Ok(self.b.emit(op, self.b.shape(operands[0]), Imm::None, &operands))
     }
 
@@ -157,20 +175,20 @@ impl Translator<'_> {
         let ops = match op {
             SubgroupOperation::All => return Ok(self.b.emit(vote_all, Shape::BOOL, Imm::None, &[operand])),
             SubgroupOperation::Any => return Ok(self.b.emit(vote_any, Shape::BOOL, Imm::None, &[operand])),
-            SubgroupOperation::Add => [fadd, iadd, iadd],
-            SubgroupOperation::Mul => [fmul, imul, imul],
-            SubgroupOperation::Min => [fmin, imin, umin],
-            SubgroupOperation::Max => [fmax, imax, umax],
-            SubgroupOperation::And => [iand; 3],
-            SubgroupOperation::Or => [ior; 3],
-            SubgroupOperation::Xor => [ixor; 3],
+            SubgroupOperation::Add => class::ADD,
+            SubgroupOperation::Mul => class::MUL,
+            SubgroupOperation::Min => class::MIN,
+            SubgroupOperation::Max => class::MAX,
+            SubgroupOperation::And => class::AND,
+            SubgroupOperation::Or => class::OR,
+            SubgroupOperation::Xor => class::XOR,
         };
         let how = match how {
             CollectiveOperation::Reduce => reduce,
             CollectiveOperation::InclusiveScan => inclusive_scan,
             CollectiveOperation::ExclusiveScan => exclusive_scan,
         };
-        let reduction = Reduction { op: Some(by_class(self.scalar_of(argument), ops)), cluster_size: None };
+        let reduction = Reduction { op: Some(ops.pick(self.scalar_of(argument))), cluster_size: None };
         Ok(self.b.emit(how, self.b.shape(operand), Imm::Reduction(reduction), &[operand]))
     }
 }

@@ -1,29 +1,43 @@
-//! Variables, and whole values in them.
-//!
-//! A pointer is a deref or, if it is to a component, a vector's deref and an index.
+//! Variables, pointers to them, and whole values in them.
 
 use front::clear::clear;
 use front::rvalue::Rvalue;
 use ir::*;
 
-use super::constant::MOST_SCALARS;
-use super::translator::{Result, Translator};
 use super::types::identifier;
+use super::{Result, Translator};
+use crate::constant::MOST_SCALARS;
 
-impl Translator<'_> {
-    pub fn temporary(&mut self, name: &str, ty: TypeId) -> VarId {
-        let span = self.span();
-        self.b.shader.variables.push(Variable { span, ..Variable::new(identifier(name), ty, Mode::Temp) })
+/// What a pointer's [`Rvalue`] holds.
+pub(super) enum Pointer {
+    Deref(Value),
+    /// Kept in two parts, since a local vector is read and written whole.
+    Component {
+        vector: Value,
+        index: Value,
+    },
+}
+
+impl Pointer {
+    pub(super) fn component(vector: Value, index: Value) -> Rvalue {
+        Rvalue::from_iter([vector, index])
     }
 
-    pub fn cleared_flag(&mut self, name: &str) -> VarId {
-        let flag = self.temporary(name, TypeId::BOOL);
-        self.initialize(flag, None);
-        flag
+    pub(super) fn of(value: &Rvalue) -> Self {
+        match value.parts() {
+            [vector, index] => Self::Component { vector: vector.leaf(), index: index.leaf() },
+            _ => Self::Deref(value.leaf()),
+        }
+    }
+}
+
+impl Translator<'_> {
+    pub(super) fn temporary(&mut self, name: &str, ty: TypeId) -> VarId {
+        front::inline::temporary(&mut self.b, identifier(name), ty)
     }
 
     /// Whatever has no initialiser starts as zero.
-    pub fn initialize(&mut self, variable: VarId, initial: Option<&Rvalue>) {
+    pub(super) fn initialize(&mut self, variable: VarId, initial: Option<&Rvalue>) {
         let deref = self.b.deref_var(variable);
         match initial {
             Some(initial) => self.store(deref, initial),
@@ -47,7 +61,7 @@ impl Translator<'_> {
         }
     }
 
-    pub fn load(&mut self, deref: Value) -> Result<Rvalue> {
+    pub(super) fn load(&mut self, deref: Value) -> Result<Rvalue> {
         let ty = self.b.shader.pointee(deref).ty;
         if self.b.shader.types.shape(ty).is_some() {
             return Ok(self.b.load(deref).into());
@@ -56,14 +70,18 @@ impl Translator<'_> {
         self.inside(deref).into_iter().map(|part| self.load(part)).collect()
     }
 
-    pub fn store(&mut self, deref: Value, value: &Rvalue) {
+    pub(super) fn store(&mut self, deref: Value, value: &Rvalue) {
         match *value {
             Rvalue::Leaf(leaf) => self.b.store(deref, leaf),
-            _ => self.inside(deref).into_iter().zip(value.parts()).for_each(|(part, value)| self.store(part, value)),
+            _ => {
+                for (part, value) in self.inside(deref).into_iter().zip(value.parts()) {
+                    self.store(part, value);
+                }
+            }
         }
     }
 
-    pub fn store_component(&mut self, vector: Value, index: Value, value: Value) {
+    pub(super) fn store_component(&mut self, vector: Value, index: Value, value: Value) {
         let Deref { ty, mode, .. } = self.b.shader.pointee(vector);
         let b = &mut self.b;
         let components = b.shader.types.scalar_count(ty) as u8;
@@ -76,27 +94,28 @@ impl Translator<'_> {
             let new = expr!(b, (bcsel (ieq positions index) value old));
             b.store(vector, new);
         } else {
+            // Another invocation may be writing the other components.
             let component = b.deref_array(vector, index);
             b.store(component, value);
         }
     }
 
-    pub fn zero(&mut self, ty: TypeId) -> Result<Rvalue> {
+    pub(super) fn zero(&mut self, ty: TypeId) -> Result<Rvalue> {
         self.check_size(ty)?;
         let types = &self.b.shader.types;
         Ok(match (types.shape(ty), types.elements(ty)) {
             (Some(Shape { bits, components }), _) => self.b.constant(bits, &[0; 4][..components.into()]).into(),
             (_, Some((element, length))) => std::iter::repeat_n(self.zero(element)?, length as usize).collect(),
             _ => {
-                let members =
-                    Vec::from_iter(self.members[&ty].iter().map(|&field| types.fields(ty)[field as usize].ty));
+                let members: Vec<_> =
+                    self.members[&ty].iter().map(|&field| types.fields(ty)[field as usize].ty).collect();
                 members.into_iter().map(|member| self.zero(member)).collect::<Result<_>>()?
             }
         })
     }
 
     /// An element of an array or matrix value, by an index that is not constant.
-    pub fn pick(&mut self, whole: &Rvalue, ty: TypeId, index: Value) -> Result<Rvalue> {
+    pub(super) fn pick(&mut self, whole: &Rvalue, ty: TypeId, index: Value) -> Result<Rvalue> {
         let variable = match whole.scalars(self.b.function()) {
             Some(scalars) => self.table(ty, &mut scalars.into_iter()),
             None => {
@@ -111,7 +130,7 @@ impl Translator<'_> {
     }
 
     /// A variable that holds a constant, given the bits of its scalars.
-    pub fn table(&mut self, ty: TypeId, scalars: &mut dyn Iterator<Item = u64>) -> VarId {
+    pub(super) fn table(&mut self, ty: TypeId, scalars: &mut dyn Iterator<Item = u64>) -> VarId {
         let mut initializer = Vec::new();
         self.add_with_padding(ty, scalars, &mut initializer);
         let table = Variable {
@@ -126,7 +145,9 @@ impl Translator<'_> {
         let types = &self.b.shader.types;
         match types[ty] {
             Type::Array { element, length } => {
-                (0..length).for_each(|_| self.add_with_padding(element, scalars, padded))
+                for _ in 0..length {
+                    self.add_with_padding(element, scalars, padded);
+                }
             }
             Type::Struct(_) => {
                 let mut members = self.members[&ty].iter().peekable();

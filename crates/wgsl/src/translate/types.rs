@@ -4,15 +4,15 @@ use ir::*;
 use naga::proc::TypeResolution;
 use naga::{ArraySize, Handle, ImageClass, ImageDimension, Literal, ScalarKind, TypeInner};
 
-use super::restate::source_name;
-use super::translator::{Expr, Result, Translator};
+use super::{Expr, KnownType, Result, Translator};
+use crate::restate::source_name;
 
 const RULES: LayoutRules = LayoutRules::new(Packing::Std430);
 
 const MOST_MEMBERS: u32 = 1 << 14;
 const MOST_SCALARS: u32 = 1 << 26;
 
-pub fn scalar(naga::Scalar { kind, width }: naga::Scalar) -> Scalar {
+pub(super) fn scalar(naga::Scalar { kind, width }: naga::Scalar) -> Scalar {
     use Scalar::*;
     let [half, single, double] = match kind {
         ScalarKind::Bool => return Bool,
@@ -27,7 +27,7 @@ pub fn scalar(naga::Scalar { kind, width }: naga::Scalar) -> Scalar {
     }
 }
 
-pub fn literal(b: &mut Builder, literal: Literal) -> Value {
+pub(super) fn literal(b: &mut Builder, literal: Literal) -> Value {
     let bits = match literal {
         Literal::Bool(value) => value.into(),
         Literal::F16(value) => value.to_bits().into(),
@@ -44,13 +44,13 @@ pub fn literal(b: &mut Builder, literal: Literal) -> Value {
 }
 
 /// IR text and GLSL have only ASCII names.
-pub fn identifier(name: &str) -> String {
+pub(super) fn identifier(name: &str) -> String {
     let spell = |letter: char| if letter.is_ascii() { letter.into() } else { format!("u{:04x}", u32::from(letter)) };
     name.trim_start_matches("__").chars().map(spell).collect()
 }
 
 /// Whether std140 puts everything where WGSL does.
-pub fn suits_std140(types: &Types, ty: TypeId) -> bool {
+pub(super) fn suits_std140(types: &Types, ty: TypeId) -> bool {
     let std140 = LayoutRules::new(Packing::Std140);
     let offsets = |rules| types.place_fields(ty, rules).map(|(offset, _)| offset);
     match types[ty] {
@@ -63,37 +63,40 @@ pub fn suits_std140(types: &Types, ty: TypeId) -> bool {
 }
 
 impl<'a> Translator<'a> {
-    pub fn inner(&self, expr: Expr) -> &'a TypeInner {
-        self.frame.types.get(expr, &self.module.types)
+    /// naga's type for an expression.
+    pub(super) fn inner(&self, expr: Expr) -> &'a TypeInner {
+        self.scope.types.get(expr, &self.module.types)
     }
 
     /// The component type of a scalar, vector or matrix.
-    pub fn scalar_of(&self, expr: Expr) -> Scalar {
+    pub(super) fn scalar_of(&self, expr: Expr) -> Scalar {
         self.inner(expr).scalar().map_or(Scalar::U32, scalar)
     }
 
-    pub fn type_of(&mut self, expr: Expr) -> Result<TypeId> {
-        match &self.frame.types[expr] {
+    pub(super) fn type_of(&mut self, expr: Expr) -> Result<TypeId> {
+        match &self.scope.types[expr] {
             TypeResolution::Handle(handle) => self.ty(*handle),
             TypeResolution::Value(inner) => self.convert(inner, ""),
         }
     }
 
-    pub fn ty(&mut self, handle: Handle<naga::Type>) -> Result<TypeId> {
-        if let Some(&(known, _)) = self.types.get(&handle) {
-            return Ok(known);
+    pub(super) fn ty(&mut self, handle: Handle<naga::Type>) -> Result<TypeId> {
+        if let Some(known) = self.types.get(&handle) {
+            return Ok(known.ty);
         }
         let naga::Type { name, inner } = &self.module.types[handle];
         let ty = self.nested(|this| this.convert(inner, source_name(name.as_deref().unwrap_or_default())))?;
-        let members = match inner {
-            TypeInner::Struct { members, .. } => members.iter().map(|member| 1 + self.types[&member.ty].1).sum(),
-            TypeInner::Array { base, .. } => self.types[base].1,
+        let member_count = match inner {
+            TypeInner::Struct { members, .. } => {
+                members.iter().map(|member| 1 + self.types[&member.ty].member_count).sum()
+            }
+            TypeInner::Array { base, .. } => self.types[base].member_count,
             _ => 0,
         };
-        if members > MOST_MEMBERS || self.b.shader.types.scalar_count(ty) > MOST_SCALARS {
+        if member_count > MOST_MEMBERS || self.b.shader.types.scalar_count(ty) > MOST_SCALARS {
             return self.error(format!("a type has at most {MOST_MEMBERS} members and {MOST_SCALARS} scalars"));
         }
-        self.types.insert(handle, (ty, members));
+        self.types.insert(handle, KnownType { ty, member_count });
         Ok(ty)
     }
 
@@ -116,7 +119,10 @@ impl<'a> Translator<'a> {
     fn length(&mut self, size: ArraySize) -> Result<u32> {
         match size {
             ArraySize::Constant(length) => Ok(length.get()),
-            ArraySize::Pending(length) => self.override_value(length).and_then(|length| self.extent(length)),
+            ArraySize::Pending(length) => {
+                let length = self.override_value(length)?;
+                self.extent(length)
+            }
             ArraySize::Dynamic => Ok(0),
         }
     }
@@ -137,6 +143,7 @@ impl<'a> Translator<'a> {
         Ok(ImageType { kind, dim, texel, arrayed, multisampled, shadow: false })
     }
 
+    /// Pads a struct so that std430 gives its members naga's offsets, and the whole its `size`.
     fn structure(&mut self, name: &str, members: &[naga::StructMember], size: u32) -> Result<TypeId> {
         let mut fields = Vec::new();
         let mut positions = Vec::new();
@@ -163,6 +170,7 @@ impl<'a> Translator<'a> {
         Ok(ty)
     }
 
+    /// Adds fields that fill the bytes `from..to`: an array for a long gap, and else words or halves.
     fn pad(&mut self, fields: &mut Vec<Field>, mut from: u32, to: u32) {
         while from < to {
             let types = &mut self.b.shader.types;

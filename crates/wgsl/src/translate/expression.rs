@@ -1,6 +1,7 @@
 //! Expressions. Where WGSL defines a result that the IR leaves open, the operands are made safe first.
 
-use front::math::{Comparison, by_class, compare, convert, linear_product};
+use front::class;
+use front::math::{Comparison, compare, convert, linear_product};
 use front::rvalue::Rvalue;
 use ir::*;
 use naga::common::wgsl::TryToWgsl;
@@ -8,24 +9,28 @@ use naga::{
     BinaryOperator, DerivativeAxis, DerivativeControl, Expression, Handle, RelationalFunction, TypeInner, UnaryOperator,
 };
 
-use super::translator::{Expr, Result, Translator};
+use super::memory::Pointer;
 use super::types::{literal, scalar};
+use super::{Expr, Global, Result, Translator};
 
 impl Translator<'_> {
     /// Computes an expression at the point that naga gives for it.
-    pub fn compute(&mut self, expr: Expr) -> Result<()> {
-        self.at(self.frame.expressions.get_span(expr));
+    pub(super) fn compute(&mut self, expr: Expr) -> Result<()> {
+        self.at(self.scope.expressions.get_span(expr));
         let value = self.nested(|this| this.expression(expr))?;
-        self.frame.values.insert(expr, value);
+        self.scope.values.insert(expr, value);
         Ok(())
     }
 
     /// Constants and the addresses of variables are made at each use.
-    pub fn value(&mut self, expr: Expr) -> Result<Rvalue> {
-        self.frame.values.get(&expr).cloned().map_or_else(|| self.nested(|this| this.expression(expr)), Ok)
+    pub(super) fn value(&mut self, expr: Expr) -> Result<Rvalue> {
+        match self.scope.values.get(&expr) {
+            Some(computed) => Ok(computed.clone()),
+            None => self.nested(|this| this.expression(expr)),
+        }
     }
 
-    pub fn leaf(&mut self, expr: Expr) -> Result<Value> {
+    pub(super) fn leaf(&mut self, expr: Expr) -> Result<Value> {
         Ok(self.value(expr)?.leaf())
     }
 
@@ -34,24 +39,36 @@ impl Translator<'_> {
         if !matches!(self.module.types[ty].inner, TypeInner::Vector { .. }) {
             return Ok(parts);
         }
-        let scalars = Vec::from_iter(parts.leaves().into_iter().flat_map(|piece| self.b.channels(piece)));
+        let mut scalars = Vec::new();
+        for piece in parts.leaves() {
+            scalars.extend(self.b.channels(piece));
+        }
         Ok(self.b.vec(&scalars).into())
     }
 
     fn expression(&mut self, expr: Expr) -> Result<Rvalue> {
-        let expression = &self.frame.expressions[expr];
+        let expression = &self.scope.expressions[expr];
         let leaf = match *expression {
             Expression::Literal(value) => literal(&mut self.b, value),
             Expression::Constant(constant) => return self.constant(self.module.constants[constant].init),
             Expression::Override(handle) => self.override_value(handle)?,
-            Expression::ZeroValue(ty) => return self.ty(ty).and_then(|ty| self.zero(ty)),
-            Expression::Splat { size, value } => self.leaf(value).map(|value| self.b.splat(value, size.into()))?,
+            Expression::ZeroValue(ty) => {
+                let ty = self.ty(ty)?;
+                return self.zero(ty);
+            }
+            Expression::Splat { size, value } => {
+                let scalar = self.leaf(value)?;
+                self.b.splat(scalar, size.into())
+            }
             Expression::Compose { ty, ref components } => return self.compose(ty, components),
-            Expression::FunctionArgument(position) => return Ok(self.frame.arguments[position as usize].clone()),
-            Expression::LocalVariable(local) => self.b.deref_var(self.frame.locals[local.index()]),
+            Expression::FunctionArgument(position) => return Ok(self.scope.arguments[position as usize].clone()),
+            Expression::LocalVariable(local) => self.b.deref_var(self.scope.locals[local.index()]),
             Expression::GlobalVariable(global) => self.global_pointer(global),
             Expression::Load { pointer } => return self.read(pointer),
-            Expression::Access { base, index } => return self.leaf(index).and_then(|index| self.access(base, index)),
+            Expression::Access { base, index } => {
+                let index = self.leaf(index)?;
+                return self.access(base, index);
+            }
             Expression::AccessIndex { base, index } => {
                 let index = self.b.word(index);
                 return self.access(base, index);
@@ -61,7 +78,7 @@ impl Translator<'_> {
                 self.b.swizzle(vector, &pattern.map(|pick| pick as u8)[..size as usize])
             }
             Expression::Unary { op, expr } => {
-                let negation = by_class(self.scalar_of(expr), [Op::fneg, Op::ineg, Op::ineg]);
+                let negation = class::NEGATE.pick(self.scalar_of(expr));
                 let op = if op == UnaryOperator::Negate { negation } else { Op::inot };
                 return Ok(self.value(expr)?.map(|leaf| self.b.alu(op, &[leaf])));
             }
@@ -71,27 +88,22 @@ impl Translator<'_> {
                 self.b.alu(Op::bcsel, &operands)
             }
             Expression::Derivative { axis, ctrl, expr } => {
-                self.leaf(expr).map(|x| derivative(&mut self.b, axis, ctrl, x))?
+                let operand = self.leaf(expr)?;
+                derivative(&mut self.b, axis, ctrl, operand)
             }
             Expression::Relational { fun: fun @ (RelationalFunction::All | RelationalFunction::Any), argument } => {
                 let vector = self.leaf(argument)?;
                 self.b.fold_channels(if fun == RelationalFunction::All { Op::iand } else { Op::ior }, vector)
             }
-            Expression::Math { fun, arg, arg1, arg2, arg3 } => {
-                let args = [Some(arg), arg1, arg2, arg3].into_iter().flatten().map(|arg| self.value(arg));
-                let args = args.collect::<Result<Vec<_>>>()?;
-                let first = self.inner(arg);
-                let name = fun.try_to_wgsl().unwrap_or("this function");
-                let result = super::builtins::call(&mut self.b, fun, first, &args);
-                return result.map_or_else(|| self.unsupported(&format!("`{name}` of this type")), Ok);
-            }
+            Expression::Math { fun, arg, arg1, arg2, arg3 } => return self.math(fun, arg, [arg1, arg2, arg3]),
             Expression::As { expr, target } => {
                 let from = self.inner(expr).scalar().unwrap_or(target);
                 return Ok(self.value(expr)?.map(|leaf| saturating_convert(&mut self.b, leaf, from, target)));
             }
             Expression::Bitcast { expr, ty } => {
                 let bits = 8 * self.module.types[ty].inner.scalar_width().unwrap_or(4);
-                self.leaf(expr).map(|value| reinterpret(&mut self.b, value, bits))?
+                let operand = self.leaf(expr)?;
+                reinterpret(&mut self.b, operand, bits)
             }
             Expression::ArrayLength(array) => {
                 let array = self.leaf(array)?;
@@ -105,12 +117,25 @@ impl Translator<'_> {
         Ok(leaf.into())
     }
 
+    fn math(&mut self, function: naga::MathFunction, first: Expr, others: [Option<Expr>; 3]) -> Result<Rvalue> {
+        let mut arguments = vec![self.value(first)?];
+        for other in others.into_iter().flatten() {
+            arguments.push(self.value(other)?);
+        }
+        let first_type = self.inner(first);
+        match super::builtins::call(&mut self.b, function, first_type, &arguments) {
+            Some(result) => Ok(result),
+            None => self.unsupported(&format!("`{}` of this type", function.try_to_wgsl().unwrap_or("this function"))),
+        }
+    }
+
     fn global_pointer(&mut self, global: Handle<naga::GlobalVariable>) -> Value {
-        let (variable, is_wrapped) = self.globals[&global];
+        let Global { variable, is_wrapped } = self.globals[&global];
         let deref = self.b.deref_var(variable);
         if is_wrapped { self.b.deref_struct(deref, 0) } else { deref }
     }
 
+    /// A member, element or component of a value, or a pointer to that of what a pointer points at.
     fn access(&mut self, base: Expr, index: Value) -> Result<Rvalue> {
         let whole = self.value(base)?;
         let index = self.b.u2u(index, 32);
@@ -120,14 +145,17 @@ impl Translator<'_> {
             let ty = self.b.shader.pointee(whole.leaf()).ty;
             return Ok(match (self.b.shader.types[ty], known) {
                 (Type::Struct(_), Some(member)) => self.b.deref_struct(whole.leaf(), self.members[&ty][member]).into(),
-                (Type::Vector(..), _) => Rvalue::from_iter([whole.leaf(), index]),
+                (Type::Vector(..), _) => Pointer::component(whole.leaf(), index),
                 _ => self.b.deref_array(whole.leaf(), index).into(),
             });
         }
         match (&whole, known) {
             (&Rvalue::Leaf(vector), _) => Ok(self.b.dynamic_channel(vector, index).into()),
             (_, Some(index)) => Ok(whole.parts()[index].clone()),
-            _ => self.type_of(base).and_then(|ty| self.pick(&whole, ty, index)),
+            _ => {
+                let ty = self.type_of(base)?;
+                self.pick(&whole, ty, index)
+            }
         }
     }
 
@@ -141,16 +169,12 @@ impl Translator<'_> {
         {
             return Ok(product);
         }
-        Ok(match (&left, &right) {
-            (_, &Rvalue::Leaf(y)) => left.map(|x| operate(b, op, scalar, x, y)),
-            (&Rvalue::Leaf(x), _) => right.map(|y| operate(b, op, scalar, x, y)),
-            _ => left.leaves().into_iter().zip(right.leaves()).map(|(x, y)| operate(b, op, scalar, x, y)).collect(),
-        })
+        Ok(left.zip_with(&right, |x, y| operate(b, op, scalar, x, y)))
     }
 }
 
 fn operate(b: &mut Builder, op: BinaryOperator, scalar: Scalar, x: Value, mut y: Value) -> Value {
-    use {BinaryOperator::*, Op::*};
+    use BinaryOperator::*;
     if matches!(op, Divide | Modulo) && scalar.is_integer() {
         y = safe_divisor(b, scalar, x, y);
     }
@@ -162,18 +186,18 @@ fn operate(b: &mut Builder, op: BinaryOperator, scalar: Scalar, x: Value, mut y:
         Greater => return compare(b, Comparison::Greater, scalar, x, y),
         GreaterEqual => return compare(b, Comparison::GreaterEqual, scalar, x, y),
         Modulo if scalar.is_float() => return expr!(b, (fsub x (fmul y (ftrunc (fdiv x y))))),
-        Add => [fadd, iadd, iadd],
-        Subtract => [fsub, isub, isub],
-        Multiply => [fmul, imul, imul],
-        Divide => [fdiv, idiv, udiv],
-        Modulo => [irem, irem, umod],
-        And | LogicalAnd => [iand; 3],
-        InclusiveOr | LogicalOr => [ior; 3],
-        ExclusiveOr => [ixor; 3],
-        ShiftLeft => [ishl; 3],
-        ShiftRight => [ishr, ishr, ushr],
+        Add => class::ADD,
+        Subtract => class::SUB,
+        Multiply => class::MUL,
+        Divide => class::DIV,
+        Modulo => class::REM,
+        And | LogicalAnd => class::AND,
+        InclusiveOr | LogicalOr => class::OR,
+        ExclusiveOr => class::XOR,
+        ShiftLeft => class::SHIFT_LEFT,
+        ShiftRight => class::SHIFT_RIGHT,
     };
-    b.alu(by_class(scalar, ops), &[x, y])
+    b.alu(ops.pick(scalar), &[x, y])
 }
 
 /// A quotient that does not exist or fit is the dividend, and its remainder is zero: as if the divisor were 1.
@@ -194,21 +218,26 @@ fn saturating_convert(b: &mut Builder, mut value: Value, from: naga::Scalar, to:
     convert(b, value, scalar(from), scalar(to))
 }
 
+/// `bitcast`: the same bits, as components of another width.
 fn reinterpret(b: &mut Builder, value: Value, bits: u8) -> Value {
     let from = b.shape(value).bits;
     let parts = b.channels(value);
-    let parts: Vec<_> = match from.cmp(&bits) {
-        std::cmp::Ordering::Equal => return value,
-        std::cmp::Ordering::Less => Vec::from_iter(parts.chunks(usize::from(bits / from)).map(|chunk| {
+    if from == bits {
+        return value;
+    }
+    let mut components = Vec::new();
+    if from < bits {
+        for chunk in parts.chunks(usize::from(bits / from)) {
             let chunk = b.vec(chunk);
-            b.pack(chunk)
-        })),
-        std::cmp::Ordering::Greater => Vec::from_iter(parts.into_iter().flat_map(|part| {
+            components.push(b.pack(chunk));
+        }
+    } else {
+        for part in parts {
             let pieces = b.unpack(part, bits);
-            b.channels(pieces)
-        })),
-    };
-    b.vec(&parts)
+            components.extend(b.channels(pieces));
+        }
+    }
+    b.vec(&components)
 }
 
 fn derivative(b: &mut Builder, axis: DerivativeAxis, control: DerivativeControl, x: Value) -> Value {

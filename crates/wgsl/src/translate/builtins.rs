@@ -2,23 +2,25 @@
 
 use std::f64::consts::PI;
 
+use front::class::{ByClass, EXTRACT_BITS, FIND_MSB, MAX, MIN};
 use front::math::*;
 use front::rvalue::Rvalue;
 use ir::{Builder, Op, Scalar, Value, expr};
 use naga::{MathFunction, TypeInner};
 
 /// `first` is the type of the first argument. `None` for what only naga's extensions allow.
-pub fn call(b: &mut Builder, function: MathFunction, first: &TypeInner, args: &[Rvalue]) -> Option<Rvalue> {
+pub(super) fn call(b: &mut Builder, function: MathFunction, first: &TypeInner, args: &[Rvalue]) -> Option<Rvalue> {
     use MathFunction::*;
     let scalar = super::types::scalar(first.scalar()?);
-    let a = Vec::from_iter(args.iter().flat_map(Rvalue::leaves));
+    // The arguments, with a matrix as its columns.
+    let a: Vec<_> = args.iter().flat_map(Rvalue::leaves).collect();
     let x = a[0];
-    let min = by_class(scalar, MIN);
-    let max = by_class(scalar, MAX);
+    let min = MIN.pick(scalar);
+    let max = MAX.pick(scalar);
     let value = match function {
         Abs if scalar.is_unsigned() => x,
-        Abs => b.alu(by_class(scalar, [Op::fabs, Op::iabs, Op::iabs]), &a),
-        Sign => b.alu(by_class(scalar, [Op::fsign, Op::isign, Op::isign]), &a),
+        Abs => b.alu(ByClass::float_or_integer(Op::fabs, Op::iabs).pick(scalar), &a),
+        Sign => b.alu(ByClass::float_or_integer(Op::fsign, Op::isign).pick(scalar), &a),
         Min => b.alu(min, &a),
         Max => b.alu(max, &a),
         Clamp => chain(b, max, min, [x, a[1], a[2]]),
@@ -26,15 +28,15 @@ pub fn call(b: &mut Builder, function: MathFunction, first: &TypeInner, args: &[
         Sin => b.fsin(x),
         Cos => b.fcos(x),
         Tan => tan(b, x),
-        Sinh => hyperbolic(b, Op::fsub, x),
-        Cosh => hyperbolic(b, Op::fadd, x),
+        Sinh => sinh(b, x),
+        Cosh => cosh(b, x),
         Tanh => tanh(b, x),
         Asin => asin(b, x),
         Acos => acos(b, x),
         Atan => atan(b, x),
         Atan2 => atan2(b, x, a[1]),
         Asinh => asinh(b, x),
-        Acosh => area(b, x, -1.0),
+        Acosh => acosh(b, x),
         Atanh => atanh(b, x),
         Radians => with_float(b, Op::fmul, x, PI / 180.0),
         Degrees => with_float(b, Op::fmul, x, 180.0 / PI),
@@ -59,7 +61,7 @@ pub fn call(b: &mut Builder, function: MathFunction, first: &TypeInner, args: &[
         SmoothStep => smoothstep(b, x, a[1], a[2]),
         QuantizeToF16 => expr!(b, (unpack_half_2x16_split_x (pack_half_2x16_split x 0.0))),
         Dot if scalar.is_float() => b.fdot(x, a[1]),
-        Dot => integer_dot(b, [x, a[1]]),
+        Dot => integer_dot(b, x, a[1]),
         Cross => cross(b, x, a[1]),
         Distance => distance(b, x, a[1]),
         Length => length(b, x),
@@ -71,13 +73,14 @@ pub fn call(b: &mut Builder, function: MathFunction, first: &TypeInner, args: &[
         Determinant => determinant(b, &a),
         Pack4x8snorm | Pack2x16snorm => pack_norm(b, Norm::Signed, x),
         Pack4x8unorm | Pack2x16unorm => pack_norm(b, Norm::Unsigned, x),
-        Pack2x16float => join(b, Op::pack_half_2x16_split, x),
+        Pack2x16float => pack_half_2x16(b, x),
         _ if scalar.bits() == 32 => on_words(b, function, scalar, &a)?,
         _ => return None,
     };
     Some(value.into())
 }
 
+/// The functions that take only 32-bit operands.
 fn on_words(b: &mut Builder, function: MathFunction, scalar: Scalar, a: &[Value]) -> Option<Value> {
     use MathFunction::*;
     let x = a[0];
@@ -87,18 +90,20 @@ fn on_words(b: &mut Builder, function: MathFunction, scalar: Scalar, a: &[Value]
         CountOneBits => b.bit_count(x),
         ReverseBits => b.bitfield_reverse(x),
         FirstTrailingBit => b.find_lsb(x),
-        FirstLeadingBit => b.alu(by_class(scalar, [Op::ifind_msb, Op::ifind_msb, Op::ufind_msb]), a),
+        FirstLeadingBit => b.alu(FIND_MSB.pick(scalar), a),
         ExtractBits => {
-            let [offset, count] = field(b, a[1], a[2]);
-            b.alu(if scalar.is_signed() { Op::ibitfield_extract } else { Op::ubitfield_extract }, &[x, offset, count])
+            let BitField { offset, count } = BitField::clamped(b, a[1], a[2]);
+            b.alu(EXTRACT_BITS.pick(scalar), &[x, offset, count])
         }
         InsertBits => {
-            let [offset, count] = field(b, a[2], a[3]);
+            let BitField { offset, count } = BitField::clamped(b, a[2], a[3]);
             b.bitfield_insert(x, a[1], offset, count)
         }
         Dot4I8Packed | Dot4U8Packed => {
-            let factors = [x, a[1]].map(|word| unpack_bytes(b, word, function == Dot4I8Packed));
-            integer_dot(b, factors)
+            let byte = if function == Dot4I8Packed { Scalar::I8 } else { Scalar::U8 };
+            let left = unpack_bytes(b, x, byte);
+            let right = unpack_bytes(b, a[1], byte);
+            integer_dot(b, left, right)
         }
         Pack4xI8 | Pack4xU8 | Pack4xI8Clamp | Pack4xU8Clamp => {
             let bytes = match function {
@@ -109,12 +114,13 @@ fn on_words(b: &mut Builder, function: MathFunction, scalar: Scalar, a: &[Value]
             let placed = expr!(b, (ishl (iand bytes 255) {b.constant(32, &BYTES)}));
             b.fold_channels(Op::ior, placed)
         }
-        Unpack4xI8 | Unpack4xU8 => unpack_bytes(b, x, function == Unpack4xI8),
+        Unpack4xI8 => unpack_bytes(b, x, Scalar::I8),
+        Unpack4xU8 => unpack_bytes(b, x, Scalar::U8),
         Unpack4x8snorm => unpack_norm(b, Norm::Signed, 4, x),
         Unpack4x8unorm => unpack_norm(b, Norm::Unsigned, 4, x),
         Unpack2x16snorm => unpack_norm(b, Norm::Signed, 2, x),
         Unpack2x16unorm => unpack_norm(b, Norm::Unsigned, 2, x),
-        Unpack2x16float => split(b, [Op::unpack_half_2x16_split_x, Op::unpack_half_2x16_split_y], x),
+        Unpack2x16float => unpack_half_2x16(b, x),
         _ => return None,
     })
 }
@@ -122,18 +128,26 @@ fn on_words(b: &mut Builder, function: MathFunction, scalar: Scalar, a: &[Value]
 /// Where the bytes of a word start.
 const BYTES: [u64; 4] = [0, 8, 16, 24];
 
-fn unpack_bytes(b: &mut Builder, word: Value, is_signed: bool) -> Value {
+/// The four bytes of a word, each extended to 32 bits as its type `byte` says.
+fn unpack_bytes(b: &mut Builder, word: Value, byte: Scalar) -> Value {
     let offsets = b.constant(32, &BYTES);
     let count = b.word(8);
-    b.alu(if is_signed { Op::ibitfield_extract } else { Op::ubitfield_extract }, &[word, offsets, count])
+    b.alu(EXTRACT_BITS.pick(byte), &[word, offsets, count])
 }
 
-fn integer_dot(b: &mut Builder, factors: [Value; 2]) -> Value {
-    let products = b.alu(Op::imul, &factors);
+fn integer_dot(b: &mut Builder, x: Value, y: Value) -> Value {
+    let products = b.imul(x, y);
     b.fold_channels(Op::iadd, products)
 }
 
-/// A bit field is cut off at the end of the word.
-fn field(b: &mut Builder, offset: Value, count: Value) -> [Value; 2] {
-    [expr!(b, (umin offset 31)), expr!(b, (umin count (usub_sat 32 offset)))]
+struct BitField {
+    offset: Value,
+    count: Value,
+}
+
+impl BitField {
+    /// WGSL cuts a field off at the end of the word.
+    fn clamped(b: &mut Builder, offset: Value, count: Value) -> Self {
+        Self { offset: expr!(b, (umin offset 31)), count: expr!(b, (umin count (usub_sat 32 offset))) }
+    }
 }

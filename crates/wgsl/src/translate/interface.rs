@@ -7,10 +7,11 @@ use naga::common::wgsl::{ToWgsl, TryToWgsl};
 use naga::{AddressSpace, Binding, BuiltIn, Handle, ImageClass, Sampling, StorageAccess, TypeInner};
 use naga_terms::STORAGE_FORMATS;
 
-use super::restate::source_name;
-use super::translator::{Result, Translator};
+use super::effect::BarrierKind;
 use super::types::{identifier, suits_std140};
-use super::walk::used_globals;
+use super::{Global, Result, Translator};
+use crate::restate::source_name;
+use crate::walk::used_globals;
 
 const MOST_INVOCATIONS: u32 = 1024;
 
@@ -22,21 +23,13 @@ fn access(given: StorageAccess) -> Access {
 }
 
 impl<'a> Translator<'a> {
-    pub fn entry_point(&mut self, entry: &'a naga::EntryPoint) -> Result<()> {
+    pub(super) fn entry_point(&mut self, entry: &'a naga::EntryPoint) -> Result<()> {
         let info = &mut self.b.shader.info;
         info.version = Some(450);
         info.vulkan = true;
         info.early_fragment_tests = entry.early_depth_test == Some(naga::EarlyDepthTest::Force);
         if self.b.shader.stage == Stage::Compute {
-            if let Some(span) = self.unit.text.locate_function(&entry.name) {
-                self.b.at(Origin { span, caller: None });
-            }
-            let size = self.workgroup_size(entry)?;
-            let info = &mut self.b.shader.info;
-            [info.local_size_x, info.local_size_y, info.local_size_z] = size.map(Some);
-            if size.into_iter().fold(1, u32::saturating_mul) > MOST_INVOCATIONS {
-                return self.error(format!("a workgroup has at most {MOST_INVOCATIONS} invocations"));
-            }
+            self.set_workgroup_size(entry)?;
         }
         for handle in used_globals(self.module, &entry.function) {
             self.global(handle)?;
@@ -44,32 +37,75 @@ impl<'a> Translator<'a> {
         for (position, argument) in (0..).zip(&entry.function.arguments) {
             let expressions = &entry.function.expressions;
             let declared = expressions.fetch_if(|found| *found == naga::Expression::FunctionArgument(position));
-            declared.inspect(|&expr| self.at(expressions.get_span(expr)));
+            if let Some(declared) = declared {
+                self.at(expressions.get_span(declared));
+            }
             let value =
                 self.input(argument.name.as_deref().map(source_name), argument.ty, argument.binding.as_ref())?;
-            self.frame.arguments.push(value);
+            self.scope.arguments.push(value);
         }
         self.clear_workgroup();
         let value = self.body(&entry.function)?;
-        entry
-            .function
-            .result
-            .as_ref()
-            .map_or(Ok(()), |result| self.output(None, result.ty, result.binding.as_ref(), &value))
+        if let Some(result) = &entry.function.result {
+            self.output(None, result.ty, result.binding.as_ref(), &value)?;
+        }
+        Ok(())
+    }
+
+    fn set_workgroup_size(&mut self, entry: &naga::EntryPoint) -> Result<()> {
+        if let Some(span) = self.unit.text.locate_function(&entry.name) {
+            self.b.at(Origin { span, caller: None });
+        }
+        let [x, y, z] = self.workgroup_size(entry)?;
+        if x.saturating_mul(y).saturating_mul(z) > MOST_INVOCATIONS {
+            return self.error(format!("a workgroup has at most {MOST_INVOCATIONS} invocations"));
+        }
+        let info = &mut self.b.shader.info;
+        info.local_size_x = Some(x);
+        info.local_size_y = Some(y);
+        info.local_size_z = Some(z);
+        Ok(())
     }
 
     fn global(&mut self, handle: Handle<naga::GlobalVariable>) -> Result<()> {
         let global = &self.module.global_variables[handle];
         self.at(self.module.global_variables.get_span(handle));
         let restated_name = global.name.as_deref().unwrap_or_default();
-        let name = identifier(source_name(restated_name));
+        let mut name = identifier(source_name(restated_name));
         let mut ty = self.ty(global.ty)?;
-        let table = self.unit.tables.get(restated_name);
-        let values = table.map(|table| self.table(ty, &mut table.value.scalars.iter().map(|scalar| scalar.to_bits())));
-        if let Some(values) = values.filter(|_| table.is_some_and(|table| table.is_constant)) {
-            self.globals.insert(handle, (values, false));
-            return Ok(());
+        let mut table_variable = None;
+        if let Some(table) = self.unit.tables.get(restated_name) {
+            let variable = self.table(ty, &mut table.value.scalars.iter().map(|scalar| scalar.to_bits()));
+            if table.is_constant {
+                self.globals.insert(handle, Global { variable, is_wrapped: false });
+                return Ok(());
+            }
+            table_variable = Some(variable);
         }
+
+        let (mode, decorations) = self.storage_of(global)?;
+        let is_block = matches!(mode, Mode::Ubo | Mode::Ssbo | Mode::PushConstant);
+        let is_wrapped = is_block && self.b.shader.types.as_struct(ty).is_none();
+        if is_block {
+            // The block has the variable's name, since applications know a buffer by its block.
+            ty = self.block_type(&name, ty, mode, decorations.access);
+            name.push('_');
+        }
+        let span = self.span();
+        let variable = self.b.shader.variables.push(Variable { decorations, span, ..Variable::new(name, ty, mode) });
+        self.globals.insert(handle, Global { variable, is_wrapped });
+
+        if let Some(table) = table_variable {
+            self.b.copy_variable(table, variable);
+        } else if mode == Mode::Temp {
+            let initial = global.init.map(|init| self.constant(init)).transpose()?;
+            self.initialize(variable, initial.as_ref());
+        }
+        Ok(())
+    }
+
+    /// What a global's address space, binding and texel format become.
+    fn storage_of(&self, global: &naga::GlobalVariable) -> Result<(Mode, Decorations)> {
         let mut decorations = Decorations {
             binding: global.binding.map(|at| at.binding),
             set: global.binding.map(|at| at.group),
@@ -96,30 +132,18 @@ impl<'a> Translator<'a> {
             decorations.format = Some(format);
             decorations.access = access(given);
         }
-        let is_block = matches!(mode, Mode::Ubo | Mode::Ssbo | Mode::PushConstant);
-        let is_wrapped = is_block && self.b.shader.types.as_struct(ty).is_none();
-        if is_block {
-            ty = self.block_type(&name, ty, mode, decorations.access);
-        }
-        // The block has the variable's name, since applications know a buffer by its block.
-        let variable = Variable::new(if is_block { name + "_" } else { name }, ty, mode);
-        let span = self.span();
-        let id = self.b.shader.variables.push(Variable { decorations, span, ..variable });
-        self.globals.insert(handle, (id, is_wrapped));
-        if let Some(values) = values {
-            self.b.copy_variable(values, id);
-        } else if mode == Mode::Temp {
-            let initial = global.init.map(|init| self.constant(init)).transpose()?;
-            self.initialize(id, initial.as_ref());
-        }
-        Ok(())
+        Ok((mode, decorations))
     }
 
     fn block_type(&mut self, name: &str, contents: TypeId, mode: Mode, access: Access) -> TypeId {
         let types = &mut self.b.shader.types;
-        let wrapped = || vec![Field { name: "value".into(), ty: contents, ..Field::default() }];
-        let mut fields = types.as_struct(contents).map_or_else(wrapped, |found| found.fields.clone());
-        fields.iter_mut().for_each(|field| field.decorations.access = access);
+        let mut fields = match types.as_struct(contents) {
+            Some(found) => found.fields.clone(),
+            None => vec![Field { name: "value".into(), ty: contents, ..Field::default() }],
+        };
+        for field in &mut fields {
+            field.decorations.access = access;
+        }
         let packing =
             if mode == Mode::Ubo && suits_std140(types, contents) { Packing::Std140 } else { Packing::Std430 };
         let block = types.add_struct(StructType { name: name.into(), fields, is_block: true, packing: Some(packing) });
@@ -130,14 +154,14 @@ impl<'a> Translator<'a> {
     /// Workgroup memory starts as zeros.
     fn clear_workgroup(&mut self) {
         let shared = self.b.shader.variables.iter().filter(|(_, variable)| variable.mode == Mode::Shared);
-        let shared = Vec::from_iter(shared.map(|(id, variable)| (id, variable.span)));
+        let shared: Vec<_> = shared.map(|(id, variable)| (id, variable.span)).collect();
         for &(id, span) in &shared {
             self.b.at(Origin { span, caller: None });
             let deref = self.b.deref_var(id);
             clear_shared(&mut self.b, deref);
         }
         if !shared.is_empty() {
-            self.barrier(true, naga::Barrier::WORK_GROUP);
+            self.barrier(BarrierKind::Control, naga::Barrier::WORK_GROUP);
         }
     }
 
@@ -147,7 +171,10 @@ impl<'a> Translator<'a> {
                 .iter()
                 .map(|member| self.input(member.name.as_deref(), member.ty, member.binding.as_ref()))
                 .collect(),
-            _ => self.port(name, ty, binding, Mode::In).and_then(|deref| self.load(deref)),
+            _ => {
+                let deref = self.port(name, ty, binding, Mode::In)?;
+                self.load(deref)
+            }
         }
     }
 
@@ -160,12 +187,16 @@ impl<'a> Translator<'a> {
     ) -> Result<()> {
         match (binding, &self.module.types[ty].inner) {
             (None, TypeInner::Struct { members, .. }) => {
-                (members.iter().zip(value.parts())).try_for_each(|(member, value)| {
-                    self.output(member.name.as_deref(), member.ty, member.binding.as_ref(), value)
-                })
+                for (member, value) in members.iter().zip(value.parts()) {
+                    self.output(member.name.as_deref(), member.ty, member.binding.as_ref(), value)?;
+                }
             }
-            _ => self.port(name, ty, binding, Mode::Out).map(|deref| self.store(deref, value)),
+            _ => {
+                let deref = self.port(name, ty, binding, Mode::Out)?;
+                self.store(deref, value);
+            }
         }
+        Ok(())
     }
 
     /// Declares an input or output.
@@ -182,9 +213,9 @@ impl<'a> Translator<'a> {
         match binding {
             Some(&Binding::BuiltIn(builtin)) => self.describe_builtin(builtin, &mut variable)?,
             Some(&Binding::Location { location, interpolation, sampling, blend_src, .. }) => {
-                let interpolation = match interpolation.filter(|_| is_varying) {
-                    Some(naga::Interpolation::Flat) => Some(Interpolation::Flat),
-                    Some(naga::Interpolation::Linear) => Some(Interpolation::NoPerspective),
+                let interpolation = match interpolation {
+                    Some(naga::Interpolation::Flat) if is_varying => Some(Interpolation::Flat),
+                    Some(naga::Interpolation::Linear) if is_varying => Some(Interpolation::NoPerspective),
                     _ => None,
                 };
                 variable.decorations = Decorations {
@@ -197,14 +228,7 @@ impl<'a> Translator<'a> {
                     ..Decorations::default()
                 };
                 // Members of different structs may share a name, and GLSL's globals may not.
-                let is_taken = |name: &String| {
-                    self.b
-                        .shader
-                        .variables
-                        .values()
-                        .any(|other| other.mode != Mode::Temp && other.name.trim_end_matches('_') == name)
-                };
-                while is_taken(&variable.name) {
+                while self.is_name_taken(&variable.name) {
                     variable.name += if mode == Mode::In { "_in" } else { "_out" };
                 }
             }
@@ -216,6 +240,12 @@ impl<'a> Translator<'a> {
         Ok(if is_mask { self.b.deref_element(deref, 0) } else { deref })
     }
 
+    fn is_name_taken(&self, name: &str) -> bool {
+        let mut globals = self.b.shader.variables.values().filter(|other| other.mode != Mode::Temp);
+        globals.any(|other| other.name.trim_end_matches('_') == name)
+    }
+
+    /// Gives `variable` the meaning, the name and the type of GLSL's built-in.
     fn describe_builtin(&mut self, builtin: BuiltIn, variable: &mut Variable) -> Result<()> {
         let is_input = variable.mode == Mode::In;
         let own = variable.ty;

@@ -1,0 +1,72 @@
+//! The functions that a unit can call: its own overloads, and the built-in ones that it has named.
+
+use std::rc::Rc;
+
+use ir::{Type, TypeId, Types};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::builtins::{self, Overload};
+use crate::dialect::Dialect;
+use crate::names::{Name, Names};
+use crate::tree::FunctionId;
+
+/// What tells one overload from another.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct OverloadKey {
+    pub name: Name,
+    pub parameter_types: SmallVec<[TypeId; 8]>,
+}
+
+#[derive(Default)]
+pub(super) struct FunctionTable {
+    by_name: FxHashMap<Name, SmallVec<[FunctionId; 2]>>,
+    by_key: FxHashMap<OverloadKey, FunctionId>,
+    /// By name and, for a function of images, by the image's type.
+    builtins: FxHashMap<(Name, TypeId), Rc<[Overload]>>,
+}
+
+impl FunctionTable {
+    pub fn add(&mut self, key: OverloadKey, id: FunctionId) {
+        self.by_name.entry(key.name).or_default().push(id);
+        self.by_key.insert(key, id);
+    }
+
+    pub fn find(&self, key: &OverloadKey) -> Option<FunctionId> {
+        self.by_key.get(key).copied()
+    }
+
+    /// The unit's own overloads of a name.
+    pub fn named(&self, name: Name) -> &[FunctionId] {
+        self.by_name.get(&name).map_or(&[], |overloads| overloads)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = Name> {
+        self.by_name.keys().copied()
+    }
+
+    /// The built-in overloads of a name, given the type of the first argument. Some may be for other dialects.
+    pub fn builtins(
+        &mut self,
+        name: Name,
+        first: TypeId,
+        dialect: &Dialect,
+        names: &Names,
+        types: &mut Types,
+    ) -> Rc<[Overload]> {
+        let image = if matches!(types[first], Type::Image(_)) { first } else { TypeId::VOID };
+        let overloads = self.builtins.entry((name, image)).or_insert_with(|| {
+            let mut overloads = Vec::new();
+            for row in builtins::rows_named(&names[name]) {
+                row.overloads(types[image], dialect, types, &mut overloads);
+            }
+            overloads.into()
+        });
+        overloads.clone()
+    }
+
+    /// Must be called when the dialect changes, since an extension can bring new types to overload on.
+    pub fn forget_builtins(&mut self) {
+        self.builtins.clear();
+    }
+}

@@ -1,0 +1,133 @@
+//! What a unit has declared about its stage: its layout, its blocks, and the defaults that later declarations inherit.
+
+use ir::{Mode, Packing, Primitive, ShaderInfo, Stage};
+use rustc_hash::FxHashMap;
+
+use crate::builtins::variables::limit;
+use crate::dialect::{Api, Dialect};
+use crate::extensions::Extension;
+use crate::names::{Name, Names};
+use crate::tree::{Tree, VariableId};
+
+pub(super) struct Interface {
+    stage: Stage,
+    pub info: ShaderInfo,
+    pub defaults: Defaults,
+    /// The names of the blocks so far, `gl_PerVertex` included. Each mode has names of its own.
+    blocks: Vec<(Name, Mode)>,
+    /// The size of the first array over vertices that stated one.
+    stated_vertices: Option<u32>,
+    /// Where this unit's variables start in the tree, after those of the stage's earlier units.
+    first_variable: usize,
+}
+
+/// What later declarations inherit.
+#[derive(Default)]
+pub(super) struct Defaults {
+    pub uniform: BlockDefaults,
+    pub buffer: BlockDefaults,
+    pub stream: Option<u32>,
+    pub xfb_buffer: Option<u32>,
+    /// Where the next atomic counter goes, by binding.
+    pub counter_offsets: FxHashMap<u32, u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct BlockDefaults {
+    pub packing: Option<Packing>,
+    pub row_major: bool,
+}
+
+impl Interface {
+    pub fn new(dialect: &Dialect, first_variable: usize) -> Self {
+        let info = ShaderInfo {
+            version: Some(dialect.version.number.into()),
+            es: dialect.version.es,
+            vulkan: dialect.api == Api::Vulkan,
+            ..ShaderInfo::default()
+        };
+        Self {
+            stage: dialect.stage,
+            info,
+            defaults: Defaults::default(),
+            blocks: Vec::new(),
+            stated_vertices: None,
+            first_variable,
+        }
+    }
+
+    /// `dialect` has the extensions that are enabled at the end of the unit.
+    pub fn finish(self, dialect: &Dialect) -> ShaderInfo {
+        ShaderInfo {
+            compatibility: dialect.is_compatibility(),
+            draw_buffers: dialect.extensions.contains(Extension::EXT_draw_buffers),
+            ..self.info
+        }
+    }
+
+    /// The variables that this unit has declared or mentioned so far.
+    pub fn variables(&self, tree: &Tree) -> impl Iterator<Item = VariableId> + use<> {
+        tree.variables.handles().skip(self.first_variable)
+    }
+
+    /// Records the name of a block, and tells whether it is new.
+    pub fn add_block(&mut self, name: Name, mode: Mode) -> bool {
+        let is_new = !self.blocks.contains(&(name, mode));
+        if is_new {
+            self.blocks.push((name, mode));
+        }
+        is_new
+    }
+
+    pub fn has_redeclared_vertex_block(&self, mode: Mode, names: &Names) -> bool {
+        self.blocks.iter().any(|&(name, other)| other == mode && &names[name] == "gl_PerVertex")
+    }
+
+    /// Whether this is where the pipeline starts or ends, so that no other stage is on the far side.
+    pub fn is_pipeline_end(&self, mode: Mode) -> bool {
+        matches!((self.stage, mode), (Stage::Vertex, Mode::In) | (Stage::Fragment, Mode::Out))
+    }
+
+    /// How an error names an input or output.
+    pub fn describe(&self, mode: Mode) -> &'static str {
+        match (self.stage, mode) {
+            (Stage::Vertex, Mode::In) => "a vertex input",
+            (Stage::Fragment, Mode::Out) => "a fragment output",
+            (_, Mode::In) => "this input",
+            _ => "this output",
+        }
+    }
+
+    /// Whether the inputs or outputs are arrays over the vertices of a primitive.
+    pub fn has_vertex_arrays(&self, mode: Mode) -> bool {
+        matches!((self.stage, mode), (Stage::TessControl, _) | (Stage::TessEval | Stage::Geometry, Mode::In))
+    }
+
+    /// The length of those arrays, if the layout so far has settled it.
+    pub fn vertex_count(&self, mode: Mode) -> Option<u32> {
+        vertex_count(self.stage, mode, &self.info)
+    }
+
+    /// The length that an array over vertices must have. Before the layout, the first to state one sets it.
+    pub fn required_vertices(&mut self, mode: Mode, stated: u32) -> u32 {
+        match self.vertex_count(mode) {
+            Some(count) => count,
+            None => *self.stated_vertices.get_or_insert(stated),
+        }
+    }
+}
+
+/// The length of a stage's arrays over vertices, if its layout has settled it.
+pub fn vertex_count(stage: Stage, mode: Mode, info: &ShaderInfo) -> Option<u32> {
+    match (stage, mode) {
+        (Stage::Geometry, _) => info.input_primitive.map(|primitive| match primitive {
+            Primitive::Lines => 2,
+            Primitive::Triangles => 3,
+            Primitive::LinesAdjacency => 4,
+            Primitive::TrianglesAdjacency => 6,
+            _ => 1,
+        }),
+        (_, Mode::Out) => info.output_vertices,
+        _ => Some(limit("gl_MaxPatchVertices")),
+    }
+}
