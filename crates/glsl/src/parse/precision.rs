@@ -19,6 +19,8 @@ pub(super) struct Precisions {
     have_meaning: bool,
     /// For `float`, `int` and opaque types. The last for a type holds.
     defaults: Vec<(TypeId, Precision)>,
+    /// The types that have been reported to have no default, which count as `highp` from then on.
+    reported: Vec<TypeId>,
 }
 
 impl Precisions {
@@ -27,9 +29,9 @@ impl Precisions {
         if !dialect.version.es {
             let is_relaxed = |token: &Token| matches!(token.kind, Kind::Keyword(Keyword::Mediump | Keyword::Lowp));
             let have_meaning = dialect.api == Api::Vulkan && tokens.iter().any(is_relaxed);
-            return Self { have_meaning, defaults: Vec::new() };
+            return Self { have_meaning, ..Self::default() };
         }
-        let mut precisions = Self { have_meaning: true, defaults: Vec::new() };
+        let mut precisions = Self { have_meaning: true, ..Self::default() };
         for kind in [ImageKind::Sampler, ImageKind::Texture] {
             for dim in [Dim::D2, Dim::Cube] {
                 let image =
@@ -62,11 +64,14 @@ impl Precisions {
 
     /// Keeps a missing default from being reported twice.
     fn assume_highp(&mut self, ty: TypeId) {
-        self.defaults.insert(0, (ty, Precision::Highp));
+        self.reported.push(ty);
     }
 
     fn default_for(&self, ty: TypeId) -> Option<Precision> {
-        self.defaults.iter().rfind(|&&(other, _)| other == ty).map(|&(_, precision)| precision)
+        match self.defaults.iter().rfind(|&&(other, _)| other == ty) {
+            Some(&(_, precision)) => Some(precision),
+            None => self.reported.contains(&ty).then_some(Precision::Highp),
+        }
     }
 }
 
@@ -133,5 +138,24 @@ impl Parser<'_> {
         let precision = self.precision(qualifiers, declarator.ty, declarator.span);
         self.tree.has_non_uniform |= qualifiers.has(Keyword::NonUniform);
         Decorations { precision, precise: qualifiers.has(Keyword::Precise), ..Decorations::default() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ir::Stage;
+    use source::SourceMap;
+
+    use crate::{Settings, Unit};
+
+    #[test]
+    fn a_missing_default_in_a_function_leaves_the_others_alone() {
+        let text = "#version 300 es\nvoid f() { float x; }\nvoid main() { int i; float y; }";
+        let mut sources = SourceMap::new();
+        let unit = Unit { file: sources.add("test.frag", text), stage: Stage::Fragment };
+        let mut diagnostics = Vec::new();
+        crate::check(&mut sources, &[unit], &Settings::default(), &mut diagnostics);
+        let messages: Vec<_> = diagnostics.iter().map(|diagnostic| diagnostic.message.as_str()).collect();
+        assert_eq!(messages, ["`float` has no default precision here"]);
     }
 }
