@@ -118,7 +118,8 @@ fn check_supply(producer: &Shader, produced: &Uses, outputs: &[Declaration], inp
     let from = producer.stage.description();
     let to = input.shader.stage.description();
     let Some(&output) = outputs.first() else {
-        let place = match explicit_start(input).filter(|_| input.block().is_none()) {
+        let start = if input.block().is_none() { explicit_start(input) } else { None };
+        let place = match start {
             Some(Start { location, component: 0 }) => format!("at location {location}"),
             Some(Start { location, component }) => format!("at location {location}, component {component}"),
             None => "of that name".into(),

@@ -1,4 +1,4 @@
-//! The operators and built-in functions that take more than one instruction. Each folds when its arguments are constant.
+//! The operators and built-in functions that take more than one instruction. Each folds on constant arguments.
 
 mod geometry;
 mod matrix;
@@ -81,7 +81,7 @@ pub fn median(b: &mut Builder, scalar: Scalar, [x, y, z]: [Value; 3]) -> Value {
     b.alu(max, &[low, high])
 }
 
-/// Computes `exact` where the arguments are constant, so that `acos(-1.0)` is π to the last bit. Otherwise runs `build`.
+/// Computes `exact` on constant arguments, so that `acos(-1.0)` is π to the last bit. Otherwise runs `build`.
 pub fn unless_constant(
     b: &mut Builder,
     [x, y]: [Value; 2],

@@ -490,7 +490,8 @@ functions! {
         modf: V130, FLOATS, "T.n <- T.n, out T.n" => modf(b, a[0]);
         frexp: EXPONENTS, FLOATS, "T.n <- T.n, out i32.n" => with_output(b, Op::frexp_sig, Op::frexp_exp, a);
         uaddCarry: INTEGER_FUNCTIONS, &[U32], "T.n <- T.n, T.n, out T.n" => with_output(b, Op::iadd, Op::uadd_carry, a);
-        usubBorrow: INTEGER_FUNCTIONS, &[U32], "T.n <- T.n, T.n, out T.n" => with_output(b, Op::isub, Op::usub_borrow, a);
+        usubBorrow: INTEGER_FUNCTIONS, &[U32], "T.n <- T.n, T.n, out T.n"
+            => with_output(b, Op::isub, Op::usub_borrow, a);
         umulExtended: INTEGER_FUNCTIONS, &[U32], "void <- T.n, T.n, out T.n, out T.n"
             => multiply_extended(b, Op::umul_2x32_64, a[0], a[1]);
         imulExtended: INTEGER_FUNCTIONS, &[I32], "void <- T.n, T.n, out T.n, out T.n"

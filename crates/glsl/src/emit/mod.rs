@@ -191,7 +191,7 @@ impl<'a> Emitter<'a> {
         self.report.error(span, format!("with every call inlined, the shader {passed}"))
     }
 
-    /// Whether a declaration changes how its value is computed or used, and so needs a variable even if it never changes.
+    /// Whether a declaration changes how its value is computed or used, and so needs a variable even for a fixed value.
     fn qualifies_arithmetic(&self, decorations: &ir::Decorations) -> bool {
         decorations.precise || (decorations.precision.is_some() && self.tree.has_relaxed_precision)
     }

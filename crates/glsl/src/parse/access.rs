@@ -194,7 +194,7 @@ impl Parser<'_> {
         let Expr { ty, kind, .. } = self.expr(array);
         let stage = self.dialect.stage;
         let is_block = self.types().block_rules(ty).is_some();
-        let whole = variable.filter(|_| matches!(kind, ExprKind::Variable(_)));
+        let whole = if matches!(kind, ExprKind::Variable(_)) { variable } else { None };
         if length == 0 {
             let is_resource = is_block || self.base_type(ty).is_opaque();
             match whole {

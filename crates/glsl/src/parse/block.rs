@@ -158,8 +158,8 @@ impl Parser<'_> {
         }
     }
 
-    /// The memory qualifiers that a block can have. glslang lets a uniform block be `readonly` and `restrict`, which it is
-    /// in any case, and Vulkan shaders rely on that.
+    /// The memory qualifiers that a block can have. glslang lets a uniform block be `readonly` and `restrict`, which it
+    /// is in any case, and Vulkan shaders rely on that.
     fn memory_words(&self, mode: Mode) -> KeywordSet {
         match mode {
             Mode::Ssbo => KeywordSet::MEMORY,

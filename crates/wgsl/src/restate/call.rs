@@ -80,8 +80,9 @@ impl Restater<'_> {
 
     /// Writes the name of the function. For halves, naga's own has a 16-bit exponent.
     fn frexp_of(&mut self, operand: &Type, span: Span) {
-        let Some(length) = operand.components().filter(|_| operand.kind() == Some(Kind::F16)) else {
-            return self.put("frexp", span);
+        let (Some(length), Some(Kind::F16)) = (operand.components(), operand.kind()) else {
+            self.put("frexp", span);
+            return;
         };
         let singles = Type::vector(length, Kind::F32);
         let exponents = Type::vector(length, Kind::I32);

@@ -26,7 +26,7 @@ fn is_static(declaration: &Declaration) -> bool {
 /// The constants and types, each after those that it mentions. A cycle is left for naga to report.
 fn dependency_order<'a>(file: &'a File<'a>) -> Vec<&'a Declaration<'a>> {
     let statics = || file.declarations.iter().filter(|declaration| is_static(declaration));
-    let mut unvisited = FxHashMap::from_iter(statics().filter_map(|found| Some((found.name()?.text, found))));
+    let mut unvisited: FxHashMap<_, _> = statics().filter_map(|found| Some((found.name()?.text, found))).collect();
     let mut order = Vec::new();
     for root in statics().filter_map(Declaration::name) {
         let mut visit = |name| unvisited.remove(name).map(|found| (found, file.names(found.expressions.clone())));

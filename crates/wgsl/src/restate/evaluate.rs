@@ -126,10 +126,13 @@ impl Restater<'_> {
 
     pub(super) fn constructor(&mut self, callee: ExprId) -> Option<Constructor> {
         let (name, template) = self.file.as_name(callee)?;
-        match predeclared_type(name).filter(|_| template.is_empty() && self.scopes.find(name).is_none()) {
-            None | Some(Constructor::Typed(_)) => self.named_type(callee).map(Constructor::Typed),
-            inferring => inferring,
+        let may_infer = template.is_empty() && self.scopes.find(name).is_none();
+        match predeclared_type(name) {
+            None | Some(Constructor::Typed(_)) => {}
+            inferring if may_infer => return inferring,
+            Some(_) => {}
         }
+        self.named_type(callee).map(Constructor::Typed)
     }
 
     /// The type that an expression names, if [`Type`] can hold it.

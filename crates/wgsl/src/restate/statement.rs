@@ -1,4 +1,4 @@
-//! Statements, with the swizzled assignments, long chains of `else if` and `for` loops that naga cannot take as they are.
+//! Statements, among them the swizzled assignments, long `else if` chains and `for` loops that naga cannot take.
 
 use source::{Diagnostic, Span};
 

@@ -5,7 +5,7 @@ use source::Diagnostic;
 use super::lexer::{self, Kind, Token};
 use super::*;
 
-/// How deep blocks may nest, and brackets. The specification asks for 127 blocks, and Chromium allows no more of either.
+/// How deep blocks or brackets may nest. The specification asks for 127 blocks, and Chromium allows no more of either.
 const NESTING: u32 = 128;
 /// The height of an expression's tree, in which a sum of many terms is tall. Chromium allows 512.
 const HEIGHT: u32 = 1024;

@@ -1,7 +1,7 @@
 //! Keeps accesses within their arrays and textures, as WGSL asks.
 //!
-//! An index, or the address of a texel that is read, is clamped as an unsigned number. So one that is negative gives the
-//! last element, as in Chromium. A texel outside its texture is not written.
+//! An index, or the address of a texel that is read, is clamped as an unsigned number. So one that is negative gives
+//! the last element, as in Chromium. A texel outside its texture is not written.
 
 use front::rvalue::Rvalue;
 use ir::*;
