@@ -6,6 +6,7 @@ use std::ops::{Index, IndexMut};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+/// A typed index. Declare one with [`handle!`].
 pub trait Handle: Copy {
     fn new(index: usize) -> Self;
     fn index(self) -> usize;
@@ -31,7 +32,7 @@ macro_rules! handle {
     };
 }
 
-/// Owns items and hands out their handles.
+/// Owns items and hands out their handles, which are their positions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Arena<H, T> {
     items: Vec<T>,
@@ -47,7 +48,9 @@ impl<H, T> Default for Arena<H, T> {
 impl<H, T: Default> Arena<H, T> {
     /// Data beside an arena that has stopped growing. It is quicker to write to than a [`SideTable`].
     pub fn with_len(len: usize) -> Self {
-        Self { items: SideTable::<H, T>::with_len(len).items, handle: PhantomData }
+        let mut items = Vec::new();
+        items.resize_with(len, T::default);
+        Self { items, handle: PhantomData }
     }
 }
 
@@ -100,13 +103,19 @@ impl<H: Handle, T> IndexMut<H> for Arena<H, T> {
     }
 }
 
-/// As `SmallVec::from_slice`, which in WebAssembly calls out of the module to copy even one item.
+/// A quicker `SmallVec::from_slice` for a few items: in WebAssembly that calls out of the module to copy even one.
 #[inline]
 pub fn short_copy<T: Copy + Default, const N: usize>(items: &[T]) -> SmallVec<[T; N]> {
     if items.len() > N {
         return SmallVec::from_slice(items);
     }
-    SmallVec::from_buf_and_len(std::array::from_fn(|index| items.get(index).copied().unwrap_or_default()), items.len())
+    SmallVec::from_buf_and_len(padded(items), items.len())
+}
+
+/// The items, followed by as many defaults as fill the array.
+#[inline]
+pub(crate) fn padded<T: Copy + Default, const N: usize>(items: &[T]) -> [T; N] {
+    std::array::from_fn(|index| items.get(index).copied().unwrap_or_default())
 }
 
 /// Dense data beside an arena. Every handle has an entry: the default, until it is written.
@@ -126,23 +135,18 @@ impl<H, T: Default> Default for SideTable<H, T> {
 impl<H, T: Default> SideTable<H, T> {
     pub fn with_len(len: usize) -> Self {
         let mut table = Self::default();
-        table.resize(len);
+        table.items.resize_with(len, T::default);
         table
     }
 
-    /// Whether it has no room yet for an entry of its own.
+    /// Whether no entry has been allocated yet, so that all are the default.
     pub fn is_empty(&self) -> bool {
         self.items.is_empty()
     }
 
-    #[inline(never)]
-    fn resize(&mut self, len: usize) {
-        self.items.resize_with(len, T::default);
-    }
-
     #[cold]
     fn grow(&mut self, index: usize) -> &mut T {
-        self.resize(index + index / 4 + 16);
+        self.items.resize_with(index + index / 4 + 16, T::default);
         &mut self.items[index]
     }
 }

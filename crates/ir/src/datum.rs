@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Scalar, float_value, sign_extend};
+use super::{Scalar, float_bits, float_value, sign_extend, truncate};
 
 /// A JavaScript number holds integers up to this size exactly.
-const EXACT: i128 = 1 << 53;
+const MAX_EXACT_INTEGER: i128 = 1 << 53;
 
 /// A scalar of any type. What a JSON number cannot hold is text: `"NaN"`, `"inf"`, `"18446744073709551615"`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,28 +28,41 @@ impl Datum {
                 float if float.is_finite() => Self::Float(float),
                 other => Self::Text(other.to_string()),
             },
-            _ if integer.abs() <= EXACT => Self::Integer(integer as i64),
+            _ if integer.abs() <= MAX_EXACT_INTEGER => Self::Integer(integer as i64),
             _ => Self::Text(integer.to_string()),
         }
     }
 
     /// An integer of either sign is taken for either type, if it has no more bits.
     pub fn bits(&self, scalar: Scalar) -> Result<u64, String> {
-        let (float, integer): (Option<f64>, Option<i128>) = match *self {
-            Self::Bool(truth) => (Some(truth.into()), Some(truth.into())),
-            Self::Integer(integer) => (Some(integer as f64), Some(integer.into())),
-            Self::Float(float) => (Some(float), (float.fract() == 0.0).then_some(float as i128)),
-            Self::Text(ref text) => (text.parse().ok(), text.parse().ok()),
-        };
         let width = scalar.bits();
-        let bits = match scalar {
-            Scalar::Bool => float.map(|float| u64::from(float != 0.0)),
-            _ if scalar.is_float() => float.map(|float| super::float_bits(float, width)),
-            _ => integer
-                .filter(|integer| (-1 << (width - 1)..1 << width).contains(integer))
-                .map(|integer| super::truncate(integer as u64, width)),
+        let bits = if scalar == Scalar::Bool {
+            self.as_float().map(|float| u64::from(float != 0.0))
+        } else if scalar.is_float() {
+            self.as_float().map(|float| float_bits(float, width))
+        } else {
+            let range = (-1 << (width - 1))..(1 << width);
+            self.as_integer().filter(|integer| range.contains(integer)).map(|integer| truncate(integer as u64, width))
         };
-        bits.ok_or_else(|| format!("`{self}` is no {}", scalar.spelling().0))
+        bits.ok_or_else(|| format!("`{self}` is no {}", scalar.name()))
+    }
+
+    fn as_float(&self) -> Option<f64> {
+        match *self {
+            Self::Bool(truth) => Some(truth.into()),
+            Self::Integer(integer) => Some(integer as f64),
+            Self::Float(float) => Some(float),
+            Self::Text(ref text) => text.parse().ok(),
+        }
+    }
+
+    fn as_integer(&self) -> Option<i128> {
+        match *self {
+            Self::Bool(truth) => Some(truth.into()),
+            Self::Integer(integer) => Some(integer.into()),
+            Self::Float(float) => (float.fract() == 0.0).then_some(float as i128),
+            Self::Text(ref text) => text.parse().ok(),
+        }
     }
 }
 

@@ -35,9 +35,10 @@ fn flag_from(shader: &mut Shader, mut graph: Graph, mut pending: Vec<Value>, fla
     let mut is_seen = SideTable::<Value, bool>::with_len(shader.function.insts.len());
     let mut progress = false;
     while let Some(value) = pending.pop() {
-        if std::mem::replace(&mut is_seen[value], true) {
+        if is_seen[value] {
             continue;
         }
+        is_seen[value] = true;
         let op = shader.function[value].op;
         if op == Op::deref_var {
             pending.append(&mut graph.stores[shader.pointee(value).variable()]);
@@ -56,6 +57,7 @@ struct Graph {
     dependence: Dependence,
     /// What each instruction or phi depends on besides its operands.
     edges: SideTable<Value, Vec<Value>>,
+    /// The stores to each local and output.
     stores: SideTable<VarId, Vec<Value>>,
     /// The stores to what is qualified.
     roots: Vec<Value>,
@@ -79,8 +81,8 @@ impl Graph {
         let function = &shader.function;
         for &value in &function.regions[region] {
             let op = function[value].op;
-            let is_step = matches!(op, Op::store_deref | Op::r#if | Op::r#loop | Op::r#break | Op::r#continue);
-            if let Some(parent) = parent.filter(|_| is_step) {
+            let has_effect = matches!(op, Op::store_deref | Op::r#if | Op::r#loop | Op::r#break | Op::r#continue);
+            if has_effect && let Some(parent) = parent {
                 self.add_control_edge(value, parent);
             }
             match op {
@@ -137,10 +139,7 @@ impl Graph {
         let pointee = shader.pointee(link);
         match shader.function[link].op {
             Op::deref_var => (self.is_qualified)(&shader.variables[pointee.variable()].decorations),
-            Op::deref_struct => {
-                let parent = shader.pointee(shader.function.args(link)[0]).ty;
-                (self.is_qualified)(&shader.types.fields(parent)[pointee.index as usize].decorations)
-            }
+            Op::deref_struct => (self.is_qualified)(&shader.member(link).decorations),
             _ => false,
         }
     }

@@ -9,13 +9,14 @@ use std::ops::{Index, IndexMut, Range};
 use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-use source::Diagnostic;
-use source::Span;
+use source::{Diagnostic, Span};
 
+use super::arena::padded;
 use super::{Arena, Handle, Imm, Op, SideTable, TexSrc, VarId, handle, short_copy};
 
-/// Instructions that passes may make, those that they replace included, and that they may leave.
+/// How many instructions passes may make, including those that they replace again.
 const MAX_CREATED: usize = 1 << 22;
+/// How many instructions may be left for a back end.
 const MAX_INSTRUCTIONS: usize = 1 << 19;
 
 handle! {
@@ -69,17 +70,18 @@ bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct Flags: u16 {
         /// All that `precise` asks for.
-        const EXACT = 31;
-        const NO_CONTRACT = 1;
-        const NO_REASSOCIATE = 2;
-        const KEEP_NAN = 4;
-        const KEEP_INFINITY = 8;
-        const KEEP_SIGNED_ZERO = 16;
-        /// On a `deref_array`: the index may pick another resource in each invocation.
-        const NON_UNIFORM = 32;
-        /// On a `loop`, the `[[unroll]]` attribute; on an `if`, `[[flatten]]`.
-        const FLATTEN = 64;
-        const DONT_FLATTEN = 128;
+        const EXACT = 0b1_1111;
+/// It may not be fused with another instruction into one that rounds less often.
+const NO_CONTRACT = 1;
+const NO_REASSOCIATE = 1 << 1;
+const KEEP_NAN = 1 << 2;
+const KEEP_INFINITY = 1 << 3;
+const KEEP_SIGNED_ZERO = 1 << 4;
+/// On a `deref_array`: the index may pick another resource in each invocation.
+const NON_UNIFORM = 1 << 5;
+/// On a `loop`, the `[[unroll]]` attribute; on an `if`, `[[flatten]]`.
+const FLATTEN = 1 << 6;
+const DONT_FLATTEN = 1 << 7;
         /// It feeds an `invariant` output, so every shader that has it must get the same bits from it.
         const INVARIANT = 1 << 8;
         /// The source allows it `mediump`'s precision.
@@ -95,7 +97,8 @@ impl Flags {
     /// Those that only a load can have.
     pub const MEMORY: Self = Self::COHERENT.union(Self::ATOMIC);
     /// Those that pass from an instruction to the ones that replace it.
-    pub const INHERITED: Self = Self::EXACT.union(Self::INVARIANT).union(Self::RELAXED_PRECISION).union(Self::MEMORY);
+    pub(crate) const INHERITED: Self =
+        Self::EXACT.union(Self::INVARIANT).union(Self::RELAXED_PRECISION).union(Self::MEMORY);
 
     /// The flags of one instruction that does the work of two: it has only the freedom that both had.
     pub fn strictest(self, other: Self) -> Self {
@@ -103,9 +106,10 @@ impl Flags {
     }
 }
 
-/// In place of the number of an instruction's operands, where they are in the function's pool.
+/// The `arg_count` of an instruction whose operands are in the function's pool.
 const POOLED: u8 = u8::MAX;
 
+/// An instruction. Its operands are read through [`Function::args`].
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Inst {
     pub op: Op,
@@ -129,12 +133,20 @@ impl Inst {
             imm,
             origin: OriginId::default(),
             arg_count: 0,
-            args: Default::default(),
+            args: [Value::default(); 3],
         }
     }
 
     fn pooled_args(&self) -> Range<usize> {
-        self.args[0].index()..self.args[0].index() + self.args[1].index()
+        let start = self.args[0].index();
+        let count = self.args[1].index();
+        start..start + count
+    }
+
+    fn set_pooled_args(&mut self, start: usize, count: usize) {
+        self.args[0] = Value::new(start);
+        self.args[1] = Value::new(count);
+        self.arg_count = POOLED;
     }
 
     /// The variable that the immediate names.
@@ -157,6 +169,7 @@ pub struct Control {
     pub results: Vec<Value>,
 }
 
+/// The place in the source that an instruction comes from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin {
     pub span: Span,
@@ -172,10 +185,11 @@ pub struct Function {
     pub origins: Arena<OriginId, Origin>,
     /// The outermost region, which alone ends without a jump.
     pub body: RegionId,
-    /// How many instructions the arena has been rid of.
+    /// How many instructions the `sweep` pass has freed.
     pub freed: usize,
     /// While passes are traced: the [stable number](Self::stable_number) of each value that the last sweep kept.
     pub kept_numbers: Vec<u32>,
+    /// The pool for lists of operands that are too long for an [`Inst`].
     operands: Vec<Value>,
     vector_constants: Vec<[u64; 4]>,
 }
@@ -215,14 +229,21 @@ impl Function {
     #[inline]
     pub fn args(&self, value: Value) -> &[Value] {
         let inst = &self[value];
-        inst.args.get(..inst.arg_count as usize).or_else(|| self.operands.get(inst.pooled_args())).unwrap_or_default()
+        match inst.args.get(..usize::from(inst.arg_count)) {
+            Some(inline) => inline,
+            // Without a path that panics, this is small enough to inline everywhere.
+            None => self.operands.get(inst.pooled_args()).unwrap_or_default(),
+        }
     }
 
     #[inline]
     pub fn args_mut(&mut self, value: Value) -> &mut [Value] {
         let inst = &mut self.insts[value];
         let pooled = inst.pooled_args();
-        inst.args.get_mut(..inst.arg_count as usize).or_else(|| self.operands.get_mut(pooled)).unwrap_or_default()
+        match inst.args.get_mut(..usize::from(inst.arg_count)) {
+            Some(inline) => inline,
+            None => self.operands.get_mut(pooled).unwrap_or_default(),
+        }
     }
 
     /// The operands as a copy, for use while the function changes.
@@ -238,14 +259,14 @@ impl Function {
             inst.arg_count = args.len() as u8;
             return;
         }
-        if inst.arg_count == POOLED && args.len() <= inst.pooled_args().len() {
-            self.operands[inst.args[0].index()..][..args.len()].copy_from_slice(args);
+        let old = inst.pooled_args();
+        if inst.arg_count == POOLED && args.len() <= old.len() {
+            inst.set_pooled_args(old.start, args.len());
+            self.operands[inst.pooled_args()].copy_from_slice(args);
         } else {
-            inst.args[0] = Value::new(self.operands.len());
+            inst.set_pooled_args(self.operands.len(), args.len());
             self.operands.extend_from_slice(args);
         }
-        inst.args[1] = Value::new(args.len());
-        inst.arg_count = POOLED;
     }
 
     pub fn shape(&self, value: Value) -> Shape {
@@ -257,14 +278,17 @@ impl Function {
         if let [bits] = *components {
             return Imm::Const([bits as u32, (bits >> 32) as u32]);
         }
-        self.vector_constants.push(std::array::from_fn(|index| components.get(index).copied().unwrap_or(0)));
+        self.vector_constants.push(padded(components));
         Imm::Const([self.vector_constants.len() as u32 - 1, 0])
     }
 
     /// The components of a `load_const`, zero-extended.
     pub fn constant(&self, value: Value) -> Option<[u64; 4]> {
         let Imm::Const([index, _]) = self[value].imm else { return None };
-        Some(self.scalar_constant(value).map_or_else(|| self.vector_constants[index as usize], |bits| [bits, 0, 0, 0]))
+        Some(match self.scalar_constant(value) {
+            Some(bits) => [bits, 0, 0, 0],
+            None => self.vector_constants[index as usize],
+        })
     }
 
     pub fn scalar_constant(&self, value: Value) -> Option<u64> {
@@ -337,7 +361,8 @@ impl Function {
 
     /// Turns an instruction or a phi into another, so that its uses need no change.
     pub fn redefine(&mut self, value: Value, op: Op, args: &[Value]) {
-        (self[value].op, self[value].imm) = (op, Imm::None);
+        self[value].op = op;
+        self[value].imm = Imm::None;
         self.set_args(value, args);
     }
 
@@ -346,7 +371,9 @@ impl Function {
         for &value in &self.regions[region] {
             visit(value);
             if let Some(id) = self.control_id(value) {
-                self.controls[id].regions.iter().for_each(|&inner| self.walk(inner, visit));
+                for &inner in self.controls[id].regions.iter() {
+                    self.walk(inner, visit);
+                }
             }
         }
     }
@@ -356,7 +383,11 @@ impl Function {
         for &value in &self.regions[body] {
             match self[value].op {
                 Op::r#break | Op::r#continue => visit(value),
-                Op::r#if => self.inner_regions(value).iter().for_each(|&branch| self.walk_loop_jumps(branch, visit)),
+                Op::r#if => {
+                    for &branch in self.inner_regions(value).iter() {
+                        self.walk_loop_jumps(branch, visit);
+                    }
+                }
                 _ => {}
             }
         }
@@ -391,27 +422,54 @@ impl Function {
 
     /// Fails if passes have stopped short, or have left more than a back end has memory for.
     pub fn check_size(&self) -> Result<(), Diagnostic> {
-        let mut count = 0;
-        if self.insts.len() > MAX_INSTRUCTIONS {
-            self.walk(self.body, &mut |_| count += 1);
+        if self.is_overgrown() {
+            let message = format!("lowering makes more than the limit of {MAX_CREATED} instructions");
+            return Err(Diagnostic::error(None, message));
         }
-        let message = match count {
-            _ if self.is_overgrown() => format!("lowering makes more than the limit of {MAX_CREATED} instructions"),
-            ..=MAX_INSTRUCTIONS => return Ok(()),
-            _ => format!("after lowering, the shader has more than the limit of {MAX_INSTRUCTIONS} instructions"),
-        };
-        Err(Diagnostic::error(None, message))
+        // The arena's length is an upper bound, which spares most shaders the walk.
+        if self.insts.len() > MAX_INSTRUCTIONS && self.count(|_| true) > MAX_INSTRUCTIONS {
+            let message =
+                format!("after lowering, the shader has more than the limit of {MAX_INSTRUCTIONS} instructions");
+            return Err(Diagnostic::error(None, message));
+        }
+        Ok(())
+    }
+
+    /// How many instructions in the function are `wanted`.
+    pub fn count(&self, mut wanted: impl FnMut(Value) -> bool) -> usize {
+        let mut count = 0;
+        self.walk(self.body, &mut |value| {
+            if wanted(value) {
+                count += 1;
+            }
+        });
+        count
+    }
+
+    /// The instructions that are `wanted`, in program order.
+    pub fn filter(&self, mut wanted: impl FnMut(Value) -> bool) -> Vec<Value> {
+        let mut found = Vec::new();
+        self.walk(self.body, &mut |value| {
+            if wanted(value) {
+                found.push(value);
+            }
+        });
+        found
     }
 
     pub fn use_counts(&self) -> SideTable<Value, u32> {
         let mut counts = SideTable::with_len(self.insts.len());
-        self.walk(self.body, &mut |value| self.args(value).iter().for_each(|&arg| counts[arg] += 1));
+        self.walk(self.body, &mut |value| {
+            for &arg in self.args(value) {
+                counts[arg] += 1;
+            }
+        });
         counts
     }
 
     /// Where in the source a value comes from, if anywhere.
     pub fn span(&self, origin: OriginId) -> Option<Span> {
-        (origin.index() != 0).then(|| self.origins[origin].span)
+        (origin != OriginId::default()).then(|| self.origins[origin].span)
     }
 }
 

@@ -166,6 +166,7 @@ properties! {
 }
 
 properties! {
+    /// How `reduce` and the scans combine the values of a subgroup.
     #[derive(Copy, Eq, Hash)]
     pub struct Reduction {
         /// The binary ALU op.
@@ -193,6 +194,7 @@ properties! {
 }
 
 properties! {
+    /// What `decl_reg` declares.
     #[derive(Copy, Eq, Hash)]
     pub struct Register {
         bit_size: u8,

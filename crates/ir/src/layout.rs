@@ -98,9 +98,10 @@ impl Types {
         self.fields(ty).iter().scan(0, move |next, field| {
             let mut extent = self.extent(field.ty, rules.enter(field));
             extent.align = extent.align.max(field.decorations.align.unwrap_or(1));
-            let offset = match (field.decorations.offset, field.decorations.align) {
-                (Some(offset), None) => offset,
-                (offset, _) => round_up(offset.unwrap_or(*next), extent.align),
+            let offset = match field.decorations.offset {
+                Some(offset) if field.decorations.align.is_none() => offset,
+                Some(offset) => round_up(offset, extent.align),
+                None => round_up(*next, extent.align),
             };
             *next = offset.saturating_add(extent.size);
             Some((offset, extent))
@@ -114,6 +115,7 @@ impl Types {
     /// The distance between the columns of a matrix, or between its rows if it is row-major.
     pub fn matrix_stride(&self, ty: TypeId, rules: LayoutRules) -> Option<u32> {
         let Type::Matrix { scalar, columns, rows } = self[self.without_arrays(ty)] else { return None };
-        Some(rules.padded(rules.vector(scalar, if rules.row_major { columns } else { rows })).size)
+        let length = if rules.row_major { columns } else { rows };
+        Some(rules.padded(rules.vector(scalar, length)).size)
     }
 }

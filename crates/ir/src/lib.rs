@@ -2,6 +2,16 @@
 //!
 //! A value is a scalar or a vector with a width; what the bits mean is up to the op that reads them. Structs,
 //! arrays and matrices exist only in variables, and are reached through `deref_*` chains.
+//!
+//! | To learn about | Read |
+//! | --- | --- |
+//! | What a shader holds | [`Shader`], then [`Function`], [`Inst`] and [`Imm`] |
+//! | What each op means | `op/table.rs`, from which [`Op`], the folder and the builder's methods are generated |
+//! | Variables and types | [`Variable`], [`Decorations`], [`Types`] |
+//! | Where data lies | [`LayoutRules`] and [`MemoryPlace`] in buffers, [`Varying`] between stages |
+//! | Making instructions | [`Builder`] and [`expr!`] |
+//! | Writing a pass | [`rewrite`], and [`validate`] for what a pass may rely on |
+//! | The text form | [`print()`] and [`parse`] |
 
 mod arena;
 mod builder;
@@ -10,6 +20,7 @@ mod dependence;
 mod expression;
 mod function;
 mod immediate;
+mod info;
 mod layout;
 mod memory_place;
 mod op;
@@ -31,6 +42,7 @@ pub use dependence::{Dependence, flag_sources, flag_sources_of};
 pub use expression::Term;
 pub use function::{Control, ControlId, Flags, Function, Inst, Origin, OriginId, RegionId, Shape, Value};
 pub use immediate::*;
+pub use info::{DepthLayout, Primitive, ShaderInfo, Spacing, Winding};
 pub use layout::{Extent, LayoutRules, Packing};
 pub use memory_place::MemoryPlace;
 pub use op::{

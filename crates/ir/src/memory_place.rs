@@ -2,6 +2,10 @@
 
 use super::*;
 
+/// A constant offset stays below this. What would take it further becomes a [`Step`].
+const OFFSET_LIMIT: u32 = 1 << 31;
+const ATOMIC_COUNTER_BYTES: u32 = 4;
+
 pub struct MemoryPlace {
     /// The link at which the block begins, or the chain's root if it is in none.
     pub block: Value,
@@ -25,8 +29,8 @@ impl Shader {
         let types = &self.types;
         let path = self.deref_path(deref);
         let mode = self.pointee(deref).mode;
-        let block =
-            path.iter().position(|&link| types.as_struct(self.pointee(link).ty).is_some_and(|found| found.is_block));
+        let is_block = |link: Value| types.as_struct(self.pointee(link).ty).is_some_and(|found| found.is_block);
+        let block = path.iter().position(|&link| is_block(link));
         let path = &path[block.unwrap_or(0)..];
         let variable = self.root_variable(deref).map(|id| &self.variables[id].decorations);
         let mut rules = types.block_rules(self.pointee(path[0]).ty).unwrap_or(mode.loose_rules());
@@ -41,7 +45,7 @@ impl Shader {
                     let field = &types[id].fields[index as usize];
                     place.offset += types.placed_in_bytes(outer, rules).offsets[index as usize];
                     rules = rules.enter(field);
-                    qualifiers = qualifiers | field.decorations.access;
+                    qualifiers |= field.decorations.access;
                     continue;
                 }
                 Type::Matrix { scalar, .. } if rules.row_major => {
@@ -50,19 +54,20 @@ impl Shader {
                 }
                 Type::Matrix { .. } => types.matrix_stride(outer, rules).unwrap_or(0),
                 Type::Vector(scalar, _) => row_stride.unwrap_or(scalar.bytes()),
-                _ if types[types.without_arrays(ty)] == Type::AtomicCounter => types.count(ty, &|_| 4),
+                _ if types[types.without_arrays(ty)] == Type::AtomicCounter => {
+                    types.count(ty, &|_| ATOMIC_COUNTER_BYTES)
+                }
                 _ => types.array_stride(ty, rules),
             };
             let index = self.function.args(link)[1];
-            match self
-                .function
-                .scalar_constant(index)
-                .and_then(|index| place.offset.checked_add(stride.checked_mul(index as u32)?))
-            {
-                Some(offset @ ..0x8000_0000) => place.offset = offset,
+            let constant_index = self.function.scalar_constant(index);
+            let offset = constant_index.and_then(|index| place.offset.checked_add(stride.checked_mul(index as u32)?));
+            match offset {
+                Some(offset @ ..OFFSET_LIMIT) => place.offset = offset,
                 _ => place.steps.push(Step { index, stride, length: 0 }),
             }
         }
+        // What is no number is a buffer reference.
         let size = types[self.pointee(deref).ty].scalar().map_or(8, Scalar::bytes);
         MemoryPlace { block: path[0], place, rules, qualifiers, component_stride: row_stride.unwrap_or(size) }
     }

@@ -22,18 +22,22 @@ enum Unit {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Placements(RefCell<SideTable<TypeId, Known>>);
+pub(super) struct Placements(RefCell<SideTable<TypeId, Vec<Cached>>>);
 
-type Known = Vec<(Unit, Rc<Placement>)>;
+#[derive(Clone, Debug)]
+struct Cached {
+    unit: Unit,
+    placement: Rc<Placement>,
+}
 
 impl Placements {
     /// `place` may ask for the placements of the types inside.
     fn get(&self, ty: TypeId, unit: Unit, place: &dyn Fn() -> Placement) -> Rc<Placement> {
-        if let Some((_, known)) = self.0.borrow()[ty].iter().find(|known| known.0 == unit) {
-            return known.clone();
+        if let Some(cached) = self.0.borrow()[ty].iter().find(|cached| cached.unit == unit) {
+            return cached.placement.clone();
         }
         let placement = Rc::new(place());
-        self.0.borrow_mut()[ty].push((unit, placement.clone()));
+        self.0.borrow_mut()[ty].push(Cached { unit, placement: placement.clone() });
         placement
     }
 }
@@ -54,7 +58,8 @@ impl Types {
             let mut whole = Extent { size: 0, align: 1 };
             for (offset, Extent { size, align }) in self.place_fields(ty, rules) {
                 offsets.push(offset);
-                whole = Extent { size: whole.size.max(offset.saturating_add(size)), align: whole.align.max(align) };
+                whole.size = whole.size.max(offset.saturating_add(size));
+                whole.align = whole.align.max(align);
             }
             Placement { offsets, whole }
         })

@@ -21,7 +21,9 @@ impl From<Option<Value>> for Action {
     }
 }
 
-/// The values that a sweep has replaced, as the bits in which the new number differs from the old.
+/// The replacement of each value that a sweep has replaced.
+///
+/// An entry is the old handle XOR the new one. A table of zeros then replaces nothing, and a look-up needs no branch.
 #[derive(Default)]
 pub struct Forwarding(SideTable<Value, u32>);
 
@@ -45,7 +47,9 @@ impl Forwarding {
 
     #[inline]
     pub fn resolve_args(&self, function: &mut Function, value: Value) {
-        function.args_mut(value).iter_mut().for_each(|arg| *arg = self.resolve(*arg));
+        for arg in function.args_mut(value).iter_mut() {
+            *arg = self.resolve(*arg);
+        }
     }
 }
 
@@ -56,25 +60,26 @@ pub fn rewrite(shader: &mut Shader, mut visit: impl FnMut(&mut Builder, Value) -
     Sweep::run(shader, &|_, _| 0, &mut visit)
 }
 
-/// As [`rewrite`], but quicker for a pass that minds few instructions. It offers those that are `wanted`, and each
+/// As [`rewrite`], but quicker for a pass that looks at few instructions. It offers those that are `wanted`, and each
 /// `if` and `loop`.
 pub fn rewrite_where(
     shader: &mut Shader,
     wanted: impl Fn(&Inst) -> bool,
     mut visit: impl FnMut(&mut Builder, Value) -> Action,
 ) -> bool {
-    let is_passed = |inst: &Inst| !wanted(inst) && !matches!(inst.op, Op::r#if | Op::r#loop);
-    Sweep::run(
-        shader,
-        &|function, values| values.iter().take_while(|&&value| is_passed(&function[value])).count(),
-        &mut visit,
-    )
+    let is_skipped = |inst: &Inst| !wanted(inst) && !matches!(inst.op, Op::r#if | Op::r#loop);
+    let count_skipped = |function: &Function, values: &[Value]| {
+        values.iter().take_while(|&&value| is_skipped(&function[value])).count()
+    };
+    Sweep::run(shader, &count_skipped, &mut visit)
 }
 
 /// Gives each deref the mode of its variable, after a pass has changed that.
 pub fn fixup_deref_modes(shader: &mut Shader) {
     rewrite(shader, |b, value| {
-        if let (Imm::Deref(link), Some(root)) = (b.function()[value].imm, b.shader.root_variable(value)) {
+        if let Imm::Deref(link) = b.function()[value].imm
+            && let Some(root) = b.shader.root_variable(value)
+        {
             b.shader.function[value].imm = Imm::Deref(Deref { mode: b.shader.variables[root].mode, ..link });
         }
         Action::Keep
@@ -84,7 +89,7 @@ pub fn fixup_deref_modes(shader: &mut Shader) {
 struct Sweep<'a> {
     forwarding: Forwarding,
     /// How many of the next instructions are not offered.
-    passed: &'a dyn Fn(&Function, &[Value]) -> usize,
+    count_skipped: &'a dyn Fn(&Function, &[Value]) -> usize,
     visit: &'a mut dyn FnMut(&mut Builder, Value) -> Action,
     progress: bool,
 }
@@ -92,10 +97,10 @@ struct Sweep<'a> {
 impl<'a> Sweep<'a> {
     fn run(
         shader: &mut Shader,
-        passed: &'a dyn Fn(&Function, &[Value]) -> usize,
+        count_skipped: &'a dyn Fn(&Function, &[Value]) -> usize,
         visit: &'a mut dyn FnMut(&mut Builder, Value) -> Action,
     ) -> bool {
-        let mut sweep = Sweep { forwarding: Forwarding::default(), passed, visit, progress: false };
+        let mut sweep = Sweep { forwarding: Forwarding::default(), count_skipped, visit, progress: false };
         let mut builder = Builder::new(shader);
         let body = builder.restart();
         sweep.instructions(&mut builder, &body);
@@ -104,36 +109,45 @@ impl<'a> Sweep<'a> {
 
     fn instructions(&mut self, b: &mut Builder, mut values: &[Value]) {
         loop {
-            let passed = (self.passed)(b.function(), values);
-            if !self.forwarding.0.is_empty() {
-                values
-                    .iter()
-                    .take(passed + 1)
-                    .for_each(|&value| self.forwarding.resolve_args(&mut b.shader.function, value));
+            let (skipped, rest) = values.split_at((self.count_skipped)(b.function(), values));
+            for &value in skipped {
+                self.resolve_args(b, value);
+                b.keep(value);
             }
-            values[..passed].iter().for_each(|&value| b.keep(value));
-            let [value, ref rest @ ..] = values[passed..] else { return };
+            let Some((&value, rest)) = rest.split_first() else { return };
+            self.resolve_args(b, value);
+            self.offer(b, value);
             values = rest;
-            b.inherit(value);
-            match if b.function().is_overgrown() { Action::Keep } else { (self.visit)(b, value) } {
-                Action::Keep => {
-                    if let Some(id) = b.function().control_id(value) {
-                        for side in 0..b.function().controls[id].regions.len() {
-                            b.rebuild(b.function().controls[id].regions[side], |b, values| {
-                                self.instructions(b, values)
-                            });
-                        }
-                    }
-                    b.keep(value);
+        }
+    }
+
+    /// The table is allocated at the first replacement, so a pass that finds nothing to do is cheap.
+    #[inline]
+    fn resolve_args(&self, b: &mut Builder, value: Value) {
+        if !self.forwarding.0.is_empty() {
+            self.forwarding.resolve_args(&mut b.shader.function, value);
+        }
+    }
+
+    #[inline]
+    fn offer(&mut self, b: &mut Builder, value: Value) {
+        b.inherit(value);
+        let action = if b.function().is_overgrown() { Action::Keep } else { (self.visit)(b, value) };
+        match action {
+            Action::Keep => {
+                for side in 0..b.function().inner_regions(value).len() {
+                    let region = b.function().inner_regions(value)[side];
+                    b.rebuild(region, |b, values| self.instructions(b, values));
                 }
-                Action::Remove => self.progress = true,
-                Action::Replace(new) => {
-                    if self.forwarding.0.is_empty() {
-                        self.forwarding = Forwarding::new(b.function());
-                    }
-                    self.forwarding.replace(value, new);
-                    self.progress = true;
+                b.keep(value);
+            }
+            Action::Remove => self.progress = true,
+            Action::Replace(new) => {
+                if self.forwarding.0.is_empty() {
+                    self.forwarding = Forwarding::new(b.function());
                 }
+                self.forwarding.replace(value, new);
+                self.progress = true;
             }
         }
     }
@@ -197,7 +211,9 @@ impl Builder<'_> {
             replaced.iter().find(|&&(old, _)| old == value).map_or(value, |&(_, new)| new)
         };
         for step in built {
-            self.shader.function.args_mut(step).iter_mut().for_each(|arg| *arg = resolve(&replaced, *arg));
+            for arg in self.shader.function.args_mut(step).iter_mut() {
+                *arg = resolve(&replaced, *arg);
+            }
             match visit(self, step) {
                 Some(new) => replaced.push((step, new)),
                 None => self.append(step),
@@ -211,7 +227,7 @@ impl Builder<'_> {
         let mut values = std::mem::take(&mut self.shader.function.regions[region]);
         let outer = std::mem::replace(&mut self.insts, self.spare.pop().unwrap_or_default());
         let built = build(self, &values);
-        // The region keeps its memory, which lies in program order.
+        // Copy back into the region's own allocation, so that the regions stay in program order in memory.
         let mut new = std::mem::replace(&mut self.insts, outer);
         values.clear();
         values.append(&mut new);

@@ -1,11 +1,9 @@
-//! One stage of a program.
+//! One stage of a program, and the questions that need both its instructions and its variables to answer.
 
+use super::*;
 use options::Options;
 use serde::{Deserialize, Serialize};
-use strum::{EnumString, IntoStaticStr};
-
-use super::text::properties;
-use super::*;
+use smallvec::{SmallVec, smallvec};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Shader {
@@ -55,6 +53,23 @@ impl Shader {
         }
     }
 
+    /// The member that a `deref_struct` picks.
+    pub fn member(&self, link: Value) -> &Field {
+        let parent = self.function.args(link)[0];
+        &self.types.fields(self.pointee(parent).ty)[self.pointee(link).index as usize]
+    }
+
+    /// The vector and the index, if a deref points at one component of a vector.
+    pub fn component_of(&self, deref: Value) -> Option<(Value, Value)> {
+        let &[vector, index] = self.function.args(deref) else { return None };
+        self.types.shape(self.pointee(vector).ty).map(|_| (vector, index))
+    }
+
+    /// Whether every index in a deref chain is a constant.
+    pub fn has_constant_indices(&self, deref: Value) -> bool {
+        self.place(deref, |_, _| 0).steps.is_empty()
+    }
+
     /// Whether a link of a deref chain picks from an array of blocks or of opaque values, which have descriptors.
     pub fn picks_resource(&self, link: Value) -> bool {
         let types = &self.types;
@@ -77,8 +92,8 @@ impl Shader {
     }
 
     /// The links of a deref chain, from its root to `deref`.
-    pub fn deref_path(&self, mut deref: Value) -> smallvec::SmallVec<[Value; 8]> {
-        let mut path = smallvec::smallvec![deref];
+    pub fn deref_path(&self, mut deref: Value) -> SmallVec<[Value; 8]> {
+        let mut path = smallvec![deref];
         while matches!(self.function[deref].op, Op::deref_array | Op::deref_struct) {
             deref = self.function.args(deref)[0];
             path.push(deref);
@@ -170,119 +185,18 @@ impl Shader {
 #[derive(Clone, Debug, Default)]
 pub struct Place {
     pub offset: u32,
-    pub steps: smallvec::SmallVec<[Step; 2]>,
+    pub steps: SmallVec<[Step; 2]>,
     /// A constant index is past the end of its array.
     pub is_out_of_range: bool,
 }
 
+/// Adds `index * stride` to an offset.
 #[derive(Clone, Copy, Debug)]
 pub struct Step {
     pub index: Value,
     pub stride: u32,
+    /// Of the array that is indexed.
     pub length: u32,
-}
-
-properties! {
-    /// What holds for a stage as a whole: its dialect, and its `layout(…) in;` and `layout(…) out;` declarations.
-    pub struct ShaderInfo {
-        version: Option<u32>,
-        es: bool,
-        /// The source asks for the compatibility profile.
-        compatibility: bool,
-        vulkan: bool,
-        /// The source is WGSL, whose resources are bound as Vulkan's are.
-        wgsl: bool,
-
-        local_size_x: Option<u32>,
-        local_size_y: Option<u32>,
-        local_size_z: Option<u32>,
-
-        /// What a geometry shader reads, or what the tessellator makes.
-        input_primitive: Option<Primitive>,
-        output_primitive: Option<Primitive>,
-        /// A geometry shader's `max_vertices`, or a control shader's `vertices`.
-        output_vertices: Option<u32>,
-        invocations: Option<u32>,
-        spacing: Option<Spacing>,
-        winding: Option<Winding>,
-        point_mode: bool,
-        /// The `num_views` of `GL_OVR_multiview`.
-        views: Option<u32>,
-
-        early_fragment_tests: bool,
-        origin_upper_left: bool,
-        pixel_center_integer: bool,
-        depth_layout: Option<DepthLayout>,
-        /// GLSL ES 1.00 can have several draw buffers, by `GL_EXT_draw_buffers`.
-        draw_buffers: bool,
-
-        /// The stage has some `xfb_` qualifier, so the application's list of varyings is ignored.
-        has_xfb_qualifiers: bool,
-        /// The stride that the source declares for each buffer.
-        xfb_strides: [Option<u32>; 4],
-
-        /// This and the counts are set by `assign_var_locations`.
-        type_size: Option<TypeSize>,
-        num_inputs: u32,
-        num_outputs: u32,
-        num_uniforms: u32,
-        num_ubos: u32,
-        first_ubo_is_default_ubo: bool,
-        /// The code is right for subgroups of this size alone.
-        subgroup_size: Option<u8>,
-
-        /// The binding in set 0 that the linker keeps free for the default block, for APIs that must bind it.
-        default_block_descriptor: Option<u32>,
-    }
-}
-
-impl ShaderInfo {
-    pub fn local_size(&self) -> [u32; 3] {
-        [self.local_size_x, self.local_size_y, self.local_size_z].map(|size| size.unwrap_or(1))
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, Serialize, Deserialize)]
-#[strum(serialize_all = "snake_case")]
-pub enum Primitive {
-    Points,
-    Lines,
-    LinesAdjacency,
-    LineStrip,
-    Triangles,
-    TrianglesAdjacency,
-    TriangleStrip,
-    Quads,
-    Isolines,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, Serialize, Deserialize)]
-pub enum Spacing {
-    #[strum(serialize = "equal_spacing")]
-    Equal,
-    #[strum(serialize = "fractional_even_spacing")]
-    FractionalEven,
-    #[strum(serialize = "fractional_odd_spacing")]
-    FractionalOdd,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, Serialize, Deserialize)]
-#[strum(serialize_all = "snake_case")]
-pub enum Winding {
-    Cw,
-    Ccw,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, Serialize, Deserialize)]
-pub enum DepthLayout {
-    #[strum(serialize = "depth_any")]
-    Any,
-    #[strum(serialize = "depth_greater")]
-    Greater,
-    #[strum(serialize = "depth_less")]
-    Less,
-    #[strum(serialize = "depth_unchanged")]
-    Unchanged,
 }
 
 /// A function that subroutine uniforms can select. Its body is inlined wherever it might be called.

@@ -22,7 +22,7 @@ impl TypeSize {
         }
     }
 
-    /// What is opaque takes no room.
+    /// The size of a type in these units. Opaque types take no room.
     pub fn of(self, types: &Types, ty: TypeId) -> u32 {
         let vector =
             |scalar: Scalar, components: u8| u32::from(scalar.bits().div_ceil(32) * components).div_ceil(self.dwords());
@@ -36,15 +36,15 @@ impl TypeSize {
     }
 
     /// Appends the first word of each scalar of a type that starts at `word`.
-    pub fn place_scalars(self, types: &Types, ty: TypeId, word: u32, words: &mut Vec<u32>) {
+    pub fn place_scalars(self, types: &Types, ty: TypeId, mut word: u32, words: &mut Vec<u32>) {
         if let Some(Shape { bits, components }) = types.shape(ty) {
-            return words.extend((0..components).map(|component| word + u32::from(component * bits.div_ceil(32))));
+            let words_each = u32::from(bits.div_ceil(32));
+            words.extend((0..components).map(|component| word + u32::from(component) * words_each));
+            return;
         }
-        let elements =
-            types.elements(ty).into_iter().flat_map(|(element, length)| std::iter::repeat_n(element, length as usize));
-        elements.chain(types.fields(ty).iter().map(|field| field.ty)).fold(word, |word, part| {
+        for part in types.parts(ty) {
             self.place_scalars(types, part, word, words);
-            word + self.dwords() * self.of(types, part)
-        });
+            word += self.dwords() * self.of(types, part);
+        }
     }
 }

@@ -71,7 +71,17 @@ impl Scalar {
         self.is_signed() || self.is_unsigned()
     }
 
-    /// GLSL's name for the scalar, and what it puts before `vec`, `mat` and `sampler`.
+    /// GLSL's name for the scalar.
+    pub const fn name(self) -> &'static str {
+        self.spelling().0
+    }
+
+    /// What GLSL puts before `vec`, `mat` and `sampler`.
+    pub const fn prefix(self) -> &'static str {
+        self.spelling().1
+    }
+
+    /// The [name](Self::name) and the [prefix](Self::prefix).
     pub const fn spelling(self) -> (&'static str, &'static str) {
         match self {
             Self::Bool => ("bool", "b"),
@@ -138,22 +148,31 @@ impl ImageType {
 
     /// The components of a coordinate. A storage cube array counts layers and faces in one.
     pub fn coordinates(self) -> u8 {
-        self.axes() + u8::from(self.arrayed && !(self.kind == ImageKind::Image && self.dim == Dim::Cube))
+        let is_storage_cube = self.kind == ImageKind::Image && self.dim == Dim::Cube;
+        if self.arrayed && !is_storage_cube { self.axes() + 1 } else { self.axes() }
     }
 
     /// The components that a size query gives.
     pub fn size_components(self) -> u8 {
-        self.axes() - u8::from(self.dim == Dim::Cube) + u8::from(self.arrayed)
+        let extents = if self.dim == Dim::Cube { 2 } else { self.axes() };
+        if self.arrayed { extents + 1 } else { extents }
     }
 
     pub fn name(self) -> String {
-        let part = |present: bool, text| if present { text } else { "" };
-        let prefix = self.texel.spelling().1;
-        let kind = <&str>::from(self.kind);
-        let dim = <&str>::from(self.dim);
-        let dim = part(self.kind != ImageKind::SubpassInput, dim);
-        [prefix, kind, dim, part(self.multisampled, "MS"), part(self.arrayed, "Array"), part(self.shadow, "Shadow")]
-            .concat()
+        let mut name = [self.texel.prefix(), self.kind.into()].concat();
+        if self.kind != ImageKind::SubpassInput {
+            name += self.dim.into();
+        }
+        if self.multisampled {
+            name += "MS";
+        }
+        if self.arrayed {
+            name += "Array";
+        }
+        if self.shadow {
+            name += "Shadow";
+        }
+        name
     }
 }
 
@@ -386,26 +405,26 @@ impl Types {
     /// As [`Self::name`], for a writer that has its own names for structs.
     pub fn name_with(&self, mut ty: TypeId, struct_name: &dyn Fn(StructId) -> String) -> String {
         let mut dimensions = String::new();
-        let base = loop {
-            break match self[ty] {
-                Type::Array { element, length } => {
-                    dimensions += &if length == 0 { "[]".into() } else { format!("[{length}]") };
-                    ty = element;
-                    continue;
-                }
-                Type::Void => "void".into(),
-                Type::Vector(scalar, 1) => scalar.spelling().0.into(),
-                Type::Vector(scalar, components) => format!("{}vec{components}", scalar.spelling().1),
-                Type::Matrix { scalar, columns, rows } if columns == rows => {
-                    format!("{}mat{columns}", scalar.spelling().1)
-                }
-                Type::Matrix { scalar, columns, rows } => format!("{}mat{columns}x{rows}", scalar.spelling().1),
-                Type::Struct(id) | Type::Reference(id) => struct_name(id),
-                Type::Image(image) => image.name(),
-                Type::Sampler { shadow } => if shadow { "samplerShadow" } else { "sampler" }.into(),
-                Type::AtomicCounter => "atomic_uint".into(),
-                Type::Subroutine(id) => self.subroutine_names[id].clone(),
-            };
+        while let Type::Array { element, length } = self[ty] {
+            match length {
+                0 => dimensions += "[]",
+                _ => dimensions += &format!("[{length}]"),
+            }
+            ty = element;
+        }
+        let base = match self[ty] {
+            Type::Void => "void".into(),
+            Type::Vector(scalar, 1) => scalar.name().into(),
+            Type::Vector(scalar, components) => format!("{}vec{components}", scalar.prefix()),
+            Type::Matrix { scalar, columns, rows } if columns == rows => format!("{}mat{columns}", scalar.prefix()),
+            Type::Matrix { scalar, columns, rows } => format!("{}mat{columns}x{rows}", scalar.prefix()),
+            Type::Struct(id) | Type::Reference(id) => struct_name(id),
+            Type::Image(image) => image.name(),
+            Type::Sampler { shadow: false } => "sampler".into(),
+            Type::Sampler { shadow: true } => "samplerShadow".into(),
+            Type::AtomicCounter => "atomic_uint".into(),
+            Type::Subroutine(id) => self.subroutine_names[id].clone(),
+            Type::Array { .. } => unreachable!("the loop has taken all arrays off"),
         };
         base + &dimensions
     }

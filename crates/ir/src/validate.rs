@@ -1,4 +1,5 @@
-//! Checks the invariants that passes rely on. Whatever passes here can be given to any of them.
+//! Checks the invariants that passes rely on: scopes, jumps, and the shapes of operands and results. A shader that is
+//! valid can be given to any pass.
 
 use super::*;
 
@@ -74,16 +75,29 @@ impl<'a> Validator<'a> {
     fn control(&mut self, value: Value, control: &'a Control, outer: Enclosing<'a>) -> Result<(), Invalid> {
         let is_loop = self.function[value].op == Op::r#loop;
         let filled = control.regions.iter().filter(|&&region| !self.function.regions[region].is_empty()).count();
-        self.blame(value, ensure(filled == if is_loop { 1 } else { 2 }, "has a region without a jump"))?;
+        let expected = if is_loop { 1 } else { 2 };
+        self.blame(value, ensure(filled == expected, "has a region without a jump"))?;
         self.blame(value, ensure(outer.depth < MAX_NESTING, "is nested too deeply"))?;
-        let (branch, r#loop) = if is_loop { (None, Some(control)) } else { (Some(control), outer.r#loop) };
+        let depth = outer.depth + 1;
+        let enclosing = if is_loop {
+            Enclosing { branch: None, r#loop: Some(control), depth }
+        } else {
+            Enclosing { branch: Some(control), r#loop: outer.r#loop, depth }
+        };
         for &region in &control.regions {
             let mark = self.visible.len();
-            control.params.iter().try_for_each(|&param| self.define(param))?;
-            self.region(region, Enclosing { branch, r#loop, depth: outer.depth + 1 })?;
-            self.visible.drain(mark..).for_each(|inner| self.state[inner] = State::OutOfScope);
+            for &param in &control.params {
+                self.define(param)?;
+            }
+            self.region(region, enclosing)?;
+            for inner in self.visible.drain(mark..) {
+                self.state[inner] = State::OutOfScope;
+            }
         }
-        control.results.iter().try_for_each(|&result| self.define(result))
+        for &result in &control.results {
+            self.define(result)?;
+        }
+        Ok(())
     }
 
     fn instruction(&self, value: Value, enclosing: Enclosing) -> Check {
@@ -95,9 +109,9 @@ impl<'a> Validator<'a> {
         match inst.op.signature() {
             Signature::Alu { args: types, result } => self.alu(inst, args, types, result),
             Signature::Other { args: letters, result, .. } => {
-                self.lettered(value, letters, result)?;
+                self.signature(value, letters, result)?;
                 self.jump(value, enclosing)?;
-                self.particular(value)
+                self.special_cases(value)
             }
         }
     }
@@ -121,12 +135,12 @@ impl<'a> Validator<'a> {
         ensure(fits(result, inst.shape, width), "has a result of the wrong shape")
     }
 
-    /// Holds an instruction against the letters of its row in the op table.
-    fn lettered(&self, value: Value, letters: &str, result: &str) -> Check {
+    /// Checks an instruction against the letters of its row in the op table.
+    fn signature(&self, value: Value, letters: &str, result: &str) -> Check {
         let args = self.function.args(value);
         let fixed = letters.trim_end_matches('*');
-        let counted = if fixed.len() == letters.len() { args.len() == fixed.len() } else { args.len() >= fixed.len() };
-        ensure(counted, "has the wrong number of operands")?;
+        let count_fits = if letters.ends_with('*') { args.len() >= fixed.len() } else { args.len() == fixed.len() };
+        ensure(count_fits, "has the wrong number of operands")?;
         let first_value = fixed.find('v').map(|position| self.function.shape(args[position]));
         let fits = |letter: u8, value: Value| {
             let Inst { op, shape, .. } = self.function[value];
@@ -141,11 +155,17 @@ impl<'a> Validator<'a> {
         };
         // A separate sampler is the one deref that may stand among the rest.
         let sampler = self.function.tex_source_position(value, TexSrc::Sampler);
-        let letter = |position| fixed.as_bytes().get(position).map_or(b'v', |&letter| letter);
-        let letter = |position| if sampler == Some(position) { b'd' } else { letter(position) };
+        let letter = |position| match fixed.as_bytes().get(position) {
+            _ if sampler == Some(position) => b'd',
+            Some(&letter) => letter,
+            None => b'v',
+        };
         let operands_fit = args.iter().enumerate().all(|(position, &arg)| fits(letter(position), arg));
         ensure(operands_fit, "has an operand of the wrong shape")?;
-        let result_fits = result.bytes().next().map_or(self.function.shape(value) == Shape::NONE, |r| fits(r, value));
+        let result_fits = match result.bytes().next() {
+            Some(letter) => fits(letter, value),
+            None => self.function.shape(value) == Shape::NONE,
+        };
         ensure(result_fits, "has a result of the wrong shape")
     }
 
@@ -164,7 +184,7 @@ impl<'a> Validator<'a> {
     }
 
     /// What the op table's letters cannot say.
-    fn particular(&self, value: Value) -> Check {
+    fn special_cases(&self, value: Value) -> Check {
         let &Inst { op, shape, imm, .. } = &self.function[value];
         let args = self.function.args(value);
         let types = &self.shader.types;
@@ -193,26 +213,19 @@ impl<'a> Validator<'a> {
                 stored() == Some(shape) && pointee().mode == Mode::In
             }
             (Op::deref_atomic, Imm::Atomic(atomic)) => {
-                stored() == Some(shape) && args.len() == 2 + usize::from(atomic.op == AtomicOp::Cmpxchg)
+                let operands = if atomic.op == AtomicOp::Cmpxchg { 3 } else { 2 };
+                stored() == Some(shape) && args.len() == operands
             }
             (Op::deref_buffer_array_length, _) => matches!(types[pointee().ty], Type::Array { .. }),
-            (_, Imm::Io(io)) => {
-                let mode = if op == Op::load_uniform {
-                    Mode::Uniform
-                } else if Op::INPUT_LOADS.contains(&op) {
-                    Mode::In
-                } else {
-                    Mode::Out
-                };
-                let variable = self.shader.variables.values().nth(io.var.index());
-                variable.is_some_and(|variable| variable.mode == mode && variable.decorations.driver_location.is_some())
-                    && self.shader.info.type_size.is_some()
-            }
+            (_, Imm::Io(io)) => self.has_driver_location(op, io.var),
             (_, Imm::Barycentric(_)) => shape == Shape::new(32, 2),
             (Op::load_ubo, _) => shape.bits >= 8,
             (Op::load_reg | Op::store_reg, _) => {
                 let moved = if op == Op::load_reg { shape } else { arg(2) };
-                matches!(self.function[args[0]].imm, Imm::Register(register) if moved == Shape::new(register.bit_size, register.num_components))
+                match self.function[args[0]].imm {
+                    Imm::Register(register) => moved == Shape::new(register.bit_size, register.num_components),
+                    _ => false,
+                }
             }
             (Op::printf, Imm::Index(string)) => (string as usize) < self.shader.strings.len(),
             (_, Imm::Reduction(reduction)) => reduction.op.and_then(Op::alu_types).is_some_and(|(of, _)| of.len() == 2),
@@ -224,6 +237,19 @@ impl<'a> Validator<'a> {
             _ => true,
         };
         ensure(holds, "does not fit its operands")
+    }
+
+    /// Whether the variable that an I/O intrinsic names has the right mode, and has been given its place.
+    fn has_driver_location(&self, op: Op, id: VarId) -> bool {
+        let mode = if op == Op::load_uniform {
+            Mode::Uniform
+        } else if Op::INPUT_LOADS.contains(&op) {
+            Mode::In
+        } else {
+            Mode::Out
+        };
+        let Some(variable) = self.shader.variables.values().nth(id.index()) else { return false };
+        variable.mode == mode && variable.decorations.driver_location.is_some() && self.shader.info.type_size.is_some()
     }
 
     /// The type and mode that a deref must have.

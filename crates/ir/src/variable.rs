@@ -134,7 +134,10 @@ impl StateSlot {
     }
 
     pub const fn variable_name(self) -> &'static str {
-        ["gl_FbWposYTransform", "gl_PntcYTransform"][self as usize]
+        match self {
+            Self::WposYTransform => "gl_FbWposYTransform",
+            Self::PointCoordYTransform => "gl_PntcYTransform",
+        }
     }
 }
 

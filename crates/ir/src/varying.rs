@@ -20,14 +20,18 @@ pub enum Varying {
     Builtin(Builtin, u32),
 }
 
-/// One word of a varying.
+/// One word of a varying: the varying, and which of its four.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Channel(pub Varying, pub u8);
 
 impl Channel {
     /// The word at an offset into a built-in or, without one, into all locations.
     pub fn at(builtin: Option<Builtin>, word: u32) -> Self {
-        Self(builtin.map_or(Varying::Location(word / 4), |builtin| Varying::Builtin(builtin, word / 4)), word as u8 % 4)
+        let varying = match builtin {
+            Some(builtin) => Varying::Builtin(builtin, word / 4),
+            None => Varying::Location(word / 4),
+        };
+        Self(varying, (word % 4) as u8)
     }
 }
 
@@ -52,7 +56,9 @@ impl Varyings {
     }
 
     pub fn set_builtin(&mut self, builtin: Builtin, words: &[u32]) {
-        self.0.extend(words.iter().zip(0..).map(|(&word, index)| (Channel::at(Some(builtin), index), word)));
+        for (index, &word) in (0..).zip(words) {
+            self.0.insert(Channel::at(Some(builtin), index), word);
+        }
     }
 }
 
@@ -66,15 +72,16 @@ pub struct VaryingScalar {
 
 impl VaryingScalar {
     pub fn channels(self) -> impl Iterator<Item = Channel> {
-        (0..self.scalar.bits().div_ceil(32)).map(move |word| Channel(self.first.0, self.first.1 + word))
+        let Channel(varying, first) = self.first;
+        (0..self.scalar.bits().div_ceil(32)).map(move |word| Channel(varying, first + word))
     }
 
     /// The scalar's bits, from whatever gives its words.
     pub fn read(self, mut word: impl FnMut(Channel) -> Option<u32>) -> Option<u64> {
-        let bits = self
-            .channels()
-            .zip([0, 32])
-            .try_fold(0, |bits, (channel, shift)| Some(bits | u64::from(word(channel)?) << shift))?;
+        let mut bits = 0;
+        for (channel, shift) in self.channels().zip([0, 32]) {
+            bits |= u64::from(word(channel)?) << shift;
+        }
         Some(match self.scalar {
             Scalar::Bool => u64::from(bits != 0),
             Scalar::F16 => float_bits(float_value(bits, 32), 16),
@@ -88,9 +95,9 @@ impl VaryingScalar {
             other if other.is_signed() => sign_extend(bits, other.bits()) as u64,
             _ => bits,
         });
-        self.channels()
-            .zip([0, 32])
-            .for_each(|(channel, shift)| varyings.set(channel, widened.map(|bits| (bits >> shift) as u32)));
+        for (channel, shift) in self.channels().zip([0, 32]) {
+            varyings.set(channel, widened.map(|bits| (bits >> shift) as u32));
+        }
     }
 }
 
@@ -103,35 +110,37 @@ impl Decorations {
     /// In words, four to a location.
     pub fn first_word(&self) -> u32 {
         if self.unlocated_builtin().is_some() {
-            0
-        } else {
-            4 * (self.location.unwrap_or(0) + SECOND_SOURCE * self.index.unwrap_or(0)) + self.component.unwrap_or(0)
+            return 0;
         }
+        let location = self.location.unwrap_or(0) + SECOND_SOURCE * self.index.unwrap_or(0);
+        4 * location + self.component.unwrap_or(0)
     }
 }
 
 impl Shader {
     /// Whether an input comes from the hardware, rather than from a stage or a buffer before.
-    pub fn is_system_value(&self, Variable { mode, decorations, .. }: &Variable) -> bool {
+    pub fn is_system_value(&self, variable: &Variable) -> bool {
         use Builtin::*;
-        *mode == Mode::In
-            && match decorations.unlocated_builtin() {
-                None
-                | Some(TessLevelOuter | TessLevelInner | ClipDistance | CullDistance | PointCoord | ViewportIndex) => {
-                    false
-                }
-                Some(PrimitiveId) => self.stage != Stage::Fragment,
-                Some(_) => !decorations.per_vertex,
-            }
+        if variable.mode != Mode::In {
+            return false;
+        }
+        match variable.decorations.unlocated_builtin() {
+            None => false,
+            Some(TessLevelOuter | TessLevelInner | ClipDistance | CullDistance | PointCoord | ViewportIndex) => false,
+            Some(PrimitiveId) => self.stage != Stage::Fragment,
+            Some(_) => !variable.decorations.per_vertex,
+        }
     }
 
     /// Whether an input makes a fragment shader run for each sample. Naming it is enough, even if its value is unused.
-    pub fn asks_for_samples(&self, Variable { mode, decorations, ty, .. }: &Variable) -> bool {
-        let members = self.types.fields(self.types.without_arrays(*ty));
-        (self.stage, *mode) == (Stage::Fragment, Mode::In)
-            && (decorations.sample
-                || matches!(decorations.builtin, Some(Builtin::SampleId | Builtin::SamplePosition))
-                || members.iter().any(|member| member.decorations.sample))
+    pub fn asks_for_samples(&self, variable: &Variable) -> bool {
+        if self.stage != Stage::Fragment || variable.mode != Mode::In {
+            return false;
+        }
+        let members = self.types.fields(self.types.without_arrays(variable.ty));
+        variable.decorations.sample
+            || matches!(variable.decorations.builtin, Some(Builtin::SampleId | Builtin::SamplePosition))
+            || members.iter().any(|member| member.decorations.sample)
     }
 
     pub fn runs_per_sample(&self) -> bool {
@@ -146,22 +155,21 @@ impl Shader {
 
     /// The variable of a system value, which is declared if it was not.
     pub fn system_value(&mut self, builtin: Builtin, name: &str, ty: TypeId) -> VarId {
-        let declared = self
-            .variables
-            .iter()
-            .find(|(_, variable)| variable.decorations.builtin == Some(builtin) && variable.ty == ty);
-        declared.map(|(id, _)| id).unwrap_or_else(|| {
-            let decorations = Decorations { builtin: Some(builtin), ..Decorations::default() };
-            self.variables.push(Variable { decorations, ..Variable::new(name, ty, Mode::In) })
-        })
+        let is_wanted = |variable: &Variable| variable.decorations.builtin == Some(builtin) && variable.ty == ty;
+        if let Some((id, _)) = self.variables.iter().find(|(_, variable)| is_wanted(variable)) {
+            return id;
+        }
+        let mut variable = Variable::new(name, ty, Mode::In);
+        variable.decorations.builtin = Some(builtin);
+        self.variables.push(variable)
     }
 
     /// The type of an input or output for one vertex.
     pub fn varying_type(&self, variable: &Variable) -> TypeId {
-        self.types
-            .elements(variable.ty)
-            .filter(|_| variable.decorations.per_vertex)
-            .map_or(variable.ty, |(element, _)| element)
+        match self.types.elements(variable.ty) {
+            Some((element, _)) if variable.decorations.per_vertex => element,
+            _ => variable.ty,
+        }
     }
 
     /// The scalars of an input or output for one vertex, in declaration order.
@@ -185,13 +193,16 @@ impl Walk<'_> {
         let types = self.types;
         if let Some((element, length)) = types.elements(ty) {
             let stride = types.varying_stride(ty, self.builtin.is_some());
-            (0..length)
-                .for_each(|index| self.visit(element, word + index * stride, skipped + index * stride, interpolation));
+            for index in 0..length {
+                self.visit(element, word + index * stride, skipped + index * stride, interpolation);
+            }
         } else if types.as_struct(ty).is_some() {
             for Field { ty, decorations, .. } in types.fields(ty) {
-                word = decorations.location.map_or(word, |_| skipped + decorations.first_word());
+                if decorations.location.is_some() {
+                    word = skipped + decorations.first_word();
+                }
                 self.visit(*ty, word, skipped, decorations.interpolation.or(interpolation));
-                word = (word & !3) + 4 * types.location_count(*ty);
+                word = 4 * (word / 4 + types.location_count(*ty));
             }
         } else if types.scalar_count(ty) > 0 {
             let scalar = types[ty].scalar().unwrap_or(Scalar::U64);
@@ -204,9 +215,10 @@ impl Types {
     /// The words from one element of an input or output to the next. A built-in's arrays are packed.
     pub fn varying_stride(&self, outer: TypeId, is_builtin: bool) -> u32 {
         let element = self.elements(outer).map_or(outer, |(element, _)| element);
-        match self.shape(element).filter(|_| is_builtin || self.shape(outer).is_some()) {
-            Some(shape) => u32::from(shape.bits.div_ceil(32) * shape.components),
-            None => 4 * self.location_count(element),
+        let is_packed = is_builtin || self.shape(outer).is_some();
+        match self.shape(element) {
+            Some(shape) if is_packed => u32::from(shape.bits.div_ceil(32) * shape.components),
+            _ => 4 * self.location_count(element),
         }
     }
 }

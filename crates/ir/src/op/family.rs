@@ -31,7 +31,7 @@ impl Op {
     /// They give another invocation's value.
     pub const EXCHANGES: Family = read_first_invocation..=quad_swap_diagonal;
 
-    pub const INPUT_LOADS: Family = load_input..=load_interpolated_input;
+    pub(crate) const INPUT_LOADS: Family = load_input..=load_interpolated_input;
     pub const TARGET_OPS: Family = target_value..=target_atomic;
 }
 
@@ -42,9 +42,9 @@ mod tests {
     /// A new row must be put in the families that it belongs to, and in no other.
     #[test]
     fn the_table_keeps_each_family_together() {
-        let members = |family: Family| Vec::from_iter(Op::ALL.iter().copied().filter(|op| family.contains(op)));
-        let named = |part: &str| Vec::from_iter(Op::ALL.iter().copied().filter(|op| op.name().starts_with(part)));
-        let alu = Vec::from_iter(Op::ALL.iter().copied().filter(|op| op.is_alu()));
+        let members = |family: Family| Op::ALL.iter().copied().filter(|op| family.contains(op)).collect::<Vec<_>>();
+        let named = |part: &str| Op::ALL.iter().copied().filter(|op| op.name().starts_with(part)).collect::<Vec<_>>();
+        let alu: Vec<_> = Op::ALL.iter().copied().filter(|op| op.is_alu()).collect();
         let rearranging = vec![load_const, undef, phi, vec, mov, fdot, pack, unpack];
         assert_eq!(members(Op::COMPUTATIONS), [alu, rearranging].concat());
         assert_eq!(members(Op::FLOAT_COMPARISONS), [flt, fge, feq, fneu]);

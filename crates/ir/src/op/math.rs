@@ -1,5 +1,7 @@
 //! Arithmetic too long for a row of the op table.
 
+use std::ops::RangeInclusive;
+
 use half::f16;
 
 use super::sign_extend;
@@ -34,23 +36,28 @@ pub(super) fn integer_to_float(value: i128, width: u8) -> f64 {
     if width == 32 { (value as f32).into() } else { value as f64 }
 }
 
-pub(super) fn signed_range(width: u8) -> (i128, i128) {
-    (-(1 << (width - 1)), (1 << (width - 1)) - 1)
+pub(super) fn signed_range(width: u8) -> RangeInclusive<i128> {
+    -(1 << (width - 1))..=(1 << (width - 1)) - 1
 }
 
-/// Truncates, if the result is within `least..=most`.
-pub(super) fn float_to_integer(value: f64, (least, most): (i128, i128)) -> Option<i128> {
-    (!value.is_nan()).then_some(value as i128).filter(|integer| (least..=most).contains(integer))
+pub(super) fn unsigned_range(width: u8) -> RangeInclusive<i128> {
+    0..=(1 << width) - 1
+}
+
+/// Truncates, if the result is within `range`.
+pub(super) fn float_to_integer(value: f64, range: RangeInclusive<i128>) -> Option<i128> {
+    let integer = value as i128;
+    (!value.is_nan() && range.contains(&integer)).then_some(integer)
 }
 
 pub(super) fn saturate_signed(value: i128, width: u8) -> i64 {
-    let (least, most) = signed_range(width);
-    value.clamp(least, most) as i64
+    let range = signed_range(width);
+    value.clamp(*range.start(), *range.end()) as i64
 }
 
 /// Whether a signed division is defined: not by zero, and without overflow.
 pub(super) fn divides(a: i64, b: i64, width: u8) -> bool {
-    b != 0 && (b != -1 || i128::from(a) != signed_range(width).0)
+    b != 0 && (b != -1 || i128::from(a) != *signed_range(width).start())
 }
 
 /// The mask of a bit field, if it lies within 32 bits.
@@ -76,10 +83,14 @@ pub(super) fn scale(value: f64, exponent: i64, width: u8) -> f64 {
     if width == 32 && (scaled as f32).is_subnormal() { 0f64.copysign(scaled) } else { scaled }
 }
 
-pub fn byte_products(words: [u64; 2], is_signed: [bool; 2]) -> i64 {
-    let byte = |side: usize, place: u32| match (words[side] >> (8 * place)) as u8 {
-        byte if is_signed[side] => i64::from(byte as i8),
-        byte => i64::from(byte),
-    };
-    (0..4).map(|place| byte(0, place) * byte(1, place)).sum()
+pub(super) fn signed_bytes(word: u64) -> [i64; 4] {
+    (word as u32).to_le_bytes().map(|byte| i64::from(byte as i8))
+}
+
+pub(super) fn unsigned_bytes(word: u64) -> [i64; 4] {
+    (word as u32).to_le_bytes().map(i64::from)
+}
+
+pub(super) fn dot(a: [i64; 4], b: [i64; 4]) -> i64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

@@ -86,7 +86,7 @@ impl Op {
         matches!(self.imm_kind(), ImmKind::Deref)
     }
 
-    pub const fn imm_kind(self) -> ImmKind {
+    pub(crate) const fn imm_kind(self) -> ImmKind {
         match self.signature() {
             Signature::Alu { .. } => ImmKind::None,
             Signature::Other { imm, .. } => imm,
@@ -157,7 +157,7 @@ macro_rules! define_ops {
         impl Op {
             pub const ALL: &[Self] = &[$(Self::$alu,)+ $(Self::$other,)+];
 
-            /// Apart from `INFO`, so that a build that explains no op leaves them out.
+            /// Kept out of `INFO`, which passes read all the time, and which should stay small.
             pub(super) const SUMMARIES: &[&str] = &[$($alu_summary,)+ $($summary,)+];
 
             pub(super) const fn info(self) -> &'static Info {

@@ -68,11 +68,11 @@ define_ops! {
         imul_32x16(a: I32, b: I32) -> I32 [] "Multiplies a by the signed low half of b." = a * i64::from(b as i16);
         umul_32x16(a: U32, b: U32) -> U32 [] "Multiplies a by the low half of b." = a * (b & 0xffff);
         sdot_4x8(a: U32, b: U32) -> I32 [COMMUTATIVE] "Sums the products of four pairs of signed bytes."
-            = byte_products([a, b], [true, true]);
+            = dot(signed_bytes(a), signed_bytes(b));
         sudot_4x8(a: U32, b: U32) -> I32 [] "Sums the products of the signed bytes of a and the unsigned bytes of b."
-            = byte_products([a, b], [true, false]);
+            = dot(signed_bytes(a), unsigned_bytes(b));
         udot_4x8(a: U32, b: U32) -> I32 [COMMUTATIVE] "Sums the products of four pairs of unsigned bytes."
-            = byte_products([a, b], [false, false]);
+            = dot(unsigned_bytes(a), unsigned_bytes(b));
         idiv(a: I, b: I) -> I [] "Divides signed integers, towards zero." = divides(a, b, w).then(|| a / b);
         irem(a: I, b: I) -> I [] "Gives the remainder, with the sign of a." = divides(a, b, w).then(|| a % b);
         udiv(a: U, b: U) -> U [] "Divides unsigned integers." = a.checked_div(b);
@@ -138,7 +138,7 @@ define_ops! {
         f2i(a: F) -> I [CONVERSION] "Truncates a float to a signed integer; undefined out of range."
             = float_to_integer(a, signed_range(d)).map(|integer| integer as i64);
         f2u(a: F) -> U [CONVERSION] "Truncates a float to an unsigned integer; undefined out of range."
-            = float_to_integer(a, (0, (1 << d) - 1)).map(|integer| integer as u64);
+            = float_to_integer(a, unsigned_range(d)).map(|integer| integer as u64);
         i2f(a: I) -> F [CONVERSION] "Converts a signed integer to a float." = integer_to_float(a.into(), d);
         u2f(a: U) -> F [CONVERSION] "Converts an unsigned integer to a float." = integer_to_float(a.into(), d);
         i2i(a: I) -> I [CONVERSION] "Extends an integer's sign, or drops its high bits." = a;

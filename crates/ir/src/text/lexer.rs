@@ -1,7 +1,6 @@
 //! Splits one line of the text form into words and punctuation.
 
-use source::Diagnostic;
-use source::Span;
+use source::{Diagnostic, Span};
 
 pub(super) type Parsed<T> = Result<T, Diagnostic>;
 
@@ -22,6 +21,13 @@ pub(super) fn lines(text: &str, base: u32) -> impl Iterator<Item = Line<'_>> {
         Some(Line { rest, end }.trimmed())
     });
     lines.filter(|line| !line.is_empty())
+}
+
+/// From the text after `\u{`: the character, and the text after the `}`.
+fn unescape(text: &str) -> Option<(char, &str)> {
+    let (digits, after) = text.split_once('}')?;
+    let code = u32::from_str_radix(digits, 16).ok()?;
+    Some((char::from_u32(code)?, after))
 }
 
 fn is_word_character(c: char) -> bool {
@@ -58,8 +64,10 @@ impl<'a> Line<'a> {
         Err(Diagnostic::error(self.span(), message))
     }
 
+    /// The next word, which is empty before punctuation.
     pub fn peek(&self) -> &'a str {
-        &self.rest[..self.rest.find(|c| !is_word_character(c)).unwrap_or(self.rest.len())]
+        let end = self.rest.find(|c| !is_word_character(c)).unwrap_or(self.rest.len());
+        &self.rest[..end]
     }
 
     pub fn eat(&mut self, token: &str) -> bool {
@@ -81,14 +89,13 @@ impl<'a> Line<'a> {
 
     /// Takes the next word if `read` makes sense of it.
     pub fn word<T>(&mut self, what: &str, read: impl FnOnce(&'a str) -> Option<T>) -> Parsed<T> {
-        match self.peek() {
-            "" => self.error(format!("expected {what}")),
-            word => {
-                let value = read(word).map_or_else(|| self.error(format!("expected {what}, found `{word}`")), Ok)?;
-                self.take(word.len());
-                Ok(value)
-            }
+        let word = self.peek();
+        if word.is_empty() {
+            return self.error(format!("expected {what}"));
         }
+        let Some(value) = read(word) else { return self.error(format!("expected {what}, found `{word}`")) };
+        self.take(word.len());
+        Ok(value)
     }
 
     pub fn name(&mut self) -> Parsed<&'a str> {
@@ -97,9 +104,14 @@ impl<'a> Line<'a> {
 
     /// The bits of a decimal or hexadecimal integer, or of a boolean.
     pub fn bits(&mut self) -> Parsed<u64> {
-        self.word("an integer", |word| match word.strip_prefix("0x") {
-            Some(digits) => u64::from_str_radix(digits, 16).ok(),
-            None => word.parse::<i64>().map(|signed| signed as u64).ok().or(word.parse::<bool>().ok().map(u64::from)),
+        self.word("an integer", |word| {
+            if let Some(digits) = word.strip_prefix("0x") {
+                u64::from_str_radix(digits, 16).ok()
+            } else if let Ok(truth) = word.parse::<bool>() {
+                Some(truth.into())
+            } else {
+                word.parse::<i64>().ok().map(|signed| signed as u64)
+            }
         })
     }
 
@@ -110,9 +122,7 @@ impl<'a> Line<'a> {
         let mut pieces = quoted.split("\\u{");
         let mut text = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            let escape = piece.split_once('}');
-            let decoded = escape.and_then(|(code, _)| char::from_u32(u32::from_str_radix(code, 16).ok()?));
-            let Some((character, (_, after))) = decoded.zip(escape) else { return self.error("a broken escape") };
+            let Some((character, after)) = unescape(piece) else { return self.error("a broken escape") };
             text.push(character);
             text += after;
         }

@@ -3,12 +3,12 @@
 use std::iter::Peekable;
 
 use rustc_hash::FxHashMap;
-use source::Diagnostic;
-use source::{FileId, SourceMap};
+use source::{Diagnostic, FileId, SourceMap};
 
 use super::lexer::{self, Line, Parsed};
 use super::parse_declarations::Declared;
 use super::{MAGIC, Names, Properties, Property};
+use crate::arena::padded;
 use crate::*;
 
 pub fn parse(sources: &SourceMap, file: FileId) -> Result<Shader, Diagnostic> {
@@ -19,9 +19,10 @@ pub fn parse(sources: &SourceMap, file: FileId) -> Result<Shader, Diagnostic> {
     let mut parser = Parser { lines, declared, shader, values: FxHashMap::default() };
     parser.main(first)?;
     let shader = parser.shader;
-    let locate =
-        |fault: Invalid| Diagnostic::error(shader.function.span(shader.function[fault.value].origin), fault.message);
-    validate(&shader).map_err(locate)?;
+    if let Err(fault) = validate(&shader) {
+        let span = shader.function.span(shader.function[fault.value].origin);
+        return Err(Diagnostic::error(span, fault.message));
+    }
     Ok(shader)
 }
 
@@ -33,7 +34,10 @@ struct Parser<'a, Lines: Iterator> {
 }
 
 /// A name that is about to be given to a value.
-type Definition<'a> = (Shape, &'a str);
+struct Definition<'a> {
+    shape: Shape,
+    name: &'a str,
+}
 
 fn shape(word: &str) -> Option<Shape> {
     let (bits, components) = word.split_once('x').unwrap_or((word, "1"));
@@ -43,7 +47,8 @@ fn shape(word: &str) -> Option<Shape> {
 
 fn definition<'a>(line: &mut Line<'a>) -> Parsed<Definition<'a>> {
     let shape = line.word("a shape such as `32x4`", shape)?;
-    Ok((shape, line.word("a name such as `%1`", |name| name.starts_with('%').then_some(name))?))
+    let name = line.word("a name such as `%1`", |name| name.starts_with('%').then_some(name))?;
+    Ok(Definition { shape, name })
 }
 
 /// The sizes that follow some ops' names repeat what the shapes say.
@@ -59,12 +64,16 @@ fn components(letters: &str) -> Option<Vec<u8>> {
 
 impl<'a, Lines: Iterator<Item = Line<'a>>> Parser<'a, Lines> {
     fn main(&mut self, first: Line<'a>) -> Parsed<()> {
-        let mut line = self.lines.next().map_or_else(|| first.error("this shader has no `impl main`"), Ok)?;
-        ["impl", "main"].into_iter().try_for_each(|word| line.expect(word))?;
+        let Some(mut line) = self.lines.next() else { return first.error("this shader has no `impl main`") };
+        line.expect("impl")?;
+        line.expect("main")?;
         let body = self.shader.function.body;
         self.shader.function.regions[body] = self.region(&mut line, 0)?;
         line.finish()?;
-        self.lines.next().map_or(Ok(()), |extra| extra.error("expected the end of the text"))
+        match self.lines.next() {
+            Some(extra) => extra.error("expected the end of the text"),
+            None => Ok(()),
+        }
     }
 
     /// Reads from `{` to `}`, and leaves `line` after that.
@@ -77,7 +86,8 @@ impl<'a, Lines: Iterator<Item = Line<'a>>> Parser<'a, Lines> {
         let mut values = Vec::new();
         loop {
             line.finish()?;
-            *line = self.lines.next().map_or_else(|| opening.error("this brace is never closed"), Ok)?;
+            let Some(next) = self.lines.next() else { return opening.error("this brace is never closed") };
+            *line = next;
             if line.eat("}") {
                 return Ok(values);
             }
@@ -104,12 +114,14 @@ impl<'a, Lines: Iterator<Item = Line<'a>>> Parser<'a, Lines> {
         if results.len() > 1 {
             return line.error("only `if` and `loop` have several results");
         }
-        inst.shape = results.first().map_or(Shape::NONE, |&(shape, _)| shape);
+        inst.shape = results.first().map_or(Shape::NONE, |result| result.shape);
         let (args, sources) = self.operands(line, op)?;
         inst.imm = self.immediate(line, inst, &args, sources)?;
         line.properties(|name, text| set_property(&mut inst, name, text, &self.declared))?;
         let value = self.shader.function.create(inst, &args);
-        self.values.extend(results.first().map(|&(_, name)| (name, value)));
+        if let Some(result) = results.first() {
+            self.values.insert(result.name, value);
+        }
         Ok(value)
     }
 
@@ -125,8 +137,8 @@ impl<'a, Lines: Iterator<Item = Line<'a>>> Parser<'a, Lines> {
         while more {
             if named {
                 let is_next = |&source: &TexSrc| sources.iter().all(|earlier| (earlier as u8) < source as u8);
-                sources =
-                    sources.with(line.word("the next texture operand", |word| word.parse().ok().filter(is_next))?);
+                let source = line.word("the next texture operand", |word| word.parse().ok().filter(is_next))?;
+                sources = sources.with(source);
                 line.expect("=")?;
             }
             args.push(self.value(line)?);
@@ -151,7 +163,7 @@ impl<'a, Lines: Iterator<Item = Line<'a>>> Parser<'a, Lines> {
                 line.expect(".")?;
                 let fits = |picks: &Vec<u8>| picks.len() == usize::from(inst.shape.components);
                 let picks = line.word("a letter for each component", |word| components(word).filter(fits))?;
-                Imm::Swizzle(std::array::from_fn(|index| picks.get(index).copied().unwrap_or(0)))
+                Imm::Swizzle(padded(&picks))
             }
             ImmKind::Deref => Imm::Deref(self.pointee(line, inst.op, args)?),
             ImmKind::Index => Imm::Index(0),
@@ -191,12 +203,13 @@ impl<'a, Lines: Iterator<Item = Line<'a>>> Parser<'a, Lines> {
     }
 
     fn define_phis(&mut self, definitions: &[Definition<'a>], origin: OriginId) -> Vec<Value> {
-        let define = |&(shape, name): &Definition<'a>| {
-            let phi = self.shader.function.create_phi(shape, origin);
-            self.values.insert(name, phi);
-            phi
-        };
-        definitions.iter().map(define).collect()
+        let mut phis = Vec::new();
+        for definition in definitions {
+            let phi = self.shader.function.create_phi(definition.shape, origin);
+            self.values.insert(definition.name, phi);
+            phis.push(phi);
+        }
+        phis
     }
 
     fn control(
@@ -210,19 +223,23 @@ impl<'a, Lines: Iterator<Item = Line<'a>>> Parser<'a, Lines> {
         let mut params = Vec::new();
         if inst.op == Op::r#if {
             args.push(self.value(line)?);
-        }
-        while inst.op == Op::r#loop && !line.peek().is_empty() {
-            params.push(definition(line)?);
-            line.expect("=")?;
-            args.push(self.value(line)?);
-            line.eat(",");
+        } else {
+            while !line.peek().is_empty() {
+                params.push(definition(line)?);
+                line.expect("=")?;
+                args.push(self.value(line)?);
+                line.eat(",");
+            }
         }
         line.properties(|name, text| set_property(&mut inst, name, text, &self.declared))?;
         let params = self.define_phis(&params, inst.origin);
         let mut regions = vec![self.region(line, depth + 1)?];
         if inst.op == Op::r#if {
-            regions.push(if line.eat("else") { self.region(line, depth + 1)? } else { Vec::new() });
-            regions.iter_mut().for_each(|branch| self.end_with_yield(branch, inst.origin));
+            let otherwise = if line.eat("else") { self.region(line, depth + 1)? } else { Vec::new() };
+            regions.push(otherwise);
+            for branch in regions.iter_mut() {
+                self.end_with_yield(branch, inst.origin);
+            }
         }
         let results = self.define_phis(results, inst.origin);
         let function = &mut self.shader.function;

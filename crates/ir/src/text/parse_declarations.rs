@@ -38,26 +38,37 @@ fn built_in_types() -> FxHashMap<String, Type> {
     let mut all = vec![Type::AtomicCounter, Type::Sampler { shadow: false }, Type::Sampler { shadow: true }];
     for &scalar in Scalar::VARIANTS {
         all.extend((1..=4).map(|components| Type::Vector(scalar, components)));
-        let sizes = (2..=4).flat_map(|columns| (2..=4).map(move |rows| (columns, rows)));
-        all.extend(sizes.filter(|_| scalar.is_float()).map(|(columns, rows)| Type::Matrix { scalar, columns, rows }));
+        if scalar.is_float() {
+            for columns in 2..=4 {
+                all.extend((2..=4).map(|rows| Type::Matrix { scalar, columns, rows }));
+            }
+        }
     }
     for texel in [Scalar::F32, Scalar::I32, Scalar::U32] {
-        for (&kind, &dim) in
-            ImageKind::VARIANTS.iter().flat_map(|kind| Dim::VARIANTS.iter().map(move |dim| (kind, dim)))
-        {
-            let forms = (0..8).map(|form| [1, 2, 4].map(|bit| form & bit != 0));
-            let forms = forms.filter(|_| kind != ImageKind::SubpassInput || dim == Dim::D2);
-            all.extend(forms.map(|[arrayed, multisampled, shadow]| {
-                Type::Image(ImageType { kind, dim, texel, arrayed, multisampled, shadow })
-            }));
+        for &kind in ImageKind::VARIANTS {
+            let dims = if kind == ImageKind::SubpassInput { &[Dim::D2] } else { Dim::VARIANTS };
+            for &dim in dims {
+                add_image_types(&mut all, kind, dim, texel);
+            }
         }
     }
     let mut types = Types::default();
-    let named = all.into_iter().map(|ty| {
+    let mut by_name = FxHashMap::default();
+    for ty in all {
         let id = types.intern(ty);
-        (types.name(id), ty)
-    });
-    named.collect()
+        by_name.insert(types.name(id), ty);
+    }
+    by_name
+}
+
+fn add_image_types(all: &mut Vec<Type>, kind: ImageKind, dim: Dim, texel: Scalar) {
+    for arrayed in [false, true] {
+        for multisampled in [false, true] {
+            for shadow in [false, true] {
+                all.push(Type::Image(ImageType { kind, dim, texel, arrayed, multisampled, shadow }));
+            }
+        }
+    }
 }
 
 impl<'a> Declared<'a> {
@@ -97,7 +108,8 @@ impl<'a> Declared<'a> {
         let stage = line.word("a stage such as `frag`", |word| word.parse().ok())?;
         let mut shader = Shader::new(line.string()?, stage, Types::default());
         line.properties(|name, text| shader.info.set(name, text, self))?;
-        line.finish().map(|()| shader)
+        line.finish()?;
+        Ok(shader)
     }
 
     fn structure(
@@ -106,8 +118,8 @@ impl<'a> Declared<'a> {
         lines: &mut impl Iterator<Item = Line<'a>>,
         types: &mut Types,
     ) -> Parsed<()> {
-        let id =
-            line.word("a new struct", |name| self.structs.get(name).copied().filter(|&id| self.depths[id] == 0))?;
+        let is_incomplete = |&id: &StructId| self.depths[id] == 0;
+        let id = line.word("a new struct", |name| self.structs.get(name).copied().filter(is_incomplete))?;
         line.properties(|name, text| {
             match name {
                 "block" => types[id].is_block = true,
@@ -140,8 +152,11 @@ impl<'a> Declared<'a> {
         let name = line.word("a new name", |name| (!self.variables.contains_key(name)).then_some(name))?;
         let mut variable = Variable { span, ..Variable::new(without_suffix(name), ty, mode) };
         line.properties(|name, text| variable.decorations.set(name, text, self))?;
-        while line.eat(if variable.initializer.is_empty() { "=" } else { "," }) {
+        if line.eat("=") {
             variable.initializer.push(line.bits()?);
+            while line.eat(",") {
+                variable.initializer.push(line.bits()?);
+            }
         }
         let given = variable.initializer.len();
         let needed = shader.types.scalar_count(ty) as usize;
@@ -175,14 +190,17 @@ impl<'a> Declared<'a> {
         };
         let mut lengths = Vec::new();
         while line.eat("[") {
-            lengths.push(if line.peek().is_empty() { 0 } else { line.word("a length", |word| word.parse().ok())? });
+            let is_unsized = line.peek().is_empty();
+            lengths.push(if is_unsized { 0 } else { line.word("a length", |word| word.parse().ok())? });
             line.expect("]")?;
         }
         if depth + lengths.len() > MAX_TYPE_DEPTH {
             return start.error(format!("this type nests more than {MAX_TYPE_DEPTH} deep"));
         }
-        let base = types.intern(base);
-        let ty = lengths.iter().rfold(base, |element, &length| types.array(element, length));
+        let mut ty = types.intern(base);
+        for &length in lengths.iter().rev() {
+            ty = types.array(ty, length);
+        }
         if types.count(ty, &|_| 1) > MAX_TYPE_SIZE {
             return start.error(format!("this type has more than {MAX_TYPE_SIZE} members"));
         }

@@ -32,22 +32,27 @@ impl Listing {
 
 /// Numbers the values in the order that they appear.
 pub fn print(shader: &Shader) -> Listing {
-    print_numbering(shader, Some(0))
+    print_numbering(shader, Numbering::InOrder { next: 0 })
 }
 
 /// Names each value by a number that passes do not change.
 pub fn print_with_stable_names(shader: &Shader) -> Listing {
-    print_numbering(shader, None)
+    print_numbering(shader, Numbering::Stable)
 }
 
-fn print_numbering(shader: &Shader, defined: Option<u32>) -> Listing {
+enum Numbering {
+    InOrder { next: u32 },
+    Stable,
+}
+
+fn print_numbering(shader: &Shader, numbering: Numbering) -> Listing {
     let mut printer = Printer {
         shader,
         function: &shader.function,
         variables: unique(shader.variables.values().map(|variable| variable.name.as_str())),
         structs: unique(shader.types.structs.values().map(|definition| definition.name.as_str())),
         numbers: SideTable::default(),
-        defined,
+        numbering,
         out: Listing::default(),
     };
     printer.declarations();
@@ -60,13 +65,14 @@ fn print_numbering(shader: &Shader, defined: Option<u32>) -> Listing {
 
 /// Tells equal and empty names apart by a suffix: `i`, `i#1`, `#0`.
 fn unique<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let mut seen = FxHashMap::default();
-    names
-        .map(|name| match *seen.entry(name).and_modify(|count| *count += 1).or_insert(0) {
-            0 if !name.is_empty() => name.into(),
-            count => format!("{name}#{count}"),
-        })
-        .collect()
+    let mut counts = FxHashMap::default();
+    let mut unique = Vec::new();
+    for name in names {
+        let count = counts.entry(name).or_insert(0);
+        unique.push(if *count == 0 && !name.is_empty() { name.into() } else { format!("{name}#{count}") });
+        *count += 1;
+    }
+    unique
 }
 
 struct Printer<'a> {
@@ -75,8 +81,7 @@ struct Printer<'a> {
     variables: Vec<String>,
     structs: Vec<String>,
     numbers: SideTable<Value, u32>,
-    /// How many values have appeared, if they are numbered so.
-    defined: Option<u32>,
+    numbering: Numbering,
     out: Listing,
 }
 
@@ -86,10 +91,19 @@ macro_rules! put {
     }};
 }
 
+/// ` (name, name=text)`, or nothing if there are no properties.
 fn parenthesised(properties: Vec<(&str, String)>) -> String {
-    let items =
-        properties.iter().map(|(name, text)| if text.is_empty() { (*name).into() } else { format!("{name}={text}") });
-    if properties.is_empty() { String::new() } else { format!(" ({})", items.collect::<Vec<_>>().join(", ")) }
+    if properties.is_empty() {
+        return String::new();
+    }
+    let item = |(name, text): (&str, String)| if text.is_empty() { name.into() } else { format!("{name}={text}") };
+    let items: Vec<String> = properties.into_iter().map(item).collect();
+    format!(" ({})", items.join(", "))
+}
+
+/// What stands before an operand.
+fn separator(position: usize) -> &'static str {
+    if position == 0 { " " } else { ", " }
 }
 
 /// Quotes text so that it stays on its line and ends at the next quote.
@@ -125,16 +139,27 @@ impl Printer<'_> {
         for subroutine in &shader.subroutines {
             let types: Vec<_> = subroutine.types.iter().map(|&id| shader.types.subroutine_names[id].as_str()).collect();
             let mut properties = vec![("types", types.join("|"))];
-            properties.extend(subroutine.index.map(|index| ("index", index.to_string())));
+            if let Some(index) = subroutine.index {
+                properties.push(("index", index.to_string()));
+            }
             self.out.line(None, format_args!("decl_subroutine {}{}", subroutine.name, parenthesised(properties)));
         }
-        shader.types.structs.iter().for_each(|(id, definition)| self.structure(id, definition));
-        shader.variables.iter().for_each(|(id, variable)| self.variable(id, variable));
+        for (id, definition) in shader.types.structs.iter() {
+            self.structure(id, definition);
+        }
+        for (id, variable) in shader.variables.iter() {
+            self.variable(id, variable);
+        }
     }
 
     fn structure(&mut self, id: StructId, definition: &StructType) {
-        let mut properties = Vec::from_iter(definition.is_block.then(|| ("block", String::new())));
-        properties.extend(definition.packing.map(|packing| ("packing", packing.to_text(&self.variables))));
+        let mut properties = Vec::new();
+        if definition.is_block {
+            properties.push(("block", String::new()));
+        }
+        if let Some(packing) = definition.packing {
+            properties.push(("packing", packing.to_text(&self.variables)));
+        }
         self.out.line(None, format_args!("decl_struct {}{} {{", self.structs[id.index()], parenthesised(properties)));
         for field in &definition.fields {
             let ty = self.type_name(field.ty);
@@ -158,7 +183,7 @@ impl Printer<'_> {
     fn region(&mut self, region: RegionId, depth: usize) {
         for &value in &self.function.regions[region] {
             let inst = &self.function[value];
-            // The end of a branch that gives nothing goes without saying.
+            // A `yield` of nothing is implied by the closing brace.
             if inst.op == Op::r#yield && self.function.args(value).is_empty() {
                 continue;
             }
@@ -172,12 +197,17 @@ impl Printer<'_> {
     }
 
     fn define(&mut self, value: Value) {
-        self.numbers[value] = self.defined.unwrap_or_else(|| self.function.stable_number(value));
+        self.numbers[value] = match self.numbering {
+            Numbering::InOrder { next } => {
+                self.numbering = Numbering::InOrder { next: next + 1 };
+                next
+            }
+            Numbering::Stable => self.function.stable_number(value),
+        };
         match self.function.shape(value) {
             Shape { bits, components: 1 } => put!(self, "{bits} %{}", self.numbers[value]),
             Shape { bits, components } => put!(self, "{bits}x{components} %{}", self.numbers[value]),
         }
-        self.defined = self.defined.map(|count| count + 1);
     }
 
     fn control(&mut self, value: Value, control: &Control, depth: usize) {
@@ -189,7 +219,7 @@ impl Printer<'_> {
         }
         put!(self, "{}", inst.op.name());
         for (position, &arg) in args.iter().enumerate() {
-            put!(self, "{}", if position == 0 { " " } else { ", " });
+            put!(self, "{}", separator(position));
             if let Some(&param) = control.params.get(position) {
                 self.define(param);
                 put!(self, " = ");
@@ -197,13 +227,18 @@ impl Printer<'_> {
             put!(self, "%{}", self.numbers[arg]);
         }
         put!(self, "{} {{", parenthesised(self.properties(value)));
-        let says_nothing = |&region: &RegionId| match self.function.regions[region][..] {
+        let is_empty = |region: RegionId| match self.function.regions[region][..] {
             [only] => self.function[only].op == Op::r#yield && control.results.is_empty(),
             _ => false,
         };
-        let shown = control.regions.len() - usize::from(control.regions.get(1).is_some_and(says_nothing));
-        for (position, &region) in control.regions[..shown].iter().enumerate() {
-            put!(self, "{}", if position == 0 { "" } else { " else {" });
+        let shown = match control.regions[..] {
+            [_, otherwise] if is_empty(otherwise) => &control.regions[..1],
+            _ => &control.regions[..],
+        };
+        for (position, &region) in shown.iter().enumerate() {
+            if position > 0 {
+                put!(self, " else {{");
+            }
             self.out.end_line(self.function.span(inst.origin));
             self.region(region, depth + 1);
             put!(self, "{:1$}}}", "", depth * 4);
@@ -232,7 +267,7 @@ impl Printer<'_> {
         }
         let mut sources = if let Imm::Tex(tex) = inst.imm { Some(tex.sources.iter()) } else { None };
         for (position, &arg) in args.iter().enumerate() {
-            put!(self, "{}", if position == 0 { " " } else { ", " });
+            put!(self, "{}", separator(position));
             if let Some(source) = sources.as_mut().and_then(Iterator::next) {
                 put!(self, "{}=", <&str>::from(source));
             }
@@ -251,10 +286,7 @@ impl Printer<'_> {
                 put!(self, ".{}", letters(picks[..inst.shape.components.into()].iter().copied()))
             }
             (Op::deref_var, Imm::Deref(deref)) => put!(self, " {}", self.variables[deref.index as usize]),
-            (Op::deref_struct, Imm::Deref(deref)) => {
-                let parent = self.shader.pointee(self.function.args(value)[0]).ty;
-                put!(self, ".{}", self.shader.types.fields(parent)[deref.index as usize].name);
-            }
+            (Op::deref_struct, _) => put!(self, ".{}", self.shader.member(value).name),
             (Op::deref_cast, Imm::Deref(deref)) => put!(self, " {}", self.type_name(deref.ty)),
             _ => {}
         }
@@ -265,7 +297,7 @@ impl Printer<'_> {
         let Shape { bits, components } = self.function.shape(value);
         let constant = self.function.constant(value).unwrap_or_default();
         for (position, &component) in constant[..components.into()].iter().enumerate() {
-            put!(self, "{}", if position == 0 { " " } else { ", " });
+            put!(self, "{}", separator(position));
             let signed = sign_extend(component, bits);
             let float = float_value(component, bits);
             match bits {
@@ -286,9 +318,13 @@ impl Printer<'_> {
                 vec![("mask", letters((0..4).filter(|bit| mask & (1 << bit) != 0)))]
             }
             (_, Imm::Index(index)) => vec![("index", index.to_string())],
-            (Op::tg4, Imm::Tex(tex)) => [("component", tex.component.to_string()), ("broadcom_order", String::new())]
-                [..1 + usize::from(tex.broadcom_order)]
-                .into(),
+            (Op::tg4, Imm::Tex(tex)) => {
+                let mut properties = vec![("component", tex.component.to_string())];
+                if tex.broadcom_order {
+                    properties.push(("broadcom_order", String::new()));
+                }
+                properties
+            }
             (_, Imm::Atomic(atomic)) => atomic.list(names),
             (_, Imm::Barrier(barrier)) => barrier.list(names),
             (_, Imm::Reduction(reduction)) => reduction.list(names),
@@ -297,7 +333,9 @@ impl Printer<'_> {
             (_, Imm::Register(register)) => register.list(names),
             _ => Vec::new(),
         };
-        properties.extend((!inst.flags.is_empty()).then(|| ("flags", inst.flags.to_text(names))));
+        if !inst.flags.is_empty() {
+            properties.push(("flags", inst.flags.to_text(names)));
+        }
         properties
     }
 }

@@ -120,7 +120,11 @@ impl<T: Property> Property for Option<T> {
     }
 
     fn from_text(text: &str, names: &dyn Names) -> Option<Self> {
-        T::from_text(text, names).map(Some).or((text == "none").then_some(None))
+        match T::from_text(text, names) {
+            Some(value) => Some(Some(value)),
+            None if text == "none" => Some(None),
+            None => None,
+        }
     }
 }
 
@@ -130,6 +134,7 @@ impl<T: Property, const N: usize> Property for [T; N] {
     }
 
     fn from_text(text: &str, names: &dyn Names) -> Option<Self> {
-        text.split('|').map(|item| T::from_text(item, names)).collect::<Option<Vec<_>>>()?.try_into().ok()
+        let items: Vec<T> = text.split('|').map(|item| T::from_text(item, names)).collect::<Option<_>>()?;
+        items.try_into().ok()
     }
 }
