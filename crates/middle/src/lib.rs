@@ -1,6 +1,12 @@
 //! The middle end: the passes that are no vendor's own, and the order in which they run.
 //!
-//! [`opt`] makes a shader cheaper, [`lower`] replaces what a chip lacks, and [`pipeline`] lists and runs them.
+//! - [`opt`] makes a shader cheaper. Most of that is one sweep, [`opt::simplify`], which applies the
+//!   [rules](opt::rules).
+//! - [`lower`] replaces what a chip or a language lacks, as the options or a back end ask.
+//! - [`pipeline`] names the passes ([`pipeline::table`]), puts them in order and runs them.
+//!
+//! A pass is a function that takes a shader and tells whether it changed anything. Each has a file of examples, IR in
+//! and IR out, in `tests/passes`.
 
 pub mod lower;
 pub mod opt;

@@ -1,4 +1,6 @@
-//! The options that replace one ALU op with a few others.
+//! The options that replace one ALU op with a few others. Most are rules, in [`LOWERINGS`]; the rest are in `bits.rs`.
+//!
+//! It takes vectors or scalars, and leaves no op that the options name, even in what it builds itself.
 
 use ir::{Builder, Op, Shader, Value, least_normal, rewrite_where};
 use options::{Int64Options, Options};
@@ -22,9 +24,7 @@ pub fn arithmetic_step(b: &mut Builder, options: &Options, value: Value) -> Opti
         return None;
     }
     let Some((rule, bindings)) = LOWERINGS.find(b.shader, options, value) else {
-        let (option, lowered) = bits::lower(b, options, value)?;
-        b.note(option);
-        return Some(lowered);
+        return bits::lower(b, options, value);
     };
     Some(b.then_rewrite(|b| rule.build(b, value, &bindings), |b, step| arithmetic_step(b, options, step)))
 }
@@ -56,7 +56,8 @@ pub static LOWERINGS: RuleSet = rules! {
     // Shifts count modulo the width, so at any width `1 << -1` is the least signed integer and `-1 >> 1` the greatest.
     uadd_sat: (uadd_sat a b) => (bcsel (ult (iadd a b) a) (-1) (iadd a b))
         if m.options.lower_add_sat || int64_asks(m, Int64Options::UADD_SAT64 | Int64Options::IADD64);
-    usub_sat: (usub_sat a b) => (bcsel (ult a b) 0 (isub a b)) if m.options.lower_add_sat || int64_asks(m, Int64Options::USUB_SAT64);
+    usub_sat: (usub_sat a b) => (bcsel (ult a b) 0 (isub a b))
+        if m.options.lower_add_sat || int64_asks(m, Int64Options::USUB_SAT64);
     iadd_sat: (iadd_sat a b)
         => (bcsel (ige b 1)
             (bcsel (ilt (iadd a b) a) (ushr (-1) 1) (iadd a b))
@@ -89,7 +90,8 @@ pub static LOWERINGS: RuleSet = rules! {
     fsat: (fsat a) => (fmin (fmax a 0.0) 1.0) if m.options.lower_fsat;
     // The reciprocal of a constant near either end of the range is outside it, so the constant is scaled first.
     fdiv_by_large: (fdiv a K) => (fmul (fmul a (frcp (fmul K 0.25))) 0.25)
-        if m.options.lower_fdiv && m.bits() < 64 && m.float_k(|k| k.is_finite() && k.abs() * least_normal(m.bits()) > 1.0);
+        if m.options.lower_fdiv && m.bits() < 64
+            && m.float_k(|k| k.is_finite() && k.abs() * least_normal(m.bits()) > 1.0);
     fdiv_by_denormal: (fdiv a K) => (fmul (fmul a (frcp (fmul K 1024.0))) 1024.0)
         if m.options.lower_fdiv && m.bits() == 16 && m.float_k(|k| k != 0.0 && k.abs() < least_normal(16));
     fdiv: (fdiv a b) => (fmul a (frcp b)) if m.options.lower_fdiv && m.bits() < 64;
@@ -97,7 +99,9 @@ pub static LOWERINGS: RuleSet = rules! {
     fpow: (fpow a b) => (fexp2 (fmul (flog2 a) b)) if m.options.lower_fpow;
 
     // Only the longer form gives exactly b at c = 1. With a constant c it is no longer.
-    flrp_by_constant: (flrp a b K) => (fadd (fmul a (fsub 1.0 K)) (fmul b K)) if m.options.lower_flrp32 && m.bits() == 32;
-    flrp_fast: (flrp a b c) => (fadd a (fmul (fadd b (fneg a)) c)) [NO_REASSOCIATE] if m.options.lower_flrp32 && m.bits() == 32;
+    flrp_by_constant: (flrp a b K) => (fadd (fmul a (fsub 1.0 K)) (fmul b K))
+        if m.options.lower_flrp32 && m.bits() == 32;
+    flrp_fast: (flrp a b c) => (fadd a (fmul (fadd b (fneg a)) c)) [NO_REASSOCIATE]
+        if m.options.lower_flrp32 && m.bits() == 32;
     flrp: (flrp a b c) => (fadd (fmul a (fadd 1.0 (fneg c))) (fmul b c)) if m.options.lower_flrp32 && m.bits() == 32;
 };

@@ -1,30 +1,35 @@
 //! Does 8- and 16-bit arithmetic at 32 bits: operands are widened, and the result is narrowed again.
+//!
+//! It leaves values of those widths, but only `f2f`, `i2i`, `u2u` and the packing ops compute with them.
 
 use ir::*;
 use smallvec::SmallVec;
 
 /// Takes the ALU ops for which `is_lacking` holds, given the width that they work at.
 pub fn bit_size(shader: &mut Shader, is_lacking: impl Fn(Op, u8) -> bool) -> bool {
-    rewrite(shader, |b, value| {
-        let Inst { op, shape, .. } = b.function()[value];
-        let args = b.function().copy_args(value);
-        let Some((types, result)) = op.alu_types() else { return Action::Keep };
-        let is_narrow = |bits: u8| matches!(bits, 8 | 16) && is_lacking(op, bits);
-        let bits = b.shape(args[op.sizing_operand()]).bits;
-        let widens = types[op.sizing_operand()].bits == 0 && is_narrow(bits);
-        let narrows = result.bits == 0 && is_narrow(shape.bits);
-        if !(widens || narrows) || matches!(op, Op::f2f | Op::i2i | Op::u2u) {
-            return Action::Keep;
+    rewrite(shader, |b, value| lower(b, value, &is_lacking).into())
+}
+
+fn lower(b: &mut Builder, value: Value, is_lacking: &impl Fn(Op, u8) -> bool) -> Option<Value> {
+    let Inst { op, shape, .. } = b.function()[value];
+    let (operand_types, result_type) = op.alu_types()?;
+    let mut args: SmallVec<[Value; 4]> = b.function().copy_args(value);
+    let is_narrow = |bits: u8| matches!(bits, 8 | 16) && is_lacking(op, bits);
+    let operand_bits = b.shape(args[op.sizing_operand()]).bits;
+    let widens_operands = operand_types[op.sizing_operand()].bits == 0 && is_narrow(operand_bits);
+    let narrows_result = result_type.bits == 0 && is_narrow(shape.bits);
+    if !(widens_operands || narrows_result) || matches!(op, Op::f2f | Op::i2i | Op::u2u) {
+        return None;
+    }
+    for (arg, ty) in args.iter_mut().zip(operand_types) {
+        if widens_operands && ty.bits == 0 {
+            *arg = widen(b, op, *arg, ty.class);
         }
-        let widen =
-            |(&arg, ty): (&Value, &AluType)| if widens && ty.bits == 0 { widen(b, op, arg, ty.class) } else { arg };
-        let wide: SmallVec<[Value; 4]> = args.iter().zip(types).map(widen).collect();
-        let computed = match corrected(b, op, &wide, bits) {
-            Some(computed) => computed,
-            None => b.sized_alu(op, &wide, if narrows { 32 } else { shape.bits }),
-        };
-        Action::Replace(b.convert(if result.class == Class::Float { Op::f2f } else { Op::u2u }, computed, shape.bits))
-    })
+    }
+    let result_bits = if narrows_result { 32 } else { shape.bits };
+    let computed = width_dependent(b, op, &args, operand_bits).unwrap_or_else(|| b.sized_alu(op, &args, result_bits));
+    let narrow = if result_type.class == Class::Float { Op::f2f } else { Op::u2u };
+    Some(b.convert(narrow, computed, shape.bits))
 }
 
 fn widen(b: &mut Builder, op: Op, arg: Value, class: Class) -> Value {
@@ -39,7 +44,7 @@ fn widen(b: &mut Builder, op: Op, arg: Value, class: Class) -> Value {
 }
 
 /// The ops whose meaning depends on the width.
-fn corrected(b: &mut Builder, op: Op, args: &[Value], bits: u8) -> Option<Value> {
+fn width_dependent(b: &mut Builder, op: Op, args: &[Value], bits: u8) -> Option<Value> {
     let x = args[0];
     let y = args[args.len() - 1];
     let most = (1i64 << bits.min(32)) - 1;

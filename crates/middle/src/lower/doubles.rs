@@ -1,10 +1,17 @@
-//! Operations on doubles from simpler ones. What a lowering builds is lowered in turn if the options ask for that.
+//! Builds operations on doubles from simpler ones. What a lowering builds is lowered in turn if the options ask for
+//! that, down to 64-bit integer arithmetic with `FP64_FULL_SOFTWARE`. All that it builds is exact.
 
 use ir::*;
 use options::DoublesOptions;
 
 use super::soft_float;
 
+/// Enough to take a float's 24 good bits past a double's 53.
+const NEWTON_STEPS: u32 = 2;
+/// The biased exponent from which a double has no bits below the point.
+const WHOLE_EXPONENT: u32 = 1023 + 52;
+
+/// The bit of `lower_doubles_options` that covers an op.
 pub fn doubles_op_to_options_mask(op: Op) -> DoublesOptions {
     use {DoublesOptions as Mask, Op::*};
     match op {
@@ -34,9 +41,10 @@ fn lower(b: &mut Builder, options: DoublesOptions, value: Value) -> Option<Value
     let Inst { op, shape, .. } = b.function()[value];
     let args = b.function().copy_args(value);
     let is_double = |class: Class, shape: Shape| class == Class::Float && shape.bits == 64;
-    let has_doubles = op.alu_types().map_or(op == Op::fdot && shape.bits == 64, |(types, result)| {
-        is_double(result.class, shape) || is_double(types[0].class, b.shape(args[0]))
-    });
+    let has_doubles = match op.alu_types() {
+        Some((types, result)) => is_double(result.class, shape) || is_double(types[0].class, b.shape(args[0])),
+        None => op == Op::fdot && shape.bits == 64,
+    };
     let is_software = options.contains(DoublesOptions::FP64_FULL_SOFTWARE);
     if !has_doubles || !(is_software || options.intersects(doubles_op_to_options_mask(op))) {
         return None;
@@ -55,10 +63,13 @@ fn simpler(b: &mut Builder, op: Op, args: &[Value], options: DoublesOptions) -> 
     Some(match op {
         Op::frcp | Op::fsqrt | Op::frsq => refine(b, op, x),
         Op::ftrunc => truncate(b, x),
-        Op::ffloor | Op::fceil => {
+        Op::ffloor => {
             let whole = b.ftrunc(x);
-            let (overshoots, step) = if op == Op::ffloor { (b.flt(x, whole), -1.0) } else { (b.flt(whole, x), 1.0) };
-            expr!(b, (bcsel overshoots (fadd whole step) whole))
+            expr!(b, (bcsel (flt x whole) (fadd whole {-1.0}) whole))
+        }
+        Op::fceil => {
+            let whole = b.ftrunc(x);
+            expr!(b, (bcsel (flt whole x) (fadd whole 1.0) whole))
         }
         // Just below a whole number the difference would round up to one.
         Op::ffract => {
@@ -77,8 +88,10 @@ fn simpler(b: &mut Builder, op: Op, args: &[Value], options: DoublesOptions) -> 
         Op::fdiv => divide(b, x, y, options),
         Op::fsign => expr!(b, (bcsel (flt 0.0 x) 1.0 (bcsel (flt x 0.0) {-1.0} {b.float(64, 0.0)}))),
         Op::fmin | Op::fmax => {
-            let (wins, zeros) = if op == Op::fmin { (b.flt(x, y), b.ior(x, y)) } else { (b.flt(y, x), b.iand(x, y)) };
-            expr!(b, (bcsel (feq x y) zeros (bcsel (ior wins (fneu y y)) x y)))
+            let x_wins = if op == Op::fmin { b.flt(x, y) } else { b.flt(y, x) };
+            // Equal operands can differ only in the sign of a zero.
+            let if_equal = if op == Op::fmin { b.ior(x, y) } else { b.iand(x, y) };
+            expr!(b, (bcsel (feq x y) if_equal (bcsel (ior x_wins (fneu y y)) x y)))
         }
         Op::fsat => expr!(b, (fmin (fmax x 0.0) 1.0)),
         Op::ffma => expr!(b, (fadd (fmul x y) {args[2]})),
@@ -94,8 +107,8 @@ fn simpler(b: &mut Builder, op: Op, args: &[Value], options: DoublesOptions) -> 
 /// A product with the reciprocal can be a unit off even where the quotient is exact, which `floor` and `mod` turn into
 /// a whole one. So it is corrected by its residual. Only significands are divided, so that no step leaves the range.
 fn divide(b: &mut Builder, x: Value, y: Value, options: DoublesOptions) -> Value {
-    let (dividend, high_exponent) = significand_and_exponent(b, x);
-    let (divisor, low_exponent) = significand_and_exponent(b, y);
+    let (dividend, dividend_exponent) = significand_and_exponent(b, x);
+    let (divisor, divisor_exponent) = significand_and_exponent(b, y);
     let reciprocal = b.frcp(divisor);
     let estimate = b.fmul(dividend, reciprocal);
     let residual = if options.contains(DoublesOptions::FP64_FULL_SOFTWARE) {
@@ -106,13 +119,15 @@ fn divide(b: &mut Builder, x: Value, y: Value, options: DoublesOptions) -> Value
     // Zeros, infinities and NaN give an estimate that is already right, and that a correction would spoil.
     let is_ordinary = expr!(b, (iand (flt 0.0 (fabs estimate)) (flt (fabs estimate) 4.0)));
     let quotient = expr!(b, (bcsel is_ordinary (ffma residual reciprocal estimate) estimate));
-    expr!(b, (ldexp quotient (isub high_exponent low_exponent)))
+    expr!(b, (ldexp quotient (isub dividend_exponent divisor_exponent)))
 }
 
 /// An infinity or a NaN is its own significand.
 fn significand_and_exponent(b: &mut Builder, x: Value) -> (Value, Value) {
     let is_finite = expr!(b, (flt (fabs x) {f64::INFINITY}));
-    (expr!(b, (bcsel is_finite (frexp_sig x) x)), expr!(b, (bcsel is_finite (frexp_exp x) 0)))
+    let significand = expr!(b, (bcsel is_finite (frexp_sig x) x));
+    let exponent = expr!(b, (bcsel is_finite (frexp_exp x) 0));
+    (significand, exponent)
 }
 
 /// `dividend - divisor * quotient`, where `ffma` would round the product. All three are whole multiples of 2^-53,
@@ -128,15 +143,20 @@ fn refine(b: &mut Builder, op: Op, x: Value) -> Value {
     let significand = b.frexp_sig(x);
     let exponent = b.frexp_exp(x);
     let refined = if op == Op::frcp {
-        let estimate = expr!(b, (f2f (frcp (f2f significand 32)) 64));
-        let reciprocal = (0..2).fold(estimate, |y, _| expr!(b, (ffma (ffma (fneg significand) y 1.0) y y)));
+        let mut reciprocal = expr!(b, (f2f (frcp (f2f significand 32)) 64));
+        for _ in 0..NEWTON_STEPS {
+            let error = expr!(b, (ffma (fneg significand) reciprocal 1.0));
+            reciprocal = b.ffma(error, reciprocal, reciprocal);
+        }
         expr!(b, (ldexp reciprocal (ineg exponent)))
     } else {
         let reduced = expr!(b, (ldexp significand (iand exponent 1)));
         let half = expr!(b, (ishr exponent 1));
-        let estimate = expr!(b, (f2f (frsq (f2f reduced 32)) 64));
-        let inverse =
-            (0..2).fold(estimate, |y, _| expr!(b, (ffma (ffma (fneg (fmul reduced y)) y 1.0) (fmul y 0.5) y)));
+        let mut inverse = expr!(b, (f2f (frsq (f2f reduced 32)) 64));
+        for _ in 0..NEWTON_STEPS {
+            let error = expr!(b, (ffma (fneg (fmul reduced inverse)) inverse 1.0));
+            inverse = expr!(b, (ffma error (fmul inverse 0.5) inverse));
+        }
         let root = b.fmul(reduced, inverse);
         match op {
             Op::frsq => expr!(b, (ldexp inverse (ineg half))),
@@ -152,7 +172,7 @@ fn refine(b: &mut Builder, op: Op, x: Value) -> Value {
 fn truncate(b: &mut Builder, x: Value) -> Value {
     let low = b.unpack_64_2x32_split_x(x);
     let high = b.unpack_64_2x32_split_y(x);
-    let fraction_bits = expr!(b, (imax (isub 1075 (iand (ushr high 20) 0x7ff)) 0));
+    let fraction_bits = expr!(b, (imax (isub WHOLE_EXPONENT (iand (ushr high 20) 0x7ff)) 0));
     let keep = expr!(b, (ishl {-1} fraction_bits));
     let is_within_low = expr!(b, (ilt fraction_bits 32));
     let high_mask = expr!(b, (bcsel is_within_low {-1} (bcsel (ilt 52 fraction_bits) {i32::MIN} keep)));

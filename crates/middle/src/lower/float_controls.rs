@@ -26,13 +26,7 @@ pub fn float_controls(shader: &mut Shader) -> bool {
 
 /// `isnan(x - x)` asks whether `x` is finite, so what feeds such a test may not assume that it is.
 pub fn propagate_class_tests(shader: &mut Shader) -> bool {
-    let function = &shader.function;
-    let mut tests = Vec::new();
-    function.walk(function.body, &mut |value| {
-        if is_class_test(function, value) {
-            tests.push(value);
-        }
-    });
+    let tests = shader.function.filter(|value| is_class_test(&shader.function, value));
     !tests.is_empty() && flag_sources_of(shader, tests, Flags::KEEP_NAN | Flags::KEEP_INFINITY)
 }
 

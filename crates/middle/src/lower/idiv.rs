@@ -3,69 +3,80 @@
 
 use ir::*;
 
+/// Lowers every 32-bit scalar division and remainder.
 pub fn idiv(shader: &mut Shader) -> bool {
-    divide(shader, true)
+    rewrite_divisions(shader, |b, op, n, d| {
+        Some(by_constant(b, op, n, d).unwrap_or_else(|| by_variable(b, op, n, d, unsigned)))
+    })
 }
 
 pub fn idiv_by_constants(shader: &mut Shader) -> bool {
-    divide(shader, false)
+    rewrite_divisions(shader, by_constant)
 }
 
-fn divide(shader: &mut Shader, by_anything: bool) -> bool {
-    rewrite_where(
-        shader,
-        |inst| Op::INTEGER_DIVISIONS.contains(&inst.op),
-        |b, value| {
-            let op = b.function()[value].op;
-            let shape = b.shape(value);
-            let (Op::udiv | Op::umod | Op::idiv | Op::irem, Shape::WORD, &[n, d]) =
-                (op, shape, b.function().args(value))
-            else {
-                return Action::Keep;
-            };
-            let constant = b.function().scalar_constant(d).map(|d| d as u32).filter(|&d| d != 0);
-            let quotient = match (op, constant) {
-                (Op::udiv | Op::umod, Some(d)) => unsigned_by_constant(b, n, d),
-                (_, Some(d)) => signed_by_constant(b, n, d as i32),
-                _ if !by_anything => return Action::Keep,
-                (Op::udiv | Op::umod, None) => return Action::Replace(unsigned(b, n, d)[usize::from(op == Op::umod)]),
-                _ => return Action::Replace(signed(b, op, n, d, unsigned)),
-            };
-            Action::Replace(if matches!(op, Op::udiv | Op::idiv) {
-                quotient
-            } else {
-                expr!(b, (isub n (imul quotient d)))
-            })
-        },
-    )
+/// `lower` gets the op, the numerator and the divisor.
+fn rewrite_divisions(shader: &mut Shader, lower: fn(&mut Builder, Op, Value, Value) -> Option<Value>) -> bool {
+    let is_division = |inst: &Inst| Op::INTEGER_DIVISIONS.contains(&inst.op) && inst.shape == Shape::WORD;
+    rewrite_where(shader, is_division, |b, value| {
+        let inst = b.function()[value];
+        match *b.function().args(value) {
+            [n, d] if is_division(&inst) => lower(b, inst.op, n, d).into(),
+            _ => Action::Keep,
+        }
+    })
 }
 
-/// `idiv` or `irem` from a function that gives the unsigned quotient and remainder.
-pub(super) fn signed(
+fn by_constant(b: &mut Builder, op: Op, n: Value, d: Value) -> Option<Value> {
+    let constant = b.function().scalar_constant(d).filter(|&d| d != 0)? as u32;
+    let quotient = match op {
+        Op::udiv | Op::umod => unsigned_by_constant(b, n, constant),
+        _ => signed_by_constant(b, n, constant as i32),
+    };
+    Some(if matches!(op, Op::udiv | Op::idiv) { quotient } else { expr!(b, (isub n (imul quotient d))) })
+}
+
+pub(super) struct Division {
+    quotient: Value,
+    remainder: Value,
+}
+
+/// Any of the four ops, from a function that divides unsigned integers.
+pub(super) fn by_variable(
     b: &mut Builder,
     op: Op,
     n: Value,
     d: Value,
-    unsigned: fn(&mut Builder, Value, Value) -> [Value; 2],
+    unsigned: fn(&mut Builder, Value, Value) -> Division,
 ) -> Value {
-    let magnitudes = [n, d].map(|operand| b.iabs(operand));
-    let [quotient, remainder] = unsigned(b, magnitudes[0], magnitudes[1]);
-    let (magnitude, signs) = if op == Op::idiv { (quotient, b.ixor(n, d)) } else { (remainder, n) };
-    let sign = expr!(b, (ishr signs {-1}));
+    match op {
+        Op::udiv => return unsigned(b, n, d).quotient,
+        Op::umod => return unsigned(b, n, d).remainder,
+        _ => {}
+    }
+    let n_magnitude = b.iabs(n);
+    let d_magnitude = b.iabs(d);
+    let division = unsigned(b, n_magnitude, d_magnitude);
+    let magnitude = if op == Op::idiv { division.quotient } else { division.remainder };
+    let signed_like = if op == Op::idiv { b.ixor(n, d) } else { n };
+    // Shifts count modulo the width, so this spreads the sign at any width.
+    let sign = expr!(b, (ishr signed_like {-1}));
     expr!(b, (isub (ixor magnitude sign) sign))
 }
 
 /// After Rodeheffer, "Software Integer Division" (2008). The scale is just under 2^32, so that the estimate of
 /// 2^32 / d is never too large. One Newton step then leaves a quotient that is short by at most two.
-fn unsigned(b: &mut Builder, n: Value, d: Value) -> [Value; 2] {
+fn unsigned(b: &mut Builder, n: Value, d: Value) -> Division {
     let estimate = b.exactly(|b| expr!(b, (f2u (fmul (frcp (u2f d 32)) 4_294_966_784.0) 32)));
     from_estimate(b, n, d, estimate, 1)
 }
 
 /// The quotient and the remainder, from an estimate of 2^width / d that `newton_steps` bring close enough for the
 /// quotient to be short by at most two.
-pub(super) fn from_estimate(b: &mut Builder, n: Value, d: Value, estimate: Value, newton_steps: u32) -> [Value; 2] {
-    let reciprocal = (0..newton_steps).fold(estimate, |y, _| expr!(b, (iadd y (umul_high y (imul y (ineg d))))));
+pub(super) fn from_estimate(b: &mut Builder, n: Value, d: Value, estimate: Value, newton_steps: u32) -> Division {
+    let mut reciprocal = estimate;
+    for _ in 0..newton_steps {
+        reciprocal = expr!(b, (iadd reciprocal (umul_high reciprocal (imul reciprocal (ineg d)))));
+    }
     let mut quotient = b.umul_high(n, reciprocal);
     let mut remainder = expr!(b, (isub n (imul quotient d)));
     for _ in 0..2 {
@@ -73,7 +84,7 @@ pub(super) fn from_estimate(b: &mut Builder, n: Value, d: Value, estimate: Value
         quotient = expr!(b, (iadd quotient (b2i is_short {b.shape(n).bits})));
         remainder = expr!(b, (bcsel is_short (isub remainder d) remainder));
     }
-    [quotient, remainder]
+    Division { quotient, remainder }
 }
 
 /// The least shift at which 2^(32 + shift) / d, rounded up, is close enough for every numerator below 2^`bits`

@@ -29,11 +29,17 @@ pub(super) fn lower(b: &mut Builder, value: Value) -> Value {
         b.emit(inst.op, shape, inst.imm, &args)
     };
     if options_mask(&inst) == Int64Options::SCAN_REDUCE_IADD64 {
-        return (0..64).step_by(DIGIT_BITS as usize).fold(b.int(64, 0), |sum, start: u32| {
+        let mut sum = b.int(64, 0);
+        for start in (0..64u32).step_by(DIGIT_BITS as usize) {
             let digit = expr!(b, (iand (u2u (ushr whole start) 32) {(1u32 << DIGIT_BITS) - 1}));
-            expr!(b, (iadd (ishl (u2u {redo(b, digit)} 64) start) sum))
-        });
+            let digit_sum = redo(b, digit);
+            sum = expr!(b, (iadd (ishl (u2u digit_sum 64) start) sum));
+        }
+        return sum;
     }
-    let [low, high] = [b.unpack_64_2x32_split_x(whole), b.unpack_64_2x32_split_y(whole)].map(|half| redo(b, half));
+    let low = b.unpack_64_2x32_split_x(whole);
+    let high = b.unpack_64_2x32_split_y(whole);
+    let low = redo(b, low);
+    let high = redo(b, high);
     if inst.op == Op::vote_ieq { b.iand(low, high) } else { b.pack_64_2x32_split(low, high) }
 }

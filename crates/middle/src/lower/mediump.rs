@@ -45,20 +45,14 @@ fn rewrite_relaxed(shader: &mut Shader, mut relax: impl FnMut(&mut Builder, Valu
             (Op::deref_var, Imm::Deref(root)) => {
                 let variable = &b.shader.variables[root.variable()];
                 let is_unqualified = matches!(variable.mode, Mode::Temp | Mode::Constant);
-                variable.decorations.precision.or(if is_unqualified {
-                    stored[root.variable()]
-                } else {
-                    Some(Precision::Highp)
-                })
+                let implied = if is_unqualified { stored[root.variable()] } else { Some(Precision::Highp) };
+                variable.decorations.precision.or(implied)
             }
-            (Op::deref_struct, Imm::Deref(member)) => {
-                let field = &b.shader.types.fields(b.shader.pointee(args[0]).ty)[member.index as usize];
-                field.decorations.precision.or(Some(Precision::Highp))
-            }
+            (Op::deref_struct, _) => b.shader.member(value).decorations.precision.or(Some(Precision::Highp)),
             (Op::store_deref, _) => {
-                b.shader
-                    .root_variable(args[0])
-                    .inspect(|&local| stored[local] = stored[local].max(precisions[args[1]]));
+                if let Some(local) = b.shader.root_variable(args[0]) {
+                    stored[local] = stored[local].max(precisions[args[1]]);
+                }
                 None
             }
             (Op::deref_array | Op::load_deref, _) | (_, Imm::Tex(_)) => precisions[args[0]],
@@ -66,18 +60,25 @@ fn rewrite_relaxed(shader: &mut Shader, mut relax: impl FnMut(&mut Builder, Valu
             _ if Op::COMPUTATIONS.contains(&op) || op.is(Attributes::QUAD) => highest,
             _ => Some(Precision::Highp),
         };
-        let narrowed = precision.filter(|&precision| precision < Precision::Highp).and_then(|_| relax(b, value));
+        let is_relaxed = precision.is_some_and(|precision| precision < Precision::Highp);
+        let narrowed = if is_relaxed { relax(b, value) } else { None };
         precisions[narrowed.unwrap_or(value)] = precision;
         narrowed.into()
     })
 }
 
+/// Whether a 32-bit constant is zero, or within the range of normal 16-bit floats.
+fn fits_half(bits: u64) -> bool {
+    let magnitude = float_value(bits, 32).abs();
+    magnitude == 0.0 || (6.2e-5..65504.0).contains(&magnitude)
+}
+
 fn narrow(b: &mut Builder, value: Value) -> Option<Value> {
     let Inst { op, shape, flags, .. } = b.function()[value];
     let args = b.function().copy_args(value);
-    let fits = |bits: u64| bits << 33 == 0 || (6.2e-5..65504.0).contains(&float_value(bits, 32).abs());
+
     let is_narrowable = |&arg: &Value| {
-        b.shape(arg).bits == 32 && b.function().constant(arg).is_none_or(|parts| parts.into_iter().all(fits))
+        b.shape(arg).bits == 32 && b.function().constant(arg).is_none_or(|parts| parts.into_iter().all(fits_half))
     };
     if !is_float_op(op) || flags.intersects(Flags::EXACT) || !args.iter().all(is_narrowable) {
         return None;

@@ -14,6 +14,7 @@ mod io_to_temporaries;
 mod mediump;
 mod non_uniform_access;
 mod pack;
+
 mod registers;
 mod soft_float;
 mod subgroups;
@@ -23,10 +24,13 @@ mod vars_to_ssa;
 pub mod words;
 mod wpos;
 
+use ir::{Builder, Value};
+use smallvec::SmallVec;
+
 pub use arithmetic::{LOWERINGS, arithmetic, arithmetic_step, may_lower};
 pub use bit_size::bit_size;
 pub use doubles::{doubles, doubles_op_to_options_mask};
-pub use float_controls::{float_controls, propagate_class_tests, propagate_invariant, withheld_liberties};
+pub(crate) use float_controls::{float_controls, propagate_class_tests, propagate_invariant, withheld_liberties};
 pub use idiv::{idiv, idiv_by_constants};
 pub use int_to_float::{int_to_float, refuse_bit_operations};
 pub use int64::{int64, int64_op_to_options_mask};
@@ -34,9 +38,17 @@ pub use io_to_temporaries::io_to_temporaries;
 pub use mediump::{flag_relaxed_precision, mediump};
 pub use non_uniform_access::non_uniform_access;
 pub use pack::pack;
-pub use registers::{locals_to_regs, vec_to_movs};
-pub use subgroups::{SubgroupOptions, reshape_ballot, subgroups};
+pub(crate) use registers::{locals_to_regs, vec_to_movs};
+pub use subgroups::{SubgroupOptions, subgroups};
 pub use tex::tex;
-pub use to_scalar::{alu_to_scalar, load_const_to_scalar, phis_to_scalar};
+pub(crate) use to_scalar::load_const_to_scalar;
+pub use to_scalar::{alu_to_scalar, phis_to_scalar};
 pub use vars_to_ssa::vars_to_ssa;
-pub use wpos::{change_y, replace_builtin, wpos_pntc, wpos_ytransform};
+pub use wpos::{change_y, replace_builtin};
+pub(crate) use wpos::{wpos_pntc, wpos_ytransform};
+
+/// Builds a vector one component at a time.
+fn vector_of(b: &mut Builder, components: u8, mut build: impl FnMut(&mut Builder, u8) -> Value) -> Value {
+    let parts: SmallVec<[_; 4]> = (0..components).map(|component| build(b, component)).collect();
+    b.vec(&parts)
+}

@@ -23,7 +23,9 @@ pub fn non_uniform_access(shader: &mut Shader) -> bool {
         }
         b.begin_if(is_served);
         let done = b.emit(op, shape, imm, &args);
-        result.into_iter().for_each(|result| b.store(result, done));
+        if let Some(result) = result {
+            b.store(result, done);
+        }
         b.jump(Op::r#break, &[]);
         b.end_if();
         b.end_loop();
@@ -36,9 +38,12 @@ fn varies(shader: &Shader, link: Value) -> bool {
     shader.function[link].flags.contains(Flags::NON_UNIFORM) && shader.picks_resource(link)
 }
 
+/// Rebuilds a deref chain with the indices of the first active invocation. `is_served` is narrowed to the invocations
+/// that have the same.
 fn with_first_indices(b: &mut Builder, deref: Value, is_served: &mut Value) -> Value {
     let path = b.shader.deref_path(deref);
-    path[1..].iter().fold(path[0], |parent, &link| {
+    let mut parent = path[0];
+    for &link in &path[1..] {
         let Inst { op, shape, imm, .. } = b.function()[link];
         let mut args = b.function().copy_args(link);
         args[0] = parent;
@@ -47,6 +52,7 @@ fn with_first_indices(b: &mut Builder, deref: Value, is_served: &mut Value) -> V
             *is_served = expr!(b, (iand {*is_served} (ieq first {args[1]})));
             args[1] = first;
         }
-        b.emit(op, shape, imm, &args)
-    })
+        parent = b.emit(op, shape, imm, &args);
+    }
+    parent
 }

@@ -1,4 +1,5 @@
-//! Turns the packing of vectors into the split forms, which take and give scalars.
+//! Turns `pack` and `unpack`, which take or give vectors, into the split forms, which take and give scalars. Bytes have
+//! no split form, and are shifted.
 
 use ir::*;
 use smallvec::SmallVec;
@@ -20,12 +21,18 @@ fn join(b: &mut Builder, vector: Value) -> Value {
     let Shape { bits, components } = b.shape(vector);
     let parts = b.channels(vector);
     if bits == 8 {
-        let word = parts.iter().rev().fold(b.word(0), |high, &part| expr!(b, (ior (ishl high 8) (u2u part 32))));
+        let mut word = b.word(0);
+        for &byte in parts.iter().rev() {
+            word = expr!(b, (ior (ishl word 8) (u2u byte 32)));
+        }
         return b.u2u(word, bits * components);
     }
     let words: Parts =
         if bits == 16 { parts.chunks(2).map(|pair| b.pack_32_2x16_split(pair[0], pair[1])).collect() } else { parts };
-    words.get(1).map_or(words[0], |&high| b.pack_64_2x32_split(words[0], high))
+    match words[..] {
+        [low, high] => b.pack_64_2x32_split(low, high),
+        _ => words[0],
+    }
 }
 
 fn split(b: &mut Builder, scalar: Value, bits: u8) -> Parts {

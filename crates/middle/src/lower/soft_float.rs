@@ -98,8 +98,8 @@ pub(super) fn lower(b: &mut Builder, op: Op, args: &[Value], bits: u8) -> Value 
         Op::fmul => multiply(b, x, y),
         Op::flt | Op::fge | Op::feq | Op::fneu => compare(b, op, x, y),
         Op::i2f | Op::u2f => {
-            let (wide, is_negative) =
-                if op == Op::i2f { (b.i2i(x, 64), expr!(b, (ilt x 0))) } else { (b.u2u(x, 64), b.bool(false)) };
+            let wide = if op == Op::i2f { b.i2i(x, 64) } else { b.u2u(x, 64) };
+            let is_negative = if op == Op::i2f { expr!(b, (ilt x 0)) } else { b.bool(false) };
             let number = Number {
                 is_negative,
                 significand: expr!(b, (bcsel is_negative (ineg wide) wide)),
@@ -109,7 +109,9 @@ pub(super) fn lower(b: &mut Builder, op: Op, args: &[Value], bits: u8) -> Value 
         }
         Op::f2i | Op::f2u => {
             let Number { is_negative, significand, exponent } = unpack(b, x);
-            let whole = expr!(b, (bcsel (ilt exponent 0) (ushr significand (imin (ineg exponent) 63)) (ishl significand exponent)));
+            let has_fraction = expr!(b, (ilt exponent 0));
+            let truncated = expr!(b, (ushr significand (imin (ineg exponent) 63)));
+            let whole = expr!(b, (bcsel has_fraction truncated (ishl significand exponent)));
             expr!(b, (u2u (bcsel is_negative (ineg whole) whole) bits))
         }
         _ => rescale(b, op, x, y, bits),
@@ -140,7 +142,9 @@ fn add(b: &mut Builder, x: Value, y: Value) -> Value {
     let small = b.bcsel(is_swapped, x, y);
     let first = unpack(b, large);
     let second = unpack(b, small);
-    let [high, low] = [first, second].map(|term| expr!(b, (ishl {term.significand} 10)));
+    // Ten guard bits leave room for the carry in 64.
+    let high = expr!(b, (ishl {first.significand} 10));
+    let low = expr!(b, (ishl {second.significand} 10));
     let distance = b.isub(first.exponent, second.exponent);
     let aligned = shift_sticky(b, low, distance);
     let subtracts = b.ixor(first.is_negative, second.is_negative);
@@ -153,10 +157,10 @@ fn add(b: &mut Builder, x: Value, y: Value) -> Value {
 }
 
 fn multiply(b: &mut Builder, x: Value, y: Value) -> Value {
-    let [first, second] = [x, y].map(|factor| {
-        let number = unpack(b, factor);
-        normalize(b, number)
-    });
+    let first = unpack(b, x);
+    let first = normalize(b, first);
+    let second = unpack(b, y);
+    let second = normalize(b, second);
     let p = first.significand;
     let q = second.significand;
     let product = Number {
@@ -164,9 +168,10 @@ fn multiply(b: &mut Builder, x: Value, y: Value) -> Value {
         significand: expr!(b, (ior (umul_high p q) (b2i (ine (imul p q) 0) 64))),
         exponent: expr!(b, (iadd (iadd {first.exponent} {second.exponent}) 64)),
     };
-    let sizes = [x, y].map(|factor| magnitude(b, factor));
-    let least = b.umin(sizes[0], sizes[1]);
-    let most = b.umax(sizes[0], sizes[1]);
+    let x_size = magnitude(b, x);
+    let y_size = magnitude(b, y);
+    let least = b.umin(x_size, y_size);
+    let most = b.umax(x_size, y_size);
     let special =
         expr!(b, (bcsel (ior (ieq least 0) (ine most INFINITY)) NAN {with_sign(b, most, product.is_negative, DOUBLE)}));
     expr!(b, (bcsel (ult most INFINITY) {round(b, product, DOUBLE)} special))
@@ -174,9 +179,11 @@ fn multiply(b: &mut Builder, x: Value, y: Value) -> Value {
 
 /// As signed magnitudes, floats are in the order of integers, and both zeros are one.
 fn compare(b: &mut Builder, op: Op, x: Value, y: Value) -> Value {
-    let sizes = [x, y].map(|side| magnitude(b, side));
-    let is_ordered = expr!(b, (uge INFINITY (umax {sizes[0]} {sizes[1]})));
-    let [x, y] = [(x, sizes[0]), (y, sizes[1])].map(|(side, size)| expr!(b, (bcsel (ilt side 0) (ineg size) size)));
+    let x_size = magnitude(b, x);
+    let y_size = magnitude(b, y);
+    let is_ordered = expr!(b, (uge INFINITY (umax x_size y_size)));
+    let x = expr!(b, (bcsel (ilt x 0) (ineg x_size) x_size));
+    let y = expr!(b, (bcsel (ilt y 0) (ineg y_size) y_size));
     match op {
         Op::flt => expr!(b, (iand is_ordered (ilt x y))),
         Op::fge => expr!(b, (iand is_ordered (ige x y))),

@@ -71,14 +71,14 @@ impl Lowering {
                 expr!(b, (ieq (find_lsb {self.ballot(b, all)}) {self.lane(b)}))
             }
             Op::vote_any => expr!(b, (ine {self.ballot(b, args[0])} 0)),
-            Op::vote_all | Op::vote_ieq | Op::vote_feq => {
-                let dissent = if op == Op::vote_all {
-                    b.inot(args[0])
-                } else {
-                    let first = b.emit(Op::read_first_invocation, b.shape(args[0]), Imm::None, &args);
-                    let differs = b.alu(if op == Op::vote_ieq { Op::ine } else { Op::fneu }, &[args[0], first]);
-                    b.fold_channels(Op::ior, differs)
-                };
+            Op::vote_all => {
+                let dissent = b.inot(args[0]);
+                expr!(b, (ieq {self.ballot(b, dissent)} 0))
+            }
+            Op::vote_ieq | Op::vote_feq => {
+                let first = b.emit(Op::read_first_invocation, b.shape(args[0]), Imm::None, &args);
+                let differs = if op == Op::vote_ieq { b.ine(args[0], first) } else { b.fneu(args[0], first) };
+                let dissent = b.fold_channels(Op::ior, differs);
                 expr!(b, (ieq {self.ballot(b, dissent)} 0))
             }
             Op::ballot if shape != self.ballot_shape() => {
@@ -95,21 +95,32 @@ impl Lowering {
                 expr!(b, (bit_count (iand {self.mask(b, args[0])} (inot (ishl first_left_out {self.lane(b)})))))
             }
             Op::shuffle_xor | Op::shuffle_up | Op::shuffle_down | Op::quad_broadcast => {
-                let by = args[1];
-                let index = match (op, b.function().scalar_constant(by)) {
-                    (Op::shuffle_xor, Some(..32)) | (Op::quad_broadcast, Some(..4)) if self.options.keeps_swizzles => {
-                        return None;
-                    }
-                    // A shuffle would not wake the helpers of a quad.
-                    (Op::quad_broadcast, _) if !self.options.keeps_swizzles => return None,
-                    (Op::shuffle_xor, _) => expr!(b, (ixor {self.lane(b)} by)),
-                    (Op::shuffle_up, _) => expr!(b, (isub {self.lane(b)} by)),
-                    (Op::shuffle_down, _) => expr!(b, (iadd {self.lane(b)} by)),
-                    _ => expr!(b, (ior (iand {self.lane(b)} {!3}) by)),
-                };
+                let index = self.source_lane(b, op, args[1])?;
                 b.emit(Op::shuffle, shape, Imm::None, &[args[0], index])
             }
             _ => return None,
+        })
+    }
+
+    /// The invocation that a relative shuffle reads, or `None` if the op is to stay.
+    fn source_lane(&mut self, b: &mut Builder, op: Op, by: Value) -> Option<Value> {
+        let constant = b.function().scalar_constant(by);
+        let keeps_swizzles = self.options.keeps_swizzles;
+        let stays = match op {
+            Op::shuffle_xor => keeps_swizzles && matches!(constant, Some(..32)),
+            // A shuffle would not wake the helpers of a quad, so it is used only where a back end asks.
+            Op::quad_broadcast => !keeps_swizzles || matches!(constant, Some(..4)),
+            _ => false,
+        };
+        if stays {
+            return None;
+        }
+        let lane = self.lane(b);
+        Some(match op {
+            Op::shuffle_xor => b.ixor(lane, by),
+            Op::shuffle_up => b.isub(lane, by),
+            Op::shuffle_down => b.iadd(lane, by),
+            _ => expr!(b, (ior (iand lane {!3}) by)),
         })
     }
 
@@ -149,7 +160,7 @@ impl Lowering {
 }
 
 /// The same low bits in another shape, padded with zeros. No subgroup has more than 64 invocations.
-pub fn reshape_ballot(b: &mut Builder, ballot: Value, shape: Shape) -> Value {
+fn reshape_ballot(b: &mut Builder, ballot: Value, shape: Shape) -> Value {
     let from = b.shape(ballot);
     let first = b.channel(ballot, 0);
     let zero = b.word(0);

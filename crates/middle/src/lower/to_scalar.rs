@@ -3,6 +3,8 @@
 use ir::*;
 use smallvec::SmallVec;
 
+use super::vector_of;
+
 /// Splits ALU ops, dot products, derivatives and the subgroup ops that work on each component alone.
 pub fn alu_to_scalar(shader: &mut Shader) -> bool {
     let has_vector = |inst: &Inst| inst.shape.components > 1 || matches!(inst.op, Op::fdot | Op::mov);
@@ -14,28 +16,30 @@ fn scalars(b: &mut Builder, value: Value) -> Option<Value> {
     let args = b.function().copy_args(value);
     let is_per_component = op.is_alu() || matches!(op.signature(), Signature::Other { result: "=", .. });
     match (op, imm) {
-        (Op::fdot, _) => (0..b.shape(args[0]).components).fold(None, |sum, component| {
-            let [x, y] = [args[0], args[1]].map(|arg| b.channel(arg, component));
-            let product = b.fmul(x, y);
-            Some(sum.map_or(product, |sum| b.fadd(sum, product)))
-        }),
+        (Op::fdot, _) => dot_product(b, args[0], args[1]),
         (_, Imm::Swizzle(picks)) if b.function()[args[0]].op == Op::vec => {
             Some(b.swizzle(args[0], &picks[..shape.components.into()]))
         }
         _ if is_per_component && shape.components > 1 && !op.is(Attributes::EFFECT) => {
             let mut parts = b.function().copy_args(value);
-            let mut components = [value; 4];
-            let components = &mut components[..shape.components.into()];
-            for (result, component) in components.iter_mut().zip(0..) {
+            Some(vector_of(b, shape.components, |b, component| {
                 for (part, &arg) in parts.iter_mut().zip(&args) {
                     *part = if b.shape(arg).components > 1 { b.channel(arg, component) } else { arg };
                 }
-                *result = b.emit(op, Shape::scalar(shape.bits), imm, &parts);
-            }
-            Some(b.vec(components))
+                b.emit(op, Shape::scalar(shape.bits), imm, &parts)
+            }))
         }
         _ => None,
     }
+}
+
+fn dot_product(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
+    let mut sum = None;
+    for component in 0..b.shape(x).components {
+        let product = expr!(b, (fmul {b.channel(x, component)} {b.channel(y, component)}));
+        sum = Some(sum.map_or(product, |sum| b.fadd(sum, product)));
+    }
+    sum
 }
 
 pub fn load_const_to_scalar(shader: &mut Shader) -> bool {
@@ -51,25 +55,27 @@ pub fn load_const_to_scalar(shader: &mut Shader) -> bool {
 /// Splits the results of `if` and `loop`, and the parameters of `loop`.
 pub fn phis_to_scalar(shader: &mut Shader) -> bool {
     let body = shader.function.body;
-    let progress = split_phis(&mut shader.function, body, Vec::new());
-    if progress {
-        rewrite_where(
-            shader,
-            |inst| inst.op.is(Attributes::JUMP),
-            |b, value| {
-                if b.function()[value].op != Op::r#if {
-                    let args = b.function().copy_args(value);
-                    let parts: SmallVec<[Value; 8]> = args.into_iter().flat_map(|arg| b.channels(arg)).collect();
-                    b.shader.function.set_args(value, &parts);
-                }
-                Action::Keep
-            },
-        );
+    if !split_phis(&mut shader.function, body, Vec::new()) {
+        return false;
     }
-    progress
+    // The jumps, and the loops for their first iteration, now pass each component on its own.
+    rewrite_where(
+        shader,
+        |inst| inst.op.is(Attributes::JUMP),
+        |b, value| {
+            if b.function()[value].op != Op::r#if {
+                let args = b.function().copy_args(value);
+                let parts: SmallVec<[Value; 8]> = args.into_iter().flat_map(|arg| b.channels(arg)).collect();
+                b.shader.function.set_args(value, &parts);
+            }
+            Action::Keep
+        },
+    );
+    true
 }
 
-/// Makes each vector phi a `vec` of new scalar ones. `values` are those for the loop that the region is the body of.
+/// Makes each vector phi a `vec` of new scalar ones. `values` are put at the start of the region: the `vec`s for
+/// the parameters of the loop whose body it is.
 fn split_phis(function: &mut Function, region: RegionId, mut values: Vec<Value>) -> bool {
     let mut progress = !values.is_empty();
     for value in std::mem::take(&mut function.regions[region]) {

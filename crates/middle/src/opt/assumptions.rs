@@ -5,12 +5,21 @@ use ir::*;
 
 use super::simplify::Simplifier;
 
-/// How many of the latest conditions a comparison is held against.
-const RECALL: usize = 8;
+/// How many of the latest conditions are searched for the opposite of a comparison.
+const MAX_SEARCHED: usize = 8;
 
 fn opposite(comparison: Op) -> Option<Op> {
-    let pairs = [[Op::ult, Op::uge], [Op::ilt, Op::ige], [Op::ieq, Op::ine], [Op::feq, Op::fneu]];
-    pairs.into_iter().find_map(|[a, b]| (comparison == a).then_some(b).or((comparison == b).then_some(a)))
+    Some(match comparison {
+        Op::ult => Op::uge,
+        Op::uge => Op::ult,
+        Op::ilt => Op::ige,
+        Op::ige => Op::ilt,
+        Op::ieq => Op::ine,
+        Op::ine => Op::ieq,
+        Op::feq => Op::fneu,
+        Op::fneu => Op::feq,
+        _ => return None,
+    })
 }
 
 impl Simplifier {
@@ -22,7 +31,7 @@ impl Simplifier {
         };
         for &condition in parts.iter().chain([&condition]) {
             if self.forwarding.resolve(condition) == condition && function[condition].op != Op::load_const {
-                self.forwarding.replace(condition, self.truths[usize::from(holds)]);
+                self.forwarding.replace(condition, self.constant(holds));
                 self.assumed.push(condition);
             }
         }
@@ -43,14 +52,21 @@ impl Simplifier {
 
     /// The value of a comparison whose opposite is known.
     pub(super) fn deduce(&self, function: &Function, value: Value) -> Option<Value> {
-        let op = (!self.assumed.is_empty() && function.shape(value) == Shape::BOOL)
-            .then(|| opposite(function[value].op))??;
-        let is_opposite = |&&known: &&Value| function[known].op == op && function.args(known) == function.args(value);
-        let holds = self.truth_of(*self.assumed.iter().rev().take(RECALL).find(is_opposite)?)?;
-        Some(self.truths[usize::from(!holds)])
+        if self.assumed.is_empty() || function.shape(value) != Shape::BOOL {
+            return None;
+        }
+        let op = opposite(function[value].op)?;
+        let mut latest = self.assumed.iter().copied().rev().take(MAX_SEARCHED);
+        let known = latest.find(|&known| function[known].op == op && function.args(known) == function.args(value))?;
+        Some(self.constant(!self.truth_of(known)?))
     }
 
     fn truth_of(&self, condition: Value) -> Option<bool> {
-        self.truths.iter().position(|&truth| truth == self.forwarding.resolve(condition)).map(|index| index == 1)
+        let resolved = self.forwarding.resolve(condition);
+        [false, true].into_iter().find(|&truth| self.constant(truth) == resolved)
+    }
+
+    fn constant(&self, truth: bool) -> Value {
+        if truth { self.true_value } else { self.false_value }
     }
 }

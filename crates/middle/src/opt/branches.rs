@@ -16,31 +16,35 @@ impl Simplifier {
             function.set_args(value, &[condition]);
             function.controls[id].regions.swap(0, 1);
         }
-        let regions = function.branches(value).expect("an if");
-        if let Some(known) = function.scalar_constant(condition).filter(|_| self.steps.contains(Steps::DEAD_CF)) {
-            let taken = std::mem::take(&mut function.regions[regions[usize::from(known == 0)]]);
+        let regions @ [then, otherwise] = function.branches(value).expect("an if");
+        if self.steps.contains(Steps::DEAD_CF)
+            && let Some(known) = function.scalar_constant(condition)
+        {
+            let taken = if known != 0 { then } else { otherwise };
+            let taken = std::mem::take(&mut function.regions[taken]);
             self.progress = true;
             b.note("opt_dead_cf");
-            return self.inline(b, id, &taken);
+            self.inline(b, id, &taken);
+            return;
         }
 
         // If one side leaves for the loop's start or end, the other may as well follow the `if`.
-        let leaves = regions.map(|region| function[function.jump(region)].op != Op::r#yield);
-        let follower = leaves.contains(&true).then(|| {
-            let other = regions[usize::from(leaves[0])];
+        let then_leaves = leaves(function, then);
+        let mut follower = None;
+        if then_leaves || leaves(function, otherwise) {
+            let staying = if then_leaves { otherwise } else { then };
             let jump = function.create(Inst::new(Op::r#yield, Shape::NONE, Imm::None), &[]);
-            std::mem::replace(&mut function.regions[other], vec![jump])
-        });
-        for (region, holds) in regions.into_iter().zip([true, false]) {
-            self.scope(b, region, Some((condition, holds)));
+            follower = Some(std::mem::replace(&mut function.regions[staying], vec![jump]));
         }
+        self.scope(b, then, Some((condition, true)));
+        self.scope(b, otherwise, Some((condition, false)));
 
         if let Some(rest) = follower {
             b.append(value);
-            self.assume(b.function(), condition, !leaves[0]);
+            self.assume(b.function(), condition, !then_leaves);
             self.inline(b, id, &rest);
             b.shader.function.controls[id].results.clear();
-        } else if regions.iter().any(|&region| b.function()[b.function().jump(region)].op != Op::r#yield) {
+        } else if leaves(b.function(), then) || leaves(b.function(), otherwise) {
             b.append(value);
         } else if self.steps.contains(Steps::PEEPHOLE_SELECT) && is_worth_flattening(b.shader, value, regions) {
             b.note("opt_peephole_select");
@@ -53,12 +57,17 @@ impl Simplifier {
         }
     }
 
+    /// Simplifies a nested region. `premise` is a condition, and the value that it has there.
     fn scope(&mut self, b: &mut Builder, region: RegionId, premise: Option<(Value, bool)>) {
         let outer = self.numbers.enter();
         let assumed = self.assumed.len();
-        premise.inspect(|&(condition, holds)| self.assume(b.function(), condition, holds));
+        if let Some((condition, holds)) = premise {
+            self.assume(b.function(), condition, holds);
+        }
         b.rebuild(region, |b, values| self.instructions(b, values));
-        self.assumed.drain(assumed..).for_each(|condition| self.forwarding.forget(condition));
+        for condition in self.assumed.drain(assumed..) {
+            self.forwarding.forget(condition);
+        }
         self.numbers.leave(outer);
     }
 
@@ -78,6 +87,7 @@ impl Simplifier {
         }
     }
 
+    /// Runs both branches, and selects each result. A discard gets the condition of its branch.
     fn flatten(&mut self, b: &mut Builder, value: Value, regions: [RegionId; 2]) {
         let condition = b.function().args(value)[0];
         let jumps = regions.map(|region| b.function().jump(region));
@@ -131,69 +141,87 @@ impl Simplifier {
 
     #[inline(never)]
     pub(super) fn r#loop(&mut self, b: &mut Builder, value: Value) {
+        let id = b.function().control_id(value).expect("a loop");
+        let body = b.function().controls[id].regions[0];
+        let repeats = b.function().has_loop_jump(body, Op::r#continue);
+        if self.steps.contains(Steps::REMOVE_PHIS) {
+            self.settle_params(b, value, id);
+        }
+        self.scope(b, body, None);
+
+        let mut jumps = 0;
+        b.function().walk_loop_jumps(body, &mut |_| jumps += 1);
+        let exit = b.function().jump(body);
+        let runs_straight_through = !repeats && jumps <= 1 && b.function()[exit].op == Op::r#break;
+        if !runs_straight_through || !self.steps.contains(Steps::DEAD_CF | Steps::REMOVE_PHIS) {
+            b.append(value);
+            return;
+        }
+        let values = std::mem::take(&mut b.shader.function.regions[body]);
+        for &inner in values[..values.len() - 1].iter() {
+            b.append(inner);
+        }
+        self.take_results(b.function(), id, exit);
+        self.progress = true;
+        b.note("opt_dead_cf");
+    }
+
+    /// Replaces the parameters that every iteration hands on as they are, or sets to their initial value.
+    fn settle_params(&mut self, b: &mut Builder, value: Value, id: ControlId) {
         let function = b.function();
-        let id = function.control_id(value).expect("a loop");
         let control = &function.controls[id];
         let initial = function.args(value);
-        let body = control.regions[0];
-        let mut varies = vec![!self.steps.contains(Steps::REMOVE_PHIS); initial.len()];
-        let mut repeats = false;
-        function.walk_loop_jumps(body, &mut |jump| {
+        let mut varies = vec![false; initial.len()];
+        function.walk_loop_jumps(control.regions[0], &mut |jump| {
             if function[jump].op == Op::r#continue {
-                repeats = true;
                 for (position, &arg) in function.args(jump).iter().enumerate() {
                     varies[position] |=
                         arg != control.params[position] && self.forwarding.resolve(arg) != initial[position];
                 }
             }
         });
-        for position in (0..initial.len()).filter(|&position| !varies[position]) {
-            self.forwarding.replace(control.params[position], initial[position]);
+        for position in (0..varies.len()).filter(|&position| !varies[position]) {
+            let param = b.function().controls[id].params[position];
+            self.forwarding.replace(param, b.function().args(value)[position]);
             self.progress = true;
+            b.note("opt_remove_phis");
         }
-        varies.iter().filter(|&&varies| !varies).for_each(|_| b.note("opt_remove_phis"));
-        self.scope(b, body, None);
-        let mut jumps = 0;
-        b.function().walk_loop_jumps(body, &mut |_| jumps += 1);
-        let exit = b.function().jump(body);
-        if repeats
-            || jumps > 1
-            || b.function()[exit].op != Op::r#break
-            || !self.steps.contains(Steps::DEAD_CF | Steps::REMOVE_PHIS)
-        {
-            return b.append(value);
-        }
-        // It runs once, from start to end.
-        let values = std::mem::take(&mut b.shader.function.regions[body]);
-        values[..values.len() - 1].iter().for_each(|&inner| b.append(inner));
-        self.take_results(b.function(), id, exit);
-        self.progress = true;
-        b.note("opt_dead_cf");
     }
+}
+
+/// Whether a branch ends in a `break` or a `continue`.
+fn leaves(function: &Function, branch: RegionId) -> bool {
+    function[function.jump(branch)].op != Op::r#yield
 }
 
 fn is_worth_flattening(shader: &Shader, value: Value, regions: [RegionId; 2]) -> bool {
     let function = &shader.function;
-    let cost = |&inner: &Value| match function[inner].op {
+    let instructions = regions.iter().flat_map(|&region| &function.regions[region]);
+    let total: Option<u32> = instructions.map(|&inner| speculation_cost(shader, inner)).sum();
+    let Some(total) = total else { return false };
+    let flags = function[value].flags;
+    let limit = if flags.contains(Flags::DONT_FLATTEN) { 0 } else { shader.options.peephole_select_limit };
+    flags.contains(Flags::FLATTEN) || total <= limit
+}
+
+/// What it costs to run an instruction where its branch is not taken, or `None` if that must not be done.
+fn speculation_cost(shader: &Shader, value: Value) -> Option<u32> {
+    let function = &shader.function;
+    let args = function.args(value);
+    match function[value].op {
         Op::r#yield | Op::load_const | Op::undef | Op::vec | Op::mov | Op::fneg | Op::fabs | Op::fsat => Some(0),
         Op::deref_var | Op::deref_struct | Op::terminate_if | Op::demote_if => Some(0),
-        // The branch may be what keeps another index in range.
-        Op::deref_array => function.scalar_constant(function.args(inner)[1]).map(|_| 0),
-        Op::load_deref if shader.is_pure(inner) => {
-            shader.place(function.args(inner)[0], |_, _| 0).steps.is_empty().then_some(0)
-        }
-        Op::load_input | Op::load_uniform | Op::load_ubo => {
-            function.args(inner).iter().all(|&arg| function[arg].op == Op::load_const).then_some(0)
+        // The branch may be what keeps a computed index in range.
+        Op::deref_array if function.scalar_constant(args[1]).is_some() => Some(0),
+        Op::load_deref if shader.is_pure(value) && shader.has_constant_indices(args[0]) => Some(0),
+        Op::load_input | Op::load_uniform | Op::load_ubo
+            if args.iter().all(|&arg| function[arg].op == Op::load_const) =>
+        {
+            Some(0)
         }
         Op::idiv | Op::irem | Op::udiv | Op::umod => None,
         Op::fpow | Op::fmod | Op::fdot => Some(3),
-        op => op.is_alu().then_some(function[inner].shape.components.into()),
-    };
-    let total: Option<usize> = regions.iter().flat_map(|&region| &function.regions[region]).map(cost).sum();
-    let flags = function[value].flags;
-    total.is_some_and(|total| {
-        flags.contains(Flags::FLATTEN)
-            || total
-                <= if flags.contains(Flags::DONT_FLATTEN) { 0 } else { shader.options.peephole_select_limit as usize }
-    })
+        op if op.is_alu() => Some(function[value].shape.components.into()),
+        _ => None,
+    }
 }

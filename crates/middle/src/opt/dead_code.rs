@@ -12,7 +12,7 @@ pub fn dead_code(shader: &mut Shader) -> bool {
     let mut marker = Marker {
         shader,
         states: Arena::with_len(function.insts.len()),
-        passed: Vec::new(),
+        candidates: Vec::new(),
         jumps: SideTable::with_len(function.controls.len()),
         stores: SideTable::default(),
         is_read: SideTable::default(),
@@ -20,7 +20,7 @@ pub fn dead_code(shader: &mut Shader) -> bool {
         dead: 0,
     };
     marker.scan(function.body, None, None);
-    marker.work_off();
+    marker.drain_work_list();
     let Marker { states, jumps, dead, .. } = marker;
     let body = function.body;
     if dead > 0 {
@@ -29,65 +29,66 @@ pub fn dead_code(shader: &mut Shader) -> bool {
     dead > 0
 }
 
-/// [`UNSEEN`], [`LIVE`], or [`PASSED`] plus a place in [`Marker::passed`].
+/// [`UNSEEN`], [`LIVE`], or [`FIRST_CANDIDATE`] plus an index into [`Marker::candidates`]. One word for each value keeps
+/// the table small.
 type State = u32;
 const UNSEEN: State = 0;
 const LIVE: State = 1;
-const PASSED: State = 2;
+const FIRST_CANDIDATE: State = 2;
 
 /// The jumps that give an `if` or `loop` its results and parameters.
 type Jumps = SideTable<ControlId, SmallVec<[Value; 4]>>;
 
-/// A value that the scan has left for the work list.
+/// A value that was not known to be live when the scan met it. It goes to the work list if it is marked later.
 #[derive(Clone, Copy)]
-struct Passed {
+struct Candidate {
     value: Value,
     /// The `if` or `loop` that holds an instruction, or defines a phi.
     parent: Option<Value>,
-    /// Of a phi.
+    /// Which parameter or result a phi is.
     position: u32,
 }
 
 struct Marker<'a> {
     shader: &'a Shader,
     states: Arena<Value, State>,
-    passed: Vec<Passed>,
+    candidates: Vec<Candidate>,
     jumps: Jumps,
     /// The stores to each local, which wait for a load of it to be live.
     stores: SideTable<VarId, Vec<Value>>,
     is_read: SideTable<VarId, bool>,
-    work: Vec<Passed>,
-    /// How many of the passed values have not been marked since.
+    work: Vec<Candidate>,
+    /// How many candidates have not been marked since.
     dead: usize,
 }
 
 impl Marker<'_> {
     #[inline]
     fn mark(&mut self, value: Value) {
-        if let Some(place) = std::mem::replace(&mut self.states[value], LIVE).checked_sub(PASSED) {
+        if let Some(place) = std::mem::replace(&mut self.states[value], LIVE).checked_sub(FIRST_CANDIDATE) {
             self.revive(place);
         }
     }
 
     #[cold]
     fn revive(&mut self, place: u32) {
-        self.work.push(self.passed[place as usize]);
+        self.work.push(self.candidates[place as usize]);
         self.dead -= 1;
     }
 
-    fn pass(&mut self, passed: Passed) {
-        if self.states[passed.value] == UNSEEN {
-            self.states[passed.value] = PASSED + self.passed.len() as u32;
-            self.passed.push(passed);
+    fn add_candidate(&mut self, candidate: Candidate) {
+        if self.states[candidate.value] == UNSEEN {
+            self.states[candidate.value] = FIRST_CANDIDATE + self.candidates.len() as u32;
+            self.candidates.push(candidate);
             self.dead += 1;
         } else {
-            self.work.push(passed);
+            self.work.push(candidate);
         }
     }
 
     fn local(&self, access: Value) -> Option<VarId> {
         let deref = self.shader.function.args(access)[0];
-        (self.shader.pointee(deref).mode == Mode::Temp).then(|| self.shader.root_variable(deref))?
+        if self.shader.pointee(deref).mode == Mode::Temp { self.shader.root_variable(deref) } else { None }
     }
 
     fn scan(&mut self, region: RegionId, parent: Option<Value>, innermost_loop: Option<Value>) {
@@ -117,17 +118,21 @@ impl Marker<'_> {
                 self.mark_operands(value);
                 holds_live = true;
             } else {
-                self.pass(Passed { value, parent, position: 0 });
-                self.work_off();
+                self.add_candidate(Candidate { value, parent, position: 0 });
+                self.drain_work_list();
             }
         }
-        parent.filter(|_| holds_live).into_iter().for_each(|parent| self.mark(parent));
+        if holds_live && let Some(parent) = parent {
+            self.mark(parent);
+        }
     }
 
     /// Tells whether the load must be made all the same. If its loop's exit needs it, the loop keeps it alive.
     fn scan_unused_load(&mut self, load: Value, innermost_loop: Option<Value>) -> bool {
         let access = self.shader.load_access(load);
-        if let Some(waiting) = innermost_loop.filter(|_| access.contains(Access::COHERENT)) {
+        if access.contains(Access::COHERENT)
+            && let Some(waiting) = innermost_loop
+        {
             self.mark(waiting);
         }
         access.contains(Access::VOLATILE)
@@ -136,10 +141,12 @@ impl Marker<'_> {
     fn scan_control(&mut self, value: Value, innermost_loop: Option<Value>) {
         let function = &self.shader.function;
         let control = function.control(value).expect("an if or a loop");
-        control.regions.iter().rev().for_each(|&inner| self.scan(inner, Some(value), innermost_loop));
+        for &inner in control.regions.iter().rev() {
+            self.scan(inner, Some(value), innermost_loop);
+        }
         for phis in [&control.params, &control.results] {
             for (&phi, position) in phis.iter().zip(0..) {
-                self.pass(Passed { value: phi, parent: Some(value), position });
+                self.add_candidate(Candidate { value: phi, parent: Some(value), position });
             }
         }
     }
@@ -158,7 +165,9 @@ impl Marker<'_> {
     #[inline(always)]
     fn mark_operands(&mut self, value: Value) {
         let function = &self.shader.function;
-        function.args(value).iter().for_each(|&arg| self.mark(arg));
+        for &arg in function.args(value).iter() {
+            self.mark(arg);
+        }
         if function[value].op == Op::load_deref {
             self.mark_stores(value);
         }
@@ -173,34 +182,43 @@ impl Marker<'_> {
         }
     }
 
-    /// The scan calls this as it goes, while what the work is about is still in the cache.
-    fn work_off(&mut self) {
-        while let Some(passed) = self.work.pop() {
-            self.propagate(passed);
+    fn mark_phi_sources(&mut self, phi: Value, owner: Value, position: usize) {
+        let function = &self.shader.function;
+        let id = function.control_id(owner).expect("an owner");
+        let is_param = function.controls[id].params.get(position) == Some(&phi);
+        for index in 0..self.jumps[id].len() {
+            let jump = self.jumps[id][index];
+            let feeds_params = function[jump].op == Op::r#continue;
+            if feeds_params == is_param {
+                self.mark(function.args(jump)[position]);
+            }
+        }
+        if is_param {
+            self.mark(function.args(owner)[position]);
         }
     }
 
-    fn propagate(&mut self, Passed { value, parent, position }: Passed) {
+    /// The scan calls this as it goes, while what the work is about is still in the cache.
+    fn drain_work_list(&mut self) {
+        while let Some(candidate) = self.work.pop() {
+            self.propagate(candidate);
+        }
+    }
+
+    fn propagate(&mut self, Candidate { value, parent, position }: Candidate) {
         let function = &self.shader.function;
         let op = function[value].op;
-        parent.into_iter().for_each(|parent| self.mark(parent));
-        if let Some(owner) = parent.filter(|_| op == Op::phi) {
-            let id = function.control_id(owner).expect("an owner");
-            let position = position as usize;
-            let is_param = function.controls[id].params.get(position) == Some(&value);
-            for index in 0..self.jumps[id].len() {
-                let jump = self.jumps[id][index];
-                if (function[jump].op == Op::r#continue) == is_param {
-                    self.mark(function.args(jump)[position]);
-                }
+        if let Some(parent) = parent {
+            self.mark(parent);
+            if op == Op::phi {
+                self.mark_phi_sources(value, parent, position as usize);
+                return;
             }
-            if is_param {
-                self.mark(function.args(owner)[position]);
-            }
-            return;
         }
         if let Some(id) = function.control_id(value) {
-            (0..self.jumps[id].len()).for_each(|index| self.mark(self.jumps[id][index]));
+            for index in 0..self.jumps[id].len() {
+                self.mark(self.jumps[id][index]);
+            }
         }
         if op != Op::r#loop && !op.is(Attributes::JUMP) {
             self.mark_operands(value);
@@ -216,16 +234,27 @@ fn sweep(function: &mut Function, region: RegionId, is_live: &impl Fn(Value) -> 
         let Some(id) = function.control_id(value) else { continue };
         let Control { regions, mut params, mut results } = std::mem::take(&mut function.controls[id]);
         if !params.iter().chain(&results).all(|&phi| is_live(phi)) {
-            for &feeder in jumps[id].iter().chain((regions.len() == 1).then_some(&value)) {
-                let phis = if matches!(function[feeder].op, Op::r#yield | Op::r#break) { &results } else { &params };
-                let kept = function.args(feeder).iter().zip(phis).filter(|&(_, &phi)| is_live(phi));
-                function.set_args(feeder, &kept.map(|(&arg, _)| arg).collect::<SmallVec<[Value; 8]>>());
+            for &jump in &jumps[id] {
+                let phis = if function[jump].op == Op::r#continue { &params } else { &results };
+                drop_dead_operands(function, jump, phis, is_live);
+            }
+            if function[value].op == Op::r#loop {
+                drop_dead_operands(function, value, &params, is_live);
             }
             params.retain(|&phi| is_live(phi));
             results.retain(|&phi| is_live(phi));
         }
-        regions.iter().for_each(|&inner| sweep(function, inner, is_live, jumps));
+        for &inner in regions.iter() {
+            sweep(function, inner, is_live, jumps);
+        }
         function.controls[id] = Control { regions, params, results };
     }
     function.regions[region] = values;
+}
+
+/// Keeps the operands that feed live `phis`.
+fn drop_dead_operands(function: &mut Function, feeder: Value, phis: &[Value], is_live: &impl Fn(Value) -> bool) {
+    let live = function.args(feeder).iter().zip(phis).filter(|&(_, &phi)| is_live(phi));
+    let args: SmallVec<[Value; 8]> = live.map(|(&arg, _)| arg).collect();
+    function.set_args(feeder, &args);
 }

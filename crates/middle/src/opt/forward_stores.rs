@@ -5,66 +5,84 @@
 use ir::*;
 
 /// How many places are remembered, which keeps the pass linear.
-const MEMORY: usize = 64;
+const MAX_KNOWN: usize = 64;
 
 struct Known {
     deref: Value,
     value: Value,
     /// How many regions deep it was found.
-    depth: u32,
+    depth: usize,
 }
 
 pub fn forward_stores(shader: &mut Shader) -> bool {
-    if !shader.function.any(|value| shader.function[value].op == Op::load_deref && shader.reads_changing_memory(value))
-    {
+    let loads_from_memory = |value| shader.function[value].op == Op::load_deref && shader.reads_changing_memory(value);
+    if !shader.function.any(loads_from_memory) {
         return false;
     }
-    let mut known = Vec::<Known>::new();
-    let mut depth = 0;
-    // For each open `if` or loop, how many of its regions have yet to end.
-    let mut open = Vec::new();
-    rewrite_where(
-        shader,
-        |inst| !Op::COMPUTATIONS.contains(&inst.op),
-        |b, value| {
-            let Inst { op, imm, .. } = b.function()[value];
-            let args = b.function().args(value);
-            match op {
-                Op::load_deref if is_trackable(b.shader, value) => {
-                    match known.iter().find(|entry| entry.deref == args[0]) {
-                        Some(entry) => return Action::Replace(entry.value),
-                        None => known.push(Known { deref: args[0], value, depth }),
-                    }
-                }
-                Op::store_deref
-                    if b.shader.pointee(args[0]).mode != Mode::Out
-                        && known.iter().any(|entry| [entry.deref, entry.value] == args) =>
-                {
-                    return Action::Remove;
-                }
-                Op::store_deref | Op::deref_atomic => {
-                    known.retain(|entry| !may_alias(b.shader, entry.deref, args[0]));
-                    if imm == Imm::Index(b.shape(args[1]).full_mask()) && is_trackable(b.shader, value) {
-                        known.push(Known { deref: args[0], value: args[1], depth });
-                    }
-                }
-                Op::r#if | Op::r#loop => {
-                    open.push(if op == Op::r#if { 2 } else { 1 });
-                    depth += 1;
-                    known.retain(|_| op == Op::r#if);
-                }
-                _ if op.is(Attributes::JUMP) => {
-                    known.retain(|entry| entry.depth < depth);
-                    open.last_mut().into_iter().for_each(|left| *left -= 1);
-                    depth -= u32::from(open.pop_if(|left| *left == 0).is_some());
-                }
-                _ if op.is(Attributes::EFFECT) => known.clear(),
-                _ => {}
+    let mut memory = Memory::default();
+    rewrite_where(shader, |inst| !Op::COMPUTATIONS.contains(&inst.op), |b, value| memory.visit(b.shader, value))
+}
+
+#[derive(Default)]
+struct Memory {
+    /// The oldest first.
+    known: Vec<Known>,
+    /// For each open `if` or loop, how many of its regions have yet to end.
+    open: Vec<u32>,
+}
+
+impl Memory {
+    fn visit(&mut self, shader: &Shader, value: Value) -> Action {
+        let Inst { op, imm, .. } = shader.function[value];
+        let args = shader.function.args(value);
+        match op {
+            Op::load_deref if is_trackable(shader, value) => match self.value_at(args[0]) {
+                Some(known) => return Action::Replace(known),
+                None => self.remember(args[0], value),
+            },
+            Op::store_deref if shader.pointee(args[0]).mode != Mode::Out && self.value_at(args[0]) == Some(args[1]) => {
+                return Action::Remove;
             }
-            known.drain(..known.len().saturating_sub(MEMORY));
-            Action::Keep
-        },
-    )
+            Op::store_deref | Op::deref_atomic => {
+                self.known.retain(|known| !may_alias(shader, known.deref, args[0]));
+                let stores_whole = imm == Imm::Index(shader.function.shape(args[1]).full_mask());
+                if stores_whole && is_trackable(shader, value) {
+                    self.remember(args[0], args[1]);
+                }
+            }
+            Op::r#if => self.open.push(2),
+            Op::r#loop => {
+                // A later iteration may see other stores.
+                self.known.clear();
+                self.open.push(1);
+            }
+            _ if op.is(Attributes::JUMP) => self.end_region(),
+            _ if op.is(Attributes::EFFECT) => self.known.clear(),
+            _ => {}
+        }
+        Action::Keep
+    }
+
+    fn value_at(&self, deref: Value) -> Option<Value> {
+        self.known.iter().find(|known| known.deref == deref).map(|known| known.value)
+    }
+
+    fn remember(&mut self, deref: Value, value: Value) {
+        if self.known.len() == MAX_KNOWN {
+            self.known.remove(0);
+        }
+        self.known.push(Known { deref, value, depth: self.open.len() });
+    }
+
+    fn end_region(&mut self) {
+        let depth = self.open.len();
+        self.known.retain(|known| known.depth < depth);
+        let regions_left = self.open.last_mut().expect("a jump ends a nested region");
+        *regions_left -= 1;
+        if *regions_left == 0 {
+            self.open.pop();
+        }
+    }
 }
 
 fn is_trackable(shader: &Shader, access: Value) -> bool {
@@ -84,8 +102,9 @@ fn is_trackable(shader: &Shader, access: Value) -> bool {
 /// Buffers may overlap, whatever their names.
 fn may_alias(shader: &Shader, a: Value, b: Value) -> bool {
     let is_buffer = |deref| matches!(shader.pointee(deref).mode, Mode::Ssbo | Mode::Global | Mode::Uniform);
-    let paths = [a, b].map(|deref| shader.deref_path(deref));
-    for (&ours, &theirs) in paths[0].iter().zip(&paths[1]).filter(|(ours, theirs)| ours != theirs) {
+    let both_are_buffers = is_buffer(a) && is_buffer(b);
+    let links = shader.deref_path(a).into_iter().zip(shader.deref_path(b));
+    for (ours, theirs) in links.filter(|(ours, theirs)| ours != theirs) {
         let index = |link| shader.function.scalar_constant(shader.function.args(link)[1]);
         let selects_block = shader.types.block_rules(shader.types.without_arrays(shader.pointee(ours).ty)).is_some();
         let differ = match [ours, theirs].map(|link| shader.function[link].op) {
@@ -93,11 +112,12 @@ fn may_alias(shader: &Shader, a: Value, b: Value) -> bool {
             [Op::deref_var, Op::deref_var] | [Op::deref_struct, Op::deref_struct] => {
                 shader.pointee(ours).index != shader.pointee(theirs).index
             }
-            _ => return is_buffer(a) && is_buffer(b),
+            _ => return both_are_buffers,
         };
-        if selects_block && is_buffer(a) && is_buffer(b) {
+        if selects_block && both_are_buffers {
             return true;
-        } else if differ {
+        }
+        if differ {
             return false;
         }
     }

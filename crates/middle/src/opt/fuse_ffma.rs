@@ -5,41 +5,15 @@
 use ir::*;
 
 pub fn fuse_ffma(shader: &mut Shader) -> bool {
-    let function = &shader.function;
-    let may_contract =
-        |value: Value, op| function[value].op == op && !function[value].flags.contains(Flags::NO_CONTRACT);
-    let unsigned = |value: Value| if function[value].op == Op::fneg { function.args(value)[0] } else { value };
-    let mut uses = Arena::<Value, Uses>::with_len(function.insts.len());
-    let mut sums = Vec::new();
-    function.walk(function.body, &mut |value| {
-        let is_sum = may_contract(value, Op::fadd);
-        if function[value].op != Op::fneg {
-            for &arg in function.args(value) {
-                let uses = &mut uses[unsigned(arg)];
-                uses.count = uses.count + 1;
-                uses.is_needed = uses.is_needed || !is_sum;
-            }
-        }
-        if is_sum {
-            sums.push(value);
-        }
-    });
-    let fused = |value: Value| {
-        let products = [0, 1].map(|side| unsigned(function.args(value)[side]));
-        let can_fuse = |&side: &usize| may_contract(products[side], Op::fmul) && !uses[products[side]].is_needed;
-        // Of two products the later is fused, so that a chain of sums keeps one value alive.
-        let best = (0..2).filter(can_fuse).min_by_key(|&side| (uses[products[side]].count, side == 0));
-        let is_allowed = !(shader.options.lower_ffma32 && function.shape(value).bits == 32);
-        Some((value, best.filter(|_| is_allowed && products[0] != products[1])?))
-    };
-    let mut fused = Vec::from_iter(sums.into_iter().filter_map(fused)).into_iter().peekable();
-    let progress = fused.peek().is_some();
+    let fusions = find_fusions(shader);
+    let progress = !fusions.is_empty();
+    let mut fusions = fusions.into_iter().peekable();
     rewrite_where(
         shader,
         |inst| inst.op == Op::fadd,
         |b, value| {
-            if let Some((_, side)) = fused.next_if(|&(next, _)| next == value) {
-                fuse(b, value, side);
+            if let Some(fusion) = fusions.next_if(|fusion| fusion.sum == value) {
+                fuse(b, fusion);
             }
             Action::Keep
         },
@@ -47,16 +21,70 @@ pub fn fuse_ffma(shader: &mut Shader) -> bool {
     progress
 }
 
-/// `side` is the operand of the sum that is the product, or its opposite.
-fn fuse(b: &mut Builder, sum: Value, side: usize) {
+struct Fusion {
+    sum: Value,
+    /// Which operand of the sum is the product, or its negation.
+    side: usize,
+}
+
+fn may_contract(function: &Function, value: Value, op: Op) -> bool {
+    function[value].op == op && !function[value].flags.contains(Flags::NO_CONTRACT)
+}
+
+fn without_fneg(function: &Function, value: Value) -> Value {
+    if function[value].op == Op::fneg { function.args(value)[0] } else { value }
+}
+
+/// In program order.
+fn find_fusions(shader: &Shader) -> Vec<Fusion> {
+    let function = &shader.function;
+    // The uses of a negation count as uses of its operand.
+    let mut uses = Arena::<Value, Uses>::with_len(function.insts.len());
+    let mut sums = Vec::new();
+    function.walk(function.body, &mut |value| {
+        let is_sum = may_contract(function, value, Op::fadd);
+        if function[value].op != Op::fneg {
+            for &arg in function.args(value) {
+                let uses = &mut uses[without_fneg(function, arg)];
+                uses.count += 1;
+                uses.is_needed |= !is_sum;
+            }
+        }
+        if is_sum {
+            sums.push(value);
+        }
+    });
+
+    let mut fusions = Vec::new();
+    for sum in sums {
+        let terms = [0, 1].map(|side| without_fneg(function, function.args(sum)[side]));
+        let would_be_lowered = shader.options.lower_ffma32 && function.shape(sum).bits == 32;
+        if would_be_lowered || terms[0] == terms[1] {
+            continue;
+        }
+        let can_fuse = |&side: &usize| may_contract(function, terms[side], Op::fmul) && !uses[terms[side]].is_needed;
+        // On a tie the second is fused, so that a chain of sums keeps one value alive.
+        if let Some(side) = [1, 0].into_iter().filter(can_fuse).min_by_key(|&side| uses[terms[side]].count) {
+            fusions.push(Fusion { sum, side });
+        }
+    }
+    fusions
+}
+
+fn fuse(b: &mut Builder, Fusion { sum, side }: Fusion) {
     let function = b.function();
     let term = function.args(sum)[side];
     let addend = function.args(sum)[1 - side];
-    let is_negated = function[term].op == Op::fneg;
-    let product = function.args(if is_negated { function.args(term)[0] } else { term });
-    let (x, y) =
-        if function[product[1]].op == Op::load_const { (product[1], product[0]) } else { (product[0], product[1]) };
-    let x = if is_negated { b.fneg(x) } else { x };
+    let product = without_fneg(function, term);
+    let mut x = function.args(product)[0];
+    let mut y = function.args(product)[1];
+    // A constant goes first, where a negation folds into it.
+    if function[y].op == Op::load_const {
+        std::mem::swap(&mut x, &mut y);
+    }
+    if term != product {
+        x = b.fneg(x);
+    }
     b.shader.function.redefine(sum, Op::ffma, &[x, y, addend]);
 }
 

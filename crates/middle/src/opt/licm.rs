@@ -16,22 +16,20 @@ fn visit(shader: &mut Shader, region: RegionId, depth: u16, depths: &mut SideTab
     for value in old {
         if let Some(control) = shader.function.control(value).cloned() {
             let body = shader.function.loop_body(value);
-            control.params.iter().for_each(|&param| depths[param] = depth + 1);
-            control.results.iter().for_each(|&result| depths[result] = depth);
-            control
-                .regions
-                .iter()
-                .for_each(|&inner| progress |= visit(shader, inner, depth + u16::from(body.is_some()), depths));
-            if let Some(body) = body.filter(|&body| repeats(&shader.function, body)) {
-                let mut kept = std::mem::take(&mut shader.function.regions[body]);
-                values.extend(kept.extract_if(.., |&mut inner| {
-                    let moves = shader.function.args(inner).iter().all(|&arg| depths[arg] <= depth)
-                        && can_always_run(shader, inner);
-                    depths[inner] -= u16::from(moves);
-                    progress |= moves;
-                    moves
-                }));
-                shader.function.regions[body] = kept;
+            for &param in control.params.iter() {
+                depths[param] = depth + 1;
+            }
+            for &result in control.results.iter() {
+                depths[result] = depth;
+            }
+            let inner_depth = if body.is_some() { depth + 1 } else { depth };
+            for &inner in &control.regions {
+                progress |= visit(shader, inner, inner_depth, depths);
+            }
+            if let Some(body) = body
+                && repeats(&shader.function, body)
+            {
+                progress |= hoist(shader, body, depth, depths, &mut values);
             }
         }
         depths[value] = depth;
@@ -39,6 +37,29 @@ fn visit(shader: &mut Shader, region: RegionId, depth: u16, depths: &mut SideTab
     }
     shader.function.regions[region] = values;
     progress
+}
+
+/// Moves what it can from the body of a loop at `depth` to the end of `before`.
+fn hoist(
+    shader: &mut Shader,
+    body: RegionId,
+    depth: u16,
+    depths: &mut SideTable<Value, u16>,
+    before: &mut Vec<Value>,
+) -> bool {
+    let old_len = before.len();
+    let mut kept = std::mem::take(&mut shader.function.regions[body]);
+    kept.retain(|&value| {
+        let is_invariant = shader.function.args(value).iter().all(|&arg| depths[arg] <= depth);
+        let moves = is_invariant && can_always_run(shader, value);
+        if moves {
+            depths[value] = depth;
+            before.push(value);
+        }
+        !moves
+    });
+    shader.function.regions[body] = kept;
+    before.len() > old_len
 }
 
 /// A loop that is there only to be left early has nothing to gain, and would have all its values live at once.
@@ -51,7 +72,7 @@ fn can_always_run(shader: &Shader, value: Value) -> bool {
     match shader.function[value].op {
         Op::load_deref => {
             let deref = shader.function.args(value)[0];
-            shader.is_pure(value) && shader.place(deref, |_, _| 0).steps.is_empty()
+            shader.is_pure(value) && shader.has_constant_indices(deref)
         }
         op => op.is_deref() || Op::COMPUTATIONS.contains(&op),
     }

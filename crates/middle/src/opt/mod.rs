@@ -17,11 +17,12 @@ mod value_numbering;
 
 pub use dead_code::dead_code;
 pub use dead_variables::dead_variables;
-pub use forward_stores::forward_stores;
+pub(crate) use forward_stores::forward_stores;
 pub use fuse_ffma::fuse_ffma;
-pub use licm::hoist_invariants;
+pub(crate) use licm::hoist_invariants;
 pub use simplify::{Steps, simplify};
 pub use sink::{Reach, sink};
 pub use sweep::sweep;
-pub use unloop::unloop;
-pub use unroll::{unroll, unroll_sparingly};
+pub(crate) use unloop::unloop;
+pub use unroll::unroll;
+pub(crate) use unroll::unroll_sparingly;

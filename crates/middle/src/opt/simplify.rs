@@ -29,9 +29,12 @@ pub fn simplify(shader: &mut Shader, steps: Steps) -> bool {
     let mut numbers = ValueNumbers::new(&shader.function);
     let mut b = Builder::new(shader);
     let body = b.restart();
-    let truths = [b.bool(false), b.bool(true)];
-    truths.iter().for_each(|&truth| _ = numbers.find_or_add(b.function(), truth));
-    let mut sweep = Simplifier { steps, forwarding, numbers, truths, assumed: Vec::new(), progress: false };
+    let false_value = b.bool(false);
+    let true_value = b.bool(true);
+    numbers.find_or_add(b.function(), false_value);
+    numbers.find_or_add(b.function(), true_value);
+    let mut sweep =
+        Simplifier { steps, forwarding, numbers, false_value, true_value, assumed: Vec::new(), progress: false };
     sweep.instructions(&mut b, &body);
     sweep.progress
 }
@@ -40,8 +43,9 @@ pub(super) struct Simplifier {
     pub steps: Steps,
     pub forwarding: Forwarding,
     pub numbers: ValueNumbers,
-    /// `false` and `true`, in scope everywhere.
-    pub truths: [Value; 2],
+    /// These two constants are in scope everywhere.
+    pub false_value: Value,
+    pub true_value: Value,
     /// The conditions that are forwarded to one of those for now.
     pub assumed: Vec<Value>,
     pub progress: bool,
@@ -61,10 +65,11 @@ impl Simplifier {
             match b.function()[value].op {
                 Op::r#if => self.branch(b, value),
                 Op::r#loop => self.r#loop(b, value),
-                Op::terminate_if | Op::demote_if if b.function().args(value) == [self.truths[0]] => {}
+                Op::terminate_if | Op::demote_if if b.function().args(value) == [self.false_value] => {}
                 Op::r#yield | Op::r#break | Op::r#continue => b.keep(value),
                 _ => {
                     self.instruction(b, value);
+                    // It builds no jump, which spares this hot path the test below.
                     continue;
                 }
             }
@@ -88,7 +93,8 @@ impl Simplifier {
         let Inst { op, flags, .. } = b.function()[value];
         let can_share = self.steps.contains(Steps::CSE)
             && (Op::COMPUTATIONS.contains(&op) || b.shader.is_pure(value) || op.is(Attributes::QUAD));
-        match can_share.then(|| self.numbers.find_or_add(b.function(), value)).flatten() {
+        let twin = if can_share { self.numbers.find_or_add(b.function(), value) } else { None };
+        match twin {
             Some(twin) => {
                 b.shader.function[twin].flags = b.function()[twin].flags.strictest(flags);
                 self.forwarding.replace(value, self.forwarding.resolve(twin));
@@ -110,25 +116,49 @@ impl Simplifier {
     }
 }
 
+/// Tries each step that is enabled. Cheap tests of the ops come first, since most instructions stay as they are.
 #[inline]
 fn simpler(b: &mut Builder, steps: Steps, value: Value) -> Option<Value> {
     let function = b.function();
     let op = function[value].op;
     let first = function[*function.args(value).first()?].op;
-    let may_copy = matches!(op, Op::f2f | Op::i2i | Op::u2u | Op::vec | Op::mov | Op::pack | Op::unpack);
-    let mut attempt = |is_worthwhile: bool, step: Steps, name, simplify: fn(&mut Builder, Value) -> Option<Value>| {
-        (is_worthwhile && steps.contains(step)).then(|| b.inherit(value))?;
-        simplify(b, value).inspect(|_| b.note(name))
-    };
-    attempt(first == Op::load_const || op == Op::load_deref, Steps::CONSTANT_FOLDING, "opt_constant_folding", fold)
-        .or_else(|| attempt(first == Op::undef || op == Op::bcsel, Steps::UNDEF, "opt_undef", without_undef))
-        .or_else(|| attempt(may_copy, Steps::COPY_PROP, "opt_copy_prop", without_copies))
-        .or_else(|| {
-            steps.contains(Steps::ALGEBRAIC).then_some(())?;
-            let (rule, bindings) = SIMPLIFICATIONS.find(b.shader, &b.shader.options, value)?;
-            b.inherit(value);
-            Some(rule.build(b, value, &bindings))
-        })
+    if (first == Op::load_const || op == Op::load_deref)
+        && steps.contains(Steps::CONSTANT_FOLDING)
+        && let Some(new) = attempt(b, value, "opt_constant_folding", fold)
+    {
+        return Some(new);
+    }
+    if (first == Op::undef || op == Op::bcsel)
+        && steps.contains(Steps::UNDEF)
+        && let Some(new) = attempt(b, value, "opt_undef", without_undef)
+    {
+        return Some(new);
+    }
+    if matches!(op, Op::f2f | Op::i2i | Op::u2u | Op::vec | Op::mov | Op::pack | Op::unpack)
+        && steps.contains(Steps::COPY_PROP)
+        && let Some(new) = attempt(b, value, "opt_copy_prop", without_copies)
+    {
+        return Some(new);
+    }
+    if !steps.contains(Steps::ALGEBRAIC) {
+        return None;
+    }
+    let (rule, bindings) = SIMPLIFICATIONS.find(b.shader, &b.shader.options, value)?;
+    b.inherit(value);
+    Some(rule.build(b, value, &bindings))
+}
+
+#[inline]
+fn attempt(
+    b: &mut Builder,
+    value: Value,
+    name: &'static str,
+    step: fn(&mut Builder, Value) -> Option<Value>,
+) -> Option<Value> {
+    b.inherit(value);
+    let new = step(b, value)?;
+    b.note(name);
+    Some(new)
 }
 
 fn all_are(function: &Function, value: Value, op: Op) -> bool {
@@ -161,7 +191,10 @@ fn fold(b: &mut Builder, value: Value) -> Option<Value> {
         (Op::pack, _) => b.pack(args[0]),
         (Op::unpack, _) => b.unpack(args[0], shape.bits),
         (_, Imm::Swizzle(picks)) => b.swizzle(args[0], &picks[..shape.components.into()]),
-        _ => b.constant(shape.bits, &b.fold(op, &args, shape)?[..shape.components.into()]),
+        _ => {
+            let folded = b.fold(op, &args, shape)?;
+            b.constant(shape.bits, &folded[..shape.components.into()])
+        }
     })
 }
 
@@ -208,7 +241,11 @@ fn without_copies(b: &mut Builder, value: Value) -> Option<Value> {
 
 fn read_table(b: &mut Builder, deref: Value, shape: Shape) -> Option<Value> {
     let place = b.shader.place(deref, Types::scalar_count);
+    if !place.steps.is_empty() {
+        return None;
+    }
     let table = &b.shader.variables[b.shader.root_variable(deref)?].initializer;
-    let components: SmallVec<[u64; 4]> = table.get(place.offset as usize..)?.get(..shape.components.into())?.into();
-    place.steps.is_empty().then(|| b.constant(shape.bits, &components))
+    let start = place.offset as usize;
+    let components: SmallVec<[u64; 4]> = table.get(start..start + usize::from(shape.components))?.into();
+    Some(b.constant(shape.bits, &components))
 }

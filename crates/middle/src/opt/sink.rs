@@ -15,86 +15,91 @@ pub enum Reach {
 pub fn sink(shader: &mut Shader, reach: impl Fn(&Function, Value) -> Reach) -> bool {
     let body = shader.function.body;
     let count = shader.function.insts.len();
-    let mut finder = Finder { shader, reach: &reach, places: Arena::with_len(count), spots: Arena::default() };
-    finder.spots.push(Spot::default());
+    let mut finder = Finder { shader, reach: &reach, positions: Arena::with_len(count), nodes: Arena::default() };
+    finder.nodes.push(Node::default());
     finder.number(body, NOWHERE, 0);
     finder.find();
-    let Finder { places, spots, .. } = finder;
-    refill(&mut shader.function, body, &places, &spots)
+    let Finder { positions, nodes, .. } = finder;
+    refill(&mut shader.function, body, &positions, &nodes)
 }
 
 handle! {
     /// Counts instructions in program order. The first is no instruction's.
-    Place
+    Position
 }
-const NOWHERE: Place = Place(0);
+const NOWHERE: Position = Position(0);
 
 /// Where an instruction stands, and where it goes.
 #[derive(Clone, Copy, Default)]
-struct Spot {
+struct Node {
     value: Value,
     region: RegionId,
-    parent: Place,
+    /// The `if` or `loop` that holds it.
+    parent: Position,
     depth: u16,
     reach: Reach,
     /// The latest instruction that comes before, or is, every use met so far.
-    target: Place,
+    target: Position,
     /// The first of those that move to just before this instruction. If it moves itself: the next of them.
-    next: Place,
+    next: Position,
 }
 
 struct Finder<'a> {
     shader: &'a Shader,
     reach: &'a dyn Fn(&Function, Value) -> Reach,
-    places: Arena<Value, Place>,
-    spots: Arena<Place, Spot>,
+    positions: Arena<Value, Position>,
+    nodes: Arena<Position, Node>,
 }
 
 impl Finder<'_> {
-    fn number(&mut self, region: RegionId, parent: Place, depth: u16) {
+    fn number(&mut self, region: RegionId, parent: Position, depth: u16) {
         let function = &self.shader.function;
         for &value in &function.regions[region] {
             let reach = (self.reach)(function, value);
             let reach = if reach != Reach::Nowhere && self.shader.is_pure(value) { reach } else { Reach::Nowhere };
-            let place = self.spots.push(Spot { value, region, parent, depth, reach, ..Spot::default() });
-            self.places[value] = place;
-            function.inner_regions(value).iter().for_each(|&inner| self.number(inner, place, depth + 1));
+            let place = self.nodes.push(Node { value, region, parent, depth, reach, ..Node::default() });
+            self.positions[value] = place;
+            for &inner in function.inner_regions(value).iter() {
+                self.number(inner, place, depth + 1);
+            }
         }
     }
 
-    /// Goes backwards, so that an instruction's uses have found their places before it does.
+    /// Goes backwards, so that an instruction's uses have found their positions before it does.
     fn find(&mut self) {
-        for mut here in self.spots.handles().rev().take_while(|&place| place != NOWHERE) {
-            let spot = self.spots[here];
-            if spot.target != NOWHERE {
-                let target = self.within_reach(&spot);
-                self.spots[here].next = std::mem::replace(&mut self.spots[target].next, here);
+        for mut here in self.nodes.handles().rev().take_while(|&place| place != NOWHERE) {
+            let node = self.nodes[here];
+            if node.target != NOWHERE {
+                let target = self.within_reach(&node);
+                self.nodes[here].next = std::mem::replace(&mut self.nodes[target].next, here);
                 here = target;
             }
-            for &arg in self.shader.function.args(spot.value) {
-                let place = self.places[arg];
-                if let Spot { reach: Reach::OwnRegion | Reach::Branches, target, .. } = self.spots[place] {
-                    self.spots[place].target = if target == NOWHERE { here } else { self.before_both(here, target) };
+            for &arg in self.shader.function.args(node.value) {
+                let place = self.positions[arg];
+                if let Node { reach: Reach::OwnRegion | Reach::Branches, target, .. } = self.nodes[place] {
+                    self.nodes[place].target = if target == NOWHERE { here } else { self.before_both(here, target) };
                 }
             }
         }
     }
 
-    fn before_both(&self, mut a: Place, mut b: Place) -> Place {
-        while self.spots[a].region != self.spots[b].region {
-            let deeper = if self.spots[a].depth > self.spots[b].depth { &mut a } else { &mut b };
-            *deeper = self.spots[*deeper].parent;
+    /// The latest instruction that dominates two others.
+    fn before_both(&self, mut a: Position, mut b: Position) -> Position {
+        while self.nodes[a].region != self.nodes[b].region {
+            let deeper = if self.nodes[a].depth > self.nodes[b].depth { &mut a } else { &mut b };
+            *deeper = self.nodes[*deeper].parent;
         }
         a.min(b)
     }
 
-    fn within_reach(&self, spot: &Spot) -> Place {
-        let mut target = spot.target;
-        let mut outer = spot.target;
-        for _ in spot.depth..self.spots[spot.target].depth {
-            outer = self.spots[outer].parent;
-            let control = self.spots[outer].value;
-            if spot.reach != Reach::Branches || self.shader.function[control].op == Op::r#loop {
+    /// The node's target, or the outermost `if` or `loop` around it that the node may not enter.
+    fn within_reach(&self, node: &Node) -> Position {
+        let mut target = node.target;
+        let mut outer = node.target;
+        for _ in node.depth..self.nodes[node.target].depth {
+            outer = self.nodes[outer].parent;
+            let control = self.nodes[outer].value;
+            if node.reach != Reach::Branches || self.shader.function[control].op == Op::r#loop {
                 target = outer;
             }
         }
@@ -102,19 +107,28 @@ impl Finder<'_> {
     }
 }
 
-fn refill(function: &mut Function, region: RegionId, places: &Arena<Value, Place>, spots: &Arena<Place, Spot>) -> bool {
+fn refill(
+    function: &mut Function,
+    region: RegionId,
+    positions: &Arena<Value, Position>,
+    nodes: &Arena<Position, Node>,
+) -> bool {
     let old = std::mem::take(&mut function.regions[region]);
     let mut values = Vec::with_capacity(old.len());
     let mut progress = false;
-    for spot in old.iter().map(|&value| &spots[places[value]]).filter(|spot| spot.target == NOWHERE) {
-        let mut next = spot.next;
-        while next != NOWHERE {
-            values.push(spots[next].value);
-            next = spots[next].next;
+    for &value in &old {
+        let node = &nodes[positions[value]];
+        if node.target != NOWHERE {
+            continue;
         }
-        values.push(spot.value);
-        for side in 0..function.inner_regions(spot.value).len() {
-            progress |= refill(function, function.inner_regions(spot.value)[side], places, spots);
+        let mut next = node.next;
+        while next != NOWHERE {
+            values.push(nodes[next].value);
+            next = nodes[next].next;
+        }
+        values.push(node.value);
+        for side in 0..function.inner_regions(node.value).len() {
+            progress |= refill(function, function.inner_regions(node.value)[side], positions, nodes);
         }
     }
     progress |= values != old;

@@ -39,11 +39,15 @@ impl Sweeper<'_> {
             let regions = contents.into_iter().map(|values| self.new.regions.push(values)).collect();
             let results = control.results.iter().map(|&result| self.copy(result)).collect();
             inst.imm = Imm::Control(self.new.controls.push(Control { regions, params, results }));
-        } else if let Some(components) = (inst.shape.components > 1).then(|| old.constant(value)).flatten() {
+        } else if inst.shape.components > 1
+            && let Some(components) = old.constant(value)
+        {
             inst.imm = self.new.constant_imm(&components[..inst.shape.components.into()]);
         }
         let copy = self.new.create(inst, old.args(value));
-        self.new.args_mut(copy).iter_mut().for_each(|arg| *arg = self.renamed[*arg]);
+        for arg in self.new.args_mut(copy).iter_mut() {
+            *arg = self.renamed[*arg];
+        }
         self.renamed[value] = copy;
         if self.is_traced {
             self.new.kept_numbers.push(old.stable_number(value));

@@ -13,9 +13,7 @@ pub fn unloop(shader: &mut Shader) -> bool {
     let mut forwarding = Forwarding::default();
     let progress = region(&mut shader.function, body, 0, &mut forwarding);
     if progress {
-        let mut values = Vec::new();
-        shader.function.walk(body, &mut |value| values.push(value));
-        for value in values {
+        for value in shader.function.filter(|_| true) {
             // A result may stand for a parameter, or for the result of an inner loop.
             while shader.function.args(value).iter().any(|&arg| forwarding.resolve(arg) != arg) {
                 forwarding.resolve_args(&mut shader.function, value);
@@ -30,7 +28,8 @@ fn region(function: &mut Function, id: RegionId, depth: usize, forwarding: &mut 
     let mut progress = false;
     let mut values = Vec::with_capacity(old.len());
     for value in old {
-        for inner in function.control(value).map(|control| control.regions.clone()).unwrap_or_default() {
+        for side in 0..function.inner_regions(value).len() {
+            let inner = function.inner_regions(value)[side];
             progress |= region(function, inner, depth + 1, forwarding);
         }
         let fits = |&body: &RegionId| nested_depth(function, &function.regions[body], depth).is_some();
@@ -39,11 +38,15 @@ fn region(function: &mut Function, id: RegionId, depth: usize, forwarding: &mut 
             continue;
         };
         let Control { params, results, .. } = function.control(value).cloned().unwrap_or_default();
-        params.iter().zip(function.args(value)).for_each(|(&param, &initial)| forwarding.replace(param, initial));
+        for (&param, &initial) in params.iter().zip(function.args(value)) {
+            forwarding.replace(param, initial);
+        }
         let body = std::mem::take(&mut function.regions[body]);
         values.extend(nest(function, body, &results, forwarding));
         let exit = values.pop().expect("a region ends in a jump");
-        results.iter().zip(function.args(exit)).for_each(|(&result, &arg)| forwarding.replace(result, arg));
+        for (&result, &arg) in results.iter().zip(function.args(exit)) {
+            forwarding.replace(result, arg);
+        }
         progress = true;
     }
     function.regions[id] = values;
@@ -67,27 +70,42 @@ fn nested_depth(function: &Function, values: &[Value], mut depth: usize) -> Opti
         if depth + height(function, value) > DEPTH_LIMIT {
             return None;
         }
-        let Some(branches) = function.branches(value) else { continue };
-        match branches.map(|branch| leaves_iteration(function, branch)) {
-            [false, false] => {}
-            [true, true] => return None,
-            [_, is_else] => {
-                depth += 1;
-                nested_depth(function, &function.regions[branches[usize::from(is_else)]], depth)?;
-            }
-        }
+        let Some([then, otherwise]) = function.branches(value) else { continue };
+        let leaving = match (leaves_iteration(function, then), leaves_iteration(function, otherwise)) {
+            (false, false) => continue,
+            (true, true) => return None,
+            (true, false) => then,
+            (false, true) => otherwise,
+        };
+        depth += 1;
+        nested_depth(function, &function.regions[leaving], depth)?;
     }
     (function[*values.last()?].op == Op::r#break).then_some(depth)
 }
 
-/// Gives instructions that end in a `yield` of the loop's results.
+/// An `if` with one branch that leaves the loop.
+struct Exit {
+    position: usize,
+    leaves: RegionId,
+    stays: RegionId,
+}
+
+fn first_exit(function: &Function, values: &[Value]) -> Option<Exit> {
+    for (position, &value) in values.iter().enumerate() {
+        let Some([then, otherwise]) = function.branches(value) else { continue };
+        if leaves_iteration(function, then) {
+            return Some(Exit { position, leaves: then, stays: otherwise });
+        }
+        if leaves_iteration(function, otherwise) {
+            return Some(Exit { position, leaves: otherwise, stays: then });
+        }
+    }
+    None
+}
+
+/// Moves what follows each exit into the branch that stays. The instructions then end in a `yield` of the loop's results.
 fn nest(function: &mut Function, mut values: Vec<Value>, results: &[Value], forwarding: &mut Forwarding) -> Vec<Value> {
-    let exit = values.iter().enumerate().find_map(|(position, &value)| {
-        let [then, otherwise] = function.branches(value)?;
-        let mut orders = [(then, otherwise), (otherwise, then)].into_iter();
-        orders.find(|&(leaves, _)| leaves_iteration(function, leaves)).map(|(leaves, stays)| (position, leaves, stays))
-    });
-    let Some((position, leaves, stays)) = exit else {
+    let Some(Exit { position, leaves, stays }) = first_exit(function, &values) else {
         function[*values.last().expect("a region ends in a jump")].op = Op::r#yield;
         return values;
     };
@@ -97,7 +115,9 @@ fn nest(function: &mut Function, mut values: Vec<Value>, results: &[Value], forw
     let origin = function[branch].origin;
     let old_yield = function.regions[stays].pop().expect("a branch ends in a jump");
     let old_results = function.controls[id].results.iter();
-    old_results.zip(function.args(old_yield)).for_each(|(&result, &arg)| forwarding.replace(result, arg));
+    for (&result, &arg) in old_results.zip(function.args(old_yield)) {
+        forwarding.replace(result, arg);
+    }
     function.regions[stays].extend(rest);
     for side in [leaves, stays] {
         let inner = std::mem::take(&mut function.regions[side]);

@@ -13,13 +13,23 @@ use rustc_hash::FxHasher;
 const MAX_CHAIN: usize = 6;
 
 pub(super) struct ValueNumbers {
-    /// Places in `links` count from one, so that zero is none.
+    /// The first link of each value's chain. Links count from one, so that zero is none.
     chains: SideTable<Value, u32>,
-    links: Vec<(Known, u32)>,
-    table: HashTable<(Known, u32)>,
+    links: Vec<Link>,
+    table: HashTable<Hashed>,
     /// For each scope that there has been, whether it is open. An entry of a closed one is overwritten when met.
     is_open: Vec<bool>,
     scope: u32,
+}
+
+struct Link {
+    known: Known,
+    next: u32,
+}
+
+struct Hashed {
+    known: Known,
+    hash: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -55,8 +65,8 @@ impl ValueNumbers {
         let chain = &mut self.chains[newest];
         let mut next = *chain;
         for _ in 0..MAX_CHAIN {
-            let Some((known, further)) = self.links.get_mut((next as usize).wrapping_sub(1)) else {
-                self.links.push((new, *chain));
+            let Some(Link { known, next: further }) = self.links.get_mut((next as usize).wrapping_sub(1)) else {
+                self.links.push(Link { known: new, next: *chain });
                 *chain = self.links.len() as u32;
                 return None;
             };
@@ -71,11 +81,11 @@ impl ValueNumbers {
     #[inline(never)]
     fn find_or_hash(&mut self, function: &Function, new: Known) -> Option<Value> {
         let hash = hash(function, new.value);
-        let is_twin = |&(known, other): &(Known, u32)| other == hash && are_twins(function, known.value, new.value);
-        match self.table.entry(widen(hash), is_twin, |&(_, hash)| widen(hash)) {
-            Entry::Occupied(entry) => entry.into_mut().0.renew(new, &self.is_open),
+        let is_twin = |entry: &Hashed| entry.hash == hash && are_twins(function, entry.known.value, new.value);
+        match self.table.entry(widen(hash), is_twin, |entry| widen(entry.hash)) {
+            Entry::Occupied(entry) => entry.into_mut().known.renew(new, &self.is_open),
             Entry::Vacant(entry) => {
-                entry.insert((new, hash));
+                entry.insert(Hashed { known: new, hash });
                 None
             }
         }
@@ -103,13 +113,15 @@ fn are_twins(function: &Function, a: Value, b: Value) -> bool {
         }
         (args, others) => args.iter().eq(others),
     };
-    (ours.op, ours.shape) == (theirs.op, theirs.shape)
-        && match ours.op {
-            // A vector's immediate is its place in a pool, which says nothing about its value.
-            Op::load_const if ours.shape.components > 1 => function.constant(a) == function.constant(b),
-            Op::load_const => function.scalar_constant(a) == function.scalar_constant(b),
-            op => have_same_operands() && (op.is_alu() || ours.imm == theirs.imm),
-        }
+    if ours.op != theirs.op || ours.shape != theirs.shape {
+        return false;
+    }
+    match ours.op {
+        // A vector's immediate is its place in a pool, which says nothing about its value.
+        Op::load_const if ours.shape.components > 1 => function.constant(a) == function.constant(b),
+        Op::load_const => function.scalar_constant(a) == function.scalar_constant(b),
+        op => have_same_operands() && (op.is_alu() || ours.imm == theirs.imm),
+    }
 }
 
 fn hash(function: &Function, value: Value) -> u32 {
@@ -118,12 +130,18 @@ fn hash(function: &Function, value: Value) -> u32 {
     hasher.write_u8(inst.op as u8);
     match (inst.imm, function.args(value)) {
         _ if let Some(bits) = function.scalar_constant(value) => hasher.write_u64(bits),
-        (Imm::Const(_), _) => function.constant(value).into_iter().flatten().for_each(|bits| hasher.write_u64(bits)),
+        (Imm::Const(_), _) => {
+            for bits in function.constant(value).into_iter().flatten() {
+                hasher.write_u64(bits);
+            }
+        }
         (_, &[a, b, ref rest @ ..]) if inst.op.is(Attributes::COMMUTATIVE) => {
             (a.min(b), a.max(b), rest.first()).hash(&mut hasher)
         }
         (imm, args) => {
-            args.iter().for_each(|arg| arg.hash(&mut hasher));
+            for arg in args.iter() {
+                arg.hash(&mut hasher);
+            }
             imm.hash(&mut hasher);
         }
     }

@@ -4,6 +4,9 @@ use std::ops::RangeInclusive;
 
 use ir::{Flags, Function, Op};
 
+/// Set for every op that occurs, even one with no result and no operand. It is no width.
+const OCCURS: u8 = 0x80;
+
 #[derive(Clone, Copy)]
 pub struct Census {
     /// For each op, the widths of its results and first operands. Widths are powers of two, so each is its own bit.
@@ -18,8 +21,14 @@ impl Census {
         let mut flags = Flags::empty();
         function.walk(function.body, &mut |value| {
             let inst = &function[value];
-            let operand = if Op::FLOAT_ARITHMETIC.contains(&inst.op) { &[] } else { function.args(value) }.first();
-            widths[inst.op as usize] |= inst.shape.bits | operand.map_or(0, |&arg| function.shape(arg).bits) | 0x80;
+            let seen = &mut widths[inst.op as usize];
+            *seen |= OCCURS | inst.shape.bits;
+            // Float arithmetic has operands as wide as its result, and is most of a shader.
+            if !Op::FLOAT_ARITHMETIC.contains(&inst.op)
+                && let Some(&first) = function.args(value).first()
+            {
+                *seen |= function.shape(first).bits;
+            }
             flags |= inst.flags;
         });
         Self { widths, flags }

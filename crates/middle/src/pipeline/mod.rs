@@ -86,7 +86,7 @@ impl<'a> Passes<'a> {
 
     fn managed(shader: &'a mut Shader, manager: PassManager<'a>) -> Self {
         assert_valid(shader, "the front end");
-        shader.journal = manager.inspector.is_some().then(Vec::new);
+        shader.journal = if manager.inspector.is_some() { Some(Vec::new()) } else { None };
         Self { shader, manager, census: None }
     }
 
@@ -107,18 +107,25 @@ impl<'a> Passes<'a> {
 
     /// Runs a pass of the table, whatever the options say about it.
     pub fn force(&mut self, pass: &Pass) -> bool {
-        let preserved = self.census.filter(|_| pass.only_removes);
+        let census = self.census;
         let progress = self.run(pass.name, pass.run);
-        self.census = self.census.or(preserved);
+        if pass.only_removes {
+            self.census = census;
+        }
         progress
     }
 
     /// Runs a pass of the table if it is enabled, is not skipped, and might find something to do.
     pub fn apply(&mut self, pass: &Pass) -> bool {
-        (pass.is_enabled)(&self.shader.options)
-            && !self.manager.skips(pass.name)
-            && pass.needs.is_none_or(|needs| needs(self.census()))
-            && self.force(pass)
+        if !(pass.is_enabled)(&self.shader.options) || self.manager.skips(pass.name) {
+            return false;
+        }
+        if let Some(needs) = pass.needs
+            && !needs(self.census())
+        {
+            return false;
+        }
+        self.force(pass)
     }
 
     pub fn census(&mut self) -> &Census {

@@ -39,7 +39,8 @@ impl Passes<'_> {
         if has_new_locals && self.apply(&LOWER_VARS_TO_SSA) {
             self.split_vectors();
         }
-        if self.lower_io() | has_new_locals {
+        let has_lowered_io = self.lower_io();
+        if has_lowered_io || has_new_locals {
             self.clean_up();
         }
         if self.lower_shape() {
@@ -76,7 +77,11 @@ impl Passes<'_> {
     }
 
     fn apply_each(&mut self, passes: &[&Pass]) -> bool {
-        passes.iter().fold(false, |progress, pass| self.apply(pass) | progress)
+        let mut progress = false;
+        for pass in passes {
+            progress |= self.apply(pass);
+        }
+        progress
     }
 
     /// Simplifying and unrolling make indices constant, which frees more locals. `reshape` is run on what they become.

@@ -5,21 +5,22 @@ mod locations;
 mod split;
 mod uniforms;
 
-pub use intrinsics::{lower_io, to_scalar};
+pub use intrinsics::lower_io;
+pub(crate) use intrinsics::to_scalar;
 pub use locations::assign_var_locations;
-pub use split::{arrays_to_elements, arrays_to_elements_no_indirects, to_scalar_early};
-pub use uniforms::uniforms_to_ubo;
+pub(crate) use split::{arrays_to_elements, arrays_to_elements_no_indirects, to_scalar_early};
+pub(crate) use uniforms::uniforms_to_ubo;
 
 use ir::*;
 
-fn is_access(op: Op) -> bool {
-    matches!(op, Op::load_deref | Op::store_deref) || Op::INTERPOLATIONS.contains(&op)
-}
-
-/// The vector and the index, if a deref points at one component.
-fn component_of(shader: &Shader, deref: Value) -> Option<(Value, Value)> {
-    let &[vector, index] = shader.function.args(deref) else { return None };
-    shader.types.shape(shader.pointee(vector).ty).map(|_| (vector, index))
+/// The variable that a load, a store or an interpolation accesses.
+fn accessed_variable(shader: &Shader, value: Value) -> Option<VarId> {
+    let op = shader.function[value].op;
+    if matches!(op, Op::load_deref | Op::store_deref) || Op::INTERPOLATIONS.contains(&op) {
+        shader.root_variable(shader.function.args(value)[0])
+    } else {
+        None
+    }
 }
 
 /// Reads what a deref points at, by way of a `load` that takes whole vectors only.
@@ -28,7 +29,7 @@ pub(super) fn load_whole_vector(
     deref: Value,
     load: impl FnOnce(&mut Builder, Value) -> Value,
 ) -> Value {
-    let Some((vector, index)) = component_of(b.shader, deref) else { return load(b, deref) };
+    let Some((vector, index)) = b.shader.component_of(deref) else { return load(b, deref) };
     let whole = load(b, vector);
     b.dynamic_channel(whole, index)
 }
@@ -39,8 +40,10 @@ pub(super) fn store_whole_vector(
     original: Value,
     store: &mut dyn FnMut(&mut Builder, Value, Value, u32),
 ) {
-    let (&[deref, value], Imm::Index(mask)) = (b.function().args(original), b.function()[original].imm) else { return };
-    let Some((vector, index)) = component_of(b.shader, deref) else { return store(b, deref, value, mask) };
+    let Imm::Index(mask) = b.function()[original].imm else { unreachable!("a store has a mask") };
+    let deref = b.function().args(original)[0];
+    let value = b.function().args(original)[1];
+    let Some((vector, index)) = b.shader.component_of(deref) else { return store(b, deref, value, mask) };
     let components = b.shader.types.shape(b.shader.pointee(vector).ty).map_or(1, |shape| shape.components);
     let spread = b.splat(value, components);
     for component in 0..components {

@@ -1,9 +1,15 @@
 //! Reads of uniform buffers by index and byte offset.
 
+use crate::lower::vector_of;
 use ir::*;
-use smallvec::SmallVec;
 
-use super::intrinsics::sum;
+fn sum(b: &mut Builder, start: u32, steps: &[Step]) -> Value {
+    let mut sum = b.word(start);
+    for &Step { index, stride, .. } in steps {
+        sum = expr!(b, (iadd (imul index stride) sum));
+    }
+    sum
+}
 
 /// A boolean is a word in memory, and a row-major matrix's column is scattered.
 pub(super) fn load_ubo(b: &mut Builder, var: VarId, deref: Value) -> Value {
@@ -18,39 +24,46 @@ pub(super) fn load_ubo(b: &mut Builder, var: VarId, deref: Value) -> Value {
     let vector = if component_stride * 8 == u32::from(stored.bits) {
         b.emit(Op::load_ubo, stored, Imm::None, &[index, offset])
     } else {
-        let part = |component: u32| {
-            let offset = expr!(b, (iadd offset {component * component_stride}));
+        vector_of(b, shape.components, |b, component| {
+            let offset = expr!(b, (iadd offset {u32::from(component) * component_stride}));
             b.emit(Op::load_ubo, Shape::scalar(stored.bits), Imm::None, &[index, offset])
-        };
-        let parts: SmallVec<[Value; 4]> = (0..shape.components.into()).map(part).collect();
-        b.vec(&parts)
+        })
     };
     if shape.bits == 1 { expr!(b, (ine vector 0)) } else { vector }
 }
 
-/// Uniforms are at `multiplier * (base + offset)` in a new buffer 0, and the other buffers move up by one.
+/// Moves the loose uniforms into a new buffer 0, and the other buffers up by one. It needs `lower_io` to have run.
 pub fn uniforms_to_ubo(shader: &mut Shader) -> bool {
-    let Some(type_size) =
-        shader.info.type_size.filter(|_| shader.info.num_uniforms > 0 && !shader.info.first_ubo_is_default_ubo)
-    else {
+    let Some(type_size) = shader.info.type_size else { return false };
+    if shader.info.num_uniforms == 0 || shader.info.first_ubo_is_default_ubo {
         return false;
-    };
-    let multiplier = 4 * type_size.dwords();
-    rewrite(shader, |b, value| match (b.function()[value], b.function().copy_args(value)) {
-        (Inst { op: Op::load_uniform, shape, imm: Imm::Io(io), .. }, args) => {
-            let base = b.shader.variables[io.var].decorations.driver_location.unwrap_or(0);
-            let operands = [b.word(0), expr!(b, (imul (iadd {args[0]} base) multiplier))];
-            let vector = b.emit(Op::load_ubo, Shape { bits: shape.bits.max(32), ..shape }, Imm::None, &operands);
-            Action::Replace(if shape.bits == 1 { expr!(b, (ine vector 0)) } else { b.u2u(vector, shape.bits) })
+    }
+    let bytes_per_unit = 4 * type_size.dwords();
+    rewrite(shader, |b, value| {
+        let Inst { op, shape, imm, .. } = b.function()[value];
+        match (op, imm, b.function().args(value)) {
+            (Op::load_uniform, Imm::Io(io), &[offset]) => {
+                let base = b.shader.variables[io.var].decorations.driver_location.unwrap_or(0);
+                let buffer = b.word(0);
+                let offset = expr!(b, (imul (iadd offset base) bytes_per_unit));
+                let stored = Shape { bits: shape.bits.max(32), ..shape };
+                let vector = b.emit(Op::load_ubo, stored, Imm::None, &[buffer, offset]);
+                Action::Replace(if shape.bits == 1 { expr!(b, (ine vector 0)) } else { b.u2u(vector, shape.bits) })
+            }
+            (Op::load_ubo, _, &[buffer, offset]) => {
+                let buffer = expr!(b, (iadd buffer 1));
+                Action::Replace(b.emit(Op::load_ubo, shape, Imm::None, &[buffer, offset]))
+            }
+            _ => Action::Keep,
         }
-        (Inst { op: Op::load_ubo, shape, .. }, args) => {
-            let index = expr!(b, (iadd {args[0]} 1));
-            Action::Replace(b.emit(Op::load_ubo, shape, Imm::None, &[index, args[1]]))
-        }
-        _ => Action::Keep,
     });
-    let blocks = shader.variables.values_mut().filter(|variable| variable.mode == Mode::Ubo);
-    blocks.flat_map(|block| &mut block.decorations.driver_location).for_each(|index| *index = index.saturating_add(1));
+    for variable in shader.variables.values_mut() {
+        if variable.mode == Mode::Ubo
+            && let Some(index) = &mut variable.decorations.driver_location
+        {
+            *index = index.saturating_add(1);
+        }
+    }
     shader.info.first_ubo_is_default_ubo = true;
     shader.info.num_ubos = shader.info.num_ubos.saturating_add(1);
     true

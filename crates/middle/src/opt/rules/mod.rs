@@ -5,14 +5,14 @@
 //! Operands of commutative ops match in either order. The liberties are the [`Flags`] that no matched instruction
 //! may have. Rules work on each component alone, so they serve vectors and scalars alike.
 
-mod outline;
+mod fingerprint;
 mod simplifications;
 
 use ir::{Attributes, Builder, Flags, Function, Op, Shader, Value, float_bits, float_value, least_normal, truncate};
 use options::{DoublesOptions, Options};
 use smallvec::SmallVec;
 
-use outline::Outline;
+use fingerprint::Fingerprint;
 pub use simplifications::SIMPLIFICATIONS;
 
 #[derive(Debug)]
@@ -26,6 +26,15 @@ pub enum Pattern {
 
 /// The values of `a` to `d`, then `K` and `L`.
 pub type Bindings = [Value; 6];
+
+/// The slots that guards ask about.
+const A: usize = 0;
+const B: usize = 1;
+const K: usize = 4;
+const L: usize = 5;
+
+/// How many instructions deep a guard looks for the range of a value.
+const RANGE_DEPTH: u32 = 4;
 
 pub struct Rule {
     pub name: &'static str,
@@ -48,65 +57,96 @@ const MAX_RULES: usize = u8::MAX as usize;
 
 pub struct RuleSet {
     pub rules: &'static [Rule],
-    /// Where each op's rules begin and end. Those with one root stand together.
-    ranges: [(u8, u8); Op::ALL.len()],
-    /// For each rule: the outline of its operands, and that of theirs.
-    needs: [[Outline; 2]; MAX_RULES],
-    /// For each op: none of its rules matches an instruction that has none of these bits.
-    keys: [Outline; Op::ALL.len()],
+    by_op: [OpRules; Op::ALL.len()],
+    /// For each rule.
+    needs: [Needs; MAX_RULES],
+}
+
+/// The rules with one root, which stand together.
+#[derive(Clone, Copy)]
+struct OpRules {
+    start: u8,
+    end: u8,
+    /// None of them matches an instruction whose operands have none of these bits.
+    keys: Fingerprint,
+}
+
+/// The bits that an instruction must have for a rule to match.
+#[derive(Clone, Copy)]
+struct Needs {
+    operands: Fingerprint,
+    /// Of the operands' operands.
+    beneath: Fingerprint,
 }
 
 impl RuleSet {
     pub const fn new(rules: &'static [Rule]) -> Self {
-        let mut ranges = [(0, 0); Op::ALL.len()];
-        let mut needs = [[0; 2]; MAX_RULES];
+        let mut by_op = [OpRules { start: 0, end: 0, keys: 0 }; Op::ALL.len()];
+        let mut needs = [Needs { operands: 0, beneath: 0 }; MAX_RULES];
         let mut index = 0;
-        let mut keys = [0; Op::ALL.len()];
         while index < rules.len() {
             let Pattern::Op(root, operands) = rules[index].pattern else { panic!("a pattern begins with an op") };
-            let (start, end) = ranges[root as usize];
-            assert!(end == 0 || end == index as u8, "rules with one root stand together");
-            ranges[root as usize] = (if end == 0 { index as u8 } else { start }, index as u8 + 1);
-            needs[index] = [outline::of_patterns(operands), outline::beneath_patterns(operands)];
-            keys[root as usize] |= outline::key(needs[index][0]);
+            needs[index] = Needs {
+                operands: fingerprint::of_patterns(operands),
+                beneath: fingerprint::beneath_patterns(operands),
+            };
+            let group = &mut by_op[root as usize];
+            if group.end == 0 {
+                group.start = index as u8;
+            } else {
+                assert!(group.end == index as u8, "rules with one root stand together");
+            }
+            group.end = index as u8 + 1;
+            group.keys |= fingerprint::key(needs[index].operands);
             index += 1;
         }
-        Self { rules, ranges, needs, keys }
+        Self { rules, by_op, needs }
     }
 
     pub fn has_rules_for(&self, op: Op) -> bool {
-        self.keys[op as usize] != 0
+        self.by_op[op as usize].keys != 0
     }
 
     /// The first rule that applies to an instruction.
     #[inline(always)]
     pub fn find(&self, shader: &Shader, options: &Options, value: Value) -> Option<(&'static Rule, Bindings)> {
         let function = &shader.function;
-        let op = shader.function[value].op as usize;
-        let outline = (self.keys[op] != 0).then(|| outline::of_operands(function, function.args(value)))?;
-        (outline & self.keys[op] != 0).then(|| self.find_for(outline, shader, options, value))?
+        let keys = self.by_op[function[value].op as usize].keys;
+        if keys == 0 {
+            return None;
+        }
+        let operands = fingerprint::of_operands(function, function.args(value));
+        if operands & keys == 0 {
+            return None;
+        }
+        self.search(operands, shader, options, value)
     }
 
+    /// The slow path of [`Self::find`].
     #[inline(never)]
-    fn find_for(
+    fn search(
         &self,
-        outline: Outline,
+        operands: Fingerprint,
         shader: &Shader,
         options: &Options,
         value: Value,
     ) -> Option<(&'static Rule, Bindings)> {
         let function = &shader.function;
-        let (start, end) = self.ranges[function[value].op as usize];
-        let rules = usize::from(start)..usize::from(end);
-        let mut known = None;
-        for (rule, &[needs, needs_beneath]) in self.rules[rules.clone()].iter().zip(&self.needs[rules]) {
-            let mut beneath =
-                || *known.get_or_insert_with(|| outline::beneath_operands(function, function.args(value)));
-            if needs & !outline == 0
-                && !rule.liberties.intersects(shader.reserved_liberties)
-                && (needs_beneath == 0 || needs_beneath & !beneath() == 0)
-                && let Some(bindings) = rule.matches(function, options, value)
-            {
+        let OpRules { start, end, .. } = self.by_op[function[value].op as usize];
+        let range = usize::from(start)..usize::from(end);
+        let mut beneath = None;
+        for (rule, needs) in self.rules[range.clone()].iter().zip(&self.needs[range]) {
+            if needs.operands & !operands != 0 || rule.liberties.intersects(shader.reserved_liberties) {
+                continue;
+            }
+            if needs.beneath != 0 {
+                let beneath =
+                    *beneath.get_or_insert_with(|| fingerprint::beneath_operands(function, function.args(value)));
+                if needs.beneath & !beneath != 0 {
+                    continue;
+                }
+            }
+            if let Some(bindings) = rule.matches(function, options, value) {
                 return Some((rule, bindings));
             }
         }
@@ -125,7 +165,7 @@ impl Rule {
             if found.unify(&self.pattern, root, &mut attempt) && (self.guard)(&found) {
                 return Some(found.bindings);
             }
-            swaps = swaps + 1;
+            swaps += 1;
             reached = reached.max(attempt.commutative);
         }
         None
@@ -139,10 +179,22 @@ impl Rule {
     }
 }
 
+/// One try at a match, with one order for the operands of each commutative op.
 struct Attempt {
+    /// A bit for each commutative op, in the order that they are met: whether its operands are swapped.
     swaps: u32,
+    /// How many commutative ops have been met.
     commutative: u32,
+    /// A bit for each slot of the bindings that has a value.
     bound: u8,
+}
+
+impl Attempt {
+    fn next_is_swapped(&mut self) -> bool {
+        let is_swapped = self.swaps & (1 << self.commutative) != 0;
+        self.commutative += 1;
+        is_swapped
+    }
 }
 
 impl Match<'_> {
@@ -151,12 +203,12 @@ impl Match<'_> {
         let is_constant = inst.op == Op::load_const;
         match *pattern {
             Pattern::Constant(_) if !is_constant => false,
-            Pattern::Any(slot) | Pattern::Constant(slot) if attempt.bound & 1 << slot != 0 => {
+            Pattern::Any(slot) | Pattern::Constant(slot) if attempt.bound & (1 << slot) != 0 => {
                 self.bindings[slot] == value
             }
             Pattern::Any(slot) | Pattern::Constant(slot) => {
                 self.bindings[slot] = value;
-                attempt.bound = attempt.bound | 1 << slot;
+                attempt.bound |= 1 << slot;
                 true
             }
             Pattern::Float(float) => {
@@ -165,11 +217,10 @@ impl Match<'_> {
             Pattern::Int(int) => is_constant && self.is_all(value, truncate(int as u64, inst.shape.bits)),
             Pattern::Op(op, _) if inst.op != op || inst.flags.intersects(self.liberties) => false,
             Pattern::Op(op, operands) => {
-                let commutes = u32::from(op.is(Attributes::COMMUTATIVE));
-                let swap = (attempt.swaps >> attempt.commutative & commutes) as usize;
-                attempt.commutative += commutes;
+                let is_swapped = op.is(Attributes::COMMUTATIVE) && attempt.next_is_swapped();
                 let args = self.function.args(value);
-                let arg = |position: usize| args[if position < 2 { position ^ swap } else { position }];
+                let arg =
+                    |position: usize| if is_swapped && position < 2 { args[1 - position] } else { args[position] };
                 operands.iter().enumerate().all(|(position, operand)| self.unify(operand, arg(position), attempt))
             }
         }
@@ -191,7 +242,7 @@ impl Match<'_> {
 
     /// The width of `a`.
     pub fn a_bits(&self) -> u8 {
-        self.function.shape(self.bindings[0]).bits
+        self.function.shape(self.bindings[A]).bits
     }
 
     /// The width of the root's first operand.
@@ -206,22 +257,22 @@ impl Match<'_> {
     }
 
     pub fn b_is_constant(&self) -> bool {
-        self.function[self.bindings[1]].op == Op::load_const
+        self.function[self.bindings[B]].op == Op::load_const
     }
 
     /// Tests the bits of each component of `K`.
     pub fn k(&self, test: impl Fn(u64) -> bool) -> bool {
-        self.all(self.bindings[4], test)
+        self.all(self.bindings[K], test)
     }
 
     pub fn float_k(&self, test: impl Fn(f64) -> bool) -> bool {
-        self.k(|bits| test(float_value(bits, self.function.shape(self.bindings[4]).bits)))
+        self.k(|bits| test(float_value(bits, self.function.shape(self.bindings[K]).bits)))
     }
 
     /// Whether `K` and `L` can be combined into one float of their width, without overflow or underflow.
     pub fn constants_merge(&self, combine: fn(f64, f64) -> f64) -> bool {
-        let shape = self.function.shape(self.bindings[4]);
-        let [k, l] = [4, 5].map(|slot| self.function.constant(self.bindings[slot]).unwrap_or_default());
+        let shape = self.function.shape(self.bindings[K]);
+        let [k, l] = [K, L].map(|slot| self.function.constant(self.bindings[slot]).unwrap_or_default());
         k.into_iter().zip(l).take(shape.components.into()).all(|(k, l)| {
             let k = float_value(k, shape.bits);
             let l = float_value(l, shape.bits);
@@ -234,12 +285,12 @@ impl Match<'_> {
 
     /// Whether `a` is a float that cannot be below zero.
     pub fn a_is_not_negative(&self) -> bool {
-        is_not_negative(self.function, self.bindings[0], 4)
+        is_not_negative(self.function, self.bindings[A], RANGE_DEPTH)
     }
 
     /// Whether `a` is a float from zero to one, and so no NaN.
     pub fn a_is_bounded(&self) -> bool {
-        is_bounded(self.function, self.bindings[0], 4)
+        is_bounded(self.function, self.bindings[A], RANGE_DEPTH)
     }
 }
 
@@ -328,6 +379,7 @@ macro_rules! pattern {
     ($number:literal) => { Pattern::number(stringify!($number), $number as f64) };
 }
 
+/// Declares a [`RuleSet`]. `|m|` names the [`Match`] that the guards ask.
 #[macro_export]
 macro_rules! rules {
     (|$m:ident| $($name:ident: $pattern:tt => $replacement:tt $([$($liberty:ident)+])? $(if $guard:expr)?;)+) => {{

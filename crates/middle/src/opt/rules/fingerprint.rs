@@ -1,46 +1,48 @@
-//! A few bits about an instruction's operands. A rule can match only if the instruction has every bit of its
-//! pattern, which spares the matcher nearly all rules.
+//! A summary of an instruction's operands in one word, as in a Bloom filter. A rule can match only if the instruction
+//! has every bit of its pattern, which spares the matcher nearly all rules.
 
 use ir::{Function, Op, Value};
 
 use super::Pattern;
 
-pub type Outline = u64;
+pub type Fingerprint = u64;
 
 /// A constant that may be zero, and one that may be one, of either sign.
-const ZERO: Outline = 1 << 61;
-const ONE: Outline = 1 << 62;
+const ZERO: Fingerprint = 1 << 61;
+const ONE: Fingerprint = 1 << 62;
 /// Two operands are the same value.
-const TWINS: Outline = 1 << 63;
-const CONSTANT: Outline = 1 << 60;
+const TWINS: Fingerprint = 1 << 63;
+const CONSTANT: Fingerprint = 1 << 60;
 /// Every instruction has this.
-const ANY: Outline = 1;
+const ANY: Fingerprint = 1;
+/// All other ops share this many bits, between `ANY` and `CONSTANT`.
+const OP_BITS: u8 = 59;
 
-const fn of_op(op: Op) -> Outline {
-    if matches!(op, Op::load_const) { CONSTANT } else { 2 << (op as u8 % 59) }
+const fn of_op(op: Op) -> Fingerprint {
+    if matches!(op, Op::load_const) { CONSTANT } else { 2 << (op as u8 % OP_BITS) }
 }
 
 /// One of a pattern's bits. Most operands are results of the same few ops, so a bit of another kind is preferred.
-pub const fn key(pattern: Outline) -> Outline {
+pub const fn key(pattern: Fingerprint) -> Fingerprint {
     1 << (pattern | ANY).ilog2()
 }
 
-static OF_OPS: [Outline; Op::ALL.len()] = {
-    let mut outlines = [0; Op::ALL.len()];
+static OF_OPS: [Fingerprint; Op::ALL.len()] = {
+    let mut table = [0; Op::ALL.len()];
     let mut index = 0;
-    while index < outlines.len() {
-        outlines[index] = of_op(Op::ALL[index]);
+    while index < table.len() {
+        table[index] = of_op(Op::ALL[index]);
         index += 1;
     }
-    outlines
+    table
 };
 
-pub const fn of_patterns(operands: &[Pattern]) -> Outline {
-    let mut outline = 0;
+pub const fn of_patterns(operands: &[Pattern]) -> Fingerprint {
+    let mut bits = 0;
     let mut slots = 0u8;
     let mut index = 0;
     while index < operands.len() {
-        outline |= match operands[index] {
+        bits |= match operands[index] {
             Pattern::Any(slot) if slots >> slot & 1 != 0 => TWINS,
             Pattern::Any(slot) => {
                 slots |= 1 << slot;
@@ -53,40 +55,41 @@ pub const fn of_patterns(operands: &[Pattern]) -> Outline {
         };
         index += 1;
     }
-    outline
+    bits
 }
 
 /// Of the operands' operands, all together. It tells apart the rules that look two instructions deep.
-pub const fn beneath_patterns(operands: &[Pattern]) -> Outline {
-    let mut outline = 0;
+pub const fn beneath_patterns(operands: &[Pattern]) -> Fingerprint {
+    let mut bits = 0;
     let mut index = 0;
     while index < operands.len() {
         if let Pattern::Op(_, inner) = operands[index] {
-            outline |= of_patterns(inner);
+            bits |= of_patterns(inner);
         }
         index += 1;
     }
-    outline
+    bits
 }
 
-pub fn beneath_operands(function: &Function, operands: &[Value]) -> Outline {
-    operands.iter().fold(0, |outline, &operand| outline | of_operands(function, function.args(operand)))
+pub fn beneath_operands(function: &Function, operands: &[Value]) -> Fingerprint {
+    operands.iter().fold(0, |bits, &operand| bits | of_operands(function, function.args(operand)))
 }
 
 #[inline]
-pub fn of_operands(function: &Function, operands: &[Value]) -> Outline {
+pub fn of_operands(function: &Function, operands: &[Value]) -> Fingerprint {
     let has_twins = match *operands {
         [] | [_] => false,
         [a, b] => a == b,
         [a, b, c] => a == b || a == c || b == c,
         _ => true,
     };
-    let mut outline = if has_twins { ANY | TWINS } else { ANY };
+    let mut bits = if has_twins { ANY | TWINS } else { ANY };
     for &operand in operands {
         let inst = &function[operand];
-        outline |= OF_OPS[inst.op as usize];
+        bits |= OF_OPS[inst.op as usize];
         if inst.op == Op::load_const {
-            outline |= match function.scalar_constant(operand).filter(|_| inst.shape.bits == 32) {
+            bits |= match function.scalar_constant(operand).filter(|_| inst.shape.bits == 32) {
+                // As an integer or as a float.
                 Some(0 | 0x8000_0000) => ZERO,
                 Some(1 | 0xffff_ffff | 0x3f80_0000 | 0xbf80_0000) => ONE,
                 Some(_) => 0,
@@ -94,5 +97,5 @@ pub fn of_operands(function: &Function, operands: &[Value]) -> Outline {
             };
         }
     }
-    outline
+    bits
 }
