@@ -163,6 +163,7 @@ impl fmt::Display for Stop {
 
 /// Every point of a box, x fastest.
 pub fn grid([width, height, depth]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
+    // An empty box may still be very deep.
     let depth = if width == 0 || height == 0 { 0 } else { depth };
     (0..depth).flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
 }

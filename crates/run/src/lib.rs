@@ -1,12 +1,14 @@
-//! Engines that execute what the compiler makes, and what they have in common.
+//! Runs shaders on the CPU, and checks that the compiler has kept their meaning.
 //!
-//! An [`Executor`] runs one stage. The [`interpreter`] does that on the IR, and each target's emulator does it on
-//! machine code. A [`job`] gives either its inputs by name.
+//! - [`engine`]: the [`Executor`] trait, which runs one stage. The [`interpreter`] implements it on the IR, and each
+//!   target's emulator on machine code.
+//! - [`resources`], [`memory`] and [`texture`]: the device that all executors share.
+//! - [`job`] and [`results`]: the inputs and outputs of a run, under their names in the source.
+//! - [`verify`]: runs two forms of a stage on seeded jobs, and compares the results.
 
 pub mod engine;
 pub mod interpreter;
 pub mod job;
-mod job_json;
 pub mod memory;
 pub mod resources;
 pub mod results;

@@ -15,21 +15,27 @@ const GUARD: u64 = 1 << 16;
 #[derive(Clone, Default)]
 pub struct Memory {
     /// By increasing address.
-    allocations: Vec<(u64, Vec<u8>)>,
+    allocations: Vec<Allocation>,
+}
+
+#[derive(Clone)]
+struct Allocation {
+    address: u64,
+    bytes: Vec<u8>,
 }
 
 impl Memory {
     /// Maps `bytes` and gives their address. Up to 4 GiB in all, allocations share the high half of their
     /// addresses, so 32-bit pointers can reach them.
     pub fn allocate(&mut self, bytes: Vec<u8>) -> u64 {
-        let after_last = self.allocations.last().map(|(address, bytes)| address + bytes.len() as u64 + GUARD);
+        let after_last = self.allocations.last().map(|last| last.address + last.bytes.len() as u64 + GUARD);
         let address = after_last.unwrap_or(FIRST_ADDRESS).next_multiple_of(ALIGNMENT);
-        self.allocations.push((address, bytes));
+        self.allocations.push(Allocation { address, bytes });
         address
     }
 
     pub fn allocate_dwords(&mut self, dwords: &[u32]) -> u64 {
-        self.allocate(Vec::from_iter(dwords.iter().map(|dword| dword.to_le_bytes())).into_flattened())
+        self.allocate(dwords.iter().flat_map(|dword| dword.to_le_bytes()).collect())
     }
 
     pub fn allocation_count(&self) -> usize {
@@ -43,28 +49,41 @@ impl Memory {
 
     pub fn bytes(&self, address: u64, length: usize) -> Result<&[u8], Unmapped> {
         let (index, range) = self.find(address, length)?;
-        Ok(&self.allocations[index].1[range])
+        Ok(&self.allocations[index].bytes[range])
     }
 
     pub fn bytes_mut(&mut self, address: u64, length: usize) -> Result<&mut [u8], Unmapped> {
         let (index, range) = self.find(address, length)?;
-        Ok(&mut self.allocations[index].1[range])
+        Ok(&mut self.allocations[index].bytes[range])
     }
 
     pub fn dwords(&self, address: u64, count: usize) -> Result<Vec<u32>, Unmapped> {
-        Ok(self.bytes(address, 4 * count)?.as_chunks().0.iter().map(|&dword| u32::from_le_bytes(dword)).collect())
+        Ok(to_dwords(self.bytes(address, 4 * count)?))
     }
 
     fn find(&self, address: u64, length: usize) -> Result<(usize, std::ops::Range<usize>), Unmapped> {
-        let found = self.allocations.partition_point(|(start, _)| *start <= address).checked_sub(1).and_then(|index| {
-            let (start, bytes) = &self.allocations[index];
-            Some((index, checked_range(address - start, length, bytes.len())?))
-        });
-        found.ok_or(Unmapped(address))
+        let after = self.allocations.partition_point(|allocation| allocation.address <= address);
+        let index = after.checked_sub(1).ok_or(Unmapped(address))?;
+        let allocation = &self.allocations[index];
+        let range = checked_range(address - allocation.address, length, allocation.bytes.len());
+        Ok((index, range.ok_or(Unmapped(address))?))
     }
 }
 
+/// The `length` bytes from `offset`, if they lie within `size`.
 pub fn checked_range(offset: u64, length: usize, size: usize) -> Option<std::ops::Range<usize>> {
     let start = usize::try_from(offset).ok()?;
-    Some(start..start.checked_add(length).filter(|&end| end <= size)?)
+    let end = start.checked_add(length)?;
+    (end <= size).then_some(start..end)
+}
+
+/// The number that up to eight bytes hold.
+pub(crate) fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte))
+}
+
+/// Bytes after the last whole dword are dropped.
+pub(crate) fn to_dwords(bytes: &[u8]) -> Vec<u32> {
+    let (dwords, _) = bytes.as_chunks();
+    dwords.iter().map(|&dword| u32::from_le_bytes(dword)).collect()
 }

@@ -44,7 +44,7 @@ pub struct Resources {
     /// Why another correct engine might give quite different results.
     pub unpredictable: Option<&'static str>,
     /// The interpreter has read outside an array. The value may never matter, but machine code can fault there.
-    pub has_strayed: bool,
+    pub has_read_out_of_bounds: bool,
 }
 
 pub fn counter_buffer(binding: u32) -> String {
@@ -52,7 +52,7 @@ pub fn counter_buffer(binding: u32) -> String {
 }
 
 /// The buffer of a uniform that is in no block, and its offset there.
-pub fn loose_place(types: &Types, Variable { ty, decorations, .. }: &Variable) -> (Cow<'static, str>, u32) {
+pub(crate) fn loose_place(types: &Types, Variable { ty, decorations, .. }: &Variable) -> (Cow<'static, str>, u32) {
     let offset = decorations.offset.unwrap_or(0);
     match (decorations.state_slot, types[types.without_arrays(*ty)]) {
         (Some(slot), _) => (DRIVER_STATE.into(), slot.offset()),
@@ -71,12 +71,15 @@ pub fn members(types: &Types, variable: &Variable) -> Vec<(String, TypeId)> {
         match types[ty] {
             _ if member_count(types, ty) == 0 => {}
             Type::Array { element, length } => {
-                (0..length.max(1)).for_each(|index| visit(types, format!("{name}[{index}]"), element, found))
+                for index in 0..length.max(1) {
+                    visit(types, format!("{name}[{index}]"), element, found);
+                }
             }
-            Type::Struct(id) if !types[id].is_block => types[id]
-                .fields
-                .iter()
-                .for_each(|field| visit(types, format!("{name}.{}", field.name), field.ty, found)),
+            Type::Struct(id) if !types[id].is_block => {
+                for field in types[id].fields.iter() {
+                    visit(types, format!("{name}.{}", field.name), field.ty, found);
+                }
+            }
             _ => found.push((name, ty)),
         }
     }
@@ -86,7 +89,8 @@ pub fn members(types: &Types, variable: &Variable) -> Vec<(String, TypeId)> {
     found
 }
 
-pub fn member_count(types: &Types, ty: TypeId) -> u32 {
+/// How many [`members`] a type has.
+pub(crate) fn member_count(types: &Types, ty: TypeId) -> u32 {
     match types[ty] {
         Type::Array { element, length } => member_count(types, element).saturating_mul(length.max(1)),
         Type::Struct(id) if !types[id].is_block => {
@@ -98,16 +102,23 @@ pub fn member_count(types: &Types, ty: TypeId) -> u32 {
 }
 
 /// The smallest layout that suits a type of image.
-pub fn layout_for(image: ImageType, size: [u32; 3]) -> Layout {
+pub(crate) fn layout_for(image: ImageType, size: [u32; 3]) -> Layout {
     let shape = match image.dim {
         Dim::D1 | Dim::Buffer => texture::Shape::D1,
         Dim::D2 | Dim::Rect => texture::Shape::D2,
         Dim::D3 => texture::Shape::D3,
         Dim::Cube => texture::Shape::Cube,
     };
-    let plain = Layout::new(shape, std::array::from_fn(|axis| if axis < shape.axes() { size[axis] } else { 1 }));
-    let layers = plain.layers * if image.arrayed { size[shape.axes().min(2)] } else { 1 };
-    Layout { layers, samples: if image.multisampled { 2 } else { 1 }, is_integer: image.texel.is_integer(), ..plain }
+    let extents = std::array::from_fn(|axis| if axis < shape.axes() { size[axis] } else { 1 });
+    let mut layout = Layout::new(shape, extents);
+    if image.arrayed {
+        layout.layers *= size[shape.axes().min(2)];
+    }
+    if image.multisampled {
+        layout.samples = 2;
+    }
+    layout.is_integer = image.texel.is_integer();
+    layout
 }
 
 /// A scalar, vector or matrix in a buffer, or an array of them.
@@ -124,57 +135,83 @@ pub struct Uniform {
 /// What is in the default block and in the other blocks, in declaration order. A member of a block that has an
 /// instance name is called `Block.member`.
 pub fn uniforms(shader: &Shader, variable: &Variable) -> Vec<Uniform> {
-    fn place(types: &Types, ty: TypeId, rules: LayoutRules, at: u32, offsets: &mut Vec<u32>) {
-        match types[ty] {
-            Type::Array { element, length } => (0..length).for_each(|index| {
-                place(types, element, rules, at + index * types.array_stride(element, rules), offsets)
-            }),
-            Type::Matrix { scalar, columns, rows } => {
-                let strides = [types.matrix_stride(ty, rules).unwrap_or(0), scalar.bytes()];
-                let across = strides[usize::from(rules.row_major)];
-                let down = strides[usize::from(!rules.row_major)];
-                offsets.extend(
-                    (0..u32::from(columns))
-                        .flat_map(|column| (0..u32::from(rows)).map(move |row| at + column * across + row * down)),
-                );
-            }
-            other => offsets
-                .extend((0..types.scalar_count(ty)).map(|index| at + index * other.scalar().map_or(0, Scalar::bytes))),
-        }
-    }
     let types = &shader.types;
     let mut found = Vec::new();
     let mut visit = |buffer: &str, name: &str, ty: TypeId, start: u32| {
-        leaves::walk(types, name, ty, types.block_rules(ty).unwrap_or(variable.mode.loose_rules()), &mut |leaf| {
+        let rules = types.block_rules(ty).unwrap_or(variable.mode.loose_rules());
+        leaves::walk(types, name, ty, rules, &mut |leaf| {
+            let scalar = match types[types.without_arrays(leaf.ty)] {
+                base if base.is_opaque() => return,
+                Type::Reference(_) => Scalar::U64,
+                base => base.scalar().unwrap_or(Scalar::U32),
+            };
             let mut offsets = Vec::new();
-            let base = types[types.without_arrays(leaf.ty)];
-            place(types, leaf.ty, leaf.rules, start + leaf.offset, &mut offsets);
-            let scalar =
-                base.scalar().unwrap_or(if matches!(base, Type::Reference(_)) { Scalar::U64 } else { Scalar::U32 });
-
-            found.extend((!base.is_opaque()).then(|| Uniform {
-                name: leaf.name.clone(),
-                buffer: buffer.into(),
-                ty: leaf.ty,
-                scalar,
-                offsets,
-            }));
+            place_scalars(types, leaf.ty, leaf.rules, start + leaf.offset, &mut offsets);
+            found.push(Uniform { name: leaf.name.clone(), buffer: buffer.into(), ty: leaf.ty, scalar, offsets });
         });
     };
     if variable.mode == Mode::Uniform {
         let (buffer, offset) = loose_place(types, variable);
         visit(&buffer, &variable.name, variable.ty, offset);
     } else if is_resource(variable) {
-        members(types, variable)
-            .iter()
-            .for_each(|(block, ty)| visit(block, if variable.name.is_empty() { "" } else { block }, *ty, 0));
+        for (block, ty) in members(types, variable) {
+            let prefix = if variable.name.is_empty() { "" } else { &block };
+            visit(&block, prefix, ty, 0);
+        }
     }
     found
 }
 
+/// Appends the offset of each scalar of a type that has no struct in it, and that begins at `start`.
+fn place_scalars(types: &Types, ty: TypeId, rules: LayoutRules, start: u32, offsets: &mut Vec<u32>) {
+    match types[ty] {
+        Type::Array { element, length } => {
+            let stride = types.array_stride(element, rules);
+            for index in 0..length {
+                place_scalars(types, element, rules, start + index * stride, offsets);
+            }
+        }
+        Type::Matrix { scalar, columns, rows } => {
+            let matrix_stride = types.matrix_stride(ty, rules).unwrap_or(0);
+            let column_stride = if rules.row_major { scalar.bytes() } else { matrix_stride };
+            let row_stride = if rules.row_major { matrix_stride } else { scalar.bytes() };
+            for column in 0..u32::from(columns) {
+                offsets.extend((0..u32::from(rows)).map(|row| start + column * column_stride + row * row_stride));
+            }
+        }
+        other => {
+            let stride = other.scalar().map_or(0, Scalar::bytes);
+            offsets.extend((0..types.scalar_count(ty)).map(|index| start + index * stride));
+        }
+    }
+}
+
+/// What decides whether two names stand for one buffer.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum BufferKey {
+    /// In Vulkan. What is in no block has no binding.
+    Binding(Option<Binding>),
+    Name(String),
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Binding {
+    set: Option<u32>,
+    descriptor: Option<u32>,
+    element: usize,
+}
+
+#[derive(Default)]
+struct NeededBuffer {
+    names: Vec<String>,
+    bytes: u32,
+}
+
 impl Resources {
     pub fn add_buffer(&mut self, name: &str, bytes: Vec<u8>) {
-        self.buffers.insert(name.into(), Buffer { bytes: bytes.len() as u32, address: self.memory.allocate(bytes) });
+        let length = bytes.len() as u32;
+        let address = self.memory.allocate(bytes);
+        self.buffers.insert(name.into(), Buffer { address, bytes: length });
     }
 
     /// Texels that are not given are zero.
@@ -189,9 +226,8 @@ impl Resources {
 
     /// Writes as many of a uniform's scalars as there are values for, from the `first`.
     pub fn write(&mut self, uniform: &Uniform, first: usize, values: impl IntoIterator<Item = u64>) {
-        let (Some(&buffer), size) = (self.buffers.get(&uniform.buffer), uniform.scalar.bytes() as usize) else {
-            return;
-        };
+        let Some(&buffer) = self.buffers.get(&uniform.buffer) else { return };
+        let size = uniform.scalar.bytes() as usize;
         for (&offset, bits) in uniform.offsets.iter().skip(first).zip(values) {
             if let Ok(bytes) = self.memory.bytes_mut(buffer.address + u64::from(offset), size) {
                 bytes.copy_from_slice(&bits.to_le_bytes()[..size]);
@@ -202,62 +238,74 @@ impl Resources {
     /// Gives everything that the stages declare, and that has no resource yet, one of zeros or of its initialiser.
     /// Blocks with one binding share a buffer.
     pub fn complete<'a>(&mut self, shaders: impl IntoIterator<Item = &'a Shader> + Clone) {
-        let variables = || {
-            shaders.clone().into_iter().flat_map(|shader| {
-                shader
-                    .variables
-                    .values()
-                    .filter(|variable| is_resource(variable))
-                    .map(move |variable| (shader, variable))
-            })
-        };
-        if !self.buffers.contains_key(DRIVER_STATE)
-            && shaders.clone().into_iter().any(|shader| shader.stage == Stage::Fragment)
-        {
+        let has_fragment_stage = shaders.clone().into_iter().any(|shader| shader.stage == Stage::Fragment);
+        if has_fragment_stage && !self.buffers.contains_key(DRIVER_STATE) {
             self.add_buffer(DRIVER_STATE, [1f32, 0.0, 1.0, 0.0].map(f32::to_le_bytes).concat());
         }
-        // The names that share each buffer, and its size.
-        let mut wanted = BTreeMap::<_, (Vec<String>, u32)>::new();
-        for (shader, variable) in variables() {
-            let types = &shader.types;
-            let decorations = &variable.decorations;
-            let mut want = |slot, name: String, size: u32| {
-                let (names, most) = wanted
-                    .entry(if shader.info.vulkan && variable.mode != Mode::PushConstant {
-                        Ok(slot)
-                    } else {
-                        Err(name.clone())
-                    })
-                    .or_default();
-                names.push(name);
-                *most = size.max(*most);
-            };
-            let start = decorations.offset.unwrap_or(0);
-            if types[types.without_arrays(variable.ty)] == Type::AtomicCounter {
-                want(None, counter_buffer(decorations.binding.unwrap_or(0)), start + types.count(variable.ty, &|_| 4));
-            } else if variable.mode == Mode::Uniform && types.scalar_count(variable.ty) > 0 {
-                want(None, DEFAULT_BLOCK.into(), start + types.extent(variable.ty, variable.mode.loose_rules()).size);
-            }
-            for (index, (name, ty)) in members(types, variable).into_iter().enumerate() {
-                if let Some(rules) = types.block_rules(ty) {
-                    want(Some((decorations.set, decorations.descriptor, index)), name, types.extent(ty, rules).size);
-                } else {
-                    self.complete_opaque(name, types[ty]);
-                }
-            }
+        let mut declared = Vec::new();
+        for shader in shaders {
+            let variables = shader.variables.values().filter(|variable| is_resource(variable));
+            declared.extend(variables.map(|variable| (shader, variable)));
         }
-        let is_new = !self.buffers.contains_key(DEFAULT_BLOCK);
-        for (names, size) in wanted.into_values() {
-            let given = names.iter().find_map(|name| self.buffers.get(name)).copied();
-            let buffer = given.unwrap_or_else(|| Buffer {
-                bytes: size,
-                address: self.memory.allocate(vec![0; size.next_multiple_of(4) as usize]),
-            });
+
+        let mut needed = BTreeMap::new();
+        for &(shader, variable) in &declared {
+            self.complete_variable(shader, variable, &mut needed);
+        }
+        let is_default_block_given = self.buffers.contains_key(DEFAULT_BLOCK);
+        for NeededBuffer { names, bytes } in needed.into_values() {
+            let buffer = match names.iter().find_map(|name| self.buffers.get(name)) {
+                Some(&given) => given,
+                None => Buffer { address: self.memory.allocate(vec![0; bytes.next_multiple_of(4) as usize]), bytes },
+            };
             self.buffers.extend(names.into_iter().map(|name| (name, buffer)));
         }
-        for (shader, variable) in variables().filter(|(_, variable)| is_new && !variable.initializer.is_empty()) {
-            let mut values = variable.initializer.iter().copied();
-            uniforms(shader, variable).iter().for_each(|uniform| self.write(uniform, 0, values.by_ref()));
+        if !is_default_block_given {
+            for (shader, variable) in declared {
+                self.write_initializer(shader, variable);
+            }
+        }
+    }
+
+    /// Makes the images and samplers that a variable lacks, and adds its buffers to `needed`.
+    fn complete_variable(
+        &mut self,
+        shader: &Shader,
+        variable: &Variable,
+        needed: &mut BTreeMap<BufferKey, NeededBuffer>,
+    ) {
+        let types = &shader.types;
+        let decorations = &variable.decorations;
+        let is_bound = shader.info.vulkan && variable.mode != Mode::PushConstant;
+        let mut need = |binding, name: String, bytes: u32| {
+            let key = if is_bound { BufferKey::Binding(binding) } else { BufferKey::Name(name.clone()) };
+            let buffer = needed.entry(key).or_default();
+            buffer.names.push(name);
+            buffer.bytes = buffer.bytes.max(bytes);
+        };
+        let start = decorations.offset.unwrap_or(0);
+        if types[types.without_arrays(variable.ty)] == Type::AtomicCounter {
+            need(None, counter_buffer(decorations.binding.unwrap_or(0)), start + types.count(variable.ty, &|_| 4));
+        } else if variable.mode == Mode::Uniform && types.scalar_count(variable.ty) > 0 {
+            need(None, DEFAULT_BLOCK.into(), start + types.extent(variable.ty, variable.mode.loose_rules()).size);
+        }
+        for (element, (name, ty)) in members(types, variable).into_iter().enumerate() {
+            if let Some(rules) = types.block_rules(ty) {
+                let binding = Binding { set: decorations.set, descriptor: decorations.descriptor, element };
+                need(Some(binding), name, types.extent(ty, rules).size);
+            } else {
+                self.complete_opaque(name, types[ty]);
+            }
+        }
+    }
+
+    fn write_initializer(&mut self, shader: &Shader, variable: &Variable) {
+        if variable.initializer.is_empty() {
+            return;
+        }
+        let mut values = variable.initializer.iter().copied();
+        for uniform in uniforms(shader, variable) {
+            self.write(&uniform, 0, values.by_ref());
         }
     }
 

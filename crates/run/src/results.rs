@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::engine::Vertex;
 use crate::job::{BufferData, Finished, Job, TextureData};
+use crate::memory::to_dwords;
 use crate::resources::{Resources, members};
 
 /// The scalars of each output. `None` is undefined.
@@ -40,7 +41,7 @@ impl Results {
         let (of_patch, of_vertices): (Vec<_>, Vec<_>) =
             named_varyings(shader, Mode::Out).into_iter().partition(|output| output.is_patch);
         let outputs = finished.vertices.iter().map(|vertex| Some(by_name(&of_vertices, &vertex.as_ref()?.outputs)));
-        let vertices = Vec::from_iter(finished.vertices.iter().flatten());
+        let vertices: Vec<_> = finished.vertices.iter().flatten().collect();
         Self {
             buffers: buffers(shader, job, &finished.resources),
             textures: storage_images(shader, job, &finished.resources),
@@ -53,14 +54,11 @@ impl Results {
 }
 
 fn by_name(outputs: &[NamedVarying], varyings: &Varyings) -> Outputs {
-    let scalars = |output: &NamedVarying| {
-        output
-            .scalars
-            .iter()
-            .map(|scalar| Some(Datum::new(scalar.read(|channel| varyings.get(channel))?, scalar.scalar)))
-            .collect()
+    let datum = |scalar: &ir::VaryingScalar| {
+        let bits = scalar.read(|channel| varyings.get(channel))?;
+        Some(Datum::new(bits, scalar.scalar))
     };
-    outputs.iter().map(|output| (output.name.clone(), scalars(output))).collect()
+    outputs.iter().map(|output| (output.name.clone(), output.scalars.iter().map(datum).collect())).collect()
 }
 
 fn strips(vertices: &[&Vertex]) -> Vec<Strip> {
@@ -96,10 +94,6 @@ fn feedback_buffer(capture: &Capture, buffer: usize, vertices: &[&Vertex]) -> Ve
     words
 }
 
-fn words(bytes: &[u8]) -> Vec<u32> {
-    bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
-}
-
 fn members_of(shader: &Shader, mode: Mode) -> impl Iterator<Item = (String, ir::TypeId)> {
     let variables = shader.variables.values().filter(move |variable| variable.mode == mode);
     variables.flat_map(|variable| members(&shader.types, variable))
@@ -111,7 +105,7 @@ fn buffers(shader: &Shader, job: &Job, resources: &Resources) -> BTreeMap<String
     let counters = resources.buffers.keys().filter(|name| name.starts_with("atomic_counters["));
     let names = blocks.chain(counters.chain(job.buffers.keys()).cloned());
     let read = |name: String| {
-        let words = words(resources.buffer_bytes(&name).unwrap_or_default());
+        let words = to_dwords(resources.buffer_bytes(&name).unwrap_or_default());
         (name, BufferData { words })
     };
     names.map(read).collect()
@@ -126,7 +120,7 @@ fn storage_images(shader: &Shader, job: &Job, resources: &Resources) -> BTreeMap
         {
             let bytes = resources.memory.bytes(image.address, image.layout.bytes() as usize).unwrap_or_default();
             let scalar = if ty.texel.bits() == 32 { ty.texel } else { Scalar::U32 };
-            let texels = words(bytes).into_iter().map(|channel| Datum::new(channel.into(), scalar)).collect();
+            let texels = to_dwords(bytes).into_iter().map(|channel| Datum::new(channel.into(), scalar)).collect();
             let given = job.textures.get(&name).cloned().unwrap_or_default();
             images.insert(name, TextureData { texels, ..given });
         }

@@ -5,9 +5,11 @@ use std::hash::BuildHasher;
 use ir::{Class, Flags, Imm, Inst, Op, Value, float_bits, float_value, truncate};
 use rustc_hash::FxBuildHasher;
 
-use super::{Cell, Machine};
+use super::{Cell, Group};
 
-impl Machine<'_> {
+const SIGN_BIT: u64 = 1 << 31;
+
+impl Group<'_> {
     pub(super) fn arithmetic(&mut self, value: Value, lanes: &[usize]) {
         let function = &self.shader.function;
         let Inst { op, shape, imm, .. } = function[value];
@@ -18,24 +20,18 @@ impl Machine<'_> {
             (Op::load_const, _) => Some(function.constant(value)?[component]),
             (Op::vec, _) => this.get(args[component], lane, 0),
             (Op::mov, Imm::Swizzle(swizzle)) => this.get(args[0], lane, swizzle[component].into()),
-            (Op::pack, _) => (0..this.components(args[0]))
-                .rev()
-                .try_fold(0, |high: u64, part| Some(high.unbounded_shl(width.into()) | this.get(args[0], lane, part)?)),
+            (Op::pack, _) => {
+                let mut packed = 0;
+                for part in 0..this.components(args[0]) {
+                    packed |= this.get(args[0], lane, part)? << (part * usize::from(width));
+                }
+                Some(packed)
+            }
             (Op::unpack, _) => {
-                Some(truncate(this.get(args[0], lane, 0)? >> (component * usize::from(shape.bits)), shape.bits))
+                let whole = this.get(args[0], lane, 0)?;
+                Some(truncate(whole >> (component * usize::from(shape.bits)), shape.bits))
             }
-            (Op::fdot, _) => {
-                let term = |part| {
-                    this.evaluate(
-                        value,
-                        Op::fmul,
-                        &[this.get(args[0], lane, part), this.get(args[1], lane, part)],
-                        width,
-                    )
-                };
-                (1..this.components(args[0]))
-                    .fold(term(0), |sum, part| this.evaluate(value, Op::fadd, &[sum, term(part)], width))
-            }
+            (Op::fdot, _) => this.dot_product(value, lane, width),
             _ => {
                 let cells: [Cell; 4] = std::array::from_fn(|index| this.get(*args.get(index)?, lane, component));
                 this.evaluate(value, op, &cells[..args.len()], width)
@@ -45,82 +41,104 @@ impl Machine<'_> {
 
     /// One operation on behalf of `value`, which gives the result's width and the liberties.
     pub(super) fn evaluate(&self, value: Value, op: Op, cells: &[Cell], width: u8) -> Cell {
-        let Inst { shape, flags, .. } = self.shader.function[value];
-        let settings = self.interpreter.settings;
-        // What is not chosen does not matter.
+        // An undefined operand does no harm where another decides the result.
         match (op, cells) {
             (Op::bcsel, &[Some(condition), then, otherwise]) => return if condition == 1 { then } else { otherwise },
             (Op::iand, [Some(0), _] | [_, Some(0)]) => return Some(0),
             (Op::ior, [Some(1), _] | [_, Some(1)]) if width == 1 => return Some(1),
             _ => {}
         }
+        let (operand_types, result_type) = op.alu_types()?;
         let mut args = [0; 4];
-        cells.iter().zip(&mut args).try_for_each(|(&cell, arg)| cell.map(|bits| *arg = bits))?;
-        let (operands, result) = op.alu_types()?;
-        let is_ordinary = |bits: u64, width: u8| {
-            let is_flushable = width == 32 && f32::from_bits(bits as u32).is_subnormal();
-            !is_flushable
-                && (flags.contains(Flags::KEEP_NAN | Flags::KEEP_INFINITY) || float_value(bits, width).is_finite())
-        };
-        if settings.is_wary
-            && operands.iter().zip(args).any(|(ty, bits)| ty.class == Class::Float && !is_ordinary(bits, width))
-        {
-            return None;
+        for ((arg, &cell), ty) in args.iter_mut().zip(cells).zip(operand_types) {
+            *arg = cell?;
+            if ty.class == Class::Float {
+                *arg = self.screen_float(value, *arg, width)?;
+            }
         }
-        let flushed = |bits: u64, class, width| {
-            let is_denormal = (class, width) == (Class::Float, 32) && f32::from_bits(bits as u32).is_subnormal();
-            if settings.flushes_denormals && is_denormal { bits & 1 << 31 } else { bits }
-        };
-        operands.iter().zip(&mut args).for_each(|(ty, bits)| *bits = flushed(*bits, ty.class, ty.bits_or(width)));
-        let bits = flushed(op.evaluate(&args[..cells.len()], width, shape.bits)?, result.class, shape.bits);
+        let args = &args[..cells.len()];
+        let result_bits = self.shader.function.shape(value).bits;
+        let result = op.evaluate(args, width, result_bits)?;
+        if result_type.class != Class::Float {
+            return Some(result);
+        }
+        let result = self.screen_float(value, result, result_bits)?;
+        match self.interpreter.settings.jitter {
+            Some(seed) => self.disturb(seed, value, op, args, result, width),
+            None => Some(result),
+        }
+    }
+
+    /// Applies the settings to a float that `value` reads or gives: it may be flushed, or be taken for undefined.
+    fn screen_float(&self, value: Value, bits: u64, width: u8) -> Cell {
+        let settings = &self.interpreter.settings;
+        let is_denormal = width == 32 && f32::from_bits(bits as u32).is_subnormal();
+        if settings.is_strict {
+            let may_be_special = self.shader.function[value].flags.contains(Flags::KEEP_NAN | Flags::KEEP_INFINITY);
+            if is_denormal || !(may_be_special || float_value(bits, width).is_finite()) {
+                return None;
+            }
+        }
+        Some(if is_denormal && settings.flushes_denormals { bits & SIGN_BIT } else { bits })
+    }
+
+    /// A result that some GPU might give in place of the correctly rounded one.
+    fn disturb(&self, seed: u64, value: Value, op: Op, args: &[u64], result: u64, width: u8) -> Cell {
+        use Op::*;
+        let evaluate = |op, cells: &[Cell]| self.evaluate(value, op, cells, width);
+        let arg = |position: usize| Some(args[position]);
         match op {
-            _ if result.class != Class::Float => Some(bits),
-            _ if settings.is_wary && !is_ordinary(bits, shape.bits) => None,
             // Hardware takes these by way of a reciprocal or a logarithm, so even a round result may be missed.
-            Op::fdiv | Op::fpow => Some(self.jitter(value, bits, width, 2)),
-            Op::fsin | Op::fcos if let Some(seed) = settings.jitter => {
+            fdiv | fpow => Some(self.jitter(value, result, width, 2)),
+            fsin | fcos => {
                 // Hardware rounds the angle in revolutions, so it lands anywhere between two floats.
-                let error = (2.0 * dice(seed, value, args[0]).f64() - 1.0) * (1 + seed / 32) as f64;
+                let error = (2.0 * seeded_rng(seed, value, args[0]).f64() - 1.0) * (1 + seed / 32) as f64;
                 let angle = float_value(args[0], width) * (1.0 + ulp(width) * error);
-                let exact = if op == Op::fsin { libm::sin(angle) } else { libm::cos(angle) };
+                let exact = if op == fsin { libm::sin(angle) } else { libm::cos(angle) };
                 Some(self.jitter(value, float_bits(exact, width), width, 1))
             }
             // Where the first end is far the larger, the usual lowering loses the low bits of the second.
-            Op::flrp if settings.jitter.is_some_and(|seed| seed % 2 == 0) => {
-                let distance = self.evaluate(value, Op::fsub, &[cells[1], cells[0]], width);
-                self.evaluate(value, Op::ffma, &[distance, cells[2], cells[0]], width)
+            flrp if seed.is_multiple_of(2) => {
+                let distance = evaluate(fsub, &[arg(1), arg(0)]);
+                evaluate(ffma, &[distance, arg(2), arg(0)])
             }
-            Op::fmod => {
-                let quotient = self.evaluate(value, Op::ffloor, &[self.evaluate(value, Op::fdiv, cells, width)], width);
-                let whole = self.evaluate(value, Op::fmul, &[cells[1], quotient], width);
-                if settings.jitter.is_some() {
-                    self.evaluate(value, Op::fsub, &[cells[0], whole], width)
-                } else {
-                    Some(bits)
-                }
+            fmod => {
+                let quotient = evaluate(fdiv, &[arg(0), arg(1)]);
+                let whole = evaluate(ffloor, &[quotient]);
+                let multiple = evaluate(fmul, &[arg(1), whole]);
+                evaluate(fsub, &[arg(0), multiple])
             }
-            _ if settings.jitter.is_none() || is_round_and_exact(op, &args[..cells.len()], bits, shape.bits) => {
-                Some(bits)
+            fadd | fsub | fmul | ffma | flrp | frcp | fsqrt | frsq | fexp2 | flog2
+                if !is_round_and_exact(op, args, result, width) =>
+            {
+                Some(self.jitter(value, result, width, 1))
             }
-            Op::fadd
-            | Op::fsub
-            | Op::fmul
-            | Op::ffma
-            | Op::flrp
-            | Op::frcp
-            | Op::fsqrt
-            | Op::frsq
-            | Op::fexp2
-            | Op::flog2 => Some(self.jitter(value, bits, width, 1)),
-            _ => Some(bits),
+            _ => Some(result),
         }
+    }
+
+    fn dot_product(&self, value: Value, lane: usize, width: u8) -> Cell {
+        let args = self.shader.function.args(value);
+        let product = |component| {
+            let factors = [self.get(args[0], lane, component), self.get(args[1], lane, component)];
+            self.evaluate(value, Op::fmul, &factors, width)
+        };
+        let mut sum = product(0);
+        for component in 1..self.components(args[0]) {
+            sum = self.evaluate(value, Op::fadd, &[sum, product(component)], width);
+        }
+        sum
     }
 
     /// Moves a float by up to so many units in its last place, in a run that is disturbed.
     pub(super) fn jitter(&self, value: Value, bits: u64, width: u8, ulps: u64) -> u64 {
         let Some(seed) = self.interpreter.settings.jitter else { return bits };
-        let error = dice(seed, value, bits).u64(..=2 * ulps);
+        let error = seeded_rng(seed, value, bits).u64(..=2 * ulps);
         float_bits(float_value(bits, width) * (1.0 + ulp(width) * (error as f64 - ulps as f64)), width)
+    }
+
+    pub(super) fn jitter_f32(&self, value: Value, float: f32, ulps: u64) -> f32 {
+        f32::from_bits(self.jitter(value, float.to_bits().into(), 32, ulps) as u32)
     }
 }
 
@@ -133,12 +151,12 @@ fn is_round_and_exact(op: Op, args: &[u64], result: u64, width: u8) -> bool {
         return true;
     }
     let widen = |bits: u64| float_value(bits, width).to_bits();
-    let wide_args = Vec::from_iter(args.iter().copied().map(widen));
+    let wide_args: Vec<_> = args.iter().copied().map(widen).collect();
     op.evaluate(&wide_args, 64, 64) == Some(widen(result))
 }
 
 /// The same bits from the same instruction move alike, so that uniform values stay uniform.
-fn dice(seed: u64, value: Value, bits: u64) -> fastrand::Rng {
+fn seeded_rng(seed: u64, value: Value, bits: u64) -> fastrand::Rng {
     fastrand::Rng::with_seed(FxBuildHasher.hash_one((seed, value, bits)))
 }
 

@@ -2,7 +2,7 @@
 
 use ir::{Control, Imm, Op, RegionId, Value};
 
-use super::{Cell, Machine};
+use super::{Cell, Group};
 use crate::engine::Stop;
 
 /// In increasing order, while they are running.
@@ -12,20 +12,23 @@ type Lanes = Vec<usize>;
 #[derive(Default)]
 struct Iteration<'a> {
     control: Option<&'a Control>,
+    /// By a `break`.
     left: Lanes,
+    /// By a `continue`.
     waiting: Lanes,
 }
 
-impl<'a> Machine<'a> {
+impl<'a> Group<'a> {
     pub(super) fn run(&mut self) -> Result<(), Stop> {
-        self.spend(1)?;
+        self.spend_step()?;
         let lanes = (0..self.invocations.len()).collect();
-        self.region(self.shader.function.body, lanes, &[], &mut Iteration::default()).map(drop)
+        self.region(self.shader.function.body, lanes, &[], &mut Iteration::default())?;
+        Ok(())
     }
 
-    /// A step is one instruction in one subgroup.
-    fn spend(&mut self, instructions: usize) -> Result<(), Stop> {
-        let steps = instructions * self.invocations.len().div_ceil(self.interpreter.settings.subgroup_size);
+    /// An instruction costs one step for each subgroup.
+    fn spend_step(&mut self) -> Result<(), Stop> {
+        let steps = self.invocations.len().div_ceil(self.interpreter.settings.subgroup_size);
         self.resources.steps_left = self.resources.steps_left.checked_sub(steps as u64).ok_or(Stop::StepLimit(None))?;
         Ok(())
     }
@@ -43,7 +46,7 @@ impl<'a> Machine<'a> {
             if lanes.is_empty() {
                 break;
             }
-            self.spend(1)?;
+            self.spend_step()?;
             let op = function[value].op;
             let args = function.args(value);
             match (op, function.control(value), iteration.control) {
@@ -65,8 +68,12 @@ impl<'a> Machine<'a> {
                 }
                 (Op::terminate_if | Op::demote_if, ..) => {
                     let (discarded, kept) = self.split(lanes.clone(), args[0]);
-                    discarded.into_iter().for_each(|lane| self.invocations[lane].is_helper = true);
-                    lanes = if op == Op::terminate_if { kept } else { lanes };
+                    for lane in discarded {
+                        self.invocations[lane].is_helper = true;
+                    }
+                    if op == Op::terminate_if {
+                        lanes = kept;
+                    }
                 }
                 _ => self.instruction(value, &lanes)?,
             }
@@ -97,18 +104,20 @@ impl<'a> Machine<'a> {
     fn assign(&mut self, phis: &[Value], values: &[Value], lanes: &[usize]) {
         let mut cells = Vec::<Cell>::new();
         for &value in values {
-            lanes.iter().for_each(|&lane| {
+            for &lane in lanes.iter() {
                 cells.extend((0..self.components(value)).map(|component| self.get(value, lane, component)))
-            });
+            }
         }
         let mut cells = cells.into_iter();
-        phis.iter().for_each(|&phi| self.define(phi, lanes, |_, _, _| cells.next()?));
+        for &phi in phis.iter() {
+            self.define(phi, lanes, |_, _, _| cells.next()?);
+        }
     }
 
     fn instruction(&mut self, value: Value, lanes: &[usize]) -> Result<(), Stop> {
         let op = self.shader.function[value].op;
         let imm = self.shader.function[value].imm;
-        if self.interpreter.settings.is_wary && op > Op::unpack && !op.is_deref() {
+        if self.interpreter.settings.is_strict && !Op::COMPUTATIONS.contains(&op) && !op.is_deref() {
             self.watch_descriptors(value, lanes);
         }
         match (op, imm) {
@@ -135,9 +144,15 @@ impl<'a> Machine<'a> {
             (_, Imm::Tex(_)) => self.texture(value, lanes)?,
             _ if Op::IMAGE_OPS.contains(&op) => self.image(value, lanes)?,
             (_, Imm::Barrier(barrier)) => self.races.barrier(barrier),
-            (Op::emit_vertex, Imm::Index(stream)) => lanes.iter().for_each(|&lane| self.emit_vertex(lane, stream)),
+            (Op::emit_vertex, Imm::Index(stream)) => {
+                for &lane in lanes.iter() {
+                    self.emit_vertex(lane, stream);
+                }
+            }
             (Op::end_primitive, Imm::Index(stream)) => {
-                lanes.iter().for_each(|&lane| self.invocations[lane].open_strips &= !(1 << stream))
+                for &lane in lanes.iter() {
+                    self.invocations[lane].open_strips &= !(1 << stream);
+                }
             }
             (Op::printf, _) => {}
             _ if Op::DERIVATIVES.contains(&op) => self.derivative(value, lanes),
@@ -150,7 +165,7 @@ impl<'a> Machine<'a> {
     fn emit_vertex(&mut self, lane: usize, stream: u32) {
         let invocation = &mut self.invocations[lane];
         let mut vertex = self.interpreter.vertex(invocation.outputs.clone(), stream);
-        vertex.starts_strip = invocation.open_strips >> stream & 1 == 0;
+        vertex.starts_strip = invocation.open_strips & (1 << stream) == 0;
         invocation.open_strips |= 1 << stream;
         if invocation.emitted.len() < self.shader.info.output_vertices.unwrap_or(0) as usize {
             invocation.emitted.push(vertex);

@@ -2,11 +2,11 @@
 
 use ir::{Imm, Inst, Mode, Op, Value, VarId};
 
-use super::Machine;
-use super::memory::Home;
+use super::Group;
+use super::memory::ScalarPlace;
 use crate::engine::Stop;
 
-impl Machine<'_> {
+impl Group<'_> {
     /// The scalar of a variable that lies a number of words into its driver locations.
     pub(super) fn scalar_at(&self, id: VarId, word: u64) -> Option<usize> {
         self.interpreter.driver_words[id].binary_search(&u32::try_from(word).ok()?).ok()
@@ -14,58 +14,60 @@ impl Machine<'_> {
 
     /// How many words an offset and a component of an intrinsic's value come to.
     pub(super) fn words(&self, offset: Value, lane: usize, data: Value, component: usize) -> Option<u64> {
-        let scalar_words = u64::from(self.shader.function.shape(data).bits.div_ceil(32));
-        Some(
-            self.get(offset, lane, 0)? * u64::from(self.shader.info.type_size?.dwords())
-                + component as u64 * scalar_words,
-        )
+        let words_per_unit = u64::from(self.shader.info.type_size?.dwords());
+        let words_per_component = u64::from(self.shader.function.shape(data).bits.div_ceil(32));
+        Some(self.get(offset, lane, 0)? * words_per_unit + component as u64 * words_per_component)
     }
 
     pub(super) fn load_uniform(&mut self, value: Value, lanes: &[usize]) -> Result<(), Stop> {
         for &lane in lanes {
-            let homes: [_; 4] =
-                std::array::from_fn(|component| self.uniform_home(value, lane, component).unwrap_or(Home::Nowhere));
-            self.transfer(value, lane, |component| homes[component])?;
+            let places: [_; 4] = std::array::from_fn(|component| {
+                self.uniform_place(value, lane, component).unwrap_or(ScalarPlace::OutOfBounds)
+            });
+            self.transfer(value, lane, |component| places[component])?;
         }
         Ok(())
     }
 
-    fn uniform_home(&self, value: Value, lane: usize, component: usize) -> Option<Home> {
+    fn uniform_place(&self, value: Value, lane: usize, component: usize) -> Option<ScalarPlace> {
         let Inst { shape, imm, .. } = self.shader.function[value];
         let args = self.shader.function.args(value);
         if let Imm::Io(io) = imm {
             return self.loose_uniform(io.var, self.words(args[0], lane, value, component)?);
         }
+        let bytes = u64::from(shape.bits / 8);
         let index = self.get(args[0], lane, 0)?;
-        let offset = self.get(args[1], lane, 0)? + component as u64 * u64::from(shape.bits / 8);
-        // The last variable of a mode that begins at or before a location, and how far before.
-        let find = |mode, unit: u32, location: u64| {
-            let mut variables = self.shader.variables.iter().rev().filter(|(_, variable)| variable.mode == mode);
-            variables.find_map(|(id, variable)| {
-                Some((id, location.checked_sub((variable.decorations.driver_location? * unit).into())?))
-            })
-        };
+        let offset = self.get(args[1], lane, 0)? + component as u64 * bytes;
         if index == 0 && self.shader.info.first_ubo_is_default_ubo {
-            let (id, word) = find(Mode::Uniform, self.shader.info.type_size?.dwords(), offset / 4)?;
+            let (id, word) = self.variable_at(Mode::Uniform, self.shader.info.type_size?.dwords(), offset / 4)?;
             return self.loose_uniform(id, word);
         }
-        let (id, element) = find(Mode::Ubo, 1, index)?;
-        let buffer = self.resources.buffers.get(self.interpreter.members[id].get(element as usize)?)?;
-        let bytes = u64::from(shape.bits / 8);
-        (offset + bytes <= buffer.bytes.into())
-            .then_some(Home::Memory { address: buffer.address + offset, bytes: bytes as usize })
+        let (id, element) = self.variable_at(Mode::Ubo, 1, index)?;
+        let name = self.interpreter.members[id].get(element as usize)?;
+        Some(ScalarPlace::in_buffer(*self.resources.buffers.get(name)?, offset, bytes))
+    }
+
+    /// The last variable of a mode that begins at or before `position`, and how far before. A driver location counts for
+    /// `scale` positions.
+    fn variable_at(&self, mode: Mode, scale: u32, position: u64) -> Option<(VarId, u64)> {
+        let mut variables = self.shader.variables.iter().rev().filter(|(_, variable)| variable.mode == mode);
+        variables.find_map(|(id, variable)| {
+            let start = variable.decorations.driver_location? * scale;
+            Some((id, position.checked_sub(start.into())?))
+        })
     }
 
     /// A driver would have copied it from where the application put it.
-    fn loose_uniform(&self, id: VarId, word: u64) -> Option<Home> {
+    fn loose_uniform(&self, id: VarId, word: u64) -> Option<ScalarPlace> {
         let mut index = self.scalar_at(id, word)?;
-        let leaf = self.interpreter.uniforms[id]
-            .iter()
-            .find(|leaf| index.checked_sub(leaf.offsets.len()).map(|rest| index = rest).is_none())?;
-        Some(Home::Memory {
-            address: self.resources.buffers.get(&leaf.buffer)?.address + u64::from(leaf.offsets[index]),
-            bytes: leaf.scalar.bytes() as usize,
-        })
+        for leaf in &self.interpreter.uniforms[id] {
+            if let Some(&offset) = leaf.offsets.get(index) {
+                let address = self.resources.buffers.get(&leaf.buffer)?.address + u64::from(offset);
+                return Some(ScalarPlace::Memory { address, bytes: leaf.scalar.bytes() as usize });
+            }
+            index -= leaf.offsets.len();
+        }
+        None
     }
 
     pub(super) fn access_register(&mut self, value: Value, lanes: &[usize]) -> Result<(), Stop> {
@@ -74,7 +76,8 @@ impl Machine<'_> {
         let Imm::Register(register) = function[args[0]].imm else { unreachable!("the validator checks this") };
         let length = register.num_array_elems as usize;
         let components = usize::from(register.num_components);
-        self.registers[args[0]].resize(super::memory::cell_count(length * components, self.invocations.len())?, None);
+        let cells = super::memory::cell_count(length * components, self.invocations.len())?;
+        self.registers[args[0]].resize(cells, None);
         for &lane in lanes {
             let element = self.get(args[1], lane, 0).map(|index| index as usize).filter(|&index| index < length);
             for component in 0..components {

@@ -1,10 +1,11 @@
 //! Loads, stores and atomics. Locals and shared variables are lists of scalars; buffers are bytes.
 
-use ir::{AtomicOp, Deref, Flags, Imm, Inst, MemoryPlace, Mode, Op, Place, Scalar, Type, Types, Value, VarId};
+use ir::{AtomicOp, Flags, Imm, Inst, MemoryPlace, Mode, Op, Place, Scalar, Type, Types, Value, VarId};
 
-use super::races::{Spot, Touch};
-use super::{Cell, Machine};
+use super::races::{AccessKind, RacePlace};
+use super::{Cell, Group};
 use crate::engine::Stop;
+use crate::memory::little_endian;
 use crate::resources::{Buffer, loose_place, member_count};
 
 /// The most scalars that a variable may have, over all invocations.
@@ -12,73 +13,82 @@ const MAX_CELLS: usize = 1 << 24;
 
 /// Where one scalar is.
 #[derive(Clone, Copy)]
-pub(super) enum Home {
+pub(super) enum ScalarPlace {
     Variable(VarId, usize),
     Memory {
         address: u64,
         bytes: usize,
     },
     /// Out of range: a load is undefined, and a store is lost.
-    Nowhere,
+    OutOfBounds,
 }
 
-impl<'a> Machine<'a> {
+impl ScalarPlace {
+    pub(super) fn in_buffer(buffer: Buffer, offset: u64, bytes: u64) -> Self {
+        if offset + bytes > buffer.bytes.into() {
+            return Self::OutOfBounds;
+        }
+        Self::Memory { address: buffer.address.wrapping_add(offset), bytes: bytes as usize }
+    }
+}
+
+impl<'a> Group<'a> {
     pub(super) fn access(&mut self, value: Value, lanes: &[usize]) -> Result<(), Stop> {
-        let shader = self.shader;
         let deref = self.shader.function.args(value)[0];
-        let Deref { ty, mode, .. } = shader.pointee(deref);
-        match (mode, shader.function[value].op) {
+        match (self.shader.pointee(deref).mode, self.shader.function[value].op) {
             (Mode::In | Mode::Out, Op::load_deref) => self.load_varying(value, lanes),
             (Mode::In | Mode::Out, _) => self.store_varying(value, lanes),
-            (Mode::Temp | Mode::Constant | Mode::Shared, _) => {
-                let id = shader.root_variable(deref).expect("a variable");
-                let place = shader.place(deref, Types::scalar_count);
-                let stride = self.allocate(id)?;
-                for &lane in lanes {
-                    let first = self.index(&place, lane).map(|index| lane * stride + index);
-                    self.resources.has_strayed |= first.is_none();
-                    if first.is_none() && shader.function[value].op != Op::load_deref {
-                        self.mark_unpredictable("it writes outside an array");
-                    }
-                    self.transfer(value, lane, |component| {
-                        first.map_or(Home::Nowhere, |first| Home::Variable(id, first + component))
-                    })?;
-                }
-            }
-            (_, op) => {
-                let place = shader.memory_place(deref);
-                let bytes = shader.types[ty]
-                    .scalar()
-                    .map_or(if matches!(shader.types[ty], Type::Reference(_)) { 8 } else { 4 }, Scalar::bytes);
-                for &lane in lanes {
-                    let start = self.byte_place(&place, lane);
-                    if op == Op::deref_buffer_array_length {
-                        let stride = shader
-                            .types
-                            .elements(ty)
-                            .map_or(1, |(element, _)| shader.types.array_stride(element, place.rules));
-                        self.set(
-                            value,
-                            lane,
-                            0,
-                            start.map(|(buffer, offset)| u64::from(buffer.bytes.saturating_sub(offset) / stride)),
-                        );
-                        continue;
-                    }
-                    self.transfer(value, lane, |component| {
-                        let placed = start.map(|(buffer, offset)| {
-                            (buffer, u64::from(offset) + component as u64 * u64::from(place.component_stride))
-                        });
-                        let inside = placed.filter(|(buffer, offset)| offset + u64::from(bytes) <= buffer.bytes.into());
-                        inside.map_or(Home::Nowhere, |(buffer, offset)| Home::Memory {
-                            address: buffer.address.wrapping_add(offset),
-                            bytes: bytes as usize,
-                        })
-                    })?;
-                }
-            }
+            (Mode::Temp | Mode::Constant | Mode::Shared, _) => self.access_variable(value, deref, lanes)?,
+            (_, Op::deref_buffer_array_length) => self.array_length(value, deref, lanes),
+            _ => self.access_buffer(value, deref, lanes)?,
         }
         Ok(())
+    }
+
+    fn access_variable(&mut self, value: Value, deref: Value, lanes: &[usize]) -> Result<(), Stop> {
+        let id = self.shader.root_variable(deref).expect("a variable");
+        let place = self.shader.place(deref, Types::scalar_count);
+        let stride = self.allocate(id)?;
+        for &lane in lanes {
+            let Some(index) = self.index(&place, lane) else {
+                self.resources.has_read_out_of_bounds = true;
+                if self.shader.function[value].op != Op::load_deref {
+                    self.mark_unpredictable("it writes outside an array");
+                }
+                self.transfer(value, lane, |_| ScalarPlace::OutOfBounds)?;
+                continue;
+            };
+            self.transfer(value, lane, |component| ScalarPlace::Variable(id, lane * stride + index + component))?;
+        }
+        Ok(())
+    }
+
+    fn access_buffer(&mut self, value: Value, deref: Value, lanes: &[usize]) -> Result<(), Stop> {
+        let place = self.shader.memory_place(deref);
+        let bytes = match self.shader.types[self.shader.pointee(deref).ty] {
+            Type::Reference(_) => 8,
+            other => other.scalar().map_or(4, Scalar::bytes),
+        };
+        for &lane in lanes {
+            let start = self.byte_place(&place, lane);
+            self.transfer(value, lane, |component| {
+                let Some((buffer, offset)) = start else { return ScalarPlace::OutOfBounds };
+                let offset = u64::from(offset) + component as u64 * u64::from(place.component_stride);
+                ScalarPlace::in_buffer(buffer, offset, bytes.into())
+            })?;
+        }
+        Ok(())
+    }
+
+    fn array_length(&mut self, value: Value, deref: Value, lanes: &[usize]) {
+        let types = &self.shader.types;
+        let place = self.shader.memory_place(deref);
+        let (element, _) = types.elements(self.shader.pointee(deref).ty).expect("an array");
+        let stride = types.array_stride(element, place.rules);
+        self.define(value, lanes, |this, lane, _| {
+            let (buffer, offset) = this.byte_place(&place, lane)?;
+            Some((buffer.bytes.saturating_sub(offset) / stride).into())
+        });
     }
 
     /// Notes an index into an array of resources that is out of range, or that varies without saying so.
@@ -87,11 +97,13 @@ impl<'a> Machine<'a> {
         let size = self.interpreter.settings.subgroup_size;
         let derefs = shader.function.args(access).iter().filter(|&&arg| shader.function[arg].op.is_deref());
         for link in derefs.flat_map(|&deref| shader.deref_path(deref)).filter(|&link| shader.picks_resource(link)) {
-            let [array, index] = [0, 1].map(|position| shader.function.args(link)[position]);
+            let array = shader.function.args(link)[0];
+            let index = shader.function.args(link)[1];
             let length = shader.types.elements(shader.pointee(array).ty).map_or(0, |(_, length)| length);
             let of = |lane| self.get(index, lane, 0);
             let varies = lanes.array_windows().any(|&[one, next]| one / size == next / size && of(one) != of(next));
-            self.resources.has_strayed |= lanes.iter().any(|&lane| of(lane).is_none_or(|at| at >= length.into()));
+            self.resources.has_read_out_of_bounds |=
+                lanes.iter().any(|&lane| of(lane).is_none_or(|at| at >= length.into()));
             if varies && !shader.function[link].flags.contains(Flags::NON_UNIFORM) {
                 self.mark_unpredictable("it picks resources by an index that varies, without `nonuniformEXT`");
             }
@@ -102,20 +114,26 @@ impl<'a> Machine<'a> {
     fn allocate(&mut self, id: VarId) -> Result<usize, Stop> {
         let variable = &self.shader.variables[id];
         let scalars = self.shader.types.scalar_count(variable.ty) as usize;
-        let (stride, copies) = if variable.mode == Mode::Temp { (scalars, self.invocations.len()) } else { (0, 1) };
+        let is_private = variable.mode == Mode::Temp;
+        let copies = if is_private { self.invocations.len() } else { 1 };
         if self.variables[id].is_empty() {
             self.variables[id] = variable.initializer.iter().copied().map(Some).collect();
             self.variables[id].resize(cell_count(scalars, copies)?, None);
         }
-        Ok(stride)
+        Ok(if is_private { scalars } else { 0 })
     }
 
     /// A place for one lane, if its indices are defined and in range.
     pub(super) fn index(&self, place: &Place, lane: usize) -> Option<usize> {
-        place.steps.iter().try_fold((!place.is_out_of_range).then_some(place.offset as usize)?, |sum, step| {
+        if place.is_out_of_range {
+            return None;
+        }
+        let mut offset = place.offset as usize;
+        for step in &place.steps {
             let index = self.get(step.index, lane, 0).filter(|&index| index < step.length.into())?;
-            Some(sum + index as usize * step.stride as usize)
-        })
+            offset += index as usize * step.stride as usize;
+        }
+        Some(offset)
     }
 
     /// The name of the block, image or sampler that a deref points at.
@@ -128,14 +146,15 @@ impl<'a> Machine<'a> {
     fn byte_place(&self, MemoryPlace { block, place, .. }: &MemoryPlace, lane: usize) -> Option<(Buffer, u32)> {
         let shader = self.shader;
         let buffers = &self.resources.buffers;
-        let offset = place.steps.iter().try_fold(place.offset, |sum, step| {
-            sum.checked_add((self.get(step.index, lane, 0)? as u32).checked_mul(step.stride)?)
-        })?;
+        let mut offset = place.offset;
+        for step in &place.steps {
+            let index = self.get(step.index, lane, 0)? as u32;
+            offset = offset.checked_add(index.checked_mul(step.stride)?)?;
+        }
         let Some(variable) = shader.root_variable(*block).map(|id| &shader.variables[id]) else {
-            return Some((
-                Buffer { address: self.get(shader.function.args(*block)[0], lane, 0)?, bytes: u32::MAX },
-                offset,
-            ));
+            // A buffer reference has no bounds.
+            let address = self.get(shader.function.args(*block)[0], lane, 0)?;
+            return Some((Buffer { address, bytes: u32::MAX }, offset));
         };
         if variable.mode != Mode::Uniform {
             return Some((*buffers.get(self.member(*block, lane)?)?, offset));
@@ -145,99 +164,109 @@ impl<'a> Machine<'a> {
     }
 
     /// Carries out a load, store or atomic for one lane. The data is in the last operands.
-    pub(super) fn transfer(&mut self, value: Value, lane: usize, home: impl Fn(usize) -> Home) -> Result<(), Stop> {
+    pub(super) fn transfer(
+        &mut self,
+        value: Value,
+        lane: usize,
+        place: impl Fn(usize) -> ScalarPlace,
+    ) -> Result<(), Stop> {
         let Inst { op, imm, shape, .. } = self.shader.function[value];
-        let args = self.shader.function.args(value);
-        let data = args[args.len() - 1];
         if let Imm::Atomic(atomic) = imm {
-            let old = self.read(home(0))?;
-            let operands = [old, self.get(data, lane, 0)];
-            let new = match combiner(atomic.op) {
-                Some(op) => self.evaluate(value, op, &operands, shape.bits),
-                None if atomic.op == AtomicOp::Xchg => operands[1],
-                None => old
-                    .zip(self.get(args[args.len() - 2], lane, 0))
-                    .and_then(|(old, expected)| operands[usize::from(old == expected)]),
-            };
-            let commutes = combiner(atomic.op).is_some_and(|op| op != Op::fadd) && self.interpreter.uses[value] == 0;
-            self.write(home(0), lane, if commutes { Touch::Accumulate } else { Touch::Write }, new)?;
-            let is_helper = self.invocations[lane].is_helper;
-            self.set(value, lane, 0, old.filter(|_| !is_helper));
-        } else if shape.components == 0 {
+            return self.atomic(value, atomic.op, lane, place(0));
+        }
+        if shape.components == 0 {
+            let &data = self.shader.function.args(value).last().expect("a value to store");
             let mask = if let (Op::store_deref, Imm::Index(mask)) = (op, imm) { mask } else { u32::MAX };
-            for component in (0..self.components(data)).filter(|component| mask >> component & 1 != 0) {
-                self.write(home(component), lane, Touch::Write, self.get(data, lane, component))?;
+            for component in (0..self.components(data)).filter(|component| mask & (1 << component) != 0) {
+                self.write(place(component), lane, AccessKind::Write, self.get(data, lane, component))?;
             }
-        } else {
-            for component in 0..shape.components.into() {
-                self.watch(home(component), lane, Touch::Read);
-                let cell = self.read(home(component))?;
-                self.set(
-                    value,
-                    lane,
-                    component,
-                    if shape.bits == 1 { cell.map(|word| u64::from(word != 0)) } else { cell },
-                );
+            return Ok(());
+        }
+        for component in 0..shape.components.into() {
+            self.watch(place(component), lane, AccessKind::Read);
+            let mut cell = self.read(place(component))?;
+            if shape.bits == 1 {
+                cell = cell.map(|word| u64::from(word != 0));
             }
+            self.set(value, lane, component, cell);
         }
         Ok(())
     }
 
-    fn read(&self, home: Home) -> Result<Cell, Stop> {
-        Ok(match home {
-            Home::Variable(id, index) => self.variables[id][index],
-            Home::Memory { address, bytes } => {
-                let bits = self
-                    .resources
-                    .memory
-                    .bytes(address, bytes)?
-                    .iter()
-                    .rev()
-                    .fold(0, |high, &byte| high << 8 | u64::from(byte));
-                Some(bits).filter(|_| !words(address, bytes).any(|word| self.resources.undefined.contains(&word)))
+    fn atomic(&mut self, value: Value, op: AtomicOp, lane: usize, place: ScalarPlace) -> Result<(), Stop> {
+        let args = self.shader.function.args(value);
+        let old = self.read(place)?;
+        let data = self.get(args[args.len() - 1], lane, 0);
+        let new = match combiner(op) {
+            Some(combine) => self.evaluate(value, combine, &[old, data], self.shader.function.shape(value).bits),
+            None if op == AtomicOp::Xchg => data,
+            None => match (old, self.get(args[args.len() - 2], lane, 0)) {
+                (Some(found), Some(expected)) if found == expected => data,
+                (Some(_), Some(_)) => old,
+                _ => None,
+            },
+        };
+        let commutes = !matches!(op, AtomicOp::Xchg | AtomicOp::Cmpxchg | AtomicOp::Fadd);
+        let kind =
+            if commutes && self.interpreter.uses[value] == 0 { AccessKind::Accumulate } else { AccessKind::Write };
+        self.write(place, lane, kind, new)?;
+        let result = if self.invocations[lane].is_helper { None } else { old };
+        self.set(value, lane, 0, result);
+        Ok(())
+    }
+
+    fn read(&self, place: ScalarPlace) -> Result<Cell, Stop> {
+        Ok(match place {
+            ScalarPlace::Variable(id, index) => self.variables[id][index],
+            ScalarPlace::Memory { address, bytes } => {
+                let bits = little_endian(self.resources.memory.bytes(address, bytes)?);
+                let is_undefined = words(address, bytes).any(|word| self.resources.undefined.contains(&word));
+                if is_undefined { None } else { Some(bits) }
             }
-            Home::Nowhere => None,
+            ScalarPlace::OutOfBounds => None,
         })
     }
 
-    fn write(&mut self, home: Home, lane: usize, touch: Touch, cell: Cell) -> Result<(), Stop> {
-        if matches!(home, Home::Memory { .. }) && self.invocations[lane].is_helper {
+    fn write(&mut self, place: ScalarPlace, lane: usize, kind: AccessKind, cell: Cell) -> Result<(), Stop> {
+        if matches!(place, ScalarPlace::Memory { .. }) && self.invocations[lane].is_helper {
             return Ok(());
         }
         // Storing what is there already cannot be seen.
-        if self.interpreter.settings.is_wary && self.read(home)? != cell {
-            self.watch(home, lane, touch);
+        if self.interpreter.settings.is_strict && self.read(place)? != cell {
+            self.watch(place, lane, kind);
         }
-        match home {
-            Home::Variable(id, index) => self.variables[id][index] = cell,
-            Home::Memory { address, bytes } => {
-                self.resources
-                    .memory
-                    .bytes_mut(address, bytes)?
-                    .copy_from_slice(&cell.unwrap_or(0).to_le_bytes()[..bytes]);
+        match place {
+            ScalarPlace::Variable(id, index) => self.variables[id][index] = cell,
+            ScalarPlace::Memory { address, bytes } => {
+                let stored = cell.unwrap_or(0).to_le_bytes();
+                self.resources.memory.bytes_mut(address, bytes)?.copy_from_slice(&stored[..bytes]);
                 match cell {
                     None => self.resources.undefined.extend(words(address, bytes)),
                     Some(_) if bytes >= 4 => {
-                        words(address, bytes).for_each(|word| _ = self.resources.undefined.remove(&word))
+                        for word in words(address, bytes) {
+                            self.resources.undefined.remove(&word);
+                        }
                     }
                     Some(_) => {}
                 }
             }
-            Home::Nowhere => self.mark_unpredictable("it writes outside a buffer or an image"),
+            ScalarPlace::OutOfBounds => self.mark_unpredictable("it writes outside a buffer or an image"),
         }
         Ok(())
     }
 
-    fn watch(&mut self, home: Home, lane: usize, touch: Touch) {
-        let spot = match home {
-            _ if !self.interpreter.settings.is_wary => return,
-            Home::Variable(id, index) if self.shader.variables[id].mode == Mode::Shared => {
-                Spot::Shared(id, index as u32)
+    fn watch(&mut self, place: ScalarPlace, lane: usize, kind: AccessKind) {
+        if !self.interpreter.settings.is_strict {
+            return;
+        }
+        let place = match place {
+            ScalarPlace::Variable(id, index) if self.shader.variables[id].mode == Mode::Shared => {
+                RacePlace::Shared(id, index as u32)
             }
-            Home::Memory { address, .. } => Spot::Address(address),
+            ScalarPlace::Memory { address, .. } => RacePlace::Address(address),
             _ => return,
         };
-        if self.races.touch(spot, touch, lane, lane / self.interpreter.settings.subgroup_size) {
+        if self.races.record(place, kind, lane, lane / self.interpreter.settings.subgroup_size) {
             self.mark_unpredictable("its invocations race");
         }
     }
@@ -248,10 +277,12 @@ pub(super) fn cell_count(scalars: usize, copies: usize) -> Result<usize, Stop> {
     count.ok_or_else(|| Stop::Fault("a variable is too large for the interpreter".into()))
 }
 
+/// The addresses of the words that some bytes lie in.
 fn words(address: u64, bytes: usize) -> impl Iterator<Item = u64> {
     (address & !3..address + bytes as u64).step_by(4)
 }
 
+/// The ALU op of the same name. The exchanges have none.
 fn combiner(op: AtomicOp) -> Option<Op> {
     Op::from_name(op.into())
 }

@@ -1,39 +1,69 @@
-//! Notices accesses whose outcome depends on the order in which invocations run.
+//! Notices data races: accesses whose outcome depends on the order in which invocations run.
 
 use ir::{Barrier, Scope, VarId};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Spot {
+pub(super) enum RacePlace {
     Address(u64),
+    /// A shared variable, and which of its scalars.
     Shared(VarId, u32),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Touch {
+pub(super) enum AccessKind {
     Read,
     Write,
     /// An atomic whose order does not show: it commutes, and its result is not used.
     Accumulate,
 }
 
-/// Who has touched a spot, and when.
+impl AccessKind {
+    const ALL: [Self; 3] = [Self::Read, Self::Write, Self::Accumulate];
+
+    fn conflicts_with(self, other: Self) -> bool {
+        self != other || self == Self::Write
+    }
+}
+
+/// How many barriers have been passed.
+#[derive(Clone, Copy, Default)]
+struct Clock {
+    workgroup: u32,
+    /// A workgroup barrier counts here too.
+    subgroup: u32,
+}
+
+/// Who has accessed a place, and when.
 #[derive(Clone, Copy)]
-struct Visit {
+struct Access {
     group: u32,
     /// `None` if several have.
     subgroup: Option<usize>,
+    /// `None` if several have.
     lane: Option<usize>,
-    /// The numbers of workgroup and of subgroup barriers so far.
-    time: [u32; 2],
+    clock: Clock,
+}
+
+impl Access {
+    /// Whether nothing makes this access happen before a later one.
+    fn is_unordered(&self, later: &Self, place: RacePlace) -> bool {
+        if self.group != later.group {
+            // Each workgroup has its own shared variables.
+            return matches!(place, RacePlace::Address(_));
+        }
+        let is_past_barrier = self.clock.workgroup != later.clock.workgroup
+            || (self.subgroup == later.subgroup && self.clock.subgroup != later.clock.subgroup);
+        self.lane != later.lane && !is_past_barrier
+    }
 }
 
 #[derive(Default)]
-pub struct Races {
+pub(super) struct Races {
     group: u32,
-    time: [u32; 2],
-    /// The latest of each kind of touch.
-    visits: FxHashMap<Spot, [Option<Visit>; 3]>,
+    clock: Clock,
+    /// The latest access of each kind.
+    latest: FxHashMap<RacePlace, [Option<Access>; AccessKind::ALL.len()]>,
 }
 
 impl Races {
@@ -42,33 +72,28 @@ impl Races {
     }
 
     pub fn barrier(&mut self, barrier: Barrier) {
-        self.time[0] += u32::from(barrier.execution >= Some(Scope::Workgroup));
-        self.time[1] += u32::from(barrier.execution.is_some());
+        let Some(scope) = barrier.execution else { return };
+        self.clock.subgroup += 1;
+        if scope >= Scope::Workgroup {
+            self.clock.workgroup += 1;
+        }
     }
 
-    /// Tells whether this races with an earlier access.
-    pub fn touch(&mut self, spot: Spot, touch: Touch, lane: usize, subgroup: usize) -> bool {
-        let mut now = Visit { group: self.group, subgroup: Some(subgroup), lane: Some(lane), time: self.time };
-        let is_unordered = |earlier: &Visit| match spot {
-            _ if earlier.group != now.group => matches!(spot, Spot::Address(_)),
-            _ => {
-                earlier.lane != now.lane
-                    && earlier.time[0] == now.time[0]
-                    && (earlier.subgroup != now.subgroup || earlier.time[1] == now.time[1])
+    /// Records an access, and tells whether it races with an earlier one.
+    pub fn record(&mut self, place: RacePlace, kind: AccessKind, lane: usize, subgroup: usize) -> bool {
+        let mut now = Access { group: self.group, subgroup: Some(subgroup), lane: Some(lane), clock: self.clock };
+        let latest = self.latest.entry(place).or_default();
+        let unordered = |kind: AccessKind| latest[kind as usize].filter(|earlier| earlier.is_unordered(&now, place));
+        let races = AccessKind::ALL.into_iter().any(|other| kind.conflicts_with(other) && unordered(other).is_some());
+        // One record then stands for both accesses.
+        if let Some(earlier) = unordered(kind) {
+            now.group = earlier.group;
+            now.lane = None;
+            if earlier.subgroup != now.subgroup {
+                now.subgroup = None;
             }
-        };
-        let visits = self.visits.entry(spot).or_default();
-        let others = visits.iter().enumerate().filter(|&(kind, _)| kind != touch as usize || touch == Touch::Write);
-        let races = others.filter_map(|(_, visit)| visit.as_ref()).any(is_unordered);
-        if let Some(earlier) = visits[touch as usize].filter(is_unordered) {
-            now = Visit {
-                group: earlier.group,
-                subgroup: now.subgroup.filter(|_| earlier.subgroup == now.subgroup),
-                lane: None,
-                ..now
-            };
         }
-        visits[touch as usize] = Some(now);
+        latest[kind as usize] = Some(now);
         races
     }
 }

@@ -4,30 +4,28 @@ use std::array::from_fn;
 
 use ir::{Attributes, Dim, ImageKind, ImageType, Imm, Inst, Op, Stage, Tex, TexSrc, Value};
 
-use super::memory::Home;
-use super::{Cell, Machine};
+use super::memory::ScalarPlace;
+use super::{Cell, Group};
 use crate::engine::Stop;
 use crate::resources::Image;
 use crate::texture::{Layout, Lod, Lookup, Sampler, Texel, TexelCoord, Texture, cube};
 
-impl Machine<'_> {
+impl Group<'_> {
     fn bound_image(&self, deref: Value, lane: usize) -> Option<Image> {
         self.resources.images.get(self.member(deref, lane)?).copied()
     }
 
     pub(super) fn texture(&mut self, value: Value, lanes: &[usize]) -> Result<(), Stop> {
+        let image = self.shader.image_type(self.shader.function.args(value)[0]);
+        let is_filtered = image.texel.is_float() && Op::FILTERED_LOOKUPS.contains(&self.shader.function[value].op);
         for &lane in lanes {
             let texel = self.texel(value, lane, lanes);
-            let is_float = self.shader.image_type(self.shader.function.args(value)[0]).texel.is_float()
-                && Op::FILTERED_LOOKUPS.contains(&self.shader.function[value].op);
             for component in 0..self.components(value) {
-                let cell: Cell = texel.map(|texel| texel[component].into());
-                self.set(
-                    value,
-                    lane,
-                    component,
-                    cell.map(|bits| if is_float { self.jitter(value, bits, 32, 2) } else { bits }),
-                );
+                let mut cell: Cell = texel.map(|texel| texel[component].into());
+                if is_filtered {
+                    cell = cell.map(|bits| self.jitter(value, bits, 32, 2));
+                }
+                self.set(value, lane, component, cell);
             }
         }
         Ok(())
@@ -40,33 +38,27 @@ impl Machine<'_> {
         let ty = self.shader.image_type(deref);
         let Image { address, layout } = self.bound_image(deref, lane)?;
         let texture = Texture { layout, bytes: self.resources.memory.bytes(address, layout.bytes() as usize).ok()? };
-        let integer = |source, component| {
-            function.tex_source(value, source).map_or(Some(0), |source| Some(self.get(source, lane, component)? as u32))
+        let integer = |source, component| match function.tex_source(value, source) {
+            Some(operand) => Some(self.get(operand, lane, component)? as u32),
+            None => Some(0),
         };
         match op {
             Op::txs => return dimensions(layout, ty, integer(TexSrc::Lod, 0)?),
             Op::query_levels => return Some([layout.levels; 4]),
             Op::texture_samples => return Some([layout.samples; 4]),
             Op::txf | Op::txf_ms => {
-                let at = location(ty, |axis| {
-                    Some(integer(TexSrc::Coord, axis)?.wrapping_add(if axis < ty.axes().into() {
-                        integer(TexSrc::Offset, axis)?
-                    } else {
-                        0
-                    }))
+                let mut at = location(ty, |axis| {
+                    let offset = if axis < ty.axes().into() { integer(TexSrc::Offset, axis)? } else { 0 };
+                    Some(integer(TexSrc::Coord, axis)?.wrapping_add(offset))
                 })?;
-                return texture.load(TexelCoord {
-                    level: integer(TexSrc::Lod, 0)?,
-                    sample: integer(TexSrc::MsIndex, 0)?,
-                    ..at
-                });
+                at.level = integer(TexSrc::Lod, 0)?;
+                at.sample = integer(TexSrc::MsIndex, 0)?;
+                return texture.load(at);
             }
             _ => {}
         }
-        let sampler = self
-            .resources
-            .samplers
-            .get(self.member(function.tex_source(value, TexSrc::Sampler).unwrap_or(deref), lane)?)?;
+        let sampler_deref = function.tex_source(value, TexSrc::Sampler).unwrap_or(deref);
+        let sampler = self.resources.samplers.get(self.member(sampler_deref, lane)?)?;
         let sampler = &Sampler { unnormalized: ty.dim == Dim::Rect, ..*sampler };
         let mut lookup = self.lookup(value, ty, lane)?;
         for axis in 0..usize::from(ty.axes()) {
@@ -74,7 +66,11 @@ impl Machine<'_> {
         }
         // Where the level makes no difference, it may as well be undefined.
         let is_flat = layout.levels == 1 && sampler.magnify == sampler.minify && op != Op::lod;
-        lookup.lod = self.level_of_detail(value, ty, lookup.face, lane, lanes).or(is_flat.then(Lod::default))?;
+        lookup.lod = match self.level_of_detail(value, ty, lookup.face, lane, lanes) {
+            Some(lod) => lod,
+            None if is_flat => Lod::default(),
+            None => return None,
+        };
         Some(match (op, imm) {
             (Op::tg4, Imm::Tex(tex)) => {
                 let texels = texture.gather(sampler, &lookup);
@@ -101,10 +97,9 @@ impl Machine<'_> {
     /// After projection. For a cube it is a direction.
     fn coordinates(&self, value: Value, ty: ImageType, lane: usize) -> Option<[f32; 3]> {
         let divisor = self.operand(value, TexSrc::Projector, lane, 0)?.unwrap_or(1.0);
-        let moved =
-            |coordinate: f32| f32::from_bits(self.jitter(value, (coordinate / divisor).to_bits().into(), 32, 1) as u32);
-        Some(self.vector(value, TexSrc::Coord, ty, lane)?.map(moved))
-            .filter(|point| point.iter().all(|part| part.is_finite()))
+        let point = self.vector(value, TexSrc::Coord, ty, lane)?;
+        let point = point.map(|coordinate| self.jitter_f32(value, coordinate / divisor, 1));
+        point.iter().all(|part| part.is_finite()).then_some(point)
     }
 
     fn lookup(&self, value: Value, ty: ImageType, lane: usize) -> Option<Lookup> {
@@ -116,8 +111,7 @@ impl Machine<'_> {
         let mut position = on_face(ty, point, face);
         if ty.dim == Dim::Cube && self.interpreter.settings.jitter.is_some() {
             // Hardware holds a place on a face as two numbers from 1 to 2.
-            position =
-                position.map(|at| f32::from_bits(self.jitter(value, (at + 1.0).to_bits().into(), 32, 2) as u32) - 1.0);
+            position = position.map(|at| self.jitter_f32(value, at + 1.0, 2) - 1.0);
         }
         Some(Lookup {
             position,
@@ -134,23 +128,38 @@ impl Machine<'_> {
         let op = self.shader.function[value].op;
         if op == Op::txd {
             let point = self.coordinates(value, ty, lane)?;
-            let [x, y] = [TexSrc::Ddx, TexSrc::Ddy].map(|source| self.vector(value, source, ty, lane));
-            return Some(Lod::Gradients(
-                [x?, y?].map(|along| if ty.dim == Dim::Cube { cube::gradient(point, along, face) } else { along }),
-            ));
+            let gradient = |source| {
+                let along = self.vector(value, source, ty, lane)?;
+                Some(if ty.dim == Dim::Cube { cube::gradient(point, along, face) } else { along })
+            };
+            return Some(Lod::Gradients([gradient(TexSrc::Ddx)?, gradient(TexSrc::Ddy)?]));
         }
         if !op.is(Attributes::QUAD) || self.shader.stage != Stage::Fragment {
             return Some(Lod::Level(self.operand(value, TexSrc::Lod, lane, 0)?.unwrap_or(0.0)));
         }
-        let corner = |corner| {
-            Some(on_face(
-                ty,
-                self.coordinates(value, ty, lanes[lanes.binary_search(&(lane & !3 | corner)).ok()?])?,
-                face,
-            ))
+        let corner = |corner: usize| {
+            let neighbour = (lane & !3) | corner;
+            lanes.binary_search(&neighbour).ok()?;
+            Some(on_face(ty, self.coordinates(value, ty, neighbour)?, face))
         };
         let origin = corner(0)?;
         Some(Lod::Gradients([corner(1)?, corner(2)?].map(|neighbour| from_fn(|axis| neighbour[axis] - origin[axis]))))
+    }
+
+    /// `args` begin with the image, the coordinate and the sample.
+    fn texel_address(&self, args: &[Value], ty: ImageType, lane: usize) -> Option<u64> {
+        let Image { address, layout } = self.bound_image(args[0], lane)?;
+        let mut at = location(ty, |axis| {
+            let coordinate = self.get(args[1], lane, axis)? as u32;
+            // A subpass input is read relative to the pixel.
+            let origin =
+                if ty.kind == ImageKind::SubpassInput { self.invocations[lane].pixel.position[axis] as u32 } else { 0 };
+            Some(coordinate.wrapping_add(origin))
+        })?;
+        if ty.multisampled {
+            at.sample = self.get(args[2], lane, 0)? as u32;
+        }
+        Some(address + layout.offset(at)?)
     }
 
     pub(super) fn image(&mut self, value: Value, lanes: &[usize]) -> Result<(), Stop> {
@@ -160,24 +169,19 @@ impl Machine<'_> {
         if matches!(op, Op::image_deref_size | Op::image_deref_samples) {
             self.define(value, lanes, |this, lane, component| {
                 let layout = this.bound_image(args[0], lane)?.layout;
-                Some(
-                    if op == Op::image_deref_size { dimensions(layout, ty, 0)?[component] } else { layout.samples }
-                        .into(),
-                )
+                let answer =
+                    if op == Op::image_deref_size { dimensions(layout, ty, 0)?[component] } else { layout.samples };
+                Some(answer.into())
             });
             return Ok(());
         }
         for &lane in lanes {
-            let origin = |axis: usize| {
-                if ty.kind == ImageKind::SubpassInput { self.invocations[lane].pixel.position[axis] as u32 } else { 0 }
-            };
-            let address = self.bound_image(args[0], lane).and_then(|Image { address, layout }| {
-                let at = location(ty, |axis| Some((self.get(args[1], lane, axis)? as u32).wrapping_add(origin(axis))))?;
-                let sample = if ty.multisampled { self.get(args[2], lane, 0)? as u32 } else { 0 };
-                Some(address + layout.offset(TexelCoord { sample, ..at })?)
-            });
+            let address = self.texel_address(args, ty, lane);
             self.transfer(value, lane, |channel| {
-                address.map_or(Home::Nowhere, |texel| Home::Memory { address: texel + 4 * channel as u64, bytes: 4 })
+                address.map_or(ScalarPlace::OutOfBounds, |texel| ScalarPlace::Memory {
+                    address: texel + 4 * channel as u64,
+                    bytes: 4,
+                })
             })?;
         }
         Ok(())

@@ -1,43 +1,44 @@
 //! Inputs and outputs: system values, interpolation, and arrays over vertices.
 
 use ir::{
-    Builtin, Channel, Imm, Interpolation, Mode, Op, Stage, Types, Value, VarId, Varying, VaryingScalar, float_value,
+    Builtin, Channel, Imm, Interpolation, Io, Mode, Op, Stage, Types, Value, VarId, Varying, VaryingScalar, float_value,
 };
 
-use super::{Cell, Machine};
+use super::{Cell, Group};
 
-impl Machine<'_> {
-    /// The variable that an access names, the vertex if that has any, and the place of a component of the `data`.
-    fn locate(
-        &self,
-        access: Value,
-        data: Value,
-        lane: usize,
-        component: usize,
-    ) -> Option<(VarId, Option<usize>, VaryingScalar)> {
+/// Where one component of an access leads.
+struct Located {
+    id: VarId,
+    /// If the variable is an array over vertices.
+    vertex: Option<usize>,
+    scalar: VaryingScalar,
+}
+
+impl Group<'_> {
+    /// `data` is the value that is loaded or stored.
+    fn locate(&self, access: Value, data: Value, lane: usize, component: usize) -> Option<Located> {
         let shader = self.shader;
-        let args = self.shader.function.args(access);
-        if let Imm::Io(io) = shader.function[access].imm {
-            let index = self.scalar_at(
-                io.var,
-                self.words(args[args.len() - 1], lane, data, component)? + u64::from(io.component),
-            )?;
-            let vertex = shader.variables[io.var]
-                .decorations
-                .per_vertex
-                .then(|| self.get(args[args.len() - 2], lane, 0).unwrap_or(u32::MAX.into()) as usize);
-            return Some((io.var, vertex, self.interpreter.scalars[io.var][index]));
+        let args = shader.function.args(access);
+        if let Imm::Io(Io { var: id, component: first, .. }) = shader.function[access].imm {
+            let word = self.words(args[args.len() - 1], lane, data, component)? + u64::from(first);
+            let scalar = self.interpreter.scalars[id][self.scalar_at(id, word)?];
+            let mut vertex = None;
+            if shader.variables[id].decorations.per_vertex {
+                vertex = Some(self.get(args[args.len() - 2], lane, 0).map_or(usize::MAX, |vertex| vertex as usize));
+            }
+            return Some(Located { id, vertex, scalar });
         }
         let id = shader.root_variable(args[0])?;
         let index = self.index(&shader.place(args[0], Types::scalar_count), lane)? + component;
         let scalars = &self.interpreter.scalars[id];
-        let scalar = *scalars.get(index.checked_rem(scalars.len())?)?;
-        Some((id, shader.variables[id].decorations.per_vertex.then(|| index / scalars.len()), scalar))
+        let scalar = scalars[index.checked_rem(scalars.len())?];
+        let vertex = shader.variables[id].decorations.per_vertex.then_some(index / scalars.len());
+        Some(Located { id, vertex, scalar })
     }
 
     pub(super) fn load_varying(&mut self, value: Value, lanes: &[usize]) {
         self.define(value, lanes, |this, lane, component| {
-            let (id, vertex, scalar) = this.locate(value, value, lane, component)?;
+            let Located { id, vertex, scalar } = this.locate(value, value, lane, component)?;
             let variable = &this.shader.variables[id];
             scalar.read(|channel| match (variable.mode, vertex) {
                 (Mode::Out, None) if this.shader.stage == Stage::TessControl => this.patch_outputs.get(channel),
@@ -58,17 +59,15 @@ impl Machine<'_> {
         };
         for &lane in lanes {
             for component in (0..self.components(data)).filter(|component| mask >> component & 1 != 0) {
-                let Some((_, vertex, scalar)) = self.locate(store, data, lane, component) else {
+                let Some(Located { vertex, scalar, .. }) = self.locate(store, data, lane, component) else {
                     self.mark_unpredictable("it writes outside an array");
                     continue;
                 };
                 let cell = self.get(data, lane, component);
-                match self.invocations.get_mut(vertex.unwrap_or(lane)) {
-                    _ if vertex.is_none() && self.shader.stage == Stage::TessControl => {
-                        scalar.write(&mut self.patch_outputs, cell)
-                    }
-                    Some(invocation) => scalar.write(&mut invocation.outputs, cell),
-                    None => {}
+                if vertex.is_none() && self.shader.stage == Stage::TessControl {
+                    scalar.write(&mut self.patch_outputs, cell);
+                } else if let Some(invocation) = self.invocations.get_mut(vertex.unwrap_or(lane)) {
+                    scalar.write(&mut invocation.outputs, cell);
                 }
             }
         }
@@ -106,13 +105,11 @@ impl Machine<'_> {
         lane: usize,
         lanes: &[usize],
     ) -> Option<u32> {
-        let [first, second, third] = self
-            .primitive
-            .vertices
-            .first_chunk()
-            .filter(|_| self.shader.stage == Stage::Fragment)?
-            .each_ref()
-            .map(|vertex| vertex.get(channel));
+        if self.shader.stage != Stage::Fragment {
+            return None;
+        }
+        let triangle: &[_; 3] = self.primitive.vertices.first_chunk()?;
+        let [first, second, third] = triangle.each_ref().map(|vertex| vertex.get(channel));
         if scalar.interpolation == Some(Interpolation::Flat) || !scalar.scalar.is_float() || scalar.scalar.bits() == 64
         {
             return first;
@@ -139,19 +136,21 @@ impl Machine<'_> {
             let pixel = &self.invocations[lane].pixel;
             if mode == Some(Interpolation::NoPerspective) { pixel.linear } else { pixel.perspective }
         };
-        let is_moved =
-            matches!(self.shader.function[value].op, Op::interp_deref_at_offset | Op::load_barycentric_at_offset);
-        let Some(&offset) = self.shader.function.args(value).last().filter(|_| is_moved) else {
-            return Some(weights(lane));
-        };
-        (0..2).try_fold(weights(lane), |at, axis| {
-            let distance = self.float(offset, self.get(offset, lane, axis))?;
-            let [near, far] = [lane & !(1 << axis), lane | 1 << axis]
-                .map(|neighbour| lanes.contains(&neighbour).then(|| weights(neighbour)));
-            let near = near?;
-            let far = far?;
-            Some([0, 1].map(|index| libm::fmaf(far[index] - near[index], distance, at[index])))
-        })
+        let function = &self.shader.function;
+        let mut at = weights(lane);
+        if matches!(function[value].op, Op::interp_deref_at_offset | Op::load_barycentric_at_offset) {
+            let &offset = function.args(value).last()?;
+            for axis in 0..2 {
+                let distance = self.float(offset, self.get(offset, lane, axis))?;
+                let near = lane & !(1 << axis);
+                let far = lane | (1 << axis);
+                if !lanes.contains(&near) || !lanes.contains(&far) {
+                    return None;
+                }
+                at = [0, 1].map(|index| libm::fmaf(weights(far)[index] - weights(near)[index], distance, at[index]));
+            }
+        }
+        Some(at)
     }
 
     pub(super) fn float(&self, value: Value, cell: Cell) -> Option<f32> {

@@ -4,12 +4,14 @@ pub const FACES: u32 = 6;
 
 /// The face that a direction points at. Ties go to z, then y.
 pub fn face([x, y, z]: [f32; 3]) -> u32 {
-    let (axis, major) = match () {
-        _ if z.abs() >= x.abs() && z.abs() >= y.abs() => (2, z),
-        _ if y.abs() >= x.abs() => (1, y),
-        _ => (0, x),
+    let (positive_face, major) = if z.abs() >= x.abs() && z.abs() >= y.abs() {
+        (4, z)
+    } else if y.abs() >= x.abs() {
+        (2, y)
+    } else {
+        (0, x)
     };
-    2 * axis + u32::from(major < 0.0)
+    if major < 0.0 { positive_face + 1 } else { positive_face }
 }
 
 /// For each face, the axis and sign of s, of t and of the outward normal.
@@ -46,6 +48,6 @@ pub fn direction([s, t]: [f32; 2], face: u32) -> [f32; 3] {
 pub fn gradient(direction: [f32; 3], along: [f32; 3], face: u32) -> [f32; 3] {
     let [s, t, normal] = to_face_frame(direction, face);
     let [ds, dt, growth] = to_face_frame(along, face);
-    let [s, t] = [(s, ds), (t, dt)].map(|(at, change)| 0.5 * (change - at * growth / normal) / normal);
-    [s, t, 0.0]
+    let quotient_rule = |at: f32, change: f32| 0.5 * (change - at * growth / normal) / normal;
+    [quotient_rule(s, ds), quotient_rule(t, dt), 0.0]
 }

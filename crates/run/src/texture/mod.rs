@@ -76,11 +76,19 @@ impl Layout {
     pub fn offset(&self, at: TexelCoord) -> Option<u64> {
         let [x, y, z] = at.position;
         let [width, height, depth] = self.level_size(at.level);
-        let digits = [(at.layer, self.layers), (z, depth), (y, height), (x, width), (at.sample, self.samples)];
-        let index = digits
-            .into_iter()
-            .try_fold(0, |index, (digit, base)| (digit < base).then(|| index * u64::from(base) + u64::from(digit)))?;
-        (at.level < self.levels).then(|| (self.level_start(at.level) + index) * TEXEL_BYTES as u64)
+        if at.level >= self.levels {
+            return None;
+        }
+        let mut index = 0;
+        for (coordinate, extent) in
+            [(at.layer, self.layers), (z, depth), (y, height), (x, width), (at.sample, self.samples)]
+        {
+            if coordinate >= extent {
+                return None;
+            }
+            index = index * u64::from(extent) + u64::from(coordinate);
+        }
+        Some((self.level_start(at.level) + index) * TEXEL_BYTES as u64)
     }
 
     /// The bits of a channel whose value is 1.

@@ -121,7 +121,8 @@ impl Level<'_> {
             if axis >= layout.shape.axes() {
                 return (0, 0.0);
             }
-            let texels = self.lookup.position[axis] * if self.sampler.unnormalized { 1.0 } else { size[axis] as f32 };
+            let scale = if self.sampler.unnormalized { 1.0 } else { size[axis] as f32 };
+            let texels = self.lookup.position[axis] * scale;
             let start = if filter == Filter::Linear { texels - 0.5 } else { texels.floor() };
             let weight = if start.is_finite() { start - start.floor() } else { 0.0 };
             let index = i64::from(start.floor() as i32) + i64::from(self.lookup.offset[axis]);
@@ -147,10 +148,10 @@ impl Level<'_> {
     fn locate(&self, position: [i64; 3]) -> Option<TexelCoord> {
         let layout = &self.texture.layout;
         let size = layout.level_size(self.level);
-        let (faces, (position, face), wrap) = match layout.shape {
-            Shape::Cube => (cube::FACES, self.cross_edge(position, size[0]), [Wrap::ClampToEdge; 3]),
-            _ => (1, (position, 0), self.sampler.wrap),
-        };
+        let is_cube = layout.shape == Shape::Cube;
+        let (position, face) = if is_cube { self.cross_edge(position, size[0]) } else { (position, 0) };
+        let wrap = if is_cube { [Wrap::ClampToEdge; 3] } else { self.sampler.wrap };
+        let faces = if is_cube { cube::FACES } else { 1 };
         let [x, y, z] = from_fn(|axis| wrap[axis].apply(position[axis], size[axis]));
         let layer = (self.lookup.layer.round_ties_even() as u32).min((layout.layers / faces).saturating_sub(1));
         Some(TexelCoord { position: [x?, y?, z?], layer: layer * faces + face, level: self.level, sample: 0 })

@@ -1,5 +1,5 @@
 //! Fits a seeded job to its shader. Random integers index past arrays, count endless loops, and vary where GLSL wants
-//! them uniform, and such a job shows nothing about the compiler. Only the integers that are to blame are made tame.
+//! them uniform, and such a job shows nothing about the compiler. Only the integers that are to blame are restricted.
 
 use ir::{Datum, Shader};
 use link::ports::Capture;
@@ -20,42 +20,43 @@ enum Entry {
 
 /// What is done to each integer of an entry.
 #[derive(Clone, Copy)]
-enum Taming {
+enum Restriction {
     Below(u32),
     Constant(u32),
 }
 
-/// The seeded job of this round, as it is or with tamer integers.
+/// The seeded job of this round, as it is or with smaller integers.
 pub fn fitted_job(linked: &Shader, capture: &Capture, subgroup_size: usize, round: u32) -> Job {
-    let is_telling = |job: &Job| {
-        Reference::new(linked, linked.clone(), capture, subgroup_size, job).is_ok_and(|run| run.is_telling())
+    let is_conclusive = |job: &Job| {
+        Reference::new(linked, linked.clone(), capture, subgroup_size, job).is_ok_and(|run| run.is_conclusive())
     };
     let seeded = seeded_job(linked, round);
     let entries = integer_entries(linked, &seeded);
-    if entries.is_empty() || is_telling(&seeded) {
+    if entries.is_empty() || is_conclusive(&seeded) {
         return seeded;
     }
     let all_constant = |value| {
         let mut job = seeded.clone();
         for entry in &entries {
-            entry.copy(&seeded, &mut job, Some(Taming::Constant(value)));
+            entry.copy(&seeded, &mut job, Some(Restriction::Constant(value)));
         }
         job
     };
     // One is the safer divisor, and zero the safer index.
-    let Some(mut fitted) = [1, 0].into_iter().map(all_constant).find(is_telling) else { return seeded };
+    let Some(mut fitted) = [1, 0].into_iter().map(all_constant).find(is_conclusive) else { return seeded };
 
     // Each entry gets back as much of its variety as the shader can take.
-    let mut attempts = 0..MAX_ATTEMPTS;
+    let mut attempts = 0;
     for entry in &entries {
-        for taming in [None, Some(Taming::Below(4)), Some(Taming::Below(2))] {
-            if attempts.next().is_none() {
+        for restriction in [None, Some(Restriction::Below(4)), Some(Restriction::Below(2))] {
+            if attempts == MAX_ATTEMPTS {
                 return fitted;
             }
-            let mut wilder = fitted.clone();
-            entry.copy(&seeded, &mut wilder, taming);
-            if is_telling(&wilder) {
-                fitted = wilder;
+            attempts += 1;
+            let mut more_varied = fitted.clone();
+            entry.copy(&seeded, &mut more_varied, restriction);
+            if is_conclusive(&more_varied) {
+                fitted = more_varied;
                 break;
             }
         }
@@ -72,30 +73,31 @@ fn integer_entries(linked: &Shader, job: &Job) -> Vec<Entry> {
 }
 
 impl Entry {
-    fn copy(&self, from: &Job, to: &mut Job, taming: Option<Taming>) {
-        let tame_word = |&word: &u32| taming.map_or(word, |taming| taming.apply(word));
-        let tame_datum = |datum: &Datum| match (taming, datum) {
+    /// Sets this entry of one job from that of another.
+    fn copy(&self, from: &Job, to: &mut Job, restriction: Option<Restriction>) {
+        let restrict_word = |&word: &u32| restriction.map_or(word, |restriction| restriction.apply(word));
+        let restrict_datum = |datum: &Datum| match (restriction, datum) {
             (None, _) => datum.clone(),
-            (Some(taming), &Datum::Integer(integer)) => Datum::Integer(taming.apply(integer as u32).into()),
+            (Some(restriction), &Datum::Integer(integer)) => Datum::Integer(restriction.apply(integer as u32).into()),
             // An integer that is too long for JSON.
-            (Some(taming), _) => Datum::Integer(taming.apply(0).into()),
+            (Some(restriction), _) => Datum::Integer(restriction.apply(0).into()),
         };
         match self {
             Self::Input(name) => {
-                to.inputs.insert(name.clone(), from.inputs[name].iter().map(tame_datum).collect());
+                to.inputs.insert(name.clone(), from.inputs[name].iter().map(restrict_datum).collect());
             }
             Self::Uniform(name) => {
-                to.uniforms.insert(name.clone(), from.uniforms[name].iter().map(tame_datum).collect());
+                to.uniforms.insert(name.clone(), from.uniforms[name].iter().map(restrict_datum).collect());
             }
             Self::Buffer(name) => {
                 to.buffers.entry(name.clone()).or_default().words =
-                    from.buffers[name].words.iter().map(tame_word).collect();
+                    from.buffers[name].words.iter().map(restrict_word).collect();
             }
         }
     }
 }
 
-impl Taming {
+impl Restriction {
     fn apply(self, integer: u32) -> u32 {
         match self {
             Self::Below(bound) => integer % bound,

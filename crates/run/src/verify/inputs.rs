@@ -1,11 +1,11 @@
-//! Seeded jobs for any stage: tame values first, so that real shaders take their usual paths, then edges.
+//! Seeded jobs for any stage: small values first, so that real shaders take their usual paths, then edges.
 
 use std::collections::BTreeSet;
 
-use ir::Datum;
-use ir::{Mode, Scalar, Shader, Type, float_bits};
+use ir::{Datum, ImageType, Mode, Scalar, Shader, Type, float_bits};
 
 use crate::job::{BufferData, Job, TextureData, stage_inputs};
+use crate::memory::to_dwords;
 use crate::resources::{Uniform, is_resource, layout_for, members, uniforms};
 
 const STEP_LIMIT: u32 = 200_000;
@@ -57,22 +57,17 @@ pub fn job(shader: &Shader, round: u32) -> Job {
         let leaves = uniforms(shader, variable);
         for (name, ty) in members(&shader.types, variable) {
             if let Type::Image(image) = shader.types[ty] {
-                let size = [4, 4, 2];
-                let levels = if round % 2 == 1 && !image.multisampled { 3 } else { 1 };
-                let layout = crate::texture::Layout { levels, ..layout_for(image, size) };
-                let texels = generator
-                    .data(if layout.is_integer { Scalar::U32 } else { Scalar::F32 }, layout.bytes() as usize / 4);
-                job.textures.insert(
-                    name,
-                    TextureData { size: size.into(), levels: Some(levels), texels, ..TextureData::default() },
-                );
-            } else if let Some(rules) =
-                shader.types.block_rules(ty).filter(|_| variable.mode != Mode::PushConstant && !is_alias)
+                job.textures.insert(name, generator.texture(image));
+            } else if let Some(rules) = shader.types.block_rules(ty)
+                && variable.mode != Mode::PushConstant
+                && !is_alias
             {
-                let count = (shader.types.extent(ty, rules).size / 4
-                    + OPEN_ARRAY_WORDS * u32::from(variable.mode == Mode::Ssbo))
-                .min(MAX_BUFFER_WORDS);
-                job.buffers.insert(name, BufferData { words: generator.words(word_type(&leaves), count as usize) });
+                let mut count = shader.types.extent(ty, rules).size / 4;
+                if variable.mode == Mode::Ssbo {
+                    count += OPEN_ARRAY_WORDS;
+                }
+                let words = generator.words(word_type(&leaves), count.min(MAX_BUFFER_WORDS) as usize);
+                job.buffers.insert(name, BufferData { words });
             }
         }
         for leaf in leaves.into_iter().filter(|leaf| leaf.offsets.len() < MAX_BUFFER_WORDS as usize) {
@@ -88,30 +83,46 @@ impl Generator {
     }
 
     fn words(&mut self, scalar: Scalar, count: usize) -> Vec<u32> {
-        let size = scalar.bytes() as usize;
-        let bytes: Vec<u8> = std::iter::repeat_with(|| self.bits(scalar).to_le_bytes().into_iter().take(size))
-            .flatten()
-            .take(4 * count)
-            .collect();
-        bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+        let mut bytes = Vec::with_capacity(4 * count);
+        while bytes.len() < 4 * count {
+            bytes.extend_from_slice(&self.bits(scalar).to_le_bytes()[..scalar.bytes() as usize]);
+        }
+        to_dwords(&bytes[..4 * count])
     }
 
+    fn texture(&mut self, image: ImageType) -> TextureData {
+        let size = [4, 4, 2];
+        let levels = if self.round % 2 == 1 && !image.multisampled { 3 } else { 1 };
+        let layout = crate::texture::Layout { levels, ..layout_for(image, size) };
+        let scalar = if layout.is_integer { Scalar::U32 } else { Scalar::F32 };
+        let texels = self.data(scalar, layout.bytes() as usize / 4);
+        TextureData { size: size.into(), levels: Some(levels), texels, ..TextureData::default() }
+    }
+
+    /// The rounds cycle through four kinds of values: small and positive; of either sign; with edge cases among those; and
+    /// with integers of any size.
     fn bits(&mut self, scalar: Scalar) -> u64 {
         let random = &mut self.random;
+        let kind = self.round % 4;
         let width = scalar.bits();
-        let top = 1u64 << (width - 1);
-        let is_edge = self.round % 4 >= 2 && random.u8(..4) == 0;
-        let bits = match self.round % 4 {
-            _ if scalar.is_float() && is_edge => float_bits(FLOAT_EDGES[random.usize(..FLOAT_EDGES.len())], width),
-            0 if scalar.is_float() => float_bits(0.05 + 0.9 * random.f64(), width),
-            _ if scalar.is_float() => float_bits(4.0 * random.f64() - 2.0, width),
+        let is_edge = kind >= 2 && random.u8(..4) == 0;
+        if scalar.is_float() {
+            let float = match kind {
+                _ if is_edge => FLOAT_EDGES[random.usize(..FLOAT_EDGES.len())],
+                0 => 0.05 + 0.9 * random.f64(),
+                _ => 4.0 * random.f64() - 2.0,
+            };
+            return float_bits(float, width);
+        }
+        let sign_bit = 1u64 << (width - 1);
+        let integer = match kind {
             _ if width <= 16 => random.u64(..),
-            3 if is_edge => [u64::MAX, top, top - 1, top + 1][random.usize(..4)],
+            3 if is_edge => [u64::MAX, sign_bit, sign_bit - 1, sign_bit + 1][random.usize(..4)],
             3 => random.u64(..) >> random.u32(..64),
             _ if is_edge => random.u64(..2),
             0 => random.u64(1..5),
             _ => random.u64(1..40),
         };
-        ir::truncate(bits, width)
+        ir::truncate(integer, width)
     }
 }

@@ -76,7 +76,9 @@ impl<'a> Checker<'a> {
             // The final IR has offsets in place of arrays, so only an earlier form can tell that the job broke a rule.
             Some(match source.expected {
                 Err(reason) => Finding::Inconclusive(reason),
-                Ok(_) if source.has_strayed && finding != Finding::Same => Finding::Inconclusive(reference::STRAYS),
+                Ok(_) if source.has_read_out_of_bounds && finding != Finding::Same => {
+                    Finding::Inconclusive(reference::READS_OUT_OF_BOUNDS)
+                }
                 Ok(_) => finding,
             })
         });

@@ -4,7 +4,9 @@ use ir::{ImageKind, Mode, Scalar, Shader, Type};
 use link::ports::{Capture, named_varyings};
 
 use super::inputs::word_type;
+use crate::engine::Vertex;
 use crate::job::Finished;
+use crate::memory::little_endian;
 use crate::resources::{Resources, counter_buffer, members, uniforms};
 
 /// One output, buffer or image.
@@ -17,27 +19,40 @@ pub struct Observed {
 }
 
 impl Observed {
+    fn summary(name: &str, words: impl IntoIterator<Item = Option<u64>>) -> Self {
+        Self {
+            name: name.into(),
+            is_variable: false,
+            scalars: words.into_iter().map(|word| (Scalar::U32, word)).collect(),
+        }
+    }
+
+    fn variable(name: &str, scalars: Vec<(Scalar, Option<u64>)>) -> Self {
+        Self { name: format!("`{name}`"), is_variable: true, scalars }
+    }
+
+    /// What some bytes of memory hold, read as one type.
+    fn memory(name: &str, resources: &Resources, address: u64, bytes: u64, scalar: Scalar) -> Self {
+        let size = scalar.bytes() as usize;
+        let contents = resources.memory.bytes(address, bytes as usize).unwrap_or_default();
+        let mut scalars = Vec::new();
+        for (index, part) in contents.chunks_exact(size).enumerate() {
+            let word_address = (address + (index * size) as u64) & !3;
+            let is_defined = !resources.undefined.contains(&word_address);
+            scalars.push((scalar, is_defined.then(|| little_endian(part))));
+        }
+        Self::variable(name, scalars)
+    }
     pub fn bits(&self, index: usize) -> Option<u64> {
         self.scalars.get(index)?.1
     }
 }
 
-pub fn observe(
-    shader: &Shader,
-    capture: &Capture,
-    Finished { vertices, patch, resources }: &Finished,
-) -> Vec<Observed> {
-    let words = |name: &str, words: Vec<Option<u64>>| Observed {
-        name: name.into(),
-        is_variable: false,
-        scalars: words.into_iter().map(|word| (Scalar::U32, word)).collect(),
-    };
-    let structure = vertices.iter().map(|vertex| {
-        Some(vertex.as_ref().map_or(0, |vertex| 1 + u64::from(vertex.starts_strip) + 2 * u64::from(vertex.stream)))
-    });
+pub fn observe(shader: &Shader, capture: &Capture, finished: &Finished) -> Vec<Observed> {
+    let Finished { vertices, patch, resources } = finished;
     let mut found = vec![
-        words("the number of vertices", vec![Some(vertices.len() as u64)]),
-        words("what is emitted or discarded", structure.collect()),
+        Observed::summary("the number of vertices", [Some(vertices.len() as u64)]),
+        Observed::summary("what is emitted or discarded", vertices.iter().map(|vertex| Some(fate(vertex.as_ref())))),
     ];
     for output in named_varyings(shader, Mode::Out) {
         let sources: Vec<_> = if output.is_patch {
@@ -45,58 +60,57 @@ pub fn observe(
         } else {
             vertices.iter().map(|vertex| Some(&vertex.as_ref()?.outputs)).collect()
         };
-        let read = |source: Option<&ir::Varyings>| {
-            Vec::from_iter(
-                output.scalars.iter().map(|scalar| (scalar.scalar, scalar.read(|channel| source?.get(channel)))),
-            )
-        };
-        found.push(Observed {
-            name: format!("`{}`", output.name),
-            is_variable: true,
-            scalars: sources.into_iter().flat_map(read).collect(),
-        });
+        let mut scalars = Vec::new();
+        for source in sources {
+            for scalar in &output.scalars {
+                scalars.push((scalar.scalar, scalar.read(|channel| source?.get(channel))));
+            }
+        }
+        found.push(Observed::variable(&output.name, scalars));
     }
-    // A captured word is right if it is the output's own.
-    let agrees = |vertex: &crate::engine::Vertex| {
-        let own = capture
-            .words
-            .iter()
-            .map(|word| word.stored(&vertex.outputs).filter(|_| capture.streams[word.buffer] == vertex.stream));
-        Vec::from_iter(own.zip(&vertex.captured).map(|(own, &stored)| Some(u64::from(stored == Some(own?)))))
-    };
-    found.push(words("transform feedback", vertices.iter().flatten().flat_map(agrees).collect()));
+    let feedback = vertices.iter().flatten().flat_map(|vertex| check_captured(capture, vertex));
+    found.push(Observed::summary("transform feedback", feedback));
     found.extend(memories(shader, resources));
     found
 }
 
+/// One number for whether a vertex or pixel exists, which stream it is in, and whether it starts a strip.
+fn fate(vertex: Option<&Vertex>) -> u64 {
+    vertex.map_or(0, |vertex| 1 + u64::from(vertex.starts_strip) + 2 * u64::from(vertex.stream))
+}
+
+/// For each captured word of the vertex's stream: 1 if it is the output's own, and 0 if not.
+fn check_captured(capture: &Capture, vertex: &Vertex) -> impl Iterator<Item = Option<u64>> {
+    capture.words.iter().zip(&vertex.captured).map(|(word, &captured)| {
+        if capture.streams[word.buffer] != vertex.stream {
+            return None;
+        }
+        let own = word.stored(&vertex.outputs)?;
+        Some(u64::from(captured == Some(own)))
+    })
+}
+
+/// The storage blocks, storage images and atomic counters.
 fn memories(shader: &Shader, resources: &Resources) -> Vec<Observed> {
+    let types = &shader.types;
     let mut found = Vec::new();
-    let mut add = |name: String, address: u64, bytes: u64, scalar: Scalar| {
-        let parts =
-            resources.memory.bytes(address, bytes as usize).unwrap_or_default().chunks_exact(scalar.bytes() as usize);
-        let read = |(part, index): (&[u8], u64)| {
-            let is_defined = !resources.undefined.contains(&((address + index * part.len() as u64) & !3));
-            (scalar, is_defined.then(|| part.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte))))
-        };
-        found.push(Observed {
-            name: format!("`{name}`"),
-            is_variable: true,
-            scalars: parts.zip(0..).map(read).collect(),
-        });
-    };
     for variable in shader.variables.values().filter(|variable| matches!(variable.mode, Mode::Ssbo | Mode::Uniform)) {
-        let counters = (shader.types[shader.types.without_arrays(variable.ty)] == Type::AtomicCounter)
-            .then(|| counter_buffer(variable.decorations.binding.unwrap_or(0)));
-        for (name, ty) in members(&shader.types, variable).into_iter().chain(counters.map(|name| (name, variable.ty))) {
-            match (shader.types[ty], resources.images.get(&name), resources.buffers.get(&name)) {
-                (Type::Image(ty), Some(image), _) if ty.kind == ImageKind::Image => {
-                    add(name, image.address, image.layout.bytes(), ty.texel)
-                }
-                (.., Some(buffer)) => {
-                    let scalar = Some(word_type(&uniforms(shader, variable))).filter(|&scalar| scalar != Scalar::Bool);
-                    add(name, buffer.address, buffer.bytes.into(), scalar.unwrap_or(Scalar::U32));
-                }
-                _ => {}
+        let mut named = members(types, variable);
+        if types[types.without_arrays(variable.ty)] == Type::AtomicCounter {
+            named.push((counter_buffer(variable.decorations.binding.unwrap_or(0)), variable.ty));
+        }
+        for (name, ty) in named {
+            if let Type::Image(ty) = types[ty]
+                && ty.kind == ImageKind::Image
+                && let Some(image) = resources.images.get(&name)
+            {
+                found.push(Observed::memory(&name, resources, image.address, image.layout.bytes(), ty.texel));
+            } else if let Some(buffer) = resources.buffers.get(&name) {
+                let scalar = match word_type(&uniforms(shader, variable)) {
+                    Scalar::Bool => Scalar::U32,
+                    other => other,
+                };
+                found.push(Observed::memory(&name, resources, buffer.address, buffer.bytes.into(), scalar));
             }
         }
     }

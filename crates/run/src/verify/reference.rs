@@ -1,6 +1,6 @@
 //! What a shader gives for one job, and whether another form of it agrees.
 //!
-//! The interpreter runs the earlier form warily, and what it finds undefined may be anything in the later one. Floats
+//! The interpreter runs the earlier form strictly, and what it finds undefined may be anything in the later one. Floats
 //! may differ by rounding. Where they differ by more, the earlier form is run again with its rounding disturbed, to see
 //! whether that moves the result as far.
 
@@ -23,7 +23,7 @@ const SLACK: f64 = 32.0;
 /// Lowerings and machine code may take this many times as many steps.
 const STEP_FACTOR: u64 = 200;
 
-pub(super) const STRAYS: &str = "it reads outside an array";
+pub(super) const READS_OUT_OF_BOUNDS: &str = "it reads outside an array";
 
 pub struct Reference<'a> {
     /// As the linker left it, for the names and types of its results.
@@ -35,7 +35,7 @@ pub struct Reference<'a> {
     /// The results, or why the job says nothing about the shader.
     pub(super) expected: Result<Vec<Observed>, &'static str>,
     /// It read outside an array.
-    pub(super) has_strayed: bool,
+    pub(super) has_read_out_of_bounds: bool,
     disturbed: RefCell<Disturbed>,
 }
 
@@ -57,8 +57,8 @@ impl<'a> Reference<'a> {
     ) -> Result<Self, String> {
         let setup = job.set_up(linked)?;
         let settings = Settings { subgroup_size, ..Settings::default() };
-        let run = setup.clone().run(&Interpreter::new(&shader, capture, Settings { is_wary: true, ..settings }));
-        let has_strayed = run.as_ref().is_ok_and(|finished| finished.resources.has_strayed);
+        let run = setup.clone().run(&Interpreter::new(&shader, capture, Settings { is_strict: true, ..settings }));
+        let has_read_out_of_bounds = run.as_ref().is_ok_and(|finished| finished.resources.has_read_out_of_bounds);
         let expected = match run {
             Ok(finished) => match finished.resources.unpredictable {
                 Some(reason) => Err(reason),
@@ -70,12 +70,12 @@ impl<'a> Reference<'a> {
         };
         let spreads = expected.iter().flatten().map(|result| vec![0.0; result.scalars.len()]).collect();
         let disturbed = RefCell::new(Disturbed { runs: 0, spreads });
-        Ok(Self { linked, shader, capture, settings, setup, expected, has_strayed, disturbed })
+        Ok(Self { linked, shader, capture, settings, setup, expected, has_read_out_of_bounds, disturbed })
     }
 
     /// Whether the shader runs the job as GLSL defines it, and gives something to compare.
-    pub(super) fn is_telling(&self) -> bool {
-        !self.has_strayed && self.expected.as_deref().is_ok_and(has_defined_value)
+    pub(super) fn is_conclusive(&self) -> bool {
+        !self.has_read_out_of_bounds && self.expected.as_deref().is_ok_and(has_defined_value)
     }
 
     pub fn compare_ir(&self, later: &Shader) -> Finding {
@@ -102,7 +102,7 @@ impl<'a> Reference<'a> {
         setup.resources.steps_left *= STEP_FACTOR;
         let actual = match setup.run(engine) {
             Ok(finished) => observe(other.linked, other.capture, &finished),
-            Err(_) if self.has_strayed => return Finding::Inconclusive(STRAYS),
+            Err(_) if self.has_read_out_of_bounds => return Finding::Inconclusive(READS_OUT_OF_BOUNDS),
             Err(stop) => return Finding::Differs(stop.to_string()),
         };
         if let Some(extra) = actual.iter().find(|result| position(expected, &result.name).is_none()) {
@@ -138,7 +138,8 @@ impl<'a> Reference<'a> {
                 finding = Finding::Inconclusive("it amplifies rounding errors");
                 continue;
             }
-            let [before, after] = [expected, actual].map(|side| show(side, index));
+            let before = show(expected, index);
+            let after = show(actual, index);
             return Finding::Differs(format!("scalar {index} of {} was {before}, and is {after}", expected.name));
         }
         finding

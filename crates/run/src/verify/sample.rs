@@ -1,7 +1,6 @@
 //! A small job of round numbers, for a person to start from.
 
-use ir::Datum;
-use ir::{Mode, Scalar, Shader, Stage, Type, float_bits};
+use ir::{Datum, Mode, Scalar, Shader, Stage, Type, float_bits};
 
 use super::inputs::word_type;
 use crate::job::{BufferData, Job, TextureData, stage_inputs};
@@ -45,7 +44,9 @@ pub fn sample_job(shader: &Shader) -> Job {
         Stage::TessEval => job.tess_coords = vec![[0.0, 0.0], [0.5, 0.25], [0.0, 1.0]],
         _ => {}
     }
-    job.vertices = matches!(shader.stage, Stage::Vertex | Stage::TessControl | Stage::TessEval).then_some(VERTICES);
+    if matches!(shader.stage, Stage::Vertex | Stage::TessControl | Stage::TessEval) {
+        job.vertices = Some(VERTICES);
+    }
     for input in stage_inputs(shader).into_iter().filter(|input| !input.scalars.is_empty()) {
         let vertices = if input.is_patch { 1 } else { VERTICES as usize };
         job.inputs.insert(input.name, counting(input.scalars[0].scalar, vertices * input.scalars.len()));
@@ -59,18 +60,24 @@ pub fn sample_job(shader: &Shader) -> Job {
                 let scalar = if layout.is_integer { Scalar::U32 } else { Scalar::F32 };
                 let texels = counting(scalar, layout.bytes() as usize / 4);
                 job.textures.insert(name, TextureData { size: vec![2, 2, 1], texels, ..TextureData::default() });
-            } else if let Some(rules) = shader.types.block_rules(ty).filter(|_| variable.mode == Mode::Ssbo) {
+            } else if let Some(rules) = shader.types.block_rules(ty)
+                && variable.mode == Mode::Ssbo
+            {
                 let count = (shader.types.extent(ty, rules).size / 4).min(MOST_SCALARS as u32) + OPEN_ARRAY_WORDS;
                 let scalar = if word_type(&leaves).is_float() { Scalar::F32 } else { Scalar::U32 };
                 let words = (0..count as usize).map(|position| counted(scalar, position) as u32).collect();
                 job.buffers.insert(name, BufferData { words });
             }
         }
-        for leaf in leaves.iter().filter(|_| variable.mode != Mode::Ssbo) {
+        if variable.mode == Mode::Ssbo {
+            continue;
+        }
+        for leaf in &leaves {
             let bits = |position| initializer.next().unwrap_or_else(|| usual(shader, leaf, position));
-            let data = (0..leaf.offsets.len()).map(bits).map(|bits| Datum::new(bits, leaf.scalar));
-            let data = Some(Vec::from_iter(data)).filter(|data| data.len() <= MOST_SCALARS);
-            job.uniforms.extend(data.map(|data| (leaf.name.clone(), data)));
+            let data: Vec<_> = (0..leaf.offsets.len()).map(bits).map(|bits| Datum::new(bits, leaf.scalar)).collect();
+            if data.len() <= MOST_SCALARS {
+                job.uniforms.insert(leaf.name.clone(), data);
+            }
         }
     }
     job

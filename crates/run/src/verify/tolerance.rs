@@ -1,6 +1,6 @@
 //! How far apart two results are, and how far they may be. Integers must be equal.
 
-use ir::{Scalar, float_value};
+use ir::{Scalar, float_value, least_normal};
 
 /// Infinite for integers that differ, and where only one side is a number.
 pub fn distance(scalar: Scalar, expected: u64, actual: Option<u64>) -> f64 {
@@ -17,12 +17,7 @@ pub fn distance(scalar: Scalar, expected: u64, actual: Option<u64>) -> f64 {
 /// What the rounding of a few hundred operations accounts for, in a result of this size.
 pub fn of_rounding(scalar: Scalar, expected: u64) -> f64 {
     // Below the smallest normal number, the spacing of floats stops shrinking.
-    let smallest_normal = match scalar {
-        Scalar::F16 => half::f16::MIN_POSITIVE.into(),
-        Scalar::F32 => f32::MIN_POSITIVE.into(),
-        _ => f64::MIN_POSITIVE,
-    };
-    relative(scalar, expected, smallest_normal)
+    relative(scalar, expected, least_normal(scalar.bits()))
 }
 
 /// A small difference of terms near 1 has their errors. That is too common to call a shader ill-conditioned for it,

@@ -4,16 +4,20 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_path_to_error::Segment;
 
-use super::job::Job;
+use super::Job;
 
 impl Job {
     /// As `Job::deserialize`, but the error says which field is wrong and what it takes.
     pub fn read<'de, D: Deserializer<'de>>(source: D) -> Result<Self, String> {
         serde_path_to_error::deserialize(source).map_err(|fault| {
-            let keys = Vec::from_iter(fault.path().iter().filter_map(|segment| match segment {
-                Segment::Map { key } => Some(key.as_str()),
-                _ => None,
-            }));
+            let keys: Vec<_> = fault
+                .path()
+                .iter()
+                .filter_map(|segment| match segment {
+                    Segment::Map { key } => Some(key.as_str()),
+                    _ => None,
+                })
+                .collect();
             match (keys.last(), what_it_takes(&keys)) {
                 (Some(field), Some(taken)) => format!("`{}` is wrong: `{field}` takes {taken}", fault.path()),
                 (Some(_), None) => format!("`{}` is wrong: {}", fault.path(), fault.inner()),

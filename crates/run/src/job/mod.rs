@@ -1,0 +1,81 @@
+//! A run of one stage, with its inputs and results under their GLSL names.
+
+mod execute;
+mod json;
+mod set_up;
+
+use std::collections::BTreeMap;
+
+use ir::{Datum, PublicStage};
+use serde::{Deserialize, Serialize};
+
+pub use execute::{Finished, Setup};
+use json::{whole, whole_array, whole_list};
+pub(crate) use set_up::stage_inputs;
+
+/// What to run a stage on. Whatever is left out is zero.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(hashmap_as_object))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Job {
+    /// The program's first, if this is left out.
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "Stage | null"))]
+    pub stage: Option<PublicStage>,
+    /// Compute: the number of workgroups along each axis; one, if left out.
+    #[serde(deserialize_with = "whole_array")]
+    pub groups: Option<[u32; 3]>,
+    /// The number of input vertices; if left out, as many as `inputs` has values for.
+    #[serde(deserialize_with = "whole")]
+    pub vertices: Option<u32>,
+    /// Fragment: the width and height of a rectangle of pixels; one pixel, if left out.
+    #[serde(deserialize_with = "whole_array")]
+    pub size: Option<[u32; 2]>,
+    /// Tessellation evaluation: the first two components of each `gl_TessCoord`.
+    pub tess_coords: Vec<[f32; 2]>,
+    /// The scalars of one vertex after another, repeated if they run out. A fragment shader has three vertices: at
+    /// the rectangle's origin, and at the ends of its two edges from there.
+    pub inputs: BTreeMap<String, Vec<Datum>>,
+    /// Uniforms, members of blocks and push constants, under the names that the layout lists. Matrices by column.
+    pub uniforms: BTreeMap<String, Vec<Datum>>,
+    /// By block name, or as `atomic_counters[binding]`.
+    pub buffers: BTreeMap<String, BufferData>,
+    /// Textures and images, by uniform name.
+    pub textures: BTreeMap<String, TextureData>,
+    /// The most instructions to execute; ten million, if left out.
+    #[serde(deserialize_with = "whole")]
+    pub step_limit: Option<u32>,
+    /// On the emulator: stop after this many instructions, and give the registers instead of the results.
+    #[serde(deserialize_with = "whole")]
+    pub pause_after: Option<u32>,
+}
+
+/// The contents of a buffer.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct BufferData {
+    #[serde(deserialize_with = "whole_list")]
+    pub words: Vec<u32>,
+}
+
+/// The contents of a texture or image, and how it is sampled.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TextureData {
+    /// As `textureSize` gives it.
+    #[serde(deserialize_with = "whole_list")]
+    pub size: Vec<u32>,
+    /// One, if left out.
+    #[serde(deserialize_with = "whole")]
+    pub levels: Option<u32>,
+    /// Four channels a texel; by level, layer or face, z, y and x.
+    pub texels: Vec<Datum>,
+    /// Instead of filtering linearly.
+    pub nearest: bool,
+    /// Instead of repeating.
+    pub clamp: bool,
+}
