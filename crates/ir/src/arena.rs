@@ -76,7 +76,7 @@ impl<H: Handle, T> Arena<H, T> {
         (0..self.items.len()).map(H::new)
     }
 
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (H, &T)> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (H, &T)> + Clone {
         self.items.iter().enumerate().map(|(index, item)| (H::new(index), item))
     }
 

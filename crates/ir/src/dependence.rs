@@ -13,7 +13,8 @@ pub enum Dependence {
     DataAndControl,
 }
 
-/// Adds `flags` to the arithmetic that feeds each variable or member that `is_qualified`. Tells whether any lacked them.
+/// Adds `flags` to the arithmetic that feeds each variable or member that `is_qualified`. Tells whether any lacked
+/// them.
 pub fn flag_sources(
     shader: &mut Shader,
     is_qualified: fn(&Decorations) -> bool,

@@ -338,7 +338,7 @@ impl Function {
 
     /// The region of a `loop`.
     pub fn loop_body(&self, value: Value) -> Option<RegionId> {
-        self.control(value).filter(|_| self[value].op == Op::r#loop).map(|control| control.regions[0])
+        if self[value].op == Op::r#loop { self.inner_regions(value).first().copied() } else { None }
     }
 
     /// Whether any instruction in the function is `wanted`.

@@ -65,7 +65,8 @@ impl Types {
         })
     }
 
-    /// Members lie end to end, with no alignment. The size of the whole is the measure's own, and need not be their sum.
+    /// Members lie end to end, with no alignment. The size of the whole is the measure's own, and need not be their
+    /// sum.
     pub(super) fn placed_by(&self, ty: TypeId, measure: Measure) -> Rc<Placement> {
         self.placements.get(ty, Unit::Measured(measure as usize), &|| {
             let mut offsets = Vec::new();

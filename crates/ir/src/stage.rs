@@ -13,8 +13,8 @@ macro_rules! stages {
         }
 
         /// The stages, in pipeline order. Their text form is the usual file extension.
-        // Users must allow for more stages, while the compiler's own matches must fail to build when one is added. Across
-        // crates one enum cannot do both, so requests and results have this twin.
+        // Users must allow for more stages, while the compiler's own matches must fail to build when one is added.
+        // Across crates one enum cannot do both, so requests and results have this twin.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)] //
         #[derive(Display, EnumString, IntoStaticStr, VariantArray, Serialize, Deserialize)]
         #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(rename = "Stage"))]

@@ -44,7 +44,8 @@ define_ops! {
         fmax(a: F, b: F) -> F [COMMUTATIVE] "Gives the larger float, or the one that is not NaN." = maximum(a, b);
         ffma(a: F, b: F, c: F) -> F [COMMUTATIVE] "Gives a * b + c, rounded once." = fused(a, b, c, w);
         flrp(a: F, b: F, c: F) -> F [] "Blends from a to b by c." = a * (1.0 - c) + b * c;
-        ldexp(a: F, b: I32) -> F [] "Multiplies a by 2 to the power b. A 32-bit denormal becomes zero." = scale(a, b, w);
+        ldexp(a: F, b: I32) -> F [] "Multiplies a by 2 to the power b. A 32-bit denormal becomes zero."
+            = scale(a, b, w);
         frexp_sig(a: F) -> F [] "Gives the significand, in 0.5..1." = a.is_finite().then(|| libm::frexp(a).0);
         frexp_exp(a: F) -> I32 [] "Gives the exponent that goes with frexp_sig."
             = a.is_finite().then(|| i64::from(libm::frexp(a).1));

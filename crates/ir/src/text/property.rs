@@ -78,7 +78,8 @@ plain_properties! {
     u8, u16, u32 => |number| number.to_string(), |text| text.parse().ok();
     Op => |op| op.name().into(), |text| Op::from_name(text);
     Access, Storage, Flags => |flags| flag_names(flags), |text| flags_named(text);
-    Builtin, Interpolation, Precision, ImageFormat, Primitive, Spacing, Winding, DepthLayout, Scope, Packing, TypeSize, StateSlot
+    Builtin, Interpolation, Precision, ImageFormat, Primitive, Spacing, Winding, DepthLayout, Scope, Packing,
+    TypeSize, StateSlot
         => |word| <&str>::from(word).into(), |text| text.parse().ok();
 }
 

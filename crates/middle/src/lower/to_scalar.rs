@@ -45,7 +45,10 @@ fn dot_product(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
 pub fn load_const_to_scalar(shader: &mut Shader) -> bool {
     rewrite(shader, |b, value| {
         let shape = b.shape(value);
-        let Some(parts) = b.function().constant(value).filter(|_| shape.components > 1) else { return Action::Keep };
+        let Some(parts) = b.function().constant(value) else { return Action::Keep };
+        if shape.components == 1 {
+            return Action::Keep;
+        }
         let parts: SmallVec<[Value; 4]> =
             parts[..shape.components.into()].iter().map(|&part| b.constant(shape.bits, &[part])).collect();
         Action::Replace(b.emit(Op::vec, shape, Imm::None, &parts))

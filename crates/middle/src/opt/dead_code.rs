@@ -29,8 +29,8 @@ pub fn dead_code(shader: &mut Shader) -> bool {
     dead > 0
 }
 
-/// [`UNSEEN`], [`LIVE`], or [`FIRST_CANDIDATE`] plus an index into [`Marker::candidates`]. One word for each value keeps
-/// the table small.
+/// [`UNSEEN`], [`LIVE`], or [`FIRST_CANDIDATE`] plus an index into [`Marker::candidates`]. One word for each value
+/// keeps the table small.
 type State = u32;
 const UNSEEN: State = 0;
 const LIVE: State = 1;

@@ -103,7 +103,8 @@ fn first_exit(function: &Function, values: &[Value]) -> Option<Exit> {
     None
 }
 
-/// Moves what follows each exit into the branch that stays. The instructions then end in a `yield` of the loop's results.
+/// Moves what follows each exit into the branch that stays. The instructions then end in a `yield` of the loop's
+/// results.
 fn nest(function: &mut Function, mut values: Vec<Value>, results: &[Value], forwarding: &mut Forwarding) -> Vec<Value> {
     let Some(Exit { position, leaves, stays }) = first_exit(function, &values) else {
         function[*values.last().expect("a region ends in a jump")].op = Op::r#yield;

@@ -147,7 +147,8 @@ impl<'a> Passes<'a> {
         self.apply(&table::OPT_DCE);
     }
 
-    /// A back end or a writer cannot take what its own lowering has replaced, so this cannot be skipped as `opt_dce` can.
+    /// A back end or a writer cannot take what its own lowering has replaced, so this cannot be skipped as `opt_dce`
+    /// can.
     pub fn remove_leftovers(&mut self) {
         self.run("remove_leftovers", opt::dead_code);
     }

@@ -47,8 +47,8 @@ impl Group<'_> {
         Some(ScalarPlace::in_buffer(*self.resources.buffers.get(name)?, offset, bytes))
     }
 
-    /// The last variable of a mode that begins at or before `position`, and how far before. A driver location counts for
-    /// `scale` positions.
+    /// The last variable of a mode that begins at or before `position`, and how far before. A driver location counts
+    /// for `scale` positions.
     fn variable_at(&self, mode: Mode, scale: u32, position: u64) -> Option<(VarId, u64)> {
         let mut variables = self.shader.variables.iter().rev().filter(|(_, variable)| variable.mode == mode);
         variables.find_map(|(id, variable)| {
@@ -86,7 +86,7 @@ impl Group<'_> {
                     (Op::load_reg, ..) => {
                         self.set(value, lane, component, index.and_then(|index| self.registers[args[0]][index]))
                     }
-                    (_, Imm::Index(mask), Some(index)) if mask >> component & 1 != 0 => {
+                    (_, Imm::Index(mask), Some(index)) if mask & (1 << component) != 0 => {
                         self.registers[args[0]][index] = self.get(args[2], lane, component)
                     }
                     _ => {}

@@ -58,7 +58,7 @@ impl Group<'_> {
             _ => return,
         };
         for &lane in lanes {
-            for component in (0..self.components(data)).filter(|component| mask >> component & 1 != 0) {
+            for component in (0..self.components(data)).filter(|component| mask & (1 << component) != 0) {
                 let Some(Located { vertex, scalar, .. }) = self.locate(store, data, lane, component) else {
                     self.mark_unpredictable("it writes outside an array");
                     continue;

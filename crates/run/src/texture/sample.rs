@@ -51,7 +51,8 @@ impl Texture<'_> {
         [[x, y + 1, 0], [x + 1, y + 1, 0], [x + 1, y, 0], [x, y, 0]].map(|position| level.texel(position))
     }
 
-    /// The level that would be read, and the level of detail before clamping. Without gradients that is the least float.
+    /// The level that would be read, and the level of detail before clamping. Without gradients that is the least
+    /// float.
     pub fn query_lod(&self, sampler: &Sampler, lookup: &Lookup) -> [f32; 2] {
         [self.level(sampler, self.clamped_lod(sampler, lookup)), self.lod(sampler, lookup).max(f32::MIN)]
     }

@@ -99,8 +99,8 @@ impl Generator {
         TextureData { size: size.into(), levels: Some(levels), texels, ..TextureData::default() }
     }
 
-    /// The rounds cycle through four kinds of values: small and positive; of either sign; with edge cases among those; and
-    /// with integers of any size.
+    /// The rounds cycle through four kinds of values: small and positive; of either sign; with edge cases among those;
+    /// and with integers of any size.
     fn bits(&mut self, scalar: Scalar) -> u64 {
         let random = &mut self.random;
         let kind = self.round % 4;

@@ -22,56 +22,59 @@ impl Writer<'_> {
                 _ => is_nan.unary("!"),
             };
         }
-        let mut x = self.operands(value);
-        let pair = TypeId::vector(Scalar::F32, 2);
-        let (operator, function) = match op {
-            _ if op.is_conversion() => return self.construct(ty, x),
-            fneg | ineg => return x.remove(0).unary("-"),
-            inot if !is_bool => return x.remove(0).unary("~"),
-            inot if !is_vector => return x.remove(0).unary("!"),
+        let mut operands = self.operands(value);
+        let vec2 = TypeId::vector(Scalar::F32, 2);
+        let spelling = match op {
+            _ if op.is_conversion() => return self.construct(ty, operands),
+            fneg | ineg => return operands.remove(0).unary("-"),
+            inot if !is_bool => return operands.remove(0).unary("~"),
+            inot if !is_vector => return operands.remove(0).unary("!"),
             frcp => {
-                let one = self.constant(self.typing.scalar(value), &[float_bits(1.0, shape.bits)]);
-                return one.binary("/", x.remove(0), ty);
+                operands.insert(0, self.float_like(value, 1.0));
+                Spelling::Operator("/")
             }
             fsat => {
-                x.extend(
-                    [0.0, 1.0].map(|end| self.constant(self.typing.scalar(value), &[float_bits(end, shape.bits)])),
-                );
-                (None, "clamp")
+                operands.push(self.float_like(value, 0.0));
+                operands.push(self.float_like(value, 1.0));
+                Spelling::Function("clamp")
             }
-            bcsel if !is_vector => {
-                let [condition, then, otherwise] = std::array::from_fn(|_| x.remove(0));
-                let condition = condition.text;
-                let then = then.at(Level::Sum);
-                let otherwise = otherwise.at(Level::Sum);
-                let condition = if condition.contains('?') { format!("({condition})") } else { condition };
-                return Expr { text: format!("{condition} ? {then} : {otherwise}"), level: Level::Loose, ty };
-            }
+            bcsel if !is_vector => return conditional(operands, ty),
             bcsel => {
-                x.reverse();
-                (None, "mix")
+                operands.reverse();
+                Spelling::Function("mix")
             }
             pack_half_2x16_split => {
-                x = vec![self.construct(pair, x)];
-                (None, "packHalf2x16")
+                operands = vec![self.construct(vec2, operands)];
+                Spelling::Function("packHalf2x16")
             }
             unpack_half_2x16_split_x | unpack_half_2x16_split_y => {
-                let both = self.call("unpackHalf2x16", pair, &x);
-                return self.swizzle(both, &[(op == unpack_half_2x16_split_y).into()], Scalar::F32);
+                let both = self.call("unpackHalf2x16", vec2, &operands);
+                let half = if op == unpack_half_2x16_split_x { 0 } else { 1 };
+                return both.swizzle(&[half], Scalar::F32);
             }
-            fadd | iadd if x[1].level == Level::Unary && x[1].text.starts_with('-') => {
-                x[1].text.remove(0);
-                (Some("-"), "")
+            fadd | iadd if operands[1].level == Level::Unary && operands[1].text.starts_with('-') => {
+                operands[1].text.remove(0);
+                Spelling::Operator("-")
             }
-            iand if is_bool => (Some("&&"), ""),
-            ior if is_bool => (Some("||"), ""),
+            iand if is_bool => Spelling::Operator("&&"),
+            ior if is_bool => Spelling::Operator("||"),
             ixor if is_bool => spelling(ine),
             _ => spelling(op),
         };
-        match operator.filter(|_| function.is_empty() || !is_vector) {
-            Some(operator) => x.remove(0).binary(operator, x.remove(0), ty),
-            None => self.call(function, ty, &x),
+        match spelling {
+            Spelling::Function(function) => self.call(function, ty, &operands),
+            Spelling::Comparison { of_vectors, .. } if is_vector => self.call(of_vectors, ty, &operands),
+            Spelling::Operator(operator) | Spelling::Comparison { of_scalars: operator, .. } => {
+                let right = operands.remove(1);
+                operands.remove(0).binary(operator, right, ty)
+            }
         }
+    }
+
+    /// A scalar constant of the type of a value's components.
+    fn float_like(&mut self, value: Value, float: f64) -> Expr {
+        let scalar = self.typing.scalar(value);
+        self.constant(scalar, &[float_bits(float, scalar.bits())])
     }
 
     /// Defines a value whose function also has an `out` parameter.
@@ -82,70 +85,88 @@ impl Writer<'_> {
         let exponent = TypeId::vector(Scalar::I32, self.function.shape(value).components);
         let ty = self.typing.ty(value);
         let unused = self.names.temporary();
-        let (function, outputs, declared) = match op {
-            Op::frexp_sig => ("frexp", vec![&unused], vec![(exponent, &unused)]),
-            Op::frexp_exp => ("frexp", vec![&name], vec![(ty, &name)]),
-            Op::imul_high => ("imulExtended", vec![&name, &unused], vec![(ty, &name), (ty, &unused)]),
-            _ => ("umulExtended", vec![&name, &unused], vec![(ty, &name), (ty, &unused)]),
+        let (function, outputs) = match op {
+            Op::frexp_sig => ("frexp", vec![(exponent, &unused)]),
+            Op::frexp_exp => ("frexp", vec![(ty, &name)]),
+            Op::imul_high => ("imulExtended", vec![(ty, &name), (ty, &unused)]),
+            _ => ("umulExtended", vec![(ty, &name), (ty, &unused)]),
         };
-        for (ty, name) in declared {
+        for (ty, name) in outputs {
             let declarator = self.declarator(ty, name);
             self.line(declarator + ";");
+            args.push(Expr::fixed(name));
         }
-        args.extend(outputs.into_iter().map(Expr::fixed));
         let call = self.call(function, ty, &args).text;
         let receiver = if op == Op::frexp_sig { self.declarator(ty, &name) + " = " } else { String::new() };
         self.line(format!("{receiver}{call};"));
     }
 }
 
-/// An op's operator and function. Where it has both, the function is for vectors.
-fn spelling(op: Op) -> (Option<&'static str>, &'static str) {
+/// `condition ? then : otherwise`.
+fn conditional(operands: Vec<Expr>, ty: TypeId) -> Expr {
+    let Ok([condition, then, otherwise]) = <[Expr; 3]>::try_from(operands) else {
+        unreachable!("`bcsel` has three operands")
+    };
+    let condition = if condition.text.contains('?') { format!("({})", condition.text) } else { condition.text };
+    let text = format!("{condition} ? {} : {}", then.at(Level::Sum), otherwise.at(Level::Sum));
+    Expr { text, level: Level::Loose, ty }
+}
+
+enum Spelling {
+    Operator(&'static str),
+    Function(&'static str),
+    /// An operator for scalars, and a function for vectors.
+    Comparison {
+        of_scalars: &'static str,
+        of_vectors: &'static str,
+    },
+}
+
+fn spelling(op: Op) -> Spelling {
     use Op::*;
-    let function = |name| (None, name);
-    let operator = |symbol| (Some(symbol), "");
+    use Spelling::{Comparison, Function, Operator};
     match op {
-        fadd | iadd => operator("+"),
-        fsub | isub => operator("-"),
-        fmul | imul => operator("*"),
-        fdiv | idiv | udiv => operator("/"),
-        irem | umod => operator("%"),
-        iand => operator("&"),
-        ior => operator("|"),
-        ixor => operator("^"),
-        ishl => operator("<<"),
-        ishr | ushr => operator(">>"),
-        flt | ilt | ult => (Some("<"), "lessThan"),
-        fge | ige | uge => (Some(">="), "greaterThanEqual"),
-        feq | ieq => (Some("=="), "equal"),
-        fneu | ine => (Some("!="), "notEqual"),
-        inot => function("not"),
-        fabs | iabs => function("abs"),
-        fsign | isign => function("sign"),
-        ffloor => function("floor"),
-        fceil => function("ceil"),
-        ftrunc => function("trunc"),
-        fround_even => function("roundEven"),
-        ffract => function("fract"),
-        fsqrt => function("sqrt"),
-        frsq => function("inversesqrt"),
-        fexp2 => function("exp2"),
-        flog2 => function("log2"),
-        fsin => function("sin"),
-        fcos => function("cos"),
-        fmod => function("mod"),
-        fpow => function("pow"),
-        fmin | imin | umin => function("min"),
-        fmax | imax | umax => function("max"),
-        ffma => function("fma"),
-        flrp => function("mix"),
-        ldexp => function("ldexp"),
-        bit_count => function("bitCount"),
-        bitfield_reverse => function("bitfieldReverse"),
-        find_lsb => function("findLSB"),
-        ufind_msb | ifind_msb => function("findMSB"),
-        ubitfield_extract | ibitfield_extract => function("bitfieldExtract"),
-        bitfield_insert => function("bitfieldInsert"),
+        fadd | iadd => Operator("+"),
+        fsub | isub => Operator("-"),
+        fmul | imul => Operator("*"),
+        fdiv | idiv | udiv => Operator("/"),
+        irem | umod => Operator("%"),
+        iand => Operator("&"),
+        ior => Operator("|"),
+        ixor => Operator("^"),
+        ishl => Operator("<<"),
+        ishr | ushr => Operator(">>"),
+        flt | ilt | ult => Comparison { of_scalars: "<", of_vectors: "lessThan" },
+        fge | ige | uge => Comparison { of_scalars: ">=", of_vectors: "greaterThanEqual" },
+        feq | ieq => Comparison { of_scalars: "==", of_vectors: "equal" },
+        fneu | ine => Comparison { of_scalars: "!=", of_vectors: "notEqual" },
+        inot => Function("not"),
+        fabs | iabs => Function("abs"),
+        fsign | isign => Function("sign"),
+        ffloor => Function("floor"),
+        fceil => Function("ceil"),
+        ftrunc => Function("trunc"),
+        fround_even => Function("roundEven"),
+        ffract => Function("fract"),
+        fsqrt => Function("sqrt"),
+        frsq => Function("inversesqrt"),
+        fexp2 => Function("exp2"),
+        flog2 => Function("log2"),
+        fsin => Function("sin"),
+        fcos => Function("cos"),
+        fmod => Function("mod"),
+        fpow => Function("pow"),
+        fmin | imin | umin => Function("min"),
+        fmax | imax | umax => Function("max"),
+        ffma => Function("fma"),
+        flrp => Function("mix"),
+        ldexp => Function("ldexp"),
+        bit_count => Function("bitCount"),
+        bitfield_reverse => Function("bitfieldReverse"),
+        find_lsb => Function("findLSB"),
+        ufind_msb | ifind_msb => Function("findMSB"),
+        ubitfield_extract | ibitfield_extract => Function("bitfieldExtract"),
+        bitfield_insert => Function("bitfieldInsert"),
         _ => unreachable!("`{}` is expanded before GLSL is written", op.name()),
     }
 }

@@ -3,9 +3,9 @@
 use ir::*;
 use source::Diagnostic;
 
-use super::Writer;
 use super::names::legal;
 use super::qualifiers::Qualifiers;
+use super::{Writer, split_array_sizes};
 
 impl<'a> Writer<'a> {
     pub(super) fn declarations(&mut self) {
@@ -24,27 +24,33 @@ impl<'a> Writer<'a> {
         let mut input = Qualifiers::default();
         let mut output = Qualifiers::default();
         if self.shader.stage == Stage::Compute {
-            let sizes = ["x", "y", "z"].into_iter().zip(info.local_size());
-            sizes.for_each(|(axis, size)| input.number(&format!("local_size_{axis}"), Some(size)));
+            for (name, size) in ["local_size_x", "local_size_y", "local_size_z"].into_iter().zip(info.local_size()) {
+                input.number(name, Some(size));
+            }
         }
         input.name(info.input_primitive);
         input.name(info.spacing);
         input.name(info.winding);
-        input.name(info.point_mode.then_some("point_mode"));
-        input.name(info.early_fragment_tests.then_some("early_fragment_tests"));
+        input.layout_if(info.point_mode, "point_mode");
+        input.layout_if(info.early_fragment_tests, "early_fragment_tests");
         input.number("invocations", info.invocations);
         input.number("num_views", info.views);
-        self.extensions.extend(info.views.map(|_| "OVR_multiview2"));
+        if info.views.is_some() {
+            self.require("OVR_multiview2");
+        }
         output.name(info.output_primitive);
-        output.number(
-            if self.shader.stage == Stage::Geometry { "max_vertices" } else { "vertices" },
-            info.output_vertices,
-        );
-        for (list, word) in [(input, "in"), (output, "out")].into_iter().filter(|(list, _)| !list.layout.is_empty()) {
-            self.line(format!("{list}{word};"));
+        let count_name = if self.shader.stage == Stage::Geometry { "max_vertices" } else { "vertices" };
+        output.number(count_name, info.output_vertices);
+        if !input.layout.is_empty() {
+            self.line(format!("{input}in;"));
+        }
+        if !output.layout.is_empty() {
+            self.line(format!("{output}out;"));
         }
         for (buffer, stride) in info.xfb_strides.iter().enumerate() {
-            stride.inspect(|stride| self.line(format!("layout(xfb_buffer = {buffer}, xfb_stride = {stride}) out;")));
+            if let Some(stride) = stride {
+                self.line(format!("layout(xfb_buffer = {buffer}, xfb_stride = {stride}) out;"));
+            }
         }
         // This also keeps the application's list of varyings ignored, when nothing is captured.
         if info.has_xfb_qualifiers {
@@ -91,15 +97,16 @@ impl<'a> Writer<'a> {
     /// The bodies are inlined, so each function only tells which it is.
     fn subroutines(&mut self) {
         let names = &self.shader.types.subroutine_names;
-        names.values().for_each(|name| self.line(format!("subroutine uint {name}();")));
+        for name in names.values() {
+            self.line(format!("subroutine uint {name}();"));
+        }
         for (position, subroutine) in self.shader.subroutines.iter().enumerate() {
             let mut list = Qualifiers::default();
             list.number("index", subroutine.index);
-            let types = Vec::from_iter(subroutine.types.iter().map(|&ty| names[ty].as_str())).join(", ");
-            self.line(format!(
-                "{list}subroutine({types}) uint {}() {{ return {position}u; }}",
-                legal(&subroutine.name)
-            ));
+            let types: Vec<_> = subroutine.types.iter().map(|&ty| names[ty].as_str()).collect();
+            let types = types.join(", ");
+            let name = legal(&subroutine.name);
+            self.line(format!("{list}subroutine({types}) uint {name}() {{ return {position}u; }}"));
         }
     }
 
@@ -107,39 +114,51 @@ impl<'a> Writer<'a> {
     fn builtins(&mut self) {
         let info = &self.shader.info;
         let mut origin = Qualifiers::default();
-        origin.name((info.origin_upper_left && !info.vulkan).then_some("origin_upper_left"));
-        origin.name(info.pixel_center_integer.then_some("pixel_center_integer"));
+        origin.layout_if(info.origin_upper_left && !info.vulkan, "origin_upper_left");
+        origin.layout_if(info.pixel_center_integer, "pixel_center_integer");
         if !origin.layout.is_empty() {
             self.line(format!("{origin}in vec4 gl_FragCoord;"));
         }
         if let Some(layout) = info.depth_layout {
             self.line(format!("layout({}) out float gl_FragDepth;", <&str>::from(layout)));
         }
-        let all = self.shader.variables.iter().filter(|(_, variable)| variable.decorations.builtin.is_some());
-        let mut loose = Vec::from_iter(all.filter(|(_, variable)| !variable.decorations.per_vertex));
-        let needs_block = |own: &Decorations| own.xfb_offset.is_some() || own.stream > Some(0);
-        let members = loose.iter().filter(|(_, variable)| is_in_vertex_block(variable));
-        let members = members.map(|(_, variable)| &variable.decorations);
-        if let Some(first) = members.clone().find(|own| needs_block(own)) {
-            let mut list = Qualifiers::default();
-            list.number("stream", first.stream.filter(|&stream| stream != 0));
-            list.number("xfb_buffer", first.xfb_buffer.filter(|_| info.has_xfb_qualifiers));
-            // A member without an offset of its own holds that of the block.
-            list.number("xfb_offset", members.filter(|own| !own.explicit_xfb_offset).find_map(|own| own.xfb_offset));
-            self.line(format!("{list}out gl_PerVertex {{"));
-            for (id, member) in loose.extract_if(.., |(_, variable)| is_in_vertex_block(variable)) {
-                let mut own = member.decorations.clone();
-                own.xfb_offset.take_if(|_| !own.explicit_xfb_offset);
-                let list = self.member_qualifiers(&own, member.ty, Mode::Out);
-                let name = self.variable_name(id);
-                let declarator = self.declarator(member.ty, &name);
-                self.line(format!("    {list}{declarator};"));
+        let is_declarable = |own: &Decorations| own.builtin.is_some() && !own.per_vertex;
+        let builtins = self.shader.variables.iter().filter(|(_, variable)| is_declarable(&variable.decorations));
+        let members: Vec<_> = builtins.clone().filter(|(_, variable)| is_in_vertex_block(variable)).collect();
+        let has_block = self.vertex_block(&members);
+        for (id, variable) in builtins {
+            if !(has_block && is_in_vertex_block(variable)) {
+                self.redeclare(id, variable);
             }
-            self.line("};");
         }
-        for (id, variable) in loose {
-            self.redeclare(id, variable);
+    }
+
+    /// Redeclares `gl_PerVertex` if a member is captured or is in another stream, and tells whether it did.
+    fn vertex_block(&mut self, members: &[(VarId, &Variable)]) -> bool {
+        let decorations = || members.iter().map(|(_, variable)| &variable.decorations);
+        let Some(first) = decorations().find(|own| own.xfb_offset.is_some() || own.stream > Some(0)) else {
+            return false;
+        };
+        let mut list = Qualifiers::default();
+        list.number("stream", first.stream.filter(|&stream| stream != 0));
+        if self.shader.info.has_xfb_qualifiers {
+            list.number("xfb_buffer", first.xfb_buffer);
         }
+        // A member without an offset of its own holds that of the block.
+        list.number("xfb_offset", decorations().filter(|own| !own.explicit_xfb_offset).find_map(|own| own.xfb_offset));
+        self.line(format!("{list}out gl_PerVertex {{"));
+        for &(id, member) in members {
+            let mut own = member.decorations.clone();
+            if !own.explicit_xfb_offset {
+                own.xfb_offset = None;
+            }
+            let list = self.member_qualifiers(&own, member.ty, Mode::Out);
+            let name = self.variable_name(id);
+            let declarator = self.declarator(member.ty, &name);
+            self.line(format!("    {list}{declarator};"));
+        }
+        self.line("};");
+        true
     }
 
     fn redeclare(&mut self, id: VarId, variable: &Variable) {
@@ -172,16 +191,17 @@ impl<'a> Writer<'a> {
             let list = self.variable_qualifiers(variable);
             let name = self.names.variables[id].clone();
             let whole = self.type_name(variable.ty);
-            let (base, mut sizes) = whole.split_at(whole.find('[').unwrap_or(whole.len()));
-            // The stage's layout gives the number of vertices.
-            let open = sizes.split_once(']').map(|(_, inner)| format!("[]{inner}"));
-            if let Some(open) = open.as_ref().filter(|_| variable.decorations.per_vertex) {
-                sizes = open;
-            }
+            let (base, sizes) = split_array_sizes(&whole);
+            let sizes = match sizes.split_once(']') {
+                // The stage's layout gives the number of vertices.
+                Some((_, inner)) if variable.decorations.per_vertex => format!("[]{inner}"),
+                _ => sizes.to_owned(),
+            };
             if let Some(block) = types.block(variable.ty) {
                 self.line(format!("{list}{} {{", legal(&block.name)));
                 self.members(block, Some(variable.mode));
-                self.line(format!("}}{}{name}{sizes};", if name.is_empty() { "" } else { " " }));
+                let space = if name.is_empty() { "" } else { " " };
+                self.line(format!("}}{space}{name}{sizes};"));
             } else if variable.initializer.is_empty() {
                 self.line(format!("{list}{base} {name}{sizes};"));
             } else {

@@ -5,8 +5,9 @@ use source::Diagnostic;
 
 use super::Writer;
 use super::names::legal;
+use crate::typed::clamp_index;
 
-/// How tightly an expression holds together. Below a sum, operands are always parenthesised.
+/// Precedence, loosest first. All operators below the sums share one level, so their operands are always parenthesised.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
     Loose,
@@ -38,6 +39,11 @@ impl Expr {
         if self.level < level { format!("({})", self.text) } else { self.text }
     }
 
+    pub fn swizzle(self, picks: &[u8], scalar: Scalar) -> Self {
+        let text = format!("{}.{}", self.at(Level::Postfix), swizzle_letters(picks));
+        Self::postfix(text, TypeId::vector(scalar, picks.len() as u8))
+    }
+
     pub fn unary(self, operator: &str) -> Self {
         Self { ty: self.ty, level: Level::Unary, text: format!("{operator}{}", self.at(Level::Postfix)) }
     }
@@ -58,7 +64,8 @@ pub fn swizzle_letters(picks: &[u8]) -> String {
 }
 
 fn list(args: &[Expr]) -> String {
-    Vec::from_iter(args.iter().map(|arg| arg.text.as_str())).join(", ")
+    let texts: Vec<_> = args.iter().map(|arg| arg.text.as_str()).collect();
+    texts.join(", ")
 }
 
 impl Writer<'_> {
@@ -79,37 +86,33 @@ impl Writer<'_> {
         self.components(value, &[0, 1, 2, 3][..self.function.shape(value).components.into()], scalar)
     }
 
+    /// Some of a value's components, as type `scalar`. It looks through what has no variable.
     pub(super) fn components(&mut self, value: Value, picks: &[u8], scalar: Scalar) -> Expr {
         let Inst { op, shape, imm, .. } = self.function[value];
         let args = self.function.args(value);
         let ty = TypeId::vector(scalar, picks.len() as u8);
-        let at = picks.iter().map(|&pick| usize::from(pick));
+        let picked = picks.iter().map(|&pick| usize::from(pick));
         let whole = match (op, imm) {
             _ if !self.plan.is_inline(value) => Expr::postfix(self.names.value(value), self.typing.ty(value)),
             (Op::load_const | Op::undef, _) => {
-                let bits = self.function.constant(value).unwrap_or_default();
-                return self.constant(scalar, &Vec::from_iter(at.map(|at| bits[at])));
+                let constant = self.function.constant(value).unwrap_or_default();
+                let parts: Vec<_> = picked.map(|pick| constant[pick]).collect();
+                return self.constant(scalar, &parts);
             }
             (Op::vec, _) => {
-                let parts = Vec::from_iter(at.map(|at| self.value(args[at], scalar)));
+                let parts = picked.map(|pick| self.value(args[pick], scalar)).collect();
                 return self.construct(ty, parts);
             }
             (_, Imm::Swizzle(inner)) => {
-                return self.components(args[0], &Vec::from_iter(at.map(|at| inner[at])), scalar);
+                let composed: Vec<_> = picked.map(|pick| inner[pick]).collect();
+                return self.components(args[0], &composed, scalar);
             }
             _ => self.compute(value),
         };
         let own = self.typing.scalar(value);
-        let picked = match picks.iter().copied().eq(0..shape.components) {
-            true => whole,
-            false => self.swizzle(whole, picks, own),
-        };
+        let is_whole = picks.iter().copied().eq(0..shape.components);
+        let picked = if is_whole { whole } else { whole.swizzle(picks, own) };
         self.reinterpret(picked, own, scalar, picks.len() as u8)
-    }
-
-    pub(super) fn swizzle(&mut self, vector: Expr, picks: &[u8], scalar: Scalar) -> Expr {
-        let text = format!("{}.{}", vector.at(Level::Postfix), swizzle_letters(picks));
-        Expr::postfix(text, TypeId::vector(scalar, picks.len() as u8))
     }
 
     /// The expression that gives a value in its own type, even if it has a variable.
@@ -163,13 +166,17 @@ impl Writer<'_> {
 
     /// Calls a built-in function. Old shaders often have a uniform called `texture`, which hides the function.
     pub(super) fn call(&mut self, function: &str, ty: TypeId, args: &[Expr]) -> Expr {
-        if !self.names.hides(function) {
-            return Expr::postfix(format!("{function}({})", list(args)), ty);
+        if self.names.hides(function) {
+            return self.call_through_wrapper(function, ty, args);
         }
-        let takes_values = !["atomic", "image", "interpolate", "frexp", "imulExt", "umulExt", "subpass"]
-            .iter()
-            .any(|family| function.starts_with(family));
-        if !takes_values {
+        Expr::postfix(format!("{function}({})", list(args)), ty)
+    }
+
+    /// The wrapper is declared before whatever hides the function. Constant arguments are written into its body.
+    fn call_through_wrapper(&mut self, function: &str, ty: TypeId, args: &[Expr]) -> Expr {
+        // These take variables, which a wrapper cannot pass on.
+        let families = ["atomic", "image", "interpolate", "frexp", "imulExt", "umulExt", "subpass"];
+        if families.iter().any(|family| function.starts_with(family)) {
             let message = format!("the output needs the built-in function `{function}`, which a declaration hides");
             self.diagnostics.push(Diagnostic::error(None, message));
         }
@@ -202,22 +209,19 @@ impl Writer<'_> {
                 self.construct(pointee.ty, vec![address]).text
             }
             Op::deref_struct => {
-                let member = &self.shader.types.fields(self.shader.pointee(args[0]).ty)[pointee.index as usize];
                 let parent = self.path(args[0]).text;
-                [parent.as_str(), if parent.is_empty() { "" } else { "." }, &legal(&member.name)].concat()
+                let member = legal(&self.shader.member(deref).name);
+                // A block may have no instance name.
+                if parent.is_empty() { member } else { format!("{parent}.{member}") }
             }
             _ => {
                 let parent = self.path(args[0]).text;
                 let index = self.index(deref);
-                match self.shader.variables.values().nth(self.shader.pointee(args[0]).index as usize) {
-                    Some(Variable {
-                        mode,
-                        decorations: Decorations { builtin: Some(_), per_vertex: true, .. },
-                        ..
-                    }) if self.function[args[0]].op == Op::deref_var => {
-                        format!("gl_{}[{index}].{parent}", <&str>::from(mode))
-                    }
-                    _ => format!("{parent}[{index}]"),
+                let variable = self.function[args[0]].variable().map(|id| &self.shader.variables[id].decorations);
+                if variable.is_some_and(|own| own.builtin.is_some() && own.per_vertex) {
+                    format!("gl_{}[{index}].{parent}", <&str>::from(pointee.mode))
+                } else {
+                    format!("{parent}[{index}]")
                 }
             }
         };
@@ -229,7 +233,7 @@ impl Writer<'_> {
         let &[parent, index] = self.function.args(deref) else { unreachable!("`deref_array` has two operands") };
         let length = self.shader.types.elements(self.shader.pointee(parent).ty).map_or(0, |(_, length)| length);
         if let Some(index) = self.function.scalar_constant(index) {
-            return index.min(length.wrapping_sub(1).min(i32::MAX as u32).into()).to_string();
+            return clamp_index(index as u32, length).to_string();
         }
         let text = self.operand(deref, 1).text;
         let is_non_uniform = self.function[deref].flags.contains(Flags::NON_UNIFORM);

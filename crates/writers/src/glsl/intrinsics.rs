@@ -1,4 +1,4 @@
-//! The instructions that are neither arithmetic nor texturing: memory, images, barriers and subgroups.
+//! The instructions that are neither arithmetic nor texturing: memory, images, derivatives and barriers.
 
 use ir::*;
 
@@ -11,39 +11,38 @@ impl Writer<'_> {
         let Inst { op, shape, imm, .. } = self.function[value];
         let args = self.function.args(value);
         let ty = if shape == Shape::NONE { TypeId::VOID } else { self.typing.ty(value) };
-        let mut x = self.operands(value);
+        let mut operands = self.operands(value);
         if matches!(op, image_deref_load | image_deref_store | image_deref_atomic) {
             let image = self.shader.image_type(args[0]);
             if !image.multisampled {
-                x.remove(2);
+                operands.remove(2);
             }
             if image.kind == ImageKind::SubpassInput {
-                x.remove(1);
-                return self.call("subpassLoad", ty, &x);
+                operands.remove(1);
+                return self.call("subpassLoad", ty, &operands);
             }
         }
         if self.function[value].flags.contains(Flags::ATOMIC) && op.is(Attributes::READS) {
-            return self.atomic_load(value, x);
+            return self.atomic_load(value, operands);
         }
         let function = match (op, imm) {
-            (load_deref, _) => match self.shader.types[x[0].ty] {
+            (load_deref, _) => match self.shader.types[operands[0].ty] {
                 Type::AtomicCounter => "atomicCounter",
-                Type::Subroutine(_) => return Expr::postfix(format!("{}()", x[0].text), ty),
-                _ => return self.construct(ty, x),
+                Type::Subroutine(_) => return Expr::postfix(format!("{}()", operands[0].text), ty),
+                _ => return self.construct(ty, operands),
             },
-            (_, Imm::Atomic(atomic)) => return self.atomic(value, atomic, x),
-            (deref_buffer_array_length, _) => return Expr::postfix(format!("{}.length()", x[0].text), ty),
-            (pack, _) => return self.repack("pack", self.typing.scalar(value), ty, x, shape.bits),
-            (unpack, _) => return self.repack("unpack", self.typing.operand(value, 0), ty, x, shape.bits),
+            (_, Imm::Atomic(atomic)) => return self.atomic(value, atomic, operands),
+            (deref_buffer_array_length, _) => return Expr::postfix(format!("{}.length()", operands[0].text), ty),
+            (pack | unpack, _) => return self.repack(value, operands),
             (emit_vertex, Imm::Index(0)) => "EmitVertex",
             (end_primitive, Imm::Index(0)) => "EndPrimitive",
             (emit_vertex | end_primitive, Imm::Index(stream)) => {
-                x.push(Expr::fixed(stream));
+                operands.push(Expr::fixed(stream));
                 if op == emit_vertex { "EmitStreamVertex" } else { "EndStreamPrimitive" }
             }
             (printf, Imm::Index(string)) => {
                 self.require("EXT_debug_printf");
-                x.insert(0, Expr::fixed(format!("{:?}", self.shader.strings[string as usize])));
+                operands.insert(0, Expr::fixed(format!("{:?}", self.shader.strings[string as usize])));
                 "debugPrintfEXT"
             }
             (is_helper_invocation, _) => {
@@ -64,13 +63,18 @@ impl Writer<'_> {
             (ddy_fine, _) => "dFdyFine",
             (ddx_coarse, _) => "dFdxCoarse",
             (ddy_coarse, _) => "dFdyCoarse",
-            _ => return self.subgroup(value, x),
+            _ => return self.subgroup(value, operands),
         };
-        self.call(function, ty, &x)
+        self.call(function, ty, &operands)
     }
 
-    /// `whole` is the type of the scalar that is joined or split, and `bits` the width of the result.
-    fn repack(&mut self, verb: &str, whole: Scalar, ty: TypeId, args: Vec<Expr>, bits: u8) -> Expr {
+    /// `pack` or `unpack`.
+    fn repack(&mut self, value: Value, args: Vec<Expr>) -> Expr {
+        let Inst { op, shape, .. } = self.function[value];
+        let ty = self.typing.ty(value);
+        let verb = op.name();
+        // The type of the scalar that is joined or split.
+        let whole = if op == Op::pack { self.typing.scalar(value) } else { self.typing.operand(value, 0) };
         let is_of_words = [ty, args[0].ty].contains(&TypeId::vector(Scalar::U32, 2));
         self.require_scalar(whole);
         let suffix = match whole {
@@ -78,7 +82,7 @@ impl Writer<'_> {
             Scalar::U64 if is_of_words => "Uint2x32",
             // The functions for signed integers go with signed halves.
             Scalar::I64 => {
-                let (from, to) = if verb == "pack" {
+                let (from, to) = if op == Op::pack {
                     (TypeId::vector(Scalar::U32, 2), TypeId::vector(Scalar::U64, 1))
                 } else {
                     (TypeId::vector(Scalar::U64, 1), ty)
@@ -89,7 +93,7 @@ impl Writer<'_> {
             }
             _ => {
                 self.require("EXT_shader_explicit_arithmetic_types");
-                &bits.to_string()
+                &shape.bits.to_string()
             }
         };
         self.call(&format!("{verb}{suffix}"), ty, &args)
@@ -129,7 +133,8 @@ impl Writer<'_> {
             self.require("EXT_shader_atomic_int64");
         }
         // The plain functions work at the scope of the device, which holds every other.
-        self.call(&format!("{}{verb}", if is_image { "imageAtomic" } else { "atomic" }), ty, &args)
+        let family = if is_image { "imageAtomic" } else { "atomic" };
+        self.call(&format!("{family}{verb}"), ty, &args)
     }
 
     /// The barriers beside it give its ordering.
@@ -153,8 +158,9 @@ impl Writer<'_> {
             storage -= Storage::SHARED;
         }
         let wait = match execution {
+            None | Some(Scope::Invocation) => None,
             Some(Scope::Subgroup) => Some("subgroupBarrier"),
-            _ => (execution > Some(Scope::Subgroup)).then_some("barrier"),
+            Some(_) => Some("barrier"),
         };
         let order = match (memory, storage) {
             _ if storage.is_empty() => None,
@@ -175,75 +181,5 @@ impl Writer<'_> {
             let call = self.call(function, TypeId::VOID, &[]);
             self.line(call.text + ";");
         }
-    }
-
-    fn subgroup(&mut self, value: Value, mut args: Vec<Expr>) -> Expr {
-        use Op::*;
-        let Inst { op, shape, imm, .. } = self.function[value];
-        let ty = self.typing.ty(value);
-        let operand = args.first().and_then(|arg| self.shader.types[arg.ty].scalar());
-        // More OpenGL drivers have the older extensions.
-        let is_gl = !self.shader.info.vulkan;
-        let (extension, name) = match op {
-            ballot if shape.bits == 64 => ("ARB_shader_ballot", "ballotARB"),
-            read_invocation if is_gl && shape.bits == 32 => ("ARB_shader_ballot", "readInvocationARB"),
-            read_first_invocation if is_gl && shape.bits == 32 => ("ARB_shader_ballot", "readFirstInvocationARB"),
-            vote_any if is_gl => ("ARB_shader_group_vote", "anyInvocationARB"),
-            vote_all if is_gl => ("ARB_shader_group_vote", "allInvocationsARB"),
-            vote_ieq if is_gl && args[0].ty == TypeId::BOOL => ("ARB_shader_group_vote", "allInvocationsEqualARB"),
-            elect => ("KHR_shader_subgroup_basic", "subgroupElect"),
-            vote_any => ("KHR_shader_subgroup_vote", "subgroupAny"),
-            vote_all => ("KHR_shader_subgroup_vote", "subgroupAll"),
-            vote_ieq | vote_feq => ("KHR_shader_subgroup_vote", "subgroupAllEqual"),
-            ballot => ("KHR_shader_subgroup_ballot", "subgroupBallot"),
-            inverse_ballot => ("KHR_shader_subgroup_ballot", "subgroupInverseBallot"),
-            ballot_bitfield_extract => ("KHR_shader_subgroup_ballot", "subgroupBallotBitExtract"),
-            ballot_bit_count_reduce => ("KHR_shader_subgroup_ballot", "subgroupBallotBitCount"),
-            ballot_bit_count_inclusive => ("KHR_shader_subgroup_ballot", "subgroupBallotInclusiveBitCount"),
-            ballot_bit_count_exclusive => ("KHR_shader_subgroup_ballot", "subgroupBallotExclusiveBitCount"),
-            ballot_find_lsb => ("KHR_shader_subgroup_ballot", "subgroupBallotFindLSB"),
-            ballot_find_msb => ("KHR_shader_subgroup_ballot", "subgroupBallotFindMSB"),
-            read_first_invocation => ("KHR_shader_subgroup_ballot", "subgroupBroadcastFirst"),
-            read_invocation => ("KHR_shader_subgroup_ballot", "subgroupBroadcast"),
-            shuffle => ("KHR_shader_subgroup_shuffle", "subgroupShuffle"),
-            shuffle_xor => ("KHR_shader_subgroup_shuffle", "subgroupShuffleXor"),
-            shuffle_up => ("KHR_shader_subgroup_shuffle_relative", "subgroupShuffleUp"),
-            shuffle_down => ("KHR_shader_subgroup_shuffle_relative", "subgroupShuffleDown"),
-            quad_broadcast => ("KHR_shader_subgroup_quad", "subgroupQuadBroadcast"),
-            quad_swap_horizontal => ("KHR_shader_subgroup_quad", "subgroupQuadSwapHorizontal"),
-            quad_swap_vertical => ("KHR_shader_subgroup_quad", "subgroupQuadSwapVertical"),
-            quad_swap_diagonal => ("KHR_shader_subgroup_quad", "subgroupQuadSwapDiagonal"),
-            inclusive_scan => ("KHR_shader_subgroup_arithmetic", "subgroupInclusive"),
-            exclusive_scan => ("KHR_shader_subgroup_arithmetic", "subgroupExclusive"),
-            reduce => match imm {
-                Imm::Reduction(Reduction { cluster_size: Some(size), .. }) => {
-                    args.push(Expr::fixed(format!("{size}u")));
-                    ("KHR_shader_subgroup_clustered", "subgroupClustered")
-                }
-                _ => ("KHR_shader_subgroup_arithmetic", "subgroup"),
-            },
-            _ => unreachable!("portable IR has no `{}`", op.name()),
-        };
-        self.require(extension);
-        match operand {
-            Some(Scalar::I8 | Scalar::U8) => self.require("EXT_shader_subgroup_extended_types_int8"),
-            Some(Scalar::I16 | Scalar::U16) => self.require("EXT_shader_subgroup_extended_types_int16"),
-            Some(Scalar::I64 | Scalar::U64) => self.require("EXT_shader_subgroup_extended_types_int64"),
-            Some(Scalar::F16) => self.require("EXT_shader_subgroup_extended_types_float16"),
-            _ => {}
-        }
-        let combination = match imm {
-            Imm::Reduction(Reduction { op: Some(op), .. }) => match op {
-                fadd | iadd => "Add",
-                fmul | imul => "Mul",
-                fmin | imin | umin => "Min",
-                fmax | imax | umax => "Max",
-                iand => "And",
-                ior => "Or",
-                _ => "Xor",
-            },
-            _ => "",
-        };
-        self.call(&[name, combination].concat(), ty, &args)
     }
 }

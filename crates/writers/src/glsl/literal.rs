@@ -15,21 +15,18 @@ impl Writer<'_> {
             return Expr { text, level, ty };
         }
         let distinct = if components.iter().all(|&bits| bits == components[0]) { &components[..1] } else { components };
-        let parts = Vec::from_iter(distinct.iter().map(|&bits| literal(scalar, bits)));
+        let parts: Vec<_> = distinct.iter().map(|&bits| literal(scalar, bits)).collect();
         Expr::postfix(format!("{}({})", self.type_name(ty), parts.join(", ")), ty)
     }
 
     /// A constant of any type, which takes its scalars from the front of `scalars`.
     pub(super) fn initializer(&mut self, ty: TypeId, scalars: &mut &[u64]) -> String {
         let types = &self.shader.types;
-        let parts: Vec<_> = match (types[ty], types.elements(ty)) {
-            (Type::Vector(scalar, components), _) => {
-                let bits = scalars.split_off(..components.into()).expect("an initialiser fills its type");
-                return self.constant(scalar, bits).text;
-            }
-            (_, Some((element, count))) => (0..count).map(|_| self.initializer(element, scalars)).collect(),
-            _ => types.fields(ty).iter().map(|field| self.initializer(field.ty, scalars)).collect(),
-        };
+        if let Type::Vector(scalar, components) = types[ty] {
+            let bits = scalars.split_off(..components.into()).expect("an initialiser fills its type");
+            return self.constant(scalar, bits).text;
+        }
+        let parts: Vec<_> = types.parts(ty).map(|part| self.initializer(part, scalars)).collect();
         format!("{}({})", self.type_name(ty), parts.join(", "))
     }
 }
@@ -42,8 +39,8 @@ fn literal(scalar: Scalar, bits: u64) -> String {
     let double = f64::from_bits(bits);
     match scalar {
         Scalar::Bool => (bits != 0).to_string(),
-        Scalar::I8 | Scalar::I16 => format!("{}({signed})", scalar.spelling().0),
-        Scalar::U8 | Scalar::U16 => format!("{}({bits}u)", scalar.spelling().0),
+        Scalar::I8 | Scalar::I16 => format!("{}({signed})", scalar.name()),
+        Scalar::U8 | Scalar::U16 => format!("{}({bits}u)", scalar.name()),
         Scalar::I32 if signed == i32::MIN.into() => format!("int({unsigned}u)"),
         Scalar::I32 => signed.to_string(),
         Scalar::U32 => format!("{unsigned}u"),

@@ -14,6 +14,7 @@ mod plan;
 mod prepare;
 mod qualifiers;
 mod statements;
+mod subgroup;
 mod texture;
 
 use std::collections::BTreeSet;
@@ -62,7 +63,8 @@ pub fn write(mut shader: Shader, version: Version, manager: &mut PassManager) ->
     let main = std::mem::take(&mut writer.text);
     writer.declarations();
     let parts = [writer.head(), writer.wrappers.concat(), writer.text, main];
-    let text = Vec::from_iter(parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty())).join("\n\n");
+    let parts: Vec<_> = parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect();
+    let text = parts.join("\n\n");
     manager.ended("write_glsl");
     Written::new(text + "\n", writer.diagnostics)
 }
@@ -97,7 +99,9 @@ impl Writer<'_> {
     }
 
     fn line(&mut self, line: impl AsRef<str>) {
-        self.text.extend(std::iter::repeat_n("    ", self.indent).chain([line.as_ref(), "\n"]));
+        self.text.extend(std::iter::repeat_n("    ", self.indent));
+        self.text += line.as_ref();
+        self.text.push('\n');
     }
 
     fn require(&mut self, extension: &'static str) {
@@ -128,7 +132,12 @@ impl Writer<'_> {
     /// A type and a name, with the array sizes after the name.
     fn declarator(&mut self, ty: TypeId, name: &str) -> String {
         let whole = self.type_name(ty);
-        let (base, sizes) = whole.split_at(whole.find('[').unwrap_or(whole.len()));
+        let (base, sizes) = split_array_sizes(&whole);
         format!("{base} {name}{sizes}")
     }
+}
+
+/// `vec3[4][2]` as `vec3` and `[4][2]`.
+fn split_array_sizes(type_name: &str) -> (&str, &str) {
+    type_name.split_at(type_name.find('[').unwrap_or(type_name.len()))
 }

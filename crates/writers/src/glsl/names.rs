@@ -2,8 +2,7 @@
 
 use ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use source::Diagnostic;
-use source::Span;
+use source::{Diagnostic, Span};
 
 /// Words that some older version leaves to the user. Type names are found by [`is_type_name`].
 const KEYWORDS: &str = "active atomic_uint buffer case centroid coherent common demote filter flat invariant layout \
@@ -32,57 +31,78 @@ pub struct Names {
 impl Names {
     pub fn of(shader: &Shader, diagnostics: &mut Vec<Diagnostic>) -> Self {
         let mut names = Self::default();
+        names.keep_interface(shader, diagnostics);
+        names.name_the_rest(shader);
+        names
+    }
+
+    fn keep_interface(&mut self, shader: &Shader, diagnostics: &mut Vec<Diagnostic>) {
         let types = &shader.types;
-        let is_own = |variable: &Variable| matches!(variable.mode, Mode::Temp | Mode::Constant);
-        for (id, variable) in shader.variables.iter().filter(|(_, variable)| !is_own(variable)) {
+        for (id, variable) in shader.variables.iter().filter(|(_, variable)| !is_internal(variable)) {
             let block = types.block(variable.ty);
             let members = block.iter().flat_map(|block| &block.fields).map(|field| &field.name);
             for name in members.clone().chain([&variable.name]).filter(|name| is_reserved(name)) {
                 let message = format!("`{name}` is reserved in GLSL 4.50, so the output calls it `{}`", legal(name));
                 diagnostics.push(Diagnostic::warning(variable.span, message));
             }
-            let globals = members.filter(|_| variable.name.is_empty()).chain(block.map(|block| &block.name));
-            names.kept.extend(globals.chain([&variable.name]).map(|name| legal(name)));
-            names.variables[id] = legal(&variable.name);
+            // The members of a block without an instance name are global names.
+            if variable.name.is_empty() {
+                self.kept.extend(members.map(|name| legal(name)));
+            }
+            if let Some(block) = block {
+                self.kept.insert(legal(&block.name));
+            }
+            self.kept.insert(legal(&variable.name));
+            self.variables[id] = legal(&variable.name);
         }
-        names.kept.extend(shader.subroutines.iter().map(|subroutine| legal(&subroutine.name)));
-        names.kept.extend(types.subroutine_names.values().cloned());
-        names.taken.extend(names.kept.iter().map(|name| (name.clone(), 0)));
+        self.kept.extend(shader.subroutines.iter().map(|subroutine| legal(&subroutine.name)));
+        self.kept.extend(types.subroutine_names.values().cloned());
+        self.taken.extend(self.kept.iter().map(|name| (name.clone(), 0)));
+    }
 
+    /// The structs, the locals and the constant tables.
+    fn name_the_rest(&mut self, shader: &Shader) {
+        let types = &shader.types;
         // Stages match structs by name, so those of the interface choose first.
-        for variable in shader.variables.values().filter(|variable| !is_own(variable)) {
+        for variable in shader.variables.values().filter(|variable| !is_internal(variable)) {
             let ty = types.without_arrays(variable.ty);
             match types.as_struct(ty) {
                 _ if variable.decorations.builtin.is_some() => {}
-                Some(block) if block.is_block => block.fields.iter().for_each(|field| names.declare(types, field.ty)),
-                _ => names.declare(types, ty),
+                Some(block) if block.is_block => {
+                    for field in block.fields.iter() {
+                        self.declare(types, field.ty);
+                    }
+                }
+                _ => self.declare(types, ty),
             }
         }
-        for (id, variable) in shader.variables.iter().filter(|(_, variable)| is_own(variable)) {
-            names.declare(types, variable.ty);
-            names.variables[id] = names.numbered(&variable.name);
+        for (id, variable) in shader.variables.iter().filter(|(_, variable)| is_internal(variable)) {
+            self.declare(types, variable.ty);
+            self.variables[id] = self.numbered(&variable.name);
         }
         shader.function.walk(shader.function.body, &mut |value| {
             if shader.function[value].op == Op::deref_cast
                 && let Type::Struct(id) = types[shader.pointee(value).ty]
             {
-                names.referenced.insert(id);
-                names.declare(types, shader.pointee(value).ty);
+                self.referenced.insert(id);
+                self.declare(types, shader.pointee(value).ty);
             }
         });
-        names
     }
 
     fn declare(&mut self, types: &Types, ty: TypeId) {
         let ty = types[types.without_arrays(ty)];
         let (Type::Struct(id) | Type::Reference(id)) = ty else { return };
-        self.referenced.extend((ty == Type::Reference(id)).then_some(id));
+        if ty == Type::Reference(id) {
+            self.referenced.insert(id);
+        }
         if !self.structs[id].is_empty() {
             return;
         }
         let StructType { name, fields, .. } = &types[id];
         if name.starts_with("gl_") {
-            return self.structs[id].clone_from(name);
+            self.structs[id] = name.clone();
+            return;
         }
         // An anonymous struct must get the same name in every stage.
         let is_named = name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
@@ -91,14 +111,17 @@ impl Names {
         self.structs[id] = if self.taken.contains_key(&name) { self.numbered(&name) } else { name };
         self.taken.insert(self.structs[id].clone(), 0);
         self.kept.insert(self.structs[id].clone());
-        fields.iter().for_each(|field| self.declare(types, field.ty));
+        for field in fields.iter() {
+            self.declare(types, field.ty);
+        }
         self.declared.push(id);
     }
 
     /// A free name like `stem`. No keyword or built-in function ends in an underscore and a number.
     pub fn numbered(&mut self, stem: &str) -> String {
         let stem = stem.strip_prefix("gl_").unwrap_or(stem).trim_end_matches('_');
-        self.free(&format!("{}_", if stem.is_empty() { "local" } else { stem }))
+        let stem = if stem.is_empty() { "local" } else { stem };
+        self.free(&format!("{stem}_"))
     }
 
     fn free(&mut self, prefix: &str) -> String {
@@ -129,6 +152,11 @@ impl Names {
     }
 }
 
+/// Whether the application cannot see a variable.
+fn is_internal(variable: &Variable) -> bool {
+    matches!(variable.mode, Mode::Temp | Mode::Constant)
+}
+
 /// Renames what a WGSL source has called by one of GLSL's own words.
 pub fn avoid_glsl_words(shader: &mut Shader, diagnostics: &mut Vec<Diagnostic>) {
     let mut rename = |name: &mut String, span: Option<Span>| {
@@ -147,16 +175,17 @@ pub fn avoid_glsl_words(shader: &mut Shader, diagnostics: &mut Vec<Diagnostic>) 
             .push(Diagnostic::warning(span, format!("`{name}` is reserved in GLSL, so the output calls it `{new}`")));
         *name = new;
     };
-    // Locals get a number in any case.
-    let is_named = |variable: &&mut Variable| !matches!(variable.mode, Mode::Temp | Mode::Constant);
-    for variable in
-        shader.variables.values_mut().filter(is_named).filter(|variable| variable.decorations.builtin.is_none())
-    {
-        rename(&mut variable.name, Some(variable.span));
+    for variable in shader.variables.values_mut() {
+        // Locals get a number in any case.
+        if !is_internal(variable) && variable.decorations.builtin.is_none() {
+            rename(&mut variable.name, Some(variable.span));
+        }
     }
     for definition in shader.types.structs.values_mut() {
         rename(&mut definition.name, None);
-        definition.fields.iter_mut().for_each(|field| rename(&mut field.name, None));
+        for field in definition.fields.iter_mut() {
+            rename(&mut field.name, None);
+        }
     }
 }
 

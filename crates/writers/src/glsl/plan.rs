@@ -5,7 +5,7 @@ use ir::*;
 use crate::typed::is_precise;
 
 /// The most operations in one expression.
-const LONGEST: u32 = 6;
+const MAX_OPERATIONS: u32 = 6;
 
 /// The values without a variable, and how many operations writing each takes.
 pub struct Plan(SideTable<Value, Option<u32>>);
@@ -23,10 +23,10 @@ impl Plan {
             let is_movable = shader.is_pure(value) && !is_precise(inst) && !has_out_parameter(inst.op);
             sizes[value] = match inst.op {
                 Op::load_const | Op::undef => Some(0),
-                Op::deref_array => Some(inner + u32::from(function.constant(args[1]).is_none())),
+                Op::deref_array if function.constant(args[1]).is_none() => Some(inner + 1),
                 op if op.is_deref() => Some(inner),
                 Op::mov | Op::load_deref if is_movable && inner == 0 => Some(0),
-                _ => (is_movable && uses[value] == 1 && inner < LONGEST).then_some(inner + 1),
+                _ => (is_movable && uses[value] == 1 && inner < MAX_OPERATIONS).then_some(inner + 1),
             };
         });
         Self(sizes)
@@ -47,17 +47,17 @@ impl Plan {
 fn count_uses(
     function: &Function,
     region: RegionId,
-    homes: &mut SideTable<Value, RegionId>,
+    defined_in: &mut SideTable<Value, RegionId>,
     uses: &mut SideTable<Value, u32>,
 ) {
     for &value in &function.regions[region] {
-        homes[value] = region;
+        defined_in[value] = region;
         let is_repeated = function[value].op.is_deref() || function[value].op == Op::mov;
         for &arg in function.args(value) {
-            uses[arg] += if is_repeated || homes[arg] != region { 2 } else { 1 };
+            uses[arg] += if is_repeated || defined_in[arg] != region { 2 } else { 1 };
         }
         for &inner in function.inner_regions(value) {
-            count_uses(function, inner, homes, uses);
+            count_uses(function, inner, defined_in, uses);
         }
     }
 }

@@ -33,7 +33,8 @@ fn plain_atomic_loads(shader: &mut Shader) -> bool {
         }
         let deref = b.function().args(value)[0];
         b.flags = Flags::empty();
-        if let (Mode::Ssbo, Some(block)) = (b.shader.pointee(deref).mode, b.shader.root_variable(deref))
+        if b.shader.pointee(deref).mode == Mode::Ssbo
+            && let Some(block) = b.shader.root_variable(deref)
             && let Type::Struct(id) = b.shader.types[b.shader.variables[block].ty]
         {
             let member = b.shader.pointee(b.shader.deref_path(deref)[1]).index as usize;
@@ -63,16 +64,23 @@ fn index_by_constants(b: &mut Builder, access: Value) -> Option<Action> {
     let Inst { op, shape, imm, .. } = b.function()[access];
     let mut args = b.function().copy_args(access);
     let decorations = &b.shader.variables[b.shader.root_variable(args[0])?].decorations;
-    decorations.builtin.filter(|_| decorations.per_vertex)?;
+    if decorations.builtin.is_none() || !decorations.per_vertex {
+        return None;
+    }
     let path = b.shader.deref_path(args[0]);
     let [_, array, element, ref inner @ ..] = path[..] else { return None };
     let Type::Array { length, .. } = b.shader.types[b.shader.pointee(array).ty] else { return None };
-    let index = Some(b.function().args(element)[1]).filter(|&index| b.function().constant(index).is_none())?;
+    let index = b.function().args(element)[1];
+    if b.function().constant(index).is_some() {
+        return None;
+    }
     let mut loaded = Vec::new();
     for position in 0..length {
         let position = b.word(position);
-        let element = b.deref_array(array, position);
-        args[0] = inner.iter().fold(element, |parent, &link| b.deref_array(parent, b.function().args(link)[1]));
+        args[0] = b.deref_array(array, position);
+        for &link in inner {
+            args[0] = b.deref_array(args[0], b.function().args(link)[1]);
+        }
         if op == Op::load_deref {
             loaded.push(b.load(args[0]));
         } else {

@@ -12,16 +12,30 @@ pub struct Qualifiers {
 }
 
 impl Qualifiers {
+    /// Adds `name = value` to the layout, if there is a value.
     pub fn number(&mut self, name: &str, value: Option<u32>) {
-        self.layout.extend(value.map(|value| format!("{name} = {value}")));
+        if let Some(value) = value {
+            self.layout.push(format!("{name} = {value}"));
+        }
     }
 
+    /// Adds a name to the layout, if there is one.
     pub fn name(&mut self, name: Option<impl Into<&'static str>>) {
-        self.layout.extend(name.map(|name| name.into().to_string()));
+        if let Some(name) = name {
+            self.layout.push(name.into().to_string());
+        }
     }
 
-    fn word(&mut self, is_present: bool, word: &'static str) {
-        self.words.extend(is_present.then_some(word));
+    pub fn layout_if(&mut self, is_present: bool, name: &'static str) {
+        if is_present {
+            self.layout.push(name.to_string());
+        }
+    }
+
+    fn word_if(&mut self, is_present: bool, word: &'static str) {
+        if is_present {
+            self.words.push(word);
+        }
     }
 }
 
@@ -31,7 +45,10 @@ impl std::fmt::Display for Qualifiers {
         if !self.layout.is_empty() {
             write!(f, "layout({}) ", self.layout.join(", "))?;
         }
-        self.words.iter().try_for_each(|word| write!(f, "{word} "))
+        for word in &self.words {
+            write!(f, "{word} ")?;
+        }
+        Ok(())
     }
 }
 
@@ -47,7 +64,9 @@ impl Writer<'_> {
         };
         let is_vulkan = self.shader.info.vulkan;
         if block.is_some() {
-            list.number("location", decorations.location.filter(|_| decorations.explicit_location));
+            if decorations.explicit_location {
+                list.number("location", decorations.location);
+            }
             list.number("xfb_offset", decorations.xfb_offset);
         }
         // OpenGL matches by name, and lets the application choose the locations that the source leaves open.
@@ -55,8 +74,11 @@ impl Writer<'_> {
             list.number("location", decorations.location);
         }
         self.packing(block.and_then(|block| block.packing), &mut list);
-        list.name((mode == Mode::PushConstant).then_some("push_constant"));
-        list.number("set", decorations.set.filter(|_| is_vulkan && mode != Mode::PushConstant));
+        if mode == Mode::PushConstant {
+            list.name(Some("push_constant"));
+        } else if is_vulkan {
+            list.number("set", decorations.set);
+        }
         list.number("binding", if is_vulkan { decorations.descriptor } else { decorations.binding });
         list.number("input_attachment_index", decorations.input_attachment_index);
         if types[types.without_arrays(variable.ty)] == Type::AtomicCounter {
@@ -69,8 +91,8 @@ impl Writer<'_> {
             }
         }
         let is_subroutine = matches!(types[types.without_arrays(variable.ty)], Type::Subroutine(_));
-        list.word(is_subroutine, "subroutine");
-        list.word(decorations.patch, "patch");
+        list.word_if(is_subroutine, "subroutine");
+        list.word_if(decorations.patch, "patch");
         list.words.push(match mode {
             Mode::Out if decorations.framebuffer_fetch => {
                 self.require("EXT_shader_framebuffer_fetch");
@@ -95,8 +117,12 @@ impl Writer<'_> {
     pub(super) fn member_qualifiers(&mut self, decorations: &Decorations, ty: TypeId, mode: Mode) -> Qualifiers {
         let mut list = Qualifiers::default();
         let is_placed = decorations.explicit_location || mode == Mode::Uniform;
-        list.number("location", decorations.location.filter(|_| is_placed && decorations.builtin.is_none()));
-        list.number("component", decorations.component.filter(|_| is_placed));
+        if is_placed {
+            if decorations.builtin.is_none() {
+                list.number("location", decorations.location);
+            }
+            list.number("component", decorations.component);
+        }
         list.number("index", decorations.index);
         list.number("xfb_offset", decorations.xfb_offset);
         list.name(decorations.format);
@@ -104,7 +130,7 @@ impl Writer<'_> {
             list.number("offset", decorations.offset);
             list.number("align", decorations.align);
             let holds_matrix = self.shader.types.contains(ty, |ty| matches!(ty, Type::Matrix { .. }));
-            list.name((decorations.row_major && holds_matrix).then_some("row_major"));
+            list.layout_if(decorations.row_major && holds_matrix, "row_major");
         }
         let is_storage_image = |ty| matches!(ty, Type::Image(ImageType { kind: ImageKind::Image, .. }));
         if decorations.format.is_none()
@@ -113,11 +139,13 @@ impl Writer<'_> {
         {
             self.require("EXT_shader_image_load_formatted");
         }
-        list.word(decorations.invariant && mode == Mode::Out, "invariant");
+        list.word_if(decorations.invariant && mode == Mode::Out, "invariant");
         let is_varying = !matches!((self.shader.stage, mode), (Stage::Vertex, Mode::In) | (Stage::Fragment, Mode::Out));
-        list.words.extend(decorations.interpolation.filter(|_| is_varying).map(<&str>::from));
-        list.word(decorations.centroid, "centroid");
-        list.word(decorations.sample, "sample");
+        if is_varying && let Some(interpolation) = decorations.interpolation {
+            list.words.push(interpolation.into());
+        }
+        list.word_if(decorations.centroid, "centroid");
+        list.word_if(decorations.sample, "sample");
         let accesses = [
             (Access::COHERENT, "coherent"),
             (Access::VOLATILE, "volatile"),
@@ -125,7 +153,9 @@ impl Writer<'_> {
             (Access::READONLY, "readonly"),
             (Access::WRITEONLY, "writeonly"),
         ];
-        accesses.into_iter().for_each(|(access, word)| list.word(decorations.access.contains(access), word));
+        for (access, word) in accesses {
+            list.word_if(decorations.access.contains(access), word);
+        }
         list
     }
 }

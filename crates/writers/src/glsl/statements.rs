@@ -2,7 +2,7 @@
 
 use ir::*;
 
-use super::expression::{Level, swizzle_letters};
+use super::expression::{Expr, Level, swizzle_letters};
 use super::plan::has_out_parameter;
 use super::prepare::observes_helpers;
 use super::{Version, Writer};
@@ -46,17 +46,7 @@ impl<'a> Writer<'a> {
         let args = self.function.args(value);
         match (inst.op, self.function.control(value), enclosing.r#loop) {
             (Op::r#if, Some(control), _) => self.branch(value, control, enclosing),
-            (Op::r#loop, Some(control), _) => {
-                for (&param, &first) in control.params.iter().zip(args) {
-                    let declarator = self.declare(param);
-                    let first = self.value(first, self.typing.scalar(param));
-                    self.line(format!("{declarator} = {};", first.text));
-                }
-                self.declare_results(control);
-                self.line("while (true) {");
-                self.region(control.regions[0], Enclosing { yields: &[], r#loop: Some(control) });
-                self.line("}");
-            }
+            (Op::r#loop, Some(control), _) => self.repeat(control, args),
             (Op::r#yield, ..) => self.assign(enclosing.yields, args),
             (Op::r#break, _, Some(r#loop)) => {
                 self.assign(&r#loop.results, args);
@@ -86,11 +76,8 @@ impl<'a> Writer<'a> {
             _ => {
                 let computed = self.compute(value);
                 let declarator = self.declare(value);
-                self.line(format!(
-                    "{}{declarator} = {};",
-                    if is_precise(inst) && self.version != Version::Es300 { "precise " } else { "" },
-                    computed.text
-                ));
+                let precise = if is_precise(inst) && self.version != Version::Es300 { "precise " } else { "" };
+                self.line(format!("{precise}{declarator} = {};", computed.text));
             }
         }
     }
@@ -107,22 +94,38 @@ impl<'a> Writer<'a> {
         }
     }
 
+    fn repeat(&mut self, control: &'a Control, initial_values: &[Value]) {
+        for (&param, &initial) in control.params.iter().zip(initial_values) {
+            let declarator = self.declare(param);
+            let initial = self.value(initial, self.typing.scalar(param));
+            self.line(format!("{declarator} = {};", initial.text));
+        }
+        self.declare_results(control);
+        self.line("while (true) {");
+        self.region(control.regions[0], Enclosing { yields: &[], r#loop: Some(control) });
+        self.line("}");
+    }
+
+    /// The text of a region, which is not added to the output.
+    fn region_text(&mut self, region: RegionId, enclosing: Enclosing<'a>) -> String {
+        let before = std::mem::take(&mut self.text);
+        self.region(region, enclosing);
+        std::mem::replace(&mut self.text, before)
+    }
+
     fn branch(&mut self, value: Value, control: &'a Control, outer: Enclosing<'a>) {
         self.declare_results(control);
         let mut condition = self.operand(value, 0);
-        let before = std::mem::take(&mut self.text);
-        let [mut then, mut otherwise] = [0, 1].map(|side| {
-            self.region(control.regions[side], Enclosing { yields: &control.results, ..outer });
-            std::mem::take(&mut self.text)
-        });
+        let enclosing = Enclosing { yields: &control.results, ..outer };
+        let mut then = self.region_text(control.regions[0], enclosing);
+        let mut otherwise = self.region_text(control.regions[1], enclosing);
         if then.is_empty() {
-            condition = match condition.text.strip_prefix('!').filter(|_| condition.level == Level::Unary) {
-                Some(positive) => super::expression::Expr::fixed(positive),
-                None => condition.unary("!"),
+            condition = match condition.text.strip_prefix('!') {
+                Some(positive) if condition.level == Level::Unary => Expr::fixed(positive),
+                _ => condition.unary("!"),
             };
             std::mem::swap(&mut then, &mut otherwise);
         }
-        self.text = before;
         self.line(format!("if ({}) {{", condition.text));
         self.text += &then;
         if !otherwise.is_empty() {
@@ -142,7 +145,7 @@ impl<'a> Writer<'a> {
 
     /// Assigns all at once: a source that reads a variable assigned before it is saved first.
     fn assign(&mut self, receivers: &[Value], sources: &[Value]) {
-        let mut moves = Vec::from_iter(receivers.iter().copied().zip(sources.iter().copied()));
+        let mut moves: Vec<_> = receivers.iter().copied().zip(sources.iter().copied()).collect();
         moves.retain(|&(receiver, source)| receiver != source && self.function[source].op != Op::undef);
         let mut lines = Vec::new();
         for (position, &(receiver, source)) in moves.iter().enumerate() {
@@ -150,20 +153,23 @@ impl<'a> Writer<'a> {
             if moves[..position].iter().any(|&(earlier, _)| self.plan.mentions(self.function, source, earlier)) {
                 let saved = self.names.temporary();
                 let declarator = self.declarator(self.typing.ty(receiver), &saved);
-                self.line(format!("{declarator} = {};", std::mem::replace(&mut text, saved)));
+                self.line(format!("{declarator} = {text};"));
+                text = saved;
             }
             lines.push(format!("{} = {text};", self.names.value(receiver)));
         }
-        lines.into_iter().for_each(|line| self.line(line));
+        for line in lines {
+            self.line(line);
+        }
     }
 
     fn store(&mut self, store: Value) {
-        let (&[deref, value], Imm::Index(mask)) = (self.function.args(store), self.function[store].imm) else {
-            unreachable!("a store has two operands and a mask")
-        };
+        let Imm::Index(mask) = self.function[store].imm else { unreachable!("a store has a mask") };
+        let deref = self.function.args(store)[0];
+        let value = self.function.args(store)[1];
         let mut target = self.path(deref);
         let shape = self.function.shape(value);
-        let picks = Vec::from_iter((0..shape.components).filter(|component| mask >> component & 1 != 0));
+        let picks: Vec<_> = (0..shape.components).filter(|component| mask & (1 << component) != 0).collect();
         let mut stored = self.components(value, &picks, self.typing.operand(store, 1));
         if let Type::Reference(_) = self.shader.types[target.ty] {
             stored = self.construct(target.ty, vec![stored]);

@@ -7,8 +7,7 @@ use super::expression::Expr;
 
 impl Writer<'_> {
     pub(super) fn texture(&mut self, value: Value) -> Expr {
-        let Inst { op, shape, imm: Imm::Tex(tex), .. } = self.function[value] else { unreachable!("not a texture op") };
-        let ty = self.typing.ty(value);
+        let Inst { op, imm: Imm::Tex(tex), .. } = self.function[value] else { unreachable!("not a texture op") };
         let image = self.shader.image_type(self.function.args(value)[0]);
         let has = |source| tex.sources.position(source).is_some();
         let image = ImageType { shadow: has(TexSrc::Comparator), ..image };
@@ -37,19 +36,27 @@ impl Writer<'_> {
             (TexSrc::Bias, true),
         ];
         for (source, is_passed) in optional {
-            let Some(position) = tex.sources.position(source).filter(|_| is_passed) else { continue };
-            let is_fixed =
-                source == TexSrc::Offset && self.function.constant(self.function.args(value)[position]).is_some();
-            let arg = self.operand(value, position);
-            args.push(if is_fixed { Expr::fixed(arg.text) } else { arg });
+            if is_passed && let Some(position) = tex.sources.position(source) {
+                let is_constant = self.function.constant(self.function.args(value)[position]).is_some();
+                let arg = self.operand(value, position);
+                args.push(if source == TexSrc::Offset && is_constant { Expr::fixed(arg.text) } else { arg });
+            }
         }
         if op == Op::tg4 && tex.component != 0 {
             args.push(Expr::fixed(tex.component));
         }
 
-        let word = |present: bool, text| if present { text } else { "" };
+        let function = self.texture_function(value, image, has_lod);
+        self.call(&function, self.typing.ty(value), &args)
+    }
+
+    /// `has_lod` tells whether the level is among the arguments.
+    fn texture_function(&mut self, value: Value, image: ImageType, has_lod: bool) -> String {
+        let Inst { op, shape, .. } = self.function[value];
+        let function = self.function;
+        let has = |source| function.tex_source(value, source).is_some();
         let is_old_shadow = image.shadow && shape.components == 4 && op != Op::tg4;
-        let stem = match op {
+        let mut name = match op {
             Op::txs => "textureSize".into(),
             Op::lod => "textureQueryLod".into(),
             Op::query_levels => "textureQueryLevels".into(),
@@ -59,29 +66,37 @@ impl Writer<'_> {
             _ if is_old_shadow => self.old_shadow_stem(image, op),
             _ => "texture".into(),
         };
+        if has(TexSrc::Projector) {
+            name += "Proj";
+        }
+        if has_lod && op == Op::txl {
+            name += "Lod";
+        }
+        if op == Op::txd {
+            name += if is_old_shadow { "GradARB" } else { "Grad" };
+        }
+        if has(TexSrc::Offset) {
+            name += "Offset";
+        }
         if has(TexSrc::MinLod) {
             self.require("ARB_sparse_texture_clamp");
+            name += "ClampARB";
         }
-        let words = [
-            &stem,
-            word(has(TexSrc::Projector), "Proj"),
-            word(has_lod && op == Op::txl, "Lod"),
-            word(op == Op::txd, if is_old_shadow { "GradARB" } else { "Grad" }),
-            word(has(TexSrc::Offset), "Offset"),
-            word(has(TexSrc::MinLod), "ClampARB"),
-        ];
-        self.call(&words.concat(), ty, &args)
+        name
     }
 
     /// `shadow2D` and its kin give a `vec4` that depends on the texture's depth mode, so nothing can replace them.
     fn old_shadow_stem(&mut self, image: ImageType, op: Op) -> String {
         self.needs_compatibility = true;
-        let needs = [
-            (image.arrayed, "EXT_texture_array"),
-            (image.dim == Dim::Rect, "ARB_texture_rectangle"),
-            (op == Op::txd, "ARB_shader_texture_lod"),
-        ];
-        self.extensions.extend(needs.into_iter().filter_map(|(is_needed, name)| is_needed.then_some(name)));
+        if image.arrayed {
+            self.require("EXT_texture_array");
+        }
+        if image.dim == Dim::Rect {
+            self.require("ARB_texture_rectangle");
+        }
+        if op == Op::txd {
+            self.require("ARB_shader_texture_lod");
+        }
         format!("shadow{}{}", <&str>::from(image.dim), if image.arrayed { "Array" } else { "" })
     }
 
@@ -103,10 +118,12 @@ impl Writer<'_> {
     /// The coordinate, with the comparator and the projector after it.
     fn coordinate(&mut self, value: Value, packs_comparator: bool) -> Expr {
         let mut source = |source| Some(self.operand(value, self.function.tex_source_position(value, source)?));
-        let mut parts = Vec::from_iter(source(TexSrc::Coord));
+        let mut parts = vec![source(TexSrc::Coord).expect("a coordinate")];
         if packs_comparator {
             // The comparator is never earlier than third.
-            parts.extend((parts[0].ty == TypeId::FLOAT).then(|| Expr::postfix("0.0".into(), TypeId::FLOAT)));
+            if parts[0].ty == TypeId::FLOAT {
+                parts.push(Expr::postfix("0.0".into(), TypeId::FLOAT));
+            }
             parts.extend(source(TexSrc::Comparator));
         }
         parts.extend(source(TexSrc::Projector));

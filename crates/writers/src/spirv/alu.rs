@@ -18,57 +18,59 @@ impl Writer<'_> {
         let ty = self.result_type(value);
         let scalar = self.typing.scalar(value);
         let args = self.function.args(value);
-        let mut x = self.operands(value, 0);
+        let mut operands = self.operands(value, 0);
         let number = |writer: &mut Self, number: u8| {
             let bits = if scalar.is_float() { float_bits(number.into(), shape.bits) } else { number.into() };
             writer.splat(scalar, shape.components, bits)
         };
-        let is_logical = self.function.shape(args[op.sizing_operand()]).bits == 1;
+
         let id = match op {
-            fneu if args[0] == args[1] => return self.module.op(Spv::IsNan, ty, &x[..1]),
+            fneu if args[0] == args[1] => return self.module.op(Spv::IsNan, ty, &operands[..1]),
             feq if args[0] == args[1] => {
-                let is_nan = self.module.op(Spv::IsNan, ty, &x[..1]);
+                let is_nan = self.module.op(Spv::IsNan, ty, &operands[..1]);
                 return self.module.op(Spv::LogicalNot, ty, &[is_nan]);
             }
-            f2f | i2i | u2u if self.function.shape(args[0]).bits == shape.bits => return x[0],
+            f2f | i2i | u2u if self.function.shape(args[0]).bits == shape.bits => return operands[0],
             frcp => {
-                x.insert(0, number(self, 1));
-                self.module.op(Spv::FDiv, ty, &x)
+                operands.insert(0, number(self, 1));
+                self.module.op(Spv::FDiv, ty, &operands)
             }
             fsat => {
-                x.extend([number(self, 0), number(self, 1)]);
-                self.module.glsl(Glsl::NClamp, ty, &x)
+                operands.extend([number(self, 0), number(self, 1)]);
+                self.module.glsl(Glsl::NClamp, ty, &operands)
             }
             b2f | b2i => {
-                x.extend([number(self, 1), number(self, 0)]);
-                self.module.op(Spv::Select, ty, &x)
+                operands.extend([number(self, 1), number(self, 0)]);
+                self.module.op(Spv::Select, ty, &operands)
             }
             imul_high | umul_high => {
                 let pair = self.module.ty(Spv::TypeStruct, &[ty, ty]);
-                let both =
-                    self.module.op(if op == imul_high { Spv::SMulExtended } else { Spv::UMulExtended }, pair, &x);
+                let multiply = if op == imul_high { Spv::SMulExtended } else { Spv::UMulExtended };
+                let both = self.module.op(multiply, pair, &operands);
                 self.module.op(Spv::CompositeExtract, ty, &[both, 1])
             }
             frexp_sig | frexp_exp => {
-                let parts =
-                    [self.typing.operand(value, 0), Scalar::I32].map(|part| self.vector(part, shape.components));
-                let pair = self.module.ty(Spv::TypeStruct, &parts);
-                let both = self.module.glsl(Glsl::FrexpStruct, pair, &x);
-                self.module.op(Spv::CompositeExtract, ty, &[both, (op == frexp_exp).into()])
+                let significand = self.vector(self.typing.operand(value, 0), shape.components);
+                let exponent = self.vector(Scalar::I32, shape.components);
+                let pair = self.module.ty(Spv::TypeStruct, &[significand, exponent]);
+                let both = self.module.glsl(Glsl::FrexpStruct, pair, &operands);
+                let member = if op == frexp_sig { 0 } else { 1 };
+                self.module.op(Spv::CompositeExtract, ty, &[both, member])
             }
             pack_half_2x16_split => {
                 let pair = self.vector(Scalar::F32, 2);
-                let both = self.module.op(Spv::CompositeConstruct, pair, &x);
+                let both = self.module.op(Spv::CompositeConstruct, pair, &operands);
                 self.module.glsl(Glsl::PackHalf2x16, ty, &[both])
             }
             unpack_half_2x16_split_x | unpack_half_2x16_split_y => {
                 let pair = self.vector(Scalar::F32, 2);
-                let both = self.module.glsl(Glsl::UnpackHalf2x16, pair, &x);
-                self.module.op(Spv::CompositeExtract, ty, &[both, (op == unpack_half_2x16_split_y).into()])
+                let both = self.module.glsl(Glsl::UnpackHalf2x16, pair, &operands);
+                let half = if op == unpack_half_2x16_split_x { 0 } else { 1 };
+                self.module.op(Spv::CompositeExtract, ty, &[both, half])
             }
-            _ => match spelling(op, is_logical, flags.contains(Flags::KEEP_NAN)) {
-                Spelling::Core(instruction) => self.module.op(instruction, ty, &x),
-                Spelling::Extended(instruction) => self.module.glsl(instruction, ty, &x),
+            _ => match spelling(op, self.function.shape(args[op.sizing_operand()]).bits, flags) {
+                Spelling::Core(instruction) => self.module.op(instruction, ty, &operands),
+                Spelling::Extended(instruction) => self.module.glsl(instruction, ty, &operands),
             },
         };
         self.keep_exact(value, id)
@@ -98,31 +100,34 @@ impl Writer<'_> {
     pub(super) fn vector_op(&mut self, value: Value) -> Id {
         let Inst { op, shape, imm, .. } = self.function[value];
         let ty = self.result_type(value);
-        let x = self.operands(value, 0);
+        let operands = self.operands(value, 0);
         let first = self.function.shape(self.function.args(value)[0]);
         let id = match (op, imm) {
-            (Op::vec | Op::mov, _) if shape.components == 1 && first.components == 1 => x[0],
-            (Op::vec, _) => self.module.op(Spv::CompositeConstruct, ty, &x),
+            (Op::vec | Op::mov, _) if shape.components == 1 && first.components == 1 => operands[0],
+            (Op::vec, _) => self.module.op(Spv::CompositeConstruct, ty, &operands),
             (Op::mov, _) if first.components == 1 => {
-                self.module.op(Spv::CompositeConstruct, ty, &x.repeat(shape.components.into()))
+                self.module.op(Spv::CompositeConstruct, ty, &operands.repeat(shape.components.into()))
             }
             (_, Imm::Swizzle([pick, ..])) if shape.components == 1 => {
-                self.module.op(Spv::CompositeExtract, ty, &[x[0], pick.into()])
+                self.module.op(Spv::CompositeExtract, ty, &[operands[0], pick.into()])
             }
             (_, Imm::Swizzle(picks)) => {
-                let operands = [&[x[0], x[0]], &picks.map(u32::from)[..shape.components.into()]].concat();
+                let operands = [&[operands[0], operands[0]], &picks.map(u32::from)[..shape.components.into()]].concat();
                 self.module.op(Spv::VectorShuffle, ty, &operands)
             }
-            (Op::fdot, _) => self.module.op(Spv::Dot, ty, &x),
-            _ => self.module.op(Spv::Bitcast, ty, &x),
+            (Op::fdot, _) => self.module.op(Spv::Dot, ty, &operands),
+            _ => self.module.op(Spv::Bitcast, ty, &operands),
         };
         self.keep_exact(value, id)
     }
 }
 
-fn spelling(op: Op, is_logical: bool, keeps_nan: bool) -> Spelling {
+/// `bits` is the width that the op works at.
+fn spelling(op: Op, bits: u8, flags: Flags) -> Spelling {
     use Op::*;
     use Spelling::{Core, Extended};
+    let is_logical = bits == 1;
+    let keeps_nan = flags.contains(Flags::KEEP_NAN);
     match op {
         inot if is_logical => Core(Spv::LogicalNot),
         iand if is_logical => Core(Spv::LogicalAnd),

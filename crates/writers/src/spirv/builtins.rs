@@ -6,6 +6,12 @@ use spirv::{BuiltIn, Capability, Decoration, Op as Spv, StorageClass};
 use super::Writer;
 use super::module::Id;
 
+pub struct DeclaredBuiltin {
+    builtin: BuiltIn,
+    mode: Mode,
+    id: Id,
+}
+
 impl<'a> Writer<'a> {
     /// Declares a variable, if it is one of Vulkan's built-ins.
     pub(super) fn builtin(&mut self, variable: &'a Variable, class: StorageClass) -> Option<Id> {
@@ -17,26 +23,21 @@ impl<'a> Writer<'a> {
         let ty = if is_narrow_mask(variable) { TypeId::vector(Scalar::U32, 4) } else { variable.ty };
         let id = self.declare_builtin(builtin, &variable.name, ty, variable.mode, class);
         let Decorations { patch, invariant, precision, .. } = variable.decorations;
-        self.decorate_varying(
-            id,
-            None,
-            variable,
-            &Decorations { patch, invariant, precision, ..Decorations::default() },
-            ty,
-        );
+        let allowed = Decorations { patch, invariant, precision, ..Decorations::default() };
+        self.decorate_varying(id, None, variable, &allowed, ty);
         self.decorate_output(id, variable, None);
         Some(id)
     }
 
     pub(super) fn known_builtin(&self, builtin: BuiltIn, mode: Mode) -> Option<Id> {
-        self.builtins.iter().find(|known| (known.0, known.1) == (builtin, mode)).map(|known| known.2)
+        self.builtins.iter().find(|known| known.builtin == builtin && known.mode == mode).map(|known| known.id)
     }
 
     fn declare_builtin(&mut self, builtin: BuiltIn, name: &str, ty: TypeId, mode: Mode, class: StorageClass) -> Id {
         let ty = self.ty(ty, None);
         let id = self.module.variable(name, class, ty, None);
         self.module.decorate(id, None, Decoration::BuiltIn, &[builtin as u32]);
-        self.builtins.push((builtin, mode, id));
+        self.builtins.push(DeclaredBuiltin { builtin, mode, id });
         id
     }
 
@@ -45,7 +46,7 @@ impl<'a> Writer<'a> {
         let deref = self.function.args(load)[0];
         let var = self.shader.root_variable(deref)?;
         let variable = &self.shader.variables[var];
-        let home = self.homes[var].data?.variable;
+        let pointer = self.declared[var].data?.variable;
         let builtin = variable.decorations.builtin?;
         let ty = self.result_type(load);
         match builtin {
@@ -55,12 +56,13 @@ impl<'a> Writer<'a> {
                     let name = "gl_BaseInstance";
                     self.declare_builtin(BuiltIn::BaseInstance, name, TypeId::INT, Mode::In, StorageClass::Input)
                 });
-                let both = [home, base].map(|variable| self.module.op(Spv::Load, ty, &[variable]));
-                Some(self.module.op(Spv::ISub, ty, &both))
+                let index = self.module.op(Spv::Load, ty, &[pointer]);
+                let base = self.module.op(Spv::Load, ty, &[base]);
+                Some(self.module.op(Spv::ISub, ty, &[index, base]))
             }
             _ if is_narrow_mask(variable) => {
                 let wide = self.vector(Scalar::U32, 4);
-                let mask = self.module.op(Spv::Load, wide, &[home]);
+                let mask = self.module.op(Spv::Load, wide, &[pointer]);
                 Some(self.narrow_ballot(mask))
             }
             _ => None,

@@ -7,16 +7,22 @@ use super::Writer;
 use super::module::Id;
 
 /// A block that jumps lead to.
-struct Target<'a> {
+struct JumpTarget<'a> {
     label: Id,
+    /// The phis.
     receivers: &'a [Value],
-    /// Each block that has jumped here, with the values that it passed.
-    arrivals: Vec<(Id, Vec<Id>)>,
+    /// The jumps to it so far.
+    arrivals: Vec<Arrival>,
+}
+
+struct Arrival {
+    block: Id,
+    passed: Vec<Id>,
 }
 
 struct Loop<'a> {
-    exit: Target<'a>,
-    repeat: Target<'a>,
+    exit: JumpTarget<'a>,
+    repeat: JumpTarget<'a>,
 }
 
 impl<'a> Writer<'a> {
@@ -41,33 +47,41 @@ impl<'a> Writer<'a> {
     fn region(
         &mut self,
         region: RegionId,
-        mut merge: Option<&mut Target<'a>>,
+        mut merge: Option<&mut JumpTarget<'a>>,
         mut r#loop: Option<&mut Loop<'a>>,
     ) -> bool {
-        self.function.regions[region].iter().all(|&value| {
-            let target = match (self.function[value].op, self.function.control(value)) {
-                (Op::r#if, Some(control)) => return self.branch(value, control, r#loop.as_deref_mut()),
-                (Op::r#loop, Some(control)) => return self.repeat(value, control),
-                (Op::r#yield, _) => merge.as_deref_mut(),
-                (Op::r#break, _) => r#loop.as_deref_mut().map(|r#loop| &mut r#loop.exit),
-                (Op::r#continue, _) => r#loop.as_deref_mut().map(|r#loop| &mut r#loop.repeat),
+        for &value in &self.function.regions[region] {
+            let is_open = match (self.function[value].op, self.function.control(value)) {
+                (Op::r#if, Some(control)) => self.branch(value, control, r#loop.as_deref_mut()),
+                (Op::r#loop, Some(control)) => self.repeat(value, control),
+                (op, _) if op.is(Attributes::JUMP) => {
+                    let target = match op {
+                        Op::r#yield => merge.as_deref_mut(),
+                        Op::r#break => r#loop.as_deref_mut().map(|r#loop| &mut r#loop.exit),
+                        _ => r#loop.as_deref_mut().map(|r#loop| &mut r#loop.repeat),
+                    };
+                    self.jump(value, target.expect("the validator checks that a jump has a target"));
+                    false
+                }
                 (Op::terminate_if | Op::demote_if, _) => {
                     self.discard(value);
-                    return true;
+                    true
                 }
                 _ => {
                     self.ids[value] = self.instruction(value);
                     self.decorate_precision(value);
-                    return true;
+                    true
                 }
             };
-            self.jump(value, target.expect("the validator checks that a jump has a target"));
-            false
-        })
+            if !is_open {
+                return false;
+            }
+        }
+        true
     }
 
-    fn target(&mut self, receivers: &'a [Value]) -> Target<'a> {
-        Target { label: self.module.id(), receivers, arrivals: Vec::new() }
+    fn target(&mut self, receivers: &'a [Value]) -> JumpTarget<'a> {
+        JumpTarget { label: self.module.id(), receivers, arrivals: Vec::new() }
     }
 
     fn begin(&mut self, label: Id) {
@@ -75,18 +89,19 @@ impl<'a> Writer<'a> {
         self.module.effect(Spv::Label, &[label]);
     }
 
-    fn jump(&mut self, jump: Value, target: &mut Target) {
+    fn jump(&mut self, jump: Value, target: &mut JumpTarget) {
         let passed = self.function.args(jump).iter().zip(target.receivers);
         let passed = passed.map(|(&arg, &receiver)| self.value(arg, self.typing.scalar(receiver))).collect();
-        target.arrivals.push((self.block, passed));
+        target.arrivals.push(Arrival { block: self.block, passed });
         self.module.effect(Spv::Branch, &[target.label]);
     }
 
     /// Begins a target's block, and defines `ids` as what it receives.
-    fn arrive(&mut self, target: &Target, ids: &[Id]) {
+    fn arrive(&mut self, target: &JumpTarget, ids: &[Id]) {
         self.begin(target.label);
         for (position, (&receiver, &id)) in target.receivers.iter().zip(ids).enumerate() {
-            let sources = Vec::from_iter(target.arrivals.iter().flat_map(|(block, passed)| [passed[position], *block]));
+            let sources: Vec<_> =
+                target.arrivals.iter().flat_map(|arrival| [arrival.passed[position], arrival.block]).collect();
             let op = if sources.is_empty() { Spv::Undef } else { Spv::Phi };
             let ty = self.result_type(receiver);
             self.module.code.push(op, &[&[ty, id], &sources]);
@@ -94,13 +109,15 @@ impl<'a> Writer<'a> {
     }
 
     fn number(&mut self, values: &[Value]) -> Vec<Id> {
-        let ids = Vec::from_iter(values.iter().map(|_| self.module.id()));
-        values.iter().zip(&ids).for_each(|(&value, &id)| self.ids[value] = id);
+        let ids: Vec<_> = values.iter().map(|_| self.module.id()).collect();
+        for (&value, &id) in values.iter().zip(&ids) {
+            self.ids[value] = id;
+        }
         ids
     }
 
     /// Goes on after an `if` or a loop, and tells whether anything gets there.
-    fn merge(&mut self, target: &Target) -> bool {
+    fn merge(&mut self, target: &JumpTarget) -> bool {
         if target.arrivals.is_empty() {
             self.begin(target.label);
             self.module.effect(Spv::Unreachable, &[]);
@@ -115,7 +132,7 @@ impl<'a> Writer<'a> {
         let condition = self.operand(value, 0);
         let mut merge = self.target(&control.results);
         let labels = [self.module.id(), self.module.id()];
-        let hint = self.hint(value, [SelectionControl::FLATTEN.bits(), SelectionControl::DONT_FLATTEN.bits()]);
+        let hint = self.hint(value, SelectionControl::FLATTEN.bits(), SelectionControl::DONT_FLATTEN.bits());
         self.module.effect(Spv::SelectionMerge, &[merge.label, hint]);
         self.module.effect(Spv::BranchConditional, &[condition, labels[0], labels[1]]);
         for (label, &region) in labels.into_iter().zip(&control.regions) {
@@ -129,12 +146,13 @@ impl<'a> Writer<'a> {
         let mut header = self.target(&control.params);
         let mut targets = Loop { exit: self.target(&control.results), repeat: self.target(&control.params) };
         self.jump(value, &mut header);
-        let repeated = Vec::from_iter(control.params.iter().map(|_| self.module.id()));
+        // The continue block gathers the values for the next iteration. The header names them before it is written.
+        let repeated: Vec<_> = control.params.iter().map(|_| self.module.id()).collect();
         let body = self.module.id();
-        header.arrivals.push((targets.repeat.label, repeated.clone()));
+        header.arrivals.push(Arrival { block: targets.repeat.label, passed: repeated.clone() });
         let params = self.number(&control.params);
         self.arrive(&header, &params);
-        let hint = self.hint(value, [LoopControl::UNROLL.bits(), LoopControl::DONT_UNROLL.bits()]);
+        let hint = self.hint(value, LoopControl::UNROLL.bits(), LoopControl::DONT_UNROLL.bits());
         self.module.effect(Spv::LoopMerge, &[targets.exit.label, targets.repeat.label, hint]);
         self.module.effect(Spv::Branch, &[body]);
         self.begin(body);
@@ -144,7 +162,7 @@ impl<'a> Writer<'a> {
         self.merge(&targets.exit)
     }
 
-    fn hint(&self, value: Value, [flatten, keep]: [u32; 2]) -> u32 {
+    fn hint(&self, value: Value, flatten: u32, keep: u32) -> u32 {
         match self.function[value].flags {
             flags if flags.contains(Flags::DONT_FLATTEN) => keep,
             flags if flags.contains(Flags::FLATTEN) => flatten,

@@ -22,59 +22,69 @@ impl Writer<'_> {
         if self.xfb.is_some() {
             self.module.require(Capability::TransformFeedback);
         }
-        for (mode, operands) in self.execution_modes() {
-            self.module.entry.push(Spv::ExecutionMode, &[&[main, mode as u32], &operands]);
-        }
+        self.execution_modes(main);
         if self.module.has_overflowed() {
             let message = "a constant or a struct has more than the 65,532 parts that SPIR-V can hold";
             self.diagnostics.push(Diagnostic::error(None, message));
         }
     }
 
-    fn execution_modes(&self) -> Vec<(ExecutionMode, Vec<u32>)> {
+    fn execution_modes(&mut self, main: Id) {
         use ExecutionMode::*;
         let info = &self.shader.info;
         let stage = self.shader.stage;
-        let is_evaluation = stage == Stage::TessEval;
-        let flags = [
-            info.input_primitive.map(|primitive| match primitive {
-                Primitive::Points => InputPoints,
-                Primitive::Lines | Primitive::LineStrip => InputLines,
-                Primitive::LinesAdjacency => InputLinesAdjacency,
-                Primitive::Triangles | Primitive::TriangleStrip => Triangles,
-                Primitive::TrianglesAdjacency => InputTrianglesAdjacency,
-                Primitive::Quads => Quads,
-                Primitive::Isolines => Isolines,
-            }),
-            info.output_primitive.map(|primitive| match primitive {
-                Primitive::Points => OutputPoints,
-                Primitive::LineStrip => OutputLineStrip,
-                _ => OutputTriangleStrip,
-            }),
-            is_evaluation.then_some(match info.spacing {
+        let writes_depth = self.known_builtin(BuiltIn::FragDepth, Mode::Out).is_some();
+        let mut add = |mode: ExecutionMode, operands: &[u32]| {
+            self.module.entry.push(Spv::ExecutionMode, &[&[main, mode as u32], operands])
+        };
+        if let Some(primitive) = info.input_primitive {
+            add(input_mode(primitive), &[]);
+        }
+        match info.output_primitive {
+            None => {}
+            Some(Primitive::Points) => add(OutputPoints, &[]),
+            Some(Primitive::LineStrip) => add(OutputLineStrip, &[]),
+            Some(_) => add(OutputTriangleStrip, &[]),
+        }
+        if stage == Stage::TessEval {
+            let spacing = match info.spacing {
                 None | Some(Spacing::Equal) => SpacingEqual,
                 Some(Spacing::FractionalEven) => SpacingFractionalEven,
                 Some(Spacing::FractionalOdd) => SpacingFractionalOdd,
-            }),
-            is_evaluation.then_some(if info.winding == Some(Winding::Cw) { VertexOrderCw } else { VertexOrderCcw }),
-            info.point_mode.then_some(PointMode),
-            (stage == Stage::Fragment).then_some(OriginUpperLeft),
-            info.early_fragment_tests.then_some(EarlyFragmentTests),
-            self.known_builtin(BuiltIn::FragDepth, Mode::Out).map(|_| DepthReplacing),
-            info.depth_layout.and_then(|layout| match layout {
-                DepthLayout::Any => None,
-                DepthLayout::Greater => Some(DepthGreater),
-                DepthLayout::Less => Some(DepthLess),
-                DepthLayout::Unchanged => Some(DepthUnchanged),
-            }),
-            self.xfb.map(|_| Xfb),
-        ];
-        let numbers = [
-            (stage == Stage::Compute).then(|| (LocalSize, info.local_size().into())),
-            (stage == Stage::Geometry).then(|| (Invocations, vec![info.invocations.unwrap_or(1)])),
-            info.output_vertices.map(|count| (OutputVertices, vec![count.max(1)])),
-        ];
-        flags.into_iter().flatten().map(|mode| (mode, Vec::new())).chain(numbers.into_iter().flatten()).collect()
+            };
+            add(spacing, &[]);
+            add(if info.winding == Some(Winding::Cw) { VertexOrderCw } else { VertexOrderCcw }, &[]);
+        }
+        if info.point_mode {
+            add(PointMode, &[]);
+        }
+        if stage == Stage::Fragment {
+            add(OriginUpperLeft, &[]);
+        }
+        if info.early_fragment_tests {
+            add(EarlyFragmentTests, &[]);
+        }
+        if writes_depth {
+            add(DepthReplacing, &[]);
+        }
+        match info.depth_layout {
+            None | Some(DepthLayout::Any) => {}
+            Some(DepthLayout::Greater) => add(DepthGreater, &[]),
+            Some(DepthLayout::Less) => add(DepthLess, &[]),
+            Some(DepthLayout::Unchanged) => add(DepthUnchanged, &[]),
+        }
+        if self.xfb.is_some() {
+            add(Xfb, &[]);
+        }
+        if stage == Stage::Compute {
+            add(LocalSize, &info.local_size());
+        }
+        if stage == Stage::Geometry {
+            add(Invocations, &[info.invocations.unwrap_or(1)]);
+        }
+        if let Some(count) = info.output_vertices {
+            add(OutputVertices, &[count.max(1)]);
+        }
     }
 
     pub(super) fn stage_op(&mut self, value: Value) -> Option<Id> {
@@ -109,8 +119,9 @@ impl Writer<'_> {
         Some(self.module.op(Spv::FConvert, ty, &[derivative]))
     }
 
+    /// Declares the extension for helper invocations, and gives its capability.
     pub(super) fn demotion(&mut self) -> Capability {
-        self.module.extend("SPV_EXT_demote_to_helper_invocation");
+        self.module.require_extension("SPV_EXT_demote_to_helper_invocation");
         Capability::DemoteToHelperInvocation
     }
 
@@ -136,11 +147,23 @@ impl Writer<'_> {
 
     fn printf(&mut self, value: Value, format: u32) -> Id {
         const DEBUG_PRINTF: u32 = 1;
-        self.module.extend("SPV_KHR_non_semantic_info");
+        self.module.require_extension("SPV_KHR_non_semantic_info");
         let set = self.module.import("NonSemantic.DebugPrintf");
         let void = self.module.ty(Spv::TypeVoid, &[]);
         let format = self.module.string(&self.shader.strings[format as usize]);
         let operands = [vec![set, DEBUG_PRINTF, format], self.operands(value, 0)].concat();
         self.module.op(Spv::ExtInst, void, &operands)
+    }
+}
+
+fn input_mode(primitive: Primitive) -> ExecutionMode {
+    match primitive {
+        Primitive::Points => ExecutionMode::InputPoints,
+        Primitive::Lines | Primitive::LineStrip => ExecutionMode::InputLines,
+        Primitive::LinesAdjacency => ExecutionMode::InputLinesAdjacency,
+        Primitive::Triangles | Primitive::TriangleStrip => ExecutionMode::Triangles,
+        Primitive::TrianglesAdjacency => ExecutionMode::InputTrianglesAdjacency,
+        Primitive::Quads => ExecutionMode::Quads,
+        Primitive::Isolines => ExecutionMode::Isolines,
     }
 }

@@ -11,17 +11,18 @@ impl Writer<'_> {
         use Capability::*;
         use ImageFormat::*;
         let is_storage = image.kind == ImageKind::Image;
-        let (dim, [sampled, storage]) = match image.dim {
-            _ if image.kind == ImageKind::SubpassInput => (spirv::Dim::DimSubpassData, [InputAttachment; 2]),
-            Dim::D1 => (spirv::Dim::Dim1D, [Sampled1D, Image1D]),
-            Dim::D2 if image.multisampled => (spirv::Dim::Dim2D, [Shader, StorageImageMultisample]),
-            Dim::D2 | Dim::Rect => (spirv::Dim::Dim2D, [Shader; 2]),
-            Dim::D3 => (spirv::Dim::Dim3D, [Shader; 2]),
-            Dim::Cube if image.arrayed => (spirv::Dim::DimCube, [SampledCubeArray, ImageCubeArray]),
-            Dim::Cube => (spirv::Dim::DimCube, [Shader; 2]),
-            Dim::Buffer => (spirv::Dim::DimBuffer, [SampledBuffer, ImageBuffer]),
+        let either = |sampled, storage| if is_storage { storage } else { sampled };
+        let (dim, capability) = match image.dim {
+            _ if image.kind == ImageKind::SubpassInput => (spirv::Dim::DimSubpassData, InputAttachment),
+            Dim::D1 => (spirv::Dim::Dim1D, either(Sampled1D, Image1D)),
+            Dim::D2 if image.multisampled => (spirv::Dim::Dim2D, either(Shader, StorageImageMultisample)),
+            Dim::D2 | Dim::Rect => (spirv::Dim::Dim2D, Shader),
+            Dim::D3 => (spirv::Dim::Dim3D, Shader),
+            Dim::Cube if image.arrayed => (spirv::Dim::DimCube, either(SampledCubeArray, ImageCubeArray)),
+            Dim::Cube => (spirv::Dim::DimCube, Shader),
+            Dim::Buffer => (spirv::Dim::DimBuffer, either(SampledBuffer, ImageBuffer)),
         };
-        self.module.require(if is_storage { storage } else { sampled });
+        self.module.require(capability);
         if is_storage && image.multisampled && image.arrayed {
             self.module.require(ImageMSArray);
         }
@@ -34,6 +35,7 @@ impl Writer<'_> {
         }
         let texel = self.vector(image.texel, 1);
         let format = format.map_or(0, |format| format as u32 + 1);
+        // The `Sampled` operand: 1 is with a sampler, and 2 without.
         let usage = if matches!(image.kind, ImageKind::Sampler | ImageKind::Texture) { 1 } else { 2 };
         let [shadow, arrayed, multisampled] = [image.shadow, image.arrayed, image.multisampled].map(u32::from);
         self.module.ty(Spv::TypeImage, &[texel, dim as u32, shadow, arrayed, multisampled, usage, format])
@@ -74,26 +76,13 @@ impl Writer<'_> {
         use Op::*;
         let Inst { op, shape, .. } = self.function[value];
         let ty = self.result_type(value);
-        let has = |source| info.sources.position(source).is_some();
-        let compares = has(TexSrc::Comparator);
-        let instruction = match (op, compares) {
-            (txs, _) if has(TexSrc::Lod) => Spv::ImageQuerySizeLod,
-            (txs, _) => Spv::ImageQuerySize,
-            (lod, _) => Spv::ImageQueryLod,
-            (query_levels, _) => Spv::ImageQueryLevels,
-            (texture_samples, _) => Spv::ImageQuerySamples,
-            (txf | txf_ms, _) => Spv::ImageFetch,
-            (tg4, false) => Spv::ImageGather,
-            (tg4, true) => Spv::ImageDrefGather,
-            (txl | txd, false) => Spv::ImageSampleExplicitLod,
-            (txl | txd, true) => Spv::ImageSampleDrefExplicitLod,
-            (_, false) => Spv::ImageSampleImplicitLod,
-            (_, true) => Spv::ImageSampleDrefImplicitLod,
-        };
+        let compares = info.sources.position(TexSrc::Comparator).is_some();
+        let instruction = texture_instruction(op, info);
         let needs_sampler = !matches!(op, txs | query_levels | texture_samples | txf | txf_ms);
         let mut operands = vec![self.texture_operand(value, needs_sampler)];
         let source = |writer: &mut Self, source| Some(writer.operand(value, info.sources.position(source)?));
-        operands.extend([TexSrc::Coord, TexSrc::Comparator].into_iter().filter_map(|which| source(self, which)));
+        operands.extend(source(self, TexSrc::Coord));
+        operands.extend(source(self, TexSrc::Comparator));
         if matches!(op, txs | lod | query_levels | texture_samples) {
             self.module.require(Capability::ImageQuery);
             operands.extend(source(self, TexSrc::Lod));
@@ -103,26 +92,7 @@ impl Writer<'_> {
             operands.push(self.word(info.component.into()));
         }
 
-        let offset = self.function.tex_source(value, TexSrc::Offset);
-        let is_variable = offset.is_some_and(|offset| self.function.constant(offset).is_none());
-        let optional = [
-            (TexSrc::Bias, ImageOperands::BIAS),
-            (TexSrc::Lod, ImageOperands::LOD),
-            (TexSrc::Ddx, ImageOperands::GRAD),
-            (TexSrc::Ddy, ImageOperands::GRAD),
-            (TexSrc::Offset, if is_variable { ImageOperands::OFFSET } else { ImageOperands::CONST_OFFSET }),
-            (TexSrc::MsIndex, ImageOperands::SAMPLE),
-            (TexSrc::MinLod, ImageOperands::MIN_LOD),
-        ];
-        let mask = ImageOperands::from_iter(optional.iter().filter(|&&(which, _)| has(which)).map(|&(_, bit)| bit));
-        operands.extend((!mask.is_empty()).then_some(mask.bits()));
-        operands.extend(optional.into_iter().filter_map(|(which, _)| source(self, which)));
-        if is_variable {
-            self.module.require(Capability::ImageGatherExtended);
-        }
-        if has(TexSrc::MinLod) {
-            self.module.require(Capability::MinLod);
-        }
+        self.image_operands(value, info, &mut operands);
         if !compares || op == tg4 || shape.components == 1 {
             return self.module.op(instruction, ty, &operands);
         }
@@ -133,16 +103,52 @@ impl Writer<'_> {
         self.module.op(Spv::CompositeConstruct, ty, &[passed, passed, passed, one])
     }
 
+    /// Appends the mask of the optional operands, and then those in the order of its bits.
+    fn image_operands(&mut self, value: Value, info: Tex, operands: &mut Vec<Id>) {
+        let offset = self.function.tex_source(value, TexSrc::Offset);
+        let has_computed_offset = offset.is_some_and(|offset| self.function.constant(offset).is_none());
+        let optional = [
+            (TexSrc::Bias, ImageOperands::BIAS),
+            (TexSrc::Lod, ImageOperands::LOD),
+            (TexSrc::Ddx, ImageOperands::GRAD),
+            (TexSrc::Ddy, ImageOperands::GRAD),
+            (TexSrc::Offset, if has_computed_offset { ImageOperands::OFFSET } else { ImageOperands::CONST_OFFSET }),
+            (TexSrc::MsIndex, ImageOperands::SAMPLE),
+            (TexSrc::MinLod, ImageOperands::MIN_LOD),
+        ];
+        let mask_position = operands.len();
+        let mut mask = ImageOperands::empty();
+        for (source, bit) in optional {
+            if let Some(position) = info.sources.position(source) {
+                mask |= bit;
+                operands.push(self.operand(value, position));
+            }
+        }
+        if !mask.is_empty() {
+            operands.insert(mask_position, mask.bits());
+        }
+        if has_computed_offset {
+            self.module.require(Capability::ImageGatherExtended);
+        }
+        if mask.contains(ImageOperands::MIN_LOD) {
+            self.module.require(Capability::MinLod);
+        }
+    }
+
     pub(super) fn image(&mut self, value: Value) -> Id {
         let op = self.function[value].op;
         let deref = self.function.args(value)[0];
         let image = self.shader.image_type(deref);
         let pointer = self.pointer(deref);
         let loaded = self.module.op(Spv::Load, pointer.pointee, &[pointer.id]);
-        let mut operands = [vec![self.inherit_non_uniform(loaded, &[pointer])], self.operands(value, 1)].concat();
+        self.inherit_non_uniform(loaded, &[pointer]);
+        let mut operands = vec![loaded];
+        operands.extend(self.operands(value, 1));
         if operands.len() > 2 {
             let sample = operands.remove(2);
-            operands.extend(image.multisampled.then_some([ImageOperands::SAMPLE.bits(), sample]).into_iter().flatten());
+            if image.multisampled {
+                operands.extend([ImageOperands::SAMPLE.bits(), sample]);
+            }
         }
         let lacks_format = image.kind == ImageKind::Image && pointer.pointee == self.image_type(image, None);
         let formatless = |capability| if lacks_format { capability } else { Capability::Shader };
@@ -158,5 +164,24 @@ impl Writer<'_> {
         }
         let ty = self.result_type(value);
         self.module.op(instruction, ty, &operands)
+    }
+}
+
+fn texture_instruction(op: Op, info: Tex) -> Spv {
+    let has = |source| info.sources.position(source).is_some();
+    let compares = has(TexSrc::Comparator);
+    match op {
+        Op::txs if has(TexSrc::Lod) => Spv::ImageQuerySizeLod,
+        Op::txs => Spv::ImageQuerySize,
+        Op::lod => Spv::ImageQueryLod,
+        Op::query_levels => Spv::ImageQueryLevels,
+        Op::texture_samples => Spv::ImageQuerySamples,
+        Op::txf | Op::txf_ms => Spv::ImageFetch,
+        Op::tg4 if compares => Spv::ImageDrefGather,
+        Op::tg4 => Spv::ImageGather,
+        Op::txl | Op::txd if compares => Spv::ImageSampleDrefExplicitLod,
+        Op::txl | Op::txd => Spv::ImageSampleExplicitLod,
+        _ if compares => Spv::ImageSampleDrefImplicitLod,
+        _ => Spv::ImageSampleImplicitLod,
     }
 }

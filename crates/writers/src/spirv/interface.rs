@@ -1,5 +1,7 @@
 //! Inputs and outputs, with their locations, interpolation and transform feedback.
 
+use std::collections::BTreeSet;
+
 use ir::*;
 use link::ports::CapturedVarying;
 use source::Diagnostic;
@@ -26,16 +28,16 @@ impl<'a> Writer<'a> {
             if !decorations.per_vertex && !is_captured {
                 let message = "Vulkan has no clip planes, so `gl_ClipVertex` has no effect; write `gl_ClipDistance`";
                 self.diagnostics.push(Diagnostic::warning(variable.span, message));
-                return Some(self.own(variable, StorageClass::Private));
+                return Some(self.private_variable(variable, StorageClass::Private));
             }
             self.unsupported(variable, "way to pass on or capture `gl_ClipVertex`");
         } else if decorations.framebuffer_fetch {
             self.unsupported(variable, "framebuffer fetch; read a `subpassInput`");
-        } else if let Some(other) = self.overlapped_attribute(var).filter(|_| !self.shader.info.vulkan) {
-            self.unsupported(
-                variable,
-                &format!("attributes that share a location, as `{other}` and `{}` do", variable.name),
-            );
+        } else if !self.shader.info.vulkan
+            && let Some(other) = self.overlapped_attribute(var)
+        {
+            let what = format!("attributes that share a location, as `{other}` and `{}` do", variable.name);
+            self.unsupported(variable, &what);
         }
         if let Some(id) = self.builtin(variable, class) {
             return Some(Data::plain(id, class));
@@ -67,10 +69,8 @@ impl<'a> Writer<'a> {
         let shader = self.shader;
         let locations = |Variable { ty, mode, decorations, .. }: &Variable| {
             let is_whole = (shader.stage, *mode) == (Stage::Vertex, Mode::In) && decorations.component.is_none();
-            decorations
-                .location
-                .filter(|_| is_whole)
-                .map(|first| first..first.saturating_add(shader.types.location_count(*ty)))
+            let first = decorations.location?;
+            is_whole.then(|| first..first.saturating_add(shader.types.location_count(*ty)))
         };
         let own = locations(&shader.variables[var])?;
         let overlaps =
@@ -122,29 +122,36 @@ impl<'a> Writer<'a> {
             (own.is_relaxed(), Decoration::RelaxedPrecision),
             (own.invariant && owner.mode == Mode::Out, Decoration::Invariant),
         ];
-        for (_, decoration) in flags.into_iter().filter(|&(is_present, _)| is_present) {
-            self.module.decorate(id, member, decoration, &[]);
+        for (is_present, decoration) in flags {
+            if is_present {
+                self.module.decorate(id, member, decoration, &[]);
+            }
         }
         if is_interpolated && own.sample {
             self.module.require(Capability::SampleRateShading);
         }
-        for (number, decoration) in [(own.component, Decoration::Component), (own.index, Decoration::Index)] {
-            number.inspect(|&number| self.module.decorate(id, member, decoration, &[number]));
+        if let Some(component) = own.component {
+            self.module.decorate(id, member, Decoration::Component, &[component]);
+        }
+        if let Some(index) = own.index {
+            self.module.decorate(id, member, Decoration::Index, &[index]);
         }
     }
 
     /// The stream and the transform-feedback buffer of a variable.
     pub(super) fn decorate_output(&mut self, id: Id, variable: &'a Variable, block: Option<&'a StructType>) {
-        if let Some(stream @ 1..) = variable.decorations.stream.filter(|_| variable.mode == Mode::Out) {
+        if variable.mode == Mode::Out
+            && let Some(stream @ 1..) = variable.decorations.stream
+        {
             self.module.require(Capability::GeometryStreams);
             self.module.decorate(id, None, Decoration::Stream, &[stream]);
         }
         let parts = block.map_or(vec![None], |block| block.fields.iter().map(Some).collect());
-        let mut buffers =
-            Vec::from_iter(parts.into_iter().flat_map(|part| self.captures(variable, part)).map(|it| it.buffer));
-        buffers.sort_unstable();
-        let (Some(&buffer), Some(xfb)) = (buffers.first(), self.xfb) else { return };
-        if !self.shader.info.has_xfb_qualifiers && buffers.last() != Some(&buffer) {
+        let buffers = parts.into_iter().flat_map(|part| self.captures(variable, part)).map(|captured| captured.buffer);
+        let buffers: BTreeSet<_> = buffers.collect();
+        let Some(&buffer) = buffers.first() else { return };
+        let Some(xfb) = self.xfb else { return };
+        if !self.shader.info.has_xfb_qualifiers && buffers.len() > 1 {
             self.unsupported(variable, "way to capture one output in several buffers");
         }
         let stride = xfb.strides[buffer as usize];
@@ -156,7 +163,7 @@ impl<'a> Writer<'a> {
     }
 
     fn decorate_offset(&mut self, id: Id, member: Option<u32>, variable: &'a Variable, field: Option<&'a Field>) {
-        let captures = Vec::from_iter(self.captures(variable, field));
+        let captures: Vec<_> = self.captures(variable, field).collect();
         let Some(first) = captures.first() else { return };
         // A list of names can pick and reorder the parts of an output, which a decoration cannot.
         let (name, ty) = field.map_or((&variable.name, variable.ty), |field| (&field.name, field.ty));
@@ -181,8 +188,11 @@ impl<'a> Writer<'a> {
             (Some(field), Some(block)) if !variable.name.is_empty() => vec![&block.name, &field.name],
             _ => vec![field.map_or(&variable.name, |field| &field.name)],
         };
-        let all = self.xfb.filter(|_| variable.mode == Mode::Out).into_iter().flat_map(|xfb| &xfb.varyings);
-        all.filter(move |varying| {
+        let all = match self.xfb {
+            Some(xfb) if variable.mode == Mode::Out => &xfb.varyings[..],
+            _ => &[],
+        };
+        all.iter().filter(move |varying| {
             let steps = varying.name.split('.').map(|step| step.split('[').next().unwrap_or(step));
             steps.take(path.len()).eq(path.iter().copied())
         })

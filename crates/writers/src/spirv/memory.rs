@@ -5,17 +5,20 @@ use link::descriptor_count;
 use spirv::{Capability, Decoration, MemoryAccess, MemorySemantics, Op as Spv, StorageClass};
 
 use super::Writer;
-use super::module::Id;
+use super::module::{Id, NO_RESULT};
 use super::resources::Data;
-use super::types::{has_data, stored};
+use super::types::{Stored, has_data};
+use crate::typed::clamp_index;
+
+/// Memory semantics that order nothing.
+const RELAXED: u32 = 0;
 
 #[derive(Clone, Copy)]
 pub struct Pointer {
     pub id: Id,
     pub pointee: Id,
     class: StorageClass,
-    /// The components that a scalar or vector is stored as.
-    stored: (Scalar, u8),
+    stored: Stored,
     pub is_non_uniform: bool,
 }
 
@@ -28,9 +31,9 @@ impl Writer<'_> {
         let is_non_uniform = path.iter().any(|&link| self.function[link].flags.contains(Flags::NON_UNIFORM));
         let (data, indices, pointee) = match (types[ty], root) {
             (Type::Image(_) | Type::Sampler { .. }, Some(root)) => {
-                let (variable, element) = self.homes[root].opaque[self.opaque_part(&path)];
-                let indices = Vec::from_iter(self.flat_index(&path[1..]));
-                (Data::plain(variable, StorageClass::UniformConstant), indices, element)
+                let part = self.declared[root].opaque[self.opaque_part(&path)];
+                let indices = self.flat_index(&path[1..]).into_iter().collect();
+                (Data::plain(part.variable, StorageClass::UniformConstant), indices, part.element_type)
             }
             (Type::AtomicCounter, Some(root)) => {
                 let word = self.vector(Scalar::U32, 1);
@@ -52,7 +55,7 @@ impl Writer<'_> {
         }
         let is_non_uniform = is_non_uniform && !indices.is_empty() && self.require_non_uniform(types[ty], data.class);
         let pointer =
-            Pointer { id, pointee, class: data.class, stored: stored(types[ty], data.layout), is_non_uniform };
+            Pointer { id, pointee, class: data.class, stored: Stored::of(types[ty], data.layout), is_non_uniform };
         self.inherit_non_uniform(id, &[pointer]);
         pointer
     }
@@ -61,7 +64,7 @@ impl Writer<'_> {
     fn data(&mut self, root: Value) -> Data {
         let pointee = self.shader.pointee(root);
         if self.function[root].op == Op::deref_var {
-            return self.homes[pointee.variable()].data.expect("a variable that is used is declared");
+            return self.declared[pointee.variable()].data.expect("a variable that is used is declared");
         }
         let class = StorageClass::PhysicalStorageBuffer;
         let layout = self.shader.types.block_rules(pointee.ty);
@@ -78,13 +81,18 @@ impl Writer<'_> {
         let is_descriptor = matches!(self.shader.pointee(path[0]).mode, Mode::Ubo | Mode::Ssbo);
         let outer = path[1..].iter().take_while(|&&link| is_descriptor && self.function[link].op == Op::deref_array);
         let (outer, inner) = path[1..].split_at(outer.count());
-        let mut indices = Vec::from_iter(data.member.map(|member| self.word(member)));
+        let mut indices = Vec::new();
+        if let Some(member) = data.member {
+            indices.push(self.word(member));
+        }
         indices.extend(self.flat_index(outer));
         for &link in inner {
             indices.push(match self.function[link].op {
                 Op::deref_array => self.index(link),
                 _ => {
-                    self.word(self.fields_before(link).iter().filter(|field| has_data(types, field.ty)).count() as u32)
+                    // Opaque members are not in the struct.
+                    let member = self.fields_before(link).iter().filter(|field| has_data(types, field.ty)).count();
+                    self.word(member as u32)
                 }
             });
         }
@@ -110,7 +118,7 @@ impl Writer<'_> {
     /// A constant index out of range is undefined in the IR, and may make a module invalid.
     fn index(&mut self, element: Value) -> Id {
         match self.function.scalar_constant(self.function.args(element)[1]) {
-            Some(index) => self.word((index as u32).min(self.length(element).wrapping_sub(1)).min(i32::MAX as u32)),
+            Some(index) => self.word(clamp_index(index as u32, self.length(element))),
             None => self.operand(element, 1),
         }
     }
@@ -170,24 +178,26 @@ impl Writer<'_> {
             if self.function.shape(value).bits == 64 {
                 self.module.require(Capability::Int64Atomics);
             }
-            let operands = [pointer.id, self.scope(Scope::Device), self.word(0)];
+            let operands = [pointer.id, self.scope(Scope::Device), self.word(RELAXED)];
             return self.module.op(Spv::AtomicLoad, ty, &operands);
         }
         let loaded = self.module.op(Spv::Load, pointer.pointee, &[vec![pointer.id], alignment(pointer)].concat());
         if pointer.pointee == ty {
             return loaded;
         }
-        let zero = self.splat(Scalar::U32, pointer.stored.1, 0);
+        let zero = self.splat(Scalar::U32, pointer.stored.components, 0);
         self.module.op(Spv::INotEqual, ty, &[loaded, zero])
     }
 
     pub(super) fn store(&mut self, value: Value, mask: u32) -> Id {
         let pointer = self.pointer(self.function.args(value)[0]);
         let mut source = self.operand(value, 1);
-        let (scalar, components) = pointer.stored;
+        let Stored { scalar, components } = pointer.stored;
         let alignment = alignment(pointer);
         if self.typing.operand(value, 1) != scalar {
-            let [one, zero] = [1, 0].map(|bits| self.splat(scalar, components, bits));
+            // A boolean is stored as a word.
+            let one = self.splat(scalar, components, 1);
+            let zero = self.splat(scalar, components, 0);
             source = self.module.op(Spv::Select, pointer.pointee, &[source, one, zero]);
         }
         if mask.count_ones() == components.into() {
@@ -195,7 +205,7 @@ impl Writer<'_> {
         }
         // Other invocations may own the other components.
         let ty = self.vector(scalar, 1);
-        for component in (0..components.into()).filter(|component| mask >> component & 1 != 0) {
+        for component in (0..components.into()).filter(|component| mask & (1 << component) != 0) {
             let narrow = self.module.pointer(pointer.class, ty);
             let index = self.word(component);
             let target = self.module.op(Spv::AccessChain, narrow, &[pointer.id, index]);
@@ -203,7 +213,7 @@ impl Writer<'_> {
             let part = self.module.op(Spv::CompositeExtract, ty, &[source, component]);
             self.module.effect(Spv::Store, &[&[target, part], &alignment[..]].concat());
         }
-        0
+        NO_RESULT
     }
 
     /// `imageAtomicLoad`, which gives the one channel in every component.
@@ -214,7 +224,7 @@ impl Writer<'_> {
         let pointer = self.module.pointer(StorageClass::Image, scalar);
         let texel = self.module.op(Spv::ImageTexelPointer, pointer, &[image.id, place[0], place[1]]);
         self.inherit_non_uniform(texel, &[image]);
-        let operands = [texel, self.scope(Scope::Device), self.word(0)];
+        let operands = [texel, self.scope(Scope::Device), self.word(RELAXED)];
         let channel = self.module.op(Spv::AtomicLoad, scalar, &operands);
         let ty = self.result_type(value);
         self.module.op(Spv::CompositeConstruct, ty, &[channel; 4])
@@ -240,7 +250,9 @@ impl Writer<'_> {
         let mut target = pointer.id;
         if self.function[value].op == Op::image_deref_atomic {
             let texel = self.module.pointer(StorageClass::Image, ty);
-            target = self.module.op(Spv::ImageTexelPointer, texel, &[pointer.id, data.remove(0), data.remove(0)]);
+            let coordinate = data.remove(0);
+            let sample = data.remove(0);
+            target = self.module.op(Spv::ImageTexelPointer, texel, &[pointer.id, coordinate, sample]);
             self.inherit_non_uniform(target, &[pointer]);
         }
         if scalar.is_integer() && scalar.bits() == 64 {
@@ -258,21 +270,23 @@ impl Writer<'_> {
             AtomicOp::Xchg => Spv::AtomicExchange,
             AtomicOp::Cmpxchg => {
                 // The semantics of a failed exchange, then the new value before the one to compare with.
-                data = vec![self.word(0), data[1], data[0]];
+                data = vec![self.word(RELAXED), data[1], data[0]];
                 Spv::AtomicCompareExchange
             }
             AtomicOp::Fadd => {
-                let is_double = scalar == Scalar::F64;
-                self.module.extend("SPV_EXT_shader_atomic_float_add");
-                self.module.require(if is_double {
+                let capability = if scalar == Scalar::F64 {
                     Capability::AtomicFloat64AddEXT
                 } else {
                     Capability::AtomicFloat32AddEXT
-                });
+                };
+                self.module.require(capability);
+                self.module.require_extension("SPV_EXT_shader_atomic_float_add");
                 Spv::AtomicFAddEXT
             }
         };
-        let operands = [vec![target, self.scope(atomic.scope.unwrap_or(Scope::Device)), self.word(0)], data].concat();
+        let scope = self.scope(atomic.scope.unwrap_or(Scope::Device));
+        let mut operands = vec![target, scope, self.word(RELAXED)];
+        operands.extend(data);
         self.module.op(instruction, ty, &operands)
     }
 
@@ -291,32 +305,31 @@ impl Writer<'_> {
     }
 
     pub(super) fn barrier(&mut self, Barrier { execution, memory, storage }: Barrier) -> Id {
-        let kinds = [
-            (Storage::BUFFER | Storage::ATOMIC_COUNTER, MemorySemantics::UNIFORM_MEMORY),
-            (Storage::SHARED, MemorySemantics::WORKGROUP_MEMORY),
-            (Storage::IMAGE, MemorySemantics::IMAGE_MEMORY),
-        ];
         // In this memory model a control barrier orders a control shader's outputs by itself.
-        let kinds = kinds.into_iter().filter(|&(wanted, _)| storage.intersects(wanted)).map(|(_, kind)| kind);
-        let kinds = MemorySemantics::from_iter(kinds);
+        let mut kinds = MemorySemantics::empty();
+        kinds.set(MemorySemantics::UNIFORM_MEMORY, storage.intersects(Storage::BUFFER | Storage::ATOMIC_COUNTER));
+        kinds.set(MemorySemantics::WORKGROUP_MEMORY, storage.contains(Storage::SHARED));
+        kinds.set(MemorySemantics::IMAGE_MEMORY, storage.contains(Storage::IMAGE));
         let memory = memory.filter(|&scope| scope != Scope::Invocation && !kinds.is_empty());
-        let semantics = memory.map_or(0, |_| (kinds | MemorySemantics::ACQUIRE_RELEASE).bits());
-        let order = [self.scope(memory.unwrap_or(Scope::Invocation)), self.word(semantics)];
-        let execution = match execution {
+        let memory_scope = self.scope(memory.unwrap_or(Scope::Invocation));
+        let semantics = if memory.is_some() { (kinds | MemorySemantics::ACQUIRE_RELEASE).bits() } else { RELAXED };
+        let semantics = self.word(semantics);
+        let execution_scope = match execution {
+            None | Some(Scope::Invocation) if memory.is_none() => return NO_RESULT,
             None | Some(Scope::Invocation) => {
-                return memory.map_or(0, |_| self.module.effect(Spv::MemoryBarrier, &order));
+                return self.module.effect(Spv::MemoryBarrier, &[memory_scope, semantics]);
             }
             Some(Scope::Subgroup) => self.scope(Scope::Subgroup),
             Some(_) => self.word(spirv::Scope::Workgroup as u32),
         };
-        self.module.effect(Spv::ControlBarrier, &[execution, order[0], order[1]])
+        self.module.effect(Spv::ControlBarrier, &[execution_scope, memory_scope, semantics])
     }
 }
 
 /// An access through a buffer reference must state its alignment.
 fn alignment(pointer: Pointer) -> Vec<u32> {
     match pointer.class {
-        StorageClass::PhysicalStorageBuffer => vec![MemoryAccess::ALIGNED.bits(), pointer.stored.0.bytes()],
+        StorageClass::PhysicalStorageBuffer => vec![MemoryAccess::ALIGNED.bits(), pointer.stored.scalar.bytes()],
         _ => Vec::new(),
     }
 }

@@ -23,8 +23,9 @@ use rustc_hash::FxHashMap;
 use source::Diagnostic;
 use spirv::Op as Spv;
 
-use self::module::{Id, Module};
-use self::resources::Home;
+use self::builtins::DeclaredBuiltin;
+use self::module::{Id, Module, NO_RESULT};
+use self::resources::Declared;
 use self::types::Layout;
 use super::typed::{Typing, Written};
 
@@ -37,7 +38,7 @@ pub fn write(mut shader: Shader, capture: &Capture, manager: &mut PassManager) -
         xfb: Some(capture).filter(|capture| !capture.varyings.is_empty()),
         module: Module::new(),
         ids: SideTable::with_len(shader.function.insts.len()),
-        homes: SideTable::default(),
+        declared: SideTable::default(),
         aggregates: FxHashMap::default(),
         builtins: Vec::new(),
         block: 0,
@@ -58,9 +59,9 @@ struct Writer<'a> {
     module: Module,
     /// Of the values computed so far, each in its own type. Constants and derefs are made where they are used.
     ids: SideTable<Value, Id>,
-    homes: SideTable<VarId, Home>,
+    declared: SideTable<VarId, Declared>,
     aggregates: FxHashMap<(TypeId, Layout), Id>,
-    builtins: Vec<(spirv::BuiltIn, Mode, Id)>,
+    builtins: Vec<DeclaredBuiltin>,
     /// The label of the block being written.
     block: Id,
     diagnostics: Vec<Diagnostic>,
@@ -72,7 +73,7 @@ impl Writer<'_> {
         use Op::*;
         let Inst { op, imm, flags, .. } = self.function[value];
         match (op, imm) {
-            (load_const | undef, _) | (_, Imm::Deref(_)) => 0,
+            (load_const | undef, _) | (_, Imm::Deref(_)) => NO_RESULT,
             _ if op.is_alu() => self.alu(value),
             (vec | mov | fdot | pack | unpack, _) => self.vector_op(value),
             (_, Imm::Tex(info)) => self.texture(value, info),

@@ -8,6 +8,9 @@ use spirv::{AddressingModel, Capability, Decoration, GlslStd450Op, MemoryModel, 
 
 pub type Id = u32;
 
+/// No instruction has this id.
+pub const NO_RESULT: Id = 0;
+
 const VERSION: u32 = 0x0001_0500;
 const LONGEST_NAME: usize = 1024;
 
@@ -23,7 +26,9 @@ impl Section {
         let length = 1 + parts.iter().map(|part| part.len()).sum::<usize>();
         self.overflowed |= length > 0xffff;
         self.words.push((length as u32) << 16 | op as u32);
-        parts.iter().for_each(|part| self.words.extend_from_slice(part));
+        for part in parts.iter() {
+            self.words.extend_from_slice(part);
+        }
     }
 }
 
@@ -61,26 +66,28 @@ impl Module {
         self.capabilities.insert(capability);
     }
 
-    pub fn extend(&mut self, extension: &'static str) {
+    pub fn require_extension(&mut self, extension: &'static str) {
         self.extensions.insert(extension);
     }
 
     pub fn import(&mut self, name: &'static str) -> Id {
-        self.imports.iter().find(|&&(known, _)| known == name).map(|&(_, id)| id).unwrap_or_else(|| {
-            let id = self.id();
-            self.imports.push((name, id));
-            id
-        })
+        if let Some(&(_, id)) = self.imports.iter().find(|&&(known, _)| known == name) {
+            return id;
+        }
+        let id = self.id();
+        self.imports.push((name, id));
+        id
     }
 
     /// A type that its operands identify.
     pub fn ty(&mut self, op: Op, operands: &[u32]) -> Id {
         let key = (op, operands.into());
-        self.unique.get(&key).copied().unwrap_or_else(|| {
-            let id = self.distinct_type(op, operands);
-            self.unique.insert(key, id);
-            id
-        })
+        if let Some(&id) = self.unique.get(&key) {
+            return id;
+        }
+        let id = self.distinct_type(op, operands);
+        self.unique.insert(key, id);
+        id
     }
 
     /// A type that may be decorated.
@@ -96,12 +103,13 @@ impl Module {
 
     pub fn constant(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
         let key = (op, operands.iter().copied().chain([ty]).collect());
-        self.unique.get(&key).copied().unwrap_or_else(|| {
-            let id = self.id();
-            self.globals.push(op, &[&[ty, id], operands]);
-            self.unique.insert(key, id);
-            id
-        })
+        if let Some(&id) = self.unique.get(&key) {
+            return id;
+        }
+        let id = self.id();
+        self.globals.push(op, &[&[ty, id], operands]);
+        self.unique.insert(key, id);
+        id
     }
 
     pub fn variable(&mut self, name: &str, class: StorageClass, pointee: Id, initializer: Option<Id>) -> Id {
@@ -110,7 +118,9 @@ impl Module {
         let is_local = class == StorageClass::Function;
         let section = if is_local { &mut self.prologue } else { &mut self.globals };
         section.push(Op::Variable, &[&[ty, id, class as u32], initializer.as_slice()]);
-        self.interface.extend((!is_local).then_some(id));
+        if !is_local {
+            self.interface.push(id);
+        }
         self.name(id, None, name);
         id
     }
@@ -140,10 +150,10 @@ impl Module {
         id
     }
 
-    /// Appends an instruction without a result to `main`, and gives no id.
+    /// Appends an instruction without a result to `main`, and gives [`NO_RESULT`].
     pub fn effect(&mut self, op: Op, operands: &[u32]) -> Id {
         self.code.push(op, &[operands]);
-        0
+        NO_RESULT
     }
 
     pub fn glsl(&mut self, op: GlslStd450Op, ty: Id, operands: &[u32]) -> Id {
@@ -157,12 +167,19 @@ impl Module {
 
     pub fn finish(self) -> Vec<u32> {
         let mut head = Section { words: vec![spirv::MAGIC_NUMBER, VERSION, 0, self.last_id + 1, 0], overflowed: false };
-        self.capabilities.iter().for_each(|&capability| head.push(Op::Capability, &[&[capability as u32]]));
-        self.extensions.iter().for_each(|name| head.push(Op::Extension, &[&string(name)]));
-        self.imports.iter().for_each(|&(name, id)| head.push(Op::ExtInstImport, &[&[id], &string(name)]));
-        let addressing = match self.capabilities.contains(&Capability::PhysicalStorageBufferAddresses) {
-            true => AddressingModel::PhysicalStorageBuffer64,
-            false => AddressingModel::Logical,
+        for &capability in self.capabilities.iter() {
+            head.push(Op::Capability, &[&[capability as u32]]);
+        }
+        for name in self.extensions.iter() {
+            head.push(Op::Extension, &[&string(name)]);
+        }
+        for &(name, id) in self.imports.iter() {
+            head.push(Op::ExtInstImport, &[&[id], &string(name)]);
+        }
+        let addressing = if self.capabilities.contains(&Capability::PhysicalStorageBufferAddresses) {
+            AddressingModel::PhysicalStorageBuffer64
+        } else {
+            AddressingModel::Logical
         };
         head.push(Op::MemoryModel, &[&[addressing as u32, MemoryModel::GLSL450 as u32]]);
         [head, self.entry, self.strings, self.names, self.annotations, self.globals, self.prologue, self.code]
@@ -174,6 +191,8 @@ impl Module {
 /// UTF-8, ended and padded by zeros.
 pub fn string(text: &str) -> Vec<u32> {
     let mut words = vec![0; text.len() / 4 + 1];
-    text.bytes().enumerate().for_each(|(at, byte)| words[at / 4] |= u32::from(byte) << (at % 4 * 8));
+    for (at, byte) in text.bytes().enumerate() {
+        words[at / 4] |= u32::from(byte) << (at % 4 * 8);
+    }
     words
 }

@@ -11,12 +11,19 @@ use super::types::{Layout, Member, has_data};
 
 const DEFAULT_BLOCK: LayoutRules = LayoutRules::new(Packing::Std140);
 
+/// What stands for one variable of the IR.
 #[derive(Clone, Default)]
-pub struct Home {
+pub struct Declared {
     pub data: Option<Data>,
-    /// A variable and its element type for each opaque part, in declaration order. All the arrays around a part
-    /// make one.
-    pub opaque: Vec<(Id, Id)>,
+    /// In declaration order.
+    pub opaque: Vec<OpaquePart>,
+}
+
+/// An image or a sampler, which gets a variable of its own. All the arrays around it make one.
+#[derive(Clone, Copy)]
+pub struct OpaquePart {
+    pub variable: Id,
+    pub element_type: Id,
 }
 
 #[derive(Clone, Copy)]
@@ -40,7 +47,7 @@ impl<'a> Writer<'a> {
         let mut counter_buffers = FxHashMap::default();
         self.default_block();
         for (id, variable) in self.shader.variables.iter() {
-            self.homes[id].data = match variable.mode {
+            self.declared[id].data = match variable.mode {
                 Mode::In | Mode::Out => self.interface_variable(id, variable),
                 Mode::Ubo => Some(self.block(variable, StorageClass::Uniform)),
                 Mode::Ssbo => Some(self.block(variable, StorageClass::StorageBuffer)),
@@ -54,14 +61,14 @@ impl<'a> Writer<'a> {
                     self.opaque_parts(id, &variable.name, variable.ty, None, &variable.decorations);
                     continue;
                 }
-                Mode::Temp => Some(self.own(variable, StorageClass::Function)),
-                Mode::Shared => Some(self.own(variable, StorageClass::Workgroup)),
-                Mode::Constant | Mode::Global => Some(self.own(variable, StorageClass::Private)),
+                Mode::Temp => Some(self.private_variable(variable, StorageClass::Function)),
+                Mode::Shared => Some(self.private_variable(variable, StorageClass::Workgroup)),
+                Mode::Constant | Mode::Global => Some(self.private_variable(variable, StorageClass::Private)),
             };
         }
     }
 
-    pub(super) fn own(&mut self, variable: &Variable, class: StorageClass) -> Data {
+    pub(super) fn private_variable(&mut self, variable: &Variable, class: StorageClass) -> Data {
         let ty = self.ty(variable.ty, None);
         let bits = &variable.initializer;
         let initializer = (!bits.is_empty()).then(|| self.initializer(variable.ty, &mut &bits[..]));
@@ -77,7 +84,7 @@ impl<'a> Writer<'a> {
         let types = &self.shader.types;
         let class = StorageClass::Uniform;
         let is_loose = |(_, variable): &(_, &Variable)| variable.mode == Mode::Uniform && has_data(types, variable.ty);
-        let mut uniforms = Vec::from_iter(self.shader.variables.iter().filter(is_loose));
+        let mut uniforms: Vec<_> = self.shader.variables.iter().filter(is_loose).collect();
         if uniforms.is_empty() {
             return;
         }
@@ -90,12 +97,13 @@ impl<'a> Writer<'a> {
             access: Access::empty(),
             is_relaxed: decorations.is_relaxed(),
         });
-        let ty = self.laid_out_struct("DefaultUniforms", &Vec::from_iter(members), true);
+        let members: Vec<_> = members.collect();
+        let ty = self.laid_out_struct("DefaultUniforms", &members, Some(Decoration::Block));
         let block = self.module.variable("", class, ty, None);
         self.bind(block, None, self.shader.info.default_block_descriptor);
         for (member, (id, variable)) in (0..).zip(uniforms) {
             self.require_storage(variable.ty, class);
-            self.homes[id].data =
+            self.declared[id].data =
                 Some(Data { variable: block, class, layout: Some(DEFAULT_BLOCK), member: Some(member) });
             if !variable.initializer.is_empty() {
                 let message = format!("SPIR-V cannot initialise `{}`: the application must set it", variable.name);
@@ -146,7 +154,7 @@ impl<'a> Writer<'a> {
         let ty = self.descriptor_array(element, length);
         let id = self.module.variable(name, StorageClass::UniformConstant, ty, None);
         let Decorations { set, descriptor, .. } = self.shader.variables[owner].decorations;
-        self.bind(id, set, descriptor.map(|first| first + self.homes[owner].opaque.len() as u32));
+        self.bind(id, set, descriptor.map(|first| first + self.declared[owner].opaque.len() as u32));
         self.decorate_access(id, None, decorations.access);
         if decorations.is_relaxed() {
             self.module.decorate(id, None, Decoration::RelaxedPrecision, &[]);
@@ -154,7 +162,7 @@ impl<'a> Writer<'a> {
         if let Some(index) = decorations.input_attachment_index {
             self.module.decorate(id, None, Decoration::InputAttachmentIndex, &[index]);
         }
-        self.homes[owner].opaque.push((id, element));
+        self.declared[owner].opaque.push(OpaquePart { variable: id, element_type: element });
     }
 
     fn descriptor_array(&mut self, element: Id, length: Option<u32>) -> Id {

@@ -34,14 +34,21 @@ impl Writer<'_> {
             (shuffle_down, _) => (Spv::GroupNonUniformShuffleDown, GroupNonUniformShuffleRelative),
             (quad_broadcast, _) => (Spv::GroupNonUniformQuadBroadcast, GroupNonUniformQuad),
             (quad_swap_horizontal | quad_swap_vertical | quad_swap_diagonal, _) => {
-                operands.push(self.word(u32::from(op == quad_swap_vertical) + 2 * u32::from(op == quad_swap_diagonal)));
+                let direction = match op {
+                    quad_swap_horizontal => 0,
+                    quad_swap_vertical => 1,
+                    _ => 2,
+                };
+                operands.push(self.word(direction));
                 (Spv::GroupNonUniformQuadSwap, GroupNonUniformQuad)
             }
             (_, Imm::Reduction(Reduction { op: Some(combine), cluster_size })) => {
-                operands.extend(cluster_size.map(|size| self.word(size.into())));
-                let capability =
-                    if cluster_size.is_some() { GroupNonUniformClustered } else { GroupNonUniformArithmetic };
-                (combination(combine, shape.bits == 1), capability)
+                let mut capability = GroupNonUniformArithmetic;
+                if let Some(size) = cluster_size {
+                    operands.push(self.word(size.into()));
+                    capability = GroupNonUniformClustered;
+                }
+                (combination(combine, shape.bits), capability)
             }
             _ => unreachable!("portable IR has no `{}`", op.name()),
         };
@@ -53,7 +60,10 @@ impl Writer<'_> {
             _ => None,
         };
         self.module.require(capability);
-        operands.splice(..0, [self.scope(Scope::Subgroup)].into_iter().chain(extent.map(|extent| extent as u32)));
+        operands.insert(0, self.scope(Scope::Subgroup));
+        if let Some(extent) = extent {
+            operands.insert(1, extent as u32);
+        }
         if op == ballot && shape.bits == 64 {
             let wide = self.vector(Scalar::U32, 4);
             let mask = self.module.op(instruction, wide, &operands);
@@ -71,24 +81,24 @@ impl Writer<'_> {
     }
 }
 
-fn combination(op: Op, is_logical: bool) -> Spv {
+fn combination(op: Op, bits: u8) -> Spv {
     use Op::*;
-    match (op, is_logical) {
-        (fadd, _) => Spv::GroupNonUniformFAdd,
-        (iadd, _) => Spv::GroupNonUniformIAdd,
-        (fmul, _) => Spv::GroupNonUniformFMul,
-        (imul, _) => Spv::GroupNonUniformIMul,
-        (fmin, _) => Spv::GroupNonUniformFMin,
-        (imin, _) => Spv::GroupNonUniformSMin,
-        (umin, _) => Spv::GroupNonUniformUMin,
-        (fmax, _) => Spv::GroupNonUniformFMax,
-        (imax, _) => Spv::GroupNonUniformSMax,
-        (umax, _) => Spv::GroupNonUniformUMax,
-        (iand, false) => Spv::GroupNonUniformBitwiseAnd,
-        (iand, true) => Spv::GroupNonUniformLogicalAnd,
-        (ior, false) => Spv::GroupNonUniformBitwiseOr,
-        (ior, true) => Spv::GroupNonUniformLogicalOr,
-        (_, false) => Spv::GroupNonUniformBitwiseXor,
-        (_, true) => Spv::GroupNonUniformLogicalXor,
+    match op {
+        fadd => Spv::GroupNonUniformFAdd,
+        iadd => Spv::GroupNonUniformIAdd,
+        fmul => Spv::GroupNonUniformFMul,
+        imul => Spv::GroupNonUniformIMul,
+        fmin => Spv::GroupNonUniformFMin,
+        imin => Spv::GroupNonUniformSMin,
+        umin => Spv::GroupNonUniformUMin,
+        fmax => Spv::GroupNonUniformFMax,
+        imax => Spv::GroupNonUniformSMax,
+        umax => Spv::GroupNonUniformUMax,
+        iand if bits == 1 => Spv::GroupNonUniformLogicalAnd,
+        iand => Spv::GroupNonUniformBitwiseAnd,
+        ior if bits == 1 => Spv::GroupNonUniformLogicalOr,
+        ior => Spv::GroupNonUniformBitwiseOr,
+        _ if bits == 1 => Spv::GroupNonUniformLogicalXor,
+        _ => Spv::GroupNonUniformBitwiseXor,
     }
 }

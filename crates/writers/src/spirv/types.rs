@@ -24,14 +24,41 @@ pub fn has_data(types: &Types, ty: TypeId) -> bool {
     types.contains(ty, |ty| !ty.is_opaque())
 }
 
-/// The components that a scalar or vector is stored as. Memory with a layout holds no booleans.
-pub fn stored(ty: Type, layout: Layout) -> (Scalar, u8) {
-    match ty {
-        Type::Vector(Scalar::Bool, components) if layout.is_some() => (Scalar::U32, components),
-        Type::Vector(scalar, components) => (scalar, components),
-        Type::Reference(_) => (Scalar::U64, 1),
-        _ => (Scalar::U32, 1),
+/// The components that a scalar or vector is stored as.
+#[derive(Clone, Copy)]
+pub struct Stored {
+    pub scalar: Scalar,
+    pub components: u8,
+}
+
+impl Stored {
+    /// Memory with a layout holds no booleans.
+    pub fn of(ty: Type, layout: Layout) -> Self {
+        match ty {
+            Type::Vector(Scalar::Bool, components) if layout.is_some() => Self { scalar: Scalar::U32, components },
+            Type::Vector(scalar, components) => Self { scalar, components },
+            Type::Reference(_) => Self { scalar: Scalar::U64, components: 1 },
+            _ => Self { scalar: Scalar::U32, components: 1 },
+        }
     }
+}
+
+/// The members of a struct that are in memory.
+fn members(types: &Types, ty: TypeId, rules: LayoutRules) -> Vec<Member<'_>> {
+    let mut members = Vec::new();
+    for (field, (offset, _)) in types.fields(ty).iter().zip(types.place_fields(ty, rules)) {
+        if has_data(types, field.ty) {
+            members.push(Member {
+                name: &field.name,
+                ty: field.ty,
+                offset,
+                rules: rules.enter(field),
+                access: field.decorations.access,
+                is_relaxed: field.decorations.is_relaxed(),
+            });
+        }
+    }
+    members
 }
 
 impl Writer<'_> {
@@ -68,20 +95,8 @@ impl Writer<'_> {
             }
             Type::Struct(id) => match layout {
                 Some(rules) => {
-                    let placed = types[id].fields.iter().zip(types.place_fields(ty, rules));
-                    let members = placed.filter(|(field, _)| has_data(types, field.ty)).map(|(field, (offset, _))| {
-                        let name = &field.name;
-                        let access = field.decorations.access;
-                        Member {
-                            name,
-                            ty: field.ty,
-                            offset,
-                            rules: rules.enter(field),
-                            access,
-                            is_relaxed: field.decorations.is_relaxed(),
-                        }
-                    });
-                    self.laid_out_struct(&types[id].name, &Vec::from_iter(members), types[id].is_block)
+                    let decoration = types[id].is_block.then_some(Decoration::Block);
+                    self.laid_out_struct(&types[id].name, &members(types, ty, rules), decoration)
                 }
                 None => self.plain_struct(&types[id]),
             },
@@ -89,7 +104,7 @@ impl Writer<'_> {
             Type::Image(image) => self.image_type(image, None),
             Type::Sampler { .. } => self.module.ty(Spv::TypeSampler, &[]),
             leaf => {
-                let (scalar, components) = stored(leaf, layout);
+                let Stored { scalar, components } = Stored::of(leaf, layout);
                 return self.vector(scalar, components);
             }
         };
@@ -110,19 +125,21 @@ impl Writer<'_> {
     }
 
     pub(super) fn plain_struct(&mut self, definition: &StructType) -> Id {
-        let members = Vec::from_iter(definition.fields.iter().map(|field| self.ty(field.ty, None)));
+        let members: Vec<_> = definition.fields.iter().map(|field| self.ty(field.ty, None)).collect();
         let id = self.module.distinct_type(Spv::TypeStruct, &members);
         self.module.name(id, None, &definition.name);
-        (0..).zip(&definition.fields).for_each(|(index, field)| self.module.name(id, Some(index), &field.name));
+        for (index, field) in (0..).zip(&definition.fields) {
+            self.module.name(id, Some(index), &field.name);
+        }
         id
     }
 
-    pub(super) fn laid_out_struct(&mut self, name: &str, members: &[Member], is_block: bool) -> Id {
-        let ids = Vec::from_iter(members.iter().map(|member| self.ty(member.ty, Some(member.rules))));
+    pub(super) fn laid_out_struct(&mut self, name: &str, members: &[Member], decoration: Option<Decoration>) -> Id {
+        let ids: Vec<_> = members.iter().map(|member| self.ty(member.ty, Some(member.rules))).collect();
         let id = self.module.distinct_type(Spv::TypeStruct, &ids);
         self.module.name(id, None, name);
-        if is_block {
-            self.module.decorate(id, None, Decoration::Block, &[]);
+        if let Some(decoration) = decoration {
+            self.module.decorate(id, None, decoration, &[]);
         }
         for (index, member) in (0..).map(Some).zip(members) {
             self.module.name(id, index, member.name);
@@ -148,8 +165,10 @@ impl Writer<'_> {
             (Access::READONLY, Decoration::NonWritable),
             (Access::WRITEONLY, Decoration::NonReadable),
         ];
-        for (_, decoration) in decorations.into_iter().filter(|&(wanted, _)| access.intersects(wanted)) {
-            self.module.decorate(id, member, decoration, &[]);
+        for (implying, decoration) in decorations {
+            if access.intersects(implying) {
+                self.module.decorate(id, member, decoration, &[]);
+            }
         }
     }
 
@@ -164,7 +183,7 @@ impl Writer<'_> {
     pub(super) fn constant(&mut self, scalar: Scalar, components: &[u64]) -> Id {
         let ty = self.vector(scalar, components.len() as u8);
         let [bits] = *components else {
-            let parts = Vec::from_iter(components.iter().map(|&bits| self.constant(scalar, &[bits])));
+            let parts: Vec<_> = components.iter().map(|&bits| self.constant(scalar, &[bits])).collect();
             return self.module.constant(Spv::ConstantComposite, ty, &parts);
         };
         let bits = if scalar.is_signed() { sign_extend(bits, scalar.bits()) as u64 } else { bits };
@@ -178,14 +197,11 @@ impl Writer<'_> {
     /// A constant of any type, which takes its scalars from the front of `scalars`.
     pub(super) fn initializer(&mut self, ty: TypeId, scalars: &mut &[u64]) -> Id {
         let types = &self.shader.types;
-        let parts: Vec<_> = match (types[ty], types.elements(ty)) {
-            (Type::Vector(scalar, components), _) => {
-                let bits = scalars.split_off(..components.into()).expect("an initialiser fills its type");
-                return self.constant(scalar, bits);
-            }
-            (_, Some((element, count))) => (0..count).map(|_| self.initializer(element, scalars)).collect(),
-            _ => types.fields(ty).iter().map(|field| self.initializer(field.ty, scalars)).collect(),
-        };
+        if let Type::Vector(scalar, components) = types[ty] {
+            let bits = scalars.split_off(..components.into()).expect("an initialiser fills its type");
+            return self.constant(scalar, bits);
+        }
+        let parts: Vec<_> = types.parts(ty).map(|part| self.initializer(part, scalars)).collect();
         let ty = self.ty(ty, None);
         self.module.constant(Spv::ConstantComposite, ty, &parts)
     }

@@ -20,6 +20,8 @@ pub fn allow_reads(shader: &mut Shader) -> bool {
             }
         }
     });
-    read.iter().for_each(|&(id, member)| shader.types[id].fields[member].decorations.access -= Access::WRITEONLY);
+    for &(id, member) in read.iter() {
+        shader.types[id].fields[member].decorations.access -= Access::WRITEONLY;
+    }
     !read.is_empty()
 }

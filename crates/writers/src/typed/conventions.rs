@@ -38,8 +38,8 @@ pub fn translate_conventions(
         adjust(shader, adjustment, &mut uniforms);
     }
     shader.info.origin_upper_left = false;
-    let is_captured =
-        linked.destination.capture.words.iter().any(|word| word.channel.0 == Varying::Builtin(Builtin::Position, 0));
+    let position = Varying::Builtin(Builtin::Position, 0);
+    let is_captured = linked.destination.capture.words.iter().any(|word| word.channel.0 == position);
     adjust_position(shader, &adjustments, is_captured && translation.to == Api::Vulkan);
     if usage.broadcasts_color {
         broadcast_color(shader);
@@ -58,28 +58,24 @@ fn adjust(shader: &mut Shader, adjustment: Adjustment, uniforms: &mut Uniforms) 
         }),
         FlipWithinPixel => flip_within_pixel(shader),
         SwapWinding => {
-            shader.info.winding =
-                Some(if shader.info.winding == Some(Winding::Cw) { Winding::Ccw } else { Winding::Cw });
+            let swapped = if shader.info.winding == Some(Winding::Cw) { Winding::Ccw } else { Winding::Cw };
+            shader.info.winding = Some(swapped);
         }
-        AddFirstInstance => replace_builtin(
-            shader,
-            Builtin::InstanceIndex,
-            |b, number| expr!(b, (iadd number {uniforms.load(b, Supplied::FirstInstance)})),
-        ),
-        SubtractFirstInstance => replace_builtin(
-            shader,
-            Builtin::InstanceId,
-            |b, number| expr!(b, (isub number {uniforms.load(b, Supplied::FirstInstance)})),
-        ),
-        AddFirstVertex => replace_builtin(
-            shader,
-            Builtin::VertexId,
-            |b, number| expr!(b, (iadd number {uniforms.load(b, Supplied::FirstVertex)})),
-        ),
+        AddFirstInstance => combine(shader, Builtin::InstanceIndex, Op::iadd, Supplied::FirstInstance, uniforms),
+        SubtractFirstInstance => combine(shader, Builtin::InstanceId, Op::isub, Supplied::FirstInstance, uniforms),
+        AddFirstVertex => combine(shader, Builtin::VertexId, Op::iadd, Supplied::FirstVertex, uniforms),
         ReplaceBaseVertex => {
             replace_builtin(shader, Builtin::BaseVertex, |b, _| uniforms.load(b, Supplied::BaseVertex))
         }
     }
+}
+
+/// Replaces a built-in by `op` of itself and a number that the application supplies.
+fn combine(shader: &mut Shader, builtin: Builtin, op: Op, number: Supplied, uniforms: &mut Uniforms) {
+    replace_builtin(shader, builtin, |b, own| {
+        let supplied = uniforms.load(b, number);
+        b.alu(op, &[own, supplied])
+    });
 }
 
 fn flip_within_pixel(shader: &mut Shader) {
@@ -107,7 +103,7 @@ fn adjust_position(shader: &mut Shader, adjustments: &[Adjustment], is_captured:
         return;
     }
     let Some(position) = output(shader, Builtin::Position) else { return };
-    let captured = is_captured.then(|| capture_apart(shader, position));
+    let captured = if is_captured { Some(capture_apart(shader, position)) } else { None };
     replace_final_stores(shader, position, |b, written| {
         if let Some(captured) = captured {
             let deref = b.deref_var(captured);
@@ -131,12 +127,12 @@ fn adjust_position(shader: &mut Shader, adjustments: &[Adjustment], is_captured:
 /// the layout knows it.
 fn capture_apart(shader: &mut Shader, position: VarId) -> VarId {
     let outputs = shader.variables.values().filter(|variable| variable.mode == Mode::Out);
-    let locations =
-        outputs.flat_map(|variable| shader.varying_scalars(variable)).filter_map(|scalar| match scalar.first.0 {
-            Varying::Location(location) => Some(location + 1),
-            Varying::Builtin(..) => None,
-        });
-    let free_location = locations.max().unwrap_or(0);
+    let mut free_location = 0;
+    for scalar in outputs.flat_map(|variable| shader.varying_scalars(variable)) {
+        if let Channel(Varying::Location(location), _) = scalar.first {
+            free_location = free_location.max(location + 1);
+        }
+    }
     let mut captured = shader.variables[position].clone();
     captured.decorations.builtin = None;
     captured.decorations.location = Some(free_location);
@@ -146,15 +142,14 @@ fn capture_apart(shader: &mut Shader, position: VarId) -> VarId {
 
 fn broadcast_color(shader: &mut Shader) {
     let Some(color) = output(shader, Builtin::FragColor) else { return };
-    let copies = Vec::from_iter((1..shader.options.frag_color_attachments.min(MOST_ATTACHMENTS)).map(|location| {
-        let Variable { ty, span, .. } = shader.variables[color];
-        let decorations = Decorations { location: Some(location), explicit_location: true, ..Decorations::default() };
-        shader.variables.push(Variable {
-            decorations,
-            span,
-            ..Variable::new(format!("FragColor{location}_copy"), ty, Mode::Out)
-        })
-    }));
+    let Variable { ty, span, .. } = shader.variables[color];
+    let mut copies = Vec::new();
+    for location in 1..shader.options.frag_color_attachments.min(MOST_ATTACHMENTS) {
+        let mut copy = Variable { span, ..Variable::new(format!("FragColor{location}_copy"), ty, Mode::Out) };
+        copy.decorations.location = Some(location);
+        copy.decorations.explicit_location = true;
+        copies.push(shader.variables.push(copy));
+    }
     replace_final_stores(shader, color, |b, written| {
         for &copy in &copies {
             let deref = b.deref_var(copy);

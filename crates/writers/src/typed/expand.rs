@@ -35,14 +35,16 @@ pub fn split(b: &mut Builder, value: Value, mut scalar: impl FnMut(&mut Builder,
 fn instruction(b: &mut Builder, value: Value) -> Option<Value> {
     use Op::*;
     let Inst { op, shape, .. } = b.function()[value];
+    if !op.is_alu() {
+        return None;
+    }
     let args = b.function().copy_args(value);
-    let &x = args.first().filter(|_| op.is_alu())?;
+    let &x = args.first()?;
     let &y = args.last()?;
     let width = b.shape(x).bits;
     Some(match op {
         ishl | ishr | ushr if !is_below(b, y, width) => {
-            let mask = b.word(u32::from(width) - 1);
-            let count = b.iand(y, mask);
+            let count = expr!(b, (iand y {width - 1}));
             b.alu(op, &[x, count])
         }
         imul_32x16 | umul_32x16 => {
@@ -57,56 +59,23 @@ fn instruction(b: &mut Builder, value: Value) -> Option<Value> {
             b.imul(x, low)
         }
         sdot_4x8 | sudot_4x8 | udot_4x8 => split(b, value, |b, args| {
-            let [x, y] = [(args[0], op != udot_4x8), (args[1], op == sdot_4x8)].map(|(word, is_signed)| {
-                let places = b.constant(32, &[24, 16, 8, 0]);
-                let down = b.word(24);
-                let raised = b.ishl(word, places);
-                b.alu(if is_signed { ishr } else { ushr }, &[raised, down])
-            });
+            let x = extend_bytes(b, args[0], if op == udot_4x8 { ushr } else { ishr });
+            let y = extend_bytes(b, args[1], if op == sdot_4x8 { ishr } else { ushr });
             let products = b.imul(x, y);
             b.fold_channels(iadd, products)
         }),
-        uadd_carry => {
-            let sum = b.iadd(x, y);
-            let wrapped = b.ult(sum, x);
-            b.b2i(wrapped, width)
-        }
-        usub_borrow => {
-            let wrapped = b.ult(x, y);
-            b.b2i(wrapped, width)
-        }
-        uabs_isub | uabs_usub => {
-            let [larger, smaller] =
-                if op == uabs_isub { [imax, imin] } else { [umax, umin] }.map(|op| b.alu(op, &args));
-            b.isub(larger, smaller)
-        }
-        ubfe | ibfe => {
-            let offset = args[1];
-            let bits = args[2];
-            let shifted =
-                if op == ubfe { expr!(b, (ushr x (iand offset 31))) } else { expr!(b, (ishr x (iand offset 31))) };
-            let zero = b.word(0);
-            let count = expr!(b, (iand bits 31));
-            let extract = if op == ubfe { ubitfield_extract } else { ibitfield_extract };
-            let fields = (0..shape.components).map(|component| {
-                let [word, count] = [shifted, count].map(|vector| b.channel(vector, component));
-                b.alu(extract, &[word, zero, count])
-            });
-            let fields: SmallVec<[Value; 4]> = fields.collect();
-            b.vec(&fields)
-        }
-        uclz => {
-            let top = b.word(31);
-            let highest = b.ufind_msb(x);
-            b.isub(top, highest)
-        }
+        uadd_carry => expr!(b, (b2i (ult (iadd x y) x) width)),
+        usub_borrow => expr!(b, (b2i (ult x y) width)),
+        uabs_isub => expr!(b, (isub (imax x y) (imin x y))),
+        uabs_usub => expr!(b, (isub (umax x y) (umin x y))),
+        ubfe | ibfe => extract_field(b, op, x, args[1], args[2]),
+        uclz => expr!(b, (isub 31 (ufind_msb x))),
         imul_high | umul_high if width == 64 => multiply_high_64(b, op, x, y),
         imul_high | umul_high if width < 32 => {
-            let [x, y] = [x, y].map(|arg| b.convert(if op == imul_high { i2i } else { u2u }, arg, 32));
-            let product = b.imul(x, y);
-            let count = b.word(width.into());
-            let high = b.ushr(product, count);
-            b.u2u(high, width)
+            let extend = if op == imul_high { i2i } else { u2u };
+            let x = b.convert(extend, x, 32);
+            let y = b.convert(extend, y, 32);
+            expr!(b, (u2u (ushr (imul x y) width) width))
         }
         bit_count | bitfield_reverse | find_lsb | ufind_msb | ifind_msb if width == 64 => {
             split(b, value, |b, args| bits_64(b, op, args[0]))
@@ -129,7 +98,8 @@ fn instruction(b: &mut Builder, value: Value) -> Option<Value> {
         unpack_64_2x32_split_x | unpack_64_2x32_split_y | unpack_32_2x16_split_x | unpack_32_2x16_split_y => {
             split(b, value, |b, whole| {
                 let halves = b.unpack(whole[0], shape.bits);
-                b.channel(halves, matches!(op, unpack_64_2x32_split_y | unpack_32_2x16_split_y).into())
+                let is_high = matches!(op, unpack_64_2x32_split_y | unpack_32_2x16_split_y);
+                b.channel(halves, if is_high { 1 } else { 0 })
             })
         }
         // Both languages take one offset and one count for a whole vector.
@@ -147,6 +117,31 @@ fn instruction(b: &mut Builder, value: Value) -> Option<Value> {
     })
 }
 
+/// The four bytes of a word as a vector. `shift_right` decides whether their signs are extended.
+fn extend_bytes(b: &mut Builder, word: Value, shift_right: Op) -> Value {
+    let to_top = b.constant(32, &[24, 16, 8, 0]);
+    let to_bottom = b.word(24);
+    let raised = b.ishl(word, to_top);
+    b.alu(shift_right, &[raised, to_bottom])
+}
+
+/// `ubfe` or `ibfe`. Shifting first keeps the field within the word, where the languages define it.
+fn extract_field(b: &mut Builder, op: Op, x: Value, offset: Value, bits: Value) -> Value {
+    let shifted =
+        if op == Op::ubfe { expr!(b, (ushr x (iand offset 31))) } else { expr!(b, (ishr x (iand offset 31))) };
+    let zero = b.word(0);
+    let counts = expr!(b, (iand bits 31));
+    let extract = if op == Op::ubfe { Op::ubitfield_extract } else { Op::ibitfield_extract };
+    let mut fields = SmallVec::<[Value; 4]>::new();
+    for component in 0..b.shape(x).components {
+        let word = b.channel(shifted, component);
+        let count = b.channel(counts, component);
+        fields.push(b.alu(extract, &[word, zero, count]));
+    }
+    b.vec(&fields)
+}
+
+/// Whether a shift count is known to be below the width.
 fn is_below(b: &Builder, count: Value, width: u8) -> bool {
     let is_small = |value| b.function().constant(value).is_some_and(|all| all.iter().all(|&one| one < width.into()));
     is_small(count) || (b.function()[count].op == Op::iand && b.function().args(count).iter().copied().any(is_small))
@@ -170,24 +165,21 @@ fn multiply_high_64(b: &mut Builder, op: Op, x: Value, y: Value) -> Value {
     let second = multiply_add(b, x0, y1, first_low);
     let second_high = b.ushr(second, half);
     let carries = b.iadd(first_high, second_high);
-    let unsigned = multiply_add(b, x1, y1, carries);
+    let mut high = multiply_add(b, x1, y1, carries);
     if op == Op::umul_high {
-        return unsigned;
+        return high;
     }
     // Read as unsigned, a negative factor is 2^64 too large, which adds the other factor to the high half.
-    [(x, y), (y, x)].into_iter().fold(unsigned, |high, (factor, other)| {
-        let top = b.word(63);
-        let sign = b.ishr(factor, top);
-        let excess = b.iand(sign, other);
-        b.isub(high, excess)
-    })
+    for (factor, other) in [(x, y), (y, x)] {
+        high = expr!(b, (isub high (iand (ishr factor 63) other)));
+    }
+    high
 }
 
+/// Counts, finds or reverses the bits of a 64-bit scalar, by doing so in each half.
 fn bits_64(b: &mut Builder, op: Op, mut whole: Value) -> Value {
     if op == Op::ifind_msb {
-        let top = b.word(63);
-        let sign = b.ishr(whole, top);
-        whole = b.ixor(whole, sign);
+        whole = expr!(b, (ixor whole (ishr whole 63)));
     }
     let halves = b.unpack(whole, 32);
     let each = b.alu(if op == Op::ifind_msb { Op::ufind_msb } else { op }, &[halves]);
@@ -201,7 +193,6 @@ fn bits_64(b: &mut Builder, op: Op, mut whole: Value) -> Value {
         return b.iadd(low, high);
     }
     // Setting bit 5 adds 32 to a position, and leaves -1 as it is.
-    let half = b.word(32);
-    let high = b.ior(high, half);
+    let high = expr!(b, (ior high 32));
     if op == Op::find_lsb { b.umin(low, high) } else { b.imax(low, high) }
 }

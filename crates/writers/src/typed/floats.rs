@@ -60,7 +60,7 @@ fn class_test(b: &mut Builder, value: Value) -> Option<Value> {
             .is_some_and(|parts| parts[..shape.components.into()].iter().all(is_positive_infinity))
     };
     let is_magnitude = |arg: Value| b.function()[arg].op == Op::fabs;
-    // The operand to test, and how the bits of its magnitude compare with those of infinity.
+    // The operand to test, and how the bits of infinity must compare with those of its magnitude.
     let (position, comparison) = match op {
         Op::fneu if x == y => (0, Op::ult),
         Op::feq | Op::fge if x == y => (0, Op::uge),

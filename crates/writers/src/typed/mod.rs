@@ -8,11 +8,11 @@ mod remainder;
 mod texture;
 mod typing;
 
-pub use access::allow_reads;
+pub(crate) use access::allow_reads;
 pub use conventions::translate_conventions;
 pub use expand::{expand, split};
 pub use floats::{is_precise, test_classes_by_bits, unhonoured_qualifiers};
-pub use remainder::expand_signed_remainders;
+pub(crate) use remainder::expand_signed_remainders;
 pub use texture::plain_textures;
 pub use typing::Typing;
 
@@ -29,4 +29,10 @@ impl<T> Written<T> {
     pub fn new(output: T, diagnostics: Vec<Diagnostic>) -> Self {
         Self { output: (!source::has_errors(&diagnostics)).then_some(output), diagnostics }
     }
+}
+
+/// The nearest index that a language accepts as a constant. A `length` of zero is set when the shader runs.
+pub fn clamp_index(index: u32, length: u32) -> u32 {
+    let last = length.checked_sub(1).unwrap_or(u32::MAX);
+    index.min(last).min(i32::MAX as u32)
 }

@@ -4,9 +4,11 @@
 use ir::*;
 
 pub fn expand_signed_remainders(shader: &mut Shader) -> bool {
-    shader.info.wgsl
-        && rewrite(shader, |b, value| match (b.function()[value].op, b.function().args(value)) {
-            (Op::irem, &[x, y]) => Action::Replace(expr!(b, (isub x (imul (idiv x y) y)))),
-            _ => Action::Keep,
-        })
+    if !shader.info.wgsl {
+        return false;
+    }
+    rewrite(shader, |b, value| match (b.function()[value].op, b.function().args(value)) {
+        (Op::irem, &[x, y]) => Action::Replace(expr!(b, (isub x (imul (idiv x y) y)))),
+        _ => Action::Keep,
+    })
 }

@@ -14,12 +14,14 @@ fn texture(b: &mut Builder, value: Value) -> Option<Value> {
     if projector.is_none() && !is_rectangle {
         return None;
     }
-    let mut sources = Vec::from_iter(tex.sources.iter().zip(args));
+    let mut sources: Vec<_> = tex.sources.iter().zip(args).collect();
     let mut size = None;
     if is_rectangle {
         let level = (TexSrc::Lod, b.word(0));
         if matches!(op, Op::txf | Op::txs) {
-            sources.extend(tex.sources.position(TexSrc::Lod).is_none().then_some(level));
+            if tex.sources.position(TexSrc::Lod).is_none() {
+                sources.push(level);
+            }
         } else {
             let texels = b.texture(Op::txs, Shape::new(32, 2), &[sources[0], level], 0);
             size = Some(b.i2f(texels, 32));
@@ -27,9 +29,16 @@ fn texture(b: &mut Builder, value: Value) -> Option<Value> {
     }
     sources.retain(|&(source, _)| source != TexSrc::Projector);
     for (source, operand) in &mut sources {
-        let projector = projector.filter(|_| matches!(source, TexSrc::Coord | TexSrc::Comparator));
-        let size = size.filter(|_| matches!(source, TexSrc::Coord | TexSrc::Ddx | TexSrc::Ddy));
-        *operand = [projector, size].into_iter().flatten().fold(*operand, |operand, divisor| b.fdiv(operand, divisor));
+        if matches!(source, TexSrc::Coord | TexSrc::Comparator)
+            && let Some(projector) = projector
+        {
+            *operand = b.fdiv(*operand, projector);
+        }
+        if matches!(source, TexSrc::Coord | TexSrc::Ddx | TexSrc::Ddy)
+            && let Some(size) = size
+        {
+            *operand = b.fdiv(*operand, size);
+        }
     }
     Some(b.texture(op, shape, &sources, tex.component))
 }

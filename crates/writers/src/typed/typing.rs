@@ -33,23 +33,26 @@ impl Kind {
         }
     }
 
+    /// Whether `other` is a narrower case of this.
     fn admits(self, other: Self) -> bool {
         self == Self::Any || (self == Self::Integer && other > Self::Integer)
     }
 
     fn scalar(self, bits: u8) -> Scalar {
         use Scalar::*;
-        let [float, signed, unsigned] = match bits {
-            1 => [Bool; 3],
-            8 => [U8, I8, U8],
-            16 => [F16, I16, U16],
-            32 => [F32, I32, U32],
-            _ => [F64, I64, U64],
-        };
-        match self {
-            Self::Float => float,
-            Self::Unsigned => unsigned,
-            _ => signed,
+        match (bits, self) {
+            (1, _) => Bool,
+            (8, Self::Float | Self::Unsigned) => U8,
+            (8, _) => I8,
+            (16, Self::Float) => F16,
+            (16, Self::Unsigned) => U16,
+            (16, _) => I16,
+            (32, Self::Float) => F32,
+            (32, Self::Unsigned) => U32,
+            (32, _) => I32,
+            (_, Self::Float) => F64,
+            (_, Self::Unsigned) => U64,
+            _ => I64,
         }
     }
 }
@@ -57,6 +60,14 @@ impl Kind {
 /// Each round carries types once more around the loops.
 const ROUNDS: usize = 3;
 
+/// Two values that had better have one type: an operand, and the result or phi that takes it over.
+#[derive(Clone, Copy)]
+struct Flow {
+    from: Value,
+    to: Value,
+}
+
+/// The type of each value in a shader.
 pub struct Typing<'a> {
     shader: &'a Shader,
     kinds: SideTable<Value, Kind>,
@@ -67,6 +78,8 @@ impl<'a> Typing<'a> {
         let function = &shader.function;
         let mut typing = Self { shader, kinds: SideTable::with_len(function.insts.len()) };
         let mut flows = Vec::new();
+        // Types go forwards from the instructions that fix them. What is still open takes what its users want,
+        // backwards.
         typing.gather(function.body, &[], None, &mut flows);
         typing.spread(&flows);
         function.walk(function.body, &mut |value| {
@@ -74,7 +87,7 @@ impl<'a> Typing<'a> {
                 typing.suggest(arg, typing.wanted(value, position));
             }
         });
-        for &(from, to) in flows.iter().rev() {
+        for &Flow { from, to } in flows.iter().rev() {
             typing.suggest(from, typing.kinds[to]);
         }
         typing.spread(&flows);
@@ -100,13 +113,7 @@ impl<'a> Typing<'a> {
     }
 
     /// Finds the values whose type their instruction fixes, and the pairs that had better have one type.
-    fn gather(
-        &mut self,
-        region: RegionId,
-        yields: &[Value],
-        r#loop: Option<&Control>,
-        flows: &mut Vec<(Value, Value)>,
-    ) {
+    fn gather(&mut self, region: RegionId, yields: &[Value], r#loop: Option<&Control>, flows: &mut Vec<Flow>) {
         let function = &self.shader.function;
         for &value in &function.regions[region] {
             let op = function[value].op;
@@ -118,8 +125,14 @@ impl<'a> Typing<'a> {
                 (Op::r#continue, _, Some(entered)) | (Op::r#loop, Some(entered), _) => &entered.params,
                 _ => &[],
             };
-            flows.extend(args.iter().copied().zip(receivers.iter().copied()));
-            flows.extend((0..args.len()).filter(|&at| self.passes_on(value, at)).map(|at| (args[at], value)));
+            for (&from, &to) in args.iter().zip(receivers) {
+                flows.push(Flow { from, to });
+            }
+            for (position, &from) in args.iter().enumerate() {
+                if self.passes_on(value, position) {
+                    flows.push(Flow { from, to: value });
+                }
+            }
             self.kinds[value] = self.own(value);
             let Some(control) = control else { continue };
             for &inner in &control.regions {
@@ -128,9 +141,11 @@ impl<'a> Typing<'a> {
         }
     }
 
-    fn spread(&mut self, flows: &[(Value, Value)]) {
-        for &(from, to) in (0..ROUNDS).flat_map(|_| flows) {
-            self.kinds[to] = self.kinds[to].max(self.kinds[from]);
+    fn spread(&mut self, flows: &[Flow]) {
+        for _ in 0..ROUNDS {
+            for &Flow { from, to } in flows {
+                self.kinds[to] = self.kinds[to].max(self.kinds[from]);
+            }
         }
     }
 
@@ -167,6 +182,7 @@ impl<'a> Typing<'a> {
         }
     }
 
+    /// The kind that an instruction gives its result, whatever its operands are.
     fn own(&self, value: Value) -> Kind {
         use Op::*;
         let op = self.deciding_op(value);
@@ -186,6 +202,7 @@ impl<'a> Typing<'a> {
         }
     }
 
+    /// The kind in which an instruction takes an operand.
     fn wanted(&self, value: Value, position: usize) -> Kind {
         use Op::*;
         let op = self.deciding_op(value);

@@ -129,7 +129,7 @@ pub fn to_scalar(shader: &mut Shader) -> bool {
             return Action::Replace(vector_of(b, shape.components, load));
         }
         let vector = args[0];
-        for index in (0..whole.components).filter(|index| io.write_mask >> index & 1 != 0) {
+        for index in (0..whole.components).filter(|index| io.write_mask & (1 << index) != 0) {
             args[0] = b.channel(vector, index);
             b.emit(op, shape, part(index), &args);
         }

@@ -149,7 +149,7 @@ impl Renamer {
                 for (channel, component) in channels.iter_mut().zip(0..) {
                     match access.component {
                         Some(index) => *channel = if_equal(b, index, component.into(), stored, *channel),
-                        None if mask >> component & 1 != 0 => *channel = b.channel(stored, component),
+                        None if mask & (1 << component) != 0 => *channel = b.channel(stored, component),
                         None => {}
                     }
                 }

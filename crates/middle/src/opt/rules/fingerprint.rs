@@ -88,7 +88,8 @@ pub fn of_operands(function: &Function, operands: &[Value]) -> Fingerprint {
         let inst = &function[operand];
         bits |= OF_OPS[inst.op as usize];
         if inst.op == Op::load_const {
-            bits |= match function.scalar_constant(operand).filter(|_| inst.shape.bits == 32) {
+            bits |= match function.scalar_constant(operand) {
+                _ if inst.shape.bits != 32 => ZERO | ONE,
                 // As an integer or as a float.
                 Some(0 | 0x8000_0000) => ZERO,
                 Some(1 | 0xffff_ffff | 0x3f80_0000 | 0xbf80_0000) => ONE,

@@ -10,15 +10,20 @@ use super::lacks;
 pub fn adapt(shader: &mut Shader, diagnostics: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
     let mut is_used = SideTable::<VarId, bool>::with_len(shader.variables.len());
     let function = &shader.function;
-    function.walk(function.body, &mut |value| function[value].variable().into_iter().for_each(|id| is_used[id] = true));
+    function.walk(function.body, &mut |value| {
+        if let Some(id) = function[value].variable() {
+            is_used[id] = true;
+        }
+    });
     if shader.info.has_xfb_qualifiers {
         let message = "GLSL ES 3.00 has no xfb qualifiers, so the application must list the varyings to capture";
         diagnostics.push(Diagnostic::warning(None, message));
     }
     for id in shader.variables.handles() {
         let variable = &shader.variables[id];
-        if is_used[id] || variable.decorations.builtin.is_none() || shader.asks_for_samples(variable) {
-            lacking(shader, variable).map_or(Ok(()), |what| Err(lacks(variable.span, what)))?;
+        let is_needed = is_used[id] || variable.decorations.builtin.is_none() || shader.asks_for_samples(variable);
+        if is_needed && let Some(what) = lacking(shader, variable) {
+            return Err(lacks(variable.span, what));
         }
         if variable.mode == Mode::Uniform && !variable.initializer.is_empty() && variable.decorations.builtin.is_none()
         {
@@ -28,8 +33,8 @@ pub fn adapt(shader: &mut Shader, diagnostics: &mut Vec<Diagnostic>) -> Result<(
             );
             diagnostics.push(Diagnostic::warning(variable.span, message));
         }
-        if let (Mode::Ubo, Type::Struct(block)) =
-            (variable.mode, shader.types[shader.types.without_arrays(variable.ty)])
+        if variable.mode == Mode::Ubo
+            && let Type::Struct(block) = shader.types[shader.types.without_arrays(variable.ty)]
         {
             shader.types[block].packing = Some(Packing::Std140);
         }
@@ -39,6 +44,7 @@ pub fn adapt(shader: &mut Shader, diagnostics: &mut Vec<Diagnostic>) -> Result<(
     Ok(())
 }
 
+/// What ES would need to declare a variable, and does not have.
 fn lacking(shader: &Shader, variable: &Variable) -> Option<String> {
     use Builtin::*;
     let types = &shader.types;
@@ -89,6 +95,7 @@ fn exists(ty: Type) -> bool {
     }
 }
 
+/// Keeps only the qualifiers that ES has, and gives built-ins the names that it knows.
 fn strip(variable: &mut Variable, stage: Stage, is_used: bool) {
     let Decorations { mut builtin, mut location, interpolation, centroid, invariant, .. } = variable.decorations;
     let is_colour = (stage, variable.mode) == (Stage::Fragment, Mode::Out);
@@ -108,7 +115,9 @@ fn strip(variable: &mut Variable, stage: Stage, is_used: bool) {
     if variable.mode == Mode::Uniform {
         variable.initializer.clear();
     }
-    location = location.filter(|_| explicit_location);
+    if !explicit_location {
+        location = None;
+    }
     variable.decorations = Decorations {
         builtin,
         location,

@@ -35,14 +35,22 @@ pub fn legalize(passes: &mut Passes, diagnostics: &mut Vec<Diagnostic>) -> Resul
     passes.shader.options = options;
     passes.run("flatten_variables", variables::flatten);
     interface::qualify_flat(passes.shader)?;
-    let arithmetic = |shader: &mut Shader| lower::arithmetic(shader, &options);
-    let to_scalars = |passes: &mut Passes| {
-        passes.run("lower_phis_to_scalar", lower::phis_to_scalar);
-        passes.run("lower_alu_to_scalar", lower::alu_to_scalar);
-    };
-    to_scalars(passes);
+    lower_widths(passes, &options)?;
+    passes.run("lower_arithmetic", |shader| lower::arithmetic(shader, &options));
+    passes.run("test_classes_by_bits", test_classes_by_bits);
+    passes.run("lower_es_functions", |shader| rewrite(shader, |b, value| lower_function(b, value).into()));
+    let function = &passes.shader.function;
+    if function.count(|value| short_circuits(&function[value])) > MOST_SHORT_CIRCUITS {
+        passes.run("lower_selects", |shader| rewrite(shader, |b, value| with_masks(b, value).into()));
+    }
+    Ok(())
+}
+
+/// Leaves only booleans and 32-bit values.
+fn lower_widths(passes: &mut Passes, options: &Options) -> Result<(), Diagnostic> {
+    split_vectors(passes);
     passes.run("lower_pack", lower::pack);
-    passes.run("lower_arithmetic", arithmetic);
+    passes.run("lower_arithmetic", |shader| lower::arithmetic(shader, options));
     passes.run("lower_doubles", |shader| lower::doubles(shader, DoublesOptions::all()));
     passes.run("lower_int64", |shader| lower::int64(shader, Int64Options::all()));
     passes.run("lower_bit_size", |shader| lower::bit_size(shader, |_, _| true));
@@ -51,19 +59,15 @@ pub fn legalize(passes: &mut Passes, diagnostics: &mut Vec<Diagnostic>) -> Resul
     passes.remove_leftovers();
     refuse_other_widths(&passes.shader.function)?;
     if passes.run("lower_to_words", |shader| words::lower(shader, Widths::ALL).expect("the rest has been refused")) {
-        to_scalars(passes);
+        split_vectors(passes);
         passes.clean_up();
     }
-    passes.run("lower_arithmetic", arithmetic);
-    passes.run("test_classes_by_bits", test_classes_by_bits);
-    passes.run("lower_es_functions", |shader| rewrite(shader, |b, value| function(b, value).into()));
-    let function = &passes.shader.function;
-    let mut branches = 0;
-    function.walk(function.body, &mut |value| branches += usize::from(short_circuits(&function[value])));
-    if branches > MOST_SHORT_CIRCUITS {
-        passes.run("lower_selects", |shader| rewrite(shader, |b, value| with_masks(b, value).into()));
-    }
     Ok(())
+}
+
+fn split_vectors(passes: &mut Passes) {
+    passes.run("lower_phis_to_scalar", lower::phis_to_scalar);
+    passes.run("lower_alu_to_scalar", lower::alu_to_scalar);
 }
 
 /// Browsers make a branch of each `?:`, `&&` and `||`. SwiftShader takes minutes over the hundreds in software doubles.
@@ -73,10 +77,14 @@ fn short_circuits(inst: &Inst) -> bool {
     inst.op == Op::bcsel || (matches!(inst.op, Op::iand | Op::ior) && inst.shape.bits == 1)
 }
 
+/// Does a select, or logic on booleans, with bit operations on words.
 fn with_masks(b: &mut Builder, value: Value) -> Option<Value> {
-    let Inst { op, shape, .. } = Some(b.function()[value]).filter(short_circuits)?;
+    let inst @ Inst { op, shape, .. } = b.function()[value];
+    if !short_circuits(&inst) {
+        return None;
+    }
     let args = b.function().copy_args(value);
-    let words = Vec::from_iter(args.iter().map(|&arg| if b.shape(arg).bits == 1 { b.b2i(arg, 32) } else { arg }));
+    let words: Vec<_> = args.iter().map(|&arg| if b.shape(arg).bits == 1 { b.b2i(arg, 32) } else { arg }).collect();
     let word = match words[..] {
         [condition, then, otherwise] => expr!(b, (ixor otherwise (iand (ixor then otherwise) (ineg condition)))),
         _ => b.alu(op, &words),
@@ -85,7 +93,7 @@ fn with_masks(b: &mut Builder, value: Value) -> Option<Value> {
 }
 
 /// The functions that came with ES 3.10 and have no option of their own.
-fn function(b: &mut Builder, value: Value) -> Option<Value> {
+fn lower_function(b: &mut Builder, value: Value) -> Option<Value> {
     let args = b.function().copy_args(value);
     let &x = args.first()?;
     let &y = args.last()?;
@@ -110,8 +118,7 @@ fn refuse_instructions(shader: &Shader) -> Result<(), Diagnostic> {
         return Err(lacks(None, format_args!("{} shaders", shader.stage.description())));
     }
     let function = &shader.function;
-    let mut refusal = Ok(());
-    function.any(|value| {
+    let refusal = function.find_map(|value| {
         let Inst { op, shape, origin, .. } = function[value];
         let has = |source| function.tex_source(value, source).is_some();
         let lacking = match op {
@@ -127,12 +134,11 @@ fn refuse_instructions(shader: &Shader) -> Result<(), Diagnostic> {
                 "computed index into an array of samplers, blocks or fragment outputs"
             }
             _ if Op::SUBGROUP_OPS.contains(&op) => "subgroup operations",
-            _ => return false,
+            _ => return None,
         };
-        refusal = Err(lacks(function.span(origin), lacking));
-        true
+        Some(lacks(function.span(origin), lacking))
     });
-    refusal
+    refusal.map_or(Ok(()), Err)
 }
 
 /// Whether a `deref_array` has a computed index where ES wants a constant one.

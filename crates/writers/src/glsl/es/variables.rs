@@ -1,7 +1,7 @@
 //! Gives every variable a type that ES 3.00 has.
 //!
-//! Arrays of arrays become one array, and narrow scalars 32-bit ones. A 64-bit scalar becomes a `uvec2`, low word first,
-//! and a vector or matrix of them an array of those.
+//! Arrays of arrays become one array, and narrow scalars 32-bit ones. A 64-bit scalar becomes a `uvec2`, low word
+//! first, and a vector or matrix of them an array of those.
 
 use ir::*;
 use rustc_hash::FxHashMap;
@@ -15,10 +15,10 @@ pub fn flatten(shader: &mut Shader) -> bool {
     for id in shader.variables.handles() {
         let variable = &mut shader.variables[id];
         let old = variable.ty;
-        let mut words = Vec::new();
         variable.ty = flat_type(&mut shader.types, old, &mut known);
         is_changed[id] = variable.ty != old;
         if !variable.initializer.is_empty() {
+            let mut words = Vec::new();
             convert_initializer(&shader.types, old, &mut variable.initializer.iter().copied(), &mut words);
             variable.initializer = words;
         }
@@ -76,7 +76,9 @@ fn flat_type(types: &mut Types, ty: TypeId, known: &mut FxHashMap<StructId, Type
         Type::Matrix { scalar, columns, rows } => types.intern(Type::Matrix { scalar: widened(scalar), columns, rows }),
         Type::Struct(id) => known.get(&id).copied().unwrap_or_else(|| {
             let mut flat = types[id].clone();
-            flat.fields.iter_mut().for_each(|field| field.ty = flat_type(types, field.ty, known));
+            for field in flat.fields.iter_mut() {
+                field.ty = flat_type(types, field.ty, known);
+            }
             let flat = if flat == types[id] { base } else { types.add_struct(flat) };
             *known.entry(id).or_insert(flat)
         }),
@@ -89,15 +91,18 @@ fn flat_type(types: &mut Types, ty: TypeId, known: &mut FxHashMap<StructId, Type
 }
 
 fn convert_initializer(types: &Types, ty: TypeId, old: &mut dyn Iterator<Item = u64>, words: &mut Vec<u64>) {
-    match (types[ty], types.elements(ty)) {
-        (Type::Vector(scalar, 1), _) => match old.next().unwrap_or(0) {
-            bits if scalar.bits() == 64 => words.extend([truncate(bits, 32), bits >> 32]),
-            bits if scalar == Scalar::F16 => words.push(float_bits(float_value(bits, 16), 32)),
-            bits if scalar.is_signed() => words.push(truncate(sign_extend(bits, scalar.bits()) as u64, 32)),
-            bits => words.push(bits),
-        },
-        (_, Some((element, count))) => (0..count).for_each(|_| convert_initializer(types, element, old, words)),
-        _ => types.fields(ty).iter().for_each(|field| convert_initializer(types, field.ty, old, words)),
+    let Type::Vector(scalar, 1) = types[ty] else {
+        for part in types.parts(ty) {
+            convert_initializer(types, part, old, words);
+        }
+        return;
+    };
+    let bits = old.next().unwrap_or(0);
+    match scalar {
+        _ if scalar.bits() == 64 => words.extend([truncate(bits, 32), bits >> 32]),
+        Scalar::F16 => words.push(float_bits(float_value(bits, 16), 32)),
+        _ if scalar.is_signed() => words.push(truncate(sign_extend(bits, scalar.bits()) as u64, 32)),
+        _ => words.push(bits),
     }
 }
 
@@ -120,6 +125,7 @@ impl Cursor {
     }
 }
 
+/// Builds an old deref chain again, in the new types.
 fn follow(b: &mut Builder, old: Value) -> Cursor {
     let Deref { ty, index: member, .. } = b.shader.pointee(old);
     let args = b.function().copy_args(old);
@@ -140,26 +146,27 @@ fn follow(b: &mut Builder, old: Value) -> Cursor {
     Cursor { deref, index: b.word(0) }
 }
 
-/// The old type of what is accessed, and the conversion between its scalars and those that stand for them.
-fn accessed(b: &Builder, old: Value) -> (Scalar, u8, Op) {
-    let Type::Vector(scalar, components) = b.shader.types[b.shader.pointee(old).ty] else {
-        unreachable!("other types that can be loaded are refused")
-    };
-    (
-        scalar,
-        components,
-        if scalar.is_float() {
-            Op::f2f
-        } else if scalar.is_signed() {
-            Op::i2i
-        } else {
-            Op::u2u
-        },
-    )
+/// The old type of what is accessed.
+fn accessed(b: &Builder, old: Value) -> (Scalar, u8) {
+    match b.shader.types[b.shader.pointee(old).ty] {
+        Type::Vector(scalar, components) => (scalar, components),
+        _ => unreachable!("other types that can be loaded are refused"),
+    }
+}
+
+/// The op that gives a scalar another width.
+fn conversion(scalar: Scalar) -> Op {
+    if scalar.is_float() {
+        Op::f2f
+    } else if scalar.is_signed() {
+        Op::i2i
+    } else {
+        Op::u2u
+    }
 }
 
 fn load(b: &mut Builder, old: Value) -> Value {
-    let (scalar, components, conversion) = accessed(b, old);
+    let (scalar, components) = accessed(b, old);
     let cursor = follow(b, old);
     let read = |b: &mut Builder, offset| {
         let element = cursor.element(b, offset);
@@ -167,7 +174,7 @@ fn load(b: &mut Builder, old: Value) -> Value {
     };
     if scalar.bits() != 64 {
         let whole = read(b, 0);
-        return b.convert(conversion, whole, scalar.bits());
+        return b.convert(conversion(scalar), whole, scalar.bits());
     }
     let join = |component| {
         let pair = read(b, component);
@@ -178,14 +185,14 @@ fn load(b: &mut Builder, old: Value) -> Value {
 }
 
 fn store(b: &mut Builder, old: Value, value: Value, mask: u32) {
-    let (scalar, components, conversion) = accessed(b, old);
+    let (scalar, components) = accessed(b, old);
     let cursor = follow(b, old);
     if scalar.bits() != 64 {
         let element = cursor.element(b, 0);
-        let whole = b.convert(conversion, value, widened(scalar).bits());
+        let whole = b.convert(conversion(scalar), value, widened(scalar).bits());
         return b.store_masked(element, whole, mask);
     }
-    for component in (0..components).filter(|component| mask >> component & 1 != 0) {
+    for component in (0..components).filter(|component| mask & (1 << component) != 0) {
         let element = cursor.element(b, component);
         let part = b.channel(value, component);
         let pair = b.unpack(part, 32);
