@@ -1,4 +1,5 @@
-//! What reading and writing through naga have in common.
+//! The two tables that the WGSL front end and the WGSL, MSL and HLSL writers share: which of naga's capabilities are
+//! standard WGSL, and how its storage formats correspond to GLSL's.
 
 use ir::ImageFormat;
 use naga::StorageFormat;

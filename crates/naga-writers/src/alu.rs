@@ -73,84 +73,85 @@ impl Writer<'_> {
         self.emit(Expression::Math { fun, arg: args[0], arg1, arg2, arg3 })
     }
 
-    /// Whether WGSL would check a constant operand when it compiles, and might reject it.
-    fn is_suspect(&self, value: Value, position: usize) -> bool {
+    /// Whether WGSL would check the last operand when it compiles, because it is constant, and might reject it.
+    fn may_be_rejected(&self, value: Value) -> bool {
         use Op::*;
-        let op = self.function[value].op;
+        let Inst { op, shape, .. } = self.function[value];
         let args = self.function.args(value);
-        let constant = |arg| {
-            self.function.constant(arg).unwrap_or_default().into_iter().take(self.function.shape(arg).components.into())
+        if args.iter().all(|&arg| self.is_constant(arg)) {
+            return true;
+        }
+        let components = |arg| {
+            let count = self.function.shape(arg).components.into();
+            self.function.constant(arg).unwrap_or_default().into_iter().take(count)
         };
-        let is_last = position + 1 == args.len();
-        let are_known = |args: &[Value]| args.iter().all(|&arg| self.is_constant(arg));
-        is_last
-            && (are_known(args)
-                || match op {
-                    idiv | irem | udiv | umod => are_known(&args[1..]) && constant(args[1]).any(|divisor| divisor == 0),
-                    fdiv | fmod => {
-                        are_known(&args[1..])
-                            && constant(args[1]).any(|bits| float_value(bits, self.function.shape(value).bits) == 0.0)
-                    }
-                    ldexp => are_known(&args[1..]) && constant(args[1]).any(|exponent| exponent as i32 > 15),
-                    ubitfield_extract | ibitfield_extract | bitfield_insert => {
-                        args[position - 1..].iter().flat_map(|&arg| constant(arg)).sum::<u64>() > 32
-                    }
-                    _ => false,
-                })
+        let last = args[args.len() - 1];
+        let last_has = |test: &dyn Fn(u64) -> bool| self.is_constant(last) && components(last).any(test);
+        match op {
+            idiv | irem | udiv | umod => last_has(&|divisor| divisor == 0),
+            fdiv | fmod => last_has(&|divisor| float_value(divisor, shape.bits) == 0.0),
+            ldexp => last_has(&|exponent| exponent as i32 > 15),
+            ubitfield_extract | ibitfield_extract | bitfield_insert => {
+                let offset = args[args.len() - 2];
+                components(offset).chain(components(last)).sum::<u64>() > 32
+            }
+            _ => false,
+        }
     }
 
     fn alu_operands(&mut self, value: Value) -> Result<Vec<Expr>> {
         use Op::*;
         let op = self.function[value].op;
         let args = self.function.args(value);
-        let operand = |(position, &arg): (usize, &Value)| {
+        let mut operands = Vec::with_capacity(args.len());
+        for (position, &arg) in args.iter().enumerate() {
             let scalar = match (op, position) {
                 (ishl | ishr | ushr, 1) | (ubitfield_extract | ibitfield_extract, 1..) | (bitfield_insert, 2..) => {
                     Scalar::U32
                 }
                 _ => self.typing.operand(value, position),
             };
-            let operand = self.value(arg, scalar)?;
-            if self.is_suspect(value, position) {
-                self.hide(operand, scalar, self.function.shape(arg).components)
-            } else {
-                Ok(operand)
+            let mut operand = self.value(arg, scalar)?;
+            if position + 1 == args.len() && self.may_be_rejected(value) {
+                operand = self.hide(operand, scalar, self.function.shape(arg).components)?;
             }
-        };
-        args.iter().enumerate().map(operand).collect()
+            operands.push(operand);
+        }
+        Ok(operands)
     }
 
     pub(super) fn alu(&mut self, value: Value) -> Result<Typed> {
         use Op::*;
         let Inst { op, shape, .. } = self.function[value];
         let args = self.alu_operands(value)?;
-        let taken = self.typing.operand(value, op.sizing_operand());
+        let operand_type = self.typing.operand(value, op.sizing_operand());
         let own = self.typing.scalar(value);
         if let Some(fun) = function(op) {
-            return Ok(Typed(self.math(fun, &args), taken));
+            return Ok(Typed::new(self.math(fun, &args), operand_type));
         }
         // Chromium's `!=` is false for NaN.
         if op == fneu && self.language == Language::Wgsl {
             let expr = self.binary(BinaryOperator::Equal, args[0], args[1]);
-            return Ok(Typed(self.emit(Expression::Unary { op: UnaryOperator::LogicalNot, expr }), own));
+            return Ok(Typed::new(self.emit(Expression::Unary { op: UnaryOperator::LogicalNot, expr }), own));
         }
-        if let Some(operator) = operator(op, taken) {
-            return Ok(Typed(self.binary(operator, args[0], args[1]), if shape.bits == 1 { own } else { taken }));
+        if let Some(operator) = operator(op, operand_type) {
+            let result = self.binary(operator, args[0], args[1]);
+            return Ok(Typed::new(result, if shape.bits == 1 { own } else { operand_type }));
         }
         let x = args[0];
         let components = usize::from(shape.components);
         let unary = |this: &mut Self, op| this.emit(Expression::Unary { op, expr: x });
         let result = match op {
             _ if op.is_conversion() => self.emit(Expression::As { expr: x, target: self.scalar(own)? }),
-            ineg if taken.is_unsigned() => {
-                let zero = self.constant(taken, &[0; 4][..components])?;
+            ineg if operand_type.is_unsigned() => {
+                let zero = self.constant(operand_type, &[0; 4][..components])?;
                 self.binary(BinaryOperator::Subtract, zero, x)
             }
             fneg | ineg => unary(self, UnaryOperator::Negate),
-            inot if taken == Scalar::Bool => unary(self, UnaryOperator::LogicalNot),
+            inot if operand_type == Scalar::Bool => unary(self, UnaryOperator::LogicalNot),
             inot => unary(self, UnaryOperator::BitwiseNot),
             frcp => {
-                let one = self.constant(taken, &[float_bits(1.0, shape.bits); 4][..components])?;
+                let one = self.constant(operand_type, &[float_bits(1.0, shape.bits); 4][..components])?;
                 self.binary(BinaryOperator::Divide, one, x)
             }
             fmod => {
@@ -162,10 +163,10 @@ impl Writer<'_> {
             bcsel => self.emit(Expression::Select { condition: x, accept: args[1], reject: args[2] }),
             frexp_sig | frexp_exp => {
                 let size = (shape.components > 1).then(|| vector_size(shape.components));
-                let scalar = self.scalar(taken)?;
+                let scalar = self.scalar(operand_type)?;
                 self.module.generate_predeclared_type(naga::PredeclaredType::FrexpResult { size, scalar });
                 let both = self.math(MathFunction::Frexp, &args);
-                self.component(both, u32::from(op == frexp_exp))
+                self.component(both, if op == frexp_sig { 0 } else { 1 })
             }
             pack_half_2x16_split => {
                 let pair = self.compose(Scalar::F32, args)?;
@@ -173,11 +174,11 @@ impl Writer<'_> {
             }
             unpack_half_2x16_split_x | unpack_half_2x16_split_y => {
                 let pair = self.math(MathFunction::Unpack2x16float, &args);
-                self.component(pair, u32::from(op == unpack_half_2x16_split_y))
+                self.component(pair, if op == unpack_half_2x16_split_x { 0 } else { 1 })
             }
             _ => return self.refuse_op(value),
         };
-        Ok(Typed(result, own))
+        Ok(Typed::new(result, own))
     }
 
     pub(super) fn swizzle(&mut self, vector: Expr, picks: &[u8]) -> Expr {
@@ -193,10 +194,10 @@ impl Writer<'_> {
         let args = self.function.args(value);
         let own = self.typing.scalar(value);
         if matches!(op, Op::pack | Op::unpack) {
-            let from = self.values[args[0]].map_or(self.typing.operand(value, 0), |Typed(_, scalar)| scalar);
+            let from = self.values[args[0]].map_or(self.typing.operand(value, 0), |computed| computed.scalar);
             let expr = self.value(args[0], from)?;
             let ty = self.vector_type(own, shape.components)?;
-            return Ok(Typed(self.emit(Expression::Bitcast { expr, ty }), own));
+            return Ok(Typed::new(self.emit(Expression::Bitcast { expr, ty }), own));
         }
         let operands = (0..args.len()).map(|position| self.operand(value, position)).collect::<Result<Vec<_>>>()?;
         let result = match imm {
@@ -210,10 +211,10 @@ impl Writer<'_> {
             }
             _ => self.math(MathFunction::Dot, &operands),
         };
-        Ok(Typed(result, own))
+        Ok(Typed::new(result, own))
     }
 
-    /// Those of half floats are taken at 32 bits.
+    /// Those of half floats are operand_type at 32 bits.
     pub(super) fn derivative(&mut self, value: Value) -> Result<Typed> {
         use Op::*;
         let op = self.function[value].op;
@@ -233,6 +234,6 @@ impl Writer<'_> {
         let operand = self.operand(value, 0)?;
         let expr = convert(self, operand, naga::Scalar::F32);
         let change = self.emit(Expression::Derivative { axis, ctrl, expr });
-        Ok(Typed(convert(self, change, naga::Scalar::F16), own))
+        Ok(Typed::new(convert(self, change, naga::Scalar::F16), own))
     }
 }

@@ -23,7 +23,11 @@ impl Writer<'_> {
             }
             let is_omitted = !waits(barrier) && !uniformity.can_wait_at(value);
             storage |= uniformity.omitted_fences;
-            self.warn_of_weaker_order(barrier, is_omitted);
+            if is_omitted {
+                let reason = "WGSL has no memory fence but a barrier, which could hang here";
+                self.warn(format!("{reason}: this one is left out, and the next barrier orders its memory"));
+            }
+            self.warn_if_between_workgroups(barrier);
             if is_omitted {
                 return Ok(());
             }
@@ -78,15 +82,12 @@ impl Writer<'_> {
         self.statement(statement);
     }
 
-    /// WGSL orders memory only at a barrier, and only within a workgroup.
-    fn warn_of_weaker_order(&mut self, barrier: Barrier, is_omitted: bool) {
+    /// WGSL orders memory only within a workgroup.
+    fn warn_if_between_workgroups(&mut self, barrier: Barrier) {
         let is_coherent = |variable: &Variable| variable.decorations.access.contains(Access::COHERENT);
         let reaches_other_groups = barrier.memory > Some(Scope::Workgroup)
             && barrier.storage != Storage::SHARED
             && self.shader.variables.values().any(is_coherent);
-        if is_omitted {
-            self.warn("WGSL has no memory fence but a barrier, which could hang here: this one is left out, and the next barrier orders its memory".into());
-        }
         if reaches_other_groups {
             self.warn(
                 "WGSL has no memory fence between workgroups: another may see the stores around this one in any order"
@@ -100,13 +101,10 @@ impl Writer<'_> {
         if !self.uniformity.as_ref().is_some_and(|uniformity| uniformity.is_reached_by_all(branch)) {
             return self.refuse(UNEVEN_BARRIER);
         }
-        let pointer = match self.agreed {
-            Some(pointer) => pointer,
-            None => {
-                let ty = self.add_type(None, TypeInner::Atomic(naga::Scalar::U32));
-                self.global("uniform_condition", ty, AddressSpace::WorkGroup, None, None)
-            }
-        };
+        let pointer = self.agreed.unwrap_or_else(|| {
+            let ty = self.add_type(None, TypeInner::Atomic(naga::Scalar::U32));
+            self.global("uniform_condition", ty, AddressSpace::WorkGroup, None, None)
+        });
         self.agreed = Some(pointer);
         let value = self.emit(Expression::As { expr: condition, target: naga::Scalar::U32 });
         self.statement(Statement::Store { pointer, value });

@@ -43,7 +43,9 @@ impl<'a> Writer<'a> {
                     let condition = self.value(args[0], Scalar::Bool)?;
                     let mut statements = vec![Statement::Kill];
                     // A discarded invocation goes on as a helper, and the loop may have no other end for it.
-                    statements.extend((op == Op::terminate_if && enclosing.is_some()).then(|| self.give_up()));
+                    if op == Op::terminate_if && enclosing.is_some() {
+                        statements.push(self.return_early());
+                    }
                     self.only_if(condition, statements);
                 }
                 _ => self.instruction(value)?,
@@ -121,7 +123,7 @@ impl<'a> Writer<'a> {
         for &phi in phis {
             let pointer = self.phi(phi)?;
             let loaded = self.emit(Expression::Load { pointer });
-            self.define(phi, Typed(loaded, self.typing.scalar(phi)));
+            self.define(phi, Typed::new(loaded, self.typing.scalar(phi)));
         }
         Ok(())
     }

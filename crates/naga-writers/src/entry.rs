@@ -53,7 +53,7 @@ impl Writer<'_> {
     }
 
     /// Returns from the entry point with no outputs to give.
-    pub(super) fn give_up(&mut self) -> Statement {
+    pub(super) fn return_early(&mut self) -> Statement {
         let ty = self.main.result.as_ref().map(|result| result.ty);
         Statement::Return { value: ty.map(|ty| self.emit(Expression::ZeroValue(ty))) }
     }
@@ -112,18 +112,19 @@ impl Writer<'_> {
         }
     }
 
-    /// Those that are read. They come before all else, as any block may use them.
+    /// Declares the inputs that are read. They come before all else, as any block may use them.
     ///
     /// Direct3D links stages by register, so a pixel shader has all that the vertex shader gives, read or not.
     fn declare_inputs(&mut self) -> Result<()> {
         let mut first_uses = SideTable::<VarId, Option<OriginId>>::default();
         self.function.walk(self.function.body, &mut |value| {
-            self.function[value]
-                .variable()
-                .inspect(|&id| _ = first_uses[id].get_or_insert(self.function[value].origin));
+            if let Some(id) = self.function[value].variable() {
+                first_uses[id].get_or_insert(self.function[value].origin);
+            }
         });
         for (id, variable) in self.shader.variables.iter() {
-            let holds_register = (self.language, self.shader.stage) == (Language::Hlsl, Stage::Fragment)
+            let holds_register = self.language == Language::Hlsl
+                && self.shader.stage == Stage::Fragment
                 && matches!(variable.decorations.builtin, None | Some(Builtin::FragCoord));
             let sets_rate = variable.decorations.builtin == Some(Builtin::SampleId);
             if variable.mode == Mode::In && (first_uses[id].is_some() || holds_register || sets_rate) {
@@ -149,7 +150,7 @@ impl Writer<'_> {
             self.main.arguments.push(naga::FunctionArgument { name: Some(name(variable)), ty, binding: Some(binding) });
         }
         let argument = self.emit(Expression::FunctionArgument(position as u32));
-        let value = self.cast(Typed(argument, given), declared, components)?;
+        let value = self.cast(Typed::new(argument, given), declared, components)?;
         if types.without_arrays(variable.ty) == variable.ty {
             return Ok(value);
         }
@@ -195,12 +196,19 @@ impl Writer<'_> {
             Some(Interpolation::NoPerspective) => naga::Interpolation::Linear,
             _ => naga::Interpolation::Perspective,
         };
-        let sampling = [(decorations.sample, Sampling::Sample), (decorations.centroid, Sampling::Centroid)];
-        let sampling = sampling.into_iter().find_map(|(is_declared, sampling)| is_declared.then_some(sampling));
+        let sampling = if !is_varying || interpolation == naga::Interpolation::Flat {
+            None
+        } else if decorations.sample {
+            Some(Sampling::Sample)
+        } else if decorations.centroid {
+            Some(Sampling::Centroid)
+        } else {
+            None
+        };
         Binding::Location {
             location: decorations.location.unwrap_or(0),
             interpolation: is_varying.then_some(interpolation),
-            sampling: sampling.filter(|_| is_varying && interpolation != naga::Interpolation::Flat),
+            sampling,
             blend_src: decorations.index,
             per_primitive: false,
         }

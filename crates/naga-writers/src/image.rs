@@ -11,6 +11,13 @@ use naga_terms::STORAGE_FORMATS;
 use super::variables::{Part, Usage};
 use super::{Expr, Language, Result, Typed, Writer, bindings};
 
+/// One texel of a storage image.
+struct Texel {
+    image: Expr,
+    coordinate: Expr,
+    array_index: Option<Expr>,
+}
+
 impl Writer<'_> {
     fn usage_at(&self, deref: Value) -> Usage {
         Part::of(self.shader, deref).map(|part| self.usage_of(&part)).unwrap_or_default()
@@ -23,14 +30,16 @@ impl Writer<'_> {
         let last = match self.function[deref].op {
             Op::deref_var => return self.shader.variables[pointee.variable()].name.clone(),
             Op::deref_array => self.function.scalar_constant(args[1]).unwrap_or(0).to_string(),
-            _ => self.shader.types.fields(self.shader.pointee(args[0]).ty)[pointee.index as usize].name.clone(),
+            _ => self.shader.member(deref).name.clone(),
         };
         format!("{}_{last}", self.opaque_name(args[0]))
     }
 
     fn locate(&self, deref: Value) -> Result<(ResourceBinding, u32)> {
-        let located = bindings::locate(self.shader, &self.shader.deref_path(deref));
-        located.map_or_else(|| self.refuse("arrays of textures that are this long or have no length"), Ok)
+        match bindings::locate(self.shader, &self.shader.deref_path(deref)) {
+            Some(located) => Ok(located),
+            None => self.refuse("arrays of textures that are this long or have no length"),
+        }
     }
 
     fn bind(&mut self, name: &str, binding: ResourceBinding, inner: TypeInner) -> Result<Expr> {
@@ -55,13 +64,14 @@ impl Writer<'_> {
         let (descriptor, element) = self.locate(deref)?;
         let dim = match image.dim {
             _ if image.kind == ImageKind::SubpassInput || image.texel.bits() != 32 => None,
+            _ if image.kind == ImageKind::Image && image.multisampled => None,
             Dim::D1 if !image.arrayed && !self.is_depth(deref) => Some(ImageDimension::D1),
             Dim::D2 | Dim::Rect if !(image.arrayed && image.multisampled) => Some(ImageDimension::D2),
             Dim::D3 => Some(ImageDimension::D3),
             Dim::Cube if image.kind != ImageKind::Image => Some(ImageDimension::Cube),
             _ => None,
         };
-        let Some(dim) = dim.filter(|_| !(image.kind == ImageKind::Image && image.multisampled)) else {
+        let Some(dim) = dim else {
             return self.refuse(format!("`{}` type", image.name()));
         };
         let class = match image.kind {
@@ -143,11 +153,11 @@ impl Writer<'_> {
         let image = self.image_global(deref)?;
         let size = self.emit(Expression::ImageQuery { image, query: ImageQuery::Size { level } });
         if !ty.arrayed {
-            return Ok(Typed(size, Scalar::U32));
+            return Ok(Typed::new(size, Scalar::U32));
         }
         let layers = self.emit(Expression::ImageQuery { image, query: ImageQuery::NumLayers });
         let components = vec![self.component(size, 0), self.component(size, 1), layers];
-        Ok(Typed(self.compose(Scalar::U32, components)?, Scalar::U32))
+        Ok(Typed::new(self.compose(Scalar::U32, components)?, Scalar::U32))
     }
 
     pub(super) fn texture(&mut self, value: Value, tex: Tex) -> Result<Typed> {
@@ -155,7 +165,8 @@ impl Writer<'_> {
         let deref = self.function.args(value)[0];
         let ty = self.shader.image_type(deref);
         let image = self.image_global(deref)?;
-        let query = |this: &mut Self, query| Typed(this.emit(Expression::ImageQuery { image, query }), Scalar::U32);
+        let query =
+            |this: &mut Self, query| Typed::new(this.emit(Expression::ImageQuery { image, query }), Scalar::U32);
         let texel = match op {
             Op::txs => {
                 let level = self.source(value, TexSrc::Lod, Scalar::I32)?;
@@ -168,12 +179,12 @@ impl Writer<'_> {
             _ => self.sample(value, ty, image, tex)?,
         };
         if !self.is_depth(deref) || op == Op::tg4 || shape.components == 1 {
-            return Ok(Typed(texel, ty.texel));
+            return Ok(Typed::new(texel, ty.texel));
         }
         let one = self.constant(Scalar::F32, &[float_bits(1.0, 32)])?;
         let zero = self.constant(Scalar::F32, &[0])?;
         let others = if tex.sources.position(TexSrc::Comparator).is_some() { texel } else { zero };
-        Ok(Typed(self.compose(Scalar::F32, vec![texel, others, others, one])?, Scalar::F32))
+        Ok(Typed::new(self.compose(Scalar::F32, vec![texel, others, others, one])?, Scalar::F32))
     }
 
     fn fetch(&mut self, value: Value, ty: ImageType, image: Expr) -> Result<Expr> {
@@ -183,7 +194,10 @@ impl Writer<'_> {
             coordinate = self.binary(naga::BinaryOperator::Add, coordinate, offset);
         }
         let sample = self.source(value, TexSrc::MsIndex, Scalar::I32)?;
-        let level = self.source(value, TexSrc::Lod, Scalar::I32)?.or_else(|| sample.is_none().then(|| self.word(0)));
+        let mut level = self.source(value, TexSrc::Lod, Scalar::I32)?;
+        if level.is_none() && sample.is_none() {
+            level = Some(self.word(0));
+        }
         Ok(self.emit(Expression::ImageLoad { image, coordinate, array_index, sample, level }))
     }
 
@@ -195,9 +209,11 @@ impl Writer<'_> {
         };
         if operand(TexSrc::MinLod).is_some() {
             return self.refuse("clamp on the level of detail");
-        } else if !operand(TexSrc::Offset).is_none_or(is_small) {
+        }
+        if !operand(TexSrc::Offset).is_none_or(is_small) {
             return self.refuse("texel offsets other than constants from -8 to 7");
-        } else if ty.texel.is_integer() && op != Op::tg4 {
+        }
+        if ty.texel.is_integer() && op != Op::tg4 {
             return self.refuse("sampling of integer textures, only `texelFetch` and `textureGather`");
         }
         let at = operand(TexSrc::Coord).expect("sampling has a coordinate");
@@ -210,7 +226,7 @@ impl Writer<'_> {
             return self.refuse("levels or offsets in sampling 1D textures");
         }
         let gather = (op == Op::tg4).then(|| SwizzleComponent::from_index(tex.component.into()));
-        let clamp_to_edge = false;
+
         Ok(self.emit(Expression::ImageSample {
             image,
             sampler,
@@ -220,7 +236,7 @@ impl Writer<'_> {
             offset,
             level,
             depth_ref,
-            clamp_to_edge,
+            clamp_to_edge: false,
         }))
     }
 
@@ -231,24 +247,31 @@ impl Writer<'_> {
         let is_first = level.is_some_and(|level| self.function.scalar_constant(level) == Some(0));
         if op == Op::tg4 || is_first || (is_implicit && self.shader.stage != Stage::Fragment) {
             return Ok(SampleLevel::Zero);
-        } else if op != Op::tex && self.is_depth(self.function.args(value)[0]) {
+        }
+        if op != Op::tex && self.is_depth(self.function.args(value)[0]) {
             return self.refuse("bias, gradients or level other than 0 in sampling depth textures");
         }
         let mut float = |source| self.source(value, source, Scalar::F32);
-        Ok(match (float(TexSrc::Lod)?, float(TexSrc::Bias)?, float(TexSrc::Ddx)?.zip(float(TexSrc::Ddy)?)) {
-            (Some(level), ..) => SampleLevel::Exact(level),
-            (_, Some(bias), _) => SampleLevel::Bias(bias),
-            (.., Some((x, y))) => SampleLevel::Gradient { x, y },
-            _ => SampleLevel::Auto,
-        })
+        if let Some(level) = float(TexSrc::Lod)? {
+            return Ok(SampleLevel::Exact(level));
+        }
+        if let Some(bias) = float(TexSrc::Bias)? {
+            return Ok(SampleLevel::Bias(bias));
+        }
+        if let Some(x) = float(TexSrc::Ddx)?
+            && let Some(y) = float(TexSrc::Ddy)?
+        {
+            return Ok(SampleLevel::Gradient { x, y });
+        }
+        Ok(SampleLevel::Auto)
     }
 
-    /// The image, coordinate and layer that an instruction names.
-    fn texel(&mut self, value: Value) -> Result<(Expr, Expr, Option<Expr>)> {
+    /// The texel that an instruction names.
+    fn texel(&mut self, value: Value) -> Result<Texel> {
         let args = self.function.args(value);
         let image = self.image_global(args[0])?;
-        let (coordinate, layer) = self.coordinate(self.shader.image_type(args[0]), args[1], Scalar::I32)?;
-        Ok((image, coordinate, layer))
+        let (coordinate, array_index) = self.coordinate(self.shader.image_type(args[0]), args[1], Scalar::I32)?;
+        Ok(Texel { image, coordinate, array_index })
     }
 
     pub(super) fn image(&mut self, value: Value) -> Result<Typed> {
@@ -259,24 +282,26 @@ impl Writer<'_> {
         if self.function[value].flags.contains(Flags::ATOMIC) {
             return self.refuse("image atomics that give the old value");
         }
-        let (image, coordinate, array_index) = self.texel(value)?;
+        let Texel { image, coordinate, array_index } = self.texel(value)?;
         let texel = self.emit(Expression::ImageLoad { image, coordinate, array_index, sample: None, level: None });
-        Ok(Typed(texel, self.shader.image_type(deref).texel))
+        Ok(Typed::new(texel, self.shader.image_type(deref).texel))
     }
 
     pub(super) fn image_store(&mut self, store: Value) -> Result<()> {
-        let (image, coordinate, array_index) = self.texel(store)?;
+        let Texel { image, coordinate, array_index } = self.texel(store)?;
         let value = self.operand(store, 3)?;
         self.statement(Statement::ImageStore { image, coordinate, array_index, value });
         Ok(())
     }
 
     pub(super) fn image_atomic(&mut self, atomic: Value, op: AtomicOp) -> Result<()> {
-        let (image, coordinate, array_index) = self.texel(atomic)?;
+        let Texel { image, coordinate, array_index } = self.texel(atomic)?;
         let value = self.operand(atomic, 3)?;
         let fun = self.atomic_function(op, self.typing.scalar(atomic))?;
-        let Some(fun) = fun.filter(|_| self.uses[atomic] == 0 && op != AtomicOp::Xchg) else {
-            return self.refuse("image atomics that give the old value");
+        let gives_old_value = self.uses[atomic] > 0 || op == AtomicOp::Xchg;
+        let fun = match fun {
+            Some(fun) if !gives_old_value => fun,
+            _ => return self.refuse("image atomics that give the old value"),
         };
         self.statement(Statement::ImageAtomic { image, coordinate, array_index, fun, value });
         Ok(())

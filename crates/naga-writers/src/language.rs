@@ -1,5 +1,6 @@
 //! The three languages: what each has, and how naga is asked to print it.
 
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::iter::successors;
 
@@ -7,8 +8,7 @@ use naga::back::{hlsl, msl, wgsl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Binding, BuiltIn, Expression, Module, StorageAccess, TypeInner};
 use naga_terms::STANDARD_WGSL;
-use source::Diagnostic;
-use source::Span;
+use source::{Diagnostic, Span};
 
 use super::retouch::Retouches;
 
@@ -38,8 +38,7 @@ impl Language {
 
     pub(super) fn print(self, module: &Module, retouches: &Retouches) -> Result<String, Diagnostic> {
         let refusal = |span: Option<Span>, error: &dyn Error| {
-            let causes = Vec::from_iter(successors(Some(error), |&error| error.source()).map(ToString::to_string));
-            let reason = causes.last().map_or("", String::as_str);
+            let reason = successors(Some(error), |&error| error.source()).last().unwrap_or(error);
             Diagnostic::error(span, format!("naga cannot write this as {self}: {reason}"))
         };
         let flags = ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY;
@@ -76,14 +75,20 @@ fn print_wgsl(module: &Module, info: &ModuleInfo) -> Printed {
         Expression::ImageSample { level, .. } => level.implicit_derivatives(),
         other => matches!(other, Expression::Derivative { .. }),
     });
-    let directives = [
-        (has_subgroups || names_subgroups, "enable subgroups;\n"),
-        (has_subgroups, "diagnostic(off, subgroup_uniformity);\n"),
-        (has_derivatives, "diagnostic(off, derivative_uniformity);\n"),
-    ];
-    let directives: String = directives.into_iter().filter_map(|(is_needed, line)| is_needed.then_some(line)).collect();
-    let gap = if directives.is_empty() { "" } else { "\n" };
-    Ok(directives + gap + &wgsl::write_string(module, info, wgsl::WriterFlags::empty())?)
+    let mut directives = String::new();
+    if has_subgroups || names_subgroups {
+        directives += "enable subgroups;\n";
+    }
+    if has_subgroups {
+        directives += "diagnostic(off, subgroup_uniformity);\n";
+    }
+    if has_derivatives {
+        directives += "diagnostic(off, derivative_uniformity);\n";
+    }
+    if !directives.is_empty() {
+        directives.push('\n');
+    }
+    Ok(directives + &wgsl::write_string(module, info, wgsl::WriterFlags::empty())?)
 }
 
 /// Metal has no sets: buffers, textures and samplers are each numbered from 0, in the order of their bindings.
@@ -97,7 +102,7 @@ fn print_msl(module: &Module, info: &ModuleInfo, retouches: &Retouches) -> Print
         slots.next().ok_or_else(|| format!("Metal binds at most {most} {what}"))
     };
     let mut resources = msl::EntryPointResources::default();
-    for (binding, global) in std::collections::BTreeMap::from_iter(globals) {
+    for (binding, global) in globals.collect::<BTreeMap<_, _>>() {
         let mut target = msl::BindTarget::default();
         match module.types[global.ty].inner {
             TypeInner::Image { .. } => target.texture = Some(take(&mut textures, "textures")?),

@@ -1,12 +1,15 @@
-//! Writes portable IR as WGSL, MSL or HLSL, by way of naga's IR and validator.
+//! Writes portable IR as WGSL, MSL or HLSL, by way of naga's IR and validator. [`write()`] takes three steps:
 //!
-//! [`prepare`] reshapes the IR until each instruction and variable has a counterpart in naga's. The [`Writer`] then
-//! translates one to one, and refuses what is left.
+//! 1. `prepare` reshapes the IR until each instruction and variable has a counterpart in naga's.
+//! 2. A `Writer` translates one to one, and refuses what is left. Its methods are spread over the files by subject,
+//!    beginning in `entry.rs`.
+//! 3. `language` has naga validate and print the module, and `retouch` adds to the text what naga cannot say.
 
 mod alu;
 mod barrier;
 mod control;
 mod entry;
+mod expression;
 mod image;
 mod language;
 mod prepare;
@@ -16,23 +19,22 @@ mod types;
 mod uniformity;
 mod variables;
 
-use naga::{Expression, Handle, Literal, Statement};
+use naga::{Expression, Handle};
 use rustc_hash::FxHashMap;
 
 pub use self::language::Language;
 use self::retouch::Retouches;
 use self::uniformity::Uniformity;
-use self::variables::{Global, Part, Usage};
+use self::variables::{Part, Usage};
 use ir::*;
 use link::LinkedStage;
-use link::bindings::{self, Bindings};
+use link::bindings::{self, Bindings, ResourceBinding};
 use middle::pipeline::PassManager;
-use source::Diagnostic;
-use source::Span;
+use source::{Diagnostic, Span};
 use writers::typed::{Typing, Written, is_precise};
 
 /// The most operations that are written as one expression.
-const DEEPEST: u8 = 5;
+const MAX_DEPTH: u8 = 5;
 
 type Expr = Handle<Expression>;
 
@@ -59,13 +61,27 @@ pub fn write(
         .map_err(|Refusal { span, what }| Diagnostic::error(span, format!("{language} has no {what}")))
         .and_then(|(module, retouches)| language.print(&module, &retouches));
     manager.ended("write_naga");
-    let text = text.map_err(|error| diagnostics.push(error)).unwrap_or_default();
-    Written::new(text, diagnostics)
+    match text {
+        Ok(text) => Written::new(text, diagnostics),
+        Err(error) => {
+            diagnostics.push(error);
+            Written { output: None, diagnostics }
+        }
+    }
 }
 
 /// An expression, and the type of its components.
 #[derive(Clone, Copy)]
-struct Typed(Expr, Scalar);
+struct Typed {
+    expr: Expr,
+    scalar: Scalar,
+}
+
+impl Typed {
+    fn new(expr: Expr, scalar: Scalar) -> Self {
+        Self { expr, scalar }
+    }
+}
 
 struct Writer<'a> {
     shader: &'a Shader,
@@ -95,7 +111,8 @@ struct Writer<'a> {
     /// The pointer to each variable or phi, or the value of an input.
     variables: SideTable<VarId, Option<Expr>>,
     phis: SideTable<Value, Option<Expr>>,
-    opaque: FxHashMap<Global, Expr>,
+    /// The images and samplers.
+    opaque: FxHashMap<ResourceBinding, Expr>,
     /// The workgroup variable that conditions pass through, to be known as uniform.
     agreed: Option<Expr>,
     /// What each element of each output holds at the end.
@@ -115,18 +132,18 @@ impl<'a> Writer<'a> {
             uniformity: (language == Language::Wgsl).then(|| Uniformity::of(shader)),
             warnings,
             retouches: Retouches::default(),
-            module: Default::default(),
-            layouter: Default::default(),
-            main: Default::default(),
-            block: Default::default(),
+            module: naga::Module::default(),
+            layouter: naga::proc::Layouter::default(),
+            main: naga::Function::default(),
+            block: naga::Block::new(),
             span: None,
-            values: Default::default(),
-            depths: Default::default(),
-            variables: Default::default(),
-            phis: Default::default(),
-            opaque: Default::default(),
+            values: SideTable::default(),
+            depths: SideTable::default(),
+            variables: SideTable::default(),
+            phis: SideTable::default(),
+            opaque: FxHashMap::default(),
             agreed: None,
-            outputs: Default::default(),
+            outputs: FxHashMap::default(),
         }
     }
 
@@ -175,123 +192,13 @@ impl<'a> Writer<'a> {
         let is_trivial = inner == 0 && matches!(op, Op::mov | Op::load_deref);
         let is_inline = op.is_alu() || matches!(op, Op::vec | Op::mov | Op::fdot | Op::pack | Op::unpack);
         if is_precise(&self.function[value]) && self.function.shape(value).bits > 1 && self.language != Language::Wgsl {
-            self.name(result.0, retouch::PRECISE_NAME);
+            self.name(result.expr, retouch::PRECISE_NAME);
             self.retouches.has_precise = true;
-        } else if !is_trivial && is_inline && self.uses[value] == 1 && inner < DEEPEST {
+        } else if !is_trivial && is_inline && self.uses[value] == 1 && inner < MAX_DEPTH {
             self.depths[value] = inner + 1;
         } else if !is_trivial {
-            self.name(result.0, "t");
+            self.name(result.expr, "t");
         }
         self.values[value] = Some(result);
-    }
-
-    fn name(&mut self, expr: Expr, name: &str) {
-        if !self.main.expressions[expr].needs_pre_emit() {
-            self.main.named_expressions.entry(expr).or_insert_with(|| name.into());
-        }
-    }
-
-    fn naga_span(&self) -> naga::Span {
-        self.span.map_or(naga::Span::UNDEFINED, |span| naga::Span::new(span.start, span.end))
-    }
-
-    fn statement(&mut self, statement: Statement) {
-        self.block.push(statement, self.naga_span());
-    }
-
-    /// An expression that a statement will give its value.
-    fn declare(&mut self, expression: Expression) -> Expr {
-        let span = self.naga_span();
-        self.main.expressions.append(expression, span)
-    }
-
-    /// An expression that is computed here.
-    fn emit(&mut self, expression: Expression) -> Expr {
-        let is_computed = !expression.needs_pre_emit();
-        let expr = self.declare(expression);
-        if is_computed {
-            self.statement(Statement::Emit(naga::Range::new_from_bounds(expr, expr)));
-        }
-        expr
-    }
-
-    fn component(&mut self, base: Expr, index: u32) -> Expr {
-        self.emit(Expression::AccessIndex { base, index })
-    }
-
-    /// Gathers scalars.
-    fn compose(&mut self, scalar: Scalar, components: Vec<Expr>) -> Result<Expr> {
-        if let [only] = components[..] {
-            return Ok(only);
-        }
-        let ty = self.vector_type(scalar, components.len() as u8)?;
-        Ok(self.emit(Expression::Compose { ty, components }))
-    }
-
-    fn word(&mut self, word: u32) -> Expr {
-        self.emit(Expression::Literal(Literal::U32(word)))
-    }
-
-    fn constant(&mut self, scalar: Scalar, components: &[u64]) -> Result<Expr> {
-        let components = components.iter().map(|&bits| match types::literal(scalar, bits) {
-            Some(literal) => Ok(self.emit(Expression::Literal(literal))),
-            None if scalar == Scalar::F16 => {
-                let wide = self.constant(Scalar::F32, &[float_bits(float_value(bits, 16), 32)])?;
-                let wide =
-                    if self.main.expressions[wide].needs_pre_emit() { self.hide(wide, Scalar::F32, 1)? } else { wide };
-                Ok(self.emit(Expression::As { expr: wide, target: naga::Scalar::F16 }))
-            }
-            None => {
-                self.scalar(scalar)?;
-                let word = self.word(bits as u32);
-                let word = self.hide(word, Scalar::U32, 1)?;
-                self.cast(Typed(word, Scalar::U32), scalar, 1)
-            }
-        });
-        let components = components.collect::<Result<_>>()?;
-        self.compose(scalar, components)
-    }
-
-    /// Passes a constant through a variable. In WGSL it is an error for a constant expression to be infinite or to
-    /// have no defined value, even where it is never run.
-    fn hide(&mut self, constant: Expr, scalar: Scalar, components: u8) -> Result<Expr> {
-        let ty = self.vector_type(scalar, components)?;
-        let pointer = self.local("constant", ty);
-        self.statement(Statement::Store { pointer, value: constant });
-        Ok(self.emit(Expression::Load { pointer }))
-    }
-
-    fn is_constant(&self, value: Value) -> bool {
-        match self.function[value].op {
-            Op::load_const | Op::undef => true,
-            Op::vec | Op::mov => self.function.args(value).iter().all(|&arg| self.is_constant(arg)),
-            _ => false,
-        }
-    }
-
-    fn cast(&mut self, Typed(expr, from): Typed, to: Scalar, components: u8) -> Result<Expr> {
-        if from == to {
-            return Ok(expr);
-        }
-        let ty = self.vector_type(to, components)?;
-        Ok(self.emit(if from.is_integer() && to.is_integer() {
-            Expression::As { expr, target: self.scalar(to)? }
-        } else {
-            Expression::Bitcast { expr, ty }
-        }))
-    }
-
-    /// A value's bits, as components of type `scalar`.
-    fn value(&mut self, value: Value, scalar: Scalar) -> Result<Expr> {
-        let components = self.function.shape(value).components;
-        match self.values[value] {
-            Some(computed) => self.cast(computed, scalar, components),
-            None => self.constant(scalar, &self.function.constant(value).unwrap_or_default()[..components.into()]),
-        }
-    }
-
-    /// An operand, in the type that its instruction takes it in.
-    fn operand(&mut self, value: Value, position: usize) -> Result<Expr> {
-        self.value(self.function.args(value)[position], self.typing.operand(value, position))
     }
 }

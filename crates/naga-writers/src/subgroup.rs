@@ -19,7 +19,7 @@ impl Writer<'_> {
             } else {
                 self.swizzle(result, &[0, 1, 2][..shape.components.into()])
             };
-            return Ok(Typed(words, Scalar::U32));
+            return Ok(Typed::new(words, Scalar::U32));
         }
         let index = args.get(1).map(|&index| self.value(index, Scalar::U32)).transpose()?;
         let is_known = args.get(1).is_some_and(|&index| self.function.constant(index).is_some());
@@ -44,17 +44,19 @@ impl Writer<'_> {
         let ty = self.vector_type(own, shape.components)?;
         let result = self.declare(Expression::SubgroupOperationResult { ty });
         self.statement(Statement::SubgroupGather { mode, argument, result });
-        Ok(Typed(result, own))
+        Ok(Typed::new(result, own))
     }
 
+    /// A vote, a reduction or a scan.
     fn collective(&mut self, value: Value, how: Op, imm: Imm) -> Result<Typed> {
         use Op::*;
-        let (own, combiner) = match imm {
+        let own = self.typing.scalar(value);
+        let combiner = match imm {
             Imm::Reduction(Reduction { cluster_size: Some(_), .. }) => {
                 return self.refuse("clustered subgroup operations");
             }
-            Imm::Reduction(Reduction { op: Some(op), .. }) => (self.typing.scalar(value), op),
-            _ => (self.typing.scalar(value), how),
+            Imm::Reduction(Reduction { op: Some(op), .. }) => op,
+            _ => how,
         };
         let op = match combiner {
             vote_all | iand if own == Scalar::Bool => SubgroupOperation::All,
@@ -82,6 +84,6 @@ impl Writer<'_> {
         let ty = self.vector_type(own, self.function.shape(value).components)?;
         let result = self.declare(Expression::SubgroupOperationResult { ty });
         self.statement(Statement::SubgroupCollectiveOperation { op, collective_op, argument, result });
-        Ok(Typed(result, own))
+        Ok(Typed::new(result, own))
     }
 }

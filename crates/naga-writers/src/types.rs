@@ -11,7 +11,12 @@ use super::{Result, Writer};
 pub type NagaType = Handle<naga::Type>;
 
 pub fn vector_size(components: u8) -> VectorSize {
-    [VectorSize::Bi, VectorSize::Tri, VectorSize::Quad][usize::from(components) - 2]
+    match components {
+        2 => VectorSize::Bi,
+        3 => VectorSize::Tri,
+        4 => VectorSize::Quad,
+        _ => unreachable!("a vector has two to four components"),
+    }
 }
 
 /// `None` for the floats that no literal can give. naga prints the greatest with digits that round past it.
@@ -22,8 +27,8 @@ pub fn literal(scalar: Scalar, bits: u64) -> Option<Literal> {
         Scalar::U32 => Literal::U32(bits as u32),
         Scalar::I64 => Literal::I64(bits as i64),
         Scalar::U64 => Literal::U64(bits),
-        Scalar::F16 => Literal::F16(Some(half::f16::from_bits(bits as u16)).filter(|half| half.is_finite())?),
-        Scalar::F32 => Literal::F32(Some(f32::from_bits(bits as u32)).filter(|float| float.abs() < f32::MAX)?),
+        Scalar::F16 if float_value(bits, 16).is_finite() => Literal::F16(half::f16::from_bits(bits as u16)),
+        Scalar::F32 if f32::from_bits(bits as u32).abs() < f32::MAX => Literal::F32(f32::from_bits(bits as u32)),
         _ => return None,
     })
 }
@@ -38,7 +43,7 @@ impl Writer<'_> {
             Scalar::U64 => naga::Scalar::U64,
             Scalar::F16 => naga::Scalar::F16,
             Scalar::F32 => naga::Scalar::F32,
-            other => return self.refuse(format!("`{}` type", other.spelling().0)),
+            other => return self.refuse(format!("`{}` type", other.name())),
         })
     }
 

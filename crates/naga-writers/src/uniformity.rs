@@ -40,10 +40,11 @@ struct Targets<'a> {
 impl Uniformity {
     pub fn of(shader: &Shader) -> Self {
         let function = &shader.function;
-        let mut first = Self::default();
         if !function.any(|value| function[value].op == Op::barrier) {
-            return first;
+            return Self::default();
         }
+        // The first analysis finds the conditions to agree on, and the second takes those for uniform.
+        let mut first = Self::default();
         first.settle(shader);
         first.choose_agreed(function, function.body, false);
         let mut second = Self { is_agreed: first.is_agreed, ..Self::default() };
@@ -92,9 +93,9 @@ impl Uniformity {
                 (Op::r#if, Some(branch), _) => {
                     self.control[value] = control;
                     let inner = if self.is_agreed[value] { control } else { control.max(operands) };
+                    let targets = Targets { yields: &branch.results, ..targets };
                     for &side in &branch.regions {
-                        jumps =
-                            jumps.max(self.region(shader, side, inner, Targets { yields: &branch.results, ..targets }));
+                        jumps = jumps.max(self.region(shader, side, inner, targets));
                     }
                     control = control.max(jumps);
                 }
@@ -111,18 +112,19 @@ impl Uniformity {
                 }
                 (Op::r#yield, ..) => self.assign(targets.yields, args, control),
                 (op @ (Op::r#break | Op::r#continue), _, Some(enclosing)) => {
-                    self.assign(if op == Op::r#break { &enclosing.results } else { &enclosing.params }, args, control);
+                    let phis = if op == Op::r#break { &enclosing.results } else { &enclosing.params };
+                    self.assign(phis, args, control);
                     jumps = control;
                 }
                 (Op::barrier, ..) => self.control[value] = control,
                 (Op::store_deref, ..) => {
-                    if let Some(local) =
-                        shader.root_variable(args[0]).filter(|&id| shader.variables[id].mode == Mode::Temp)
+                    if let Some(local) = shader.root_variable(args[0])
+                        && shader.variables[local].mode == Mode::Temp
                     {
                         self.has_changed |= raise(&mut self.locals[local], operands.max(control));
                     }
                 }
-                _ if is_workgroups_own(shader, value) => self.values[value] = Level::Distrusted,
+                _ if is_workgroup_uniform_id(shader, value) => self.values[value] = Level::Distrusted,
                 _ => self.values[value] = operands.max(self.own_level(shader, value)),
             }
         }
@@ -143,10 +145,10 @@ impl Uniformity {
         if op.is(Attributes::DIVERGENT) || Op::SUBGROUP_OPS.contains(&op) {
             return Level::Divergent;
         }
-        let root = shader.function.args(value).first().and_then(|&deref| shader.root_variable(deref));
-        let Some(id) = root.filter(|_| matches!(op, Op::load_deref | Op::image_deref_load)) else {
+        if !matches!(op, Op::load_deref | Op::image_deref_load) {
             return Level::Uniform;
-        };
+        }
+        let Some(id) = shader.root_variable(shader.function.args(value)[0]) else { return Level::Uniform };
         let Variable { mode, decorations, .. } = &shader.variables[id];
         match mode {
             _ if op == Op::image_deref_load => Level::Distrusted,
@@ -178,9 +180,10 @@ impl Uniformity {
                     has_barrier && self.choose_agreed(function, body, true)
                 }
                 Op::r#if => {
-                    let sides = function.inner_regions(value).iter();
-                    let guards =
-                        sides.fold(false, |found, &side| self.choose_agreed(function, side, loop_waits) | found);
+                    let mut guards = false;
+                    for &side in function.inner_regions(value) {
+                        guards |= self.choose_agreed(function, side, loop_waits);
+                    }
                     self.is_agreed[value] = guards && self.values[function.args(value)[0]] == Level::Distrusted;
                     guards
                 }
@@ -193,7 +196,7 @@ impl Uniformity {
 
 /// Whether a value that is made from an invocation's number is the same throughout its workgroup: the number along an
 /// axis of size 1, or its quotient by a multiple of the size.
-fn is_workgroups_own(shader: &Shader, value: Value) -> bool {
+fn is_workgroup_uniform_id(shader: &Shader, value: Value) -> bool {
     let function = &shader.function;
     let (number, divisor) = match (function[value].op, function.args(value)) {
         (Op::udiv, &[number, divisor]) => (number, function.scalar_constant(divisor)),

@@ -5,6 +5,7 @@ use ir::*;
 use link::bindings::ResourceBinding;
 use naga::{AddressSpace, AtomicFunction, Expression, Statement, StorageAccess};
 use rustc_hash::FxHashMap;
+use writers::typed::clamp_index;
 
 use super::types::{self, NagaType};
 use super::{Expr, Language, Result, Typed, Writer};
@@ -38,9 +39,6 @@ bitflags! {
         const WRITTEN = 8;
     }
 }
-
-/// An opaque global: its binding tells it from all others.
-pub type Global = ResourceBinding;
 
 pub fn usage(shader: &Shader) -> FxHashMap<Part, Usage> {
     let function = &shader.function;
@@ -140,13 +138,12 @@ impl Writer<'_> {
     fn initializer(&mut self, owner: VarId, ty: TypeId, bits: &mut dyn Iterator<Item = u64>) -> Result<Expr> {
         let types = &self.shader.types;
         let expression = if let Type::Vector(scalar, 1) = types[ty] {
-            let literal = types::literal(scalar, bits.next().unwrap_or(0));
-            Expression::Literal(literal.map_or_else(|| self.refuse("infinity or NaN in a constant table"), Ok)?)
+            let Some(literal) = types::literal(scalar, bits.next().unwrap_or(0)) else {
+                return self.refuse("infinity or NaN in a constant table");
+            };
+            Expression::Literal(literal)
         } else {
-            let elements =
-                types.elements(ty).into_iter().flat_map(|(element, length)| (0..length).map(move |_| element));
-            let parts = elements.chain(types.fields(ty).iter().map(|field| field.ty));
-            let components = parts.map(|part| self.initializer(owner, part, bits)).collect::<Result<_>>()?;
+            let components = types.parts(ty).map(|part| self.initializer(owner, part, bits)).collect::<Result<_>>()?;
             Expression::Compose { ty: self.ty(ty, &mut Part::whole(owner))?, components }
         };
         Ok(self.module.global_expressions.append(expression, naga::Span::UNDEFINED))
@@ -166,7 +163,7 @@ impl Writer<'_> {
         if self.is_constant(args[1]) {
             // A constant index out of range is undefined in the IR, and an error to naga.
             let index = self.function.scalar_constant(args[1]).unwrap_or(0) as u32;
-            return Ok(self.component(base, index.min(length.wrapping_sub(1)).min(i32::MAX as u32)));
+            return Ok(self.component(base, clamp_index(index, length)));
         }
         let index = self.operand(deref, 1)?;
         Ok(self.emit(Expression::Access { base, index }))
@@ -183,23 +180,22 @@ impl Writer<'_> {
         }
         let pointer = self.pointer(deref)?;
         if self.shader.pointee(deref).mode == Mode::In {
-            return Ok(Typed(pointer, self.stored(deref)));
+            return Ok(Typed::new(pointer, self.stored(deref)));
         }
         let loaded = self.emit(Expression::Load { pointer });
         let member =
             self.shader.deref_path(deref).into_iter().rfind(|&link| self.function[link].op == Op::deref_struct);
-        let field = |link| {
-            &self.shader.types.fields(self.shader.pointee(self.function.args(link)[0]).ty)
-                [self.shader.pointee(link).index as usize]
-        };
-        self.name(loaded, member.map_or("t", |link| &field(link).name));
-        Ok(Typed(loaded, self.stored(deref)))
+        self.name(loaded, member.map_or("t", |link| &self.shader.member(link).name));
+        Ok(Typed::new(loaded, self.stored(deref)))
     }
 
     pub(super) fn store(&mut self, store: Value, mask: u32) -> Result<()> {
         let &[deref, data] = self.function.args(store) else { unreachable!("a store has two operands") };
-        if let (Mode::Out, Some(output)) = (self.shader.pointee(deref).mode, self.shader.root_variable(deref)) {
-            self.outputs.insert((output, self.shader.place(deref, |_, _| 1).offset), data);
+        if self.shader.pointee(deref).mode == Mode::Out
+            && let Some(output) = self.shader.root_variable(deref)
+        {
+            let element = self.shader.place(deref, |_, _| 1).offset;
+            self.outputs.insert((output, element), data);
             return Ok(());
         }
         let pointer = self.pointer(deref)?;
@@ -210,8 +206,9 @@ impl Writer<'_> {
             return Ok(());
         }
         // Other invocations may own the other components.
-        for index in (0..shape.components.into()).filter(|index| mask >> index & 1 != 0) {
-            let [pointer, value] = [pointer, value].map(|whole| self.component(whole, index));
+        for index in (0..shape.components.into()).filter(|index| mask & (1 << index) != 0) {
+            let pointer = self.component(pointer, index);
+            let value = self.component(value, index);
             self.statement(Statement::Store { pointer, value });
         }
         Ok(())
@@ -226,7 +223,7 @@ impl Writer<'_> {
                 self.emit(Expression::ArrayLength(pointer))
             }
         };
-        Ok(Typed(length, Scalar::U32))
+        Ok(Typed::new(length, Scalar::U32))
     }
 
     /// `None` for a compare-exchange. naga tells the sign of a minimum or maximum from the memory's type.
@@ -248,8 +245,7 @@ impl Writer<'_> {
     }
 
     fn check_atomic_place(&self, deref: Value) -> Result<()> {
-        let is_vector = |&parent: &Value| self.shader.types.shape(self.shader.pointee(parent).ty).is_some();
-        if self.function.args(deref).first().is_some_and(is_vector) {
+        if self.shader.component_of(deref).is_some() {
             return self.refuse("atomics on a component of a vector, or in a padded array");
         }
         Ok(())
@@ -269,7 +265,7 @@ impl Writer<'_> {
         let ty = self.vector_type(stored, 1)?;
         let result = self.declare(Expression::AtomicResult { ty, comparison: false });
         self.statement(Statement::Atomic { pointer, fun, value, result: Some(result) });
-        Ok(Typed(result, stored))
+        Ok(Typed::new(result, stored))
     }
 
     /// naga's may fail for no reason, so it is repeated until it succeeds or finds another value.
@@ -283,13 +279,14 @@ impl Writer<'_> {
         let result = self.declare(Expression::AtomicResult { ty, comparison: true });
         let fun = AtomicFunction::Exchange { compare: Some(compare) };
         self.statement(Statement::Atomic { pointer, fun, value, result: Some(result) });
-        let [old, is_exchanged] = [0, 1].map(|index| self.component(result, index));
+        let old = self.component(result, 0);
+        let is_exchanged = self.component(result, 1);
         self.statement(Statement::Store { pointer: found, value: old });
         let differs = self.binary(NotEqual, old, compare);
         let is_done = self.binary(LogicalOr, is_exchanged, differs);
         self.only_if(is_done, vec![Statement::Break]);
         let body = std::mem::replace(&mut self.block, outer);
         self.statement(Statement::Loop { body, continuing: naga::Block::new(), break_if: None });
-        Ok(Typed(self.emit(Expression::Load { pointer: found }), stored))
+        Ok(Typed::new(self.emit(Expression::Load { pointer: found }), stored))
     }
 }

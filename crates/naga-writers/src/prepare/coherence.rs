@@ -33,7 +33,8 @@ pub fn flag_atomic_accesses(shader: &mut Shader, language: Language, warnings: &
     });
     for block in read_only_blocks {
         let message = format!(
-            "{language} takes a read-only buffer not to change while the shader runs, so its `coherent` or `volatile` is left out: remove `readonly` to keep it"
+            "{language} takes a read-only buffer not to change while the shader runs, so its `coherent` or `volatile` \
+             is left out: remove `readonly` to keep it"
         );
         warnings.push(Diagnostic::warning(shader.variables[block].span, message));
     }

@@ -25,22 +25,31 @@ fn dynamic_links(shader: &Shader, deref: Value) -> impl Iterator<Item = (Value, 
     })
 }
 
+/// Resolves one computed index of an instruction. The next sweep takes the next.
 fn choose(b: &mut Builder, value: Value) -> Option<Action> {
     let Inst { op, shape, imm, .. } = b.function()[value];
     let args = b.function().copy_args(value);
-    let derefs = args.iter().filter(|&&arg| !op.is_deref() && b.function()[arg].op.is_deref());
-    let links = Vec::from_iter(derefs.flat_map(|&deref| dynamic_links(b.shader, deref)));
+    if op.is_deref() {
+        return None;
+    }
+    let derefs = args.iter().filter(|&&arg| b.function()[arg].op.is_deref());
+    let links: Vec<_> = derefs.flat_map(|&deref| dynamic_links(b.shader, deref)).collect();
     let choices = links.iter().fold(1u32, |product, &(_, length)| product.saturating_mul(length));
-    let &(link, length) = links.first().filter(|_| (1..=MOST_CHOICES).contains(&choices))?;
+    if !(1..=MOST_CHOICES).contains(&choices) {
+        return None;
+    }
+    let &(link, length) = links.first()?;
     let index = b.function().args(link)[1];
     let result = (shape != Shape::NONE).then(|| b.local_like(shape));
     for position in 0..length {
         let position = b.word(position);
         let is_chosen = b.ieq(index, position);
         b.begin_if(is_chosen);
-        let args = Vec::from_iter(args.iter().map(|&arg| with_index(b, arg, index, position)));
+        let args: Vec<_> = args.iter().map(|&arg| with_index(b, arg, index, position)).collect();
         let chosen = b.emit(op, shape, imm, &args);
-        result.inspect(|&result| b.store(result, chosen));
+        if let Some(result) = result {
+            b.store(result, chosen);
+        }
         b.end_if();
     }
     Some(result.map_or(Action::Remove, |result| Action::Replace(b.load(result))))
@@ -54,6 +63,8 @@ fn with_index(b: &mut Builder, value: Value, index: Value, known: Value) -> Valu
         return value;
     }
     args[0] = with_index(b, args[0], index, known);
-    args[1..].iter_mut().filter(|arg| **arg == index).for_each(|arg| *arg = known);
+    if op == Op::deref_array && args[1] == index {
+        args[1] = known;
+    }
     b.emit(op, shape, imm, &args)
 }

@@ -4,6 +4,7 @@ mod buffers;
 mod coherence;
 mod descriptors;
 mod ports;
+mod raw;
 mod stored;
 mod widths;
 
@@ -77,8 +78,7 @@ fn check(shader: &Shader) -> Result<()> {
         return Err(Refusal { span: None, what: format!("{} shaders", shader.stage.description()) });
     }
     let function = &shader.function;
-    let mut first = None;
-    function.walk(function.body, &mut |value| {
+    let refusal = function.find_map(|value| {
         let decorations = function[value].variable().map(|id| &shader.variables[id].decorations);
         let what = match function[value].op {
             Op::deref_cast => "buffer references",
@@ -87,11 +87,11 @@ fn check(shader: &Shader) -> Result<()> {
                 "`interpolateAt` functions"
             }
             _ if decorations.is_some_and(|found| found.framebuffer_fetch) => "framebuffer fetch",
-            _ => return,
+            _ => return None,
         };
-        first.get_or_insert(Refusal { span: function.span(function[value].origin), what: what.into() });
+        Some(Refusal { span: function.span(function[value].origin), what: what.into() })
     });
-    first.map_or(Ok(()), Err)
+    refusal.map_or(Ok(()), Err)
 }
 
 fn needs_subgroup_lowering(shader: &Shader, value: Value) -> bool {

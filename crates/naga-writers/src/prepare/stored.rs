@@ -42,23 +42,25 @@ impl Retyper<'_> {
     }
 
     fn array(&mut self, element: TypeId, length: u32, stride: u32) -> Option<TypeId> {
-        let wider = match self.types[element] {
-            Type::Vector(scalar, components) => Vec::from_iter(
-                [components, 4, 2]
-                    .into_iter()
-                    .filter(|&wider| wider >= components)
-                    .map(|wider| TypeId::vector(scalar, wider)),
-            ),
-            _ => vec![element],
+        if self.is_uniform && !stride.is_multiple_of(UNIFORM_ALIGNMENT) {
+            return None;
+        }
+        let has_stride = |element: &TypeId| self.types.array_stride(*element, WGSL) == stride;
+        let element = match self.types[element] {
+            Type::Vector(scalar, components) => {
+                let widths = [components, 4, 2].into_iter().filter(|&wider| wider >= components);
+                widths.map(|wider| TypeId::vector(scalar, wider)).find(has_stride)?
+            }
+            _ if has_stride(&element) => element,
+            _ => return None,
         };
-        let element = wider.into_iter().find(|&element| self.types.array_stride(element, WGSL) == stride)?;
-        (!self.is_uniform || stride.is_multiple_of(UNIFORM_ALIGNMENT)).then(|| self.types.array(element, length))
+        Some(self.types.array(element, length))
     }
 
     fn structure(&mut self, ty: TypeId, rules: LayoutRules) -> Option<TypeId> {
         let definition = self.types.as_struct(ty)?.clone();
         let offsets = self.types.place_fields(ty, rules).map(|(offset, _)| offset);
-        let mut placed = Vec::from_iter(offsets.zip(&definition.fields));
+        let mut placed: Vec<_> = offsets.zip(&definition.fields).collect();
         placed.retain(|(_, field)| self.types.scalar_count(field.ty) > 0);
         placed.sort_by_key(|&(offset, _)| offset);
         let mut fields = Vec::new();
@@ -89,6 +91,7 @@ impl Retyper<'_> {
         (fits && !self.types.fields(stored).is_empty()).then_some(stored)
     }
 
+    /// Fills the bytes `from..to` with members that have no name, if that can be done.
     fn pad(&mut self, fields: &mut Vec<Field>, mut from: u32, to: u32) -> Option<()> {
         while from < to {
             let ty = match to - from {
