@@ -1,6 +1,6 @@
 // The build writes manifest.js, from what each WebAssembly module says that it can do.
 
-import type { Emit, Target } from "./types.js";
+import type { Emit, Stage, Target } from "./types.js";
 
 export type ModuleName = string;
 
@@ -20,3 +20,5 @@ export interface ModuleInfo {
 /** The core comes first. */
 export const MANIFEST: Record<ModuleName, ModuleInfo>;
 export const DEFAULT_TARGET: Target;
+/** The extensions of each stage's files. */
+export const EXTENSIONS: Record<Stage, string[]>;

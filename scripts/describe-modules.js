@@ -17,7 +17,13 @@ for (const { name, file } of MODULES) {
 }
 
 const [defaultTarget] = loaded.get("core").targets();
-const manifest = ["export const MANIFEST = {", ...rows, "};", `export const DEFAULT_TARGET = "${defaultTarget.name}";`];
+const manifest = [
+  "export const MANIFEST = {",
+  ...rows,
+  "};",
+  `export const DEFAULT_TARGET = "${defaultTarget.name}";`,
+  `export const EXTENSIONS = ${JSON.stringify(loaded.get("tools").stageExtensions())};`,
+];
 writeFileSync("pkg/manifest.js", `${manifest.join("\n")}\n`);
 
 const names = MODULES.map(({ name }) => name);

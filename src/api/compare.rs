@@ -63,7 +63,7 @@ fn final_stages<'a>(request: &Request, program: &'a Program) -> Result<Vec<Final
 }
 
 fn compare_stage(old: &FinalStage, new: &FinalStage) -> Verification {
-    let jobs = Vec::from_iter((0..JOBS).map(|round| old.job(round)));
+    let jobs: Vec<_> = (0..JOBS).map(|round| old.job(round)).collect();
     let check = |(job, round)| {
         let twin = with_shared_inputs(new.job(round), job);
         match (old.reference(job), new.reference(&twin)) {
@@ -71,7 +71,7 @@ fn compare_stage(old: &FinalStage, new: &FinalStage) -> Verification {
             _ => Finding::Inconclusive("the two cannot run on the same inputs"),
         }
     };
-    let findings = Vec::from_iter(jobs.iter().zip(0..).map(check));
+    let findings: Vec<_> = jobs.iter().zip(0..).map(check).collect();
     Verification::of(old.final_ir.stage.public(), &findings, &jobs)
 }
 

@@ -52,7 +52,8 @@ pub fn link_and_compile(
 
 /// The result has the stages, and their own diagnostics.
 pub fn compile_program(parts: &Parts, request: &Request, program: Program, observer: Observer) -> Compiled {
-    let mut outputs = Vec::from_iter(program.stages.iter().map(|stage| StageOutput::new(stage.shader.stage.public())));
+    let mut outputs: Vec<_> =
+        program.stages.iter().map(|stage| StageOutput::new(stage.shader.stage.public())).collect();
     let mut diagnostics = Vec::new();
 
     let mut manager = PassManager { observer: Some(&mut *observer), inspector: None, skipped: &request.skip };

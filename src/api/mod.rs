@@ -15,7 +15,7 @@ pub(crate) mod program;
 pub(crate) mod read_glsl;
 #[cfg(feature = "naga")]
 pub(crate) mod read_wgsl;
-mod request;
+pub(crate) mod request;
 mod result;
 #[cfg(feature = "tools")]
 pub(crate) mod running;

@@ -65,7 +65,7 @@ fn check_overrides(reader: &Reader, parsed: &[Parsed]) -> Result<(), Diagnostic>
     let is_declared = |key: &&String| parsed.iter().any(|source| source.unit.has_override(key));
     let Some(unknown) = reader.request.spec.keys().find(|key| !is_declared(key)) else { return Ok(()) };
     let names = parsed.iter().flat_map(|source| source.unit.override_names());
-    let names = Vec::from_iter(names.map(|name| format!("`{name}`"))).join(", ");
+    let names = names.map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
     let note =
         if names.is_empty() { "the source declares none".into() } else { format!("the source declares {names}") };
     Err(Diagnostic::error(None, format!("there is no override `{unknown}`")).with_note(None, note))

@@ -107,7 +107,7 @@ impl Request {
         let sizes = self.target.chip().wave_sizes;
         let lanes = subgroup_size.or(self.wave).unwrap_or(sizes[0]);
         if !sizes.contains(&lanes) {
-            let offered = Vec::from_iter(sizes.iter().map(u32::to_string)).join(" or ");
+            let offered = sizes.iter().map(u32::to_string).collect::<Vec<_>>().join(" or ");
             return Err(Diagnostic::error(None, format!("a wave has {offered} lanes, not {lanes}")));
         }
         Ok(lanes)
@@ -165,18 +165,27 @@ impl Source {
 
     /// The stage as given, or by an extension such as `.frag`, `.FS` or `.vert.glsl`.
     pub fn stage(&self) -> Option<Stage> {
-        let by_extension = |extension: &str| match extension.to_ascii_lowercase().as_str() {
-            "vs" | "vsh" => Some(Stage::Vertex),
-            "tcs" => Some(Stage::TessControl),
-            "tes" => Some(Stage::TessEval),
-            "gs" | "gsh" => Some(Stage::Geometry),
-            "fs" | "fsh" => Some(Stage::Fragment),
-            "cs" | "csh" => Some(Stage::Compute),
-            other => other.parse().ok(),
+        let by_extension = |extension: &str| {
+            let has_it = |&stage: &Stage| stage_extensions(stage).any(|own| own.eq_ignore_ascii_case(extension));
+            Stage::VARIANTS.iter().copied().find(has_it)
         };
         let (_, extensions) = self.name.split_once('.').unwrap_or_default();
         self.stage.or_else(|| extensions.rsplit('.').take(2).find_map(by_extension))
     }
+}
+
+/// The extensions of a stage's files: glslang's, and then the others that are in use.
+pub(crate) fn stage_extensions(stage: Stage) -> impl Iterator<Item = &'static str> {
+    let others: &[&str] = match stage {
+        Stage::Vertex => &["vs", "vsh"],
+        Stage::TessControl => &["tcs"],
+        Stage::TessEval => &["tes"],
+        Stage::Geometry => &["gs", "gsh"],
+        Stage::Fragment => &["fs", "fsh"],
+        Stage::Compute => &["cs", "csh"],
+        _ => &[],
+    };
+    std::iter::once(stage.into()).chain(others.iter().copied())
 }
 
 /// An output of a stage.

@@ -84,7 +84,7 @@ pub fn verify_program(parts: &Parts, request: &Request, program: &Program) -> Ve
 fn verify_stage(parts: &Parts, request: &Request, stage: &LinkedStage) -> Result<Verification, source::Diagnostic> {
     let pipeline = Pipeline { backend: Some(parts.backend(request.target)?), ..request.pipeline() };
     let job = |round| fitted_job(&stage.shader, &stage.destination.capture, pipeline.lanes as usize, round);
-    let jobs = Vec::from_iter((0..JOBS).map(job));
+    let jobs: Vec<_> = (0..JOBS).map(job).collect();
     let Checked { findings, culprit } = check_stage(stage, pipeline, parts.emulator(request.target)?, &jobs)?;
     let pass = culprit.map(String::from);
     Ok(Verification { pass, ..Verification::of(stage.shader.stage.public(), &findings, &jobs) })

@@ -11,15 +11,18 @@ mod running;
 #[cfg(feature = "tools")]
 mod types;
 
+use std::collections::BTreeMap;
+
 use js_sys::{Function, Object, Reflect, Uint8Array};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use strum::VariantArray;
 use wasm_bindgen::prelude::*;
 
 use crate::api::compile::{compile_program, link_and_compile};
 use crate::api::program::{Linking, Program, Reader};
 use crate::parts::{Language, Parts};
-use crate::{Compiled, Diagnostic, Emit, IrRequest, Request, Rewritten};
+use crate::{Compiled, Diagnostic, Emit, IrRequest, Request, Rewritten, Stage};
 pub use glossary::glossary;
 #[cfg(feature = "tools")]
 pub use running::*;
@@ -55,6 +58,12 @@ pub fn abilities(parts: &Parts) -> JsValue {
         targets: parts.backends.iter().map(|backend| backend.chip().name).collect(),
         emulates,
     })
+}
+
+/// For the manifest, since a page must know a file's stage before any module has loaded.
+pub fn stage_extensions() -> JsValue {
+    let of_stage = |&stage: &Stage| (stage, crate::api::request::stage_extensions(stage).collect::<Vec<_>>());
+    to_js(&Stage::VARIANTS.iter().map(of_stage).collect::<BTreeMap<_, _>>())
 }
 
 /// Both steps in one module, with no bytes in between.

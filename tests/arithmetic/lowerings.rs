@@ -213,7 +213,7 @@ fn packing_by_split_forms() {
         let mut b = Builder::new(&mut shader);
         let input = formula::input(&mut b, whole);
         let parts = b.unpack(input, part);
-        let rotated = b.swizzle(parts, &Vec::from_iter((1..=whole / part).map(|index| index % (whole / part))));
+        let rotated = b.swizzle(parts, &(1..=whole / part).map(|index| index % (whole / part)).collect::<Vec<_>>());
         let packed = b.pack(rotated);
         formula::output(&mut b, packed);
         drop(b);

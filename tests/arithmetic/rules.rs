@@ -162,8 +162,8 @@ fn check(rule: &Rule) -> Result<(), String> {
         let mut left = if has_k { INSTANCES } else { 6 };
         for k in every_k.chain(std::iter::repeat_n(None, 10 * INSTANCES)) {
             if left > 0 && try_instance(rule, bits, k, &mut random)? {
-                fired = fired + 1;
-                left = left - usize::from(k.is_none());
+                fired += 1;
+                left -= usize::from(k.is_none());
             }
         }
     }

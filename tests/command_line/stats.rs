@@ -16,7 +16,7 @@ fn figures(name: &str, text: &str, flags: &str) -> Value {
 fn stats_has_a_line_for_each_entry_point() {
     let printed = run(&folder(&[("a.wgsl", KERNELS)]), "stats --json a.wgsl", "").out;
     let lines = printed.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
-    assert_eq!(Vec::from_iter(lines.map(|line| line["entry_point"].clone())), ["one", "two"]);
+    assert_eq!(lines.map(|line| line["entry_point"].clone()).collect::<Vec<_>>(), ["one", "two"]);
 }
 
 #[test]

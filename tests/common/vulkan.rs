@@ -84,10 +84,10 @@ impl Lavapipe {
         let device = &self.device;
         let point = vk::PipelineBindPoint::COMPUTE;
         let stage = vk::ShaderStageFlags::COMPUTE;
-        let buffers = Vec::from_iter(bindings.iter().map(|binding| self.buffer(&binding.words)));
+        let buffers: Vec<_> = bindings.iter().map(|binding| self.buffer(&binding.words)).collect();
         let (layout, set) = self.descriptors(bindings, &buffers);
         let info = vk::ComputePipelineCreateInfo::default().stage(self.stage(stage, code)).layout(layout);
-        let bytes = Vec::from_iter(push_constants.iter().flat_map(|word| word.to_ne_bytes()));
+        let bytes: Vec<_> = push_constants.iter().flat_map(|word| word.to_ne_bytes()).collect();
         unsafe {
             let pipeline = device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None).unwrap()[0];
             self.submit(|commands| {
@@ -105,8 +105,8 @@ impl Lavapipe {
         let device = &self.device;
         let feedback = ext::transform_feedback::Device::new(&self.instance, &self.device);
         let kinds = [vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::GEOMETRY];
-        let stages = Vec::from_iter(kinds.into_iter().zip(modules).map(|(kind, code)| self.stage(kind, code)));
-        let buffers = Vec::from_iter(initial.iter().map(|words| self.buffer(words)));
+        let stages: Vec<_> = kinds.into_iter().zip(modules).map(|(kind, code)| self.stage(kind, code)).collect();
+        let buffers: Vec<_> = initial.iter().map(|words| self.buffer(words)).collect();
         let inputs = Default::default();
         let mut rendering = vk::PipelineRenderingCreateInfo::default();
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::POINT_LIST);
@@ -208,13 +208,20 @@ impl Lavapipe {
     fn descriptors(&self, bindings: &[Binding], buffers: &[Buffer]) -> (vk::PipelineLayout, vk::DescriptorSet) {
         let device = &self.device;
         let stage = vk::ShaderStageFlags::COMPUTE;
-        let entries = Vec::from_iter(bindings.iter().map(|binding| {
-            let entry = vk::DescriptorSetLayoutBinding::default().binding(binding.number).descriptor_type(binding.kind);
-            entry.descriptor_count(binding.images().map_or(1, <[_]>::len) as u32).stage_flags(stage)
-        }));
-        let sizes = Vec::from_iter(entries.iter().map(|entry| {
-            vk::DescriptorPoolSize::default().ty(entry.descriptor_type).descriptor_count(entry.descriptor_count)
-        }));
+        let entries: Vec<_> = bindings
+            .iter()
+            .map(|binding| {
+                let entry =
+                    vk::DescriptorSetLayoutBinding::default().binding(binding.number).descriptor_type(binding.kind);
+                entry.descriptor_count(binding.images().map_or(1, <[_]>::len) as u32).stage_flags(stage)
+            })
+            .collect();
+        let sizes: Vec<_> = entries
+            .iter()
+            .map(|entry| {
+                vk::DescriptorPoolSize::default().ty(entry.descriptor_type).descriptor_count(entry.descriptor_count)
+            })
+            .collect();
         let constants = [vk::PushConstantRange { stage_flags: stage, offset: 0, size: 128 }];
         unsafe {
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);
@@ -226,7 +233,7 @@ impl Lavapipe {
             for (binding, buffer) in bindings.iter().zip(buffers) {
                 let whole = [vk::DescriptorBufferInfo { buffer: buffer.handle, offset: 0, range: vk::WHOLE_SIZE }];
                 let images =
-                    Vec::from_iter((0..binding.images().map_or(0, <[_]>::len)).map(|at| self.image(buffer, at)));
+                    (0..binding.images().map_or(0, <[_]>::len)).map(|at| self.image(buffer, at)).collect::<Vec<_>>();
                 let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding.number);
                 let write = if images.is_empty() { write.buffer_info(&whole) } else { write.image_info(&images) };
                 device.update_descriptor_sets(&[write.descriptor_type(binding.kind)], &[]);

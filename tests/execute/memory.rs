@@ -135,7 +135,7 @@ fn references_move_in_steps_of_their_aligned_block() {
 
 #[test]
 fn a_table_filled_from_a_few_vectors() {
-    let rows = Vec::from_iter((0..30).map(|row| ["p", "q", "p.zyx"][row % 3]));
+    let rows: Vec<_> = (0..30).map(|row| ["p", "q", "p.zyx"][row % 3]).collect();
     let statements = format!(
         "uvec3 p = uvec3(a, b, 7), q = uvec3(b, 1, a); uvec3 table[] = {{ {} }}; r = table[a % 30u][b % 3u];",
         rows.join(", ")

@@ -19,7 +19,11 @@ fn vertices_over_several_waves_with_transform_feedback() {
         json!({"gl_Position": [-y, x, 0.0, 1.0], "gl_PointSize": [x], "id": [id, 9], "other": [x, y, f64::from(id)]})
     };
     let captured: Vec<_> = (0..70).flat_map(|id| [None, Some(id), Some(9), None]).collect();
-    expect(source("a.vert", text), job, json!({"outputs": Vec::from_iter((0..70).map(vertex)), "xfb": [[], captured]}));
+    expect(
+        source("a.vert", text),
+        job,
+        json!({"outputs": (0..70).map(vertex).collect::<Vec<_>>(), "xfb": [[], captured]}),
+    );
 }
 
 #[test]

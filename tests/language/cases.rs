@@ -51,7 +51,7 @@ fn encodings_and_line_endings_change_nothing() {
     for (source, _) in shaders().into_iter().filter(|(source, is_valid)| *is_valid && !source.text.contains('\r')) {
         let outcome = |text: &str| {
             let stage = compile(&source.name, text).stages.remove(0);
-            (stage.ir, Vec::from_iter(stage.locations.iter().map(|location| location.line)))
+            (stage.ir, stage.locations.iter().map(|location| location.line).collect::<Vec<_>>())
         };
         let clean = outcome(&source.text);
         assert_eq!(outcome(&format!("\u{feff}{}", source.text.replace('\n', "\r\n"))), clean, "{}", source.name);

@@ -21,7 +21,7 @@ fn gallery() -> Vec<Source> {
         Some(Source::new(entry.file_name().into_string().unwrap(), std::fs::read_to_string(entry.path()).ok()?))
     };
     let is_shader = |source: &Source| source.stage().is_some() || source.name.ends_with(".wgsl");
-    let shaders = Vec::from_iter(folder.read_dir().unwrap().filter_map(read).filter(is_shader));
+    let shaders: Vec<_> = folder.read_dir().unwrap().filter_map(read).filter(is_shader).collect();
     assert!(shaders.len() >= 5);
     shaders
 }

@@ -58,7 +58,7 @@ fn numbered(count: usize, line: impl Fn(usize, usize) -> String) -> String {
 
 #[track_caller]
 fn assert_names(diagnostics: Vec<Diagnostic>, limit: &str) {
-    let messages = Vec::from_iter(diagnostics.into_iter().map(|diagnostic| diagnostic.message));
+    let messages: Vec<_> = diagnostics.into_iter().map(|diagnostic| diagnostic.message).collect();
     assert!(messages.first().is_some_and(|first| first.contains(limit)), "wanted `{limit}`: {messages:?}");
 }
 
@@ -153,7 +153,7 @@ pub fn wide_types() {
     let request = compute(&globals, &format!("S s; {loads} {stores}"));
     let job =
         json!({"buffers": {"Padded": {"words": Vec::from_iter(0..4 * COUNT)}, "Tight": {"words": vec![0; 2 * COUNT]}}});
-    let expected = Vec::from_iter((0..COUNT as u32).rev().map(|n| 4 * n + n)).repeat(2);
+    let expected = (0..COUNT as u32).rev().map(|n| 4 * n + n).collect::<Vec<_>>().repeat(2);
     for engine in [Engine::Ir, Engine::Gfx1100] {
         let ran = run(&request, engine, job.clone());
         assert!(ran.ok, "{:?}", ran.diagnostics);

@@ -23,7 +23,7 @@ fn each_packing_places_members_its_own_way() {
             void main() {{}}"
         );
         let block = &layout("450", &[("vert", &text)]).blocks[0];
-        assert_eq!(offsets(block), Vec::from_iter(names.into_iter().zip(expected)), "{packing}");
+        assert_eq!(offsets(block), names.into_iter().zip(expected).collect::<Vec<_>>(), "{packing}");
         assert_eq!(block.members[2].array_stride, Some(array_stride));
         assert_eq!((block.members[7].matrix_stride, block.members[7].row_major), (Some(matrix_stride), true));
     }

@@ -118,7 +118,7 @@ fn a_location_pairs_blocks_and_structs_whatever_their_names() {
     let fragment = "layout(location = 2) in A { vec4 v; } a; layout(location = 4) in struct T { vec4 v; } t;
         void main() { gl_FragDepth = a.v.x + t.v.x; }";
     let outputs = layout("450", &[("vert", vertex), ("frag", fragment)]).outputs;
-    assert_eq!(Vec::from_iter(outputs.iter().map(|port| port.location)), [2, 4]);
+    assert_eq!(outputs.iter().map(|port| port.location).collect::<Vec<_>>(), [2, 4]);
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn each_case_leaves_its_words_on_every_route() {
         let path = file.unwrap().path();
         let name = path.file_name().unwrap().to_str().unwrap();
         let text = std::fs::read_to_string(&path).unwrap();
-        let words = Vec::from_iter(comment(&text, "in").unwrap().into_iter().map(word));
+        let words: Vec<_> = comment(&text, "in").unwrap().into_iter().map(word).collect();
         let wanted = comment(&text, "out").unwrap();
         let mut routes = comment(&text, "routes").unwrap_or(vec!["ir", "machine", "glsl", "wgsl"]);
         if routes.contains(&"glsl") {

@@ -25,7 +25,7 @@ fn check(function_body: &str, counts_tests: bool) {
         [(source.clone(), Engine::Ir), (source.clone(), Engine::Gfx1100), (exported(&source, Emit::Wgsl), Engine::Ir)]
     {
         let ran = run(&request, engine, json!({"inputs": {"i": inputs}}));
-        let results = Vec::from_iter(ran["outputs"].as_array().unwrap().iter().map(|vertex| vertex["r"].clone()));
+        let results: Vec<_> = ran["outputs"].as_array().unwrap().iter().map(|vertex| vertex["r"].clone()).collect();
         assert_eq!(results, expected, "{engine}");
     }
 }

@@ -60,7 +60,7 @@ fn a_stage_that_one_program_lacks_is_not_passed_over() {
     let outputs = "out float x; out float y; flat out int n;";
     both.sources
         .push(Source::new("a.vert", format!("#version 450\n{outputs} void main() {{ gl_Position = vec4(1); }}")));
-    let verdicts = Vec::from_iter(compare(&both, &alone, None).stages.iter().map(|stage| stage.verdict));
+    let verdicts: Vec<_> = compare(&both, &alone, None).stages.iter().map(|stage| stage.verdict).collect();
     assert_eq!(verdicts[0], Verdict::Inconclusive);
 }
 

@@ -84,7 +84,7 @@ fn only_the_last_stage_changes_the_position_and_the_tessellator_keeps_its_windin
 fn rows_count_from_the_sources_edge() {
     let column = |request: &Request, output: &str, job: Value| {
         let ran = run(request, Engine::Ir, job);
-        Vec::from_iter((0..2).map(|row| json!(ran["outputs"][row][output].as_array().unwrap()[..2])))
+        (0..2).map(|row| json!(ran["outputs"][row][output].as_array().unwrap()[..2])).collect::<Vec<_>>()
     };
     let job = json!({"size": [1, 2], "buffers": {"conventions": {"words": [10f32.to_bits(), 0, 0, 0]}}});
     let source = input("frag-coord.frag");
@@ -147,7 +147,7 @@ fn frag_color_reaches_every_attachment() {
 fn the_layout_has_initial_values_and_the_provoking_vertex() {
     let initial_values = |request: &Request| {
         let members = compile(request, Emit::Ir).layout.unwrap().blocks.remove(0).members;
-        json!(Vec::from_iter(members.iter().map(|member| &member.initial_value)))
+        json!(members.iter().map(|member| &member.initial_value).collect::<Vec<_>>())
     };
     assert_eq!(initial_values(&input("uniform-initialiser.frag")), json!([[0.25, 0.5, 0.75]]));
     let nested = "#version 330\nstruct S { int i; bool b[2]; }; uniform float unset; flat in int id;
@@ -191,7 +191,7 @@ fn a_pixel_shader_has_the_vertex_shaders_signature() {
                 let (declaration, semantic) = line.split_once(" : ").unwrap();
                 format!("{} : {semantic}", declaration.rsplit_once(' ').unwrap().0)
             };
-            Vec::from_iter(members.take_while(|line| *line != "};").map(without_name))
+            members.take_while(|line| *line != "};").map(without_name).collect::<Vec<_>>()
         };
         assert_eq!(signature(0, "struct VertexOutput"), signature(1, "struct FragmentInput"));
     }

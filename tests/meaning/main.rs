@@ -64,7 +64,7 @@ fn text(request: &Request, emit: Emit) -> Option<String> {
 fn spirv_tool(name: &str, arguments: &[&str], words: &[u32]) -> Option<String> {
     let mut tool = common::tool(name)?;
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()))).unwrap();
+    std::fs::write(&file, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>()).unwrap();
     tool.args(arguments).arg(file.path());
     Some(String::from_utf8(common::pipe(tool, "")).unwrap())
 }

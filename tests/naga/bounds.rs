@@ -50,7 +50,7 @@ fn a_texel_outside_a_texture_is_read_from_its_edge_and_never_written() {
             textureStore(stored, vec2(far, 0), vec4(1));
             textureStore(stored, vec2(0), vec4(2));
         }";
-    let texels = |reds: &[u32]| Vec::from_iter(reds.iter().flat_map(|&red| [red, 0, 0, 0]));
+    let texels = |reds: &[u32]| reds.iter().flat_map(|&red| [red, 0, 0, 0]).collect::<Vec<_>>();
     let job = job(json!({
         "buffers": { "Data": { "words": [9, 0, 0, 0, 0] } },
         "textures": {

@@ -32,7 +32,7 @@ fn it_becomes_valid_spirv_glsl_and_ir_text() {
         let again = shaderlens::optimize(&stage.ir.unwrap(), &Default::default());
         assert!(again.ok, "{:?}", again.diagnostics);
         if let Some(mut validator) = common::tool("spirv-val") {
-            std::fs::write(&file, Vec::from_iter(stage.spirv.unwrap().iter().flat_map(|word| word.to_le_bytes())))
+            std::fs::write(&file, stage.spirv.unwrap().iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())
                 .unwrap();
             validator.args(["--target-env", "vulkan1.2", "--uniform-buffer-standard-layout"]).arg(file.path());
             common::pipe(validator, "");
@@ -50,9 +50,9 @@ fn it_becomes_valid_spirv_glsl_and_ir_text() {
 fn a_vertex_and_a_fragment_shader_link_and_keep_their_lines() {
     let text = include_str!("shaders/textured.wgsl");
     let compiled = accepted(compile(&request("a.wgsl", text)));
-    assert_eq!(Vec::from_iter(compiled.stages.iter().map(|stage| stage.stage)), [Stage::Vertex, Stage::Fragment]);
+    assert_eq!(compiled.stages.iter().map(|stage| stage.stage).collect::<Vec<_>>(), [Stage::Vertex, Stage::Fragment]);
     let camera = &compiled.layout.unwrap().blocks[0];
-    assert_eq!(Vec::from_iter(camera.members.iter().map(|member| member.offset)), [0, 64, 80]);
+    assert_eq!(camera.members.iter().map(|member| member.offset).collect::<Vec<_>>(), [0, 64, 80]);
     let stage = &compiled.stages[1];
     let gather = stage.asm.as_ref().unwrap().lines().position(|line| line.contains("image_gather4_c")).unwrap();
     let line = stage.locations[stage.asm_lines[gather].unwrap() as usize].line;
@@ -89,7 +89,10 @@ fn an_entry_point_and_its_overrides_can_be_chosen() {
 
     let unchosen = request("a.wgsl", SEVERAL);
     assert!(rejection(&unchosen).starts_with("error: choose an entry point"));
-    assert_eq!(Vec::from_iter(compile(&unchosen).entry_points.iter().map(|entry| &entry.name)), ["doubled", "shifted"]);
+    assert_eq!(
+        compile(&unchosen).entry_points.iter().map(|entry| &entry.name).collect::<Vec<_>>(),
+        ["doubled", "shifted"]
+    );
 }
 
 #[test]

@@ -11,7 +11,7 @@ fn each_fault_is_told_in_wgsls_terms() {
     assert!(cases.len() > 80);
     for case in cases {
         let (text, expected) = case.split_once('\n').unwrap();
-        let said = Vec::from_iter(compile(&request("a.wgsl", text)).diagnostics.iter().map(ToString::to_string));
+        let said: Vec<_> = compile(&request("a.wgsl", text)).diagnostics.iter().map(ToString::to_string).collect();
         assert_eq!(said.join("\n"), expected, "{text}");
     }
 }

@@ -11,7 +11,7 @@ fn with_the_products_stack(test: impl FnOnce() + Send + 'static) {
 }
 
 fn joined(count: u32, separator: &str, item: impl Fn(u32) -> String) -> String {
-    Vec::from_iter((0..count).map(item)).join(separator)
+    (0..count).map(item).collect::<Vec<_>>().join(separator)
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn request(name: &str, text: &str) -> Request {
 
 #[track_caller]
 fn accepted(compiled: Compiled) -> Compiled {
-    assert!(compiled.ok, "{}", Vec::from_iter(compiled.diagnostics.iter().map(ToString::to_string)).join("\n"));
+    assert!(compiled.ok, "{}", compiled.diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"));
     compiled
 }
 

@@ -44,14 +44,18 @@ fn the_stages_of_a_program_agree_on_bindings() {
     let fragment = "#version 330\nuniform sampler2D both, own; out vec4 c; void main() { c = texture(both, vec2(0)) + texture(own, vec2(1)); }";
     let mut request = Request::new([Source::new("a.vert", vertex), Source::new("a.frag", fragment)]);
     request.emit = Some(vec![Emit::Wgsl]);
-    let bindings = Vec::from_iter(accepted(compile(&request)).stages.iter().map(|stage| {
-        let module = naga::front::wgsl::parse_str(&stage.wgsl.clone().unwrap()).unwrap();
-        let globals = module
-            .global_variables
-            .iter()
-            .map(|(_, global)| format!("{} {}", global.binding.unwrap().binding, global.name.as_ref().unwrap()));
-        Vec::from_iter(std::collections::BTreeSet::from_iter(globals)).join(", ")
-    }));
+    let bindings: Vec<_> = accepted(compile(&request))
+        .stages
+        .iter()
+        .map(|stage| {
+            let module = naga::front::wgsl::parse_str(&stage.wgsl.clone().unwrap()).unwrap();
+            let globals = module
+                .global_variables
+                .iter()
+                .map(|(_, global)| format!("{} {}", global.binding.unwrap().binding, global.name.as_ref().unwrap()));
+            Vec::from_iter(std::collections::BTreeSet::from_iter(globals)).join(", ")
+        })
+        .collect();
     assert_eq!(bindings[0], "1 both, 4 heights_1_, 5 heights_1_sampler, 6 both_sampler");
     assert_eq!(bindings[1], "1 both, 2 own, 6 both_sampler, 7 own_sampler");
 }
@@ -109,7 +113,7 @@ fn an_output_without_effect_gets_a_warning() {
     request.emit = Some(vec![Emit::Wgsl, Emit::Msl]);
     let compiled = accepted(compile(&request));
     assert_eq!(
-        Vec::from_iter(compiled.diagnostics.iter().map(|found| &found.message)),
+        compiled.diagnostics.iter().map(|found| &found.message).collect::<Vec<_>>(),
         ["WGSL has no `gl_PointSize`, so writing it has no effect"]
     );
     assert!(compiled.stages[0].msl.as_ref().unwrap().contains("[[point_size]]"));

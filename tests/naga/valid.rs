@@ -34,7 +34,7 @@ fn cases() -> impl Iterator<Item = Case> {
 /// What a module with the harness writes.
 #[track_caller]
 pub fn results(name: &str, text: &str, engine: Engine) -> Vec<u32> {
-    let words = Vec::from_iter((0..INPUTS as u32).chain([UNWRITTEN; 56]));
+    let words: Vec<_> = (0..INPUTS as u32).chain([UNWRITTEN; 56]).collect();
     let job: Job = serde_json::from_value(json!({ "buffers": { "data": { "words": words } } })).unwrap();
     let mut request = request("a.wgsl", &format!("{text}\n{HARNESS}"));
     request.entry_point = Some("main".into());
@@ -45,7 +45,7 @@ pub fn results(name: &str, text: &str, engine: Engine) -> Vec<u32> {
 
 #[test]
 fn each_case_gives_chromiums_results() {
-    let runnable = Vec::from_iter(cases().filter_map(|case| Some((case.results.clone()?, case))));
+    let runnable: Vec<_> = cases().filter_map(|case| Some((case.results.clone()?, case))).collect();
     assert!(runnable.len() > 40);
     for (expected, Case { name, text, .. }) in runnable {
         for engine in [Engine::Ir, Engine::Gfx1100] {

@@ -4,7 +4,8 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect } from "@playwright/test";
-import { EXTENSIONS, kindOf } from "../../www/workspace/files.ts";
+import { EXTENSIONS } from "../../pkg/manifest.js";
+import { kindOf } from "../../www/workspace/files.ts";
 import { test } from "./playground.js";
 
 /** Runs a line in a shell where `shaderlens` is the command that `npm test` has built. */

@@ -48,7 +48,7 @@ impl Choices {
             let mut next = 0;
             while let Some(part) = self.largest_parts().get(next).cloned() {
                 let inner = self.parts.iter().filter(|inner| inner.start > part.start && inner.end <= part.end);
-                let mut inner = Vec::from_iter(inner.map(|inner| &self.made[inner.clone()]));
+                let mut inner: Vec<_> = inner.map(|inner| &self.made[inner.clone()]).collect();
                 inner.sort_by_key(|inner| std::cmp::Reverse(inner.len()));
                 let smaller = [&[][..], &[0; 1], &[0; 2], &[0; 3]]
                     .into_iter()

@@ -106,7 +106,11 @@ impl Program {
             let buffer = |number, words| Binding { number, kind: DescriptorType::STORAGE_BUFFER, words };
             device.dispatch(&code, &[buffer(0, inputs()), buffer(1, self.zeros())], &[0]).split_off(1)
         } else {
-            device.capture(&[code], self.lanes, &Vec::from_iter(expected.iter().map(|words| vec![GAP; words.len()])))
+            device.capture(
+                &[code],
+                self.lanes,
+                &expected.iter().map(|words| vec![GAP; words.len()]).collect::<Vec<_>>(),
+            )
         };
         self.compare("llvmpipe", &expected, &actual)
     }

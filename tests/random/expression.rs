@@ -15,11 +15,11 @@ const EDGES: [u64; 12] = [0, 1, 2, 3, 7, 31, 0x80, 0xffff, 0x7fff_ffff, 0x8000_0
 
 impl Generator<'_> {
     pub fn value(&mut self, ty: &Type, depth: u32) -> String {
-        let twins = Vec::from_iter(self.scope.iter().filter(|other| other.ty == *ty).map(|other| other.name.clone()));
+        let twins: Vec<_> = self.scope.iter().filter(|other| other.ty == *ty).map(|other| other.name.clone()).collect();
         let parts = match ty {
             Type::Vector(vector) => return self.expression(*vector, depth),
             _ if !twins.is_empty() && !self.choices.one_in(3) => return self.choices.pick(&twins),
-            Type::Array(element, length) => Vec::from_iter((0..*length).map(|_| self.value(element, 0))),
+            Type::Array(element, length) => (0..*length).map(|_| self.value(element, 0)).collect::<Vec<_>>(),
             Type::Struct(_, members) => members.iter().map(|member| self.value(member, 0)).collect(),
         };
         format!("{ty}({})", parts.join(", "))
@@ -114,13 +114,13 @@ impl Generator<'_> {
                 format!("{:#x}{}", word & u64::MAX >> (64 - bits), if bits == 64 { "ul" } else { "u" })
             }
         };
-        format!("{ty}({})", Vec::from_iter((0..count).map(part)).join(", "))
+        format!("{ty}({})", (0..count).map(part).collect::<Vec<_>>().join(", "))
     }
 
     fn read(&mut self, ty: Vector, depth: u32) -> String {
         let is_any = self.choices.one_in(4) || !self.scope.iter().any(|variable| variable.ty.holds(ty.scalar));
         let suits = |variable: &&Variable| is_any || variable.ty.holds(ty.scalar);
-        let variable = self.choices.pick(&Vec::from_iter(self.scope.iter().filter(suits))).clone();
+        let variable = self.choices.pick(&self.scope.iter().filter(suits).collect::<Vec<_>>()).clone();
         let (text, from) = self.place(&variable, depth);
         if from.count > 1 && self.choices.one_in(6) {
             let text = format!("{text}[{}]", self.index(from.count, depth));

@@ -48,7 +48,7 @@ pub struct Program {
 pub fn inputs() -> Vec<u32> {
     let mut random = fastrand::Rng::with_seed(1);
     let mut half = || u32::from(half::f16::from_f32(random.i8(-8..=8).into()).to_bits());
-    let halves = Vec::from_iter((0..2 * INPUTS).map(|_| half() | half() << 16));
+    let halves: Vec<_> = (0..2 * INPUTS).map(|_| half() | half() << 16).collect();
     let word = |_| (random.u32(..) >> random.choice([0, 0, 12, 24, 29]).unwrap()) ^ random.choice([0, 0, !0]).unwrap();
     halves.into_iter().chain((0..4 * INPUTS + INPUTS / 4).map(word)).collect()
 }
@@ -101,7 +101,7 @@ pub fn generate(choices: &mut Choices, subgroup_lanes: u32) -> Program {
         Generator { choices, is_compute, scalars, structs, functions, scope, fuel, cost, has_returned, names };
 
     let mut text = format!("{HEAD}const uint LANES = {lanes}u;\n");
-    let table = Vec::from_iter(inputs()[2 * INPUTS..][..INPUTS].iter().map(|word| format!("{word}u"))).join(", ");
+    let table = inputs()[2 * INPUTS..][..INPUTS].iter().map(|word| format!("{word}u")).collect::<Vec<_>>().join(", ");
     text += &if is_compute { COMPUTE.into() } else { format!("const uint inputs[] = {{ {table} }};\n") };
     while generator.structs.len() < 3 && generator.choices.one_in(2) {
         text += &generator.declare_struct();
@@ -137,7 +137,7 @@ impl Generator<'_> {
     }
 
     fn declare_struct(&mut self) -> String {
-        let members = Vec::from_iter((0..=self.choices.below(3)).map(|_| self.any_type()));
+        let members: Vec<_> = (0..=self.choices.below(3)).map(|_| self.any_type()).collect();
         let text = String::from_iter(members.iter().enumerate().map(|(index, ty)| format!("{ty} m{index}; ")));
         let ty = self.structs.push_mut(Type::Struct(self.structs.len(), members));
         format!("struct {ty} {{ {text}}};\n")
@@ -147,14 +147,15 @@ impl Generator<'_> {
         let start = self.choices.position() - 1;
         let name = self.fresh_name("f");
         let result = self.choices.one_in(2).then(|| self.any_type());
-        let parameters = Vec::from_iter((0..self.choices.below(4)).map(|_| Variable {
-            name: self.fresh_name("p"),
-            ty: self.any_type(),
-            is_writable: self.choices.one_in(2),
-        }));
-        let list = Vec::from_iter(parameters.iter().map(|Variable { name, ty, is_writable }| {
-            format!("{} {ty} {name}", if *is_writable { "inout" } else { "in" })
-        }));
+        let parameters: Vec<_> = (0..self.choices.below(4))
+            .map(|_| Variable { name: self.fresh_name("p"), ty: self.any_type(), is_writable: self.choices.one_in(2) })
+            .collect();
+        let list: Vec<_> = parameters
+            .iter()
+            .map(|Variable { name, ty, is_writable }| {
+                format!("{} {ty} {name}", if *is_writable { "inout" } else { "in" })
+            })
+            .collect();
         let globals = self.scope.len();
         self.scope.extend(parameters.iter().cloned());
         self.fuel = 6;

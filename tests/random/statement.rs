@@ -137,7 +137,7 @@ impl Generator<'_> {
     }
 
     fn assignment(&mut self) -> String {
-        let writable = Vec::from_iter(self.scope.iter().filter(|variable| variable.is_writable));
+        let writable: Vec<_> = self.scope.iter().filter(|variable| variable.is_writable).collect();
         let variable = self.choices.pick(&writable).clone();
         if self.choices.one_in(6) {
             return format!("{} = {};", variable.name, self.value(&variable.ty, DEPTH));
@@ -206,13 +206,14 @@ impl Generator<'_> {
             }
             _ => {
                 let store = |_| format!("words[id * 8u + {}u] = {};", self.choices.below(8), self.expression(UINT, 1));
-                Vec::from_iter((0..4).map(store)).join(" ")
+                (0..4).map(store).collect::<Vec<_>>().join(" ")
             }
         }
     }
 
     fn subgroup_operation(&mut self, context: Context) -> String {
-        let scalars = Vec::from_iter(self.scalars.iter().copied().filter(|scalar| matches!(scalar, Uint(_) | Int(_))));
+        let scalars: Vec<_> =
+            self.scalars.iter().copied().filter(|scalar| matches!(scalar, Uint(_) | Int(_))).collect();
         let ty = self.choices.pick(&scalars).times(self.choices.pick(&[1, 1, 2]));
         let value = self.expression(ty, 2);
         let condition = self.expression(BOOL, 1);

@@ -43,7 +43,12 @@ export async function drawWithWebGpu(device, { vertex, fragment, uniforms, size,
   const encoder = device.createCommandEncoder();
   const pass = encoder.beginRenderPass({
     colorAttachments: [{ view: colour.createView(), loadOp: "clear", storeOp: "store" }],
-    depthStencilAttachment: { view: depth.createView(), depthClearValue: 1, depthLoadOp: "clear", depthStoreOp: "store" },
+    depthStencilAttachment: {
+      view: depth.createView(),
+      depthClearValue: 1,
+      depthLoadOp: "clear",
+      depthStoreOp: "store",
+    },
   });
   pass.setPipeline(pipeline);
   if (uniforms.length > 0) {
@@ -57,7 +62,10 @@ export async function drawWithWebGpu(device, { vertex, fragment, uniforms, size,
   }
   pass.draw(9, 1, 0, firstInstance);
   pass.end();
-  const result = device.createBuffer({ size: 4 * size * size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
+  const result = device.createBuffer({
+    size: 4 * size * size,
+    usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST,
+  });
   encoder.copyTextureToBuffer({ texture: colour }, { buffer: result, bytesPerRow: 4 * size }, [size, size]);
   device.queue.submit([encoder.finish()]);
   await result.mapAsync(GPUMapMode.READ);

@@ -5,7 +5,8 @@ import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { openWebGpu } from "../../scripts/lib/webgpu.js";
 
-const read = (/** @type {string} */ name) => readFileSync(new URL(`../naga/valid/${name}.wgsl`, import.meta.url), "utf8");
+const read = (/** @type {string} */ name) =>
+  readFileSync(new URL(`../naga/valid/${name}.wgsl`, import.meta.url), "utf8");
 
 const INPUTS = 8;
 const UNWRITTEN = 0xdeadbeef;

@@ -63,7 +63,7 @@ fn check_module(code: &[u32], mut bindings: Vec<Binding>, expected: &[u32], glsl
 
 #[track_caller]
 fn check(env: shaderlens::Env, declarations: &str, body: &str, model: impl Fn(u32, u32, u32) -> u32) {
-    let expected = Vec::from_iter((0..COUNT).map(|i| model(i, inputs(i).0, inputs(i).1)));
+    let expected: Vec<_> = (0..COUNT).map(|i| model(i, inputs(i).0, inputs(i).1)).collect();
     for mut request in variants(&[source(declarations, body)]) {
         request.env = Some(env);
         let compiled = written(&request);

@@ -41,7 +41,8 @@ fn accepted(source: &Source) -> Source {
 
 fn results(source: Source, uniforms: &[(&str, &[Datum])]) -> Vec<Vec<Option<Datum>>> {
     let mut job = Job::default();
-    let column = |pick: fn(usize) -> usize| Vec::from_iter((0..64).map(|at| Datum::Integer(EDGES[pick(at)].into())));
+    let column =
+        |pick: fn(usize) -> usize| (0..64).map(|at| Datum::Integer(EDGES[pick(at)].into())).collect::<Vec<_>>();
     job.inputs.extend([("a".into(), column(|at| at / 8)), ("b".into(), column(|at| at % 8))]);
     job.uniforms.extend(uniforms.iter().map(|&(name, data)| (name.into(), data.into())));
     let mut request = Request::new([source]);

@@ -12,12 +12,12 @@ const GAP: u32 = 0xdead;
 #[track_caller]
 fn check(sources: &[Source], varyings: &[&str], expected: impl Fn(u32) -> Vec<Vec<u32>>) {
     let expected =
-        Vec::from_iter(expected(0).into_iter().zip(expected(1)).map(|(first, second)| [first, second].concat()));
+        expected(0).into_iter().zip(expected(1)).map(|(first, second)| [first, second].concat()).collect::<Vec<_>>();
     for mut request in variants(sources) {
         request.xfb_varyings = varyings.iter().map(|&name| name.into()).collect();
         let compiled = written(&request);
         let strides = compiled.xfb.unwrap().buffers.into_iter().map(|buffer| buffer.stride as usize);
-        let initial = Vec::from_iter(strides.map(|stride| vec![GAP; 2 * stride / 4]));
+        let initial: Vec<_> = strides.map(|stride| vec![GAP; 2 * stride / 4]).collect();
         let ours = compiled.stages.iter().map(|stage| stage.spirv.clone()).collect();
         let by_glslang =
             || compiled.stages.iter().map(|stage| through_glslang(stage.stage, stage.glsl.as_ref()?)).collect();

@@ -33,7 +33,7 @@ fn written(request: &Request) -> Compiled {
         let Some(mut validator) = common::tool("spirv-val") else { break };
         let file = tempfile::NamedTempFile::new().unwrap();
         let words = stage.spirv.as_ref().unwrap();
-        std::fs::write(&file, Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()))).unwrap();
+        std::fs::write(&file, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>()).unwrap();
         validator.args(["--target-env", "vulkan1.2", "--scalar-block-layout"]).arg(file.path());
         common::pipe(validator, "");
     }

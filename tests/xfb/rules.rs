@@ -11,8 +11,11 @@ fn vertex(declarations: &str, varyings: &[&str]) -> Compiled {
 fn assert_rules(linked: Compiled, offsets: &[(&str, u32, OffsetRule)], gaps: &[(u32, u32, GapRule)]) {
     assert!(linked.diagnostics.is_empty(), "{:?}", linked.diagnostics);
     let xfb = linked.xfb.unwrap();
-    assert_eq!(Vec::from_iter(xfb.varyings.iter().map(|each| (each.name.as_str(), each.offset, each.rule))), offsets);
-    assert_eq!(Vec::from_iter(xfb.gaps.iter().map(|gap| (gap.offset, gap.size, gap.rule))), gaps);
+    assert_eq!(
+        xfb.varyings.iter().map(|each| (each.name.as_str(), each.offset, each.rule)).collect::<Vec<_>>(),
+        offsets
+    );
+    assert_eq!(xfb.gaps.iter().map(|gap| (gap.offset, gap.size, gap.rule)).collect::<Vec<_>>(), gaps);
 }
 
 #[track_caller]

@@ -1,5 +1,6 @@
 // What a file's name says that it is, and reading one.
 
+import { EXTENSIONS } from "../../pkg/manifest.js";
 import type { Stage } from "../../pkg/shaderlens.js";
 import type { SourceFile } from "./format.ts";
 
@@ -14,16 +15,6 @@ export const KINDS: Record<Kind, string> = {
   comp: "Compute",
   wgsl: "WGSL",
   include: "Include",
-};
-
-/** The page needs these before the compiler has loaded. A test holds them to the compiler's. */
-export const EXTENSIONS: Record<Stage, string[]> = {
-  vert: ["vert", "vs", "vsh"],
-  tesc: ["tesc", "tcs"],
-  tese: ["tese", "tes"],
-  geom: ["geom", "gs", "gsh"],
-  frag: ["frag", "fs", "fsh"],
-  comp: ["comp", "cs", "csh"],
 };
 
 const LARGEST_FILE = 8 * 2 ** 20;

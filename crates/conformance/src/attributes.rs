@@ -55,7 +55,7 @@ impl Column {
 impl Table {
     pub fn parse<'a>(mut rows: impl Iterator<Item = Vec<&'a str>>) -> Outcome<Self> {
         let columns: Vec<_> = rows.next().into_iter().flatten().map(Column::parse).collect::<Outcome<_>>()?;
-        let types = Vec::from_iter(columns.iter().flat_map(|column| vec![column.stored; column.count]));
+        let types: Vec<_> = columns.iter().flat_map(|column| vec![column.stored; column.count]).collect();
         let numbers = |row: Vec<&str>| {
             let row = row.get(..types.len()).ok_or_else(|| format!("the row `{}` is too short", row.join(" ")))?;
             row.iter().zip(&types).map(|(word, &scalar)| words::bits(word, scalar)).collect()
@@ -122,7 +122,8 @@ pub fn fetch(
                 let scaled = 2.0 * f64::from(*value / window[index % 2] as f32);
                 *value = (if index < 2 { scaled - 1.0 } else { scaled }) as f32;
             }
-            let named = |names: [&str; 2]| Vec::from_iter(names.iter().filter_map(|name| find_scalars(inputs, name)));
+            let named =
+                |names: [&str; 2]| names.iter().filter_map(|name| find_scalars(inputs, name)).collect::<Vec<_>>();
             let mut positions = named(["gl_Vertex", "piglit_vertex"]);
             // Attribute 0 is another name for `gl_Vertex`.
             let first = inputs.iter().map(|input| &input.scalars[..]).find(|all| all[0].first == Channel::at(None, 0));

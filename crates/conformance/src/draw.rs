@@ -38,7 +38,7 @@ impl Player<'_> {
             for Batch { vertices, primitives } in self.run_vertex_stages(draw, instance)? {
                 for primitive in primitives {
                     let indices = primitive.without_adjacency();
-                    let corners = Vec::from_iter(indices.iter().map(|&index| &vertices[index]));
+                    let corners: Vec<_> = indices.iter().map(|&index| &vertices[index]).collect();
                     if let Some(last) = last.filter(|_| draw.captures) {
                         self.buffers.capture(&mut self.resources, last.capture, &mut captured, &corners)?;
                     }

@@ -96,7 +96,7 @@ impl<'a> Painter<'a> {
         let position = |index: usize| clip::vector(&vertices[index.min(count - 1)], Builtin::Position);
         let [Some(a), Some(b), Some(c)] = [0, 1, 2].map(position) else { return Ok(()) };
         let corners = clip::clip(state, &vertices, &[a, b, c]).into_iter();
-        let corners = Vec::from_iter(corners.filter_map(|at| Corner::project(at, &[a, b, c], player.script.window)));
+        let corners: Vec<_> = corners.filter_map(|at| Corner::project(at, &[a, b, c], player.script.window)).collect();
         let size =
             vertices[0].builtin(Builtin::PointSize, 0).filter(|_| state.is_enabled(Capability::ProgramPointSize));
         let size = size.map_or(1.0, |bits| f32::from_bits(bits).max(1.0).into());

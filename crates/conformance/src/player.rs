@@ -55,7 +55,7 @@ pub fn play(text: &str, build: &Build) -> Outcome {
     let plain = if lacks_fragment { build.link(vec![Source::new("plain.frag", PLAIN_COLOUR)])? } else { Vec::new() };
     let compile = |all: Vec<LinkedStage>| all.into_iter().map(|one| build.compile(one)).collect::<Outcome<Vec<_>>>();
     let compiled = [compile(linked)?, compile(plain)?];
-    let [stages, plain] = compiled.each_ref().map(|stages| Vec::from_iter(stages.iter().map(Compiled::runnable)));
+    let [stages, plain] = compiled.each_ref().map(|stages| stages.iter().map(Compiled::runnable).collect::<Vec<_>>());
     let fragment = stages.iter().chain(&plain).find(|stage| stage.shader.stage == Stage::Fragment);
     let mut player = Player::new(&script, &stages, fragment);
     script.commands.iter().try_for_each(|(line, command)| player.execute(command).map_err(|fault| fault.on_line(*line)))
@@ -163,7 +163,11 @@ impl<'a> Player<'a> {
     fn run_shaders(&mut self, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         for name in self.stages.iter().flat_map(|stage| built_in_uniforms(stage.shader)) {
             for (part, floats) in self.state.uniform(name).unwrap_or_default() {
-                self.set_uniform(&part, Scalar::F32, &Vec::from_iter(floats.iter().map(|x| u64::from(x.to_bits()))))?;
+                self.set_uniform(
+                    &part,
+                    Scalar::F32,
+                    &floats.iter().map(|x| u64::from(x.to_bits())).collect::<Vec<_>>(),
+                )?;
             }
         }
         self.textures.bind(&mut self.resources);

@@ -57,7 +57,7 @@ impl Build {
         request.wave = Some(self.wave);
         request.options = self.set.iter().cloned().collect();
         shaderlens::internal::link_stages(&request, None).map_err(|diagnostics| {
-            Vec::from_iter(diagnostics.into_iter().map(|diagnostic| diagnostic.message)).join("; ").into()
+            diagnostics.into_iter().map(|diagnostic| diagnostic.message).collect::<Vec<_>>().join("; ").into()
         })
     }
 

@@ -111,8 +111,8 @@ impl Mesh {
             return self.stitch(&corners[..2], &[corners[3], corners[2]]);
         }
         let [us, vs] = inner.map(|level| inner_cuts(spacing, level)).map(|cuts| cuts[1..cuts.len() - 1].to_vec());
-        let row = |v: f32| Vec::from_iter(us.iter().map(|&u| [u, v]));
-        let column = |u: f32| Vec::from_iter(vs.iter().map(|&v| [u, v]));
+        let row = |v: f32| us.iter().map(|&u| [u, v]).collect::<Vec<_>>();
+        let column = |u: f32| vs.iter().map(|&v| [u, v]).collect::<Vec<_>>();
         let mut sides = [row(vs[0]), column(us[us.len() - 1]), row(vs[vs.len() - 1]), column(us[0])];
         sides[2..].iter_mut().for_each(|side| side.reverse());
         for (index, side) in sides.iter().enumerate() {
@@ -138,7 +138,7 @@ impl Mesh {
             let kept = &all[depth..all.len() - depth];
             let t = all[depth];
             let stretch = |cut: &f32| if kept.len() == 1 { 0.0 } else { (cut - t) / (kept[kept.len() - 1] - t) };
-            let next = [0, 1, 2].map(|index| side(t, index, &Vec::from_iter(kept.iter().map(stretch))));
+            let next = [0, 1, 2].map(|index| side(t, index, &kept.iter().map(stretch).collect::<Vec<_>>()));
             ring.iter().zip(&next).for_each(|(outer, inner)| self.stitch(outer, inner));
             ring = next;
         }

@@ -79,7 +79,7 @@ fn findings(arguments: &Arguments, request: &Request, stage: &LinkedStage) -> Re
         pipeline.backend = Some(Parts::ALL.backend(request.target).map_err(explain)?);
     }
     let job = |round| fitted_job(&stage.shader, &stage.destination.capture, pipeline.lanes as usize, round);
-    let jobs = Vec::from_iter((0..arguments.jobs).map(job));
+    let jobs: Vec<_> = (0..arguments.jobs).map(job).collect();
     let emulator = Parts::ALL.emulator(request.target).map_err(explain)?;
     match check_stage(stage, pipeline, emulator, &jobs).map_err(explain)? {
         Checked { findings, culprit: Some(pass) } => Err(format!("{pass}: {:?}", findings.iter().max())),

@@ -116,7 +116,7 @@ impl Baseline {
 
     pub fn find(&self, new: &Record) -> Match<'_> {
         let Some(records) = self.0.get(&new.key()) else { return Match::None };
-        let mut fitting = Vec::from_iter(records.iter().filter(|old| old.permutation == new.permutation));
+        let mut fitting: Vec<_> = records.iter().filter(|old| old.permutation == new.permutation).collect();
         if fitting.is_empty() {
             fitting.extend(records.iter().filter(|old| old.permutation.is_none()));
         }

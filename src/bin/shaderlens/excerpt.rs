@@ -16,7 +16,7 @@ pub fn render(diagnostic: &Diagnostic, files: &Files) -> String {
         let title = Level::NOTE.secondary_title(note.message.replace(char::is_control, " "));
         quote(Group::with_title(title), &note.location, files)
     });
-    Renderer::styled().render(&Vec::from_iter([first].into_iter().chain(notes)))
+    Renderer::styled().render(&[first].into_iter().chain(notes).collect::<Vec<_>>())
 }
 
 fn quote<'a>(group: Group<'a>, location: &'a Option<Location>, files: &Files) -> Group<'a> {

@@ -13,7 +13,12 @@ static PARTS: Parts = Parts {
 shaderlens::export_module!(PARTS);
 shaderlens::export_running!(PARTS);
 
-/// This and `glossary` are for the build, which writes them to files.
+/// This and the two below are for the build, which writes them to files.
+#[wasm_bindgen(js_name = stageExtensions)]
+pub fn stage_extensions() -> JsValue {
+    shaderlens::wasm::stage_extensions()
+}
+
 #[wasm_bindgen]
 pub fn typescript() -> String {
     shaderlens::wasm::typescript()
