@@ -18,17 +18,17 @@
 //!
 //! What this page lists is the public interface. The crates under `crates/` are its parts, and change without notice.
 
+mod amd_fields;
 mod api;
 mod parts;
 mod pipeline;
-mod released;
 mod targets;
 #[cfg(target_arch = "wasm32")]
 #[doc(hidden)]
 pub mod wasm;
 
+pub use amd_fields::*;
 pub use api::*;
-pub use released::*;
 #[cfg(feature = "tools")]
 pub use targets::Engine;
 pub use targets::Target;

@@ -1,5 +1,5 @@
 //! What a build can do. A native one has every part that its features allow. A WebAssembly module lists only its own,
-//! and the linker leaves out the code of the others.
+//! and Rust's linker drops the code of the others.
 
 use ir::Shader;
 use machine::Backend;

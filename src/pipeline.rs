@@ -2,8 +2,8 @@
 //! `compare` all go through [`Pipeline::run`], so they cannot disagree about what the code is.
 //!
 //! ```text
-//! linked IR ─ make_portable ─ lower_for_hardware ─┬─ lower_interface ─▶ final IR
-//!                                                 └─ the back end ────▶ machine code
+//! linked IR ─ optimize_and_lower_alu ─ lower_for_hardware ─┬─ lower_interface ─▶ final IR
+//!                                                          └─ the back end ────▶ machine code
 //! ```
 
 use ir::Shader;
@@ -63,7 +63,7 @@ impl Pipeline<'_> {
         let mut products = Products::default();
         let common = self.in_phase(Phase::Common, &mut watchers, |manager| {
             let mut passes = manager.over(&mut shader);
-            passes.make_portable();
+            passes.optimize_and_lower_alu();
             passes.shader.function.check_size()?;
             passes.lower_for_hardware();
             Ok(())

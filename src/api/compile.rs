@@ -9,9 +9,9 @@ use super::export::LANGUAGES;
 use super::program::{Linking, Program, Reader};
 use super::result::{Locations, all_pass, locate};
 use super::{Compiled, Emit, Includes, Metric, RegisterPressure, Request, StageOutput, Trace};
+use crate::amd_fields;
 use crate::parts::Parts;
 use crate::pipeline::{Pipeline, Watchers};
-use crate::released;
 
 /// Links the sources into one program and compiles each stage.
 pub fn compile(request: &Request) -> Compiled {
@@ -123,13 +123,13 @@ fn add_figures(output: &mut StageOutput, program: &dyn machine::Program) {
     }
     output.summary = Some(program.summary());
     output.details = Some(program.details());
-    output.stats = released::stats(program);
+    output.stats = amd_fields::stats(program);
 }
 
 fn add_assembly(output: &mut StageOutput, assembly: machine::Assembly, chip: &Chip, locations: &mut Locations) {
     let files = chip.register_files.iter().zip(assembly.live_registers);
     output.pressure = files.map(|(file, live)| RegisterPressure { file, live }).collect();
-    output.asm_instructions = released::asm_instructions(&assembly.instructions, &output.pressure);
+    output.asm_instructions = amd_fields::asm_instructions(&assembly.instructions, &output.pressure);
     output.asm_lines = locations.of_lines(&assembly.listing);
     output.asm = Some(assembly.listing.text);
 }

@@ -42,7 +42,7 @@ fn try_rewrite(
     match &request.passes {
         Some(names) => {
             for pass in resolve_passes(names)? {
-                passes.force(pass);
+                passes.run_table_pass(pass);
             }
         }
         None => usual_passes(&mut passes),

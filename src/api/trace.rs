@@ -114,7 +114,7 @@ fn idle_options(stage: &LinkedStage, pipeline: Pipeline) -> Vec<IdleOption> {
             name: row.name,
             masked_by: OPTIONS
                 .iter()
-                .filter(|other| row.related.contains(&other.name))
+                .filter(|other| row.masked_by.contains(&other.name))
                 .find(unmasks)
                 .map(|other| other.name),
         }

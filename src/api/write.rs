@@ -89,14 +89,14 @@ fn portable(
     let mut shader = stage.shader.clone();
     let translation = request.translation(Api::of(&shader), language);
     shader.options = export_options(request, translation.to, &shader.options)?;
-    shader.reserved_liberties = reserved_liberties(request);
+    shader.forbidden_liberties = forbidden_liberties(request);
     warnings.extend(unhonoured_qualifiers(&shader, translation.to));
     let mut passes = manager.over(&mut shader);
     if language == Emit::Spirv {
         passes.run("flag_relaxed_precision", lower::flag_relaxed_precision);
     }
     passes.run("translate_conventions", |shader| translate_conventions(shader, stage, translation, &program.bindings));
-    passes.make_portable();
+    passes.optimize_and_lower_alu();
     shader.function.check_size()?;
     Ok(shader)
 }
@@ -114,13 +114,16 @@ fn export_options(request: &Request, api: Api, for_hardware: &Options) -> Result
         _ => Preset::LowerNone,
     };
     let mut options = resolve_options(preset, &request.options)?;
-    options.opt_idiv_const &= preset != Preset::Webgl2 || request.options.contains_key("opt_idiv_const");
+    // The preset has this for the machine code. Exported GLSL ES leaves division by a constant to the next compiler.
+    if preset == Preset::Webgl2 && !request.options.contains_key("opt_idiv_const") {
+        options.opt_idiv_const = false;
+    }
     options.frag_color_attachments = for_hardware.frag_color_attachments;
     Ok(options)
 }
 
 /// All but those that the request grants, by turning off the option that withholds one.
-fn reserved_liberties(request: &Request) -> Flags {
+fn forbidden_liberties(request: &Request) -> Flags {
     let liberties = [
         ("no_contraction", Flags::NO_CONTRACT),
         ("no_reassociation", Flags::NO_REASSOCIATE),

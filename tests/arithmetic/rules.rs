@@ -80,10 +80,10 @@ impl Instance<'_> {
 /// Tells whether the rule applied to this instance.
 fn try_instance(rule: &Rule, bits: u8, k: Option<u64>, random: &mut Rng) -> Result<bool, String> {
     let Pattern::Op(root, _) = rule.pattern else { unreachable!() };
-    let is_inexact = rule.liberties.intersects(Flags::NO_CONTRACT | Flags::NO_REASSOCIATE)
-        || (INEXACT_OPS.contains(&root) && rule.liberties.is_empty());
+    let is_inexact = rule.forbidden_by.intersects(Flags::NO_CONTRACT | Flags::NO_REASSOCIATE)
+        || (INEXACT_OPS.contains(&root) && rule.forbidden_by.is_empty());
     let class = root.alu_types().unwrap().1.class;
-    let is_float = class == Class::Float || (class == Class::Any && !rule.liberties.is_empty());
+    let is_float = class == Class::Float || (class == Class::Any && !rule.forbidden_by.is_empty());
     let mut instance = Instance {
         random,
         is_tame: is_inexact,
@@ -118,8 +118,8 @@ fn try_instance(rule: &Rule, bits: u8, k: Option<u64>, random: &mut Rng) -> Resu
 
     let Instance { inputs: domains, random, .. } = instance;
     let is_excused = |value: f64| {
-        (value.is_nan() && (is_inexact || rule.liberties.contains(Flags::KEEP_NAN)))
-            || (value.is_infinite() && (is_inexact || rule.liberties.contains(Flags::KEEP_INFINITY)))
+        (value.is_nan() && (is_inexact || rule.forbidden_by.contains(Flags::KEEP_NAN)))
+            || (value.is_infinite() && (is_inexact || rule.forbidden_by.contains(Flags::KEEP_INFINITY)))
     };
     for inputs in tuples(&domains, if k == Some(0) { 16 } else { 8 }, is_inexact, random) {
         let mut is_free = domains
@@ -137,7 +137,7 @@ fn try_instance(rule: &Rule, bits: u8, k: Option<u64>, random: &mut Rng) -> Resu
         let actual = formula::evaluate(&after, &inputs, |_, _| {});
         let ulps = if is_inexact {
             TOLERANCE
-        } else if rule.liberties.contains(Flags::KEEP_SIGNED_ZERO) {
+        } else if rule.forbidden_by.contains(Flags::KEEP_SIGNED_ZERO) {
             1e-9
         } else {
             0.0
@@ -197,7 +197,7 @@ static WRONG: RuleSet = RuleSet::new(&[Rule {
     name: "halve",
     pattern: Pattern::Op(Op::idiv, &[Pattern::Any(0), Pattern::Int(2)]),
     replacement: Pattern::Op(Op::ishr, &[Pattern::Any(0), Pattern::Int(1)]),
-    liberties: Flags::empty(),
+    forbidden_by: Flags::empty(),
     guard: |_| true,
 }]);
 
@@ -225,6 +225,6 @@ fn a_wrong_rule_fails_its_own_test_and_is_named_by_verify() {
         WRONG.find(b.shader, &b.shader.options, value).map(|(rule, found)| rule.build(b, value, &found)).into()
     };
     passes.run("opt_wrong", |shader| rewrite(shader, apply));
-    passes.make_portable();
+    passes.optimize_and_lower_alu();
     assert_eq!(checker.finish().unwrap().culprit, Some("opt_wrong"));
 }

@@ -135,7 +135,7 @@ fn without_any_one_of_its_waits_or_hazard_fixes_the_code_faults() {
     let stage = shaderlens::internal::link_stages(&Request::new([Source::new("a.frag", LIT)]), None).unwrap().remove(0);
     let mut shader = stage.shader.clone();
     let capture = &stage.destination.capture;
-    Passes::new(&mut shader).make_portable();
+    Passes::new(&mut shader).optimize_and_lower_alu();
     let mut program = amd::GFX1100
         .compile_program(shader.clone(), &stage.destination, WaveSize::Wave32, &mut PassManager::default())
         .unwrap();

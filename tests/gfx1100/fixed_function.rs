@@ -19,7 +19,7 @@ fn request(files: &[(&str, &str)]) -> Request {
 
 fn compile(files: &[(&str, &str)], stage: usize) -> Program {
     let mut stage = shaderlens::internal::link_stages(&request(files), None).unwrap().remove(stage);
-    Passes::new(&mut stage.shader).make_portable();
+    Passes::new(&mut stage.shader).optimize_and_lower_alu();
     amd::GFX1100
         .compile_program(stage.shader, &stage.destination, WaveSize::Wave32, &mut PassManager::default())
         .unwrap()

@@ -27,7 +27,7 @@ pub fn compare(request: &Request, wgsl: &str) -> Result<Finding, String> {
     let link = |request: &Request| {
         let stages = link_stages(request, None).map_err(|diagnostics| diagnostics[0].to_string())?;
         let mut portable = stages[0].shader.clone();
-        Passes::new(&mut portable).make_portable();
+        Passes::new(&mut portable).optimize_and_lower_alu();
         Ok::<_, String>((stages[0].clone(), portable))
     };
     let (stage, portable) = link(request)?;

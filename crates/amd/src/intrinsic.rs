@@ -23,6 +23,8 @@ pub enum Intrinsic {
         channel: u8,
         is_shared: bool,
     },
+    /// The provoking vertex's value of a `Parameter`.
+    FlatInput,
     /// A descriptor, as two or four 64-bit values: pointer, offset.
     Descriptor {
         offset: u32,
@@ -47,11 +49,13 @@ pub enum Intrinsic {
         coherent: bool,
         addresses: u8,
     },
-    /// Four operands, `undef` where a channel is off. The two sources of blending go together, as eight.
+    /// Four operands, `undef` where a channel is off.
     Export {
         target: ExportTarget,
         done: bool,
     },
+    /// The last export of a shader with dual-source blending: four operands for each source.
+    ExportTwoSources,
     /// An instruction without operands.
     Control(Opcode, u16),
 }

@@ -1,5 +1,5 @@
 //! Moves loads up within their blocks, with the instructions that make their addresses, so that other work runs while
-//! they wait for memory. A result then holds its registers for longer, which is allowed only where it costs no wave.
+//! they wait for memory. A result then holds its registers for longer, which is allowed only where it does not lower the occupancy.
 //!
 //! Loads of one kind keep their order, and end up side by side where they can, which makes a clause.
 //!
@@ -19,7 +19,12 @@ const MAX_DEPENDENCIES: usize = 12;
 /// The most loads that wait for another's address, so as to share a clause with it.
 const MAX_CLAUSE: usize = 8;
 /// One register in this many is left free, for the gaps that allocation leaves between tuples.
-const SLACK: RegCounts = RegCounts { sgprs: 4, vgprs: 5 };
+const SGPR_RESERVE_DIVISOR: u16 = 4;
+const VGPR_RESERVE_DIVISOR: u16 = 5;
+/// The fewest uses with which a moved result counts as live for longer. That of a load always does. That of an address
+/// dies at the load, unless something else uses it too.
+const USES_OF_A_LOAD: u32 = 0;
+const USES_OF_AN_ADDRESS: u32 = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Load {
@@ -85,7 +90,7 @@ pub fn hoist_loads(code: &mut Code, live_out: &LiveOut, budget: RegCounts) {
     let mut scheduler = Scheduler {
         temps: &code.temps,
         uses: &code.uses,
-        limits: RegCounts { sgprs: sgprs - sgprs / SLACK.sgprs, vgprs: vgprs - vgprs / SLACK.vgprs },
+        limits: RegCounts { sgprs: sgprs - sgprs / SGPR_RESERVE_DIVISOR, vgprs: vgprs - vgprs / VGPR_RESERVE_DIVISOR },
         marks: Arena::with_len(code.temps.units.len()),
         turn: 0,
         order: Vec::new(),
@@ -171,7 +176,7 @@ impl Scheduler<'_> {
         self.turn += 1;
         let mut dependencies = ArrayVec::new();
         let mut to = from;
-        let mut extra = self.mark_as_moving(&insts[self.order[from]], 0);
+        let mut extra = self.mark_as_moving(&insts[self.order[from]], USES_OF_A_LOAD);
         for place in (from.saturating_sub(load.reach())..from).rev() {
             let inst = &mut insts[self.order[place]];
             if load.is_held_by(inst) || self.conflicts(inst) {
@@ -182,8 +187,7 @@ impl Scheduler<'_> {
                     break;
                 }
                 dependencies.push(place);
-                // A result with one use dies at the load. Only one with more stays live across what is passed.
-                extra += self.mark_as_moving(inst, 2);
+                extra += self.mark_as_moving(inst, USES_OF_AN_ADDRESS);
             } else {
                 let exceeds = |file: File| extra[file] > 0 && inst.live[file] + extra[file] > self.limits[file];
                 if exceeds(File::Sgpr) || exceeds(File::Vgpr) {

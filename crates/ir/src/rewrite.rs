@@ -1,7 +1,7 @@
-//! The sweep that most passes are made of.
+//! The walk that most passes are made of.
 //!
 //! There are no use lists. A replaced value is recorded, and since definitions precede uses, every use is put right
-//! when the sweep reaches it.
+//! when the walk reaches it.
 
 use smallvec::SmallVec;
 
@@ -21,7 +21,7 @@ impl From<Option<Value>> for Action {
     }
 }
 
-/// The replacement of each value that a sweep has replaced.
+/// The replacement of each value that a walk has replaced.
 ///
 /// An entry is the old handle XOR the new one. A table of zeros then replaces nothing, and a look-up needs no branch.
 #[derive(Default)]
@@ -32,7 +32,7 @@ impl Forwarding {
         Self(SideTable::with_len(function.insts.len()))
     }
 
-    /// `new` must be a value that the sweep has already passed, or made.
+    /// `new` must be a value that the walk has already passed, or made.
     pub fn replace(&mut self, old: Value, new: Value) {
         self.0[old] = (old.index() ^ new.index()) as u32;
     }
@@ -57,7 +57,7 @@ impl Forwarding {
 /// origin and floating-point flags. What `visit` builds is not offered, nor is anything once the function is
 /// [overgrown](Function::is_overgrown). Tells whether anything was replaced.
 pub fn rewrite(shader: &mut Shader, mut visit: impl FnMut(&mut Builder, Value) -> Action) -> bool {
-    Sweep::run(shader, &|_, _| 0, &mut visit)
+    Rewriter::run(shader, &|_, _| 0, &mut visit)
 }
 
 /// As [`rewrite`], but quicker for a pass that looks at few instructions. It offers those that are `wanted`, and each
@@ -71,7 +71,7 @@ pub fn rewrite_where(
     let count_skipped = |function: &Function, values: &[Value]| {
         values.iter().take_while(|&&value| is_skipped(&function[value])).count()
     };
-    Sweep::run(shader, &count_skipped, &mut visit)
+    Rewriter::run(shader, &count_skipped, &mut visit)
 }
 
 /// Gives each deref the mode of its variable, after a pass has changed that.
@@ -86,7 +86,7 @@ pub fn fixup_deref_modes(shader: &mut Shader) {
     });
 }
 
-struct Sweep<'a> {
+struct Rewriter<'a> {
     forwarding: Forwarding,
     /// How many of the next instructions are not offered.
     count_skipped: &'a dyn Fn(&Function, &[Value]) -> usize,
@@ -94,17 +94,17 @@ struct Sweep<'a> {
     progress: bool,
 }
 
-impl<'a> Sweep<'a> {
+impl<'a> Rewriter<'a> {
     fn run(
         shader: &mut Shader,
         count_skipped: &'a dyn Fn(&Function, &[Value]) -> usize,
         visit: &'a mut dyn FnMut(&mut Builder, Value) -> Action,
     ) -> bool {
-        let mut sweep = Sweep { forwarding: Forwarding::default(), count_skipped, visit, progress: false };
+        let mut rewriter = Rewriter { forwarding: Forwarding::default(), count_skipped, visit, progress: false };
         let mut builder = Builder::new(shader);
-        let body = builder.restart();
-        sweep.instructions(&mut builder, &body);
-        sweep.progress
+        let body = builder.take_instructions();
+        rewriter.instructions(&mut builder, &body);
+        rewriter.progress
     }
 
     fn instructions(&mut self, b: &mut Builder, mut values: &[Value]) {
@@ -153,7 +153,7 @@ impl<'a> Sweep<'a> {
     }
 }
 
-/// For sweeps, this one and those that passes write for themselves.
+/// For walks, this one and those that passes write for themselves.
 impl Builder<'_> {
     /// Makes new instructions stand in for `value`: from the same source, and as exact.
     pub fn inherit(&mut self, value: Value) {
@@ -162,27 +162,27 @@ impl Builder<'_> {
         self.flags = inst.flags & Flags::INHERITED;
     }
 
-    /// Appends an instruction that the sweep has met in a region, and so before any jump.
+    /// Appends an instruction that the walk has met in a region, and so before any jump.
     #[inline]
     pub fn keep(&mut self, value: Value) {
         self.insts.push(value);
     }
 
     /// Empties the region being built, and gives what it held.
-    pub fn restart(&mut self) -> Vec<Value> {
+    pub fn take_instructions(&mut self) -> Vec<Value> {
         let room = Vec::with_capacity(self.insts.len());
         std::mem::replace(&mut self.insts, room)
     }
 
     /// Puts what `build` makes at the start of the region being built.
     pub fn prepend(&mut self, build: impl FnOnce(&mut Self)) {
-        let rest = self.restart();
+        let rest = self.take_instructions();
         build(self);
         self.insts.extend(rest);
     }
 
     /// Runs `build`, and takes what it made back out of the region.
-    pub fn aside<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> (T, SmallVec<[Value; 8]>) {
+    pub fn build_detached<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> (T, SmallVec<[Value; 8]>) {
         let start = self.mark();
         let built = build(self);
         (built, self.take_since(start))
@@ -205,7 +205,7 @@ impl Builder<'_> {
         build: impl FnOnce(&mut Self) -> Value,
         mut visit: impl FnMut(&mut Self, Value) -> Option<Value>,
     ) -> Value {
-        let (result, built) = self.aside(build);
+        let (result, built) = self.build_detached(build);
         let mut replaced = SmallVec::<[(Value, Value); 8]>::new();
         let resolve = |replaced: &[(Value, Value)], value| {
             replaced.iter().find(|&&(old, _)| old == value).map_or(value, |&(_, new)| new)

@@ -14,7 +14,7 @@ pub struct Shader {
     pub info: ShaderInfo,
     pub options: Options,
     /// The floating-point liberties that no pass takes, since they are for the compiler that reads our output.
-    pub reserved_liberties: Flags,
+    pub forbidden_liberties: Flags,
     pub types: Types,
     pub variables: Arena<VarId, Variable>,
     pub subroutines: Vec<Subroutine>,
@@ -34,7 +34,7 @@ impl Shader {
             stage,
             info: ShaderInfo::default(),
             options: Options::default(),
-            reserved_liberties: Flags::empty(),
+            forbidden_liberties: Flags::empty(),
             types,
             variables: Arena::default(),
             subroutines: Vec::new(),

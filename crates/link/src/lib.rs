@@ -9,8 +9,9 @@
 //! 4. `resources` merges the stages' uniforms and blocks, and gives them descriptors and offsets.
 //! 5. `limits` checks how much of everything is used.
 //!
-//! The results are a [`layout`] for the application, and [`bindings`] and [`ports`] for those who run or translate the
-//! program. [`conventions`] says what translating it for another API takes. `declarations` and [`leaves`] serve every
+//! The results are a [`layout`] for the application, and for those who run or translate the program its [`bindings`]
+//! and its [`ports`], which are the stages' inputs and outputs by name.
+//! [`conventions`] says what translating it for another API takes. `declarations` and [`leaves`] serve every
 //! step.
 
 pub mod bindings;

@@ -1,7 +1,7 @@
 //! Matches the outputs of one stage with the inputs of the next (OpenGL 4.6 section 7.4.1), and turns those that
 //! carry nothing into temporaries, which the optimiser then removes with all that feeds them.
 
-use ir::{Decorations, Imm, Interpolation, Mode, Op, Shader, ShaderInfo, SideTable, Stage, Type, VarId};
+use ir::{Decorations, Interpolation, Mode, Shader, ShaderInfo, SideTable, Stage, Type, VarId};
 use source::Diagnostic;
 
 use crate::declarations::{Declaration, Matched, Uses, first_of, interface, type_difference};
@@ -101,13 +101,15 @@ fn difference(output: Declaration, input: Declaration) -> Option<String> {
 
 /// Each qualifier had to match until some version of the language stopped asking.
 fn qualifier_difference(a: &Decorations, b: &Decorations, info: &ShaderInfo) -> Option<&'static str> {
+    const ALWAYS: u32 = u32::MAX;
+    const NEVER: u32 = 0;
     let before = |desktop, es| info.version.is_some_and(|version| version < if info.es { es } else { desktop });
     // Desktop GLSL asks that a qualifier be present on both sides or on neither; ES compares meanings.
     let interpolation = |side: &Decorations| side.interpolation.or(info.es.then_some(Interpolation::Smooth));
     first_of([
         (a.patch != b.patch, "`patch`"),
-        (before(440, u32::MAX) && interpolation(a) != interpolation(b), "the interpolation qualifier"),
-        (before(430, 0) && a.sample != b.sample, "`sample`"),
+        (before(440, ALWAYS) && interpolation(a) != interpolation(b), "the interpolation qualifier"),
+        (before(430, NEVER) && a.sample != b.sample, "`sample`"),
         (before(420, 300) && a.invariant != b.invariant && b.builtin.is_none(), "`invariant`"),
     ])
 }
@@ -149,13 +151,5 @@ fn make_temporary(shader: &mut Shader, variables: &[VarId]) {
         variable.mode = Mode::Temp;
         variable.decorations = Decorations { precision: variable.decorations.precision, ..Decorations::default() };
     }
-    // Each deref repeats the mode of its variable.
-    for value in shader.function.insts.handles() {
-        if matches!(shader.function[value].op, Op::deref_var | Op::deref_array | Op::deref_struct)
-            && let Some(root) = shader.root_variable(value)
-            && let Imm::Deref(pointee) = &mut shader.function[value].imm
-        {
-            pointee.mode = shader.variables[root].mode;
-        }
-    }
+    ir::fixup_deref_modes(shader);
 }

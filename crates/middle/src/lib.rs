@@ -1,6 +1,6 @@
 //! The middle end: the passes that are no vendor's own, and the order in which they run.
 //!
-//! - [`opt`] makes a shader cheaper. Most of that is one sweep, [`opt::simplify`], which applies the
+//! - [`opt`] makes a shader cheaper. Most of that is one walk, [`opt::simplify`], which applies the
 //!   [rules](opt::rules).
 //! - [`lower`] replaces what a chip or a language lacks, as the options or a back end ask.
 //! - [`pipeline`] names the passes ([`pipeline::table`]), puts them in order and runs them.

@@ -1,8 +1,9 @@
 //! Which instructions all invocations of a workgroup reach together, by the rules that WGSL checks barriers with
 //! (WGSL section 15.2).
 //!
-//! Those rules distrust whatever is loaded from memory that can be written. GLSL asks only that a barrier's condition
-//! is in fact uniform, so where distrust is all that stands against it, the invocations agree on it first.
+//! Those rules cannot prove a value uniform if it is loaded from memory that can be written. GLSL asks only that a
+//! barrier's condition is in fact uniform. So such a condition is *agreed*: it is passed through a workgroup variable
+//! and `workgroupUniformLoad`, whose result WGSL takes as uniform.
 
 use ir::*;
 
@@ -11,7 +12,7 @@ enum Level {
     #[default]
     Uniform,
     /// The same in all invocations, by more than WGSL looks at: from writable memory at one address, for example.
-    Distrusted,
+    Unprovable,
     /// From something that is each invocation's own.
     Divergent,
 }
@@ -25,7 +26,7 @@ pub struct Uniformity {
     is_agreed: SideTable<Value, bool>,
     /// What the fences that cannot be barriers would have ordered.
     pub omitted_fences: Storage,
-    /// Some invocations may wait in a loop for others, which a barrier that the source lacks would keep from them.
+    /// A loop may spin on another invocation's store, so an added barrier could deadlock.
     may_spin: bool,
     has_changed: bool,
 }
@@ -124,7 +125,7 @@ impl Uniformity {
                         self.has_changed |= raise(&mut self.locals[local], operands.max(control));
                     }
                 }
-                _ if is_workgroup_uniform_id(shader, value) => self.values[value] = Level::Distrusted,
+                _ if is_workgroup_uniform_id(shader, value) => self.values[value] = Level::Unprovable,
                 _ => self.values[value] = operands.max(self.own_level(shader, value)),
             }
         }
@@ -151,7 +152,7 @@ impl Uniformity {
         let Some(id) = shader.root_variable(shader.function.args(value)[0]) else { return Level::Uniform };
         let Variable { mode, decorations, .. } = &shader.variables[id];
         match mode {
-            _ if op == Op::image_deref_load => Level::Distrusted,
+            _ if op == Op::image_deref_load => Level::Unprovable,
             Mode::In
                 if matches!(decorations.builtin, Some(WorkgroupId | NumWorkgroups | SubgroupSize | NumSubgroups)) =>
             {
@@ -161,12 +162,12 @@ impl Uniformity {
             Mode::Temp => self.locals[id],
             Mode::Ssbo if decorations.access.contains(Access::READONLY) => Level::Uniform,
             // A constant table is written as a private variable.
-            Mode::Ssbo | Mode::Shared | Mode::Constant => Level::Distrusted,
+            Mode::Ssbo | Mode::Shared | Mode::Constant => Level::Unprovable,
             _ => Level::Uniform,
         }
     }
 
-    /// Marks the distrusted branches that decide whether a barrier is reached, and tells whether the region has a
+    /// Marks the unprovable branches that decide whether a barrier is reached, and tells whether the region has a
     /// barrier or a jump that passes one by.
     fn choose_agreed(&mut self, function: &Function, region: RegionId, loop_waits: bool) -> bool {
         let mut decides = false;
@@ -184,7 +185,7 @@ impl Uniformity {
                     for &side in function.inner_regions(value) {
                         guards |= self.choose_agreed(function, side, loop_waits);
                     }
-                    self.is_agreed[value] = guards && self.values[function.args(value)[0]] == Level::Distrusted;
+                    self.is_agreed[value] = guards && self.values[function.args(value)[0]] == Level::Unprovable;
                     guards
                 }
                 _ => waits(function, value),

@@ -109,7 +109,7 @@ pub enum Group {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Side {
-    /// All of them; but the other languages only if it is set, or the preset is not a driver's.
+    /// The final IR and the machine code. The other languages too, if the request sets it or under `lower-all` or `webgl2`.
     Portable,
     /// The final IR and the machine code, but not the other languages.
     Hardware,
@@ -147,7 +147,7 @@ pub struct OptionRow {
     /// What else must be set for the example to show the option.
     pub example_settings: &'static [(&'static str, OptionValue)],
     /// The options that can leave this one nothing to do.
-    pub related: &'static [&'static str],
+    pub masked_by: &'static [&'static str],
     pub get: fn(&Options) -> OptionValue,
     put: fn(&mut Options, OptionValue),
 }

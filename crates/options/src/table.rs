@@ -2,6 +2,7 @@
 //!
 //! A row is `name: Kind = value, "meaning", "example" [in Dialect] [with other = value, ...] [unless other, ...];`.
 //!
+//! - The row stands in a block `Group, Side { }`. The [`Side`] says which outputs it may change.
 //! - The example is the body of a fragment shader, after any declarations and a blank line.
 //! - `in` gives its dialect, if that is not `Desktop`.
 //! - `with` gives the settings that it needs, over those of the default preset.
@@ -59,7 +60,7 @@ macro_rules! options {
             example: $example,
             example_dialect: dialect!($($dialect)?),
             example_settings: &[$($((stringify!($needed), OptionValue::Switch($setting))),+)?],
-            related: &[$($(stringify!($related)),+)?],
+            masked_by: &[$($(stringify!($related)),+)?],
             get: |options| options.$name.into(),
             put: |options, value| options.$name = value.into(),
         },)+)+];

@@ -24,7 +24,7 @@ pub(super) fn legalize(passes: &mut Passes, intrinsics: &mut Intrinsics) {
     passes.clean_up();
     if passes.census().has(&[Op::undef]) {
         for _ in 0..MAX_NAN_ROUNDS {
-            if !passes.run_optional("amd_undef_to_nan", undef_to_nan) {
+            if !passes.run_unless_skipped("amd_undef_to_nan", undef_to_nan) {
                 break;
             }
             passes.clean_up();
@@ -59,12 +59,12 @@ fn lower_lacking_ops(passes: &mut Passes) {
 fn combine_for_selection(passes: &mut Passes, intrinsics: &mut Intrinsics) {
     let census = *passes.census();
     if census.has(&[Op::b2f]) {
-        passes.run_optional("amd_late_algebraic", late_algebraic);
+        passes.run_unless_skipped("amd_late_algebraic", late_algebraic);
     }
-    passes.run_optional("opt_peephole_ffma", opt::fuse_ffma);
+    passes.run_unless_skipped("opt_peephole_ffma", opt::fuse_ffma);
     passes.remove_leftovers();
     if census.has(&[Op::pack_32_2x16_split]) {
-        let has_packed = passes.run_optional("amd_pack_halves", |shader| packed::pack_halves(shader, intrinsics));
+        let has_packed = passes.run_unless_skipped("amd_pack_halves", |shader| packed::pack_halves(shader, intrinsics));
         if has_packed {
             passes.remove_leftovers();
         }

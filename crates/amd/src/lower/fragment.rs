@@ -29,8 +29,7 @@ impl Context<'_> {
         let parameter = self.emit(b, Op::target_value, parameter, Shape::WORD, &[mask]);
         let is_flat = slot.decorations.interpolation == Some(Interpolation::Flat);
         if is_flat || !matches!(slot.scalar, Scalar::F16 | Scalar::F32) {
-            // Selection knows this move for the one that takes the provoking vertex's value.
-            return self.valu(b, Opcode::v_mov_b32, &[parameter]);
+            return self.emit(b, Op::target_value, Intrinsic::FlatInput, Shape::WORD, &[parameter]);
         }
         let [i, j] = self.barycentrics(b, access, &slot.decorations);
         let partial = self.valu(b, Opcode::v_interp_p10_f32, &[parameter, i, parameter]);
@@ -91,8 +90,7 @@ impl Context<'_> {
             let first_source = self.outputs.get(&Varying::Location(0)).copied().unwrap_or(NO_CHANNELS);
             let words = [or_undef(b, first_source), or_undef(b, second_source)];
             self.about(b, Subject::Abi("both sources of blending"));
-            let export = Intrinsic::Export { target: ExportTarget::dual_source(0), done: true };
-            self.effect(b, export, words.as_flattened());
+            self.effect(b, Intrinsic::ExportTwoSources, words.as_flattened());
         }
     }
 

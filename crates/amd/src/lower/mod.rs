@@ -50,7 +50,7 @@ pub fn lower(passes: &mut Passes, wave: WaveSize, destination: &Destination) -> 
     let stage = passes.shader.stage;
     subgroup::lower(passes, wave);
     let census = *passes.census();
-    passes.run_optional("amd_shared_to_locals", private::shared_to_locals);
+    passes.run_unless_skipped("amd_shared_to_locals", private::shared_to_locals);
     passes.run("amd_lower_io_to_temporaries", |shader| {
         middle::lower::io_to_temporaries(shader, |variable: &Variable| needs_temporary(stage, variable))
     });
@@ -75,7 +75,7 @@ pub fn lower(passes: &mut Passes, wave: WaveSize, destination: &Destination) -> 
 
     alu::legalize(passes, &mut lowered.intrinsics);
     passes.shader.function.check_size()?;
-    passes.run_optional("amd_sink", |shader| sink::sink(shader, &lowered.intrinsics));
+    passes.run_unless_skipped("amd_sink", |shader| sink::sink(shader, &lowered.intrinsics));
     Ok(lowered)
 }
 

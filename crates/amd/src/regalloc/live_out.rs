@@ -15,11 +15,11 @@ const EXACT_SPANS: usize = 64;
 const MAX_SPANS: usize = 1 << 24;
 
 /// For each block, the spans that end there. The spans of a unit may overlap.
-pub type LiveOut = Vec<Vec<Span>>;
+pub type LiveOut = Vec<Vec<LiveBlocks>>;
 
 /// A unit is live at the end of each block from `first` to the one that has the span. Only `first` may write it.
 #[derive(Clone, Copy)]
-pub struct Span {
+pub struct LiveBlocks {
     pub unit: Unit,
     pub first: u32,
 }
@@ -86,7 +86,7 @@ pub fn live_out(code: &Code) -> Result<LiveOut, Diagnostic> {
             let last_write = place.checked_sub(1).and_then(last_write_up_to);
             let first = chains.earliest(place, last_write.unwrap_or(0));
             let mut add_span = |first: u32, last: u32| {
-                live_out[last as usize].push(Span { unit, first });
+                live_out[last as usize].push(LiveBlocks { unit, first });
                 span_count += 1;
                 if last_write_up_to(first) != Some(first) {
                     worklist.push(first);
@@ -113,41 +113,41 @@ pub fn live_out(code: &Code) -> Result<LiveOut, Diagnostic> {
     Ok(live_out)
 }
 
-/// The chains that [`Block::follows`](crate::mir::Block::follows) makes. Beside its step back each block
-/// has a leap, whose lengths are those of a skew-binary list, so that a search takes logarithmic time.
+/// The chains that [`Block::follows`](crate::mir::Block::follows) makes. Beside its parent each block has
+/// a jump pointer, whose lengths are those of a skew-binary list, so that a search takes logarithmic time.
 #[derive(Default)]
 struct Chains(Vec<Member>);
 
 #[derive(Clone, Copy)]
 struct Member {
-    /// The first of a chain steps and leaps to itself.
-    step: u32,
-    leap: u32,
+    /// The first of a chain is its own parent, and jumps to itself.
+    parent: u32,
+    jump: u32,
     /// How many steps it is from the first.
     depth: u32,
 }
 
 impl Chains {
     fn push(&mut self, follows: Option<u32>) {
-        let Some(step) = follows else {
+        let Some(parent) = follows else {
             let own = self.0.len() as u32;
-            self.0.push(Member { step: own, leap: own, depth: 0 });
+            self.0.push(Member { parent: own, jump: own, depth: 0 });
             return;
         };
-        // Two leaps of equal length in a row make one longer leap.
-        let near = self.0[step as usize];
-        let middle = self.0[near.leap as usize];
-        let far = self.0[middle.leap as usize];
-        let leap = if near.depth - middle.depth == middle.depth - far.depth { middle.leap } else { step };
-        self.0.push(Member { step, leap, depth: near.depth + 1 });
+        // Two jumps of equal length in a row make one longer jump.
+        let near = self.0[parent as usize];
+        let middle = self.0[near.jump as usize];
+        let far = self.0[middle.jump as usize];
+        let jump = if near.depth - middle.depth == middle.depth - far.depth { middle.jump } else { parent };
+        self.0.push(Member { parent, jump, depth: near.depth + 1 });
     }
 
     /// Goes back along a chain as far as it can without passing `bound`.
     fn earliest(&self, mut place: u32, bound: u32) -> u32 {
-        while let Member { step, leap, depth: 1.. } = self.0[place as usize]
-            && step >= bound
+        while let Member { parent, jump, depth: 1.. } = self.0[place as usize]
+            && parent >= bound
         {
-            place = if leap >= bound { leap } else { step };
+            place = if jump >= bound { jump } else { parent };
         }
         place
     }

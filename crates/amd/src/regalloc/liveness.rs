@@ -4,7 +4,7 @@
 use ir::Arena;
 use smallvec::SmallVec;
 
-use super::live_out::{LiveOut, Span};
+use super::live_out::{LiveBlocks, LiveOut};
 use crate::isa::Flags;
 use crate::mir::{Code, Unit};
 
@@ -86,7 +86,7 @@ pub fn liveness(code: &Code, live_out: &LiveOut) -> Liveness {
     // Backwards through the code. A read makes a unit live from the start of its block, until a write cuts that short.
     let mut ranges = Liveness::with_len(code.temps.units.len());
     for (place, &block) in code.layout.iter().enumerate().rev() {
-        for &Span { unit, first } in &live_out[place] {
+        for &LiveBlocks { unit, first } in &live_out[place] {
             ranges[unit].add_earlier(block_starts[first as usize], position);
         }
         let block_start = block_starts[place];

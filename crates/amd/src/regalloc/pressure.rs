@@ -3,7 +3,7 @@
 
 use ir::Arena;
 
-use super::live_out::{LiveOut, Span};
+use super::live_out::{LiveBlocks, LiveOut};
 use super::liveness::Liveness;
 use crate::mir::{Code, Unit};
 use crate::reg_counts::RegCounts;
@@ -49,7 +49,7 @@ pub fn measure_pressure(code: &mut Code, live_out: &LiveOut) -> RegCounts {
     let mut at_block_end = RegCounts::<u32>::default();
     let mut highest = RegCounts::default();
     for ((&block, spans), turn) in code.layout.iter().zip(live_out).rev().zip(1..) {
-        for &Span { unit, first } in spans {
+        for &LiveBlocks { unit, first } in spans {
             let file = temps.file(unit);
             let old = last_live_turn[unit];
             if old >= turn {

@@ -47,7 +47,7 @@ struct Branch {
     end: BlockId,
     is_divergent: bool,
     /// The second side, if it does nothing but yield, so that some results can be given their values before the `if`.
-    preset: Option<RegionId>,
+    yield_only_side: Option<RegionId>,
 }
 
 /// Which lanes a write of a phi is for. VGPRs are written lane by lane anyway, so only a lane mask needs to know.
@@ -107,8 +107,9 @@ impl<'a> Selector<'a> {
         match branch {
             Some(branch) if self.op(jump) == Op::r#yield => {
                 for (index, (&result, &value)) in self.results(branch.value).iter().zip(self.args(jump)).enumerate() {
-                    let is_preset = branch.preset == Some(region) && self.can_preset(region, index);
-                    if !is_preset {
+                    let is_assigned_early =
+                        branch.yield_only_side == Some(region) && self.can_assign_early(region, index);
+                    if !is_assigned_early {
                         self.assign(result, self.operands[value], Lanes::active_if(branch.is_divergent));
                     }
                 }
@@ -131,7 +132,7 @@ impl<'a> Selector<'a> {
         let [then, otherwise] = self.function.branches(value).expect("an if");
         let second = self.new_block();
         let end = self.new_block();
-        let branch = Some(Branch { value, end, is_divergent: false, preset: None });
+        let branch = Some(Branch { value, end, is_divergent: false, yield_only_side: None });
         self.will_follow(end);
         self.code.blocks[end].follows_exits = self.facts[value].has_jumps;
         self.declare_phis(self.results(value), Lanes::All);
@@ -153,20 +154,23 @@ impl<'a> Selector<'a> {
         let [mut first, mut second] = self.function.branches(value).expect("an if");
         let mut condition = self.condition(self.args(value)[0]);
         // An empty side is cheapest last, and a side that jumps is cheapest first.
-        if self.is_idle(first) || (self.leaves(second) && !self.leaves(first)) {
+        if self.only_yields(first) || (self.leaves(second) && !self.leaves(first)) {
             std::mem::swap(&mut first, &mut second);
             condition = condition.opposite();
         }
         let flip = self.new_block();
         let end = self.new_block();
-        let branch = Branch { value, end, is_divergent: true, preset: self.is_idle(second).then_some(second) };
+        let branch =
+            Branch { value, end, is_divergent: true, yield_only_side: self.only_yields(second).then_some(second) };
         self.declare_results(branch);
 
         // Lanes that a side loses must stay lost, so exec cannot just be put back.
         let Facts { has_jumps, has_discards, .. } = self.facts[value];
         let loses_lanes = has_jumps || (has_discards && self.discards_remove_lanes());
-        let first_keeps_exec = !loses_lanes || self.function.regions[first].len() == 1;
-        // The lanes of both sides, if those of the second can be worked out later. Otherwise, those of the second.
+        let first_is_only_a_jump = self.function.regions[first].len() == 1;
+        let first_keeps_exec = !loses_lanes || first_is_only_a_jump;
+        // If the first side leaves exec as it finds it, save the whole mask and derive the second side's lanes later.
+        // Otherwise save the second side's lanes now.
         let saved =
             if first_keeps_exec { self.narrow_saving_exec(condition) } else { self.narrow_saving_rest(condition) };
         let head = self.block;
@@ -203,14 +207,14 @@ impl<'a> Selector<'a> {
     /// Makes the results of a divergent `if`, and gives them in advance what an idle side would.
     fn declare_results(&mut self, branch: Branch) {
         let results = self.results(branch.value);
-        let Some(idle) = branch.preset else { return self.declare_phis(results, Lanes::Active) };
+        let Some(idle) = branch.yield_only_side else { return self.declare_phis(results, Lanes::Active) };
         let (&jump, constants) = self.function.regions[idle].split_last().expect("a jump");
         for &constant in constants.iter().rev() {
             self.instruction(constant);
         }
         self.declare_phis(results, Lanes::Active);
         for (index, (&result, &value)) in results.iter().zip(self.args(jump)).enumerate() {
-            if self.can_preset(idle, index) {
+            if self.can_assign_early(idle, index) {
                 self.assign(result, self.operands[value], Lanes::All);
             }
         }
@@ -355,7 +359,7 @@ impl<'a> Selector<'a> {
     }
 
     /// Whether a side of an `if` needs no code of its own: it only yields, perhaps constants that it makes.
-    fn is_idle(&self, region: RegionId) -> bool {
+    fn only_yields(&self, region: RegionId) -> bool {
         let (_, body) = self.function.regions[region].split_last().expect("a jump");
         !self.leaves(region) && body.iter().all(|&value| matches!(self.op(value), Op::load_const | Op::undef))
     }
@@ -366,7 +370,7 @@ impl<'a> Selector<'a> {
     }
 
     /// What is in a VGPR already is better left to share its register with the result.
-    fn can_preset(&self, region: RegionId, result: usize) -> bool {
+    fn can_assign_early(&self, region: RegionId, result: usize) -> bool {
         let value = self.args(self.function.jump(region))[result];
         !self.is_vector(self.operands[value])
     }

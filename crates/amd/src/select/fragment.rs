@@ -49,7 +49,7 @@ impl Demands {
         let intrinsic = intrinsics.of(function, value);
         let is_parameter = |&arg: &Value| matches!(intrinsics.of(function, arg), Some(Intrinsic::Parameter { .. }));
         let interpolates = op == Op::target_value && function.args(value).first().is_some_and(is_parameter);
-        let is_export = matches!(intrinsic, Some(Intrinsic::Export { .. }));
+        let is_export = matches!(intrinsic, Some(Intrinsic::Export { .. } | Intrinsic::ExportTwoSources));
         let is_texture = matches!(intrinsic, Some(Intrinsic::Image { .. } | Intrinsic::Element { .. }));
         let is_observable =
             op.is(Attributes::EFFECT | Attributes::CONVERGENT) && !op.is(Attributes::QUAD) && !is_export;
@@ -201,6 +201,7 @@ impl Selector<'_> {
         }
         let exports_colour = self.function.any(|value| match self.intrinsics.of(self.function, value) {
             Some(Intrinsic::Export { target, .. }) => target != ExportTarget::MRTZ,
+            Some(Intrinsic::ExportTwoSources) => true,
             _ => false,
         });
         let target = if exports_colour { ExportTarget::mrt(0) } else { ExportTarget::MRTZ };

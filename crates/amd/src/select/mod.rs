@@ -147,7 +147,7 @@ impl<'a> Selector<'a> {
         let args = self.args(value);
         Some(match intrinsic {
             Intrinsic::Argument(argument) => self.argument(argument),
-            Intrinsic::Valu(Opcode::v_mov_b32) => self.flat_input(args[0]),
+            Intrinsic::FlatInput => self.flat_input(args[0]),
             Intrinsic::Valu(opcode) if opcode.info().defs[0].is_packed() => self.packed(opcode, args),
             Intrinsic::Valu(opcode) => self.float_instruction(value, opcode, args),
             Intrinsic::Lane => self.lane(self.get(args[0])),
@@ -161,7 +161,7 @@ impl<'a> Selector<'a> {
             Intrinsic::Atomic(access, operation) => self.atomic(value, access, operation)?,
             Intrinsic::Element { opcode, offset } => self.element(value, opcode, offset),
             Intrinsic::Image { .. } => self.image(value, intrinsic),
-            Intrinsic::Export { .. } if args.len() == 8 => self.export_two_sources(args),
+            Intrinsic::ExportTwoSources => self.export_two_sources(args),
             Intrinsic::Export { target, done } => self.export(args, target, done),
             Intrinsic::Control(opcode, imm) => {
                 self.push(opcode, &[], &[]).modifiers.imm = imm;

@@ -98,7 +98,7 @@ pub static LOWERINGS: RuleSet = rules! {
     fmod: (fmod a b) => (fadd a (fneg (fmul b (ffloor (fdiv a b))))) if m.options.lower_fmod && m.bits() < 64;
     fpow: (fpow a b) => (fexp2 (fmul (flog2 a) b)) if m.options.lower_fpow;
 
-    // Only the longer form gives exactly b at c = 1. With a constant c it is no longer.
+    // Only `a * (1 - c) + b * c` gives exactly b at c = 1. With a constant c, `1 - c` folds, so that form costs no more.
     flrp_by_constant: (flrp a b K) => (fadd (fmul a (fsub 1.0 K)) (fmul b K))
         if m.options.lower_flrp32 && m.bits() == 32;
     flrp_fast: (flrp a b c) => (fadd a (fmul (fadd b (fneg a)) c)) [NO_REASSOCIATE]

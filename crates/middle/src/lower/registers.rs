@@ -73,7 +73,7 @@ impl Registers {
         }
         let shape = b.shader.types.shape(b.shader.pointee(deref).ty).expect("a vector");
         let register = *self.by_member.entry(key).or_insert_with(|| {
-            let (register, _) = b.aside(|b| declare(b, shape, length));
+            let (register, _) = b.build_detached(|b| declare(b, shape, length));
             self.declarations.push(register);
             register
         });

@@ -96,7 +96,7 @@ impl Simplifier {
             for &inner in &values[..values.len() - 1] {
                 if matches!(b.function()[inner].op, Op::terminate_if | Op::demote_if) {
                     b.inherit(inner);
-                    let (guarded, built) = b.aside(|b| {
+                    let (guarded, built) = b.build_detached(|b| {
                         let taken = if is_else { b.inot(condition) } else { condition };
                         b.iand(taken, b.function().args(inner)[0])
                     });

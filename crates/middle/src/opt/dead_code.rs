@@ -24,7 +24,7 @@ pub fn dead_code(shader: &mut Shader) -> bool {
     let Marker { states, jumps, dead, .. } = marker;
     let body = function.body;
     if dead > 0 {
-        sweep(&mut shader.function, body, &|value| states[value] == LIVE, &jumps);
+        remove_dead(&mut shader.function, body, &|value| states[value] == LIVE, &jumps);
     }
     dead > 0
 }
@@ -226,7 +226,7 @@ impl Marker<'_> {
     }
 }
 
-fn sweep(function: &mut Function, region: RegionId, is_live: &impl Fn(Value) -> bool, jumps: &Jumps) {
+fn remove_dead(function: &mut Function, region: RegionId, is_live: &impl Fn(Value) -> bool, jumps: &Jumps) {
     let mut values = std::mem::take(&mut function.regions[region]);
     // The `break` that ends a live branch of a live loop is live, so every region keeps its jump.
     values.retain(|&value| is_live(value));
@@ -245,7 +245,7 @@ fn sweep(function: &mut Function, region: RegionId, is_live: &impl Fn(Value) -> 
             results.retain(|&phi| is_live(phi));
         }
         for &inner in regions.iter() {
-            sweep(function, inner, is_live, jumps);
+            remove_dead(function, inner, is_live, jumps);
         }
         function.controls[id] = Control { regions, params, results };
     }

@@ -1,7 +1,7 @@
-//! Constant folding, copy propagation, algebraic rules and value numbering, in one sweep. [`super::branches`] has
-//! the sweep's part for control flow.
+//! Constant folding, copy propagation, algebraic rules and value numbering, in one walk. [`super::branches`] has
+//! the walk's part for control flow.
 //!
-//! What a rewrite builds goes through the sweep at once, so one run leaves little for a second. It leaves dead code.
+//! What a rewrite builds goes through the walk at once, so one run leaves little for a second. It leaves dead code.
 
 use ir::*;
 use smallvec::SmallVec;
@@ -10,7 +10,7 @@ use super::rules::SIMPLIFICATIONS;
 use super::value_numbering::ValueNumbers;
 
 bitflags::bitflags! {
-    /// What the sweep does. Each is a pass of Mesa's.
+    /// What the walk does. Each is a pass of Mesa's.
     #[derive(Clone, Copy, PartialEq, Eq)]
     pub struct Steps: u8 {
         const ALGEBRAIC = 1;
@@ -28,15 +28,15 @@ pub fn simplify(shader: &mut Shader, steps: Steps) -> bool {
     let forwarding = Forwarding::new(&shader.function);
     let mut numbers = ValueNumbers::new(&shader.function);
     let mut b = Builder::new(shader);
-    let body = b.restart();
+    let body = b.take_instructions();
     let false_value = b.bool(false);
     let true_value = b.bool(true);
     numbers.find_or_add(b.function(), false_value);
     numbers.find_or_add(b.function(), true_value);
-    let mut sweep =
+    let mut simplifier =
         Simplifier { steps, forwarding, numbers, false_value, true_value, assumed: Vec::new(), progress: false };
-    sweep.instructions(&mut b, &body);
-    sweep.progress
+    simplifier.instructions(&mut b, &body);
+    simplifier.progress
 }
 
 pub(super) struct Simplifier {

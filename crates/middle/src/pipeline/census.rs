@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use ir::{Flags, Function, Op};
 
-/// Set for every op that occurs, even one with no result and no operand. It is no width.
+/// Set for every op that occurs, even one with no result and no operand. It is not a valid bit size.
 const OCCURS: u8 = 0x80;
 
 #[derive(Clone, Copy)]
@@ -42,7 +42,7 @@ impl Census {
         self.widths[*ops.start() as usize..=*ops.end() as usize].iter().any(|&widths| widths != 0)
     }
 
-    /// Whether there is arithmetic at any of these widths. Joining two words is none.
+    /// Whether there is arithmetic at any of these widths. `pack_64_2x32_split` does not count.
     pub fn computes_at(&self, widths: u8) -> bool {
         let computes = |op: &&Op| (op.is_alu() && **op != Op::pack_64_2x32_split) || **op == Op::fdot;
         Op::ALL.iter().filter(computes).any(|&op| self.widths[op as usize] & widths != 0)

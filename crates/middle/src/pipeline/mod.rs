@@ -101,15 +101,15 @@ impl<'a> Passes<'a> {
     }
 
     /// As [`Self::run`], unless the pass is skipped.
-    pub fn run_optional(&mut self, name: &'static str, pass: impl FnOnce(&mut Shader) -> bool) -> bool {
+    pub fn run_unless_skipped(&mut self, name: &'static str, pass: impl FnOnce(&mut Shader) -> bool) -> bool {
         !self.manager.skips(name) && self.run(name, pass)
     }
 
     /// Runs a pass of the table, whatever the options say about it.
-    pub fn force(&mut self, pass: &Pass) -> bool {
+    pub fn run_table_pass(&mut self, pass: &Pass) -> bool {
         let census = self.census;
         let progress = self.run(pass.name, pass.run);
-        if pass.only_removes {
+        if pass.keeps_census {
             self.census = census;
         }
         progress
@@ -125,14 +125,14 @@ impl<'a> Passes<'a> {
         {
             return false;
         }
-        self.force(pass)
+        self.run_table_pass(pass)
     }
 
     pub fn census(&mut self) -> &Census {
         self.census.get_or_insert_with(|| Census::of(&self.shader.function))
     }
 
-    /// The passes that share one sweep, and dead-code removal.
+    /// The passes that share one walk, and dead-code removal.
     pub fn clean_up(&mut self) {
         let mut steps = Steps::empty();
         let mut names = smallvec::SmallVec::<[_; 8]>::new();
@@ -166,7 +166,7 @@ impl<'a> Passes<'a> {
     }
 }
 
-/// The name that a sweep of several steps goes by: that of the first one that did something. The algebraic step notes
+/// The name that a walk of several steps goes by: that of the first one that did something. The algebraic step notes
 /// the names of its rules in the journal, and the others note their own.
 fn leading_step(steps: &[&'static str], shader: &Shader) -> &'static str {
     let journal = shader.journal.as_deref().unwrap_or_default();

@@ -1,5 +1,5 @@
-//! The order of the passes. There are three stops: writers of other languages take the IR at the first, machine code
-//! is made from the second, and the third is the final IR.
+//! The order of the passes, in three parts. Machine code is made after the second, and the third gives the final IR.
+//! The writers of other languages run only the first, on a copy with options of their own: that gives "portable IR".
 
 use super::Passes;
 use super::table::*;
@@ -9,7 +9,7 @@ const UNROLL_ROUNDS: usize = 4;
 
 impl Passes<'_> {
     /// Optimises, and runs the lowerings of arithmetic. The interface stays as it was declared.
-    pub fn make_portable(&mut self) {
+    pub fn optimize_and_lower_alu(&mut self) {
         self.apply_each(&[&PROPAGATE_INVARIANT, &PROPAGATE_CLASS_TESTS, &LOWER_FLOAT_CONTROLS, &LOWER_MEDIUMP]);
         self.apply(&LOWER_VARS_TO_SSA);
         self.apply(&OPT_DCE);
@@ -87,7 +87,7 @@ impl Passes<'_> {
     /// Simplifying and unrolling make indices constant, which frees more locals. `reshape` is run on what they become.
     fn simplify_and_unroll(&mut self, reshape: fn(&mut Self)) {
         // A loop that is small even before it is simplified need not cost a round of its own.
-        self.run_optional(OPT_LOOP_UNROLL.name, crate::opt::unroll_sparingly);
+        self.run_unless_skipped(OPT_LOOP_UNROLL.name, crate::opt::unroll_sparingly);
         self.clean_up();
         self.sweep();
         for _ in 0..=UNROLL_ROUNDS {

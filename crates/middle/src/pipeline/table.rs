@@ -15,13 +15,13 @@ pub struct Pass {
     /// Whether there may be anything for it to do.
     pub(super) needs: Option<fn(&Census) -> bool>,
     /// It makes no new kind of instruction, so the census still holds after it.
-    pub(super) only_removes: bool,
+    pub(super) keeps_census: bool,
     /// It trades accuracy or range for speed, so results before and after it cannot be compared.
     pub is_lossy: bool,
 }
 
 const fn pass(name: &'static str, summary: &'static str, run: fn(&mut Shader) -> bool) -> Pass {
-    Pass { name, summary, run, is_enabled: |_| true, needs: None, only_removes: false, is_lossy: false }
+    Pass { name, summary, run, is_enabled: |_| true, needs: None, keeps_census: false, is_lossy: false }
 }
 
 impl Pass {
@@ -33,8 +33,8 @@ impl Pass {
         Self { needs: Some(needs), ..self }
     }
 
-    const fn only_removing(self) -> Self {
-        Self { only_removes: true, ..self }
+    const fn keeping_census(self) -> Self {
+        Self { keeps_census: true, ..self }
     }
 
     const fn lossy(self) -> Self {
@@ -104,28 +104,28 @@ passes! {
         |shader| opt::simplify(shader, Steps::PEEPHOLE_SELECT),
     );
     OPT_DCE = pass("opt_dce", "Removes what no effect depends on.", opt::dead_code)
-        .only_removing();
+        .keeping_census();
     REMOVE_DEAD_VARIABLES = pass("remove_dead_variables", "Drops unused locals and tables.", opt::dead_variables)
-        .only_removing();
+        .keeping_census();
     OPT_UNLOOP = pass("opt_unloop", "Turns a loop that never repeats into branches.", opt::unloop)
         .needing(|census| census.has(&[Op::r#loop]));
     OPT_LOOP_UNROLL = pass("opt_loop_unroll", "Unrolls small loops whose trip count is known.", opt::unroll);
     OPT_LICM = pass("opt_licm", "Hoists out of a loop what is the same in every iteration.", opt::hoist_invariants)
         .needing(|census| census.has(&[Op::r#loop]))
-        .only_removing();
+        .keeping_census();
     OPT_COPY_PROP_VARS = pass(
         "opt_copy_prop_vars",
         "Forwards stored and loaded values to later loads.",
         opt::forward_stores,
     )
-        .only_removing();
+        .keeping_census();
     OPT_IDIV_CONST = pass("opt_idiv_const", "Divides by a constant with a multiplication.", lower::idiv_by_constants)
         .when(|options| options.opt_idiv_const)
         .needing(|census| census.has_family(Op::INTEGER_DIVISIONS));
     OPT_PEEPHOLE_FFMA = pass("opt_peephole_ffma", "Fuses multiplications into additions.", opt::fuse_ffma)
         .when(|options| options.opt_peephole_ffma);
     SWEEP = pass("sweep", "Frees the instructions that are no longer in any region.", opt::sweep)
-        .only_removing();
+        .keeping_census();
 
     PROPAGATE_INVARIANT = pass(
         "propagate_invariant",

@@ -16,7 +16,7 @@ use crate::engine::{Executor, Stop};
 use crate::interpreter::{Interpreter, Settings};
 use crate::job::{Job, Setup};
 
-/// A hash that flips one pixel in a hundred can take this many to show it.
+/// Rounding may change a result in only 1% of runs, as with a threshold on `fract(sin(x))`, so many runs are needed.
 const MAX_DISTURBED_RUNS: u64 = 400;
 /// A rewrite may be this much less accurate than the disturbed runs were.
 const SLACK: f64 = 32.0;

@@ -3,9 +3,9 @@
 //! | naga                                                     | So the restated text                               |
 //! | -------------------------------------------------------- | -------------------------------------------------- |
 //! | lacks many operations in const-expressions               | has their values instead                           |
-//! | takes at most 2,047 elements in a constructor            | has a variable for a table, whose values go apart  |
-//! | takes a `let` of a constant for a constant               | reads the value from a variable                    |
-//! | tells an alias from the type that it names               | has that type                                      |
+//! | takes at most 2,047 elements in a constructor            | has a variable, with its values in `tables`        |
+//! | wrongly treats `let x = 1` as a const-expression         | reads the value from a variable                    |
+//! | treats an alias as a distinct type                       | has the type that it names                         |
 //! | lacks some directives, attributes and trailing commas    | leaves them out                                    |
 //! | cannot assign to a swizzle                               | assigns each component                             |
 //! | recurses for each `else if`                              | has a row of short chains                          |

@@ -19,7 +19,7 @@ use std::collections::BTreeMap;
 use std::mem;
 
 use front::inline::{Frame, Inliner, Returns};
-use front::limits::{Budget, CONTROL_DEPTH, Exceeded};
+use front::limits::{Budget, CONTROL_DEPTH, Exceeded, NESTING};
 use front::rvalue::Rvalue;
 use ir::{Builder, Imm, Op, Origin, Shader, Shape, TypeId, VarId};
 use naga::front::Typifier;
@@ -134,7 +134,7 @@ impl<'a> Inliner<'a> for Translator<'a> {
 
     fn too_deep(&mut self) -> Diagnostic {
         self.diagnostic(format!(
-            "with every call inlined, the shader nests deeper than the limit of {CONTROL_DEPTH} levels"
+            "with every call inlined, branches and loops nest deeper than the limit of {CONTROL_DEPTH} levels"
         ))
     }
 }
@@ -170,7 +170,11 @@ impl<'a> Translator<'a> {
         }
         match self.budget.enter(&self.b) {
             Ok(()) => {}
-            Err(Exceeded::Nesting) => return Err(self.too_deep()),
+            Err(Exceeded::Nesting) => {
+                return self.error(format!(
+                    "with every call inlined, the shader nests deeper than the limit of {NESTING} levels"
+                ));
+            }
             Err(Exceeded::Instructions) => {
                 let passed = format!("grows past the limit of {MOST_INSTRUCTIONS} instructions");
                 return self.error(format!("with every call inlined, the shader {passed}"));

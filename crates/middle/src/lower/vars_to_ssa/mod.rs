@@ -21,7 +21,7 @@ pub fn vars_to_ssa(shader: &mut Shader, max_indexed_scalars: u32) -> bool {
     let current = vec![None; slots.shapes.len()];
     let mut renamer = Renamer { slots, lifetimes, forwarding, current, undo: Vec::new(), loops: Vec::new() };
     let mut b = Builder::new(shader);
-    let body = b.restart();
+    let body = b.take_instructions();
     renamer.region(&mut b, &body, &[]);
     true
 }

@@ -40,7 +40,7 @@ pub struct Rule {
     pub name: &'static str,
     pub pattern: Pattern,
     pub replacement: Pattern,
-    pub liberties: Flags,
+    pub forbidden_by: Flags,
     pub guard: fn(&Match) -> bool,
 }
 
@@ -49,7 +49,7 @@ pub struct Match<'a> {
     pub options: &'a Options,
     function: &'a Function,
     root: Value,
-    liberties: Flags,
+    forbidden_by: Flags,
     bindings: Bindings,
 }
 
@@ -136,7 +136,7 @@ impl RuleSet {
         let range = usize::from(start)..usize::from(end);
         let mut beneath = None;
         for (rule, needs) in self.rules[range.clone()].iter().zip(&self.needs[range]) {
-            if needs.operands & !operands != 0 || rule.liberties.intersects(shader.reserved_liberties) {
+            if needs.operands & !operands != 0 || rule.forbidden_by.intersects(shader.forbidden_liberties) {
                 continue;
             }
             if needs.beneath != 0 {
@@ -156,7 +156,8 @@ impl RuleSet {
 
 impl Rule {
     pub fn matches(&self, function: &Function, options: &Options, root: Value) -> Option<Bindings> {
-        let mut found = Match { options, function, root, liberties: self.liberties, bindings: Bindings::default() };
+        let mut found =
+            Match { options, function, root, forbidden_by: self.forbidden_by, bindings: Bindings::default() };
         // Each bit of `swaps` is the order of one commutative op's operands. Only those reached need trying.
         let mut swaps = 0;
         let mut reached = 0;
@@ -215,7 +216,7 @@ impl Match<'_> {
                 is_constant && inst.shape.bits >= 16 && self.is_all(value, float_bits(float, inst.shape.bits))
             }
             Pattern::Int(int) => is_constant && self.is_all(value, truncate(int as u64, inst.shape.bits)),
-            Pattern::Op(op, _) if inst.op != op || inst.flags.intersects(self.liberties) => false,
+            Pattern::Op(op, _) if inst.op != op || inst.flags.intersects(self.forbidden_by) => false,
             Pattern::Op(op, operands) => {
                 let is_swapped = op.is(Attributes::COMMUTATIVE) && attempt.next_is_swapped();
                 let args = self.function.args(value);
@@ -289,15 +290,15 @@ impl Match<'_> {
     }
 
     /// Whether `a` is a float from zero to one, and so no NaN.
-    pub fn a_is_bounded(&self) -> bool {
-        is_bounded(self.function, self.bindings[A], RANGE_DEPTH)
+    pub fn a_is_zero_to_one(&self) -> bool {
+        is_zero_to_one(self.function, self.bindings[A], RANGE_DEPTH)
     }
 }
 
-fn is_bounded(function: &Function, value: Value, depth: u32) -> bool {
+fn is_zero_to_one(function: &Function, value: Value, depth: u32) -> bool {
     let inst = &function[value];
     let args = function.args(value);
-    let holds = |&arg: &Value| depth > 0 && is_bounded(function, arg, depth - 1);
+    let holds = |&arg: &Value| depth > 0 && is_zero_to_one(function, arg, depth - 1);
     match inst.op {
         Op::fsat | Op::b2f => true,
         Op::fmul | Op::fmin | Op::fmax | Op::fsqrt => args.iter().all(holds),
@@ -388,7 +389,7 @@ macro_rules! rules {
             name: stringify!($name),
             pattern: pattern!($pattern),
             replacement: pattern!($replacement),
-            liberties: ::ir::Flags::empty()$($(.union(::ir::Flags::$liberty))+)?,
+            forbidden_by: ::ir::Flags::empty()$($(.union(::ir::Flags::$liberty))+)?,
             guard: |$m| {
                 let _ = $m;
                 true $(&& $guard)?

@@ -10,7 +10,7 @@ pub static SIMPLIFICATIONS: RuleSet = rules! {
     fneg_twice: (fneg (fneg a)) => a;
     fabs_of_fneg: (fabs (fneg a)) => (fabs a);
     fabs_of_positive: (fabs a) => a if m.a_is_not_negative();
-    fsat_of_bounded: (fsat a) => a if m.a_is_bounded();
+    fsat_of_bounded: (fsat a) => a if m.a_is_zero_to_one();
     fsat_of_fmax: (fsat (fmax a 0.0)) => (fsat a);
     fsat_of_fmin: (fsat (fmin a 1.0)) => (fsat a) [KEEP_NAN];
     ffloor_twice: (ffloor (ffloor a)) => (ffloor a);
@@ -73,7 +73,7 @@ pub static SIMPLIFICATIONS: RuleSet = rules! {
     fmax_as_fsat: (fmax (fmin a 1.0) 0.0) => (fsat a) [KEEP_NAN] if m.has_fsat();
     fmax_of_fsign: (fmax (fsign a) 0.0) => (b2f (flt 0.0 a)) if m.bits() < 64;
     fmax_as_fabs: (fmax (fneg a) a) => (fabs a);
-    fmax_of_positive: (fmax a K) => a if m.float_k(|k| k <= 0.0) && m.a_is_bounded();
+    fmax_of_positive: (fmax a K) => a if m.float_k(|k| k <= 0.0) && m.a_is_zero_to_one();
     fmax_constants: (fmax (fmax a K) L) => (fmax a (fmax K L));
 
     flt_same: (flt a a) => false;

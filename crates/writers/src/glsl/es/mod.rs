@@ -28,7 +28,7 @@ pub fn legalize(passes: &mut Passes, diagnostics: &mut Vec<Diagnostic>) -> Resul
     if passes.run("defer_demotion", demotion::defer) {
         passes.run("lower_vars_to_ssa", |shader| lower::vars_to_ssa(shader, 0));
         passes.clean_up();
-        passes.run_optional("remove_dead_variables", opt::dead_variables);
+        passes.run_unless_skipped("remove_dead_variables", opt::dead_variables);
     }
     interface::adapt(passes.shader, diagnostics)?;
     let options = Options::of(Preset::Webgl2);

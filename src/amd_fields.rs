@@ -1,5 +1,5 @@
-//! The types that were released when the only target was AMD's, and that have its terms in their fields. Those fields are
-//! filled on AMD's targets. The others, and `metrics` and `pressure`, serve for every target.
+//! The result fields that have AMD's terms in their names, and are filled on AMD's targets. `metrics`, `pressure`,
+//! `masks` and `registers` serve for every target.
 
 use std::any::Any;
 
