@@ -25,6 +25,7 @@ const targetOf = (request: Request): Target => request?.target ?? DEFAULT_TARGET
 
 export function languageOf(request: Request): string {
   const sources = Array.isArray(request?.sources) ? request.sources : [];
+  if (sources.some((source) => /\.spv$/i.test(source?.name) || Object(source).bytes)) return "spirv";
   return sources.some((source) => /\.wgsl$/i.test(source?.name)) ? "wgsl" : "glsl";
 }
 

@@ -8,7 +8,6 @@ import { CORE, languageOf, modulesFor, onEngine, type Purpose, readerOf, runnerO
 import type {
   Compiled,
   Diagnostic,
-  Emit,
   Engine,
   IrRequest,
   Job,
@@ -66,17 +65,17 @@ function core(): Bindings {
 }
 
 function failure(diagnostic: Diagnostic): Compiled {
-  return { ok: false, diagnostics: [diagnostic], stages: [], xfb: null, layout: null, entry_points: [], env: null };
+  return { ok: false, diagnostics: [diagnostic], stages: [], xfb: null, layout: null, entry_points: [], env: null, files: [] };
 }
 
 function link(request: Request, observer?: Observer): { result: Compiled; program: Program | null } {
   const reader = readerOf(request);
   const bindings = bindingsOf(reader);
-  const missing = lacks(reader, `${languageOf(request).toUpperCase()} input`);
+  const missing = lacks(reader, `${spelt(languageOf(request))} input`);
   return missing ? { result: failure(missing), program: null } : bindings.link(request, observer);
 }
 
-const outputName = (emit: Emit): string => `${emit === "spirv" ? "SPIR-V" : emit.toUpperCase()} output`;
+const spelt = (language: string): string => (language === "spirv" ? "SPIR-V" : language.toUpperCase());
 
 /**
  * Links the sources into one program and compiles each stage. A fault in a shader or in the request is a diagnostic
@@ -92,7 +91,7 @@ export function compile(request: Request, observer?: (phase: string) => void): C
   const { result, program } = link(request, observer);
   if (!program) return result;
   for (const { module, emit } of steps) {
-    const missing = lacks(module, outputName(emit[0]));
+    const missing = lacks(module, `${spelt(emit[0])} output`);
     const part = missing ? failure(missing) : bindingsOf(module).compileLinked({ ...request, emit }, program, observer);
     result.ok &&= part.ok;
     result.diagnostics.push(...part.diagnostics);

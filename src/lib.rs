@@ -1,4 +1,4 @@
-//! A shader compiler in the style of Mesa's NIR: GLSL or WGSL in; IR, transform-feedback layout, GPU machine code
+//! A shader compiler in the style of Mesa's NIR: GLSL, SPIR-V or WGSL in; IR, transform-feedback layout, GPU machine code
 //! and other shading languages out.
 //!
 //! ```no_run
@@ -12,7 +12,7 @@
 //!
 //! | Feature | Adds |
 //! |---------|------|
-//! | `tools` | Running and verifying shaders, and SPIR-V and GLSL output |
+//! | `tools` | Running and verifying shaders, SPIR-V input, and SPIR-V and GLSL output |
 //! | `naga`  | `tools`, WGSL input, and WGSL, MSL and HLSL output |
 //! | `cli`   | `naga`, and the `shaderlens` command. It is the default |
 //!

@@ -12,6 +12,8 @@ use crate::targets::registered;
 use crate::{Emit, Env, Request, StageOutput, Target};
 
 pub use crate::api::read_glsl::GLSL;
+#[cfg(feature = "tools")]
+pub use crate::api::read_spirv::SPIRV;
 #[cfg(feature = "naga")]
 pub use crate::api::read_wgsl::WGSL;
 #[cfg(feature = "tools")]
@@ -28,11 +30,13 @@ pub struct Parts {
 }
 
 /// A language that sources can be in.
-#[derive(Clone, Copy, PartialEq, Eq, strum::Display, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display, Serialize)]
 #[strum(serialize_all = "UPPERCASE")]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
     Glsl,
+    #[strum(serialize = "SPIR-V")]
+    Spirv,
     Wgsl,
 }
 
@@ -76,6 +80,8 @@ impl Parts {
     pub const ALL: Self = Self {
         front_ends: &[
             GLSL,
+            #[cfg(feature = "tools")]
+            SPIRV,
             #[cfg(feature = "naga")]
             WGSL,
         ],
@@ -98,7 +104,8 @@ impl Parts {
 
     pub(crate) fn front_end(&self, language: Language) -> Result<&'static FrontEnd, Diagnostic> {
         let found = self.front_ends.iter().find(|front_end| front_end.language == language);
-        found.ok_or_else(|| needs_feature(&format!("{language} input"), "naga"))
+        let feature = if language == Language::Spirv { "tools" } else { "naga" };
+        found.ok_or_else(|| needs_feature(&format!("{language} input"), feature))
     }
 
     pub(crate) fn writer(&self, language: Emit) -> Result<&'static Writer, Diagnostic> {

@@ -23,16 +23,25 @@ struct FinalStage<'a> {
 /// Runs the final IR of each stage of both programs on the same seeded inputs, matched by name. Here a difference is a
 /// verdict and no error.
 pub fn compare(before: &Request, after: &Request, includes: Option<&dyn Includes>) -> Verified {
+    link_and_compare(before, after, None, includes)
+}
+
+/// As [`compare`], on one job of the caller's.
+pub fn compare_on(before: &Request, after: &Request, job: &Job, includes: Option<&dyn Includes>) -> Verified {
+    link_and_compare(before, after, Some(job), includes)
+}
+
+fn link_and_compare(before: &Request, after: &Request, job: Option<&Job>, includes: Option<&dyn Includes>) -> Verified {
     let [old, new] = [before, after].map(|request| Reader::new(&Parts::ALL, request, includes).link(&mut |_| {}));
     let mut verified = match (&old.program, &new.program) {
-        (Some(old), Some(new)) => compare_programs([(before, old), (after, new)]),
+        (Some(old), Some(new)) => compare_programs([(before, old), (after, new)], job),
         _ => Verified::default(),
     };
     verified.diagnostics.splice(..0, old.result.diagnostics.into_iter().chain(new.result.diagnostics));
     verified
 }
 
-pub fn compare_programs(sides: [(&Request, &Program); 2]) -> Verified {
+pub fn compare_programs(sides: [(&Request, &Program); 2], job: Option<&Job>) -> Verified {
     let (before, after) = match sides.map(|(request, program)| final_stages(request, program)) {
         [Ok(before), Ok(after)] => (before, after),
         [Err(diagnostics), _] | [_, Err(diagnostics)] => return Verified { diagnostics, ..Verified::default() },
@@ -41,7 +50,7 @@ pub fn compare_programs(sides: [(&Request, &Program); 2]) -> Verified {
     for &stage in Stage::VARIANTS {
         let is_this = |found: &&FinalStage| found.final_ir.stage.public() == stage;
         match (before.iter().find(is_this), after.iter().find(is_this)) {
-            (Some(old), Some(new)) => stages.push(compare_stage(old, new)),
+            (Some(old), Some(new)) => stages.push(compare_stage(old, new, job)),
             (None, None) => {}
             _ => {
                 let unmatched = Finding::Inconclusive("only one of the programs has this stage");
@@ -62,10 +71,13 @@ fn final_stages<'a>(request: &Request, program: &'a Program) -> Result<Vec<Final
     program.stages.iter().map(finish).collect()
 }
 
-fn compare_stage(old: &FinalStage, new: &FinalStage) -> Verification {
-    let jobs: Vec<_> = (0..JOBS).map(|round| old.job(round)).collect();
+fn compare_stage(old: &FinalStage, new: &FinalStage, given: Option<&Job>) -> Verification {
+    let jobs: Vec<_> = match given {
+        Some(job) => vec![job.clone()],
+        None => (0..JOBS).map(|round| old.job(round)).collect(),
+    };
     let check = |(job, round)| {
-        let twin = with_shared_inputs(new.job(round), job);
+        let twin = given.cloned().unwrap_or_else(|| with_shared_inputs(new.job(round), job));
         match (old.reference(job), new.reference(&twin)) {
             (Ok(old), Ok(new)) => old.compare_program(&new),
             _ => Finding::Inconclusive("the two cannot run on the same inputs"),

@@ -13,12 +13,15 @@ mod export;
 mod ir_text;
 pub(crate) mod program;
 pub(crate) mod read_glsl;
+#[cfg(feature = "tools")]
+pub(crate) mod read_spirv;
 #[cfg(feature = "naga")]
 pub(crate) mod read_wgsl;
-pub(crate) mod request;
+mod request;
 mod result;
 #[cfg(feature = "tools")]
 pub(crate) mod running;
+pub(crate) mod sources;
 mod trace;
 #[cfg(feature = "tools")]
 pub(crate) mod verify;
@@ -44,13 +47,14 @@ pub use source::{Location, Severity};
 pub use crate::pipeline::Phase;
 pub use catalogue::{MetricInfo, OptionBit, OptionInfo, PassInfo, SyntaxRule, TargetInfo, options, passes, targets};
 #[cfg(feature = "tools")]
-pub use compare::compare;
+pub use compare::{compare, compare_on};
 pub use compile::{check, check_linked, compile, compile_with};
 pub use ir_text::{lower, optimize};
-pub use request::{Emit, Env, IrRequest, Request, Source};
-pub use result::{Compiled, Diagnostic, EntryPoint, Metric, Note, RegisterPressure, Rewritten, StageOutput};
+pub use request::{Emit, Env, IrRequest, Request};
+pub use result::{Compiled, Diagnostic, EntryPoint, Metric, Note, RegisterPressure, Rewritten, ShownFile, StageOutput};
 #[cfg(feature = "tools")]
 pub use running::{Ran, run, sample_job};
+pub use sources::Source;
 pub use trace::{IdleOption, Trace, TracedPass};
 #[cfg(feature = "tools")]
 pub use verify::{Verdict, Verification, Verified, verify};

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use source::{Diagnostic, SourceMap};
 
 use super::request::resolve_options;
-use super::{Compiled, EntryPoint, Env, Includes, Preset, Request, Source, result};
+use super::{Compiled, EntryPoint, Env, Includes, Preset, Request, ShownFile, Source, result};
 use crate::parts::{Language, Parts};
 
 /// The linked IR, which is all that the later steps need. Between WebAssembly modules it passes as bytes, whose format
@@ -36,6 +36,7 @@ pub struct Reader<'a> {
     pub sources: SourceMap,
     pub diagnostics: Vec<Diagnostic>,
     pub entry_points: Vec<EntryPoint>,
+    pub files: Vec<ShownFile>,
     /// The dialect that the GLSL was read in, once that is known.
     pub env: Option<Env>,
 }
@@ -60,6 +61,7 @@ impl<'a> Reader<'a> {
             sources: SourceMap::new(),
             diagnostics: Vec::new(),
             entry_points: Vec::new(),
+            files: Vec::new(),
             env: None,
         }
     }
@@ -129,7 +131,10 @@ impl<'a> Reader<'a> {
         request.checked_lanes()?;
         let front_end = match self.languages()[..] {
             [language] => self.parts.front_end(language)?,
-            _ => return Err(Diagnostic::error(None, "GLSL and WGSL cannot be linked into one program")),
+            ref several => {
+                let names = several.iter().map(Language::to_string).collect::<Vec<_>>().join(" and ");
+                return Err(Diagnostic::error(None, format!("{names} cannot be linked into one program")));
+            }
         };
         let Some(mut shaders) = (front_end.compile)(self, env, observer)? else { return Ok(None) };
         request.check_skipped_passes()?;
@@ -151,17 +156,23 @@ impl<'a> Reader<'a> {
 
     /// A request without sources counts as GLSL, whose front end says that there are none.
     fn languages(&self) -> Vec<Language> {
-        let sources = &self.request.sources;
-        match sources.iter().filter(|source| Source::is_wgsl(source)).count() {
-            0 => vec![Language::Glsl],
-            count if count == sources.len() => vec![Language::Wgsl],
-            _ => vec![Language::Glsl, Language::Wgsl],
-        }
+        let mut languages: Vec<_> = self.request.sources.iter().map(Source::language).collect();
+        languages.sort();
+        languages.dedup();
+        if languages.is_empty() { vec![Language::Glsl] } else { languages }
     }
 
     fn report(&mut self) -> Compiled {
         let diagnostics = result::locate(std::mem::take(&mut self.diagnostics), &self.sources);
         let entry_points = std::mem::take(&mut self.entry_points);
-        Compiled { ok: result::all_pass(&diagnostics), diagnostics, entry_points, env: self.env, ..Compiled::default() }
+        let files = std::mem::take(&mut self.files);
+        Compiled {
+            ok: result::all_pass(&diagnostics),
+            diagnostics,
+            entry_points,
+            files,
+            env: self.env,
+            ..Compiled::default()
+        }
     }
 }

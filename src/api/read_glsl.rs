@@ -51,7 +51,8 @@ fn add_units(reader: &mut Reader) -> Result<Vec<Unit>, Diagnostic> {
         return Err(Diagnostic::error(None, "there is no source to compile"));
     }
     let mut units = Vec::new();
-    for source in request.sources.iter().filter(|source| !source.is_wgsl()) {
+    for source in request.sources.iter().filter(|source| source.language() == Language::Glsl) {
+        source.check_is_readable()?;
         let stage = source.stage().ok_or_else(|| {
             Diagnostic::error(None, format!("the name `{}` does not tell which stage this is", source.name))
                 .with_note(None, "end it in .vert, .tesc, .tese, .geom, .frag, .comp or .wgsl, or give the stage")

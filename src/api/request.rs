@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use source::Diagnostic;
 use strum::{Display, EnumString, VariantArray};
 
-use super::Stage;
+use super::Source;
 use crate::Target;
+use crate::parts::Language;
 use crate::pipeline::Pipeline;
 
 /// A program, and how to compile it.
@@ -19,8 +20,9 @@ use crate::pipeline::Pipeline;
 #[non_exhaustive]
 pub struct Request {
     /// The compilation units of one program. Several may make up one stage.
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "(Source | BinarySource)[]"))]
     pub sources: Vec<Source>,
-    /// The entry point of WGSL sources to compile. If left out, all of them, which must then make one program.
+    /// The entry point of WGSL or SPIR-V sources to compile. If left out, all of them, which must then make one program.
     pub entry_point: Option<String>,
     /// Files that `#include` can name.
     pub includes: Vec<Source>,
@@ -64,7 +66,9 @@ impl Request {
     /// Whether the sources alone must tell OpenGL's GLSL from Vulkan's.
     pub(crate) fn leaves_dialect_open(&self) -> bool {
         // Only OpenGL takes a list of varyings.
-        self.env.is_none() && self.xfb_varyings.is_empty() && !self.sources.iter().any(Source::is_wgsl)
+        self.env.is_none()
+            && self.xfb_varyings.is_empty()
+            && self.sources.iter().all(|source| source.language() == Language::Glsl)
     }
 
     pub(crate) fn prefers_vulkan(&self) -> bool {
@@ -138,54 +142,6 @@ pub(super) fn resolve_options(preset: Preset, values: &BTreeMap<String, OptionVa
         options.set(name, value).map_err(|message| Diagnostic::error(None, message))?;
     }
     Ok(options)
-}
-
-/// A file of GLSL or WGSL.
-#[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
-pub struct Source {
-    pub name: String,
-    pub text: String,
-    /// If left out, the name's extension tells.
-    #[serde(default)]
-    pub stage: Option<Stage>,
-}
-
-impl Source {
-    /// The name is what diagnostics show, and its extension tells the language and the stage.
-    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { name: name.into(), text: text.into(), stage: None }
-    }
-
-    /// Whether the name ends in `.wgsl`. Any other source is GLSL.
-    pub fn is_wgsl(&self) -> bool {
-        self.name.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("wgsl"))
-    }
-
-    /// The stage as given, or by an extension such as `.frag`, `.FS` or `.vert.glsl`.
-    pub fn stage(&self) -> Option<Stage> {
-        let by_extension = |extension: &str| {
-            let has_it = |&stage: &Stage| stage_extensions(stage).any(|own| own.eq_ignore_ascii_case(extension));
-            Stage::VARIANTS.iter().copied().find(has_it)
-        };
-        let (_, extensions) = self.name.split_once('.').unwrap_or_default();
-        self.stage.or_else(|| extensions.rsplit('.').take(2).find_map(by_extension))
-    }
-}
-
-/// The extensions of a stage's files: glslang's, and then the others that are in use.
-pub(crate) fn stage_extensions(stage: Stage) -> impl Iterator<Item = &'static str> {
-    let others: &[&str] = match stage {
-        Stage::Vertex => &["vs", "vsh"],
-        Stage::TessControl => &["tcs"],
-        Stage::TessEval => &["tes"],
-        Stage::Geometry => &["gs", "gsh"],
-        Stage::Fragment => &["fs", "fsh"],
-        Stage::Compute => &["cs", "csh"],
-        _ => &[],
-    };
-    std::iter::once(stage.into()).chain(others.iter().copied())
 }
 
 /// An output of a stage.

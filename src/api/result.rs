@@ -20,20 +20,33 @@ pub struct Compiled {
     /// This and `layout` are there if the program linked.
     pub xfb: Option<Xfb>,
     pub layout: Option<Layout>,
-    /// Those of the WGSL sources that have no errors, whether or not they were compiled.
+    /// Those of the WGSL and SPIR-V sources that have no errors, whether or not they were compiled.
     pub entry_points: Vec<EntryPoint>,
-    /// The dialect that the GLSL was read in. There is none for WGSL, or if a source has errors.
+    /// The dialect that the GLSL or SPIR-V was read in. There is none for WGSL, or if a source has errors.
     pub env: Option<Env>,
+    /// The text that locations in SPIR-V sources refer to.
+    pub files: Vec<ShownFile>,
 }
 
-/// A function of a WGSL source that a pipeline can start at.
+/// A source that a SPIR-V module embeds or, where it has none, its disassembly.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct ShownFile {
+    /// What a [`Location`] calls it.
+    pub name: String,
+    pub text: String,
+    /// The name of the source that it is from.
+    pub module: String,
+}
+
+/// A function of a WGSL or SPIR-V source that a pipeline can start at.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct EntryPoint {
     /// What `Request::entry_point` takes.
     pub name: String,
-    /// From its attribute.
     pub stage: Stage,
 }
 

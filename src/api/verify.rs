@@ -121,13 +121,14 @@ impl Verification {
     pub(super) fn of(stage: Stage, findings: &[Finding], jobs: &[Job]) -> Self {
         let differing = findings.iter().position(|finding| matches!(finding, Finding::Differs(_)));
         let agreed = findings.iter().filter(|&finding| *finding == Finding::Same).count();
+        let count = findings.len();
         let (verdict, detail) = match differing.map(|job| &findings[job]).or(findings.iter().max()) {
             Some(Finding::Differs(difference)) => (Verdict::Differs, difference.clone()),
             Some(&Finding::Inconclusive(reason)) if agreed == 0 => (Verdict::Inconclusive, reason.into()),
             Some(Finding::Inconclusive(reason)) => {
-                (Verdict::Inconclusive, format!("{agreed} of {JOBS} jobs agree, but on another {reason}"))
+                (Verdict::Inconclusive, format!("{agreed} of {count} jobs agree, but on another {reason}"))
             }
-            _ => (Verdict::Same, format!("{agreed} of {JOBS} jobs agree, and none differs")),
+            _ => (Verdict::Same, format!("{agreed} of {count} jobs agree, and none differs")),
         };
         Self { stage, verdict, detail, pass: None, job: differing.map(|job| jobs[job].clone()) }
     }

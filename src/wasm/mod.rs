@@ -62,7 +62,7 @@ pub fn abilities(parts: &Parts) -> JsValue {
 
 /// For the manifest, since a page must know a file's stage before any module has loaded.
 pub fn stage_extensions() -> JsValue {
-    let of_stage = |&stage: &Stage| (stage, crate::api::request::stage_extensions(stage).collect::<Vec<_>>());
+    let of_stage = |&stage: &Stage| (stage, crate::api::sources::stage_extensions(stage).collect::<Vec<_>>());
     to_js(&Stage::VARIANTS.iter().map(of_stage).collect::<BTreeMap<_, _>>())
 }
 

@@ -22,11 +22,9 @@ pub fn verify(parts: &Parts, request: JsValue, program: &[u8]) -> JsValue {
 }
 
 pub fn compare(before: JsValue, old: &[u8], after: JsValue, new: &[u8]) -> JsValue {
-    verdict(
-        read_request(before).and_then(|before| {
-            Ok(compare_programs([(&before, &decode(old)?), (&read_request(after)?, &decode(new)?)]))
-        }),
-    )
+    verdict(read_request(before).and_then(|before| {
+        Ok(compare_programs([(&before, &decode(old)?), (&read_request(after)?, &decode(new)?)], None))
+    }))
 }
 
 pub fn sample_job(program: &[u8], stage: JsValue) -> JsValue {

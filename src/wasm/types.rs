@@ -16,9 +16,9 @@ pub fn typescript() -> String {
         AsmInstruction Block BlockKind BufferData Compiled Datum Diagnostic Emit Engine EntryPoint Env GapRule Group
         IdleOption IrRequest Job LaneMask Layout Limiter Location Member Metric MetricInfo Note OffsetRule Opaque
         OptionBit OptionInfo OptionValue PassInfo Phase Port Preset Ran Register RegisterPressure Repeat Request
-        Requirement RequirementKind Rewritten Severity Side Slot Source Stage StageOutput Stats Strip SuppliedUniform
+        Requirement RequirementKind Rewritten ShownFile Severity Side Slot Source Stage StageOutput Stats Strip SuppliedUniform
         SyntaxRule Target TargetInfo TextureData TokenRole Trace TracedPass UnitCounts Verdict Verification Verified
         WaveState Xfb XfbBuffer XfbGap XfbVarying
     };
-    declarations.join("\n\n")
+    [&declarations[..], &[crate::api::sources::BINARY_SOURCE]].concat().join("\n\n")
 }

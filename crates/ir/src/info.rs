@@ -16,6 +16,8 @@ properties! {
         vulkan: bool,
         /// The source is WGSL, whose resources are bound as Vulkan's are.
         wgsl: bool,
+        /// The source is SPIR-V, whose inputs and outputs match by location alone.
+        spirv: bool,
 
         local_size_x: Option<u32>,
         local_size_y: Option<u32>,

@@ -466,3 +466,17 @@ impl IndexMut<StructId> for Types {
         &mut self.structs[id]
     }
 }
+
+impl Shape {
+    /// A type for a variable that holds values of this shape, whatever their bits mean.
+    pub fn unsigned_type(self) -> TypeId {
+        let scalar = match self.bits {
+            1 => Scalar::Bool,
+            8 => Scalar::U8,
+            16 => Scalar::U16,
+            32 => Scalar::U32,
+            _ => Scalar::U64,
+        };
+        TypeId::vector(scalar, self.components)
+    }
+}

@@ -173,7 +173,7 @@ bitflags! {
 
 /// The format qualifiers of storage images, in the order that SPIR-V numbers them from 1.
 #[rustfmt::skip]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr, strum::VariantArray, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case")]
 pub enum ImageFormat {
     Rgba32f, Rgba16f, R32f, Rgba8, Rgba8Snorm, Rg32f, Rg16f, R11fG11fB10f, R16f, Rgba16, Rgb10A2, Rg16, Rg8, R16, R8,

@@ -62,7 +62,7 @@ fn feeds(output: Declaration, input: Declaration) -> bool {
     match (input.name.as_str(), explicit_start(input)) {
         ("gl_Color", _) => matches!(output.name.as_str(), "gl_FrontColor" | "gl_BackColor"),
         ("gl_SecondaryColor", _) => matches!(output.name.as_str(), "gl_FrontSecondaryColor" | "gl_BackSecondaryColor"),
-        (_, Some(_)) if input.shader.info.vulkan => share_components(output, input),
+        (_, Some(_)) if input.shader.info.vulkan || input.shader.info.spirv => share_components(output, input),
         (_, start @ Some(_)) if input.block().is_none() || (is_placed(input) && is_placed(output)) => {
             explicit_start(output) == start
         }
@@ -75,7 +75,7 @@ fn difference(output: Declaration, input: Declaration) -> Option<String> {
     let read = input.stage_type(input.vertex_type());
     let info = &input.shader.info;
     let matched = if explicit_start(input).is_some() { Matched::ByLocation } else { Matched::ByName };
-    if info.vulkan && matched == Matched::ByLocation {
+    if (info.vulkan || info.spirv) && matched == Matched::ByLocation {
         // Vulkan matches components, not declarations, and lets an input leave the last ones unread.
         return match (written.get(), read.get()) {
             (Type::Vector(given, has), Type::Vector(wanted, needs)) if given != wanted || has < needs => {

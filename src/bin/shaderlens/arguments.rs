@@ -75,6 +75,17 @@ pub enum Command {
         #[command(flatten)]
         program: Program,
     },
+    /// Run two shaders on the same inputs, and tell whether their results are the same
+    Compare {
+        /// Print the result as JSON
+        #[arg(long)]
+        json: bool,
+        /// Run this job, instead of seeded ones
+        #[arg(long, value_name = "JOB.json")]
+        input: Option<PathBuf>,
+        #[command(flatten)]
+        program: Program,
+    },
     /// Compile each file alone to machine code, and print what it costs
     Stats {
         #[command(flatten)]
@@ -173,10 +184,10 @@ pub struct Program {
     /// The stage of every file, instead of the one that its extension names
     #[arg(long, short = 'S', value_parser = one_of::<Stage>())]
     pub stage: Option<Stage>,
-    /// The WGSL entry point to compile [default: all, as one program]
+    /// The WGSL or SPIR-V entry point to compile [default: all, as one program]
     #[arg(long, short, value_name = "NAME")]
     entry: Option<String>,
-    /// The API that the GLSL is written for [default: told from the source]
+    /// The API that the GLSL or SPIR-V is written for [default: told from the source]
     #[arg(long, value_parser = one_of::<Env>())]
     env: Option<Env>,
     /// Define a macro

@@ -33,18 +33,31 @@ impl Files {
         if let Some(known) = self.text(&name) {
             return Ok(known);
         }
-        let mut piped = Vec::new();
-        let bytes =
-            if path == "-" { std::io::stdin().read_to_end(&mut piped).map(|_| piped) } else { std::fs::read(path) };
-        let text = source::decode(&bytes.map_err(|error| format!("cannot read {name}: {error}"))?);
-        self.texts.borrow_mut().insert(name, text.clone());
+        let text = source::decode(&self.read_bytes(path)?);
+        self.remember(name, text.clone());
         Ok(text)
     }
 
+    fn read_bytes(&self, path: &Path) -> Result<Vec<u8>, String> {
+        let mut piped = Vec::new();
+        let bytes =
+            if path == "-" { std::io::stdin().read_to_end(&mut piped).map(|_| piped) } else { std::fs::read(path) };
+        bytes.map_err(|error| format!("cannot read {}: {error}", self.name(path)))
+    }
+
+    pub fn remember(&self, name: String, text: String) {
+        self.texts.borrow_mut().insert(name, text);
+    }
+
     pub fn source(&self, path: &Path, stage: Option<Stage>) -> Result<Source, String> {
-        let mut source = Source::new(self.name(path), self.read(path)?);
+        let mut source = Source::new(self.name(path), "");
         source.stage = stage;
-        if source.stage().is_none() && !source.is_wgsl() {
+        if source.is_spirv() {
+            source.bytes = Some(self.read_bytes(path)?);
+            return Ok(source);
+        }
+        source.text = self.read(path)?;
+        if source.stage().is_none() && !source.is_wgsl() && !source.needs_compiler() {
             return Err(format!("the name {} does not tell its stage; pass --stage", source.name));
         }
         Ok(source)

@@ -19,7 +19,9 @@ use std::process::ExitCode;
 
 use clap::{ColorChoice, CommandFactory, Parser};
 use serde::Serialize;
-use shaderlens::{Compiled, Diagnostic, Emit, Engine, IrRequest, Job, Request, Rewritten, StageOutput};
+use shaderlens::{
+    Compiled, Diagnostic, Emit, Engine, IrRequest, Job, Request, Rewritten, StageOutput, Verdict, Verified,
+};
 
 use arguments::{Arguments, Command, IrFile, Output, Program};
 use files::{Files, Folders};
@@ -60,6 +62,7 @@ fn main() -> ExitCode {
         Command::Optimize(file) => shell.rewrite(&file, shaderlens::optimize),
         Command::Run { engine, input, program } => shell.run(&program, engine, input.as_deref()),
         Command::Verify { json, program } => shell.verify(&program, json),
+        Command::Compare { json, input, program } => shell.compare(&program, input.as_deref(), json),
         Command::Stats { options, program } => shell.stats(&program, &options),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -112,6 +115,16 @@ impl Shell {
         if ok { Ok(()) } else { Err(Failure::Shader) }
     }
 
+    /// As [`Self::report`], and able to quote what SPIR-V modules embed.
+    fn report_compiled(&self, compiled: &Compiled) -> Outcome {
+        if self.shows_excerpts {
+            for file in &compiled.files {
+                self.files.remember(file.name.clone(), file.text.clone());
+            }
+        }
+        self.report(compiled.ok, &compiled.diagnostics)
+    }
+
     fn request<P: AsRef<Path>>(&self, program: &Program, paths: &[P], emit: &[Emit]) -> Result<Request, String> {
         let sources = paths.iter().map(|path| self.files.source(path.as_ref(), program.stage));
         let mut request = program.request(sources.collect::<Result<_, _>>()?);
@@ -131,7 +144,7 @@ impl Shell {
         let request = self.request(program, &program.files, &[])?;
         let check = if link { shaderlens::check_linked } else { shaderlens::check };
         let checked = check(&request, Some(&self.includes(program)));
-        self.report(checked.ok, &checked.diagnostics)
+        self.report_compiled(&checked)
     }
 
     fn compile(&self, program: &Program, output: Output, json: bool, folder: Option<&Path>) -> Outcome {
@@ -155,7 +168,7 @@ impl Shell {
         if json {
             print(&json_line(&compiled))?;
         }
-        self.report(compiled.ok, &compiled.diagnostics)?;
+        self.report_compiled(&compiled)?;
         compiled.stages.iter().try_for_each(|stage| match folder {
             Some(folder) => Ok(files::write(folder, &format!("{}.{extension}", stage.stage), &bytes(stage))?),
             None if json => Ok(()),
@@ -173,7 +186,7 @@ impl Shell {
         folder: Option<&Path>,
     ) -> Outcome {
         let linked = self.build(program, &self.request(program, &program.files, &[])?);
-        self.report(linked.ok, &linked.diagnostics)?;
+        self.report_compiled(&linked)?;
         let part = pick(linked).ok_or(Failure::Shader)?;
         let (text, extension) = if json { (json_line(&part), "json") } else { (part.to_string(), "txt") };
         match folder {
@@ -193,13 +206,14 @@ impl Shell {
         print(&rewritten.ir.unwrap_or_default())
     }
 
+    fn job(&self, path: &Path) -> Result<Job, String> {
+        let json: serde_json::Value = serde_json::from_str(&self.files.read(path)?)
+            .map_err(|error| format!("{} is not JSON: {error}", path.display()))?;
+        Job::read(json).map_err(|fault| format!("{}: {fault}", path.display()))
+    }
+
     fn run(&self, program: &Program, engine: Engine, input: Option<&Path>) -> Outcome {
-        let read = |path: &Path| {
-            let json: serde_json::Value = serde_json::from_str(&self.files.read(path)?)
-                .map_err(|error| format!("{} is not JSON: {error}", path.display()))?;
-            Job::read(json).map_err(|fault| format!("{}: {fault}", path.display()))
-        };
-        let job: Job = input.map(read).transpose()?.unwrap_or_default();
+        let job = input.map(|path| self.job(path)).transpose()?.unwrap_or_default();
         let ran =
             shaderlens::run(&self.request(program, &program.files, &[])?, engine, &job, Some(&self.includes(program)));
         print(&json_line(&ran))?;
@@ -208,9 +222,28 @@ impl Shell {
 
     fn verify(&self, program: &Program, json: bool) -> Outcome {
         let verified = shaderlens::verify(&self.request(program, &program.files, &[])?, Some(&self.includes(program)));
+        self.report_verdicts(&verified, json)
+    }
+
+    fn compare(&self, program: &Program, input: Option<&Path>, json: bool) -> Outcome {
+        let [before, after] = &program.files[..] else {
+            return Err(Failure::Usage("`compare` takes two files".into()));
+        };
+        let before = self.request(program, &[before], &[])?;
+        let after = self.request(program, &[after], &[])?;
+        let includes = self.includes(program);
+        let compared = match input {
+            Some(path) => shaderlens::compare_on(&before, &after, &self.job(path)?, Some(&includes)),
+            None => shaderlens::compare(&before, &after, Some(&includes)),
+        };
+        self.report_verdicts(&compared, json)?;
+        if compared.stages.iter().all(|stage| stage.verdict == Verdict::Same) { Ok(()) } else { Err(Failure::Shader) }
+    }
+
+    fn report_verdicts(&self, verified: &Verified, json: bool) -> Outcome {
         let lines =
             verified.stages.iter().map(|stage| format!("{}: {}: {}\n", stage.stage, stage.verdict, stage.detail));
-        print(&if json { json_line(&verified) } else { lines.collect() })?;
+        print(&if json { json_line(verified) } else { lines.collect() })?;
         self.report(verified.ok, &verified.diagnostics)
     }
 }

@@ -70,19 +70,20 @@ fn progress_bar(files: usize) -> ProgressBar {
     bar.with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left").expect("the template is sound"))
 }
 
-/// What a file is compiled for: each entry point of WGSL, or else once.
+/// What a file is compiled for: each entry point of WGSL, or of a SPIR-V module with several, or else once.
 fn entry_points(request: &Request) -> Vec<Option<String>> {
     let source = &request.sources[0];
-    if !source.is_wgsl() {
+    if !source.is_wgsl() && !source.is_spirv() {
         return vec![None];
     }
     if request.entry_point.is_some() {
         return vec![request.entry_point.clone()];
     }
     let mut found = shaderlens::check(request, None).entry_points;
-    found.retain(|entry| source.stage().is_none_or(|stage| stage == entry.stage));
-    if found.is_empty() {
-        // The compiler will say why there is none.
+    let wanted = if source.is_spirv() { source.stage } else { source.stage() };
+    found.retain(|entry| wanted.is_none_or(|stage| stage == entry.stage));
+    if found.is_empty() || (source.is_spirv() && found.len() == 1) {
+        // If there is none, the compiler will say why.
         return vec![None];
     }
     found.into_iter().map(|entry| Some(entry.name)).collect()

@@ -1,5 +1,6 @@
 //! The operators and built-in functions that take more than one instruction. Each folds on constant arguments.
 
+mod dot;
 mod geometry;
 mod matrix;
 mod packing;
@@ -8,6 +9,7 @@ mod transcendental;
 use ir::{Builder, Op, Scalar, Shape, Value, float_bits, float_value};
 use smallvec::SmallVec;
 
+pub use self::dot::*;
 pub use self::geometry::*;
 pub use self::matrix::*;
 pub use self::packing::*;

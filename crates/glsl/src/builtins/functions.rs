@@ -118,44 +118,13 @@ fn multiply_extended(b: &mut Builder, op: Op, x: Value, y: Value) -> Rvalue {
     Rvalue::from_iter([Rvalue::Void, high.into(), low.into()])
 }
 
-/// Which operands of a dot product are signed.
-#[derive(Clone, Copy, PartialEq)]
-enum Signs {
-    Both,
-    Left,
-    Right,
-    Neither,
-}
-
-/// A scalar stands for four bytes. A third argument is added with saturation.
-fn integer_dot(b: &mut Builder, signs: Signs, a: &Arguments) -> Value {
-    let Shape { bits, components } = b.shape(a[0]);
-    let sum = if components == 1 {
-        packed_dot(b, signs, a[0], a[1])
-    } else if bits == 8 && components == 4 {
-        let x = b.pack(a[0]);
-        let y = b.pack(a[1]);
-        packed_dot(b, signs, x, y)
-    } else {
-        let extension = |is_signed| if is_signed { Op::i2i } else { Op::u2u };
-        let x = b.convert(extension(matches!(signs, Signs::Both | Signs::Left)), a[0], bits.max(32));
-        let y = b.convert(extension(matches!(signs, Signs::Both | Signs::Right)), a[1], bits.max(32));
-        let products = b.imul(x, y);
-        b.fold_channels(Op::iadd, products)
-    };
+/// A third argument is added with saturation.
+fn saturating_dot(b: &mut Builder, signs: Signs, a: &Arguments) -> Value {
+    let sum = integer_dot(b, signs, a[0], a[1], b.shape(a[0]).bits.max(32));
     if a.values.len() == 2 {
         return sum;
     }
     if signs == Signs::Neither { b.uadd_sat(sum, a[2]) } else { b.iadd_sat(sum, a[2]) }
-}
-
-fn packed_dot(b: &mut Builder, signs: Signs, x: Value, y: Value) -> Value {
-    match signs {
-        Signs::Both => b.sdot_4x8(x, y),
-        Signs::Left => b.sudot_4x8(x, y),
-        Signs::Right => b.sudot_4x8(y, x),
-        Signs::Neither => b.udot_4x8(x, y),
-    }
 }
 
 /// Runs `build`, which approximates, unless `x` is constant and so can be given to `constant`.
@@ -364,22 +333,22 @@ functions! {
         average: INTEL, WIDE, "T.n <- T.n, T.n" => by_sign(b, Op::ihadd, Op::uhadd, a);
         averageRounded: INTEL, WIDE, "T.n <- T.n, T.n" => by_sign(b, Op::irhadd, Op::urhadd, a);
         multiply32x16: INTEL, &[I32, U32], "T.n <- T.n, T.n" => by_sign(b, Op::imul_32x16, Op::umul_32x16, a);
-        dotEXT: DOT, SIGNED, "S <- T.v, T.v" => integer_dot(b, Signs::Both, a);
-        dotEXT: DOT, SIGNED, "S <- T.v, U.v" => integer_dot(b, Signs::Left, a);
-        dotEXT: DOT, SIGNED, "S <- U.v, T.v" => integer_dot(b, Signs::Right, a);
-        dotEXT: DOT, SIGNED, "R <- U.v, U.v" => integer_dot(b, Signs::Neither, a);
-        dotAccSatEXT: DOT, SIGNED, "S <- T.v, T.v, S" => integer_dot(b, Signs::Both, a);
-        dotAccSatEXT: DOT, SIGNED, "S <- T.v, U.v, S" => integer_dot(b, Signs::Left, a);
-        dotAccSatEXT: DOT, SIGNED, "S <- U.v, T.v, S" => integer_dot(b, Signs::Right, a);
-        dotAccSatEXT: DOT, SIGNED, "R <- U.v, U.v, R" => integer_dot(b, Signs::Neither, a);
-        dotPacked4x8EXT: DOT, &[I32], "S <- T, T" => integer_dot(b, Signs::Both, a);
-        dotPacked4x8EXT: DOT, &[I32], "S <- T, U" => integer_dot(b, Signs::Left, a);
-        dotPacked4x8EXT: DOT, &[I32], "S <- U, T" => integer_dot(b, Signs::Right, a);
-        dotPacked4x8EXT: DOT, &[I32], "R <- U, U" => integer_dot(b, Signs::Neither, a);
-        dotPacked4x8AccSatEXT: DOT, &[I32], "S <- T, T, S" => integer_dot(b, Signs::Both, a);
-        dotPacked4x8AccSatEXT: DOT, &[I32], "S <- T, U, S" => integer_dot(b, Signs::Left, a);
-        dotPacked4x8AccSatEXT: DOT, &[I32], "S <- U, T, S" => integer_dot(b, Signs::Right, a);
-        dotPacked4x8AccSatEXT: DOT, &[I32], "R <- U, U, R" => integer_dot(b, Signs::Neither, a);
+        dotEXT: DOT, SIGNED, "S <- T.v, T.v" => saturating_dot(b, Signs::Both, a);
+        dotEXT: DOT, SIGNED, "S <- T.v, U.v" => saturating_dot(b, Signs::Left, a);
+        dotEXT: DOT, SIGNED, "S <- U.v, T.v" => saturating_dot(b, Signs::Right, a);
+        dotEXT: DOT, SIGNED, "R <- U.v, U.v" => saturating_dot(b, Signs::Neither, a);
+        dotAccSatEXT: DOT, SIGNED, "S <- T.v, T.v, S" => saturating_dot(b, Signs::Both, a);
+        dotAccSatEXT: DOT, SIGNED, "S <- T.v, U.v, S" => saturating_dot(b, Signs::Left, a);
+        dotAccSatEXT: DOT, SIGNED, "S <- U.v, T.v, S" => saturating_dot(b, Signs::Right, a);
+        dotAccSatEXT: DOT, SIGNED, "R <- U.v, U.v, R" => saturating_dot(b, Signs::Neither, a);
+        dotPacked4x8EXT: DOT, &[I32], "S <- T, T" => saturating_dot(b, Signs::Both, a);
+        dotPacked4x8EXT: DOT, &[I32], "S <- T, U" => saturating_dot(b, Signs::Left, a);
+        dotPacked4x8EXT: DOT, &[I32], "S <- U, T" => saturating_dot(b, Signs::Right, a);
+        dotPacked4x8EXT: DOT, &[I32], "R <- U, U" => saturating_dot(b, Signs::Neither, a);
+        dotPacked4x8AccSatEXT: DOT, &[I32], "S <- T, T, S" => saturating_dot(b, Signs::Both, a);
+        dotPacked4x8AccSatEXT: DOT, &[I32], "S <- T, U, S" => saturating_dot(b, Signs::Left, a);
+        dotPacked4x8AccSatEXT: DOT, &[I32], "S <- U, T, S" => saturating_dot(b, Signs::Right, a);
+        dotPacked4x8AccSatEXT: DOT, &[I32], "R <- U, U, R" => saturating_dot(b, Signs::Neither, a);
         expectEXT: with(&[EXT_expect_assume]), BITS, "T.n <- T.n, T.n" => a[0];
 
         // 8.14 Derivatives.

@@ -16,14 +16,7 @@ impl Builder<'_> {
 
     /// Points at a new local that holds values of this shape.
     pub fn local_like(&mut self, shape: Shape) -> Value {
-        let scalar = match shape.bits {
-            1 => Scalar::Bool,
-            8 => Scalar::U8,
-            16 => Scalar::U16,
-            32 => Scalar::U32,
-            _ => Scalar::U64,
-        };
-        let ty = TypeId::vector(scalar, shape.components);
+        let ty = shape.unsigned_type();
         let local = self.shader.variables.push(Variable::new("", ty, Mode::Temp));
         self.deref_var(local)
     }

@@ -6,12 +6,17 @@ use smallvec::SmallVec;
 
 /// Does that arithmetic in 16 bits.
 pub fn mediump(shader: &mut Shader) -> bool {
+    if shader.info.spirv {
+        // SPIR-V gives the precision of each instruction.
+        let is_relaxed = |inst: &Inst| inst.flags.contains(Flags::RELAXED_PRECISION);
+        return rewrite_where(shader, is_relaxed, |b, value| narrow(b, value).into());
+    }
     shader.info.es && rewrite_relaxed(shader, narrow)
 }
 
 /// Flags it, and lookups in such textures, for a later compiler to decide on.
 pub fn flag_relaxed_precision(shader: &mut Shader) -> bool {
-    if !shader.declares(Decorations::is_relaxed) {
+    if shader.info.spirv || !shader.declares(Decorations::is_relaxed) {
         return false;
     }
     let mut progress = false;

@@ -7,6 +7,7 @@ mod alu;
 mod declarations;
 mod es;
 mod expression;
+mod from_spirv;
 mod intrinsics;
 mod literal;
 mod names;
@@ -35,8 +36,13 @@ pub enum Version {
 
 pub fn write(mut shader: Shader, version: Version, manager: &mut PassManager) -> Written<String> {
     let mut diagnostics = Vec::new();
-    if shader.info.wgsl {
+    if shader.info.wgsl || shader.info.spirv {
         names::avoid_glsl_words(&mut shader, &mut diagnostics);
+    }
+    if shader.info.spirv
+        && let Err(refusal) = from_spirv::adapt(&mut shader, &mut diagnostics)
+    {
+        return Written { output: None, diagnostics: vec![refusal] };
     }
     let mut passes = manager.over(&mut shader);
     if version == Version::Es300

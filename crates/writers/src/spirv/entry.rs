@@ -46,14 +46,18 @@ impl Writer<'_> {
             Some(Primitive::LineStrip) => add(OutputLineStrip, &[]),
             Some(_) => add(OutputTriangleStrip, &[]),
         }
-        if stage == Stage::TessEval {
-            let spacing = match info.spacing {
-                None | Some(Spacing::Equal) => SpacingEqual,
-                Some(Spacing::FractionalEven) => SpacingFractionalEven,
-                Some(Spacing::FractionalOdd) => SpacingFractionalOdd,
-            };
-            add(spacing, &[]);
-            add(if info.winding == Some(Winding::Cw) { VertexOrderCw } else { VertexOrderCcw }, &[]);
+        // GLSL has defaults for these. In SPIR-V, what one tessellation stage leaves out the other gives.
+        let has_defaults = stage == Stage::TessEval && !info.spirv;
+        match info.spacing.or(has_defaults.then_some(Spacing::Equal)) {
+            None => {}
+            Some(Spacing::Equal) => add(SpacingEqual, &[]),
+            Some(Spacing::FractionalEven) => add(SpacingFractionalEven, &[]),
+            Some(Spacing::FractionalOdd) => add(SpacingFractionalOdd, &[]),
+        }
+        match info.winding.or(has_defaults.then_some(Winding::Ccw)) {
+            None => {}
+            Some(Winding::Cw) => add(VertexOrderCw, &[]),
+            Some(Winding::Ccw) => add(VertexOrderCcw, &[]),
         }
         if info.point_mode {
             add(PointMode, &[]);
