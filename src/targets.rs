@@ -35,6 +35,14 @@ impl Target {
             Self::Gfx1100 => &amd::chip::GFX1100,
         }
     }
+
+    /// It is no part of the chip's row, which every module holds. The page fetches it when a word is pointed at.
+    #[cfg(target_arch = "wasm32")]
+    pub(crate) fn glossary(self) -> Vec<(&'static str, String)> {
+        match self {
+            Self::Gfx1100 => amd::chip::glossary(),
+        }
+    }
 }
 
 #[cfg(feature = "tools")]

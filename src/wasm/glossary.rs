@@ -18,10 +18,10 @@ pub struct Glossary {
 }
 
 pub fn glossary() -> Glossary {
-    let chips = Target::VARIANTS.iter().map(|target| target.chip());
+    let of_target = |target: &Target| (target.chip().name, BTreeMap::from_iter(target.glossary()));
     Glossary {
         ir: Op::ALL.iter().map(|op| (op.name(), op.summary())).collect(),
-        assembly: chips.map(|chip| (chip.name, BTreeMap::from_iter((chip.glossary)()))).collect(),
+        assembly: Target::VARIANTS.iter().map(of_target).collect(),
         glsl: glsl::builtin_declarations(),
     }
 }

@@ -26,7 +26,7 @@ test("a first visit downloads at most 700 KB with brotli", async ({ visit: _, pa
   const modules = host.sent.filter(isModule);
   expect(modules.map(withoutHash)).toEqual([basename(MANIFEST[CORE].url().pathname)]);
   const rest = host.sent.filter((file) => !isModule(file));
-  expect(rest.map(withoutHash).join(" ")).not.toMatch(/glossary|dialog|preview|passes|compare|export|diff/);
+  expect(rest.map(withoutHash).join(" ")).not.toMatch(/glossary|aids|dialog|preview|passes|compare|export|diff/);
 
   const restSize = compressedSize(rest);
   const total = restSize + compressedSize(modules);

@@ -2,13 +2,13 @@
 // light up when that line is pointed at in any pane.
 
 import { isolateHistory } from "@codemirror/commands";
-import { searchKeymap } from "@codemirror/search";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, type ViewUpdate } from "@codemirror/view";
 import { css, LitElement, type PropertyValues } from "lit";
 import { property } from "lit/decorators.js";
 import type { TargetInfo } from "../../pkg/shaderlens.js";
 import { explain, explainOnHover, loadGlossary } from "../editor/glossary.ts";
+import { aids, loadAids } from "../editor/load-aids.ts";
 import { classify, lineClasses, type Meter, meterGutter, setLineClasses } from "../editor/marks.ts";
 import { difference } from "../editor/text.ts";
 import { theme } from "../editor/theme.ts";
@@ -50,7 +50,7 @@ export abstract class CodeView extends LitElement {
   /** The text in the view, which saves joining its lines to find out whether `text` is news. */
   protected shown = "";
   #hovered = 0;
-  /** What depends on the language and the label, which can change without the loss of the editor's history. */
+  /** What depends on the language, the label and the aids, which can change without the loss of the editor's history. */
   #ofLanguage = new Compartment();
 
   protected abstract extensions(): Extension;
@@ -128,7 +128,12 @@ export abstract class CodeView extends LitElement {
       highlighting(this.language, this.target),
       explainOnHover(this.language, this.target),
       EditorView.contentAttributes.of({ "aria-label": this.label, tabindex: "0" }),
+      keymap.of(aids?.searchKeymap ?? []),
     ];
+  }
+
+  #reconfigure(): void {
+    this.view.dispatch({ effects: this.#ofLanguage.reconfigure(this.languageExtensions()) });
   }
 
   protected createState(): EditorState {
@@ -140,7 +145,6 @@ export abstract class CodeView extends LitElement {
         this.metered ? meterGutter(() => this.meter) : [],
         theme,
         lineClasses,
-        keymap.of(searchKeymap),
         EditorView.updateListener.of((update) => this.#follow(update)),
       ],
     });
@@ -156,11 +160,11 @@ export abstract class CodeView extends LitElement {
     this.show(this.createState());
     this.addEventListener("mousemove", (event) => this.#point(event));
     this.addEventListener("mouseleave", () => this.#point());
+    this.addEventListener("focusin", () => loadAids().then(() => this.#reconfigure()));
   }
 
   override updated(changed: PropertyValues): void {
-    if (["language", "target", "label"].some((name) => changed.has(name)))
-      this.view.dispatch({ effects: this.#ofLanguage.reconfigure(this.languageExtensions()) });
+    if (["language", "target", "label"].some((name) => changed.has(name))) this.#reconfigure();
     if (this.text !== this.shown) {
       const changes = difference(this.shown, this.text);
       this.shown = this.text;

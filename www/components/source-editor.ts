@@ -2,13 +2,12 @@
 
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching, indentUnit } from "@codemirror/language";
-import { lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
 import type { PropertyValues } from "lit";
 import { customElement, property } from "lit/decorators.js";
 import type { Diagnostic, Location } from "../../pkg/shaderlens.js";
-import { completion } from "../editor/completion.ts";
+import { aids, loadAids } from "../editor/load-aids.ts";
 import { range } from "../editor/text.ts";
 import { emit } from "../events.ts";
 import { CodeView } from "./code-view.ts";
@@ -51,7 +50,9 @@ export class SourceEditor extends CodeView {
   }
 
   protected override languageExtensions(): Extension {
-    return [super.languageExtensions(), this.language === "glsl" && !this.readonly ? completion : []];
+    if (!aids) return super.languageExtensions();
+    const completes = this.language === "glsl" && !this.readonly;
+    return [super.languageExtensions(), keymap.of(aids.lintKeymap), completes ? aids.completion : []];
   }
 
   protected override extensions(): Extension {
@@ -62,7 +63,7 @@ export class SourceEditor extends CodeView {
       highlightSpecialChars(),
       indentUnit.of("    "),
       EditorState.readOnly.of(this.readonly),
-      keymap.of([...defaultKeymap, ...historyKeymap, ...lintKeymap, indentWithTab]),
+      keymap.of([...defaultKeymap, ...historyKeymap, indentWithTab]),
       EditorView.updateListener.of((update) => this.#report(update)),
       // By itself CodeMirror lets Tab leave only after an Escape that had no selection or completion to dismiss.
       EditorView.domEventObservers({
@@ -89,7 +90,12 @@ export class SourceEditor extends CodeView {
       this.show(saved?.doc.toString() === this.text ? saved : this.createState());
     }
     super.updated(changed);
-    if (!["diagnostics", "identity", "language"].some((name) => changed.has(name))) return;
+    if (["diagnostics", "identity", "language"].some((name) => changed.has(name))) this.#underline();
+  }
+
+  async #underline(): Promise<void> {
+    if (!aids && this.diagnostics?.length) await loadAids();
+    if (!aids) return;
     const { state } = this.view;
     const underlines = (this.diagnostics ?? []).flatMap(({ severity, message, location, notes }) => {
       const lines = [message, ...notes.map((note) => `note: ${note.message}`)];
@@ -97,6 +103,6 @@ export class SourceEditor extends CodeView {
         ? [{ ...range(state.doc, location), severity, message: lines.join("\n") }]
         : [];
     });
-    this.view.dispatch(setDiagnostics(state, underlines));
+    this.view.dispatch(aids.setDiagnostics(state, underlines));
   }
 }

@@ -20,7 +20,6 @@ pub static GFX1100: Chip = Chip {
     register_files: &[VGPR_FILE, SGPR_FILE],
     syntax: SYNTAX,
     optional_passes: OPTIONAL_PASSES,
-    glossary,
 };
 
 /// Defines `METRICS` and `measure` from one list, which pairs each field of [`Stats`] with its description.
@@ -72,7 +71,8 @@ const OPTIONAL_PASSES: &[OptionalPass] = &[
     OptionalPass { name: "amd_insert_hints", summary: "Adds `s_clause` and `s_delay_alu`." },
 ];
 
-fn glossary() -> Vec<(&'static str, String)> {
+/// Each mnemonic, and what it does.
+pub fn glossary() -> Vec<(&'static str, String)> {
     Opcode::ALL.iter().filter_map(|opcode| Some((opcode.info().mnemonic, opcode.explanation()?))).collect()
 }
 

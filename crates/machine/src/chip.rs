@@ -21,8 +21,6 @@ pub struct Chip {
     pub syntax: &'static [SyntaxRow],
     /// The back end's own passes that can be skipped.
     pub optional_passes: &'static [OptionalPass],
-    /// Each mnemonic, and what it does.
-    pub glossary: fn() -> Vec<(&'static str, String)>,
 }
 
 /// A figure that machine code can be judged by.
@@ -30,7 +28,7 @@ pub struct Chip {
 pub struct MetricRow {
     /// The field of `stats --json`.
     pub name: &'static str,
-    /// What follows the number, as in "12 VGPRs".
+    /// What follows the number, as in "12 registers".
     pub label: &'static str,
     pub summary: &'static str,
     pub more_is_better: bool,
