@@ -51,7 +51,7 @@ function timeNextKey(listing) {
   return { done };
 }
 
-browsers("chromium");
+browsers("chromium-headless-shell");
 buildSite();
 
 const { chromium } = await import("@playwright/test");

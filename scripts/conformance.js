@@ -39,7 +39,7 @@ references();
 const programs = buildNative(values.quick ? "dev" : "release");
 if (folders.length > 0) {
   npmPackages();
-  browsers("chromium");
+  browsers("chromium-headless-shell");
 }
 const commands = [
   ...checks.map(([script, ...args]) => ["python3", `scripts/conformance/${script}`, ...args]),

@@ -6,7 +6,7 @@ import { launchOptions, serveSite } from "./lib/site.js";
 import { buildSite } from "./lib/steps.js";
 import { browsers } from "./lib/tools.js";
 
-browsers("chromium");
+browsers("chromium-headless-shell");
 buildSite();
 
 const { chromium } = await import("@playwright/test");

@@ -14,7 +14,7 @@ const SUITES = {
   // These three only install and build, so that the others find their work done.
   "system-packages"() {
     references();
-    browsers("chromium");
+    browsers("chromium-headless-shell");
   },
   "native-build"() {
     run(["cargo", "test", "--locked", "--no-run"]);
@@ -38,24 +38,24 @@ const SUITES = {
     nodeTests("tests/js/interface.test.js", "tests/js/modules.test.js");
   },
   page() {
-    browsers("chromium");
+    browsers("chromium-headless-shell");
     buildSite();
     buildCommand();
     run(["npx", "playwright", "test", "--grep-invert", "@release"]);
   },
   webgpu() {
-    browsers("chromium");
+    browsers("chromium-headless-shell");
     buildWasm();
     nodeTests(...["wgsl", "valid", "meaning"].map((name) => `tests/webgpu/${name}.test.js`));
   },
   package() {
-    browsers("chromium");
+    browsers("chromium-headless-shell");
     buildSite();
     nodeTests("tests/package/tarball.test.js");
   },
 
   firefox() {
-    browsers("chromium", "firefox-esr");
+    browsers("chromium-headless-shell", "firefox-esr");
     buildSite();
     run(["npx", "playwright", "test", "--grep", "@release"]);
   },

@@ -40,7 +40,7 @@ async function timeIn(browser, compiler, sources) {
 /** @param {string[]} files */
 export async function compareInChromium(files) {
   buildWasm();
-  browsers("chromium");
+  browsers("chromium-headless-shell");
   run([
     "npm",
     "install",

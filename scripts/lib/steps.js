@@ -81,7 +81,9 @@ export function buildSite() {
  */
 export function buildNative(profile) {
   const tools = ["play_scripts", "translate_shaders", "verify_shaders"];
-  const build = ["cargo", "test", "--no-run", "--locked", "--profile", profile, "--bins"];
+  const build = ["cargo", "test", "--no-run", "--locked", "--profile", profile];
+  // Cargo builds a package's programs with any of its tests.
+  build.push("--test", "command_line");
   build.push(...tools.flatMap((tool) => ["--test", tool]));
   run(build);
   const messages = output([...build, "--message-format", "json"]) ?? stop("Cargo failed.");

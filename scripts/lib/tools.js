@@ -106,13 +106,17 @@ function fromApt(packages) {
   return installed ? [] : packages;
 }
 
+const wholeChromium = () => which("chromium", "chromium-browser", "google-chrome");
+
+/** The headless shell opens a page in much less time than the whole browser. */
 export function chromiumPath() {
-  return process.env.SHADERLENS_CHROMIUM || which("chromium", "chromium-browser", "google-chrome");
+  return process.env.SHADERLENS_CHROMIUM || which("chromium-headless-shell") || wholeChromium();
 }
 
 /** How to tell that each browser or driver is there, by its Debian package. */
 const BROWSERS = {
-  chromium: chromiumPath,
+  "chromium-headless-shell": chromiumPath,
+  chromium: wholeChromium,
   "chromium-driver": () => which("chromedriver"),
   "firefox-esr": () => which("firefox", "firefox-esr"),
 };
