@@ -5,7 +5,7 @@
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { attempt, stop } from "./lib/process.js";
+import { attempt, output, stop } from "./lib/process.js";
 import { buildNative } from "./lib/steps.js";
 import { browsers, npmPackages, references } from "./lib/tools.js";
 
@@ -22,25 +22,34 @@ function piglit(suite, sample) {
 }
 
 const folders = positionals.map((path) => resolve(process.env.INIT_CWD ?? ".", path));
-const checks = [
-  ...["compile", "roundtrip"].map((suite) => ["piglit.py", suite, "--dir", "tests/language/cases"]),
-  piglit("compile"),
-  piglit("roundtrip", 4000),
-  [...piglit("roundtrip", 1500), "--match", "int64|fp64|integer_functions|gpu_shader5", "--flags=--preset lower-all"],
-  piglit("spirv", 4000),
-  ...["ir", "gfx1100 --wave 32", "gfx1100 --wave 64"].map((engine) => [
-    ...piglit("play", 12000),
-    `--flags=--engine ${engine}`,
-  ]),
-  ...folders.flatMap((folder) => ["spirv", "assemble"].map((check) => ["shaders.py", check, folder, "--min", "99.5"])),
-];
-
 references();
 const programs = buildNative(values.quick ? "dev" : "release");
 if (folders.length > 0) {
   npmPackages();
   browsers("chromium-headless-shell");
 }
+
+/** @type {{ name: string, vendor: string, wave_sizes: number[] }[]} */
+const targets = JSON.parse(output([programs.SHADERLENS_PLAY_SCRIPTS ?? "", "--targets"]) ?? stop("The player failed."));
+const emulators = targets.flatMap(({ name, wave_sizes }) => wave_sizes.map((wave) => `${name} --wave ${wave}`));
+/** llvm-mc reads no other vendor's assembly. */
+const knownToLlvm = targets.filter(({ vendor }) => vendor === "AMD");
+
+/** @param {string} folder */
+function folderChecks(folder) {
+  const assemblies = knownToLlvm.map(({ name }) => ["assemble", folder, "--target", name]);
+  return [["spirv", folder], ...assemblies].map((check) => ["shaders.py", ...check, "--min", "99.5"]);
+}
+
+const checks = [
+  ...["compile", "roundtrip"].map((suite) => ["piglit.py", suite, "--dir", "tests/language/cases"]),
+  piglit("compile"),
+  piglit("roundtrip", 4000),
+  [...piglit("roundtrip", 1500), "--match", "int64|fp64|integer_functions|gpu_shader5", "--flags=--preset lower-all"],
+  piglit("spirv", 4000),
+  ...["ir", ...emulators].map((engine) => [...piglit("play", 12000), `--flags=--engine ${engine}`]),
+  ...folders.flatMap(folderChecks),
+];
 const commands = [
   ...checks.map(([script, ...args]) => ["python3", `scripts/conformance/${script}`, ...args]),
   ...folders.flatMap((folder) =>

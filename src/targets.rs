@@ -65,6 +65,9 @@ pub mod registered {
 
     pub const BACKENDS: &[&dyn Backend] = &[&amd::GFX1100];
 
+    /// For tests: the same, with so few registers that most shaders spill.
+    pub const SHORT_OF_REGISTERS: &[&dyn Backend] = &[&amd::SHORT_OF_REGISTERS];
+
     #[cfg(feature = "tools")]
     pub const EMULATORS: &[Emulator] = &[Emulator { target: super::Target::Gfx1100, launch: amd_emulator::launch }];
 }

@@ -1,26 +1,28 @@
-//! The commands of a `[test]` section.
+//! Parses the commands of a `[test]` section.
 
 use ir::{Scalar, Stage};
 
 use crate::assembly::Topology;
-use crate::buffers::Binding;
+use crate::buffers::{Binding, COUNTER_BYTES};
+use crate::fault::{Outcome, unsupported, unsupported_form};
 use crate::picture::Picture;
 use crate::probe::Probe;
 use crate::query::Query;
+use crate::rect::Rect;
 use crate::state::Setting;
 use crate::surface::Format;
 use crate::textures::Parameter;
-use crate::words::{self, count, counts, floats};
-use crate::{Outcome, lacks};
+use crate::words::{self, NumericType, floats, uint, uints};
 
 #[derive(Clone)]
 pub enum Command {
-    /// Whether the program must link.
-    Link(bool),
+    ExpectLinkSuccess,
+    ExpectLinkError,
     Set(Setting),
     Uniform {
         name: String,
         scalar: Scalar,
+        /// The bits of each scalar.
         values: Vec<u64>,
     },
     Subroutine {
@@ -28,93 +30,107 @@ pub enum Command {
         uniform: String,
         function: String,
     },
-    /// Binds a buffer of so many zero bytes.
-    Buffer(Binding, u32),
-    Write {
-        buffer: Binding,
+    /// Binds a new buffer of zeros.
+    CreateBuffer {
+        binding: Binding,
+        bytes: u32,
+    },
+    WriteBuffer {
+        binding: Binding,
         offset: u32,
         bytes: Vec<u8>,
     },
-    Texture(u32, Picture),
-    /// Of the texture that was made last.
+    CreateTexture {
+        unit: u32,
+        picture: Picture,
+    },
+    /// Applies to the texture of the active unit.
     TextureParameter(Parameter),
-    Image(u32, Format),
-    /// Draws to, and probes, the texture of a unit, or else the window.
-    Framebuffer(Option<u32>),
+    /// Binds a unit's texture to the image unit of the same number.
+    BindImage {
+        unit: u32,
+        format: Format,
+    },
+    /// Later commands draw to, and probe, the texture of this unit.
+    TargetTexture {
+        unit: u32,
+    },
+    TargetWindow,
     Clear,
     Draw(Draw),
-    Compute([u32; 3]),
+    Compute {
+        groups: [u32; 3],
+    },
     Probe(Probe),
     Query(Query),
     /// Has nothing to order, since each command ends before the next begins.
     Barrier,
 }
 
-#[derive(Clone)]
-pub struct Draw {
-    pub topology: Topology,
-    pub vertices: Vertices,
-    pub instances: u32,
-    pub captures: bool,
-}
-
-#[derive(Clone)]
-pub enum Vertices {
-    /// Rows of the vertex data.
-    Rows { first: u32, count: u32 },
-    /// Each area is a corner and a size.
-    Rectangle { area: [f32; 4], in_pixels: bool, texture_area: Option<[f32; 4]> },
-}
-
 impl Command {
     pub fn parse(row: &[&str]) -> Outcome<Self> {
         Ok(match *row {
-            ["link", verdict @ ("success" | "error"), ..] => Self::Link(verdict == "success"),
-            ["uniform", ty, name, ref values @ ..] => {
-                let (scalar, columns, rows) = words::numeric_type(ty).ok_or_else(|| lacks(&row[..2]))?;
-                let values = values.iter().chain(std::iter::repeat(&"0")).take(columns * rows);
-                let values = values.map(|word| words::bits(word, scalar)).collect::<Outcome<_>>()?;
-                Self::Uniform { name: name.into(), scalar, values }
-            }
+            ["link", "success", ..] => Self::ExpectLinkSuccess,
+            ["link", "error", ..] => Self::ExpectLinkError,
+            ["uniform", ty, name, ref values @ ..] => Self::uniform(ty, name, values)?,
             ["subuniform", stage, uniform, function] => {
                 Self::Subroutine { stage: stage_named(stage)?, uniform: uniform.into(), function: function.into() }
             }
-            ["atomic", "counters", counters] => Self::Buffer(Binding::Counters(0), 4 * count(counters)?),
-            ["atomic", "counter", "buffer", binding, counters] => {
-                Self::Buffer(Binding::Counters(count(binding)?), 4 * count(counters)?)
+            ["atomic", "counters", counters] => {
+                Self::CreateBuffer { binding: Binding::Counters(0), bytes: COUNTER_BYTES * uint(counters)? }
             }
-            ["atomic", "counter", binding, index, value] => {
-                write(Binding::Counters(count(binding)?), 4 * count(index)?, "uint", &[value])?
+            ["atomic", "counter", "buffer", point, counters] => {
+                Self::CreateBuffer { binding: Binding::Counters(uint(point)?), bytes: COUNTER_BYTES * uint(counters)? }
             }
-            ["ssbo", binding, bytes] => Self::Buffer(Binding::Storage(count(binding)?), count(bytes)?),
-            ["ssbo", binding, "subdata", ty, offset, ref values @ ..] => {
-                write(Binding::Storage(count(binding)?), count(offset)?, ty, values)?
+            ["atomic", "counter", point, index, value] => {
+                Self::write_buffer(Binding::Counters(uint(point)?), COUNTER_BYTES * uint(index)?, "uint", &[value])?
             }
-            ["xfb", "buffer", "object", index, bytes] => Self::Buffer(Binding::Capture(count(index)?), count(bytes)?),
-            ["texture", ref rest @ ..] => Picture::parse(rest).map(|(unit, picture)| Self::Texture(unit, picture))?,
-            ["texparameter", _, ref rest @ ..] => Self::TextureParameter(Parameter::parse(rest)?),
-            ["image", "texture", unit, format] => Self::Image(count(unit)?, Format::parse(format)?),
-            ["fb", "tex", "2d" | "layered", unit] => Self::Framebuffer(Some(count(unit)?)),
-            ["fb", "winsys"] => Self::Framebuffer(None),
+            ["ssbo", point, bytes] => {
+                Self::CreateBuffer { binding: Binding::Storage(uint(point)?), bytes: uint(bytes)? }
+            }
+            ["ssbo", point, "subdata", ty, offset, ref values @ ..] => {
+                Self::write_buffer(Binding::Storage(uint(point)?), uint(offset)?, ty, values)?
+            }
+            ["xfb", "buffer", "object", point, bytes] => {
+                Self::CreateBuffer { binding: Binding::Capture(uint(point)?), bytes: uint(bytes)? }
+            }
+            ["texture", ref rest @ ..] => {
+                let (unit, picture) = Picture::parse(rest)?;
+                Self::CreateTexture { unit, picture }
+            }
+            ["texparameter", _target, ref rest @ ..] => Self::TextureParameter(Parameter::parse(rest)?),
+            ["image", "texture", unit, format] => Self::BindImage { unit: uint(unit)?, format: Format::parse(format)? },
+            ["fb", "tex", "2d" | "layered", unit] => Self::TargetTexture { unit: uint(unit)? },
+            ["fb", "winsys"] => Self::TargetWindow,
             ["clear"] => Self::Clear,
             ["draw", ref rest @ ..] => Self::Draw(Draw::parse(rest)?),
             ["xfb", "draw", ref rest @ ..] => Self::Draw(Draw { captures: true, ..Draw::parse(rest)? }),
-            ["compute", _, _, _] => Self::Compute(counts(&row[1..])?),
+            ["compute", x, y, z] => Self::Compute { groups: uints(&[x, y, z])? },
             ["probe", ..] | ["relative", "probe", ..] => Self::Probe(Probe::parse(row)?),
             ["active" | "verify", ..] => Self::Query(Query::parse(row)?),
             ["memory", "barrier", _] => Self::Barrier,
             _ => Self::Set(Setting::parse(row)?),
         })
     }
-}
 
-fn write(buffer: Binding, offset: u32, ty: &str, values: &[&str]) -> Outcome<Command> {
-    let (scalar, ..) = words::numeric_type(ty).ok_or_else(|| lacks(&["subdata", ty]))?;
-    let mut bytes = Vec::new();
-    for value in values {
-        bytes.extend(&words::bits(value, scalar)?.to_le_bytes()[..scalar.bytes() as usize]);
+    /// Values that the script leaves out are zero.
+    fn uniform(ty: &str, name: &str, values: &[&str]) -> Outcome<Self> {
+        let NumericType { scalar, columns, rows } =
+            NumericType::parse(ty).ok_or_else(|| unsupported(&["uniform", ty]))?;
+        let padded = values.iter().chain(std::iter::repeat(&"0")).take(columns * rows);
+        let values = padded.map(|word| words::bits(word, scalar)).collect::<Outcome<_>>()?;
+        Ok(Self::Uniform { name: name.into(), scalar, values })
     }
-    Ok(Command::Write { buffer, offset, bytes })
+
+    fn write_buffer(binding: Binding, offset: u32, ty: &str, values: &[&str]) -> Outcome<Self> {
+        let scalar = NumericType::parse(ty).ok_or_else(|| unsupported(&["subdata", ty]))?.scalar;
+        let mut bytes = Vec::new();
+        for value in values {
+            let bits = words::bits(value, scalar)?;
+            bytes.extend(&bits.to_le_bytes()[..scalar.bytes() as usize]);
+        }
+        Ok(Self::WriteBuffer { binding, offset, bytes })
+    }
 }
 
 fn stage_named(name: &str) -> Outcome<Stage> {
@@ -125,31 +141,75 @@ fn stage_named(name: &str) -> Outcome<Stage> {
         "GL_GEOMETRY_SHADER" => Stage::Geometry,
         "GL_FRAGMENT_SHADER" => Stage::Fragment,
         "GL_COMPUTE_SHADER" => Stage::Compute,
-        _ => return Err(lacks(&[name])),
+        _ => return Err(unsupported(&[name])),
     })
 }
 
+#[derive(Clone)]
+pub struct Draw {
+    pub topology: Topology,
+    pub vertices: Vertices,
+    pub instances: u32,
+    /// Transform feedback is on.
+    pub captures: bool,
+}
+
+#[derive(Clone)]
+pub enum Vertices {
+    /// Rows of the vertex data.
+    Rows {
+        first: u32,
+        count: u32,
+    },
+    Rectangle(Rectangle),
+}
+
+#[derive(Clone, Copy)]
+pub struct Rectangle {
+    pub area: Rect<f32>,
+    /// Of `area`.
+    pub units: Units,
+    pub texture_area: Option<Rect<f32>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Units {
+    ClipSpace,
+    Pixels,
+}
+
 impl Draw {
+    /// Takes what follows `draw`: keywords in lower case, and then arguments.
     fn parse(row: &[&str]) -> Outcome<Self> {
-        let (adverbs, rest) = row.split_at(row.iter().take_while(|word| word.starts_with(char::is_lowercase)).count());
-        let is_instanced = adverbs.contains(&"instanced");
-        let (topology, vertices, instances) = match (adverbs, rest) {
+        let keyword_count = row.iter().take_while(|word| word.starts_with(char::is_lowercase)).count();
+        let (keywords, arguments) = row.split_at(keyword_count);
+        let are_known = |modifiers: &[&str]| modifiers.iter().all(|word| matches!(*word, "ortho" | "patch" | "tex"));
+        match (keywords, arguments) {
             (["arrays"] | ["arrays", "instanced"], [topology, numbers @ ..]) => {
-                let [first, count] = counts(numbers)?;
-                let instances = if is_instanced { counts::<3>(numbers)?[2] } else { 1 };
-                (topology.parse().map_err(|_| lacks(&[topology]))?, Vertices::Rows { first, count }, instances)
+                let [first, count] = uints(numbers)?;
+                let instances = if keywords.contains(&"instanced") {
+                    let [_, _, instances] = uints(numbers)?;
+                    instances
+                } else {
+                    1
+                };
+                let topology = topology.parse().map_err(|_| unsupported(&[topology]))?;
+                Ok(Self { topology, vertices: Vertices::Rows { first, count }, instances, captures: false })
             }
-            (["rect", kinds @ ..] | ["instanced", "rect", kinds @ ..], [first, others @ ..])
-                if kinds.iter().all(|kind| ["ortho", "patch", "tex"].contains(kind)) =>
-            {
-                let (instances, numbers) = if is_instanced { (count(first)?, others) } else { (1, rest) };
-                let area = floats(numbers)?;
-                let texture_area = kinds.contains(&"tex").then(|| floats(&numbers[4..])).transpose()?;
-                let topology = if kinds.contains(&"patch") { Topology::Patches } else { Topology::TriangleStrip };
-                (topology, Vertices::Rectangle { area, in_pixels: kinds.contains(&"ortho"), texture_area }, instances)
+            (["rect", modifiers @ ..], [_, ..]) if are_known(modifiers) => Self::rectangle(modifiers, arguments, 1),
+            (["instanced", "rect", modifiers @ ..], [instances, numbers @ ..]) if are_known(modifiers) => {
+                Self::rectangle(modifiers, numbers, uint(instances)?)
             }
-            _ => return Err(lacks(&[&["draw"], adverbs].concat())),
-        };
+            _ => Err(unsupported_form("draw", keywords)),
+        }
+    }
+
+    fn rectangle(modifiers: &[&str], numbers: &[&str], instances: u32) -> Outcome<Self> {
+        let area = Rect::new(floats(numbers)?);
+        let texture_area = if modifiers.contains(&"tex") { Some(Rect::new(floats(&numbers[4..])?)) } else { None };
+        let units = if modifiers.contains(&"ortho") { Units::Pixels } else { Units::ClipSpace };
+        let topology = if modifiers.contains(&"patch") { Topology::Patches } else { Topology::TriangleStrip };
+        let vertices = Vertices::Rectangle(Rectangle { area, units, texture_area });
         Ok(Self { topology, vertices, instances, captures: false })
     }
 }

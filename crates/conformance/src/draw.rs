@@ -1,17 +1,20 @@
-//! Takes a draw's vertices through the stages before the rasteriser.
+//! Takes a draw's vertices through the stages before the rasteriser, and hands on the primitives that come out.
 
-use ir::{Builtin, Stage};
+use std::array::from_fn;
+
+use ir::{Builtin, Stage, Varyings};
 use run::engine::{self, Primitive, Vertex};
 
-use crate::assembly::{Assembled, Topology};
-use crate::attributes;
+use crate::assembly::{Assembled, ProvokingVertex, Topology};
+use crate::buffers::CAPTURE_BUFFERS;
 use crate::command::{Draw, Vertices};
+use crate::fault::{Fault, Outcome};
 use crate::fragments::Painter;
 use crate::player::Player;
 use crate::program::Runnable;
 use crate::state::Capability;
 use crate::tessellator::tessellate;
-use crate::{Outcome, fixed_function};
+use crate::{attributes, fixed_function};
 
 /// Primitives, and the vertices that they share.
 struct Batch {
@@ -20,34 +23,43 @@ struct Batch {
 }
 
 impl Batch {
-    fn inputs(&self) -> impl Iterator<Item = Primitive> {
-        self.primitives.iter().map(|Assembled { id, indices, .. }| Primitive {
-            id: *id,
-            vertices: indices.iter().map(|&index| self.vertices[index].outputs.clone()).collect(),
+    /// Each primitive as the next shader takes it.
+    fn shader_inputs(&self) -> impl Iterator<Item = Primitive> {
+        self.primitives.iter().map(|primitive| Primitive {
+            id: primitive.id,
+            vertices: primitive.indices.iter().map(|&index| self.vertices[index].outputs.clone()).collect(),
             ..Primitive::default()
         })
+    }
+
+    /// The outputs of a primitive's corners, rotated to start at the provoking vertex. That keeps the winding.
+    fn provoking_first(&self, primitive: &Assembled, convention: ProvokingVertex) -> Vec<Varyings> {
+        let mut indices = primitive.without_adjacency();
+        let provoking = primitive.provoking(convention);
+        let position = indices.iter().position(|&index| index == provoking).expect("it is a corner");
+        indices.rotate_left(position);
+        indices.iter().map(|&index| self.vertices[index].outputs.clone()).collect()
     }
 }
 
 impl Player<'_> {
     pub fn draw(&mut self, draw: &Draw) -> Outcome {
-        let last = self.stages.iter().rfind(|stage| stage.shader.stage < Stage::Fragment);
-        let mut painter = Painter::new(last, self.fragment.expect("a script that draws is given one"));
-        let mut captured = [0; 4];
+        let last_vertex_stage = self.stages.iter().rfind(|stage| stage.shader.stage < Stage::Fragment);
+        let fragment_stage = self.fragment.expect("a script that draws is given one");
+        let mut painter = Painter::new(last_vertex_stage, fragment_stage);
+        let capturing_stage = if draw.captures { last_vertex_stage } else { None };
+        let mut captured = [0; CAPTURE_BUFFERS];
         for instance in 0..draw.instances {
-            for Batch { vertices, primitives } in self.run_vertex_stages(draw, instance)? {
-                for primitive in primitives {
+            for batch in self.run_vertex_stages(draw, instance)? {
+                for primitive in &batch.primitives {
                     let indices = primitive.without_adjacency();
-                    let corners: Vec<_> = indices.iter().map(|&index| &vertices[index]).collect();
-                    if let Some(last) = last.filter(|_| draw.captures) {
-                        self.buffers.capture(&mut self.resources, last.capture, &mut captured, &corners)?;
+                    let corners: Vec<&Vertex> = indices.iter().map(|&index| &batch.vertices[index]).collect();
+                    if let Some(stage) = capturing_stage {
+                        self.buffers.capture(&mut self.resources, stage.capture, &mut captured, &corners)?;
                     }
                     if corners[0].stream == 0 && !self.state.is_enabled(Capability::RasterizerDiscard) {
-                        let provoking = primitive.provoking[usize::from(!self.state.first_provokes)];
-                        let first = indices.iter().position(|&index| index == provoking).expect("it is a corner");
-                        // Turning a triangle keeps its winding.
-                        let turned = corners.iter().cycle().skip(first).take(corners.len());
-                        painter.paint(self, primitive.id, turned.map(|vertex| vertex.outputs.clone()).collect())?;
+                        let vertices = batch.provoking_first(primitive, self.state.provoking_vertex);
+                        painter.paint(self, primitive.id, vertices)?;
                     }
                 }
             }
@@ -56,54 +68,60 @@ impl Player<'_> {
     }
 
     fn run_vertex_stages(&mut self, draw: &Draw, instance: u32) -> Outcome<Vec<Batch>> {
-        let (base_vertex, patch_vertices) = match draw.vertices {
-            Vertices::Rows { first, .. } => (first, self.state.patch_vertices),
-            Vertices::Rectangle { .. } => (0, 4),
+        let vertices = self.run_vertex(&draw.vertices, instance)?;
+        let patch_vertices = match draw.vertices {
+            Vertices::Rows { .. } => self.state.patch_vertices as usize,
+            Vertices::Rectangle(_) => 4,
         };
-        let fetch = |inputs| {
-            attributes::fetch(&draw.vertices, &self.script.vertex_data, inputs, &self.state, self.script.window)
+        let primitives = draw.topology.assemble(vertices.len(), patch_vertices);
+        let assembled = Batch { vertices, primitives };
+
+        let draws_patches = draw.topology == Topology::Patches;
+        let batches = match self.stage(Stage::TessEval) {
+            Some(evaluation) if draws_patches => {
+                assembled.shader_inputs().map(|patch| self.run_patch(evaluation, patch)).collect::<Outcome<_>>()?
+            }
+            None if !draws_patches => vec![assembled],
+            _ => return Err(Fault::Failed("patches and an evaluation shader need each other".into())),
         };
-        let vertices = match self.stage(Stage::Vertex) {
-            Some(Runnable { engine, inputs, .. }) => {
-                let attributes = fetch(inputs)?;
-                let ids = engine::Draw { base_vertex, instance, base_instance: 0 };
-                engine.shade_vertices(&mut self.resources, ids, &attributes)?
-            }
-            None => {
-                let inputs = fixed_function::attributes();
-                let next = &self.stages[0].inputs;
-                let transform = |vertex| fixed_function::transform(&self.state, &inputs, vertex, next);
-                fetch(&inputs)?.iter().map(transform).collect()
-            }
+
+        let Some(geometry) = self.stage(Stage::Geometry) else { return Ok(batches) };
+        let inputs = batches.iter().flat_map(Batch::shader_inputs);
+        inputs.map(|primitive| self.run_geometry(geometry, &primitive)).collect()
+    }
+
+    fn run_vertex(&mut self, vertices: &Vertices, instance: u32) -> Outcome<Vec<Vertex>> {
+        let Some(stage) = self.stage(Stage::Vertex) else { return self.run_fixed_function(vertices) };
+        let fetched = attributes::fetch(vertices, &stage.inputs, self.script, &self.state)?;
+        let base_vertex = match *vertices {
+            Vertices::Rows { first, .. } => first,
+            Vertices::Rectangle(_) => 0,
         };
-        let primitives = draw.topology.assemble(vertices.len(), patch_vertices as usize);
-        let mut batches = vec![Batch { vertices, primitives }];
-        match (self.stage(Stage::TessEval), draw.topology == Topology::Patches) {
-            (Some(stage), true) => {
-                batches = batches[0].inputs().map(|patch| self.run_patch(stage, patch)).collect::<Outcome<_>>()?;
-            }
-            (None, false) => {}
-            _ => return Err(String::from("patches and an evaluation shader need each other").into()),
-        }
-        let Some(stage) = self.stage(Stage::Geometry) else { return Ok(batches) };
-        batches.iter().flat_map(Batch::inputs).map(|primitive| self.run_geometry(stage, &primitive)).collect()
+        let ids = engine::Draw { base_vertex, instance, base_instance: 0 };
+        Ok(stage.engine.shade_vertices(&mut self.resources, ids, &fetched)?)
+    }
+
+    fn run_fixed_function(&self, vertices: &Vertices) -> Outcome<Vec<Vertex>> {
+        let inputs = fixed_function::attributes();
+        let next_inputs = &self.stages[0].inputs;
+        let fetched = attributes::fetch(vertices, &inputs, self.script, &self.state)?;
+        Ok(fetched.iter().map(|vertex| fixed_function::transform(&self.state, &inputs, vertex, next_inputs)).collect())
     }
 
     fn run_patch(&mut self, evaluation: &Runnable, mut patch: Primitive) -> Outcome<Batch> {
-        match self.stage(Stage::TessControl) {
-            Some(control) => patch = control.engine.control_patch(&mut self.resources, &patch)?,
-            None => {
-                patch.patch.set_builtin(Builtin::TessLevelOuter, &self.state.outer_levels.map(f32::to_bits));
-                patch.patch.set_builtin(Builtin::TessLevelInner, &self.state.inner_levels.map(f32::to_bits));
-            }
+        if let Some(control) = self.stage(Stage::TessControl) {
+            patch = control.engine.control_patch(&mut self.resources, &patch)?;
+        } else {
+            patch.patch.set_builtin(Builtin::TessLevelOuter, &self.state.outer_levels.map(f32::to_bits));
+            patch.patch.set_builtin(Builtin::TessLevelInner, &self.state.inner_levels.map(f32::to_bits));
         }
-        let level = |builtin, index| patch.patch.builtin(builtin, index).map_or(0.0, f32::from_bits);
-        let outer = [0, 1, 2, 3].map(|index| level(Builtin::TessLevelOuter, index));
-        let inner = [0, 1].map(|index| level(Builtin::TessLevelInner, index));
+        let level = |builtin, index: usize| patch.patch.builtin(builtin, index as u32).map_or(0.0, f32::from_bits);
+        let outer = from_fn(|index| level(Builtin::TessLevelOuter, index));
+        let inner = from_fn(|index| level(Builtin::TessLevelInner, index));
         let mesh = tessellate(&evaluation.shader.info, outer, inner);
         Ok(Batch {
             vertices: evaluation.engine.evaluate_patch(&mut self.resources, &patch, &mesh.points)?,
-            primitives: mesh.primitives.into_iter().map(|indices| Assembled::new(patch.id as usize, indices)).collect(),
+            primitives: mesh.primitives.into_iter().map(|indices| Assembled::new(patch.id, indices)).collect(),
         })
     }
 
@@ -116,13 +134,13 @@ impl Player<'_> {
             _ => Topology::Points,
         };
         let mut primitives = Vec::new();
-        let mut start = 0;
+        let mut strip_start = 0;
         for strip in vertices.chunk_by(|_, next| !next.starts_strip) {
             for mut primitive in topology.assemble(strip.len(), 0) {
-                primitive.indices.iter_mut().chain(&mut primitive.provoking).for_each(|index| *index += start);
+                primitive.offset_indices(strip_start);
                 primitives.push(primitive);
             }
-            start += strip.len();
+            strip_start += strip.len();
         }
         Ok(Batch { vertices, primitives })
     }

@@ -1,260 +1,211 @@
-//! Shades a primitive's pixels and writes them.
-//!
-//! Two short cuts change no probed pixel, and are not taken for a shader that writes to memory: quads that no probe
-//! reads are skipped, and where every quad has the same inputs one is shaded for all.
+//! Takes a primitive through clipping, the rasteriser and the fragment shader, into the framebuffer.
 
-use ir::{Attributes, Builtin, Channel, Interpolation, Mode, Op, Shader, Stage, Varyings};
+use std::array::from_fn;
+
+use ir::{Builtin, Channel, Stage, Varyings};
 use run::engine::{Pixel, Primitive, Quad};
 
-use crate::command::Command;
+use crate::clip::{self, Positions};
+use crate::fault::Outcome;
+use crate::fixed_function;
+use crate::framebuffer::Fragment;
 use crate::player::Player;
 use crate::program::Runnable;
-use crate::raster::{self, Corner, Triangle};
-use crate::script::Script;
-use crate::state::{Capability, PolygonMode};
-use crate::surface::Texel;
-use crate::{Outcome, clip, fixed_function};
+use crate::raster::{self, Corner, Polygon, Triangle};
+use crate::shortcuts::{self, ConstantInputs};
+use crate::state::{Capability, PolygonMode, State};
+use crate::surface::Format;
 
-/// The quads of the window that some probe reads.
-pub struct Watched {
-    quads: Vec<bool>,
-    columns: u32,
-}
-
-impl Watched {
-    pub fn new(script: &Script) -> Self {
-        let [columns, rows] = script.window.map(|extent| extent.div_ceil(2));
-        let mut quads = vec![false; (columns * rows) as usize];
-        let probes = script.commands.iter().filter_map(|(_, command)| match command {
-            Command::Probe(probe) => probe.area(),
-            _ => None,
-        });
-        for area in probes {
-            let inside = area.pixels(script.window).filter(|&[x, y]| x / 2 < columns && y / 2 < rows);
-            inside.for_each(|[x, y]| quads[(y / 2 * columns + x / 2) as usize] = true);
-        }
-        Self { quads, columns }
-    }
-
-    fn contains(&self, [x, y]: [u32; 2]) -> bool {
-        self.quads[(y / 2 * self.columns + x / 2) as usize]
-    }
-}
-
-fn writes_memory(shader: &Shader) -> bool {
-    shader.function.any(|value| match shader.function[value].op {
-        Op::store_deref => matches!(shader.pointee(shader.function.args(value)[0]).mode, Mode::Ssbo | Mode::Global),
-        Op::terminate_if | Op::demote_if => false,
-        op => op.is(Attributes::EFFECT),
-    })
-}
-
-/// Whether a pixel can tell where it is, or which others run with it.
-fn knows_its_place(shader: &Shader) -> bool {
-    use Builtin::*;
-    let inputs = shader.variables.values().filter(|variable| variable.mode == Mode::In);
-    let is_of_primitive = |builtin| {
-        matches!(
-            builtin,
-            FixedFunction | FrontFacing | PrimitiveId | Layer | ViewportIndex | ClipDistance | CullDistance
-        )
-    };
-    let reads_others = |op: Op| op.is(Attributes::CONVERGENT) && !op.is(Attributes::QUAD);
-    !inputs.filter_map(|variable| variable.decorations.builtin).all(is_of_primitive)
-        || shader.function.any(|value| reads_others(shader.function[value].op))
-}
-
-/// What the shader gives for a pixel that it does not discard.
-#[derive(Clone, Copy)]
-struct Fragment {
-    colour: Texel,
-    depth: Option<f32>,
-}
-
-/// Serves one draw.
+/// Paints the primitives of one draw.
 pub struct Painter<'a> {
     /// The last shader before the rasteriser.
-    source: Option<&'a Runnable<'a>>,
-    stage: &'a Runnable<'a>,
+    last_vertex_stage: Option<&'a Runnable<'a>>,
+    fragment_stage: &'a Runnable<'a>,
     writes_memory: bool,
-    knows_its_place: bool,
-    /// The inputs and the result of the last primitive that was shaded once for all.
-    last_even: Option<(Vec<Option<u32>>, Option<Fragment>)>,
+    /// A primitive with constant inputs may be shaded once for all its pixels.
+    may_shade_once: bool,
+    last_shaded_once: Option<ShadedOnce>,
+}
+
+struct ShadedOnce {
+    inputs: ConstantInputs,
+    /// `None` if it was discarded.
+    fragment: Option<Fragment>,
+}
+
+/// The quads of a triangle that are to be shaded.
+#[derive(Default)]
+struct Coverage {
+    quads: Vec<Quad>,
+    /// Where each of their pixels is in the target.
+    places: Vec<[u32; 2]>,
 }
 
 impl<'a> Painter<'a> {
-    pub fn new(source: Option<&'a Runnable<'a>>, stage: &'a Runnable<'a>) -> Self {
-        let writes_memory = writes_memory(stage.shader);
-        let knows_its_place = knows_its_place(stage.shader);
-        Self { source, stage, writes_memory, knows_its_place, last_even: None }
+    pub fn new(last_vertex_stage: Option<&'a Runnable<'a>>, fragment_stage: &'a Runnable<'a>) -> Self {
+        let shader = fragment_stage.shader;
+        let writes_memory = shortcuts::writes_memory(shader);
+        let may_shade_once =
+            !writes_memory && !shortcuts::depends_on_pixel(shader) && !shader.info.early_fragment_tests;
+        Self { last_vertex_stage, fragment_stage, writes_memory, may_shade_once, last_shaded_once: None }
     }
 
     /// Takes one, two or three vertices, of which the first provokes.
-    pub fn paint(&mut self, player: &mut Player, id: u32, mut vertices: Vec<Varyings>) -> Outcome {
-        let count = vertices.len();
-        let state = &player.state;
-        let position = |index: usize| clip::vector(&vertices[index.min(count - 1)], Builtin::Position);
-        let [Some(a), Some(b), Some(c)] = [0, 1, 2].map(position) else { return Ok(()) };
-        let corners = clip::clip(state, &vertices, &[a, b, c]).into_iter();
-        let corners: Vec<_> = corners.filter_map(|at| Corner::project(at, &[a, b, c], player.script.window)).collect();
-        let size =
-            vertices[0].builtin(Builtin::PointSize, 0).filter(|_| state.is_enabled(Capability::ProgramPointSize));
-        let size = size.map_or(1.0, |bits| f32::from_bits(bits).max(1.0).into());
-        let is_back_facing = count == 3 && raster::is_clockwise(&corners);
-        let polygons: Vec<_> = match (count, state.polygon_mode) {
-            (1, _) | (3, PolygonMode::Point) => corners.iter().map(|corner| corner.square(size)).collect(),
-            (2, _) => corners.windows(2).map(|ends| ends[0].line_to(ends[1])).collect(),
-            (_, PolygonMode::Line) => {
-                corners.iter().zip(corners.iter().cycle().skip(1)).map(|(from, &to)| from.line_to(to)).collect()
-            }
-            _ => vec![corners],
-        };
+    pub fn paint(&mut self, player: &mut Player, id: u32, vertices: Vec<Varyings>) -> Outcome {
+        let Some(positions) = clip::positions(&vertices) else { return Ok(()) };
+        let clipped = clip::clip(&player.state, &vertices, &positions);
+        let project = |weights| Corner::project(weights, &positions, player.script.window);
+        let corners: Polygon = clipped.into_iter().filter_map(project).collect();
+        let is_back_facing = vertices.len() == 3 && raster::is_clockwise(&corners);
+        let polygons = polygons_to_fill(&player.state, &vertices, corners);
+        let triangles = polygons.iter().flat_map(|polygon| raster::triangles(polygon));
 
-        vertices.resize(3, vertices[count - 1].clone());
-        let outputs = self.source.map(|source| &source.outputs[..]);
-        fixed_function::choose_colours(state, outputs, &self.stage.inputs, is_back_facing, &mut vertices);
-        if self.source.is_none_or(|source| source.shader.stage != Stage::Geometry) {
-            vertices[0].set_builtin(Builtin::PrimitiveId, &[id]);
-        }
-        let [layer, _] = [Builtin::Layer, Builtin::ViewportIndex]
-            .map(|builtin| *vertices[0].0.entry(Channel::at(Some(builtin), 0)).or_default());
-        let primitive = Primitive { id, vertices, is_back_facing, layer, ..Primitive::default() };
-        let even =
-            self.even_inputs(&primitive).map(|inputs| self.shade_once(player, &primitive, inputs)).transpose()?;
-        for triangle in polygons.iter().flat_map(|polygon| raster::triangles(polygon)) {
-            match even {
-                Some(Some(fragment)) => fill(player, &triangle, layer, fragment),
-                Some(None) => {}
-                None => self.shade_each(player, &primitive, &triangle, [a[3], b[3], c[3]])?,
+        let mut primitive = Primitive { id, vertices, is_back_facing, ..Primitive::default() };
+        self.complete_inputs(&player.state, &mut primitive);
+
+        if let Some(inputs) = self.constant_inputs(&primitive) {
+            let Some(fragment) = self.shade_once(player, &primitive, inputs)? else { return Ok(()) };
+            for triangle in triangles {
+                player.fill_triangle(&triangle, primitive.layer, fragment);
+            }
+        } else {
+            for triangle in triangles {
+                let coverage = self.rasterise(player, &triangle, &positions);
+                self.shade_each(player, &primitive, coverage)?;
             }
         }
         Ok(())
     }
 
-    /// Everything that the shader can learn of a primitive, if that is the same at every pixel.
-    fn even_inputs(&self, primitive: &Primitive) -> Option<Vec<Option<u32>>> {
-        if self.writes_memory || self.knows_its_place || self.stage.shader.info.early_fragment_tests {
-            return None;
+    /// Gives a primitive three vertices, and the inputs of the fragment shader that OpenGL itself supplies.
+    fn complete_inputs(&self, state: &State, primitive: &mut Primitive) {
+        let last_vertex = primitive.vertices[primitive.vertices.len() - 1].clone();
+        primitive.vertices.resize(3, last_vertex);
+
+        let outputs = self.last_vertex_stage.map(|stage| stage.outputs.as_slice());
+        fixed_function::choose_colours(state, outputs, &self.fragment_stage.inputs, primitive);
+
+        let provoking = &mut primitive.vertices[0];
+        let has_geometry_shader = self.last_vertex_stage.is_some_and(|stage| stage.shader.stage == Stage::Geometry);
+        if !has_geometry_shader {
+            provoking.set_builtin(Builtin::PrimitiveId, &[primitive.id]);
         }
-        let mut inputs = vec![Some(primitive.is_back_facing.into()), Some(primitive.layer)];
-        for scalar in self.stage.inputs.iter().flat_map(|input| &input.scalars) {
-            let is_flat = scalar.interpolation == Some(Interpolation::Flat) || !scalar.scalar.is_float();
-            for channel in scalar.channels() {
-                let [first, second, third] = [0, 1, 2].map(|vertex| primitive.vertices[vertex].get(channel));
-                inputs.push((is_flat || first == second && first == third).then_some(first)?);
+        for builtin in [Builtin::Layer, Builtin::ViewportIndex] {
+            if provoking.builtin(builtin, 0).is_none() {
+                provoking.set_builtin(builtin, &[0]);
             }
         }
-        Some(inputs)
+        primitive.layer = provoking.builtin(Builtin::Layer, 0).unwrap_or(0);
     }
 
+    fn constant_inputs(&self, primitive: &Primitive) -> Option<ConstantInputs> {
+        if self.may_shade_once { ConstantInputs::of(primitive, &self.fragment_stage.inputs) } else { None }
+    }
+
+    /// Shades one quad for a whole primitive, unless the last such primitive had the same inputs.
     fn shade_once(
         &mut self,
         player: &mut Player,
         primitive: &Primitive,
-        inputs: Vec<Option<u32>>,
+        inputs: ConstantInputs,
     ) -> Outcome<Option<Fragment>> {
-        if let Some((_, fragment)) = self.last_even.as_ref().filter(|(known, _)| *known == inputs) {
-            return Ok(*fragment);
+        if let Some(last) = self.last_shaded_once.as_ref().filter(|last| last.inputs == inputs) {
+            return Ok(last.fragment);
         }
         let quad = [Pixel { is_covered: true, ..Pixel::default() }; 4];
         let fragment = self.shade(player, primitive, &[quad])?[0];
-        self.last_even = Some((inputs, fragment));
+        self.last_shaded_once = Some(ShadedOnce { inputs, fragment });
         Ok(fragment)
     }
 
-    fn shade(&self, player: &mut Player, primitive: &Primitive, quads: &[Quad]) -> Outcome<Vec<Option<Fragment>>> {
-        let fragment = |outputs: Varyings| {
-            let channel = |word| outputs.builtin(Builtin::FragColor, word).or(outputs.get(Channel::at(None, word)));
-            let colour = player.target.format.encode([0, 1, 2, 3].map(|word| channel(word).map(f32::from_bits)));
-            let depth = outputs.builtin(Builtin::FragDepth, 0).map(|bits| f32::from_bits(bits).clamp(0.0, 1.0));
-            Fragment { colour, depth }
-        };
-        let outputs = self.stage.engine.shade_quads(&mut player.resources, primitive, quads)?;
-        Ok(outputs.into_iter().map(|outputs| outputs.map(fragment)).collect())
-    }
-
-    fn shade_each(&self, player: &mut Player, primitive: &Primitive, triangle: &Triangle, ws: [f64; 3]) -> Outcome {
-        let [width, height] = viewport(player);
-        let info = &self.stage.shader.info;
-        let rows = triangle.rows(height);
-        let is_lazy = !self.writes_memory && player.draws_to_window();
-        let mut places = Vec::new();
-        let mut quads = Vec::new();
-        for y in (rows.start & !1..rows.end).step_by(2) {
-            let spans = [y, y + 1].map(|y| if y < height { triangle.span(y, width) } else { 0..0 });
-            let Some(start) = spans.iter().filter_map(|span| span.clone().next()).min() else { continue };
-            for x in (start & !1..spans[0].end.max(spans[1].end)).step_by(2) {
-                if is_lazy && !player.watched.contains([x, y]) {
+    /// Also makes the depth test, if the shader asks for early tests.
+    fn rasterise(&self, player: &mut Player, triangle: &Triangle, positions: &Positions) -> Coverage {
+        let info = &self.fragment_stage.shader.info;
+        let size = player.drawable_size();
+        let skips_unprobed = !self.writes_memory && player.draws_to_window();
+        let mut coverage = Coverage::default();
+        let rows = triangle.rows(size.height);
+        // Quads start at even coordinates.
+        for bottom in (rows.start & !1..rows.end).step_by(2) {
+            let spans = [bottom, bottom + 1].map(|y| if y < size.height { triangle.span(y, size.width) } else { 0..0 });
+            let starts = spans.iter().filter(|span| !span.is_empty()).map(|span| span.start);
+            let Some(start) = starts.min() else { continue };
+            let end = spans[0].end.max(spans[1].end);
+            for left in (start & !1..end).step_by(2) {
+                if skips_unprobed && !player.probed_quads.contains([left, bottom]) {
                     continue;
                 }
-                let corners = [[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]];
-                let quad = corners.map(|at| {
-                    let mut pixel = triangle.pixel(at, ws, spans[at[1] as usize % 2].contains(&at[0]));
+                let places = [[left, bottom], [left + 1, bottom], [left, bottom + 1], [left + 1, bottom + 1]];
+                let mut quad = places.map(|place| triangle.pixel(place, positions));
+                for (pixel, [x, y]) in quad.iter_mut().zip(places) {
+                    pixel.is_covered = spans[(y - bottom) as usize].contains(&x);
                     if info.origin_upper_left {
-                        pixel.position[1] = player.target.size()[1] as f32 - pixel.position[1];
+                        pixel.position[1] = player.target.size().height as f32 - pixel.position[1];
                     }
                     if info.early_fragment_tests && pixel.is_covered {
-                        pixel.is_covered = test_depth(player, at, pixel.position[2]);
+                        pixel.is_covered = player.test_depth([x, y], pixel.position[2]);
                     }
-                    pixel
-                });
+                }
                 if quad.iter().any(|pixel| pixel.is_covered) {
-                    places.extend(corners);
-                    quads.push(quad);
+                    coverage.quads.push(quad);
+                    coverage.places.extend(places);
                 }
             }
         }
-        let fragments = if quads.is_empty() { Vec::new() } else { self.shade(player, primitive, &quads)? };
-        for ((at, pixel), fragment) in places.into_iter().zip(quads.as_flattened()).zip(fragments) {
-            let Some(Fragment { colour, depth }) = fragment else { continue };
-            if info.early_fragment_tests || test_depth(player, at, depth.unwrap_or(pixel.position[2])) {
-                row(player, primitive.layer, at[1])[at[0] as usize] = colour;
+        coverage
+    }
+
+    fn shade_each(&self, player: &mut Player, primitive: &Primitive, Coverage { quads, places }: Coverage) -> Outcome {
+        if quads.is_empty() {
+            return Ok(());
+        }
+        let is_tested_already = self.fragment_stage.shader.info.early_fragment_tests;
+        let fragments = self.shade(player, primitive, &quads)?;
+        for (index, pixel) in quads.as_flattened().iter().enumerate() {
+            let Some(fragment) = fragments[index] else { continue };
+            let depth = fragment.depth.unwrap_or(pixel.position[2]);
+            if is_tested_already || player.test_depth(places[index], depth) {
+                player.write_pixel(primitive.layer, places[index], fragment.colour);
             }
         }
         Ok(())
     }
-}
 
-/// The viewport keeps the window's size, whatever is drawn to.
-fn viewport(player: &Player) -> [u32; 2] {
-    [0, 1].map(|axis| player.script.window[axis].min(player.target.size()[axis]))
-}
-
-/// A layer that the target lacks stands for the first.
-fn row<'a>(player: &'a mut Player, layer: u32, y: u32) -> &'a mut [Texel] {
-    let [width, height] = player.target.size();
-    let layers = player.target.image.layout.layers;
-    let start = (if layer < layers { layer } else { 0 } * height + y) * width;
-    &mut player.target.texels_mut(&mut player.resources)[start as usize..][..width as usize]
-}
-
-fn tests_depth(player: &Player) -> bool {
-    player.state.is_enabled(Capability::DepthTest) && player.draws_to_window()
-}
-
-/// Whether a fragment is nearer than what is there, in which case its depth is kept.
-fn test_depth(player: &mut Player, [x, y]: [u32; 2], depth: f32) -> bool {
-    if !tests_depth(player) {
-        return true;
+    /// Gives `None` for each pixel that is not covered, or is discarded.
+    fn shade(&self, player: &mut Player, primitive: &Primitive, quads: &[Quad]) -> Outcome<Vec<Option<Fragment>>> {
+        let format = player.target.format;
+        let pixels = self.fragment_stage.engine.shade_quads(&mut player.resources, primitive, quads)?;
+        Ok(pixels.into_iter().map(|outputs| Some(read_fragment(&outputs?, format))).collect())
     }
-    let stored = &mut player.depths[(y * player.script.window[0] + x) as usize];
-    let is_nearer = depth < *stored;
-    *stored = stored.min(depth);
-    is_nearer
 }
 
-fn fill(player: &mut Player, triangle: &Triangle, layer: u32, Fragment { colour, depth }: Fragment) {
-    let [width, height] = viewport(player);
-    for y in triangle.rows(height) {
-        let span = triangle.span(y, width);
-        if !tests_depth(player) {
-            row(player, layer, y)[span.start as usize..span.end as usize].fill(colour);
-            continue;
+/// The colour is `gl_FragColor`, or else the output at location 0.
+fn read_fragment(outputs: &Varyings, format: Format) -> Fragment {
+    let channel = |word| outputs.builtin(Builtin::FragColor, word).or(outputs.get(Channel::at(None, word)));
+    let colour = from_fn(|index| channel(index as u32).map(f32::from_bits));
+    let depth = outputs.builtin(Builtin::FragDepth, 0).map(|bits| f32::from_bits(bits).clamp(0.0, 1.0));
+    Fragment { colour: format.encode(colour), depth }
+}
+
+/// The convex polygons that cover a primitive's pixels, given the `corners` that clipping left of it.
+fn polygons_to_fill(state: &State, vertices: &[Varyings], corners: Polygon) -> Vec<Polygon> {
+    match (vertices.len(), state.polygon_mode) {
+        (1, _) | (3, PolygonMode::Point) => {
+            let size = point_size(state, &vertices[0]);
+            corners.iter().map(|corner| corner.square(size)).collect()
         }
-        for x in span {
-            if test_depth(player, [x, y], depth.unwrap_or(triangle.pixel([x, y], [1.0; 3], true).position[2])) {
-                row(player, layer, y)[x as usize] = colour;
-            }
+        (2, _) => corners.windows(2).map(|ends| ends[0].line_to(ends[1])).collect(),
+        (_, PolygonMode::Line) => {
+            let edge = |index: usize| corners[index].line_to(corners[(index + 1) % corners.len()]);
+            (0..corners.len()).map(edge).collect()
         }
+        _ => vec![corners],
+    }
+}
+
+fn point_size(state: &State, vertex: &Varyings) -> f64 {
+    match vertex.builtin(Builtin::PointSize, 0) {
+        Some(bits) if state.is_enabled(Capability::ProgramPointSize) => f32::from_bits(bits).max(1.0).into(),
+        _ => 1.0,
     }
 }

@@ -1,159 +1,216 @@
-//! Checks of pixels and buffers.
+//! The `probe` commands, which check pixels and buffers. A value that the interpreter finds undefined passes none.
 
 use std::cmp::Ordering;
 
 use ir::{Scalar, float_value, sign_extend};
 
-use crate::buffers::Binding;
+use crate::buffers::{Binding, COUNTER_BYTES};
+use crate::fault::{Outcome, unsupported};
 use crate::player::Player;
+use crate::rect::{Rect, Size};
 use crate::surface::decode;
-use crate::words::{self, count, counts, floats};
-use crate::{Outcome, lacks};
+use crate::words::{self, NumericType, float, floats, uint, uints};
 
 const DEPTH_TOLERANCE: f32 = 0.01;
 
 #[derive(Clone)]
 pub enum Probe {
-    /// With three channels or four.
-    Colour(Area, Vec<f32>),
-    Depth(Area, f32),
-    Number {
-        buffer: Binding,
-        offset: u32,
-        scalar: Scalar,
-        accepted: &'static [Ordering],
-        bits: u64,
+    Colour {
+        area: Area,
+        /// Three channels or four.
+        expected: Vec<f32>,
     },
+    Depth {
+        area: Area,
+        expected: f32,
+    },
+    Buffer(BufferProbe),
 }
 
-/// A corner and a size.
 #[derive(Clone, Copy)]
 pub enum Area {
-    Pixels([u32; 4]),
+    Pixels(Rect<u32>),
     /// In fractions of the framebuffer.
-    Relative([f32; 4]),
+    Relative(Rect<f32>),
+    /// One pixel, placed in fractions of the framebuffer.
     RelativePixel([f32; 2]),
 }
 
 impl Area {
-    pub fn pixels(self, size: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
-        let scale = |fraction: f32, axis: usize| (fraction * size[axis % 2] as f32) as u32;
-        let [x, y, width, height] = match self {
+    const WHOLE: Self = Self::Relative(Rect { x: 0.0, y: 0.0, width: 1.0, height: 1.0 });
+
+    pub fn in_pixels(self, size: Size) -> Rect<u32> {
+        let across = |fraction: f32| (fraction * size.width as f32) as u32;
+        let up = |fraction: f32| (fraction * size.height as f32) as u32;
+        match self {
             Self::Pixels(area) => area,
-            Self::Relative(area) => std::array::from_fn(|index| scale(area[index], index)),
-            Self::RelativePixel([x, y]) => [scale(x, 0).min(size[0] - 1), scale(y, 1).min(size[1] - 1), 1, 1],
-        };
-        (y..y + height).flat_map(move |y| (x..x + width).map(move |x| [x, y]))
+            Self::Relative(Rect { x, y, width, height }) => {
+                Rect { x: across(x), y: up(y), width: across(width), height: up(height) }
+            }
+            Self::RelativePixel([x, y]) => Rect::one_pixel([across(x).min(size.width - 1), up(y).min(size.height - 1)]),
+        }
     }
 }
 
 impl Probe {
     pub fn parse(row: &[&str]) -> Outcome<Self> {
-        let pixel = |numbers| counts(numbers).map(|[x, y]| Area::Pixels([x, y, 1, 1]));
-        let (area, channels, colour) = match *row {
-            ["probe", "depth", x, y, depth] => return Ok(Self::Depth(pixel(&[x, y])?, words::float(depth)?)),
+        let colour_probe = |area, channels: &str, colour: &[&str]| {
+            let expected = match channels {
+                "rgb" => floats::<3>(colour)?.to_vec(),
+                "rgba" => floats::<4>(colour)?.to_vec(),
+                _ => return Err(unsupported(row)),
+            };
+            Ok(Self::Colour { area, expected })
+        };
+        match *row {
+            ["probe", "depth", x, y, depth] => {
+                let area = Area::Pixels(Rect::one_pixel(uints(&[x, y])?));
+                Ok(Self::Depth { area, expected: float(depth)? })
+            }
             ["probe", "atomic", "counter", index, relation, value] => {
-                return number(Binding::Counters(0), 4 * count(index)?, "uint", relation, value);
+                Self::buffer(Binding::Counters(0), COUNTER_BYTES * uint(index)?, "uint", relation, value)
             }
-            ["probe", "ssbo", ty, binding, offset, relation, value] => {
-                return number(Binding::Storage(count(binding)?), count(offset)?, ty, relation, value);
+            ["probe", "ssbo", ty, point, offset, relation, value] => {
+                Self::buffer(Binding::Storage(uint(point)?), uint(offset)?, ty, relation, value)
             }
-            ["probe", "xfb", "buffer", ty @ ("float" | "double"), buffer, index, value] => {
-                let offset = count(index)? * if ty == "float" { 4 } else { 8 };
-                return number(Binding::Capture(count(buffer)?), offset, ty, "==", value);
+            ["probe", "xfb", "buffer", ty @ ("float" | "double"), point, index, value] => {
+                let element_bytes = if ty == "float" { 4 } else { 8 };
+                let offset = uint(index)? * element_bytes;
+                Self::buffer(Binding::Capture(uint(point)?), offset, ty, "==", value)
             }
             ["probe", "all", channels, ref colour @ ..] | ["probe", "warn", "all", channels, ref colour @ ..] => {
-                (Area::Relative([0.0, 0.0, 1.0, 1.0]), channels, colour)
+                colour_probe(Area::WHOLE, channels, colour)
             }
-            ["probe", "rect", channels, ref numbers @ ..] => (Area::Pixels(counts(numbers)?), channels, &numbers[4..]),
-            ["probe", channels @ ("rgb" | "rgba"), ref numbers @ ..] => (pixel(numbers)?, channels, &numbers[2..]),
+            ["probe", "rect", channels, ref numbers @ ..] => {
+                colour_probe(Area::Pixels(Rect::new(uints(numbers)?)), channels, &numbers[4..])
+            }
+            ["probe", channels @ ("rgb" | "rgba"), ref numbers @ ..] => {
+                colour_probe(Area::Pixels(Rect::one_pixel(uints(numbers)?)), channels, &numbers[2..])
+            }
             ["relative", "probe", "rect", channels, ref numbers @ ..] => {
-                (Area::Relative(floats(numbers)?), channels, &numbers[4..])
+                colour_probe(Area::Relative(Rect::new(floats(numbers)?)), channels, &numbers[4..])
             }
             ["relative", "probe", channels, ref numbers @ ..] => {
-                (Area::RelativePixel(floats(numbers)?), channels, &numbers[2..])
+                colour_probe(Area::RelativePixel(floats(numbers)?), channels, &numbers[2..])
             }
-            _ => return Err(lacks(row)),
-        };
-        match channels {
-            "rgb" => Ok(Self::Colour(area, floats::<3>(colour)?.into())),
-            "rgba" => Ok(Self::Colour(area, floats::<4>(colour)?.into())),
-            _ => Err(lacks(row)),
+            _ => Err(unsupported(row)),
         }
+    }
+
+    fn buffer(binding: Binding, offset: u32, ty: &str, relation: &str, value: &str) -> Outcome<Self> {
+        use Ordering::*;
+        let accepted: &[_] = match relation {
+            "==" => &[Equal],
+            "!=" => &[Less, Greater],
+            "<" => &[Less],
+            "<=" => &[Less, Equal],
+            ">" => &[Greater],
+            ">=" => &[Greater, Equal],
+            _ => return Err(unsupported(&["probe", relation])),
+        };
+        let scalar = NumericType::parse(ty).ok_or_else(|| unsupported(&["probe", ty]))?.scalar;
+        let reference = words::bits(value, scalar)?;
+        Ok(Self::Buffer(BufferProbe { binding, offset, scalar, accepted, reference }))
     }
 
     pub fn area(&self) -> Option<Area> {
         match *self {
-            Self::Colour(area, _) | Self::Depth(area, _) => Some(area),
-            Self::Number { .. } => None,
+            Self::Colour { area, .. } | Self::Depth { area, .. } => Some(area),
+            Self::Buffer(_) => None,
         }
     }
 
-    /// A value that the interpreter finds undefined equals nothing.
     pub fn check(&self, player: &Player) -> Outcome {
-        let size = player.target.size();
-        let index = |[x, y]: [u32; 2]| {
-            let index = (x < size[0] && y < size[1]).then_some((y * size[0] + x) as usize);
-            index.ok_or_else(|| format!("({x}, {y}) is outside the framebuffer"))
-        };
-        match *self {
-            Self::Colour(area, ref expected) => {
-                let texels = player.target.texels(&player.resources);
-                let mut accepted = None;
-                for at in area.pixels(size) {
-                    let texel = texels[index(at)?];
-                    if accepted.replace(texel) == Some(texel) {
-                        continue;
-                    }
-                    let actual = decode(texel);
-                    let tolerance = player.state.tolerance;
-                    if !(0..expected.len()).all(|at| (actual[at] - expected[at]).abs() <= tolerance[at]) {
-                        return Err(format!("expected {expected:?} at {at:?}, found {actual:?}").into());
-                    }
-                }
-                Ok(())
-            }
-            Self::Depth(area, expected) => area.pixels(size).try_for_each(|at| match player.depths.get(index(at)?) {
-                Some(actual) if (actual - expected).abs() <= DEPTH_TOLERANCE => Ok(()),
-                actual => Err(format!("expected the depth {expected} at {at:?}, found {actual:?}").into()),
-            }),
-            Self::Number { buffer, offset, scalar, accepted, bits } => {
-                let address = player.buffers.get(buffer)?.address + u64::from(offset);
-                let mut actual = [0; 8];
-                let bytes = player.resources.memory.bytes(address, scalar.bytes() as usize).ok();
-                let bytes = bytes.filter(|_| !player.resources.undefined.contains(&address));
-                let bytes = bytes.ok_or_else(|| format!("byte {offset} of {buffer:?} is undefined"))?;
-                actual[..bytes.len()].copy_from_slice(bytes);
-                let actual = u64::from_le_bytes(actual);
-                if compare(scalar, actual, bits).is_some_and(|order| accepted.contains(&order)) {
-                    return Ok(());
-                }
-                Err(format!("expected {accepted:?} against {bits:#x}, found {actual:#x}").into())
-            }
+        match self {
+            Self::Colour { area, expected } => check_colour(player, *area, expected),
+            Self::Depth { area, expected } => check_depth(player, *area, *expected),
+            Self::Buffer(probe) => probe.check(player),
         }
     }
 }
 
-fn number(buffer: Binding, offset: u32, ty: &str, relation: &str, value: &str) -> Outcome<Probe> {
-    use Ordering::*;
-    let accepted: &[_] = match relation {
-        "==" => &[Equal],
-        "!=" => &[Less, Greater],
-        "<" => &[Less],
-        "<=" => &[Less, Equal],
-        ">" => &[Greater],
-        ">=" => &[Greater, Equal],
-        _ => return Err(lacks(&["probe", relation])),
-    };
-    let (scalar, ..) = words::numeric_type(ty).ok_or_else(|| lacks(&["probe", ty]))?;
-    Ok(Probe::Number { buffer, offset, scalar, accepted, bits: words::bits(value, scalar)? })
+fn check_colour(player: &Player, area: Area, expected: &[f32]) -> Outcome {
+    let size = player.target.size();
+    let texels = player.target.texels(&player.resources);
+    let tolerance = player.state.tolerance;
+    // Most areas are of one colour, which need be compared only once.
+    let mut last_accepted = None;
+    for pixel in area.in_pixels(size).pixels() {
+        let texel = texels[pixel_index(pixel, size)?];
+        if last_accepted == Some(texel) {
+            continue;
+        }
+        let actual = decode(texel);
+        let is_close = |channel: usize| (actual[channel] - expected[channel]).abs() <= tolerance[channel];
+        if !(0..expected.len()).all(is_close) {
+            return Err(format!("expected {expected:?} at {pixel:?}, found {actual:?}").into());
+        }
+        last_accepted = Some(texel);
+    }
+    Ok(())
+}
+
+fn check_depth(player: &Player, area: Area, expected: f32) -> Outcome {
+    let size = player.target.size();
+    for pixel in area.in_pixels(size).pixels() {
+        let actual = player.depths.get(pixel_index(pixel, size)?);
+        let is_close = actual.is_some_and(|actual| (actual - expected).abs() <= DEPTH_TOLERANCE);
+        if !is_close {
+            return Err(format!("expected the depth {expected} at {pixel:?}, found {actual:?}").into());
+        }
+    }
+    Ok(())
+}
+
+fn pixel_index([x, y]: [u32; 2], size: Size) -> Outcome<usize> {
+    if x >= size.width || y >= size.height {
+        return Err(format!("({x}, {y}) is outside the framebuffer").into());
+    }
+    Ok((y * size.width + x) as usize)
+}
+
+/// Compares one number in a buffer with a reference.
+#[derive(Clone, Copy)]
+pub struct BufferProbe {
+    binding: Binding,
+    offset: u32,
+    scalar: Scalar,
+    /// How the number may stand to the reference.
+    accepted: &'static [Ordering],
+    /// As bits.
+    reference: u64,
+}
+
+impl BufferProbe {
+    fn check(self, player: &Player) -> Outcome {
+        let Self { scalar, accepted, reference, .. } = self;
+        let actual = self.read(player)?;
+        match compare(scalar, actual, reference) {
+            Some(order) if accepted.contains(&order) => Ok(()),
+            _ => Err(format!("expected {accepted:?} against {reference:#x}, found {actual:#x}").into()),
+        }
+    }
+
+    fn read(self, player: &Player) -> Outcome<u64> {
+        let Self { binding, offset, scalar, .. } = self;
+        let address = player.buffers.get(binding)?.address + u64::from(offset);
+        let bytes = match player.resources.memory.bytes(address, scalar.bytes() as usize) {
+            Ok(bytes) if !player.resources.undefined.contains(&address) => bytes,
+            _ => return Err(format!("byte {offset} of {binding:?} is undefined").into()),
+        };
+        let mut padded = [0; 8];
+        padded[..bytes.len()].copy_from_slice(bytes);
+        Ok(u64::from_le_bytes(padded))
+    }
 }
 
 fn compare(scalar: Scalar, a: u64, b: u64) -> Option<Ordering> {
     let width = scalar.bits();
-    match scalar {
-        _ if scalar.is_float() => float_value(a, width).partial_cmp(&float_value(b, width)),
-        _ if scalar.is_signed() => Some(sign_extend(a, width).cmp(&sign_extend(b, width))),
-        _ => Some(a.cmp(&b)),
+    if scalar.is_float() {
+        float_value(a, width).partial_cmp(&float_value(b, width))
+    } else if scalar.is_signed() {
+        Some(sign_extend(a, width).cmp(&sign_extend(b, width)))
+    } else {
+        Some(a.cmp(&b))
     }
 }

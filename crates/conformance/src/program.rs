@@ -1,4 +1,4 @@
-//! Compiles a script's shaders for an engine.
+//! Links a script's shaders, and compiles them for the engine that the command line chose.
 
 use ir::{Mode, Shader};
 use link::LinkedStage;
@@ -8,28 +8,31 @@ use run::interpreter::{Interpreter, Settings};
 use shaderlens::internal::{Emulator, Parts, Pipeline, Products, Watchers};
 use shaderlens::{Env, OptionValue, Preset, Request, Source};
 
-use crate::Outcome;
+use crate::fault::{Fault, Outcome};
 
+// How to build each program. A doc comment here would become the text of `--help`.
 #[derive(clap::Args)]
 pub struct Build {
     /// `ir`, or the name of a target
     #[arg(long, default_value = "ir")]
-    pub engine: shaderlens::Engine,
+    engine: shaderlens::Engine,
     /// The lanes of a wave, or of the interpreter's subgroups
     #[arg(long, default_value_t = 32)]
-    pub wave: u32,
+    wave: u32,
     #[arg(long, default_value_t)]
-    pub preset: Preset,
+    preset: Preset,
     /// Set one option over the preset
-    #[arg(long, value_name = "NAME=VALUE", value_parser = option)]
-    pub set: Vec<(String, OptionValue)>,
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_option)]
+    set: Vec<(String, OptionValue)>,
 }
 
-fn option(text: &str) -> Result<(String, OptionValue), &'static str> {
+fn parse_option(text: &str) -> Result<(String, OptionValue), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
-    Ok((name.into(), serde_json::from_str(value).map_err(|_| "a value is true, false or a whole number")?))
+    let value = serde_json::from_str(value).map_err(|_| "a value is true, false or a whole number")?;
+    Ok((name.into(), value))
 }
 
+/// Owns what a [`Runnable`] borrows.
 pub struct Compiled {
     linked: LinkedStage,
     products: Products,
@@ -40,10 +43,11 @@ pub struct Compiled {
 
 /// A stage that is ready to run.
 pub struct Runnable<'a> {
-    /// As the linker left it, so that no pass has a say in what this program makes of it.
+    /// As the linker left it, so that a faulty pass cannot change how the player treats the stage.
     pub shader: &'a Shader,
     pub capture: &'a Capture,
     pub engine: Box<dyn Executor + 'a>,
+    /// Without system values, which the engine supplies.
     pub inputs: Vec<NamedVarying>,
     pub outputs: Vec<NamedVarying>,
 }
@@ -57,15 +61,19 @@ impl Build {
         request.wave = Some(self.wave);
         request.options = self.set.iter().cloned().collect();
         shaderlens::internal::link_stages(&request, None).map_err(|diagnostics| {
-            diagnostics.into_iter().map(|diagnostic| diagnostic.message).collect::<Vec<_>>().join("; ").into()
+            let messages: Vec<String> = diagnostics.into_iter().map(|diagnostic| diagnostic.message).collect();
+            Fault::Failed(messages.join("; "))
         })
     }
 
     pub fn compile(&self, linked: LinkedStage) -> Outcome<Compiled> {
         let explain = |refusal: source::Diagnostic| refusal.message;
-        let target = self.engine.target();
-        let backend = target.map(|target| Parts::ALL.backend(target)).transpose().map_err(explain)?;
-        let emulator = target.map(|target| Parts::ALL.emulator(target)).transpose().map_err(explain)?;
+        let mut backend = None;
+        let mut emulator = None;
+        if let Some(target) = self.engine.target() {
+            backend = Some(Parts::ALL.backend(target).map_err(explain)?);
+            emulator = Some(Parts::ALL.emulator(target).map_err(explain)?);
+        }
         let pipeline = Pipeline {
             lanes: self.wave,
             skipped: &[],
@@ -74,26 +82,28 @@ impl Build {
             keeps_hardware_ir: backend.is_some(),
         };
         let products = pipeline.run(linked.shader.clone(), &linked.destination, Watchers::default());
-        Ok(Compiled { linked, products: products.complete().map_err(explain)?, emulator, lanes: self.wave })
+        let products = products.complete().map_err(explain)?;
+        Ok(Compiled { linked, products, emulator, lanes: self.wave })
     }
 }
 
 impl Compiled {
     pub fn runnable(&self) -> Runnable<'_> {
         let shader = &self.linked.shader;
-        let capture = &self.linked.destination.capture;
-        let settings = Settings { subgroup_size: self.lanes as usize, flushes_denormals: true, ..Settings::default() };
-        let engine = match self.emulator {
-            Some(emulator) => self.products.emulated(emulator, &self.linked.destination),
-            None => self
-                .products
-                .final_ir
-                .as_ref()
-                .map(|final_ir| Box::new(Interpreter::new(final_ir, capture, settings)) as _),
-        };
-        let engine = engine.expect("the pipeline made what it was asked for");
-        let [mut inputs, outputs] = [Mode::In, Mode::Out].map(|mode| named_varyings(shader, mode));
+        let engine = self.engine().expect("the pipeline made what it was asked for");
+        let mut inputs = named_varyings(shader, Mode::In);
         inputs.retain(|input| !input.is_system_value);
-        Runnable { shader, capture, engine, inputs, outputs }
+        let outputs = named_varyings(shader, Mode::Out);
+        Runnable { shader, capture: &self.linked.destination.capture, engine, inputs, outputs }
+    }
+
+    fn engine(&self) -> Option<Box<dyn Executor + '_>> {
+        let destination = &self.linked.destination;
+        if let Some(emulator) = self.emulator {
+            return self.products.emulated(emulator, destination);
+        }
+        let final_ir = self.products.final_ir.as_ref()?;
+        let settings = Settings { subgroup_size: self.lanes as usize, flushes_denormals: true, ..Settings::default() };
+        Some(Box::new(Interpreter::new(final_ir, &destination.capture, settings)))
     }
 }

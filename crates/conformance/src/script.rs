@@ -1,11 +1,16 @@
-//! A script's sections.
+//! Cuts a script into its sections, and parses each.
 
 use shaderlens::Source;
 
 use crate::attributes::Table;
 use crate::command::Command;
-use crate::{Fault, Outcome, words};
+use crate::fault::{Fault, Outcome};
+use crate::rect::Size;
+use crate::words;
 
+const DEFAULT_WINDOW: Size = Size { width: 250, height: 250 };
+
+/// What `[vertex shader passthrough]` stands for.
 const PASSTHROUGH: &str = "
 #if __VERSION__ < 130
 #define in attribute
@@ -15,73 +20,83 @@ void main() { gl_Position = piglit_vertex; }
 ";
 
 pub struct Script {
-    pub window: [u32; 2],
+    pub window: Size,
+    /// The `#version` line that `[require]` implies, for shaders that have none.
+    version_line: String,
     pub sources: Vec<Source>,
     pub vertex_data: Table,
-    /// With their line numbers. Display lists are written out where they are called.
-    pub commands: Vec<(usize, Command)>,
+    /// Display lists are written out where they are called.
+    pub steps: Vec<Step>,
 }
 
-struct Section<'a> {
-    title: &'a str,
-    /// With their numbers.
-    lines: Vec<(usize, &'a str)>,
+#[derive(Clone)]
+pub struct Step {
+    pub line_number: usize,
+    pub command: Command,
 }
 
 impl Script {
     pub fn parse(text: &str) -> Outcome<Self> {
-        let mut script =
-            Self { window: [250, 250], sources: Vec::new(), vertex_data: Table::default(), commands: Vec::new() };
-        let mut version = String::new();
-        for Section { title, lines } in sections(text) {
-            let rows = lines.iter().map(|&(number, line)| (number, words::split(line))).filter(|row| !row.1.is_empty());
-            match title {
-                "require" => rows.into_iter().try_for_each(|(_, row)| script.require(&row, &mut version))?,
-                "vertex data" => script.vertex_data = Table::parse(rows.map(|(_, row)| row))?,
-                "test" => script.commands = commands(rows)?,
-                "vertex shader passthrough" => script.add_source("vert", &version, PASSTHROUGH),
-                _ => {
-                    let text: String = lines.iter().flat_map(|&(_, line)| [line, "\n"]).collect();
-                    script.add_source(extension(title)?, &version, &text);
+        let mut script = Self {
+            window: DEFAULT_WINDOW,
+            version_line: String::new(),
+            sources: Vec::new(),
+            vertex_data: Table::default(),
+            steps: Vec::new(),
+        };
+        for section in sections(text) {
+            match section.title {
+                "require" => {
+                    for row in section.rows() {
+                        script.require(&row.words)?;
+                    }
                 }
+                "vertex data" => script.vertex_data = Table::parse(section.rows().map(|row| row.words))?,
+                "test" => script.steps = parse_steps(&section)?,
+                "vertex shader passthrough" => script.add_source("vert", PASSTHROUGH),
+                title => script.add_source(file_extension(title)?, &section.text()),
             }
         }
         Ok(script)
     }
 
+    pub fn expects_link_error(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step.command, Command::ExpectLinkError))
+    }
+
+    pub fn draws(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step.command, Command::Draw(_)))
+    }
+
     /// Versions, extensions and limits are taken to be there: a script that needs more than the compiler has fails.
-    fn require(&mut self, row: &[&str], version: &mut String) -> Outcome {
+    fn require(&mut self, row: &[&str]) -> Outcome {
         match row {
-            ["SIZE", size @ ..] => self.window = words::counts(size)?,
-            ["SSO" | "SEPARABLE" | "SPIRV", ..] => return Err(Fault::Lacks(format!("the requirement {}", row[0]))),
-            ["GLSL", rest @ .., number] if !rest.contains(&"<") => {
-                let number = (words::float(number.trim_start_matches(['>', '=']))? * 100.0).round();
-                let profile = if rest.contains(&"ES") && number > 100.0 { " es" } else { "" };
-                *version = format!("#version {number}{profile}\n");
+            ["SIZE", size @ ..] => {
+                let [width, height] = words::uints(size)?;
+                self.window = Size { width, height };
+            }
+            [feature @ ("SSO" | "SEPARABLE" | "SPIRV"), ..] => {
+                return Err(Fault::Unsupported(format!("the requirement {feature}")));
+            }
+            ["GLSL", qualifiers @ .., number] if !qualifiers.contains(&"<") => {
+                let number = words::float(number.trim_start_matches(['>', '=']))?;
+                let version = (number * 100.0).round();
+                let profile = if qualifiers.contains(&"ES") && version > 100.0 { " es" } else { "" };
+                self.version_line = format!("#version {version}{profile}\n");
             }
             _ => {}
         }
         Ok(())
     }
 
-    fn add_source(&mut self, extension: &str, version: &str, text: &str) {
-        let version = if text.contains("#version ") { "" } else { version };
-        self.sources.push(Source::new(format!("{}.{extension}", self.sources.len()), [version, text].concat()));
+    fn add_source(&mut self, extension: &str, text: &str) {
+        let name = format!("{}.{extension}", self.sources.len());
+        let version_line = if text.contains("#version ") { "" } else { &self.version_line };
+        self.sources.push(Source::new(name, [version_line, text].concat()));
     }
 }
 
-fn sections(text: &str) -> Vec<Section<'_>> {
-    let mut sections = Vec::<Section>::new();
-    for (number, line) in (1..).zip(text.lines()) {
-        match line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
-            Some((title, _)) => sections.push(Section { title, lines: Vec::new() }),
-            None => sections.last_mut().into_iter().for_each(|section| section.lines.push((number, line))),
-        }
-    }
-    sections
-}
-
-fn extension(title: &str) -> Outcome<&'static str> {
+fn file_extension(title: &str) -> Outcome<&'static str> {
     Ok(match title {
         "vertex shader" => "vert",
         "tessellation control shader" => "tesc",
@@ -89,28 +104,92 @@ fn extension(title: &str) -> Outcome<&'static str> {
         "geometry shader" => "geom",
         "fragment shader" => "frag",
         "compute shader" => "comp",
-        _ => return Err(Fault::Lacks(format!("the section [{title}]"))),
+        _ => return Err(Fault::Unsupported(format!("the section [{title}]"))),
     })
 }
 
-fn commands<'a>(rows: impl Iterator<Item = (usize, Vec<&'a str>)>) -> Outcome<Vec<(usize, Command)>> {
-    let mut commands = Vec::new();
-    let mut list = Vec::new();
-    let mut records = false;
-    let mut executes = true;
-    for (number, row) in rows {
-        match row[..] {
-            ["newlist", mode] => (list, records, executes) = (Vec::new(), true, mode == "GL_COMPILE_AND_EXECUTE"),
-            ["endlist"] => (records, executes) = (false, true),
-            ["calllist"] => commands.extend(list.iter().cloned()),
-            ["deletelist"] => list.clear(),
+struct Section<'a> {
+    title: &'a str,
+    lines: Vec<Line<'a>>,
+}
+
+struct Line<'a> {
+    /// Counted from 1, at the top of the script.
+    number: usize,
+    text: &'a str,
+}
+
+/// A line that has words.
+struct Row<'a> {
+    line_number: usize,
+    words: Vec<&'a str>,
+}
+
+impl<'a> Section<'a> {
+    fn rows(&self) -> impl Iterator<Item = Row<'a>> {
+        let rows = self.lines.iter().map(|line| Row { line_number: line.number, words: words::split(line.text) });
+        rows.filter(|row| !row.words.is_empty())
+    }
+
+    fn text(&self) -> String {
+        self.lines.iter().flat_map(|line| [line.text, "\n"]).collect()
+    }
+}
+
+/// Lines before the first title are ignored.
+fn sections(script: &str) -> Vec<Section<'_>> {
+    let mut sections = Vec::new();
+    for (number, text) in (1..).zip(script.lines()) {
+        if let Some(title) = section_title(text) {
+            sections.push(Section { title, lines: Vec::new() });
+        } else if let Some(section) = sections.last_mut() {
+            section.lines.push(Line { number, text });
+        }
+    }
+    sections
+}
+
+fn section_title(line: &str) -> Option<&str> {
+    let (title, _) = line.strip_prefix('[')?.split_once(']')?;
+    Some(title)
+}
+
+/// What becomes of a command, given the display list that is open.
+#[derive(Clone, Copy)]
+enum ListMode {
+    Execute,
+    Compile,
+    CompileAndExecute,
+}
+
+fn parse_steps(section: &Section) -> Outcome<Vec<Step>> {
+    let mut steps = Vec::new();
+    let mut display_list = Vec::new();
+    let mut mode = ListMode::Execute;
+    for Row { line_number, words } in section.rows() {
+        match words[..] {
+            ["newlist", name] => {
+                display_list.clear();
+                mode = if name == "GL_COMPILE_AND_EXECUTE" { ListMode::CompileAndExecute } else { ListMode::Compile };
+            }
+            ["endlist"] => mode = ListMode::Execute,
+            ["calllist"] => steps.extend_from_slice(&display_list),
+            ["deletelist"] => display_list.clear(),
             _ => {
-                let command = Command::parse(&row).map_err(|fault| fault.on_line(number))?;
-                let is_recorded = records && !matches!(command, Command::Probe(_));
-                list.extend(is_recorded.then(|| (number, command.clone())));
-                commands.extend((executes || !is_recorded).then_some((number, command)));
+                let command = Command::parse(&words).map_err(|fault| fault.on_line(line_number))?;
+                let step = Step { line_number, command };
+                match mode {
+                    // OpenGL reads pixels at once, even while a list is open.
+                    _ if matches!(step.command, Command::Probe(_)) => steps.push(step),
+                    ListMode::Execute => steps.push(step),
+                    ListMode::Compile => display_list.push(step),
+                    ListMode::CompileAndExecute => {
+                        display_list.push(step.clone());
+                        steps.push(step);
+                    }
+                }
             }
         }
     }
-    Ok(commands)
+    Ok(steps)
 }

@@ -2,14 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use crate::words::{count, float, floats};
-use crate::{Outcome, lacks};
+use crate::assembly::ProvokingVertex;
+use crate::fault::{Outcome, unsupported};
+use crate::rect::Size;
+use crate::surface::Colour;
+use crate::words::{float, floats, uint};
 
 const CLIP_PLANES: usize = 8;
 const LIGHTS: u32 = 8;
 
 /// By column.
-pub type Matrix = [[f32; 4]; 4];
+type Matrix = [[f32; 4]; 4];
 
 const IDENTITY: Matrix = [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]];
 
@@ -37,20 +40,34 @@ pub enum PolygonMode {
     Fill,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ShadeModel {
+    Flat,
+    Smooth,
+}
+
+/// A command that only changes the [`State`].
 #[derive(Clone)]
 pub enum Setting {
-    Enable(Capability, bool),
-    ClearColour([f32; 4]),
+    Enable(Capability),
+    Disable(Capability),
+    ClearColour(Colour),
     ClearDepth(f32),
-    Colour([f32; 4]),
-    FlatShading(bool),
-    FirstProvokes(bool),
+    Colour(Colour),
+    ShadeModel(ShadeModel),
+    ProvokingVertex(ProvokingVertex),
     PolygonMode(PolygonMode),
-    /// `None` counts pixels.
-    Projection(Option<Matrix>),
-    ClipPlane(usize, [f32; 4]),
-    /// With the name of its uniform.
-    Light(String, [f32; 4]),
+    Projection(Matrix),
+    /// A projection under which x and y count the window's pixels.
+    PixelProjection,
+    ClipPlane {
+        plane: usize,
+        equation: [f32; 4],
+    },
+    Light {
+        uniform: String,
+        value: [f32; 4],
+    },
     PatchVertices(u32),
     OuterLevels([f32; 4]),
     InnerLevels([f32; 2]),
@@ -60,43 +77,61 @@ pub enum Setting {
 
 impl Setting {
     pub fn parse(row: &[&str]) -> Outcome<Self> {
-        let plane = |number: &str| number.parse().ok().filter(|&plane| plane < CLIP_PLANES).ok_or_else(|| lacks(row));
+        let unknown = || unsupported(row);
         Ok(match *row {
-            [verb @ ("enable" | "disable"), name] => {
-                let capability = match name.strip_prefix("GL_CLIP_PLANE").or(name.strip_prefix("GL_CLIP_DISTANCE")) {
-                    Some(number) => Capability::ClipPlane(plane(number)?),
-                    None => name.parse().map_err(|_| lacks(row))?,
-                };
-                Self::Enable(capability, verb == "enable")
-            }
+            ["enable", name] => Self::Enable(capability_named(name).ok_or_else(unknown)?),
+            ["disable", name] => Self::Disable(capability_named(name).ok_or_else(unknown)?),
             ["clear", "color", ref colour @ ..] => Self::ClearColour(floats(colour)?),
             ["clear", "depth", depth] => Self::ClearDepth(float(depth)?),
             ["color", ref colour @ ..] => Self::Colour(floats(colour)?),
-            ["shade", "model", model @ ("flat" | "smooth")] => Self::FlatShading(model == "flat"),
-            ["provoking", "vertex", which @ ("first" | "last")] => Self::FirstProvokes(which == "first"),
-            ["polygon", "mode", "GL_FRONT_AND_BACK", mode] => Self::PolygonMode(mode.parse().map_err(|_| lacks(row))?),
-            ["ortho"] => Self::Projection(None),
-            ["ortho", ref sides @ ..] => Self::Projection(Some(orthographic(floats(sides)?))),
-            ["frustum", ref sides @ ..] => Self::Projection(Some(frustum(floats(sides)?))),
-            ["clip", "plane", number, ref equation @ ..] => Self::ClipPlane(plane(number)?, floats(equation)?),
-            ["light", light, part @ ("GL_POSITION" | "GL_DIFFUSE"), "float", ref value @ ..] => {
-                Self::Light(format!("gl_LightSource[{light}].{}", part[3..].to_lowercase()), floats(value)?)
+            ["shade", "model", "flat"] => Self::ShadeModel(ShadeModel::Flat),
+            ["shade", "model", "smooth"] => Self::ShadeModel(ShadeModel::Smooth),
+            ["provoking", "vertex", "first"] => Self::ProvokingVertex(ProvokingVertex::First),
+            ["provoking", "vertex", "last"] => Self::ProvokingVertex(ProvokingVertex::Last),
+            ["polygon", "mode", "GL_FRONT_AND_BACK", mode] => Self::PolygonMode(mode.parse().map_err(|_| unknown())?),
+            ["ortho"] => Self::PixelProjection,
+            ["ortho", ref sides @ ..] => Self::Projection(orthographic(floats(sides)?)),
+            ["frustum", ref sides @ ..] => Self::Projection(frustum(floats(sides)?)),
+            ["clip", "plane", number, ref equation @ ..] => {
+                let plane = clip_plane_number(number).ok_or_else(unknown)?;
+                Self::ClipPlane { plane, equation: floats(equation)? }
             }
-            ["patch", "parameter", "vertices", vertices] => Self::PatchVertices(count(vertices)?),
+            ["light", light, "GL_POSITION", "float", ref value @ ..] => {
+                Self::Light { uniform: format!("gl_LightSource[{light}].position"), value: floats(value)? }
+            }
+            ["light", light, "GL_DIFFUSE", "float", ref value @ ..] => {
+                Self::Light { uniform: format!("gl_LightSource[{light}].diffuse"), value: floats(value)? }
+            }
+            ["patch", "parameter", "vertices", vertices] => Self::PatchVertices(uint(vertices)?),
             ["patch", "parameter", "default", "level", "outer", ref levels @ ..] => Self::OuterLevels(floats(levels)?),
             ["patch", "parameter", "default", "level", "inner", ref levels @ ..] => Self::InnerLevels(floats(levels)?),
-            ["ubo", "array", "index", index] => Self::BlockIndex(count(index)?),
+            ["ubo", "array", "index", index] => Self::BlockIndex(uint(index)?),
             ["tolerance", ref channels @ ..] => Self::Tolerance(floats(channels)?),
-            _ => return Err(lacks(row)),
+            _ => return Err(unknown()),
         })
     }
+}
+
+fn capability_named(name: &str) -> Option<Capability> {
+    match name.strip_prefix("GL_CLIP_PLANE").or(name.strip_prefix("GL_CLIP_DISTANCE")) {
+        Some(number) => clip_plane_number(number).map(Capability::ClipPlane),
+        None => name.parse().ok(),
+    }
+}
+
+fn clip_plane_number(word: &str) -> Option<usize> {
+    word.parse().ok().filter(|&plane| plane < CLIP_PLANES)
 }
 
 fn orthographic([left, right, bottom, top]: [f32; 4]) -> Matrix {
     let width = right - left;
     let height = top - bottom;
-    let shift = [-(right + left) / width, -(top + bottom) / height, 0.0, 1.0];
-    [[2.0 / width, 0.0, 0.0, 0.0], [0.0, 2.0 / height, 0.0, 0.0], [0.0, 0.0, -1.0, 0.0], shift]
+    [
+        [2.0 / width, 0.0, 0.0, 0.0],
+        [0.0, 2.0 / height, 0.0, 0.0],
+        [0.0, 0.0, -1.0, 0.0],
+        [-(right + left) / width, -(top + bottom) / height, 0.0, 1.0],
+    ]
 }
 
 fn frustum([left, right, bottom, top, near, far]: [f32; 6]) -> Matrix {
@@ -111,41 +146,57 @@ fn frustum([left, right, bottom, top, near, far]: [f32; 6]) -> Matrix {
     ]
 }
 
-/// The parts of a light that are not zero at first.
-fn initial_light(light: u32) -> [(String, Vec<f32>); 9] {
-    let brightness = f32::from(light == 0);
-    let parts: [(_, &[f32]); _] = [
-        ("ambient", &[0.0, 0.0, 0.0, 1.0]),
-        ("diffuse", &[brightness, brightness, brightness, 1.0]),
-        ("specular", &[brightness, brightness, brightness, 1.0]),
-        ("position", &[0.0, 0.0, 1.0, 0.0]),
-        ("halfVector", &[0.0, 0.0, 1.0, 1.0]),
-        ("spotDirection", &[0.0, 0.0, -1.0]),
-        ("spotCutoff", &[180.0]),
-        ("spotCosCutoff", &[-1.0]),
-        ("constantAttenuation", &[1.0]),
-    ];
-    parts.map(|(part, value)| (format!("gl_LightSource[{light}].{part}"), value.into()))
+/// A built-in uniform, or one field or element of it.
+pub struct UniformPart {
+    pub name: String,
+    pub values: Vec<f32>,
+}
+
+impl UniformPart {
+    fn new(name: impl Into<String>, values: &[f32]) -> Self {
+        Self { name: name.into(), values: values.to_vec() }
+    }
+}
+
+/// The fields of a light that are not zero at first.
+fn initial_light(light: u32) -> Vec<UniformPart> {
+    let field = |name: &str, values: &[f32]| UniformPart::new(format!("gl_LightSource[{light}].{name}"), values);
+    let colour = if light == 0 { [1.0; 4] } else { [0.0, 0.0, 0.0, 1.0] };
+    vec![
+        field("ambient", &[0.0, 0.0, 0.0, 1.0]),
+        field("diffuse", &colour),
+        field("specular", &colour),
+        field("position", &[0.0, 0.0, 1.0, 0.0]),
+        field("halfVector", &[0.0, 0.0, 1.0, 1.0]),
+        field("spotDirection", &[0.0, 0.0, -1.0]),
+        field("spotCutoff", &[180.0]),
+        field("spotCosCutoff", &[-1.0]),
+        field("constantAttenuation", &[1.0]),
+    ]
 }
 
 /// No command changes the model-view matrix, so eye space is object space.
 pub struct State {
     enabled: Vec<Capability>,
     /// A clear leaves alone what has been given no value.
-    pub clear_colour: Option<[f32; 4]>,
+    pub clear_colour: Option<Colour>,
     pub clear_depth: Option<f32>,
-    pub colour: [f32; 4],
-    pub flat_shading: bool,
-    pub first_provokes: bool,
+    /// The current value of the attribute `gl_Color`.
+    pub colour: Colour,
+    pub shade_model: ShadeModel,
+    pub provoking_vertex: ProvokingVertex,
     pub polygon_mode: PolygonMode,
     pub projection: Matrix,
     clip_planes: [[f32; 4]; CLIP_PLANES],
+    /// The fields that the script has set, by the names of their uniforms.
     lights: BTreeMap<String, [f32; 4]>,
     pub patch_vertices: u32,
+    /// The tessellation levels where there is no control shader.
     pub outer_levels: [f32; 4],
     pub inner_levels: [f32; 2],
     /// Which of an array of uniform blocks `uniform` writes to.
     pub block_index: u32,
+    /// How far each channel of a probed colour may be off.
     pub tolerance: [f32; 4],
 }
 
@@ -156,11 +207,11 @@ impl Default for State {
             clear_colour: None,
             clear_depth: None,
             colour: [1.0; 4],
-            flat_shading: false,
-            first_provokes: false,
+            shade_model: ShadeModel::Smooth,
+            provoking_vertex: ProvokingVertex::Last,
             polygon_mode: PolygonMode::Fill,
             projection: IDENTITY,
-            clip_planes: Default::default(),
+            clip_planes: [[0.0; 4]; CLIP_PLANES],
             lights: BTreeMap::new(),
             patch_vertices: 3,
             outer_levels: [1.0; 4],
@@ -172,23 +223,28 @@ impl Default for State {
 }
 
 impl State {
-    pub fn set(&mut self, setting: Setting, window: [u32; 2]) {
+    pub fn set(&mut self, setting: Setting, window: Size) {
         match setting {
-            Setting::Enable(capability, is_on) => {
-                self.enabled.retain(|&other| other != capability);
-                self.enabled.extend(is_on.then_some(capability));
+            Setting::Enable(capability) => {
+                if !self.is_enabled(capability) {
+                    self.enabled.push(capability);
+                }
             }
+            Setting::Disable(capability) => self.enabled.retain(|&other| other != capability),
             Setting::ClearColour(colour) => self.clear_colour = Some(colour),
             Setting::ClearDepth(depth) => self.clear_depth = Some(depth),
             Setting::Colour(colour) => self.colour = colour,
-            Setting::FlatShading(is_flat) => self.flat_shading = is_flat,
-            Setting::FirstProvokes(is_first) => self.first_provokes = is_first,
+            Setting::ShadeModel(model) => self.shade_model = model,
+            Setting::ProvokingVertex(convention) => self.provoking_vertex = convention,
             Setting::PolygonMode(mode) => self.polygon_mode = mode,
-            Setting::Projection(matrix) => {
-                self.projection = matrix.unwrap_or(orthographic([0.0, window[0] as f32, 0.0, window[1] as f32]));
+            Setting::Projection(matrix) => self.projection = matrix,
+            Setting::PixelProjection => {
+                self.projection = orthographic([0.0, window.width as f32, 0.0, window.height as f32]);
             }
-            Setting::ClipPlane(plane, equation) => self.clip_planes[plane] = equation,
-            Setting::Light(name, value) => drop(self.lights.insert(name, value)),
+            Setting::ClipPlane { plane, equation } => self.clip_planes[plane] = equation,
+            Setting::Light { uniform, value } => {
+                self.lights.insert(uniform, value);
+            }
             Setting::PatchVertices(vertices) => self.patch_vertices = vertices,
             Setting::OuterLevels(levels) => self.outer_levels = levels,
             Setting::InnerLevels(levels) => self.inner_levels = levels,
@@ -201,25 +257,30 @@ impl State {
         self.enabled.contains(&capability)
     }
 
-    /// Those that are enabled, with their numbers.
-    pub fn clip_planes(&self) -> impl Iterator<Item = (u32, [f32; 4])> {
-        (0..).zip(self.clip_planes).filter(|&(plane, _)| self.is_enabled(Capability::ClipPlane(plane as usize)))
+    /// The number and the equation of each.
+    pub fn enabled_clip_planes(&self) -> impl Iterator<Item = (usize, [f32; 4])> {
+        self.clip_planes.into_iter().enumerate().filter(|&(plane, _)| self.is_enabled(Capability::ClipPlane(plane)))
     }
 
-    /// The names and values of the parts of a built-in uniform, unless it is not modelled.
-    pub fn uniform(&self, name: &str) -> Option<Vec<(String, Vec<f32>)>> {
-        let whole = |value: &[f32]| vec![(name.into(), value.into())];
+    /// What to write to a built-in uniform, in order. `None` if it is not modelled.
+    pub fn uniform(&self, name: &str) -> Option<Vec<UniformPart>> {
+        let whole = |values: &[f32]| vec![UniformPart::new(name, values)];
         Some(match name {
             "gl_ProjectionMatrix" | "gl_ModelViewProjectionMatrix" => whole(self.projection.as_flattened()),
+            // The identity is its own inverse and its own transpose.
             _ if name.starts_with("gl_ModelViewMatrix") => whole(IDENTITY.as_flattened()),
             "gl_NormalMatrix" => whole(&[1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]),
-            "gl_DepthRange" => ["far", "diff"].map(|part| (format!("{name}.{part}"), vec![1.0])).into(),
+            "gl_DepthRange" => {
+                vec![UniformPart::new("gl_DepthRange.far", &[1.0]), UniformPart::new("gl_DepthRange.diff", &[1.0])]
+            }
             "gl_ClipPlane" => {
-                (0..).zip(self.clip_planes).map(|(plane, value)| (format!("{name}[{plane}]"), value.into())).collect()
+                let element = |plane: usize| UniformPart::new(format!("{name}[{plane}]"), &self.clip_planes[plane]);
+                (0..CLIP_PLANES).map(element).collect()
             }
             "gl_LightSource" => {
-                let changed = self.lights.iter().map(|(part, value)| (part.clone(), value.into()));
-                (0..LIGHTS).flat_map(initial_light).chain(changed).collect()
+                let initial = (0..LIGHTS).flat_map(initial_light);
+                let changed = self.lights.iter().map(|(field, value)| UniformPart::new(field, value));
+                initial.chain(changed).collect()
             }
             _ => return None,
         })

@@ -1,13 +1,17 @@
+//! Plays the scripts of `scripts/`, and checks that the player can tell a failure.
+
 use clap::Parser;
 use ir::{Primitive, ShaderInfo, Spacing};
 
+use crate::fault::{Fault, Outcome};
 use crate::tessellator::tessellate;
-use crate::{Arguments, Fault, Outcome, player};
+use crate::{Arguments, player};
 
 const COMPATIBILITY: &str = include_str!("scripts/compatibility.shader_test");
 
 fn play(text: &str, flags: &str) -> Outcome {
-    player::play(text, &Arguments::parse_from(["play_scripts"].into_iter().chain(flags.split_whitespace())).build)
+    let command_line = ["play_scripts"].into_iter().chain(flags.split_whitespace());
+    player::play(text, &Arguments::parse_from(command_line).build)
 }
 
 #[test]
@@ -18,7 +22,11 @@ fn scripts_pass_on_each_engine() {
         include_str!("scripts/compute.shader_test"),
         include_str!("scripts/capture.shader_test"),
     ];
-    for flags in ["", "--preset lower-all --set lower_fdiv=false", "--engine gfx1100", "--engine gfx1100 --wave 64"] {
+    let mut builds = vec![String::new(), "--preset lower-all --set lower_fdiv=false".into()];
+    for target in shaderlens::targets() {
+        builds.extend(target.wave_sizes.iter().map(|wave| format!("--engine {} --wave {wave}", target.name)));
+    }
+    for flags in &builds {
         for script in scripts {
             assert_eq!(play(script, flags), Ok(()), "with `{flags}`: {}", script.lines().next().unwrap());
         }
@@ -44,7 +52,8 @@ fn one_wrong_or_undefined_pixel_fails_a_probe() {
 
 #[test]
 fn an_unknown_command_leaves_a_script_unplayed() {
-    assert_eq!(play(&format!("{COMPATIBILITY}enable GL_BLEND"), ""), Err(Fault::Lacks("`enable GL_BLEND`".into())));
+    let script = format!("{COMPATIBILITY}enable GL_BLEND");
+    assert_eq!(play(&script, ""), Err(Fault::Unsupported("`enable GL_BLEND`".into())));
 }
 
 #[test]
@@ -54,7 +63,7 @@ fn the_tessellator_covers_its_domain_once() {
         tessellate(&info, outer, inner)
     };
     for spacing in [Spacing::Equal, Spacing::FractionalEven, Spacing::FractionalOdd] {
-        for (domain, whole) in [(Primitive::Triangles, 1.0), (Primitive::Quads, 2.0)] {
+        for (domain, doubled_domain_area) in [(Primitive::Triangles, 1.0), (Primitive::Quads, 2.0)] {
             for inner in [[1.0, 1.0], [2.0, 5.5], [4.2, 3.0], [64.0, 1.0]] {
                 let mesh = mesh(domain, spacing, [1.0, 7.5, 2.0, 4.0], inner);
                 let doubled_area = |corners: &Vec<usize>| {
@@ -62,10 +71,12 @@ fn the_tessellator_covers_its_domain_once() {
                     ((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])).max(0.0)
                 };
                 let covered: f64 = mesh.primitives.iter().map(doubled_area).sum();
-                assert!((covered - whole).abs() < 1e-5, "{domain:?}, {spacing:?}, {inner:?}: {covered}");
+                assert!((covered - doubled_domain_area).abs() < 1e-5, "{domain:?}, {spacing:?}, {inner:?}: {covered}");
             }
         }
     }
     let points = |domain| mesh(domain, Spacing::Equal, [4.0; 4], [4.0; 2]).points.len();
-    assert_eq!([Primitive::Triangles, Primitive::Quads, Primitive::Isolines].map(points), [12 + 6 + 1, 25, 20]);
+    assert_eq!(points(Primitive::Triangles), 12 + 6 + 1);
+    assert_eq!(points(Primitive::Quads), 25);
+    assert_eq!(points(Primitive::Isolines), 20);
 }

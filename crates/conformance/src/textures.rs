@@ -4,72 +4,94 @@ use std::collections::BTreeMap;
 
 use ir::{ImageKind, Shader, Type};
 use run::resources::{Image, Resources, is_resource, members};
-use run::texture::{Compare, Filter, Layout, Sampler, TexelCoord, Wrap};
+use run::texture::{Compare, Filter, Layout, Sampler, TEXEL_BYTES, TexelCoord, Wrap};
 
+use crate::buffers::binding_point;
+use crate::fault::{Outcome, unsupported_form};
 use crate::surface::{Format, Surface, decode};
-use crate::words::{count, float};
-use crate::{Outcome, lacks};
+use crate::words::{float, uint};
 
+/// What a `texparameter` command sets.
 #[derive(Clone)]
 pub enum Parameter {
-    Minify(Filter, Option<Filter>),
+    Minify {
+        filter: Filter,
+        mipmap: Option<Filter>,
+    },
     Magnify(Filter),
-    Wrap(usize, Wrap),
+    Wrap {
+        axis: usize,
+        mode: Wrap,
+    },
     Compare(Compare),
     LodBias(f32),
     BaseLevel(u32),
     MaxLevel(u32),
     /// The channel that is read as red.
-    RedFrom(usize),
-    /// How the engines show depths anyway.
-    Luminance,
+    SwizzleRed(usize),
+    /// Changes nothing, since the engines always show depths as luminance.
+    DepthAsLuminance,
 }
 
 impl Parameter {
+    /// Takes what follows `texparameter` and its target.
     pub fn parse(row: &[&str]) -> Outcome<Self> {
-        fn one_of<T: Copy>(row: &[&str], word: &str, choices: &[(&str, T)]) -> Outcome<T> {
-            let found = choices.iter().find(|(name, _)| *name == word).map(|&(_, choice)| choice);
-            found.ok_or_else(|| lacks(&[&["texparameter"], row].concat()))
-        }
-        let filter = |word| one_of(row, word, &[("nearest", Filter::Nearest), ("linear", Filter::Linear)]);
+        let unknown = || unsupported_form("texparameter", row);
+        let filter = |name| filter_named(name).ok_or_else(unknown);
+        let wrap = |name| wrap_named(name).ok_or_else(unknown);
         Ok(match *row {
-            ["min", filters] => match filters.split_once("_mipmap_") {
-                Some((within, between)) => Self::Minify(filter(within)?, Some(filter(between)?)),
-                None => Self::Minify(filter(filters)?, None),
+            ["min", name] => match name.split_once("_mipmap_") {
+                Some((within, between)) => Self::Minify { filter: filter(within)?, mipmap: Some(filter(between)?) },
+                None => Self::Minify { filter: filter(name)?, mipmap: None },
             },
-            ["mag", word] => Self::Magnify(filter(word)?),
-            [axis @ ("wrap_s" | "wrap_t" | "wrap_r"), mode] => {
-                let modes = [
-                    ("repeat", Wrap::Repeat),
-                    ("clamp_to_edge", Wrap::ClampToEdge),
-                    ("clamp_to_border", Wrap::ClampToBorder),
-                ];
-                Self::Wrap(one_of(row, &axis[5..], &[("s", 0), ("t", 1), ("r", 2)])?, one_of(row, mode, &modes)?)
-            }
-            ["compare_func", function] => {
-                use Compare::*;
-                let functions = [
-                    ("never", Never),
-                    ("less", Less),
-                    ("equal", Equal),
-                    ("lequal", LessEqual),
-                    ("greater", Greater),
-                    ("notequal", NotEqual),
-                    ("gequal", GreaterEqual),
-                    ("always", Always),
-                ];
-                Self::Compare(one_of(row, function, &functions)?)
-            }
+            ["mag", name] => Self::Magnify(filter(name)?),
+            ["wrap_s", name] => Self::Wrap { axis: 0, mode: wrap(name)? },
+            ["wrap_t", name] => Self::Wrap { axis: 1, mode: wrap(name)? },
+            ["wrap_r", name] => Self::Wrap { axis: 2, mode: wrap(name)? },
+            ["compare_func", name] => Self::Compare(comparison_named(name).ok_or_else(unknown)?),
             ["lod_bias", bias] => Self::LodBias(float(bias)?),
-            ["base_level", level] => Self::BaseLevel(count(level)?),
-            ["max_level", level] => Self::MaxLevel(count(level)?),
-            ["swizzle_r", from] => {
-                Self::RedFrom(one_of(row, from, &[("red", 0), ("green", 1), ("blue", 2), ("alpha", 3)])?)
-            }
-            ["depth_mode", "luminance"] => Self::Luminance,
-            _ => return Err(lacks(&[&["texparameter"], row].concat())),
+            ["base_level", level] => Self::BaseLevel(uint(level)?),
+            ["max_level", level] => Self::MaxLevel(uint(level)?),
+            ["swizzle_r", name] => Self::SwizzleRed(channel_named(name).ok_or_else(unknown)?),
+            ["depth_mode", "luminance"] => Self::DepthAsLuminance,
+            _ => return Err(unknown()),
         })
     }
+}
+
+fn filter_named(name: &str) -> Option<Filter> {
+    match name {
+        "nearest" => Some(Filter::Nearest),
+        "linear" => Some(Filter::Linear),
+        _ => None,
+    }
+}
+
+fn wrap_named(name: &str) -> Option<Wrap> {
+    match name {
+        "repeat" => Some(Wrap::Repeat),
+        "clamp_to_edge" => Some(Wrap::ClampToEdge),
+        "clamp_to_border" => Some(Wrap::ClampToBorder),
+        _ => None,
+    }
+}
+
+fn comparison_named(name: &str) -> Option<Compare> {
+    match name {
+        "never" => Some(Compare::Never),
+        "less" => Some(Compare::Less),
+        "equal" => Some(Compare::Equal),
+        "lequal" => Some(Compare::LessEqual),
+        "greater" => Some(Compare::Greater),
+        "notequal" => Some(Compare::NotEqual),
+        "gequal" => Some(Compare::GreaterEqual),
+        "always" => Some(Compare::Always),
+        _ => None,
+    }
+}
+
+fn channel_named(name: &str) -> Option<usize> {
+    ["red", "green", "blue", "alpha"].iter().position(|&channel| channel == name)
 }
 
 struct Texture {
@@ -77,97 +99,119 @@ struct Texture {
     sampler: Sampler,
     base_level: u32,
     max_level: u32,
-    red_from: usize,
+    /// The channel that is read as red.
+    swizzle_red: usize,
 }
 
 impl Texture {
-    /// What a sampler sees: the texture itself, or a copy of some levels with their channels in order.
+    /// What a sampler sees. The engines know no base level or swizzle, so a texture that has either is copied.
     fn view(&self, resources: &mut Resources) -> Image {
         let whole = self.surface.image.layout;
-        let base = self.base_level.min(whole.levels - 1);
-        let levels = self.max_level.clamp(base, whole.levels - 1) - base + 1;
-        if base == 0 && self.red_from == 0 {
+        let base_level = self.base_level.min(whole.levels - 1);
+        let max_level = self.max_level.clamp(base_level, whole.levels - 1);
+        let levels = max_level - base_level + 1;
+        if base_level == 0 && self.swizzle_red == 0 {
             return Image { layout: Layout { levels, ..whole }, ..self.surface.image };
         }
         let texels = self.surface.texels(resources).to_vec();
-        let copy = Surface::new(resources, Layout { size: whole.level_size(base), levels, ..whole }, Format::Rgba32f);
+        let layout = Layout { size: whole.level_size(base_level), levels, ..whole };
+        let copy = Surface::new(resources, layout, Format::Rgba32f);
         copy.paint(resources, |position, layer, level| {
-            let offset = whole.offset(TexelCoord { position, layer, level: base + level, sample: 0 });
-            let colour = decode(texels[offset.expect("it is inside") as usize / size_of_val(&texels[0])]);
-            [self.red_from, 1, 2, 3].map(|channel| colour[channel])
+            let original = TexelCoord { position, layer, level: base_level + level, sample: 0 };
+            let offset = whole.offset(original).expect("it is inside");
+            let mut colour = decode(texels[offset as usize / TEXEL_BYTES]);
+            colour[0] = colour[self.swizzle_red];
+            colour
         });
         copy.image
     }
 }
 
+/// A sampler or an image.
+pub struct OpaqueUniform {
+    kind: ImageKind,
+    pub unit: u32,
+}
+
 #[derive(Default)]
 pub struct Textures {
-    textures: BTreeMap<u32, Texture>,
-    active: u32,
-    images: BTreeMap<u32, Surface>,
-    /// Each sampler and image uniform, with its unit.
-    uniforms: BTreeMap<String, (ImageKind, u32)>,
+    texture_units: BTreeMap<u32, Texture>,
+    image_units: BTreeMap<u32, Surface>,
+    /// The unit that was given a texture or an image last.
+    active_unit: u32,
+    uniforms: BTreeMap<String, OpaqueUniform>,
 }
 
 impl Textures {
-    pub fn declare(&mut self, shader: &Shader) {
+    pub fn declare_uniforms(&mut self, shader: &Shader) {
         for variable in shader.variables.values().filter(|variable| is_resource(variable)) {
-            for (index, (name, ty)) in (0..).zip(members(&shader.types, variable)) {
+            for (index, (name, ty)) in members(&shader.types, variable).into_iter().enumerate() {
                 let Type::Image(image) = shader.types[ty] else { continue };
-                self.uniforms.insert(name, (image.kind, variable.decorations.binding.map_or(0, |first| first + index)));
+                self.uniforms.insert(name, OpaqueUniform { kind: image.kind, unit: binding_point(variable, index) });
             }
         }
     }
 
-    /// Whether there is such a uniform.
-    pub fn point(&mut self, name: &str, unit: u32) -> bool {
-        let name = if self.uniforms.contains_key(name) { name } else { &format!("{name}[0]") };
-        self.uniforms.get_mut(name).map(|uniform| uniform.1 = unit).is_some()
+    /// The name of an array stands for its first element.
+    pub fn uniform_mut(&mut self, name: &str) -> Option<&mut OpaqueUniform> {
+        if self.uniforms.contains_key(name) {
+            return self.uniforms.get_mut(name);
+        }
+        self.uniforms.get_mut(&format!("{name}[0]"))
     }
 
     pub fn add(&mut self, unit: u32, surface: Surface) {
+        let has_mipmaps = surface.image.layout.levels > 1;
         let sampler = Sampler {
             wrap: [Wrap::ClampToEdge; 3],
-            mipmap: (surface.image.layout.levels > 1).then_some(Filter::Nearest),
+            mipmap: has_mipmaps.then_some(Filter::Nearest),
             compare: Compare::Greater,
             ..Sampler::new(Filter::Nearest)
         };
-        self.textures.insert(unit, Texture { surface, sampler, base_level: 0, max_level: u32::MAX, red_from: 0 });
-        self.active = unit;
+        let texture = Texture { surface, sampler, base_level: 0, max_level: u32::MAX, swizzle_red: 0 };
+        self.texture_units.insert(unit, texture);
+        self.active_unit = unit;
     }
 
     pub fn surface(&self, unit: u32) -> Outcome<Surface> {
-        Ok(self.textures.get(&unit).ok_or_else(|| format!("unit {unit} has no texture"))?.surface)
+        let texture = self.texture_units.get(&unit).ok_or_else(|| format!("unit {unit} has no texture"))?;
+        Ok(texture.surface)
     }
 
-    pub fn set(&mut self, parameter: &Parameter) {
-        let Some(texture) = self.textures.get_mut(&self.active) else { return };
+    pub fn set_parameter(&mut self, parameter: &Parameter) {
+        let Some(texture) = self.texture_units.get_mut(&self.active_unit) else { return };
         let sampler = &mut texture.sampler;
         match *parameter {
-            Parameter::Minify(within, between) => (sampler.minify, sampler.mipmap) = (within, between),
+            Parameter::Minify { filter, mipmap } => {
+                sampler.minify = filter;
+                sampler.mipmap = mipmap;
+            }
             Parameter::Magnify(filter) => sampler.magnify = filter,
-            Parameter::Wrap(axis, wrap) => sampler.wrap[axis] = wrap,
+            Parameter::Wrap { axis, mode } => sampler.wrap[axis] = mode,
             Parameter::Compare(compare) => sampler.compare = compare,
             Parameter::LodBias(bias) => sampler.lod_bias = bias,
             Parameter::BaseLevel(level) => texture.base_level = level,
             Parameter::MaxLevel(level) => texture.max_level = level,
-            Parameter::RedFrom(channel) => texture.red_from = channel,
-            Parameter::Luminance => {}
+            Parameter::SwizzleRed(channel) => texture.swizzle_red = channel,
+            Parameter::DepthAsLuminance => {}
         }
     }
 
     pub fn bind_image(&mut self, unit: u32, format: Format) -> Outcome {
-        self.images.insert(unit, Surface { format, ..self.surface(unit)? });
-        self.active = unit;
+        let surface = self.surface(unit)?;
+        self.image_units.insert(unit, Surface { format, ..surface });
+        self.active_unit = unit;
         Ok(())
     }
 
     /// Gives each uniform what its unit now holds.
     pub fn bind(&self, resources: &mut Resources) {
-        for (name, (kind, unit)) in &self.uniforms {
-            if *kind == ImageKind::Image {
-                resources.images.extend(self.images.get(unit).map(|surface| (name.clone(), surface.image)));
-            } else if let Some(texture) = self.textures.get(unit) {
+        for (name, uniform) in &self.uniforms {
+            if uniform.kind == ImageKind::Image {
+                let Some(surface) = self.image_units.get(&uniform.unit) else { continue };
+                resources.images.insert(name.clone(), surface.image);
+            } else {
+                let Some(texture) = self.texture_units.get(&uniform.unit) else { continue };
                 let image = texture.view(resources);
                 resources.images.insert(name.clone(), image);
                 resources.samplers.insert(name.clone(), texture.sampler);
@@ -175,7 +219,9 @@ impl Textures {
         }
     }
 
-    pub fn settle_images(&self, resources: &mut Resources) {
-        self.images.values().for_each(|surface| surface.settle(resources));
+    pub fn quantise_images(&self, resources: &mut Resources) {
+        for surface in self.image_units.values() {
+            surface.quantise(resources);
+        }
     }
 }

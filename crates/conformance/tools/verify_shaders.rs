@@ -8,7 +8,7 @@ use clap::Parser;
 use ir::Shader;
 use link::LinkedStage;
 use run::verify::{Checked, Finding, fitted_job};
-use shaderlens::internal::{Parts, Pipeline, Watchers, check_stage, link_stages};
+use shaderlens::internal::{Parts, Pipeline, Watchers, check_stage, link_stages, registered};
 use shaderlens::{Preset, Request, Source, Target};
 
 #[derive(Parser)]
@@ -22,7 +22,7 @@ struct Arguments {
     machine: bool,
     #[arg(long)]
     wave: Option<u32>,
-    /// Allow AMD's back end so few registers that most shaders spill
+    /// Allow the back end so few registers that most shaders spill
     #[arg(long)]
     spill: bool,
     #[arg(long, default_value_t = 4)]
@@ -34,8 +34,10 @@ fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let mut totals = BTreeMap::<String, u32>::new();
     for path in &arguments.files {
-        let finding =
-            std::panic::catch_unwind(|| check(&arguments, path)).unwrap_or(Some(Finding::Differs("a panic".into())));
+        let finding = match std::panic::catch_unwind(|| worst_finding(&arguments, path)) {
+            Ok(finding) => finding,
+            Err(_) => Some(Finding::Differs("a panic".into())),
+        };
         let verdict = match finding {
             None => "refused".into(),
             Some(Finding::Same) => "same".into(),
@@ -47,34 +49,38 @@ fn main() -> ExitCode {
         };
         *totals.entry(verdict).or_default() += 1;
     }
-    totals.iter().for_each(|(verdict, count)| println!("{count:5} {verdict}"));
-    ExitCode::from(u8::from(totals.contains_key("differs")))
+    for (verdict, count) in &totals {
+        println!("{count:5} {verdict}");
+    }
+    if totals.contains_key("differs") { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
 
-/// The worst finding of any job.
-fn check(arguments: &Arguments, path: &Path) -> Option<Finding> {
+/// The worst finding of any job. `None` if the file cannot be read or does not link.
+fn worst_finding(arguments: &Arguments, path: &Path) -> Option<Finding> {
     let text = source::decode(&std::fs::read(path).ok()?);
     let mut request = Request::new([Source::new(path.to_string_lossy(), text)]);
     request.preset = arguments.preset;
     request.target = arguments.target;
     request.wave = arguments.wave;
     let stage = link_stages(&request, None).ok()?.pop()?;
-    let findings = findings(arguments, &request, &stage).unwrap_or_else(|fault| vec![Finding::Differs(fault)]);
-    findings.into_iter().max()
+    match findings(arguments, &request, &stage) {
+        Ok(findings) => findings.into_iter().max(),
+        Err(fault) => Some(Finding::Differs(fault)),
+    }
 }
 
 fn findings(arguments: &Arguments, request: &Request, stage: &LinkedStage) -> Result<Vec<Finding>, String> {
     let explain = |fault: source::Diagnostic| fault.message;
     let mut pipeline = request.pipeline();
-    let products = Pipeline { makes_final_ir: true, ..pipeline }.run(
-        stage.shader.clone(),
-        &stage.destination,
-        Watchers::default(),
-    );
-    products.final_ir.iter().try_for_each(reads_back)?;
+    let to_final_ir = Pipeline { makes_final_ir: true, ..pipeline };
+    let products = to_final_ir.run(stage.shader.clone(), &stage.destination, Watchers::default());
+    if let Some(final_ir) = &products.final_ir {
+        check_text_round_trip(final_ir)?;
+    }
 
     if arguments.spill {
-        pipeline.backend = Some(&amd::SHORT_OF_REGISTERS);
+        let parts = Parts { backends: registered::SHORT_OF_REGISTERS, ..Parts::ALL };
+        pipeline.backend = Some(parts.backend(request.target).map_err(explain)?);
     } else if arguments.machine {
         pipeline.backend = Some(Parts::ALL.backend(request.target).map_err(explain)?);
     }
@@ -87,7 +93,8 @@ fn findings(arguments: &Arguments, request: &Request, stage: &LinkedStage) -> Re
     }
 }
 
-fn reads_back(shader: &Shader) -> Result<(), String> {
+/// Printed IR must parse to a shader that prints the same.
+fn check_text_round_trip(shader: &Shader) -> Result<(), String> {
     let text = ir::print(shader).text;
     let mut sources = source::SourceMap::new();
     let file = sources.add("printed.ir", &text);
