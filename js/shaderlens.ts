@@ -65,7 +65,16 @@ function core(): Bindings {
 }
 
 function failure(diagnostic: Diagnostic): Compiled {
-  return { ok: false, diagnostics: [diagnostic], stages: [], xfb: null, layout: null, entry_points: [], env: null, files: [] };
+  return {
+    ok: false,
+    diagnostics: [diagnostic],
+    stages: [],
+    xfb: null,
+    layout: null,
+    entry_points: [],
+    env: null,
+    files: [],
+  };
 }
 
 function link(request: Request, observer?: Observer): { result: Compiled; program: Program | null } {

@@ -5,7 +5,7 @@
 // since that name may be in a disabled `#if`, in a macro that is never used, or the shader's own.
 
 import type { Stage } from "../../pkg/shaderlens.js";
-import { isShader, type Kind, renamed } from "../workspace/files.ts";
+import { isHlslOrSlang, isShader, type Kind, renamed } from "../workspace/files.ts";
 import type { Program, SourceFile } from "../workspace/format.ts";
 import { words } from "../workspace/lists.ts";
 import { toRequest } from "../workspace/request.ts";
@@ -32,7 +32,12 @@ function candidates(text: string): Kind[] {
   return [...named, "frag"];
 }
 
-export const hasEntryPoint = (text: string): boolean => candidates(text).length > 0;
+const hasEntryPoint = (text: string): boolean => candidates(text).length > 0;
+
+/** Its code is a shader's, and its name tells neither a stage nor another language. */
+export function isUnnamedShader(file: SourceFile): boolean {
+  return !isShader(file) && !isHlslOrSlang(file) && hasEntryPoint(file.text);
+}
 
 async function confirmedKind(program: Program, file: SourceFile): Promise<Kind> {
   const kinds = candidates(file.text);

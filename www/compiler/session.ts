@@ -8,7 +8,12 @@ import { type Catalogue, compiler, loadCatalogue } from "./client.ts";
 
 function failedCompile(error: unknown): Compiled {
   const diagnostics = [diagnosticOf(error)];
-  return { ok: false, diagnostics, stages: [], xfb: null, layout: null, entry_points: [], env: null };
+  return { ok: false, diagnostics, stages: [], xfb: null, layout: null, entry_points: [], env: null, files: [] };
+}
+
+/** By itself, JSON gives each byte of a module a key of its own, which is slow. */
+function bytesAsText(_key: string, value: unknown): unknown {
+  return value instanceof Uint8Array ? new TextDecoder("latin1").decode(value) : value;
 }
 
 export class Session {
@@ -65,7 +70,7 @@ export class Session {
    * `decided`, which may yet replace the request.
    */
   async compile(request: Request, decided?: Promise<void>): Promise<Compiled | undefined> {
-    const json = JSON.stringify(request);
+    const json = JSON.stringify(request, bytesAsText);
     if (json === this.#lastRequestJson) return undefined;
     this.#lastRequestJson = json;
     this.isBusy = true;

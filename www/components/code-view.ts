@@ -33,6 +33,8 @@ export abstract class CodeView extends LitElement {
 
   @property() text = "";
   @property() language: Language = "plain";
+  /** Takes the place of the highlighting of `language`, for a syntax whose code is loaded on demand. */
+  @property({ attribute: false }) syntax: Extension | undefined;
   /** Whose assembly it is, if it is assembly. */
   @property({ attribute: false }) target: TargetInfo | undefined;
   /** What a screen reader calls the view. */
@@ -125,7 +127,7 @@ export abstract class CodeView extends LitElement {
 
   protected languageExtensions(): Extension {
     return [
-      highlighting(this.language, this.target),
+      this.syntax ?? highlighting(this.language, this.target),
       explainOnHover(this.language, this.target),
       EditorView.contentAttributes.of({ "aria-label": this.label, tabindex: "0" }),
       keymap.of(aids?.searchKeymap ?? []),
@@ -164,7 +166,7 @@ export abstract class CodeView extends LitElement {
   }
 
   override updated(changed: PropertyValues): void {
-    if (["language", "target", "label"].some((name) => changed.has(name))) this.#reconfigure();
+    if (["language", "syntax", "target", "label"].some((name) => changed.has(name))) this.#reconfigure();
     if (this.text !== this.shown) {
       const changes = difference(this.shown, this.text);
       this.shown = this.text;

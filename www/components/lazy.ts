@@ -4,8 +4,8 @@ import type { ReactiveControllerHost } from "lit";
 import { emit } from "../events.ts";
 import { empty } from "./controls.ts";
 
-/** A dynamic import of the module that defines some elements. */
-export type Loader = () => Promise<unknown>;
+/** A dynamic import. */
+export type Loader<Exports = unknown> = () => Promise<Exports>;
 
 /** A failed import does not tell why it failed, and a browser may not try it again before a reload. */
 const NOT_LOADED =
@@ -14,15 +14,16 @@ const NOT_LOADED =
 export class LazyParts {
   #host: ReactiveControllerHost;
   #states = new Map<Loader, "loading" | "loaded" | "failed">();
+  #exports = new Map<Loader, unknown>();
 
   constructor(host: ReactiveControllerHost) {
     this.#host = host;
   }
 
   /** `load` must be the same function at each call. */
-  show(load: Loader, render: () => unknown): unknown {
+  show<Exports>(load: Loader<Exports>, render: (exports: Exports) => unknown): unknown {
     const state = this.#states.get(load);
-    if (state === "loaded") return render();
+    if (state === "loaded") return render(this.#exports.get(load) as Exports);
     if (state === "failed") return empty(NOT_LOADED);
     if (state === undefined) this.#start(load);
     return empty("Working…");
@@ -31,7 +32,7 @@ export class LazyParts {
   async #start(load: Loader): Promise<void> {
     this.#states.set(load, "loading");
     try {
-      await load();
+      this.#exports.set(load, await load());
       this.#states.set(load, "loaded");
     } catch {
       this.#states.set(load, "failed");

@@ -3,13 +3,20 @@
 import { nothing, type TemplateResult } from "lit";
 import type { EntryPoint, Env, TargetInfo } from "../../pkg/shaderlens.js";
 import type { Catalogue } from "../compiler/client.ts";
+import { isModule } from "../workspace/files.ts";
+import type { SourceFile } from "../workspace/format.ts";
 import type { Settings } from "../workspace/settings.ts";
 import { findTarget, retarget, withDefaults } from "../workspace/targets.ts";
 import { asChoices, type Content, picker } from "./controls.ts";
 
 type Edit = (change: Partial<Settings>) => void;
 
-export const DIALECTS: Record<Env, string> = { gl: "OpenGL", vulkan: "Vulkan" };
+const DIALECTS: Record<Env, string> = { gl: "OpenGL", vulkan: "Vulkan" };
+
+/** Such as "Vulkan GLSL". */
+export function dialectName(env: Env, files: SourceFile[]): string {
+  return `${DIALECTS[env]} ${files.some(isModule) ? "SPIR-V" : "GLSL"}`;
+}
 
 /** A link can hold a value that is not on offer. It is shown, so that it can be changed. */
 function pickerWithCurrent(
@@ -53,7 +60,8 @@ export function dialectPicker({ env }: Settings, used: Env | null | undefined, e
 }
 
 export function entryPointPicker({ entryPoint }: Settings, entryPoints: EntryPoint[], edit: Edit): Content {
-  const names = entryPoints.map(({ name }) => name);
+  // Modules of different stages often all have a `main`.
+  const names = [...new Set(entryPoints.map(({ name }) => name))];
   if (names.length < 2 && !entryPoint) return nothing;
   if (entryPoint) names.push(entryPoint);
   return picker("Entry point", { "": "All", ...asChoices(names) }, entryPoint, (entryPoint) => edit({ entryPoint }));

@@ -72,7 +72,10 @@ export class SourceEditor extends CodeView {
         },
       }),
       EditorView.domEventHandlers({
-        focus: () => emit(this, "lens-explain", "Tab indents. To leave the editor, press Escape and then Tab."),
+        focus: () => {
+          if (!this.readonly)
+            emit(this, "lens-explain", "Tab indents. To leave the editor, press Escape and then Tab.");
+        },
         // The page opens a file that is dropped.
         drop: ({ dataTransfer }) => !!dataTransfer?.files.length,
       }),
@@ -90,7 +93,7 @@ export class SourceEditor extends CodeView {
       this.show(saved?.doc.toString() === this.text ? saved : this.createState());
     }
     super.updated(changed);
-    if (["diagnostics", "identity", "language"].some((name) => changed.has(name))) this.#underline();
+    if (["diagnostics", "identity", "language", "file"].some((name) => changed.has(name))) this.#underline();
   }
 
   async #underline(): Promise<void> {

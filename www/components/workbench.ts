@@ -1,5 +1,6 @@
 // What the playground and an embed share: an editor and listings of one compile, which light one another up.
 
+import type { Extension } from "@codemirror/state";
 import { html, LitElement, nothing, type TemplateResult } from "lit";
 import { query, queryAll, state } from "lit/decorators.js";
 import { guard } from "lit/directives/guard.js";
@@ -7,8 +8,9 @@ import type { Location, StageOutput } from "../../pkg/shaderlens.js";
 import { Session } from "../compiler/session.ts";
 import { costs, pressure } from "../editor/meters.ts";
 import { type Lines, listen } from "../events.ts";
+import type { Language } from "../languages/listings.ts";
 import { type ListingKey, PANES, type Pane } from "../panes/list.ts";
-import { kindOf } from "../workspace/files.ts";
+import { isModule, kindOf } from "../workspace/files.ts";
 import type { SourceFile, Workspace } from "../workspace/format.ts";
 import type { CodeView } from "./code-view.ts";
 import { type Content, empty } from "./controls.ts";
@@ -18,12 +20,25 @@ import "./listing.ts";
 import type { SourceEditor } from "./source-editor.ts";
 import "./source-editor.ts";
 
+export interface EditorContent {
+  /** What locations know the text by. */
+  name: string;
+  text: string;
+  label: string;
+  language: Language;
+  syntax?: Extension;
+}
+
+const loadModuleSource = () => import("./module-source.ts");
+
 export abstract class Workbench extends LitElement {
   protected session = new Session(this);
   protected lazyParts = new LazyParts(this);
 
   @state() private hovered: Lines | null = null;
   @state() private selected: Lines | null = null;
+  /** Which of a SPIR-V module's files the user has asked to see. */
+  @state() private embeddedFile: string | undefined;
   @query("lens-source") private editor!: SourceEditor | null;
   @queryAll("lens-source, lens-listing") private views!: NodeListOf<CodeView>;
 
@@ -56,15 +71,24 @@ export abstract class Workbench extends LitElement {
     return this.workspace.files[this.workspace.active] as SourceFile;
   }
 
-  /** The stage of the file in the editor, or else the last. */
+  /** The last stage that the file in the editor has, or else the program's last. */
   protected get output(): StageOutput | undefined {
-    const stages = this.session.shown?.stages;
-    return stages?.find(({ stage }) => stage === kindOf(this.file.name)) ?? stages?.at(-1);
+    const { file } = this;
+    const { shown } = this.session;
+    const isOfFile = ({ stage }: StageOutput): boolean | undefined =>
+      isModule(file)
+        ? shown?.entry_points.some((entry) => entry.source === file.name && entry.stage === stage)
+        : stage === kindOf(file.name);
+    return shown?.stages.findLast(isOfFile) ?? shown?.stages.at(-1);
   }
 
   async #reveal(location: Location): Promise<void> {
-    const active = this.workspace.files.findIndex(({ name }) => name === location.file);
+    // Several modules can embed one file.
+    const embedders = this.session.latest?.files.filter(({ name }) => name === location.file) ?? [];
+    const embedder = embedders.find(({ module }) => module === this.file.name) ?? embedders[0];
+    const active = this.workspace.files.findIndex(({ name }) => name === (embedder?.module ?? location.file));
     if (active < 0) return;
+    this.embeddedFile = location.file;
     this.edit({ active });
     await this.updateComplete;
     await this.editor?.updateComplete;
@@ -72,16 +96,33 @@ export abstract class Workbench extends LitElement {
   }
 
   /** `identity` tells the workspace apart from those before it. */
-  protected source(identity: number, readonly = false): TemplateResult {
-    const { name, text } = this.file;
+  protected source(identity: number, readonly = false): unknown {
+    const { file } = this;
+    if (isModule(file)) {
+      return this.lazyParts.show(loadModuleSource, ({ moduleSource }) =>
+        moduleSource({
+          module: file.name,
+          compiled: this.session.latest,
+          output: this.output,
+          chosen: this.embeddedFile,
+          choose: (name) => (this.embeddedFile = name),
+          editor: (content) => this.#editor(content, identity, true),
+        }),
+      );
+    }
+    const language = kindOf(file.name) === "wgsl" ? "wgsl" : "glsl";
+    return this.#editor({ ...file, language, label: language.toUpperCase() }, identity, readonly);
+  }
+
+  #editor({ name, text, label, language, syntax }: EditorContent, identity: number, readonly: boolean): TemplateResult {
     const { latest } = this.session;
-    const language = kindOf(name) === "wgsl" ? "wgsl" : "glsl";
     return html`<lens-source
         metered
-        label=${language.toUpperCase()}
+        label=${label}
         language=${language}
         file=${name}
         identity="${identity} ${this.workspace.active}"
+        .syntax=${syntax}
         .readonly=${readonly}
         .outdated=${this.session.isBusy}
         .text=${text}

@@ -4,6 +4,7 @@ import { css, html, LitElement, nothing, type PropertyValues, type TemplateResul
 import { property, query, state } from "lit/decorators.js";
 import type { Compiled } from "../../pkg/shaderlens.js";
 import { messageOf } from "../errors.ts";
+import { isBase64 } from "../workspace/base64.ts";
 import type { SourceFile } from "../workspace/format.ts";
 import { SWITCH } from "../workspace/setting-types.ts";
 import { mapSettings, type Settings } from "../workspace/settings.ts";
@@ -16,6 +17,20 @@ function dedented(text: string): string {
   for (const spaces of text.match(/^[ \t]*(?=\S)/gm) ?? []) indent = Math.min(indent, spaces.length);
   const flush = text.replace(new RegExp(`^[ \\t]{0,${indent}}`, "gm"), "");
   return `${flush.replace(/^\n+/, "").trimEnd()}\n`;
+}
+
+/** A file without a name is named by the view. A module's block holds only what to show until the element loads. */
+function fileOf(block: HTMLElement): SourceFile {
+  const { name = "", base64 } = block.dataset;
+  if (base64 !== undefined) return { name: name || "shader.spv", text: "", base64 };
+  return { name, text: dedented((block.querySelector("code") ?? block).textContent ?? "") };
+}
+
+/** Text that takes a module's place does not take its name. */
+function withFirstText(files: SourceFile[], text: string): SourceFile[] {
+  const [first, ...others] = files;
+  const name = first && first.base64 === undefined ? first.name : "";
+  return [{ name, text }, ...others];
 }
 
 export class ShaderLens extends LitElement implements Display {
@@ -79,17 +94,13 @@ export class ShaderLens extends LitElement implements Display {
 
   set source(text: string) {
     this.#scriptSource = text;
-    if (this.files) this.files = this.files.map((file, at) => (at === 0 ? { ...file, text } : file));
+    if (this.files) this.files = withFirstText(this.files, text);
   }
 
-  /** A file without a name is named by the view. */
   #inline(): SourceFile[] {
-    const blocks = [...this.querySelectorAll("pre")];
-    const files = (blocks.length > 0 ? blocks : [this]).map((block) => ({
-      name: block.dataset.name ?? "",
-      text: dedented((block.querySelector("code") ?? block).textContent ?? ""),
-    }));
-    return files.map((file, at) => (at === 0 ? { ...file, text: this.#scriptSource ?? file.text } : file));
+    const blocks: HTMLElement[] = [...this.querySelectorAll("pre")];
+    const files = (blocks.length > 0 ? blocks : [this]).map(fileOf);
+    return this.#scriptSource === undefined ? files : withFirstText(files, this.#scriptSource);
   }
 
   async #fetched(): Promise<SourceFile[]> {
@@ -104,7 +115,9 @@ export class ShaderLens extends LitElement implements Display {
     try {
       const [fetched] = await Promise.all([this.src ? this.#fetched() : undefined, import("./view.ts")]);
       if (load !== this.#loads) return;
-      this.files = fetched ?? this.#inline();
+      const files = fetched ?? this.#inline();
+      if (!files.every(({ base64 = "" }) => isBase64(base64))) throw new Error("its data-base64 is not base64");
+      this.files = files;
       this.errorMessage = "";
     } catch (error) {
       if (load !== this.#loads) return;

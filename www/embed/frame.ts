@@ -14,9 +14,10 @@ async function show(): Promise<void> {
       ...attributesOf(workspace),
       ...new URLSearchParams(location.search),
     ]);
-    for (const { name, text } of filesOf(workspace)) {
+    for (const { name, text, base64 } of filesOf(workspace)) {
       const block = element.appendChild(document.createElement("pre"));
       block.dataset.name = name;
+      if (base64 !== undefined) block.dataset.base64 = base64;
       block.textContent = text;
     }
     document.body.replaceChildren(element);

@@ -23,11 +23,14 @@ export function filesOf({ files, active }: Workspace): SourceFile[] {
   return first && isShader(first) ? [first, ...files.toSpliced(active, 1)] : files;
 }
 
+function blockOf({ name, text, base64 }: SourceFile): string {
+  if (base64 === undefined) return `<pre data-name="${escaped(name)}">\n${escaped(text)}</pre>\n`;
+  return `<pre data-name="${escaped(name)}" data-base64="${escaped(base64)}">${escaped(name)}</pre>\n`;
+}
+
 export function elementMarkup(workspace: Workspace, site: string): string {
   const written = attributesOf(workspace).map(([name, value]) => ` ${name}="${escaped(value)}"`);
-  const blocks = filesOf(workspace).map(
-    ({ name, text }) => `<pre data-name="${escaped(name)}">\n${escaped(text)}</pre>\n`,
-  );
+  const blocks = filesOf(workspace).map(blockOf);
   return `<script type="module" src="${escaped(site)}embed.js"></script>\n<shader-lens${written.join("")}>\n${blocks.join("")}</shader-lens>\n`;
 }
 

@@ -5,15 +5,15 @@ import { html, nothing, type PropertyValues, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
 import type { Compiled } from "../../pkg/shaderlens.js";
 import { headline } from "../compiler/metrics.ts";
-import { bringsItsStage, hasEntryPoint, recognise } from "../compiler/recognise.ts";
+import { bringsItsStage, isUnnamedShader, recognise } from "../compiler/recognise.ts";
 import { empty, select, tabs } from "../components/controls.ts";
 import "../components/option-bar.ts";
 import { passDiff } from "../components/pass-diff.ts";
-import { DIALECTS, targetPicker } from "../components/setting-pickers.ts";
+import { dialectName, entryPointPicker, targetPicker } from "../components/setting-pickers.ts";
 import { Workbench } from "../components/workbench.ts";
 import { listen } from "../events.ts";
 import { embeddedPane } from "../panes/list.ts";
-import { isShader, KINDS, type Kind, kindOf, renamed } from "../workspace/files.ts";
+import { isHlslOrSlang, isModule, isShader, KINDS, type Kind, kindOf, renamed } from "../workspace/files.ts";
 import { createWorkspace, isSame, type SourceFile, type Workspace } from "../workspace/format.ts";
 import { encodeLink } from "../workspace/link.ts";
 import { words } from "../workspace/lists.ts";
@@ -46,6 +46,7 @@ const loadDiff = () => import("../components/diff.ts");
 function named(files: SourceFile[], stage: string): SourceFile[] {
   const given = kindOf(`.${stage}`);
   return files.map((file, at) => {
+    if (isModule(file) || isHlslOrSlang(file)) return file;
     const name = file.name || `shader${at || ""}`;
     return { name: at === 0 && given !== "include" ? renamed(name, given) : name, text: file.text };
   });
@@ -113,7 +114,7 @@ export class EmbedView extends Workbench {
     this.edit({ files, active: 0 });
     const hasShader = files.some(isShader);
     const lacksStage = (file: SourceFile, at: number): boolean =>
-      !isShader(file) && (this.files[at]?.name === "" || (!hasShader && hasEntryPoint(file.text)));
+      !isShader(file) && (this.files[at]?.name === "" || (!hasShader && isUnnamedShader(file)));
     this.#recognise(files.filter(lacksStage));
   }
 
@@ -183,7 +184,7 @@ export class EmbedView extends Workbench {
     return html`<div class="pane">
       <div class="caption">
         ${tabs("Files", names, active, (active) => this.edit({ active }))}
-        ${readonly || files.length > 1 ? nothing : this.#stagePicker()}
+        ${readonly || files.length > 1 || isModule(this.file) ? nothing : this.#stagePicker()}
       </div>
       ${this.source(this.#generation, readonly)}
     </div>`;
@@ -219,10 +220,12 @@ export class EmbedView extends Workbench {
     const { workspace } = this;
     const { catalogue, latest, shownTarget } = this.session;
     const showsAssembly = this.#shows("asm");
-    const dialect = latest?.env && `${DIALECTS[latest.env]} GLSL`;
+    const dialect = latest?.env && dialectName(latest.env, workspace.files);
     const figures = showsAssembly && headline(this.output, shownTarget);
+    const edit = (change: Partial<Workspace>): void => this.edit(change);
     return html`<div class="toolbar">
-      ${showsAssembly ? targetPicker(workspace, catalogue.targets, (change) => this.edit(change)) : nothing}
+      ${showsAssembly ? targetPicker(workspace, catalogue.targets, edit) : nothing}
+      ${workspace.files.some(isModule) ? entryPointPicker(workspace, latest?.entry_points ?? [], edit) : nothing}
       <lens-option-bar
         .names=${words(this.display.toggles ?? "")}
         .catalogue=${catalogue}

@@ -26,7 +26,7 @@ interface State {
   inComment: boolean;
 }
 
-function language(name: string, keywords: string[], type: RegExp): StreamLanguage<State> {
+export function cLikeLanguage(name: string, keywords: string[], type: RegExp): StreamLanguage<State> {
   const word = (stream: StringStream): string | null => {
     const text = stream.current();
     if (keywords.includes(text)) return "keyword";
@@ -54,5 +54,5 @@ function language(name: string, keywords: string[], type: RegExp): StreamLanguag
   });
 }
 
-export const glsl = language("glsl", KEYWORDS, TYPE);
-export const wgsl = language("wgsl", WGSL_KEYWORDS, WGSL_TYPE);
+export const glsl = cLikeLanguage("glsl", KEYWORDS, TYPE);
+export const wgsl = cLikeLanguage("wgsl", WGSL_KEYWORDS, WGSL_TYPE);

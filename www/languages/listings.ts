@@ -8,7 +8,7 @@ import { glsl, TYPE, wgsl } from "./glsl.ts";
 
 type Rule = [pattern: RegExp, style: string | ((text: string) => string | null)];
 
-function language(name: string, rules: Rule[]): StreamLanguage<unknown> {
+export function lineLanguage(name: string, rules: Rule[]): StreamLanguage<unknown> {
   return StreamLanguage.define({
     name,
     token(stream) {
@@ -20,11 +20,11 @@ function language(name: string, rules: Rule[]): StreamLanguage<unknown> {
   });
 }
 
-const NUMBER: Rule = [/^-?\d([eE][+-]|[\w.])*/, "number"];
+export const NUMBER: Rule = [/^-?\d([eE][+-]|[\w.])*/, "number"];
 /** What a diff shows in place of unchanged lines. */
 const FOLDED_LINES: Rule = [/^⋯.*/, "comment"];
 
-const ir = language("ir", [
+const ir = lineLanguage("ir", [
   FOLDED_LINES,
   [/^(\/\/.*|\/\*.*?\*\/)/, "comment"],
   [/^(shaderlens_ir|shader|impl|decl_\w+|if|else|loop|break|continue|yield)\b/, "keyword"],
@@ -49,7 +49,7 @@ function assembly(target: TargetInfo | undefined): Extension {
   const known = assemblyLanguages.get(target);
   if (known) return known;
   const own = tokenRules(target).map(({ pattern, role }): Rule => [pattern, ROLE_STYLES[role]]);
-  const made = language("assembly", [FOLDED_LINES, ...own, NUMBER, [/^\w+/, () => null]]);
+  const made = lineLanguage("assembly", [FOLDED_LINES, ...own, NUMBER, [/^\w+/, () => null]]);
   assemblyLanguages.set(target, made);
   return made;
 }

@@ -12,6 +12,7 @@ const EXTENSIONS = Object.keys(KINDS)
   .filter((kind) => kind !== "include")
   .map((kind) => `.${kind}`);
 const HINT = `The extension gives the stage: ${EXTENSIONS.join(", ")}. Any other file is there for #include.`;
+const EMPTY_FILE: SourceFile = { name: "", text: "" };
 
 /** For the stage that the program most likely lacks. */
 function suggestedName(files: SourceFile[]): string {
@@ -54,7 +55,7 @@ export class FileDialog extends LitElement {
 
   #submit(): void {
     const { files, index } = this;
-    const file = { name: this.name.trim(), text: files[index]?.text ?? "" };
+    const file = { ...(files[index] ?? EMPTY_FILE), name: this.name.trim() };
     emit(this, "lens-edit", { files: files.toSpliced(index, 1, file), active: index });
   }
 

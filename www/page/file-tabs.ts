@@ -6,7 +6,7 @@ import { select, tabs } from "../components/controls.ts";
 import { loadOrNotify } from "../components/lazy.ts";
 import { emit } from "../events.ts";
 import { controls } from "../styles.ts";
-import { KINDS, type Kind, kindOf, nameError, renamed } from "../workspace/files.ts";
+import { isModule, KINDS, type Kind, kindOf, nameError, renamed } from "../workspace/files.ts";
 import type { SourceFile } from "../workspace/format.ts";
 import type { FileDialog } from "./file-dialog.ts";
 
@@ -40,14 +40,21 @@ export class FileTabs extends LitElement {
     if (await loadOrNotify(this, () => import("./file-dialog.ts"))) this.dialog.open(index);
   }
 
+  #addButtonAndStage(): TemplateResult {
+    const { files, active } = this;
+    const file = files[active] as SourceFile;
+    // A module gives its own stage, and links with nothing that can be typed.
+    if (isModule(file)) return html`<span class="end muted">SPIR-V</span>`;
+    return html`<button class="action" aria-label="Add a file" title="Add a file" @click=${() => this.#openDialog(files.length)}>+</button>
+      <span class="end">${select("Stage", KINDS, kindOf(file.name), (kind) => this.#setKind(kind as Kind))}</span>`;
+  }
+
   override render(): TemplateResult {
     const { files, active } = this;
     const names = files.map(({ name }, index): [number, string] => [index, name]);
-    const kind = kindOf(files[active]?.name ?? "");
     return html`<div class="caption">
         ${tabs("Files", names, active, (active) => emit(this, "lens-edit", { active }))}
-        <button class="action" aria-label="Add a file" title="Add a file" @click=${() => this.#openDialog(files.length)}>+</button>
-        <span class="end">${select("Stage", KINDS, kind, (kind) => this.#setKind(kind as Kind))}</span>
+        ${this.#addButtonAndStage()}
         <button class="action" aria-label="Rename or remove the file" title="Rename or remove the file" @click=${() => this.#openDialog(active)}>⋯</button>
       </div>
       <lens-file-dialog .files=${files}></lens-file-dialog>`;

@@ -5,16 +5,17 @@ import { css, html, nothing, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
 import type { Compiled, Diagnostic, Emit, Stage } from "../../pkg/shaderlens.js";
 import { background } from "../compiler/client.ts";
-import { action, copy, download, picker } from "../components/controls.ts";
-import { DIALECTS } from "../components/setting-pickers.ts";
+import { action, type Content, copy, download, picker } from "../components/controls.ts";
+import { dialectName } from "../components/setting-pickers.ts";
 import "../components/listing.ts";
 import { elementMarkup, iframeMarkup } from "../embed/markup.ts";
 import { messageOf } from "../errors.ts";
 import { emit } from "../events.ts";
 import type { Language } from "../languages/listings.ts";
 import { controls, pane } from "../styles.ts";
+import { fromBase64 } from "../workspace/base64.ts";
 import { commandLine } from "../workspace/command-line.ts";
-import { createWorkspace, programOf, type Workspace } from "../workspace/format.ts";
+import { createWorkspace, programOf, type SourceFile, type Workspace } from "../workspace/format.ts";
 import { encodeLink } from "../workspace/link.ts";
 import { toRequest } from "../workspace/request.ts";
 import { ProgramPane } from "./program-pane.ts";
@@ -44,6 +45,12 @@ function contentOf(compiled: Compiled, kind: Kind, stage: Stage | undefined): st
 
 const hexadecimal = (words: number[]): string =>
   words.map((word, at) => word.toString(16).padStart(8, "0") + (at % 4 === 3 ? "\n" : " ")).join("");
+
+/** The command needs the module as a file, which someone who came by a link does not have. */
+function moduleDownload({ name, base64 }: SourceFile): Content {
+  if (base64 === undefined) return nothing;
+  return html`<button class="link" @click=${() => download(name, fromBase64(base64))}>Download ${name}</button>`;
+}
 
 @customElement("lens-export")
 export class ExportPane extends ProgramPane {
@@ -102,7 +109,7 @@ export class ExportPane extends ProgramPane {
     return html`<div class="toolbar">
         ${picker("Output", labels, this.kind, (kind) => (this.kind = kind as Kind))}
         <span class="buttons">${action("Download", save, isReady)} ${action("Copy", () => copy(this, `the ${label}`, text), isReady)}</span>
-        ${env ? html`<span class="muted">Read as ${DIALECTS[env]} GLSL</span>` : nothing}
+        ${env ? html`<span class="muted">Read as ${dialectName(env, this.workspace.files)}</span>` : nothing}
         <span class="buttons end">
           ${action("Copy embed code", () => copy(this, "the embed code", elementMarkup(this.workspace, site)))}
           ${action("Copy iframe", () => this.#copyIframe(site))}
@@ -111,6 +118,7 @@ export class ExportPane extends ProgramPane {
       <div class="toolbar command">
         <code class="grow muted" data-testid="command">${command}</code>
         <button class="link" @click=${() => copy(this, "the command", command)}>Copy command</button>
+        ${this.workspace.files.map(moduleDownload)}
       </div>
       ${taskView(this.#output, ({ diagnostics }) => preview(diagnostics))}`;
   }

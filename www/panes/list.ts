@@ -75,6 +75,7 @@ export const PANES = {
       .request=${session.shownRequest}
       .outdated=${!session.isCurrent}
       .env=${session.shown?.env}
+      .entryPoints=${session.shown?.entry_points}
       .values=${workspace.values}
       .declarations=${workspace.declarations}
     ></lens-preview>`,

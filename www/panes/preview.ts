@@ -4,7 +4,7 @@ import { Task } from "@lit/task";
 import { css, html, nothing, type TemplateResult } from "lit";
 import { customElement, property, query, state } from "lit/decorators.js";
 import { live } from "lit/directives/live.js";
-import type { Datum, Diagnostic, Env, Layout, Request } from "../../pkg/shaderlens.js";
+import type { Datum, Diagnostic, EntryPoint, Env, Layout, Request } from "../../pkg/shaderlens.js";
 import { background } from "../compiler/client.ts";
 import { action, asChoices, type Changed, empty, picker, scroller } from "../components/controls.ts";
 import { emit } from "../events.ts";
@@ -31,6 +31,16 @@ const CHANNEL_SIZES = "iChannelResolution";
 const ownUniforms = ({ uniforms }: Scene): Uniform[] =>
   uniforms.filter(({ member }) => !automatic(member.name) && member.name !== CHANNEL_SIZES);
 
+/** The part of a request that chooses its fragment shader. It has no sources if there is none. */
+function fragmentOf({ sources = [], entry_point }: Request, entryPoints: EntryPoint[]): Partial<Request> {
+  if (!sources.some((source) => "bytes" in source))
+    return { sources: sources.filter(({ name }) => ["frag", "wgsl"].includes(kindOf(name))) };
+  const fragments = entryPoints.filter(({ stage }) => stage === "frag");
+  const entry = fragments.find(({ name }) => name === entry_point) ?? fragments[0];
+  const modules = sources.filter(({ name }) => name === entry?.source);
+  return { sources: modules.map((module) => ({ ...module, stage: "frag" })), entry_point: entry?.name };
+}
+
 @customElement("lens-preview")
 export class PreviewPane extends FormPane {
   static override styles = [
@@ -51,20 +61,21 @@ export class PreviewPane extends FormPane {
 
   /** The dialect of the whole program, which its fragment shader alone may not show. */
   @property({ attribute: false }) env: Env | null | undefined;
+  @property({ attribute: false }) entryPoints: EntryPoint[] | undefined;
   @state() private isPaused = matchMedia("(prefers-reduced-motion: reduce)").matches;
   @query("lens-canvas") private canvas!: PreviewCanvas | null;
   @query("input[type=file]") private chooser!: HTMLInputElement;
 
   #sliderRanges = new Map<string, { min: number; max: number }>();
   #prepared = new Task(this, {
-    args: () => [this.request, this.env] as const,
-    task: async ([whole, env]): Promise<Prepared | undefined> => {
-      const sources = whole?.sources?.filter(({ name }) => ["frag", "wgsl"].includes(kindOf(name)));
-      if (!sources?.length) return whole && { diagnostics: [] };
+    args: () => [this.request, this.env, this.entryPoints] as const,
+    task: async ([whole, env, entryPoints = []]): Promise<Prepared | undefined> => {
+      const part = whole && fragmentOf(whole, entryPoints);
+      if (!part?.sources?.length) return whole && { diagnostics: [] };
       const request: Request = {
         ...whole,
         ...(env && { env }),
-        sources,
+        ...part,
         preset: "webgl2",
         xfb_varyings: [],
         emit: ["glsl"],

@@ -2,11 +2,11 @@
 //
 // Every change goes through `edit`, so every change can be undone. Each workspace has a history of its own.
 
-import { bringsItsStage, hasEntryPoint, recognise } from "../compiler/recognise.ts";
+import { bringsItsStage, isUnnamedShader, recognise } from "../compiler/recognise.ts";
 import { messageOf } from "../errors.ts";
 import { OPENING } from "../opening.ts";
 import { isArchive, readArchive } from "./archive.ts";
-import { isShader, readFile } from "./files.ts";
+import { isHlslOrSlang, isModule, isShader, readFile } from "./files.ts";
 import { createWorkspace, isSame, type SourceFile, type Workspace } from "./format.ts";
 import { History } from "./history.ts";
 import { decodeLink, isLink } from "./link.ts";
@@ -27,6 +27,18 @@ const VIEW_FIELDS: (keyof Workspace)[] = ["active", "pane"];
 function isOfViewOnly(change: Partial<Workspace>, workspace: Workspace): boolean {
   const keys = Object.keys(change) as (keyof Workspace)[];
   return keys.every((key) => VIEW_FIELDS.includes(key) || isSame(change[key], workspace[key]));
+}
+
+/** Whether opened files belong in the workspace that has the `present` ones. */
+function joins(opened: SourceFile[], present: SourceFile[]): boolean {
+  const shaders = opened.filter(isShader);
+  // A module cannot be edited, so a new build of it takes its place. That keeps the settings and the pinned program.
+  const isRebuilt = (file: SourceFile): boolean =>
+    isModule(file) && present.some((old) => isModule(old) && old.name === file.name);
+  if (shaders.length > 0) return shaders.every(isRebuilt);
+  const isIncluded = ({ name }: SourceFile): boolean =>
+    present.some(({ text }) => text.match(/#\s*include.*/g)?.some((line) => line.includes(name)));
+  return opened.filter(isHlslOrSlang).every(isIncluded);
 }
 
 export class WorkspaceController {
@@ -86,16 +98,16 @@ export class WorkspaceController {
     this.#switchTo(what, "viewed");
   }
 
-  /** Shaders make a new workspace; files to include join this one. */
+  /** Shaders make a new workspace; files to include, and new builds of its modules, join this one. */
   async openFiles(chosen: File[]): Promise<void> {
     try {
       const archive = chosen.find(isArchive);
       if (archive) return this.#import(await readArchive(archive));
       if (chosen.length === 0) return;
       const opened = createWorkspace({ files: await Promise.all(chosen.map(readFile)) });
-      const unnamed = opened.files.filter((file) => !isShader(file) && hasEntryPoint(file.text));
+      const unnamed = opened.files.filter(isUnnamedShader);
       const files = await recognise(opened, unnamed).confirmed;
-      if (!files.some(isShader)) return this.#include(files);
+      if (joins(files, this.workspace.files)) return this.#include(files);
       this.#switchTo({ ...opened, files }, "edited");
       if (unnamed[0]) this.#listener.recognised(opened.files.indexOf(unnamed[0]));
     } catch (error) {

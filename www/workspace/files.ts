@@ -2,6 +2,7 @@
 
 import { EXTENSIONS } from "../../pkg/manifest.js";
 import type { Stage } from "../../pkg/shaderlens.js";
+import { toBase64 } from "./base64.ts";
 import type { SourceFile } from "./format.ts";
 
 export type Kind = Stage | "wgsl" | "include";
@@ -18,6 +19,9 @@ export const KINDS: Record<Kind, string> = {
 };
 
 const LARGEST_FILE = 8 * 2 ** 20;
+const SPIRV_NAME = /\.spv$/i;
+/** The first word of a module, in either byte order. */
+const SPIRV_MAGIC = [0x07230203, 0x03022307];
 
 function stageOf(extension: string | undefined): Stage | undefined {
   const stages = Object.keys(EXTENSIONS) as Stage[];
@@ -31,7 +35,13 @@ export function kindOf(name: string): Kind {
   return stageOf(extensions.at(-1)) ?? stageOf(extensions.at(-2)) ?? "include";
 }
 
-export const isShader = ({ name }: SourceFile): boolean => kindOf(name) !== "include";
+/** A SPIR-V module gives its own stages, whatever its name says. */
+export const isModule = (file: SourceFile): boolean => file.base64 !== undefined;
+
+export const isShader = (file: SourceFile): boolean => isModule(file) || kindOf(file.name) !== "include";
+
+/** Compiling such a file only gives the command that makes SPIR-V of it. GLSL can still include one. */
+export const isHlslOrSlang = ({ name }: SourceFile): boolean => /\.(hlsl|slang)$/i.test(name);
 
 export function renamed(name: string, kind: Kind): string {
   if (kindOf(name) === kind) return name;
@@ -44,14 +54,29 @@ export function renamed(name: string, kind: Kind): string {
 /** Why the file at an index cannot have a name, if it cannot. */
 export function nameError(files: SourceFile[], index: number, name: string): string | undefined {
   if (name === "") return "A file needs a name.";
+  const named = files[index];
+  if (named && isModule(named) && !SPIRV_NAME.test(name)) return "The name of a SPIR-V module ends in .spv.";
   const isTaken = files.some((file, at) => at !== index && file.name === name);
   return isTaken ? `There is already a file ${name}.` : undefined;
 }
 
-/** Decodes as the command line does: UTF-8, unless a byte order mark says UTF-16. Rejects with a message for the user. */
-export function readFile(file: File): Promise<SourceFile> {
+/** Rejects with a message for the user. */
+export async function readFile(file: File): Promise<SourceFile> {
+  if (file.size > LARGEST_FILE) throw new Error(`${file.name} is larger than the limit of 8 MiB.`);
+  const buffer = await file.arrayBuffer().catch(() => {
+    throw new Error(`${file.name} could not be read.`);
+  });
+  const isNamedSpirv = SPIRV_NAME.test(file.name);
+  const startsAsSpirv = buffer.byteLength >= 4 && SPIRV_MAGIC.includes(new DataView(buffer).getUint32(0));
+  if (!isNamedSpirv && !startsAsSpirv) return readText(file);
+  // The command line knows a module only by its extension.
+  const name = isNamedSpirv ? file.name : `${file.name}.spv`;
+  return { name, text: "", base64: toBase64(new Uint8Array(buffer)) };
+}
+
+/** Decodes as the command line does: UTF-8, unless a byte order mark says UTF-16. */
+function readText(file: File): Promise<SourceFile> {
   return new Promise((resolve, reject) => {
-    if (file.size > LARGEST_FILE) return reject(new Error(`${file.name} is larger than the limit of 8 MiB.`));
     const reader = new FileReader();
     reader.onerror = () => reject(new Error(`${file.name} could not be read.`));
     reader.onload = () => {

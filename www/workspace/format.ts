@@ -2,15 +2,23 @@
 // be added; any other change needs a new version, with a migration from this one in `parseWorkspace`.
 
 import * as v from "valibot";
+import { isBase64 } from "./base64.ts";
 import { mapSettings, type SettingKey, type Settings } from "./settings.ts";
 
 export const VERSION = 1;
 
 type SettingSchemas = { [Key in SettingKey]: v.GenericSchema<unknown, Settings[Key]> };
 
+const fileSchema = v.object({
+  name: v.string(),
+  text: v.string(),
+  /** The bytes of a SPIR-V module, whose text is empty. */
+  base64: v.optional(v.pipe(v.string(), v.check(isBase64))),
+});
+
 const programSchema = v.object({
   /** A file whose name tells no stage is there to be included. */
-  files: v.pipe(v.array(v.object({ name: v.string(), text: v.string() })), v.minLength(1)),
+  files: v.pipe(v.array(fileSchema), v.minLength(1)),
   ...(mapSettings(({ type }) => type.schema) as SettingSchemas),
 });
 
@@ -44,7 +52,7 @@ export type WorkspaceInit = WithOnlyFilesRequired<Omit<Workspace, "pinned">> & {
 };
 
 /** Editors count a line break as one character, whichever the file had. */
-const withPlainBreaks = ({ name, text }: SourceFile): SourceFile => ({ name, text: text.replace(/\r\n?/g, "\n") });
+export const withPlainBreaks = (file: SourceFile): SourceFile => ({ ...file, text: file.text.replace(/\r\n?/g, "\n") });
 
 /** Throws if `data` is no workspace of any version so far. */
 export function parseWorkspace(data: unknown): Workspace {

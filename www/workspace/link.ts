@@ -1,5 +1,6 @@
 // A workspace in a URL fragment: `#v1.` and then its JSON, deflated, in base64url.
 
+import { fromBase64, toBase64 } from "./base64.ts";
 import { parseWorkspace, VERSION, type Workspace } from "./format.ts";
 
 export const LARGEST_WORKSPACE = 16 * 2 ** 20;
@@ -18,7 +19,7 @@ export async function encodeLink(workspace: Workspace): Promise<string> {
   if (json.size > LARGEST_WORKSPACE) throw tooLarge;
   const packed = json.stream().pipeThrough(new CompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(packed).arrayBuffer());
-  const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  const base64 = toBase64(bytes);
   if (base64.length > LONGEST_LINK) throw tooLarge;
   return `#v${VERSION}.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }
@@ -40,7 +41,7 @@ export async function decodeLink(fragment: string): Promise<Workspace> {
   if (Number(version) > VERSION) throw new LinkError("This link was made by a newer Shaderlens than this one.");
   try {
     const base64 = payload.replaceAll("-", "+").replaceAll("_", "/");
-    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+    const bytes = fromBase64(base64);
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")).pipeThrough(limited());
     const reader = stream.getReader();
     const chunks: BlobPart[] = [];
