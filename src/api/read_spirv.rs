@@ -64,8 +64,11 @@ fn parse<'a>(reader: &mut Reader<'a>) -> Vec<Parsed<'a>> {
         }
     }
     for Parsed { source, unit } in &parsed {
-        let entries =
-            unit.entry_points().map(|entry| EntryPoint { name: entry.name.into(), stage: entry.stage.public() });
+        let entries = unit.entry_points().map(|entry| EntryPoint {
+            name: entry.name.into(),
+            stage: entry.stage.public(),
+            source: source.name.clone(),
+        });
         reader.entry_points.extend(entries);
         reader.files.extend(unit.files().iter().map(|&file| ShownFile {
             name: reader.sources.name(file).into(),

@@ -50,13 +50,17 @@ fn parse(reader: &mut Reader) -> Vec<Parsed> {
     for source in reader.request.sources.iter().filter(|source| source.is_wgsl()) {
         let file = reader.sources.add(source.name.as_str(), &source.text);
         match wgsl::parse(&reader.sources, file) {
-            Ok(unit) => parsed.push(Parsed { unit, stage: source.stage().map(|stage| stage.internal()) }),
+            Ok(unit) => {
+                reader.entry_points.extend(unit.entry_points().map(|entry| EntryPoint {
+                    name: entry.name.into(),
+                    stage: entry.stage.public(),
+                    source: source.name.clone(),
+                }));
+                parsed.push(Parsed { unit, stage: source.stage().map(|stage| stage.internal()) });
+            }
             Err(error) => reader.diagnostics.push(error),
         }
     }
-    let found = parsed.iter().flat_map(|source| source.unit.entry_points());
-    reader.entry_points =
-        found.map(|entry| EntryPoint { name: entry.name.into(), stage: entry.stage.public() }).collect();
     parsed
 }
 

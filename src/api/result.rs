@@ -48,6 +48,8 @@ pub struct EntryPoint {
     /// What `Request::entry_point` takes.
     pub name: String,
     pub stage: Stage,
+    /// The name of the source that has it.
+    pub source: String,
 }
 
 /// What [`Request::emit`](super::Request::emit) asked for, of one stage. An output that was not is `None` or empty.
