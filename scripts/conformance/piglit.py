@@ -237,15 +237,26 @@ def play(tests: list[Path], flags: list[str]) -> dict[Path, str]:
     return {Path(test): reason for test, reason in re.findall(r"^FAIL (.+?): (.*)", result.stdout, re.MULTILINE)}
 
 
-def expected_failures(suite: str) -> set[Path]:
-    """Each line of a list is a path in piglit, or a comment that gives the reason for those below it."""
-    lines = (Path(__file__).with_name("expected-failures") / f"{suite}.txt").read_text().splitlines()
-    return {PIGLIT / line for line in lines if line and not line.startswith("#")}
+def expected_failures(suite: str, flags: list[str]) -> set[Path]:
+    """Each line of a list is a path in piglit, or a comment that gives the reason for those below it.
+
+    The word `interpreter` or `emulator` after a path limits it to that kind of engine.
+    """
+    parser = argparse.ArgumentParser(allow_abbrev=False)
+    parser.add_argument("--engine", default="ir")
+    known, _ = parser.parse_known_args(flags)
+    engine_kind = "interpreter" if known.engine == "ir" else "emulator"
+    expected = set()
+    for line in (Path(__file__).with_name("expected-failures") / f"{suite}.txt").read_text().splitlines():
+        path, _, only_on = line.partition(" ")
+        if path and not path.startswith("#") and only_on in ("", engine_kind):
+            expected.add(PIGLIT / path)
+    return expected
 
 
-def is_as_expected(suite: str, tests: list[Path], failures: dict[Path, str]) -> bool:
+def is_as_expected(suite: str, flags: list[str], tests: list[Path], failures: dict[Path, str]) -> bool:
     """Prints each test whose verdict is not the expected one."""
-    expected = expected_failures(suite).intersection(tests)
+    expected = expected_failures(suite, flags).intersection(tests)
     for test in sorted(failures.keys() - expected):
         print(f"FAIL {test}: {failures[test]}")
     for test in sorted(expected - failures.keys()):
@@ -304,7 +315,7 @@ def main() -> None:
         tally = judge_all(tests, judges[args.suite])
         print(tally)
         failures = tally.failures
-    sys.exit(0 if is_as_expected(args.suite, tests, failures) else 1)
+    sys.exit(0 if is_as_expected(args.suite, flags, tests, failures) else 1)
 
 
 if __name__ == "__main__":
