@@ -116,10 +116,12 @@ fn divide(b: &mut Builder, x: Value, y: Value, options: DoublesOptions) -> Value
     } else {
         expr!(b, (ffma (fneg divisor) estimate dividend))
     };
-    // Zeros, infinities and NaN give an estimate that is already right, and that a correction would spoil.
+    let corrected = b.ffma(residual, reciprocal, estimate);
+    let quotient = expr!(b, (ldexp corrected (isub dividend_exponent divisor_exponent)));
+    // Zeros, infinities and NaN give an estimate that is already right, and that a correction would spoil. So would
+    // the `ldexp` of Mesa 22, which does not keep a double's zero.
     let is_ordinary = expr!(b, (iand (flt 0.0 (fabs estimate)) (flt (fabs estimate) 4.0)));
-    let quotient = expr!(b, (bcsel is_ordinary (ffma residual reciprocal estimate) estimate));
-    expr!(b, (ldexp quotient (isub dividend_exponent divisor_exponent)))
+    b.bcsel(is_ordinary, quotient, estimate)
 }
 
 /// An infinity or a NaN is its own significand.
