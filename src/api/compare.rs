@@ -1,10 +1,8 @@
 //! Whether two programs, or one under two sets of options, compute the same.
 
-use std::collections::BTreeMap;
-
 use ir::Shader;
 use link::LinkedStage;
-use run::verify::{Finding, Reference, fitted_job};
+use run::verify::{Finding, Reference, adopt_names, fitted_job, twin_job};
 use strum::VariantArray;
 
 use super::program::{Program, Reader};
@@ -20,8 +18,8 @@ struct FinalStage<'a> {
     lanes: usize,
 }
 
-/// Runs the final IR of each stage of both programs on the same seeded inputs, matched by name. Here a difference is a
-/// verdict and no error.
+/// Runs the final IR of each stage of both programs on the same seeded inputs, matched by name or else by
+/// location and binding. Here a difference is a verdict and no error.
 pub fn compare(before: &Request, after: &Request, includes: Option<&dyn Includes>) -> Verified {
     link_and_compare(before, after, None, includes)
 }
@@ -42,6 +40,14 @@ fn link_and_compare(before: &Request, after: &Request, job: Option<&Job>, includ
 }
 
 pub fn compare_programs(sides: [(&Request, &Program); 2], job: Option<&Job>) -> Verified {
+    let [(old_request, old), (new_request, new)] = sides;
+    let mut new = new.clone();
+    for stage in &mut new.stages {
+        if let Some(counterpart) = old.stages.iter().find(|old| old.shader.stage == stage.shader.stage) {
+            adopt_names(&mut stage.shader, &counterpart.shader);
+        }
+    }
+    let sides = [(old_request, old), (new_request, &new)];
     let (before, after) = match sides.map(|(request, program)| final_stages(request, program)) {
         [Ok(before), Ok(after)] => (before, after),
         [Err(diagnostics), _] | [_, Err(diagnostics)] => return Verified { diagnostics, ..Verified::default() },
@@ -77,7 +83,8 @@ fn compare_stage(old: &FinalStage, new: &FinalStage, given: Option<&Job>) -> Ver
         None => (0..JOBS).map(|round| old.job(round)).collect(),
     };
     let check = |(job, round)| {
-        let twin = given.cloned().unwrap_or_else(|| with_shared_inputs(new.job(round), job));
+        let twin =
+            given.cloned().unwrap_or_else(|| twin_job(&new.linked.shader, new.job(round), &old.linked.shader, job));
         match (old.reference(job), new.reference(&twin)) {
             (Ok(old), Ok(new)) => old.compare_program(&new),
             _ => Finding::Inconclusive("the two cannot run on the same inputs"),
@@ -85,22 +92,6 @@ fn compare_stage(old: &FinalStage, new: &FinalStage, given: Option<&Job>) -> Ver
     };
     let findings: Vec<_> = jobs.iter().zip(0..).map(check).collect();
     Verification::of(old.final_ir.stage.public(), &findings, &jobs)
-}
-
-/// Whatever both jobs name takes its value from `shared`.
-fn with_shared_inputs(mut job: Job, shared: &Job) -> Job {
-    fn share<T: Clone>(own: &mut BTreeMap<String, T>, shared: &BTreeMap<String, T>) {
-        for (name, data) in own {
-            if let Some(same) = shared.get(name) {
-                data.clone_from(same);
-            }
-        }
-    }
-    share(&mut job.inputs, &shared.inputs);
-    share(&mut job.uniforms, &shared.uniforms);
-    share(&mut job.buffers, &shared.buffers);
-    share(&mut job.textures, &shared.textures);
-    job
 }
 
 impl FinalStage<'_> {

@@ -12,7 +12,7 @@ use crate::parts::{Language, Parts};
 
 /// The linked IR, which is all that the later steps need. Between WebAssembly modules it passes as bytes, whose format
 /// is private to one build.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Program {
     pub sources: SourceMap,
     /// With their options, before any pass.

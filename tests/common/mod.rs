@@ -14,7 +14,7 @@ pub fn tool(name: &str) -> Option<Command> {
 }
 
 /// Runs a tool on `input`, and gives what it printed. Its failure fails the test.
-pub fn pipe(mut command: Command, input: &str) -> Vec<u8> {
+pub fn pipe(mut command: Command, input: impl AsRef<[u8]>) -> Vec<u8> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, input).unwrap();
     let output = command.stdin(file.reopen().unwrap()).output().unwrap();

@@ -49,6 +49,13 @@ fn one_job_that_cannot_tell_makes_the_verdict_inconclusive() {
 }
 
 #[test]
+fn floats_that_leave_everything_undefined_are_made_positive() {
+    let rooted = "o = vec4(y); if (sqrt(x) > 0.5) { while (o.x < 3.0) o += 1.0; }";
+    assert_eq!(compared(rooted, rooted).verdict, Verdict::Same);
+    assert_eq!(compared(rooted, &rooted.replace("vec4(y)", "vec4(-y)")).verdict, Verdict::Differs);
+}
+
+#[test]
 fn undefined_results_agree_with_nothing() {
     assert_eq!(compared("vec4 unset; o = unset;", "o = vec4(x);").verdict, Verdict::Inconclusive);
 }

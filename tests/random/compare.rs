@@ -36,7 +36,7 @@ impl Program {
         serde_json::from_value(if self.is_compute { buffers } else { json!({"vertices": self.lanes}) }).unwrap()
     }
 
-    fn run(&self, way: &'static str, request: &Request, engine: Engine) -> Outcome<Buffers> {
+    pub fn run(&self, way: &'static str, request: &Request, engine: Engine) -> Outcome<Buffers> {
         let ran = std::panic::catch_unwind(|| shaderlens::run(request, engine, &self.job(), None));
         let mut ran = ran.map_err(|_| (way, "a panic".into()))?;
         if let Some(diagnostic) = ran.diagnostics.first() {
@@ -46,14 +46,14 @@ impl Program {
         Ok(ran.buffers.remove("Out").map(|buffer| buffer.words).into_iter().chain(captured).collect())
     }
 
-    fn reference(&self, wave: u32) -> Outcome<Buffers> {
+    pub fn reference(&self, wave: u32) -> Outcome<Buffers> {
         let mut request = self.request(wave);
         request.skip = shaderlens::passes().iter().map(|pass| pass.name.into()).collect();
         self.run("the reference", &request, Engine::Ir)
     }
 
     /// The half floats at the start of `Out` may have either zero.
-    fn compare(&self, way: &'static str, expected: &Buffers, actual: &Buffers) -> Outcome {
+    pub fn compare(&self, way: &'static str, expected: &Buffers, actual: &Buffers) -> Outcome {
         let unsigned = |word: u32| [word & 0xffff, word >> 16].map(|half| if half == 0x8000 { 0 } else { half });
         let halves = if self.is_compute { 2 * self.lanes as usize } else { 0 };
         let expected = expected.concat();

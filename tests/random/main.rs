@@ -11,6 +11,7 @@ mod common;
 mod compare;
 mod expression;
 mod program;
+mod spirv;
 mod statement;
 mod types;
 #[path = "../common/vulkan.rs"]
@@ -72,6 +73,11 @@ fn llvmpipe_agrees() {
     let lanes = device.dispatch(&code, &[buffer], &[0])[0][0];
     // Mesa 22.3 gets a comparison of a sign-extended `int` wrong in seed 1. Mesa 26.2 agrees with us.
     check_each(seeds(2..10), lanes, |program, _| program.check_llvmpipe(&device));
+}
+
+#[test]
+fn spirv_agrees_with_its_source() {
+    check_each(seeds(0..8), LANES, |program, _| program.check_spirv());
 }
 
 #[test]

@@ -111,6 +111,25 @@ pub fn share_components(a: Declaration, b: Declaration) -> bool {
     claims(a).iter().any(|claim| others.iter().any(|other| claim.overlap(other).is_some()))
 }
 
+/// OpenGL does not validate SPIR-V, and Mesa links a module whose captured output lies over another as long as no stage
+/// reads them. Capture does not go by location, so such an output is given one of its own.
+pub fn move_captured_aside(last: &mut Shader, diagnostics: &mut Vec<Diagnostic>) {
+    if !last.info.spirv || last.info.vulkan {
+        return;
+    }
+    for id in ids(last, Mode::Out) {
+        let output = Declaration { shader: last, id };
+        let is_captured = claims(output).iter().any(|claim| claim.decorations.xfb_offset.is_some());
+        let under = interface(last, Mode::Out).find(|&other| other.id != id && share_components(output, other));
+        let Some(under) = under.filter(|_| is_captured) else { continue };
+        let message = format!("`{}` overlaps `{}`, and gets another location", output.external_name(), under.name);
+        diagnostics.push(Diagnostic::warning(output.span, message));
+        let decorations = &mut last.variables[id].decorations;
+        decorations.location = None;
+        decorations.explicit_location = false;
+    }
+}
+
 /// Checks that the locations which the source gives are in range, and do not collide.
 pub fn check_explicit(shaders: &[Shader], diagnostics: &mut Vec<Diagnostic>) {
     for shader in shaders {

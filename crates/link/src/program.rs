@@ -65,6 +65,7 @@ pub fn link(
     // First, because an output that is captured stays even if the next stage does not read it.
     let xfb = xfb::lay_out(shaders, &mut uses, settings, sources, diagnostics);
 
+    locations::move_captured_aside(shaders.last_mut()?, diagnostics);
     locations::check_explicit(shaders, diagnostics);
     if has_errors(diagnostics) {
         return None;

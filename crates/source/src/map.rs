@@ -39,12 +39,12 @@ pub struct FileRange {
 }
 
 /// Owns the text of every file of one compile, and turns spans back into lines and columns.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct SourceMap {
     files: Vec<File>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct File {
     name: String,
     text: Rc<str>,

@@ -1,5 +1,6 @@
 //! Fits a seeded job to its shader. Random integers index past arrays, count endless loops, and vary where GLSL wants
-//! them uniform, and such a job shows nothing about the compiler. Only the integers that are to blame are restricted.
+//! them uniform, and negative floats have no root or logarithm. Such a job shows nothing about the compiler. Only the
+//! values that are to blame are restricted.
 
 use ir::{Datum, Shader};
 use link::ports::Capture;
@@ -8,8 +9,10 @@ use super::Reference;
 use super::inputs::{integer_buffers, job as seeded_job};
 use crate::job::Job;
 
-/// The most runs that go into one job.
+/// The most runs that go into one job's integers.
 const MAX_ATTEMPTS: usize = 64;
+/// A material has hundreds of floats, so they get their signs back in this many groups, and not one by one.
+const FLOAT_GROUPS: usize = 8;
 
 /// A list of integers in a job.
 enum Entry {
@@ -25,43 +28,88 @@ enum Restriction {
     Constant(u32),
 }
 
-/// The seeded job of this round, as it is or with smaller integers.
+/// The seeded job of this round, as it is or with tamer values.
 pub fn fitted_job(linked: &Shader, capture: &Capture, subgroup_size: usize, round: u32) -> Job {
-    let is_conclusive = |job: &Job| {
-        Reference::new(linked, linked.clone(), capture, subgroup_size, job).is_ok_and(|run| run.is_conclusive())
-    };
+    let run = |job: &Job| Reference::new(linked, linked.clone(), capture, subgroup_size, job);
+    let is_conclusive = |job: &Job| run(job).is_ok_and(|run| run.is_conclusive());
     let seeded = seeded_job(linked, round);
-    let entries = integer_entries(linked, &seeded);
-    if entries.is_empty() || is_conclusive(&seeded) {
-        return seeded;
+    if let Some(fitted) = fit_integers(linked, &seeded, &is_conclusive) {
+        return fitted;
+    }
+    // A float that makes the shader loop for ever is within its domain, and must not be hidden.
+    if run(&seeded).is_ok_and(|run| run.finishes()) {
+        return fit_floats(linked, &seeded, &is_conclusive).unwrap_or(seeded);
+    }
+    seeded
+}
+
+/// Makes every float a positive fraction, and then gives back as many of them as the shader can take.
+fn fit_floats(linked: &Shader, seeded: &Job, is_conclusive: &dyn Fn(&Job) -> bool) -> Option<Job> {
+    let mut tame = seeded.clone();
+    let originals: Vec<f64> = floats(&mut tame).map(|float| *float).collect();
+    for float in floats(&mut tame) {
+        *float = 0.0625 + 0.875 * float.abs().fract();
+    }
+    let mut fitted = fit_integers(linked, &tame, is_conclusive)?;
+
+    let group_size = originals.len().div_ceil(FLOAT_GROUPS).max(1);
+    for (index, group) in originals.chunks(group_size).enumerate() {
+        let mut more_varied = fitted.clone();
+        for (float, &original) in floats(&mut more_varied).skip(index * group_size).zip(group) {
+            *float = original;
+        }
+        if is_conclusive(&more_varied) {
+            fitted = more_varied;
+        }
+    }
+    Some(fitted)
+}
+
+fn floats(job: &mut Job) -> impl Iterator<Item = &mut f64> {
+    let texels = job.textures.values_mut().map(|texture| &mut texture.texels);
+    let lists = job.inputs.values_mut().chain(job.uniforms.values_mut()).chain(texels);
+    lists.flatten().filter_map(|datum| match datum {
+        Datum::Float(float) => Some(float),
+        _ => None,
+    })
+}
+
+/// `None` if no choice of integers makes the job conclusive.
+fn fit_integers(linked: &Shader, seeded: &Job, is_conclusive: &dyn Fn(&Job) -> bool) -> Option<Job> {
+    if is_conclusive(seeded) {
+        return Some(seeded.clone());
+    }
+    let entries = integer_entries(linked, seeded);
+    if entries.is_empty() {
+        return None;
     }
     let all_constant = |value| {
         let mut job = seeded.clone();
         for entry in &entries {
-            entry.copy(&seeded, &mut job, Some(Restriction::Constant(value)));
+            entry.copy(seeded, &mut job, Some(Restriction::Constant(value)));
         }
         job
     };
     // One is the safer divisor, and zero the safer index.
-    let Some(mut fitted) = [1, 0].into_iter().map(all_constant).find(is_conclusive) else { return seeded };
+    let mut fitted = [1, 0].into_iter().map(all_constant).find(is_conclusive)?;
 
     // Each entry gets back as much of its variety as the shader can take.
     let mut attempts = 0;
     for entry in &entries {
         for restriction in [None, Some(Restriction::Below(4)), Some(Restriction::Below(2))] {
             if attempts == MAX_ATTEMPTS {
-                return fitted;
+                return Some(fitted);
             }
             attempts += 1;
             let mut more_varied = fitted.clone();
-            entry.copy(&seeded, &mut more_varied, restriction);
+            entry.copy(seeded, &mut more_varied, restriction);
             if is_conclusive(&more_varied) {
                 fitted = more_varied;
                 break;
             }
         }
     }
-    fitted
+    Some(fitted)
 }
 
 fn integer_entries(linked: &Shader, job: &Job) -> Vec<Entry> {

@@ -6,6 +6,7 @@ mod observe;
 mod reference;
 mod sample;
 mod tolerance;
+mod twin;
 
 use ir::Shader;
 use link::LinkedStage;
@@ -17,6 +18,7 @@ pub use fit::fitted_job;
 pub use inputs::job as random_job;
 pub use reference::Reference;
 pub use sample::sample_job;
+pub use twin::{adopt_names, twin_job};
 
 /// What one job shows. The greater of two findings is the one that counts.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

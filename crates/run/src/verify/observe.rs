@@ -14,6 +14,8 @@ pub struct Observed {
     pub name: String,
     /// It is one of the shader's own variables, and no summary such as the number of vertices.
     pub is_variable: bool,
+    /// Where it lies, if it is memory.
+    pub address: Option<u64>,
     /// `None` is undefined.
     pub scalars: Vec<(Scalar, Option<u64>)>,
 }
@@ -23,12 +25,13 @@ impl Observed {
         Self {
             name: name.into(),
             is_variable: false,
+            address: None,
             scalars: words.into_iter().map(|word| (Scalar::U32, word)).collect(),
         }
     }
 
     fn variable(name: &str, scalars: Vec<(Scalar, Option<u64>)>) -> Self {
-        Self { name: format!("`{name}`"), is_variable: true, scalars }
+        Self { name: format!("`{name}`"), is_variable: true, address: None, scalars }
     }
 
     /// What some bytes of memory hold, read as one type.
@@ -41,8 +44,9 @@ impl Observed {
             let is_defined = !resources.undefined.contains(&word_address);
             scalars.push((scalar, is_defined.then(|| little_endian(part))));
         }
-        Self::variable(name, scalars)
+        Self { address: Some(address), ..Self::variable(name, scalars) }
     }
+
     pub fn bits(&self, index: usize) -> Option<u64> {
         self.scalars.get(index)?.1
     }
@@ -91,7 +95,7 @@ fn check_captured(capture: &Capture, vertex: &Vertex) -> impl Iterator<Item = Op
 }
 
 /// The storage blocks, storage images and atomic counters.
-fn memories(shader: &Shader, resources: &Resources) -> Vec<Observed> {
+pub fn memories(shader: &Shader, resources: &Resources) -> Vec<Observed> {
     let types = &shader.types;
     let mut found = Vec::new();
     for variable in shader.variables.values().filter(|variable| matches!(variable.mode, Mode::Ssbo | Mode::Uniform)) {

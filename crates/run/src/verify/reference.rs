@@ -10,7 +10,7 @@ use ir::{Datum, Shader};
 use link::ports::Capture;
 
 use super::Finding;
-use super::observe::{Observed, observe};
+use super::observe::{Observed, memories, observe};
 use super::tolerance;
 use crate::engine::{Executor, Stop};
 use crate::interpreter::{Interpreter, Settings};
@@ -24,6 +24,7 @@ const SLACK: f64 = 32.0;
 const STEP_FACTOR: u64 = 200;
 
 pub(super) const READS_OUT_OF_BOUNDS: &str = "it reads outside an array";
+const DOES_NOT_FINISH: &str = "it does not finish within the step limit";
 
 pub struct Reference<'a> {
     /// As the linker left it, for the names and types of its results.
@@ -64,7 +65,7 @@ impl<'a> Reference<'a> {
                 Some(reason) => Err(reason),
                 None => Ok(observe(linked, capture, &finished)),
             },
-            Err(Stop::StepLimit(_)) => Err("it does not finish within the step limit"),
+            Err(Stop::StepLimit(_)) => Err(DOES_NOT_FINISH),
             Err(Stop::Unmapped(_)) => Err("it follows a pointer to nowhere"),
             Err(Stop::Fault(message)) => return Err(message),
         };
@@ -76,6 +77,10 @@ impl<'a> Reference<'a> {
     /// Whether the shader runs the job as GLSL defines it, and gives something to compare.
     pub(super) fn is_conclusive(&self) -> bool {
         !self.has_read_out_of_bounds && self.expected.as_deref().is_ok_and(has_defined_value)
+    }
+
+    pub(super) fn finishes(&self) -> bool {
+        !matches!(self.expected, Err(DOES_NOT_FINISH))
     }
 
     pub fn compare_ir(&self, later: &Shader) -> Finding {
@@ -105,20 +110,34 @@ impl<'a> Reference<'a> {
             Err(_) if self.has_read_out_of_bounds => return Finding::Inconclusive(READS_OUT_OF_BOUNDS),
             Err(stop) => return Finding::Differs(stop.to_string()),
         };
-        if let Some(extra) = actual.iter().find(|result| position(expected, &result.name).is_none()) {
+        if let Some(extra) = actual.iter().find(|result| other.is_unmatched(result, expected)) {
             return Finding::Differs(format!("{} is new", extra.name));
+        }
+        if let Some(lost) = expected.iter().find(|result| self.is_unmatched(result, &actual)) {
+            return Finding::Differs(format!("{} is gone", lost.name));
         }
         let mut finding = Finding::Same;
         for result in expected {
-            let Some(found) = position(&actual, &result.name) else {
-                return Finding::Differs(format!("{} is gone", result.name));
-            };
+            let Some(found) = position(&actual, &result.name) else { continue };
             finding = finding.max(self.compare_result(other, result, &actual[found]));
             if matches!(finding, Finding::Differs(_)) {
                 return finding;
             }
         }
         if has_defined_value(expected) { finding } else { Finding::Inconclusive("all its results are undefined") }
+    }
+
+    /// Whether the other program lacks one of this one's results. An optimiser may drop the declaration of memory that
+    /// is not written, or that has another name too.
+    fn is_unmatched(&self, result: &Observed, others: &[Observed]) -> bool {
+        if position(others, &result.name).is_some() {
+            return false;
+        }
+        let initial = memories(self.linked, &self.setup.resources);
+        let Some(found) = position(&initial, &result.name) else { return true };
+        let before = &initial[found];
+        let mut aliases = initial.iter().filter(|alias| alias.address == before.address);
+        before.scalars != result.scalars && aliases.all(|alias| position(others, &alias.name).is_none())
     }
 
     fn compare_result(&self, other: &Reference, expected: &Observed, actual: &Observed) -> Finding {

@@ -442,6 +442,11 @@ impl Translator<'_> {
         outer.stream = outer.stream.or(first.stream);
         outer.xfb_buffer = outer.xfb_buffer.or(fields.iter().find_map(|field| field.decorations.xfb_buffer));
         let name = self.name(ty).unwrap_or_else(|| if mode == Mode::In { "Inputs".into() } else { "Outputs".into() });
+        // Members go by their block's name. An input block and an output block may have the same one.
+        let shader = &self.b.shader;
+        let same_side = shader.variables.values().filter(|variable| variable.mode == mode);
+        let blocks = same_side.filter_map(|variable| shader.types.block(variable.ty));
+        let name = names::unique(name, &mut blocks.map(|block| block.name.clone()).collect());
         Ok(self.b.shader.types.add_struct(StructType { name, fields, is_block: true, packing: None }))
     }
 
