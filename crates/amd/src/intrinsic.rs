@@ -1,9 +1,6 @@
 //! The meanings of the IR's `target_*` instructions. They let descriptors, addresses and the ABI be optimised as
 //! ordinary IR before any machine instruction is chosen.
 
-use ir::{Function, Imm, Inst, Op, Value};
-use rustc_hash::FxHashMap;
-
 use crate::abi::Argument;
 use crate::isa::{Atomic, Dim, ExportTarget, Opcode};
 
@@ -88,30 +85,4 @@ pub enum Space {
     Scratch,
 }
 
-/// Equal intrinsics get equal numbers, so that value numbering sees them as such.
-#[derive(Default)]
-pub struct Intrinsics {
-    list: Vec<Intrinsic>,
-    numbers: FxHashMap<Intrinsic, u32>,
-}
-
-impl Intrinsics {
-    pub fn intern(&mut self, intrinsic: Intrinsic) -> Imm {
-        let next = self.list.len() as u32;
-        let number = *self.numbers.entry(intrinsic).or_insert(next);
-        if number == next {
-            self.list.push(intrinsic);
-        }
-        Imm::Index(number)
-    }
-
-    #[inline]
-    pub fn of(&self, function: &Function, value: Value) -> Option<Intrinsic> {
-        match function[value] {
-            Inst { op, imm: Imm::Index(number), .. } if Op::TARGET_OPS.contains(&op) => {
-                self.list.get(number as usize).copied()
-            }
-            _ => None,
-        }
-    }
-}
+pub type Intrinsics = machine::Intrinsics<Intrinsic>;

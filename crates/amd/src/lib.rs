@@ -31,12 +31,11 @@ mod regalloc;
 mod schedule;
 mod select;
 mod stats;
-mod subject;
 mod timing;
 
 use ir::{Shader, Stage};
 use link::Destination;
-use machine::{Assembly, Chip, MetricRow};
+use machine::{Assembly, Chip, MetricRow, subject};
 use middle::pipeline::PassManager;
 use source::{Diagnostic, SourceMap};
 

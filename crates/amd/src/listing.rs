@@ -3,31 +3,19 @@
 use std::fmt::Write;
 
 use ir::{Listing, SideTable};
-use machine::{Assembly, InstructionPlace};
-use source::{FileId, SourceMap, Span};
+use machine::{Assembly, Comments, InstructionPlace};
+use source::{SourceMap, Span};
 
 use crate::Program;
 use crate::finish::Line;
 use crate::isa::{Format, Instruction, Opcode, Text, size_in_dwords};
 use crate::mir::BlockId;
 
-/// A comment quotes this many characters of a source line, and names this many variables.
-const QUOTE_LENGTH: usize = 90;
-const MAX_NAMES: usize = 4;
-
-/// What the last comment said the code is for.
-#[derive(PartialEq)]
-enum Heading {
-    Source(FileId, u32),
-    Abi(&'static str),
-}
-
 struct Writer<'a> {
     program: &'a Program,
-    sources: &'a SourceMap,
     /// The number that each label is printed with, counting from one in the order of addresses.
     labels: SideTable<BlockId, u32>,
-    heading: Option<Heading>,
+    comments: Comments<'a>,
     /// The byte offset of the next instruction.
     offset: u32,
     out: Listing,
@@ -43,9 +31,8 @@ pub fn assembly(program: &Program, sources: &SourceMap) -> Assembly {
     }
     let mut writer = Writer {
         program,
-        sources,
         labels,
-        heading: None,
+        comments: Comments::new(";", &program.shader, &program.subjects, sources),
         offset: 0,
         out: Listing::default(),
         instructions: Vec::new(),
@@ -75,12 +62,11 @@ impl Writer<'_> {
     }
 
     fn line(&mut self, line: &Line) {
-        let Program { shader, wave, .. } = self.program;
+        let wave = &self.program.wave;
         if let Some(label) = line.label {
             self.out.line(None, format_args!("BB{}:", self.labels[label]));
         }
-        let span = shader.function.span(line.origin).filter(|&span| span != Span::default());
-        self.heading(line, span);
+        let span = self.comments.heading(&mut self.out, line.origin);
         for prefix in line.prefixes() {
             let prefix = prefix.instruction();
             self.instruction(line, &prefix, span, prefix.display(*wave), "");
@@ -91,44 +77,8 @@ impl Writer<'_> {
         if let Some(target) = &target {
             text = text.with_label(target);
         }
-        let comment = self.variables_comment(line);
+        let comment = if moves_data(&line.instruction) { self.comments.variables(line.origin) } else { String::new() };
         self.instruction(line, &line.instruction, span, text, &comment);
-    }
-
-    /// Names the variables that a memory instruction or an export accesses. Empty if there are none.
-    fn variables_comment(&self, line: &Line) -> String {
-        if !moves_data(&line.instruction) {
-            return String::new();
-        }
-        let names = self.program.subjects.names(&self.program.shader, line.origin);
-        match names.len() {
-            0 => String::new(),
-            1..=MAX_NAMES => format!(" ; {}", names.join(", ")),
-            _ => format!(" ; {}, ...", names[..MAX_NAMES].join(", ")),
-        }
-    }
-
-    /// Says what the code from here on is for, unless the last heading still holds.
-    fn heading(&mut self, line: &Line, span: Option<Span>) {
-        let heading = match self.program.subjects.abi(line.origin) {
-            Some(what) => Heading::Abi(what),
-            // The same span is on the same line, which saves looking it up.
-            None if self.out.spans.last() == Some(&span) => return,
-            None => {
-                let Some(at) = span.and_then(|span| self.sources.locate(span)) else { return };
-                Heading::Source(at.file, at.start.line)
-            }
-        };
-        if self.heading.as_ref() == Some(&heading) {
-            return;
-        }
-        match heading {
-            Heading::Source(file, number) => {
-                self.out.line(span, format_args!("    ; {number}: {}", quote(self.sources.line(file, number))))
-            }
-            Heading::Abi(what) => self.out.line(None, format_args!("    ; ABI: {what}")),
-        }
-        self.heading = Some(heading);
     }
 
     fn instruction(&mut self, line: &Line, instruction: &Instruction, span: Option<Span>, text: Text, comment: &str) {
@@ -163,13 +113,4 @@ fn moves_data(Instruction { opcode, .. }: &Instruction) -> bool {
     let format = opcode.format();
     let is_access = format.is_vmem() || matches!(format, Format::Smem | Format::Ds | Format::Ldsdir | Format::Exp);
     is_access && !is_descriptor
-}
-
-/// A control character could end the comment.
-fn quote(line: &str) -> String {
-    line.trim()
-        .chars()
-        .take(QUOTE_LENGTH)
-        .map(|character| if character.is_control() { ' ' } else { character })
-        .collect()
 }

@@ -79,21 +79,38 @@ pub enum Field {
     /// Dword 0 has each subspan's sample number in four bits. Dword 1 has the layer in bits 26:16, and bit 15 set for a
     /// back face. Dwords 2 to 5 have each subspan's x and y, as two 16-bit integers. Bits 15:0 of dword 7 are set for
     /// the pixels that are covered.
-    Subspans { half: u8 },
+    Subspans {
+        half: u8,
+    },
     /// For each eight lanes of the half, a register of the second vertex's weights, then one of the third's.
-    Barycentrics { half: u8, is_linear: bool, at: Sampling },
+    Barycentrics {
+        half: u8,
+        is_linear: bool,
+        at: Sampling,
+    },
     /// `gl_FragCoord.z`.
-    SourceDepth { half: u8 },
+    SourceDepth {
+        half: u8,
+    },
     /// The reciprocal of `gl_FragCoord.w`.
-    SourceW { half: u8 },
+    SourceW {
+        half: u8,
+    },
     /// One register. Each lane has a byte for x and a byte for y, in sixteenths of a pixel.
-    SamplePositions { half: u8 },
+    SamplePositions {
+        half: u8,
+    },
     /// The covered samples of the whole pixel.
-    Coverage { half: u8 },
+    Coverage {
+        half: u8,
+    },
 
     /// The 32 bytes at an offset in a buffer. What lies past the buffer's end is zero. Neighbours make a range, and there
     /// are at most four ranges.
-    Pushed { source: PushSource, offset: u32 },
+    Pushed {
+        source: PushSource,
+        offset: u32,
+    },
 
     /// One component of a vertex attribute, for each lane. Only those that are read are there.
     Attribute(Channel),

@@ -4,6 +4,9 @@
 //! on purpose: vendors share the IR and its passes, and nothing about machine instructions.
 
 mod chip;
+mod comments;
+mod intrinsics;
+pub mod subject;
 
 use std::any::Any;
 
@@ -13,6 +16,8 @@ use middle::pipeline::PassManager;
 use source::{Diagnostic, SourceMap};
 
 pub use chip::{Chip, MetricRow, OptionalPass, SyntaxRow, TokenRole, common_metrics};
+pub use comments::Comments;
+pub use intrinsics::Intrinsics;
 
 pub trait Backend: Sync {
     fn chip(&self) -> &'static Chip;

@@ -24,7 +24,7 @@ pub(super) fn legalize(passes: &mut Passes, intrinsics: &mut Intrinsics) {
     passes.clean_up();
     if passes.census().has(&[Op::undef]) {
         for _ in 0..MAX_NAN_ROUNDS {
-            if !passes.run_unless_skipped("amd_undef_to_nan", undef_to_nan) {
+            if !passes.run_unless_skipped("amd_undef_to_nan", opt::undef_to_nan) {
                 break;
             }
             passes.clean_up();
@@ -78,31 +78,6 @@ fn late_algebraic(shader: &mut Shader) -> bool {
         Some((rule, found)) => Action::Replace(rule.build(b, value, &found)),
         None => Action::Keep,
     })
-}
-
-/// Float arithmetic on an undefined value may as well give NaN, which takes no instruction.
-fn undef_to_nan(shader: &mut Shader) -> bool {
-    rewrite_where(shader, |inst| Op::FLOAT_ARITHMETIC.contains(&inst.op), |b, value| not_a_number(b, value).into())
-}
-
-fn not_a_number(b: &mut Builder, value: Value) -> Option<Value> {
-    let function = b.function();
-    let Inst { op, shape, .. } = b.function()[value];
-    let is_nan = |&arg: &Value| match function[arg].op {
-        Op::load_const => function.scalar_constant(arg).is_some_and(|bits| float_value(bits, shape.bits).is_nan()),
-        op => op == Op::undef,
-    };
-    match (op, function.args(value)) {
-        // A minimum or maximum ignores a NaN.
-        (Op::fmin | Op::fmax, [x, y]) if is_nan(x) => Some(*y),
-        (Op::fmin | Op::fmax, [x, y]) if is_nan(y) => Some(*x),
-        (Op::fneg | Op::fadd | Op::fmul | Op::ffma | Op::frcp | Op::frsq | Op::fsqrt | Op::fexp2 | Op::flog2, args)
-            if args.iter().any(is_nan) =>
-        {
-            Some(b.float(shape.bits, f64::NAN))
-        }
-        _ => None,
-    }
 }
 
 /// Half floats have most instructions. Narrow integers are worked on in whole registers.

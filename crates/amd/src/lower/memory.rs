@@ -3,6 +3,8 @@
 //! Loads are made a word at a time, so that unused and repeated words drop out. Selection merges the rest again.
 
 use ir::*;
+pub(super) use middle::lower::memory::load_flags;
+use middle::lower::memory::table_words;
 use middle::lower::words::{Words, from_words, to_words, word_count};
 
 use super::Context;
@@ -258,14 +260,9 @@ impl Context<'_> {
     }
 
     fn add_constant_data(&mut self, shader: &Shader, id: VarId) -> u32 {
-        let Variable { ty, initializer, .. } = &shader.variables[id];
-        let mut bytes = Vec::new();
-        write_scalars(&shader.types, *ty, &mut initializer.iter().copied(), &mut bytes);
-        bytes.resize(bytes.len().next_multiple_of(4), 0);
-
         let data = &mut self.lowered.constant_data;
         let start = 4 * data.len() as u32;
-        data.extend(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
+        data.extend(table_words(shader, id));
         start
     }
 
@@ -303,44 +300,12 @@ fn array_length(b: &mut Builder, address: &Address, deref: Value) -> Option<Valu
     Some(expr!(b, (udiv (usub_sat size {address.access.offset}) stride)))
 }
 
-/// What passes must know of a load once its deref, which has the qualifiers, is gone.
-pub(super) fn load_flags(shader: &Shader, load: Value) -> Flags {
-    let access = shader.load_access(load);
-    let mut flags = Flags::empty();
-    flags.set(Flags::COHERENT, access.contains(ir::Access::COHERENT));
-    flags.set(Flags::ATOMIC, access.contains(ir::Access::VOLATILE));
-    flags
-}
-
 /// The constant offset of each word of a vector.
 fn word_offsets(address: &Address, shape: Shape) -> impl Iterator<Item = u32> + use<> {
     let start = address.access.offset;
     let stride = address.component_stride;
     let per_component = u32::from(shape.bits.div_ceil(32));
     (0..word_count(shape)).map(move |word| start + word / per_component * stride + word % per_component * 4)
-}
-
-/// Appends an initialiser in the scalar layout.
-fn write_scalars(types: &Types, ty: TypeId, scalars: &mut impl Iterator<Item = u64>, bytes: &mut Vec<u8>) {
-    let start = bytes.len();
-    let rules = Mode::Constant.loose_rules();
-    let parts: Vec<_> = match (types.elements(ty), types[ty]) {
-        (Some((element, length)), _) => {
-            (0..length).map(|index| (index * types.array_stride(element, rules), element)).collect()
-        }
-        (_, Type::Vector(scalar, _)) => {
-            let bits = scalars.next().unwrap_or(0);
-            bytes.extend(&bits.to_le_bytes()[..scalar.bytes() as usize]);
-            return;
-        }
-        _ => {
-            types.place_fields(ty, rules).zip(types.fields(ty)).map(|((offset, _), field)| (offset, field.ty)).collect()
-        }
-    };
-    for (offset, part) in parts {
-        bytes.resize(start + offset as usize, 0);
-        write_scalars(types, part, scalars, bytes);
-    }
 }
 
 /// The hardware's operation, and its data as words. It takes the value to store before the one to compare with.

@@ -10,12 +10,9 @@ mod descriptors;
 mod fragment;
 mod inputs;
 mod memory;
-mod offsets;
 mod packed;
-mod private;
 mod rings;
 mod sink;
-mod subgroup;
 mod texture;
 mod vertex;
 
@@ -26,6 +23,7 @@ use std::collections::BTreeMap;
 
 use ir::*;
 use link::Destination;
+use middle::lower::{SubgroupOptions, offsets};
 use middle::pipeline::Passes;
 use source::Diagnostic;
 
@@ -48,9 +46,9 @@ pub struct Lowered {
 
 pub fn lower(passes: &mut Passes, wave: WaveSize, destination: &Destination) -> Result<Lowered, Diagnostic> {
     let stage = passes.shader.stage;
-    subgroup::lower(passes, wave);
+    lower_subgroups(passes, wave);
     let census = *passes.census();
-    passes.run_unless_skipped("amd_shared_to_locals", private::shared_to_locals);
+    passes.run_unless_skipped("amd_shared_to_locals", middle::lower::shared_to_locals);
     passes.run("amd_lower_io_to_temporaries", |shader| {
         middle::lower::io_to_temporaries(shader, |variable: &Variable| needs_temporary(stage, variable))
     });
@@ -86,6 +84,21 @@ fn needs_temporary(stage: Stage, variable: &Variable) -> bool {
         Stage::TessEval | Stage::Geometry => variable.mode == Mode::Out,
         Stage::TessControl | Stage::Compute => false,
     }
+}
+
+fn lower_subgroups(passes: &mut Passes, wave: WaveSize) {
+    let lanes = wave.lanes() as u8;
+    let is_mask = |variable: &Variable| variable.decorations.builtin.is_some_and(Builtin::is_subgroup_mask);
+    if !passes.census().has_family(Op::SUBGROUP_OPS) && !passes.shader.variables.values().any(is_mask) {
+        return;
+    }
+    passes.run("amd_lower_subgroups", |shader| {
+        middle::lower::subgroups(
+            shader,
+            SubgroupOptions { size: Some(lanes), ballot_bits: lanes, keeps_swizzles: true },
+        )
+    });
+    passes.run("amd_expand_subgroups", |shader| middle::lower::subgroups_to_words(shader, lanes));
 }
 
 /// The four words of a varying or an export. Those that the shader does not write are `None`.

@@ -1,6 +1,7 @@
 //! What selection needs to know about each value: whether lanes agree on it, how it is used, and its range.
 
 use ir::{Arena, Attributes, Function, Imm, Inst, Op, RegionId, Shader, Shape, Value};
+use middle::analysis::Bounds;
 
 use crate::abi::Argument;
 use crate::intrinsic::{Intrinsic, Intrinsics, Space};
@@ -18,29 +19,6 @@ pub enum Uniformity {
     /// The same in all active lanes, but made by the vector unit.
     Uniform,
     Divergent,
-}
-
-/// What is known of a 32-bit value as an unsigned number.
-#[derive(Clone, Copy, Debug)]
-pub struct Bounds {
-    pub max: u32,
-    pub trailing_zeros: u8,
-}
-
-impl Default for Bounds {
-    fn default() -> Self {
-        Self { max: u32::MAX, trailing_zeros: 0 }
-    }
-}
-
-impl Bounds {
-    fn at_most(max: u32) -> Self {
-        Self { max, trailing_zeros: 0 }
-    }
-
-    fn new(max: u32, trailing_zeros: u8) -> Self {
-        Self { max, trailing_zeros: trailing_zeros.min(32) }
-    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -124,39 +102,12 @@ impl Analyser<'_> {
         }
         let args = function.args(value);
         let arg = |index: usize| self.facts[args[index]].bounds;
-        let constant = |index: usize| function.scalar_constant(args[index]);
-        let common_zeros = |first, second| u8::min(arg(first).trailing_zeros, arg(second).trailing_zeros);
-        match function[value].op {
-            Op::load_const if let Some(bits) = function.scalar_constant(value) => {
-                let word = bits as u32;
-                Bounds::new(word, word.trailing_zeros() as u8)
-            }
-            Op::iadd => Bounds::new(arg(0).max.saturating_add(arg(1).max), common_zeros(0, 1)),
-            Op::isub => Bounds::new(u32::MAX, common_zeros(0, 1)),
-            Op::imul => {
-                Bounds::new(arg(0).max.saturating_mul(arg(1).max), arg(0).trailing_zeros + arg(1).trailing_zeros)
-            }
-            Op::ishl if let Some(by @ 0..32) = constant(1) => {
-                Bounds::new(arg(0).max.saturating_mul(1 << by), arg(0).trailing_zeros + by as u8)
-            }
-            Op::iand => Bounds::new(arg(0).max.min(arg(1).max), arg(0).trailing_zeros.max(arg(1).trailing_zeros)),
-            Op::ior | Op::ixor => {
-                let unused_bits = (arg(0).max | arg(1).max | 1).leading_zeros();
-                Bounds::new(u32::MAX >> unused_bits, common_zeros(0, 1))
-            }
-            Op::bcsel => Bounds::new(arg(1).max.max(arg(2).max), common_zeros(1, 2)),
-            Op::ushr => Bounds::at_most(arg(0).max >> (constant(1).unwrap_or(0) % 32)),
-            Op::umin => Bounds::at_most(arg(0).max.min(arg(1).max)),
-            Op::ubfe if let Some(bits @ 0..32) = constant(2) => Bounds::at_most((1 << bits) - 1),
-            Op::u2u if let bits @ ..32 = function.shape(args[0]).bits => Bounds::at_most((1 << bits) - 1),
-            Op::b2i => Bounds::at_most(1),
-            _ => match self.intrinsics.of(function, value) {
-                Some(Intrinsic::Lane) => Bounds::at_most(arg(0).max.saturating_add(63)),
-                Some(Intrinsic::Load(access)) => Bounds::at_most(u32::MAX >> (32 - 8 * access.bytes)),
-                Some(Intrinsic::Argument(Argument::WorkgroupId(1 | 2))) => Bounds::at_most(0xffff),
-                Some(Intrinsic::Argument(Argument::LocalIds)) => Bounds::at_most(self.max_local_ids),
-                _ => Bounds::default(),
-            },
+        match self.intrinsics.of(function, value) {
+            Some(Intrinsic::Lane) => Bounds::at_most(arg(0).max.saturating_add(63)),
+            Some(Intrinsic::Load(access)) => Bounds::at_most(u32::MAX >> (32 - 8 * access.bytes)),
+            Some(Intrinsic::Argument(Argument::WorkgroupId(1 | 2))) => Bounds::at_most(0xffff),
+            Some(Intrinsic::Argument(Argument::LocalIds)) => Bounds::at_most(self.max_local_ids),
+            _ => Bounds::of(function, value, |arg| self.facts[arg].bounds),
         }
     }
 

@@ -4,11 +4,12 @@
 //! other lanes are waiting. Lanes that break need no record, since the loop's exit restores all that entered.
 
 use ir::{Op, OriginId, RegionId, Value};
+use middle::analysis::trips;
 
+use super::Selector;
 use super::analysis::{Facts, Uniformity};
 use super::boolean::Condition;
 use super::emit::Recent;
-use super::{Selector, trips};
 use crate::isa::Opcode;
 use crate::mir::{Block, BlockId, Operand};
 

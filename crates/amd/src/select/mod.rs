@@ -21,7 +21,6 @@ mod loads;
 mod memory;
 mod stores;
 mod subgroup;
-mod trips;
 
 use ir::{Arena, Function, Imm, Op, OriginId, Shader, Shape, SideTable, Stage, Value};
 use source::Diagnostic;

@@ -5,7 +5,7 @@ use options::Options;
 
 #[derive(Clone, Copy)]
 pub struct SubgroupOptions {
-    /// 32 or 64. If it is not known, masks are made for 64.
+    /// A power of two up to 64. If it is not known, masks are made for 64.
     pub size: Option<u8>,
     /// The width of the components of a `ballot` that the chip gives.
     pub ballot_bits: u8,
@@ -24,7 +24,7 @@ impl SubgroupOptions {
 }
 
 pub fn subgroups(shader: &mut Shader, options: SubgroupOptions) -> bool {
-    let mut lowering = Lowering { options, bits: options.size.unwrap_or(64), lane: None };
+    let mut lowering = Lowering { options, bits: options.size.unwrap_or(64).max(32), lane: None };
     let progress = rewrite(shader, |b, value| lowering.lower(b, value).into());
     if progress {
         shader.info.subgroup_size = shader.info.subgroup_size.or(options.size);
@@ -127,8 +127,10 @@ impl Lowering {
     /// The bits of a ballot that stand for invocations.
     fn within_subgroup(&self, b: &mut Builder, ballot: Value) -> Value {
         let mask = self.mask(b, ballot);
-        if self.options.size.is_some() {
-            return mask;
+        match self.options.size {
+            Some(size) if size < self.bits => return expr!(b, (iand mask {(1u32 << size) - 1})),
+            Some(_) => return mask,
+            None => {}
         }
         let id = b.shader.system_value(Builtin::SubgroupSize, "gl_SubgroupSize", TypeId::UINT);
         let size = b.deref_var(id);

@@ -6,7 +6,7 @@ use ir::*;
 const MAX_DEPTH: u32 = 4;
 
 /// `None` if there are no steps. The constant terms are added last, where an instruction's offset can take them.
-pub(super) fn sum_of_steps(b: &mut Builder, steps: &[Step]) -> Option<Value> {
+pub fn sum_of_steps(b: &mut Builder, steps: &[Step]) -> Option<Value> {
     let mut sum = None;
     let mut constant = 0u32;
     for &Step { index, stride, .. } in steps {

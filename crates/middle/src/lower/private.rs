@@ -3,10 +3,10 @@
 
 use ir::*;
 
-/// A variable that is indexed by computed values takes a select for each scalar, so a large one stays in LDS.
+/// A variable that is indexed by computed values takes a select for each scalar, so a large one stays in memory.
 const MAX_INDEXED_SCALARS: u32 = 8;
 
-pub(super) fn shared_to_locals(shader: &mut Shader) -> bool {
+pub fn shared_to_locals(shader: &mut Shader) -> bool {
     if shader.info.local_size() != [1; 3] || shader.variables.values().all(|variable| variable.mode != Mode::Shared) {
         return false;
     }

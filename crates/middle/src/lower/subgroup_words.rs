@@ -2,26 +2,11 @@
 //! `read_invocation`, shuffles, quad operations, reductions and scans on one 32-bit word.
 
 use ir::*;
-use middle::lower::words::{Words, from_words, to_words};
-use middle::lower::{self, SubgroupOptions};
-use middle::pipeline::Passes;
 
-use crate::isa::WaveSize;
+use super::words::{Words, from_words, to_words};
 
-pub(super) fn lower(passes: &mut Passes, wave: WaveSize) {
-    let lanes = wave.lanes() as u8;
-    let is_mask = |variable: &Variable| variable.decorations.builtin.is_some_and(Builtin::is_subgroup_mask);
-    if !passes.census().has_family(Op::SUBGROUP_OPS) && !passes.shader.variables.values().any(is_mask) {
-        return;
-    }
-    passes.run("amd_lower_subgroups", |shader| {
-        lower::subgroups(shader, SubgroupOptions { size: Some(lanes), ballot_bits: lanes, keeps_swizzles: true })
-    });
-    passes.run("amd_expand_subgroups", |shader| expand(shader, lanes));
-}
-
-/// Brings what the middle end's lowering leaves down to single words.
-fn expand(shader: &mut Shader, lanes: u8) -> bool {
+/// Brings what [`super::subgroups`] leaves down to single words.
+pub fn subgroups_to_words(shader: &mut Shader, lanes: u8) -> bool {
     let lane = shader.system_value(Builtin::SubgroupInvocationId, "gl_SubgroupInvocationID", TypeId::UINT);
     let subgroup = Subgroup { lanes, lane };
     rewrite(shader, |b, value| {
@@ -44,9 +29,13 @@ impl Subgroup {
         b.load(deref)
     }
 
+    fn mask_shape(&self) -> Shape {
+        Shape::scalar(self.lanes.max(32))
+    }
+
     fn active(&self, b: &mut Builder) -> Value {
         let all = b.bool(true);
-        b.emit(Op::ballot, Shape::scalar(self.lanes), Imm::None, &[all])
+        b.emit(Op::ballot, self.mask_shape(), Imm::None, &[all])
     }
 
     fn lower(&self, b: &mut Builder, value: Value) -> Value {
@@ -93,7 +82,7 @@ impl Subgroup {
         identity: Value,
     ) -> Value {
         let total = b.local_like(b.shape(value));
-        let waiting = b.local_like(Shape::scalar(self.lanes));
+        let waiting = b.local_like(self.mask_shape());
         let lane = self.lane(b);
         let active = self.active(b);
         b.store(total, identity);

@@ -1,0 +1,78 @@
+//! The comments of a listing that tie its instructions to the source.
+
+use ir::{Listing, OriginId, Shader};
+use source::{FileId, SourceMap, Span};
+
+use crate::subject::Subjects;
+
+/// A comment quotes this many characters of a source line, and names this many variables.
+const QUOTE_LENGTH: usize = 90;
+const MAX_NAMES: usize = 4;
+
+/// What the last comment said the code is for.
+#[derive(PartialEq)]
+enum Heading {
+    Source(FileId, u32),
+    Abi(&'static str),
+}
+
+pub struct Comments<'a> {
+    /// What begins a comment.
+    marker: &'static str,
+    shader: &'a Shader,
+    subjects: &'a Subjects,
+    sources: &'a SourceMap,
+    heading: Option<Heading>,
+}
+
+impl<'a> Comments<'a> {
+    pub fn new(marker: &'static str, shader: &'a Shader, subjects: &'a Subjects, sources: &'a SourceMap) -> Self {
+        Self { marker, shader, subjects, sources, heading: None }
+    }
+
+    /// Says what the code from here on is for, unless the last heading still holds. Gives its place in the source.
+    pub fn heading(&mut self, out: &mut Listing, origin: OriginId) -> Option<Span> {
+        let span = self.shader.function.span(origin).filter(|&span| span != Span::default());
+        let heading = match self.subjects.abi(origin) {
+            Some(what) => Heading::Abi(what),
+            // The same span is on the same line, which saves looking it up.
+            None if out.spans.last() == Some(&span) => return span,
+            None => {
+                let Some(at) = span.and_then(|span| self.sources.locate(span)) else { return span };
+                Heading::Source(at.file, at.start.line)
+            }
+        };
+        if self.heading.as_ref() == Some(&heading) {
+            return span;
+        }
+        let marker = self.marker;
+        match heading {
+            Heading::Source(file, number) => {
+                out.line(span, format_args!("    {marker} {number}: {}", quote(self.sources.line(file, number))))
+            }
+            Heading::Abi(what) => out.line(None, format_args!("    {marker} ABI: {what}")),
+        }
+        self.heading = Some(heading);
+        span
+    }
+
+    /// For the end of a line: the variables that an instruction accesses. Empty if there are none.
+    pub fn variables(&self, origin: OriginId) -> String {
+        let names = self.subjects.names(self.shader, origin);
+        let marker = self.marker;
+        match names.len() {
+            0 => String::new(),
+            1..=MAX_NAMES => format!(" {marker} {}", names.join(", ")),
+            _ => format!(" {marker} {}, ...", names[..MAX_NAMES].join(", ")),
+        }
+    }
+}
+
+/// A control character could end the comment.
+fn quote(line: &str) -> String {
+    line.trim()
+        .chars()
+        .take(QUOTE_LENGTH)
+        .map(|character| if character.is_control() { ' ' } else { character })
+        .collect()
+}

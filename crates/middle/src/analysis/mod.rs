@@ -1,0 +1,6 @@
+//! What back ends want to know about a function.
+
+mod bounds;
+pub mod trips;
+
+pub use bounds::Bounds;
