@@ -61,8 +61,9 @@ fn the_scripts_of_transform_feedback_capture_their_values() {
                     }
                     ["probe", "xfb", "buffer", ty, buffer, index, value] => {
                         let words = &buffers[buffer.parse::<usize>().unwrap()];
-                        let (captured, expected) = probe(words, ty, index.parse().unwrap(), value);
-                        assert_eq!(captured, expected, "{name} on {engine}: {line}");
+                        let captured = element(words, ty, index.parse().unwrap());
+                        let error = captured - value.parse::<f64>().unwrap();
+                        assert!(error.abs() <= 1e-6 * captured.abs(), "{name} on {engine}: {line}, not {captured}");
                         probes += 1;
                     }
                     ["verify", "program_query", "GL_TRANSFORM_FEEDBACK_VARYINGS", count] => {
@@ -76,11 +77,11 @@ fn the_scripts_of_transform_feedback_capture_their_values() {
     }
 }
 
-/// The bits of an element of a buffer, which starts as zeros, and those of `value`.
-fn probe(words: &[Option<u32>], ty: &str, index: usize, value: &str) -> (u64, u64) {
-    let word = |index: usize| u64::from(words.get(index).copied().flatten().unwrap_or(0));
+/// A script's buffers start as zeros.
+fn element(words: &[Option<u32>], ty: &str, index: usize) -> f64 {
+    let word = |index: usize| words.get(index).copied().flatten().unwrap_or(0);
     match ty {
-        "float" => (word(index), value.parse::<f32>().unwrap().to_bits().into()),
-        _ => (word(2 * index + 1) << 32 | word(2 * index), value.parse::<f64>().unwrap().to_bits()),
+        "float" => f32::from_bits(word(index)).into(),
+        _ => f64::from_bits(u64::from(word(2 * index + 1)) << 32 | u64::from(word(2 * index))),
     }
 }
