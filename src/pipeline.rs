@@ -7,7 +7,7 @@
 //! ```
 
 use ir::Shader;
-use link::Destination;
+use link::{Destination, LinkedStage};
 use machine::{Backend, Program};
 use middle::pipeline::{Inspector, Observer, PassManager, Snapshot};
 use serde::Serialize;
@@ -15,7 +15,10 @@ use source::Diagnostic;
 
 #[derive(Clone, Copy)]
 pub struct Pipeline<'a> {
+    /// The wave size, which the interpreter's subgroups have too. See [`Pipeline::settled_for`].
     pub lanes: u32,
+    /// The back end is not held to `lanes`.
+    pub leaves_lanes_open: bool,
     /// The names of the passes to leave out.
     pub skipped: &'a [String],
     pub makes_final_ir: bool,
@@ -86,13 +89,25 @@ impl Pipeline<'_> {
         }
 
         if let Some(backend) = self.backend {
-            let compile = |manager: &mut PassManager| backend.compile(shader, destination, self.lanes, manager);
+            let lanes = if self.leaves_lanes_open { None } else { Some(self.lanes) };
+            let compile = |manager: &mut PassManager| backend.compile(shader, destination, lanes, manager);
             match self.in_phase(Phase::Target, &mut watchers, compile) {
                 Ok(program) => products.program = Some(program),
                 Err(fault) => products.faults.push(fault),
             }
         }
         products
+    }
+
+    /// Gives `lanes` the size that a back end takes for this stage, so that the interpreter agrees with the machine code.
+    /// If the back end chooses, it takes a compile to find out. A stage that it refuses keeps the size as it was.
+    pub fn settled_for(self, stage: &LinkedStage, backend: &dyn Backend) -> Self {
+        if !backend.chip().chooses_wave_size {
+            return self;
+        }
+        let trial = Pipeline { backend: Some(backend), makes_final_ir: false, keeps_hardware_ir: false, ..self };
+        let program = trial.run(stage.shader.clone(), &stage.destination, Watchers::default()).program;
+        Self { lanes: program.map_or(self.lanes, |program| program.lanes()), ..self }
     }
 
     fn in_phase<T>(&self, phase: Phase, watchers: &mut Watchers, work: impl FnOnce(&mut PassManager) -> T) -> T {

@@ -14,6 +14,7 @@ use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 pub enum Target {
     #[default]
     Gfx1100,
+    Dg2,
 }
 
 /// What runs a shader: the interpreter on the final IR, or a target's emulator on the machine code for that target.
@@ -27,20 +28,28 @@ pub enum Engine {
     #[default]
     Ir,
     Gfx1100,
+    Dg2,
 }
 
 impl Target {
+    /// That of the Mesa driver for the chip.
+    pub fn default_preset(self) -> options::Preset {
+        self.chip().default_preset
+    }
+
     pub(crate) fn chip(self) -> &'static Chip {
         match self {
             Self::Gfx1100 => &amd::chip::GFX1100,
+            Self::Dg2 => &intel::chip::DG2,
         }
     }
 
     /// It is no part of the chip's row, which every module holds. The page fetches it when a word is pointed at.
     #[cfg(target_arch = "wasm32")]
-    pub(crate) fn glossary(self) -> Vec<(&'static str, String)> {
+    pub(crate) fn glossary(self) -> Vec<(String, String)> {
         match self {
-            Self::Gfx1100 => amd::chip::glossary(),
+            Self::Gfx1100 => amd::chip::glossary().into_iter().map(|(word, text)| (word.into(), text)).collect(),
+            Self::Dg2 => intel_isa::glossary(),
         }
     }
 }
@@ -52,6 +61,7 @@ impl Engine {
         match self {
             Self::Ir => None,
             Self::Gfx1100 => Some(Target::Gfx1100),
+            Self::Dg2 => Some(Target::Dg2),
         }
     }
 }
@@ -63,11 +73,14 @@ pub mod registered {
     #[cfg(feature = "tools")]
     use crate::parts::Emulator;
 
-    pub const BACKENDS: &[&dyn Backend] = &[&amd::GFX1100];
+    pub const BACKENDS: &[&dyn Backend] = &[&amd::GFX1100, &intel::DG2];
 
     /// For tests: the same, with so few registers that most shaders spill.
-    pub const SHORT_OF_REGISTERS: &[&dyn Backend] = &[&amd::SHORT_OF_REGISTERS];
+    pub const SHORT_OF_REGISTERS: &[&dyn Backend] = &[&amd::SHORT_OF_REGISTERS, &intel::SHORT_OF_REGISTERS];
 
     #[cfg(feature = "tools")]
-    pub const EMULATORS: &[Emulator] = &[Emulator { target: super::Target::Gfx1100, launch: amd_emulator::launch }];
+    pub const EMULATORS: &[Emulator] = &[
+        Emulator { target: super::Target::Gfx1100, launch: amd_emulator::launch },
+        Emulator { target: super::Target::Dg2, launch: intel_emulator::launch },
+    ];
 }

@@ -63,6 +63,8 @@ pub struct TargetInfo {
     pub default_preset: Preset,
     /// The numbers of lanes that a wave can have, the default first.
     pub wave_sizes: Vec<u32>,
+    /// There is no default: the compiler picks a size for each shader, and some stages may have only one.
+    pub chooses_wave_size: bool,
     pub metrics: Vec<MetricInfo>,
     /// The one that limits occupancy first.
     pub register_files: Vec<&'static str>,
@@ -113,6 +115,7 @@ pub fn targets() -> Vec<TargetInfo> {
             description: chip.description,
             default_preset: chip.default_preset,
             wave_sizes: chip.wave_sizes.into(),
+            chooses_wave_size: chip.chooses_wave_size,
             metrics: chip.metrics.iter().map(metric).collect(),
             register_files: chip.register_files.into(),
             syntax: chip.syntax.iter().map(|row| SyntaxRule { pattern: row.pattern, role: row.role }).collect(),

@@ -104,6 +104,7 @@ fn compile_stage(
         observer("print_ir");
     }
     if let Some(program) = products.program.as_deref() {
+        output.target = Some(request.target);
         add_figures(output, program);
         if request.wants(Emit::Bin) {
             output.bin = Some(program.code().to_vec());
@@ -121,6 +122,7 @@ fn add_figures(output: &mut StageOutput, program: &dyn machine::Program) {
     for (row, value) in program.metrics() {
         output.metrics.push(Metric { name: row.name, value, more_is_better: row.more_is_better });
     }
+    output.wave = Some(program.lanes());
     output.summary = Some(program.summary());
     output.details = Some(program.details());
     output.stats = amd_fields::stats(program);

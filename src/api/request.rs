@@ -33,7 +33,8 @@ pub struct Request {
     /// What to make of each stage: IR and assembly, if this is left out. The layouts are always made.
     pub emit: Option<Vec<Emit>>,
     pub target: Target,
-    /// The lanes of a wave: one of the target's sizes, and its first if left out.
+    /// The lanes of a wave: one of the target's sizes. If left out, its first, or the compiler's choice where the
+    /// target has it choose. A stage that the target runs at only one size gets that.
     pub wave: Option<u32>,
     /// If left out, the one that the sources are valid in. Where that is both: Vulkan for SPIR-V, WGSL, MSL and HLSL,
     /// and otherwise OpenGL.
@@ -54,9 +55,16 @@ impl Request {
         Self { sources: sources.into_iter().collect(), ..Self::default() }
     }
 
-    /// How many lanes a wave of the machine code has.
+    /// The wave size that is asked for, or else the target's first. [`StageOutput::wave`](super::StageOutput::wave) is
+    /// the one that a stage got.
     pub fn lanes(&self) -> u32 {
         self.checked_lanes().unwrap_or(self.wave.unwrap_or(self.target.chip().wave_sizes[0]))
+    }
+
+    /// Whether the compiler chooses the wave size of each stage.
+    pub fn leaves_wave_open(&self) -> bool {
+        let sets_subgroup_size = resolve_options(self.preset, &self.options).is_ok_and(|set| set.subgroup_size != 0);
+        self.target.chip().chooses_wave_size && self.wave.is_none() && !sets_subgroup_size
     }
 
     pub(crate) fn wants(&self, emit: Emit) -> bool {
@@ -80,6 +88,7 @@ impl Request {
     pub fn pipeline(&self) -> Pipeline<'_> {
         Pipeline {
             lanes: self.lanes(),
+            leaves_lanes_open: self.leaves_wave_open(),
             skipped: &self.skip,
             makes_final_ir: false,
             backend: None,

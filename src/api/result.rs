@@ -71,6 +71,10 @@ pub struct StageOutput {
     pub locations: Vec<Location>,
     /// The machine code as 32-bit words.
     pub bin: Option<Vec<u32>>,
+    /// The chip that the machine code is for. A preset sets only options, and does not change it.
+    pub target: Option<crate::Target>,
+    /// How many lanes a wave of the machine code has.
+    pub wave: Option<u32>,
     /// What the machine code costs, by each metric of the target.
     pub metrics: Vec<Metric>,
     /// The chief figures in one line, and the others in several.
@@ -118,6 +122,8 @@ impl StageOutput {
             pressure: Vec::new(),
             locations: Vec::new(),
             bin: None,
+            target: None,
+            wave: None,
             metrics: Vec::new(),
             summary: None,
             details: None,

@@ -83,15 +83,19 @@ fn execute(
     warnings: &mut Vec<source::Diagnostic>,
 ) -> Result<Ran, source::Diagnostic> {
     let error = |message: String| source::Diagnostic::error(None, message);
-    let LinkedStage { shader: linked, destination } =
+    let stage =
         find_stage(program, job.stage).ok_or_else(|| error("the program lacks the stage that the job names".into()))?;
+    let LinkedStage { shader: linked, destination } = stage;
     let setup = job.set_up(linked).map_err(error)?;
 
     let pipeline = match engine.target() {
         Some(target) => {
             Pipeline { backend: Some(parts.backend(target)?), keeps_hardware_ir: true, ..request.pipeline() }
         }
-        None => Pipeline { makes_final_ir: true, ..request.pipeline() },
+        None => {
+            let pipeline = Pipeline { makes_final_ir: true, ..request.pipeline() };
+            parts.backend(request.target).map_or(pipeline, |backend| pipeline.settled_for(stage, backend))
+        }
     };
     let products = pipeline.run(linked.clone(), destination, Watchers::default()).complete()?;
     let runner = match engine.target() {

@@ -82,7 +82,8 @@ pub fn verify_program(parts: &Parts, request: &Request, program: &Program) -> Ve
 }
 
 fn verify_stage(parts: &Parts, request: &Request, stage: &LinkedStage) -> Result<Verification, source::Diagnostic> {
-    let pipeline = Pipeline { backend: Some(parts.backend(request.target)?), ..request.pipeline() };
+    let backend = parts.backend(request.target)?;
+    let pipeline = Pipeline { backend: Some(backend), ..request.pipeline() }.settled_for(stage, backend);
     let job = |round| fitted_job(&stage.shader, &stage.destination.capture, pipeline.lanes as usize, round);
     let jobs: Vec<_> = (0..JOBS).map(job).collect();
     let Checked { findings, culprit } = check_stage(stage, pipeline, parts.emulator(request.target)?, &jobs)?;
@@ -92,6 +93,7 @@ fn verify_stage(parts: &Parts, request: &Request, stage: &LinkedStage) -> Result
 
 /// Runs the pipeline once, and checks the IR after each pass and then the machine code, if it has a back end. The
 /// interpreter does not know a back end's own instructions, so those passes are checked together, by their result.
+/// The pipeline must be [settled](Pipeline::settled_for) for the stage.
 pub fn check_stage(
     stage: &LinkedStage,
     pipeline: Pipeline,

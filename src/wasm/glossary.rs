@@ -12,7 +12,7 @@ use crate::Target;
 pub struct Glossary {
     ir: BTreeMap<&'static str, &'static str>,
     /// By target, then mnemonic.
-    assembly: BTreeMap<&'static str, BTreeMap<&'static str, String>>,
+    assembly: BTreeMap<&'static str, BTreeMap<String, String>>,
     /// The declarations of each built-in.
     glsl: BTreeMap<&'static str, Vec<String>>,
 }

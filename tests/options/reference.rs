@@ -79,7 +79,8 @@ fn describe_target(text: &mut String, target: &TargetInfo) {
     let TargetInfo { name, vendor, description, default_preset, wave_sizes, metrics, passes, .. } = target;
     let sizes = wave_sizes.iter().map(u32::to_string).collect::<Vec<_>>().join(" or ");
     writeln!(text, "\n## `{name}`\n\n{vendor} {description}. Its preset is `{default_preset}`.").unwrap();
-    writeln!(text, "A wave has {sizes} lanes, the first by default.").unwrap();
+    let default = if target.chooses_wave_size { "as the compiler chooses" } else { "the first" };
+    writeln!(text, "A wave has {sizes} lanes, {default} by default.").unwrap();
     *text += "\n| Metric | Meaning | Better |\n| --- | --- | --- |\n";
     for metric in metrics {
         let better = if metric.more_is_better { "More" } else { "Less" };

@@ -16,6 +16,7 @@ pub static GFX1100: Chip = Chip {
     description: "RDNA3, as in the Radeon RX 7900",
     default_preset: Preset::Radv,
     wave_sizes: &[32, 64],
+    chooses_wave_size: false,
     metrics: METRICS,
     register_files: &[VGPR_FILE, SGPR_FILE],
     syntax: SYNTAX,

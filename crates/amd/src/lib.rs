@@ -121,10 +121,10 @@ impl machine::Backend for Backend {
         &self,
         shader: Shader,
         destination: &Destination,
-        lanes: u32,
+        lanes: Option<u32>,
         manager: &mut PassManager,
     ) -> Result<Box<dyn machine::Program>, Diagnostic> {
-        let wave = if lanes == 64 { WaveSize::Wave64 } else { WaveSize::Wave32 };
+        let wave = if lanes == Some(64) { WaveSize::Wave64 } else { WaveSize::Wave32 };
         Ok(Box::new(self.compile_program(shader, destination, wave, manager)?))
     }
 }
@@ -132,6 +132,10 @@ impl machine::Backend for Backend {
 impl machine::Program for Program {
     fn code(&self) -> &[u32] {
         &self.code
+    }
+
+    fn lanes(&self) -> u32 {
+        self.wave.lanes() as u32
     }
 
     fn assembly(&self, sources: &SourceMap) -> Assembly {

@@ -16,11 +16,12 @@ pub struct Build {
     /// `ir`, or the name of a target
     #[arg(long, default_value = "ir")]
     engine: shaderlens::Engine,
-    /// The lanes of a wave, or of the interpreter's subgroups
-    #[arg(long, default_value_t = 32)]
-    wave: u32,
-    #[arg(long, default_value_t)]
-    preset: Preset,
+    /// The lanes of a wave, or of the interpreter's subgroups [default: the target's]
+    #[arg(long)]
+    wave: Option<u32>,
+    /// [default: the target's]
+    #[arg(long)]
+    preset: Option<Preset>,
     /// Set one option over the preset
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_option)]
     set: Vec<(String, OptionValue)>,
@@ -38,6 +39,7 @@ pub struct Compiled {
     products: Products,
     /// `None` for the interpreter.
     emulator: Option<&'static Emulator>,
+    /// Of the interpreter's subgroups.
     lanes: u32,
 }
 
@@ -53,13 +55,18 @@ pub struct Runnable<'a> {
 }
 
 impl Build {
-    pub fn link(&self, sources: Vec<Source>) -> Outcome<Vec<LinkedStage>> {
+    fn request(&self, sources: Vec<Source>) -> Request {
         let mut request = Request::new(sources);
-        request.preset = self.preset;
         request.env = Some(Env::Gl);
         request.target = self.engine.target().unwrap_or_default();
-        request.wave = Some(self.wave);
+        request.preset = self.preset.unwrap_or(request.target.default_preset());
+        request.wave = self.wave;
         request.options = self.set.iter().cloned().collect();
+        request
+    }
+
+    pub fn link(&self, sources: Vec<Source>) -> Outcome<Vec<LinkedStage>> {
+        let request = self.request(sources);
         shaderlens::internal::link_stages(&request, None).map_err(|diagnostics| {
             let messages: Vec<String> = diagnostics.into_iter().map(|diagnostic| diagnostic.message).collect();
             Fault::Failed(messages.join("; "))
@@ -74,16 +81,16 @@ impl Build {
             backend = Some(Parts::ALL.backend(target).map_err(explain)?);
             emulator = Some(Parts::ALL.emulator(target).map_err(explain)?);
         }
+        let request = self.request(Vec::new());
         let pipeline = Pipeline {
-            lanes: self.wave,
-            skipped: &[],
             makes_final_ir: backend.is_none(),
             backend,
             keeps_hardware_ir: backend.is_some(),
+            ..request.pipeline()
         };
         let products = pipeline.run(linked.shader.clone(), &linked.destination, Watchers::default());
         let products = products.complete().map_err(explain)?;
-        Ok(Compiled { linked, products, emulator, lanes: self.wave })
+        Ok(Compiled { linked, products, emulator, lanes: pipeline.lanes })
     }
 }
 

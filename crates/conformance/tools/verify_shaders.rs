@@ -84,6 +84,9 @@ fn findings(arguments: &Arguments, request: &Request, stage: &LinkedStage) -> Re
     } else if arguments.machine {
         pipeline.backend = Some(Parts::ALL.backend(request.target).map_err(explain)?);
     }
+    if let Some(backend) = pipeline.backend {
+        pipeline = pipeline.settled_for(stage, backend);
+    }
     let job = |round| fitted_job(&stage.shader, &stage.destination.capture, pipeline.lanes as usize, round);
     let jobs: Vec<_> = (0..arguments.jobs).map(job).collect();
     let emulator = Parts::ALL.emulator(request.target).map_err(explain)?;

@@ -14,6 +14,7 @@ pub static DG2: Chip = Chip {
     description: "Xe-HPG, as in the Arc A-series",
     default_preset: Preset::Intel,
     wave_sizes: &[8, 16, 32],
+    chooses_wave_size: true,
     metrics: METRICS,
     register_files: &[GRF_FILE],
     syntax: SYNTAX,

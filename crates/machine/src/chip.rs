@@ -13,6 +13,8 @@ pub struct Chip {
     pub default_preset: Preset,
     /// The numbers of lanes that a wave can have, the default first.
     pub wave_sizes: &'static [u32],
+    /// There is no default: the back end picks a size for each shader, and some stages may have only one.
+    pub chooses_wave_size: bool,
     /// They include all of [`common_metrics`].
     pub metrics: &'static [MetricRow],
     /// The one that limits occupancy first.

@@ -23,12 +23,13 @@ pub trait Backend: Sync {
     fn chip(&self) -> &'static Chip;
 
     /// Takes the IR after `lower_for_hardware`, under any options, and expands for itself what the chip lacks. `lanes`
-    /// is one of the chip's wave sizes. Every pass goes through `manager`.
+    /// is one of the chip's wave sizes, or `None` for the back end's own choice. A stage that the chip runs at only one
+    /// size gets that. Every pass goes through `manager`.
     fn compile(
         &self,
         shader: Shader,
         destination: &Destination,
-        lanes: u32,
+        lanes: Option<u32>,
         manager: &mut PassManager,
     ) -> Result<Box<dyn Program>, Diagnostic>;
 }
@@ -37,6 +38,9 @@ pub trait Backend: Sync {
 pub trait Program: Any {
     /// The instructions and any constant data.
     fn code(&self) -> &[u32];
+
+    /// The wave size that it was compiled for.
+    fn lanes(&self) -> u32;
 
     /// Text that the vendor's assembler or disassembler agrees with.
     fn assembly(&self, sources: &SourceMap) -> Assembly;

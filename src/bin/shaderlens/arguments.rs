@@ -175,11 +175,11 @@ pub struct Program {
     pub files: Vec<PathBuf>,
     #[command(flatten)]
     lowering: Lowering,
-    /// The chip to make machine code for
-    #[arg(long, default_value_t, value_parser = target())]
-    target: Target,
+    #[arg(long, value_parser = target())]
+    #[arg(help = format!("The chip to make machine code for [default: {}]", Target::default()))]
+    target: Option<Target>,
     #[arg(long, value_parser = wave_size())]
-    #[arg(help = default_of_target("The number of lanes in a wave", Request::default().lanes()))]
+    #[arg(help = default_of_target("The number of lanes in a wave, or the SIMD width", Request::default().lanes()))]
     wave: Option<u32>,
     /// The stage of every file, instead of the one that its extension names
     #[arg(long, short = 'S', value_parser = one_of::<Stage>())]
@@ -214,10 +214,9 @@ impl Program {
     pub fn request(&self, sources: Vec<Source>) -> Request {
         let defines = self.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
         let mut request = Request::new(sources);
-        let target = shaderlens::targets().into_iter().find(|target| target.name == self.target);
-        request.preset = self.lowering.preset.or(target.map(|target| target.default_preset)).unwrap_or_default();
+        request.target = self.target.unwrap_or_default();
+        request.preset = self.lowering.preset.unwrap_or(request.target.default_preset());
         request.options = self.lowering.options();
-        request.target = self.target;
         request.wave = self.wave;
         request.env = self.env;
         request.entry_point.clone_from(&self.entry);
@@ -227,6 +226,24 @@ impl Program {
         request.skip.clone_from(&self.skip);
         request.xfb_separate = self.xfb_separate;
         request
+    }
+
+    /// An emulator runs the code of its own target, which then gives the default preset too.
+    pub fn aim_at(&mut self, engine: Engine) {
+        self.target = engine.target().or(self.target);
+    }
+
+    /// A driver's preset can be taken for its chip. This says so, unless a target was named.
+    pub fn preset_note(&self) -> Option<String> {
+        let preset = self.lowering.preset.filter(|_| self.target.is_none())?;
+        let shown = Target::default();
+        let meant = shaderlens::targets().into_iter().find(|target| target.default_preset == preset)?;
+        let TargetInfo { name, vendor, .. } = meant;
+        (name != shown).then(|| {
+            format!(
+                "`--preset {preset}` sets only options, so this is code for {shown}; `--target {name}` gives {vendor}'s"
+            )
+        })
     }
 }
 

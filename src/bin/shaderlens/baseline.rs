@@ -16,12 +16,21 @@ pub const FORMAT: u32 = 1;
 pub struct Permutation {
     pub target: String,
     pub wave: u32,
+    /// The compiler chose `wave`, which is then a result and not a setting.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub wave_is_chosen: bool,
     pub preset: String,
     /// Only if `--stage` gave it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stage: Option<String>,
     pub defines: BTreeMap<String, String>,
     pub constants: BTreeMap<String, String>,
+}
+
+impl Permutation {
+    fn settings(&self) -> Self {
+        Self { wave: if self.wave_is_chosen { 0 } else { self.wave }, ..self.clone() }
+    }
 }
 
 /// A line of `stats --json`.
@@ -116,7 +125,8 @@ impl Baseline {
 
     pub fn find(&self, new: &Record) -> Match<'_> {
         let Some(records) = self.0.get(&new.key()) else { return Match::None };
-        let mut fitting: Vec<_> = records.iter().filter(|old| old.permutation == new.permutation).collect();
+        let settings = |record: &Record| record.permutation.as_ref().map(Permutation::settings);
+        let mut fitting: Vec<_> = records.iter().filter(|old| settings(old) == settings(new)).collect();
         if fitting.is_empty() {
             fitting.extend(records.iter().filter(|old| old.permutation.is_none()));
         }

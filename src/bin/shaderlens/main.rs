@@ -60,7 +60,10 @@ fn main() -> ExitCode {
         Command::Compile { emit, json, output, program } => shell.compile(&program, emit, json, output.as_deref()),
         Command::Lower(file) => shell.rewrite(&file, shaderlens::lower),
         Command::Optimize(file) => shell.rewrite(&file, shaderlens::optimize),
-        Command::Run { engine, input, program } => shell.run(&program, engine, input.as_deref()),
+        Command::Run { engine, input, mut program } => {
+            program.aim_at(engine);
+            shell.run(&program, engine, input.as_deref())
+        }
         Command::Verify { json, program } => shell.verify(&program, json),
         Command::Compare { json, input, program } => shell.compare(&program, input.as_deref(), json),
         Command::Stats { options, program } => shell.stats(&program, &options),
@@ -85,6 +88,12 @@ fn print(text: &str) -> Outcome {
     match std::io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(Failure::Usage(error.to_string())),
         _ => Ok(()),
+    }
+}
+
+fn note_preset(program: &Program) {
+    if let Some(note) = program.preset_note() {
+        eprintln!("note: {note}");
     }
 }
 
@@ -163,6 +172,9 @@ impl Shell {
         };
         if matches!(output, Output::Bin | Output::Spirv) && folder.is_none() && !json {
             return Err(Failure::Usage("this output is not text; pass -o DIR or --json".into()));
+        }
+        if matches!(output, Output::Asm | Output::Bin) {
+            note_preset(program);
         }
         let compiled = self.build(program, &self.request(program, &program.files, &[emit])?);
         if json {

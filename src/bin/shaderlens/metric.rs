@@ -40,7 +40,7 @@ impl Metric {
         self.0.more_is_better
     }
 
-    /// Whether a report has its total even when shaders are judged by another. Only occupancy is better for being more.
+    /// Whether a report has its total even when shaders are judged by another. Only occupancy and width are better for being more.
     pub fn is_always_shown(self) -> bool {
         COMMON.contains(&self.name()) || self.more_is_better()
     }

@@ -58,6 +58,7 @@ fn permutation(program: &Program) -> Permutation {
     Permutation {
         target: request.target.to_string(),
         wave: request.lanes(),
+        wave_is_chosen: request.leaves_wave_open(),
         preset: request.preset.to_string(),
         stage: program.stage.map(|stage| stage.to_string()),
         defines: request.defines,
@@ -92,6 +93,7 @@ fn entry_points(request: &Request) -> Vec<Option<String>> {
 impl Shell {
     pub fn stats(&self, program: &Program, options: &StatsOptions) -> Outcome {
         let baseline = options.baseline.as_deref().map(|path| self.baseline(path)).transpose()?;
+        crate::note_preset(program);
         let permutation = permutation(program);
         let mut json = String::new();
         let mut outcome = Ok(());
@@ -154,8 +156,10 @@ impl Shell {
             let milliseconds = 1000.0 * (reading + start.elapsed()).as_secs_f64();
             let error = compiled.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error);
             let stage = compiled.stages.pop().filter(|_| compiled.ok);
+            let wave = stage.as_ref().and_then(|stage| stage.wave).unwrap_or(blank.permutation.wave);
             lines.push(Line {
                 entry_point,
+                permutation: Permutation { wave, ..blank.permutation.clone() },
                 error: error.map(Diagnostic::to_string),
                 figures: stage.as_ref().map(figures).unwrap_or_default(),
                 summary: stage.and_then(|stage| stage.summary),
