@@ -137,7 +137,7 @@ export function valgrind() {
 
 /** What the native tests check the compiler against. */
 const REFERENCES = [
-  ...["llvm-22", "clang-22", "spirv-tools", "glslang-tools", "piglit"],
+  ...["llvm-22", "clang-22", "libigc-tools", "spirv-tools", "glslang-tools", "piglit"],
   ...["mesa-vulkan-drivers", "libegl-mesa0", "libgl1-mesa-dri", "libgles2"],
 ];
 
