@@ -33,12 +33,10 @@ fn send(exec_size: u8, message: Message, [payload, data, response]: [u8; 3]) -> 
 /// A legal instruction to start from.
 fn plain(opcode: Opcode, random: &mut Rng) -> Instruction {
     let info = opcode.info();
-    let ty = match info.domain {
-        Domain::Any => pick(random, &[Type::F, Type::HF, Type::D, Type::UD, Type::W]),
-        Domain::Float => pick(random, &[Type::F, Type::HF]),
-        Domain::Integer if opcode != Opcode::Bfn => pick(random, &[Type::D, Type::UD, Type::UW]),
-        Domain::Integer | Domain::Dword => Type::UD,
-    };
+    // Every opcode takes the last type of one of its signatures for all its operands.
+    let types: Vec<Type> =
+        info.signatures.iter().filter_map(|signature| signature.destinations.last().copied()).collect();
+    let ty = random.choice(types).filter(|ty| ty.bytes() > 1).unwrap_or(Type::UD);
     let count = info.format.source_count();
     let mut sources = [4, 6, 8].map(|number| Source::general(number * REGISTER_BYTES, 1, ty));
     if matches!(opcode, Opcode::Mul | Opcode::Mad) && !ty.is_float() {
@@ -67,7 +65,7 @@ fn any_place(random: &mut Rng, ty: Type) -> Place {
     match random.u8(..12) {
         0 => Place::Indirect { address: random.u8(..16), offset: 4 * random.i16(-128..128) },
         1 => Place::start_of(Register::Accumulator(random.u8(..2))),
-        2 if ty == Type::UW => pick(random, Flag::VARIANTS).place(),
+        2 if ty == Type::UW || ty == Type::W => pick(random, Flag::VARIANTS).place(),
         3 if ty == Type::UD => {
             Place::start_of(pick(random, &[Register::ChannelEnable, Register::Control, Register::Timestamp]))
         }
@@ -166,11 +164,16 @@ fn samples() -> Vec<Instruction> {
     for &opcode in Opcode::ALL {
         for steps in 0..SAMPLES_PER_OPCODE {
             let mut instruction = plain(opcode, &mut random);
+            // Only one channel fits a flag, or another small register.
+            if opcode.info().format.is_alu() && steps % 4 == 3 {
+                instruction.exec_size = 1;
+                instruction.sources.iter_mut().for_each(|source| source.region = Region::SCALAR);
+            }
             assert_eq!(instruction.check(), Ok(()), "{instruction}");
             for _ in 0..steps / 2 {
                 let mut changed = instruction;
                 change(&mut changed, &mut random);
-                if changed.check().is_ok() {
+                if changed.check().and(changed.check_signs()).is_ok() {
                     instruction = changed;
                 }
             }
@@ -195,7 +198,7 @@ fn iga_assembles_every_opcode_and_form_of_operand_to_our_bytes() {
     let listing = listing(&samples);
     let forms = [
         "(sat)", "(abs)", " -r", " ~r", "r[a0.", "<1,0>", "<8;8,1>", "<4;2>", "<4;0>", "<0;0>", "null<", "acc1.0",
-        "f1.1<", "ce0", "sr0.", "cr0.", "tm0.", ":ub", ":b", ":hf", ":v ", ":uv", ":vf", "(W&~f", "any32h", "all2h",
+        " f1.", "ce0", "sr0.", "cr0.", "tm0.", ":ub", ":b", ":hf", ":v", ":uv", ":vf", "(W&~f", "any32h", "all2h",
         "(un)f", "(32|M0)", "(4|M28)", "AccWrEn", "EOT", "ExBSO", " a0.0", "($", "F@", "I@", "A@", "{@", ".src",
         ".dst",
     ];
@@ -204,10 +207,12 @@ fn iga_assembles_every_opcode_and_form_of_operand_to_our_bytes() {
 
     let Some(theirs) = iga::assemble(&listing) else { return };
     assert_eq!(theirs.len(), 4 * samples.len());
-    for (instruction, theirs) in samples.iter().zip(theirs.as_chunks::<4>().0) {
-        let ours = instruction.encode().unwrap();
-        assert!(ours == *theirs, "{instruction}\n  ours {ours:08x?}\ntheirs {theirs:08x?}");
-    }
+    let pairs = samples.iter().zip(theirs.as_chunks::<4>().0);
+    let mut differing: Vec<_> = pairs.filter(|(ours, theirs)| ours.encode() != Ok(**theirs)).collect();
+    differing.dedup_by_key(|(ours, _)| ours.opcode);
+    let describe =
+        |(ours, theirs): &(&Instruction, &[u32; 4])| format!("{ours}: {:08x?}, not {theirs:08x?}", ours.encode());
+    assert!(differing.is_empty(), "{:#?}", Vec::from_iter(differing.iter().map(describe)));
 }
 
 #[test]
@@ -278,7 +283,31 @@ fn iga_reads_each_message_as_we_mean_it() {
         (Message::Barrier, "barrier".to_owned()),
         (Message::EndOfThread, "end of thread".to_owned()),
     ];
-    for &operation in SamplerOperation::VARIANTS {
+    let operations = [
+        (SamplerOperation::Sample, ""),
+        (SamplerOperation::SampleB, "+LOD bias"),
+        (SamplerOperation::SampleL, " override LOD"),
+        (SamplerOperation::SampleC, " compare"),
+        (SamplerOperation::SampleD, " gradient"),
+        (SamplerOperation::SampleBC, " compare+LOD bias"),
+        (SamplerOperation::SampleLC, " compare+override LOD"),
+        (SamplerOperation::Ld, " load"),
+        (SamplerOperation::Gather4, " gather4"),
+        (SamplerOperation::Lod, " override lod"),
+        (SamplerOperation::Resinfo, " res info"),
+        (SamplerOperation::Sampleinfo, " info"),
+        (SamplerOperation::Gather4C, " gather4+compare"),
+        (SamplerOperation::Gather4Po, " gather4+pixel offset"),
+        (SamplerOperation::Gather4PoC, " gather4 pixel offset+compare"),
+        (SamplerOperation::SampleDC, " derivatives+compare"),
+        (SamplerOperation::SampleLz, " with lod forced to 0"),
+        (SamplerOperation::SampleCLz, " compare+with lod forced to 0"),
+        (SamplerOperation::LdLz, " load with lod forced to 0"),
+        (SamplerOperation::Ld2dmsW, " ld2 multi-sample wide"),
+        (SamplerOperation::LdMcs, " load mcs auxiliary data"),
+    ];
+    assert_eq!(operations.len(), SamplerOperation::VARIANTS.len());
+    for (operation, words) in operations {
         let sample = Sample {
             operation,
             surface: 7,
@@ -288,7 +317,7 @@ fn iga_reads_each_message_as_we_mean_it() {
             has_half_payload: false,
             has_half_response: false,
         };
-        others.push((Message::Sample(sample), format!("simd16 {}", <&str>::from(operation))));
+        others.push((Message::Sample(sample), format!("simd16 sample{words} using sampler index 2")));
     }
     for (sent, words) in others {
         instructions.push(send(8, sent, [1, 0, 0]));

@@ -1,10 +1,10 @@
 //! The emulator stops where the hardware would silently compute something else.
 
-use intel_emulator::{Bindings, Code, Fault, Thread, Wait, Workgroup};
-use intel_isa::message::{Lengths, Message};
+use intel_emulator::{Bindings, Fault, Thread, Wait};
 use intel_isa::*;
 use run::memory::Memory;
 
+use crate::bench;
 use crate::kernels::KERNELS;
 
 fn source(register: usize, ty: Type) -> Source {
@@ -29,20 +29,8 @@ fn math(to: usize, from: usize) -> Instruction {
     Instruction { swsb: Swsb::token(2, TokenMode::Set), ..alu(Opcode::MathInv, to, &[from], Type::F) }
 }
 
-/// Runs some instructions in a SIMD16 thread in which each dword of the first registers holds its own number.
 fn run(instructions: &[Instruction]) -> Result<Thread, Fault> {
-    let mut end = Instruction::send(8, Message::EndOfThread, Lengths { payload: 1, ..Lengths::default() }, 0, 127, 0);
-    if let Detail::Send(send) = &mut end.detail {
-        send.ends_thread = true;
-    }
-    let words: Vec<u32> = instructions.iter().chain([&end]).flat_map(|one| one.encode().unwrap()).collect();
-    let code = Code::decode(&words);
-    let bindings = Bindings::default();
-    let mut thread = Thread::new(0xffff, 0);
-    thread.set_dwords(Register::General(0), 0..128);
-    let mut group = Workgroup::new(&code, &bindings, vec![thread], 0);
-    group.run(&mut Memory::default(), 100).map_err(|error| error.fault)?;
-    Ok(group.threads.remove(0))
+    bench::run(instructions, bench::counting_thread(), &Bindings::default(), &mut Memory::default())
 }
 
 /// What the last instruction lacks. With that wait before it, it must run.
@@ -133,7 +121,6 @@ fn anvs_waits_are_missed_when_they_are_taken_away() {
                 other => assert_eq!(other.err(), None),
             }
         }
-        println!("{}: {caught} of {waits}", kernel.name);
         assert!(2 * caught > waits, "{}: {caught} of {waits}", kernel.name);
     }
 }
@@ -162,7 +149,10 @@ fn illegal_regions_and_types_are_caught() {
         (|add| add.sources[1].ty = Type::F, "all floats or all integers"),
         (|add| add.opcode = Opcode::Mul, "must be a word"),
         (|add| add.first_channel = 4, "multiple of the execution size"),
-        (|add| add.destination = Destination::general(68, 1, Type::F), "float destination"),
+        (
+            |add| *add = Instruction { destination: Destination::general(68, 1, Type::F), ..float(2, 4) },
+            "float destination",
+        ),
     ];
     for (change, words) in cases {
         let rule = broken_rule(change);

@@ -1,10 +1,7 @@
 //! The bytes of the registers that an instruction reads and writes.
 
 use arrayvec::ArrayVec;
-use intel_isa::{
-    Descriptor, Detail, ExtendedDescriptor, Instruction, Opcode, Place, PredicateControl, REGISTER_BYTES,
-    REGISTER_COUNT, Region, Register,
-};
+use intel_isa::{Instruction, Opcode, Place, PredicateControl, REGISTER_BYTES, REGISTER_COUNT, Region, Register};
 
 use crate::thread::{address_of, flag_position, register_in_row};
 
@@ -101,7 +98,8 @@ impl Usage {
         let Self { mut reads, mut writes } = Self::default();
         let Instruction { opcode, exec_size, destination, .. } = *instruction;
         if opcode.info().format.is_alu() {
-            for source in instruction.used_sources() {
+            let sources = instruction.used_sources().iter();
+            for source in sources.filter(|source| source.place.register() != Some(Register::Address)) {
                 reads.add_operand(source.place, source.region, source.ty.bytes(), exec_size);
                 reads.add_addresses(
                     source.place,
@@ -133,14 +131,6 @@ impl Usage {
             writes.add_flag(instruction, 1);
         }
 
-        if let Detail::Send(send) = instruction.detail {
-            if send.descriptor == Descriptor::Address {
-                reads.add_bytes(address_of(Register::Address), 4);
-            }
-            if let ExtendedDescriptor::Address(dword) | ExtendedDescriptor::SurfaceOffset(dword) = send.extended {
-                reads.add_bytes(address_of(Register::Address) + 4 * usize::from(dword), 4);
-            }
-        }
         Self { reads, writes }
     }
 }

@@ -25,6 +25,6 @@ mod workgroup;
 pub use code::Code;
 pub use fault::{Error, Fault, Wait};
 pub use launch::launch;
-pub use send::{Bindings, SAMPLER_STATES, SCRATCH_STATE, Surface};
+pub use send::{Barycentrics, Bindings, SAMPLER_STATES, SCRATCH_STATE, Surface};
 pub use thread::Thread;
 pub use workgroup::Workgroup;

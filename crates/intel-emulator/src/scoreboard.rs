@@ -109,7 +109,7 @@ impl Scoreboard {
 
     fn check_out_of_order(&self, usage: &Usage) -> Result<(), Fault> {
         for (token, earlier) in &self.out_of_order {
-            // Its predicate and its descriptors were read as it issued.
+            // Its predicate was read as it issued.
             let is_general = |register| matches!(register, Register::General(_));
             let Some(conflict) = conflict(&earlier.usage, usage, is_general) else { continue };
             let wait = match conflict {

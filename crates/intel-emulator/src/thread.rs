@@ -68,7 +68,7 @@ pub struct Thread {
     pub(crate) scoreboard: Scoreboard,
     pub(crate) scratch: Vec<u8>,
     /// Of each pixel, for the pixel interpolator.
-    pub(crate) barycentrics: Vec<Barycentrics>,
+    pub barycentrics: Vec<Barycentrics>,
     pub(crate) target_writes: Vec<TargetWrite>,
 }
 

@@ -30,7 +30,7 @@ pub use generation::{INSTRUCTION_BYTES, REGISTER_BYTES, REGISTER_COUNT};
 pub use instruction::{
     Condition, Descriptor, Detail, ExtendedDescriptor, Flag, Instruction, Predicate, PredicateControl, Send,
 };
-pub use opcode::{Domain, Format, Modifiers, Opcode, OpcodeInfo};
+pub use opcode::{Format, Modifiers, Opcode, OpcodeInfo, Signature};
 pub use operand::{Destination, Place, Region, Register, Source, Type};
 pub use print::Text;
 pub use scoreboard::{Distance, Pipe, Pipes, Swsb, Token, TokenMode};

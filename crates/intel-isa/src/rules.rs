@@ -3,7 +3,7 @@
 use crate::generation::{FIRST_END_OF_THREAD_REGISTER, HAS_DWORD_MULTIPLY};
 use crate::message::Lengths;
 use crate::{
-    Condition, Descriptor, Detail, Domain, Format, Instruction, Modifiers, Opcode, Pipes, Place, REGISTER_BYTES,
+    Condition, Descriptor, Detail, Format, Instruction, Modifiers, Opcode, Pipes, Place, REGISTER_BYTES,
     REGISTER_COUNT, Region, Register, Send, Source, TokenMode, Type,
 };
 
@@ -94,13 +94,6 @@ impl Instruction {
         let is_float = sources[0].ty.is_float();
         for source in sources {
             require(source.ty.is_float() == is_float, "the sources must be all floats or all integers")?;
-            let is_in_domain = match info.domain {
-                Domain::Any => true,
-                Domain::Float => is_float,
-                Domain::Integer => !is_float,
-                Domain::Dword => !is_float && (source.ty.bytes() == 4 || source.place.is_immediate()),
-            };
-            require(is_in_domain, "the opcode does not take sources of this type")?;
             let takes_modifiers = match info.modifiers {
                 Modifiers::Plain => !source.negate && !source.absolute,
                 Modifiers::Logic => !source.absolute,
@@ -110,19 +103,32 @@ impl Instruction {
         }
         require(sources[1..].iter().all(|source| source.ty.bytes() > 1), "only the first source can be a byte")?;
 
-        if self.opcode == Opcode::Mov {
-            return Ok(());
-        }
-        let ty = self.destination.ty;
-        let is_mixed = |other: Type| other.is_float() && other.bytes() != sources[0].ty.bytes();
-        let mixes_floats = is_float && (is_mixed(ty) || sources.iter().any(|source| is_mixed(source.ty)));
-        require(!mixes_floats, "only `mov` can have both `f` and `hf` operands")?;
-        let may_convert = matches!(self.opcode, Opcode::Cmp | Opcode::Add) || (self.opcode == Opcode::Mul && is_float);
-        let rounds = info.domain == Domain::Float && !matches!(info.format, Format::Math(_));
-        require(
-            ty.is_float() == is_float || may_convert || rounds,
-            "this opcode cannot convert between floats and integers",
-        )
+        let is_one_float = !is_float || sources.iter().all(|source| source.ty.bytes() == sources[0].ty.bytes());
+        require(is_one_float, "the sources cannot be both `f` and `hf`")?;
+
+        let is_same_size = |a: Type, b: Type| a.bytes() == b.bytes() && a.is_float() == b.is_float();
+        // An immediate is widened as the opcode needs.
+        let is_widened = sources[0].place.is_immediate() && !is_float && !self.destination.ty.is_float();
+        require(self.has_signature(is_same_size) || is_widened, "the opcode does not take these types")
+    }
+
+    /// Intel's assembler warns of a signed type where an opcode is defined on unsigned ones, and the reverse. The hardware
+    /// takes them, and drivers use them.
+    pub fn check_signs(&self) -> Result<(), &'static str> {
+        let is_typed = self.opcode.info().format.is_alu();
+        require(!is_typed || self.has_signature(|a, b| a == b), "the assembler wants other types for this opcode")
+    }
+
+    fn has_signature(&self, is_alike: fn(Type, Type) -> bool) -> bool {
+        let source = match self.sources[0].ty {
+            Type::UV => Type::UW,
+            Type::V => Type::W,
+            Type::VF => Type::F,
+            scalar => scalar,
+        };
+        let has = |types: &[Type], ty: Type| types.iter().any(|&known| is_alike(known, ty));
+        let mut signatures = self.opcode.info().signatures.iter();
+        signatures.any(|signature| has(signature.destinations, self.destination.ty) && has(signature.sources, source))
     }
 
     fn check_opcode(&self) -> Checked {
@@ -281,6 +287,12 @@ fn start(place: Place) -> usize {
 /// `last` is how many bytes the last element is after the first.
 fn check_extent(place: Place, bytes: usize, last: usize) -> Checked {
     require(start(place).is_multiple_of(bytes), "an operand must be aligned to its type")?;
+    let narrowest = match place.register() {
+        Some(Register::Address | Register::Flag(_)) => 2,
+        Some(Register::ChannelEnable | Register::State | Register::Control | Register::Timestamp) => 4,
+        _ => 1,
+    };
+    require(bytes >= narrowest, "this register cannot be reached in such small parts")?;
     let end = start(place) + last + bytes;
     require(end <= 2 * REGISTER_BYTES, "an operand cannot span more than two registers")?;
     let room = match place.register() {

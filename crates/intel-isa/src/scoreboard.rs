@@ -7,12 +7,13 @@
 //!
 //! | An instruction that | must wait for an earlier one that | unless both are in one in-order pipe |
 //! | --- | --- | --- |
-//! | reads a general register or `a0` | writes it | it must still wait |
+//! | reads a general register, or an address in `a0` | writes it | it must still wait |
 //! | writes a general register or `a0` | reads or writes it | it need not |
 //! | reads a flag or an accumulator | writes it | it need not |
 //! | writes a flag or an accumulator | reads or writes it | it need not |
 //!
-//! An out-of-order instruction reads its predicate and its descriptors as it issues, so nothing waits for those reads.
+//! An out-of-order instruction reads its predicate as it issues, so nothing waits for that. ANV states no wait for a
+//! descriptor in `a0`, or for `a0` as a plain source, so none is required here.
 
 use crate::generation::{MATH_IS_OUT_OF_ORDER, MAX_DISTANCE, TOKEN_COUNT};
 use crate::{Format, Instruction};

@@ -18,7 +18,8 @@ use crate::thread::channels;
 use crate::{Fault, Thread};
 
 pub use bindings::{Bindings, SAMPLER_STATES, SCRATCH_STATE, Surface};
-pub(crate) use pixels::{Barycentrics, TargetWrite};
+pub use pixels::Barycentrics;
+pub(crate) use pixels::TargetWrite;
 pub(crate) use urb::Urb;
 
 /// What lies outside the thread.

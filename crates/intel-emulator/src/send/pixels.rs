@@ -9,8 +9,8 @@ use crate::fault::require;
 use crate::{Fault, Thread};
 
 /// The weights of the second and the third vertex at a pixel's centre.
-#[derive(Clone, Copy)]
-pub(crate) struct Barycentrics {
+#[derive(Clone, Copy, Debug)]
+pub struct Barycentrics {
     pub perspective: [f32; 2],
     pub linear: [f32; 2],
 }

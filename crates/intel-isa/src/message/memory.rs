@@ -333,7 +333,7 @@ impl fmt::Display for Access {
 
 impl fmt::Display for Fence {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let names: [&str; 3] = [self.memory.function().into(), self.scope.into(), self.flush.into()];
+        let names: [&str; 3] = [self.memory.function().into(), self.flush.into(), self.scope.into()];
         write!(f, "fence.{}", names.join("."))
     }
 }

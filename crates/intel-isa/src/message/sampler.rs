@@ -35,7 +35,9 @@ pub enum SamplerOperation {
     SampleC = 3,
     /// It has two dimensions. A compiler works out the level for a cube or a volume.
     SampleD = 4,
+    #[strum(serialize = "sample_b_c")]
     SampleBC = 5,
+    #[strum(serialize = "sample_l_c")]
     SampleLC = 6,
     Ld = 7,
     Gather4 = 8,
@@ -48,6 +50,7 @@ pub enum SamplerOperation {
     Gather4C = 16,
     Gather4Po = 17,
     Gather4PoC = 18,
+    #[strum(serialize = "sample_d_c")]
     SampleDC = 20,
     SampleLz = 24,
     SampleCLz = 25,
