@@ -37,9 +37,8 @@ export function readerOf(request: Request): ModuleName {
 
 /** The module that has the emulator of the request's target, and the interpreter. */
 export function runnerOf(request: Request): ModuleName {
-  const target = targetOf(request);
-  const runner = findModule(({ emulates }) => emulates.includes(target));
-  return runner ?? findModule(({ emulates }) => emulates.length > 0) ?? CORE;
+  const emulating = (target: Target): ModuleName | undefined => findModule(({ emulates }) => emulates.includes(target));
+  return emulating(targetOf(request)) ?? emulating(DEFAULT_TARGET) ?? CORE;
 }
 
 /** An emulator runs the code for its own target, whichever the request names. */

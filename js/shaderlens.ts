@@ -100,7 +100,8 @@ export function compile(request: Request, observer?: (phase: string) => void): C
   const { result, program } = link(request, observer);
   if (!program) return result;
   for (const { module, emit } of steps) {
-    const missing = lacks(module, `${spelt(emit[0])} output`);
+    const isForTarget = module !== CORE && emit.some((output) => ["asm", "bin", "trace"].includes(output));
+    const missing = lacks(module, isForTarget ? `the target ${request.target}` : `${spelt(emit[0])} output`);
     const part = missing ? failure(missing) : bindingsOf(module).compileLinked({ ...request, emit }, program, observer);
     result.ok &&= part.ok;
     result.diagnostics.push(...part.diagnostics);

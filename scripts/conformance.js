@@ -29,15 +29,13 @@ if (folders.length > 0) {
   browsers("chromium-headless-shell");
 }
 
-/** @type {{ name: string, vendor: string, wave_sizes: number[] }[]} */
+/** @type {{ name: string, wave_sizes: number[] }[]} */
 const targets = JSON.parse(output([programs.SHADERLENS_PLAY_SCRIPTS ?? "", "--targets"]) ?? stop("The player failed."));
 const emulators = targets.flatMap(({ name, wave_sizes }) => wave_sizes.map((wave) => `${name} --wave ${wave}`));
-/** llvm-mc reads no other vendor's assembly. */
-const knownToLlvm = targets.filter(({ vendor }) => vendor === "AMD");
 
 /** @param {string} folder */
 function folderChecks(folder) {
-  const assemblies = knownToLlvm.map(({ name }) => ["assemble", folder, "--target", name]);
+  const assemblies = targets.map(({ name }) => ["assemble", folder, "--target", name]);
   return [["spirv", folder], ...assemblies].map((check) => ["shaders.py", ...check, "--min", "99.5"]);
 }
 

@@ -44,6 +44,11 @@ export const EXAMPLES: Record<string, Example[]> = {
       lower_subgroups: true,
     }),
     comparison("Unrolling", "A blur as a loop, and as straight-line code", "blur.frag", { max_unroll_iterations: 0 }),
+    example("Doubles on Intel Arc", "What software fp64 costs, beside a chip that has doubles", "deep-zoom.frag", {
+      target: "dg2",
+      pinned: { files: files("deep-zoom.frag") },
+      pane: "compare",
+    }),
   ],
   Layouts: [
     example("Feedback padding", "Every kind of gap that xfb qualifiers can leave", "padding.vert"),

@@ -1,7 +1,7 @@
 """Judges the compiler on a folder of shaders, each compiled alone.
 
 spirv     spirv-val accepts `--emit spirv`
-assemble  llvm-mc turns the listing for --target into exactly the bytes of `--emit bin`
+assemble  the vendor's assembler, llvm-mc or iga64, turns the listing for --target into exactly the bytes of `--emit bin`
 """
 
 import argparse
@@ -9,18 +9,33 @@ import sys
 import tempfile
 from pathlib import Path
 
-from common import COMPILER, STAGES, Failed, judge_all, succeed, validate_spirv
+from common import COMPILER, STAGES, Failed, first_line, judge_all, run, succeed, validate_spirv
+
+
+def assemble_with_llvm(listing: Path, target: str, code: Path) -> None:
+    linked = code.with_suffix(".o")
+    succeed("llvm-mc-22", "-triple=amdgcn--amdpal", f"-mcpu={target}", "-filetype=obj", listing, "-o", linked)
+    succeed("llvm-objcopy-22", "-O", "binary", "--only-section=.text", linked, code)
+
+
+def assemble_with_iga(listing: Path, code: Path) -> None:
+    """It takes some illegal regions and types with only a warning."""
+    result = run("iga64", "-a", "-p=xehpg", "-Wregions", "-Wtypes", listing, "-o", code)
+    if result.returncode or result.stdout or result.stderr:
+        raise Failed(f"iga64: {first_line(result)}")
 
 
 def judge_assemble(shader: Path, target: str) -> None:
     with tempfile.TemporaryDirectory() as name:
         for kind in ("asm", "bin"):
             succeed(COMPILER, "compile", shader, "--target", target, "--emit", kind, "-o", name)
-        listing, ours, linked, theirs = (Path(name, shader.suffix[1:] + end) for end in (".s", ".bin", ".o", ".text"))
-        succeed("llvm-mc-22", "-triple=amdgcn--amdpal", f"-mcpu={target}", "-filetype=obj", listing, "-o", linked)
-        succeed("llvm-objcopy-22", "-O", "binary", "--only-section=.text", linked, theirs)
+        listing, ours, theirs = (Path(name, shader.suffix[1:] + end) for end in (".s", ".bin", ".text"))
+        if target == "dg2":
+            assemble_with_iga(listing, theirs)
+        else:
+            assemble_with_llvm(listing, target, theirs)
         if ours.read_bytes() != theirs.read_bytes():
-            raise Failed("the encoding differs from llvm-mc's")
+            raise Failed("the encoding differs from the assembler's")
 
 
 def main() -> None:

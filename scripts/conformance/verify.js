@@ -15,6 +15,8 @@ const waiting = [
   ...EXTREMES.map((preset) => ["--machine", "--preset", preset]),
   ["--machine", "--wave", "64"],
   ["--spill"],
+  ...["intel", "lower-all", "lower-none"].map((preset) => ["--machine", "--target", "dg2", "--preset", preset]),
+  ["--spill", "--target", "dg2", "--preset", "intel"],
   ...OTHERS.map((preset) => ["--preset", preset]),
 ];
 

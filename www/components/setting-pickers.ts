@@ -1,6 +1,6 @@
 // The controls of the settings that have a list of choices. The compiler gives the choices.
 
-import { nothing, type TemplateResult } from "lit";
+import { html, nothing, type TemplateResult } from "lit";
 import type { EntryPoint, Env, TargetInfo } from "../../pkg/shaderlens.js";
 import type { Catalogue } from "../compiler/client.ts";
 import { isModule } from "../workspace/files.ts";
@@ -11,6 +11,7 @@ import { asChoices, type Content, picker } from "./controls.ts";
 
 type Edit = (change: Partial<Settings>) => void;
 
+const AUTO = "auto";
 const DIALECTS: Record<Env, string> = { gl: "OpenGL", vulkan: "Vulkan" };
 
 /** Such as "Vulkan GLSL". */
@@ -45,12 +46,35 @@ export function presetPicker(settings: Settings, { options, targets }: Catalogue
   return pickerWithCurrent("Preset", presets, settings.preset ?? usual, pick);
 }
 
-/** Likewise for the wave size. */
-export function wavePicker(settings: Settings, targets: TargetInfo[], edit: Edit): TemplateResult {
-  const sizes = findTarget(targets, settings.target)?.wave_sizes.map(String) ?? [];
-  const [usual] = sizes;
+/** A driver's preset can be taken for its chip. This offers that chip, if another's code is shown. */
+export function presetsTargetLink(settings: Settings, targets: TargetInfo[], edit: Edit): Content {
+  const shown = findTarget(targets, settings.target);
+  const meant = targets.find((target) => target.default_preset === settings.preset);
+  if (!shown || !meant || shown.default_preset === settings.preset) return nothing;
+  const why = `A preset sets only options. The assembly is ${shown.name}'s.`;
+  return html`<button class="link" title=${why} @click=${() => edit(retarget(settings, targets, meant.name))}>
+    Show ${meant.vendor}'s code
+  </button>`;
+}
+
+/** Picking the default unsets the wave size too. `used` is the size that the stage in sight has got. */
+export function wavePicker(
+  settings: Settings,
+  targets: TargetInfo[],
+  used: number | null | undefined,
+  edit: Edit,
+): TemplateResult {
+  const target = findTarget(targets, settings.target);
+  const sizes = target?.wave_sizes.map(String) ?? [];
+  const usual = target?.chooses_wave_size ? AUTO : sizes[0];
+  const current = settings.wave?.toString() ?? usual;
   const pick = (size: string): void => edit({ wave: size === usual ? undefined : Number(size) });
-  return pickerWithCurrent("Wave", sizes, settings.wave?.toString() ?? usual, pick);
+  if (usual !== AUTO) return pickerWithCurrent("Wave", sizes, current, pick);
+
+  // The keys of an object that are numbers come first, so "Auto" follows the sizes.
+  const choices = asChoices(current ? [...sizes, current] : sizes);
+  choices[AUTO] = current === AUTO && used ? `Auto: ${used}` : "Auto";
+  return picker("Wave", choices, current ?? AUTO, pick);
 }
 
 /** `used` is the dialect that the last compile took, which is shown beside "Auto". */

@@ -1,6 +1,6 @@
 // What the compiler's own tables say about ops, opcodes and built-ins. It is fetched when first pointed at.
 
-import type { Extension } from "@codemirror/state";
+import type { EditorState, Extension } from "@codemirror/state";
 import { hoverTooltip, type TooltipView } from "@codemirror/view";
 import type { TargetInfo } from "../../pkg/shaderlens.js";
 import type { Language } from "../languages/listings.ts";
@@ -67,9 +67,7 @@ export function explain(word: string, language: Language, target: TargetInfo | u
   if (language === "glsl") return overloads(glossary.glsl.get(word) ?? []) || undefined;
   if (language !== "assembly" || !target) return undefined;
   const meanings = glossary.assembly.get(target.name);
-  return opcodesOf(word)
-    .map((opcode) => meanings?.get(opcode))
-    .find(Boolean);
+  return [word, ...opcodesOf(word.split(".")[0] ?? word)].map((opcode) => meanings?.get(opcode)).find(Boolean);
 }
 
 export function note(text: string, isCode: boolean): TooltipView {
@@ -79,10 +77,20 @@ export function note(text: string, isCode: boolean): TooltipView {
   return { dom };
 }
 
+/** Some vendors put dots in a mnemonic, as in `math.inv`. */
+function dottedWordAt(state: EditorState, position: number): { from: number; to: number } | undefined {
+  const line = state.doc.lineAt(position);
+  const words = Array.from(line.text.matchAll(/\w+(\.\w+)*/g), ({ 0: word, index }) => ({
+    from: line.from + index,
+    to: line.from + index + word.length,
+  }));
+  return words.find(({ from, to }) => from <= position && position <= to);
+}
+
 export function explainOnHover(language: Language, target: TargetInfo | undefined): Extension {
   return hoverTooltip(async ({ state }, position) => {
     await loadGlossary();
-    const word = state.wordAt(position);
+    const word = language === "assembly" ? dottedWordAt(state, position) : state.wordAt(position);
     const text = word && explain(state.sliceDoc(word.from, word.to), language, target);
     return text ? { pos: word.from, end: word.to, create: () => note(text, language === "glsl") } : null;
   });

@@ -9,6 +9,7 @@ import {
   dialectPicker,
   entryPointPicker,
   presetPicker,
+  presetsTargetLink,
   targetPicker,
   wavePicker,
 } from "../components/setting-pickers.ts";
@@ -25,6 +26,8 @@ interface Header {
   workspace: Workspace;
   session: Session;
   idleOptions: IdleOption[] | undefined;
+  /** The wave size of the stage in sight. */
+  wave: number | null | undefined;
   theme: Preferences["theme"];
   edit(change: Partial<Workspace>): void;
   setTheme(theme: Preferences["theme"]): void;
@@ -33,13 +36,14 @@ interface Header {
   share(): void;
 }
 
-function settings({ workspace, session, idleOptions, edit, showOptionsDialog }: Header): TemplateResult {
+function settings({ workspace, session, idleOptions, wave, edit, showOptionsDialog }: Header): TemplateResult {
   const { catalogue, latest } = session;
   const isWgsl = workspace.files.some(({ name }) => kindOf(name) === "wgsl");
   return html`<div class="settings">
     ${targetPicker(workspace, catalogue.targets, edit)}
     ${presetPicker(workspace, catalogue, edit)}
-    ${wavePicker(workspace, catalogue.targets, edit)}
+    ${presetsTargetLink(workspace, catalogue.targets, edit)}
+    ${wavePicker(workspace, catalogue.targets, wave, edit)}
     ${isWgsl ? nothing : dialectPicker(workspace, latest?.env, edit)}
     ${entryPointPicker(workspace, latest?.entry_points ?? [], edit)}
     <button class="link" @click=${showOptionsDialog}>All options…</button>

@@ -161,6 +161,7 @@ export class Playground extends Workbench {
       workspace: this.workspace,
       session: this.session,
       idleOptions: this.#idleOptions,
+      wave: this.output?.wave,
       theme: this.preferences.theme,
       edit: (change) => this.edit(change),
       setTheme: (theme) => this.#prefer({ theme }),

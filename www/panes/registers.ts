@@ -58,6 +58,8 @@ export const registerStyles = css`
   }
 `;
 
+/** Where a wave is wider than its registers, a value takes several, and their columns are words and not lanes. */
+const isPlainWords = ({ words }: Register, lanes: number): boolean => words.length > 1 && words.length !== lanes;
 const isShared = ({ words }: Register): boolean => words.length === 1;
 
 /** What differs from `before` is marked. */
@@ -73,9 +75,10 @@ export function registers(state: WaveState, before: WaveState | null | undefined
     now: Value[],
     then: Value[] | undefined,
     text: (value: Value) => unknown,
+    isByLane = true,
   ): TemplateResult => {
     const cell = (value: Value, lane: number): TemplateResult => {
-      const unchanged = activeLanes[lane] ? nothing : "idle";
+      const unchanged = activeLanes[lane] || !isByLane ? nothing : "idle";
       return html`<td class=${hasChanged(value, then?.[lane]) ? "changed" : unchanged}>${text(value)}</td>`;
     };
     return html`<tr><th scope="row">${name}</th>${now.map(cell)}</tr>`;
@@ -87,12 +90,19 @@ export function registers(state: WaveState, before: WaveState | null | undefined
     return html`<span class=${style}><span class="muted">${name}</span> ${show(word)}</span>`;
   };
 
-  const perLane = state.registers.filter((register) => !isShared(register));
+  const plain = state.registers.filter((register) => isPlainWords(register, activeLanes.length));
+  const perLane = state.registers.filter((register) => !isShared(register) && !plain.includes(register));
+  const plainRow = ({ name, words }: Register): TemplateResult => row(name, words, wordsBefore.get(name), show, false);
+  const wordTable = html`<table class="lanes" aria-label="Registers">
+    <thead><tr><th scope="col">word</th>${plain[0]?.words.map((_, word) => html`<th scope="col">${word}</th>`)}</tr></thead>
+    <tbody>${plain.map(plainRow)}</tbody>
+  </table>`;
   // Early in a program most shared registers are unwritten, and would push the lanes out of sight.
   const written = state.registers.filter((register) => isShared(register) && register.words[0] !== UNWRITTEN);
   return html`<div class="scalars">${written.map(shared)}</div>
     <table class="lanes" aria-label="Lanes">
       <thead><tr><th scope="col">lane</th>${activeLanes.map((_, lane) => html`<th scope="col">${lane}</th>`)}</tr></thead>
       <tbody>${state.masks.map(maskRow)}${perLane.map(registerRow)}</tbody>
-    </table>`;
+    </table>
+    ${plain.length > 0 ? wordTable : nothing}`;
 }

@@ -10,13 +10,13 @@ export function findTarget(targets: TargetInfo[], name: string | undefined): Tar
   return name === undefined ? targets[0] : targets.find((target) => target.name === name);
 }
 
-/** The values that the compiler uses, with the defaults for those that are unset. */
+/** The values that the compiler uses, with the defaults for those that are unset. A wave size that it chooses stays so. */
 export function withDefaults(settings: TargetSettings, targets: TargetInfo[]): TargetSettings {
   const target = findTarget(targets, settings.target);
   return {
     target: settings.target ?? target?.name,
     preset: settings.preset ?? target?.default_preset,
-    wave: settings.wave ?? target?.wave_sizes[0],
+    wave: settings.wave ?? (target?.chooses_wave_size ? undefined : target?.wave_sizes[0]),
   };
 }
 

@@ -116,7 +116,7 @@ pub struct Register {
     pub file: &'static str,
     /// As the listing spells it.
     pub name: String,
-    /// One word if the wave shares it, and otherwise one for each lane.
+    /// One word if the wave shares it, and otherwise one for each lane. Where registers have no lanes, all its words.
     pub words: Vec<u32>,
 }
 
