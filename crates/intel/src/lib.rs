@@ -39,7 +39,7 @@ impl machine::Backend for Backend {
         &self,
         _: Shader,
         _: &Destination,
-        _: u32,
+        _: Option<u32>,
         _: &mut PassManager,
     ) -> Result<Box<dyn machine::Program>, Diagnostic> {
         Err(Diagnostic::error(None, "the dg2 back end is not built yet"))
@@ -49,6 +49,10 @@ impl machine::Backend for Backend {
 impl machine::Program for Program {
     fn code(&self) -> &[u32] {
         &self.code
+    }
+
+    fn lanes(&self) -> u32 {
+        self.lanes
     }
 
     fn assembly(&self, _: &SourceMap) -> Assembly {

@@ -1,0 +1,37 @@
+//! Tells the generic sinking pass what is worth moving down to its uses: whatever frees at least as many registers as
+//! it keeps busy. Needs scalar IR with intrinsics.
+
+use ir::{Function, Op, Shader, Shape, Value};
+use middle::opt::{self, Reach};
+
+use crate::intrinsic::{Intrinsic, Intrinsics};
+
+pub(super) fn sink(shader: &mut Shader, intrinsics: &Intrinsics) -> bool {
+    opt::sink(shader, |function, value| reach(intrinsics, function, value))
+}
+
+fn reach(intrinsics: &Intrinsics, function: &Function, value: Value) -> Reach {
+    let op = function[value].op;
+    match intrinsics.of(function, value) {
+        // Interpolation must stay where all lanes of a quad run it.
+        Some(Intrinsic::Interpolate(_)) => Reach::OwnRegion,
+        Some(_) if is_free(intrinsics, function, value) => Reach::Branches,
+        None if op == Op::mov || op == Op::vec => Reach::Branches,
+        None if op.is_alu() && function.shape(value) == Shape::BOOL => Reach::Branches,
+        None if op.is_alu() => {
+            let kept_alive = function.args(value).iter().filter(|&&arg| !is_free(intrinsics, function, arg));
+            if kept_alive.count() <= 1 { Reach::Branches } else { Reach::Nowhere }
+        }
+        _ => Reach::Nowhere,
+    }
+}
+
+/// Whether a value takes next to no room: a constant, or one dword for the whole thread.
+fn is_free(intrinsics: &Intrinsics, function: &Function, value: Value) -> bool {
+    let is_constant = |value: &Value| function[*value].op == Op::load_const;
+    match intrinsics.of(function, value) {
+        Some(Intrinsic::Load(_)) => function.args(value).iter().all(is_constant),
+        Some(Intrinsic::Shared { .. } | Intrinsic::LaneCount) => true,
+        _ => is_constant(&value),
+    }
+}
