@@ -88,7 +88,9 @@ fn compile_stage(
         output.trace = Some(Trace::of(&stage, Pipeline { backend: Some(parts.backend(request.target)?), ..pipeline }));
     }
     let makes_final_ir = request.wants(Emit::Ir);
-    let makes_code = request.wants(Emit::Asm) || request.wants(Emit::Bin);
+    // No target compiles a ray-tracing stage, which is an error only if its code was asked for by name.
+    let lacks_default_code = request.emit.is_none() && stage.shader.stage.is_ray_tracing();
+    let makes_code = (request.wants(Emit::Asm) || request.wants(Emit::Bin)) && !lacks_default_code;
     if !makes_final_ir && !makes_code {
         return Ok(Vec::new());
     }

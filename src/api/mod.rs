@@ -39,8 +39,8 @@ pub use options::{Group, OptionValue, Preset, Side};
 #[cfg(feature = "tools")]
 pub use run::{
     engine::{LaneMask, Register},
-    job::{BufferData, Job, TextureData},
-    results::Strip,
+    job::{BufferData, GeometryData, InstanceData, Job, SceneData, TextureData},
+    results::{MeshOutput, Strip, TaskOutput},
 };
 pub use source::{Location, Severity};
 

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::program::{Linking, Program, Reader};
 use super::result::{all_pass, locate};
-use super::{BufferData, Datum, Diagnostic, Includes, Job, Request, Stage, Strip, TextureData};
+use super::{BufferData, Datum, Diagnostic, Includes, Job, MeshOutput, Request, Stage, Strip, TaskOutput, TextureData};
 use crate::parts::Parts;
 use crate::pipeline::{Pipeline, Watchers};
 use crate::{Engine, WaveState};
@@ -33,6 +33,10 @@ pub struct Ran {
     pub patch: BTreeMap<String, Vec<Option<Datum>>>,
     /// A geometry shader's strips.
     pub strips: Vec<Strip>,
+    /// What each workgroup of a task shader launches.
+    pub tasks: Vec<TaskOutput>,
+    /// What each workgroup of a mesh shader makes.
+    pub meshes: Vec<MeshOutput>,
     /// The words of each transform-feedback buffer, one vertex after another. Padding is `None`.
     pub xfb: Vec<Vec<Option<u32>>>,
     /// If the job asked for a pause before the end. There are then no other results.
@@ -112,7 +116,7 @@ fn execute(
     if let Some(reason) = finished.resources.unpredictable {
         warnings.push(source::Diagnostic::warning(None, format!("another GPU may give other results: {reason}")));
     }
-    let Results { buffers, textures, outputs, patch, strips, xfb } =
+    let Results { buffers, textures, outputs, patch, strips, tasks, meshes, xfb } =
         Results::of(linked, &destination.capture, job, &finished);
-    Ok(Ran { buffers, textures, outputs, patch, strips, xfb, ..Ran::default() })
+    Ok(Ran { buffers, textures, outputs, patch, strips, tasks, meshes, xfb, ..Ran::default() })
 }

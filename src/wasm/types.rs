@@ -13,12 +13,12 @@ macro_rules! declarations {
 
 pub fn typescript() -> String {
     let declarations = declarations! {
-        AsmInstruction Block BlockKind BufferData Compiled Datum Diagnostic Emit Engine EntryPoint Env GapRule Group
-        IdleOption IrRequest Job LaneMask Layout Limiter Location Member Metric MetricInfo Note OffsetRule Opaque
-        OptionBit OptionInfo OptionValue PassInfo Phase Port Preset Ran Register RegisterPressure Repeat Request
-        Requirement RequirementKind Rewritten ShownFile Severity Side Slot Source Stage StageOutput Stats Strip SuppliedUniform
-        SyntaxRule Target TargetInfo TextureData TokenRole Trace TracedPass UnitCounts Verdict Verification Verified
-        WaveState Xfb XfbBuffer XfbGap XfbVarying
+        AsmInstruction Block BlockKind BufferData Compiled Datum Diagnostic Emit Engine EntryPoint Env GapRule
+        GeometryData Group IdleOption InstanceData IrRequest Job LaneMask Layout Limiter Location Member MeshOutput
+        Metric MetricInfo Note OffsetRule Opaque OptionBit OptionInfo OptionValue PassInfo Phase Port Preset Ran
+        Register RegisterPressure Repeat Request Requirement RequirementKind Rewritten SceneData Severity ShownFile Side
+        Slot Source Stage StageOutput Stats Strip SuppliedUniform SyntaxRule Target TargetInfo TaskOutput TextureData
+        TokenRole Trace TracedPass UnitCounts Verdict Verification Verified WaveState Xfb XfbBuffer XfbGap XfbVarying
     };
     [&declarations[..], &[crate::api::sources::BINARY_SOURCE]].concat().join("\n\n")
 }

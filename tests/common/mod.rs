@@ -2,6 +2,9 @@
 
 use std::process::Command;
 
+/// Quad control, the two for fetching a triangle's positions, and cooperative matrices. Debian 12's tools predate them.
+const RECENT_CAPABILITIES: [&str; 4] = ["5087", "5336", "5391", "6022"];
+
 /// A command for `name`, or `None` after saying that the test is skipped because it is not installed.
 /// With `SHADERLENS_REQUIRE_TOOLS` set, a missing tool fails the test instead.
 pub fn tool(name: &str) -> Option<Command> {
@@ -31,4 +34,22 @@ pub fn through_glslang(stage: impl Into<&'static str>, text: &str) -> Option<Vec
     glslang.args(["--stdin", "-S", stage.into(), "--target-env", "vulkan1.2", "-o"]).arg(file.path());
     pipe(glslang, text);
     Some(std::fs::read(file).unwrap().as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect())
+}
+
+/// Has spirv-val check a module, unless it is older than one of the module's capabilities.
+#[track_caller]
+#[allow(dead_code, reason = "not every suite has a use for it")]
+pub fn validate_spirv(words: &[u32]) {
+    let Some(mut validator) = tool("spirv-val") else { return };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>()).unwrap();
+    validator.args(["--target-env", "vulkan1.2", "--scalar-block-layout"]).arg(file.path());
+    let output = validator.output().unwrap();
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    match complaint.trim().split_once("Invalid capability operand: ") {
+        Some((_, capability)) if RECENT_CAPABILITIES.contains(&capability) => {
+            eprintln!("skipped: this spirv-val does not know capability {capability}");
+        }
+        _ => assert!(output.status.success(), "spirv-val failed:\n{complaint}"),
+    }
 }

@@ -1,7 +1,9 @@
 //! Runs one program in every way there is.
 
 use serde_json::{Value, json};
-use shaderlens::{Engine, Request};
+use shaderlens::{Emit, Engine, Request, Source};
+
+use crate::common;
 
 /// More than a wave of either size, and no multiple of one.
 pub const LANES: u32 = 80;
@@ -117,4 +119,29 @@ pub fn fragment(text: &str, mut job: Value, expected: impl Fn([u32; 2], [f32; 2]
         job,
         json!({"outputs": pixels}),
     );
+}
+
+/// As [`expect`]. The SPIR-V that is written for the shader must be valid, and its GLSL must give the same results.
+pub fn expect_when_written_too(request: Value, job: Value, expected: Value) {
+    expect(request.clone(), job.clone(), expected.clone());
+    let mut request: Request = serde_json::from_value(request).unwrap();
+    request.emit = Some(vec![Emit::Spirv, Emit::Glsl]);
+    let compiled = shaderlens::compile(&request);
+    assert!(compiled.ok, "{:#?}", compiled.diagnostics);
+    let stage = &compiled.stages[0];
+    common::validate_spirv(stage.spirv.as_ref().unwrap());
+
+    let glsl = stage.glsl.as_ref().unwrap();
+    let rewritten = Request::new(vec![Source::new(request.sources[0].name.clone(), glsl)]);
+    let ran = shaderlens::run(&rewritten, Engine::Ir, &serde_json::from_value(job).unwrap(), None);
+    assert!(ran.ok, "{glsl}\n{:#?}", ran.diagnostics);
+    close(&serde_json::to_value(ran).unwrap(), &expected).unwrap_or_else(|fault| panic!("{glsl}\n{fault}"));
+}
+
+/// The error that a shader gets when machine code is asked for.
+pub fn refusal(mut request: Value) -> String {
+    request["emit"] = json!(["asm"]);
+    let compiled = shaderlens::compile(&serde_json::from_value(request).unwrap());
+    assert!(!compiled.ok);
+    compiled.diagnostics[0].message.clone()
 }

@@ -3,12 +3,19 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod arithmetic;
+#[path = "../common/mod.rs"]
+mod common;
 mod control;
+mod cooperative_matrices;
 mod exact;
+mod extensions;
+mod formats;
 mod fragment;
 mod harness;
 mod jobs;
 mod memory;
+mod meshes;
+mod ray_queries;
 mod stages;
 mod subgroup;
 mod textures;

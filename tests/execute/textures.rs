@@ -75,7 +75,7 @@ fn storage_images() {
             imageAtomicAdd(sums, 0, uint(imageSize(picture).x + at.x));
         }";
     let textures =
-        json!({"picture": {"texels": [1.0, 0.5, 0.25, 0.0, 1.0, 1.5, 1.25, 1.0]}, "sums": {"texels": [5, 0, 0, 0]}});
+        json!({"picture": {"texels": [1.0, 0.5, 0.25, 0.0, 1.0, 1.5, 1.25, 1.0]}, "sums": {"texels": [5, 0, 0, 1]}});
     expect(
         source("a.comp", text),
         json!({"textures": {"picture": counting(&[2, 1], 2)}}),

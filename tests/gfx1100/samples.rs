@@ -19,6 +19,9 @@ impl Sampler {
         instruction.defs.extend(info.defs.iter().map(|_| Reg::NULL));
         instruction.srcs.extend(info.srcs.iter().map(|_| Src::Off));
         match info.format {
+            _ if opcode.has(Flags::MATRIX) => self.matrices(&mut instruction),
+            _ if opcode.has(Flags::CLOCK) => self.clock(&mut instruction),
+            _ if opcode.has(Flags::RAY) => self.ray(&mut instruction),
             format if format.is_valu() => self.valu(&mut instruction),
             format if format.is_salu() => self.salu(&mut instruction),
             Format::Sopp => instruction.modifiers.imm = self.sopp_immediate(opcode),
@@ -76,6 +79,31 @@ impl Sampler {
             let index = self.rng.usize(..info.srcs.len());
             instruction.srcs[index] = self.scalar(info.srcs[index]);
         }
+    }
+
+    fn clock(&mut self, Instruction { opcode, defs, modifiers, .. }: &mut Instruction) {
+        defs[0] = self.sgpr(2);
+        modifiers.imm = if *opcode == Opcode::s_getreg_b32 { SHADER_CYCLES } else { message::GET_REALTIME };
+    }
+
+    /// The result may replace the accumulator, but must not overlap part of it.
+    fn matrices(&mut self, Instruction { opcode, defs, srcs, modifiers }: &mut Instruction) {
+        defs[0] = self.vgpr();
+        srcs.fill_with(|| self.vgpr().into());
+        srcs[2] = defs[0].into();
+        modifiers.opsel_hi = 0b111;
+        if *opcode == Opcode::v_wmma_i32_16x16x16_iu8 {
+            modifiers.neg = self.rng.u8(..4);
+            modifiers.clamp = self.rng.bool();
+        }
+    }
+
+    fn ray(&mut self, Instruction { opcode, defs, srcs, modifiers }: &mut Instruction) {
+        defs[0] = self.vgpr();
+        srcs[0] = self.sgpr(4).into();
+        srcs.extend(self.vgpr().range(opcode.image_addresses(Dim::D1) as u16).regs().map(Src::from));
+        modifiers.dmask = 0xf;
+        modifiers.unorm = true;
     }
 
     fn sopp_immediate(&mut self, opcode: Opcode) -> u16 {
@@ -223,6 +251,7 @@ impl Sampler {
         }
         modifiers.target = ExportTarget(self.pick(&[0, 7, 8, 12, 15, 20, 21, 22]));
         modifiers.done = self.rng.bool();
+        modifiers.row_en = self.rng.bool();
     }
 
     fn memory(&mut self, instruction: &mut Instruction) {
@@ -283,6 +312,7 @@ impl Sampler {
         }
         modifiers.dim = self.pick(&Dim::ALL[..if opcode.has(Flags::SAMPLER | Flags::LOD) { 6 } else { 8 }]);
         modifiers.unorm = self.rng.bool();
+        modifiers.tfe = opcode.has(Flags::LOAD) && self.rng.bool();
         modifiers.dmask = match opcode.info().atomic {
             Some(Atomic::CompareSwap) => 3,
             Some(_) => 1,

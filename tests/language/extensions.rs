@@ -22,6 +22,13 @@ const ROWS: &[[&str; 5]] = &[
     ["vert", "300 es", "NV_shader_noperspective_interpolation", "noperspective out float f;", ""],
     ["vert", "300 es", "OES_EGL_image_external_essl3", "uniform samplerExternalOES s;",
         "gl_Position = texture(s, vec2(0));"],
+    ["frag", "450", "EXT_fragment_shader_barycentric", "out vec3 c;", "c = gl_BaryCoordEXT;"],
+    ["frag", "450", "EXT_fragment_shading_rate", "out int i;", "i = gl_ShadingRateEXT;"],
+    ["frag", "450", "EXT_fragment_invocation_density", "out ivec2 i;", "i = gl_FragSizeEXT;"],
+    ["frag", "450", "ARB_shader_stencil_export", "", "gl_FragStencilRefARB = 3;"],
+    ["frag", "450", "ARB_shader_clock", "out uvec2 t;", "t = clock2x32ARB();"],
+    ["frag", "450", "ARB_sparse_texture2", "layout(rgba8) uniform image2D p; out vec4 c; out int i;",
+        "i = int(sparseTexelsResidentARB(sparseImageLoadARB(p, ivec2(0), c)));"],
     ["vert", "300 es", "OVR_multiview2", "layout(num_views = 2) in; uniform vec4 eyes[2];",
         "gl_Position = eyes[gl_ViewID_OVR];"],
 ];
@@ -41,6 +48,12 @@ fn each_is_needed_and_is_enough() {
             }
         }
     }
+}
+
+#[test]
+fn a_known_extension_that_is_not_built_is_not_offered() {
+    let text = "#version 460\n#extension GL_ARM_tensors : require\nvoid main() {}";
+    assert_refused(&compile("a.comp", text), "`GL_ARM_tensors` is not offered");
 }
 
 #[test]

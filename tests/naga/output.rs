@@ -118,3 +118,24 @@ fn an_output_without_effect_gets_a_warning() {
     );
     assert!(compiled.stages[0].msl.as_ref().unwrap().contains("[[point_size]]"));
 }
+
+#[test]
+fn barycentrics_are_written_where_the_language_has_them() {
+    let text = "#version 450\n#extension GL_EXT_fragment_shader_barycentric : require
+        out vec3 colour; void main() { colour = gl_BaryCoordEXT; }";
+    let mut request = request("a.frag", text);
+    request.emit = Some(vec![Emit::Msl, Emit::Hlsl]);
+    let stage = accepted(compile(&request)).stages.remove(0);
+    assert!(stage.msl.unwrap().contains("barycentric_coord") && stage.hlsl.unwrap().contains("SV_Barycentrics"));
+    request.emit = Some(vec![Emit::Wgsl]);
+    assert!(compile(&request).diagnostics[0].message.contains("WGSL has no `gl_BaryCoordEXT`"));
+}
+
+#[test]
+fn a_mesh_shader_is_not_offered() {
+    let text = "#version 450\n#extension GL_EXT_mesh_shader : require
+        layout(local_size_x = 1) in; layout(points, max_vertices = 1, max_primitives = 1) out; void main() {}";
+    let mut request = request("a.mesh", text);
+    request.emit = Some(vec![Emit::Hlsl]);
+    assert_eq!(compile(&request).diagnostics[0].message, "mesh and task shaders are not offered in HLSL");
+}

@@ -7,6 +7,7 @@ mod common;
 mod compute;
 mod es;
 mod feedback;
+mod ray_tracing;
 mod stages;
 #[path = "../common/variants.rs"]
 mod variants;
@@ -30,12 +31,7 @@ fn written(request: &Request) -> Compiled {
     let compiled = compile(request);
     assert!(compiled.ok, "{:?}", compiled.diagnostics);
     for stage in &compiled.stages {
-        let Some(mut validator) = common::tool("spirv-val") else { break };
-        let file = tempfile::NamedTempFile::new().unwrap();
-        let words = stage.spirv.as_ref().unwrap();
-        std::fs::write(&file, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>()).unwrap();
-        validator.args(["--target-env", "vulkan1.2", "--scalar-block-layout"]).arg(file.path());
-        common::pipe(validator, "");
+        common::validate_spirv(stage.spirv.as_ref().unwrap());
     }
     compiled
 }

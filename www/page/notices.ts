@@ -17,6 +17,14 @@ const TAKEN_AS: Record<Exclude<Kind, "include">, string> = {
   geom: "a GLSL geometry shader",
   tesc: "a GLSL tessellation control shader",
   tese: "a GLSL tessellation evaluation shader",
+  task: "a GLSL task shader",
+  mesh: "a GLSL mesh shader",
+  rgen: "a GLSL ray generation shader",
+  rint: "a GLSL intersection shader",
+  rahit: "a GLSL any-hit shader",
+  rchit: "a GLSL closest-hit shader",
+  rmiss: "a GLSL miss shader",
+  rcall: "a GLSL callable shader",
   wgsl: "WGSL",
 };
 

@@ -21,6 +21,7 @@ const KINDS: Record<BlockKind, string> = {
   uniform: "Uniform block",
   storage: "Storage block",
   push_constant: "Push constants",
+  shader_record: "Shader record",
 };
 
 /** Where the vectors of a member are, since its arrays and matrices may have padding inside. */

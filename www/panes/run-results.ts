@@ -20,6 +20,17 @@ function outputRows({ outputs, strips }: Ran, { size }: Job): Row[] {
   }));
 }
 
+/** A row for each record of each workgroup. */
+function workgroupRows(workgroups: Record<string, (Datum | null)[]>[][], heading?: string): Row[] {
+  return workgroups.flatMap((records, workgroup) =>
+    records.map((record, at) => ({
+      "Workgroup ": workgroup,
+      ...(heading ? { [heading]: at } : {}),
+      ...Object.fromEntries(Object.entries(record).map(([name, data]) => [name, code(showData(data))])),
+    })),
+  );
+}
+
 /** A row for each element, except that an array of scalars has several in a row. It stops once there are too many. */
 function bufferRows(contents: Contents, words: number[]): Row[] {
   const rows = [];
@@ -53,9 +64,15 @@ function section(title: string, rows: Row[]): unknown {
 
 export function results(ran: Ran, job: Job, layout: Layout): unknown[] {
   const patch = Object.entries(ran.patch).map(([name, data]) => ({ Output: code(name), Values: code(showData(data)) }));
+  const launches = ran.tasks.map(({ groups, payload }) => [{ "Mesh workgroups ": groups, ...payload }]);
+  const vertices = ran.meshes.map((mesh) => mesh.vertices);
+  const primitives = ran.meshes.map((mesh) => mesh.primitives);
   return [
     section("Outputs", outputRows(ran, job)),
     section("Patch", patch),
+    section("Launches", workgroupRows(launches)),
+    section("Vertices", workgroupRows(vertices, "Vertex ")),
+    section("Primitives", workgroupRows(primitives, "Primitive ")),
     Object.entries(ran.buffers).map(([name, { words = [] }]) =>
       section(name, bufferRows(contentsOf(layout, name), words)),
     ),

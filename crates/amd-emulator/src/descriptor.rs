@@ -6,6 +6,7 @@ use amd::isa::{BufferFormat, Dim, Numeric};
 use run::texture::{Border, Compare, Filter, Layout, Sampler, Shape, Texel, Wrap};
 
 use super::Fault;
+use super::access::format;
 
 /// A bit field of four dwords. Those of an image descriptor's second half count from there.
 #[derive(Clone, Copy)]
@@ -47,11 +48,11 @@ impl Field {
     }
 }
 
-fn join(dwords: &[u32]) -> u128 {
+pub(super) fn join(dwords: &[u32]) -> u128 {
     dwords.iter().rev().fold(0, |words, &dword| words << 32 | u128::from(dword))
 }
 
-fn split(words: u128) -> [u32; 4] {
+pub(super) fn split(words: u128) -> [u32; 4] {
     from_fn(|dword| (words >> (32 * dword)) as u32)
 }
 
@@ -200,12 +201,14 @@ impl BufferDescriptor {
     }
 }
 
-/// A whole image of 32-bit channels, stored as its [`Layout`] says rather than tiled.
+/// A whole image, stored as its [`Layout`] says rather than tiled. Its texels take four 32-bit channels whatever the
+/// format, which decides only what values they can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ImageDescriptor {
     /// A multiple of 256.
     pub address: u64,
     pub layout: Layout,
+    pub format: BufferFormat,
     pub selects: [Select; 4],
 }
 
@@ -223,15 +226,14 @@ impl ImageDescriptor {
     const LAST_Z_OR_LAYER: Field = Field::new(0, 13);
     const BASE_LAYER: Field = Field::new(16, 13);
 
-    /// The four-channel 32-bit formats, and whether each is an integer one.
-    const FORMATS: [(u64, bool); 3] = [(61, true), (62, true), (63, false)];
-
-    pub const fn new(address: u64, layout: Layout) -> Self {
-        Self { address, layout, selects: Select::IDENTITY }
+    pub fn new(address: u64, layout: Layout) -> Self {
+        let numeric = if layout.is_integer { Numeric::Uint } else { Numeric::Float };
+        let format = layout.format.map_or(BufferFormat { channels: &[32; 4], numeric }, format::of_image);
+        Self { address, layout, format, selects: Select::IDENTITY }
     }
 
     pub fn pack(&self) -> [u32; 8] {
-        let Layout { shape, size: [width, height, depth], layers, levels, samples, is_integer } = self.layout;
+        let Layout { shape, size: [width, height, depth], layers, levels, samples, .. } = self.layout;
         let dim = match (shape, layers > 1, samples > 1) {
             (Shape::D1, false, _) => Dim::D1,
             (Shape::D1, true, _) => Dim::D1Array,
@@ -244,7 +246,7 @@ impl ImageDescriptor {
         };
         let last = |count: u32| u64::from(count.saturating_sub(1));
         let first_half = Self::ADDRESS.put(self.address >> 8)
-            | Self::FORMAT.put_choice(is_integer, &Self::FORMATS)
+            | Self::FORMAT.put(self.format.code().unwrap_or(0).into())
             | Self::LAST_X.put(last(width))
             | Self::LAST_Y.put(last(height))
             | Select::pack(self.selects)
@@ -272,15 +274,17 @@ impl ImageDescriptor {
         let slices = count(Self::LAST_Z_OR_LAYER, second_half);
         let depth = if shape == Shape::D3 { slices } else { 1 };
         let is_multisampled = matches!(dim, Dim::D2Msaa | Dim::D2MsaaArray);
+        let format = BufferFormat::from_code(Self::FORMAT.get(words) as u8).ok_or(Fault::BadDescriptor)?;
         let layout = Layout {
             shape,
             size: [count(Self::LAST_X, words), count(Self::LAST_Y, words), depth],
             layers: if shape == Shape::D3 { 1 } else { slices },
             levels: if is_multisampled { 1 } else { count(Self::LAST_LEVEL, words) },
             samples: if is_multisampled { 1 << Self::LAST_LEVEL.get(words) } else { 1 },
-            is_integer: Self::FORMAT.get_choice(words, &Self::FORMATS)?,
+            is_integer: matches!(format.numeric, Numeric::Uint | Numeric::Sint),
+            format: None,
         };
-        Ok(Self { address: Self::ADDRESS.get(words) << 8, layout, selects: Select::unpack(words)? })
+        Ok(Self { address: Self::ADDRESS.get(words) << 8, layout, format, selects: Select::unpack(words)? })
     }
 }
 

@@ -11,6 +11,8 @@ pub struct Export {
     pub target: ExportTarget,
     pub done: bool,
     pub exec: u64,
+    /// Which wave's worth of vertices or primitives it is for, if not for that of its own wave.
+    pub row: Option<u32>,
     /// For each enabled channel, its value in every lane.
     pub channels: [Option<Vec<u32>>; 4],
     /// Whether `vscnt` had yet to cover a store. The attribute ring must be complete before the last export.
@@ -30,6 +32,7 @@ pub(super) fn export(instruction: &Instruction, wave: &mut Wave) {
         target: instruction.modifiers.target,
         done: instruction.modifiers.done,
         exec: wave.exec(),
+        row: instruction.modifiers.row_en.then(|| wave.get(Reg::M0, 0)),
         channels: std::array::from_fn(|channel| instruction.srcs[channel].reg().map(lanes)),
         stores_pending: wave.checker.is_pending(Counter::Vs),
     });

@@ -12,7 +12,7 @@
 //! | Module | Job |
 //! | --- | --- |
 //! | `workgroup` | steps the waves, runs program control, and hands every other instruction to its unit |
-//! | `salu`, `valu` | the two ALUs, with the arithmetic of one lane in `alu` |
+//! | `salu`, `valu` | the two ALUs, with the arithmetic of one lane in `alu`, and that of whole matrices in `matrix` |
 //! | `access` | memory and images, through the formats of `descriptor` |
 //! | `graphics` | exports and interpolation parameters |
 //! | `check` | the wait counters and the hazards |
@@ -24,6 +24,7 @@ mod descriptor;
 mod error;
 mod graphics;
 mod launch;
+mod matrix;
 mod program;
 mod salu;
 mod valu;

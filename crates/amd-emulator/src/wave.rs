@@ -7,7 +7,7 @@ use super::{Export, Message};
 
 /// What registers, LDS and scratch hold until they are written: a huge negative float, and a wild address.
 pub(super) const JUNK: u8 = 0xfb;
-const JUNK_DWORD: u32 = u32::from_le_bytes([JUNK; 4]);
+pub(super) const JUNK_DWORD: u32 = u32::from_le_bytes([JUNK; 4]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {

@@ -1,10 +1,12 @@
 //! Waves that share LDS and a barrier, and the loop that steps them.
 
-use amd::isa::{Flags, Format, Instruction, Opcode, Reg};
+use amd::isa::{Flags, Format, Instruction, Opcode, Reg, SHADER_CYCLES, message};
 
 use super::program::Decoded;
 use super::wave::JUNK;
-use super::{Denormals, Error, Fault, LoadedProgram, Memory, Message, Status, Wave, access, graphics, salu, valu};
+use super::{
+    Denormals, Error, Fault, LoadedProgram, Memory, Message, Status, Wave, access, graphics, matrix, salu, valu,
+};
 
 /// A wave keeps running until it blocks, which exposes missing barriers, or for this many steps, which lets one
 /// wave spin on a flag that another will set.
@@ -65,7 +67,8 @@ impl<'a> Workgroup<'a> {
     /// Executes one instruction of [`Self::next_wave`], if there is one.
     pub fn step(&mut self, memory: &mut Memory) -> Result<(), Error> {
         let Some(wave) = self.next_wave() else { return Ok(()) };
-        step(self.program, &mut self.waves[wave], &mut self.lds, memory).map_err(|fault| self.error(wave, fault))?;
+        step(self.program, &mut self.waves[wave], &mut self.lds, memory, self.steps)
+            .map_err(|fault| self.error(wave, fault))?;
         self.steps += 1;
         let is_slice_over = self.steps.is_multiple_of(TIME_SLICE);
         self.current = if is_slice_over { (wave + 1) % self.waves.len() } else { wave };
@@ -86,8 +89,8 @@ impl<'a> Workgroup<'a> {
     }
 }
 
-/// Leaves the program counter on the instruction if it faults.
-fn step(program: &LoadedProgram, wave: &mut Wave, lds: &mut [u8], memory: &mut Memory) -> Result<(), Fault> {
+/// Leaves the program counter on the instruction if it faults. Both clocks tell the `time`, which counts steps.
+fn step(program: &LoadedProgram, wave: &mut Wave, lds: &mut [u8], memory: &mut Memory, time: u64) -> Result<(), Fault> {
     let fetched = program.fetch(wave.pc)?;
     let resolved = resolve_relative_move(&fetched.instruction, wave)?;
     let resolved = resolved.map(|plain_move| Decoded::new(plain_move, fetched.bytes, wave.size));
@@ -107,6 +110,12 @@ fn step(program: &LoadedProgram, wave: &mut Wave, lds: &mut [u8], memory: &mut M
                 next = next.wrapping_add_signed(4 * isize::from(dwords));
             }
         }
+        (opcode, _) if opcode.has(Flags::CLOCK) => match (opcode, instruction.modifiers.imm) {
+            (Opcode::s_getreg_b32, SHADER_CYCLES) => wave.write(instruction.defs[0], 1, 0, time % (1 << 20)),
+            (Opcode::s_sendmsg_rtn_b64, message::GET_REALTIME) => wave.write(instruction.defs[0], 2, 0, time),
+            _ => return Err(Fault::Unsupported),
+        },
+        (opcode, _) if opcode.has(Flags::MATRIX) => matrix::execute(instruction, wave),
         (Opcode::s_waitcnt_vscnt, _) | (_, Format::Sopp) => control(instruction, wave)?,
         (_, format) if format.is_salu() => salu::execute(instruction, wave)?,
         (_, format) if format.is_valu() => valu::execute(instruction, wave)?,

@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use ir::{Builtin, ImageKind, Mode, Shader, Stage, Type, TypeId, Types, VarId, Variable, Varying};
+use ir::{Builtin, Channel, ImageKind, Mode, Shader, Stage, Type, TypeId, Types, VarId, Variable, Varying};
 
 use crate::isa::Reg;
 
@@ -17,11 +17,17 @@ pub mod rings {
     /// The descriptors of the rings that a stage reads from the one before, and writes for the next.
     pub const INPUTS: u32 = 16;
     pub const OUTPUTS: u32 = 32;
+    /// The descriptor of the ring in which a task shader says what it launches.
+    pub const LAUNCHES: u32 = 48;
     /// The descriptors of the four transform-feedback buffers.
     pub const CAPTURES: u32 = 64;
     /// Sixteen pairs of floats.
     pub const SAMPLE_POSITIONS: u32 = 128;
 }
+
+/// The room that a task workgroup has in the ring of payloads, and in [`rings::LAUNCHES`].
+pub const PAYLOAD_BYTES: u32 = 16384;
+pub const LAUNCH_BYTES: u32 = 16;
 
 /// A vertex or a patch in a ring between stages is a record of this size, with a fixed place for each varying.
 pub const RECORD_BYTES: u32 = 4096;
@@ -52,6 +58,8 @@ pub fn record_offset(varying: Varying) -> Option<u32> {
     // Slot 0 holds the flags. A built-in has two slots, since there may be eight clip or cull distances.
     let builtin_slot = |index: usize| 1 + 2 * index as u32;
     let slot = match varying {
+        // The point size has no use for its second slot.
+        Varying::Builtin(PrimitiveShadingRate, _) => return record_offset(Varying::Builtin(PointSize, 1)),
         Varying::Builtin(builtin, part) => builtin_slot(BUILTINS.iter().position(|&known| known == builtin)?) + part,
         Varying::Location(location) => builtin_slot(BUILTINS.len()) + location,
     };
@@ -80,6 +88,10 @@ pub enum Argument {
     /// The place of the group's first vertex in the transform-feedback buffers, in vertices.
     FirstCaptured,
     WorkgroupCount(u8),
+    /// The entry of the task rings that a task workgroup writes, or that a mesh workgroup was launched from.
+    TaskEntry,
+    /// A table with [`HANDLE_BYTES`] for each bindless handle.
+    Handles,
 
     /// Vertices in bits 7:0, primitives in 15:8, and the wave's number within its group in 27:24.
     WaveInfo,
@@ -111,7 +123,7 @@ pub enum Argument {
     Position(u8),
     /// A float, positive on the front.
     FrontFace,
-    /// The sample in bits 11:8, and the layer in 28:16.
+    /// The logarithms of the fragment's width and height in bits 3:2 and 5:4, the sample in 11:8, and the layer in 28:16.
     Ancillary,
     Coverage,
     /// Ten bits for each axis.
@@ -177,6 +189,8 @@ impl fmt::Display for Argument {
             Self::InvocationId => "invocation id",
             Self::FirstInput => "first input record",
             Self::FirstOutput => "first output record",
+            Self::TaskEntry => "entry of the task rings",
+            Self::Handles => "bindless descriptors",
             Self::Rings => "ring descriptors",
             Self::PushConstants => "push constants",
             Self::VertexBuffers => "vertex buffer descriptors",
@@ -201,7 +215,7 @@ impl fmt::Display for Argument {
 
 /// How many SGPRs the driver can fill.
 pub(crate) fn user_sgprs(stage: Stage) -> usize {
-    if stage == Stage::Compute { 16 } else { 24 }
+    if matches!(stage, Stage::Compute | Stage::Task) { 16 } else { 24 }
 }
 
 /// Gives each argument its register, unless there are too many.
@@ -219,7 +233,7 @@ pub(crate) fn place_arguments(stage: Stage, mut arguments: Vec<Argument>) -> Opt
 
     // The first registers of a primitive shader are kept for the arguments that have fixed ones.
     let is_primitive_shader = matches!(stage, Stage::Vertex | Stage::TessEval);
-    let mut next_sgpr = Reg::sgpr(if is_primitive_shader { 8 } else { 0 });
+    let mut next_sgpr = Reg::sgpr(if is_primitive_shader || stage == Stage::Mesh { 8 } else { 0 });
     let mut next_vgpr = Reg::vgpr(if is_primitive_shader { 1 } else { 0 });
     let mut placed = Vec::with_capacity(arguments.len());
     for argument in arguments {
@@ -245,6 +259,8 @@ pub enum Resource {
     Counters(u32),
     /// A descriptor for each block or opaque value in the variable, in order.
     Variable(VarId),
+    /// The colour attachment at this location, as an image that a fragment shader reads back.
+    Attachment(u32),
 }
 
 /// Where a resource's descriptors are: a set, and a byte offset in it.
@@ -262,6 +278,8 @@ pub struct Interface {
     pub bindings: Vec<Binding>,
     /// A fragment shader's attributes, or the slots that a vertex has in the attribute ring.
     pub parameters: Vec<Varying>,
+    /// The attributes that are given for each vertex, rather than as the first vertex's and two differences.
+    pub per_vertex_parameters: Vec<Varying>,
     /// What each position export holds.
     pub positions: Vec<Varying>,
     pub lds_bytes: u32,
@@ -271,8 +289,11 @@ pub struct Interface {
 
 pub const BUFFER_DESCRIPTOR_BYTES: u32 = 16;
 pub const IMAGE_DESCRIPTOR_BYTES: u32 = 32;
+/// A handle has the room of a combined sampler.
+pub const HANDLE_BYTES: u32 = 2 * IMAGE_DESCRIPTOR_BYTES;
 
-/// The room that the descriptors of a type take. A combined sampler's state follows its image.
+/// The room that the descriptors of a type take. A combined sampler's state follows its image. A scene has its
+/// address.
 pub fn descriptor_bytes(types: &Types, ty: TypeId) -> u32 {
     match types[ty] {
         Type::Array { element, length } => descriptor_bytes(types, element).saturating_mul(length.max(1)),
@@ -282,7 +303,7 @@ pub fn descriptor_bytes(types: &Types, ty: TypeId) -> u32 {
         }
         Type::Image(image) if image.kind == ImageKind::Sampler => 2 * IMAGE_DESCRIPTOR_BYTES,
         Type::Image(_) => IMAGE_DESCRIPTOR_BYTES,
-        Type::Sampler { .. } => BUFFER_DESCRIPTOR_BYTES,
+        Type::Sampler { .. } | Type::AccelerationStructure => BUFFER_DESCRIPTOR_BYTES,
         _ => 0,
     }
 }
@@ -294,6 +315,7 @@ enum Position {
     Counters { binding: u32 },
     Variable { descriptor: u32 },
     DriverState,
+    Attachment { location: u32 },
 }
 
 /// A resource that needs room in a descriptor set.
@@ -345,6 +367,15 @@ fn descriptor_entries(shader: &Shader) -> Vec<Entry> {
             let set = decorations.set.unwrap_or(0);
             let position = Position::Variable { descriptor: decorations.descriptor.unwrap_or(0) };
             entries.push(Entry { set, position, resource: Resource::Variable(id), bytes });
+        }
+    }
+    for variable in shader.variables.values().filter(|variable| variable.decorations.framebuffer_fetch) {
+        for scalar in shader.varying_scalars(variable) {
+            if let Channel(Varying::Location(location), _) = scalar.first {
+                let position = Position::Attachment { location };
+                let resource = Resource::Attachment(location);
+                entries.push(Entry { set: 0, position, resource, bytes: IMAGE_DESCRIPTOR_BYTES });
+            }
         }
     }
     entries

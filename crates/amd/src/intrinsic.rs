@@ -20,8 +20,10 @@ pub enum Intrinsic {
         channel: u8,
         is_shared: bool,
     },
-    /// The provoking vertex's value of a `Parameter`.
-    FlatInput,
+    /// One vertex's value of a `Parameter`. The first is the provoking one.
+    FlatInput {
+        vertex: u8,
+    },
     /// A descriptor, as two or four 64-bit values: pointer, offset.
     Descriptor {
         offset: u32,
@@ -45,8 +47,27 @@ pub enum Intrinsic {
         unorm: bool,
         coherent: bool,
         addresses: u8,
+        /// It has a `Residency`.
+        tfe: bool,
     },
-    /// Four operands, `undef` where a channel is off.
+    /// The code that came with the operand, an `Image`: zero if all its texels were resident.
+    Residency,
+    /// Descriptor, then the twelve words of `image_bvh64_intersect_ray`.
+    IntersectRay,
+    /// The words of A, B and C.
+    MultiplyMatrices {
+        opcode: Opcode,
+        /// Of the integers in A and in B.
+        signed: [bool; 2],
+        saturates: bool,
+    },
+    /// A word from the SIMD's clock, or 64 bits from the device's.
+    Clock {
+        realtime: bool,
+    },
+    /// An `s_sendmsg`, with the operand in M0.
+    Message(u16),
+    /// Four operands, `undef` where a channel is off, and then the row if there is one.
     Export {
         target: ExportTarget,
         done: bool,

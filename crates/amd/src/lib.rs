@@ -16,6 +16,7 @@
 
 pub mod abi;
 mod assemble;
+pub mod bvh;
 pub mod chip;
 mod dead_code;
 mod finish;
@@ -33,7 +34,7 @@ mod select;
 mod stats;
 mod timing;
 
-use ir::{Shader, Stage};
+use ir::Shader;
 use link::Destination;
 use machine::{Assembly, Chip, MetricRow, subject};
 use middle::pipeline::PassManager;
@@ -82,6 +83,13 @@ impl Backend {
         wave: WaveSize,
         manager: &mut PassManager,
     ) -> Result<Program, Diagnostic> {
+        if shader.stage.is_ray_tracing() {
+            let message = format!(
+                "machine code for a {} shader is not offered: it can be shown as IR, and written as SPIR-V or GLSL",
+                shader.stage.description()
+            );
+            return Err(Diagnostic::error(None, message));
+        }
         if shader.info.subgroup_size.is_some_and(|size| usize::from(size) != wave.lanes()) {
             return Err(Diagnostic::error(None, "the shader was lowered for another subgroup size"));
         }
@@ -103,7 +111,7 @@ impl Backend {
         let interface = Interface { scratch_bytes: code.scratch_bytes, ..lowered.interface };
         let mut lines = finish::finish(code, &allocation.registers, manager);
         let Binary { words, code_end, data_start } = assemble::assemble(&mut lines, &lowered.constant_data)?;
-        let workgroup_size = if shader.stage == Stage::Compute { shader.info.local_size().iter().product() } else { 0 };
+        let workgroup_size = if shader.stage.has_workgroups() { shader.info.local_size().iter().product() } else { 0 };
         let stats = Stats::measure(&lines, code_end, allocation.spilled, &interface, wave, workgroup_size);
         manager.ended_machine_pass("amd_assemble", &|| print_mir::lines(&lines, wave));
 

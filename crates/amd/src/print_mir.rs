@@ -119,7 +119,7 @@ fn modifiers(inst: &Inst) -> Vec<String> {
     let Modifiers {
         neg, abs: _, opsel, opsel_hi, neg_hi, clamp, omod, dpp, dual: _, imm,
         offset, offset1, glc, slc, dlc, offen, idxen, format,
-        dmask, dim, unorm, target, done, attribute, channel, wait,
+        dmask, dim, unorm, tfe, target, done, row_en, attribute, channel, wait,
     } = inst.modifiers;
 
     let mut words = Vec::new();
@@ -149,7 +149,9 @@ fn modifiers(inst: &Inst) -> Vec<String> {
         ("glc", glc),
         ("slc", slc),
         ("dlc", dlc),
+        ("tfe", tfe),
         ("done", done),
+        ("row_en", row_en),
         ("clamp", clamp),
     ];
     for (name, is_set) in flags {

@@ -68,7 +68,7 @@ impl Load {
         let changes_state = inst.opcode.has(Flags::WRITES_EXEC)
             || inst.defs.iter().any(|&def| matches!(def, Operand::Fixed(_)) && def != Operand::NULL);
         let is_control = matches!(format, Format::Sopp | Format::Exp) || inst.opcode == Opcode::s_waitcnt_vscnt;
-        is_ordered || changes_state || is_control
+        is_ordered || changes_state || is_control || inst.opcode.has(Flags::CLOCK)
     }
 
     /// Whether an instruction that it depends on can move with it.

@@ -36,6 +36,9 @@ impl Timing {
         let slow = |issue| Self { issue, latency: issue + VALU_LATENCY };
         let half = if def == Some(&Type::F64) || src == Some(&Type::F64) {
             slow(32)
+        } else if opcode.has(Flags::MATRIX) {
+            // The work is the same for either size of wave.
+            return slow(32);
         } else if def == Some(&Type::B64) || opcode.has(Flags::QUARTER_RATE) {
             slow(4)
         } else if opcode.has(Flags::TRANSCENDENTAL) {

@@ -45,6 +45,7 @@ pub fn attributes() -> Vec<NamedVarying> {
             scalars: (4 * location..4 * location + 4).map(float_at).collect(),
             length: 1,
             is_patch: false,
+            is_per_primitive: false,
             is_system_value: false,
         });
     }

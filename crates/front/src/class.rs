@@ -56,5 +56,7 @@ pub const FIND_MSB: ByClass<Op> = ByClass::signed_or_unsigned(Op::ifind_msb, Op:
 pub const EXTRACT_BITS: ByClass<Op> = ByClass::signed_or_unsigned(Op::ibitfield_extract, Op::ubitfield_extract);
 
 pub const ATOMIC_ADD: ByClass<AtomicOp> = ByClass::float_or_integer(AtomicOp::Fadd, AtomicOp::Iadd);
-pub const ATOMIC_MIN: ByClass<AtomicOp> = ByClass::signed_or_unsigned(AtomicOp::Imin, AtomicOp::Umin);
-pub const ATOMIC_MAX: ByClass<AtomicOp> = ByClass::signed_or_unsigned(AtomicOp::Imax, AtomicOp::Umax);
+pub const ATOMIC_MIN: ByClass<AtomicOp> =
+    ByClass { float: AtomicOp::Fmin, signed: AtomicOp::Imin, unsigned: AtomicOp::Umin };
+pub const ATOMIC_MAX: ByClass<AtomicOp> =
+    ByClass { float: AtomicOp::Fmax, signed: AtomicOp::Imax, unsigned: AtomicOp::Umax };

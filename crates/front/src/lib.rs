@@ -6,6 +6,7 @@
 //! - [`class`] picks the op that goes with a float, a signed or an unsigned integer.
 //! - [`math`] builds the operators and built-in functions that take more than one instruction.
 //! - [`clear`] fills variables with zeros.
+//! - [`subgroup`] builds the subgroup operations that are only shuffles.
 
 pub mod class;
 pub mod clear;
@@ -13,3 +14,4 @@ pub mod inline;
 pub mod limits;
 pub mod math;
 pub mod rvalue;
+pub mod subgroup;

@@ -52,13 +52,23 @@ impl fmt::Display for Version {
 
 bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Stages: u8 {
+    pub struct Stages: u16 {
         const VERTEX = 1 << Stage::Vertex as u8;
         const CONTROL = 1 << Stage::TessControl as u8;
         const EVALUATION = 1 << Stage::TessEval as u8;
         const GEOMETRY = 1 << Stage::Geometry as u8;
         const FRAGMENT = 1 << Stage::Fragment as u8;
         const COMPUTE = 1 << Stage::Compute as u8;
+        const TASK = 1 << Stage::Task as u8;
+        const MESH = 1 << Stage::Mesh as u8;
+        const RAY_GENERATION = 1 << Stage::RayGeneration as u8;
+        const INTERSECTION = 1 << Stage::Intersection as u8;
+        const ANY_HIT = 1 << Stage::AnyHit as u8;
+        const CLOSEST_HIT = 1 << Stage::ClosestHit as u8;
+        const MISS = 1 << Stage::Miss as u8;
+        const CALLABLE = 1 << Stage::Callable as u8;
+        /// Any stage with workgroups, while an extension gives it derivatives.
+        const DERIVATIVE_GROUPS = 1 << 15;
     }
 }
 
@@ -68,6 +78,18 @@ impl Stages {
     pub const PRIMITIVE: Self = Self::TESSELLATION.union(Self::GEOMETRY);
     pub const BEFORE_RASTER: Self = Self::PRIMITIVE.union(Self::VERTEX);
     pub const GRAPHICS: Self = Self::BEFORE_RASTER.union(Self::FRAGMENT);
+    pub const MESH_PIPELINE: Self = Self::TASK.union(Self::MESH);
+    pub const WORKGROUPS: Self = Self::COMPUTE.union(Self::MESH_PIPELINE);
+    /// The stages whose invocations have neighbours to take derivatives with.
+    pub const QUADS: Self = Self::FRAGMENT.union(Self::DERIVATIVE_GROUPS);
+    pub const HITS: Self = Self::ANY_HIT.union(Self::CLOSEST_HIT);
+    /// The stages that run for one primitive of a scene.
+    pub const HIT_GROUP: Self = Self::HITS.union(Self::INTERSECTION);
+    /// The stages that a ray invokes.
+    pub const ON_RAY: Self = Self::HIT_GROUP.union(Self::MISS);
+    /// The stages that can trace a ray.
+    pub const TRACING: Self = Self::RAY_GENERATION.union(Self::CLOSEST_HIT).union(Self::MISS);
+    pub const RAY_PIPELINE: Self = Self::ON_RAY.union(Self::RAY_GENERATION).union(Self::CALLABLE);
 
     pub fn has(self, stage: Stage) -> bool {
         self.bits() & (1 << stage as u8) != 0
@@ -154,9 +176,18 @@ impl Dialect {
     #[inline]
     pub fn allows(&self, gate: Gate) -> bool {
         self.has_reached(gate)
-            && gate.stages.has(self.stage)
+            && self.is_among(gate.stages)
             && !self.has_removed(gate)
             && gate.api.is_none_or(|api| api == self.api)
+    }
+
+    fn is_among(&self, stages: Stages) -> bool {
+        const DERIVATIVES: Extensions =
+            Extensions::of(&[Extension::KHR_compute_shader_derivatives, Extension::NV_compute_shader_derivatives]);
+        stages.has(self.stage)
+            || (stages.contains(Stages::DERIVATIVE_GROUPS)
+                && self.stage.has_workgroups()
+                && self.extensions.intersects(DERIVATIVES))
     }
 
     fn has_reached(&self, gate: Gate) -> bool {
@@ -170,12 +201,17 @@ impl Dialect {
     /// Explains a gate that this dialect does not pass.
     #[cold]
     pub fn refusal(&self, gate: Gate) -> Refusal {
-        if !gate.stages.has(self.stage) {
+        if !self.is_among(gate.stages) {
             let stages = Stage::VARIANTS.iter().filter(|&&stage| gate.stages.has(stage));
             let stages: Vec<_> = stages.map(|stage| stage.description()).collect();
+            let hint = if gate.stages.contains(Stages::DERIVATIVE_GROUPS) && self.stage.has_workgroups() {
+                "only fragment shaders have it, without `#extension GL_KHR_compute_shader_derivatives : enable`".into()
+            } else {
+                format!("only {} shaders have it", stages.join(" and "))
+            };
             return Refusal {
                 reason: format!("is not available in a {} shader", self.stage.description()),
-                hint: Some(format!("only {} shaders have it", stages.join(" and "))),
+                hint: Some(hint),
             };
         }
         if let Some(api) = gate.api.filter(|&api| api != self.api) {

@@ -26,17 +26,20 @@ macro_rules! extensions {
 extensions! {
     desktop {
         AMD_conservative_depth AMD_gpu_shader_half_float AMD_gpu_shader_int16 ARB_ES3_1_compatibility
-        ARB_arrays_of_arrays ARB_compatibility ARB_compute_shader ARB_conservative_depth ARB_cull_distance
+        ARB_arrays_of_arrays ARB_bindless_texture ARB_compatibility ARB_compute_shader ARB_conservative_depth ARB_cull_distance
         ARB_derivative_control ARB_draw_buffers ARB_draw_instanced ARB_enhanced_layouts ARB_explicit_attrib_location
-        ARB_explicit_uniform_location ARB_fragment_coord_conventions ARB_fragment_layer_viewport ARB_gpu_shader5
-        ARB_gpu_shader_fp64 ARB_gpu_shader_int64 ARB_sample_shading ARB_separate_shader_objects
-        ARB_shader_atomic_counter_ops ARB_shader_atomic_counters ARB_shader_ballot ARB_shader_bit_encoding
-        ARB_shader_draw_parameters ARB_shader_group_vote ARB_shader_image_load_store ARB_shader_image_size
-        ARB_shader_precision ARB_shader_storage_buffer_object ARB_shader_subroutine ARB_shader_texture_image_samples
-        ARB_shader_texture_lod ARB_shader_viewport_layer_array ARB_shading_language_420pack ARB_shading_language_include
-        ARB_shading_language_packing ARB_sparse_texture_clamp ARB_tessellation_shader ARB_texture_cube_map_array
-        ARB_texture_gather ARB_texture_multisample ARB_texture_query_levels ARB_texture_query_lod ARB_texture_rectangle
-        ARB_uniform_buffer_object ARB_vertex_attrib_64bit ARB_viewport_array EXT_texture_array NV_shader_atomic_int64
+        ARB_explicit_uniform_location ARB_fragment_coord_conventions ARB_fragment_layer_viewport
+        ARB_fragment_shader_interlock ARB_gpu_shader5 ARB_gpu_shader_fp64 ARB_gpu_shader_int64 ARB_sample_shading
+        ARB_separate_shader_objects ARB_shader_atomic_counter_ops ARB_shader_atomic_counters ARB_shader_ballot
+        ARB_shader_bit_encoding ARB_shader_clock ARB_shader_draw_parameters ARB_shader_group_vote
+        ARB_shader_image_load_store ARB_shader_image_size ARB_shader_precision ARB_shader_stencil_export
+        ARB_shader_storage_buffer_object ARB_shader_subroutine ARB_shader_texture_image_samples ARB_shader_texture_lod
+        ARB_shader_viewport_layer_array ARB_shading_language_420pack ARB_shading_language_include
+        ARB_shading_language_packing ARB_sparse_texture2 ARB_sparse_texture_clamp ARB_tessellation_shader
+        ARB_texture_cube_map_array ARB_texture_gather ARB_texture_multisample ARB_texture_query_levels
+        ARB_texture_query_lod ARB_texture_rectangle ARB_uniform_buffer_object ARB_vertex_attrib_64bit ARB_viewport_array
+        EXT_ray_cull_mask EXT_ray_flags_primitive_culling EXT_ray_query EXT_ray_tracing EXT_ray_tracing_position_fetch
+        EXT_shader_realtime_clock EXT_texture_array NV_shader_atomic_int64
     }
     es {
         ANGLE_clip_cull_distance ANGLE_multi_draw EXT_blend_func_extended EXT_conservative_depth EXT_draw_buffers
@@ -49,20 +52,23 @@ extensions! {
     both {
         AMD_shader_trinary_minmax EXT_buffer_reference EXT_buffer_reference2 EXT_buffer_reference_uvec2
         EXT_control_flow_attributes EXT_control_flow_attributes2 EXT_debug_printf EXT_demote_to_helper_invocation
-        EXT_expect_assume EXT_integer_dot_product EXT_maximal_reconvergence EXT_multiview EXT_nonuniform_qualifier
+        EXT_expect_assume EXT_fragment_invocation_density EXT_fragment_shader_barycentric EXT_fragment_shading_rate
+        EXT_integer_dot_product EXT_maximal_reconvergence EXT_mesh_shader EXT_multiview EXT_nonuniform_qualifier
         EXT_null_initializer EXT_samplerless_texture_functions EXT_scalar_block_layout EXT_shader_16bit_storage
-        EXT_shader_8bit_storage EXT_shader_atomic_float EXT_shader_atomic_int64 EXT_shader_explicit_arithmetic_types
-        EXT_shader_explicit_arithmetic_types_float16 EXT_shader_explicit_arithmetic_types_float32
-        EXT_shader_explicit_arithmetic_types_float64 EXT_shader_explicit_arithmetic_types_int16
-        EXT_shader_explicit_arithmetic_types_int32 EXT_shader_explicit_arithmetic_types_int64
-        EXT_shader_explicit_arithmetic_types_int8 EXT_shader_framebuffer_fetch EXT_shader_image_load_formatted
-        EXT_shader_integer_mix EXT_shader_subgroup_extended_types_float16 EXT_shader_subgroup_extended_types_int16
+        EXT_shader_8bit_storage EXT_shader_atomic_float EXT_shader_atomic_float2 EXT_shader_atomic_int64
+        EXT_shader_explicit_arithmetic_types EXT_shader_explicit_arithmetic_types_float16
+        EXT_shader_explicit_arithmetic_types_float32 EXT_shader_explicit_arithmetic_types_float64
+        EXT_shader_explicit_arithmetic_types_int16 EXT_shader_explicit_arithmetic_types_int32
+        EXT_shader_explicit_arithmetic_types_int64 EXT_shader_explicit_arithmetic_types_int8
+        EXT_shader_framebuffer_fetch EXT_shader_image_load_formatted EXT_shader_integer_mix EXT_shader_quad_control
+        EXT_shader_subgroup_extended_types_float16 EXT_shader_subgroup_extended_types_int16
         EXT_shader_subgroup_extended_types_int64 EXT_shader_subgroup_extended_types_int8
         EXT_subgroup_uniform_control_flow EXT_terminate_invocation EXT_texture_shadow_lod
         GOOGLE_cpp_style_line_directive GOOGLE_include_directive INTEL_shader_integer_functions2
-        KHR_memory_scope_semantics KHR_shader_subgroup_arithmetic KHR_shader_subgroup_ballot KHR_shader_subgroup_basic
-        KHR_shader_subgroup_clustered KHR_shader_subgroup_quad KHR_shader_subgroup_shuffle
-        KHR_shader_subgroup_shuffle_relative KHR_shader_subgroup_vote MESA_shader_integer_functions OVR_multiview
+        KHR_compute_shader_derivatives KHR_cooperative_matrix KHR_memory_scope_semantics KHR_shader_subgroup_arithmetic
+        KHR_shader_subgroup_ballot KHR_shader_subgroup_basic KHR_shader_subgroup_clustered KHR_shader_subgroup_quad
+        KHR_shader_subgroup_rotate KHR_shader_subgroup_shuffle KHR_shader_subgroup_shuffle_relative
+        KHR_shader_subgroup_vote MESA_shader_integer_functions NV_compute_shader_derivatives OVR_multiview
         OVR_multiview2
     }
 }
@@ -89,6 +95,9 @@ impl Extension {
             EXT_shader_subgroup_extended_types_int8 => &[EXT_shader_explicit_arithmetic_types_int8],
             EXT_shader_subgroup_extended_types_int64 => &[EXT_shader_explicit_arithmetic_types_int64],
             ARB_shader_ballot => &[ARB_gpu_shader_int64],
+            KHR_cooperative_matrix => &[KHR_memory_scope_semantics],
+            ARB_sparse_texture_clamp => &[ARB_sparse_texture2],
+            EXT_shader_atomic_float2 => &[EXT_shader_atomic_float],
             EXT_control_flow_attributes2 => &[EXT_control_flow_attributes],
             OVR_multiview2 => &[OVR_multiview],
             GOOGLE_include_directive => &[GOOGLE_cpp_style_line_directive],

@@ -14,6 +14,8 @@ pub const FIXED_FUNCTION: Gate = DESKTOP.removed(140);
 
 pub const ARRAYS_OF_ARRAYS: Gate = since(430, 310).or(&[ARB_arrays_of_arrays]);
 pub const ATOMIC_COUNTERS: Gate = since(420, 310).or(&[ARB_shader_atomic_counters]);
+pub const BARYCENTRICS: Gate = with(&[EXT_fragment_shader_barycentric]);
+pub const BINDLESS: Gate = with(&[ARB_bindless_texture]);
 pub const BINDINGS: Gate = since(420, 310).or(&[
     ARB_shading_language_420pack,
     ARB_shader_atomic_counters,
@@ -25,9 +27,11 @@ pub const COMPUTE: Gate = since(430, 310).or(&[ARB_compute_shader]);
 pub const CUBE_ARRAYS: Gate =
     since(400, 320).or(&[ARB_texture_cube_map_array, EXT_texture_cube_map_array, OES_texture_cube_map_array]);
 pub const DEMOTE: Gate = with(&[EXT_demote_to_helper_invocation]);
+pub const COOPERATIVE_MATRICES: Gate = with(&[KHR_cooperative_matrix]).under(Api::Vulkan);
 pub const DOUBLES: Gate = since(400, NEVER).or(&[ARB_gpu_shader_fp64, EXT_shader_explicit_arithmetic_types_float64]);
 pub const ENHANCED_LAYOUTS: Gate = since(440, NEVER).or(&[ARB_enhanced_layouts]);
 pub const FLOAT_ATOMICS: Gate = with(&[EXT_shader_atomic_float]);
+pub const FLOAT_MIN_MAX_ATOMICS: Gate = with(&[EXT_shader_atomic_float2]);
 pub const FRAMEBUFFER_FETCH: Gate = with(&[EXT_shader_framebuffer_fetch]).only(Stages::FRAGMENT);
 pub const GEOMETRY: Gate = since(150, 320).or(&[EXT_geometry_shader, OES_geometry_shader]);
 pub const GPU_SHADER5: Gate = since(400, 320).or(&[ARB_gpu_shader5, EXT_gpu_shader5, OES_gpu_shader5]);
@@ -35,20 +39,29 @@ pub const IMAGES: Gate = since(420, 310).or(&[ARB_shader_image_load_store]);
 pub const IMPLICIT_CONVERSIONS: Gate = since(120, NEVER).or(&[EXT_shader_implicit_conversions]);
 pub const INT64: Gate = with(&[ARB_gpu_shader_int64, EXT_shader_explicit_arithmetic_types_int64]);
 pub const INT64_ATOMICS: Gate = with(&[EXT_shader_atomic_int64, NV_shader_atomic_int64]);
+pub const INTERLOCK: Gate = with(&[ARB_fragment_shader_interlock]).only(Stages::FRAGMENT);
 /// Conversion from `int` to `uint`, and a best choice among overloads that all need conversions.
 pub const RANKED_CONVERSIONS: Gate =
     since(400, NEVER).or(&[ARB_gpu_shader5, EXT_shader_implicit_conversions, MESA_shader_integer_functions]);
 pub const INVOCATIONS: Gate = since(400, 310).or(&[ARB_gpu_shader5]).only(Stages::GEOMETRY);
 pub const IO_BLOCKS: Gate = since(150, 320).or(&[EXT_shader_io_blocks, OES_shader_io_blocks]);
 pub const MEMORY_SCOPES: Gate = with(&[KHR_memory_scope_semantics]);
+pub const MESHES: Gate = with(&[EXT_mesh_shader]).under(Api::Vulkan);
 pub const MULTIVIEW: Gate = with(&[OVR_multiview]);
 pub const NULL_INITIALIZERS: Gate = with(&[EXT_null_initializer]);
 /// Initialiser lists, `length()` of vectors, swizzles of scalars and the other conveniences of GLSL 4.20.
 pub const PACK_420: Gate = since(420, NEVER).or(&[ARB_shading_language_420pack]);
 pub const ANY_QUALIFIER_ORDER: Gate = since(420, 310).or(&[ARB_shading_language_420pack]);
 pub const PRECISION: Gate = since(130, 100);
+pub const QUAD_CONTROL: Gate = with(&[EXT_shader_quad_control]);
+pub const RAY_QUERIES: Gate = with(&[EXT_ray_query]).under(Api::Vulkan);
+pub const RAY_TRACING: Gate = with(&[EXT_ray_tracing]).under(Api::Vulkan);
+/// What ray queries and the ray-tracing stages have in common.
+pub const RAYS: Gate = RAY_QUERIES.or(&[EXT_ray_tracing]);
+pub const RAY_POSITIONS: Gate = with(&[EXT_ray_tracing_position_fetch]).under(Api::Vulkan);
 pub const SAMPLE_INTERPOLATION: Gate = since(400, 320).or(&[ARB_gpu_shader5, OES_shader_multisample_interpolation]);
 pub const SHADOW_LOD: Gate = with(&[EXT_texture_shadow_lod]);
+pub const SPARSE: Gate = with(&[ARB_sparse_texture2]);
 pub const STORAGE_BLOCKS: Gate = since(430, 310).or(&[ARB_shader_storage_buffer_object]);
 pub const STREAMS: Gate = since(400, NEVER).or(&[ARB_gpu_shader5]).only(Stages::GEOMETRY);
 pub const SUBGROUPS: Gate = with(&[KHR_shader_subgroup_basic]);
@@ -92,5 +105,12 @@ pub const fn stage(stage: Stage) -> Gate {
         Stage::TessControl | Stage::TessEval => TESSELLATION,
         Stage::Geometry => GEOMETRY,
         Stage::Compute => COMPUTE,
+        Stage::Task | Stage::Mesh => MESHES,
+        Stage::RayGeneration
+        | Stage::Intersection
+        | Stage::AnyHit
+        | Stage::ClosestHit
+        | Stage::Miss
+        | Stage::Callable => RAY_TRACING,
     }
 }

@@ -22,7 +22,9 @@ impl Stmt {
             StmtKind::Switch(_, cases) => {
                 cases.iter().fold(Exits::NEXT, |all, case| all | exits(&case.body)) - Exits::BREAK
             }
-            StmtKind::Expr(_) | StmtKind::Declare(..) | StmtKind::Discard | StmtKind::Demote => Exits::NEXT,
+            StmtKind::Expr(_) | StmtKind::Declare(..) | StmtKind::Discard | StmtKind::Demote | StmtKind::EndHit(_) => {
+                Exits::NEXT
+            }
         };
         Self { kind, span, exits }
     }

@@ -13,15 +13,35 @@ pub enum Keyword {
     Break, Case, Continue, Default, Demote, Discard, Do, Else, For, If, Return, Switch, While,
     #[strum(serialize = "terminateInvocation")]
     Terminate,
-    True, False, Struct, Precision,
+    #[strum(serialize = "ignoreIntersectionEXT")]
+    IgnoreIntersection,
+    #[strum(serialize = "terminateRayEXT")]
+    TerminateRay,
+    True, False, Coopmat, Struct, Precision,
     // Qualifiers, from here on.
     Attribute, Buffer, Const, In, InOut, Out, Shared, Uniform, Varying,
     Centroid, Patch, Sample, Flat, NoPerspective, Smooth, Invariant, Precise, Layout, Subroutine,
     Highp, Mediump, Lowp,
     Coherent, Volatile, Restrict, ReadOnly, WriteOnly,
-    DeviceCoherent, QueueFamilyCoherent, WorkgroupCoherent, SubgroupCoherent, NonPrivate,
+    DeviceCoherent, QueueFamilyCoherent, WorkgroupCoherent, SubgroupCoherent, ShaderCallCoherent, NonPrivate,
     #[strum(serialize = "nonuniformEXT")]
     NonUniform,
+    #[strum(serialize = "perprimitiveEXT")]
+    PerPrimitive,
+    #[strum(serialize = "pervertexEXT")]
+    PerVertex,
+    #[strum(serialize = "taskPayloadSharedEXT")]
+    TaskPayload,
+    #[strum(serialize = "rayPayloadEXT")]
+    RayPayload,
+    #[strum(serialize = "rayPayloadInEXT")]
+    RayPayloadIn,
+    #[strum(serialize = "hitAttributeEXT")]
+    HitAttribute,
+    #[strum(serialize = "callableDataEXT")]
+    CallableData,
+    #[strum(serialize = "callableDataInEXT")]
+    CallableDataIn,
 }
 
 impl Keyword {
@@ -63,6 +83,11 @@ impl Keyword {
             Coherent | Volatile | Restrict | ReadOnly | WriteOnly => IMAGES.or(&[ARB_shader_storage_buffer_object]),
             DeviceCoherent | QueueFamilyCoherent | WorkgroupCoherent | SubgroupCoherent | NonPrivate => MEMORY_SCOPES,
             NonUniform => with(&[EXT_nonuniform_qualifier]),
+            PerPrimitive | TaskPayload => MESHES,
+            PerVertex => BARYCENTRICS,
+            Coopmat => COOPERATIVE_MATRICES,
+            IgnoreIntersection | TerminateRay | ShaderCallCoherent => RAY_TRACING,
+            RayPayload | RayPayloadIn | HitAttribute | CallableData | CallableDataIn => RAY_TRACING,
             _ => ALWAYS,
         }
     }

@@ -95,7 +95,13 @@ fn is_vulkan(unit: &Preprocessed, names: &Names) -> bool {
     const EXTENSIONS: Extensions = Extensions::of(&[
         EXT_buffer_reference,
         EXT_debug_printf,
+        EXT_fragment_invocation_density,
+        EXT_fragment_shading_rate,
+        EXT_mesh_shader,
         EXT_multiview,
+        EXT_ray_query,
+        EXT_ray_tracing,
+        KHR_cooperative_matrix,
         EXT_samplerless_texture_functions,
         EXT_scalar_block_layout,
         EXT_shader_16bit_storage,

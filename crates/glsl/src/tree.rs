@@ -106,6 +106,9 @@ pub enum ExprKind {
     Builtin(Builtin, List),
     /// `debugPrintfEXT`, with the number of its format string.
     Print(u32, List),
+    /// `coopMatLoad`, `coopMatStore` or `coopMatMulAdd`, by its op. The constant last argument is in the flag: whether
+    /// memory holds columns, or whether the sum saturates.
+    MatrixCall(ir::Op, bool, List),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -220,7 +223,12 @@ pub struct Stmt {
 pub enum StmtKind {
     Expr(ExprId),
     Declare(VariableId, Option<ExprId>),
-    If { condition: ExprId, then: Vec<Stmt>, otherwise: Vec<Stmt>, hints: Flags },
+    If {
+        condition: ExprId,
+        then: Vec<Stmt>,
+        otherwise: Vec<Stmt>,
+        hints: Flags,
+    },
     Loop(Box<Loop>),
     Switch(ExprId, Vec<Case>),
     Break,
@@ -228,6 +236,8 @@ pub enum StmtKind {
     Return(Option<ExprId>),
     Discard,
     Demote,
+    /// `ignoreIntersectionEXT` or `terminateRayEXT`, by its op.
+    EndHit(ir::Op),
 }
 
 /// `for` and `while` test at the top, `do` at the end of `step`.

@@ -13,6 +13,8 @@ pub fn builtin_type(word: &str) -> Option<(Type, Gate)> {
     match word {
         "void" => Some((Type::Void, ALWAYS)),
         "atomic_uint" => Some((Type::AtomicCounter, ATOMIC_COUNTERS)),
+        "accelerationStructureEXT" => Some((Type::AccelerationStructure, RAYS)),
+        "rayQueryEXT" => Some((Type::RayQuery, RAY_QUERIES)),
         "sampler" | "samplerShadow" => Some((Type::Sampler { shadow: word != "sampler" }, VULKAN)),
         "samplerExternalOES" => builtin_type("sampler2D").map(|(ty, _)| (ty, with(&[OES_EGL_image_external_essl3]))),
         "int32_t" => Some(sized(Scalar::I32)),

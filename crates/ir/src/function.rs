@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use source::{Diagnostic, Span};
 
 use super::arena::padded;
-use super::{Arena, Handle, Imm, Op, SideTable, TexSrc, VarId, handle, short_copy};
+use super::{Arena, Attributes, Handle, Imm, Op, SideTable, Tex, TexSrc, VarId, handle, short_copy};
 
 /// How many instructions passes may make, including those that they replace again.
 const MAX_CREATED: usize = 1 << 22;
@@ -147,6 +147,10 @@ impl Inst {
         self.args[0] = Value::new(start);
         self.args[1] = Value::new(count);
         self.arg_count = POOLED;
+    }
+
+    pub fn gives_residency(&self) -> bool {
+        self.op == Op::image_deref_residency || matches!(self.imm, Imm::Tex(Tex { residency: true, .. }))
     }
 
     /// The variable that the immediate names.
@@ -357,6 +361,28 @@ impl Function {
             }
         });
         found
+    }
+
+    /// The lookup whose residency `code` gives, if it follows with no effect or control flow in between. One machine
+    /// instruction can then give both.
+    pub fn texel_of_code(&self, code: Value) -> Option<Value> {
+        let (op, imm) = match self[code].imm {
+            Imm::Tex(tex) => (self[code].op, Imm::Tex(Tex { residency: false, ..tex })),
+            other => (Op::image_deref_load, other),
+        };
+        let mut has_passed_code = false;
+        let end_of_search = self.find_map(|value| {
+            if !has_passed_code {
+                has_passed_code = value == code;
+                return None;
+            }
+            if self[value].op == op && self[value].imm == imm && self.args(value) == self.args(code) {
+                return Some(Some(value));
+            }
+            let is_fence = self[value].op.is(Attributes::EFFECT | Attributes::JUMP) || self.control(value).is_some();
+            is_fence.then_some(None)
+        });
+        end_of_search.flatten()
     }
 
     /// Turns an instruction or a phi into another, so that its uses need no change.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use super::text::properties;
-use super::{ControlId, Handle, Interpolation, Mode, Op, TypeId, VarId};
+use super::{ControlId, Handle, Interpolation, MatrixOp, Mode, Op, RayValue, TypeId, VarId};
 
 /// The op table says which kind each op takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumDiscriminants, Serialize, Deserialize)]
@@ -26,6 +26,9 @@ pub enum Imm {
     Io(Io),
     Barycentric(Barycentric),
     Register(Register),
+    RayValue(RayValue),
+    Clock(Clock),
+    Matrix(MatrixOp),
     Control(ControlId),
 }
 
@@ -94,6 +97,8 @@ pub struct Tex {
     pub component: u8,
     /// `tg4` gives its texels in the order that [`Self::FROM_BROADCOM_ORDER`] undoes.
     pub broadcom_order: bool,
+    /// The result is no texel, but a code that tells whether all the texels that the lookup reads are in memory.
+    pub residency: bool,
 }
 
 impl Tex {
@@ -117,6 +122,8 @@ pub enum AtomicOp {
     /// Takes the value to compare with, then the one to store.
     Cmpxchg,
     Fadd,
+    Fmin,
+    Fmax,
 }
 
 #[derive(
@@ -200,5 +207,13 @@ properties! {
         bit_size: u8,
         num_components: u8,
         num_array_elems: u32,
+    }
+}
+
+properties! {
+    #[derive(Copy, Eq, Hash)]
+    pub struct Clock {
+        /// The clock is the whole device's, rather than this subgroup's.
+        realtime: bool,
     }
 }

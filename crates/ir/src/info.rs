@@ -26,8 +26,12 @@ properties! {
         /// What a geometry shader reads, or what the tessellator makes.
         input_primitive: Option<Primitive>,
         output_primitive: Option<Primitive>,
-        /// A geometry shader's `max_vertices`, or a control shader's `vertices`.
+        /// A geometry or mesh shader's `max_vertices`, or a control shader's `vertices`.
         output_vertices: Option<u32>,
+        /// A mesh shader's `max_primitives`.
+        output_primitives: Option<u32>,
+        /// How the invocations of a workgroup form quads, if they take derivatives.
+        derivative_group: Option<DerivativeGroup>,
         invocations: Option<u32>,
         spacing: Option<Spacing>,
         winding: Option<Winding>,
@@ -39,6 +43,11 @@ properties! {
         origin_upper_left: bool,
         pixel_center_integer: bool,
         depth_layout: Option<DepthLayout>,
+        /// Helper invocations fill every quad, and take part in subgroup operations.
+        full_quads: bool,
+        /// Derivatives are defined wherever the control flow is uniform within the quad.
+        quad_derivatives: bool,
+        interlock: Option<Interlock>,
         /// GLSL ES 1.00 can have several draw buffers, by `GL_EXT_draw_buffers`.
         draw_buffers: bool,
 
@@ -109,4 +118,26 @@ pub enum DepthLayout {
     Less,
     #[strum(serialize = "depth_unchanged")]
     Unchanged,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, Serialize, Deserialize)]
+#[strum(serialize_all = "snake_case")]
+pub enum DerivativeGroup {
+    /// Squares of two by two local ids.
+    Quads,
+    /// Runs of four local indices.
+    Linear,
+}
+
+/// Which fragments a critical section keeps apart, and whether they enter it in the order of their primitives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, Serialize, Deserialize)]
+pub enum Interlock {
+    #[strum(serialize = "pixel_interlock_ordered")]
+    PixelOrdered,
+    #[strum(serialize = "pixel_interlock_unordered")]
+    PixelUnordered,
+    #[strum(serialize = "sample_interlock_ordered")]
+    SampleOrdered,
+    #[strum(serialize = "sample_interlock_unordered")]
+    SampleUnordered,
 }

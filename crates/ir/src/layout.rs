@@ -87,9 +87,15 @@ impl Types {
                 let whole = self.placed_in_bytes(ty, rules).whole;
                 if rules.packing == Packing::Scalar { whole } else { rules.padded(whole) }
             }
-            Type::Reference(_) => rules.vector(Scalar::U64, 1),
+            Type::Reference(_) | Type::Handle(_) => rules.vector(Scalar::U64, 1),
             Type::Subroutine(_) => rules.vector(Scalar::U32, 1),
-            Type::Void | Type::Image(_) | Type::Sampler { .. } | Type::AtomicCounter => Extent { size: 0, align: 1 },
+            Type::Void
+            | Type::Image(_)
+            | Type::Sampler { .. }
+            | Type::AtomicCounter
+            | Type::AccelerationStructure
+            | Type::RayQuery
+            | Type::CooperativeMatrix(_) => Extent { size: 0, align: 1 },
         }
     }
 

@@ -15,6 +15,7 @@
 
 mod arena;
 mod builder;
+mod cooperative_matrix;
 mod datum;
 mod dependence;
 mod expression;
@@ -25,6 +26,7 @@ mod layout;
 mod memory_place;
 mod op;
 mod placement;
+mod ray;
 mod rewrite;
 mod shader;
 mod stage;
@@ -37,12 +39,13 @@ mod varying;
 
 pub use arena::{Arena, Handle, SideTable, short_copy};
 pub use builder::Builder;
+pub use cooperative_matrix::{MatrixOp, MatrixRole, MatrixType};
 pub use datum::Datum;
 pub use dependence::{Dependence, flag_sources, flag_sources_of};
 pub use expression::Term;
 pub use function::{Control, ControlId, Flags, Function, Inst, Origin, OriginId, RegionId, Shape, Value};
 pub use immediate::*;
-pub use info::{DepthLayout, Primitive, ShaderInfo, Spacing, Winding};
+pub use info::{DepthLayout, DerivativeGroup, Interlock, Primitive, ShaderInfo, Spacing, Winding};
 pub use layout::{Extent, LayoutRules, Packing};
 pub use memory_place::MemoryPlace;
 pub use op::{
@@ -50,6 +53,7 @@ pub use op::{
     truncate,
 };
 pub use placement::Measure;
+pub use ray::{InstanceFlags, RayFlags, RayProperty, RayValue, intersection_type};
 pub use rewrite::{Action, Forwarding, fixup_deref_modes, rewrite, rewrite_where};
 pub use shader::*;
 pub use stage::{PublicStage, Stage};

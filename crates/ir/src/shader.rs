@@ -45,6 +45,39 @@ impl Shader {
         }
     }
 
+    /// Whether the invocations form quads, and so have derivatives.
+    pub fn has_quads(&self) -> bool {
+        self.stage == Stage::Fragment || self.info.derivative_group.is_some()
+    }
+
+    /// The invocation at an index in the order of lanes, as its local id.
+    pub fn local_id_of_lane(&self, index: u32) -> [u32; 3] {
+        let [width, height, _] = self.info.local_size();
+        let z = index / (width * height);
+        if self.info.derivative_group != Some(DerivativeGroup::Quads) {
+            return [index % width, index / width % height, z];
+        }
+        let quad = index % (width * height) / 4;
+        [quad % (width / 2) * 2 + index % 2, quad / (width / 2) * 2 + index / 2 % 2, z]
+    }
+
+    /// Where the shader first declares or uses a bindless texture or image.
+    pub fn first_handle(&self) -> Option<source::Span> {
+        let declared = self.variables.values().find(|variable| self.types.contains_handle(variable.ty));
+        let is_cast = |value: Value| {
+            self.function[value].op == Op::deref_cast && matches!(self.types[self.pointee(value).ty], Type::Image(_))
+        };
+        let used = || {
+            self.function
+                .find_map(|value| is_cast(value).then(|| self.function.origins[self.function[value].origin].span))
+        };
+        declared.map(|variable| variable.span).or_else(used)
+    }
+
+    pub fn task_payload(&self) -> Option<VarId> {
+        self.variables.iter().find(|(_, variable)| variable.mode == Mode::TaskPayload).map(|(id, _)| id)
+    }
+
     /// What a `deref_*` instruction points at.
     pub fn pointee(&self, deref: Value) -> Deref {
         match self.function[deref].imm {
@@ -136,8 +169,20 @@ impl Shader {
                 !pointee.mode.is_read_only()
                     || self.types[pointee.ty] == Type::AtomicCounter
                     || builtin == Some(Builtin::HelperInvocation)
+                    || variable.is_some_and(|variable| self.builtin_can_change(&self.variables[variable]))
             }
             op => op.is(Attributes::READS),
+        }
+    }
+
+    /// Whether a built-in of a ray-tracing stage may have another value once other shaders have run.
+    pub fn builtin_can_change(&self, variable: &Variable) -> bool {
+        match variable.decorations.builtin {
+            // Each hit that is accepted shortens the ray.
+            Some(Builtin::RayTmax) => self.stage == Stage::Intersection,
+            // The invocation may come back in another subgroup.
+            Some(builtin) => builtin.is_of_subgroup() && self.stage.is_ray_tracing() && self.stage != Stage::AnyHit,
+            None => false,
         }
     }
 
@@ -149,9 +194,12 @@ impl Shader {
             Op::load_deref => match self.pointee(deref).mode {
                 Mode::Ssbo | Mode::Global => self.memory_place(deref).qualifiers,
                 Mode::Shared => Access::COHERENT,
+                Mode::TaskPayload if self.stage == Stage::Task => Access::COHERENT,
                 Mode::Uniform if self.types[self.pointee(deref).ty] == Type::AtomicCounter => Access::COHERENT,
                 _ => return Access::empty(),
             },
+            // A handle does not keep the qualifiers of its declaration.
+            Op::image_deref_load if self.function[deref].op == Op::deref_cast => Access::COHERENT,
             Op::image_deref_load => {
                 self.root_variable(deref).map(|id| self.variables[id].decorations.access).unwrap_or_default()
             }

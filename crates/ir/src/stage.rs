@@ -59,6 +59,30 @@ stages! {
     TessControl "tesc" "tessellation control";
     TessEval "tese" "tessellation evaluation";
     Geometry "geom" "geometry";
+    Task "task" "task";
+    Mesh "mesh" "mesh";
     Fragment "frag" "fragment";
     Compute "comp" "compute";
+    RayGeneration "rgen" "ray generation";
+    Intersection "rint" "ray intersection";
+    AnyHit "rahit" "ray any-hit";
+    ClosestHit "rchit" "ray closest-hit";
+    Miss "rmiss" "ray miss";
+    Callable "rcall" "callable";
+}
+
+impl Stage {
+    /// Whether its invocations run in workgroups, which share memory and barriers.
+    pub const fn has_workgroups(self) -> bool {
+        matches!(self, Self::Compute | Self::Task | Self::Mesh)
+    }
+
+    /// Whether several invocations write one set of outputs, so that none can work on a copy of its own.
+    pub const fn shares_outputs(self) -> bool {
+        matches!(self, Self::TessControl | Self::Mesh)
+    }
+
+    pub fn is_ray_tracing(self) -> bool {
+        (Self::RayGeneration..=Self::Callable).contains(&self)
+    }
 }

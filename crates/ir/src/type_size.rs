@@ -29,7 +29,7 @@ impl TypeSize {
         types.count(ty, &|ty| match ty {
             Type::Vector(scalar, components) => vector(scalar, components),
             Type::Matrix { scalar, columns, rows } => u32::from(columns) * vector(scalar, rows),
-            Type::Reference(_) => vector(Scalar::U64, 1),
+            Type::Reference(_) | Type::Handle(_) => vector(Scalar::U64, 1),
             Type::Subroutine(_) => 1,
             _ => 0,
         })

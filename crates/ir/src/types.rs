@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use super::placement::Placements;
-use super::{Arena, Decorations, Packing, Shape, handle};
+use super::{Arena, Decorations, MatrixType, Packing, Shape, handle};
 
 handle! {
     #[derive(Serialize, Deserialize)]
@@ -203,6 +203,14 @@ pub enum Type {
     Reference(StructId),
     /// Loads as a 32-bit position in [`super::Shader::subroutines`].
     Subroutine(SubroutineTypeId),
+    /// A scene that rays can be traced through.
+    AccelerationStructure,
+    /// The state of one traversal. Only a local, or an element of a local array, can be one.
+    RayQuery,
+    /// Only a local, or a part of one, can be one.
+    CooperativeMatrix(MatrixType),
+    /// The 64 bits that stand for a bindless texture or image. `deref_cast` makes them one.
+    Handle(ImageType),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -337,7 +345,7 @@ impl Types {
     pub fn shape(&self, ty: TypeId) -> Option<Shape> {
         match self[ty] {
             Type::Vector(scalar, components) => Some(Shape::new(scalar.bits(), components)),
-            Type::Reference(_) => Some(Shape::scalar(64)),
+            Type::Reference(_) | Type::Handle(_) => Some(Shape::scalar(64)),
             Type::Subroutine(_) => Some(Shape::WORD),
             _ => None,
         }
@@ -359,7 +367,7 @@ impl Types {
         self.count(ty, &|ty| match ty {
             Type::Vector(_, components) => components.into(),
             Type::Matrix { columns, rows, .. } => u32::from(columns * rows),
-            Type::Reference(_) | Type::Subroutine(_) => 1,
+            Type::Reference(_) | Type::Handle(_) | Type::Subroutine(_) => 1,
             _ => 0,
         })
     }
@@ -393,6 +401,10 @@ impl Types {
         matches!(self[ty], Type::Array { .. }) || self.fields(ty).iter().any(|field| self.has_array(field.ty))
     }
 
+    pub fn contains_handle(&self, ty: TypeId) -> bool {
+        self.contains(ty, |ty| matches!(ty, Type::Handle(_)))
+    }
+
     pub fn contains_opaque(&self, ty: TypeId) -> bool {
         self.contains(ty, Type::is_opaque)
     }
@@ -419,10 +431,13 @@ impl Types {
             Type::Matrix { scalar, columns, rows } if columns == rows => format!("{}mat{columns}", scalar.prefix()),
             Type::Matrix { scalar, columns, rows } => format!("{}mat{columns}x{rows}", scalar.prefix()),
             Type::Struct(id) | Type::Reference(id) => struct_name(id),
-            Type::Image(image) => image.name(),
+            Type::Image(image) | Type::Handle(image) => image.name(),
+            Type::CooperativeMatrix(matrix) => matrix.name(),
             Type::Sampler { shadow: false } => "sampler".into(),
             Type::Sampler { shadow: true } => "samplerShadow".into(),
             Type::AtomicCounter => "atomic_uint".into(),
+            Type::AccelerationStructure => "accelerationStructureEXT".into(),
+            Type::RayQuery => "rayQueryEXT".into(),
             Type::Subroutine(id) => self.subroutine_names[id].clone(),
             Type::Array { .. } => unreachable!("the loop has taken all arrays off"),
         };
@@ -432,7 +447,10 @@ impl Types {
 
 impl Type {
     pub const fn is_opaque(self) -> bool {
-        matches!(self, Self::Image(_) | Self::Sampler { .. } | Self::AtomicCounter)
+        matches!(
+            self,
+            Self::Image(_) | Self::Sampler { .. } | Self::AtomicCounter | Self::AccelerationStructure | Self::RayQuery
+        )
     }
 
     /// The component type of a scalar, vector or matrix.

@@ -190,8 +190,10 @@ impl<'a> Validator<'a> {
         let types = &self.shader.types;
         let arg = |position: usize| self.function.shape(args[position]);
         let pointee = || self.shader.pointee(args[0]);
-        let stored =
-            || if types[pointee().ty] == Type::AtomicCounter { Some(Shape::WORD) } else { types.shape(pointee().ty) };
+        let stored = || match types[pointee().ty] {
+            Type::AtomicCounter => Some(Shape::WORD),
+            _ => types.shape(pointee().ty),
+        };
         let total_bits = |shape: Shape| u32::from(shape.bits) * u32::from(shape.components);
         let holds = match (op, imm) {
             (Op::phi, _) => return Err("stands in a region"),
@@ -208,6 +210,8 @@ impl<'a> Validator<'a> {
                 ensure(!pointee().mode.is_read_only(), "writes to a read-only variable")?;
                 stored() == Some(arg(1)) && mask != 0 && mask <= arg(1).full_mask()
             }
+            // A back end reads the address of a scene so.
+            (Op::load_deref, _) if types[pointee().ty] == Type::AccelerationStructure => shape == Shape::scalar(64),
             (Op::load_deref, _) => stored() == Some(shape),
             (Op::interp_deref_at_centroid | Op::interp_deref_at_sample | Op::interp_deref_at_offset, _) => {
                 stored() == Some(shape) && pointee().mode == Mode::In
@@ -230,7 +234,15 @@ impl<'a> Validator<'a> {
             (Op::printf, Imm::Index(string)) => (string as usize) < self.shader.strings.len(),
             (_, Imm::Reduction(reduction)) => reduction.op.and_then(Op::alu_types).is_some_and(|(of, _)| of.len() == 2),
             (_, Imm::Tex(tex)) => return self.texture(value, tex),
-            (Op::image_deref_load | Op::image_deref_store | Op::image_deref_atomic, _) => {
+            (Op::shader_clock, _) => shape == Shape::new(32, 2),
+            (Op::set_vertex_and_primitive_count, _) => self.shader.stage == Stage::Mesh,
+            (Op::launch_mesh_workgroups, _) => self.shader.stage == Stage::Task,
+            _ if Op::MATRIX_OPS.contains(&op) => self.fits_matrices(value) == Some(true),
+            (Op::load_deref_offset | Op::store_deref_offset, _) => {
+                matches!(pointee().mode, Mode::Ssbo | Mode::Global | Mode::Shared)
+            }
+            _ if Op::RAY_QUERY_OPS.contains(&op) || Op::RAY_STAGE_OPS.contains(&op) => return self.ray(value),
+            (Op::image_deref_load | Op::image_deref_store | Op::image_deref_atomic | Op::image_deref_residency, _) => {
                 matches!(types[pointee().ty], Type::Image(image) if arg(1) == Shape::new(32, image.coordinates()))
             }
             (Op::image_deref_size | Op::image_deref_samples, _) => matches!(types[pointee().ty], Type::Image(_)),
@@ -260,8 +272,67 @@ impl<'a> Validator<'a> {
             Op::deref_var => self.shader.variables.values().nth(deref.index as usize).map(|var| (var.ty, var.mode)),
             Op::deref_array => Some((types.elements(parent().ty)?.0, parent().mode)),
             Op::deref_struct => Some((types.fields(parent().ty).get(deref.index as usize)?.ty, parent().mode)),
+            _ if matches!(types[deref.ty], Type::AccelerationStructure | Type::Image(_)) => {
+                Some((deref.ty, Mode::Global))
+            }
             _ => types.block_rules(deref.ty).map(|_| (deref.ty, Mode::Global)),
         }
+    }
+
+    /// `None` if an operand that must be a cooperative matrix is not.
+    fn fits_matrices(&self, value: Value) -> Option<bool> {
+        let Inst { op, shape, imm, .. } = self.function[value];
+        let args = self.function.args(value);
+        let matrix = |position: usize| {
+            let is_local = self.shader.pointee(args[position]).mode == Mode::Temp;
+            self.shader.matrix_at(args[position]).filter(|_| is_local)
+        };
+        let first = matrix(0)?;
+        let element = Shape::scalar(first.scalar.bits());
+        Some(match (op, imm) {
+            (Op::cmat_construct, _) => self.function.shape(args[1]) == element,
+            (Op::cmat_copy, _) => first.is_shaped_like(matrix(1)?),
+            (Op::cmat_negate, _) => first == matrix(1)?,
+            (Op::cmat_scale, _) => first == matrix(1)? && self.function.shape(args[2]) == element,
+            (Op::cmat_binary_op, Imm::Matrix(details)) => {
+                let allowed: &[Op] = if first.scalar.is_float() {
+                    &[Op::fadd, Op::fsub, Op::fmul, Op::fdiv]
+                } else {
+                    &[Op::iadd, Op::isub, Op::imul, if first.scalar.is_signed() { Op::idiv } else { Op::udiv }]
+                };
+                first == matrix(1)? && first == matrix(2)? && allowed.contains(&details.op?)
+            }
+            (Op::cmat_muladd, _) => first == matrix(3)? && first.accumulates(matrix(1)?, matrix(2)?),
+            (Op::cmat_load | Op::cmat_store, _) => self.shader.can_hold_matrix(args[1]),
+            (Op::cmat_insert, _) => self.function.shape(args[2]) == element,
+            (Op::cmat_extract, _) => shape == element,
+            _ => true,
+        })
+    }
+
+    fn ray(&self, value: Value) -> Check {
+        let Inst { op, shape, imm, .. } = self.function[value];
+        let args = self.function.args(value);
+        let mode = |position: usize| self.shader.pointee(args[position]).mode;
+        let points_at = |position: usize, ty| self.shader.types[self.shader.pointee(args[position]).ty] == ty;
+        let is_point = |position: usize| self.function.shape(args[position]) == Shape::new(32, 3);
+        let is_whole = |position: usize| self.function[args[position]].op == Op::deref_var;
+        if Op::RAY_QUERY_OPS.contains(&op) {
+            ensure(points_at(0, Type::RayQuery) && mode(0) == Mode::Temp, "needs a ray query")?;
+        } else {
+            ensure(self.shader.stage.is_ray_tracing(), "is outside a ray-tracing stage")?;
+        }
+        let holds = match (op, imm) {
+            (Op::rq_initialize, _) => points_at(1, Type::AccelerationStructure) && is_point(4) && is_point(6),
+            (_, Imm::RayValue(RayValue { property, part, .. })) => shape == property.shape() && part < property.parts(),
+            (Op::trace_ray, _) => {
+                let has_payload = is_whole(10) && matches!(mode(10), Mode::RayPayload | Mode::RayPayloadIn);
+                points_at(0, Type::AccelerationStructure) && is_point(6) && is_point(8) && has_payload
+            }
+            (Op::execute_callable, _) => is_whole(1) && matches!(mode(1), Mode::CallableData | Mode::CallableDataIn),
+            _ => true,
+        };
+        ensure(holds, "does not fit its operands")
     }
 
     fn texture(&self, value: Value, tex: Tex) -> Check {
@@ -272,6 +343,8 @@ impl<'a> Validator<'a> {
             return Err("reads something other than a texture");
         };
         let op = self.function[value].op;
+        let gives_a_code = Op::TEXTURE_LOOKUPS.contains(&op) && self.function.shape(value) == Shape::WORD;
+        ensure(!tex.residency || gives_a_code, "cannot give a residency code")?;
         let needed: &[TexSrc] = match op {
             Op::txs | Op::query_levels | Op::texture_samples => &[],
             Op::txb => &[TexSrc::Coord, TexSrc::Bias],

@@ -50,11 +50,22 @@ pub enum Mode {
     Shared,
     /// Memory behind a buffer reference. No variable has this mode; `deref_cast` does.
     Global,
+    /// What a task shader's workgroup hands to the mesh shader's that it launches.
+    TaskPayload,
+    /// What this shader sends along with a ray, and gets back changed.
+    RayPayload,
+    /// The payload of the ray that has invoked this shader.
+    RayPayloadIn,
+    HitAttribute,
+    CallableData,
+    CallableDataIn,
+    /// The block in the shader binding table.
+    ShaderRecord,
 }
 
 impl Mode {
     pub const fn is_read_only(self) -> bool {
-        matches!(self, Self::Constant | Self::In | Self::Uniform | Self::Ubo | Self::PushConstant)
+        matches!(self, Self::Constant | Self::In | Self::Uniform | Self::Ubo | Self::PushConstant | Self::ShaderRecord)
     }
 }
 
@@ -73,8 +84,10 @@ properties! {
         centroid: bool,
         sample: bool,
         patch: bool,
-        /// The outermost array runs over the vertices of a primitive or patch, and takes no locations.
+        /// The outermost array runs over the vertices of a primitive, a patch or a mesh, and takes no locations.
         per_vertex: bool,
+        /// It has one value for each primitive of a mesh. In an output, that is what the outermost array runs over.
+        per_primitive: bool,
         invariant: bool,
         precise: bool,
         precision: Option<Precision>,
@@ -199,9 +212,22 @@ pub enum Builtin {
     /// An attribute, varying or uniform that OpenGL declares, such as `gl_Vertex`, `gl_TexCoord` or `gl_DepthRange`.
     /// Its name says which. Outside GLSL it is treated as the user's own, and the linker gives it a location.
     FixedFunction,
+    // Fragments, and what the stages before say about them.
+    BaryCoord, BaryCoordNoPersp, ShadingRate, FragSize, FragInvocationCount, FragStencilRef, PrimitiveShadingRate,
+    // Meshes.
+    PrimitiveIndices, CullPrimitive,
+    // The ray-tracing stages.
+    LaunchId, LaunchSize, RayInstanceId, InstanceCustomIndex, RayGeometryIndex, WorldRayOrigin, WorldRayDirection,
+    ObjectRayOrigin, ObjectRayDirection, RayTmin, RayTmax, IncomingRayFlags, CullMask, HitKind, ObjectToWorld,
+    WorldToObject, HitTriangleVertexPositions,
 }
 
 impl Builtin {
+    /// Whether it tells something about the invocation's subgroup.
+    pub fn is_of_subgroup(self) -> bool {
+        (Self::SubgroupSize..=Self::SubgroupLtMask).contains(&self)
+    }
+
     pub fn is_subgroup_mask(self) -> bool {
         (Self::SubgroupEqMask..=Self::SubgroupLtMask).contains(&self)
     }

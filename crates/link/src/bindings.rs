@@ -125,7 +125,7 @@ fn gather(types: &Types, ty: TypeId, elements: u32, parts: &mut Vec<Descriptor>)
             }
         }
         Type::Image(image) => parts.push(part(elements, image.kind == ImageKind::Sampler)),
-        Type::Sampler { .. } => parts.push(part(elements, false)),
+        Type::Sampler { .. } | Type::AccelerationStructure => parts.push(part(elements, false)),
         Type::AtomicCounter => parts.push(part(1, false)),
         _ => {}
     }

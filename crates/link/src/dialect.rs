@@ -9,6 +9,7 @@ enum ResourceKind {
     UniformBlock,
     StorageBlock,
     Image(ImageKind),
+    AccelerationStructure,
 }
 
 /// Tells by the rules of `GL_KHR_vulkan_glsl`. `shaders` are as the front end left them.
@@ -30,7 +31,7 @@ fn variable_suits_vulkan(shader: &Shader, variable: &Variable) -> bool {
     let decorations = &variable.decorations;
     let block = shader.types.block(variable.ty);
     match (decorations.builtin, variable.mode) {
-        _ if decorations.framebuffer_fetch => false,
+        _ if decorations.framebuffer_fetch || shader.types.contains_handle(variable.ty) => false,
         (Some(Builtin::VertexId), _) => variable.name != "gl_VertexID",
         (Some(Builtin::InstanceId | Builtin::ClipVertex | Builtin::FixedFunction), _) => false,
         (Some(Builtin::FragColor | Builtin::FragData), _) => false,
@@ -57,6 +58,7 @@ fn resource_kind(shader: &Shader, variable: &Variable) -> Option<ResourceKind> {
     match (variable.mode, shader.types[shader.types.without_arrays(variable.ty)]) {
         (Mode::Ubo, _) => Some(ResourceKind::UniformBlock),
         (Mode::Ssbo, _) => Some(ResourceKind::StorageBlock),
+        (Mode::Uniform, Type::AccelerationStructure) => Some(ResourceKind::AccelerationStructure),
         (Mode::Uniform, Type::Image(image)) if image.dim != Dim::Rect => Some(ResourceKind::Image(image.kind)),
         _ => None,
     }

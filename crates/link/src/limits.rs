@@ -15,6 +15,10 @@ pub const DUAL_SOURCE_DRAW_BUFFERS: u32 = 1;
 pub const XFB_BUFFERS: usize = 4;
 /// In bytes: 64 components, interleaved or separate.
 pub const XFB_STRIDE: u32 = 256;
+/// The vertices of a mesh, its primitives, and the invocations that make it.
+pub const MESH_SIZE: u32 = 256;
+/// In bytes.
+pub const TASK_PAYLOAD_SIZE: u32 = 1 << 14;
 
 const PATCH_COMPONENTS: u32 = 120;
 const CLIP_AND_CULL_DISTANCES: u32 = 8;

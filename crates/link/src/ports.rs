@@ -14,6 +14,7 @@ pub struct NamedVarying {
     /// Of an array; otherwise 1.
     pub length: u32,
     pub is_patch: bool,
+    pub is_per_primitive: bool,
     pub is_system_value: bool,
 }
 
@@ -35,6 +36,7 @@ pub fn named_varyings(shader: &Shader, mode: Mode) -> Vec<NamedVarying> {
                 scalars: scalars.by_ref().take(types.scalar_count(leaf.ty) as usize).collect(),
                 length: if let Type::Array { length, .. } = types[leaf.ty] { length } else { 1 },
                 is_patch: variable.decorations.patch,
+                is_per_primitive: variable.decorations.per_primitive,
                 is_system_value: shader.is_system_value(variable),
             });
         });

@@ -32,7 +32,11 @@ pub struct Linked {
 impl Linked {
     /// Pairs each of the linked `shaders` with what becomes of its vertices.
     pub fn stages(&self, shaders: Vec<Shader>) -> Vec<LinkedStage> {
-        let last = shaders.iter().map(|shader| shader.stage).filter(|&stage| stage < Stage::Fragment).max();
+        let last = shaders
+            .iter()
+            .map(|shader| shader.stage)
+            .filter(|&stage| stage < Stage::Fragment && stage != Stage::Task)
+            .max();
         let reads_primitive_id = |shader: &Shader| {
             let is_primitive_id = |variable: &Variable| variable.decorations.builtin == Some(Builtin::PrimitiveId);
             shader.stage == Stage::Fragment && shader.variables.values().any(is_primitive_id)
@@ -41,7 +45,8 @@ impl Linked {
         let stage = |shader: Shader| {
             let is_rasterized = Some(shader.stage) == last;
             let capture = if is_rasterized { Capture::of(&shader, &self.xfb) } else { Capture::default() };
-            let passes_primitive_id = wants_primitive_id && is_rasterized && shader.stage != Stage::Geometry;
+            let passes_primitive_id =
+                wants_primitive_id && is_rasterized && !matches!(shader.stage, Stage::Geometry | Stage::Mesh);
             LinkedStage { shader, destination: Destination { is_rasterized, capture, passes_primitive_id } }
         };
         shaders.into_iter().map(stage).collect()

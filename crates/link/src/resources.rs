@@ -114,7 +114,7 @@ fn gather(shaders: &[Shader], uses: &[Uses], diagnostics: &mut Vec<Diagnostic>) 
     let mut by_name = FxHashMap::<_, usize>::default();
     for (stage, shader) in shaders.iter().enumerate() {
         for this in shader.variables.handles().map(|id| Declaration { shader, id }) {
-            if !matches!(this.mode, Mode::Uniform | Mode::Ubo | Mode::Ssbo | Mode::PushConstant) {
+            if !matches!(this.mode, Mode::Uniform | Mode::Ubo | Mode::Ssbo | Mode::PushConstant | Mode::ShaderRecord) {
                 continue;
             }
             let variable = StageVariable { stage, id: this.id };

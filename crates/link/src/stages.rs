@@ -1,9 +1,10 @@
 //! Which stages make a program, and what each must declare or write before it can be part of one.
 
-use ir::{Builtin, Imm, Mode, Op, Primitive, Shader, Stage};
+use ir::{Attributes, Builtin, DerivativeGroup, Imm, Mode, Op, Primitive, Shader, Stage};
 use source::Diagnostic;
 
-use crate::declarations::{Uses, builtin, first_of};
+use crate::declarations::{Uses, builtin, declarations, first_of};
+use crate::limits::{MESH_SIZE, TASK_PAYLOAD_SIZE};
 
 pub fn check(shaders: &[Shader], uses: &[Uses], diagnostics: &mut Vec<Diagnostic>) {
     // A single stage is a separable program, whose neighbours are elsewhere.
@@ -13,6 +14,7 @@ pub fn check(shaders: &[Shader], uses: &[Uses], diagnostics: &mut Vec<Diagnostic
         }
         check_position(shaders, uses, diagnostics);
         check_es_invariance(shaders, diagnostics);
+        check_payloads_agree(shaders, diagnostics);
     }
     for (shader, uses) in shaders.iter().zip(uses) {
         if let Some(declaration) = missing_layout(shader) {
@@ -20,6 +22,9 @@ pub fn check(shaders: &[Shader], uses: &[Uses], diagnostics: &mut Vec<Diagnostic
             diagnostics.push(Diagnostic::error(None, message));
         }
         check_streams(shader, diagnostics);
+        check_derivatives(shader, diagnostics);
+        check_mesh(shader, diagnostics);
+        check_task_payload(shader, diagnostics);
         check_clipping(shader, uses, diagnostics);
     }
 }
@@ -29,9 +34,19 @@ fn wrong_combination(shaders: &[Shader]) -> Option<&'static str> {
     let has = |stage| shaders.iter().any(|shader| shader.stage == stage);
     let first = &shaders[0].info;
     let any = |differs: &dyn Fn(&Shader) -> bool| shaders.iter().any(differs);
+    let traces_rays = any(&|shader| shader.stage.is_ray_tracing());
     first_of([
         (has(Stage::Compute), "a compute shader cannot be linked with another stage"),
-        (!has(Stage::Vertex), "a program of several stages needs a vertex shader"),
+        (
+            traces_rays && any(&|shader| !shader.stage.is_ray_tracing()),
+            "a ray-tracing stage can be linked only with others of its kind",
+        ),
+        (has(Stage::Task) && !has(Stage::Mesh), "a task shader needs a mesh shader"),
+        (
+            has(Stage::Mesh) && any(&|shader| shader.stage < Stage::Task),
+            "a mesh shader can be linked only with a task shader and a fragment shader",
+        ),
+        (!has(Stage::Vertex) && !has(Stage::Mesh) && !traces_rays, "a program of several stages needs a vertex shader"),
         (has(Stage::TessControl) && !has(Stage::TessEval), "a tessellation control shader needs an evaluation shader"),
         (
             first.es && has(Stage::TessEval) && !has(Stage::TessControl),
@@ -48,7 +63,18 @@ fn wrong_combination(shaders: &[Shader]) -> Option<&'static str> {
 fn missing_layout(shader: &Shader) -> Option<&'static str> {
     let info = &shader.info;
     match shader.stage {
-        Stage::Vertex | Stage::Fragment => None,
+        Stage::Vertex | Stage::Task | Stage::Fragment => None,
+        Stage::RayGeneration
+        | Stage::Intersection
+        | Stage::AnyHit
+        | Stage::ClosestHit
+        | Stage::Miss
+        | Stage::Callable => None,
+        Stage::Mesh => first_of([
+            (info.output_primitive.is_none(), "what it writes: `layout(triangles) out;`"),
+            (info.output_vertices.is_none(), "how many vertices it writes: `layout(max_vertices = 3) out;`"),
+            (info.output_primitives.is_none(), "how many primitives it writes: `layout(max_primitives = 1) out;`"),
+        ]),
         Stage::TessControl => info.output_vertices.is_none().then_some("its patch size: `layout(vertices = 3) out;`"),
         Stage::TessEval => info.input_primitive.is_none().then_some("what it makes: `layout(triangles) in;`"),
         Stage::Geometry => first_of([
@@ -115,5 +141,90 @@ fn check_clipping(shader: &Shader, uses: &Uses, diagnostics: &mut Vec<Diagnostic
     {
         let message = format!("a shader cannot write both `gl_ClipVertex` and `{}`", distance.name);
         diagnostics.push(Diagnostic::error(distance.span, message));
+    }
+}
+
+/// `GL_KHR_compute_shader_derivatives`: a workgroup must say how it forms quads, and must divide into them.
+fn check_derivatives(shader: &Shader, diagnostics: &mut Vec<Diagnostic>) {
+    if !shader.stage.has_workgroups() {
+        return;
+    }
+    let [x, y, z] = shader.info.local_size();
+    let function = &shader.function;
+    let needs_quads = |inst: &&ir::Inst| inst.op.is(Attributes::QUAD) && !Op::SUBGROUP_OPS.contains(&inst.op);
+    let (span, message) = match shader.info.derivative_group {
+        Some(DerivativeGroup::Quads) if x % 2 != 0 || y % 2 != 0 => {
+            (None, "to form quads, a workgroup needs an even width and height")
+        }
+        Some(DerivativeGroup::Linear) if x * y * z % 4 != 0 => {
+            (None, "to form quads, a workgroup needs a multiple of four invocations")
+        }
+        None if let Some(inst) = function.insts.values().find(needs_quads) => (
+            function.span(inst.origin),
+            "this takes derivatives, so the shader must declare `layout(derivative_group_quadsKHR) in;`",
+        ),
+        _ => return,
+    };
+    diagnostics.push(Diagnostic::error(span, message));
+}
+
+fn check_mesh(shader: &Shader, diagnostics: &mut Vec<Diagnostic>) {
+    if shader.stage != Stage::Mesh {
+        return;
+    }
+    let info = &shader.info;
+    let invocations = Some(info.local_size().iter().product());
+    for (count, what) in
+        [(info.output_vertices, "vertices"), (info.output_primitives, "primitives"), (invocations, "invocations")]
+    {
+        if count > Some(MESH_SIZE) {
+            diagnostics.push(Diagnostic::error(None, format!("a mesh shader can have at most {MESH_SIZE} {what}")));
+        }
+    }
+    let (corners, kind) = match info.output_primitive {
+        None => return,
+        Some(Primitive::Points) => (1, "points"),
+        Some(Primitive::Lines) => (2, "lines"),
+        Some(_) => (3, "triangles"),
+    };
+    for output in declarations(shader, Mode::Out) {
+        if output.decorations.builtin == Some(Builtin::PrimitiveIndices)
+            && shader.types.scalar_count(output.vertex_type()) != corners
+        {
+            diagnostics.push(Diagnostic::error(output.span, format!("a mesh of {kind} has no `{}`", output.name)));
+        }
+    }
+}
+
+fn check_task_payload(shader: &Shader, diagnostics: &mut Vec<Diagnostic>) {
+    let mut payloads = declarations(shader, Mode::TaskPayload);
+    let Some(payload) = payloads.next() else { return };
+    if let Some(second) = payloads.next() {
+        diagnostics.push(Diagnostic::error(second.span, "a shader can have only one task payload"));
+    }
+    if payload_bytes(shader) > Some(TASK_PAYLOAD_SIZE) {
+        let message = format!("`{}` is larger than the limit of {TASK_PAYLOAD_SIZE} bytes", payload.name);
+        diagnostics.push(Diagnostic::error(payload.span, message));
+    }
+}
+
+fn payload_bytes(shader: &Shader) -> Option<u32> {
+    let payload = &shader.variables[shader.task_payload()?];
+    Some(shader.types.extent(payload.ty, payload.mode.loose_rules()).size)
+}
+
+fn check_payloads_agree(shaders: &[Shader], diagnostics: &mut Vec<Diagnostic>) {
+    let Some(mesh) = shaders.iter().find(|shader| shader.stage == Stage::Mesh) else { return };
+    let Some(read) = declarations(mesh, Mode::TaskPayload).next() else { return };
+    let Some(task) = shaders.iter().find(|shader| shader.stage == Stage::Task) else { return };
+    match declarations(task, Mode::TaskPayload).next() {
+        None => {
+            let message = format!("the mesh shader declares `{}`, but the task shader has no payload", read.name);
+            diagnostics.push(Diagnostic::error(read.span, message));
+        }
+        Some(written) if payload_bytes(task) < payload_bytes(mesh) => {
+            diagnostics.push(read.mismatch(written, "the task shader's is smaller"))
+        }
+        Some(_) => {}
     }
 }

@@ -1,7 +1,7 @@
 //! Matches the outputs of one stage with the inputs of the next (OpenGL 4.6 section 7.4.1), and turns those that
 //! carry nothing into temporaries, which the optimiser then removes with all that feeds them.
 
-use ir::{Decorations, Interpolation, Mode, Shader, ShaderInfo, SideTable, Stage, Type, VarId};
+use ir::{Decorations, Interpolation, Mode, Shader, ShaderInfo, SideTable, Type, VarId};
 use source::Diagnostic;
 
 use crate::declarations::{Declaration, Matched, Uses, first_of, interface, type_difference};
@@ -45,8 +45,8 @@ pub fn connect(
         }
     }
 
-    // The invocations of a control shader read one another's outputs.
-    let is_shared = |output| producer.stage == Stage::TessControl && produced.get(output).read;
+    // The invocations of a control or mesh shader read one another's outputs.
+    let is_shared = |output| producer.stage.shares_outputs() && produced.get(output).read;
     let is_idle = |&output: &VarId| !is_read[output] && !produced.get(output).captured && !is_shared(output);
     let idle: Vec<_> = interface(producer, Mode::Out).map(|output| output.id).filter(is_idle).collect();
     make_temporary(producer, &idle);
@@ -75,6 +75,9 @@ fn difference(output: Declaration, input: Declaration) -> Option<String> {
     let read = input.stage_type(input.vertex_type());
     let info = &input.shader.info;
     let matched = if explicit_start(input).is_some() { Matched::ByLocation } else { Matched::ByName };
+    if output.decorations.per_primitive != input.decorations.per_primitive {
+        return Some("`perprimitiveEXT` differs".into());
+    }
     if (info.vulkan || info.spirv) && matched == Matched::ByLocation {
         // Vulkan matches components, not declarations, and lets an input leave the last ones unread.
         return match (written.get(), read.get()) {

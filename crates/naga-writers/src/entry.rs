@@ -172,6 +172,9 @@ impl Writer<'_> {
             (Builtin::PrimitiveId, _) => BuiltIn::PrimitiveIndex,
             (Builtin::FrontFacing, _) => BuiltIn::FrontFacing,
             (Builtin::PointCoord, _) if is_metal => BuiltIn::PointCoord,
+            (Builtin::BaryCoord | Builtin::BaryCoordNoPersp, _) if self.language != Language::Wgsl => {
+                BuiltIn::Barycentric { perspective: decorations.builtin == Some(Builtin::BaryCoord) }
+            }
             (Builtin::SampleId, _) => BuiltIn::SampleIndex,
             (Builtin::SampleMaskIn | Builtin::SampleMask, _) => BuiltIn::SampleMask,
             (Builtin::FragDepth, _) => BuiltIn::FragDepth,

@@ -12,6 +12,7 @@ mod entry;
 mod expression;
 mod image;
 mod language;
+mod not_offered;
 mod prepare;
 mod retouch;
 mod subgroup;
@@ -54,6 +55,9 @@ pub fn write(
     bindings: &Bindings,
     manager: &mut PassManager,
 ) -> Written<String> {
+    if let Some(error) = not_offered::not_offered(&shader, language) {
+        return Written { output: None, diagnostics: vec![error] };
+    }
     let mut diagnostics = Vec::new();
     let prepared = prepare::prepare(&mut manager.over(&mut shader), language, program, bindings, &mut diagnostics);
     let text = prepared

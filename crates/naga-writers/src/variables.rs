@@ -231,11 +231,11 @@ impl Writer<'_> {
         use AtomicOp::*;
         Ok(Some(match op {
             Fadd if stored.is_float() && self.language == Language::Msl => AtomicFunction::Add,
-            _ if op == Fadd || stored.is_float() => return self.refuse("atomics on floats"),
+            _ if matches!(op, Fadd | Fmin | Fmax) || stored.is_float() => return self.refuse("atomics on floats"),
             Imin | Imax if !stored.is_signed() => return self.refuse("signed atomic minimum or maximum on this block"),
             Iadd | Fadd => AtomicFunction::Add,
-            Imin | Umin => AtomicFunction::Min,
-            Imax | Umax => AtomicFunction::Max,
+            Imin | Umin | Fmin => AtomicFunction::Min,
+            Imax | Umax | Fmax => AtomicFunction::Max,
             Iand => AtomicFunction::And,
             Ior => AtomicFunction::InclusiveOr,
             Ixor => AtomicFunction::ExclusiveOr,

@@ -11,6 +11,12 @@ use super::resources::Resources;
 pub trait Executor {
     fn dispatch(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<(), Stop>;
 
+    /// Gives what each workgroup of a task shader launches.
+    fn run_tasks(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<Vec<Launch>, Stop>;
+
+    /// Gives the mesh of each workgroup. They all get the same payload.
+    fn shade_meshes(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<Vec<Mesh>, Stop>;
+
     /// Each of `attributes` is one vertex.
     fn shade_vertices(
         &self,
@@ -59,6 +65,24 @@ pub struct Primitive {
     pub patch: Varyings,
     pub is_back_facing: bool,
     pub layer: u32,
+    /// As `gl_ShadingRateEXT`.
+    pub shading_rate: u32,
+}
+
+/// What a task shader's workgroup asks for.
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    /// How many mesh workgroups, along each axis.
+    pub groups: [u32; 3],
+    /// The bits of each scalar, in declaration order. `None` is undefined.
+    pub payload: Vec<Option<u64>>,
+}
+
+/// The outputs of a mesh shader's workgroup. A mesh without primitives has no vertices either.
+#[derive(Clone, Debug, Default)]
+pub struct Mesh {
+    pub vertices: Vec<Varyings>,
+    pub primitives: Vec<Varyings>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -2,7 +2,7 @@
 //!
 //! - [`engine`]: the [`Executor`] trait, which runs one stage. The [`interpreter`] implements it on the IR, and each
 //!   target's emulator on machine code.
-//! - [`resources`], [`memory`] and [`texture`]: the device that all executors share.
+//! - [`resources`], [`memory`], [`texture`] and [`scene`]: the device that all executors share.
 //! - [`job`] and [`results`]: the inputs and outputs of a run, under their names in the source.
 //! - [`verify`]: runs two forms of a stage on seeded jobs, and compares the results.
 
@@ -12,6 +12,7 @@ pub mod job;
 pub mod memory;
 pub mod resources;
 pub mod results;
+pub mod scene;
 pub mod texture;
 pub mod verify;
 

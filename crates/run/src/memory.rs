@@ -16,6 +16,8 @@ const GUARD: u64 = 1 << 16;
 pub struct Memory {
     /// By increasing address.
     allocations: Vec<Allocation>,
+    /// The parts of sparse textures that have no memory behind them. They hold zeros, and stores to them are dropped.
+    absent: Vec<std::ops::Range<u64>>,
 }
 
 #[derive(Clone)]
@@ -36,6 +38,17 @@ impl Memory {
 
     pub fn allocate_dwords(&mut self, dwords: &[u32]) -> u64 {
         self.allocate(dwords.iter().flat_map(|dword| dword.to_le_bytes()).collect())
+    }
+
+    /// Takes the memory from behind some bytes of a sparse texture.
+    pub fn evict(&mut self, address: u64, length: usize) -> Result<(), Unmapped> {
+        self.bytes_mut(address, length)?.fill(0);
+        self.absent.push(address..address + length as u64);
+        Ok(())
+    }
+
+    pub fn is_resident(&self, address: u64) -> bool {
+        !self.absent.iter().any(|range| range.contains(&address))
     }
 
     pub fn allocation_count(&self) -> usize {

@@ -3,17 +3,23 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use ir::{Dim, ImageType, LayoutRules, Mode, Scalar, Shader, Stage, Type, TypeId, Types, Variable};
+use ir::{
+    Channel, Dim, ImageFormat, ImageKind, ImageType, LayoutRules, Mode, Op, Scalar, Shader, Stage, Type, TypeId, Types,
+    Variable, Varying,
+};
 use link::leaves;
 use rustc_hash::FxHashSet;
 
 use super::memory::Memory;
+use super::scene::Scene;
 use super::texture::{self, Filter, Layout, Sampler};
 
 /// The name of the buffer that holds the uniforms outside any block.
 pub const DEFAULT_BLOCK: &str = "";
 /// The name of the buffer that holds the state slots. Unless it is given, they flip nothing.
 pub const DRIVER_STATE: &str = "gl_DriverState";
+/// The name of the buffer that holds a mesh shader's payload, in the scalar layout.
+pub const TASK_PAYLOAD: &str = "gl_TaskPayload";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Buffer {
@@ -37,6 +43,9 @@ pub struct Resources {
     /// By uniform name, such as `material.maps[1]`. A combined sampler is in both.
     pub images: BTreeMap<String, Image>,
     pub samplers: BTreeMap<String, Sampler>,
+    /// For each bindless handle: the name of its image and its sampler, and their type.
+    pub handles: BTreeMap<u32, (String, ImageType)>,
+    pub scenes: BTreeMap<String, Scene>,
     /// How many more instructions may be executed.
     pub steps_left: u64,
     /// The addresses of the words that the interpreter has stored undefined values in.
@@ -51,10 +60,19 @@ pub fn counter_buffer(binding: u32) -> String {
     format!("atomic_counters[{binding}]")
 }
 
-/// The buffer of a uniform that is in no block, and its offset there.
-pub(crate) fn loose_place(types: &Types, Variable { ty, decorations, .. }: &Variable) -> (Cow<'static, str>, u32) {
+/// The name of the image that holds what a fragment shader finds at a location of the framebuffer.
+pub fn attachment(location: u32) -> String {
+    format!("gl_LastFragData[{location}]")
+}
+
+/// The buffer of a uniform or payload that is in no block, and its offset there.
+pub(crate) fn loose_place(
+    types: &Types,
+    Variable { ty, mode, decorations, .. }: &Variable,
+) -> (Cow<'static, str>, u32) {
     let offset = decorations.offset.unwrap_or(0);
     match (decorations.state_slot, types[types.without_arrays(*ty)]) {
+        _ if *mode == Mode::TaskPayload => (TASK_PAYLOAD.into(), 0),
         (Some(slot), _) => (DRIVER_STATE.into(), slot.offset()),
         (_, Type::AtomicCounter) => (counter_buffer(decorations.binding.unwrap_or(0)).into(), offset),
         _ => (DEFAULT_BLOCK.into(), offset),
@@ -65,7 +83,67 @@ pub fn is_resource(variable: &Variable) -> bool {
     matches!(variable.mode, Mode::Uniform | Mode::Ubo | Mode::Ssbo | Mode::PushConstant)
 }
 
-/// The blocks, images and samplers in a variable, in order, with their names.
+/// The variables whose contents a job gives: the resources, and a mesh shader's payload.
+pub fn given_variables(shader: &Shader) -> impl Iterator<Item = &Variable> {
+    let is_mesh = shader.stage == Stage::Mesh;
+    shader
+        .variables
+        .values()
+        .filter(move |variable| is_resource(variable) || (is_mesh && variable.mode == Mode::TaskPayload))
+}
+
+/// An image or a sampler that a stage is given under a name.
+pub struct NamedTexture {
+    pub name: String,
+    pub ty: Type,
+    pub format: Option<ImageFormat>,
+}
+
+/// Those that the stage declares, and the attachments that it reads back.
+pub fn textures(shader: &Shader) -> Vec<NamedTexture> {
+    let mut found = Vec::new();
+    for variable in shader.variables.values().filter(|variable| variable.mode == Mode::Uniform) {
+        for (name, ty) in members(&shader.types, variable) {
+            if let ty @ (Type::Image(_) | Type::Sampler { .. }) = shader.types[ty] {
+                found.push(NamedTexture { name, ty, format: variable.decorations.format });
+            }
+        }
+    }
+    for variable in shader.variables.values().filter(|variable| variable.decorations.framebuffer_fetch) {
+        for scalar in shader.varying_scalars(variable) {
+            let Channel(Varying::Location(location), _) = scalar.first else { continue };
+            let texel = if scalar.scalar.is_float() { Scalar::F32 } else { Scalar::U32 };
+            let image = ImageType {
+                kind: ImageKind::SubpassInput,
+                dim: Dim::D2,
+                texel,
+                arrayed: false,
+                multisampled: false,
+                shadow: false,
+            };
+            let name = attachment(location);
+            if found.iter().all(|known| known.name != name) {
+                found.push(NamedTexture { name, ty: Type::Image(image), format: None });
+            }
+        }
+    }
+    found
+}
+
+/// The types of texture and image that the stage makes from handles.
+pub(crate) fn bindless_types(shader: &Shader) -> Vec<ImageType> {
+    let mut found = Vec::new();
+    for cast in shader.function.filter(|value| shader.function[value].op == Op::deref_cast) {
+        if let Type::Image(image) = shader.types[shader.pointee(cast).ty]
+            && !found.contains(&image)
+        {
+            found.push(image);
+        }
+    }
+    found
+}
+
+/// The blocks, images, samplers and scenes in a variable, in order, with their names.
 pub fn members(types: &Types, variable: &Variable) -> Vec<(String, TypeId)> {
     fn visit(types: &Types, name: String, ty: TypeId, found: &mut Vec<(String, TypeId)>) {
         match types[ty] {
@@ -96,7 +174,7 @@ pub(crate) fn member_count(types: &Types, ty: TypeId) -> u32 {
         Type::Struct(id) if !types[id].is_block => {
             types[id].fields.iter().map(|field| member_count(types, field.ty)).sum()
         }
-        Type::Struct(_) | Type::Image(_) | Type::Sampler { .. } => 1,
+        Type::Struct(_) | Type::Image(_) | Type::Sampler { .. } | Type::AccelerationStructure => 1,
         _ => 0,
     }
 }
@@ -142,7 +220,7 @@ pub fn uniforms(shader: &Shader, variable: &Variable) -> Vec<Uniform> {
         leaves::walk(types, name, ty, rules, &mut |leaf| {
             let scalar = match types[types.without_arrays(leaf.ty)] {
                 base if base.is_opaque() => return,
-                Type::Reference(_) => Scalar::U64,
+                Type::Reference(_) | Type::Handle(_) => Scalar::U64,
                 base => base.scalar().unwrap_or(Scalar::U32),
             };
             let mut offsets = Vec::new();
@@ -150,7 +228,7 @@ pub fn uniforms(shader: &Shader, variable: &Variable) -> Vec<Uniform> {
             found.push(Uniform { name: leaf.name.clone(), buffer: buffer.into(), ty: leaf.ty, scalar, offsets });
         });
     };
-    if variable.mode == Mode::Uniform {
+    if matches!(variable.mode, Mode::Uniform | Mode::TaskPayload) {
         let (buffer, offset) = loose_place(types, variable);
         visit(&buffer, &variable.name, variable.ty, offset);
     } else if is_resource(variable) {
@@ -217,11 +295,25 @@ impl Resources {
     /// Texels that are not given are zero.
     pub fn add_image(&mut self, name: &str, layout: Layout, mut texels: Vec<u8>) {
         texels.resize(layout.bytes() as usize, 0);
+        if let Some(format) = layout.format {
+            for (index, bytes) in texels.as_chunks_mut().0.iter_mut().enumerate() {
+                *bytes = texture::stored_channel(format, index % 4, u32::from_le_bytes(*bytes)).to_le_bytes();
+            }
+        }
         self.images.insert(name.into(), Image { address: self.memory.allocate(texels), layout });
     }
 
     pub fn buffer_bytes(&self, name: &str) -> Option<&[u8]> {
         self.buffers.get(name).and_then(|buffer| self.memory.bytes(buffer.address, buffer.bytes as usize).ok())
+    }
+
+    /// The images that the stage can write, bindless ones included.
+    pub(crate) fn storage_images(&self, shader: &Shader) -> Vec<(String, ImageType)> {
+        let declared = textures(shader).into_iter().filter_map(|texture| match texture.ty {
+            Type::Image(image) => Some((texture.name, image)),
+            _ => None,
+        });
+        declared.chain(self.handles.values().cloned()).filter(|(_, image)| image.kind == ImageKind::Image).collect()
     }
 
     /// Writes as many of a uniform's scalars as there are values for, from the `first`.
@@ -244,8 +336,10 @@ impl Resources {
         }
         let mut declared = Vec::new();
         for shader in shaders {
-            let variables = shader.variables.values().filter(|variable| is_resource(variable));
-            declared.extend(variables.map(|variable| (shader, variable)));
+            declared.extend(given_variables(shader).map(|variable| (shader, variable)));
+            for texture in textures(shader) {
+                self.complete_texture(texture);
+            }
         }
 
         let mut needed = BTreeMap::new();
@@ -267,7 +361,7 @@ impl Resources {
         }
     }
 
-    /// Makes the images and samplers that a variable lacks, and adds its buffers to `needed`.
+    /// Makes the scenes that a variable lacks, and adds its buffers to `needed`.
     fn complete_variable(
         &mut self,
         shader: &Shader,
@@ -276,7 +370,7 @@ impl Resources {
     ) {
         let types = &shader.types;
         let decorations = &variable.decorations;
-        let is_bound = shader.info.vulkan && variable.mode != Mode::PushConstant;
+        let is_bound = shader.info.vulkan && !matches!(variable.mode, Mode::PushConstant | Mode::TaskPayload);
         let mut need = |binding, name: String, bytes: u32| {
             let key = if is_bound { BufferKey::Binding(binding) } else { BufferKey::Name(name.clone()) };
             let buffer = needed.entry(key).or_default();
@@ -286,15 +380,16 @@ impl Resources {
         let start = decorations.offset.unwrap_or(0);
         if types[types.without_arrays(variable.ty)] == Type::AtomicCounter {
             need(None, counter_buffer(decorations.binding.unwrap_or(0)), start + types.count(variable.ty, &|_| 4));
-        } else if variable.mode == Mode::Uniform && types.scalar_count(variable.ty) > 0 {
-            need(None, DEFAULT_BLOCK.into(), start + types.extent(variable.ty, variable.mode.loose_rules()).size);
+        } else if matches!(variable.mode, Mode::Uniform | Mode::TaskPayload) && types.scalar_count(variable.ty) > 0 {
+            let buffer = if variable.mode == Mode::Uniform { DEFAULT_BLOCK } else { TASK_PAYLOAD };
+            need(None, buffer.into(), start + types.extent(variable.ty, variable.mode.loose_rules()).size);
         }
         for (element, (name, ty)) in members(types, variable).into_iter().enumerate() {
             if let Some(rules) = types.block_rules(ty) {
                 let binding = Binding { set: decorations.set, descriptor: decorations.descriptor, element };
                 need(Some(binding), name, types.extent(ty, rules).size);
-            } else {
-                self.complete_opaque(name, types[ty]);
+            } else if types[ty] == Type::AccelerationStructure {
+                self.scenes.entry(name).or_default();
             }
         }
     }
@@ -309,11 +404,11 @@ impl Resources {
         }
     }
 
-    fn complete_opaque(&mut self, name: String, ty: Type) {
+    fn complete_texture(&mut self, NamedTexture { name, ty, format }: NamedTexture) {
         if let Type::Image(image) = ty
             && !self.images.contains_key(&name)
         {
-            self.add_image(&name, layout_for(image, [1; 3]), Vec::new());
+            self.add_image(&name, Layout { format, ..layout_for(image, [1; 3]) }, Vec::new());
         }
         self.samplers.entry(name).or_insert(Sampler::new(Filter::Linear));
     }

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use ir::{Datum, ImageKind, Mode, Scalar, Shader, Type, Varyings};
+use ir::{Datum, Mode, Scalar, Shader, Varyings};
 use link::ports::{Capture, NamedVarying, named_varyings};
 use serde::Serialize;
 
-use crate::engine::Vertex;
+use crate::engine::{Launch, Mesh, Vertex};
 use crate::job::{BufferData, Finished, Job, TextureData};
 use crate::memory::to_dwords;
-use crate::resources::{Resources, members};
+use crate::resources::{Resources, members, uniforms};
 
 /// The scalars of each output. `None` is undefined.
 pub type Outputs = BTreeMap<String, Vec<Option<Datum>>>;
@@ -21,6 +21,8 @@ pub struct Results {
     pub outputs: Vec<Option<Outputs>>,
     pub patch: Outputs,
     pub strips: Vec<Strip>,
+    pub tasks: Vec<TaskOutput>,
+    pub meshes: Vec<MeshOutput>,
     /// The words of each transform-feedback buffer. `None` is padding.
     pub xfb: Vec<Vec<Option<u32>>>,
 }
@@ -33,6 +35,49 @@ pub struct Strip {
     pub stream: u32,
     /// Indices into the outputs.
     pub vertices: Vec<u32>,
+}
+
+/// What one workgroup of a task shader launches.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null, hashmap_as_object))]
+#[non_exhaustive]
+pub struct TaskOutput {
+    /// The number of mesh workgroups along each axis.
+    pub groups: [u32; 3],
+    /// The scalars of each member, under the names that a mesh shader's job takes. `None` is undefined.
+    pub payload: BTreeMap<String, Vec<Option<Datum>>>,
+}
+
+/// What one workgroup of a mesh shader makes: for each vertex and each primitive, the scalars of each output.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null, hashmap_as_object))]
+#[non_exhaustive]
+pub struct MeshOutput {
+    pub vertices: Vec<BTreeMap<String, Vec<Option<Datum>>>>,
+    pub primitives: Vec<BTreeMap<String, Vec<Option<Datum>>>>,
+}
+
+impl TaskOutput {
+    fn of(shader: &Shader, launch: &Launch) -> Self {
+        let mut scalars = launch.payload.iter();
+        let mut payload = Outputs::new();
+        for leaf in shader.task_payload().map(|id| uniforms(shader, &shader.variables[id])).unwrap_or_default() {
+            let own = scalars.by_ref().take(leaf.offsets.len());
+            payload.insert(leaf.name, own.map(|bits| bits.map(|bits| Datum::new(bits, leaf.scalar))).collect());
+        }
+        Self { groups: launch.groups, payload }
+    }
+}
+
+impl MeshOutput {
+    fn of(outputs: &[NamedVarying], mesh: &Mesh) -> Self {
+        let (of_primitives, of_vertices): (Vec<_>, Vec<_>) =
+            outputs.iter().cloned().partition(|output| output.is_per_primitive);
+        Self {
+            vertices: mesh.vertices.iter().map(|vertex| by_name(&of_vertices, vertex)).collect(),
+            primitives: mesh.primitives.iter().map(|primitive| by_name(&of_primitives, primitive)).collect(),
+        }
+    }
 }
 
 impl Results {
@@ -48,6 +93,8 @@ impl Results {
             outputs: outputs.collect(),
             patch: by_name(&of_patch, &finished.patch),
             strips: strips(&vertices),
+            tasks: finished.launches.iter().map(|launch| TaskOutput::of(shader, launch)).collect(),
+            meshes: finished.meshes.iter().map(|mesh| MeshOutput::of(&of_vertices, mesh)).collect(),
             xfb: feedback_buffers(capture, &vertices),
         }
     }
@@ -113,11 +160,8 @@ fn buffers(shader: &Shader, job: &Job, resources: &Resources) -> BTreeMap<String
 
 fn storage_images(shader: &Shader, job: &Job, resources: &Resources) -> BTreeMap<String, TextureData> {
     let mut images = BTreeMap::new();
-    for (name, ty) in members_of(shader, Mode::Uniform) {
-        if let Type::Image(ty) = shader.types[ty]
-            && ty.kind == ImageKind::Image
-            && let Some(image) = resources.images.get(&name)
-        {
+    for (name, ty) in resources.storage_images(shader) {
+        if let Some(image) = resources.images.get(&name) {
             let bytes = resources.memory.bytes(image.address, image.layout.bytes() as usize).unwrap_or_default();
             let scalar = if ty.texel.bits() == 32 { ty.texel } else { Scalar::U32 };
             let texels = to_dwords(bytes).into_iter().map(|channel| Datum::new(channel.into(), scalar)).collect();

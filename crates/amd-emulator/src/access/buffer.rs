@@ -73,7 +73,7 @@ fn formatted(
         for (channel, word) in texel[..channels].iter_mut().enumerate() {
             *word = wave.dword(transfer.data, channel, lane);
         }
-        write_le(bytes, format::pack(element, texel).ok_or(Fault::Unsupported)?);
+        write_le(bytes, format::pack(element, texel));
     }
     Ok(())
 }

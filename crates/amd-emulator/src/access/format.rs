@@ -1,9 +1,23 @@
-//! Conversion between a buffer element and 32-bit channels.
+//! Conversion between an element of a buffer or an image and 32-bit channels.
 
 use amd::isa::{BufferFormat, Numeric, Type};
-use run::texture::Texel;
+use ir::ImageFormat;
+use run::texture::{Encoding, Texel, channels};
 
 use crate::alu::{bits, float};
+
+/// The hardware's name for the format of a storage image.
+pub fn of_image(format: ImageFormat) -> BufferFormat {
+    let (channels, encoding) = channels(format);
+    let numeric = match encoding {
+        Encoding::Float => Numeric::Float,
+        Encoding::Unorm => Numeric::Unorm,
+        Encoding::Snorm => Numeric::Snorm,
+        Encoding::Signed => Numeric::Sint,
+        Encoding::Unsigned => Numeric::Uint,
+    };
+    BufferFormat { channels, numeric }
+}
 
 /// The bits of a channel whose value is 1.
 pub fn one(format: BufferFormat) -> u32 {
@@ -20,14 +34,13 @@ pub fn unpack(format: BufferFormat, mut element: u128) -> Texel {
     texel
 }
 
-/// `None` for the 10- and 11-bit floats, whose stores are not modelled.
-pub fn pack(format: BufferFormat, texel: Texel) -> Option<u128> {
+pub fn pack(format: BufferFormat, texel: Texel) -> u128 {
     let mut element = 0;
     for (channel, &width) in texel.into_iter().zip(format.channels).rev() {
-        let narrowed = narrow(channel, width.into(), format.numeric)?;
+        let narrowed = narrow(channel, width.into(), format.numeric);
         element = element << width | u128::from(bits::truncate(narrowed, width.into()));
     }
-    Some(element)
+    element
 }
 
 /// The largest unsigned value of a width.
@@ -53,13 +66,14 @@ fn widen(unsigned: u64, width: u32, numeric: Numeric) -> u32 {
     float::to_bits(value, Type::F32) as u32
 }
 
-fn narrow(channel: u32, width: u32, numeric: Numeric) -> Option<u64> {
+fn narrow(channel: u32, width: u32, numeric: Numeric) -> u64 {
     let value = f64::from(f32::from_bits(channel));
     let unsigned_max = max_value(width);
     let signed_max = max_value(width - 1);
     let integer = match numeric {
-        Numeric::Float if width == 32 => return Some(channel.into()),
-        Numeric::Float => return (width == 16).then(|| float::to_bits(value, Type::F16)),
+        Numeric::Float if width == 32 => return channel.into(),
+        Numeric::Float if width == 16 => return float::to_bits(value, Type::F16),
+        Numeric::Float => return unsigned_float(value, width - 5),
         Numeric::Uint => f64::from(channel).min(unsigned_max),
         Numeric::Sint => f64::from(channel as i32).clamp(-signed_max - 1.0, signed_max),
         Numeric::Unorm => float::saturate(value) * unsigned_max,
@@ -67,5 +81,21 @@ fn narrow(channel: u32, width: u32, numeric: Numeric) -> Option<u64> {
         Numeric::Uscaled => value.clamp(0.0, unsigned_max),
         Numeric::Sscaled => value.clamp(-signed_max - 1.0, signed_max),
     };
-    Some(integer.round_ties_even() as i64 as u64)
+    integer.round_ties_even() as i64 as u64
+}
+
+/// The bits of the nearest float with five bits of exponent and no sign. A finite value stays finite.
+fn unsigned_float(value: f64, mantissa_bits: u32) -> u64 {
+    let infinity = 31 << mantissa_bits;
+    match value {
+        _ if value.is_nan() => infinity + 1,
+        f64::INFINITY => infinity,
+        ..=0.0 => 0,
+        _ => {
+            let exponent = libm::ilogb(value).max(-14);
+            // The leading one of a normal number, and any carry from rounding, each add one to the exponent.
+            let significand = libm::scalbn(value, mantissa_bits as i32 - exponent).round_ties_even() as u64;
+            ((((exponent + 14) as u64) << mantissa_bits) + significand).min(infinity - 1)
+        }
+    }
 }

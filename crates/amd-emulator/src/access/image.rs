@@ -5,7 +5,8 @@ use std::array::from_fn;
 use amd::isa::{Dim, Flags, Instruction, Opcode};
 use run::texture::{Layout, Lod, Lookup, Shape, TEXEL_BYTES, Texel, TexelCoord, Texture, cube};
 
-use super::transfer::{Transfer, write_le};
+use super::format;
+use super::transfer::Transfer;
 use crate::alu::bits::sign_extend;
 use crate::descriptor::unpack_sampler;
 use crate::{Fault, ImageDescriptor, Memory, Wave};
@@ -25,12 +26,16 @@ pub fn execute(instruction: &Instruction, wave: &mut Wave, memory: &mut Memory) 
     let texture = Texture { layout: image.layout, bytes: memory.bytes(image.address, size)? };
     // A result may replace coordinates that the other lanes of the quad still need.
     let texels = wave.active_lanes().map(|lane| read(instruction, &image, &texture, wave, lane));
-    let texels: Vec<Texel> = texels.collect::<Result<_, _>>()?;
+    let texels: Vec<(Texel, u32)> = texels.collect::<Result<_, _>>()?;
     let dmask = if instruction.opcode.has(Flags::GATHER) { 0xf } else { instruction.modifiers.dmask };
-    for (lane, texel) in wave.active_lanes().zip(texels) {
-        for (channel, dword) in channels(dmask).zip(0..) {
-            wave.set(instruction.defs[0].offset(dword), lane, texel[channel]);
+    for (lane, (texel, level)) in wave.active_lanes().zip(texels) {
+        let mut words: Vec<u32> = channels(dmask).map(|channel| texel[channel]).collect();
+        let is_missing =
+            || level < image.layout.levels && !memory.is_resident(image.address + image.layout.level_offset(level));
+        if instruction.modifiers.tfe && is_missing() {
+            words.push(1);
         }
+        wave.set_tuple(instruction.defs[0], lane, &words);
     }
     Ok(())
 }
@@ -39,20 +44,22 @@ fn channels(dmask: u8) -> impl Iterator<Item = usize> {
     (0..4).filter(move |channel| dmask >> channel & 1 != 0)
 }
 
+/// The result, and the most detailed level that it comes from.
 fn read(
     instruction: &Instruction,
     image: &ImageDescriptor,
     texture: &Texture,
     wave: &Wave,
     lane: usize,
-) -> Result<Texel, Fault> {
+) -> Result<(Texel, u32), Fault> {
     let Instruction { opcode, srcs, modifiers, .. } = instruction;
     let select = |texel| image.selects.map(|select| select.apply(texel, image.layout.one()));
     if *opcode == Opcode::image_get_resinfo {
-        return Ok(dimensions(&image.layout, modifiers.dim, wave.dword(srcs[2], 0, lane)));
+        return Ok((dimensions(&image.layout, modifiers.dim, wave.dword(srcs[2], 0, lane)), 0));
     }
     if !opcode.has(Flags::SAMPLER) {
-        return Ok(select(texture.load(location(instruction, wave, lane)).unwrap_or_default()));
+        let at = location(instruction, wave, lane);
+        return Ok((select(texture.load(at).unwrap_or_default()), at.level));
     }
     let mut sampler = unpack_sampler(wave.tuple(srcs[1], 0))?;
     sampler.unnormalized |= modifiers.unorm;
@@ -60,7 +67,7 @@ fn read(
     if opcode.has_implicit_derivatives() {
         lookup.lod = quad_gradients(instruction, wave, lane, lookup.face);
     }
-    Ok(if *opcode == Opcode::image_get_lod {
+    let result = if *opcode == Opcode::image_get_lod {
         let [level, lod] = texture.query_lod(&sampler, &lookup);
         // The hardware gives zero where there are no gradients.
         let lod = if lod == f32::MIN { 0.0 } else { lod };
@@ -70,10 +77,11 @@ fn read(
         texture.gather(&sampler, &lookup).map(|texel| select(texel)[channel])
     } else {
         select(texture.sample(&sampler, &lookup))
-    })
+    };
+    Ok((result, texture.finest_level(&sampler, &lookup)))
 }
 
-/// Stores and atomics. Outside the image they change nothing, and an atomic returns zero.
+/// Stores and atomics. Outside the image and its resident parts they change nothing, and an atomic returns zero.
 fn write(
     instruction: &Instruction,
     image: &ImageDescriptor,
@@ -86,17 +94,20 @@ fn write(
     }
     for lane in wave.active_lanes() {
         let texel = match image.layout.offset(location(instruction, wave, lane)) {
-            Some(offset) => memory.bytes_mut(image.address + offset, TEXEL_BYTES)?,
-            None => &mut [0; TEXEL_BYTES],
+            Some(offset) if memory.is_resident(image.address + offset) => {
+                memory.bytes_mut(image.address + offset, TEXEL_BYTES)?
+            }
+            _ => &mut [0; TEXEL_BYTES],
         };
         if transfer.is_atomic() {
             transfer.apply(wave, lane, &mut texel[..transfer.bytes]);
         } else {
-            let mut value = 0;
+            let mut given = [0; 4];
             for (dword, channel) in channels(instruction.modifiers.dmask).enumerate() {
-                value |= u128::from(wave.dword(transfer.data, dword, lane)) << (32 * channel);
+                given[channel] = wave.dword(transfer.data, dword, lane);
             }
-            write_le(texel, value);
+            let kept = format::unpack(image.format, format::pack(image.format, given));
+            texel.copy_from_slice(kept.map(u32::to_le_bytes).as_flattened());
         }
     }
     Ok(())

@@ -1,12 +1,13 @@
 //! Memory instructions. Lanes take their turns in order, and there are no caches.
 
 mod buffer;
-mod format;
+pub mod format;
 mod image;
 mod lds;
+mod ray;
 mod transfer;
 
-use amd::isa::{Format, Instruction, Src, Type};
+use amd::isa::{Flags, Format, Instruction, Src, Type};
 
 use super::error::window;
 use super::{BufferDescriptor, Fault, Memory, Wave};
@@ -26,6 +27,7 @@ pub(super) fn execute(
         Format::Mubuf | Format::Mtbuf => buffer::execute(instruction, wave, memory),
         Format::Global => global(instruction, wave, memory),
         Format::Scratch => scratch(instruction, wave),
+        Format::Mimg if instruction.opcode.has(Flags::RAY) => ray::execute(instruction, wave, memory),
         Format::Mimg => image::execute(instruction, wave, memory),
         _ => Err(Fault::Unsupported),
     }

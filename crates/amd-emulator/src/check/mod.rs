@@ -35,7 +35,7 @@ impl Usage {
             writes: instruction.def_ranges(wave).filter(is_real).collect(),
             mask: mask.and_then(|index| srcs[index].reg()).map(|reg| reg.range(wave.mask_dwords())),
         };
-        if opcode.has(Flags::READS_M0) {
+        if instruction.reads_m0() {
             usage.reads.push(Reg::M0.range(1));
         }
         if matches!(opcode, Opcode::s_cbranch_vccz | Opcode::s_cbranch_vccnz) {

@@ -52,6 +52,7 @@ impl Kind {
     fn of(Instruction { opcode, defs, srcs, modifiers }: &Instruction) -> Option<Self> {
         Some(match opcode.format() {
             _ if *opcode == Opcode::s_sendmsg => Self::Message,
+            _ if *opcode == Opcode::s_sendmsg_rtn_b64 => Self::ScalarLoad,
             Format::Smem => Self::ScalarLoad,
             Format::Ds => Self::Lds,
             Format::Ldsdir => Self::ParameterLoad,
@@ -84,12 +85,13 @@ pub struct Event {
 }
 
 impl Event {
-    /// Whether this event is sure to write its registers before a later instruction does. Sampler results are
-    /// counted in order with other loads, but can reach the registers out of order.
+    /// Whether this event is sure to write its registers before a later instruction does. The results of samples and
+    /// of rays are counted in order with other loads, but can reach the registers out of order.
     fn writes_before(&self, later: &Instruction) -> bool {
         Kind::of(later) == Some(self.kind)
             && self.kind != Kind::ScalarLoad
             && self.opcode.has(Flags::SAMPLER) == later.opcode.has(Flags::SAMPLER)
+            && self.opcode.has(Flags::RAY) == later.opcode.has(Flags::RAY)
     }
 
     /// A register that a later instruction may not use while this is outstanding.

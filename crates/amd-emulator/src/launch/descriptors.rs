@@ -2,12 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use amd::abi::{self, Binding, IMAGE_DESCRIPTOR_BYTES, Resource};
+use amd::abi::{self, Binding, HANDLE_BYTES, IMAGE_DESCRIPTOR_BYTES, Resource};
 use amd::isa::{BufferFormat, Numeric};
 use ir::{Dim, Mode, Shader, Type, Variable};
-use run::resources::{Buffer, DEFAULT_BLOCK, DRIVER_STATE, Resources, counter_buffer, members};
+use run::resources::{
+    Buffer, DEFAULT_BLOCK, DRIVER_STATE, Image, Resources, attachment, counter_buffer, members, textures,
+};
 use run::texture::{Sampler, TEXEL_BYTES};
 
+use super::scenes;
+use crate::access::format;
+use crate::descriptor::{join, split};
 use crate::{BufferDescriptor, ImageDescriptor, sampler_descriptor};
 
 /// Four words a record, which pass through as they are.
@@ -22,14 +27,21 @@ fn buffer(resources: &Resources, name: &str) -> Vec<u32> {
 }
 
 /// The descriptors of one block or opaque value.
-fn member(resources: &Resources, name: &str, ty: Type) -> Vec<u32> {
+fn member(resources: &mut Resources, name: &str, ty: Type) -> Vec<u32> {
+    if let (Type::AccelerationStructure, Some(scene)) = (ty, resources.scenes.get(name)) {
+        let address = scenes::build(scene, &mut resources.memory);
+        return vec![address as u32, (address >> 32) as u32];
+    }
     let sampler = |unnormalized| match resources.samplers.get(name) {
         Some(&sampler) => sampler_descriptor(&Sampler { unnormalized, ..sampler }),
         None => [0; 4],
     };
     match (ty, resources.images.get(name)) {
         (Type::Image(ty), Some(image)) if ty.dim == Dim::Buffer => {
-            vectors(image.address, image.layout.size[0]).pack().into()
+            let plain = vectors(image.address, image.layout.size[0]);
+            BufferDescriptor { format: image.layout.format.map(format::of_image).or(plain.format), ..plain }
+                .pack()
+                .into()
         }
         (Type::Image(ty), Some(image)) => {
             [&ImageDescriptor::new(image.address, image.layout).pack()[..], &sampler(ty.dim == Dim::Rect)].concat()
@@ -40,7 +52,7 @@ fn member(resources: &Resources, name: &str, ty: Type) -> Vec<u32> {
 }
 
 /// The descriptors of each member in turn, each padded to the room that the ABI gives it.
-fn variable(shader: &Shader, variable: &Variable, resources: &Resources) -> Vec<u32> {
+fn variable(shader: &Shader, variable: &Variable, resources: &mut Resources) -> Vec<u32> {
     let mut words = Vec::new();
     for (name, ty) in members(&shader.types, variable) {
         let bytes = abi::descriptor_bytes(&shader.types, ty).min(2 * IMAGE_DESCRIPTOR_BYTES);
@@ -51,8 +63,8 @@ fn variable(shader: &Shader, variable: &Variable, resources: &Resources) -> Vec<
     words
 }
 
-/// The words of each set.
-pub fn sets(shader: &Shader, bindings: &[Binding], resources: &Resources) -> BTreeMap<u32, Vec<u32>> {
+/// The words of each set. Scenes are built on the way.
+pub fn sets(shader: &Shader, bindings: &[Binding], resources: &mut Resources) -> BTreeMap<u32, Vec<u32>> {
     let mut sets = BTreeMap::<u32, Vec<u32>>::new();
     for &Binding { resource, set, offset } in bindings {
         let words = match resource {
@@ -60,6 +72,10 @@ pub fn sets(shader: &Shader, bindings: &[Binding], resources: &Resources) -> BTr
             Resource::DriverState => buffer(resources, DRIVER_STATE),
             Resource::Counters(binding) => buffer(resources, &counter_buffer(binding)),
             Resource::Variable(id) => variable(shader, &shader.variables[id], resources),
+            Resource::Attachment(location) => {
+                let image = resources.images.get(&attachment(location));
+                image.map_or([0; 8], |image| ImageDescriptor::new(image.address, image.layout).pack()).into()
+            }
         };
         let set = sets.entry(set).or_default();
         let start = offset as usize / 4;
@@ -67,6 +83,43 @@ pub fn sets(shader: &Shader, bindings: &[Binding], resources: &Resources) -> BTr
         set[start..][..words.len()].copy_from_slice(&words);
     }
     sets
+}
+
+/// The table of descriptors that bindless handles index.
+pub fn handles(resources: &mut Resources) -> Vec<u32> {
+    let entry_words = HANDLE_BYTES as usize / 4;
+    let mut words = Vec::new();
+    for (handle, (name, ty)) in resources.handles.clone() {
+        words.resize(handle as usize * entry_words, 0);
+        words.extend(member(resources, &name, Type::Image(ty)));
+    }
+    words.resize(words.len().next_multiple_of(entry_words), 0);
+    words
+}
+
+/// Buffer instructions read an element in its format, where a job's texel buffers have four words. `convert` is given
+/// the format and the room of each element that has one.
+pub fn convert_texel_buffers(shader: &Shader, resources: &mut Resources, convert: fn(BufferFormat, u128) -> u128) {
+    for texture in textures(shader) {
+        if let Type::Image(ty) = texture.ty
+            && ty.dim == Dim::Buffer
+            && let Some(&Image { address, layout }) = resources.images.get(&texture.name)
+            && let Some(element) = layout.format.map(format::of_image)
+            && let Ok(bytes) = resources.memory.bytes_mut(address, layout.bytes() as usize)
+        {
+            for room in bytes.as_chunks_mut().0 {
+                *room = convert(element, u128::from_le_bytes(*room)).to_le_bytes();
+            }
+        }
+    }
+}
+
+pub fn pack_element(element: BufferFormat, words: u128) -> u128 {
+    format::pack(element, split(words))
+}
+
+pub fn unpack_element(element: BufferFormat, packed: u128) -> u128 {
+    join(&format::unpack(element, packed))
 }
 
 pub fn push_constants(shader: &Shader, resources: &Resources) -> Option<Buffer> {

@@ -24,6 +24,7 @@ impl Launcher<'_> {
                 Argument::Barycentric { is_linear: false, .. } => pixel.perspective[word].to_bits(),
                 Argument::Position(axis) => pixel.position[usize::from(axis)].to_bits(),
                 Argument::FrontFace => f32::to_bits(if triangle.is_back_facing { -1.0 } else { 1.0 }),
+                Argument::Ancillary => (triangle.shading_rate >> 2) << 2 | (triangle.shading_rate & 3) << 4,
                 Argument::Coverage => pixel.is_covered.into(),
                 _ => 0,
             }
@@ -52,7 +53,10 @@ impl Launcher<'_> {
                 };
                 let origin = at_vertex(0);
                 let change_to = |vertex| (f32::from_bits(at_vertex(vertex)) - f32::from_bits(origin)).to_bits();
-                group.set_parameter(0, 0, attribute, channel, [origin, change_to(1), change_to(2)])?;
+                let is_per_vertex = self.program.interface.per_vertex_parameters.contains(&varying);
+                let coefficients =
+                    if is_per_vertex { [0, 1, 2].map(at_vertex) } else { [origin, change_to(1), change_to(2)] };
+                group.set_parameter(0, 0, attribute, channel, coefficients)?;
             }
         }
         Ok(())
@@ -78,6 +82,7 @@ impl Launcher<'_> {
                 }
                 let output = match export.target {
                     ExportTarget::MRTZ if channel == 0 => Channel::at(Some(Builtin::FragDepth), 0),
+                    ExportTarget::MRTZ if channel == 1 => Channel::at(Some(Builtin::FragStencilRef), 0),
                     ExportTarget::MRTZ => Channel::at(Some(Builtin::SampleMask), 0),
                     _ if has_frag_color => Channel::at(Some(Builtin::FragColor), channel),
                     ExportTarget(index) => Channel::at(None, 4 * u32::from(index) + channel),

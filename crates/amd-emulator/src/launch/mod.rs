@@ -2,6 +2,8 @@
 
 mod descriptors;
 mod fragments;
+mod meshes;
+mod scenes;
 mod submission;
 mod vertices;
 
@@ -11,9 +13,10 @@ use amd::Program;
 use amd::abi::{Argument, RECORD_BYTES, RECORD_FLAGS, RECORD_VERTEX_COUNT};
 use ir::{Channel, Shader, Varying, Varyings};
 use link::ports::Capture;
-use run::engine::{Draw, Executor, Primitive, Quad, Stop, Vertex, grid};
+use run::engine::{Draw, Executor, Launch, Mesh, Primitive, Quad, Stop, Vertex, grid};
 use run::resources::Resources;
 
+use crate::Wave;
 use submission::{ArgumentWord, Submission};
 use vertices::Destinations;
 
@@ -24,6 +27,19 @@ pub struct Launcher<'a> {
     pub shader: &'a Shader,
     pub capture: &'a Capture,
     pub program: &'a Program,
+}
+
+/// How many workgroups there are along each axis, and which of them is to run.
+#[derive(Clone, Copy)]
+struct Workgroups {
+    counts: [u32; 3],
+    id: [u32; 3],
+}
+
+impl Workgroups {
+    fn each(counts: [u32; 3]) -> impl Iterator<Item = Self> {
+        grid(counts).map(move |id| Self { counts, id })
+    }
 }
 
 /// `shader` is the IR that `program` was compiled from.
@@ -66,20 +82,21 @@ fn add_vertex_buffers(submission: &mut Submission, draw: Draw, attributes: &[Var
 impl Executor for Launcher<'_> {
     fn dispatch(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<(), Stop> {
         let mut submission = Submission::new(self, resources);
-        let locals: Vec<_> = grid(self.shader.info.local_size()).collect();
-        for group in grid(groups) {
-            let argument = |ArgumentWord { argument, invocation, .. }| match argument {
-                Argument::WorkgroupCount(axis) => groups[usize::from(axis)],
-                Argument::WorkgroupId(axis) => group[usize::from(axis)],
-                Argument::GroupInfo => ((invocation / self.program.wave.lanes()) << 20) as u32,
-                _ => {
-                    let [x, y, z] = locals[invocation];
-                    x | y << 10 | z << 20
-                }
-            };
-            submission.run(locals.len(), argument, |_| Ok(()))?;
+        for at in Workgroups::each(groups) {
+            self.run_workgroup(&mut submission, at, self.workgroup_size())?;
         }
         Ok(())
+    }
+
+    fn run_tasks(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<Vec<Launch>, Stop> {
+        let mut submission = Submission::new(self, resources);
+        Workgroups::each(groups).map(|at| self.run_task(&mut submission, at)).collect()
+    }
+
+    fn shade_meshes(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<Vec<Mesh>, Stop> {
+        let mut submission = Submission::new(self, resources);
+        self.add_payload(&mut submission)?;
+        Workgroups::each(groups).map(|at| self.run_mesh(&mut submission, at)).collect()
     }
 
     fn shade_vertices(
@@ -179,6 +196,26 @@ impl Executor for Launcher<'_> {
 }
 
 impl Launcher<'_> {
+    fn workgroup_size(&self) -> usize {
+        self.shader.info.local_size().iter().product::<u32>() as usize
+    }
+
+    /// Starts so many lanes, which may be more than the workgroup has invocations.
+    fn run_workgroup(&self, submission: &mut Submission, at: Workgroups, lanes: usize) -> Result<Vec<Wave>, Stop> {
+        let [width, height, _] = self.shader.info.local_size();
+        let argument = |ArgumentWord { argument, invocation, .. }| match argument {
+            Argument::WorkgroupCount(axis) => at.counts[usize::from(axis)],
+            Argument::WorkgroupId(axis) => at.id[usize::from(axis)],
+            Argument::GroupInfo => ((invocation / self.program.wave.lanes()) << 20) as u32,
+            Argument::LocalIds => {
+                let index = invocation as u32;
+                (index % width) | (index / width % height) << 10 | (index / (width * height)) << 20
+            }
+            _ => 0,
+        };
+        submission.run(lanes, argument, |_| Ok(()))
+    }
+
     /// What one invocation of a geometry shader has left in its records, from the first to the spare one.
     fn emitted_vertices(&self, submission: &Submission, to: &Destinations, first: usize, spare: usize) -> Vec<Vertex> {
         let field = |record: usize, offset: u32| {

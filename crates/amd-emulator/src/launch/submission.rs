@@ -39,6 +39,7 @@ pub struct Submission<'a> {
     sets: BTreeMap<u32, u64>,
     push_constants: Buffer,
     ring_table: u64,
+    handles: u64,
 }
 
 impl<'a> Submission<'a> {
@@ -53,7 +54,10 @@ impl<'a> Submission<'a> {
         let push_constants = descriptors::push_constants(shader, resources).unwrap_or_default();
         // The descriptors are filled in later. Every sample is at the centre of its pixel.
         let ring_table = resources.memory.allocate_dwords(&[0.5f32.to_bits(); RING_TABLE_WORDS]);
-        Self { launcher, resources, allocations, code, sets, push_constants, ring_table }
+        let handles = descriptors::handles(resources);
+        let handles = resources.memory.allocate_dwords(&handles);
+        descriptors::convert_texel_buffers(shader, resources, descriptors::pack_element);
+        Self { launcher, resources, allocations, code, sets, push_constants, ring_table, handles }
     }
 
     /// Allocates a ring, and puts its descriptor at `place` in the table of [`rings`].
@@ -131,6 +135,7 @@ impl<'a> Submission<'a> {
     fn common_argument(&self, argument: Argument) -> Option<u32> {
         match argument {
             Argument::Rings => Some(self.ring_table as u32),
+            Argument::Handles => Some(self.handles as u32),
             Argument::DescriptorSet(set) => self.sets.get(&set).map(|&address| address as u32),
             Argument::PushConstants => Some(self.push_constants.address as u32),
             Argument::PushConstant(offset) => self.word(self.push_constants.address + u64::from(offset)),
@@ -167,6 +172,7 @@ impl<'a> Submission<'a> {
 
 impl Drop for Submission<'_> {
     fn drop(&mut self) {
+        descriptors::convert_texel_buffers(self.launcher.shader, self.resources, descriptors::unpack_element);
         self.resources.memory.free_from(self.allocations);
     }
 }

@@ -123,7 +123,7 @@ impl Launcher<'_> {
     }
 
     /// A word that a vertex has left in the attribute ring.
-    fn attribute(
+    pub(super) fn attribute(
         &self,
         submission: &Submission,
         to: &Destinations,

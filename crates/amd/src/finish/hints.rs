@@ -35,7 +35,8 @@ fn add_clauses(lines: &mut [Line]) {
 #[derive(PartialEq)]
 struct ClauseKind {
     format: Format,
-    samples: bool,
+    /// Whether it samples, or tests a ray.
+    unit: Flags,
     stores: bool,
 }
 
@@ -46,7 +47,11 @@ impl ClauseKind {
         if !is_access || info.atomic.is_some() {
             return None;
         }
-        Some(Self { format: info.format, samples: info.flags.contains(Flags::SAMPLER), stores: info.defs.is_empty() })
+        Some(Self {
+            format: info.format,
+            unit: info.flags & (Flags::SAMPLER | Flags::RAY),
+            stores: info.defs.is_empty(),
+        })
     }
 }
 

@@ -79,7 +79,7 @@ pub fn linearize<'code>(code: &'code mut Code, registers: &Registers, uses: &mut
 /// Whether an instruction is cheap, and does no harm when no lane is active.
 fn can_run_without_lanes(inst: &Inst) -> bool {
     let format = inst.opcode.format();
-    let is_plain_valu = format.is_valu() && !inst.opcode.has(Flags::SCALAR_DEF | Flags::TRANSCENDENTAL);
+    let is_plain_valu = format.is_valu() && !inst.opcode.has(Flags::SCALAR_DEF | Flags::TRANSCENDENTAL | Flags::MATRIX);
     !inst.writes_exec() && (format.is_salu() || is_plain_valu)
 }
 

@@ -31,7 +31,7 @@ fn record_registers(Line { instruction, reads, writes, .. }: &mut Line, wave: Wa
     for range in instruction.def_ranges(wave) {
         writes.insert(range);
     }
-    if instruction.opcode.has(Flags::READS_M0) {
+    if instruction.reads_m0() {
         reads.insert(Reg::M0.range(1));
     }
     if instruction.opcode.has(Flags::READS_VCC) {
@@ -58,9 +58,11 @@ fn add_operands(Instruction { defs, srcs, .. }: &mut Instruction, inst: &Inst, r
     for &src in listed {
         srcs.push(source(src));
     }
-    // An image's further sources are its addresses. Those of any other instruction only kept a value alive.
+    // An image's further sources are its addresses, and then the zeros under a result with `tfe`. Those zeros, and the
+    // further sources of any other instruction, only kept a value alive.
     if inst.opcode.format() == Format::Mimg {
-        for unit in further.iter().flat_map(|address| address.units()) {
+        let addresses = &further[..further.len() - usize::from(inst.modifiers.tfe)];
+        for unit in addresses.iter().flat_map(|address| address.units()) {
             srcs.push(source(Operand::Temp(unit, 1)));
         }
     }

@@ -132,6 +132,7 @@ fn is_fence(line: &Line) -> bool {
     let opcode = line.instruction.opcode;
     opcode.format() == Format::Sopp
         || matches!(opcode, Opcode::s_getpc_b64 | Opcode::s_waitcnt_vscnt)
+        || opcode.has(Flags::CLOCK)
         || line.writes.intersects(RegSet::EXEC)
 }
 

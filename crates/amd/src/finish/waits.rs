@@ -18,6 +18,7 @@ impl Kind {
     fn of(Instruction { opcode, defs, modifiers, .. }: &Instruction) -> Option<Self> {
         Some(match opcode.format() {
             Format::Smem => Self::ScalarLoad,
+            Format::Sop1 if *opcode == Opcode::s_sendmsg_rtn_b64 => Self::ScalarLoad,
             Format::Ds => Self::Lds,
             Format::Ldsdir => Self::ParameterLoad,
             Format::Exp if modifiers.target.is_position() => Self::PositionExport,
@@ -46,8 +47,8 @@ struct Event {
     kind: Kind,
     /// How many events are sure to finish after this one.
     later: u8,
-    /// Sampler results can reach their registers out of order with those of other loads.
-    uses_sampler: bool,
+    /// Samples, tests of rays and other loads can reach their registers out of order with each other.
+    unit: Flags,
     registers: RegSet,
 }
 
@@ -67,9 +68,8 @@ impl Counters {
 
     fn add(&mut self, event: Event) {
         self.busy |= event.registers;
-        let finishes_with = |known: &&mut Event| {
-            known.kind == event.kind && known.later == event.later && known.uses_sampler == event.uses_sampler
-        };
+        let finishes_with =
+            |known: &&mut Event| known.kind == event.kind && known.later == event.later && known.unit == event.unit;
         match self.events.iter_mut().find(finishes_with) {
             Some(known) => known.registers |= event.registers,
             None => self.events.push(event),
@@ -79,10 +79,10 @@ impl Counters {
     /// Gives a line the wait that it needs, and records the event that it starts.
     pub fn issue(&mut self, line: &mut Line) {
         let kind = Kind::of(&line.instruction);
-        let uses_sampler = line.instruction.opcode.has(Flags::SAMPLER);
+        let unit = line.instruction.opcode.info().flags & (Flags::SAMPLER | Flags::RAY);
         line.waitcnt = Waitcnt::NONE;
         if self.busy.intersects(line.reads | line.writes) {
-            line.waitcnt = self.needed_wait(line, kind, uses_sampler);
+            line.waitcnt = self.needed_wait(line, kind, unit);
             self.wait(line.waitcnt);
         }
 
@@ -97,16 +97,15 @@ impl Counters {
 
         if let Some(kind) = kind {
             let registers = if kind.is_export() { line.reads | RegSet::EXEC } else { line.writes };
-            self.start(Event { kind, later: 0, uses_sampler, registers });
+            self.start(Event { kind, later: 0, unit, registers });
         }
     }
 
-    fn needed_wait(&self, line: &Line, kind: Option<Kind>, uses_sampler: bool) -> Waitcnt {
+    fn needed_wait(&self, line: &Line, kind: Option<Kind>, unit: Flags) -> Waitcnt {
         let mut counts = Waitcnt::NONE;
         for event in &self.events {
             // A load may overwrite the result of an earlier one that is sure to arrive first.
-            let is_in_order =
-                Some(event.kind) == kind && event.kind != Kind::ScalarLoad && event.uses_sampler == uses_sampler;
+            let is_in_order = Some(event.kind) == kind && event.kind != Kind::ScalarLoad && event.unit == unit;
             let reads_too_soon = !event.kind.is_export() && event.registers.intersects(line.reads);
             let writes_too_soon = !is_in_order && event.registers.intersects(line.writes);
             if reads_too_soon || writes_too_soon {

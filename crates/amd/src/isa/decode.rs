@@ -156,6 +156,7 @@ impl Decoder {
             Slot::Clamp => modifiers.clamp = flag,
             Slot::Omod => modifiers.omod = Omod::ALL[usize::from(byte)],
             Slot::Imm => modifiers.imm = value as u16,
+            Slot::Src(0) if *opcode == Opcode::s_sendmsg_rtn_b64 => modifiers.imm = value as u16,
             Slot::DsOffsets if opcode.has(Flags::TWO_ADDRESSES) => {
                 modifiers.offset = byte.into();
                 modifiers.offset1 = (value >> 8) as u8;
@@ -174,6 +175,8 @@ impl Decoder {
             Slot::Dmask => modifiers.dmask = byte,
             Slot::Dim => modifiers.dim = Dim::ALL[usize::from(byte)],
             Slot::Unorm => modifiers.unorm = flag,
+            Slot::Tfe => modifiers.tfe = flag,
+            Slot::RowEn => modifiers.row_en = flag,
             Slot::Target => modifiers.target = ExportTarget(byte),
             Slot::Done => modifiers.done = flag,
             Slot::Attribute => modifiers.attribute = byte,
@@ -207,6 +210,7 @@ impl Decoder {
                 }
             }
             Slot::Sampler if opcode.has(Flags::SAMPLER) => self.set_src(1, Reg(value * 4).into()),
+            Slot::R128 if (value != 0) != opcode.has(Flags::RAY) => return Err(self.unsupported()),
             Slot::Present(index) if value == 0 => self.set_src(index, Src::Off),
             _ => {}
         }
@@ -271,6 +275,9 @@ impl Decoder {
 
     /// Adds an image instruction's addresses after the first.
     fn addresses(&mut self, is_nsa: bool) -> Decoded<()> {
+        if is_nsa && self.instruction.opcode.has(Flags::RAY) {
+            return Err(self.unsupported());
+        }
         let scattered = if is_nsa { self.take_extra()?.to_le_bytes() } else { [0; 4] };
         let Instruction { opcode, srcs, modifiers, .. } = &mut self.instruction;
         for address in 1..opcode.image_addresses(modifiers.dim) {

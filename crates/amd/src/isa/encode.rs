@@ -190,6 +190,7 @@ impl<'a> Encoder<'a> {
         let Instruction { opcode, defs, srcs, modifiers } = self.instruction;
         Ok(match slot {
             Slot::Def(index) => self.def(index)?,
+            Slot::Src(0) if *opcode == Opcode::s_sendmsg_rtn_b64 => modifiers.imm.into(),
             Slot::Src(index) | Slot::Vgpr(index) | Slot::Sgpr(index) | Slot::Tuple(index, _)
                 if index >= self.instruction.written_srcs() =>
             {
@@ -238,6 +239,9 @@ impl<'a> Encoder<'a> {
             Slot::Dmask => modifiers.dmask.into(),
             Slot::Dim => modifiers.dim as u32,
             Slot::Unorm => modifiers.unorm.into(),
+            Slot::Tfe => modifiers.tfe.into(),
+            Slot::R128 => opcode.has(Flags::RAY).into(),
+            Slot::RowEn => modifiers.row_en.into(),
             Slot::Target => modifiers.target.0.into(),
             Slot::Done => modifiers.done.into(),
             Slot::Attribute => modifiers.attribute.into(),
@@ -307,6 +311,7 @@ impl<'a> Encoder<'a> {
     }
 
     fn nsa_dword(&self) -> Encoded<u32> {
+        require(!self.instruction.opcode.has(Flags::RAY), "a ray must be in consecutive registers")?;
         let srcs = &self.instruction.srcs;
         let fields_end = srcs.len().min(2 + MAX_NSA_ADDRESSES);
         require(are_consecutive(&srcs[fields_end - 1..]), "addresses from the fifth on must be consecutive")?;

@@ -38,6 +38,7 @@ const STEMS: &[(&str, &str)] = &[
     ("fma_mix fma_mixlo fma_mixhi", "Gives a * b + c, of halves and floats mixed"),
     ("dot2 dot2acc", "Adds the dot product of two pairs to a sum"),
     ("dot4 dot4_iu8", "Adds the dot product of four pairs of bytes to c"),
+    ("wmma_16x16x16 wmma_16x16x16_iu8", "Gives a * b + c, of 16 by 16 matrices that are spread over the wave"),
     ("min smin umin", "Takes the smaller"),
     ("max smax umax", "Takes the larger"),
     ("min3", "Takes the least of three"),
@@ -144,6 +145,7 @@ const STEMS: &[(&str, &str)] = &[
     ("cmpswap cmpstore", "Stores a value if the old one is as expected"),
     ("sample", "Samples with filtering"),
     ("gather4", "Fetches one channel of four neighbouring texels"),
+    ("bvh64_intersect_ray", "Tests a ray against a triangle, or against the four boxes of a node of a scene"),
     ("get_lod", "Gives the level that a sample would read"),
     ("get_resinfo", "Gives a size and a number of levels"),
     ("gl0_inv gl1_inv dcache_inv", "Invalidates a cache, so that later loads see others' stores"),
@@ -163,6 +165,9 @@ const STEMS: &[(&str, &str)] = &[
     ("clause", "Keeps the next memory instructions together, with no other wave's in between"),
     ("barrier", "Waits for the other waves of the workgroup"),
     ("sendmsg", "Sends a message to fixed-function hardware"),
+    ("sendmsg_rtn", "Asks fixed-function hardware for a value, such as the device's clock"),
+    ("getreg", "Reads a hardware register, such as the count of cycles"),
+    ("wait_event", "Waits until earlier fragments at the same pixels have left their critical sections"),
     ("endpgm", "Ends the wave"),
     ("code_end", "Pads the end of the code"),
     ("nop", "Does nothing"),
@@ -243,6 +248,7 @@ impl Opcode {
                 return Some("Exports a position, a primitive, a colour or a depth to fixed-function hardware.".into());
             }
             Format::Sopp => "",
+            _ if self.has(Flags::RAY | Flags::MATRIX) => "",
             Format::Smem => " Scalar memory: one access for the whole wave.",
             Format::Ds | Format::Ldsdir => " It goes through LDS, the workgroup's shared memory.",
             Format::Mubuf | Format::Mtbuf => " Each lane accesses a buffer, through its descriptor.",

@@ -107,7 +107,8 @@ impl Instruction {
         let channels = self.modifiers.dmask.count_ones() as u16;
         match self.def_type(index) {
             Type::Varies if self.opcode == Opcode::image_atomic_cmpswap => channels / 2,
-            Type::Varies => channels,
+            Type::Varies if self.opcode.has(Flags::GATHER) => 4 + u16::from(self.modifiers.tfe),
+            Type::Varies => channels + u16::from(self.modifiers.tfe),
             ty => ty.dwords(wave),
         }
     }
@@ -136,6 +137,11 @@ impl Instruction {
             .iter()
             .enumerate()
             .filter_map(move |(index, src)| Some(src.reg()?.range(self.src_dwords(index, wave))))
+    }
+
+    /// Whether it reads M0 without naming it.
+    pub fn reads_m0(&self) -> bool {
+        self.opcode.has(Flags::READS_M0) || self.modifiers.row_en
     }
 
     /// The source that `v_fmaak_*` and `v_fmamk_*` always hold as a literal.
@@ -174,6 +180,9 @@ impl Opcode {
     pub fn image_addresses(self, dim: Dim) -> usize {
         if self == Self::image_get_resinfo {
             return 1;
+        }
+        if self.has(Flags::RAY) {
+            return 12;
         }
         let one_address_each = Flags::OFFSETS | Flags::BIAS | Flags::COMPARE | Flags::LOD | Flags::MIN_LOD;
         let extras = (self.info().flags & one_address_each).bits().count_ones() as usize;

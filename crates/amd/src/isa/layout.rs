@@ -85,8 +85,12 @@ pub(super) enum Slot {
     Dmask,
     Dim,
     Unorm,
+    Tfe,
+    /// Whether an image instruction's descriptor has four dwords rather than eight.
+    R128,
     Target,
     Done,
+    RowEn,
     Attribute,
     Channel,
     Wait,
@@ -193,7 +197,7 @@ static LAYOUTS: [Layout; 20] = {
             (Def(0), bits(7, 0)), (Channel, bits(9, 8)), (Attribute, bits(15, 10)), (Wait, bits(19, 16)),
         ]),
         Layout::new(Exp, 2, (0b111110, 6), bits(25, 14), &[
-            (Target, bits(9, 4)), (Done, bit(11)),
+            (Target, bits(9, 4)), (Done, bit(11)), (RowEn, bit(13)),
             (Vgpr(0), bits(39, 32)), (Vgpr(1), bits(47, 40)), (Vgpr(2), bits(55, 48)), (Vgpr(3), bits(63, 56)),
             (Present(0), bit(0)), (Present(1), bit(1)), (Present(2), bit(2)), (Present(3), bit(3)),
         ]),
@@ -208,6 +212,7 @@ static LAYOUTS: [Layout; 20] = {
         Layout::new(Mimg, 2, (0b111100, 6), bits(25, 18), &[
             (Dim, bits(4, 2)), (Unorm, bit(7)), (Dmask, bits(11, 8)), (Slc, bit(12)), (Dlc, bit(13)), (Glc, bit(14)),
             (Vgpr(2), bits(39, 32)), (Data(1), bits(47, 40)), (Tuple(0, 4), bits(52, 48)), (Sampler, bits(62, 58)),
+            (R128, bit(15)), (Tfe, bit(53)),
         ]),
     ]
 };

@@ -23,7 +23,7 @@ pub use constant::{is_inline_constant, is_literal};
 pub use decode::{DecodeError, decode};
 pub use encode::{EncodeError, encode, encode_control, size_in_dwords};
 pub use instruction::{Bits, Instruction, MAX_NSA_ADDRESSES, Src};
-pub use modifiers::{Dim, Dpp, DppControl, ExportTarget, Modifiers, Omod, message};
+pub use modifiers::{Dim, Dpp, DppControl, ExportTarget, Modifiers, Omod, SHADER_CYCLES, message};
 pub use opcode::{Atomic, Flags, Format, Info, Relation, Type};
 pub use print::Text;
 pub use register::{Reg, RegRange, WaveSize};

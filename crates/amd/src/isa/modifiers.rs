@@ -26,7 +26,7 @@ pub struct Modifiers {
     /// The second opcode of a VOPD pair: see [`Instruction::pair`](super::Instruction::pair).
     pub dual: Option<Opcode>,
 
-    /// The immediate of SOPK and SOPP.
+    /// The immediate of SOPK and SOPP, or the message of `s_sendmsg_rtn_b64`.
     pub imm: u16,
 
     /// Bytes added to a memory address; elements for a two-address DS access; the pattern of `ds_swizzle_b32`.
@@ -49,10 +49,14 @@ pub struct Modifiers {
     pub dim: Dim,
     /// Image coordinates count texels.
     pub unorm: bool,
+    /// The result has one more dword, which is written only if a texel is not resident.
+    pub tfe: bool,
 
     pub target: ExportTarget,
     /// This is the last export of its kind.
     pub done: bool,
+    /// M0 says which wave's worth of vertices or primitives the export is for.
+    pub row_en: bool,
 
     pub attribute: u8,
     pub channel: u8,
@@ -286,4 +290,9 @@ pub mod message {
     pub const DEALLOC_VGPRS: u16 = 3;
     /// Asks for room to export the vertices and primitives counted in M0.
     pub const GS_ALLOC_REQ: u16 = 9;
+    /// For `s_sendmsg_rtn_b64`: asks for the device's clock.
+    pub const GET_REALTIME: u16 = 0x83;
 }
+
+/// The immediate with which `s_getreg_b32` reads all 20 bits of the SIMD's count of cycles.
+pub const SHADER_CYCLES: u16 = 19 << 11 | 29;

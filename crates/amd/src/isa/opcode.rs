@@ -89,6 +89,8 @@ pub enum Type {
     B128,
     B256,
     B512,
+    /// A 16 by 16 matrix with a dword for each element, spread over the lanes.
+    Accumulator,
     /// Set by the rest of the instruction: see [`Instruction::src_dwords`](super::Instruction::src_dwords).
     Varies,
 }
@@ -103,6 +105,7 @@ impl Type {
             Self::B128 => 4,
             Self::B256 => 8,
             Self::B512 => 16,
+            Self::Accumulator => 8 / wave.mask_dwords(),
             _ => 1,
         }
     }
@@ -240,6 +243,12 @@ bitflags::bitflags! {
         const QUARTER_RATE = 1 << 36;
         /// Reads at most one SGPR or literal, where other VALU instructions read two.
         const ONE_SCALAR_SOURCE = 1 << 37;
+        /// Tests a ray against a node of a scene. The addresses are the node, the ray's length, and three vectors.
+        const RAY = 1 << 38;
+        /// Multiplies matrices that are spread over the whole wave. `neg` marks the factors that are signed integers.
+        const MATRIX = 1 << 39;
+        /// Can read a clock, and so keeps its place among other instructions.
+        const CLOCK = 1 << 40;
     }
 }
 

@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use super::constant::{inline_code, literal_dword, write_inline};
 use super::encode::chosen_format;
 use super::{
-    Bits, BufferFormat, DelayAlu, Flags, Format, Instruction, MAX_NSA_ADDRESSES, Modifiers, Omod, Opcode, Reg, Src,
-    Type, Waitcnt, WaveSize, message,
+    Bits, BufferFormat, DelayAlu, Flags, Format, Instruction, MAX_NSA_ADDRESSES, Modifiers, Omod, Opcode, Reg,
+    SHADER_CYCLES, Src, Type, Waitcnt, WaveSize, message,
 };
 
 /// The assembly text of an instruction, without indentation or a line ending.
@@ -62,6 +62,7 @@ impl Printer<'_, '_> {
         let opcode = self.instruction.opcode;
         opcode.fmt(self.f)?;
         match opcode.format() {
+            Format::Sop1 if opcode == Opcode::s_sendmsg_rtn_b64 => self.answered_message(),
             Format::Sop1 | Format::Sop2 | Format::Sopc => self.operands(),
             Format::Sopk => self.sopk(),
             Format::Sopp => self.sopp(label),
@@ -173,7 +174,18 @@ impl Printer<'_, '_> {
             self.operand(Reg::NULL)?;
         }
         self.operands()?;
-        self.operand(format_args!("{:#x}", self.instruction.modifiers.imm))
+        match (self.instruction.opcode, self.instruction.modifiers.imm) {
+            (Opcode::s_getreg_b32, SHADER_CYCLES) => self.operand("hwreg(HW_REG_SHADER_CYCLES, 0, 20)"),
+            (_, imm) => self.operand(format_args!("{imm:#x}")),
+        }
+    }
+
+    fn answered_message(&mut self) -> fmt::Result {
+        self.def(0)?;
+        match self.instruction.modifiers.imm {
+            message::GET_REALTIME => self.operand("sendmsg(MSG_RTN_GET_REALTIME)"),
+            other => self.operand(other),
+        }
     }
 
     fn sopp(&mut self, label: Option<&dyn Display>) -> fmt::Result {
@@ -262,7 +274,8 @@ impl Printer<'_, '_> {
     fn export(&mut self) -> fmt::Result {
         write!(self.f, " {}", self.instruction.modifiers.target)?;
         self.operands()?;
-        self.flag("done", self.instruction.modifiers.done)
+        self.flag("done", self.instruction.modifiers.done)?;
+        self.flag("row_en", self.instruction.modifiers.row_en)
     }
 
     fn cache_policy(&mut self) -> fmt::Result {
@@ -335,12 +348,16 @@ impl Printer<'_, '_> {
         self.data(1)?;
         self.addresses()?;
         self.src(0)?;
+        if self.instruction.opcode.has(Flags::RAY) {
+            return Ok(());
+        }
         if self.instruction.opcode.has(Flags::SAMPLER) {
             self.src(1)?;
         }
         write!(self.f, " dmask:{:#x} dim:SQ_RSRC_IMG_{}", modifiers.dmask, modifiers.dim.name())?;
         self.flag("unorm", modifiers.unorm)?;
-        self.cache_policy()
+        self.cache_policy()?;
+        self.flag("tfe", modifiers.tfe)
     }
 
     /// One tuple, or a list whose last entry holds whatever NSA has no field for.

@@ -67,6 +67,7 @@ opcodes! {
         s_movreld_b32           0x42 (B32) (B32) [READS_M0];
         s_getpc_b64             0x47 (B64) ();
         s_setpc_b64             0x48 () (B64) [NO_FALL_THROUGH];
+        s_sendmsg_rtn_b64       0x4d (B64) () [CLOCK];
     }
     Sop2 {
         s_add_u32         0x00 (B32) (B32 B32) [WRITES_SCC COMMUTES];
@@ -159,6 +160,7 @@ opcodes! {
         s_cmpk_le_u32   0x0e () (B32) [WRITES_SCC];
         s_addk_i32      0x0f (B32) (B32) [WRITES_SCC TIED];
         s_mulk_i32      0x10 (B32) (B32) [TIED];
+        s_getreg_b32    0x11 (B32) () [CLOCK];
         s_waitcnt_vscnt 0x18 () ();
     }
     Sopp {
@@ -169,6 +171,7 @@ opcodes! {
         s_delay_alu                  0x07 () ();
         s_waitcnt_depctr             0x08 () ();
         s_waitcnt                    0x09 () ();
+        s_wait_event                 0x0b () ();
         s_round_mode                 0x11 () ();
         s_denorm_mode                0x12 () ();
         s_code_end                   0x1f () ();
@@ -181,7 +184,7 @@ opcodes! {
         s_cbranch_execnz             0x26 () () [BRANCH] inverse s_cbranch_execz;
         s_endpgm                     0x30 () () [NO_FALL_THROUGH];
         s_setprio                    0x35 () ();
-        s_sendmsg                    0x36 () ();
+        s_sendmsg                    0x36 () () [READS_M0];
         s_barrier                    0x3d () ();
     }
     Smem {
@@ -627,6 +630,9 @@ opcodes! {
         v_fma_mix_f32    0x20 (F32) (F32 F32 F32) [MIXED COMMUTES];
         v_fma_mixlo_f16  0x21 (F16) (F32 F32 F32) [MIXED COMMUTES];
         v_fma_mixhi_f16  0x22 (F16) (F32 F32 F32) [MIXED COMMUTES HIGH];
+        v_wmma_f32_16x16x16_f16 0x40 (Accumulator) (B256 B256 Accumulator) [MATRIX];
+        v_wmma_f16_16x16x16_f16 0x42 (Accumulator) (B256 B256 Accumulator) [MATRIX];
+        v_wmma_i32_16x16x16_iu8 0x44 (Accumulator) (B128 B128 Accumulator) [MATRIX];
     }
     Vinterp {
         v_interp_p10_f32     0x00 (F32) (F32 F32 F32);
@@ -900,6 +906,7 @@ opcodes! {
         image_atomic_inc      0x15 (Varies) (B256 Varies) atomic Inc;
         image_atomic_dec      0x16 (Varies) (B256 Varies) atomic Dec;
         image_get_resinfo     0x17 (Varies) (B256 Varies) [LOAD];
+        image_bvh64_intersect_ray 0x1a (B128) (B128 Varies) [LOAD RAY];
         image_sample          0x1b (Varies) (B256 B128) [LOAD SAMPLER];
         image_sample_d        0x1c (Varies) (B256 B128) [LOAD SAMPLER GRADIENTS];
         image_sample_l        0x1d (Varies) (B256 B128) [LOAD SAMPLER LOD];
@@ -920,15 +927,15 @@ opcodes! {
         image_sample_c_l_o    0x2c (Varies) (B256 B128) [LOAD SAMPLER OFFSETS COMPARE LOD];
         image_sample_c_b_o    0x2d (Varies) (B256 B128) [LOAD SAMPLER OFFSETS BIAS COMPARE];
         image_sample_c_lz_o   0x2e (Varies) (B256 B128) [LOAD SAMPLER OFFSETS COMPARE LOD_ZERO];
-        image_gather4         0x2f (B128) (B256 B128) [LOAD SAMPLER GATHER];
-        image_gather4_l       0x30 (B128) (B256 B128) [LOAD SAMPLER GATHER LOD];
-        image_gather4_b       0x31 (B128) (B256 B128) [LOAD SAMPLER GATHER BIAS];
-        image_gather4_lz      0x32 (B128) (B256 B128) [LOAD SAMPLER GATHER LOD_ZERO];
-        image_gather4_c       0x33 (B128) (B256 B128) [LOAD SAMPLER GATHER COMPARE];
-        image_gather4_c_lz    0x34 (B128) (B256 B128) [LOAD SAMPLER GATHER COMPARE LOD_ZERO];
-        image_gather4_o       0x35 (B128) (B256 B128) [LOAD SAMPLER GATHER OFFSETS];
-        image_gather4_lz_o    0x36 (B128) (B256 B128) [LOAD SAMPLER GATHER OFFSETS LOD_ZERO];
-        image_gather4_c_lz_o  0x37 (B128) (B256 B128) [LOAD SAMPLER GATHER OFFSETS COMPARE LOD_ZERO];
+        image_gather4         0x2f (Varies) (B256 B128) [LOAD SAMPLER GATHER];
+        image_gather4_l       0x30 (Varies) (B256 B128) [LOAD SAMPLER GATHER LOD];
+        image_gather4_b       0x31 (Varies) (B256 B128) [LOAD SAMPLER GATHER BIAS];
+        image_gather4_lz      0x32 (Varies) (B256 B128) [LOAD SAMPLER GATHER LOD_ZERO];
+        image_gather4_c       0x33 (Varies) (B256 B128) [LOAD SAMPLER GATHER COMPARE];
+        image_gather4_c_lz    0x34 (Varies) (B256 B128) [LOAD SAMPLER GATHER COMPARE LOD_ZERO];
+        image_gather4_o       0x35 (Varies) (B256 B128) [LOAD SAMPLER GATHER OFFSETS];
+        image_gather4_lz_o    0x36 (Varies) (B256 B128) [LOAD SAMPLER GATHER OFFSETS LOD_ZERO];
+        image_gather4_c_lz_o  0x37 (Varies) (B256 B128) [LOAD SAMPLER GATHER OFFSETS COMPARE LOD_ZERO];
         image_get_lod         0x38 (Varies) (B256 B128) [LOAD SAMPLER];
         image_sample_cl       0x40 (Varies) (B256 B128) [LOAD SAMPLER MIN_LOD];
         image_sample_d_cl     0x41 (Varies) (B256 B128) [LOAD SAMPLER GRADIENTS MIN_LOD];
@@ -942,11 +949,11 @@ opcodes! {
         image_sample_c_cl_o   0x49 (Varies) (B256 B128) [LOAD SAMPLER OFFSETS COMPARE MIN_LOD];
         image_sample_c_d_cl_o 0x4a (Varies) (B256 B128) [LOAD SAMPLER OFFSETS COMPARE GRADIENTS MIN_LOD];
         image_sample_c_b_cl_o 0x4b (Varies) (B256 B128) [LOAD SAMPLER OFFSETS BIAS COMPARE MIN_LOD];
-        image_gather4_cl      0x60 (B128) (B256 B128) [LOAD SAMPLER GATHER MIN_LOD];
-        image_gather4_b_cl    0x61 (B128) (B256 B128) [LOAD SAMPLER GATHER BIAS MIN_LOD];
-        image_gather4_c_cl    0x62 (B128) (B256 B128) [LOAD SAMPLER GATHER COMPARE MIN_LOD];
-        image_gather4_c_l     0x63 (B128) (B256 B128) [LOAD SAMPLER GATHER COMPARE LOD];
-        image_gather4_c_b     0x64 (B128) (B256 B128) [LOAD SAMPLER GATHER BIAS COMPARE];
-        image_gather4_c_b_cl  0x65 (B128) (B256 B128) [LOAD SAMPLER GATHER BIAS COMPARE MIN_LOD];
+        image_gather4_cl      0x60 (Varies) (B256 B128) [LOAD SAMPLER GATHER MIN_LOD];
+        image_gather4_b_cl    0x61 (Varies) (B256 B128) [LOAD SAMPLER GATHER BIAS MIN_LOD];
+        image_gather4_c_cl    0x62 (Varies) (B256 B128) [LOAD SAMPLER GATHER COMPARE MIN_LOD];
+        image_gather4_c_l     0x63 (Varies) (B256 B128) [LOAD SAMPLER GATHER COMPARE LOD];
+        image_gather4_c_b     0x64 (Varies) (B256 B128) [LOAD SAMPLER GATHER BIAS COMPARE];
+        image_gather4_c_b_cl  0x65 (Varies) (B256 B128) [LOAD SAMPLER GATHER BIAS COMPARE MIN_LOD];
     }
 }

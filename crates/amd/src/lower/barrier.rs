@@ -7,13 +7,21 @@ use super::Context;
 use crate::isa::{Opcode, Waitcnt};
 
 impl Context<'_> {
-    pub(super) fn barrier(&mut self, b: &mut Builder, barrier: Barrier) {
+    pub(super) fn barrier(&mut self, b: &mut Builder, mut barrier: Barrier) {
         // A patch is within one wave, whose accesses to the ring need only be in order.
         if b.shader.stage == Stage::TessControl && barrier.execution.is_some() {
             self.wait_for_stores(b);
             return;
         }
-        let is_one_wave = b.shader.stage == Stage::Compute && self.waves_in_workgroup(b.shader) == 1;
+        // A mesh is gathered in LDS, and a payload is in a ring.
+        match b.shader.stage {
+            Stage::Mesh if barrier.storage.contains(Storage::OUTPUT) => barrier.storage |= Storage::SHARED,
+            Stage::Task if barrier.storage.contains(Storage::SHARED) && b.shader.task_payload().is_some() => {
+                barrier.storage |= Storage::BUFFER;
+            }
+            _ => {}
+        }
+        let is_one_wave = b.shader.stage.has_workgroups() && self.waves_in_workgroup(b.shader) == 1;
         let scope_of_wave = if is_one_wave { Scope::Workgroup } else { Scope::Subgroup };
         let orders_memory = barrier.memory > Some(scope_of_wave);
         let orders_buffers = orders_memory && barrier.storage.intersects(!(Storage::SHARED | Storage::OUTPUT));
@@ -34,6 +42,19 @@ impl Context<'_> {
                 self.control(b, Opcode::buffer_gl1_inv, 0);
             }
             self.control(b, Opcode::buffer_gl0_inv, 0);
+        }
+    }
+
+    pub(super) fn wait_for_vector_memory(&mut self, b: &mut Builder) {
+        self.control(b, Opcode::s_waitcnt, Waitcnt { vm: 0, ..Waitcnt::NONE }.pack());
+        self.wait_for_stores(b);
+    }
+
+    /// Goes on once the vector stores of every wave in the workgroup have finished.
+    pub(super) fn wait_for_workgroups_stores(&mut self, b: &mut Builder) {
+        self.wait_for_stores(b);
+        if self.waves_in_workgroup(b.shader) > 1 {
+            self.control(b, Opcode::s_barrier, 0);
         }
     }
 }

@@ -31,15 +31,19 @@ impl Context<'_> {
         self.descriptor(b, table, offset, None, BUFFER_DESCRIPTOR_BYTES)
     }
 
-    /// The descriptor of one of the buffers that the driver makes for uniforms outside blocks.
-    pub(super) fn driver_buffer_descriptor(&mut self, b: &mut Builder, resource: Resource) -> Value {
+    /// The descriptor of something that the driver provides: a buffer for uniforms outside blocks, or an attachment.
+    pub(super) fn driver_descriptor(&mut self, b: &mut Builder, resource: Resource, bytes: u32) -> Value {
         let binding = self.binding(resource);
-        self.buffer_descriptor(b, Argument::DescriptorSet(binding.set), binding.offset)
+        self.descriptor(b, Argument::DescriptorSet(binding.set), binding.offset, None, bytes)
     }
 
     /// The descriptor that starts `skip` bytes into those of the block or opaque value at `deref`.
     pub(super) fn descriptor_of(&mut self, b: &mut Builder, deref: Value, skip: u32, bytes: u32) -> Value {
-        let variable = b.shader.root_variable(deref).expect("a resource");
+        let Some(variable) = b.shader.root_variable(deref) else {
+            let handle = b.function().args(deref)[0];
+            let entry = expr!(b, (imul (unpack_64_2x32_split_x handle) {abi::HANDLE_BYTES}));
+            return self.descriptor(b, Argument::Handles, skip, Some(entry), bytes);
+        };
         let binding = self.binding(Resource::Variable(variable));
         let place = b.shader.place(deref, abi::descriptor_bytes);
         let offset = binding.offset.saturating_add(place.offset + skip);

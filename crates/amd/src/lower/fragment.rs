@@ -27,13 +27,37 @@ impl Context<'_> {
             Intrinsic::Parameter { attribute: attribute as u8, channel, is_shared: self.interpolates_by_hand };
         let mask = self.argument(b, Argument::PrimitiveMask);
         let parameter = self.emit(b, Op::target_value, parameter, Shape::WORD, &[mask]);
+        if let Some(vertex) = slot.vertex {
+            let raw = &mut self.lowered.interface.per_vertex_parameters;
+            if !raw.contains(&varying) {
+                raw.push(varying);
+            }
+            let candidates = [0, 1, 2].map(|vertex| self.at_vertex(b, parameter, vertex));
+            return b.select(&candidates, vertex);
+        }
         let is_flat = slot.decorations.interpolation == Some(Interpolation::Flat);
         if is_flat || !matches!(slot.scalar, Scalar::F16 | Scalar::F32) {
-            return self.emit(b, Op::target_value, Intrinsic::FlatInput, Shape::WORD, &[parameter]);
+            return self.at_vertex(b, parameter, 0);
         }
         let [i, j] = self.barycentrics(b, access, &slot.decorations);
         let partial = self.valu(b, Opcode::v_interp_p10_f32, &[parameter, i, parameter]);
         self.valu(b, Opcode::v_interp_p2_f32, &[parameter, j, partial])
+    }
+
+    fn at_vertex(&mut self, b: &mut Builder, parameter: Value, vertex: u8) -> Value {
+        self.emit(b, Op::target_value, Intrinsic::FlatInput { vertex }, Shape::WORD, &[parameter])
+    }
+
+    /// A component of `gl_BaryCoordEXT` or of its linear twin.
+    pub(super) fn vertex_weight(&mut self, b: &mut Builder, access: Value, slot: &Slot, vertex: u32) -> Value {
+        let is_linear = slot.decorations.builtin == Some(Builtin::BaryCoordNoPersp);
+        let interpolation = is_linear.then_some(Interpolation::NoPerspective);
+        let [i, j] = self.barycentrics(b, access, &Decorations { interpolation, ..slot.decorations.clone() });
+        match vertex {
+            0 => expr!(b, (fsub (fsub 1.0 i) j)),
+            1 => i,
+            _ => j,
+        }
     }
 
     fn barycentrics(&mut self, b: &mut Builder, access: Value, decorations: &Decorations) -> [Value; 2] {
@@ -70,11 +94,11 @@ impl Context<'_> {
         expr!(b, (fadd position {-0.5}))
     }
 
-    pub(super) fn export_fragment(&mut self, b: &mut Builder, discards: bool) {
+    pub(super) fn export_fragment(&mut self, b: &mut Builder, must_export: bool) {
         let second_source = self.outputs.get(&Varying::Location(SECOND_SOURCE)).copied();
         let mut exports = self.plain_exports();
-        // The last export also tells which pixels survive, so a shader that discards must have one.
-        if exports.is_empty() && second_source.is_none() && discards {
+        // The last export also tells which pixels survive and ends a critical section, which a shader may depend on.
+        if exports.is_empty() && second_source.is_none() && must_export {
             exports.push((ExportTarget::mrt(0), NO_CHANNELS));
         }
         for (index, &(target, words)) in exports.iter().enumerate() {
@@ -83,7 +107,7 @@ impl Context<'_> {
                 self.about(b, Subject::Output(varying));
             }
             let is_last = index + 1 == exports.len() && second_source.is_none();
-            self.export(b, target, is_last, words);
+            self.export(b, target, is_last, words, None);
         }
 
         if let Some(second_source) = second_source {
@@ -94,11 +118,12 @@ impl Context<'_> {
         }
     }
 
-    /// The depth with the sample mask, and then each colour that is not a source of dual-source blending.
+    /// The depth with the stencil value and the sample mask, and then each colour that is not a source of dual-source blending.
     fn plain_exports(&self) -> Vec<(ExportTarget, Channels)> {
         let mut exports = Vec::new();
-        let first_word = |builtin| self.outputs.get(&Varying::Builtin(builtin, 0)).and_then(|words| words[0]);
-        let depth = [first_word(Builtin::FragDepth), None, first_word(Builtin::SampleMask), None];
+        let [depth, stencil, mask] = [Builtin::FragDepth, Builtin::FragStencilRef, Builtin::SampleMask]
+            .map(|builtin| self.first_word_of(builtin));
+        let depth = [depth, stencil, mask, None];
         if depth != NO_CHANNELS {
             exports.push((ExportTarget::MRTZ, depth));
         }

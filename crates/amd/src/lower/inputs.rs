@@ -11,12 +11,15 @@ use crate::abi::Argument;
 use crate::intrinsic::Intrinsic;
 
 impl Context<'_> {
-    /// A load of an input, or an `interp_deref_*`.
+    /// A load of an input or an output, or an `interp_deref_*`.
     pub(super) fn input(&mut self, b: &mut Builder, value: Value) -> Value {
         let shape = b.shape(value);
         let slot = Slot::of(b.shader, b.function().args(value)[0]);
         let is_tess_level = matches!(slot.decorations.builtin, Some(Builtin::TessLevelOuter | Builtin::TessLevelInner));
-        let words: Words = if slot.vertex.is_some() || slot.decorations.patch || is_tess_level {
+        let is_in_memory = slot.vertex.is_some() || slot.decorations.patch || is_tess_level;
+        let words: Words = if is_in_memory && b.shader.stage == Stage::Mesh {
+            self.load_from_mesh(b, value, &slot)
+        } else if is_in_memory && b.shader.stage != Stage::Fragment {
             self.load_from_ring(b, value, &slot)
         } else {
             let mut load_word = |b: &mut Builder, word: u32| self.input_word(b, value, &slot, word);
@@ -32,7 +35,14 @@ impl Context<'_> {
 
     /// One word of an input that is in no ring.
     fn input_word(&mut self, b: &mut Builder, access: Value, slot: &Slot, word: u32) -> Value {
-        if let Some(builtin) = slot.decorations.builtin
+        if let (true, Channel(Varying::Location(location), channel)) =
+            (slot.decorations.framebuffer_fetch, slot.at(word))
+        {
+            let colour = self.fetch_attachment(b, location);
+            b.channel(colour, channel)
+        } else if matches!(slot.decorations.builtin, Some(Builtin::BaryCoord | Builtin::BaryCoordNoPersp)) {
+            self.vertex_weight(b, access, slot, word)
+        } else if let Some(builtin) = slot.decorations.builtin
             && let Some(value) = self.system_value(b, builtin, word)
         {
             value
@@ -43,13 +53,14 @@ impl Context<'_> {
         }
     }
 
-    /// A store to an output. Outside a control shader, that is by now just before the vertex or fragment is sent on.
+    /// A store to an output. Unless invocations share them, that is by now just before the vertex or fragment is sent on.
     pub(super) fn output(&mut self, b: &mut Builder, store: Value) {
         let slot = Slot::of(b.shader, b.function().args(store)[0]);
         let words = stored_words(b, store, slot.scalar);
-        if b.shader.stage == Stage::TessControl {
-            self.store_to_ring(b, store, &slot, &words);
-            return;
+        match b.shader.stage {
+            Stage::TessControl => return self.store_to_ring(b, store, &slot, &words),
+            Stage::Mesh => return self.store_to_mesh(b, &slot, &words),
+            _ => {}
         }
         for (word, place) in words.into_iter().zip(slot.place.offset..) {
             if word.is_some() {
@@ -68,6 +79,31 @@ impl Context<'_> {
         shader.info.local_size().iter().product::<u32>().div_ceil(self.wave.lanes() as u32)
     }
 
+    pub(super) fn wave_in_workgroup(&mut self, b: &mut Builder) -> Value {
+        if self.waves_in_workgroup(b.shader) == 1 {
+            b.word(0)
+        } else {
+            self.argument_bits(b, Argument::GroupInfo, 20, 5)
+        }
+    }
+
+    pub(super) fn lane_in_workgroup(&mut self, b: &mut Builder) -> Value {
+        let first = expr!(b, (imul {self.wave_in_workgroup(b)} {self.wave.lanes() as u32}));
+        self.lane(b, first)
+    }
+
+    /// The hardware numbers invocations row by row, but each four lanes are to be a square.
+    fn local_id_in_quads(&mut self, b: &mut Builder, axis: u8) -> Value {
+        let [width, height, _] = b.shader.info.local_size();
+        let lane = self.lane_in_workgroup(b);
+        let quad = expr!(b, (ushr (umod lane {width * height}) 2));
+        match axis {
+            0 => expr!(b, (iadd (imul (umod quad {width / 2}) 2) (iand lane 1))),
+            1 => expr!(b, (iadd (imul (udiv quad {width / 2}) 2) (iand (ushr lane 1) 1))),
+            _ => expr!(b, (udiv lane {width * height})),
+        }
+    }
+
     /// With the base vertex.
     pub(super) fn vertex_id(&mut self, b: &mut Builder) -> Value {
         expr!(b, (iadd {self.argument(b, Argument::VertexId)} {self.argument(b, Argument::BaseVertex)}))
@@ -79,6 +115,7 @@ impl Context<'_> {
         let lanes = self.wave.lanes() as u32;
         let waves = self.waves_in_workgroup(b.shader);
         let size = b.shader.info.local_size();
+        let is_in_quads = b.shader.info.derivative_group == Some(DerivativeGroup::Quads);
         let mut get = |b: &mut Builder, builtin, word| self.system_value(b, builtin, word).expect("a system value");
         Some(match builtin {
             Builtin::VertexId => self.vertex_id(b),
@@ -111,12 +148,19 @@ impl Context<'_> {
                 expr!(b, (iand {self.argument(b, Argument::Coverage)} (ishl 1 sample)))
             }
             Builtin::SampleMaskIn => self.argument(b, Argument::Coverage),
+            Builtin::ShadingRate => {
+                let across = self.argument_bits(b, Argument::Ancillary, 2, 2);
+                expr!(b, (ior (ishl across 2) {self.argument_bits(b, Argument::Ancillary, 4, 2)}))
+            }
+            Builtin::FragSize => expr!(b, (ishl 1 {self.argument_bits(b, Argument::Ancillary, 2 + 2 * word, 2)})),
+            Builtin::FragInvocationCount => b.word(1),
             Builtin::HelperInvocation => {
                 expr!(b, (b2i {b.emit(Op::is_helper_invocation, Shape::BOOL, Imm::None, &[])} 32))
             }
 
             Builtin::NumWorkgroups => self.argument(b, Argument::WorkgroupCount(axis)),
             Builtin::WorkgroupId => self.argument(b, Argument::WorkgroupId(axis)),
+            Builtin::LocalInvocationId if is_in_quads => self.local_id_in_quads(b, axis),
             Builtin::LocalInvocationId => match size[word as usize] {
                 1 => b.word(0),
                 // With only one axis, the other fields are zero.
@@ -129,15 +173,15 @@ impl Context<'_> {
                 expr!(b, (iadd (imul group {size[word as usize]}) local))
             }
             Builtin::LocalInvocationIndex if size[1] * size[2] == 1 => get(b, Builtin::LocalInvocationId, 0),
-            Builtin::LocalInvocationIndex => {
-                let first = expr!(b, (imul {get(b, Builtin::SubgroupId, 0)} lanes));
-                self.lane(b, first)
+            Builtin::LocalInvocationIndex if is_in_quads => {
+                let [x, y, z] = [0, 1, 2].map(|axis| get(b, Builtin::LocalInvocationId, axis));
+                expr!(b, (iadd (imul (iadd (imul z {size[1]}) y) {size[0]}) x))
             }
+            Builtin::LocalInvocationIndex => self.lane_in_workgroup(b),
 
             Builtin::SubgroupSize => b.word(lanes),
             Builtin::NumSubgroups => b.word(waves),
-            Builtin::SubgroupId if waves == 1 => b.word(0),
-            Builtin::SubgroupId => self.argument_bits(b, Argument::GroupInfo, 20, 5),
+            Builtin::SubgroupId => self.wave_in_workgroup(b),
             Builtin::SubgroupInvocationId => {
                 let zero = b.word(0);
                 self.lane(b, zero)

@@ -14,8 +14,9 @@ use crate::abi::{self, Argument, BUFFER_DESCRIPTOR_BYTES, Interface, Resource};
 use crate::intrinsic::{Access, Intrinsic, Space};
 use crate::isa;
 
-const MAX_LDS_BYTES: u32 = 1 << 16;
+pub(super) const MAX_LDS_BYTES: u32 = 1 << 16;
 const MAX_SCRATCH_BYTES: u32 = 1 << 18;
+const SCENE_ADDRESS_BYTES: u32 = 8;
 
 /// The last word of a descriptor of plain bytes: identity swizzle, 32-bit floats, and a range check in bytes.
 const RAW_BUFFER: u64 = 0x3001_6fac;
@@ -35,11 +36,19 @@ impl Layouts {
         let function = &shader.function;
         let sets = interface.bindings.chunk_by(|a, b| a.set == b.set).count();
         // The user SGPRs that are kept for arguments other than descriptor sets and inline push constants.
-        let others = if shader.stage == Stage::Compute { 4 } else { 7 };
+        let others = match shader.stage {
+            Stage::Compute => 4,
+            Stage::Mesh => 8,
+            _ => 7,
+        };
         let writes = |value: Value| {
             let is_write = matches!(
                 function[value].op,
-                Op::store_deref | Op::deref_atomic | Op::image_deref_store | Op::image_deref_atomic
+                Op::store_deref
+                    | Op::store_deref_offset
+                    | Op::deref_atomic
+                    | Op::image_deref_store
+                    | Op::image_deref_atomic
             );
             is_write && !matches!(shader.pointee(function.args(value)[0]).mode, Mode::Temp | Mode::Out | Mode::Shared)
         };
@@ -84,6 +93,13 @@ impl Address {
         shape.bits == 16 && shape.components.is_multiple_of(2) && self.component_stride == 2 && self.is_word_aligned
     }
 
+    /// A scalar some bytes further on.
+    fn displaced(self, b: &mut Builder, bytes: Value, scalar: Shape) -> Self {
+        let sum = b.iadd(self.dynamic, bytes);
+        let dynamic = sum_of_steps(b, &[Step { index: sum, stride: 1, length: 0 }]).unwrap_or(sum);
+        Self { access: Access { bytes: scalar.bits.min(32) / 8, ..self.access }, dynamic, ..self }
+    }
+
     /// The same place, as a vector of words.
     fn of_words(self) -> Self {
         Self { access: Access { bytes: 4, ..self.access }, component_stride: 4, ..self }
@@ -97,6 +113,14 @@ pub(super) struct PlacedWord {
     pub word: Value,
 }
 
+impl PlacedWord {
+    /// Those of some consecutive words that are there.
+    pub fn consecutive(first_offset: u32, words: &[Option<Value>]) -> Vec<Self> {
+        let offsets = (first_offset..).step_by(4);
+        offsets.zip(words).filter_map(|(offset, &word)| Some(Self { offset, word: word? })).collect()
+    }
+}
+
 impl Context<'_> {
     /// Gives the result, if the access has one.
     pub(super) fn memory_access(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
@@ -105,8 +129,24 @@ impl Context<'_> {
         if op == Op::store_deref && b.function()[args[1]].op == Op::undef {
             return None;
         }
+        if b.shader.types[b.shader.pointee(args[0]).ty] == Type::AccelerationStructure {
+            return Some(self.descriptor_of(b, args[0], 0, SCENE_ADDRESS_BYTES));
+        }
         let address = self.address(b, value, args[0]);
         match (op, imm) {
+            (Op::load_deref_offset, _) => {
+                // The optimiser has not seen this load, so cannot tell what a barrier leaves unchanged.
+                b.flags |= Flags::COHERENT;
+                let address = address.displaced(b, args[1], shape);
+                Some(self.load(b, address, shape))
+            }
+            (Op::store_deref_offset, _) => {
+                let shape = b.shape(args[2]);
+                let address = address.displaced(b, args[1], shape);
+                self.store(b, address, args[2], shape.full_mask());
+                None
+            }
+            (_, Imm::Atomic(_)) if shape.bits < 32 => Some(self.unsupported(b, value, "atomics on fewer than 32 bits")),
             (Op::load_deref, _) => {
                 b.flags |= load_flags(b.shader, value);
                 Some(self.load(b, address, shape))
@@ -209,10 +249,15 @@ impl Context<'_> {
                     None => Resource::LooseUniforms,
                 };
                 place.offset += state_slot.map(StateSlot::offset).or(offset).unwrap_or(0);
-                (Space::Buffer, self.driver_buffer_descriptor(b, resource))
+                (Space::Buffer, self.driver_descriptor(b, resource, BUFFER_DESCRIPTOR_BYTES))
             }
             Mode::PushConstant => (Space::Global, self.pointer(b, Argument::PushConstants)),
             Mode::Global => (Space::Global, b.function().args(block)[0]),
+            Mode::TaskPayload => {
+                let (ring, entry) = self.payload_entry(b, value, id);
+                place.steps.push(entry);
+                (Space::Buffer, ring)
+            }
             _ => {
                 place.offset = place.offset.saturating_add(self.start_of(b, value, id));
                 match mode {
@@ -224,13 +269,17 @@ impl Context<'_> {
         };
         let dynamic = sum_of_steps(b, &place.steps).unwrap_or_else(|| b.word(0));
 
+        let is_payload_of = |stage| mode == Mode::TaskPayload && b.shader.stage == stage;
         let coherent = is_counter
+            || is_payload_of(Stage::Task)
             || qualifiers.intersects(ir::Access::COHERENT | ir::Access::VOLATILE)
             || b.function()[value].flags.contains(Flags::ATOMIC);
         // Vulkan lets bindings alias only where the shader says so, which GLSL cannot.
         let is_unaliased =
             b.shader.info.vulkan || qualifiers.contains(ir::Access::RESTRICT) || !self.memory.writes_buffers;
-        let is_never_written = mode.is_read_only() || (qualifiers.contains(ir::Access::READONLY) && is_unaliased);
+        let is_never_written = mode.is_read_only()
+            || is_payload_of(Stage::Mesh)
+            || (qualifiers.contains(ir::Access::READONLY) && is_unaliased);
         let bytes = b.shader.types[ty].scalar().map_or(4, |scalar| scalar.bytes().min(4) as u8);
         let is_word_aligned = mode != Mode::Global
             && place.offset.is_multiple_of(4)
@@ -322,6 +371,16 @@ pub(super) fn atomic_operands(b: &mut Builder, op: AtomicOp, data: &[Value]) -> 
         AtomicOp::Xchg => isa::Atomic::Swap,
         AtomicOp::Cmpxchg => isa::Atomic::CompareSwap,
         AtomicOp::Fadd => isa::Atomic::FAdd,
+        AtomicOp::Fmin => isa::Atomic::FMin,
+        AtomicOp::Fmax => isa::Atomic::FMax,
     };
     (operation, data.iter().rev().flat_map(|&value| to_words(b, value)).collect())
+}
+
+/// The chip's atomics on floats have 32 bits, and work on buffers and LDS.
+pub(super) fn lacks_float_atomic(shader: &Shader, atomic: Value) -> bool {
+    let function = &shader.function;
+    let is_on_image =
+        function[atomic].op == Op::image_deref_atomic && shader.image_type(function.args(atomic)[0]).dim != Dim::Buffer;
+    is_on_image || function.shape(atomic).bits == 64
 }

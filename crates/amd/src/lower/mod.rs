@@ -6,13 +6,18 @@
 
 mod alu;
 mod barrier;
+mod cooperative_matrix;
 mod descriptors;
 mod fragment;
 mod inputs;
 mod memory;
+mod mesh;
 mod packed;
+mod ray_query;
 mod rings;
 mod sink;
+mod sparse;
+mod task;
 mod texture;
 mod vertex;
 
@@ -23,10 +28,12 @@ use std::collections::BTreeMap;
 
 use ir::*;
 use link::Destination;
+use middle::lower::words::{Words, to_words};
 use middle::lower::{SubgroupOptions, offsets};
 use middle::pipeline::Passes;
 use source::Diagnostic;
 
+use self::sparse::Fetched;
 use crate::abi::{self, Argument, Interface};
 use crate::intrinsic::{Intrinsic, Intrinsics};
 use crate::isa::{ExportTarget, Opcode, WaveSize};
@@ -46,8 +53,14 @@ pub struct Lowered {
 
 pub fn lower(passes: &mut Passes, wave: WaveSize, destination: &Destination) -> Result<Lowered, Diagnostic> {
     let stage = passes.shader.stage;
+    let mut intrinsics = Intrinsics::default();
+    lower_objects(passes, wave, &mut intrinsics)?;
     lower_subgroups(passes, wave);
     let census = *passes.census();
+    if census.has(&[Op::deref_atomic, Op::image_deref_atomic]) {
+        passes
+            .run("amd_lower_float_atomics", |shader| middle::lower::float_atomics(shader, memory::lacks_float_atomic));
+    }
     passes.run_unless_skipped("amd_shared_to_locals", middle::lower::shared_to_locals);
     passes.run("amd_lower_io_to_temporaries", |shader| {
         middle::lower::io_to_temporaries(shader, |variable: &Variable| needs_temporary(stage, variable))
@@ -59,15 +72,18 @@ pub fn lower(passes: &mut Passes, wave: WaveSize, destination: &Destination) -> 
     passes.remove_leftovers();
     passes.shader.function.check_size()?;
 
-    let mut context = Context::new(passes.shader, wave, destination);
+    let mut context = Context::new(passes.shader, wave, destination, intrinsics);
+    if census.has(&[Op::is_sparse_texels_resident, Op::image_deref_residency]) {
+        context.sparse_texels = sparse::paired_texels(&passes.shader.function);
+    }
     context.interpolates_by_hand = census.has_family(Op::INTERPOLATIONS);
     passes.run("amd_lower_abi", |shader| context.lower(shader));
     if let Some(error) = context.error {
         return Err(error);
     }
     let mut lowered = context.lowered;
-    if stage == Stage::Geometry {
-        // For the locals that count vertices and strips.
+    if matches!(stage, Stage::Geometry | Stage::Mesh) {
+        // For the locals that count vertices, strips and rows.
         passes.run("amd_lower_vars_to_ssa", |shader| middle::lower::vars_to_ssa(shader, 0));
     }
 
@@ -77,12 +93,28 @@ pub fn lower(passes: &mut Passes, wave: WaveSize, destination: &Destination) -> 
     Ok(lowered)
 }
 
-/// Whether an input or output is copied at the start or the end. What is in a ring is read and written in place.
+/// Turns ray queries and cooperative matrices into plain locals, which the optimiser has yet to see.
+fn lower_objects(passes: &mut Passes, wave: WaveSize, intrinsics: &mut Intrinsics) -> Result<(), Diagnostic> {
+    let has_queries = passes.census().has_family(Op::RAY_QUERY_OPS);
+    let has_matrices = passes.census().has_family(Op::MATRIX_OPS);
+    if has_queries {
+        passes.run("amd_lower_ray_queries", |shader| ray_query::lower(shader, intrinsics));
+    }
+    if has_matrices {
+        cooperative_matrix::lower(passes, wave, intrinsics)?;
+    }
+    if has_queries || has_matrices {
+        passes.optimize();
+    }
+    Ok(())
+}
+
+/// Whether an input or output is copied at the start or the end. What is in a ring or in LDS is read and written in place.
 fn needs_temporary(stage: Stage, variable: &Variable) -> bool {
     match stage {
         Stage::Vertex | Stage::Fragment => variable.decorations.builtin != Some(Builtin::HelperInvocation),
         Stage::TessEval | Stage::Geometry => variable.mode == Mode::Out,
-        Stage::TessControl | Stage::Compute => false,
+        _ => false,
     }
 }
 
@@ -111,6 +143,11 @@ struct Context<'a> {
     destination: &'a Destination,
     /// Only in a geometry shader.
     strip: Option<rings::Strip>,
+    /// Empty outside a mesh shader.
+    mesh: mesh::Tables,
+    sparse_texels: Vec<sparse::PairedTexel>,
+    /// The last of the shader as it came, outside any control flow.
+    last_statement: Option<Value>,
     lowered: Lowered,
     memory: memory::Layouts,
     /// The words that the stage's end has stored.
@@ -122,17 +159,21 @@ struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    fn new(shader: &Shader, wave: WaveSize, destination: &'a Destination) -> Self {
-        let interface = Interface { bindings: abi::bind(shader), ..Interface::default() };
+    fn new(shader: &Shader, wave: WaveSize, destination: &'a Destination, intrinsics: Intrinsics) -> Self {
+        let mesh = if shader.stage == Stage::Mesh { mesh::Tables::new(shader) } else { mesh::Tables::default() };
+        let interface = Interface { bindings: abi::bind(shader), lds_bytes: mesh.lds_bytes(), ..Interface::default() };
         Self {
             wave,
             destination,
             strip: None,
+            sparse_texels: Vec::new(),
+            last_statement: shader.function.regions[shader.function.body].last().copied(),
             memory: memory::Layouts::new(shader, &interface),
-            lowered: Lowered { interface, ..Lowered::default() },
+            lowered: Lowered { interface, intrinsics, ..Lowered::default() },
             outputs: BTreeMap::new(),
             interpolates_by_hand: false,
-            error: None,
+            error: (mesh.lds_bytes() > memory::MAX_LDS_BYTES).then(|| refusal(None, "a mesh of more than 64 KiB")),
+            mesh,
         }
     }
 
@@ -141,17 +182,19 @@ impl<'a> Context<'a> {
             self.strip = Some(rings::Strip::begin(&mut Builder::new(shader)));
         }
         self.make_pointers(&mut Builder::new(shader));
-        let mut discards = false;
+        let mut must_export = false;
         let is_lowered = |inst: &Inst| !Op::COMPUTATIONS.contains(&inst.op) || matches!(inst.op, Op::fsin | Op::fcos);
         rewrite_where(shader, is_lowered, |b, value| {
-            discards |= matches!(b.function()[value].op, Op::terminate_if | Op::demote_if);
+            must_export |=
+                matches!(b.function()[value].op, Op::terminate_if | Op::demote_if | Op::begin_invocation_interlock);
             self.instruction(b, value)
         });
         let b = &mut Builder::new(shader);
         match b.shader.stage {
             Stage::Vertex | Stage::TessEval => self.wrap_vertex_shader(b),
             Stage::Geometry => self.end_geometry(b),
-            Stage::Fragment => self.export_fragment(b, discards),
+            Stage::Fragment => self.export_fragment(b, must_export),
+            Stage::Mesh => self.wrap_mesh_shader(b),
             _ => {}
         }
         true
@@ -173,13 +216,11 @@ impl<'a> Context<'a> {
 
         let mode = deref.map(|deref| b.shader.pointee(deref).mode);
         let replacement = match (op, mode, imm) {
-            (_, Some(Mode::In), _) => Some(self.input(b, value)),
             (Op::store_deref, Some(Mode::Out), _) => {
                 self.output(b, value);
                 None
             }
-            (_, Some(Mode::Out), _) if b.shader.stage == Stage::TessControl => Some(self.input(b, value)),
-            (_, Some(Mode::Out), _) => Some(self.unsupported(b, value, "reading the framebuffer")),
+            (_, Some(Mode::In | Mode::Out), _) => Some(self.input(b, value)),
             (Op::emit_vertex, _, Imm::Index(stream)) => {
                 self.emit_vertex(b, value, stream);
                 None
@@ -188,11 +229,30 @@ impl<'a> Context<'a> {
                 self.end_primitive(b, stream);
                 None
             }
-            (_, _, Imm::Tex(_)) => Some(self.texture(b, value)),
-            (Op::load_deref | Op::store_deref | Op::deref_atomic | Op::deref_buffer_array_length, ..) => {
-                self.memory_access(b, value)
+            _ if let Some(lowered) = self.sparse_lookup(b, value) => Some(lowered),
+            (_, _, Imm::Tex(_)) => Some(self.texture(b, value, Fetched::plain(b.shape(value)))),
+            (Op::load_deref | Op::store_deref | Op::deref_atomic | Op::deref_buffer_array_length, ..)
+            | (Op::load_deref_offset | Op::store_deref_offset, ..) => self.memory_access(b, value),
+            (_, Some(_), _) => self.image(b, value, Fetched::plain(b.shape(value))),
+            (Op::is_sparse_texels_resident, ..) => Some(expr!(b, (ieq {args[0]} 0))),
+            (_, _, Imm::Clock(clock)) => Some(self.clock(b, clock)),
+            (Op::begin_invocation_interlock, ..) => {
+                self.control(b, Opcode::s_wait_event, 0);
+                None
             }
-            (_, Some(_), _) => self.image(b, value),
+            // The section really ends with the last export.
+            (Op::end_invocation_interlock, ..) => {
+                self.wait_for_vector_memory(b);
+                None
+            }
+            (Op::set_vertex_and_primitive_count, ..) => {
+                self.set_mesh_size(b, args[0], args[1]);
+                None
+            }
+            (Op::launch_mesh_workgroups, ..) => {
+                self.launch_meshes(b, value);
+                None
+            }
             (_, _, Imm::Barrier(barrier)) => {
                 self.barrier(b, barrier);
                 None
@@ -214,7 +274,7 @@ impl<'a> Context<'a> {
     fn unsupported(&mut self, b: &mut Builder, value: Value, what: &str) -> Value {
         if self.error.is_none() {
             let span = b.function().span(b.function()[value].origin);
-            self.error = Some(Diagnostic::error(span, format!("the gfx1100 back end does not support {what}")));
+            self.error = Some(refusal(span, what));
         }
         b.undef(if b.shape(value) == Shape::NONE { Shape::WORD } else { b.shape(value) })
     }
@@ -237,9 +297,23 @@ impl<'a> Context<'a> {
         self.control(b, Opcode::s_waitcnt_vscnt, 0);
     }
 
-    fn export(&mut self, b: &mut Builder, target: ExportTarget, done: bool, words: Channels) {
-        let args = or_undef(b, words);
+    fn export(&mut self, b: &mut Builder, target: ExportTarget, done: bool, words: Channels, row: Option<Value>) {
+        let args: Words = or_undef(b, words).into_iter().chain(row).collect();
         self.effect(b, Intrinsic::Export { target, done }, &args);
+    }
+
+    /// Of an output that the stage's end has stored.
+    fn first_word_of(&self, builtin: Builtin) -> Option<Value> {
+        self.outputs.get(&Varying::Builtin(builtin, 0)).and_then(|words| words[0])
+    }
+
+    /// The SIMD's clock has 20 bits.
+    fn clock(&mut self, b: &mut Builder, Clock { realtime }: Clock) -> Value {
+        let shape = Shape::scalar(if realtime { 64 } else { 32 });
+        let time = self.emit(b, Op::target_atomic, Intrinsic::Clock { realtime }, shape, &[]);
+        let mut words = to_words(b, time);
+        words.resize(2, b.word(0));
+        b.vec(&words)
     }
 
     fn valu(&mut self, b: &mut Builder, opcode: Opcode, args: &[Value]) -> Value {
@@ -255,6 +329,10 @@ impl<'a> Context<'a> {
         let word = self.argument(b, argument);
         if offset == 0 { expr!(b, (iand word {(1u32 << bits) - 1})) } else { expr!(b, (ubfe word offset bits)) }
     }
+}
+
+fn refusal(span: Option<source::Span>, what: &str) -> Diagnostic {
+    Diagnostic::error(span, format!("the gfx1100 back end does not support {what}"))
 }
 
 fn or_undef(b: &mut Builder, words: Channels) -> [Value; 4] {

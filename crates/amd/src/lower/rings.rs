@@ -68,7 +68,7 @@ fn accesses_output(b: &Builder, access: Value) -> bool {
 }
 
 impl Context<'_> {
-    fn ring(&mut self, b: &mut Builder, place: u32) -> Value {
+    pub(super) fn ring(&mut self, b: &mut Builder, place: u32) -> Value {
         self.buffer_descriptor(b, Argument::Rings, place)
     }
 
@@ -125,9 +125,7 @@ impl Context<'_> {
 
     /// Stores those words that are there.
     fn store_consecutive(&mut self, b: &mut Builder, place: BufferPlace, words: &[Option<Value>]) {
-        let offsets = (place.offset..).step_by(4);
-        let placed: Vec<_> =
-            offsets.zip(words).filter_map(|(offset, &word)| Some(PlacedWord { offset, word: word? })).collect();
+        let placed = PlacedWord::consecutive(place.offset, words);
         self.store_words(b, Access::words(Space::Buffer, 0), place.descriptor, place.base, &placed);
     }
 

@@ -6,11 +6,12 @@ use middle::lower::words::Words;
 use super::Context;
 use super::descriptors::num_records;
 use super::memory::{atomic_operands, load_flags};
-use crate::abi::{Argument, BUFFER_DESCRIPTOR_BYTES, IMAGE_DESCRIPTOR_BYTES};
+use super::sparse::Fetched;
+use crate::abi::{Argument, BUFFER_DESCRIPTOR_BYTES, IMAGE_DESCRIPTOR_BYTES, Resource};
 use crate::intrinsic::Intrinsic;
 use crate::isa::{self, Format, Opcode};
 
-const TEXEL: Shape = Shape::new(32, 4);
+pub(super) const TEXEL: Shape = Shape::new(32, 4);
 
 /// The derivatives of a lookup's coordinates. Empty unless the shader gives them.
 struct Gradients {
@@ -42,7 +43,7 @@ fn nonzero_level(function: &Function, texture: Value) -> Option<Value> {
 }
 
 impl Context<'_> {
-    pub(super) fn texture(&mut self, b: &mut Builder, value: Value) -> Value {
+    pub(super) fn texture(&mut self, b: &mut Builder, value: Value, fetched: Fetched) -> Value {
         let deref = b.function().args(value)[0];
         let image = b.shader.image_type(deref);
         let descriptor = self.image_descriptor(b, deref);
@@ -53,12 +54,12 @@ impl Context<'_> {
                 b.channel(info, 3)
             }
             Op::texture_samples => samples(b, descriptor),
-            Op::txf | Op::txf_ms => self.fetch(b, value, image, descriptor),
-            _ => self.sample(b, value, image, descriptor),
+            Op::txf | Op::txf_ms => self.fetch(b, value, image, descriptor, fetched),
+            _ => self.sample(b, value, image, descriptor, fetched),
         }
     }
 
-    fn fetch(&mut self, b: &mut Builder, value: Value, image: ImageType, descriptor: Value) -> Value {
+    fn fetch(&mut self, b: &mut Builder, value: Value, image: ImageType, descriptor: Value, fetched: Fetched) -> Value {
         let mut addresses = source_channels(b, value, TexSrc::Coord);
         for (address, offset) in addresses.iter_mut().zip(source_channels(b, value, TexSrc::Offset)) {
             *address = b.iadd(*address, offset);
@@ -68,19 +69,28 @@ impl Context<'_> {
             addresses.push(last);
         }
         let opcode = if level.is_some() { Opcode::image_load_mip } else { Opcode::image_load };
-        let (intrinsic, operands) = texel_access(b, opcode, image, descriptor, &addresses, false);
-        self.emit(b, Op::target_value, intrinsic, b.shape(value), &operands)
+        let (intrinsic, operands) =
+            texel_access(b, opcode, image, descriptor, &addresses, false, fetched.has_residency);
+        self.emit(b, Op::target_value, intrinsic, fetched.shape, &operands)
     }
 
-    fn sample(&mut self, b: &mut Builder, value: Value, image: ImageType, descriptor: Value) -> Value {
-        let Inst { op, shape, imm, .. } = b.function()[value];
+    fn sample(
+        &mut self,
+        b: &mut Builder,
+        value: Value,
+        image: ImageType,
+        descriptor: Value,
+        fetched: Fetched,
+    ) -> Value {
+        let Inst { op, imm, .. } = b.function()[value];
+        let Fetched { shape, has_residency } = fetched;
         let sampler = match b.function().tex_source(value, TexSrc::Sampler) {
             Some(sampler) => self.descriptor_of(b, sampler, 0, BUFFER_DESCRIPTOR_BYTES),
             None => self.descriptor_of(b, b.function().args(value)[0], IMAGE_DESCRIPTOR_BYTES, BUFFER_DESCRIPTOR_BYTES),
         };
         let Lookup { coordinates, gradients, comparator, offsets, has_layer } = self.lookup(b, value, image);
-        // Other stages have no quads, and sample level 0.
-        let has_implicit_level = op.is(Attributes::QUAD) && b.shader.stage == Stage::Fragment;
+        // A shader without quads samples level 0.
+        let has_implicit_level = op.is(Attributes::QUAD) && b.shader.has_quads();
         let bias = if has_implicit_level { b.function().tex_source(value, TexSrc::Bias) } else { None };
         let level = nonzero_level(b.function(), value);
         let min_level = b.function().tex_source(value, TexSrc::MinLod);
@@ -116,12 +126,13 @@ impl Context<'_> {
             unorm: image.dim == Dim::Rect,
             coherent: false,
             addresses: operands.len() as u8 - 2,
+            tfe: has_residency,
         };
         let kind = if has_implicit_level { Op::target_quad } else { Op::target_value };
         let texel = self.emit(b, kind, intrinsic, shape, &operands);
         match imm {
             _ if op == Op::lod => lod_of_a_point(b, value, texel),
-            Imm::Tex(Tex { broadcom_order: true, .. }) => b.swizzle(texel, &Tex::TO_BROADCOM_ORDER),
+            Imm::Tex(Tex { broadcom_order: true, residency: false, .. }) => b.swizzle(texel, &Tex::TO_BROADCOM_ORDER),
             _ => texel,
         }
     }
@@ -183,8 +194,9 @@ impl Context<'_> {
         vec![expr!(b, (ffma s scale 1.5)), expr!(b, (ffma t scale 1.5)), slice]
     }
 
-    pub(super) fn image(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
-        let Inst { op, shape, imm, .. } = b.function()[value];
+    pub(super) fn image(&mut self, b: &mut Builder, value: Value, fetched: Fetched) -> Option<Value> {
+        let Inst { op, imm, .. } = b.function()[value];
+        let Fetched { shape, has_residency } = fetched;
         let args = b.function().copy_args(value);
         let image = b.shader.image_type(args[0]);
         let descriptor = self.image_descriptor(b, args[0]);
@@ -219,14 +231,31 @@ impl Context<'_> {
             }
             _ => (Op::target_load, Opcode::image_load, Words::new()),
         };
+        // A handle does not keep the qualifiers of its declaration.
         let qualifiers =
-            b.shader.root_variable(args[0]).map(|id| b.shader.variables[id].decorations.access).unwrap_or_default();
+            b.shader.root_variable(args[0]).map_or(Access::COHERENT, |id| b.shader.variables[id].decorations.access);
         b.flags |= load_flags(b.shader, value);
         let coherent = qualifiers.intersects(Access::COHERENT | Access::VOLATILE) || b.flags.contains(Flags::ATOMIC);
-        let (intrinsic, mut operands) = texel_access(b, opcode, image, descriptor, &addresses, coherent);
+        let (intrinsic, mut operands) = texel_access(b, opcode, image, descriptor, &addresses, coherent, has_residency);
         operands.extend(data);
         let result = self.emit(b, kind, intrinsic, shape, &operands);
         (shape != Shape::NONE).then_some(result)
+    }
+
+    /// What the colour attachment at a location holds for this pixel.
+    pub(super) fn fetch_attachment(&mut self, b: &mut Builder, location: u32) -> Value {
+        let descriptor = self.driver_descriptor(b, Resource::Attachment(location), IMAGE_DESCRIPTOR_BYTES);
+        let [x, y] = [0, 1].map(|axis| expr!(b, (f2i {self.argument(b, Argument::Position(axis))} 32)));
+        let load = Intrinsic::Image {
+            opcode: Opcode::image_load,
+            dim: isa::Dim::D2,
+            dmask: 0xf,
+            unorm: true,
+            coherent: true,
+            addresses: 2,
+            tfe: false,
+        };
+        self.emit(b, Op::target_value, load, TEXEL, &[descriptor, x, y])
     }
 
     fn image_descriptor(&mut self, b: &mut Builder, deref: Value) -> Value {
@@ -237,7 +266,8 @@ impl Context<'_> {
     /// The size of a level with the layers after its last axis, and the number of levels in the fourth component.
     fn resource_info(&mut self, b: &mut Builder, image: ImageType, descriptor: Value, level: Option<Value>) -> Value {
         let level = level.unwrap_or_else(|| b.word(0));
-        let (intrinsic, operands) = texel_access(b, Opcode::image_get_resinfo, image, descriptor, &[level], false);
+        let (intrinsic, operands) =
+            texel_access(b, Opcode::image_get_resinfo, image, descriptor, &[level], false, false);
         self.emit(b, Op::target_value, intrinsic, TEXEL, &operands)
     }
 
@@ -267,6 +297,7 @@ fn texel_access(
     descriptor: Value,
     addresses: &[Value],
     coherent: bool,
+    tfe: bool,
 ) -> (Intrinsic, Words) {
     if image.dim == Dim::Buffer {
         let opcode = match opcode {
@@ -283,6 +314,7 @@ fn texel_access(
         unorm: true,
         coherent,
         addresses: addresses.len() as u8,
+        tfe,
     };
     (intrinsic, [descriptor].iter().chain(addresses).copied().collect())
 }

@@ -21,6 +21,12 @@ struct AttributeRing {
     base: Value,
 }
 
+/// Whether an output goes to the attribute ring. The others are for the rasteriser alone.
+pub(super) fn is_parameter(varying: Varying) -> bool {
+    use Builtin::*;
+    !matches!(varying, Varying::Builtin(Position | PointSize | PrimitiveIndices | CullPrimitive, _))
+}
+
 impl Context<'_> {
     pub(super) fn fetch_attribute(&mut self, b: &mut Builder, slot: &Slot, word: u32) -> Value {
         let Channel(Varying::Location(location), channel) = slot.at(word) else { return b.word(0) };
@@ -42,7 +48,7 @@ impl Context<'_> {
         self.capture(b, index, 0);
         if self.destination.is_rasterized {
             self.store_parameters(b, index);
-            self.export_positions(b);
+            self.export_positions(b, None);
         } else {
             self.store_record(b, index, index);
         }
@@ -63,9 +69,7 @@ impl Context<'_> {
             let patch = self.argument(b, Argument::PrimitiveId);
             self.outputs.insert(PRIMITIVE_ID, [Some(patch), None, None, None]);
         }
-        let is_read_later =
-            |varying: &Varying| !matches!(varying, Varying::Builtin(Builtin::Position | Builtin::PointSize, _));
-        let mut parameters: Vec<_> = self.outputs.keys().copied().filter(is_read_later).collect();
+        let mut parameters: Vec<_> = self.outputs.keys().copied().filter(|&varying| is_parameter(varying)).collect();
         if is_per_primitive {
             parameters.push(PRIMITIVE_ID);
         }
@@ -85,7 +89,7 @@ impl Context<'_> {
                 self.store_primitive_id(b);
             }
             let primitive = self.argument(b, Argument::Primitive);
-            self.export(b, ExportTarget::PRIMITIVE, true, [Some(primitive), None, None, None]);
+            self.export(b, ExportTarget::PRIMITIVE, true, [Some(primitive), None, None, None], None);
             b.end_if();
         }
         let vertex_count = self.argument_bits(b, Argument::WaveInfo, 0, 8);
@@ -105,7 +109,7 @@ impl Context<'_> {
         self.wait_for_stores(b);
     }
 
-    fn store_parameters(&mut self, b: &mut Builder, index: Value) {
+    pub(super) fn store_parameters(&mut self, b: &mut Builder, index: Value) {
         let ring = self.attribute_ring(b);
         for (slot, varying) in self.lowered.interface.parameters.clone().into_iter().enumerate() {
             let Some(&words) = self.outputs.get(&varying) else { continue };
@@ -127,22 +131,22 @@ impl Context<'_> {
         self.effect(b, store, &[ring.descriptor, index, ring.base, x, y, z, w]);
     }
 
-    fn export_positions(&mut self, b: &mut Builder) {
+    pub(super) fn export_positions(&mut self, b: &mut Builder, row: Option<Value>) {
         let exports = self.position_exports(b);
         for (index, &(varying, words)) in exports.iter().enumerate() {
             inherit_first(b, words);
             self.about(b, Subject::Output(varying));
             let is_last = index + 1 == exports.len();
-            // The last export lets fragment shaders start, and read the ring.
-            if is_last {
+            // The last export lets fragment shaders start, and read the ring. A mesh shader has waited already.
+            if is_last && b.shader.stage != Stage::Mesh {
                 self.wait_for_stores(b);
             }
-            self.export(b, ExportTarget::position(index as u8), is_last, words);
+            self.export(b, ExportTarget::position(index as u8), is_last, words, row);
             self.lowered.interface.positions.push(varying);
         }
     }
 
-    /// The position, then the point size with the layer and viewport, then the distances.
+    /// The position, then the point size with the shading rate, the layer and the viewport, then the distances.
     fn position_exports(&self, b: &mut Builder) -> Vec<(Varying, Channels)> {
         let output = |builtin| self.outputs.get(&Varying::Builtin(builtin, 0)).copied().unwrap_or(NO_CHANNELS);
         let mut position = output(Builtin::Position);
@@ -158,7 +162,8 @@ impl Context<'_> {
             (Some(layer), Some(viewport)) => Some(b.ior(layer, viewport)),
             (layer, viewport) => layer.or(viewport),
         };
-        let miscellany = [output(Builtin::PointSize)[0], None, layer_and_viewport, None];
+        let rate = output(Builtin::PrimitiveShadingRate)[0].map(|rate| expr!(b, (ishl rate 2)));
+        let miscellany = [output(Builtin::PointSize)[0], rate, layer_and_viewport, None];
         if miscellany != NO_CHANNELS {
             exports.push((Varying::Builtin(Builtin::PointSize, 0), miscellany));
         }
@@ -177,9 +182,10 @@ impl Context<'_> {
     fn distances(&self, shader: &Shader) -> Vec<Option<Value>> {
         let mut distances = Vec::new();
         for builtin in [Builtin::ClipDistance, Builtin::CullDistance] {
-            let declared = shader.variables.values().find(|variable| variable.decorations.builtin == Some(builtin));
-            let Some(declared) = declared else { continue };
-            for index in 0..shader.types.scalar_count(declared.ty) {
+            let is_wanted =
+                |variable: &&Variable| variable.mode == Mode::Out && variable.decorations.builtin == Some(builtin);
+            let Some(declared) = shader.variables.values().find(is_wanted) else { continue };
+            for index in 0..shader.types.scalar_count(shader.varying_type(declared)) {
                 let words = self.outputs.get(&Varying::Builtin(builtin, index / 4));
                 distances.push(words.and_then(|words| words[index as usize % 4]));
             }

@@ -87,6 +87,7 @@ impl Analyser<'_> {
         let Inst { imm, shape, .. } = self.function[value];
         let components = match imm {
             Imm::Swizzle(swizzle) => swizzle[..shape.components.into()].iter().fold(0, |mask, part| mask | 1 << part),
+            Imm::Index(_) if self.intrinsics.of(self.function, value) == Some(Intrinsic::Residency) => 0,
             _ => 0xf,
         };
         for &arg in self.function.args(value) {
@@ -207,8 +208,11 @@ impl Analyser<'_> {
         let is_uniform = vector == Uniformity::Uniform;
         match self.intrinsics.of(function, value) {
             Some(Intrinsic::Argument(argument)) if !argument.is_vector() => Uniformity::Scalar,
-            Some(Intrinsic::ConstantData | Intrinsic::Descriptor { .. }) => Uniformity::Scalar,
+            Some(Intrinsic::ConstantData | Intrinsic::Descriptor { .. } | Intrinsic::Clock { .. }) => {
+                Uniformity::Scalar
+            }
             Some(Intrinsic::Argument(_) | Intrinsic::Lane | Intrinsic::Parameter { .. }) => Uniformity::Divergent,
+            Some(Intrinsic::MultiplyMatrices { .. }) => Uniformity::Divergent,
             Some(Intrinsic::Load(access)) => match access.space {
                 Space::Scratch => Uniformity::Divergent,
                 Space::Buffer | Space::Global if op == Op::target_value && access.bytes == 4 && is_uniform => {

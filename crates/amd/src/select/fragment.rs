@@ -25,11 +25,21 @@ pub struct Quads {
     /// After that statement helpers would waste more than it costs to switch them off. Otherwise they may stay on,
     /// since the hardware drops their exports.
     must_leave: bool,
+    /// The shader asks that helpers take part in subgroup operations.
+    are_full: bool,
+}
+
+impl Quads {
+    pub fn new(are_full: bool) -> Self {
+        Self { are_full, ..Self::default() }
+    }
 }
 
 /// What a fragment shader's instructions ask of helper lanes, gathered in their order.
 #[derive(Default)]
 struct Demands {
+    /// As [`Quads::are_full`].
+    has_full_quads: bool,
     /// Of the current statement: it reads other lanes of its quad.
     needs_quads: bool,
     /// Of the current statement: it has a loop or a texture access, which helpers should not be taken through.
@@ -55,6 +65,7 @@ impl Demands {
             op.is(Attributes::EFFECT | Attributes::CONVERGENT) && !op.is(Attributes::QUAD) && !is_export;
 
         self.needs_quads |= op.is(Attributes::QUAD) || interpolates;
+        self.needs_quads |= self.has_full_quads && Op::SUBGROUP_OPS.contains(&op);
         self.is_costly |= op == Op::r#continue || is_texture;
         self.minds_helpers |= is_observable || op == Op::is_helper_invocation;
         self.has_terminated |= op == Op::terminate_if;
@@ -68,7 +79,7 @@ impl Selector<'_> {
             return;
         }
         let function = self.function;
-        let mut demands = Demands::default();
+        let mut demands = Demands { has_full_quads: self.quads.are_full, ..Demands::default() };
         for &statement in &function.regions[function.body] {
             demands.needs_quads = false;
             demands.is_costly = false;
@@ -140,10 +151,10 @@ impl Selector<'_> {
         result
     }
 
-    /// The first lane of each quad holds the provoking vertex's value.
-    pub fn flat_input(&mut self, parameter: Value) -> Operand {
+    /// The lanes of each quad hold the vertices' values.
+    pub fn flat_input(&mut self, parameter: Value, vertex: u8) -> Operand {
         let result = self.valu(Opcode::v_mov_b32, [self.get(parameter)]);
-        self.last().modifiers.dpp = Some(quad([0; 4]));
+        self.last().modifiers.dpp = Some(quad([vertex; 4]));
         result
     }
 
@@ -154,7 +165,12 @@ impl Selector<'_> {
                 *source = self.in_vgprs(self.operands[word], 1);
             }
         }
+        let row = words.get(4);
+        if let Some(&row) = row {
+            self.set_m0(row);
+        }
         self.push_export(target, done, &sources);
+        self.last().modifiers.row_en = row.is_some();
         Operand::Off
     }
 
@@ -205,6 +221,11 @@ impl Selector<'_> {
             _ => false,
         });
         let target = if exports_colour { ExportTarget::mrt(0) } else { ExportTarget::MRTZ };
+        // The export also ends a critical section, whose stores must be complete by then.
+        let begins_section = Some(Intrinsic::Control(Opcode::s_wait_event, 0));
+        if self.function.any(|value| self.intrinsics.of(self.function, value) == begins_section) {
+            self.push(Opcode::s_waitcnt_vscnt, &[], &[]);
+        }
         self.set_exec(Operand::ZERO);
         self.push_export(target, true, &[Operand::Off; 4]);
     }

@@ -23,14 +23,15 @@ impl Selector<'_> {
     }
 
     pub fn image(&mut self, value: Value, intrinsic: Intrinsic) -> Operand {
-        let Intrinsic::Image { opcode, dim, mut dmask, unorm, coherent, addresses } = intrinsic else {
+        let Intrinsic::Image { opcode, dim, mut dmask, unorm, coherent, addresses, tfe } = intrinsic else {
             unreachable!("an image")
         };
         let has_sampler = opcode.has(Flags::SAMPLER);
         let (descriptors, rest) = self.args(value).split_at(if has_sampler { 2 } else { 1 });
         let (addresses, data) = rest.split_at(addresses.into());
         let mut srcs: Words = descriptors.iter().map(|&descriptor| self.image_descriptor(descriptor)).collect();
-        let (result, data_operand) = self.result_and_data(value, data);
+        let (result, data_operand) =
+            if tfe { (Some(self.zeroed_result(value)), Operand::Off) } else { self.result_and_data(value, data) };
         if !has_sampler {
             srcs.push(data_operand);
         }
@@ -40,12 +41,45 @@ impl Selector<'_> {
             srcs.push(self.in_vgprs(address, 1));
         }
         srcs.push(self.data(tail));
+        srcs.extend(result.filter(|_| tfe));
         if !opcode.has(Flags::GATHER) {
             dmask = if data.is_empty() { self.loaded_components(value) } else { (1 << data.len()) - 1 };
         }
         // On an atomic, `glc` asks for the old value.
         let glc = result.is_some() && (coherent || !data.is_empty());
-        self.access(value, opcode, result, &srcs, Modifiers { dim, dmask, unorm, glc, ..Modifiers::default() })
+        let texel = self.access(
+            value,
+            opcode,
+            result,
+            &srcs,
+            Modifiers { dim, dmask, unorm, tfe, glc, ..Modifiers::default() },
+        );
+        if tfe { texel.slice(0, self.loaded_dwords(value)) } else { texel }
+    }
+
+    fn loaded_dwords(&self, texel: Value) -> u8 {
+        self.loaded_components(texel).count_ones() as u8
+    }
+
+    /// Room for a texel and its residency code. The hardware may write only one of the two.
+    fn zeroed_result(&mut self, texel: Value) -> Operand {
+        let dwords = usize::from(self.loaded_dwords(texel)) + 1;
+        self.collect_afresh(File::Vgpr, &[Operand::ZERO; 5][..dwords])
+    }
+
+    /// The code is in the register after the texel's.
+    pub fn residency(&self, texel: Value) -> Operand {
+        self.operands[texel].word(self.loaded_dwords(texel))
+    }
+
+    pub fn intersect_ray(&mut self, descriptor: Value, ray: &[Value]) -> Operand {
+        let descriptor = self.in_sgprs(self.get(descriptor), 4);
+        let ray: Words = ray.iter().map(|&word| self.get(word)).collect();
+        let ray = self.data(&ray);
+        let answer = self.temp(File::Vgpr, 4);
+        self.push(Opcode::image_bvh64_intersect_ray, &[answer], &[descriptor, Operand::Off, ray]).modifiers =
+            Modifiers { dmask: 0xf, unorm: true, ..Modifiers::default() };
+        answer
     }
 
     pub fn element(&mut self, value: Value, mut opcode: Opcode, offset: u32) -> Operand {
@@ -73,7 +107,7 @@ impl Selector<'_> {
     fn result_and_data(&mut self, value: Value, data: &[Value]) -> (Option<Operand>, Operand) {
         let words: Words = data.iter().map(|&word| self.operands[word]).collect();
         if words.is_empty() {
-            (Some(self.temp(File::Vgpr, self.loaded_components(value).count_ones() as u8)), Operand::Off)
+            (Some(self.temp(File::Vgpr, self.loaded_dwords(value))), Operand::Off)
         } else if self.facts[value].uses == 0 {
             (None, self.data(&words))
         } else {

@@ -18,6 +18,7 @@ mod fragment;
 mod image;
 mod integer;
 mod loads;
+mod matrix;
 mod memory;
 mod stores;
 mod subgroup;
@@ -27,7 +28,7 @@ use source::Diagnostic;
 
 use crate::abi::{Argument, place_arguments};
 use crate::intrinsic::{Intrinsic, Intrinsics};
-use crate::isa::{Bits, Opcode, Reg, WaveSize};
+use crate::isa::{Bits, Opcode, Reg, SHADER_CYCLES, WaveSize, message};
 use crate::lower::Lowered;
 use crate::mir::{Block, BlockId, Code, File, Operand};
 use analysis::{Analysis, Uniformity, analyse};
@@ -52,7 +53,7 @@ pub fn select(shader: &Shader, lowered: &mut Lowered, wave: WaveSize) -> Result<
         arguments: Vec::new(),
         recent: emit::Recent::default(),
         flow: control::Flow::default(),
-        quads: fragment::Quads::default(),
+        quads: fragment::Quads::new(shader.info.full_quads),
         loads: loads::LoadPlan::default(),
         stores: stores::StorePlan::default(),
         error: None,
@@ -146,7 +147,7 @@ impl<'a> Selector<'a> {
         let args = self.args(value);
         Some(match intrinsic {
             Intrinsic::Argument(argument) => self.argument(argument),
-            Intrinsic::FlatInput => self.flat_input(args[0]),
+            Intrinsic::FlatInput { vertex } => self.flat_input(args[0], vertex),
             Intrinsic::Valu(opcode) if opcode.info().defs[0].is_packed() => self.packed(opcode, args),
             Intrinsic::Valu(opcode) => self.float_instruction(value, opcode, args),
             Intrinsic::Lane => self.lane(self.get(args[0])),
@@ -160,6 +161,18 @@ impl<'a> Selector<'a> {
             Intrinsic::Atomic(access, operation) => self.atomic(value, access, operation)?,
             Intrinsic::Element { opcode, offset } => self.element(value, opcode, offset),
             Intrinsic::Image { .. } => self.image(value, intrinsic),
+            Intrinsic::Residency => self.residency(args[0]),
+            Intrinsic::IntersectRay => self.intersect_ray(args[0], &args[1..]),
+            Intrinsic::MultiplyMatrices { opcode, signed, saturates } => {
+                self.multiply_matrices(args, opcode, signed, saturates)
+            }
+            Intrinsic::Clock { realtime: false } => self.clock(Opcode::s_getreg_b32, SHADER_CYCLES),
+            Intrinsic::Clock { realtime: true } => self.clock(Opcode::s_sendmsg_rtn_b64, message::GET_REALTIME),
+            Intrinsic::Message(id) => {
+                self.set_m0(args[0]);
+                self.push(Opcode::s_sendmsg, &[], &[]).modifiers.imm = id;
+                Operand::Off
+            }
             Intrinsic::ExportTwoSources => self.export_two_sources(args),
             Intrinsic::Export { target, done } => self.export(args, target, done),
             Intrinsic::Control(opcode, imm) => {
@@ -167,6 +180,12 @@ impl<'a> Selector<'a> {
                 Operand::Off
             }
         })
+    }
+
+    fn clock(&mut self, opcode: Opcode, imm: u16) -> Operand {
+        let time = self.salu(opcode, &[]);
+        self.last().modifiers.imm = imm;
+        time
     }
 
     fn constant(&mut self, value: Value) -> Option<Operand> {

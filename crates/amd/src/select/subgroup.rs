@@ -59,6 +59,10 @@ impl Selector<'_> {
         let constant = args.get(1).and_then(|&arg| self.function.scalar_constant(arg)).unwrap_or(0) as u8;
         Some(match op {
             Op::ballot => self.active_lanes_where(args[0]),
+            Op::quad_vote_any => {
+                let ayes = self.active_lanes_where(args[0]);
+                self.mask_op(s_wqm_b32, &[ayes])
+            }
             Op::ddx | Op::ddx_coarse => self.coarse_difference(value, 1)?,
             Op::ddy | Op::ddy_coarse => self.coarse_difference(value, 2)?,
             Op::ddx_fine => self.difference(value, [1, 1, 3, 3], [0, 0, 2, 2])?,

@@ -33,7 +33,7 @@ pub fn declarations() -> BTreeMap<&'static str, Vec<String>> {
     }
     for row in CONSTANTS {
         match row.value {
-            [value] => add(row.name, format!("const int {} = {value}", row.name)),
+            [value] => add(row.name, format!("const {} {} = {value}", row.scalar.name(), row.name)),
             _ => add(row.name, format!("const ivec3 {}", row.name)),
         }
     }

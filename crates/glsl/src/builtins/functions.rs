@@ -9,13 +9,15 @@ use front::class::*;
 use front::math::Comparison::*;
 use front::math::*;
 use front::rvalue::Rvalue;
+use front::subgroup::rotate;
 use ir::AtomicOp::*;
 use ir::Scalar::{self, *};
 use ir::Scope::*;
-use ir::{Builder, ImageType, Op, Shape, Storage, Value};
+use ir::{Builder, Clock, Dim, ImageType, Mode, Op, RayProperty, Shape, Storage, Value};
 
 use super::Arguments;
 use super::memory::*;
+use super::ray::{invoke, query, query_positions};
 use crate::dialect::{Gate, NEVER, Stages, since, with};
 use crate::extensions::Extension::*;
 use crate::features::*;
@@ -53,10 +55,11 @@ const ARITHMETIC: Gate = with(&[KHR_shader_subgroup_arithmetic]);
 const ATOMICS: Gate = STORAGE_BLOCKS.or(&[ARB_compute_shader]);
 const BALLOT: Gate = with(&[KHR_shader_subgroup_ballot]);
 const BIT_ENCODING: Gate = since(330, 300).or(&[ARB_shader_bit_encoding, ARB_gpu_shader5]);
+const CLOCK: Gate = with(&[ARB_shader_clock]);
 const CLUSTERED: Gate = with(&[KHR_shader_subgroup_clustered]);
 const COUNTER_OPS: Gate = with(&[ARB_shader_atomic_counter_ops]);
-const DERIVATIVES: Gate = since(110, 300).or(&[OES_standard_derivatives]).only(Stages::FRAGMENT);
-const DERIVATIVE_CONTROL: Gate = since(450, NEVER).or(&[ARB_derivative_control]).only(Stages::FRAGMENT);
+const DERIVATIVES: Gate = since(110, 300).or(&[OES_standard_derivatives]).only(Stages::QUADS);
+const DERIVATIVE_CONTROL: Gate = since(450, NEVER).or(&[ARB_derivative_control]).only(Stages::QUADS);
 const DOT: Gate = with(&[EXT_integer_dot_product]);
 const EXPONENTS: Gate = INTEGER_FUNCTIONS.or(&[ARB_gpu_shader_fp64]);
 const FLOAT_EXCHANGE: Gate = since(450, 320).or(&[ARB_ES3_1_compatibility]);
@@ -65,13 +68,15 @@ const INTEGER_FUNCTIONS: Gate = since(400, 310).or(&[ARB_gpu_shader5, MESA_shade
 const INTEGER_MIX: Gate = since(450, 310).or(&[EXT_shader_integer_mix, ARB_ES3_1_compatibility, ARB_gpu_shader_int64]);
 const INTEL: Gate = with(&[INTEL_shader_integer_functions2]);
 const INTERPOLATE: Gate = SAMPLE_INTERPOLATION.only(Stages::FRAGMENT);
-const IN_COMPUTE: Gate = ALWAYS.only(Stages::COMPUTE);
+const IN_WORKGROUPS: Gate = ALWAYS.only(Stages::WORKGROUPS);
 const KHR_VOTE: Gate = with(&[KHR_shader_subgroup_vote]);
 const PACK_BYTES: Gate = since(400, 310).or(&[ARB_shading_language_packing, ARB_gpu_shader5]);
 const PACK_HALVES: Gate = since(420, 300).or(&[ARB_shading_language_packing]);
 const PACK_UNORM: Gate = since(400, 300).or(&[ARB_shading_language_packing, ARB_gpu_shader5]);
 const QUAD: Gate = with(&[KHR_shader_subgroup_quad]);
+const REALTIME_CLOCK: Gate = with(&[EXT_shader_realtime_clock]);
 const RELATIVE: Gate = with(&[KHR_shader_subgroup_shuffle_relative]);
+const ROTATE: Gate = with(&[KHR_shader_subgroup_rotate]);
 pub(super) const SAMPLE_COUNTS: Gate = since(450, NEVER).or(&[ARB_shader_texture_image_samples]);
 const SHUFFLE: Gate = with(&[KHR_shader_subgroup_shuffle]);
 const TRINARY: Gate = with(&[AMD_shader_trinary_minmax]);
@@ -81,6 +86,10 @@ const MEMORY: Storage = Storage::all().difference(Storage::OUTPUT);
 
 fn has_samples(image: ImageType) -> bool {
     image.multisampled
+}
+
+fn can_be_sparse(image: ImageType) -> bool {
+    !matches!(image.dim, Dim::D1 | Dim::Buffer)
 }
 
 fn has_integers(image: ImageType) -> bool {
@@ -416,6 +425,10 @@ functions! {
         subgroupQuadSwapHorizontal: QUAD, ALL, "T.n <- T.n" => same_shape(b, Op::quad_swap_horizontal, a);
         subgroupQuadSwapVertical: QUAD, ALL, "T.n <- T.n" => same_shape(b, Op::quad_swap_vertical, a);
         subgroupQuadSwapDiagonal: QUAD, ALL, "T.n <- T.n" => same_shape(b, Op::quad_swap_diagonal, a);
+        subgroupQuadAny: QUAD_CONTROL, ONCE, "bool <- bool" => same_shape(b, Op::quad_vote_any, a);
+        subgroupQuadAll: QUAD_CONTROL, ONCE, "bool <- bool" => same_shape(b, Op::quad_vote_all, a);
+        subgroupRotate: ROTATE, ALL, "T.n <- T.n, u32" => rotate(b, a[0], a[1], None);
+        subgroupClusteredRotate: ROTATE, ALL, "T.n <- T.n, u32, const u32" => rotate(b, a[0], a[1], Some(a[2]));
         subgroupAdd: ARITHMETIC, NUMBERS, "T.n <- T.n" => combine(b, Op::reduce, ADD, a);
         subgroupMul: ARITHMETIC, NUMBERS, "T.n <- T.n" => combine(b, Op::reduce, MUL, a);
         subgroupMin: ARITHMETIC, NUMBERS, "T.n <- T.n" => combine(b, Op::reduce, MIN, a);
@@ -452,6 +465,42 @@ functions! {
             => intrinsic(b, Op::image_deref_samples, Shape::WORD, a);
         imageLoad: IMAGES, IMAGE, "T.4 <- image, coord" => image_load(b, a);
         subpassLoad: VULKAN.only(Stages::FRAGMENT), IMAGE, "T.4 <- subpass, coord" => image_load(b, a);
+        sparseTexelsResidentARB: SPARSE, ONCE, "bool <- i32"
+            => intrinsic(b, Op::is_sparse_texels_resident, Shape::BOOL, a);
+
+        // What a ray query has found.
+        rayQueryGetRayTMinEXT: RAY_QUERIES, ONCE, "f32 <- query" => query(b, RayProperty::Tmin, a);
+        rayQueryGetRayFlagsEXT: RAY_QUERIES, ONCE, "u32 <- query" => query(b, RayProperty::Flags, a);
+        rayQueryGetWorldRayOriginEXT: RAY_QUERIES, ONCE, "f32.3 <- query" => query(b, RayProperty::WorldRayOrigin, a);
+        rayQueryGetWorldRayDirectionEXT: RAY_QUERIES, ONCE, "f32.3 <- query"
+            => query(b, RayProperty::WorldRayDirection, a);
+        rayQueryGetIntersectionCandidateAABBOpaqueEXT: RAY_QUERIES, ONCE, "bool <- query"
+            => query(b, RayProperty::CandidateAabbOpaque, a);
+        rayQueryGetIntersectionTypeEXT: RAY_QUERIES, ONCE, "u32 <- query, const bool"
+            => query(b, RayProperty::IntersectionType, a);
+        rayQueryGetIntersectionTEXT: RAY_QUERIES, ONCE, "f32 <- query, const bool" => query(b, RayProperty::T, a);
+        rayQueryGetIntersectionInstanceCustomIndexEXT: RAY_QUERIES, ONCE, "i32 <- query, const bool"
+            => query(b, RayProperty::InstanceCustomIndex, a);
+        rayQueryGetIntersectionInstanceIdEXT: RAY_QUERIES, ONCE, "i32 <- query, const bool"
+            => query(b, RayProperty::InstanceId, a);
+        rayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetEXT: RAY_QUERIES, ONCE, "u32 <- query, const bool"
+            => query(b, RayProperty::InstanceSbtOffset, a);
+        rayQueryGetIntersectionGeometryIndexEXT: RAY_QUERIES, ONCE, "i32 <- query, const bool"
+            => query(b, RayProperty::GeometryIndex, a);
+        rayQueryGetIntersectionPrimitiveIndexEXT: RAY_QUERIES, ONCE, "i32 <- query, const bool"
+            => query(b, RayProperty::PrimitiveIndex, a);
+        rayQueryGetIntersectionBarycentricsEXT: RAY_QUERIES, ONCE, "f32.2 <- query, const bool"
+            => query(b, RayProperty::Barycentrics, a);
+        rayQueryGetIntersectionFrontFaceEXT: RAY_QUERIES, ONCE, "bool <- query, const bool"
+            => query(b, RayProperty::FrontFace, a);
+        rayQueryGetIntersectionObjectRayOriginEXT: RAY_QUERIES, ONCE, "f32.3 <- query, const bool"
+            => query(b, RayProperty::ObjectRayOrigin, a);
+        rayQueryGetIntersectionObjectRayDirectionEXT: RAY_QUERIES, ONCE, "f32.3 <- query, const bool"
+            => query(b, RayProperty::ObjectRayDirection, a);
+        rayQueryGetIntersectionObjectToWorldEXT: RAY_QUERIES, ONCE, "f32.43 <- query, const bool"
+            => query(b, RayProperty::ObjectToWorld, a);
+        rayQueryGetIntersectionWorldToObjectEXT: RAY_QUERIES, ONCE, "f32.43 <- query, const bool"
+            => query(b, RayProperty::WorldToObject, a);
     }
 
     effect {
@@ -490,11 +539,11 @@ functions! {
         atomicAdd: ATOMICS, ATOMIC_NUMBERS, "T <- mem T, T" => atomic(b, ATOMIC_ADD.pick(a.scalar), a);
         atomicAdd: MEMORY_SCOPES, ATOMIC_NUMBERS, "T <- mem T, T, const i32, const i32, const i32"
             => atomic(b, ATOMIC_ADD.pick(a.scalar), a);
-        atomicMin: ATOMICS, ATOMIC_INTEGERS, "T <- mem T, T" => atomic(b, ATOMIC_MIN.pick(a.scalar), a);
-        atomicMin: MEMORY_SCOPES, ATOMIC_INTEGERS, "T <- mem T, T, const i32, const i32, const i32"
+        atomicMin: ATOMICS, ATOMIC_NUMBERS, "T <- mem T, T" => atomic(b, ATOMIC_MIN.pick(a.scalar), a);
+        atomicMin: MEMORY_SCOPES, ATOMIC_NUMBERS, "T <- mem T, T, const i32, const i32, const i32"
             => atomic(b, ATOMIC_MIN.pick(a.scalar), a);
-        atomicMax: ATOMICS, ATOMIC_INTEGERS, "T <- mem T, T" => atomic(b, ATOMIC_MAX.pick(a.scalar), a);
-        atomicMax: MEMORY_SCOPES, ATOMIC_INTEGERS, "T <- mem T, T, const i32, const i32, const i32"
+        atomicMax: ATOMICS, ATOMIC_NUMBERS, "T <- mem T, T" => atomic(b, ATOMIC_MAX.pick(a.scalar), a);
+        atomicMax: MEMORY_SCOPES, ATOMIC_NUMBERS, "T <- mem T, T, const i32, const i32, const i32"
             => atomic(b, ATOMIC_MAX.pick(a.scalar), a);
         atomicAnd: ATOMICS, ATOMIC_INTEGERS, "T <- mem T, T" => atomic(b, Iand, a);
         atomicAnd: MEMORY_SCOPES, ATOMIC_INTEGERS, "T <- mem T, T, const i32, const i32, const i32"
@@ -510,11 +559,12 @@ functions! {
         atomicCompSwap: ATOMICS, ATOMIC_INTEGERS, "T <- mem T, T, T" => atomic(b, Cmpxchg, a);
         atomicCompSwap: MEMORY_SCOPES, ATOMIC_INTEGERS,
             "T <- mem T, T, T, const i32, const i32, const i32, const i32, const i32" => atomic(b, Cmpxchg, a);
-        atomicLoad: MEMORY_SCOPES, ATOMIC_INTEGERS, "T <- mem T, const i32, const i32, const i32"
+        atomicLoad: MEMORY_SCOPES, ATOMIC_NUMBERS, "T <- mem T, const i32, const i32, const i32"
             => atomic_load(b, a);
         atomicStore: MEMORY_SCOPES, ATOMIC_NUMBERS, "void <- mem T, T, const i32, const i32, const i32"
             => atomic_store(b, a);
         imageStore: IMAGES, IMAGE, "void <- image, coord, T.4" => image_store(b, a);
+        sparseImageLoadARB: SPARSE, IMAGE, if can_be_sparse, "i32 <- image, coord, out T.4" => sparse_image_load(b, a);
         imageAtomicAdd: IMAGE_ATOMICS, IMAGE, if has_integers, "T <- image, coord, T" => atomic(b, Iadd, a);
         imageAtomicMin: IMAGE_ATOMICS, IMAGE, if has_integers, "T <- image, coord, T"
             => atomic(b, ATOMIC_MIN.pick(a.scalar), a);
@@ -526,6 +576,8 @@ functions! {
         imageAtomicExchange: IMAGE_ATOMICS, IMAGE, if has_integers, "T <- image, coord, T" => atomic(b, Xchg, a);
         imageAtomicCompSwap: IMAGE_ATOMICS, IMAGE, if has_integers, "T <- image, coord, T, T" => atomic(b, Cmpxchg, a);
         imageAtomicAdd: FLOAT_ATOMICS, IMAGE, if has_floats, "T <- image, coord, T" => atomic(b, Fadd, a);
+        imageAtomicMin: FLOAT_MIN_MAX_ATOMICS, IMAGE, if has_floats, "T <- image, coord, T" => atomic(b, Fmin, a);
+        imageAtomicMax: FLOAT_MIN_MAX_ATOMICS, IMAGE, if has_floats, "T <- image, coord, T" => atomic(b, Fmax, a);
         imageAtomicExchange: FLOAT_EXCHANGE, IMAGE, if has_floats, "T <- image, coord, T" => atomic(b, Xchg, a);
         imageAtomicAdd: MEMORY_SCOPES, IMAGE, if has_integers,
             "T <- image, coord, T, const i32, const i32, const i32" => atomic(b, Iadd, a);
@@ -550,6 +602,38 @@ functions! {
 
         assumeEXT: with(&[EXT_expect_assume]), ONCE, "void <- bool" => ();
 
+        // Clocks, and the critical section of a fragment shader.
+        clock2x32ARB: CLOCK, ONCE, "u32.2 <-" => clock_words(b, Clock { realtime: false });
+        clockARB: CLOCK, &[U64], "T <-" => whole_clock(b, Clock { realtime: false });
+        clockRealtime2x32EXT: REALTIME_CLOCK, ONCE, "u32.2 <-" => clock_words(b, Clock { realtime: true });
+        clockRealtimeEXT: REALTIME_CLOCK, &[U64], "T <-" => whole_clock(b, Clock { realtime: true });
+        beginInvocationInterlockARB: INTERLOCK, ONCE, "void <-" => effect(b, Op::begin_invocation_interlock, a);
+        endInvocationInterlockARB: INTERLOCK, ONCE, "void <-" => effect(b, Op::end_invocation_interlock, a);
+
+        // Task and mesh shaders.
+        EmitMeshTasksEXT: MESHES.only(Stages::TASK), ONCE, "void <- u32, u32, u32"
+            => effect(b, Op::launch_mesh_workgroups, a);
+        SetMeshOutputsEXT: MESHES.only(Stages::MESH), ONCE, "void <- u32, u32"
+            => effect(b, Op::set_vertex_and_primitive_count, a);
+
+        // Ray queries, and the ray-tracing stages.
+        rayQueryInitializeEXT: RAY_QUERIES, ONCE, "void <- query, scene, u32, u32, f32.3, f32, f32.3, f32"
+            => effect(b, Op::rq_initialize, a);
+        rayQueryProceedEXT: RAY_QUERIES, ONCE, "bool <- query" => intrinsic(b, Op::rq_proceed, Shape::BOOL, a);
+        rayQueryConfirmIntersectionEXT: RAY_QUERIES, ONCE, "void <- query" => effect(b, Op::rq_confirm_intersection, a);
+        rayQueryGenerateIntersectionEXT: RAY_QUERIES, ONCE, "void <- query, f32"
+            => effect(b, Op::rq_generate_intersection, a);
+        rayQueryTerminateEXT: RAY_QUERIES, ONCE, "void <- query" => effect(b, Op::rq_terminate, a);
+        rayQueryGetIntersectionTriangleVertexPositionsEXT: RAY_POSITIONS, ONCE, "void <- query, const bool, out corners"
+            => query_positions(b, a);
+        traceRayEXT: RAY_TRACING.only(Stages::TRACING), ONCE,
+            "void <- scene, u32, u32, u32, u32, u32, f32.3, f32, f32.3, f32, const i32"
+            => invoke(b, Op::trace_ray, [Mode::RayPayload, Mode::RayPayloadIn], a);
+        executeCallableEXT: RAY_TRACING.only(Stages::TRACING.union(Stages::CALLABLE)), ONCE, "void <- u32, const i32"
+            => invoke(b, Op::execute_callable, [Mode::CallableData, Mode::CallableDataIn], a);
+        reportIntersectionEXT: RAY_TRACING.only(Stages::INTERSECTION), ONCE, "bool <- f32, u32"
+            => intrinsic(b, Op::report_ray_intersection, Shape::BOOL, a);
+
         // 8.13 Geometry shaders.
         EmitVertex: ALWAYS.only(Stages::GEOMETRY), ONCE, "void <-" => to_stream(b, Op::emit_vertex, a);
         EndPrimitive: ALWAYS.only(Stages::GEOMETRY), ONCE, "void <-" => to_stream(b, Op::end_primitive, a);
@@ -557,13 +641,13 @@ functions! {
         EndStreamPrimitive: STREAMS, ONCE, "void <- const i32" => to_stream(b, Op::end_primitive, a);
 
         // 8.16 and 8.17 Barriers.
-        barrier: ALWAYS.only(Stages::CONTROL.union(Stages::COMPUTE)), ONCE, "void <-" => workgroup_barrier(b);
+        barrier: ALWAYS.only(Stages::CONTROL.union(Stages::WORKGROUPS)), ONCE, "void <-" => workgroup_barrier(b);
         memoryBarrier: IMAGES.or(&[ARB_compute_shader]), ONCE, "void <-" => barrier(b, None, Device, MEMORY);
         memoryBarrierAtomicCounter: COMPUTE, ONCE, "void <-" => barrier(b, None, Device, Storage::ATOMIC_COUNTER);
         memoryBarrierBuffer: COMPUTE, ONCE, "void <-" => barrier(b, None, Device, Storage::BUFFER);
         memoryBarrierImage: COMPUTE, ONCE, "void <-" => barrier(b, None, Device, Storage::IMAGE);
-        memoryBarrierShared: IN_COMPUTE, ONCE, "void <-" => barrier(b, None, Workgroup, Storage::SHARED);
-        groupMemoryBarrier: IN_COMPUTE, ONCE, "void <-" => barrier(b, None, Workgroup, MEMORY);
+        memoryBarrierShared: IN_WORKGROUPS, ONCE, "void <-" => barrier(b, None, Workgroup, Storage::SHARED);
+        groupMemoryBarrier: IN_WORKGROUPS, ONCE, "void <-" => barrier(b, None, Workgroup, MEMORY);
         subgroupMemoryBarrier: SUBGROUPS, ONCE, "void <-" => barrier(b, None, Subgroup, MEMORY);
         subgroupMemoryBarrierBuffer: SUBGROUPS, ONCE, "void <-" => barrier(b, None, Subgroup, Storage::BUFFER);
         subgroupMemoryBarrierImage: SUBGROUPS, ONCE, "void <-" => barrier(b, None, Subgroup, Storage::IMAGE);

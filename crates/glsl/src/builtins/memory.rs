@@ -1,8 +1,9 @@
 //! The built-in functions that reach memory or other invocations: atomics, images, barriers and subgroups.
 
 use front::class::ByClass;
+use front::rvalue::Rvalue;
 use ir::{
-    Atomic, AtomicOp, Barrier, Builder, Flags, ImageKind, ImageType, Imm, Op, Reduction, Scope, Shape, Stage, Storage,
+    Atomic, AtomicOp, Barrier, Builder, Clock, Flags, ImageKind, ImageType, Imm, Op, Reduction, Scope, Shape, Storage,
     Type, Value,
 };
 use smallvec::SmallVec;
@@ -68,7 +69,7 @@ pub(super) fn to_stream(b: &mut Builder, op: Op, a: &Arguments) {
 }
 
 pub(super) fn barrier(b: &mut Builder, execution: Option<Scope>, memory: Scope, mut storage: Storage) {
-    if b.shader.stage != Stage::Compute {
+    if !b.shader.stage.has_workgroups() {
         storage -= Storage::SHARED;
     }
     let memory = (!storage.is_empty()).then_some(memory);
@@ -79,7 +80,9 @@ pub(super) fn barrier(b: &mut Builder, execution: Option<Scope>, memory: Scope, 
 
 /// `barrier()` also orders the memory that the invocations which it joins have in common.
 pub fn workgroup_barrier(b: &mut Builder) {
-    let storage = if b.shader.stage == Stage::Compute { Storage::SHARED } else { Storage::OUTPUT };
+    let mut storage = Storage::empty();
+    storage.set(Storage::SHARED, b.shader.stage.has_workgroups());
+    storage.set(Storage::OUTPUT, b.shader.stage.shares_outputs());
     barrier(b, Some(Scope::Workgroup), Scope::Workgroup, storage);
 }
 
@@ -204,4 +207,26 @@ pub(super) fn image_store(b: &mut Builder, a: &Arguments) {
 
 pub(super) fn image_size(b: &mut Builder, a: &Arguments) -> Value {
     intrinsic(b, Op::image_deref_size, Shape::new(32, b.shader.image_type(a[0]).size_components()), a)
+}
+
+/// The residency code, and then the texel.
+pub(super) fn sparse_image_load(b: &mut Builder, a: &Arguments) -> Rvalue {
+    let operands = address(b, a).operands;
+    let code = b.emit(Op::image_deref_residency, Shape::WORD, Imm::None, &operands);
+    let texel = b.emit(Op::image_deref_load, Shape::new(32, 4), Imm::None, &operands);
+    [code, texel].into_iter().collect()
+}
+
+/// An instruction without a result, which takes the arguments as they are.
+pub(super) fn effect(b: &mut Builder, op: Op, a: &Arguments) {
+    intrinsic(b, op, Shape::NONE, a);
+}
+
+pub(super) fn clock_words(b: &mut Builder, clock: Clock) -> Value {
+    b.emit(Op::shader_clock, Shape::new(32, 2), Imm::Clock(clock), &[])
+}
+
+pub(super) fn whole_clock(b: &mut Builder, clock: Clock) -> Value {
+    let words = clock_words(b, clock);
+    b.pack(words)
 }

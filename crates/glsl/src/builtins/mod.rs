@@ -3,12 +3,14 @@
 //! They are rows of tables, read only when a shader names one. Nothing is parsed or built ahead of that.
 //!
 //! [`functions`] and [`texture`] are the two tables of functions, and [`variables`] has the rest. [`pattern`] reads the
-//! signatures of the first table, [`memory`] builds its intrinsics, and [`describe`] prints everything for an editor.
+//! signatures of the first table, [`memory`] and [`ray`] build its intrinsics, and [`describe`] prints everything for an
+//! editor.
 
 mod describe;
 mod functions;
 mod memory;
 mod pattern;
+mod ray;
 mod texture;
 pub mod variables;
 
@@ -21,6 +23,7 @@ use smallvec::SmallVec;
 pub use self::describe::declarations;
 use self::functions::FUNCTIONS;
 pub use self::memory::workgroup_barrier;
+pub use self::ray::{is_transposed, transposed_builtin};
 use self::texture::TEXTURE_FUNCTIONS;
 use crate::dialect::{Dialect, Gate};
 use crate::signature::{ExprFlags, Passing, Signature};
@@ -65,6 +68,7 @@ impl Builtin {
     pub fn flags(self) -> ExprFlags {
         match self {
             Self::Function(row) => FUNCTIONS[usize::from(row)].flags,
+            Self::Texture(row) if TEXTURE_FUNCTIONS[usize::from(row)].is_sparse() => ExprFlags::empty(),
             Self::Texture(_) => ExprFlags::PURE,
         }
     }
@@ -84,24 +88,29 @@ impl Builtin {
         }
     }
 
-    pub fn passing(self, position: usize) -> Passing {
-        match self {
-            Self::Function(row) => pattern::passing(&FUNCTIONS[usize::from(row)], position),
-            Self::Texture(_) => Passing::In,
+    /// How an argument is passed, in the overload that takes `first`.
+    pub fn passing(self, position: usize, first: Type) -> Passing {
+        match (self, first) {
+            (Self::Function(row), _) => pattern::passing(&FUNCTIONS[usize::from(row)], position, first),
+            (Self::Texture(row), Type::Image(image)) => TEXTURE_FUNCTIONS[usize::from(row)].passing(position, image),
+            (Self::Texture(_), _) => Passing::In,
         }
     }
 
     /// The type of an `out` parameter, in the overload that takes `first`.
     pub fn output_type(self, position: usize, first: Type, types: &mut Types) -> TypeId {
-        let Self::Function(row) = self else { unreachable!("texture functions have no outputs") };
-        pattern::output_type(&FUNCTIONS[usize::from(row)], position, first, types)
+        match (self, first) {
+            (Self::Function(row), _) => pattern::output_type(&FUNCTIONS[usize::from(row)], position, first, types),
+            (Self::Texture(row), Type::Image(image)) => TEXTURE_FUNCTIONS[usize::from(row)].answer(image),
+            (Self::Texture(_), _) => unreachable!("a texture function takes a texture first"),
+        }
     }
 
     /// Builds a call. With `out` parameters, what comes back is the result followed by their values.
     pub fn emit(self, b: &mut Builder, arguments: &Arguments) -> Rvalue {
         match self {
             Self::Function(row) => (FUNCTIONS[usize::from(row)].emit)(b, arguments),
-            Self::Texture(row) => TEXTURE_FUNCTIONS[usize::from(row)].emit(b, arguments).into(),
+            Self::Texture(row) => TEXTURE_FUNCTIONS[usize::from(row)].emit(b, arguments),
         }
     }
 }
@@ -208,7 +217,7 @@ mod tests {
             let dialect = |stage| Dialect { version, compatibility_profile: true, api, stage, extensions };
             let stages = [Stage::Fragment, Stage::Compute, Stage::Geometry];
             let Some(dialect) = stages.map(dialect).into_iter().find(|dialect| dialect.allows(row.gate())) else {
-                assert!(name.ends_with("EXT"), "only GLSL ES has `{name}`");
+                assert!(name.ends_with("EXT"), "only GLSL ES or Vulkan has `{name}`");
                 continue;
             };
             let mut types = Types::default();

@@ -6,6 +6,7 @@
 //! - The size `n` runs from 1 to 4; `v`, `c` and `r` run from 2 to 4.
 //! - In a row without scalars, `image` or `subpass` is the type of the first argument and `T` its texel. `coord` is
 //!   its coordinate, followed by a sample index if it has samples; `size` is what a size query gives.
+//! - `counter`, `scene` and `query` are the opaque types of those things, and `corners` is a `vec3[3]`.
 //! - `out`, `const`, `mem` and `input` before a parameter say how it is passed.
 
 use ir::{ImageKind, ImageType, Scalar, Type, TypeId, Types};
@@ -88,6 +89,9 @@ pub(super) fn expand(
     for &scalar in row.scalars.iter().filter(|&&scalar| dialect.allows(features::scalar(scalar))) {
         let gate = match scalar {
             Scalar::I64 | Scalar::U64 if is_atomic => features::INT64_ATOMICS,
+            Scalar::F32 | Scalar::F64 if is_atomic && matches!(row.name, "atomicMin" | "atomicMax") => {
+                features::FLOAT_MIN_MAX_ATOMICS
+            }
             Scalar::F32 | Scalar::F64 if is_atomic => features::FLOAT_ATOMICS,
             _ => row.gate,
         };
@@ -128,6 +132,9 @@ fn resolve(term: Term, choice: Choice, types: &mut Types) -> TypeId {
         (b"R", _) if choice.scalar == Scalar::I64 => Scalar::U64,
         (b"void", _) => return TypeId::VOID,
         (b"counter", _) => return types.intern(Type::AtomicCounter),
+        (b"scene", _) => return types.intern(Type::AccelerationStructure),
+        (b"query", _) => return types.intern(Type::RayQuery),
+        (b"corners", _) => return types.array(TypeId::vector(Scalar::F32, 3), 3),
         (b"image" | b"subpass", Some(image)) => return types.intern(Type::Image(image)),
         (b"coord", Some(image)) => return TypeId::vector(Scalar::I32, image.coordinates()),
         (b"size", Some(image)) => return TypeId::vector(Scalar::I32, image.size_components()),
@@ -157,16 +164,23 @@ fn resolve(term: Term, choice: Choice, types: &mut Types) -> TypeId {
     }
 }
 
-pub(super) fn passing(row: &Row, position: usize) -> Passing {
-    if row.scalars.is_empty() {
-        return Passing::In;
-    }
-    terms(row.pattern).nth(position + 1).map_or(Passing::In, |term| term.passing)
+/// The term of the parameter at `position`, in the overload that takes `first`.
+fn parameter(row: &Row, position: usize, first: Type) -> Option<Term<'static>> {
+    // A sample index has no term of its own. It is passed like the coordinate before it.
+    let follows_sample = matches!(first, Type::Image(image) if image.multisampled) && position >= 2;
+    terms(row.pattern).nth(if follows_sample { position } else { position + 1 })
+}
+
+pub(super) fn passing(row: &Row, position: usize, first: Type) -> Passing {
+    parameter(row, position, first).map_or(Passing::In, |term| term.passing)
 }
 
 pub(super) fn output_type(row: &Row, position: usize, first: Type, types: &mut Types) -> TypeId {
-    let (Some(term), Type::Vector(scalar, size)) = (terms(row.pattern).nth(position + 1), first) else {
-        unreachable!("functions with outputs take a scalar or vector first");
+    let term = parameter(row, position, first).expect("an output has a term");
+    let (scalar, size) = match first {
+        Type::Vector(scalar, size) => (scalar, size),
+        Type::Image(image) => (image.texel, 1),
+        _ => (Scalar::F32, 1),
     };
     resolve(term, Choice { scalar, size, rows: size, image: None }, types)
 }

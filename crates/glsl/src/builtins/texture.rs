@@ -41,6 +41,8 @@ bitflags! {
         const QUERY_LOD = 1 << 11;
         const ARRAY = 1 << 12;
         const SHADOW = 1 << 13;
+        /// The result is a residency code, and the texel comes through an `out` parameter.
+        const SPARSE = 1 << 14;
     }
 }
 
@@ -91,10 +93,25 @@ texture_functions! {
     textureGather: GATHER, [GATHER];
     textureGatherOffset: GATHER, [GATHER OFFSET];
     textureGatherOffsets: GPU_SHADER5, [GATHER OFFSETS];
+    sparseTextureARB: SPARSE, [SPARSE];
+    sparseTextureOffsetARB: SPARSE, [SPARSE OFFSET];
+    sparseTextureLodARB: SPARSE, [SPARSE LOD];
+    sparseTextureLodOffsetARB: SPARSE, [SPARSE LOD OFFSET];
+    sparseTextureGradARB: SPARSE, [SPARSE GRAD];
+    sparseTextureGradOffsetARB: SPARSE, [SPARSE GRAD OFFSET];
+    sparseTextureClampARB: CLAMP, [SPARSE CLAMP];
+    sparseTextureOffsetClampARB: CLAMP, [SPARSE OFFSET CLAMP];
+    sparseTextureGradClampARB: CLAMP, [SPARSE GRAD CLAMP];
+    sparseTextureGradOffsetClampARB: CLAMP, [SPARSE GRAD OFFSET CLAMP];
+    sparseTexelFetchARB: SPARSE, [SPARSE FETCH];
+    sparseTexelFetchOffsetARB: SPARSE, [SPARSE FETCH OFFSET];
+    sparseTextureGatherARB: SPARSE, [SPARSE GATHER];
+    sparseTextureGatherOffsetARB: SPARSE, [SPARSE GATHER OFFSET];
+    sparseTextureGatherOffsetsARB: SPARSE, [SPARSE GATHER OFFSETS];
     textureSize: V130, [SIZE];
     textureQueryLevels: since(430, NEVER).or(&[ARB_texture_query_levels]), [LEVELS];
     textureSamples: SAMPLE_COUNTS, [SAMPLES];
-    textureQueryLod: since(400, NEVER).only(Stages::FRAGMENT), [QUERY_LOD];
+    textureQueryLod: since(400, NEVER).only(Stages::QUADS), [QUERY_LOD];
     textureQueryLOD: with(&[ARB_texture_query_lod]).only(Stages::FRAGMENT), [QUERY_LOD];
 
     // 8.9.5 The functions named after their sampler.
@@ -164,6 +181,8 @@ enum Role {
     Packed,
     Offsets,
     Component,
+    /// Where a sparse lookup puts its texel.
+    Texel,
 }
 
 /// A parameter after the sampler.
@@ -212,6 +231,7 @@ impl TextureFunction {
         let forbids = |words, is_unfit: bool| self.has(words) && is_unfit;
         !(forbids(Words::SAMPLES, !multisampled)
             || forbids(Words::LEVELS | Words::QUERY_LOD | Words::LOD | Words::CLAMP, !has_levels(image))
+            || forbids(Words::SPARSE, matches!(dim, Dim::D1 | Dim::Buffer))
             || forbids(Words::FETCH, shadow || dim == Dim::Cube)
             || forbids(Words::OFFSET | Words::OFFSETS, dim == Dim::Cube || !is_filtered)
             || forbids(Words::PROJ, dim == Dim::Cube || arrayed)
@@ -224,11 +244,26 @@ impl TextureFunction {
 
     /// The parameters after the sampler.
     fn parameters(&self, image: ImageType) -> Slots {
-        if self.has(Words::SIZE | Words::LEVELS | Words::SAMPLES | Words::QUERY_LOD | Words::FETCH) {
+        let mut slots = if self.has(Words::SIZE | Words::LEVELS | Words::SAMPLES | Words::QUERY_LOD | Words::FETCH) {
             self.query_or_fetch_parameters(image)
         } else {
             self.sampling_parameters(image)
+        };
+        if self.is_sparse() {
+            let required = slots.iter().filter(|slot| !slot.is_optional()).count();
+            let components = if self.answer(image) == TypeId::FLOAT { 1 } else { 4 };
+            slots.insert(required, Slot { role: Role::Texel, scalar: image.texel, components });
         }
+        slots
+    }
+
+    pub(super) fn is_sparse(&self) -> bool {
+        self.has(Words::SPARSE)
+    }
+
+    pub(super) fn passing(&self, position: usize, image: ImageType) -> Passing {
+        let is_texel = self.is_sparse() && position > 0 && self.parameters(image)[position - 1].role == Role::Texel;
+        if is_texel { Passing::Out } else { Passing::In }
     }
 
     fn query_or_fetch_parameters(&self, image: ImageType) -> Slots {
@@ -293,7 +328,8 @@ impl TextureFunction {
         image.shadow && image.coordinates() < 4 && !self.has(Words::GATHER)
     }
 
-    fn result(&self, image: ImageType) -> TypeId {
+    /// The type of the texel, or of whatever else the function finds out.
+    pub(super) fn answer(&self, image: ImageType) -> TypeId {
         if self.has(Words::SIZE) {
             TypeId::vector(Scalar::I32, image.size_components())
         } else if self.has(Words::LEVELS | Words::SAMPLES) {
@@ -321,26 +357,27 @@ impl TextureFunction {
             return;
         }
         let slots = self.parameters(image);
-        let mut signature = Signature { result: self.result(image), parameters: SmallVec::new() };
+        let result = if self.is_sparse() { TypeId::INT } else { self.answer(image) };
+        let mut signature = Signature { result, parameters: SmallVec::new() };
         signature.parameters.push(Parameter { ty: types.intern(Type::Image(image)), passing: Passing::In });
         for slot in &slots {
             let ty = TypeId::vector(slot.scalar, slot.components);
-            let is_constant = match slot.role {
-                Role::Source(TexSrc::Offset) => !(self.has(Words::GATHER) && dialect.allows(GPU_SHADER5)),
-                role => matches!(role, Role::Offsets | Role::Component),
+            let passing = match slot.role {
+                Role::Source(TexSrc::Offset) if self.has(Words::GATHER) && dialect.allows(GPU_SHADER5) => Passing::In,
+                Role::Source(TexSrc::Offset) | Role::Offsets | Role::Component => Passing::Constant,
+                Role::Texel => Passing::Out,
+                _ => Passing::In,
             };
-            signature.parameters.push(Parameter {
-                ty: if slot.role == Role::Offsets { types.array(ty, 4) } else { ty },
-                passing: if is_constant { Passing::Constant } else { Passing::In },
-            });
+            let ty = if slot.role == Role::Offsets { types.array(ty, 4) } else { ty };
+            signature.parameters.push(Parameter { ty, passing });
         }
         let is_old_lod = self.dim.is_some() && self.name.ends_with("Lod") && dialect.stage == Stage::Fragment;
         let gate = if is_old_lod && dialect.allows(self.gate) { OLD_LOD_IN_FRAGMENT } else { self.gate };
         let optional_gate = match slots.last() {
             _ if !dialect.allows(gate) => gate,
             Some(Slot { role: Role::Component, .. }) => FULL_GATHER,
-            _ if image.shadow && image.arrayed && image.dim != Dim::D1 => SHADOW_LOD.only(Stages::FRAGMENT),
-            _ => gate.only(Stages::FRAGMENT),
+            _ if image.shadow && image.arrayed && image.dim != Dim::D1 => SHADOW_LOD.only(Stages::QUADS),
+            _ => gate.only(Stages::QUADS),
         };
         let mut add_forms = |mut signature: Signature| {
             if slots.last().is_some_and(Slot::is_optional) {
@@ -357,13 +394,15 @@ impl TextureFunction {
         }
     }
 
-    pub(super) fn emit(&self, b: &mut Builder, a: &Arguments) -> Value {
+    pub(super) fn emit(&self, b: &mut Builder, a: &Arguments) -> Rvalue {
         let Type::Image(image) = a.first else { unreachable!("a texture function takes a texture first") };
         let mut sources: SmallVec<[_; 8]> = [TexSrc::Texture, TexSrc::Sampler].into_iter().zip(a.columns(0)).collect();
         let mut component = 0;
         let mut offsets = None::<&Rvalue>;
-        for (slot, position) in self.parameters(image).iter().zip(1..a.values.len()) {
+        let slots = self.parameters(image);
+        for (slot, position) in slots.iter().filter(|slot| slot.role != Role::Texel).zip(1..a.values.len()) {
             match slot.role {
+                Role::Texel => {}
                 Role::Source(source) => sources.push((source, a[position])),
                 Role::Component => component = a.constant(b, position) as u8,
                 Role::Offsets => offsets = Some(&a.values[position]),
@@ -382,25 +421,40 @@ impl TextureFunction {
         }
         let has_bias = sources.iter().any(|&(source, _)| source == TexSrc::Bias);
         let mut op = self.named_op(image).unwrap_or(if has_bias { Op::txb } else { Op::tex });
-        // Only fragments have the neighbours that an implicit level comes from; elsewhere it is the base level.
-        if op == Op::tex && b.shader.stage != Stage::Fragment {
+        // Only quads have the neighbours that an implicit level comes from; elsewhere it is the base level.
+        if op == Op::tex && !b.shader.has_quads() {
             op = Op::txl;
             match sources.iter_mut().find(|(source, _)| *source == TexSrc::MinLod) {
                 Some((source, _)) => *source = TexSrc::Lod,
                 None => sources.push((TexSrc::Lod, b.float(32, 0.0))),
             }
         }
-        let shape = b.shader.types.shape(self.result(image)).expect("a texture function gives a scalar or vector");
-        let Some(offsets) = offsets else { return b.texture(op, shape, &sources, component) };
-        // Each offset selects the texel at the origin of its own footprint, which a gather returns last.
-        let mut texels = SmallVec::<[_; 4]>::new();
-        for offset in offsets.leaves() {
-            sources.push((TexSrc::Offset, offset));
-            let gathered = b.texture(op, shape, &sources, component);
-            sources.pop();
-            texels.push(b.channel(gathered, 3));
+        let shape = b.shader.types.shape(self.answer(image)).expect("a texture function gives a scalar or vector");
+        let mut codes = SmallVec::<[_; 4]>::new();
+        let mut look_up = |b: &mut Builder, sources: &[(TexSrc, Value)]| {
+            if self.is_sparse() {
+                codes.push(b.texture_residency(op, sources, component));
+            }
+            b.texture(op, shape, sources, component)
+        };
+        let texel = match offsets {
+            None => look_up(b, &sources),
+            // Each offset selects the texel at the origin of its own footprint, which a gather returns last.
+            Some(offsets) => {
+                let mut texels = SmallVec::<[_; 4]>::new();
+                for offset in offsets.leaves() {
+                    sources.push((TexSrc::Offset, offset));
+                    let gathered = look_up(b, &sources);
+                    sources.pop();
+                    texels.push(b.channel(gathered, 3));
+                }
+                b.vec(&texels)
+            }
+        };
+        match codes.into_iter().reduce(|one, other| b.residency_of_both(one, other)) {
+            Some(code) => [code, texel].into_iter().collect(),
+            None => texel.into(),
         }
-        b.vec(&texels)
     }
 
     /// The op that a part of the name calls for. A plain lookup has none.

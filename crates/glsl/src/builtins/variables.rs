@@ -1,7 +1,7 @@
 //! The built-in variables, structs and constants: GLSL 4.60 chapter 7.
 
 use bitflags::bitflags;
-use ir::{Builtin, Mode};
+use ir::{Builtin, Mode, Scalar};
 
 use crate::dialect::{Dialect, Gate, NEVER, Stages, since, with};
 use crate::extensions::Extension::*;
@@ -29,6 +29,8 @@ bitflags! {
         const PATCH = 1 << 3;
         /// It reads the framebuffer, and cannot be written.
         const FETCH = 1 << 4;
+        /// It has an element for each primitive of a mesh. With `BLOCK`, it is in `gl_MeshPerPrimitiveEXT`.
+        const PRIMITIVE = 1 << 5;
     }
 }
 
@@ -36,6 +38,9 @@ const VERTEX: Stages = Stages::VERTEX;
 const CONTROL: Stages = Stages::CONTROL;
 const EVALUATION: Stages = Stages::EVALUATION;
 const FRAGMENT: Stages = Stages::FRAGMENT;
+const MESH: Stages = Stages::MESH;
+/// The stages that a draw can begin with.
+const DRAWN: Stages = VERTEX.union(Stages::MESH_PIPELINE);
 
 const CLIP: Gate = since(130, NEVER).or(&[ANGLE_clip_cull_distance]);
 const CULL: Gate = since(450, NEVER).or(&[ARB_cull_distance, ANGLE_clip_cull_distance]);
@@ -43,6 +48,11 @@ const EARLY_LAYERS: Gate = with(&[ARB_shader_viewport_layer_array]).only(VERTEX.
 const ES_310: Gate = since(450, 310).or(&[ARB_ES3_1_compatibility]);
 const LAYER_INPUT: Gate = since(430, 320).or(&[ARB_fragment_layer_viewport, EXT_geometry_shader, OES_geometry_shader]);
 const SAMPLES: Gate = since(400, 320).or(&[ARB_sample_shading]);
+const SHADING_RATE: Gate = with(&[EXT_fragment_shading_rate]);
+const DENSITY: Gate = with(&[EXT_fragment_invocation_density]).only(FRAGMENT);
+const IN_HIT_GROUP: Gate = ALWAYS.only(Stages::HIT_GROUP);
+const ON_RAY: Gate = ALWAYS.only(Stages::ON_RAY);
+const PRIMITIVE_CULLING: Gate = with(&[EXT_ray_flags_primitive_culling]);
 const VIEWPORTS: Gate = since(410, NEVER).or(&[ARB_viewport_array]);
 
 macro_rules! variables {
@@ -80,10 +90,10 @@ variables! {
     gl_InstanceIndex: "int", In, InstanceIndex, VULKAN.only(VERTEX);
     gl_BaseVertex: "int", In, BaseVertex, since(460, NEVER).only(VERTEX);
     gl_BaseInstance: "int", In, BaseInstance, since(460, NEVER).only(VERTEX);
-    gl_DrawID: "int", In, DrawId, since(460, NEVER).or(&[ANGLE_multi_draw]).only(VERTEX);
+    gl_DrawID: "int", In, DrawId, since(460, NEVER).or(&[ANGLE_multi_draw]).only(DRAWN);
     gl_BaseVertexARB: "int", In, BaseVertex, with(&[ARB_shader_draw_parameters]).only(VERTEX);
     gl_BaseInstanceARB: "int", In, BaseInstance, with(&[ARB_shader_draw_parameters]).only(VERTEX);
-    gl_DrawIDARB: "int", In, DrawId, with(&[ARB_shader_draw_parameters]).only(VERTEX);
+    gl_DrawIDARB: "int", In, DrawId, with(&[ARB_shader_draw_parameters]).only(DRAWN);
     gl_Vertex: "vec4", In, FixedFunction, FIXED_FUNCTION.only(VERTEX);
     gl_Normal: "vec3", In, FixedFunction, FIXED_FUNCTION.only(VERTEX);
     gl_Color: "vec4", In, FixedFunction, FIXED_FUNCTION.only(VERTEX);
@@ -139,15 +149,55 @@ variables! {
     gl_FragDepth: "float", Out, FragDepth, since(110, 300).only(FRAGMENT);
     gl_FragDepthEXT: "float", Out, FragDepth, with(&[EXT_frag_depth]).only(FRAGMENT);
     gl_SampleMask: "int[1]", Out, SampleMask, SAMPLES.only(FRAGMENT);
+    gl_FragStencilRefARB: "int", Out, FragStencilRef, with(&[ARB_shader_stencil_export]).only(FRAGMENT);
+    gl_BaryCoordEXT: "vec3", In, BaryCoord, BARYCENTRICS.only(FRAGMENT);
+    gl_BaryCoordNoPerspEXT: "vec3", In, BaryCoordNoPersp, BARYCENTRICS.only(FRAGMENT);
+    gl_FragSizeEXT: "ivec2", In, FragSize, DENSITY;
+    gl_FragInvocationCountEXT: "int", In, FragInvocationCount, DENSITY;
+    gl_ShadingRateEXT: "int", In, ShadingRate, SHADING_RATE.only(FRAGMENT);
+    gl_PrimitiveShadingRateEXT: "int", Out, PrimitiveShadingRate, SHADING_RATE.only(VERTEX.union(Stages::GEOMETRY));
+
+    // Mesh shaders.
+    gl_PrimitivePointIndicesEXT: "uint[]", Out, PrimitiveIndices, ALWAYS.only(MESH), [PRIMITIVE];
+    gl_PrimitiveLineIndicesEXT: "uvec2[]", Out, PrimitiveIndices, ALWAYS.only(MESH), [PRIMITIVE];
+    gl_PrimitiveTriangleIndicesEXT: "uvec3[]", Out, PrimitiveIndices, ALWAYS.only(MESH), [PRIMITIVE];
+    gl_PrimitiveID: "int", Out, PrimitiveId, ALWAYS.only(MESH), [BLOCK PRIMITIVE];
+    gl_Layer: "int", Out, Layer, ALWAYS.only(MESH), [BLOCK PRIMITIVE];
+    gl_ViewportIndex: "int", Out, ViewportIndex, ALWAYS.only(MESH), [BLOCK PRIMITIVE];
+    gl_CullPrimitiveEXT: "bool", Out, CullPrimitive, ALWAYS.only(MESH), [BLOCK PRIMITIVE];
+    gl_PrimitiveShadingRateEXT: "int", Out, PrimitiveShadingRate, SHADING_RATE.only(MESH), [BLOCK PRIMITIVE];
+
+    // The ray-tracing stages.
+    gl_LaunchIDEXT: "uvec3", In, LaunchId, ALWAYS.only(Stages::RAY_PIPELINE);
+    gl_LaunchSizeEXT: "uvec3", In, LaunchSize, ALWAYS.only(Stages::RAY_PIPELINE);
+    gl_WorldRayOriginEXT: "vec3", In, WorldRayOrigin, ON_RAY;
+    gl_WorldRayDirectionEXT: "vec3", In, WorldRayDirection, ON_RAY;
+    gl_RayTminEXT: "float", In, RayTmin, ON_RAY;
+    gl_RayTmaxEXT: "float", In, RayTmax, ON_RAY;
+    gl_IncomingRayFlagsEXT: "uint", In, IncomingRayFlags, ON_RAY;
+    gl_CullMaskEXT: "uint", In, CullMask, with(&[EXT_ray_cull_mask]).only(Stages::ON_RAY);
+    gl_PrimitiveID: "int", In, PrimitiveId, IN_HIT_GROUP;
+    gl_InstanceID: "int", In, RayInstanceId, IN_HIT_GROUP;
+    gl_InstanceCustomIndexEXT: "int", In, InstanceCustomIndex, IN_HIT_GROUP;
+    gl_GeometryIndexEXT: "int", In, RayGeometryIndex, IN_HIT_GROUP;
+    gl_ObjectRayOriginEXT: "vec3", In, ObjectRayOrigin, IN_HIT_GROUP;
+    gl_ObjectRayDirectionEXT: "vec3", In, ObjectRayDirection, IN_HIT_GROUP;
+    gl_ObjectToWorldEXT: "mat4x3", In, ObjectToWorld, IN_HIT_GROUP;
+    gl_ObjectToWorld3x4EXT: "mat3x4", In, ObjectToWorld, IN_HIT_GROUP;
+    gl_WorldToObjectEXT: "mat4x3", In, WorldToObject, IN_HIT_GROUP;
+    gl_WorldToObject3x4EXT: "mat3x4", In, WorldToObject, IN_HIT_GROUP;
+    gl_HitTEXT: "float", In, RayTmax, ALWAYS.only(Stages::HITS);
+    gl_HitKindEXT: "uint", In, HitKind, ALWAYS.only(Stages::HITS);
+    gl_HitTriangleVertexPositionsEXT: "vec3[3]", In, HitTriangleVertexPositions, RAY_POSITIONS.only(Stages::HITS);
 
     // Compute shaders and subgroups.
-    gl_NumWorkGroups: "uvec3", In, NumWorkgroups, ALWAYS.only(Stages::COMPUTE);
-    gl_WorkGroupID: "uvec3", In, WorkgroupId, ALWAYS.only(Stages::COMPUTE);
-    gl_LocalInvocationID: "uvec3", In, LocalInvocationId, ALWAYS.only(Stages::COMPUTE);
-    gl_GlobalInvocationID: "uvec3", In, GlobalInvocationId, ALWAYS.only(Stages::COMPUTE);
-    gl_LocalInvocationIndex: "uint", In, LocalInvocationIndex, ALWAYS.only(Stages::COMPUTE);
-    gl_NumSubgroups: "uint", In, NumSubgroups, SUBGROUPS.only(Stages::COMPUTE);
-    gl_SubgroupID: "uint", In, SubgroupId, SUBGROUPS.only(Stages::COMPUTE);
+    gl_NumWorkGroups: "uvec3", In, NumWorkgroups, ALWAYS.only(Stages::WORKGROUPS);
+    gl_WorkGroupID: "uvec3", In, WorkgroupId, ALWAYS.only(Stages::WORKGROUPS);
+    gl_LocalInvocationID: "uvec3", In, LocalInvocationId, ALWAYS.only(Stages::WORKGROUPS);
+    gl_GlobalInvocationID: "uvec3", In, GlobalInvocationId, ALWAYS.only(Stages::WORKGROUPS);
+    gl_LocalInvocationIndex: "uint", In, LocalInvocationIndex, ALWAYS.only(Stages::WORKGROUPS);
+    gl_NumSubgroups: "uint", In, NumSubgroups, SUBGROUPS.only(Stages::WORKGROUPS);
+    gl_SubgroupID: "uint", In, SubgroupId, SUBGROUPS.only(Stages::WORKGROUPS);
     gl_SubgroupSize: "uint", In, SubgroupSize, SUBGROUPS;
     gl_SubgroupInvocationID: "uint", In, SubgroupInvocationId, SUBGROUPS;
     gl_SubGroupSizeARB: "uint", In, SubgroupSize, with(&[ARB_shader_ballot]);
@@ -162,7 +212,7 @@ variables! {
     gl_SubGroupLeMaskARB: "uint64_t", In, SubgroupLeMask, with(&[ARB_shader_ballot]);
     gl_SubgroupLtMask: "uvec4", In, SubgroupLtMask, with(&[KHR_shader_subgroup_ballot]);
     gl_SubGroupLtMaskARB: "uint64_t", In, SubgroupLtMask, with(&[ARB_shader_ballot]);
-    gl_ViewIndex: "int", In, ViewIndex, with(&[EXT_multiview]).only(Stages::GRAPHICS);
+    gl_ViewIndex: "int", In, ViewIndex, with(&[EXT_multiview]).only(Stages::GRAPHICS.union(MESH));
     gl_ViewID_OVR: "uint", In, ViewIndex, MULTIVIEW.only(Stages::GRAPHICS);
 
     // 7.4 Uniform state.
@@ -248,8 +298,13 @@ pub static STRUCTS: &[StructRow] = &[
 
 /// The name and the gate of every variable and constant.
 fn all() -> impl Iterator<Item = (&'static str, Gate)> {
-    let stages =
-        |row: &Row| if row.marks.contains(Marks::BLOCK) { row.gate.only(Stages::BEFORE_RASTER) } else { row.gate };
+    let stages = |row: &Row| {
+        if row.marks.contains(Marks::BLOCK) && !row.marks.contains(Marks::PRIMITIVE) {
+            row.gate.only(Stages::BEFORE_RASTER)
+        } else {
+            row.gate
+        }
+    };
     let variables = VARIABLES.iter().map(move |row| (row.name, stages(row)));
     variables.chain(CONSTANTS.iter().map(|row| (row.name, row.gate)))
 }
@@ -269,15 +324,20 @@ pub fn limit(name: &str) -> u32 {
     row.value[0] as u32
 }
 
-/// An `int` or an `ivec3`.
+/// A scalar, or a vector of three.
 pub struct ConstantRow {
     pub name: &'static str,
     pub gate: Gate,
+    pub scalar: Scalar,
     pub value: &'static [i32],
 }
 
 const fn constant(name: &'static str, gate: Gate, value: &'static [i32]) -> ConstantRow {
-    ConstantRow { name, gate, value }
+    ConstantRow { name, gate, scalar: Scalar::I32, value }
+}
+
+const fn unsigned(name: &'static str, gate: Gate, value: &'static [i32]) -> ConstantRow {
+    ConstantRow { name, gate, scalar: Scalar::U32, value }
 }
 
 pub static CONSTANTS: &[ConstantRow] = &[
@@ -377,4 +437,34 @@ pub static CONSTANTS: &[ConstantRow] = &[
     constant("gl_StorageSemanticsShared", MEMORY_SCOPES, &[0x100]),
     constant("gl_StorageSemanticsImage", MEMORY_SCOPES, &[0x800]),
     constant("gl_StorageSemanticsOutput", MEMORY_SCOPES, &[0x1000]),
+    unsigned("gl_RayFlagsNoneEXT", RAYS, &[0x0]),
+    unsigned("gl_RayFlagsOpaqueEXT", RAYS, &[0x1]),
+    unsigned("gl_RayFlagsNoOpaqueEXT", RAYS, &[0x2]),
+    unsigned("gl_RayFlagsTerminateOnFirstHitEXT", RAYS, &[0x4]),
+    unsigned("gl_RayFlagsSkipClosestHitShaderEXT", RAYS, &[0x8]),
+    unsigned("gl_RayFlagsCullBackFacingTrianglesEXT", RAYS, &[0x10]),
+    unsigned("gl_RayFlagsCullFrontFacingTrianglesEXT", RAYS, &[0x20]),
+    unsigned("gl_RayFlagsCullOpaqueEXT", RAYS, &[0x40]),
+    unsigned("gl_RayFlagsCullNoOpaqueEXT", RAYS, &[0x80]),
+    unsigned("gl_RayFlagsSkipTrianglesEXT", PRIMITIVE_CULLING, &[0x100]),
+    unsigned("gl_RayFlagsSkipAABBEXT", PRIMITIVE_CULLING, &[0x200]),
+    unsigned("gl_HitKindFrontFacingTriangleEXT", RAY_TRACING, &[0xfe]),
+    unsigned("gl_HitKindBackFacingTriangleEXT", RAY_TRACING, &[0xff]),
+    unsigned("gl_RayQueryCandidateIntersectionEXT", RAY_QUERIES, &[0]),
+    unsigned("gl_RayQueryCommittedIntersectionEXT", RAY_QUERIES, &[1]),
+    unsigned("gl_RayQueryCommittedIntersectionNoneEXT", RAY_QUERIES, &[0]),
+    unsigned("gl_RayQueryCommittedIntersectionTriangleEXT", RAY_QUERIES, &[1]),
+    unsigned("gl_RayQueryCommittedIntersectionGeneratedEXT", RAY_QUERIES, &[2]),
+    unsigned("gl_RayQueryCandidateIntersectionTriangleEXT", RAY_QUERIES, &[0]),
+    unsigned("gl_RayQueryCandidateIntersectionAABBEXT", RAY_QUERIES, &[1]),
+    constant("gl_MatrixUseA", COOPERATIVE_MATRICES, &[0]),
+    constant("gl_MatrixUseB", COOPERATIVE_MATRICES, &[1]),
+    constant("gl_MatrixUseAccumulator", COOPERATIVE_MATRICES, &[2]),
+    constant("gl_MatrixOperandsSaturatingAccumulation", COOPERATIVE_MATRICES, &[0x10]),
+    constant("gl_CooperativeMatrixLayoutRowMajor", COOPERATIVE_MATRICES, &[0]),
+    constant("gl_CooperativeMatrixLayoutColumnMajor", COOPERATIVE_MATRICES, &[1]),
+    constant("gl_ShadingRateFlag2VerticalPixelsEXT", SHADING_RATE, &[1]),
+    constant("gl_ShadingRateFlag4VerticalPixelsEXT", SHADING_RATE, &[2]),
+    constant("gl_ShadingRateFlag2HorizontalPixelsEXT", SHADING_RATE, &[4]),
+    constant("gl_ShadingRateFlag4HorizontalPixelsEXT", SHADING_RATE, &[8]),
 ];

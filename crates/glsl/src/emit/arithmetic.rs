@@ -6,6 +6,7 @@ use front::rvalue::Rvalue;
 use ir::{Builder, Op, Scalar, Type, TypeId, Value};
 use smallvec::SmallVec;
 
+use super::cooperative_matrix;
 use crate::token::BinaryOp;
 
 /// An argument of a constructor.
@@ -16,6 +17,9 @@ pub(super) struct Typed {
 
 /// `ty` is the type of the left operand. The checker has given both the same component type, except in a shift.
 pub(super) fn binary(b: &mut Builder, op: BinaryOp, ty: TypeId, left: &Rvalue, right: &Rvalue) -> Rvalue {
+    if let Some(matrix) = cooperative_matrix::binary(b, op, left, right) {
+        return matrix.into();
+    }
     let scalar = b.shader.types[ty].scalar().unwrap_or(Scalar::U64);
     let ordering = |b: &mut Builder, comparison| compare(b, comparison, scalar, left.leaf(), right.leaf()).into();
     let alu = match op {
@@ -72,9 +76,19 @@ pub(super) fn construct(b: &mut Builder, ty: TypeId, args: &[Typed]) -> Rvalue {
     let target = b.shader.types[ty];
     let first = b.shader.types[args[0].ty];
     let scalar = match (target, first) {
-        (Type::Reference(_), Type::Vector(_, 2)) => return b.pack(args[0].value.leaf()).into(),
-        (Type::Vector(_, 2), Type::Reference(_)) => return b.unpack(args[0].value.leaf(), 32).into(),
-        (Type::Reference(_), _) | (Type::Vector(..), Type::Reference(_)) => return args[0].value.clone(),
+        (Type::CooperativeMatrix(matrix), _) => {
+            return cooperative_matrix::construct(b, matrix, first, args[0].value.leaf()).into();
+        }
+        (Type::AccelerationStructure, _) | (Type::Image(_), Type::Handle(_)) => {
+            let given = args[0].value.leaf();
+            let address = if b.shape(given).components == 2 { b.pack(given) } else { given };
+            return b.deref_cast(address, ty).into();
+        }
+        (Type::Reference(_) | Type::Handle(_), Type::Vector(_, 2)) => return b.pack(args[0].value.leaf()).into(),
+        (Type::Vector(_, 2), Type::Reference(_) | Type::Handle(_)) => return b.unpack(args[0].value.leaf(), 32).into(),
+        (Type::Reference(_) | Type::Handle(_), _) | (Type::Vector(..), Type::Reference(_) | Type::Handle(_)) => {
+            return args[0].value.clone();
+        }
         (Type::Vector(scalar, _) | Type::Matrix { scalar, .. }, _) => scalar,
         _ => return args.iter().map(|arg| arg.value.clone()).collect(),
     };

@@ -68,6 +68,7 @@ impl Emitter<'_> {
             {
                 Some(operand)
             }
+            Operand::Place(_) if self.b.shader.types.contains(ty, |ty| ty == ir::Type::RayQuery) => Some(operand),
             _ => Some(Operand::Value(self.read(operand)?)),
         };
         Ok(Argument { input, output })
@@ -138,12 +139,14 @@ impl Emitter<'_> {
     #[inline(never)]
     pub(super) fn call_builtin(&mut self, expr: &Expr, builtin: Builtin, args: List) -> Result<Rvalue> {
         let args = self.tree.list(args);
+        let first = args.first().map_or(TypeId::VOID, |&first| self.tree.exprs[first].ty);
+        let first = self.b.shader.types[first];
         let mut values = SmallVec::<[Rvalue; 4]>::new();
         let mut outputs = Vec::new();
         // An interpolant is interpolated whole, and its components are picked afterwards.
         let mut part = Part::Whole;
         for (position, &arg) in args.iter().enumerate() {
-            match builtin.passing(position) {
+            match builtin.passing(position, first) {
                 Passing::In | Passing::Constant => values.push(self.value(arg)?),
                 Passing::Out | Passing::InOut => {
                     let output = Output { place: self.place(arg)?, ty: self.tree.exprs[arg].ty };
@@ -161,8 +164,7 @@ impl Emitter<'_> {
             }
         }
         self.at(expr.span);
-        let first = args.first().map_or(TypeId::VOID, |&first| self.tree.exprs[first].ty);
-        let first = self.b.shader.types[first];
+
         let mut result = builtin.emit(&mut self.b, &Arguments::new(&values, first));
         if !outputs.is_empty() {
             let (returned, output_values) = result.parts().split_first().expect("the result comes before the outputs");

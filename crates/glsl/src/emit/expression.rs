@@ -2,11 +2,11 @@
 
 use front::inline::{Inliner, temporary};
 use front::rvalue::Rvalue;
-use ir::{Flags, Imm, Op, Scalar, Shape, Type, TypeId, Value};
+use ir::{Flags, Imm, MatrixOp, Op, Scalar, Shape, Type, TypeId, Value};
 use smallvec::SmallVec;
 
 use super::arithmetic::Typed;
-use super::place::Operand;
+use super::place::{Operand, Place};
 use super::{Emitter, arithmetic};
 use crate::report::Result;
 use crate::signature::ExprFlags;
@@ -54,6 +54,7 @@ impl Emitter<'_> {
             ExprKind::Dispatch(selector, prototype, args) => self.call(expr.span, prototype, Some(selector), args),
             ExprKind::Builtin(builtin, args) => self.call_builtin(expr, builtin, args),
             ExprKind::Print(format, args) => self.print(expr, format, args),
+            ExprKind::MatrixCall(op, flag, args) => self.matrix_call(expr, op, flag, args),
         }
     }
 
@@ -68,6 +69,11 @@ impl Emitter<'_> {
     #[inline(never)]
     fn length(&mut self, array: ExprId) -> Result<Rvalue> {
         let length = match self.operand(array)? {
+            Operand::Value(Rvalue::Leaf(deref)) | Operand::Place(Place { deref, .. })
+                if self.b.shader.matrix_at(deref).is_some() =>
+            {
+                return Ok(self.b.emit(Op::cmat_length, Shape::WORD, Imm::None, &[deref]).into());
+            }
             Operand::Value(value) => value.parts().len() as u32,
             Operand::Place(place) => match self.b.shader.types[self.b.shader.pointee(place.deref).ty] {
                 Type::Array { length: length @ 1.., .. } => length,
@@ -85,13 +91,31 @@ impl Emitter<'_> {
         let values = self.values(args)?;
         self.at(expr.span);
         let types = self.tree.list(args).iter().map(|&arg| self.tree.exprs[arg].ty);
-        let args: SmallVec<[_; 4]> = values.into_iter().zip(types).map(|(value, ty)| Typed { value, ty }).collect();
+        let mut args: SmallVec<[_; 4]> = values.into_iter().zip(types).map(|(value, ty)| Typed { value, ty }).collect();
+        if let Type::Image(image) = self.b.shader.types[args[0].ty]
+            && self.b.shader.types.shape(expr.ty).is_some()
+        {
+            let handle = self.handle_of(args[0].value.leaf(), expr)?;
+            args[0] = Typed { value: handle.into(), ty: self.b.shader.types.intern(Type::Handle(image)) };
+        }
         Ok(arithmetic::construct(&mut self.b, expr.ty, &args))
+    }
+
+    /// The handle that a texture or image was made from, as one is when it is passed to a function.
+    fn handle_of(&mut self, image: Value, conversion: &Expr) -> Result<Value> {
+        if self.b.function()[image].op == Op::deref_cast {
+            return Ok(self.b.function().args(image)[0]);
+        }
+        let hint = "declare the uniform with `layout(bindless_sampler)` or `layout(bindless_image)`".to_owned();
+        Err(self.report.error_with_hint(conversion.span, "the handle of a bound uniform is not offered", Some(hint)))
     }
 
     fn unary(&mut self, expr: &Expr, operand: ExprId) -> Result<Rvalue> {
         let value = self.value(operand)?;
         self.at(expr.span);
+        if let Type::CooperativeMatrix(matrix) = self.b.shader.types[expr.ty] {
+            return Ok(self.b.matrix_result(Op::cmat_negate, matrix, MatrixOp::default(), &[value.leaf()]).into());
+        }
         let op = match expr.kind {
             ExprKind::Not(_) => Op::inot,
             _ if self.scalar(operand).is_float() => Op::fneg,

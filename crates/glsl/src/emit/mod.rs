@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod call;
+mod cooperative_matrix;
 mod expression;
 mod place;
 mod select;
@@ -20,7 +21,7 @@ use source::Span;
 
 use self::place::Operand;
 use self::statement::Tail;
-use crate::builtins::workgroup_barrier;
+use crate::builtins::{is_transposed, workgroup_barrier};
 use crate::limits;
 use crate::names::Names;
 use crate::report::{Report, Reported, Result};
@@ -36,7 +37,9 @@ pub fn shader(tree: &Tree, main: FunctionId, shader: &mut Shader, names: &Names,
     let mut emitter = Emitter::new(tree, shader, names, report);
     for (id, variable) in tree.variables.iter() {
         let is_interface = !matches!(variable.mode, Mode::Temp | Mode::Constant);
-        if is_interface && variable.merged_into.is_none() && !variable.flags.contains(VarFlags::VERTEX_ARRAY) {
+        let is_only_a_view =
+            variable.flags.contains(VarFlags::VERTEX_ARRAY) || is_transposed(&emitter.b.shader.types, variable);
+        if is_interface && variable.merged_into.is_none() && !is_only_a_view {
             emitter.allocate(id);
         }
     }

@@ -2,10 +2,11 @@
 
 use front::inline::{Inliner, temporary};
 use front::rvalue::Rvalue;
-use ir::{Flags, Mode, Stage, Type, TypeId, Types, Value, VarId};
+use ir::{Flags, MatrixOp, Mode, Op, Type, TypeId, Types, Value, VarId};
 use smallvec::SmallVec;
 
-use super::{Binding, Emitter};
+use super::{Binding, Emitter, cooperative_matrix};
+use crate::builtins::transposed_builtin;
 use crate::limits;
 use crate::report::Result;
 use crate::tree::{Expr, ExprId, ExprKind, Swizzle, VarFlags, VariableId};
@@ -23,7 +24,7 @@ pub(super) struct Place {
     pub part: Part,
 }
 
-/// Which components of a vector a place means.
+/// Which components of a vector a place means, or which element of a cooperative matrix.
 #[derive(Clone, Copy)]
 pub(super) enum Part {
     Whole,
@@ -83,6 +84,7 @@ impl Emitter<'_> {
             None if variable.mode == Mode::Constant && !self.has_array(variable.ty) => {
                 return Operand::Value(self.constant(variable.ty, &mut &variable.value[..]));
             }
+            None if let Some(value) = transposed_builtin(&mut self.b, variable) => return Operand::Value(value),
             None => self.allocate(id),
         };
         Operand::Place(self.b.deref_var(var).into())
@@ -183,6 +185,12 @@ impl Emitter<'_> {
         let known = self.b.function().scalar_constant(index);
         let parent = match (self.b.shader.types[ty], base) {
             (Type::Vector(_, components), base) => return self.component(base, components, index),
+            (Type::CooperativeMatrix(_), Operand::Value(matrix)) => {
+                return Ok(Operand::Value(self.b.matrix_element(matrix.leaf(), index).into()));
+            }
+            (Type::CooperativeMatrix(_), Operand::Place(Place { deref, .. })) => {
+                return Ok(Operand::Place(Place { deref, part: Part::Indexed(index) }));
+            }
             (_, Operand::Value(value)) if let Some(known) = known => {
                 let parts = value.parts();
                 return Ok(Operand::Value(parts.get(known as usize).unwrap_or(&parts[0]).clone()));
@@ -233,6 +241,9 @@ impl Emitter<'_> {
         match operand {
             Operand::Value(value) => Ok(value),
             Operand::Place(Place { deref, part: Part::Whole }) => self.load(deref),
+            Operand::Place(Place { deref, part: Part::Indexed(index) }) if self.b.shader.matrix_at(deref).is_some() => {
+                Ok(self.b.matrix_element(deref, index).into())
+            }
             Operand::Place(Place { deref, part }) => {
                 let whole = self.load(deref)?.leaf();
                 Ok(self.pick(whole, part).into())
@@ -268,6 +279,7 @@ impl Emitter<'_> {
         let ty = self.b.shader.pointee(deref).ty;
         match self.b.shader.types[ty] {
             opaque if opaque.is_opaque() => deref.into(),
+            Type::CooperativeMatrix(_) => cooperative_matrix::read(&mut self.b, deref).into(),
             Type::Matrix { .. } | Type::Array { .. } | Type::Struct(_) => (0..self.part_types(ty).len())
                 .map(|index| {
                     let part = self.deref_part(deref, index as u32);
@@ -309,10 +321,15 @@ impl Emitter<'_> {
         let ir::Deref { ty, mode, .. } = self.b.shader.pointee(deref);
         let components = self.b.shader.types.shape(ty).map_or(1, |shape| shape.components);
         let is_shared = match mode {
-            Mode::Out => self.b.shader.stage == Stage::TessControl,
+            Mode::Out => self.b.shader.stage.shares_outputs(),
             mode => mode != Mode::Temp,
         };
+        let is_matrix = self.b.shader.matrix_at(deref).is_some();
         match place.part {
+            Part::Whole if is_matrix => self.b.matrix_effect(Op::cmat_copy, MatrixOp::default(), &[deref, value]),
+            Part::Indexed(index) if is_matrix => {
+                self.b.matrix_effect(Op::cmat_insert, MatrixOp::default(), &[deref, index, value])
+            }
             Part::Whole => self.b.store(deref, value),
             Part::Swizzle(swizzle) => {
                 let source = |component| swizzle.picks().iter().position(|&pick| pick == component).unwrap_or(0) as u8;

@@ -94,6 +94,10 @@ impl<'a> Emitter<'a> {
                 let always = self.b.bool(true);
                 self.discard_if(statement, always);
             }
+            StmtKind::EndHit(op) => {
+                self.at(statement.span);
+                self.b.emit(op, ir::Shape::NONE, ir::Imm::None, &[]);
+            }
         }
         Ok(())
     }

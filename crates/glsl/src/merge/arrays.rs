@@ -5,7 +5,7 @@ use std::mem;
 use ir::{Mode, Shader, Type, TypeId, Types};
 
 use super::Merger;
-use crate::parse::vertex_count;
+use crate::parse::array_length;
 use crate::tree::VarFlags;
 
 impl Merger<'_> {
@@ -19,7 +19,7 @@ impl Merger<'_> {
                 if variable.flags.contains(VarFlags::VERTEX_MEMBER) {
                     element = with_length(types, element, mem::take(&mut needed));
                 }
-                if let Some(count) = vertex_count(*stage, variable.mode, info) {
+                if let Some(count) = array_length(*stage, variable.mode, variable.decorations.per_primitive, info) {
                     if needed > count || (length != 0 && length != count) {
                         let name = &self.names[variable.name];
                         let message = format!("`{name}` does not fit the {count} vertices of this stage's layout");

@@ -55,6 +55,9 @@ impl Merger<'_> {
             (join(&mut info.input_primitive, other.input_primitive), "the input primitive"),
             (join(&mut info.output_primitive, other.output_primitive), "the output primitive"),
             (join(&mut info.output_vertices, other.output_vertices), "the number of vertices"),
+            (join(&mut info.output_primitives, other.output_primitives), "the number of primitives"),
+            (join(&mut info.derivative_group, other.derivative_group), "how invocations form quads"),
+            (join(&mut info.interlock, other.interlock), "the interlock"),
             (join(&mut info.invocations, other.invocations), "the number of invocations"),
             (join(&mut info.spacing, other.spacing), "the spacing"),
             (join(&mut info.winding, other.winding), "the winding"),
@@ -68,6 +71,8 @@ impl Merger<'_> {
         info.compatibility |= other.compatibility;
         info.draw_buffers |= other.draw_buffers;
         info.point_mode |= other.point_mode;
+        info.full_quads |= other.full_quads;
+        info.quad_derivatives |= other.quad_derivatives;
         info.views = info.views.or(other.views);
         info.early_fragment_tests |= other.early_fragment_tests;
         info.origin_upper_left |= other.origin_upper_left;

@@ -36,7 +36,7 @@ impl Parser<'_> {
         let flags = match variable.mode {
             Mode::Constant if variable.flags.contains(VarFlags::SPECIALIZED) => ExprFlags::all() - ExprFlags::FIXED,
             Mode::Constant => ExprFlags::all(),
-            Mode::Ssbo | Mode::Shared => ExprFlags::PURE,
+            Mode::Ssbo | Mode::Shared | Mode::TaskPayload => ExprFlags::PURE,
             _ => ExprFlags::PURE | ExprFlags::EAGER,
         };
         let ty = variable.ty;
@@ -75,7 +75,7 @@ impl Parser<'_> {
         if let ExprKind::Index(array, index) = self.expr(base).kind
             && let ExprKind::Variable(block) = self.expr(array).kind
             && self.tree.variables[block].flags.contains(VarFlags::VERTEX_ARRAY)
-            && let Some(member) = self.vertex_member(self.tree.variables[block].mode, name)
+            && let Some(member) = self.vertex_member(block, name)
         {
             let array = self.variable(member, span);
             let element = self.element_type(self.expr(array).ty);
@@ -115,6 +115,9 @@ impl Parser<'_> {
     fn length(&mut self, base: ExprId) -> Result<ExprId> {
         let Expr { ty, flags, .. } = self.expr(base);
         let span = self.cursor.since(self.expr(base).span);
+        if let Type::CooperativeMatrix(_) = self.types()[ty] {
+            return Ok(self.add(ExprKind::Length(base), TypeId::INT, span, flags & ExprFlags::PURE));
+        }
         let Some((_, length)) = self.types().elements(ty) else {
             return self.fail(span, format!("`{}` has no `length()`", self.type_name(ty)));
         };
@@ -142,7 +145,14 @@ impl Parser<'_> {
         if let Type::Reference(_) = self.types()[ty] {
             return self.binary(BinaryOp::Add, base, index);
         }
-        let Some((element, length)) = self.types().elements(ty) else {
+        let elements = match self.types()[ty] {
+            // The target decides how many of them an invocation has.
+            Type::CooperativeMatrix(matrix) => {
+                Some((TypeId::vector(matrix.scalar, 1), u32::from(matrix.rows) * u32::from(matrix.columns)))
+            }
+            _ => self.types().elements(ty),
+        };
+        let Some((element, length)) = elements else {
             return self.fail(span, format!("`{}` cannot be indexed", self.type_name(ty)));
         };
         if !matches!(self.type_of(index), Type::Vector(scalar, 1) if scalar.is_integer()) {
@@ -201,8 +211,9 @@ impl Parser<'_> {
                 Some(id) if is_resource && self.allows(with(&[EXT_nonuniform_qualifier])) => {
                     self.tree.variables[id].flags |= VarFlags::RUNTIME_SIZED;
                 }
-                Some(id) if stage == Stage::TessControl && self.tree.variables[id].decorations.per_vertex => {}
-                None if matches!(mode, Mode::Ssbo | Mode::Global) && self.is_last_member(kind) => {}
+                Some(id) if stage.shares_outputs() && self.tree.variables[id].decorations.per_vertex => {}
+                None if matches!(mode, Mode::Ssbo | Mode::Global | Mode::ShaderRecord) && self.is_last_member(kind) => {
+                }
                 _ => {
                     self.report.error(span, "an array without a size can only be indexed by constants");
                 }
@@ -322,11 +333,16 @@ impl Parser<'_> {
         let fault = match root.mode {
             Mode::In => "is an input",
             Mode::Uniform | Mode::Ubo | Mode::PushConstant => "is a uniform",
+            Mode::ShaderRecord => "is in the shader record",
+            Mode::TaskPayload if self.dialect.stage == Stage::Mesh => "comes from the task shader",
+            Mode::HitAttribute if self.dialect.stage != Stage::Intersection => "comes from the intersection",
             mode if is_const || mode == Mode::Constant => "is constant",
             Mode::Ssbo | Mode::Global if root.access.contains(Access::READONLY) => "is `readonly`",
             _ if root.repeats_component => "has a component named twice in this swizzle",
             Mode::Temp if self.is_opaque(holder) => "holds an opaque type",
-            Mode::Out if self.is_another_vertex(&root) => "is indexed by something other than `gl_InvocationID`",
+            Mode::Out if self.dialect.stage == Stage::TessControl && self.is_another_vertex(&root) => {
+                "is indexed by something other than `gl_InvocationID`"
+            }
             _ => {
                 if let Some(id) = root.variable {
                     self.tree.variables[id].flags |= VarFlags::WRITTEN;

@@ -51,7 +51,7 @@ impl Parser<'_> {
             return self.fail(span, format!("there is already a block called `{}`", &self.names[name]));
         }
 
-        if &self.names[name] == "gl_PerVertex" {
+        if matches!(&self.names[name], "gl_PerVertex" | "gl_MeshPerVertexEXT" | "gl_MeshPerPrimitiveEXT") {
             return self.redeclare_vertex_block(&header, members);
         }
         let definition = self.block_type(&header, &members)?;
@@ -93,6 +93,7 @@ impl Parser<'_> {
             _ if !self.scopes.is_global() => return self.fail(span, "a block must be declared globally"),
             Some(Keyword::Uniform) if qualifiers.item(Key::PushConstant).is_some() => Mode::PushConstant,
             Some(Keyword::Uniform) => Mode::Ubo,
+            Some(Keyword::Buffer) if qualifiers.item(Key::ShaderRecord).is_some() => Mode::ShaderRecord,
             Some(Keyword::Buffer | Keyword::In | Keyword::Out) => self.global_mode(qualifiers, span),
             _ => return self.fail(span, "a block must be `uniform`, `buffer`, `in` or `out`"),
         };
@@ -136,7 +137,8 @@ impl Parser<'_> {
         }
         let keys = KeySet::of(&[Key::Packing, Key::MatrixOrder, Key::Align])
             .with_if(mode == Mode::PushConstant, &[Key::PushConstant])
-            .with_if(mode != Mode::PushConstant, &[Key::Binding, Key::Set])
+            .with_if(mode == Mode::ShaderRecord, &[Key::ShaderRecord])
+            .with_if(matches!(mode, Mode::Ubo | Mode::Ssbo), &[Key::Binding, Key::Set])
             .with_if(mode == Mode::Ssbo, &[Key::Reference, Key::ReferenceAlign]);
         let words = KeywordSet::STORAGE.union(self.memory_words(mode));
         self.allow_only(qualifiers, words, keys, "this block");
@@ -208,7 +210,7 @@ impl Parser<'_> {
             let storage = match header.mode {
                 Mode::In => Keyword::In,
                 Mode::Out => Keyword::Out,
-                Mode::Ssbo => Keyword::Buffer,
+                Mode::Ssbo | Mode::ShaderRecord => Keyword::Buffer,
                 _ => Keyword::Uniform,
             };
             let differs = qualifiers.storage().is_some_and(|own| own != storage);
@@ -217,13 +219,17 @@ impl Parser<'_> {
             self.error_if(is_definition, self.cursor.peek().span, "a struct cannot be defined inside a block");
             for member in self.member_declarators()? {
                 self.error_if(self.is_opaque(member.ty), member.span, "a block cannot hold an opaque type");
+                let has_matrix = self.types().contains_cooperative_matrix(member.ty);
+                self.error_if(has_matrix, member.span, "a block cannot hold a cooperative matrix");
+                let of_handle = self.handle_qualifiers(&qualifiers, member.ty);
+                let qualifiers = of_handle.as_ref().unwrap_or(&qualifiers);
                 if self.is_unsized(self.element_type(member.ty)) {
                     return self.fail(member.span, "only the outermost size of an array can be left out");
                 }
-                let mut decorations = self.common_decorations(&qualifiers, member);
+                let mut decorations = self.common_decorations(qualifiers, member);
                 match header.rules {
-                    Some(rules) => self.memory_member(&qualifiers, header, rules, &mut decorations),
-                    None => self.varying_member(&qualifiers, header, member, &mut decorations),
+                    Some(rules) => self.memory_member(qualifiers, header, rules, &mut decorations),
+                    None => self.varying_member(qualifiers, header, member, &mut decorations),
                 }
                 members.push(Member { declarator: member, decorations });
             }
@@ -270,10 +276,15 @@ impl Parser<'_> {
         let Header { mode, decorations: ref block, .. } = *header;
         let keys = KeySet::of(&[Key::Location, Key::Component]).with_if(mode == Mode::Out, &XFB_KEYS);
         self.allow_only(qualifiers, self.varying_words(mode), keys, "a member of this block");
-        let Decorations { interpolation, centroid, sample, patch, invariant, .. } = *block;
-        *decorations = Decorations { interpolation, centroid, sample, patch, invariant, ..decorations.clone() };
+        let Decorations { interpolation, centroid, sample, patch, per_primitive, invariant, .. } = *block;
+        *decorations =
+            Decorations { interpolation, centroid, sample, patch, per_primitive, invariant, ..decorations.clone() };
         self.interpolation(qualifiers, mode, member.span, decorations);
-        self.check_varying_type(member.ty, mode, decorations, member.span);
+        self.error_if(decorations.per_vertex, member.span, "`pervertexEXT` goes on the block, not on a member");
+        // The one boolean that a stage can pass on.
+        if &self.names[member.name] != "gl_CullPrimitiveEXT" {
+            self.check_varying_type(member.ty, mode, decorations, member.span);
+        }
         if let Some(item) = qualifiers.item(Key::Location)
             && !self.is_es()
         {
@@ -291,7 +302,8 @@ impl Parser<'_> {
         let mut taken = FxHashSet::default();
         for (position, &Member { declarator: member, ref decorations }) in members.iter().enumerate() {
             self.check_name(member.name, member.span);
-            let is_runtime_array = header.mode == Mode::Ssbo && position + 1 == members.len();
+            let is_runtime_array =
+                matches!(header.mode, Mode::Ssbo | Mode::ShaderRecord) && position + 1 == members.len();
             let may_be_open = is_runtime_array || (!self.is_es() && !self.is_vulkan());
             self.error_if(!may_be_open && self.is_unsized(member.ty), member.span, "this array needs a size");
             self.add_field(&mut fields, &mut taken, member, decorations.clone())?;
@@ -358,6 +370,11 @@ impl Parser<'_> {
             span,
             "push constants cannot be an array",
         );
+        self.error_if(
+            header.mode == Mode::ShaderRecord && self.is_array(ty),
+            span,
+            "a shader record cannot be an array",
+        );
         self.binding(qualifiers, ty, limits::BLOCK_BINDINGS, &mut header.decorations);
     }
 
@@ -365,11 +382,14 @@ impl Parser<'_> {
         let span = instance.span;
         let fields = self.types().fields(self.types().without_arrays(instance.ty));
         header.decorations.patch |= fields.iter().all(|field| field.decorations.patch);
+        header.decorations.per_primitive |= fields.iter().all(|field| field.decorations.per_primitive);
+        let is_mixed = fields.iter().any(|field| field.decorations.per_primitive != header.decorations.per_primitive);
         if fields.iter().any(|field| field.decorations.xfb_offset.is_some()) {
             header.decorations.xfb_buffer.get_or_insert(0);
         }
         let is_placed = fields.iter().any(|field| field.decorations.explicit_location);
 
+        self.error_if(is_mixed, span, "either all members of a block must be `perprimitiveEXT`, or none");
         let ty = self.vertex_array(instance, header.mode, &mut header.decorations);
         let message = "in an array of blocks, only the block can have a `location`";
         self.error_if(is_placed && self.is_array(ty), span, message);

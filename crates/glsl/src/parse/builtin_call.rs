@@ -6,6 +6,7 @@ use ir::{Access, ImageKind, ImageType, Mode, Stage, Type, TypeId, sign_extend};
 use source::Span;
 
 use super::Parser;
+use super::payload::{CALLABLE_DATA, RAY_PAYLOADS};
 use super::scope::Symbol;
 use crate::builtins::{self, Overload};
 use crate::dialect::{NEVER, Stages, with};
@@ -49,10 +50,14 @@ impl Parser<'_> {
                 self.check_image_access(name, image);
             }
             None if self.dialect.stage == Stage::TessControl && &self.names[name] == "barrier" => {
-                let is_in_main = self.current.function.is_some_and(|id| self.tree.functions[id].name == Names::MAIN);
                 let message =
                     "in a control shader, `barrier()` must be in `main`, outside control flow and before any `return`";
-                self.error_if(!is_in_main || !self.current.is_always_reached(), span, message);
+                self.error_if(!self.is_always_reached_in_main(), span, message);
+            }
+            None if self.names[name].ends_with("InvocationInterlockARB") => {
+                let message = "an interlock must begin and end in `main`, outside control flow and before any `return`";
+                self.error_if(!self.is_always_reached_in_main(), span, message);
+                self.interface.uses_interlock = true;
             }
             _ => {}
         }
@@ -64,9 +69,14 @@ impl Parser<'_> {
         Ok(self.add(ExprKind::Builtin(overload.builtin, list), overload.signature.result, span, flags))
     }
 
+    fn is_always_reached_in_main(&self) -> bool {
+        let is_in_main = self.current.function.is_some_and(|id| self.tree.functions[id].name == Names::MAIN);
+        is_in_main && self.current.is_always_reached()
+    }
+
     fn check_memory_argument(&mut self, name: Name, argument: ExprId) -> Result<()> {
         let mode = self.root(argument).map(|root| root.mode);
-        let is_memory = matches!(mode, Some(Mode::Ssbo | Mode::Shared | Mode::Global));
+        let is_memory = matches!(mode, Some(Mode::Ssbo | Mode::Shared | Mode::Global | Mode::TaskPayload));
         self.error_if(!is_memory, self.expr(argument).span, "an atomic function needs a `buffer` or `shared` variable");
         if &self.names[name] == "atomicLoad" { Ok(()) } else { self.write(argument) }
     }
@@ -78,12 +88,23 @@ impl Parser<'_> {
         if name.contains("Clustered") && !scalars[0].is_power_of_two() {
             return self.fail(span, "the size of a cluster must be a power of two");
         }
-        let is_gather = name.starts_with("textureGather");
+        let payloads = match name {
+            "traceRayEXT" => Some((RAY_PAYLOADS, "rayPayloadEXT")),
+            "executeCallableEXT" => Some((CALLABLE_DATA, "callableDataEXT")),
+            _ => None,
+        };
+        if let Some((modes, qualifier)) = payloads
+            && self.payload_at(modes, scalars[0] as u32).is_none()
+        {
+            return self
+                .fail(span, format!("no `{qualifier}` variable has the location {}", sign_extend(scalars[0], 32)));
+        }
+        let is_gather = name.contains("extureGather");
         let (what, range) = if is_gather && self.expr(argument).ty == TypeId::INT {
             ("a component", 0..=3)
         } else if is_gather {
             ("an offset", limits::GATHER_OFFSETS)
-        } else if name.starts_with("tex") {
+        } else if name.starts_with("tex") || name.starts_with("sparseTex") {
             ("an offset", limits::TEXEL_OFFSETS)
         } else if name.contains("Stream") {
             ("a stream", 0..=i64::from(limits::STREAMS) - 1)
@@ -107,7 +128,7 @@ impl Parser<'_> {
     fn check_image_access(&mut self, name: Name, image: ExprId) {
         let name = &self.names[name];
         let forbidden = match name {
-            "imageLoad" | "imageAtomicLoad" => Access::WRITEONLY,
+            "imageLoad" | "imageAtomicLoad" | "sparseImageLoadARB" => Access::WRITEONLY,
             "imageStore" | "imageAtomicStore" => Access::READONLY,
             _ if name.starts_with("imageAtomic") => Access::READONLY | Access::WRITEONLY,
             _ => return,
@@ -120,12 +141,15 @@ impl Parser<'_> {
         }
     }
 
-    /// The two functions that no row of a table can describe.
+    /// The functions that no row of a table can describe.
     #[inline]
     pub(super) fn special_call(&mut self, name: Name, span: Span) -> Option<Result<ExprId>> {
         let special = match &self.names[name] {
             "ftransform" => Self::fixed_transform,
             "debugPrintfEXT" => Self::print,
+            "coopMatLoad" => Self::matrix_load,
+            "coopMatStore" => Self::matrix_store,
+            "coopMatMulAdd" => Self::matrix_multiply_add,
             _ => return None,
         };
         let is_replaced = !self.functions.named(name).is_empty();

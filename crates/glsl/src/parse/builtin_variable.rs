@@ -28,10 +28,16 @@ impl Parser<'_> {
         }
         let symbol = match &self.names[name] {
             "gl_in" if self.interface.has_vertex_arrays(Mode::In) => {
-                Symbol::Variable(self.vertex_block(name, Mode::In))
+                Symbol::Variable(self.vertex_block(name, Mode::In, false))
             }
-            "gl_out" if self.interface.has_vertex_arrays(Mode::Out) => {
-                Symbol::Variable(self.vertex_block(name, Mode::Out))
+            "gl_out" if self.dialect.stage == Stage::TessControl => {
+                Symbol::Variable(self.vertex_block(name, Mode::Out, false))
+            }
+            "gl_MeshVerticesEXT" if self.dialect.stage == Stage::Mesh => {
+                Symbol::Variable(self.vertex_block(name, Mode::Out, false))
+            }
+            "gl_MeshPrimitivesEXT" if self.dialect.stage == Stage::Mesh => {
+                Symbol::Variable(self.vertex_block(name, Mode::Out, true))
             }
             "gl_WorkGroupSize" if self.interface.info.local_size_x.is_some() => {
                 let id =
@@ -44,7 +50,7 @@ impl Parser<'_> {
             }
             text if let Some(row) = CONSTANTS.iter().find(|row| row.name == text && self.allows(row.gate)) => {
                 let value = row.value.iter().map(|&scalar| (scalar as u32).into()).collect();
-                Symbol::Variable(self.builtin_constant(name, Scalar::I32, value))
+                Symbol::Variable(self.builtin_constant(name, row.scalar, value))
             }
             text => {
                 let row = STRUCTS.iter().find(|row| row.name == text && self.allows(row.gate))?;
@@ -64,7 +70,7 @@ impl Parser<'_> {
             return true;
         }
         matches!(self.dialect.stage, Stage::Vertex | Stage::TessEval | Stage::Geometry)
-            && !self.interface.has_redeclared_vertex_block(Mode::Out, self.names)
+            && !self.interface.has_redeclared_vertex_block(Mode::Out, false, self.names)
     }
 
     fn builtin_constant(&mut self, name: Name, scalar: Scalar, value: Vec<u64>) -> VariableId {
@@ -97,11 +103,13 @@ impl Parser<'_> {
 
     fn builtin_variable(&mut self, row: &Row, mode: Mode) -> VariableId {
         let is_member = row.marks.contains(Marks::BLOCK);
+        let per_primitive = row.marks.contains(Marks::PRIMITIVE);
         let decorations = Decorations {
             builtin: Some(row.builtin),
             interpolation: row.marks.contains(Marks::FLAT).then_some(Interpolation::Flat),
             patch: row.marks.contains(Marks::PATCH),
-            per_vertex: is_member && self.interface.has_vertex_arrays(mode),
+            per_vertex: per_primitive || (is_member && self.interface.has_vertex_arrays(mode)),
+            per_primitive,
             framebuffer_fetch: row.marks.contains(Marks::FETCH),
             invariant: self.is_invariant_by_pragma(mode),
             ..Decorations::default()
@@ -109,8 +117,12 @@ impl Parser<'_> {
         let mut flags = BUILT_IN;
         flags.set(VarFlags::VERTEX_MEMBER, is_member);
         flags.set(VarFlags::READ_ONLY, decorations.framebuffer_fetch);
-        let ty = self.table_type(row.ty);
-        let ty = if decorations.per_vertex { self.over_vertices(ty, mode) } else { ty };
+        let mut ty = self.table_type(row.ty);
+        if decorations.per_vertex {
+            // The indices of a mesh are in no block, so their row has the array already.
+            let element = if is_member { ty } else { self.element_type(ty) };
+            ty = self.over_vertices(element, mode, per_primitive);
+        }
         let name = self.names.intern(row.name);
         let span = self.cursor.previous_span();
         let value = match row.name {
@@ -121,64 +133,75 @@ impl Parser<'_> {
         self.tree.variables.push(Variable { name, ty, mode, decorations, span, flags, value, ..Variable::default() })
     }
 
-    fn over_vertices(&mut self, ty: TypeId, mode: Mode) -> TypeId {
-        self.shader.types.array(ty, self.interface.vertex_count(mode).unwrap_or(0))
+    fn over_vertices(&mut self, ty: TypeId, mode: Mode, per_primitive: bool) -> TypeId {
+        self.shader.types.array(ty, self.interface.array_length(mode, per_primitive).unwrap_or(0))
     }
 
-    /// `gl_in` or `gl_out`. Its type has no members, since each is a variable of its own.
-    fn vertex_block(&mut self, name: Name, mode: Mode) -> VariableId {
+    /// `gl_in`, `gl_out` or one of a mesh's two arrays. Its type has no members, since each is a variable of its own.
+    fn vertex_block(&mut self, name: Name, mode: Mode, per_primitive: bool) -> VariableId {
         let block = self.type_table.add_struct(
-            StructType { name: "gl_PerVertex".into(), is_block: true, ..StructType::default() },
+            StructType {
+                name: self.interface.builtin_block_name(per_primitive).into(),
+                is_block: true,
+                ..StructType::default()
+            },
             &mut self.shader.types,
         );
-        let ty = self.over_vertices(block, mode);
+        let ty = self.over_vertices(block, mode, per_primitive);
         let flags = BUILT_IN | VarFlags::VERTEX_ARRAY;
-        let decorations = Decorations { per_vertex: true, ..Decorations::default() };
+        let decorations = Decorations { per_vertex: true, per_primitive, ..Decorations::default() };
         self.tree.variables.push(Variable { name, ty, mode, decorations, flags, ..Variable::default() })
     }
 
-    fn vertex_row(&self, name: Name) -> Option<&'static Row> {
-        VARIABLES
-            .iter()
-            .find(|row| row.marks.contains(Marks::BLOCK) && row.name == &self.names[name] && self.allows(row.gate))
+    fn vertex_row(&self, name: Name, per_primitive: bool) -> Option<&'static Row> {
+        let is_in_block =
+            |row: &Row| row.marks.contains(Marks::BLOCK) && row.marks.contains(Marks::PRIMITIVE) == per_primitive;
+        VARIABLES.iter().find(|row| is_in_block(row) && row.name == &self.names[name] && self.allows(row.gate))
     }
 
-    fn vertex_members(&self, mode: Mode) -> impl Iterator<Item = VariableId> {
-        let is_member =
-            move |variable: &Variable| variable.mode == mode && variable.flags.contains(VarFlags::VERTEX_MEMBER);
+    fn vertex_members(&self, mode: Mode, per_primitive: bool) -> impl Iterator<Item = VariableId> {
+        let is_member = move |variable: &Variable| {
+            variable.mode == mode
+                && variable.decorations.per_primitive == per_primitive
+                && variable.flags.contains(VarFlags::VERTEX_MEMBER)
+        };
         self.interface.variables(self.tree).filter(move |&id| is_member(&self.tree.variables[id]))
     }
 
-    /// The array that stands for a member of `gl_in` or `gl_out`.
-    pub(super) fn vertex_member(&mut self, mode: Mode, name: Name) -> Option<VariableId> {
-        if let Some(known) = self.known_vertex_member(mode, name) {
+    /// The array that stands for a member of `block`, which is `gl_in` or one of its kin.
+    pub(super) fn vertex_member(&mut self, block: VariableId, name: Name) -> Option<VariableId> {
+        let mode = self.tree.variables[block].mode;
+        let per_primitive = self.tree.variables[block].decorations.per_primitive;
+        if let Some(known) = self.known_vertex_member(mode, per_primitive, name) {
             return Some(known);
         }
-        if self.interface.has_redeclared_vertex_block(mode, self.names) {
+        if self.interface.has_redeclared_vertex_block(mode, per_primitive, self.names) {
             return None;
         }
-        let row = self.vertex_row(name)?;
+        let row = self.vertex_row(name, per_primitive)?;
         Some(self.builtin_variable(row, mode))
     }
 
-    fn known_vertex_member(&self, mode: Mode, name: Name) -> Option<VariableId> {
-        self.vertex_members(mode).find(|&id| self.tree.variables[id].name == name)
+    fn known_vertex_member(&self, mode: Mode, per_primitive: bool, name: Name) -> Option<VariableId> {
+        self.vertex_members(mode, per_primitive).find(|&id| self.tree.variables[id].name == name)
     }
 
-    /// Goes on from the `}` of a block called `gl_PerVertex`.
+    /// Goes on from the `}` of a block called `gl_PerVertex`, or one of a mesh's two.
     pub(super) fn redeclare_vertex_block(&mut self, header: &Header, members: Vec<Member>) -> Result<()> {
-        let Header { mode, span, .. } = *header;
-        if !Stages::BEFORE_RASTER.has(self.dialect.stage) {
-            return self.fail(span, "this stage has no `gl_PerVertex`");
+        let Header { name, mode, span, .. } = *header;
+        let per_primitive = header.decorations.per_primitive;
+        let block = self.interface.builtin_block_name(per_primitive);
+        if !Stages::BEFORE_RASTER.union(Stages::MESH).has(self.dialect.stage) || &self.names[name] != block {
+            return self.fail(span, format!("this stage has no `{}` with these qualifiers", &self.names[name]));
         }
         let is_mentioned =
             |id: VariableId| self.tree.variables[id].flags.intersects(VarFlags::USED | VarFlags::REDECLARED);
-        if self.vertex_members(mode).any(is_mentioned) {
-            let message = "`gl_PerVertex` must be redeclared before any of its members is used or redeclared";
-            return self.fail(span, message);
+        if self.vertex_members(mode, per_primitive).any(is_mentioned) {
+            return self
+                .fail(span, format!("`{block}` must be redeclared before any of its members is used or redeclared"));
         }
         if self.interface.has_vertex_arrays(mode) {
-            self.redeclare_vertex_instance(mode)?;
+            self.redeclare_vertex_instance(mode, per_primitive)?;
         } else if !self.cursor.at(Punct::Semicolon) {
             return self.fail(self.cursor.peek().span, "this block must be redeclared without an instance name");
         }
@@ -188,15 +211,20 @@ impl Parser<'_> {
         self.end_statement()
     }
 
-    /// Reads the `gl_in[]` or `gl_out[]` after the block.
-    fn redeclare_vertex_instance(&mut self, mode: Mode) -> Result<()> {
-        let expected = if mode == Mode::In { "gl_in" } else { "gl_out" };
+    /// Reads the instance after the block, such as `gl_in[]`.
+    fn redeclare_vertex_instance(&mut self, mode: Mode, per_primitive: bool) -> Result<()> {
+        let expected = match (self.dialect.stage, mode) {
+            (Stage::Mesh, _) if per_primitive => "gl_MeshPrimitivesEXT",
+            (Stage::Mesh, _) => "gl_MeshVerticesEXT",
+            (_, Mode::In) => "gl_in",
+            _ => "gl_out",
+        };
         // Only the size matters, so any element type will do.
         let mut instance = self.declarator(TypeId::FLOAT)?;
         if &self.names[instance.name] != expected || self.is_array(self.element_type(instance.ty)) {
             return self.fail(instance.span, format!("this block must be redeclared as `{expected}[]`"));
         }
-        self.vertex_array(&mut instance, mode, &mut Decorations::default());
+        self.vertex_array(&mut instance, mode, &mut Decorations { per_primitive, ..Decorations::default() });
         if let Some(Symbol::Variable(id)) = self.look_up(instance.name)
             && let Type::Array { length, .. } = self.types()[instance.ty]
         {
@@ -209,10 +237,11 @@ impl Parser<'_> {
     fn redeclare_vertex_member(&mut self, header: &Header, Member { declarator, decorations }: Member) -> Result<()> {
         let Declarator { name, ty, span } = declarator;
         let mode = header.mode;
-        let Some(row) = self.vertex_row(name) else {
-            return self.fail(span, format!("`gl_PerVertex` has no member `{}`", &self.names[name]));
+        let per_primitive = header.decorations.per_primitive;
+        let Some(row) = self.vertex_row(name, per_primitive) else {
+            return self.fail(span, format!("`{}` has no member `{}`", &self.names[header.name], &self.names[name]));
         };
-        let id = match self.known_vertex_member(mode, name) {
+        let id = match self.known_vertex_member(mode, per_primitive, name) {
             Some(known) => known,
             None => self.builtin_variable(row, mode),
         };
@@ -221,11 +250,12 @@ impl Parser<'_> {
         self.check_redeclared_type(row, declarator)?;
 
         let is_array = self.interface.has_vertex_arrays(mode);
-        let ty = if is_array { self.over_vertices(ty, mode) } else { ty };
+        let ty = if is_array { self.over_vertices(ty, mode, per_primitive) } else { ty };
         let variable = &mut self.tree.variables[id];
         variable.decorations = Decorations {
             builtin: variable.decorations.builtin,
             per_vertex: variable.decorations.per_vertex,
+            per_primitive,
             invariant: variable.decorations.invariant || decorations.invariant,
             xfb_offset: decorations.xfb_offset.or(header.decorations.xfb_offset),
             ..decorations
@@ -310,6 +340,7 @@ impl Parser<'_> {
                 self.error_if(is_late || differs, span, "`gl_FragDepth` has been used or declared with another layout");
                 self.interface.info.depth_layout = declared;
             }
+            Builtin::PrimitiveIndices | Builtin::FragStencilRef => {}
             _ if row.marks.contains(Marks::COLOR) && self.allows(V130) => words = self.varying_words(mode),
             _ if self.is_unsized(earlier) => {
                 words = self.varying_words(mode);

@@ -56,7 +56,8 @@ impl Parser<'_> {
         let hides_builtins = !own.is_empty() && !self.reaches(130, 100);
         let mut overloads = None;
         if exact.is_none() && !hides_builtins {
-            overloads = Some(self.builtin_overloads(name, types.first().copied().unwrap_or(TypeId::VOID)));
+            let first = self.without_handle(types.first().copied().unwrap_or(TypeId::VOID));
+            overloads = Some(self.builtin_overloads(name, first));
         }
         let overloads = overloads.as_deref().unwrap_or_default();
         let available = overloads.iter().filter(|overload| self.allows(overload.gate)).map(Callee::Builtin);

@@ -28,10 +28,12 @@ impl Parser<'_> {
         for &argument in &arguments {
             self.read(argument)?;
         }
+        let ty = self.as_handles(ty);
         let target = self.types()[ty];
         match target {
             Type::Array { .. } | Type::Struct(_) if !self.is_opaque(ty) => return self.aggregate(ty, arguments, span),
-            _ if self.is_address_cast(target, &arguments) => {}
+            _ if self.is_address_cast(target, &arguments) || self.is_handle_cast(target, &arguments) => {}
+            Type::CooperativeMatrix(matrix) if self.makes_matrix(matrix, &arguments) => {}
             Type::Vector(..) | Type::Matrix { .. } => self.check_components(ty, &arguments, span)?,
             Type::Image(combined) if self.combines_into(combined, &arguments) => {}
             _ => {
@@ -43,12 +45,13 @@ impl Parser<'_> {
         Ok(self.constructed(ty, &arguments, span))
     }
 
-    /// Whether this converts a buffer reference to or from another, a `uint64_t` or a `uvec2`.
+    /// Whether this converts a buffer reference to or from another, a `uint64_t` or a `uvec2`, or one of those to a scene.
     fn is_address_cast(&self, target: Type, arguments: &[ExprId]) -> bool {
         let &[argument] = arguments else { return false };
         let is_address =
             |ty| matches!(ty, Type::Reference(_) | Type::Vector(Scalar::U64, 1) | Type::Vector(Scalar::U32, 2));
         match (target, self.type_of(argument)) {
+            (Type::AccelerationStructure, other) => is_address(other),
             (Type::Reference(_), other) | (other, Type::Reference(_)) => is_address(other),
             _ => false,
         }
@@ -64,7 +67,10 @@ impl Parser<'_> {
 
     fn constructed(&mut self, ty: TypeId, arguments: &[ExprId], span: Span) -> ExprId {
         let list = self.tree.add_list(arguments);
-        let flags = self.common_flags(arguments);
+        // Neither a matrix nor a handle can be a constant.
+        let is_object = matches!(self.types()[ty], Type::CooperativeMatrix(_) | Type::Handle(_));
+        let flags =
+            if is_object { ExprFlags::PURE & self.common_flags(arguments) } else { self.common_flags(arguments) };
         let is_small = !self.is_array(ty);
         self.add(ExprKind::Construct(list), ty, span, if is_small { flags } else { flags - ExprFlags::EAGER })
     }

@@ -87,6 +87,9 @@ impl Parser<'_> {
         }
         let from = self.types()[from];
         let to = self.types()[to];
+        if let (Type::Handle(one), Type::Image(other)) | (Type::Image(one), Type::Handle(other)) = (from, to) {
+            return one == other;
+        }
         let (Some(own), Some(wanted)) = (from.scalar(), to.scalar()) else { return false };
         with_scalar(from, wanted) == to && self.scalar_converts(own, wanted)
     }

@@ -136,10 +136,16 @@ impl Parser<'_> {
             Keyword::Varying if self.dialect.is_compatibility() => (Mode::Out, ALWAYS.only(Stages::GRAPHICS)),
             Keyword::Varying => (Mode::Out, ALWAYS.only(Stages::VERTEX | Stages::FRAGMENT)),
             Keyword::In => (Mode::In, in_out.or(&[ARB_fragment_coord_conventions])),
-            Keyword::Out => (Mode::Out, in_out),
+            Keyword::Out => (Mode::Out, in_out.only(Stages::GRAPHICS | Stages::MESH)),
             Keyword::InOut => (Mode::Out, if self.allows(V130) { FRAMEBUFFER_FETCH } else { V130 }),
             Keyword::Buffer => (Mode::Ssbo, ALWAYS),
-            Keyword::Shared => (Mode::Shared, ALWAYS.only(Stages::COMPUTE)),
+            Keyword::Shared => (Mode::Shared, ALWAYS.only(Stages::WORKGROUPS)),
+            Keyword::TaskPayload => (Mode::TaskPayload, ALWAYS.only(Stages::MESH_PIPELINE)),
+            Keyword::RayPayload => (Mode::RayPayload, ALWAYS.only(Stages::TRACING)),
+            Keyword::RayPayloadIn => (Mode::RayPayloadIn, ALWAYS.only(Stages::HITS | Stages::MISS)),
+            Keyword::HitAttribute => (Mode::HitAttribute, ALWAYS.only(Stages::HIT_GROUP)),
+            Keyword::CallableData => (Mode::CallableData, ALWAYS.only(Stages::TRACING | Stages::CALLABLE)),
+            Keyword::CallableDataIn => (Mode::CallableDataIn, ALWAYS.only(Stages::CALLABLE)),
             _ => (Mode::Uniform, ALWAYS),
         };
         self.require(gate, span, format_args!("a global `{}` variable", <&str>::from(storage)));
@@ -161,6 +167,13 @@ impl Parser<'_> {
         if is_global && self.names[name].starts_with("gl_") {
             return self.redeclare_builtin(qualifiers, declarator, mode);
         }
+        declarator.ty = if mode == Mode::Uniform {
+            self.uniform_type(qualifiers, declarator.ty)
+        } else {
+            self.as_handles(declarator.ty)
+        };
+        let of_handle = self.handle_qualifiers(qualifiers, declarator.ty);
+        let qualifiers = of_handle.as_ref().unwrap_or(qualifiers);
         let is_cleared = mode == Mode::Shared && self.eat_empty_initializer();
         // The name is in scope only after its initialiser, and is declared even if that is wrong.
         let initial = if self.cursor.eat(Punct::Assign) { self.initializer(declarator.ty).map(Some) } else { Ok(None) };
@@ -220,9 +233,13 @@ impl Parser<'_> {
     ) -> Decorations {
         let mut decorations = self.common_decorations(qualifiers, *declarator);
         let Declarator { ty, span, .. } = *declarator;
-        if mode != Mode::Uniform && !matches!(self.types()[ty], Type::Vector(..)) {
+        if self.base_type(ty) == Type::RayQuery {
+            self.error_if(mode != Mode::Temp, span, "a ray query cannot have a storage qualifier");
+        } else if mode != Mode::Uniform && !matches!(self.types()[ty], Type::Vector(..)) {
             self.error_if(self.is_opaque(ty), span, "only a uniform or a parameter can have an opaque type");
         }
+        let is_misplaced = mode != Mode::Temp && self.types().contains_cooperative_matrix(ty);
+        self.error_if(is_misplaced, span, "a cooperative matrix cannot have a storage qualifier");
         let plain =
             if matches!(self.base_type(ty), Type::Reference(_)) { PLAIN.union(KeywordSet::MEMORY) } else { PLAIN };
         match mode {
@@ -236,6 +253,12 @@ impl Parser<'_> {
                     KeywordSet::PRECISION.union(KeywordSet::COHERENCE).with(&[Keyword::Shared, Keyword::Precise]);
                 self.allow_only(qualifiers, words.with(&[Keyword::Volatile]), KeySet::NONE, "a `shared` variable");
             }
+            Mode::TaskPayload
+            | Mode::RayPayload
+            | Mode::RayPayloadIn
+            | Mode::HitAttribute
+            | Mode::CallableData
+            | Mode::CallableDataIn => self.payload_variable(qualifiers, *declarator, mode, &mut decorations),
             _ if self.scopes.is_global() => {
                 let keys = KeySet::NONE.with_if(qualifiers.has(Keyword::Const), &[Key::ConstantId]);
                 self.allow_only(qualifiers, plain, keys, "this variable");
@@ -291,6 +314,7 @@ impl Parser<'_> {
             self.require(V120, span, "an initialiser of an array");
         }
         match mode {
+            _ if self.base_type(ty) == Type::RayQuery => return self.fail(span, "a ray query cannot be copied"),
             Mode::Uniform => {
                 self.require(since(120, NEVER), span, "an initialiser of a uniform");
                 self.tree.variables[id].value = self.evaluate(initial, "the initialiser of a uniform")?;
@@ -304,7 +328,10 @@ impl Parser<'_> {
                 self.require(gate, span, "a global initialiser that is not constant");
             }
             Mode::Temp => {}
-            _ => return self.fail(span, "an input, an output or a `shared` variable cannot have an initialiser"),
+            _ => {
+                return self
+                    .fail(span, "an input, an output, a payload or a `shared` variable cannot have an initialiser");
+            }
         }
         Ok(())
     }

@@ -71,6 +71,11 @@ impl Parser<'_> {
         if self.cursor.at(Punct::Question) { self.rest_of_conditional(first) } else { Ok(first) }
     }
 
+    /// An expression that ends before any `>`.
+    pub(super) fn shift_expression(&mut self) -> Result<ExprId> {
+        self.binary_from(BinaryOp::Shl.precedence())
+    }
+
     /// Reads `a ? b : c ? d : e` in a loop, so that a long chain takes no stack.
     #[inline(never)]
     fn rest_of_conditional(&mut self, mut operand: ExprId) -> Result<ExprId> {
@@ -146,7 +151,7 @@ impl Parser<'_> {
         match token.kind {
             Kind::Identifier(name) => self.named(name, token.span),
             Kind::Number(text) => self.number(text),
-            Kind::Type(_) => self.constructor(),
+            Kind::Type(_) | Kind::Keyword(Keyword::Coopmat) => self.constructor(),
             Kind::Keyword(word @ (Keyword::True | Keyword::False)) => {
                 self.cursor.bump();
                 Ok(self.literal((word == Keyword::True).into(), TypeId::BOOL, token.span))

@@ -24,6 +24,7 @@ impl Parser<'_> {
     /// Goes on from the result type.
     pub(super) fn function(&mut self, qualifiers: &Qualifiers, result: TypeId) -> Result<()> {
         let (name, span) = self.identifier()?;
+        let result = self.as_handles(result);
         let is_subroutine = !qualifiers.subroutine_types.is_empty();
         let words = KeywordSet::PRECISION.with(&[Keyword::Precise, Keyword::Subroutine, Keyword::NonUniform]);
         self.allow_only(qualifiers, words, KeySet::NONE.with_if(is_subroutine, &[Key::Index]), "a function");
@@ -80,7 +81,10 @@ impl Parser<'_> {
         use Keyword::*;
         let start = self.cursor.peek().span;
         let qualifiers = self.qualifiers()?;
-        let base = self.type_specifier()?;
+        let mut base = self.type_specifier()?;
+        if matches!(qualifiers.storage(), Some(Out | InOut)) {
+            base = self.as_handles(base);
+        }
         let declarator = match self.cursor.peek().kind {
             Kind::Identifier(_) => self.declarator(base)?,
             _ => Declarator { name: Names::EMPTY, ty: base, span: self.cursor.since(start) },
@@ -89,14 +93,18 @@ impl Parser<'_> {
         if ty == TypeId::VOID || self.is_unsized(ty) {
             return self.fail(span, format!("a parameter cannot have the type `{}`", self.type_name(ty)));
         }
-        let has_memory =
-            matches!(self.base_type(ty), Type::Image(ImageType { kind: ImageKind::Image, .. }) | Type::Reference(_));
+        let has_memory = matches!(
+            self.base_type(ty),
+            Type::Image(ImageType { kind: ImageKind::Image, .. }) | Type::Reference(_) | Type::Handle(_)
+        );
         let mut words = KeywordSet::PRECISION.with(&[Const, In, Out, InOut, Precise, NonUniform]);
         if has_memory {
             words = words.union(KeywordSet::MEMORY);
         }
         self.allow_only(&qualifiers, words, KeySet::NONE, "this parameter");
         let passing = match qualifiers.storage() {
+            // A query is never copied, so the function works on the caller's in any case.
+            _ if self.base_type(ty) == Type::RayQuery => Passing::In,
             Some(Out) => Passing::Out,
             Some(InOut) => Passing::InOut,
             _ => Passing::In,

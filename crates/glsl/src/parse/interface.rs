@@ -1,6 +1,6 @@
 //! What a unit has declared about its stage: its layout, its blocks, and the defaults that later declarations inherit.
 
-use ir::{Mode, Packing, Primitive, ShaderInfo, Stage};
+use ir::{Interlock, Mode, Packing, Primitive, ShaderInfo, Stage};
 use rustc_hash::FxHashMap;
 
 use crate::builtins::variables::limit;
@@ -13,6 +13,8 @@ pub(super) struct Interface {
     stage: Stage,
     pub info: ShaderInfo,
     pub defaults: Defaults,
+    /// A critical section has begun or ended, so the stage needs an interlock even if it declares none.
+    pub uses_interlock: bool,
     /// The names of the blocks so far, `gl_PerVertex` included. Each mode has names of its own.
     blocks: Vec<(Name, Mode)>,
     /// The size of the first array over vertices that stated one.
@@ -26,6 +28,7 @@ pub(super) struct Interface {
 pub(super) struct Defaults {
     pub uniform: BlockDefaults,
     pub buffer: BlockDefaults,
+    pub bindless: super::bindless::Bindless,
     pub stream: Option<u32>,
     pub xfb_buffer: Option<u32>,
     /// Where the next atomic counter goes, by binding.
@@ -50,6 +53,7 @@ impl Interface {
             stage: dialect.stage,
             info,
             defaults: Defaults::default(),
+            uses_interlock: false,
             blocks: Vec::new(),
             stated_vertices: None,
             first_variable,
@@ -61,6 +65,7 @@ impl Interface {
         ShaderInfo {
             compatibility: dialect.is_compatibility(),
             draw_buffers: dialect.extensions.contains(Extension::EXT_draw_buffers),
+            interlock: self.info.interlock.or(self.uses_interlock.then_some(Interlock::PixelOrdered)),
             ..self.info
         }
     }
@@ -79,8 +84,17 @@ impl Interface {
         is_new
     }
 
-    pub fn has_redeclared_vertex_block(&self, mode: Mode, names: &Names) -> bool {
-        self.blocks.iter().any(|&(name, other)| other == mode && &names[name] == "gl_PerVertex")
+    /// The block that holds the built-in outputs of a vertex, or of a mesh's primitive.
+    pub fn builtin_block_name(&self, per_primitive: bool) -> &'static str {
+        match self.stage {
+            Stage::Mesh if per_primitive => "gl_MeshPerPrimitiveEXT",
+            Stage::Mesh => "gl_MeshPerVertexEXT",
+            _ => "gl_PerVertex",
+        }
+    }
+
+    pub fn has_redeclared_vertex_block(&self, mode: Mode, per_primitive: bool, names: &Names) -> bool {
+        self.blocks.iter().any(|&(name, other)| other == mode && &names[name] == self.builtin_block_name(per_primitive))
     }
 
     /// Whether this is where the pipeline starts or ends, so that no other stage is on the far side.
@@ -100,26 +114,33 @@ impl Interface {
 
     /// Whether the inputs or outputs are arrays over the vertices of a primitive.
     pub fn has_vertex_arrays(&self, mode: Mode) -> bool {
-        matches!((self.stage, mode), (Stage::TessControl, _) | (Stage::TessEval | Stage::Geometry, Mode::In))
+        matches!(
+            (self.stage, mode),
+            (Stage::TessControl, _) | (Stage::Mesh, Mode::Out) | (Stage::TessEval | Stage::Geometry, Mode::In)
+        )
     }
 
     /// The length of those arrays, if the layout so far has settled it.
-    pub fn vertex_count(&self, mode: Mode) -> Option<u32> {
-        vertex_count(self.stage, mode, &self.info)
+    pub fn array_length(&self, mode: Mode, per_primitive: bool) -> Option<u32> {
+        array_length(self.stage, mode, per_primitive, &self.info)
     }
 
     /// The length that an array over vertices must have. Before the layout, the first to state one sets it.
     pub fn required_vertices(&mut self, mode: Mode, stated: u32) -> u32 {
-        match self.vertex_count(mode) {
+        match self.array_length(mode, false) {
             Some(count) => count,
             None => *self.stated_vertices.get_or_insert(stated),
         }
     }
 }
 
-/// The length of a stage's arrays over vertices, if its layout has settled it.
-pub fn vertex_count(stage: Stage, mode: Mode, info: &ShaderInfo) -> Option<u32> {
+/// The length of a stage's arrays over vertices, or over a mesh's primitives, if its layout has settled it.
+pub fn array_length(stage: Stage, mode: Mode, per_primitive: bool, info: &ShaderInfo) -> Option<u32> {
     match (stage, mode) {
+        // An array cannot be empty, even if the mesh is.
+        (Stage::Mesh, _) if per_primitive => info.output_primitives.map(|count| count.max(1)),
+        (Stage::Mesh, _) => info.output_vertices.map(|count| count.max(1)),
+        (Stage::Fragment, _) => Some(3),
         (Stage::Geometry, _) => info.input_primitive.map(|primitive| match primitive {
             Primitive::Lines => 2,
             Primitive::Triangles => 3,

@@ -22,11 +22,12 @@ use crate::token::{Kind, Punct};
 pub(super) enum Key {
     // These take a value.
     Location, Component, Index, Binding, Set, Offset, Align, Stream, XfbBuffer, XfbOffset, XfbStride,
-    ConstantId, InputAttachmentIndex, ReferenceAlign, Vertices, MaxVertices, Invocations, Views,
+    ConstantId, InputAttachmentIndex, ReferenceAlign, Vertices, MaxVertices, MaxPrimitives, Invocations, Views,
     SizeX, SizeY, SizeZ, SizeXId, SizeYId, SizeZId,
     // These take none.
     Packing, MatrixOrder, PushConstant, Reference, Format, Primitive, Spacing, Winding, PointMode,
     EarlyFragmentTests, OriginUpperLeft, PixelCenterInteger, Depth,
+    ShaderRecord, FullQuads, QuadDerivatives, DerivativeGroup, Interlock, Bindless,
 }
 
 impl Key {
@@ -73,6 +74,9 @@ pub(super) const FRAGMENT_COORDINATES: Gate = since(150, NEVER).or(&[ARB_fragmen
 pub(super) const CONSERVATIVE_DEPTH: Gate =
     since(420, NEVER).or(&[AMD_conservative_depth, ARB_conservative_depth, EXT_conservative_depth]);
 const BLOCKS: Gate = UNIFORM_BLOCKS.or(&[ARB_shader_storage_buffer_object]);
+const KHR_DERIVATIVES: Gate = with(&[KHR_compute_shader_derivatives]).only(Stages::WORKGROUPS);
+const NV_DERIVATIVES: Gate = with(&[NV_compute_shader_derivatives]).only(Stages::WORKGROUPS);
+const MAKES_PRIMITIVES: Stages = Stages::GEOMETRY.union(Stages::MESH);
 const XFB: Gate = ENHANCED_LAYOUTS.only(Stages::BEFORE_RASTER);
 
 /// Every layout qualifier but the image formats.
@@ -96,15 +100,16 @@ static WORDS: &[(&str, Key, Gate)] = &[
     ("input_attachment_index", Key::InputAttachmentIndex, VULKAN),
     ("buffer_reference_align", Key::ReferenceAlign, BUFFER_REFERENCES),
     ("vertices", Key::Vertices, ALWAYS.only(Stages::CONTROL)),
-    ("max_vertices", Key::MaxVertices, ALWAYS.only(Stages::GEOMETRY)),
+    ("max_vertices", Key::MaxVertices, ALWAYS.only(MAKES_PRIMITIVES)),
+    ("max_primitives", Key::MaxPrimitives, ALWAYS.only(Stages::MESH)),
     ("invocations", Key::Invocations, INVOCATIONS),
     ("num_views", Key::Views, MULTIVIEW.only(Stages::VERTEX)),
-    ("local_size_x", Key::SizeX, ALWAYS.only(Stages::COMPUTE)),
-    ("local_size_y", Key::SizeY, ALWAYS.only(Stages::COMPUTE)),
-    ("local_size_z", Key::SizeZ, ALWAYS.only(Stages::COMPUTE)),
-    ("local_size_x_id", Key::SizeXId, VULKAN.only(Stages::COMPUTE)),
-    ("local_size_y_id", Key::SizeYId, VULKAN.only(Stages::COMPUTE)),
-    ("local_size_z_id", Key::SizeZId, VULKAN.only(Stages::COMPUTE)),
+    ("local_size_x", Key::SizeX, ALWAYS.only(Stages::WORKGROUPS)),
+    ("local_size_y", Key::SizeY, ALWAYS.only(Stages::WORKGROUPS)),
+    ("local_size_z", Key::SizeZ, ALWAYS.only(Stages::WORKGROUPS)),
+    ("local_size_x_id", Key::SizeXId, VULKAN.only(Stages::WORKGROUPS)),
+    ("local_size_y_id", Key::SizeYId, VULKAN.only(Stages::WORKGROUPS)),
+    ("local_size_z_id", Key::SizeZId, VULKAN.only(Stages::WORKGROUPS)),
     ("std140", Key::Packing, BLOCKS),
     ("std430", Key::Packing, STORAGE_BLOCKS),
     ("shared", Key::Packing, BLOCKS),
@@ -114,11 +119,12 @@ static WORDS: &[(&str, Key, Gate)] = &[
     ("column_major", Key::MatrixOrder, BLOCKS),
     ("push_constant", Key::PushConstant, VULKAN),
     ("buffer_reference", Key::Reference, BUFFER_REFERENCES),
-    ("points", Key::Primitive, ALWAYS.only(Stages::GEOMETRY)),
-    ("lines", Key::Primitive, ALWAYS.only(Stages::GEOMETRY)),
+    ("shaderrecordext", Key::ShaderRecord, ALWAYS.only(Stages::RAY_PIPELINE)),
+    ("points", Key::Primitive, ALWAYS.only(MAKES_PRIMITIVES)),
+    ("lines", Key::Primitive, ALWAYS.only(MAKES_PRIMITIVES)),
     ("lines_adjacency", Key::Primitive, ALWAYS.only(Stages::GEOMETRY)),
     ("line_strip", Key::Primitive, ALWAYS.only(Stages::GEOMETRY)),
-    ("triangles", Key::Primitive, ALWAYS.only(Stages::GEOMETRY.union(Stages::EVALUATION))),
+    ("triangles", Key::Primitive, ALWAYS.only(MAKES_PRIMITIVES.union(Stages::EVALUATION))),
     ("triangles_adjacency", Key::Primitive, ALWAYS.only(Stages::GEOMETRY)),
     ("triangle_strip", Key::Primitive, ALWAYS.only(Stages::GEOMETRY)),
     ("quads", Key::Primitive, ALWAYS.only(Stages::EVALUATION)),
@@ -136,6 +142,20 @@ static WORDS: &[(&str, Key, Gate)] = &[
     ("depth_greater", Key::Depth, CONSERVATIVE_DEPTH),
     ("depth_less", Key::Depth, CONSERVATIVE_DEPTH),
     ("depth_unchanged", Key::Depth, CONSERVATIVE_DEPTH),
+    ("bindless_sampler", Key::Bindless, BINDLESS),
+    ("bound_sampler", Key::Bindless, BINDLESS),
+    ("bindless_image", Key::Bindless, BINDLESS),
+    ("bound_image", Key::Bindless, BINDLESS),
+    ("full_quads", Key::FullQuads, QUAD_CONTROL.only(Stages::FRAGMENT)),
+    ("quad_derivatives", Key::QuadDerivatives, QUAD_CONTROL.only(Stages::FRAGMENT)),
+    ("derivative_group_quadskhr", Key::DerivativeGroup, KHR_DERIVATIVES),
+    ("derivative_group_linearkhr", Key::DerivativeGroup, KHR_DERIVATIVES),
+    ("derivative_group_quadsnv", Key::DerivativeGroup, NV_DERIVATIVES),
+    ("derivative_group_linearnv", Key::DerivativeGroup, NV_DERIVATIVES),
+    ("pixel_interlock_ordered", Key::Interlock, INTERLOCK),
+    ("pixel_interlock_unordered", Key::Interlock, INTERLOCK),
+    ("sample_interlock_ordered", Key::Interlock, INTERLOCK),
+    ("sample_interlock_unordered", Key::Interlock, INTERLOCK),
 ];
 
 fn meaning(word: &str) -> Option<(Key, Gate)> {
@@ -176,8 +196,9 @@ impl Parser<'_> {
         } else {
             self.identifier()?
         };
-        // Only GLSL ES tells capitals apart here.
-        if !self.is_es() && self.names[name].bytes().any(|byte| byte.is_ascii_uppercase()) {
+        // Only GLSL ES tells capitals apart here, and it has them only in the suffix of an extension's word.
+        let has_suffix = self.names[name].ends_with("KHR") || self.names[name].ends_with("NV");
+        if (!self.is_es() || has_suffix) && self.names[name].bytes().any(|byte| byte.is_ascii_uppercase()) {
             name = self.names.intern(&self.names[name].to_ascii_lowercase());
         }
         let word = &self.names[name];

@@ -9,12 +9,14 @@
 //! grammar and its rules:
 //!
 //! - declarations: [`declaration`], [`qualifier`], [`layout`], [`specifier`], [`function`], [`block`], [`varying`],
-//!   [`resource`], [`stage_layout`] and [`builtin_variable`];
+//!   [`resource`], [`payload`], [`stage_layout`] and [`builtin_variable`];
+//! - the types of two extensions, wherever they stand: [`bindless`] and [`cooperative_matrix`];
 //! - statements: [`statement`] and [`branch`];
 //! - expressions: [`expression`], [`operator`], [`conversion`], [`access`], [`construct`], [`call`], [`builtin_call`]
 //!   and [`constant`].
 
 mod access;
+mod bindless;
 mod block;
 mod branch;
 mod builtin_call;
@@ -23,6 +25,7 @@ mod call;
 mod constant;
 mod construct;
 mod conversion;
+mod cooperative_matrix;
 mod cursor;
 mod declaration;
 mod directives;
@@ -33,6 +36,7 @@ mod function_table;
 mod interface;
 mod layout;
 mod operator;
+mod payload;
 mod precision;
 mod qualifier;
 mod resource;
@@ -54,7 +58,7 @@ use self::directives::Directives;
 use self::function_state::FunctionState;
 use self::function_table::FunctionTable;
 use self::interface::Interface;
-pub use self::interface::vertex_count;
+pub use self::interface::array_length;
 use self::precision::Precisions;
 use self::scope::Scopes;
 use self::type_table::TypeTable;

@@ -49,7 +49,9 @@ impl Parser<'_> {
     pub(super) fn unary(&mut self, op: Punct, operand: ExprId, span: Span) -> Result<ExprId> {
         self.read(operand)?;
         let Expr { ty, flags, .. } = self.expr(operand);
+        let is_matrix = matches!(self.types()[ty], Type::CooperativeMatrix(_));
         let kind = match (op, self.types()[ty].scalar()) {
+            (Punct::Binary(BinaryOp::Sub), _) if is_matrix => ExprKind::Negate(operand),
             (Punct::Bang, _) if ty == TypeId::BOOL => ExprKind::Not(operand),
             (Punct::Tilde, Some(scalar)) if scalar.is_integer() => {
                 self.require(V130, span, "the operator `~`");
@@ -112,6 +114,9 @@ impl Parser<'_> {
         if let Some(found) = self.reference_operands(op, left, right, span) {
             return Ok(found);
         }
+        if let Some(([left, right], result)) = self.matrix_operands(op, left, right) {
+            return Ok(Operands { result, left, right });
+        }
         let [new_left, new_right] = if matches!(op, Shl | Shr) { [left, right] } else { self.unify(left, right) };
         let one = self.type_of(new_left);
         let other = self.type_of(new_right);
@@ -137,7 +142,8 @@ impl Parser<'_> {
             Equal | NotEqual => {
                 let ty = self.expr(new_left).ty;
                 self.require_whole_arrays(ty, span, "comparing");
-                (one == other && one != Type::Void && !self.is_opaque(ty)).then_some(boolean)
+                let is_comparable = !self.is_opaque(ty) && !self.types().contains_cooperative_matrix(ty);
+                (one == other && one != Type::Void && is_comparable).then_some(boolean)
             }
             And | Or | Xor => (one == boolean && other == boolean).then_some(boolean),
         };

@@ -16,12 +16,25 @@ use crate::token::{Kind, Punct};
 pub(super) struct KeywordSet(u64);
 
 impl KeywordSet {
-    pub const STORAGE: Self = Self::of(&[Attribute, Buffer, In, InOut, Out, Shared, Uniform, Varying]);
+    pub const STORAGE: Self = Self::of(&[Attribute, Buffer, In, InOut, Out, Shared, Uniform, Varying]).with(&[
+        TaskPayload,
+        RayPayload,
+        RayPayloadIn,
+        HitAttribute,
+        CallableData,
+        CallableDataIn,
+    ]);
     pub const AUXILIARY: Self = Self::of(&[Centroid, Patch, Sample]);
-    pub const INTERPOLATION: Self = Self::of(&[Flat, NoPerspective, Smooth]);
+    pub const INTERPOLATION: Self = Self::of(&[Flat, NoPerspective, Smooth, PerVertex]);
     pub const PRECISION: Self = Self::of(&[Highp, Mediump, Lowp]);
-    pub const COHERENCE: Self =
-        Self::of(&[Coherent, DeviceCoherent, QueueFamilyCoherent, WorkgroupCoherent, SubgroupCoherent]);
+    pub const COHERENCE: Self = Self::of(&[
+        Coherent,
+        DeviceCoherent,
+        QueueFamilyCoherent,
+        WorkgroupCoherent,
+        SubgroupCoherent,
+        ShaderCallCoherent,
+    ]);
     pub const MEMORY: Self = Self::COHERENCE.with(&[Volatile, Restrict, ReadOnly, WriteOnly, NonPrivate]);
 
     pub const fn of(words: &[Keyword]) -> Self {
@@ -77,6 +90,15 @@ impl Qualifiers {
 
     pub fn value(&self, key: Key) -> Option<u32> {
         self.item(key).map(|item| item.value)
+    }
+
+    /// The same, less a format and the memory qualifiers.
+    pub fn without_image_qualifiers(&self) -> Self {
+        Self {
+            words: self.words.iter().copied().filter(|&(word, _)| !KeywordSet::MEMORY.has(word)).collect(),
+            layout: self.layout.iter().copied().filter(|item| item.key != Key::Format).collect(),
+            subroutine_types: self.subroutine_types.clone(),
+        }
     }
 
     pub fn precision(&self) -> Option<Level> {

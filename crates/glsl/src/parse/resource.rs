@@ -26,6 +26,7 @@ impl Parser<'_> {
         let base = self.base_type(ty);
         let kind = if let Type::Image(image) = base { Some(image.kind) } else { None };
         let is_image = kind == Some(ImageKind::Image);
+        let is_handle = matches!(base, Type::Handle(_));
         let is_subroutine = matches!(base, Type::Subroutine(_));
         let mut words = KeywordSet::PRECISION.with(&[Keyword::Uniform, Keyword::Precise]);
         if is_image {
@@ -36,7 +37,8 @@ impl Parser<'_> {
         }
         let keys = KeySet::NONE
             .with_if(base != Type::AtomicCounter, &[Key::Location])
-            .with_if(base.is_opaque(), &[Key::Binding, Key::Set])
+            .with_if(base.is_opaque() || is_handle, &[Key::Binding, Key::Set])
+            .with_if(kind.is_some() || is_handle, &[Key::Bindless])
             .with_if(base == Type::AtomicCounter, &[Key::Offset])
             .with_if(is_image, &[Key::Format])
             .with_if(kind == Some(ImageKind::SubpassInput), &[Key::InputAttachmentIndex]);
@@ -55,7 +57,7 @@ impl Parser<'_> {
                 self.binding(qualifiers, ty, limit("gl_MaxImageUnits"), decorations);
                 self.storage_image(qualifiers, image, span, decorations);
             }
-            _ if base.is_opaque() => {
+            _ if base.is_opaque() || is_handle => {
                 self.binding(qualifiers, ty, limit("gl_MaxCombinedTextureImageUnits"), decorations)
             }
             _ => {}

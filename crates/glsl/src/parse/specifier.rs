@@ -43,6 +43,7 @@ impl Parser<'_> {
         let token = self.cursor.peek();
         let ty = match token.kind {
             Kind::Type(ty) => ty,
+            Kind::Keyword(Keyword::Coopmat) => return self.matrix_type_specifier(),
             Kind::Identifier(name) => match self.look_up(name) {
                 Some(Symbol::Type(ty)) => ty,
                 Some(_) => return self.fail(token.span, format!("`{}` is not a type", &self.names[name])),
@@ -196,8 +197,12 @@ impl Parser<'_> {
     /// One line of a struct or block, after its qualifiers.
     pub(super) fn member_declarators(&mut self) -> Result<SmallVec<[Declarator; 2]>> {
         let base = self.type_specifier()?;
+        let base = self.as_handles(base);
         if base == TypeId::VOID {
             return self.fail(self.cursor.previous_span(), "a member cannot be `void`");
+        }
+        if self.base_type(base) == Type::RayQuery {
+            return self.fail(self.cursor.previous_span(), "a member cannot be a ray query");
         }
         let mut members = smallvec::smallvec![self.declarator(base)?];
         while self.cursor.eat(Punct::Comma) {

@@ -3,7 +3,7 @@
 
 use std::ops::RangeInclusive;
 
-use ir::{Decorations, Mode, Primitive, ShaderInfo, Stage, Type, TypeId};
+use ir::{Decorations, DerivativeGroup, Mode, Primitive, ShaderInfo, Stage, Type, TypeId};
 use source::Span;
 
 use super::Parser;
@@ -23,6 +23,7 @@ type Property<T> = fn(&mut ShaderInfo) -> &mut Option<T>;
 const INPUT_KEYS: KeySet = KeySet::of(&[
     Key::Primitive, Key::Spacing, Key::Winding, Key::PointMode, Key::Invocations, Key::Views, Key::EarlyFragmentTests,
     Key::SizeX, Key::SizeY, Key::SizeZ, Key::SizeXId, Key::SizeYId, Key::SizeZId,
+    Key::FullQuads, Key::QuadDerivatives, Key::DerivativeGroup, Key::Interlock,
 ]);
 
 impl Parser<'_> {
@@ -31,10 +32,11 @@ impl Parser<'_> {
         let span = self.cursor.since(start);
         let keys = match qualifiers.storage() {
             _ if !self.scopes.is_global() => return self.fail(span, "a default layout must be declared globally"),
-            Some(Keyword::Uniform | Keyword::Buffer) => KeySet::of(&[Packing, MatrixOrder]),
+            Some(Keyword::Uniform) => KeySet::of(&[Packing, MatrixOrder, Bindless]),
+            Some(Keyword::Buffer) => KeySet::of(&[Packing, MatrixOrder]),
             Some(Keyword::In) => INPUT_KEYS,
-            Some(Keyword::Out) => KeySet::of(&[Vertices, MaxVertices, Stream, XfbBuffer, XfbStride])
-                .with_if(self.dialect.stage == Stage::Geometry, &[Primitive]),
+            Some(Keyword::Out) => KeySet::of(&[Vertices, MaxVertices, MaxPrimitives, Stream, XfbBuffer, XfbStride])
+                .with_if(matches!(self.dialect.stage, Stage::Geometry | Stage::Mesh), &[Primitive]),
             _ => return Err(self.expected("a type")),
         };
         self.allow_only(qualifiers, KeywordSet::STORAGE, keys, "a declaration without a type");
@@ -42,7 +44,10 @@ impl Parser<'_> {
             Some(Keyword::In) => self.input_layout(qualifiers, span),
             Some(Keyword::Out) => self.output_layout(qualifiers, span),
             Some(Keyword::Buffer) => self.interface.defaults.buffer = self.block_defaults(qualifiers, Mode::Ssbo),
-            _ => self.interface.defaults.uniform = self.block_defaults(qualifiers, Mode::Ubo),
+            _ => {
+                self.interface.defaults.uniform = self.block_defaults(qualifiers, Mode::Ubo);
+                self.interface.defaults.bindless = self.bindless(qualifiers);
+            }
         }
         self.end_statement()
     }
@@ -81,6 +86,8 @@ impl Parser<'_> {
             Some(Primitive::LineStrip | Primitive::TriangleStrip)
         );
         self.error_if(is_strip, span, "a strip can only be the output of a geometry shader");
+        let is_misplaced = self.dialect.stage == Stage::Mesh && qualifiers.item(Key::Primitive).is_some();
+        self.error_if(is_misplaced, span, "a mesh shader's kind of primitive goes with `out`");
         self.settle_word(qualifiers, Key::Primitive, |info| &mut info.input_primitive);
         self.settle_word(qualifiers, Key::Spacing, |info| &mut info.spacing);
         self.settle_word(qualifiers, Key::Winding, |info| &mut info.winding);
@@ -88,9 +95,18 @@ impl Parser<'_> {
         self.settle_count(qualifiers, Key::Views, 1..=limits::VIEWS, |info| &mut info.views);
         self.interface.info.point_mode |= qualifiers.item(Key::PointMode).is_some();
         self.interface.info.early_fragment_tests |= qualifiers.item(Key::EarlyFragmentTests).is_some();
+        self.interface.info.full_quads |= qualifiers.item(Key::FullQuads).is_some();
+        self.interface.info.quad_derivatives |= qualifiers.item(Key::QuadDerivatives).is_some();
+        self.settle_word(qualifiers, Key::Interlock, |info| &mut info.interlock);
+        for &item in qualifiers.layout.iter().filter(|item| item.key == Key::DerivativeGroup) {
+            let group =
+                if self.names[item.name].contains("quads") { DerivativeGroup::Quads } else { DerivativeGroup::Linear };
+            self.settle(item, group, |info| &mut info.derivative_group);
+        }
+        let only_groups_quads = matches!(qualifiers.layout[..], [LayoutItem { key: Key::DerivativeGroup, .. }]);
         match self.dialect.stage {
             Stage::Geometry => self.size_vertex_arrays(Mode::In, span),
-            Stage::Compute => self.workgroup_size(qualifiers, span),
+            stage if stage.has_workgroups() && !only_groups_quads => self.workgroup_size(qualifiers, span),
             _ => {}
         }
     }
@@ -127,30 +143,31 @@ impl Parser<'_> {
 
     fn output_layout(&mut self, qualifiers: &Qualifiers, span: Span) {
         let primitive = self.layout_word(qualifiers, Key::Primitive);
-        let is_output =
-            matches!(primitive, None | Some(Primitive::Points | Primitive::LineStrip | Primitive::TriangleStrip));
+        let is_output = self.dialect.stage == Stage::Mesh
+            || matches!(primitive, None | Some(Primitive::Points | Primitive::LineStrip | Primitive::TriangleStrip));
         self.error_if(!is_output, span, "a geometry shader writes `points`, a `line_strip` or a `triangle_strip`");
         self.settle_word(qualifiers, Key::Primitive, |info| &mut info.output_primitive);
         let vertices = limit("gl_MaxGeometryOutputVertices");
         let patch = limit("gl_MaxPatchVertices");
         self.settle_count(qualifiers, Key::MaxVertices, 0..=vertices, |info| &mut info.output_vertices);
+        self.settle_count(qualifiers, Key::MaxPrimitives, 0..=vertices, |info| &mut info.output_primitives);
         self.settle_count(qualifiers, Key::Vertices, 1..=patch, |info| &mut info.output_vertices);
         self.interface.defaults.stream = self.stream(qualifiers).or(self.interface.defaults.stream);
         self.interface.defaults.xfb_buffer = self.xfb_buffer(qualifiers).or(self.interface.defaults.xfb_buffer);
         self.xfb_stride(qualifiers, self.interface.defaults.xfb_buffer.unwrap_or(0));
-        if self.dialect.stage == Stage::TessControl {
+        if self.dialect.stage.shares_outputs() {
             self.size_vertex_arrays(Mode::Out, span);
         }
     }
 
     /// Applies a layout to the arrays over vertices that were declared before it.
     fn size_vertex_arrays(&mut self, mode: Mode, span: Span) {
-        let Some(count) = self.interface.vertex_count(mode) else { return };
         for id in self.interface.variables(self.tree) {
             let Variable { ty, name, flags, mode: own, ref decorations, .. } = self.tree.variables[id];
             if own != mode || !decorations.per_vertex {
                 continue;
             }
+            let Some(count) = self.interface.array_length(mode, decorations.per_primitive) else { continue };
             let Type::Array { element, length } = self.types()[ty] else { continue };
             let sized = self.shader.types.array(element, count);
             match length {
@@ -173,7 +190,7 @@ impl Parser<'_> {
         mode: Mode,
         decorations: &mut Decorations,
     ) -> TypeId {
-        if !self.interface.has_vertex_arrays(mode) || decorations.patch {
+        if !(self.interface.has_vertex_arrays(mode) || decorations.per_vertex) || decorations.patch {
             return declarator.ty;
         }
         let Type::Array { element, length } = self.types()[declarator.ty] else {
@@ -181,11 +198,17 @@ impl Parser<'_> {
             return declarator.ty;
         };
         decorations.per_vertex = true;
-        if length == 0 {
-            declarator.ty = self.shader.types.array(element, self.interface.vertex_count(mode).unwrap_or(0));
+        let settled = self.interface.array_length(mode, decorations.per_primitive);
+        // A fragment shader may leave out the vertices that a point or a line lacks.
+        if length == 0 || (self.dialect.stage == Stage::Fragment && Some(length) < settled) {
+            declarator.ty = self.shader.types.array(element, settled.unwrap_or(0));
             return element;
         }
-        let count = self.interface.required_vertices(mode, length);
+        let count = if decorations.per_primitive {
+            settled.unwrap_or(length)
+        } else {
+            self.interface.required_vertices(mode, length)
+        };
         if count != length {
             let message = format!("this array has {length} elements, but there are {count} vertices");
             self.report.error(declarator.span, message);

@@ -56,6 +56,8 @@ impl Parser<'_> {
                 | Keyword::Return
                 | Keyword::Discard
                 | Keyword::Terminate
+                | Keyword::IgnoreIntersection
+                | Keyword::TerminateRay
                 | Keyword::Demote),
             ) => this.jump(word, statements),
             Kind::Keyword(Keyword::Case | Keyword::Default) => {
@@ -81,6 +83,9 @@ impl Parser<'_> {
     fn starts_declaration(&mut self) -> bool {
         let is_type = match self.cursor.peek().kind {
             Kind::Keyword(Keyword::NonUniform) => return !self.cursor.ahead(1).is(Punct::LeftParen),
+            Kind::Keyword(Keyword::Coopmat) => {
+                return !self.cursor.ahead(self.cursor.past_brackets(self.past_matrix_type())).is(Punct::LeftParen);
+            }
             Kind::Keyword(word) => return word.is_qualifier() || matches!(word, Keyword::Struct | Keyword::Precision),
             Kind::Type(_) => true,
             Kind::Identifier(name) => match self.look_up(name) {
@@ -324,6 +329,14 @@ impl Parser<'_> {
             Keyword::Break => StmtKind::Break,
             Keyword::Continue => StmtKind::Continue,
             Keyword::Return => StmtKind::Return(self.returned_value(span)?),
+            Keyword::IgnoreIntersection | Keyword::TerminateRay => {
+                self.require(ALWAYS.only(Stages::ANY_HIT), span, format_args!("`{}`", <&str>::from(word)));
+                StmtKind::EndHit(if word == Keyword::TerminateRay {
+                    ir::Op::terminate_ray
+                } else {
+                    ir::Op::ignore_ray_intersection
+                })
+            }
             _ => {
                 self.require(ALWAYS.only(Stages::FRAGMENT), span, format_args!("`{}`", <&str>::from(word)));
                 if word == Keyword::Demote { StmtKind::Demote } else { StmtKind::Discard }

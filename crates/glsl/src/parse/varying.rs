@@ -26,10 +26,13 @@ impl Parser<'_> {
             Keyword::Precise,
             Keyword::NonUniform,
         ]);
-        let between_stages = words.union(KeywordSet::INTERPOLATION).with(&[Keyword::Centroid, Keyword::Sample]);
+        let between_stages =
+            words.with(&[Keyword::Flat, Keyword::NoPerspective, Keyword::Smooth, Keyword::Centroid, Keyword::Sample]);
         match (self.dialect.stage, mode) {
             _ if self.interface.is_pipeline_end(mode) => words,
             (Stage::TessControl, Mode::Out) | (Stage::TessEval, Mode::In) => between_stages.with(&[Keyword::Patch]),
+            (Stage::Mesh, _) => between_stages.with(&[Keyword::PerPrimitive]),
+            (Stage::Fragment, _) => between_stages.with(&[Keyword::PerPrimitive, Keyword::PerVertex]),
             _ => between_stages,
         }
     }
@@ -80,7 +83,8 @@ impl Parser<'_> {
         decorations: &mut Decorations,
     ) {
         let declared = qualifiers.one_of(KeywordSet::INTERPOLATION).map(|word| match word {
-            Keyword::Flat => Interpolation::Flat,
+            // Nothing is interpolated where each vertex is read by itself.
+            Keyword::Flat | Keyword::PerVertex => Interpolation::Flat,
             Keyword::Smooth => Interpolation::Smooth,
             _ => Interpolation::NoPerspective,
         });
@@ -88,6 +92,11 @@ impl Parser<'_> {
         decorations.centroid |= qualifiers.has(Keyword::Centroid);
         decorations.sample |= qualifiers.has(Keyword::Sample);
         decorations.patch |= qualifiers.has(Keyword::Patch);
+        decorations.per_vertex |= qualifiers.has(Keyword::PerVertex);
+        decorations.per_primitive |= qualifiers.has(Keyword::PerPrimitive);
+        if decorations.per_primitive && mode == Mode::In {
+            decorations.interpolation = Some(Interpolation::Flat);
+        }
         decorations.invariant |= qualifiers.has(Keyword::Invariant) || self.is_invariant_by_pragma(mode);
         if qualifiers.has(Keyword::Invariant) {
             self.check_invariant(mode, span);
@@ -110,7 +119,7 @@ impl Parser<'_> {
     pub(super) fn check_varying_type(&mut self, ty: TypeId, mode: Mode, decorations: &Decorations, span: Span) {
         let holds = |wanted: fn(Scalar) -> bool| self.types().contains(ty, |ty| ty.scalar().is_some_and(wanted));
         let has_bool = holds(|scalar| scalar == Scalar::Bool);
-        let has_integer = holds(Scalar::is_integer);
+        let has_integer = holds(Scalar::is_integer) || self.types().contains_handle(ty);
         let has_double = holds(|scalar| scalar == Scalar::F64);
         let has_wide = holds(|scalar| scalar.bits() == 64);
         let base = self.base_type(ty);

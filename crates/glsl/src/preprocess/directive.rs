@@ -193,7 +193,11 @@ impl Preprocessor<'_> {
             }
             None if name == "all" => return Err(self.report.error(span, "`all` takes only `warn` or `disable`")),
             None => {
-                let message = format!("the extension `{name}` is not supported in {version}");
+                let message = match Extension::from_name(name) {
+                    None => format!("the extension `{name}` is not offered"),
+                    Some(_) if version.es => format!("the extension `{name}` is for desktop GLSL, not {version}"),
+                    Some(_) => format!("the extension `{name}` is for GLSL ES, not {version}"),
+                };
                 if behaviour != "require" {
                     self.report.warning(name_span, message);
                     return Ok(());

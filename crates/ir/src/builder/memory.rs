@@ -96,6 +96,36 @@ impl Builder<'_> {
         sorted.sort_by_key(|&(source, _)| source as u8);
         let sources = sorted.iter().fold(TexSources::default(), |set, &(source, _)| set.with(source));
         let args: SmallVec<[Value; 8]> = sorted.iter().map(|&(_, value)| value).collect();
-        self.emit(op, shape, Imm::Tex(Tex { sources, component, broadcom_order: false }), &args)
+        self.emit(op, shape, Imm::Tex(Tex { sources, component, ..Tex::default() }), &args)
+    }
+
+    /// The texture instruction `original` again, as `op` on other operands.
+    pub fn texture_like(&mut self, original: Value, op: Op, sources: &[(TexSrc, Value)]) -> Value {
+        let Inst { shape, imm: Imm::Tex(old), .. } = self.function()[original] else { unreachable!("a texture op") };
+        let rebuilt = self.texture(op, shape, sources, old.component);
+        if let Imm::Tex(new) = &mut self.shader.function[rebuilt].imm {
+            new.residency = old.residency;
+        }
+        rebuilt
+    }
+
+    /// The residency code of a lookup. Build the lookup itself next, so that one instruction can give both.
+    pub fn texture_residency(&mut self, op: Op, sources: &[(TexSrc, Value)], component: u8) -> Value {
+        let code = self.texture(op, Shape::WORD, sources, component);
+        if let Imm::Tex(tex) = &mut self.shader.function[code].imm {
+            tex.residency = true;
+        }
+        code
+    }
+
+    /// A code that says "resident" only if both of these do. What their bits mean is up to the target.
+    pub fn residency_of_both(&mut self, one: Value, other: Value) -> Value {
+        let is_resident = self.emit(Op::is_sparse_texels_resident, Shape::BOOL, Imm::None, &[one]);
+        self.bcsel(is_resident, other, one)
+    }
+
+    /// One part of something that a ray query knows.
+    pub fn ray_query_load(&mut self, query: Value, value: RayValue) -> Value {
+        self.emit(Op::rq_load, value.property.shape(), Imm::RayValue(value), &[query])
     }
 }

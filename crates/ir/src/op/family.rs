@@ -25,6 +25,10 @@ impl Op {
     pub const IMAGE_OPS: Family = image_deref_load..=image_deref_samples;
     pub const DERIVATIVES: Family = ddx..=ddy_coarse;
 
+    pub const RAY_QUERY_OPS: Family = rq_initialize..=rq_load;
+    /// What only the ray-tracing stages have.
+    pub const RAY_STAGE_OPS: Family = trace_ray..=terminate_ray;
+    pub const MATRIX_OPS: Family = cmat_construct..=cmat_length;
     pub const SUBGROUP_OPS: Family = elect..=exclusive_scan;
     /// They read a ballot.
     pub const BALLOT_QUERIES: Family = inverse_ballot..=ballot_find_msb;
@@ -54,7 +58,12 @@ mod tests {
         assert_eq!(members(Op::IMAGE_OPS), named("image_"));
         assert_eq!(members(Op::DERIVATIVES), named("dd"));
         assert_eq!(members(Op::BALLOT_QUERIES), [vec![inverse_ballot], named("ballot_")].concat());
-        assert_eq!(members(Op::EXCHANGES), [named("read_"), named("shuffle"), named("quad_")].concat());
+        assert_eq!(
+            members(Op::EXCHANGES),
+            [named("read_"), named("shuffle"), named("quad_broadcast"), named("quad_swap")].concat()
+        );
+        assert_eq!(members(Op::MATRIX_OPS), named("cmat_"));
+        assert_eq!(members(Op::RAY_QUERY_OPS), named("rq_"));
         assert_eq!(members(Op::TARGET_OPS), named("target_"));
     }
 }

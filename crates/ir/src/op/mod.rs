@@ -8,7 +8,7 @@ mod table;
 
 use bitflags::bitflags;
 
-use super::ImmKind;
+use super::{ImmKind, Scalar};
 pub use operand::{AluType, Class, float_bits, float_value, least_normal, reduction_identity, sign_extend, truncate};
 pub use table::Op;
 
@@ -76,6 +76,19 @@ impl Op {
 
     pub const fn is_conversion(self) -> bool {
         self.is(Attributes::CONVERSION)
+    }
+
+    /// The op that converts between two types of number.
+    pub const fn conversion(from: Scalar, to: Scalar) -> Self {
+        match (from.is_float(), to.is_float()) {
+            (true, true) => Self::f2f,
+            (true, false) if to.is_signed() => Self::f2i,
+            (true, false) => Self::f2u,
+            (false, true) if from.is_signed() => Self::i2f,
+            (false, true) => Self::u2f,
+            (false, false) if from.is_signed() => Self::i2i,
+            (false, false) => Self::u2u,
+        }
     }
 
     pub const fn is_alu(self) -> bool {

@@ -181,7 +181,7 @@ define_ops! {
         deref_var("") -> "d", Deref [] "Points at a variable.";
         deref_array("dw") -> "d", Deref [] "Points at an element, a column or a component.";
         deref_struct("d") -> "d", Deref [] "Points at a member.";
-        deref_cast("q") -> "d", Deref [] "Points at the block at an address.";
+        deref_cast("q") -> "d", Deref [] "Points at the block or the scene at an address, or at a handle's image.";
         load_deref("d") -> "v", None [READS] "Reads a scalar or vector.";
         store_deref("dv") -> "", Index [EFFECT] "Writes the components in the mask.";
         deref_atomic("dv*") -> "=", Atomic [EFFECT DIVERGENT] "Changes memory or a counter, giving its old value.";
@@ -202,9 +202,11 @@ define_ops! {
         lod("d*") -> "v", Tex [CONVERGENT QUAD] "Gives the level that tex would read, and the level before clamping.";
         query_levels("d*") -> "w", Tex [] "Gives a texture's number of levels.";
         texture_samples("d*") -> "w", Tex [] "Gives a texture's number of samples.";
+        is_sparse_texels_resident("w") -> "b", None [] "Tests whether a residency code says that all texels were there.";
         image_deref_load("dvw") -> "v", None [READS] "Reads an image or subpass input at a coordinate and sample.";
         image_deref_store("dvwv") -> "", None [EFFECT] "Writes a texel at a coordinate and sample.";
         image_deref_atomic("dvwv*") -> "v", Atomic [EFFECT DIVERGENT] "Changes a texel, giving its old value.";
+        image_deref_residency("dvw") -> "w", None [READS] "Gives the residency code of a texel.";
         image_deref_size("d") -> "v", None [] "Gives an image's size.";
         image_deref_samples("d") -> "w", None [] "Gives an image's number of samples.";
 
@@ -219,12 +221,52 @@ define_ops! {
         emit_vertex("") -> "", Index [EFFECT] "Sends the outputs to a stream as one vertex.";
         end_primitive("") -> "", Index [EFFECT] "Ends a stream's strip.";
         printf("*") -> "", Index [EFFECT] "Prints values with a format string, for a debugger.";
+        shader_clock("") -> "v", Clock [EFFECT] "Reads a clock, as two words.";
+        begin_invocation_interlock("") -> "", None [EFFECT CONVERGENT]
+            "Waits until no other fragment of this pixel is in the critical section.";
+        end_invocation_interlock("") -> "", None [EFFECT CONVERGENT] "Leaves the critical section.";
+
+        set_vertex_and_primitive_count("ww") -> "", None [EFFECT CONVERGENT] "Gives the size of the workgroup's mesh.";
+        launch_mesh_workgroups("www") -> "", None [EFFECT CONVERGENT]
+            "Hands the task payload to a grid of mesh workgroups, and ends the invocation.";
+
+        rq_initialize("ddwwvwvw") -> "", None [EFFECT]
+            "Starts a query from a scene, ray flags, a cull mask, an origin, the least t, a direction and the most t.";
+        rq_proceed("d") -> "b", None [EFFECT DIVERGENT] "Finds the next candidate, and tells whether there is one.";
+        rq_confirm_intersection("d") -> "", None [EFFECT] "Commits the candidate, which is a triangle.";
+        rq_generate_intersection("dw") -> "", None [EFFECT] "Commits a hit at some t on the candidate, which is a box.";
+        rq_terminate("d") -> "", None [EFFECT] "Ends a query's search.";
+        rq_load("d") -> "v", RayValue [READS DIVERGENT] "Reads something about a query's ray or an intersection.";
+
+        trace_ray("dwwwwwvwvwd") -> "", None [EFFECT]
+            "Traces a ray as rq_initialize would, with a record offset and stride, a miss index and a payload.";
+        execute_callable("wd") -> "", None [EFFECT] "Runs the callable shader at an index, on some data.";
+        report_ray_intersection("ww") -> "b", None [EFFECT DIVERGENT]
+            "Offers a hit of some kind at some t, and tells whether it was accepted.";
+        ignore_ray_intersection("") -> "", None [EFFECT] "Rejects the hit, and ends the invocation.";
+        terminate_ray("") -> "", None [EFFECT] "Accepts the hit as the ray's last, and ends the invocation.";
+
+        // The first operand is the matrix that is written, stored or asked about.
+        cmat_construct("dv") -> "", Matrix [EFFECT] "Fills a cooperative matrix with one value.";
+        cmat_copy("dd") -> "", Matrix [EFFECT] "Copies a cooperative matrix, converting its elements.";
+        cmat_negate("dd") -> "", Matrix [EFFECT] "Negates each element of a cooperative matrix.";
+        cmat_scale("ddv") -> "", Matrix [EFFECT] "Multiplies each element of a cooperative matrix by a scalar.";
+        cmat_binary_op("ddd") -> "", Matrix [EFFECT] "Combines two cooperative matrices, element by element.";
+        cmat_muladd("dddd") -> "", Matrix [EFFECT CONVERGENT] "Gives A * B + C, of cooperative matrices.";
+        cmat_load("ddw") -> "", Matrix [EFFECT CONVERGENT]
+            "Reads a cooperative matrix from an element of an array on, with a stride in such elements.";
+        cmat_store("ddw") -> "", Matrix [EFFECT CONVERGENT] "Writes a cooperative matrix where cmat_load would read it.";
+        cmat_insert("dwv") -> "", Matrix [EFFECT] "Sets one of this invocation's elements of a cooperative matrix.";
+        cmat_extract("dw") -> "v", None [READS DIVERGENT] "Gives one of this invocation's elements of a cooperative matrix.";
+        cmat_length("d") -> "w", None [] "Gives the number of a cooperative matrix's elements that an invocation has.";
 
         elect("") -> "b", None [CONVERGENT DIVERGENT] "Holds in the lowest active invocation alone.";
         vote_any("b") -> "b", None [CONVERGENT UNIFORM] "Tests whether any active invocation says yes.";
         vote_all("b") -> "b", None [CONVERGENT UNIFORM] "Tests whether every active invocation says yes.";
         vote_ieq("v") -> "b", None [CONVERGENT UNIFORM] "Tests whether all active invocations hold the same bits.";
         vote_feq("v") -> "b", None [CONVERGENT UNIFORM] "Tests whether all active invocations hold equal floats.";
+        quad_vote_any("b") -> "b", None [CONVERGENT QUAD] "Tests whether any active invocation of the quad says yes.";
+        quad_vote_all("b") -> "b", None [CONVERGENT QUAD] "Tests whether every active invocation of the quad says yes.";
         ballot("b") -> "v", None [CONVERGENT UNIFORM] "Gives a bit for each invocation: 32x4, or one 64-bit value.";
         inverse_ballot("v") -> "b", None [DIVERGENT] "Gives this invocation's bit of a ballot.";
         ballot_bitfield_extract("vw") -> "b", None [] "Gives one bit of a ballot.";
@@ -266,6 +308,10 @@ define_ops! {
         decl_reg("") -> "w", Register [READS] "Declares a register: an array of vectors that can be written again.";
         load_reg("ww") -> "v", None [READS] "Reads an element of a register.";
         store_reg("wwv") -> "", Index [EFFECT] "Writes the components in the mask to an element of a register.";
+
+        // What the lowering of cooperative matrices makes. The offset is in bytes, and the value has any type.
+        load_deref_offset("dw") -> "v", None [READS] "Reads memory at an offset from where a deref points.";
+        store_deref_offset("dwv") -> "", None [EFFECT] "Writes memory at an offset from where a deref points.";
 
         // A back end's own instructions. The index is into a table of that back end's; passes know them by kind.
         target_value("*") -> "v", Index [] "Gives a value that depends on its operands alone.";

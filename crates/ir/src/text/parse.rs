@@ -174,6 +174,9 @@ impl<'a, Lines: Iterator<Item = Line<'a>>> Parser<'a, Lines> {
             ImmKind::Io => Imm::Io(Io::default()),
             ImmKind::Barycentric => Imm::Barycentric(Barycentric::default()),
             ImmKind::Register => Imm::Register(Register::default()),
+            ImmKind::RayValue => Imm::RayValue(RayValue::default()),
+            ImmKind::Matrix => Imm::Matrix(MatrixOp::default()),
+            ImmKind::Clock => Imm::Clock(Clock::default()),
         })
     }
 
@@ -265,12 +268,16 @@ fn set_property(inst: &mut Inst, name: &str, text: &str, names: &dyn Names) -> O
         ("index", Imm::Index(index)) => *index = text.parse().ok()?,
         ("component", Imm::Tex(tex)) => tex.component = text.parse().ok().filter(|&component| component < 4)?,
         ("broadcom_order", Imm::Tex(tex)) => tex.broadcom_order = bool::from_text(text, names)?,
+        ("residency", Imm::Tex(tex)) => tex.residency = bool::from_text(text, names)?,
         (_, Imm::Atomic(atomic)) => atomic.set(name, text, names)?,
         (_, Imm::Barrier(barrier)) => barrier.set(name, text, names)?,
         (_, Imm::Reduction(reduction)) => reduction.set(name, text, names)?,
         (_, Imm::Io(io)) => io.set(name, text, names)?,
         (_, Imm::Barycentric(barycentric)) => barycentric.set(name, text, names)?,
         (_, Imm::Register(register)) => register.set(name, text, names)?,
+        (_, Imm::RayValue(value)) => value.set(name, text, names)?,
+        (_, Imm::Matrix(details)) => details.set(name, text, names)?,
+        (_, Imm::Clock(clock)) => clock.set(name, text, names)?,
         _ => return None,
     }
     Some(())

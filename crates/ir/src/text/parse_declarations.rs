@@ -36,6 +36,7 @@ fn without_suffix(name: &str) -> String {
 /// Every type that has a name of its own.
 fn built_in_types() -> FxHashMap<String, Type> {
     let mut all = vec![Type::AtomicCounter, Type::Sampler { shadow: false }, Type::Sampler { shadow: true }];
+    all.extend([Type::AccelerationStructure, Type::RayQuery]);
     for &scalar in Scalar::VARIANTS {
         all.extend((1..=4).map(|components| Type::Vector(scalar, components)));
         if scalar.is_float() {
@@ -163,7 +164,9 @@ impl<'a> Declared<'a> {
         if given != needed && (given != 0 || mode == Mode::Constant) {
             return line.error(format!("`{name}` needs {needed} values, and has {given}"));
         }
-        if matches!(mode, Mode::Ubo | Mode::Ssbo | Mode::PushConstant) && shader.types.block_rules(ty).is_none() {
+        if matches!(mode, Mode::Ubo | Mode::Ssbo | Mode::PushConstant | Mode::ShaderRecord)
+            && shader.types.block_rules(ty).is_none()
+        {
             return line.error(format!("`{name}` must be a block with a packing"));
         }
         self.variables.insert(name, shader.variables.push(variable));
@@ -172,6 +175,24 @@ impl<'a> Declared<'a> {
 
     pub fn ty(&self, line: &mut Line<'a>, types: &mut Types) -> Parsed<TypeId> {
         self.nested_type(line, types).map(|(ty, _)| ty)
+    }
+
+    /// The rest of `coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUseA>`.
+    fn matrix_type(&self, line: &mut Line<'a>) -> Parsed<MatrixType> {
+        let start = *line;
+        line.expect("<")?;
+        let scalar =
+            line.word("a scalar type", |name| Scalar::VARIANTS.iter().copied().find(|scalar| scalar.name() == name))?;
+        for word in [",", "gl_ScopeSubgroup", ","] {
+            line.expect(word)?;
+        }
+        let rows = line.word("a number of rows", |word| word.parse().ok())?;
+        line.expect(",")?;
+        let columns = line.word("a number of columns", |word| word.parse().ok())?;
+        line.expect(",")?;
+        let role = line.word("a use", |word| word.strip_prefix("gl_MatrixUse")?.parse().ok())?;
+        line.expect(">")?;
+        MatrixType::new(scalar, rows, columns, role).map_or_else(|| start.error("there is no such matrix type"), Ok)
     }
 
     /// A type, and how deeply it nests.
@@ -183,6 +204,12 @@ impl<'a> Declared<'a> {
             (Type::Struct(id), self.depths[id])
         } else if line.eat("ref") {
             (Type::Reference(line.word("a struct", find)?), 0)
+        } else if line.eat("handle") {
+            let image =
+                |name| if let Type::Image(image) = *self.built_in_types.get(name)? { Some(image) } else { None };
+            (Type::Handle(line.word("a type of texture or image", image)?), 0)
+        } else if line.eat("coopmat") {
+            (Type::CooperativeMatrix(self.matrix_type(line)?), 0)
         } else if line.eat("subroutine") {
             (Type::Subroutine(subroutine_type(types, line.name()?)), 0)
         } else {

@@ -118,6 +118,7 @@ impl Printer<'_> {
         let types = &self.shader.types;
         let prefix = match types[types.without_arrays(ty)] {
             Type::Reference(_) => "ref ",
+            Type::Handle(_) => "handle ",
             Type::Subroutine(_) => "subroutine ",
             Type::Struct(_) => "struct ",
             _ => "",
@@ -331,8 +332,14 @@ impl Printer<'_> {
             (_, Imm::Io(io)) => io.list(names),
             (_, Imm::Barycentric(barycentric)) => barycentric.list(names),
             (_, Imm::Register(register)) => register.list(names),
+            (_, Imm::RayValue(value)) => value.list(names),
+            (_, Imm::Matrix(details)) => details.list(names),
+            (_, Imm::Clock(clock)) => clock.list(names),
             _ => Vec::new(),
         };
+        if matches!(inst.imm, Imm::Tex(Tex { residency: true, .. })) {
+            properties.push(("residency", String::new()));
+        }
         if !inst.flags.is_empty() {
             properties.push(("flags", inst.flags.to_text(names)));
         }

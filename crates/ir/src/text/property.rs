@@ -79,7 +79,7 @@ plain_properties! {
     Op => |op| op.name().into(), |text| Op::from_name(text);
     Access, Storage, Flags => |flags| flag_names(flags), |text| flags_named(text);
     Builtin, Interpolation, Precision, ImageFormat, Primitive, Spacing, Winding, DepthLayout, Scope, Packing,
-    TypeSize, StateSlot
+    TypeSize, StateSlot, DerivativeGroup, Interlock
         => |word| <&str>::from(word).into(), |text| text.parse().ok();
 }
 
@@ -92,6 +92,18 @@ fn flags_named<F: BitFlags>(text: &str) -> Option<F> {
 }
 
 impl Property for AtomicOp {
+    const OPTIONAL: bool = false;
+
+    fn to_text(&self, _: &[String]) -> String {
+        <&str>::from(self).into()
+    }
+
+    fn from_text(text: &str, _: &dyn Names) -> Option<Self> {
+        text.parse().ok()
+    }
+}
+
+impl Property for RayProperty {
     const OPTIONAL: bool = false;
 
     fn to_text(&self, _: &[String]) -> String {

@@ -89,6 +89,7 @@ fn block(this: Declaration, rules: LayoutRules, stages: Vec<PublicStage>, source
         kind: match this.mode {
             Mode::Ssbo => BlockKind::Storage,
             Mode::PushConstant => BlockKind::PushConstant,
+            Mode::ShaderRecord => BlockKind::ShaderRecord,
             _ => BlockKind::Uniform,
         },
         packing: rules.packing.into(),

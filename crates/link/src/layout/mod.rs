@@ -60,6 +60,8 @@ pub enum BlockKind {
     Uniform,
     Storage,
     PushConstant,
+    /// A ray-tracing stage's data in the shader binding table.
+    ShaderRecord,
 }
 
 /// Where a resource is bound.

@@ -197,7 +197,7 @@ fn left_to_application(adjustment: Adjustment, shader: &Shader, source: Api) -> 
 fn has_flat_varyings(shader: &Shader) -> bool {
     let mode = match shader.stage {
         Stage::Fragment => Mode::In,
-        Stage::Compute => return false,
+        Stage::Compute | Stage::Task => return false,
         _ => Mode::Out,
     };
     let is_flat = |decorations: &Decorations| decorations.interpolation == Some(Interpolation::Flat);

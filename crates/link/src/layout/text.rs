@@ -55,6 +55,7 @@ fn describe(block: &Block) -> String {
         BlockKind::Uniform => format!("uniform block {name}"),
         BlockKind::Storage => format!("storage block {name}"),
         BlockKind::PushConstant => format!("push constants {name}"),
+        BlockKind::ShaderRecord => format!("shader record {name}"),
     };
     match block.array_size {
         0 => text += "[]",

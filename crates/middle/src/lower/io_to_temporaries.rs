@@ -10,7 +10,7 @@ pub fn io_to_temporaries(shader: &mut Shader, chosen: impl Fn(&Variable) -> bool
         let Variable { ref name, ty, mode, span, .. } = shader.variables[id];
         let local = shader.variables.push(Variable { span, ..Variable::new(format!("{name}_temp"), ty, Mode::Temp) });
         copies.locals[id] = Some(local);
-        if mode == Mode::Out {
+        if mode == Mode::Out && !only_reads_framebuffer(shader, id) {
             copies.outputs.push(id);
         }
         if mode == Mode::In || shader.variables[id].decorations.framebuffer_fetch {
@@ -27,6 +27,15 @@ pub fn io_to_temporaries(shader: &mut Shader, chosen: impl Fn(&Variable) -> bool
         copies.write_outputs(&mut b);
     }
     true
+}
+
+/// Writing such a variable back could overwrite another at its location, as `gl_LastFragData` would `gl_FragData`.
+fn only_reads_framebuffer(shader: &Shader, id: VarId) -> bool {
+    let function = &shader.function;
+    let stores_to_it = |value: Value| {
+        function[value].op == Op::store_deref && shader.root_variable(function.args(value)[0]) == Some(id)
+    };
+    shader.variables[id].decorations.framebuffer_fetch && !function.any(stores_to_it)
 }
 
 fn taken_variables(shader: &Shader, chosen: impl Fn(&Variable) -> bool) -> Vec<VarId> {

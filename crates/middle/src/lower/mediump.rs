@@ -60,6 +60,7 @@ fn rewrite_relaxed(shader: &mut Shader, mut relax: impl FnMut(&mut Builder, Valu
                 }
                 None
             }
+            (_, Imm::Tex(Tex { residency: true, .. })) => Some(Precision::Highp),
             (Op::deref_array | Op::load_deref, _) | (_, Imm::Tex(_)) => precisions[args[0]],
             (Op::pack | Op::unpack, _) => Some(Precision::Highp),
             _ if Op::COMPUTATIONS.contains(&op) || op.is(Attributes::QUAD) => highest,

@@ -1,8 +1,10 @@
 //! Passes that replace what a chip or a later pass cannot take. Each tells whether it changed anything.
 
 mod arithmetic;
+mod atomics;
 mod bit_size;
 mod bits;
+mod cooperative_matrix;
 mod doubles;
 mod float_controls;
 mod idiv;
@@ -16,10 +18,10 @@ pub mod memory;
 mod non_uniform_access;
 pub mod offsets;
 mod pack;
-
 mod private;
 mod registers;
 mod soft_float;
+mod stand_ins;
 mod subgroup_words;
 mod subgroups;
 mod tex;
@@ -33,7 +35,9 @@ use ir::{Builder, Value};
 use smallvec::SmallVec;
 
 pub use arithmetic::{LOWERINGS, arithmetic, arithmetic_step, may_lower};
+pub use atomics::float_atomics;
 pub use bit_size::bit_size;
+pub use cooperative_matrix::{MatrixLayout, cooperative_matrices};
 pub use doubles::{doubles, doubles_op_to_options_mask};
 pub(crate) use float_controls::{float_controls, propagate_class_tests, propagate_invariant, withheld_liberties};
 pub use idiv::{idiv, idiv_by_constants};
@@ -45,6 +49,7 @@ pub use non_uniform_access::non_uniform_access;
 pub use pack::pack;
 pub use private::shared_to_locals;
 pub(crate) use registers::{locals_to_regs, vec_to_movs};
+pub use stand_ins::StandIns;
 pub use subgroup_words::subgroups_to_words;
 pub use subgroups::{SubgroupOptions, subgroups};
 pub use tex::tex;

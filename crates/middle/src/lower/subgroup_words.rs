@@ -1,5 +1,5 @@
-//! Leaves only the subgroup ops that selection knows: `ballot` as one lane mask, and `read_first_invocation`,
-//! `read_invocation`, shuffles, quad operations, reductions and scans on one 32-bit word.
+//! Leaves only the subgroup ops that selection knows: `ballot` as one lane mask, `quad_vote_any`, and
+//! `read_first_invocation`, `read_invocation`, shuffles, quad operations, reductions and scans on one 32-bit word.
 
 use ir::*;
 
@@ -11,7 +11,7 @@ pub fn subgroups_to_words(shader: &mut Shader, lanes: u8) -> bool {
     let subgroup = Subgroup { lanes, lane };
     rewrite(shader, |b, value| {
         let op = b.function()[value].op;
-        if !Op::SUBGROUP_OPS.contains(&op) || op == Op::ballot {
+        if !Op::SUBGROUP_OPS.contains(&op) || matches!(op, Op::ballot | Op::quad_vote_any) {
             return Action::Keep;
         }
         Action::Replace(subgroup.lower(b, value))
@@ -47,6 +47,11 @@ impl Subgroup {
                 let channels: Words =
                     b.channels(args[0]).into_iter().map(|channel| self.reduce(b, op, reduction, channel)).collect();
                 b.vec(&channels)
+            }
+            Op::quad_vote_all => {
+                let dissent = b.inot(args[0]);
+                let any_dissent = b.emit(Op::quad_vote_any, Shape::BOOL, Imm::None, &[dissent]);
+                b.inot(any_dissent)
             }
             _ => word_by_word(b, op, args[0], &args[1..]),
         }

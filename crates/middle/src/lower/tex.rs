@@ -10,10 +10,10 @@ pub fn tex(shader: &mut Shader) -> bool {
 }
 
 fn lower(b: &mut Builder, value: Value) -> Option<Value> {
-    let Inst { mut op, shape, imm: Imm::Tex(tex), .. } = b.function()[value] else { return None };
+    let Inst { mut op, imm: Imm::Tex(tex), .. } = b.function()[value] else { return None };
     let options = &b.shader.options;
     let gradient_option = gradient_option(b.shader, value);
-    let reorders = op == Op::tg4 && options.lower_tg4_broadcom_swizzle && !tex.broadcom_order;
+    let reorders = op == Op::tg4 && options.lower_tg4_broadcom_swizzle && !tex.broadcom_order && !tex.residency;
     let has_projector = tex.sources.position(TexSrc::Projector).is_some();
     let projects = has_projector && (options.lower_txp || gradient_option.is_some());
     if !(projects || reorders || gradient_option.is_some()) {
@@ -30,7 +30,7 @@ fn lower(b: &mut Builder, value: Value) -> Option<Value> {
         choose_level(b, &mut sources);
         op = Op::txl;
     }
-    let texel = b.texture(op, shape, &sources, tex.component);
+    let texel = b.texture_like(value, op, &sources);
     if reorders && let Imm::Tex(tex) = &mut b.shader.function[texel].imm {
         tex.broadcom_order = true;
         b.note("lower_tg4_broadcom_swizzle");

@@ -259,7 +259,6 @@ fn lower_subgroups(shader: &mut Shader) -> bool {
     lower::subgroups(shader, lower::SubgroupOptions::of(&shader.options))
 }
 
-/// The invocations of a control shader share its outputs, so those cannot have local copies.
 fn lower_outputs_to_temporaries(shader: &mut Shader) -> bool {
-    shader.stage != ir::Stage::TessControl && lower::io_to_temporaries(shader, |variable| variable.mode == Mode::Out)
+    !shader.stage.shares_outputs() && lower::io_to_temporaries(shader, |variable| variable.mode == Mode::Out)
 }

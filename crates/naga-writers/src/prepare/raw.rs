@@ -96,7 +96,12 @@ pub fn by_offset(b: &mut Builder, access: Value, root: Value) -> Option<Action> 
             Action::Remove
         }
         (_, Imm::Atomic(atomic)) => {
-            if shape != Shape::WORD || matches!(atomic.op, AtomicOp::Imin | AtomicOp::Imax | AtomicOp::Fadd) {
+            if shape != Shape::WORD
+                || matches!(
+                    atomic.op,
+                    AtomicOp::Imin | AtomicOp::Imax | AtomicOp::Fadd | AtomicOp::Fmin | AtomicOp::Fmax
+                )
+            {
                 return None;
             }
             args[0] = words.deref(b);

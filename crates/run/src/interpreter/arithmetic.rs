@@ -70,7 +70,7 @@ impl Group<'_> {
     }
 
     /// Applies the settings to a float that `value` reads or gives: it may be flushed, or be taken for undefined.
-    fn screen_float(&self, value: Value, bits: u64, width: u8) -> Cell {
+    pub(super) fn screen_float(&self, value: Value, bits: u64, width: u8) -> Cell {
         let settings = &self.interpreter.settings;
         let is_denormal = width == 32 && f32::from_bits(bits as u32).is_subnormal();
         if settings.is_strict {

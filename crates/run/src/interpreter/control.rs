@@ -75,6 +75,8 @@ impl<'a> Group<'a> {
                         lanes = kept;
                     }
                 }
+                (Op::set_vertex_and_primitive_count, ..) => self.take_counts(args, &lanes),
+                (Op::launch_mesh_workgroups, ..) => self.take_counts(args, &std::mem::take(&mut lanes)),
                 _ => self.instruction(value, &lanes)?,
             }
         }
@@ -90,6 +92,19 @@ impl<'a> Group<'a> {
         }
         iteration.left.sort_unstable();
         Ok(iteration.left)
+    }
+
+    /// The first invocation speaks for the workgroup.
+    fn take_counts(&mut self, counts: &[Value], lanes: &[usize]) {
+        if lanes[0] != 0 {
+            self.mark_unpredictable("its first invocation does not give the workgroup's counts");
+        }
+        for (position, &count) in counts.iter().enumerate() {
+            match self.get(count, lanes[0], 0) {
+                Some(count) => self.counts[position] = count as u32,
+                None => self.mark_unpredictable("it gives an undefined count"),
+            }
+        }
     }
 
     /// The lanes in which a condition holds, and the others.
@@ -154,7 +169,19 @@ impl<'a> Group<'a> {
                     self.invocations[lane].open_strips &= !(1 << stream);
                 }
             }
-            (Op::printf, _) => {}
+            // A job has one fragment for each pixel, so none waits for another.
+            (Op::printf | Op::begin_invocation_interlock | Op::end_invocation_interlock, _) => {}
+            (Op::shader_clock, _) => {
+                self.mark_unpredictable("it reads a clock");
+                let now = u64::from(u32::MAX).saturating_sub(self.resources.steps_left);
+                self.define(value, lanes, |_, _, word| Some(if word == 0 { now } else { 0 }));
+            }
+            (Op::is_sparse_texels_resident, _) => {
+                let code = self.shader.function.args(value)[0];
+                self.define(value, lanes, |this, lane, _| Some((this.get(code, lane, 0)? == 0).into()));
+            }
+            _ if Op::RAY_QUERY_OPS.contains(&op) => self.ray_query(value, lanes)?,
+            _ if Op::MATRIX_OPS.contains(&op) => self.cooperative_matrix(value, lanes)?,
             _ if Op::DERIVATIVES.contains(&op) => self.derivative(value, lanes),
             _ if Op::SUBGROUP_OPS.contains(&op) => self.subgroup(value, lanes),
             _ => return Err(Stop::Fault(format!("the interpreter cannot run `{}`", op.name()))),

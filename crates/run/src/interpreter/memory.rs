@@ -1,6 +1,6 @@
 //! Loads, stores and atomics. Locals and shared variables are lists of scalars; buffers are bytes.
 
-use ir::{AtomicOp, Flags, Imm, Inst, MemoryPlace, Mode, Op, Place, Scalar, Type, Types, Value, VarId};
+use ir::{AtomicOp, Flags, Imm, Inst, MemoryPlace, Mode, Op, Place, Scalar, Stage, Type, Types, Value, VarId};
 
 use super::races::{AccessKind, RacePlace};
 use super::{Cell, Group};
@@ -39,6 +39,7 @@ impl<'a> Group<'a> {
             (Mode::In | Mode::Out, Op::load_deref) => self.load_varying(value, lanes),
             (Mode::In | Mode::Out, _) => self.store_varying(value, lanes),
             (Mode::Temp | Mode::Constant | Mode::Shared, _) => self.access_variable(value, deref, lanes)?,
+            (Mode::TaskPayload, _) if self.shader.stage == Stage::Task => self.access_variable(value, deref, lanes)?,
             (_, Op::deref_buffer_array_length) => self.array_length(value, deref, lanes),
             _ => self.access_buffer(value, deref, lanes)?,
         }
@@ -66,7 +67,7 @@ impl<'a> Group<'a> {
     fn access_buffer(&mut self, value: Value, deref: Value, lanes: &[usize]) -> Result<(), Stop> {
         let place = self.shader.memory_place(deref);
         let bytes = match self.shader.types[self.shader.pointee(deref).ty] {
-            Type::Reference(_) => 8,
+            Type::Reference(_) | Type::Handle(_) => 8,
             other => other.scalar().map_or(4, Scalar::bytes),
         };
         for &lane in lanes {
@@ -96,6 +97,11 @@ impl<'a> Group<'a> {
         let shader = self.shader;
         let size = self.interpreter.settings.subgroup_size;
         let derefs = shader.function.args(access).iter().filter(|&&arg| shader.function[arg].op.is_deref());
+        for &cast in derefs.clone().filter(|&&deref| shader.function[deref].op == Op::deref_cast) {
+            if let Type::Image(_) = shader.types[shader.pointee(cast).ty] {
+                self.watch_handle(cast, lanes);
+            }
+        }
         for link in derefs.flat_map(|&deref| shader.deref_path(deref)).filter(|&link| shader.picks_resource(link)) {
             let array = shader.function.args(link)[0];
             let index = shader.function.args(link)[1];
@@ -110,8 +116,17 @@ impl<'a> Group<'a> {
         }
     }
 
+    fn watch_handle(&mut self, cast: Value, lanes: &[usize]) {
+        let first = self.member(cast, lanes[0]);
+        if first.is_none() {
+            self.mark_unpredictable("it uses a handle that stands for no texture of that type");
+        } else if lanes.iter().any(|&lane| self.member(cast, lane) != first) {
+            self.mark_unpredictable("it picks textures by a handle that varies");
+        }
+    }
+
     /// Makes room for a variable, and gives the distance from one lane's scalars to the next's.
-    fn allocate(&mut self, id: VarId) -> Result<usize, Stop> {
+    pub(super) fn allocate(&mut self, id: VarId) -> Result<usize, Stop> {
         let variable = &self.shader.variables[id];
         let scalars = self.shader.types.scalar_count(variable.ty) as usize;
         let is_private = variable.mode == Mode::Temp;
@@ -136,14 +151,23 @@ impl<'a> Group<'a> {
         Some(offset)
     }
 
-    /// The name of the block, image or sampler that a deref points at.
-    pub(super) fn member(&self, deref: Value, lane: usize) -> Option<&'a String> {
+    /// The name of the block, image, sampler or scene that a deref points at.
+    pub(super) fn member(&self, deref: Value, lane: usize) -> Option<&String> {
+        if self.shader.function[deref].op == Op::deref_cast {
+            let handle = self.get(self.shader.function.args(deref)[0], lane, 0)?;
+            let (name, ty) = self.resources.handles.get(&u32::try_from(handle).ok()?)?;
+            return Some(name).filter(|_| self.shader.types[self.shader.pointee(deref).ty] == Type::Image(*ty));
+        }
         let place = self.shader.place(deref, member_count);
         self.interpreter.members[self.shader.root_variable(deref)?].get(self.index(&place, lane)?)
     }
 
     /// The buffer, and the offset in it.
-    fn byte_place(&self, MemoryPlace { block, place, .. }: &MemoryPlace, lane: usize) -> Option<(Buffer, u32)> {
+    pub(super) fn byte_place(
+        &self,
+        MemoryPlace { block, place, .. }: &MemoryPlace,
+        lane: usize,
+    ) -> Option<(Buffer, u32)> {
         let shader = self.shader;
         let buffers = &self.resources.buffers;
         let mut offset = place.offset;
@@ -156,7 +180,7 @@ impl<'a> Group<'a> {
             let address = self.get(shader.function.args(*block)[0], lane, 0)?;
             return Some((Buffer { address, bytes: u32::MAX }, offset));
         };
-        if variable.mode != Mode::Uniform {
+        if !matches!(variable.mode, Mode::Uniform | Mode::TaskPayload) {
             return Some((*buffers.get(self.member(*block, lane)?)?, offset));
         }
         let (buffer, start) = loose_place(&shader.types, variable);
@@ -215,7 +239,7 @@ impl<'a> Group<'a> {
         Ok(())
     }
 
-    fn read(&self, place: ScalarPlace) -> Result<Cell, Stop> {
+    pub(super) fn read(&self, place: ScalarPlace) -> Result<Cell, Stop> {
         Ok(match place {
             ScalarPlace::Variable(id, index) => self.variables[id][index],
             ScalarPlace::Memory { address, bytes } => {
@@ -227,8 +251,10 @@ impl<'a> Group<'a> {
         })
     }
 
-    fn write(&mut self, place: ScalarPlace, lane: usize, kind: AccessKind, cell: Cell) -> Result<(), Stop> {
-        if matches!(place, ScalarPlace::Memory { .. }) && self.invocations[lane].is_helper {
+    pub(super) fn write(&mut self, place: ScalarPlace, lane: usize, kind: AccessKind, cell: Cell) -> Result<(), Stop> {
+        if let ScalarPlace::Memory { address, .. } = place
+            && (self.invocations[lane].is_helper || !self.resources.memory.is_resident(address))
+        {
             return Ok(());
         }
         // Storing what is there already cannot be seen.
@@ -255,12 +281,14 @@ impl<'a> Group<'a> {
         Ok(())
     }
 
-    fn watch(&mut self, place: ScalarPlace, lane: usize, kind: AccessKind) {
+    pub(super) fn watch(&mut self, place: ScalarPlace, lane: usize, kind: AccessKind) {
         if !self.interpreter.settings.is_strict {
             return;
         }
         let place = match place {
-            ScalarPlace::Variable(id, index) if self.shader.variables[id].mode == Mode::Shared => {
+            ScalarPlace::Variable(id, index)
+                if matches!(self.shader.variables[id].mode, Mode::Shared | Mode::TaskPayload) =>
+            {
                 RacePlace::Shared(id, index as u32)
             }
             ScalarPlace::Memory { address, .. } => RacePlace::Address(address),

@@ -5,18 +5,21 @@
 
 mod arithmetic;
 mod control;
+mod cooperative_matrix;
 mod lowered;
 mod memory;
 mod races;
+mod ray_query;
 mod stages;
 mod subgroup;
 mod texture;
 mod varyings;
 
-use ir::{Mode, Shader, SideTable, Value, VarId, VaryingScalar, Varyings};
+use ir::{Mode, Shader, SideTable, Types, Value, VarId, VaryingScalar, Varyings};
 use link::ports::Capture;
+use rustc_hash::FxHashMap;
 
-use super::engine::{Pixel, Primitive, Vertex};
+use super::engine::{Mesh, Pixel, Primitive, Vertex};
 use super::resources::{self, Resources};
 
 /// One component of a value in one invocation.
@@ -75,12 +78,29 @@ struct Group<'a> {
     primitive: &'a Primitive,
     invocations: Vec<Invocation>,
     patch_outputs: Varyings,
+    /// With room for the largest mesh.
+    mesh: Mesh,
+    /// The operands of the instruction that sizes the mesh, or of the one that launches meshes.
+    counts: [u32; 3],
     /// By lane, then component.
     values: SideTable<Value, Vec<Cell>>,
     /// The scalars of shared variables, and those of locals by lane.
     variables: SideTable<VarId, Vec<Cell>>,
     registers: SideTable<Value, Vec<Cell>>,
+    /// The elements that a lane holds of each cooperative matrix.
+    matrices: FxHashMap<Object, Vec<Cell>>,
+    /// A query that is missing was not started, or was started from undefined values.
+    queries: FxHashMap<Object, ray_query::Query>,
     races: &'a mut races::Races,
+}
+
+/// One lane's cooperative matrix or ray query.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Object {
+    variable: VarId,
+    /// Among those in the variable.
+    index: usize,
+    lane: usize,
 }
 
 impl<'a> Interpreter<'a> {
@@ -143,6 +163,12 @@ impl Group<'_> {
             }
         }
         self.values[value] = cells;
+    }
+
+    /// `None` if an index is undefined or out of range.
+    fn object(&self, deref: Value, lane: usize) -> Option<Object> {
+        let index = self.index(&self.shader.place(deref, Types::object_count), lane)?;
+        Some(Object { variable: self.shader.root_variable(deref)?, index, lane })
     }
 
     fn mark_unpredictable(&mut self, reason: &'static str) {

@@ -1,32 +1,40 @@
 //! Sets up the invocations of each stage, with their system values, and collects what they give.
 
-use ir::{Builtin, SideTable, Varyings};
+use ir::{Builtin, SideTable, Stage, Varyings};
+use rustc_hash::FxHashMap;
 
 use super::races::Races;
-use super::{Group, Interpreter, Invocation};
-use crate::engine::{Draw, Executor, Pixel, Primitive, Quad, Stop, Vertex, grid};
+use super::{Cell, Group, Interpreter, Invocation};
+use crate::engine::{Draw, Executor, Launch, Mesh, Pixel, Primitive, Quad, Stop, Vertex, grid};
 use crate::resources::Resources;
 
 impl Executor for Interpreter<'_> {
     fn dispatch(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<(), Stop> {
-        let size = self.shader.info.local_size();
-        let mut races = Races::default();
-        for group in grid(groups) {
-            let mut invocations = Vec::new();
-            for (index, local) in (0..).zip(grid(size)) {
-                let global: [u32; 3] =
-                    std::array::from_fn(|axis| group[axis].wrapping_mul(size[axis]).wrapping_add(local[axis]));
-                let invocation = Invocation::default()
-                    .with(Builtin::NumWorkgroups, &groups)
-                    .with(Builtin::WorkgroupId, &group)
-                    .with(Builtin::LocalInvocationId, &local)
-                    .with(Builtin::GlobalInvocationId, &global)
-                    .with(Builtin::LocalInvocationIndex, &[index]);
-                invocations.push(invocation);
-            }
-            self.execute(resources, &Primitive::default(), invocations, &mut races)?;
+        self.each_workgroup(resources, groups, &mut |_| {})
+    }
+
+    fn run_tasks(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<Vec<Launch>, Stop> {
+        let mut launches = Vec::new();
+        self.each_workgroup(resources, groups, &mut |finished| {
+            launches.push(Launch { groups: finished.counts, payload: finished.payload });
+        })?;
+        Ok(launches)
+    }
+
+    fn shade_meshes(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<Vec<Mesh>, Stop> {
+        let mut meshes = Vec::new();
+        let mut is_too_large = false;
+        self.each_workgroup(resources, groups, &mut |FinishedGroup { mut mesh, counts, .. }| {
+            let [vertices, primitives, _] = counts.map(|count| count as usize);
+            is_too_large |= vertices > mesh.vertices.len() || primitives > mesh.primitives.len();
+            mesh.primitives.truncate(primitives);
+            mesh.vertices.truncate(if mesh.primitives.is_empty() { 0 } else { vertices });
+            meshes.push(mesh);
+        })?;
+        if is_too_large {
+            resources.unpredictable.get_or_insert("its mesh is larger than it declares");
         }
-        Ok(())
+        Ok(meshes)
     }
 
     fn shade_vertices(
@@ -87,15 +95,25 @@ impl Executor for Interpreter<'_> {
         let shift = if self.shader.info.pixel_center_integer { 0.5 } else { 0.0 };
         let invocations = quads.as_flattened().iter().map(|&pixel: &Pixel| {
             let [x, y, z, w] = pixel.position;
-            Invocation { pixel, is_helper: !pixel.is_covered, ..Invocation::default() }
-                .with(Builtin::FragCoord, &[x - shift, y - shift, z, 1.0 / w].map(f32::to_bits))
-                .with(Builtin::FrontFacing, &[u32::from(!triangle.is_back_facing)])
-                .with(Builtin::Layer, &[triangle.layer])
-                .with(Builtin::SampleId, &[0])
-                .with(Builtin::SamplePosition, &[0.5f32.to_bits(); 2])
-                .with(Builtin::SampleMaskIn, &[pixel.is_covered.into()])
+            let rate = triangle.shading_rate;
+            Invocation {
+                pixel,
+                outputs: self.framebuffer(resources, pixel),
+                is_helper: !pixel.is_covered,
+                ..Invocation::default()
+            }
+            .with(Builtin::ShadingRate, &[rate])
+            .with(Builtin::FragSize, &[1 << (rate >> 2), 1 << (rate & 3)])
+            .with(Builtin::FragInvocationCount, &[1])
+            .with(Builtin::FragCoord, &[x - shift, y - shift, z, 1.0 / w].map(f32::to_bits))
+            .with(Builtin::FrontFacing, &[u32::from(!triangle.is_back_facing)])
+            .with(Builtin::Layer, &[triangle.layer])
+            .with(Builtin::SampleId, &[0])
+            .with(Builtin::SamplePosition, &[0.5f32.to_bits(); 2])
+            .with(Builtin::SampleMaskIn, &[pixel.is_covered.into()])
         });
-        let finished = self.execute_by_subgroup(resources, triangle, invocations)?;
+        let invocations: Vec<_> = invocations.collect();
+        let finished = self.execute_by_subgroup(resources, triangle, invocations.into_iter())?;
         Ok(finished.into_iter().map(|invocation| (!invocation.is_helper).then_some(invocation.outputs)).collect())
     }
 }
@@ -103,9 +121,49 @@ impl Executor for Interpreter<'_> {
 struct FinishedGroup {
     invocations: Vec<Invocation>,
     patch_outputs: Varyings,
+    mesh: Mesh,
+    counts: [u32; 3],
+    /// A task shader's.
+    payload: Vec<Cell>,
 }
 
 impl Interpreter<'_> {
+    fn each_workgroup(
+        &self,
+        resources: &mut Resources,
+        groups: [u32; 3],
+        finish: &mut dyn FnMut(FinishedGroup),
+    ) -> Result<(), Stop> {
+        let size = self.shader.info.local_size();
+        let mut races = Races::default();
+        for group in grid(groups) {
+            let mut invocations = Vec::new();
+            for lane in 0..size.iter().product() {
+                let local = self.shader.local_id_of_lane(lane);
+                let global: [u32; 3] =
+                    std::array::from_fn(|axis| group[axis].wrapping_mul(size[axis]).wrapping_add(local[axis]));
+                let invocation = Invocation::default()
+                    .with(Builtin::NumWorkgroups, &groups)
+                    .with(Builtin::WorkgroupId, &group)
+                    .with(Builtin::LocalInvocationId, &local)
+                    .with(Builtin::GlobalInvocationId, &global)
+                    .with(Builtin::LocalInvocationIndex, &[local[0] + size[0] * (local[1] + size[1] * local[2])])
+                    .with(Builtin::DrawId, &[0]);
+                invocations.push(invocation);
+            }
+            finish(self.execute(resources, &Primitive::default(), invocations, &mut races)?);
+        }
+        Ok(())
+    }
+
+    fn empty_mesh(&self) -> Mesh {
+        if self.shader.stage != Stage::Mesh {
+            return Mesh::default();
+        }
+        let room = |count: Option<u32>| vec![Varyings::default(); count.unwrap_or(0) as usize];
+        Mesh { vertices: room(self.shader.info.output_vertices), primitives: room(self.shader.info.output_primitives) }
+    }
+
     /// Runs invocations together.
     fn execute(
         &self,
@@ -122,13 +180,23 @@ impl Interpreter<'_> {
             primitive,
             invocations,
             patch_outputs: Varyings::default(),
+            mesh: self.empty_mesh(),
+            counts: [0; 3],
+            matrices: FxHashMap::default(),
+            queries: FxHashMap::default(),
             values: SideTable::with_len(self.shader.function.insts.len()),
             variables: SideTable::default(),
             registers: SideTable::default(),
             races,
         };
         group.run()?;
-        Ok(FinishedGroup { invocations: group.invocations, patch_outputs: group.patch_outputs })
+        let mut payload = Vec::new();
+        if let Some(id) = self.shader.task_payload() {
+            payload = std::mem::take(&mut group.variables[id]);
+            payload.resize(self.shader.types.scalar_count(self.shader.variables[id].ty) as usize, None);
+        }
+        let Group { invocations, patch_outputs, mesh, counts, .. } = group;
+        Ok(FinishedGroup { invocations, patch_outputs, mesh, counts, payload })
     }
 
     fn execute_by_subgroup(

@@ -27,7 +27,7 @@ impl Group<'_> {
     pub(super) fn subgroup(&mut self, value: Value, lanes: &[usize]) {
         let size = self.interpreter.settings.subgroup_size;
         let has_helpers = self.invocations.iter().any(|invocation| invocation.is_helper);
-        if has_helpers && !self.shader.function[value].op.is(ir::Attributes::QUAD) {
+        if has_helpers && !self.shader.info.full_quads && !self.shader.function[value].op.is(ir::Attributes::QUAD) {
             self.mark_unpredictable("helper invocations may or may not take part in its subgroup operations");
         }
         for active in lanes.chunk_by(|a, b| a / size == b / size) {
@@ -50,6 +50,11 @@ impl Group<'_> {
             Op::elect => (lane == active[0]).into(),
             Op::vote_any => (votes()? != 0).into(),
             Op::vote_all => (votes()?.count_ones() as usize == active.len()).into(),
+            Op::quad_vote_any | Op::quad_vote_all => {
+                let quad: Vec<_> = active.iter().copied().filter(|other| other / 4 == lane / 4).collect();
+                let ayes = self.votes(args[0], &quad)?.count_ones() as usize;
+                (ayes >= if op == Op::quad_vote_any { 1 } else { quad.len() }).into()
+            }
             Op::vote_ieq => self.all_equal(value, Op::ieq, active)?,
             Op::vote_feq => self.all_equal(value, Op::feq, active)?,
             Op::ballot => truncate(votes()?.unbounded_shr(component as u32 * u32::from(shape.bits)), shape.bits),

@@ -2,13 +2,14 @@
 
 use std::array::from_fn;
 
-use ir::{Attributes, Dim, ImageKind, ImageType, Imm, Inst, Op, Stage, Tex, TexSrc, Value};
+use ir::{Attributes, Dim, ImageKind, ImageType, Imm, Inst, Op, Tex, TexSrc, Value};
 
 use super::memory::ScalarPlace;
+use super::races::AccessKind;
 use super::{Cell, Group};
 use crate::engine::Stop;
 use crate::resources::Image;
-use crate::texture::{Layout, Lod, Lookup, Sampler, Texel, TexelCoord, Texture, cube};
+use crate::texture::{Layout, Lod, Lookup, Sampler, Texel, TexelCoord, Texture, cube, stored_channel};
 
 impl Group<'_> {
     fn bound_image(&self, deref: Value, lane: usize) -> Option<Image> {
@@ -17,7 +18,8 @@ impl Group<'_> {
 
     pub(super) fn texture(&mut self, value: Value, lanes: &[usize]) -> Result<(), Stop> {
         let image = self.shader.image_type(self.shader.function.args(value)[0]);
-        let is_filtered = image.texel.is_float() && Op::FILTERED_LOOKUPS.contains(&self.shader.function[value].op);
+        let inst = &self.shader.function[value];
+        let is_filtered = image.texel.is_float() && Op::FILTERED_LOOKUPS.contains(&inst.op) && !inst.gives_residency();
         for &lane in lanes {
             let texel = self.texel(value, lane, lanes);
             for component in 0..self.components(value) {
@@ -42,6 +44,8 @@ impl Group<'_> {
             Some(operand) => Some(self.get(operand, lane, component)? as u32),
             None => Some(0),
         };
+        let gives_residency = function[value].gives_residency();
+        let residency = |level| [self.residency_code(address + layout.level_offset(level)); 4];
         match op {
             Op::txs => return dimensions(layout, ty, integer(TexSrc::Lod, 0)?),
             Op::query_levels => return Some([layout.levels; 4]),
@@ -53,7 +57,7 @@ impl Group<'_> {
                 })?;
                 at.level = integer(TexSrc::Lod, 0)?;
                 at.sample = integer(TexSrc::MsIndex, 0)?;
-                return texture.load(at);
+                return texture.load(at).map(|texel| if gives_residency { residency(at.level) } else { texel });
             }
             _ => {}
         }
@@ -72,6 +76,7 @@ impl Group<'_> {
             None => return None,
         };
         Some(match (op, imm) {
+            _ if gives_residency => residency(texture.finest_level(sampler, &lookup)),
             (Op::tg4, Imm::Tex(tex)) => {
                 let texels = texture.gather(sampler, &lookup);
                 let order = if tex.broadcom_order { Tex::TO_BROADCOM_ORDER } else { [0, 1, 2, 3] };
@@ -80,6 +85,11 @@ impl Group<'_> {
             (Op::lod, _) => from_fn(|component| texture.query_lod(sampler, &lookup)[component % 2].to_bits()),
             _ => texture.sample(sampler, &lookup),
         })
+    }
+
+    /// Zero stands for "resident".
+    fn residency_code(&self, address: u64) -> u32 {
+        (!self.resources.memory.is_resident(address)).into()
     }
 
     /// `Some(None)` if the instruction has no such operand.
@@ -134,7 +144,7 @@ impl Group<'_> {
             };
             return Some(Lod::Gradients([gradient(TexSrc::Ddx)?, gradient(TexSrc::Ddy)?]));
         }
-        if !op.is(Attributes::QUAD) || self.shader.stage != Stage::Fragment {
+        if !op.is(Attributes::QUAD) || !self.shader.has_quads() {
             return Some(Lod::Level(self.operand(value, TexSrc::Lod, lane, 0)?.unwrap_or(0.0)));
         }
         let corner = |corner: usize| {
@@ -175,14 +185,30 @@ impl Group<'_> {
             });
             return Ok(());
         }
+        if op == Op::image_deref_residency {
+            self.define(value, lanes, |this, lane, _| {
+                Some(this.residency_code(this.texel_address(args, ty, lane)?).into())
+            });
+            return Ok(());
+        }
         for &lane in lanes {
             let address = self.texel_address(args, ty, lane);
-            self.transfer(value, lane, |channel| {
-                address.map_or(ScalarPlace::OutOfBounds, |texel| ScalarPlace::Memory {
-                    address: texel + 4 * channel as u64,
-                    bytes: 4,
-                })
-            })?;
+            let place = |channel: usize| match address {
+                Some(texel) => ScalarPlace::Memory { address: texel + 4 * channel as u64, bytes: 4 },
+                None => ScalarPlace::OutOfBounds,
+            };
+            match self.bound_image(args[0], lane).and_then(|image| image.layout.format) {
+                Some(format) if op == Op::image_deref_store => {
+                    let (widths, _) = crate::texture::channels(format);
+                    for channel in 0..widths.len() {
+                        let stored = self
+                            .get(args[3], lane, channel)
+                            .map(|bits| stored_channel(format, channel, bits as u32).into());
+                        self.write(place(channel), lane, AccessKind::Write, stored)?;
+                    }
+                }
+                _ => self.transfer(value, lane, place)?,
+            }
         }
         Ok(())
     }

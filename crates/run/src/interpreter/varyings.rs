@@ -1,10 +1,14 @@
 //! Inputs and outputs: system values, interpolation, and arrays over vertices.
 
 use ir::{
-    Builtin, Channel, Imm, Interpolation, Io, Mode, Op, Stage, Types, Value, VarId, Varying, VaryingScalar, float_value,
+    Builtin, Channel, Imm, Interpolation, Io, Mode, Op, Stage, Types, Value, VarId, Varying, VaryingScalar, Varyings,
+    float_value,
 };
 
-use super::{Cell, Group};
+use super::{Cell, Group, Interpreter};
+use crate::engine::Pixel;
+use crate::resources::{Resources, attachment};
+use crate::texture::{TexelCoord, Texture};
 
 /// Where one component of an access leads.
 struct Located {
@@ -12,6 +16,28 @@ struct Located {
     /// If the variable is an array over vertices.
     vertex: Option<usize>,
     scalar: VaryingScalar,
+}
+
+impl Interpreter<'_> {
+    /// What the framebuffer holds at a pixel, for the outputs that can read it.
+    pub(super) fn framebuffer(&self, resources: &Resources, pixel: Pixel) -> Varyings {
+        let mut held = Varyings::default();
+        for (id, _) in self.shader.variables.iter().filter(|(_, variable)| variable.decorations.framebuffer_fetch) {
+            for &VaryingScalar { first: channel, .. } in &self.scalars[id] {
+                held.set(channel, fetch(resources, pixel, channel));
+            }
+        }
+        held
+    }
+}
+
+/// Outside the attachment that the job gives, the framebuffer is zero.
+fn fetch(resources: &Resources, pixel: Pixel, Channel(varying, channel): Channel) -> Option<u32> {
+    let Varying::Location(location) = varying else { return None };
+    let image = resources.images.get(&attachment(location))?;
+    let bytes = resources.memory.bytes(image.address, image.layout.bytes() as usize).ok()?;
+    let at = TexelCoord { position: [pixel.position[0] as u32, pixel.position[1] as u32, 0], ..TexelCoord::default() };
+    Some(Texture { layout: image.layout, bytes }.load(at).unwrap_or_default()[usize::from(channel)])
 }
 
 impl Group<'_> {
@@ -41,6 +67,18 @@ impl Group<'_> {
             let Located { id, vertex, scalar } = this.locate(value, value, lane, component)?;
             let variable = &this.shader.variables[id];
             scalar.read(|channel| match (variable.mode, vertex) {
+                // `gl_LastFragData` stays as it is when `gl_FragData` is written.
+                (Mode::Out, _) if variable.decorations.framebuffer_fetch && variable.decorations.builtin.is_some() => {
+                    fetch(this.resources, this.invocations[lane].pixel, channel)
+                }
+                (Mode::Out, Some(index)) if this.shader.stage == Stage::Mesh => {
+                    let records =
+                        if variable.decorations.per_primitive { &this.mesh.primitives } else { &this.mesh.vertices };
+                    records.get(index)?.get(channel)
+                }
+                (_, None) if let Some(weight) = this.barycentric_coordinate(value, channel, lane, lanes) => {
+                    Some(weight)
+                }
                 (Mode::Out, None) if this.shader.stage == Stage::TessControl => this.patch_outputs.get(channel),
                 (Mode::Out, _) => this.invocations.get(vertex.unwrap_or(lane))?.outputs.get(channel),
                 (_, Some(vertex)) => this.primitive.vertices.get(vertex)?.get(channel),
@@ -59,18 +97,36 @@ impl Group<'_> {
         };
         for &lane in lanes {
             for component in (0..self.components(data)).filter(|component| mask & (1 << component) != 0) {
-                let Some(Located { vertex, scalar, .. }) = self.locate(store, data, lane, component) else {
+                let Some(Located { id, vertex, scalar }) = self.locate(store, data, lane, component) else {
                     self.mark_unpredictable("it writes outside an array");
                     continue;
                 };
                 let cell = self.get(data, lane, component);
                 if vertex.is_none() && self.shader.stage == Stage::TessControl {
                     scalar.write(&mut self.patch_outputs, cell);
+                } else if self.shader.stage == Stage::Mesh {
+                    let is_per_primitive = self.shader.variables[id].decorations.per_primitive;
+                    let records = if is_per_primitive { &mut self.mesh.primitives } else { &mut self.mesh.vertices };
+                    match vertex.and_then(|index| records.get_mut(index)) {
+                        Some(record) => scalar.write(record, cell),
+                        None => self.mark_unpredictable("it writes outside an array"),
+                    }
                 } else if let Some(invocation) = self.invocations.get_mut(vertex.unwrap_or(lane)) {
                     scalar.write(&mut invocation.outputs, cell);
                 }
             }
         }
+    }
+
+    /// A component of `gl_BaryCoordEXT` or of its linear twin.
+    fn barycentric_coordinate(&self, load: Value, channel: Channel, lane: usize, lanes: &[usize]) -> Option<u32> {
+        let mode = match channel.0 {
+            Varying::Builtin(Builtin::BaryCoord, _) => Interpolation::Smooth,
+            Varying::Builtin(Builtin::BaryCoordNoPersp, _) => Interpolation::NoPerspective,
+            _ => return None,
+        };
+        let [second, third] = self.barycentrics(load, Some(mode), lane, lanes)?;
+        Some([1.0 - second - third, second, third][usize::from(channel.1)].to_bits())
     }
 
     /// Also an attribute, or an input of the patch.

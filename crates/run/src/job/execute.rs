@@ -2,7 +2,7 @@
 
 use ir::{Stage, Varyings};
 
-use crate::engine::{Draw, Executor, Pixel, Primitive, Quad, Stop, Vertex};
+use crate::engine::{Draw, Executor, Launch, Mesh, Pixel, Primitive, Quad, Stop, Vertex};
 use crate::resources::Resources;
 
 /// What a stage has given, still as words.
@@ -10,6 +10,9 @@ pub struct Finished {
     /// `None` for a discarded fragment.
     pub vertices: Vec<Option<Vertex>>,
     pub patch: Varyings,
+    /// One for each workgroup of a task shader, and of a mesh shader.
+    pub launches: Vec<Launch>,
+    pub meshes: Vec<Mesh>,
     pub resources: Resources,
 }
 
@@ -29,11 +32,29 @@ impl Setup {
         let Self { mut resources, stage, primitive, groups, size, tess_coords } = self;
         let plain = |outputs| Vertex { outputs, ..Vertex::default() };
         let mut patch = Varyings::default();
+        let mut launches = Vec::new();
+        let mut meshes = Vec::new();
         let state = &mut resources;
         let vertices = match stage {
             Stage::Compute => {
                 engine.dispatch(state, groups)?;
                 Vec::new()
+            }
+            Stage::Task => {
+                launches = engine.run_tasks(state, groups)?;
+                Vec::new()
+            }
+            Stage::Mesh => {
+                meshes = engine.shade_meshes(state, groups)?;
+                Vec::new()
+            }
+            Stage::RayGeneration
+            | Stage::Intersection
+            | Stage::AnyHit
+            | Stage::ClosestHit
+            | Stage::Miss
+            | Stage::Callable => {
+                unreachable!("no job is set up for a ray-tracing stage")
             }
             Stage::Vertex => engine.shade_vertices(state, Draw::default(), &primitive.vertices)?,
             Stage::TessEval => engine.evaluate_patch(state, &primitive, &tess_coords)?,
@@ -50,10 +71,10 @@ impl Setup {
                 // From the order of quads to that of rows.
                 pixels.sort_by_key(|(Pixel { position: [x, y, ..], .. }, _)| (*y as u32, *x as u32));
                 let vertices = pixels.into_iter().map(|(_, outputs)| outputs.map(plain)).collect();
-                return Ok(Finished { vertices, patch, resources });
+                return Ok(Finished { vertices, patch, launches, meshes, resources });
             }
         };
-        Ok(Finished { vertices: vertices.into_iter().map(Some).collect(), patch, resources })
+        Ok(Finished { vertices: vertices.into_iter().map(Some).collect(), patch, launches, meshes, resources })
     }
 }
 

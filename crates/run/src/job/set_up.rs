@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use ir::{Datum, Mode, Scalar, Shader, Stage, Type, Varyings};
+use ir::{Datum, ImageFormat, Mode, Scalar, Shader, Stage, Type, Varyings};
 use link::ports::{NamedVarying, named_varyings};
 
 use super::{Job, Setup, TextureData};
 use crate::engine::Primitive;
-use crate::resources::{self, Resources, is_resource};
+use crate::resources::{self, Resources, given_variables};
 use crate::texture::{Filter, Layout, Sampler, TEXEL_BYTES, Wrap};
 
 const DEFAULT_STEP_LIMIT: u32 = 10_000_000;
 const MAX_INVOCATIONS: u64 = 1 << 16;
+/// Of a task or mesh shader, each of which leaves results.
+const MAX_WORKGROUPS: u64 = 1 << 10;
+const MAX_HANDLE: u32 = 1 << 12;
 const MAX_PATCH_VERTICES: u32 = 32;
 const MAX_TEXTURE_SIZE: u32 = 1 << 12;
 const MAX_TEXTURE_LEVELS: u32 = MAX_TEXTURE_SIZE.ilog2() + 1;
@@ -35,6 +38,14 @@ fn check_names<'a>(
 impl Job {
     /// `shader` is the stage as the linker left it.
     pub fn set_up(&self, shader: &Shader) -> Result<Setup, String> {
+        if shader.stage.is_ray_tracing() {
+            return Err(format!("running a {} shader is not offered", shader.stage.description()));
+        }
+        let groups = self.groups.unwrap_or([1; 3]);
+        let workgroups = groups.into_iter().fold(1u64, |product, count| product.saturating_mul(count.into()));
+        if matches!(shader.stage, Stage::Task | Stage::Mesh) && workgroups > MAX_WORKGROUPS {
+            return Err(format!("a job has at most {MAX_WORKGROUPS} task or mesh workgroups"));
+        }
         let size = self.size.unwrap_or([1; 2]);
         let pixels = u64::from(size[0]) * u64::from(size[1]);
         let vertices = u64::from(self.vertices.unwrap_or(0));
@@ -44,14 +55,7 @@ impl Job {
         let tess_coords = if self.tess_coords.is_empty() { vec![[0.0; 2]] } else { self.tess_coords.clone() };
         let resources = self.resources(shader)?;
         let primitive = self.primitive(shader)?;
-        Ok(Setup {
-            resources,
-            stage: shader.stage,
-            primitive,
-            groups: self.groups.unwrap_or([1; 3]),
-            size,
-            tess_coords,
-        })
+        Ok(Setup { resources, stage: shader.stage, primitive, groups, size, tess_coords })
     }
 
     fn check_resource_names(&self, shader: &Shader) -> Result<(), String> {
@@ -64,12 +68,12 @@ impl Job {
                 return Err(format!("`{earlier}` and `{name}` have one binding, so give only one of them"));
             }
         }
-        check_names("texture", self.textures.keys(), declared.samplers.keys())
+        check_names("scene", self.scenes.keys(), declared.scenes.keys())?;
+        check_names("texture", self.textures.keys().filter(|name| !is_handle(name)), declared.samplers.keys())
     }
 
     fn resources(&self, shader: &Shader) -> Result<Resources, String> {
         self.check_resource_names(shader)?;
-        let variables = || shader.variables.values().filter(|variable| is_resource(variable));
         let mut resources = Resources {
             steps_left: self.pause_after.or(self.step_limit).unwrap_or(DEFAULT_STEP_LIMIT).into(),
             ..Resources::default()
@@ -77,13 +81,20 @@ impl Job {
         for (name, buffer) in &self.buffers {
             resources.add_buffer(name, buffer.words.iter().flat_map(|word| word.to_le_bytes()).collect());
         }
-        for (name, ty) in variables().flat_map(|variable| resources::members(&shader.types, variable)) {
-            if let Some(texture) = self.textures.get(&name) {
-                texture.add_to(&mut resources, &name, shader.types[ty])?;
+        for texture in resources::textures(shader) {
+            if let Some(given) = self.textures.get(&texture.name) {
+                given.add_to(&mut resources, &texture.name, texture.ty, texture.format)?;
             }
         }
+        for (name, given) in self.textures.iter().filter(|(name, _)| is_handle(name)) {
+            given.add_with_handle(&mut resources, name, shader)?;
+        }
+        for (name, given) in &self.scenes {
+            resources.scenes.insert(name.clone(), given.scene().map_err(|fault| format!("in `{name}`, {fault}"))?);
+        }
         resources.complete([shader]);
-        let uniforms: Vec<_> = variables().flat_map(|variable| resources::uniforms(shader, variable)).collect();
+        let uniforms: Vec<_> =
+            given_variables(shader).flat_map(|variable| resources::uniforms(shader, variable)).collect();
         check_names("uniform", self.uniforms.keys(), uniforms.iter().map(|uniform| &uniform.name))?;
         for uniform in &uniforms {
             let data = self.uniforms.get(&uniform.name).map_or(&[][..], Vec::as_slice);
@@ -115,7 +126,12 @@ impl Job {
         if shader.stage != Stage::Vertex && count > MAX_PATCH_VERTICES {
             return Err(format!("a patch has at most {MAX_PATCH_VERTICES} vertices"));
         }
-        let mut primitive = Primitive { vertices: vec![Varyings::default(); count as usize], ..Primitive::default() };
+        let shading_rate = self.shading_rate.unwrap_or(0);
+        if shading_rate >> 2 > 2 || shading_rate & 3 > 2 {
+            return Err("`shading_rate` adds 0, 1 or 2 for the height to 0, 4 or 8 for the width".into());
+        }
+        let mut primitive =
+            Primitive { vertices: vec![Varyings::default(); count as usize], shading_rate, ..Primitive::default() };
         for input in inputs.iter().filter(|input| !input.scalars.is_empty()) {
             let mut values = convert(&input.name, given(input), input.scalars[0].scalar)?.into_iter().cycle();
             let targets =
@@ -135,8 +151,32 @@ pub(crate) fn stage_inputs(shader: &Shader) -> Vec<NamedVarying> {
     named_varyings(shader, Mode::In).into_iter().filter(|input| !input.is_system_value).collect()
 }
 
+/// Whether a texture is named as `sampler2D(1)` is.
+fn is_handle(name: &str) -> bool {
+    name.ends_with(')')
+}
+
 impl TextureData {
-    fn add_to(&self, resources: &mut Resources, name: &str, ty: Type) -> Result<(), String> {
+    fn add_with_handle(&self, resources: &mut Resources, name: &str, shader: &Shader) -> Result<(), String> {
+        let (type_name, number) = name.trim_end_matches(')').split_once('(').unwrap_or_default();
+        let Some(ty) = resources::bindless_types(shader).into_iter().find(|ty| ty.name() == type_name) else {
+            return Err(format!("for `{name}`: the stage uses no handle of the type `{type_name}`"));
+        };
+        let handle = number.parse().ok().filter(|handle| (1..MAX_HANDLE).contains(handle));
+        let handle = handle.ok_or_else(|| format!("in `{name}`, a handle is from 1 to {}", MAX_HANDLE - 1))?;
+        if let Some((earlier, _)) = resources.handles.insert(handle, (name.into(), ty)) {
+            return Err(format!("`{earlier}` and `{name}` have one handle"));
+        }
+        self.add_to(resources, name, Type::Image(ty), None)
+    }
+
+    fn add_to(
+        &self,
+        resources: &mut Resources,
+        name: &str,
+        ty: Type,
+        format: Option<ImageFormat>,
+    ) -> Result<(), String> {
         let is_integer = matches!(ty, Type::Image(image) if image.texel.is_integer());
         let mut sampler = Sampler::new(if self.nearest || is_integer { Filter::Nearest } else { Filter::Linear });
         if self.clamp {
@@ -156,7 +196,7 @@ impl TextureData {
         {
             return Err(too_large());
         }
-        let layout = Layout { levels, ..resources::layout_for(image, size) };
+        let layout = Layout { levels, format, ..resources::layout_for(image, size) };
         if layout.bytes() > MAX_TEXTURE_BYTES {
             return Err(too_large());
         }
@@ -170,6 +210,10 @@ impl TextureData {
         let texels = convert(name, &self.texels, if is_integer { Scalar::U32 } else { Scalar::F32 })?;
         let bytes = texels.into_iter().flat_map(|channel| (channel as u32).to_le_bytes()).collect();
         resources.add_image(name, layout, bytes);
+
+        let missing_bytes = layout.level_offset(self.missing_levels.unwrap_or(0).min(levels));
+        let address = resources.images[name].address;
+        resources.memory.evict(address, missing_bytes as usize).expect("the levels are within the image");
         Ok(())
     }
 }

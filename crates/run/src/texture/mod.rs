@@ -4,9 +4,11 @@
 //! filters with a few bits of fraction, so its results are close to these but not equal.
 
 pub mod cube;
+mod format;
 mod sample;
 mod sampler;
 
+pub use format::{Encoding, channels, stored_channel};
 pub use sample::{Lod, Lookup};
 pub use sampler::{Border, Compare, Filter, Sampler, Wrap};
 
@@ -46,6 +48,8 @@ pub struct Layout {
     pub samples: u32,
     /// The channels are integers, which changes what a channel of 1 is.
     pub is_integer: bool,
+    /// Of a storage image. Without one, each of the four channels holds any 32 bits.
+    pub format: Option<ir::ImageFormat>,
 }
 
 /// The place of one texel.
@@ -61,7 +65,7 @@ impl Layout {
     /// A float texture with one level, one sample and the fewest layers.
     pub const fn new(shape: Shape, size: [u32; 3]) -> Self {
         let layers = if matches!(shape, Shape::Cube) { cube::FACES } else { 1 };
-        Self { shape, size, layers, levels: 1, samples: 1, is_integer: false }
+        Self { shape, size, layers, levels: 1, samples: 1, is_integer: false, format: None }
     }
 
     pub fn level_size(&self, level: u32) -> [u32; 3] {
@@ -69,7 +73,12 @@ impl Layout {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.level_start(self.levels) * TEXEL_BYTES as u64
+        self.level_offset(self.levels)
+    }
+
+    /// Where a level starts, in bytes.
+    pub fn level_offset(&self, level: u32) -> u64 {
+        self.level_start(level) * TEXEL_BYTES as u64
     }
 
     /// Where a texel starts, in bytes, unless it is outside the texture.

@@ -51,6 +51,11 @@ impl Texture<'_> {
         [[x, y + 1, 0], [x + 1, y + 1, 0], [x + 1, y, 0], [x, y, 0]].map(|position| level.texel(position))
     }
 
+    /// The most detailed level that a lookup reads.
+    pub fn finest_level(&self, sampler: &Sampler, lookup: &Lookup) -> u32 {
+        self.level(sampler, self.clamped_lod(sampler, lookup)) as u32
+    }
+
     /// The level that would be read, and the level of detail before clamping. Without gradients that is the least
     /// float.
     pub fn query_lod(&self, sampler: &Sampler, lookup: &Lookup) -> [f32; 2] {

@@ -4,15 +4,18 @@ use std::collections::BTreeSet;
 
 use ir::{Datum, ImageType, Mode, Scalar, Shader, Type, float_bits};
 
-use crate::job::{BufferData, Job, TextureData, stage_inputs};
+use crate::job::{BufferData, Job, SceneData, TextureData, stage_inputs};
 use crate::memory::to_dwords;
-use crate::resources::{Uniform, is_resource, layout_for, members, uniforms};
+use crate::resources::{
+    Uniform, bindless_types, given_variables, is_resource, layout_for, members, textures, uniforms,
+};
 
 const STEP_LIMIT: u32 = 200_000;
 /// The room after a storage block's fixed part, for an array that is sized at run time.
 const OPEN_ARRAY_WORDS: u32 = 2048;
 const MAX_BUFFER_WORDS: u32 = 1 << 16;
 const VERTICES: u32 = 6;
+const TRIANGLES: usize = 24;
 
 const FLOAT_EDGES: [f64; 10] = [0.0, -0.0, 1.0, -1.0, 0.5, 2.0, -2.5, 255.0, 1e-3, 1e4];
 
@@ -51,13 +54,15 @@ pub fn job(shader: &Shader, round: u32) -> Job {
         job.inputs.insert(input.name, generator.data(input.scalars[0].scalar, VERTICES as usize * input.scalars.len()));
     }
     let mut bindings = BTreeSet::new();
-    for variable in shader.variables.values().filter(|variable| is_resource(variable)) {
+    for variable in given_variables(shader) {
         let is_alias =
             shader.info.vulkan && !bindings.insert((variable.decorations.set, variable.decorations.descriptor));
         let leaves = uniforms(shader, variable);
         for (name, ty) in members(&shader.types, variable) {
             if let Type::Image(image) = shader.types[ty] {
                 job.textures.insert(name, generator.texture(image));
+            } else if shader.types[ty] == Type::AccelerationStructure {
+                job.scenes.insert(name, generator.scene());
             } else if let Some(rules) = shader.types.block_rules(ty)
                 && variable.mode != Mode::PushConstant
                 && !is_alias
@@ -73,6 +78,15 @@ pub fn job(shader: &Shader, round: u32) -> Job {
         for leaf in leaves.into_iter().filter(|leaf| leaf.offsets.len() < MAX_BUFFER_WORDS as usize) {
             job.uniforms.insert(leaf.name, generator.data(leaf.scalar, leaf.offsets.len()));
         }
+    }
+    for texture in textures(shader) {
+        if let Type::Image(image) = texture.ty {
+            // What is left is an attachment, which must cover the pixels.
+            job.textures.entry(texture.name).or_insert_with(|| generator.sized_texture(image, [8, 8, 1]));
+        }
+    }
+    for (image, handle) in bindless_types(shader).into_iter().zip(1..) {
+        job.textures.insert(format!("{}({handle})", image.name()), generator.texture(image));
     }
     job
 }
@@ -91,7 +105,16 @@ impl Generator {
     }
 
     fn texture(&mut self, image: ImageType) -> TextureData {
-        let size = [4, 4, 2];
+        self.sized_texture(image, [4, 4, 2])
+    }
+
+    /// Triangles that are large enough for most rays from near the origin to hit some.
+    fn scene(&mut self) -> SceneData {
+        let triangles = (0..9 * TRIANGLES).map(|_| 12.0 * self.random.f32() - 6.0).collect();
+        SceneData { triangles, ..SceneData::default() }
+    }
+
+    fn sized_texture(&mut self, image: ImageType, size: [u32; 3]) -> TextureData {
         let levels = if self.round % 2 == 1 && !image.multisampled { 3 } else { 1 };
         let layout = crate::texture::Layout { levels, ..layout_for(image, size) };
         let scalar = if layout.is_integer { Scalar::U32 } else { Scalar::F32 };

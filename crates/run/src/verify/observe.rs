@@ -1,10 +1,10 @@
 //! Everything that a run leaves behind, as one list of typed scalars.
 
-use ir::{ImageKind, Mode, Scalar, Shader, Type};
+use ir::{Mode, Scalar, Shader, Type};
 use link::ports::{Capture, named_varyings};
 
 use super::inputs::word_type;
-use crate::engine::Vertex;
+use crate::engine::{Launch, Vertex};
 use crate::job::Finished;
 use crate::memory::little_endian;
 use crate::resources::{Resources, counter_buffer, members, uniforms};
@@ -53,14 +53,21 @@ impl Observed {
 }
 
 pub fn observe(shader: &Shader, capture: &Capture, finished: &Finished) -> Vec<Observed> {
-    let Finished { vertices, patch, resources } = finished;
+    let Finished { vertices, patch, launches, meshes, resources } = finished;
     let mut found = vec![
         Observed::summary("the number of vertices", [Some(vertices.len() as u64)]),
         Observed::summary("what is emitted or discarded", vertices.iter().map(|vertex| Some(fate(vertex.as_ref())))),
     ];
+    let sizes = meshes.iter().flat_map(|mesh| [mesh.vertices.len(), mesh.primitives.len()]);
+    found.push(Observed::summary("the size of each mesh", sizes.map(|count| Some(count as u64))));
+    found.extend(launched(shader, launches));
     for output in named_varyings(shader, Mode::Out) {
         let sources: Vec<_> = if output.is_patch {
             vec![Some(patch)]
+        } else if output.is_per_primitive {
+            meshes.iter().flat_map(|mesh| &mesh.primitives).map(Some).collect()
+        } else if !meshes.is_empty() {
+            meshes.iter().flat_map(|mesh| &mesh.vertices).map(Some).collect()
         } else {
             vertices.iter().map(|vertex| Some(&vertex.as_ref()?.outputs)).collect()
         };
@@ -75,6 +82,22 @@ pub fn observe(shader: &Shader, capture: &Capture, finished: &Finished) -> Vec<O
     let feedback = vertices.iter().flatten().flat_map(|vertex| check_captured(capture, vertex));
     found.push(Observed::summary("transform feedback", feedback));
     found.extend(memories(shader, resources));
+    found
+}
+
+/// The grids and the payloads that a task shader's workgroups launch.
+fn launched(shader: &Shader, launches: &[Launch]) -> Vec<Observed> {
+    if launches.is_empty() {
+        return Vec::new();
+    }
+    let counts = launches.iter().flat_map(|launch| launch.groups).map(|count| (Scalar::U32, Some(count.into())));
+    let mut found = vec![Observed::variable("EmitMeshTasksEXT", counts.collect())];
+    let mut start = 0;
+    for leaf in shader.task_payload().map(|id| uniforms(shader, &shader.variables[id])).unwrap_or_default() {
+        let own = launches.iter().flat_map(|launch| launch.payload.iter().skip(start).take(leaf.offsets.len()));
+        found.push(Observed::variable(&leaf.name, own.map(|&bits| (leaf.scalar, bits)).collect()));
+        start += leaf.offsets.len();
+    }
     found
 }
 
@@ -103,19 +126,19 @@ pub fn memories(shader: &Shader, resources: &Resources) -> Vec<Observed> {
         if types[types.without_arrays(variable.ty)] == Type::AtomicCounter {
             named.push((counter_buffer(variable.decorations.binding.unwrap_or(0)), variable.ty));
         }
-        for (name, ty) in named {
-            if let Type::Image(ty) = types[ty]
-                && ty.kind == ImageKind::Image
-                && let Some(image) = resources.images.get(&name)
-            {
-                found.push(Observed::memory(&name, resources, image.address, image.layout.bytes(), ty.texel));
-            } else if let Some(buffer) = resources.buffers.get(&name) {
+        for (name, _) in named {
+            if let Some(buffer) = resources.buffers.get(&name) {
                 let scalar = match word_type(&uniforms(shader, variable)) {
                     Scalar::Bool => Scalar::U32,
                     other => other,
                 };
                 found.push(Observed::memory(&name, resources, buffer.address, buffer.bytes.into(), scalar));
             }
+        }
+    }
+    for (name, ty) in resources.storage_images(shader) {
+        if let Some(image) = resources.images.get(&name) {
+            found.push(Observed::memory(&name, resources, image.address, image.layout.bytes(), ty.texel));
         }
     }
     found

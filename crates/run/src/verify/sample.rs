@@ -3,8 +3,8 @@
 use ir::{Datum, Mode, Scalar, Shader, Stage, Type, float_bits};
 
 use super::inputs::word_type;
-use crate::job::{BufferData, Job, TextureData, stage_inputs};
-use crate::resources::{Uniform, is_resource, layout_for, members, uniforms};
+use crate::job::{BufferData, Job, SceneData, TextureData, stage_inputs};
+use crate::resources::{Uniform, given_variables, layout_for, members, uniforms};
 
 const VERTICES: u32 = 3;
 /// The elements of a storage block's last array, if it is sized at run time.
@@ -39,7 +39,7 @@ fn usual(shader: &Shader, leaf: &Uniform, position: usize) -> u64 {
 pub fn sample_job(shader: &Shader) -> Job {
     let mut job = Job { stage: Some(shader.stage.public()), ..Job::default() };
     match shader.stage {
-        Stage::Compute => job.groups = Some([1; 3]),
+        Stage::Compute | Stage::Task | Stage::Mesh => job.groups = Some([1; 3]),
         Stage::Fragment => job.size = Some([2; 2]),
         Stage::TessEval => job.tess_coords = vec![[0.0, 0.0], [0.5, 0.25], [0.0, 1.0]],
         _ => {}
@@ -51,7 +51,7 @@ pub fn sample_job(shader: &Shader) -> Job {
         let vertices = if input.is_patch { 1 } else { VERTICES as usize };
         job.inputs.insert(input.name, counting(input.scalars[0].scalar, vertices * input.scalars.len()));
     }
-    for variable in shader.variables.values().filter(|variable| is_resource(variable)) {
+    for variable in given_variables(shader) {
         let leaves = uniforms(shader, variable);
         let mut initializer = variable.initializer.iter().copied();
         for (name, ty) in members(&shader.types, variable) {
@@ -60,6 +60,9 @@ pub fn sample_job(shader: &Shader) -> Job {
                 let scalar = if layout.is_integer { Scalar::U32 } else { Scalar::F32 };
                 let texels = counting(scalar, layout.bytes() as usize / 4);
                 job.textures.insert(name, TextureData { size: vec![2, 2, 1], texels, ..TextureData::default() });
+            } else if shader.types[ty] == Type::AccelerationStructure {
+                let triangles = vec![-4.0, -4.0, 2.0, 0.0, 8.0, 2.0, 8.0, -4.0, 2.0];
+                job.scenes.insert(name, SceneData { triangles, ..SceneData::default() });
             } else if let Some(rules) = shader.types.block_rules(ty)
                 && variable.mode == Mode::Ssbo
             {

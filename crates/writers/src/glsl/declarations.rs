@@ -9,8 +9,14 @@ use super::{Writer, split_array_sizes};
 
 impl<'a> Writer<'a> {
     pub(super) fn declarations(&mut self) {
-        let sections: [fn(&mut Self); 5] =
-            [Self::stage_layout, Self::structs, Self::subroutines, Self::builtins, Self::variables];
+        let sections: [fn(&mut Self); 6] = [
+            Self::stage_layout,
+            Self::extension_layout,
+            Self::structs,
+            Self::subroutines,
+            Self::builtins,
+            Self::variables,
+        ];
         for section in sections {
             section(self);
             if !self.text.ends_with("\n\n") {
@@ -23,7 +29,7 @@ impl<'a> Writer<'a> {
         let info = &self.shader.info;
         let mut input = Qualifiers::default();
         let mut output = Qualifiers::default();
-        if self.shader.stage == Stage::Compute {
+        if self.shader.stage.has_workgroups() {
             for (name, size) in ["local_size_x", "local_size_y", "local_size_z"].into_iter().zip(info.local_size()) {
                 input.number(name, Some(size));
             }
@@ -39,8 +45,9 @@ impl<'a> Writer<'a> {
             self.require("OVR_multiview2");
         }
         output.name(info.output_primitive);
-        let count_name = if self.shader.stage == Stage::Geometry { "max_vertices" } else { "vertices" };
+        let count_name = if self.shader.stage == Stage::TessControl { "vertices" } else { "max_vertices" };
         output.number(count_name, info.output_vertices);
+        output.number("max_primitives", info.output_primitives);
         if !input.layout.is_empty() {
             self.line(format!("{input}in;"));
         }
@@ -55,6 +62,36 @@ impl<'a> Writer<'a> {
         // This also keeps the application's list of varyings ignored, when nothing is captured.
         if info.has_xfb_qualifiers {
             self.line("layout(xfb_buffer = 0) out;");
+        }
+    }
+
+    /// The stages and the layouts that come with an extension.
+    fn extension_layout(&mut self) {
+        let Shader { stage, info, .. } = self.shader;
+        if stage.is_ray_tracing() {
+            self.require("EXT_ray_tracing");
+        } else if matches!(stage, Stage::Task | Stage::Mesh) {
+            self.require("EXT_mesh_shader");
+        }
+        if let Some(group) = info.derivative_group {
+            // More compilers know the older extension, which is for compute shaders alone.
+            let (extension, vendor) = if *stage == Stage::Compute {
+                ("NV_compute_shader_derivatives", "NV")
+            } else {
+                ("KHR_compute_shader_derivatives", "KHR")
+            };
+            self.require(extension);
+            self.line(format!("layout(derivative_group_{}{vendor}) in;", <&str>::from(group)));
+        }
+        if let Some(interlock) = info.interlock {
+            self.require("ARB_fragment_shader_interlock");
+            self.line(format!("layout({}) in;", <&str>::from(interlock)));
+        }
+        for (is_declared, word) in [(info.full_quads, "full_quads"), (info.quad_derivatives, "quad_derivatives")] {
+            if is_declared {
+                self.require("EXT_shader_quad_control");
+                self.line(format!("layout({word}) in;"));
+            }
         }
     }
 
@@ -199,7 +236,12 @@ impl<'a> Writer<'a> {
             };
             if let Some(block) = types.block(variable.ty) {
                 self.line(format!("{list}{} {{", legal(&block.name)));
-                self.members(block, Some(variable.mode));
+                if self.shader.stage == Stage::Fragment && variable.decorations.per_vertex {
+                    // Nothing is interpolated, and `pervertexEXT` excludes `flat`.
+                    self.members(&without_interpolation(block), Some(variable.mode));
+                } else {
+                    self.members(block, Some(variable.mode));
+                }
                 let space = if name.is_empty() { "" } else { " " };
                 self.line(format!("}}{space}{name}{sizes};"));
             } else if variable.initializer.is_empty() {
@@ -210,6 +252,14 @@ impl<'a> Writer<'a> {
             }
         }
     }
+}
+
+fn without_interpolation(block: &StructType) -> StructType {
+    let mut block = block.clone();
+    for field in &mut block.fields {
+        field.decorations.interpolation = None;
+    }
+    block
 }
 
 fn is_in_vertex_block(variable: &Variable) -> bool {

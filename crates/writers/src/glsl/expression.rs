@@ -63,6 +63,17 @@ pub fn swizzle_letters(picks: &[u8]) -> String {
     picks.iter().map(|&pick| char::from(b"xyzw"[usize::from(pick)])).collect()
 }
 
+/// The array of blocks that a built-in is a member of.
+fn builtin_block(stage: Stage, mode: Mode, decorations: &Decorations) -> Option<&'static str> {
+    let is_member = decorations.per_vertex && decorations.builtin? != Builtin::PrimitiveIndices;
+    is_member.then_some(match (stage, mode) {
+        (Stage::Mesh, _) if decorations.per_primitive => "gl_MeshPrimitivesEXT",
+        (Stage::Mesh, _) => "gl_MeshVerticesEXT",
+        (_, Mode::In) => "gl_in",
+        _ => "gl_out",
+    })
+}
+
 fn list(args: &[Expr]) -> String {
     let texts: Vec<_> = args.iter().map(|arg| arg.text.as_str()).collect();
     texts.join(", ")
@@ -120,6 +131,9 @@ impl Writer<'_> {
         let Inst { op, shape, imm, .. } = self.function[value];
         let ty = self.typing.ty(value);
         match imm {
+            _ if let Some((_, texel)) = self.sparse_texel.take_if(|(lookup, _)| *lookup == value) => {
+                Expr::postfix(texel, ty)
+            }
             _ if op.is_alu() => self.alu(value),
             _ if op == Op::vec => {
                 let parts = self.operands(value);
@@ -130,6 +144,8 @@ impl Writer<'_> {
                 self.components(source, &picks[..shape.components.into()], self.typing.scalar(value))
             }
             Imm::Tex(_) => self.texture(value),
+            _ if Op::MATRIX_OPS.contains(&op) => self.cooperative_matrix(value),
+            _ if Op::RAY_QUERY_OPS.contains(&op) || Op::RAY_STAGE_OPS.contains(&op) => self.ray(value),
             _ => self.intrinsic(value),
         }
     }
@@ -175,7 +191,8 @@ impl Writer<'_> {
     /// The wrapper is declared before whatever hides the function. Constant arguments are written into its body.
     fn call_through_wrapper(&mut self, function: &str, ty: TypeId, args: &[Expr]) -> Expr {
         // These take variables, which a wrapper cannot pass on.
-        let families = ["atomic", "image", "interpolate", "frexp", "imulExt", "umulExt", "subpass"];
+        let families =
+            ["atomic", "image", "interpolate", "frexp", "imulExt", "umulExt", "subpass", "sparse", "rayQuery"];
         if families.iter().any(|family| function.starts_with(family)) {
             let message = format!("the output needs the built-in function `{function}`, which a declaration hides");
             self.diagnostics.push(Diagnostic::error(None, message));
@@ -199,6 +216,13 @@ impl Writer<'_> {
         Expr::postfix(format!("{name}({})", list(&outer)), ty)
     }
 
+    /// The texture or image that 64 bits stand for.
+    pub(super) fn handle(&mut self, image: ImageType, bits: &Expr) -> Expr {
+        self.require_handles(image);
+        self.require_scalar(Scalar::U64);
+        Expr::postfix(format!("{}(unpackUint2x32({}))", image.name(), bits.text), bits.ty)
+    }
+
     pub(super) fn path(&mut self, deref: Value) -> Expr {
         let pointee = self.shader.pointee(deref);
         let args = self.function.args(deref);
@@ -206,7 +230,10 @@ impl Writer<'_> {
             Op::deref_var => self.variable_name(pointee.variable()),
             Op::deref_cast => {
                 let address = self.operand(deref, 0);
-                self.construct(pointee.ty, vec![address]).text
+                match self.shader.types[pointee.ty] {
+                    Type::Image(image) => self.handle(image, &address).text,
+                    _ => self.construct(pointee.ty, vec![address]).text,
+                }
             }
             Op::deref_struct => {
                 let parent = self.path(args[0]).text;
@@ -218,10 +245,9 @@ impl Writer<'_> {
                 let parent = self.path(args[0]).text;
                 let index = self.index(deref);
                 let variable = self.function[args[0]].variable().map(|id| &self.shader.variables[id].decorations);
-                if variable.is_some_and(|own| own.builtin.is_some() && own.per_vertex) {
-                    format!("gl_{}[{index}].{parent}", <&str>::from(pointee.mode))
-                } else {
-                    format!("{parent}[{index}]")
+                match variable.and_then(|own| builtin_block(self.shader.stage, pointee.mode, own)) {
+                    Some(block) => format!("{block}[{index}].{parent}"),
+                    None => format!("{parent}[{index}]"),
                 }
             }
         };
@@ -263,6 +289,12 @@ impl Writer<'_> {
             Builtin::FixedFunction | Builtin::FragColor | Builtin::FragData | Builtin::ClipVertex => {
                 self.needs_compatibility = true;
             }
+            Builtin::BaryCoord | Builtin::BaryCoordNoPersp => self.require("EXT_fragment_shader_barycentric"),
+            Builtin::ShadingRate | Builtin::PrimitiveShadingRate => self.require("EXT_fragment_shading_rate"),
+            Builtin::FragSize | Builtin::FragInvocationCount => self.require("EXT_fragment_invocation_density"),
+            Builtin::FragStencilRef => self.require("ARB_shader_stencil_export"),
+            Builtin::CullMask => self.require("EXT_ray_cull_mask"),
+            Builtin::HitTriangleVertexPositions => self.require("EXT_ray_tracing_position_fetch"),
             _ if name.starts_with("gl_SubGroup") => self.require("ARB_shader_ballot"),
             _ if name.starts_with("gl_Subgroup") && name.ends_with("Mask") => {
                 self.require("KHR_shader_subgroup_ballot");

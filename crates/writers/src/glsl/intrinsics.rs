@@ -12,7 +12,7 @@ impl Writer<'_> {
         let args = self.function.args(value);
         let ty = if shape == Shape::NONE { TypeId::VOID } else { self.typing.ty(value) };
         let mut operands = self.operands(value);
-        if matches!(op, image_deref_load | image_deref_store | image_deref_atomic) {
+        if matches!(op, image_deref_load | image_deref_store | image_deref_atomic | image_deref_residency) {
             let image = self.shader.image_type(args[0]);
             if !image.multisampled {
                 operands.remove(2);
@@ -28,6 +28,10 @@ impl Writer<'_> {
         let function = match (op, imm) {
             (load_deref, _) => match self.shader.types[operands[0].ty] {
                 Type::AtomicCounter => "atomicCounter",
+                Type::Handle(_) => {
+                    self.require_scalar(Scalar::U64);
+                    return Expr::postfix(format!("packUint2x32(uvec2({}))", operands[0].text), ty);
+                }
                 Type::Subroutine(_) => return Expr::postfix(format!("{}()", operands[0].text), ty),
                 _ => return self.construct(ty, operands),
             },
@@ -49,6 +53,26 @@ impl Writer<'_> {
                 self.require("EXT_demote_to_helper_invocation");
                 "helperInvocationEXT"
             }
+            (image_deref_residency, _) => {
+                operands.push(self.sparse_output(value));
+                "sparseImageLoadARB"
+            }
+            (is_sparse_texels_resident, _) => {
+                self.require("ARB_sparse_texture2");
+                "sparseTexelsResidentARB"
+            }
+            (_, Imm::Clock(Clock { realtime: false })) => {
+                self.require("ARB_shader_clock");
+                "clock2x32ARB"
+            }
+            (_, Imm::Clock(Clock { realtime: true })) => {
+                self.require("EXT_shader_realtime_clock");
+                "clockRealtime2x32EXT"
+            }
+            (begin_invocation_interlock, _) => "beginInvocationInterlockARB",
+            (end_invocation_interlock, _) => "endInvocationInterlockARB",
+            (set_vertex_and_primitive_count, _) => "SetMeshOutputsEXT",
+            (launch_mesh_workgroups, _) => "EmitMeshTasksEXT",
             (fdot, _) => "dot",
             (interp_deref_at_centroid, _) => "interpolateAtCentroid",
             (interp_deref_at_sample, _) => "interpolateAtSample",
@@ -104,8 +128,8 @@ impl Writer<'_> {
         let scalar = self.typing.scalar(value);
         let verb = match atomic.op {
             AtomicOp::Iadd | AtomicOp::Fadd => "Add",
-            AtomicOp::Imin | AtomicOp::Umin => "Min",
-            AtomicOp::Imax | AtomicOp::Umax => "Max",
+            AtomicOp::Imin | AtomicOp::Umin | AtomicOp::Fmin => "Min",
+            AtomicOp::Imax | AtomicOp::Umax | AtomicOp::Fmax => "Max",
             AtomicOp::Iand => "And",
             AtomicOp::Ior => "Or",
             AtomicOp::Ixor => "Xor",
@@ -127,7 +151,9 @@ impl Writer<'_> {
             };
         }
         let is_image = matches!(target, Type::Image(_));
-        if scalar.is_float() && !(is_image && atomic.op == AtomicOp::Xchg) {
+        if matches!(atomic.op, AtomicOp::Fmin | AtomicOp::Fmax) {
+            self.require("EXT_shader_atomic_float2");
+        } else if scalar.is_float() && !(is_image && atomic.op == AtomicOp::Xchg) {
             self.require("EXT_shader_atomic_float");
         } else if scalar.bits() == 64 {
             self.require("EXT_shader_atomic_int64");
@@ -141,7 +167,9 @@ impl Writer<'_> {
     fn atomic_load(&mut self, value: Value, mut args: Vec<Expr>) -> Expr {
         let scalar = self.typing.scalar(value);
         self.require("KHR_memory_scope_semantics");
-        if scalar.bits() == 64 {
+        if scalar.is_float() {
+            self.require("EXT_shader_atomic_float");
+        } else if scalar.bits() == 64 {
             self.require("EXT_shader_atomic_int64");
         }
         args.extend(["gl_ScopeDevice", "gl_StorageSemanticsNone", "gl_SemanticsRelaxed"].map(Expr::fixed));
@@ -170,7 +198,7 @@ impl Writer<'_> {
             (_, Storage::SHARED) => Some("memoryBarrierShared"),
             (_, Storage::IMAGE) => Some("memoryBarrierImage"),
             (_, Storage::ATOMIC_COUNTER) => Some("memoryBarrierAtomicCounter"),
-            (Some(Scope::Workgroup), _) if self.shader.stage == Stage::Compute => Some("groupMemoryBarrier"),
+            (Some(Scope::Workgroup), _) if self.shader.stage.has_workgroups() => Some("groupMemoryBarrier"),
             _ => Some("memoryBarrier"),
         };
         // The first orders what is released, and the last what is acquired.

@@ -4,6 +4,7 @@
 //! because what it needs decides the `#version` and `#extension` lines.
 
 mod alu;
+mod cooperative_matrix;
 mod declarations;
 mod es;
 mod expression;
@@ -14,13 +15,14 @@ mod names;
 mod plan;
 mod prepare;
 mod qualifiers;
+mod ray;
 mod statements;
 mod subgroup;
 mod texture;
 
 use std::collections::BTreeSet;
 
-use ir::{Function, Scalar, Shader, Type, TypeId};
+use ir::{Function, Scalar, Shader, Type, TypeId, Value};
 use middle::pipeline::PassManager;
 use source::Diagnostic;
 
@@ -63,6 +65,7 @@ pub fn write(mut shader: Shader, version: Version, manager: &mut PassManager) ->
         extensions: BTreeSet::new(),
         needs_compatibility: shader.info.compatibility,
         wrappers: Vec::new(),
+        sparse_texel: None,
         diagnostics,
     };
     writer.main();
@@ -89,6 +92,8 @@ struct Writer<'a> {
     needs_compatibility: bool,
     /// Functions that stand before the declarations, to reach the built-ins that those hide.
     wrappers: Vec<String>,
+    /// A lookup that is still to come, and the variable that the call for its residency has put its result in.
+    sparse_texel: Option<(Value, String)>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -99,7 +104,9 @@ impl Writer<'_> {
             return format!("#version 300 es\n{}", es::precisions(self.shader));
         }
         let profile = if self.needs_compatibility && !self.shader.info.vulkan { " compatibility" } else { "" };
-        let mut head = format!("#version 450{profile}\n");
+        // The extensions for rays are written against GLSL 4.60.
+        let version = if self.extensions.iter().any(|name| name.starts_with("EXT_ray_")) { 460 } else { 450 };
+        let mut head = format!("#version {version}{profile}\n");
         head.extend(self.extensions.iter().map(|name| format!("#extension GL_{name} : require\n")));
         head
     }
@@ -125,11 +132,26 @@ impl Writer<'_> {
         });
     }
 
+    fn require_handles(&mut self, image: ir::ImageType) {
+        self.require("ARB_bindless_texture");
+        if image.kind == ir::ImageKind::Image {
+            self.require("EXT_shader_image_load_formatted");
+        }
+    }
+
     fn type_name(&mut self, ty: TypeId) -> String {
         let types = &self.shader.types;
         match types[types.without_arrays(ty)] {
             Type::Vector(scalar, _) | Type::Matrix { scalar, .. } => self.require_scalar(scalar),
             Type::Reference(_) => self.require("EXT_buffer_reference"),
+            Type::CooperativeMatrix(matrix) => {
+                self.require("KHR_cooperative_matrix");
+                self.require("KHR_memory_scope_semantics");
+                self.require_scalar(matrix.scalar);
+            }
+            Type::Handle(image) => self.require_handles(image),
+            Type::AccelerationStructure if self.shader.stage.is_ray_tracing() => {}
+            Type::AccelerationStructure | Type::RayQuery => self.require("EXT_ray_query"),
             _ => {}
         }
         types.name_with(ty, &|id| self.names.structs[id].clone())

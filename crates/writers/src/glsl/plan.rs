@@ -20,7 +20,8 @@ impl Plan {
             let inst = &function[value];
             let args = function.args(value);
             let inner: u32 = args.iter().filter_map(|&arg| sizes[arg]).sum();
-            let is_movable = shader.is_pure(value) && !is_precise(inst) && !has_out_parameter(inst.op);
+            let is_movable =
+                shader.is_pure(value) && !is_precise(inst) && !has_out_parameter(inst.op) && !inst.gives_residency();
             sizes[value] = match inst.op {
                 Op::load_const | Op::undef => Some(0),
                 Op::deref_array if function.constant(args[1]).is_none() => Some(inner + 1),

@@ -76,10 +76,15 @@ impl Writer<'_> {
         self.packing(block.and_then(|block| block.packing), &mut list);
         if mode == Mode::PushConstant {
             list.name(Some("push_constant"));
+        } else if mode == Mode::ShaderRecord {
+            list.name(Some("shaderRecordEXT"));
         } else if is_vulkan {
             list.number("set", decorations.set);
         }
         list.number("binding", if is_vulkan { decorations.descriptor } else { decorations.binding });
+        if let (Mode::Uniform, Type::Handle(image)) = (mode, types[types.without_arrays(variable.ty)]) {
+            list.name(Some(if image.kind == ImageKind::Image { "bindless_image" } else { "bindless_sampler" }));
+        }
         list.number("input_attachment_index", decorations.input_attachment_index);
         if types[types.without_arrays(variable.ty)] == Type::AtomicCounter {
             list.number("offset", decorations.offset);
@@ -93,6 +98,14 @@ impl Writer<'_> {
         let is_subroutine = matches!(types[types.without_arrays(variable.ty)], Type::Subroutine(_));
         list.word_if(is_subroutine, "subroutine");
         list.word_if(decorations.patch, "patch");
+        if decorations.per_primitive {
+            self.require("EXT_mesh_shader");
+            list.words.push("perprimitiveEXT");
+        }
+        if decorations.per_vertex && self.shader.stage == Stage::Fragment {
+            self.require("EXT_fragment_shader_barycentric");
+            list.words.push("pervertexEXT");
+        }
         list.words.push(match mode {
             Mode::Out if decorations.framebuffer_fetch => {
                 self.require("EXT_shader_framebuffer_fetch");
@@ -100,7 +113,13 @@ impl Writer<'_> {
             }
             Mode::In | Mode::Out | Mode::Shared => mode.into(),
             Mode::Constant => "const",
-            Mode::Ssbo => "buffer",
+            Mode::Ssbo | Mode::ShaderRecord => "buffer",
+            Mode::TaskPayload => "taskPayloadSharedEXT",
+            Mode::RayPayload => "rayPayloadEXT",
+            Mode::RayPayloadIn => "rayPayloadInEXT",
+            Mode::HitAttribute => "hitAttributeEXT",
+            Mode::CallableData => "callableDataEXT",
+            Mode::CallableDataIn => "callableDataInEXT",
             _ => "uniform",
         });
         list
@@ -126,7 +145,7 @@ impl Writer<'_> {
         list.number("index", decorations.index);
         list.number("xfb_offset", decorations.xfb_offset);
         list.name(decorations.format);
-        if matches!(mode, Mode::Ubo | Mode::Ssbo | Mode::PushConstant | Mode::Global) {
+        if matches!(mode, Mode::Ubo | Mode::Ssbo | Mode::PushConstant | Mode::Global | Mode::ShaderRecord) {
             list.number("offset", decorations.offset);
             list.number("align", decorations.align);
             let holds_matrix = self.shader.types.contains(ty, |ty| matches!(ty, Type::Matrix { .. }));
@@ -141,7 +160,11 @@ impl Writer<'_> {
         }
         list.word_if(decorations.invariant && mode == Mode::Out, "invariant");
         let is_varying = !matches!((self.shader.stage, mode), (Stage::Vertex, Mode::In) | (Stage::Fragment, Mode::Out));
-        if is_varying && let Some(interpolation) = decorations.interpolation {
+        let is_read_by_vertex = decorations.per_vertex && self.shader.stage == Stage::Fragment;
+        if is_varying
+            && !is_read_by_vertex
+            && let Some(interpolation) = decorations.interpolation
+        {
             list.words.push(interpolation.into());
         }
         list.word_if(decorations.centroid, "centroid");

@@ -67,6 +67,8 @@ impl<'a> Writer<'a> {
                 self.guarded(args[0], "demote");
             }
             (Op::demote_if, ..) => self.guarded(args[0], "discard"),
+            (Op::ignore_ray_intersection, ..) => self.line("ignoreIntersectionEXT;"),
+            (Op::terminate_ray, ..) => self.line("terminateRayEXT;"),
             (Op::barrier, ..) => self.barrier(value),
             (op, ..) if has_out_parameter(op) => self.call_with_output(value),
             _ if inst.shape == Shape::NONE => {
@@ -173,6 +175,8 @@ impl<'a> Writer<'a> {
         let mut stored = self.components(value, &picks, self.typing.operand(store, 1));
         if let Type::Reference(_) = self.shader.types[target.ty] {
             stored = self.construct(target.ty, vec![stored]);
+        } else if let Type::Handle(image) = self.shader.types[target.ty] {
+            stored = self.handle(image, &stored);
         } else if mask != shape.full_mask() {
             target.text += &format!(".{}", swizzle_letters(&picks));
         }

@@ -42,6 +42,10 @@ impl Writer<'_> {
             quad_swap_horizontal => ("KHR_shader_subgroup_quad", "subgroupQuadSwapHorizontal"),
             quad_swap_vertical => ("KHR_shader_subgroup_quad", "subgroupQuadSwapVertical"),
             quad_swap_diagonal => ("KHR_shader_subgroup_quad", "subgroupQuadSwapDiagonal"),
+            quad_vote_any | quad_vote_all => {
+                self.require("KHR_shader_subgroup_vote");
+                ("EXT_shader_quad_control", if op == quad_vote_any { "subgroupQuadAny" } else { "subgroupQuadAll" })
+            }
             inclusive_scan => ("KHR_shader_subgroup_arithmetic", "subgroupInclusive"),
             exclusive_scan => ("KHR_shader_subgroup_arithmetic", "subgroupExclusive"),
             reduce => match imm {

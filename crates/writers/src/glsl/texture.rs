@@ -4,6 +4,7 @@ use ir::*;
 
 use super::Writer;
 use super::expression::Expr;
+use crate::typed::sparse_texel_type;
 
 impl Writer<'_> {
     pub(super) fn texture(&mut self, value: Value) -> Expr {
@@ -14,7 +15,7 @@ impl Writer<'_> {
         // Outside fragment shaders the IR names the base level, even where GLSL has no function that takes a level.
         let is_layered_shadow = image.shadow && (image.dim == Dim::Cube || (image.dim == Dim::D2 && image.arrayed));
         let level = self.function.tex_source(value, TexSrc::Lod).and_then(|level| self.function.scalar_constant(level));
-        let is_implied = is_layered_shadow && level == Some(0) && self.shader.stage != Stage::Fragment;
+        let is_implied = is_layered_shadow && level == Some(0) && !self.shader.has_quads();
         let has_lod = has(TexSrc::Lod) && !matches!(image.dim, Dim::Rect | Dim::Buffer) && !is_implied;
         if is_layered_shadow && (has_lod && op == Op::txl || has(TexSrc::Bias) && image.arrayed) {
             self.require("EXT_texture_shadow_lod");
@@ -41,6 +42,11 @@ impl Writer<'_> {
                 let arg = self.operand(value, position);
                 args.push(if source == TexSrc::Offset && is_constant { Expr::fixed(arg.text) } else { arg });
             }
+        }
+        if tex.residency {
+            // Only an argument that may be left out comes after the texel.
+            let position = args.len() - usize::from(has(TexSrc::Bias));
+            args.insert(position, self.sparse_output(value));
         }
         if op == Op::tg4 && tex.component != 0 {
             args.push(Expr::fixed(tex.component));
@@ -82,7 +88,21 @@ impl Writer<'_> {
             self.require("ARB_sparse_texture_clamp");
             name += "ClampARB";
         }
+        if matches!(function[value].imm, Imm::Tex(Tex { residency: true, .. })) {
+            name = format!("sparseT{}ARB", name["t".len()..].trim_end_matches("ARB"));
+        }
         name
+    }
+
+    /// Declares the variable that a sparse function puts its texel in.
+    pub(super) fn sparse_output(&mut self, code: Value) -> Expr {
+        self.require("ARB_sparse_texture2");
+        let ty = sparse_texel_type(self.shader, code);
+        let name = self.names.temporary();
+        let declarator = self.declarator(ty, &name);
+        self.line(declarator + ";");
+        self.sparse_texel = self.function.texel_of_code(code).map(|lookup| (lookup, name.clone()));
+        Expr::postfix(name, ty)
     }
 
     /// `shadow2D` and its kin give a `vec4` that depends on the texture's depth mode, so nothing can replace them.

@@ -15,7 +15,7 @@ pub struct DeclaredBuiltin {
 impl<'a> Writer<'a> {
     /// Declares a variable, if it is one of Vulkan's built-ins.
     pub(super) fn builtin(&mut self, variable: &'a Variable, class: StorageClass) -> Option<Id> {
-        let (builtin, capability) = translate(variable.decorations.builtin?, self.shader.stage)?;
+        let (builtin, capability) = translate(variable.decorations.builtin?, self.shader)?;
         if let Some(known) = self.known_builtin(builtin, variable.mode) {
             return Some(known);
         }
@@ -23,7 +23,13 @@ impl<'a> Writer<'a> {
         let ty = if is_narrow_mask(variable) { TypeId::vector(Scalar::U32, 4) } else { variable.ty };
         let id = self.declare_builtin(builtin, &variable.name, ty, variable.mode, class);
         let Decorations { patch, invariant, precision, .. } = variable.decorations;
-        let allowed = Decorations { patch, invariant, precision, ..Decorations::default() };
+        // The indices are per primitive without saying so.
+        let per_primitive =
+            variable.decorations.per_primitive && variable.decorations.builtin != Some(Builtin::PrimitiveIndices);
+        if self.shader.builtin_can_change(variable) {
+            self.module.decorate(id, None, Decoration::Volatile, &[]);
+        }
+        let allowed = Decorations { patch, per_primitive, invariant, precision, ..Decorations::default() };
         self.decorate_varying(id, None, variable, &allowed, ty);
         self.decorate_output(id, variable, None);
         Some(id)
@@ -75,23 +81,26 @@ fn is_narrow_mask(variable: &Variable) -> bool {
     variable.ty == TypeId::vector(Scalar::U64, 1)
 }
 
-fn translate(builtin: Builtin, stage: Stage) -> Option<(BuiltIn, Capability)> {
+fn translate(builtin: Builtin, shader: &ir::Shader) -> Option<(BuiltIn, Capability)> {
     use Builtin::*;
     use Capability::{
-        DrawParameters, Geometry, GeometryPointSize, GroupNonUniform, GroupNonUniformBallot, MultiView, MultiViewport,
-        SampleRateShading, Shader, TessellationPointSize,
+        DrawParameters, FragmentBarycentricKHR, FragmentDensityEXT, FragmentShadingRateKHR, Geometry,
+        GeometryPointSize, GroupNonUniform, GroupNonUniformBallot, MeshShadingEXT, MultiView, MultiViewport,
+        RayTracingKHR, SampleRateShading, Shader, TessellationPointSize,
     };
-    Some(match (builtin, stage) {
+    Some(match (builtin, shader.stage) {
         (ClipVertex | FragColor | FragData | FixedFunction, _) => return None,
         (Position, _) => (BuiltIn::Position, Shader),
-        (PointSize, Stage::Vertex) => (BuiltIn::PointSize, Shader),
+        (PointSize, Stage::Vertex | Stage::Mesh) => (BuiltIn::PointSize, Shader),
         (PointSize, Stage::Geometry) => (BuiltIn::PointSize, GeometryPointSize),
         (PointSize, _) => (BuiltIn::PointSize, TessellationPointSize),
         (ClipDistance, _) => (BuiltIn::ClipDistance, Capability::ClipDistance),
         (CullDistance, _) => (BuiltIn::CullDistance, Capability::CullDistance),
         (Layer, Stage::Geometry | Stage::Fragment) => (BuiltIn::Layer, Geometry),
+        (Layer, Stage::Mesh) => (BuiltIn::Layer, MeshShadingEXT),
         (Layer, _) => (BuiltIn::Layer, Capability::ShaderLayer),
         (ViewportIndex, Stage::Geometry | Stage::Fragment) => (BuiltIn::ViewportIndex, MultiViewport),
+        (ViewportIndex, Stage::Mesh) => (BuiltIn::ViewportIndex, MeshShadingEXT),
         (ViewportIndex, _) => (BuiltIn::ViewportIndex, Capability::ShaderViewportIndex),
         (PrimitiveId, Stage::Fragment) => (BuiltIn::PrimitiveId, Geometry),
         (PrimitiveId, _) => (BuiltIn::PrimitiveId, Shader),
@@ -129,5 +138,37 @@ fn translate(builtin: Builtin, stage: Stage) -> Option<(BuiltIn, Capability)> {
         (SubgroupGtMask, _) => (BuiltIn::SubgroupGtMask, GroupNonUniformBallot),
         (SubgroupLeMask, _) => (BuiltIn::SubgroupLeMask, GroupNonUniformBallot),
         (SubgroupLtMask, _) => (BuiltIn::SubgroupLtMask, GroupNonUniformBallot),
+        (BaryCoord, _) => (BuiltIn::BaryCoordKHR, FragmentBarycentricKHR),
+        (BaryCoordNoPersp, _) => (BuiltIn::BaryCoordNoPerspKHR, FragmentBarycentricKHR),
+        (ShadingRate, _) => (BuiltIn::ShadingRateKHR, FragmentShadingRateKHR),
+        (PrimitiveShadingRate, _) => (BuiltIn::PrimitiveShadingRateKHR, FragmentShadingRateKHR),
+        (FragSize, _) => (BuiltIn::FragSizeEXT, FragmentDensityEXT),
+        (FragInvocationCount, _) => (BuiltIn::FragInvocationCountEXT, FragmentDensityEXT),
+        (FragStencilRef, _) => (BuiltIn::FragStencilRefEXT, Capability::StencilExportEXT),
+        (CullPrimitive, _) => (BuiltIn::CullPrimitiveEXT, MeshShadingEXT),
+        (RayInstanceId, _) => (BuiltIn::InstanceId, RayTracingKHR),
+        (LaunchId, _) => (BuiltIn::LaunchIdKHR, RayTracingKHR),
+        (LaunchSize, _) => (BuiltIn::LaunchSizeKHR, RayTracingKHR),
+        (InstanceCustomIndex, _) => (BuiltIn::InstanceCustomIndexKHR, RayTracingKHR),
+        (RayGeometryIndex, _) => (BuiltIn::RayGeometryIndexKHR, RayTracingKHR),
+        (WorldRayOrigin, _) => (BuiltIn::WorldRayOriginKHR, RayTracingKHR),
+        (WorldRayDirection, _) => (BuiltIn::WorldRayDirectionKHR, RayTracingKHR),
+        (ObjectRayOrigin, _) => (BuiltIn::ObjectRayOriginKHR, RayTracingKHR),
+        (ObjectRayDirection, _) => (BuiltIn::ObjectRayDirectionKHR, RayTracingKHR),
+        (RayTmin, _) => (BuiltIn::RayTminKHR, RayTracingKHR),
+        (RayTmax, _) => (BuiltIn::RayTmaxKHR, RayTracingKHR),
+        (IncomingRayFlags, _) => (BuiltIn::IncomingRayFlagsKHR, RayTracingKHR),
+        (HitKind, _) => (BuiltIn::HitKindKHR, RayTracingKHR),
+        (ObjectToWorld, _) => (BuiltIn::ObjectToWorldKHR, RayTracingKHR),
+        (WorldToObject, _) => (BuiltIn::WorldToObjectKHR, RayTracingKHR),
+        (CullMask, _) => (BuiltIn::CullMaskKHR, Capability::RayCullMaskKHR),
+        (HitTriangleVertexPositions, _) => {
+            (BuiltIn::HitTriangleVertexPositionsKHR, Capability::RayTracingPositionFetchKHR)
+        }
+        (PrimitiveIndices, _) => match shader.info.output_primitive {
+            Some(Primitive::Points) => (BuiltIn::PrimitivePointIndicesEXT, MeshShadingEXT),
+            Some(Primitive::Lines) => (BuiltIn::PrimitiveLineIndicesEXT, MeshShadingEXT),
+            _ => (BuiltIn::PrimitiveTriangleIndicesEXT, MeshShadingEXT),
+        },
     })
 }

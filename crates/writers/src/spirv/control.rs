@@ -1,7 +1,7 @@
 //! Regions as structured blocks. The results and parameters of an `if` or a loop become phis.
 
 use ir::*;
-use spirv::{LoopControl, Op as Spv, SelectionControl};
+use spirv::{Capability, LoopControl, Op as Spv, SelectionControl};
 
 use super::Writer;
 use super::module::Id;
@@ -66,6 +66,11 @@ impl<'a> Writer<'a> {
                 (Op::terminate_if | Op::demote_if, _) => {
                     self.discard(value);
                     true
+                }
+                // Each of these ends its block.
+                (Op::launch_mesh_workgroups | Op::ignore_ray_intersection | Op::terminate_ray, _) => {
+                    self.instruction(value);
+                    false
                 }
                 _ => {
                     self.ids[value] = self.instruction(value);
@@ -180,8 +185,7 @@ impl<'a> Writer<'a> {
         if self.function[value].op == Op::terminate_if {
             self.module.effect(Spv::Kill, &[]);
         } else {
-            let capability = self.demotion();
-            self.module.require(capability);
+            self.module.require(Capability::DemoteToHelperInvocation);
             self.module.effect(Spv::DemoteToHelperInvocation, &[]);
             self.module.effect(Spv::Branch, &[merge]);
         }

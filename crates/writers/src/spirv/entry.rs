@@ -16,6 +16,14 @@ impl Writer<'_> {
             Stage::Geometry => (ExecutionModel::Geometry, Capability::Geometry),
             Stage::Fragment => (ExecutionModel::Fragment, Capability::Shader),
             Stage::Compute => (ExecutionModel::GLCompute, Capability::Shader),
+            Stage::Task => (ExecutionModel::TaskEXT, Capability::MeshShadingEXT),
+            Stage::Mesh => (ExecutionModel::MeshEXT, Capability::MeshShadingEXT),
+            Stage::RayGeneration => (ExecutionModel::RayGenerationKHR, Capability::RayTracingKHR),
+            Stage::Intersection => (ExecutionModel::IntersectionKHR, Capability::RayTracingKHR),
+            Stage::AnyHit => (ExecutionModel::AnyHitKHR, Capability::RayTracingKHR),
+            Stage::ClosestHit => (ExecutionModel::ClosestHitKHR, Capability::RayTracingKHR),
+            Stage::Miss => (ExecutionModel::MissKHR, Capability::RayTracingKHR),
+            Stage::Callable => (ExecutionModel::CallableKHR, Capability::RayTracingKHR),
         };
         self.module.require(capability);
         self.module.entry.push(Spv::EntryPoint, &[&[model as u32, main], &string("main"), &self.module.interface]);
@@ -23,6 +31,7 @@ impl Writer<'_> {
             self.module.require(Capability::TransformFeedback);
         }
         self.execution_modes(main);
+        self.extension_modes(main);
         if self.module.has_overflowed() {
             let message = "a constant or a struct has more than the 65,532 parts that SPIR-V can hold";
             self.diagnostics.push(Diagnostic::error(None, message));
@@ -44,6 +53,8 @@ impl Writer<'_> {
             None => {}
             Some(Primitive::Points) => add(OutputPoints, &[]),
             Some(Primitive::LineStrip) => add(OutputLineStrip, &[]),
+            Some(Primitive::Lines) => add(OutputLinesEXT, &[]),
+            Some(Primitive::Triangles) => add(OutputTrianglesEXT, &[]),
             Some(_) => add(OutputTriangleStrip, &[]),
         }
         // GLSL has defaults for these. In SPIR-V, what one tessellation stage leaves out the other gives.
@@ -80,7 +91,7 @@ impl Writer<'_> {
         if self.xfb.is_some() {
             add(Xfb, &[]);
         }
-        if stage == Stage::Compute {
+        if stage.has_workgroups() {
             add(LocalSize, &info.local_size());
         }
         if stage == Stage::Geometry {
@@ -88,6 +99,37 @@ impl Writer<'_> {
         }
         if let Some(count) = info.output_vertices {
             add(OutputVertices, &[count.max(1)]);
+        }
+        if let Some(count) = info.output_primitives {
+            add(OutputPrimitivesEXT, &[count.max(1)]);
+        }
+    }
+
+    /// The modes that each need a capability of their own.
+    fn extension_modes(&mut self, main: Id) {
+        use {Capability::*, ExecutionMode::*};
+        let info = &self.shader.info;
+        let writes_stencil = self.known_builtin(BuiltIn::FragStencilRefEXT, Mode::Out).is_some();
+        let derivatives = info.derivative_group.map(|group| match group {
+            DerivativeGroup::Quads => (DerivativeGroupQuadsKHR, ComputeDerivativeGroupQuadsKHR),
+            DerivativeGroup::Linear => (DerivativeGroupLinearKHR, ComputeDerivativeGroupLinearKHR),
+        });
+        let interlock = info.interlock.map(|interlock| match interlock {
+            Interlock::PixelOrdered => (PixelInterlockOrderedEXT, FragmentShaderPixelInterlockEXT),
+            Interlock::PixelUnordered => (PixelInterlockUnorderedEXT, FragmentShaderPixelInterlockEXT),
+            Interlock::SampleOrdered => (SampleInterlockOrderedEXT, FragmentShaderSampleInterlockEXT),
+            Interlock::SampleUnordered => (SampleInterlockUnorderedEXT, FragmentShaderSampleInterlockEXT),
+        });
+        let modes = [
+            derivatives,
+            interlock,
+            writes_stencil.then_some((StencilRefReplacingEXT, StencilExportEXT)),
+            info.full_quads.then_some((RequireFullQuadsKHR, QuadControlKHR)),
+            info.quad_derivatives.then_some((QuadDerivativesKHR, QuadControlKHR)),
+        ];
+        for (mode, capability) in modes.into_iter().flatten() {
+            self.module.require(capability);
+            self.module.entry.push(Spv::ExecutionMode, &[&[main, mode as u32]]);
         }
     }
 
@@ -100,7 +142,15 @@ impl Writer<'_> {
             (interp_deref_at_centroid, _) => return Some(self.interpolate(value, GlslStd450Op::InterpolateAtCentroid)),
             (interp_deref_at_sample, _) => return Some(self.interpolate(value, GlslStd450Op::InterpolateAtSample)),
             (interp_deref_at_offset, _) => return Some(self.interpolate(value, GlslStd450Op::InterpolateAtOffset)),
-            (is_helper_invocation, _) => (Spv::IsHelperInvocationEXT, self.demotion()),
+            (is_helper_invocation, _) => (Spv::IsHelperInvocationEXT, Capability::DemoteToHelperInvocation),
+            (launch_mesh_workgroups, _) => return Some(self.launch_meshes(value)),
+            (_, Imm::Clock(clock)) => return Some(self.read_clock(value, clock)),
+            (set_vertex_and_primitive_count, _) => (Spv::SetMeshOutputsEXT, Capability::MeshShadingEXT),
+            (begin_invocation_interlock, _) => (Spv::BeginInvocationInterlockEXT, Capability::Shader),
+            (end_invocation_interlock, _) => (Spv::EndInvocationInterlockEXT, Capability::Shader),
+            (is_sparse_texels_resident, _) => (Spv::ImageSparseTexelsResident, Capability::SparseResidency),
+            (quad_vote_any, _) => (Spv::GroupNonUniformQuadAnyKHR, Capability::QuadControlKHR),
+            (quad_vote_all, _) => (Spv::GroupNonUniformQuadAllKHR, Capability::QuadControlKHR),
             (ddx, _) => (Spv::DPdx, Capability::Shader),
             (ddy, _) => (Spv::DPdy, Capability::Shader),
             (ddx_fine, _) => (Spv::DPdxFine, Capability::DerivativeControl),
@@ -110,9 +160,13 @@ impl Writer<'_> {
             _ => return None,
         };
         self.module.require(capability);
+        let shape = self.function.shape(value);
+        if shape == Shape::NONE {
+            let operands = self.operands(value, 0);
+            return Some(self.module.effect(instruction, &operands));
+        }
         let ty = self.result_type(value);
         let operands = self.operands(value, 0);
-        let shape = self.function.shape(value);
         if shape.bits != 16 {
             return Some(self.module.op(instruction, ty, &operands));
         }
@@ -123,10 +177,19 @@ impl Writer<'_> {
         Some(self.module.op(Spv::FConvert, ty, &[derivative]))
     }
 
-    /// Declares the extension for helper invocations, and gives its capability.
-    pub(super) fn demotion(&mut self) -> Capability {
-        self.module.require_extension("SPV_EXT_demote_to_helper_invocation");
-        Capability::DemoteToHelperInvocation
+    fn launch_meshes(&mut self, value: Value) -> Id {
+        let mut operands = self.operands(value, 0);
+        let payload = self.shader.task_payload().and_then(|payload| self.declared[payload].data);
+        operands.extend(payload.map(|data| data.variable));
+        self.module.effect(Spv::EmitMeshTasksEXT, &operands)
+    }
+
+    fn read_clock(&mut self, value: Value, clock: Clock) -> Id {
+        self.module.require(Capability::ShaderClockKHR);
+        let scope = if clock.realtime { spirv::Scope::Device } else { spirv::Scope::Subgroup };
+        let scope = self.word(scope as u32);
+        let ty = self.result_type(value);
+        self.module.op(Spv::ReadClockKHR, ty, &[scope])
     }
 
     fn stream_op(&mut self, op: Op, stream: u32) -> Id {

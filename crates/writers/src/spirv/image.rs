@@ -5,6 +5,7 @@ use spirv::{Capability, ImageOperands, Op as Spv};
 
 use super::Writer;
 use super::module::Id;
+use crate::typed::sparse_texel_type;
 
 impl Writer<'_> {
     pub(super) fn image_type(&mut self, image: ImageType, format: Option<ImageFormat>) -> Id {
@@ -93,6 +94,9 @@ impl Writer<'_> {
         }
 
         self.image_operands(value, info, &mut operands);
+        if info.residency {
+            return self.residency(value, instruction, &operands);
+        }
         if !compares || op == tg4 || shape.components == 1 {
             return self.module.op(instruction, ty, &operands);
         }
@@ -101,6 +105,30 @@ impl Writer<'_> {
         let one = self.constant(Scalar::F32, &[float_bits(1.0, 32)]);
         let passed = self.module.op(instruction, float, &operands);
         self.module.op(Spv::CompositeConstruct, ty, &[passed, passed, passed, one])
+    }
+
+    /// The sparse form of `instruction`, which gives a texel as well as the code.
+    fn residency(&mut self, code: Value, instruction: Spv, operands: &[Id]) -> Id {
+        let sparse = match instruction {
+            Spv::ImageSampleImplicitLod => Spv::ImageSparseSampleImplicitLod,
+            Spv::ImageSampleExplicitLod => Spv::ImageSparseSampleExplicitLod,
+            Spv::ImageSampleDrefImplicitLod => Spv::ImageSparseSampleDrefImplicitLod,
+            Spv::ImageSampleDrefExplicitLod => Spv::ImageSparseSampleDrefExplicitLod,
+            Spv::ImageFetch => Spv::ImageSparseFetch,
+            Spv::ImageGather => Spv::ImageSparseGather,
+            Spv::ImageDrefGather => Spv::ImageSparseDrefGather,
+            _ => Spv::ImageSparseRead,
+        };
+        self.module.require(Capability::SparseResidency);
+        let code_type = self.result_type(code);
+        let texel_type = self.ty(sparse_texel_type(self.shader, code), None);
+        let pair_type = self.module.ty(Spv::TypeStruct, &[code_type, texel_type]);
+        let pair = self.module.op(sparse, pair_type, operands);
+        if let Some(lookup) = self.function.texel_of_code(code) {
+            let texel = self.module.op(Spv::CompositeExtract, texel_type, &[pair, 1]);
+            self.sparse_texel = Some((lookup, texel));
+        }
+        self.module.op(Spv::CompositeExtract, code_type, &[pair, 0])
     }
 
     /// Appends the mask of the optional operands, and then those in the order of its bits.
@@ -153,12 +181,17 @@ impl Writer<'_> {
         let lacks_format = image.kind == ImageKind::Image && pointer.pointee == self.image_type(image, None);
         let formatless = |capability| if lacks_format { capability } else { Capability::Shader };
         let (instruction, capability) = match op {
-            Op::image_deref_load => (Spv::ImageRead, formatless(Capability::StorageImageReadWithoutFormat)),
+            Op::image_deref_load | Op::image_deref_residency => {
+                (Spv::ImageRead, formatless(Capability::StorageImageReadWithoutFormat))
+            }
             Op::image_deref_store => (Spv::ImageWrite, formatless(Capability::StorageImageWriteWithoutFormat)),
             Op::image_deref_size => (Spv::ImageQuerySize, Capability::ImageQuery),
             _ => (Spv::ImageQuerySamples, Capability::ImageQuery),
         };
         self.module.require(capability);
+        if op == Op::image_deref_residency {
+            return self.residency(value, instruction, &operands);
+        }
         if op == Op::image_deref_store {
             return self.module.effect(instruction, &operands);
         }

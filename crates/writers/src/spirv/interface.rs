@@ -56,6 +56,10 @@ impl<'a> Writer<'a> {
         if block.is_none() {
             self.decorate_varying(id, None, variable, decorations, variable.ty);
         }
+        if self.shader.stage == Stage::Fragment && decorations.per_vertex {
+            self.module.require(Capability::FragmentBarycentricKHR);
+            self.module.decorate(id, None, Decoration::PerVertexKHR, &[]);
+        }
         self.decorate_output(id, variable, block);
         Some(Data::plain(id, class))
     }
@@ -110,7 +114,8 @@ impl<'a> Writer<'a> {
         own: &Decorations,
         ty: TypeId,
     ) {
-        let is_interpolated = (self.shader.stage, owner.mode) == (Stage::Fragment, Mode::In);
+        let is_interpolated =
+            (self.shader.stage, owner.mode) == (Stage::Fragment, Mode::In) && !owner.decorations.per_vertex;
         let is_exact = |ty: Type| ty.scalar().is_some_and(|scalar| scalar.is_integer() || scalar == Scalar::F64);
         let is_flat = own.interpolation == Some(Interpolation::Flat) || self.shader.types.contains(ty, is_exact);
         let flags = [
@@ -119,6 +124,7 @@ impl<'a> Writer<'a> {
             (is_interpolated && own.centroid, Decoration::Centroid),
             (is_interpolated && own.sample, Decoration::Sample),
             (own.patch, Decoration::Patch),
+            (own.per_primitive, Decoration::PerPrimitiveEXT),
             (own.is_relaxed(), Decoration::RelaxedPrecision),
             (own.invariant && owner.mode == Mode::Out, Decoration::Invariant),
         ];
@@ -129,6 +135,9 @@ impl<'a> Writer<'a> {
         }
         if is_interpolated && own.sample {
             self.module.require(Capability::SampleRateShading);
+        }
+        if own.per_primitive {
+            self.module.require(Capability::MeshShadingEXT);
         }
         if let Some(component) = own.component {
             self.module.decorate(id, member, Decoration::Component, &[component]);

@@ -30,7 +30,7 @@ impl Writer<'_> {
         let root = self.shader.root_variable(deref);
         let is_non_uniform = path.iter().any(|&link| self.function[link].flags.contains(Flags::NON_UNIFORM));
         let (data, indices, pointee) = match (types[ty], root) {
-            (Type::Image(_) | Type::Sampler { .. }, Some(root)) => {
+            (Type::Image(_) | Type::Sampler { .. } | Type::AccelerationStructure, Some(root)) => {
                 let part = self.declared[root].opaque[self.opaque_part(&path)];
                 let indices = self.flat_index(&path[1..]).into_iter().collect();
                 (Data::plain(part.variable, StorageClass::UniformConstant), indices, part.element_type)
@@ -150,6 +150,7 @@ impl Writer<'_> {
                 _ => SampledImageArrayNonUniformIndexing,
             },
             (Type::Sampler { .. }, _) => SampledImageArrayNonUniformIndexing,
+            (Type::AccelerationStructure, _) => ShaderNonUniform,
             (_, StorageClass::Uniform) => UniformBufferArrayNonUniformIndexing,
             (_, StorageClass::StorageBuffer) => StorageBufferArrayNonUniformIndexing,
             _ => return false,
@@ -166,6 +167,33 @@ impl Writer<'_> {
         id
     }
 
+    /// The optional operands of an `access` through `deref`: a mask, and then what its bits need in their order.
+    pub(super) fn memory_operands(&mut self, access: Value, deref: Value, pointer: Pointer) -> Vec<u32> {
+        let mut mask = MemoryAccess::NONE;
+        let mut operands = Vec::new();
+        if pointer.class == StorageClass::PhysicalStorageBuffer {
+            // An access through a buffer reference must state its alignment.
+            mask |= MemoryAccess::ALIGNED;
+            operands.push(pointer.stored.scalar.bytes());
+        }
+        let mode = self.shader.pointee(deref).mode;
+        if self.module.has_vulkan_memory_model() && matches!(mode, Mode::Ssbo | Mode::Global | Mode::Shared) {
+            let qualifiers = self.shader.memory_place(deref).qualifiers;
+            let Inst { op, flags, .. } = self.function[access];
+            mask |= MemoryAccess::NON_PRIVATE_POINTER;
+            mask.set(MemoryAccess::VOLATILE, qualifiers.contains(Access::VOLATILE));
+            if qualifiers.intersects(Access::COHERENT | Access::VOLATILE) || flags.contains(Flags::COHERENT) {
+                let is_load = matches!(op, Op::load_deref | Op::cmat_load);
+                mask |= if is_load { MemoryAccess::MAKE_POINTER_VISIBLE } else { MemoryAccess::MAKE_POINTER_AVAILABLE };
+                operands.push(self.scope(Scope::Device));
+            }
+        }
+        if !mask.is_empty() {
+            operands.insert(0, mask.bits());
+        }
+        operands
+    }
+
     pub(super) fn load(&mut self, value: Value) -> Id {
         if let Some(computed) = self.load_computed_builtin(value) {
             return computed;
@@ -175,13 +203,14 @@ impl Writer<'_> {
         let pointer = self.pointer(deref);
         let is_counter = self.shader.types[self.shader.pointee(deref).ty] == Type::AtomicCounter;
         if is_counter || self.function[value].flags.contains(Flags::ATOMIC) {
-            if self.function.shape(value).bits == 64 {
+            if self.function.shape(value).bits == 64 && self.typing.scalar(value).is_integer() {
                 self.module.require(Capability::Int64Atomics);
             }
             let operands = [pointer.id, self.scope(Scope::Device), self.word(RELAXED)];
             return self.module.op(Spv::AtomicLoad, ty, &operands);
         }
-        let loaded = self.module.op(Spv::Load, pointer.pointee, &[vec![pointer.id], alignment(pointer)].concat());
+        let access = self.memory_operands(value, deref, pointer);
+        let loaded = self.module.op(Spv::Load, pointer.pointee, &[vec![pointer.id], access].concat());
         if pointer.pointee == ty {
             return loaded;
         }
@@ -193,7 +222,7 @@ impl Writer<'_> {
         let pointer = self.pointer(self.function.args(value)[0]);
         let mut source = self.operand(value, 1);
         let Stored { scalar, components } = pointer.stored;
-        let alignment = alignment(pointer);
+        let access = self.memory_operands(value, self.function.args(value)[0], pointer);
         if self.typing.operand(value, 1) != scalar {
             // A boolean is stored as a word.
             let one = self.splat(scalar, components, 1);
@@ -201,7 +230,7 @@ impl Writer<'_> {
             source = self.module.op(Spv::Select, pointer.pointee, &[source, one, zero]);
         }
         if mask.count_ones() == components.into() {
-            return self.module.effect(Spv::Store, &[vec![pointer.id, source], alignment].concat());
+            return self.module.effect(Spv::Store, &[vec![pointer.id, source], access].concat());
         }
         // Other invocations may own the other components.
         let ty = self.vector(scalar, 1);
@@ -211,7 +240,7 @@ impl Writer<'_> {
             let target = self.module.op(Spv::AccessChain, narrow, &[pointer.id, index]);
             self.inherit_non_uniform(target, &[pointer]);
             let part = self.module.op(Spv::CompositeExtract, ty, &[source, component]);
-            self.module.effect(Spv::Store, &[&[target, part], &alignment[..]].concat());
+            self.module.effect(Spv::Store, &[&[target, part], &access[..]].concat());
         }
         NO_RESULT
     }
@@ -280,8 +309,16 @@ impl Writer<'_> {
                     Capability::AtomicFloat32AddEXT
                 };
                 self.module.require(capability);
-                self.module.require_extension("SPV_EXT_shader_atomic_float_add");
                 Spv::AtomicFAddEXT
+            }
+            AtomicOp::Fmin | AtomicOp::Fmax => {
+                let capability = if scalar == Scalar::F64 {
+                    Capability::AtomicFloat64MinMaxEXT
+                } else {
+                    Capability::AtomicFloat32MinMaxEXT
+                };
+                self.module.require(capability);
+                if atomic.op == AtomicOp::Fmin { Spv::AtomicFMinEXT } else { Spv::AtomicFMaxEXT }
             }
         };
         let scope = self.scope(atomic.scope.unwrap_or(Scope::Device));
@@ -298,7 +335,7 @@ impl Writer<'_> {
                 self.module.require(Capability::GroupNonUniform);
                 spirv::Scope::Subgroup
             }
-            Scope::Workgroup if self.shader.stage == Stage::Compute => spirv::Scope::Workgroup,
+            Scope::Workgroup if self.shader.stage.has_workgroups() => spirv::Scope::Workgroup,
             Scope::Workgroup | Scope::QueueFamily | Scope::Device => spirv::Scope::Device,
         };
         self.word(scope as u32)
@@ -312,6 +349,9 @@ impl Writer<'_> {
         kinds.set(MemorySemantics::IMAGE_MEMORY, storage.contains(Storage::IMAGE));
         let memory = memory.filter(|&scope| scope != Scope::Invocation && !kinds.is_empty());
         let memory_scope = self.scope(memory.unwrap_or(Scope::Invocation));
+        if self.module.has_vulkan_memory_model() {
+            kinds |= MemorySemantics::MAKE_AVAILABLE | MemorySemantics::MAKE_VISIBLE;
+        }
         let semantics = if memory.is_some() { (kinds | MemorySemantics::ACQUIRE_RELEASE).bits() } else { RELAXED };
         let semantics = self.word(semantics);
         let execution_scope = match execution {
@@ -323,13 +363,5 @@ impl Writer<'_> {
             Some(_) => self.word(spirv::Scope::Workgroup as u32),
         };
         self.module.effect(Spv::ControlBarrier, &[execution_scope, memory_scope, semantics])
-    }
-}
-
-/// An access through a buffer reference must state its alignment.
-fn alignment(pointer: Pointer) -> Vec<u32> {
-    match pointer.class {
-        StorageClass::PhysicalStorageBuffer => vec![MemoryAccess::ALIGNED.bits(), pointer.stored.scalar.bytes()],
-        _ => Vec::new(),
     }
 }

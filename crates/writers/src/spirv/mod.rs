@@ -6,12 +6,14 @@
 mod alu;
 mod builtins;
 mod control;
+mod cooperative_matrix;
 mod entry;
 mod image;
 mod interface;
 mod memory;
 mod module;
 mod prepare;
+mod ray;
 mod resources;
 mod subgroup;
 mod types;
@@ -31,6 +33,9 @@ use super::typed::{Typing, Written};
 
 pub fn write(mut shader: Shader, capture: &Capture, manager: &mut PassManager) -> Written<Vec<u32>> {
     prepare::prepare(&mut manager.over(&mut shader));
+    if let Some(refusal) = prepare::refusal(&shader) {
+        return Written::new(Vec::new(), vec![refusal]);
+    }
     let mut writer = Writer {
         shader: &shader,
         function: &shader.function,
@@ -42,8 +47,13 @@ pub fn write(mut shader: Shader, capture: &Capture, manager: &mut PassManager) -
         aggregates: FxHashMap::default(),
         builtins: Vec::new(),
         block: 0,
+        sparse_texel: None,
         diagnostics: Vec::new(),
     };
+    if prepare::needs_vulkan_memory_model(&shader) {
+        writer.module.require(spirv::Capability::VulkanMemoryModel);
+        writer.module.require(spirv::Capability::VulkanMemoryModelDeviceScope);
+    }
     writer.declare_variables();
     let main = writer.main();
     writer.entry_point(main);
@@ -64,6 +74,8 @@ struct Writer<'a> {
     builtins: Vec<DeclaredBuiltin>,
     /// The label of the block being written.
     block: Id,
+    /// A lookup that is still to come, and its result, which the instruction for its residency has given already.
+    sparse_texel: Option<(Value, Id)>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -76,9 +88,15 @@ impl Writer<'_> {
             (load_const | undef, _) | (_, Imm::Deref(_)) => NO_RESULT,
             _ if op.is_alu() => self.alu(value),
             (vec | mov | fdot | pack | unpack, _) => self.vector_op(value),
+            _ if let Some((_, texel)) = self.sparse_texel.take_if(|(lookup, _)| *lookup == value) => texel,
             (_, Imm::Tex(info)) => self.texture(value, info),
             (image_deref_load, _) if flags.contains(Flags::ATOMIC) => self.atomic_texel_load(value),
-            (image_deref_load | image_deref_store | image_deref_size | image_deref_samples, _) => self.image(value),
+            (
+                image_deref_load | image_deref_store | image_deref_residency | image_deref_size | image_deref_samples,
+                _,
+            ) => self.image(value),
+            _ if Op::MATRIX_OPS.contains(&op) => self.cooperative_matrix(value),
+            _ if Op::RAY_QUERY_OPS.contains(&op) || Op::RAY_STAGE_OPS.contains(&op) => self.ray(value),
             (load_deref, _) => self.load(value),
             (store_deref, Imm::Index(mask)) => self.store(value, mask),
             (_, Imm::Atomic(atomic)) => self.atomic(value, atomic),

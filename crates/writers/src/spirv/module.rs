@@ -64,6 +64,7 @@ impl Module {
 
     pub fn require(&mut self, capability: Capability) {
         self.capabilities.insert(capability);
+        self.extensions.extend(extension_of(capability));
     }
 
     pub fn require_extension(&mut self, extension: &'static str) {
@@ -161,6 +162,11 @@ impl Module {
         self.op(Op::ExtInst, ty, &[&[set, op as u32], operands].concat())
     }
 
+    /// Under it each access says how coherent it is, and no variable does.
+    pub fn has_vulkan_memory_model(&self) -> bool {
+        self.capabilities.contains(&Capability::VulkanMemoryModel)
+    }
+
     pub fn has_overflowed(&self) -> bool {
         [&self.entry, &self.strings, &self.globals, &self.code].iter().any(|section| section.overflowed)
     }
@@ -181,11 +187,38 @@ impl Module {
         } else {
             AddressingModel::Logical
         };
-        head.push(Op::MemoryModel, &[&[addressing as u32, MemoryModel::GLSL450 as u32]]);
+        let model = if self.has_vulkan_memory_model() { MemoryModel::Vulkan } else { MemoryModel::GLSL450 };
+        head.push(Op::MemoryModel, &[&[addressing as u32, model as u32]]);
         [head, self.entry, self.strings, self.names, self.annotations, self.globals, self.prologue, self.code]
             .map(|section| section.words)
             .concat()
     }
+}
+
+/// The extension that a capability comes with.
+fn extension_of(capability: Capability) -> Option<&'static str> {
+    use Capability::*;
+    Some(match capability {
+        AtomicFloat32MinMaxEXT | AtomicFloat64MinMaxEXT => "SPV_EXT_shader_atomic_float_min_max",
+        // The same capabilities, under the name that more drivers know.
+        ComputeDerivativeGroupQuadsKHR | ComputeDerivativeGroupLinearKHR => "SPV_NV_compute_shader_derivatives",
+        CooperativeMatrixKHR => "SPV_KHR_cooperative_matrix",
+        FragmentBarycentricKHR => "SPV_KHR_fragment_shader_barycentric",
+        FragmentDensityEXT => "SPV_EXT_fragment_invocation_density",
+        FragmentShaderPixelInterlockEXT | FragmentShaderSampleInterlockEXT => "SPV_EXT_fragment_shader_interlock",
+        FragmentShadingRateKHR => "SPV_KHR_fragment_shading_rate",
+        MeshShadingEXT => "SPV_EXT_mesh_shader",
+        QuadControlKHR => "SPV_KHR_quad_control",
+        RayCullMaskKHR => "SPV_KHR_ray_cull_mask",
+        RayQueryKHR => "SPV_KHR_ray_query",
+        RayQueryPositionFetchKHR | RayTracingPositionFetchKHR => "SPV_KHR_ray_tracing_position_fetch",
+        RayTracingKHR => "SPV_KHR_ray_tracing",
+        ShaderClockKHR => "SPV_KHR_shader_clock",
+        StencilExportEXT => "SPV_EXT_shader_stencil_export",
+        AtomicFloat32AddEXT | AtomicFloat64AddEXT => "SPV_EXT_shader_atomic_float_add",
+        DemoteToHelperInvocation => "SPV_EXT_demote_to_helper_invocation",
+        _ => return None,
+    })
 }
 
 /// UTF-8, ended and padded by zeros.

@@ -63,6 +63,13 @@ impl<'a> Writer<'a> {
                 }
                 Mode::Temp => Some(self.private_variable(variable, StorageClass::Function)),
                 Mode::Shared => Some(self.private_variable(variable, StorageClass::Workgroup)),
+                Mode::ShaderRecord => Some(self.block(variable, StorageClass::ShaderRecordBufferKHR)),
+                Mode::TaskPayload => Some(self.payload(variable, StorageClass::TaskPayloadWorkgroupEXT)),
+                Mode::RayPayload => Some(self.payload(variable, StorageClass::RayPayloadKHR)),
+                Mode::RayPayloadIn => Some(self.payload(variable, StorageClass::IncomingRayPayloadKHR)),
+                Mode::HitAttribute => Some(self.payload(variable, StorageClass::HitAttributeKHR)),
+                Mode::CallableData => Some(self.payload(variable, StorageClass::CallableDataKHR)),
+                Mode::CallableDataIn => Some(self.payload(variable, StorageClass::IncomingCallableDataKHR)),
                 Mode::Constant | Mode::Global => Some(self.private_variable(variable, StorageClass::Private)),
             };
         }
@@ -73,6 +80,14 @@ impl<'a> Writer<'a> {
         let bits = &variable.initializer;
         let initializer = (!bits.is_empty()).then(|| self.initializer(variable.ty, &mut &bits[..]));
         Data::plain(self.module.variable(&variable.name, class, ty, initializer), class)
+    }
+
+    fn payload(&mut self, variable: &Variable, class: StorageClass) -> Data {
+        let data = self.private_variable(variable, class);
+        if let Some(location) = variable.decorations.location {
+            self.module.decorate(data.variable, None, Decoration::Location, &[location]);
+        }
+        data
     }
 
     fn bind(&mut self, id: Id, set: Option<u32>, binding: Option<u32>) {
@@ -119,7 +134,7 @@ impl<'a> Writer<'a> {
         let element = self.ty(types.without_arrays(variable.ty), layout);
         let ty = self.descriptor_array(element, flat_length(types, variable.ty, None));
         let id = self.module.variable(&variable.name, class, ty, None);
-        if class != StorageClass::PushConstant {
+        if matches!(class, StorageClass::Uniform | StorageClass::StorageBuffer) {
             self.bind(id, decorations.set, decorations.descriptor);
         }
         self.decorate_access(id, None, decorations.access & Access::RESTRICT);
@@ -148,7 +163,7 @@ impl<'a> Writer<'a> {
         }
         let element = match types[part] {
             Type::Image(image) if image.kind == ImageKind::Image => self.image_type(image, decorations.format),
-            Type::Image(_) | Type::Sampler { .. } => self.ty(part, None),
+            Type::Image(_) | Type::Sampler { .. } | Type::AccelerationStructure => self.ty(part, None),
             _ => return,
         };
         let ty = self.descriptor_array(element, length);

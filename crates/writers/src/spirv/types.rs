@@ -103,6 +103,12 @@ impl Writer<'_> {
             Type::Image(image) if image.kind == ImageKind::Sampler => self.sampled_image_type(image),
             Type::Image(image) => self.image_type(image, None),
             Type::Sampler { .. } => self.module.ty(Spv::TypeSampler, &[]),
+            Type::AccelerationStructure => self.scene_type(),
+            Type::CooperativeMatrix(matrix) => self.matrix_type(matrix),
+            Type::RayQuery => {
+                self.module.require(Capability::RayQueryKHR);
+                self.module.ty(Spv::TypeRayQueryKHR, &[])
+            }
             leaf => {
                 let Stored { scalar, components } = Stored::of(leaf, layout);
                 return self.vector(scalar, components);
@@ -157,7 +163,10 @@ impl Writer<'_> {
         id
     }
 
-    pub(super) fn decorate_access(&mut self, id: Id, member: Option<u32>, access: Access) {
+    pub(super) fn decorate_access(&mut self, id: Id, member: Option<u32>, mut access: Access) {
+        if self.module.has_vulkan_memory_model() {
+            access -= Access::COHERENT | Access::VOLATILE;
+        }
         let decorations = [
             (Access::COHERENT | Access::VOLATILE, Decoration::Coherent),
             (Access::VOLATILE, Decoration::Volatile),

@@ -18,7 +18,8 @@ pub fn translate_conventions(
     translation: Translation,
     bindings: &Bindings,
 ) -> bool {
-    if translation.from == translation.to {
+    // Only Vulkan has mesh shaders, so the writer for any other API is about to refuse one.
+    if translation.from == translation.to || shader.stage == Stage::Mesh {
         return false;
     }
     let usage = Usage::of(linked);

@@ -7,7 +7,7 @@ pub fn plain_textures(shader: &mut Shader) -> bool {
 }
 
 fn texture(b: &mut Builder, value: Value) -> Option<Value> {
-    let Inst { op, shape, imm: Imm::Tex(tex), .. } = b.function()[value] else { return None };
+    let Inst { op, imm: Imm::Tex(tex), .. } = b.function()[value] else { return None };
     let args = b.function().copy_args(value);
     let projector = b.function().tex_source(value, TexSrc::Projector);
     let is_rectangle = b.shader.image_type(args[0]).dim == Dim::Rect;
@@ -40,5 +40,13 @@ fn texture(b: &mut Builder, value: Value) -> Option<Value> {
             *operand = b.fdiv(*operand, size);
         }
     }
-    Some(b.texture(op, shape, &sources, tex.component))
+    Some(b.texture_like(value, op, &sources))
+}
+
+/// The type of the texel that goes with a residency code.
+pub fn sparse_texel_type(shader: &Shader, code: Value) -> TypeId {
+    let function = &shader.function;
+    let compares = function.tex_source(code, TexSrc::Comparator).is_some();
+    let components = if compares && function[code].op != Op::tg4 { 1 } else { 4 };
+    TypeId::vector(shader.image_type(function.args(code)[0]).texel, components)
 }

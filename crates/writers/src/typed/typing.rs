@@ -177,7 +177,9 @@ impl<'a> Typing<'a> {
     /// The kind of what a deref points at, or of the texels in it.
     fn stored(&self, deref: Value) -> Kind {
         match self.shader.types[self.shader.pointee(deref).ty] {
-            Type::Vector(scalar, _) | Type::Image(ImageType { texel: scalar, .. }) => Kind::of(scalar),
+            Type::Vector(scalar, _)
+            | Type::Image(ImageType { texel: scalar, .. })
+            | Type::CooperativeMatrix(MatrixType { scalar, .. }) => Kind::of(scalar),
             _ => Kind::Unsigned,
         }
     }
@@ -193,8 +195,11 @@ impl<'a> Typing<'a> {
             pack if shape.bits == 64 && self.shader.function.shape(args[0]).bits == 32 => Kind::Any,
             _ if Op::EXCHANGES.contains(&op) => Kind::Any,
             _ if ignores_sign(op) || op == b2i => Kind::Integer,
+            _ if let Imm::RayValue(read) = self.shader.function[value].imm => Kind::of(read.property.scalar()),
+            _ if matches!(self.shader.function[value].imm, Imm::Tex(Tex { residency: true, .. })) => Kind::Signed,
+            image_deref_residency => Kind::Signed,
             txs | query_levels | texture_samples | image_deref_size | image_deref_samples => Kind::Signed,
-            deref_buffer_array_length => Kind::Signed,
+            deref_buffer_array_length | cmat_length => Kind::Signed,
             lod | fdot => Kind::Float,
             _ if Op::DERIVATIVES.contains(&op) => Kind::Float,
             _ if args.first().is_some_and(|&arg| self.shader.function[arg].op.is_deref()) => self.stored(args[0]),
@@ -220,8 +225,13 @@ impl<'a> Typing<'a> {
             (ishl | ishr | ushr, 1) | (deref_array | vote_ieq, _) => Kind::Integer,
             (unpack, _) if self.shader.function.shape(value).bits == 32 => Kind::Any,
             (r#loop | r#yield | r#break | r#continue | printf, _) => Kind::Any,
-            (image_deref_load | image_deref_store | image_deref_atomic, 1 | 2) => Kind::Signed,
+            (image_deref_load | image_deref_store | image_deref_atomic | image_deref_residency, 1 | 2) => Kind::Signed,
+            (is_sparse_texels_resident, _) => Kind::Signed,
+            (rq_initialize, 4..) | (rq_generate_intersection, _) | (trace_ray, 6..) | (report_ray_intersection, 0) => {
+                Kind::Float
+            }
             (store_deref | deref_atomic | image_deref_store | image_deref_atomic, _) => self.stored(args[0]),
+            (cmat_construct | cmat_scale, _) | (cmat_insert, 2) => self.stored(args[0]),
             (interp_deref_at_sample, _) => Kind::Signed,
             (interp_deref_at_offset | vote_feq | fdot, _) => Kind::Float,
             _ if Op::DERIVATIVES.contains(&op) => Kind::Float,

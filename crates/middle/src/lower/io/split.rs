@@ -158,11 +158,10 @@ pub fn arrays_to_elements(shader: &mut Shader) -> bool {
     })
 }
 
-/// First moves the indirect accesses to local copies. A control shader's outputs, which all invocations share, can
-/// have none.
+/// First moves the indirect accesses to local copies. Outputs that several invocations share can have none.
 pub fn arrays_to_elements_no_indirects(shader: &mut Shader) -> bool {
     let is_indirect = indirectly_indexed(shader);
-    let is_private = |variable: &Variable| shader.stage != Stage::TessControl || variable.mode == Mode::In;
+    let is_private = |variable: &Variable| !shader.stage.shares_outputs() || variable.mode == Mode::In;
     let wanted = shader
         .variables
         .iter()

@@ -43,7 +43,9 @@ impl Slots {
         });
         let mut slots = Self { first: SideTable::with_len(shader.variables.len()), shapes: Vec::new() };
         for (id, variable) in shader.variables.iter() {
-            if limits[id].is_some_and(|limit| types.scalar_count(variable.ty) <= limit) {
+            if limits[id].is_some_and(|limit| types.scalar_count(variable.ty) <= limit)
+                && types.object_count(variable.ty) == 0
+            {
                 slots.first[id] = Some(slots.shapes.len() as u32);
                 slots.add(types, variable.ty);
             }

@@ -117,6 +117,9 @@ fn refuse_instructions(shader: &Shader) -> Result<(), Diagnostic> {
     if !matches!(shader.stage, Stage::Vertex | Stage::Fragment) {
         return Err(lacks(None, format_args!("{} shaders", shader.stage.description())));
     }
+    if let Some(span) = shader.first_handle() {
+        return Err(lacks(Some(span), "bindless textures"));
+    }
     let function = &shader.function;
     let refusal = function.find_map(|value| {
         let Inst { op, shape, origin, .. } = function[value];
@@ -133,6 +136,8 @@ fn refuse_instructions(shader: &Shader) -> Result<(), Diagnostic> {
             deref_array if takes_constant_index(shader, value) => {
                 "computed index into an array of samplers, blocks or fragment outputs"
             }
+            _ if Op::MATRIX_OPS.contains(&op) => "cooperative matrices",
+            _ if Op::RAY_QUERY_OPS.contains(&op) => "ray queries",
             _ if Op::SUBGROUP_OPS.contains(&op) => "subgroup operations",
             _ => return None,
         };

@@ -1,0 +1,122 @@
+use serde_json::{Value, json};
+
+use crate::harness::{expect, expect_when_written_too, refusal, source};
+
+fn shader(stage: &str, text: &str) -> Value {
+    source(&format!("a.{stage}"), &format!("#extension GL_EXT_mesh_shader : require\n{text}"))
+}
+
+#[test]
+fn one_invocation_writes_a_mesh_of_more_than_a_wave() {
+    let text = "layout(local_size_x = 1) in; layout(lines, max_vertices = 100, max_primitives = 99) out;
+        layout(push_constant) uniform P { uint count; };
+        layout(location = 0) out vec2 uv[];
+        void main() {
+            SetMeshOutputsEXT(count, count - 1u);
+            for (uint k = 0u; k < count; k++) {
+                gl_MeshVerticesEXT[k].gl_Position = vec4(k, 0, gl_WorkGroupID.y, 1);
+                uv[k] = vec2(k * k, -1);
+                if (k > 0u) gl_PrimitiveLineIndicesEXT[k - 1u] = uvec2(k, k - 1u);
+            }
+        }";
+    let mesh = |group: u8| {
+        let vertex = |k: f32| json!({"gl_Position": [k, 0.0, f32::from(group), 1.0], "uv": [k * k, -1.0]});
+        let vertices: Vec<_> = (0..70u8).map(|k| vertex(k.into())).collect();
+        let primitives: Vec<_> = (1..70).map(|k| json!({"gl_PrimitiveLineIndicesEXT": [k, k - 1]})).collect();
+        json!({"vertices": vertices, "primitives": primitives})
+    };
+    let job = json!({"groups": [1, 2, 1], "uniforms": {"count": [70]}});
+    expect_when_written_too(shader("mesh", text), job, json!({"meshes": [mesh(0), mesh(1)]}));
+}
+
+#[test]
+fn waves_write_each_others_vertices_and_primitives() {
+    let text =
+        "layout(local_size_x = 40, local_size_y = 2) in; layout(triangles, max_vertices = 82, max_primitives = 80) out;
+        struct Payload { float scale; uint offsets[2]; };
+        taskPayloadSharedEXT Payload payload;
+        shared uint squares[80];
+        layout(location = 0) out Vertex { vec4 pair[2]; } vertices[];
+        layout(location = 2) perprimitiveEXT flat out uint tag[];
+        void main() {
+            uint i = gl_LocalInvocationIndex, other = 79u - i;
+            squares[i] = i * i;
+            barrier();
+            SetMeshOutputsEXT(82u, 80u);
+            for (uint k = other; k < 82u; k += 80u) {
+                gl_MeshVerticesEXT[k].gl_Position = vec4(payload.scale * float(k));
+                vertices[k].pair[k & 1u] = vec4(k);
+                vertices[k].pair[~k & 1u] = vec4(0.5);
+            }
+            gl_PrimitiveTriangleIndicesEXT[other] = other + uvec3(0, 1, 2);
+            tag[other] = squares[other] + payload.offsets[i & 1u];
+            gl_MeshPrimitivesEXT[other].gl_Layer = int(gl_LocalInvocationID.y);
+            gl_MeshPrimitivesEXT[other].gl_CullPrimitiveEXT = other % 3u == 0u;
+        }";
+    let vertex = |k: u8| {
+        let mut pair = [[f32::from(k); 4], [0.5; 4]];
+        pair.rotate_left(usize::from(k) % 2);
+        json!({"gl_Position": ([0.25 * f32::from(k); 4]), "Vertex.pair": pair.as_flattened()})
+    };
+    let primitive = |k: u32| {
+        json!({
+            "gl_PrimitiveTriangleIndicesEXT": [k, k + 1, k + 2],
+            "tag": [k * k + [1000, 2000][(79 - k as usize) % 2]],
+            "gl_Layer": [(79 - k) / 40],
+            "gl_CullPrimitiveEXT": [k.is_multiple_of(3)],
+        })
+    };
+    let mesh = json!({"vertices": (0..82).map(vertex).collect::<Vec<_>>(), "primitives": (0..80).map(primitive).collect::<Vec<_>>()});
+    let job = json!({"uniforms": {"payload.scale": [0.25], "payload.offsets": [1000, 2000]}});
+    expect_when_written_too(shader("mesh", text), job, json!({"meshes": [mesh]}));
+}
+
+#[test]
+fn a_mesh_without_primitives_is_empty() {
+    let text = "layout(local_size_x = 3) in; layout(points, max_vertices = 3, max_primitives = 3) out;
+        void main() {
+            if (gl_WorkGroupID.x == 0u) return;
+            SetMeshOutputsEXT(3u, gl_WorkGroupID.x - 1u);
+            gl_MeshVerticesEXT[gl_LocalInvocationIndex].gl_PointSize = 2.0;
+            if (gl_LocalInvocationIndex + 1u < gl_WorkGroupID.x) gl_PrimitivePointIndicesEXT[0] = 2u;
+        }";
+    let empty = json!({"vertices": [], "primitives": []});
+    let point = json!({"vertices": vec![json!({"gl_PointSize": [2.0]}); 3], "primitives": [{"gl_PrimitivePointIndicesEXT": [2]}]});
+    expect(shader("mesh", text), json!({"groups": [3, 1, 1]}), json!({"meshes": [empty, empty, point]}));
+}
+
+#[test]
+fn a_task_shader_gathers_a_payload_and_launches() {
+    let text = "layout(local_size_x = 80) in;
+        struct Payload { uint count; uint doubled[80]; vec2 last; };
+        taskPayloadSharedEXT Payload payload;
+        layout(set = 0, binding = 0) buffer After { uint reached; };
+        void main() {
+            uint i = gl_LocalInvocationIndex;
+            if (i == 0u) payload.count = gl_WorkGroupID.x;
+            payload.doubled[i] = 2u * i;
+            barrier();
+            if (i % 8u == 0u) atomicAdd(payload.count, payload.doubled[79u - i]);
+            barrier();
+            if (gl_WorkGroupID.x == 1u) EmitMeshTasksEXT(payload.count, 1u, 1u);
+            if (i == 0u) atomicAdd(reached, 1u);
+            if (i == 70u) payload.last = vec2(0.5, i);
+            EmitMeshTasksEXT(2u, payload.count, gl_NumWorkGroups.x);
+        }";
+    let sum: u32 = (0..80).step_by(8).map(|i| 2 * (79 - i)).sum();
+    let doubled: Vec<u32> = (0..80).map(|i| 2 * i).collect();
+    let tasks = json!([
+        {"groups": [2, sum, 2], "payload": {"payload.count": [sum], "payload.doubled": doubled, "payload.last": [0.5, 70.0]}},
+        {"groups": [sum + 1, 1, 1], "payload": {"payload.last": [null, null]}},
+    ]);
+    let expected = json!({"tasks": tasks, "buffers": {"After": {"words": [1]}}});
+    expect_when_written_too(shader("task", text), json!({"groups": [2, 1, 1]}), expected);
+}
+
+#[test]
+fn a_mesh_too_large_for_lds_is_refused() {
+    let text = "layout(local_size_x = 1) in; layout(points, max_vertices = 256, max_primitives = 1) out;
+        layout(location = 0) out vec4 many[][20];
+        void main() { SetMeshOutputsEXT(1u, 1u); many[0][gl_WorkGroupID.x] = vec4(1.0); }";
+    assert!(refusal(shader("mesh", text)).contains("more than 64 KiB"));
+}
