@@ -23,7 +23,7 @@ pub fn assemble(text: &str, wave: WaveSize) -> Option<Vec<Vec<u32>>> {
 pub fn assemble_section(text: &str, wave: WaveSize) -> Option<Vec<u32>> {
     let mut command = llvm_mc(wave)?;
     command.args(["-filetype=obj", "-o", "-"]);
-    let object = Object(pipe(command, &format!("all:\n{text}\n.size all, . - all\n")));
+    let object = Object(pipe(command, format!("all:\n{text}\n.size all, . - all\n")));
     Some(dwords(object.symbol("all")))
 }
 

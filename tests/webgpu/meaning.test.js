@@ -23,7 +23,7 @@ function compiled(request) {
 const comment = (text, name) => new RegExp(`^// ${name}: (.*)`, "m").exec(text)?.[1].split(" ");
 
 function word(text) {
-  if (/^-?\d+$/.test(text)) return Number(text) >>> 0;
+  if (/^(-?\d+|0x[\da-f]+)$/.test(text)) return Number(text) >>> 0;
   const float = Number(text.replace("inf", "Infinity"));
   return new Uint32Array(Float32Array.of(float).buffer)[0];
 }
