@@ -121,7 +121,7 @@ pub fn fragment(text: &str, mut job: Value, expected: impl Fn([u32; 2], [f32; 2]
     );
 }
 
-/// As [`expect`]. The SPIR-V that is written for the shader must be valid, and its GLSL must give the same results.
+/// As [`expect`]. The SPIR-V that is written for the shader must be valid, and it and the GLSL must give the same results.
 pub fn expect_when_written_too(request: Value, job: Value, expected: Value) {
     expect(request.clone(), job.clone(), expected.clone());
     let mut request: Request = serde_json::from_value(request).unwrap();
@@ -129,13 +129,18 @@ pub fn expect_when_written_too(request: Value, job: Value, expected: Value) {
     let compiled = shaderlens::compile(&request);
     assert!(compiled.ok, "{:#?}", compiled.diagnostics);
     let stage = &compiled.stages[0];
-    common::validate_spirv(stage.spirv.as_ref().unwrap());
+    let words = stage.spirv.as_ref().unwrap();
+    common::validate_spirv(words);
 
-    let glsl = stage.glsl.as_ref().unwrap();
-    let rewritten = Request::new(vec![Source::new(request.sources[0].name.clone(), glsl)]);
-    let ran = shaderlens::run(&rewritten, Engine::Ir, &serde_json::from_value(job).unwrap(), None);
-    assert!(ran.ok, "{glsl}\n{:#?}", ran.diagnostics);
-    close(&serde_json::to_value(ran).unwrap(), &expected).unwrap_or_else(|fault| panic!("{glsl}\n{fault}"));
+    let glsl = Source::new(request.sources[0].name.clone(), stage.glsl.as_ref().unwrap());
+    let spirv = Source::spirv("a.spv", words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>());
+    let job = serde_json::from_value(job).unwrap();
+    for (written, engine) in [(glsl, Engine::Ir), (spirv, Engine::Gfx1100)] {
+        let name = written.name.clone();
+        let ran = shaderlens::run(&Request::new([written]), engine, &job, None);
+        assert!(ran.ok, "{name}: {:#?}", ran.diagnostics);
+        close(&serde_json::to_value(ran).unwrap(), &expected).unwrap_or_else(|fault| panic!("{name}: {fault}"));
+    }
 }
 
 /// The error that a shader gets when machine code is asked for.

@@ -74,8 +74,50 @@ void main() {
     gl_TessLevelOuter[gl_InvocationID] = 2.0;
 }";
 
-pub const SHADERS: [(&str, &str); 4] =
-    [("a.frag", FRAGMENT), ("a.comp", COMPUTE), ("a.geom", GEOMETRY), ("a.tesc", TESS_CONTROL)];
+const MESH: &str = "#version 450
+#extension GL_EXT_mesh_shader : require
+layout(local_size_x = 2) in;
+layout(lines, max_vertices = 2, max_primitives = 1) out;
+taskPayloadSharedEXT float height;
+layout(location = 0) perprimitiveEXT out Line { float size; } sizes[];
+vec2 ends[2] = vec2[](vec2(1, 2), vec2(3, 4));
+void main() {
+    SetMeshOutputsEXT(2, 1);
+    gl_MeshVerticesEXT[gl_LocalInvocationIndex].gl_Position = vec4(ends[gl_LocalInvocationIndex], height, 1);
+    if (gl_LocalInvocationIndex == 1) {
+        gl_PrimitiveLineIndicesEXT[0] = uvec2(1, 0);
+        gl_MeshPrimitivesEXT[0].gl_CullPrimitiveEXT = height < 0;
+        sizes[0].size = 2 * height;
+    }
+}";
+
+const RAY_QUERY: &str = "#version 460
+#extension GL_EXT_ray_query : require
+#extension GL_EXT_fragment_shader_barycentric : require
+#extension GL_ARB_sparse_texture2 : require
+layout(binding = 0) uniform accelerationStructureEXT scene;
+layout(binding = 1) uniform sampler2D map;
+layout(location = 0) pervertexEXT in vec3 corners[];
+layout(location = 0) out vec4 colour;
+bool is_blocked(rayQueryEXT query) {
+    rayQueryProceedEXT(query);
+    return rayQueryGetIntersectionTypeEXT(query, true) != 0;
+}
+void main() {
+    rayQueryEXT query;
+    rayQueryInitializeEXT(query, scene, gl_RayFlagsOpaqueEXT, 1, corners[1] * gl_BaryCoordEXT.y, 0, vec3(0, 0, 1), 9);
+    bool is_there = sparseTexelsResidentARB(sparseTextureLodARB(map, corners[2].xy, 0, colour));
+    colour.a = float(is_there) + 2 * float(is_blocked(query));
+}";
+
+pub const SHADERS: [(&str, &str); 6] = [
+    ("a.frag", FRAGMENT),
+    ("a.comp", COMPUTE),
+    ("a.geom", GEOMETRY),
+    ("a.tesc", TESS_CONTROL),
+    ("a.mesh", MESH),
+    ("rays.frag", RAY_QUERY),
+];
 
 fn verdict(name: &str, text: &str, module: &[u8]) -> (Verdict, String) {
     let compared = compare(&Request::new([Source::new(name, text)]), &request(module), None);

@@ -44,6 +44,13 @@ fn each_stage_is_written() {
         for request in variants(&[Source::new(format!("a.{stage}"), format!("{HEAD}\n{text}"))]) {
             let glsl = written(&request).stages.remove(0).glsl.unwrap();
             assert!(glsl.contains(kept), "{glsl}");
+            let Some(words) = through_glslang(stage, &glsl) else { continue };
+
+            // What glslang makes of that must be read back, and be written again.
+            let module = Source::spirv("a.spv", words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>());
+            let [again, ..] = variants(&[module]);
+            let glsl = written(&again).stages.remove(0).glsl.unwrap();
+            assert!(glsl.contains(kept), "{glsl}");
             through_glslang(stage, &glsl);
         }
     }

@@ -33,7 +33,14 @@ pub fn is_offered(capability: Capability) -> bool {
 
         GroupNonUniform, GroupNonUniformVote, GroupNonUniformArithmetic, GroupNonUniformBallot, GroupNonUniformShuffle,
         GroupNonUniformShuffleRelative, GroupNonUniformClustered, GroupNonUniformQuad, SubgroupBallotKHR,
-        SubgroupVoteKHR,
+        SubgroupVoteKHR, GroupNonUniformRotateKHR, QuadControlKHR, CooperativeMatrixKHR,
+
+        MeshShadingEXT, RayQueryKHR, RayTracingKHR, RayTraversalPrimitiveCullingKHR, RayCullMaskKHR,
+        RayQueryPositionFetchKHR, RayTracingPositionFetchKHR,
+
+        FragmentBarycentricKHR, FragmentShadingRateKHR, FragmentDensityEXT, StencilExportEXT, SparseResidency,
+        FragmentShaderPixelInterlockEXT, FragmentShaderSampleInterlockEXT, ComputeDerivativeGroupQuadsKHR,
+        ComputeDerivativeGroupLinearKHR, ShaderClockKHR, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT,
     ];
     OFFERED.contains(&capability)
 }

@@ -91,6 +91,17 @@ fn layout(op: Op) -> Layout {
         }
         Op::ImageSampleProjDrefImplicitLod | Op::ImageSampleProjDrefExplicitLod => &[Id, Id, Id, IMAGE_OPERANDS, Id],
         Op::ImageGather | Op::ImageDrefGather => &[Id, Id, Id, IMAGE_OPERANDS, Id],
+        Op::ImageSparseSampleImplicitLod
+        | Op::ImageSparseSampleExplicitLod
+        | Op::ImageSparseFetch
+        | Op::ImageSparseRead => &[Id, Id, IMAGE_OPERANDS, Id],
+        Op::ImageSparseSampleDrefImplicitLod
+        | Op::ImageSparseSampleDrefExplicitLod
+        | Op::ImageSparseGather
+        | Op::ImageSparseDrefGather => &[Id, Id, Id, IMAGE_OPERANDS, Id],
+        Op::CooperativeMatrixLoadKHR => &[Id, Id, Id, ACCESS, Number],
+        Op::CooperativeMatrixStoreKHR => &[Id, Id, Id, Id, ACCESS, Number],
+        Op::CooperativeMatrixMulAddKHR => &[Id, Id, Id, flags!(CooperativeMatrixOperands)],
         _ if is_group_arithmetic(op) => &[Id, named!(GroupOperation), Id],
         _ => &[Id],
     };

@@ -232,6 +232,14 @@ impl Module {
             ExecutionModel::Geometry => Stage::Geometry,
             ExecutionModel::Fragment => Stage::Fragment,
             ExecutionModel::GLCompute => Stage::Compute,
+            ExecutionModel::TaskEXT => Stage::Task,
+            ExecutionModel::MeshEXT => Stage::Mesh,
+            ExecutionModel::RayGenerationKHR => Stage::RayGeneration,
+            ExecutionModel::IntersectionKHR => Stage::Intersection,
+            ExecutionModel::AnyHitKHR => Stage::AnyHit,
+            ExecutionModel::ClosestHitKHR => Stage::ClosestHit,
+            ExecutionModel::MissKHR => Stage::Miss,
+            ExecutionModel::CallableKHR => Stage::Callable,
             other => return Err(Fault::not_offered(format_args!("the execution model `{other:?}`"))),
         };
         let (name, next) = instruction.string(2)?;
@@ -309,6 +317,7 @@ impl Module {
 fn is_terminator(op: Op) -> bool {
     use Op::*;
     matches!(op, Branch | BranchConditional | Switch | Return | ReturnValue | Kill | TerminateInvocation | Unreachable)
+        || matches!(op, EmitMeshTasksEXT | IgnoreIntersectionKHR | TerminateRayKHR)
 }
 
 fn instruction_set(name: &str) -> Result<InstructionSet> {

@@ -49,7 +49,7 @@ pub enum Node {
     Exit(Label),
     /// Goes straight to the next iteration of the innermost loop. No scope stands between.
     Repeat,
-    /// `OpReturnValue`, `OpKill` or `OpTerminateInvocation`.
+    /// `OpReturnValue`, or an instruction that ends the invocation.
     Last(usize),
 }
 

@@ -273,7 +273,9 @@ impl Translator<'_> {
     }
 
     fn derivative(&mut self, op: ir::Op, args: &[u32]) -> Result<Value> {
-        self.require_stage(&[Stage::Fragment])?;
+        if !self.b.shader.has_quads() {
+            self.require_stage(&[Stage::Fragment])?;
+        }
         let [x] = self.alike(args, Class::Float)?;
         Ok(self.b.emit(op, self.b.shape(x), Imm::None, &[x]))
     }

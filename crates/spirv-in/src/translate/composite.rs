@@ -24,6 +24,7 @@ impl Translator<'_> {
             Op::CompositeConstructReplicateEXT => {
                 let count = match self.types.leaf_shape(operation.ty)? {
                     Some(shape) => shape.components.into(),
+                    None if self.types.matrix(operation.ty).is_some() => 1,
                     None => self.types.parts(operation.ty)?.len(),
                 };
                 self.construct(operation.ty, &vec![operation.get(0)?; count])
@@ -69,6 +70,13 @@ impl Translator<'_> {
     }
 
     fn construct(&mut self, ty: u32, parts: &[u32]) -> Result<Rvalue> {
+        if let (Some(matrix), &[element]) = (self.types.matrix(ty), parts) {
+            let element = self.shaped(element, Shape::scalar(matrix.scalar.bits()))?;
+            return Ok(self
+                .b
+                .matrix_result(ir::Op::cmat_construct, matrix, ir::MatrixOp::default(), &[element])
+                .into());
+        }
         if self.types.leaf_shape(ty)?.is_none() {
             return parts.iter().map(|&part| self.value(part)).collect();
         }
@@ -89,6 +97,10 @@ impl Translator<'_> {
 
     fn part(&mut self, whole: &Rvalue, index: u32) -> Result<Rvalue> {
         match *whole {
+            Rvalue::Leaf(matrix) if self.b.shader.matrix_at(matrix).is_some() => {
+                let index = self.b.word(index);
+                Ok(self.b.matrix_element(matrix, index).into())
+            }
             Rvalue::Leaf(vector) if index < self.b.shape(vector).components.into() => {
                 Ok(self.b.channel(vector, index as u8).into())
             }
@@ -101,6 +113,14 @@ impl Translator<'_> {
         let Some((&index, rest)) = path.split_first() else { return Ok(new) };
         let old = self.part(whole, index)?;
         match (whole, new) {
+            (&Rvalue::Leaf(matrix), Rvalue::Leaf(new))
+                if rest.is_empty() && self.b.shader.matrix_at(matrix).is_some() =>
+            {
+                let changed = self.copy_of_matrix(matrix);
+                let index = self.b.word(index);
+                self.set_matrix_element(changed, index, new);
+                Ok(changed.into())
+            }
             (&Rvalue::Leaf(vector), Rvalue::Leaf(new)) if rest.is_empty() => {
                 let mut components = self.b.channels(vector);
                 components[index as usize] = new;
@@ -160,6 +180,9 @@ impl Translator<'_> {
 
     fn choose(&mut self, condition: Value, first: &Rvalue, second: &Rvalue) -> Result<Rvalue> {
         if let (&Rvalue::Leaf(first), &Rvalue::Leaf(second)) = (first, second) {
+            if self.b.shader.matrix_at(second).is_some() {
+                return Ok(self.choose_matrix(condition, first, second)?.into());
+            }
             return Ok(self.alu(ir::Op::bcsel, &[condition, first, second])?.into());
         }
         let pairs = first.parts().iter().zip(second.parts());

@@ -24,7 +24,8 @@ impl Translator<'_> {
             }
             // These may be of a type that has no values here. That is a fault only where one is used.
             ConstantNull | Undef if self.types.is_opaque(ty)? => return Ok(()),
-            ConstantNull if self.globals.is_only_an_initializer(id) => {
+            // Clearing a variable scalar by scalar would miss a cooperative matrix.
+            ConstantNull if self.globals.is_only_an_initializer(id) && !self.types.has_cooperative_matrices => {
                 self.globals.null_initializers.insert(id);
                 return Ok(());
             }

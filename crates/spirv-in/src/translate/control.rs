@@ -201,8 +201,12 @@ impl Translator<'_> {
     }
 
     fn last(&mut self, terminator: Instruction) -> Result<()> {
-        if terminator.op != spirv::Op::ReturnValue {
-            return self.discard(Op::terminate_if);
+        match terminator.op {
+            spirv::Op::ReturnValue => {}
+            spirv::Op::EmitMeshTasksEXT => return self.give_counts(terminator),
+            spirv::Op::IgnoreIntersectionKHR => return self.end_hit(Op::ignore_ray_intersection),
+            spirv::Op::TerminateRayKHR => return self.end_hit(Op::terminate_ray),
+            _ => return self.discard(Op::terminate_if),
         }
         let id = terminator.get(0)?;
         match self.frame.result_variable.clone() {
@@ -233,7 +237,7 @@ impl Translator<'_> {
         )))
     }
 
-    fn begin_if(&mut self, condition: Value, hints: Flags) -> Result<()> {
+    pub(super) fn begin_if(&mut self, condition: Value, hints: Flags) -> Result<()> {
         self.check_depth()?;
         self.b.flagged(hints, |b| b.begin_if(condition));
         Ok(())

@@ -1,6 +1,7 @@
 //! Sampling, queries, and the reading and writing of storage images.
 
-use ir::{Access, Dim, ImageKind, ImageType, Imm, Op, Shader, Shape, SideTable, Stage, TexSrc, TypeId, Value, VarId};
+use front::rvalue::Rvalue;
+use ir::{Access, Dim, ImageKind, ImageType, Imm, Op, Shader, Shape, SideTable, TexSrc, TypeId, Value, VarId};
 use smallvec::SmallVec;
 use spirv::{ImageOperands, Op as Spv};
 
@@ -10,7 +11,7 @@ use super::{Item, Operation, Translator, WRONG_TYPE};
 use crate::binary::{Id, Instruction};
 use crate::fault::{Fault, Result, ensure};
 
-/// An image, a sampler or both. A combined sampler is an image alone.
+/// An image, a sampler or both. A combined sampler is an image alone, and a scene takes an image's place.
 #[derive(Clone)]
 pub struct Handle {
     pub image: Option<Pointer>,
@@ -50,10 +51,26 @@ impl Extras {
 
 pub fn is_image_op(op: Spv) -> bool {
     (Spv::ImageSampleImplicitLod as u32..=Spv::ImageQuerySamples as u32).contains(&(op as u32))
+        || without_residency(op).is_some()
+}
+
+/// The instruction that gives a sparse one's texel alone.
+fn without_residency(op: Spv) -> Option<Spv> {
+    Some(match op {
+        Spv::ImageSparseSampleImplicitLod => Spv::ImageSampleImplicitLod,
+        Spv::ImageSparseSampleExplicitLod => Spv::ImageSampleExplicitLod,
+        Spv::ImageSparseSampleDrefImplicitLod => Spv::ImageSampleDrefImplicitLod,
+        Spv::ImageSparseSampleDrefExplicitLod => Spv::ImageSampleDrefExplicitLod,
+        Spv::ImageSparseFetch => Spv::ImageFetch,
+        Spv::ImageSparseGather => Spv::ImageGather,
+        Spv::ImageSparseDrefGather => Spv::ImageDrefGather,
+        Spv::ImageSparseRead => Spv::ImageRead,
+        _ => return None,
+    })
 }
 
 impl Translator<'_> {
-    fn handle(&self, id: Id) -> Result<Handle> {
+    pub(super) fn handle(&self, id: Id) -> Result<Handle> {
         match &self.defined(id)?.item {
             Item::Handle(handle) => Ok(handle.clone()),
             _ => Err(Fault::new(WRONG_TYPE)),
@@ -157,7 +174,22 @@ impl Translator<'_> {
         Ok(extras)
     }
 
-    pub(super) fn image(&mut self, operation: Operation) -> Result<Value> {
+    pub(super) fn image(&mut self, operation: Operation) -> Result<Rvalue> {
+        let Some(op) = without_residency(operation.op) else { return Ok(self.plain_image(operation, None)?.into()) };
+        let &[_, ty] = &self.types.parts(operation.ty)?[..] else { return Err(Fault::new(WRONG_TYPE)) };
+        let mut codes = Vec::new();
+        let texel = self.plain_image(Operation { op, ty, ..operation }, Some(&mut codes))?;
+        let code = codes.into_iter().reduce(|one, other| self.b.residency_of_both(one, other));
+        Ok(code.into_iter().chain([texel]).collect())
+    }
+
+    pub(super) fn is_resident(&mut self, operation: Operation) -> Result<Value> {
+        let code = self.word(operation.get(0)?)?;
+        Ok(self.b.emit(Op::is_sparse_texels_resident, Shape::BOOL, Imm::None, &[code]))
+    }
+
+    /// If there are `codes`, the residency code of each lookup is added to them.
+    fn plain_image(&mut self, operation: Operation, codes: Option<&mut Vec<Value>>) -> Result<Value> {
         let (pointer, image) = self.image_of(operation.get(0)?)?;
         let is_storage = matches!(image.kind, ImageKind::Image | ImageKind::SubpassInput);
         let whole = match operation.op {
@@ -165,11 +197,14 @@ impl Translator<'_> {
                 self.query(operation, &pointer, image)?
             }
             Spv::ImageRead if is_storage => {
-                let [deref, coordinate, sample] = self.texel(&pointer, operation.get(1)?, operation.from(2))?;
-                self.b.emit(Op::image_deref_load, Shape::new(32, 4), Imm::None, &[deref, coordinate, sample])
+                let place = self.texel(&pointer, operation.get(1)?, operation.from(2))?;
+                if let Some(codes) = codes {
+                    codes.push(self.b.emit(Op::image_deref_residency, Shape::WORD, Imm::None, &place));
+                }
+                self.b.emit(Op::image_deref_load, Shape::new(32, 4), Imm::None, &place)
             }
             _ if is_storage => return Err(Fault::new("a storage image cannot be sampled")),
-            _ => self.lookup(operation, &pointer, image)?,
+            _ => self.lookup(operation, &pointer, image, codes)?,
         };
         // The result may have fewer components than the IR's, or fewer bits.
         let (scalar, count) = self.types.vector(operation.ty)?;
@@ -202,7 +237,13 @@ impl Translator<'_> {
     }
 
     /// Sampling, fetching, gathering, or asking for the level.
-    fn lookup(&mut self, operation: Operation, pointer: &Pointer, image: ImageType) -> Result<Value> {
+    fn lookup(
+        &mut self,
+        operation: Operation,
+        pointer: &Pointer,
+        image: ImageType,
+        mut codes: Option<&mut Vec<Value>>,
+    ) -> Result<Value> {
         use Spv::*;
         let op = operation.op;
         let projects = matches!(
@@ -239,9 +280,12 @@ impl Translator<'_> {
         if ir_op == Op::txf && !matches!(image.dim, Dim::Rect | Dim::Buffer) && !has(&sources, TexSrc::Lod) {
             sources.push((TexSrc::Lod, self.b.word(0)));
         }
-        if matches!(ir_op, Op::tex | Op::txb | Op::lod) && self.entry.stage != Stage::Fragment {
-            // Only fragments have the neighbours that an implicit level comes from. Elsewhere it is the base level.
-            ensure(ir_op == Op::tex && !has(&sources, TexSrc::MinLod), "only a fragment shader has an implicit level")?;
+        if matches!(ir_op, Op::tex | Op::txb | Op::lod) && !self.b.shader.has_quads() {
+            // Only quads have the neighbours that an implicit level comes from. Elsewhere it is the base level.
+            ensure(
+                ir_op == Op::tex && !has(&sources, TexSrc::MinLod),
+                "only a shader with derivatives has an implicit level",
+            )?;
             ir_op = Op::txl;
             sources.push((TexSrc::Lod, self.b.float(32, 0.0)));
         }
@@ -254,14 +298,20 @@ impl Translator<'_> {
             _ => 4,
         };
         let shape = Shape::new(32, components);
+        let mut look_up = |b: &mut ir::Builder, sources: &Sources| {
+            if let Some(codes) = &mut codes {
+                codes.push(b.texture_residency(ir_op, sources, channel as u8));
+            }
+            b.texture(ir_op, shape, sources, channel as u8)
+        };
         if offsets.is_empty() {
-            return Ok(self.b.texture(ir_op, shape, &sources, channel as u8));
+            return Ok(look_up(&mut self.b, &sources));
         }
         // Each offset selects the texel at the origin of its own footprint, which a gather gives last.
         let mut texels = SmallVec::<[Value; 4]>::new();
         for offset in offsets {
             sources.push((TexSrc::Offset, offset));
-            let gathered = self.b.texture(ir_op, shape, &sources, channel as u8);
+            let gathered = look_up(&mut self.b, &sources);
             sources.pop();
             texels.push(self.b.channel(gathered, 3));
         }

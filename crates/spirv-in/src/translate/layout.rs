@@ -136,6 +136,9 @@ impl Translator<'_> {
                 (placed, None)
             }
             Type::Matrix { .. } => (self.simple_type(ty)?, matrices.stride),
+            Type::RayQuery | Type::CooperativeMatrix { .. } => {
+                return Err(Fault::new("only a local can hold this type"));
+            }
             _ if self.types.is_opaque(ty)? => return Err(Fault::new("a block cannot hold an image or a sampler")),
             _ => (self.simple_type(ty)?, None),
         };

@@ -31,12 +31,16 @@ pub enum Root {
         address: Value,
         pointee: Id,
     },
+    /// The acceleration structure at an address.
+    Scene(Value),
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Step {
     Member(u32),
     Element(Value),
+    /// Into a cooperative matrix, where no deref leads.
+    MatrixElement(Value),
 }
 
 #[derive(Clone, PartialEq)]
@@ -58,6 +62,12 @@ impl Pointer {
         let mut longer = Self { ty, ..self.clone() };
         longer.steps.push(step);
         longer
+    }
+
+    /// The cooperative matrix that it points into, and the index, if it does.
+    fn split_matrix_element(&self) -> Option<(Self, Value)> {
+        let (&Step::MatrixElement(index), steps) = self.steps.split_last()? else { return None };
+        Some((Self { steps: steps.into(), ..self.clone() }, index))
     }
 }
 
@@ -93,6 +103,9 @@ impl Translator<'_> {
                 | Type::Vector { component: element, count: 2.., .. } => {
                     pointer.is_non_uniform |= self.module.has(index, Decoration::NonUniform);
                     pointer.then(Step::Element(self.word(index)?), element)
+                }
+                Type::CooperativeMatrix { component, .. } => {
+                    pointer.then(Step::MatrixElement(self.word(index)?), component)
                 }
                 _ => return Err(Fault::new("there are more indices than the type has levels")),
             };
@@ -201,12 +214,17 @@ impl Translator<'_> {
                 let whole = self.b.deref_cast(address, block);
                 if matches!(self.types.get(pointee)?, Type::Struct(_)) { whole } else { self.b.deref_struct(whole, 0) }
             }
+            Root::Scene(address) => {
+                let ty = self.b.shader.types.intern(ir::Type::AccelerationStructure);
+                self.b.deref_cast(address, ty)
+            }
             Root::Slot(_) => return Err(Fault::new(WRONG_TYPE)),
         };
         for step in steps {
             deref = match step {
                 Step::Member(member) => self.b.deref_struct(deref, member),
                 Step::Element(index) => self.b.deref_array(deref, index),
+                Step::MatrixElement(_) => return Err(Fault::new(WRONG_TYPE)),
             };
             if pointer.is_non_uniform && self.b.shader.picks_resource(deref) {
                 self.b.shader.function[deref].flags |= Flags::NON_UNIFORM;
@@ -227,6 +245,14 @@ impl Translator<'_> {
     }
 
     pub(super) fn read(&mut self, pointer: &Pointer) -> Result<Rvalue> {
+        if let Some((matrix, index)) = pointer.split_matrix_element() {
+            let matrix = self.deref(&matrix)?;
+            return Ok(self.b.matrix_element(matrix, index).into());
+        }
+        if self.types.matrix(pointer.ty).is_some() {
+            let matrix = self.deref(pointer)?;
+            return Ok(self.copy_of_matrix(matrix).into());
+        }
         if self.types.leaf_shape(pointer.ty)?.is_some() {
             let deref = self.deref(pointer)?;
             return Ok(self.b.load(deref).into());
@@ -236,9 +262,20 @@ impl Translator<'_> {
 
     pub(super) fn write(&mut self, pointer: &Pointer, value: &Rvalue) -> Result<()> {
         match (self.types.leaf_shape(pointer.ty)?, value) {
+            (_, &Rvalue::Leaf(element)) if let Some((matrix, index)) = pointer.split_matrix_element() => {
+                let matrix = self.deref(&matrix)?;
+                self.set_matrix_element(matrix, index, element);
+                Ok(())
+            }
+            (None, &Rvalue::Leaf(value)) if self.types.matrix(pointer.ty).is_some() => {
+                let matrix = self.deref(pointer)?;
+                self.assign_matrix(matrix, value)
+            }
             (Some(shape), &Rvalue::Leaf(leaf)) if shape == self.b.shape(leaf) => {
                 let deref = self.deref(pointer)?;
-                ensure(!self.b.shader.pointee(deref).mode.is_read_only(), "this cannot be written")?;
+                let mode = self.b.shader.pointee(deref).mode;
+                let is_given_payload = mode == Mode::TaskPayload && self.entry.stage == ir::Stage::Mesh;
+                ensure(!mode.is_read_only() && !is_given_payload, "this cannot be written")?;
                 self.b.store(deref, leaf);
                 Ok(())
             }
@@ -259,7 +296,7 @@ impl Translator<'_> {
             return held.ok_or_else(|| Fault::new("a variable is read before it is given an image or a pointer"));
         }
         match self.types.get(pointer.ty)? {
-            Type::Image { .. } => Ok(Item::Handle(Handle { image: Some(pointer), sampler: None })),
+            Type::Image { .. } | Type::Scene => Ok(Item::Handle(Handle { image: Some(pointer), sampler: None })),
             Type::Sampler => Ok(Item::Handle(Handle { image: None, sampler: Some(pointer) })),
             _ => {
                 self.honour_memory_operands(&pointer, operation.args.get(1))?;
@@ -302,7 +339,7 @@ impl Translator<'_> {
     }
 
     /// Vulkan's memory model says for each access what the IR says for a whole variable.
-    fn honour_memory_operands(&mut self, pointer: &Pointer, mask: Option<&u32>) -> Result<()> {
+    pub(super) fn honour_memory_operands(&mut self, pointer: &Pointer, mask: Option<&u32>) -> Result<()> {
         let mask = MemoryAccess::from_bits_truncate(mask.copied().unwrap_or(0));
         let mut access = Access::empty();
         let shares = MemoryAccess::MAKE_POINTER_AVAILABLE

@@ -8,12 +8,14 @@ mod builtins;
 mod composite;
 mod constants;
 mod control;
+mod cooperative_matrix;
 mod extended;
 mod image;
 mod layout;
 mod memory;
 mod modes;
 mod names;
+mod ray;
 mod scopes;
 mod subgroup;
 mod sync;
@@ -47,7 +49,7 @@ const MOST_INSTRUCTIONS: usize = 1 << 20;
 enum Item {
     Value(Rvalue),
     Pointer(Pointer),
-    /// An image, a sampler, or the two combined.
+    /// An image, a sampler, the two combined, or a scene.
     Handle(Handle),
     /// What `OpImageTexelPointer` gives.
     Texel(Texel),
@@ -112,8 +114,10 @@ impl Translator<'_> {
     /// Types, constants and global variables. A specialised constant can be the length of an array, so they go together.
     fn declarations(&mut self) -> Result<()> {
         self.b.undefined_is_zero = true;
-        for &index in &self.module.globals {
-            let instruction = self.module.instruction(index);
+        // Variables come last, since the constant that one stands for may be declared after it.
+        let all = self.module.globals.iter().map(|&index| self.module.instruction(index));
+        let (variables, others): (Vec<_>, Vec<_>) = all.partition(|instruction| instruction.op == Op::Variable);
+        for instruction in others.into_iter().chain(variables) {
             let declared = self.step(|this| match instruction.op {
                 Op::Variable => this.global_variable(instruction),
                 Op::ExtInst | Op::ExtInstWithForwardRefsKHR => Ok(()),
@@ -166,6 +170,16 @@ impl Translator<'_> {
             ControlBarrier | MemoryBarrier => self.barrier(instruction),
             EmitVertex | EndPrimitive | EmitStreamVertex | EndStreamPrimitive => self.write_stream(instruction),
             DemoteToHelperInvocation => self.discard(ir::Op::demote_if),
+            SetMeshOutputsEXT => self.give_counts(instruction),
+            BeginInvocationInterlockEXT => self.interlock(ir::Op::begin_invocation_interlock),
+            EndInvocationInterlockEXT => self.interlock(ir::Op::end_invocation_interlock),
+            CooperativeMatrixStoreKHR => self.store_matrix(instruction),
+            RayQueryInitializeKHR
+            | RayQueryConfirmIntersectionKHR
+            | RayQueryGenerateIntersectionKHR
+            | RayQueryTerminateKHR
+            | TraceRayKHR
+            | ExecuteCallableKHR => self.ray_statement(instruction),
             _ => Err(Fault::not_offered("this instruction")),
         }
     }
@@ -200,7 +214,11 @@ impl Translator<'_> {
             Select => self.select(operation),
             SampledImage | Image => self.handle_operation(operation).map(Item::Handle),
             ImageTexelPointer => self.texel_pointer(operation).map(Item::Texel),
-            op if image::is_image_op(op) => value(self.image(operation)),
+            ReadClockKHR => value(self.clock(operation)),
+            ImageSparseTexelsResident => value(self.is_resident(operation)),
+            op if image::is_image_op(op) => self.image(operation).map(Item::Value),
+            op if ray::is_ray_operation(op) => self.ray_operation(operation),
+            _ if self.is_matrix_operation(operation) => value(self.matrix_operation(operation)),
             op if sync::is_atomic(op) => value(self.atomic(operation)),
             op if subgroup::is_subgroup_op(op) => value(self.subgroup(operation)),
             op if composite::is_composite_op(op) => self.composite(operation).map(Item::Value),
@@ -277,7 +295,7 @@ impl Translator<'_> {
     /// A scalar or a vector.
     fn leaf(&mut self, id: Id) -> Result<Value> {
         match self.value(id)? {
-            Rvalue::Leaf(value) => Ok(value),
+            Rvalue::Leaf(value) if self.b.shader.matrix_at(value).is_none() => Ok(value),
             _ => Err(Fault::new(WRONG_TYPE)),
         }
     }
@@ -307,6 +325,10 @@ impl Translator<'_> {
         let value = self.word(id)?;
         let bits = self.b.function().scalar_constant(value);
         Ok(bits.ok_or_else(|| Fault::new(format!("%{id} must be a constant")))? as u32)
+    }
+
+    fn require_workgroups(&self) -> Result<()> {
+        self.require_stage(builtins::WORKGROUPS)
     }
 
     fn require_stage(&self, stages: &[ir::Stage]) -> Result<()> {

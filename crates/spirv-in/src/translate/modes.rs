@@ -1,6 +1,6 @@
 //! Execution modes: the facts about a stage as a whole, and the liberties that it allows with floats.
 
-use ir::{DepthLayout, Flags, Primitive, Spacing, Stage, Winding};
+use ir::{DepthLayout, DerivativeGroup, Flags, Interlock, Primitive, Spacing, Stage, Winding};
 use spirv::{Decoration, ExecutionMode, FPFastMathMode, FPRoundingMode, Op};
 
 use super::types::Type;
@@ -40,20 +40,20 @@ impl Translator<'_> {
                 self.execution_mode(instruction).map_err(|fault| instruction.blame(fault))?;
             }
         }
-        if let Some(id) = self.globals.workgroup_size.filter(|_| self.entry.stage == Stage::Compute) {
+        if let Some(id) = self.globals.workgroup_size.filter(|_| self.entry.stage.has_workgroups()) {
             let size = self.shaped(id, ir::Shape::new(32, 3))?;
             let [x, y, z, _] = self.b.function().constant(size).unwrap_or_default();
             self.set_local_size([x as u32, y as u32, z as u32])?;
         }
         let info = &self.b.shader.info;
         let most_vertices =
-            if self.entry.stage == Stage::Geometry { MOST_GEOMETRY_VERTICES } else { MOST_PATCH_VERTICES };
+            if self.entry.stage == Stage::TessControl { MOST_PATCH_VERTICES } else { MOST_GEOMETRY_VERTICES };
         ensure(info.output_vertices.is_none_or(|count| count <= most_vertices), "`OutputVertices` is too large")?;
         ensure(info.invocations.is_none_or(|count| count <= MOST_GEOMETRY_INVOCATIONS), "`Invocations` is too large")
     }
 
     fn set_local_size(&mut self, size: [u32; 3]) -> Result<()> {
-        self.require_stage(&[Stage::Compute])?;
+        self.require_workgroups()?;
         let invocations = size.iter().fold(1_u64, |product, &length| product.saturating_mul(length.into()));
         if !(1..=MOST_INVOCATIONS).contains(&invocations) {
             return Err(Fault::new(format!("a workgroup has 1 to {MOST_INVOCATIONS} invocations, not {invocations}")));
@@ -92,26 +92,38 @@ impl Translator<'_> {
 
     fn stage_mode(&mut self, mode: ExecutionMode, instruction: Instruction) -> Result<()> {
         use ExecutionMode::*;
-        use Stage::{Fragment, Geometry, TessControl, TessEval};
+        use Stage::{Compute, Fragment, Geometry, Mesh, Task, TessControl, TessEval};
         let info = &mut self.b.shader.info;
         match (self.entry.stage, mode) {
             (Fragment, OriginUpperLeft) => info.origin_upper_left = self.settings.is_for_opengl,
-            (Fragment, OriginLowerLeft | DepthReplacing) => {}
+            (Fragment, OriginLowerLeft | DepthReplacing | StencilRefReplacingEXT) => {}
             (Fragment, PixelCenterInteger) => info.pixel_center_integer = true,
             (Fragment, EarlyFragmentTests) => info.early_fragment_tests = true,
             (Fragment, DepthGreater) => info.depth_layout = Some(DepthLayout::Greater),
             (Fragment, DepthLess) => info.depth_layout = Some(DepthLayout::Less),
             (Fragment, DepthUnchanged) => info.depth_layout = Some(DepthLayout::Unchanged),
+            (Fragment, RequireFullQuadsKHR) => info.full_quads = true,
+            (Fragment, QuadDerivativesKHR) => info.quad_derivatives = true,
+            (Fragment, PixelInterlockOrderedEXT) => info.interlock = Some(Interlock::PixelOrdered),
+            (Fragment, PixelInterlockUnorderedEXT) => info.interlock = Some(Interlock::PixelUnordered),
+            (Fragment, SampleInterlockOrderedEXT) => info.interlock = Some(Interlock::SampleOrdered),
+            (Fragment, SampleInterlockUnorderedEXT) => info.interlock = Some(Interlock::SampleUnordered),
+
+            (Compute | Task | Mesh, DerivativeGroupQuadsKHR) => info.derivative_group = Some(DerivativeGroup::Quads),
+            (Compute | Task | Mesh, DerivativeGroupLinearKHR) => info.derivative_group = Some(DerivativeGroup::Linear),
+            (Mesh, OutputLinesEXT) => info.output_primitive = Some(Primitive::Lines),
+            (Mesh, OutputTrianglesEXT) => info.output_primitive = Some(Primitive::Triangles),
+            (Mesh, OutputPrimitivesEXT) => info.output_primitives = Some(instruction.get(2)?),
 
             (Geometry, Invocations) => info.invocations = Some(instruction.get(2)?.max(1)),
             (Geometry, InputPoints) => info.input_primitive = Some(Primitive::Points),
             (Geometry, InputLines) => info.input_primitive = Some(Primitive::Lines),
             (Geometry, InputLinesAdjacency) => info.input_primitive = Some(Primitive::LinesAdjacency),
             (Geometry, InputTrianglesAdjacency) => info.input_primitive = Some(Primitive::TrianglesAdjacency),
-            (Geometry, OutputPoints) => info.output_primitive = Some(Primitive::Points),
+            (Geometry | Mesh, OutputPoints) => info.output_primitive = Some(Primitive::Points),
             (Geometry, OutputLineStrip) => info.output_primitive = Some(Primitive::LineStrip),
             (Geometry, OutputTriangleStrip) => info.output_primitive = Some(Primitive::TriangleStrip),
-            (Geometry, OutputVertices) => info.output_vertices = Some(instruction.get(2)?),
+            (Geometry | Mesh, OutputVertices) => info.output_vertices = Some(instruction.get(2)?),
             (TessControl, OutputVertices) => info.output_vertices = Some(instruction.get(2)?.max(1)),
             (TessEval, OutputVertices) => {}
 

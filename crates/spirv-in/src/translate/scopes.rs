@@ -1,7 +1,8 @@
 //! In SPIR-V a value can be used wherever its definition dominates: after the loop that makes it, for one. In the IR it
-//! leaves its region only through a variable. This gives each value that needs one a local.
+//! leaves its region only through a variable. This gives each value that needs one a local. A constant, and the deref
+//! that stands for a cooperative matrix, are made again instead.
 
-use ir::{Action, Op, RegionId, Shader, SideTable, Value, VarId, Variable, rewrite};
+use ir::{Action, Inst, Op, RegionId, Shader, SideTable, Value, VarId, Variable, rewrite};
 
 pub fn repair(shader: &mut Shader) {
     let mut strays = Strays::default();
@@ -12,7 +13,7 @@ pub fn repair(shader: &mut Shader) {
 
     let mut locals = SideTable::<Value, Option<VarId>>::default();
     for value in strays.values {
-        if locals[value].is_none() && shader.function[value].op != Op::load_const {
+        if locals[value].is_none() && !matches!(shader.function[value].op, Op::load_const | Op::deref_var) {
             let ty = shader.function.shape(value).unsigned_type();
             locals[value] = Some(shader.variables.push(Variable::new("", ty, ir::Mode::Temp)));
         }
@@ -20,14 +21,14 @@ pub fn repair(shader: &mut Shader) {
     rewrite(shader, |b, value| {
         for &position in &strays.operands[value] {
             let stray = b.function().args(value)[position];
-            let copy = match (locals[stray], b.function().constant(stray)) {
-                (Some(local), _) => {
+            let copy = match locals[stray] {
+                Some(local) => {
                     let deref = b.deref_var(local);
                     b.load(deref)
                 }
-                (None, constant) => {
-                    let shape = b.shape(stray);
-                    b.constant(shape.bits, &constant.unwrap_or_default()[..shape.components.into()])
+                None => {
+                    let Inst { op, shape, imm, .. } = b.function()[stray];
+                    b.emit(op, shape, imm, &[])
                 }
             };
             b.shader.function.args_mut(value)[position] = copy;

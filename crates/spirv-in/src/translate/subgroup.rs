@@ -12,6 +12,7 @@ const BALLOT: Shape = Shape::new(32, 4);
 
 pub fn is_subgroup_op(op: Spv) -> bool {
     (Spv::GroupNonUniformElect as u32..=Spv::GroupNonUniformQuadSwap as u32).contains(&(op as u32))
+        || matches!(op, Spv::GroupNonUniformRotateKHR | Spv::GroupNonUniformQuadAllKHR | Spv::GroupNonUniformQuadAnyKHR)
         || successor(op).is_some()
 }
 
@@ -52,6 +53,9 @@ impl Translator<'_> {
     pub(super) fn subgroup(&mut self, operation: Operation) -> Result<Value> {
         let operation = match successor(operation.op) {
             Some(op) => Operation { op, ..operation },
+            None if matches!(operation.op, Spv::GroupNonUniformQuadAllKHR | Spv::GroupNonUniformQuadAnyKHR) => {
+                operation
+            }
             None => {
                 ensure(
                     self.known(operation.get(0)?)? == spirv::Scope::Subgroup as u32,
@@ -68,6 +72,14 @@ impl Translator<'_> {
             Spv::GroupNonUniformElect => Ok(self.b.emit(elect, Shape::BOOL, Imm::None, &[])),
             Spv::GroupNonUniformAll => self.question(vote_all, first?, Shape::BOOL, Shape::BOOL),
             Spv::GroupNonUniformAny => self.question(vote_any, first?, Shape::BOOL, Shape::BOOL),
+            Spv::GroupNonUniformQuadAllKHR => self.question(quad_vote_all, first?, Shape::BOOL, Shape::BOOL),
+            Spv::GroupNonUniformQuadAnyKHR => self.question(quad_vote_any, first?, Shape::BOOL, Shape::BOOL),
+            Spv::GroupNonUniformRotateKHR => {
+                let value = self.leaf(first?)?;
+                let delta = self.word(operation.get(1)?)?;
+                let cluster_size = operation.args.get(2).map(|&size| self.word(size)).transpose()?;
+                Ok(front::subgroup::rotate(&mut self.b, value, delta, cluster_size))
+            }
             Spv::GroupNonUniformAllEqual => {
                 let id = first?;
                 let (scalar, count) = self.types.vector(self.defined(id)?.ty)?;

@@ -1,4 +1,4 @@
-//! Atomics, barriers, and a geometry shader's streams.
+//! Atomics, barriers, interlocks and clocks, and what geometry, task and mesh shaders send on.
 
 use ir::{Atomic, AtomicOp, Barrier, Flags, Imm, Mode, Op, Scope, Shape, Stage, Storage, Value};
 use smallvec::{SmallVec, smallvec};
@@ -9,7 +9,8 @@ use crate::binary::{Id, Instruction};
 use crate::fault::{Fault, Result, ensure};
 
 pub fn is_atomic(op: Spv) -> bool {
-    (Spv::AtomicLoad as u32..=Spv::AtomicXor as u32).contains(&(op as u32)) || op == Spv::AtomicFAddEXT
+    (Spv::AtomicLoad as u32..=Spv::AtomicXor as u32).contains(&(op as u32))
+        || matches!(op, Spv::AtomicFAddEXT | Spv::AtomicFMinEXT | Spv::AtomicFMaxEXT)
 }
 
 /// Where an atomic goes.
@@ -63,7 +64,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn emit_barrier(&mut self, execution: Option<Scope>, memory: Scope, mut storage: Storage) {
-        if self.entry.stage != Stage::Compute {
+        if !self.entry.stage.has_workgroups() {
             storage -= Storage::SHARED;
         }
         let memory = (!storage.is_empty()).then_some(memory);
@@ -84,7 +85,7 @@ impl Translator<'_> {
         let Ordering { mut scope, mut storage } = self.ordering(scope, semantics)?;
         ensure(execution <= Scope::Workgroup, "only a subgroup or a workgroup can wait at a barrier")?;
         if execution == Scope::Workgroup {
-            self.require_stage(&[Stage::Compute, Stage::TessControl])?;
+            self.require_stage(&[Stage::Compute, Stage::Task, Stage::Mesh, Stage::TessControl])?;
             // In a control shader a barrier orders the outputs, whether or not it says so.
             if self.entry.stage == Stage::TessControl {
                 scope = scope.max(Scope::Workgroup);
@@ -113,7 +114,8 @@ impl Translator<'_> {
         let deref = self.deref(&pointer)?;
         let pointee = self.b.shader.pointee(deref);
         let is_counter = self.b.shader.types[pointee.ty] == ir::Type::AtomicCounter;
-        let is_memory = matches!(pointee.mode, Mode::Ssbo | Mode::Shared | Mode::Global);
+        let is_memory = matches!(pointee.mode, Mode::Ssbo | Mode::Shared | Mode::Global)
+            || (pointee.mode == Mode::TaskPayload && self.entry.stage == Stage::Task);
         ensure(is_counter || is_memory, "an atomic needs a buffer, workgroup memory or an image")?;
         ensure(shape.components == 1 && shape.bits >= 32, WRONG_TYPE)?;
         Ok(Place { operands: smallvec![deref], shape })
@@ -175,6 +177,30 @@ impl Translator<'_> {
         old
     }
 
+    pub(super) fn interlock(&mut self, op: Op) -> Result<()> {
+        ensure(self.b.shader.info.interlock.is_some(), "the entry point has no execution mode for an interlock")?;
+        self.b.emit(op, Shape::NONE, Imm::None, &[]);
+        Ok(())
+    }
+
+    pub(super) fn clock(&mut self, operation: Operation) -> Result<Value> {
+        let realtime = self.scope(operation.get(0)?)? != Scope::Subgroup;
+        let words = self.b.emit(Op::shader_clock, Shape::new(32, 2), Imm::Clock(ir::Clock { realtime }), &[]);
+        Ok(if self.types.shape(operation.ty)?.bits == 64 { self.b.pack(words) } else { words })
+    }
+
+    /// `OpSetMeshOutputsEXT` or `OpEmitMeshTasksEXT`. The latter may also name the payload, of which there is only one.
+    pub(super) fn give_counts(&mut self, instruction: Instruction) -> Result<()> {
+        let (op, stage, count) = match instruction.op {
+            Spv::SetMeshOutputsEXT => (Op::set_vertex_and_primitive_count, Stage::Mesh, 2),
+            _ => (Op::launch_mesh_workgroups, Stage::Task, 3),
+        };
+        self.require_stage(&[stage])?;
+        let counts: Vec<_> = (0..count).map(|position| self.word(instruction.get(position)?)).collect::<Result<_>>()?;
+        self.b.emit(op, Shape::NONE, Imm::None, &counts);
+        Ok(())
+    }
+
     pub(super) fn write_stream(&mut self, instruction: Instruction) -> Result<()> {
         const STREAMS: u32 = 4;
         self.require_stage(&[Stage::Geometry])?;
@@ -198,6 +224,8 @@ fn binary_atomic(op: Spv) -> Result<AtomicOp> {
         Spv::AtomicOr => AtomicOp::Ior,
         Spv::AtomicXor => AtomicOp::Ixor,
         Spv::AtomicFAddEXT => AtomicOp::Fadd,
+        Spv::AtomicFMinEXT => AtomicOp::Fmin,
+        Spv::AtomicFMaxEXT => AtomicOp::Fmax,
         _ => return Err(Fault::not_offered("this atomic")),
     })
 }

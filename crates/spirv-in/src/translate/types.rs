@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use front::rvalue::Rvalue;
-use ir::{Dim, Field, ImageFormat, ImageKind, ImageType, Scalar, Shape, StructId, StructType, TypeId};
+use ir::{
+    Dim, Field, ImageFormat, ImageKind, ImageType, MatrixOp, MatrixType, Scalar, Shape, StructId, StructType, TypeId,
+};
 use rustc_hash::FxHashMap;
 use spirv::{Op, StorageClass};
 use strum::VariantArray;
@@ -43,6 +45,13 @@ pub enum Type {
         format: Option<ImageFormat>,
     },
     Sampler,
+    /// An acceleration structure.
+    Scene,
+    RayQuery,
+    CooperativeMatrix {
+        component: Id,
+        matrix: MatrixType,
+    },
     Pointer {
         class: StorageClass,
         pointee: Id,
@@ -64,6 +73,7 @@ pub struct TypeTable {
     plain: FxHashMap<Id, TypeId>,
     /// The block that a pointer to each type in a physical buffer refers to.
     pub references: FxHashMap<Id, StructId>,
+    pub has_cooperative_matrices: bool,
 }
 
 impl TypeTable {
@@ -81,6 +91,10 @@ impl TypeTable {
             Type::Vector { scalar, count, .. } => Ok((scalar, count)),
             _ => Err(Fault::new(WRONG_TYPE)),
         }
+    }
+
+    pub fn matrix(&self, ty: Id) -> Option<MatrixType> {
+        if let Ok(&Type::CooperativeMatrix { matrix, .. }) = self.get(ty) { Some(matrix) } else { None }
     }
 
     /// `None` unless one IR value holds it.
@@ -103,11 +117,11 @@ impl TypeTable {
         }
     }
 
-    /// Whether it is an image, a sampler or a logical pointer, none of which the IR has values for.
+    /// Whether it is an image, a sampler, a scene or a logical pointer, none of which the IR has values for.
     pub fn is_opaque(&self, ty: Id) -> Result<bool> {
         Ok(match self.get(ty)? {
             Type::Pointer { class, .. } => *class != StorageClass::PhysicalStorageBuffer,
-            other => matches!(other, Type::Image { .. } | Type::Sampler),
+            other => matches!(other, Type::Image { .. } | Type::Sampler | Type::Scene),
         })
     }
 
@@ -209,6 +223,9 @@ impl Translator<'_> {
                 _ => return Err(Fault::new(WRONG_TYPE)),
             },
             (Op::TypeSampler, _) => Type::Sampler,
+            (Op::TypeAccelerationStructureKHR, _) => Type::Scene,
+            (Op::TypeRayQueryKHR, _) => Type::RayQuery,
+            (Op::TypeCooperativeMatrixKHR, _) => self.matrix_type(instruction)?,
             (Op::TypePointer, &[_, pointee]) => Type::Pointer { class: class()?, pointee },
             (Op::TypeForwardPointer, _) => Type::Pointer { class: class()?, pointee: 0 },
             (Op::TypeFunction, _) => Type::Function,
@@ -290,6 +307,9 @@ impl Translator<'_> {
                 ir::Type::Image(ImageType { shadow: image.shadow && image.kind == ImageKind::Sampler, ..image })
             }
             Type::Sampler => ir::Type::Sampler { shadow: false },
+            Type::Scene => ir::Type::AccelerationStructure,
+            Type::RayQuery => ir::Type::RayQuery,
+            Type::CooperativeMatrix { matrix, .. } => ir::Type::CooperativeMatrix(matrix),
             Type::Pointer { class: StorageClass::PhysicalStorageBuffer, pointee } => {
                 ir::Type::Reference(self.referenced_block(pointee)?)
             }
@@ -302,6 +322,9 @@ impl Translator<'_> {
     pub(super) fn check_value(&mut self, ty: Id, value: &Rvalue) -> Result<()> {
         const MISMATCH: &str = "the result does not have the type that is declared for it";
         match (self.types.leaf_shape(ty)?, value) {
+            (_, &Rvalue::Leaf(leaf)) if let Some(matrix) = self.b.shader.matrix_at(leaf) => {
+                ensure(self.types.matrix(ty) == Some(matrix), MISMATCH)
+            }
             (Some(shape), &Rvalue::Leaf(leaf)) => ensure(self.b.shape(leaf) == shape, MISMATCH),
             (None, Rvalue::Parts(parts)) => {
                 let types = self.types.parts(ty)?;
@@ -318,6 +341,10 @@ impl Translator<'_> {
         if let Some(shape) = self.types.leaf_shape(ty)? {
             return Ok(leaf(&mut self.b, shape).into());
         }
+        if let Some(matrix) = self.types.matrix(ty) {
+            let element = leaf(&mut self.b, Shape::scalar(matrix.scalar.bits()));
+            return Ok(self.b.matrix_result(ir::Op::cmat_construct, matrix, MatrixOp::default(), &[element]).into());
+        }
         self.types.parts(ty)?.into_iter().map(|part| self.step(|this| this.filled(part, leaf))).collect()
     }
 
@@ -326,7 +353,7 @@ impl Translator<'_> {
     }
 }
 
-fn scalar_of(bits: u32, is_of_class: fn(Scalar) -> bool) -> Result<Scalar> {
+pub fn scalar_of(bits: u32, is_of_class: fn(Scalar) -> bool) -> Result<Scalar> {
     let found = Scalar::VARIANTS.iter().find(|&&scalar| is_of_class(scalar) && u32::from(scalar.bits()) == bits);
     found.copied().ok_or_else(|| Fault::not_offered(format_args!("a number of {bits} bits")))
 }

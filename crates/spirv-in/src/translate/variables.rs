@@ -69,6 +69,19 @@ impl Globals {
     }
 }
 
+/// The mode of a storage class that passes between shaders, and the stages that have it.
+fn payload_mode(class: StorageClass) -> Option<(Mode, &'static [Stage])> {
+    Some(match class {
+        StorageClass::TaskPayloadWorkgroupEXT => (Mode::TaskPayload, &[Stage::Task, Stage::Mesh]),
+        StorageClass::RayPayloadKHR => (Mode::RayPayload, builtins::RAY_TRACING),
+        StorageClass::IncomingRayPayloadKHR => (Mode::RayPayloadIn, &[Stage::AnyHit, Stage::ClosestHit, Stage::Miss]),
+        StorageClass::HitAttributeKHR => (Mode::HitAttribute, builtins::HIT_GROUP),
+        StorageClass::CallableDataKHR => (Mode::CallableData, builtins::RAY_TRACING),
+        StorageClass::IncomingCallableDataKHR => (Mode::CallableDataIn, &[Stage::Callable]),
+        _ => return None,
+    })
+}
+
 impl Translator<'_> {
     pub(super) fn global_variable(&mut self, instruction: Instruction) -> Result<()> {
         let [pointer, id] = instruction.take()?;
@@ -131,6 +144,7 @@ impl Translator<'_> {
             let is_own = match global.class {
                 StorageClass::Input | StorageClass::Output => listed.contains(&global.id),
                 StorageClass::Private | StorageClass::Workgroup => false,
+                class if payload_mode(class).is_some() => listed.contains(&global.id),
                 _ => is_alone || listed.contains(&global.id),
             };
             if !is_own {
@@ -162,7 +176,7 @@ impl Translator<'_> {
             let initialized = match global.class {
                 StorageClass::Output if !self.entry.interface.contains(&global.id) => Ok(()),
                 StorageClass::Private | StorageClass::Output => self.initialize(&pointer, initializer),
-                StorageClass::Workgroup if self.entry.stage == Stage::Compute => {
+                StorageClass::Workgroup if self.entry.stage.has_workgroups() => {
                     has_cleared_shared = true;
                     self.deref(&pointer).map(|deref| clear_shared(&mut self.b, deref))
                 }
@@ -229,15 +243,46 @@ impl Translator<'_> {
             StorageClass::Private | StorageClass::Workgroup => {
                 let mut mode = Mode::Temp;
                 if global.class == StorageClass::Workgroup {
-                    self.require_stage(&[Stage::Compute])?;
+                    self.require_workgroups()?;
                     mode = Mode::Shared;
                 }
                 let ty = self.plain_type(global.ty)?;
-                ensure(!self.b.shader.types.contains_opaque(ty), "this variable cannot hold images or samplers")?;
+                self.check_contents(ty, mode)?;
                 Ok(Variable::new(self.name(global.id).unwrap_or_else(|| "global".into()), ty, mode))
+            }
+            StorageClass::ShaderRecordBufferKHR => {
+                self.require_stage(builtins::RAY_TRACING)?;
+                self.buffer(global)
+            }
+            class if let Some((mode, stages)) = payload_mode(class) => {
+                self.require_stage(stages)?;
+                self.payload(global, mode)
             }
             other => Err(Fault::not_offered(format_args!("the storage class `{other:?}`"))),
         }
+    }
+
+    /// For a variable that is no resource.
+    fn check_contents(&self, ty: TypeId, mode: Mode) -> Result<()> {
+        let types = &self.b.shader.types;
+        let is_resource = |ty: ir::Type| ty.is_opaque() && ty != ir::Type::RayQuery;
+        ensure(!types.contains(ty, is_resource), "this variable cannot hold images or samplers")?;
+        ensure(mode == Mode::Temp || types.object_count(ty) == 0, "only a local can hold this type")
+    }
+
+    /// What one shader hands to another that it invokes.
+    fn payload(&mut self, global: Global, mode: Mode) -> Result<Variable> {
+        let ty = self.plain_type(global.ty)?;
+        self.check_contents(ty, mode)?;
+        let name = self.name(global.id).unwrap_or_else(|| "payload".into());
+        let mut variable = Variable::new(self.globals.unique_name(name), ty, mode);
+        // SPIR-V points at the variable that it sends, where GLSL names it by a location that no other has.
+        if !matches!(mode, Mode::TaskPayload | Mode::HitAttribute) {
+            let others = self.b.shader.variables.values().filter(|other| other.decorations.explicit_location);
+            variable.decorations.location = Some(others.count() as u32);
+            variable.decorations.explicit_location = true;
+        }
+        Ok(variable)
     }
 
     /// `element`, in the arrays that `ty` has around its innermost type.
@@ -275,10 +320,11 @@ impl Translator<'_> {
         ensure(matches!(self.types.get(block)?, Type::Struct(_)), "a buffer must hold a struct")?;
         let (mode, kind) = match global.class {
             StorageClass::PushConstant => (Mode::PushConstant, "PushConstants"),
+            StorageClass::ShaderRecordBufferKHR => (Mode::ShaderRecord, "Record"),
             StorageClass::Uniform if !self.module.has(block, Decoration::BufferBlock) => (Mode::Ubo, "Uniforms"),
             _ => (Mode::Ssbo, "Buffer"),
         };
-        ensure(mode != Mode::PushConstant || block == global.ty, "push constants cannot be an array")?;
+        ensure(matches!(mode, Mode::Ubo | Mode::Ssbo) || block == global.ty, "this block cannot be an array")?;
         let mut decorations =
             Decorations { location: None, explicit_location: false, ..self.resource_decorations(global.id) };
 
@@ -327,8 +373,10 @@ impl Translator<'_> {
                 ("image".into(), self.simple_type(innermost)?)
             }
             Type::Sampler => ("sampler".into(), self.simple_type(innermost)?),
+            Type::Scene => ("scene".into(), self.simple_type(innermost)?),
             _ => ("uniform".into(), self.plain_type(innermost)?),
         };
+        ensure(self.b.shader.types.object_count(element) == 0, "only a local can hold this type")?;
         decorations.precision = self.precision(global.id.into());
         let ty = self.in_arrays(global.ty, element)?;
         let name = self.name(global.id).unwrap_or_else(|| self.name_by_place(&kind, &decorations));
@@ -381,9 +429,12 @@ impl Translator<'_> {
         })
     }
 
-    /// Whether the inputs or outputs of this stage come in arrays over the vertices of a primitive.
+    /// Whether the inputs or outputs of this stage come in arrays over the vertices of a primitive, or over a mesh.
     fn has_vertex_arrays(&self, mode: Mode) -> bool {
-        matches!((self.entry.stage, mode), (Stage::TessControl, _) | (Stage::TessEval | Stage::Geometry, Mode::In))
+        matches!(
+            (self.entry.stage, mode),
+            (Stage::TessControl, _) | (Stage::TessEval | Stage::Geometry, Mode::In) | (Stage::Mesh, Mode::Out)
+        )
     }
 
     fn varying(&mut self, global: Global, member: Option<usize>, mode: Mode) -> Result<Variable> {
@@ -397,7 +448,10 @@ impl Translator<'_> {
         if let Some(builtin) = self.module.number(target, Decoration::BuiltIn).and_then(BuiltIn::from_u32) {
             return self.builtin(global, member, builtin, Variable { decorations, mode, ..Variable::default() });
         }
-        ensure(member.is_none() && self.entry.stage != Stage::Compute, "this must be a built-in")?;
+        let stage = self.entry.stage;
+        let has_varyings =
+            !(stage.has_workgroups() || stage.is_ray_tracing()) || (stage, mode) == (Stage::Mesh, Mode::Out);
+        ensure(member.is_none() && has_varyings, "this must be a built-in")?;
 
         let element = match self.types.get(innermost)?.clone() {
             Type::Struct(members)
@@ -415,7 +469,15 @@ impl Translator<'_> {
         let is_no_number = |ty: ir::Type| ty.scalar().is_none_or(|scalar| scalar == ir::Scalar::Bool);
         ensure(!types.contains(ty, is_no_number), "an input or output must be made of numbers")?;
         ensure(types.location_count(ty) < 1 << 16, "an input or output is too large")?;
-        decorations.per_vertex = self.has_vertex_arrays(mode) && !decorations.patch;
+        // Compilers put these on the variable, or on every member.
+        let has = |decoration| {
+            self.module.has(global.id, decoration) || self.module.has(Target::member(innermost, 0), decoration)
+        };
+        let is_fragment_input = (stage, mode) == (Stage::Fragment, Mode::In);
+        decorations.patch &= stage != Stage::Mesh;
+        decorations.per_primitive = (is_fragment_input || stage == Stage::Mesh) && has(Decoration::PerPrimitiveEXT);
+        decorations.per_vertex = (self.has_vertex_arrays(mode) && !decorations.patch)
+            || (is_fragment_input && has(Decoration::PerVertexKHR));
         ensure(!decorations.per_vertex || innermost != global.ty, "this must be an array over the vertices")?;
 
         let side = if mode == Mode::In { "input" } else { "output" };
@@ -465,7 +527,9 @@ impl Translator<'_> {
         decorations.explicit_location = false;
         decorations.component = None;
         decorations.patch = matches!(row.builtin, Builtin::TessLevelOuter | Builtin::TessLevelInner);
-        decorations.per_vertex = self.has_vertex_arrays(mode) && row.is_of_a_vertex();
+        let is_of_mesh = (self.entry.stage, mode) == (Stage::Mesh, Mode::Out);
+        decorations.per_primitive = is_of_mesh && !row.is_of_a_vertex();
+        decorations.per_vertex = is_of_mesh || (self.has_vertex_arrays(mode) && row.is_of_a_vertex());
         let is_flat = matches!(row.builtin, Builtin::PrimitiveId | Builtin::Layer | Builtin::ViewportIndex);
         decorations.interpolation = (is_flat && self.entry.stage == Stage::Fragment).then_some(Interpolation::Flat);
 
@@ -482,7 +546,8 @@ impl Translator<'_> {
         let types = &mut self.b.shader.types;
         let mut ty = row.ty(declared, types)?;
         if let Some(length) = vertices {
-            ensure((1..=32).contains(&length), "a primitive has 1 to 32 vertices")?;
+            let most = if is_of_mesh { 256 } else { 32 };
+            ensure((1..=most).contains(&length), "this array has too many vertices or primitives")?;
             ty = types.array(ty, length);
         }
         Ok(Variable { decorations, ..Variable::new(row.name, ty, mode) })
