@@ -99,3 +99,26 @@ fn many_textures_that_are_each_sampled_twice_spill_nothing() {
     let compiled = shaderlens::compile(&serde_json::from_value(request).unwrap());
     assert_eq!(compiled.stages[0].stats.as_ref().unwrap().spilled_sgprs, 0);
 }
+
+#[test]
+fn a_texture_and_a_sampler_may_share_a_binding() {
+    let text = "layout(set = 0, binding = 0) uniform texture2D maps[2];
+        layout(set = 0, binding = 0) uniform sampler filters[2];
+        layout(set = 0, binding = 1) buffer Out { uint which; float seen[2]; };
+        void main() {
+            seen[0] = textureLod(sampler2D(maps[0], filters[0]), vec2(0.625, 0.5), 0.0).x;
+            seen[1] = textureLod(sampler2D(maps[which], filters[which]), vec2(0.625, 0.5), 0.0).x;
+        }";
+    let ramp = |to: f32| json!({"size": [2, 1], "texels": [0, 0, 0, 0, to, 0, 0, 0]});
+    let job = json!({
+        "buffers": {"Out": {"words": [1, 0, 0]}},
+        "textures": {
+            "maps[0]": ramp(4.0),
+            "maps[1]": ramp(8.0),
+            "filters[0]": {"nearest": true},
+            "filters[1]": {"nearest": false},
+        },
+    });
+    let words = [1, 4f32.to_bits(), 6f32.to_bits()];
+    expect(source("a.comp", text), job, json!({"buffers": {"Out": {"words": words}}}));
+}

@@ -269,6 +269,15 @@ pub struct Binding {
     pub resource: Resource,
     pub set: u32,
     pub offset: u32,
+    /// A texture and a sampler that share a binding are the two halves of a combined sampler.
+    pub is_combined: bool,
+}
+
+impl Binding {
+    /// The room that each part of the variable's type takes.
+    pub fn measure(&self) -> fn(&Types, TypeId) -> u32 {
+        if self.is_combined { combined_bytes } else { descriptor_bytes }
+    }
 }
 
 /// All that differs between programs in what they expect of their launcher.
@@ -308,6 +317,14 @@ pub fn descriptor_bytes(types: &Types, ty: TypeId) -> u32 {
     }
 }
 
+/// The room that a texture, a sampler or an array of either takes when each is half of a combined sampler.
+fn combined_bytes(types: &Types, ty: TypeId) -> u32 {
+    match types[ty] {
+        Type::Array { element, length } => combined_bytes(types, element).saturating_mul(length.max(1)),
+        _ => 2 * IMAGE_DESCRIPTOR_BYTES,
+    }
+}
+
 /// The order of descriptors within a set.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Position {
@@ -328,6 +345,7 @@ struct Entry {
 
 /// Lays out the descriptor sets. Variables with the same descriptor number get the same offset.
 pub(crate) fn bind(shader: &Shader) -> Vec<Binding> {
+    let types = &shader.types;
     let mut entries = descriptor_entries(shader);
     entries.sort_by_key(|entry| (entry.set, entry.position));
     entries.dedup_by_key(|entry| entry.resource);
@@ -336,8 +354,22 @@ pub(crate) fn bind(shader: &Shader) -> Vec<Binding> {
     for in_set in entries.chunk_by(|a, b| a.set == b.set) {
         let mut offset = 0u32;
         for aliases in in_set.chunk_by(|a, b| a.position == b.position) {
-            bindings.extend(aliases.iter().map(|&Entry { resource, set, .. }| Binding { resource, set, offset }));
-            let bytes = aliases.iter().map(|entry| entry.bytes).max().unwrap_or(0);
+            let type_of = |entry: &Entry| match entry.resource {
+                Resource::Variable(id) => Some(shader.variables[id].ty),
+                _ => None,
+            };
+            let element = |entry: &Entry| type_of(entry).map(|ty| types[types.without_arrays(ty)]);
+            let is_sampler = |entry: &Entry| matches!(element(entry), Some(Type::Sampler { .. }));
+            let is_image = |entry: &Entry| matches!(element(entry), Some(Type::Image(_)));
+            let has_both = aliases.iter().any(is_sampler) && aliases.iter().any(is_image);
+            let mut bytes = 0;
+            for entry @ &Entry { resource, set, .. } in aliases {
+                let is_combined = has_both && (is_sampler(entry) || is_image(entry));
+                let skip = if is_combined && is_sampler(entry) { IMAGE_DESCRIPTOR_BYTES } else { 0 };
+                bindings.push(Binding { resource, set, offset: offset.saturating_add(skip), is_combined });
+                let combined = type_of(entry).filter(|_| is_combined).map(|ty| combined_bytes(types, ty));
+                bytes = bytes.max(combined.unwrap_or(entry.bytes));
+            }
             offset = offset.saturating_add(bytes);
         }
     }

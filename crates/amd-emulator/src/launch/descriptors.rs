@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use amd::abi::{self, Binding, HANDLE_BYTES, IMAGE_DESCRIPTOR_BYTES, Resource};
 use amd::isa::{BufferFormat, Numeric};
-use ir::{Dim, Mode, Shader, Type, Variable};
+use ir::{Dim, Mode, Shader, Type, TypeId, Types, VarId};
 use run::resources::{
     Buffer, DEFAULT_BLOCK, DRIVER_STATE, Image, Resources, attachment, counter_buffer, members, textures,
 };
@@ -51,36 +51,44 @@ fn member(resources: &mut Resources, name: &str, ty: Type) -> Vec<u32> {
     }
 }
 
-/// The descriptors of each member in turn, each padded to the room that the ABI gives it.
-fn variable(shader: &Shader, variable: &Variable, resources: &mut Resources) -> Vec<u32> {
-    let mut words = Vec::new();
-    for (name, ty) in members(&shader.types, variable) {
-        let bytes = abi::descriptor_bytes(&shader.types, ty).min(2 * IMAGE_DESCRIPTOR_BYTES);
-        let end = words.len() + bytes as usize / 4;
-        words.extend(member(resources, &name, shader.types[ty]));
-        words.resize(end, 0);
+/// Writes words at a byte offset in a set.
+fn write(set: &mut Vec<u32>, offset: u32, words: &[u32]) {
+    let start = offset as usize / 4;
+    set.resize(set.len().max(start + words.len()), 0);
+    set[start..][..words.len()].copy_from_slice(words);
+}
+
+/// Writes the descriptors of each member in turn, each padded to the room that the ABI gives it.
+fn write_variable(set: &mut Vec<u32>, binding: &Binding, shader: &Shader, id: VarId, resources: &mut Resources) {
+    let mut offset = binding.offset;
+    for (name, ty) in members(&shader.types, &shader.variables[id]) {
+        let room = |measure: fn(&Types, TypeId) -> u32| measure(&shader.types, ty).min(2 * IMAGE_DESCRIPTOR_BYTES);
+        let mut words = member(resources, &name, shader.types[ty]);
+        words.resize(room(abi::descriptor_bytes) as usize / 4, 0);
+        write(set, offset, &words);
+        offset += room(binding.measure());
     }
-    words
 }
 
 /// The words of each set. Scenes are built on the way.
 pub fn sets(shader: &Shader, bindings: &[Binding], resources: &mut Resources) -> BTreeMap<u32, Vec<u32>> {
     let mut sets = BTreeMap::<u32, Vec<u32>>::new();
-    for &Binding { resource, set, offset } in bindings {
-        let words = match resource {
+    for binding in bindings {
+        let set = sets.entry(binding.set).or_default();
+        let words = match binding.resource {
             Resource::LooseUniforms => buffer(resources, DEFAULT_BLOCK),
             Resource::DriverState => buffer(resources, DRIVER_STATE),
             Resource::Counters(binding) => buffer(resources, &counter_buffer(binding)),
-            Resource::Variable(id) => variable(shader, &shader.variables[id], resources),
+            Resource::Variable(id) => {
+                write_variable(set, binding, shader, id, resources);
+                continue;
+            }
             Resource::Attachment(location) => {
                 let image = resources.images.get(&attachment(location));
                 image.map_or([0; 8], |image| ImageDescriptor::new(image.address, image.layout).pack()).into()
             }
         };
-        let set = sets.entry(set).or_default();
-        let start = offset as usize / 4;
-        set.resize(set.len().max(start + words.len()), 0);
-        set[start..][..words.len()].copy_from_slice(&words);
+        write(set, binding.offset, &words);
     }
     sets
 }

@@ -45,7 +45,7 @@ impl Context<'_> {
             return self.descriptor(b, Argument::Handles, skip, Some(entry), bytes);
         };
         let binding = self.binding(Resource::Variable(variable));
-        let place = b.shader.place(deref, abi::descriptor_bytes);
+        let place = b.shader.place(deref, binding.measure());
         let offset = binding.offset.saturating_add(place.offset + skip);
         let dynamic = sum_of_steps(b, &place.steps);
         self.descriptor(b, Argument::DescriptorSet(binding.set), offset, dynamic, bytes)
