@@ -8,7 +8,7 @@ use crate::common;
 /// More than a wave of either size, and no multiple of one.
 pub const LANES: u32 = 80;
 
-/// Gives the result under both engines and wave sizes, three presets, and each named toggle on and off.
+/// Gives the result under each engine and wave size, four presets, and each named toggle on and off.
 pub fn each_way(mut request: Value, job: Value, check: impl Fn(&Value, u32) -> Result<(), String>) {
     let job = serde_json::from_value(job).unwrap();
     let ways = [
@@ -18,12 +18,18 @@ pub fn each_way(mut request: Value, job: Value, check: impl Fn(&Value, u32) -> R
         (Engine::Gfx1100, 64, "radv", json!({"lower_hadd": false, "lower_mul_2x32_64": true})),
         (Engine::Gfx1100, 32, "lower-all", json!({"max_unroll_iterations": 0})),
         (Engine::Gfx1100, 64, "lower-none", json!({})),
+        (Engine::Dg2, 8, "lower-none", json!({})),
+        (Engine::Dg2, 16, "intel", json!({})),
+        (Engine::Dg2, 32, "lower-all", json!({"max_unroll_iterations": 0})),
     ];
     for (engine, wave, preset, options) in ways {
         let way = format!("{engine}, wave{wave}, {preset}, {options}");
         (request["wave"], request["preset"], request["options"]) = (json!(wave), json!(preset), options);
         let request: Request = serde_json::from_value(request.clone()).unwrap();
         let ran = shaderlens::run(&request, engine, &job, None);
+        if ran.diagnostics.first().is_some_and(|fault| fault.message.starts_with("the dg2 back end does not support")) {
+            continue;
+        }
         assert!(ran.ok, "{way}: {:#?}", ran.diagnostics);
         check(&serde_json::to_value(ran).unwrap(), wave).unwrap_or_else(|fault| panic!("{way}: {fault}"));
     }

@@ -1,11 +1,13 @@
 //! Runs a program in several ways, and gives the first difference from the interpreter on the IR before any pass.
 
+use std::panic::AssertUnwindSafe;
+
 use ash::vk::DescriptorType;
 use fastrand::Rng;
 use run::verify::Finding;
 use serde_json::json;
-use shaderlens::internal::{Parts, Pipeline, check_stage, link_stages};
-use shaderlens::{Engine, Job, OptionValue, Preset, Request, Source};
+use shaderlens::internal::{Parts, Pipeline, check_stage, link_stages, registered};
+use shaderlens::{Engine, Job, OptionValue, Preset, Request, Source, Target};
 
 use crate::common;
 use crate::program::{Program, inputs};
@@ -47,7 +49,10 @@ impl Program {
     }
 
     pub fn reference(&self, wave: u32) -> Outcome<Buffers> {
-        let mut request = self.request(wave);
+        self.reference_for(self.request(wave))
+    }
+
+    fn reference_for(&self, mut request: Request) -> Outcome<Buffers> {
         request.skip = shaderlens::passes().iter().map(|pass| pass.name.into()).collect();
         self.run("the reference", &request, Engine::Ir)
     }
@@ -77,20 +82,54 @@ impl Program {
             ("wave64", Engine::Gfx1100, 64, in_wave64, seed % 4 == 2),
         ] {
             let mut request = self.request(wave);
-            is_varied.then(|| vary_options(&mut request, &mut random));
-            let outcome = self.run(way, &request, engine).and_then(|actual| self.compare(way, expected, &actual));
-            let settings = || format!("{} {:?}, without {:?}", request.preset, request.options, request.skip);
-            outcome.map_err(|(way, fault)| (way, format!("{fault}\n{}", settings())))?;
+            if is_varied {
+                vary_options(&mut request, &mut random);
+            }
+            self.check_way(way, &request, engine, expected)?;
         }
-        if seed % 8 == 3 { self.check_spilling() } else { Ok(()) }
+        if seed % 8 == 3 { self.check_spilling(&self.request(32)) } else { Ok(()) }
     }
 
-    fn check_spilling(&self) -> Outcome {
-        let request = self.request(32);
-        let stage = link_stages(&request, None).unwrap().remove(0);
-        let pipeline = Pipeline { backend: Some(&amd::SHORT_OF_REGISTERS), ..request.pipeline() };
-        let emulator = Parts::ALL.emulator(request.target).unwrap();
-        match check_stage(&stage, pipeline, emulator, &[self.job()]).map(|checked| checked.findings).as_deref() {
+    /// The machine code at each width. Half of the programs get other options at one of the widths.
+    pub fn check_dg2(&self, seed: u64) -> Outcome {
+        let mut random = Rng::with_seed(seed);
+        let mut expected = Buffers::new();
+        for (index, (way, width)) in (0..).zip([("SIMD8", 8), ("SIMD16", 16), ("SIMD32", 32)]) {
+            let mut request = self.request(width);
+            request.target = Target::Dg2;
+            request.preset = Preset::Intel;
+            if index == 0 || self.has_subgroups {
+                expected = self.reference_for(request.clone())?;
+            }
+            if seed % 8 == index {
+                self.check_spilling(&request)?;
+            }
+            if seed % 6 == index {
+                vary_options(&mut request, &mut random);
+            }
+            self.check_way(way, &request, Engine::Dg2, &expected)?;
+            // A vertex shader has only one width.
+            if !self.is_compute {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_way(&self, way: &'static str, request: &Request, engine: Engine, expected: &Buffers) -> Outcome {
+        let outcome = self.run(way, request, engine).and_then(|actual| self.compare(way, expected, &actual));
+        let settings = || format!("{} {:?}, without {:?}", request.preset, request.options, request.skip);
+        outcome.map_err(|(way, fault)| (way, format!("{fault}\n{}", settings())))
+    }
+
+    fn check_spilling(&self, request: &Request) -> Outcome {
+        let stage = link_stages(request, None).unwrap().remove(0);
+        let parts = Parts { backends: registered::SHORT_OF_REGISTERS, ..Parts::ALL };
+        let pipeline = Pipeline { backend: parts.backend(request.target).ok(), ..request.pipeline() };
+        let emulator = parts.emulator(request.target).unwrap();
+        let check = AssertUnwindSafe(|| check_stage(&stage, pipeline, emulator, &[self.job()]));
+        let checked = std::panic::catch_unwind(check).map_err(|_| ("spilling", "a panic".into()))?;
+        match checked.map(|checked| checked.findings).as_deref() {
             Ok([Finding::Same]) => Ok(()),
             other => Err(("spilling", format!("{other:?}"))),
         }

@@ -64,6 +64,11 @@ fn the_engines_agree() {
 }
 
 #[test]
+fn dg2_agrees_at_each_width() {
+    check_each(seeds(0..12), LANES, Program::check_dg2);
+}
+
+#[test]
 fn llvmpipe_agrees() {
     let asks_size = "#version 450\n#extension GL_KHR_shader_subgroup_basic : require
         layout(binding = 0) buffer Out { uint size; }; void main() { size = gl_SubgroupSize; }";

@@ -101,6 +101,13 @@ impl Instruction {
             };
             require(takes_modifiers, "the opcode does not take this source modifier")?;
         }
+        if info.format == Format::Ternary {
+            let places = sources.iter().map(|source| source.place).chain([self.destination.place]);
+            let is_reachable =
+                |register| matches!(register, Register::General(_) | Register::Accumulator(_) | Register::Null);
+            let rule = "a three-source instruction reaches only general registers and accumulators";
+            require(places.filter_map(Place::register).all(is_reachable), rule)?;
+        }
         require(sources[1..].iter().all(|source| source.ty.bytes() > 1), "only the first source can be a byte")?;
 
         let is_one_float = !is_float || sources.iter().all(|source| source.ty.bytes() == sources[0].ty.bytes());

@@ -12,7 +12,7 @@ use std::any::Any;
 use intel::Program;
 use ir::{Shader, Varyings};
 use link::ports::Capture;
-use run::engine::{Draw, Executor, Primitive, Quad, Stop, Vertex};
+use run::engine::{Draw, Executor, Launch, Mesh, Primitive, Quad, Stop, Vertex};
 use run::resources::Resources;
 
 use crate::Code;
@@ -40,6 +40,14 @@ pub fn launch<'a>(
 impl Executor for Launcher<'_> {
     fn dispatch(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<(), Stop> {
         Submission::new(self, resources).dispatch(groups)
+    }
+
+    fn run_tasks(&self, _: &mut Resources, _: [u32; 3]) -> Result<Vec<Launch>, Stop> {
+        unreachable!("the back end refuses task shaders")
+    }
+
+    fn shade_meshes(&self, _: &mut Resources, _: [u32; 3]) -> Result<Vec<Mesh>, Stop> {
+        unreachable!("the back end refuses mesh shaders")
     }
 
     fn shade_vertices(

@@ -69,12 +69,17 @@ fn transfer(
     request.expect_length(coordinates + data)?;
     request.expect_response(response)?;
 
+    let format = match surface {
+        Surface::Image { image, .. } => image.layout.format,
+        Surface::Null | Surface::Buffer(_) => None,
+    };
     for channel in request.channels() {
         let coordinate = |index: usize| if index < coordinates { request.dword(index, channel) } else { 0 };
         let texel = match surface {
             Surface::Image { image, is_array } => texel_address(image, is_array, [0, 1, 2, 3].map(coordinate)),
             Surface::Null | Surface::Buffer(_) => None,
         };
+        let texel = texel.filter(|&address| functions.memory.is_resident(address));
         for (register, component) in channels(components.into()).enumerate() {
             let Some(texel) = texel else {
                 request.respond(thread, register, channel, 4, 0);
@@ -85,7 +90,10 @@ fn transfer(
             let operand = |number: usize| request.element(coordinates + register + number, channel, 4);
             let new = match operation {
                 Operation::Load => old,
-                Operation::Store => operand(0),
+                Operation::Store => match format {
+                    Some(format) => texture::stored_channel(format, component, operand(0) as u32).into(),
+                    None => operand(0),
+                },
                 Operation::Atomic(operation) => atomic::apply(operation, old, [operand(0), operand(1)], 4),
             };
             stored.copy_from_slice(&(new as u32).to_le_bytes());

@@ -1,6 +1,6 @@
 //! Everything that a run leaves behind, as one list of typed scalars.
 
-use ir::{Mode, Scalar, Shader, Type};
+use ir::{Builtin, Channel, Mode, Primitive, Scalar, Shader, Type};
 use link::ports::{Capture, named_varyings};
 
 use super::inputs::word_type;
@@ -56,7 +56,10 @@ pub fn observe(shader: &Shader, capture: &Capture, finished: &Finished) -> Vec<O
     let Finished { vertices, patch, launches, meshes, resources } = finished;
     let mut found = vec![
         Observed::summary("the number of vertices", [Some(vertices.len() as u64)]),
-        Observed::summary("what is emitted or discarded", vertices.iter().map(|vertex| Some(fate(vertex.as_ref())))),
+        Observed::summary(
+            "what is emitted or discarded",
+            vertices.iter().map(|vertex| Some(fate(shader, vertex.as_ref()))),
+        ),
     ];
     let sizes = meshes.iter().flat_map(|mesh| [mesh.vertices.len(), mesh.primitives.len()]);
     found.push(Observed::summary("the size of each mesh", sizes.map(|count| Some(count as u64))));
@@ -74,7 +77,10 @@ pub fn observe(shader: &Shader, capture: &Capture, finished: &Finished) -> Vec<O
         let mut scalars = Vec::new();
         for source in sources {
             for scalar in &output.scalars {
-                scalars.push((scalar.scalar, scalar.read(|channel| source?.get(channel))));
+                scalars.push((
+                    scalar.scalar,
+                    scalar.read(|channel| Some(source?.get(channel)? & meaningful_bits(channel))),
+                ));
             }
         }
         found.push(Observed::variable(&output.name, scalars));
@@ -102,8 +108,15 @@ fn launched(shader: &Shader, launches: &[Launch]) -> Vec<Observed> {
 }
 
 /// One number for whether a vertex or pixel exists, which stream it is in, and whether it starts a strip.
-fn fate(vertex: Option<&Vertex>) -> u64 {
-    vertex.map_or(0, |vertex| 1 + u64::from(vertex.starts_strip) + 2 * u64::from(vertex.stream))
+fn fate(shader: &Shader, vertex: Option<&Vertex>) -> u64 {
+    // Points make no strips, so hardware need not record where one ends.
+    let has_strips = shader.info.output_primitive != Some(Primitive::Points);
+    vertex.map_or(0, |vertex| 1 + u64::from(has_strips && vertex.starts_strip) + 2 * u64::from(vertex.stream))
+}
+
+/// No target has more than sixteen samples, so the higher bits of a sample mask mean nothing.
+fn meaningful_bits(channel: Channel) -> u32 {
+    if channel == Channel::at(Some(Builtin::SampleMask), 0) { 0xffff } else { u32::MAX }
 }
 
 /// For each captured word of the vertex's stream: 1 if it is the output's own, and 0 if not.
