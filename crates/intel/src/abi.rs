@@ -6,7 +6,7 @@
 
 use std::fmt;
 
-use ir::{Builtin, Channel, Scalar, VarId, Varying};
+use ir::{Builtin, Channel, VarId, Varying};
 
 /// The indices above these have meanings of their own.
 pub const MAX_SURFACES: usize = 240;
@@ -53,7 +53,7 @@ pub enum Field {
     /// - Compute: the workgroup's id in `r0.1`, `r0.6` and `r0.7`. `r0.2` has the thread's number within the workgroup
     ///   in bits 7:0, and the number of threads in bits 31:24.
     /// - Control: the handle of the output patch in `r0.0`, the primitive's id in `r0.1`, and the thread's number in
-    ///   bits 7:0 of `r0.2`. A patch has a thread for each eight output vertices, and all their lanes are enabled.
+    ///   `r0.2`, as in a compute shader. A patch has a thread for each eight output vertices, and all their lanes are enabled.
     /// - Evaluation: the handle of the input patch in `r0.0`, and the primitive's id in `r0.1`.
     Header,
 
@@ -343,11 +343,4 @@ pub struct StreamOutDeclaration {
     pub slot: Option<u32>,
     /// A bit for each dword of the slot.
     pub component_mask: u8,
-}
-
-impl StreamOutDeclaration {
-    /// The unit copies whole dwords.
-    pub fn can_capture(scalar: Scalar) -> bool {
-        scalar.bytes() >= 4
-    }
 }

@@ -14,11 +14,18 @@ pub enum Intrinsic {
     /// The SIMD width. It stays unknown until selection, so that one lowering serves every width.
     LaneCount,
     /// A dword of the payload that all lanes share.
-    Shared { field: Field, dword: u8 },
+    Shared {
+        field: Field,
+        dword: u8,
+    },
     /// A field of the payload that each lane has its own part of. A field of a half stands for both halves.
     PerLane(Field),
     /// The weight of the second or of the third vertex.
-    Barycentric { is_linear: bool, at: Sampling, vertex: u8 },
+    Barycentric {
+        is_linear: bool,
+        at: Sampling,
+        vertex: u8,
+    },
     /// The pixel's x or y, as an integer.
     PixelPosition(u8),
     /// The sample number of each of the thread's subspans, in four bits.
@@ -35,16 +42,31 @@ pub enum Intrinsic {
     /// Resource, offset, then the words of each operand.
     Atomic(Access, Atomic),
     /// Surface, sampler, then the parameters.
-    Sample { operation: SamplerOperation, header: SamplerHeader },
+    Sample {
+        operation: SamplerOperation,
+        header: SamplerHeader,
+    },
     /// A storage image: surface, `coordinates` coordinates, then any data.
-    Typed { operation: TypedOperation, coordinates: u8 },
+    Typed {
+        operation: TypedOperation,
+        coordinates: u8,
+    },
 
     /// One slot: handle, and a number of slots to add.
-    UrbRead { slot: u16 },
+    UrbRead {
+        slot: u16,
+    },
     /// Handle, a number of slots to add, a mask of dwords, then up to eight words. A mask that is `undef` is left out.
-    UrbWrite { slot: u16, ends_thread: bool },
+    UrbWrite {
+        slot: u16,
+        ends_thread: bool,
+    },
     /// Any sample mask, four words for each source of colour, then any depth. Without a target, no colour is written.
-    RenderTarget { target: Option<u8>, has_two_sources: bool, is_last: bool },
+    RenderTarget {
+        target: Option<u8>,
+        has_two_sources: bool,
+        is_last: bool,
+    },
 }
 
 /// The constant part of a memory access.

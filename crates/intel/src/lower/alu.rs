@@ -110,8 +110,8 @@ pub static EXPANSIONS: RuleSet = rules! {
     |m|
 
     flrp16: (flrp a b c) => (fadd (fmul a (fadd 1.0 (fneg c))) (fmul b c)) if m.bits() == 16;
-    fsign: (fsign a) => (bcsel (fneu a 0.0) (ior (iand a 0x8000_0000) 0x3f80_0000) 0) if m.bits() == 32;
-    frexp_sig: (frexp_sig a) => (bcsel (fneu a 0.0) (ior (iand a 0x807f_ffff) 0x3f00_0000) a) if m.bits() == 32;
+    fsign: (fsign a) => (bcsel (fneu a 0.0) (ior (iand a (-0x8000_0000)) 0x3f80_0000) 0) if m.bits() == 32;
+    frexp_sig: (frexp_sig a) => (bcsel (fneu a 0.0) (ior (iand a (-0x7f80_0001)) 0x3f00_0000) a) if m.bits() == 32;
     frexp_exp: (frexp_exp a) => (bcsel (fneu a 0.0) (iadd (iand (ushr a 23) 0xff) (-126)) 0) if m.a_bits() == 32;
     isign: (isign a) => (imin (imax a (-1)) 1) if m.bits() == 32;
     // `avg` rounds up, which is one too many where the sum is odd.

@@ -143,7 +143,8 @@ impl Context<'_> {
         let (access, place) = self.operands(b, address, address.offset, u32::from(shape.bits / 8));
         let (operation, data) = atomic_operands(b, op, data);
         let words = Shape::new(32, shape.bits / 32);
-        let old = self.emit(b, Op::target_atomic, Intrinsic::Atomic(access, operation), words, &[&place, &data[..]].concat());
+        let old =
+            self.emit(b, Op::target_atomic, Intrinsic::Atomic(access, operation), words, &[&place, &data[..]].concat());
         let old = b.channels(old);
         from_words(b, shape, &old)
     }
@@ -264,7 +265,9 @@ impl Context<'_> {
         let extent = b.shader.types.extent(ty, mode.loose_rules());
         let lowered = &mut self.lowered;
         let (used, limit, what) = match mode {
-            Mode::Shared => (&mut lowered.interface.shared_bytes, MAX_SHARED_BYTES, "more than 64 KiB of shared memory"),
+            Mode::Shared => {
+                (&mut lowered.interface.shared_bytes, MAX_SHARED_BYTES, "more than 64 KiB of shared memory")
+            }
             _ => (&mut lowered.private_bytes, MAX_PRIVATE_BYTES, "more than 32 KiB of indexed locals"),
         };
         let start = used.next_multiple_of(extent.align.max(4));

@@ -84,7 +84,9 @@ impl Context<'_> {
         let layout = if mode == Mode::Out { interface.outputs } else { interface.inputs };
         let zero = b.word(0);
         let mut start = match (b.shader.stage, mode, slot.vertex) {
-            (Stage::Geometry, _, Some(vertex)) => UrbPlace { handle: self.vertex_handle(b, vertex), base: zero, slot: 0 },
+            (Stage::Geometry, _, Some(vertex)) => {
+                UrbPlace { handle: self.vertex_handle(b, vertex), base: zero, slot: 0 }
+            }
             (Stage::TessControl, Mode::In, Some(vertex)) => {
                 UrbPlace { handle: self.word(b, Intrinsic::PatchHandle, &[vertex]), base: zero, slot: 0 }
             }
@@ -177,7 +179,14 @@ impl Context<'_> {
     }
 
     /// Writes the dword that is `computed + constant` dwords after `start`.
-    pub(super) fn write_dword(&mut self, b: &mut Builder, start: UrbPlace, computed: Value, constant: u32, word: Value) {
+    pub(super) fn write_dword(
+        &mut self,
+        b: &mut Builder,
+        start: UrbPlace,
+        computed: Value,
+        constant: u32,
+        word: Value,
+    ) {
         let (place, channel) = computed_place(b, start, computed, constant);
         let mask = expr!(b, (ishl 1 channel));
         self.write_urb(b, place, Some(mask), &[word; 4], false);

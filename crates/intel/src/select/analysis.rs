@@ -1,0 +1,219 @@
+//! What selection needs to know beforehand: how each value is used, its range, and which loads belong together.
+
+use ir::{Arena, Attributes, Function, Imm, Inst, Op, RegionId, Shader, Shape, Stage, Value};
+use middle::analysis::Bounds;
+use rustc_hash::FxHashMap;
+
+use super::flags::is_comparison;
+use crate::abi::Field;
+use crate::intrinsic::{Access, Intrinsic, Intrinsics, Space};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Facts {
+    pub uses: u32,
+    /// A bit for each component that is read.
+    pub components: u8,
+    pub bounds: Bounds,
+    /// Of a boolean: it can be computed straight into a flag.
+    fits_in_flag: bool,
+    /// Something reads it from a register.
+    needs_register: bool,
+    /// Of a load: the next that differs only in its constant offset, and that could be made at the same time.
+    pub next_neighbour: Option<Value>,
+}
+
+impl Facts {
+    pub fn is_only_a_condition(self) -> bool {
+        self.fits_in_flag && !self.needs_register
+    }
+}
+
+/// A load of uniform data whose place is known.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct UniformRead {
+    pub surface: u8,
+    pub offset: u32,
+    pub is_push_constant: bool,
+}
+
+#[derive(Default)]
+pub struct Analysis {
+    pub facts: Arena<Value, Facts>,
+    pub uniform_reads: Vec<UniformRead>,
+    /// A flag must say which pixels are real and have not been discarded.
+    pub tracks_pixels: bool,
+    /// Something reads the other pixels of a quad.
+    pub needs_helpers: bool,
+    /// A discarded pixel that went on as a helper could hang the thread, or be seen by other lanes.
+    pub must_stop_discarded: bool,
+    pub reads_driver_values: bool,
+    pub uses_buffers: bool,
+    pub uses_images: bool,
+}
+
+pub fn analyse(shader: &Shader, intrinsics: &Intrinsics) -> Analysis {
+    let function = &shader.function;
+    let mut analyser = Analyser {
+        shader,
+        function,
+        intrinsics,
+        analysis: Analysis { facts: Arena::with_len(function.insts.len()), ..Analysis::default() },
+        last_neighbours: FxHashMap::default(),
+        epoch: 0,
+    };
+    analyser.forwards(function.body);
+    analyser.backwards(function.body);
+    analyser.analysis.tracks_pixels &= shader.stage == Stage::Fragment;
+    analyser.analysis
+}
+
+impl UniformRead {
+    pub fn of(function: &Function, load: Value, access: Access) -> Option<Self> {
+        let &[surface, base] = function.args(load) else { return None };
+        let offset = access.offset.wrapping_add(function.scalar_constant(base)? as u32);
+        let surface = function.scalar_constant(surface)?.try_into().ok()?;
+        let is_uniform = matches!(access.space, Space::Uniform | Space::PushConstants);
+        let is_aligned = access.bytes == 4 && offset.is_multiple_of(4);
+        (is_uniform && is_aligned).then_some(Self {
+            surface,
+            offset,
+            is_push_constant: access.space == Space::PushConstants,
+        })
+    }
+}
+
+/// What the loads that can be merged have in common.
+#[derive(PartialEq, Eq, Hash)]
+struct Neighbourhood {
+    region: RegionId,
+    /// Zero for memory that never changes.
+    epoch: u32,
+    space: Space,
+    resource: Value,
+    base: Value,
+}
+
+struct Analyser<'a> {
+    shader: &'a Shader,
+    function: &'a Function,
+    intrinsics: &'a Intrinsics,
+    analysis: Analysis,
+    last_neighbours: FxHashMap<Neighbourhood, Value>,
+    /// Counts the instructions that may change memory.
+    epoch: u32,
+}
+
+impl Analyser<'_> {
+    fn forwards(&mut self, region: RegionId) {
+        let function = self.function;
+        for &value in &function.regions[region] {
+            let Inst { op, imm, shape, .. } = function[value];
+            let components = match imm {
+                Imm::Swizzle(picks) => picks[..shape.components.into()].iter().fold(0, |mask, part| mask | 1 << part),
+                _ => 0xf,
+            };
+            for &arg in function.args(value) {
+                self.analysis.facts[arg].uses += 1;
+                self.analysis.facts[arg].components |= components;
+            }
+            if shape == Shape::WORD {
+                self.analysis.facts[value].bounds = self.bounds(value);
+            }
+            if !Op::COMPUTATIONS.contains(&op) {
+                self.note_needs(value, region);
+                for &inner in function.inner_regions(value) {
+                    self.forwards(inner);
+                }
+            }
+        }
+    }
+
+    fn bounds(&self, value: Value) -> Bounds {
+        match self.intrinsics.of(self.function, value) {
+            Some(Intrinsic::Lane | Intrinsic::LaneCount) => Bounds::at_most(32),
+            Some(Intrinsic::PixelPosition(_)) => Bounds::at_most(0xffff),
+            Some(Intrinsic::PerLane(Field::LocalIds(axis))) => {
+                Bounds::at_most(self.shader.info.local_size()[usize::from(axis)].saturating_sub(1))
+            }
+            Some(Intrinsic::Shared { field: Field::Header, dword: 6 | 7 }) => Bounds::at_most(0xffff),
+            Some(Intrinsic::Load(access)) => Bounds::at_most(u32::MAX >> (32 - 8 * access.bytes)),
+            _ => Bounds::of(self.function, value, |arg| self.analysis.facts[arg].bounds),
+        }
+    }
+
+    fn note_needs(&mut self, value: Value, region: RegionId) {
+        let op = self.function[value].op;
+        let analysis = &mut self.analysis;
+        analysis.needs_helpers |= op.is(Attributes::QUAD);
+        analysis.must_stop_discarded |= op == Op::r#loop || Op::SUBGROUP_OPS.contains(&op);
+        analysis.tracks_pixels |= matches!(op, Op::terminate_if | Op::demote_if | Op::is_helper_invocation);
+        if op.is(Attributes::EFFECT) {
+            self.epoch += 1;
+        }
+        match self.intrinsics.of(self.function, value) {
+            Some(Intrinsic::Shared { field: Field::Pushed { .. }, .. }) => analysis.reads_driver_values = true,
+            Some(Intrinsic::Typed { .. }) => {
+                analysis.uses_images = true;
+                analysis.tracks_pixels |= op.is(Attributes::EFFECT);
+            }
+            Some(Intrinsic::Load(access) | Intrinsic::Store(access) | Intrinsic::Atomic(access, _)) => {
+                let is_buffer = matches!(access.space, Space::Storage | Space::Global);
+                analysis.uses_buffers |= is_buffer && op != Op::target_value;
+                analysis.tracks_pixels |= is_buffer && op.is(Attributes::EFFECT);
+                analysis.must_stop_discarded |= access.space == Space::Global;
+                if !op.is(Attributes::EFFECT) {
+                    self.note_load(value, access, region);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn note_load(&mut self, load: Value, access: Access, region: RegionId) {
+        let function = self.function;
+        self.analysis.uniform_reads.extend(UniformRead::of(function, load, access));
+        if access.bytes != 4 || access.space == Space::Scratch || function[load].flags.contains(ir::Flags::ATOMIC) {
+            return;
+        }
+        let epoch = if function[load].op == Op::target_value { 0 } else { self.epoch + 1 };
+        let args = function.args(load);
+        let neighbourhood = Neighbourhood { region, epoch, space: access.space, resource: args[0], base: args[1] };
+        if let Some(last) = self.last_neighbours.insert(neighbourhood, load) {
+            self.analysis.facts[last].next_neighbour = Some(load);
+        }
+    }
+
+    /// Finds the booleans that need a register. Users come before the values that they use.
+    fn backwards(&mut self, region: RegionId) {
+        let function = self.function;
+        for &value in function.regions[region].iter().rev() {
+            for &inner in function.inner_regions(value) {
+                self.backwards(inner);
+            }
+            if function.shape(value) == Shape::BOOL {
+                self.analysis.facts[value].fits_in_flag = self.fits_in_flag(value);
+            }
+            if self.analysis.facts[value].is_only_a_condition() && !is_comparison(function[value].op) {
+                continue;
+            }
+            let decides = matches!(function[value].op, Op::bcsel | Op::r#if | Op::terminate_if | Op::demote_if);
+            for &arg in function.args(value).iter().skip(decides.into()) {
+                self.analysis.facts[arg].needs_register = true;
+            }
+        }
+    }
+
+    /// A comparison that is predicated on a flag can narrow or widen it.
+    fn fits_in_flag(&self, value: Value) -> bool {
+        let function = self.function;
+        let is_used_once = |value: Value| self.analysis.facts[value].uses == 1;
+        match function[value].op {
+            Op::inot => true,
+            Op::iand | Op::ior => {
+                let is_link = |&arg: &Value| is_comparison(function[arg].op) && is_used_once(arg);
+                is_used_once(value) && function.args(value).iter().any(is_link)
+            }
+            op => is_comparison(op),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Chooses how many lanes a thread has, as a driver does: the most that pay, and that need no spilling.
+
+use std::fmt;
+
+use intel_isa::REGISTER_COUNT;
+use ir::{Shader, Stage};
+use source::Diagnostic;
+
+use crate::{Stats, refusal};
+
+/// Why a width was given up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// The hardware dispatches the stage at no other width.
+    Stage(Stage),
+    /// The workgroup fits in a narrower thread.
+    SmallWorkgroup,
+    /// A driver takes SIMD32 for a compute shader only if it is asked to.
+    NotRequired,
+    /// The code would keep so many values alive, in registers, that it would have to spill.
+    Spills {
+        registers: u32,
+    },
+    NoFaster,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GivenUp {
+    pub lanes: u32,
+    pub reason: Reason,
+}
+
+impl fmt::Display for GivenUp {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "not SIMD{}: ", self.lanes)?;
+        match self.reason {
+            Reason::Stage(stage) => write!(f, "the hardware runs {} shaders at SIMD8 alone", stage.description()),
+            Reason::SmallWorkgroup => f.write_str("the workgroup fits in a narrower thread"),
+            Reason::NotRequired => f.write_str("a compute shader gets it only when asked"),
+            Reason::Spills { registers } if registers as usize > REGISTER_COUNT => {
+                write!(f, "it would spill, needing about {registers} of the {REGISTER_COUNT} registers")
+            }
+            Reason::Spills { registers } => {
+                write!(f, "it would spill, finding no room for runs among about {registers} live registers")
+            }
+            Reason::NoFaster => f.write_str("narrower threads already keep the execution unit busy"),
+        }
+    }
+}
+
+/// Where the search for a width starts.
+pub enum Plan {
+    /// There is no choice. If that is not for the user's asking, there is a reason.
+    Only(u32, Option<GivenUp>),
+    /// SIMD16, or SIMD8 if that would spill, or for a fragment shader SIMD32 if that pays.
+    Search,
+}
+
+pub fn plan(shader: &Shader, wish: Option<u32>) -> Result<Plan, Diagnostic> {
+    let assumed = shader.info.subgroup_size.map(u32::from);
+    let plan = match (shader.stage, wish.or(assumed)) {
+        (Stage::Fragment | Stage::Compute, Some(lanes)) => Plan::Only(lanes, None),
+        (Stage::Compute, None) if shader.info.local_size().iter().product::<u32>() <= 8 => {
+            Plan::Only(8, Some(GivenUp { lanes: 16, reason: Reason::SmallWorkgroup }))
+        }
+        (Stage::Fragment | Stage::Compute, None) => Plan::Search,
+        (stage, _) => Plan::Only(8, Some(GivenUp { lanes: 16, reason: Reason::Stage(stage) })),
+    };
+    match (&plan, assumed) {
+        (&Plan::Only(lanes, _), Some(assumed)) if lanes != assumed || lanes > 32 => {
+            Err(refusal(None, &format!("subgroups of {assumed} in this {} shader", shader.stage.description())))
+        }
+        _ => Ok(plan),
+    }
+}
+
+/// Why SIMD32 is not worth compiling, going by the code for SIMD16.
+pub fn reason_against_32(stage: Stage, narrow: &Stats) -> Option<Reason> {
+    if stage == Stage::Compute {
+        Some(Reason::NotRequired)
+    } else if narrow.keeps_unit_busy() {
+        Some(Reason::NoFaster)
+    } else {
+        None
+    }
+}
