@@ -2,7 +2,8 @@
 //!
 //! First the registers at the two ends of a phi's copies become one, unless some lane needs both at once. Writes leave
 //! the other lanes alone, so that is a question about the path of a single lane, which takes only one side of an `if`.
-//! Then a value that is copied into a message takes its place there for its whole life.
+//! Then a value that is copied into a message takes its place there for its whole life. Last, a response that
+//! is only copied into a message is delivered there.
 
 use intel_isa::{Opcode, Region};
 use ir::Arena;
@@ -15,6 +16,7 @@ const MAX_CANDIDATES: usize = 8192;
 pub fn coalesce(code: &mut Code) {
     merge_phis(code);
     place_in_messages(code);
+    respond_in_place(code);
     code.insts.retain(|inst| !(inst.is_copy() && inst.destination.typed(inst.sources[0].ty) == inst.sources[0]));
 }
 
@@ -241,6 +243,40 @@ fn place_in_messages(code: &mut Code) {
             let start = home.starting_at(lane).displaced(operand.offset % 4);
             let grouping = if is_of_all_lanes && !operand.is_scalar() { home.grouping } else { Grouping::NONE };
             *operand = Operand { place: home.place, offset: start.offset, grouping, ..*operand };
+        }
+    }
+}
+
+fn respond_in_place(code: &mut Code) {
+    let reads = code.read_counts();
+    for position in 0..code.insts.len() {
+        let Inst { op: Op::Send(send), lanes, first_lane: 0, no_mask: false, predicate: None, destination, .. } =
+            code.insts[position]
+        else {
+            continue;
+        };
+        let Some(response) = destination.vreg() else { continue };
+        let messages = usize::from(code.lanes / lanes);
+        let components = usize::from(send.lengths.response / (lanes / 8));
+        let Some(run) = code.insts.get_mut(position..position + messages + components) else { continue };
+        let (sends, copies) = run.split_at_mut(messages);
+
+        let home = copies[0].destination;
+        let takes_component = |(copy, index): (&Inst, u16)| {
+            let distance = 4 * u16::from(lanes) * index;
+            let source = copy.sources[0];
+            let is_next =
+                source.place == destination.place && source.offset == distance && source.region == Region::PACKED;
+            copy.is_copy() && !copy.no_mask && is_next && copy.destination == home.displaced(distance)
+        };
+        let has_same_groups = home.region == Region::PACKED && home.grouping.lanes.min(code.lanes) == lanes;
+        if has_same_groups && reads[response] as usize == components && copies.iter().zip(0..).all(takes_component) {
+            for send in sends {
+                send.destination = home.starting_at(send.first_lane);
+            }
+            for copy in copies {
+                copy.sources[0] = copy.destination;
+            }
         }
     }
 }

@@ -24,8 +24,8 @@ pub fn add_waits(lines: Vec<Line>) -> Vec<Line> {
     let last_halt = lines.iter().rposition(|line| line.instruction.opcode == Opcode::Halt);
     let mut board = Scoreboard {
         out: Vec::with_capacity(lines.len() + lines.len() / 4),
-        issued: [0; 2],
-        finished: [0; 2],
+        issued: [1; 2],
+        finished: [1; 2],
         writes: [[0; 2]; TRACKED],
         reads: [[0; 2]; TRACKED],
         tokens: Tokens::default(),
@@ -197,7 +197,7 @@ struct Block {
 
 struct Scoreboard {
     out: Vec<Line>,
-    /// For each pipe: how many instructions it has been given, and how many of them are known to have finished.
+    /// For each pipe: the number of its last instruction, and of the last that is known to have finished.
     issued: [u32; 2],
     finished: [u32; 2],
     /// For each register and each pipe: the number of the last instruction that wrote it, and that read it.
@@ -307,16 +307,25 @@ impl Scoreboard {
         id
     }
 
+    /// Whichever branch has led here may still be reading its flag, and is the last instruction of the integer pipe.
+    fn after_branch(&mut self) {
+        let pipe = Pipe::Integer as usize;
+        self.finished[pipe] = self.finished[pipe].min(self.issued[pipe] - 1);
+        for flag in FIRST_FLAG..TRACKED {
+            self.reads[flag][pipe] = self.issued[pipe];
+        }
+    }
+
     fn begin_loop(&mut self, line: Line) {
+        self.after_branch();
         self.out.push(line);
         self.blocks.push(Block { jumps: Tokens::default(), head: Some((self.out.len(), self.tokens)) });
     }
 
     fn branch(&mut self, mut line: Line, is_last_halt: bool) {
         line.instruction.swsb.distance = self.wait_in_order(self.issued);
-        // The branch itself runs in the integer pipe, but writes nothing that others read.
         self.issued[Pipe::Integer as usize] += 1;
-        self.finished = self.issued;
+        self.after_branch();
         self.out.push(line);
 
         let opcode = line.instruction.opcode;

@@ -3,10 +3,14 @@
 use ir::{Arena, Attributes, Function, Imm, Inst, Op, RegionId, Shader, Shape, Stage, Value};
 use middle::analysis::Bounds;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::flags::is_comparison;
 use crate::abi::Field;
 use crate::intrinsic::{Access, Intrinsic, Intrinsics, Space};
+
+/// Conditions are computed by recursion, so their chains are kept short.
+const MAX_CHAIN: u8 = 16;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Facts {
@@ -16,6 +20,8 @@ pub struct Facts {
     pub bounds: Bounds,
     /// Of a boolean: it can be computed straight into a flag.
     fits_in_flag: bool,
+    /// How many such booleans lie between it and the instruction that it decides for.
+    chain: u8,
     /// Something reads it from a register.
     needs_register: bool,
     /// Of a load: the next that differs only in its constant offset, and that could be made at the same time.
@@ -194,6 +200,10 @@ impl Analyser<'_> {
                 self.analysis.facts[value].fits_in_flag = self.fits_in_flag(value);
             }
             if self.analysis.facts[value].is_only_a_condition() && !is_comparison(function[value].op) {
+                let chain = self.analysis.facts[value].chain + 1;
+                for &arg in function.args(value) {
+                    self.analysis.facts[arg].chain = self.analysis.facts[arg].chain.max(chain);
+                }
                 continue;
             }
             let decides = matches!(function[value].op, Op::bcsel | Op::r#if | Op::terminate_if | Op::demote_if);
@@ -203,17 +213,28 @@ impl Analyser<'_> {
         }
     }
 
-    /// A comparison that is predicated on a flag can narrow or widen it.
     fn fits_in_flag(&self, value: Value) -> bool {
         let function = self.function;
-        let is_used_once = |value: Value| self.analysis.facts[value].uses == 1;
+        let Facts { uses, chain, .. } = self.analysis.facts[value];
         match function[value].op {
+            op if is_comparison(op) => true,
+            _ if chain >= MAX_CHAIN => false,
             Op::inot => true,
-            Op::iand | Op::ior => {
-                let is_link = |&arg: &Value| is_comparison(function[arg].op) && is_used_once(arg);
-                is_used_once(value) && function.args(value).iter().any(is_link)
+            op @ (Op::iand | Op::ior) => {
+                uses == 1 && function.args(value).iter().any(|&arg| self.analysis.links(function, op, arg).is_some())
             }
-            op => is_comparison(op),
+            _ => false,
         }
+    }
+}
+
+impl Analysis {
+    /// The comparisons that an operand of an `iand` or an `ior` comes to, if nothing else needs them. Each can narrow or
+    /// widen a flag by being predicated on it.
+    pub fn links(&self, function: &Function, op: Op, operand: Value) -> Option<SmallVec<[Value; 2]>> {
+        let is_used_once = |value: Value| self.facts[value].uses == 1;
+        let parts = if function[operand].op == op { function.args(operand) } else { std::slice::from_ref(&operand) };
+        let are_links = parts.iter().all(|&part| is_comparison(function[part].op) && is_used_once(part));
+        (are_links && is_used_once(operand)).then(|| parts.into())
     }
 }

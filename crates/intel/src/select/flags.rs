@@ -98,7 +98,7 @@ impl Selector<'_> {
 
     /// Puts a boolean in a flag. One that all lanes agree on is right even for those that are not enabled.
     pub(super) fn test(&mut self, value: Value) -> Test {
-        if self.function[value].op == Op::inot {
+        if self.function[value].op == Op::inot && self.analysis.facts[value].is_only_a_condition() {
             return self.test(self.args(value)[0]).opposite();
         }
         let now = self.code.insts.len() + 1;
@@ -130,12 +130,14 @@ impl Selector<'_> {
             self.unmasked(Opcode::Not, 1, bits, &[bits]);
         } else {
             // The lanes that the first operand has decided are left as they are.
-            let is_link = |arg: Value| is_comparison(self.function[arg].op) && self.analysis.facts[arg].uses == 1;
-            let [first, second] = if is_link(args[1]) { [args[0], args[1]] } else { [args[1], args[0]] };
+            let links = |first: Value, rest: Value| Some((first, self.analysis.links(self.function, op, rest)?));
+            let (first, links) = links(args[0], args[1]).or(links(args[1], args[0])).expect("the analysis found some");
             self.compute_flag(first, flag, no_mask);
-            let link = self.compare_into(flag, self.comparison(second));
-            link.no_mask = no_mask;
-            link.predicate_on(Test { flag, inverted: op == Op::ior });
+            for link in links {
+                let compare = self.compare_into(flag, self.comparison(link));
+                compare.no_mask = no_mask;
+                compare.predicate_on(Test { flag, inverted: op == Op::ior });
+            }
         }
     }
 

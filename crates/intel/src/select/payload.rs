@@ -53,7 +53,9 @@ impl Selector<'_> {
     /// Runs `build` for the start of the thread. It must use no flags.
     pub(super) fn in_prologue<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
         std::mem::swap(&mut self.code.insts, &mut self.payload.prologue);
+        let origin = std::mem::take(&mut self.origin);
         let built = build(self);
+        self.origin = origin;
         std::mem::swap(&mut self.code.insts, &mut self.payload.prologue);
         built
     }
