@@ -159,6 +159,8 @@ export function run(request: Request, engine: Engine, job: Job): Ran {
       outputs: [],
       patch: {},
       strips: [],
+      tasks: [],
+      meshes: [],
       xfb: [],
       paused: null,
     };
