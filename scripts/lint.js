@@ -10,7 +10,11 @@ const check = fix ? [] : ["--check"];
 run(["cargo", "fmt", "--all", ...check]);
 const denied = ["--", "-D", "warnings"];
 run(["cargo", "clippy", "--locked", "--all-targets", "--test", "*", ...denied]);
-run(["cargo", "clippy", ...MODULE_FLAGS, "--test", "wasm", ...denied], wasmTarget());
+// With the profile of the tests' modules, clippy finds the macros built.
+run(
+  ["cargo", "clippy", ...MODULE_FLAGS, "--profile", "wasm-quick", "--bins", "--test", "wasm", ...denied],
+  wasmTarget(),
+);
 
 npmPackages();
 run(["npx", "biome", "check", "--error-on-warnings", ...(fix ? ["--write"] : [])]);

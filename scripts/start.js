@@ -3,5 +3,5 @@
 import { run } from "./lib/process.js";
 import { buildWasm } from "./lib/steps.js";
 
-buildWasm({ quick: true });
+buildWasm("quick");
 run(["npx", "vite", ...process.argv.slice(2)]);

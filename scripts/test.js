@@ -88,6 +88,7 @@ function buildCommand() {
 const inLanes = (...lanes) => together(lanes.map((suites) => ["scripts/test.js", ...suites]));
 
 const { values, positionals } = parseArgs({ options: { release: { type: "boolean" } }, allowPositionals: true });
+process.env.SHADERLENS_BUILD ??= values.release ? "release" : "test";
 if (positionals.length > 0) {
   const known = Object.keys(SUITES).join(", ");
   const suites = positionals.map((name) => SUITES[name] ?? stop(`There is no suite "${name}"; there are ${known}.`));

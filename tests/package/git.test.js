@@ -12,7 +12,7 @@ const url = pathToFileURL(resolve(root)).href;
 const commit = output(["git", "rev-parse", "HEAD"]) ?? assert.fail("this is no git checkout");
 
 /** Builds that optimise little, and keep their dependencies for the next run. */
-const QUICK = { SHADERLENS_QUICK: "1", CARGO_TARGET_DIR: join(root, "target/install"), CARGO_INCREMENTAL: "0" };
+const QUICK = { SHADERLENS_BUILD: "quick", CARGO_TARGET_DIR: join(root, "target/install"), CARGO_INCREMENTAL: "0" };
 
 test("npm install", () => {
   const { folder, run, install } = project({ "main.js": COMPILE });

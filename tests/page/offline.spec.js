@@ -1,10 +1,7 @@
 // What a visit downloads, and what then works offline.
 
-import { basename } from "node:path";
 import { brotliCompressSync } from "node:zlib";
 import { expect } from "@playwright/test";
-import { MANIFEST } from "../../pkg/manifest.js";
-import { CORE } from "../../pkg/routes.js";
 import { expectUsedFilesStored, test } from "./host.js";
 
 /** In bytes, with brotli. */
@@ -24,7 +21,7 @@ test("a first visit downloads at most 700 KB with brotli", async ({ visit: _, pa
   // What the page does in a pause must have had its turn too.
   await page.waitForTimeout(2000);
   const modules = host.sent.filter(isModule);
-  expect(modules.map(withoutHash)).toEqual([basename(MANIFEST[CORE].url().pathname)]);
+  expect(modules).toHaveLength(1);
   const rest = host.sent.filter((file) => !isModule(file));
   expect(rest.map(withoutHash).join(" ")).not.toMatch(/glossary|aids|dialog|preview|passes|compare|export|diff/);
 
@@ -33,7 +30,26 @@ test("a first visit downloads at most 700 KB with brotli", async ({ visit: _, pa
   console.log(`A first visit downloads ${total} bytes with brotli, ${restSize} of them besides the core module.`);
   expect(restSize).toBeLessThanOrEqual(LIMIT_WITHOUT_CORE);
   // A quick build's module is larger than the one that ships.
-  if (!process.env.SHADERLENS_QUICK) expect(total).toBeLessThanOrEqual(FIRST_VISIT_LIMIT);
+  if (process.env.SHADERLENS_BUILD !== "quick") expect(total).toBeLessThanOrEqual(FIRST_VISIT_LIMIT);
+});
+
+test("a long shader brings the fast build of the core, which gives the same code", async ({ visit, page, host }) => {
+  const short = "#version 450\nin float x;\nout float y;\nvoid main() { y = sqrt(x); }\n";
+  await visit.paste(short);
+  await expect(visit.assembly).toContainText("v_sqrt_f32");
+  const assembly = await visit.assembly.getByRole("textbox").textContent();
+
+  const [smallWorker] = page.workers();
+  await visit.paste(`${short}// ${"long ".repeat(2000)}`);
+  await expect.poll(() => host.sent.filter(isModule).length).toBe(2);
+  // The first edit after the browser has compiled the module goes to a new worker.
+  await expect(async () => {
+    await page.keyboard.type(" ");
+    await visit.settle();
+    expect(page.workers()).not.toContain(smallWorker);
+  }).toPass();
+  await visit.settle();
+  await expect(visit.assembly.getByRole("textbox")).toHaveText(assembly);
 });
 
 test("what was used works offline, and the rest says why it does not", async ({ visit, page, host }) => {

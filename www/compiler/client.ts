@@ -22,6 +22,8 @@ interface PendingCall {
 
 class Compiler {
   #worker: Worker | undefined;
+  /** What the worker has been given. */
+  #modules = new Map<string, WebAssembly.Module>();
   #waiting = new Map<object, PendingCall>();
   #running: PendingCall | undefined;
   #timers: ReturnType<typeof setTimeout>[] = [];
@@ -45,14 +47,25 @@ class Compiler {
 
   #advance(): void {
     const pending = [...this.#waiting.values()].find(({ call }) => call);
-    if (!pending || this.#running) return;
+    if (!pending?.call || this.#running) return;
     this.#waiting.delete(pending.caller);
     this.#running = pending;
     this.#timers = [
       setTimeout(() => this.#abandon(`gave no answer in ${TIMEOUT_SECONDS} seconds`), TIMEOUT_SECONDS * 1000),
     ];
-    this.#worker ??= this.#start();
-    this.#worker.postMessage(pending.call);
+    this.#workerFor(pending.call).postMessage(pending.call);
+  }
+
+  /** A worker loads a module only once, so another build of one takes a new worker. */
+  #workerFor({ modules }: Call): Worker {
+    const hasOtherBuild = modules.some(({ name, module }) => (this.#modules.get(name) ?? module) !== module);
+    if (!this.#worker || hasOtherBuild) {
+      this.#worker?.terminate();
+      this.#modules.clear();
+      this.#worker = this.#start();
+    }
+    for (const { name, module } of modules) this.#modules.set(name, module);
+    return this.#worker;
   }
 
   #start(): Worker {
