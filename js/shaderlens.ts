@@ -160,6 +160,8 @@ export function run(request: Request, engine: Engine, job: Job): Ran {
       outputs: [],
       patch: {},
       strips: [],
+      tasks: [],
+      meshes: [],
       xfb: [],
       paused: null,
     };
