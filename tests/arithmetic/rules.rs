@@ -190,6 +190,7 @@ fn lowerings() {
 fn the_back_ends_rules() {
     check_all(&EXPANSIONS);
     check_all(&LATE);
+    check_all(&intel::EXPANSIONS);
 }
 
 /// Halving by a shift rounds the wrong way for a negative number.

@@ -4,6 +4,7 @@
 mod bench;
 #[path = "../common/mod.rs"]
 mod common;
+mod compiled;
 mod encoding;
 mod iga;
 mod kernels;

@@ -5,10 +5,11 @@ use shaderlens::{Emit, Phase, Request, TracedPass, compile, passes, targets};
 use crate::{BUSY, assert_keeps_its_meaning, emit, request};
 
 const LIT: &str = "#version 450
-    in vec2 uv; flat in int count; uniform sampler2D map; out vec4 colour;
+    in vec2 uv; in float fade; flat in int count; uniform sampler2D map; out vec4 colour;
     void main() {
         colour = vec4(0);
-        for (int i = 0; i < count; i++) colour += texture(map, uv + float(i)) * vec4(uv, uv.yx) * 1.0;
+        for (int i = 0; i < (count & 3); i++) colour += texture(map, uv + float(i)) * vec4(uv, uv.yx) * 1.0;
+        colour *= fade;
     }";
 
 /// A request for each target.

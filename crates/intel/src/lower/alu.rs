@@ -79,20 +79,34 @@ fn lacking() -> Options {
 }
 
 fn expand_all(shader: &mut Shader, lacking: &Options) -> bool {
-    let may_expand =
-        |inst: &Inst| inst.op == Op::ldexp || EXPANSIONS.has_rules_for(inst.op) || lower::may_lower(inst.op);
+    let has_rules = |op: Op| EXPANSIONS.has_rules_for(op) || lower::may_lower(op);
+    let may_expand = |inst: &Inst| matches!(inst.op, Op::ldexp | Op::frexp_sig | Op::frexp_exp) || has_rules(inst.op);
     rewrite_where(shader, may_expand, |b, value| expand(b, lacking, value).into())
 }
 
 /// Expands an op, and then what that built.
 fn expand(b: &mut Builder, lacking: &Options, value: Value) -> Option<Value> {
-    if let (Op::ldexp, 32, &[x, exponent]) = (b.function()[value].op, b.shape(value).bits, b.function().args(value)) {
-        return Some(b.exactly(|b| scale(b, x, exponent)));
+    if let Some(expanded) = b.exactly(|b| by_exponent_field(b, value)) {
+        return Some(expanded);
     }
     if let Some((rule, found)) = EXPANSIONS.find(b.shader, lacking, value) {
         return Some(b.then_rewrite(|b| rule.build(b, value, &found), |b, step| expand(b, lacking, step)));
     }
     lower::arithmetic_step(b, lacking, value)
+}
+
+/// The ops that take a 32-bit float apart or scale it. They count on the chip's taking a denormal for zero.
+fn by_exponent_field(b: &mut Builder, value: Value) -> Option<Value> {
+    let args = b.function().copy_args(value);
+    let &x = args.first().filter(|&&x| b.shape(x).bits == 32)?;
+    Some(match b.function()[value].op {
+        Op::ldexp => scale(b, x, args[1]),
+        Op::frexp_sig => {
+            expr!(b, (bcsel (fneu x 0.0) (ior (iand x 0x807f_ffffu32) 0x3f00_0000) (iand x 0x8000_0000u32)))
+        }
+        Op::frexp_exp => expr!(b, (bcsel (fneu x 0.0) (iadd (iand (ushr x 23) 0xff) {-126}) 0)),
+        _ => return None,
+    })
 }
 
 /// `x` times two to the power `exponent`. Three normal factors reach from the least float to past the greatest.
@@ -111,8 +125,6 @@ pub static EXPANSIONS: RuleSet = rules! {
 
     flrp16: (flrp a b c) => (fadd (fmul a (fadd 1.0 (fneg c))) (fmul b c)) if m.bits() == 16;
     fsign: (fsign a) => (bcsel (fneu a 0.0) (ior (iand a (-0x8000_0000)) 0x3f80_0000) 0) if m.bits() == 32;
-    frexp_sig: (frexp_sig a) => (bcsel (fneu a 0.0) (ior (iand a (-0x7f80_0001)) 0x3f00_0000) a) if m.bits() == 32;
-    frexp_exp: (frexp_exp a) => (bcsel (fneu a 0.0) (iadd (iand (ushr a 23) 0xff) (-126)) 0) if m.a_bits() == 32;
     isign: (isign a) => (imin (imax a (-1)) 1) if m.bits() == 32;
     // `avg` rounds up, which is one too many where the sum is odd.
     ihadd: (ihadd a b) => (isub (irhadd a b) (iand (ixor a b) 1)) if m.bits() == 32;
