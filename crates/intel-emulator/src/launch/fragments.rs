@@ -91,7 +91,10 @@ fn subspans(triangle: &Primitive, pixels: &[Pixel]) -> Vec<u32> {
 }
 
 fn plane(triangle: &Primitive, channel: Channel) -> [u32; 4] {
-    let at_vertex = |vertex: usize| triangle.vertices[vertex].get(channel).unwrap_or(0);
+    let at_vertex = |vertex: usize| match channel {
+        Channel(Varying::Builtin(Builtin::Layer, _), _) => triangle.layer,
+        _ => triangle.vertices[vertex].get(channel).unwrap_or(0),
+    };
     let origin = at_vertex(0);
     let change_to = |vertex| (f32::from_bits(at_vertex(vertex)) - f32::from_bits(origin)).to_bits();
     [change_to(1), change_to(2), JUNK_DWORD, origin]

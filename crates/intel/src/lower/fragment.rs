@@ -29,7 +29,6 @@ impl Context<'_> {
                 }
             }
             Builtin::FrontFacing => expr!(b, (b2i (ieq (iand {self.shared(b, subspans, 1)} 0x8000) 0) 32)),
-            Builtin::Layer => expr!(b, (ubfe {self.shared(b, subspans, 1)} 16 11)),
             Builtin::SampleId => self.sample_id(b),
             Builtin::SamplePosition => self.sample_position(b, word),
             Builtin::SampleMaskIn if b.shader.runs_per_sample() => {

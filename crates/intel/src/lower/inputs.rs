@@ -40,7 +40,8 @@ impl Context<'_> {
         match slot.decorations.unlocated_builtin() {
             Some(builtin) if let Some(value) = self.system_value(b, builtin, word) => value,
             None if b.shader.stage == Stage::Vertex => self.per_lane(b, Field::Attribute(slot.at(word))),
-            None | Some(ClipDistance | CullDistance | PointCoord | ViewportIndex | PrimitiveId) => {
+            // The payload has the layer too, but only eleven bits of it, and OpenGL wants whatever was written.
+            None | Some(ClipDistance | CullDistance | PointCoord | Layer | ViewportIndex | PrimitiveId) => {
                 self.interpolate(b, access, slot, word)
             }
             Some(builtin) => {
