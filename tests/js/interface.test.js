@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { compile, loadTools, lower, optimize, options, run, targets, verify } from "../../pkg/shaderlens.js";
+import { compile, loadFor, loadTools, lower, optimize, options, run, targets, verify } from "../../pkg/shaderlens.js";
 
 await loadTools();
 
@@ -67,8 +67,9 @@ test("IR text can be lowered and optimised", () => {
   assert.doesNotMatch(optimised, /4242/);
 });
 
-test("each target compiles, and gives the metrics that it lists", () => {
+test("each target compiles, and gives the metrics that it lists", async () => {
   for (const { name, metrics } of targets()) {
+    await loadFor({ sources, target: name });
     const [stage] = compile({ sources, target: name }).stages;
     assert.deepEqual(
       stage.metrics.map((metric) => metric.name),

@@ -22,6 +22,8 @@ test("a request needs only the modules that have its parts", () => {
   assert.deepEqual(modulesFor({ sources: WGSL, emit: ["ir", "hlsl"] }), ["naga"]);
   assert.deepEqual(modulesFor({ sources: WGSL }), ["naga", "core"]);
   assert.deepEqual(modulesFor({ sources: WGSL }, "run"), ["naga", "tools"]);
+  assert.deepEqual(modulesFor({ sources: GLSL, target: "dg2" }), ["core", "intel"]);
+  assert.deepEqual(modulesFor({ sources: GLSL, target: "dg2" }, "run"), ["core", "intel"]);
 });
 
 test("loadFor loads no more than that", async () => {
@@ -58,4 +60,17 @@ test("the gallery compiles and runs as it does natively", async () => {
     const native = commandLine(["run", path, "--engine", "gfx1100", "--input", "-"], JSON.stringify(job));
     assert.deepEqual(run({ sources }, "gfx1100", job).buffers, native.buffers, path);
   }
+});
+
+test("Intel's module compiles and runs as the command line does", async () => {
+  const path = "www/examples/prefix-sum.comp";
+  const request = { sources: [source(path)], target: "dg2", emit: ["asm"] };
+  assert.equal(compile(request).diagnostics[0].message, "the target dg2 needs `await loadFor(request)` first");
+  await loadFor(request);
+  const { stages } = compile(request);
+  assert.deepEqual(stages, commandLine(["compile", path, "--target", "dg2", "--emit", "asm", "--json"]).stages);
+  assert.deepEqual([stages[0].target, stages[0].wave], ["dg2", 16]);
+
+  const job = sampleJob(request, "comp");
+  assert.deepEqual(run(request, "dg2", job).buffers, run(request, "ir", job).buffers);
 });
