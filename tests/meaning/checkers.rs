@@ -29,6 +29,25 @@ fn a_small_result_is_held_to_its_own_size() {
 }
 
 #[test]
+fn each_member_of_a_buffer_is_compared_as_its_own_type() {
+    let kernel = |body: &str| {
+        let block = "struct Item { int id; float size; }; buffer Data { uint count; vec2 range; Item items[]; };";
+        request("a.comp", &format!("#version 450\nlayout(local_size_x = 1) in;\n{block}\nvoid main() {{ {body} }}"))
+    };
+    for (one, other, verdict) in [
+        ("atomicMax(count, 1000000000u);", "atomicMax(count, 1000000001u);", Verdict::Differs),
+        (
+            "if (gl_WorkGroupID.x == 0) items[9].id = 3;",
+            "if (gl_WorkGroupID.x == 0) items[9].id = 4;",
+            Verdict::Differs,
+        ),
+        ("items[gl_WorkGroupID.x].size = 1.0;", "items[gl_WorkGroupID.x].size = 1.0000001;", Verdict::Same),
+    ] {
+        assert_eq!(compare(&kernel(one), &kernel(other), None).stages[0].verdict, verdict, "{one}");
+    }
+}
+
+#[test]
 fn cancellation_is_no_difference() {
     for (one, other) in [
         ("o = vec4(x * x - y * y);", "o = vec4((x - y) * (x + y));"),

@@ -151,6 +151,19 @@ fn a_module_without_names_is_matched_by_location_and_binding() {
 }
 
 #[test]
+fn an_array_keeps_its_stride_when_the_optimiser_drops_members() {
+    let text = "#version 450
+        struct Light { vec4 place; vec4 colour; vec4 unused; };
+        layout(set = 0, binding = 0) uniform Lights { Light lights[4]; };
+        layout(location = 0) out vec4 lit;
+        void main() { lit = lights[1].colour * lights[int(gl_FragCoord.x) & 3].place; }";
+    let Some(plain) = glslang("a.frag", text, &[]) else { return };
+    let Some(trimmed) = optimized(&plain, &["--eliminate-dead-members"]) else { return };
+    let (verdict, detail) = verdict("a.frag", text, &trimmed);
+    assert_eq!(verdict, Verdict::Same, "{detail}");
+}
+
+#[test]
 fn transform_feedback_is_laid_out_as_from_glsl() {
     let Some(module) = glslang("a.geom", GEOMETRY, &[]) else { return };
     let [from_glsl, from_spirv] = [Request::new([Source::new("a.geom", GEOMETRY)]), request(&module)].map(|request| {

@@ -195,6 +195,18 @@ fn no_contraction_keeps_the_rounding_of_a_product() {
 }
 
 #[test]
+fn nmin_and_nmax_pass_over_a_nan() {
+    let declarations = "%zero = OpConstant %float 0\n%one = OpConstant %float 1\n%nan = OpConstant %uint 0x7fc00000";
+    let body = "%bits = OpIAdd %uint %nan %x
+        %value = OpBitcast %float %bits
+        %low = OpExtInst %float %glsl NMin %value %one
+        %clamped = OpExtInst %float %glsl NMax %low %zero
+        %result = OpConvertFToU %uint %clamped";
+    let import = "%glsl = OpExtInstImport \"GLSL.std.450\"\nOpMemoryModel";
+    check(&kernel("", declarations, body).replace("OpMemoryModel", import), |_| {}, |_| 1);
+}
+
+#[test]
 fn a_name_picks_among_entry_points() {
     let second = r#"OpEntryPoint GLCompute %main "other" %index %data
         OpExecutionMode"#;

@@ -241,7 +241,7 @@ pub fn uniforms(shader: &Shader, variable: &Variable) -> Vec<Uniform> {
 }
 
 /// Appends the offset of each scalar of a type that has no struct in it, and that begins at `start`.
-fn place_scalars(types: &Types, ty: TypeId, rules: LayoutRules, start: u32, offsets: &mut Vec<u32>) {
+pub(crate) fn place_scalars(types: &Types, ty: TypeId, rules: LayoutRules, start: u32, offsets: &mut Vec<u32>) {
     match types[ty] {
         Type::Array { element, length } => {
             let stride = types.array_stride(element, rules);

@@ -39,7 +39,7 @@ impl Merger<'_> {
         let types = &mut self.shader.types;
         for variable in self.tree.variables.values().filter(|variable| variable.mode != Mode::Temp) {
             let Type::Struct(block) = types[types.without_arrays(variable.ty)] else { continue };
-            let is_storage = variable.mode == Mode::Ssbo;
+            let is_storage = matches!(variable.mode, Mode::Ssbo | Mode::ShaderRecord);
             // The last member of a storage block is sized when the shader runs.
             let members = types[block].fields.len();
             let sized_members = if is_storage { members - 1 } else { members };

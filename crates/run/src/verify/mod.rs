@@ -7,6 +7,7 @@ mod reference;
 mod sample;
 mod tolerance;
 mod twin;
+mod type_map;
 
 use ir::Shader;
 use link::LinkedStage;

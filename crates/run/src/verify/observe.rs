@@ -3,7 +3,7 @@
 use ir::{Builtin, Channel, Mode, Primitive, Scalar, Shader, Type};
 use link::ports::{Capture, named_varyings};
 
-use super::inputs::word_type;
+use super::type_map::TypeMap;
 use crate::engine::{Launch, Vertex};
 use crate::job::Finished;
 use crate::memory::little_endian;
@@ -34,15 +34,17 @@ impl Observed {
         Self { name: format!("`{name}`"), is_variable: true, address: None, scalars }
     }
 
-    /// What some bytes of memory hold, read as one type.
-    fn memory(name: &str, resources: &Resources, address: u64, bytes: u64, scalar: Scalar) -> Self {
-        let size = scalar.bytes() as usize;
+    /// What some bytes of memory hold. `type_at` gives the type of the scalar at an offset.
+    fn memory(name: &str, resources: &Resources, address: u64, bytes: u64, type_at: impl Fn(usize) -> Scalar) -> Self {
         let contents = resources.memory.bytes(address, bytes as usize).unwrap_or_default();
         let mut scalars = Vec::new();
-        for (index, part) in contents.chunks_exact(size).enumerate() {
-            let word_address = (address + (index * size) as u64) & !3;
-            let is_defined = !resources.undefined.contains(&word_address);
-            scalars.push((scalar, is_defined.then(|| little_endian(part))));
+        let mut offset = 0;
+        while offset < contents.len() {
+            let scalar = type_at(offset);
+            let end = contents.len().min(offset + scalar.bytes() as usize);
+            let is_defined = !resources.undefined.contains(&((address + offset as u64) & !3));
+            scalars.push((scalar, is_defined.then(|| little_endian(&contents[offset..end]))));
+            offset = end;
         }
         Self { address: Some(address), ..Self::variable(name, scalars) }
     }
@@ -139,19 +141,16 @@ pub fn memories(shader: &Shader, resources: &Resources) -> Vec<Observed> {
         if types[types.without_arrays(variable.ty)] == Type::AtomicCounter {
             named.push((counter_buffer(variable.decorations.binding.unwrap_or(0)), variable.ty));
         }
-        for (name, _) in named {
+        for (name, ty) in named {
             if let Some(buffer) = resources.buffers.get(&name) {
-                let scalar = match word_type(&uniforms(shader, variable)) {
-                    Scalar::Bool => Scalar::U32,
-                    other => other,
-                };
-                found.push(Observed::memory(&name, resources, buffer.address, buffer.bytes.into(), scalar));
+                let map = TypeMap::of(types, ty, buffer.bytes);
+                found.push(Observed::memory(&name, resources, buffer.address, buffer.bytes.into(), |at| map.at(at)));
             }
         }
     }
     for (name, ty) in resources.storage_images(shader) {
         if let Some(image) = resources.images.get(&name) {
-            found.push(Observed::memory(&name, resources, image.address, image.layout.bytes(), ty.texel));
+            found.push(Observed::memory(&name, resources, image.address, image.layout.bytes(), |_| ty.texel));
         }
     }
     found

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use front::math::{self, Norm};
 use front::rvalue::Rvalue;
 use ir::Op::*;
-use ir::{Builder, Class, Imm, Mode, Scalar, Shape, Stage, Value};
+use ir::{Builder, Builtin, Class, Flags, Imm, Mode, Scalar, Shape, Stage, Value};
 use spirv::{GlslStd450Op as Glsl, SpvAmdShaderTrinaryMinmaxOp as Trinary};
 
 use super::{Operation, Translator, WRONG_TYPE};
@@ -144,6 +144,10 @@ impl Translator<'_> {
 
     fn glsl_vector(&mut self, op: Glsl, operation: Operation) -> Result<Value> {
         let args = operation.args;
+        // These give the other operand where one is a NaN.
+        if matches!(op, Glsl::NMin | Glsl::NMax | Glsl::NClamp) {
+            self.b.flags |= Flags::KEEP_NAN;
+        }
         if let Some(op) = direct(op) {
             let operands = self.leaves(args)?;
             return self.alu(op, &operands);
@@ -218,7 +222,11 @@ impl Translator<'_> {
         let (scalar, count) = self.types.vector(pointer.ty)?;
         let deref = self.deref(&pointer)?;
         let input = self.b.shader.root_variable(deref).map(|id| &self.b.shader.variables[id]);
-        let is_varying = input.is_some_and(|input| input.mode == Mode::In && input.decorations.builtin.is_none());
+        let is_varying = input.is_some_and(|input| {
+            let varies =
+                matches!(input.decorations.builtin, None | Some(Builtin::BaryCoord | Builtin::BaryCoordNoPersp));
+            input.mode == Mode::In && varies
+        });
         ensure(
             is_varying && matches!(scalar, Scalar::F16 | Scalar::F32),
             "only an input of floats can be interpolated",

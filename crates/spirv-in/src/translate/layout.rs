@@ -3,7 +3,7 @@
 //! SPIR-V gives every offset and stride as a number. The IR has a packing for each block, and offsets for the members
 //! that depart from it. So a block gets the packing that has its strides, and as many of its offsets as any.
 
-use ir::{Access, Decorations, Field, LayoutRules, Packing, StructId, StructType, TypeId, Types};
+use ir::{Access, Decorations, Field, LayoutRules, Packing, Scalar, StructId, StructType, TypeId, Types};
 use rustc_hash::FxHashMap;
 use spirv::Decoration;
 
@@ -17,6 +17,8 @@ use crate::module::Target;
 #[derive(Default)]
 struct Contents {
     structs: FxHashMap<Id, TypeId>,
+    /// A struct in an array gets a last member that takes it to the array's stride.
+    pads_elements: bool,
     strides: Vec<Stride>,
 }
 
@@ -42,6 +44,9 @@ enum Fit {
     Aligned,
     Misaligned,
 }
+
+/// The rest is kept for what lies after the last offset.
+const LAST_OFFSET: u32 = 1 << 30;
 
 const STD140_FIRST: [Packing; 3] = [Packing::Std140, Packing::Std430, Packing::Scalar];
 const STD430_FIRST: [Packing; 3] = [Packing::Std430, Packing::Std140, Packing::Scalar];
@@ -69,7 +74,12 @@ impl Translator<'_> {
     }
 
     fn fill_block(&mut self, block: StructId, ty: Id, packings: [Packing; 3]) -> Result<()> {
-        let mut contents = Contents::default();
+        // An optimiser may have dropped the last members of a struct, and kept the stride of its array.
+        self.fill_with(block, ty, packings, Contents::default())
+            .or_else(|_| self.fill_with(block, ty, packings, Contents { pads_elements: true, ..Contents::default() }))
+    }
+
+    fn fill_with(&mut self, block: StructId, ty: Id, packings: [Packing; 3], mut contents: Contents) -> Result<()> {
         let fields = match self.types.get(ty)?.clone() {
             Type::Struct(members) => self.placed_fields(ty, &members, &mut contents)?,
             _ => {
@@ -104,8 +114,6 @@ impl Translator<'_> {
     }
 
     fn placed_fields(&mut self, ty: Id, members: &[Id], contents: &mut Contents) -> Result<Vec<Field>> {
-        /// The rest is kept for what lies after the last offset.
-        const LAST_OFFSET: u32 = 1 << 30;
         let mut fields = Vec::new();
         for (member, name) in self.member_names(ty, members.len()).into_iter().enumerate() {
             let target = Target::member(ty, member);
@@ -125,7 +133,11 @@ impl Translator<'_> {
         let (placed, stride) = match self.types.get(ty)?.clone() {
             Type::Array { element, length } => {
                 let element = self.placed_type(element, matrices, contents)?;
-                (self.b.shader.types.array(element, length), self.module.number(ty, Decoration::ArrayStride))
+                let stride = self.module.number(ty, Decoration::ArrayStride);
+                if let Some(stride) = stride.filter(|_| contents.pads_elements) {
+                    pad(&mut self.b.shader.types, element, stride);
+                }
+                (self.b.shader.types.array(element, length), stride)
             }
             Type::Struct(_) if let Some(&known) = contents.structs.get(&ty) => (known, None),
             Type::Struct(members) => {
@@ -169,6 +181,19 @@ impl Stride {
             _ => types.matrix_stride(self.ty, rules) == Some(self.bytes),
         }
     }
+}
+
+/// Gives a struct a word that ends at `stride`, if its members leave room for one under every packing.
+fn pad(types: &mut Types, element: TypeId, stride: u32) {
+    let ir::Type::Struct(id) = types[element] else { return };
+    let end_of = |field: &Field| {
+        let size = types.extent(field.ty, LayoutRules::new(Packing::Std140).enter(field)).size;
+        field.decorations.offset.unwrap_or(0).saturating_add(size)
+    };
+    let end = types[id].fields.iter().map(end_of).max().unwrap_or(0);
+    let Some(offset) = stride.checked_sub(4).filter(|&offset| offset >= end && offset < LAST_OFFSET) else { return };
+    let decorations = Decorations { offset: Some(offset), ..Decorations::default() };
+    types[id].fields.push(Field { name: "padding_".into(), ty: TypeId::vector(Scalar::U32, 1), decorations });
 }
 
 /// For each member of a struct, how its offset stands to the one that `packing` would give it.

@@ -6,7 +6,7 @@
 use front::rvalue::Rvalue;
 use ir::{Access, Flags, Imm, Mode, Shape, Value, VarId};
 use smallvec::SmallVec;
-use spirv::{Decoration, MemoryAccess, Op, StorageClass};
+use spirv::{BuiltIn, Decoration, MemoryAccess, Op, StorageClass};
 
 use super::image::Handle;
 use super::types::Type;
@@ -298,11 +298,24 @@ impl Translator<'_> {
         match self.types.get(pointer.ty)? {
             Type::Image { .. } | Type::Scene => Ok(Item::Handle(Handle { image: Some(pointer), sampler: None })),
             Type::Sampler => Ok(Item::Handle(Handle { image: None, sampler: Some(pointer) })),
+            _ if self.asks_if_demoted(&pointer, operation)? => {
+                Ok(Item::Value(self.b.emit(ir::Op::is_helper_invocation, Shape::BOOL, Imm::None, &[]).into()))
+            }
             _ => {
                 self.honour_memory_operands(&pointer, operation.args.get(1))?;
                 self.read(&pointer).map(Item::Value)
             }
         }
+    }
+
+    /// A volatile load of `HelperInvocation` sees a demotion.
+    fn asks_if_demoted(&self, pointer: &Pointer, load: Operation) -> Result<bool> {
+        let variable = load.get(0)?;
+        let mask = MemoryAccess::from_bits_truncate(load.args.get(1).copied().unwrap_or(0));
+        let is_volatile = mask.contains(MemoryAccess::VOLATILE) || self.module.has(variable, Decoration::Volatile);
+        let builtin = self.module.number(variable, Decoration::BuiltIn).and_then(BuiltIn::from_u32);
+        let is_global = matches!(pointer.root, Root::Global(_)) && self.entry.stage == ir::Stage::Fragment;
+        Ok(is_global && is_volatile && builtin == Some(BuiltIn::HelperInvocation))
     }
 
     pub(super) fn store(&mut self, instruction: Instruction) -> Result<()> {

@@ -455,7 +455,9 @@ impl Translator<'_> {
 
         let element = match self.types.get(innermost)?.clone() {
             Type::Struct(members)
-                if self.module.has(innermost, Decoration::Block) || !decorations.explicit_location =>
+                if self.module.has(innermost, Decoration::Block)
+                    || !decorations.explicit_location
+                    || self.has_qualified_member(innermost, members.len()) =>
             {
                 self.varying_block(innermost, &members, mode, &mut decorations)?
             }
@@ -487,6 +489,12 @@ impl Translator<'_> {
             (None, _) => self.name_by_place(side, &decorations),
         };
         Ok(Variable { decorations, ..Variable::new(self.globals.unique_name(name), ty, mode) })
+    }
+
+    /// In the IR only the members of a block can be interpolated in ways of their own.
+    fn has_qualified_member(&self, ty: Id, members: usize) -> bool {
+        let qualifiers = [Decoration::Flat, Decoration::NoPerspective, Decoration::Centroid, Decoration::Sample];
+        (0..members).any(|member| qualifiers.iter().any(|&each| self.module.has(Target::member(ty, member), each)))
     }
 
     fn varying_block(&mut self, ty: Id, members: &[Id], mode: Mode, outer: &mut Decorations) -> Result<TypeId> {

@@ -26,6 +26,9 @@ impl Writer<'_> {
             return self.atomic_load(value, operands);
         }
         let function = match (op, imm) {
+            (load_deref, _) if let Some(moved) = self.barycentrics_elsewhere(value, &operands[0].text) => {
+                return Expr::postfix(moved, ty);
+            }
             (load_deref, _) => match self.shader.types[operands[0].ty] {
                 Type::AtomicCounter => "atomicCounter",
                 Type::Handle(_) => {
@@ -90,6 +93,21 @@ impl Writer<'_> {
             _ => return self.subgroup(value, operands),
         };
         self.call(function, ty, &operands)
+    }
+
+    /// SPIR-V can put `Centroid` or `Sample` on the barycentrics, where GLSL has only the functions.
+    fn barycentrics_elsewhere(&self, load: Value, input: &str) -> Option<String> {
+        let variable = self.shader.root_variable(self.function.args(load)[0])?;
+        let decorations = &self.shader.variables[variable].decorations;
+        match decorations.builtin? {
+            Builtin::BaryCoord | Builtin::BaryCoordNoPersp if decorations.sample => {
+                Some(format!("interpolateAtSample({input}, gl_SampleID)"))
+            }
+            Builtin::BaryCoord | Builtin::BaryCoordNoPersp if decorations.centroid => {
+                Some(format!("interpolateAtCentroid({input})"))
+            }
+            _ => None,
+        }
     }
 
     /// `pack` or `unpack`.

@@ -29,7 +29,11 @@ impl<'a> Writer<'a> {
         if self.shader.builtin_can_change(variable) {
             self.module.decorate(id, None, Decoration::Volatile, &[]);
         }
-        let allowed = Decorations { patch, per_primitive, invariant, precision, ..Decorations::default() };
+        let mut allowed = Decorations { patch, per_primitive, invariant, precision, ..Decorations::default() };
+        if matches!(variable.decorations.builtin, Some(Builtin::BaryCoord | Builtin::BaryCoordNoPersp)) {
+            allowed.centroid = variable.decorations.centroid;
+            allowed.sample = variable.decorations.sample;
+        }
         self.decorate_varying(id, None, variable, &allowed, ty);
         self.decorate_output(id, variable, None);
         Some(id)

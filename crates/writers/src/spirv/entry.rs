@@ -32,6 +32,7 @@ impl Writer<'_> {
         }
         self.execution_modes(main);
         self.extension_modes(main);
+        self.float_controls(main);
         if self.module.has_overflowed() {
             let message = "a constant or a struct has more than the 65,532 parts that SPIR-V can hold";
             self.diagnostics.push(Diagnostic::error(None, message));
@@ -130,6 +131,20 @@ impl Writer<'_> {
         for (mode, capability) in modes.into_iter().flatten() {
             self.module.require(capability);
             self.module.entry.push(Spv::ExecutionMode, &[&[main, mode as u32]]);
+        }
+    }
+
+    /// Of the sources, only a SPIR-V module can ask for signed zeros. Its reader has put that on each instruction.
+    fn float_controls(&mut self, main: Id) {
+        for bits in [16, 32, 64] {
+            let keeps_zeros = |value: Value| {
+                self.function[value].flags.contains(Flags::KEEP_SIGNED_ZERO) && self.function.shape(value).bits == bits
+            };
+            if self.shader.info.spirv && self.function.any(keeps_zeros) {
+                self.module.require(Capability::SignedZeroInfNanPreserve);
+                let mode = ExecutionMode::SignedZeroInfNanPreserve as u32;
+                self.module.entry.push(Spv::ExecutionMode, &[&[main, mode, bits.into()]]);
+            }
         }
     }
 
