@@ -159,6 +159,14 @@ fn what_all_lanes_share_is_computed_once_and_modifiers_are_free() {
 }
 
 #[test]
+fn uniforms_give_way_to_attributes() {
+    let terms: String = (0..25).map(|i| format!(" + weights[{i}] * points[{i}]")).collect();
+    let text =
+        format!("#version 450\nin vec4 points[25]; uniform mat4 weights[25]; void main() {{ gl_Position = {terms}; }}");
+    assert!(count(&listing("a.vert", &text), &["send.ugm"]) > 0);
+}
+
+#[test]
 fn a_layout_becomes_stream_out_declarations() {
     let text = "#version 450
         in vec4 corner;

@@ -53,6 +53,8 @@ pub struct Analysis {
     /// A discarded pixel that went on as a helper could hang the thread, or be seen by other lanes.
     pub must_stop_discarded: bool,
     pub reads_driver_values: bool,
+    /// The reads of a vertex attribute's components, each of which may take a register of the payload.
+    pub attribute_reads: u32,
     pub uses_buffers: bool,
     pub uses_images: bool,
 }
@@ -158,6 +160,7 @@ impl Analyser<'_> {
         }
         match self.intrinsics.of(self.function, value) {
             Some(Intrinsic::Shared { field: Field::Pushed { .. }, .. }) => analysis.reads_driver_values = true,
+            Some(Intrinsic::PerLane(Field::Attribute(_))) => analysis.attribute_reads += 1,
             Some(Intrinsic::Typed { .. }) => {
                 analysis.uses_images = true;
                 analysis.tracks_pixels |= op.is(Attributes::EFFECT);

@@ -18,6 +18,8 @@ use crate::refusal;
 const MAX_PUSH_RANGES: usize = 4;
 /// The hardware pushes up to 64, which would leave a fragment shader's inputs too few.
 const MAX_PUSHED_REGISTERS: u32 = 40;
+/// Attributes cannot be loaded later, so uniforms give way when the two would take more than this.
+const MAX_ATTRIBUTES_AND_PUSHED: u32 = 112;
 /// A range goes on over this many registers that nothing reads.
 const MAX_PUSH_GAP: u32 = 2;
 /// Spilling a field needs a few registers that hold none.
@@ -113,7 +115,8 @@ impl Selector<'_> {
         ranges.sort_by_key(|range| Reverse(range.reads));
         ranges.truncate(MAX_PUSH_RANGES - usize::from(self.analysis.reads_driver_values));
 
-        let mut room = MAX_PUSHED_REGISTERS;
+        let mut room =
+            MAX_ATTRIBUTES_AND_PUSHED.saturating_sub(self.analysis.attribute_reads).min(MAX_PUSHED_REGISTERS);
         for PushRange { surface, first_chunk, chunks, .. } in ranges {
             let chunks = chunks.min(room);
             room -= chunks;
