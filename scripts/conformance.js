@@ -29,9 +29,13 @@ if (folders.length > 0) {
   browsers("chromium-headless-shell");
 }
 
-/** @type {{ name: string, wave_sizes: number[] }[]} */
+/** @type {{ name: string, wave_sizes: number[], chooses_wave_size: boolean }[]} */
 const targets = JSON.parse(output([programs.SHADERLENS_PLAY_SCRIPTS ?? "", "--targets"]) ?? stop("The player failed."));
-const emulators = targets.flatMap(({ name, wave_sizes }) => wave_sizes.map((wave) => `${name} --wave ${wave}`));
+const emulators = targets.flatMap(({ name, wave_sizes, chooses_wave_size }) => {
+  const atEachSize = wave_sizes.map((wave) => `${name} --wave ${wave}`);
+  if (!chooses_wave_size) return atEachSize;
+  return values.quick ? [name] : [name, ...atEachSize];
+});
 
 /** @param {string} folder */
 function folderChecks(folder) {

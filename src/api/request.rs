@@ -120,7 +120,10 @@ impl Request {
         let sizes = self.target.chip().wave_sizes;
         let lanes = subgroup_size.or(self.wave).unwrap_or(sizes[0]);
         if !sizes.contains(&lanes) {
-            let offered = sizes.iter().map(u32::to_string).collect::<Vec<_>>().join(" or ");
+            let mut offered = sizes.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
+            if let Some(last_comma) = offered.rfind(',') {
+                offered.replace_range(last_comma..=last_comma, " or");
+            }
             return Err(Diagnostic::error(None, format!("a wave has {offered} lanes, not {lanes}")));
         }
         Ok(lanes)

@@ -70,3 +70,40 @@ fn a_shell_can_complete_arguments() {
     let output = Command::new("bash").arg(here.path().join("ask.sh")).output().unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stdout), "wgsl\n");
 }
+
+#[test]
+fn a_preset_without_its_target_says_whose_code_is_shown() {
+    let here = folder(&[("a.frag", CHEAP)]);
+    let alone = run(&here, "compile a.frag --preset intel", "");
+    assert!(alone.out.starts_with("; gfx1100") && alone.errors.contains("`--target dg2`"), "{}", alone.errors);
+    for flags in ["--preset intel --target gfx1100", "--target dg2", "--preset intel --emit ir", "--preset radv"] {
+        assert_eq!(run(&here, &format!("compile a.frag {flags}"), "").errors, "");
+    }
+    assert!(run(&here, "compile a.frag --target dg2 --wave 64", "").errors.contains("8, 16 or 32 lanes"));
+}
+
+#[test]
+fn both_engines_have_the_width_that_the_code_got() {
+    let text = "#version 450\n#extension GL_KHR_shader_subgroup_basic : require
+        layout(local_size_x = SIZE) in; buffer B { uint size; }; void main() { atomicMax(size, gl_SubgroupSize); }";
+    let here = folder(&[("a.comp", text)]);
+    for (flags, width) in [("-DSIZE=4", 8), ("-DSIZE=64", 16), ("-DSIZE=64 --wave 32", 32)] {
+        let json = |command: &str| -> serde_json::Value {
+            run(&here, &format!("{command} a.comp --target dg2 {flags}"), "").out.parse().unwrap()
+        };
+        assert_eq!(json("stats --json")["wave"], width);
+        for engine in ["ir", "dg2"] {
+            assert_eq!(json(&format!("run --engine {engine}"))["buffers"]["B"]["words"][0], width, "{engine}");
+        }
+        assert_eq!(json("verify --json")["stages"][0]["verdict"], "same");
+    }
+}
+
+#[test]
+fn a_baseline_matches_whichever_width_was_chosen() {
+    let kernel = |size| format!("#version 450\nlayout(local_size_x = {size}) in; void main() {{}}");
+    let old = run(&folder(&[("a.comp", &kernel(4))]), "stats --json --target dg2 a.comp", "").out;
+    let here = folder(&[("a.comp", &kernel(64))]);
+    assert!(run(&here, "stats --baseline - --target dg2 a.comp", &old).out.contains("1 compared"));
+    assert!(run(&here, "stats --baseline - --target dg2 --wave 8 a.comp", &old).out.contains("0 compared"));
+}
