@@ -18,7 +18,7 @@ pub(crate) struct Line {
 
 struct Unusable {
     fault: Fault,
-    instruction: Option<Instruction>,
+    instruction: Option<Box<Instruction>>,
 }
 
 impl Code {
@@ -28,7 +28,7 @@ impl Code {
                 .map_err(|reason| Unusable { fault: Fault::Undecodable(reason), instruction: None })?;
             match instruction.check() {
                 Ok(()) => Ok(Line { instruction, usage: Usage::of(&instruction) }),
-                Err(rule) => Err(Unusable { fault: Fault::Illegal(rule), instruction: Some(instruction) }),
+                Err(rule) => Err(Unusable { fault: Fault::Illegal(rule), instruction: Some(Box::new(instruction)) }),
             }
         };
         Self { lines: words.as_chunks().0.iter().map(decode).collect() }
@@ -42,7 +42,7 @@ impl Code {
     pub(crate) fn instruction(&self, offset: usize) -> Option<Instruction> {
         match self.line(offset)? {
             Ok(line) => Some(line.instruction),
-            Err(unusable) => unusable.instruction,
+            Err(unusable) => unusable.instruction.as_deref().copied(),
         }
     }
 

@@ -12,7 +12,7 @@ pub struct Error {
     pub thread: usize,
     /// In bytes from the start of the program.
     pub offset: usize,
-    pub instruction: Option<Instruction>,
+    pub instruction: Option<Box<Instruction>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

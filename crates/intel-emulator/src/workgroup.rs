@@ -106,6 +106,6 @@ impl<'a> Workgroup<'a> {
 
     fn error(&self, thread: usize, fault: Fault) -> Error {
         let offset = self.threads[thread].ip;
-        Error { fault, thread, offset, instruction: self.code.instruction(offset) }
+        Error { fault, thread, offset, instruction: self.code.instruction(offset).map(Box::new) }
     }
 }

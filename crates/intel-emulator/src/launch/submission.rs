@@ -120,7 +120,7 @@ impl<'a> Submission<'a> {
         PausedWave {
             wave: at.thread as u32,
             offset: at.offset as u32,
-            instruction: at.instruction.map(|instruction| instruction.to_string()).unwrap_or_default(),
+            instruction: at.instruction.as_ref().map(ToString::to_string).unwrap_or_default(),
             masks,
             registers,
         }

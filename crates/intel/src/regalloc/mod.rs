@@ -10,7 +10,7 @@ use intel_isa::generation::FIRST_END_OF_THREAD_REGISTER;
 use ir::Arena;
 
 use crate::liveness::Liveness;
-use crate::mir::{Code, VReg};
+use crate::mir::{Code, Role, VReg};
 
 pub use spill::SpillCounts;
 
@@ -28,6 +28,13 @@ impl Budget {
 
     pub fn registers(self) -> u32 {
         u32::from(self.low_registers) + REGISTER_COUNT as u32 - u32::from(FIRST_END_OF_THREAD_REGISTER)
+    }
+
+    /// The payload arrives whatever the budget, and spilling it takes a few registers more.
+    fn with_room_for_payload(self, code: &Code) -> Self {
+        let fields = code.vregs.iter().filter(|(_, info)| matches!(info.role, Role::Payload(_)));
+        let needed = fields.map(|(_, info)| u32::from(info.registers)).sum::<u32>() + SPILL_STEP;
+        Self { low_registers: self.low_registers + needed.saturating_sub(self.registers()) as u8 }
     }
 
     fn allows(self, register: usize) -> bool {
@@ -58,6 +65,7 @@ pub fn allocate(code: &Code, liveness: &Liveness, budget: Budget) -> Option<Allo
 
 /// Spills until the code fits. Fails only if it cannot even with all spilled that can be.
 pub fn allocate_by_spilling(code: &mut Code, budget: Budget) -> Option<(Allocation, SpillCounts)> {
+    let budget = budget.with_room_for_payload(code);
     let mut counts = SpillCounts::default();
     let mut liveness = Liveness::of(code);
     for target in (0..=budget.registers() - SPILL_STEP).rev().step_by(SPILL_STEP as usize) {
