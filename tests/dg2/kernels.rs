@@ -219,14 +219,14 @@ fn workgroup(own: usize, inputs: &Inputs, _: usize) -> Vec<u32> {
 fn subgroup(own: usize, inputs: &Inputs, lanes: usize) -> Vec<u32> {
     let first = own - own % lanes;
     let mut results = vec![inputs[first + inputs[own][1] as usize % lanes][0], inputs[own ^ 2][0]];
-    let active = (first..first + lanes).filter(|&other| inputs[other][2] % 3 != 0);
+    let active = (first..first + lanes).filter(|&other| !inputs[other][2].is_multiple_of(3));
     if active.clone().any(|other| other == own) {
         results.extend([
             active.clone().map(|other| u32::from(inputs[other][0] < inputs[other][1]) << (other - first)).sum(),
             inputs[active.clone().next().unwrap()][3],
             active.clone().filter(|&other| other <= own).fold(0u32, |sum, other| sum.wrapping_add(inputs[other][0])),
             active.clone().map(|other| inputs[other][1]).min().unwrap(),
-            if active.clone().any(|other| inputs[other][3] % 16 == 0) { 1 } else { 2 },
+            if active.clone().any(|other| inputs[other][3].is_multiple_of(16)) { 1 } else { 2 },
         ]);
     }
     results.resize(7, 0);

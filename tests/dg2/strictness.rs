@@ -135,7 +135,8 @@ fn illegal_regions_and_types_are_caught() {
             other => panic!("`{instruction}` gives {:?}", other.err()),
         }
     };
-    let cases: [(fn(&mut Instruction), &str); 14] = [
+    type Change = fn(&mut Instruction);
+    let cases: [(Change, &str); 14] = [
         (|add| add.sources[0].region = Region::strided(4), "more than two registers"),
         (|add| add.destination.stride = 4, "more than two registers"),
         (|add| add.sources[0].region = Region::new(16, 16, 1), "wider than the execution size"),
