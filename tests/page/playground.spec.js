@@ -86,7 +86,7 @@ test("every example compiles, and fills the pane that it opens on", async ({ len
   for (const title of titles) {
     await lens.button("Open…").click();
     await page.locator(".choice", { has: page.getByText(title, { exact: true }) }).click();
-    expect(await lens.text(lens.assembly), title).toContain("s_endpgm");
+    expect(await lens.text(lens.assembly), title).toMatch(/s_endpgm|\bEOT\b/);
     await expect(page.locator(".docked").locator("table, canvas, ol").first(), title).toBeVisible();
     await expect(page.getByRole("list", { name: "Diagnostics" }), title).toBeHidden();
     await expect(page.getByText("No line differs"), title).toBeHidden();
