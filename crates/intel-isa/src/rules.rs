@@ -122,14 +122,14 @@ impl Instruction {
     /// Intel's assembler warns of a signed type where an opcode is defined on unsigned ones, and the reverse. The hardware
     /// takes them, and drivers use them.
     pub fn check_signs(&self) -> Result<(), &'static str> {
-        let format = self.opcode.info().format;
-        // Three sources leave room for only a word as an immediate, whatever the opcode wants.
-        let is_exempt = !format.is_alu() || (format == Format::Ternary && self.sources[0].place.is_immediate());
-        require(is_exempt || self.has_signature(|a, b| a == b), "the assembler wants other types for this opcode")
+        let is_typed = self.opcode.info().format.is_alu();
+        require(!is_typed || self.has_signature(|a, b| a == b), "the assembler wants other types for this opcode")
     }
 
     fn has_signature(&self, is_alike: fn(Type, Type) -> bool) -> bool {
-        let source = match self.sources[0].ty {
+        // Three sources leave room for only a word as an immediate, whatever the opcode wants, so the next one counts.
+        let skips_first = self.opcode.info().format == Format::Ternary && self.sources[0].place.is_immediate();
+        let source = match self.sources[usize::from(skips_first)].ty {
             Type::UV => Type::UW,
             Type::V => Type::W,
             Type::VF => Type::F,
