@@ -142,7 +142,7 @@ opcodes! {
     Bfe       "bfe"        0x78 Ternary,  ONE_DWORD    Plain      [];
     Bfi1      "bfi1"       0x79 Binary,   ONE_DWORD    Plain      [];
     Bfi2      "bfi2"       0x7a Ternary,  ONE_DWORD    Plain      [];
-    Lzd       "lzd"        0x4a Unary,    COUNT        Arithmetic [SAT COND];
+    Lzd       "lzd"        0x4a Unary,    COUNT        Arithmetic [COND];
     Fbh       "fbh"        0x4b Unary,    COUNT_DWORD  Plain      [];
     Fbl       "fbl"        0x4c Unary,    ONLY_UD      Plain      [];
     Cbit      "cbit"       0x4d Unary,    COUNT_BITS   Plain      [];
