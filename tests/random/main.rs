@@ -66,6 +66,8 @@ fn the_engines_agree() {
 #[test]
 fn dg2_agrees_at_each_width() {
     check_each(seeds(0..12), LANES, Program::check_dg2);
+    // Its options leave a branch that yields 64 bits for the back end to flatten.
+    check_each(1440..1441, LANES, Program::check_dg2);
 }
 
 #[test]

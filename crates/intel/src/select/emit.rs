@@ -22,6 +22,11 @@ impl Word {
     pub const fn at(plain: Operand) -> Self {
         Self { plain, view: None }
     }
+
+    /// What is undefined reads as zero.
+    pub fn as_source(self) -> Operand {
+        if self.plain.place == Place::Null { Operand::dword(0) } else { self.plain }
+    }
 }
 
 pub fn word_count(shape: Shape) -> usize {
@@ -44,8 +49,7 @@ impl Selector<'_> {
 
     /// The dwords of a value, as a source.
     pub(super) fn plain(&self, value: Value) -> Operand {
-        let plain = self.stored(value);
-        if plain.place == Place::Null { Operand::dword(0) } else { plain }
+        self.word(value, 0).as_source()
     }
 
     pub(super) fn define(&mut self, value: Value, place: Operand) {

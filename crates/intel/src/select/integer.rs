@@ -55,6 +55,19 @@ impl Selector<'_> {
         self.stored(value).constant()
     }
 
+    /// A `bcsel` of 64 bits.
+    pub(super) fn select_between_pairs(&mut self, value: Value) {
+        let &[condition, first, second] = self.args(value) else { unreachable!("a select has three operands") };
+        let test = self.test(condition);
+        let words = [0, 1].map(|half| {
+            let sources = [first, second].map(|choice| self.word(choice, half).as_source());
+            let result = self.result_for(&[self.stored(condition), sources[0], sources[1]]);
+            self.write(mir::Op::Machine(Opcode::Sel), result, &sources).predicate_on(test);
+            Word::at(result)
+        });
+        self.define_words(value, words);
+    }
+
     pub(super) fn integer_arithmetic(&mut self, value: Value) {
         use Type::{D, UD};
         let op = self.function[value].op;

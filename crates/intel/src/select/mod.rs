@@ -139,6 +139,9 @@ impl<'a> Selector<'a> {
         let op = self.function[value].op;
         if Op::SPLIT_PACKING.contains(&op) {
             self.packing(value);
+        } else if self.function.shape(value).bits == 64 {
+            // Cleaning up after the expansions can still flatten a branch.
+            if op == Op::bcsel { self.select_between_pairs(value) } else { self.unsupported(value) }
         } else if flags::is_comparison(op) {
             self.boolean_from_comparison(value);
         } else if Op::INTEGER_ARITHMETIC.contains(&op) || matches!(op, Op::i2i | Op::u2u | Op::b2i) {
