@@ -4,6 +4,7 @@ import { launchOptions } from "./scripts/lib/site.js";
 export default defineConfig({
   testDir: "tests/page",
   forbidOnly: true,
+  workers: 2,
   reporter: "list",
   timeout: 180_000,
   expect: { timeout: 30_000 },

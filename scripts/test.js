@@ -88,14 +88,14 @@ function buildCommand() {
 const inLanes = (...lanes) => together(lanes.map((suites) => ["scripts/test.js", ...suites]));
 
 const { values, positionals } = parseArgs({ options: { release: { type: "boolean" } }, allowPositionals: true });
-process.env.SHADERLENS_BUILD ??= values.release ? "release" : "test";
+process.env.SHADERLENS_BUILD ??= values.release ? "release" : "quick";
 if (positionals.length > 0) {
   const known = Object.keys(SUITES).join(", ");
   const suites = positionals.map((name) => SUITES[name] ?? stop(`There is no suite "${name}"; there are ${known}.`));
   for (const suite of suites) suite();
 } else {
-  await inLanes(["system-packages"], ["native-build"], ["site-build"]);
+  await inLanes(["system-packages", "native-build", "native", "piglit"], ["site-build"]);
   Object.assign(process.env, buildNative("dev"), { SHADERLENS_BUILT: "1" });
-  await inLanes(["lint", "native", "piglit", "js", "webgpu", "package"], ["page"]);
+  await inLanes(["lint", "js", "webgpu", "package"], ["page"]);
   if (values.release) await inLanes(["firefox", "wasm", "install"]);
 }

@@ -33,13 +33,9 @@ export const MODULE_FLAGS = [
   ...["--no-default-features", "--features", "wasm-modules"],
 ];
 
-/**
- * The cargo profiles of each kind of build. Quick modules are incremental, larger and slower. The tests need the real
- * small core, since they weigh the first paint.
- */
+/** The cargo profiles of each kind of build. Quick modules are incremental, larger and slower. */
 const PROFILES = {
   quick: { profile: "wasm-quick", smallProfile: "wasm-quick" },
-  test: { profile: "wasm-quick", smallProfile: "wasm-small" },
   release: { profile: "wasm", smallProfile: "wasm-small" },
 };
 
@@ -49,7 +45,7 @@ export function buildWasm(kind = process.env.SHADERLENS_BUILD ?? "release") {
   npmPackages();
   const env = wasmBindgen();
   const profiles = new Map(Object.entries(PROFILES)).get(kind);
-  const { profile, smallProfile } = profiles ?? stop("SHADERLENS_BUILD must be quick, test or release.");
+  const { profile, smallProfile } = profiles ?? stop("SHADERLENS_BUILD must be quick or release.");
   run(["cargo", "build", ...MODULE_FLAGS, "--bins", "--profile", profile], env);
   run(["cargo", "build", ...MODULE_FLAGS, "--bin", "core_module", "--profile", smallProfile], env);
 

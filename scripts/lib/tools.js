@@ -42,15 +42,15 @@ function fromConda(prefix, packages) {
 
 /**
  * Puts a program written in Rust on PATH.
- * @param {{ program: string, crate?: string, version: string, exact?: boolean }} tool
+ * @param {{ program: string, crate?: string, version: string, exact?: boolean, flags?: string[] }} tool
  */
-function rustProgram({ program, crate = program, version, exact = false }) {
+function rustProgram({ program, crate = program, version, exact = false, flags = [] }) {
   const prefix = join(cache, `${program}-${version}`);
   const found = () => output([program, "--version"])?.includes(exact ? version : "");
   if (found()) return;
   process.env.PATH = pathWith(join(prefix, "bin"));
   if (found() || (!exact && fromConda(prefix, [`${crate}=${version}`]))) return;
-  const install = ["cargo", "install", crate, "--locked", "--version", exact ? version : `^${version}`];
+  const install = ["cargo", "install", crate, "--locked", "--version", exact ? version : `^${version}`, ...flags];
   // These run for moments and take minutes to optimise.
   if (!attempt([...install, "--root", prefix], { CARGO_PROFILE_RELEASE_OPT_LEVEL: "0" })) {
     lacks(program, install.join(" "));
@@ -83,7 +83,9 @@ export function wasmBindgen() {
   wasmTarget();
   // The program reads only what the same version of the crate wrote.
   const locked = /name = "wasm-bindgen"\s+version = "(.+)"/.exec(readFileSync(join(root, "Cargo.lock"), "utf8"));
-  rustProgram({ program: "wasm-bindgen", crate: "wasm-bindgen-cli", version: locked?.[1] ?? "", exact: true });
+  // Its one default feature is TLS, for a remote browser.
+  const flags = ["--no-default-features"];
+  rustProgram({ program: "wasm-bindgen", crate: "wasm-bindgen-cli", version: locked?.[1] ?? "", exact: true, flags });
   return wasmTarget();
 }
 

@@ -99,18 +99,23 @@ test("a file is UTF-8 unless its mark says UTF-16, whatever its media type says"
 });
 
 test("a file's name tells the page the same stage as it tells the command line", () => {
+  const mesh = "#extension GL_EXT_mesh_shader : require\n";
+  const rayStages = ["rgen", "rint", "rahit", "rchit", "rmiss", "rcall"];
   const declarations = {
     tesc: "layout(vertices = 3) out;",
     tese: "layout(quads) in;",
     geom: "layout(points) in; layout(points, max_vertices = 1) out;",
     comp: "layout(local_size_x = 1) in;",
+    task: `${mesh} layout(local_size_x = 1) in;`,
+    mesh: `${mesh} layout(local_size_x = 1) in; layout(points, max_vertices = 1, max_primitives = 1) out;`,
+    ...Object.fromEntries(rayStages.map((stage) => [stage, "#extension GL_EXT_ray_tracing : require"])),
   };
   const folder = test.info().outputDir;
   mkdirSync(folder, { recursive: true });
   const extensions = [...Object.values(EXTENSIONS).flat(), "FS", "geom.glsl", "vert.frag"];
   for (const name of extensions.map((extension) => `a.${extension}`)) {
     const stage = kindOf(name);
-    writeFileSync(join(folder, name), `#version 450\n${declarations[stage] ?? ""}\nvoid main() {}`);
+    writeFileSync(join(folder, name), `#version 460\n${declarations[stage] ?? ""}\nvoid main() {}`);
     expect(runInShell(`shaderlens compile ${name} --emit ir`, folder), name).toContain(`shader ${stage} `);
   }
 });

@@ -187,7 +187,7 @@ test("the playground's embed code and iframe show the same program", async ({ le
   }
 });
 
-test("every embed of the manual compiles", async ({ page, site }) => {
+test("every embed of the manual compiles", { tag: "@release" }, async ({ page, site }) => {
   test.slow();
   for (const name of ["embedding", "ir", "transform-feedback", "option-reference"]) {
     await page.goto(`${site}manual/${name}.html`);

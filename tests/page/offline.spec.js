@@ -26,14 +26,19 @@ test("a first visit downloads at most 700 KB with brotli", async ({ visit: _, pa
   expect(rest.map(withoutHash).join(" ")).not.toMatch(/glossary|aids|dialog|preview|passes|compare|export|diff/);
 
   const restSize = compressedSize(rest);
-  const total = restSize + compressedSize(modules);
-  console.log(`A first visit downloads ${total} bytes with brotli, ${restSize} of them besides the core module.`);
   expect(restSize).toBeLessThanOrEqual(LIMIT_WITHOUT_CORE);
   // A quick build's module is larger than the one that ships.
-  if (process.env.SHADERLENS_BUILD !== "quick") expect(total).toBeLessThanOrEqual(FIRST_VISIT_LIMIT);
+  if (process.env.SHADERLENS_BUILD === "quick") return;
+  const total = restSize + compressedSize(modules);
+  console.log(`A first visit downloads ${total} bytes with brotli, ${restSize} of them besides the core module.`);
+  expect(total).toBeLessThanOrEqual(FIRST_VISIT_LIMIT);
 });
 
-test("a long shader brings the fast build of the core, which gives the same code", async ({ visit, page, host }) => {
+test("a long shader brings the fast build of the core, which gives the same code", { tag: "@release" }, async ({
+  visit,
+  page,
+  host,
+}) => {
   const short = "#version 450\nin float x;\nout float y;\nvoid main() { y = sqrt(x); }\n";
   await visit.paste(short);
   await expect(visit.assembly).toContainText("v_sqrt_f32");

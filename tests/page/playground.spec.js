@@ -77,7 +77,7 @@ test("the preset and wave pickers reach the compiler", async ({ lens }) => {
   expect(await lens.text(lens.assembly)).not.toBe(wave32);
 });
 
-test("every example compiles, and fills the pane that it opens on", async ({ lens, page }) => {
+test("every example compiles, and fills the pane that it opens on", { tag: "@release" }, async ({ lens, page }) => {
   await lens.button("Open…").click();
   await expect(page.getByRole("dialog")).toBeVisible();
   const titles = await page.locator(".choice span:first-child").allTextContents();
