@@ -1,6 +1,8 @@
 //! Removes the machine instructions whose results nothing reads. Selection leaves many, since it emits each value
 //! before it knows whether the user will absorb it. Leaves [`Code::uses`] up to date.
 
+use machine::regalloc::Instruction;
+
 use crate::isa::{Flags, Format, Reg};
 use crate::mir::{Code, Inst, Operand};
 

@@ -100,7 +100,7 @@ impl Backend {
         dead_code::remove_dead_code(&mut code);
         manager.ended_machine_pass("amd_remove_dead_code", &|| print_mir::code(&code, None));
 
-        let live_out = regalloc::live_out(&code)?;
+        let live_out = machine::regalloc::live_out(&code.graph())?;
         if !manager.skips("amd_schedule") {
             schedule::hoist_loads(&mut code, &live_out, self.budget);
             manager.ended_machine_pass("amd_schedule", &|| print_mir::code(&code, None));

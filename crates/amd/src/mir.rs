@@ -2,25 +2,19 @@
 //!
 //! A wave runs both sides of a divergent `if`, one after the other, while each lane runs one. So scalar registers
 //! are live along *wave* edges and vector registers along *lane* edges.
-//!
-//! There are no pseudo-instructions. A phi is a temporary that several plain moves write, and a tuple is built by
-//! moves into its units; the allocator removes the moves that it can.
 
-use ir::{Arena, Handle, OriginId, handle, short_copy};
+use ir::{Arena, Handle, OriginId, short_copy};
+use machine::regalloc::{Graph, Instruction, RegisterFile};
 use smallvec::SmallVec;
 
 use crate::isa::{Bits, Flags, Modifiers, Opcode, Reg, WaveSize};
 use crate::reg_counts::RegCounts;
 
-handle! {
-    /// One dword of a tuple. The units of a tuple have consecutive numbers.
-    Unit
-}
-handle! {
-    /// A temporary that needs consecutive registers.
-    TupleId
-}
-handle!(BlockId);
+pub use machine::regalloc::{BlockId, TupleId, Unit};
+
+pub type Block = machine::regalloc::Block<Inst>;
+pub type Temporaries = machine::regalloc::Temporaries<File>;
+pub type Tuple = machine::regalloc::Tuple<File>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum File {
@@ -30,18 +24,22 @@ pub enum File {
     WholeWave,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Tuple {
-    pub file: File,
-    pub first: Unit,
-    pub dwords: u8,
-    /// Where the hardware puts an argument.
-    pub fixed: Option<Reg>,
-}
+impl RegisterFile for File {
+    type Register = Reg;
+    type Operand = Operand;
 
-impl Tuple {
-    pub fn whole(&self) -> Operand {
-        Operand::Temp(self.first, self.dwords)
+    const COALESCES_INTO_FIXED: bool = false;
+
+    fn operand(first: Unit, dwords: u8) -> Operand {
+        Operand::Temp(first, dwords)
+    }
+
+    fn alignment(self, dwords: u8) -> u8 {
+        if self == Self::Sgpr { dwords.min(4) } else { 1 }
+    }
+
+    fn follows_lanes(self) -> bool {
+        self == Self::Vgpr
     }
 }
 
@@ -137,75 +135,38 @@ impl Inst {
     pub fn written_units(&self) -> impl Iterator<Item = Unit> {
         self.defs.iter().flat_map(|def| def.units())
     }
+}
 
-    /// As [`Self::read_units`], for the loops over all code: flattened iterators are slow in WebAssembly.
-    pub fn for_each_read(&self, visit: impl FnMut(Unit)) {
+/// The loops over all code use these rather than [`Inst::read_units`]: flattened iterators are slow in WebAssembly.
+impl Instruction for Inst {
+    fn for_each_read(&self, visit: impl FnMut(Unit)) {
         for_each_unit(&self.srcs, visit);
     }
 
-    pub fn for_each_written(&self, visit: impl FnMut(Unit)) {
+    fn for_each_written(&self, visit: impl FnMut(Unit)) {
         for_each_unit(&self.defs, visit);
+    }
+
+    fn clobbers_early(&self) -> bool {
+        self.opcode.has(Flags::EARLY_CLOBBER)
+    }
+
+    fn copied_units(&self) -> Option<[Unit; 2]> {
+        match self.as_move()? {
+            (Operand::Temp(to, _), Operand::Temp(from, _)) => Some([to, from]),
+            _ => None,
+        }
     }
 }
 
 #[inline]
 fn for_each_unit(operands: &[Operand], mut visit: impl FnMut(Unit)) {
     for operand in operands {
-        if let Operand::Temp(Unit(first), dwords) = *operand {
-            for unit in first..first + u32::from(dwords) {
-                visit(Unit(unit));
+        if let Operand::Temp(first, dwords) = *operand {
+            for unit in first.run(dwords) {
+                visit(unit);
             }
         }
-    }
-}
-
-/// Only a block's last instruction may branch.
-#[derive(Clone, Debug, Default)]
-pub struct Block {
-    pub insts: Vec<Inst>,
-    pub wave_predecessors: SmallVec<[BlockId; 2]>,
-    pub lane_predecessors: SmallVec<[BlockId; 2]>,
-    /// For the block after an `if`, a loop or a skip: the block before it, through which every path to here goes.
-    /// Liveness uses this to step over all the blocks in between.
-    pub follows: Option<BlockId>,
-    /// Some of the blocks in between end in a `break` or `continue`.
-    pub follows_exits: bool,
-    pub loop_depth: u16,
-    /// How often the loops around it are estimated to run it. `None` outside any loop.
-    pub runs: Option<f32>,
-}
-
-#[derive(Default)]
-pub struct Temporaries {
-    pub tuples: Arena<TupleId, Tuple>,
-    pub units: Arena<Unit, TupleId>,
-    /// A copy of each tuple's file by unit, which saves a look-up in the hottest loops.
-    files: Arena<Unit, File>,
-}
-
-impl Temporaries {
-    pub fn create(&mut self, file: File, dwords: u8) -> Operand {
-        let first = Unit::new(self.units.len());
-        let tuple = self.tuples.push(Tuple { file, first, dwords, fixed: None });
-        for _ in 0..dwords {
-            self.units.push(tuple);
-            self.files.push(file);
-        }
-        Operand::Temp(first, dwords)
-    }
-
-    /// A unit's tuple, and its place in it.
-    pub fn locate(&self, unit: Unit) -> (TupleId, u8) {
-        let tuple = self.units[unit];
-        (tuple, (unit.index() - self.tuples[tuple].first.index()) as u8)
-    }
-
-    pub fn file(&self, unit: Unit) -> File {
-        self.files[unit]
-    }
-
-    pub fn is_vector(&self, operand: Operand) -> bool {
-        matches!(operand, Operand::Temp(unit, _) if self.file(unit) != File::Sgpr)
     }
 }
 
@@ -223,6 +184,10 @@ pub struct Code {
 }
 
 impl Code {
+    pub fn graph(&self) -> Graph<'_, Inst, File> {
+        Graph { blocks: &self.blocks, layout: &self.layout, temps: &self.temps }
+    }
+
     pub fn insts(&self) -> impl Iterator<Item = &Inst> {
         self.layout.iter().flat_map(|&block| &self.blocks[block].insts)
     }

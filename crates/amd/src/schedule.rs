@@ -7,12 +7,13 @@
 
 use arrayvec::ArrayVec;
 use ir::Arena;
+use machine::regalloc::{Instruction, LiveOut};
 
 use crate::isa::{Flags, Format, Opcode};
 use crate::mir::{Code, File, Inst, Operand, Temporaries, Unit, permute};
 use crate::occupancy::vgprs_at_same_occupancy;
 use crate::reg_counts::RegCounts;
-use crate::regalloc::{LiveOut, measure_pressure};
+use crate::regalloc::measure_pressure;
 
 /// The most instructions that move with a load because it depends on them.
 const MAX_DEPENDENCIES: usize = 12;

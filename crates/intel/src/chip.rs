@@ -21,18 +21,7 @@ pub static DG2: Chip = Chip {
     optional_passes: OPTIONAL_PASSES,
 };
 
-/// Defines `METRICS` and `measure` from one list, which pairs each field of [`Stats`] with its description.
-macro_rules! metrics {
-    ($($field:ident: $row:expr;)+) => {
-        const METRICS: &[MetricRow] = &[$($row),+];
-
-        pub(crate) fn measure(stats: &Stats) -> Vec<(&'static MetricRow, u64)> {
-            METRICS.iter().zip([$(u64::from(stats.$field)),+]).collect()
-        }
-    };
-}
-
-metrics! {
+machine::metrics! {
     cost: COST;
     instructions: INSTRUCTIONS;
     code_size: CODE_SIZE;

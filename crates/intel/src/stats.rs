@@ -4,11 +4,12 @@ use std::fmt;
 
 use intel_isa::generation::{MAX_DISTANCE, TOKEN_COUNT};
 use intel_isa::{INSTRUCTION_BYTES, Opcode, Pipe, Pipes, Place, TokenMode};
+use machine::schedule::Timing;
 
 use crate::abi::Interface;
 use crate::finish::Line;
 use crate::regalloc::SpillCounts;
-use crate::timing::{THREADS_PER_UNIT, Timing};
+use crate::timing::{THREADS_PER_UNIT, message_timing, opcode_timing};
 
 /// JavaScript's numbers hold whole numbers up to here.
 const MAX_COST: u64 = (1 << 53) - 1;
@@ -129,8 +130,8 @@ impl Clock {
         }
 
         let Timing { issue, latency } = match line.message {
-            Some((message, _)) => Timing::of_message(message, instruction.exec_size),
-            None => Timing::of_opcode(instruction.opcode, instruction.exec_size),
+            Some((message, _)) => message_timing(message, instruction.exec_size),
+            None => opcode_timing(instruction.opcode, instruction.exec_size),
         };
         let pending = Pending { done_at: self.now + latency, runs: line.runs };
         if let Some(token) = instruction.swsb.token.filter(|token| token.mode == TokenMode::Set) {

@@ -52,6 +52,18 @@ impl MetricRow {
     }
 }
 
+/// Defines `METRICS` and `measure` from one list, which pairs each field of the back end's `Stats` with its description.
+#[macro_export]
+macro_rules! metrics {
+    ($($field:ident: $row:expr;)+) => {
+        const METRICS: &[$crate::MetricRow] = &[$($row),+];
+
+        pub(crate) fn measure(stats: &Stats) -> Vec<(&'static $crate::MetricRow, u64)> {
+            METRICS.iter().zip([$(u64::from(stats.$field)),+]).collect()
+        }
+    };
+}
+
 /// The metrics that every target has, so that targets can be set side by side.
 pub mod common_metrics {
     use super::MetricRow;

@@ -1,11 +1,27 @@
 //! The seam between the pipeline and a target.
 //!
 //! A target is a [`Chip`], which is plain data, and a [`Backend`], which turns IR into a [`Program`]. The seam is coarse
-//! on purpose: vendors share the IR and its passes, and nothing about machine instructions.
+//! on purpose: no type stands for the instructions of more than one vendor.
+//!
+//! The rest is what back ends have in common, as parts that each puts together for itself:
+//!
+//! | Module | Job |
+//! | --- | --- |
+//! | [`lower`] | Expands the ALU ops that a chip lacks, pairs half floats, and lays out variables in memory |
+//! | [`facts`] | Finds which values and branches are divergent, and the range of each integer |
+//! | [`merge`] | Groups the loads and the stores of neighbouring words |
+//! | [`schedule`] | Orders instructions, within the registers that there are |
+//! | [`regalloc`] | Liveness, coalescing, first fit, the choice of spills, and a symbolic check |
+//! | [`subject`] | Remembers what each instruction is about, for the listing |
 
 mod chip;
 mod comments;
+pub mod facts;
 mod intrinsics;
+pub mod lower;
+pub mod merge;
+pub mod regalloc;
+pub mod schedule;
 pub mod subject;
 
 use std::any::Any;

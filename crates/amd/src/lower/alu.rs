@@ -4,32 +4,24 @@
 use std::f64::consts::TAU;
 
 use ir::*;
+use machine::lower::alu::{Expander, apply_rules, fold_undefined, lacking_everywhere};
+use machine::lower::halves::pack_halves;
 use middle::lower;
 use middle::opt;
 use middle::opt::rules::{RuleSet, rules};
 use middle::pipeline::Passes;
-use options::{DoublesOptions, Int64Options, Options, Preset};
+use options::{DoublesOptions, Int64Options, Options};
 
-use super::{Context, packed};
+use super::Context;
 use crate::intrinsic::{Intrinsic, Intrinsics};
 use crate::isa::Opcode;
-
-/// Folding one round's NaNs can make the result of a branch or a select NaN, which gives the next round work.
-const MAX_NAN_ROUNDS: u32 = 4;
 
 pub(super) fn legalize(passes: &mut Passes, intrinsics: &mut Intrinsics) {
     passes.run("amd_lower_phis_to_scalar", lower::phis_to_scalar);
     passes.run("amd_lower_alu_to_scalar", lower::alu_to_scalar);
     lower_lacking_ops(passes);
     passes.clean_up();
-    if passes.census().has(&[Op::undef]) {
-        for _ in 0..MAX_NAN_ROUNDS {
-            if !passes.run_unless_skipped("amd_undef_to_nan", opt::undef_to_nan) {
-                break;
-            }
-            passes.clean_up();
-        }
-    }
+    fold_undefined(passes, "amd_undef_to_nan");
     combine_for_selection(passes, intrinsics);
 }
 
@@ -39,7 +31,7 @@ fn lower_lacking_ops(passes: &mut Passes) {
     if has_packing {
         passes.run("amd_lower_pack", lower::pack);
     }
-    let expander = Expander::new();
+    let expander = expander();
     passes.run("amd_lower_alu", |shader| expander.run(shader));
     if has_packing || census.computes_at(8 | 16 | 64) {
         let native = Int64Options::IADD64 | Int64Options::ICMP64 | Int64Options::SHIFT64 | Int64Options::IMUL_2X32_64;
@@ -59,25 +51,28 @@ fn lower_lacking_ops(passes: &mut Passes) {
 fn combine_for_selection(passes: &mut Passes, intrinsics: &mut Intrinsics) {
     let census = *passes.census();
     if census.has(&[Op::b2f]) {
-        passes.run_unless_skipped("amd_late_algebraic", late_algebraic);
+        passes.run_unless_skipped("amd_late_algebraic", |shader| apply_rules(shader, &LATE));
     }
     passes.run_unless_skipped("opt_peephole_ffma", opt::fuse_ffma);
     passes.remove_leftovers();
     if census.has(&[Op::pack_32_2x16_split]) {
-        let has_packed = passes.run_unless_skipped("amd_pack_halves", |shader| packed::pack_halves(shader, intrinsics));
+        let has_packed =
+            passes.run_unless_skipped("amd_pack_halves", |shader| pack_halves(shader, intrinsics, packed_form));
         if has_packed {
             passes.remove_leftovers();
         }
     }
 }
 
-fn late_algebraic(shader: &mut Shader) -> bool {
-    let options = shader.options;
-    let has_rules = |inst: &Inst| LATE.has_rules_for(inst.op);
-    rewrite_where(shader, has_rules, |b, value| match LATE.find(b.shader, &options, value) {
-        Some((rule, found)) => Action::Replace(rule.build(b, value, &found)),
-        None => Action::Keep,
-    })
+fn packed_form(op: Op) -> Option<Intrinsic> {
+    Some(Intrinsic::Valu(match op {
+        Op::fadd => Opcode::v_pk_add_f16,
+        Op::fmul => Opcode::v_pk_mul_f16,
+        Op::ffma => Opcode::v_pk_fma_f16,
+        Op::fmin => Opcode::v_pk_min_f16,
+        Op::fmax => Opcode::v_pk_max_f16,
+        _ => return None,
+    }))
 }
 
 /// Half floats have most instructions. Narrow integers are worked on in whole registers.
@@ -87,49 +82,21 @@ fn lacks_narrow_form(op: Op, _bits: u8) -> bool {
         || !(is_float || matches!(op, Op::bcsel | Op::b2f))
 }
 
-/// Expands ops by [`EXPANSIONS`], and by the middle end's rules under options that say what the chip lacks.
-struct Expander {
-    lacking: Options,
-    /// The same without `lower_hadd`. Of the halving adds, selection has a short sequence for a 32-bit `uhadd` alone.
-    keeping_hadd: Options,
+fn expander() -> Expander {
+    let saturating = Int64Options::UADD_SAT64 | Int64Options::USUB_SAT64 | Int64Options::IADD_SAT64;
+    let lacking = Options {
+        lower_hadd: true,
+        lower_hadd64: true,
+        lower_int64_options: saturating.bits(),
+        ..lacking_everywhere()
+    };
+    Expander { rules: &EXPANSIONS, lacking, special: keep_uhadd, special_ops: &[] }
 }
 
-impl Expander {
-    fn new() -> Self {
-        let saturating = Int64Options::UADD_SAT64 | Int64Options::USUB_SAT64 | Int64Options::IADD_SAT64;
-        let keeping_hadd = Options {
-            lower_hadd64: true,
-            lower_int64_options: saturating.bits(),
-            lower_fdiv: true,
-            lower_fmod: true,
-            lower_fpow: true,
-            lower_flrp32: true,
-            lower_uadd_carry: true,
-            lower_usub_borrow: true,
-            lower_bitfield_extract: true,
-            has_bfe: true,
-            lower_bitfield_insert: true,
-            lower_ifind_msb: true,
-            lower_ufind_msb: true,
-            ..Options::of(Preset::LowerNone)
-        };
-        Self { lacking: Options { lower_hadd: true, ..keeping_hadd }, keeping_hadd }
-    }
-
-    fn run(&self, shader: &mut Shader) -> bool {
-        let may_expand = |inst: &Inst| EXPANSIONS.has_rules_for(inst.op) || lower::may_lower(inst.op);
-        rewrite_where(shader, may_expand, |b, value| self.expand(b, value).into())
-    }
-
-    /// Expands an op, and then what that built.
-    fn expand(&self, b: &mut Builder, value: Value) -> Option<Value> {
-        if let Some((rule, found)) = EXPANSIONS.find(b.shader, &self.lacking, value) {
-            return Some(b.then_rewrite(|b| rule.build(b, value, &found), |b, step| self.expand(b, step)));
-        }
-        let Inst { op, shape, .. } = b.function()[value];
-        let options = if op == Op::uhadd && shape.bits == 32 { &self.keeping_hadd } else { &self.lacking };
-        lower::arithmetic_step(b, options, value)
-    }
+/// Of the halving adds, selection has a short sequence for a 32-bit `uhadd` alone.
+fn keep_uhadd(b: &mut Builder, value: Value) -> Option<Action> {
+    let Inst { op, shape, .. } = b.function()[value];
+    (op == Op::uhadd && shape.bits == 32).then_some(Action::Keep)
 }
 
 /// Ops that the chip lacks, and that no option of the middle end lowers in the best way for it.

@@ -3,8 +3,8 @@
 //! Loads are made a word at a time, so that unused and repeated words drop out. Selection merges the rest again.
 
 use ir::*;
+use machine::lower::memory::{self, Pool, Visibility};
 pub(super) use middle::lower::memory::load_flags;
-use middle::lower::memory::table_words;
 use middle::lower::words::{Words, from_words, to_words, word_count};
 
 use super::Context;
@@ -23,17 +23,14 @@ const RAW_BUFFER: u64 = 0x3001_6fac;
 
 /// Where things have been put in memory so far.
 pub(super) struct Layouts {
-    /// Where each shared variable, local and table begins in its memory.
-    starts: SideTable<VarId, Option<u32>>,
+    variables: memory::Layouts,
     /// The offsets of the push constants that have an SGPR.
     inline_push_constants: Vec<u32>,
     max_inline_push_constants: usize,
-    writes_buffers: bool,
 }
 
 impl Layouts {
     pub fn new(shader: &Shader, interface: &Interface) -> Self {
-        let function = &shader.function;
         let sets = interface.bindings.chunk_by(|a, b| a.set == b.set).count();
         // The user SGPRs that are kept for arguments other than descriptor sets and inline push constants.
         let others = match shader.stage {
@@ -41,22 +38,10 @@ impl Layouts {
             Stage::Mesh => 8,
             _ => 7,
         };
-        let writes = |value: Value| {
-            let is_write = matches!(
-                function[value].op,
-                Op::store_deref
-                    | Op::store_deref_offset
-                    | Op::deref_atomic
-                    | Op::image_deref_store
-                    | Op::image_deref_atomic
-            );
-            is_write && !matches!(shader.pointee(function.args(value)[0]).mode, Mode::Temp | Mode::Out | Mode::Shared)
-        };
         Self {
-            starts: SideTable::default(),
+            variables: memory::Layouts::new(shader),
             inline_push_constants: Vec::new(),
             max_inline_push_constants: abi::user_sgprs(shader.stage).saturating_sub(sets + others),
-            writes_buffers: function.any(writes),
         }
     }
 
@@ -160,7 +145,10 @@ impl Context<'_> {
                 let operands = [&[address.resource, address.dynamic], &data[..]].concat();
                 Some(self.emit(b, Op::target_atomic, Intrinsic::Atomic(address.access, operation), shape, &operands))
             }
-            _ => array_length(b, &address, args[0]),
+            _ => {
+                let size = num_records(b, address.resource);
+                memory::array_length(b, args[0], address.access.offset, size)
+            }
         }
     }
 
@@ -269,68 +257,36 @@ impl Context<'_> {
         };
         let dynamic = sum_of_steps(b, &place.steps).unwrap_or_else(|| b.word(0));
 
-        let is_payload_of = |stage| mode == Mode::TaskPayload && b.shader.stage == stage;
-        let coherent = is_counter
-            || is_payload_of(Stage::Task)
-            || qualifiers.intersects(ir::Access::COHERENT | ir::Access::VOLATILE)
-            || b.function()[value].flags.contains(Flags::ATOMIC);
-        // Vulkan lets bindings alias only where the shader says so, which GLSL cannot.
-        let is_unaliased =
-            b.shader.info.vulkan || qualifiers.contains(ir::Access::RESTRICT) || !self.memory.writes_buffers;
-        let is_never_written = mode.is_read_only()
-            || is_payload_of(Stage::Mesh)
-            || (qualifiers.contains(ir::Access::READONLY) && is_unaliased);
+        let Visibility { is_coherent, is_constant } = self.memory.variables.visibility(b.shader, value, qualifiers);
         let bytes = b.shader.types[ty].scalar().map_or(4, |scalar| scalar.bytes().min(4) as u8);
         let is_word_aligned = mode != Mode::Global
             && place.offset.is_multiple_of(4)
             && place.steps.iter().all(|step| step.stride.is_multiple_of(4));
         Address {
-            access: Access { space, offset: place.offset, bytes, coherent },
+            access: Access { space, offset: place.offset, bytes, coherent: is_coherent },
             resource,
             dynamic,
             component_stride,
-            is_constant: is_never_written && !coherent,
+            is_constant,
             is_push_constant: mode == Mode::PushConstant,
             is_word_aligned,
         }
     }
 
-    /// Finds room for a variable when it is first met.
+    /// Finds room for a variable when it is first met. If there is too little, that is reported at `access`.
     fn start_of(&mut self, b: &mut Builder, access: Value, id: VarId) -> u32 {
-        if let Some(start) = self.memory.starts[id] {
-            return start;
-        }
-        let start = match b.shader.variables[id].mode {
-            Mode::Constant => self.add_constant_data(b.shader, id),
-            _ => self.reserve(b, access, id),
-        };
-        self.memory.starts[id] = Some(start);
-        start
-    }
-
-    fn add_constant_data(&mut self, shader: &Shader, id: VarId) -> u32 {
-        let data = &mut self.lowered.constant_data;
-        let start = 4 * data.len() as u32;
-        data.extend(table_words(shader, id));
-        start
-    }
-
-    /// Takes room in LDS or in scratch memory. If there is too little, that is reported at `access`.
-    fn reserve(&mut self, b: &mut Builder, access: Value, id: VarId) -> u32 {
-        let Variable { ty, mode, .. } = b.shader.variables[id];
-        let extent = b.shader.types.extent(ty, mode.loose_rules());
         let interface = &mut self.lowered.interface;
-        let (used, limit, what) = match mode {
+        let variables = &mut self.memory.variables;
+        let (used, limit, what) = match b.shader.variables[id].mode {
+            Mode::Constant => return variables.start_of_table(b.shader, id, &mut self.lowered.constant_data),
             Mode::Shared => (&mut interface.lds_bytes, MAX_LDS_BYTES, "more than 64 KiB of shared memory"),
             _ => (&mut interface.scratch_bytes, MAX_SCRATCH_BYTES, "more than 256 KiB of indexed locals"),
         };
-        // The widest accesses need 16 bytes of alignment.
-        let start = used.next_multiple_of(if extent.size >= 16 { 16 } else { extent.align.max(4) });
-        *used = start.saturating_add(extent.size).min(limit + 1);
-        if *used > limit {
+        let start = variables.start_in(b.shader, id, Pool { used, limit, alignment: 16 });
+        if start.is_none() {
             self.unsupported(b, access, what);
         }
-        start
+        start.unwrap_or(0)
     }
 
     fn constant_data_descriptor(&mut self, b: &mut Builder) -> Value {
@@ -339,14 +295,6 @@ impl Context<'_> {
         let size_and_format = b.constant(64, &[RAW_BUFFER << 32 | size]);
         b.vec(&[address, size_and_format])
     }
-}
-
-/// The length of the unsized array at `deref`, from the size of its buffer.
-fn array_length(b: &mut Builder, address: &Address, deref: Value) -> Option<Value> {
-    let (element, _) = b.shader.types.elements(b.shader.pointee(deref).ty)?;
-    let stride = b.shader.types.array_stride(element, b.shader.memory_place(deref).rules);
-    let size = num_records(b, address.resource);
-    Some(expr!(b, (udiv (usub_sat size {address.access.offset}) stride)))
 }
 
 /// The constant offset of each word of a vector.

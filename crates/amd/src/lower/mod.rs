@@ -12,7 +12,6 @@ mod fragment;
 mod inputs;
 mod memory;
 mod mesh;
-mod packed;
 mod ray_query;
 mod rings;
 mod sink;
@@ -22,7 +21,6 @@ mod texture;
 mod vertex;
 
 pub use alu::{EXPANSIONS, LATE};
-pub use packed::BOTH_SIGNS;
 
 use std::collections::BTreeMap;
 

@@ -1,7 +1,8 @@
 //! Tells the generic sinking pass what is worth moving down to its uses: whatever frees at least as many registers as
 //! it keeps busy. Needs scalar IR with intrinsics.
 
-use ir::{Function, Op, Shader, Shape, Value};
+use ir::{Function, Op, Shader, Value};
+use machine::lower::alu::sinking_reach;
 use middle::opt::{self, Reach};
 
 use crate::intrinsic::{Intrinsic, Intrinsics};
@@ -12,7 +13,6 @@ pub(super) fn sink(shader: &mut Shader, intrinsics: &Intrinsics) -> bool {
 }
 
 fn reach(intrinsics: &Intrinsics, function: &Function, value: Value) -> Reach {
-    let op = function[value].op;
     match intrinsics.of(function, value) {
         // Interpolation must stay where all lanes of a quad run it.
         Some(Intrinsic::Parameter { .. } | Intrinsic::Valu(Opcode::v_interp_p10_f32 | Opcode::v_interp_p2_f32)) => {
@@ -20,12 +20,7 @@ fn reach(intrinsics: &Intrinsics, function: &Function, value: Value) -> Reach {
         }
         Some(Intrinsic::Descriptor { .. } | Intrinsic::Lane | Intrinsic::ConstantData) => Reach::Branches,
         Some(Intrinsic::Load(_)) if is_free(intrinsics, function, value) => Reach::Branches,
-        None if op == Op::mov || op == Op::vec => Reach::Branches,
-        None if op.is_alu() && function.shape(value) == Shape::BOOL => Reach::Branches,
-        None if op.is_alu() => {
-            let kept_alive = function.args(value).iter().filter(|&&arg| !is_free(intrinsics, function, arg));
-            if kept_alive.count() <= 1 { Reach::Branches } else { Reach::Nowhere }
-        }
+        None => sinking_reach(function, value, |arg| is_free(intrinsics, function, arg)),
         _ => Reach::Nowhere,
     }
 }

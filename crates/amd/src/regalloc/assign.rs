@@ -2,9 +2,8 @@
 //! comes first, if its registers are free.
 
 use ir::Arena;
+use machine::regalloc::{Bundles, Liveness, RegisterFile, RegisterMap};
 
-use super::coalesce::Bundles;
-use super::liveness::{Liveness, Range, Ranges};
 use crate::isa::{Format, Opcode, Reg, Type};
 use crate::mir::{Code, File, Inst, Operand, Tuple, TupleId, Unit};
 use crate::reg_counts::RegCounts;
@@ -29,48 +28,11 @@ struct Affinity {
     theirs: Unit,
 }
 
-/// The intervals in which one register is taken, the latest first. Bundles come in order, so what changes is near
-/// the end of the vector.
-#[derive(Clone, Default)]
-struct Intervals(Vec<Range>);
-
-impl Intervals {
-    /// How many end after a range starts.
-    fn count_after(&self, range: Range) -> usize {
-        self.0.partition_point(|taken| taken.end > range.start)
-    }
-
-    fn expire(&mut self, now: u32) {
-        while self.0.last().is_some_and(|taken| taken.end <= now) {
-            self.0.pop();
-        }
-    }
-
-    /// The first interval that overlaps one of the ranges.
-    fn conflict(&self, ranges: &Ranges) -> Option<Range> {
-        ranges.0.iter().find_map(|&range| {
-            let next = *self.0[..self.count_after(range)].last()?;
-            next.overlaps(range).then_some(next)
-        })
-    }
-
-    fn add(&mut self, ranges: &Ranges) {
-        for &range in ranges.0.iter().rev() {
-            self.0.insert(self.count_after(range), range);
-        }
-    }
-}
-
 struct Allocator<'a> {
     code: &'a Code,
     live: &'a Liveness,
     registers: Registers,
-    /// Where the current bundle begins.
-    now: u32,
-    /// By register number.
-    taken: Vec<Intervals>,
-    /// By register number: it is known to be taken from now until there. This lets a search skip it quickly.
-    busy_until: Vec<u32>,
+    map: RegisterMap<'a>,
     /// The number after that of the highest VGPR so far.
     vgprs_end: u16,
 }
@@ -83,15 +45,13 @@ pub fn assign(code: &Code, live: &Liveness, bundles: &Bundles, budget: RegCounts
         code,
         live,
         registers: Registers::with_len(temps.units.len()),
-        now: 0,
-        taken: vec![Intervals::default(); Reg::LIMIT.into()],
-        busy_until: vec![0; Reg::LIMIT.into()],
+        map: RegisterMap::new(live, Reg::LIMIT.into()),
         vgprs_end: Reg::V0.0,
     };
     let mut whole_wave_start = None;
     for (start, id) in order(code, live, bundles) {
         let tuple = &temps.tuples[id];
-        allocator.now = start;
+        allocator.map.now = start;
         let allowed = match tuple.file {
             File::Sgpr => 0..budget.sgprs,
             File::Vgpr => Reg::V0.0..Reg::V0.0 + budget.vgprs,
@@ -118,7 +78,7 @@ fn order(code: &Code, live: &Liveness, bundles: &Bundles) -> Vec<(u32, TupleId)>
     let mut ordinary = Vec::with_capacity(code.temps.tuples.len());
     let mut whole_wave = Vec::new();
     for (id, tuple) in code.temps.tuples.iter().filter(|&(id, _)| bundles.is_outermost(id)) {
-        let starts = tuple.whole().units().filter_map(|unit| Some(live[unit].0.first()?.start));
+        let starts = tuple.units().filter_map(|unit| Some(live[unit].0.first()?.start));
         let Some(start) = starts.min() else { continue };
         if tuple.fixed.is_some() {
             arguments.push((start, id));
@@ -178,61 +138,29 @@ impl Allocator<'_> {
         let dwords = u16::from(tuple.dwords);
         let hull = self.live[tuple.first].hull();
         let is_brief = hull.is_some_and(|hull| hull.end - hull.start <= MAX_VCC_LIFE);
-        if hints.vcc && dwords <= 2 && is_brief && self.is_free(tuple, Reg::VCC.0) {
+        if hints.vcc && dwords <= 2 && is_brief && self.map.is_free(tuple, Reg::VCC.0) {
             return Some(Reg::VCC);
         }
 
-        let alignment = if tuple.file == File::Sgpr { dwords.min(4) } else { 1 };
+        let alignment = u16::from(tuple.file.alignment(tuple.dwords));
         for &Affinity { ours, theirs } in hints.affinities.iter().flatten() {
             let (_, place) = self.code.temps.locate(ours);
             let Some(first) = self.registers[theirs].and_then(|reg| reg.0.checked_sub(place.into())) else { continue };
             // A hint is not worth more VGPRs in all.
             let is_allowed = first >= allowed.start && first + dwords <= allowed.end.min(self.vgprs_end);
-            if is_allowed && first.is_multiple_of(alignment) && self.is_free(tuple, first) {
+            if is_allowed && first.is_multiple_of(alignment) && self.map.is_free(tuple, first) {
                 return Some(Reg(first));
             }
         }
 
-        let needed_from = hull.map_or(u32::MAX, |hull| hull.start);
-        let search_end = (allowed.end + 1).saturating_sub(dwords);
-        let mut first = allowed.start;
-        loop {
-            let candidates = self.busy_until.get(first.into()..search_end.into())?;
-            first += candidates.iter().position(|&end| end <= needed_from)? as u16;
-            if first.is_multiple_of(alignment) && self.is_free(tuple, first) {
-                return Some(Reg(first));
-            }
-            first = (first + 1).next_multiple_of(alignment);
-        }
-    }
-
-    fn is_free(&mut self, tuple: &Tuple, first: u16) -> bool {
-        for (unit, reg) in tuple.whole().units().zip(first..) {
-            let taken = &mut self.taken[usize::from(reg)];
-            taken.expire(self.now);
-            if let Some(conflict) = taken.conflict(&self.live[unit]) {
-                self.note_busy(reg, conflict);
-                return false;
-            }
-        }
-        true
+        self.map.first_fit(tuple, allowed).map(Reg)
     }
 
     fn take(&mut self, tuple: &Tuple, first: Reg) {
-        for (unit, reg) in tuple.whole().units().zip(first.0..) {
-            self.taken[usize::from(reg)].add(&self.live[unit]);
-            if let Some(&range) = self.live[unit].0.first() {
-                self.note_busy(reg, range);
-            }
+        self.map.take(tuple, first.0);
+        for (unit, reg) in tuple.units().zip(first.0..) {
             self.registers[unit] = Some(Reg(reg));
             self.vgprs_end = self.vgprs_end.max(reg + 1);
-        }
-    }
-
-    fn note_busy(&mut self, reg: u16, range: Range) {
-        if range.start <= self.now {
-            let until = &mut self.busy_until[usize::from(reg)];
-            *until = range.end.max(*until);
         }
     }
 }

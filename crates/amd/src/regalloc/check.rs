@@ -1,28 +1,14 @@
-//! Proves an allocation, without the live ranges that it was made from: along every path, each register that is read
-//! was last written for the unit that is read.
+//! Proves an allocation: each operand has registers that it can have, and they hold what it is meant to read.
 
-use ir::SideTable;
+use machine::regalloc::check_reads;
 
 use super::Registers;
 use crate::isa::{Flags, Reg};
-use crate::mir::{Block, BlockId, Code, File, Operand, Unit};
-
-/// Which unit a register was last written for.
-#[derive(Clone, Copy, PartialEq)]
-enum Holds {
-    Nothing,
-    Unit(Unit),
-    /// It depends on the path.
-    Several,
-}
-
-/// By register number.
-type State = Vec<Holds>;
+use crate::mir::{Code, File, Operand};
 
 pub fn check(code: &Code, registers: &Registers) -> Result<(), String> {
     check_shapes(code, registers)?;
-    follow(code, registers, |file| file == File::Vgpr, |block| &block.lane_predecessors)?;
-    follow(code, registers, |file| file != File::Vgpr, |block| &block.wave_predecessors)
+    check_reads(&code.graph(), Reg::LIMIT.into(), |unit| registers[unit].map(|reg| usize::from(reg.0)))
 }
 
 /// Checks each operand by itself: its file, its alignment, and that its registers are consecutive.
@@ -55,71 +41,11 @@ fn check_shapes(code: &Code, registers: &Registers) -> Result<(), String> {
     Ok(())
 }
 
-/// Follows the registers of some files along one kind of edge, until nothing changes.
-fn follow(
-    code: &Code,
-    registers: &Registers,
-    is_followed: fn(File) -> bool,
-    predecessors: fn(&Block) -> &[BlockId],
-) -> Result<(), String> {
-    let register =
-        |unit: Unit| registers[unit].filter(|_| is_followed(code.temps.file(unit))).map(|reg| usize::from(reg.0));
-    let nothing = vec![Holds::Nothing; Reg::LIMIT.into()];
-    let mut at_entry = nothing.clone();
-    for argument in code.temps.tuples.values().filter(|tuple| tuple.fixed.is_some()) {
-        for unit in argument.whole().units() {
-            if let Some(reg) = register(unit) {
-                at_entry[reg] = Holds::Unit(unit);
-            }
-        }
-    }
-
-    let mut at_ends = SideTable::<BlockId, State>::default();
-    let mut has_changed = true;
-    while has_changed {
-        has_changed = false;
-        for &id in &code.layout {
-            let block = &code.blocks[id];
-            let mut state = if id == code.layout[0] { at_entry.clone() } else { nothing.clone() };
-            for &from in predecessors(block) {
-                join(&mut state, &at_ends[from]);
-            }
-            for inst in &block.insts {
-                for unit in inst.read_units() {
-                    let holds = register(unit).map_or(Holds::Nothing, |reg| state[reg]);
-                    if holds != Holds::Nothing && holds != Holds::Unit(unit) {
-                        let opcode = inst.opcode;
-                        return Err(format!("{opcode} in {id:?} reads {unit:?} from a register that may hold another"));
-                    }
-                }
-                for unit in inst.written_units() {
-                    if let Some(reg) = register(unit) {
-                        state[reg] = Holds::Unit(unit);
-                    }
-                }
-            }
-            has_changed |= at_ends[id] != state;
-            at_ends[id] = state;
-        }
-    }
-    Ok(())
-}
-
-fn join(ours: &mut State, theirs: &State) {
-    for (ours, &theirs) in ours.iter_mut().zip(theirs) {
-        if *ours == Holds::Nothing {
-            *ours = theirs;
-        } else if theirs != Holds::Nothing && theirs != *ours {
-            *ours = Holds::Several;
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::isa::Opcode;
-    use crate::mir::Inst;
+    use crate::mir::{Block, BlockId, Inst};
 
     /// A value is made before a divergent `if` and read in its second side, while the first side makes another.
     fn shares_a_register_across_sides(file: File, reg: Reg) -> Result<(), String> {

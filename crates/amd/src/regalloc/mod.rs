@@ -1,23 +1,18 @@
 //! Register allocation over live ranges with holes. Needs [`Code::uses`] and the [`LiveOut`], and leaves a register for
 //! each unit that is live anywhere. The code changes only by spilling: moves that became idle are dropped later.
 //!
-//! 1. `liveness` turns the live-out sets into ranges.
-//! 2. `coalesce` joins the two ends of moves into bundles, each of which will have one run of registers.
-//! 3. `assign` finds those registers. If it cannot, `spill` lowers the pressure and all begins again.
-//! 4. `check` proves the result, in builds with debug assertions.
+//! `machine::regalloc` has the steps that are not AMD's own: live ranges, coalescing, the choice of what to spill, and the
+//! proof of the result, which is made in builds with debug assertions.
 
 mod assign;
 mod check;
-mod coalesce;
-mod live_out;
-mod liveness;
 mod pressure;
 mod spill;
 
 pub use assign::Registers;
-pub use live_out::{LiveOut, live_out};
 pub use pressure::measure_pressure;
 
+use machine::regalloc::{LiveOut, coalesce, live_out, liveness};
 use source::Diagnostic;
 
 use crate::mir::{Code, File};
@@ -36,8 +31,8 @@ pub fn allocate(code: &mut Code, mut live_out: LiveOut, budget: RegCounts) -> Re
     let mut limits = budget.map(u32::from);
     let mut spilled = RegCounts::default();
     loop {
-        let mut live = liveness::liveness(code, &live_out);
-        let bundles = coalesce::coalesce(code, &mut live);
+        let mut live = liveness(&code.graph(), &live_out);
+        let bundles = coalesce(&code.graph(), &mut live);
         let file = match assign::assign(code, &live, &bundles, budget) {
             Ok(registers) => {
                 debug_assert_eq!(check::check(code, &registers), Ok(()));
@@ -55,9 +50,9 @@ pub fn allocate(code: &mut Code, mut live_out: LiveOut, budget: RegCounts) -> Re
             return Err(Diagnostic::error(None, message));
         }
         // Coalescing has merged the ranges, and spilling needs each tuple's own.
-        let live = liveness::liveness(code, &live_out);
+        let live = liveness(&code.graph(), &live_out);
         spilled[file] += spill::spill(code, &live, file, *limit);
         code.count_uses();
-        live_out = self::live_out(code)?;
+        live_out = self::live_out(&code.graph())?;
     }
 }

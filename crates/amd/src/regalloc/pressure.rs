@@ -2,28 +2,18 @@
 //! [`Inst::live`](crate::mir::Inst::live).
 
 use ir::Arena;
+use machine::regalloc::{Instruction, LiveBlocks, LiveOut, Liveness, pressure};
 
-use super::live_out::{LiveBlocks, LiveOut};
-use super::liveness::Liveness;
-use crate::mir::{Code, Unit};
+use crate::mir::{Code, File, Unit};
 use crate::reg_counts::RegCounts;
 
 /// From live ranges.
 pub fn record_pressure(code: &mut Code, live: &Liveness) {
-    let mut changes = vec![RegCounts::<i16>::default(); code.inst_count() + 1];
-    for unit in code.temps.units.handles() {
-        let file = code.temps.file(unit);
-        for range in &live[unit].0 {
-            changes[range.start as usize / 2][file] += 1;
-            changes[range.end as usize / 2][file] -= 1;
-        }
-    }
-    let mut changes = changes.into_iter();
-    let mut counts = RegCounts::<i16>::default();
+    let counter = |unit: Unit| usize::from(code.temps.file(unit) != File::Sgpr);
+    let mut counts = pressure(live, code.inst_count(), counter).into_iter();
     for &block in &code.layout {
-        for (inst, change) in code.blocks[block].insts.iter_mut().zip(&mut changes) {
-            counts += change;
-            inst.live = counts.map(|count| count as u16);
+        for (inst, [sgprs, vgprs]) in code.blocks[block].insts.iter_mut().zip(&mut counts) {
+            inst.live = RegCounts { sgprs, vgprs }.map(|count| count as u16);
         }
     }
 }

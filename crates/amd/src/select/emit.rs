@@ -85,7 +85,7 @@ impl Selector<'_> {
     }
 
     pub fn is_vector(&self, operand: Operand) -> bool {
-        self.code.temps.is_vector(operand)
+        matches!(operand, Operand::Temp(unit, _) if self.code.temps.file(unit) != File::Sgpr)
     }
 
     /// A value that goes from a VGPR to an SGPR must be uniform.

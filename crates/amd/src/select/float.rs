@@ -2,12 +2,12 @@
 
 use arrayvec::ArrayVec;
 use ir::{Flags, Op, Value, float_value};
+use machine::lower::halves::BOTH_SIGNS;
 
 use super::emit::{Input, Words};
 use super::{InstPlace, Selector};
 use crate::isa::Opcode::{self, *};
 use crate::isa::{Format, Omod, Type, is_inline_constant};
-use crate::lower::BOTH_SIGNS;
 use crate::mir::{Inst, Operand};
 
 /// Picks among forms for 16, 32 and 64 bits.

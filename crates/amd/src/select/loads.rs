@@ -2,18 +2,13 @@
 //!
 //! Each region is planned before it is selected. The first word of a merged load to be reached then emits it for all.
 
-use ir::{Attributes, Flags, Op, OriginId, RegionId, SideTable, Value};
+use ir::{OriginId, RegionId, SideTable, Value};
+use machine::merge::{self, Span};
 
 use super::Selector;
 use super::memory::Offset;
 use crate::intrinsic::{Access, Intrinsic, Space};
 use crate::mir::Operand;
-
-/// How many instructions ahead of its place a word may be loaded, and so hold a register.
-const WINDOW: u32 = 96;
-/// How many instructions an `if` and a loop count as.
-const IF_LENGTH: u32 = 1 + WINDOW / 4;
-const LOOP_LENGTH: u32 = WINDOW;
 
 const MAX_SCALAR_DWORDS: u32 = 16;
 const MAX_VECTOR_DWORDS: u32 = 4;
@@ -48,6 +43,15 @@ struct MergedLoad {
     parts: Vec<(Value, u8)>,
 }
 
+impl LoadPlan {
+    fn add(&mut self, words: &[Word], dwords: u8) {
+        let offset = Offset { base: words[0].span.memory.base, constant: words[0].span.offset };
+        let parts = words.iter().map(|word| (word.value, ((word.span.offset - offset.constant) / 4) as u8)).collect();
+        self.leaders[merge::leader(words)] = Some(self.merged.len() as u32);
+        self.merged.push(MergedLoad { offset, dwords, parts });
+    }
+}
+
 /// Words that one instruction can load agree in all of this.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Source {
@@ -56,91 +60,55 @@ struct Source {
     base: Option<Value>,
     is_scalar: bool,
     coherent: bool,
-    /// For memory that can change, the number of effects before the load.
-    epoch: Option<u32>,
 }
 
-#[derive(Clone, Copy)]
-struct Word {
-    source: Source,
-    /// In the region, in instructions.
-    position: u32,
-    offset: u32,
-    /// More than one for a descriptor.
-    dwords: u32,
-    value: Value,
-}
+/// A load of one word, or of a descriptor.
+type Word = merge::Access<Source>;
 
 impl Selector<'_> {
     pub fn plan_loads(&mut self, region: RegionId) {
-        let mut words = self.loaded_words(region);
-        words.sort_by_key(|word| (word.source, word.offset));
-        for mut rest in words.chunk_by(|a, b| a.source == b.source) {
-            while !rest.is_empty() {
-                let (count, dwords) = self.widest_load(rest);
-                self.plan_load(&rest[..count], dwords);
-                rest = &rest[count..];
-            }
-        }
+        let mut plan = std::mem::take(&mut self.loads);
+        let take = |words: &[Word]| {
+            let (count, dwords) = self.widest_load(words);
+            plan.add(&words[..count], dwords);
+            count
+        };
+        merge::group_loads(self.function, region, |value| self.loaded_span(value), take);
+        self.loads = plan;
     }
 
-    fn loaded_words(&self, region: RegionId) -> Vec<Word> {
-        let mut words = Vec::new();
-        let mut epoch = 0;
-        let mut position = 0;
-        for &value in &self.function.regions[region] {
-            let op = self.op(value);
-            position += match op {
-                Op::r#if => IF_LENGTH,
-                Op::r#loop => LOOP_LENGTH,
-                _ => 1,
-            };
-            // A volatile load has an epoch to itself, so that it is merged with no other.
-            let is_volatile = self.function[value].flags.contains(Flags::ATOMIC);
-            if is_volatile || matches!(op, Op::r#if | Op::r#loop) || op.is(Attributes::EFFECT) {
-                epoch += 1;
-            }
-            let access = match self.intrinsics.of(self.function, value) {
-                Some(Intrinsic::Load(access @ Access { bytes: 4, .. })) => access,
-                Some(Intrinsic::Descriptor { offset }) => Access::words(Space::Global, offset),
-                _ => continue,
-            };
-            let Offset { base, constant } = self.split_offset(value, access);
-            let source = Source {
-                space: access.space,
-                resource: self.args(value)[0],
-                base,
-                is_scalar: self.is_scalar(value),
-                coherent: access.coherent,
-                epoch: (op == Op::target_load).then_some(epoch),
-            };
-            words.push(Word { source, position, offset: constant, dwords: self.dwords(value).into(), value });
-            if is_volatile {
-                epoch += 1;
-            }
-        }
-        words
+    fn loaded_span(&self, value: Value) -> Option<Span<Source>> {
+        let access = match self.intrinsics.of(self.function, value)? {
+            Intrinsic::Load(access @ Access { bytes: 4, .. }) => access,
+            Intrinsic::Descriptor { offset } => Access::words(Space::Global, offset),
+            _ => return None,
+        };
+        let Offset { base, constant } = self.split_offset(value, access);
+        let memory = Source {
+            space: access.space,
+            resource: self.args(value)[0],
+            base,
+            is_scalar: self.is_scalar(value),
+            coherent: access.coherent,
+        };
+        Some(Span { memory, offset: constant, dwords: self.dwords(value).into() })
     }
 
     /// How many of the first words to load at once, and how many dwords that takes.
     fn widest_load(&self, words: &[Word]) -> (usize, u8) {
-        let first = words[0];
-        let Source { space, base, is_scalar, .. } = first.source;
+        let first = words[0].span;
+        let Source { space, base, is_scalar, .. } = first.memory;
         let alignment = self.alignment(Offset { base, constant: first.offset });
-        let mut earliest = u32::MAX;
-        let mut latest = 0;
         let mut wanted = 0;
         let mut best_count = 1;
         let mut best_dwords = first.dwords;
-        for (word, count) in words.iter().zip(1usize..) {
-            earliest = earliest.min(word.position);
-            latest = latest.max(word.position);
+        for (word, count) in words.iter().map(|word| word.span).zip(1usize..) {
             wanted += word.dwords;
             let distance = word.offset - first.offset;
             let span = distance / 4 + word.dwords;
             // A descriptor's SGPRs must be aligned within those of the load.
             let is_aligned = distance.is_multiple_of(4 * word.dwords) && word.dwords <= first.dwords;
-            if latest - earliest > WINDOW || span > MAX_SCALAR_DWORDS || !is_aligned {
+            if span > MAX_SCALAR_DWORDS || !is_aligned {
                 break;
             }
 
@@ -157,14 +125,6 @@ impl Selector<'_> {
             }
         }
         (best_count, best_dwords as u8)
-    }
-
-    fn plan_load(&mut self, words: &[Word], dwords: u8) {
-        let leader = words.iter().min_by_key(|word| word.position).expect("a word").value;
-        let offset = Offset { base: words[0].source.base, constant: words[0].offset };
-        let parts = words.iter().map(|word| (word.value, ((word.offset - offset.constant) / 4) as u8)).collect();
-        self.loads.leaders[leader] = Some(self.loads.merged.len() as u32);
-        self.loads.merged.push(MergedLoad { offset, dwords, parts });
     }
 
     pub fn load(&mut self, value: Value, access: Access) -> Operand {

@@ -1,11 +1,11 @@
 //! Loads, stores and atomics at byte offsets, in each memory's own addressing mode.
 
 use ir::{Op, Value};
+use machine::merge::MergedStore;
 
 use super::Selector;
 use super::analysis::Uniformity;
 use super::emit::{StoredTuple, Words};
-use super::stores::MergedStore;
 use crate::intrinsic::{Access, Space};
 use crate::isa::{Atomic, Bits, Flags, Format, Info, Modifiers, Opcode, Type};
 use crate::mir::{File, Operand};
@@ -213,9 +213,10 @@ impl Selector<'_> {
         let words: Words = match self.stores.take(value) {
             None => args[2..].iter().map(|&word| self.operands[word]).collect(),
             Some(MergedStore::Deferred) => return Operand::Off,
-            Some(MergedStore::Last { constant_offset, data }) => {
+            Some(MergedStore::Last { offset: constant_offset, stores }) => {
+                let data = stores.iter().flat_map(|&store| &self.args(store)[2..]);
                 offset.constant = constant_offset;
-                data.iter().map(|&word| self.operands[word]).collect()
+                data.map(|&word| self.operands[word]).collect()
             }
         };
         let words_at_once = if access.space == Space::Shared && self.alignment(offset) < 16 { 2 } else { 4 };

@@ -55,7 +55,7 @@ pub fn select(shader: &Shader, lowered: &mut Lowered, wave: WaveSize) -> Result<
         flow: control::Flow::default(),
         quads: fragment::Quads::new(shader.info.full_quads),
         loads: loads::LoadPlan::default(),
-        stores: stores::StorePlan::default(),
+        stores: machine::merge::StorePlan::default(),
         error: None,
     };
     selector.program();
@@ -104,7 +104,7 @@ struct Selector<'a> {
     flow: control::Flow,
     quads: fragment::Quads,
     loads: loads::LoadPlan,
-    stores: stores::StorePlan,
+    stores: machine::merge::StorePlan,
     /// The first thing that could not be selected.
     error: Option<Diagnostic>,
 }

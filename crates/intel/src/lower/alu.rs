@@ -4,28 +4,19 @@
 //! 64-bit integers, until such values are only split and joined.
 
 use ir::*;
+use machine::lower::alu::{EXPONENT_OPS, Expander, by_exponent_field, fold_undefined, lacking_everywhere};
 use middle::lower;
 use middle::opt;
 use middle::opt::rules::{RuleSet, rules};
 use middle::pipeline::Passes;
-use options::{DoublesOptions, Int64Options, Options, Preset};
-
-/// Folding one round's NaNs can make the result of a branch or a select NaN, which gives the next round work.
-const MAX_NAN_ROUNDS: u32 = 4;
+use options::{DoublesOptions, Int64Options, Options};
 
 pub(super) fn legalize(passes: &mut Passes) {
     passes.run("intel_lower_phis_to_scalar", lower::phis_to_scalar);
     passes.run("intel_lower_alu_to_scalar", lower::alu_to_scalar);
     lower_lacking_ops(passes);
     passes.clean_up();
-    if passes.census().has(&[Op::undef]) {
-        for _ in 0..MAX_NAN_ROUNDS {
-            if !passes.run("intel_undef_to_nan", opt::undef_to_nan) {
-                break;
-            }
-            passes.clean_up();
-        }
-    }
+    fold_undefined(passes, "intel_undef_to_nan");
     passes.run_unless_skipped("opt_peephole_ffma", opt::fuse_ffma);
     passes.remove_leftovers();
 }
@@ -36,14 +27,15 @@ fn lower_lacking_ops(passes: &mut Passes) {
     if has_packing {
         passes.run("intel_lower_pack", lower::pack);
     }
-    let lacking = lacking();
-    passes.run("intel_lower_alu", |shader| expand_all(shader, &lacking));
+    let lacking = Options { lower_int64_options: Int64Options::all().bits(), ..lacking_everywhere() };
+    let expander = Expander { rules: &EXPANSIONS, lacking, special: by_exponent_field, special_ops: EXPONENT_OPS };
+    passes.run("intel_lower_alu", |shader| expander.run(shader));
     if has_packing || census.computes_at(8 | 16 | 64) {
         passes.run("intel_lower_doubles", |shader| lower::doubles(shader, DoublesOptions::all()));
         passes.run("intel_lower_int64", |shader| lower::int64(shader, Int64Options::all()));
         passes.run("intel_lower_bit_size", |shader| lower::bit_size(shader, lacks_narrow_form));
         // Those passes build some ops that the chip lacks.
-        passes.run("intel_lower_alu", |shader| expand_all(shader, &lacking));
+        passes.run("intel_lower_alu", |shader| expander.run(shader));
     }
     if census.has_family(Op::INTEGER_DIVISIONS) {
         passes.run("intel_lower_idiv", lower::idiv);
@@ -57,66 +49,6 @@ fn lacks_narrow_form(op: Op, _bits: u8) -> bool {
     let is_basic = matches!(op, fneg | fabs | fsat | fadd | fsub | fmul | ffma | fmin | fmax | bcsel | b2f);
     let is_math = matches!(op, frcp | fsqrt | frsq | fexp2 | flog2 | fsin | fcos);
     !(is_basic || is_math || Op::FLOAT_COMPARISONS.contains(&op))
-}
-
-/// The middle end's lowerings of what the chip lacks.
-fn lacking() -> Options {
-    Options {
-        lower_int64_options: Int64Options::all().bits(),
-        lower_fdiv: true,
-        lower_fmod: true,
-        lower_fpow: true,
-        lower_flrp32: true,
-        lower_uadd_carry: true,
-        lower_usub_borrow: true,
-        lower_bitfield_extract: true,
-        has_bfe: true,
-        lower_bitfield_insert: true,
-        lower_ifind_msb: true,
-        lower_ufind_msb: true,
-        ..Options::of(Preset::LowerNone)
-    }
-}
-
-fn expand_all(shader: &mut Shader, lacking: &Options) -> bool {
-    let has_rules = |op: Op| EXPANSIONS.has_rules_for(op) || lower::may_lower(op);
-    let may_expand = |inst: &Inst| matches!(inst.op, Op::ldexp | Op::frexp_sig | Op::frexp_exp) || has_rules(inst.op);
-    rewrite_where(shader, may_expand, |b, value| expand(b, lacking, value).into())
-}
-
-/// Expands an op, and then what that built.
-fn expand(b: &mut Builder, lacking: &Options, value: Value) -> Option<Value> {
-    if let Some(expanded) = b.exactly(|b| by_exponent_field(b, value)) {
-        return Some(expanded);
-    }
-    if let Some((rule, found)) = EXPANSIONS.find(b.shader, lacking, value) {
-        return Some(b.then_rewrite(|b| rule.build(b, value, &found), |b, step| expand(b, lacking, step)));
-    }
-    lower::arithmetic_step(b, lacking, value)
-}
-
-/// The ops that take a 32-bit float apart or scale it. They count on the chip's taking a denormal for zero.
-fn by_exponent_field(b: &mut Builder, value: Value) -> Option<Value> {
-    let args = b.function().copy_args(value);
-    let &x = args.first().filter(|&&x| b.shape(x).bits == 32)?;
-    Some(match b.function()[value].op {
-        Op::ldexp => scale(b, x, args[1]),
-        Op::frexp_sig => {
-            expr!(b, (bcsel (fneu x 0.0) (ior (iand x 0x807f_ffffu32) 0x3f00_0000) (iand x 0x8000_0000u32)))
-        }
-        Op::frexp_exp => expr!(b, (bcsel (fneu x 0.0) (iadd (iand (ushr x 23) 0xff) {-126}) 0)),
-        _ => return None,
-    })
-}
-
-/// `x` times two to the power `exponent`. Three normal factors reach from the least float to past the greatest.
-fn scale(b: &mut Builder, mut x: Value, mut exponent: Value) -> Value {
-    for _ in 0..3 {
-        let step = expr!(b, (imin (imax exponent {-126}) 127));
-        x = expr!(b, (fmul x (ishl (iadd step 127) 23)));
-        exponent = b.isub(exponent, step);
-    }
-    x
 }
 
 /// Ops that the chip lacks, and that no option of the middle end lowers in the best way for it.

@@ -1,6 +1,7 @@
 //! Fills the binding table and the table of samplers, as resources are met.
 
 use ir::*;
+use machine::lower::memory::member_count;
 use middle::lower::offsets::sum_of_steps;
 
 use super::Context;
@@ -18,18 +19,6 @@ pub(super) fn render_targets(shader: &Shader) -> Vec<Surface> {
     let colours = shader.variables.values().filter(|variable| variable.mode == Mode::Out);
     let end = |colour: &Variable| Some(colour.decorations.location? + shader.types.location_count(colour.ty));
     (0..colours.filter_map(end).max().unwrap_or(1)).map(Surface::RenderTarget).collect()
-}
-
-/// How many [`Member`]s a type has.
-fn member_count(types: &Types, ty: TypeId) -> u32 {
-    match types[ty] {
-        Type::Array { element, length } => member_count(types, element).saturating_mul(length.max(1)),
-        Type::Struct(id) if !types[id].is_block => {
-            types[id].fields.iter().fold(0, |sum, field| sum.saturating_add(member_count(types, field.ty)))
-        }
-        Type::Struct(_) | Type::Image(_) | Type::Sampler { .. } => 1,
-        _ => 0,
-    }
 }
 
 impl Context<'_> {

@@ -4,9 +4,10 @@
 
 use intel_isa::message;
 use ir::*;
-use middle::lower::memory::{load_flags, table_words};
+use machine::lower::memory::{Piece, Pool, VectorPlace, array_length};
+use middle::lower::memory::load_flags;
 use middle::lower::offsets::sum_of_steps;
-use middle::lower::words::{Words, from_words, to_words, word_count};
+use middle::lower::words::{Words, from_words, to_words};
 
 use super::Context;
 use crate::abi::Surface;
@@ -15,27 +16,6 @@ use crate::intrinsic::{Access, Intrinsic, Space};
 const MAX_SHARED_BYTES: u32 = 1 << 16;
 /// A thread has at most 2 MiB of scratch memory, and may have 32 lanes and spills.
 const MAX_PRIVATE_BYTES: u32 = 1 << 15;
-
-/// Where things have been put in memory so far.
-pub(super) struct Layouts {
-    /// Where each shared variable, local and table begins in its memory.
-    starts: SideTable<VarId, Option<u32>>,
-    writes_buffers: bool,
-}
-
-impl Layouts {
-    pub fn new(shader: &Shader) -> Self {
-        let function = &shader.function;
-        let writes = |value: Value| {
-            let is_write = matches!(
-                function[value].op,
-                Op::store_deref | Op::deref_atomic | Op::image_deref_store | Op::image_deref_atomic
-            );
-            is_write && !matches!(shader.pointee(function.args(value)[0]).mode, Mode::Temp | Mode::Out | Mode::Shared)
-        };
-        Self { starts: SideTable::default(), writes_buffers: function.any(writes) }
-    }
-}
 
 /// The chip's atomics on floats have 32 bits. Images have none, and shared memory has no addition.
 pub(super) fn lacks_atomic(shader: &Shader, atomic: Value) -> bool {
@@ -50,29 +30,11 @@ pub(super) fn lacks_atomic(shader: &Shader, atomic: Value) -> bool {
 struct Address {
     space: Space,
     resource: Value,
-    /// The computed and the constant part of the offset.
+    /// The computed part of the offset.
     base: Value,
-    offset: u32,
-    /// A power of two that divides the computed part, up to 4.
-    alignment: u32,
-    /// The distance between the components of a vector: more than their size in a row-major matrix.
-    component_stride: u32,
+    place: VectorPlace,
     /// Nothing changes the memory while the shader runs.
     is_constant: bool,
-}
-
-impl Address {
-    /// The constant offset of each word of a vector.
-    fn word_offsets(self, shape: Shape) -> impl Iterator<Item = u32> {
-        let per_component = u32::from(shape.bits.div_ceil(32));
-        let within = move |word: u32| word / per_component * self.component_stride + word % per_component * 4;
-        (0..word_count(shape)).map(move |word| self.offset.wrapping_add(within(word)))
-    }
-}
-
-/// The bytes that each word of a value takes in memory, where a boolean is a dword.
-fn word_bytes(shape: Shape) -> u32 {
-    if matches!(shape.bits, 8 | 16) { u32::from(shape.bits / 8) } else { 4 }
 }
 
 impl Context<'_> {
@@ -87,12 +49,10 @@ impl Context<'_> {
         match (op, imm) {
             (Op::load_deref, _) => {
                 b.flags |= load_flags(b.shader, value);
-                let offsets = address.word_offsets(shape);
-                let words: Words = offsets.map(|offset| self.load(b, address, offset, word_bytes(shape))).collect();
-                Some(from_words(b, shape, &words))
+                Some(address.place.load(b, shape, |b, piece| self.load(b, address, piece)))
             }
             (_, Imm::Index(write_mask)) => {
-                self.store(b, address, args[1], write_mask);
+                address.place.store(b, args[1], write_mask, &mut |b, piece, word| self.store(b, address, piece, word));
                 None
             }
             (_, Imm::Atomic(atomic)) => Some(self.atomic(b, value, address, atomic.op, &args[1..])),
@@ -100,36 +60,15 @@ impl Context<'_> {
         }
     }
 
-    /// A narrow value is taken from the widest aligned piece around it, which its neighbours then share. The bits above
-    /// it are junk.
-    fn load(&mut self, b: &mut Builder, address: Address, offset: u32, bytes: u32) -> Value {
-        let is_whole_in_piece = address.alignment >= bytes && offset.is_multiple_of(bytes);
-        let piece_bytes = if is_whole_in_piece { address.alignment } else { bytes };
-        let within = if is_whole_in_piece { offset % piece_bytes } else { 0 };
-        let (access, operands) = self.operands(b, address, offset - within, piece_bytes);
+    fn load(&mut self, b: &mut Builder, address: Address, piece: Piece) -> Value {
+        let (access, operands) = self.operands(b, address, piece.offset, piece.bytes);
         let op = if address.is_constant { Op::target_value } else { Op::target_load };
-        let piece = self.emit(b, op, Intrinsic::Load(access), Shape::WORD, &operands);
-        if within == 0 { piece } else { expr!(b, (ubfe piece {8 * within} {8 * bytes})) }
+        self.emit(b, op, Intrinsic::Load(access), Shape::WORD, &operands)
     }
 
-    fn store(&mut self, b: &mut Builder, address: Address, value: Value, write_mask: u32) {
-        let shape = b.shape(value);
-        let is_word_aligned = address.alignment == 4 && address.offset.is_multiple_of(4);
-        let holds_pairs = shape.bits == 16 && shape.components.is_multiple_of(2) && address.component_stride == 2;
-        if holds_pairs && is_word_aligned && write_mask == shape.full_mask() {
-            let halves = b.channels(value);
-            let words: Words = halves.chunks(2).map(|pair| b.pack_32_2x16_split(pair[0], pair[1])).collect();
-            let words = b.vec(&words);
-            return self.store(b, Address { component_stride: 4, ..address }, words, b.shape(words).full_mask());
-        }
-        let words = to_words(b, value);
-        let words_per_component = words.len() / usize::from(shape.components);
-        for (index, (offset, word)) in address.word_offsets(shape).zip(words).enumerate() {
-            if write_mask >> (index / words_per_component) & 1 != 0 {
-                let (access, [resource, base]) = self.operands(b, address, offset, word_bytes(shape));
-                self.effect(b, Intrinsic::Store(access), &[resource, base, word]);
-            }
-        }
+    fn store(&mut self, b: &mut Builder, address: Address, piece: Piece, word: Value) {
+        let (access, [resource, base]) = self.operands(b, address, piece.offset, piece.bytes);
+        self.effect(b, Intrinsic::Store(access), &[resource, base, word]);
     }
 
     fn atomic(&mut self, b: &mut Builder, value: Value, address: Address, op: AtomicOp, data: &[Value]) -> Value {
@@ -140,7 +79,7 @@ impl Context<'_> {
         if shape.bits == 64 && address.space == Space::Shared {
             return self.unsupported(b, value, "64-bit atomics in shared memory");
         }
-        let (access, place) = self.operands(b, address, address.offset, u32::from(shape.bits / 8));
+        let (access, place) = self.operands(b, address, address.place.offset, u32::from(shape.bits / 8));
         let (operation, data) = atomic_operands(b, op, data);
         let words = Shape::new(32, shape.bits / 32);
         let old =
@@ -151,14 +90,12 @@ impl Context<'_> {
 
     /// The length of the unsized array at `deref`, from the size of its buffer.
     fn array_length(&mut self, b: &mut Builder, address: Address, deref: Value) -> Option<Value> {
-        let (element, _) = b.shader.types.elements(b.shader.pointee(deref).ty)?;
-        let stride = b.shader.types.array_stride(element, b.shader.memory_place(deref).rules);
         if address.space == Space::Global {
             self.refuse(b, "the length of an array behind a buffer reference");
         }
         let info = self.resource_info(b, address.resource, None);
         let size = b.channel(info, 0);
-        Some(expr!(b, (udiv (usub_sat size {address.offset}) stride)))
+        array_length(b, deref, address.place.offset, size)
     }
 
     /// What an intrinsic needs to reach the bytes at a constant offset.
@@ -210,72 +147,44 @@ impl Context<'_> {
             }
         };
 
-        let is_coherent = is_counter
-            || qualifiers.intersects(ir::Access::COHERENT | ir::Access::VOLATILE)
-            || b.function()[value].flags.contains(Flags::ATOMIC);
-        // Vulkan lets bindings alias only where the shader says so, which GLSL cannot.
-        let is_unaliased =
-            b.shader.info.vulkan || qualifiers.contains(ir::Access::RESTRICT) || !self.memory.writes_buffers;
-        let is_never_written = mode.is_read_only() || (qualifiers.contains(ir::Access::READONLY) && is_unaliased);
-        let strides = place.steps.iter().fold(4, |bits, step| bits | step.stride);
         let mut address = Address {
             space,
             resource,
             base: sum_of_steps(b, &place.steps).unwrap_or_else(|| b.word(0)),
-            offset: place.offset,
-            alignment: 1 << strides.trailing_zeros(),
-            component_stride,
-            is_constant: is_never_written && !is_coherent,
+            place: VectorPlace::new(&place, component_stride),
+            is_constant: self.memory.visibility(b.shader, value, qualifiers).is_constant,
         };
         if space == Space::Global {
             let start = expr!(b, (iadd resource (u2u {address.base} 64)));
             address.base = b.unpack_64_2x32_split_x(start);
             address.resource = b.unpack_64_2x32_split_y(start);
-            address.alignment = 1;
+            address.place.alignment = 1;
         } else if let (Op::iadd, &[rest, last]) = (b.function()[address.base].op, b.function().args(address.base))
             && let Some(constant) = b.function().scalar_constant(last)
         {
             // Accesses of `a[i]` and `a[i + 1]` then have one base, and can be merged.
             address.base = rest;
-            address.offset = address.offset.wrapping_add(constant as u32);
+            address.place.offset = address.place.offset.wrapping_add(constant as u32);
         }
         address
     }
 
     /// Finds room for a variable when it is first met.
     fn start_of(&mut self, b: &mut Builder, id: VarId) -> u32 {
-        if let Some(start) = self.memory.starts[id] {
-            return start;
-        }
-        let start = if b.shader.variables[id].mode == Mode::Constant {
-            let data = &mut self.lowered.interface.constant_data;
-            let start = 4 * data.len() as u32;
-            data.extend(table_words(b.shader, id));
-            start
-        } else {
-            self.reserve(b, id)
-        };
-        self.memory.starts[id] = Some(start);
-        start
-    }
-
-    /// Takes room in shared or in scratch memory.
-    fn reserve(&mut self, b: &mut Builder, id: VarId) -> u32 {
-        let Variable { ty, mode, .. } = b.shader.variables[id];
-        let extent = b.shader.types.extent(ty, mode.loose_rules());
         let lowered = &mut self.lowered;
-        let (used, limit, what) = match mode {
+        let (used, limit, what) = match b.shader.variables[id].mode {
+            Mode::Constant => return self.memory.start_of_table(b.shader, id, &mut lowered.interface.constant_data),
             Mode::Shared => {
                 (&mut lowered.interface.shared_bytes, MAX_SHARED_BYTES, "more than 64 KiB of shared memory")
             }
             _ => (&mut lowered.private_bytes, MAX_PRIVATE_BYTES, "more than 32 KiB of indexed locals"),
         };
-        let start = used.next_multiple_of(extent.align.max(4));
-        *used = start.saturating_add(extent.size).min(limit + 1).next_multiple_of(4);
-        if *used > limit {
+        let start = self.memory.start_in(b.shader, id, Pool { used, limit, alignment: 4 });
+        *used = used.next_multiple_of(4);
+        if start.is_none() {
             self.refuse(b, what);
         }
-        start
+        start.unwrap_or(0)
     }
 }
 

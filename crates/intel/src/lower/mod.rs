@@ -13,7 +13,6 @@ mod inputs;
 mod memory;
 mod sink;
 mod stream_out;
-mod support;
 mod texture;
 mod urb;
 
@@ -24,6 +23,7 @@ use std::collections::BTreeMap;
 
 use ir::*;
 use link::Destination;
+use machine::lower::memory::Layouts;
 use machine::subject::{Subject, Subjects};
 use middle::lower::SubgroupOptions;
 use middle::pipeline::Passes;
@@ -54,7 +54,7 @@ pub fn depends_on_width(passes: &mut Passes) -> bool {
 
 pub fn lower(passes: &mut Passes, lanes: u32, destination: &Destination) -> Result<Lowered, Diagnostic> {
     let stage = passes.shader.stage;
-    support::check(passes)?;
+    machine::lower::support::check(passes.shader, lacking_feature, refusal)?;
     if depends_on_width(passes) {
         let options = SubgroupOptions { size: Some(lanes as u8), ballot_bits: 32, keeps_swizzles: true };
         passes.run("intel_lower_subgroups", |shader| middle::lower::subgroups(shader, options));
@@ -95,6 +95,16 @@ pub fn lower(passes: &mut Passes, lanes: u32, destination: &Destination) -> Resu
     Ok(lowered)
 }
 
+fn lacking_feature(shader: &Shader, value: Value) -> Option<&'static str> {
+    match shader.function[value] {
+        Inst { op: Op::shader_clock, .. } => Some("the shader clock"),
+        Inst { op: Op::deref_cast, imm: Imm::Deref(cast), .. } if shader.types[cast.ty].is_opaque() => {
+            Some("bindless handles")
+        }
+        _ => None,
+    }
+}
+
 /// Whether an input or output is copied at the start or the end. Others are read and written in the URB, in place.
 fn needs_temporary(stage: Stage, variable: &Variable) -> bool {
     match stage {
@@ -112,7 +122,7 @@ struct Context<'a> {
     destination: &'a Destination,
     lowered: Lowered,
     bindings: bindings::Bindings,
-    memory: memory::Layouts,
+    memory: Layouts,
     /// Only in a geometry shader.
     strip: Option<geometry::Strip>,
     /// The words that the stage's end has stored.
@@ -138,7 +148,7 @@ impl<'a> Context<'a> {
             destination,
             lowered: Lowered { interface, ..Lowered::default() },
             bindings: bindings::Bindings::default(),
-            memory: memory::Layouts::new(shader),
+            memory: Layouts::new(shader),
             strip: None,
             outputs: BTreeMap::new(),
             error: None,

@@ -4,9 +4,7 @@
 use ir::Arena;
 use smallvec::SmallVec;
 
-use super::live_out::{LiveBlocks, LiveOut};
-use crate::isa::Flags;
-use crate::mir::{Code, Unit};
+use super::{Graph, Instruction, LiveBlocks, LiveOut, RegisterFile, Unit};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Range {
@@ -15,6 +13,7 @@ pub struct Range {
 }
 
 impl Range {
+    #[inline]
     pub fn overlaps(self, other: Self) -> bool {
         self.start < other.end && other.start < self.end
     }
@@ -25,6 +24,7 @@ impl Range {
 pub struct Ranges(pub SmallVec<[Range; 2]>);
 
 impl Ranges {
+    #[inline]
     pub fn hull(&self) -> Option<Range> {
         Some(Range { start: self.0.first()?.start, end: self.0.last()?.end })
     }
@@ -75,10 +75,10 @@ impl Ranges {
 
 pub type Liveness = Arena<Unit, Ranges>;
 
-pub fn liveness(code: &Code, live_out: &LiveOut) -> Liveness {
+pub fn liveness<I: Instruction, F: RegisterFile>(code: &Graph<I, F>, live_out: &LiveOut) -> Liveness {
     let mut block_starts = Vec::with_capacity(code.layout.len());
     let mut position = 0;
-    for &block in &code.layout {
+    for &block in code.layout {
         block_starts.push(position);
         position += 2 * code.blocks[block].insts.len() as u32;
     }
@@ -93,7 +93,7 @@ pub fn liveness(code: &Code, live_out: &LiveOut) -> Liveness {
         for inst in code.blocks[block].insts.iter().rev() {
             position -= 2;
             inst.for_each_written(|unit| ranges[unit].add_write(position));
-            let reads_until = if inst.opcode.has(Flags::EARLY_CLOBBER) { position + 2 } else { position + 1 };
+            let reads_until = if inst.clobbers_early() { position + 2 } else { position + 1 };
             inst.for_each_read(|unit| ranges[unit].add_earlier(block_start, reads_until));
         }
     }
@@ -101,4 +101,28 @@ pub fn liveness(code: &Code, live_out: &LiveOut) -> Liveness {
         ranges[unit].0.reverse();
     }
     ranges
+}
+
+/// For each instruction, in the order of the layout: how many registers are live once it has run. `counter` says which of
+/// the counts a unit adds to.
+pub fn pressure<const N: usize>(
+    live: &Liveness,
+    instructions: usize,
+    counter: impl Fn(Unit) -> usize,
+) -> Vec<[i32; N]> {
+    // These begin as the changes from one instruction to the next.
+    let mut counts = vec![[0; N]; instructions + 1];
+    for (unit, ranges) in live.iter() {
+        for range in &ranges.0 {
+            counts[range.start as usize / 2][counter(unit)] += 1;
+            counts[range.end as usize / 2][counter(unit)] -= 1;
+        }
+    }
+    counts.pop();
+    let mut sums = [0; N];
+    for count in &mut counts {
+        sums = std::array::from_fn(|index| sums[index] + count[index]);
+        *count = sums;
+    }
+    counts
 }

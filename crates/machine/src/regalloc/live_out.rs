@@ -6,7 +6,7 @@
 use ir::Arena;
 use source::Diagnostic;
 
-use crate::mir::{BlockId, Code, File, Unit};
+use super::{BlockId, Graph, Instruction, RegisterFile, Unit};
 
 /// A span that steps over a `break` makes the unit live at the `break` too, which can cost a move. So spans do that
 /// only once a unit has this many.
@@ -36,10 +36,10 @@ struct Survey {
 }
 
 impl Survey {
-    fn of(code: &Code) -> Self {
+    fn of<I: Instruction, F: RegisterFile>(code: &Graph<I, F>) -> Self {
         let mut places = Arena::<BlockId, u32>::with_len(code.blocks.len());
-        let mut readers = BlockLists::new(code);
-        let mut writers = BlockLists::new(code);
+        let mut readers = BlockLists::new(code.temps.units.len());
+        let mut writers = BlockLists::new(code.temps.units.len());
         let mut exact_chains = Chains::default();
         let mut long_chains = Chains::default();
         for (&id, place) in code.layout.iter().zip(0..) {
@@ -62,7 +62,7 @@ impl Survey {
 }
 
 /// Follows each unit back from the blocks that read it to those that write it.
-pub fn live_out(code: &Code) -> Result<LiveOut, Diagnostic> {
+pub fn live_out<I: Instruction, F: RegisterFile>(code: &Graph<I, F>) -> Result<LiveOut, Diagnostic> {
     let Survey { places, readers, writers, exact_chains, long_chains } = Survey::of(code);
     let mut live_out = vec![Vec::new(); code.layout.len()];
     let mut span_count = 0;
@@ -97,11 +97,7 @@ pub fn live_out(code: &Code) -> Result<LiveOut, Diagnostic> {
                 continue;
             }
             let block = &code.blocks[code.layout[place as usize]];
-            let predecessors = match code.temps.file(unit) {
-                File::Vgpr => &block.lane_predecessors,
-                File::Sgpr | File::WholeWave => &block.wave_predecessors,
-            };
-            for &predecessor in predecessors {
+            for &predecessor in block.predecessors(code.temps.file(unit)) {
                 add_span(places[predecessor], places[predecessor]);
             }
         }
@@ -113,7 +109,7 @@ pub fn live_out(code: &Code) -> Result<LiveOut, Diagnostic> {
     Ok(live_out)
 }
 
-/// The chains that [`Block::follows`](crate::mir::Block::follows) makes. Beside its parent each block has
+/// The chains that [`Block::follows`](super::Block::follows) makes. Beside its parent each block has
 /// a jump pointer, whose lengths are those of a skew-binary list, so that a search takes logarithmic time.
 #[derive(Default)]
 struct Chains(Vec<Member>);
@@ -128,6 +124,7 @@ struct Member {
 }
 
 impl Chains {
+    #[inline]
     fn push(&mut self, follows: Option<u32>) {
         let Some(parent) = follows else {
             let own = self.0.len() as u32;
@@ -143,6 +140,7 @@ impl Chains {
     }
 
     /// Goes back along a chain as far as it can without passing `bound`.
+    #[inline]
     fn earliest(&self, mut place: u32, bound: u32) -> u32 {
         while let Member { parent, jump, depth: 1.. } = self.0[place as usize]
             && parent >= bound
@@ -167,14 +165,16 @@ struct Link {
 }
 
 impl BlockLists {
-    fn new(code: &Code) -> Self {
-        Self { last: Arena::with_len(code.temps.units.len()), earlier: Vec::new() }
+    fn new(units: usize) -> Self {
+        Self { last: Arena::with_len(units), earlier: Vec::new() }
     }
 
+    #[inline]
     fn has(&self, unit: Unit) -> bool {
         self.last[unit].block != 0
     }
 
+    #[inline]
     fn ends_with(&self, unit: Unit, block: u32) -> bool {
         self.last[unit].block == block + 1
     }
@@ -190,6 +190,7 @@ impl BlockLists {
     }
 
     /// Fills `blocks`, the last first.
+    #[inline]
     fn list(&self, unit: Unit, blocks: &mut Vec<u32>) {
         blocks.clear();
         let mut link = self.last[unit];

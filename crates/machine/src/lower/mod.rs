@@ -1,0 +1,6 @@
+//! The steps of lowering that are the same for every chip.
+
+pub mod alu;
+pub mod halves;
+pub mod memory;
+pub mod support;
