@@ -1,4 +1,4 @@
-// npm run bench [-- [--radv] [--except PATTERN] [--only PART] FILE|FOLDER...]: the figures of docs/figures.md.
+// npm run bench [-- [--only PART] FILE|FOLDER...]: the figures of docs/figures.md.
 //
 // Each file is compiled alone to machine code, several times, and its fastest run counts.
 
@@ -8,23 +8,21 @@ import { parseArgs } from "node:util";
 import { compareInChromium } from "./bench/chromium.js";
 import { measureGrowth } from "./bench/growth.js";
 import { timePhases } from "./bench/phases.js";
-import { compareWithRadv } from "./bench/radv.js";
 import { output, root, stop } from "./lib/process.js";
 import { shadersIn } from "./lib/shaders.js";
 
 /** @type {Record<string, (files: string[]) => void | Promise<void>>} */
-const PARTS = { phases: timePhases, radv: compareWithRadv, chromium: compareInChromium, growth: measureGrowth };
+const PARTS = { phases: timePhases, chromium: compareInChromium, growth: measureGrowth };
 
 const { values, positionals } = parseArgs({
-  options: { radv: { type: "boolean" }, except: { type: "string" }, only: { type: "string", multiple: true } },
+  options: { only: { type: "string", multiple: true } },
   allowPositionals: true,
 });
 const given = positionals.map((path) => resolve(process.env.INIT_CWD ?? ".", path));
-const found = (given.length > 0 ? given : [join(root, "www/examples")]).flatMap(shadersIn);
-const files = found.filter((file) => !values.except || !new RegExp(values.except).test(file));
+const files = (given.length > 0 ? given : [join(root, "www/examples")]).flatMap(shadersIn);
 if (files.length === 0) stop("There is nothing to time.");
 
-const names = values.only ?? Object.keys(PARTS).filter((name) => name !== "radv" || values.radv);
+const names = values.only ?? Object.keys(PARTS);
 const parts = names.map((name) => PARTS[name] ?? stop(`The parts are ${Object.keys(PARTS).join(", ")}.`));
 console.log(
   `${cpus()[0]?.model}, ${cpus().length} cores; ${output(["rustc", "--version"])}; Node.js ${process.version}`,

@@ -6,9 +6,6 @@ export const RUNS = 10;
 /** @param {number[]} numbers */
 export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
-/** @param {number[]} numbers */
-export const geometricMean = (numbers) => Math.exp(sum(numbers.map(Math.log)) / numbers.length);
-
 /** @type {[label: string, figure: (times: number[]) => number][]} */
 export const SUMMARIES = [
   ["All shaders", sum],

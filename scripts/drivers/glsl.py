@@ -9,7 +9,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from radv import ToolError
+from home import ToolError, program
 
 VERSION = re.compile(r"^[ \t]*#[ \t]*version[ \t]+(\d+)[ \t]*(\w*).*$", re.MULTILINE)
 REQUIRE = re.compile(r"(#[ \t]*extension[ \t]+\w+[ \t]*:[ \t]*)require")
@@ -33,7 +33,7 @@ class Compiled:
     rewritten: bool
 
 
-def modernise(source: str) -> str:
+def modernise(source: str, stage: str) -> str:
     """Rewrites a shader as desktop GLSL 4.60 or ES 3.20, keeping its line numbers."""
     found = VERSION.search(source)
     version, profile = (int(found[1]), found[2]) if found else (110, "")
@@ -46,7 +46,10 @@ def modernise(source: str) -> str:
         if version < since[es] and re.search(rf"\w\s+{word}\s*[;,=)\[]", body):
             body = re.sub(rf"\b{word}\b", f"{word}_", body)
     body = OLD_LOOKUP.sub(r"texture\1\2", body)
-    body = re.sub(r"\bvarying\b", "in", body).replace("gl_FragDepthEXT", "gl_FragDepth")
+    body = re.sub(r"\bvarying\b", "out" if stage == "vert" else "in", body)
+    if stage == "vert":
+        body = re.sub(r"\battribute\b", "in", body)
+    body = body.replace("gl_FragDepthEXT", "gl_FragDepth")
 
     header = "#version 320 es\n" if es else "#version 460\n"
     if "gl_FragColor" in body and not re.search(r"#[ \t]*define[ \t]+gl_FragColor\b", body):
@@ -63,9 +66,17 @@ def children_cpu_ms() -> float:
     return (usage.ru_utime + usage.ru_stime) * 1000
 
 
-def run_glslang(glslang: list[str], source: str, stage: str) -> tuple[bytes, float]:
+def run_glslang(source: str, stage: str) -> tuple[bytes, float]:
     """Returns the SPIR-V and the CPU time of the glslang process in milliseconds."""
-    command = [*glslang, "--stdin", "-S", stage, "--target-env", "vulkan1.2", "--quiet"]
+    command: list[str | Path] = [
+        program("glslangValidator"),
+        "--stdin",
+        "-S",
+        stage,
+        "--target-env",
+        "vulkan1.2",
+        "--quiet",
+    ]
     command += ["-R", "--auto-map-bindings", "--auto-map-locations"]
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "shader.spv")
@@ -79,9 +90,9 @@ def run_glslang(glslang: list[str], source: str, stage: str) -> tuple[bytes, flo
         return output.read_bytes(), elapsed
 
 
-def to_spirv(glslang: list[str], source: str, stage: str) -> Compiled:
+def to_spirv(source: str, stage: str) -> Compiled:
     """Compiles the source as it is or, failing that, modernised."""
     try:
-        return Compiled(*run_glslang(glslang, source, stage), rewritten=False)
+        return Compiled(*run_glslang(source, stage), rewritten=False)
     except ToolError:
-        return Compiled(*run_glslang(glslang, modernise(source), stage), rewritten=True)
+        return Compiled(*run_glslang(modernise(source, stage), stage), rewritten=True)
