@@ -77,3 +77,33 @@ fn a_precision_qualifier_without_a_version_means_webgl() {
     let text = "attribute highp vec4 p;\n#ifdef GL_ES\nvoid main() { gl_Position = p; }\n#endif";
     assert!(compile("a.vert", text).ok);
 }
+
+#[test]
+fn an_interlock_begins_once_and_then_ends_once() {
+    let compiled = |calls: &[&str]| {
+        let body: String = calls.iter().map(|call| format!("{call}InvocationInterlockARB();")).collect();
+        let head = "#version 450\n#extension GL_ARB_fragment_shader_interlock : require";
+        compile("a.frag", &format!("{head}\nvoid main() {{ {body} }}"))
+    };
+    ir(compiled(&["begin", "end"]));
+    assert_refused(&compiled(&["begin"]), "never ends");
+    for calls in [&["end"][..], &["begin", "begin", "end"], &["begin", "end", "end"], &["begin", "end", "begin", "end"]]
+    {
+        assert_refused(&compiled(calls), "must begin once");
+    }
+}
+
+#[test]
+fn handles_in_structs_take_the_qualifiers_of_uniforms() {
+    let unit = |text: &str| format!("#version 450\n#extension GL_ARB_bindless_texture : require\n{text}");
+    let compiled = |members: &str| compile("a.frag", &unit(&format!("struct S {{ {members} }}; void main() {{}}")));
+    ir(compiled("layout(bindless_sampler) sampler2D map; writeonly image2D target; layout(r32f) image2D depths;"));
+    assert_refused(&compiled("image2D depths;"), "needs a format");
+    assert_refused(&compiled("writeonly sampler2D map;"), "cannot qualify");
+    assert_refused(&compiled("layout(bindless_sampler) float gain;"), "cannot qualify");
+
+    let bindless = unit("layout(bindless_image) uniform; void main() {}");
+    let bound = unit("layout(bound_image) uniform;");
+    assert_refused(&shaderlens::compile(&request(&[("a.frag", &bindless), ("b.frag", &bound)])), "disagree");
+    assert_refused(&compile("a.frag", &format!("{bindless} layout(bound_image) uniform;")), "contradicts");
+}

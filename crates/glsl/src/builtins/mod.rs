@@ -15,9 +15,11 @@ mod texture;
 pub mod variables;
 
 use std::ops::Index;
+use std::sync::LazyLock;
 
 use front::rvalue::Rvalue;
 use ir::{Builder, Scalar, Type, TypeId, Types, Value};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use self::describe::declarations;
@@ -42,8 +44,15 @@ pub struct Overload {
 }
 
 /// The rows of this name, whatever dialects have them.
-pub fn rows_named(name: &str) -> SmallVec<[Builtin; 4]> {
-    rows().filter(|&(own, _)| own == name).map(|(_, row)| row).collect()
+pub fn rows_named(name: &str) -> &'static [Builtin] {
+    static BY_NAME: LazyLock<FxHashMap<&str, SmallVec<[Builtin; 4]>>> = LazyLock::new(|| {
+        let mut by_name = FxHashMap::<_, SmallVec<_>>::default();
+        for (name, row) in rows() {
+            by_name.entry(name).or_default().push(row);
+        }
+        by_name
+    });
+    BY_NAME.get(name).map_or(&[], |rows| rows)
 }
 
 /// Every row of both tables, with its name.

@@ -23,6 +23,7 @@ pub fn merge(units: &[Parsed], tree: &mut Tree, shader: &mut Shader, names: &Nam
         for unit in &units[1..] {
             merger.merge_layouts(&unit.info);
         }
+        merger.check_bindless_defaults(units);
         merger.check_redeclarations(units);
         merger.merge_variables();
         merger.merge_functions(units);
@@ -80,6 +81,17 @@ impl Merger<'_> {
         info.has_xfb_qualifiers |= other.has_xfb_qualifiers;
         if let Some((_, what)) = agreements.into_iter().find(|&(agree, _)| !agree) {
             self.report.error(None, format!("the {} shaders disagree about {what}", self.shader.stage.description()));
+        }
+    }
+
+    fn check_bindless_defaults(&mut self, units: &[Parsed]) {
+        let mut joined = units[0].bindless;
+        let agrees = |unit: &Parsed| {
+            join(&mut joined.samplers, unit.bindless.samplers) && join(&mut joined.images, unit.bindless.images)
+        };
+        if !units.iter().all(agrees) {
+            let stage = self.shader.stage.description();
+            self.report.error(None, format!("the {stage} shaders disagree about whether uniforms are bindless"));
         }
     }
 

@@ -1,19 +1,30 @@
 //! `GL_ARB_bindless_texture`. Under it, a texture or an image is a 64-bit handle wherever GLSL would not allow it
 //! otherwise, and in a uniform that is declared bindless. A handle converts to the opaque type that functions take.
 
-use ir::{ImageKind, Scalar, Type, TypeId};
+use ir::{Decorations, ImageKind, Scalar, Type, TypeId};
 
 use super::Parser;
-use super::layout::Key;
-use super::qualifier::Qualifiers;
+use super::layout::{Key, KeySet};
+use super::qualifier::{KeywordSet, Qualifiers};
+use super::specifier::Declarator;
 use crate::features::BINDLESS;
+use crate::keyword::Keyword;
 use crate::tree::ExprId;
 
-/// Which uniforms outside blocks are handles.
+/// Whether the samplers and the images among the uniforms outside blocks are handles. Unless declared so, they are not.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Bindless {
-    samplers: bool,
-    images: bool,
+pub struct Bindless {
+    pub samplers: Option<bool>,
+    pub images: Option<bool>,
+}
+
+impl Bindless {
+    /// Takes in a word such as `bound_image`, and tells whether it contradicts an earlier one.
+    fn choose(&mut self, word: &str) -> bool {
+        let kind = if word.ends_with("sampler") { &mut self.samplers } else { &mut self.images };
+        let is_bindless = word.starts_with("bindless");
+        kind.replace(is_bindless) == Some(!is_bindless)
+    }
 }
 
 impl Parser<'_> {
@@ -39,23 +50,40 @@ impl Parser<'_> {
         if let Type::Handle(image) = self.types()[ty] { self.shader.types.intern(Type::Image(image)) } else { ty }
     }
 
-    /// The defaults so far, as these qualifiers change them.
-    pub(super) fn bindless(&self, qualifiers: &Qualifiers) -> Bindless {
-        let mut chosen = self.interface.defaults.bindless;
+    /// `layout(bindless_sampler) uniform;` and the like.
+    pub(super) fn set_bindless_defaults(&mut self, qualifiers: &Qualifiers) {
         for item in qualifiers.layout.iter().filter(|item| item.key == Key::Bindless) {
             let word = &self.names[item.name];
-            let kind = if word.ends_with("sampler") { &mut chosen.samplers } else { &mut chosen.images };
-            *kind = word.starts_with("bindless");
+            if self.interface.defaults.bindless.choose(word) {
+                self.report.error(item.span, format!("`{word}` contradicts an earlier layout"));
+            }
         }
-        chosen
     }
 
     /// The type that a uniform outside any block has.
     pub(super) fn uniform_type(&mut self, qualifiers: &Qualifiers, ty: TypeId) -> TypeId {
         let Type::Image(image) = self.base_type(ty) else { return ty };
-        let Bindless { samplers, images } = self.bindless(qualifiers);
-        let is_bindless = if image.kind == ImageKind::Image { images } else { samplers };
-        if is_bindless { self.as_handles(ty) } else { ty }
+        let mut chosen = self.interface.defaults.bindless;
+        for item in qualifiers.layout.iter().filter(|item| item.key == Key::Bindless) {
+            chosen.choose(&self.names[item.name]);
+        }
+        let is_bindless = if image.kind == ImageKind::Image { chosen.images } else { chosen.samplers };
+        if is_bindless == Some(true) { self.as_handles(ty) } else { ty }
+    }
+
+    /// A handle in a struct is qualified as a uniform of its type is. Other members take only a precision.
+    pub(super) fn check_member_qualifiers(&mut self, qualifiers: &Qualifiers, member: Declarator) {
+        let mut words = KeywordSet::PRECISION.with(&[Keyword::Precise]);
+        let mut keys = KeySet::NONE;
+        if let Type::Handle(image) = self.base_type(member.ty) {
+            let is_image = image.kind == ImageKind::Image;
+            keys = KeySet::of(&[Key::Bindless]).with_if(is_image, &[Key::Format]);
+            if is_image {
+                words = words.union(KeywordSet::MEMORY);
+                self.storage_image(qualifiers, image, member.span, &mut Decorations::default());
+            }
+        }
+        self.allow_only(qualifiers, words, keys, "a member of a struct");
     }
 
     /// Whether a constructor makes a handle from its bits or from a texture, or takes the bits of one.

@@ -6,6 +6,7 @@ use ir::{Access, ImageKind, ImageType, Mode, Stage, Type, TypeId, sign_extend};
 use source::Span;
 
 use super::Parser;
+use super::interface::CriticalSection;
 use super::payload::{CALLABLE_DATA, RAY_PAYLOADS};
 use super::scope::Symbol;
 use crate::builtins::{self, Overload};
@@ -54,11 +55,7 @@ impl Parser<'_> {
                     "in a control shader, `barrier()` must be in `main`, outside control flow and before any `return`";
                 self.error_if(!self.is_always_reached_in_main(), span, message);
             }
-            None if self.names[name].ends_with("InvocationInterlockARB") => {
-                let message = "an interlock must begin and end in `main`, outside control flow and before any `return`";
-                self.error_if(!self.is_always_reached_in_main(), span, message);
-                self.interface.uses_interlock = true;
-            }
+            None if self.names[name].ends_with("InvocationInterlockARB") => self.follow_interlock(name, span),
             _ => {}
         }
         let mut flags = self.common_flags(arguments) & overload.builtin.flags();
@@ -67,6 +64,19 @@ impl Parser<'_> {
         }
         let list = self.tree.add_list(arguments);
         Ok(self.add(ExprKind::Builtin(overload.builtin, list), overload.signature.result, span, flags))
+    }
+
+    fn follow_interlock(&mut self, name: Name, span: Span) {
+        let message = "an interlock must begin and end in `main`, outside control flow and before any `return`";
+        self.error_if(!self.is_always_reached_in_main(), span, message);
+        let begins = self.names[name].starts_with("begin");
+        let is_in_order = match self.interface.critical_section {
+            CriticalSection::Absent => begins,
+            CriticalSection::Begun(_) => !begins,
+            CriticalSection::Ended => false,
+        };
+        self.error_if(!is_in_order, span, "an interlock must begin once, and then end once");
+        self.interface.critical_section = if begins { CriticalSection::Begun(span) } else { CriticalSection::Ended };
     }
 
     fn is_always_reached_in_main(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use ir::{Interlock, Mode, Packing, Primitive, ShaderInfo, Stage};
 use rustc_hash::FxHashMap;
+use source::Span;
 
 use crate::builtins::variables::limit;
 use crate::dialect::{Api, Dialect};
@@ -13,14 +14,21 @@ pub(super) struct Interface {
     stage: Stage,
     pub info: ShaderInfo,
     pub defaults: Defaults,
-    /// A critical section has begun or ended, so the stage needs an interlock even if it declares none.
-    pub uses_interlock: bool,
+    pub critical_section: CriticalSection,
     /// The names of the blocks so far, `gl_PerVertex` included. Each mode has names of its own.
     blocks: Vec<(Name, Mode)>,
     /// The size of the first array over vertices that stated one.
     stated_vertices: Option<u32>,
     /// Where this unit's variables start in the tree, after those of the stage's earlier units.
     first_variable: usize,
+}
+
+/// How far `main` has come through the calls of a fragment interlock.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum CriticalSection {
+    Absent,
+    Begun(Span),
+    Ended,
 }
 
 /// What later declarations inherit.
@@ -53,7 +61,7 @@ impl Interface {
             stage: dialect.stage,
             info,
             defaults: Defaults::default(),
-            uses_interlock: false,
+            critical_section: CriticalSection::Absent,
             blocks: Vec::new(),
             stated_vertices: None,
             first_variable,
@@ -62,10 +70,12 @@ impl Interface {
 
     /// `dialect` has the extensions that are enabled at the end of the unit.
     pub fn finish(self, dialect: &Dialect) -> ShaderInfo {
+        let has_critical_section = self.critical_section != CriticalSection::Absent;
+        let default_interlock = if has_critical_section { Some(Interlock::PixelOrdered) } else { None };
         ShaderInfo {
             compatibility: dialect.is_compatibility(),
             draw_buffers: dialect.extensions.contains(Extension::EXT_draw_buffers),
-            interlock: self.info.interlock.or(self.uses_interlock.then_some(Interlock::PixelOrdered)),
+            interlock: self.info.interlock.or(default_interlock),
             ..self.info
         }
     }

@@ -57,8 +57,8 @@ use self::cursor::Cursor;
 use self::directives::Directives;
 use self::function_state::FunctionState;
 use self::function_table::FunctionTable;
-use self::interface::Interface;
 pub use self::interface::array_length;
+use self::interface::{CriticalSection, Interface};
 use self::precision::Precisions;
 use self::scope::Scopes;
 use self::type_table::TypeTable;
@@ -75,6 +75,7 @@ use crate::{features, limits};
 /// What a unit has added to the tree of its stage.
 pub struct Parsed {
     pub info: ShaderInfo,
+    pub bindless: bindless::Bindless,
     pub variables: Range<usize>,
     pub functions: Range<usize>,
 }
@@ -113,8 +114,14 @@ pub fn unit(
         parser.precisions = Precisions::initial(&unit.dialect, &unit.tokens, &mut parser.shader.types);
         parser.translation_unit();
     }
+    let bindless = parser.interface.defaults.bindless;
     let info = parser.interface.finish(&parser.dialect);
-    Parsed { info, variables: first_variable..tree.variables.len(), functions: first_function..tree.functions.len() }
+    Parsed {
+        info,
+        bindless,
+        variables: first_variable..tree.variables.len(),
+        functions: first_function..tree.functions.len(),
+    }
 }
 
 struct Parser<'a> {
@@ -159,6 +166,9 @@ impl Parser<'_> {
             }
         }
         self.check_fragment_outputs();
+        if let CriticalSection::Begun(span) = self.interface.critical_section {
+            self.report.error(span, "this interlock never ends");
+        }
     }
 
     /// Takes up the `#extension` lines that stood before the current token.

@@ -85,7 +85,13 @@ impl Parser<'_> {
         };
     }
 
-    fn storage_image(&mut self, qualifiers: &Qualifiers, image: ImageType, span: Span, decorations: &mut Decorations) {
+    pub(super) fn storage_image(
+        &mut self,
+        qualifiers: &Qualifiers,
+        image: ImageType,
+        span: Span,
+        decorations: &mut Decorations,
+    ) {
         decorations.access = qualifiers.access();
         decorations.format = self.layout_word(qualifiers, Key::Format);
         let Some(format) = decorations.format else {

@@ -168,7 +168,7 @@ impl Parser<'_> {
 
     /// If a word is built into other dialects and not this one, the gate that is nearest to this stage.
     fn closed_gate(&self, word: &str) -> Option<Gate> {
-        let mut gates: Vec<_> = builtins::rows_named(word).into_iter().map(|row| row.gate()).collect();
+        let mut gates: Vec<_> = builtins::rows_named(word).iter().map(|row| row.gate()).collect();
         gates.extend(variables::gates(word));
         gates.extend(classify::gate_of(word));
         if gates.iter().any(|&gate| self.allows(gate)) {

@@ -6,8 +6,6 @@ use smallvec::SmallVec;
 use source::Span;
 
 use super::Parser;
-use super::layout::KeySet;
-use super::qualifier::KeywordSet;
 use super::scope::Symbol;
 use crate::dialect::since;
 use crate::features::ARRAYS_OF_ARRAYS;
@@ -158,12 +156,6 @@ impl Parser<'_> {
         let mut taken = FxHashSet::default();
         while fields.is_empty() || !self.cursor.eat(Punct::RightBrace) {
             let qualifiers = self.qualifiers()?;
-            self.allow_only(
-                &qualifiers,
-                KeywordSet::PRECISION.with(&[Keyword::Precise]),
-                KeySet::NONE,
-                "a member of a struct",
-            );
             let is_definition = self.cursor.at_keyword(Keyword::Struct);
             let may_nest = !self.reaches(120, 100);
             self.error_if(
@@ -171,7 +163,9 @@ impl Parser<'_> {
                 self.cursor.peek().span,
                 "a struct cannot be defined inside another",
             );
-            for member in self.member_declarators()? {
+            let members = self.member_declarators()?;
+            self.check_member_qualifiers(&qualifiers, members[0]);
+            for member in members {
                 self.error_if(self.is_unsized(member.ty), member.span, "an array in a struct needs a size");
                 let is_counter = self.base_type(member.ty) == Type::AtomicCounter;
                 self.error_if(is_counter, member.span, "a struct cannot hold an atomic counter");

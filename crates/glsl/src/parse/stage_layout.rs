@@ -46,7 +46,7 @@ impl Parser<'_> {
             Some(Keyword::Buffer) => self.interface.defaults.buffer = self.block_defaults(qualifiers, Mode::Ssbo),
             _ => {
                 self.interface.defaults.uniform = self.block_defaults(qualifiers, Mode::Ubo);
-                self.interface.defaults.bindless = self.bindless(qualifiers);
+                self.set_bindless_defaults(qualifiers);
             }
         }
         self.end_statement()
