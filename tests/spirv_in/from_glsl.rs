@@ -110,7 +110,17 @@ void main() {
     colour.a = float(is_there) + 2 * float(is_blocked(query));
 }";
 
-pub const SHADERS: [(&str, &str); 6] = [
+const INTERPOLATION: &str = "#version 450
+#extension GL_EXT_fragment_shader_barycentric : require
+struct Tag { int id; float weight; };
+layout(location = 0) in Varyings { flat Tag tag; centroid vec2 uv; };
+layout(location = 0) out vec4 colour;
+void main() {
+    colour = vec4(interpolateAtCentroid(gl_BaryCoordEXT).xy + uv, tag.id * tag.weight, gl_HelperInvocation);
+}";
+
+pub const SHADERS: [(&str, &str); 7] = [
+    ("inputs.frag", INTERPOLATION),
     ("a.frag", FRAGMENT),
     ("a.comp", COMPUTE),
     ("a.geom", GEOMETRY),

@@ -207,6 +207,13 @@ fn nmin_and_nmax_pass_over_a_nan() {
 }
 
 #[test]
+fn smod_takes_the_sign_of_the_divisor() {
+    let body = "%dividend = OpISub %uint %x %c4
+        %result = OpSMod %uint %dividend %c3";
+    check(&kernel("", "", body), |_| {}, |x| (x as i32 - 4).rem_euclid(3) as u32);
+}
+
+#[test]
 fn a_name_picks_among_entry_points() {
     let second = r#"OpEntryPoint GLCompute %main "other" %index %data
         OpExecutionMode"#;

@@ -10,6 +10,8 @@ pub type Id = u32;
 const HEADER_WORDS: usize = 5;
 const MOST_BYTES: usize = 64 << 20;
 const LAST_MINOR_VERSION: u32 = 6;
+/// Its number in Khronos's registry of generators.
+const GLSLANG: u32 = 8;
 
 #[derive(Default)]
 pub struct Binary {
@@ -57,6 +59,10 @@ impl Binary {
             word += length;
         }
         Ok(Self { words, starts, minor_version: minor })
+    }
+
+    pub fn is_from_glslang(&self) -> bool {
+        self.words[2] >> 16 == GLSLANG
     }
 
     pub fn word_count(&self) -> usize {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ir::Stage;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
+use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op, SourceLanguage, StorageClass};
 
 use crate::binary::{Binary, Id, Instruction, Results, results};
 use crate::capabilities;
@@ -25,6 +25,7 @@ pub struct Module {
     pub instruction_sets: FxHashMap<Id, InstructionSet>,
     pub spec_ids: Vec<u32>,
     pub needs_opengl: bool,
+    pub is_from_glsl: bool,
     /// The 64-bit integer types, and the ids that have them.
     wide: FxHashSet<Id>,
     names: FxHashMap<Target, String>,
@@ -209,7 +210,11 @@ impl Module {
             // An extension matters only through the capabilities and instructions that it brings.
             Op::Nop | Op::Extension | Op::MemoryModel | Op::ModuleProcessed | Op::DecorationGroup => {}
             Op::DecorateString | Op::MemberDecorateString => {}
-            Op::Source | Op::SourceContinued | Op::SourceExtension | Op::Line | Op::NoLine => {}
+            Op::Source => {
+                let language = SourceLanguage::from_u32(instruction.get(0)?);
+                self.is_from_glsl = matches!(language, Some(SourceLanguage::GLSL | SourceLanguage::ESSL));
+            }
+            Op::SourceContinued | Op::SourceExtension | Op::Line | Op::NoLine => {}
             op => {
                 if op == Op::TypePointer {
                     self.needs_opengl |= instruction.get(1)? == StorageClass::AtomicCounter as u32;

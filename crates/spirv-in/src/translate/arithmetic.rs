@@ -172,6 +172,10 @@ impl Translator<'_> {
         }
     }
 
+    fn is_glsl_for_vulkan(&self) -> bool {
+        self.module.is_from_glsl && self.module.binary.is_from_glslang() && !self.settings.is_for_opengl
+    }
+
     /// The instructions on scalars and vectors that take more than one op, or an operand of another width.
     fn compound(&mut self, operation: Operation) -> Result<Value> {
         let Operation { op, args, .. } = operation;
@@ -202,8 +206,8 @@ impl Translator<'_> {
                 let [x, y] = self.alike(args, Class::Float)?;
                 ir::expr!(self.b, (fsub x (fmul y (ftrunc (fdiv x y)))))
             }
-            // Vulkan leaves this undefined for negative operands, where alone it differs from `OpSRem`.
-            Spv::SMod if !self.settings.is_for_opengl && !self.b.undefined_is_zero => {
+            // This is how glslang spells GLSL's `%`, which is undefined for the negative operands that `OpSRem` differs on.
+            Spv::SMod if self.is_glsl_for_vulkan() && !self.b.undefined_is_zero => {
                 let operands = self.leaves(args)?;
                 self.alu(irem, &operands)?
             }
