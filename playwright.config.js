@@ -10,6 +10,8 @@ export default defineConfig({
   expect: { timeout: 30_000 },
   use: {
     launchOptions: launchOptions(),
+    // A new tab for each test would compile the page's scripts and its module anew.
+    reuseContext: true,
     viewport: { width: 1440, height: 900 },
     reducedMotion: "reduce",
     serviceWorkers: "block",

@@ -10,9 +10,9 @@ const check = fix ? [] : ["--check"];
 run(["cargo", "fmt", "--all", ...check]);
 const denied = ["--", "-D", "warnings"];
 run(["cargo", "clippy", "--locked", "--all-targets", "--test", "*", ...denied]);
-// With the profile of the tests' modules, clippy finds the macros built.
+// Only the root has code that is for WebAssembly alone. With the profile of the tests' modules, its macros are built.
 run(
-  ["cargo", "clippy", ...MODULE_FLAGS, "--profile", "wasm-quick", "--bins", "--test", "wasm", ...denied],
+  ["cargo", "clippy", "--no-deps", ...MODULE_FLAGS, "--profile", "wasm-quick", "--bins", "--test", "wasm", ...denied],
   wasmTarget(),
 );
 

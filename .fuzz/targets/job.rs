@@ -1,8 +1,9 @@
-//! A job in JSON, for a program that has every kind of input, on both engines.
+//! A job in JSON, for a program that has every kind of input, on every engine.
 
 #![no_main]
 
 use shaderlens::{Engine, Job, Request, Source, Stage};
+use strum::VariantArray;
 
 const RESOURCES: &str = "#version 450
     struct Light { mat2 turn; float range; };
@@ -34,7 +35,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let sources = STAGES.map(|(name, main)| Source::new(name, format!("{RESOURCES}\n{main}")));
     let source = sources.into_iter().find(|source| source.stage() == job.stage.or(Some(Stage::Fragment)));
     let request = Request::new(source);
-    for engine in [Engine::Ir, Engine::Gfx1100] {
+    for &engine in Engine::VARIANTS {
         shaderlens::run(&request, engine, &job, None);
     }
 });

@@ -5,6 +5,20 @@ import { join } from "node:path";
 import { root } from "./process.js";
 import { chromiumPath } from "./tools.js";
 
+/**
+ * Vite would compress every module again for each request, which on one machine only costs time.
+ * @type {import("vite").Plugin}
+ */
+const UNCOMPRESSED = {
+  name: "uncompressed",
+  configurePreviewServer(server) {
+    server.middlewares.use((request, _response, next) => {
+      delete request.headers["accept-encoding"];
+      next();
+    });
+  },
+};
+
 /** Serves dist/ from a sub-path, which the site must not mind, on a free port of this machine. */
 export async function serveSite() {
   const { preview } = await import("vite");
@@ -14,6 +28,7 @@ export async function serveSite() {
     base: "/some/folder/",
     appType: "mpa",
     preview: { host: "127.0.0.1", port: 0 },
+    plugins: [UNCOMPRESSED],
   });
   return { url: server.resolvedUrls?.local[0] ?? "", close: () => server.close() };
 }

@@ -7,13 +7,16 @@ import { which } from "../../scripts/lib/process.js";
 import { firefoxPreferences } from "../../scripts/lib/site.js";
 import { test } from "./playground.js";
 
+// Describing each element that passes takes longer than checking it.
+const AXE_OPTIONS = { resultTypes: ["violations"] };
+
 for (const theme of ["Light", "Dark"]) {
   test(`axe finds no violation in the ${theme.toLowerCase()} theme`, async ({ lens, page }) => {
     test.slow();
     const check = async (what) => {
       await expect(page.getByText(/Working…|Verifying…/)).toHaveCount(0);
       await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
-      const { violations } = await new AxeBuilder({ page }).analyze();
+      const { violations } = await new AxeBuilder({ page }).options(AXE_OPTIONS).setLegacyMode().analyze();
       const found = violations.flatMap(({ id, nodes }) =>
         nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
       );

@@ -26,6 +26,10 @@ use shaderlens::{
 use arguments::{Arguments, Command, IrFile, Output, Program};
 use files::{Files, Folders};
 
+/// A compile makes many small allocations, for which this is quicker than the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 enum Failure {
     /// The diagnostics have been printed.
     Shader,
