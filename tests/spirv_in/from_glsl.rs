@@ -120,13 +120,13 @@ void main() {
 }";
 
 pub const SHADERS: [(&str, &str); 7] = [
-    ("inputs.frag", INTERPOLATION),
     ("a.frag", FRAGMENT),
     ("a.comp", COMPUTE),
     ("a.geom", GEOMETRY),
     ("a.tesc", TESS_CONTROL),
     ("a.mesh", MESH),
     ("rays.frag", RAY_QUERY),
+    ("inputs.frag", INTERPOLATION),
 ];
 
 fn verdict(name: &str, text: &str, module: &[u8]) -> (Verdict, String) {
