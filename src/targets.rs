@@ -14,6 +14,8 @@ use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 pub enum Target {
     #[default]
     Gfx1100,
+    Gfx1030,
+    Gfx1201,
     Dg2,
 }
 
@@ -28,6 +30,8 @@ pub enum Engine {
     #[default]
     Ir,
     Gfx1100,
+    Gfx1030,
+    Gfx1201,
     Dg2,
 }
 
@@ -40,6 +44,8 @@ impl Target {
     pub(crate) fn chip(self) -> &'static Chip {
         match self {
             Self::Gfx1100 => &amd::chip::GFX1100,
+            Self::Gfx1030 => &amd::chip::GFX1030,
+            Self::Gfx1201 => &amd::chip::GFX1201,
             Self::Dg2 => &intel::chip::DG2,
         }
     }
@@ -48,7 +54,9 @@ impl Target {
     #[cfg(target_arch = "wasm32")]
     pub(crate) fn glossary(self) -> Vec<(String, String)> {
         match self {
-            Self::Gfx1100 => amd::chip::glossary().into_iter().map(|(word, text)| (word.into(), text)).collect(),
+            Self::Gfx1100 => amd::chip::glossary(&amd::isa::RDNA3),
+            Self::Gfx1030 => amd::chip::glossary(&amd::isa::RDNA2),
+            Self::Gfx1201 => amd::chip::glossary(&amd::isa::RDNA4),
             Self::Dg2 => intel_isa::glossary(),
         }
     }
@@ -61,6 +69,8 @@ impl Engine {
         match self {
             Self::Ir => None,
             Self::Gfx1100 => Some(Target::Gfx1100),
+            Self::Gfx1030 => Some(Target::Gfx1030),
+            Self::Gfx1201 => Some(Target::Gfx1201),
             Self::Dg2 => Some(Target::Dg2),
         }
     }
@@ -73,14 +83,21 @@ pub mod registered {
     #[cfg(feature = "tools")]
     use crate::parts::Emulator;
 
-    pub const BACKENDS: &[&dyn Backend] = &[&amd::GFX1100, &intel::DG2];
+    pub const BACKENDS: &[&dyn Backend] = &[&amd::GFX1100, &intel::DG2, &amd::GFX1030, &amd::GFX1201];
 
     /// For tests: the same, with so few registers that most shaders spill.
-    pub const SHORT_OF_REGISTERS: &[&dyn Backend] = &[&amd::SHORT_OF_REGISTERS, &intel::SHORT_OF_REGISTERS];
+    pub const SHORT_OF_REGISTERS: &[&dyn Backend] = &[
+        &amd::GFX1100.short_of_registers(),
+        &amd::GFX1030.short_of_registers(),
+        &amd::GFX1201.short_of_registers(),
+        &intel::SHORT_OF_REGISTERS,
+    ];
 
     #[cfg(feature = "tools")]
     pub const EMULATORS: &[Emulator] = &[
         Emulator { target: super::Target::Gfx1100, launch: amd_emulator::launch },
         Emulator { target: super::Target::Dg2, launch: intel_emulator::launch },
+        Emulator { target: super::Target::Gfx1030, launch: amd_emulator::launch },
+        Emulator { target: super::Target::Gfx1201, launch: amd_emulator::launch },
     ];
 }

@@ -18,6 +18,10 @@ pub fn each_way(mut request: Value, job: Value, check: impl Fn(&Value, u32) -> R
         (Engine::Gfx1100, 64, "radv", json!({"lower_hadd": false, "lower_mul_2x32_64": true})),
         (Engine::Gfx1100, 32, "lower-all", json!({"max_unroll_iterations": 0})),
         (Engine::Gfx1100, 64, "lower-none", json!({})),
+        (Engine::Gfx1030, 32, "radv", json!({})),
+        (Engine::Gfx1030, 64, "lower-none", json!({})),
+        (Engine::Gfx1201, 32, "radv", json!({})),
+        (Engine::Gfx1201, 64, "lower-none", json!({})),
         (Engine::Dg2, 8, "lower-none", json!({})),
         (Engine::Dg2, 16, "intel", json!({})),
         (Engine::Dg2, 32, "lower-all", json!({"max_unroll_iterations": 0})),
@@ -27,7 +31,9 @@ pub fn each_way(mut request: Value, job: Value, check: impl Fn(&Value, u32) -> R
         (request["wave"], request["preset"], request["options"]) = (json!(wave), json!(preset), options);
         let request: Request = serde_json::from_value(request.clone()).unwrap();
         let ran = shaderlens::run(&request, engine, &job, None);
-        if ran.diagnostics.first().is_some_and(|fault| fault.message.starts_with("the dg2 back end does not support")) {
+        let refusal = format!("the {engine} back end does not support");
+        if engine != Engine::Gfx1100 && ran.diagnostics.first().is_some_and(|fault| fault.message.starts_with(&refusal))
+        {
             continue;
         }
         assert!(ran.ok, "{way}: {:#?}", ran.diagnostics);

@@ -90,6 +90,23 @@ impl Program {
         if seed % 8 == 3 { self.check_spilling(&self.request(32)) } else { Ok(()) }
     }
 
+    /// The other generations, each in a wave size that `seed` picks, and at times with other options or with spills.
+    pub fn check_rdna2_and_rdna4(&self, seed: u64) -> Outcome {
+        let wave = if seed.is_multiple_of(2) { 32 } else { 64 };
+        let expected = self.reference(wave)?;
+        for (way, engine) in [("gfx1030", Engine::Gfx1030), ("gfx1201", Engine::Gfx1201)] {
+            let mut request = self.request(wave);
+            request.target = engine.target().unwrap();
+            match seed % 10 {
+                0 | 1 => self.check_spilling(&request)?,
+                2 | 3 => vary_options(&mut request, &mut Rng::with_seed(seed)),
+                _ => {}
+            }
+            self.check_way(way, &request, engine, &expected)?;
+        }
+        Ok(())
+    }
+
     /// The machine code at each width. Half of the programs get other options at one of the widths.
     pub fn check_dg2(&self, seed: u64) -> Outcome {
         let mut random = Rng::with_seed(seed);

@@ -64,6 +64,11 @@ fn the_engines_agree() {
 }
 
 #[test]
+fn rdna2_and_rdna4_agree() {
+    check_each(seeds(0..12), LANES, Program::check_rdna2_and_rdna4);
+}
+
+#[test]
 fn dg2_agrees_at_each_width() {
     check_each(seeds(0..12), LANES, Program::check_dg2);
     // Its options leave a branch that yields 64 bits for the back end to flatten.

@@ -1,12 +1,13 @@
-//! Buffer, image and sampler descriptors, in the hardware's bit layouts.
+//! Buffer, image and sampler descriptors, in RDNA3's bit layouts. Of what differs in other generations, only the
+//! field that compiled code reads is modelled.
 
 use std::array::from_fn;
 
 use amd::isa::{BufferFormat, Dim, Numeric};
 use run::texture::{Border, Compare, Filter, Layout, Sampler, Shape, Texel, Wrap};
 
-use super::Fault;
 use super::access::format;
+use super::{Fault, Model};
 
 /// A bit field of four dwords. Those of an image descriptor's second half count from there.
 #[derive(Clone, Copy)]
@@ -217,9 +218,8 @@ impl ImageDescriptor {
     const FORMAT: Field = Field::new(52, 8);
     const LAST_X: Field = Field::new(62, 14);
     const LAST_Y: Field = Field::new(78, 14);
-    const BASE_LEVEL: Field = Field::new(108, 4);
-    /// Or, when multisampled, the logarithm of the number of samples.
-    const LAST_LEVEL: Field = Field::new(112, 4);
+    /// Its low bits.
+    const BASE_LEVEL: Field = Field::new(108, 3);
     /// Eight more than the [`Dim`].
     const TYPE: Field = Field::new(124, 4);
     /// In the second half.
@@ -232,7 +232,12 @@ impl ImageDescriptor {
         Self { address, layout, format, selects: Select::IDENTITY }
     }
 
-    pub fn pack(&self) -> [u32; 8] {
+    /// Or, when multisampled, the logarithm of the number of samples.
+    fn last_level(model: &Model) -> Field {
+        Field::new(model.last_level_bits.start, model.last_level_bits.len() as u32)
+    }
+
+    pub fn pack(&self, model: &Model) -> [u32; 8] {
         let Layout { shape, size: [width, height, depth], layers, levels, samples, .. } = self.layout;
         let dim = match (shape, layers > 1, samples > 1) {
             (Shape::D1, false, _) => Dim::D1,
@@ -250,14 +255,14 @@ impl ImageDescriptor {
             | Self::LAST_X.put(last(width))
             | Self::LAST_Y.put(last(height))
             | Select::pack(self.selects)
-            | Self::LAST_LEVEL.put(if samples > 1 { samples.ilog2().into() } else { last(levels) })
+            | Self::last_level(model).put(if samples > 1 { samples.ilog2().into() } else { last(levels) })
             | Self::TYPE.put(8 + dim as u64);
         let second_half = Self::LAST_Z_OR_LAYER.put(last(depth.max(layers)));
         let halves = [split(first_half), split(second_half)];
         from_fn(|dword| halves.as_flattened()[dword])
     }
 
-    pub(super) fn unpack(dwords: [u32; 8]) -> Result<Self, Fault> {
+    pub(super) fn unpack(dwords: [u32; 8], model: &Model) -> Result<Self, Fault> {
         let words = join(&dwords[..4]);
         let second_half = join(&dwords[4..]);
         if Self::BASE_LEVEL.get(words) != 0 || Self::BASE_LAYER.get(second_half) != 0 {
@@ -279,8 +284,8 @@ impl ImageDescriptor {
             shape,
             size: [count(Self::LAST_X, words), count(Self::LAST_Y, words), depth],
             layers: if shape == Shape::D3 { 1 } else { slices },
-            levels: if is_multisampled { 1 } else { count(Self::LAST_LEVEL, words) },
-            samples: if is_multisampled { 1 << Self::LAST_LEVEL.get(words) } else { 1 },
+            levels: if is_multisampled { 1 } else { count(Self::last_level(model), words) },
+            samples: if is_multisampled { 1 << Self::last_level(model).get(words) } else { 1 },
             is_integer: matches!(format.numeric, Numeric::Uint | Numeric::Sint),
             format: None,
         };

@@ -26,6 +26,7 @@ pub enum Fault {
     /// A register does not exist or is misaligned.
     BadRegister(Reg),
     BadDescriptor,
+    NoScratchAddress,
     /// `register` still belongs to the instruction at byte offset `pending`.
     MissingWait {
         counter: Counter,
@@ -67,6 +68,7 @@ impl fmt::Display for Fault {
             Self::Unsupported => f.write_str("the emulator does not model this"),
             Self::BadRegister(register) => write!(f, "the operand at {register} is misaligned or out of range"),
             Self::BadDescriptor => f.write_str("its descriptor is invalid or does not suit it"),
+            Self::NoScratchAddress => f.write_str("the address of scratch memory has not been set"),
             Self::MissingWait { counter, register, pending } => {
                 write!(f, "{register} needs a wait on {counter} for the instruction at {pending:#x}")
             }

@@ -1,10 +1,11 @@
 //! Where a wave meets the fixed-function pipeline: exports, messages and interpolation parameters.
 
-use amd::isa::{ExportTarget, Instruction, Reg};
+use amd::isa::{ExportTarget, Instruction, Modifiers, Opcode, Reg, Src, Type};
 
+use super::alu::float;
 use super::error::window;
 use super::wave::{lanes_of, whole_quads};
-use super::{Counter, Fault, Wave, Workgroup};
+use super::{Fault, Wave, Workgroup};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Export {
@@ -15,7 +16,7 @@ pub struct Export {
     pub row: Option<u32>,
     /// For each enabled channel, its value in every lane.
     pub channels: [Option<Vec<u32>>; 4],
-    /// Whether `vscnt` had yet to cover a store. The attribute ring must be complete before the last export.
+    /// Whether a store had yet to be waited for. The attribute ring must be complete before the last export.
     pub stores_pending: bool,
 }
 
@@ -34,7 +35,7 @@ pub(super) fn export(instruction: &Instruction, wave: &mut Wave) {
         exec: wave.exec(),
         row: instruction.modifiers.row_en.then(|| wave.get(Reg::M0, 0)),
         channels: std::array::from_fn(|channel| instruction.srcs[channel].reg().map(lanes)),
-        stores_pending: wave.checker.is_pending(Counter::Vs),
+        stores_pending: wave.checker.has_pending_stores(),
     });
 }
 
@@ -54,7 +55,7 @@ fn primitive_of_quad(primitive_mask: u32, quad: usize) -> u32 {
 }
 
 impl Workgroup<'_> {
-    /// Puts P0, P1 − P0 and P2 − P0 where `lds_param_load` finds them when M0 holds `primitive_mask`. An attribute
+    /// Puts P0, P1 − P0 and P2 − P0 where interpolation finds them when M0 holds `primitive_mask`. An attribute
     /// takes 48 bytes of LDS for each primitive.
     pub fn set_parameter(
         &mut self,
@@ -81,4 +82,32 @@ pub(super) fn load_parameter(instruction: &Instruction, wave: &mut Wave, lds: &m
         wave.set(instruction.defs[0], lane, coefficient.map_or(0, |&bytes| u32::from_le_bytes(bytes)));
     }
     Ok(())
+}
+
+/// VINTRP, which reads its coefficients from LDS itself.
+pub(super) fn interpolate(instruction: &Instruction, wave: &mut Wave, lds: &mut [u8]) -> Result<(), Fault> {
+    let Instruction { opcode, defs, srcs, modifiers } = instruction;
+    let m0 = wave.get(Reg::M0, 0);
+    for lane in wave.active_lanes() {
+        let address = parameter_address(m0, primitive_of_quad(m0, lane / 4), modifiers.attribute, modifiers.channel);
+        let coefficients = window(lds, "LDS", address, PARAMETER_BYTES)?.as_chunks().0;
+        let [p0, p10, p20] = [0, 1, 2].map(|index| u32::from_le_bytes(coefficients[index]));
+        let source = |src: Src| wave.dword(src, 0, lane);
+        let result = match opcode {
+            Opcode::v_interp_p1_f32 => multiply_add([p10, source(srcs[0]), p0], wave),
+            Opcode::v_interp_p2_f32_gfx10 => multiply_add([p20, source(srcs[0]), source(srcs[1])], wave),
+            _ => {
+                let place = Modifiers::COEFFICIENTS.iter().position(|&imm| imm == modifiers.imm);
+                [p0, p10, p20][place.ok_or(Fault::Unsupported)?]
+            }
+        };
+        wave.set(defs[0], lane, result);
+    }
+    Ok(())
+}
+
+fn multiply_add(words: [u32; 3], wave: &Wave) -> u32 {
+    let flush = |bits: u64| if wave.denormals.flush_f32 { float::flush_denormal(bits, Type::F32) } else { bits };
+    let [a, b, c] = words.map(|word| f32::from_bits(flush(word.into()) as u32));
+    flush(float::to_bits(libm::fmaf(a, b, c).into(), Type::F32)) as u32
 }

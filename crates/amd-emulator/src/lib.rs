@@ -1,4 +1,4 @@
-//! A strict emulator for gfx1100 machine code.
+//! A strict emulator for the machine code of RDNA2, RDNA3 and RDNA4.
 //!
 //! To run code, [`LoadedProgram::load`] it into a [`Memory`], make a [`Workgroup`], put each [`Wave`]'s arguments in
 //! its registers, and call [`Workgroup::run`] or [`Workgroup::step`]. Results are in memory and in the waves' exports.
@@ -12,9 +12,10 @@
 //! | Module | Job |
 //! | --- | --- |
 //! | `workgroup` | steps the waves, runs program control, and hands every other instruction to its unit |
-//! | `salu`, `valu` | the two ALUs, with the arithmetic of one lane in `alu`, and that of whole matrices in `matrix` |
+//! | `salu`, `scalar_float`, `valu` | the two ALUs, with the arithmetic of one lane in `alu`, and that of whole matrices in `matrix` |
 //! | `access` | memory and images, through the formats of `descriptor` |
 //! | `graphics` | exports and interpolation parameters |
+//! | `model` | what differs between generations |
 //! | `check` | the wait counters and the hazards |
 
 mod access;
@@ -25,8 +26,10 @@ mod error;
 mod graphics;
 mod launch;
 mod matrix;
+mod model;
 mod program;
 mod salu;
+mod scalar_float;
 mod valu;
 mod wave;
 mod workgroup;
@@ -36,6 +39,7 @@ pub use descriptor::{BufferDescriptor, ImageDescriptor, RangeCheck, Select, Swiz
 pub use error::{Error, Fault};
 pub use graphics::{Export, Message};
 pub use launch::{Launcher, launch};
+pub use model::Model;
 pub use program::LoadedProgram;
 pub use run::memory::Memory;
 pub use wave::{Denormals, Status, Wave};

@@ -1,11 +1,12 @@
 //! Machine code, decoded once for all the waves that run it.
 
-use amd::isa::{DecodeError, Instruction, WaveSize, decode};
+use amd::isa::{DecodeError, Instruction, WaveSize};
 
 use super::check::Usage;
-use super::{Fault, Memory};
+use super::{Fault, Memory, Model};
 
 pub struct LoadedProgram {
+    pub(super) model: &'static Model,
     pub(super) wave_size: WaveSize,
     /// Where the code is in memory, for `s_getpc_b64` to find the constants that follow it.
     pub(super) address: u64,
@@ -27,10 +28,10 @@ impl Decoded {
 
 impl LoadedProgram {
     /// Decodes `code`, which starts at its entry point, and maps a copy into `memory`.
-    pub fn load(code: &[u32], wave_size: WaveSize, memory: &mut Memory) -> Self {
+    pub fn load(code: &[u32], model: &'static Model, wave_size: WaveSize, memory: &mut Memory) -> Self {
         let mut entries = Vec::with_capacity(code.len());
         while entries.len() < code.len() {
-            match decode(&code[entries.len()..]) {
+            match model.isa.decode(&code[entries.len()..]) {
                 Ok((instruction, dwords)) => {
                     let end = entries.len() + dwords;
                     entries.push(Some(Ok(Decoded::new(instruction, 4 * dwords, wave_size))));
@@ -39,7 +40,7 @@ impl LoadedProgram {
                 Err(error) => entries.push(Some(Err(error))),
             }
         }
-        Self { wave_size, address: memory.allocate_dwords(code), entries }
+        Self { model, wave_size, address: memory.allocate_dwords(code), entries }
     }
 
     /// The instruction that starts at a byte offset.

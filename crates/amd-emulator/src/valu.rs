@@ -31,6 +31,12 @@ pub(super) fn execute(instruction: &Instruction, wave: &mut Wave) -> Result<(), 
     Ok(())
 }
 
+/// The result in the first lane, whether that is active or not.
+pub(super) fn in_one_lane(instruction: &Instruction, wave: &Wave) -> Result<u64, Fault> {
+    let lane = Lane { instruction, wave, lane: 0, first: FirstSource::Lane(0) };
+    Ok(lane.output().ok_or(Fault::Unsupported)?.bits)
+}
+
 /// Executes the instructions that do not give one result to each active lane, and says whether this is one.
 fn move_data(Instruction { opcode, defs, srcs, .. }: &Instruction, wave: &mut Wave) -> bool {
     let chosen_lane = || wave.dword(srcs[1], 0, 0) as usize % wave.size.lanes();
@@ -164,7 +170,7 @@ impl Lane<'_> {
         if opcode.has(Flags::CROSS_LANE) {
             return Some(self.plain(self.raw(0)));
         }
-        if matches!(opcode, Opcode::v_dot4_i32_iu8 | Opcode::v_dot4_u32_u8) {
+        if matches!(opcode, Opcode::v_dot4_i32_i8 | Opcode::v_dot4_i32_iu8 | Opcode::v_dot4_u32_u8) {
             return Some(self.plain(self.dot4().into()));
         }
         if let Some(unpacked) = alu::unpacked(*opcode) {
@@ -184,7 +190,10 @@ impl Lane<'_> {
     fn dot4(&self) -> u32 {
         let Instruction { opcode, modifiers, .. } = self.instruction;
         let bytes = |index: usize| {
-            let is_signed = *opcode == Opcode::v_dot4_i32_iu8 && modifiers.neg >> index & 1 != 0;
+            let is_signed = match opcode {
+                Opcode::v_dot4_i32_iu8 => modifiers.neg >> index & 1 != 0,
+                _ => *opcode == Opcode::v_dot4_i32_i8,
+            };
             let widen = |byte: u8| if is_signed { i32::from(byte as i8) } else { i32::from(byte) };
             (self.raw(index) as u32).to_le_bytes().map(widen)
         };

@@ -3,7 +3,7 @@
 use amd::isa::{Bits, Reg, Src, WaveSize};
 
 use super::check::Checker;
-use super::{Export, Message};
+use super::{Export, Message, Model};
 
 /// What registers, LDS and scratch hold until they are written: a huge negative float, and a wild address.
 pub(super) const JUNK: u8 = 0xfb;
@@ -34,6 +34,9 @@ pub struct Wave {
     pub denormals: Denormals,
     pub exports: Vec<Export>,
     pub messages: Vec<Message>,
+    /// The VGPRs from this one on have the same 32 lanes in both halves of a wave64.
+    pub first_shared_vgpr: u16,
+    pub(super) model: &'static Model,
     pub(super) size: WaveSize,
     pub(super) status: Status,
     /// The byte offset of the next instruction.
@@ -41,6 +44,10 @@ pub struct Wave {
     pub(super) scc: bool,
     /// One for each lane.
     pub(super) scratch: Vec<Vec<u8>>,
+    /// Whether each half of the address of scratch memory has been given.
+    pub(super) has_scratch_address: [bool; 2],
+    /// It has signalled the workgroup's barrier, and has yet to wait for it.
+    pub(super) has_signalled: bool,
     pub(super) checker: Checker,
     scalars: [u32; 128],
     /// By register, then lane.
@@ -49,16 +56,20 @@ pub struct Wave {
 
 impl Wave {
     /// A wave with every lane active.
-    pub(super) fn new(size: WaveSize, scratch_bytes: usize) -> Self {
+    pub(super) fn new(model: &'static Model, size: WaveSize, scratch_bytes: usize) -> Self {
         let mut wave = Self {
             denormals: Denormals::FLUSH_F32,
             exports: Vec::new(),
             messages: Vec::new(),
+            first_shared_vgpr: Reg::VGPR_COUNT,
+            model,
             size,
             status: Status::Running,
             pc: 0,
             scc: false,
             scratch: vec![vec![JUNK; scratch_bytes]; size.lanes()],
+            has_scratch_address: [!model.needs_scratch_address; 2],
+            has_signalled: false,
             checker: Checker::default(),
             scalars: [JUNK_DWORD; 128],
             vectors: vec![JUNK_DWORD; usize::from(Reg::VGPR_COUNT) * size.lanes()],
@@ -110,6 +121,7 @@ impl Wave {
     }
 
     fn vector_index(&self, reg: Reg, lane: usize) -> usize {
+        let lane = if reg.index() < self.first_shared_vgpr { lane } else { lane % 32 };
         usize::from(reg.index()) * self.size.lanes() + lane
     }
 

@@ -1,11 +1,12 @@
 //! Waves that share LDS and a barrier, and the loop that steps them.
 
-use amd::isa::{Flags, Format, Instruction, Opcode, Reg, SHADER_CYCLES, message};
+use amd::isa::{Flags, Format, Instruction, Modifiers, Opcode, Reg, hardware_register, message};
 
 use super::program::Decoded;
 use super::wave::JUNK;
 use super::{
-    Denormals, Error, Fault, LoadedProgram, Memory, Message, Status, Wave, access, graphics, matrix, salu, valu,
+    Denormals, Error, Fault, LoadedProgram, Memory, Message, Status, Wave, access, graphics, matrix, salu,
+    scalar_float, valu,
 };
 
 /// A wave keeps running until it blocks, which exposes missing barriers, or for this many steps, which lets one
@@ -38,7 +39,8 @@ pub struct Workgroup<'a> {
 impl<'a> Workgroup<'a> {
     /// Waves start with every lane active. Registers, LDS and scratch start as junk.
     pub fn new(program: &'a LoadedProgram, resources: WorkgroupResources) -> Self {
-        let waves = vec![Wave::new(program.wave_size, resources.scratch_bytes_per_lane); resources.waves];
+        let waves =
+            vec![Wave::new(program.model, program.wave_size, resources.scratch_bytes_per_lane); resources.waves];
         Self { waves, lds: vec![JUNK; resources.lds_bytes], program, current: 0, steps: 0 }
     }
 
@@ -83,8 +85,10 @@ impl<'a> Workgroup<'a> {
 
     fn error(&self, wave: usize, fault: Fault) -> Error {
         let offset = self.waves[wave].pc;
-        let instruction =
-            self.program.instruction(offset).map(|found| found.display(self.program.wave_size).to_string());
+        let instruction = self
+            .program
+            .instruction(offset)
+            .map(|found| found.display(self.program.model.isa, self.program.wave_size).to_string());
         Error { fault, wave, offset, instruction }
     }
 }
@@ -95,7 +99,7 @@ fn step(program: &LoadedProgram, wave: &mut Wave, lds: &mut [u8], memory: &mut M
     let resolved = resolve_relative_move(&fetched.instruction, wave)?;
     let resolved = resolved.map(|plain_move| Decoded::new(plain_move, fetched.bytes, wave.size));
     let Decoded { instruction, usage, bytes } = resolved.as_ref().unwrap_or(fetched);
-    wave.checker.issue(instruction, usage, wave.pc, wave.size)?;
+    wave.checker.issue(instruction, usage, wave.pc, wave.model, wave.size)?;
 
     let mut next = wave.pc + bytes;
     match (instruction.opcode, instruction.opcode.format()) {
@@ -111,12 +115,21 @@ fn step(program: &LoadedProgram, wave: &mut Wave, lds: &mut [u8], memory: &mut M
             }
         }
         (opcode, _) if opcode.has(Flags::CLOCK) => match (opcode, instruction.modifiers.imm) {
-            (Opcode::s_getreg_b32, SHADER_CYCLES) => wave.write(instruction.defs[0], 1, 0, time % (1 << 20)),
-            (Opcode::s_sendmsg_rtn_b64, message::GET_REALTIME) => wave.write(instruction.defs[0], 2, 0, time),
+            (Opcode::s_getreg_b32, hardware_register::SHADER_CYCLES) => {
+                wave.write(instruction.defs[0], 1, 0, time % (1 << 20))
+            }
+            (Opcode::s_getreg_b32, hardware_register::SHADER_CYCLES_LO) => wave.write(instruction.defs[0], 1, 0, time),
+            (Opcode::s_sendmsg_rtn_b64, message::GET_REALTIME) | (Opcode::s_memrealtime, _) => {
+                wave.write(instruction.defs[0], 2, 0, time)
+            }
             _ => return Err(Fault::Unsupported),
         },
         (opcode, _) if opcode.has(Flags::MATRIX) => matrix::execute(instruction, wave),
-        (Opcode::s_waitcnt_vscnt, _) | (_, Format::Sopp) => control(instruction, wave)?,
+        (opcode, _) if opcode.is_control() => control(instruction, wave)?,
+        (opcode, _) if let Some(twin) = scalar_float::vector_twin(opcode) => {
+            scalar_float::execute(instruction, twin, wave)?
+        }
+        (_, Format::Vintrp) => graphics::interpolate(instruction, wave, lds)?,
         (_, format) if format.is_salu() => salu::execute(instruction, wave)?,
         (_, format) if format.is_valu() => valu::execute(instruction, wave)?,
         (_, Format::Exp) => graphics::export(instruction, wave),
@@ -166,6 +179,14 @@ fn control(instruction: &Instruction, wave: &mut Wave) -> Result<(), Fault> {
     match instruction.opcode {
         Opcode::s_endpgm => wave.status = Status::Finished,
         Opcode::s_barrier => wave.status = Status::AtBarrier,
+        Opcode::s_barrier_signal if imm == Modifiers::SIGNAL_WORKGROUP => wave.has_signalled = true,
+        Opcode::s_barrier_wait if imm == Modifiers::AWAIT_WORKGROUP && wave.has_signalled => {
+            wave.has_signalled = false;
+            wave.status = Status::AtBarrier;
+        }
+        Opcode::s_setreg_b32 if imm == hardware_register::FLAT_SCRATCH_LO => wave.has_scratch_address[0] = true,
+        Opcode::s_setreg_b32 if imm == hardware_register::FLAT_SCRATCH_HI => wave.has_scratch_address[1] = true,
+        Opcode::s_barrier_signal | Opcode::s_barrier_wait | Opcode::s_setreg_b32 => return Err(Fault::Unsupported),
         Opcode::s_code_end => return Err(Fault::LeftProgram),
         Opcode::s_sendmsg => wave.messages.push(Message { id: imm, m0: wave.get(Reg::M0, 0) }),
         Opcode::s_round_mode if imm != 0 => return Err(Fault::Unsupported),

@@ -5,6 +5,7 @@ use std::fmt;
 
 use ir::{Builtin, Channel, ImageKind, Mode, Shader, Stage, Type, TypeId, Types, VarId, Variable, Varying};
 
+use crate::generation::StageIo;
 use crate::isa::Reg;
 
 /// Pointers in user SGPRs are 32 bits long. This is the high half of them all.
@@ -68,8 +69,8 @@ pub fn record_offset(varying: Varying) -> Option<u32> {
 }
 
 /// What a register holds when a wave starts. There are three groups: SGPRs that the driver fills, SGPRs that the
-/// hardware fills, and VGPRs. The arguments in use are packed in the order of this list, except that a vertex wave's
-/// system values have fixed registers.
+/// hardware fills, and VGPRs. The arguments in use are packed in the order of this list, except those that a
+/// generation gives fixed registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Argument {
     Rings,
@@ -92,16 +93,24 @@ pub enum Argument {
     TaskEntry,
     /// A table with [`HANDLE_BYTES`] for each bindless handle.
     Handles,
+    /// The start of all waves' scratch memory, where the shader must set it up.
+    Scratch,
 
+    /// The group's vertices in bits 20:12, and its primitives in 30:22.
+    GroupCounts,
     /// Vertices in bits 7:0, primitives in 15:8, and the wave's number within its group in 27:24.
     WaveInfo,
     /// The group's place in the attribute ring, in units of 512 bytes, in bits 14:0.
     AttributeOffset,
-    /// Goes to M0, to tell `lds_param_load` where each quad's parameters are.
+    /// Goes to M0, to tell interpolation where each quad's parameters are.
     PrimitiveMask,
     WorkgroupId(u8),
-    /// The wave's number within its workgroup, in bits 24:20.
+    /// Sixteen bits for each.
+    WorkgroupIdsYz,
+    /// Has the wave's number within its workgroup.
     GroupInfo,
+    /// Where the wave's part of [`Self::Scratch`] begins.
+    ScratchOffset,
 
     /// A primitive's vertex indices, ready for export.
     Primitive,
@@ -128,6 +137,7 @@ pub enum Argument {
     Coverage,
     /// Ten bits for each axis.
     LocalIds,
+    LocalId(u8),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -138,7 +148,7 @@ pub enum Sampling {
 }
 
 impl Argument {
-    const FIRST_SYSTEM_SGPR: Self = Self::WaveInfo;
+    const FIRST_SYSTEM_SGPR: Self = Self::GroupCounts;
     const FIRST_VGPR: Self = Self::Primitive;
     pub fn is_vector(self) -> bool {
         self >= Self::FIRST_VGPR
@@ -151,18 +161,6 @@ impl Argument {
     pub fn dwords(self) -> u8 {
         if matches!(self, Self::Barycentric { .. }) { 2 } else { 1 }
     }
-
-    fn fixed_register(self, stage: Stage) -> Option<Reg> {
-        Some(match self {
-            Self::PrimitiveId if stage == Stage::Vertex => Reg::vgpr(2),
-            Self::WaveInfo => Reg::sgpr(3),
-            Self::AttributeOffset => Reg::sgpr(5),
-            Self::Primitive => Reg::vgpr(0),
-            Self::VertexId => Reg::vgpr(5),
-            Self::InstanceId => Reg::vgpr(8),
-            _ => return None,
-        })
-    }
 }
 
 impl fmt::Display for Argument {
@@ -173,6 +171,7 @@ impl fmt::Display for Argument {
             Self::PushConstant(offset) => return write!(f, "push constant at byte {offset}"),
             Self::WorkgroupCount(index) => return write!(f, "workgroup count {}", axis(index)),
             Self::WorkgroupId(index) => return write!(f, "workgroup id {}", axis(index)),
+            Self::LocalId(index) => return write!(f, "local invocation id {}", axis(index)),
             Self::Position(index) => return write!(f, "fragment position {}", axis(index)),
             Self::Barycentric { is_linear, at } => {
                 let place = match at {
@@ -191,6 +190,10 @@ impl fmt::Display for Argument {
             Self::FirstOutput => "first output record",
             Self::TaskEntry => "entry of the task rings",
             Self::Handles => "bindless descriptors",
+            Self::Scratch => "scratch memory",
+            Self::ScratchOffset => "wave's offset in scratch memory",
+            Self::GroupCounts => "group's vertex and primitive counts",
+            Self::WorkgroupIdsYz => "workgroup ids y and z",
             Self::Rings => "ring descriptors",
             Self::PushConstants => "push constants",
             Self::VertexBuffers => "vertex buffer descriptors",
@@ -218,8 +221,16 @@ pub(crate) fn user_sgprs(stage: Stage) -> usize {
     if matches!(stage, Stage::Compute | Stage::Task) { 16 } else { 24 }
 }
 
+pub(crate) fn is_primitive_shader(stage: Stage) -> bool {
+    matches!(stage, Stage::Vertex | Stage::TessEval | Stage::Mesh)
+}
+
 /// Gives each argument its register, unless there are too many.
-pub(crate) fn place_arguments(stage: Stage, mut arguments: Vec<Argument>) -> Option<Vec<(Argument, Reg)>> {
+pub(crate) fn place_arguments(
+    stage: Stage,
+    io: &StageIo,
+    mut arguments: Vec<Argument>,
+) -> Option<Vec<(Argument, Reg)>> {
     // The rasteriser must supply at least one pair of barycentrics.
     let has_barycentrics = arguments.iter().any(|argument| matches!(argument, Argument::Barycentric { .. }));
     if stage == Stage::Fragment && !has_barycentrics {
@@ -232,12 +243,11 @@ pub(crate) fn place_arguments(stage: Stage, mut arguments: Vec<Argument>) -> Opt
     }
 
     // The first registers of a primitive shader are kept for the arguments that have fixed ones.
-    let is_primitive_shader = matches!(stage, Stage::Vertex | Stage::TessEval);
-    let mut next_sgpr = Reg::sgpr(if is_primitive_shader || stage == Stage::Mesh { 8 } else { 0 });
-    let mut next_vgpr = Reg::vgpr(if is_primitive_shader { 1 } else { 0 });
+    let mut next_sgpr = Reg::sgpr(if is_primitive_shader(stage) { 8 } else { 0 });
+    let mut next_vgpr = Reg::vgpr(if matches!(stage, Stage::Vertex | Stage::TessEval) { 1 } else { 0 });
     let mut placed = Vec::with_capacity(arguments.len());
     for argument in arguments {
-        if let Some(reg) = argument.fixed_register(stage) {
+        if let Some(reg) = (io.fixed_register)(argument, stage) {
             placed.push((argument, reg));
             continue;
         }
@@ -285,12 +295,18 @@ impl Binding {
 pub struct Interface {
     pub arguments: Vec<(Argument, Reg)>,
     pub bindings: Vec<Binding>,
-    /// A fragment shader's attributes, or the slots that a vertex has in the attribute ring.
+    /// A fragment shader's attributes, or the parameters that a vertex or a primitive hands over.
     pub parameters: Vec<Varying>,
     /// The attributes that are given for each vertex, rather than as the first vertex's and two differences.
     pub per_vertex_parameters: Vec<Varying>,
     /// What each position export holds.
     pub positions: Vec<Varying>,
+    /// The second colour is the second source of blending.
+    pub blends_second_colour: bool,
+    /// A mesh shader's waves, which may have more lanes than its workgroup has invocations.
+    pub mesh_waves: u32,
+    /// The VGPRs from this one on have the same 32 lanes in both halves of a wave64.
+    pub first_shared_vgpr: Option<u16>,
     pub lds_bytes: u32,
     /// For each lane.
     pub scratch_bytes: u32,

@@ -4,7 +4,7 @@ use ir::SideTable;
 use source::Diagnostic;
 
 use crate::finish::Line;
-use crate::isa::{Bits, Opcode, Src, encode, encode_control};
+use crate::isa::{Bits, Isa, Opcode, Src};
 use crate::mir::BlockId;
 
 /// The chip fetches this far beyond the last instruction, in lines of [`CACHE_LINE_DWORDS`].
@@ -28,7 +28,7 @@ struct DataReference<'a> {
 }
 
 /// Also puts the distance to the constant data into the lines that need it, so that the listing shows it.
-pub fn assemble(lines: &mut [Line], constant_data: &[u32]) -> Result<Binary, Diagnostic> {
+pub fn assemble(lines: &mut [Line], constant_data: &[u32], isa: &Isa) -> Result<Binary, Diagnostic> {
     let mut words = Vec::with_capacity(2 * lines.len() + 2 * PREFETCH_DWORDS);
     let mut addresses = SideTable::<BlockId, usize>::default();
     let mut branches = Vec::new();
@@ -39,9 +39,9 @@ pub fn assemble(lines: &mut [Line], constant_data: &[u32]) -> Result<Binary, Dia
             addresses[label] = words.len();
         }
         for prefix in line.prefixes() {
-            words.push(encode_control(prefix.opcode, prefix.imm));
+            words.push(isa.encode_control(prefix.opcode, prefix.imm));
         }
-        encode(&line.instruction, &mut words)
+        isa.encode(&line.instruction, &mut words)
             .map_err(|error| Diagnostic::error(None, format!("internal error: {error}")))?;
         if let Some(target) = line.target {
             branches.push((words.len() - 1, target));
@@ -63,7 +63,7 @@ pub fn assemble(lines: &mut [Line], constant_data: &[u32]) -> Result<Binary, Dia
 
     let code_end = words.len();
     let data_start = (code_end + PREFETCH_DWORDS).next_multiple_of(CACHE_LINE_DWORDS);
-    words.resize(data_start, encode_control(Opcode::s_code_end, 0));
+    words.resize(data_start, isa.encode_control(Opcode::s_code_end, 0));
     words.extend(constant_data);
     for DataReference { line, base, literal } in data_references {
         let bytes = 4 * (data_start - base) as u32;

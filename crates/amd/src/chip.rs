@@ -5,23 +5,29 @@ use machine::{Chip, MetricRow, OptionalPass, SyntaxRow, TokenRole};
 use options::Preset;
 
 use crate::Stats;
-use crate::isa::Opcode;
+use crate::isa::Isa;
 
 pub const VGPR_FILE: &str = "VGPRs";
 pub const SGPR_FILE: &str = "SGPRs";
 
-pub static GFX1100: Chip = Chip {
-    name: "gfx1100",
-    vendor: "AMD",
-    description: "RDNA3, as in the Radeon RX 7900",
-    default_preset: Preset::Radv,
-    wave_sizes: &[32, 64],
-    chooses_wave_size: false,
-    metrics: METRICS,
-    register_files: &[VGPR_FILE, SGPR_FILE],
-    syntax: SYNTAX,
-    optional_passes: OPTIONAL_PASSES,
-};
+pub static GFX1030: Chip = chip("gfx1030", "RDNA2, as in the Radeon RX 6800");
+pub static GFX1100: Chip = chip("gfx1100", "RDNA3, as in the Radeon RX 7900");
+pub static GFX1201: Chip = chip("gfx1201", "RDNA4, as in the Radeon RX 9070");
+
+const fn chip(name: &'static str, description: &'static str) -> Chip {
+    Chip {
+        name,
+        vendor: "AMD",
+        description,
+        default_preset: Preset::Radv,
+        wave_sizes: &[32, 64],
+        chooses_wave_size: false,
+        metrics: METRICS,
+        register_files: &[VGPR_FILE, SGPR_FILE],
+        syntax: SYNTAX,
+        optional_passes: OPTIONAL_PASSES,
+    }
+}
 
 machine::metrics! {
     cost: COST;
@@ -42,9 +48,12 @@ machine::metrics! {
 const SYNTAX: &[SyntaxRow] = &[
     SyntaxRow { role: TokenRole::Comment, pattern: r";.*" },
     SyntaxRow { role: TokenRole::Label, pattern: r"[\w.]+:$|\.\w+" },
-    SyntaxRow { role: TokenRole::Scalar, pattern: r"s_\w+|%?s\d+\b|%?s\[\d+:\d+\]|(vcc|exec)(_lo|_hi)?\b|m0\b" },
+    SyntaxRow {
+        role: TokenRole::Scalar,
+        pattern: r"s_\w+|%?s\d+\b|%?s\[\d+:\d+\]|(vcc|exec)(_lo|_hi)?\b|m0\b|ttmp\d+\b",
+    },
     SyntaxRow { role: TokenRole::Vector, pattern: r"v_\w+|%?v\d+\b|%?v\[\d+:\d+\]" },
-    SyntaxRow { role: TokenRole::Memory, pattern: r"(t?buffer|global|scratch|image|ds|lds)_\w+|exp\b" },
+    SyntaxRow { role: TokenRole::Memory, pattern: r"(t?buffer|global|scratch|image|ds|lds)_\w+|exp(ort)?\b" },
 ];
 
 const OPTIONAL_PASSES: &[OptionalPass] = &[
@@ -62,13 +71,13 @@ const OPTIONAL_PASSES: &[OptionalPass] = &[
 ];
 
 /// Each mnemonic, and what it does.
-pub fn glossary() -> Vec<(&'static str, String)> {
-    Opcode::ALL.iter().filter_map(|opcode| Some((opcode.info().mnemonic, opcode.explanation()?))).collect()
+pub fn glossary(isa: &Isa) -> Vec<(String, String)> {
+    isa.opcodes().filter_map(|opcode| Some((isa.mnemonic(opcode).into(), opcode.explanation()?))).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::isa::Opcode;
 
     #[test]
     fn every_opcode_is_explained() {

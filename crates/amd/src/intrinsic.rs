@@ -24,6 +24,17 @@ pub enum Intrinsic {
     FlatInput {
         vertex: u8,
     },
+    /// Where interpolation reads LDS itself, these two take the place of those: primitive mask, i, j.
+    Interpolate {
+        attribute: u8,
+        channel: u8,
+    },
+    /// The primitive mask.
+    Coefficient {
+        attribute: u8,
+        channel: u8,
+        vertex: u8,
+    },
     /// A descriptor, as two or four 64-bit values: pointer, offset.
     Descriptor {
         offset: u32,

@@ -1,4 +1,4 @@
-//! The AMD RDNA3 back end: portable IR in, gfx1100 machine code out.
+//! The AMD back end: portable IR in, machine code for RDNA2, RDNA3 or RDNA4 out.
 //!
 //! [`Backend::compile_program`] lists the phases. Each has a module:
 //!
@@ -11,8 +11,9 @@
 //! | `finish` | allocated machine IR | a flat list of instructions, with their waits and hints |
 //! | `assemble` | that list | dwords |
 //!
-//! [`isa`] describes the instruction set, for these phases and for the emulator. `timing` and `occupancy` model the
-//! chip's speed. `listing`, `stats` and `print_mir` describe the result, and [`chip`] describes the target itself.
+//! [`isa`] describes the instruction sets, for these phases and for the emulator, and [`generation`] has all else that
+//! differs between chips. `timing` and `occupancy` model their speed.
+//! `listing`, `stats` and `print_mir` describe the result, and [`chip`] describes the target itself.
 
 pub mod abi;
 mod assemble;
@@ -20,6 +21,7 @@ pub mod bvh;
 pub mod chip;
 mod dead_code;
 mod finish;
+pub mod generation;
 mod intrinsic;
 pub mod isa;
 mod listing;
@@ -42,18 +44,26 @@ use source::{Diagnostic, SourceMap};
 
 use abi::Interface;
 use assemble::Binary;
+use generation::Generation;
 use isa::{Reg, WaveSize};
+use lower::Lowered;
+use mir::Code;
+use occupancy::Simd;
 use reg_counts::RegCounts;
+use regalloc::Allocation;
 
 pub use lower::{EXPANSIONS, LATE};
 pub use stats::{Limiter, Stats, UnitCounts};
 
-pub static GFX1100: Backend = Backend { budget: RegCounts { sgprs: Reg::SGPR_COUNT, vgprs: Reg::VGPR_COUNT } };
+pub static GFX1030: Backend = Backend::new(&generation::RDNA2);
+pub static GFX1100: Backend = Backend::new(&generation::RDNA3);
+pub static GFX1201: Backend = Backend::new(&generation::RDNA4);
 
-/// For tests: it has little more than the widest instruction needs, so that most shaders spill.
-pub static SHORT_OF_REGISTERS: Backend = Backend { budget: RegCounts { sgprs: 40, vgprs: 20 } };
+/// Shared VGPRs come after the others, in a block of this many.
+const SHARED_VGPRS: u16 = 8;
 
 pub struct Backend {
+    pub generation: &'static Generation,
     /// How many registers a program may use.
     budget: RegCounts,
 }
@@ -64,6 +74,7 @@ pub struct Program {
     pub code: Vec<u32>,
     pub stats: Stats,
     pub interface: Interface,
+    pub generation: &'static Generation,
     pub wave: WaveSize,
     /// Where the padding and the constant data begin, in dwords.
     code_end: usize,
@@ -75,6 +86,15 @@ pub struct Program {
 }
 
 impl Backend {
+    const fn new(generation: &'static Generation) -> Self {
+        Self { generation, budget: RegCounts { sgprs: Reg::SGPR_COUNT, vgprs: Reg::VGPR_COUNT } }
+    }
+
+    /// For tests: it has little more than the widest instruction needs, so that most shaders spill.
+    pub const fn short_of_registers(&self) -> Self {
+        Self { generation: self.generation, budget: RegCounts { sgprs: 40, vgprs: 20 } }
+    }
+
     /// Every pass of the back end, in order.
     pub fn compile_program(
         &self,
@@ -93,36 +113,62 @@ impl Backend {
         if shader.info.subgroup_size.is_some_and(|size| usize::from(size) != wave.lanes()) {
             return Err(Diagnostic::error(None, "the shader was lowered for another subgroup size"));
         }
-        let mut lowered = lower::lower(&mut manager.over(&mut shader), wave, destination)?;
+        let generation = self.generation;
+        let mut lowered = lower::lower(&mut manager.over(&mut shader), generation, wave, destination)?;
 
-        let mut code = select::select(&shader, &mut lowered, wave)?;
+        let (mut code, mut allocation) = self.select_and_allocate(&shader, &mut lowered, wave, manager)?;
+        if generation.memory.sets_up_scratch && code.scratch_bytes > 0 && !lowered.needs_scratch {
+            // Only spilling has shown that the code must begin by setting up scratch memory.
+            lowered.needs_scratch = true;
+            (code, allocation) = self.select_and_allocate(&shader, &mut lowered, wave, manager)?;
+        }
+
+        let mut interface = Interface { scratch_bytes: code.scratch_bytes, ..lowered.interface };
+        if code.has_shared_vgprs {
+            interface.first_shared_vgpr = Some(allocation.vgpr_extent().next_multiple_of(SHARED_VGPRS));
+        }
+        let mut lines = finish::finish(code, &allocation.registers, interface.first_shared_vgpr, manager);
+        let Binary { words, code_end, data_start } =
+            assemble::assemble(&mut lines, &lowered.constant_data, generation.isa)?;
+        let workgroup_size = if shader.stage.has_workgroups() { shader.info.local_size().iter().product() } else { 0 };
+        let simd = Simd { vgpr_file: generation.vgpr_file, wave };
+        let stats = Stats::measure(&lines, code_end, allocation.spilled, &interface, simd, workgroup_size);
+        manager.ended_machine_pass("amd_assemble", &|| print_mir::lines(&lines, generation.isa, wave));
+
+        let subjects = lowered.subjects;
+        Ok(Program { code: words, stats, interface, generation, wave, code_end, data_start, lines, shader, subjects })
+    }
+
+    fn select_and_allocate(
+        &self,
+        shader: &Shader,
+        lowered: &mut Lowered,
+        wave: WaveSize,
+        manager: &mut PassManager,
+    ) -> Result<(Code, Allocation), Diagnostic> {
+        let mut code = select::select(shader, lowered, self.generation, wave)?;
         manager.ended_machine_pass("amd_select", &|| print_mir::code(&code, None));
         dead_code::remove_dead_code(&mut code);
         manager.ended_machine_pass("amd_remove_dead_code", &|| print_mir::code(&code, None));
 
+        let mut budget = self.budget;
+        if code.has_shared_vgprs {
+            budget.vgprs = budget.vgprs.min(Reg::VGPR_COUNT - SHARED_VGPRS);
+        }
         let live_out = machine::regalloc::live_out(&code.graph())?;
         if !manager.skips("amd_schedule") {
-            schedule::hoist_loads(&mut code, &live_out, self.budget);
+            schedule::hoist_loads(&mut code, &live_out, budget);
             manager.ended_machine_pass("amd_schedule", &|| print_mir::code(&code, None));
         }
-        let allocation = regalloc::allocate(&mut code, live_out, self.budget)?;
+        let allocation = regalloc::allocate(&mut code, live_out, budget)?;
         manager.ended_machine_pass("amd_allocate_registers", &|| print_mir::code(&code, Some(&allocation.registers)));
-
-        let interface = Interface { scratch_bytes: code.scratch_bytes, ..lowered.interface };
-        let mut lines = finish::finish(code, &allocation.registers, manager);
-        let Binary { words, code_end, data_start } = assemble::assemble(&mut lines, &lowered.constant_data)?;
-        let workgroup_size = if shader.stage.has_workgroups() { shader.info.local_size().iter().product() } else { 0 };
-        let stats = Stats::measure(&lines, code_end, allocation.spilled, &interface, wave, workgroup_size);
-        manager.ended_machine_pass("amd_assemble", &|| print_mir::lines(&lines, wave));
-
-        let subjects = lowered.subjects;
-        Ok(Program { code: words, stats, interface, wave, code_end, data_start, lines, shader, subjects })
+        Ok((code, allocation))
     }
 }
 
 impl machine::Backend for Backend {
     fn chip(&self) -> &'static Chip {
-        &chip::GFX1100
+        self.generation.chip
     }
 
     fn compile(

@@ -8,7 +8,7 @@ use source::{SourceMap, Span};
 
 use crate::Program;
 use crate::finish::Line;
-use crate::isa::{Format, Instruction, Opcode, Text, size_in_dwords};
+use crate::isa::{Format, Instruction, Opcode, Text};
 use crate::mir::BlockId;
 
 struct Writer<'a> {
@@ -50,8 +50,8 @@ pub fn assembly(program: &Program, sources: &SourceMap) -> Assembly {
 
 impl Writer<'_> {
     fn head(&mut self) {
-        let Program { stats, wave, interface, .. } = self.program;
-        self.out.line(None, format_args!("; gfx1100, wave{}: {stats}", wave.lanes()));
+        let Program { stats, generation, wave, interface, .. } = self.program;
+        self.out.line(None, format_args!("; {}, wave{}: {stats}", generation.chip.name, wave.lanes()));
         for line in format!("{stats:#}").lines() {
             self.out.line(None, format_args!("; {line}"));
         }
@@ -59,21 +59,24 @@ impl Writer<'_> {
         for (argument, reg) in &interface.arguments {
             self.out.line(None, format_args!("; {}: {argument}", reg.range(argument.dwords().into())));
         }
+        if let Some(first) = interface.first_shared_vgpr {
+            self.out.line(None, format_args!("; v{first} on: shared by the halves of the wave"));
+        }
     }
 
     fn line(&mut self, line: &Line) {
-        let wave = &self.program.wave;
+        let Program { generation, wave, .. } = self.program;
         if let Some(label) = line.label {
             self.out.line(None, format_args!("BB{}:", self.labels[label]));
         }
         let span = self.comments.heading(&mut self.out, line.origin);
         for prefix in line.prefixes() {
             let prefix = prefix.instruction();
-            self.instruction(line, &prefix, span, prefix.display(*wave), "");
+            self.instruction(line, &prefix, span, prefix.display(generation.isa, *wave), "");
         }
 
         let target = line.target.map(|target| format!("BB{}", self.labels[target]));
-        let mut text = line.instruction.display(*wave);
+        let mut text = line.instruction.display(generation.isa, *wave);
         if let Some(target) = &target {
             text = text.with_label(target);
         }
@@ -85,7 +88,7 @@ impl Writer<'_> {
         self.live_vgprs.push(line.live.vgprs.into());
         self.live_sgprs.push(line.live.sgprs.into());
         self.instructions.push(InstructionPlace { line: self.out.spans.len() as u32, offset: self.offset });
-        self.offset += 4 * size_in_dwords(instruction) as u32;
+        self.offset += 4 * self.program.generation.isa.size_in_dwords(instruction) as u32;
         _ = write!(self.out.text, "    {text}");
         self.out.text.push_str(comment);
         self.out.end_line(span);
@@ -111,6 +114,7 @@ impl Writer<'_> {
 fn moves_data(Instruction { opcode, .. }: &Instruction) -> bool {
     let is_descriptor = matches!(opcode, Opcode::s_load_b128 | Opcode::s_load_b256 | Opcode::s_load_b512);
     let format = opcode.format();
-    let is_access = format.is_vmem() || matches!(format, Format::Smem | Format::Ds | Format::Ldsdir | Format::Exp);
+    let is_access =
+        format.is_vmem() || matches!(format, Format::Smem | Format::Ds | Format::Vintrp | Format::Ldsdir | Format::Exp);
     is_access && !is_descriptor
 }

@@ -7,6 +7,7 @@ use ir::{Arena, Handle, OriginId, short_copy};
 use machine::regalloc::{Graph, Instruction, RegisterFile};
 use smallvec::SmallVec;
 
+use crate::generation::Generation;
 use crate::isa::{Bits, Flags, Modifiers, Opcode, Reg, WaveSize};
 use crate::reg_counts::RegCounts;
 
@@ -47,6 +48,7 @@ impl RegisterFile for File {
 pub enum Operand {
     /// Some consecutive units of one tuple: the first, and how many.
     Temp(Unit, u8),
+    /// A VGPR here counts from the first of RDNA2's shared VGPRs, whose lanes are the same in both halves of a wave64.
     Fixed(Reg),
     Const(Bits),
     /// Left out; as the source of a move, any value.
@@ -170,8 +172,8 @@ fn for_each_unit(operands: &[Operand], mut visit: impl FnMut(Unit)) {
     }
 }
 
-#[derive(Default)]
 pub struct Code {
+    pub generation: &'static Generation,
     pub wave: WaveSize,
     pub blocks: Arena<BlockId, Block>,
     /// The blocks in the order of their addresses.
@@ -181,9 +183,24 @@ pub struct Code {
     pub uses: Arena<Unit, u32>,
     /// For each lane.
     pub scratch_bytes: u32,
+    /// Some [`Operand::Fixed`] is a shared VGPR.
+    pub has_shared_vgprs: bool,
 }
 
 impl Code {
+    pub fn new(generation: &'static Generation, wave: WaveSize) -> Self {
+        Self {
+            generation,
+            wave,
+            blocks: Arena::default(),
+            layout: Vec::new(),
+            temps: Temporaries::default(),
+            uses: Arena::default(),
+            scratch_bytes: 0,
+            has_shared_vgprs: false,
+        }
+    }
+
     pub fn graph(&self) -> Graph<'_, Inst, File> {
         Graph { blocks: &self.blocks, layout: &self.layout, temps: &self.temps }
     }

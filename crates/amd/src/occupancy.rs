@@ -1,12 +1,10 @@
 //! How many waves fit on one SIMD at once. With more of them, the SIMD has other work while a wave waits for memory.
 
+use crate::generation::VgprFile;
 use crate::isa::WaveSize;
 use crate::stats::Limiter;
 
 const MAX_WAVES: u32 = 16;
-/// A SIMD's VGPRs, and how many a wave is given at a time, for 32 lanes. A VGPR of a wave64 takes two.
-const VGPR_FILE: u32 = 1536;
-const VGPR_GRANULE: u32 = 24;
 /// The SIMDs of a workgroup processor, over which the waves of a workgroup are spread.
 const SIMDS: u32 = 4;
 /// The LDS that those SIMDs share, and how much a workgroup is given at a time.
@@ -22,11 +20,11 @@ pub struct Occupancy {
 
 impl Occupancy {
     /// `workgroup_size` counts invocations, and is zero for a stage without workgroups.
-    pub fn of(vgprs: u32, lds_bytes: u32, workgroup_size: u32, wave: WaveSize) -> Self {
-        let waves_by_vgprs = waves_by_vgprs(vgprs, wave);
+    pub fn of(vgprs: u32, lds_bytes: u32, workgroup_size: u32, simd: Simd) -> Self {
+        let waves_by_vgprs = simd.waves_by_vgprs(vgprs);
 
         // A workgroup is resident as a whole or not at all.
-        let waves_per_group = workgroup_size.div_ceil(wave.lanes() as u32).max(1);
+        let waves_per_group = workgroup_size.div_ceil(simd.wave.lanes() as u32).max(1);
         let groups_by_vgprs = SIMDS * waves_by_vgprs.min(MAX_WAVES) / waves_per_group;
         let groups_by_lds = LDS_BYTES.checked_div(lds_bytes.next_multiple_of(LDS_GRANULE)).unwrap_or(u32::MAX);
         let groups = groups_by_vgprs.min(groups_by_lds);
@@ -41,26 +39,36 @@ impl Occupancy {
         } else {
             Limiter::WorkgroupSize
         };
-        Self { allocated_vgprs: allocated_vgprs(vgprs, wave), waves, limiter }
+        Self { allocated_vgprs: simd.allocated_vgprs(vgprs), waves, limiter }
     }
 }
 
-/// The most VGPRs that leave a SIMD as many waves as `vgprs` do.
-pub fn vgprs_at_same_occupancy(vgprs: u16, wave: WaveSize) -> u16 {
-    let waves = waves_by_vgprs(vgprs.into(), wave).clamp(1, MAX_WAVES);
-    let granules = VGPR_FILE / waves / VGPR_GRANULE;
-    (granules * VGPR_GRANULE / vgpr_width(wave)) as u16
+/// A SIMD that runs waves of one size.
+#[derive(Clone, Copy)]
+pub struct Simd {
+    pub vgpr_file: VgprFile,
+    pub wave: WaveSize,
 }
 
-/// How many registers of the SIMD's file make one VGPR of a wave.
-fn vgpr_width(wave: WaveSize) -> u32 {
-    wave.lanes() as u32 / 32
-}
+impl Simd {
+    /// The most VGPRs that leave it as many waves as `vgprs` do.
+    pub fn vgprs_at_same_occupancy(self, vgprs: u16) -> u16 {
+        let VgprFile { size, granule } = self.vgpr_file;
+        let waves = self.waves_by_vgprs(vgprs.into()).clamp(1, MAX_WAVES);
+        let granules = size / waves / granule;
+        (granules * granule / self.vgpr_width()) as u16
+    }
 
-fn allocated_vgprs(vgprs: u32, wave: WaveSize) -> u32 {
-    vgprs.max(1).next_multiple_of(VGPR_GRANULE / vgpr_width(wave))
-}
+    /// How many registers of the file make one VGPR of a wave.
+    fn vgpr_width(self) -> u32 {
+        self.wave.lanes() as u32 / 32
+    }
 
-fn waves_by_vgprs(vgprs: u32, wave: WaveSize) -> u32 {
-    VGPR_FILE / (allocated_vgprs(vgprs, wave) * vgpr_width(wave))
+    fn allocated_vgprs(self, vgprs: u32) -> u32 {
+        vgprs.max(1).next_multiple_of(self.vgpr_file.granule / self.vgpr_width())
+    }
+
+    fn waves_by_vgprs(self, vgprs: u32) -> u32 {
+        self.vgpr_file.size / (self.allocated_vgprs(vgprs) * self.vgpr_width())
+    }
 }

@@ -8,7 +8,7 @@ use std::fmt::Write;
 use ir::Handle;
 
 use crate::finish::Line;
-use crate::isa::{Format, Instruction, Modifiers, Omod, Opcode, Type, WaveSize};
+use crate::isa::{Format, Instruction, Isa, Modifiers, Omod, Type, WaveSize};
 use crate::mir::{BlockId, Code, File, Inst, Operand};
 use crate::regalloc::Registers;
 
@@ -25,16 +25,16 @@ pub fn code(code: &Code, registers: Option<&Registers>) -> String {
 }
 
 /// Finished code, as the listing has it but without the comments.
-pub fn lines(lines: &[Line], wave: WaveSize) -> String {
+pub fn lines(lines: &[Line], isa: &Isa, wave: WaveSize) -> String {
     let mut text = String::new();
     for line in lines {
         if let Some(block) = line.label {
             _ = writeln!(text, "{}:", label(block));
         }
         for prefix in line.prefixes() {
-            _ = writeln!(text, "    {}", prefix.instruction().display(wave));
+            _ = writeln!(text, "    {}", prefix.instruction().display(isa, wave));
         }
-        let shown = line.instruction.display(wave);
+        let shown = line.instruction.display(isa, wave);
         _ = match line.target {
             Some(target) => writeln!(text, "    {}", shown.with_label(&label(target))),
             None => writeln!(text, "    {shown}"),
@@ -59,8 +59,10 @@ impl Printer<'_> {
         if let Some(target) = inst.target {
             return format!("{} {}", inst.opcode, label(target));
         }
-        if info.format == Format::Sopp || inst.opcode == Opcode::s_waitcnt_vscnt {
-            return Instruction::immediate(inst.opcode, inst.modifiers.imm).display(self.code.wave).to_string();
+        if inst.opcode.is_control() && inst.srcs.is_empty() {
+            return Instruction::immediate(inst.opcode, inst.modifiers.imm)
+                .display(self.code.generation.isa, self.code.wave)
+                .to_string();
         }
 
         let mut operands = Vec::new();
@@ -171,12 +173,12 @@ fn modifiers(inst: &Inst) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::isa::{Dim, ExportTarget, Waitcnt};
+    use crate::isa::{Dim, ExportTarget, Opcode, Waitcnt};
     use Opcode::*;
 
     #[test]
     fn modifiers_and_immediates_are_shown() {
-        let mut code = Code { wave: WaveSize::Wave64, ..Code::default() };
+        let mut code = Code::new(&crate::generation::RDNA3, WaveSize::Wave64);
         let v = code.temps.create(File::Vgpr, 1);
         let s = code.temps.create(File::Sgpr, 2);
         let text = |opcode, defs: &[Operand], srcs: &[Operand], modifiers| {

@@ -11,7 +11,7 @@ use machine::regalloc::{Instruction, LiveOut};
 
 use crate::isa::{Flags, Format, Opcode};
 use crate::mir::{Code, File, Inst, Operand, Temporaries, Unit, permute};
-use crate::occupancy::vgprs_at_same_occupancy;
+use crate::occupancy::Simd;
 use crate::reg_counts::RegCounts;
 use crate::regalloc::measure_pressure;
 
@@ -39,6 +39,7 @@ impl Load {
     fn of(inst: &Inst) -> Option<Self> {
         let info = inst.opcode.info();
         match info.format {
+            _ if info.flags.contains(Flags::CLOCK) => None,
             Format::Smem => Some(Self::Scalar),
             Format::Ldsdir => Some(Self::Parameter),
             _ if info.defs.is_empty() || info.atomic.is_some() => None,
@@ -68,7 +69,7 @@ impl Load {
         let is_ordered = Self::of(inst).map_or(is_in_same_memory, |other| other == self);
         let changes_state = inst.opcode.has(Flags::WRITES_EXEC)
             || inst.defs.iter().any(|&def| matches!(def, Operand::Fixed(_)) && def != Operand::NULL);
-        let is_control = matches!(format, Format::Sopp | Format::Exp) || inst.opcode == Opcode::s_waitcnt_vscnt;
+        let is_control = inst.opcode.is_control() || format == Format::Exp;
         is_ordered || changes_state || is_control || inst.opcode.has(Flags::CLOCK)
     }
 
@@ -87,7 +88,8 @@ pub fn hoist_loads(code: &mut Code, live_out: &LiveOut, budget: RegCounts) {
     let pressure = measure_pressure(code, live_out);
     // SGPRs never limit the occupancy.
     let sgprs = budget.sgprs;
-    let vgprs = budget.vgprs.min(vgprs_at_same_occupancy(pressure.vgprs, code.wave));
+    let simd = Simd { vgpr_file: code.generation.vgpr_file, wave: code.wave };
+    let vgprs = budget.vgprs.min(simd.vgprs_at_same_occupancy(pressure.vgprs));
     let mut scheduler = Scheduler {
         temps: &code.temps,
         uses: &code.uses,

@@ -5,6 +5,7 @@ use crate::isa::{Flags, Format, Opcode, Type, WaveSize};
 const VALU_LATENCY: u32 = 5;
 const TRANSCENDENTAL_LATENCY: u32 = 10;
 const SALU_LATENCY: u32 = 2;
+const SCALAR_FLOAT_LATENCY: u32 = 4;
 const LDS_LATENCY: u32 = 20;
 const SCALAR_MEMORY_LATENCY: u32 = 30;
 const VECTOR_MEMORY_LATENCY: u32 = 320;
@@ -25,6 +26,7 @@ impl Timing {
             format if format.is_vmem() => VECTOR_MEMORY_LATENCY,
             Format::Smem => SCALAR_MEMORY_LATENCY,
             Format::Ds | Format::Ldsdir => LDS_LATENCY,
+            _ if opcode.info().defs.first() == Some(&Type::F32) => SCALAR_FLOAT_LATENCY,
             _ => SALU_LATENCY,
         };
         Self { issue: 1, latency }

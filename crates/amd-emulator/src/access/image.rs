@@ -15,7 +15,7 @@ pub fn execute(instruction: &Instruction, wave: &mut Wave, memory: &mut Memory) 
     if wave.exec() == 0 {
         return Ok(());
     }
-    let image = ImageDescriptor::unpack(wave.tuple(instruction.srcs[0], 0))?;
+    let image = ImageDescriptor::unpack(wave.tuple(instruction.srcs[0], 0), wave.model)?;
     if image.layout.shape.axes() != instruction.modifiers.dim.axes() {
         return Err(Fault::BadDescriptor);
     }

@@ -37,13 +37,14 @@ fn parts(instruction: &Instruction, wave: &Wave) -> Vec<(u32, Transfer)> {
     vec![(modifiers.offset as u32 * unit, first), (u32::from(modifiers.offset1) * unit, second)]
 }
 
-/// Data stays within each 32 lanes, even in wave64. An inactive lane supplies zero.
+/// An inactive lane supplies zero.
 fn permute(Instruction { opcode, defs, srcs, modifiers }: &Instruction, wave: &mut Wave) -> Result<(), Fault> {
     let data_src = srcs[srcs.len() - 1];
     let data = |lane| if wave.is_active(lane) { wave.dword(data_src, 0, lane) } else { 0 };
+    let reach = wave.model.permuted_lanes.min(wave.size.lanes());
     let addressed = |lane: usize| {
         let address = wave.dword(srcs[0], 0, lane).wrapping_add_signed(modifiers.offset);
-        (lane & 32) | (address as usize / 4 % 32)
+        lane / reach * reach + address as usize / 4 % reach
     };
     let mut results = [0; 64];
     for lane in wave.active_lanes() {

@@ -26,6 +26,7 @@ pub(super) fn execute(
         Format::Ds => lds::execute(instruction, wave, lds),
         Format::Mubuf | Format::Mtbuf => buffer::execute(instruction, wave, memory),
         Format::Global => global(instruction, wave, memory),
+        Format::Scratch if wave.has_scratch_address != [true; 2] => Err(Fault::NoScratchAddress),
         Format::Scratch => scratch(instruction, wave),
         Format::Mimg if instruction.opcode.has(Flags::RAY) => ray::execute(instruction, wave, memory),
         Format::Mimg => image::execute(instruction, wave, memory),

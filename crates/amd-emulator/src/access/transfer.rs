@@ -21,13 +21,16 @@ impl Transfer {
     /// `data_index` is where the format keeps the data among its sources.
     pub fn new(instruction: &Instruction, data_index: usize, wave: WaveSize) -> Self {
         let Instruction { opcode, defs, srcs, .. } = instruction;
-        let data = srcs.get(data_index).copied().unwrap_or(Src::Off);
+        let mut data = srcs.get(data_index).copied().unwrap_or(Src::Off);
         let mut dwords = if opcode.has(Flags::LOAD) {
             instruction.def_dwords(0, wave)
         } else {
             instruction.src_dwords(data_index, wave)
         };
+        // `ds_cmpst_*` has its two values the other way round.
+        let is_old_swap = opcode.info().mnemonic.starts_with("ds_cmpst_");
         let expected = match (opcode.info().atomic, data) {
+            (Some(Atomic::CompareSwap), _) if is_old_swap => std::mem::replace(&mut data, srcs[data_index + 1]),
             (Some(Atomic::CompareSwap), _) if opcode.format() == Format::Ds => srcs[data_index + 1],
             (Some(Atomic::CompareSwap), Src::Reg(data)) => {
                 dwords /= 2;

@@ -1,12 +1,14 @@
-//! The pipeline hazards of gfx1100, under LLVM's names.
+//! The pipeline hazards of each generation, under LLVM's names.
 
 use std::collections::VecDeque;
 
 use amd::isa::{Depctr, Flags, Format, Instruction, Opcode, Reg, RegRange, Src, WaveSize, is_inline_constant, message};
 use smallvec::SmallVec;
 
+use super::sgpr_reads::SgprReads;
 use super::waits::{Kind, Waits};
 use super::{EXEC, Usage, is_vector_memory};
+use crate::Model;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hazard {
@@ -24,6 +26,8 @@ pub enum Hazard {
     MaskWrite,
     /// VGPRs are released without an `s_nop` just before, or with scratch stores outstanding.
     Deallocation,
+    /// An SGPR that the VALU has read, or the other of its pair, is rewritten and read again.
+    ReadSgpr,
 }
 
 /// No more VALU instructions than this are in the pipeline.
@@ -51,6 +55,7 @@ pub struct Hazards {
     exec_written_by_compare: bool,
     follows_nop: bool,
     masks: MaskWrites,
+    sgpr_reads: SgprReads,
 }
 
 impl Hazards {
@@ -59,19 +64,32 @@ impl Hazards {
         instruction: &Instruction,
         usage: &Usage,
         waits: &Waits,
+        model: &Model,
         wave: WaveSize,
     ) -> Result<(), Hazard> {
-        if let Some(hazard) = self.find(instruction, usage, waits, wave) {
+        if model.has_common_hazards
+            && let Some(hazard) = self.find(instruction, usage, waits)
+        {
             return Err(hazard);
         }
-        if wave == WaveSize::Wave64 {
-            self.masks.issue(instruction, usage)?;
+        if model.has_forwarding_hazards {
+            if instruction.opcode.format().is_valu()
+                && let Some(hazard) = self.find_forwarding_hazard(usage, wave)
+            {
+                return Err(hazard);
+            }
+            if wave == WaveSize::Wave64 {
+                self.masks.issue(instruction, usage)?;
+            }
+        }
+        if model.has_sgpr_read_hazard {
+            self.sgpr_reads.issue(instruction, usage)?;
         }
         self.record(instruction, usage);
         Ok(())
     }
 
-    fn find(&self, instruction: &Instruction, usage: &Usage, waits: &Waits, wave: WaveSize) -> Option<Hazard> {
+    fn find(&self, instruction: &Instruction, usage: &Usage, waits: &Waits) -> Option<Hazard> {
         let Instruction { opcode, modifiers, .. } = instruction;
         match opcode {
             Opcode::lds_param_load if self.is_in_use_by_valu(usage.writes[0], modifiers.wait) => {
@@ -93,7 +111,6 @@ impl Hazards {
             {
                 Some(Hazard::VcmpxPermlane)
             }
-            _ if opcode.format().is_valu() => self.find_forwarding_hazard(usage, wave),
             _ => None,
         }
     }
@@ -210,7 +227,7 @@ impl MaskWrites {
     }
 }
 
-fn sgpr_set(ranges: &[RegRange]) -> u128 {
+pub(super) fn sgpr_set(ranges: &[RegRange]) -> u128 {
     ranges.iter().flat_map(|range| range.regs()).filter(|&reg| reg <= Reg::VCC_HI).fold(0, |set, reg| set | 1 << reg.0)
 }
 

@@ -4,6 +4,7 @@
 //! mistake in one is caught by the other.
 
 mod hazards;
+mod sgpr_reads;
 mod waits;
 
 pub use hazards::Hazard;
@@ -12,7 +13,7 @@ pub use waits::Counter;
 use amd::isa::{Flags, Format, Instruction, Opcode, Reg, RegRange, Type, WaveSize};
 use smallvec::SmallVec;
 
-use super::Fault;
+use super::{Fault, Model};
 
 type Ranges = SmallVec<[RegRange; 4]>;
 
@@ -82,17 +83,24 @@ pub struct Checker {
 
 impl Checker {
     /// Checks an instruction that is about to execute, and records it.
-    pub fn issue(&mut self, instruction: &Instruction, usage: &Usage, pc: usize, wave: WaveSize) -> Result<(), Fault> {
+    pub fn issue(
+        &mut self,
+        instruction: &Instruction,
+        usage: &Usage,
+        pc: usize,
+        model: &Model,
+        wave: WaveSize,
+    ) -> Result<(), Fault> {
         if let Some(range) = usage.all().find(|range| !range.is_valid()) {
             return Err(Fault::BadRegister(range.first));
         }
-        self.waits.check(instruction, usage)?;
-        self.hazards.issue(instruction, usage, &self.waits, wave).map_err(Fault::Hazard)?;
-        self.waits.record(instruction, usage, pc);
+        self.waits.check(instruction, usage, model)?;
+        self.hazards.issue(instruction, usage, &self.waits, model, wave).map_err(Fault::Hazard)?;
+        self.waits.record(instruction, usage, pc, model);
         Ok(())
     }
 
-    pub fn is_pending(&self, counter: Counter) -> bool {
-        self.waits.pending().any(|event| event.kind.counter() == counter)
+    pub fn has_pending_stores(&self) -> bool {
+        self.waits.pending().any(|event| event.kind == waits::Kind::VectorStore)
     }
 }

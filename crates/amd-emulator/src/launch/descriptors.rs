@@ -13,7 +13,7 @@ use run::texture::{Sampler, TEXEL_BYTES};
 use super::scenes;
 use crate::access::format;
 use crate::descriptor::{join, split};
-use crate::{BufferDescriptor, ImageDescriptor, sampler_descriptor};
+use crate::{BufferDescriptor, ImageDescriptor, Model, sampler_descriptor};
 
 /// Four words a record, which pass through as they are.
 pub fn vectors(address: u64, count: u32) -> BufferDescriptor {
@@ -27,7 +27,7 @@ fn buffer(resources: &Resources, name: &str) -> Vec<u32> {
 }
 
 /// The descriptors of one block or opaque value.
-fn member(resources: &mut Resources, name: &str, ty: Type) -> Vec<u32> {
+fn member(resources: &mut Resources, name: &str, ty: Type, model: &Model) -> Vec<u32> {
     if let (Type::AccelerationStructure, Some(scene)) = (ty, resources.scenes.get(name)) {
         let address = scenes::build(scene, &mut resources.memory);
         return vec![address as u32, (address >> 32) as u32];
@@ -44,7 +44,7 @@ fn member(resources: &mut Resources, name: &str, ty: Type) -> Vec<u32> {
                 .into()
         }
         (Type::Image(ty), Some(image)) => {
-            [&ImageDescriptor::new(image.address, image.layout).pack()[..], &sampler(ty.dim == Dim::Rect)].concat()
+            [&ImageDescriptor::new(image.address, image.layout).pack(model)[..], &sampler(ty.dim == Dim::Rect)].concat()
         }
         (Type::Sampler { .. }, _) => sampler(false).into(),
         _ => buffer(resources, name),
@@ -59,11 +59,18 @@ fn write(set: &mut Vec<u32>, offset: u32, words: &[u32]) {
 }
 
 /// Writes the descriptors of each member in turn, each padded to the room that the ABI gives it.
-fn write_variable(set: &mut Vec<u32>, binding: &Binding, shader: &Shader, id: VarId, resources: &mut Resources) {
+fn write_variable(
+    set: &mut Vec<u32>,
+    binding: &Binding,
+    shader: &Shader,
+    id: VarId,
+    resources: &mut Resources,
+    model: &Model,
+) {
     let mut offset = binding.offset;
     for (name, ty) in members(&shader.types, &shader.variables[id]) {
         let room = |measure: fn(&Types, TypeId) -> u32| measure(&shader.types, ty).min(2 * IMAGE_DESCRIPTOR_BYTES);
-        let mut words = member(resources, &name, shader.types[ty]);
+        let mut words = member(resources, &name, shader.types[ty], model);
         words.resize(room(abi::descriptor_bytes) as usize / 4, 0);
         write(set, offset, &words);
         offset += room(binding.measure());
@@ -71,7 +78,12 @@ fn write_variable(set: &mut Vec<u32>, binding: &Binding, shader: &Shader, id: Va
 }
 
 /// The words of each set. Scenes are built on the way.
-pub fn sets(shader: &Shader, bindings: &[Binding], resources: &mut Resources) -> BTreeMap<u32, Vec<u32>> {
+pub fn sets(
+    shader: &Shader,
+    bindings: &[Binding],
+    resources: &mut Resources,
+    model: &Model,
+) -> BTreeMap<u32, Vec<u32>> {
     let mut sets = BTreeMap::<u32, Vec<u32>>::new();
     for binding in bindings {
         let set = sets.entry(binding.set).or_default();
@@ -80,12 +92,12 @@ pub fn sets(shader: &Shader, bindings: &[Binding], resources: &mut Resources) ->
             Resource::DriverState => buffer(resources, DRIVER_STATE),
             Resource::Counters(binding) => buffer(resources, &counter_buffer(binding)),
             Resource::Variable(id) => {
-                write_variable(set, binding, shader, id, resources);
+                write_variable(set, binding, shader, id, resources, model);
                 continue;
             }
             Resource::Attachment(location) => {
                 let image = resources.images.get(&attachment(location));
-                image.map_or([0; 8], |image| ImageDescriptor::new(image.address, image.layout).pack()).into()
+                image.map_or([0; 8], |image| ImageDescriptor::new(image.address, image.layout).pack(model)).into()
             }
         };
         write(set, binding.offset, &words);
@@ -94,12 +106,12 @@ pub fn sets(shader: &Shader, bindings: &[Binding], resources: &mut Resources) ->
 }
 
 /// The table of descriptors that bindless handles index.
-pub fn handles(resources: &mut Resources) -> Vec<u32> {
+pub fn handles(resources: &mut Resources, model: &Model) -> Vec<u32> {
     let entry_words = HANDLE_BYTES as usize / 4;
     let mut words = Vec::new();
     for (handle, (name, ty)) in resources.handles.clone() {
         words.resize(handle as usize * entry_words, 0);
-        words.extend(member(resources, &name, Type::Image(ty)));
+        words.extend(member(resources, &name, Type::Image(ty), model));
     }
     words.resize(words.len().next_multiple_of(entry_words), 0);
     words

@@ -84,6 +84,9 @@ impl Launcher<'_> {
                     ExportTarget::MRTZ if channel == 0 => Channel::at(Some(Builtin::FragDepth), 0),
                     ExportTarget::MRTZ if channel == 1 => Channel::at(Some(Builtin::FragStencilRef), 0),
                     ExportTarget::MRTZ => Channel::at(Some(Builtin::SampleMask), 0),
+                    ExportTarget(1) if self.program.interface.blends_second_colour => {
+                        Channel::at(None, 4 * SECOND_SOURCE + channel)
+                    }
                     _ if has_frag_color => Channel::at(Some(Builtin::FragColor), channel),
                     ExportTarget(index) => Channel::at(None, 4 * u32::from(index) + channel),
                 };

@@ -57,13 +57,14 @@ impl Launcher<'_> {
         let records = info.output_vertices.max(info.output_primitives).unwrap_or(0);
         let ring = self.add_destinations(submission, records as usize)?;
         let waves =
-            self.run_workgroup(submission, at, self.workgroup_size().next_multiple_of(self.program.wave.lanes()))?;
+            self.run_workgroup(submission, at, self.program.interface.mesh_waves as usize * self.program.wave.lanes())?;
 
         let requests: Vec<Message> = waves.iter().flat_map(|wave| &wave.messages).copied().collect();
         let [Message { id: message::GS_ALLOC_REQ, m0 }] = requests[..] else {
             return fault("one wave must ask for room for the mesh");
         };
-        if waves.iter().flat_map(|wave| &wave.exports).any(|export| export.stores_pending) {
+        let mut exports = waves.iter().flat_map(|wave| &wave.exports);
+        if self.model().overtakes_attribute_stores && exports.any(|export| export.stores_pending) {
             return fault("the exports of a mesh must follow the attribute stores");
         }
         let outputs = Outputs { launcher: self, submission, ring: &ring, waves: &waves };
@@ -95,13 +96,15 @@ impl Outputs<'_> {
     fn primitive(&self, index: usize) -> Result<Varyings, Stop> {
         let [connectivity, ..] = self.exported(ExportTarget::PRIMITIVE, index)?;
         Ok(self.record(index, true, &|Channel(varying, channel)| match varying {
-            Varying::Builtin(Builtin::PrimitiveIndices, _) => Some(connectivity? >> (10 * channel) & 0x1ff),
+            Varying::Builtin(Builtin::PrimitiveIndices, _) => {
+                Some(connectivity? >> (self.launcher.model().index_stride * u32::from(channel)) & 0x1ff)
+            }
             Varying::Builtin(Builtin::CullPrimitive, _) => Some(connectivity? >> 31),
             _ => None,
         }))
     }
 
-    /// The outputs of a vertex or a primitive. Those that are not in the attribute ring are `exported`.
+    /// The outputs of a vertex or a primitive. Those that are no parameters are `exported`.
     fn record(&self, index: usize, is_per_primitive: bool, exported: &dyn Fn(Channel) -> Option<u32>) -> Varyings {
         let shader = self.launcher.shader;
         let mut record = Varyings::default();
@@ -110,13 +113,20 @@ impl Outputs<'_> {
                 continue;
             }
             for channel in shader.varying_scalars(variable).into_iter().flat_map(|scalar| scalar.channels()) {
-                let word =
-                    self.launcher.attribute(self.submission, self.ring, index, channel).or_else(|| exported(channel));
+                let word = self.parameter(index, channel).or_else(|| exported(channel));
                 // LDS that the shader has not written passes through as it was.
                 record.set(channel, word.filter(|&word| word != crate::wave::JUNK_DWORD));
             }
         }
         record
+    }
+
+    fn parameter(&self, index: usize, channel: Channel) -> Option<u32> {
+        if !self.launcher.model().exports_parameters {
+            return self.launcher.attribute(self.submission, self.ring, index, channel);
+        }
+        let Channel(varying, component) = channel;
+        self.exported(self.launcher.parameter_target(varying)?, index).ok()?[usize::from(component)]
     }
 
     /// The words that the lane of a vertex or a primitive has sent to a target.

@@ -16,7 +16,7 @@ use link::ports::Capture;
 use run::engine::{Draw, Executor, Launch, Mesh, Primitive, Quad, Stop, Vertex, grid};
 use run::resources::Resources;
 
-use crate::Wave;
+use crate::{Model, Wave};
 use submission::{ArgumentWord, Submission};
 use vertices::Destinations;
 
@@ -196,6 +196,10 @@ impl Executor for Launcher<'_> {
 }
 
 impl Launcher<'_> {
+    fn model(&self) -> &'static Model {
+        Model::of(self.program.generation.family)
+    }
+
     fn workgroup_size(&self) -> usize {
         self.shader.info.local_size().iter().product::<u32>() as usize
     }
@@ -203,15 +207,18 @@ impl Launcher<'_> {
     /// Starts so many lanes, which may be more than the workgroup has invocations.
     fn run_workgroup(&self, submission: &mut Submission, at: Workgroups, lanes: usize) -> Result<Vec<Wave>, Stop> {
         let [width, height, _] = self.shader.info.local_size();
-        let argument = |ArgumentWord { argument, invocation, .. }| match argument {
-            Argument::WorkgroupCount(axis) => at.counts[usize::from(axis)],
-            Argument::WorkgroupId(axis) => at.id[usize::from(axis)],
-            Argument::GroupInfo => ((invocation / self.program.wave.lanes()) << 20) as u32,
-            Argument::LocalIds => {
-                let index = invocation as u32;
-                (index % width) | (index / width % height) << 10 | (index / (width * height)) << 20
+        let argument = |ArgumentWord { argument, invocation, .. }| {
+            let index = invocation as u32;
+            let local = [index % width, index / width % height, index / (width * height)];
+            match argument {
+                Argument::WorkgroupCount(axis) => at.counts[usize::from(axis)],
+                Argument::WorkgroupId(axis) => at.id[usize::from(axis)],
+                Argument::WorkgroupIdsYz => at.id[1] | at.id[2] << 16,
+                Argument::GroupInfo => (index / self.program.wave.lanes() as u32) << self.model().wave_number_shift,
+                Argument::LocalIds => local[0] | local[1] << 10 | local[2] << 20,
+                Argument::LocalId(axis) => local[usize::from(axis)],
+                _ => 0,
             }
-            _ => 0,
         };
         submission.run(lanes, argument, |_| Ok(()))
     }

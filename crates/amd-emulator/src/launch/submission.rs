@@ -45,16 +45,17 @@ pub struct Submission<'a> {
 impl<'a> Submission<'a> {
     pub fn new(launcher: &'a Launcher<'a>, resources: &'a mut Resources) -> Self {
         let Launcher { shader, program, .. } = launcher;
+        let model = launcher.model();
         let allocations = resources.memory.allocation_count();
-        let code = LoadedProgram::load(&program.code, program.wave, &mut resources.memory);
+        let code = LoadedProgram::load(&program.code, model, program.wave, &mut resources.memory);
         let mut sets = BTreeMap::new();
-        for (set, words) in descriptors::sets(shader, &program.interface.bindings, resources) {
+        for (set, words) in descriptors::sets(shader, &program.interface.bindings, resources, model) {
             sets.insert(set, resources.memory.allocate_dwords(&words));
         }
         let push_constants = descriptors::push_constants(shader, resources).unwrap_or_default();
         // The descriptors are filled in later. Every sample is at the centre of its pixel.
         let ring_table = resources.memory.allocate_dwords(&[0.5f32.to_bits(); RING_TABLE_WORDS]);
-        let handles = descriptors::handles(resources);
+        let handles = descriptors::handles(resources, model);
         let handles = resources.memory.allocate_dwords(&handles);
         descriptors::convert_texel_buffers(shader, resources, descriptors::pack_element);
         Self { launcher, resources, allocations, code, sets, push_constants, ring_table, handles }
@@ -117,6 +118,7 @@ impl<'a> Submission<'a> {
     fn start_wave(&self, wave: &mut Wave, invocations: Range<usize>, stage_argument: impl Fn(ArgumentWord) -> u32) {
         let program = self.launcher.program;
         wave.denormals = Denormals::FLUSH_F32;
+        wave.first_shared_vgpr = program.interface.first_shared_vgpr.unwrap_or(Reg::VGPR_COUNT);
         wave.set_exec(u64::MAX >> (64 - invocations.len()));
         for &(argument, reg) in &program.interface.arguments {
             let common = self.common_argument(argument);

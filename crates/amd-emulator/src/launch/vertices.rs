@@ -1,13 +1,13 @@
 //! Where the stages before the rasteriser find their vertices, and where they leave them.
 
 use amd::abi::{Argument, BUFFER_DESCRIPTOR_BYTES, RECORD_BYTES, record_offset, rings};
-use amd::isa::ExportTarget;
-use ir::{Channel, Mode, Varyings};
+use amd::isa::{ExportTarget, message};
+use ir::{Channel, Mode, Varying, Varyings};
 use run::engine::{Primitive, Stop, Vertex};
 
 use super::Launcher;
 use super::submission::{ArgumentWord, Submission, UNWRITTEN};
-use crate::{BufferDescriptor, Swizzle, Wave};
+use crate::{BufferDescriptor, Message, Swizzle, Wave};
 
 const RECORD_WORDS: usize = RECORD_BYTES as usize / 4;
 /// The attribute ring interleaves this many vertices, a slot at a time.
@@ -105,21 +105,38 @@ impl Launcher<'_> {
         // The wave has `count` vertices and one primitive.
         let argument = |wanted: ArgumentWord| match wanted.argument {
             Argument::WaveInfo => count as u32 | 1 << 8,
+            Argument::GroupCounts => (count as u32) << 12 | 1 << 22,
             _ => argument(wanted),
         };
         let waves = submission.run(self.program.wave.lanes(), argument, |_| Ok(()))?;
         if !self.is_rasterized() {
             return Ok((0..count).map(|index| self.record(submission, &to, index)).collect());
         }
-        if waves[0].exports.last().is_none_or(|export| !export.done || export.stores_pending) {
-            return Err(Stop::Fault(
-                "the last position export must be marked done, and follow the attribute stores".into(),
-            ));
-        }
+        self.check_exports(&waves[0], count).map_err(|rule| Stop::Fault(rule.into()))?;
         let word = |lane, channel| {
             self.attribute(submission, &to, lane, channel).or_else(|| self.exported(&waves[0], lane, channel))
         };
         Ok((0..count).map(|lane| self.vertex(submission, &to, lane, |channel| word(lane, channel))).collect())
+    }
+
+    fn check_exports(&self, wave: &Wave, vertices: usize) -> Result<(), &'static str> {
+        let model = self.model();
+        let request = Message { id: message::GS_ALLOC_REQ, m0: vertices as u32 | 1 << 12 };
+        if model.exports_parameters && wave.messages != [request] {
+            return Err("room must be requested for the vertices and the primitives");
+        }
+        match wave.exports.iter().rfind(|export| export.target.is_position()) {
+            Some(last) if last.stores_pending && model.overtakes_attribute_stores => {
+                Err("the last position export must follow the attribute stores")
+            }
+            Some(last) if last.done => Ok(()),
+            _ => Err("the last position export must be marked done"),
+        }
+    }
+
+    pub(super) fn parameter_target(&self, varying: Varying) -> Option<ExportTarget> {
+        let slot = self.program.interface.parameters.iter().position(|&known| known == varying)?;
+        Some(ExportTarget::parameter(slot as u8))
     }
 
     /// A word that a vertex has left in the attribute ring.
@@ -137,10 +154,12 @@ impl Launcher<'_> {
         submission.word(to.ring + u64::from(place * SLOT_BYTES + 4 * u32::from(channel)))
     }
 
-    /// A word that a vertex has exported as part of a position.
+    /// A word that a vertex has exported, as a parameter or as part of a position.
     fn exported(&self, wave: &Wave, lane: usize, Channel(varying, channel): Channel) -> Option<u32> {
-        let index = self.program.interface.positions.iter().position(|&known| known == varying)?;
-        let export = wave.exports.iter().find(|export| export.target == ExportTarget::position(index as u8))?;
+        let position = self.program.interface.positions.iter().position(|&known| known == varying);
+        let parameter = self.parameter_target(varying).filter(|_| self.model().exports_parameters);
+        let target = parameter.or(position.map(|index| ExportTarget::position(index as u8)))?;
+        let export = wave.exports.iter().find(|export| export.target == target && export.exec >> lane & 1 != 0)?;
         let lanes = export.channels[usize::from(channel)].as_ref()?;
         Some(lanes[lane])
     }

@@ -4,6 +4,7 @@
 use arrayvec::ArrayVec;
 
 use super::{Line, Prefix, RegSet};
+use crate::generation::Generation;
 use crate::isa::{Delay, DelayAlu, Flags, Format, Opcode, WaveSize};
 use crate::timing::Timing;
 
@@ -11,17 +12,20 @@ const MAX_CLAUSE: usize = 32;
 /// How many instructions after its first an `s_delay_alu` can name a second.
 const MAX_SKIP: u32 = 5;
 
-pub fn add_hints(lines: &mut [Line], wave: WaveSize) {
-    add_clauses(lines);
+pub fn add_hints(lines: &mut [Line], generation: &Generation, wave: WaveSize) {
+    add_clauses(lines, generation);
+    if !generation.isa.has(Opcode::s_delay_alu) {
+        return;
+    }
     let is_straight = |last: &Line, next: &Line| last.target.is_none() && next.label.is_none();
     for block in lines.chunk_by_mut(is_straight) {
         add_delays(block, wave);
     }
 }
 
-fn add_clauses(lines: &mut [Line]) {
+fn add_clauses(lines: &mut [Line], generation: &Generation) {
     let continues = |last: &Line, next: &Line| {
-        let kind = ClauseKind::of(last);
+        let kind = ClauseKind::of(last).filter(|kind| !kind.stores || generation.memory.has_store_clauses);
         kind.is_some() && kind == ClauseKind::of(next) && next.label.is_none() && next.prefix_count() == 0
     };
     for clause in lines.chunk_by_mut(continues).flat_map(|run| run.chunks_mut(MAX_CLAUSE)) {

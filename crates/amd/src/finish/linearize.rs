@@ -80,7 +80,7 @@ pub fn linearize<'code>(code: &'code mut Code, registers: &Registers, uses: &mut
 fn can_run_without_lanes(inst: &Inst) -> bool {
     let format = inst.opcode.format();
     let is_plain_valu = format.is_valu() && !inst.opcode.has(Flags::SCALAR_DEF | Flags::TRANSCENDENTAL | Flags::MATRIX);
-    !inst.writes_exec() && (format.is_salu() || is_plain_valu)
+    !inst.writes_exec() && inst.opcode != s_barrier_signal && (format.is_salu() || is_plain_valu)
 }
 
 impl<'code> Linearizer<'_, 'code> {

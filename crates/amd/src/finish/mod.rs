@@ -1,8 +1,9 @@
 //! From allocated machine IR to a list of real instructions that the chip can run safely. [`finish`] lists the passes.
 
+mod counters;
 mod dual;
 mod exec_compare;
-mod hazards;
+pub mod hazards;
 mod hints;
 mod linearize;
 mod physical;
@@ -13,13 +14,14 @@ mod reorder;
 mod synchronize;
 mod waits;
 
+pub use counters::{EventKind, WaitRules};
 pub use reg_set::RegSet;
+pub use synchronize::synchronize;
 
-use arrayvec::ArrayVec;
 use ir::OriginId;
 use middle::pipeline::PassManager;
 
-use crate::isa::{Depctr, Instruction, Opcode, Waitcnt};
+use crate::isa::{Depctr, Instruction, Opcode};
 use crate::mir::{BlockId, Code};
 use crate::print_mir;
 use crate::reg_counts::RegCounts;
@@ -30,7 +32,7 @@ pub struct Line {
     /// Branches with this target come here.
     pub label: Option<BlockId>,
     /// The waits that go before the instruction, after the label.
-    pub waitcnt: Waitcnt,
+    pub waits: counters::WaitInstructions,
     pub depctr: Depctr,
     /// `s_clause` or `s_delay_alu`, after the waits.
     pub hint: Option<Prefix>,
@@ -63,7 +65,7 @@ impl Line {
     fn new(label: Option<BlockId>, instruction: Instruction, target: Option<BlockId>, origin: OriginId) -> Self {
         Self {
             label,
-            waitcnt: Waitcnt::NONE,
+            waits: counters::WaitInstructions::new(),
             depctr: Depctr::NONE,
             hint: None,
             instruction,
@@ -77,47 +79,44 @@ impl Line {
     }
 
     /// The waits and the hint that are needed, in order.
-    pub fn prefixes(&self) -> impl Iterator<Item = Prefix> + use<> {
-        let mut prefixes = ArrayVec::<Prefix, 3>::new();
-        if self.waitcnt != Waitcnt::NONE {
-            prefixes.push(Prefix { opcode: Opcode::s_waitcnt, imm: self.waitcnt.pack() });
-        }
-        if self.depctr != Depctr::NONE {
-            prefixes.push(Prefix { opcode: Opcode::s_waitcnt_depctr, imm: self.depctr.pack() });
-        }
-        if let Some(hint) = self.hint {
-            prefixes.push(hint);
-        }
-        prefixes.into_iter()
+    pub fn prefixes(&self) -> impl Iterator<Item = Prefix> {
+        let hazard = Prefix { opcode: Opcode::s_waitcnt_depctr, imm: self.depctr.pack() };
+        let hazard = Some(hazard).filter(|_| self.depctr != Depctr::NONE);
+        self.waits.iter().copied().chain(hazard).chain(self.hint)
     }
 
     pub fn prefix_count(&self) -> u32 {
-        let are_present = [self.waitcnt != Waitcnt::NONE, self.depctr != Depctr::NONE, self.hint.is_some()];
-        are_present.into_iter().filter(|&is_present| is_present).count() as u32
+        self.waits.len() as u32 + u32::from(self.depctr != Depctr::NONE) + u32::from(self.hint.is_some())
     }
 }
 
-pub fn finish(mut code: Code, registers: &Registers, manager: &mut PassManager) -> Vec<Line> {
-    let wave = code.wave;
+pub fn finish(
+    mut code: Code,
+    registers: &Registers,
+    first_shared_vgpr: Option<u16>,
+    manager: &mut PassManager,
+) -> Vec<Line> {
+    let Code { generation, wave, .. } = code;
+    let text = |lines: &[Line]| print_mir::lines(lines, generation.isa, wave);
     let block_count = code.blocks.len();
     let mut uses = std::mem::take(&mut code.uses);
     let mut stream = linearize::linearize(&mut code, registers, &mut uses);
     exec_compare::compare_into_exec(&mut stream, registers, &uses, wave);
-    let mut lines = physical::lines(stream, registers, wave);
+    let mut lines = physical::lines(stream, registers, first_shared_vgpr.unwrap_or(0), wave);
     drop(code);
-    manager.ended_machine_pass("amd_lower_branches", &|| print_mir::lines(&lines, wave));
+    manager.ended_machine_pass("amd_lower_branches", &|| text(&lines));
 
     if !manager.skips("amd_reorder") {
-        reorder::reorder(&mut lines, wave);
-        manager.ended_machine_pass("amd_reorder", &|| print_mir::lines(&lines, wave));
+        reorder::reorder(&mut lines, generation, wave);
+        manager.ended_machine_pass("amd_reorder", &|| text(&lines));
     }
-    synchronize::synchronize(&mut lines, wave);
-    manager.ended_machine_pass("amd_insert_waits", &|| print_mir::lines(&lines, wave));
-    relay::relay_far_branches(&mut lines, block_count);
-    manager.ended_machine_pass("amd_relay_far_branches", &|| print_mir::lines(&lines, wave));
+    (generation.synchronize)(&mut lines, &generation.waits, wave);
+    manager.ended_machine_pass("amd_insert_waits", &|| text(&lines));
+    relay::relay_far_branches(&mut lines, block_count, generation.isa);
+    manager.ended_machine_pass("amd_relay_far_branches", &|| text(&lines));
     if !manager.skips("amd_insert_hints") {
-        hints::add_hints(&mut lines, wave);
-        manager.ended_machine_pass("amd_insert_hints", &|| print_mir::lines(&lines, wave));
+        hints::add_hints(&mut lines, generation, wave);
+        manager.ended_machine_pass("amd_insert_hints", &|| text(&lines));
     }
     pressure::count_live_sgprs(&mut lines);
     lines

@@ -8,7 +8,7 @@ use crate::isa::{Flags, Format, Instruction, Modifiers, Opcode, Reg, Src, Type, 
 use crate::mir::{Inst, Operand};
 use crate::regalloc::Registers;
 
-pub fn lines(stream: Stream, registers: &Registers, wave: WaveSize) -> Vec<Line> {
+pub fn lines(stream: Stream, registers: &Registers, first_shared_vgpr: u16, wave: WaveSize) -> Vec<Line> {
     let mut lines = Vec::with_capacity(stream.len());
     for Entry { label, inst } in stream {
         // An instruction is large, so it is built in its final place.
@@ -16,7 +16,7 @@ pub fn lines(stream: Stream, registers: &Registers, wave: WaveSize) -> Vec<Line>
         let line = lines.push_mut(Line::new(label, bare, inst.target, inst.origin));
         line.live = inst.live;
         line.runs = inst.runs;
-        add_operands(&mut line.instruction, inst, registers);
+        add_operands(&mut line.instruction, inst, registers, first_shared_vgpr);
         shorten(&mut line.instruction);
         record_registers(line, wave);
     }
@@ -42,9 +42,15 @@ fn record_registers(Line { instruction, reads, writes, .. }: &mut Line, wave: Wa
     }
 }
 
-fn add_operands(Instruction { defs, srcs, .. }: &mut Instruction, inst: &Inst, registers: &Registers) {
+fn add_operands(
+    Instruction { defs, srcs, .. }: &mut Instruction,
+    inst: &Inst,
+    registers: &Registers,
+    first_shared_vgpr: u16,
+) {
     let source = |operand: Operand| match operand {
         Operand::Temp(unit, _) => Src::Reg(registers[unit].expect("what is used has a register")),
+        Operand::Fixed(reg) if reg.is_vgpr() => Src::Reg(reg.offset(first_shared_vgpr)),
         Operand::Fixed(reg) => Src::Reg(reg),
         Operand::Const(bits) => Src::Const(bits),
         Operand::Off => Src::Off,

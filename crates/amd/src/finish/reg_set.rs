@@ -70,6 +70,12 @@ impl RegSet {
         self.combine(other, |ours, theirs| ours & !theirs)
     }
 
+    /// With the other register of each aligned pair.
+    pub fn whole_pairs(self) -> Self {
+        const EVEN: u64 = 0x5555_5555_5555_5555;
+        Self(self.0.map(|word| ((word | word >> 1) & EVEN) * 3))
+    }
+
     pub fn len(self) -> u32 {
         self.0.into_iter().map(u64::count_ones).sum()
     }

@@ -4,7 +4,7 @@
 use ir::{Handle, SideTable};
 
 use super::Line;
-use crate::isa::{Instruction, Opcode, size_in_dwords};
+use crate::isa::{Instruction, Isa, Opcode};
 use crate::mir::{BlockId, permute};
 
 /// In dwords. A branch can cross two of these and their islands, which have a hop for each open `if` or loop.
@@ -33,25 +33,25 @@ impl Labels {
 }
 
 /// New labels are numbered from `block_count`.
-pub fn relay_far_branches(lines: &mut Vec<Line>, block_count: usize) {
+pub fn relay_far_branches(lines: &mut Vec<Line>, block_count: usize, isa: &Isa) {
     let most_dwords: usize = lines.iter().map(|line| line.prefix_count() as usize + LONGEST_LINE).sum();
     if most_dwords <= 2 * STRETCH {
         return;
     }
     let mut labels = Labels { next: block_count };
-    let stretches = stretches(lines);
+    let stretches = stretches(lines, isa);
     let islands = route(lines, &stretches, &mut labels);
     insert_islands(lines, &stretches, islands, &mut labels);
 }
 
 /// The stretch that each line is in.
-fn stretches(lines: &[Line]) -> Vec<usize> {
+fn stretches(lines: &[Line], isa: &Isa) -> Vec<usize> {
     let mut stretches = Vec::with_capacity(lines.len());
     let mut address = 0;
     for line in lines {
         stretches.push(address / STRETCH);
         // One dword is kept for a hint.
-        address += line.prefix_count() as usize + 1 + size_in_dwords(&line.instruction);
+        address += line.prefix_count() as usize + 1 + isa.size_in_dwords(&line.instruction);
     }
     stretches
 }

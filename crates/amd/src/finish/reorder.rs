@@ -4,7 +4,8 @@
 //! Memory instructions keep their order, and nothing passes a label, a branch or a write of exec.
 
 use super::{Line, RegSet, dual};
-use crate::isa::{Flags, Format, Opcode, WaveSize};
+use crate::generation::Generation;
+use crate::isa::{Flags, Opcode, WaveSize};
 use crate::mir::permute;
 use crate::timing::Timing;
 
@@ -89,12 +90,12 @@ impl Node {
     }
 }
 
-fn dependence_graph(lines: &[Line], wave: WaveSize) -> Vec<Node> {
+fn dependence_graph(lines: &[Line], generation: &Generation, wave: WaveSize) -> Vec<Node> {
     let mut histories = [History::default(); RegSet::SIZE + 1];
     let mut nodes = Vec::with_capacity(lines.len());
     for (index, line) in lines.iter().enumerate() {
         let opcode = line.instruction.opcode;
-        let can_pair = wave == WaveSize::Wave32 && dual::is_candidate(&line.instruction);
+        let can_pair = generation.has_dual_issue && wave == WaveSize::Wave32 && dual::is_candidate(&line.instruction);
         let mut node = Node {
             parity: can_pair.then(|| line.instruction.defs[0].0 % 2),
             is_arithmetic: opcode.format().is_valu() || opcode.format().is_salu(),
@@ -130,15 +131,15 @@ fn dependence_graph(lines: &[Line], wave: WaveSize) -> Vec<Node> {
 
 fn is_fence(line: &Line) -> bool {
     let opcode = line.instruction.opcode;
-    opcode.format() == Format::Sopp
-        || matches!(opcode, Opcode::s_getpc_b64 | Opcode::s_waitcnt_vscnt)
+    opcode.is_control()
+        || opcode == Opcode::s_getpc_b64
         || opcode.has(Flags::CLOCK)
         || line.writes.intersects(RegSet::EXEC)
 }
 
-pub fn reorder(lines: &mut Vec<Line>, wave: WaveSize) {
+pub fn reorder(lines: &mut Vec<Line>, generation: &Generation, wave: WaveSize) {
     let mut scheduler = Scheduler {
-        nodes: dependence_graph(lines, wave),
+        nodes: dependence_graph(lines, generation, wave),
         order: Vec::with_capacity(lines.len()),
         ready: vec![0; lines.len() + 1],
         wave,

@@ -3,27 +3,27 @@
 
 use ir::SideTable;
 
-use super::Line;
-use super::hazards::Pipeline;
-use super::waits::Counters;
+use super::hazards::Hazards;
+use super::waits::Outstanding;
+use super::{Line, WaitRules};
 use crate::isa::{Flags, WaveSize};
 use crate::mir::BlockId;
 
 #[derive(Clone, Default, PartialEq)]
-struct State {
-    counters: Counters,
-    pipeline: Pipeline,
+struct State<H> {
+    counters: Outstanding,
+    pipeline: H,
 }
 
-impl State {
+impl<H: Hazards> State<H> {
     fn join(&mut self, other: &Self) {
         self.counters.join(&other.counters);
         self.pipeline.join(&other.pipeline);
     }
 }
 
-pub fn synchronize(lines: &mut [Line], wave: WaveSize) {
-    let mut at_labels = SideTable::<BlockId, Option<Box<State>>>::default();
+pub fn synchronize<H: Hazards>(lines: &mut [Line], rules: &WaitRules, wave: WaveSize) {
+    let mut at_labels = SideTable::<BlockId, Option<Box<State<H>>>>::default();
     // The index of each label that has been passed.
     let mut places = SideTable::<BlockId, Option<usize>>::default();
     let mut state = State::default();
@@ -35,7 +35,7 @@ pub fn synchronize(lines: &mut [Line], wave: WaveSize) {
             state.clone_from(known);
             places[label] = Some(index);
         }
-        state.counters.issue(line);
+        state.counters.issue(line, rules);
         state.pipeline.issue(line, wave);
         index += 1;
         if let Some(target) = line.target {

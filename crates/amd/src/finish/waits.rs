@@ -1,65 +1,35 @@
-//! The wait counters: a register that a load has yet to write, or an export to read, must be left alone.
+//! A register that a load has yet to write, or an export to read, must be left alone.
 
+use super::counters::{Counter, Counts, EventKind, WaitRules};
 use super::{Line, RegSet};
-use crate::isa::{Flags, Format, Instruction, Opcode, Waitcnt};
-
-/// Events of one kind finish in order, except scalar loads.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    VectorLoad,
-    Lds,
-    ScalarLoad,
-    ParameterLoad,
-    PositionExport,
-    OtherExport,
-}
-
-impl Kind {
-    fn of(Instruction { opcode, defs, modifiers, .. }: &Instruction) -> Option<Self> {
-        Some(match opcode.format() {
-            Format::Smem => Self::ScalarLoad,
-            Format::Sop1 if *opcode == Opcode::s_sendmsg_rtn_b64 => Self::ScalarLoad,
-            Format::Ds => Self::Lds,
-            Format::Ldsdir => Self::ParameterLoad,
-            Format::Exp if modifiers.target.is_position() => Self::PositionExport,
-            Format::Exp => Self::OtherExport,
-            format if format.is_vmem() && !defs.is_empty() => Self::VectorLoad,
-            _ => return None,
-        })
-    }
-
-    fn counter(self, counts: &mut Waitcnt) -> &mut u8 {
-        match self {
-            Self::VectorLoad => &mut counts.vm,
-            Self::Lds | Self::ScalarLoad => &mut counts.lgkm,
-            Self::ParameterLoad | Self::PositionExport | Self::OtherExport => &mut counts.exp,
-        }
-    }
-
-    fn is_export(self) -> bool {
-        matches!(self, Self::PositionExport | Self::OtherExport)
-    }
-}
+use crate::isa::{Flags, Format, Instruction};
 
 /// The registers that are busy until the counter has fallen to `later`.
 #[derive(Clone, Copy, PartialEq)]
 struct Event {
-    kind: Kind,
+    kind: EventKind,
+    counter: Counter,
     /// How many events are sure to finish after this one.
     later: u8,
-    /// Samples, tests of rays and other loads can reach their registers out of order with each other.
-    unit: Flags,
     registers: RegSet,
 }
 
+impl Event {
+    /// Vector loads of all kinds are counted off in order, although they may reach their registers out of order.
+    fn finishes_before(&self, next: &Self) -> bool {
+        let is_same_queue = self.kind == next.kind || (self.kind.is_vector_load() && next.kind.is_vector_load());
+        is_same_queue && self.counter == next.counter
+    }
+}
+
 #[derive(Clone, Default, PartialEq)]
-pub struct Counters {
+pub struct Outstanding {
     events: Vec<Event>,
     /// The registers of all events.
     busy: RegSet,
 }
 
-impl Counters {
+impl Outstanding {
     pub fn join(&mut self, other: &Self) {
         for &event in &other.events {
             self.add(event);
@@ -68,61 +38,65 @@ impl Counters {
 
     fn add(&mut self, event: Event) {
         self.busy |= event.registers;
-        let finishes_with =
-            |known: &&mut Event| known.kind == event.kind && known.later == event.later && known.unit == event.unit;
-        match self.events.iter_mut().find(finishes_with) {
+        match self.events.iter_mut().find(|known| known.kind == event.kind && known.later == event.later) {
             Some(known) => known.registers |= event.registers,
             None => self.events.push(event),
         }
     }
 
-    /// Gives a line the wait that it needs, and records the event that it starts.
-    pub fn issue(&mut self, line: &mut Line) {
-        let kind = Kind::of(&line.instruction);
-        let unit = line.instruction.opcode.info().flags & (Flags::SAMPLER | Flags::RAY);
-        line.waitcnt = Waitcnt::NONE;
+    /// Gives a line the waits that it needs, and records the event that it starts.
+    pub fn issue(&mut self, line: &mut Line, rules: &WaitRules) {
+        let kind = EventKind::of(&line.instruction);
+        let mut counts = Counts::NONE;
         if self.busy.intersects(line.reads | line.writes) {
-            line.waitcnt = self.needed_wait(line, kind, unit);
-            self.wait(line.waitcnt);
+            counts = self.needed_wait(line, kind, rules);
+            self.wait(counts);
         }
 
         let Instruction { opcode, modifiers, .. } = &mut line.instruction;
         if opcode.format() == Format::Vinterp {
             // Interpolation has a field of its own for this counter.
-            modifiers.wait = line.waitcnt.exp;
-            line.waitcnt.exp = Waitcnt::NONE.exp;
-        } else if *opcode == Opcode::s_waitcnt {
-            self.wait(Waitcnt::unpack(modifiers.imm));
+            modifiers.wait = counts[Counter::Export];
+            counts[Counter::Export] = Counts::NONE[Counter::Export];
+        } else if opcode.has(Flags::WAIT) {
+            self.wait(Counts::awaited_by(*opcode, modifiers.imm));
+        }
+        line.waits.clear();
+        if counts != Counts::NONE {
+            line.waits = (rules.instructions)(counts);
         }
 
         if let Some(kind) = kind {
             let registers = if kind.is_export() { line.reads | RegSet::EXEC } else { line.writes };
-            self.start(Event { kind, later: 0, unit, registers });
+            self.start(Event { kind, counter: rules.counter(kind), later: 0, registers });
         }
     }
 
-    fn needed_wait(&self, line: &Line, kind: Option<Kind>, unit: Flags) -> Waitcnt {
-        let mut counts = Waitcnt::NONE;
+    fn needed_wait(&self, line: &Line, kind: Option<EventKind>, rules: &WaitRules) -> Counts {
+        let mut counts = Counts::NONE;
         for event in &self.events {
             // A load may overwrite the result of an earlier one that is sure to arrive first.
-            let is_in_order = Some(event.kind) == kind && event.kind != Kind::ScalarLoad && event.unit == unit;
+            let is_in_order = match event.kind {
+                earlier if Some(earlier) != kind => false,
+                EventKind::ScalarLoad => false,
+                earlier => rules.loads_write_in_order || !earlier.is_vector_load(),
+            };
             let reads_too_soon = !event.kind.is_export() && event.registers.intersects(line.reads);
             let writes_too_soon = !is_in_order && event.registers.intersects(line.writes);
             if reads_too_soon || writes_too_soon {
-                let count = event.kind.counter(&mut counts);
-                *count = event.later.min(*count);
+                counts[event.counter] = event.later.min(counts[event.counter]);
             }
         }
         counts
     }
 
     fn start(&mut self, event: Event) {
-        if event.kind != Kind::ScalarLoad {
-            for earlier in self.events.iter_mut().filter(|earlier| earlier.kind == event.kind) {
+        if event.kind != EventKind::ScalarLoad {
+            for earlier in self.events.iter_mut().filter(|earlier| earlier.finishes_before(&event)) {
                 earlier.later += 1;
             }
             // The wave stalls rather than let a counter overflow, which finishes the oldest events.
-            self.wait(Waitcnt::NONE);
+            self.wait(Counts::NONE);
         }
         if !event.registers.is_empty() {
             self.add(event);
@@ -130,8 +104,8 @@ impl Counters {
     }
 
     /// Forgets the events that are sure to have finished once the counters are at most `counts`.
-    fn wait(&mut self, mut counts: Waitcnt) {
-        self.events.retain(|event| event.later < *event.kind.counter(&mut counts));
+    fn wait(&mut self, counts: Counts) {
+        self.events.retain(|event| event.later < counts[event.counter]);
         self.busy = self.events.iter().fold(RegSet::EMPTY, |busy, event| busy | event.registers);
     }
 }

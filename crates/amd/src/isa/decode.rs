@@ -1,15 +1,17 @@
 //! Dwords to instructions.
 
 use std::fmt;
-use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
 use super::constant::{LITERAL, inline_value, literal_value};
-use super::layout::{DPP16, Field, Fields, HIGH_HALF, Layout, NSA, Slot, VOP3SD, dpp, vop3_base, vopd};
+use super::instruction::GroupLengths;
+use super::layout::{
+    DPP16, Field, Fields, HIGH_HALF, Layout, NO_SCRATCH_OFFSETS, Slot, VOP3SD, WaitcntFields, Words, dpp, vop3_base,
+    vopd,
+};
 use super::{
-    Bits, Dim, Dpp, DppControl, ExportTarget, Flags, Format, Instruction, MAX_NSA_ADDRESSES, Modifiers, Omod, Opcode,
-    Reg, Src, Type,
+    Bits, Dim, Dpp, DppControl, ExportTarget, Flags, Format, Instruction, Isa, Modifiers, Omod, Opcode, Reg, Src, Type,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,96 +38,104 @@ impl std::error::Error for DecodeError {}
 
 type Decoded<T> = Result<T, DecodeError>;
 
-/// Opcodes by format and number, the short VALU ones under VOP3 as well.
-static OPCODES: LazyLock<FxHashMap<(Format, u16), Opcode>> = LazyLock::new(|| {
-    let mut opcodes = FxHashMap::default();
-    for &opcode in Opcode::ALL {
-        let info = opcode.info();
-        opcodes.insert((info.format, info.code), opcode);
-        if let Some(base) = vop3_base(info.format)
-            && !opcode.has(Flags::SHORT_ONLY)
-        {
-            opcodes.insert((Format::Vop3, base + info.code), opcode);
+impl Isa {
+    /// Decodes the instruction that `code` starts with, and gives its size in dwords.
+    pub fn decode(&self, code: &[u32]) -> Result<(Instruction, usize), DecodeError> {
+        let first = *code.first().ok_or(DecodeError::Truncated)?;
+        let unknown = DecodeError::UnknownOpcode(first);
+        // The longest tag that matches: VOP1, for one, takes a number from VOP2's opcodes.
+        let matching = self.layouts.iter().flatten().filter(|layout| first & layout.tag_mask == layout.tag);
+        let Some(layout) = matching.max_by_key(|layout| layout.tag_mask) else {
+            return if vopd::TAG_FIELD.get(code) == vopd::TAG { self.decode_pair(code) } else { Err(unknown) };
+        };
+        let opcodes = self.indices.opcodes.get_or_init(|| self.opcodes_by_number());
+        let opcode = *opcodes.get(&(layout.format, layout.code.get(code) as u16)).ok_or(unknown)?;
+        let has_carry = layout.format == Format::Vop3 && opcode.info().defs.len() == 2;
+        let fields = if has_carry { VOP3SD } else { layout.fields };
+        let (words, rest) = code.split_at_checked(layout.dwords).ok_or(DecodeError::Truncated)?;
+
+        let mut known: Words = [layout.tag_mask, 0, 0];
+        for bits in fields.iter().map(|&(_, bits)| bits).chain([layout.code]).chain(layout.addresses.nsa) {
+            bits.put(&mut known, bits.max());
         }
-    }
-    opcodes
-});
+        if words.iter().zip(known).any(|(word, known)| word & !known != 0) {
+            return Err(DecodeError::Unsupported(opcode));
+        }
 
-/// Decodes the instruction that `code` starts with, and gives its size in dwords.
-pub fn decode(code: &[u32]) -> Result<(Instruction, usize), DecodeError> {
-    let first = *code.first().ok_or(DecodeError::Truncated)?;
-    if vopd::TAG_FIELD.get(first.into()) == vopd::TAG {
-        return decode_pair(code);
+        let mut decoder = Decoder::new(self, opcode, layout, rest);
+        decoder.fields(fields, words)?;
+        if opcode.format() == Format::Mimg {
+            decoder.addresses(layout, words)?;
+        }
+        decoder.implied_operands()?;
+        Ok((decoder.instruction, layout.dwords + decoder.extra_dwords))
     }
-    let unknown = DecodeError::UnknownOpcode(first);
-    let layout = Layout::matching(first.into()).ok_or(unknown)?;
-    let opcode = *OPCODES.get(&(layout.format, layout.code.get(first.into()) as u16)).ok_or(unknown)?;
-    let fields = if layout.format == Format::Vop3 && opcode.info().defs.len() == 2 { VOP3SD } else { layout.fields };
-    let word = leading_word(code, layout.dwords)?;
 
-    let nsa = if layout.format == Format::Mimg { NSA.mask() } else { 0 };
-    let known = fields.iter().fold(layout.tag_mask | layout.code.mask() | nsa, |known, (_, bits)| known | bits.mask());
-    if word & !known != 0 {
-        return Err(DecodeError::Unsupported(opcode));
+    /// The short VALU opcodes are under VOP3 as well.
+    fn opcodes_by_number(&self) -> FxHashMap<(Format, u16), Opcode> {
+        let mut opcodes = FxHashMap::default();
+        for &opcode in Opcode::ALL {
+            let Some((format, number)) = self.shortest_form(opcode) else { continue };
+            opcodes.insert((format, number), opcode);
+            if let Some(base) = vop3_base(format)
+                && !opcode.has(Flags::SHORT_ONLY)
+            {
+                opcodes.insert((Format::Vop3, base + number), opcode);
+            }
+        }
+        opcodes
     }
-    let mut decoder = Decoder::new(opcode, layout, code.get(layout.dwords).copied());
-    decoder.fields(fields, word)?;
-    if layout.format == Format::Mimg {
-        decoder.addresses(word & nsa != 0)?;
+
+    fn decode_pair(&self, code: &[u32]) -> Decoded<(Instruction, usize)> {
+        let (words, rest) = code.split_at_checked(2).ok_or(DecodeError::Truncated)?;
+        let half = |layout: vopd::Half| -> Decoded<Decoder> {
+            let number = layout.code.get(words) as u8;
+            let opcode = self.opcodes().find(|opcode| opcode.info().dual_code == Some(number));
+            let opcode = opcode.ok_or(DecodeError::UnknownOpcode(code[0]))?;
+            let mut decoder = Decoder::new(self, opcode, self.layout(Format::Vop2), rest);
+            decoder.fields(layout.fields, words)?;
+            Ok(decoder)
+        };
+        let mut x = half(vopd::X)?;
+        let mut y = half(vopd::Y)?;
+        let y_parity = !x.instruction.defs[0].0 & 1;
+        y.instruction.defs[0] = Reg::vgpr(vopd::Y_DEF.get(words) as u16 * 2 + y_parity);
+        x.implied_operands()?;
+        y.implied_operands()?;
+        Ok((Instruction::join(&x.instruction, &y.instruction), 2 + x.extra_dwords.max(y.extra_dwords)))
     }
-    decoder.implied_operands()?;
-    Ok((decoder.instruction, layout.dwords + usize::from(decoder.used_extra)))
 }
 
-fn decode_pair(code: &[u32]) -> Decoded<(Instruction, usize)> {
-    let word = leading_word(code, 2)?;
-    let half = |layout: vopd::Half| -> Decoded<Decoder> {
-        let number = layout.code.get(word) as u8;
-        let opcode = Opcode::ALL.iter().find(|opcode| opcode.info().dual_code == Some(number));
-        let opcode = *opcode.ok_or(DecodeError::UnknownOpcode(code[0]))?;
-        let mut decoder = Decoder::new(opcode, Layout::of(Format::Vop2), code.get(2).copied());
-        decoder.fields(layout.fields, word)?;
-        Ok(decoder)
-    };
-    let mut x = half(vopd::X)?;
-    let mut y = half(vopd::Y)?;
-    let y_parity = !x.instruction.defs[0].0 & 1;
-    y.instruction.defs[0] = Reg::vgpr(vopd::Y_DEF.get(word) as u16 * 2 + y_parity);
-    x.implied_operands()?;
-    y.implied_operands()?;
-    Ok((Instruction::join(&x.instruction, &y.instruction), 2 + usize::from(x.used_extra || y.used_extra)))
-}
-
-fn leading_word(code: &[u32], dwords: usize) -> Decoded<u64> {
-    let dwords = code.get(..dwords).ok_or(DecodeError::Truncated)?;
-    Ok(dwords.iter().rev().fold(0, |word, &dword| word << 32 | u64::from(dword)))
-}
-
-struct Decoder {
+struct Decoder<'a> {
+    isa: &'a Isa,
     instruction: Instruction,
-    is_short_valu: bool,
-    /// The dword after the fixed part: a literal, DPP control or image addresses, if the instruction says so.
-    extra: Option<u32>,
-    used_extra: bool,
+    /// The top bit of a 16-bit VGPR's number selects its half.
+    numbers_halves: bool,
+    /// What follows the fixed part: a literal, DPP control or image addresses, if the instruction says so.
+    rest: &'a [u32],
+    /// How much of that has been used.
+    extra_dwords: usize,
+    /// What the [`Slot::Address`] fields hold.
+    address_fields: Vec<u16>,
 }
 
-impl Decoder {
+impl<'a> Decoder<'a> {
     /// Starts with VCC for every operand, since that is what the ones without a field are.
-    fn new(opcode: Opcode, layout: &Layout, extra: Option<u32>) -> Self {
+    fn new(isa: &'a Isa, opcode: Opcode, layout: &Layout, rest: &'a [u32]) -> Self {
         let info = opcode.info();
         let mut instruction = Instruction::new(opcode, &[], &[]);
         instruction.defs.extend(info.defs.iter().map(|_| Reg::VCC));
         instruction.srcs.extend(info.srcs.iter().map(|_| Src::Reg(Reg::VCC)));
         if info.format == Format::Mimg {
             instruction.srcs[1] = Src::Off;
-            instruction.srcs.push(Src::Off);
         }
-        Self { instruction, is_short_valu: layout.is_short_valu(), extra, used_extra: false }
+        let numbers_halves = layout.is_short_valu() && isa.has_half_registers;
+        Self { isa, instruction, numbers_halves, rest, extra_dwords: 0, address_fields: Vec::new() }
     }
 
     fn take_extra(&mut self) -> Decoded<u32> {
-        self.used_extra = true;
-        self.extra.ok_or(DecodeError::Truncated)
+        self.extra_dwords = 1;
+        self.rest.first().copied().ok_or(DecodeError::Truncated)
     }
 
     fn unsupported(&self) -> DecodeError {
@@ -133,12 +143,12 @@ impl Decoder {
     }
 
     /// Modifiers go first, because they can decide the type of a constant.
-    fn fields(&mut self, fields: Fields, word: u64) -> Decoded<()> {
+    fn fields(&mut self, fields: Fields, words: &[u32]) -> Decoded<()> {
         for &(slot, bits) in fields {
-            self.modifier(slot, bits, bits.get(word));
+            self.modifier(slot, bits, bits.get(words));
         }
         for &(slot, bits) in fields {
-            self.operand(slot, bits.get(word) as u16)?;
+            self.operand(slot, bits.get(words) as u16)?;
         }
         Ok(())
     }
@@ -155,8 +165,11 @@ impl Decoder {
             Slot::OpselHi(index) if index < srcs.len() => modifiers.opsel_hi |= byte << index,
             Slot::Clamp => modifiers.clamp = flag,
             Slot::Omod => modifiers.omod = Omod::ALL[usize::from(byte)],
+            Slot::Imm if *opcode == Opcode::s_waitcnt => {
+                modifiers.imm = self.isa.waitcnt.convert(value as u16, WaitcntFields::PACKED);
+            }
             Slot::Imm => modifiers.imm = value as u16,
-            Slot::Src(0) if *opcode == Opcode::s_sendmsg_rtn_b64 => modifiers.imm = value as u16,
+            Slot::Src(0) | Slot::Vgpr(0) if opcode.has(Flags::IMMEDIATE_SOURCE) => modifiers.imm = value as u16,
             Slot::DsOffsets if opcode.has(Flags::TWO_ADDRESSES) => {
                 modifiers.offset = byte.into();
                 modifiers.offset1 = (value >> 8) as u8;
@@ -167,6 +180,8 @@ impl Decoder {
                 modifiers.offset = (value as i32) << unused_bits >> unused_bits;
             }
             Slot::Glc => modifiers.glc = flag,
+            Slot::Scope if opcode.info().atomic.is_none() && !srcs.is_empty() => modifiers.glc = flag,
+            Slot::Returns if opcode.info().atomic.is_some() => modifiers.glc = flag,
             Slot::Slc => modifiers.slc = flag,
             Slot::Dlc => modifiers.dlc = flag,
             Slot::Offen => modifiers.offen = flag,
@@ -188,20 +203,29 @@ impl Decoder {
 
     fn operand(&mut self, slot: Slot, value: u16) -> Decoded<()> {
         let opcode = self.instruction.opcode;
+        let scalar = self.isa.renumber(Reg(value));
+        let optional_scalar = if scalar == Reg::NULL { Src::Off } else { scalar.into() };
         match slot {
             Slot::Def(index) => self.set_def(index, value),
             Slot::Src(index) if index < self.instruction.written_srcs() => self.general_src(index, value)?,
             Slot::Vgpr(index) => self.set_src(index, Reg::vgpr(value).into()),
-            Slot::Sgpr(index) if value == Reg::NULL.0 => self.set_src(index, Src::Off),
-            Slot::Sgpr(index) => self.set_src(index, Reg(value).into()),
+            Slot::Ssrc1 => self.general_src(self.instruction.vsrc1_index(), value)?,
+            Slot::Sgpr(index) => self.set_src(index, optional_scalar),
+            Slot::ScratchBase => {
+                self.set_src(1, if value == NO_SCRATCH_OFFSETS { Src::Off } else { optional_scalar });
+                if optional_scalar != Src::Off {
+                    self.set_src(0, Src::Off);
+                }
+            }
+            Slot::Address(_) => self.address_fields.push(value),
             Slot::Tuple(index, alignment) => self.set_src(index, Reg(value * alignment).into()),
             Slot::Vsrc1 => self.set_src(self.instruction.vsrc1_index(), Reg::vgpr(value).into()),
-            Slot::SopkReg if opcode == Opcode::s_waitcnt_vscnt && value != Reg::NULL.0 => {
+            Slot::SopkReg if opcode == Opcode::s_waitcnt_vscnt && scalar != Reg::NULL => {
                 return Err(self.unsupported());
             }
             Slot::SopkReg => {
                 self.set_def(0, value);
-                self.set_src(0, Reg(value).into());
+                self.set_src(0, scalar.into());
             }
             Slot::Data(index) => {
                 self.set_def(0, value);
@@ -209,8 +233,9 @@ impl Decoder {
                     self.set_src(index, Reg::vgpr(value).into());
                 }
             }
-            Slot::Sampler if opcode.has(Flags::SAMPLER) => self.set_src(1, Reg(value * 4).into()),
-            Slot::R128 if (value != 0) != opcode.has(Flags::RAY) => return Err(self.unsupported()),
+            Slot::Sampler(unit) if opcode.has(Flags::SAMPLER) => self.set_src(1, Reg(value * unit).into()),
+            Slot::Constant(modelled) if u32::from(value) != modelled => return Err(self.unsupported()),
+            Slot::IsRay if (value != 0) != opcode.has(Flags::RAY) => return Err(self.unsupported()),
             Slot::Present(index) if value == 0 => self.set_src(index, Src::Off),
             _ => {}
         }
@@ -219,7 +244,11 @@ impl Decoder {
 
     fn set_def(&mut self, index: usize, value: u16) {
         if index < self.instruction.defs.len() {
-            let reg = if self.instruction.opcode.defines_vgpr(index) { Reg::vgpr(value) } else { Reg(value) };
+            let reg = if self.instruction.opcode.defines_vgpr(index) {
+                Reg::vgpr(value)
+            } else {
+                self.isa.renumber(Reg(value))
+            };
             self.instruction.defs[index] = self.split_half(reg, self.instruction.def_type(index), Modifiers::OPSEL_DEF);
         }
     }
@@ -235,7 +264,7 @@ impl Decoder {
 
     /// Moves the bit that selects a high half out of a short form's register number and into `opsel`.
     fn split_half(&mut self, reg: Reg, ty: Type, opsel: u8) -> Reg {
-        if !(self.is_short_valu && ty.is_16_bit() && reg >= Reg::vgpr(HIGH_HALF)) {
+        if !(self.numbers_halves && ty.is_16_bit() && reg >= Reg::vgpr(HIGH_HALF)) {
             return reg;
         }
         self.instruction.modifiers.opsel |= opsel;
@@ -247,7 +276,7 @@ impl Decoder {
         let src = match code {
             DPP16 if index == 0 && self.instruction.opcode.format().is_valu() => self.dpp()?.into(),
             LITERAL => Src::Const(Bits(literal_value(self.take_extra()?, ty))),
-            _ if Reg(code).range(1).is_valid() => Reg(code).into(),
+            _ if Reg(code).range(1).is_valid() => self.isa.renumber(Reg(code)).into(),
             _ => Src::Const(Bits(inline_value(code, ty).ok_or(self.unsupported())?)),
         };
         self.set_src(index, src);
@@ -256,7 +285,7 @@ impl Decoder {
 
     /// Reads the DPP dword, and gives the first source.
     fn dpp(&mut self) -> Decoded<Reg> {
-        let word = u64::from(self.take_extra()?);
+        let word = &[self.take_extra()?];
         let control = DppControl::from_code(dpp::CONTROL.get(word) as u16).ok_or(self.unsupported())?;
         let modifiers = &mut self.instruction.modifiers;
         modifiers.dpp = Some(Dpp {
@@ -273,19 +302,22 @@ impl Decoder {
         Ok(Reg::vgpr(dpp::SRC0.get(word) as u16))
     }
 
-    /// Adds an image instruction's addresses after the first.
-    fn addresses(&mut self, is_nsa: bool) -> Decoded<()> {
-        if is_nsa && self.instruction.opcode.has(Flags::RAY) {
-            return Err(self.unsupported());
-        }
-        let scattered = if is_nsa { self.take_extra()?.to_le_bytes() } else { [0; 4] };
+    fn addresses(&mut self, layout: &Layout, words: &[u32]) -> Decoded<()> {
         let Instruction { opcode, srcs, modifiers, .. } = &mut self.instruction;
-        for address in 1..opcode.image_addresses(modifiers.dim) {
-            let next = match srcs[1 + address] {
-                Src::Reg(previous) if !is_nsa || address >= MAX_NSA_ADDRESSES => previous.offset(1),
-                _ => Reg::vgpr(scattered[address - 1].into()),
-            };
-            srcs.push(next.into());
+        let mut lengths = opcode.scattered_addresses(modifiers.dim, layout.addresses);
+        if let Some(nsa) = layout.addresses.nsa {
+            self.extra_dwords = nsa.get(words) as usize;
+            let further = self.rest.get(..self.extra_dwords).ok_or(DecodeError::Truncated)?;
+            self.address_fields.extend(further.iter().flat_map(|dword| dword.to_le_bytes().map(u16::from)));
+            if further.is_empty() {
+                lengths = GroupLengths::from_iter([opcode.image_addresses(modifiers.dim)]);
+            }
+        }
+        if self.address_fields.len() < lengths.len() {
+            return Err(DecodeError::Unsupported(*opcode));
+        }
+        for (&first, length) in self.address_fields.iter().zip(lengths) {
+            srcs.extend(Reg::vgpr(first).range(length as u16).regs().map(Src::from));
         }
         Ok(())
     }

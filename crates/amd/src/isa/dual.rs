@@ -18,7 +18,7 @@ impl Instruction {
 
     /// Whether this can be the X half of a pair, with that Y half. The tests that fail most often come first.
     pub(super) fn issues_before(&self, y: &Self) -> bool {
-        let is_encodable = |half: &Self| short_form_fits(half) && half.modifiers == Modifiers::default();
+        let is_encodable = |half: &Self| short_form_fits(half, true) && half.modifiers == Modifiers::default();
         self.opcode.info().dual_code.is_some_and(|code| code < FIRST_Y_ONLY)
             && y.opcode.info().dual_code.is_some()
             && !banks_conflict(self, y)

@@ -4,8 +4,11 @@ use std::fmt;
 
 use super::constant::{LITERAL, inline_code, literal_dword, literal_value};
 use super::instruction::are_consecutive;
-use super::layout::{DPP16, Field, Fields, HIGH_HALF, Layout, NSA, Slot, VOP3SD, dpp, vop3_base, vopd};
-use super::{Bits, Dpp, Flags, Format, Instruction, MAX_NSA_ADDRESSES, Modifiers, Omod, Opcode, Reg, Src, Type};
+use super::layout::{
+    DEVICE_SCOPE, DPP16, Field, Fields, HIGH_HALF, Layout, NO_SCRATCH_OFFSETS, Slot, VOP3SD, WaitcntFields, Words, dpp,
+    vop3_base, vopd,
+};
+use super::{Bits, Dpp, Flags, Format, Instruction, Isa, Modifiers, Omod, Opcode, Reg, Src, Type};
 
 /// An instruction that no encoding can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,41 +27,64 @@ impl std::error::Error for EncodeError {}
 
 type Encoded<T> = Result<T, &'static str>;
 
-/// Appends the shortest encoding of an instruction, which is the same in both wave sizes. Operands that a field
-/// cannot hold are errors; limits that span fields, such as the constant bus, are the caller's to keep.
-pub fn encode(instruction: &Instruction, out: &mut Vec<u32>) -> Result<(), EncodeError> {
-    let result = match &instruction.halves() {
-        Some(halves) => encode_pair(halves, out),
-        None => encode_single(instruction, out),
-    };
-    result.map_err(|reason| EncodeError { opcode: instruction.opcode, reason })
-}
-
-/// A SOPP instruction, which every immediate fits.
-pub fn encode_control(opcode: Opcode, imm: u16) -> u32 {
-    let layout = Layout::of(Format::Sopp);
-    (layout.tag | layout.code.put(opcode.info().code.into())) as u32 | u32::from(imm)
-}
-
-/// The number of dwords that [`encode`] appends.
-pub fn size_in_dwords(instruction: &Instruction) -> usize {
-    if let Some([x, y]) = instruction.halves() {
-        return 2 + usize::from(literal(&x).or(literal(&y)).is_some());
+impl Isa {
+    /// Appends the shortest encoding of an instruction, which is the same in both wave sizes. Operands that a field
+    /// cannot hold are errors; limits that span fields, such as the constant bus, are the caller's to keep.
+    pub fn encode(&self, instruction: &Instruction, out: &mut Vec<u32>) -> Result<(), EncodeError> {
+        let result = match &instruction.halves() {
+            Some(halves) => encode_pair(self, halves, out),
+            None => encode_single(self, instruction, out),
+        };
+        result.map_err(|reason| EncodeError { opcode: instruction.opcode, reason })
     }
-    let has_extra_dword = match instruction.opcode.format() {
-        Format::Mimg => instruction.has_scattered_addresses(),
-        _ => instruction.modifiers.dpp.is_some() || literal(instruction).is_some(),
-    };
-    Layout::of(chosen_format(instruction)).dwords + usize::from(has_extra_dword)
+
+    /// A SOPP instruction, which every immediate fits.
+    pub fn encode_control(&self, opcode: Opcode, imm: u16) -> u32 {
+        let layout = self.layout(Format::Sopp);
+        let number = self.numbers[opcode as usize].expect("the generation has the opcode");
+        let mut words = [layout.tag | u32::from(self.immediate(opcode, imm))];
+        layout.code.put(&mut words, number.into());
+        words[0]
+    }
+
+    /// The number of dwords that [`Self::encode`] appends.
+    pub fn size_in_dwords(&self, instruction: &Instruction) -> usize {
+        if let Some([x, y]) = instruction.halves() {
+            return 2 + usize::from(literal(&x).or(literal(&y)).is_some());
+        }
+        let layout = self.layout(self.chosen_format(instruction));
+        let extra_dwords = match layout.addresses.nsa {
+            Some(_) => nsa_dwords(instruction, layout),
+            None => usize::from(instruction.modifiers.dpp.is_some() || literal(instruction).is_some()),
+        };
+        layout.dwords + extra_dwords
+    }
+
+    pub(super) fn shortest_format(&self, opcode: Opcode) -> Format {
+        self.shortest_form(opcode).map_or(opcode.format(), |(format, _)| format)
+    }
+
+    pub(super) fn chosen_format(&self, instruction: &Instruction) -> Format {
+        match self.shortest_format(instruction.opcode) {
+            Format::Vop1 | Format::Vop2 | Format::Vopc if !short_form_fits(instruction, self.has_half_registers) => {
+                Format::Vop3
+            }
+            format => format,
+        }
+    }
+
+    fn immediate(&self, opcode: Opcode, imm: u16) -> u16 {
+        if opcode == Opcode::s_waitcnt { WaitcntFields::PACKED.convert(imm, self.waitcnt) } else { imm }
+    }
 }
 
-pub(super) fn chosen_format(instruction: &Instruction) -> Format {
-    let format = instruction.opcode.format();
-    if Layout::of(format).is_short_valu() && !short_form_fits(instruction) { Format::Vop3 } else { format }
+/// The first address has its field in the instruction proper, and each further dword has four more.
+fn nsa_dwords(instruction: &Instruction, layout: &Layout) -> usize {
+    (instruction.address_groups(layout.addresses).count() - 1).div_ceil(4)
 }
 
 /// Whether a VOP1, VOP2 or VOPC instruction can do without VOP3.
-pub(super) fn short_form_fits(instruction: &Instruction) -> bool {
+pub(super) fn short_form_fits(instruction: &Instruction, has_half_registers: bool) -> bool {
     let Instruction { opcode, defs, srcs, modifiers } = instruction;
     let has_signs = modifiers.neg | modifiers.abs != 0;
     if modifiers.clamp || modifiers.omod != Omod::None || (has_signs && modifiers.dpp.is_none()) {
@@ -66,7 +92,7 @@ pub(super) fn short_form_fits(instruction: &Instruction) -> bool {
     }
     let fits = |operand: Src, ty: Type, opsel: u8| match operand {
         _ if ty == Type::Mask => operand == Src::Reg(Reg::VCC),
-        Src::Reg(reg) if reg.is_vgpr() => !ty.is_16_bit() || reg.index() < HIGH_HALF,
+        Src::Reg(reg) if reg.is_vgpr() && has_half_registers => !ty.is_16_bit() || reg.index() < HIGH_HALF,
         _ => modifiers.opsel & opsel == 0,
     };
     let info = opcode.info();
@@ -85,53 +111,61 @@ pub(super) fn literal(instruction: &Instruction) -> Option<u32> {
     })
 }
 
-fn encode_single(instruction: &Instruction, out: &mut Vec<u32>) -> Encoded<()> {
-    let info = instruction.opcode.info();
-    let layout = Layout::of(chosen_format(instruction));
-    let encoder = Encoder::new(instruction, layout)?;
-    let mut code = info.code;
+fn encode_single(isa: &Isa, instruction: &Instruction, out: &mut Vec<u32>) -> Encoded<()> {
+    let Instruction { opcode, modifiers, .. } = instruction;
+    let (shortest_format, mut number) = isa.shortest_form(*opcode).ok_or("this generation lacks it")?;
+    let layout = isa.layout(isa.chosen_format(instruction));
+    let encoder = Encoder::new(isa, instruction, layout)?;
     let mut fields = layout.fields;
     if layout.format == Format::Vop3 {
-        require(!info.flags.contains(Flags::SHORT_ONLY), "its operands need VOP3, which it lacks")?;
-        code += vop3_base(info.format).unwrap_or(0);
-        if info.defs.len() == 2 {
-            require(instruction.modifiers.abs == 0, "VOP3SD has no abs")?;
+        require(!opcode.has(Flags::SHORT_ONLY), "its operands need VOP3, which it lacks")?;
+        let selects_halves = modifiers.opsel != 0 && !opcode.has(Flags::PERMLANE);
+        require(isa.has_half_registers || !(selects_halves || modifiers.dpp.is_some()), "VOP3 lacks this modifier")?;
+        number += vop3_base(shortest_format).unwrap_or(0);
+        if opcode.info().defs.len() == 2 {
+            require(modifiers.abs == 0, "VOP3SD has no abs")?;
             fields = VOP3SD;
         }
     }
-    let mut word = layout.tag | layout.code.put(code.into()) | encoder.fields(fields)?;
-    let mut extra = encoder.literal;
-    if let Some(dpp) = instruction.modifiers.dpp {
-        require(extra.is_none(), "DPP leaves no room for a literal")?;
-        extra = Some(encoder.dpp_dword(dpp)?);
-    } else if layout.format == Format::Mimg && instruction.has_scattered_addresses() {
-        word |= NSA.put(1);
-        extra = Some(encoder.nsa_dword()?);
+    let mut words = [layout.tag, 0, 0];
+    layout.code.put(&mut words, number.into());
+    encoder.fields(fields, &mut words)?;
+    if let Some(nsa) = layout.addresses.nsa {
+        nsa.put(&mut words, nsa_dwords(instruction, layout) as u32);
     }
-    append(word, layout.dwords, extra, out);
+    append(&words[..layout.dwords], encoder.literal, out);
+
+    if let Some(dpp) = modifiers.dpp {
+        require(encoder.literal.is_none(), "DPP leaves no room for a literal")?;
+        out.push(encoder.dpp_dword(dpp)?);
+    } else if layout.addresses.nsa.is_some() {
+        encoder.append_scattered_addresses(out)?;
+    }
     Ok(())
 }
 
-fn encode_pair([x, y]: &[Instruction; 2], out: &mut Vec<u32>) -> Encoded<()> {
+fn encode_pair(isa: &Isa, [x, y]: &[Instruction; 2], out: &mut Vec<u32>) -> Encoded<()> {
     require(x.issues_before(y), "its halves cannot issue together")?;
-    let mut word = vopd::TAG_FIELD.put(vopd::TAG) | vopd::Y_DEF.put(u32::from(y.defs[0].index() / 2));
+    let mut words = Words::default();
+    vopd::TAG_FIELD.put(&mut words, vopd::TAG);
+    vopd::Y_DEF.put(&mut words, u32::from(y.defs[0].index() / 2));
     let mut literal = None;
     for (half, layout) in [(x, vopd::X), (y, vopd::Y)] {
-        let encoder = Encoder::new(half, Layout::of(Format::Vop2))?;
+        let encoder = Encoder::new(isa, half, isa.layout(Format::Vop2))?;
         literal = literal.or(encoder.literal);
-        word |= layout.code.put(half.opcode.info().dual_code.unwrap_or_default().into());
-        word |= encoder.fields(layout.fields)?;
+        layout.code.put(&mut words, half.opcode.info().dual_code.unwrap_or_default().into());
+        encoder.fields(layout.fields, &mut words)?;
     }
-    append(word, 2, literal, out);
+    append(&words[..2], literal, out);
     Ok(())
 }
 
-fn append(word: u64, dwords: usize, extra: Option<u32>, out: &mut Vec<u32>) {
-    for dword in 0..dwords {
-        out.push((word >> (32 * dword)) as u32);
+fn append(words: &[u32], literal: Option<u32>, out: &mut Vec<u32>) {
+    for &word in words {
+        out.push(word);
     }
-    if let Some(extra) = extra {
-        out.push(extra);
+    if let Some(literal) = literal {
+        out.push(literal);
     }
 }
 
@@ -140,14 +174,15 @@ fn require(condition: bool, reason: &'static str) -> Encoded<()> {
 }
 
 struct Encoder<'a> {
+    isa: &'a Isa,
     instruction: &'a Instruction,
-    layout: &'static Layout,
+    layout: &'a Layout,
     literal: Option<u32>,
 }
 
 impl<'a> Encoder<'a> {
     /// Checks the rules that involve more than one field.
-    fn new(instruction: &'a Instruction, layout: &'static Layout) -> Encoded<Self> {
+    fn new(isa: &'a Isa, instruction: &'a Instruction, layout: &'a Layout) -> Encoded<Self> {
         let Instruction { opcode, defs, srcs, modifiers } = instruction;
         let info = opcode.info();
         let addresses = if info.format == Format::Mimg { opcode.image_addresses(modifiers.dim) } else { 0 };
@@ -158,7 +193,7 @@ impl<'a> Encoder<'a> {
             let expected = if opcode.has(Flags::TIED) { defs[0] } else { Reg::VCC };
             require(implied == expected.into(), "its last source is not the register that the encoding implies")?;
         }
-        let encoder = Self { instruction, layout, literal: literal(instruction) };
+        let encoder = Self { isa, instruction, layout, literal: literal(instruction) };
         require(encoder.literal.is_none() || info.format.is_salu() || info.format.is_valu(), "it takes no literal")?;
         require(encoder.has_spelling(), "the assembler has no spelling for it")?;
         if let Some(index) = instruction.fixed_literal() {
@@ -176,21 +211,21 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    fn fields(&self, fields: Fields) -> Encoded<u64> {
-        let mut word = 0;
+    fn fields(&self, fields: Fields, words: &mut Words) -> Encoded<()> {
         for &(slot, bits) in fields {
             let value = self.field(slot, bits)?;
             require(value <= bits.max(), "an operand or modifier does not fit its field")?;
-            word |= bits.put(value);
+            bits.put(words, value);
         }
-        Ok(word)
+        Ok(())
     }
 
     fn field(&self, slot: Slot, bits: Field) -> Encoded<u32> {
         let Instruction { opcode, defs, srcs, modifiers } = self.instruction;
         Ok(match slot {
             Slot::Def(index) => self.def(index)?,
-            Slot::Src(0) if *opcode == Opcode::s_sendmsg_rtn_b64 => modifiers.imm.into(),
+            Slot::Src(0) | Slot::Vgpr(0) if opcode.has(Flags::IMMEDIATE_SOURCE) => modifiers.imm.into(),
+            Slot::Sgpr(_) if *opcode == Opcode::global_inv => self.scalar(None),
             Slot::Src(index) | Slot::Vgpr(index) | Slot::Sgpr(index) | Slot::Tuple(index, _)
                 if index >= self.instruction.written_srcs() =>
             {
@@ -199,20 +234,27 @@ impl<'a> Encoder<'a> {
             Slot::Src(0) if modifiers.dpp.is_some() => DPP16.into(),
             Slot::Src(index) => self.src(index)?,
             Slot::Vgpr(index) => self.vgpr(index)?,
-            Slot::Sgpr(index) => srcs[index].reg().unwrap_or(Reg::NULL).0.into(),
+            Slot::Sgpr(index) => self.scalar(srcs[index].reg()),
+            Slot::ScratchBase => match (srcs[0].reg(), srcs[1].reg()) {
+                (Some(_), Some(_)) => return Err("it takes a scalar or a vector offset, and not both"),
+                (None, None) => NO_SCRATCH_OFFSETS.into(),
+                (_, base) => self.scalar(base),
+            },
+            Slot::Address(index) => {
+                self.instruction.address_groups(self.layout.addresses).nth(index).map_or(Ok(0), first_address)?
+            }
+            Slot::Ssrc1 => self.src(self.instruction.vsrc1_index())?,
             Slot::Tuple(index, alignment) => self.tuple(index, alignment)?,
             Slot::Vsrc1 if srcs.len() < 2 => 0,
             Slot::Vsrc1 => self.vgpr(self.instruction.vsrc1_index())?,
-            Slot::SopkReg => {
-                defs.first().copied().or(srcs.first().and_then(|src| src.reg())).unwrap_or(Reg::NULL).0.into()
-            }
+            Slot::SopkReg => self.scalar(defs.first().copied().or(srcs.first().and_then(|src| src.reg()))),
             Slot::Data(index) if opcode.has(Flags::LOAD) || index >= srcs.len() => self.def(0)?,
             Slot::Data(index) => {
                 require(defs.iter().all(|&def| srcs[index] == def.into()), "an atomic returns into its data")?;
                 self.vgpr(index)?
             }
-            Slot::Sampler if opcode.has(Flags::SAMPLER) => self.tuple(1, 4)?,
-            Slot::Sampler => 0,
+            Slot::Sampler(unit) if opcode.has(Flags::SAMPLER) => self.tuple(1, unit)?,
+            Slot::Sampler(_) => 0,
             Slot::Present(index) => (srcs[index] != Src::Off).into(),
             Slot::Neg => modifiers.neg.into(),
             Slot::Abs => (modifiers.abs | modifiers.neg_hi).into(),
@@ -220,7 +262,7 @@ impl<'a> Encoder<'a> {
             Slot::OpselHi(index) => (index >= srcs.len() || modifiers.opsel_hi >> index & 1 != 0).into(),
             Slot::Clamp => modifiers.clamp.into(),
             Slot::Omod => modifiers.omod as u32,
-            Slot::Imm => modifiers.imm.into(),
+            Slot::Imm => self.isa.immediate(*opcode, modifiers.imm).into(),
             Slot::DsOffsets if opcode.has(Flags::TWO_ADDRESSES) => {
                 let offset0 = u8::try_from(modifiers.offset).or(Err("offset too large"))?;
                 u16::from_le_bytes([offset0, modifiers.offset1]).into()
@@ -233,6 +275,9 @@ impl<'a> Encoder<'a> {
             Slot::Glc => modifiers.glc.into(),
             Slot::Slc => modifiers.slc.into(),
             Slot::Dlc => modifiers.dlc.into(),
+            Slot::Scope if self.instruction.has_device_scope() => DEVICE_SCOPE,
+            Slot::Scope => 0,
+            Slot::Returns => (modifiers.glc && opcode.info().atomic.is_some()).into(),
             Slot::Offen => modifiers.offen.into(),
             Slot::Idxen => modifiers.idxen.into(),
             Slot::BufferFormat => modifiers.format.into(),
@@ -240,14 +285,21 @@ impl<'a> Encoder<'a> {
             Slot::Dim => modifiers.dim as u32,
             Slot::Unorm => modifiers.unorm.into(),
             Slot::Tfe => modifiers.tfe.into(),
-            Slot::R128 => opcode.has(Flags::RAY).into(),
+            Slot::IsRay => opcode.has(Flags::RAY).into(),
             Slot::RowEn => modifiers.row_en.into(),
             Slot::Target => modifiers.target.0.into(),
             Slot::Done => modifiers.done.into(),
             Slot::Attribute => modifiers.attribute.into(),
             Slot::Channel => modifiers.channel.into(),
             Slot::Wait => modifiers.wait.into(),
+            Slot::ValidMask => self.instruction.ends_fragment().into(),
+            Slot::Constant(value) => value,
         })
+    }
+
+    /// An SGPR, or null.
+    fn scalar(&self, reg: Option<Reg>) -> u32 {
+        self.isa.renumber(reg.unwrap_or(Reg::NULL)).0.into()
     }
 
     fn def(&self, index: usize) -> Encoded<u32> {
@@ -256,13 +308,13 @@ impl<'a> Encoder<'a> {
             return Ok(if self.instruction.opcode.has(Flags::WRITES_EXEC) { Reg::EXEC.0.into() } else { 0 });
         };
         require(reg.is_vgpr() == self.instruction.opcode.defines_vgpr(index), "a definition is in the wrong file")?;
-        Ok(u32::from(reg.index()) | self.half_bit(Modifiers::OPSEL_DEF))
+        Ok(u32::from(self.isa.renumber(reg).index()) | self.half_bit(Modifiers::OPSEL_DEF))
     }
 
     fn src(&self, index: usize) -> Encoded<u32> {
         let ty = self.instruction.src_type(index);
         match self.instruction.srcs[index] {
-            Src::Reg(reg) => Ok(u32::from(reg.0) | self.half_bit(1 << index)),
+            Src::Reg(reg) => Ok(u32::from(self.isa.renumber(reg).0) | self.half_bit(1 << index)),
             Src::Const(_) if ty == Type::Mask => Err("a lane mask must be a register"),
             Src::Const(Bits(bits)) => {
                 let code = inline_code(bits, ty).or_else(|| self.holds_literal(bits, index).then_some(LITERAL));
@@ -294,32 +346,40 @@ impl<'a> Encoder<'a> {
     }
 
     fn dpp_dword(&self, control: Dpp) -> Encoded<u32> {
-        let mut word = dpp::SRC0.put(self.vgpr(0)?)
-            | dpp::CONTROL.put(control.control.code().into())
-            | dpp::FETCH_INACTIVE.put(control.fetch_inactive.into())
-            | dpp::BOUND_CTRL.put(control.bound_ctrl.into())
-            | dpp::BANK_MASK.put(control.bank_mask.into())
-            | dpp::ROW_MASK.put(control.row_mask.into());
+        let mut words = [0];
+        dpp::SRC0.put(&mut words, self.vgpr(0)?);
+        dpp::CONTROL.put(&mut words, control.control.code().into());
+        dpp::FETCH_INACTIVE.put(&mut words, control.fetch_inactive.into());
+        dpp::BOUND_CTRL.put(&mut words, control.bound_ctrl.into());
+        dpp::BANK_MASK.put(&mut words, control.bank_mask.into());
+        dpp::ROW_MASK.put(&mut words, control.row_mask.into());
         if self.layout.is_short_valu() {
             let Modifiers { neg, abs, .. } = self.instruction.modifiers;
             for index in 0..2 {
-                word |= dpp::NEG[index].put((neg >> index & 1).into());
-                word |= dpp::ABS[index].put((abs >> index & 1).into());
+                dpp::NEG[index].put(&mut words, (neg >> index & 1).into());
+                dpp::ABS[index].put(&mut words, (abs >> index & 1).into());
             }
         }
-        Ok(word as u32)
+        Ok(words[0])
     }
 
-    fn nsa_dword(&self) -> Encoded<u32> {
-        require(!self.instruction.opcode.has(Flags::RAY), "a ray must be in consecutive registers")?;
-        let srcs = &self.instruction.srcs;
-        let fields_end = srcs.len().min(2 + MAX_NSA_ADDRESSES);
-        require(are_consecutive(&srcs[fields_end - 1..]), "addresses from the fifth on must be consecutive")?;
-        // The first address, source 2, has its field in the instruction proper.
-        let mut bytes = [0; 4];
-        for (byte, index) in bytes.iter_mut().zip(3..fields_end) {
-            *byte = self.vgpr(index)? as u8;
+    fn append_scattered_addresses(&self, out: &mut Vec<u32>) -> Encoded<()> {
+        let mut dword = 0;
+        for (index, group) in self.instruction.address_groups(self.layout.addresses).skip(1).enumerate() {
+            if index % 4 == 0 {
+                dword = out.len();
+                out.push(0);
+            }
+            out[dword] |= first_address(group)? << (index % 4 * 8);
         }
-        Ok(u32::from_le_bytes(bytes))
+        Ok(())
+    }
+}
+
+fn first_address(group: &[Src]) -> Encoded<u32> {
+    require(are_consecutive(group), "the addresses of one field must be consecutive")?;
+    match group[0] {
+        Src::Reg(reg) if reg.is_vgpr() => Ok(reg.index().into()),
+        _ => Err("an address must be a VGPR"),
     }
 }

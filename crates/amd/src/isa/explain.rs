@@ -129,6 +129,8 @@ const STEMS: &[(&str, &str)] = &[
     ("permute", "Sends each lane's value to the lane it names"),
     ("bpermute", "Fetches the value of the lane that each lane names"),
     ("interp_p10", "Does the first half of an interpolation: P0 + i * P10"),
+    ("interp_p1", "Does the first half of an interpolation, from LDS: P0 + i * P10"),
+    ("interp_mov", "Reads one of an attribute's three vertex terms from LDS"),
     ("interp_p2", "Does the second half of an interpolation: adds j * P20"),
     ("param_load", "Loads an attribute's three vertex terms into the lanes of each quad"),
     ("load", "Loads"),
@@ -142,13 +144,13 @@ const STEMS: &[(&str, &str)] = &[
     ("load_mip", "Fetches a texel of a given level"),
     ("store_mip", "Writes a texel of a given level"),
     ("storexchg", "Exchanges a value"),
-    ("cmpswap cmpstore", "Stores a value if the old one is as expected"),
+    ("cmpswap cmpstore cmpst", "Stores a value if the old one is as expected"),
     ("sample", "Samples with filtering"),
     ("gather4", "Fetches one channel of four neighbouring texels"),
     ("bvh64_intersect_ray", "Tests a ray against a triangle, or against the four boxes of a node of a scene"),
     ("get_lod", "Gives the level that a sample would read"),
     ("get_resinfo", "Gives a size and a number of levels"),
-    ("gl0_inv gl1_inv dcache_inv", "Invalidates a cache, so that later loads see others' stores"),
+    ("gl0_inv gl1_inv dcache_inv inv", "Invalidates a cache, so that later loads see others' stores"),
     ("getpc", "Gives the address of the next instruction"),
     ("setpc", "Jumps to an address"),
     ("branch", "Jumps"),
@@ -161,12 +163,24 @@ const STEMS: &[(&str, &str)] = &[
     ("waitcnt", "Waits until at most so many vector loads (vmcnt), scalar or LDS accesses (lgkmcnt) and exports (expcnt) are pending"),
     ("waitcnt_vscnt", "Waits until at most so many vector stores are pending"),
     ("waitcnt_depctr", "Waits for results that the hardware does not track, to avoid a hazard"),
+    ("wait_loadcnt", "Waits until at most so many vector loads are pending"),
+    ("wait_storecnt", "Waits until at most so many vector stores are pending"),
+    ("wait_samplecnt", "Waits until at most so many texture samples are pending"),
+    ("wait_bvhcnt", "Waits until at most so many tests of rays are pending"),
+    ("wait_expcnt", "Waits until at most so many exports and loads of attributes are pending"),
+    ("wait_dscnt", "Waits until at most so many LDS accesses are pending"),
+    ("wait_kmcnt", "Waits until at most so many scalar loads and messages are pending"),
+    ("wait_loadcnt_dscnt", "Waits for vector loads, counted in the high byte, and LDS accesses, counted in the low one"),
+    ("wait_storecnt_dscnt", "Waits for vector stores, counted in the high byte, and LDS accesses, counted in the low one"),
     ("delay_alu", "Says which earlier result the next instruction needs, so that other waves run meanwhile"),
     ("clause", "Keeps the next memory instructions together, with no other wave's in between"),
-    ("barrier", "Waits for the other waves of the workgroup"),
+    ("barrier barrier_wait", "Waits for the other waves of the workgroup"),
+    ("barrier_signal", "Tells the other waves of the workgroup that this one has come to the barrier"),
     ("sendmsg", "Sends a message to fixed-function hardware"),
     ("sendmsg_rtn", "Asks fixed-function hardware for a value, such as the device's clock"),
     ("getreg", "Reads a hardware register, such as the count of cycles"),
+    ("setreg", "Writes a hardware register, such as the address of scratch memory"),
+    ("memrealtime", "Reads the device's clock"),
     ("wait_event", "Waits until earlier fragments at the same pixels have left their critical sections"),
     ("endpgm", "Ends the wave"),
     ("code_end", "Pads the end of the code"),
@@ -232,7 +246,7 @@ fn action(words: &[&str]) -> Option<String> {
         ["cmp" | "cmpk" | "cmpx", relation] => format!("Tests whether {}", find(RELATIONS, relation)?),
         [.., "saveexec"] => "Saves the exec mask and combines it with another, to enter a divergent branch".into(),
         ["pk", rest @ ..] => format!("{}, for two 16-bit values at once", action(rest)?),
-        ["buffer" | "atomic", rest @ ..] | [rest @ .., "rtn" | "x" | "xy" | "xyz" | "xyzw"] => action(rest)?,
+        ["buffer" | "atomic" | "s", rest @ ..] | [rest @ .., "rtn" | "x" | "xy" | "xyz" | "xyzw"] => action(rest)?,
         [stem @ ("sample" | "gather4"), ..] => find(STEMS, stem)?.into(),
         _ => find(STEMS, &words.join("_"))?.into(),
     })
@@ -241,13 +255,14 @@ fn action(words: &[&str]) -> Option<String> {
 impl Opcode {
     /// There is none for an opcode whose stem has no row.
     pub fn explanation(self) -> Option<String> {
-        let words = self.info().mnemonic.split('_').skip(1);
+        let words = self.info().mnemonic.split('_').skip(1).filter(|word| !word.starts_with("gfx"));
         let (types, stem): (Vec<&str>, Vec<&str>) = words.partition(|word| type_name(word).is_some());
         let place = match self.format() {
             Format::Exp => {
                 return Some("Exports a position, a primitive, a colour or a depth to fixed-function hardware.".into());
             }
-            Format::Sopp => "",
+            _ if self.is_control() || self == Self::global_inv => "",
+            _ if self.has(Flags::SCALAR_DEF) && self.has(Flags::TRANSCENDENTAL) => " Once for the whole wave.",
             _ if self.has(Flags::RAY | Flags::MATRIX) => "",
             Format::Smem => " Scalar memory: one access for the whole wave.",
             Format::Ds | Format::Ldsdir => " It goes through LDS, the workgroup's shared memory.",

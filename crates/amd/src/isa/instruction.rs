@@ -4,10 +4,8 @@ use arrayvec::ArrayVec;
 use ir::short_copy;
 use smallvec::SmallVec;
 
+use super::layout::Addresses;
 use super::{Dim, Flags, Format, Modifiers, Opcode, Reg, RegRange, Type, WaveSize};
-
-/// An image instruction has this many address fields. Further addresses follow the last field's register.
-pub const MAX_NSA_ADDRESSES: usize = 5;
 
 /// A constant. It is packed, since its alignment would otherwise set the size of every operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,6 +49,7 @@ impl From<Reg> for Src {
 /// | SMEM | data | address or descriptor, offset SGPR? |
 /// | VALU | result, carry out | as in assembly, the lane mask or carry in last |
 /// | VOPD | X's, Y's | X's, then Y's |
+/// | VINTRP | result | barycentric coordinate, and the sum so far |
 /// | LDSDIR | data | |
 /// | EXP | | x?, y?, z?, w? |
 /// | DS | data | address, data, second data |
@@ -144,16 +143,16 @@ impl Instruction {
         self.opcode.has(Flags::READS_M0) || self.modifiers.row_en
     }
 
-    /// The source that `v_fmaak_*` and `v_fmamk_*` always hold as a literal.
+    /// The source that `*_fmaak_*` and `*_fmamk_*` always hold as a literal.
     pub(super) fn fixed_literal(&self) -> Option<usize> {
         match self.opcode {
-            Opcode::v_fmamk_f32 | Opcode::v_fmamk_f16 => Some(1),
-            Opcode::v_fmaak_f32 | Opcode::v_fmaak_f16 => Some(2),
+            Opcode::v_fmamk_f32 | Opcode::v_fmamk_f16 | Opcode::s_fmamk_f32 => Some(1),
+            Opcode::v_fmaak_f32 | Opcode::v_fmaak_f16 | Opcode::s_fmaak_f32 => Some(2),
             _ => None,
         }
     }
 
-    /// The source that the VGPR-only field of VOP2, VOPC and VOPD holds.
+    /// The source that the second field of SOP2, VOP2, VOPC and VOPD holds.
     pub(super) fn vsrc1_index(&self) -> usize {
         if self.fixed_literal() == Some(1) { 2 } else { 1 }
     }
@@ -165,17 +164,48 @@ impl Instruction {
         if implied { self.srcs.len() - 1 } else { self.srcs.len() }
     }
 
-    /// Whether an image instruction's addresses are scattered, and so need the NSA encoding.
-    pub(super) fn has_scattered_addresses(&self) -> bool {
-        !are_consecutive(&self.srcs[2..])
+    /// Whether RDNA4 spells its coherence as the device's scope.
+    pub(super) fn has_device_scope(&self) -> bool {
+        self.opcode == Opcode::global_inv || (self.modifiers.glc && self.opcode.info().atomic.is_none())
+    }
+
+    /// Whether it is a fragment shader's last export.
+    pub(super) fn ends_fragment(&self) -> bool {
+        self.modifiers.done && self.modifiers.target.is_of_fragment()
+    }
+
+    /// An image instruction's addresses, as the assembler and the encoding group them. A group must be in consecutive
+    /// registers.
+    pub(super) fn address_groups(&self, layout: Addresses) -> impl Iterator<Item = &[Src]> {
+        let mut rest = &self.srcs[2..];
+        let is_one_group = layout.nsa.is_some() && are_consecutive(rest);
+        let lengths = if is_one_group {
+            GroupLengths::from_iter([rest.len()])
+        } else {
+            self.opcode.scattered_addresses(self.modifiers.dim, layout)
+        };
+        lengths.into_iter().filter_map(move |length| rest.split_off(..length))
     }
 }
+
+pub(super) type GroupLengths = ArrayVec<usize, 13>;
 
 pub(super) fn are_consecutive(srcs: &[Src]) -> bool {
     srcs.windows(2).all(|pair| pair[0].reg().map(|reg| reg.offset(1)) == pair[1].reg())
 }
 
 impl Opcode {
+    /// How many addresses each field of an image instruction stands for, where they are not all one group.
+    pub(super) fn scattered_addresses(self, dim: Dim, layout: Addresses) -> GroupLengths {
+        if self.has(Flags::RAY) && layout.fields < self.image_addresses(dim) {
+            // The node, the ray's length, and its three vectors.
+            return GroupLengths::from_iter([2, 1, 3, 3, 3]);
+        }
+        let count = self.image_addresses(dim);
+        let singles = count.min(layout.fields) - 1;
+        std::iter::repeat_n(1, singles).chain([count - singles]).collect()
+    }
+
     /// The number of addresses that an image instruction takes.
     pub fn image_addresses(self, dim: Dim) -> usize {
         if self == Self::image_get_resinfo {

@@ -26,7 +26,7 @@ pub struct Modifiers {
     /// The second opcode of a VOPD pair: see [`Instruction::pair`](super::Instruction::pair).
     pub dual: Option<Opcode>,
 
-    /// The immediate of SOPK and SOPP, or the message of `s_sendmsg_rtn_b64`.
+    /// The immediate of SOPK and SOPP, and of an opcode with [`IMMEDIATE_SOURCE`](super::Flags::IMMEDIATE_SOURCE).
     pub imm: u16,
 
     /// Bytes added to a memory address; elements for a two-address DS access; the pattern of `ds_swizzle_b32`.
@@ -66,6 +66,11 @@ pub struct Modifiers {
 
 impl Modifiers {
     pub const OPSEL_DEF: u8 = 1 << 3;
+    /// The immediates with which `v_interp_mov_f32` reads an attribute's three coefficients: P0, P10 and P20.
+    pub const COEFFICIENTS: [u16; 3] = [2, 0, 1];
+    /// The immediates of `s_barrier_signal` and of `s_barrier_wait` for the workgroup's barrier. Each is -1.
+    pub const SIGNAL_WORKGROUP: u16 = 0xc1;
+    pub const AWAIT_WORKGROUP: u16 = 0xffff;
 
     pub fn with_imm(imm: u16) -> Self {
         Self { imm, ..Self::default() }
@@ -246,13 +251,15 @@ impl Dim {
     }
 }
 
-/// Where an export goes. gfx11 has no null or parameter targets.
+/// Where an export goes. Only RDNA2 has null and parameter targets, and it has none for dual-source blending.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ExportTarget(pub u8);
 
 impl ExportTarget {
     pub const MRTZ: Self = Self(8);
+    pub const NULL: Self = Self(9);
     pub const PRIMITIVE: Self = Self(20);
+    pub const PARAMETERS: usize = 32;
 
     pub const fn mrt(index: u8) -> Self {
         Self(index)
@@ -266,6 +273,18 @@ impl ExportTarget {
         Self(21 + index)
     }
 
+    pub const fn parameter(index: u8) -> Self {
+        Self(32 + index)
+    }
+
+    pub const fn is_parameter(self) -> bool {
+        self.0 >= Self::parameter(0).0
+    }
+
+    pub(super) const fn is_of_fragment(self) -> bool {
+        self.0 <= Self::NULL.0
+    }
+
     pub const fn is_position(self) -> bool {
         Self::position(0).0 <= self.0 && self.0 <= Self::position(4).0
     }
@@ -276,9 +295,11 @@ impl fmt::Display for ExportTarget {
         match self.0 {
             index @ 0..8 => write!(f, "mrt{index}"),
             8 => f.write_str("mrtz"),
+            9 => f.write_str("null"),
             code @ 12..=16 => write!(f, "pos{}", code - Self::position(0).0),
             20 => f.write_str("prim"),
             code @ 21..=22 => write!(f, "dual_src_blend{}", code - Self::dual_source(0).0),
+            code @ 32..64 => write!(f, "param{}", code - Self::parameter(0).0),
             code => write!(f, "invalid_target_{code}"),
         }
     }
@@ -294,5 +315,27 @@ pub mod message {
     pub const GET_REALTIME: u16 = 0x83;
 }
 
-/// The immediate with which `s_getreg_b32` reads all 20 bits of the SIMD's count of cycles.
-pub const SHADER_CYCLES: u16 = 19 << 11 | 29;
+/// Immediates of `s_getreg_b32` and `s_setreg_b32`: a register's number, and how many of its bits to take.
+pub mod hardware_register {
+    const fn low_bits(number: u16, width: u16) -> u16 {
+        (width - 1) << 11 | number
+    }
+
+    /// The SIMD's count of cycles. It has 20 bits until RDNA4, which has 64 in two registers.
+    pub const SHADER_CYCLES: u16 = low_bits(29, 20);
+    pub const SHADER_CYCLES_LO: u16 = low_bits(29, 32);
+    /// The address of the wave's scratch memory, on RDNA2.
+    pub const FLAT_SCRATCH_LO: u16 = low_bits(20, 32);
+    pub const FLAT_SCRATCH_HI: u16 = low_bits(21, 32);
+
+    /// As the assembler spells it.
+    pub(crate) fn name(imm: u16) -> Option<&'static str> {
+        Some(match imm {
+            SHADER_CYCLES => "hwreg(HW_REG_SHADER_CYCLES, 0, 20)",
+            SHADER_CYCLES_LO => "hwreg(HW_REG_SHADER_CYCLES_LO)",
+            FLAT_SCRATCH_LO => "hwreg(HW_REG_FLAT_SCR_LO)",
+            FLAT_SCRATCH_HI => "hwreg(HW_REG_FLAT_SCR_HI)",
+            _ => return None,
+        })
+    }
+}

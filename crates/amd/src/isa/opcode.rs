@@ -5,11 +5,10 @@ use super::{Opcode, WaveSize};
 /// One row of the opcode table.
 #[derive(Clone, Copy, Debug)]
 pub struct Info {
+    /// A generation may spell it otherwise: see [`Isa::mnemonic`](super::Isa::mnemonic).
     pub mnemonic: &'static str,
     /// The shortest format the opcode has. VOP1, VOP2 and VOPC opcodes can also be encoded as VOP3.
     pub format: Format,
-    /// The hardware's number within `format`.
-    pub code: u16,
     pub defs: &'static [Type],
     /// For an image instruction, the addresses follow these.
     pub srcs: &'static [Type],
@@ -44,6 +43,8 @@ pub enum Format {
     Vopc,
     Vop3,
     Vop3p,
+    /// RDNA2's interpolation, which reads LDS itself.
+    Vintrp,
     Vinterp,
     Ldsdir,
     Exp,
@@ -53,16 +54,20 @@ pub enum Format {
     Global,
     Scratch,
     Mimg,
+    /// No opcode's own format: RDNA4 encodes the image instructions that have a sampler so.
+    Vsample,
 }
 
 impl Format {
+    pub(super) const COUNT: usize = Self::Vsample as usize + 1;
+
     /// Scalar arithmetic. SOPP, which is program control, is not counted.
     pub const fn is_salu(self) -> bool {
         matches!(self, Self::Sop1 | Self::Sop2 | Self::Sopc | Self::Sopk)
     }
 
     pub const fn is_valu(self) -> bool {
-        matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc | Self::Vop3 | Self::Vop3p | Self::Vinterp)
+        matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc | Self::Vop3 | Self::Vop3p | Self::Vintrp | Self::Vinterp)
     }
 
     pub const fn is_vmem(self) -> bool {
@@ -91,6 +96,9 @@ pub enum Type {
     B512,
     /// A 16 by 16 matrix with a dword for each element, spread over the lanes.
     Accumulator,
+    /// The same, with two half floats or four bytes to a dword.
+    Halves,
+    Bytes,
     /// Set by the rest of the instruction: see [`Instruction::src_dwords`](super::Instruction::src_dwords).
     Varies,
 }
@@ -106,6 +114,8 @@ impl Type {
             Self::B256 => 8,
             Self::B512 => 16,
             Self::Accumulator => 8 / wave.mask_dwords(),
+            Self::Halves => 4 / wave.mask_dwords(),
+            Self::Bytes => 2 / wave.mask_dwords(),
             _ => 1,
         }
     }
@@ -127,7 +137,7 @@ impl Type {
     }
 }
 
-/// What a vector comparison tests. Only floats can be unordered, which is when either is NaN. A name that starts
+/// What a comparison tests. Only floats can be unordered, which is when either is NaN. A name that starts
 /// with `N` is the negation of the rest, and so holds for unordered operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
@@ -249,6 +259,14 @@ bitflags::bitflags! {
         const MATRIX = 1 << 39;
         /// Can read a clock, and so keeps its place among other instructions.
         const CLOCK = 1 << 40;
+        /// Program control that is not in SOPP. No memory access may pass it.
+        const CONTROL = 1 << 41;
+        /// Waits for a counter of memory accesses.
+        const WAIT = 1 << 42;
+        /// The field of its first source holds its immediate.
+        const IMMEDIATE_SOURCE = 1 << 43;
+        /// A compare-and-swap that takes the value to compare with before the new one.
+        const COMPARAND_FIRST = 1 << 44;
     }
 }
 
@@ -257,9 +275,8 @@ impl Opcode {
         self.info().format
     }
 
-    /// The first opcode of a format that is `wanted`.
-    pub fn find(format: Format, wanted: impl Fn(&Info) -> bool) -> Option<Self> {
-        format.opcodes().iter().copied().find(|opcode| wanted(opcode.info()))
+    pub const fn is_control(self) -> bool {
+        matches!(self.format(), Format::Sopp) || self.has(Flags::CONTROL)
     }
 
     /// The form of a 32-bit scalar opcode that works on a whole lane mask.
@@ -308,10 +325,12 @@ impl std::fmt::Display for Opcode {
 
 /// Turns the rows of the table into the `Opcode` enum and its `Info`s.
 macro_rules! opcodes {
+    (@number _) => { None };
+    (@number $number:literal) => { Some($number) };
     (@option) => { None };
     (@option $value:expr) => { Some($value) };
     ($($format:ident {$(
-        $name:ident $code:literal ($($def:ident)*) ($($src:ident)*)
+        $name:ident $rdna2:tt $rdna3:tt $rdna4:tt ($($def:ident)*) ($($src:ident)*)
         $([$($flag:ident)*])? $(tests $relation:ident)?
         $(swapped $swapped:ident)? $(inverse $inverse:ident)? $(to_exec $to_exec:ident)?
         $(wide $wide:ident)? $(narrower $narrower:ident)?
@@ -333,16 +352,24 @@ macro_rules! opcodes {
         impl Format {
             /// The opcodes whose shortest format this is.
             pub const fn opcodes(self) -> &'static [Opcode] {
-                match self { $(Self::$format => &[$(Opcode::$name),*],)* }
+                match self { $(Self::$format => &[$(Opcode::$name),*],)*
+                    Self::Vsample => &[], }
             }
         }
+
+        // Each column is a table of its own, so that a WebAssembly module holds only those that it needs.
+        pub(super) static RDNA2_NUMBERS: Numbers = [$($(opcodes!(@number $rdna2),)*)*];
+        pub(super) static RDNA3_NUMBERS: Numbers = [$($(opcodes!(@number $rdna3),)*)*];
+        pub(super) static RDNA4_NUMBERS: Numbers = [$($(opcodes!(@number $rdna4),)*)*];
+
+        /// The hardware's number for each opcode, within its format.
+        pub(super) type Numbers = [Option<u16>; Opcode::ALL.len()];
 
         static INFOS: [Info; Opcode::ALL.len()] = [$($({
             let flags = Flags::from_bits_retain(0 $($(| Flags::$flag.bits())*)?);
             Info {
                 mnemonic: stringify!($name),
                 format: Format::$format,
-                code: $code,
                 defs: &[$(Type::$def),*],
                 srcs: &[$(Type::$src),*],
                 flags,

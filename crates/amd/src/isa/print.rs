@@ -3,22 +3,23 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::constant::{inline_code, literal_dword, write_inline};
-use super::encode::chosen_format;
+use super::layout::{Layout, Slot};
 use super::{
-    Bits, BufferFormat, DelayAlu, Flags, Format, Instruction, MAX_NSA_ADDRESSES, Modifiers, Omod, Opcode, Reg,
-    SHADER_CYCLES, Src, Type, Waitcnt, WaveSize, message,
+    Bits, BufferFormat, DelayAlu, Flags, Format, Instruction, Isa, Modifiers, Omod, Opcode, Reg, Src, Type, Waitcnt,
+    WaveSize, hardware_register, message,
 };
 
 /// The assembly text of an instruction, without indentation or a line ending.
 pub struct Text<'a> {
+    isa: &'a Isa,
     instruction: &'a Instruction,
     wave: WaveSize,
     label: Option<&'a dyn Display>,
 }
 
 impl Instruction {
-    pub fn display(&self, wave: WaveSize) -> Text<'_> {
-        Text { instruction: self, wave, label: None }
+    pub fn display<'a>(&'a self, isa: &'a Isa, wave: WaveSize) -> Text<'a> {
+        Text { isa, instruction: self, wave, label: None }
     }
 }
 
@@ -32,11 +33,12 @@ impl<'a> Text<'a> {
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Some(halves) = self.instruction.halves() else {
-            return Printer { f, instruction: self.instruction, wave: self.wave, separator: " " }.print(self.label);
+            return Printer { f, isa: self.isa, instruction: self.instruction, wave: self.wave, separator: " " }
+                .print(self.label);
         };
         for (half, lead) in halves.iter().zip(["v_dual_", " :: v_dual_"]) {
-            write!(f, "{lead}{}", half.opcode.info().mnemonic.trim_start_matches("v_"))?;
-            let mut printer = Printer { f, instruction: half, wave: self.wave, separator: " " };
+            write!(f, "{lead}{}", self.isa.mnemonic(half.opcode).trim_start_matches("v_"))?;
+            let mut printer = Printer { f, isa: self.isa, instruction: half, wave: self.wave, separator: " " };
             printer.def(0)?;
             // A pair leaves out the VCC of `v_cndmask_b32`.
             for index in 0..half.written_srcs() {
@@ -51,32 +53,42 @@ impl Display for Text<'_> {
 
 struct Printer<'a, 'f> {
     f: &'a mut Formatter<'f>,
+    isa: &'a Isa,
     instruction: &'a Instruction,
     wave: WaveSize,
     /// What goes before the next operand.
     separator: &'static str,
 }
 
-impl Printer<'_, '_> {
+impl<'a> Printer<'a, '_> {
     fn print(&mut self, label: Option<&dyn Display>) -> fmt::Result {
         let opcode = self.instruction.opcode;
-        opcode.fmt(self.f)?;
+        self.f.write_str(self.isa.mnemonic(opcode))?;
         match opcode.format() {
             Format::Sop1 if opcode == Opcode::s_sendmsg_rtn_b64 => self.answered_message(),
+            Format::Sop1 if opcode == Opcode::s_barrier_signal => self.barrier(),
             Format::Sop1 | Format::Sop2 | Format::Sopc => self.operands(),
             Format::Sopk => self.sopk(),
             Format::Sopp => self.sopp(label),
             Format::Vop1 | Format::Vop2 | Format::Vopc | Format::Vop3 | Format::Vop3p | Format::Vinterp => self.valu(),
+            Format::Vintrp => self.vintrp(),
             Format::Ldsdir => self.ldsdir(),
             Format::Exp => self.export(),
-            // Cache invalidations.
-            _ if self.instruction.srcs.is_empty() => Ok(()),
+            // Cache invalidations, and the clock.
+            _ if self.instruction.srcs.is_empty() => {
+                self.operands()?;
+                self.cache_policy()
+            }
             Format::Smem => self.smem(),
             Format::Ds => self.ds(),
             Format::Mubuf | Format::Mtbuf => self.buffer(),
             Format::Global | Format::Scratch => self.flat(),
-            Format::Mimg => self.image(),
+            Format::Mimg | Format::Vsample => self.image(),
         }
+    }
+
+    fn layout(&self) -> &'a Layout {
+        self.isa.layout(self.isa.shortest_format(self.instruction.opcode))
     }
 
     fn separate(&mut self) -> fmt::Result {
@@ -123,7 +135,8 @@ impl Printer<'_, '_> {
     }
 
     fn half_suffix(&mut self, reg: Reg, ty: Type, opsel: u8) -> fmt::Result {
-        if !reg.is_vgpr() || !ty.is_16_bit() || self.instruction.opcode.has(Flags::MIXED) {
+        let is_half = reg.is_vgpr() && ty.is_16_bit() && self.isa.has_half_registers;
+        if !is_half || self.instruction.opcode.has(Flags::MIXED) {
             return Ok(());
         }
         self.f.write_str(if self.instruction.modifiers.opsel & opsel != 0 { ".h" } else { ".l" })
@@ -170,14 +183,33 @@ impl Printer<'_, '_> {
     }
 
     fn sopk(&mut self) -> fmt::Result {
-        if self.instruction.opcode == Opcode::s_waitcnt_vscnt {
-            self.operand(Reg::NULL)?;
+        match self.instruction.opcode {
+            Opcode::s_setreg_b32 => {
+                self.hardware_register()?;
+                return self.operands();
+            }
+            Opcode::s_getreg_b32 => {
+                self.operands()?;
+                return self.hardware_register();
+            }
+            Opcode::s_waitcnt_vscnt => self.operand(Reg::NULL)?,
+            _ => self.operands()?,
         }
-        self.operands()?;
-        match (self.instruction.opcode, self.instruction.modifiers.imm) {
-            (Opcode::s_getreg_b32, SHADER_CYCLES) => self.operand("hwreg(HW_REG_SHADER_CYCLES, 0, 20)"),
-            (_, imm) => self.operand(format_args!("{imm:#x}")),
+        self.operand(format_args!("{:#x}", self.instruction.modifiers.imm))
+    }
+
+    fn hardware_register(&mut self) -> fmt::Result {
+        let imm = self.instruction.modifiers.imm;
+        match hardware_register::name(imm) {
+            Some(name) => self.operand(name),
+            None => self.operand(format_args!("{imm:#x}")),
         }
+    }
+
+    /// The barrier's number is an inline constant.
+    fn barrier(&mut self) -> fmt::Result {
+        self.separate()?;
+        write_inline(self.f, self.instruction.modifiers.imm, Type::B32)
     }
 
     fn answered_message(&mut self) -> fmt::Result {
@@ -193,6 +225,8 @@ impl Printer<'_, '_> {
         match self.instruction.opcode {
             opcode if opcode.has(Flags::BRANCH) => self.operand(label.unwrap_or(&(imm as i16))),
             Opcode::s_endpgm | Opcode::s_barrier | Opcode::s_code_end => Ok(()),
+            Opcode::s_barrier_wait => self.operand(imm as i16),
+            Opcode::s_wait_loadcnt_dscnt | Opcode::s_wait_storecnt_dscnt => self.operand(format_args!("{imm:#x}")),
             Opcode::s_waitcnt => self.operand(Waitcnt::unpack(imm)),
             Opcode::s_delay_alu => self.operand(DelayAlu::unpack(imm)),
             Opcode::s_waitcnt_depctr => self.operand(format_args!("{imm:#06x}")),
@@ -205,7 +239,7 @@ impl Printer<'_, '_> {
     fn valu(&mut self) -> fmt::Result {
         let Instruction { opcode, modifiers, .. } = self.instruction;
         // The assembler also takes the shortest form, so only the long one needs saying.
-        if chosen_format(self.instruction) != opcode.format() {
+        if self.isa.chosen_format(self.instruction) != self.isa.shortest_format(*opcode) {
             self.f.write_str(if modifiers.dpp.is_some() { "_e64_dpp" } else { "_e64" })?;
         }
         self.operands()?;
@@ -265,21 +299,45 @@ impl Printer<'_, '_> {
         Ok(())
     }
 
+    fn attribute(&mut self) -> fmt::Result {
+        let Modifiers { attribute, channel, .. } = self.instruction.modifiers;
+        self.operand(format_args!("attr{attribute}.{}", ['x', 'y', 'z', 'w'][usize::from(channel)]))
+    }
+
+    fn vintrp(&mut self) -> fmt::Result {
+        self.operands()?;
+        if self.instruction.opcode.has(Flags::IMMEDIATE_SOURCE) {
+            let place = Modifiers::COEFFICIENTS.iter().position(|&imm| imm == self.instruction.modifiers.imm);
+            self.operand(place.map_or("invalid", |place| ["p0", "p10", "p20"][place]))?;
+        }
+        self.attribute()
+    }
+
     fn ldsdir(&mut self) -> fmt::Result {
-        let Modifiers { attribute, channel, wait, .. } = self.instruction.modifiers;
+        let wait = self.instruction.modifiers.wait;
         self.def(0)?;
-        self.operand(format_args!("attr{attribute}.{} wait_vdst:{wait}", ['x', 'y', 'z', 'w'][usize::from(channel)]))
+        self.attribute()?;
+        if self.layout().has(Slot::Constant(1)) {
+            write!(self.f, " wait_va_vdst:{wait} wait_vm_vsrc:1")
+        } else {
+            write!(self.f, " wait_vdst:{wait}")
+        }
     }
 
     fn export(&mut self) -> fmt::Result {
         write!(self.f, " {}", self.instruction.modifiers.target)?;
         self.operands()?;
         self.flag("done", self.instruction.modifiers.done)?;
+        self.flag("vm", self.instruction.ends_fragment() && self.layout().has(Slot::ValidMask))?;
         self.flag("row_en", self.instruction.modifiers.row_en)
     }
 
     fn cache_policy(&mut self) -> fmt::Result {
         let Modifiers { glc, slc, dlc, .. } = self.instruction.modifiers;
+        if self.layout().has(Slot::Scope) {
+            self.flag("th:TH_ATOMIC_RETURN", glc && self.instruction.opcode.info().atomic.is_some())?;
+            return self.flag("scope:SCOPE_DEV", self.instruction.has_device_scope());
+        }
         self.flag("glc", glc)?;
         self.flag("slc", slc)?;
         self.flag("dlc", dlc)
@@ -355,26 +413,22 @@ impl Printer<'_, '_> {
             self.src(1)?;
         }
         write!(self.f, " dmask:{:#x} dim:SQ_RSRC_IMG_{}", modifiers.dmask, modifiers.dim.name())?;
-        self.flag("unorm", modifiers.unorm)?;
+        self.flag("unorm", modifiers.unorm && self.layout().has(Slot::Unorm))?;
         self.cache_policy()?;
         self.flag("tfe", modifiers.tfe)
     }
 
-    /// One tuple, or a list whose last entry holds whatever NSA has no field for.
+    /// One tuple, or a list of them.
     fn addresses(&mut self) -> fmt::Result {
-        let addresses = &self.instruction.srcs[2..];
-        let tuple_from = |first: usize| {
-            let reg = addresses[first].reg().expect("an address is a register");
-            reg.range((addresses.len() - first) as u16)
-        };
-        if !self.instruction.has_scattered_addresses() {
-            return self.operand(tuple_from(0));
+        let groups = || self.instruction.address_groups(self.layout().addresses);
+        let is_list = groups().count() > 1;
+        let groups = groups();
+        self.operand(if is_list { "[" } else { "" })?;
+        self.separator = "";
+        for group in groups {
+            let first = group[0].reg().expect("an address is a register");
+            self.operand(first.range(group.len() as u16))?;
         }
-        let last = addresses.len().min(MAX_NSA_ADDRESSES) - 1;
-        self.operand("[")?;
-        for reg in addresses[..last].iter().filter_map(|src| src.reg()) {
-            write!(self.f, "{reg}, ")?;
-        }
-        write!(self.f, "{}]", tuple_from(last))
+        self.f.write_str(if is_list { "]" } else { "" })
     }
 }

@@ -31,7 +31,7 @@ impl WaveSize {
     }
 }
 
-/// A register, numbered as a VALU source field numbers it. A wide operand is named by its first register.
+/// A register, numbered as a VALU source field of RDNA3 numbers it. A wide operand is named by its first register.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Reg(pub u16);
 
@@ -41,6 +41,8 @@ impl Reg {
 
     pub const VCC: Self = Self(106);
     pub const VCC_HI: Self = Self(107);
+    /// The trap handler's sixteen registers, some of which bring arguments on RDNA4.
+    const TTMP0: Self = Self(108);
     /// Reads as zero and ignores writes, at any width.
     pub const NULL: Self = Self(124);
     pub const M0: Self = Self(125);
@@ -59,6 +61,14 @@ impl Reg {
     pub const fn vgpr(index: u16) -> Self {
         debug_assert!(index < Self::VGPR_COUNT);
         Self(Self::V0.0 + index)
+    }
+
+    pub const fn ttmp(index: u16) -> Self {
+        Self::TTMP0.offset(index)
+    }
+
+    pub const fn is_ttmp(self) -> bool {
+        Self::TTMP0.0 <= self.0 && self.0 < Self::NULL.0
     }
 
     pub const fn is_vgpr(self) -> bool {
@@ -103,6 +113,7 @@ impl RegRange {
             Reg::NULL | Reg::SCC => true,
             Reg::VCC | Reg::EXEC => self.dwords <= 2,
             Reg::VCC_HI | Reg::EXEC_HI | Reg::M0 => self.dwords == 1,
+            first if first.is_ttmp() => self.dwords == 1,
             first if first.is_vgpr() => end <= Reg::LIMIT,
             first => end <= Reg::SGPR_COUNT && first.0.is_multiple_of(self.dwords.min(4)),
         }
@@ -123,6 +134,7 @@ impl fmt::Display for RegRange {
             (Reg::NULL, _) => "null",
             (Reg::M0, _) => "m0",
             (Reg::SCC, _) => "scc",
+            (first, _) if first.is_ttmp() => return write!(f, "ttmp{}", index - Reg::TTMP0.0),
             (_, 1) => {
                 // The commonest case by far, and quicker than `write!`.
                 f.write_str(file)?;

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-/// `s_waitcnt`: how many events of each counter may still be outstanding.
+/// `s_waitcnt`: how many events of each counter may still be outstanding. An instruction holds them packed as RDNA3
+/// has them, whatever its generation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Waitcnt {
     pub vm: u8,

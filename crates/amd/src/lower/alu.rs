@@ -1,4 +1,4 @@
-//! Replaces the ALU ops that gfx1100 lacks, whatever the user's options left, and shapes the rest for selection.
+//! Replaces the ALU ops that the chip lacks, whatever the user's options left, and shapes the rest for selection.
 //! Needs IR without derefs, and leaves it scalar and cleaned up.
 
 use std::f64::consts::TAU;

@@ -11,6 +11,15 @@ use crate::subject::Subject;
 
 const MAX_ATTRIBUTES: usize = 32;
 
+/// Where the three coefficients of an attribute's channel are.
+#[derive(Clone, Copy)]
+enum Parameter {
+    /// The interpolating instructions find them by the primitive mask.
+    InLds { mask: Value, attribute: u8, channel: u8 },
+    /// They have been loaded into the lanes of each quad.
+    InQuads(Value),
+}
+
 impl Context<'_> {
     /// One word of the input that `access` loads or interpolates.
     pub(super) fn interpolate(&mut self, b: &mut Builder, access: Value, slot: &Slot, word: u32) -> Value {
@@ -23,10 +32,7 @@ impl Context<'_> {
         if attribute >= MAX_ATTRIBUTES {
             self.unsupported(b, access, "more than 32 locations of fragment input");
         }
-        let parameter =
-            Intrinsic::Parameter { attribute: attribute as u8, channel, is_shared: self.interpolates_by_hand };
-        let mask = self.argument(b, Argument::PrimitiveMask);
-        let parameter = self.emit(b, Op::target_value, parameter, Shape::WORD, &[mask]);
+        let parameter = self.parameter(b, attribute as u8, channel);
         if let Some(vertex) = slot.vertex {
             let raw = &mut self.lowered.interface.per_vertex_parameters;
             if !raw.contains(&varying) {
@@ -40,12 +46,38 @@ impl Context<'_> {
             return self.at_vertex(b, parameter, 0);
         }
         let [i, j] = self.barycentrics(b, access, &slot.decorations);
-        let partial = self.valu(b, Opcode::v_interp_p10_f32, &[parameter, i, parameter]);
-        self.valu(b, Opcode::v_interp_p2_f32, &[parameter, j, partial])
+        match parameter {
+            Parameter::InLds { mask, attribute, channel } => self.emit(
+                b,
+                Op::target_value,
+                Intrinsic::Interpolate { attribute, channel },
+                Shape::WORD,
+                &[mask, i, j],
+            ),
+            Parameter::InQuads(terms) => {
+                let partial = self.valu(b, Opcode::v_interp_p10_f32, &[terms, i, terms]);
+                self.valu(b, Opcode::v_interp_p2_f32, &[terms, j, partial])
+            }
+        }
     }
 
-    fn at_vertex(&mut self, b: &mut Builder, parameter: Value, vertex: u8) -> Value {
-        self.emit(b, Op::target_value, Intrinsic::FlatInput { vertex }, Shape::WORD, &[parameter])
+    fn parameter(&mut self, b: &mut Builder, attribute: u8, channel: u8) -> Parameter {
+        let mask = self.argument(b, Argument::PrimitiveMask);
+        if !self.isa.has(Opcode::lds_param_load) {
+            return Parameter::InLds { mask, attribute, channel };
+        }
+        let load = Intrinsic::Parameter { attribute, channel, is_shared: self.interpolates_by_hand };
+        Parameter::InQuads(self.emit(b, Op::target_value, load, Shape::WORD, &[mask]))
+    }
+
+    fn at_vertex(&mut self, b: &mut Builder, parameter: Parameter, vertex: u8) -> Value {
+        let (intrinsic, operand) = match parameter {
+            Parameter::InLds { mask, attribute, channel } => {
+                (Intrinsic::Coefficient { attribute, channel, vertex }, mask)
+            }
+            Parameter::InQuads(terms) => (Intrinsic::FlatInput { vertex }, terms),
+        };
+        self.emit(b, Op::target_value, intrinsic, Shape::WORD, &[operand])
     }
 
     /// A component of `gl_BaryCoordEXT` or of its linear twin.
@@ -95,11 +127,19 @@ impl Context<'_> {
     }
 
     pub(super) fn export_fragment(&mut self, b: &mut Builder, must_export: bool) {
+        let io = &self.generation.stage_io;
+        if !io.has_dual_source_targets
+            && let Some(words) = self.outputs.remove(&Varying::Location(SECOND_SOURCE))
+        {
+            self.outputs.insert(Varying::Location(1), words);
+            self.lowered.interface.blends_second_colour = true;
+        }
         let second_source = self.outputs.get(&Varying::Location(SECOND_SOURCE)).copied();
         let mut exports = self.plain_exports();
         // The last export also tells which pixels survive and ends a critical section, which a shader may depend on.
         if exports.is_empty() && second_source.is_none() && must_export {
-            exports.push((ExportTarget::mrt(0), NO_CHANNELS));
+            let target = if io.has_null_target { ExportTarget::NULL } else { ExportTarget::mrt(0) };
+            exports.push((target, NO_CHANNELS));
         }
         for (index, &(target, words)) in exports.iter().enumerate() {
             inherit_first(b, words);

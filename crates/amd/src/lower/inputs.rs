@@ -8,6 +8,7 @@ use middle::lower::words::{Words, from_words, word_count};
 
 use super::Context;
 use crate::abi::Argument;
+use crate::generation::BitField;
 use crate::intrinsic::Intrinsic;
 
 impl Context<'_> {
@@ -79,11 +80,43 @@ impl Context<'_> {
         shader.info.local_size().iter().product::<u32>().div_ceil(self.wave.lanes() as u32)
     }
 
+    /// With those that a mesh shader has only for its exports.
+    pub(super) fn launched_waves(&self, shader: &Shader) -> u32 {
+        self.waves_in_workgroup(shader).max(self.lowered.interface.mesh_waves)
+    }
+
     pub(super) fn wave_in_workgroup(&mut self, b: &mut Builder) -> Value {
-        if self.waves_in_workgroup(b.shader) == 1 {
+        if self.launched_waves(b.shader) == 1 {
+            return b.word(0);
+        }
+        let BitField { offset, width } = self.generation.stage_io.wave_number;
+        self.argument_bits(b, Argument::GroupInfo, offset, width)
+    }
+
+    fn workgroup_id(&mut self, b: &mut Builder, axis: u8) -> Value {
+        if axis > 0 && self.generation.stage_io.packs_workgroup_ids {
+            return self.argument_bits(b, Argument::WorkgroupIdsYz, 16 * u32::from(axis - 1), 16);
+        }
+        self.argument(b, Argument::WorkgroupId(axis))
+    }
+
+    fn local_id(&mut self, b: &mut Builder, axis: u8) -> Value {
+        let size = b.shader.info.local_size();
+        let length = size[usize::from(axis)];
+        let is_packed = self.generation.stage_io.packs_local_ids;
+        if length == 1 {
             b.word(0)
+        } else if is_packed && axis == 0 && length == size.iter().product::<u32>() {
+            // With only one axis, the other fields are zero.
+            self.argument(b, Argument::LocalIds)
+        } else if is_packed {
+            self.argument_bits(b, Argument::LocalIds, 10 * u32::from(axis), length.next_power_of_two().ilog2())
+        } else if b.shader.stage == Stage::Mesh {
+            // Such a primitive shader knows only the place of its lane.
+            let stride: u32 = size[..axis.into()].iter().product();
+            expr!(b, (umod (udiv {self.lane_in_workgroup(b)} stride) length))
         } else {
-            self.argument_bits(b, Argument::GroupInfo, 20, 5)
+            self.argument(b, Argument::LocalId(axis))
         }
     }
 
@@ -159,14 +192,9 @@ impl Context<'_> {
             }
 
             Builtin::NumWorkgroups => self.argument(b, Argument::WorkgroupCount(axis)),
-            Builtin::WorkgroupId => self.argument(b, Argument::WorkgroupId(axis)),
+            Builtin::WorkgroupId => self.workgroup_id(b, axis),
             Builtin::LocalInvocationId if is_in_quads => self.local_id_in_quads(b, axis),
-            Builtin::LocalInvocationId => match size[word as usize] {
-                1 => b.word(0),
-                // With only one axis, the other fields are zero.
-                whole if whole == size.iter().product::<u32>() && axis == 0 => self.argument(b, Argument::LocalIds),
-                size => self.argument_bits(b, Argument::LocalIds, 10 * word, size.next_power_of_two().ilog2()),
-            },
+            Builtin::LocalInvocationId => self.local_id(b, axis),
             Builtin::GlobalInvocationId => {
                 let group = get(b, Builtin::WorkgroupId, word);
                 let local = get(b, Builtin::LocalInvocationId, word);

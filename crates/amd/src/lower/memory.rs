@@ -11,15 +11,13 @@ use super::Context;
 use super::descriptors::num_records;
 use super::offsets::sum_of_steps;
 use crate::abi::{self, Argument, BUFFER_DESCRIPTOR_BYTES, Interface, Resource};
+use crate::generation::Generation;
 use crate::intrinsic::{Access, Intrinsic, Space};
-use crate::isa;
+use crate::isa::{self, Isa, Opcode};
 
 pub(super) const MAX_LDS_BYTES: u32 = 1 << 16;
 const MAX_SCRATCH_BYTES: u32 = 1 << 18;
 const SCENE_ADDRESS_BYTES: u32 = 8;
-
-/// The last word of a descriptor of plain bytes: identity swizzle, 32-bit floats, and a range check in bytes.
-const RAW_BUFFER: u64 = 0x3001_6fac;
 
 /// Where things have been put in memory so far.
 pub(super) struct Layouts {
@@ -30,7 +28,7 @@ pub(super) struct Layouts {
 }
 
 impl Layouts {
-    pub fn new(shader: &Shader, interface: &Interface) -> Self {
+    pub fn new(shader: &Shader, interface: &Interface, generation: &Generation) -> Self {
         let sets = interface.bindings.chunk_by(|a, b| a.set == b.set).count();
         // The user SGPRs that are kept for arguments other than descriptor sets and inline push constants.
         let others = match shader.stage {
@@ -38,6 +36,7 @@ impl Layouts {
             Stage::Mesh => 8,
             _ => 7,
         };
+        let others = others + usize::from(generation.memory.sets_up_scratch);
         Self {
             variables: memory::Layouts::new(shader),
             inline_push_constants: Vec::new(),
@@ -292,7 +291,7 @@ impl Context<'_> {
     fn constant_data_descriptor(&mut self, b: &mut Builder) -> Value {
         let address = self.emit(b, Op::target_value, Intrinsic::ConstantData, Shape::scalar(64), &[]);
         let size = 4 * self.lowered.constant_data.len() as u64;
-        let size_and_format = b.constant(64, &[RAW_BUFFER << 32 | size]);
+        let size_and_format = b.constant(64, &[u64::from(self.generation.memory.raw_buffer) << 32 | size]);
         b.vec(&[address, size_and_format])
     }
 }
@@ -325,10 +324,12 @@ pub(super) fn atomic_operands(b: &mut Builder, op: AtomicOp, data: &[Value]) -> 
     (operation, data.iter().rev().flat_map(|&value| to_words(b, value)).collect())
 }
 
-/// The chip's atomics on floats have 32 bits, and work on buffers and LDS.
-pub(super) fn lacks_float_atomic(shader: &Shader, atomic: Value) -> bool {
+/// The chip's atomics on floats have 32 bits, and work on buffers and LDS. Some chips can add only in LDS.
+pub(super) fn lacks_float_atomic(isa: &Isa, shader: &Shader, atomic: Value) -> bool {
     let function = &shader.function;
-    let is_on_image =
-        function[atomic].op == Op::image_deref_atomic && shader.image_type(function.args(atomic)[0]).dim != Dim::Buffer;
-    is_on_image || function.shape(atomic).bits == 64
+    let place = function.args(atomic)[0];
+    let is_on_image = function[atomic].op == Op::image_deref_atomic && shader.image_type(place).dim != Dim::Buffer;
+    let adds = matches!(function[atomic].imm, Imm::Atomic(Atomic { op: AtomicOp::Fadd, .. }));
+    let can_add = shader.pointee(place).mode == Mode::Shared || isa.has(Opcode::buffer_atomic_add_f32);
+    is_on_image || function.shape(atomic).bits == 64 || (adds && !can_add)
 }

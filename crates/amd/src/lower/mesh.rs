@@ -9,9 +9,11 @@ use middle::lower::words::{Words, word_count};
 use super::inputs::Slot;
 use super::memory::PlacedWord;
 use super::offsets::sum_of_steps;
+use super::parameters::is_parameter;
 use super::{Channels, Context, NO_CHANNELS};
+use crate::generation::StageIo;
 use crate::intrinsic::{Access, Intrinsic, Space};
-use crate::isa::{ExportTarget, message};
+use crate::isa::ExportTarget;
 use crate::subject::Subject;
 
 const SLOT_BYTES: u32 = 16;
@@ -79,6 +81,13 @@ impl Tables {
     }
 }
 
+/// Without row exports, each vertex and primitive needs a lane of its own.
+pub(super) fn lanes_needed(shader: &Shader, io: &StageIo) -> u32 {
+    let invocations = shader.info.local_size().iter().product();
+    let records = shader.info.output_vertices.max(shader.info.output_primitives).unwrap_or(0);
+    if io.has_row_exports { invocations } else { records.max(invocations) }
+}
+
 /// The vertex or primitive that a lane works on, and its row of the exports if they take several for each wave.
 #[derive(Clone, Copy)]
 struct Turn {
@@ -144,7 +153,8 @@ impl Context<'_> {
             let count = self.load_shared(b, zero, COUNTS + offset);
             b.emit(Op::read_first_invocation, Shape::WORD, Imm::None, &[count])
         });
-        self.request_room(b, vertex_count, primitive_count);
+        let wave = self.wave_in_workgroup(b);
+        self.request_room(b, wave, |_, _| [vertex_count, primitive_count]);
 
         // The exports let fragment shaders start, and read the attribute ring.
         self.store_records(b, &vertices, vertex_count);
@@ -153,7 +163,7 @@ impl Context<'_> {
         self.wait_for_workgroups_stores(b);
         self.each_record(b, &primitives, primitive_count, &mut Self::export_primitive);
         self.about(b, Subject::Abi("the vertices are exported"));
-        self.each_record(b, &vertices, vertex_count, &mut |this, b, turn| this.export_positions(b, turn.row));
+        self.each_record(b, &vertices, vertex_count, &mut Self::export_vertex);
     }
 
     /// A primitive is culled only if the shader says so.
@@ -169,13 +179,14 @@ impl Context<'_> {
 
     fn share_outputs(&mut self, b: &mut Builder) {
         let scope = Some(Scope::Workgroup);
-        self.barrier(b, Barrier { execution: scope, memory: scope, storage: Storage::OUTPUT });
+        let barrier = Barrier { execution: scope, memory: scope, storage: Storage::OUTPUT };
+        self.barrier(b, barrier, self.launched_waves(b.shader));
     }
 
     /// Waves are launched whole, since every lane may have a vertex to export.
     fn run_in_declared_lanes(&mut self, b: &mut Builder, body: Vec<Value>) {
         let size: u32 = b.shader.info.local_size().iter().product();
-        let has_spare_lanes = !size.is_multiple_of(self.wave.lanes() as u32);
+        let has_spare_lanes = size < self.launched_waves(b.shader) * self.wave.lanes() as u32;
         if has_spare_lanes {
             let is_invocation = expr!(b, (ult {self.lane_in_workgroup(b)} size));
             b.begin_if(is_invocation);
@@ -188,34 +199,38 @@ impl Context<'_> {
         }
     }
 
-    fn request_room(&mut self, b: &mut Builder, vertices: Value, primitives: Value) {
-        let is_first_wave = expr!(b, (ieq {self.wave_in_workgroup(b)} 0));
-        b.begin_if(is_first_wave);
-        let counts = expr!(b, (ior (ishl primitives 12) vertices));
-        self.effect(b, Intrinsic::Message(message::GS_ALLOC_REQ), &[counts]);
-        b.end_if();
-    }
-
-    /// Gives the varyings that fragment shaders can read the next slots of the attribute ring, and stores them there.
+    /// Gives the varyings that fragment shaders can read the next slots, and stores them if they go through a ring.
     fn store_records(&mut self, b: &mut Builder, table: &Table, count: Value) {
         let parameters = &mut self.lowered.interface.parameters;
         let first_slot = parameters.len();
-        parameters.extend(table.varyings.keys().copied().filter(|&varying| super::vertex::is_parameter(varying)));
-        if parameters.len() > first_slot {
+        parameters.extend(table.varyings.keys().copied().filter(|&varying| is_parameter(varying)));
+        if parameters.len() > first_slot && !self.exports_parameters() {
             self.about(b, Subject::Abi("outputs go to the attribute ring"));
-            self.each_record(b, table, count, &mut |this, b, turn| this.store_parameters(b, turn.index));
+            self.each_record(b, table, count, &mut |this, b, turn| this.send_parameters(b, turn.index));
+        }
+    }
+
+    fn export_vertex(&mut self, b: &mut Builder, turn: Turn) {
+        self.export_positions(b, turn.row);
+        if self.exports_parameters() {
+            self.send_parameters(b, turn.index);
         }
     }
 
     fn export_primitive(&mut self, b: &mut Builder, turn: Turn) {
         let [first, second, third, _] = self.outputs.get(&INDICES).copied().unwrap_or(NO_CHANNELS);
-        let [cull, layer, viewport, rate] =
-            [Builtin::CullPrimitive, Builtin::Layer, Builtin::ViewportIndex, Builtin::PrimitiveShadingRate]
-                .map(|builtin| self.first_word_of(builtin));
+        let [cull, layer, viewport] =
+            [Builtin::CullPrimitive, Builtin::Layer, Builtin::ViewportIndex].map(|builtin| self.first_word_of(builtin));
+        let rate = self.exported_shading_rate(b);
+        let StageIo { index_stride, layer_shift, .. } = self.generation.stage_io;
         let zero = b.word(0);
-        let connectivity = bit_fields(b, &[(first, 0), (second, 10), (third, 20), (cull, 31)]).unwrap_or(zero);
-        let placement = bit_fields(b, &[(layer, 0), (viewport, 20), (rate, 28)]);
+        let indices = [(first, 0), (second, index_stride), (third, 2 * index_stride), (cull, 31)];
+        let connectivity = bit_fields(b, &indices).unwrap_or(zero);
+        let placement = bit_fields(b, &[(layer, layer_shift), (viewport, 20), (rate, 28)]);
         self.export(b, ExportTarget::PRIMITIVE, true, [Some(connectivity), placement, None, None], turn.row);
+        if self.exports_parameters() {
+            self.send_parameters(b, turn.index);
+        }
     }
 
     /// Calls `visit` with each of the first `count` records in [`Self::outputs`].
@@ -250,7 +265,7 @@ impl Context<'_> {
         visit: &mut dyn FnMut(&mut Self, &mut Builder, Turn),
     ) {
         let lanes = self.wave.lanes() as u32;
-        let waves = self.waves_in_workgroup(b.shader);
+        let waves = self.launched_waves(b.shader);
         let mut visit_row = |this: &mut Self, b: &mut Builder, turn: Turn| {
             let is_in_mesh = b.ult(turn.index, count);
             b.begin_if(is_in_mesh);

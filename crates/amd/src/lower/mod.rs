@@ -12,6 +12,7 @@ mod fragment;
 mod inputs;
 mod memory;
 mod mesh;
+mod parameters;
 mod ray_query;
 mod rings;
 mod sink;
@@ -33,8 +34,10 @@ use source::Diagnostic;
 
 use self::sparse::Fetched;
 use crate::abi::{self, Argument, Interface};
+use crate::finish::EventKind;
+use crate::generation::Generation;
 use crate::intrinsic::{Intrinsic, Intrinsics};
-use crate::isa::{ExportTarget, Opcode, WaveSize};
+use crate::isa::{ExportTarget, Isa, Opcode, WaveSize};
 use crate::subject::{Subject, Subjects};
 
 /// An indexed local of up to this many scalars lives in registers, and a larger one in scratch memory.
@@ -47,17 +50,23 @@ pub struct Lowered {
     pub interface: Interface,
     pub constant_data: Vec<u32>,
     pub subjects: Subjects,
+    pub needs_scratch: bool,
 }
 
-pub fn lower(passes: &mut Passes, wave: WaveSize, destination: &Destination) -> Result<Lowered, Diagnostic> {
+pub fn lower(
+    passes: &mut Passes,
+    generation: &Generation,
+    wave: WaveSize,
+    destination: &Destination,
+) -> Result<Lowered, Diagnostic> {
     let stage = passes.shader.stage;
     let mut intrinsics = Intrinsics::default();
-    lower_objects(passes, wave, &mut intrinsics)?;
+    lower_objects(passes, generation, wave, &mut intrinsics)?;
     lower_subgroups(passes, wave);
     let census = *passes.census();
     if census.has(&[Op::deref_atomic, Op::image_deref_atomic]) {
-        passes
-            .run("amd_lower_float_atomics", |shader| middle::lower::float_atomics(shader, memory::lacks_float_atomic));
+        let is_lacking = |shader: &Shader, atomic| memory::lacks_float_atomic(generation.isa, shader, atomic);
+        passes.run("amd_lower_float_atomics", |shader| middle::lower::float_atomics(shader, is_lacking));
     }
     passes.run_unless_skipped("amd_shared_to_locals", middle::lower::shared_to_locals);
     passes.run("amd_lower_io_to_temporaries", |shader| {
@@ -70,7 +79,7 @@ pub fn lower(passes: &mut Passes, wave: WaveSize, destination: &Destination) -> 
     passes.remove_leftovers();
     passes.shader.function.check_size()?;
 
-    let mut context = Context::new(passes.shader, wave, destination, intrinsics);
+    let mut context = Context::new(passes.shader, generation, wave, destination, intrinsics);
     if census.has(&[Op::is_sparse_texels_resident, Op::image_deref_residency]) {
         context.sparse_texels = sparse::paired_texels(&passes.shader.function);
     }
@@ -80,6 +89,7 @@ pub fn lower(passes: &mut Passes, wave: WaveSize, destination: &Destination) -> 
         return Err(error);
     }
     let mut lowered = context.lowered;
+    lowered.needs_scratch = lowered.interface.scratch_bytes > 0;
     if matches!(stage, Stage::Geometry | Stage::Mesh) {
         // For the locals that count vertices, strips and rows.
         passes.run("amd_lower_vars_to_ssa", |shader| middle::lower::vars_to_ssa(shader, 0));
@@ -92,14 +102,19 @@ pub fn lower(passes: &mut Passes, wave: WaveSize, destination: &Destination) -> 
 }
 
 /// Turns ray queries and cooperative matrices into plain locals, which the optimiser has yet to see.
-fn lower_objects(passes: &mut Passes, wave: WaveSize, intrinsics: &mut Intrinsics) -> Result<(), Diagnostic> {
+fn lower_objects(
+    passes: &mut Passes,
+    generation: &Generation,
+    wave: WaveSize,
+    intrinsics: &mut Intrinsics,
+) -> Result<(), Diagnostic> {
     let has_queries = passes.census().has_family(Op::RAY_QUERY_OPS);
     let has_matrices = passes.census().has_family(Op::MATRIX_OPS);
     if has_queries {
         passes.run("amd_lower_ray_queries", |shader| ray_query::lower(shader, intrinsics));
     }
     if has_matrices {
-        cooperative_matrix::lower(passes, wave, intrinsics)?;
+        cooperative_matrix::lower(passes, generation, wave, intrinsics)?;
     }
     if has_queries || has_matrices {
         passes.optimize();
@@ -137,6 +152,8 @@ type Channels = [Option<Value>; 4];
 const NO_CHANNELS: Channels = [None; 4];
 
 struct Context<'a> {
+    generation: &'a Generation,
+    isa: &'a Isa,
     wave: WaveSize,
     destination: &'a Destination,
     /// Only in a geometry shader.
@@ -157,20 +174,33 @@ struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    fn new(shader: &Shader, wave: WaveSize, destination: &'a Destination, intrinsics: Intrinsics) -> Self {
+    fn new(
+        shader: &Shader,
+        generation: &'a Generation,
+        wave: WaveSize,
+        destination: &'a Destination,
+        intrinsics: Intrinsics,
+    ) -> Self {
         let mesh = if shader.stage == Stage::Mesh { mesh::Tables::new(shader) } else { mesh::Tables::default() };
-        let interface = Interface { bindings: abi::bind(shader), lds_bytes: mesh.lds_bytes(), ..Interface::default() };
+        let mut interface =
+            Interface { bindings: abi::bind(shader), lds_bytes: mesh.lds_bytes(), ..Interface::default() };
+        if shader.stage == Stage::Mesh {
+            interface.mesh_waves = mesh::lanes_needed(shader, &generation.stage_io).div_ceil(wave.lanes() as u32);
+        }
         Self {
+            generation,
+            isa: generation.isa,
             wave,
             destination,
             strip: None,
             sparse_texels: Vec::new(),
             last_statement: shader.function.regions[shader.function.body].last().copied(),
-            memory: memory::Layouts::new(shader, &interface),
+            memory: memory::Layouts::new(shader, &interface, generation),
             lowered: Lowered { interface, intrinsics, ..Lowered::default() },
             outputs: BTreeMap::new(),
             interpolates_by_hand: false,
-            error: (mesh.lds_bytes() > memory::MAX_LDS_BYTES).then(|| refusal(None, "a mesh of more than 64 KiB")),
+            error: (mesh.lds_bytes() > memory::MAX_LDS_BYTES)
+                .then(|| refusal(generation, None, "a mesh of more than 64 KiB")),
             mesh,
         }
     }
@@ -235,12 +265,15 @@ impl<'a> Context<'a> {
             (Op::is_sparse_texels_resident, ..) => Some(expr!(b, (ieq {args[0]} 0))),
             (_, _, Imm::Clock(clock)) => Some(self.clock(b, clock)),
             (Op::begin_invocation_interlock, ..) => {
-                self.control(b, Opcode::s_wait_event, 0);
+                match self.generation.stage_io.critical_section {
+                    Some(imm) => self.control(b, Opcode::s_wait_event, imm),
+                    None => _ = self.unsupported(b, value, "fragment interlock"),
+                }
                 None
             }
             // The section really ends with the last export.
             (Op::end_invocation_interlock, ..) => {
-                self.wait_for_vector_memory(b);
+                self.wait_for(b, &[EventKind::VectorLoad, EventKind::VectorStore]);
                 None
             }
             (Op::set_vertex_and_primitive_count, ..) => {
@@ -252,7 +285,7 @@ impl<'a> Context<'a> {
                 None
             }
             (_, _, Imm::Barrier(barrier)) => {
-                self.barrier(b, barrier);
+                self.barrier_of_shader(b, value, barrier);
                 None
             }
             (Op::fsin | Op::fcos, ..) => Some(self.trigonometry(b, value)),
@@ -272,7 +305,7 @@ impl<'a> Context<'a> {
     fn unsupported(&mut self, b: &mut Builder, value: Value, what: &str) -> Value {
         if self.error.is_none() {
             let span = b.function().span(b.function()[value].origin);
-            self.error = Some(refusal(span, what));
+            self.error = Some(refusal(self.generation, span, what));
         }
         b.undef(if b.shape(value) == Shape::NONE { Shape::WORD } else { b.shape(value) })
     }
@@ -290,9 +323,15 @@ impl<'a> Context<'a> {
         self.effect(b, Intrinsic::Control(opcode, imm), &[]);
     }
 
-    /// Waits until all vector stores so far have finished.
+    /// Waits until all events of these kinds so far have finished.
+    fn wait_for(&mut self, b: &mut Builder, kinds: &[EventKind]) {
+        for wait in self.generation.waits.drain(kinds) {
+            self.control(b, wait.opcode, wait.imm);
+        }
+    }
+
     fn wait_for_stores(&mut self, b: &mut Builder) {
-        self.control(b, Opcode::s_waitcnt_vscnt, 0);
+        self.wait_for(b, &[EventKind::VectorStore]);
     }
 
     fn export(&mut self, b: &mut Builder, target: ExportTarget, done: bool, words: Channels, row: Option<Value>) {
@@ -305,7 +344,7 @@ impl<'a> Context<'a> {
         self.outputs.get(&Varying::Builtin(builtin, 0)).and_then(|words| words[0])
     }
 
-    /// The SIMD's clock has 20 bits.
+    /// The SIMD's clock has at most 32 bits.
     fn clock(&mut self, b: &mut Builder, Clock { realtime }: Clock) -> Value {
         let shape = Shape::scalar(if realtime { 64 } else { 32 });
         let time = self.emit(b, Op::target_atomic, Intrinsic::Clock { realtime }, shape, &[]);
@@ -329,8 +368,8 @@ impl<'a> Context<'a> {
     }
 }
 
-fn refusal(span: Option<source::Span>, what: &str) -> Diagnostic {
-    Diagnostic::error(span, format!("the gfx1100 back end does not support {what}"))
+fn refusal(generation: &Generation, span: Option<source::Span>, what: &str) -> Diagnostic {
+    Diagnostic::error(span, format!("the {} back end does not support {what}", generation.chip.name))
 }
 
 fn or_undef(b: &mut Builder, words: Channels) -> [Value; 4] {

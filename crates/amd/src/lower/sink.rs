@@ -18,6 +18,7 @@ fn reach(intrinsics: &Intrinsics, function: &Function, value: Value) -> Reach {
         Some(Intrinsic::Parameter { .. } | Intrinsic::Valu(Opcode::v_interp_p10_f32 | Opcode::v_interp_p2_f32)) => {
             Reach::OwnRegion
         }
+        Some(Intrinsic::Interpolate { .. } | Intrinsic::Coefficient { .. }) => Reach::OwnRegion,
         Some(Intrinsic::Descriptor { .. } | Intrinsic::Lane | Intrinsic::ConstantData) => Reach::Branches,
         Some(Intrinsic::Load(_)) if is_free(intrinsics, function, value) => Reach::Branches,
         None => sinking_reach(function, value, |arg| is_free(intrinsics, function, arg)),

@@ -8,6 +8,7 @@ use super::descriptors::num_records;
 use super::memory::{atomic_operands, load_flags};
 use super::sparse::Fetched;
 use crate::abi::{Argument, BUFFER_DESCRIPTOR_BYTES, IMAGE_DESCRIPTOR_BYTES, Resource};
+use crate::generation::BitField;
 use crate::intrinsic::Intrinsic;
 use crate::isa::{self, Format, Opcode};
 
@@ -53,7 +54,7 @@ impl Context<'_> {
                 let info = self.resource_info(b, image, descriptor, None);
                 b.channel(info, 3)
             }
-            Op::texture_samples => samples(b, descriptor),
+            Op::texture_samples => samples(b, descriptor, self.generation.memory.last_level),
             Op::txf | Op::txf_ms => self.fetch(b, value, image, descriptor, fetched),
             _ => self.sample(b, value, image, descriptor, fetched),
         }
@@ -106,7 +107,7 @@ impl Context<'_> {
         flags.set(isa::Flags::LOD_ZERO, !has_implicit_level && op != Op::txd && level.is_none());
         let opcode = match op {
             Op::lod => Opcode::image_get_lod,
-            _ if let Some(opcode) = Opcode::find(Format::Mimg, |info| info.flags == flags) => opcode,
+            _ if let Some(opcode) = self.isa.find(Format::Mimg, |info| info.flags == flags) => opcode,
             _ => return self.unsupported(b, value, "this combination of texture operands"),
         };
 
@@ -202,7 +203,7 @@ impl Context<'_> {
         let descriptor = self.image_descriptor(b, args[0]);
         match op {
             Op::image_deref_size => return Some(self.size(b, image, descriptor, None)),
-            Op::image_deref_samples => return Some(samples(b, descriptor)),
+            Op::image_deref_samples => return Some(samples(b, descriptor, self.generation.memory.last_level)),
             _ => {}
         }
         let mut addresses: Words = b.channels(args[1]).into_iter().collect();
@@ -220,7 +221,7 @@ impl Context<'_> {
             Imm::Atomic(atomic) => {
                 let (operation, data) = atomic_operands(b, atomic.op, &args[3..]);
                 let format = if image.dim == Dim::Buffer { Format::Mubuf } else { Format::Mimg };
-                let opcode = Opcode::find(format, |info| info.atomic == Some(operation));
+                let opcode = self.isa.find(format, |info| info.atomic == Some(operation));
                 let (Some(opcode), 32) = (opcode, shape.bits) else {
                     return Some(self.unsupported(b, value, "this atomic operation on an image"));
                 };
@@ -285,8 +286,9 @@ impl Context<'_> {
 }
 
 /// A multisampled image's descriptor holds the logarithm of its samples where others have their last level.
-fn samples(b: &mut Builder, descriptor: Value) -> Value {
-    expr!(b, (ishl 1 (ubfe (unpack_64_2x32_split_y {b.channel(descriptor, 1)}) 16 4)))
+fn samples(b: &mut Builder, descriptor: Value, last_level: BitField) -> Value {
+    let BitField { offset, width } = last_level;
+    expr!(b, (ishl 1 (ubfe (unpack_64_2x32_split_y {b.channel(descriptor, 1)}) offset width)))
 }
 
 /// An access without a sampler. For a buffer texture, loads and stores turn into their buffer forms.

@@ -1,31 +1,20 @@
 //! A vertex or evaluation shader as a primitive shader that passes its primitives through: attributes are fetched by
-//! the shader, positions are exported, and other outputs go to the attribute ring in memory.
+//! the shader, positions are exported, and other outputs become [`parameters`](super::parameters).
 
 use ir::*;
 
 use super::inputs::Slot;
-use super::{Channels, Context, NO_CHANNELS, inherit_first, or_undef};
-use crate::abi::{Argument, BUFFER_DESCRIPTOR_BYTES, rings};
+use super::parameters::is_parameter;
+use super::{Channels, Context, NO_CHANNELS, inherit_first};
+use crate::abi::{Argument, BUFFER_DESCRIPTOR_BYTES};
+use crate::generation::ShadingRate;
 use crate::intrinsic::Intrinsic;
-use crate::isa::{ExportTarget, Opcode};
+use crate::isa::{ExportTarget, Opcode, message};
 use crate::subject::Subject;
 
 const PRIMITIVE_ID: Varying = Varying::Builtin(Builtin::PrimitiveId, 0);
 /// The hardware takes this many clip and cull distances in all.
 const MAX_DISTANCES: usize = 8;
-
-/// The group's part of the attribute ring.
-#[derive(Clone, Copy)]
-struct AttributeRing {
-    descriptor: Value,
-    base: Value,
-}
-
-/// Whether an output goes to the attribute ring. The others are for the rasteriser alone.
-pub(super) fn is_parameter(varying: Varying) -> bool {
-    use Builtin::*;
-    !matches!(varying, Varying::Builtin(Position | PointSize | PrimitiveIndices | CullPrimitive, _))
-}
 
 impl Context<'_> {
     pub(super) fn fetch_attribute(&mut self, b: &mut Builder, slot: &Slot, word: u32) -> Value {
@@ -46,12 +35,40 @@ impl Context<'_> {
         self.about(b, Subject::Abi("where this vertex's outputs go"));
         let index = self.index_in_group(b);
         self.capture(b, index, 0);
-        if self.destination.is_rasterized {
-            self.store_parameters(b, index);
-            self.export_positions(b, None);
-        } else {
+        if !self.destination.is_rasterized {
             self.store_record(b, index, index);
+        } else if self.exports_parameters() {
+            // The rasteriser can start on the positions.
+            self.export_positions(b, None);
+            self.send_parameters(b, index);
+        } else {
+            self.send_parameters(b, index);
+            self.export_positions(b, None);
         }
+    }
+
+    /// The group's first wave asks for room to export so many vertices and primitives.
+    pub(super) fn request_room(
+        &mut self,
+        b: &mut Builder,
+        wave: Value,
+        counts: impl FnOnce(&mut Self, &mut Builder) -> [Value; 2],
+    ) {
+        let is_first_wave = expr!(b, (ieq wave 0));
+        b.begin_if(is_first_wave);
+        let [vertices, primitives] = counts(self, b);
+        let counts = expr!(b, (ior (ishl primitives 12) vertices));
+        self.effect(b, Intrinsic::Message(message::GS_ALLOC_REQ), &[counts]);
+        b.end_if();
+    }
+
+    /// A primitive's shading rate, in the low four bits.
+    pub(super) fn exported_shading_rate(&self, b: &mut Builder) -> Option<Value> {
+        let rate = self.first_word_of(Builtin::PrimitiveShadingRate)?;
+        Some(match self.generation.stage_io.shading_rate {
+            ShadingRate::AsInVulkan => rate,
+            ShadingRate::ByAxis => expr!(b, (ior (umin (iand rate 12) 1) (ishl (umin (iand rate 3) 1) 2))),
+        })
     }
 
     /// Of the lane's vertex, and of its primitive.
@@ -82,11 +99,17 @@ impl Context<'_> {
         let zero = b.word(0);
         let lane = self.lane(b, zero);
         if self.destination.is_rasterized {
+            if self.generation.stage_io.always_requests_room {
+                let wave = self.argument_bits(b, Argument::WaveInfo, 24, 4);
+                self.request_room(b, wave, |this, b| {
+                    [12, 22].map(|offset| this.argument_bits(b, Argument::GroupCounts, offset, 9))
+                });
+            }
             let primitive_count = self.argument_bits(b, Argument::WaveInfo, 8, 8);
             let has_primitive = expr!(b, (ult lane primitive_count));
             b.begin_if(has_primitive);
             if self.destination.passes_primitive_id && b.shader.stage == Stage::Vertex {
-                self.store_primitive_id(b);
+                self.send_primitive_id(b);
             }
             let primitive = self.argument(b, Argument::Primitive);
             self.export(b, ExportTarget::PRIMITIVE, true, [Some(primitive), None, None, None], None);
@@ -97,38 +120,18 @@ impl Context<'_> {
         b.emit(Op::terminate_if, Shape::NONE, Imm::None, &[lacks_vertex]);
     }
 
-    fn store_primitive_id(&mut self, b: &mut Builder) {
+    fn send_primitive_id(&mut self, b: &mut Builder) {
         let index = self.index_in_group(b);
         let id = self.argument(b, Argument::PrimitiveId);
-        let ring = self.attribute_ring(b);
+        let recipient = self.recipient(b, index);
         let slot = self.lowered.interface.parameters.len() - 1;
         self.about(b, Subject::Output(PRIMITIVE_ID));
-        self.store_parameter(b, ring, index, slot, [Some(id), None, None, None]);
+        self.send_parameter(b, recipient, slot, [Some(id), None, None, None]);
         self.about(b, Subject::Abi("primitive-shader prologue"));
         // A wave may have primitives and no vertex, and so never come to the wait before the last position.
-        self.wait_for_stores(b);
-    }
-
-    pub(super) fn store_parameters(&mut self, b: &mut Builder, index: Value) {
-        let ring = self.attribute_ring(b);
-        for (slot, varying) in self.lowered.interface.parameters.clone().into_iter().enumerate() {
-            let Some(&words) = self.outputs.get(&varying) else { continue };
-            inherit_first(b, words);
-            self.about(b, Subject::Output(varying));
-            self.store_parameter(b, ring, index, slot, words);
+        if self.must_await_stores() {
+            self.wait_for_stores(b);
         }
-    }
-
-    fn attribute_ring(&mut self, b: &mut Builder) -> AttributeRing {
-        let descriptor = self.buffer_descriptor(b, Argument::Rings, rings::ATTRIBUTES);
-        let in_units_of_512 = self.argument_bits(b, Argument::AttributeOffset, 0, 15);
-        AttributeRing { descriptor, base: expr!(b, (ishl in_units_of_512 9)) }
-    }
-
-    fn store_parameter(&mut self, b: &mut Builder, ring: AttributeRing, index: Value, slot: usize, words: Channels) {
-        let [x, y, z, w] = or_undef(b, words);
-        let store = Intrinsic::Element { opcode: Opcode::buffer_store_b128, offset: 16 * slot as u32 };
-        self.effect(b, store, &[ring.descriptor, index, ring.base, x, y, z, w]);
     }
 
     pub(super) fn export_positions(&mut self, b: &mut Builder, row: Option<Value>) {
@@ -137,8 +140,8 @@ impl Context<'_> {
             inherit_first(b, words);
             self.about(b, Subject::Output(varying));
             let is_last = index + 1 == exports.len();
-            // The last export lets fragment shaders start, and read the ring. A mesh shader has waited already.
-            if is_last && b.shader.stage != Stage::Mesh {
+            // A mesh shader has waited already.
+            if is_last && self.must_await_stores() && b.shader.stage != Stage::Mesh {
                 self.wait_for_stores(b);
             }
             self.export(b, ExportTarget::position(index as u8), is_last, words, row);
@@ -162,7 +165,7 @@ impl Context<'_> {
             (Some(layer), Some(viewport)) => Some(b.ior(layer, viewport)),
             (layer, viewport) => layer.or(viewport),
         };
-        let rate = output(Builtin::PrimitiveShadingRate)[0].map(|rate| expr!(b, (ishl rate 2)));
+        let rate = self.exported_shading_rate(b).map(|rate| expr!(b, (ishl rate 2)));
         let miscellany = [output(Builtin::PointSize)[0], rate, layer_and_viewport, None];
         if miscellany != NO_CHANNELS {
             exports.push((Varying::Builtin(Builtin::PointSize, 0), miscellany));

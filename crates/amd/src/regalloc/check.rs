@@ -49,7 +49,7 @@ mod tests {
 
     /// A value is made before a divergent `if` and read in its second side, while the first side makes another.
     fn shares_a_register_across_sides(file: File, reg: Reg) -> Result<(), String> {
-        let mut code = Code::default();
+        let mut code = Code::new(&crate::generation::RDNA3, crate::isa::WaveSize::Wave32);
         let kept = code.temps.create(file, 1);
         let other = code.temps.create(file, 1);
         let mut block = |defs: &[Operand], srcs: &[Operand], wave: &[BlockId], lane: &[BlockId]| {

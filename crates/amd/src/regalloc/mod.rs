@@ -27,6 +27,14 @@ pub struct Allocation {
     pub spilled: RegCounts<u32>,
 }
 
+impl Allocation {
+    /// One more than the number of the highest VGPR.
+    pub fn vgpr_extent(&self) -> u16 {
+        let vgprs = self.registers.values().flatten().filter(|reg| reg.is_vgpr());
+        vgprs.map(|reg| reg.index() + 1).max().unwrap_or(0)
+    }
+}
+
 pub fn allocate(code: &mut Code, mut live_out: LiveOut, budget: RegCounts) -> Result<Allocation, Diagnostic> {
     let mut limits = budget.map(u32::from);
     let mut spilled = RegCounts::default();
@@ -46,7 +54,8 @@ pub fn allocate(code: &mut Code, mut live_out: LiveOut, budget: RegCounts) -> Re
         let limit = &mut limits[file];
         *limit -= limit.div_ceil(MARGIN);
         if *limit == 0 {
-            let message = "the shader needs more registers than gfx1100 has, even with spilling";
+            let chip = code.generation.chip.name;
+            let message = format!("the shader needs more registers than {chip} has, even with spilling");
             return Err(Diagnostic::error(None, message));
         }
         // Coalescing has merged the ranges, and spilling needs each tuple's own.

@@ -7,9 +7,6 @@ use machine::regalloc::{Liveness, Spills, choose_spills};
 use crate::isa::Opcode;
 use crate::mir::{Code, File, Inst, Operand, Temporaries, Unit};
 
-/// The largest offset that a scratch instruction holds.
-const MAX_SCRATCH_OFFSET: u32 = 4095;
-
 /// Spills until no more than `limit` registers of a file are needed at once, and gives the number of slots.
 pub fn spill(code: &mut Code, live: &Liveness, file: File, limit: u32) -> u32 {
     let Spills { slots, slot_count } = choose_spills(&code.graph(), live, file, limit);
@@ -20,7 +17,7 @@ pub fn spill(code: &mut Code, live: &Liveness, file: File, limit: u32) -> u32 {
     } else {
         let start = code.scratch_bytes.next_multiple_of(4);
         code.scratch_bytes = start + 4 * slot_count;
-        Storage::Scratch { start }
+        Storage::Scratch { start, max_offset: (1 << code.generation.memory.flat_offset_bits) - 1 }
     };
 
     let mut spiller = Spiller { temps: &mut code.temps, file, slots, storage, out: Vec::new() };
@@ -38,8 +35,9 @@ pub fn spill(code: &mut Code, live: &Liveness, file: File, limit: u32) -> u32 {
 enum Storage {
     /// Each lane of these VGPRs holds an SGPR.
     Lanes { vgprs: Vec<Operand>, lanes: u32 },
-    /// Each word of a lane's scratch memory from this address on holds a VGPR.
-    Scratch { start: u32 },
+    /// Each word of a lane's scratch memory from this address on holds a VGPR. An instruction holds an offset of up to
+    /// `max_offset`.
+    Scratch { start: u32, max_offset: u32 },
 }
 
 #[derive(Clone, Copy)]
@@ -125,22 +123,24 @@ impl Spiller<'_> {
                         Direction::Store => Inst::new(Opcode::v_writelane_b32, &[vgpr], &[word, lane, vgpr], origin),
                     });
                 }
-                Storage::Scratch { start } => self.access_scratch(word, start + 4 * slot, direction, origin),
+                Storage::Scratch { start, max_offset } => {
+                    self.access_scratch(word, start + 4 * slot, max_offset, direction, origin)
+                }
             }
         }
     }
 
-    fn access_scratch(&mut self, word: Operand, address: u32, direction: Direction, origin: OriginId) {
+    fn access_scratch(&mut self, word: Operand, address: u32, max_offset: u32, direction: Direction, origin: OriginId) {
         let mut base = Operand::Off;
-        if address > MAX_SCRATCH_OFFSET {
+        if address > max_offset {
             base = self.temps.create(File::Sgpr, 1);
-            self.out.push(Inst::new(Opcode::s_mov_b32, &[base], &[(address & !MAX_SCRATCH_OFFSET).into()], origin));
+            self.out.push(Inst::new(Opcode::s_mov_b32, &[base], &[(address & !max_offset).into()], origin));
         }
         let mut access = match direction {
             Direction::Load => Inst::new(Opcode::scratch_load_b32, &[word], &[Operand::Off, base], origin),
             Direction::Store => Inst::new(Opcode::scratch_store_b32, &[], &[Operand::Off, base, word], origin),
         };
-        access.modifiers.offset = (address & MAX_SCRATCH_OFFSET) as i32;
+        access.modifiers.offset = (address & max_offset) as i32;
         self.out.push(access);
     }
 }

@@ -4,22 +4,25 @@ use ir::{Attributes, Function, Imm, Op, Shader, Value};
 use machine::facts::Knowledge;
 use middle::analysis::Bounds;
 
+use super::scalar_float;
 use crate::abi::Argument;
 use crate::intrinsic::{Intrinsic, Intrinsics, Space};
+use crate::isa::{Isa, Opcode};
 
 pub use machine::facts::{Analysis, Facts, Uniformity};
 
-pub fn analyse(shader: &Shader, intrinsics: &Intrinsics) -> Analysis {
+pub fn analyse(shader: &Shader, intrinsics: &Intrinsics, isa: &Isa) -> Analysis {
     let function = &shader.function;
-    let [x, y, z] = shader.info.local_size().map(|size| size.saturating_sub(1));
-    machine::facts::analyse(function, &Target { function, intrinsics, max_local_ids: x | y << 10 | z << 20 })
+    let max_local_ids = shader.info.local_size().map(|size| size.saturating_sub(1));
+    let has_scalar_floats = isa.has(Opcode::s_add_f32);
+    machine::facts::analyse(function, &Target { function, intrinsics, max_local_ids, has_scalar_floats })
 }
 
 struct Target<'a> {
     function: &'a Function,
     intrinsics: &'a Intrinsics,
-    /// The greatest value of [`Argument::LocalIds`].
-    max_local_ids: u32,
+    max_local_ids: [u32; 3],
+    has_scalar_floats: bool,
 }
 
 impl Knowledge for Target<'_> {
@@ -32,7 +35,11 @@ impl Knowledge for Target<'_> {
             Intrinsic::Lane => known[self.function.args(value)[0]].bounds.max.saturating_add(63),
             Intrinsic::Load(access) => u32::MAX >> (32 - 8 * access.bytes),
             Intrinsic::Argument(Argument::WorkgroupId(1 | 2)) => 0xffff,
-            Intrinsic::Argument(Argument::LocalIds) => self.max_local_ids,
+            Intrinsic::Argument(Argument::LocalId(axis)) => self.max_local_ids[usize::from(axis)],
+            Intrinsic::Argument(Argument::LocalIds) => {
+                let [x, y, z] = self.max_local_ids;
+                x | y << 10 | z << 20
+            }
             _ => return None,
         };
         Some(Bounds::at_most(max))
@@ -50,6 +57,7 @@ impl Knowledge for Target<'_> {
                 Uniformity::Scalar
             }
             Some(Intrinsic::Argument(_) | Intrinsic::Lane | Intrinsic::Parameter { .. }) => Uniformity::Divergent,
+            Some(Intrinsic::Interpolate { .. } | Intrinsic::Coefficient { .. }) => Uniformity::Divergent,
             Some(Intrinsic::MultiplyMatrices { .. }) => Uniformity::Divergent,
             Some(Intrinsic::Load(access)) => match access.space {
                 Space::Scratch => Uniformity::Divergent,
@@ -65,13 +73,14 @@ impl Knowledge for Target<'_> {
                 // One `v_readfirstlane_b32` lets its many users be scalar, as those in a division should be.
                 _ if matches!(op, Op::f2u | Op::f2i) && is_uniform && known[value].uses >= 3 => Uniformity::Scalar,
                 _ if has_scalar_form(function, value) => operands,
+                _ if self.has_scalar_floats && scalar_float::costs_no_more(function, value, known) => operands,
                 _ => vector,
             },
         }
     }
 }
 
-/// Whether the scalar unit, which has no floating point, can do an instruction.
+/// Whether every generation's scalar unit can do an instruction.
 fn has_scalar_form(function: &Function, value: Value) -> bool {
     use Op::*;
     let bits = function.args(value).first().map_or(0, |&arg| function.shape(arg).bits);

@@ -5,6 +5,7 @@ use ir::{Op, Value, float_bits};
 use super::Selector;
 use super::emit::{Input, Words};
 use super::float::by_width;
+use super::scalar_float::scalar_form;
 use crate::isa::Bits;
 use crate::isa::Opcode::{self, *};
 use crate::mir::{File, Operand};
@@ -123,7 +124,8 @@ impl Selector<'_> {
         if self.recent.scc == Some(value) {
             return false;
         }
-        match args.first().and_then(|&arg| scalar_comparison(op, self.bits(arg))) {
+        let of_integers = args.first().and_then(|&arg| scalar_comparison(op, self.bits(arg)));
+        match of_integers.or_else(|| scalar_form(self.function, value)) {
             Some(opcode) if self.is_scalar(value) => self.salu_to(opcode, &[], &[self.get(args[0]), self.get(args[1])]),
             _ => self.mask_op_to(s_and_b32, Operand::NULL, &[self.get(value), Operand::EXEC]),
         }

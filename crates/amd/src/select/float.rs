@@ -69,6 +69,7 @@ impl Selector<'_> {
                 return Some(self.valu(v_pack_b32_f16, [low, high]));
             }
             Op::unpack_half_2x16_split_x => return Some(self.valu(v_cvt_f32_f16, [self.get(args[0])])),
+            Op::unpack_half_2x16_split_y if !self.isa.has_half_registers => return Some(self.widen_high_half(args[0])),
             Op::unpack_half_2x16_split_y => {
                 let word = self.in_vgprs(self.get(args[0]), 1);
                 let result = self.valu(v_cvt_f32_f16, [word]);
@@ -235,6 +236,17 @@ impl Selector<'_> {
         Some(result)
     }
 
+    /// As `half * 1 + -0`, since only `v_fma_mix_f32` can choose the half.
+    fn widen_high_half(&mut self, word: Value) -> Operand {
+        let word = self.in_vgprs(self.get(word), 1);
+        let minus_zero = Input { operand: Operand::ZERO, neg: true, abs: false };
+        let result = self.valu(v_fma_mix_f32, [word.into(), Operand::from(1f32.to_bits()).into(), minus_zero]);
+        let modifiers = &mut self.last().modifiers;
+        modifiers.opsel_hi = 1;
+        modifiers.opsel = 1;
+        result
+    }
+
     /// Arithmetic on pairs of half floats.
     pub fn packed(&mut self, opcode: Opcode, args: &[Value]) -> Operand {
         let input = |&arg: &Value| {
@@ -290,7 +302,8 @@ impl Selector<'_> {
                 (Op::fmax, Op::fmin) => [v_maxmin_f16, v_maxmin_f32],
                 _ => return None,
             };
-            Some((by_width(bits, &forms)?, [a, b, c]))
+            let opcode = by_width(bits, &forms).filter(|&opcode| self.isa.has(opcode))?;
+            Some((opcode, [a, b, c]))
         })
     }
 

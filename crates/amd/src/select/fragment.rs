@@ -8,8 +8,9 @@ use ir::{Attributes, Function, Op, Stage, Value};
 
 use super::Selector;
 use super::subgroup::quad;
+use crate::finish::EventKind;
 use crate::intrinsic::{Intrinsic, Intrinsics};
-use crate::isa::{ExportTarget, Opcode};
+use crate::isa::{ExportTarget, Modifiers, Opcode};
 use crate::mir::{File, Operand};
 
 const EXEC: Operand = Operand::EXEC;
@@ -158,6 +159,26 @@ impl Selector<'_> {
         result
     }
 
+    /// The two halves of an interpolation that reads LDS itself. The second adds to the result of the first.
+    pub fn interpolate(&mut self, args: &[Value], attribute: u8, channel: u8) -> Operand {
+        self.set_m0(args[0]);
+        let [i, j] = [args[1], args[2]].map(|coordinate| self.in_vgprs(self.get(coordinate), 1));
+        let result = self.temp(File::Vgpr, 1);
+        let modifiers = Modifiers { attribute, channel, ..Modifiers::default() };
+        self.push(Opcode::v_interp_p1_f32, &[result], &[i]).modifiers = modifiers;
+        self.push(Opcode::v_interp_p2_f32_gfx10, &[result], &[j, result]).modifiers = modifiers;
+        result
+    }
+
+    pub fn coefficient(&mut self, primitive_mask: Value, attribute: u8, channel: u8, vertex: u8) -> Operand {
+        self.set_m0(primitive_mask);
+        let result = self.temp(File::Vgpr, 1);
+        let imm = Modifiers::COEFFICIENTS[usize::from(vertex)];
+        self.push(Opcode::v_interp_mov_f32, &[result], &[]).modifiers =
+            Modifiers { attribute, channel, imm, ..Modifiers::default() };
+        result
+    }
+
     pub fn export(&mut self, words: &[Value], target: ExportTarget, done: bool) -> Operand {
         let mut sources = [Operand::Off; 4];
         for (source, &word) in sources.iter_mut().zip(words) {
@@ -210,7 +231,8 @@ impl Selector<'_> {
         Operand::Off
     }
 
-    /// A wave without pixels must still say so. The hardware awaits a colour, unless the shader gives depth alone.
+    /// A wave without pixels must still say so. If it has no null target, the hardware awaits a colour,
+    /// unless the shader gives depth alone.
     pub fn export_nothing(&mut self) {
         if self.stage != Stage::Fragment {
             return;
@@ -220,11 +242,21 @@ impl Selector<'_> {
             Some(Intrinsic::ExportTwoSources) => true,
             _ => false,
         });
-        let target = if exports_colour { ExportTarget::mrt(0) } else { ExportTarget::MRTZ };
+        let target = if self.generation.stage_io.has_null_target {
+            ExportTarget::NULL
+        } else if exports_colour {
+            ExportTarget::mrt(0)
+        } else {
+            ExportTarget::MRTZ
+        };
         // The export also ends a critical section, whose stores must be complete by then.
-        let begins_section = Some(Intrinsic::Control(Opcode::s_wait_event, 0));
-        if self.function.any(|value| self.intrinsics.of(self.function, value) == begins_section) {
-            self.push(Opcode::s_waitcnt_vscnt, &[], &[]);
+        let begins_section = |value| {
+            matches!(self.intrinsics.of(self.function, value), Some(Intrinsic::Control(Opcode::s_wait_event, _)))
+        };
+        if self.function.any(begins_section) {
+            for wait in self.generation.waits.drain(&[EventKind::VectorStore]) {
+                self.push(wait.opcode, &[], &[]).modifiers.imm = wait.imm;
+            }
         }
         self.set_exec(Operand::ZERO);
         self.push_export(target, true, &[Operand::Off; 4]);

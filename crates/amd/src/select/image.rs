@@ -5,7 +5,7 @@ use ir::{Op, Value};
 use super::Selector;
 use super::emit::Words;
 use crate::intrinsic::Intrinsic;
-use crate::isa::{Flags, MAX_NSA_ADDRESSES, Modifiers, Opcode};
+use crate::isa::{Flags, Modifiers, Opcode};
 use crate::mir::{File, Operand};
 
 impl Selector<'_> {
@@ -36,7 +36,7 @@ impl Selector<'_> {
             srcs.push(data_operand);
         }
         let addresses: Words = addresses.iter().map(|&address| self.get(address)).collect();
-        let (scattered, tail) = addresses.split_at((addresses.len() - 1).min(MAX_NSA_ADDRESSES - 1));
+        let (scattered, tail) = addresses.split_at(addresses.len().min(self.isa.address_fields(opcode)) - 1);
         for &address in scattered {
             srcs.push(self.in_vgprs(address, 1));
         }
@@ -45,15 +45,14 @@ impl Selector<'_> {
         if !opcode.has(Flags::GATHER) {
             dmask = if data.is_empty() { self.loaded_components(value) } else { (1 << data.len()) - 1 };
         }
-        // On an atomic, `glc` asks for the old value.
-        let glc = result.is_some() && (coherent || !data.is_empty());
-        let texel = self.access(
-            value,
-            opcode,
-            result,
-            &srcs,
-            Modifiers { dim, dmask, unorm, tfe, glc, ..Modifiers::default() },
-        );
+        let mut modifiers = Modifiers { dim, dmask, unorm, tfe, ..Modifiers::default() };
+        if opcode.info().atomic.is_some() {
+            // This asks for the old value.
+            modifiers.glc = result.is_some();
+        } else if coherent {
+            self.make_coherent(opcode, &mut modifiers);
+        }
+        let texel = self.access(value, opcode, result, &srcs, modifiers);
         if tfe { texel.slice(0, self.loaded_dwords(value)) } else { texel }
     }
 
@@ -86,7 +85,7 @@ impl Selector<'_> {
         let (&[descriptor, index, base], data) = self.args(value).split_first_chunk().expect("three operands");
         let descriptor = self.in_sgprs(self.get(descriptor), 4);
         let index = self.in_vgprs(self.get(index), 1);
-        let mut srcs = Words::from_slice(&[descriptor, index, self.scalar_offset(self.get(base))]);
+        let mut srcs = Words::from_slice(&[descriptor, index, self.buffer_offset(self.get(base))]);
         let (result, data_operand) = self.result_and_data(value, data);
         if data.is_empty() {
             let channels = self.loaded_components(value).count_ones();

@@ -146,6 +146,8 @@ impl Selector<'_> {
     fn dot(&mut self, op: Op, srcs: [Operand; 3]) -> Operand {
         let (opcode, signed_sources) = match op {
             Op::udot_4x8 => (v_dot4_u32_u8, 0b00),
+            Op::sudot_4x8 if !self.isa.has(v_dot4_i32_iu8) => return self.mixed_dot(srcs),
+            _ if !self.isa.has(v_dot4_i32_iu8) => (v_dot4_i32_i8, 0b00),
             Op::sudot_4x8 => (v_dot4_i32_iu8, 0b01),
             _ => (v_dot4_i32_iu8, 0b11),
         };
@@ -154,6 +156,15 @@ impl Selector<'_> {
         modifiers.neg = signed_sources;
         modifiers.opsel_hi = 0b111;
         result
+    }
+
+    /// From signed products alone. An unsigned byte is its low seven bits, less its top bit as a signed byte has it.
+    fn mixed_dot(&mut self, [signed, unsigned, addend]: [Operand; 3]) -> Operand {
+        let low_bits = self.valu(v_and_b32, [0x7f7f_7f7f.into(), unsigned]);
+        let top_bits = self.valu(v_and_b32, [0x8080_8080.into(), unsigned]);
+        let of_low_bits = self.dot(Op::sdot_4x8, [signed, low_bits, addend]);
+        let of_top_bits = self.dot(Op::sdot_4x8, [signed, top_bits, ZERO]);
+        self.valu(v_sub_nc_u32, [of_low_bits, of_top_bits])
     }
 
     fn fit_24_bits(&self, values: &[Value]) -> bool {
@@ -202,7 +213,7 @@ impl Selector<'_> {
             (Op::iadd, Op::sdot_4x8 | Op::sudot_4x8 | Op::udot_4x8, ..) => self.dot(inner_op, [a, b, c]),
             (Op::iadd, Op::bit_count, ..) => self.valu(v_bcnt_u32_b32, [a, c]),
             (Op::iadd, Op::imul, ..) if self.fit_24_bits(args) => self.valu(v_mad_u32_u24, [a, b, c]),
-            _ => self.valu(fused(op, inner_op)?, [a, b, c]),
+            _ => self.valu(fused(op, inner_op).filter(|&opcode| self.isa.has(opcode))?, [a, b, c]),
         })
     }
 

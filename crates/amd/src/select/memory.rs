@@ -6,16 +6,15 @@ use machine::merge::MergedStore;
 use super::Selector;
 use super::analysis::Uniformity;
 use super::emit::{StoredTuple, Words};
+use crate::abi::{ADDRESS_HIGH, Argument};
 use crate::intrinsic::{Access, Space};
-use crate::isa::{Atomic, Bits, Flags, Format, Info, Modifiers, Opcode, Type};
+use crate::isa::{Atomic, Bits, Flags, Format, Info, Isa, Modifiers, Opcode, Type, hardware_register};
 use crate::mir::{File, Operand};
 
 /// Stands for the distance to the constant data, until the assembler knows it. Like that, it needs a literal.
 const UNKNOWN_DISTANCE: u32 = 0x1000;
 
-/// The widths of the offset fields, as far as they hold positive numbers.
-const SCALAR_OFFSET_BITS: u32 = 20;
-const VECTOR_OFFSET_BITS: u32 = 12;
+/// The width of the offset field of an LDS access.
 const SHARED_OFFSET_BITS: u32 = 16;
 
 /// A larger addend stays in the sum: it is more likely to be negative than to fit a field.
@@ -58,7 +57,7 @@ fn data_type(dwords: u8) -> Type {
 }
 
 /// The plain load or store of so many dwords, or of part of one. `direction` is `LOAD` or `STORE`.
-fn transfer_opcode(access: Access, direction: Flags, dwords: u8) -> Opcode {
+fn transfer_opcode(isa: &Isa, access: Access, direction: Flags, dwords: u8) -> Opcode {
     let flags = match access.bytes {
         1 => direction | Flags::BYTE,
         2 => direction | Flags::SHORT,
@@ -66,13 +65,13 @@ fn transfer_opcode(access: Access, direction: Flags, dwords: u8) -> Opcode {
     };
     let ty = data_type(dwords);
     let is_wanted = |info: &Info| info.flags == flags && info.defs.first().or(info.srcs.last()) == Some(&ty);
-    Opcode::find(format(access.space), is_wanted).expect("every memory has every width")
+    isa.find(format(access.space), is_wanted).expect("every memory has every width")
 }
 
 /// LDS has other opcodes for atomics that return nothing. Elsewhere a modifier says so.
-fn atomic_opcode(space: Space, operation: Atomic, dwords: u8, returns: bool) -> Option<Opcode> {
+fn atomic_opcode(isa: &Isa, space: Space, operation: Atomic, dwords: u8, returns: bool) -> Option<Opcode> {
     let ty = data_type(dwords);
-    Opcode::find(format(space), |info| {
+    isa.find(format(space), |info| {
         let has_form = match space {
             Space::Shared => info.srcs.last() == Some(&ty) && info.defs.is_empty() != returns,
             _ => info.defs.first() == Some(&ty),
@@ -141,7 +140,7 @@ impl Selector<'_> {
             _ => unreachable!("a scalar load has a power of two of dwords"),
         };
         let opcode = if self.dwords(resource) == 2 { by_pointer } else { by_descriptor };
-        let (base, offset) = self.fit_offset(offset, SCALAR_OFFSET_BITS);
+        let (base, offset) = self.fit_offset(offset, self.generation.memory.scalar_offset_bits);
         let base = if base == Operand::ZERO { Operand::Off } else { self.in_sgprs(base, 1) };
         let resource = self.in_sgprs(self.get(resource), self.dwords(resource));
         let result = self.temp(File::Sgpr, dwords);
@@ -149,19 +148,51 @@ impl Selector<'_> {
         result
     }
 
-    /// The offset SGPR of a buffer instruction, which can be an inline constant but no literal.
+    /// For a source that can be an SGPR or an inline constant, but no literal.
     pub fn scalar_offset(&mut self, offset: Operand) -> Operand {
         if matches!(offset, Operand::Const(Bits(..=64))) { offset } else { self.in_sgprs(offset, 1) }
     }
 
+    /// The scalar offset of a buffer instruction.
+    pub fn buffer_offset(&mut self, offset: Operand) -> Operand {
+        match offset {
+            _ if self.generation.memory.has_constant_buffer_offsets => self.scalar_offset(offset),
+            Operand::ZERO => Operand::NULL,
+            _ => self.in_sgprs(offset, 1),
+        }
+    }
+
+    /// Has a load or a store pass by the caches that other compute units do not see.
+    pub fn make_coherent(&self, opcode: Opcode, modifiers: &mut Modifiers) {
+        let memory = &self.generation.memory;
+        if opcode.has(Flags::LOAD) {
+            modifiers.glc = true;
+            modifiers.dlc = memory.coherent_loads_need_dlc;
+        } else {
+            modifiers.glc = memory.marks_coherent_stores;
+        }
+    }
+
+    pub fn set_up_scratch(&mut self) {
+        let parts = [Argument::Scratch, Argument::ScratchOffset].map(|argument| self.argument(argument));
+        let low = self.salu(Opcode::s_add_u32, &parts);
+        let high = self.in_sgprs(ADDRESS_HIGH.into(), 1);
+        self.push(Opcode::s_setreg_b32, &[], &[low]).modifiers.imm = hardware_register::FLAT_SCRATCH_LO;
+        self.push(Opcode::s_setreg_b32, &[], &[high]).modifiers.imm = hardware_register::FLAT_SCRATCH_HI;
+    }
+
     fn address(&mut self, resource: Value, space: Space, offset: Offset) -> Address {
-        let bits = if space == Space::Shared { SHARED_OFFSET_BITS } else { VECTOR_OFFSET_BITS };
+        let bits = match space {
+            Space::Shared => SHARED_OFFSET_BITS,
+            Space::Buffer => self.generation.memory.buffer_offset_bits,
+            Space::Global | Space::Scratch => self.generation.memory.flat_offset_bits,
+        };
         let (base, offset) = self.fit_offset(offset, bits);
         let is_vector = self.is_vector(base);
         let resource = self.get(resource);
         let srcs: &[Operand] = match space {
-            Space::Buffer if is_vector => &[self.in_sgprs(resource, 4), base, Operand::ZERO],
-            Space::Buffer => &[self.in_sgprs(resource, 4), Operand::Off, self.scalar_offset(base)],
+            Space::Buffer if is_vector => &[self.in_sgprs(resource, 4), base, self.buffer_offset(Operand::ZERO)],
+            Space::Buffer => &[self.in_sgprs(resource, 4), Operand::Off, self.buffer_offset(base)],
             Space::Global if !self.is_vector(resource) => &[self.in_vgprs(base, 1), self.in_sgprs(resource, 2)],
             Space::Global if base == Operand::ZERO => &[resource, Operand::Off],
             Space::Global => {
@@ -181,13 +212,15 @@ impl Selector<'_> {
     pub fn vector_load(&mut self, resource: Value, access: Access, offset: Offset, dwords: u8) -> Operand {
         let result = self.temp(File::Vgpr, dwords);
         let mut address = self.address(resource, access.space, offset);
-        address.modifiers.glc = access.coherent && access.space != Space::Shared;
         let opcode = if self.is_unaligned_pair(access.space, offset, dwords) {
             self.use_two_addresses(&mut address);
             Opcode::ds_load_2addr_b32
         } else {
-            transfer_opcode(access, Flags::LOAD, dwords)
+            transfer_opcode(self.isa, access, Flags::LOAD, dwords)
         };
+        if access.coherent && access.space != Space::Shared {
+            self.make_coherent(opcode, &mut address.modifiers);
+        }
         self.push(opcode, &[result], &address.srcs).modifiers = address.modifiers;
         result
     }
@@ -240,8 +273,11 @@ impl Selector<'_> {
             Opcode::ds_store_2addr_b32
         } else {
             address.srcs.push(if is_private { self.repeated_data(words) } else { self.data(words) });
-            transfer_opcode(access, Flags::STORE, dwords)
+            transfer_opcode(self.isa, access, Flags::STORE, dwords)
         };
+        if access.coherent && access.space != Space::Shared {
+            self.make_coherent(opcode, &mut address.modifiers);
+        }
         let emit = |this: &mut Self| this.push(opcode, &[], &address.srcs).modifiers = address.modifiers;
         // Helper lanes need their own locals as much as any lane does.
         if is_private { emit(self) } else { self.without_helpers(emit) }
@@ -269,7 +305,7 @@ impl Selector<'_> {
         let is_shared = access.space == Space::Shared;
         // LDS has no exchange that returns nothing.
         let returns = self.facts[value].uses > 0 || (is_shared && operation == Atomic::Swap);
-        let opcode = atomic_opcode(access.space, operation, dwords, returns)?;
+        let opcode = atomic_opcode(self.isa, access.space, operation, dwords, returns)?;
 
         let Address { mut srcs, mut modifiers } = self.address(args[0], access.space, self.split_offset(value, access));
         modifiers.glc = returns && !is_shared;
@@ -280,6 +316,9 @@ impl Selector<'_> {
             Space::Shared => {
                 for words in words.chunks(dwords.into()) {
                     srcs.push(self.data(words));
+                }
+                if opcode.has(Flags::COMPARAND_FIRST) {
+                    srcs.swap(1, 2);
                 }
             }
             // The old value replaces the data.

@@ -20,6 +20,7 @@ mod integer;
 mod loads;
 mod matrix;
 mod memory;
+mod scalar_float;
 mod stores;
 mod subgroup;
 
@@ -27,24 +28,32 @@ use ir::{Arena, Function, Imm, Op, OriginId, Shader, Shape, SideTable, Stage, Va
 use source::Diagnostic;
 
 use crate::abi::{Argument, place_arguments};
+use crate::generation::Generation;
 use crate::intrinsic::{Intrinsic, Intrinsics};
-use crate::isa::{Bits, Opcode, Reg, SHADER_CYCLES, WaveSize, message};
+use crate::isa::{Bits, Isa, Opcode, Reg, WaveSize, message};
 use crate::lower::Lowered;
 use crate::mir::{Block, BlockId, Code, File, Operand};
 use analysis::{Analysis, Uniformity, analyse};
 
 /// Also records where the arguments arrive.
-pub fn select(shader: &Shader, lowered: &mut Lowered, wave: WaveSize) -> Result<Code, Diagnostic> {
+pub fn select(
+    shader: &Shader,
+    lowered: &mut Lowered,
+    generation: &'static Generation,
+    wave: WaveSize,
+) -> Result<Code, Diagnostic> {
     let function = &shader.function;
     let intrinsics = &lowered.intrinsics;
-    let mut code = Code { wave, scratch_bytes: lowered.interface.scratch_bytes, ..Code::default() };
+    let mut code = Code { scratch_bytes: lowered.interface.scratch_bytes, ..Code::new(generation, wave) };
     let block = code.blocks.push(Block::default());
     code.layout.push(block);
     let mut selector = Selector {
         function,
         intrinsics,
+        generation,
+        isa: generation.isa,
         stage: shader.stage,
-        facts: analyse(shader, intrinsics),
+        facts: analyse(shader, intrinsics, generation.isa),
         code,
         block,
         origin: OriginId::default(),
@@ -58,6 +67,9 @@ pub fn select(shader: &Shader, lowered: &mut Lowered, wave: WaveSize) -> Result<
         stores: machine::merge::StorePlan::default(),
         error: None,
     };
+    if lowered.needs_scratch && generation.memory.sets_up_scratch {
+        selector.set_up_scratch();
+    }
     selector.program();
     let Selector { mut code, arguments, loads, error, .. } = selector;
     if let Some(error) = error {
@@ -68,11 +80,13 @@ pub fn select(shader: &Shader, lowered: &mut Lowered, wave: WaveSize) -> Result<
     }
 
     let wanted = arguments.iter().map(|&(argument, _)| argument).collect();
-    let Some(places) = place_arguments(shader.stage, wanted) else {
-        return Err(Diagnostic::error(None, "the shader uses more descriptor sets than gfx1100 has registers for"));
+    let Some(places) = place_arguments(shader.stage, &generation.stage_io, wanted) else {
+        let message = format!("the shader uses more descriptor sets than {} has registers for", generation.chip.name);
+        return Err(Diagnostic::error(None, message));
     };
     for (argument, operand) in arguments {
-        let tuple = code.temps.units[operand.units().next().expect("a temporary")];
+        let Some(unit) = operand.units().next() else { continue };
+        let tuple = code.temps.units[unit];
         code.temps.tuples[tuple].fixed = places.iter().find(|&&(placed, _)| placed == argument).map(|&(_, reg)| reg);
     }
     lowered.interface.arguments = places;
@@ -89,6 +103,8 @@ struct InstPlace {
 struct Selector<'a> {
     function: &'a Function,
     intrinsics: &'a Intrinsics,
+    generation: &'a Generation,
+    isa: &'a Isa,
     stage: Stage,
     facts: Analysis,
     code: Code,
@@ -133,11 +149,17 @@ impl<'a> Selector<'a> {
             _ if !op.is_alu() => self.cross_lane(value),
             _ if shape == Shape::BOOL => self.boolean(value),
             Op::bcsel | Op::b2i | Op::b2f => Some(self.choice(value)),
+            _ if self.is_scalar(value)
+                && let Some(result) = self.scalar_float(value) =>
+            {
+                Some(result)
+            }
             Op::f2u | Op::f2i if self.is_scalar(value) => self.float(value).map(|word| self.in_sgprs(word, 1)),
             _ => self.float(value).or_else(|| self.integer(value)),
         };
         if result.is_none() && self.error.is_none() {
-            let message = format!("the gfx1100 back end does not support `{}` on {} bits", op.name(), shape.bits);
+            let chip = self.generation.chip.name;
+            let message = format!("the {chip} back end does not support `{}` on {} bits", op.name(), shape.bits);
             self.error = Some(Diagnostic::error(self.function.span(self.origin), message));
         }
         self.operands[value] = result.unwrap_or(Operand::ZERO);
@@ -148,6 +170,10 @@ impl<'a> Selector<'a> {
         Some(match intrinsic {
             Intrinsic::Argument(argument) => self.argument(argument),
             Intrinsic::FlatInput { vertex } => self.flat_input(args[0], vertex),
+            Intrinsic::Interpolate { attribute, channel } => self.interpolate(args, attribute, channel),
+            Intrinsic::Coefficient { attribute, channel, vertex } => {
+                self.coefficient(args[0], attribute, channel, vertex)
+            }
             Intrinsic::Valu(opcode) if opcode.info().defs[0].is_packed() => self.packed(opcode, args),
             Intrinsic::Valu(opcode) => self.float_instruction(value, opcode, args),
             Intrinsic::Lane => self.lane(self.get(args[0])),
@@ -166,7 +192,8 @@ impl<'a> Selector<'a> {
             Intrinsic::MultiplyMatrices { opcode, signed, saturates } => {
                 self.multiply_matrices(args, opcode, signed, saturates)
             }
-            Intrinsic::Clock { realtime: false } => self.clock(Opcode::s_getreg_b32, SHADER_CYCLES),
+            Intrinsic::Clock { realtime: false } => self.clock(Opcode::s_getreg_b32, self.generation.cycle_counter),
+            Intrinsic::Clock { .. } if self.isa.has(Opcode::s_memrealtime) => self.clock(Opcode::s_memrealtime, 0),
             Intrinsic::Clock { realtime: true } => self.clock(Opcode::s_sendmsg_rtn_b64, message::GET_REALTIME),
             Intrinsic::Message(id) => {
                 self.set_m0(args[0]);
@@ -202,7 +229,11 @@ impl<'a> Selector<'a> {
             return operand;
         }
         let file = if argument.is_vector() { File::Vgpr } else { File::Sgpr };
-        let operand = self.temp(file, argument.dwords());
+        let operand = match (self.generation.stage_io.fixed_register)(argument, self.stage) {
+            // The allocator has no say over these.
+            Some(reg) if reg.is_ttmp() => Operand::Fixed(reg),
+            _ => self.temp(file, argument.dwords()),
+        };
         self.arguments.push((argument, operand));
         operand
     }

@@ -6,14 +6,16 @@ use super::Selector;
 use super::emit::QuadDelta;
 use super::float::by_width;
 use crate::isa::Opcode::{self, *};
-use crate::isa::{Bits, Dpp, DppControl, Format, WaveSize};
+use crate::isa::{Bits, Dpp, DppControl, Format, Reg, WaveSize};
 use crate::mir::{File, Operand};
 
 /// For `v_permlanex16_b32`, which takes four bits for each lane: all read the last lane of the other row.
 const LAST_LANE_SELECTORS: Operand = Operand::Const(Bits(0xffff_ffff));
 /// DPP works within rows of this many lanes.
 const ROW_LANES: u8 = 16;
-const ALL_ROWS: u8 = 0xf;
+const ALL_ROWS: u8 = 0b1111;
+const LOWER_ROWS: u8 = 0b0011;
+const UPPER_ROWS: u8 = 0b1100;
 /// How many of the last coarse derivatives are searched for one of the same value.
 const REMEMBERED_DELTAS: usize = 16;
 
@@ -133,10 +135,10 @@ impl Selector<'_> {
         Some(result)
     }
 
-    /// `ds_bpermute_b32` stays within 32 lanes, so a wave of 64 also asks a copy whose halves are exchanged.
+    /// Where `ds_bpermute_b32` stays within 32 lanes, a wave of 64 also asks a copy whose halves are exchanged.
     fn shuffle(&mut self, source: Operand, lane: Operand) -> Operand {
         let address = self.valu(v_lshlrev_b32, [2.into(), lane]);
-        if self.code.wave == WaveSize::Wave32 {
+        if self.code.wave == WaveSize::Wave32 || self.generation.permutes_whole_wave {
             let result = self.temp(File::Vgpr, 1);
             self.push(ds_bpermute_b32, &[result], &[address, source]);
             return result;
@@ -144,7 +146,7 @@ impl Selector<'_> {
         let address = self.whole_wave(v_mov_b32, &[address]);
         let source = self.whole_wave(v_mov_b32, &[source]);
         let saved = self.activate_all();
-        let exchanged = self.whole_wave(v_permlane64_b32, &[source]);
+        let exchanged = self.with_halves_exchanged(source);
         let near = self.whole_wave(ds_bpermute_b32, &[address, source]);
         let far = self.whole_wave(ds_bpermute_b32, &[address, exchanged]);
         self.set_exec(saved);
@@ -152,6 +154,20 @@ impl Selector<'_> {
         let distance = self.valu(v_xor_b32, [own, lane]);
         let is_near = self.valu(v_cmp_lt_u32, [distance, 32.into()]);
         self.valu(v_cndmask_b32, [far, near, is_near])
+    }
+
+    /// Every lane must be active. Without `v_permlane64_b32`, each half leaves its values in a shared VGPR.
+    fn with_halves_exchanged(&mut self, source: Operand) -> Operand {
+        if self.isa.has(v_permlane64_b32) {
+            return self.whole_wave(v_permlane64_b32, &[source]);
+        }
+        self.code.has_shared_vgprs = true;
+        let [of_lower, of_upper] = [0, 1].map(|index| Operand::Fixed(Reg::vgpr(index)));
+        self.push(v_mov_b32, &[of_lower], &[source]).modifiers.dpp = Some(only_rows(LOWER_ROWS));
+        self.push(v_mov_b32, &[of_upper], &[source]).modifiers.dpp = Some(only_rows(UPPER_ROWS));
+        let result = self.moved_over(Operand::Off, of_upper, only_rows(LOWER_ROWS));
+        self.push(v_mov_b32, &[result], &[of_lower, result]).modifiers.dpp = Some(only_rows(UPPER_ROWS));
+        result
     }
 
     /// Gives the lanes that were active.
@@ -203,7 +219,7 @@ impl Selector<'_> {
         match distance {
             ..ROW_LANES => (total, Dpp::new(DppControl::RowXmask(distance))),
             ROW_LANES => (self.last_of_other_row(total), only_rows(ALL_ROWS)),
-            _ => (self.whole_wave(v_permlane64_b32, &[total]), only_rows(ALL_ROWS)),
+            _ => (self.with_halves_exchanged(total), only_rows(ALL_ROWS)),
         }
     }
 
@@ -214,7 +230,7 @@ impl Selector<'_> {
             ROW_LANES => (self.last_of_other_row(total), only_rows(0b1010)),
             _ => {
                 let lower_half = self.valu(v_readlane_b32, [total, 31.into()]);
-                (self.whole_wave(v_mov_b32, &[lower_half]), only_rows(0b1100))
+                (self.whole_wave(v_mov_b32, &[lower_half]), only_rows(UPPER_ROWS))
             }
         }
     }

@@ -4,8 +4,8 @@ use super::estimate::estimate;
 use super::{Stats, UnitCounts};
 use crate::abi::Interface;
 use crate::finish::{Line, RegSet};
-use crate::isa::{Format, Instruction, Opcode, WaveSize};
-use crate::occupancy::Occupancy;
+use crate::isa::{Flags, Format, Instruction};
+use crate::occupancy::{Occupancy, Simd};
 use crate::reg_counts::RegCounts;
 
 impl Stats {
@@ -15,9 +15,10 @@ impl Stats {
         code_dwords: usize,
         spilled: RegCounts<u32>,
         interface: &Interface,
-        wave: WaveSize,
+        simd: Simd,
         workgroup_size: u32,
     ) -> Self {
+        let wave = simd.wave;
         // The hardware fills an argument's registers even if nothing reads them.
         let mut used: RegSet =
             interface.arguments.iter().map(|(argument, reg)| reg.range(argument.dwords().into())).collect();
@@ -35,7 +36,7 @@ impl Stats {
         if used.intersects(RegSet::VCC) {
             sgprs += u32::from(wave.mask_dwords());
         }
-        let occupancy = Occupancy::of(vgprs, interface.lds_bytes, workgroup_size, wave);
+        let occupancy = Occupancy::of(vgprs, interface.lds_bytes, workgroup_size, simd);
         let estimate = estimate(lines, wave);
         Self {
             instructions,
@@ -68,8 +69,8 @@ impl UnitCounts {
             self.dual_issue += 1;
         }
         match opcode.format() {
-            _ if matches!(opcode, Opcode::s_waitcnt | Opcode::s_waitcnt_vscnt) => self.wait += 1,
-            Format::Sopp => self.control += 1,
+            _ if opcode.has(Flags::WAIT) => self.wait += 1,
+            _ if opcode.is_control() => self.control += 1,
             Format::Smem => self.smem += 1,
             Format::Ds | Format::Ldsdir => self.lds += 1,
             Format::Exp => self.export += 1,

@@ -4,7 +4,7 @@
 use ir::*;
 
 /// Takes each atomic addition, minimum or maximum of floats that `is_lacking`.
-pub fn float_atomics(shader: &mut Shader, is_lacking: fn(&Shader, Value) -> bool) -> bool {
+pub fn float_atomics(shader: &mut Shader, is_lacking: impl Fn(&Shader, Value) -> bool) -> bool {
     rewrite_where(
         shader,
         |inst| matches!(inst.imm, Imm::Atomic(_)),

@@ -8,15 +8,16 @@ use run::texture::{self, Filter, Layout, Shape};
 use crate::bench::Bench;
 use crate::encoding::encoded;
 use crate::samples::Sampler;
+use crate::{GENERATIONS, Generation, RDNA2, RDNA3, RDNA4, model};
 
 /// Runs with a pointer in s[0:1], an image in s[8:15], a sampler in s[16:19] and zero in v1.
-fn outcome(text: &str, wave_size: WaveSize) -> Option<Result<(), Error>> {
-    let mut bench = Bench::new(text, wave_size)?;
+fn outcome(text: &str, generation: &Generation, wave_size: WaveSize) -> Option<Result<(), Error>> {
+    let mut bench = Bench::new(text, generation, wave_size)?;
     let address = bench.memory.allocate(vec![0; 256]);
     let result = bench.run(|group| {
         let wave = &mut group.waves[0];
         wave.set_sgprs(0, &[address as u32, (address >> 32) as u32]);
-        wave.set_sgprs(8, &ImageDescriptor::new(address, Layout::new(Shape::D1, [4, 1, 1])).pack());
+        wave.set_sgprs(8, &ImageDescriptor::new(address, Layout::new(Shape::D1, [4, 1, 1])).pack(model(generation)));
         wave.set_sgprs(16, &sampler_descriptor(&texture::Sampler::new(Filter::Nearest)));
         wave.set_vgpr(1, |_| 0);
     });
@@ -24,15 +25,26 @@ fn outcome(text: &str, wave_size: WaveSize) -> Option<Result<(), Error>> {
 }
 
 /// Puts each of `too_little` and then each of `enough` in place of the `@` in `text`.
-fn check(wave_size: WaveSize, text: &str, expected: impl Fn(Fault) -> bool, too_little: &[&str], enough: &[&str]) {
+fn check_on(
+    generation: &Generation,
+    wave_size: WaveSize,
+    text: &str,
+    expected: impl Fn(Fault) -> bool,
+    too_little: &[&str],
+    enough: &[&str],
+) {
     for fix in too_little.iter().chain(enough) {
         let text = text.replace('@', fix);
-        match outcome(&text, wave_size) {
+        match outcome(&text, generation, wave_size) {
             Some(Ok(())) => assert!(enough.contains(fix), "not reported: {text}"),
             Some(Err(error)) => assert!(too_little.contains(fix) && expected(error.fault), "{text}: {error}"),
             None => return,
         }
     }
+}
+
+fn check(wave_size: WaveSize, text: &str, expected: impl Fn(Fault) -> bool, too_little: &[&str], enough: &[&str]) {
+    check_on(&RDNA3, wave_size, text, expected, too_little, enough);
 }
 
 fn check_wait(counter: Counter, text: &str, too_little: &[&str], enough: &[&str]) {
@@ -187,24 +199,53 @@ fn control_must_stay_in_the_program_and_end() {
 
 #[test]
 fn an_error_names_the_instruction() {
-    let Some(result) = outcome("global_load_b32 v2, v1, s[0:1]; v_mov_b32 v3, v2", Wave32) else { return };
+    let Some(result) = outcome("global_load_b32 v2, v1, s[0:1]; v_mov_b32 v3, v2", &RDNA3, Wave32) else { return };
     let expected = "wave 0 at 0x8, `v_mov_b32 v3, v2`: v2 needs a wait on vmcnt for the instruction at 0x0";
     assert_eq!(result.unwrap_err().to_string(), expected);
+}
+
+#[test]
+fn rdna4_counts_each_kind_of_access_apart() {
+    let lacks = |counter| move |fault| matches!(fault, Fault::MissingWait { counter: found, .. } if found == counter);
+    let sample = "image_sample v2, v1, s[8:15], s[16:19] dmask:1 dim:SQ_RSRC_IMG_1D; @; v_mov_b32 v3, v2";
+    check_on(&RDNA4, Wave32, sample, lacks(Counter::Sample), &["", "s_wait_loadcnt 0"], &["s_wait_samplecnt 0"]);
+    let scalar = "s_load_b32 s2, s[0:1], 0; @; s_mov_b32 s3, s2";
+    check_on(&RDNA4, Wave32, scalar, lacks(Counter::Km), &["s_wait_dscnt 0"], &["s_wait_kmcnt 0"]);
+    let twice = "global_load_b32 v2, v1, s[0:1]; @; global_load_b32 v2, v1, s[0:1]";
+    check_on(&RDNA4, Wave32, twice, lacks(Counter::Load), &["s_wait_loadcnt_dscnt 0x100"], &["s_wait_loadcnt_dscnt 1"]);
+}
+
+#[test]
+fn rdna4_loses_track_of_an_sgpr_that_the_valu_has_read() {
+    let is_hazard = |fault| fault == Fault::Hazard(Hazard::ReadSgpr);
+    let by_salu = "v_mov_b32 v2, s4; s_mov_b32 s5, 1; @; s_mov_b32 s6, s5";
+    check_on(&RDNA4, Wave32, by_salu, is_hazard, &["", "s_wait_alu 0xfffd"], &["s_wait_alu 0xfffe"]);
+    let by_valu = "v_mov_b32 v2, vcc_lo; v_cmp_eq_u32 vcc_lo, 1, v0; @; v_cndmask_b32 v2, v0, v1, vcc_lo";
+    check_on(&RDNA4, Wave32, by_valu, is_hazard, &["", "s_wait_alu 0xfffe"], &["s_wait_alu 0xfffd"]);
+}
+
+#[test]
+fn rdna2_has_no_scratch_memory_until_it_is_given_the_address() {
+    let low = "s_setreg_b32 hwreg(HW_REG_FLAT_SCR_LO), s0";
+    let both = format!("{low}; s_setreg_b32 hwreg(HW_REG_FLAT_SCR_HI), s1");
+    let text = "@; scratch_store_dword off, v0, off";
+    check_on(&RDNA2, Wave32, text, |fault| fault == Fault::NoScratchAddress, &["", low], &[&both]);
 }
 
 /// Junk operands may well fault, but must not panic, and no row may be beyond the emulator in every form.
 #[test]
 fn every_row_executes() {
-    for wave_size in [Wave32, Wave64] {
-        let mut sampler = Sampler::new(wave_size);
-        for &opcode in Opcode::ALL {
+    for (generation, wave_size) in [(&RDNA3, Wave64)].into_iter().chain(GENERATIONS.map(|each| (each, Wave32))) {
+        let mut sampler = Sampler::new(generation, wave_size);
+        // A wait for the barrier must follow a signal.
+        for opcode in generation.isa.opcodes().filter(|&opcode| opcode != Opcode::s_barrier_wait) {
             let mut is_modelled = false;
             for sgpr_value in [0, 1, 0x8000_0000, u32::MAX] {
                 let instruction = match opcode {
                     Opcode::s_round_mode | Opcode::s_denorm_mode => Instruction::immediate(opcode, 0),
                     _ => sampler.instruction(opcode),
                 };
-                is_modelled |= fault_of(&instruction, wave_size, sgpr_value) != Some(Fault::Unsupported);
+                is_modelled |= fault_of(&instruction, generation, wave_size, sgpr_value) != Some(Fault::Unsupported);
             }
             assert!(is_modelled, "{opcode}");
         }
@@ -212,10 +253,11 @@ fn every_row_executes() {
 }
 
 /// Executes one instruction in a few lanes, with the same value in every SGPR.
-fn fault_of(instruction: &Instruction, wave_size: WaveSize, sgpr_value: u32) -> Option<Fault> {
-    let code = [encoded(instruction), encoded(&Instruction::immediate(Opcode::s_endpgm, 0))].concat();
+fn fault_of(instruction: &Instruction, generation: &Generation, wave_size: WaveSize, sgpr_value: u32) -> Option<Fault> {
+    let code =
+        [instruction, &Instruction::immediate(Opcode::s_endpgm, 0)].map(|each| encoded(each, generation)).concat();
     let mut memory = Memory::default();
-    let program = LoadedProgram::load(&code, wave_size, &mut memory);
+    let program = LoadedProgram::load(&code, model(generation), wave_size, &mut memory);
     let mut group =
         Workgroup::new(&program, WorkgroupResources { lds_bytes: 1 << 16, ..WorkgroupResources::default() });
     group.waves[0].set_exec(0x8000_0013);

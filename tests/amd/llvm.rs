@@ -3,33 +3,44 @@
 use std::ops::Range;
 use std::process::Command;
 
+use amd::generation::Generation;
 use amd::isa::WaveSize;
 use amd_emulator::WorkgroupResources;
 
 use crate::common::{pipe, tool};
 
-/// The dwords of each instruction in `text`, according to `llvm-mc`.
-pub fn assemble(text: &str, wave: WaveSize) -> Option<Vec<Vec<u32>>> {
-    let mut command = llvm_mc(wave)?;
+pub struct Assembled {
+    /// As LLVM spells it, without a suffix for the encoding.
+    pub mnemonic: String,
+    pub dwords: Vec<u32>,
+}
+
+/// Each instruction of `text`, according to `llvm-mc`.
+pub fn assemble(text: &str, generation: &Generation, wave: WaveSize) -> Option<Vec<Assembled>> {
+    let mut command = llvm_mc(generation, wave)?;
     command.arg("-show-encoding");
     let listing = String::from_utf8(pipe(command, text)).unwrap();
-    let encodings = listing.lines().filter_map(|line| line.split_once("encoding: [")?.1.strip_suffix(']'));
-    let bytes =
-        |list: &str| list.split(',').map(|byte| u8::from_str_radix(&byte[2..], 16).unwrap()).collect::<Vec<_>>();
-    Some(encodings.map(|list| dwords(&bytes(list))).collect())
+    let read = |line: &str| {
+        let (text, list) = line.split_once("encoding: [")?;
+        let bytes = list.strip_suffix(']')?.split(',').map(|byte| u8::from_str_radix(&byte[2..], 16).unwrap());
+        let word = text.split_whitespace().next()?;
+        let mnemonic = word.trim_end_matches("_dpp").trim_end_matches("_e32").trim_end_matches("_e64").into();
+        Some(Assembled { mnemonic, dwords: dwords(&bytes.collect::<Vec<_>>()) })
+    };
+    Some(listing.lines().filter_map(read).collect())
 }
 
 /// The whole of `.text`, with its branches resolved.
-pub fn assemble_section(text: &str, wave: WaveSize) -> Option<Vec<u32>> {
-    let mut command = llvm_mc(wave)?;
+pub fn assemble_section(text: &str, generation: &Generation, wave: WaveSize) -> Option<Vec<u32>> {
+    let mut command = llvm_mc(generation, wave)?;
     command.args(["-filetype=obj", "-o", "-"]);
     let object = Object(pipe(command, format!("all:\n{text}\n.size all, . - all\n")));
     Some(dwords(object.symbol("all")))
 }
 
-fn llvm_mc(wave: WaveSize) -> Option<Command> {
+fn llvm_mc(generation: &Generation, wave: WaveSize) -> Option<Command> {
     let mut command = tool("llvm-mc-22")?;
-    command.args(["-triple=amdgcn--amdpal", "-mcpu=gfx1100"]);
+    command.args(["-triple=amdgcn--amdpal", &format!("-mcpu={}", generation.chip.name)]);
     if wave == WaveSize::Wave64 {
         command.arg("-mattr=+wavefrontsize64");
     }
@@ -41,22 +52,23 @@ fn dwords(bytes: &[u8]) -> Vec<u32> {
 }
 
 /// Compiles OpenCL C, without the device libraries.
-pub fn compile_opencl(source: &str, wave: WaveSize) -> Option<Object> {
+pub fn compile_opencl(source: &str, generation: &Generation, wave: WaveSize) -> Option<Object> {
     clang(
         source,
+        generation,
         wave,
         &["--target=amdgcn-amd-amdhsa", "-xcl", "-cl-std=CL2.0", "-cl-fp32-correctly-rounded-divide-sqrt"],
     )
 }
 
 /// Compiles LLVM IR, and gives the code of one function.
-pub fn compile_shader(source: &str, function: &str, wave: WaveSize) -> Option<Vec<u32>> {
-    Some(dwords(clang(source, wave, &["--target=amdgcn--amdpal", "-xir"])?.symbol(function)))
+pub fn compile_shader(source: &str, function: &str, generation: &Generation, wave: WaveSize) -> Option<Vec<u32>> {
+    Some(dwords(clang(source, generation, wave, &["--target=amdgcn--amdpal", "-xir"])?.symbol(function)))
 }
 
-fn clang(source: &str, wave: WaveSize, language: &[&str]) -> Option<Object> {
+fn clang(source: &str, generation: &Generation, wave: WaveSize, language: &[&str]) -> Option<Object> {
     let mut command = tool("clang-22")?;
-    command.args(language).args(["-mcpu=gfx1100", "-nogpulib", "-O2", "-c", "-", "-o", "-"]);
+    command.args(language).args([&format!("-mcpu={}", generation.chip.name), "-nogpulib", "-O2", "-c", "-", "-o", "-"]);
     if wave == WaveSize::Wave64 {
         command.arg("-mwavefrontsize64");
     }

@@ -1,9 +1,10 @@
 //! Runs a few lines of assembly as one wave.
 
+use amd::generation::Generation;
 use amd::isa::{Reg, WaveSize};
 use amd_emulator::{Error, LoadedProgram, Memory, Wave, Workgroup, WorkgroupResources};
 
-use crate::llvm;
+use crate::{llvm, model};
 
 pub struct Bench {
     pub memory: Memory,
@@ -12,10 +13,10 @@ pub struct Bench {
 
 impl Bench {
     /// Instructions are separated by `;`, and `s_endpgm` is added.
-    pub fn new(text: &str, wave_size: WaveSize) -> Option<Self> {
-        let code = llvm::assemble(&format!("{}\ns_endpgm", text.replace(';', "\n")), wave_size)?.concat();
+    pub fn new(text: &str, generation: &Generation, wave_size: WaveSize) -> Option<Self> {
+        let code = llvm::assemble_section(&format!("{}\ns_endpgm", text.replace(';', "\n")), generation, wave_size)?;
         let mut memory = Memory::default();
-        Some(Self { program: LoadedProgram::load(&code, wave_size, &mut memory), memory })
+        Some(Self { program: LoadedProgram::load(&code, model(generation), wave_size, &mut memory), memory })
     }
 
     /// The wave starts with its lane numbers in v0, and zero in M0.

@@ -1,16 +1,19 @@
 //! Random legal instructions for any row of the opcode table.
 
+use amd::generation::{Family, Generation};
 use amd::isa::*;
 use fastrand::Rng;
 
 pub struct Sampler {
     rng: Rng,
+    family: Family,
+    isa: &'static Isa,
     wave: WaveSize,
 }
 
 impl Sampler {
-    pub fn new(wave: WaveSize) -> Self {
-        Self { rng: Rng::with_seed(1100), wave }
+    pub fn new(generation: &Generation, wave: WaveSize) -> Self {
+        Self { rng: Rng::with_seed(1100), family: generation.family, isa: generation.isa, wave }
     }
 
     pub fn instruction(&mut self, opcode: Opcode) -> Instruction {
@@ -22,6 +25,9 @@ impl Sampler {
             _ if opcode.has(Flags::MATRIX) => self.matrices(&mut instruction),
             _ if opcode.has(Flags::CLOCK) => self.clock(&mut instruction),
             _ if opcode.has(Flags::RAY) => self.ray(&mut instruction),
+            _ if opcode == Opcode::s_barrier_signal => instruction.modifiers.imm = Modifiers::SIGNAL_WORKGROUP,
+            Format::Vintrp => self.interpolation(&mut instruction),
+            Format::Vop3 if opcode.has(Flags::TRANSCENDENTAL) => self.salu(&mut instruction),
             format if format.is_valu() => self.valu(&mut instruction),
             format if format.is_salu() => self.salu(&mut instruction),
             Format::Sopp => instruction.modifiers.imm = self.sopp_immediate(opcode),
@@ -73,7 +79,13 @@ impl Sampler {
         for (src, ty) in instruction.srcs.iter_mut().zip(info.srcs) {
             *src = self.sgpr(ty.dwords(self.wave)).into();
         }
-        if info.format == Format::Sopk {
+        if instruction.opcode == Opcode::s_setreg_b32 {
+            let has_names = self.family == Family::Rdna2;
+            instruction.modifiers.imm = if has_names { hardware_register::FLAT_SCRATCH_LO } else { 1 };
+        } else if let Opcode::s_fmaak_f32 | Opcode::s_fmamk_f32 = instruction.opcode {
+            let literal = if instruction.opcode == Opcode::s_fmaak_f32 { 2 } else { 1 };
+            instruction.srcs[literal] = Src::Const(Bits(self.pick(&[1, 0x4248])));
+        } else if info.format == Format::Sopk {
             instruction.modifiers.imm = self.rng.u16(..);
         } else if !info.srcs.is_empty() && !info.defs.is_empty() && !instruction.opcode.has(Flags::READS_M0) {
             let index = self.rng.usize(..info.srcs.len());
@@ -83,7 +95,22 @@ impl Sampler {
 
     fn clock(&mut self, Instruction { opcode, defs, modifiers, .. }: &mut Instruction) {
         defs[0] = self.sgpr(2);
-        modifiers.imm = if *opcode == Opcode::s_getreg_b32 { SHADER_CYCLES } else { message::GET_REALTIME };
+        modifiers.imm = match opcode {
+            Opcode::s_getreg_b32 if self.family == Family::Rdna4 => hardware_register::SHADER_CYCLES_LO,
+            Opcode::s_getreg_b32 => hardware_register::SHADER_CYCLES,
+            Opcode::s_memrealtime => 0,
+            _ => message::GET_REALTIME,
+        };
+    }
+
+    fn interpolation(&mut self, Instruction { defs, srcs, modifiers, .. }: &mut Instruction) {
+        defs[0] = self.vgpr();
+        srcs.fill_with(|| self.vgpr().into());
+        modifiers.attribute = self.rng.u8(..32);
+        modifiers.channel = self.rng.u8(..4);
+        if srcs.is_empty() {
+            modifiers.imm = self.pick(&Modifiers::COEFFICIENTS);
+        }
     }
 
     /// The result may replace the accumulator, but must not overlap part of it.
@@ -92,7 +119,7 @@ impl Sampler {
         srcs.fill_with(|| self.vgpr().into());
         srcs[2] = defs[0].into();
         modifiers.opsel_hi = 0b111;
-        if *opcode == Opcode::v_wmma_i32_16x16x16_iu8 {
+        if opcode.info().mnemonic.contains("iu8") {
             modifiers.neg = self.rng.u8(..4);
             modifiers.clamp = self.rng.bool();
         }
@@ -103,7 +130,7 @@ impl Sampler {
         srcs[0] = self.sgpr(4).into();
         srcs.extend(self.vgpr().range(opcode.image_addresses(Dim::D1) as u16).regs().map(Src::from));
         modifiers.dmask = 0xf;
-        modifiers.unorm = true;
+        modifiers.unorm = self.family != Family::Rdna4;
     }
 
     fn sopp_immediate(&mut self, opcode: Opcode) -> u16 {
@@ -117,6 +144,8 @@ impl Sampler {
             Opcode::s_delay_alu => {
                 DelayAlu { first: self.pick(&delays), skip: self.rng.u8(..6), second: self.pick(&delays) }.pack()
             }
+            Opcode::s_barrier_wait => Modifiers::AWAIT_WORKGROUP,
+            Opcode::s_sendmsg if self.family == Family::Rdna2 => message::GS_ALLOC_REQ,
             Opcode::s_sendmsg => self.pick(&[message::DEALLOC_VGPRS, message::GS_ALLOC_REQ]),
             _ if opcode.has(Flags::BRANCH) => self.rng.u16(..),
             _ => self.rng.u16(..16),
@@ -162,12 +191,16 @@ impl Sampler {
             instruction.modifiers.opsel_hi = if info.format == Format::Vop3p { (1 << info.srcs.len()) - 1 } else { 0 };
         }
         let is_wide = info.srcs.iter().chain(info.defs).any(|ty| ty.is_64_bit());
+        // Only a short form takes DPP on RDNA2.
+        let is_short = self.isa.size_in_dwords(instruction) == 1;
         let takes_dpp =
             matches!(info.format, Format::Vop1 | Format::Vop2 | Format::Vopc) || info.mnemonic == "v_fma_f32";
         let index = self.rng.usize(..info.srcs.len().min(2));
         match self.rng.u8(..4) {
             _ if info.format == Format::Vinterp => instruction.modifiers.wait = self.rng.u8(..8),
-            0 if takes_dpp && !is_wide => instruction.modifiers.dpp = Some(self.dpp()),
+            0 if takes_dpp && !is_wide && (is_short || self.family != Family::Rdna2) => {
+                instruction.modifiers.dpp = Some(self.dpp())
+            }
             _ if instruction.opcode == Opcode::v_cndmask_b16 && instruction.modifiers.opsel != 0 => {}
             1 | 2 if info.flags.contains(Flags::MIXED) && instruction.src_type(index) == Type::F32 => {
                 instruction.srcs[index] = Src::Const(Bits(0x3f80_0000))
@@ -208,7 +241,9 @@ impl Sampler {
             return;
         }
         let def_half = if info.defs.first().is_some_and(|ty| ty.is_16_bit()) { Modifiers::OPSEL_DEF } else { 0 };
-        modifiers.opsel = random_opsel & (halves | def_half);
+        if self.isa.has_half_registers {
+            modifiers.opsel = random_opsel & (halves | def_half);
+        }
         if info.format != Format::Vinterp {
             modifiers.abs = if info.defs.len() < 2 { random_abs & signed } else { 0 };
             modifiers.omod = if is_float && !info.defs[0].is_packed() { self.pick(&Omod::ALL) } else { Omod::None };
@@ -249,9 +284,11 @@ impl Sampler {
             let reg = self.vgpr();
             *src = self.maybe(reg);
         }
-        modifiers.target = ExportTarget(self.pick(&[0, 7, 8, 12, 15, 20, 21, 22]));
+        let targets: &[u8] =
+            if self.family == Family::Rdna2 { &[0, 8, 9, 12, 20, 32, 63] } else { &[0, 7, 8, 12, 15, 20, 21, 22] };
+        modifiers.target = ExportTarget(self.pick(targets));
         modifiers.done = self.rng.bool();
-        modifiers.row_en = self.rng.bool();
+        modifiers.row_en = self.rng.bool() && self.family != Family::Rdna2;
     }
 
     fn memory(&mut self, instruction: &mut Instruction) {
@@ -265,6 +302,8 @@ impl Sampler {
         srcs.fill(data.into());
         if info.format != Format::Ds {
             modifiers.glc = self.rng.bool();
+        }
+        if info.format != Format::Ds && self.family != Family::Rdna4 {
             modifiers.slc = self.rng.bool() && info.format != Format::Smem;
             modifiers.dlc = self.rng.bool();
         }
@@ -291,13 +330,17 @@ impl Sampler {
                 modifiers.format = if info.format == Format::Mtbuf { self.rng.u8(1..64) } else { 0 };
                 srcs[0] = tuple.into();
                 srcs[1] = if modifiers.idxen || modifiers.offen { address.into() } else { Src::Off };
-                srcs[2] = self.pick(&[scalar.into(), Src::Const(Bits(0))]);
+                let zero = if self.family == Family::Rdna4 { Reg::NULL.into() } else { Src::Const(Bits(0)) };
+                srcs[2] = self.pick(&[scalar.into(), zero]);
             }
             Format::Mimg => self.image(instruction, tuple),
             _ => {
                 srcs[0] = if info.format == Format::Scratch { self.maybe(address) } else { address.into() };
                 srcs[1] = self.maybe(scalar);
-                modifiers.offset = self.rng.i32(-4096..4096);
+                if self.family == Family::Rdna2 && info.format == Format::Scratch && srcs[0] != Src::Off {
+                    srcs[1] = Src::Off;
+                }
+                modifiers.offset = self.rng.i32(-2048..2048);
             }
         }
         if info.atomic.is_some() && info.format.is_vmem() && !instruction.modifiers.glc {
@@ -311,7 +354,7 @@ impl Sampler {
             srcs[1] = if opcode.has(Flags::SAMPLER) { self.sgpr(4).into() } else { Src::Off };
         }
         modifiers.dim = self.pick(&Dim::ALL[..if opcode.has(Flags::SAMPLER | Flags::LOD) { 6 } else { 8 }]);
-        modifiers.unorm = self.rng.bool();
+        modifiers.unorm = self.rng.bool() && (self.family != Family::Rdna4 || opcode.has(Flags::SAMPLER));
         modifiers.tfe = opcode.has(Flags::LOAD) && self.rng.bool();
         modifiers.dmask = match opcode.info().atomic {
             Some(Atomic::CompareSwap) => 3,
@@ -319,7 +362,7 @@ impl Sampler {
             None if opcode.has(Flags::GATHER) => 1 << self.rng.u8(..4),
             None => self.rng.u8(1..16),
         };
-        let scattered = self.pick(&[1, MAX_NSA_ADDRESSES]);
+        let scattered = self.pick(&[1, self.isa.address_fields(*opcode)]);
         let mut address = Reg::V0;
         for index in 0..opcode.image_addresses(modifiers.dim) {
             address = if index < scattered { self.vgpr() } else { address.offset(1) };

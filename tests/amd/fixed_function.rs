@@ -28,7 +28,7 @@ fn compile(files: &[(&str, &str)], stage: usize) -> Program {
 /// Runs one whole wave, and gives it with its attribute ring: for each lane, a slot for each parameter.
 fn launch(program: &Program, argument: impl Fn(Argument, u32) -> u32) -> (Wave, Vec<Vec<u32>>) {
     let mut memory = Memory::default();
-    let code = LoadedProgram::load(&program.code, program.wave, &mut memory);
+    let code = LoadedProgram::load(&program.code, crate::model(program.generation), program.wave, &mut memory);
     let stride = SLOT_WORDS * program.interface.parameters.len().max(1);
     let ring = memory.allocate_dwords(&vec![0; LANES * stride]);
     let mut table = [0; 64];

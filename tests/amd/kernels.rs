@@ -5,6 +5,7 @@ use amd_emulator::{Denormals, Error, LoadedProgram, Memory, Workgroup, Workgroup
 use half::f16;
 
 use crate::llvm::{self, Kernel, Object};
+use crate::{Generation, RDNA2, RDNA3, RDNA4, model};
 
 const INVOCATIONS: usize = 128;
 
@@ -223,9 +224,9 @@ fn inputs() -> Vec<u32> {
 }
 
 /// Launches one workgroup by the HSA ABI.
-fn launch(kernel: &Kernel, wave_size: WaveSize, inputs: &[u32]) -> Result<Vec<u64>, Error> {
+fn launch(kernel: &Kernel, generation: &Generation, wave_size: WaveSize, inputs: &[u32]) -> Result<Vec<u64>, Error> {
     let mut memory = Memory::default();
-    let program = LoadedProgram::load(&kernel.code, wave_size, &mut memory);
+    let program = LoadedProgram::load(&kernel.code, model(generation), wave_size, &mut memory);
     let input = memory.allocate_dwords(inputs);
     let output = memory.allocate(vec![0; 8 * INVOCATIONS]);
     let arguments = memory.allocate([input, output].map(u64::to_le_bytes).concat());
@@ -244,11 +245,12 @@ fn launch(kernel: &Kernel, wave_size: WaveSize, inputs: &[u32]) -> Result<Vec<u6
 fn failure(
     object: &Object,
     name: &str,
+    generation: &Generation,
     wave_size: WaveSize,
     expected: &dyn Fn(&[u32], usize) -> u64,
 ) -> Option<String> {
     let inputs = inputs();
-    let results = match launch(&object.kernel(name), wave_size, &inputs) {
+    let results = match launch(&object.kernel(name), generation, wave_size, &inputs) {
         Ok(results) => results,
         Err(error) => return Some(format!("{name}: {error}")),
     };
@@ -256,26 +258,36 @@ fn failure(
     Some(format!("{name}: invocation {id} gave {:#x}, not {:#x}", results[id], expected(&inputs, id)))
 }
 
-fn check_all(wave_size: WaveSize) {
-    let Some(object) = llvm::compile_opencl(include_str!("kernels.cl"), wave_size) else { return };
+fn check_all(generation: &Generation, wave_size: WaveSize) {
+    let Some(object) = llvm::compile_opencl(include_str!("kernels.cl"), generation, wave_size) else { return };
     let mut failures = Vec::new();
     for (name, function) in [INTEGER_FUNCTIONS, FLOAT_FUNCTIONS, CONTROL_FUNCTIONS].concat() {
         let expected = |words: &[u32], id: usize| function(words[3 * id], words[3 * id + 1], words[3 * id + 2]);
-        failures.extend(failure(&object, name, wave_size, &expected));
-        failures.extend(failure(&object, &format!("{name}_uniform"), wave_size, &expected));
+        failures.extend(failure(&object, name, generation, wave_size, &expected));
+        failures.extend(failure(&object, &format!("{name}_uniform"), generation, wave_size, &expected));
     }
     for (name, expected) in COOPERATIVE_KERNELS {
-        failures.extend(failure(&object, name, wave_size, expected));
+        failures.extend(failure(&object, name, generation, wave_size, expected));
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 #[test]
 fn clang_kernels_match_the_host_in_wave32() {
-    check_all(WaveSize::Wave32);
+    check_all(&RDNA3, WaveSize::Wave32);
 }
 
 #[test]
 fn clang_kernels_match_the_host_in_wave64() {
-    check_all(WaveSize::Wave64);
+    check_all(&RDNA3, WaveSize::Wave64);
+}
+
+#[test]
+fn clang_kernels_match_the_host_on_rdna2() {
+    check_all(&RDNA2, WaveSize::Wave32);
+}
+
+#[test]
+fn clang_kernels_match_the_host_on_rdna4() {
+    check_all(&RDNA4, WaveSize::Wave32);
 }

@@ -9,13 +9,13 @@ use amd_emulator::*;
 use run::texture::*;
 
 use crate::bench::{Bench, floats, words};
-use crate::llvm;
+use crate::{RDNA3, llvm, model};
 
 #[test]
 fn each_quad_interpolates_its_own_primitive() {
     let text = "s_mov_b32 m0, 0x10040; lds_param_load v3, attr1.y; v_interp_p10_f32 v4, v3, v1, v3;
         v_interp_p2_f32 v4, v3, v2, v4; exp mrt1 off, v4, off, off done";
-    let Some(mut bench) = Bench::new(text, Wave32) else { return };
+    let Some(mut bench) = Bench::new(text, &RDNA3, Wave32) else { return };
     let result = bench.run(|group| {
         for (primitive, coefficients) in [(0, [1.0, 10.0, 100.0]), (1, [2.0, 20.0, 200.0])] {
             group.set_parameter(0x10040, primitive, 1, 1, coefficients.map(f32::to_bits)).unwrap();
@@ -33,7 +33,7 @@ fn each_quad_interpolates_its_own_primitive() {
 #[test]
 fn the_attribute_ring_interleaves_32_vertices() {
     let text = "v_add_nc_u32 v4, 16, v0; buffer_store_b128 v[4:7], v4, s[0:3], 0 idxen offset:16; exp pos0 v0, v0, v0, v0 done";
-    let Some(mut bench) = Bench::new(text, Wave32) else { return };
+    let Some(mut bench) = Bench::new(text, &RDNA3, Wave32) else { return };
     let address = bench.memory.allocate(vec![0; 2048]);
     let swizzle = Some(Swizzle { element_bytes: 16, index_stride: 32 });
     let ring = BufferDescriptor { swizzle, ..BufferDescriptor::structured(address, 32, 64) };
@@ -47,7 +47,7 @@ fn typed_buffers_convert_and_check_their_range() {
     let text = "buffer_load_format_xyzw v[4:7], v0, s[0:3], 0 idxen;
         tbuffer_load_format_xyzw v[8:11], v0, s[0:3], 0 format:[BUF_FMT_2_10_10_10_SINT] idxen; s_waitcnt vmcnt(0);
         tbuffer_store_format_xy v[4:5], v0, s[0:3], 0 format:[BUF_FMT_16_16_FLOAT] idxen";
-    let Some(mut bench) = Bench::new(text, Wave32) else { return };
+    let Some(mut bench) = Bench::new(text, &RDNA3, Wave32) else { return };
     let address = bench.memory.allocate_dwords(&[0, 0x4030_7f80]);
     let format = Some(BufferFormat { channels: &[8, 8], numeric: Numeric::Snorm });
     let buffer = BufferDescriptor { format, ..BufferDescriptor::structured(address, 4, 2) };
@@ -84,11 +84,11 @@ fn check_image<const N: usize>(
     addresses: impl Fn(usize) -> [f32; N],
     expected: [f32; 4],
 ) {
-    let Some(mut bench) = Bench::new(text, Wave32) else { return };
+    let Some(mut bench) = Bench::new(text, &RDNA3, Wave32) else { return };
     let image = ImageDescriptor::new(bench.memory.allocate(self_describing(layout)), layout);
     let result = bench.run(|group| {
         let wave = &mut group.waves[0];
-        wave.set_sgprs(0, &image.pack());
+        wave.set_sgprs(0, &image.pack(model(&RDNA3)));
         wave.set_sgprs(8, &sampler_descriptor(&sampler));
         for index in 0..N {
             wave.set_vgpr(8 + index as u16, |lane| addresses(lane)[index].to_bits());
@@ -197,15 +197,15 @@ fn samples_are_stored_side_by_side() {
 #[test]
 fn a_pixel_shader_from_llvm_runs() {
     for wave_size in [Wave32, Wave64] {
-        let Some(code) = llvm::compile_shader(include_str!("pixel.ll"), "pixel", wave_size) else { return };
+        let Some(code) = llvm::compile_shader(include_str!("pixel.ll"), "pixel", &RDNA3, wave_size) else { return };
         let mut memory = Memory::default();
-        let program = LoadedProgram::load(&code, wave_size, &mut memory);
+        let program = LoadedProgram::load(&code, model(&RDNA3), wave_size, &mut memory);
         let image = ImageDescriptor::new(memory.allocate(self_describing(SQUARE)), SQUARE);
         let mut group = Workgroup::new(&program, WorkgroupResources { lds_bytes: 48, ..WorkgroupResources::default() });
         group.set_parameter(0, 0, 0, 0, [0.25, 0.5, 0.0].map(f32::to_bits)).unwrap();
         group.set_parameter(0, 0, 0, 1, [0.25, 0.0, 0.5].map(f32::to_bits)).unwrap();
         let wave = &mut group.waves[0];
-        wave.set_sgprs(0, &[&image.pack()[..], &sampler_descriptor(&LINEAR), &[0]].concat());
+        wave.set_sgprs(0, &[&image.pack(model(&RDNA3))[..], &sampler_descriptor(&LINEAR), &[0]].concat());
         wave.set_vgpr(0, |lane| ((lane % 2) as f32).to_bits());
         wave.set_vgpr(1, |lane| ((lane / 2) as f32).to_bits());
         wave.set_exec(0b1110);

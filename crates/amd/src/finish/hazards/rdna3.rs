@@ -1,16 +1,14 @@
-//! The pipeline hazards of gfx1100, under LLVM's names. The hardware does not detect these: the code must wait.
+//! The hazards of RDNA3, besides those of [`ParameterLoads`].
 //!
 //! | Hazard | Trigger | Cure |
 //! | --- | --- | --- |
 //! | TransUse | the VALU reads a recent result of a transcendental | `va_vdst` = 0 |
 //! | PartialForwarding (wave64) | the VALU reads VGPRs written on both sides of a write of exec | `va_vdst` = 0 |
 //! | MaskWrite (wave64) | an SGPR is read as a lane mask, written, and read again | the writer's counters = 0 |
-//! | LdsDirectVALU | `lds_param_load` overwrites a VGPR that the VALU still uses | its own `wait_vdst` = 0 |
-//! | LdsDirectVMEM | `lds_param_load` overwrites a VGPR that VMEM or DS still reads | `vm_vsrc` = 0 |
-//!
-//! The counters are those of `s_waitcnt_depctr`. The state here may overstate what is in flight, never understate it.
 
-use super::{Line, RegSet};
+use super::Hazards;
+use super::parameter_loads::ParameterLoads;
+use crate::finish::{Line, RegSet};
 use crate::isa::{Depctr, Flags, Format, Type, WaveSize};
 
 /// TransUse: a transcendental's result is not to be read with fewer VALU instructions than this in between.
@@ -19,62 +17,39 @@ const TRANSCENDENTAL_LATENCY: u8 = 6;
 const FORWARDING_REACH: u8 = 8;
 
 #[derive(Clone, Default, PartialEq)]
-pub struct Pipeline {
+pub struct Rdna3 {
     valu: Valu,
     masks: MaskWrites,
-    /// LdsDirectVMEM: what memory instructions may still be reading.
-    read_by_memory: RegSet,
+    parameter_loads: ParameterLoads,
 }
 
-impl Pipeline {
-    pub fn join(&mut self, other: &Self) {
+impl Hazards for Rdna3 {
+    fn join(&mut self, other: &Self) {
         self.valu.join(&other.valu);
         self.masks.join(&other.masks);
-        self.read_by_memory |= other.read_by_memory;
+        self.parameter_loads.join(&other.parameter_loads);
     }
 
-    /// Gives a line the waits that it needs, and records what it sets in flight.
-    pub fn issue(&mut self, line: &mut Line, wave: WaveSize) {
+    fn issue(&mut self, line: &mut Line, wave: WaveSize) {
         let format = line.instruction.opcode.format();
         line.depctr = Depctr::NONE;
         if wave == WaveSize::Wave64 && (format.is_salu() || format.is_valu()) {
             self.masks.issue(line);
         }
-        // The hardware itself holds VALU instructions and exports until memory instructions have read their VGPRs,
-        // and holds memory instructions and exports until the VALU has finished.
-        match format {
-            _ if format.is_valu() => {
-                self.valu.issue(line, wave);
-                self.read_by_memory = RegSet::EMPTY;
-            }
-            _ if format.is_salu() && wave == WaveSize::Wave64 && line.writes.intersects(RegSet::EXEC) => {
-                self.valu.exec_reach = FORWARDING_REACH;
-            }
-            _ if format.is_vmem() || format == Format::Ds => {
-                self.valu = Valu::IDLE;
-                self.read_by_memory |= line.reads | line.writes;
-            }
-            Format::Exp => {
-                self.valu = Valu::IDLE;
-                self.read_by_memory = RegSet::EMPTY;
-            }
-            Format::Ldsdir => self.issue_parameter_load(line),
-            _ => {}
+        if format.is_valu() {
+            self.valu.issue(line, wave);
+        } else if format.is_salu() && wave == WaveSize::Wave64 && line.writes.intersects(RegSet::EXEC) {
+            self.valu.exec_reach = FORWARDING_REACH;
         }
-    }
+        self.parameter_loads.issue(line);
 
-    fn issue_parameter_load(&mut self, line: &mut Line) {
-        if self.valu.touched.intersects(line.writes) {
-            // LdsDirectVALU: wait for the VALU to finish.
-            line.instruction.modifiers.wait = 0;
+        let waits_for_valu = match format {
+            Format::Ds | Format::Exp => true,
+            Format::Ldsdir => line.instruction.modifiers.wait == 0,
+            _ => format.is_vmem(),
+        };
+        if waits_for_valu {
             self.valu = Valu::IDLE;
-        } else {
-            line.instruction.modifiers.wait = Depctr::NONE.va_vdst;
-        }
-        if self.read_by_memory.intersects(line.writes) {
-            // LdsDirectVMEM: wait for all memory instructions to read their VGPRs.
-            line.depctr.vm_vsrc = 0;
-            self.read_by_memory = RegSet::EMPTY;
         }
     }
 }
@@ -131,8 +106,6 @@ impl MaskWrites {
 struct Valu {
     /// TransUse: the last two transcendentals, the newest first.
     transcendentals: [Transcendental; 2],
-    /// LdsDirectVALU: all that they read or write.
-    touched: RegSet,
     /// PartialForwarding: all that they write, the part of it that came after a write of exec, and for how many more
     /// instructions that matters.
     written: RegSet,
@@ -154,7 +127,6 @@ impl Transcendental {
 impl Valu {
     const IDLE: Self = Self {
         transcendentals: [Transcendental::FINISHED; 2],
-        touched: RegSet::EMPTY,
         written: RegSet::EMPTY,
         written_after_exec: RegSet::EMPTY,
         exec_reach: 0,
@@ -165,7 +137,6 @@ impl Valu {
             ours.results |= theirs.results;
             ours.unsafe_for = ours.unsafe_for.max(theirs.unsafe_for);
         }
-        self.touched |= other.touched;
         self.written |= other.written;
         self.written_after_exec |= other.written_after_exec;
         self.exec_reach = self.exec_reach.max(other.exec_reach);
@@ -191,7 +162,6 @@ impl Valu {
             self.transcendentals[1] = self.transcendentals[0];
             self.transcendentals[0] = Transcendental { results: writes, unsafe_for: TRANSCENDENTAL_LATENCY };
         }
-        self.touched |= reads | writes;
 
         if wave == WaveSize::Wave64 {
             self.written |= writes;

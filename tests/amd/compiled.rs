@@ -1,6 +1,6 @@
 //! The compiler's own output: its listing, its statistics, and the need for each wait in it.
 
-use amd::isa::{Opcode, WaveSize, decode, encode_control};
+use amd::isa::{Flags, Opcode, WaveSize};
 use amd_emulator::Launcher;
 use middle::pipeline::{PassManager, Passes};
 use run::verify::{Finding, Reference, random_job};
@@ -56,17 +56,29 @@ fn examples() -> Vec<Source> {
 #[test]
 fn llvm_assembles_each_listing_to_our_bytes_in_both_wave_sizes() {
     let sources = examples();
-    for (lanes, wave) in [(32, WaveSize::Wave32), (64, WaveSize::Wave64)] {
-        let compiled: Vec<_> = sources.iter().map(|source| compile(source.clone(), lanes)).collect();
-        let mut listings = String::new();
-        let mut ours = Vec::new();
-        for (index, output) in compiled.into_iter().enumerate() {
-            // All are assembled at once, so each needs labels of its own.
-            listings += &output.asm.unwrap().replace("BB", &format!("BB{index}_"));
-            ours.extend(output.bin.unwrap());
+    for generation in crate::GENERATIONS {
+        for wave in [WaveSize::Wave32, WaveSize::Wave64] {
+            let mut listings = String::new();
+            let mut ours = Vec::new();
+            for (index, source) in sources.iter().enumerate() {
+                let mut request = Request::new([source.clone()]);
+                request.target = generation.chip.name.parse().unwrap();
+                request.wave = Some(wave.lanes() as u32);
+                request.emit = Some(vec![Emit::Asm, Emit::Bin]);
+                let mut compiled = shaderlens::compile(&request);
+                let lacks_matrices = |fault: &shaderlens::Diagnostic| fault.message.contains("matrix is not offered");
+                if compiled.diagnostics.iter().any(lacks_matrices) {
+                    continue;
+                }
+                assert!(compiled.ok, "{}: {:#?}", request.target, compiled.diagnostics);
+                let output = compiled.stages.remove(0);
+                // All are assembled at once, so each needs labels of its own.
+                listings += &output.asm.unwrap().replace("BB", &format!("BB{index}_"));
+                ours.extend(output.bin.unwrap());
+            }
+            let Some(theirs) = llvm::assemble_section(&listings, generation, wave) else { return };
+            assert!(theirs == ours, "{}, {wave:?}", generation.chip.name);
         }
-        let Some(theirs) = llvm::assemble_section(&listings, wave) else { return };
-        assert!(theirs == ours, "wave{lanes}");
     }
 }
 
@@ -132,23 +144,30 @@ fn uniform_counters_stay_scalar_in_a_long_row_of_loops() {
 
 #[test]
 fn without_any_one_of_its_waits_or_hazard_fixes_the_code_faults() {
+    remove_each_wait(&amd::GFX1030, &["vmcnt", "lgkmcnt"]);
+    remove_each_wait(&amd::GFX1100, &["vmcnt", "lgkmcnt", "TransUse"]);
+    remove_each_wait(&amd::GFX1201, &["samplecnt", "kmcnt"]);
+}
+
+fn remove_each_wait(backend: &amd::Backend, expected_faults: &[&str]) {
+    let isa = backend.generation.isa;
     let stage = shaderlens::internal::link_stages(&Request::new([Source::new("a.frag", LIT)]), None).unwrap().remove(0);
     let mut shader = stage.shader.clone();
     let capture = &stage.destination.capture;
     Passes::new(&mut shader).optimize_and_lower_alu();
-    let mut program = amd::GFX1100
+    let mut program = backend
         .compile_program(shader.clone(), &stage.destination, WaveSize::Wave32, &mut PassManager::default())
         .unwrap();
     let reference = Reference::new(&stage.shader, shader.clone(), capture, 32, &random_job(&stage.shader, 0)).unwrap();
     let run = |program: &amd::Program| reference.compare(&Launcher { shader: &shader, capture, program });
     assert_eq!(run(&program), Finding::Same);
 
-    let nop = encode_control(Opcode::s_nop, 0);
+    let nop = isa.encode_control(Opcode::s_nop, 0);
     let mut faults = Vec::new();
     let mut at = 0;
     while at < program.stats.code_size as usize / 4 {
-        let (instruction, dwords) = decode(&program.code[at..]).unwrap();
-        if matches!(instruction.opcode, Opcode::s_waitcnt | Opcode::s_waitcnt_depctr) {
+        let (instruction, dwords) = isa.decode(&program.code[at..]).unwrap();
+        if instruction.opcode.has(Flags::WAIT) || instruction.opcode == Opcode::s_waitcnt_depctr {
             let wait = std::mem::replace(&mut program.code[at], nop);
             faults.push(format!("{:?}", run(&program)));
             program.code[at] = wait;
@@ -156,10 +175,7 @@ fn without_any_one_of_its_waits_or_hazard_fixes_the_code_faults() {
         at += dwords;
     }
     assert!(faults.iter().all(|fault| fault.starts_with("Differs")), "{faults:#?}");
-    assert!(
-        ["vmcnt", "lgkmcnt", "TransUse"].iter().all(|kind| faults.iter().any(|fault| fault.contains(kind))),
-        "{faults:#?}"
-    );
+    assert!(expected_faults.iter().all(|kind| faults.iter().any(|fault| fault.contains(kind))), "{faults:#?}");
 }
 
 #[test]

@@ -1,0 +1,13 @@
+//! AMD's chips other than the default one, with their emulator, the interpreter and Verify.
+
+use shaderlens::internal::{Parts, registered};
+use wasm_bindgen::prelude::*;
+
+static PARTS: Parts = Parts {
+    backends: &[registered::BACKENDS[2], registered::BACKENDS[3]],
+    emulators: &[registered::EMULATORS[2], registered::EMULATORS[3]],
+    ..Parts::NONE
+};
+
+shaderlens::export_module!(PARTS);
+shaderlens::export_running!(PARTS);
