@@ -24,12 +24,16 @@ const CAPTURED: &str = "#version 450
     layout(xfb_buffer = 2, xfb_offset = 8, xfb_stride = 40) out vec2 seen;
     void main() { gl_Position = corner; seen = corner.zw; }";
 
-fn compile(source: Source, wave: u32) -> StageOutput {
+fn request(source: Source, wave: u32) -> Request {
     let mut request = Request::new([source]);
     request.includes.push(Source::new("noise.glsl", include_str!("../../www/examples/noise.glsl")));
     request.wave = Some(wave);
     request.emit = Some(vec![Emit::Asm, Emit::Bin]);
-    let mut compiled = shaderlens::compile(&request);
+    request
+}
+
+fn compile(source: Source, wave: u32) -> StageOutput {
+    let mut compiled = shaderlens::compile(&request(source, wave));
     assert!(compiled.ok, "{:#?}", compiled.diagnostics);
     compiled.stages.remove(0)
 }
@@ -61,12 +65,11 @@ fn llvm_assembles_each_listing_to_our_bytes_in_both_wave_sizes() {
             let mut listings = String::new();
             let mut ours = Vec::new();
             for (index, source) in sources.iter().enumerate() {
-                let mut request = Request::new([source.clone()]);
+                let mut request = request(source.clone(), wave.lanes() as u32);
                 request.target = generation.chip.name.parse().unwrap();
-                request.wave = Some(wave.lanes() as u32);
-                request.emit = Some(vec![Emit::Asm, Emit::Bin]);
                 let mut compiled = shaderlens::compile(&request);
-                let lacks_matrices = |fault: &shaderlens::Diagnostic| fault.message.contains("matrix is not offered");
+                let lacks_matrices =
+                    |fault: &shaderlens::Diagnostic| fault.message.contains("support cooperative matrices");
                 if compiled.diagnostics.iter().any(lacks_matrices) {
                     continue;
                 }

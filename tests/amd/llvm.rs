@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::process::Command;
 
-use amd::generation::Generation;
+use amd::generation::{Family, Generation};
 use amd::isa::WaveSize;
 use amd_emulator::WorkgroupResources;
 
@@ -69,6 +69,17 @@ pub fn compile_shader(source: &str, function: &str, generation: &Generation, wav
 fn clang(source: &str, generation: &Generation, wave: WaveSize, language: &[&str]) -> Option<Object> {
     let mut command = tool("clang-22")?;
     command.args(language).args([&format!("-mcpu={}", generation.chip.name), "-nogpulib", "-O2", "-c", "-", "-o", "-"]);
+    if generation.family == Family::Rdna2 {
+        // The emulator has neither SDWA nor scratch memory behind a buffer descriptor.
+        command.args([
+            "-mllvm",
+            "-amdgpu-sdwa-peephole=0",
+            "-Xclang",
+            "-target-feature",
+            "-Xclang",
+            "+enable-flat-scratch",
+        ]);
+    }
     if wave == WaveSize::Wave64 {
         command.arg("-mwavefrontsize64");
     }

@@ -191,8 +191,8 @@ impl Sampler {
             instruction.modifiers.opsel_hi = if info.format == Format::Vop3p { (1 << info.srcs.len()) - 1 } else { 0 };
         }
         let is_wide = info.srcs.iter().chain(info.defs).any(|ty| ty.is_64_bit());
-        // Only a short form takes DPP on RDNA2.
-        let is_short = self.isa.size_in_dwords(instruction) == 1;
+        // On RDNA2, only the short forms of VOP1 and VOP2 take DPP.
+        let is_short = self.isa.size_in_dwords(instruction) == 1 && info.format != Format::Vopc;
         let takes_dpp =
             matches!(info.format, Format::Vop1 | Format::Vop2 | Format::Vopc) || info.mnemonic == "v_fma_f32";
         let index = self.rng.usize(..info.srcs.len().min(2));
@@ -241,7 +241,7 @@ impl Sampler {
             return;
         }
         let def_half = if info.defs.first().is_some_and(|ty| ty.is_16_bit()) { Modifiers::OPSEL_DEF } else { 0 };
-        if self.isa.has_half_registers {
+        if self.isa.names_halves {
             modifiers.opsel = random_opsel & (halves | def_half);
         }
         if info.format != Format::Vinterp {
@@ -305,7 +305,7 @@ impl Sampler {
         }
         if info.format != Format::Ds && self.family != Family::Rdna4 {
             modifiers.slc = self.rng.bool() && info.format != Format::Smem;
-            modifiers.dlc = self.rng.bool();
+            modifiers.dlc = self.rng.bool() && info.atomic.is_none();
         }
         match info.format {
             Format::Smem => {

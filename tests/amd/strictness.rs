@@ -237,8 +237,9 @@ fn rdna2_has_no_scratch_memory_until_it_is_given_the_address() {
 fn every_row_executes() {
     for (generation, wave_size) in [(&RDNA3, Wave64)].into_iter().chain(GENERATIONS.map(|each| (each, Wave32))) {
         let mut sampler = Sampler::new(generation, wave_size);
-        // A wait for the barrier must follow a signal.
-        for opcode in generation.isa.opcodes().filter(|&opcode| opcode != Opcode::s_barrier_wait) {
+        // A wait for the barrier must follow a signal, and only RDNA2 has a register that can be set.
+        let needs_more = |opcode| matches!(opcode, Opcode::s_barrier_wait | Opcode::s_setreg_b32);
+        for opcode in generation.isa.opcodes().filter(|&opcode| !needs_more(opcode)) {
             let mut is_modelled = false;
             for sgpr_value in [0, 1, 0x8000_0000, u32::MAX] {
                 let instruction = match opcode {

@@ -113,8 +113,7 @@ fn signed_and_unsigned_bytes_saturate() {
 fn what_the_chip_cannot_multiply_is_not_offered() {
     let product = "coopMatStore(coopMatMulAdd(A(1.0), B(1.0), C(0.0)), c, 0, 16, ROWS);";
     assert!(
-        refusal(shader(["float"; 3], product))
-            .contains("matrices of float and float with an accumulator of float is not offered")
+        refusal(shader(["float"; 3], product)).contains("matrices of float and float with an accumulator of float")
     );
     let small = "coopMatStore(coopmat<float, gl_ScopeSubgroup, 8, 8, gl_MatrixUseA>(1.0), c, 0, 8, ROWS);";
     assert!(refusal(shader(["float"; 3], small)).contains("8 by 8"));

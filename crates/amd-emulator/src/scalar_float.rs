@@ -7,6 +7,8 @@ use super::{Fault, Wave, valu};
 pub(super) fn vector_twin(opcode: Opcode) -> Option<Opcode> {
     Some(match opcode {
         s_add_f32 => v_add_f32,
+        s_add_f16 => v_add_f16,
+        s_mul_f16 => v_mul_f16,
         s_sub_f32 => v_sub_f32,
         s_mul_f32 => v_mul_f32,
         s_min_f32 => v_min_f32,

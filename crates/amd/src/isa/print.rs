@@ -135,11 +135,12 @@ impl<'a> Printer<'a, '_> {
     }
 
     fn half_suffix(&mut self, reg: Reg, ty: Type, opsel: u8) -> fmt::Result {
-        let is_half = reg.is_vgpr() && ty.is_16_bit() && self.isa.has_half_registers;
+        let is_high = self.instruction.modifiers.opsel & opsel != 0;
+        let is_half = reg.is_vgpr() && ty.is_16_bit() && (self.isa.names_halves || is_high);
         if !is_half || self.instruction.opcode.has(Flags::MIXED) {
             return Ok(());
         }
-        self.f.write_str(if self.instruction.modifiers.opsel & opsel != 0 { ".h" } else { ".l" })
+        self.f.write_str(if is_high { ".h" } else { ".l" })
     }
 
     fn src(&mut self, index: usize) -> fmt::Result {

@@ -12,6 +12,7 @@ pub static RDNA2: Isa = Isa {
     waitcnt: WaitcntFields { vm: [bits(3, 0), bits(15, 14)], lgkm: bits(13, 8), exp: bits(6, 4) },
     swaps_null_and_m0: true,
     has_half_registers: false,
+    names_halves: false,
     indices: Indices::new(),
 };
 

@@ -12,6 +12,7 @@ pub static RDNA3: Isa = Isa {
     waitcnt: WaitcntFields::PACKED,
     swaps_null_and_m0: false,
     has_half_registers: true,
+    names_halves: true,
     indices: Indices::new(),
 };
 

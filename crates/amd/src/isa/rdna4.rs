@@ -13,6 +13,7 @@ pub static RDNA4: Isa = Isa {
     waitcnt: WaitcntFields::PACKED,
     swaps_null_and_m0: false,
     has_half_registers: true,
+    names_halves: false,
     indices: Indices::new(),
 };
 

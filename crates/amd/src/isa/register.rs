@@ -115,7 +115,7 @@ impl RegRange {
             Reg::VCC_HI | Reg::EXEC_HI | Reg::M0 => self.dwords == 1,
             first if first.is_ttmp() => self.dwords == 1,
             first if first.is_vgpr() => end <= Reg::LIMIT,
-            first => end <= Reg::SGPR_COUNT && first.0.is_multiple_of(self.dwords.min(4)),
+            first => end <= Reg::SGPR_COUNT && first.0.is_multiple_of(self.dwords.next_power_of_two().min(4)),
         }
     }
 }

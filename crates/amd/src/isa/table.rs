@@ -142,6 +142,11 @@ opcodes! {
         s_fmaak_f32       _    _    0x45 (F32) (F32 F32 F32);
         s_fmamk_f32       _    _    0x46 (F32) (F32 F32 F32);
         s_fmac_f32        _    _    0x47 (F32) (F32 F32 F32) [TIED];
+        s_add_f16         _    _    0x49 (F16) (F16 F16) [COMMUTES];
+        s_mul_f16         _    _    0x4d (F16) (F16 F16) [COMMUTES];
+        s_add_nc_u64      _    _    0x53 (B64) (B64 B64) [COMMUTES];
+        s_sub_nc_u64      _    _    0x54 (B64) (B64 B64);
+        s_mul_u64         _    _    0x55 (B64) (B64 B64) [COMMUTES];
     }
     Sopc {
         s_cmp_eq_i32  0x00 0x00 0x00 () (B32 B32) [WRITES_SCC COMMUTES];
@@ -176,6 +181,7 @@ opcodes! {
         s_cmp_nle_f32 _    _    0x4c () (F32 F32) [WRITES_SCC] tests Nle;
         s_cmp_neq_f32 _    _    0x4d () (F32 F32) [WRITES_SCC] tests Neq;
         s_cmp_nlt_f32 _    _    0x4e () (F32 F32) [WRITES_SCC] tests Nlt;
+        s_cmp_o_f16   _    _    0x57 () (F16 F16) [WRITES_SCC] tests Ordered;
     }
     Sopk {
         s_movk_i32      0x00 0x00 0x00 (B32) ();
@@ -235,11 +241,13 @@ opcodes! {
     Smem {
         s_load_b32         0x00 0x00 0x00 (B32) (B64 B32) [LOAD];
         s_load_b64         0x01 0x01 0x01 (B64) (B64 B32) [LOAD];
+        s_load_b96         _    _    0x05 (B96) (B64 B32) [LOAD];
         s_load_b128        0x02 0x02 0x02 (B128) (B64 B32) [LOAD];
         s_load_b256        0x03 0x03 0x03 (B256) (B64 B32) [LOAD];
         s_load_b512        0x04 0x04 0x04 (B512) (B64 B32) [LOAD];
         s_buffer_load_b32  0x08 0x08 0x10 (B32) (B128 B32) [LOAD];
         s_buffer_load_b64  0x09 0x09 0x11 (B64) (B128 B32) [LOAD];
+        s_buffer_load_b96  _    _    0x15 (B96) (B128 B32) [LOAD];
         s_buffer_load_b128 0x0a 0x0a 0x12 (B128) (B128 B32) [LOAD];
         s_buffer_load_b256 0x0b 0x0b 0x13 (B256) (B128 B32) [LOAD];
         s_buffer_load_b512 0x0c 0x0c 0x14 (B512) (B128 B32) [LOAD];
@@ -274,7 +282,7 @@ opcodes! {
         v_ceil_f64            0x18 0x18 0x18 (F64) (F64);
         v_rndne_f64           0x19 0x19 0x19 (F64) (F64);
         v_floor_f64           0x1a 0x1a 0x1a (F64) (F64);
-        v_mov_b16             _    0x1c 0x1c (B16) (B16);
+        v_mov_b16             _    0x1c _    (B16) (B16);
         v_fract_f32           0x20 0x20 0x20 (F32) (F32);
         v_trunc_f32           0x21 0x21 0x21 (F32) (F32);
         v_ceil_f32            0x22 0x22 0x22 (F32) (F32);

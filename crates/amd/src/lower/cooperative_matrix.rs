@@ -24,10 +24,7 @@ pub(super) fn lower(
     let function = &shader.function;
     for value in function.filter(|value| Op::MATRIX_OPS.contains(&function[value].op)) {
         if let Some(what) = lacking(generation.isa, shader, value, lanes) {
-            return Err(Diagnostic::error(
-                function.span(function[value].origin),
-                format!("{what} is not offered on {}", generation.chip.name),
-            ));
+            return Err(super::refusal(generation, function.span(function[value].origin), &what));
         }
     }
     passes.run("amd_lower_cooperative_matrices", |shader| {
@@ -39,12 +36,12 @@ pub(super) fn lower(
 /// What keeps the chip from doing an instruction, if anything does.
 fn lacking(isa: &Isa, shader: &Shader, value: Value, lanes: u32) -> Option<String> {
     if isa.find(Format::Vop3p, |info| info.flags.contains(isa::Flags::MATRIX)).is_none() {
-        return Some("a cooperative matrix".into());
+        return Some("cooperative matrices".into());
     }
     let args = shader.function.args(value);
     let matrix = shader.matrix_type(args[0]);
     if [matrix.rows, matrix.columns] != [EXTENT as u16; 2] {
-        return Some(format!("a cooperative matrix of {} by {}, rather than 16 by 16,", matrix.rows, matrix.columns));
+        return Some(format!("a cooperative matrix of {} by {}, rather than 16 by 16", matrix.rows, matrix.columns));
     }
     if !shader.stage.has_workgroups() || !shader.info.local_size().iter().product::<u32>().is_multiple_of(lanes) {
         return Some(format!("a cooperative matrix outside a workgroup of whole waves of {lanes} lanes"));

@@ -69,7 +69,7 @@ impl Selector<'_> {
                 return Some(self.valu(v_pack_b32_f16, [low, high]));
             }
             Op::unpack_half_2x16_split_x => return Some(self.valu(v_cvt_f32_f16, [self.get(args[0])])),
-            Op::unpack_half_2x16_split_y if !self.isa.has_half_registers => return Some(self.widen_high_half(args[0])),
+            Op::unpack_half_2x16_split_y if !self.isa.names_halves => return Some(self.widen_high_half(args[0])),
             Op::unpack_half_2x16_split_y => {
                 let word = self.in_vgprs(self.get(args[0]), 1);
                 let result = self.valu(v_cvt_f32_f16, [word]);

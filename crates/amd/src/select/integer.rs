@@ -323,6 +323,8 @@ impl Selector<'_> {
         let file = self.file(value);
         Some(match (self.op(value), srcs) {
             (Op::ishl | Op::ishr | Op::ushr, &[a, by]) => self.shift_wide(value, a, by),
+            (Op::iadd, _) if file == File::Sgpr && self.isa.has(s_add_nc_u64) => self.salu(s_add_nc_u64, srcs),
+            (Op::isub, _) if file == File::Sgpr && self.isa.has(s_sub_nc_u64) => self.salu(s_sub_nc_u64, srcs),
             (Op::iadd, &[a, b]) => self.add_wide(file, a, b),
             (Op::isub, &[a, b]) => self.subtract_wide(file, a, b),
             (Op::ineg, &[a]) => self.subtract_wide(file, ZERO, a),
