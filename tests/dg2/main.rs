@@ -6,6 +6,8 @@ mod bench;
 mod common;
 mod compiled;
 mod encoding;
+#[path = "../kernels/host.rs"]
+mod host;
 mod iga;
 mod kernels;
 mod messages;

@@ -50,14 +50,18 @@ impl Instruction {
 
     /// The combinations that have bits, but no meaning.
     fn follows_rules(&self) -> bool {
-        let [a, b, ..] = self.sources;
+        let [a, b, c, ..] = self.sources;
         let is_special = |source: &Source| !matches!(source.value, Value::Zero | Value::Register(_));
         let follows_own_rule = match self.opcode {
             Opcode::Iadd3 => !(a.negate && b.negate),
             Opcode::Lea => !(a.negate && b.negate) && (self.has(Flags::HIGH) || !self.has(Flags::SIGN_EXTEND)),
             Opcode::Mufu if self.has(Flags::HALF) => !self.modifiers.function.is_for_doubles(),
-            Opcode::Hadd2 if self.has(Flags::TO_FLOAT) => a.value == Value::Zero && !is_special(&b),
+            Opcode::Hadd2 if self.has(Flags::TO_FLOAT) => a.value == Value::Zero && !a.absolute && !is_special(&b),
             Opcode::Ald | Opcode::Ast if self.has(Flags::PHYSICAL) => a.register().is_some(),
+            Opcode::Bra => b == Source::ZERO || b.register().is_some(),
+            Opcode::Suld => a.register().is_some() && b.register().is_some(),
+            Opcode::Sust | Opcode::Suatom | Opcode::Sured => [a, b, c].iter().all(|source| source.register().is_some()),
+            _ if self.modifiers.flags.intersects(Flags::WIDE_OFFSET | Flags::DESCRIPTOR) => a.register().is_some(),
             Opcode::Ldtram => a.number() != Some(0),
             _ if self.samples() => self.arguments().fit(self),
             _ => true,

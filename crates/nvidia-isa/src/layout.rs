@@ -339,7 +339,7 @@ impl Number {
             (_, Type::F64) => Self::Double,
             (_, Type::U8 | Type::S8) => Self::Byte,
             (_, Type::U16 | Type::S16) => Self::Short,
-            (_, Type::S32) => Self::Signed,
+            (_, Type::S32 | Type::S64) => Self::Signed,
             _ => Self::Bits,
         }
     }

@@ -254,6 +254,8 @@ choices! {
         ThreadId,
         ThreadIdX, ThreadIdY, ThreadIdZ, GroupIdX, GroupIdY, GroupIdZ,
         EqMask, LtMask, LeMask, GtMask, GeMask, ClockLow, ClockHigh, TimerLow, TimerHigh, ShadingRate,
+        /// On Hopper, the workgroup's number in its cluster, which is part of a shared address.
+        GroupInCluster,
     }
 }
 

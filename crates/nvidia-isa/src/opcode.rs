@@ -45,7 +45,7 @@ opcodes! {
     /// `p, q = a, b, p`. Comparison, combine, `FTZ`. `q` comes from the opposite outcome.
     Fsetp Alu "Compares two floats, and combines the outcome with a predicate. A comparison ending in U is true of a NaN.",
     /// `d = a, b, #pattern`. `FTZ`, `NO_DIVERGENCE`, rounding. The pattern has two bits for each thread of a quad, the
-    /// first thread's highest: 0 is `a + b`, 1 is `b - a`, 2 is `a - b` and 3 is `b`.
+    /// first thread's highest: 0 is `a + b`, 1 is `a - b`, 2 is `b - a` and 3 is `b`.
     Fswzadd Fma "Adds a and b with signs that differ among the four threads of a quad. After a SHFL, that is a derivative.",
     /// `d = a`. Function, `HALF`.
     Mufu Transcendental "Approximates a function, at a quarter of the rate or less. SIN and COS take turns, not radians.",
@@ -213,10 +213,10 @@ opcodes! {
     Ldtram Attribute "Loads an attribute as the triangle's first two vertices have it, or with .C the third.",
     /// `d`. Pixel.
     Pixld Attribute "Gives a pixel's coverage, or the number of its sample.",
-    /// `handle = handle, stream`. Output. `Final` has only the first source.
+    /// `handle = handle, stream`. Output. `Cut` has no stream, and `Final` no destination either.
     Out Attribute "Emits a geometry shader's vertex, ends its strip, or ends its output. It gives the handle for the next stores.",
 
-    /// `target, uniform predicate`. With the second, the whole warp branches if it holds.
+    /// `target, p`. If `p` is a register, it must hold as well as the guard.
     Bra Branch "Branches. If only some threads do, the warp splits, and its parts run apart until a BSYNC.",
     /// `barrier = target`, which is the instruction after the `BSYNC`.
     Bssy Branch "Notes the active threads in a convergence barrier, so that a BSYNC can bring them together again.",

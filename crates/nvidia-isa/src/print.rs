@@ -261,7 +261,8 @@ impl Printer<'_, '_> {
             };
         }
         self.out.write_char('[')?;
-        if has_register || suffix.starts_with(".X") {
+        let spells_zero = suffix.starts_with(".X") || suffix == ".U32" && self.text.generation >= Generation::Sm90;
+        if has_register || spells_zero {
             self.value(register.value)?;
             self.out.write_str(suffix)?;
             if uniform.value != Value::Zero {
@@ -280,7 +281,7 @@ fn multiplication_alias(instruction: &Instruction) -> &'static str {
     let [a, b, c, ..] = instruction.sources.map(|source| source.value);
     let is_uniform = |value: Value| match value {
         Value::Register(register) => register.file == File::Uniform,
-        other => other == Value::UniformZero,
+        other => matches!(other, Value::UniformZero | Value::Bindless { .. }),
     };
     match (a, b, c) {
         _ if instruction.has(Flags::EXTENDED) || is_uniform(b) || is_uniform(c) => "",

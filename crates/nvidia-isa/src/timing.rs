@@ -286,7 +286,7 @@ impl Timing {
         cycles + self.margin
     }
 
-    /// The stall that an instruction needs whatever follows it.
+    /// The stall that is safe whatever follows. NVIDIA's compiler has less where the next instruction reaches no memory.
     pub fn least_stall(&self, instruction: &Instruction) -> u8 {
         match instruction.opcode {
             Opcode::Bar | Opcode::Membar => 6,

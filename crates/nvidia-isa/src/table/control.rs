@@ -4,7 +4,7 @@ use super::terms::*;
 use crate::Generation::{Sm89, Sm90};
 use crate::Opcode::*;
 use crate::layout::Field::{self, Text};
-use crate::layout::{Kind, Row, Slot, bits};
+use crate::layout::{Kind, Row, Slot, Spelling, bits};
 use crate::{File, Flags, Key, Operation, Shuffle, Special, Type, Vote as Votes};
 
 const SHUFFLE: &[Field] = &[choice(
@@ -25,10 +25,7 @@ const REDUCTION: Field = choice(
     spellings!(Operation: And = 0 "", Or = 1 ".OR", Xor = 2 ".XOR", Add = 3 ".SUM", Min = 4 ".MIN", Max = 5 ".MAX"),
 );
 
-const SPECIAL: Slot = named(
-    Key::Special,
-    bits(72, 8),
-    spellings!(Special:
+const SPECIALS: &[Spelling] = spellings!(Special:
         LaneId = 0 "SR_LANEID", VirtualConfiguration = 2 "SR_VIRTCFG", VirtualId = 3 "SR_VIRTID",
         PrimitiveType = 16 "SR_PRIM_TYPE", InvocationId = 17 "SR_INVOCATION_ID", ThreadKill = 19 "SR_THREAD_KILL",
         InvocationInfo = 29 "SR_INVOCATION_INFO",
@@ -38,8 +35,12 @@ const SPECIAL: Slot = named(
         GeMask = 60 "SR_GEMASK",
         ClockLow = 80 "SR_CLOCKLO", ClockHigh = 81 "SR_CLOCKHI", TimerLow = 82 "SR_GLOBALTIMERLO",
         TimerHigh = 83 "SR_GLOBALTIMERHI", ShadingRate = 132 "SR_VARIABLE_RATE", Zero = 255 "SRZ",
-    ),
+        GroupInCluster = 136 "SR_CgaCtaId",
 );
+/// Only Hopper has the last.
+const SPECIAL: Slot = named(Key::Special, bits(72, 8), SPECIALS.split_at(SPECIALS.len() - 1).0);
+const HOPPER_SPECIAL: Slot = named(Key::Special, bits(72, 8), SPECIALS);
+const S2R: Row = row(S2r, "S2R", 0x919, &[], &[D, SPECIAL]);
 
 #[rustfmt::skip]
 pub(super) const WARP: &[Row] = &[
@@ -55,12 +56,14 @@ pub(super) const WARP: &[Row] = &[
         &[UNIFORM_D, register(0, 24)]),
     row(R2ur, "R2UR", 0x3c2, &[NO_P], &[UNIFORM_D, register(0, 24)]).until(Sm89),
     row(R2ur, "R2UR", 0x2ca, &[NO_P], &[UNIFORM_D, register(0, 24)]).since(Sm90),
-    row(S2r, "S2R", 0x919, &[], &[D, SPECIAL]),
-    row(S2r, "", 0, &[], &[D, SPECIAL]).uniform("S2UR", 0x9c3),
+    S2R.until(Sm89),
+    S2R.since(Sm90).slots(&[D, HOPPER_SPECIAL]),
+    S2R.uniform("S2UR", 0x9c3).until(Sm89),
+    S2R.uniform("S2UR", 0x9c3).since(Sm90).slots(&[D, HOPPER_SPECIAL]),
     row(Cs2r, "CS2R", 0x805, &[choice(Key::DataType, 80, 1, spellings!(Type: U32 = 0 ".32", U64 = 1 ""))], &[D, SPECIAL]),
 ];
 
-/// A second predicate, which the guard makes needless.
+/// A second predicate, beside the guard, that is true.
 const ALWAYS: Field = fixed(87, 4, 7);
 const BARRIER: Slot = source(0, File::Barrier, 16);
 const TARGET: Slot = slot(0, Kind::Target(bits(34, 0), bits(34, 48)));
@@ -72,6 +75,8 @@ const UNIFORM_CONDITION: Slot = source(1, File::UniformPredicate, 24);
 pub(super) const BRANCHES: &[Row] = &[
     row(Bra, "BRA", 0x947, &[fixed(32, 2, 0), ALWAYS], &[TARGET]).until(Sm89),
     row(Bra, "BRA", 0x947, &[fixed(32, 2, 0), ALWAYS], &[HOPPER_TARGET]).since(Sm90),
+    row(Bra, "BRA", 0x947, &[fixed(32, 2, 0)], &[condition(1), TARGET]).until(Sm89),
+    row(Bra, "BRA", 0x947, &[fixed(32, 2, 0)], &[condition(1), HOPPER_TARGET]).since(Sm90),
     row(Bra, "BRA", 0x547, UNIFORM_BRANCH, &[UNIFORM_CONDITION, TARGET]).until(Sm89),
     row(Bra, "BRA", 0x547, UNIFORM_BRANCH, &[UNIFORM_CONDITION, HOPPER_TARGET]).since(Sm90),
     row(Bssy, "BSSY", 0x945, &[ALWAYS], &[destination(0, File::Barrier, 16), slot(0, Kind::Target(bits(34, 0), bits(34, 30)))]),

@@ -58,7 +58,7 @@ mod shared {
         &[p(0), q(1), a(Signed), b(Signed), condition(2), carry(3, 68)]).forms(ANY_B);
     pub(super) const LEA: Row = row(Lea, "LEA", 0x211, &[HIGH, X, flag(Flags::SIGN_EXTEND, 73, ".SX32")],
         &[D, p(1).optional(), a(Offset), b(Offset), c(Bits).when(Flags::HIGH).unless(Flags::SIGN_EXTEND), unsigned(3, 75, 5), carry(4, 87)])
-        .forms(ANY_B | IMMEDIATE_C);
+        .forms(ANY_B);
     pub(super) const LOP3: Row = row(Lop3, "LOP3", 0x212, &[Text(".LUT")],
         &[p(1).optional(), D, a(Bits), b(Bits), c(Bits), unsigned(3, 72, 8), condition(4)]).forms(ANY_B);
     pub(super) const PLOP3: Row = row(Plop3, "PLOP3", 0x81c, &[Text(".LUT"), clear(67)], &predicate_logic(File::Predicate));

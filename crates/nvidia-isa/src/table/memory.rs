@@ -138,7 +138,7 @@ const PIXEL: Field = choice(
     ),
 );
 const EMISSION: Field =
-    choice(Key::Output, 78, 2, spellings!(Output: Emit = 1 ".EMIT", Cut = 2 ".CUT", EmitThenCut = 3 ".EMIT_THEN_CUT"));
+    choice(Key::Output, 78, 2, spellings!(Output: Emit = 1 ".EMIT", EmitThenCut = 3 ".EMIT_THEN_CUT"));
 
 #[rustfmt::skip]
 pub(super) const ATTRIBUTES: &[Row] = &[
@@ -159,5 +159,7 @@ pub(super) const ATTRIBUTES: &[Row] = &[
         &[D, INTERPOLANT]),
     row(Pixld, "PIXLD", 0x925, &[PIXEL, NO_P], &[D]),
     row(Out, "OUT", 0x324, &[EMISSION], &[D, a(Signed), b(Signed)]).forms(IMMEDIATE_B),
+    row(Out, "OUT", 0x324, &[choice(Key::Output, 78, 2, spellings!(Output: Cut = 2 ".CUT")), unused(32, 8, 255)],
+        &[D, register(0, 24), slot(1, Kind::Text("RZ"))]),
     row(Out, "OUT", 0x324, &[Text(".FINAL"), fixed(78, 2, 0), unused(16, 8, 255), unused(32, 8, 255)], &[register(0, 24)]),
 ];

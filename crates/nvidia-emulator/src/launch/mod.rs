@@ -1,0 +1,86 @@
+//! Runs compiled code on the emulator, doing what a driver and the fixed-function units would under the ABI.
+
+mod fragments;
+mod geometry;
+mod state;
+mod submission;
+
+use std::any::Any;
+
+use ir::{Shader, Varyings};
+use link::ports::Capture;
+use nvidia::Program;
+use run::engine::{Draw, Executor, Launch, Mesh, Primitive, Quad, Stop, Vertex};
+use run::resources::Resources;
+
+use crate::Code;
+use state::Root;
+use submission::Submission;
+
+struct Launcher<'a> {
+    /// What the program was compiled from, and for.
+    shader: &'a Shader,
+    capture: &'a Capture,
+    program: &'a Program,
+    code: Code,
+}
+
+/// `shader` is the IR that `program` was compiled from.
+pub fn launch<'a>(
+    program: &'a dyn machine::Program,
+    shader: &'a Shader,
+    capture: &'a Capture,
+) -> Box<dyn Executor + 'a> {
+    let program: &Program =
+        (program as &dyn Any).downcast_ref().expect("an emulator is registered with its own back end");
+    Box::new(Launcher { shader, capture, program, code: Code::decode(program.generation, &program.code) })
+}
+
+impl Executor for Launcher<'_> {
+    fn dispatch(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<(), Stop> {
+        Submission::new(self, resources, Root { groups, ..Root::default() }).dispatch(groups)
+    }
+
+    fn run_tasks(&self, _: &mut Resources, _: [u32; 3]) -> Result<Vec<Launch>, Stop> {
+        unreachable!("the back end refuses task shaders")
+    }
+
+    fn shade_meshes(&self, _: &mut Resources, _: [u32; 3]) -> Result<Vec<Mesh>, Stop> {
+        unreachable!("the back end refuses mesh shaders")
+    }
+
+    fn shade_vertices(
+        &self,
+        resources: &mut Resources,
+        draw: Draw,
+        attributes: &[Varyings],
+    ) -> Result<Vec<Vertex>, Stop> {
+        Submission::new(self, resources, Root { draw, ..Root::default() }).shade_vertices(draw, attributes)
+    }
+
+    fn control_patch(&self, resources: &mut Resources, patch: &Primitive) -> Result<Primitive, Stop> {
+        Submission::new(self, resources, Root::default()).control_patch(patch)
+    }
+
+    fn evaluate_patch(
+        &self,
+        resources: &mut Resources,
+        patch: &Primitive,
+        at: &[[f32; 2]],
+    ) -> Result<Vec<Vertex>, Stop> {
+        Submission::new(self, resources, Root::default()).evaluate_patch(patch, at)
+    }
+
+    fn shade_primitive(&self, resources: &mut Resources, primitive: &Primitive) -> Result<Vec<Vertex>, Stop> {
+        Submission::new(self, resources, Root::default()).shade_primitive(primitive)
+    }
+
+    fn shade_quads(
+        &self,
+        resources: &mut Resources,
+        triangle: &Primitive,
+        quads: &[Quad],
+    ) -> Result<Vec<Option<Varyings>>, Stop> {
+        Submission::new(self, resources, Root::default()).shade_pixels(triangle, quads.as_flattened())
+    }
+}
