@@ -30,7 +30,9 @@ if (folders.length > 0) {
 }
 
 /** @type {{ name: string, wave_sizes: number[], chooses_wave_size: boolean }[]} */
-const targets = JSON.parse(output([programs.SHADERLENS_PLAY_SCRIPTS ?? "", "--targets"]) ?? stop("The player failed."));
+const all = JSON.parse(output([programs.SHADERLENS_PLAY_SCRIPTS ?? "", "--targets"]) ?? stop("The player failed."));
+// These two get the code of sm86 but for a few encodings, and the second has only compute shaders.
+const targets = all.filter(({ name }) => name !== "sm89" && name !== "sm90");
 const emulators = targets.flatMap(({ name, wave_sizes, chooses_wave_size }) => {
   const atEachSize = wave_sizes.map((wave) => `${name} --wave ${wave}`);
   if (!chooses_wave_size) return atEachSize;

@@ -15,6 +15,9 @@ pub enum Target {
     #[default]
     Gfx1100,
     Dg2,
+    Sm86,
+    Sm89,
+    Sm90,
 }
 
 /// What runs a shader: the interpreter on the final IR, or a target's emulator on the machine code for that target.
@@ -29,6 +32,9 @@ pub enum Engine {
     Ir,
     Gfx1100,
     Dg2,
+    Sm86,
+    Sm89,
+    Sm90,
 }
 
 impl Target {
@@ -41,6 +47,9 @@ impl Target {
         match self {
             Self::Gfx1100 => &amd::chip::GFX1100,
             Self::Dg2 => &intel::chip::DG2,
+            Self::Sm86 => &nvidia::chip::SM86,
+            Self::Sm89 => &nvidia::chip::SM89,
+            Self::Sm90 => &nvidia::chip::SM90,
         }
     }
 
@@ -50,6 +59,7 @@ impl Target {
         match self {
             Self::Gfx1100 => amd::chip::glossary().into_iter().map(|(word, text)| (word.into(), text)).collect(),
             Self::Dg2 => intel_isa::glossary(),
+            Self::Sm86 | Self::Sm89 | Self::Sm90 => nvidia_isa::glossary(),
         }
     }
 }
@@ -62,6 +72,9 @@ impl Engine {
             Self::Ir => None,
             Self::Gfx1100 => Some(Target::Gfx1100),
             Self::Dg2 => Some(Target::Dg2),
+            Self::Sm86 => Some(Target::Sm86),
+            Self::Sm89 => Some(Target::Sm89),
+            Self::Sm90 => Some(Target::Sm90),
         }
     }
 }
@@ -73,14 +86,18 @@ pub mod registered {
     #[cfg(feature = "tools")]
     use crate::parts::Emulator;
 
-    pub const BACKENDS: &[&dyn Backend] = &[&amd::GFX1100, &intel::DG2];
+    pub const BACKENDS: &[&dyn Backend] = &[&amd::GFX1100, &intel::DG2, &nvidia::SM86, &nvidia::SM89, &nvidia::SM90];
 
     /// For tests: the same, with so few registers that most shaders spill.
-    pub const SHORT_OF_REGISTERS: &[&dyn Backend] = &[&amd::SHORT_OF_REGISTERS, &intel::SHORT_OF_REGISTERS];
+    pub const SHORT_OF_REGISTERS: &[&dyn Backend] =
+        &[&amd::SHORT_OF_REGISTERS, &intel::SHORT_OF_REGISTERS, &nvidia::SHORT_OF_REGISTERS];
 
     #[cfg(feature = "tools")]
     pub const EMULATORS: &[Emulator] = &[
         Emulator { target: super::Target::Gfx1100, launch: amd_emulator::launch },
         Emulator { target: super::Target::Dg2, launch: intel_emulator::launch },
+        Emulator { target: super::Target::Sm86, launch: nvidia_emulator::launch },
+        Emulator { target: super::Target::Sm89, launch: nvidia_emulator::launch },
+        Emulator { target: super::Target::Sm90, launch: nvidia_emulator::launch },
     ];
 }

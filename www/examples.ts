@@ -49,6 +49,12 @@ export const EXAMPLES: Record<string, Example[]> = {
       pinned: { files: files("deep-zoom.frag") },
       pane: "compare",
     }),
+    example("Wide products on NVIDIA", "One IMAD.WIDE, beside a low and a high product", "wide-hash.comp", {
+      target: "sm86",
+      options: { lower_mul_2x32_64: true },
+      pinned: { files: files("wide-hash.comp"), target: "sm86", options: { lower_mul_2x32_64: false } },
+      pane: "compare",
+    }),
   ],
   Layouts: [
     example("Feedback padding", "Every kind of gap that xfb qualifiers can leave", "padding.vert"),

@@ -1,10 +1,12 @@
 """Judges the compiler on a folder of shaders, each compiled alone.
 
 spirv     spirv-val accepts `--emit spirv`
-assemble  the vendor's assembler, llvm-mc or iga64, turns the listing for --target into exactly the bytes of `--emit bin`
+assemble  the vendor's assembler, llvm-mc or iga64, turns the listing for --target into exactly the bytes of `--emit bin`;
+          or its disassembler, nvdisasm, turns those bytes into the listing
 """
 
 import argparse
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -25,11 +27,33 @@ def assemble_with_iga(listing: Path, code: Path) -> None:
         raise Failed(f"iga64: {first_line(result)}")
 
 
+def sass_instructions(listing: str) -> list[str]:
+    """Without comments and spaces, and with addresses for labels."""
+    lines = (re.sub(r"//.*|/\*.*?\*/|[\s;]", "", line) for line in listing.splitlines())
+    addresses: dict[str, str] = {}
+    instructions: list[str] = []
+    for line in lines:
+        if line.endswith(":"):
+            addresses[line[:-1]] = hex(16 * len(instructions))
+        elif line and not line.startswith("."):
+            instructions.append(line)
+    return [re.sub(r"`\((.*?)\)", lambda label: addresses[label[1]], text) for text in instructions]
+
+
+def compare_with_nvdisasm(listing: Path, target: str, code: Path) -> None:
+    theirs = sass_instructions(succeed("nvdisasm", "--no-dataflow", "--binary", target.upper(), code))
+    if sass_instructions(listing.read_text()) != theirs:
+        raise Failed("the listing differs from nvdisasm's")
+
+
 def judge_assemble(shader: Path, target: str) -> None:
     with tempfile.TemporaryDirectory() as name:
         for kind in ("asm", "bin"):
             succeed(COMPILER, "compile", shader, "--target", target, "--emit", kind, "-o", name)
         listing, ours, theirs = (Path(name, shader.suffix[1:] + end) for end in (".s", ".bin", ".text"))
+        if target.startswith("sm"):
+            compare_with_nvdisasm(listing, target, ours)
+            return
         if target == "dg2":
             assemble_with_iga(listing, theirs)
         else:

@@ -17,6 +17,8 @@ const waiting = [
   ["--spill"],
   ...["intel", "lower-all", "lower-none"].map((preset) => ["--machine", "--target", "dg2", "--preset", preset]),
   ["--spill", "--target", "dg2", "--preset", "intel"],
+  ...["nak", "lower-all", "lower-none"].map((preset) => ["--machine", "--target", "sm86", "--preset", preset]),
+  ["--spill", "--target", "sm86", "--preset", "nak"],
   ...OTHERS.map((preset) => ["--preset", preset]),
 ];
 

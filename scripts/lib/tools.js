@@ -143,8 +143,23 @@ const REFERENCES = [
   ...["mesa-vulkan-drivers", "libegl-mesa0", "libgl1-mesa-dri", "libgles2"],
 ];
 
+/** Puts NVIDIA's disassembler on PATH. Debian has none, so it comes from NVIDIA's wheel. */
+function nvdisasm() {
+  const version = "13.5.76";
+  const wheel = `nvidia-cuda-nvdisasm==${version}`;
+  const prefix = join(cache, `nvdisasm-${version}`);
+  // Another version may spell some instructions differently, so this one goes first.
+  process.env.PATH = pathWith(join(prefix, "nvidia", "cu13", "bin"));
+  if (output(["nvdisasm", "--version"])?.includes(version)) return;
+  const pip = [join(prefix, "python", "bin", "pip"), "install", "--quiet", "--no-deps", "--target", prefix, wheel];
+  if (attempt(["python3", "-m", "venv", join(prefix, "python")]) && attempt(pip)) return;
+  if (process.env.SHADERLENS_REQUIRE_TOOLS) lacks("nvdisasm", `pip install ${wheel}`);
+  console.error(`\nTests that need nvdisasm will be skipped. It is in the wheel ${wheel}.\n`);
+}
+
 /** A test that lacks its reference says so and is skipped, unless SHADERLENS_REQUIRE_TOOLS is set. */
 export function references() {
+  nvdisasm();
   /** @param {string} name */
   const absent = (name) => !output(["dpkg", "--status", name])?.includes("ok installed");
   const missing = which("apt-get") ? fromApt(REFERENCES.filter(absent)) : REFERENCES;

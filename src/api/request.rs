@@ -102,7 +102,9 @@ impl Request {
             || Target::VARIANTS.iter().flat_map(|target| target.chip().optional_passes).map(|pass| pass.name);
         for name in self.skip.iter().filter(|&name| !of_targets().any(|known| known == name)) {
             Pass::named(name).map_err(|message| {
-                let hint = format!("the back ends' own are {}", Vec::from_iter(of_targets()).join(", "));
+                // The targets of one vendor share their passes.
+                let names = std::collections::BTreeSet::from_iter(of_targets());
+                let hint = format!("the back ends' own are {}", Vec::from_iter(names).join(", "));
                 Diagnostic::error(None, message).with_note(None, hint)
             })?;
         }

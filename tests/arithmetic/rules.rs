@@ -191,6 +191,7 @@ fn the_back_ends_rules() {
     check_all(&EXPANSIONS);
     check_all(&LATE);
     check_all(&intel::EXPANSIONS);
+    check_all(&nvidia::EXPANSIONS);
 }
 
 /// Halving by a shift rounds the wrong way for a negative number.

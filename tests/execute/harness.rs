@@ -21,13 +21,18 @@ pub fn each_way(mut request: Value, job: Value, check: impl Fn(&Value, u32) -> R
         (Engine::Dg2, 8, "lower-none", json!({})),
         (Engine::Dg2, 16, "intel", json!({})),
         (Engine::Dg2, 32, "lower-all", json!({"max_unroll_iterations": 0})),
+        (Engine::Sm86, 32, "nak", json!({})),
+        (Engine::Sm89, 32, "lower-all", json!({"max_unroll_iterations": 0})),
+        (Engine::Sm90, 32, "lower-none", json!({})),
     ];
     for (engine, wave, preset, options) in ways {
         let way = format!("{engine}, wave{wave}, {preset}, {options}");
         (request["wave"], request["preset"], request["options"]) = (json!(wave), json!(preset), options);
         let request: Request = serde_json::from_value(request.clone()).unwrap();
         let ran = shaderlens::run(&request, engine, &job, None);
-        if ran.diagnostics.first().is_some_and(|fault| fault.message.starts_with("the dg2 back end does not support")) {
+        let refusal = format!("the {engine} back end does not support");
+        if engine != Engine::Gfx1100 && ran.diagnostics.first().is_some_and(|fault| fault.message.starts_with(&refusal))
+        {
             continue;
         }
         assert!(ran.ok, "{way}: {:#?}", ran.diagnostics);

@@ -24,6 +24,9 @@ test("a request needs only the modules that have its parts", () => {
   assert.deepEqual(modulesFor({ sources: WGSL }, "run"), ["naga", "tools"]);
   assert.deepEqual(modulesFor({ sources: GLSL, target: "dg2" }), ["core", "intel"]);
   assert.deepEqual(modulesFor({ sources: GLSL, target: "dg2" }, "run"), ["core", "intel"]);
+  for (const target of ["sm86", "sm89", "sm90"]) {
+    assert.deepEqual(modulesFor({ sources: GLSL, target }, "run"), ["core", "nvidia"]);
+  }
 });
 
 test("loadFor loads no more than that", async () => {
@@ -73,4 +76,16 @@ test("Intel's module compiles and runs as the command line does", async () => {
 
   const job = sampleJob(request, "comp");
   assert.deepEqual(run(request, "dg2", job).buffers, run(request, "ir", job).buffers);
+});
+
+test("NVIDIA's module compiles and runs as the command line does", async () => {
+  const path = "www/examples/prefix-sum.comp";
+  for (const target of ["sm86", "sm90"]) {
+    const request = { sources: [source(path)], target, emit: ["asm"] };
+    await loadFor(request);
+    const native = commandLine(["compile", path, "--target", target, "--emit", "asm", "--json"]);
+    assert.deepEqual(compile(request).stages, native.stages);
+    const job = sampleJob(request, "comp");
+    assert.deepEqual(run(request, target, job).buffers, run(request, "ir", job).buffers);
+  }
 });

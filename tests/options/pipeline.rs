@@ -20,7 +20,11 @@ fn on_each_target(text: &str) -> Vec<Request> {
         request.preset = target.default_preset;
         request
     };
-    targets().into_iter().map(aim).collect()
+    graphics_targets().into_iter().map(aim).collect()
+}
+
+fn graphics_targets() -> Vec<shaderlens::TargetInfo> {
+    targets().into_iter().filter(|target| target.name != shaderlens::Target::Sm90).collect()
 }
 
 fn without(request: &Request, passes: &[&str]) -> Request {
@@ -77,7 +81,7 @@ fn each_entry_of_a_trace_differs_from_the_one_that_it_started_from() {
 
 #[test]
 fn a_back_ends_own_passes_can_be_skipped() {
-    for (target, usual) in targets().into_iter().zip(on_each_target(LIT)) {
+    for (target, usual) in graphics_targets().into_iter().zip(on_each_target(LIT)) {
         let traced = trace(&usual);
         let busy: Vec<_> =
             target.passes.iter().filter(|pass| traced.iter().any(|entry| entry.name == pass.name)).collect();

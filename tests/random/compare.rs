@@ -10,6 +10,7 @@ use shaderlens::internal::{Parts, Pipeline, check_stage, link_stages, registered
 use shaderlens::{Engine, Job, OptionValue, Preset, Request, Source, Target};
 
 use crate::common;
+use crate::cuda::{Gpu, Kernel};
 use crate::program::{Program, inputs};
 use crate::vulkan::{Binding, Lavapipe};
 
@@ -114,6 +115,34 @@ impl Program {
             }
         }
         Ok(())
+    }
+
+    /// The machine code for sm86, at times with spills, and with other options for one of the three chips.
+    pub fn check_nvidia(&self, seed: u64) -> Outcome {
+        let mut request = self.request(32);
+        request.target = Target::Sm86;
+        request.preset = Preset::Nak;
+        let expected = self.reference_for(request.clone())?;
+        self.check_way("sm86", &request, Engine::Sm86, &expected)?;
+        if seed % 4 == 3 {
+            return self.check_spilling(&request);
+        }
+        vary_options(&mut request, &mut Rng::with_seed(seed));
+        let (way, target, engine) = match seed % 4 {
+            0 if self.is_compute => ("sm90", Target::Sm90, Engine::Sm90),
+            1 => ("sm89", Target::Sm89, Engine::Sm89),
+            _ => ("sm86 with other options", Target::Sm86, Engine::Sm86),
+        };
+        request.target = target;
+        self.check_way(way, &request, engine, &expected)
+    }
+
+    /// The machine code for sm90, on a real GPU.
+    pub fn check_silicon(&self, gpu: &Gpu) -> Outcome {
+        let buffers = vec![("In", inputs()), ("Out", self.zeros())];
+        let Some(kernel) = self.is_compute.then(|| Kernel::compile(&self.request(32))).flatten() else { return Ok(()) };
+        let actual = gpu.dispatch(&kernel, [1; 3], buffers).split_off(1);
+        self.compare("silicon", &self.reference(32)?, &actual)
     }
 
     fn check_way(&self, way: &'static str, request: &Request, engine: Engine, expected: &Buffers) -> Outcome {

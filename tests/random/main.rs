@@ -9,6 +9,8 @@ mod choices;
 #[path = "../common/mod.rs"]
 mod common;
 mod compare;
+#[path = "../common/cuda/mod.rs"]
+mod cuda;
 mod expression;
 mod program;
 mod spirv;
@@ -68,6 +70,17 @@ fn dg2_agrees_at_each_width() {
     check_each(seeds(0..12), LANES, Program::check_dg2);
     // Its options leave a branch that yields 64 bits for the back end to flatten.
     check_each(1440..1441, LANES, Program::check_dg2);
+}
+
+#[test]
+fn nvidia_agrees() {
+    check_each(seeds(0..12), LANES, Program::check_nvidia);
+}
+
+#[test]
+fn silicon_agrees() {
+    let Some(gpu) = cuda::Gpu::open() else { return };
+    check_each(seeds(0..200), LANES, |program, _| program.check_silicon(&gpu));
 }
 
 #[test]

@@ -4,9 +4,13 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod compiled;
+#[path = "../common/cuda/mod.rs"]
+mod cuda;
 mod encoding;
 #[path = "../kernels/host.rs"]
 mod host;
 mod kernels;
 mod nvdisasm;
+mod silicon;
 mod strictness;

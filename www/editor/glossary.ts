@@ -67,7 +67,9 @@ export function explain(word: string, language: Language, target: TargetInfo | u
   if (language === "glsl") return overloads(glossary.glsl.get(word) ?? []) || undefined;
   if (language !== "assembly" || !target) return undefined;
   const meanings = glossary.assembly.get(target.name);
-  return [word, ...opcodesOf(word.split(".")[0] ?? word)].map((opcode) => meanings?.get(opcode)).find(Boolean);
+  // `IMAD.WIDE.U32` is an `IMAD.WIDE` before it is an `IMAD`.
+  const [first = word, second] = word.split(".");
+  return [word, `${first}.${second}`, ...opcodesOf(first)].map((opcode) => meanings?.get(opcode)).find(Boolean);
 }
 
 export function note(text: string, isCode: boolean): TooltipView {

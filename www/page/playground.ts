@@ -198,7 +198,10 @@ export class Playground extends Workbench {
     const target = this.session.shownTarget;
     const strip = output?.pressure[0] && `The strip shows the live ${output.pressure[0].file}.`;
     const details = [output?.summary, output?.details, strip].filter(Boolean).join("\n");
-    return html`<span class="muted" title=${target ? `${target.vendor} ${target.description}` : nothing}>${target?.name}</span>
+    const about =
+      target &&
+      `${target.vendor} ${target.description}.\nThis is code in the manner of the open driver, not what ${target.vendor}'s own makes.`;
+    return html`<span class="muted" title=${about ?? nothing}>${target?.name}</span>
       ${this.staleMark()}
       <span class="figures" title=${details || nothing}>${headline(output, target)}</span>`;
   }

@@ -112,7 +112,8 @@ impl<'a> Painter<'a> {
         if let Some(last) = self.last_shaded_once.as_ref().filter(|last| last.inputs == inputs) {
             return Ok(last.fragment);
         }
-        let quad = [Pixel { is_covered: true, ..Pixel::default() }; 4];
+        // Some chips divide by w to interpolate.
+        let quad = [Pixel { is_covered: true, position: [0.0, 0.0, 0.0, 1.0], ..Pixel::default() }; 4];
         let fragment = self.shade(player, primitive, &[quad])?[0];
         self.last_shaded_once = Some(ShadedOnce { inputs, fragment });
         Ok(fragment)

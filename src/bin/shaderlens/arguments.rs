@@ -276,8 +276,14 @@ fn pass() -> PossibleValuesParser {
 }
 
 fn skippable_pass() -> PossibleValuesParser {
-    let of_targets = shaderlens::targets().into_iter().flat_map(|target| target.passes);
-    one_of_passes(shaderlens::passes().into_iter().chain(of_targets))
+    let mut passes = shaderlens::passes();
+    for pass in shaderlens::targets().into_iter().flat_map(|target| target.passes) {
+        // The targets of one vendor share their passes.
+        if passes.iter().all(|known| known.name != pass.name) {
+            passes.push(pass);
+        }
+    }
+    one_of_passes(passes)
 }
 
 fn one_of_passes(passes: impl IntoIterator<Item = PassInfo>) -> PossibleValuesParser {

@@ -225,7 +225,8 @@ impl Selector<'_> {
                 self.widen_half(half)
             }
             (32, 16) => {
-                let float = self.float(value);
+                // It takes no modifiers.
+                let float = self.get(value);
                 self.alu(Opcode::F2fp, &[Source::ZERO, float])
             }
             (from, to) => {
@@ -242,7 +243,7 @@ impl Selector<'_> {
     }
 
     pub fn pack_floats(&mut self, low: Value, high: Value) -> Source {
-        let sources = [self.float(high), self.float(low)];
+        let sources = [self.get(high), self.get(low)];
         self.alu(Opcode::F2fp, &sources)
     }
 

@@ -1,0 +1,174 @@
+//! The compiler's own output: its listing, what the options cost, and the need for its waits and stalls.
+
+use std::any::Any;
+
+use nvidia_isa::{Generation, WARP_SIZE};
+use run::verify::{Finding, Reference, random_job};
+use serde_json::json;
+use shaderlens::internal::{Pipeline, Watchers, link_stages};
+use shaderlens::{Emit, Engine, Preset, Request, Source, StageOutput, Target};
+
+use crate::host::{self, Expected, GROUPS, INVOCATIONS};
+use crate::nvdisasm;
+use crate::strictness::Weakenings;
+
+const LIT: &str = "#version 450
+    uniform struct { vec3 direction; float power; } light;
+    uniform sampler2D albedo;
+    in vec2 uv;
+    in vec3 normal;
+    out vec4 colour;
+    void main() {
+        colour = texture(albedo, uv) * pow(abs(dot(normal, light.direction)), light.power);
+    }";
+
+/// Those of `../kernels` that need only buffers.
+pub const KERNELS: [(&str, Expected); 6] = [
+    ("integers", host::integers),
+    ("floats", host::floats),
+    ("control", host::control),
+    ("workgroup", host::workgroup),
+    ("subgroup", host::subgroup),
+    ("scratch", host::scratch),
+];
+
+fn request(name: &str, text: &str) -> Request {
+    let mut request = Request::new([Source::new(name, text)]);
+    request.target = Target::Sm86;
+    request.preset = Preset::Nak;
+    request.emit = Some(vec![Emit::Asm, Emit::Bin]);
+    request
+}
+
+fn file_request(path: &str) -> Request {
+    request(path, &std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap())
+}
+
+pub fn kernel_request(name: &str) -> Request {
+    file_request(&format!("tests/kernels/{name}.comp"))
+}
+
+fn compile(request: &Request) -> StageOutput {
+    let mut compiled = shaderlens::compile(request);
+    assert!(compiled.ok, "{:#?}", compiled.diagnostics);
+    compiled.stages.remove(0)
+}
+
+/// A listing's instructions, with addresses for its labels, counting from `start`.
+fn instructions(listing: &str, start: usize) -> Vec<String> {
+    let lines = listing.lines().map(|line| line.split("//").next().unwrap().trim()).filter(|line| !line.is_empty());
+    let mut labels = Vec::new();
+    let mut instructions = Vec::new();
+    for line in lines {
+        match line.strip_suffix(':') {
+            Some(label) => labels.push((format!("`({label})"), format!("{:#x}", 16 * (start + instructions.len())))),
+            None => instructions.push(nvdisasm::bare(line.trim_end_matches(';'))),
+        }
+    }
+    let resolve = |text: String| labels.iter().fold(text, |text, (label, address)| text.replace(label, address));
+    instructions.into_iter().map(resolve).collect()
+}
+
+fn count(request: &Request, part: &str) -> usize {
+    instructions(&compile(request).asm.unwrap(), 0).iter().filter(|text| text.contains(part)).count()
+}
+
+#[test]
+fn the_listing_is_what_nvdisasm_makes_of_the_bytes() {
+    let compute = ["integers", "floats", "control", "workgroup", "subgroup", "scratch"].map(kernel_request);
+    let graphics = ["skinning.vert", "terrain.tesc", "terrain.tese", "streams.geom", "lighting.frag", "gradients.frag"]
+        .map(|name| file_request(&format!("www/examples/{name}")));
+    for (target, generation, requests) in [
+        (Target::Sm86, Generation::Sm86, [&compute[..], &graphics].concat()),
+        (Target::Sm89, Generation::Sm89, vec![kernel_request("floats"), kernel_request("images")]),
+        (Target::Sm90, Generation::Sm90, compute.to_vec()),
+    ] {
+        // Branches are relative, so the programs can be disassembled as one.
+        let mut ours = Vec::new();
+        let mut code = Vec::new();
+        for mut request in requests {
+            request.target = target;
+            let stage = compile(&request);
+            ours.extend(instructions(&stage.asm.unwrap(), ours.len()));
+            code.extend(stage.bin.unwrap());
+        }
+        let Some(theirs) = nvdisasm::disassemble(generation, &code) else { return };
+        assert_eq!(ours.iter().zip(&theirs).find(|(ours, theirs)| ours != theirs), None, "{target}");
+        assert_eq!(ours.len(), theirs.len());
+    }
+}
+
+#[test]
+fn our_code_for_the_kernels_gives_what_the_host_works_out() {
+    let inputs = host::inputs();
+    for (name, expected) in KERNELS {
+        let zeros = vec![0; INVOCATIONS * expected(0, &inputs, WARP_SIZE).len()];
+        let job = json!({"groups": [GROUPS, 1, 1], "buffers": {"In": {"words": inputs.as_flattened()}, "Out": {"words": zeros}}});
+        for engine in [Engine::Sm86, Engine::Sm90] {
+            let ran = shaderlens::run(&kernel_request(name), engine, &serde_json::from_value(job.clone()).unwrap(), None);
+            assert!(ran.ok, "{name} on {engine}: {:#?}", ran.diagnostics);
+            let outputs: Vec<u32> = serde_json::from_value(json!(ran)["buffers"]["Out"]["words"].take()).unwrap();
+            host::check(&format!("{name} on {engine}"), &outputs, expected, WARP_SIZE);
+        }
+    }
+}
+
+#[test]
+fn lowering_the_wide_product_costs_its_one_instruction() {
+    let mut request = request(
+        "a.comp",
+        "#version 450
+        layout(local_size_x = 32) in;
+        buffer Pairs { uvec2 pairs[32]; };
+        void main() {
+            uvec2 pair = pairs[gl_LocalInvocationID.x];
+            umulExtended(pair.x, pair.y, pair.y, pair.x);
+            pairs[gl_LocalInvocationID.x] = pair;
+        }",
+    );
+    request.options.insert("lower_mul_2x32_64".into(), false.into());
+    let wide = count(&request, "IMAD.WIDE");
+    let all = count(&request, "");
+    request.options.insert("lower_mul_2x32_64".into(), true.into());
+    assert_eq!(count(&request, "IMAD.WIDE") + 1, wide);
+    assert!(count(&request, "") > all);
+}
+
+/// In code without branches, the back end knows exactly what is under way, so it should ask for nothing more.
+/// One wait is for a unit that works in order, which the emulator knows and the back end does not count on.
+#[test]
+fn the_code_faults_without_each_of_its_waits_and_stalls() {
+    let mut counts = Weakenings::default();
+    for request in [request("a.frag", LIT), file_request("www/examples/skinning.vert")] {
+        let stage = link_stages(&request, None).unwrap().remove(0);
+        let pipeline = Pipeline { backend: Some(&nvidia::SM86), keeps_hardware_ir: true, ..request.pipeline() };
+        let products = pipeline.run(stage.shader.clone(), &stage.destination, Watchers::default()).complete().unwrap();
+        let shader = products.hardware_ir.unwrap();
+        let mut program: Box<nvidia::Program> = (products.program.unwrap() as Box<dyn Any>).downcast().unwrap();
+        let capture = &stage.destination.capture;
+        let job = random_job(&stage.shader, 0);
+        let reference = Reference::new(&stage.shader, shader.clone(), capture, WARP_SIZE as _, &job).unwrap();
+
+        let code = program.code.clone();
+        let mut differs = |code: Vec<u32>| {
+            program.code = code;
+            reference.compare(&*nvidia_emulator::launch(&*program, &shader, capture)) != Finding::Same
+        };
+        assert!(!differs(code.clone()));
+        counts.add(Generation::Sm86, &code, differs);
+    }
+    assert!(counts.waits > 5 && counts.waits_noticed + 1 >= counts.waits, "{counts:?}");
+    assert!(counts.stalls > 5 && counts.stalls_noticed == counts.stalls, "{counts:?}");
+}
+
+#[test]
+fn what_is_not_offered_is_named() {
+    let mesh = "#version 460\n#extension GL_EXT_mesh_shader : require
+        layout(local_size_x = 1) in; layout(points, max_vertices = 1, max_primitives = 1) out; void main() {}";
+    for (target, mut request, named) in [(Target::Sm86, request("a.mesh", mesh), "mesh"), (Target::Sm90, request("a.frag", LIT), "")] {
+        request.target = target;
+        let refusal = format!("the {target} back end does not support {named}");
+        let diagnostics = shaderlens::compile(&request).diagnostics;
+        assert!(diagnostics.iter().any(|found| found.message.starts_with(&refusal)), "{diagnostics:#?}");
+    }
+}
