@@ -240,7 +240,7 @@ def play(tests: list[Path], flags: list[str]) -> dict[Path, str]:
 def expected_failures(suite: str, flags: list[str]) -> set[Path]:
     """Each line of a list is a path in piglit, or a comment that gives the reason for those below it.
 
-    The word `interpreter` or `emulator` after a path limits it to that kind of engine.
+    The word `interpreter` or `emulator` after a path limits it to that kind of engine, and a target's name to its own.
     """
     parser = argparse.ArgumentParser(allow_abbrev=False)
     parser.add_argument("--engine", default="ir")
@@ -249,7 +249,7 @@ def expected_failures(suite: str, flags: list[str]) -> set[Path]:
     expected = set()
     for line in (Path(__file__).with_name("expected-failures") / f"{suite}.txt").read_text().splitlines():
         path, _, only_on = line.partition(" ")
-        if path and not path.startswith("#") and only_on in ("", engine_kind):
+        if path and not path.startswith("#") and only_on in ("", engine_kind, known.engine):
             expected.add(PIGLIT / path)
     return expected
 

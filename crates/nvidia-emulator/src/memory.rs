@@ -112,7 +112,7 @@ impl Spaces<'_> {
         let bytes = match opcode {
             Opcode::Ldl | Opcode::Stl => window(&mut warp.local[lane], address, length),
             Opcode::Lds | Opcode::Sts | Opcode::Atoms => window(self.shared, address, length),
-            _ => Some(self.global.bytes_mut(address, length)?),
+            _ => Some(self.global.unchecked_bytes(base(instruction, warp, lane).unwrap_or(address), address, length)?),
         };
         let Some(bytes) = bytes else { return Ok(0) };
         let old = little_endian(bytes);
@@ -121,7 +121,7 @@ impl Spaces<'_> {
             Opcode::Stg | Opcode::Stl | Opcode::Sts => data,
             _ => apply(&instruction.modifiers, old as u64, data as u64, replacement as u64).into(),
         };
-        bytes.copy_from_slice(&new.to_le_bytes()[..length]);
+        bytes.copy_from_slice(&new.to_le_bytes()[..bytes.len()]);
         Ok(old)
     }
 }
@@ -142,8 +142,12 @@ fn address(instruction: &Instruction, warp: &Warp, lane: usize) -> u64 {
         2 => warp.pair(register, lane),
         _ => warp.word(register, 0, lane).into(),
     };
-    let base = if instruction.has(Flags::DESCRIPTOR) { 0 } else { warp.pair(uniform, lane) };
-    base.wrapping_add(own).wrapping_add_signed(offset.into())
+    base(instruction, warp, lane).unwrap_or(0).wrapping_add(own).wrapping_add_signed(offset.into())
+}
+
+/// The uniform part of an address in global memory, if it has one.
+fn base(instruction: &Instruction, warp: &Warp, lane: usize) -> Option<u64> {
+    Some(warp.pair(instruction.sources[1], lane)).filter(|&base| base != 0 && !instruction.has(Flags::DESCRIPTOR))
 }
 
 /// What an atomic leaves in memory. Bits above the type's width mean nothing.

@@ -31,8 +31,8 @@ impl<'a> Submission<'a> {
         let interface = &self.launcher.program.interface;
         let threads: Vec<[u32; 3]> = grid(self.launcher.shader.info.local_size()).collect();
         for id in grid(groups) {
-            let warps = threads.chunks(WARP_SIZE).map(|ids| Warp::new(ids, interface.local_bytes as usize)).collect();
-            let mut group = Workgroup::new(&self.launcher.code, &self.bindings, warps, interface.shared_bytes as usize);
+            let warps = threads.chunks(WARP_SIZE).map(|ids| Warp::new(ids, allocated(interface.local_bytes))).collect();
+            let mut group = Workgroup::new(&self.launcher.code, &self.bindings, warps, allocated(interface.shared_bytes));
             group.id = id;
             run(&mut group, self.resources)?;
         }
@@ -43,7 +43,7 @@ impl<'a> Submission<'a> {
     pub fn run_warp(&mut self, attributes: Attributes, results: &[Register]) -> Result<(Warp, Attributes), Stop> {
         let interface = &self.launcher.program.interface;
         let ids: Vec<[u32; 3]> = grid([attributes.threads.len() as u32, 1, 1]).collect();
-        let mut warp = Warp::new(&ids, interface.local_bytes as usize);
+        let mut warp = Warp::new(&ids, allocated(interface.local_bytes));
         warp.helpers =
             attributes.pixels.iter().zip(0..).map(|(pixel, lane)| u32::from(!pixel.is_covered) << lane).sum();
         let mut group = Workgroup::new(&self.launcher.code, &self.bindings, vec![warp], 0);
@@ -64,6 +64,11 @@ impl Drop for Submission<'_> {
     fn drop(&mut self) {
         self.resources.memory.free_from(self.allocations);
     }
+}
+
+/// Local and shared memory come in whole units of the widest access, so code may read a little past its own data.
+fn allocated(bytes: u32) -> usize {
+    bytes.next_multiple_of(16) as usize
 }
 
 fn run(group: &mut Workgroup, resources: &mut Resources) -> Result<(), Stop> {
