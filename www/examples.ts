@@ -49,10 +49,9 @@ export const EXAMPLES: Record<string, Example[]> = {
       pinned: { files: files("deep-zoom.frag") },
       pane: "compare",
     }),
-    example("Wide products on NVIDIA", "One IMAD.WIDE, beside a low and a high product", "wide-hash.comp", {
+    example("SASS for an RTX 30", "NVIDIA's machine code, beside AMD's for the same shader", "lighting.frag", {
       target: "sm86",
-      options: { lower_mul_2x32_64: true },
-      pinned: { files: files("wide-hash.comp"), target: "sm86", options: { lower_mul_2x32_64: false } },
+      pinned: { files: files("lighting.frag") },
       pane: "compare",
     }),
   ],

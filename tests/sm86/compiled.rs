@@ -105,7 +105,8 @@ fn our_code_for_the_kernels_gives_what_the_host_works_out() {
         let zeros = vec![0; INVOCATIONS * expected(0, &inputs, WARP_SIZE).len()];
         let job = json!({"groups": [GROUPS, 1, 1], "buffers": {"In": {"words": inputs.as_flattened()}, "Out": {"words": zeros}}});
         for engine in [Engine::Sm86, Engine::Sm90] {
-            let ran = shaderlens::run(&kernel_request(name), engine, &serde_json::from_value(job.clone()).unwrap(), None);
+            let ran =
+                shaderlens::run(&kernel_request(name), engine, &serde_json::from_value(job.clone()).unwrap(), None);
             assert!(ran.ok, "{name} on {engine}: {:#?}", ran.diagnostics);
             let outputs: Vec<u32> = serde_json::from_value(json!(ran)["buffers"]["Out"]["words"].take()).unwrap();
             host::check(&format!("{name} on {engine}"), &outputs, expected, WARP_SIZE);
@@ -165,7 +166,9 @@ fn the_code_faults_without_each_of_its_waits_and_stalls() {
 fn what_is_not_offered_is_named() {
     let mesh = "#version 460\n#extension GL_EXT_mesh_shader : require
         layout(local_size_x = 1) in; layout(points, max_vertices = 1, max_primitives = 1) out; void main() {}";
-    for (target, mut request, named) in [(Target::Sm86, request("a.mesh", mesh), "mesh"), (Target::Sm90, request("a.frag", LIT), "")] {
+    for (target, mut request, named) in
+        [(Target::Sm86, request("a.mesh", mesh), "mesh"), (Target::Sm90, request("a.frag", LIT), "")]
+    {
         request.target = target;
         let refusal = format!("the {target} back end does not support {named}");
         let diagnostics = shaderlens::compile(&request).diagnostics;

@@ -112,7 +112,9 @@ impl Spaces<'_> {
         let bytes = match opcode {
             Opcode::Ldl | Opcode::Stl => window(&mut warp.local[lane], address, length),
             Opcode::Lds | Opcode::Sts | Opcode::Atoms => window(self.shared, address, length),
-            _ => Some(self.global.unchecked_bytes(base(instruction, warp, lane).unwrap_or(address), address, length)?),
+            _ => {
+                Some(self.global.unchecked_bytes(base(instruction, warp, lane).unwrap_or(address), address, length)?)
+            }
         };
         let Some(bytes) = bytes else { return Ok(0) };
         let old = little_endian(bytes);

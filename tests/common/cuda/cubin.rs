@@ -72,9 +72,11 @@ fn long_attribute(name: u8, values: &[u32]) -> Vec<u8> {
 pub fn wrap(program: &nvidia::Program, parameter_bytes: u32) -> Vec<u8> {
     let offsets = (0..).step_by(INSTRUCTION_BYTES as usize);
     let is_exit = |&(&dwords, offset): &(&[u32; 4], u32)| {
-        Instruction::decode(program.generation, offset, dwords).is_some_and(|instruction| instruction.opcode == Opcode::Exit)
+        Instruction::decode(program.generation, offset, dwords)
+            .is_some_and(|instruction| instruction.opcode == Opcode::Exit)
     };
-    let exits: Vec<u32> = program.code.as_chunks().0.iter().zip(offsets).filter(is_exit).map(|(_, offset)| offset).collect();
+    let exits: Vec<u32> =
+        program.code.as_chunks().0.iter().zip(offsets).filter(is_exit).map(|(_, offset)| offset).collect();
     let module_info = [
         long_attribute(attribute::REGISTERS, &[KERNEL_SYMBOL, program.stats.registers.max(8)]),
         long_attribute(attribute::FRAME_SIZE, &[KERNEL_SYMBOL, 0]),
@@ -110,8 +112,23 @@ pub fn wrap(program: &nvidia::Program, parameter_bytes: u32) -> Vec<u8> {
     let mut sections = [
         Section::default(),
         Section { name: ".strtab", kind: STRTAB, alignment: 1, ..Section::default() },
-        Section { name: ".symtab", kind: SYMTAB, link: 1, info: KERNEL_SYMBOL, alignment: 8, entry_size: 24, ..Section::default() },
-        Section { name: ".nv.info", kind: CUDA_INFO, link: SYMBOL_TABLE, alignment: 4, bytes: module_info.concat(), ..Section::default() },
+        Section {
+            name: ".symtab",
+            kind: SYMTAB,
+            link: 1,
+            info: KERNEL_SYMBOL,
+            alignment: 8,
+            entry_size: 24,
+            ..Section::default()
+        },
+        Section {
+            name: ".nv.info",
+            kind: CUDA_INFO,
+            link: SYMBOL_TABLE,
+            alignment: 4,
+            bytes: module_info.concat(),
+            ..Section::default()
+        },
         Section { link: SYMBOL_TABLE, ..of_kernel(".nv.info.main", CUDA_INFO, 0, kernel_info.concat()) },
         Section {
             name: ".text.main",
@@ -128,7 +145,8 @@ pub fn wrap(program: &nvidia::Program, parameter_bytes: u32) -> Vec<u8> {
     ];
 
     // One table has the names of the sections and of the symbols.
-    let strings: String = sections.iter().map(|section| section.name).chain(["main"]).flat_map(|name| [name, "\0"]).collect();
+    let strings: String =
+        sections.iter().map(|section| section.name).chain(["main"]).flat_map(|name| [name, "\0"]).collect();
     let name_of = |name: &str| strings.find(&format!("\0{name}\0")).map_or(0, |at| at as u32 + 1);
     let [local_section, global_function, is_entry] = [0x03u8, 0x12, 0x10];
     sections[1].bytes = strings.clone().into_bytes();
@@ -156,7 +174,18 @@ fn elf(sections: &[Section], name_of: impl Fn(&str) -> u32) -> Vec<u8> {
             file.extend(&section.bytes);
         }
         let Section { name, kind, flags, link, info, alignment, entry_size, .. } = *section;
-        section_table.extend(record![name_of(name), kind, flags, 0u64, offset, size, link, info, alignment, entry_size]);
+        section_table.extend(record![
+            name_of(name),
+            kind,
+            flags,
+            0u64,
+            offset,
+            size,
+            link,
+            info,
+            alignment,
+            entry_size
+        ]);
         if flags & ALLOCATE != 0 {
             let access = 4 | u32::from(flags & WRITE != 0) << 1 | u32::from(flags & EXECUTE != 0);
             segment_table.extend(record![LOAD, access, offset, 0u64, 0u64, file.len() as u64 - offset, size, 8u64]);

@@ -117,7 +117,8 @@ impl Gpu {
 
         let download = |((_, mut words), address): ((&str, Vec<u32>), u64)| {
             let bytes = 4 * words.len();
-            call!(self.library, cuMemcpyDtoH_v2(words.as_mut_ptr() => *mut u32, address => u64, bytes => usize)).unwrap();
+            call!(self.library, cuMemcpyDtoH_v2(words.as_mut_ptr() => *mut u32, address => u64, bytes => usize))
+                .unwrap();
             words
         };
         buffers.into_iter().zip(addresses).map(download).collect()

@@ -32,7 +32,8 @@ impl<'a> Submission<'a> {
         let threads: Vec<[u32; 3]> = grid(self.launcher.shader.info.local_size()).collect();
         for id in grid(groups) {
             let warps = threads.chunks(WARP_SIZE).map(|ids| Warp::new(ids, allocated(interface.local_bytes))).collect();
-            let mut group = Workgroup::new(&self.launcher.code, &self.bindings, warps, allocated(interface.shared_bytes));
+            let mut group =
+                Workgroup::new(&self.launcher.code, &self.bindings, warps, allocated(interface.shared_bytes));
             group.id = id;
             run(&mut group, self.resources)?;
         }
