@@ -18,6 +18,9 @@ pub struct Memory {
     allocations: Vec<Allocation>,
     /// The parts of sparse textures that have no memory behind them. They hold zeros, and stores to them are dropped.
     absent: Vec<std::ops::Range<u64>>,
+    /// Verify sets this where the source itself goes beyond the end of a buffer, so that its other results can be
+    /// compared on a chip that checks no bounds.
+    pub forgives_overruns: bool,
 }
 
 #[derive(Clone)]
@@ -68,6 +71,20 @@ impl Memory {
     pub fn bytes_mut(&mut self, address: u64, length: usize) -> Result<&mut [u8], Unmapped> {
         let (index, range) = self.find(address, length)?;
         Ok(&mut self.allocations[index].bytes[range])
+    }
+
+    /// For a chip that checks no bounds: the bytes at an address that was reached from `base`. Where overruns are
+    /// forgiven, they stop short at the end of the allocation that `base` is in.
+    pub fn unchecked_bytes(&mut self, base: u64, address: u64, length: usize) -> Result<&mut [u8], Unmapped> {
+        if !self.forgives_overruns {
+            return self.bytes_mut(address, length);
+        }
+        let Some(allocation) = self.allocations.iter_mut().rfind(|allocation| allocation.address <= base) else {
+            return Ok(&mut []);
+        };
+        let size = allocation.bytes.len();
+        let start = address.wrapping_sub(allocation.address).min(size as u64) as usize;
+        Ok(&mut allocation.bytes[start..size.min(start + length)])
     }
 
     pub fn dwords(&self, address: u64, count: usize) -> Result<Vec<u32>, Unmapped> {

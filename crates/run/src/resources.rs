@@ -54,6 +54,8 @@ pub struct Resources {
     pub unpredictable: Option<&'static str>,
     /// The interpreter has read outside an array. The value may never matter, but machine code can fault there.
     pub has_read_out_of_bounds: bool,
+    /// The interpreter has met an access beyond the end of a buffer, where a chip that checks no bounds faults.
+    pub has_overrun_a_buffer: bool,
 }
 
 pub fn counter_buffer(binding: u32) -> String {

@@ -70,13 +70,17 @@ impl<'a> Group<'a> {
             Type::Reference(_) | Type::Handle(_) => 8,
             other => other.scalar().map_or(4, Scalar::bytes),
         };
+        let stored = self.shader.function.args(value).get(1).copied();
+        let last = self.components(stored.unwrap_or(value)) - 1;
         for &lane in lanes {
             let start = self.byte_place(&place, lane);
-            self.transfer(value, lane, |component| {
+            let scalar = |component: usize| {
                 let Some((buffer, offset)) = start else { return ScalarPlace::OutOfBounds };
                 let offset = u64::from(offset) + component as u64 * u64::from(place.component_stride);
                 ScalarPlace::in_buffer(buffer, offset, bytes.into())
-            })?;
+            };
+            self.resources.has_overrun_a_buffer |= matches!(scalar(last), ScalarPlace::OutOfBounds);
+            self.transfer(value, lane, scalar)?;
         }
         Ok(())
     }

@@ -75,7 +75,10 @@ impl<'a> Checker<'a> {
     pub fn check_machine_code(&mut self, target: &'static str, final_ir: &Shader, emulator: &dyn Executor) {
         self.check(target, |checker, job| {
             let source = &checker.references.as_ref().ok()?[job];
-            let finding = checker.reference(final_ir, &checker.jobs[job]).ok()?.compare(emulator);
+            let mut last = checker.reference(final_ir, &checker.jobs[job]).ok()?;
+            // An overrun that a pass has brought in is no excuse for a fault.
+            last.has_overrun_a_buffer = source.has_overrun_a_buffer;
+            let finding = last.compare(emulator);
             // The final IR has offsets in place of arrays, so only an earlier form can tell that the job broke a rule.
             Some(match source.expected {
                 Err(reason) => Finding::Inconclusive(reason),

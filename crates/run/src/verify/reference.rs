@@ -37,6 +37,7 @@ pub struct Reference<'a> {
     pub(super) expected: Result<Vec<Observed>, &'static str>,
     /// It read outside an array.
     pub(super) has_read_out_of_bounds: bool,
+    pub(super) has_overrun_a_buffer: bool,
     disturbed: RefCell<Disturbed>,
 }
 
@@ -60,6 +61,7 @@ impl<'a> Reference<'a> {
         let settings = Settings { subgroup_size, ..Settings::default() };
         let run = setup.clone().run(&Interpreter::new(&shader, capture, Settings { is_strict: true, ..settings }));
         let has_read_out_of_bounds = run.as_ref().is_ok_and(|finished| finished.resources.has_read_out_of_bounds);
+        let has_overrun_a_buffer = run.as_ref().is_ok_and(|finished| finished.resources.has_overrun_a_buffer);
         let expected = match run {
             Ok(finished) => match finished.resources.unpredictable {
                 Some(reason) => Err(reason),
@@ -71,7 +73,17 @@ impl<'a> Reference<'a> {
         };
         let spreads = expected.iter().flatten().map(|result| vec![0.0; result.scalars.len()]).collect();
         let disturbed = RefCell::new(Disturbed { runs: 0, spreads });
-        Ok(Self { linked, shader, capture, settings, setup, expected, has_read_out_of_bounds, disturbed })
+        Ok(Self {
+            linked,
+            shader,
+            capture,
+            settings,
+            setup,
+            expected,
+            has_read_out_of_bounds,
+            has_overrun_a_buffer,
+            disturbed,
+        })
     }
 
     /// Whether the shader runs the job as GLSL defines it, and gives something to compare.
@@ -105,6 +117,7 @@ impl<'a> Reference<'a> {
         };
         let mut setup = other.setup.clone();
         setup.resources.steps_left *= STEP_FACTOR;
+        setup.resources.memory.forgives_overruns = self.has_overrun_a_buffer;
         let actual = match setup.run(engine) {
             Ok(finished) => observe(other.linked, other.capture, &finished),
             Err(_) if self.has_read_out_of_bounds => return Finding::Inconclusive(READS_OUT_OF_BOUNDS),

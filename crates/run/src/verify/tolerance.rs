@@ -7,8 +7,13 @@ pub fn distance(scalar: Scalar, expected: u64, actual: Option<u64>) -> f64 {
     match actual {
         Some(actual) if actual == expected => 0.0,
         Some(actual) if scalar.is_float() => {
-            let distance = (float_value(expected, scalar.bits()) - float_value(actual, scalar.bits())).abs();
-            if distance.is_nan() { f64::INFINITY } else { distance }
+            let [expected, actual] = [expected, actual].map(|bits| float_value(bits, scalar.bits()));
+            match (expected.is_nan(), actual.is_nan()) {
+                (false, false) => (expected - actual).abs(),
+                // Each chip has its own bits for it.
+                (true, true) => 0.0,
+                _ => f64::INFINITY,
+            }
         }
         _ => f64::INFINITY,
     }
