@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use intel_isa::{Detail, Format, INSTRUCTION_BYTES, Text};
 use ir::Listing;
+use machine::subject::member_name;
 use machine::{Assembly, Comments, InstructionPlace};
 use source::SourceMap;
 
@@ -119,12 +120,6 @@ fn surface_name(program: &Program, surface: Surface) -> String {
         Surface::DriverState => "the driver's state".into(),
         Surface::Counters(binding) => format!("the atomic counters with binding {binding}"),
         Surface::ConstantData => format!("{} bytes of constant tables", 4 * program.interface.constant_data.len()),
-        Surface::Member(Member { variable, index }) => {
-            let variable = &program.shader.variables[variable];
-            let name = program.shader.types.block(variable.ty).map_or(&variable.name, |block| &block.name);
-            // A name from a SPIR-V module can hold anything, even the end of a line.
-            let name: String = name.chars().filter(|character| !character.is_control()).collect();
-            if index == 0 { name } else { format!("{name}, member {index}") }
-        }
+        Surface::Member(Member { variable, index }) => member_name(&program.shader, variable, index),
     }
 }

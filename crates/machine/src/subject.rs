@@ -1,7 +1,7 @@
 //! What an instruction is about, for the listing's comments. Lowering makes a new origin for each subject, and the
 //! origin stays with an instruction through every later pass.
 
-use ir::{Builder, Op, Origin, OriginId, Shader, Value, Varying};
+use ir::{Builder, Op, Origin, OriginId, Shader, Value, VarId, Varying};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug)]
@@ -60,6 +60,15 @@ impl Subjects {
         }
         names
     }
+}
+
+/// One of the blocks, images and samplers in a variable, as a listing names it.
+pub fn member_name(shader: &Shader, variable: VarId, index: u32) -> String {
+    let variable = &shader.variables[variable];
+    let name = shader.types.block(variable.ty).map_or(&variable.name, |block| &block.name);
+    // A name from a SPIR-V module can hold anything, even the end of a line.
+    let name: String = name.chars().filter(|character| !character.is_control()).collect();
+    if index == 0 { name } else { format!("{name}, member {index}") }
 }
 
 /// As the source would write it, down to the last struct member.

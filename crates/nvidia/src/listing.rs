@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use ir::{Handle, Listing};
+use machine::subject::member_name;
 use machine::{Assembly, Comments, InstructionPlace};
 use nvidia_isa::{Generation, INSTRUCTION_BYTES, Unit};
 use source::SourceMap;
@@ -161,12 +162,6 @@ fn resource_name(program: &Program, resource: Resource) -> String {
         Resource::Counters(binding) => format!("the atomic counters with binding {binding}"),
         Resource::ConstantData => format!("{} bytes of constant tables", 4 * program.interface.constant_data.len()),
         Resource::PushConstants => "the push constants".into(),
-        Resource::Member { variable, index } => {
-            let variable = &program.shader.variables[variable];
-            let name = program.shader.types.block(variable.ty).map_or(&variable.name, |block| &block.name);
-            // A name from a SPIR-V module can hold anything, even the end of a line.
-            let name: String = name.chars().filter(|character| !character.is_control()).collect();
-            if index == 0 { name } else { format!("{name}, member {index}") }
-        }
+        Resource::Member { variable, index } => member_name(&program.shader, variable, index),
     }
 }

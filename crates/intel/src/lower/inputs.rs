@@ -2,6 +2,7 @@
 //! payload.
 
 use ir::*;
+use machine::lower::support;
 use middle::lower::varyings::{Slot, choose, stored_words};
 use middle::lower::words::{Words, from_words, word_count};
 
@@ -52,9 +53,7 @@ impl Context<'_> {
     }
 
     pub(super) fn refuse_builtin(&mut self, b: &Builder, builtin: Builtin) {
-        let declared = b.shader.variables.values().find(|variable| variable.decorations.builtin == Some(builtin));
-        let name = declared.map(|variable| variable.name.as_str()).filter(|name| !name.is_empty());
-        self.refuse(b, &format!("`{}`", name.unwrap_or(builtin.into())));
+        self.refuse(b, &support::quoted_builtin(b.shader, builtin));
     }
 
     /// A store to an output. Outside a control shader, that is by now just before the vertex or fragment is sent on.

@@ -28,6 +28,13 @@ pub fn check(
     refused.map_or(Ok(()), Err)
 }
 
+/// A built-in variable as a refusal quotes it: by the source's name for it, if it has one.
+pub fn quoted_builtin(shader: &Shader, builtin: Builtin) -> String {
+    let declared = shader.variables.values().find(|variable| variable.decorations.builtin == Some(builtin));
+    let name = declared.map(|variable| variable.name.as_str()).filter(|name| !name.is_empty());
+    format!("`{}`", name.unwrap_or(builtin.into()))
+}
+
 fn lacking_feature(shader: &Shader, value: Value) -> Option<&'static str> {
     let Inst { op, imm, .. } = shader.function[value];
     Some(match (op, imm) {

@@ -23,6 +23,7 @@ use std::collections::BTreeMap;
 use ir::*;
 use link::Destination;
 use machine::lower::memory::Layouts;
+use machine::lower::support;
 use machine::subject::{Subject, Subjects};
 use middle::lower::SubgroupOptions;
 use middle::pipeline::Passes;
@@ -98,7 +99,7 @@ fn check_support(shader: &Shader, generation: Generation) -> Result<(), Diagnost
     if shader.info.subgroup_size.is_some_and(|size| size != LANES) {
         return Err(Diagnostic::error(None, "the shader was lowered for another subgroup size"));
     }
-    machine::lower::support::check(shader, |_, _| None, |span, what| refusal(generation, span, what))
+    support::check(shader, |_, _| None, |span, what| refusal(generation, span, what))
 }
 
 struct Context {
@@ -206,9 +207,7 @@ impl Context {
     }
 
     fn refuse_builtin(&mut self, b: &Builder, builtin: Builtin) {
-        let declared = b.shader.variables.values().find(|variable| variable.decorations.builtin == Some(builtin));
-        let name = declared.map(|variable| variable.name.as_str()).filter(|name| !name.is_empty());
-        self.refuse(b, &format!("`{}`", name.unwrap_or(builtin.into())));
+        self.refuse(b, &support::quoted_builtin(b.shader, builtin));
     }
 
     /// Refuses an instruction, and gives something to go on with in its place.
