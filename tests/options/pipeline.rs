@@ -9,6 +9,7 @@ const LIT: &str = "#version 450
     void main() {
         colour = vec4(0);
         for (int i = 0; i < (count & 3); i++) colour += texture(map, uv + float(i)) * vec4(uv, uv.yx) * 1.0;
+        if (fade > 0.5) colour += textureLod(map, uv.yx, 0.0);
         colour *= fade;
     }";
 
