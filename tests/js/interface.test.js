@@ -68,6 +68,8 @@ test("IR text can be lowered and optimised", () => {
 });
 
 test("each target compiles, and gives the metrics that it lists", async () => {
+  // Every target has compute shaders.
+  const sources = [{ name: "a.comp", text: "#version 450\nlayout(local_size_x = 1) in;\nvoid main() {}" }];
   for (const { name, metrics } of targets()) {
     await loadFor({ sources, target: name });
     const [stage] = compile({ sources, target: name }).stages;

@@ -39,7 +39,11 @@ test("`lower_mul_2x32_64` shows the price of `IMAD.WIDE`, and the listing is exp
   expect(native).toContain("IMAD.WIDE.U32");
   await expect(lens.assembly.getByTitle(/^Live after it: \d+ registers?/).first()).toBeVisible();
   await expect(lens.pane("Source").getByTitle(/^Line 6 costs \d+ instructions?\.$/)).toBeVisible();
-  await lens.assembly.getByText("IMAD.WIDE").first().hover();
+  // The line is indented by four characters.
+  await lens.assembly
+    .locator(".cm-line", { hasText: "IMAD.WIDE" })
+    .first()
+    .hover({ position: { x: 70, y: 8 } });
   await expect(page.locator(".cm-note")).toContainText("Multiplies two words to 64 bits");
 
   await lens.option("lower_mul_2x32_64").check();

@@ -1,5 +1,5 @@
-//! The NVIDIA targets: their instruction set, their emulator and their back end, checked against NVIDIA's disassembler and
-//! the code of NVK and `ptxas`.
+//! The NVIDIA targets: their instruction set, their emulator and their back end, checked against NVIDIA's disassembler
+//! and the code of NVK and `ptxas`.
 #![cfg(not(target_arch = "wasm32"))]
 
 #[path = "../common/mod.rs"]

@@ -30,8 +30,7 @@ fn fault(instructions: &[Instruction]) -> Option<Fault> {
     outcome.err().map(|error| error.fault)
 }
 
-fn timed(instruction: Instruction, change: impl FnOnce(&mut Control)) -> Instruction {
-    let mut instruction = instruction;
+fn timed(mut instruction: Instruction, change: impl FnOnce(&mut Control)) -> Instruction {
     change(&mut instruction.control);
     instruction
 }
@@ -168,6 +167,7 @@ impl Weakenings {
 fn nearly_all_waits_and_half_the_stalls_of_ptxas_are_needed() {
     let mut counts = Weakenings::default();
     for kernel in kernels().iter().filter(|kernel| kernel.compiler == Compiler::Ptxas && kernel.generation == Sm86) {
+        // Those with long loops would take too long to run so often.
         if !["scratch", "control"].contains(&kernel.name) {
             counts.add(Sm86, &kernel.code(), |code| kernel.run(&code, 1).is_err());
         }

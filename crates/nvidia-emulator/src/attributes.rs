@@ -13,7 +13,8 @@ use crate::warp::{JUNK, Lanes, each};
 /// The words of a vertex or a patch that have been written, by address.
 pub(crate) type Space = BTreeMap<u32, u32>;
 
-/// The primitive is not the first of its warp, and handles are not indices, so that code must go the long way to a vertex.
+/// The primitive is not the first of its warp, and handles are not indices, so that code must go the long way to a
+/// vertex.
 const PRIMITIVE_NUMBER: u32 = 1;
 const FIRST_HANDLE: u32 = 0x40;
 /// What `AL2P` adds to an address.

@@ -1,7 +1,7 @@
 //! Independent thread scheduling: a warp splits where its threads branch apart, and joins only where the code says so.
 //!
-//! The hardware may run the parts in any order. Here the newest that can run does, so an inner branch is finished before
-//! the other side of an outer one starts.
+//! The hardware may run the parts in any order. Here the newest that can run does, so an inner branch is finished
+//! before the other side of an outer one starts.
 
 use nvidia_isa::{File, INSTRUCTION_BYTES};
 

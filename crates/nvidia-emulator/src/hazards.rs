@@ -1,8 +1,8 @@
 //! Holds code to the stalls and waits that it needs.
 //!
 //! Time passes only by stalls. A wait may be over at once, so it counts for no cycles, and work of variable latency may
-//! take for ever, so it ends only by a wait. Each thread must have waited itself, since the parts of a split warp run in
-//! any order.
+//! take for ever, so it ends only by a wait. Each thread must have waited itself, since the parts of a split warp run
+//! in any order.
 
 use nvidia_isa::{Access, BARRIER_SET_UP, Control, File, Port, Register, SCOREBOARD_BARRIERS, Timing, Unit};
 

@@ -1,7 +1,7 @@
 //! Runs NVIDIA machine code from its bytes.
 //!
-//! It is stricter than the hardware, which would go on with a stale value: a stall that is too short, or a missing wait on
-//! a scoreboard barrier, is a [`Fault`]. It shares no arithmetic with the IR's op table.
+//! It is stricter than the hardware, which would go on with a stale value: a stall that is too short, or a missing wait
+//! on a scoreboard barrier, is a [`Fault`]. It shares no arithmetic with the IR's op table.
 //!
 //! | Module | Holds |
 //! | --- | --- |

@@ -51,7 +51,8 @@ pub(crate) fn to_words(value: u128, ty: Type) -> impl Iterator<Item = u32> {
 }
 
 impl Spaces<'_> {
-    /// Some bytes of a constant buffer, `displacement` after the place that an operand names. Outside it, they are zero.
+    /// Some bytes of a constant buffer, `displacement` after the place that an operand names. Outside it, they are
+    /// zero.
     pub fn constant(&self, place: Value, displacement: u32, bytes: u32, warp: &Warp) -> Result<u128, Fault> {
         let (buffer, offset) = match place {
             // With a register, the offset has a sign. Without one, that makes no difference within 64 KiB.

@@ -10,8 +10,8 @@ use crate::{
 impl Instruction {
     /// `address` is the instruction's own, in bytes. Gives `None` for what the table has no row for.
     ///
-    /// Bits that no field of the row covers are passed over, since compilers fill unused operands in different ways, and
-    /// hints for the caches change no result.
+    /// Bits that no field of the row covers are passed over, since compilers fill unused operands in different ways,
+    /// and hints for the caches change no result.
     pub fn decode(generation: Generation, address: u32, dwords: [u32; 4]) -> Option<Self> {
         let word = dwords.iter().rev().fold(0, |high, &dword| high << 32 | u128::from(dword));
         let operation = u64::from(dwords[0]) & layout::OPERATION.mask();

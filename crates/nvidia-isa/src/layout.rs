@@ -370,8 +370,8 @@ impl Number {
 }
 
 bitflags::bitflags! {
-    /// What a source of an arithmetic instruction can be besides a plain register. Only one source of an instruction can be
-    /// an immediate, a constant or a uniform register, and an immediate takes no modifier.
+    /// What a source of an arithmetic instruction can be besides a plain register. Only one source of an instruction
+    /// can be an immediate, a constant or a uniform register, and an immediate takes no modifier.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct Takes: u8 {
         const IMMEDIATE = 1;

@@ -1,4 +1,5 @@
-//! What follows a mnemonic's dots. Each enumeration's first variant is what an instruction has unless it says otherwise.
+//! What follows a mnemonic's dots. Each enumeration's first variant is what an instruction has unless it says
+//! otherwise.
 
 use strum::VariantArray;
 

@@ -74,7 +74,8 @@ opcodes! {
     /// `low, high = a, b, p`. Comparison, combine, `FTZ`, `BOTH_HALVES`.
     Hsetp2 HalfAlu "Compares two pairs of halves, and gives a predicate for each.",
 
-    /// `d, p, q = a, b, c, p, q`. `EXTENDED`, without which the predicates are not read. `a` and `b` cannot both be negated.
+    /// `d, p, q = a, b, c, p, q`. `EXTENDED`, without which the predicates are not read. `a` and `b` cannot both be
+    /// negated.
     Iadd3 Alu "Adds three integers, any of them negated. Predicates take the carries, and .X adds those of a lower word.",
     /// `d = a, b`. On Hopper.
     Viadd Fma "Adds two integers.",
@@ -132,8 +133,8 @@ opcodes! {
     /// `d = a`. A float type, rounding, `FTZ`.
     Frnd Transcendental "Rounds a float to a whole number: to the nearest even one, unless it says otherwise.",
 
-    /// `d, is_in_range = a, lane, limits`. Shuffle. `limits` has the last lane in its low bits, and from bit 8 a mask of
-    /// the bits of a lane's number that stay.
+    /// `d, is_in_range = a, lane, limits`. Shuffle. `limits` has the last lane in its low bits, and from bit 8 a mask
+    /// of the bits of a lane's number that stay.
     Shfl Shared "Reads a from another thread of the warp: the one numbered b, b below, b above, or with the bits of b flipped.",
     /// `ballot, p = p`. Vote.
     Vote Vote "Tells whether a predicate holds in all, in any, or alike in the active threads, and gives the mask of those in which it does.",
@@ -150,8 +151,8 @@ opcodes! {
 
     /// `d = constant, offset register`. A type of up to 64 bits. Into a uniform register, there is no offset register.
     Ldc Constant "Loads from a constant buffer.",
-    /// `d = register, uniform, #offset`. Type, order, `WIDE_OFFSET`. Without a uniform pair, the register is a pair. The
-    /// offset of every address has 24 bits and a sign.
+    /// `d = register, uniform, #offset`. Type, order, `WIDE_OFFSET`. Without a uniform pair, the register is a pair.
+    /// The offset of every address has 24 bits and a sign.
     Ldg Global "Loads from global memory.",
     /// `register, uniform, #offset, data`. As `Ldg`.
     Stg Global "Stores to global memory.",
@@ -174,8 +175,8 @@ opcodes! {
     Membar Global "Waits until the thread's earlier accesses are seen throughout the workgroup, the GPU or the system.",
     Cctl Global "Drops all that the first-level cache holds, so that later loads see other processors' stores.",
 
-    /// `first two channels, other channels, is_absent = first, second, handle`. The handle is a constant, or else zero and
-    /// among the [`Arguments`](crate::Arguments). Dimension, channels, lod, offsets, `DEPTH_COMPARE`, `SCALAR`,
+    /// `first two channels, other channels, is_absent = first, second, handle`. The handle is a constant, or else zero
+    /// and among the [`Arguments`](crate::Arguments). Dimension, channels, lod, offsets, `DEPTH_COMPARE`, `SCALAR`,
     /// `NO_DIVERGENCE`, `NO_HELPERS`.
     Tex Texture "Samples a texture. The second register gets the first two channels of the mask, and the first the others.",
     /// As `Tex`, with `Lod::Zero` or `Explicit`, and `MULTISAMPLE`.
@@ -188,18 +189,19 @@ opcodes! {
     Tmml Texture "Gives the level of detail that sampling would use.",
     /// As `Tex`, with a query and no second source.
     Txq Texture "Gives a texture's size and levels, or its samples.",
-    /// `d, is_absent = coordinates, handle`. Dimension, order, and either 1, 2 or 4 channels, or `RAW` and a type. The layer
-    /// is the last coordinate.
+    /// `d, is_absent = coordinates, handle`. Dimension, order, and either 1, 2 or 4 channels, or `RAW` and a type. The
+    /// layer is the last coordinate.
     Suld Texture "Loads a texel of a storage image: .P through its format, and .D as bits.",
     /// `coordinates, handle, data`. As `Suld`.
     Sust Texture "Stores a texel of a storage image: .P through its format, and .D as bits.",
-    /// `d = coordinates, handle, data`. Dimension, order, operation, type. `CompareSwap` has the replacement after the data.
+    /// `d = coordinates, handle, data`. Dimension, order, operation, type. `CompareSwap` has the replacement after the
+    /// data.
     Suatom Texture "Changes a texel of a storage image atomically, and gives the old value.",
     /// As `Suatom`, with no destination and no exchange.
     Sured Texture "Changes a texel of a storage image atomically, with no result to wait for.",
 
-    /// `d = register, vertex, #address`. A type of 1 to 4 words, `OUTPUT`, `PATCH`, `PHYSICAL`. A register goes with `PATCH`,
-    /// which has no vertex, or with `PHYSICAL`, which has one word and no address.
+    /// `d = register, vertex, #address`. A type of 1 to 4 words, `OUTPUT`, `PATCH`, `PHYSICAL`. A register goes with
+    /// `PATCH`, which has no vertex, or with `PHYSICAL`, which has one word and no address.
     Ald Attribute "Loads attributes of a vertex, or with .P of the patch.",
     /// `register, vertex, #address, data`. As `Ald`.
     Ast Attribute "Stores attributes of a vertex, or with .P of the patch.",
@@ -207,7 +209,8 @@ opcodes! {
     Al2p Warp "Turns an attribute's address into its place in memory, for an index that is not constant.",
     /// `d = register, unused, #offset`.
     Isberd Attribute "Looks up the handle by which ALD reaches one of a primitive's vertices.",
-    /// `d = #address, offset`. Interpolation, location. An offset has x and then y in 16 bits each, with 12 after the point.
+    /// `d = #address, offset`. Interpolation, location. An offset has x and then y in 16 bits each, with 12 after the
+    /// point.
     Ipa Attribute "Interpolates an attribute across the screen, or with .CONSTANT takes it from the provoking vertex.",
     /// `d = #address`, where `d` is a pair. `THIRD_VERTEX`.
     Ldtram Attribute "Loads an attribute as the triangle's first two vertices have it, or with .C the third.",

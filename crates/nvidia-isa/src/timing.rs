@@ -1,9 +1,9 @@
 //! What code must leave between instructions that depend on each other.
 //!
-//! The hardware does not interlock. An instruction of fixed latency is covered by the stalls between it and the next that
-//! touches its registers. One of variable latency is counted by a scoreboard barrier, on which that one must wait: by its
-//! write barrier for its destinations, and by either barrier for its sources in general registers. Convergence barriers
-//! need neither.
+//! The hardware does not interlock. An instruction of fixed latency is covered by the stalls between it and the next
+//! that touches its registers. One of variable latency is counted by a scoreboard barrier, on which that one must wait:
+//! by its write barrier for its destinations, and by either barrier for its sources in general registers. Convergence
+//! barriers need neither.
 
 use arrayvec::ArrayVec;
 
@@ -286,7 +286,8 @@ impl Timing {
         cycles + self.margin
     }
 
-    /// The stall that is safe whatever follows. NVIDIA's compiler has less where the next instruction reaches no memory.
+    /// The stall that is safe whatever follows. NVIDIA's compiler has less where the next instruction reaches no
+    /// memory.
     pub fn least_stall(&self, instruction: &Instruction) -> u8 {
         match instruction.opcode {
             Opcode::Bar | Opcode::Membar => 6,

@@ -19,6 +19,10 @@ const STRTAB: u32 = 3;
 const NOBITS: u32 = 8;
 const CUDA_INFO: u32 = 0x7000_0000;
 
+const LOCAL_SECTION: u8 = 0x03;
+const GLOBAL_FUNCTION: u8 = 0x12;
+const IS_ENTRY: u8 = 0x10;
+
 const WRITE: u64 = 1;
 const ALLOCATE: u64 = 2;
 const EXECUTE: u64 = 4;
@@ -148,12 +152,11 @@ pub fn wrap(program: &nvidia::Program, parameter_bytes: u32) -> Vec<u8> {
     let strings: String =
         sections.iter().map(|section| section.name).chain(["main"]).flat_map(|name| [name, "\0"]).collect();
     let name_of = |name: &str| strings.find(&format!("\0{name}\0")).map_or(0, |at| at as u32 + 1);
-    let [local_section, global_function, is_entry] = [0x03u8, 0x12, 0x10];
     sections[1].bytes = strings.clone().into_bytes();
     sections[SYMBOL_TABLE as usize].bytes = [
         vec![0; 24],
-        record![name_of(".nv.constant0.main"), local_section, 0u8, CONSTANTS as u16, 0u64, 0u64],
-        record![name_of("main"), global_function, is_entry, TEXT as u16, 0u64, code.len() as u64],
+        record![name_of(".nv.constant0.main"), LOCAL_SECTION, 0u8, CONSTANTS as u16, 0u64, 0u64],
+        record![name_of("main"), GLOBAL_FUNCTION, IS_ENTRY, TEXT as u16, 0u64, code.len() as u64],
     ]
     .concat();
     elf(&sections, name_of)

@@ -65,7 +65,8 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// Gives `None` after saying that the test is skipped. With `SHADERLENS_REQUIRE_GPU` set, that fails the test instead.
+    /// Gives `None` after saying that the test is skipped. With `SHADERLENS_REQUIRE_GPU` set, that fails the test
+    /// instead.
     pub fn open() -> Option<Self> {
         let reason = match Self::try_open() {
             Ok(gpu) => return Some(gpu),

@@ -1,7 +1,7 @@
 //! Rounds once, to any width and in any direction.
 //!
-//! Arithmetic on halves and floats is done in doubles. Where even that is inexact, the double's last bit is made odd, which
-//! is enough for the rounding to a narrower type to come out as if from the exact value.
+//! Arithmetic on halves and floats is done in doubles. Where even that is inexact, the double's last bit is made odd,
+//! which is enough for the rounding to a narrower type to come out as if from the exact value.
 
 use std::cmp::Ordering;
 

@@ -40,7 +40,8 @@ impl<'a> Submission<'a> {
         Ok(())
     }
 
-    /// Runs one warp of a graphics stage, and gives back its registers and its attributes. The hardware reads `results`.
+    /// Runs one warp of a graphics stage, and gives back its registers and its attributes. The hardware reads
+    /// `results`.
     pub fn run_warp(&mut self, attributes: Attributes, results: &[Register]) -> Result<(Warp, Attributes), Stop> {
         let interface = &self.launcher.program.interface;
         let ids: Vec<[u32; 3]> = grid([attributes.threads.len() as u32, 1, 1]).collect();

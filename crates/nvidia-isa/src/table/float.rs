@@ -28,7 +28,8 @@ const COMPARISON: Field = choice(
     4,
     spellings!(Comparison:
         Lt = 1 ".LT", Eq = 2 ".EQ", Le = 3 ".LE", Gt = 4 ".GT", Ne = 5 ".NE", Ge = 6 ".GE", Num = 7 ".NUM",
-        Nan = 8 ".NAN", Ltu = 9 ".LTU", Equ = 10 ".EQU", Leu = 11 ".LEU", Gtu = 12 ".GTU", Neu = 13 ".NEU", Geu = 14 ".GEU",
+        Nan = 8 ".NAN", Ltu = 9 ".LTU", Equ = 10 ".EQU", Leu = 11 ".LEU", Gtu = 12 ".GTU", Neu = 13 ".NEU",
+        Geu = 14 ".GEU",
     ),
 );
 const COMBINATIONS: &[Spelling] = spellings!(Combine: And = 0 ".AND", Or = 1 ".OR", Xor = 2 ".XOR");
@@ -57,8 +58,10 @@ pub(super) const ARITHMETIC: &[Row] = &[
     row(Ffma, "FFMA", 0x223, &[FTZ, FMZ, ROUNDING, SAT], &[D, a(Float), b(Float), c(Float)]).forms(ANY_B | ANY_C),
     row(Fmnmx, "FMNMX", 0x209, &[FTZ], &[D, a(Float), b(Float), condition(2)]).forms(ANY_B),
     row(Fsel, "FSEL", 0x208, &[FTZ], &[D, a(Float), b(Float), condition(2)]).forms(ANY_B),
-    row(Fset, "FSET", 0x20a, &[Text(".BF"), COMPARISON, FTZ, COMBINE], &[D, a(Float), b(Float), condition(2)]).forms(ANY_B),
-    row(Fsetp, "FSETP", 0x20b, &[COMPARISON, FTZ, COMBINE], &[p(0), q(1), a(Float), b(Float), condition(2)]).forms(ANY_B),
+    row(Fset, "FSET", 0x20a, &[Text(".BF"), COMPARISON, FTZ, COMBINE], &[D, a(Float), b(Float), condition(2)])
+        .forms(ANY_B),
+    row(Fsetp, "FSETP", 0x20b, &[COMPARISON, FTZ, COMBINE], &[p(0), q(1), a(Float), b(Float), condition(2)])
+        .forms(ANY_B),
     row(Fswzadd, "FSWZADD", 0x822, &[FTZ, ROUNDING, flag(Flags::NO_DIVERGENCE, 77, ".NDV")],
         &[D, register(0, 24), register(1, 64), slot(2, Kind::QuadPattern(bits(32, 8)))]),
     row(Mufu, "MUFU", 0x308, &[FUNCTION, flag(Flags::HALF, 73, ".F16")], UNARY).forms(ANY_B).until(Sm89),
@@ -67,12 +70,15 @@ pub(super) const ARITHMETIC: &[Row] = &[
     row(Dadd, "DADD", 0x229, &[ROUNDING], &[D, a(Double), input(1, Input::C, Double)]).forms(ANY_C),
     row(Dmul, "DMUL", 0x228, &[ROUNDING], &[D, a(Double), b(Double)]).forms(ANY_B),
     row(Dfma, "DFMA", 0x22b, &[ROUNDING], &[D, a(Double), b(Double), c(Double)]).forms(ANY_B | ANY_C),
-    row(Dsetp, "DSETP", 0x22a, &[COMPARISON, COMBINE], &[p(0), q(1), a(Double), addend(Double), condition(2)]).forms(ANY_C),
+    row(Dsetp, "DSETP", 0x22a, &[COMPARISON, COMBINE], &[p(0), q(1), a(Double), addend(Double), condition(2)])
+        .forms(ANY_C),
 
-    row(Hadd2, "HADD2", 0x230, &[flag(Flags::TO_FLOAT, 78, ".F32"), FTZ, SAT], &[D, a(HalfPair), addend(HalfPair)]).forms(ANY_C),
+    row(Hadd2, "HADD2", 0x230, &[flag(Flags::TO_FLOAT, 78, ".F32"), FTZ, SAT], &[D, a(HalfPair), addend(HalfPair)])
+        .forms(ANY_C),
     row(Hmul2, "HMUL2", 0x232, &[FTZ, FMZ, SAT], &[D, a(HalfPair), b(HalfPair)]).forms(ANY_B),
     row(Hfma2, "HFMA2", 0x231, &[FTZ, FMZ, SAT], &[D, a(HalfPair), b(HalfPair), c(HalfPair)]).forms(ANY_B | ANY_C),
-    row(Hfma2Mma, "HFMA2.MMA", 0x235, &[], &[D, a(WholeHalfPair), b(WholeHalfPair), c(WholeHalfPair)]).forms(IMMEDIATE_B | IMMEDIATE_C).since(Sm90),
+    row(Hfma2Mma, "HFMA2.MMA", 0x235, &[], &[D, a(WholeHalfPair), b(WholeHalfPair), c(WholeHalfPair)])
+        .forms(IMMEDIATE_B | IMMEDIATE_C).since(Sm90),
     row(Hmnmx2, "HMNMX2", 0x240, &[FTZ], &[D, a(HalfPair), b(HalfPair), condition(2)]).forms(ANY_B),
     row(Hset2, "HSET2", 0x233, &[flag(Flags::FLOAT_BOOLEAN, 71, ".BF"), COMPARISON, FTZ, HALF_COMBINE],
         &[D, a(HalfPair), addend(HalfPair), condition(2)]).forms(ANY_C),
@@ -117,7 +123,8 @@ pub(super) const CONVERSIONS: &[Row] = &[
     row(F2f, "F2F", 0x310, &[FTZ, to(NAMED_NARROW), from(NAMED_DOUBLE), ROUNDING], UNARY).forms(ANY_B),
     row(F2f, "F2F", 0x310, &[FTZ, to(NAMED_DOUBLE), from(NAMED_NARROW), ROUNDING], UNARY).forms(ANY_B),
     row(F2fp, "F2FP", 0x23e, &[Text(".PACK_AB"), PACK_ROUNDING, unused(64, 8, 255)], PACK).forms(ANY_B).until(Sm86),
-    row(F2fp, "F2FP", 0x23e, &[Text(".F16.F32.PACK_AB"), PACK_ROUNDING, unused(64, 8, 255)], PACK).forms(ANY_B).since(Sm89),
+    row(F2fp, "F2FP", 0x23e, &[Text(".F16.F32.PACK_AB"), PACK_ROUNDING, unused(64, 8, 255)], PACK).forms(ANY_B)
+        .since(Sm89),
     row(F2i, "F2I", 0x305, &[FTZ, to_integer(NARROW_INTEGERS), from(NARROW_FLOATS), TO_WHOLE, NTZ], UNARY).forms(ANY_B),
     row(F2i, "F2I", 0x311, &[FTZ, to_integer(NARROW_INTEGERS), from(NAMED_DOUBLE), TO_WHOLE, NTZ], UNARY).forms(ANY_B),
     row(F2i, "F2I", 0x311, &[FTZ, to_integer(LONG_INTEGERS), from(FLOATS), TO_WHOLE, NTZ], UNARY).forms(ANY_B),
@@ -125,7 +132,8 @@ pub(super) const CONVERSIONS: &[Row] = &[
     row(I2f, "I2F", 0x312, &[to(NAMED_DOUBLE), from_integer(NARROW_INTEGERS), ROUNDING], UNARY).forms(ANY_B),
     row(I2f, "I2F", 0x312, &[to(FLOATS), from_integer(LONG_INTEGERS), ROUNDING], UNARY).forms(ANY_B),
     row(I2fp, "I2FP", 0x245,
-        &[fixed(75, 2, 2), Text(".F32"), from_integer(spellings!(Type: U32 = 2 ".U32", S32 = 6 ".S32")), choice(Key::Rounding, 78, 2, NEAREST_OR_ZERO)],
+        &[fixed(75, 2, 2), Text(".F32"), from_integer(spellings!(Type: U32 = 2 ".U32", S32 = 6 ".S32")),
+            choice(Key::Rounding, 78, 2, NEAREST_OR_ZERO)],
         UNARY).forms(ANY_B),
     row(Frnd, "FRND", 0x307, &[FTZ, fixed(75, 2, 2), from(spellings!(Type: F32 = 2 "")), TO_WHOLE], UNARY).forms(ANY_B),
     row(Frnd, "FRND", 0x307, &[FTZ, fixed(75, 2, 1), from(NAMED_HALF), TO_WHOLE], UNARY).forms(ANY_B),

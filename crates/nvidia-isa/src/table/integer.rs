@@ -20,7 +20,8 @@ const COMPARISON: Field = choice(
     76,
     3,
     spellings!(Comparison:
-        Never = 0 ".F", Lt = 1 ".LT", Eq = 2 ".EQ", Le = 3 ".LE", Gt = 4 ".GT", Ne = 5 ".NE", Ge = 6 ".GE", Always = 7 ".T",
+        Never = 0 ".F", Lt = 1 ".LT", Eq = 2 ".EQ", Le = 3 ".LE", Gt = 4 ".GT", Ne = 5 ".NE", Ge = 6 ".GE",
+        Always = 7 ".T",
     ),
 );
 const SHIFT_TYPE: Field =
@@ -43,8 +44,8 @@ const fn predicate_logic(third: File) -> [Slot; 7] {
 }
 
 #[rustfmt::skip]
-mod shared {
-    //! The rows that have a twin.
+mod twinned {
+    //! The rows that have a twin on the uniform datapath.
 
     use super::*;
 
@@ -54,17 +55,22 @@ mod shared {
         &[D, a(Signed), b(Signed), c(Term), carry(3, 87)]).forms(ANY_B | ANY_C);
     pub(super) const IMAD_WIDE: Row = row(ImadWide, "IMAD.WIDE", 0x225, &[SIGN, X],
         &[D, p(1).optional(), a(Signed), b(Signed), c(Term), carry(3, 87)]).forms(ANY_B | ANY_C & !IMMEDIATE_C);
-    pub(super) const ISETP: Row = row(Isetp, "ISETP", 0x20c, &[COMPARISON, SIGN, COMBINE, flag(Flags::EXTENDED, 72, ".EX")],
+    pub(super) const ISETP: Row = row(Isetp, "ISETP", 0x20c,
+        &[COMPARISON, SIGN, COMBINE, flag(Flags::EXTENDED, 72, ".EX")],
         &[p(0), q(1), a(Signed), b(Signed), condition(2), carry(3, 68)]).forms(ANY_B);
     pub(super) const LEA: Row = row(Lea, "LEA", 0x211, &[HIGH, X, flag(Flags::SIGN_EXTEND, 73, ".SX32")],
-        &[D, p(1).optional(), a(Offset), b(Offset), c(Bits).when(Flags::HIGH).unless(Flags::SIGN_EXTEND), unsigned(3, 75, 5), carry(4, 87)])
+        &[D, p(1).optional(), a(Offset), b(Offset), c(Bits).when(Flags::HIGH).unless(Flags::SIGN_EXTEND),
+            unsigned(3, 75, 5), carry(4, 87)])
         .forms(ANY_B);
     pub(super) const LOP3: Row = row(Lop3, "LOP3", 0x212, &[Text(".LUT")],
         &[p(1).optional(), D, a(Bits), b(Bits), c(Bits), unsigned(3, 72, 8), condition(4)]).forms(ANY_B);
-    pub(super) const PLOP3: Row = row(Plop3, "PLOP3", 0x81c, &[Text(".LUT"), clear(67)], &predicate_logic(File::Predicate));
-    pub(super) const SHF: Row = row(Shf, "SHF", 0x219, &[flag(Flags::RIGHT, 76, ".R"), Unless(Flags::RIGHT, ".L"), WRAP, SHIFT_TYPE, HIGH],
+    pub(super) const PLOP3: Row = row(Plop3, "PLOP3", 0x81c, &[Text(".LUT"), clear(67)],
+        &predicate_logic(File::Predicate));
+    pub(super) const SHF: Row = row(Shf, "SHF", 0x219,
+        &[flag(Flags::RIGHT, 76, ".R"), Unless(Flags::RIGHT, ".L"), WRAP, SHIFT_TYPE, HIGH],
         &[D, a(Bits), b(Bits), c(Bits)]).forms(ANY_B | ANY_C);
-    pub(super) const PRMT: Row = row(Prmt, "PRMT", 0x216, &[fixed(72, 3, 0)], &[D, a(Bits), b(Bits), c(Bits)]).forms(ANY_B | ANY_C);
+    pub(super) const PRMT: Row = row(Prmt, "PRMT", 0x216, &[fixed(72, 3, 0)], &[D, a(Bits), b(Bits), c(Bits)])
+        .forms(ANY_B | ANY_C);
     pub(super) const BMSK: Row = row(Bmsk, "BMSK", 0x21b, &[WRAP], &[D, a(Bits), b(Bits)]).forms(ANY_B);
     pub(super) const SGXT: Row = row(Sgxt, "SGXT", 0x21a, &[WRAP, SIGN], &[D, a(Bits), b(Bits)]).forms(ANY_B);
     pub(super) const BREV: Row = row(Brev, "BREV", 0x301, &[], &[D, only(Bits)]).forms(ANY_B);
@@ -73,7 +79,7 @@ mod shared {
     pub(super) const POPC: Row = row(Popc, "POPC", 0x309, &[], &[D, only(Invertible)]).forms(ANY_B);
     pub(super) const SEL: Row = row(Sel, "SEL", 0x207, &[], &[D, a(Bits), b(Bits), condition(2)]).forms(ANY_B);
 }
-use shared::*;
+use twinned::*;
 
 const EXTREME: &[Slot] = &[D, a(Signed), b(Signed), condition(2)];
 /// `MOV` can leave out threads of each quad.
@@ -90,12 +96,14 @@ pub(super) const ARITHMETIC: &[Row] = &[
     IMAD_WIDE.uniform("UIMAD.WIDE", 0x2a5),
     Row { opcode: ImadHi, ..IMAD_WIDE.renamed("IMAD.HI", 0x227) },
     row(Idp4a, "IDP.4A", 0x226,
-        &[flag(Flags::SIGNED_A, 73, ".S8"), Unless(Flags::SIGNED_A, ".U8"), flag(Flags::SIGNED_B, 74, ".S8"), Unless(Flags::SIGNED_B, ".U8"), clear(76)],
+        &[flag(Flags::SIGNED_A, 73, ".S8"), Unless(Flags::SIGNED_A, ".U8"), flag(Flags::SIGNED_B, 74, ".S8"),
+            Unless(Flags::SIGNED_B, ".U8"), clear(76)],
         &[D, a(Bits), b(Bits), c(Term)]).forms(ANY_B & !IMMEDIATE_B),
     row(Iabs, "IABS", 0x213, &[], &[D, only(Signed)]).forms(ANY_B),
     row(Imnmx, "IMNMX", 0x217, &[SIGN], EXTREME).forms(ANY_B).until(Sm89),
     row(Imnmx, "VIMNMX", 0x248, &[HOPPER_SIGN, clear(73), NO_P, unused(84, 3, 7)], EXTREME).forms(ANY_B).since(Sm90),
-    row(Vimnmx3, "VIMNMX3", 0x20f, &[HOPPER_SIGN, clear(73)], &[D, a(Signed), b(Signed), c(Signed), condition(3)]).since(Sm90),
+    row(Vimnmx3, "VIMNMX3", 0x20f, &[HOPPER_SIGN, clear(73)], &[D, a(Signed), b(Signed), c(Signed), condition(3)])
+        .since(Sm90),
     ISETP,
     ISETP.uniform("UISETP", 0x28c),
     LEA,
@@ -120,8 +128,8 @@ pub(super) const ARITHMETIC: &[Row] = &[
     POPC,
     POPC.uniform("UPOPC", 0x2bf),
     row(Mov, "MOV", 0x202, &[WHOLE_QUAD], &[D, only(Bits)]).forms(ANY_B),
-    row(Mov, "", 0, &[set(91)], &[D, register(0, 32)]).uniform("UMOV", 0xc82),
-    row(Mov, "", 0, &[], &[D, unsigned(0, 32, 32)]).uniform("UMOV", 0x882),
+    row(Mov, "UMOV", 0xc82, &[set(91)], &[D, register(0, 32)]).on_uniform_datapath(),
+    row(Mov, "UMOV", 0x882, &[], &[D, unsigned(0, 32, 32)]).on_uniform_datapath(),
     SEL,
     SEL.uniform("USEL", 0x287),
 ];

@@ -12,7 +12,8 @@ pub(super) const SIZE: Field = choice(
     Key::DataType,
     73,
     3,
-    spellings!(Type: U8 = 0 ".U8", S8 = 1 ".S8", U16 = 2 ".U16", S16 = 3 ".S16", U32 = 4 "", U64 = 5 ".64", B128 = 6 ".128"),
+    spellings!(Type: U8 = 0 ".U8", S8 = 1 ".S8", U16 = 2 ".U16", S16 = 3 ".S16", U32 = 4 "", U64 = 5 ".64",
+    B128 = 6 ".128"),
 );
 const CONSTANT_SIZE: Field = choice(
     Key::DataType,
@@ -26,7 +27,8 @@ pub(super) const LOAD_ORDER: Field = choice(
     77,
     4,
     spellings!(Order:
-        Weak = 0 "", Constant = 4 ".CONSTANT", Workgroup = 5 ".STRONG.SM", Device = 7 ".STRONG.GPU", System = 10 ".STRONG.SYS",
+        Weak = 0 "", Constant = 4 ".CONSTANT", Workgroup = 5 ".STRONG.SM", Device = 7 ".STRONG.GPU",
+        System = 10 ".STRONG.SYS",
     ),
 );
 pub(super) const ORDER: Field = choice(
@@ -55,7 +57,8 @@ const ATOMIC_TYPE: Field = choice(
     73,
     4,
     spellings!(Type:
-        U32 = 0 "", S32 = 1 ".S32", U64 = 2 ".64", F32 = 3 ".F32.FTZ.RN", F16x2 = 4 ".F16x2.RN", S64 = 5 ".S64", F64 = 6 ".F64.RN",
+        U32 = 0 "", S32 = 1 ".S32", U64 = 2 ".64", F32 = 3 ".F32.FTZ.RN", F16x2 = 4 ".F16x2.RN", S64 = 5 ".S64",
+        F64 = 6 ".F64.RN",
     ),
 );
 const WORD_OR_PAIR: Field = choice(Key::DataType, 73, 2, spellings!(Type: U32 = 0 "", S32 = 1 ".S32", U64 = 2 ".64"));
@@ -90,26 +93,33 @@ const fn constant(is_bindless: bool, register: Option<u8>) -> Slot {
 pub(super) const ACCESSES: &[Row] = &[
     row(Ldc, "LDC", 0xb82, &[CONSTANT_SIZE, fixed(78, 2, 0)], &[D, constant(false, Some(24))]),
     row(Ldc, "LDC", 0x582, &[CONSTANT_SIZE, set(91)], &[D, constant(true, Some(64))]),
-    row(Ldc, "", 0, &[CONSTANT_SIZE, clear(91)], &[D, constant(false, None)]).uniform("ULDC", 0xab9),
-    row(Ldc, "", 0, &[CONSTANT_SIZE, set(91)], &[D, constant(true, None)]).uniform("ULDC", 0xab9),
+    row(Ldc, "ULDC", 0xab9, &[CONSTANT_SIZE, clear(91)], &[D, constant(false, None)]).on_uniform_datapath(),
+    row(Ldc, "ULDC", 0xab9, &[CONSTANT_SIZE, set(91)], &[D, constant(true, None)]).on_uniform_datapath(),
 
-    row(Ldg, "LDG", 0x381, &[E, Text(".E"), SIZE, LOAD_ORDER, NORMAL_EVICTION, NO_P, fixed(64, 4, 0)], &[D, address(GLOBAL, Some(32))]).forms(WITH_UNIFORM),
-    row(Stg, "STG", 0x386, &[E, Text(".E"), SIZE, ORDER, NORMAL_EVICTION], &[address(GLOBAL, Some(64)), DATA]).forms(WITH_UNIFORM),
+    row(Ldg, "LDG", 0x381, &[E, Text(".E"), SIZE, LOAD_ORDER, NORMAL_EVICTION, NO_P, fixed(64, 4, 0)],
+        &[D, address(GLOBAL, Some(32))]).forms(WITH_UNIFORM),
+    row(Stg, "STG", 0x386, &[E, Text(".E"), SIZE, ORDER, NORMAL_EVICTION], &[address(GLOBAL, Some(64)), DATA])
+        .forms(WITH_UNIFORM),
     row(Ldl, "LDL", 0x983, &[SIZE, NORMAL_EVICTION], &[D, address(Space::Local, Some(32))]),
     row(Stl, "STL", 0x387, &[SIZE, NORMAL_EVICTION], &[address(Space::Local, Some(64)), DATA]).forms(WITH_UNIFORM),
     row(Lds, "LDS", 0x984, &[SIZE], &[D, address(Space::Shared, Some(32))]),
     row(Sts, "STS", 0x388, &[SIZE], &[address(Space::Shared, Some(64)), DATA]).forms(WITH_UNIFORM),
 
-    row(Atomg, "ATOMG", 0x3a8, &[E, Text(".E"), OPERATION, ATOMIC_TYPE, ORDER, NORMAL_EVICTION, NO_P], ATOMIC).forms(WITH_UNIFORM).until(Sm89),
-    row(Atomg, "ATOMG", 0x3a8, &[E, Text(".E"), OPERATION, HOPPER_INTEGER, ORDER, NORMAL_EVICTION, NO_P], ATOMIC).forms(WITH_UNIFORM).since(Sm90),
-    row(Atomg, "ATOMG", 0x3a3, &[E, Text(".E"), ADDITION, HOPPER_FLOAT, ORDER, NORMAL_EVICTION, NO_P], ATOMIC).forms(WITH_UNIFORM).since(Sm90),
+    row(Atomg, "ATOMG", 0x3a8, &[E, Text(".E"), OPERATION, ATOMIC_TYPE, ORDER, NORMAL_EVICTION, NO_P], ATOMIC)
+        .forms(WITH_UNIFORM).until(Sm89),
+    row(Atomg, "ATOMG", 0x3a8, &[E, Text(".E"), OPERATION, HOPPER_INTEGER, ORDER, NORMAL_EVICTION, NO_P], ATOMIC)
+        .forms(WITH_UNIFORM).since(Sm90),
+    row(Atomg, "ATOMG", 0x3a3, &[E, Text(".E"), ADDITION, HOPPER_FLOAT, ORDER, NORMAL_EVICTION, NO_P], ATOMIC)
+        .forms(WITH_UNIFORM).since(Sm90),
     row(Atomg, "ATOMG", 0x3a9, &[E, Text(".E"), COMPARE_SWAP, WORD_OR_PAIR, ORDER, NORMAL_EVICTION, NO_P],
         &[PT, D, address(ATOMIC_GLOBAL, None), DATA, REPLACEMENT]),
     row(Red, "RED", 0x98e, &[E, Text(".E"), REDUCTION, ATOMIC_TYPE, ORDER, NORMAL_EVICTION], REDUCE).until(Sm89),
     row(Red, "REDG", 0x98e, &[E, Text(".E"), REDUCTION, HOPPER_INTEGER, ORDER, NORMAL_EVICTION], REDUCE).since(Sm90),
     row(Red, "REDG", 0x9a6, &[E, Text(".E"), ADDITION, HOPPER_FLOAT, ORDER, NORMAL_EVICTION], REDUCE).since(Sm90),
-    row(Atoms, "ATOMS", 0x38c, &[OPERATION, WORD_OR_PAIR], &[D, address(Space::Shared, Some(64)), DATA]).forms(WITH_UNIFORM),
-    row(Atoms, "ATOMS", 0x38d, &[COMPARE_SWAP, clear(87), WORD_OR_PAIR], &[D, address(Space::Shared, None), DATA, REPLACEMENT]),
+    row(Atoms, "ATOMS", 0x38c, &[OPERATION, WORD_OR_PAIR], &[D, address(Space::Shared, Some(64)), DATA])
+        .forms(WITH_UNIFORM),
+    row(Atoms, "ATOMS", 0x38d, &[COMPARE_SWAP, clear(87), WORD_OR_PAIR],
+        &[D, address(Space::Shared, None), DATA, REPLACEMENT]),
 
     row(Membar, "MEMBAR", 0x992, &[Text(".SC"), fixed(79, 2, 0), SCOPE], &[]),
     row(Cctl, "CCTL", 0x98f, &[Text(".IVALL"), fixed(87, 4, 4), unused(24, 8, 255)], &[]),
@@ -143,23 +153,32 @@ const EMISSION: Field =
 #[rustfmt::skip]
 pub(super) const ATTRIBUTES: &[Row] = &[
     row(Ald, "ALD", 0x321, &[OUTPUT, fixed(76, 2, 0), WORDS], &[D, attribute(false, 10), register(1, 32).optional()]),
-    row(Ald, "ALD", 0x321, &[OUTPUT, fixed(76, 2, 1), PATCH, Text(".P"), WORDS, unused(32, 8, 255)], &[D, attribute(true, 10)]),
-    row(Ald, "ALD", 0x321, &[OUTPUT, fixed(76, 2, 2), PHYSICAL, Text(".PHYS")], &[D, attribute(true, 0), register(1, 32).optional()]),
+    row(Ald, "ALD", 0x321, &[OUTPUT, fixed(76, 2, 1), PATCH, Text(".P"), WORDS, unused(32, 8, 255)],
+        &[D, attribute(true, 10)]),
+    row(Ald, "ALD", 0x321, &[OUTPUT, fixed(76, 2, 2), PHYSICAL, Text(".PHYS")],
+        &[D, attribute(true, 0), register(1, 32).optional()]),
     row(Ast, "AST", 0x322, &[fixed(76, 2, 0), WORDS], &[attribute(false, 10), DATA, register(1, 64).optional()]),
-    row(Ast, "AST", 0x322, &[fixed(76, 2, 1), PATCH, Text(".P"), WORDS, unused(64, 8, 255)], &[attribute(true, 10), DATA]),
-    row(Ast, "AST", 0x322, &[fixed(76, 2, 2), PHYSICAL, Text(".PHYS")], &[attribute(true, 0), DATA, register(1, 64).optional()]),
+    row(Ast, "AST", 0x322, &[fixed(76, 2, 1), PATCH, Text(".P"), WORDS, unused(64, 8, 255)],
+        &[attribute(true, 10), DATA]),
+    row(Ast, "AST", 0x322, &[fixed(76, 2, 2), PHYSICAL, Text(".PHYS")],
+        &[attribute(true, 0), DATA, register(1, 64).optional()]),
     row(Al2p, "AL2P", 0x920, &[OUTPUT], &[D, register(0, 24).optional(), unsigned(1, 40, 10)]),
-    row(Isberd, "ISBERD", 0x923, &[fixed(74, 6, 0)], &[D, slot(0, Kind::Indexed { prefix: "", has_register: true, offset: bits(40, 16) })]),
+    row(Isberd, "ISBERD", 0x923, &[fixed(74, 6, 0)],
+        &[D, slot(0, Kind::Indexed { prefix: "", has_register: true, offset: bits(40, 16) })]),
     row(Ipa, "IPA", 0x326,
-        &[INTERPOLATION, choice(Key::Location, 76, 2, spellings!(Location: Centre = 0 "", Centroid = 1 ".CENTROID")), NO_P, unused(32, 8, 255)],
+        &[INTERPOLATION, choice(Key::Location, 76, 2, spellings!(Location: Centre = 0 "", Centroid = 1 ".CENTROID")),
+            NO_P, unused(32, 8, 255)],
         &[D, INTERPOLANT]),
-    row(Ipa, "IPA", 0x326, &[INTERPOLATION, choice(Key::Location, 76, 2, spellings!(Location: Offset = 2 ".OFFSET")), NO_P],
+    row(Ipa, "IPA", 0x326,
+        &[INTERPOLATION, choice(Key::Location, 76, 2, spellings!(Location: Offset = 2 ".OFFSET")), NO_P],
         &[D, INTERPOLANT, register(1, 32)]),
-    row(Ldtram, "LDTRAM", 0x3ad, &[flag(Flags::THIRD_VERTEX, 72, ".C"), Unless(Flags::THIRD_VERTEX, ".AB"), set(91), fixed(24, 6, 63)],
+    row(Ldtram, "LDTRAM", 0x3ad,
+        &[flag(Flags::THIRD_VERTEX, 72, ".C"), Unless(Flags::THIRD_VERTEX, ".AB"), set(91), fixed(24, 6, 63)],
         &[D, INTERPOLANT]),
     row(Pixld, "PIXLD", 0x925, &[PIXEL, NO_P], &[D]),
     row(Out, "OUT", 0x324, &[EMISSION], &[D, a(Signed), b(Signed)]).forms(IMMEDIATE_B),
     row(Out, "OUT", 0x324, &[choice(Key::Output, 78, 2, spellings!(Output: Cut = 2 ".CUT")), unused(32, 8, 255)],
         &[D, register(0, 24), slot(1, Kind::Text("RZ"))]),
-    row(Out, "OUT", 0x324, &[Text(".FINAL"), fixed(78, 2, 0), unused(16, 8, 255), unused(32, 8, 255)], &[register(0, 24)]),
+    row(Out, "OUT", 0x324, &[Text(".FINAL"), fixed(78, 2, 0), unused(16, 8, 255), unused(32, 8, 255)],
+        &[register(0, 24)]),
 ];

@@ -62,6 +62,10 @@ impl Row {
         Self { slots, ..self }
     }
 
+    pub(super) const fn on_uniform_datapath(self) -> Self {
+        Self { is_uniform: true, ..self }
+    }
+
     /// The same on the uniform datapath, which reads no constants.
     pub(super) const fn uniform(self, mnemonic: &'static str, code: u16) -> Self {
         Self { mnemonic, code, forms: self.forms & (IMMEDIATE_B | IMMEDIATE_C), is_uniform: true, ..self }

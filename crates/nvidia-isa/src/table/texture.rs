@@ -1,5 +1,5 @@
-//! Textures and surfaces. Each texture instruction has a row for a handle in a constant buffer, and one for a handle in a
-//! register.
+//! Textures and surfaces. Each texture instruction has a row for a handle in a constant buffer, and one for a handle in
+//! a register.
 
 use super::memory::{COMPARE_SWAP, LOAD_ORDER, NORMAL_EVICTION, OPERATION, ORDER, REDUCTION, SIZE};
 use super::terms::*;
@@ -24,14 +24,16 @@ const LOD: Field = choice(
     Key::Lod,
     87,
     3,
-    spellings!(Lod: Derivatives = 0 "", Zero = 1 ".LZ", Bias = 2 ".LB", Explicit = 3 ".LL", Clamp = 4 ".LC", BiasClamp = 5 ".LB.LC"),
+    spellings!(Lod: Derivatives = 0 "", Zero = 1 ".LZ", Bias = 2 ".LB", Explicit = 3 ".LL", Clamp = 4 ".LC",
+    BiasClamp = 5 ".LB.LC"),
 );
 const LEVEL: Field = choice(Key::Lod, 87, 3, spellings!(Lod: Zero = 1 ".LZ", Explicit = 3 ".LL"));
 const COMPONENT: Field =
     choice(Key::Component, 87, 2, spellings!(Component: Red = 0 ".R", Green = 1 ".G", Blue = 2 ".B", Alpha = 3 ".A"));
 
 const ANY_SHAPE: &[Spelling] = spellings!(Dimension:
-    D1 = 0 "1D", D2 = 1 "2D", D3 = 2 "3D", Cube = 3 "CUBE", Array1d = 4 "ARRAY_1D", Array2d = 5 "ARRAY_2D", ArrayCube = 7 "ARRAY_CUBE",
+    D1 = 0 "1D", D2 = 1 "2D", D3 = 2 "3D", Cube = 3 "CUBE", Array1d = 4 "ARRAY_1D", Array2d = 5 "ARRAY_2D",
+    ArrayCube = 7 "ARRAY_CUBE",
 );
 const NO_CUBES: &[Spelling] =
     spellings!(Dimension: D1 = 0 "1D", D2 = 1 "2D", D3 = 2 "3D", Array1d = 4 "ARRAY_1D", Array2d = 5 "ARRAY_2D");
@@ -69,7 +71,8 @@ const SURFACE_SHAPE: Field = choice(
     61,
     3,
     spellings!(Dimension:
-        D1 = 0 ".1D", Buffer = 1 ".1D_BUFFER", Array1d = 2 ".1D_ARRAY", D2 = 3 ".2D", Array2d = 4 ".2D_ARRAY", D3 = 5 ".3D",
+        D1 = 0 ".1D", Buffer = 1 ".1D_BUFFER", Array1d = 2 ".1D_ARRAY", D2 = 3 ".2D", Array2d = 4 ".2D_ARRAY",
+        D3 = 5 ".3D",
     ),
 );
 const SURFACE_CHANNELS: Field = choice(
@@ -86,7 +89,8 @@ const SURFACE_TYPE: Field = choice(
     Key::DataType,
     73,
     3,
-    spellings!(Type: U32 = 0 "", S32 = 1 ".S32", U64 = 2 ".U64", F32 = 3 ".F32.FTZ.RN", F16x2 = 4 ".F16x2.RN", S64 = 5 ".S64"),
+    spellings!(Type: U32 = 0 "", S32 = 1 ".S32", U64 = 2 ".U64", F32 = 3 ".F32.FTZ.RN", F16x2 = 4 ".F16x2.RN",
+    S64 = 5 ".S64"),
 );
 const SWAPPED: Field = choice(Key::DataType, 73, 3, spellings!(Type: U32 = 0 "", U64 = 2 ".U64"));
 const HOPPER_SWAPPED: Field = choice(Key::DataType, 73, 3, spellings!(Type: U32 = 0 "", U64 = 2 ".64"));
@@ -105,7 +109,8 @@ pub(super) const ACCESSES: &[Row] = &[
     row(Tld, "TLD", 0xb66, &[SCR, BOUND, LEVEL, AOFFI, MS, NODEP, NORMAL_EVICTION], &bound(NO_CUBES)),
     row(Tld, "TLD", 0x367, &[SCR, BINDLESS, B, LEVEL, AOFFI, MS, NODEP, NORMAL_EVICTION], &bindless(NO_CUBES)),
     row(Tld4, "TLD4", 0xb63, &[SCR, COMPONENT, BOUND, GATHER_OFFSETS, DC, NODEP, NORMAL_EVICTION], &bound(GATHERED)),
-    row(Tld4, "TLD4", 0x364, &[SCR, COMPONENT, BINDLESS, B, GATHER_OFFSETS, DC, NODEP, NORMAL_EVICTION], &bindless(GATHERED)),
+    row(Tld4, "TLD4", 0x364, &[SCR, COMPONENT, BINDLESS, B, GATHER_OFFSETS, DC, NODEP, NORMAL_EVICTION],
+        &bindless(GATHERED)),
     row(Txd, "TXD", 0xb6c, &[BOUND, AOFFI, NODEP, NORMAL_EVICTION], &bound(FLAT)),
     row(Txd, "TXD", 0x36d, &[BINDLESS, B, AOFFI, NODEP, NORMAL_EVICTION], &bindless(FLAT)),
     row(Tmml, "TMML", 0xb69, &[BOUND, Text(".LOD"), NDV, NODEP], bound(ANY_SHAPE).split_at(1).1),
@@ -113,12 +118,20 @@ pub(super) const ACCESSES: &[Row] = &[
     row(Txq, "TXQ", 0xb6f, &[BOUND, NODEP], &[SECOND_D, D, FIRST, QUERY, HANDLE, CHANNELS]),
     row(Txq, "TXQ", 0x370, &[BINDLESS, B, NODEP], &[SECOND_D, D, FIRST, QUERY, CHANNELS]),
 
-    row(Suld, "SULD", 0x998, &[Text(".P"), SURFACE_SHAPE, LOAD_ORDER, SURFACE_CHANNELS, IGN, NORMAL_EVICTION], SURFACE_LOAD),
+    row(Suld, "SULD", 0x998, &[Text(".P"), SURFACE_SHAPE, LOAD_ORDER, SURFACE_CHANNELS, IGN, NORMAL_EVICTION],
+        SURFACE_LOAD),
     row(Suld, "SULD", 0x99a, &[RAW, Text(".D"), SURFACE_SHAPE, SIZE, LOAD_ORDER, IGN, NORMAL_EVICTION], SURFACE_LOAD),
-    row(Sust, "SUST", 0x99c, &[Text(".P"), SURFACE_SHAPE, ORDER, SURFACE_CHANNELS, IGN, NORMAL_EVICTION], SURFACE_STORE),
+    row(Sust, "SUST", 0x99c, &[Text(".P"), SURFACE_SHAPE, ORDER, SURFACE_CHANNELS, IGN, NORMAL_EVICTION],
+        SURFACE_STORE),
     row(Sust, "SUST", 0x99e, &[RAW, Text(".D"), SURFACE_SHAPE, SIZE, ORDER, IGN, NORMAL_EVICTION], SURFACE_STORE),
-    row(Suatom, "SUATOM", 0x394, &[Text(".D"), SURFACE_SHAPE, OPERATION, SURFACE_TYPE, ORDER, IGN, NORMAL_EVICTION, NO_P], SURFACE_ATOMIC),
-    row(Suatom, "SUATOM", 0x396, &[Text(".D"), SURFACE_SHAPE, COMPARE_SWAP, SWAPPED, ORDER, IGN, NORMAL_EVICTION, NO_P], SURFACE_ATOMIC).until(Sm89),
-    row(Suatom, "SUATOM", 0x396, &[Text(".D"), SURFACE_SHAPE, COMPARE_SWAP, HOPPER_SWAPPED, ORDER, IGN, NORMAL_EVICTION, NO_P], SURFACE_ATOMIC).since(Sm90),
-    row(Sured, "SURED", 0x3a0, &[Text(".D"), SURFACE_SHAPE, REDUCTION, SURFACE_TYPE, ORDER, IGN, NORMAL_EVICTION], SURFACE_STORE),
+    row(Suatom, "SUATOM", 0x394,
+        &[Text(".D"), SURFACE_SHAPE, OPERATION, SURFACE_TYPE, ORDER, IGN, NORMAL_EVICTION, NO_P], SURFACE_ATOMIC),
+    row(Suatom, "SUATOM", 0x396,
+        &[Text(".D"), SURFACE_SHAPE, COMPARE_SWAP, SWAPPED, ORDER, IGN, NORMAL_EVICTION, NO_P], SURFACE_ATOMIC)
+        .until(Sm89),
+    row(Suatom, "SUATOM", 0x396,
+        &[Text(".D"), SURFACE_SHAPE, COMPARE_SWAP, HOPPER_SWAPPED, ORDER, IGN, NORMAL_EVICTION, NO_P], SURFACE_ATOMIC)
+        .since(Sm90),
+    row(Sured, "SURED", 0x3a0, &[Text(".D"), SURFACE_SHAPE, REDUCTION, SURFACE_TYPE, ORDER, IGN, NORMAL_EVICTION],
+        SURFACE_STORE),
 ];
