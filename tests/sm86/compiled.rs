@@ -6,7 +6,7 @@ use nvidia_isa::{Generation, WARP_SIZE};
 use run::verify::{Finding, Reference, random_job};
 use serde_json::json;
 use shaderlens::internal::{Pipeline, Watchers, link_stages};
-use shaderlens::{Emit, Engine, Preset, Request, Source, StageOutput, Target};
+use shaderlens::{Emit, Engine, Preset, Request, Source, StageOutput, Target, Verdict};
 
 use crate::host::{self, Expected, GROUPS, INVOCATIONS};
 use crate::nvdisasm;
@@ -160,6 +160,20 @@ fn the_code_faults_without_each_of_its_waits_and_stalls() {
     }
     assert!(counts.waits > 5 && counts.waits_noticed + 1 >= counts.waits, "{counts:?}");
     assert!(counts.stalls > 5 && counts.stalls_noticed == counts.stalls, "{counts:?}");
+}
+
+#[test]
+fn a_read_beyond_a_buffer_does_not_keep_verify_from_the_other_results() {
+    let text = "#version 450
+        layout(local_size_x = 8) in;
+        layout(binding = 0) buffer Data { uint near[8], far[8], rest[]; };
+        void main() {
+            uint i = gl_LocalInvocationIndex;
+            near[i] = i;
+            far[i] = rest[rest.length() + i];
+        }";
+    let verified = shaderlens::verify(&request("a.comp", text), None);
+    assert_eq!(verified.stages[0].verdict, Verdict::Same, "{}", verified.stages[0].detail);
 }
 
 #[test]
