@@ -17,6 +17,9 @@ pub enum Target {
     Gfx1030,
     Gfx1201,
     Dg2,
+    Sm86,
+    Sm89,
+    Sm90,
 }
 
 /// What runs a shader: the interpreter on the final IR, or a target's emulator on the machine code for that target.
@@ -33,6 +36,9 @@ pub enum Engine {
     Gfx1030,
     Gfx1201,
     Dg2,
+    Sm86,
+    Sm89,
+    Sm90,
 }
 
 impl Target {
@@ -47,6 +53,9 @@ impl Target {
             Self::Gfx1030 => &amd::chip::GFX1030,
             Self::Gfx1201 => &amd::chip::GFX1201,
             Self::Dg2 => &intel::chip::DG2,
+            Self::Sm86 => &nvidia::chip::SM86,
+            Self::Sm89 => &nvidia::chip::SM89,
+            Self::Sm90 => &nvidia::chip::SM90,
         }
     }
 
@@ -58,6 +67,7 @@ impl Target {
             Self::Gfx1030 => amd::chip::glossary(&amd::isa::RDNA2),
             Self::Gfx1201 => amd::chip::glossary(&amd::isa::RDNA4),
             Self::Dg2 => intel_isa::glossary(),
+            Self::Sm86 | Self::Sm89 | Self::Sm90 => nvidia_isa::glossary(),
         }
     }
 }
@@ -72,6 +82,9 @@ impl Engine {
             Self::Gfx1030 => Some(Target::Gfx1030),
             Self::Gfx1201 => Some(Target::Gfx1201),
             Self::Dg2 => Some(Target::Dg2),
+            Self::Sm86 => Some(Target::Sm86),
+            Self::Sm89 => Some(Target::Sm89),
+            Self::Sm90 => Some(Target::Sm90),
         }
     }
 }
@@ -83,7 +96,8 @@ pub mod registered {
     #[cfg(feature = "tools")]
     use crate::parts::Emulator;
 
-    pub const BACKENDS: &[&dyn Backend] = &[&amd::GFX1100, &intel::DG2, &amd::GFX1030, &amd::GFX1201];
+    pub const BACKENDS: &[&dyn Backend] =
+        &[&amd::GFX1100, &intel::DG2, &nvidia::SM86, &nvidia::SM89, &nvidia::SM90, &amd::GFX1030, &amd::GFX1201];
 
     /// For tests: the same, with so few registers that most shaders spill.
     pub const SHORT_OF_REGISTERS: &[&dyn Backend] = &[
@@ -91,12 +105,16 @@ pub mod registered {
         &amd::GFX1030.short_of_registers(),
         &amd::GFX1201.short_of_registers(),
         &intel::SHORT_OF_REGISTERS,
+        &nvidia::SHORT_OF_REGISTERS,
     ];
 
     #[cfg(feature = "tools")]
     pub const EMULATORS: &[Emulator] = &[
         Emulator { target: super::Target::Gfx1100, launch: amd_emulator::launch },
         Emulator { target: super::Target::Dg2, launch: intel_emulator::launch },
+        Emulator { target: super::Target::Sm86, launch: nvidia_emulator::launch },
+        Emulator { target: super::Target::Sm89, launch: nvidia_emulator::launch },
+        Emulator { target: super::Target::Sm90, launch: nvidia_emulator::launch },
         Emulator { target: super::Target::Gfx1030, launch: amd_emulator::launch },
         Emulator { target: super::Target::Gfx1201, launch: amd_emulator::launch },
     ];

@@ -49,6 +49,11 @@ export const EXAMPLES: Record<string, Example[]> = {
       pinned: { files: files("deep-zoom.frag") },
       pane: "compare",
     }),
+    example("SASS for an RTX 30", "NVIDIA's machine code, beside AMD's for the same shader", "lighting.frag", {
+      target: "sm86",
+      pinned: { files: files("lighting.frag") },
+      pane: "compare",
+    }),
   ],
   Layouts: [
     example("Feedback padding", "Every kind of gap that xfb qualifiers can leave", "padding.vert"),

@@ -25,6 +25,9 @@ pub fn each_way(mut request: Value, job: Value, check: impl Fn(&Value, u32) -> R
         (Engine::Dg2, 8, "lower-none", json!({})),
         (Engine::Dg2, 16, "intel", json!({})),
         (Engine::Dg2, 32, "lower-all", json!({"max_unroll_iterations": 0})),
+        (Engine::Sm86, 32, "nak", json!({})),
+        (Engine::Sm89, 32, "lower-all", json!({"max_unroll_iterations": 0})),
+        (Engine::Sm90, 32, "lower-none", json!({})),
     ];
     for (engine, wave, preset, options) in ways {
         let way = format!("{engine}, wave{wave}, {preset}, {options}");

@@ -4,8 +4,8 @@ use shaderlens::internal::{Parts, registered};
 use wasm_bindgen::prelude::*;
 
 static PARTS: Parts = Parts {
-    backends: &[registered::BACKENDS[2], registered::BACKENDS[3]],
-    emulators: &[registered::EMULATORS[2], registered::EMULATORS[3]],
+    backends: &[registered::BACKENDS[5], registered::BACKENDS[6]],
+    emulators: &[registered::EMULATORS[5], registered::EMULATORS[6]],
     ..Parts::NONE
 };
 
