@@ -154,7 +154,7 @@ impl Argument {
         self >= Self::FIRST_VGPR
     }
 
-    fn is_user_sgpr(self) -> bool {
+    pub(crate) fn is_user_sgpr(self) -> bool {
         self < Self::FIRST_SYSTEM_SGPR
     }
 

@@ -6,7 +6,7 @@
 //! | --- | --- | --- |
 //! | `lower` | portable IR | scalar IR, with the [`abi`] spelt out in `intrinsic`s |
 //! | `select` | scalar IR | machine IR (`mir`): real opcodes over temporaries |
-//! | `dead_code`, `schedule` | machine IR | the same, without unused results and with loads hoisted |
+//! | `dead_code`, `fold_dpp`, `schedule` | machine IR | the same, without needless instructions and with loads hoisted |
 //! | `regalloc` | machine IR | a register for each temporary, and spill code |
 //! | `finish` | allocated machine IR | a flat list of instructions, with their waits and hints |
 //! | `assemble` | that list | dwords |
@@ -21,6 +21,7 @@ pub mod bvh;
 pub mod chip;
 mod dead_code;
 mod finish;
+mod fold_dpp;
 pub mod generation;
 mod intrinsic;
 pub mod isa;
@@ -150,6 +151,10 @@ impl Backend {
         manager.ended_machine_pass("amd_select", &|| print_mir::code(&code, None));
         dead_code::remove_dead_code(&mut code);
         manager.ended_machine_pass("amd_remove_dead_code", &|| print_mir::code(&code, None));
+        if !manager.skips("amd_fold_dpp") && fold_dpp::fold_dpp(&mut code) {
+            dead_code::remove_dead_code(&mut code);
+            manager.ended_machine_pass("amd_fold_dpp", &|| print_mir::code(&code, None));
+        }
 
         let mut budget = self.budget;
         if code.has_shared_vgprs {

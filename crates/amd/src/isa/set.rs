@@ -17,7 +17,7 @@ pub struct Isa {
     /// `null` has M0's number, and M0 has `null`'s.
     pub(super) swaps_null_and_m0: bool,
     /// Any 16-bit operand can be either half of a VGPR.
-    pub(super) has_half_registers: bool,
+    pub has_half_registers: bool,
     /// LLVM's assembler takes `v0.l` and `v0.h` for them. Where it does not, our code keeps to low halves.
     pub names_halves: bool,
     pub(super) indices: Indices,

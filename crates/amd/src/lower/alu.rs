@@ -4,10 +4,9 @@
 use std::f64::consts::TAU;
 
 use ir::*;
-use machine::lower::alu::{Expander, apply_rules, fold_undefined, lacking_everywhere};
+use machine::lower::alu::{Expander, apply_rules, fold_undefined, fuse_arithmetic, lacking_everywhere};
 use machine::lower::halves::pack_halves;
 use middle::lower;
-use middle::opt;
 use middle::opt::rules::{RuleSet, rules};
 use middle::pipeline::Passes;
 use options::{DoublesOptions, Int64Options, Options};
@@ -53,8 +52,7 @@ fn combine_for_selection(passes: &mut Passes, intrinsics: &mut Intrinsics) {
     if census.has(&[Op::b2f]) {
         passes.run_unless_skipped("amd_late_algebraic", |shader| apply_rules(shader, &LATE));
     }
-    passes.run_unless_skipped("opt_peephole_ffma", opt::fuse_ffma);
-    passes.remove_leftovers();
+    fuse_arithmetic(passes);
     if census.has(&[Op::pack_32_2x16_split]) {
         let has_packed =
             passes.run_unless_skipped("amd_pack_halves", |shader| pack_halves(shader, intrinsics, packed_form));

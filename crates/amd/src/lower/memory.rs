@@ -10,52 +10,13 @@ use middle::lower::words::{Words, from_words, to_words, word_count};
 use super::Context;
 use super::descriptors::num_records;
 use super::offsets::sum_of_steps;
-use crate::abi::{self, Argument, BUFFER_DESCRIPTOR_BYTES, Interface, Resource};
-use crate::generation::Generation;
+use crate::abi::{Argument, BUFFER_DESCRIPTOR_BYTES, Resource};
 use crate::intrinsic::{Access, Intrinsic, Space};
 use crate::isa::{self, Isa, Opcode};
 
 pub(super) const MAX_LDS_BYTES: u32 = 1 << 16;
 const MAX_SCRATCH_BYTES: u32 = 1 << 18;
 const SCENE_ADDRESS_BYTES: u32 = 8;
-
-/// Where things have been put in memory so far.
-pub(super) struct Layouts {
-    variables: memory::Layouts,
-    /// The offsets of the push constants that have an SGPR.
-    inline_push_constants: Vec<u32>,
-    max_inline_push_constants: usize,
-}
-
-impl Layouts {
-    pub fn new(shader: &Shader, interface: &Interface, generation: &Generation) -> Self {
-        let sets = interface.bindings.chunk_by(|a, b| a.set == b.set).count();
-        // The user SGPRs that are kept for arguments other than descriptor sets and inline push constants.
-        let others = match shader.stage {
-            Stage::Compute => 4,
-            Stage::Mesh => 8,
-            _ => 7,
-        };
-        let others = others + usize::from(generation.memory.sets_up_scratch);
-        Self {
-            variables: memory::Layouts::new(shader),
-            inline_push_constants: Vec::new(),
-            max_inline_push_constants: abi::user_sgprs(shader.stage).saturating_sub(sets + others),
-        }
-    }
-
-    /// Gives a word of the push constants an SGPR if there is one left, and tells whether it has one.
-    fn inline_push_constant(&mut self, offset: u32) -> bool {
-        if self.inline_push_constants.contains(&offset) {
-            return true;
-        }
-        let has_room = self.inline_push_constants.len() < self.max_inline_push_constants;
-        if has_room {
-            self.inline_push_constants.push(offset);
-        }
-        has_room
-    }
-}
 
 struct Address {
     access: Access,
@@ -67,7 +28,6 @@ struct Address {
     component_stride: u32,
     /// Nothing changes the memory while the shader runs.
     is_constant: bool,
-    is_push_constant: bool,
     is_word_aligned: bool,
 }
 
@@ -169,12 +129,6 @@ impl Context<'_> {
     }
 
     fn load_word(&mut self, b: &mut Builder, address: &Address, offset: u32) -> Value {
-        let can_be_inline = address.is_push_constant
-            && address.access.bytes == 4
-            && b.function().scalar_constant(address.dynamic) == Some(0);
-        if can_be_inline && self.memory.inline_push_constant(offset) {
-            return self.argument(b, Argument::PushConstant(offset));
-        }
         let op = if address.is_constant { Op::target_value } else { Op::target_load };
         let load = Intrinsic::Load(Access { offset, ..address.access });
         self.emit(b, op, load, Shape::WORD, &[address.resource, address.dynamic])
@@ -256,7 +210,7 @@ impl Context<'_> {
         };
         let dynamic = sum_of_steps(b, &place.steps).unwrap_or_else(|| b.word(0));
 
-        let Visibility { is_coherent, is_constant } = self.memory.variables.visibility(b.shader, value, qualifiers);
+        let Visibility { is_coherent, is_constant } = self.memory.visibility(b.shader, value, qualifiers);
         let bytes = b.shader.types[ty].scalar().map_or(4, |scalar| scalar.bytes().min(4) as u8);
         let is_word_aligned = mode != Mode::Global
             && place.offset.is_multiple_of(4)
@@ -267,7 +221,6 @@ impl Context<'_> {
             dynamic,
             component_stride,
             is_constant,
-            is_push_constant: mode == Mode::PushConstant,
             is_word_aligned,
         }
     }
@@ -275,7 +228,7 @@ impl Context<'_> {
     /// Finds room for a variable when it is first met. If there is too little, that is reported at `access`.
     fn start_of(&mut self, b: &mut Builder, access: Value, id: VarId) -> u32 {
         let interface = &mut self.lowered.interface;
-        let variables = &mut self.memory.variables;
+        let variables = &mut self.memory;
         let (used, limit, what) = match b.shader.variables[id].mode {
             Mode::Constant => return variables.start_of_table(b.shader, id, &mut self.lowered.constant_data),
             Mode::Shared => (&mut interface.lds_bytes, MAX_LDS_BYTES, "more than 64 KiB of shared memory"),

@@ -13,6 +13,7 @@ mod inputs;
 mod memory;
 mod mesh;
 mod parameters;
+mod push_constants;
 mod ray_query;
 mod rings;
 mod sink;
@@ -22,11 +23,13 @@ mod texture;
 mod vertex;
 
 pub use alu::{EXPANSIONS, LATE};
+pub use push_constants::is_push_constant_pointer;
 
 use std::collections::BTreeMap;
 
 use ir::*;
 use link::Destination;
+use machine::lower::memory::Layouts;
 use middle::lower::words::{Words, to_words};
 use middle::lower::{SubgroupOptions, offsets};
 use middle::pipeline::Passes;
@@ -51,6 +54,8 @@ pub struct Lowered {
     pub constant_data: Vec<u32>,
     pub subjects: Subjects,
     pub needs_scratch: bool,
+    /// So many can be read behind their pointer.
+    pub push_constant_bytes: u32,
 }
 
 pub fn lower(
@@ -96,6 +101,11 @@ pub fn lower(
     }
 
     alu::legalize(passes, &mut lowered.intrinsics);
+    lowered.push_constant_bytes = push_constants::declared_bytes(passes.shader);
+    let inline = |shader: &mut Shader| push_constants::inline(shader, &mut lowered.intrinsics, generation);
+    if lowered.push_constant_bytes > 0 && passes.run("amd_inline_push_constants", inline) {
+        passes.remove_leftovers();
+    }
     passes.shader.function.check_size()?;
     passes.run_unless_skipped("amd_sink", |shader| sink::sink(shader, &lowered.intrinsics));
     Ok(lowered)
@@ -164,7 +174,7 @@ struct Context<'a> {
     /// The last of the shader as it came, outside any control flow.
     last_statement: Option<Value>,
     lowered: Lowered,
-    memory: memory::Layouts,
+    memory: Layouts,
     /// The words that the stage's end has stored.
     outputs: BTreeMap<Varying, Channels>,
     /// Some input is interpolated away from the start of the shader.
@@ -195,7 +205,7 @@ impl<'a> Context<'a> {
             strip: None,
             sparse_texels: Vec::new(),
             last_statement: shader.function.regions[shader.function.body].last().copied(),
-            memory: memory::Layouts::new(shader, &interface, generation),
+            memory: Layouts::new(shader),
             lowered: Lowered { interface, intrinsics, ..Lowered::default() },
             outputs: BTreeMap::new(),
             interpolates_by_hand: false,

@@ -40,7 +40,12 @@ impl Selector<'_> {
             return Some(inverse);
         }
         if self.bits(args[0]) == 1 {
-            return self.logic(op, args);
+            let mask = self.logic(op, args)?;
+            // A mask of all lanes or none is true if it is not zero, which is what these instructions leave in SCC.
+            if self.is_scalar(value) && op != Op::bcsel {
+                self.recent.scc = Some(value);
+            }
+            return Some(mask);
         }
         if self.is_scalar(value) {
             self.set_scc(value);

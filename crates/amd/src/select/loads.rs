@@ -8,6 +8,7 @@ use machine::merge::{self, Span};
 use super::Selector;
 use super::memory::Offset;
 use crate::intrinsic::{Access, Intrinsic, Space};
+use crate::lower::is_push_constant_pointer;
 use crate::mir::Operand;
 
 const MAX_SCALAR_DWORDS: u32 = 16;
@@ -97,7 +98,9 @@ impl Selector<'_> {
     /// How many of the first words to load at once, and how many dwords that takes.
     fn widest_load(&self, words: &[Word]) -> (usize, u8) {
         let first = words[0].span;
-        let Source { space, base, is_scalar, .. } = first.memory;
+        let Source { space, resource, base, is_scalar, .. } = first.memory;
+        let is_push_constant = base.is_none() && is_push_constant_pointer(self.function, self.intrinsics, resource);
+        let readable_end = if is_push_constant { self.push_constant_bytes } else { 0 };
         let alignment = self.alignment(Offset { base, constant: first.offset });
         let mut wanted = 0;
         let mut best_count = 1;
@@ -114,8 +117,9 @@ impl Selector<'_> {
 
             let dwords = if is_scalar { span.next_power_of_two() } else { span };
             let is_possible = if is_scalar {
-                // Nothing guards the end of what a pointer points at, so such a load cannot be rounded up.
-                2 * wanted >= dwords && (space != Space::Global || dwords == span)
+                // Nothing guards the end of what a pointer points at, so a load is rounded up only where that is known.
+                let is_readable = dwords == span || first.offset.saturating_add(4 * dwords) <= readable_end;
+                2 * wanted >= dwords && (space != Space::Global || is_readable)
             } else {
                 wanted >= span && span <= MAX_VECTOR_DWORDS && (space != Space::Shared || span <= 2 || alignment >= 16)
             };

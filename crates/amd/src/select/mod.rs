@@ -53,6 +53,7 @@ pub fn select(
         generation,
         isa: generation.isa,
         stage: shader.stage,
+        push_constant_bytes: lowered.push_constant_bytes,
         facts: analyse(shader, intrinsics, generation.isa),
         code,
         block,
@@ -106,6 +107,7 @@ struct Selector<'a> {
     generation: &'a Generation,
     isa: &'a Isa,
     stage: Stage,
+    push_constant_bytes: u32,
     facts: Analysis,
     code: Code,
     /// The block that is being filled, and the origin that new instructions get.

@@ -5,6 +5,7 @@ use middle::lower;
 use middle::opt::rules::RuleSet;
 use middle::opt::{self, Reach};
 use middle::pipeline::Passes;
+use middle::pipeline::table::OPT_REASSOCIATE;
 use options::{Options, Preset};
 
 /// Folding one round's NaNs can make the result of a branch or a select NaN, which gives the next round work.
@@ -82,6 +83,15 @@ pub fn fold_undefined(passes: &mut Passes, name: &'static str) {
         }
         passes.clean_up();
     }
+}
+
+/// Makes as few instructions as it can of sums and products. The simplifier must not run after it.
+pub fn fuse_arithmetic(passes: &mut Passes) {
+    if passes.apply(&OPT_REASSOCIATE) {
+        passes.remove_leftovers();
+    }
+    passes.run_unless_skipped("opt_peephole_ffma", opt::fuse_ffma);
+    passes.remove_leftovers();
 }
 
 /// For the ops that take a 32-bit float apart or scale it.

@@ -5,7 +5,7 @@ use ir::*;
 
 use super::simplify::Simplifier;
 
-/// How many of the latest conditions are searched for the opposite of a comparison.
+/// How many of the latest conditions are searched for one that decides a comparison.
 const MAX_SEARCHED: usize = 8;
 
 fn opposite(comparison: Op) -> Option<Op> {
@@ -20,6 +20,34 @@ fn opposite(comparison: Op) -> Option<Op> {
         Op::fneu => Op::feq,
         _ => return None,
     })
+}
+
+/// `low < high`, for integers.
+#[derive(Clone, Copy)]
+struct Less {
+    low: Value,
+    high: Value,
+    is_signed: bool,
+}
+
+impl Less {
+    /// The order that a comparison is about, and the value that the comparison has when that holds.
+    fn of(function: &Function, comparison: Value) -> Option<(Self, bool)> {
+        let op = function[comparison].op;
+        let (Op::ult | Op::uge | Op::ilt | Op::ige, &[low, high]) = (op, function.args(comparison)) else {
+            return None;
+        };
+        Some((Self { low, high, is_signed: matches!(op, Op::ilt | Op::ige) }, matches!(op, Op::ult | Op::ilt)))
+    }
+
+    /// `a < b` rules out `b < a`. So does `a < b + 1`: had that sum wrapped, nothing would be below it.
+    fn rules_out(self, other: Self, function: &Function) -> bool {
+        let is_successor = matches!(
+            (function[self.high].op, function.args(self.high)),
+            (Op::iadd, &[base, step]) if base == other.low && function.scalar_constant(step) == Some(1)
+        );
+        self.is_signed == other.is_signed && self.low == other.high && (self.high == other.low || is_successor)
+    }
 }
 
 impl Simplifier {
@@ -50,15 +78,22 @@ impl Simplifier {
         }
     }
 
-    /// The value of a comparison whose opposite is known.
+    /// The value of a comparison that a known one decides.
     pub(super) fn deduce(&self, function: &Function, value: Value) -> Option<Value> {
         if self.assumed.is_empty() || function.shape(value) != Shape::BOOL {
             return None;
         }
-        let op = opposite(function[value].op)?;
+        let opposite = opposite(function[value].op)?;
         let mut latest = self.assumed.iter().copied().rev().take(MAX_SEARCHED);
-        let known = latest.find(|&known| function[known].op == op && function.args(known) == function.args(value))?;
-        Some(self.constant(!self.truth_of(known)?))
+        let truth = latest.find_map(|known| {
+            if function[known].op == opposite && function.args(known) == function.args(value) {
+                return Some(!self.truth_of(known)?);
+            }
+            let (fact, means_less) = Less::of(function, known)?;
+            let (question, asks_less) = Less::of(function, value)?;
+            (self.truth_of(known)? == means_less && fact.rules_out(question, function)).then_some(!asks_less)
+        })?;
+        Some(self.constant(truth))
     }
 
     fn truth_of(&self, condition: Value) -> Option<bool> {

@@ -122,6 +122,11 @@ passes! {
     OPT_IDIV_CONST = pass("opt_idiv_const", "Divides by a constant with a multiplication.", lower::idiv_by_constants)
         .when(|options| options.opt_idiv_const)
         .needing(|census| census.has_family(Op::INTEGER_DIVISIONS));
+    OPT_REASSOCIATE = pass(
+        "opt_reassociate",
+        "Regroups float sums and products, before machine code, so that they share and fuse more.",
+        opt::reassociate,
+    );
     OPT_PEEPHOLE_FFMA = pass("opt_peephole_ffma", "Fuses multiplications into additions.", opt::fuse_ffma)
         .when(|options| options.opt_peephole_ffma);
     SWEEP = pass("sweep", "Frees the instructions that are no longer in any region.", opt::sweep)
