@@ -9,6 +9,8 @@ pub enum Intrinsic {
     Argument(Argument),
     /// One VALU instruction, on the operands as they are.
     Valu(Opcode),
+    /// Clamps both half floats of a word between 0 and 1.
+    SaturateHalves,
     /// The lane's number, plus the operand.
     Lane,
     /// The 64-bit address of the constant data.

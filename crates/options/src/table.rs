@@ -166,7 +166,7 @@ options! {
         lower_fsat: Switch = preset == LowerAll,
             "Keeps a clamp to 0..1 as a minimum and a maximum.",
             "result = uvec2(255.0 * clamp(vec2(a) - vec2(b), 0.0, 1.0));";
-        lower_mediump: Switch = false,
+        lower_mediump: Switch = matches!(preset, Panfrost | Freedreno | Asahi),
             "Does mediump and lowp float arithmetic in 16 bits, in GLSL ES.",
             "uniform mediump vec2 tint;\n\nresult = uvec2(tint * tint + 0.5);" in Es;
         lower_doubles_options: Mask(doubles::BITS) = doubles_lowerings(preset),

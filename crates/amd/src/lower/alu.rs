@@ -4,8 +4,8 @@
 use std::f64::consts::TAU;
 
 use ir::*;
-use machine::lower::alu::{Expander, apply_rules, fold_undefined, fuse_arithmetic, lacking_everywhere};
-use machine::lower::halves::pack_halves;
+use machine::lower::alu::{Expander, apply_rules, fold_undefined, fuse_arithmetic, lacking_everywhere, narrow_choices};
+use machine::lower::halves::{Packing, pack_halves};
 use middle::lower;
 use middle::opt::rules::{RuleSet, rules};
 use middle::pipeline::Passes;
@@ -20,6 +20,7 @@ pub(super) fn legalize(passes: &mut Passes, intrinsics: &mut Intrinsics) {
     passes.run("amd_lower_alu_to_scalar", lower::alu_to_scalar);
     lower_lacking_ops(passes);
     passes.clean_up();
+    narrow_choices(passes);
     fold_undefined(passes, "amd_undef_to_nan");
     combine_for_selection(passes, intrinsics);
 }
@@ -53,12 +54,11 @@ fn combine_for_selection(passes: &mut Passes, intrinsics: &mut Intrinsics) {
         passes.run_unless_skipped("amd_late_algebraic", |shader| apply_rules(shader, &LATE));
     }
     fuse_arithmetic(passes);
-    if census.has(&[Op::pack_32_2x16_split]) {
-        let has_packed =
-            passes.run_unless_skipped("amd_pack_halves", |shader| pack_halves(shader, intrinsics, packed_form));
-        if has_packed {
-            passes.remove_leftovers();
-        }
+    let packing = Packing { form: packed_form, mixes_widths: true };
+    if census.computes_at(16)
+        && passes.run_unless_skipped("amd_pack_halves", |shader| pack_halves(shader, intrinsics, packing))
+    {
+        passes.remove_leftovers();
     }
 }
 
@@ -69,6 +69,7 @@ fn packed_form(op: Op) -> Option<Intrinsic> {
         Op::ffma => Opcode::v_pk_fma_f16,
         Op::fmin => Opcode::v_pk_min_f16,
         Op::fmax => Opcode::v_pk_max_f16,
+        Op::fsat => return Some(Intrinsic::SaturateHalves),
         _ => return None,
     }))
 }

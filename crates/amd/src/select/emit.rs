@@ -51,11 +51,13 @@ pub struct Input {
     pub operand: Operand,
     pub neg: bool,
     pub abs: bool,
+    /// It is 16 bits, from the top of its register.
+    pub is_high: bool,
 }
 
 impl From<Operand> for Input {
     fn from(operand: Operand) -> Self {
-        Self { operand, neg: false, abs: false }
+        Self { operand, neg: false, abs: false, is_high: false }
     }
 }
 
@@ -213,9 +215,9 @@ impl Selector<'_> {
 
     fn legal_valu(&mut self, mut opcode: Opcode, defs: &[Operand], mut inputs: ArrayVec<Input, 4>) {
         self.share_constant_bus(opcode, &mut inputs);
-        // The short encodings want a VGPR second. `v_fma_mix_f32` has none, and its caller sets modifiers by position.
+        // The short encodings want a VGPR second. VOP3P has none, and its callers set modifiers by position.
         if let ([first, second, ..], Some(swapped)) = (&mut inputs[..], opcode.info().swapped)
-            && opcode != Opcode::v_fma_mix_f32
+            && opcode.format() != Format::Vop3p
             && self.is_vector(first.operand)
             && !self.is_vector(second.operand)
         {
@@ -227,6 +229,7 @@ impl Selector<'_> {
             inst.srcs.push(input.operand);
             inst.modifiers.neg |= u8::from(input.neg) << index;
             inst.modifiers.abs |= u8::from(input.abs) << index;
+            inst.modifiers.opsel |= u8::from(input.is_high) << index;
         }
     }
 

@@ -2,13 +2,20 @@
 
 use arrayvec::ArrayVec;
 use ir::{Flags, Op, Value, float_value};
-use machine::lower::halves::BOTH_SIGNS;
 
 use super::emit::{Input, Words};
 use super::{InstPlace, Selector};
 use crate::isa::Opcode::{self, *};
-use crate::isa::{Format, Omod, Type, is_inline_constant};
+use crate::isa::{Format, Omod, Type};
 use crate::mir::{Inst, Operand};
+
+/// A value, and what is done to its sign: first `abs`, and then `neg`.
+#[derive(Clone, Copy)]
+pub struct Signed {
+    pub value: Value,
+    pub neg: bool,
+    pub abs: bool,
+}
 
 /// Picks among forms for 16, 32 and 64 bits.
 pub fn by_width<T: Copy>(bits: u8, forms: &[T]) -> Option<T> {
@@ -56,12 +63,13 @@ impl Selector<'_> {
             Op::fneg | Op::fabs => return Some(self.change_sign(value)),
             Op::fsat => return self.saturate(args[0]),
             Op::fmul if let Some(scaled) = self.scale(value) => return Some(scaled),
-            Op::fmul | Op::fadd | Op::ffma if let Some(mixed) = self.mixed(value) => return Some(mixed),
+            Op::fmul | Op::fadd | Op::ffma if let Some(mixed) = self.mixed(value, value) => return Some(mixed),
             Op::fadd | Op::fsub => return self.add(value),
             Op::fmin | Op::fmax if let Some((opcode, operands)) = self.three_way(value) => {
                 return Some(self.float_instruction(value, opcode, &operands));
             }
             Op::f2f if bits == result_bits => return Some(self.get(args[0])),
+            Op::f2f if let Some(converted) = self.convert_by_mixing(value) => return Some(converted),
             Op::f2f | Op::i2f | Op::u2f => return self.convert(value),
             Op::pack_half_2x16_split => {
                 let low = self.valu(v_cvt_f16_f32, [self.signed_input(args[0])]);
@@ -69,13 +77,7 @@ impl Selector<'_> {
                 return Some(self.valu(v_pack_b32_f16, [low, high]));
             }
             Op::unpack_half_2x16_split_x => return Some(self.valu(v_cvt_f32_f16, [self.get(args[0])])),
-            Op::unpack_half_2x16_split_y if !self.isa.names_halves => return Some(self.widen_high_half(args[0])),
-            Op::unpack_half_2x16_split_y => {
-                let word = self.in_vgprs(self.get(args[0]), 1);
-                let result = self.valu(v_cvt_f32_f16, [word]);
-                self.last().modifiers.opsel = 1;
-                return Some(result);
-            }
+            Op::unpack_half_2x16_split_y => return Some(self.widen_high_half(value, args[0])),
             Op::f2i
                 if bits == 32
                     && let Some(inner) = self.absorb(args[0], Op::ffloor) =>
@@ -94,9 +96,9 @@ impl Selector<'_> {
     }
 
     /// Emits the instruction that makes `value`, and remembers it for a later output modifier.
-    fn produce(&mut self, value: Value, opcode: Opcode, inputs: &[Input]) -> Operand {
+    pub fn produce(&mut self, value: Value, opcode: Opcode, inputs: &[Input]) -> Operand {
         let result = self.valu(opcode, inputs.iter().copied());
-        if matches!(opcode.info().defs[0], Type::F16 | Type::F32 | Type::F64) {
+        if matches!(opcode.info().defs[0], Type::F16 | Type::PkF16 | Type::F32 | Type::F64) {
             let index = self.code.blocks[self.block].insts.len() as u32 - 1;
             self.producers[value] = Some(InstPlace { block: self.block, index });
         }
@@ -104,18 +106,31 @@ impl Selector<'_> {
     }
 
     /// The instruction that made a value, if nothing else would see a change to its result.
-    fn sole_producer(&mut self, value: Value) -> Option<&mut Inst> {
+    pub fn sole_producer(&mut self, value: Value) -> Option<&mut Inst> {
         let InstPlace { block, index } = self.producers[value]?;
         (self.facts[value].uses == 1).then(|| &mut self.code.blocks[block].insts[index as usize])
     }
 
     pub fn input(&self, opcode: Opcode, index: usize, value: Value) -> Input {
         let takes_signs = opcode.takes_sign_modifiers(index) && opcode.format() != Format::Vinterp;
-        if takes_signs { self.signed_input(value) } else { self.get(value).into() }
+        if takes_signs { self.float_input(value) } else { self.get(value).into() }
+    }
+
+    /// Looks through `fneg` and `fabs`, and reads a half float where it is in its word, if any instruction can.
+    fn float_input(&self, value: Value) -> Input {
+        let Signed { value, neg, abs } = self.signed(value);
+        let half = self.half(value);
+        let is_nameable = self.isa.names_halves && self.is_vector(half.operand);
+        Input { neg, abs, ..if is_nameable { half } else { self.get(value).into() } }
     }
 
     /// Looks through `fneg` and `fabs`.
-    pub fn signed_input(&self, mut value: Value) -> Input {
+    pub fn signed_input(&self, value: Value) -> Input {
+        let Signed { value, neg, abs } = self.signed(value);
+        Input { neg, abs, ..self.get(value).into() }
+    }
+
+    pub fn signed(&self, mut value: Value) -> Signed {
         let mut neg = false;
         let mut abs = false;
         loop {
@@ -128,12 +143,12 @@ impl Selector<'_> {
             }
             value = self.args(value)[0];
         }
-        Input { operand: self.get(value), neg, abs }
+        Signed { value, neg, abs }
     }
 
     /// An `fneg` or `fabs` in its own right, as a bit operation on the word that has the sign.
     fn change_sign(&mut self, value: Value) -> Operand {
-        let Input { operand, neg, abs } = self.signed_input(value);
+        let Input { operand, neg, abs, .. } = self.signed_input(value);
         let bits = self.bits(value);
         let sign = 1u32 << ((bits - 1) % 32);
         let (scalar, vector, mask) = match (neg, abs) {
@@ -153,7 +168,7 @@ impl Selector<'_> {
             producer.modifiers.clamp = true;
             return Some(self.get(value));
         }
-        let result = self.valu(by_width(self.bits(value), opcodes(Op::fmax))?, [self.signed_input(value); 2]);
+        let result = self.valu(by_width(self.bits(value), opcodes(Op::fmax))?, [self.float_input(value); 2]);
         self.last().modifiers.clamp = true;
         Some(result)
     }
@@ -185,93 +200,11 @@ impl Selector<'_> {
         Some(self.get(other))
     }
 
-    /// The half float that a value is widened from for its one user.
-    fn widened_half(&self, value: Value) -> Option<Value> {
-        let source = self.absorb(value, Op::f2f)?[0];
-        (self.bits(source) == 16).then_some(source)
-    }
-
-    /// `v_fma_mix_f32` widens half floats as it reads them. It takes no 32-bit literal.
-    fn mixed(&mut self, value: Value) -> Option<Operand> {
-        let args = self.args(value);
-        if self.bits(value) != 32 || args.iter().all(|&arg| self.widened_half(arg).is_none()) {
-            return None;
-        }
-        let mut inputs = ArrayVec::<Input, 3>::new();
-        // A sum is `1 * a + b`.
-        if self.op(value) == Op::fadd {
-            inputs.push(Operand::from(1f32.to_bits()).into());
-        }
-        // A bit for each source that is a half float, and for each of those that is the high half of its register.
-        let mut halves = 0;
-        let mut high_halves = 0;
-        for &arg in args {
-            let bit = 1 << inputs.len();
-            let half = self.widened_half(arg);
-            if half.is_some() {
-                halves |= bit;
-            }
-            let input = match half {
-                Some(half) if self.op(half) == Op::unpack_32_2x16_split_y => {
-                    high_halves |= bit;
-                    self.get(self.args(half)[0]).into()
-                }
-                _ => self.signed_input(half.unwrap_or(arg)),
-            };
-            if let Operand::Const(bits) = input.operand
-                && (half.is_some() || !is_inline_constant(bits.0, Type::F32))
-            {
-                return None;
-            }
-            inputs.push(input);
-        }
-        // A product is `a * b + -0`, which keeps the sign of a zero.
-        if self.op(value) == Op::fmul {
-            inputs.push(Input { operand: Operand::ZERO, neg: true, abs: false });
-        }
-        let result = self.produce(value, v_fma_mix_f32, &inputs);
-        let modifiers = &mut self.last().modifiers;
-        modifiers.opsel_hi = halves;
-        modifiers.opsel = high_halves;
-        Some(result)
-    }
-
-    /// As `half * 1 + -0`, since only `v_fma_mix_f32` can choose the half.
-    fn widen_high_half(&mut self, word: Value) -> Operand {
-        let word = self.in_vgprs(self.get(word), 1);
-        let minus_zero = Input { operand: Operand::ZERO, neg: true, abs: false };
-        let result = self.valu(v_fma_mix_f32, [word.into(), Operand::from(1f32.to_bits()).into(), minus_zero]);
-        let modifiers = &mut self.last().modifiers;
-        modifiers.opsel_hi = 1;
-        modifiers.opsel = 1;
-        result
-    }
-
-    /// Arithmetic on pairs of half floats.
-    pub fn packed(&mut self, opcode: Opcode, args: &[Value]) -> Operand {
-        let input = |&arg: &Value| {
-            let is_signs = |mask| self.function.scalar_constant(mask) == Some(BOTH_SIGNS.into());
-            let (word, neg) = match *self.args(arg) {
-                [word, mask] if self.op(arg) == Op::ixor && is_signs(mask) => (self.get(word), true),
-                _ => (self.get(arg), false),
-            };
-            // An inline constant would not fill both halves.
-            let operand = if let Operand::Const(_) = word { self.in_sgprs(word, 1) } else { word };
-            Input { operand, neg, abs: false }
-        };
-        let inputs: ArrayVec<Input, 3> = args.iter().map(input).collect();
-        let result = self.valu(opcode, inputs);
-        let modifiers = &mut self.last().modifiers;
-        modifiers.opsel_hi = (1 << args.len()) - 1;
-        modifiers.neg_hi = modifiers.neg;
-        result
-    }
-
     /// Subtraction has a short encoding, which a modifier would cost.
     fn add(&mut self, value: Value) -> Option<Operand> {
         let bits = self.bits(value);
-        let a = self.signed_input(self.args(value)[0]);
-        let mut b = self.signed_input(self.args(value)[1]);
+        let a = self.float_input(self.args(value)[0]);
+        let mut b = self.float_input(self.args(value)[1]);
         if self.op(value) == Op::fsub {
             b.neg = !b.neg;
         }

@@ -9,8 +9,6 @@ use crate::isa::Opcode::{self, *};
 use crate::mir::{File, Operand};
 
 const ZERO: Operand = Operand::ZERO;
-/// For `v_perm_b32`: the low two bytes of the second source, then those of the first.
-const LOW_HALVES: u32 = 0x0504_0100;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Extension {
@@ -86,7 +84,7 @@ impl Selector<'_> {
             Op::unpack_32_2x16_split_x => a,
             Op::unpack_32_2x16_split_y => self.shift(value, Op::ushr, a, 16.into()),
             Op::pack_32_2x16_split if is_scalar => self.salu(s_pack_ll_b32_b16, &srcs),
-            Op::pack_32_2x16_split => self.valu(v_perm_b32, [srcs[1], a, LOW_HALVES.into()]),
+            Op::pack_32_2x16_split => self.join_halves(args[0], args[1]),
             _ if self.bits(value) == 64 => self.wide(value, &srcs)?,
             _ if self.bits(args[0]) != 32 => return None,
             _ if let Some(result) = self.combined(value) => result,

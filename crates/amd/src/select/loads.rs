@@ -110,7 +110,7 @@ impl Selector<'_> {
             let distance = word.offset - first.offset;
             let span = distance / 4 + word.dwords;
             // A descriptor's SGPRs must be aligned within those of the load.
-            let is_aligned = distance.is_multiple_of(4 * word.dwords) && word.dwords <= first.dwords;
+            let is_aligned = distance.is_multiple_of(4 * word.dwords.min(4));
             if span > MAX_SCALAR_DWORDS || !is_aligned {
                 break;
             }

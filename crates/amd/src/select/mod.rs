@@ -15,6 +15,7 @@ mod control;
 mod emit;
 mod float;
 mod fragment;
+mod half;
 mod image;
 mod integer;
 mod loads;
@@ -176,7 +177,8 @@ impl<'a> Selector<'a> {
             Intrinsic::Coefficient { attribute, channel, vertex } => {
                 self.coefficient(args[0], attribute, channel, vertex)
             }
-            Intrinsic::Valu(opcode) if opcode.info().defs[0].is_packed() => self.packed(opcode, args),
+            Intrinsic::Valu(opcode) if opcode.info().defs[0].is_packed() => self.packed(value, opcode, args),
+            Intrinsic::SaturateHalves => self.saturate_halves(value, args[0]),
             Intrinsic::Valu(opcode) => self.float_instruction(value, opcode, args),
             Intrinsic::Lane => self.lane(self.get(args[0])),
             Intrinsic::ConstantData => self.constant_data_address(),

@@ -4,9 +4,8 @@
 //! 64-bit integers, until such values are only split and joined.
 
 use ir::*;
-use machine::lower::alu::{EXPONENT_OPS, Expander, by_exponent_field, fold_undefined, lacking_everywhere};
+use machine::lower::alu::{EXPONENT_OPS, Expander, by_exponent_field, fuse_arithmetic, narrow_choices, fold_undefined, lacking_everywhere};
 use middle::lower;
-use middle::opt;
 use middle::opt::rules::{RuleSet, rules};
 use middle::pipeline::Passes;
 use options::{DoublesOptions, Int64Options, Options};
@@ -16,9 +15,9 @@ pub(super) fn legalize(passes: &mut Passes) {
     passes.run("intel_lower_alu_to_scalar", lower::alu_to_scalar);
     lower_lacking_ops(passes);
     passes.clean_up();
+    narrow_choices(passes);
     fold_undefined(passes, "intel_undef_to_nan");
-    passes.run_unless_skipped("opt_peephole_ffma", opt::fuse_ffma);
-    passes.remove_leftovers();
+    fuse_arithmetic(passes);
 }
 
 fn lower_lacking_ops(passes: &mut Passes) {

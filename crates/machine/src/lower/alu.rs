@@ -5,7 +5,7 @@ use middle::lower;
 use middle::opt::rules::RuleSet;
 use middle::opt::{self, Reach};
 use middle::pipeline::Passes;
-use middle::pipeline::table::OPT_REASSOCIATE;
+use middle::pipeline::table::{OPT_PHI_PRECISION, OPT_REASSOCIATE};
 use options::{Options, Preset};
 
 /// Folding one round's NaNs can make the result of a branch or a select NaN, which gives the next round work.
@@ -81,6 +81,13 @@ pub fn fold_undefined(passes: &mut Passes, name: &'static str) {
         if !passes.run_unless_skipped(name, opt::undef_to_nan) {
             break;
         }
+        passes.clean_up();
+    }
+}
+
+/// Cancels the conversions of half floats that phis and selects keep apart.
+pub fn narrow_choices(passes: &mut Passes) {
+    if passes.apply(&OPT_PHI_PRECISION) {
         passes.clean_up();
     }
 }

@@ -89,7 +89,9 @@ fn narrow(b: &mut Builder, value: Value) -> Option<Value> {
     if !is_float_op(op) || flags.intersects(Flags::EXACT) || !args.iter().all(is_narrowable) {
         return None;
     }
-    let halves: SmallVec<[Value; 3]> = args.iter().map(|&arg| b.f2f(arg, 16)).collect();
+    // The flag tells a back end that it may round these in any way, or not at all.
+    let convert = |b: &mut Builder, value, bits| b.flagged(Flags::RELAXED_PRECISION, |b| b.f2f(value, bits));
+    let halves: SmallVec<[Value; 3]> = args.iter().map(|&arg| convert(b, arg, 16)).collect();
     let result = if op == Op::fdot { b.fdot(halves[0], halves[1]) } else { b.alu(op, &halves) };
-    Some(if shape.bits == 1 { result } else { b.f2f(result, 32) })
+    Some(if shape.bits == 1 { result } else { convert(b, result, 32) })
 }

@@ -18,6 +18,7 @@ pub mod memory;
 mod non_uniform_access;
 pub mod offsets;
 mod pack;
+pub mod phis;
 mod private;
 mod registers;
 mod soft_float;

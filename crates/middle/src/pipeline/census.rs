@@ -38,6 +38,11 @@ impl Census {
         ops.iter().any(|&op| self.widths[op as usize] != 0)
     }
 
+    /// Whether the op has a result or a first operand of this width.
+    pub fn has_at(&self, op: Op, bits: u8) -> bool {
+        self.widths[op as usize] & bits != 0
+    }
+
     pub fn has_family(&self, ops: RangeInclusive<Op>) -> bool {
         self.widths[*ops.start() as usize..=*ops.end() as usize].iter().any(|&widths| widths != 0)
     }

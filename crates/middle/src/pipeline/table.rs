@@ -122,6 +122,12 @@ passes! {
     OPT_IDIV_CONST = pass("opt_idiv_const", "Divides by a constant with a multiplication.", lower::idiv_by_constants)
         .when(|options| options.opt_idiv_const)
         .needing(|census| census.has_family(Op::INTEGER_DIVISIONS));
+    OPT_PHI_PRECISION = pass(
+        "opt_phi_precision",
+        "Carries half floats through phis and selects in 16 bits, before machine code.",
+        opt::narrow_choices,
+    )
+        .needing(|census| census.has_at(Op::f2f, 16));
     OPT_REASSOCIATE = pass(
         "opt_reassociate",
         "Regroups float sums and products, before machine code, so that they share and fuse more.",

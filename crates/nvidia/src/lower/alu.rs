@@ -4,11 +4,11 @@
 use std::f64::consts::TAU;
 
 use ir::*;
-use machine::lower::alu::{EXPONENT_OPS, Expander, by_exponent_field, fold_undefined, lacking_everywhere};
-use machine::lower::halves::pack_halves;
+use machine::lower::alu::{EXPONENT_OPS, Expander, by_exponent_field, fuse_arithmetic, narrow_choices, fold_undefined, lacking_everywhere};
+use machine::lower::halves::{Packing, pack_halves};
 use middle::opt::rules::{RuleSet, rules};
 use middle::pipeline::Passes;
-use middle::{lower, opt};
+use middle::lower;
 use options::{DoublesOptions, Int64Options, Options};
 
 use super::Context;
@@ -34,13 +34,13 @@ pub(super) fn legalize(passes: &mut Passes, intrinsics: &mut Intrinsics) {
     passes.run("nvidia_lower_alu_to_scalar", lower::alu_to_scalar);
     lower_lacking_ops(passes);
     passes.clean_up();
+    narrow_choices(passes);
     fold_undefined(passes, "nvidia_undef_to_nan");
 
-    let joins_halves = passes.census().has(&[Op::pack_32_2x16_split]);
-    passes.run_unless_skipped("opt_peephole_ffma", opt::fuse_ffma);
-    passes.remove_leftovers();
-    if joins_halves
-        && passes.run_unless_skipped("nvidia_pack_halves", |shader| pack_halves(shader, intrinsics, packed_form))
+    let has_halves = passes.census().computes_at(16);
+    fuse_arithmetic(passes);
+    let packing = Packing { form: packed_form, mixes_widths: false };
+    if has_halves && passes.run_unless_skipped("nvidia_pack_halves", |shader| pack_halves(shader, intrinsics, packing))
     {
         passes.remove_leftovers();
     }

@@ -24,6 +24,7 @@ pub static SIMPLIFICATIONS: RuleSet = rules! {
     fadd_constants: (fadd (fadd a K) L) => (fadd a (fadd K L)) [NO_REASSOCIATE] if m.constants_merge(|k, l| k + l);
     fadd_constants_negated: (fadd (fneg (fadd a K)) L) => (fadd (fneg a) (fadd L (fneg K))) [NO_REASSOCIATE]
         if m.constants_merge(|k, l| l - k);
+    fadd_as_not: (fadd (fneg (b2f a)) 1.0) => (b2f (inot a));
     fadd_undone: (fadd (fneg a) (fadd a b)) => b [NO_REASSOCIATE];
     fadd_redone: (fadd (fadd (fneg a) b) a) => b [NO_REASSOCIATE];
     fadd_as_ffract: (fadd (fneg (ffloor a)) a) => (ffract a) [NO_CONTRACT] if m.bits() < 64;
