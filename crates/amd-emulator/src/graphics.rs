@@ -27,6 +27,17 @@ pub struct Message {
     pub m0: u32,
 }
 
+impl Export {
+    /// What a lane has given for a channel, as 32 bits. With `has_halves`, each word has two channels.
+    pub fn channel(&self, channel: usize, lane: usize, has_halves: bool) -> Option<u32> {
+        if !has_halves {
+            return Some(self.channels[channel].as_ref()?[lane]);
+        }
+        let half = self.channels[channel / 2].as_ref()?[lane] >> (16 * (channel % 2));
+        Some(half::f16::from_bits(half as u16).to_f32().to_bits())
+    }
+}
+
 pub(super) fn export(instruction: &Instruction, wave: &mut Wave) {
     let lanes = |reg| (0..wave.size.lanes()).map(|lane| wave.get(reg, lane)).collect();
     wave.exports.push(Export {

@@ -303,6 +303,8 @@ pub struct Interface {
     pub positions: Vec<Varying>,
     /// The second colour is the second source of blending.
     pub blends_second_colour: bool,
+    /// A bit for each colour that is exported as two pairs of half floats.
+    pub half_colours: u8,
     /// A mesh shader's waves, which may have more lanes than its workgroup has invocations.
     pub mesh_waves: u32,
     /// The VGPRs from this one on have the same 32 lanes in both halves of a wave64.

@@ -63,6 +63,8 @@ const OPTIONAL_PASSES: &[OptionalPass] = &[
     },
     OptionalPass { name: "amd_undef_to_nan", summary: "Lets arithmetic on an undefined float give NaN, for free." },
     OptionalPass { name: "amd_late_algebraic", summary: "Applies the rules that the simplifier would undo." },
+    OptionalPass { name: "amd_sample_halves", summary: "Samples in 16 bits what is only used as half floats." },
+    OptionalPass { name: "amd_export_halves", summary: "Exports in 16 bits a colour that is made of half floats." },
     OptionalPass { name: "amd_pack_halves", summary: "Does two half-float operations in one packed instruction." },
     OptionalPass { name: "amd_sink", summary: "Moves values down to their uses, to free registers." },
     OptionalPass { name: "amd_fold_dpp", summary: "Lets arithmetic read another lane itself, without a move." },

@@ -62,6 +62,8 @@ pub enum Intrinsic {
         addresses: u8,
         /// It has a `Residency`.
         tfe: bool,
+        /// Its words are the channels of `dmask`, as pairs of half floats.
+        d16: bool,
     },
     /// The code that came with the operand, an `Image`: zero if all its texels were resident.
     Residency,

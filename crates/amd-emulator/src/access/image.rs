@@ -30,6 +30,9 @@ pub fn execute(instruction: &Instruction, wave: &mut Wave, memory: &mut Memory) 
     let dmask = if instruction.opcode.has(Flags::GATHER) { 0xf } else { instruction.modifiers.dmask };
     for (lane, (texel, level)) in wave.active_lanes().zip(texels) {
         let mut words: Vec<u32> = channels(dmask).map(|channel| texel[channel]).collect();
+        if instruction.modifiers.d16 {
+            words = words.chunks(2).map(as_halves).collect();
+        }
         let is_missing =
             || level < image.layout.levels && !memory.is_resident(image.address + image.layout.level_offset(level));
         if instruction.modifiers.tfe && is_missing() {
@@ -38,6 +41,12 @@ pub fn execute(instruction: &Instruction, wave: &mut Wave, memory: &mut Memory) 
         wave.set_tuple(instruction.defs[0], lane, &words);
     }
     Ok(())
+}
+
+/// One or two floats in one word.
+fn as_halves(floats: &[u32]) -> u32 {
+    let half = |&bits: &u32| u32::from(half::f16::from_f32(f32::from_bits(bits)).to_bits());
+    floats.iter().map(half).zip([0, 16]).map(|(half, shift)| half << shift).sum()
 }
 
 fn channels(dmask: u8) -> impl Iterator<Item = usize> {

@@ -73,8 +73,10 @@ impl Launcher<'_> {
 
         let mut outputs = Varyings::default();
         for export in wave.exports.iter().filter(|export| export.target != neighbours_sources) {
-            for (lanes, channel) in export.channels.iter().zip(0..) {
-                let word = |lane: usize| lanes.as_ref().map(|lanes| lanes[lane]);
+            let half_colours = u64::from(self.program.interface.half_colours);
+            let has_halves = half_colours >> export.target.0 & 1 != 0;
+            for channel in 0..4 {
+                let word = |lane: usize| export.channel(channel as usize, lane, has_halves);
                 if export.target == own_sources {
                     outputs.set(Channel::at(None, channel), word(lane & !1));
                     outputs.set(Channel::at(None, 4 * SECOND_SOURCE + channel), word(lane | 1));

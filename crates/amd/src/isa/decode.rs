@@ -191,6 +191,7 @@ impl<'a> Decoder<'a> {
             Slot::Dim => modifiers.dim = Dim::ALL[usize::from(byte)],
             Slot::Unorm => modifiers.unorm = flag,
             Slot::Tfe => modifiers.tfe = flag,
+            Slot::D16 => modifiers.d16 = flag,
             Slot::RowEn => modifiers.row_en = flag,
             Slot::Target => modifiers.target = ExportTarget(byte),
             Slot::Done => modifiers.done = flag,

@@ -285,6 +285,7 @@ impl<'a> Encoder<'a> {
             Slot::Dim => modifiers.dim as u32,
             Slot::Unorm => modifiers.unorm.into(),
             Slot::Tfe => modifiers.tfe.into(),
+            Slot::D16 => modifiers.d16.into(),
             Slot::IsRay => opcode.has(Flags::RAY).into(),
             Slot::RowEn => modifiers.row_en.into(),
             Slot::Target => modifiers.target.0.into(),

@@ -106,8 +106,11 @@ impl Instruction {
         let channels = self.modifiers.dmask.count_ones() as u16;
         match self.def_type(index) {
             Type::Varies if self.opcode == Opcode::image_atomic_cmpswap => channels / 2,
-            Type::Varies if self.opcode.has(Flags::GATHER) => 4 + u16::from(self.modifiers.tfe),
-            Type::Varies => channels + u16::from(self.modifiers.tfe),
+            Type::Varies => {
+                let channels = if self.opcode.has(Flags::GATHER) { 4 } else { channels };
+                let texel = if self.modifiers.d16 { channels.div_ceil(2) } else { channels };
+                texel + u16::from(self.modifiers.tfe)
+            }
             ty => ty.dwords(wave),
         }
     }

@@ -51,6 +51,8 @@ pub struct Modifiers {
     pub unorm: bool,
     /// The result has one more dword, which is written only if a texel is not resident.
     pub tfe: bool,
+    /// The channels of a texel are half floats, two to a register.
+    pub d16: bool,
 
     pub target: ExportTarget,
     /// This is the last export of its kind.

@@ -61,7 +61,7 @@ const LAYOUTS: &[Layout] = {
         Layout::new(Mimg, 2, (0b111100, 6), bits(24, 18), &[
             (IsRay, bit(0)), (Dim, bits(5, 3)), (Dlc, bit(7)), (Dmask, bits(11, 8)), (Unorm, bit(12)), (Glc, bit(13)),
             (IsRay, bit(15)), (Tfe, bit(16)), (Slc, bit(25)), (Address(0), bits(39, 32)), (Data(1), bits(47, 40)),
-            (Tuple(0, 4), bits(52, 48)), (Sampler(4), bits(57, 53)),
+            (Tuple(0, 4), bits(52, 48)), (Sampler(4), bits(57, 53)), (D16, bit(63)),
         ]).with_addresses(13, Some(bits(2, 1))),
     ]
 };

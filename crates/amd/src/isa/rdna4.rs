@@ -59,8 +59,8 @@ const LAYOUTS: &[Layout] = {
         ]),
         flat_layout!(Global, 0xee),
         flat_layout!(Scratch, 0xed, (Present(0), bit(49))),
-        image_layout!(Mimg, 0b110100, (Tfe, bit(55)), (Address(4), bits(63, 56))).with_addresses(5, None),
-        image_layout!(Vsample, 0b111001, (Tfe, bit(3)), (Unorm, bit(13)), (Sampler(1), bits(63, 55)))
+        image_layout!(Mimg, 0b110100, (Tfe, bit(55)), (D16, bit(5)), (Address(4), bits(63, 56))).with_addresses(5, None),
+        image_layout!(Vsample, 0b111001, (Tfe, bit(3)), (D16, bit(5)), (Unorm, bit(13)), (Sampler(1), bits(63, 55)))
             .with_addresses(4, None),
     ]
 };

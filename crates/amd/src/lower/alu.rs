@@ -15,14 +15,13 @@ use super::Context;
 use crate::intrinsic::{Intrinsic, Intrinsics};
 use crate::isa::Opcode;
 
-pub(super) fn legalize(passes: &mut Passes, intrinsics: &mut Intrinsics) {
+pub(super) fn legalize(passes: &mut Passes) {
     passes.run("amd_lower_phis_to_scalar", lower::phis_to_scalar);
     passes.run("amd_lower_alu_to_scalar", lower::alu_to_scalar);
     lower_lacking_ops(passes);
     passes.clean_up();
     narrow_choices(passes);
     fold_undefined(passes, "amd_undef_to_nan");
-    combine_for_selection(passes, intrinsics);
 }
 
 fn lower_lacking_ops(passes: &mut Passes) {
@@ -48,7 +47,7 @@ fn lower_lacking_ops(passes: &mut Passes) {
 }
 
 /// The last rewrites, which the simplifier must not see.
-fn combine_for_selection(passes: &mut Passes, intrinsics: &mut Intrinsics) {
+pub(super) fn combine_for_selection(passes: &mut Passes, intrinsics: &mut Intrinsics) {
     let census = *passes.census();
     if census.has(&[Op::b2f]) {
         passes.run_unless_skipped("amd_late_algebraic", |shader| apply_rules(shader, &LATE));

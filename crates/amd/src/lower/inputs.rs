@@ -58,6 +58,8 @@ impl Context<'_> {
     pub(super) fn output(&mut self, b: &mut Builder, store: Value) {
         let slot = Slot::of(b.shader, b.function().args(store)[0]);
         let words = stored_words(b, store, slot.scalar);
+        let is_integer = slot.decorations.builtin.is_none() && !matches!(slot.scalar, Scalar::F16 | Scalar::F32);
+        self.lowered.has_integer_outputs |= is_integer;
         match b.shader.stage {
             Stage::TessControl => return self.store_to_ring(b, store, &slot, &words),
             Stage::Mesh => return self.store_to_mesh(b, &slot, &words),

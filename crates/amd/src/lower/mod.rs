@@ -9,6 +9,7 @@ mod barrier;
 mod cooperative_matrix;
 mod descriptors;
 mod fragment;
+mod half_io;
 mod inputs;
 mod memory;
 mod mesh;
@@ -54,6 +55,7 @@ pub struct Lowered {
     pub constant_data: Vec<u32>,
     pub subjects: Subjects,
     pub needs_scratch: bool,
+    has_integer_outputs: bool,
     /// So many can be read behind their pointer.
     pub push_constant_bytes: u32,
 }
@@ -100,7 +102,9 @@ pub fn lower(
         passes.run("amd_lower_vars_to_ssa", |shader| middle::lower::vars_to_ssa(shader, 0));
     }
 
-    alu::legalize(passes, &mut lowered.intrinsics);
+    alu::legalize(passes);
+    half_io::narrow(passes, generation, &mut lowered);
+    alu::combine_for_selection(passes, &mut lowered.intrinsics);
     lowered.push_constant_bytes = push_constants::declared_bytes(passes.shader);
     let inline = |shader: &mut Shader| push_constants::inline(shader, &mut lowered.intrinsics, generation);
     if lowered.push_constant_bytes > 0 && passes.run("amd_inline_push_constants", inline) {

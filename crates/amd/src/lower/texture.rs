@@ -128,6 +128,7 @@ impl Context<'_> {
             coherent: false,
             addresses: operands.len() as u8 - 2,
             tfe: has_residency,
+            d16: false,
         };
         let kind = if has_implicit_level { Op::target_quad } else { Op::target_value };
         let texel = self.emit(b, kind, intrinsic, shape, &operands);
@@ -255,6 +256,7 @@ impl Context<'_> {
             coherent: true,
             addresses: 2,
             tfe: false,
+            d16: false,
         };
         self.emit(b, Op::target_value, load, TEXEL, &[descriptor, x, y])
     }
@@ -316,7 +318,7 @@ fn texel_access(
         unorm: true,
         coherent,
         addresses: addresses.len() as u8,
-        tfe,
+        tfe, d16: false,
     };
     (intrinsic, [descriptor].iter().chain(addresses).copied().collect())
 }

@@ -15,7 +15,7 @@ impl Selector<'_> {
         let read = all & self.facts[value].components;
         match self.intrinsics.of(self.function, value) {
             // An image gives any channels, but at least one.
-            Some(Intrinsic::Image { opcode, .. }) if !opcode.has(Flags::GATHER) => read.max(1),
+            Some(Intrinsic::Image { opcode, d16: false, .. }) if !opcode.has(Flags::GATHER) => read.max(1),
             // A buffer gives all up to the last that is read.
             Some(Intrinsic::Element { .. }) => u8::MAX >> (read | 1).leading_zeros(),
             _ => all,
@@ -23,7 +23,7 @@ impl Selector<'_> {
     }
 
     pub fn image(&mut self, value: Value, intrinsic: Intrinsic) -> Operand {
-        let Intrinsic::Image { opcode, dim, mut dmask, unorm, coherent, addresses, tfe } = intrinsic else {
+        let Intrinsic::Image { opcode, dim, mut dmask, unorm, coherent, addresses, tfe, d16 } = intrinsic else {
             unreachable!("an image")
         };
         let has_sampler = opcode.has(Flags::SAMPLER);
@@ -42,10 +42,10 @@ impl Selector<'_> {
         }
         srcs.push(self.data(tail));
         srcs.extend(result.filter(|_| tfe));
-        if !opcode.has(Flags::GATHER) {
+        if !opcode.has(Flags::GATHER) && !d16 {
             dmask = if data.is_empty() { self.loaded_components(value) } else { (1 << data.len()) - 1 };
         }
-        let mut modifiers = Modifiers { dim, dmask, unorm, tfe, ..Modifiers::default() };
+        let mut modifiers = Modifiers { dim, dmask, unorm, tfe, d16, ..Modifiers::default() };
         if opcode.info().atomic.is_some() {
             // This asks for the old value.
             modifiers.glc = result.is_some();

@@ -24,6 +24,7 @@ pub(crate) use forward_stores::forward_stores;
 pub use fuse_ffma::fuse_ffma;
 pub(crate) use licm::hoist_invariants;
 pub(crate) use phi_precision::narrow_choices;
+pub use phi_precision::{is_half_constant, is_widened_half};
 pub(crate) use reassociate::reassociate;
 pub use simplify::{Steps, simplify};
 pub use sink::{Reach, sink};

@@ -47,11 +47,12 @@ pub fn narrow_choices(shader: &mut Shader) -> bool {
     true
 }
 
-fn is_widened_half(function: &Function, value: Value) -> bool {
+pub fn is_widened_half(function: &Function, value: Value) -> bool {
     function[value].op == Op::f2f && function.shape(function.args(value)[0]).bits == 16
 }
 
-fn is_half_constant(function: &Function, value: Value) -> bool {
+/// Whether a 32-bit constant is a float that 16 bits hold exactly.
+pub fn is_half_constant(function: &Function, value: Value) -> bool {
     let survives = |bits| float_bits(float_value(float_bits(float_value(bits, 32), 16), 16), 32) == bits;
     function.scalar_constant(value).is_some_and(survives)
 }

@@ -45,8 +45,7 @@ pub fn pack_halves<T: Copy + Eq + Hash>(shader: &mut Shader, intrinsics: &mut In
         }
         let is_merged_phi = b.function()[value].op == Op::unpack_32_2x16_split_y;
         if let Some(pair) = pairs.with(value).filter(|pair| pair.high == value && !is_merged_phi) {
-            forwarding.resolve_args(&mut b.shader.function, pair.low);
-            let word = make_word(b, pair, |op| Some(intrinsics.intern((packing.form)(op)?)));
+            let word = make_word(b, pair, &forwarding, |op| Some(intrinsics.intern((packing.form)(op)?)));
             forwarding.replace(pair.low, b.unpack_32_2x16_split_x(word));
             forwarding.replace(pair.high, b.unpack_32_2x16_split_y(word));
         }
@@ -61,10 +60,11 @@ fn join(b: &mut Builder, low: Value, high: Value) -> Value {
     whole(b.function(), low, high).unwrap_or_else(|| b.pack_32_2x16_split(low, high))
 }
 
-fn make_word(b: &mut Builder, pair: Pair, mut intrinsic: impl FnMut(Op) -> Option<Imm>) -> Value {
+fn make_word(b: &mut Builder, pair: Pair, forwarding: &Forwarding, mut intrinsic: impl FnMut(Op) -> Option<Imm>) -> Value {
     let op = b.function()[pair.low].op;
     let operands: Vec<Pair> = pair.operands(b.function()).collect();
-    let words: Words = operands.into_iter().map(|Pair { low, high }| join(b, low, high)).collect();
+    // The operands of the low half may have gone into words since the walk passed it.
+    let words: Words = operands.into_iter().map(|Pair { low, high }| join(b, forwarding.resolve(low), high)).collect();
     match op {
         Op::fneg => expr!(b, (ixor {words[0]} BOTH_SIGNS)),
         Op::fabs => expr!(b, (iand {words[0]} {!BOTH_SIGNS})),
