@@ -11,6 +11,7 @@ mod exact;
 mod extensions;
 mod formats;
 mod fragment;
+mod halves;
 mod harness;
 mod jobs;
 mod memory;

@@ -25,7 +25,8 @@ pub fn fold_dpp(code: &mut Code) -> bool {
         for inst in &mut block.insts {
             if !moves.is_empty() {
                 progress |= fold(inst, &moves, temps, uses, generation.isa);
-                let is_changed = |known: &Move| inst.written_units().any(|unit| [known.source, known.result].contains(&unit));
+                let is_changed =
+                    |known: &Move| inst.written_units().any(|unit| [known.source, known.result].contains(&unit));
                 moves.retain(|known| !inst.writes_exec() && !is_changed(known));
             }
             if let Some(new) = Move::of(inst, temps) {

@@ -46,7 +46,8 @@ fn word_offset(function: &Function, intrinsics: &Intrinsics, value: Value) -> Op
         return None;
     };
     let &[pointer, further] = function.args(value) else { return None };
-    let further = function.scalar_constant(further).filter(|_| is_push_constant_pointer(function, intrinsics, pointer))?;
+    let further =
+        function.scalar_constant(further).filter(|_| is_push_constant_pointer(function, intrinsics, pointer))?;
     offset.checked_add(further as u32)
 }
 
@@ -66,7 +67,9 @@ impl Needs {
             Some(Intrinsic::Argument(argument)) if argument.is_user_sgpr() => _ = needs.arguments.insert(argument),
             Some(Intrinsic::Load(_)) => match word_offset(function, intrinsics, value) {
                 Some(offset) => _ = needs.offsets.insert(offset),
-                None => needs.has_other_loads |= is_push_constant_pointer(function, intrinsics, function.args(value)[0]),
+                None => {
+                    needs.has_other_loads |= is_push_constant_pointer(function, intrinsics, function.args(value)[0])
+                }
             },
             _ => {}
         });

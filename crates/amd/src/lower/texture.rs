@@ -318,7 +318,8 @@ fn texel_access(
         unorm: true,
         coherent,
         addresses: addresses.len() as u8,
-        tfe, d16: false,
+        tfe,
+        d16: false,
     };
     (intrinsic, [descriptor].iter().chain(addresses).copied().collect())
 }

@@ -159,7 +159,8 @@ impl Selector<'_> {
         if self.bits(arithmetic) == 64 || !rounds_alike || (is_all_32_bits && !args.iter().any(may_convert)) {
             return None;
         }
-        let mut sources: ArrayVec<MixedInput, 3> = args.iter().map(|&arg| self.mixed_input(arg)).collect::<Option<_>>()?;
+        let mut sources: ArrayVec<MixedInput, 3> =
+            args.iter().map(|&arg| self.mixed_input(arg)).collect::<Option<_>>()?;
         if value == arithmetic && !sources.iter().any(|source| source.saves_work) {
             return None;
         }

@@ -4,7 +4,9 @@
 //! 64-bit integers, until such values are only split and joined.
 
 use ir::*;
-use machine::lower::alu::{EXPONENT_OPS, Expander, by_exponent_field, fuse_arithmetic, narrow_choices, fold_undefined, lacking_everywhere};
+use machine::lower::alu::{
+    EXPONENT_OPS, Expander, by_exponent_field, fold_undefined, fuse_arithmetic, lacking_everywhere, narrow_choices,
+};
 use middle::lower;
 use middle::opt::rules::{RuleSet, rules};
 use middle::pipeline::Passes;

@@ -4,11 +4,13 @@
 use std::f64::consts::TAU;
 
 use ir::*;
-use machine::lower::alu::{EXPONENT_OPS, Expander, by_exponent_field, fuse_arithmetic, narrow_choices, fold_undefined, lacking_everywhere};
+use machine::lower::alu::{
+    EXPONENT_OPS, Expander, by_exponent_field, fold_undefined, fuse_arithmetic, lacking_everywhere, narrow_choices,
+};
 use machine::lower::halves::{Packing, pack_halves};
+use middle::lower;
 use middle::opt::rules::{RuleSet, rules};
 use middle::pipeline::Passes;
-use middle::lower;
 use options::{DoublesOptions, Int64Options, Options};
 
 use super::Context;

@@ -28,7 +28,11 @@ pub struct Packing<T> {
     pub mixes_widths: bool,
 }
 
-pub fn pack_halves<T: Copy + Eq + Hash>(shader: &mut Shader, intrinsics: &mut Intrinsics<T>, packing: Packing<T>) -> bool {
+pub fn pack_halves<T: Copy + Eq + Hash>(
+    shader: &mut Shader,
+    intrinsics: &mut Intrinsics<T>,
+    packing: Packing<T>,
+) -> bool {
     let mut pairs = Pairs::find(&shader.function, &|op| (packing.form)(op).is_some());
     profit::drop_unprofitable(&shader.function, &mut pairs, packing.mixes_widths);
     if pairs.is_empty() {
@@ -60,7 +64,12 @@ fn join(b: &mut Builder, low: Value, high: Value) -> Value {
     whole(b.function(), low, high).unwrap_or_else(|| b.pack_32_2x16_split(low, high))
 }
 
-fn make_word(b: &mut Builder, pair: Pair, forwarding: &Forwarding, mut intrinsic: impl FnMut(Op) -> Option<Imm>) -> Value {
+fn make_word(
+    b: &mut Builder,
+    pair: Pair,
+    forwarding: &Forwarding,
+    mut intrinsic: impl FnMut(Op) -> Option<Imm>,
+) -> Value {
     let op = b.function()[pair.low].op;
     let operands: Vec<Pair> = pair.operands(b.function()).collect();
     // The operands of the low half may have gone into words since the walk passed it.

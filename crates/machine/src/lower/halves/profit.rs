@@ -105,9 +105,8 @@ fn accounts(function: &Function, pairs: &Pairs, mixes_widths: bool) -> Vec<Accou
 fn cost(function: &Function, Pair { low, high }: Pair, supply: Supply, mixes_widths: bool) -> f32 {
     let is_rounded = |value: Value| function[value].op == Op::f2f;
     // Alone, such a half would not be made at all.
-    let is_spared = |value: Value| {
-        mixes_widths && is_rounded(value) && function[value].flags.contains(Flags::RELAXED_PRECISION)
-    };
+    let is_spared =
+        |value: Value| mixes_widths && is_rounded(value) && function[value].flags.contains(Flags::RELAXED_PRECISION);
     match supply {
         Supply::Repeated if is_spared(low) => 1.0,
         // One instruction rounds two floats into a word.

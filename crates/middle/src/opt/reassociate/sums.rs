@@ -86,8 +86,11 @@ impl Tree<'_> {
             return false;
         }
         let is_product = is_inner(Op::fmul);
-        let factors =
-            if is_product { self.forest.factors(self.function, value, self.root) } else { Factors::from_slice(&[value]) };
+        let factors = if is_product {
+            self.forest.factors(self.function, value, self.root)
+        } else {
+            Factors::from_slice(&[value])
+        };
         self.instructions += factors.len() - 1;
         self.terms.push(Term { is_negated, factors });
         is_product

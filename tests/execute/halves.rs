@@ -1,0 +1,156 @@
+//! Seeded random arithmetic on small whole numbers, which half floats hold exactly. However it is narrowed, packed or
+//! regrouped, it must give what the interpreter gives in 32 bits.
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+use shaderlens::{Engine, Request};
+
+const VARIABLES: [&str; 4] = ["a", "b", "c", "d"];
+
+/// The types of a program, by their number of components less one.
+const FLOATS: [&str; 4] = ["float", "vec2", "vec3", "vec4"];
+const HALVES: [&str; 4] = ["float16_t", "f16vec2", "f16vec3", "f16vec4"];
+
+struct Writer(Rng);
+
+impl Writer {
+    fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.0.usize(..items.len())]
+    }
+
+    /// Half of the time the first components in their order, as most swizzles are.
+    fn swizzle(&mut self, size: usize) -> String {
+        let mut letters = ['x', 'y', 'z', 'w'];
+        if self.0.bool() {
+            self.0.shuffle(&mut letters);
+        }
+        letters[..size].iter().collect()
+    }
+
+    /// Between -4 and 4.
+    fn leaf(&mut self, size: usize) -> String {
+        let variable = self.pick(&VARIABLES);
+        match self.0.u8(..9) {
+            0 => format!("T{size}({})", self.0.i32(-4..=4)),
+            1 => format!("T4(1, 0, -2, 3).{}", self.swizzle(size)),
+            2 => format!("T4(given).{}", self.swizzle(size)),
+            3 => format!("T{size}({variable}.{})", self.swizzle(1)),
+            _ => format!("{variable}.{}", self.swizzle(size)),
+        }
+    }
+
+    /// At a depth of 2 it stays below 512.
+    fn expression(&mut self, size: usize, depth: u32) -> String {
+        if depth == 0 {
+            return self.leaf(size);
+        }
+        let [x, y, z] = [(); 3].map(|()| self.expression(size, depth - 1));
+        match self.0.u8(..11) {
+            0 => format!("({x} + {y})"),
+            1 => format!("({x} - {y})"),
+            2 => format!("({x} * {y})"),
+            3 => format!("({x} * {y} + {z})"),
+            4 => format!("({z} - {x} * {y})"),
+            5 => format!("min({x}, -{y})"),
+            6 => format!("max(abs({x}), {y})"),
+            7 => format!("clamp({x} * {y}, T1(0), T1(1))"),
+            8 => format!("({} ? {x} : {y})", self.condition()),
+            9 if depth == 2 => format!("T{size}(dot({x}, {}))", self.leaf(size)),
+            _ => x,
+        }
+    }
+
+    fn condition(&mut self) -> String {
+        format!("({} < {})", self.leaf(1), self.leaf(1))
+    }
+
+    fn statement(&mut self, depth: u32) -> String {
+        let kind = if depth == 0 { 2 } else { self.0.u8(..6) };
+        let block = |writer: &mut Self| [(); 2].map(|()| writer.statement(depth - 1)).concat();
+        match kind {
+            0 => format!("if {} {{\n{}}} else {{\n{}}}\n", self.condition(), block(self), block(self)),
+            1 => {
+                let exit = format!("if {} break;", self.condition());
+                format!("for (int i{depth} = 0; i{depth} < trips; i{depth}++) {{\n{}{exit}\n}}\n", block(self))
+            }
+            _ => {
+                let size = self.0.usize(1..=4);
+                let target = format!("{}.{}", self.pick(&VARIABLES), self.swizzle(size));
+                let value = self.expression(size, 2);
+                if self.0.bool() {
+                    return format!("{target} = clamp({value}, T1(-4), T1(4));\n");
+                }
+                format!("{target} = {value}; {target} -= T1(8) * floor({target} * T1(0.125) + T1(0.5));\n")
+            }
+        }
+    }
+}
+
+fn program(header: &str, types: [&str; 4], body: &str) -> String {
+    let defines: String = types.iter().zip(1..).map(|(name, size)| format!("#define T{size} {name}\n")).collect();
+    format!(
+        "{header}\n{defines}precision mediump float;
+        uniform mediump sampler2D image; uniform vec4 given; uniform int trips;
+        in highp vec2 uv; layout(location = 0) out vec4 first; layout(location = 1) out vec3 second;
+        void main() {{
+            T4 a = T4(texture(image, uv)), b = T4(texture(image, uv.yx).wyyw);
+            T4 c = T4(texture(image, -uv).zwxy), d = T4(given);
+            {body}
+            first = vec4(a * b + c);
+            second = vec3(d.zy - a.xy, 1);
+        }}"
+    )
+}
+
+/// Each channel of each pixel.
+fn shade(text: &str, engine: Engine, mut request: Value) -> Vec<f64> {
+    let mut random = Rng::with_seed(1);
+    let texels: Vec<f32> = (0..4 * 16).map(|_| random.i8(-4..=4).into()).collect();
+    let job = json!({
+        "size": [4, 4],
+        "inputs": {"uv": [0, 0, 1, 0, 0, 1]},
+        "uniforms": {"given": [2.0, -3.0, 1.0, -1.0], "trips": [2]},
+        "textures": {"image": {"size": [4, 4], "nearest": true, "texels": texels}},
+    });
+    request["sources"] = json!([{"name": "test.frag", "text": text}]);
+    let request: Request = serde_json::from_value(request).unwrap();
+    let ran = shaderlens::run(&request, engine, &serde_json::from_value(job).unwrap(), None);
+    assert!(ran.ok, "{engine}: {:#?}\n{text}", ran.diagnostics);
+    let ran = serde_json::to_value(ran).unwrap();
+    let colours = ran["outputs"].as_array().unwrap().iter().flat_map(|pixel| [&pixel["first"], &pixel["second"]]);
+    colours.flat_map(|colour| colour.as_array().unwrap()).map(|channel| channel.as_f64().unwrap()).collect()
+}
+
+#[test]
+fn random_arithmetic_is_exact_at_either_width() {
+    let count = std::env::var("SHADERLENS_HALF_SEEDS").map_or(16, |count| count.parse().unwrap());
+    let everything: Vec<_> = shaderlens::passes().iter().map(|pass| pass.name.to_string()).collect();
+    for seed in 0..count {
+        let mut writer = Writer(Rng::with_seed(seed));
+        let body = [(); 5].map(|()| writer.statement(2)).concat();
+        let es = program("#version 320 es", FLOATS, &body);
+        let explicit =
+            program("#version 460\n#extension GL_EXT_shader_explicit_arithmetic_types : require", HALVES, &body);
+        let expected = shade(&es, Engine::Ir, json!({"skip": everything}));
+        for engine in [Engine::Gfx1100, Engine::Gfx1030, Engine::Gfx1201, Engine::Dg2, Engine::Sm86] {
+            for (text, lower_mediump) in [(&es, false), (&es, true), (&explicit, false)] {
+                let actual = shade(text, engine, json!({"options": {"lower_mediump": lower_mediump}}));
+                assert_eq!(actual, expected, "seed {seed} on {engine}, lower_mediump={lower_mediump}:\n{text}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_gallery_s_half_floats_save_instructions_and_registers() {
+    let text = include_str!("../../www/examples/tone-map.frag");
+    let [wide, narrow] = [false, true].map(|lower_mediump| {
+        let sources = json!([{"name": "tone-map.frag", "text": text}]);
+        let request = json!({"sources": sources, "emit": ["asm"], "options": {"lower_mediump": lower_mediump}});
+        let compiled = shaderlens::compile(&serde_json::from_value(request).unwrap());
+        serde_json::to_value(compiled).unwrap()["stages"][0]["stats"].clone()
+    });
+    for metric in ["instructions", "vgprs"] {
+        assert!(narrow[metric].as_u64().unwrap() < wide[metric].as_u64().unwrap(), "{narrow}\n{wide}");
+    }
+}
