@@ -35,8 +35,9 @@ const all = JSON.parse(output([programs.SHADERLENS_PLAY_SCRIPTS ?? "", "--target
 const targets = all.filter(({ name }) => name !== "sm89" && name !== "sm90");
 const emulators = targets.flatMap(({ name, wave_sizes, chooses_wave_size }) => {
   const atEachSize = wave_sizes.map((wave) => `${name} --wave ${wave}`);
-  if (!chooses_wave_size) return atEachSize;
-  return values.quick ? [name] : [name, ...atEachSize];
+  // The quick check plays only the first target, which is the default, in more than one wave size.
+  if (values.quick && name !== all[0]?.name) return [name];
+  return chooses_wave_size ? [name, ...atEachSize] : atEachSize;
 });
 
 /** @param {string} folder */

@@ -15,6 +15,9 @@ const waiting = [
   ...EXTREMES.map((preset) => ["--machine", "--preset", preset]),
   ["--machine", "--wave", "64"],
   ["--spill"],
+  ...["gfx1030", "gfx1201"].flatMap((target) =>
+    ["32", "64"].map((wave) => ["--machine", "--target", target, "--wave", wave]),
+  ),
   ...["intel", "lower-all", "lower-none"].map((preset) => ["--machine", "--target", "dg2", "--preset", preset]),
   ["--spill", "--target", "dg2", "--preset", "intel"],
   ...["nak", "lower-all", "lower-none"].map((preset) => ["--machine", "--target", "sm86", "--preset", preset]),

@@ -111,7 +111,9 @@ impl Selector<'_> {
             let span = distance / 4 + word.dwords;
             // A descriptor's SGPRs must be aligned within those of the load.
             let is_aligned = distance.is_multiple_of(4 * word.dwords.min(4));
-            if span > MAX_SCALAR_DWORDS || !is_aligned {
+            // A sampler, its padding and the next image would keep that image in SGPRs long before its use.
+            let leaps_to_image = word.dwords > first.dwords && wanted < span;
+            if span > MAX_SCALAR_DWORDS || !is_aligned || leaps_to_image {
                 break;
             }
 
