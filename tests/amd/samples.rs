@@ -356,7 +356,7 @@ impl Sampler {
         modifiers.dim = self.pick(&Dim::ALL[..if opcode.has(Flags::SAMPLER | Flags::LOD) { 6 } else { 8 }]);
         modifiers.unorm = self.rng.bool() && (self.family != Family::Rdna4 || opcode.has(Flags::SAMPLER));
         modifiers.tfe = opcode.has(Flags::LOAD) && self.rng.bool();
-        modifiers.d16 = opcode.has(Flags::SAMPLER) && opcode != Opcode::image_get_lod && self.rng.bool();
+        modifiers.d16 = opcode.has(Flags::SAMPLER) && *opcode != Opcode::image_get_lod && self.rng.bool();
         modifiers.dmask = match opcode.info().atomic {
             Some(Atomic::CompareSwap) => 3,
             Some(_) => 1,
