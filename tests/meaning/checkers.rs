@@ -29,6 +29,13 @@ fn a_small_result_is_held_to_its_own_size() {
 }
 
 #[test]
+fn integers_that_are_stored_as_nans_are_not_taken_for_the_same() {
+    let stored = |number: i32| format!("o = vec4(intBitsToFloat((n & 1) - {number}));");
+    assert_eq!(compared(&stored(2), &stored(2)).verdict, Verdict::Same);
+    assert_eq!(compared(&stored(2), &stored(9)).verdict, Verdict::Inconclusive);
+}
+
+#[test]
 fn each_member_of_a_buffer_is_compared_as_its_own_type() {
     let kernel = |body: &str| {
         let block = "struct Item { int id; float size; }; buffer Data { uint count; vec2 range; Item items[]; };";

@@ -113,9 +113,11 @@ impl Spaces<'_> {
         let bytes = match opcode {
             Opcode::Ldl | Opcode::Stl => window(&mut warp.local[lane], address, length),
             Opcode::Lds | Opcode::Sts | Opcode::Atoms => window(self.shared, address, length),
-            _ => {
-                Some(self.global.unchecked_bytes(base(instruction, warp, lane).unwrap_or(address), address, length)?)
+            Opcode::Ldg => {
+                let base = base(instruction, warp, lane).unwrap_or(address);
+                return Ok(little_endian(self.global.unchecked_bytes(base, address, length)?));
             }
+            _ => Some(self.global.bytes_mut(address, length)?),
         };
         let Some(bytes) = bytes else { return Ok(0) };
         let old = little_endian(bytes);

@@ -18,8 +18,8 @@ pub struct Memory {
     allocations: Vec<Allocation>,
     /// The parts of sparse textures that have no memory behind them. They hold zeros, and stores to them are dropped.
     absent: Vec<std::ops::Range<u64>>,
-    /// Verify sets this where the source itself goes beyond the end of a buffer, so that its other results can be
-    /// compared on a chip that checks no bounds.
+    /// Verify sets this where the source itself reads beyond the end of a buffer, so that its other results can be
+    /// compared on a chip that checks no bounds. A store is never forgiven.
     pub forgives_overruns: bool,
 }
 
@@ -73,18 +73,18 @@ impl Memory {
         Ok(&mut self.allocations[index].bytes[range])
     }
 
-    /// For a chip that checks no bounds: the bytes at an address that was reached from `base`. Where overruns are
-    /// forgiven, they stop short at the end of the allocation that `base` is in.
-    pub fn unchecked_bytes(&mut self, base: u64, address: u64, length: usize) -> Result<&mut [u8], Unmapped> {
+    /// For a load on a chip that checks no bounds: the bytes at an address that was reached from `base`. Where overruns
+    /// are forgiven, they stop short at the end of the allocation that `base` is in.
+    pub fn unchecked_bytes(&self, base: u64, address: u64, length: usize) -> Result<&[u8], Unmapped> {
         if !self.forgives_overruns {
-            return self.bytes_mut(address, length);
+            return self.bytes(address, length);
         }
-        let Some(allocation) = self.allocations.iter_mut().rfind(|allocation| allocation.address <= base) else {
-            return Ok(&mut []);
+        let Some(allocation) = self.allocations.iter().rfind(|allocation| allocation.address <= base) else {
+            return Ok(&[]);
         };
         let size = allocation.bytes.len();
         let start = address.wrapping_sub(allocation.address).min(size as u64) as usize;
-        Ok(&mut allocation.bytes[start..size.min(start + length)])
+        Ok(&allocation.bytes[start..size.min(start + length)])
     }
 
     pub fn dwords(&self, address: u64, count: usize) -> Result<Vec<u32>, Unmapped> {

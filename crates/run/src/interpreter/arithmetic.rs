@@ -137,6 +137,14 @@ impl Group<'_> {
         float_bits(float_value(bits, width) * (1.0 + ulp(width) * (error as f64 - ulps as f64)), width)
     }
 
+    /// In such a run, rounds up or down a number that hardware may hold with only so many bits after the point.
+    pub(super) fn jitter_fixed(&self, value: Value, float: f32, fraction_bits: u32) -> f32 {
+        let Some(seed) = self.interpreter.settings.jitter else { return float };
+        let steps = (1u32 << fraction_bits) as f32;
+        let rounds_up = seeded_rng(seed, value, float.to_bits().into()).bool();
+        (if rounds_up { libm::ceilf(float * steps) } else { libm::floorf(float * steps) }) / steps
+    }
+
     pub(super) fn jitter_f32(&self, value: Value, float: f32, ulps: u64) -> f32 {
         f32::from_bits(self.jitter(value, float.to_bits().into(), 32, ulps) as u32)
     }

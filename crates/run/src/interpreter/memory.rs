@@ -149,7 +149,8 @@ impl<'a> Group<'a> {
         }
         let mut offset = place.offset as usize;
         for step in &place.steps {
-            let index = self.get(step.index, lane, 0).filter(|&index| index < step.length.into())?;
+            // An array of resources that has no size has one member in a job.
+            let index = self.get(step.index, lane, 0).filter(|&index| index < step.length.max(1).into())?;
             offset += index as usize * step.stride as usize;
         }
         Some(offset)

@@ -11,12 +11,24 @@ use crate::engine::Stop;
 use crate::resources::Image;
 use crate::texture::{Layout, Lod, Lookup, Sampler, Texel, TexelCoord, Texture, cube, stored_channel};
 
+/// A texture unit may hold a level of detail with only so many bits after the point.
+const LEVEL_FRACTION_BITS: u32 = 8;
+
 impl Group<'_> {
     fn bound_image(&self, deref: Value, lane: usize) -> Option<Image> {
         self.resources.images.get(self.member(deref, lane)?).copied()
     }
 
+    /// An index past an array of images or samplers overruns the buffer that a chip may have their descriptors in.
+    fn note_overruns(&mut self, value: Value, lanes: &[usize]) {
+        let function = &self.shader.function;
+        for &deref in function.args(value).iter().filter(|&&arg| function[arg].op == Op::deref_array) {
+            self.resources.has_overrun_a_buffer |= lanes.iter().any(|&lane| self.member(deref, lane).is_none());
+        }
+    }
+
     pub(super) fn texture(&mut self, value: Value, lanes: &[usize]) -> Result<(), Stop> {
+        self.note_overruns(value, lanes);
         let image = self.shader.image_type(self.shader.function.args(value)[0]);
         let inst = &self.shader.function[value];
         let is_filtered = image.texel.is_float() && Op::FILTERED_LOOKUPS.contains(&inst.op) && !inst.gives_residency();
@@ -82,7 +94,10 @@ impl Group<'_> {
                 let order = if tex.broadcom_order { Tex::TO_BROADCOM_ORDER } else { [0, 1, 2, 3] };
                 order.map(|corner| texels[usize::from(corner)][usize::from(tex.component)])
             }
-            (Op::lod, _) => from_fn(|component| texture.query_lod(sampler, &lookup)[component % 2].to_bits()),
+            (Op::lod, _) => {
+                let levels = texture.query_lod(sampler, &lookup);
+                from_fn(|component| self.jitter_fixed(value, levels[component % 2], LEVEL_FRACTION_BITS).to_bits())
+            }
             _ => texture.sample(sampler, &lookup),
         })
     }
@@ -128,7 +143,7 @@ impl Group<'_> {
             face,
             layer: if has_layer { self.operand(value, TexSrc::Coord, lane, ty.axes().into())?? } else { 0.0 },
             bias: operand(TexSrc::Bias)?.unwrap_or(0.0),
-            min_lod: operand(TexSrc::MinLod)?,
+            min_lod: operand(TexSrc::MinLod)?.map(|least| self.jitter_fixed(value, least, LEVEL_FRACTION_BITS)),
             reference: operand(TexSrc::Comparator)?.map(|reference| reference / divisor),
             ..Lookup::default()
         })
@@ -173,6 +188,7 @@ impl Group<'_> {
     }
 
     pub(super) fn image(&mut self, value: Value, lanes: &[usize]) -> Result<(), Stop> {
+        self.note_overruns(value, lanes);
         let op = self.shader.function[value].op;
         let args = self.shader.function.args(value);
         let ty = self.shader.image_type(args[0]);

@@ -10,6 +10,9 @@ use crate::engine::Pixel;
 use crate::resources::{Resources, attachment};
 use crate::texture::{TexelCoord, Texture};
 
+/// An interpolator may hold an offset within a pixel with only so many bits after the point.
+const OFFSET_FRACTION_BITS: u32 = 12;
+
 /// Where one component of an access leads.
 struct Located {
     id: VarId,
@@ -198,6 +201,7 @@ impl Group<'_> {
             let &offset = function.args(value).last()?;
             for axis in 0..2 {
                 let distance = self.float(offset, self.get(offset, lane, axis))?;
+                let distance = self.jitter_fixed(value, distance, OFFSET_FRACTION_BITS);
                 let near = lane & !(1 << axis);
                 let far = lane | (1 << axis);
                 if !lanes.contains(&near) || !lanes.contains(&far) {

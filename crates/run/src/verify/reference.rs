@@ -159,6 +159,9 @@ impl<'a> Reference<'a> {
             let Some(bits) = bits else { continue };
             let distance = tolerance::distance(scalar, bits, actual.bits(index));
             if distance <= tolerance::of_rounding(scalar, bits) {
+                if actual.bits(index) != Some(bits) && tolerance::is_nan_with_payload(scalar, bits) {
+                    finding = Finding::Inconclusive("a NaN has changed its payload, which may have been an integer");
+                }
                 continue;
             }
             let rounding_explains = |side: &Reference| side.rounding_moves(&expected.name, index, distance);

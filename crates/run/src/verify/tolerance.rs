@@ -1,6 +1,6 @@
 //! How far apart two results are, and how far they may be. Integers must be equal.
 
-use ir::{Scalar, float_value, least_normal};
+use ir::{Scalar, float_bits, float_value, least_normal};
 
 /// Infinite for integers that differ, and where only one side is a number.
 pub fn distance(scalar: Scalar, expected: u64, actual: Option<u64>) -> f64 {
@@ -17,6 +17,13 @@ pub fn distance(scalar: Scalar, expected: u64, actual: Option<u64>) -> f64 {
         }
         _ => f64::INFINITY,
     }
+}
+
+/// Whether a NaN has other bits than the one that arithmetic makes. It may be an integer that was stored as a float.
+pub fn is_nan_with_payload(scalar: Scalar, bits: u64) -> bool {
+    let width = scalar.bits();
+    let magnitude = |bits: u64| bits & !(1 << (width - 1));
+    scalar.is_float() && float_value(bits, width).is_nan() && magnitude(bits) != magnitude(float_bits(f64::NAN, width))
 }
 
 /// What the rounding of a few hundred operations accounts for, in a result of this size.
