@@ -221,3 +221,37 @@ fn what_is_not_offered_is_named() {
         assert!(compiled.diagnostics.iter().any(|found| found.message == message), "{:#?}", compiled.diagnostics);
     }
 }
+
+#[test]
+fn each_lane_keeps_its_sample_mask_beside_two_sources_of_blending() {
+    let text = "#version 450
+        layout(location = 0) out vec4 first; layout(location = 0, index = 1) out vec4 second;
+        void main() {
+            first = gl_FragCoord; second = gl_FragCoord.yxzw;
+            gl_SampleMask[0] = int(gl_FragCoord.x) + 64 * int(gl_FragCoord.y);
+        }";
+    for lanes in [8, 16, 32] {
+        with_checker("a.frag", text, Some(lanes), |program, check| assert_eq!(check(&program), Finding::Same));
+    }
+}
+
+#[test]
+fn uniforms_give_way_to_a_fragment_shaders_inputs() {
+    let kinds = ["", "centroid", "sample", "noperspective", "noperspective centroid", "noperspective sample"];
+    let inputs: String = (0..32).map(|i| format!("{} in vec4 v{i};", kinds[i % kinds.len()])).collect();
+    let steps: String = (0..32).map(|i| format!("most = max(most, v{i}.x + bias[{}].x);", 3 * i)).collect();
+    let text =
+        format!("#version 450\n{inputs} uniform vec4 bias[96]; out float most; void main() {{ most = 0.0; {steps} }}");
+    for wish in [None, Some(32)] {
+        with_checker("a.frag", &text, wish, |program, check| assert_eq!(check(&program), Finding::Same));
+    }
+}
+
+#[test]
+fn a_comparison_takes_a_bias_and_a_least_level_together() {
+    let text = "#version 450
+        #extension GL_ARB_sparse_texture_clamp : require
+        uniform sampler2DShadow map; in vec4 at; out float lit;
+        void main() { lit = textureClampARB(map, at.xyz, 0.5, at.w); }";
+    with_checker("a.frag", text, None, |program, check| assert_eq!(check(&program), Finding::Same));
+}

@@ -122,3 +122,34 @@ fn a_texture_and_a_sampler_may_share_a_binding() {
     let words = [1, 4f32.to_bits(), 6f32.to_bits()];
     expect(source("a.comp", text), job, json!({"buffers": {"Out": {"words": words}}}));
 }
+
+#[test]
+fn arrays_of_descriptors_may_be_large_or_have_no_size() {
+    let text = "#extension GL_EXT_nonuniform_qualifier : require
+        layout(local_size_x = 3) in;
+        layout(set = 0, binding = 0) buffer Out { float results[]; };
+        layout(set = 1, binding = 0) uniform sampler2D combined[300];
+        layout(set = 2, binding = 0) uniform texture2D separate[];
+        layout(set = 3, binding = 0) uniform sampler samplers[2];
+        layout(set = 4, binding = 0) buffer Many { float value; } many[300];
+        layout(set = 5, binding = 0, r32f) uniform image2D images[300];
+        void main() {
+            uint i = gl_LocalInvocationIndex, far = 149u * i;
+            float sum = textureLod(combined[nonuniformEXT(far)], vec2(0.5), 0.0).x + many[nonuniformEXT(far)].value;
+            sum += imageLoad(images[nonuniformEXT(far)], ivec2(0)).x;
+            uint first = gl_WorkGroupID.x;
+            results[i] = sum + textureLod(sampler2D(separate[first], samplers[first + 1u]), vec2(0.3), 0.0).x;
+        }";
+    let texel = |red: f32| json!({"size": [1, 1], "texels": [red, 0, 0, 0]});
+    let textures = json!({
+        "combined[0]": texel(1.0), "combined[149]": texel(2.0), "combined[298]": texel(3.0),
+        "images[0]": texel(0.0), "images[149]": texel(0.0), "images[298]": texel(50.0),
+        "separate[0]": texel(100.0),
+    });
+    let floats = |values: &[f32]| json!({"words": values.iter().map(|value| value.to_bits()).collect::<Vec<_>>()});
+    let buffers = json!({
+        "Out": floats(&[0.0; 3]), "Many[0]": floats(&[0.0]), "Many[149]": floats(&[20.0]), "Many[298]": floats(&[0.0]),
+    });
+    let expected = json!({"buffers": {"Out": floats(&[101.0, 122.0, 153.0])}});
+    expect(source("a.comp", text), json!({"textures": textures, "buffers": buffers}), expected);
+}

@@ -189,3 +189,54 @@ fn what_is_not_offered_is_named() {
         assert!(diagnostics.iter().any(|found| found.message.starts_with(&refusal)), "{diagnostics:#?}");
     }
 }
+
+#[test]
+fn the_hardwares_fixed_point_numbers_are_no_difference() {
+    for value in [
+        "textureQueryLod(map, at.xy).y",
+        "textureClampARB(map, at.xy, at.z).x",
+        "1e3 * (interpolateAtOffset(at, 0.3 * fract(at.yz)).x - at.x)",
+    ] {
+        let text = format!(
+            "#version 450
+            #extension GL_ARB_sparse_texture_clamp : require
+            uniform sampler2D map; in vec4 at; out float result;
+            void main() {{ result = {value}; }}"
+        );
+        let verified = shaderlens::verify(&request("a.frag", &text), None);
+        assert_ne!(verified.stages[0].verdict, Verdict::Differs, "{value}: {}", verified.stages[0].detail);
+    }
+}
+
+#[test]
+fn shared_memory_has_atomics_on_64_bits() {
+    let text = "#version 450
+        #extension GL_ARB_gpu_shader_int64 : require
+        #extension GL_EXT_shader_atomic_int64 : require
+        layout(local_size_x = 40) in;
+        layout(binding = 0) buffer Data { uint64_t terms[40], results[3]; };
+        shared uint64_t sum, bits;
+        shared int64_t least;
+        void main() {
+            uint i = gl_LocalInvocationIndex;
+            if (i == 0) { sum = 0; bits = 0; least = 0; }
+            barrier();
+            uint64_t term = terms[i] * 0x9e3779b97f4a7c15ul + i;
+            atomicAdd(sum, term); atomicXor(bits, term); atomicMin(least, int64_t(term));
+            barrier();
+            if (i == 0 && gl_WorkGroupID == uvec3(0)) results = uint64_t[](sum, bits, uint64_t(least));
+        }";
+    let verified = shaderlens::verify(&request("a.comp", text), None);
+    assert_eq!(verified.stages[0].verdict, Verdict::Same, "{}", verified.stages[0].detail);
+}
+
+#[test]
+fn an_index_past_the_descriptors_does_not_keep_verify_from_the_other_results() {
+    let text = "#version 450
+        #extension GL_EXT_nonuniform_qualifier : require
+        layout(set = 0, binding = 0) uniform sampler2D maps[];
+        layout(location = 0) out vec4 colour;
+        void main() { colour = texture(maps[nonuniformEXT(int(gl_FragCoord.x))], gl_FragCoord.xy); }";
+    let verified = shaderlens::verify(&request("a.frag", text), None);
+    assert_eq!(verified.stages[0].verdict, Verdict::Same, "{}", verified.stages[0].detail);
+}

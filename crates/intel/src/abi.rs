@@ -233,6 +233,17 @@ pub enum Surface {
     ConstantData,
     /// A block, the push constants among them, or an image. If the member is a sampler, the entry is unused.
     Member(Member),
+    /// A buffer with a [`descriptor`] for each member of a variable that is bindless.
+    Descriptors(VarId),
+}
+
+/// The byte offsets of the words by which a bindless member is reached.
+pub mod descriptor {
+    /// The offset of its surface's state in the bindless heap, which goes into an extended descriptor.
+    pub const SURFACE: u32 = 0;
+    /// The pointer to its sampler's state, which goes into a message's header.
+    pub const SAMPLER: u32 = 4;
+    pub const BYTES: u32 = 8;
 }
 
 /// One of the blocks, images and samplers in a variable, which count in the order of their declaration.

@@ -35,6 +35,8 @@ pub enum Intrinsic {
     /// The handle of the vertex of a control shader's input patch that the operand names.
     PatchHandle,
 
+    /// Its operand, which is a word of a descriptor. It stands where an index of a surface or a sampler would.
+    Bindless,
     /// One word, zero-extended if it is shorter in memory: resource, offset.
     Load(Access),
     /// Resource, offset, word.

@@ -58,6 +58,8 @@ pub use width::{GivenUp, Reason};
 
 /// What the hardware gives a thread.
 const MAX_SCRATCH_BYTES: u32 = 1 << 21;
+/// Spilling a field of the payload needs a few registers that hold none.
+const MAX_PAYLOAD_REGISTERS: u32 = intel_isa::REGISTER_COUNT as u32 - 4;
 
 pub static DG2: Backend = Backend { budget: Budget::ALL };
 
@@ -181,7 +183,14 @@ impl Compiler<'_, '_> {
         lanes: u32,
         spilling: Spilling,
     ) -> Result<Result<Generated, Reason>, Diagnostic> {
-        let select::Selected { mut code, payload } = select::select(shader, lowered, lanes as u8)?;
+        let select::Selected { mut code, payload, payload_registers } = select::select(shader, lowered, lanes as u8)?;
+        if payload_registers > MAX_PAYLOAD_REGISTERS {
+            let what = format!("inputs that take more than {MAX_PAYLOAD_REGISTERS} registers at SIMD{lanes}");
+            return match spilling {
+                Spilling::Allowed => Err(refusal(None, &what)),
+                Spilling::Forbidden => Ok(Err(Reason::Inputs { registers: payload_registers })),
+            };
+        }
         self.ended("intel_select", &code);
         self.run("intel_remove_dead_code", &mut code, dead_code::remove_dead_code);
         self.run_unless_skipped("intel_coalesce", &mut code, coalesce::coalesce);

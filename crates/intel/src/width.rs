@@ -21,6 +21,10 @@ pub enum Reason {
     Spills {
         registers: u32,
     },
+    /// The payload alone would take so many registers.
+    Inputs {
+        registers: u32,
+    },
     NoFaster,
 }
 
@@ -42,6 +46,9 @@ impl fmt::Display for GivenUp {
             }
             Reason::Spills { registers } => {
                 write!(f, "it would spill, finding no room for runs among about {registers} live registers")
+            }
+            Reason::Inputs { registers } => {
+                write!(f, "its inputs would take {registers} of the {REGISTER_COUNT} registers")
             }
             Reason::NoFaster => f.write_str("narrower threads already keep the execution unit busy"),
         }

@@ -1,7 +1,12 @@
 //! What the command line, the page and the manual know about a target.
 
+use ir::Stage;
 use options::Preset;
 use serde::Serialize;
+
+/// The stages that draw primitives from vertices, and compute.
+pub const CLASSIC_STAGES: &[Stage] =
+    &[Stage::Vertex, Stage::TessControl, Stage::TessEval, Stage::Geometry, Stage::Fragment, Stage::Compute];
 
 pub struct Chip {
     /// What `--target` takes.
@@ -15,6 +20,8 @@ pub struct Chip {
     pub wave_sizes: &'static [u32],
     /// There is no default: the back end picks a size for each shader, and some stages may have only one.
     pub chooses_wave_size: bool,
+    /// Those that it has machine code for.
+    pub stages: &'static [Stage],
     /// They include all of [`common_metrics`].
     pub metrics: &'static [MetricRow],
     /// The one that limits occupancy first.

@@ -31,7 +31,7 @@ use link::Destination;
 use middle::pipeline::PassManager;
 use source::{Diagnostic, SourceMap};
 
-pub use chip::{Chip, MetricRow, OptionalPass, SyntaxRow, TokenRole, common_metrics};
+pub use chip::{CLASSIC_STAGES, Chip, MetricRow, OptionalPass, SyntaxRow, TokenRole, common_metrics};
 pub use comments::Comments;
 pub use intrinsics::Intrinsics;
 

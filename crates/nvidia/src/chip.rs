@@ -1,5 +1,6 @@
 //! The row of data that describes each NVIDIA target.
 
+use ir::Stage;
 use machine::common_metrics::{CODE_SIZE, COST, INSTRUCTIONS, REGISTERS, SPILLS};
 use machine::{Chip, MetricRow, OptionalPass, SyntaxRow, TokenRole};
 use options::Preset;
@@ -12,7 +13,8 @@ pub const PREDICATE_FILE: &str = "predicates";
 
 pub static SM86: Chip = chip("sm86", "Ampere, as in the GeForce RTX 30 series");
 pub static SM89: Chip = chip("sm89", "Ada Lovelace, as in the GeForce RTX 40 series");
-pub static SM90: Chip = chip("sm90", "Hopper, as in the H100, for compute shaders");
+pub static SM90: Chip =
+    Chip { stages: &[Stage::Compute], ..chip("sm90", "Hopper, as in the H100, for compute shaders") };
 
 const fn chip(name: &'static str, description: &'static str) -> Chip {
     Chip {
@@ -22,6 +24,7 @@ const fn chip(name: &'static str, description: &'static str) -> Chip {
         default_preset: Preset::Nak,
         wave_sizes: &[32],
         chooses_wave_size: false,
+        stages: machine::CLASSIC_STAGES,
         metrics: METRICS,
         register_files: &[GPR_FILE, UNIFORM_FILE, PREDICATE_FILE],
         syntax: SYNTAX,

@@ -89,6 +89,9 @@ impl Backend {
         manager: &mut PassManager,
     ) -> Result<Program, Diagnostic> {
         let generation = self.generation;
+        if !self.chip.stages.contains(&shader.stage) {
+            return Err(refusal(generation, None, &format!("{} shaders", shader.stage.description())));
+        }
         let mut lowered = lower::lower(&mut manager.over(&mut shader), generation, destination)?;
         let occupancy = Occupancy::new(generation, &shader);
         let (mut code, allocation) = self.select_and_allocate(&shader, &mut lowered, occupancy, manager)?;

@@ -162,6 +162,9 @@ fn resource_name(program: &Program, resource: Resource) -> String {
         Resource::Counters(binding) => format!("the atomic counters with binding {binding}"),
         Resource::ConstantData => format!("{} bytes of constant tables", 4 * program.interface.constant_data.len()),
         Resource::PushConstants => "the push constants".into(),
+        Resource::Descriptors { variable, .. } => {
+            format!("the descriptors of {}", member_name(&program.shader, variable, 0))
+        }
         Resource::Member { variable, index } => member_name(&program.shader, variable, index),
     }
 }

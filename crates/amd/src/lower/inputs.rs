@@ -2,6 +2,7 @@
 //! arguments.
 
 use ir::*;
+use machine::lower::workgroup;
 pub(super) use middle::lower::varyings::Slot;
 use middle::lower::varyings::{choose, stored_words};
 use middle::lower::words::{Words, from_words, word_count};
@@ -125,18 +126,6 @@ impl Context<'_> {
         self.lane(b, first)
     }
 
-    /// The hardware numbers invocations row by row, but each four lanes are to be a square.
-    fn local_id_in_quads(&mut self, b: &mut Builder, axis: u8) -> Value {
-        let [width, height, _] = b.shader.info.local_size();
-        let lane = self.lane_in_workgroup(b);
-        let quad = expr!(b, (ushr (umod lane {width * height}) 2));
-        match axis {
-            0 => expr!(b, (iadd (imul (umod quad {width / 2}) 2) (iand lane 1))),
-            1 => expr!(b, (iadd (imul (udiv quad {width / 2}) 2) (iand (ushr lane 1) 1))),
-            _ => expr!(b, (udiv lane {width * height})),
-        }
-    }
-
     /// With the base vertex.
     pub(super) fn vertex_id(&mut self, b: &mut Builder) -> Value {
         expr!(b, (iadd {self.argument(b, Argument::VertexId)} {self.argument(b, Argument::BaseVertex)}))
@@ -148,7 +137,7 @@ impl Context<'_> {
         let lanes = self.wave.lanes() as u32;
         let waves = self.waves_in_workgroup(b.shader);
         let size = b.shader.info.local_size();
-        let is_in_quads = b.shader.info.derivative_group == Some(DerivativeGroup::Quads);
+        let is_in_quads = workgroup::is_in_quads(b.shader);
         let mut get = |b: &mut Builder, builtin, word| self.system_value(b, builtin, word).expect("a system value");
         Some(match builtin {
             Builtin::VertexId => self.vertex_id(b),
@@ -193,7 +182,10 @@ impl Context<'_> {
 
             Builtin::NumWorkgroups => self.argument(b, Argument::WorkgroupCount(axis)),
             Builtin::WorkgroupId => self.workgroup_id(b, axis),
-            Builtin::LocalInvocationId if is_in_quads => self.local_id_in_quads(b, axis),
+            Builtin::LocalInvocationId if is_in_quads => {
+                let lane = self.lane_in_workgroup(b);
+                workgroup::local_id_in_quads(b, lane, word)
+            }
             Builtin::LocalInvocationId => self.local_id(b, axis),
             Builtin::GlobalInvocationId => {
                 let group = get(b, Builtin::WorkgroupId, word);
@@ -202,8 +194,8 @@ impl Context<'_> {
             }
             Builtin::LocalInvocationIndex if size[1] * size[2] == 1 => get(b, Builtin::LocalInvocationId, 0),
             Builtin::LocalInvocationIndex if is_in_quads => {
-                let [x, y, z] = [0, 1, 2].map(|axis| get(b, Builtin::LocalInvocationId, axis));
-                expr!(b, (iadd (imul (iadd (imul z {size[1]}) y) {size[0]}) x))
+                let id = [0, 1, 2].map(|axis| get(b, Builtin::LocalInvocationId, axis));
+                workgroup::local_index(b, id)
             }
             Builtin::LocalInvocationIndex => self.lane_in_workgroup(b),
 

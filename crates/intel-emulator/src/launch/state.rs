@@ -1,61 +1,88 @@
 //! Fills the binding table and the table of samplers that a program expects.
 
 use intel::abi::{self, Interface, Member, PUSH_CONSTANT_BLOCK_BYTES};
-use ir::{Dim, ImageKind, Mode, Shader, Type};
-use run::resources::{DEFAULT_BLOCK, DRIVER_STATE, Resources, counter_buffer, members};
+use ir::{Dim, ImageKind, Mode, Shader, Type, VarId};
+use run::resources::{Buffer, DEFAULT_BLOCK, DRIVER_STATE, Resources, counter_buffer, members};
 use run::texture::{Filter, Sampler, Shape};
 
-use crate::{Bindings, Surface};
+use crate::send::SURFACE_STATE_BYTES;
+use crate::{Bindings, SAMPLER_STATES, Surface};
 
 pub(super) fn bindings(shader: &Shader, interface: &Interface, resources: &mut Resources) -> Bindings {
-    let surface = |&wanted: &abi::Surface| match wanted {
-        abi::Surface::RenderTarget(_) => Surface::Null,
-        abi::Surface::LooseUniforms => buffer(resources, DEFAULT_BLOCK),
-        abi::Surface::DriverState => buffer(resources, DRIVER_STATE),
-        abi::Surface::Counters(binding) => buffer(resources, &counter_buffer(binding)),
-        abi::Surface::ConstantData => {
-            let address = resources.memory.allocate_dwords(&interface.constant_data);
-            Surface::Buffer(run::resources::Buffer { address, bytes: 4 * interface.constant_data.len() as u32 })
-        }
-        abi::Surface::Member(member) => member_surface(shader, member, resources),
-    };
-    Bindings {
-        surfaces: interface.surfaces.iter().map(surface).collect(),
-        samplers: interface.samplers.iter().map(|&member| sampler(shader, member, resources)).collect(),
+    let samplers = interface.samplers.iter().map(|&member| {
+        let (name, ty) = name_and_type(shader, member);
+        sampler(resources, &name, ty)
+    });
+    let mut bindings = Bindings {
+        samplers: samplers.collect(),
         has_sample_masks: interface.writes_sample_mask,
         has_depth: interface.writes_depth,
+        ..Bindings::default()
+    };
+    for &wanted in &interface.surfaces {
+        let surface = match wanted {
+            abi::Surface::RenderTarget(_) => Surface::Null,
+            abi::Surface::LooseUniforms => buffer(resources, DEFAULT_BLOCK),
+            abi::Surface::DriverState => buffer(resources, DRIVER_STATE),
+            abi::Surface::Counters(binding) => buffer(resources, &counter_buffer(binding)),
+            abi::Surface::ConstantData => new_buffer(resources, &interface.constant_data),
+            abi::Surface::Member(member) => {
+                let (name, ty) = name_and_type(shader, member);
+                member_surface(resources, &name, ty)
+            }
+            abi::Surface::Descriptors(variable) => {
+                let words = descriptors(shader, variable, resources, &mut bindings);
+                new_buffer(resources, &words)
+            }
+        };
+        bindings.surfaces.push(surface);
     }
+    bindings
+}
+
+/// Gives each member of a bindless variable a surface in the heap and a sampler, and gives the words that point to them.
+fn descriptors(shader: &Shader, variable: VarId, resources: &Resources, bindings: &mut Bindings) -> Vec<u32> {
+    let mut words = Vec::new();
+    for (name, ty) in members(&shader.types, &shader.variables[variable]) {
+        let ty = shader.types[ty];
+        // A header can point only to every second sampler.
+        bindings.samplers.resize(bindings.samplers.len().next_multiple_of(2), Sampler::new(Filter::Nearest));
+        words.push(bindings.heap.len() as u32 * SURFACE_STATE_BYTES);
+        words.push(SAMPLER_STATES + bindings.samplers.len() as u32 * abi::SAMPLER_STATE_BYTES);
+        bindings.heap.push(member_surface(resources, &name, ty));
+        bindings.samplers.push(sampler(resources, &name, ty));
+    }
+    words
 }
 
 fn buffer(resources: &Resources, name: &str) -> Surface {
     resources.buffers.get(name).map_or(Surface::Null, |&buffer| Surface::Buffer(buffer))
 }
 
-fn name_and_type(shader: &Shader, member: Member) -> Option<(String, Type)> {
-    let (name, ty) =
-        members(&shader.types, &shader.variables[member.variable]).into_iter().nth(member.index as usize)?;
-    Some((name, shader.types[ty]))
+fn new_buffer(resources: &mut Resources, words: &[u32]) -> Surface {
+    Surface::Buffer(Buffer { address: resources.memory.allocate_dwords(words), bytes: 4 * words.len() as u32 })
 }
 
-fn member_surface(shader: &Shader, member: Member, resources: &Resources) -> Surface {
-    let Some((name, ty)) = name_and_type(shader, member) else { return Surface::Null };
-    match (ty, resources.images.get(&name).copied()) {
+fn name_and_type(shader: &Shader, member: Member) -> (String, Type) {
+    let (name, ty) = members(&shader.types, &shader.variables[member.variable]).swap_remove(member.index as usize);
+    (name, shader.types[ty])
+}
+
+fn member_surface(resources: &Resources, name: &str, ty: Type) -> Surface {
+    match (ty, resources.images.get(name).copied()) {
         (Type::Image(ty), Some(mut image)) if ty.kind == ImageKind::Image && ty.dim == Dim::Cube => {
             image.layout.shape = Shape::D2;
             Surface::Image { image, is_array: true }
         }
         (Type::Image(ty), Some(image)) => Surface::Image { image, is_array: ty.arrayed },
         (Type::Image(_) | Type::Sampler { .. }, _) => Surface::Null,
-        _ => buffer(resources, &name),
+        _ => buffer(resources, name),
     }
 }
 
-fn sampler(shader: &Shader, member: Member, resources: &Resources) -> Sampler {
-    let given = name_and_type(shader, member).and_then(|(name, ty)| {
-        let unnormalized = matches!(ty, Type::Image(image) if image.dim == Dim::Rect);
-        Some(Sampler { unnormalized, ..*resources.samplers.get(&name)? })
-    });
-    given.unwrap_or(Sampler::new(Filter::Nearest))
+fn sampler(resources: &Resources, name: &str, ty: Type) -> Sampler {
+    let given = resources.samplers.get(name).copied().unwrap_or(Sampler::new(Filter::Nearest));
+    Sampler { unnormalized: matches!(ty, Type::Image(image) if image.dim == Dim::Rect), ..given }
 }
 
 /// Makes a padded copy of the push constants, and gives its address.

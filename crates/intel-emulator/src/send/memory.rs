@@ -111,18 +111,18 @@ fn space(access: Access, functions: &SharedFunctions) -> Result<Space, Fault> {
         is_flat_global == (access.address_size == AddressSize::A64),
         "only flat global memory has 64-bit addresses",
     )?;
+    let buffer = |surface: Surface| match surface {
+        Surface::Buffer(buffer) => Space::Buffer(buffer),
+        Surface::Null | Surface::Image { .. } => Space::Buffer(Buffer::default()),
+    };
     match (access.memory, access.surface) {
         (Memory::Shared, message::Surface::Flat) => Ok(Space::Shared),
         (Memory::Shared, _) => Err(Fault::Illegal("shared memory has no surface")),
         (_, message::Surface::Flat) => Ok(Space::Global),
-        (_, message::Surface::BindingTable(index)) => match functions.bindings.surface(index) {
-            Surface::Buffer(buffer) => Ok(Space::Buffer(buffer)),
-            Surface::Null | Surface::Image { .. } => Ok(Space::Buffer(Buffer::default())),
-        },
+        (_, message::Surface::BindingTable(index)) => Ok(buffer(functions.bindings.surface(index))),
+        (_, message::Surface::Bindless(offset)) => Ok(buffer(functions.bindings.in_heap(offset))),
         (_, message::Surface::State(offset)) if offset == SCRATCH_STATE >> 4 => Ok(Space::Scratch),
-        (_, message::Surface::State(_) | message::Surface::Bindless(_)) => {
-            Err(Fault::Unsupported("a surface that is neither scratch nor in the binding table"))
-        }
+        (_, message::Surface::State(_)) => Err(Fault::Unsupported("a surface of the driver's own other than scratch")),
     }
 }
 

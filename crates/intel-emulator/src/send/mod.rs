@@ -17,7 +17,7 @@ use crate::fault::require;
 use crate::thread::channels;
 use crate::{Fault, Thread};
 
-pub use bindings::{Bindings, SAMPLER_STATES, SCRATCH_STATE, Surface};
+pub use bindings::{Bindings, SAMPLER_STATES, SCRATCH_STATE, SURFACE_STATE_BYTES, Surface};
 pub use pixels::Barycentrics;
 pub(crate) use pixels::TargetWrite;
 pub(crate) use urb::Urb;
@@ -35,6 +35,7 @@ pub(crate) struct SharedFunctions<'a> {
 struct Request<'a> {
     instruction: &'a Instruction,
     lengths: Lengths,
+    extended_descriptor: u32,
     /// The registers of both sources.
     bytes: Vec<u8>,
     /// With the instruction's first channel in bit 0.
@@ -50,7 +51,8 @@ pub(crate) fn execute(
     functions: &mut SharedFunctions,
 ) -> Result<(), Fault> {
     let instruction = &line.instruction;
-    let (message, lengths) = decode(send, thread)?;
+    let extended_descriptor = extended_descriptor(send, thread);
+    let (message, lengths) = decode(send, extended_descriptor, thread)?;
     let places = [instruction.sources[0].place, instruction.sources[1].place, instruction.destination.place];
     let [payload, data, response] = places.map(Place::general_address);
 
@@ -69,7 +71,7 @@ pub(crate) fn execute(
     thread.scoreboard.issue(instruction, &usage, thread.ip)?;
 
     let enabled = thread.reached(instruction) & thread.predicate(instruction);
-    let request = Request { instruction, lengths, bytes, enabled, response };
+    let request = Request { instruction, lengths, extended_descriptor, bytes, enabled, response };
     match message {
         Message::Access(access) if access.memory == MemoryKind::Typed => {
             typed::access(access, &request, thread, functions)
@@ -87,16 +89,19 @@ pub(crate) fn execute(
     }
 }
 
-fn decode(send: Send, thread: &Thread) -> Result<(Message, Lengths), Fault> {
-    let descriptor = match send.descriptor {
-        Descriptor::Immediate(bits) => bits,
-        Descriptor::Address => thread.dword(Register::Address, 0),
-    };
-    let extended = match send.extended {
+fn extended_descriptor(send: Send, thread: &Thread) -> u32 {
+    match send.extended {
         ExtendedDescriptor::Immediate(bits) => bits,
         ExtendedDescriptor::Address(dword) | ExtendedDescriptor::SurfaceOffset(dword) => {
             thread.dword(Register::Address, dword.into())
         }
+    }
+}
+
+fn decode(send: Send, extended: u32, thread: &Thread) -> Result<(Message, Lengths), Fault> {
+    let descriptor = match send.descriptor {
+        Descriptor::Immediate(bits) => bits,
+        Descriptor::Address => thread.dword(Register::Address, 0),
     };
     let lengths = match send.extended {
         ExtendedDescriptor::Address(_) => Lengths::of_computed(descriptor, extended),

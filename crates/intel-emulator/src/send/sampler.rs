@@ -27,7 +27,7 @@ pub(super) fn sample(
     let per_component = message.registers_of(component_bytes);
     message.check(components.count_ones() as usize * per_component)?;
 
-    let surface = functions.bindings.surface(sample.surface);
+    let surface = functions.bindings.named_by(sample.surface, request.extended_descriptor);
     for channel in request.channels() {
         let (texel, is_integer) = match surface {
             Surface::Buffer(buffer) if sample.operation == SamplerOperation::Resinfo => ([buffer.bytes, 0, 0, 0], true),

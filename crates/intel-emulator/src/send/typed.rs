@@ -46,7 +46,8 @@ pub(super) fn data_port(
             (Operation::Atomic(atomic), 1)
         }
     };
-    transfer(operation, components, functions.bindings.surface(typed.surface), request, thread, functions)
+    let surface = functions.bindings.named_by(typed.surface, request.extended_descriptor);
+    transfer(operation, components, surface, request, thread, functions)
 }
 
 fn transfer(

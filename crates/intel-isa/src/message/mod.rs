@@ -175,6 +175,10 @@ impl fmt::Display for Message {
     }
 }
 
+fn surface_name(index: u8) -> String {
+    if index == BINDLESS { "bindless".into() } else { format!("surface {index}") }
+}
+
 /// Spells a mask of components, as in `xyw`.
 fn component_names(mask: u8) -> String {
     "xyzw".chars().enumerate().filter(|(index, _)| mask >> index & 1 != 0).map(|(_, name)| name).collect()

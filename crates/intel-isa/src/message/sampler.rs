@@ -175,7 +175,7 @@ impl Sample {
 
 impl fmt::Display for Sample {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}, surface {}", <&str>::from(self.operation), self.surface)?;
+        write!(f, "{}, {}", <&str>::from(self.operation), super::surface_name(self.surface))?;
         if self.operation.is_unfiltered() { Ok(()) } else { write!(f, ", sampler {}", self.sampler) }
     }
 }

@@ -97,6 +97,6 @@ impl fmt::Display for Typed {
             TypedOperation::Write(mask) => write!(f, "typed write.{}", component_names(mask))?,
             TypedOperation::Atomic { atomic, .. } => write!(f, "typed atomic_{}", <&str>::from(atomic))?,
         }
-        write!(f, ", surface {}", self.surface)
+        write!(f, ", {}", super::surface_name(self.surface))
     }
 }

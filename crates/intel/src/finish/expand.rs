@@ -1,7 +1,7 @@
 //! Puts registers in place of virtual ones, and spells out what needs the accumulator or the address register. Until now
 //! each of those was one instruction, so that nothing could come between its parts.
 
-use intel_isa::message::{Access, Message, Surface};
+use intel_isa::message::{Access, BINDLESS, Message, Sample, Surface, Typed};
 use intel_isa::{
     self as isa, Descriptor, Destination, Detail, ExtendedDescriptor, Instruction, Opcode, Region, Register, Source,
     Type,
@@ -184,6 +184,13 @@ impl Expander<'_> {
                 }
                 send.extended = ExtendedDescriptor::SurfaceOffset(EXTENDED_DESCRIPTOR);
             }
+            Message::Access(Access { surface: Surface::Bindless(_), .. })
+            | Message::Sample(Sample { surface: BINDLESS, .. })
+            | Message::Typed(Typed { surface: BINDLESS, .. }) => {
+                self.has_scratch_descriptor = false;
+                self.set_address(EXTENDED_DESCRIPTOR, Opcode::Mov, [computed]);
+                send.extended = ExtendedDescriptor::SurfaceOffset(EXTENDED_DESCRIPTOR);
+            }
             Message::Access(_) => {
                 self.has_scratch_descriptor = false;
                 self.set_address(EXTENDED_DESCRIPTOR, Opcode::Shl, [computed, dword(SURFACE_SHIFT)]);
@@ -201,7 +208,7 @@ impl Expander<'_> {
         self.lines.push(Line { instruction, message: Some((message, lengths)), ..self.line });
     }
 
-    fn set_address(&mut self, dword: u8, opcode: Opcode, sources: [Source; 2]) {
+    fn set_address<const N: usize>(&mut self, dword: u8, opcode: Opcode, sources: [Source; N]) {
         let destination = Destination::new(address_register(4 * dword), 1, Type::UD);
         self.push(Instruction { no_mask: true, ..Instruction::new(opcode, 1, destination, &sources) });
     }

@@ -1,11 +1,17 @@
 //! Fills the binding table and the table of samplers, as resources are met.
+//!
+//! An array that is large or has no size is bindless. It takes one entry, for a buffer of its descriptors.
 
 use ir::*;
-use machine::lower::memory::member_count;
+use machine::lower::memory::{is_unsized, member_count};
 use middle::lower::offsets::sum_of_steps;
 
 use super::Context;
-use crate::abi::{MAX_SURFACES, Member, Surface};
+use crate::abi::{MAX_SURFACES, Member, Surface, descriptor};
+use crate::intrinsic::{Access, Intrinsic, Space};
+
+/// A variable with more members than this is bindless.
+const MAX_BOUND_MEMBERS: u32 = 64;
 
 /// The first entry of each variable in each table.
 #[derive(Default)]
@@ -33,8 +39,11 @@ impl Context<'_> {
         b.word(index as u32)
     }
 
-    /// The index of the block or image at `deref`.
+    /// The index or the handle of the block or image at `deref`.
     pub(super) fn surface_of(&mut self, b: &mut Builder, deref: Value) -> Value {
+        if is_bindless(b.shader, deref) {
+            return self.handle(b, deref, descriptor::SURFACE);
+        }
         let variable = b.shader.root_variable(deref).expect("a resource");
         let surfaces = &mut self.lowered.interface.surfaces;
         let first = *self.bindings.surfaces[variable].get_or_insert_with(|| {
@@ -46,8 +55,12 @@ impl Context<'_> {
         entry(b, first, deref)
     }
 
-    /// The index of the sampler at `deref`, which may be part of a combined one.
-    pub(super) fn sampler_of(&mut self, b: &mut Builder, deref: Value) -> Value {
+    /// The index or the handle of the sampler at `deref`, which may be part of a combined one. `image` is what it samples.
+    pub(super) fn sampler_of(&mut self, b: &mut Builder, deref: Value, image: Value) -> Value {
+        // A message has one computed operand, which a bindless surface takes.
+        if is_bindless(b.shader, deref) || is_bindless(b.shader, image) {
+            return self.handle(b, deref, descriptor::SAMPLER);
+        }
         let variable = b.shader.root_variable(deref).expect("a resource");
         let samplers = &mut self.lowered.interface.samplers;
         let first = *self.bindings.samplers[variable].get_or_insert_with(|| {
@@ -59,6 +72,16 @@ impl Context<'_> {
         entry(b, first, deref)
     }
 
+    /// The word at an offset in the descriptor of the member at `deref`.
+    fn handle(&mut self, b: &mut Builder, deref: Value, offset: u32) -> Value {
+        let variable = b.shader.root_variable(deref).expect("a resource");
+        let descriptors = self.driver_surface(b, Surface::Descriptors(variable));
+        let start = expr!(b, (imul {entry(b, 0, deref)} {descriptor::BYTES}));
+        let load = Intrinsic::Load(Access { space: Space::Uniform, offset, bytes: 4 });
+        let word = self.word(b, load, &[descriptors, start]);
+        self.word(b, Intrinsic::Bindless, &[word])
+    }
+
     fn check_table(&mut self, b: &Builder, entries: usize, what: &str) {
         if entries > MAX_SURFACES {
             self.refuse(b, &format!("more than {MAX_SURFACES} {what}"));
@@ -66,9 +89,13 @@ impl Context<'_> {
     }
 }
 
-/// One more than a table has room for is enough to tell that they do not fit.
+fn is_bindless(shader: &Shader, deref: Value) -> bool {
+    let ty = shader.variables[shader.root_variable(deref).expect("a resource")].ty;
+    is_unsized(&shader.types, ty) || member_count(&shader.types, ty) > MAX_BOUND_MEMBERS
+}
+
 fn members(shader: &Shader, variable: VarId) -> impl Iterator<Item = Member> {
-    let count = member_count(&shader.types, shader.variables[variable].ty).min(MAX_SURFACES as u32 + 1);
+    let count = member_count(&shader.types, shader.variables[variable].ty);
     (0..count).map(move |index| Member { variable, index })
 }
 

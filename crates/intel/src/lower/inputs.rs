@@ -2,7 +2,7 @@
 //! payload.
 
 use ir::*;
-use machine::lower::support;
+use machine::lower::{support, workgroup};
 use middle::lower::varyings::{Slot, choose, stored_words};
 use middle::lower::words::{Words, from_words, word_count};
 
@@ -117,6 +117,10 @@ impl Context<'_> {
                 expr!(b, (iadd (imul {self.workgroup_id(b, word)} {size[word as usize]}) {self.local_id(b, word)}))
             }
             Builtin::LocalInvocationIndex if size[1] * size[2] == 1 => self.local_id(b, 0),
+            Builtin::LocalInvocationIndex if workgroup::is_in_quads(b.shader) => {
+                let id = [0, 1, 2].map(|axis| self.local_id(b, axis));
+                workgroup::local_index(b, id)
+            }
             Builtin::LocalInvocationIndex => self.lane_in_group(b),
             Builtin::NumSubgroups => b.word(size.iter().product::<u32>().div_ceil(self.lanes)),
             Builtin::SubgroupId => self.thread_in_group(b),
@@ -143,6 +147,10 @@ impl Context<'_> {
         let size @ [width, height, depth] = b.shader.info.local_size();
         if size[axis as usize] == 1 {
             return b.word(0);
+        }
+        if workgroup::is_in_quads(b.shader) {
+            let lane = self.lane_in_group(b);
+            return workgroup::local_id_in_quads(b, lane, axis);
         }
         if width.is_power_of_two() && height.is_power_of_two() {
             return self.per_lane(b, Field::LocalIds(axis as u8));

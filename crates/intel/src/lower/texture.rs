@@ -143,8 +143,9 @@ impl Context<'_> {
     fn sample(&mut self, b: &mut Builder, value: Value, image: ImageType, surface: Value) -> Value {
         use SamplerOperation::*;
         let Inst { op, shape, imm: Imm::Tex(tex), .. } = b.function()[value] else { unreachable!("a texture op") };
-        let sampler = b.function().tex_source(value, TexSrc::Sampler).unwrap_or(b.function().args(value)[0]);
-        let sampler = self.sampler_of(b, sampler);
+        let deref = b.function().args(value)[0];
+        let sampler = b.function().tex_source(value, TexSrc::Sampler).unwrap_or(deref);
+        let sampler = self.sampler_of(b, sampler, deref);
         // A shader without quads samples level 0.
         let has_implicit_level = op.is(Attributes::QUAD) && b.shader.has_quads();
         let mut lookup = self.lookup(b, value, image, surface);
@@ -154,12 +155,18 @@ impl Context<'_> {
             lookup.level = lookup.level.or(lookup.min_level.take());
         }
 
+        if let (Some(_), Some(bias), Some(least)) = (lookup.reference, lookup.bias, lookup.min_level) {
+            // No message takes all three, so the level is worked out first.
+            let level = self.unclamped_level(b, [surface, sampler], &lookup);
+            let level = expr!(b, (fmax (fadd level bias) least));
+            lookup = Lookup { level: Some(level), bias: None, min_level: None, ..lookup };
+        }
         let (plain, comparing) = match op {
             Op::lod => (Lod, Lod),
             Op::tg4 => (Gather4, Gather4C),
             Op::txd => (SampleD, SampleDC),
             _ if lookup.bias.is_some() => (SampleB, SampleBC),
-            _ if has_implicit_level => (Sample, SampleC),
+            _ if has_implicit_level && lookup.level.is_none() => (Sample, SampleC),
             _ if lookup.level.is_some() => (SampleL, SampleLC),
             _ => (SampleLz, SampleCLz),
         };
@@ -177,6 +184,17 @@ impl Context<'_> {
         let kind = if has_implicit_level { Op::target_quad } else { Op::target_value };
         let texel = self.emit(b, kind, Intrinsic::Sample { operation, header: lookup.header }, shape, &operands);
         if tex.broadcom_order { b.swizzle(texel, &Tex::TO_BROADCOM_ORDER) } else { texel }
+    }
+
+    /// The level of detail that the derivatives of a lookup's coordinates give. `resources` are the surface and the sampler.
+    fn unclamped_level(&mut self, b: &mut Builder, resources: [Value; 2], lookup: &Lookup) -> Value {
+        let operation = SamplerOperation::Lod;
+        let query = Lookup { coordinates: lookup.coordinates.clone(), ..Lookup::default() };
+        let mut operands = Words::from_slice(&resources);
+        operands.extend(query.parameters(b, operation));
+        let levels =
+            self.emit(b, Op::target_quad, Intrinsic::Sample { operation, header: query.header }, TEXEL, &operands);
+        b.channel(levels, 1)
     }
 
     fn lookup(&mut self, b: &mut Builder, value: Value, image: ImageType, surface: Value) -> Lookup {

@@ -1,8 +1,8 @@
 //! What selection needs to know beforehand: how each value is used, its range, and which loads belong together.
 
-use ir::{Arena, Attributes, Function, Imm, Inst, Op, RegionId, Shader, Shape, Stage, Value};
+use ir::{Arena, Attributes, Channel, Function, Imm, Inst, Op, RegionId, Shader, Shape, Stage, Value};
 use middle::analysis::Bounds;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::flags::is_comparison;
@@ -53,8 +53,8 @@ pub struct Analysis {
     /// A discarded pixel that went on as a helper could hang the thread, or be seen by other lanes.
     pub must_stop_discarded: bool,
     pub reads_driver_values: bool,
-    /// The reads of a vertex attribute's components, each of which may take a register of the payload.
-    pub attribute_reads: u32,
+    /// The fields of the payload that hold inputs. Those of a fragment shader's second half are left out.
+    pub inputs: FxHashSet<Field>,
     pub uses_buffers: bool,
     pub uses_images: bool,
 }
@@ -160,7 +160,13 @@ impl Analyser<'_> {
         }
         match self.intrinsics.of(self.function, value) {
             Some(Intrinsic::Shared { field: Field::Pushed { .. }, .. }) => analysis.reads_driver_values = true,
-            Some(Intrinsic::PerLane(Field::Attribute(_))) => analysis.attribute_reads += 1,
+            Some(Intrinsic::PerLane(field) | Intrinsic::Shared { field: field @ Field::Setup(_), .. }) => {
+                _ = analysis.inputs.insert(field)
+            }
+            Some(Intrinsic::Interpolate(Channel(varying, _))) => _ = analysis.inputs.insert(Field::Setup(varying)),
+            Some(Intrinsic::Barycentric { is_linear, at, .. }) => {
+                _ = analysis.inputs.insert(Field::Barycentrics { half: 0, is_linear, at })
+            }
             Some(Intrinsic::Typed { .. }) => {
                 analysis.uses_images = true;
                 analysis.tracks_pixels |= op.is(Attributes::EFFECT);

@@ -145,6 +145,11 @@ impl Selector<'_> {
             items[0] = Item::Word(mask);
         }
         let payload = if is_last { self.gather_for_end(&items, lanes) } else { self.gather(&items, lanes) };
+        if let (true, Item::Word(mask)) = (has_two_sources && self.code.lanes > lanes, items[0]) {
+            // The register has room for the masks of sixteen lanes, and the message for the upper eight reads its upper half.
+            let upper_half = Operand { ty: Type::UW, ..payload.start }.displaced(GRF_BYTES / 2);
+            self.fill(upper_half, mask.typed(Type::UW));
+        }
         let request =
             Request { needs_live_pixel: true, ends_thread: is_last, ..Request::new(lanes, payload, Effect::Writes) };
         self.send(request, |first_lane| {

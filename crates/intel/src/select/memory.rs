@@ -242,6 +242,10 @@ impl Selector<'_> {
         if index.constant().is_some() { Operand::NULL } else { self.first_enabled(index) }
     }
 
+    pub(super) fn is_bindless(&self, resource: Value) -> bool {
+        self.intrinsics.of(self.function, resource) == Some(Intrinsic::Bindless)
+    }
+
     /// An index into a table, or zero if it is computed.
     pub(super) fn constant_index(&self, index: Value) -> u8 {
         self.plain(index).constant().unwrap_or(0).min(crate::abi::MAX_SURFACES as u32 - 1) as u8
@@ -255,6 +259,7 @@ impl Selector<'_> {
             surface: match space {
                 Space::Global | Space::Shared => Surface::Flat,
                 Space::Scratch => Surface::State(0),
+                _ if self.is_bindless(target.resource) => Surface::Bindless(0),
                 _ => Surface::BindingTable(self.constant_index(target.resource)),
             },
             address_size: if space == Space::Global { AddressSize::A64 } else { AddressSize::A32 },

@@ -168,7 +168,7 @@ impl Selector<'_> {
         run
     }
 
-    fn fill(&mut self, part: Operand, source: Operand) {
+    pub(super) fn fill(&mut self, part: Operand, source: Operand) {
         if source.place != Place::Null {
             self.copy(part, source).merges = true;
         }

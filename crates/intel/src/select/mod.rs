@@ -39,6 +39,7 @@ use emit::Word;
 pub struct Selected {
     pub code: Code,
     pub payload: Vec<(Field, u8)>,
+    pub payload_registers: u32,
 }
 
 pub fn select(shader: &Shader, lowered: &Lowered, lanes: u8) -> Result<Selected, Diagnostic> {
@@ -69,8 +70,8 @@ pub fn select(shader: &Shader, lowered: &Lowered, lanes: u8) -> Result<Selected,
     if shader.stage == Stage::Compute {
         selector.end_thread();
     }
-    let payload = selector.finish_payload()?;
-    selector.error.map_or(Ok(Selected { code: selector.code, payload }), Err)
+    let (payload, payload_registers) = selector.finish_payload();
+    selector.error.map_or(Ok(Selected { code: selector.code, payload, payload_registers }), Err)
 }
 
 struct Selector<'a> {
@@ -168,6 +169,7 @@ impl<'a> Selector<'a> {
             Intrinsic::SampleNumbers => self.sample_numbers(value),
             Intrinsic::Interpolate(channel) => self.interpolate(value, channel),
             Intrinsic::PatchHandle => self.patch_handle(value),
+            Intrinsic::Bindless => self.define(value, self.plain(self.args(value)[0])),
             Intrinsic::Load(access) => self.load(value, access),
             Intrinsic::Store(access) => self.store(value, access),
             Intrinsic::Atomic(access, atomic) => self.atomic(value, access, atomic),

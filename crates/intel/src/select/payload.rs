@@ -2,10 +2,9 @@
 
 use std::cmp::Reverse;
 
-use intel_isa::{Opcode, REGISTER_COUNT, Region, Type};
+use intel_isa::{Opcode, Region, Type};
 use ir::{Stage, Value};
 use rustc_hash::FxHashMap;
-use source::Diagnostic;
 
 use super::Selector;
 use super::analysis::UniformRead;
@@ -13,17 +12,14 @@ use crate::abi::{Field, PUSH_CONSTANT_BLOCK_BYTES, PushSource};
 use crate::intrinsic::Intrinsic;
 use crate::lower::input_vertices;
 use crate::mir::{GRF_BYTES, Inst, Operand, Role};
-use crate::refusal;
 
 const MAX_PUSH_RANGES: usize = 4;
 /// The hardware pushes up to 64, which would leave a fragment shader's inputs too few.
 const MAX_PUSHED_REGISTERS: u32 = 40;
-/// Attributes cannot be loaded later, so uniforms give way when the two would take more than this.
-const MAX_ATTRIBUTES_AND_PUSHED: u32 = 112;
+/// Inputs cannot be loaded later, so uniforms give way when the two would take more than this.
+const MAX_INPUTS_AND_PUSHED: u32 = 112;
 /// A range goes on over this many registers that nothing reads.
 const MAX_PUSH_GAP: u32 = 2;
-/// Spilling a field needs a few registers that hold none.
-const MAX_PAYLOAD_REGISTERS: u32 = REGISTER_COUNT as u32 - 4;
 
 const CHUNK_BYTES: u32 = GRF_BYTES as u32;
 
@@ -98,6 +94,14 @@ impl Selector<'_> {
         self.code.lanes.div_ceil(16)
     }
 
+    fn input_registers(&self) -> u32 {
+        let registers = |field: &Field| {
+            let copies = if matches!(field, Field::Setup(_)) { 1 } else { self.halves() };
+            field.registers(self.code.lanes.into()) * u32::from(copies)
+        };
+        self.analysis.inputs.iter().map(registers).sum()
+    }
+
     /// Pushes the ranges that are read most.
     fn push_uniforms(&mut self) {
         let mut ranges: Vec<PushRange> = Vec::new();
@@ -115,8 +119,7 @@ impl Selector<'_> {
         ranges.sort_by_key(|range| Reverse(range.reads));
         ranges.truncate(MAX_PUSH_RANGES - usize::from(self.analysis.reads_driver_values));
 
-        let mut room =
-            MAX_ATTRIBUTES_AND_PUSHED.saturating_sub(self.analysis.attribute_reads).min(MAX_PUSHED_REGISTERS);
+        let mut room = MAX_INPUTS_AND_PUSHED.saturating_sub(self.input_registers()).min(MAX_PUSHED_REGISTERS);
         for PushRange { surface, first_chunk, chunks, .. } in ranges {
             let chunks = chunks.min(room);
             room -= chunks;
@@ -184,8 +187,8 @@ impl Selector<'_> {
         joined
     }
 
-    /// Puts the prologue first, and gives each field its registers.
-    pub(super) fn finish_payload(&mut self) -> Result<Vec<(Field, u8)>, Diagnostic> {
+    /// Puts the prologue first, and gives each field its first register. Also tells how many they take in all.
+    pub(super) fn finish_payload(&mut self) -> (Vec<(Field, u8)>, u32) {
         self.code.insts.splice(..0, self.payload.prologue.drain(..));
 
         let mut fields: Vec<(Field, Operand)> = self.payload.fields.drain().collect();
@@ -197,10 +200,7 @@ impl Selector<'_> {
             self.code.vregs[operand.vreg().expect("a register")].role = Role::Payload(next as u8);
             next += field.registers(self.code.lanes.into());
         }
-        if next > MAX_PAYLOAD_REGISTERS {
-            return Err(refusal(None, &format!("inputs that take more than {MAX_PAYLOAD_REGISTERS} registers")));
-        }
-        Ok(placed)
+        (placed, next)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Messages to the sampler, and the typed messages by which storage images are reached.
 
 use intel_isa::generation::{MAX_SAMPLER_CHANNELS, MAX_SAMPLER_PAYLOAD, MAX_TYPED_CHANNELS};
-use intel_isa::message::{Message, Sample, SamplerHeader, SamplerOperation, Typed, TypedOperation};
+use intel_isa::message::{BINDLESS, Message, Sample, SamplerHeader, SamplerOperation, Typed, TypedOperation};
 use intel_isa::{Opcode, Type};
 use ir::Value;
 
@@ -18,6 +18,14 @@ const POINTER_MASK: u32 = !0x1f;
 /// Where a descriptor has the number of its sampler.
 const SAMPLER_SHIFT: u32 = 8;
 
+/// A sampler that the descriptor's four bits do not reach.
+enum FarSampler {
+    /// With its index. The header's pointer moves on to the sixteen that it is among.
+    InTable(Operand),
+    /// With the pointer to its own state.
+    Bindless(Operand),
+}
+
 impl Selector<'_> {
     pub(super) fn sample(&mut self, value: Value, operation: SamplerOperation, controls: SamplerHeader) {
         use SamplerOperation::{Gather4, Gather4C, Ld2dmsW, LdMcs, SampleD, SampleDC};
@@ -28,13 +36,18 @@ impl Selector<'_> {
         let item = if has_half_payload { Item::Word } else { Item::Dword };
         let items: Items = parameters.iter().map(|&parameter| item(self.plain(parameter))).collect();
 
-        let computed_sampler = self.computed_index(sampler);
-        let is_out_of_reach = match computed_sampler.place {
-            Place::Null => u32::from(self.constant_index(sampler)) >= SAMPLERS_IN_REACH,
-            _ => self.interface.samplers.len() > SAMPLERS_IN_REACH as usize,
+        let index = self.computed_index(sampler);
+        let far_sampler = match index.place {
+            _ if self.is_bindless(sampler) => Some(FarSampler::Bindless(index)),
+            Place::Null if u32::from(self.constant_index(sampler)) >= SAMPLERS_IN_REACH => {
+                Some(FarSampler::InTable(self.plain(sampler)))
+            }
+            Place::Null => None,
+            _ => (self.interface.samplers.len() > SAMPLERS_IN_REACH as usize).then_some(FarSampler::InTable(index)),
         };
+        let computed_sampler = if self.is_bindless(sampler) { Operand::NULL } else { index };
         let is_gather = matches!(operation, Gather4 | Gather4C);
-        let has_header = is_out_of_reach || controls != SamplerHeader::default() || items.is_empty() || is_gather;
+        let has_header = far_sampler.is_some() || controls != SamplerHeader::default() || items.is_empty() || is_gather;
 
         let registers_at_16 = u8::from(has_header) + items.len() as u8 * if has_half_payload { 1 } else { 2 };
         let needs_simd8 = registers_at_16 > MAX_SAMPLER_PAYLOAD || matches!(operation, SampleD | SampleDC);
@@ -43,10 +56,6 @@ impl Selector<'_> {
 
         let (payload, rest) = if has_header {
             let masked = 0xf << components & 0xf;
-            let far_sampler = is_out_of_reach.then(|| match computed_sampler.place {
-                Place::Null => self.plain(sampler),
-                _ => computed_sampler,
-            });
             (self.sampler_header(SamplerHeader { masked, ..controls }, far_sampler), &items[..])
         } else {
             // A message has two sources, so the first parameters need not lie beside the others.
@@ -61,7 +70,7 @@ impl Selector<'_> {
         };
         let message = Sample {
             operation,
-            surface: self.constant_index(surface),
+            surface: self.surface_field(surface),
             sampler: self.constant_index(sampler) % SAMPLERS_IN_REACH as u8,
             channels: lanes,
             has_header,
@@ -72,8 +81,7 @@ impl Selector<'_> {
         self.define_from(value, request.response, components, lanes);
     }
 
-    /// For a `far_sampler`, the pointer moves on to the sixteen that it is among.
-    fn sampler_header(&mut self, controls: SamplerHeader, far_sampler: Option<Operand>) -> Run {
+    fn sampler_header(&mut self, controls: SamplerHeader, far_sampler: Option<FarSampler>) -> Run {
         let header = self.code.block(8);
         self.unmasked(Opcode::Mov, 8, header, &[Operand::dword(0)]);
         if controls != SamplerHeader::default() {
@@ -82,7 +90,8 @@ impl Selector<'_> {
         let table = [self.code.header_dword(SAMPLER_POINTER), Operand::dword(POINTER_MASK)];
         let (opcode, sources) = match far_sampler {
             None => (Opcode::And, table),
-            Some(sampler) => {
+            Some(FarSampler::Bindless(pointer)) => (Opcode::And, [pointer, Operand::dword(POINTER_MASK)]),
+            Some(FarSampler::InTable(sampler)) => {
                 let skipped = self.alu(Opcode::And, Type::UD, &[sampler, Operand::dword(!(SAMPLERS_IN_REACH - 1))]);
                 let bytes = self.alu(Opcode::Shl, Type::UD, &[skipped, Operand::dword(SAMPLER_STATE_BYTES.ilog2())]);
                 (Opcode::Add, [self.alu(Opcode::And, Type::UD, &table), bytes])
@@ -92,8 +101,15 @@ impl Selector<'_> {
         Run::shared(header, 1)
     }
 
-    /// The bits of the descriptor that are known only at run time. It is null if there are none.
+    fn surface_field(&self, surface: Value) -> u8 {
+        if self.is_bindless(surface) { BINDLESS } else { self.constant_index(surface) }
+    }
+
+    /// The bits of the descriptor that are known only at run time, or a bindless surface's handle. It is null if there are none.
     fn computed_descriptor(&mut self, surface: Value, sampler: Operand) -> Operand {
+        if self.is_bindless(surface) {
+            return self.computed_index(surface);
+        }
         let mut surface = self.computed_index(surface);
         if surface.place != Place::Null {
             surface = self.alu(Opcode::And, Type::UD, &[surface, Operand::dword(0xff)]);
@@ -129,7 +145,7 @@ impl Selector<'_> {
             needs_live_pixel: effect == Effect::Writes,
             ..Request::new(lanes, payload, effect)
         };
-        let surface = self.constant_index(surface);
+        let surface = self.surface_field(surface);
         self.send(request, |first_lane| {
             Message::Typed(Typed { operation, surface, is_upper_half: first_lane % 16 != 0 })
         });

@@ -16,6 +16,11 @@ pub fn member_count(types: &Types, ty: TypeId) -> u32 {
     }
 }
 
+/// Whether it is an array of resources whose length only the application knows.
+pub fn is_unsized(types: &Types, ty: TypeId) -> bool {
+    matches!(types[ty], Type::Array { length: 0, .. })
+}
+
 /// What may be assumed of the memory that an access reaches.
 #[derive(Clone, Copy)]
 pub struct Visibility {

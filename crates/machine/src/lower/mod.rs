@@ -4,3 +4,4 @@ pub mod alu;
 pub mod halves;
 pub mod memory;
 pub mod support;
+pub mod workgroup;

@@ -9,13 +9,9 @@ pub fn check(
     also_lacks: fn(&Shader, Value) -> Option<&'static str>,
     refusal: impl Fn(Option<Span>, &str) -> Diagnostic,
 ) -> Result<(), Diagnostic> {
-    use Stage::*;
     let stage = shader.stage;
-    if !matches!(stage, Vertex | TessControl | TessEval | Geometry | Fragment | Compute) {
+    if !crate::CLASSIC_STAGES.contains(&stage) {
         return Err(refusal(None, &format!("{} shaders", stage.description())));
-    }
-    if shader.info.derivative_group == Some(DerivativeGroup::Quads) {
-        return Err(refusal(None, "derivatives over quads of a workgroup"));
     }
     let function = &shader.function;
     let refused = function.find_map(|value| {

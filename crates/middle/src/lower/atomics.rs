@@ -1,22 +1,48 @@
-//! Builds the float atomics that a chip lacks from a loop around a compare-and-swap. The results go through locals, for
+//! Builds the atomics that a chip lacks from a loop around a compare-and-swap. The results go through locals, for
 //! `vars_to_ssa` to clear away.
 
 use ir::*;
 
 /// Takes each atomic addition, minimum or maximum of floats that `is_lacking`.
 pub fn float_atomics(shader: &mut Shader, is_lacking: impl Fn(&Shader, Value) -> bool) -> bool {
+    let combiner = |op: AtomicOp| match op {
+        AtomicOp::Fadd => Some(Op::fadd),
+        AtomicOp::Fmin => Some(Op::fmin),
+        AtomicOp::Fmax => Some(Op::fmax),
+        _ => None,
+    };
+    to_loops(shader, combiner, is_lacking)
+}
+
+/// Takes each atomic on integers that `is_lacking`, other than exchanges.
+pub fn integer_atomics(shader: &mut Shader, is_lacking: impl Fn(&Shader, Value) -> bool) -> bool {
+    let combiner = |op: AtomicOp| match op {
+        AtomicOp::Iadd => Some(Op::iadd),
+        AtomicOp::Imin => Some(Op::imin),
+        AtomicOp::Umin => Some(Op::umin),
+        AtomicOp::Imax => Some(Op::imax),
+        AtomicOp::Umax => Some(Op::umax),
+        AtomicOp::Iand => Some(Op::iand),
+        AtomicOp::Ior => Some(Op::ior),
+        AtomicOp::Ixor => Some(Op::ixor),
+        _ => None,
+    };
+    to_loops(shader, combiner, is_lacking)
+}
+
+fn to_loops(
+    shader: &mut Shader,
+    combiner: fn(AtomicOp) -> Option<Op>,
+    is_lacking: impl Fn(&Shader, Value) -> bool,
+) -> bool {
     rewrite_where(
         shader,
         |inst| matches!(inst.imm, Imm::Atomic(_)),
         |b, value| {
             let inst = b.function()[value];
             let Imm::Atomic(atomic) = inst.imm else { return Action::Keep };
-            let combine = match atomic.op {
-                _ if !is_lacking(b.shader, value) => return Action::Keep,
-                AtomicOp::Fadd => Op::fadd,
-                AtomicOp::Fmin => Op::fmin,
-                AtomicOp::Fmax => Op::fmax,
-                _ => return Action::Keep,
+            let Some(combine) = combiner(atomic.op).filter(|_| is_lacking(b.shader, value)) else {
+                return Action::Keep;
             };
             Action::Replace(swap_until_unchanged(b, value, atomic, combine))
         },

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ir::{Dim, ImageKind, Mode, Shader, Type};
+use ir::{Dim, ImageKind, Mode, Shader, Type, VarId};
 use nvidia::abi::{BANK_BYTES, ConstantPlace, DescriptorKind, IMAGE_BITS, Interface, Resource, root};
 use run::engine::Draw;
 use run::resources::{Buffer, DEFAULT_BLOCK, DRIVER_STATE, Resources, counter_buffer, members};
@@ -23,15 +23,21 @@ pub(super) struct Root {
 }
 
 pub(super) fn bindings(shader: &Shader, interface: &Interface, root: Root, resources: &mut Resources) -> Bindings {
-    let mut driver = Driver { shader, interface, resources, tables: BTreeMap::new(), bindings: Bindings::default() };
+    let mut driver = Driver {
+        shader,
+        interface,
+        resources,
+        tables: BTreeMap::new(),
+        bindings: Bindings::default(),
+        handle_count: 0,
+    };
     driver.write_root(root);
     for descriptor in &interface.descriptors {
         let words = match descriptor.kind {
-            DescriptorKind::Buffer => {
-                let Buffer { address, bytes } = driver.buffer(descriptor.resource);
-                vec![address as u32, (address >> 32) as u32, bytes, 0]
+            DescriptorKind::Buffer => buffer_descriptor(driver.buffer(descriptor.resource)).to_vec(),
+            DescriptorKind::Handle => {
+                vec![driver.name_and_type(descriptor.resource).map_or(0, |(name, ty)| driver.handle(&name, ty))]
             }
-            DescriptorKind::Handle => vec![driver.handle(descriptor.resource)],
         };
         driver.write_words(descriptor.place, &words);
     }
@@ -60,6 +66,7 @@ struct Driver<'a> {
     /// The banks that are the driver's own.
     tables: BTreeMap<u8, Vec<u8>>,
     bindings: Bindings,
+    handle_count: u32,
 }
 
 impl Driver<'_> {
@@ -101,10 +108,8 @@ impl Driver<'_> {
 
     fn buffer(&mut self, resource: Resource) -> Buffer {
         let name = match resource {
-            Resource::ConstantData => {
-                let data = &self.interface.constant_data;
-                return Buffer { address: self.resources.memory.allocate_dwords(data), bytes: 4 * data.len() as u32 };
-            }
+            Resource::ConstantData => return self.new_buffer(&self.interface.constant_data),
+            Resource::Descriptors { variable, kind } => return self.descriptor_table(variable, kind),
             Resource::LooseUniforms => Some(DEFAULT_BLOCK.to_owned()),
             Resource::DriverState => Some(DRIVER_STATE.to_owned()),
             Resource::Counters(binding) => Some(counter_buffer(binding)),
@@ -113,16 +118,39 @@ impl Driver<'_> {
         name.and_then(|name| self.resources.buffers.get(&name).copied()).unwrap_or_default()
     }
 
-    /// Gives the resource a new texture header and a new sampler.
-    fn handle(&mut self, resource: Resource) -> u32 {
-        let number = self.bindings.samplers.len() as u32;
-        let Some((name, ty)) = self.name_and_type(resource) else { return 0 };
-        self.bindings.samplers.insert(number, sampler(self.resources, &name, ty));
-        self.bindings
-            .textures
-            .extend(texture_header(self.resources, &name, ty).map(|header| (FIRST_TEXTURE + number, header)));
-        number << IMAGE_BITS.count_ones() | (FIRST_TEXTURE + number)
+    fn new_buffer(&mut self, words: &[u32]) -> Buffer {
+        Buffer { address: self.resources.memory.allocate_dwords(words), bytes: 4 * words.len() as u32 }
     }
+
+    fn descriptor_table(&mut self, variable: VarId, kind: DescriptorKind) -> Buffer {
+        let mut words = Vec::new();
+        for (name, ty) in members(&self.shader.types, &self.shader.variables[variable]) {
+            match kind {
+                DescriptorKind::Buffer => {
+                    words.extend(buffer_descriptor(self.resources.buffers.get(&name).copied().unwrap_or_default()))
+                }
+                DescriptorKind::Handle => words.push(self.handle(&name, self.shader.types[ty])),
+            }
+        }
+        self.new_buffer(&words)
+    }
+
+    /// Gives a member a new texture header. A handle has few bits for the sampler, so those that are alike are shared.
+    fn handle(&mut self, name: &str, ty: Type) -> u32 {
+        let Bindings { textures, samplers, .. } = &mut self.bindings;
+        let texture = FIRST_TEXTURE + self.handle_count;
+        self.handle_count += 1;
+        textures.extend(texture_header(self.resources, name, ty).map(|header| (texture, header)));
+
+        let wanted = sampler(self.resources, name, ty);
+        let number = samplers.values().position(|known| *known == wanted).unwrap_or(samplers.len()) as u32;
+        samplers.insert(number, wanted);
+        number << IMAGE_BITS.count_ones() | texture
+    }
+}
+
+fn buffer_descriptor(Buffer { address, bytes }: Buffer) -> [u32; 4] {
+    [address as u32, (address >> 32) as u32, bytes, 0]
 }
 
 fn texture_header(resources: &Resources, name: &str, ty: Type) -> Option<TextureHeader> {

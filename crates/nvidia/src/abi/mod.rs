@@ -88,6 +88,8 @@ pub enum Resource {
     PushConstants,
     /// One of the blocks, images and samplers in a variable, which count in the order of their declaration.
     Member { variable: VarId, index: u32 },
+    /// The buffer that holds a descriptor for each member of an array that is large or has no size.
+    Descriptors { variable: VarId, kind: DescriptorKind },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -25,6 +25,12 @@ pub(super) fn lacks_float_atomic(shader: &Shader, atomic: Value) -> bool {
     !is_addition || shader.pointee(function.args(atomic)[0]).mode == Mode::Shared
 }
 
+/// On 64 bits, shared memory can only exchange.
+pub(super) fn lacks_integer_atomic(shader: &Shader, atomic: Value) -> bool {
+    let function = &shader.function;
+    function.shape(atomic).bits == 64 && shader.pointee(function.args(atomic)[0]).mode == Mode::Shared
+}
+
 /// What the offsets of an access count from.
 #[derive(Clone, Copy)]
 enum Base {
@@ -104,10 +110,6 @@ impl Context {
         let shape = b.shape(value);
         if shape.bits < 32 {
             return self.unsupported(b, value, "atomics on fewer than 32 bits");
-        }
-        let is_exchange = matches!(op, AtomicOp::Xchg | AtomicOp::Cmpxchg);
-        if shape.bits == 64 && address.space == Space::Shared && !is_exchange {
-            return self.unsupported(b, value, "64-bit integer atomics in shared memory, other than exchanges");
         }
         let (access, place) = address.operands(b, Piece { offset: address.place.offset, bytes: 4 });
         let mut operands = Words::from_slice(&place);

@@ -64,6 +64,9 @@ pub fn lower(passes: &mut Passes, generation: Generation, destination: &Destinat
         passes.run("nvidia_lower_float_atomics", |shader| {
             middle::lower::float_atomics(shader, memory::lacks_float_atomic)
         });
+        passes.run("nvidia_lower_integer_atomics", |shader| {
+            middle::lower::integer_atomics(shader, memory::lacks_integer_atomic)
+        });
     }
     passes.run("nvidia_shared_to_locals", middle::lower::shared_to_locals);
     // A control shader's threads read each other's outputs, so those are written where they lie.
@@ -93,9 +96,6 @@ pub fn lower(passes: &mut Passes, generation: Generation, destination: &Destinat
 }
 
 fn check_support(shader: &Shader, generation: Generation) -> Result<(), Diagnostic> {
-    if generation == Generation::Sm90 && shader.stage != Stage::Compute {
-        return Err(refusal(generation, None, &format!("{} shaders", shader.stage.description())));
-    }
     if shader.info.subgroup_size.is_some_and(|size| size != LANES) {
         return Err(Diagnostic::error(None, "the shader was lowered for another subgroup size"));
     }

@@ -1,10 +1,11 @@
 //! Fills the constant banks, as resources are met.
 //!
 //! Bank 0 has the root table and bank 1 the descriptors. Each further bank is a uniform buffer. When those run out, or
-//! where a buffer is picked by a computed index, it is read as global memory, through a descriptor.
+//! where a buffer is picked by a computed index, it is read as global memory, through a descriptor. An array
+//! that is large or has no size has its descriptors in such a buffer.
 
 use ir::*;
-use machine::lower::memory::member_count;
+use machine::lower::memory::{is_unsized, member_count};
 use middle::lower::offsets::sum_of_steps;
 use nvidia_isa::Generation;
 use rustc_hash::FxHashMap;
@@ -13,6 +14,8 @@ use super::Context;
 use crate::abi::{BANK_BYTES, BoundBuffer, ConstantPlace, Descriptor, DescriptorKind, IMAGE_BITS, Resource, root};
 use crate::intrinsic::{Access, Intrinsic, Space};
 
+/// A variable with more members than this has its descriptors in global memory.
+const MAX_BOUND_MEMBERS: u32 = 256;
 const DESCRIPTOR_BANK: u8 = 1;
 const COMPUTE_BANKS: u8 = 8;
 const GRAPHICS_BANKS: u8 = 16;
@@ -45,28 +48,54 @@ impl Resources {
     }
 }
 
-/// Some words in a constant bank.
+/// Some words in a table of the driver's.
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
-    pub place: ConstantPlace,
+    table: Table,
+    offset: u32,
     /// In bytes, where an index is not constant.
-    pub computed: Option<Value>,
+    computed: Option<Value>,
+}
+
+#[derive(Clone, Copy)]
+enum Table {
+    Bank(u8),
+    /// With the halves of its address.
+    Global([Value; 2]),
+}
+
+impl Entry {
+    fn at(ConstantPlace { bank, offset }: ConstantPlace) -> Self {
+        Self { table: Table::Bank(bank), offset, computed: None }
+    }
+
+    /// Where it is, if an operand can name that.
+    pub fn constant_place(self) -> Option<ConstantPlace> {
+        match self {
+            Self { table: Table::Bank(bank), offset, computed: None } => Some(ConstantPlace { bank, offset }),
+            _ => None,
+        }
+    }
 }
 
 impl Context {
     /// The word at an offset in an entry.
-    pub(super) fn read_entry(&mut self, b: &mut Builder, Entry { place, computed }: Entry, offset: u32) -> Value {
-        let offset = place.offset.wrapping_add(offset);
-        let Some(computed) = computed else {
-            return self.word(b, Intrinsic::Constant(ConstantPlace { offset, ..place }), &[]);
-        };
-        let access = Access { space: Space::Constant { bank: place.bank }, offset, bytes: 4, is_coherent: false };
+    pub(super) fn read_entry(&mut self, b: &mut Builder, entry: Entry, offset: u32) -> Value {
+        let entry = Entry { offset: entry.offset.wrapping_add(offset), ..entry };
+        if let Some(place) = entry.constant_place() {
+            return self.word(b, Intrinsic::Constant(place), &[]);
+        }
         let zero = b.word(0);
-        self.word(b, Intrinsic::Load(access), &[zero, zero, computed])
+        let (space, [low, high]) = match entry.table {
+            Table::Bank(bank) => (Space::Constant { bank }, [zero; 2]),
+            Table::Global(address) => (Space::Buffer, address),
+        };
+        let access = Access { space, offset: entry.offset, bytes: 4, is_coherent: false };
+        self.word(b, Intrinsic::Load(access), &[low, high, entry.computed.unwrap_or(zero)])
     }
 
     pub(super) fn root_word(&mut self, b: &mut Builder, offset: u32) -> Value {
-        self.read_entry(b, Entry { place: self.resources.root, computed: None }, offset)
+        self.read_entry(b, Entry::at(self.resources.root), offset)
     }
 
     /// The bank that a buffer is bound to, unless there is none left.
@@ -82,18 +111,25 @@ impl Context {
 
     /// The descriptor of a buffer that the driver makes.
     pub(super) fn driver_descriptor(&mut self, b: &Builder, resource: Resource) -> Entry {
-        Entry { place: self.descriptors(b, DescriptorKind::Buffer, 1, |_| resource), computed: None }
+        Entry::at(self.descriptors(b, DescriptorKind::Buffer, 1, |_| resource))
     }
 
     /// The descriptor of the block, image or sampler at `deref`.
     pub(super) fn descriptor_of(&mut self, b: &mut Builder, deref: Value, kind: DescriptorKind) -> Entry {
         let variable = b.shader.root_variable(deref).expect("a resource");
-        let count = member_count(&b.shader.types, b.shader.variables[variable].ty);
-        let first = self.descriptors(b, kind, count, |index| Resource::Member { variable, index });
+        let ty = b.shader.variables[variable].ty;
+        let count = member_count(&b.shader.types, ty);
+        let first = if is_unsized(&b.shader.types, ty) || count > MAX_BOUND_MEMBERS {
+            let buffer = self.driver_descriptor(b, Resource::Descriptors { variable, kind });
+            let address = [0, 4].map(|offset| self.read_entry(b, buffer, offset));
+            Entry { table: Table::Global(address), offset: 0, computed: None }
+        } else {
+            Entry::at(self.descriptors(b, kind, count, |index| Resource::Member { variable, index }))
+        };
         let member = b.shader.place(deref, member_count);
         let offset = first.offset.wrapping_add(member.offset.wrapping_mul(kind.bytes()));
         let computed = sum_of_steps(b, &member.steps).map(|index| expr!(b, (imul index {kind.bytes()})));
-        Entry { place: ConstantPlace { offset, ..first }, computed }
+        Entry { offset, computed, ..first }
     }
 
     /// Finds room for a row of descriptors when it is first met, and gives the place of the first.

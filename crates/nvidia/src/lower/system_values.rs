@@ -1,6 +1,7 @@
 //! The built-in inputs that come from special registers, from the root table, or from attributes of the hardware's own.
 
 use ir::*;
+use machine::lower::workgroup;
 use nvidia_isa::Special;
 
 use super::{Context, LANES};
@@ -74,20 +75,31 @@ impl Context {
             Builtin::GlobalInvocationId => {
                 expr!(b, (iadd (imul {self.special(b, GROUP_IDS[axis])} {size[axis]}) {self.local_id(b, axis)}))
             }
-            Builtin::LocalInvocationIndex => self.local_index(b),
+            Builtin::LocalInvocationIndex => {
+                let id = [0, 1, 2].map(|axis| self.local_id(b, axis));
+                workgroup::local_index(b, id)
+            }
             Builtin::NumSubgroups => b.word(size.iter().product::<u32>().div_ceil(LANES.into())),
-            Builtin::SubgroupId => expr!(b, (ushr {self.local_index(b)} {LANES.ilog2()})),
+            Builtin::SubgroupId => expr!(b, (ushr {self.thread_index(b)} {LANES.ilog2()})),
             _ => return None,
         })
     }
 
     fn local_id(&mut self, b: &mut Builder, axis: usize) -> Value {
+        if workgroup::is_in_quads(b.shader) {
+            let thread = self.thread_index(b);
+            return workgroup::local_id_in_quads(b, thread, axis as u32);
+        }
+        self.thread_id(b, axis)
+    }
+
+    fn thread_id(&mut self, b: &mut Builder, axis: usize) -> Value {
         if b.shader.info.local_size()[axis] == 1 { b.word(0) } else { self.special(b, THREAD_IDS[axis]) }
     }
 
-    fn local_index(&mut self, b: &mut Builder) -> Value {
-        let [width, height, _] = b.shader.info.local_size();
-        let [x, y, z] = [0, 1, 2].map(|axis| self.local_id(b, axis));
-        expr!(b, (iadd (imul (iadd (imul z height) y) width) x))
+    /// Warps are filled in this order.
+    fn thread_index(&mut self, b: &mut Builder) -> Value {
+        let id = [0, 1, 2].map(|axis| self.thread_id(b, axis));
+        workgroup::local_index(b, id)
     }
 }

@@ -141,8 +141,10 @@ impl Context {
     }
 
     pub(super) fn texture_handle(&mut self, b: &mut Builder, deref: Value) -> Handle {
-        if b.function()[deref].op != Op::deref_cast && b.shader.has_constant_indices(deref) {
-            return Handle::Bound(self.descriptor_of(b, deref, DescriptorKind::Handle).place);
+        if b.function()[deref].op != Op::deref_cast
+            && let Some(place) = self.descriptor_of(b, deref, DescriptorKind::Handle).constant_place()
+        {
+            return Handle::Bound(place);
         }
         Handle::Computed(self.handle_of(b, deref))
     }
