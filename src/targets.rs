@@ -89,7 +89,7 @@ impl Engine {
     }
 }
 
-/// The code of the targets. A WebAssembly module holds those that it lists.
+/// The code of the targets, in the order of [`Target`]. A WebAssembly module holds those that it lists.
 pub mod registered {
     use machine::Backend;
 
@@ -97,7 +97,7 @@ pub mod registered {
     use crate::parts::Emulator;
 
     pub const BACKENDS: &[&dyn Backend] =
-        &[&amd::GFX1100, &intel::DG2, &nvidia::SM86, &nvidia::SM89, &nvidia::SM90, &amd::GFX1030, &amd::GFX1201];
+        &[&amd::GFX1100, &amd::GFX1030, &amd::GFX1201, &intel::DG2, &nvidia::SM86, &nvidia::SM89, &nvidia::SM90];
 
     /// For tests: the same, with so few registers that most shaders spill.
     pub const SHORT_OF_REGISTERS: &[&dyn Backend] = &[
@@ -111,11 +111,23 @@ pub mod registered {
     #[cfg(feature = "tools")]
     pub const EMULATORS: &[Emulator] = &[
         Emulator { target: super::Target::Gfx1100, launch: amd_emulator::launch },
+        Emulator { target: super::Target::Gfx1030, launch: amd_emulator::launch },
+        Emulator { target: super::Target::Gfx1201, launch: amd_emulator::launch },
         Emulator { target: super::Target::Dg2, launch: intel_emulator::launch },
         Emulator { target: super::Target::Sm86, launch: nvidia_emulator::launch },
         Emulator { target: super::Target::Sm89, launch: nvidia_emulator::launch },
         Emulator { target: super::Target::Sm90, launch: nvidia_emulator::launch },
-        Emulator { target: super::Target::Gfx1030, launch: amd_emulator::launch },
-        Emulator { target: super::Target::Gfx1201, launch: amd_emulator::launch },
     ];
+
+    /// For a module's constants, where it leaves the other targets' code to be dropped.
+    pub const fn backend(target: super::Target) -> &'static dyn Backend {
+        BACKENDS[target as usize]
+    }
+
+    #[cfg(feature = "tools")]
+    pub const fn emulator(target: super::Target) -> Emulator {
+        let emulator = EMULATORS[target as usize];
+        assert!(emulator.target as usize == target as usize, "the lists are in the order of the targets");
+        emulator
+    }
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use strum::VariantArray;
 
 use super::TokenRole;
-use crate::Target;
+use crate::{Stage, Target};
 
 /// An option that [`Request::options`](super::Request::options) can set.
 #[derive(Clone, Debug, Serialize)]
@@ -65,6 +65,8 @@ pub struct TargetInfo {
     pub wave_sizes: Vec<u32>,
     /// There is no default: the compiler picks a size for each shader, and some stages may have only one.
     pub chooses_wave_size: bool,
+    /// Those that it has machine code for.
+    pub stages: Vec<Stage>,
     pub metrics: Vec<MetricInfo>,
     /// The one that limits occupancy first.
     pub register_files: Vec<&'static str>,
@@ -116,6 +118,7 @@ pub fn targets() -> Vec<TargetInfo> {
             default_preset: chip.default_preset,
             wave_sizes: chip.wave_sizes.into(),
             chooses_wave_size: chip.chooses_wave_size,
+            stages: chip.stages.iter().map(|stage| stage.public()).collect(),
             metrics: chip.metrics.iter().map(metric).collect(),
             register_files: chip.register_files.into(),
             syntax: chip.syntax.iter().map(|row| SyntaxRule { pattern: row.pattern, role: row.role }).collect(),

@@ -25,7 +25,7 @@ fn on_each_target(text: &str) -> Vec<Request> {
 }
 
 fn graphics_targets() -> Vec<shaderlens::TargetInfo> {
-    targets().into_iter().filter(|target| target.name != shaderlens::Target::Sm90).collect()
+    targets().into_iter().filter(|target| target.stages.contains(&shaderlens::Stage::Fragment)).collect()
 }
 
 fn without(request: &Request, passes: &[&str]) -> Request {

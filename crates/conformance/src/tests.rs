@@ -23,8 +23,9 @@ fn scripts_pass_on_each_engine() {
         include_str!("scripts/capture.shader_test"),
     ];
     let mut builds = vec![String::new(), "--preset lower-all --set lower_fdiv=false".into()];
-    // Hopper has only compute shaders.
-    for target in shaderlens::targets().into_iter().filter(|target| target.name != shaderlens::Target::Sm90) {
+    for target in
+        shaderlens::targets().into_iter().filter(|target| target.stages.contains(&shaderlens::Stage::Fragment))
+    {
         builds.extend(target.wave_sizes.iter().map(|wave| format!("--engine {} --wave {wave}", target.name)));
     }
     for flags in &builds {

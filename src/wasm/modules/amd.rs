@@ -1,11 +1,12 @@
 //! AMD's chips other than the default one, with their emulator, the interpreter and Verify.
 
+use shaderlens::Target;
 use shaderlens::internal::{Parts, registered};
 use wasm_bindgen::prelude::*;
 
 static PARTS: Parts = Parts {
-    backends: &[registered::BACKENDS[5], registered::BACKENDS[6]],
-    emulators: &[registered::EMULATORS[5], registered::EMULATORS[6]],
+    backends: &[registered::backend(Target::Gfx1030), registered::backend(Target::Gfx1201)],
+    emulators: &[registered::emulator(Target::Gfx1030), registered::emulator(Target::Gfx1201)],
     ..Parts::NONE
 };
 

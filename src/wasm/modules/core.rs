@@ -1,10 +1,11 @@
 //! All that the first paint needs: GLSL, the middle end and the default target.
 
+use shaderlens::Target;
 use shaderlens::internal::{GLSL, Parts, registered};
 use shaderlens::wasm::{rewrite, to_js};
 use wasm_bindgen::prelude::*;
 
-static PARTS: Parts = Parts { front_ends: &[GLSL], backends: &[registered::BACKENDS[0]], ..Parts::NONE };
+static PARTS: Parts = Parts { front_ends: &[GLSL], backends: &[registered::backend(Target::Gfx1100)], ..Parts::NONE };
 
 shaderlens::export_module!(PARTS);
 shaderlens::export_reading!(PARTS);

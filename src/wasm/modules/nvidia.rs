@@ -1,11 +1,20 @@
 //! NVIDIA's back end and emulator, with the interpreter and Verify.
 
+use shaderlens::Target;
 use shaderlens::internal::{Parts, registered};
 use wasm_bindgen::prelude::*;
 
 static PARTS: Parts = Parts {
-    backends: &[registered::BACKENDS[2], registered::BACKENDS[3], registered::BACKENDS[4]],
-    emulators: &[registered::EMULATORS[2], registered::EMULATORS[3], registered::EMULATORS[4]],
+    backends: &[
+        registered::backend(Target::Sm86),
+        registered::backend(Target::Sm89),
+        registered::backend(Target::Sm90),
+    ],
+    emulators: &[
+        registered::emulator(Target::Sm86),
+        registered::emulator(Target::Sm89),
+        registered::emulator(Target::Sm90),
+    ],
     ..Parts::NONE
 };
 

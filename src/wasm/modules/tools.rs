@@ -1,12 +1,13 @@
 //! The interpreter, Verify, the default target's emulator, and the SPIR-V and GLSL writers.
 
+use shaderlens::Target;
 use shaderlens::internal::{GLSL_WRITER, Parts, SPIRV_WRITER, registered};
 use wasm_bindgen::prelude::*;
 
 static PARTS: Parts = Parts {
     writers: &[SPIRV_WRITER, GLSL_WRITER],
-    backends: &[registered::BACKENDS[0]],
-    emulators: &[registered::EMULATORS[0]],
+    backends: &[registered::backend(Target::Gfx1100)],
+    emulators: &[registered::emulator(Target::Gfx1100)],
     ..Parts::NONE
 };
 
