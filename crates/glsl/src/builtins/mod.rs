@@ -240,7 +240,13 @@ mod tests {
             assert!(!overloads.is_empty(), "`{name}` has no overloads");
             let calls =
                 overloads.iter().enumerate().map(|(number, found)| call(name, &found.signature, &types, number));
-            let (declarations, calls): (String, String) = calls.unzip();
+            let (declarations, mut calls): (String, String) = calls.unzip();
+            // Neither end of a critical section may stand alone.
+            match name {
+                "beginInvocationInterlockARB" => calls += "endInvocationInterlockARB();",
+                "endInvocationInterlockARB" => calls.insert_str(0, "beginInvocationInterlockARB();"),
+                _ => {}
+            }
             let text = format!(
                 "#version 460 compatibility\n#extension all : warn
                 const ivec2 o = ivec2(1); {declarations} void main() {{ {calls} }}"
