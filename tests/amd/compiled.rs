@@ -1,6 +1,6 @@
 //! The compiler's own output: its listing, its statistics, and the need for each wait in it.
 
-use amd::isa::{Flags, Opcode, WaveSize};
+use amd::isa::{ExportTarget, Flags, Instruction, Opcode, Reg, WaveSize};
 use amd_emulator::Launcher;
 use middle::pipeline::{PassManager, Passes};
 use run::verify::{Finding, Reference, random_job};
@@ -162,7 +162,8 @@ fn remove_each_wait(backend: &amd::Backend, expected_faults: &[&str]) {
         .compile_program(shader.clone(), &stage.destination, WaveSize::Wave32, &mut PassManager::default())
         .unwrap();
     let reference = Reference::new(&stage.shader, shader.clone(), capture, 32, &random_job(&stage.shader, 0)).unwrap();
-    let run = |program: &amd::Program| reference.compare(&Launcher { shader: &shader, capture, program });
+    let run =
+        |program: &amd::Program| reference.compare(&Launcher { shader: &shader, capture, program: program.into() });
     assert_eq!(run(&program), Finding::Same);
 
     let nop = isa.encode_control(Opcode::s_nop, 0);
@@ -179,6 +180,50 @@ fn remove_each_wait(backend: &amd::Backend, expected_faults: &[&str]) {
     }
     assert!(faults.iter().all(|fault| fault.starts_with("Differs")), "{faults:#?}");
     assert!(expected_faults.iter().all(|kind| faults.iter().any(|fault| fault.contains(kind))), "{faults:#?}");
+}
+
+/// What the emulator makes of a vertex shader without the first instruction of some kind.
+fn without(backend: &amd::Backend, text: &str, is_removed: impl Fn(&Instruction) -> bool) -> String {
+    let isa = backend.generation.isa;
+    let request = Request::new([Source::new("a.vert", format!("#version 450\n{text}"))]);
+    let stage = shaderlens::internal::link_stages(&request, None).unwrap().remove(0);
+    let mut shader = stage.shader.clone();
+    let capture = &stage.destination.capture;
+    Passes::new(&mut shader).optimize_and_lower_alu();
+    let mut program = backend
+        .compile_program(shader.clone(), &stage.destination, WaveSize::Wave32, &mut PassManager::default())
+        .unwrap();
+    let reference = Reference::new(&stage.shader, shader.clone(), capture, 32, &random_job(&stage.shader, 0)).unwrap();
+    let run =
+        |program: &amd::Program| reference.compare(&Launcher { shader: &shader, capture, program: program.into() });
+    assert_eq!(run(&program), Finding::Same);
+
+    let mut at = 0;
+    loop {
+        let (instruction, dwords) = isa.decode(&program.code[at..]).unwrap();
+        if is_removed(&instruction) {
+            program.code[at..][..dwords].fill(isa.encode_control(Opcode::s_nop, 0));
+            return format!("{:?}", run(&program));
+        }
+        at += dwords;
+    }
+}
+
+#[test]
+fn a_vertex_shader_must_enable_its_lanes_pass_its_primitive_on_and_finish_its_stores() {
+    let text = "in vec4 corner; buffer B { vec4 seen[]; }; void main() { gl_Position = seen[gl_VertexID] = corner; }";
+    for backend in [&amd::GFX1030, &amd::GFX1100, &amd::GFX1201] {
+        let fault = without(backend, text, |instruction| instruction.defs.first() == Some(&Reg::EXEC));
+        assert!(fault.contains("primitive must export it"), "{fault}");
+        let fault = without(backend, text, |instruction| {
+            instruction.opcode == Opcode::exp && instruction.modifiers.target == ExportTarget::PRIMITIVE
+        });
+        assert!(fault.contains("primitive must export it"), "{fault}");
+        let fault = without(backend, text, |instruction| {
+            matches!(instruction.opcode, Opcode::s_waitcnt_vscnt | Opcode::s_wait_storecnt)
+        });
+        assert!(fault.contains("must follow every store"), "{fault}");
+    }
 }
 
 #[test]

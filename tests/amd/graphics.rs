@@ -129,6 +129,63 @@ fn filters_blend_texels_and_levels() {
 }
 
 #[test]
+fn addresses_of_16_bits_are_packed_in_pairs() {
+    let pair = |low: u32, high: u32| f32::from_bits(low | high << 16);
+    let [quarter, half, one] = [0x3400, 0x3800, 0x3c00];
+    let sample = "image_sample_l v[4:7], v[8:9], s[0:7], s[8:11] dmask:15 dim:SQ_RSRC_IMG_2D a16";
+    check_image(sample, SQUARE, LINEAR, |_| [pair(half, half), pair(quarter, one)], [1.25, 1.25, 0.0, 0.25]);
+    let gradients = "image_sample_d v[4:7], v[8:12], s[0:7], s[8:11] dmask:15 dim:SQ_RSRC_IMG_2D a16";
+    check_image(gradients, SQUARE, NEAREST, |_| [0.0, 0.5, 0.25, 0.0, pair(half, quarter)], [1.0, 0.0, 0.0, 1.0]);
+    let biased = "image_sample_b v[4:7], v[8:9], s[0:7], s[8:11] dmask:15 dim:SQ_RSRC_IMG_2D a16";
+    let one_texel_apart = |lane| [pair(one, 0), pair([0, quarter][lane % 2], [half, 0x3a00][lane / 2 % 2])];
+    check_image(biased, SQUARE, NEAREST, one_texel_apart, [0.0, 1.0, 0.0, 1.0]);
+    let load = "image_load v[4:7], v8, s[0:7] dmask:15 dim:SQ_RSRC_IMG_2D a16";
+    check_image(load, SQUARE, NEAREST, |_| [pair(3, 2)], [3.0, 2.0, 0.0, 0.0]);
+}
+
+#[test]
+fn channels_of_16_bits_are_packed_in_pairs() {
+    let text = "v_mov_b32 v6, 1.0; v_mov_b32 v7, 2.0;
+        image_sample_l v[4:5], v[8:10], s[0:7], s[8:11] dmask:15 dim:SQ_RSRC_IMG_2D d16";
+    let [first, second] = [0x3d00_3d00, 0x3400_0000].map(f32::from_bits);
+    check_image(text, SQUARE, LINEAR, |_| [0.5, 0.5, 0.25], [first, second, 1.0, 2.0]);
+}
+
+#[test]
+fn a_cube_keeps_its_face_when_its_layer_is_clamped() {
+    let cubes = Layout { layers: 12, ..Layout::new(Shape::Cube, [1; 3]) };
+    check_sample("sample_lz", "CUBE", cubes, NEAREST, [1.5, 1.5, 3.0 - 16.0], [0.0, 0.0, 3.0, 0.0]);
+    check_sample("sample_lz", "CUBE", cubes, NEAREST, [1.5, 1.5, 3.0 + 32.0], [0.0, 0.0, 9.0, 0.0]);
+}
+
+#[test]
+fn a_mixed_multiply_add_takes_either_half_of_its_literal() {
+    // The assembler cannot spell it: v_fma_mix_f32 v1, lo(0x34003a00), v0, hi(0x34003a00), with 0.75 and 0.25.
+    let Some(mut bench) = Bench::new(".long 0xcc206001, 0x0bfe00ff, 0x34003a00", &RDNA3, Wave32) else { return };
+    let wave = bench.run(|group| group.waves[0].set_vgpr(0, |_| 4f32.to_bits())).unwrap();
+    assert_eq!(floats(&wave, 1, 0), [3.25]);
+}
+
+#[test]
+fn a_buffer_descriptor_reaches_the_upper_half_of_the_address_space() {
+    let text =
+        "s_buffer_load_b32 s4, s[0:3], 0; buffer_load_b32 v2, off, s[0:3], 0 offset:4; s_waitcnt 0; v_mov_b32 v1, s4";
+    let Some(mut bench) = Bench::new(text, &RDNA3, Wave32) else { return };
+    bench.memory.skip_to(0xffff_8000 << 32);
+    let buffer = BufferDescriptor::raw(bench.memory.allocate_dwords(&[7, 9]), 8);
+    let wave = bench.run(|group| group.waves[0].set_sgprs(0, &buffer.pack())).unwrap();
+    assert_eq!(words(&wave, 1, 0), [7, 9]);
+}
+
+#[test]
+fn wrexec_gives_the_new_mask_where_saveexec_gives_the_old() {
+    let text = "s_mov_b32 exec_lo, 3; s_and_not1_wrexec_b32 s0, 15; v_mov_b32 v1, s0";
+    let Some(mut bench) = Bench::new(text, &RDNA3, Wave32) else { return };
+    let wave = bench.run(|_| {}).unwrap();
+    assert_eq!((wave.exec(), words(&wave, 1, 2)), (12, [12]));
+}
+
+#[test]
 fn coordinates_wrap() {
     use Wrap::*;
     for (wrap, x) in [(Repeat, 2.0), (MirroredRepeat, 1.0), (ClampToEdge, 0.0), (MirrorClampToEdge, 1.0)] {

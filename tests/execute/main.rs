@@ -16,6 +16,7 @@ mod harness;
 mod jobs;
 mod memory;
 mod meshes;
+mod multisampling;
 mod ray_queries;
 mod stages;
 mod subgroup;

@@ -7,6 +7,7 @@ use amd::isa::{BufferFormat, Dim, Numeric};
 use run::texture::{Border, Compare, Filter, Layout, Sampler, Shape, Texel, Wrap};
 
 use super::access::format;
+use super::alu::bits::sign_extend;
 use super::{Fault, Model};
 
 /// A bit field of four dwords. Those of an image descriptor's second half count from there.
@@ -190,7 +191,8 @@ impl BufferDescriptor {
         let index_stride = Self::INDEX_STRIDE.get_choice(words, &Self::INDEX_STRIDES)?;
         let element_bytes = Self::ELEMENT_SIZE.get_choice(words, &Self::ELEMENT_SIZES)?;
         Ok(Self {
-            address: Self::ADDRESS.get(words),
+            // The upper half of the address space is reached with the top bit.
+            address: sign_extend(Self::ADDRESS.get(words), Self::ADDRESS.width) as u64,
             stride: Self::STRIDE.get(words) as u32,
             num_records: Self::NUM_RECORDS.get(words) as u32,
             range_check: Self::RANGE_CHECK.get_choice(words, &Self::RANGE_CHECKS)?,
@@ -351,7 +353,7 @@ pub(super) fn unpack_sampler(dwords: [u32; 4]) -> Result<Sampler, Fault> {
         mipmap: MIPMAP.get_choice(words, &MIPMAPS)?,
         min_lod: MIN_LOD.get(words) as f32 / LOD_UNIT,
         max_lod: MAX_LOD.get(words) as f32 / LOD_UNIT,
-        lod_bias: super::alu::bits::sign_extend(LOD_BIAS.get(words), LOD_BIAS.width) as f32 / LOD_UNIT,
+        lod_bias: sign_extend(LOD_BIAS.get(words), LOD_BIAS.width) as f32 / LOD_UNIT,
         compare: COMPARE.get_choice(words, &COMPARES)?,
         border: BORDER.get_choice(words, &BORDERS)?,
         unnormalized: UNNORMALIZED.get(words) != 0,

@@ -38,7 +38,7 @@ pub use check::{Counter, Hazard};
 pub use descriptor::{BufferDescriptor, ImageDescriptor, RangeCheck, Select, Swizzle, sampler_descriptor};
 pub use error::{Error, Fault};
 pub use graphics::{Export, Message};
-pub use launch::{Launcher, launch};
+pub use launch::{Code, Conventions, Launcher, launch};
 pub use model::Model;
 pub use program::LoadedProgram;
 pub use run::memory::Memory;

@@ -34,7 +34,7 @@ pub(super) fn execute(instruction: &Instruction, wave: &mut Wave) -> Result<(), 
     if opcode.has(Flags::WRITES_EXEC) {
         wave.write(Reg::EXEC, dwords, 0, result);
         let old_exec = operands.b;
-        wave.write(def, dwords, 0, old_exec);
+        wave.write(def, dwords, 0, if opcode == s_and_not1_wrexec_b32 { result } else { old_exec });
     } else {
         wave.write(def, dwords, 0, result);
     }
@@ -128,6 +128,7 @@ fn bitwise(opcode: Opcode, Operands { a, b, width, scc }: Operands) -> Option<u6
         s_and_not0_saveexec_b32 | s_and_not0_saveexec_b64 => !a & b,
         s_or_not0_saveexec_b32 | s_or_not0_saveexec_b64 => !a | b,
         s_and_not1_b32 | s_and_not1_b64 | s_and_not1_saveexec_b32 | s_and_not1_saveexec_b64 => a & !b,
+        s_and_not1_wrexec_b32 => a & !b,
         s_or_not1_b32 | s_or_not1_b64 | s_or_not1_saveexec_b32 | s_or_not1_saveexec_b64 => a | !b,
         s_lshl_b32 | s_lshl_b64 => a << shift,
         s_lshr_b32 | s_lshr_b64 => a >> shift,

@@ -168,6 +168,7 @@ impl Triangle {
             is_covered: false,
             perspective: [perspective_weight(1), perspective_weight(2)],
             linear: [linear_weight(1), linear_weight(2)],
+            samples: None,
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Verifies each of many shaders alone, and sums up the verdicts.
 
+mod foreign;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -27,11 +29,17 @@ struct Arguments {
     spill: bool,
     #[arg(long, default_value_t = 4)]
     jobs: u32,
+    /// Run another compiler's code instead. The files are SPIR-V modules in this folder, each with its code beside it
+    #[arg(long)]
+    foreign: Option<PathBuf>,
     files: Vec<PathBuf>,
 }
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
+    if let Some(folder) = &arguments.foreign {
+        return foreign::verify_all(folder, &arguments.files, arguments.jobs);
+    }
     let mut totals = BTreeMap::<String, u32>::new();
     for path in &arguments.files {
         let finding = match std::panic::catch_unwind(|| worst_finding(&arguments, path)) {

@@ -5,6 +5,7 @@ use std::fmt;
 use ir::Varyings;
 
 use super::memory::Unmapped;
+use super::multisample::{Pattern, Point, Samples, Weights};
 use super::resources::Resources;
 
 /// One stage of a program, ready to run. Only the method for that stage may be called.
@@ -46,6 +47,11 @@ pub trait Executor {
         triangle: &Primitive,
         quads: &[Quad],
     ) -> Result<Vec<Option<Varyings>>, Stop>;
+
+    /// Whether [`Self::shade_quads`] takes pixels with several samples.
+    fn multisamples(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -67,6 +73,7 @@ pub struct Primitive {
     pub layer: u32,
     /// As `gl_ShadingRateEXT`.
     pub shading_rate: u32,
+    pub pattern: Pattern,
 }
 
 /// What a task shader's workgroup asks for.
@@ -98,15 +105,38 @@ pub struct Vertex {
 /// Lower left, lower right, upper left, upper right.
 pub type Quad = [Pixel; 4];
 
-/// A pixel with one sample, at its centre.
+/// What one invocation of a fragment shader is for: a pixel, or one sample of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pixel {
     /// As `gl_FragCoord`, but with w instead of its reciprocal.
     pub position: [f32; 4],
+    /// Otherwise the invocation is a helper.
     pub is_covered: bool,
-    /// The weights of the second and the third vertex.
+    /// The weights of the second and the third vertex, at the centre.
     pub perspective: [f32; 2],
     pub linear: [f32; 2],
+    /// `None` if it has one, at its centre.
+    pub samples: Option<Samples>,
+}
+
+impl Pixel {
+    pub fn weights(&self, at: Point) -> Weights {
+        match (at, self.samples) {
+            (Point::Centroid, Some(samples)) => samples.at_centroid,
+            (Point::Sample, Some(samples)) => samples.at_sample,
+            _ => Weights { perspective: self.perspective, linear: self.linear },
+        }
+    }
+
+    /// A bit for each covered sample of the whole pixel.
+    pub fn coverage(&self) -> u32 {
+        self.samples.map_or(self.is_covered.into(), |samples| samples.coverage)
+    }
+
+    /// `None` if the invocation is for the whole pixel.
+    pub fn shaded_sample(&self) -> Option<u32> {
+        self.samples?.shaded
+    }
 }
 
 /// The wave that an emulator would advance next.

@@ -2,7 +2,7 @@
 //!
 //! - [`engine`]: the [`Executor`] trait, which runs one stage. The [`interpreter`] implements it on the IR, and each
 //!   target's emulator on machine code.
-//! - [`resources`], [`memory`], [`texture`] and [`scene`]: the device that all executors share.
+//! - [`resources`], [`memory`], [`multisample`], [`texture`] and [`scene`]: the device that all executors share.
 //! - [`job`] and [`results`]: the inputs and outputs of a run, under their names in the source.
 //! - [`verify`]: runs two forms of a stage on seeded jobs, and compares the results.
 
@@ -10,6 +10,7 @@ pub mod engine;
 pub mod interpreter;
 pub mod job;
 pub mod memory;
+pub mod multisample;
 pub mod resources;
 pub mod results;
 pub mod scene;

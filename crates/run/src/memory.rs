@@ -43,6 +43,13 @@ impl Memory {
         self.allocate(dwords.iter().flat_map(|dword| dword.to_le_bytes()).collect())
     }
 
+    /// Puts later allocations above an address, if they would not be there anyway. It counts as an allocation.
+    pub fn skip_to(&mut self, address: u64) {
+        if self.allocations.last().is_none_or(|last| last.address + (last.bytes.len() as u64) < address) {
+            self.allocations.push(Allocation { address, bytes: Vec::new() });
+        }
+    }
+
     /// Takes the memory from behind some bytes of a sparse texture.
     pub fn evict(&mut self, address: u64, length: usize) -> Result<(), Unmapped> {
         self.bytes_mut(address, length)?.fill(0);

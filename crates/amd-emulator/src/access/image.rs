@@ -3,6 +3,7 @@
 use std::array::from_fn;
 
 use amd::isa::{Dim, Flags, Instruction, Opcode};
+use half::f16;
 use run::texture::{Layout, Lod, Lookup, Shape, TEXEL_BYTES, Texel, TexelCoord, Texture, cube};
 
 use super::format;
@@ -18,6 +19,12 @@ pub fn execute(instruction: &Instruction, wave: &mut Wave, memory: &mut Memory) 
     let image = ImageDescriptor::unpack(wave.tuple(instruction.srcs[0], 0), wave.model)?;
     if image.layout.shape.axes() != instruction.modifiers.dim.axes() {
         return Err(Fault::BadDescriptor);
+    }
+    let is_float_load = instruction.opcode.has(Flags::LOAD)
+        && instruction.opcode != Opcode::image_get_resinfo
+        && !image.layout.is_integer;
+    if instruction.modifiers.d16 && !is_float_load {
+        return Err(Fault::Unsupported);
     }
     if !instruction.opcode.has(Flags::LOAD) {
         return write(instruction, &image, wave, memory);
@@ -45,7 +52,7 @@ pub fn execute(instruction: &Instruction, wave: &mut Wave, memory: &mut Memory) 
 
 /// One or two floats in one word.
 fn as_halves(floats: &[u32]) -> u32 {
-    let half = |&bits: &u32| u32::from(half::f16::from_f32(f32::from_bits(bits)).to_bits());
+    let half = |&bits: &u32| u32::from(f16::from_f32(f32::from_bits(bits)).to_bits());
     floats.iter().map(half).zip([0, 16]).map(|(half, shift)| half << shift).sum()
 }
 
@@ -64,7 +71,8 @@ fn read(
     let Instruction { opcode, srcs, modifiers, .. } = instruction;
     let select = |texel| image.selects.map(|select| select.apply(texel, image.layout.one()));
     if *opcode == Opcode::image_get_resinfo {
-        return Ok((dimensions(&image.layout, modifiers.dim, wave.dword(srcs[2], 0, lane)), 0));
+        let level = addresses(instruction, wave, lane).take_if(true).unwrap_or(0);
+        return Ok((dimensions(&image.layout, modifiers.dim, level), 0));
     }
     if !opcode.has(Flags::SAMPLER) {
         let at = location(instruction, wave, lane);
@@ -133,19 +141,64 @@ fn dimensions(layout: &Layout, dim: Dim, level: u32) -> Texel {
 }
 
 /// One lane's addresses, taken in order.
-struct Addresses<I>(I);
+struct Addresses<I> {
+    dwords: I,
+    /// What the coordinates and the levels are, which come last.
+    narrow: Option<Narrow>,
+    /// The high half of the dword whose low half was taken last.
+    spare_half: Option<u16>,
+}
+
+#[derive(Clone, Copy)]
+enum Narrow {
+    Floats,
+    Integers,
+}
 
 fn addresses(instruction: &Instruction, wave: &Wave, lane: usize) -> Addresses<impl Iterator<Item = u32>> {
-    Addresses(instruction.srcs[2..].iter().map(move |&src| wave.dword(src, 0, lane)))
+    let kind = if instruction.opcode.has(Flags::SAMPLER) { Narrow::Floats } else { Narrow::Integers };
+    Addresses {
+        dwords: instruction.srcs[2..].iter().map(move |&src| wave.dword(src, 0, lane)),
+        narrow: instruction.modifiers.a16.then_some(kind),
+        spare_half: None,
+    }
 }
 
 impl<I: Iterator<Item = u32>> Addresses<I> {
+    fn dword_if(&mut self, is_present: bool) -> Option<u32> {
+        if is_present { self.dwords.next() } else { None }
+    }
+
+    /// A coordinate or a level, widened to 32 bits.
     fn take_if(&mut self, is_present: bool) -> Option<u32> {
-        if is_present { self.0.next() } else { None }
+        let Some(kind) = self.narrow.filter(|_| is_present) else { return self.dword_if(is_present) };
+        let half = match self.spare_half.take() {
+            Some(half) => half,
+            None => {
+                let dword = self.dwords.next()?;
+                self.spare_half = Some((dword >> 16) as u16);
+                dword as u16
+            }
+        };
+        Some(match kind {
+            Narrow::Floats => f16::from_bits(half).to_f32().to_bits(),
+            Narrow::Integers => half.into(),
+        })
     }
 
     fn float_if(&mut self, is_present: bool) -> Option<f32> {
         self.take_if(is_present).map(f32::from_bits)
+    }
+
+    /// It has a dword to itself, even as a half.
+    fn bias_if(&mut self, is_present: bool) -> Option<f32> {
+        let bias = self.float_if(is_present);
+        self.spare_half = None;
+        bias
+    }
+
+    fn gradient(&mut self, dim: Dim) -> [f32; 3] {
+        from_fn(|axis| self.dword_if(axis < dim.axes()).map_or(0.0, f32::from_bits))
     }
 
     fn vector(&mut self, dim: Dim) -> [u32; 3] {
@@ -172,12 +225,12 @@ fn lookup(instruction: &Instruction, wave: &Wave, lane: usize) -> Lookup {
     let dim = instruction.modifiers.dim;
     let mut addresses = addresses(instruction, wave, lane);
     let has = |flag| instruction.opcode.has(flag);
-    let offsets = addresses.take_if(has(Flags::OFFSETS)).unwrap_or(0);
-    let bias = addresses.float_if(has(Flags::BIAS)).unwrap_or(0.0);
-    let reference = addresses.float_if(has(Flags::COMPARE));
+    let offsets = addresses.dword_if(has(Flags::OFFSETS)).unwrap_or(0);
+    let bias = addresses.bias_if(has(Flags::BIAS)).unwrap_or(0.0);
+    let reference = addresses.dword_if(has(Flags::COMPARE)).map(f32::from_bits);
     let gradients = if has(Flags::GRADIENTS) {
-        let along_x = addresses.vector(dim).map(f32::from_bits);
-        let along_y = addresses.vector(dim).map(f32::from_bits);
+        let along_x = addresses.gradient(dim);
+        let along_y = addresses.gradient(dim);
         Some([along_x, along_y])
     } else {
         None
@@ -198,10 +251,12 @@ fn lookup(instruction: &Instruction, wave: &Wave, lane: usize) -> Lookup {
     if dim != Dim::Cube {
         return lookup;
     }
-    // A cube's coordinates are in [1, 2], and its layer address is `face + 8 * layer`.
-    let slice = layer.round_ties_even() as u32;
+    // A cube's coordinates are in [1, 2], and its layer address is `face + 8 * layer`. A layer that is out of range
+    // is clamped apart from the face.
+    let slice = layer.round_ties_even() as i64;
     let position = position.map(|coordinate| coordinate - 1.0);
-    Lookup { position, face: (slice % 8).min(cube::FACES - 1), layer: (slice / 8) as f32, ..lookup }
+    let face = (slice.rem_euclid(8) as u32).min(cube::FACES - 1);
+    Lookup { position, face, layer: slice.div_euclid(8) as f32, ..lookup }
 }
 
 /// Differences along the top and the left of the quad. Inactive lanes contribute whatever their registers hold,

@@ -10,10 +10,12 @@ use run::resources::{
 };
 use run::texture::{Sampler, TEXEL_BYTES};
 
-use super::scenes;
+use super::{Code, scenes};
 use crate::access::format;
 use crate::descriptor::{join, split};
 use crate::{BufferDescriptor, ImageDescriptor, Model, sampler_descriptor};
+
+const IMAGE_WORDS: usize = IMAGE_DESCRIPTOR_BYTES as usize / 4;
 
 /// Four words a record, which pass through as they are.
 pub fn vectors(address: u64, count: u32) -> BufferDescriptor {
@@ -65,12 +67,17 @@ fn write_variable(
     shader: &Shader,
     id: VarId,
     resources: &mut Resources,
-    model: &Model,
+    code: &Code,
 ) {
     let mut offset = binding.offset;
     for (name, ty) in members(&shader.types, &shader.variables[id]) {
         let room = |measure: fn(&Types, TypeId) -> u32| measure(&shader.types, ty).min(2 * IMAGE_DESCRIPTOR_BYTES);
-        let mut words = member(resources, &name, shader.types[ty], model);
+        let mut words = member(resources, &name, shader.types[ty], Model::of(code.family));
+        if words.len() > IMAGE_WORDS {
+            let sampler = words.split_off(IMAGE_WORDS);
+            words.resize(code.conventions.sampler_offset as usize / 4, 0);
+            words.extend(sampler);
+        }
         words.resize(room(abi::descriptor_bytes) as usize / 4, 0);
         write(set, offset, &words);
         offset += room(binding.measure());
@@ -78,21 +85,16 @@ fn write_variable(
 }
 
 /// The words of each set. Scenes are built on the way.
-pub fn sets(
-    shader: &Shader,
-    bindings: &[Binding],
-    resources: &mut Resources,
-    model: &Model,
-) -> BTreeMap<u32, Vec<u32>> {
+pub fn sets(shader: &Shader, code: &Code, resources: &mut Resources, model: &Model) -> BTreeMap<u32, Vec<u32>> {
     let mut sets = BTreeMap::<u32, Vec<u32>>::new();
-    for binding in bindings {
+    for binding in &code.interface.bindings {
         let set = sets.entry(binding.set).or_default();
         let words = match binding.resource {
             Resource::LooseUniforms => buffer(resources, DEFAULT_BLOCK),
             Resource::DriverState => buffer(resources, DRIVER_STATE),
             Resource::Counters(binding) => buffer(resources, &counter_buffer(binding)),
             Resource::Variable(id) => {
-                write_variable(set, binding, shader, id, resources, model);
+                write_variable(set, binding, shader, id, resources, code);
                 continue;
             }
             Resource::Attachment(location) => {

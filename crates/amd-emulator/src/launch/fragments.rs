@@ -1,9 +1,10 @@
 //! The rasteriser's part for a fragment shader: its arguments and parameters, and what its exports amount to.
 
-use amd::abi::Argument;
+use amd::abi::{Argument, Sampling};
 use amd::isa::ExportTarget;
 use ir::{Builtin, Channel, SECOND_SOURCE, Varying, Varyings};
 use run::engine::{Pixel, Primitive, Stop};
+use run::multisample::Point;
 
 use super::Launcher;
 use super::submission::{ArgumentWord, Submission};
@@ -20,18 +21,34 @@ impl Launcher<'_> {
         let argument = |ArgumentWord { argument, invocation, word }| {
             let pixel: &Pixel = &pixels[invocation];
             match argument {
-                Argument::Barycentric { is_linear: true, .. } => pixel.linear[word].to_bits(),
-                Argument::Barycentric { is_linear: false, .. } => pixel.perspective[word].to_bits(),
+                Argument::Barycentric { is_linear, at } => {
+                    let weights = pixel.weights(match at {
+                        Sampling::Sample => Point::Sample,
+                        Sampling::Center => Point::Centre,
+                        Sampling::Centroid => Point::Centroid,
+                    });
+                    let pair = if is_linear { weights.linear } else { weights.perspective };
+                    pair[word].to_bits()
+                }
                 Argument::Position(axis) => pixel.position[usize::from(axis)].to_bits(),
                 Argument::FrontFace => f32::to_bits(if triangle.is_back_facing { -1.0 } else { 1.0 }),
-                Argument::Ancillary => (triangle.shading_rate >> 2) << 2 | (triangle.shading_rate & 3) << 4,
-                Argument::Coverage => pixel.is_covered.into(),
+                Argument::Ancillary => {
+                    let rate = (triangle.shading_rate >> 2) << 2 | (triangle.shading_rate & 3) << 4;
+                    rate | pixel.shaded_sample().unwrap_or(0) << 8 | triangle.layer << 16
+                }
+                // That of the whole pixel, even in an invocation for one sample.
+                Argument::Coverage => pixel.coverage(),
                 _ => 0,
             }
         };
         let covered: u64 = pixels.iter().zip(0..).map(|(pixel, lane)| u64::from(pixel.is_covered) << lane).sum();
         let waves = submission.run(pixels.len(), argument, |group| {
             group.waves[0].set_exec(covered);
+            if let Some(reg) = self.program.conventions.pixel_vgpr {
+                for (lane, Pixel { position: [x, y, ..], .. }) in pixels.iter().enumerate() {
+                    group.waves[0].set(reg, lane, *x as u32 | (*y as u32) << 16);
+                }
+            }
             self.set_parameters(group, triangle)
         })?;
 

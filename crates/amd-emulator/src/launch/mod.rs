@@ -1,5 +1,6 @@
 //! Runs compiled code on the emulator, doing what a driver and the fixed-function hardware would under the ABI.
 
+mod code;
 mod descriptors;
 mod fragments;
 mod meshes;
@@ -17,6 +18,7 @@ use run::engine::{Draw, Executor, Launch, Mesh, Primitive, Quad, Stop, Vertex, g
 use run::resources::Resources;
 
 use crate::{Model, Wave};
+pub use code::{Code, Conventions};
 use submission::{ArgumentWord, Submission};
 use vertices::Destinations;
 
@@ -26,7 +28,7 @@ pub struct Launcher<'a> {
     /// What the program was compiled from, and for.
     pub shader: &'a Shader,
     pub capture: &'a Capture,
-    pub program: &'a Program,
+    pub program: Code<'a>,
 }
 
 /// How many workgroups there are along each axis, and which of them is to run.
@@ -48,8 +50,9 @@ pub fn launch<'a>(
     shader: &'a Shader,
     capture: &'a Capture,
 ) -> Box<dyn Executor + 'a> {
-    let program = (program as &dyn Any).downcast_ref().expect("an emulator is registered with its own back end");
-    Box::new(Launcher { shader, capture, program })
+    let program: &Program =
+        (program as &dyn Any).downcast_ref().expect("an emulator is registered with its own back end");
+    Box::new(Launcher { shader, capture, program: program.into() })
 }
 
 /// The arguments of the stages that work on a patch or a primitive, each alone in its rings.
@@ -187,17 +190,22 @@ impl Executor for Launcher<'_> {
         quads: &[Quad],
     ) -> Result<Vec<Option<Varyings>>, Stop> {
         let mut submission = Submission::new(self, resources);
+        submission.set_sample_positions(triangle.pattern)?;
         let mut fragments = Vec::new();
         for pixels in quads.as_flattened().chunks(self.program.wave.lanes()) {
             fragments.extend(self.run_pixels(&mut submission, triangle, pixels)?);
         }
         Ok(fragments)
     }
+
+    fn multisamples(&self) -> bool {
+        true
+    }
 }
 
 impl Launcher<'_> {
     fn model(&self) -> &'static Model {
-        Model::of(self.program.generation.family)
+        Model::of(self.program.family)
     }
 
     fn workgroup_size(&self) -> usize {

@@ -3,19 +3,24 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use amd::abi::{Argument, rings};
+use amd::abi::{ADDRESS_HIGH, Argument, rings};
 use amd::chip::{SGPR_FILE, VGPR_FILE};
 use amd::isa::Reg;
+use ir::Stage;
 use run::engine::{LaneMask, PausedWave, Register, Stop};
-use run::resources::{Buffer, Resources};
+use run::multisample::Pattern;
+use run::resources::Resources;
 
-use super::{Launcher, descriptors};
+use super::{Conventions, Launcher, descriptors};
 use crate::{BufferDescriptor, Denormals, Error, Fault, LoadedProgram, Wave, Workgroup, WorkgroupResources};
 
 /// No shader is likely to store this, so a word that still holds it was not written.
 pub const UNWRITTEN: u32 = 0xdead_5a5a;
 
-const RING_TABLE_WORDS: usize = 64;
+/// The table of rings ends with the positions of sixteen samples.
+const SAMPLE_POSITION_WORDS: usize = 32;
+/// A driver allocates this much, so its code may load more than the block has.
+const PUSH_CONSTANT_BYTES: usize = 256;
 /// What the three coefficients of an attribute's four channels take, for one primitive.
 const LDS_BYTES_PER_PARAMETER: usize = 48;
 
@@ -37,7 +42,7 @@ pub struct Submission<'a> {
     code: LoadedProgram,
     /// The address of each descriptor set.
     sets: BTreeMap<u32, u64>,
-    push_constants: Buffer,
+    push_constants: u64,
     ring_table: u64,
     handles: u64,
 }
@@ -47,14 +52,27 @@ impl<'a> Submission<'a> {
         let Launcher { shader, program, .. } = launcher;
         let model = launcher.model();
         let allocations = resources.memory.allocation_count();
-        let code = LoadedProgram::load(&program.code, model, program.wave, &mut resources.memory);
+        let Conventions { address_high, sample_positions, .. } = program.conventions;
+        let push_constants = descriptors::push_constants(shader, resources).unwrap_or_default();
+        let push_constants = if address_high == ADDRESS_HIGH {
+            push_constants.address
+        } else {
+            // All that 32-bit pointers reach is allocated from here on.
+            let memory = &mut resources.memory;
+            let mut bytes =
+                memory.bytes(push_constants.address, push_constants.bytes as usize).unwrap_or_default().to_vec();
+            bytes.resize(bytes.len().max(PUSH_CONSTANT_BYTES), 0);
+            memory.skip_to(u64::from(address_high) << 32);
+            memory.allocate(bytes)
+        };
+        let code = LoadedProgram::load(program.words, model, program.wave, &mut resources.memory);
         let mut sets = BTreeMap::new();
-        for (set, words) in descriptors::sets(shader, &program.interface.bindings, resources, model) {
+        for (set, words) in descriptors::sets(shader, program, resources, model) {
             sets.insert(set, resources.memory.allocate_dwords(&words));
         }
-        let push_constants = descriptors::push_constants(shader, resources).unwrap_or_default();
-        // The descriptors are filled in later. Every sample is at the centre of its pixel.
-        let ring_table = resources.memory.allocate_dwords(&[0.5f32.to_bits(); RING_TABLE_WORDS]);
+        // The descriptors are filled in later. A sample that does not exist is at the centre of its pixel.
+        let table_words = sample_positions as usize / 4 + SAMPLE_POSITION_WORDS;
+        let ring_table = resources.memory.allocate_dwords(&vec![0.5f32.to_bits(); table_words]);
         let handles = descriptors::handles(resources, model);
         let handles = resources.memory.allocate_dwords(&handles);
         descriptors::convert_texel_buffers(shader, resources, descriptors::pack_element);
@@ -74,6 +92,13 @@ impl<'a> Submission<'a> {
         let entry = self.resources.memory.bytes_mut(self.ring_table + u64::from(place), size_of_val(&descriptor))?;
         entry.copy_from_slice(descriptor.as_flattened());
         Ok(address)
+    }
+
+    pub fn set_sample_positions(&mut self, pattern: Pattern) -> Result<(), Stop> {
+        let bytes: Vec<u8> = pattern.positions().flatten().flat_map(f32::to_le_bytes).collect();
+        let address = self.ring_table + u64::from(self.launcher.program.conventions.sample_positions);
+        self.resources.memory.bytes_mut(address, bytes.len())?.copy_from_slice(&bytes);
+        Ok(())
     }
 
     /// `None` if the word is unmapped, or was never written.
@@ -119,7 +144,12 @@ impl<'a> Submission<'a> {
         let program = self.launcher.program;
         wave.denormals = Denormals::FLUSH_F32;
         wave.first_shared_vgpr = program.interface.first_shared_vgpr.unwrap_or(Reg::VGPR_COUNT);
-        wave.set_exec(u64::MAX >> (64 - invocations.len()));
+        // The hardware leaves it to a primitive shader to enable its lanes.
+        let is_primitive_shader = matches!(self.launcher.shader.stage, Stage::Vertex | Stage::TessEval | Stage::Mesh);
+        wave.set_exec(if is_primitive_shader { 0 } else { u64::MAX >> (64 - invocations.len()) });
+        for &(index, value) in program.conventions.constant_sgprs {
+            wave.set_sgprs(index, &[value]);
+        }
         for &(argument, reg) in &program.interface.arguments {
             let common = self.common_argument(argument);
             let lanes = if reg.is_vgpr() { program.wave.lanes() } else { 1 };
@@ -139,16 +169,16 @@ impl<'a> Submission<'a> {
             Argument::Rings => Some(self.ring_table as u32),
             Argument::Handles => Some(self.handles as u32),
             Argument::DescriptorSet(set) => self.sets.get(&set).map(|&address| address as u32),
-            Argument::PushConstants => Some(self.push_constants.address as u32),
-            Argument::PushConstant(offset) => self.word(self.push_constants.address + u64::from(offset)),
+            Argument::PushConstants => Some(self.push_constants as u32),
+            Argument::PushConstant(offset) => self.word(self.push_constants + u64::from(offset)),
             _ => None,
         }
     }
 
     /// What a debugger shows of a wave that has reached the step limit.
     fn paused(&self, wave: &Wave, at: Error) -> PausedWave {
-        let stats = &self.launcher.program.stats;
-        let lanes = 0..self.launcher.program.wave.lanes();
+        let program = &self.launcher.program;
+        let lanes = 0..program.wave.lanes();
         let mask = |name, reg: Reg| {
             let is_set = |lane: usize| wave.get(reg.offset(lane as u16 / 32), 0) >> (lane % 32) & 1 != 0;
             LaneMask::new(name, lanes.clone().map(is_set).collect())
@@ -159,9 +189,9 @@ impl<'a> Submission<'a> {
             let words = lanes.clone().map(|lane| wave.get(Reg::vgpr(index), lane));
             Register::new(VGPR_FILE, format!("v{index}"), words.collect())
         };
-        let mut registers: Vec<_> = (0..stats.sgprs as u16).map(sgpr).collect();
+        let mut registers: Vec<_> = (0..program.sgprs).map(sgpr).collect();
         registers.extend([special("m0", Reg::M0), special("scc", Reg::SCC)]);
-        registers.extend((0..stats.vgprs as u16).map(vgpr));
+        registers.extend((0..program.vgprs).map(vgpr));
         PausedWave {
             wave: at.wave as u32,
             offset: at.offset as u32,

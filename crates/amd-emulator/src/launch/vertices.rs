@@ -7,12 +7,14 @@ use run::engine::{Primitive, Stop, Vertex};
 
 use super::Launcher;
 use super::submission::{ArgumentWord, Submission, UNWRITTEN};
-use crate::{BufferDescriptor, Message, Swizzle, Wave};
+use crate::{BufferDescriptor, Export, Message, Swizzle, Wave};
 
 const RECORD_WORDS: usize = RECORD_BYTES as usize / 4;
 /// The attribute ring interleaves this many vertices, a slot at a time.
 const INTERLEAVE: u32 = 32;
 const SLOT_BYTES: u32 = 16;
+/// The indices of the one primitive that a wave of vertices is given, which it must pass on.
+const PRIMITIVE: u32 = 0x0020_0400;
 
 /// The addresses of the output ring and of the transform-feedback buffers.
 pub struct Destinations {
@@ -104,6 +106,7 @@ impl Launcher<'_> {
         let to = self.add_destinations(submission, count)?;
         // The wave has `count` vertices and one primitive.
         let argument = |wanted: ArgumentWord| match wanted.argument {
+            Argument::Primitive => PRIMITIVE,
             Argument::WaveInfo => count as u32 | 1 << 8,
             Argument::GroupCounts => (count as u32) << 12 | 1 << 22,
             _ => argument(wanted),
@@ -125,7 +128,18 @@ impl Launcher<'_> {
         if model.exports_parameters && wave.messages != [request] {
             return Err("room must be requested for the vertices and the primitives");
         }
+        let primitives: Vec<_> =
+            wave.exports.iter().filter(|export| export.target == ExportTarget::PRIMITIVE).collect();
+        match primitives[..] {
+            [Export { done: true, exec: 1, channels: [Some(indices), ..], .. }] if indices[0] == PRIMITIVE => {}
+            _ => return Err("each lane that has a primitive must export it once, marked done"),
+        }
+        // Without parameters to wait for, fragment shaders can start as soon as the positions have left.
+        let has_parameters = !self.program.interface.parameters.is_empty();
         match wave.exports.iter().rfind(|export| export.target.is_position()) {
+            Some(last) if last.stores_pending && !has_parameters => {
+                Err("without parameters, the last position export must follow every store")
+            }
             Some(last) if last.stores_pending && model.overtakes_attribute_stores => {
                 Err("the last position export must follow the attribute stores")
             }

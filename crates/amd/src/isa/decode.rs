@@ -191,6 +191,7 @@ impl<'a> Decoder<'a> {
             Slot::Dim => modifiers.dim = Dim::ALL[usize::from(byte)],
             Slot::Unorm => modifiers.unorm = flag,
             Slot::Tfe => modifiers.tfe = flag,
+            Slot::A16 => modifiers.a16 = flag,
             Slot::D16 => modifiers.d16 = flag,
             Slot::RowEn => modifiers.row_en = flag,
             Slot::Target => modifiers.target = ExportTarget(byte),
@@ -276,6 +277,10 @@ impl<'a> Decoder<'a> {
         let ty = self.instruction.src_type(index);
         let src = match code {
             DPP16 if index == 0 && self.instruction.opcode.format().is_valu() => self.dpp()?.into(),
+            // `opsel` chooses between the halves of a literal as between those of a register.
+            LITERAL if ty.is_16_bit() && self.instruction.modifiers.opsel >> index & 1 != 0 => {
+                Src::Const(Bits(self.take_extra()?.into()))
+            }
             LITERAL => Src::Const(Bits(literal_value(self.take_extra()?, ty))),
             _ if Reg(code).range(1).is_valid() => self.isa.renumber(Reg(code)).into(),
             _ => Src::Const(Bits(inline_value(code, ty).ok_or(self.unsupported())?)),
@@ -304,14 +309,18 @@ impl<'a> Decoder<'a> {
     }
 
     fn addresses(&mut self, layout: &Layout, words: &[u32]) -> Decoded<()> {
-        let Instruction { opcode, srcs, modifiers, .. } = &mut self.instruction;
-        let mut lengths = opcode.scattered_addresses(modifiers.dim, layout.addresses);
+        if self.instruction.modifiers.a16 && self.instruction.opcode.has(Flags::RAY) {
+            return Err(self.unsupported());
+        }
+        let mut lengths = self.instruction.scattered_addresses(layout.addresses);
+        let dwords = self.instruction.address_dwords();
+        let Instruction { opcode, srcs, .. } = &mut self.instruction;
         if let Some(nsa) = layout.addresses.nsa {
             self.extra_dwords = nsa.get(words) as usize;
             let further = self.rest.get(..self.extra_dwords).ok_or(DecodeError::Truncated)?;
             self.address_fields.extend(further.iter().flat_map(|dword| dword.to_le_bytes().map(u16::from)));
             if further.is_empty() {
-                lengths = GroupLengths::from_iter([opcode.image_addresses(modifiers.dim)]);
+                lengths = GroupLengths::from_iter([dwords]);
             }
         }
         if self.address_fields.len() < lengths.len() {

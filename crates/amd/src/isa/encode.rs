@@ -185,7 +185,8 @@ impl<'a> Encoder<'a> {
     fn new(isa: &'a Isa, instruction: &'a Instruction, layout: &'a Layout) -> Encoded<Self> {
         let Instruction { opcode, defs, srcs, modifiers } = instruction;
         let info = opcode.info();
-        let addresses = if info.format == Format::Mimg { opcode.image_addresses(modifiers.dim) } else { 0 };
+        let addresses = if info.format == Format::Mimg { instruction.address_dwords() } else { 0 };
+        require(!modifiers.a16 || layout.has(Slot::A16), "it takes no 16-bit addresses")?;
         let returns_nothing = info.atomic.is_some() && info.format.is_vmem() && !modifiers.glc;
         require(defs.len() == if returns_nothing { 0 } else { info.defs.len() }, "wrong number of definitions")?;
         require(srcs.len() == info.srcs.len() + addresses, "wrong number of sources")?;
@@ -285,6 +286,7 @@ impl<'a> Encoder<'a> {
             Slot::Dim => modifiers.dim as u32,
             Slot::Unorm => modifiers.unorm.into(),
             Slot::Tfe => modifiers.tfe.into(),
+            Slot::A16 => modifiers.a16.into(),
             Slot::D16 => modifiers.d16.into(),
             Slot::IsRay => opcode.has(Flags::RAY).into(),
             Slot::RowEn => modifiers.row_en.into(),

@@ -244,6 +244,7 @@ fn action(words: &[&str]) -> Option<String> {
     };
     Some(match words {
         ["cmp" | "cmpk" | "cmpx", relation] => format!("Tests whether {}", find(RELATIONS, relation)?),
+        [.., "wrexec"] => "Combines the exec mask with another, and keeps a copy of the result".into(),
         [.., "saveexec"] => "Saves the exec mask and combines it with another, to enter a divergent branch".into(),
         ["pk", rest @ ..] => format!("{}, for two 16-bit values at once", action(rest)?),
         ["buffer" | "atomic" | "s", rest @ ..] | [rest @ .., "rtn" | "x" | "xy" | "xyz" | "xyzw"] => action(rest)?,

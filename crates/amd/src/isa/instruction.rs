@@ -182,12 +182,32 @@ impl Instruction {
     pub(super) fn address_groups(&self, layout: Addresses) -> impl Iterator<Item = &[Src]> {
         let mut rest = &self.srcs[2..];
         let is_one_group = layout.nsa.is_some() && are_consecutive(rest);
-        let lengths = if is_one_group {
-            GroupLengths::from_iter([rest.len()])
-        } else {
-            self.opcode.scattered_addresses(self.modifiers.dim, layout)
-        };
+        let lengths =
+            if is_one_group { GroupLengths::from_iter([rest.len()]) } else { self.scattered_addresses(layout) };
         lengths.into_iter().filter_map(move |length| rest.split_off(..length))
+    }
+
+    /// How many addresses each field of an image instruction stands for, where they are not all one group.
+    pub(super) fn scattered_addresses(&self, layout: Addresses) -> GroupLengths {
+        let count = self.address_dwords();
+        if self.opcode.has(Flags::RAY) && layout.fields < count {
+            // The node, the ray's length, and its three vectors.
+            return GroupLengths::from_iter([2, 1, 3, 3, 3]);
+        }
+        let singles = count.min(layout.fields) - 1;
+        std::iter::repeat_n(1, singles).chain([count - singles]).collect()
+    }
+
+    /// The registers that an image instruction's addresses take.
+    pub(super) fn address_dwords(&self) -> usize {
+        let Self { opcode, modifiers, .. } = self;
+        let addresses = opcode.image_addresses(modifiers.dim);
+        if !modifiers.a16 || *opcode == Opcode::image_get_resinfo {
+            return addresses;
+        }
+        let levels = [Flags::LOD, Flags::MIN_LOD].into_iter().filter(|&flag| opcode.has(flag)).count();
+        let halves = modifiers.dim.coordinates() + levels;
+        addresses - halves / 2
     }
 }
 
@@ -198,17 +218,6 @@ pub(super) fn are_consecutive(srcs: &[Src]) -> bool {
 }
 
 impl Opcode {
-    /// How many addresses each field of an image instruction stands for, where they are not all one group.
-    pub(super) fn scattered_addresses(self, dim: Dim, layout: Addresses) -> GroupLengths {
-        if self.has(Flags::RAY) && layout.fields < self.image_addresses(dim) {
-            // The node, the ray's length, and its three vectors.
-            return GroupLengths::from_iter([2, 1, 3, 3, 3]);
-        }
-        let count = self.image_addresses(dim);
-        let singles = count.min(layout.fields) - 1;
-        std::iter::repeat_n(1, singles).chain([count - singles]).collect()
-    }
-
     /// The number of addresses that an image instruction takes.
     pub fn image_addresses(self, dim: Dim) -> usize {
         if self == Self::image_get_resinfo {

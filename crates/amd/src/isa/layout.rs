@@ -98,6 +98,7 @@ pub(super) enum Slot {
     Dim,
     Unorm,
     Tfe,
+    A16,
     D16,
     /// Whether an image instruction tests a ray. Its descriptor then has four dwords rather than eight.
     IsRay,

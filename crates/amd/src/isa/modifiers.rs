@@ -51,6 +51,8 @@ pub struct Modifiers {
     pub unorm: bool,
     /// The result has one more dword, which is written only if a texel is not resident.
     pub tfe: bool,
+    /// An image's coordinates and level are halves, two to a register. A bias is the low half of its own.
+    pub a16: bool,
     /// The channels of a texel are half floats, two to a register.
     pub d16: bool,
 

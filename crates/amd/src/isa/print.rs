@@ -416,6 +416,7 @@ impl<'a> Printer<'a, '_> {
         write!(self.f, " dmask:{:#x} dim:SQ_RSRC_IMG_{}", modifiers.dmask, modifiers.dim.name())?;
         self.flag("unorm", modifiers.unorm && self.layout().has(Slot::Unorm))?;
         self.cache_policy()?;
+        self.flag("a16", modifiers.a16)?;
         self.flag("tfe", modifiers.tfe)?;
         self.flag("d16", modifiers.d16)
     }

@@ -58,7 +58,7 @@ const LAYOUTS: &[Layout] = {
         Layout::new(Mimg, 2, (0b111100, 6), bits(25, 18), &[
             (Dim, bits(4, 2)), (Unorm, bit(7)), (Dmask, bits(11, 8)), (Slc, bit(12)), (Dlc, bit(13)), (Glc, bit(14)),
             (Address(0), bits(39, 32)), (Data(1), bits(47, 40)), (Tuple(0, 4), bits(52, 48)),
-            (Sampler(4), bits(62, 58)), (IsRay, bit(15)), (Tfe, bit(53)), (D16, bit(17)),
+            (Sampler(4), bits(62, 58)), (IsRay, bit(15)), (A16, bit(16)), (D16, bit(17)), (Tfe, bit(53)),
         ]).with_addresses(5, Some(bit(0))),
     ]
 };

@@ -64,6 +64,7 @@ opcodes! {
         s_or_not0_saveexec_b64  0x38 0x2f 0x2f (B64) (B64) [WRITES_SCC WRITES_EXEC];
         s_and_not1_saveexec_b32 0x3f 0x30 0x30 (B32) (B32) [WRITES_SCC WRITES_EXEC] wide s_and_not1_saveexec_b64;
         s_and_not1_saveexec_b64 0x27 0x31 0x31 (B64) (B64) [WRITES_SCC WRITES_EXEC];
+        s_and_not1_wrexec_b32   0x47 0x36 0x36 (B32) (B32) [WRITES_SCC WRITES_EXEC];
         s_or_not1_saveexec_b32  0x40 0x32 0x32 (B32) (B32) [WRITES_SCC WRITES_EXEC] wide s_or_not1_saveexec_b64;
         s_or_not1_saveexec_b64  0x28 0x33 0x33 (B64) (B64) [WRITES_SCC WRITES_EXEC];
         s_movrels_b32           0x2e 0x40 0x40 (B32) (B32) [READS_M0];

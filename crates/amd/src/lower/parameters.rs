@@ -70,9 +70,7 @@ impl Context<'_> {
 
     /// Whether fragment shaders can start with the last position's export, before this wave's stores have finished.
     pub(super) fn must_await_stores(&self) -> bool {
-        match self.generation.stage_io.parameters {
-            Parameters::Exported => self.lowered.interface.parameters.is_empty(),
-            Parameters::Stored { is_awaited } => is_awaited,
-        }
+        let has_no_parameters = self.lowered.interface.parameters.is_empty();
+        has_no_parameters || self.generation.stage_io.parameters == Parameters::Stored { is_awaited: true }
     }
 }

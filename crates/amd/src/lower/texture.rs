@@ -192,7 +192,7 @@ impl Context<'_> {
             let dt = expr!(b, (fmul (fsub along_t (fmul t growth)) scale));
             *gradient = vec![ds, dt];
         }
-        let slice = layer.map_or(face, |layer| expr!(b, (ffma (fmax layer 0.0) 8.0 face)));
+        let slice = layer.map_or(face, |layer| expr!(b, (ffma layer 8.0 face)));
         vec![expr!(b, (ffma s scale 1.5)), expr!(b, (ffma t scale 1.5)), slice]
     }
 

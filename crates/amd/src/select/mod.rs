@@ -28,7 +28,7 @@ mod subgroup;
 use ir::{Arena, Function, Imm, Op, OriginId, Shader, Shape, SideTable, Stage, Value};
 use source::Diagnostic;
 
-use crate::abi::{Argument, place_arguments};
+use crate::abi::{Argument, is_primitive_shader, place_arguments};
 use crate::generation::Generation;
 use crate::intrinsic::{Intrinsic, Intrinsics};
 use crate::isa::{Bits, Isa, Opcode, Reg, WaveSize, message};
@@ -69,6 +69,10 @@ pub fn select(
         stores: machine::merge::StorePlan::default(),
         error: None,
     };
+    // The hardware tells a primitive shader how many vertices and primitives it has, and leaves exec to it.
+    if is_primitive_shader(shader.stage) {
+        selector.set_exec(selector.all_lanes());
+    }
     if lowered.needs_scratch && generation.memory.sets_up_scratch {
         selector.set_up_scratch();
     }

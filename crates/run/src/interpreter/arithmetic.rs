@@ -102,6 +102,12 @@ impl Group<'_> {
                 let distance = evaluate(fsub, &[arg(1), arg(0)]);
                 evaluate(ffma, &[distance, arg(2), arg(0)])
             }
+            // Taken as GLSL defines it, even a mix of equal ends has the rounding of 1 - t.
+            flrp if seed % 4 == 1 => {
+                let first_weight = evaluate(fsub, &[Some(float_bits(1.0, width)), arg(2)]);
+                let first_part = evaluate(fmul, &[arg(0), first_weight]);
+                evaluate(ffma, &[arg(1), arg(2), first_part])
+            }
             fmod => {
                 let quotient = evaluate(fdiv, &[arg(0), arg(1)]);
                 let whole = evaluate(ffloor, &[quotient]);

@@ -4,6 +4,7 @@ use ir::{Control, Imm, Op, RegionId, Value};
 
 use super::{Cell, Group};
 use crate::engine::Stop;
+use crate::multisample::Point;
 
 /// In increasing order, while they are running.
 type Lanes = Vec<usize>;
@@ -152,7 +153,7 @@ impl<'a> Group<'a> {
             (Op::store_output | Op::store_per_vertex_output, _) => self.store_varying(value, lanes),
             (_, Imm::Io(_)) => self.load_varying(value, lanes),
             (_, Imm::Barycentric(at)) => self.define(value, lanes, |this, lane, axis| {
-                Some(this.barycentrics(value, at.interp_mode, lane, lanes)?[axis].to_bits().into())
+                Some(this.barycentrics(value, at.interp_mode, Point::Centre, lane, lanes)?[axis].to_bits().into())
             }),
             (Op::decl_reg, _) => {}
             (Op::load_reg | Op::store_reg, _) => self.access_register(value, lanes)?,

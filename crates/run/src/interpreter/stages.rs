@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::races::Races;
 use super::{Cell, Group, Interpreter, Invocation};
 use crate::engine::{Draw, Executor, Launch, Mesh, Pixel, Primitive, Quad, Stop, Vertex, grid};
+use crate::multisample::CENTRE;
 use crate::resources::Resources;
 
 impl Executor for Interpreter<'_> {
@@ -96,6 +97,9 @@ impl Executor for Interpreter<'_> {
         let invocations = quads.as_flattened().iter().map(|&pixel: &Pixel| {
             let [x, y, z, w] = pixel.position;
             let rate = triangle.shading_rate;
+            let sample = pixel.shaded_sample();
+            let sample_position = sample.and_then(|sample| triangle.pattern.position(sample)).unwrap_or(CENTRE);
+            let own_samples = sample.map_or(u32::MAX, |sample| 1 << sample);
             Invocation {
                 pixel,
                 outputs: self.framebuffer(resources, pixel),
@@ -108,13 +112,17 @@ impl Executor for Interpreter<'_> {
             .with(Builtin::FragCoord, &[x - shift, y - shift, z, 1.0 / w].map(f32::to_bits))
             .with(Builtin::FrontFacing, &[u32::from(!triangle.is_back_facing)])
             .with(Builtin::Layer, &[triangle.layer])
-            .with(Builtin::SampleId, &[0])
-            .with(Builtin::SamplePosition, &[0.5f32.to_bits(); 2])
-            .with(Builtin::SampleMaskIn, &[pixel.is_covered.into()])
+            .with(Builtin::SampleId, &[sample.unwrap_or(0)])
+            .with(Builtin::SamplePosition, &sample_position.map(f32::to_bits))
+            .with(Builtin::SampleMaskIn, &[pixel.coverage() & own_samples])
         });
         let invocations: Vec<_> = invocations.collect();
         let finished = self.execute_by_subgroup(resources, triangle, invocations.into_iter())?;
         Ok(finished.into_iter().map(|invocation| (!invocation.is_helper).then_some(invocation.outputs)).collect())
+    }
+
+    fn multisamples(&self) -> bool {
+        true
     }
 }
 

@@ -1,12 +1,13 @@
 //! Inputs and outputs: system values, interpolation, and arrays over vertices.
 
 use ir::{
-    Builtin, Channel, Imm, Interpolation, Io, Mode, Op, Stage, Types, Value, VarId, Varying, VaryingScalar, Varyings,
-    float_value,
+    Builtin, Channel, Decorations, Imm, Interpolation, Io, Mode, Op, Stage, Types, Value, VarId, Varying,
+    VaryingScalar, Varyings, float_value,
 };
 
 use super::{Cell, Group, Interpreter};
 use crate::engine::Pixel;
+use crate::multisample::Point;
 use crate::resources::{Resources, attachment};
 use crate::texture::{TexelCoord, Texture};
 
@@ -19,6 +20,8 @@ struct Located {
     /// If the variable is an array over vertices.
     vertex: Option<usize>,
     scalar: VaryingScalar,
+    /// The scalar's number among those of one vertex.
+    index: usize,
 }
 
 impl Interpreter<'_> {
@@ -50,24 +53,49 @@ impl Group<'_> {
         let args = shader.function.args(access);
         if let Imm::Io(Io { var: id, component: first, .. }) = shader.function[access].imm {
             let word = self.words(args[args.len() - 1], lane, data, component)? + u64::from(first);
-            let scalar = self.interpreter.scalars[id][self.scalar_at(id, word)?];
+            let index = self.scalar_at(id, word)?;
+            let scalar = self.interpreter.scalars[id][index];
             let mut vertex = None;
             if shader.variables[id].decorations.per_vertex {
                 vertex = Some(self.get(args[args.len() - 2], lane, 0).map_or(usize::MAX, |vertex| vertex as usize));
             }
-            return Some(Located { id, vertex, scalar });
+            return Some(Located { id, vertex, scalar, index });
         }
         let id = shader.root_variable(args[0])?;
         let index = self.index(&shader.place(args[0], Types::scalar_count), lane)? + component;
         let scalars = &self.interpreter.scalars[id];
         let scalar = scalars[index.checked_rem(scalars.len())?];
         let vertex = shader.variables[id].decorations.per_vertex.then_some(index / scalars.len());
-        Some(Located { id, vertex, scalar })
+        Some(Located { id, vertex, scalar, index: index % scalars.len() })
+    }
+
+    /// Where the qualifiers of an input, or of the member that has this scalar, say that it is interpolated.
+    fn declared_point(&self, id: VarId, scalar: usize) -> Point {
+        let types = &self.shader.types;
+        let variable = &self.shader.variables[id];
+        let block = types.without_arrays(variable.ty);
+        let in_block = scalar as u32 % types.scalar_count(block).max(1);
+        let mut end = 0;
+        let member = types.fields(block).iter().find(|member| {
+            end += types.scalar_count(member.ty);
+            in_block < end
+        });
+        let has = |qualifier: fn(&Decorations) -> bool| {
+            qualifier(&variable.decorations) || member.is_some_and(|member| qualifier(&member.decorations))
+        };
+        if has(|decorations| decorations.sample) {
+            Point::Sample
+        } else if has(|decorations| decorations.centroid) {
+            Point::Centroid
+        } else {
+            Point::Centre
+        }
     }
 
     pub(super) fn load_varying(&mut self, value: Value, lanes: &[usize]) {
         self.define(value, lanes, |this, lane, component| {
-            let Located { id, vertex, scalar } = this.locate(value, value, lane, component)?;
+            let Located { id, vertex, scalar, index } = this.locate(value, value, lane, component)?;
+            let point = || this.declared_point(id, index);
             let variable = &this.shader.variables[id];
             scalar.read(|channel| match (variable.mode, vertex) {
                 // `gl_LastFragData` stays as it is when `gl_FragData` is written.
@@ -79,13 +107,15 @@ impl Group<'_> {
                         if variable.decorations.per_primitive { &this.mesh.primitives } else { &this.mesh.vertices };
                     records.get(index)?.get(channel)
                 }
-                (_, None) if let Some(weight) = this.barycentric_coordinate(value, channel, lane, lanes) => {
+                (_, None) if let Some(weight) = this.barycentric_coordinate(value, channel, point, lane, lanes) => {
                     Some(weight)
                 }
                 (Mode::Out, None) if this.shader.stage == Stage::TessControl => this.patch_outputs.get(channel),
                 (Mode::Out, _) => this.invocations.get(vertex.unwrap_or(lane))?.outputs.get(channel),
                 (_, Some(vertex)) => this.primitive.vertices.get(vertex)?.get(channel),
-                _ => this.system_value(channel, lane).or_else(|| this.interpolate(value, scalar, channel, lane, lanes)),
+                _ => this
+                    .system_value(channel, lane)
+                    .or_else(|| this.interpolate(value, scalar, channel, point(), lane, lanes)),
             })
         });
     }
@@ -100,7 +130,7 @@ impl Group<'_> {
         };
         for &lane in lanes {
             for component in (0..self.components(data)).filter(|component| mask & (1 << component) != 0) {
-                let Some(Located { id, vertex, scalar }) = self.locate(store, data, lane, component) else {
+                let Some(Located { id, vertex, scalar, .. }) = self.locate(store, data, lane, component) else {
                     self.mark_unpredictable("it writes outside an array");
                     continue;
                 };
@@ -122,13 +152,20 @@ impl Group<'_> {
     }
 
     /// A component of `gl_BaryCoordEXT` or of its linear twin.
-    fn barycentric_coordinate(&self, load: Value, channel: Channel, lane: usize, lanes: &[usize]) -> Option<u32> {
+    fn barycentric_coordinate(
+        &self,
+        load: Value,
+        channel: Channel,
+        point: impl Fn() -> Point,
+        lane: usize,
+        lanes: &[usize],
+    ) -> Option<u32> {
         let mode = match channel.0 {
             Varying::Builtin(Builtin::BaryCoord, _) => Interpolation::Smooth,
             Varying::Builtin(Builtin::BaryCoordNoPersp, _) => Interpolation::NoPerspective,
             _ => return None,
         };
-        let [second, third] = self.barycentrics(load, Some(mode), lane, lanes)?;
+        let [second, third] = self.barycentrics(load, Some(mode), point(), lane, lanes)?;
         Some([1.0 - second - third, second, third][usize::from(channel.1)].to_bits())
     }
 
@@ -161,6 +198,7 @@ impl Group<'_> {
         load: Value,
         scalar: VaryingScalar,
         channel: Channel,
+        point: Point,
         lane: usize,
         lanes: &[usize],
     ) -> Option<u32> {
@@ -177,38 +215,54 @@ impl Group<'_> {
             (Op::load_interpolated_input, given) => {
                 [self.float(given, self.get(given, lane, 0))?, self.float(given, self.get(given, lane, 1))?]
             }
-            _ => self.barycentrics(load, scalar.interpolation, lane, lanes)?,
+            _ => self.barycentrics(load, scalar.interpolation, point, lane, lanes)?,
         };
         let [origin, second, third] = [first?, second?, third?].map(f32::from_bits);
         Some(libm::fmaf(third - origin, at[1], libm::fmaf(second - origin, at[0], origin)).to_bits())
     }
 
-    /// With one sample, only an offset moves them from the pixel's centre.
+    /// They are at the `declared` point, unless the instruction names another.
     pub(super) fn barycentrics(
         &self,
         value: Value,
         mode: Option<Interpolation>,
+        declared: Point,
         lane: usize,
         lanes: &[usize],
     ) -> Option<[f32; 2]> {
-        let weights = |lane: usize| {
-            let pixel = &self.invocations[lane].pixel;
-            if mode == Some(Interpolation::NoPerspective) { pixel.linear } else { pixel.perspective }
+        let weights = |lane: usize, point: Point| {
+            let weights = self.invocations[lane].pixel.weights(point);
+            if mode == Some(Interpolation::NoPerspective) { weights.linear } else { weights.perspective }
         };
         let function = &self.shader.function;
-        let mut at = weights(lane);
-        if matches!(function[value].op, Op::interp_deref_at_offset | Op::load_barycentric_at_offset) {
-            let &offset = function.args(value).last()?;
-            for axis in 0..2 {
-                let distance = self.float(offset, self.get(offset, lane, axis))?;
-                let distance = self.jitter_fixed(value, distance, OFFSET_FRACTION_BITS);
-                let near = lane & !(1 << axis);
-                let far = lane | (1 << axis);
-                if !lanes.contains(&near) || !lanes.contains(&far) {
-                    return None;
-                }
-                at = [0, 1].map(|index| libm::fmaf(weights(far)[index] - weights(near)[index], distance, at[index]));
+        let pattern = self.primitive.pattern;
+        let from_centre = match function[value].op {
+            Op::interp_deref_at_offset | Op::load_barycentric_at_offset => {
+                let &offset = function.args(value).last()?;
+                let along = |axis: usize| {
+                    let distance = self.float(offset, self.get(offset, lane, axis))?;
+                    Some(self.jitter_fixed(value, distance, OFFSET_FRACTION_BITS))
+                };
+                [along(0)?, along(1)?]
             }
+            Op::interp_deref_at_sample | Op::load_barycentric_at_sample if pattern.count() > 1 => {
+                let sample = self.get(*function.args(value).last()?, lane, 0)?;
+                pattern.position(sample as u32)?.map(|coordinate| coordinate - 0.5)
+            }
+            Op::interp_deref_at_centroid | Op::load_barycentric_centroid => {
+                return Some(weights(lane, Point::Centroid));
+            }
+            Op::load_barycentric_sample => return Some(weights(lane, Point::Sample)),
+            _ => return Some(weights(lane, declared)),
+        };
+        let mut at = weights(lane, Point::Centre);
+        for (axis, distance) in from_centre.into_iter().enumerate() {
+            let neighbours = [lane & !(1 << axis), lane | (1 << axis)];
+            if !neighbours.iter().all(|neighbour| lanes.contains(neighbour)) {
+                return None;
+            }
+            let [near, far] = neighbours.map(|neighbour| weights(neighbour, Point::Centre));
+            at = [0, 1].map(|index| libm::fmaf(far[index] - near[index], distance, at[index]));
         }
         Some(at)
     }

@@ -2,7 +2,8 @@
 
 use ir::{Stage, Varyings};
 
-use crate::engine::{Draw, Executor, Launch, Mesh, Pixel, Primitive, Quad, Stop, Vertex};
+use super::rectangle::Rectangle;
+use crate::engine::{Draw, Executor, Launch, Mesh, Primitive, Stop, Vertex};
 use crate::resources::Resources;
 
 /// What a stage has given, still as words.
@@ -23,13 +24,13 @@ pub struct Setup {
     pub(super) stage: Stage,
     pub(super) primitive: Primitive,
     pub(super) groups: [u32; 3],
-    pub(super) size: [u32; 2],
+    pub(super) rectangle: Rectangle,
     pub(super) tess_coords: Vec<[f32; 2]>,
 }
 
 impl Setup {
     pub fn run(self, engine: &dyn Executor) -> Result<Finished, Stop> {
-        let Self { mut resources, stage, primitive, groups, size, tess_coords } = self;
+        let Self { mut resources, stage, primitive, groups, rectangle, tess_coords } = self;
         let plain = |outputs| Vertex { outputs, ..Vertex::default() };
         let mut patch = Varyings::default();
         let mut launches = Vec::new();
@@ -64,34 +65,21 @@ impl Setup {
                 patch = output.patch;
                 output.vertices.into_iter().map(plain).collect()
             }
+            Stage::Fragment if primitive.pattern.count() > 1 && !engine.multisamples() => {
+                return Err(Stop::Fault("this emulator has one sample a pixel, so `samples` must be 1".into()));
+            }
             Stage::Fragment => {
-                let quads = rectangle(size);
+                let quads = rectangle.quads();
                 let shaded = quads.as_flattened().iter().zip(engine.shade_quads(state, &primitive, &quads)?);
                 let mut pixels: Vec<_> = shaded.filter(|(pixel, _)| pixel.is_covered).collect();
                 // From the order of quads to that of rows.
-                pixels.sort_by_key(|(Pixel { position: [x, y, ..], .. }, _)| (*y as u32, *x as u32));
+                pixels.sort_by_key(|(pixel, _)| {
+                    (pixel.position[1] as u32, pixel.position[0] as u32, pixel.shaded_sample())
+                });
                 let vertices = pixels.into_iter().map(|(_, outputs)| outputs.map(plain)).collect();
                 return Ok(Finished { vertices, patch, launches, meshes, resources });
             }
         };
         Ok(Finished { vertices: vertices.into_iter().map(Some).collect(), patch, launches, meshes, resources })
     }
-}
-
-/// The quads that cover a rectangle. The triangle has its corners at the origin and at the ends of the two edges.
-fn rectangle([width, height]: [u32; 2]) -> Vec<Quad> {
-    let pixel = |x: u32, y: u32| {
-        let centre = [x as f32 + 0.5, y as f32 + 0.5];
-        let weights = [centre[0] / width as f32, centre[1] / height as f32];
-        Pixel {
-            position: [centre[0], centre[1], 0.5, 1.0],
-            is_covered: x < width && y < height,
-            perspective: weights,
-            linear: weights,
-        }
-    };
-    let row = |y: u32| {
-        (0..width).step_by(2).map(move |x| [pixel(x, y), pixel(x + 1, y), pixel(x, y + 1), pixel(x + 1, y + 1)])
-    };
-    (0..height).step_by(2).flat_map(row).collect()
 }

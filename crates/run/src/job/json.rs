@@ -33,14 +33,13 @@ fn what_it_takes(keys: &[&str]) -> Option<&'static str> {
         ["stage"] => r#""vert", "tesc", "tese", "geom", "task", "mesh", "frag" or "comp""#,
         ["groups"] => "a list of three whole numbers",
         ["size"] => "a list of two whole numbers",
-        ["vertices" | "step_limit" | "pause_after" | "shading_rate"] | ["textures", _, "levels" | "missing_levels"] => {
-            "a whole number from 0 to 4294967295"
-        }
+        ["vertices" | "step_limit" | "pause_after" | "shading_rate" | "samples"]
+        | ["textures", _, "levels" | "missing_levels"] => "a whole number from 0 to 4294967295",
         ["tess_coords"] => "a list of pairs of numbers",
         ["inputs" | "uniforms" | "buffers" | "textures" | "scenes"] => "an object with an entry for each name",
         ["inputs" | "uniforms", _, ..] | ["textures", _, "texels", ..] => "one flat list of numbers, such as [1, 0.5]",
         ["buffers", _] => r#"an object such as {"words": [1, 2]}"#,
-        ["buffers", _, "words"] => "a list of whole numbers from 0 to 4294967295",
+        ["buffers", _, "words"] | ["coverage", ..] => "a list of whole numbers from 0 to 4294967295",
         ["textures", _] => r#"an object such as {"size": [1, 1], "texels": [1, 0, 0, 1]}"#,
         ["textures", _, "size"] => "a list of whole numbers",
         ["textures", _, "nearest" | "clamp"] => "true or false",

@@ -2,6 +2,7 @@
 
 mod execute;
 mod json;
+mod rectangle;
 mod scene;
 mod set_up;
 
@@ -36,6 +37,12 @@ pub struct Job {
     /// Fragment: what `gl_ShadingRateEXT` is. It gives `gl_FragSizeEXT` too.
     #[serde(deserialize_with = "whole", skip_serializing_if = "Option::is_none")]
     pub shading_rate: Option<u32>,
+    /// Fragment: how many samples each pixel has, at Vulkan's standard positions; one, if left out.
+    #[serde(deserialize_with = "whole", skip_serializing_if = "Option::is_none")]
+    pub samples: Option<u32>,
+    /// Fragment: a mask of the covered samples of each pixel, row by row, repeated if they run out; all, if left out.
+    #[serde(deserialize_with = "whole_list", skip_serializing_if = "Vec::is_empty")]
+    pub coverage: Vec<u32>,
     /// Tessellation evaluation: the first two components of each `gl_TessCoord`.
     pub tess_coords: Vec<[f32; 2]>,
     /// The scalars of one vertex after another, repeated if they run out. A fragment shader has three vertices: at

@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use ir::{Datum, ImageFormat, Mode, Scalar, Shader, Stage, Type, Varyings};
 use link::ports::{NamedVarying, named_varyings};
 
+use super::rectangle::Rectangle;
 use super::{Job, Setup, TextureData};
 use crate::engine::Primitive;
+use crate::multisample::Pattern;
 use crate::resources::{self, Resources, given_variables};
 use crate::texture::{Filter, Layout, Sampler, TEXEL_BYTES, Wrap};
 
@@ -55,7 +57,16 @@ impl Job {
         let tess_coords = if self.tess_coords.is_empty() { vec![[0.0; 2]] } else { self.tess_coords.clone() };
         let resources = self.resources(shader)?;
         let primitive = self.primitive(shader)?;
-        Ok(Setup { resources, stage: shader.stage, primitive, groups, size, tess_coords })
+        if pixels * u64::from(primitive.pattern.count()) > MAX_INVOCATIONS {
+            return Err(format!("a job has at most {MAX_INVOCATIONS} samples in all"));
+        }
+        let rectangle = Rectangle {
+            size,
+            pattern: primitive.pattern,
+            coverage: self.coverage.clone(),
+            runs_per_sample: shader.runs_per_sample(),
+        };
+        Ok(Setup { resources, stage: shader.stage, primitive, groups, rectangle, tess_coords })
     }
 
     fn check_resource_names(&self, shader: &Shader) -> Result<(), String> {
@@ -130,8 +141,16 @@ impl Job {
         if shading_rate >> 2 > 2 || shading_rate & 3 > 2 {
             return Err("`shading_rate` adds 0, 1 or 2 for the height to 0, 4 or 8 for the width".into());
         }
-        let mut primitive =
-            Primitive { vertices: vec![Varyings::default(); count as usize], shading_rate, ..Primitive::default() };
+        let pattern = Pattern::standard(self.samples.unwrap_or(1)).ok_or("`samples` is 1, 2, 4, 8 or 16")?;
+        if let Some(mask) = self.coverage.iter().find(|&&mask| mask > pattern.full_coverage()) {
+            return Err(format!("`coverage` has the mask {mask}, but `samples` is {}", pattern.count()));
+        }
+        let mut primitive = Primitive {
+            vertices: vec![Varyings::default(); count as usize],
+            shading_rate,
+            pattern,
+            ..Primitive::default()
+        };
         for input in inputs.iter().filter(|input| !input.scalars.is_empty()) {
             let mut values = convert(&input.name, given(input), input.scalars[0].scalar)?.into_iter().cycle();
             let targets =
