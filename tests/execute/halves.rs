@@ -5,6 +5,8 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 use shaderlens::{Engine, Request};
 
+use crate::harness::compute;
+
 const VARIABLES: [&str; 4] = ["a", "b", "c", "d"];
 
 /// The types of a program, by their number of components less one.
@@ -139,6 +141,33 @@ fn random_arithmetic_is_exact_at_either_width() {
             }
         }
     }
+}
+
+#[test]
+fn a_product_that_is_an_output_modifier_is_made_once() {
+    compute("r = uint(float16_t(floor(float(a & 255u) * 0.75) * 2.0));", |a, _| (a & 255) * 3 / 4 * 2);
+}
+
+#[test]
+fn a_test_and_what_it_guards_see_the_same_rounding() {
+    // The nearest half float to the product is 4.
+    let body = "highp float exact = given.x; float near = exact * 1.99975;
+        a = vec4(near >= 4.0 ? sqrt(near - 4.0) : 1.0, sqrt(mod(near, 4.0)), 0, 0); b = vec4(1); c = vec4(0);";
+    let text = program("#version 320 es", FLOATS, body);
+    for engine in [Engine::Gfx1100, Engine::Gfx1030] {
+        let colours = shade(&text, engine, json!({"options": {"lower_mediump": true}}));
+        assert_eq!(colours[..2], [0.0, 0.0], "{engine}");
+    }
+}
+
+#[test]
+fn the_bits_of_an_integer_texture_are_sampled_whole() {
+    let text = "#version 300 es\nprecision mediump float; uniform highp usampler2D t; in vec2 p; out vec4 o;
+        void main() { vec4 c = uintBitsToFloat(texture(t, p)); o = c * c; }";
+    let request = json!({"sources": [{"name": "a.frag", "text": text}], "options": {"lower_mediump": true}});
+    let compiled = shaderlens::compile(&serde_json::from_value(request).unwrap());
+    let asm = serde_json::to_value(compiled).unwrap()["stages"][0]["asm"].to_string();
+    assert!(asm.contains("image_sample") && asm.contains("_f16") && !asm.contains("d16"), "{asm}");
 }
 
 #[test]

@@ -25,6 +25,25 @@ fn a_module_that_is_cut_short_is_refused_with_the_place() {
 }
 
 #[test]
+fn a_member_without_an_offset_is_refused_however_far_away_it_is() {
+    let text = "#version 450\n#extension GL_EXT_buffer_reference : require
+        layout(buffer_reference) buffer Points { vec2 points[]; };
+        layout(buffer_reference) buffer Lists { Points lists[]; };
+        layout(push_constant) uniform Root { Lists root; };
+        void main() { gl_Position = root.lists[gl_InstanceIndex].points[gl_VertexIndex].xyxy; }";
+    let Some(module) = glslang("a.vert", text, &[]) else { return };
+    let words: Vec<u32> = module.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+    // An `OpMemberDecorate` of five words, whose fourth is `Offset`.
+    let offsets: Vec<usize> =
+        (0..words.len() - 4).filter(|&at| words[at] == 5 << 16 | 72 && words[at + 3] == 35).collect();
+    assert_eq!(offsets.len(), 3);
+    for at in offsets {
+        let without = [&module[..4 * at], &module[4 * (at + 5)..]].concat();
+        assert!(!compiled(&without).ok);
+    }
+}
+
+#[test]
 fn the_other_byte_order_gives_the_same_code() {
     let (name, text) = SHADERS[0];
     let Some(module) = glslang(name, text, &[]) else { return };

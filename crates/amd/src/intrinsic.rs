@@ -62,8 +62,7 @@ pub enum Intrinsic {
         addresses: u8,
         /// It has a `Residency`.
         tfe: bool,
-        /// Its words are the channels of `dmask`, as pairs of half floats.
-        d16: bool,
+        texels: Texels,
     },
     /// The code that came with the operand, an `Image`: zero if all its texels were resident.
     Residency,
@@ -91,6 +90,16 @@ pub enum Intrinsic {
     ExportTwoSources,
     /// An instruction without operands.
     Control(Opcode, u16),
+}
+
+/// What an image instruction gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Texels {
+    Words,
+    /// Words that the texture unit knows to be floats, and so could round.
+    Floats,
+    /// The channels of `dmask`, as pairs of half floats.
+    Halves,
 }
 
 /// The constant part of a memory access.

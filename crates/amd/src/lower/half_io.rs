@@ -8,8 +8,8 @@ use middle::pipeline::Passes;
 
 use super::Lowered;
 use crate::generation::Generation;
-use crate::intrinsic::{Intrinsic, Intrinsics};
-use crate::isa::{self, ExportTarget, Opcode};
+use crate::intrinsic::{Intrinsic, Intrinsics, Texels};
+use crate::isa::{self, ExportTarget};
 
 const COLOURS: u8 = 8;
 
@@ -61,12 +61,12 @@ fn reads(function: &Function) -> SideTable<Value, Reads> {
 
 /// The same lookup with `d16`, if it has that form.
 fn with_halves(mut lookup: Intrinsic, channels: u8) -> Option<Intrinsic> {
-    let Intrinsic::Image { opcode, dmask, tfe: false, d16, .. } = &mut lookup else { return None };
-    if !opcode.has(isa::Flags::SAMPLER) || opcode.has(isa::Flags::GATHER) || *opcode == Opcode::image_get_lod {
+    let Intrinsic::Image { opcode, dmask, tfe: false, texels, .. } = &mut lookup else { return None };
+    if *texels != Texels::Floats || opcode.has(isa::Flags::GATHER) {
         return None;
     }
     *dmask = channels;
-    *d16 = true;
+    *texels = Texels::Halves;
     Some(lookup)
 }
 

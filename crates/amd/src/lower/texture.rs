@@ -9,7 +9,7 @@ use super::memory::{atomic_operands, load_flags};
 use super::sparse::Fetched;
 use crate::abi::{Argument, BUFFER_DESCRIPTOR_BYTES, IMAGE_DESCRIPTOR_BYTES, Resource};
 use crate::generation::BitField;
-use crate::intrinsic::Intrinsic;
+use crate::intrinsic::{Intrinsic, Texels};
 use crate::isa::{self, Format, Opcode};
 
 pub(super) const TEXEL: Shape = Shape::new(32, 4);
@@ -117,6 +117,7 @@ impl Context<'_> {
         operands.extend(gradients.along_y);
         operands.extend(coordinates);
         operands.extend(level.or(min_level));
+        let has_floats = image.texel == Scalar::F32 && op != Op::lod;
         let intrinsic = Intrinsic::Image {
             opcode,
             dim: sampled_dim(ImageType { arrayed: has_layer, ..image }),
@@ -128,7 +129,7 @@ impl Context<'_> {
             coherent: false,
             addresses: operands.len() as u8 - 2,
             tfe: has_residency,
-            d16: false,
+            texels: if has_floats { Texels::Floats } else { Texels::Words },
         };
         let kind = if has_implicit_level { Op::target_quad } else { Op::target_value };
         let texel = self.emit(b, kind, intrinsic, shape, &operands);
@@ -256,7 +257,7 @@ impl Context<'_> {
             coherent: true,
             addresses: 2,
             tfe: false,
-            d16: false,
+            texels: Texels::Words,
         };
         self.emit(b, Op::target_value, load, TEXEL, &[descriptor, x, y])
     }
@@ -319,7 +320,7 @@ fn texel_access(
         coherent,
         addresses: addresses.len() as u8,
         tfe,
-        d16: false,
+        texels: Texels::Words,
     };
     (intrinsic, [descriptor].iter().chain(addresses).copied().collect())
 }

@@ -50,11 +50,12 @@ impl Selector<'_> {
         }
     }
 
-    /// The 32-bit float that `mediump` lets a half float be, rounded in any way or not at all.
+    /// The 32-bit float that `mediump` lets a half float be, rounded in any way or not at all. It must have one reader,
+    /// since two that saw different values could pass a test and then fail on what it guards.
     fn unrounded(&self, half: Value) -> Option<Value> {
         let is_relaxed = self.op(half) == Op::f2f && self.function[half].flags.contains(Flags::RELAXED_PRECISION);
         let &source = self.args(half).first()?;
-        (is_relaxed && self.bits(half) == 16 && self.bits(source) == 32).then_some(source)
+        (is_relaxed && self.facts[half].uses == 1 && self.bits(half) == 16 && self.bits(source) == 32).then_some(source)
     }
 
     /// The half float that a 32-bit float is widened from, if that conversion is likely to be left without users.
@@ -134,7 +135,13 @@ impl Selector<'_> {
         let is_arithmetic = matches!(self.op(source), Op::fadd | Op::fmul | Op::ffma);
         let may_skip_rounding = self.function[value].flags.contains(Flags::RELAXED_PRECISION);
         let can_absorb = widths == (32, 16) || (widths == (16, 32) && may_skip_rounding);
-        if is_arithmetic && can_absorb && self.facts[source].uses == 1 { self.mixed(value, source) } else { None }
+        // A product that has become an output modifier has changed its operand.
+        let is_modifier = self.args(source).iter().any(|&arg| self.get(arg) == self.get(source));
+        if is_arithmetic && !is_modifier && can_absorb && self.facts[source].uses == 1 {
+            self.mixed(value, source)
+        } else {
+            None
+        }
     }
 
     /// Where halves have no names, as `half * 1 + -0`.
@@ -177,7 +184,9 @@ impl Selector<'_> {
 
     fn mixed_input(&self, arg: Value) -> Option<MixedInput> {
         let outer = self.signed(arg);
-        let unconverted = self.unrounded(outer.value).or_else(|| self.unwidened(outer.value));
+        let is_sole_reader = outer.value == arg || self.absorbable(arg) == Some(&[outer.value]);
+        let unconverted =
+            self.unrounded(outer.value).filter(|_| is_sole_reader).or_else(|| self.unwidened(outer.value));
         let Signed { value, neg, abs } = match unconverted.map(|source| self.signed(source)) {
             None => outer,
             Some(inner) if outer.abs => Signed { value: inner.value, ..outer },

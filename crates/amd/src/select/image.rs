@@ -4,7 +4,7 @@ use ir::{Op, Value};
 
 use super::Selector;
 use super::emit::Words;
-use crate::intrinsic::Intrinsic;
+use crate::intrinsic::{Intrinsic, Texels};
 use crate::isa::{Flags, Modifiers, Opcode};
 use crate::mir::{File, Operand};
 
@@ -15,7 +15,11 @@ impl Selector<'_> {
         let read = all & self.facts[value].components;
         match self.intrinsics.of(self.function, value) {
             // An image gives any channels, but at least one.
-            Some(Intrinsic::Image { opcode, d16: false, .. }) if !opcode.has(Flags::GATHER) => read.max(1),
+            Some(Intrinsic::Image { opcode, texels: Texels::Words | Texels::Floats, .. })
+                if !opcode.has(Flags::GATHER) =>
+            {
+                read.max(1)
+            }
             // A buffer gives all up to the last that is read.
             Some(Intrinsic::Element { .. }) => u8::MAX >> (read | 1).leading_zeros(),
             _ => all,
@@ -23,9 +27,10 @@ impl Selector<'_> {
     }
 
     pub fn image(&mut self, value: Value, intrinsic: Intrinsic) -> Operand {
-        let Intrinsic::Image { opcode, dim, mut dmask, unorm, coherent, addresses, tfe, d16 } = intrinsic else {
+        let Intrinsic::Image { opcode, dim, mut dmask, unorm, coherent, addresses, tfe, texels } = intrinsic else {
             unreachable!("an image")
         };
+        let d16 = texels == Texels::Halves;
         let has_sampler = opcode.has(Flags::SAMPLER);
         let (descriptors, rest) = self.args(value).split_at(if has_sampler { 2 } else { 1 });
         let (addresses, data) = rest.split_at(addresses.into());

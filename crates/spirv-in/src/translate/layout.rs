@@ -69,8 +69,12 @@ impl Translator<'_> {
         let block = self.b.shader.types.structs.push(StructType { name, is_block: true, ..StructType::default() });
         // It may hold a pointer to its own type.
         self.types.references.insert(pointee, block);
-        self.step(|this| this.fill_block(block, pointee, STD430_FIRST))?;
-        Ok(block)
+        let filled = self.step(|this| this.fill_block(block, pointee, STD430_FIRST));
+        if filled.is_err() {
+            // A caller may go on with another layout, and must then meet the fault again, and not an empty block.
+            self.types.references.remove(&pointee);
+        }
+        filled.map(|()| block)
     }
 
     fn fill_block(&mut self, block: StructId, ty: Id, packings: [Packing; 3]) -> Result<()> {

@@ -85,9 +85,10 @@ fn accounts(function: &Function, pairs: &Pairs, mixes_widths: bool) -> Vec<Accou
         });
     });
 
-    let mut sharers = FxHashMap::<Pair, f32>::default();
+    let uses = function.use_counts();
+    let mut sharers = FxHashMap::<Pair, u32>::default();
     for &(_, operand) in &reads {
-        *sharers.entry(operand).or_default() += 1.0;
+        *sharers.entry(operand).or_default() += 1;
     }
     for (index, operand) in reads {
         match pairs.supply(function, operand) {
@@ -95,24 +96,36 @@ fn accounts(function: &Function, pairs: &Pairs, mixes_widths: bool) -> Vec<Accou
                 accounts[index].operands.push(source);
                 accounts[source].readers += 1;
             }
-            supply => accounts[index].saving -= cost(function, operand, supply, mixes_widths) / sharers[&operand],
+            Supply::Joined => {
+                let join = Join { pair: operand, readers: sharers[&operand] };
+                accounts[index].saving -= join.cost(function, &uses, mixes_widths) / join.readers as f32;
+            }
+            Supply::Whole | Supply::Constant | Supply::Repeated => {}
         }
     }
     accounts
 }
 
-/// How many more instructions a word takes than its halves would alone.
-fn cost(function: &Function, Pair { low, high }: Pair, supply: Supply, mixes_widths: bool) -> f32 {
-    let is_rounded = |value: Value| function[value].op == Op::f2f;
-    // Alone, such a half would not be made at all.
-    let is_spared =
-        |value: Value| mixes_widths && is_rounded(value) && function[value].flags.contains(Flags::RELAXED_PRECISION);
-    match supply {
-        Supply::Repeated if is_spared(low) => 1.0,
-        // One instruction rounds two floats into a word.
-        Supply::Joined if !mixes_widths && is_rounded(low) && is_rounded(high) => -1.0,
-        Supply::Joined if is_spared(low) != is_spared(high) => 2.0,
-        Supply::Joined => 1.0,
-        _ => 0.0,
+/// Two halves that must be put into a word, for so many pairs.
+#[derive(Clone, Copy)]
+struct Join {
+    pair: Pair,
+    readers: u32,
+}
+
+impl Join {
+    /// How many more instructions the word takes than its halves would alone.
+    fn cost(self, function: &Function, uses: &SideTable<Value, u32>, mixes_widths: bool) -> f32 {
+        let halves = [self.pair.low, self.pair.high];
+        let is_relaxed = |half: Value| function[half].flags.contains(Flags::RELAXED_PRECISION);
+        let can_round_in_pair = |half: Value| {
+            function[half].op == Op::f2f && uses[half] == self.readers && (is_relaxed(half) || !mixes_widths)
+        };
+        let conversions = halves.into_iter().filter(|&half| can_round_in_pair(half)).count();
+        // One instruction can round two floats into a word.
+        let with_word = if conversions == 2 { 1 } else { 1 + conversions };
+        // A lone reader would have taken the float as it is.
+        let alone = if mixes_widths && self.readers == 1 { 0 } else { conversions };
+        with_word as f32 - alone as f32
     }
 }
