@@ -80,6 +80,8 @@ fn dg2_agrees_at_each_width() {
 #[test]
 fn nvidia_agrees() {
     check_each(seeds(0..12), LANES, Program::check_nvidia);
+    // A loop's only `continue` is inside a divergent branch.
+    check_each(3665..3666, LANES, Program::check_nvidia);
 }
 
 #[test]

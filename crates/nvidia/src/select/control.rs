@@ -235,10 +235,13 @@ impl Selector<'_> {
         self.code.blocks[header].lane_predecessors.push(self.block);
         self.start(header);
 
-        // Threads that reach a loop's only `continue` are together already.
-        let mut continues = 0;
-        self.function.walk_loop_jumps(body, &mut |jump| continues += u32::from(self.op(jump) == Op::r#continue));
-        let latch = (facts.has_divergent_continue && continues > 1).then(|| self.begin_join(true));
+        // Threads that reach a loop's only `continue`, at its end, are together already. From any other they must wait,
+        // or their next trip would set the barriers that the rest are still using.
+        let mut has_early_continue = false;
+        self.function.walk_loop_jumps(body, &mut |jump| {
+            has_early_continue |= self.op(jump) == Op::r#continue && jump != self.function.jump(body);
+        });
+        let latch = (facts.has_divergent_continue && has_early_continue).then(|| self.begin_join(true));
         if let Some(latch) = latch {
             self.code.blocks[latch.entry].follows_exits = true;
             self.flow.loops.last_mut().expect("a loop").on_continue =
