@@ -84,6 +84,7 @@ test("a shader can be verified, traced and paused", () => {
   assert.equal(verify({ sources }).stages[0].verdict, "same");
   const { passes } = compile({ sources, emit: ["trace"] }).stages[0].trace;
   assert.ok(passes.some(({ name, rules }) => name === "lower_arithmetic" && rules.uhadd > 0));
-  const { paused } = run({ sources }, "gfx1100", { pause_after: 0 });
-  assert.deepEqual([paused.offset, paused.exec[0]], [0, true]);
+  // A primitive shader's first instruction switches its lanes on.
+  const { paused } = run({ sources }, "gfx1100", { pause_after: 1 });
+  assert.deepEqual([paused.offset, paused.exec[0]], [4, true]);
 });
