@@ -1,6 +1,7 @@
 // What components tell their owner. They hold no state that matters: it comes down again as properties.
 
 import type { Location } from "../pkg/shaderlens.js";
+import type { Pixel } from "./preview/overlay.ts";
 import type { Workspace } from "./workspace/format.ts";
 import type { Saved } from "./workspace/store.ts";
 
@@ -40,6 +41,10 @@ interface Details {
   "lens-explain": string;
   /** The emulator is paused before the instruction at this offset. */
   "lens-step": number | null;
+  /** The user picked this pixel of the preview. */
+  "lens-pixel": Pixel;
+  /** The preview stands still on another frame than before, so its job has changed. */
+  "lens-frame": null;
   "lens-notice": Notice;
 }
 

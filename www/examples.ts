@@ -72,6 +72,19 @@ export const EXAMPLES: Record<string, Example[]> = {
   Pictures: [
     example("Ray marching", "A loop that each pixel leaves in its own time", "raymarch.frag", { pane: "preview" }),
     example("Shadertoy tunnel", "A bare mainImage, with a texture", "tunnel.frag", { pane: "preview" }),
+    example(
+      "Shadertoy buffers",
+      "A Common tab, and a buffer that reads its last frame",
+      "trails.frag buffer-a.frag common.glsl",
+      {
+        pane: "preview",
+        values: { "preview iChannel0": "Buffer A", "preview Buffer A iChannel0": "Buffer A" },
+      },
+    ),
+    example("Ripples on a mesh", "A vertex shader that moves a torus", "ripple.vert ripple.frag", {
+      pane: "preview",
+      mesh: "torus",
+    }),
     example("Mandelbrot in doubles", "Software fp64, in a browser that has no doubles", "deep-zoom.frag", {
       pane: "preview",
       preset: "webgl2",

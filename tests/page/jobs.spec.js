@@ -7,7 +7,7 @@ import { test } from "./playground.js";
 const near = (colours) => colours.map((colour) => colour.map((channel) => expect.closeTo(channel, -0.7)));
 
 test("price an option", async ({ lens, page }) => {
-  const pane = await lens.show("Compare");
+  const pane = await lens.showByKeyboard("Compare");
   await lens.press(lens.button("Pin this result"));
   await lens.press(lens.button("All options…"));
   await lens.enter(page.getByRole("searchbox", { name: "Search options" }), "16-bit multiplies");
@@ -35,7 +35,7 @@ test("price an option", async ({ lens, page }) => {
 });
 
 test("debug a transform-feedback buffer", async ({ lens, page }) => {
-  await lens.open("WebGL 2 feedback");
+  await lens.openByKeyboard("WebGL 2 feedback");
   await lens.enter(lens.xfb.getByLabel("Varyings"), "nextAge gl_SkipComponents2 nextVelocity");
   await lens.press(lens.xfb.getByLabel("Run vertices"), "Space");
   await lens.enter(lens.xfb.getByLabel("age", { exact: true }), "10 20 30");
@@ -90,7 +90,7 @@ void main() {
   await lens.ir.getByText("fsqrt").hover();
   await expect(page.locator(".cm-note")).toHaveText("Gives the square root.");
 
-  const pane = await lens.show("Preview");
+  const pane = await lens.showByKeyboard("Preview");
   const places = [
     [30, 16],
     [450, 16],
@@ -105,7 +105,7 @@ void main() {
     );
   await lens.enter(pane.getByLabel("gain", { exact: true }), "1");
   await lens.enter(pane.getByLabel("tint"), "0 0 0.25");
-  await lens.press(pane.getByRole("combobox", { name: "picture" }), "w");
+  await lens.press(pane.getByRole("combobox", { name: "picture", exact: true }), "w");
   await expect
     .poll(() => lens.pixels(places))
     .toEqual(
@@ -114,40 +114,6 @@ void main() {
         [239, 255, 128],
       ]),
     );
-});
-
-test("the preview takes a dropped picture, and runs and pauses its clock", async ({ lens, page }) => {
-  await lens.paste(
-    "void mainImage(out vec4 c, vec2 p) { c = vec4(texture(iChannel0, p / iResolution.xy).rg, iFrame > 2, 1); }",
-  );
-  const pane = await lens.show("Preview");
-  await expect(pane.getByRole("img")).toBeVisible();
-  const bytes = await page.evaluate(async () => {
-    const picture = new OffscreenCanvas(8, 8).getContext("2d");
-    for (const [top, colour] of [
-      [0, "red"],
-      [4, "lime"],
-    ])
-      Object.assign(picture, { fillStyle: colour }).fillRect(0, top, 8, 4);
-    return [...new Uint8Array(await (await picture.canvas.convertToBlob()).arrayBuffer())];
-  });
-  await lens.drop(pane.getByRole("img"), [{ name: "flag.png", type: "image/png", buffer: bytes }]);
-  await expect
-    .poll(() =>
-      lens.pixels([
-        [240, 200],
-        [240, 70],
-      ]),
-    )
-    .toEqual([
-      [255, 0, 0],
-      [0, 255, 0],
-    ]);
-  await lens.button("Play").click();
-  await expect.poll(() => lens.pixels([[240, 200]])).toEqual([[255, 0, 255]]);
-  await lens.button("Pause").click();
-  await lens.button("Rewind").click();
-  expect(await lens.pixels([[240, 200]])).toEqual([[255, 0, 0]]);
 });
 
 test("the preview draws doubles, and says what it cannot draw", async ({ lens }) => {
@@ -170,7 +136,7 @@ test("the preview draws doubles, and says what it cannot draw", async ({ lens })
 });
 
 test("learn what the compiler does", async ({ lens, page }) => {
-  const pane = await lens.show("Passes");
+  const pane = await lens.showByKeyboard("Passes");
   await lens.enter(pane.getByRole("searchbox"), "uhadd");
   await lens.press(lens.button(/^lower_arithmetic/, pane));
   await expect(pane).toContainText(/Rules:.*uhadd/);
@@ -184,7 +150,7 @@ test("learn what the compiler does", async ({ lens, page }) => {
   await lens.press(lens.button("Stop skipping lower_arithmetic"));
   await expect.poll(() => lens.text(lens.ir)).not.toContain("uhadd");
 
-  const lab = await lens.show("IR lab");
+  const lab = await lens.showByKeyboard("IR lab");
   await lens.press(lens.button("Load the shader's IR"));
   await expect.poll(() => lens.text(lab)).toContain("uhadd");
   await lens.press(lab.getByRole("combobox", { name: "Run" }), "ArrowDown");

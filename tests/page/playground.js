@@ -1,7 +1,19 @@
 // The built site, opened from a sub-path, with names for its parts.
 
+import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
 import { serveSite } from "../../scripts/lib/site.js";
+import { createWorkspace } from "../../www/workspace/format.ts";
+import { encodeLink } from "../../www/workspace/link.ts";
+
+/** axe's findings in a page, or in the part of it that an axe selector gives. */
+export async function violations(page, { within, rules } = {}) {
+  // Describing each element that passes takes longer than checking it.
+  const options = { resultTypes: ["violations"], ...(rules && { runOnly: rules }) };
+  const axe = new AxeBuilder({ page }).options(options).setLegacyMode();
+  const found = await (within ? axe.include(within) : axe).analyze();
+  return found.violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+}
 
 export class Playground {
   constructor(page) {
@@ -37,19 +49,24 @@ export class Playground {
     await expect(this.status).toContainText(/Compiled in|error/);
   }
 
-  /** Gets to a control by the Tab key alone, and presses a key on it. */
+  /** Gets to a control by the Tab key alone, backwards if it comes before the focus, and presses a key on it. */
   async press(control, key = "Enter") {
     const target = await control.elementHandle();
-    const focus = (target) => {
+    const nextKeys = (target) => {
       let focused = document.activeElement;
       while (focused.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
-      return focused === target ? "there" : focused.matches(".cm-content") ? "editor" : "elsewhere";
+      if (focused === target) return [];
+      const hostsOf = (node) => (node ? [...hostsOf(node.getRootNode().host), node] : []);
+      const from = hostsOf(focused);
+      const to = hostsOf(target);
+      const depth = from.findIndex((node, at) => node !== to[at]);
+      const isBefore = to[depth] && from[depth].compareDocumentPosition(to[depth]) & Node.DOCUMENT_POSITION_PRECEDING;
+      return [...(focused.matches(".cm-content") ? ["Escape"] : []), isBefore ? "Shift+Tab" : "Tab"];
     };
-    for (let presses = 0, where = await target.evaluate(focus); where !== "there"; presses++) {
+    for (let presses = 0, keys = await target.evaluate(nextKeys); keys.length > 0; presses++) {
       expect(presses, `the Tab key never gets to ${control}`).toBeLessThan(150);
-      if (where === "editor") await this.page.keyboard.press("Escape");
-      await this.page.keyboard.press("Tab");
-      where = await target.evaluate(focus);
+      for (const each of keys) await this.page.keyboard.press(each);
+      keys = await target.evaluate(nextKeys);
     }
     await this.page.keyboard.press(key);
   }
@@ -60,21 +77,51 @@ export class Playground {
     await this.page.keyboard.type(text);
   }
 
-  /** Chooses a pane, by keyboard. */
   async show(name) {
-    const tabs = this.page.getByRole("tablist", { name: "Panes" });
-    await this.press(tabs.getByRole("tab", { selected: true }), "Home");
-    const names = await tabs.getByRole("tab").allTextContents();
-    for (const _ of names.slice(0, names.indexOf(name))) await this.page.keyboard.press("ArrowRight");
+    await this.tab(name).click();
     return this.pane(name);
   }
 
-  /** Opens an example or saved work, by keyboard. */
+  async showByKeyboard(name) {
+    const tabs = this.page.getByRole("tablist", { name: "Panes" });
+    const names = await tabs.getByRole("tab").allTextContents();
+    const selected = tabs.getByRole("tab", { selected: true });
+    const distance = names.indexOf(name) - names.indexOf(await selected.textContent());
+    await this.press(selected, "Shift");
+    for (let step = 0; step < Math.abs(distance); step++)
+      await this.page.keyboard.press(distance < 0 ? "ArrowLeft" : "ArrowRight");
+    return this.pane(name);
+  }
+
+  /** Opens an example or saved work. */
   async open(title) {
+    await this.button("Open…").click();
+    await this.page.getByRole("dialog").getByRole("button", { name: title }).first().click();
+    await this.settle();
+  }
+
+  async openByKeyboard(title) {
     await this.press(this.button("Open…"));
     await this.enter(this.page.getByRole("searchbox", { name: "Search examples" }), title);
     await this.press(this.page.getByRole("dialog").getByRole("button", { name: title }).first());
     await this.settle();
+  }
+
+  /** Follows a link to a workspace, which does not load the page again. */
+  async load(init) {
+    const link = await encodeLink(createWorkspace(init));
+    await this.page.evaluate((hash) => Object.assign(location, { hash }) && null, link);
+    await this.page.waitForFunction(() => location.hash === "");
+    await this.settle();
+  }
+
+  /** Runs axe on a pane, or else on the whole page, once all its answers have come. */
+  async checkAccessibility(pane, rules) {
+    await expect(this.page.getByText(/Working…|Verifying…/)).toHaveCount(0);
+    await expect(this.page.locator("[aria-busy=true]")).toHaveCount(0);
+    const label = await pane?.getAttribute("aria-label");
+    const within = pane && { fromShadowDom: ["lens-playground", `section[aria-label="${label}"]`] };
+    expect.soft(await violations(this.page, { within, rules }), label).toEqual([]);
   }
 
   async type(text) {
@@ -146,7 +193,7 @@ export class Playground {
 
   /** The preview's colour at each of some places, counted from its lower left corner. */
   pixels(places) {
-    return this.page.locator("lens-canvas canvas").evaluate((canvas, places) => {
+    return this.page.locator("lens-canvas .picture canvas").evaluate((canvas, places) => {
       const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
       copy.drawImage(canvas, 0, 0);
       return places.map(([x, y]) => [...copy.getImageData(x, canvas.height - 1 - y, 1, 1).data.slice(0, 3)]);

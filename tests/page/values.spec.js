@@ -99,7 +99,7 @@ test("Preview sets a uniform whose name the output has to change", async ({ lens
 uniform float smooth; uniform sampler2D first; uniform sampler2D centroid;
 void main() { gl_FragColor = vec4(0.4 * smooth, texture2D(centroid, vec2(0)).g, 0.0 * texture2D(first, vec2(0)).b, 1); }`);
   const pane = await lens.show("Preview");
-  await pane.getByRole("combobox", { name: "centroid" }).selectOption("White");
+  await pane.getByRole("combobox", { name: "centroid", exact: true }).selectOption("White");
   await expectColour(lens, [0.2, 1, 0]);
 });
 

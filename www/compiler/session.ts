@@ -27,6 +27,8 @@ export class Session {
   /** A compile of the present request is still to come. */
   isBusy = false;
   milliseconds = 0;
+  /** Counts the workspaces that it has been cleared for. */
+  generation = 0;
 
   #host: ReactiveControllerHost;
   #lastRequestJson = "";
@@ -59,6 +61,7 @@ export class Session {
 
   /** Forgets the last good output, which says nothing about another program. */
   clear(): void {
+    this.generation++;
     this.latest = undefined;
     this.shown = undefined;
     this.shownRequest = undefined;

@@ -1,15 +1,12 @@
 // Parts of the page whose code is downloaded when they are first shown.
 
 import type { ReactiveControllerHost } from "lit";
+import { NOT_LOADED } from "../errors.ts";
 import { emit } from "../events.ts";
 import { empty } from "./controls.ts";
 
 /** A dynamic import. */
 export type Loader<Exports = unknown> = () => Promise<Exports>;
-
-/** A failed import does not tell why it failed, and a browser may not try it again before a reload. */
-const NOT_LOADED =
-  "This part of the page could not be loaded. You are offline, or the site has been updated: reload the page.";
 
 export class LazyParts {
   #host: ReactiveControllerHost;

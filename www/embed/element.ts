@@ -105,7 +105,7 @@ export class ShaderLens extends LitElement implements Display {
 
   async #fetched(): Promise<SourceFile[]> {
     const url = new URL(this.src, document.baseURI);
-    const [{ readFile }, response] = await Promise.all([import("../workspace/files.ts"), fetch(url)]);
+    const [{ readFile }, response] = await Promise.all([import("../workspace/read-file.ts"), fetch(url)]);
     if (!response.ok) throw new Error(`${this.src} gave status ${response.status}`);
     return [await readFile(new File([await response.blob()], url.pathname.replace(/.*\//, "")))];
   }

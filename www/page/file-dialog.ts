@@ -2,8 +2,9 @@
 
 import { css, html, LitElement, nothing, type TemplateResult } from "lit";
 import { customElement, property, query, state } from "lit/decorators.js";
-import { action, textField } from "../components/controls.ts";
+import { action, type Content, textField } from "../components/controls.ts";
 import { emit, replace } from "../events.ts";
+import { tabsToAdd } from "../preview/shadertoy-edits.ts";
 import { controls } from "../styles.ts";
 import { KINDS, kindOf, nameError, renamed } from "../workspace/files.ts";
 import type { SourceFile } from "../workspace/format.ts";
@@ -66,6 +67,17 @@ export class FileDialog extends LitElement {
     replace(this, change, `Removed ${files[index]?.name}.`);
   }
 
+  #shadertoyTabs(): Content {
+    const buttons = Array.from(tabsToAdd(this.files), ([label, files]) =>
+      action(label, () => {
+        this.dialog.close();
+        emit(this, "lens-edit", { files, active: files.length - 1 });
+      }),
+    );
+    if (buttons.length === 0) return nothing;
+    return html`<p class="muted">Or add one of Shadertoy's tabs:</p><span class="buttons">${buttons}</span>`;
+  }
+
   override render(): TemplateResult {
     const { files, index } = this;
     const error = nameError(files, index, this.name.trim());
@@ -80,6 +92,7 @@ export class FileDialog extends LitElement {
           ${action("Cancel", () => this.dialog.close())}
           <span class="end">${canRemove ? action("Remove the file", () => this.#remove()) : nothing}</span>
         </span>
+        ${isNew ? this.#shadertoyTabs() : nothing}
       </form>
     </dialog>`;
   }

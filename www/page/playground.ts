@@ -3,6 +3,7 @@
 import { Task } from "@lit/task";
 import { html, nothing, type TemplateResult } from "lit";
 import { customElement, query, state } from "lit/decorators.js";
+import { cache } from "lit/directives/cache.js";
 import { classMap } from "lit/directives/class-map.js";
 import { keyed } from "lit/directives/keyed.js";
 import type { IdleOption } from "../../pkg/shaderlens.js";
@@ -225,8 +226,8 @@ export class Playground extends Workbench {
   }
 
   #docked(key: PaneKey): TemplateResult {
-    // A pane's own state, such as its editor's history or an answer on its way, must not pass to another workspace.
-    const content = keyed(this.#controller.generation, this.pane(PANES[key]));
+    // A pane keeps its own state while another is shown, but that must not pass to another workspace.
+    const content = keyed(this.#controller.generation, html`${cache(this.pane(PANES[key]))}`);
     return html`<section class="docked" aria-label=${PANES[key].label}>${content}</section>`;
   }
 

@@ -10,17 +10,30 @@ import { ProgramPane } from "./program-pane.ts";
 export const form = css`
   .form {
     display: grid;
-    grid-template-columns: fit-content(45%) minmax(0, 1fr);
-    gap: 3px 8px;
+    grid-template-columns: fit-content(45%) minmax(0, 1fr) auto;
+    gap: 3px 0;
     margin: 8px 0 2px;
   }
   .form > label {
     display: contents;
   }
   .form > label > span {
+    grid-column: 1;
+    padding-right: 8px;
     overflow: hidden;
     font: var(--code-size) / 24px var(--code-font);
     text-overflow: ellipsis;
+  }
+  .form > .link {
+    position: relative;
+    padding-left: 8px;
+    font-size: 12px;
+  }
+  .unseen {
+    position: absolute;
+    width: 1px;
+    overflow: hidden;
+    clip-path: inset(50%);
   }
   .form > p {
     grid-column: 1 / -1;
@@ -51,7 +64,16 @@ export abstract class FormPane extends ProgramPane {
     const offer = html`<p class="muted">
       Its declaration has changed. <button class="link" @click=${restore}>Use your value again</button>
     </p>`;
+    const reset = ({ currentTarget }: Event): void => {
+      // The button is about to go, and would take the focus with it.
+      (currentTarget as Element).previousElementSibling?.querySelector("input")?.focus();
+      emit(this, "lens-edit", without(this.texts, [field]));
+    };
+    const resetButton = html`<button class="link" title="Back to ${field.sample.slice(0, 60)}" @click=${reset}>
+      Reset<span class="unseen"> ${field.name}</span>
+    </button>`;
     return html`${textField(field.name, text, (text) => this.type(field, text))}
+      ${text === field.sample ? nothing : resetButton}
       ${error ? html`<p class="worse" role="status">${prose(`In \`${field.name}\`, ${error}.`)}</p>` : nothing}
       ${setAside === undefined ? nothing : offer}`;
   }

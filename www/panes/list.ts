@@ -71,14 +71,8 @@ export const PANES = {
   preview: {
     label: "Preview",
     load: () => import("./preview.ts"),
-    render: ({ workspace, session }) => html`<lens-preview
-      .request=${session.shownRequest}
-      .outdated=${!session.isCurrent}
-      .env=${session.shown?.env}
-      .entryPoints=${session.shown?.entry_points}
-      .values=${workspace.values}
-      .declarations=${workspace.declarations}
-    ></lens-preview>`,
+    worksWithoutOutput: true,
+    render: ({ workspace, session }) => html`<lens-preview .source=${{ workspace, session }}></lens-preview>`,
   },
   compare: {
     label: "Compare",

@@ -1,45 +1,35 @@
-// Draws the fragment shader from the GLSL ES that the compiler writes, with controls for its uniforms and textures.
+// Draws the program from the GLSL ES that the compiler writes, with controls for its uniforms and textures.
+//
+// Another pane can show the picture too, as docs/development.md describes.
 
-import { Task } from "@lit/task";
-import { css, html, nothing, type TemplateResult } from "lit";
+import { Task, TaskStatus } from "@lit/task";
+import { css, html, nothing, type PropertyValues, type TemplateResult } from "lit";
 import { customElement, property, query, state } from "lit/decorators.js";
-import { live } from "lit/directives/live.js";
-import type { Datum, Diagnostic, EntryPoint, Env, Layout, Request } from "../../pkg/shaderlens.js";
-import { background } from "../compiler/client.ts";
-import { action, asChoices, type Changed, empty, picker, scroller } from "../components/controls.ts";
+import { guard } from "lit/directives/guard.js";
+import type { Datum, Job } from "../../pkg/shaderlens.js";
+import { action, type Changed, type Content, empty, picker, scroller } from "../components/controls.ts";
 import { emit } from "../events.ts";
-import { automatic } from "../preview/automatic.ts";
 import type { PreviewCanvas } from "../preview/canvas.ts";
 import "../preview/canvas.ts";
-import type { Scene } from "../preview/renderer.ts";
-import { decodePicture, PATTERNS, pattern } from "../preview/textures.ts";
+import { type ChannelControls, samplersOf, sourcesFor } from "../preview/channel-controls.ts";
+import { channelKey, readChannel } from "../preview/channels.ts";
+import { type FilledChannel, type Inputs, ownUniforms } from "../preview/inputs.ts";
+import { MESHES } from "../preview/meshes.ts";
+import type { Overlay, Pixel } from "../preview/overlay.ts";
+import { loadPicture, type Picture, pattern } from "../preview/pictures.ts";
+import { type Player, playerFor } from "../preview/player.ts";
+import { compileScene, type Scene } from "../preview/scene.ts";
+import { LONGEST_SIDE, parseSize, printSize, SIZES, type Size } from "../preview/size.ts";
+import { Sliders } from "../preview/slider.ts";
 import { controls, pane } from "../styles.ts";
 import { type Field, readField } from "../values/fields.ts";
-import { type Uniform, uniformsOf } from "../values/uniforms.ts";
-import { kindOf } from "../workspace/files.ts";
+import type { Uniform } from "../values/uniforms.ts";
+import type { Workspace } from "../workspace/format.ts";
 import { FormPane, form } from "./form-pane.ts";
+import type { PaneContext } from "./list.ts";
 import { taskView } from "./task-view.ts";
 
-/** Pictures that the user has given, by file name. They last until the page is closed. */
-const userPictures = new Map<string, ImageData>();
-
-type Prepared = { scene: Scene } | { diagnostics: Diagnostic[] };
-
-const CHANNEL_SIZES = "iChannelResolution";
-
-/** Those that the user sets. */
-const ownUniforms = ({ uniforms }: Scene): Uniform[] =>
-  uniforms.filter(({ member }) => !automatic(member.name) && member.name !== CHANNEL_SIZES);
-
-/** The part of a request that chooses its fragment shader. It has no sources if there is none. */
-function fragmentOf({ sources = [], entry_point }: Request, entryPoints: EntryPoint[]): Partial<Request> {
-  if (!sources.some((source) => "bytes" in source))
-    return { sources: sources.filter(({ name }) => ["frag", "wgsl"].includes(kindOf(name))) };
-  const fragments = entryPoints.filter(({ stage }) => stage === "frag");
-  const entry = fragments.find(({ name }) => name === entry_point) ?? fragments[0];
-  const modules = sources.filter(({ name }) => name === entry?.source);
-  return { sources: modules.map((module) => ({ ...module, stage: "frag" })), entry_point: entry?.name };
-}
+const OTHER_SIZE = "other";
 
 @customElement("lens-preview")
 export class PreviewPane extends FormPane {
@@ -53,154 +43,207 @@ export class PreviewPane extends FormPane {
         height: 24px;
         margin: -3px 0 0;
       }
-      .side .toolbar {
-        padding-bottom: 0;
+      input[type="number"] {
+        width: 64px;
+      }
+      @container (max-width: 620px) {
+        .beside {
+          flex-direction: column-reverse;
+        }
+        .beside > .side {
+          max-height: 35%;
+        }
       }
     `,
   ];
 
-  /** The dialect of the whole program, which its fragment shader alone may not show. */
-  @property({ attribute: false }) env: Env | null | undefined;
-  @property({ attribute: false }) entryPoints: EntryPoint[] | undefined;
-  @state() private isPaused = matchMedia("(prefers-reduced-motion: reduce)").matches;
+  @property({ attribute: false }) source!: Pick<PaneContext, "workspace" | "session">;
+  /** It shows the picture alone, paused, and the pointer only picks pixels. */
+  @property({ type: Boolean }) bare = false;
+  @property({ attribute: false }) overlay: Overlay | undefined;
+  @state() private wantsOtherSize = false;
   @query("lens-canvas") private canvas!: PreviewCanvas | null;
-  @query("input[type=file]") private chooser!: HTMLInputElement;
+  @query("lens-channels") private channels!: ChannelControls | null;
 
-  #sliderRanges = new Map<string, { min: number; max: number }>();
-  #prepared = new Task(this, {
-    args: () => [this.request, this.env, this.entryPoints] as const,
-    task: async ([whole, env, entryPoints = []]): Promise<Prepared | undefined> => {
-      const part = whole && fragmentOf(whole, entryPoints);
-      if (!part?.sources?.length) return whole && { diagnostics: [] };
-      const request: Request = {
-        ...whole,
-        ...(env && { env }),
-        ...part,
-        preset: "webgl2",
-        xfb_varyings: [],
-        emit: ["glsl"],
-      };
-      const { stages, layout, diagnostics } = await background.call(this, "compile", request);
-      const fragment = stages.find(({ stage }) => stage === "frag")?.glsl;
-      const sample = fragment && (await background.call(this, "sampleJob", request, "frag"));
-      if (!sample || !layout) return { diagnostics };
-      return { scene: { fragment, layout, uniforms: uniformsOf(layout, sample) } };
+  #sliders = new Sliders();
+  #scene = new Task(this, {
+    args: () => [this.source.session.shown, this.#workspace.mesh] as const,
+    task: async ([shown, mesh]): Promise<Scene | undefined> => {
+      const request = this.source.session.shownRequest;
+      if (!shown || !request) return undefined;
+      const stages = shown.stages.map(({ stage }) => stage);
+      return compileScene(this, { request, env: shown.env, entryPoints: shown.entry_points, stages }, mesh);
+    },
+  });
+  #pictures = new Task(this, {
+    args: () => [this.#workspace.pictures] as const,
+    task: async ([stored]) => {
+      const pictures = new Map<string, Picture | undefined>();
+      for (const [name, base64] of Object.entries(stored)) pictures.set(name, await loadPicture(base64));
+      return pictures;
     },
   });
 
+  /** The pixel that was picked last, here or in any other view of the preview. */
+  get picked(): Pixel | undefined {
+    return this.#player.picked;
+  }
+
+  set picked(pixel: Pixel | undefined) {
+    this.#player.picked = pixel;
+    this.canvas?.requestUpdate();
+  }
+
+  /**
+   * The frame in sight, as a job for the fragment shader of the session's `shownRequest`. There is none while that is
+   * being compiled for the preview, or a field cannot be read. `lens-frame` tells when to ask again.
+   */
+  job(): Job | undefined {
+    const isDrawn = this.#scene.status === TaskStatus.COMPLETE && this.canvas?.inputs?.scene === this.#scene.value;
+    return isDrawn ? this.#player.job() : undefined;
+  }
+
+  get #workspace(): Workspace {
+    return this.source.workspace;
+  }
+
+  get #player(): Player {
+    return playerFor(this.source.session.generation);
+  }
+
   protected override get fields(): Field[] {
-    const prepared = this.#prepared.value;
-    return prepared && "scene" in prepared ? ownUniforms(prepared.scene).map(({ field }) => field) : [];
+    return this.#scene.value ? ownUniforms(this.#scene.value).map(({ field }) => field) : [];
   }
 
-  #choosePicture(sampler: string, picture: string): void {
-    emit(this, "lens-edit", { values: { ...this.values, [`preview ${sampler}`]: picture } });
-  }
-
-  #pictureName(sampler: string): string {
-    const chosen = this.values[`preview ${sampler}`] ?? "";
-    return userPictures.has(chosen) || Object.hasOwn(PATTERNS, chosen) ? chosen : "Checks";
-  }
-
-  async #take(sampler: string | undefined, file: File | undefined): Promise<void> {
-    if (!sampler || !file) return;
-    try {
-      userPictures.set(file.name, await decodePicture(file));
-      this.#choosePicture(sampler, file.name);
-    } catch {
-      emit(this, "lens-notice", { text: `${file.name} is no picture that this browser can read.` });
+  /** There are none if a field has an error. */
+  #inputs(scene: Scene): Inputs | undefined {
+    const values = new Map<string, Datum[]>();
+    for (const { field } of ownUniforms(scene)) {
+      const { value } = readField(this.texts, field);
+      if (!value) return undefined;
+      values.set(field.key, value);
     }
+    const channels = new Map<string, FilledChannel>();
+    for (const { buffer, layout } of scene.passes) {
+      for (const { name, glsl_type } of layout.opaque) {
+        const key = channelKey(buffer, name);
+        const channel = readChannel(this.values, key, sourcesFor(glsl_type, this.#workspace));
+        const isFile = Object.hasOwn(this.#workspace.pictures, channel.source);
+        const picture = this.#pictures.value?.get(channel.source) ?? pattern(isFile ? "Black" : channel.source);
+        channels.set(key, { ...channel, picture: channel.buffer ? undefined : picture });
+      }
+    }
+    return { scene, values, channels };
   }
 
-  /** A picture goes to the sampler that it is dropped on, or else to the first. */
-  #drop(event: DragEvent, { opaque }: Layout): void {
+  #drop(event: DragEvent): void {
     const file = event.dataTransfer?.files[0];
     if (!file?.type.startsWith("image/")) return;
     event.preventDefault();
     event.stopPropagation();
-    const label = (event.target as Element).closest("label")?.querySelector("span")?.textContent;
-    this.#take((opaque.find(({ name }) => name === label) ?? opaque[0])?.name, file);
+    this.channels?.take(file, event.composedPath());
   }
 
   #uniform({ member, field }: Uniform): TemplateResult {
-    const { key } = field;
-    const slide = ({ target }: Changed<HTMLInputElement>): void => this.type(field, target.value);
+    if (!/^(float|double)$/.test(member.glsl_type)) return this.field(field);
     const [datum] = readField(this.texts, field).value ?? [];
-    const number = typeof datum === "number" ? datum : 0;
-    // The slider's range grows with what is typed, and never shrinks under the pointer.
-    const range = this.#sliderRanges.get(key) ?? { min: 0, max: 1 };
-    if (number < range.min) range.min = 2 * number;
-    if (number > range.max) range.max = 2 * number;
-    this.#sliderRanges.set(key, range);
-    const slider = html`<input
-      type="range"
-      aria-label="${field.name} slider"
-      min=${range.min}
-      max=${range.max}
-      step="0.001"
-      .value=${live(String(number))}
-      @input=${slide}
-    />`;
-    return html`${this.field(field)}
-      ${/^(float|double)$/.test(member.glsl_type) ? slider : nothing}`;
+    const slider = this.#sliders.slider(field, datum, field.key in this.values, (text) => this.type(field, text));
+    return html`${this.field(field)}${slider}`;
   }
 
-  #sampler(name: string): TemplateResult {
-    const choices = { ...asChoices([...Object.keys(PATTERNS), ...userPictures.keys()]), "": "A file…" };
+  #sizeControls(): TemplateResult {
+    const { previewSize } = this.#workspace;
+    const isOther = this.wantsOtherSize || !Object.hasOwn(SIZES, previewSize);
+    const size = parseSize(previewSize);
     const pick = (choice: string): void => {
-      this.chooser.onchange = () => this.#take(name, this.chooser.files?.[0]);
-      if (choice) this.#choosePicture(name, choice);
-      else this.chooser.click();
-      this.requestUpdate();
+      this.wantsOtherSize = choice === OTHER_SIZE;
+      emit(this, "lens-edit", { previewSize: this.wantsOtherSize ? printSize(size) : choice });
     };
-    return picker(name, choices, this.#pictureName(name), pick);
+    const side = (label: string, key: keyof Size): TemplateResult => {
+      const change = ({ target }: Changed<HTMLInputElement>): void => {
+        if (!target.reportValidity()) return;
+        emit(this, "lens-edit", { previewSize: printSize({ ...size, [key]: target.valueAsNumber }) });
+      };
+      return html`<input type="number" required aria-label=${label} min="1" max=${LONGEST_SIDE} .value=${String(size[key])} @change=${change} />`;
+    };
+    return html`${picker("Size", { ...SIZES, [OTHER_SIZE]: "Other…" }, isOther ? OTHER_SIZE : previewSize, pick)}
+      ${isOther ? html`<span class="buttons">${side("Width", "width")} × ${side("Height", "height")}</span>` : nothing}`;
   }
 
-  /** There are none if a field has an error. */
-  #uniformValues(scene: Scene, pictures: Map<string, ImageData>): Map<Uniform, Datum[]> | undefined {
-    const channels = [0, 1, 2, 3].map((channel) => pictures.get(`iChannel${channel}`));
-    const sizes = channels.flatMap((picture) => [picture?.width ?? 0, picture?.height ?? 0, 1]);
-    const values = new Map<Uniform, Datum[]>();
-    for (const uniform of scene.uniforms) if (uniform.member.name === CHANNEL_SIZES) values.set(uniform, sizes);
-    for (const uniform of ownUniforms(scene)) {
-      const { value } = readField(this.texts, uniform.field);
-      if (!value) return undefined;
-      values.set(uniform, value);
+  #meshPicker({ stages, mesh }: Scene): Content {
+    if (!stages.includes("vert")) return nothing;
+    const choices: Record<string, string> = stages.includes("frag") ? { "": "None" } : {};
+    for (const [name, { label }] of Object.entries(MESHES)) choices[name] = label;
+    return picker("Mesh", choices, mesh ?? "", (mesh) => emit(this, "lens-edit", { mesh }));
+  }
+
+  async #enterFullScreen(): Promise<void> {
+    try {
+      await this.canvas?.requestFullscreen();
+    } catch {
+      emit(this, "lens-notice", { text: "The browser does not let this page fill the screen." });
     }
-    return values;
   }
 
-  #drawing(scene: Scene): TemplateResult {
-    const { opaque } = scene.layout;
-    const pictures = new Map(
-      opaque.map(({ name }) => [name, userPictures.get(this.#pictureName(name)) ?? pattern(this.#pictureName(name))]),
-    );
-    const fields = html`<div class="form">
-        ${ownUniforms(scene).map((uniform) => this.#uniform(uniform))}
-        ${opaque.map(({ name }) => this.#sampler(name))}
-      </div>
-      ${this.resetButton()}
-      <p class="muted">Drawn from the optimised IR, lowered to GLSL ES 3.00.${opaque.length > 0 ? " Drop a picture here to use it." : ""}</p>`;
-    return html`<div class="beside" @drop=${(event: DragEvent) => this.#drop(event, scene.layout)}>
-      <div class="side">
-        <div class="toolbar">
-          <span class="buttons">
-            ${action(this.isPaused ? "Play" : "Pause", () => (this.isPaused = !this.isPaused))} ${action("Rewind", () => this.canvas?.rewind())}
-          </span>
-        </div>
-        ${scroller("Uniforms", fields)}
-      </div>
-      <div><lens-canvas .scene=${scene} .values=${this.#uniformValues(scene, pictures)} .pictures=${pictures} .paused=${this.isPaused}></lens-canvas></div>
-      <input type="file" accept="image/*" hidden />
+  #toolbar(scene: Scene): TemplateResult {
+    const player = this.#player;
+    return html`<div class="toolbar">
+      <span class="buttons">
+        ${action(player.isPaused ? "Play" : "Pause", () => player.setPaused(!player.isPaused))}
+        ${action("Next frame", () => player.step())}
+        ${action("Rewind", () => player.rewind())}
+        ${action("Full screen", () => this.#enterFullScreen())}
+      </span>
+      ${this.#sizeControls()} ${this.#meshPicker(scene)}
     </div>`;
   }
 
+  #picture(scene: Scene): TemplateResult {
+    if (scene.passes.length === 0 && scene.errors.length === 0)
+      return empty("The preview draws a fragment shader or a vertex shader, and this program has neither.");
+    const inputs = guard([scene, this.values, this.declarations, this.#pictures.value], () => this.#inputs(scene));
+    return html`<lens-canvas
+        .player=${this.#player}
+        .inputs=${inputs}
+        .size=${this.#workspace.previewSize}
+        .overlay=${this.overlay}
+        .picksOnly=${this.bare}
+        @change=${() => this.requestUpdate()}
+      ></lens-canvas>
+      <lens-diagnostics .diagnostics=${this.bare ? [] : scene.errors}></lens-diagnostics>`;
+  }
+
+  #side(scene: Scene | undefined): Content {
+    const uniforms = scene ? ownUniforms(scene) : [];
+    const samplers = samplersOf(this.#workspace, scene);
+    const hasPictures = Object.keys(this.#workspace.pictures).length > 0;
+    const fields = html`<div class="form">${uniforms.map((uniform) => this.#uniform(uniform))}</div>
+      ${this.resetButton()}
+      <lens-channels .workspace=${this.#workspace} .samplers=${samplers}></lens-channels>
+      ${samplers.length > 0 ? html`<p class="muted">Drop a picture on a sampler to use it.</p>` : nothing}`;
+    const isEmpty = uniforms.length + samplers.length === 0 && !hasPictures;
+    return html`<div class="side" ?hidden=${isEmpty}>${scroller("Uniforms", fields)}</div>`;
+  }
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    if (this.bare && this.hasUpdated) this.#player.setPaused(true);
+  }
+
+  override willUpdate(changed: PropertyValues): void {
+    if (this.bare && changed.has("bare")) this.#player.setPaused(true);
+    this.values = this.#workspace.values;
+    this.declarations = this.#workspace.declarations;
+  }
+
   override render(): unknown {
-    return taskView(this.#prepared, (prepared) => {
-      if ("scene" in prepared) return this.#drawing(prepared.scene);
-      if (prepared.diagnostics.length === 0)
-        return empty("The preview draws a fragment shader, and this program has none.");
-      return html`${empty("WebGL 2 cannot draw this shader.")}<lens-diagnostics .diagnostics=${prepared.diagnostics}></lens-diagnostics>`;
-    });
+    const { shown, latest } = this.source.session;
+    const scene = this.#scene.value;
+    const picture = shown
+      ? taskView(this.#scene, (scene) => this.#picture(scene))
+      : empty(latest ? "This pane needs a program that compiles." : "");
+    if (this.bare) return picture;
+    return html`${scene?.passes.length ? this.#toolbar(scene) : nothing}
+      <div class="beside" @drop=${this.#drop}>${this.#side(scene)}<div>${picture}</div></div>`;
   }
 }

@@ -1,5 +1,9 @@
 // The uniforms that the preview fills by itself: Shadertoy's, and the other usual names for size, time and pointer.
 
+import type { Member } from "../../pkg/shaderlens.js";
+import { cameraUniform } from "./camera.ts";
+import type { Scene } from "./scene.ts";
+
 export interface Frame {
   width: number;
   height: number;
@@ -20,14 +24,13 @@ function date(): number[] {
   ];
 }
 
-interface AutomaticUniform {
-  name: RegExp;
+export interface AutomaticUniform {
   /** It changes with time, so the picture must be drawn again and again. */
   isAnimated: boolean;
   value(frame: Frame): number[];
 }
 
-const AUTOMATIC: AutomaticUniform[] = [
+const AUTOMATIC: (AutomaticUniform & { name: RegExp })[] = [
   { name: /^(i|u_?)?resolution$/i, isAnimated: false, value: ({ width, height }) => [width, height, 1] },
   { name: /^(i|u_?)?mouse$/i, isAnimated: false, value: ({ pointer }) => pointer },
   { name: /^(i|u_?)?time$/i, isAnimated: true, value: ({ seconds }) => [seconds] },
@@ -39,6 +42,7 @@ const AUTOMATIC: AutomaticUniform[] = [
   { name: /^iSampleRate$/, isAnimated: false, value: () => [44100] },
 ];
 
-export function automatic(name: string): AutomaticUniform | undefined {
-  return AUTOMATIC.find((uniform) => uniform.name.test(name));
+export function automatic(member: Member, { mesh, clipSpace }: Scene): AutomaticUniform | undefined {
+  const usual = AUTOMATIC.find((uniform) => uniform.name.test(member.name));
+  return usual ?? (mesh ? cameraUniform(member, clipSpace) : undefined);
 }

@@ -2,11 +2,9 @@
 //
 // Every change goes through `edit`, so every change can be undone. Each workspace has a history of its own.
 
-import { bringsItsStage, isUnnamedShader, recognise } from "../compiler/recognise.ts";
-import { messageOf } from "../errors.ts";
+import { bringsItsStage, recognise } from "../compiler/recognise.ts";
+import { loadPart, messageOf } from "../errors.ts";
 import { OPENING } from "../opening.ts";
-import { isArchive, readArchive } from "./archive.ts";
-import { isHlslOrSlang, isModule, isShader, readFile } from "./files.ts";
 import { createWorkspace, isSame, type SourceFile, type Workspace } from "./format.ts";
 import { History } from "./history.ts";
 import { decodeLink, isLink } from "./link.ts";
@@ -22,23 +20,11 @@ interface Listener {
 }
 
 /** The fields that say only what the user is looking at. */
-const VIEW_FIELDS: (keyof Workspace)[] = ["active", "pane"];
+const VIEW_FIELDS: (keyof Workspace)[] = ["active", "pane", "listing", "beside"];
 
 function isOfViewOnly(change: Partial<Workspace>, workspace: Workspace): boolean {
   const keys = Object.keys(change) as (keyof Workspace)[];
   return keys.every((key) => VIEW_FIELDS.includes(key) || isSame(change[key], workspace[key]));
-}
-
-/** Whether opened files belong in the workspace that has the `present` ones. */
-function joins(opened: SourceFile[], present: SourceFile[]): boolean {
-  const shaders = opened.filter(isShader);
-  // A module cannot be edited, so a new build of it takes its place. That keeps the settings and the pinned program.
-  const isRebuilt = (file: SourceFile): boolean =>
-    isModule(file) && present.some((old) => isModule(old) && old.name === file.name);
-  if (shaders.length > 0) return shaders.every(isRebuilt);
-  const isIncluded = ({ name }: SourceFile): boolean =>
-    present.some(({ text }) => text.match(/#\s*include.*/g)?.some((line) => line.includes(name)));
-  return opened.filter(isHlslOrSlang).every(isIncluded);
 }
 
 export class WorkspaceController {
@@ -101,15 +87,14 @@ export class WorkspaceController {
   /** Shaders make a new workspace; files to include, and new builds of its modules, join this one. */
   async openFiles(chosen: File[]): Promise<void> {
     try {
-      const archive = chosen.find(isArchive);
-      if (archive) return this.#import(await readArchive(archive));
       if (chosen.length === 0) return;
-      const opened = createWorkspace({ files: await Promise.all(chosen.map(readFile)) });
-      const unnamed = opened.files.filter(isUnnamedShader);
-      const files = await recognise(opened, unnamed).confirmed;
-      if (joins(files, this.workspace.files)) return this.#include(files);
-      this.#switchTo({ ...opened, files }, "edited");
-      if (unnamed[0]) this.#listener.recognised(opened.files.indexOf(unnamed[0]));
+      const { readChosen, joins } = await loadPart(() => import("./chosen-files.ts"));
+      const { workspace, isWhole, recognised, remark } = await readChosen(chosen);
+      if (isWhole) this.#import(workspace);
+      else if (joins(workspace.files, this.workspace.files)) return this.#include(workspace.files);
+      else this.#switchTo(workspace, "edited");
+      if (recognised !== undefined) this.#listener.recognised(recognised);
+      if (remark) this.#listener.notify(remark);
     } catch (error) {
       this.#listener.notify(messageOf(error));
     }
@@ -137,7 +122,8 @@ export class WorkspaceController {
   #restore(state: Workspace | undefined): void {
     if (!state) return;
     this.revision++;
-    this.#commit({ ...state, pane: this.workspace.pane }, "edited");
+    const { pane, listing, beside } = this.workspace;
+    this.#commit({ ...state, pane, listing, beside }, "edited");
   }
 
   #replaceShader(file: SourceFile): void {

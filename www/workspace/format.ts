@@ -28,11 +28,24 @@ const workspaceSchema = v.object({
   /** The index of the file in the editor. */
   active: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0)), 0),
   pane: v.optional(v.string(), "xfb"),
+  /** On a narrow screen, the listing that is shown in the pane's place. With "", the pane is shown. */
+  listing: v.optional(v.picklist(["", "ir", "asm"])),
+  /** The target whose assembly is shown in the IR's place. */
+  beside: v.optional(v.string(), ""),
   pinned: v.optional(v.nullable(programSchema), null),
   /** What was typed over the sample values of runs and the preview, by keys such as `vert inputs position`. */
   values: v.optional(v.record(v.string(), v.string()), {}),
   /** By the same keys, the declaration that each value was typed for. A value holds only while that stands. */
   declarations: v.optional(v.record(v.string(), v.string()), {}),
+  /** The preview's, as in `1280x720`, or `fit`. */
+  previewSize: v.optional(v.string(), ""),
+  /** What the preview draws the vertex shader on. */
+  mesh: v.optional(v.string(), ""),
+  /** The files that were given to the preview's samplers, by name, in base64. */
+  pictures: v.optional(v.record(v.string(), v.string()), {}),
+  /** The lists of values that Permutations combines, as in `LIGHTS=1,2,4`, for defines and for constants. */
+  variedDefines: v.optional(v.string(), ""),
+  variedConstants: v.optional(v.string(), ""),
   lab: v.optional(v.object({ ir: v.string(), command: v.picklist(["lower", "optimize"]), passes: v.string() }), {
     ir: "",
     command: "optimize",
