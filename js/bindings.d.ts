@@ -3,14 +3,20 @@
 
 import type {
   Compiled,
+  Debugged,
+  DebugSubject,
   Engine,
   IrRequest,
   Job,
   OptionInfo,
   PassInfo,
+  Profile,
+  ProfileOptions,
   Ran,
+  RegisterPeaks,
   Request,
   Rewritten,
+  Scanned,
   Stage,
   TargetInfo,
   Verified,
@@ -20,6 +26,12 @@ export type SyncInitInput = BufferSource | WebAssembly.Module;
 export type InitInput = RequestInfo | URL | Response | SyncInitInput;
 
 export type Observer = (phase: string) => void;
+
+/** Told of the first part of a task, and then four times a second. If it gives `false`, the task ends with what it has. */
+export type OnProgress<Result> = (soFar: Result, done: number, planned: number) => unknown;
+
+/** How much of what the source calls things is kept in the linked IR. */
+export type DebugLevel = "names" | "values";
 
 /** The linked IR, in a format that is private to one build. */
 export type Program = Uint8Array;
@@ -32,13 +44,17 @@ export interface Bindings {
   compileLinked(request: Request, program: Program, observer?: Observer): Compiled;
 
   // With a front end.
-  link(request: Request, observer?: Observer): { result: Compiled; program: Program | null };
+  link(request: Request, observer?: Observer, level?: DebugLevel): { result: Compiled; program: Program | null };
   compile(request: Request, observer?: Observer): Compiled;
 
   // With an emulator.
   run(request: Request, program: Program, engine: Engine, job: Job): Ran;
   verify(request: Request, program: Program): Verified;
   compare(before: Request, oldProgram: Program, after: Request, newProgram: Program): Verified;
+  profile(request: Request, program: Program, job: Job, options?: ProfileOptions, on?: OnProgress<Profile>): Profile;
+  debugInvocation(request: Request, program: Program, job: Job, subject: DebugSubject): Debugged;
+  scanFrame(request: Request, program: Program, job: Job, on?: OnProgress<Scanned>): Scanned;
+  explainRegisters(request: Request, program: Program): RegisterPeaks;
   sampleJob(program: Program, stage: Stage): Job | null;
 
   // In the core.

@@ -1,28 +1,34 @@
 // The JavaScript interface. The compiler is cut into WebAssembly modules at the linked IR: one module reads and links
 // the sources, and the bytes of the linked program go on to those that compile or run it.
 
-import type { Bindings, InitInput, Observer, Program, SyncInitInput } from "./bindings.js";
+import type { Bindings, DebugLevel, InitInput, Observer, OnProgress, Program, SyncInitInput } from "./bindings.js";
 import { bindingsOf, isLoaded, type LoadOptions, loadModule, loadModuleSync } from "./loading.js";
-import type { ModuleName } from "./manifest.js";
+import { DEFAULT_TARGET, type ModuleName } from "./manifest.js";
 import { CORE, languageOf, modulesFor, onEngine, type Purpose, readerOf, runnerOf, stepsOf } from "./routes.js";
 import type {
   Compiled,
+  Debugged,
+  DebugSubject,
   Diagnostic,
   Engine,
   IrRequest,
   Job,
   OptionInfo,
   PassInfo,
+  Profile,
+  ProfileOptions,
   Ran,
+  RegisterPeaks,
   Request,
   Rewritten,
+  Scanned,
   Stage,
   TargetInfo,
   Verified,
 } from "./types.js";
 
 export type * from "./types.js";
-export type { InitInput, LoadOptions, ModuleName, Purpose, SyncInitInput };
+export type { InitInput, LoadOptions, ModuleName, OnProgress, Purpose, SyncInitInput };
 export { loadModule, modulesFor };
 
 /** Loads the core: GLSL to IR, layouts and the default target's machine code. */
@@ -77,11 +83,11 @@ function failure(diagnostic: Diagnostic): Compiled {
   };
 }
 
-function link(request: Request, observer?: Observer): { result: Compiled; program: Program | null } {
+function link(request: Request, observer?: Observer, level?: DebugLevel): { result: Compiled; program: Program | null } {
   const reader = readerOf(request);
   const bindings = bindingsOf(reader);
   const missing = lacks(reader, `${spelt(languageOf(request))} input`);
-  return missing ? { result: failure(missing), program: null } : bindings.link(request, observer);
+  return missing ? { result: failure(missing), program: null } : bindings.link(request, observer, level);
 }
 
 const spelt = (language: string): string => (language === "spirv" ? "SPIR-V" : language.toUpperCase());
@@ -140,10 +146,10 @@ export function targets(): TargetInfo[] {
 }
 
 /** Links a request for the function `name` to run. There is no program if the diagnostics have an error. */
-function linkToRun(request: Request, name: string): { diagnostics: Diagnostic[]; program: Program | null } {
+function linkToRun(request: Request, name: string, level?: DebugLevel): { diagnostics: Diagnostic[]; program: Program | null } {
   const missing = lacks(runnerOf(request), `\`${name}\``);
   if (missing) return { diagnostics: [missing], program: null };
-  const { result, program } = link(request);
+  const { result, program } = link(request, undefined, level);
   return { diagnostics: result.diagnostics, program };
 }
 
@@ -163,6 +169,7 @@ export function run(request: Request, engine: Engine, job: Job): Ran {
       tasks: [],
       meshes: [],
       xfb: [],
+      printed: [],
       paused: null,
     };
   }
@@ -201,4 +208,46 @@ export function sampleJob(request: Request, stage: Stage): Job | null {
   if (missing) throw new Error(missing.message);
   const { program } = link(request);
   return program && bindingsOf(runner).sampleJob(program, stage);
+}
+
+/**
+ * Runs one stage's machine code over a sample of the job, which may be a whole frame or dispatch, and tells what each line,
+ * loop and function executes. Needs `loadFor(request, "run")`.
+ */
+export function profile(request: Request, job: Job, options?: ProfileOptions, onProgress?: OnProgress<Profile>): Profile {
+  const { diagnostics, program } = linkToRun(request, "profile", "names");
+  if (!program) {
+    const counts = { wave: 0, parts: 0, sampled: 0, waves: 0, executed: 0, idle: 0 };
+    const target = request?.target ?? DEFAULT_TARGET;
+    return { ok: false, diagnostics, stage: null, target, ...counts, lines: [], loops: [], functions: [], heat: null };
+  }
+  const measured = bindingsOf(runnerOf(request)).profile(request, program, job, options, onProgress);
+  return { ...measured, diagnostics: [...diagnostics, ...measured.diagnostics] };
+}
+
+/** Tells where each stage has the most registers live, and what they hold. Needs `loadFor(request, "run")`. */
+export function explainRegisters(request: Request): RegisterPeaks {
+  const { diagnostics, program } = linkToRun(request, "explainRegisters", "names");
+  if (!program) return { ok: false, diagnostics, stages: [] };
+  const peaks = bindingsOf(runnerOf(request)).explainRegisters(request, program);
+  return { ...peaks, diagnostics: [...diagnostics, ...peaks.diagnostics] };
+}
+
+/** Follows one pixel, vertex or invocation through the source. Needs `loadFor(request, "run")`. */
+export function debug(request: Request, job: Job, subject: DebugSubject): Debugged {
+  const { diagnostics, program } = linkToRun(request, "debug", "values");
+  if (!program) {
+    const findings = { first_nan: null, first_infinity: null, first_undefined: null, discarded: null };
+    return { ok: false, diagnostics, subject: "", ...findings, steps: [], omitted_steps: 0, printed: [] };
+  }
+  const debugged = bindingsOf(runnerOf(request)).debugInvocation(request, program, job, subject);
+  return { ...debugged, diagnostics: [...diagnostics, ...debugged.diagnostics] };
+}
+
+/** Finds every pixel of the job's frame in which `debug` would find a fault. Needs `loadFor(request, "run")`. */
+export function scanFrame(request: Request, job: Job, onProgress?: OnProgress<Scanned>): Scanned {
+  const { diagnostics, program } = linkToRun(request, "scanFrame", "values");
+  if (!program) return { ok: false, diagnostics, share: 0, sources: [], marks: [] };
+  const scanned = bindingsOf(runnerOf(request)).scanFrame(request, program, job, onProgress);
+  return { ...scanned, diagnostics: [...diagnostics, ...scanned.diagnostics] };
 }

@@ -100,7 +100,7 @@ fn compile_stage(
 
     let mut locations = Locations::new(sources);
     if let Some(final_ir) = &products.final_ir {
-        let listing = ir::print(final_ir);
+        let listing = machine::divergence::print_with_divergence(final_ir);
         output.ir_lines = locations.of_lines(&listing);
         output.ir = Some(listing.text);
         observer("print_ir");

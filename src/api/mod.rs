@@ -9,8 +9,16 @@ pub(crate) mod catalogue;
 #[cfg(feature = "tools")]
 pub(crate) mod compare;
 pub(crate) mod compile;
+#[cfg(feature = "tools")]
+pub(crate) mod debug;
 mod export;
+#[cfg(feature = "tools")]
+mod inspection;
 mod ir_text;
+#[cfg(feature = "tools")]
+pub(crate) mod peak;
+#[cfg(feature = "tools")]
+pub(crate) mod profile;
 pub(crate) mod program;
 pub(crate) mod read_glsl;
 #[cfg(feature = "tools")]
@@ -21,6 +29,8 @@ mod request;
 mod result;
 #[cfg(feature = "tools")]
 pub(crate) mod running;
+#[cfg(feature = "tools")]
+pub(crate) mod scan;
 pub(crate) mod sources;
 mod trace;
 #[cfg(feature = "tools")]
@@ -38,6 +48,7 @@ pub use machine::TokenRole;
 pub use options::{Group, OptionValue, Preset, Side};
 #[cfg(feature = "tools")]
 pub use run::{
+    debug::{faults::FaultKind, scan::PixelRun},
     engine::{LaneMask, Register},
     job::{BufferData, GeometryData, InstanceData, Job, SceneData, TextureData},
     results::{MeshOutput, Strip, TaskOutput},
@@ -49,11 +60,21 @@ pub use catalogue::{MetricInfo, OptionBit, OptionInfo, PassInfo, SyntaxRule, Tar
 #[cfg(feature = "tools")]
 pub use compare::{compare, compare_on};
 pub use compile::{check, check_linked, compile, compile_with};
+#[cfg(feature = "tools")]
+pub use debug::{DebugStep, DebugSubject, Debugged, Finding, Printed, debug};
+#[cfg(feature = "tools")]
+pub use inspection::{OnProgress, Progress};
 pub use ir_text::{lower, optimize};
+#[cfg(feature = "tools")]
+pub use peak::{LiveValue, RegisterPeak, RegisterPeaks, explain_registers};
+#[cfg(feature = "tools")]
+pub use profile::{FunctionProfile, HeatMap, LineProfile, LoopProfile, Profile, ProfileOptions, profile};
 pub use request::{Emit, Env, IrRequest, Request};
 pub use result::{Compiled, Diagnostic, EntryPoint, Metric, Note, RegisterPressure, Rewritten, ShownFile, StageOutput};
 #[cfg(feature = "tools")]
 pub use running::{Ran, run, sample_job};
+#[cfg(feature = "tools")]
+pub use scan::{FaultSource, Scanned, scan_frame};
 pub use sources::Source;
 pub use trace::{IdleOption, Trace, TracedPass};
 #[cfg(feature = "tools")]

@@ -1,5 +1,6 @@
 //! What every function of the API begins with: reading the sources, and linking them into one program.
 
+use ir::DebugLevel;
 use link::bindings::Bindings;
 use link::{Linked, LinkedStage};
 use middle::pipeline::Observer;
@@ -39,6 +40,7 @@ pub struct Reader<'a> {
     pub files: Vec<ShownFile>,
     /// The dialect that the GLSL was read in, once that is known.
     pub env: Option<Env>,
+    pub debug_level: DebugLevel,
 }
 
 type LinkOutcome = Result<Option<(Vec<LinkedStage>, Linked)>, Diagnostic>;
@@ -63,7 +65,12 @@ impl<'a> Reader<'a> {
             entry_points: Vec::new(),
             files: Vec::new(),
             env: None,
+            debug_level: DebugLevel::Off,
         }
+    }
+
+    pub fn at_level(self, debug_level: DebugLevel) -> Self {
+        Self { debug_level, ..self }
     }
 
     /// Checks each source by itself.
@@ -115,7 +122,7 @@ impl<'a> Reader<'a> {
 
     /// Takes up the reading as Vulkan GLSL if Vulkan would accept the program, and otherwise leaves no trace.
     fn try_as_vulkan(&mut self, observer: Observer) -> Option<(Vec<LinkedStage>, Linked)> {
-        let mut trial = Self::new(self.parts, self.request, self.includes);
+        let mut trial = Self::new(self.parts, self.request, self.includes).at_level(self.debug_level);
         let Ok(Some((stages, linked))) = trial.link_as(Some(Env::Vulkan), observer) else { return None };
         if !linked.suits_vulkan {
             return None;

@@ -40,6 +40,7 @@ fn with_settings<T>(
         defines: &Vec::from_iter(reader.request.defines.clone()),
         spec_constants: &spec_constants.collect::<Result<Vec<_>, _>>()?,
         includes: reader.includes,
+        debug_level: reader.debug_level,
     };
     let units = add_units(reader)?;
     Ok(read(&mut reader.sources, &units, &settings, &mut reader.diagnostics))

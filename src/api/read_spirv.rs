@@ -23,7 +23,7 @@ fn check(reader: &mut Reader) -> Result<(), Diagnostic> {
     let spec_constants = spec_constants(reader, &parsed)?;
     for Parsed { unit, .. } in &parsed {
         let is_for_opengl = reader.request.env.map_or(unit.needs_opengl(), |env| env == Env::Gl);
-        let settings = Settings { is_for_opengl, spec_constants: &spec_constants };
+        let settings = Settings { is_for_opengl, spec_constants: &spec_constants, debug_level: reader.debug_level };
         reader.diagnostics.extend(unit.entry_points().filter_map(|entry| entry.translate(settings).err()));
     }
     Ok(())
@@ -41,7 +41,11 @@ fn compile(reader: &mut Reader, env: Option<Env>, observer: Observer) -> Result<
     }
     let env = env.unwrap_or(if needs_opengl { Env::Gl } else { Env::Vulkan });
     reader.env = Some(env);
-    let settings = Settings { is_for_opengl: env == Env::Gl, spec_constants: &spec_constants(reader, &parsed)? };
+    let settings = Settings {
+        is_for_opengl: env == Env::Gl,
+        spec_constants: &spec_constants(reader, &parsed)?,
+        debug_level: reader.debug_level,
+    };
 
     let chosen = choose(&parsed, reader.request.entry_point.as_deref())?;
     let mut shaders = chosen.iter().map(|entry| entry.translate(settings)).collect::<Result<Vec<_>, _>>()?;

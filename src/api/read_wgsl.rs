@@ -37,7 +37,7 @@ fn compile(reader: &mut Reader, _: Option<Env>, observer: Observer) -> Result<Op
     });
     let mut shaders = Vec::new();
     for entry in wgsl::choose(found.collect(), reader.request.entry_point.as_deref())? {
-        let mut shader = entry.translate(&reader.request.spec)?;
+        let mut shader = entry.translate(&reader.request.spec, reader.debug_level)?;
         shader.info.wgsl = true;
         shaders.push(shader);
     }

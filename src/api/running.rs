@@ -1,13 +1,16 @@
 //! Runs one stage of a program on an engine, and names what comes out.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use link::LinkedStage;
+use run::debug::printf::Printer;
 use run::engine::Stop;
-use run::interpreter::{self, Interpreter};
+use run::interpreter::{self, Interpreter, Step};
 use run::results::Results;
 use serde::Serialize;
 
+use super::debug::{Printed, printed};
 use super::program::{Linking, Program, Reader};
 use super::result::{all_pass, locate};
 use super::{BufferData, Datum, Diagnostic, Includes, Job, MeshOutput, Request, Stage, Strip, TaskOutput, TextureData};
@@ -39,6 +42,8 @@ pub struct Ran {
     pub meshes: Vec<MeshOutput>,
     /// The words of each transform-feedback buffer, one vertex after another. Padding is `None`.
     pub xfb: Vec<Vec<Option<u32>>>,
+    /// What `debugPrintfEXT` has printed, on the interpreter.
+    pub printed: Vec<Printed>,
     /// If the job asked for a pause before the end. There are then no other results.
     pub paused: Option<WaveState>,
 }
@@ -74,7 +79,7 @@ pub fn run_program(parts: &Parts, request: &Request, program: &Program, engine: 
 }
 
 /// The first, if none is named.
-fn find_stage(program: &Program, wanted: Option<Stage>) -> Option<&LinkedStage> {
+pub(super) fn find_stage(program: &Program, wanted: Option<Stage>) -> Option<&LinkedStage> {
     program.stages.iter().find(|stage| wanted.is_none_or(|wanted| wanted == stage.shader.stage.public()))
 }
 
@@ -102,11 +107,18 @@ fn execute(
         }
     };
     let products = pipeline.run(linked.clone(), destination, Watchers::default()).complete()?;
+    let prints = linked.function.any(|value| linked.function[value].op == ir::Op::printf);
+    if prints && engine != Engine::Ir {
+        warnings.push(source::Diagnostic::warning(None, "`debugPrintfEXT` prints only on the interpreter"));
+    }
+    let printer = RefCell::new(Printer::default());
+    let print = |step: &Step| printer.borrow_mut().observe(step);
     let runner = match engine.target() {
         Some(target) => products.emulated(parts.emulator(target)?, destination),
         None => products.final_ir.as_ref().map(|final_ir| {
             let settings = interpreter::Settings { subgroup_size: pipeline.lanes as usize, ..Default::default() };
-            Box::new(Interpreter::new(final_ir, &destination.capture, settings)) as Box<dyn run::Executor>
+            let interpreter = Interpreter::new(final_ir, &destination.capture, settings);
+            Box::new(if prints { interpreter.observed_by(&print) } else { interpreter }) as Box<dyn run::Executor>
         }),
     };
 
@@ -122,5 +134,7 @@ fn execute(
     }
     let Results { buffers, textures, outputs, patch, strips, tasks, meshes, xfb } =
         Results::of(linked, &destination.capture, job, &finished);
-    Ok(Ran { buffers, textures, outputs, patch, strips, tasks, meshes, xfb, ..Ran::default() })
+    // Passes have added origins, which only the final IR has.
+    let printed = printed(printer.take(), products.final_ir.as_ref().unwrap_or(linked), &program.sources, warnings);
+    Ok(Ran { buffers, textures, outputs, patch, strips, tasks, meshes, xfb, printed, ..Ran::default() })
 }

@@ -28,8 +28,8 @@ macro_rules! export_module {
 macro_rules! export_reading {
     ($parts:ident) => {
         #[wasm_bindgen]
-        pub fn link(request: JsValue, observer: Option<js_sys::Function>) -> JsValue {
-            $crate::wasm::link(&$parts, request, observer)
+        pub fn link(request: JsValue, observer: Option<js_sys::Function>, debug_level: Option<String>) -> JsValue {
+            $crate::wasm::link(&$parts, request, observer, debug_level)
         }
 
         #[wasm_bindgen]
@@ -57,6 +57,37 @@ macro_rules! export_running {
         #[wasm_bindgen]
         pub fn compare(before: JsValue, old_program: &[u8], after: JsValue, new_program: &[u8]) -> JsValue {
             $crate::wasm::compare(before, old_program, after, new_program)
+        }
+
+        #[wasm_bindgen]
+        pub fn profile(
+            request: JsValue,
+            program: &[u8],
+            job: JsValue,
+            options: JsValue,
+            on_progress: Option<js_sys::Function>,
+        ) -> JsValue {
+            $crate::wasm::profile(&$parts, request, program, job, options, on_progress)
+        }
+
+        #[wasm_bindgen(js_name = debugInvocation)]
+        pub fn debug_invocation(request: JsValue, program: &[u8], job: JsValue, subject: JsValue) -> JsValue {
+            $crate::wasm::debug(&$parts, request, program, job, subject)
+        }
+
+        #[wasm_bindgen(js_name = scanFrame)]
+        pub fn scan_frame(
+            request: JsValue,
+            program: &[u8],
+            job: JsValue,
+            on_progress: Option<js_sys::Function>,
+        ) -> JsValue {
+            $crate::wasm::scan_frame(&$parts, request, program, job, on_progress)
+        }
+
+        #[wasm_bindgen(js_name = explainRegisters)]
+        pub fn explain_registers(request: JsValue, program: &[u8]) -> JsValue {
+            $crate::wasm::explain_registers(&$parts, request, program)
         }
 
         #[wasm_bindgen(js_name = sampleJob)]

@@ -7,12 +7,15 @@
 mod exports;
 mod glossary;
 #[cfg(feature = "tools")]
+mod inspecting;
+#[cfg(feature = "tools")]
 mod running;
 #[cfg(feature = "tools")]
 mod types;
 
 use std::collections::BTreeMap;
 
+use ir::DebugLevel;
 use js_sys::{Function, Object, Reflect, Uint8Array};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -24,6 +27,8 @@ use crate::api::program::{Linking, Program, Reader};
 use crate::parts::{Language, Parts};
 use crate::{Compiled, Diagnostic, Emit, IrRequest, Request, Rewritten, Stage};
 pub use glossary::glossary;
+#[cfg(feature = "tools")]
+pub use inspecting::*;
 #[cfg(feature = "tools")]
 pub use running::*;
 #[cfg(feature = "tools")]
@@ -75,9 +80,14 @@ pub fn compile(parts: &Parts, request: JsValue, observer: Option<Function>) -> J
 }
 
 /// Gives `{ result, program }`: the diagnostics and layouts, and the linked program's bytes or null.
-pub fn link(parts: &Parts, request: JsValue, observer: Option<Function>) -> JsValue {
+pub fn link(parts: &Parts, request: JsValue, observer: Option<Function>, debug_level: Option<String>) -> JsValue {
+    let level = match debug_level.as_deref() {
+        Some("names") => DebugLevel::Names,
+        Some("values") => DebugLevel::Values,
+        _ => DebugLevel::Off,
+    };
     let Linking { result, program } = match read_request(request) {
-        Ok(request) => Reader::new(parts, &request, None).link(&mut |phase| tell(&observer, phase)),
+        Ok(request) => Reader::new(parts, &request, None).at_level(level).link(&mut |phase| tell(&observer, phase)),
         Err(diagnostics) => Linking { result: Compiled { diagnostics, ..Compiled::default() }, program: None },
     };
     let bytes = program.map(|program| postcard::to_allocvec(&program).expect("a program is plain data"));

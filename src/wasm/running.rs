@@ -10,8 +10,7 @@ use crate::parts::Parts;
 use crate::{Diagnostic, Job, Ran, Verified};
 
 pub fn run(parts: &Parts, request: JsValue, program: &[u8], engine: JsValue, job: JsValue) -> JsValue {
-    let job = Job::read(serde_wasm_bindgen::Deserializer::from(job))
-        .map_err(|fault| vec![Diagnostic::error(format!("the job is malformed: {fault}"))]);
+    let job = read_job(job);
     let ran = read_request(request)
         .and_then(|request| Ok(run_program(parts, &request, &decode(program)?, from_js(engine)?, &job?)));
     to_js(&ran.unwrap_or_else(|diagnostics| Ran { diagnostics, ..Ran::default() }))
@@ -33,4 +32,9 @@ pub fn sample_job(program: &[u8], stage: JsValue) -> JsValue {
 
 fn verdict(verified: Result<Verified, Vec<Diagnostic>>) -> JsValue {
     to_js(&verified.unwrap_or_else(|diagnostics| Verified { diagnostics, ..Verified::default() }))
+}
+
+pub(super) fn read_job(job: JsValue) -> Result<Job, Vec<Diagnostic>> {
+    Job::read(serde_wasm_bindgen::Deserializer::from(job))
+        .map_err(|fault| vec![Diagnostic::error(format!("the job is malformed: {fault}"))])
 }

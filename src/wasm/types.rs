@@ -19,6 +19,9 @@ pub fn typescript() -> String {
         Register RegisterPressure Repeat Request Requirement RequirementKind Rewritten SceneData Severity ShownFile Side
         Slot Source Stage StageOutput Stats Strip SuppliedUniform SyntaxRule Target TargetInfo TaskOutput TextureData
         TokenRole Trace TracedPass UnitCounts Verdict Verification Verified WaveState Xfb XfbBuffer XfbGap XfbVarying
+
+        Debugged DebugStep DebugSubject FaultKind FaultSource Finding FunctionProfile HeatMap LineProfile LiveValue
+        LoopProfile PixelRun Printed Profile ProfileOptions RegisterPeak RegisterPeaks Scanned
     };
     [&declarations[..], &[crate::api::sources::BINARY_SOURCE]].concat().join("\n\n")
 }

@@ -107,3 +107,27 @@ fn a_baseline_matches_whichever_width_was_chosen() {
     assert!(run(&here, "stats --baseline - --target dg2 a.comp", &old).out.contains("1 compared"));
     assert!(run(&here, "stats --baseline - --target dg2 --wave 8 a.comp", &old).out.contains("0 compared"));
 }
+
+#[test]
+fn profile_debug_and_registers() {
+    let shader =
+        "#version 450\nout vec4 c;\nvoid main() {\nfloat root = sqrt(5.0 - gl_FragCoord.x);\nc = vec4(root);\n}";
+    let here = folder(&[("a.frag", shader), ("job.json", r#"{"size": [8, 4]}"#)]);
+    let json = |arguments: &str| -> serde_json::Value { run(&here, arguments, "").out.parse().unwrap() };
+
+    let profile = json("profile a.frag --input job.json --json");
+    assert_eq!(profile["lines"][0]["file"], "a.frag");
+    assert!(profile["executed"].as_u64() >= profile["lines"][0]["executed"].as_u64());
+    assert!(run(&here, "profile a.frag --input job.json", "").out.contains("4  float root = sqrt"));
+
+    assert!(json("debug a.frag --input job.json --pixel 4,3 --json")["first_nan"].is_null());
+    assert_eq!(json("debug a.frag --input job.json --pixel 5,3 --json")["first_nan"]["line"], 4);
+    let watched = run(&here, "debug a.frag --pixel 5,0 --watch root", "").out;
+    assert!(watched.starts_with("a.frag:4: in main: root = NaN\n\npixel (5, 0)\na.frag:4: `sqrt("), "{watched}");
+    assert!(run(&here, "debug a.frag --input job.json --all-pixels", "").out.starts_with("a.frag:4: 12 pixels"));
+    for (arguments, status) in [("", 2), (" --pixel 1", 2), (" --pixel 1,1 --invocation 0", 2), (" --pixel 8,0", 1)] {
+        assert_eq!(run(&here, &format!("debug a.frag --input job.json{arguments}"), "").status, status, "{arguments}");
+    }
+
+    assert!(run(&here, "registers a.frag --target sm86", "").out.starts_with("frag on sm86: "));
+}

@@ -165,3 +165,32 @@ pub fn refusal(mut request: Value) -> String {
     assert!(!compiled.ok);
     compiled.diagnostics[0].message.clone()
 }
+
+/// One source on each target, under that target's preset. A `#version` is not added, so line numbers are the text's own.
+pub fn on_each_target(name: &str, text: &str) -> impl Iterator<Item = Request> {
+    let source = Source::new(name, text);
+    shaderlens::targets().into_iter().map(move |target| {
+        let mut request = Request::new([source.clone()]);
+        request.target = target.name;
+        request.preset = target.default_preset;
+        request
+    })
+}
+
+/// The number of the one line that has `part`.
+pub fn line_of(text: &str, part: &str) -> u32 {
+    let found: Vec<_> = text.lines().zip(1..).filter(|(line, _)| line.contains(part)).collect();
+    assert_eq!(found.len(), 1, "{part}");
+    found[0].1
+}
+
+/// Vulkan GLSL as glslang compiles it, with its lines and names.
+pub fn as_spirv_with_lines(stage: &str, text: &str) -> Option<Request> {
+    let mut glslang = common::tool("glslangValidator")?;
+    let folder = tempfile::tempdir().unwrap();
+    let name = format!("a.{stage}");
+    std::fs::write(folder.path().join(&name), text).unwrap();
+    glslang.current_dir(&folder).args(["-V", "-g", &name, "-o", "a.spv"]);
+    common::pipe(glslang, "");
+    Some(Request::new([Source::spirv("a.spv", std::fs::read(folder.path().join("a.spv")).unwrap())]))
+}

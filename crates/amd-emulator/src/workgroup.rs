@@ -1,6 +1,7 @@
 //! Waves that share LDS and a barrier, and the loop that steps them.
 
 use amd::isa::{Flags, Format, Instruction, Modifiers, Opcode, Reg, hardware_register, message};
+use run::profile::Tally;
 
 use super::program::Decoded;
 use super::wave::JUNK;
@@ -57,9 +58,22 @@ impl<'a> Workgroup<'a> {
 
     /// Runs to the end, executing at most `step_limit` instructions in all.
     pub fn run(&mut self, memory: &mut Memory, step_limit: u64) -> Result<(), Error> {
+        self.run_counting(memory, step_limit, None)
+    }
+
+    /// As [`Self::run`], and tells a tally of each instruction.
+    pub fn run_counting(
+        &mut self,
+        memory: &mut Memory,
+        step_limit: u64,
+        mut tally: Option<&mut Tally>,
+    ) -> Result<(), Error> {
         while let Some(wave) = self.next_wave() {
             if self.steps >= step_limit {
                 return Err(self.error(wave, Fault::StepLimit));
+            }
+            if let Some(tally) = &mut tally {
+                tally.count(self.waves[wave].pc, wave, self.waves[wave].exec());
             }
             self.step(memory)?;
         }

@@ -39,6 +39,7 @@ mod timing;
 
 use ir::Shader;
 use link::Destination;
+use machine::peak::{Peak, Prospect};
 use machine::{Assembly, Chip, MetricRow, subject};
 use middle::pipeline::PassManager;
 use source::{Diagnostic, SourceMap};
@@ -49,7 +50,7 @@ use generation::Generation;
 use isa::{Reg, WaveSize};
 use lower::Lowered;
 use mir::Code;
-use occupancy::Simd;
+use occupancy::{Occupancy, Simd};
 use reg_counts::RegCounts;
 use regalloc::Allocation;
 
@@ -84,6 +85,7 @@ pub struct Program {
     /// What the lines' origins and subjects refer to.
     shader: Shader,
     subjects: subject::Subjects,
+    peak: Option<Peak>,
 }
 
 impl Backend {
@@ -128,16 +130,32 @@ impl Backend {
         if code.has_shared_vgprs {
             interface.first_shared_vgpr = Some(allocation.vgpr_extent().next_multiple_of(SHARED_VGPRS));
         }
+        let peak = if shader.has_debug_info() {
+            Peak::of(&code.graph(), |file| file != mir::File::Sgpr, |inst| inst.origin)
+        } else {
+            None
+        };
         let mut lines = finish::finish(code, &allocation.registers, interface.first_shared_vgpr, manager);
         let Binary { words, code_end, data_start } =
             assemble::assemble(&mut lines, &lowered.constant_data, generation.isa)?;
-        let workgroup_size = if shader.stage.has_workgroups() { shader.info.local_size().iter().product() } else { 0 };
         let simd = Simd { vgpr_file: generation.vgpr_file, wave };
-        let stats = Stats::measure(&lines, code_end, allocation.spilled, &interface, simd, workgroup_size);
+        let stats = Stats::measure(&lines, code_end, allocation.spilled, &interface, simd, workgroup_size(&shader));
         manager.ended_machine_pass("amd_assemble", &|| print_mir::lines(&lines, generation.isa, wave));
 
         let subjects = lowered.subjects;
-        Ok(Program { code: words, stats, interface, generation, wave, code_end, data_start, lines, shader, subjects })
+        Ok(Program {
+            code: words,
+            stats,
+            interface,
+            generation,
+            wave,
+            code_end,
+            data_start,
+            lines,
+            shader,
+            subjects,
+            peak,
+        })
     }
 
     fn select_and_allocate(
@@ -169,6 +187,11 @@ impl Backend {
         manager.ended_machine_pass("amd_allocate_registers", &|| print_mir::code(&code, Some(&allocation.registers)));
         Ok((code, allocation))
     }
+}
+
+/// In invocations. It is zero for a stage without workgroups.
+fn workgroup_size(shader: &Shader) -> u32 {
+    if shader.stage.has_workgroups() { shader.info.local_size().iter().product() } else { 0 }
 }
 
 impl machine::Backend for Backend {
@@ -203,6 +226,26 @@ impl machine::Program for Program {
 
     fn metrics(&self) -> Vec<(&'static MetricRow, u64)> {
         chip::measure(&self.stats)
+    }
+
+    fn shader(&self) -> &Shader {
+        &self.shader
+    }
+
+    fn peak(&self) -> Option<&Peak> {
+        self.peak.as_ref()
+    }
+
+    fn prospect(&self) -> Prospect {
+        let Stats { vgprs, lds_bytes, waves, waves_limited_by, .. } = self.stats;
+        let simd = Simd { vgpr_file: self.generation.vgpr_file, wave: self.wave };
+        for registers in 1..vgprs {
+            let more = Occupancy::of(vgprs - registers, lds_bytes, workgroup_size(&self.shader), simd).waves;
+            if more > waves {
+                return Prospect::Gain { registers, gain: format!("{more} waves per SIMD instead of {waves}") };
+            }
+        }
+        Prospect::NoGain(format!("the {waves} waves per SIMD are limited by {waves_limited_by}"))
     }
 
     fn summary(&self) -> String {

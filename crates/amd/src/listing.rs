@@ -87,7 +87,11 @@ impl Writer<'_> {
     fn instruction(&mut self, line: &Line, instruction: &Instruction, span: Option<Span>, text: Text, comment: &str) {
         self.live_vgprs.push(line.live.vgprs.into());
         self.live_sgprs.push(line.live.sgprs.into());
-        self.instructions.push(InstructionPlace { line: self.out.spans.len() as u32, offset: self.offset });
+        self.instructions.push(InstructionPlace {
+            line: self.out.spans.len() as u32,
+            offset: self.offset,
+            origin: line.origin,
+        });
         self.offset += 4 * self.program.generation.isa.size_in_dwords(instruction) as u32;
         _ = write!(self.out.text, "    {text}");
         self.out.text.push_str(comment);

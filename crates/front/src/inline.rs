@@ -40,8 +40,17 @@ pub enum Returns {
     FromLoop,
 }
 
-/// Makes a local variable, declared where the builder is in the source.
+/// Makes a local variable that the source does not declare.
 pub fn temporary(b: &mut Builder, name: impl Into<String>, ty: TypeId) -> VarId {
+    let variable = local(b, name, ty);
+    if b.shader.has_debug_info() {
+        b.shader.debug_info.temporaries.push(variable);
+    }
+    variable
+}
+
+/// Makes a local variable, declared where the builder is in the source.
+pub fn local(b: &mut Builder, name: impl Into<String>, ty: TypeId) -> VarId {
     let span = b.function().origins[b.origin].span;
     b.shader.variables.push(Variable { span, ..Variable::new(name.into(), ty, Mode::Temp) })
 }

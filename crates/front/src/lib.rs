@@ -6,10 +6,12 @@
 //! - [`class`] picks the op that goes with a float, a signed or an unsigned integer.
 //! - [`math`] builds the operators and built-in functions that take more than one instruction.
 //! - [`clear`] fills variables with zeros.
+//! - [`debug`] records the names of functions and values, for the profiler and the debugger.
 //! - [`subgroup`] builds the subgroup operations that are only shuffles.
 
 pub mod class;
 pub mod clear;
+pub mod debug;
 pub mod inline;
 pub mod limits;
 pub mod math;

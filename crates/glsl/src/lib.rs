@@ -140,6 +140,7 @@ fn compile_stage(
     call_graph::check(tree, shader, names, report);
     stop_at_errors(report)?;
 
+    shader.debug_info.level = settings.debug_level;
     emit::shader(tree, main, shader, names, report)
 }
 

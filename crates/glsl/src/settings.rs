@@ -1,6 +1,6 @@
 //! What the caller gives the front end besides the text.
 
-use ir::Stage;
+use ir::{DebugLevel, Stage};
 use source::FileId;
 
 /// One compilation unit: what OpenGL calls a shader object.
@@ -35,4 +35,5 @@ pub struct Settings<'a> {
     pub spec_constants: &'a [(u32, String)],
     /// Asked for an included file that is not already in the source map.
     pub includes: Option<&'a dyn Includes>,
+    pub debug_level: DebugLevel,
 }

@@ -2,6 +2,7 @@
 
 use intel_isa::{Detail, Format, INSTRUCTION_BYTES, Opcode, Register};
 use run::memory::Memory;
+use run::profile::Tally;
 
 use crate::fault::require;
 use crate::send::{Bindings, SharedFunctions, Urb};
@@ -36,9 +37,25 @@ impl<'a> Workgroup<'a> {
 
     /// Runs to the end, executing at most `step_limit` instructions in all.
     pub fn run(&mut self, memory: &mut Memory, step_limit: u64) -> Result<(), Error> {
+        self.run_counting(memory, step_limit, None)
+    }
+
+    /// As [`Self::run`], and tells a tally of each instruction.
+    pub fn run_counting(
+        &mut self,
+        memory: &mut Memory,
+        step_limit: u64,
+        mut tally: Option<&mut Tally>,
+    ) -> Result<(), Error> {
+        if let Some(tally) = &mut tally {
+            tally.begin(self.threads.iter().map(|thread| thread.enabled.into()));
+        }
         while let Some(thread) = self.next_thread() {
             if self.steps >= step_limit {
                 return Err(self.error(thread, Fault::StepLimit));
+            }
+            if let Some(tally) = &mut tally {
+                tally.count(self.threads[thread].ip, thread, self.threads[thread].enabled.into());
             }
             self.step(thread, memory).map_err(|fault| self.error(thread, fault))?;
             self.steps += 1;

@@ -26,6 +26,7 @@ mod listing;
 mod liveness;
 mod lower;
 mod mir;
+mod peak;
 mod peephole;
 mod print_mir;
 mod regalloc;
@@ -39,6 +40,7 @@ use std::fmt::Write;
 
 use ir::Shader;
 use link::Destination;
+use machine::peak::{Peak, Prospect};
 use machine::subject::Subjects;
 use machine::{Assembly, Chip, MetricRow};
 use middle::pipeline::PassManager;
@@ -83,6 +85,7 @@ pub struct Program {
     /// What the lines' origins and subjects refer to.
     shader: Shader,
     subjects: Subjects,
+    peak: Option<Peak>,
 }
 
 impl Backend {
@@ -117,12 +120,23 @@ struct Generated {
     lines: Vec<Line>,
     interface: Interface,
     stats: Stats,
+    peak: Option<Peak>,
 }
 
 impl Generated {
     fn into_program(self, Lowering { shader, lowered }: Lowering, given_up: Option<GivenUp>) -> Program {
-        let Self { code, lines, interface, stats } = self;
-        Program { code, lanes: stats.width, interface, stats, given_up, lines, shader, subjects: lowered.subjects }
+        let Self { code, lines, interface, stats, peak } = self;
+        Program {
+            code,
+            lanes: stats.width,
+            interface,
+            stats,
+            given_up,
+            lines,
+            shader,
+            subjects: lowered.subjects,
+            peak,
+        }
     }
 }
 
@@ -212,7 +226,8 @@ impl Compiler<'_, '_> {
         let interface = Interface { payload, scratch_bytes: code.scratch_bytes, ..lowered.interface.clone() };
         let stats = Stats::measure(&lines, lanes, allocation.registers, spilled, &interface);
         self.manager.ended_machine_pass("intel_assemble", &|| listing::bare(&lines));
-        Ok(Ok(Generated { code: words, lines, interface, stats }))
+        let peak = if shader.has_debug_info() { peak::find(&code) } else { None };
+        Ok(Ok(Generated { code: words, lines, interface, stats, peak }))
     }
 
     /// A schedule is dropped if it leaves too little room, and only then is anything spilled.
@@ -291,6 +306,18 @@ impl machine::Program for Program {
 
     fn metrics(&self) -> Vec<(&'static MetricRow, u64)> {
         chip::measure(&self.stats)
+    }
+
+    fn shader(&self) -> &Shader {
+        &self.shader
+    }
+
+    fn peak(&self) -> Option<&Peak> {
+        self.peak.as_ref()
+    }
+
+    fn prospect(&self) -> Prospect {
+        peak::prospect(self.lanes, self.given_up)
     }
 
     fn summary(&self) -> String {

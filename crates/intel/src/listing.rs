@@ -23,8 +23,11 @@ pub fn assembly(program: &Program, sources: &SourceMap) -> Assembly {
             out.line(None, format_args!("{label}:"));
         }
         let span = comments.heading(&mut out, line.origin);
-        instructions
-            .push(InstructionPlace { line: out.spans.len() as u32, offset: (position * INSTRUCTION_BYTES) as u32 });
+        instructions.push(InstructionPlace {
+            line: out.spans.len() as u32,
+            offset: (position * INSTRUCTION_BYTES) as u32,
+            origin: line.origin,
+        });
         labels.write(&mut out.text, position, line);
         if let Some((message, _)) = line.message {
             _ = write!(out.text, " // {message}{}", comments.variables(line.origin));

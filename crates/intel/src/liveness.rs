@@ -44,6 +44,13 @@ impl Interval {
         (self.start / MOMENTS).saturating_sub(1) as usize..(self.end / MOMENTS) as usize
     }
 
+    /// The instructions at whose end it is still in use.
+    pub fn held_after(self) -> Range<usize> {
+        let reached = self.instructions();
+        let is_free_at_end = self.end % MOMENTS == FIRST_READ || self.end % MOMENTS == LAST_READ;
+        reached.start..(reached.end - usize::from(is_free_at_end)).max(reached.start)
+    }
+
     /// Whether the instruction at this position makes the value.
     pub fn begins_at(self, position: usize) -> bool {
         self.start / MOMENTS == position as u32 + 1
@@ -135,12 +142,11 @@ impl Liveness {
                     interval.start = 0;
                 }
                 *interval = with_whole_loops(*interval, &loops, &loop_around);
-                let reached = interval.instructions();
-                let is_free_at_end = interval.end % MOMENTS == FIRST_READ || interval.end % MOMENTS == LAST_READ;
-                changes[reached.start] += dwords as i32;
-                changes[(reached.end - usize::from(is_free_at_end)).max(reached.start)] -= dwords as i32;
+                let held = interval.held_after();
+                changes[held.start] += dwords as i32;
+                changes[held.end] -= dwords as i32;
                 if interval.start > 0 {
-                    liveness.births[reached.start] += dwords;
+                    liveness.births[held.start] += dwords;
                 }
             }
         }

@@ -22,6 +22,7 @@ pub struct Shader {
     pub strings: Vec<String>,
     /// `main`, with every call inlined.
     pub function: Function,
+    pub debug_info: DebugInfo,
     /// While a pass is traced: the rules that it has applied.
     #[serde(skip)]
     pub journal: Option<Vec<&'static str>>,
@@ -40,6 +41,7 @@ impl Shader {
             subroutines: Vec::new(),
             strings: Vec::new(),
             function: Function::default(),
+            debug_info: DebugInfo::default(),
             label: None,
             journal: None,
         }

@@ -9,6 +9,8 @@
 //! | --- | --- |
 //! | [`lower`] | Expands the ALU ops that a chip lacks, pairs half floats, and lays out variables in memory |
 //! | [`facts`] | Finds which values and branches are divergent, and the range of each integer |
+//! | [`divergence`] | Marks the divergent values and branches in a listing of portable IR |
+//! | [`peak`] | Finds where the most registers are live, and what they hold |
 //! | [`merge`] | Groups the loads and the stores of neighbouring words |
 //! | [`schedule`] | Orders instructions, within the registers that there are |
 //! | [`regalloc`] | Liveness, coalescing, first fit, the choice of spills, and a symbolic check |
@@ -16,17 +18,19 @@
 
 mod chip;
 mod comments;
+pub mod divergence;
 pub mod facts;
 mod intrinsics;
 pub mod lower;
 pub mod merge;
+pub mod peak;
 pub mod regalloc;
 pub mod schedule;
 pub mod subject;
 
 use std::any::Any;
 
-use ir::{Listing, Shader};
+use ir::{Listing, OriginId, Shader};
 use link::Destination;
 use middle::pipeline::PassManager;
 use source::{Diagnostic, SourceMap};
@@ -69,6 +73,14 @@ pub trait Program: Any {
 
     /// The other figures, and what limits the occupancy.
     fn details(&self) -> String;
+
+    /// The lowered IR, which has the origins of the instructions.
+    fn shader(&self) -> &Shader;
+
+    /// There is one only if the shader has debug information.
+    fn peak(&self) -> Option<&peak::Peak>;
+
+    fn prospect(&self) -> peak::Prospect;
 }
 
 /// A listing, with what there is to know about its instructions.
@@ -86,4 +98,5 @@ pub struct InstructionPlace {
     pub line: u32,
     /// In bytes from the start of the code.
     pub offset: u32,
+    pub origin: OriginId,
 }

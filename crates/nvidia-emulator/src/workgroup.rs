@@ -2,6 +2,7 @@
 
 use nvidia_isa::{Access, Instruction, Opcode, Port, Register, Special, Unit, WARP_SIZE};
 use run::memory::Memory;
+use run::profile::Tally;
 
 use crate::attributes::Attributes;
 use crate::convergence::{Flow, Path, Wait};
@@ -46,11 +47,27 @@ impl<'a> Workgroup<'a> {
     }
 
     pub fn run(&mut self, memory: &mut Memory, step_limit: u64) -> Result<(), Error> {
+        self.run_counting(memory, step_limit, None)
+    }
+
+    /// As [`Self::run`], and tells a tally of each instruction.
+    pub fn run_counting(
+        &mut self,
+        memory: &mut Memory,
+        step_limit: u64,
+        mut tally: Option<&mut Tally>,
+    ) -> Result<(), Error> {
+        if let Some(tally) = &mut tally {
+            tally.begin(self.warps.iter().map(|warp| warp.convergence.running().map_or(0, |path| path.lanes.into())));
+        }
         loop {
             let steps_before = self.steps;
             for index in 0..self.warps.len() {
                 for _ in 0..TURN {
                     let Some(path) = self.warps[index].convergence.running() else { break };
+                    if let Some(tally) = &mut tally {
+                        tally.count(path.offset as usize, index, path.lanes.into());
+                    }
                     let outcome =
                         if self.steps < step_limit { self.step(index, path, memory) } else { Err(Fault::StepLimit) };
                     outcome.map_err(|fault| self.error(fault, index, path))?;

@@ -29,6 +29,7 @@ mod stats;
 
 use ir::Shader;
 use link::Destination;
+use machine::peak::{Peak, Prospect};
 use machine::subject::Subjects;
 use machine::{Assembly, Chip, MetricRow};
 use middle::pipeline::PassManager;
@@ -74,6 +75,7 @@ pub struct Program {
     /// What the lines' origins and subjects refer to.
     shader: Shader,
     subjects: Subjects,
+    peak: Option<Peak>,
 }
 
 impl Backend {
@@ -119,7 +121,7 @@ impl Backend {
         }
         let stats = Stats::measure(&lines, generation, &allocation, &interface, occupancy);
         manager.ended_machine_pass("nvidia_assemble", &|| listing::bare(&lines, generation));
-        Ok(Program { code: words, generation, interface, stats, lines, shader, subjects })
+        Ok(Program { code: words, generation, interface, stats, lines, shader, subjects, peak: allocation.peak })
     }
 
     /// Begins again, with less on the uniform datapath, if that has too few registers.
@@ -143,7 +145,7 @@ impl Backend {
                 allocator.schedule(&mut code);
                 self.ended(manager, "nvidia_schedule", &code);
             }
-            if let Some(allocation) = allocator.allocate(&mut code)? {
+            if let Some(allocation) = allocator.allocate(&mut code, shader)? {
                 for (load, other) in merged_origins {
                     lowered.subjects.merge(load, other);
                 }
@@ -207,6 +209,27 @@ impl machine::Program for Program {
 
     fn metrics(&self) -> Vec<(&'static MetricRow, u64)> {
         chip::measure(&self.stats)
+    }
+
+    fn shader(&self) -> &Shader {
+        &self.shader
+    }
+
+    fn peak(&self) -> Option<&Peak> {
+        self.peak.as_ref()
+    }
+
+    fn prospect(&self) -> Prospect {
+        let Stats { warps, shared_bytes, limiter, .. } = self.stats;
+        let named = self.stats.registers - occupancy::RESERVED_REGISTERS;
+        let occupancy = Occupancy::new(self.generation, &self.shader);
+        for registers in 1..named {
+            let (more, _) = occupancy.resident_warps(named - registers, shared_bytes);
+            if more > warps {
+                return Prospect::Gain { registers, gain: format!("{more} warps per SM instead of {warps}") };
+            }
+        }
+        Prospect::NoGain(format!("at {warps} warps, {limiter}"))
     }
 
     fn summary(&self) -> String {

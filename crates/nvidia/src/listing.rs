@@ -29,7 +29,7 @@ pub fn assembly(program: &Program, sources: &SourceMap) -> Assembly {
             out.line(None, format_args!("{label}:"));
         }
         let span = comments.heading(&mut out, line.origin);
-        instructions.push(InstructionPlace { line: out.spans.len() as u32, offset });
+        instructions.push(InstructionPlace { line: out.spans.len() as u32, offset, origin: line.origin });
         labels.write(&mut out.text, line, program.generation);
         if matches!(
             line.instruction.unit(),

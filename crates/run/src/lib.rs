@@ -4,13 +4,17 @@
 //!   target's emulator on machine code.
 //! - [`resources`], [`memory`], [`multisample`], [`texture`] and [`scene`]: the device that all executors share.
 //! - [`job`] and [`results`]: the inputs and outputs of a run, under their names in the source.
+//! - [`profile`]: counts what an emulator issues, over a sample of a job.
+//! - [`debug`]: follows invocations on the interpreter, and finds their NaNs and undefined values.
 //! - [`verify`]: runs two forms of a stage on seeded jobs, and compares the results.
 
+pub mod debug;
 pub mod engine;
 pub mod interpreter;
 pub mod job;
 pub mod memory;
 pub mod multisample;
+pub mod profile;
 pub mod resources;
 pub mod results;
 pub mod scene;

@@ -10,7 +10,9 @@ use ir::{
 use link::leaves;
 use rustc_hash::FxHashSet;
 
+use super::engine::grid;
 use super::memory::Memory;
+use super::profile::Tally;
 use super::scene::Scene;
 use super::texture::{self, Filter, Layout, Sampler};
 
@@ -48,6 +50,10 @@ pub struct Resources {
     pub scenes: BTreeMap<String, Scene>,
     /// How many more instructions may be executed.
     pub steps_left: u64,
+    /// Where an emulator counts its instructions, if they are to be counted.
+    pub tally: Option<Tally>,
+    /// The one workgroup of a dispatch that is to run, if not all are.
+    pub only_workgroup: Option<[u32; 3]>,
     /// The addresses of the words that the interpreter has stored undefined values in.
     pub undefined: FxHashSet<u64>,
     /// Why another correct engine might give quite different results.
@@ -288,6 +294,12 @@ struct NeededBuffer {
 }
 
 impl Resources {
+    /// The ids of the workgroups to run, of a dispatch of this size.
+    pub fn workgroups(&self, groups: [u32; 3]) -> impl Iterator<Item = [u32; 3]> + use<> {
+        let all = if self.only_workgroup.is_some() { [0; 3] } else { groups };
+        grid(all).chain(self.only_workgroup)
+    }
+
     pub fn add_buffer(&mut self, name: &str, bytes: Vec<u8>) {
         let length = bytes.len() as u32;
         let address = self.memory.allocate(bytes);

@@ -48,6 +48,7 @@ pub struct Settings<'a> {
     pub is_for_opengl: bool,
     /// Literals, by `SpecId`. Those that the module lacks may be another module's.
     pub spec_constants: &'a BTreeMap<u32, String>,
+    pub debug_level: ir::DebugLevel,
 }
 
 pub fn parse(name: &str, bytes: &[u8], sources: &mut SourceMap) -> Result<Unit, Diagnostic> {

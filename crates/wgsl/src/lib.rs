@@ -20,7 +20,7 @@ mod walk;
 
 use std::collections::BTreeMap;
 
-use ir::{Shader, Stage, Types};
+use ir::{DebugLevel, Shader, Stage, Types};
 use naga::ShaderStage;
 use source::Diagnostic;
 
@@ -50,8 +50,13 @@ impl Unit {
 
 impl EntryPoint<'_> {
     /// `overrides` are literals, by name or `@id`. Those that the file lacks may be another file's.
-    pub fn translate(&self, overrides: &BTreeMap<String, String>) -> Result<Shader, Diagnostic> {
+    pub fn translate(
+        &self,
+        overrides: &BTreeMap<String, String>,
+        debug_level: DebugLevel,
+    ) -> Result<Shader, Diagnostic> {
         let mut shader = Shader::new(&self.unit.name, self.stage, Types::default());
+        shader.debug_info.level = debug_level;
         translate::translate(&mut shader, self.unit, self.index, overrides)?;
         Ok(shader)
     }

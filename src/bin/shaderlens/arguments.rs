@@ -11,7 +11,9 @@ use options::Options;
 use shaderlens::{Engine, Env, OptionValue, PassInfo, Preset, Request, Source, Stage, Target, TargetInfo};
 use strum::VariantArray;
 
+use crate::debug::DebugArguments;
 use crate::metric::Metric;
+use crate::profile::ProfileArguments;
 
 #[derive(Parser)]
 #[command(version, about, after_long_help = describe_options())]
@@ -90,6 +92,28 @@ pub enum Command {
     Stats {
         #[command(flatten)]
         options: StatsOptions,
+        #[command(flatten)]
+        program: Program,
+    },
+    /// Run the machine code over a sample of a job, and tell what each line, loop and function executes
+    Profile {
+        #[command(flatten)]
+        arguments: ProfileArguments,
+        #[command(flatten)]
+        program: Program,
+    },
+    /// Tell where the most registers are live, what they hold, and how many must go to gain a wave
+    Registers {
+        /// Print the result as JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        program: Program,
+    },
+    /// Follow one pixel, vertex or invocation through the source, and find its first NaN
+    Debug {
+        #[command(flatten)]
+        arguments: DebugArguments,
         #[command(flatten)]
         program: Program,
     },

@@ -7,9 +7,12 @@
 mod arguments;
 mod baseline;
 mod comparison;
+mod debug;
 mod excerpt;
 mod files;
 mod metric;
+mod profile;
+mod registers;
 mod stats;
 
 use std::fmt::Display;
@@ -71,6 +74,9 @@ fn main() -> ExitCode {
         Command::Verify { json, program } => shell.verify(&program, json),
         Command::Compare { json, input, program } => shell.compare(&program, input.as_deref(), json),
         Command::Stats { options, program } => shell.stats(&program, &options),
+        Command::Profile { arguments, program } => shell.profile(&program, &arguments),
+        Command::Registers { json, program } => shell.registers(&program, json),
+        Command::Debug { arguments, program } => shell.debug(&program, &arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "shaderlens", &mut script);

@@ -14,7 +14,7 @@ use amd::Program;
 use amd::abi::{Argument, RECORD_BYTES, RECORD_FLAGS, RECORD_VERTEX_COUNT};
 use ir::{Channel, Shader, Varying, Varyings};
 use link::ports::Capture;
-use run::engine::{Draw, Executor, Launch, Mesh, Primitive, Quad, Stop, Vertex, grid};
+use run::engine::{Draw, Executor, Launch, Mesh, Primitive, Quad, Stop, Vertex};
 use run::resources::Resources;
 
 use crate::{Model, Wave};
@@ -39,8 +39,8 @@ struct Workgroups {
 }
 
 impl Workgroups {
-    fn each(counts: [u32; 3]) -> impl Iterator<Item = Self> {
-        grid(counts).map(move |id| Self { counts, id })
+    fn each(resources: &Resources, counts: [u32; 3]) -> impl Iterator<Item = Self> + use<> {
+        resources.workgroups(counts).map(move |id| Self { counts, id })
     }
 }
 
@@ -85,7 +85,7 @@ fn add_vertex_buffers(submission: &mut Submission, draw: Draw, attributes: &[Var
 impl Executor for Launcher<'_> {
     fn dispatch(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<(), Stop> {
         let mut submission = Submission::new(self, resources);
-        for at in Workgroups::each(groups) {
+        for at in Workgroups::each(submission.resources, groups) {
             self.run_workgroup(&mut submission, at, self.workgroup_size())?;
         }
         Ok(())
@@ -93,13 +93,13 @@ impl Executor for Launcher<'_> {
 
     fn run_tasks(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<Vec<Launch>, Stop> {
         let mut submission = Submission::new(self, resources);
-        Workgroups::each(groups).map(|at| self.run_task(&mut submission, at)).collect()
+        Workgroups::each(submission.resources, groups).map(|at| self.run_task(&mut submission, at)).collect()
     }
 
     fn shade_meshes(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<Vec<Mesh>, Stop> {
         let mut submission = Submission::new(self, resources);
         self.add_payload(&mut submission)?;
-        Workgroups::each(groups).map(|at| self.run_mesh(&mut submission, at)).collect()
+        Workgroups::each(submission.resources, groups).map(|at| self.run_mesh(&mut submission, at)).collect()
     }
 
     fn shade_vertices(

@@ -128,7 +128,15 @@ impl<'a> Submission<'a> {
         }
         prepare(&mut group).map_err(|fault| Stop::Fault(fault.to_string()))?;
 
-        if let Err(error) = group.run(&mut self.resources.memory, self.resources.steps_left) {
+        let Resources { memory, steps_left, tally, .. } = &mut *self.resources;
+        if let Some(tally) = tally {
+            tally.begin(group.waves.iter().zip((0..).step_by(lanes)).map(|(wave, first)| match wave.exec() {
+                // A primitive shader has yet to enable its lanes.
+                0 => u64::MAX >> (64 - lanes.min(invocations - first)),
+                launched => launched,
+            }));
+        }
+        if let Err(error) = group.run_counting(memory, *steps_left, tally.as_mut()) {
             return Err(match error.fault {
                 Fault::StepLimit => Stop::StepLimit(Some(Box::new(self.paused(&group.waves[error.wave], error)))),
                 Fault::OutOfBounds { space: "memory", address } => Stop::Unmapped(address),

@@ -2,7 +2,7 @@
 
 use front::inline::Inliner;
 use front::rvalue::Rvalue;
-use ir::{Flags, TypeId, Value};
+use ir::{Flags, Origin, TypeId, Value};
 use smallvec::SmallVec;
 use source::Span;
 
@@ -81,7 +81,13 @@ impl Emitter<'_> {
             let message = format!("`{}` is called but has no body", &self.names[*name]);
             return Err(self.report.conflict(span, message, function.span));
         }
+        let call = self.b.origin;
+        front::debug::name_call(&mut self.b, &self.names[*name]);
         for (&parameter, argument) in parameters.iter().zip(arguments) {
+            // A debugger shows a parameter inside its function.
+            if self.b.shader.keeps_values() {
+                self.b.at(Origin { span: self.tree.variables[parameter].span, caller: Some(call) });
+            }
             match argument.input.clone() {
                 Some(place @ Operand::Place(_))
                     if !self.tree.variables[parameter].flags.contains(VarFlags::WRITTEN) =>
@@ -94,7 +100,11 @@ impl Emitter<'_> {
                 }
             }
         }
+        self.b.origin = call;
         let result = self.nested(span, |this| this.inline_call(|this| this.body(function)))?;
+        if self.b.shader.keeps_values() {
+            self.name_value(&format!("{}()", &self.names[*name]), function.signature.result, &result);
+        }
         for (&parameter, argument) in parameters.iter().zip(arguments) {
             if let Some(output) = argument.output
                 && let Some(Binding::Variable(var)) = self.bindings[parameter]

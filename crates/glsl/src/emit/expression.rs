@@ -150,7 +150,8 @@ impl Emitter<'_> {
 
     /// Whether an expression may be evaluated even where the source would skip it.
     pub(super) fn is_eager(&self, id: ExprId) -> bool {
-        self.tree.exprs[id].flags.intersects(ExprFlags::EAGER | ExprFlags::CONSTANT)
+        let flags = self.tree.exprs[id].flags;
+        flags.contains(ExprFlags::CONSTANT) || (flags.contains(ExprFlags::EAGER) && !self.b.shader.keeps_values())
     }
 
     /// `&&` or `||`, with the right side in a branch.

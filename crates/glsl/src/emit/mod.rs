@@ -43,6 +43,7 @@ pub fn shader(tree: &Tree, main: FunctionId, shader: &mut Shader, names: &Names,
             emitter.allocate(id);
         }
     }
+    front::debug::name_entry_point(&mut emitter.b, "main");
     emitter.clear_shared();
     emitter.prologue()?;
     emitter.body(&tree.functions[main])?;
@@ -217,6 +218,13 @@ impl<'a> Emitter<'a> {
     /// A variable for the result of a call or of a branching expression, unless that is `void`.
     fn result_variable(&mut self, name: &str, ty: TypeId) -> Option<VarId> {
         if ty == TypeId::VOID { None } else { Some(inline::temporary(&mut self.b, name, ty)) }
+    }
+
+    /// Tells a debugger of a value that has no variable.
+    fn name_value(&mut self, name: &str, ty: TypeId, value: &Rvalue) {
+        if let Some(variable) = front::debug::name_value(&mut self.b, name, ty, value) {
+            self.store_variable(variable, value);
+        }
     }
 
     fn store_result(&mut self, result: Option<VarId>, value: &Rvalue) {

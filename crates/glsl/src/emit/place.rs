@@ -121,6 +121,9 @@ impl Emitter<'_> {
         let is_fixed = !variable.flags.contains(VarFlags::WRITTEN) && !self.qualifies_arithmetic(&variable.decorations);
         match initial {
             Some(value) if is_fixed && !self.has_array(variable.ty) => {
+                if self.b.shader.has_debug_info() {
+                    self.name_value(&self.names[variable.name], variable.ty, &value);
+                }
                 self.bindings[id] = Some(Binding::Alias(Operand::Value(value)));
             }
             Some(value)

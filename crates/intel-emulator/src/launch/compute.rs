@@ -12,7 +12,7 @@ impl Submission<'_> {
         let push_constants = state::push_constants(self.launcher.shader, self.resources);
         let locals: Vec<_> = grid(self.launcher.shader.info.local_size()).collect();
         let thread_count = locals.len().div_ceil(self.lanes());
-        for [x, y, z] in grid(groups) {
+        for [x, y, z] in self.resources.workgroups(groups) {
             let thread = |(index, locals): (usize, &[[u32; 3]])| {
                 self.thread(locals.len(), |field| match field {
                     Field::Header => {

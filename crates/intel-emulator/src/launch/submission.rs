@@ -84,7 +84,8 @@ impl<'a> Submission<'a> {
         let shared_bytes = self.launcher.program.interface.shared_bytes as usize;
         let mut group = Workgroup::new(&self.launcher.code, &self.bindings, threads, shared_bytes);
         group.urb = std::mem::take(urb);
-        if let Err(error) = group.run(&mut self.resources.memory, self.resources.steps_left) {
+        let Resources { memory, steps_left, tally, .. } = &mut *self.resources;
+        if let Err(error) = group.run_counting(memory, *steps_left, tally.as_mut()) {
             return Err(match error.fault {
                 Fault::StepLimit => Stop::StepLimit(Some(Box::new(self.paused(&group.threads[error.thread], &error)))),
                 Fault::Unmapped(address) => Stop::Unmapped(address),

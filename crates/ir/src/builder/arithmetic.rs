@@ -62,6 +62,13 @@ impl Builder<'_> {
                 None => return None,
             };
         }
+        // A debugger must see where a NaN or an infinity is made.
+        if self.shader.keeps_values() && !self.undefined_is_zero {
+            let is_float = op.alu_types().is_some_and(|(_, result)| result.class == Class::Float);
+            if is_float && result.iter().any(|&bits| !float_value(bits, shape.bits).is_finite()) {
+                return None;
+            }
+        }
         Some(result)
     }
 

@@ -63,7 +63,7 @@ impl<'a> Builder<'a> {
 
     /// Makes `origin` the place that new instructions come from.
     pub fn at(&mut self, origin: Origin) {
-        if self.function().origins[self.origin] != origin {
+        if self.function().origins[self.origin] != origin || self.shader.has_debug_info() {
             self.origin = self.shader.function.origins.push(origin);
         }
     }

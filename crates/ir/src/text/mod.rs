@@ -7,7 +7,7 @@ mod print;
 mod property;
 
 pub use parse::parse;
-pub use print::{Listing, print, print_with_stable_names};
+pub use print::{Listing, print, print_with_comments, print_with_stable_names};
 pub(crate) use property::{Names, Properties, Property, properties};
 
 /// The first line of the text is this word and the version of the format.

@@ -32,12 +32,19 @@ impl Listing {
 
 /// Numbers the values in the order that they appear.
 pub fn print(shader: &Shader) -> Listing {
-    print_numbering(shader, Numbering::InOrder { next: 0 })
+    print_with_comments(shader, &|_| None)
+}
+
+/// Gives the comment that ends an instruction's line, if it has one.
+type Commenter<'a> = &'a dyn Fn(Value) -> Option<&'static str>;
+
+pub fn print_with_comments(shader: &Shader, commenter: Commenter) -> Listing {
+    print_numbering(shader, Numbering::InOrder { next: 0 }, commenter)
 }
 
 /// Names each value by a number that passes do not change.
 pub fn print_with_stable_names(shader: &Shader) -> Listing {
-    print_numbering(shader, Numbering::Stable)
+    print_numbering(shader, Numbering::Stable, &|_| None)
 }
 
 enum Numbering {
@@ -45,7 +52,7 @@ enum Numbering {
     Stable,
 }
 
-fn print_numbering(shader: &Shader, numbering: Numbering) -> Listing {
+fn print_numbering(shader: &Shader, numbering: Numbering, commenter: Commenter) -> Listing {
     let mut printer = Printer {
         shader,
         function: &shader.function,
@@ -53,6 +60,7 @@ fn print_numbering(shader: &Shader, numbering: Numbering) -> Listing {
         structs: unique(shader.types.structs.values().map(|definition| definition.name.as_str())),
         numbers: SideTable::default(),
         numbering,
+        commenter,
         out: Listing::default(),
     };
     printer.declarations();
@@ -82,6 +90,7 @@ struct Printer<'a> {
     structs: Vec<String>,
     numbers: SideTable<Value, u32>,
     numbering: Numbering,
+    commenter: Commenter<'a>,
     out: Listing,
 }
 
@@ -191,9 +200,19 @@ impl Printer<'_> {
             put!(self, "{:1$}", "", depth * 4);
             match self.function.control(value) {
                 Some(control) => self.control(value, control, depth),
-                None => self.instruction(value),
+                None => {
+                    self.instruction(value);
+                    self.comment(value);
+                }
             }
             self.out.end_line(self.function.span(inst.origin));
+        }
+    }
+
+    fn comment(&mut self, value: Value) {
+        if let Some(comment) = (self.commenter)(value) {
+            self.out.text.push_str(" // ");
+            self.out.text.push_str(comment);
         }
     }
 
@@ -228,6 +247,8 @@ impl Printer<'_> {
             put!(self, "%{}", self.numbers[arg]);
         }
         put!(self, "{} {{", parenthesised(self.properties(value)));
+        self.comment(value);
+
         let is_empty = |region: RegionId| match self.function.regions[region][..] {
             [only] => self.function[only].op == Op::r#yield && control.results.is_empty(),
             _ => false,

@@ -30,7 +30,7 @@ impl<'a> Submission<'a> {
     pub fn dispatch(&mut self, groups: [u32; 3]) -> Result<(), Stop> {
         let interface = &self.launcher.program.interface;
         let threads: Vec<[u32; 3]> = grid(self.launcher.shader.info.local_size()).collect();
-        for id in grid(groups) {
+        for id in self.resources.workgroups(groups) {
             let warps = threads.chunks(WARP_SIZE).map(|ids| Warp::new(ids, allocated(interface.local_bytes))).collect();
             let mut group =
                 Workgroup::new(&self.launcher.code, &self.bindings, warps, allocated(interface.shared_bytes));
@@ -74,7 +74,8 @@ fn allocated(bytes: u32) -> usize {
 }
 
 fn run(group: &mut Workgroup, resources: &mut Resources) -> Result<(), Stop> {
-    group.run(&mut resources.memory, resources.steps_left).map_err(|error| match error.fault {
+    let outcome = group.run_counting(&mut resources.memory, resources.steps_left, resources.tally.as_mut());
+    outcome.map_err(|error| match error.fault {
         Fault::StepLimit => Stop::StepLimit(Some(Box::new(paused(&group.warps[error.warp], error)))),
         Fault::Unmapped(address) => Stop::Unmapped(address),
         _ => Stop::Fault(error.to_string()),

@@ -6,6 +6,8 @@
 mod assign;
 mod spill;
 
+use ir::Shader;
+use machine::peak::Peak;
 use machine::regalloc::{LiveOut, Liveness, check_reads, coalesce, live_out, liveness};
 use nvidia_isa::{Generation, Register};
 use source::Diagnostic;
@@ -28,6 +30,8 @@ pub struct Allocation {
     pub used: PerClass<u32>,
     /// The registers that are kept in local memory, and the predicates that are kept in registers.
     pub spills: u32,
+    /// If the shader has debug information.
+    pub peak: Option<Peak>,
 }
 
 pub struct Allocator {
@@ -75,7 +79,7 @@ impl Allocator {
     }
 
     /// Gives the code real registers. `None` if it needs more uniform registers than there are.
-    pub fn allocate(mut self, code: &mut Code) -> Result<Option<Allocation>, Diagnostic> {
+    pub fn allocate(mut self, code: &mut Code, shader: &Shader) -> Result<Option<Allocation>, Diagnostic> {
         let mut attempt = self.attempt(code);
         if self.warps_of(&attempt) < self.most_warps()
             && let Some(mut order) = self.unscheduled.take()
@@ -94,8 +98,13 @@ impl Allocator {
         loop {
             let class = match attempt {
                 Ok((assignment, live)) => {
+                    let peak = if shader.has_debug_info() {
+                        Peak::of(&code.graph(), |class| class == Class::General, |inst| inst.origin)
+                    } else {
+                        None
+                    };
                     apply(code, &assignment, &live);
-                    return Ok(Some(Allocation { used: assignment.used, spills }));
+                    return Ok(Some(Allocation { used: assignment.used, spills, peak }));
                 }
                 Err(Class::Uniform) => return Ok(None),
                 Err(class) => class,

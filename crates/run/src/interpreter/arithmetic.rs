@@ -41,6 +41,7 @@ impl Group<'_> {
 
     /// One operation on behalf of `value`, which gives the result's width and the liberties.
     pub(super) fn evaluate(&self, value: Value, op: Op, cells: &[Cell], width: u8) -> Cell {
+        let settles_undefined = self.interpreter.settles_undefined;
         // An undefined operand does no harm where another decides the result.
         match (op, cells) {
             (Op::bcsel, &[Some(condition), then, otherwise]) => return if condition == 1 { then } else { otherwise },
@@ -51,14 +52,17 @@ impl Group<'_> {
         let (operand_types, result_type) = op.alu_types()?;
         let mut args = [0; 4];
         for ((arg, &cell), ty) in args.iter_mut().zip(cells).zip(operand_types) {
-            *arg = cell?;
+            *arg = if settles_undefined { cell.unwrap_or(0) } else { cell? };
             if ty.class == Class::Float {
                 *arg = self.screen_float(value, *arg, width)?;
             }
         }
         let args = &args[..cells.len()];
         let result_bits = self.shader.function.shape(value).bits;
-        let result = op.evaluate(args, width, result_bits)?;
+        let result = match op.evaluate(args, width, result_bits) {
+            None if settles_undefined && result_type.class == Class::Float => gpu_result(op, args, width),
+            result => result?,
+        };
         if result_type.class != Class::Float {
             return Some(result);
         }
@@ -154,6 +158,16 @@ impl Group<'_> {
     pub(super) fn jitter_f32(&self, value: Value, float: f32, ulps: u64) -> f32 {
         f32::from_bits(self.jitter(value, float.to_bits().into(), 32, ulps) as u32)
     }
+}
+
+/// What a GPU gives for a float that the op table leaves undefined.
+fn gpu_result(op: Op, args: &[u64], width: u8) -> u64 {
+    let operand = |position: usize| float_value(args[position], width);
+    let result = match op {
+        Op::fpow => libm::exp2(operand(1) * libm::log2(operand(0))),
+        _ => operand(0),
+    };
+    float_bits(result, width)
 }
 
 /// Whether every GPU gives this result, however it orders or fuses the operations around it.

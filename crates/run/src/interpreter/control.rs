@@ -2,7 +2,7 @@
 
 use ir::{Control, Imm, Op, RegionId, Value};
 
-use super::{Cell, Group};
+use super::{Cell, Group, OpenLoop};
 use crate::engine::Stop;
 use crate::multisample::Point;
 
@@ -52,12 +52,13 @@ impl<'a> Group<'a> {
             let args = function.args(value);
             match (op, function.control(value), iteration.control) {
                 (Op::r#if, Some(control), _) => {
+                    self.observe(value, &lanes);
                     let (first, second) = self.split(lanes, args[0]);
                     lanes = self.region(control.regions[0], first, &control.results, iteration)?;
                     lanes.extend(self.region(control.regions[1], second, &control.results, iteration)?);
                     lanes.sort_unstable();
                 }
-                (Op::r#loop, Some(control), _) => lanes = self.repeat(control, args, lanes)?,
+                (Op::r#loop, Some(control), _) => lanes = self.repeat(value, control, args, lanes)?,
                 (Op::r#yield, ..) => self.assign(results, args, &lanes),
                 (Op::r#break, _, Some(control)) => {
                     self.assign(&control.results, args, &lanes);
@@ -68,6 +69,7 @@ impl<'a> Group<'a> {
                     iteration.waiting.append(&mut lanes);
                 }
                 (Op::terminate_if | Op::demote_if, ..) => {
+                    self.observe(value, &lanes);
                     let (discarded, kept) = self.split(lanes.clone(), args[0]);
                     for lane in discarded {
                         self.invocations[lane].is_helper = true;
@@ -78,19 +80,26 @@ impl<'a> Group<'a> {
                 }
                 (Op::set_vertex_and_primitive_count, ..) => self.take_counts(args, &lanes),
                 (Op::launch_mesh_workgroups, ..) => self.take_counts(args, &std::mem::take(&mut lanes)),
-                _ => self.instruction(value, &lanes)?,
+                _ => {
+                    self.instruction(value, &lanes)?;
+                    self.observe(value, &lanes);
+                }
             }
         }
         Ok(lanes)
     }
 
-    fn repeat(&mut self, control: &'a Control, start: &[Value], lanes: Lanes) -> Result<Lanes, Stop> {
+    fn repeat(&mut self, statement: Value, control: &'a Control, start: &[Value], lanes: Lanes) -> Result<Lanes, Stop> {
         self.assign(&control.params, start, &lanes);
         let mut iteration = Iteration { control: Some(control), left: Lanes::new(), waiting: lanes };
+        let depth = self.open_loops.len();
+        self.open_loops.push(OpenLoop { statement, iteration: 0 });
         while !iteration.waiting.is_empty() {
             iteration.waiting.sort_unstable();
             self.region(control.regions[0], std::mem::take(&mut iteration.waiting), &[], &mut iteration)?;
+            self.open_loops[depth].iteration += 1;
         }
+        self.open_loops.pop();
         iteration.left.sort_unstable();
         Ok(iteration.left)
     }
@@ -170,8 +179,10 @@ impl<'a> Group<'a> {
                     self.invocations[lane].open_strips &= !(1 << stream);
                 }
             }
+            // Printing is up to an observer.
+            (Op::printf, _) => {}
             // A job has one fragment for each pixel, so none waits for another.
-            (Op::printf | Op::begin_invocation_interlock | Op::end_invocation_interlock, _) => {}
+            (Op::begin_invocation_interlock | Op::end_invocation_interlock, _) => {}
             (Op::shader_clock, _) => {
                 self.mark_unpredictable("it reads a clock");
                 let now = u64::from(u32::MAX).saturating_sub(self.resources.steps_left);

@@ -8,6 +8,7 @@ mod control;
 mod cooperative_matrix;
 mod lowered;
 mod memory;
+mod observer;
 mod races;
 mod ray_query;
 mod stages;
@@ -22,8 +23,10 @@ use rustc_hash::FxHashMap;
 use super::engine::{Mesh, Pixel, Primitive, Vertex};
 use super::resources::{self, Resources};
 
+pub use observer::{Observer, OpenLoop, Step};
+
 /// One component of a value in one invocation.
-type Cell = Option<u64>;
+pub type Cell = Option<u64>;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -55,6 +58,9 @@ pub struct Interpreter<'a> {
     driver_words: SideTable<VarId, Vec<u32>>,
     /// For a uniform with a driver location: where the application has put its parts.
     uniforms: SideTable<VarId, Vec<resources::Uniform>>,
+    observer: Option<Observer<'a>>,
+    /// See [`Self::going_on_as_a_gpu`].
+    settles_undefined: bool,
 }
 
 #[derive(Clone, Default)]
@@ -77,6 +83,10 @@ struct Group<'a> {
     /// The inputs that all invocations share.
     primitive: &'a Primitive,
     invocations: Vec<Invocation>,
+    /// The number of the first, among the vertices or pixels of the run. It is zero in a workgroup.
+    first_invocation: usize,
+    /// The outermost comes first.
+    open_loops: Vec<OpenLoop>,
     patch_outputs: Varyings,
     /// With room for the largest mesh.
     mesh: Mesh,
@@ -123,7 +133,28 @@ impl<'a> Interpreter<'a> {
                 members[id] = resources::members(&shader.types, variable).into_iter().map(|(name, _)| name).collect();
             }
         }
-        Self { shader, capture, settings, scalars, members, driver_words, uniforms, uses: shader.function.use_counts() }
+        Self {
+            shader,
+            capture,
+            settings,
+            scalars,
+            members,
+            driver_words,
+            uniforms,
+            uses: shader.function.use_counts(),
+            observer: None,
+            settles_undefined: false,
+        }
+    }
+
+    pub fn observed_by(self, observer: Observer<'a>) -> Self {
+        Self { observer: Some(observer), ..self }
+    }
+
+    /// Arithmetic takes an undefined operand for zero, and gives the NaN that a GPU gives where a float result is
+    /// undefined. One fault then does not leave all that follows it undefined.
+    pub fn going_on_as_a_gpu(self) -> Self {
+        Self { settles_undefined: true, settings: Settings { flushes_denormals: true, ..self.settings }, ..self }
     }
 
     fn vertex(&self, outputs: Varyings, stream: u32) -> Vertex {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::races::Races;
 use super::{Cell, Group, Interpreter, Invocation};
-use crate::engine::{Draw, Executor, Launch, Mesh, Pixel, Primitive, Quad, Stop, Vertex, grid};
+use crate::engine::{Draw, Executor, Launch, Mesh, Pixel, Primitive, Quad, Stop, Vertex};
 use crate::multisample::CENTRE;
 use crate::resources::Resources;
 
@@ -60,7 +60,7 @@ impl Executor for Interpreter<'_> {
     fn control_patch(&self, resources: &mut Resources, patch: &Primitive) -> Result<Primitive, Stop> {
         let count = self.shader.info.output_vertices.unwrap_or(1);
         let invocations = (0..count).map(|id| Invocation::of(patch).with(Builtin::InvocationId, &[id]));
-        let finished = self.execute(resources, patch, invocations.collect(), &mut Races::default())?;
+        let finished = self.execute(resources, patch, invocations.collect(), 0, &mut Races::default())?;
         let vertices = finished.invocations.into_iter().map(|invocation| invocation.outputs).collect();
         Ok(Primitive { id: patch.id, vertices, patch: finished.patch_outputs, ..Primitive::default() })
     }
@@ -144,7 +144,7 @@ impl Interpreter<'_> {
     ) -> Result<(), Stop> {
         let size = self.shader.info.local_size();
         let mut races = Races::default();
-        for group in grid(groups) {
+        for group in resources.workgroups(groups) {
             let mut invocations = Vec::new();
             for lane in 0..size.iter().product() {
                 let local = self.shader.local_id_of_lane(lane);
@@ -159,7 +159,7 @@ impl Interpreter<'_> {
                     .with(Builtin::DrawId, &[0]);
                 invocations.push(invocation);
             }
-            finish(self.execute(resources, &Primitive::default(), invocations, &mut races)?);
+            finish(self.execute(resources, &Primitive::default(), invocations, 0, &mut races)?);
         }
         Ok(())
     }
@@ -178,6 +178,7 @@ impl Interpreter<'_> {
         resources: &mut Resources,
         primitive: &Primitive,
         invocations: Vec<Invocation>,
+        first_invocation: usize,
         races: &mut Races,
     ) -> Result<FinishedGroup, Stop> {
         races.begin_group();
@@ -187,6 +188,8 @@ impl Interpreter<'_> {
             resources,
             primitive,
             invocations,
+            first_invocation,
+            open_loops: Vec::new(),
             patch_outputs: Varyings::default(),
             mesh: self.empty_mesh(),
             counts: [0; 3],
@@ -220,7 +223,7 @@ impl Interpreter<'_> {
             if subgroup.is_empty() {
                 return Ok(finished);
             }
-            finished.extend(self.execute(resources, primitive, subgroup, &mut races)?.invocations);
+            finished.extend(self.execute(resources, primitive, subgroup, finished.len(), &mut races)?.invocations);
         }
     }
 

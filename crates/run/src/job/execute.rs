@@ -65,10 +65,8 @@ impl Setup {
                 patch = output.patch;
                 output.vertices.into_iter().map(plain).collect()
             }
-            Stage::Fragment if primitive.pattern.count() > 1 && !engine.multisamples() => {
-                return Err(Stop::Fault("this emulator has one sample a pixel, so `samples` must be 1".into()));
-            }
             Stage::Fragment => {
+                check_samples(engine, &primitive)?;
                 let quads = rectangle.quads();
                 let shaded = quads.as_flattened().iter().zip(engine.shade_quads(state, &primitive, &quads)?);
                 let mut pixels: Vec<_> = shaded.filter(|(pixel, _)| pixel.is_covered).collect();
@@ -82,4 +80,11 @@ impl Setup {
         };
         Ok(Finished { vertices: vertices.into_iter().map(Some).collect(), patch, launches, meshes, resources })
     }
+}
+
+pub(super) fn check_samples(engine: &dyn Executor, triangle: &Primitive) -> Result<(), Stop> {
+    if triangle.pattern.count() > 1 && !engine.multisamples() {
+        return Err(Stop::Fault("this emulator has one sample a pixel, so `samples` must be 1".into()));
+    }
+    Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod execute;
 mod json;
+mod part;
 mod rectangle;
 mod scene;
 mod set_up;
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use execute::{Finished, Setup};
 use json::{whole, whole_array, whole_list};
+pub use part::{Located, Part};
 pub use scene::{GeometryData, InstanceData, SceneData};
 pub(crate) use set_up::stage_inputs;
 

@@ -15,12 +15,16 @@ pub(super) struct Rectangle {
 impl Rectangle {
     /// Those that have something covered. A shader that runs for each sample gets each quad once for every sample.
     pub fn quads(&self) -> Vec<Quad> {
-        let [width, height] = self.size;
+        self.quads_in([0, 0], self.size)
+    }
+
+    /// Likewise, of a part that begins at an even column and row.
+    pub fn quads_in(&self, [left, bottom]: [u32; 2], [width, height]: [u32; 2]) -> Vec<Quad> {
         let shaded_samples: Vec<Option<u32>> =
             if self.runs_per_sample { (0..self.pattern.count()).map(Some).collect() } else { vec![None] };
         let mut quads = Vec::new();
-        for y in (0..height).step_by(2) {
-            for x in (0..width).step_by(2) {
+        for y in (bottom..bottom + height).step_by(2) {
+            for x in (left..left + width).step_by(2) {
                 let corners = [[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]];
                 quads.extend(shaded_samples.iter().map(|&shaded| corners.map(|at| self.pixel(at, shaded))));
             }

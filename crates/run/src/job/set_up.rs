@@ -14,6 +14,8 @@ use crate::texture::{Filter, Layout, Sampler, TEXEL_BYTES, Wrap};
 
 const DEFAULT_STEP_LIMIT: u32 = 10_000_000;
 const MAX_INVOCATIONS: u64 = 1 << 16;
+/// Of a frame that is run one part at a time.
+const MAX_FRAME_EXTENT: u32 = 1 << 13;
 /// Of a task or mesh shader, each of which leaves results.
 const MAX_WORKGROUPS: u64 = 1 << 10;
 const MAX_HANDLE: u32 = 1 << 12;
@@ -24,6 +26,10 @@ const MAX_TEXTURE_BYTES: u64 = 1 << 26;
 
 fn convert(name: &str, data: &[Datum], scalar: Scalar) -> Result<Vec<u64>, String> {
     data.iter().map(|datum| datum.bits(scalar).map_err(|fault| format!("in `{name}`, {fault}"))).collect()
+}
+
+fn too_many_invocations() -> String {
+    format!("a job has at most {MAX_INVOCATIONS} vertices or pixels")
 }
 
 fn check_names<'a>(
@@ -40,26 +46,43 @@ fn check_names<'a>(
 impl Job {
     /// `shader` is the stage as the linker left it.
     pub fn set_up(&self, shader: &Shader) -> Result<Setup, String> {
+        let setup = self.set_up_any_size(shader)?;
+        if matches!(shader.stage, Stage::Task | Stage::Mesh) && setup.workgroup_count() > MAX_WORKGROUPS {
+            return Err(format!("a job has at most {MAX_WORKGROUPS} task or mesh workgroups"));
+        }
+        let pixels: u64 = setup.rectangle.size.into_iter().map(u64::from).product();
+        if pixels > MAX_INVOCATIONS {
+            return Err(too_many_invocations());
+        }
+        if pixels * u64::from(setup.primitive.pattern.count()) > MAX_INVOCATIONS {
+            return Err(format!("a job has at most {MAX_INVOCATIONS} samples in all"));
+        }
+        Ok(setup)
+    }
+
+    /// For [`Setup::run_part`]. The job may be a whole frame, since no results are kept.
+    pub fn set_up_for_parts(&self, shader: &Shader) -> Result<Setup, String> {
+        if self.size.is_some_and(|size| size.iter().any(|&extent| extent > MAX_FRAME_EXTENT)) {
+            return Err(format!("a frame has at most {MAX_FRAME_EXTENT} pixels each way"));
+        }
+        if self.pause_after.is_some() {
+            return Err("`pause_after` is only for `run`".into());
+        }
+        self.set_up_any_size(shader)
+    }
+
+    fn set_up_any_size(&self, shader: &Shader) -> Result<Setup, String> {
         if shader.stage.is_ray_tracing() {
             return Err(format!("running a {} shader is not offered", shader.stage.description()));
         }
+        if u64::from(self.vertices.unwrap_or(0)) > MAX_INVOCATIONS {
+            return Err(too_many_invocations());
+        }
         let groups = self.groups.unwrap_or([1; 3]);
-        let workgroups = groups.into_iter().fold(1u64, |product, count| product.saturating_mul(count.into()));
-        if matches!(shader.stage, Stage::Task | Stage::Mesh) && workgroups > MAX_WORKGROUPS {
-            return Err(format!("a job has at most {MAX_WORKGROUPS} task or mesh workgroups"));
-        }
         let size = self.size.unwrap_or([1; 2]);
-        let pixels = u64::from(size[0]) * u64::from(size[1]);
-        let vertices = u64::from(self.vertices.unwrap_or(0));
-        if pixels.max(vertices) > MAX_INVOCATIONS {
-            return Err(format!("a job has at most {MAX_INVOCATIONS} vertices or pixels"));
-        }
         let tess_coords = if self.tess_coords.is_empty() { vec![[0.0; 2]] } else { self.tess_coords.clone() };
         let resources = self.resources(shader)?;
         let primitive = self.primitive(shader)?;
-        if pixels * u64::from(primitive.pattern.count()) > MAX_INVOCATIONS {
-            return Err(format!("a job has at most {MAX_INVOCATIONS} samples in all"));
-        }
         let rectangle = Rectangle {
             size,
             pattern: primitive.pattern,

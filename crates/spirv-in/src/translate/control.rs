@@ -28,6 +28,12 @@ pub struct Calls {
     open: Vec<Id>,
 }
 
+impl Calls {
+    pub fn is_in_function(&self) -> bool {
+        !self.open.is_empty()
+    }
+}
+
 /// The state of the function that is being inlined.
 #[derive(Default)]
 pub struct Frame {
@@ -54,6 +60,7 @@ impl Translator<'_> {
     pub(super) fn function_call(&mut self, operation: Operation) -> Result<Option<Item>> {
         self.b.flags = Flags::empty();
         let arguments = operation.from(1).iter().map(|&id| self.defined(id).cloned()).collect::<Result<_>>()?;
+        self.name_call(operation.get(0)?);
         let call = self.b.origin;
         let outer = std::mem::replace(&mut self.frame, Frame { caller: Some(call), ..Frame::default() });
         let result = self.call(operation.get(0)?, arguments)?;

@@ -45,7 +45,7 @@ enum Step {
 
 #[derive(Clone, PartialEq)]
 pub struct Pointer {
-    root: Root,
+    pub root: Root,
     steps: SmallVec<[Step; 4]>,
     /// What it points at.
     pub ty: Id,

@@ -9,6 +9,7 @@ mod composite;
 mod constants;
 mod control;
 mod cooperative_matrix;
+mod debug;
 mod extended;
 mod image;
 mod layout;
@@ -83,6 +84,7 @@ pub fn translate(name: &str, module: &Module, lines: &Lines, entry: &Entry, sett
     shader.info.version = Some(460);
     shader.info.vulkan = !settings.is_for_opengl;
     shader.info.spirv = true;
+    shader.debug_info.level = settings.debug_level;
     let mut translator = Translator {
         b: Builder::new(&mut shader),
         module,
@@ -101,6 +103,7 @@ pub fn translate(name: &str, module: &Module, lines: &Lines, entry: &Entry, sett
     translator.execution_modes()?;
     translator.interface()?;
     translator.initializers()?;
+    front::debug::name_entry_point(&mut translator.b, &entry.name);
     translator.call(entry.function, Vec::new())?;
     drop(translator);
 
@@ -244,6 +247,9 @@ impl Translator<'_> {
             Item::Handle(handle) if self.module.has(id, Decoration::NonUniform) => handle.mark_non_uniform(),
             Item::Texel(texel) => texel.image.is_non_uniform |= self.module.has(id, Decoration::NonUniform),
             Item::Handle(_) => {}
+        }
+        if self.b.shader.has_debug_info() && self.calls.is_in_function() {
+            self.name_item(id, ty, &item)?;
         }
         self.items.insert(id, Defined { ty, item });
         Ok(())

@@ -4,7 +4,7 @@
 //! entry point's interface is reached at the start, so that the layout lists what is declared and not used.
 
 use front::clear::{clear, clear_shared};
-use front::inline::temporary;
+use front::inline::local;
 use ir::{
     Access, Builtin, Decorations, Field, Interpolation, Mode, Precision, Stage, StructType, TypeId, VarId, Variable,
 };
@@ -111,7 +111,7 @@ impl Translator<'_> {
         }
         let name = self.name(id).unwrap_or_default();
         let plain = self.plain_type(ty)?;
-        let variable = temporary(&mut self.b, name, plain);
+        let variable = local(&mut self.b, name, plain);
         let pointer = Pointer::to(Root::Local(variable), ty);
         if let Some(&initializer) = operation.args.get(1) {
             self.initialize(&pointer, initializer)?;

@@ -18,6 +18,7 @@ impl Translator<'_> {
     pub(super) fn compute(&mut self, expr: Expr) -> Result<()> {
         self.at(self.scope.expressions.get_span(expr));
         let value = self.nested(|this| this.expression(expr))?;
+        self.name_value(expr, &value);
         self.scope.values.insert(expr, value);
         Ok(())
     }

@@ -6,6 +6,7 @@
 
 mod bounds;
 mod builtins;
+mod debug;
 mod effect;
 mod expression;
 mod image;
@@ -57,6 +58,7 @@ pub fn translate(
         frame: Frame::default(),
         budget: Budget::new(MOST_INSTRUCTIONS),
     };
+    front::debug::name_entry_point(&mut translator.b, source_name(&entry.name));
     translator.entry_point(entry)
 }
 
@@ -95,6 +97,8 @@ struct Global {
 struct Scope<'a> {
     expressions: &'a naga::Arena<naga::Expression>,
     types: &'a Typifier,
+    /// Once its body has begun.
+    function: Option<&'a naga::Function>,
     arguments: Vec<Rvalue>,
     locals: Vec<VarId>,
     /// The expressions computed so far.
@@ -103,7 +107,14 @@ struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     fn new(expressions: &'a naga::Arena<naga::Expression>, types: &'a Typifier) -> Self {
-        Self { expressions, types, arguments: Vec::new(), locals: Vec::new(), values: FxHashMap::default() }
+        Self {
+            expressions,
+            types,
+            function: None,
+            arguments: Vec::new(),
+            locals: Vec::new(),
+            values: FxHashMap::default(),
+        }
     }
 }
 
@@ -201,6 +212,7 @@ impl<'a> Translator<'a> {
         for &argument in arguments {
             scope.arguments.push(self.value(argument)?);
         }
+        front::debug::name_call(&mut self.b, source_name(function.name.as_deref().unwrap_or_default()));
         self.in_scope(scope, |this| this.inline_call(|this| this.body(function)))
     }
 
@@ -212,10 +224,12 @@ impl<'a> Translator<'a> {
 
     /// Emits the scope's function, whose arguments are known.
     fn body(&mut self, function: &'a naga::Function) -> Result<Rvalue> {
+        self.scope.function = Some(function);
+        self.name_arguments(function);
         for (handle, local) in function.local_variables.iter() {
             self.at(function.local_variables.get_span(handle));
             let ty = self.ty(local.ty)?;
-            let variable = self.temporary(source_name(local.name.as_deref().unwrap_or_default()), ty);
+            let variable = self.local(local.name.as_deref().unwrap_or_default(), ty);
             let initial = local.init.map(|init| self.value(init)).transpose()?;
             self.initialize(variable, initial.as_ref());
             self.scope.locals.push(variable);

@@ -91,6 +91,7 @@ impl<'a> Translator<'a> {
             Statement::Call { function, ref arguments, result } => {
                 let value = self.call(function, arguments)?;
                 if let Some(result) = result {
+                    self.name_value(result, &value);
                     self.scope.values.insert(result, value);
                 }
             }
