@@ -166,10 +166,11 @@ pub fn refusal(mut request: Value) -> String {
     compiled.diagnostics[0].message.clone()
 }
 
-/// One source on each target, under that target's preset. A `#version` is not added, so line numbers are the text's own.
+/// One source on each target that has its stage, under that target's preset. A `#version` is not added, so line numbers are the text's own.
 pub fn on_each_target(name: &str, text: &str) -> impl Iterator<Item = Request> {
     let source = Source::new(name, text);
-    shaderlens::targets().into_iter().map(move |target| {
+    let stage = source.stage().unwrap();
+    shaderlens::targets().into_iter().filter(move |target| target.stages.contains(&stage)).map(move |target| {
         let mut request = Request::new([source.clone()]);
         request.target = target.name;
         request.preset = target.default_preset;

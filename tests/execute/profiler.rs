@@ -61,7 +61,7 @@ fn loops_job() -> Value {
 }
 
 fn check_trips(profile: &Profile) {
-    assert_eq!(trips(profile, LOOPS, "int i"), (96, 7, 7.0, 7));
+    assert_eq!(trips(profile, LOOPS, "i < outer"), (96, 7, 7.0, 7));
     assert_eq!(trips(profile, LOOPS, "int j"), (96 * 7, 11, 11.0, 11));
     assert_eq!(trips(profile, LOOPS, "int unrolled"), (96, 3, 3.0, 3));
     assert_eq!(trips(profile, LOOPS, "do {"), (96, 5, 5.0, 5));
