@@ -60,11 +60,11 @@ fn loops_job() -> Value {
     json!({"groups": [3, 1, 1], "uniforms": {"outer": [7], "inner": [11]}, "buffers": {"Data": {"words": vec![0; 32]}}})
 }
 
-fn check_trips(profile: &Profile) {
+fn check_trips(profile: &Profile, do_loop: &str) {
     assert_eq!(trips(profile, LOOPS, "i < outer"), (96, 7, 7.0, 7));
     assert_eq!(trips(profile, LOOPS, "int j"), (96 * 7, 11, 11.0, 11));
     assert_eq!(trips(profile, LOOPS, "int unrolled"), (96, 3, 3.0, 3));
-    assert_eq!(trips(profile, LOOPS, "do {"), (96, 5, 5.0, 5));
+    assert_eq!(trips(profile, LOOPS, do_loop), (96, 5, 5.0, 5));
     assert_eq!(trips(profile, LOOPS, "uint own"), (96, 1, 2.5, 4));
     let tree: Vec<_> = profile.functions.iter().map(|function| (function.depth, function.name.as_str())).collect();
     assert_eq!(tree, [(0, "main"), (1, "wave")]);
@@ -74,7 +74,7 @@ fn check_trips(profile: &Profile) {
 fn counts_are_those_worked_out_by_hand_on_every_target() {
     for mut request in on_each_target("a.comp", LOOPS) {
         let profile = profile(&request, loops_job(), None);
-        check_trips(&profile);
+        check_trips(&profile, "do {");
         let waves = 3 * 32 / u64::from(profile.wave);
         assert_eq!((profile.parts, profile.sampled, profile.waves), (3, 3, waves));
 
@@ -112,7 +112,8 @@ fn counts_are_those_worked_out_by_hand_on_every_target() {
 #[test]
 fn loops_and_functions_of_spirv_and_wgsl() {
     if let Some(request) = as_spirv_with_lines("comp", LOOPS) {
-        check_trips(&profile(&request, loops_job(), None));
+        // glslang gives a `do` loop the line of its condition.
+        check_trips(&profile(&request, loops_job(), None), "--left");
     }
     let text = "@group(0) @binding(0) var<storage, read_write> data: array<f32>;
         fn wave(x: f32) -> f32 { return sin(x); }

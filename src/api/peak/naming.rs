@@ -3,7 +3,7 @@
 //! Passes keep no names, but they keep origins. So a register holds a variable if it is written by an instruction from
 //! the expression that the variable is given, or is a copy of such a register.
 
-use ir::{Mode, Op, Origin, OriginId, Shader, SideTable, Value, VarId};
+use ir::{Mode, Op, Origin, OriginId, Shader, SideTable, Value, VarId, Variable};
 use machine::peak::{CellWrite, Peak};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -73,11 +73,19 @@ impl<'a> Namer<'a> {
             if let Some(variable) = stored_variable(value) {
                 self.name_value(function.args(value)[1], Naming { name: &variable.name, origin });
             }
-            // A short `if` becomes a select, which has its origin.
+            // A short `if` becomes selects, which have its origin. They can be named if it changes only one variable.
             if let Some(sides) = function.branches(value) {
-                let stored =
-                    sides.iter().flat_map(|&side| &function.regions[side]).filter_map(|&inner| stored_variable(inner));
-                let names: FxHashSet<&str> = stored.map(|variable| variable.name.as_str()).collect();
+                let mut names = FxHashSet::default();
+                for side in sides {
+                    function.walk(side, &mut |inner| {
+                        let is_in_same_call = self.origins.call(function[inner].origin) == self.origins.call(origin);
+                        let is_from_before =
+                            |variable: &&Variable| variable.span.start < function.origins[origin].span.start;
+                        let stored =
+                            stored_variable(inner).filter(|variable| is_in_same_call && is_from_before(variable));
+                        names.extend(stored.map(|variable| variable.name.as_str()));
+                    });
+                }
                 if let [name] = Vec::from_iter(names)[..] {
                     self.namings.entry(origin).or_default().push(Naming { name, origin });
                 }
