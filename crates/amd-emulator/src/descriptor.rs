@@ -4,7 +4,8 @@
 use std::array::from_fn;
 
 use amd::isa::{BufferFormat, Dim, Numeric};
-use run::texture::{Border, Compare, Filter, Layout, Sampler, Shape, Texel, Wrap};
+use ir::ImageFormat;
+use run::texture::{Border, Compare, DepthMode, Filter, Layout, Sampler, Shape, Texel, Wrap};
 
 use super::access::format;
 use super::alu::bits::sign_extend;
@@ -78,6 +79,17 @@ impl Select {
         (6, Self::Channel(2)),
         (7, Self::Channel(3)),
     ];
+
+    /// What turns luminance, which a comparison gives, into a depth mode.
+    fn of_depth_mode(mode: DepthMode) -> [Self; 4] {
+        let result = Self::Channel(0);
+        match mode {
+            DepthMode::Luminance => Self::IDENTITY,
+            DepthMode::Intensity => [result; 4],
+            DepthMode::Alpha => [Self::Zero, Self::Zero, Self::Zero, result],
+            DepthMode::Red => [result, Self::Zero, Self::Zero, Self::One],
+        }
+    }
 
     pub(super) fn apply(self, texel: Texel, one: u32) -> u32 {
         match self {
@@ -231,7 +243,7 @@ impl ImageDescriptor {
     pub fn new(address: u64, layout: Layout) -> Self {
         let numeric = if layout.is_integer { Numeric::Uint } else { Numeric::Float };
         let format = layout.format.map_or(BufferFormat { channels: &[32; 4], numeric }, format::of_image);
-        Self { address, layout, format, selects: Select::IDENTITY }
+        Self { address, layout, format, selects: Select::of_depth_mode(layout.depth_mode) }
     }
 
     /// Or, when multisampled, the logarithm of the number of samples.
@@ -289,7 +301,9 @@ impl ImageDescriptor {
             levels: if is_multisampled { 1 } else { count(Self::last_level(model), words) },
             samples: if is_multisampled { 1 << Self::last_level(model).get(words) } else { 1 },
             is_integer: matches!(format.numeric, Numeric::Uint | Numeric::Sint),
-            format: None,
+            // Of all formats, only that of a fixed-point depth texture matters to sampling.
+            format: (format == format::of_image(ImageFormat::R16)).then_some(ImageFormat::R16),
+            depth_mode: DepthMode::Luminance,
         };
         Ok(Self { address: Self::ADDRESS.get(words) << 8, layout, format, selects: Select::unpack(words)? })
     }

@@ -42,6 +42,11 @@ fn current_values(inputs: &[NamedVarying], state: &State) -> Varyings {
     }
     set_named(&mut vertex, inputs, "gl_Color", state.colour);
     set_named(&mut vertex, inputs, "gl_Normal", [0.0, 0.0, 1.0, 0.0]);
+    for (attribute, &handle) in &state.attribute_handles {
+        if let Some([scalar, ..]) = find_scalars(inputs, attribute) {
+            scalar.write(&mut vertex, Some(handle.into()));
+        }
+    }
     vertex
 }
 

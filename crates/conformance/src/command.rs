@@ -11,7 +11,7 @@ use crate::query::Query;
 use crate::rect::Rect;
 use crate::state::Setting;
 use crate::surface::Format;
-use crate::textures::Parameter;
+use crate::textures::{Parameter, handle_of};
 use crate::words::{self, NumericType, floats, uint, uints};
 
 #[derive(Clone)]
@@ -51,6 +51,11 @@ pub enum Command {
         unit: u32,
         format: Format,
     },
+    /// Gives a unit's texture a bindless handle. With a format, it is that of a storage image.
+    MakeResident {
+        unit: u32,
+        format: Option<Format>,
+    },
     /// Later commands draw to, and probe, the texture of this unit.
     TargetTexture {
         unit: u32,
@@ -72,6 +77,9 @@ impl Command {
         Ok(match *row {
             ["link", "success", ..] => Self::ExpectLinkSuccess,
             ["link", "error", ..] => Self::ExpectLinkError,
+            ["uniform", "handle", name, unit] => {
+                Self::Uniform { name: name.into(), scalar: Scalar::U64, values: vec![handle_of(uint(unit)?).into()] }
+            }
             ["uniform", ty, name, ref values @ ..] => Self::uniform(ty, name, values)?,
             ["subuniform", stage, uniform, function] => {
                 Self::Subroutine { stage: stage_named(stage)?, uniform: uniform.into(), function: function.into() }
@@ -100,6 +108,10 @@ impl Command {
             }
             ["texparameter", _target, ref rest @ ..] => Self::TextureParameter(Parameter::parse(rest)?),
             ["image", "texture", unit, format] => Self::BindImage { unit: uint(unit)?, format: Format::parse(format)? },
+            ["resident", "texture", .., unit] => Self::MakeResident { unit: uint(unit)?, format: None },
+            ["resident", "image", "texture", unit, format] => {
+                Self::MakeResident { unit: uint(unit)?, format: Some(Format::parse(format)?) }
+            }
             ["fb", "tex", "2d" | "layered", unit] => Self::TargetTexture { unit: uint(unit)? },
             ["fb", "winsys"] => Self::TargetWindow,
             ["clear"] => Self::Clear,

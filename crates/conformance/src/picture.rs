@@ -1,5 +1,6 @@
 //! The textures that a `texture` command can ask for.
 
+use ir::ImageFormat;
 use run::resources::Resources;
 use run::texture::{Layout, Shape};
 
@@ -77,6 +78,7 @@ impl Picture {
     }
 
     fn shadow(layout: Layout) -> Self {
+        let layout = Layout { format: Some(ImageFormat::R16), ..layout };
         Self { layout, format: Format::Rgba32f, pattern: Pattern::DepthRamp }
     }
 

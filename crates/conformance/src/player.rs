@@ -105,10 +105,10 @@ impl<'a> Player<'a> {
     fn new(script: &'a Script, stages: &'a [Runnable<'a>], fragment: Option<&'a Runnable<'a>>) -> Self {
         let mut resources = Resources::default();
         resources.complete(stages.iter().map(|stage| stage.shader));
-        let mut textures = Textures::default();
+        let mut textures = Textures::new(script.glsl_version);
         for stage in stages {
             uniforms::reset_subroutines(stage.shader, &mut resources);
-            textures.declare_uniforms(stage.shader);
+            textures.declare_uniforms(stage.shader, &mut resources);
         }
         let Size { width, height } = script.window;
         let window = Surface::new(&mut resources, Layout::new(Shape::D2, [width, height, 1]), Format::Rgba8);
@@ -158,6 +158,7 @@ impl<'a> Player<'a> {
             }
             Command::TextureParameter(parameter) => self.textures.set_parameter(parameter),
             Command::BindImage { unit, format } => self.textures.bind_image(*unit, *format)?,
+            Command::MakeResident { unit, format } => self.textures.make_resident(&mut self.resources, *unit, *format)?,
             Command::TargetTexture { unit } => self.target = self.textures.surface(*unit)?,
             Command::TargetWindow => self.target = self.window,
             Command::Clear => self.clear(),

@@ -21,6 +21,8 @@ void main() { gl_Position = piglit_vertex; }
 
 pub struct Script {
     pub window: Size,
+    /// What `[require]` asks for, such as 130. It is 0 if that names none.
+    pub glsl_version: u32,
     /// The `#version` line that `[require]` implies, for shaders that have none.
     version_line: String,
     pub sources: Vec<Source>,
@@ -39,6 +41,7 @@ impl Script {
     pub fn parse(text: &str) -> Outcome<Self> {
         let mut script = Self {
             window: DEFAULT_WINDOW,
+            glsl_version: 0,
             version_line: String::new(),
             sources: Vec::new(),
             vertex_data: Table::default(),
@@ -80,8 +83,9 @@ impl Script {
             }
             ["GLSL", qualifiers @ .., number] if !qualifiers.contains(&"<") => {
                 let number = words::float(number.trim_start_matches(['>', '=']))?;
-                let version = (number * 100.0).round();
-                let profile = if qualifiers.contains(&"ES") && version > 100.0 { " es" } else { "" };
+                let version = (number * 100.0).round() as u32;
+                self.glsl_version = version;
+                let profile = if qualifiers.contains(&"ES") && version > 100 { " es" } else { "" };
                 self.version_line = format!("#version {version}{profile}\n");
             }
             _ => {}

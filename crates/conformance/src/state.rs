@@ -6,6 +6,7 @@ use crate::assembly::ProvokingVertex;
 use crate::fault::{Outcome, unsupported};
 use crate::rect::Size;
 use crate::surface::Colour;
+use crate::textures::handle_of;
 use crate::words::{float, floats, uint};
 
 const CLIP_PLANES: usize = 8;
@@ -72,6 +73,10 @@ pub enum Setting {
     OuterLevels([f32; 4]),
     InnerLevels([f32; 2]),
     BlockIndex(u32),
+    AttributeHandle {
+        attribute: String,
+        handle: u32,
+    },
     Tolerance([f32; 4]),
 }
 
@@ -106,6 +111,9 @@ impl Setting {
             ["patch", "parameter", "default", "level", "outer", ref levels @ ..] => Self::OuterLevels(floats(levels)?),
             ["patch", "parameter", "default", "level", "inner", ref levels @ ..] => Self::InnerLevels(floats(levels)?),
             ["ubo", "array", "index", index] => Self::BlockIndex(uint(index)?),
+            ["vertex", "attrib", "handle", attribute, unit] => {
+                Self::AttributeHandle { attribute: attribute.into(), handle: handle_of(uint(unit)?) }
+            }
             ["tolerance", ref channels @ ..] => Self::Tolerance(floats(channels)?),
             _ => return Err(unknown()),
         })
@@ -183,6 +191,8 @@ pub struct State {
     pub clear_depth: Option<f32>,
     /// The current value of the attribute `gl_Color`.
     pub colour: Colour,
+    /// The current values of the attributes that are bindless handles.
+    pub attribute_handles: BTreeMap<String, u32>,
     pub shade_model: ShadeModel,
     pub provoking_vertex: ProvokingVertex,
     pub polygon_mode: PolygonMode,
@@ -207,6 +217,7 @@ impl Default for State {
             clear_colour: None,
             clear_depth: None,
             colour: [1.0; 4],
+            attribute_handles: BTreeMap::new(),
             shade_model: ShadeModel::Smooth,
             provoking_vertex: ProvokingVertex::Last,
             polygon_mode: PolygonMode::Fill,
@@ -231,6 +242,9 @@ impl State {
                 }
             }
             Setting::Disable(capability) => self.enabled.retain(|&other| other != capability),
+            Setting::AttributeHandle { attribute, handle } => {
+                self.attribute_handles.insert(attribute, handle);
+            }
             Setting::ClearColour(colour) => self.clear_colour = Some(colour),
             Setting::ClearDepth(depth) => self.clear_depth = Some(depth),
             Setting::Colour(colour) => self.colour = colour,

@@ -2,9 +2,10 @@
 
 use std::array::from_fn;
 
+use ir::ImageFormat;
 use run::engine::grid;
 use run::resources::{Image, Resources};
-use run::texture::{Layout, TEXEL_BYTES};
+use run::texture::{Layout, TEXEL_BYTES, stored_channel};
 
 use crate::fault::{Outcome, unsupported};
 use crate::rect::Size;
@@ -20,6 +21,7 @@ pub enum Format {
     Rgba8,
     Rgba32f,
     R32f,
+    R11fG11fB10f,
 }
 
 impl Format {
@@ -28,6 +30,7 @@ impl Format {
             "GL_RGBA" | "GL_RGBA8" => Ok(Self::Rgba8),
             "GL_RGBA32F" => Ok(Self::Rgba32f),
             "GL_R32F" => Ok(Self::R32f),
+            "GL_R11F_G11F_B10F" => Ok(Self::R11fG11fB10f),
             _ => Err(unsupported(&[name])),
         }
     }
@@ -38,6 +41,10 @@ impl Format {
             Self::Rgba8 => colour.map(|channel| channel.map(round_to_unorm8)),
             Self::Rgba32f => colour,
             Self::R32f => [colour[0], Some(0.0), Some(0.0), Some(1.0)],
+            Self::R11fG11fB10f => from_fn(|index| {
+                let round = |value: f32| stored_channel(ImageFormat::R11fG11fB10f, index, value.to_bits());
+                colour[index].map(round).map(f32::from_bits)
+            }),
         };
         let bytes = stored.map(|channel| channel.unwrap_or(f32::NAN).to_le_bytes());
         bytes.as_flattened().try_into().expect("four channels")

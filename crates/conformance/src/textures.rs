@@ -1,15 +1,18 @@
-//! Texture units and image units, and the uniforms that point at them.
+//! Texture units, image units and bindless handles, and the uniforms that point at them.
 
 use std::collections::BTreeMap;
 
-use ir::{ImageKind, Shader, Type};
-use run::resources::{Image, Resources, is_resource, members};
-use run::texture::{Compare, Filter, Layout, Sampler, TEXEL_BYTES, TexelCoord, Wrap};
+use ir::{Dim, ImageKind, ImageType, Scalar, Shader, Type};
+use run::resources::{Image, Resources, is_resource, members, uniforms};
+use run::texture::{Border, Compare, DepthMode, Filter, Layout, Sampler, Shape, TEXEL_BYTES, TexelCoord, Wrap};
 
 use crate::buffers::binding_point;
 use crate::fault::{Outcome, unsupported_form};
-use crate::surface::{Format, Surface, decode};
-use crate::words::{float, uint};
+use crate::surface::{Colour, Format, Surface, decode};
+use crate::words::{float, floats, uint};
+
+/// The handles that stand for units are numbered from here, past those that scripts make.
+const FIRST_BOUND_HANDLE: u32 = 256;
 
 /// What a `texparameter` command sets.
 #[derive(Clone)]
@@ -29,8 +32,8 @@ pub enum Parameter {
     MaxLevel(u32),
     /// The channel that is read as red.
     SwizzleRed(usize),
-    /// Changes nothing, since the engines always show depths as luminance.
-    DepthAsLuminance,
+    DepthMode(DepthMode),
+    Border(Border),
 }
 
 impl Parameter {
@@ -53,7 +56,8 @@ impl Parameter {
             ["base_level", level] => Self::BaseLevel(uint(level)?),
             ["max_level", level] => Self::MaxLevel(uint(level)?),
             ["swizzle_r", name] => Self::SwizzleRed(channel_named(name).ok_or_else(unknown)?),
-            ["depth_mode", "luminance"] => Self::DepthAsLuminance,
+            ["depth_mode", name] => Self::DepthMode(depth_mode_named(name).ok_or_else(unknown)?),
+            ["border_color", ref colour @ ..] => Self::Border(border_coloured(floats(colour)?).ok_or_else(unknown)?),
             _ => return Err(unknown()),
         })
     }
@@ -90,6 +94,31 @@ fn comparison_named(name: &str) -> Option<Compare> {
     }
 }
 
+fn depth_mode_named(name: &str) -> Option<DepthMode> {
+    match name {
+        "luminance" => Some(DepthMode::Luminance),
+        "intensity" => Some(DepthMode::Intensity),
+        "alpha" => Some(DepthMode::Alpha),
+        "red" => Some(DepthMode::Red),
+        _ => None,
+    }
+}
+
+/// The engines have Vulkan's three borders.
+fn border_coloured(colour: Colour) -> Option<Border> {
+    match colour {
+        [0.0, 0.0, 0.0, 0.0] => Some(Border::TransparentBlack),
+        [0.0, 0.0, 0.0, 1.0] => Some(Border::OpaqueBlack),
+        [1.0, 1.0, 1.0, 1.0] => Some(Border::OpaqueWhite),
+        _ => None,
+    }
+}
+
+/// The bindless handle of what a unit held when it was made resident. No handle is zero.
+pub fn handle_of(unit: u32) -> u32 {
+    unit + 1
+}
+
 fn channel_named(name: &str) -> Option<usize> {
     ["red", "green", "blue", "alpha"].iter().position(|&channel| channel == name)
 }
@@ -104,6 +133,12 @@ struct Texture {
 }
 
 impl Texture {
+    fn bind(&self, resources: &mut Resources, name: &str) {
+        let image = self.view(resources);
+        resources.images.insert(name.into(), image);
+        resources.samplers.insert(name.into(), self.sampler);
+    }
+
     /// What a sampler sees. The engines know no base level or swizzle, so a texture that has either is copied.
     fn view(&self, resources: &mut Resources) -> Image {
         let whole = self.surface.image.layout;
@@ -140,14 +175,28 @@ pub struct Textures {
     /// The unit that was given a texture or an image last.
     active_unit: u32,
     uniforms: BTreeMap<String, OpaqueUniform>,
+    resident_images: Vec<Surface>,
+    /// From GLSL 1.30 on, a lookup that gives one float is sure to give the comparison's result.
+    has_scalar_comparisons: bool,
 }
 
 impl Textures {
-    pub fn declare_uniforms(&mut self, shader: &Shader) {
+    pub fn new(glsl_version: u32) -> Self {
+        Self { has_scalar_comparisons: glsl_version >= 130, ..Self::default() }
+    }
+
+    pub fn declare_uniforms(&mut self, shader: &Shader, resources: &mut Resources) {
         for variable in shader.variables.values().filter(|variable| is_resource(variable)) {
             for (index, (name, ty)) in members(&shader.types, variable).into_iter().enumerate() {
                 let Type::Image(image) = shader.types[ty] else { continue };
                 self.uniforms.insert(name, OpaqueUniform { kind: image.kind, unit: binding_point(variable, index) });
+            }
+            // A bindless uniform with a binding stands for that unit, until it is given a handle.
+            if let (Type::Handle(image), Some(unit)) = (shader.types[variable.ty], variable.decorations.binding) {
+                let handle = FIRST_BOUND_HANDLE + resources.handles.len() as u32;
+                resources.handles.insert(handle, (variable.name.clone(), image));
+                resources.write(&uniforms(shader, variable)[0], 0, [handle.into()]);
+                self.uniforms.insert(variable.name.clone(), OpaqueUniform { kind: image.kind, unit });
             }
         }
     }
@@ -193,8 +242,37 @@ impl Textures {
             Parameter::BaseLevel(level) => texture.base_level = level,
             Parameter::MaxLevel(level) => texture.max_level = level,
             Parameter::SwizzleRed(channel) => texture.swizzle_red = channel,
-            Parameter::DepthAsLuminance => {}
+            Parameter::DepthMode(DepthMode::Alpha) if self.has_scalar_comparisons => {
+                texture.surface.image.layout.depth_mode = DepthMode::Intensity;
+            }
+            Parameter::DepthMode(mode) => texture.surface.image.layout.depth_mode = mode,
+            Parameter::Border(border) => sampler.border = border,
         }
+    }
+
+    /// Gives a unit's texture the handle of that unit. With a format, it is the handle of a storage image.
+    pub fn make_resident(&mut self, resources: &mut Resources, unit: u32, format: Option<Format>) -> Outcome {
+        let surface = self.surface(unit)?;
+        let name = format!("handle of unit {unit}");
+        let kind = match format {
+            Some(format) => {
+                self.resident_images.push(Surface { format, ..surface });
+                ImageKind::Image
+            }
+            None => ImageKind::Sampler,
+        };
+        let layout = surface.image.layout;
+        let dim = match layout.shape {
+            Shape::D1 => Dim::D1,
+            Shape::D2 => Dim::D2,
+            Shape::D3 => Dim::D3,
+            Shape::Cube => Dim::Cube,
+        };
+        let arrayed = layout.layers > 1;
+        let ty = ImageType { kind, dim, texel: Scalar::F32, arrayed, multisampled: false, shadow: false };
+        self.texture_units[&unit].bind(resources, &name);
+        resources.handles.insert(handle_of(unit), (name, ty));
+        Ok(())
     }
 
     pub fn bind_image(&mut self, unit: u32, format: Format) -> Outcome {
@@ -212,15 +290,13 @@ impl Textures {
                 resources.images.insert(name.clone(), surface.image);
             } else {
                 let Some(texture) = self.texture_units.get(&uniform.unit) else { continue };
-                let image = texture.view(resources);
-                resources.images.insert(name.clone(), image);
-                resources.samplers.insert(name.clone(), texture.sampler);
+                texture.bind(resources, name);
             }
         }
     }
 
     pub fn quantise_images(&self, resources: &mut Resources) {
-        for surface in self.image_units.values() {
+        for surface in self.image_units.values().chain(&self.resident_images) {
             surface.quantise(resources);
         }
     }

@@ -103,9 +103,12 @@ impl Place<'_> {
         self.rules.row_major && self.matrix_stride() != 0
     }
 
-    /// An opaque value is stored as a `uint`.
+    /// An opaque value is stored as a `uint`, and a bindless handle in 64 bits.
     fn scalar(&self) -> Scalar {
-        self.element_type().scalar().unwrap_or(Scalar::U32)
+        match self.element_type() {
+            Type::Handle(_) => Scalar::U64,
+            other => other.scalar().unwrap_or(Scalar::U32),
+        }
     }
 
     /// The values are of type `given`, matrices by column.

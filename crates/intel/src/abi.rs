@@ -235,6 +235,8 @@ pub enum Surface {
     Member(Member),
     /// A buffer with a [`descriptor`] for each member of a variable that is bindless.
     Descriptors(VarId),
+    /// A buffer of [`descriptor`]s, which the low word of a bindless handle indexes.
+    Handles,
 }
 
 /// The byte offsets of the words by which a bindless member is reached.

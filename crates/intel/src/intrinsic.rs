@@ -81,7 +81,7 @@ pub struct Access {
     pub bytes: u8,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Space {
     /// In these three the resource is an index into the binding table. What is read from the first two at a constant
     /// offset can be pushed.

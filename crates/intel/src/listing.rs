@@ -124,6 +124,7 @@ fn surface_name(program: &Program, surface: Surface) -> String {
         Surface::Counters(binding) => format!("the atomic counters with binding {binding}"),
         Surface::ConstantData => format!("{} bytes of constant tables", 4 * program.interface.constant_data.len()),
         Surface::Descriptors(variable) => format!("the descriptors of {}", member_name(&program.shader, variable, 0)),
+        Surface::Handles => "the descriptors of bindless handles".into(),
         Surface::Member(Member { variable, index }) => member_name(&program.shader, variable, index),
     }
 }

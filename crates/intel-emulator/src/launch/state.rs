@@ -1,7 +1,7 @@
 //! Fills the binding table and the table of samplers that a program expects.
 
 use intel::abi::{self, Interface, Member, PUSH_CONSTANT_BLOCK_BYTES};
-use ir::{Dim, ImageKind, Mode, Shader, Type, VarId};
+use ir::{Dim, ImageKind, Mode, Shader, Type};
 use run::resources::{Buffer, DEFAULT_BLOCK, DRIVER_STATE, Resources, counter_buffer, members};
 use run::texture::{Filter, Sampler, Shape};
 
@@ -31,7 +31,14 @@ pub(super) fn bindings(shader: &Shader, interface: &Interface, resources: &mut R
                 member_surface(resources, &name, ty)
             }
             abi::Surface::Descriptors(variable) => {
-                let words = descriptors(shader, variable, resources, &mut bindings);
+                let mut words = Vec::new();
+                for (name, ty) in members(&shader.types, &shader.variables[variable]) {
+                    words.extend(descriptor(resources, &name, shader.types[ty], &mut bindings));
+                }
+                new_buffer(resources, &words)
+            }
+            abi::Surface::Handles => {
+                let words = handle_descriptors(resources, &mut bindings);
                 new_buffer(resources, &words)
             }
         };
@@ -40,19 +47,26 @@ pub(super) fn bindings(shader: &Shader, interface: &Interface, resources: &mut R
     bindings
 }
 
-/// Gives each member of a bindless variable a surface in the heap and a sampler, and gives the words that point to them.
-fn descriptors(shader: &Shader, variable: VarId, resources: &Resources, bindings: &mut Bindings) -> Vec<u32> {
-    let mut words = Vec::new();
-    for (name, ty) in members(&shader.types, &shader.variables[variable]) {
-        let ty = shader.types[ty];
-        // A header can point only to every second sampler.
-        bindings.samplers.resize(bindings.samplers.len().next_multiple_of(2), Sampler::new(Filter::Nearest));
-        words.push(bindings.heap.len() as u32 * SURFACE_STATE_BYTES);
-        words.push(SAMPLER_STATES + bindings.samplers.len() as u32 * abi::SAMPLER_STATE_BYTES);
-        bindings.heap.push(member_surface(resources, &name, ty));
-        bindings.samplers.push(sampler(resources, &name, ty));
+/// Gives what is bindless a surface in the heap and a sampler, and gives the words that point to them.
+fn descriptor(resources: &Resources, name: &str, ty: Type, bindings: &mut Bindings) -> [u32; 2] {
+    // A header can point only to every second sampler.
+    bindings.samplers.resize(bindings.samplers.len().next_multiple_of(2), Sampler::new(Filter::Nearest));
+    let surface_state = bindings.heap.len() as u32 * SURFACE_STATE_BYTES;
+    let sampler_state = SAMPLER_STATES + bindings.samplers.len() as u32 * abi::SAMPLER_STATE_BYTES;
+    bindings.heap.push(member_surface(resources, name, ty));
+    bindings.samplers.push(sampler(resources, name, ty));
+    [surface_state, sampler_state]
+}
+
+/// A handle that the job does not give has a null surface.
+fn handle_descriptors(resources: &Resources, bindings: &mut Bindings) -> Vec<u32> {
+    let null = descriptor(resources, "", Type::Sampler { shadow: false }, bindings);
+    let mut descriptors = vec![null];
+    for (&handle, (name, ty)) in &resources.handles {
+        descriptors.resize(handle as usize, null);
+        descriptors.push(descriptor(resources, name, Type::Image(*ty), bindings));
     }
-    words
+    descriptors.into_flattened()
 }
 
 fn buffer(resources: &Resources, name: &str) -> Surface {

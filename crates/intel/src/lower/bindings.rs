@@ -1,6 +1,7 @@
 //! Fills the binding table and the table of samplers, as resources are met.
 //!
-//! An array that is large or has no size is bindless. It takes one entry, for a buffer of its descriptors.
+//! An array that is large or has no size is bindless. It takes one entry, for a buffer of its descriptors. So do all the
+//! handles of `ARB_bindless_texture` together.
 
 use ir::*;
 use machine::lower::memory::{is_unsized, member_count};
@@ -72,11 +73,14 @@ impl Context<'_> {
         entry(b, first, deref)
     }
 
-    /// The word at an offset in the descriptor of the member at `deref`.
+    /// The word at an offset in the descriptor of the member or the handle at `deref`.
     fn handle(&mut self, b: &mut Builder, deref: Value, offset: u32) -> Value {
-        let variable = b.shader.root_variable(deref).expect("a resource");
-        let descriptors = self.driver_surface(b, Surface::Descriptors(variable));
-        let start = expr!(b, (imul {entry(b, 0, deref)} {descriptor::BYTES}));
+        let (table, index) = match b.shader.root_variable(deref) {
+            Some(variable) => (Surface::Descriptors(variable), entry(b, 0, deref)),
+            None => (Surface::Handles, b.unpack_64_2x32_split_x(b.function().args(deref)[0])),
+        };
+        let descriptors = self.driver_surface(b, table);
+        let start = expr!(b, (imul index {descriptor::BYTES}));
         let load = Intrinsic::Load(Access { space: Space::Uniform, offset, bytes: 4 });
         let word = self.word(b, load, &[descriptors, start]);
         self.word(b, Intrinsic::Bindless, &[word])
@@ -90,7 +94,8 @@ impl Context<'_> {
 }
 
 fn is_bindless(shader: &Shader, deref: Value) -> bool {
-    let ty = shader.variables[shader.root_variable(deref).expect("a resource")].ty;
+    let Some(variable) = shader.root_variable(deref) else { return true };
+    let ty = shader.variables[variable].ty;
     is_unsized(&shader.types, ty) || member_count(&shader.types, ty) > MAX_BOUND_MEMBERS
 }
 

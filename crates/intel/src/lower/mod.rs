@@ -98,9 +98,6 @@ pub fn lower(passes: &mut Passes, lanes: u32, destination: &Destination) -> Resu
 fn lacking_feature(shader: &Shader, value: Value) -> Option<&'static str> {
     match shader.function[value] {
         Inst { op: Op::shader_clock, .. } => Some("the shader clock"),
-        Inst { op: Op::deref_cast, imm: Imm::Deref(cast), .. } if shader.types[cast.ty].is_opaque() => {
-            Some("bindless handles")
-        }
         _ => None,
     }
 }

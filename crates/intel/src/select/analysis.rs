@@ -1,8 +1,8 @@
-//! What selection needs to know beforehand: how each value is used, its range, and which loads belong together.
+//! What selection needs to know beforehand: how each value is used, its range, and what the payload must hold.
 
 use ir::{Arena, Attributes, Channel, Function, Imm, Inst, Op, RegionId, Shader, Shape, Stage, Value};
 use middle::analysis::Bounds;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::flags::is_comparison;
@@ -24,8 +24,8 @@ pub struct Facts {
     chain: u8,
     /// Something reads it from a register.
     needs_register: bool,
-    /// Of a load: the next that differs only in its constant offset, and that could be made at the same time.
-    pub next_neighbour: Option<Value>,
+    /// Of a load: the number of its group, once its region has been planned.
+    pub load_group: Option<u32>,
 }
 
 impl Facts {
@@ -66,8 +66,6 @@ pub fn analyse(shader: &Shader, intrinsics: &Intrinsics) -> Analysis {
         function,
         intrinsics,
         analysis: Analysis { facts: Arena::with_len(function.insts.len()), ..Analysis::default() },
-        last_neighbours: FxHashMap::default(),
-        epoch: 0,
     };
     analyser.forwards(function.body);
     analyser.backwards(function.body);
@@ -90,25 +88,11 @@ impl UniformRead {
     }
 }
 
-/// What the loads that can be merged have in common.
-#[derive(PartialEq, Eq, Hash)]
-struct Neighbourhood {
-    region: RegionId,
-    /// Zero for memory that never changes.
-    epoch: u32,
-    space: Space,
-    resource: Value,
-    base: Value,
-}
-
 struct Analyser<'a> {
     shader: &'a Shader,
     function: &'a Function,
     intrinsics: &'a Intrinsics,
     analysis: Analysis,
-    last_neighbours: FxHashMap<Neighbourhood, Value>,
-    /// Counts the instructions that may change memory.
-    epoch: u32,
 }
 
 impl Analyser<'_> {
@@ -128,7 +112,7 @@ impl Analyser<'_> {
                 self.analysis.facts[value].bounds = self.bounds(value);
             }
             if !Op::COMPUTATIONS.contains(&op) {
-                self.note_needs(value, region);
+                self.note_needs(value);
                 for &inner in function.inner_regions(value) {
                     self.forwards(inner);
                 }
@@ -149,15 +133,12 @@ impl Analyser<'_> {
         }
     }
 
-    fn note_needs(&mut self, value: Value, region: RegionId) {
+    fn note_needs(&mut self, value: Value) {
         let op = self.function[value].op;
         let analysis = &mut self.analysis;
         analysis.needs_helpers |= op.is(Attributes::QUAD);
         analysis.must_stop_discarded |= op == Op::r#loop || Op::SUBGROUP_OPS.contains(&op);
         analysis.tracks_pixels |= matches!(op, Op::terminate_if | Op::demote_if | Op::is_helper_invocation);
-        if op.is(Attributes::EFFECT) {
-            self.epoch += 1;
-        }
         match self.intrinsics.of(self.function, value) {
             Some(Intrinsic::Shared { field: Field::Pushed { .. }, .. }) => analysis.reads_driver_values = true,
             Some(Intrinsic::PerLane(field) | Intrinsic::Shared { field: field @ Field::Setup(_), .. }) => {
@@ -177,24 +158,10 @@ impl Analyser<'_> {
                 analysis.tracks_pixels |= is_buffer && op.is(Attributes::EFFECT);
                 analysis.must_stop_discarded |= access.space == Space::Global;
                 if !op.is(Attributes::EFFECT) {
-                    self.note_load(value, access, region);
+                    analysis.uniform_reads.extend(UniformRead::of(self.function, value, access));
                 }
             }
             _ => {}
-        }
-    }
-
-    fn note_load(&mut self, load: Value, access: Access, region: RegionId) {
-        let function = self.function;
-        self.analysis.uniform_reads.extend(UniformRead::of(function, load, access));
-        if access.bytes != 4 || access.space == Space::Scratch || function[load].flags.contains(ir::Flags::ATOMIC) {
-            return;
-        }
-        let epoch = if function[load].op == Op::target_value { 0 } else { self.epoch + 1 };
-        let args = function.args(load);
-        let neighbourhood = Neighbourhood { region, epoch, space: access.space, resource: args[0], base: args[1] };
-        if let Some(last) = self.last_neighbours.insert(neighbourhood, load) {
-            self.analysis.facts[last].next_neighbour = Some(load);
         }
     }
 

@@ -6,23 +6,20 @@
 use intel_isa::generation::MAX_MEMORY_CHANNELS;
 use intel_isa::message::{self, AddressSize, Atomic, DataSize, Message, Operation, Shape, Surface};
 use intel_isa::{Condition, Opcode, Region, Type};
-use ir::{Op, OriginId, Value};
+use ir::{Op, Value};
+use machine::merge::{MergedStore, StorePlan};
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
 use super::Selector;
 use super::analysis::UniformRead;
 use super::control::Scope;
 use super::emit::Word;
+use super::merge::{LoadGroup, LoadedWord, MAX_BLOCK, MAX_VECTOR};
 use super::message::{Item, Items, Request, Run};
 use crate::intrinsic::{Access, Intrinsic, Space};
 use crate::mir::{self, Effect, Operand};
 
-/// How many dwords a message takes for each lane, and in a block.
-const MAX_VECTOR: u32 = 4;
-const MAX_BLOCK: u32 = 16;
-/// How many later loads are looked at, for those that can join one.
-const MAX_NEIGHBOURS: usize = 64;
 /// For how many instructions an address is kept, in case another access has the same.
 const ADDRESS_LIFETIME: usize = 48;
 
@@ -35,8 +32,8 @@ pub fn block_size(dwords: u32) -> u8 {
 pub struct Memory {
     /// By base and offset.
     addresses: FxHashMap<(Value, u32), KnownAddress>,
-    /// Stores that later ones may yet join.
-    pending: Option<PendingStore>,
+    pub load_groups: Vec<LoadGroup>,
+    pub stores: StorePlan,
 }
 
 #[derive(Clone, Copy)]
@@ -52,12 +49,6 @@ struct Target {
     access: Access,
     resource: Value,
     base: Value,
-}
-
-struct PendingStore {
-    first: Target,
-    words: Items,
-    origin: OriginId,
 }
 
 impl Target {
@@ -89,46 +80,26 @@ impl Selector<'_> {
         // A block's size is rounded up, which only a surface's bounds make harmless.
         let has_bounds = !matches!(access.space, Space::Global | Space::Shared);
         let members = self.neighbours(value, access, if is_block && has_bounds { MAX_BLOCK } else { MAX_VECTOR });
-        let first_offset = members[0].0;
+        let first_offset = members[0].offset;
         let index_of = |offset: u32| (offset.wrapping_sub(first_offset) / 4) as u8;
-        let dwords = index_of(members[members.len() - 1].0) + 1;
+        let dwords = index_of(members[members.len() - 1].offset) + 1;
 
         let target = target.at(first_offset);
         let effect = if self.function[value].op == Op::target_value { Effect::None } else { Effect::Reads };
         if is_block {
             let block = self.load_block(target, block_size(dwords.into()), effect);
-            for (offset, member) in members {
-                self.define(member, block.element(index_of(offset)));
+            for LoadedWord { load, offset } in members {
+                self.define(load, block.element(index_of(offset)));
             }
             return;
         }
         let lanes = self.memory_lanes();
         let request = Request { response: self.response(dwords, lanes), ..self.request(target, effect) };
         self.send_access(request, target, Operation::Load, Shape::Vector(dwords));
-        for (offset, member) in members {
+        for LoadedWord { load, offset } in members {
             let component = self.component(request.response, index_of(offset), lanes);
-            self.define(member, component);
+            self.define(load, component);
         }
-    }
-
-    /// The loads that are made together with this one, with their offsets and in that order.
-    fn neighbours(&self, load: Value, access: Access, max_dwords: u32) -> SmallVec<[(u32, Value); 16]> {
-        let distance = |offset: u32| offset.wrapping_sub(access.offset) as i32;
-        let mut near: SmallVec<[(u32, Value); 16]> = smallvec![(access.offset, load)];
-        let later = std::iter::successors(Some(load), |&last| self.analysis.facts[last].next_neighbour);
-        for other in later.skip(1).take(MAX_NEIGHBOURS) {
-            let Some(Intrinsic::Load(theirs)) = self.intrinsics.of(self.function, other) else { continue };
-            let is_pushed =
-                UniformRead::of(self.function, other, theirs).is_some_and(|read| self.pushed(read).is_some());
-            let is_near = distance(theirs.offset).unsigned_abs() < 4 * max_dwords && distance(theirs.offset) % 4 == 0;
-            if is_near && !is_pushed && self.first_words[other].is_none() {
-                near.push((theirs.offset, other));
-            }
-        }
-        near.sort_unstable_by_key(|&(offset, _)| distance(offset));
-        let first = distance(near[0].0);
-        near.retain(|&mut (offset, _)| distance(offset) - first < 4 * max_dwords as i32);
-        near
     }
 
     fn load_block(&mut self, target: Target, dwords: u8, effect: Effect) -> Operand {
@@ -171,25 +142,16 @@ impl Selector<'_> {
     }
 
     pub(super) fn store(&mut self, value: Value, access: Access) {
-        let target = self.target(value, access);
-        let word = Item::Dword(self.plain(self.args(value)[2]));
-        if let Some(PendingStore { first, words, .. }) = &mut self.memory.pending {
-            let next = first.at(first.access.offset.wrapping_add(4 * words.len() as u32));
-            if next == target && access.bytes == 4 && words.len() < MAX_VECTOR as usize {
-                return words.push(word);
-            }
-        }
-        self.flush_stores();
-        self.memory.pending = Some(PendingStore { first: target, words: smallvec![word], origin: self.origin });
-    }
-
-    pub(super) fn flush_stores(&mut self) {
-        let Some(PendingStore { first, words, origin }) = self.memory.pending.take() else { return };
-        let outer = std::mem::replace(&mut self.origin, origin);
-        let mut request = self.request(first, Effect::Writes);
+        let (offset, stores) = match self.memory.stores.take(value) {
+            Some(MergedStore::Deferred) => return,
+            Some(MergedStore::Last { offset, stores }) => (offset, stores),
+            None => (access.offset, smallvec![value]),
+        };
+        let target = self.target(value, access).at(offset);
+        let words: Items = stores.iter().map(|&store| Item::Dword(self.plain(self.args(store)[2]))).collect();
+        let mut request = self.request(target, Effect::Writes);
         request.data = self.gather_beside(request.payload, &words, request.lanes);
-        self.send_access(request, first, Operation::Store, Shape::Vector(words.len() as u8));
-        self.origin = outer;
+        self.send_access(request, target, Operation::Store, Shape::Vector(words.len() as u8));
     }
 
     pub(super) fn atomic(&mut self, value: Value, access: Access, atomic: Atomic) {

@@ -17,6 +17,7 @@ mod float;
 mod fragment;
 mod integer;
 mod memory;
+mod merge;
 mod message;
 mod payload;
 mod sampler;
@@ -100,15 +101,11 @@ struct Selector<'a> {
 impl<'a> Selector<'a> {
     fn region(&mut self, region: RegionId) {
         let function = self.function;
+        self.plan_messages(region);
         for &value in &function.regions[region] {
-            if !self.shader.is_pure(value) && !matches!(self.intrinsics.of(function, value), Some(Intrinsic::Store(_)))
-            {
-                self.flush_stores();
-            }
             self.origin = function[value].origin;
             self.instruction(value);
         }
-        self.flush_stores();
     }
 
     fn args(&self, value: Value) -> &'a [Value] {

@@ -48,8 +48,29 @@ pub struct Layout {
     pub samples: u32,
     /// The channels are integers, which changes what a channel of 1 is.
     pub is_integer: bool,
-    /// Of a storage image. Without one, each of the four channels holds any 32 bits.
+    /// Of a storage image or a depth texture. Without one, each of the four channels holds any 32 bits.
     pub format: Option<ir::ImageFormat>,
+    pub depth_mode: DepthMode,
+}
+
+/// The channels in which a comparison's result appears. Only `shadow2D` and its kin show more than the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DepthMode {
+    Luminance,
+    Intensity,
+    Alpha,
+    Red,
+}
+
+impl DepthMode {
+    fn spread(self, result: f32) -> [f32; 4] {
+        match self {
+            Self::Luminance => [result, result, result, 1.0],
+            Self::Intensity => [result; 4],
+            Self::Alpha => [0.0, 0.0, 0.0, result],
+            Self::Red => [result, 0.0, 0.0, 1.0],
+        }
+    }
 }
 
 /// The place of one texel.
@@ -65,7 +86,7 @@ impl Layout {
     /// A float texture with one level, one sample and the fewest layers.
     pub const fn new(shape: Shape, size: [u32; 3]) -> Self {
         let layers = if matches!(shape, Shape::Cube) { cube::FACES } else { 1 };
-        Self { shape, size, layers, levels: 1, samples: 1, is_integer: false, format: None }
+        Self { shape, size, layers, levels: 1, samples: 1, is_integer: false, format: None, depth_mode: DepthMode::Luminance }
     }
 
     pub fn level_size(&self, level: u32) -> [u32; 3] {

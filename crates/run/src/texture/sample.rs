@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::{Border, Filter, Sampler, Shape, Texel, TexelCoord, Texture, Wrap, cube};
+use super::{Border, Encoding, Filter, Sampler, Shape, Texel, TexelCoord, Texture, Wrap, channels, cube};
 
 /// One invocation's request. Components along axes that the texture lacks are ignored.
 #[derive(Clone, Copy, Debug, Default)]
@@ -147,8 +147,12 @@ impl Level<'_> {
             Border::OpaqueWhite => [one; 4],
         });
         let Some(reference) = self.lookup.reference else { return texel };
+        let layout = &self.texture.layout;
+        // A fixed-point depth is compared with a reference in its own range.
+        let is_fixed_point = layout.format.is_some_and(|format| channels(format).1 == Encoding::Unorm);
+        let reference = if is_fixed_point { reference.clamp(0.0, 1.0) } else { reference };
         let result = f32::from(self.sampler.compare.passes(reference, f32::from_bits(texel[0])));
-        [result, result, result, 1.0].map(f32::to_bits)
+        layout.depth_mode.spread(result).map(f32::to_bits)
     }
 
     fn locate(&self, position: [i64; 3]) -> Option<TexelCoord> {
