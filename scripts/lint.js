@@ -9,7 +9,8 @@ const check = fix ? [] : ["--check"];
 
 run(["cargo", "fmt", "--all", ...check]);
 const denied = ["--", "-D", "warnings"];
-run(["cargo", "clippy", "--locked", "--all-targets", "--test", "*", ...denied]);
+// `--all-targets` would check every library a second time, as a benchmark.
+run(["cargo", "clippy", "--locked", "--lib", "--bins", "--tests", "--test", "*", "--bench", "phases", ...denied]);
 // Only the root has code that is for WebAssembly alone. With the profile of the tests' modules, its macros are built.
 run(
   ["cargo", "clippy", "--no-deps", ...MODULE_FLAGS, "--profile", "wasm-quick", "--bins", "--test", "wasm", ...denied],

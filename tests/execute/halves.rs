@@ -5,7 +5,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 use shaderlens::{Engine, Request};
 
-use crate::harness::compute;
+use crate::harness::{compute, expect, source};
 
 const VARIABLES: [&str; 4] = ["a", "b", "c", "d"];
 
@@ -182,4 +182,25 @@ fn the_gallery_s_half_floats_save_instructions_and_registers() {
     for metric in ["instructions", "vgprs"] {
         assert!(narrow[metric].as_u64().unwrap() < wide[metric].as_u64().unwrap(), "{narrow}\n{wide}");
     }
+}
+
+const HALF_TYPES: &str = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n";
+
+#[test]
+fn half_floats_are_handed_over_and_interpolated() {
+    let vertex = "in vec4 given; out f16vec3 tint; flat out float16_t level[2];
+        void main() { tint = f16vec3(given) * 2.0hf; level = float16_t[](float16_t(given.w), 3.0hf); }";
+    let job = json!({"vertices": 2, "inputs": {"given": [1, 2, 3, 4, -1, 0.5, 0, 7]}});
+    let outputs = json!([{"tint": [2.0, 4.0, 6.0], "level": [4.0, 3.0]}, {"tint": [-2.0, 1.0, 0.0], "level": [7.0, 3.0]}]);
+    expect(source("a.vert", &format!("{HALF_TYPES}{vertex}")), job, json!({"outputs": outputs}));
+
+    let fragment = "in f16vec2 ramp; flat in float16_t level; out vec4 colour;
+        void main() { colour = f16vec4(ramp * 2.0hf, level, 1.0hf); }";
+    let request = source("a.frag", &format!("{HALF_TYPES}{fragment}"));
+    let job = json!({"size": [2, 1], "inputs": {"ramp": [1, 0, 5, 0, 1, 8], "level": [6, 6, 6]}});
+    let outputs = json!([{"colour": [4.0, 8.0, 6.0, 1.0]}, {"colour": [8.0, 8.0, 6.0, 1.0]}]);
+    expect(request.clone(), job, json!({"outputs": outputs}));
+    let compiled = shaderlens::compile(&serde_json::from_value(request).unwrap());
+    let asm = compiled.stages[0].asm.as_ref().unwrap();
+    assert!(asm.contains("v_interp_p2_f16_f32") && !asm.contains("v_cvt"), "{asm}");
 }

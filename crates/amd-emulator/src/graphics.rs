@@ -11,6 +11,8 @@ use super::{Fault, Wave, Workgroup};
 pub struct Export {
     pub target: ExportTarget,
     pub done: bool,
+    /// The instruction says that it has pairs of half floats.
+    pub is_compressed: bool,
     pub exec: u64,
     /// Which wave's worth of vertices or primitives it is for, if not for that of its own wave.
     pub row: Option<u32>,
@@ -43,6 +45,7 @@ pub(super) fn export(instruction: &Instruction, wave: &mut Wave) {
     wave.exports.push(Export {
         target: instruction.modifiers.target,
         done: instruction.modifiers.done,
+        is_compressed: instruction.modifiers.compr,
         exec: wave.exec(),
         row: instruction.modifiers.row_en.then(|| wave.get(Reg::M0, 0)),
         channels: std::array::from_fn(|channel| instruction.srcs[channel].reg().map(lanes)),

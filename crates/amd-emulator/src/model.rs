@@ -19,6 +19,8 @@ pub struct Model {
     pub last_level_bits: std::ops::Range<u32>,
     /// Parameters leave by exports rather than through the attribute ring, and room must be requested for every group.
     pub exports_parameters: bool,
+    /// An export says whether it has pairs of half floats. Otherwise the render target's format does.
+    pub marks_half_exports: bool,
     /// The last export can let fragment shaders read the attribute ring before the stores to it have finished.
     pub overtakes_attribute_stores: bool,
     /// From one vertex's index to the next in a primitive's export.
@@ -37,6 +39,7 @@ static RDNA2: Model = Model {
     needs_scratch_address: true,
     last_level_bits: 112..116,
     exports_parameters: true,
+    marks_half_exports: true,
     overtakes_attribute_stores: false,
     index_stride: 10,
     wave_number_shift: 20,
@@ -52,6 +55,7 @@ static RDNA3: Model = Model {
     needs_scratch_address: false,
     last_level_bits: 112..116,
     exports_parameters: false,
+    marks_half_exports: false,
     overtakes_attribute_stores: true,
     index_stride: 10,
     wave_number_shift: 20,
@@ -67,6 +71,7 @@ static RDNA4: Model = Model {
     needs_scratch_address: false,
     last_level_bits: 111..116,
     exports_parameters: false,
+    marks_half_exports: false,
     overtakes_attribute_stores: false,
     index_stride: 9,
     wave_number_shift: 25,

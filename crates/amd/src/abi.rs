@@ -299,6 +299,8 @@ pub struct Interface {
     pub parameters: Vec<Varying>,
     /// The attributes that are given for each vertex, rather than as the first vertex's and two differences.
     pub per_vertex_parameters: Vec<Varying>,
+    /// The channels of parameters that are half floats, in the low half of their word.
+    pub half_parameters: Vec<Channel>,
     /// What each position export holds.
     pub positions: Vec<Varying>,
     /// The second colour is the second source of blending.

@@ -85,6 +85,8 @@ pub enum Intrinsic {
     Export {
         target: ExportTarget,
         done: bool,
+        /// The first two operands are pairs of half floats, and the others are off.
+        has_halves: bool,
     },
     /// The last export of a shader with dual-source blending: four operands for each source.
     ExportTwoSources,

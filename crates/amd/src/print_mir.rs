@@ -121,7 +121,7 @@ fn modifiers(inst: &Inst) -> Vec<String> {
     let Modifiers {
         neg, abs: _, opsel, opsel_hi, neg_hi, clamp, omod, dpp, dual: _, imm,
         offset, offset1, glc, slc, dlc, offen, idxen, format,
-        dmask, dim, unorm, tfe, a16, d16, target, done, row_en, attribute, channel, wait,
+        dmask, dim, unorm, tfe, a16, d16, target, done, compr, row_en, attribute, channel, wait,
     } = inst.modifiers;
 
     let mut words = Vec::new();
@@ -155,6 +155,7 @@ fn modifiers(inst: &Inst) -> Vec<String> {
         ("tfe", tfe),
         ("d16", d16),
         ("done", done),
+        ("compr", compr),
         ("row_en", row_en),
         ("clamp", clamp),
     ];

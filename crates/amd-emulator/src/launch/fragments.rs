@@ -2,6 +2,7 @@
 
 use amd::abi::{Argument, Sampling};
 use amd::isa::ExportTarget;
+use half::f16;
 use ir::{Builtin, Channel, SECOND_SOURCE, Varying, Varyings};
 use run::engine::{Pixel, Primitive, Stop};
 use run::multisample::Point;
@@ -71,8 +72,11 @@ impl Launcher<'_> {
                 let origin = at_vertex(0);
                 let change_to = |vertex| (f32::from_bits(at_vertex(vertex)) - f32::from_bits(origin)).to_bits();
                 let is_per_vertex = self.program.interface.per_vertex_parameters.contains(&varying);
-                let coefficients =
+                let mut coefficients =
                     if is_per_vertex { [0, 1, 2].map(at_vertex) } else { [origin, change_to(1), change_to(2)] };
+                if self.program.interface.half_parameters.contains(&Channel(varying, channel)) {
+                    coefficients = coefficients.map(|word| f16::from_f32(f32::from_bits(word)).to_bits().into());
+                }
                 group.set_parameter(0, 0, attribute, channel, coefficients)?;
             }
         }
@@ -91,7 +95,8 @@ impl Launcher<'_> {
         let mut outputs = Varyings::default();
         for export in wave.exports.iter().filter(|export| export.target != neighbours_sources) {
             let half_colours = u64::from(self.program.interface.half_colours);
-            let has_halves = half_colours >> export.target.0 & 1 != 0;
+            let format_has_halves = half_colours >> export.target.0 & 1 != 0;
+            let has_halves = if self.model().marks_half_exports { export.is_compressed } else { format_has_halves };
             for channel in 0..4 {
                 let word = |lane: usize| export.channel(channel as usize, lane, has_halves);
                 if export.target == own_sources {

@@ -165,7 +165,9 @@ impl Launcher<'_> {
         let slot = parameters.iter().position(|&known| known == varying)? as u32;
         let lane = lane as u32;
         let place = (lane / INTERLEAVE * parameters.len() as u32 + slot) * INTERLEAVE + lane % INTERLEAVE;
-        submission.word(to.ring + u64::from(place * SLOT_BYTES + 4 * u32::from(channel)))
+        let word = submission.word(to.ring + u64::from(place * SLOT_BYTES + 4 * u32::from(channel)))?;
+        let is_half = self.program.interface.half_parameters.contains(&Channel(varying, channel));
+        Some(if is_half { half::f16::from_bits(word as u16).to_f32().to_bits() } else { word })
     }
 
     /// A word that a vertex has exported, as a parameter or as part of a position.

@@ -98,8 +98,8 @@ pub(crate) struct StageIo {
     /// Without targets of their own, the two sources of blending are the first two colours.
     pub has_dual_source_targets: bool,
     pub has_null_target: bool,
-    /// A colour of half floats is exported as two words, by the same instruction as any other.
-    pub has_plain_half_exports: bool,
+    /// An export must say that its colour is two words of half floats. Otherwise the render target's format says so.
+    pub marks_half_exports: bool,
     /// The immediate with which `s_wait_event` begins a critical section, if it can.
     pub critical_section: Option<u16>,
 }

@@ -39,7 +39,7 @@ pub static RDNA2: Generation = Generation {
         shading_rate: ShadingRate::ByAxis,
         has_dual_source_targets: false,
         has_null_target: true,
-        has_plain_half_exports: false,
+        marks_half_exports: true,
         critical_section: None,
         ..rdna3::STAGE_IO
     },

@@ -47,7 +47,7 @@ pub(super) const STAGE_IO: StageIo = StageIo {
     shading_rate: ShadingRate::AsInVulkan,
     has_dual_source_targets: true,
     has_null_target: false,
-    has_plain_half_exports: true,
+    marks_half_exports: false,
     critical_section: Some(0),
 };
 

@@ -193,6 +193,7 @@ impl<'a> Decoder<'a> {
             Slot::Tfe => modifiers.tfe = flag,
             Slot::A16 => modifiers.a16 = flag,
             Slot::D16 => modifiers.d16 = flag,
+            Slot::Compr => modifiers.compr = flag,
             Slot::RowEn => modifiers.row_en = flag,
             Slot::Target => modifiers.target = ExportTarget(byte),
             Slot::Done => modifiers.done = flag,
@@ -238,6 +239,14 @@ impl<'a> Decoder<'a> {
             Slot::Sampler(unit) if opcode.has(Flags::SAMPLER) => self.set_src(1, Reg(value * unit).into()),
             Slot::Constant(modelled) if u32::from(value) != modelled => return Err(self.unsupported()),
             Slot::IsRay if (value != 0) != opcode.has(Flags::RAY) => return Err(self.unsupported()),
+            Slot::Present(index) if self.instruction.modifiers.compr => {
+                if value == 0 {
+                    self.set_src(index / 2, Src::Off);
+                }
+                if index >= 2 {
+                    self.set_src(index, Src::Off);
+                }
+            }
             Slot::Present(index) if value == 0 => self.set_src(index, Src::Off),
             _ => {}
         }

@@ -256,6 +256,7 @@ impl<'a> Encoder<'a> {
             }
             Slot::Sampler(unit) if opcode.has(Flags::SAMPLER) => self.tuple(1, unit)?,
             Slot::Sampler(_) => 0,
+            Slot::Present(index) if modifiers.compr => (srcs[index / 2] != Src::Off).into(),
             Slot::Present(index) => (srcs[index] != Src::Off).into(),
             Slot::Neg => modifiers.neg.into(),
             Slot::Abs => (modifiers.abs | modifiers.neg_hi).into(),
@@ -289,6 +290,7 @@ impl<'a> Encoder<'a> {
             Slot::A16 => modifiers.a16.into(),
             Slot::D16 => modifiers.d16.into(),
             Slot::IsRay => opcode.has(Flags::RAY).into(),
+            Slot::Compr => modifiers.compr.into(),
             Slot::RowEn => modifiers.row_en.into(),
             Slot::Target => modifiers.target.0.into(),
             Slot::Done => modifiers.done.into(),

@@ -106,6 +106,7 @@ pub(super) enum Slot {
     Done,
     /// Whether exec tells which pixels survive, as it does in a fragment shader's last export.
     ValidMask,
+    Compr,
     RowEn,
     Attribute,
     Channel,
@@ -231,9 +232,9 @@ macro_rules! vop3_fields {
 macro_rules! export_layout {
     ($($rest:expr),*) => {
         Layout::new(Exp, 2, (0b111110, 6), bits(25, 14), &[
-            (Target, bits(9, 4)), (Done, bit(11)),
+            (Target, bits(9, 4)), (Done, bit(11)), $($rest,)*
             (Vgpr(0), bits(39, 32)), (Vgpr(1), bits(47, 40)), (Vgpr(2), bits(55, 48)), (Vgpr(3), bits(63, 56)),
-            (Present(0), bit(0)), (Present(1), bit(1)), (Present(2), bit(2)), (Present(3), bit(3)), $($rest),*
+            (Present(0), bit(0)), (Present(1), bit(1)), (Present(2), bit(2)), (Present(3), bit(3)),
         ])
     };
 }

@@ -59,6 +59,8 @@ pub struct Modifiers {
     pub target: ExportTarget,
     /// This is the last export of its kind.
     pub done: bool,
+    /// The export's first two sources are pairs of half floats. Only RDNA2 must be told.
+    pub compr: bool,
     /// M0 says which wave's worth of vertices or primitives the export is for.
     pub row_en: bool,
 

@@ -327,8 +327,12 @@ impl<'a> Printer<'a, '_> {
 
     fn export(&mut self) -> fmt::Result {
         write!(self.f, " {}", self.instruction.modifiers.target)?;
-        self.operands()?;
+        let compr = self.instruction.modifiers.compr;
+        for channel in 0..4 {
+            self.src(if compr { channel / 2 } else { channel })?;
+        }
         self.flag("done", self.instruction.modifiers.done)?;
+        self.flag("compr", compr)?;
         self.flag("vm", self.instruction.ends_fragment() && self.layout().has(Slot::ValidMask))?;
         self.flag("row_en", self.instruction.modifiers.row_en)
     }

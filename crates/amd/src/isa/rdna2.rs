@@ -49,7 +49,7 @@ const LAYOUTS: &[Layout] = {
         Layout::new(Vintrp, 1, (0b110010, 6), bits(17, 16), &[
             (Vgpr(0), bits(7, 0)), (Channel, bits(9, 8)), (Attribute, bits(15, 10)), (Def(0), bits(25, 18)),
         ]),
-        export_layout![(ValidMask, bit(12))],
+        export_layout![(Compr, bit(10)), (ValidMask, bit(12))],
         Layout::new(Mubuf, 2, (0b111000, 6), bits(25, 18), &[
             (Offset, bits(11, 0)), (Offen, bit(12)), (Idxen, bit(13)), (Glc, bit(14)), (Dlc, bit(15)),
             (Vgpr(1), bits(39, 32)), (Data(3), bits(47, 40)), (Tuple(0, 4), bits(52, 48)), (Slc, bit(54)),

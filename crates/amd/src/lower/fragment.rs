@@ -1,4 +1,4 @@
-//! A fragment shader's interpolation and exports. Colours are exported as 32-bit channels.
+//! A fragment shader's interpolation and exports.
 
 use ir::*;
 
@@ -33,17 +33,24 @@ impl Context<'_> {
             self.unsupported(b, access, "more than 32 locations of fragment input");
         }
         let parameter = self.parameter(b, attribute as u8, channel);
+        let is_half = self.lowered.interface.half_parameters.contains(&slot.at(word));
+        // The caller rounds a half float again, and the optimiser cancels the two conversions.
+        let widen = |b: &mut Builder, word: Value| {
+            if is_half { expr!(b, (f2f (unpack_32_2x16_split_x word) 32)) } else { word }
+        };
         if let Some(vertex) = slot.vertex {
             let raw = &mut self.lowered.interface.per_vertex_parameters;
             if !raw.contains(&varying) {
                 raw.push(varying);
             }
             let candidates = [0, 1, 2].map(|vertex| self.at_vertex(b, parameter, vertex));
-            return b.select(&candidates, vertex);
+            let chosen = b.select(&candidates, vertex);
+            return widen(b, chosen);
         }
         let is_flat = slot.decorations.interpolation == Some(Interpolation::Flat);
         if is_flat || !matches!(slot.scalar, Scalar::F16 | Scalar::F32) {
-            return self.at_vertex(b, parameter, 0);
+            let provoking = self.at_vertex(b, parameter, 0);
+            return widen(b, provoking);
         }
         let [i, j] = self.barycentrics(b, access, &slot.decorations);
         match parameter {
@@ -54,6 +61,12 @@ impl Context<'_> {
                 Shape::WORD,
                 &[mask, i, j],
             ),
+            Parameter::InQuads(terms) if is_half => {
+                let partial = self.valu(b, Opcode::v_interp_p10_f16_f32, &[terms, i, terms]);
+                let second_step = Intrinsic::Valu(Opcode::v_interp_p2_f16_f32);
+                let half = self.emit(b, Op::target_value, second_step, Shape::scalar(16), &[terms, j, partial]);
+                b.f2f(half, 32)
+            }
             Parameter::InQuads(terms) => {
                 let partial = self.valu(b, Opcode::v_interp_p10_f32, &[terms, i, terms]);
                 self.valu(b, Opcode::v_interp_p2_f32, &[terms, j, partial])

@@ -7,18 +7,17 @@ use middle::opt::{is_half_constant, is_widened_half};
 use middle::pipeline::Passes;
 
 use super::Lowered;
-use crate::generation::Generation;
 use crate::intrinsic::{Intrinsic, Intrinsics, Texels};
 use crate::isa::{self, ExportTarget};
 
 const COLOURS: u8 = 8;
 
-pub(super) fn narrow(passes: &mut Passes, generation: &Generation, lowered: &mut Lowered) {
+pub(super) fn narrow(passes: &mut Passes, lowered: &mut Lowered) {
     if !passes.census().has_at(Op::f2f, 16) {
         return;
     }
     let mut progress = passes.run_unless_skipped("amd_sample_halves", |shader| sample(shader, &mut lowered.intrinsics));
-    if generation.stage_io.has_plain_half_exports && !lowered.has_integer_outputs {
+    if !lowered.has_integer_outputs {
         progress |= passes.run_unless_skipped("amd_export_halves", |shader| export(shader, lowered));
     }
     if progress {
@@ -101,7 +100,7 @@ fn export(shader: &mut Shader, lowered: &mut Lowered) -> bool {
         |inst| inst.op == Op::target_effect,
         |b, value| {
             let function = b.function();
-            let Some(Intrinsic::Export { target: ExportTarget(colour @ ..COLOURS), .. }) =
+            let Some(Intrinsic::Export { target: target @ ExportTarget(colour @ ..COLOURS), done, .. }) =
                 lowered.intrinsics.of(function, value)
             else {
                 return Action::Keep;
@@ -114,7 +113,7 @@ fn export(shader: &mut Shader, lowered: &mut Lowered) -> bool {
             if !channels.iter().all(is_half) || !channels.iter().any(is_widened) {
                 return Action::Keep;
             }
-            let imm = function[value].imm;
+            let imm = lowered.intrinsics.intern(Intrinsic::Export { target, done, has_halves: true });
             let mut words: Words = channels.chunks(2).map(|pair| pack(b, [pair[0], pair[1]])).collect();
             words.resize(4, b.undef(Shape::WORD));
             b.emit(Op::target_effect, Shape::NONE, imm, &words);

@@ -103,7 +103,7 @@ pub fn lower(
     }
 
     alu::legalize(passes);
-    half_io::narrow(passes, generation, &mut lowered);
+    half_io::narrow(passes, &mut lowered);
     alu::combine_for_selection(passes, &mut lowered.intrinsics);
     lowered.push_constant_bytes = push_constants::declared_bytes(passes.shader);
     let inline = |shader: &mut Shader| push_constants::inline(shader, &mut lowered.intrinsics, generation);
@@ -198,6 +198,9 @@ impl<'a> Context<'a> {
         let mesh = if shader.stage == Stage::Mesh { mesh::Tables::new(shader) } else { mesh::Tables::default() };
         let mut interface =
             Interface { bindings: abi::bind(shader), lds_bytes: mesh.lds_bytes(), ..Interface::default() };
+        if generation.isa.has(Opcode::v_interp_p2_f16_f32) {
+            interface.half_parameters = parameters::half_channels(shader);
+        }
         if shader.stage == Stage::Mesh {
             interface.mesh_waves = mesh::lanes_needed(shader, &generation.stage_io).div_ceil(wave.lanes() as u32);
         }
@@ -350,7 +353,7 @@ impl<'a> Context<'a> {
 
     fn export(&mut self, b: &mut Builder, target: ExportTarget, done: bool, words: Channels, row: Option<Value>) {
         let args: Words = or_undef(b, words).into_iter().chain(row).collect();
-        self.effect(b, Intrinsic::Export { target, done }, &args);
+        self.effect(b, Intrinsic::Export { target, done, has_halves: false }, &args);
     }
 
     /// Of an output that the stage's end has stored.

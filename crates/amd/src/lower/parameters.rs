@@ -15,6 +15,18 @@ pub(super) fn is_parameter(varying: Varying) -> bool {
     !matches!(varying, Varying::Builtin(Position | PointSize | PrimitiveIndices | CullPrimitive, _))
 }
 
+/// The channels of half floats that pass through the rasteriser to or from this stage. Both sides know the type, so they agree.
+pub(super) fn half_channels(shader: &Shader) -> Vec<Channel> {
+    let mode = if shader.stage == Stage::Fragment { Mode::In } else { Mode::Out };
+    let may_have_halves = |variable: &&Variable| {
+        let scalar = shader.types[shader.types.without_arrays(variable.ty)].scalar();
+        variable.mode == mode && scalar.is_none_or(|scalar| scalar == Scalar::F16)
+    };
+    let variables = shader.variables.values().filter(may_have_halves);
+    let scalars = variables.flat_map(|variable| shader.varying_scalars(variable));
+    scalars.filter(|scalar| scalar.scalar == Scalar::F16).map(|scalar| scalar.first).collect()
+}
+
 /// Where the parameters of one vertex or primitive go.
 #[derive(Clone, Copy)]
 pub(super) enum Recipient {
@@ -46,8 +58,17 @@ impl Context<'_> {
     pub(super) fn send_parameters(&mut self, b: &mut Builder, index: Value) {
         let recipient = self.recipient(b, index);
         for (slot, varying) in self.lowered.interface.parameters.clone().into_iter().enumerate() {
-            let Some(&words) = self.outputs.get(&varying) else { continue };
+            let Some(mut words) = self.outputs.get(&varying).copied() else { continue };
             inherit_first(b, words);
+            for (word, channel) in words.iter_mut().zip(0..) {
+                if self.lowered.interface.half_parameters.contains(&Channel(varying, channel)) {
+                    *word = word.map(|float| {
+                        let half = b.f2f(float, 16);
+                        let unread = b.undef(Shape::scalar(16));
+                        b.pack_32_2x16_split(half, unread)
+                    });
+                }
+            }
             self.about(b, Subject::Output(varying));
             self.send_parameter(b, recipient, slot, words);
         }

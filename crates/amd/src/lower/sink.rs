@@ -6,7 +6,7 @@ use machine::lower::alu::sinking_reach;
 use middle::opt::{self, Reach};
 
 use crate::intrinsic::{Intrinsic, Intrinsics};
-use crate::isa::Opcode;
+use crate::isa::Format;
 
 pub(super) fn sink(shader: &mut Shader, intrinsics: &Intrinsics) -> bool {
     opt::sink(shader, |function, value| reach(intrinsics, function, value))
@@ -15,10 +15,8 @@ pub(super) fn sink(shader: &mut Shader, intrinsics: &Intrinsics) -> bool {
 fn reach(intrinsics: &Intrinsics, function: &Function, value: Value) -> Reach {
     match intrinsics.of(function, value) {
         // Interpolation must stay where all lanes of a quad run it.
-        Some(Intrinsic::Parameter { .. } | Intrinsic::Valu(Opcode::v_interp_p10_f32 | Opcode::v_interp_p2_f32)) => {
-            Reach::OwnRegion
-        }
-        Some(Intrinsic::Interpolate { .. } | Intrinsic::Coefficient { .. }) => Reach::OwnRegion,
+        Some(Intrinsic::Valu(opcode)) if opcode.format() == Format::Vinterp => Reach::OwnRegion,
+        Some(Intrinsic::Parameter { .. } | Intrinsic::Interpolate { .. } | Intrinsic::Coefficient { .. }) => Reach::OwnRegion,
         Some(Intrinsic::Descriptor { .. } | Intrinsic::Lane | Intrinsic::ConstantData) => Reach::Branches,
         Some(Intrinsic::Load(_)) if is_free(intrinsics, function, value) => Reach::Branches,
         None => sinking_reach(function, value, |arg| is_free(intrinsics, function, arg)),

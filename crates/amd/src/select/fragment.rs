@@ -179,7 +179,7 @@ impl Selector<'_> {
         result
     }
 
-    pub fn export(&mut self, words: &[Value], target: ExportTarget, done: bool) -> Operand {
+    pub fn export(&mut self, words: &[Value], target: ExportTarget, done: bool, has_halves: bool) -> Operand {
         let mut sources = [Operand::Off; 4];
         for (source, &word) in sources.iter_mut().zip(words) {
             if self.operands[word] != Operand::Off {
@@ -191,6 +191,7 @@ impl Selector<'_> {
             self.set_m0(row);
         }
         self.push_export(target, done, &sources);
+        self.last().modifiers.compr = has_halves && self.generation.stage_io.marks_half_exports;
         self.last().modifiers.row_en = row.is_some();
         Operand::Off
     }

@@ -83,6 +83,7 @@ impl Selector<'_> {
             Op::i2i | Op::u2u => self.resize(value),
             Op::unpack_32_2x16_split_x => a,
             Op::unpack_32_2x16_split_y => self.shift(value, Op::ushr, a, 16.into()),
+            Op::pack_32_2x16_split if self.op(args[1]) == Op::undef => a,
             Op::pack_32_2x16_split if is_scalar => self.salu(s_pack_ll_b32_b16, &srcs),
             Op::pack_32_2x16_split => self.join_halves(args[0], args[1]),
             _ if self.bits(value) == 64 => self.wide(value, &srcs)?,

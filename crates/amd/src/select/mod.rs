@@ -209,7 +209,7 @@ impl<'a> Selector<'a> {
                 Operand::Off
             }
             Intrinsic::ExportTwoSources => self.export_two_sources(args),
-            Intrinsic::Export { target, done } => self.export(args, target, done),
+            Intrinsic::Export { target, done, has_halves } => self.export(args, target, done, has_halves),
             Intrinsic::Control(opcode, imm) => {
                 self.push(opcode, &[], &[]).modifiers.imm = imm;
                 Operand::Off
