@@ -36,6 +36,42 @@ pub fn through_glslang(stage: impl Into<&'static str>, text: &str) -> Option<Vec
     Some(std::fs::read(file).unwrap().as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect())
 }
 
+/// The module that glslang makes of HLSL whose entry point is `main`, or else its complaint.
+#[allow(dead_code, reason = "not every suite has a use for it")]
+pub fn hlsl_through_glslang(stage: &str, text: &str) -> Option<Result<Vec<u8>, String>> {
+    let mut glslang = tool("glslangValidator")?;
+    let folder = tempfile::tempdir().unwrap();
+    let lines = text.lines().enumerate().map(|(number, line)| within_glslang_s_hlsl(number, line));
+    std::fs::write(folder.path().join("a.hlsl"), Vec::from_iter(lines).join("\n")).unwrap();
+    glslang.current_dir(&folder).args([
+        "-D",
+        "-V",
+        "--keep-uncalled",
+        "-S",
+        stage,
+        "-e",
+        "main",
+        "-o",
+        "a.spv",
+        "a.hlsl",
+    ]);
+    let complaint = String::from_utf8_lossy(&glslang.output().unwrap().stdout).replace("a.hlsl\n", "");
+    Some(std::fs::read(folder.path().join("a.spv")).map_err(|_| complaint))
+}
+
+/// Works around three gaps in what glslang reads.
+fn within_glslang_s_hlsl(number: usize, line: &str) -> String {
+    match line.split_once(" = (") {
+        // It cannot cast a zero to an array, so those variables start with no value.
+        Some((declaration, _)) if line.ends_with("])0;") => format!("{declaration};"),
+        // It takes a call in a global's initialiser for one in the function before, which it may then find recursive.
+        _ if line.starts_with("static ") => format!("void before_line_{number}() {{}} {line}"),
+        // It gives the size of a buffer of bytes in words.
+        _ if line.trim() == "buffer.GetDimensions(ret);" => format!("{line} ret *= 4u;"),
+        _ => line.into(),
+    }
+}
+
 /// Has spirv-val check a module, unless it is older than one of the module's capabilities.
 #[track_caller]
 #[allow(dead_code, reason = "not every suite has a use for it")]

@@ -191,7 +191,8 @@ fn half_floats_are_handed_over_and_interpolated() {
     let vertex = "in vec4 given; out f16vec3 tint; flat out float16_t level[2];
         void main() { tint = f16vec3(given) * 2.0hf; level = float16_t[](float16_t(given.w), 3.0hf); }";
     let job = json!({"vertices": 2, "inputs": {"given": [1, 2, 3, 4, -1, 0.5, 0, 7]}});
-    let outputs = json!([{"tint": [2.0, 4.0, 6.0], "level": [4.0, 3.0]}, {"tint": [-2.0, 1.0, 0.0], "level": [7.0, 3.0]}]);
+    let outputs =
+        json!([{"tint": [2.0, 4.0, 6.0], "level": [4.0, 3.0]}, {"tint": [-2.0, 1.0, 0.0], "level": [7.0, 3.0]}]);
     expect(source("a.vert", &format!("{HALF_TYPES}{vertex}")), job, json!({"outputs": outputs}));
 
     let fragment = "in f16vec2 ramp; flat in float16_t level; out vec4 colour;

@@ -1,10 +1,10 @@
 //! The three writers.
 
 use run::verify::Finding;
-use shaderlens::{Emit, Request, Source, compile};
+use shaderlens::{Emit, Request, Source, Stage, compile};
 
 use crate::variants::variants;
-use crate::{accepted, rejection, request, round_trip, shaders};
+use crate::{accepted, common, rejection, request, round_trip, shaders};
 
 #[test]
 fn wgsl_computes_what_its_source_does() {
@@ -24,6 +24,50 @@ fn the_round_trip_notices_a_change() {
     let wgsl = accepted(compile(&request)).stages[0].wgsl.clone().unwrap();
     assert_eq!(round_trip::compare(&request, &wgsl), Ok(Finding::Same));
     assert!(matches!(round_trip::compare(&request, &wgsl.replace("3f", "4f")), Ok(Finding::Differs(_))));
+}
+
+/// The shaders with something that glslang reads otherwise than Direct3D defines it, or not at all.
+const BEYOND_GLSLANG: [(&str, &str); 3] = [
+    ("floats.wgsl", "it gives `frexp` an exponent of the wrong type"),
+    ("memory.wgsl", "it makes `InterlockedMin` on a buffer unsigned"),
+    ("subgroups.comp", "it makes `WavePrefixSum` inclusive"),
+];
+
+/// Only compute shaders are run, since a job cannot fill the heap that samplers come from.
+#[test]
+fn hlsl_means_to_glslang_what_its_source_does() {
+    let mut compared = 0;
+    for mut request in shaders().into_iter().map(round_trip::request_for_wgsl) {
+        let Source { name, text, .. } = request.sources[0].clone();
+        if text.contains("gl_ClipDistance") || BEYOND_GLSLANG.iter().any(|&(beyond, _)| beyond == name) {
+            continue;
+        }
+        request.emit = Some(vec![Emit::Hlsl]);
+        let stage = accepted(compile(&request)).stages.remove(0);
+        let Some(module) = common::hlsl_through_glslang(stage.stage.into(), &stage.hlsl.unwrap()) else { return };
+        let module = module.unwrap_or_else(|complaint| panic!("{name}: {complaint}"));
+        if stage.stage == Stage::Compute {
+            assert_eq!(round_trip::compare_with(&request, Source::spirv("a.spv", module)), Ok(Finding::Same), "{name}");
+            compared += 1;
+        }
+    }
+    assert!(compared >= 4);
+}
+
+#[test]
+fn a_lookup_at_level_zero_names_its_level() {
+    let mut request = request(
+        "a.frag",
+        "#version 450\nuniform sampler2D map; uniform sampler2DShadow depths; in vec3 at; out vec4 colour;
+        void main() { colour = textureLod(map, at.xy, 0.0) * textureLod(depths, at, 0.0); }",
+    );
+    request.emit = Some(vec![Emit::Msl, Emit::Hlsl]);
+    let stage = accepted(compile(&request)).stages.remove(0);
+    let msl = stage.msl.unwrap();
+    assert_eq!(msl.matches("metal::level(0.0)").count(), 2, "{msl}");
+    if let Some(module) = common::hlsl_through_glslang("frag", &stage.hlsl.unwrap()) {
+        module.unwrap();
+    }
 }
 
 #[test]

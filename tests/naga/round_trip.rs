@@ -1,4 +1,4 @@
-//! Compiles our WGSL again, and compares what the interpreter makes of it with what it makes of the source.
+//! Compiles our output again, and compares what the interpreter makes of it with what it makes of the source.
 
 use std::collections::BTreeMap;
 
@@ -24,6 +24,11 @@ pub fn request_for_wgsl(mut request: Request) -> Request {
 
 /// `wgsl` is what `request`, a program of one stage, gave. The two are the same if a job shows it and none differs.
 pub fn compare(request: &Request, wgsl: &str) -> Result<Finding, String> {
+    compare_with(request, Source::new("again.wgsl", wgsl))
+}
+
+/// The same, for output in any language that is read here.
+pub fn compare_with(request: &Request, written: Source) -> Result<Finding, String> {
     let link = |request: &Request| {
         let stages = link_stages(request, None).map_err(|diagnostics| diagnostics[0].to_string())?;
         let mut portable = stages[0].shader.clone();
@@ -31,7 +36,7 @@ pub fn compare(request: &Request, wgsl: &str) -> Result<Finding, String> {
         Ok::<_, String>((stages[0].clone(), portable))
     };
     let (stage, portable) = link(request)?;
-    let (_, mut again) = link(&Request::new([Source::new("again.wgsl", wgsl)]))?;
+    let (_, mut again) = link(&Request::new([written]))?;
     let mut linked = stage.shader;
     adopt_names(&mut again, &linked);
     for id in linked.variables.handles() {

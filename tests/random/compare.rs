@@ -5,13 +5,14 @@ use std::panic::AssertUnwindSafe;
 use ash::vk::DescriptorType;
 use fastrand::Rng;
 use run::verify::Finding;
-use serde_json::json;
+use serde_json::{Value, json};
 use shaderlens::internal::{Parts, Pipeline, check_stage, link_stages, registered};
-use shaderlens::{Engine, Job, OptionValue, Preset, Request, Source, Target};
+use shaderlens::{Engine, Job, OptionValue, Preset, Ran, Request, Source, Target};
 
 use crate::common;
 use crate::cuda::{Gpu, Kernel};
-use crate::program::{Program, inputs};
+use crate::fragment;
+use crate::program::{Kind, Program, input_words, inputs};
 use crate::vulkan::{Binding, Lavapipe};
 
 /// What transform feedback leaves alone.
@@ -20,30 +21,65 @@ const GAP: u32 = 0xdead;
 /// The way that went wrong, and how.
 pub type Outcome<T = ()> = Result<T, (&'static str, String)>;
 
-/// `Out`, or the transform-feedback buffers.
-type Buffers = Vec<Vec<u32>>;
+/// `Out`, the transform-feedback buffers, or the outputs of each pixel.
+pub type Buffers = Vec<Vec<u32>>;
+
+pub fn run_job(way: &'static str, request: &Request, engine: Engine, job: Value) -> Outcome<Ran> {
+    let job: Job = serde_json::from_value(job).unwrap();
+    let ran = std::panic::catch_unwind(|| shaderlens::run(request, engine, &job, None));
+    let ran = ran.map_err(|_| (way, "a panic".into()))?;
+    match ran.diagnostics.first() {
+        Some(diagnostic) => Err((way, diagnostic.to_string())),
+        None => Ok(ran),
+    }
+}
+
+/// The varyings of a triangle, as the inputs of a fragment shader's job.
+fn run_earlier_stage(way: &'static str, request: &Request, engine: Engine) -> Outcome<Value> {
+    let vertices = run_job(way, request, engine, json!({"stage": "vert", "vertices": 3}))?.outputs;
+    let scalars = |name: &str| Vec::from_iter(vertices.iter().flatten().flat_map(|vertex| &vertex[name]));
+    Ok(json!({"tag": scalars("tag"), "slope": scalars("slope")}))
+}
+
+/// The outputs are whole numbers. Those of a discarded pixel are gaps.
+fn pixel_words(pixel: &Value) -> Vec<u32> {
+    let scalars = [("out0", 0), ("out1", 0), ("out1", 1), ("out1", 2), ("out1", 3)];
+    scalars.map(|(name, index)| pixel[name][index].as_f64().map_or(GAP, |number| number as u32)).into()
+}
 
 impl Program {
-    fn request(&self, wave: u32) -> Request {
-        let mut request = Request::new([Source::new(if self.is_compute { "a.comp" } else { "a.vert" }, &self.text)]);
+    pub fn request(&self, wave: u32) -> Request {
+        let earlier = self.earlier_stage.iter().map(|text| Source::new("a.vert", text));
+        let mut request =
+            Request::new(earlier.chain([Source::new(format!("a.{}", self.kind.extension()), &self.text)]));
         request.wave = Some(wave);
         request
     }
 
-    fn zeros(&self) -> Vec<u32> {
-        vec![0; 10 * self.lanes as usize + 4]
+    /// `In` and `Out`, as a compute shader finds them.
+    pub fn buffers(&self) -> [Vec<u32>; 2] {
+        let lanes = self.lanes as usize;
+        match self.kind {
+            Kind::Portable => [input_words(), vec![0; 8 * lanes + 4]],
+            _ => [inputs(), vec![0; 10 * lanes + 4]],
+        }
     }
 
-    fn job(&self) -> Job {
-        let buffers = json!({"buffers": {"In": {"words": inputs()}, "Out": {"words": self.zeros()}}});
-        serde_json::from_value(if self.is_compute { buffers } else { json!({"vertices": self.lanes}) }).unwrap()
+    /// `varyings` are what an earlier stage has given.
+    fn job(&self, varyings: Option<Value>) -> Value {
+        let [input, output] = self.buffers();
+        match self.kind {
+            Kind::Compute | Kind::Portable => json!({"buffers": {"In": {"words": input}, "Out": {"words": output}}}),
+            Kind::Vertex => json!({"vertices": self.lanes}),
+            Kind::Fragment => fragment::job(varyings),
+        }
     }
 
     pub fn run(&self, way: &'static str, request: &Request, engine: Engine) -> Outcome<Buffers> {
-        let ran = std::panic::catch_unwind(|| shaderlens::run(request, engine, &self.job(), None));
-        let mut ran = ran.map_err(|_| (way, "a panic".into()))?;
-        if let Some(diagnostic) = ran.diagnostics.first() {
-            return Err((way, diagnostic.to_string()));
+        let varyings = self.earlier_stage.as_ref().map(|_| run_earlier_stage(way, request, engine)).transpose()?;
+        let mut ran = run_job(way, request, engine, self.job(varyings))?;
+        if self.kind == Kind::Fragment {
+            return Ok(json!(ran.outputs).as_array().unwrap().iter().map(pixel_words).collect());
         }
         let captured = ran.xfb.iter().map(|words| words.iter().map(|word| word.unwrap_or(GAP)).collect());
         Ok(ran.buffers.remove("Out").map(|buffer| buffer.words).into_iter().chain(captured).collect())
@@ -61,7 +97,7 @@ impl Program {
     /// The half floats at the start of `Out` may have either zero.
     pub fn compare(&self, way: &'static str, expected: &Buffers, actual: &Buffers) -> Outcome {
         let unsigned = |word: u32| [word & 0xffff, word >> 16].map(|half| if half == 0x8000 { 0 } else { half });
-        let halves = if self.is_compute { 2 * self.lanes as usize } else { 0 };
+        let halves = if self.kind == Kind::Compute { 2 * self.lanes as usize } else { 0 };
         let expected = expected.concat();
         let actual = actual.concat();
         assert_eq!(expected.len(), actual.len());
@@ -127,7 +163,7 @@ impl Program {
             }
             self.check_way(way, &request, Engine::Dg2, &expected)?;
             // A vertex shader has only one width.
-            if !self.is_compute {
+            if self.kind == Kind::Vertex {
                 break;
             }
         }
@@ -146,7 +182,7 @@ impl Program {
         }
         vary_options(&mut request, &mut Rng::with_seed(seed));
         let (way, target, engine) = match seed % 4 {
-            0 if self.is_compute => ("sm90", Target::Sm90, Engine::Sm90),
+            0 if self.kind.is_compute() => ("sm90", Target::Sm90, Engine::Sm90),
             1 => ("sm89", Target::Sm89, Engine::Sm89),
             _ => ("sm86 with other options", Target::Sm86, Engine::Sm86),
         };
@@ -156,8 +192,12 @@ impl Program {
 
     /// The machine code for sm90, on a real GPU.
     pub fn check_silicon(&self, gpu: &Gpu) -> Outcome {
-        let buffers = vec![("In", inputs()), ("Out", self.zeros())];
-        let Some(kernel) = self.is_compute.then(|| Kernel::compile(&self.request(32))).flatten() else { return Ok(()) };
+        let [input, output] = self.buffers();
+        let buffers = vec![("In", input), ("Out", output)];
+        if !self.kind.is_compute() {
+            return Ok(());
+        }
+        let Some(kernel) = Kernel::compile(&self.request(32)) else { return Ok(()) };
         let actual = gpu.dispatch(&kernel, [1; 3], buffers).split_off(1);
         self.compare("silicon", &self.reference(32)?, &actual)
     }
@@ -169,11 +209,12 @@ impl Program {
     }
 
     fn check_spilling(&self, request: &Request) -> Outcome {
-        let stage = link_stages(request, None).unwrap().remove(0);
+        let stage = link_stages(request, None).unwrap().pop().unwrap();
+        let job = serde_json::from_value(self.job(None)).unwrap();
         let parts = Parts { backends: registered::SHORT_OF_REGISTERS, ..Parts::ALL };
         let pipeline = Pipeline { backend: parts.backend(request.target).ok(), ..request.pipeline() };
         let emulator = parts.emulator(request.target).unwrap();
-        let check = AssertUnwindSafe(|| check_stage(&stage, pipeline, emulator, &[self.job()]));
+        let check = AssertUnwindSafe(|| check_stage(&stage, pipeline, emulator, &[job]));
         let checked = std::panic::catch_unwind(check).map_err(|_| ("spilling", "a panic".into()))?;
         match checked.map(|checked| checked.findings).as_deref() {
             Ok([Finding::Same]) => Ok(()),
@@ -184,20 +225,26 @@ impl Program {
     /// The source goes through glslang to Mesa.
     pub fn check_llvmpipe(&self, device: &Lavapipe) -> Outcome {
         let expected = self.reference(32)?;
-        let Some(code) = common::through_glslang(if self.is_compute { "comp" } else { "vert" }, &self.text) else {
-            return Ok(());
-        };
-        let actual = if self.is_compute {
+        let Some(code) = common::through_glslang(self.kind.extension(), &self.text) else { return Ok(()) };
+        self.check_module_on_mesa("llvmpipe", device, code, &expected)
+    }
+
+    pub fn check_module_on_mesa(
+        &self,
+        way: &'static str,
+        device: &Lavapipe,
+        code: Vec<u32>,
+        expected: &Buffers,
+    ) -> Outcome {
+        let actual = if self.kind.is_compute() {
             let buffer = |number, words| Binding { number, kind: DescriptorType::STORAGE_BUFFER, words };
-            device.dispatch(&code, &[buffer(0, inputs()), buffer(1, self.zeros())], &[0]).split_off(1)
+            let [input, output] = self.buffers();
+            device.dispatch(&code, &[buffer(0, input), buffer(1, output)], &[0]).split_off(1)
         } else {
-            device.capture(
-                &[code],
-                self.lanes,
-                &expected.iter().map(|words| vec![GAP; words.len()]).collect::<Vec<_>>(),
-            )
+            let untouched: Buffers = expected.iter().map(|words| vec![GAP; words.len()]).collect();
+            device.capture(&[code], self.lanes, &untouched)
         };
-        self.compare("llvmpipe", &expected, &actual)
+        self.compare(way, expected, &actual)
     }
 }
 

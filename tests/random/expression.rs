@@ -1,9 +1,9 @@
 //! Expressions without side effects or undefined results.
 //!
 //! A float is always a whole number, small enough that every way of computing it is exact. Only the sign of a zero is
-//! left open.
+//! left open. Fractions and approximate functions are rounded at once, and are never close to a tie.
 
-use crate::program::{Generator, Variable};
+use crate::program::{Generator, Kind, Variable};
 use crate::types::Scalar::{self, *};
 use crate::types::{BOOL, Type, UINT, Vector};
 
@@ -12,6 +12,30 @@ const STORED: u32 = 8;
 const INTERMEDIATE: u32 = 1024;
 
 const EDGES: [u64; 12] = [0, 1, 2, 3, 7, 31, 0x80, 0xffff, 0x7fff_ffff, 0x8000_0000, 1 << 63, u64::MAX];
+
+/// Each gives at most [`STORED`], and is at least 0.002 from a tie, for any `X` and `Y` that can be stored.
+const INEXACT: [&str; 20] = [
+    "sin(X) * 4.0",
+    "cos(X) * 4.0",
+    "tan(X * 0.125) * 4.0",
+    "asin(X / 9.0) * 5.0",
+    "acos(X / 9.0) * 2.0",
+    "atan(X) * 3.0",
+    "tanh(X * 0.25) * 5.0",
+    "exp(X * 0.25)",
+    "exp2(X * 0.375)",
+    "log(abs(X) + 1.0) * 3.0",
+    "log2(abs(X) + 1.0) * 2.0",
+    "sqrt(abs(X)) * 2.0",
+    "inversesqrt(abs(X) + 1.0) * 8.0",
+    "pow(abs(X) + 1.0, TYPE(0.75))",
+    "7.0 / (abs(X) + 1.25)",
+    "smoothstep(-9.0, 9.0, X) * 8.0",
+    "X * 0.37 + Y * 0.21 + 0.005",
+    "mix(X, Y, 0.3) + 0.05",
+    "mod(X * 0.7 + 0.05, 3.0) - Y * 0.3",
+    "TYPE(min(distance(X, Y), 8.0))",
+];
 
 impl Generator<'_> {
     pub fn value(&mut self, ty: &Type, depth: u32) -> String {
@@ -132,7 +156,7 @@ impl Generator<'_> {
     /// From memory, at an index that is the same in all invocations or not.
     fn input(&mut self, ty: Vector, depth: u32) -> String {
         let (array, from) = match ty.scalar {
-            _ if !self.is_compute => ("inputs", UINT),
+            _ if !self.kind.is_compute() => ("inputs", UINT),
             Float(16) => ("small", Float(16).times(4)),
             Uint(16) | Int(16) => ("shorts", Int(16).times(2)),
             Uint(8) | Int(8) => ("bytes", Int(8).times(1)),
@@ -231,6 +255,12 @@ impl Generator<'_> {
     fn float(&mut self, ty: Vector, depth: u32, limit: u32) -> String {
         let operands = |this: &mut Self, ty, limit| [(); 2].map(|()| this.bounded(ty, depth, limit));
         let one = ty.scalar.times(1);
+        if ty.scalar == Float(32) && matches!(self.kind, Kind::Fragment | Kind::Portable) && self.choices.one_in(3) {
+            let [x, y] = operands(self, ty, STORED);
+            let formula = self.choices.pick(&INEXACT).replace("TYPE", &ty.to_string());
+            let pieces: Vec<_> = formula.split('X').map(|piece| piece.replace('Y', &y)).collect();
+            return format!("roundEven({})", pieces.join(&x));
+        }
         let is_roomy = limit >= 4 * STORED * STORED;
         match self.choices.below(14) {
             0 => format!("({}({}))", self.choices.pick(&["abs", "sign", "-"]), self.bounded(ty, depth, limit)),

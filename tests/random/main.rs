@@ -12,12 +12,15 @@ mod compare;
 #[path = "../common/cuda/mod.rs"]
 mod cuda;
 mod expression;
+mod fragment;
+mod mutations;
 mod program;
 mod spirv;
 mod statement;
 mod types;
 #[path = "../common/vulkan.rs"]
 mod vulkan;
+mod written;
 
 use std::ops::Range;
 
@@ -25,7 +28,8 @@ use ash::vk::DescriptorType;
 
 use choices::Choices;
 use compare::Outcome;
-use program::{LANES, Program, generate};
+use fragment::generate_fragment;
+use program::{LANES, Program, generate, generate_portable};
 
 fn seeds(usual: Range<u64>) -> Range<u64> {
     std::env::var("SHADERLENS_SEEDS").map_or(usual, |range| {
@@ -34,13 +38,17 @@ fn seeds(usual: Range<u64>) -> Range<u64> {
     })
 }
 
+fn compute_or_vertex(choices: &mut Choices) -> Program {
+    generate(choices, LANES)
+}
+
 /// Goes on after a failure, and shrinks only the first.
-fn check_each(seeds: Range<u64>, subgroup_lanes: u32, check: impl Fn(&Program, u64) -> Outcome) {
+fn check_each(seeds: Range<u64>, generate: impl Fn(&mut Choices) -> Program, check: impl Fn(&Program, u64) -> Outcome) {
     let mut failed = Vec::new();
     let mut first = None;
     for seed in seeds {
         let mut choices = Choices::seeded(seed);
-        let program = generate(&mut choices, subgroup_lanes);
+        let program = generate(&mut choices);
         if let Err(fault) = check(&program, seed) {
             eprintln!("seed {seed}, in {}: {}", fault.0, fault.1.lines().next().unwrap_or_default());
             failed.push(seed);
@@ -49,7 +57,7 @@ fn check_each(seeds: Range<u64>, subgroup_lanes: u32, check: impl Fn(&Program, u
     }
     let Some((choices, mut smallest, (way, mut fault))) = first else { return };
     choices.shrink(|choices| {
-        let program = generate(choices, subgroup_lanes);
+        let program = generate(choices);
         let Some((_, again)) = check(&program, failed[0]).err().filter(|again| again.0 == way) else { return false };
         if program.text.len() <= smallest.text.len() {
             smallest = program;
@@ -57,37 +65,42 @@ fn check_each(seeds: Range<u64>, subgroup_lanes: u32, check: impl Fn(&Program, u
         }
         true
     });
-    panic!("seeds {failed:?} fail. The first, in {way}: {fault}\n{}", smallest.text);
+    panic!(
+        "seeds {failed:?} fail. The first, in {way}: {fault}\n{}\n{}",
+        smallest.earlier_stage.unwrap_or_default(),
+        smallest.text
+    );
 }
 
 #[test]
 fn the_engines_agree() {
-    check_each(seeds(0..24), LANES, Program::check_engines);
+    check_each(seeds(0..24), compute_or_vertex, Program::check_engines);
 }
 
 #[test]
 fn rdna2_and_rdna4_agree() {
-    check_each(seeds(0..12), LANES, Program::check_rdna2_and_rdna4);
+    check_each(seeds(0..12), compute_or_vertex, Program::check_rdna2_and_rdna4);
 }
 
 #[test]
 fn dg2_agrees_at_each_width() {
-    check_each(seeds(0..12), LANES, Program::check_dg2);
+    check_each(seeds(0..12), compute_or_vertex, Program::check_dg2);
     // Its options leave a branch that yields 64 bits for the back end to flatten.
-    check_each(1440..1441, LANES, Program::check_dg2);
+    check_each(1440..1441, compute_or_vertex, Program::check_dg2);
 }
 
 #[test]
 fn nvidia_agrees() {
-    check_each(seeds(0..12), LANES, Program::check_nvidia);
+    check_each(seeds(0..12), compute_or_vertex, Program::check_nvidia);
     // A loop's only `continue` is inside a divergent branch.
-    check_each(3665..3666, LANES, Program::check_nvidia);
+    check_each(3665..3666, compute_or_vertex, Program::check_nvidia);
 }
 
 #[test]
 fn silicon_agrees() {
     let Some(gpu) = cuda::Gpu::open() else { return };
-    check_each(seeds(0..200), LANES, |program, _| program.check_silicon(&gpu));
+    check_each(seeds(0..200), compute_or_vertex, |program, _| program.check_silicon(&gpu));
+    check_each(seeds(0..200), generate_portable, |program, _| program.check_silicon(&gpu));
 }
 
 #[test]
@@ -99,12 +112,43 @@ fn llvmpipe_agrees() {
     // A workgroup that is one subgroup there is one subgroup here.
     let lanes = device.dispatch(&code, &[buffer], &[0])[0][0];
     // Mesa 22.3 gets a comparison of a sign-extended `int` wrong in seed 1. Mesa 26.2 agrees with us.
-    check_each(seeds(2..10), lanes, |program, _| program.check_llvmpipe(&device));
+    check_each(seeds(2..10), |choices| generate(choices, lanes), |program, _| program.check_llvmpipe(&device));
 }
 
 #[test]
 fn spirv_agrees_with_its_source() {
-    check_each(seeds(0..8), LANES, |program, _| program.check_spirv());
+    check_each(seeds(0..8), compute_or_vertex, |program, _| program.check_spirv());
+}
+
+#[test]
+fn fragment_shaders_agree_on_every_target() {
+    check_each(seeds(0..24), generate_fragment, |program, seed| {
+        program.check_engines(seed)?;
+        program.check_rdna2_and_rdna4(seed)?;
+        program.check_dg2(seed)?;
+        program.check_nvidia(seed)
+    });
+}
+
+#[test]
+fn fragment_shaders_agree_with_their_spirv() {
+    check_each(seeds(0..8), generate_fragment, |program, _| program.check_spirv());
+}
+
+#[test]
+fn what_is_written_is_read_back_alike() {
+    check_each(seeds(0..24), generate_portable, |program, _| program.check_read_back());
+}
+
+#[test]
+fn what_is_written_runs_alike_on_mesa() {
+    let Some(device) = vulkan::lavapipe() else { return };
+    check_each(seeds(0..6), generate_portable, |program, _| program.check_written_on_mesa(&device));
+}
+
+#[test]
+fn hlsl_means_to_glslang_what_its_source_does() {
+    check_each(seeds(0..12), generate_portable, |program, _| program.check_hlsl());
 }
 
 #[test]

@@ -1,5 +1,5 @@
-//! Whole programs: a compute shader that fills a buffer, or a vertex shader with transform feedback. Each invocation
-//! folds what it computes into a hash.
+//! Whole programs: a compute shader that fills a buffer, a vertex shader with transform feedback, or a fragment shader.
+//! Each invocation folds what it computes into a hash.
 
 use crate::choices::Choices;
 use crate::statement::Context;
@@ -11,8 +11,7 @@ pub const LANES: u32 = 72;
 /// Of each array of inputs.
 const INPUTS: usize = 128;
 
-const HEAD: &str = "#version 450
-#extension GL_EXT_shader_explicit_arithmetic_types : require
+const EXTENSIONS: &str = "#extension GL_EXT_shader_explicit_arithmetic_types : require
 #extension GL_EXT_shader_subgroup_extended_types_int8 : require
 #extension GL_EXT_shader_subgroup_extended_types_int16 : require
 #extension GL_EXT_shader_subgroup_extended_types_int64 : require
@@ -20,7 +19,9 @@ const HEAD: &str = "#version 450
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_KHR_shader_subgroup_shuffle : require
 #extension GL_KHR_shader_subgroup_vote : require
-uint id, hash;
+";
+
+const HASH: &str = "uint id, hash;
 bool note(uint word) { hash = hash * 0x01000193u + (word ^ word >> 13); return (hash & 64u) == 0u; }
 uint fold(uvec2 v) { return v.x * 33u + v.y; }
 uint fold(uvec3 v) { return fold(v.xy) * 33u + v.z; }
@@ -35,10 +36,43 @@ layout(std430, set = 0, binding = 1) buffer Out { f16vec4 halves[LANES]; uint to
 shared uint exchange[LANES];
 ";
 
+const COMPUTE_MAIN: &str = "void main() { id = gl_LocalInvocationIndex; hash = id; body(); words[id * 8u] ^= hash; }\n";
+
+const PORTABLE: &str = "layout(local_size_x = LANES) in;
+layout(std430, set = 0, binding = 0) readonly buffer In { uint inputs[128]; };
+layout(std430, set = 0, binding = 1) buffer Out { uint totals[4]; uint words[LANES * 8u]; };
+shared uint exchange[LANES];
+";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Compute,
+    /// A compute shader with only the types that WGSL and HLSL have too.
+    Portable,
+    Vertex,
+    Fragment,
+}
+
+impl Kind {
+    pub fn is_compute(self) -> bool {
+        matches!(self, Self::Compute | Self::Portable)
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Compute | Self::Portable => "comp",
+            Self::Vertex => "vert",
+            Self::Fragment => "frag",
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Program {
     pub text: String,
-    pub is_compute: bool,
+    /// A vertex shader that is linked before a fragment shader.
+    pub earlier_stage: Option<String>,
+    pub kind: Kind,
     pub has_subgroups: bool,
     /// Invocations, or vertices.
     pub lanes: u32,
@@ -51,6 +85,11 @@ pub fn inputs() -> Vec<u32> {
     let halves: Vec<_> = (0..2 * INPUTS).map(|_| half() | half() << 16).collect();
     let word = |_| (random.u32(..) >> random.choice([0, 0, 12, 24, 29]).unwrap()) ^ random.choice([0, 0, !0]).unwrap();
     halves.into_iter().chain((0..4 * INPUTS + INPUTS / 4).map(word)).collect()
+}
+
+/// Its array `inputs`.
+pub fn input_words() -> Vec<u32> {
+    inputs()[2 * INPUTS..][..INPUTS].into()
 }
 
 #[derive(Clone)]
@@ -71,7 +110,7 @@ pub struct Function {
 
 pub struct Generator<'a> {
     pub choices: &'a mut Choices,
-    pub is_compute: bool,
+    pub kind: Kind,
     /// A program keeps to a few, so that they meet often.
     pub scalars: Vec<Scalar>,
     pub structs: Vec<Type>,
@@ -81,46 +120,80 @@ pub struct Generator<'a> {
     pub fuel: u32,
     /// The most statements that the function runs, so far.
     pub cost: usize,
+    /// Some invocation may have returned, or been discarded.
     pub has_returned: bool,
     names: u32,
 }
 
-/// A program with subgroup operations has `subgroup_lanes` invocations.
+/// A compute or a vertex shader. One with subgroup operations has `subgroup_lanes` invocations.
 pub fn generate(choices: &mut Choices, subgroup_lanes: u32) -> Program {
-    let (is_compute, has_subgroups) = choices.pick(&[(true, false), (true, true), (false, false), (true, false)]);
+    use Kind::*;
+    let (kind, has_subgroups) = choices.pick(&[(Compute, false), (Compute, true), (Vertex, false), (Compute, false)]);
     let lanes = if has_subgroups { subgroup_lanes } else { LANES };
-    let others =
-        [Bool, Int(32), Float(32), Float(16), Float(64), Uint(8), Int(8), Uint(16), Int(16), Uint(64), Int(64)];
-    let scalars = [Uint(32)].into_iter().chain(others.into_iter().filter(|_| choices.one_in(3))).collect();
-    let scope = ["id", "hash"].map(|name| Variable { name: name.into(), ty: Type::Vector(UINT), is_writable: false });
-    let structs = Vec::new();
-    let functions = Vec::new();
-    let scope = scope.into();
-    let (fuel, cost, has_returned, names) = Default::default();
-    let mut generator =
-        Generator { choices, is_compute, scalars, structs, functions, scope, fuel, cost, has_returned, names };
-
-    let mut text = format!("{HEAD}const uint LANES = {lanes}u;\n");
-    let table = inputs()[2 * INPUTS..][..INPUTS].iter().map(|word| format!("{word}u")).collect::<Vec<_>>().join(", ");
-    text += &if is_compute { COMPUTE.into() } else { format!("const uint inputs[] = {{ {table} }};\n") };
-    while generator.structs.len() < 3 && generator.choices.one_in(2) {
-        text += &generator.declare_struct();
-    }
-    while generator.functions.len() < 4 && generator.choices.below(3) > 0 {
-        text += &generator.declare_function();
-    }
-    generator.fuel = 30;
-    generator.has_returned = false;
-    let body = generator.block(Context { is_top: true, has_subgroups, repeats: 1, ..Context::default() });
-    text += &format!("void body() {body}\n");
-    text += &match is_compute {
-        true => "void main() { id = gl_LocalInvocationIndex; hash = id; body(); words[id * 8u] ^= hash; }\n".into(),
-        false => generator.vertex_main(),
-    };
-    Program { text, is_compute, has_subgroups, lanes }
+    let mut generator = Generator::new(choices, kind);
+    let mut text = generator.all_but_main(lanes, has_subgroups);
+    text += &if kind == Compute { COMPUTE_MAIN.into() } else { generator.vertex_main() };
+    Program { text, earlier_stage: None, kind, has_subgroups, lanes }
 }
 
-impl Generator<'_> {
+pub fn generate_portable(choices: &mut Choices) -> Program {
+    let kind = Kind::Portable;
+    let text = Generator::new(choices, kind).all_but_main(LANES, false) + COMPUTE_MAIN;
+    Program { text, earlier_stage: None, kind, has_subgroups: false, lanes: LANES }
+}
+
+impl<'a> Generator<'a> {
+    pub fn new(choices: &'a mut Choices, kind: Kind) -> Self {
+        let others =
+            [Bool, Int(32), Float(32), Float(16), Float(64), Uint(8), Int(8), Uint(16), Int(16), Uint(64), Int(64)];
+        let mut scalars = vec![Uint(32)];
+        match kind {
+            Kind::Portable => scalars.extend([Bool, Int(32), Float(32)]),
+            _ => scalars.extend(others.into_iter().filter(|_| choices.one_in(3))),
+        }
+        if kind == Kind::Fragment {
+            scalars.extend([Float(32); 2]);
+        }
+        let global = |name: &str| Variable { name: name.into(), ty: Type::Vector(UINT), is_writable: false };
+        Self {
+            choices,
+            kind,
+            scalars,
+            structs: Vec::new(),
+            functions: Vec::new(),
+            scope: vec![global("id"), global("hash")],
+            fuel: 0,
+            cost: 0,
+            has_returned: false,
+            names: 0,
+        }
+    }
+
+    /// The declarations, the functions, and `body`, which `main` is to call.
+    pub fn all_but_main(&mut self, lanes: u32, has_subgroups: bool) -> String {
+        let extensions = if self.kind == Kind::Portable { "" } else { EXTENSIONS };
+        let mut text = format!("#version 450\n{extensions}{HASH}const uint LANES = {lanes}u;\n");
+        let table: Vec<_> = input_words().iter().map(|word| format!("{word}u")).collect();
+        let table = format!("const uint inputs[] = {{ {} }};\n", table.join(", "));
+        text += &match self.kind {
+            Kind::Compute => COMPUTE.into(),
+            Kind::Portable => PORTABLE.into(),
+            Kind::Vertex => table,
+            Kind::Fragment => table + &self.fragment_declarations(),
+        };
+        while self.structs.len() < 3 && self.choices.one_in(2) {
+            text += &self.declare_struct();
+        }
+        while self.functions.len() < 4 && self.choices.below(3) > 0 {
+            text += &self.declare_function();
+        }
+        self.fuel = 30;
+        self.has_returned = false;
+        let body =
+            self.block(Context { is_top: true, is_in_body: true, has_subgroups, repeats: 1, ..Context::default() });
+        text + &format!("void body() {body}\n")
+    }
+
     pub fn fresh_name(&mut self, prefix: &str) -> String {
         self.names += 1;
         format!("{prefix}{}", self.names)

@@ -8,13 +8,16 @@ use crate::program::Program;
 
 impl Program {
     pub fn check_spirv(&self) -> Outcome {
+        if self.earlier_stage.is_some() {
+            return Ok(());
+        }
         let expected = self.reference(32)?;
-        let Some(words) = common::through_glslang(if self.is_compute { "comp" } else { "vert" }, &self.text) else {
+        let Some(words) = common::through_glslang(self.kind.extension(), &self.text) else {
             return Ok(());
         };
         let plain: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
         let Some(mut optimizer) = common::tool("spirv-opt") else { return Ok(()) };
-        optimizer.args(["-O", "-", "-o", "-"]);
+        optimizer.args(["-O", "--preserve-bindings", "-", "-o", "-"]);
         let optimized = common::pipe(optimizer, &plain);
         for (way, module) in [("glslang's module", plain), ("spirv-opt's module", optimized)] {
             let actual = self.run(way, &Request::new([Source::spirv("a.spv", module)]), Engine::Ir)?;

@@ -1,6 +1,6 @@
 //! Statements. Every loop has a small bound, and no invocation writes what another reads without a barrier between.
 
-use crate::program::{Generator, Variable};
+use crate::program::{Generator, Kind, Variable};
 use crate::types::Scalar::*;
 use crate::types::{BOOL, Type, UINT};
 
@@ -15,6 +15,8 @@ pub struct Context<'a> {
     pub result: Option<&'a Type>,
     /// Every invocation gets here, and none has left for another place where it could meet the others.
     pub is_top: bool,
+    /// This is in the function that `main` calls, and not in one that it calls in turn.
+    pub is_in_body: bool,
     /// It is settled which invocations run this together. A `switch` leaves that open.
     pub has_subgroups: bool,
     pub nesting: u32,
@@ -67,7 +69,7 @@ impl Generator<'_> {
         format!("note({});", self.digest(&text, ty))
     }
 
-    fn declare(&mut self, ty: Type, is_writable: bool, value: &str) -> String {
+    pub fn declare(&mut self, ty: Type, is_writable: bool, value: &str) -> String {
         let name = self.fresh_name("v");
         let text = format!("{ty} {name} = {value};");
         self.scope.push(Variable { name, ty, is_writable });
@@ -107,9 +109,10 @@ impl Generator<'_> {
                 format!("switch ({selector} % 5u) {{\n{cases}}}")
             }
             11 | 12 if let Some(call) = self.call(context) => call,
-            13 | 14 if self.is_compute => self.memory_access(),
+            13 | 14 if self.kind.is_compute() => self.memory_access(),
+            13..=17 if self.kind == Kind::Fragment => self.fragment_statement(context),
             15 | 16 if context.has_subgroups => self.subgroup_operation(context),
-            17 if self.is_compute && context.is_top && !self.has_returned => {
+            17 if self.kind.is_compute() && context.is_top && !self.has_returned => {
                 let value = self.expression(UINT, 2);
                 let distance = self.choices.below(8);
                 let read = self.declare(Type::Vector(UINT), true, &format!("exchange[(id + {distance}u) % LANES]"));

@@ -44,6 +44,7 @@ impl fmt::Display for Vector {
         match self.count {
             1 if bits == 32 => f.write_str(name),
             1 => write!(f, "{name}{bits}_t"),
+            count if bits == 32 => write!(f, "{}vec{count}", name[..1].trim_start_matches('f')),
             count => write!(f, "{}{bits}vec{count}", &name[..1]),
         }
     }

@@ -158,7 +158,9 @@ impl<'a> Player<'a> {
             }
             Command::TextureParameter(parameter) => self.textures.set_parameter(parameter),
             Command::BindImage { unit, format } => self.textures.bind_image(*unit, *format)?,
-            Command::MakeResident { unit, format } => self.textures.make_resident(&mut self.resources, *unit, *format)?,
+            Command::MakeResident { unit, format } => {
+                self.textures.make_resident(&mut self.resources, *unit, *format)?
+            }
             Command::TargetTexture { unit } => self.target = self.textures.surface(*unit)?,
             Command::TargetWindow => self.target = self.window,
             Command::Clear => self.clear(),

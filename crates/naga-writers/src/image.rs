@@ -245,10 +245,17 @@ impl Writer<'_> {
         let level = self.function.tex_source(value, TexSrc::Lod);
         let is_implicit = op.is(Attributes::QUAD);
         let is_first = level.is_some_and(|level| self.function.scalar_constant(level) == Some(0));
-        if op == Op::tg4 || is_first || (is_implicit && self.shader.stage != Stage::Fragment) {
+        let is_depth = self.is_depth(self.function.args(value)[0]);
+        if op == Op::tg4 {
             return Ok(SampleLevel::Zero);
         }
-        if op != Op::tex && self.is_depth(self.function.args(value)[0]) {
+        if is_first || (is_implicit && self.shader.stage != Stage::Fragment) {
+            // naga prints `Zero` rightly only for a comparison, and there allows nothing else. MSL needs the literal even so.
+            let compares = self.function.tex_source(value, TexSrc::Comparator).is_some();
+            let zero = self.constant(if is_depth && !compares { Scalar::I32 } else { Scalar::F32 }, &[0])?;
+            return Ok(if compares { SampleLevel::Zero } else { SampleLevel::Exact(zero) });
+        }
+        if op != Op::tex && is_depth {
             return self.refuse("bias, gradients or level other than 0 in sampling depth textures");
         }
         let mut float = |source| self.source(value, source, Scalar::F32);

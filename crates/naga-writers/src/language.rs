@@ -6,7 +6,7 @@ use std::iter::successors;
 
 use naga::back::{hlsl, msl, wgsl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{AddressSpace, Binding, BuiltIn, Expression, Module, StorageAccess, TypeInner};
+use naga::{AddressSpace, Binding, BuiltIn, Expression, Literal, Module, SampleLevel, StorageAccess, TypeInner};
 use naga_terms::STANDARD_WGSL;
 use source::{Diagnostic, Span};
 
@@ -48,7 +48,7 @@ impl Language {
         })?;
         match self {
             Self::Wgsl => print_wgsl(module, &info),
-            Self::Msl => print_msl(module, &info, retouches),
+            Self::Msl => print_msl(&with_explicit_levels(module), &info, retouches),
             Self::Hlsl => print_hlsl(module, &info).map(|text| retouches.on_hlsl(&text)),
         }
         .map_err(|error| refusal(None, &*error))
@@ -89,6 +89,23 @@ fn print_wgsl(module: &Module, info: &ModuleInfo) -> Printed {
         directives.push('\n');
     }
     Ok(directives + &wgsl::write_string(module, info, wgsl::WriterFlags::empty())?)
+}
+
+/// In MSL naga leaves out the level of a comparison at level 0, so that Metal would take it from the derivatives. Its
+/// validator refuses an explicit level there, which is why this comes after that.
+fn with_explicit_levels(module: &Module) -> Module {
+    let mut module = module.clone();
+    let mut zero = None;
+    for (handle, expression) in module.entry_points[0].function.expressions.iter_mut() {
+        match expression {
+            Expression::Literal(Literal::F32(number)) if number.to_bits() == 0 => zero = Some(handle),
+            Expression::ImageSample { level: level @ SampleLevel::Zero, gather: None, .. } => {
+                *level = SampleLevel::Exact(zero.expect("the lookup comes with a literal"));
+            }
+            _ => {}
+        }
+    }
+    module
 }
 
 /// Metal has no sets: buffers, textures and samplers are each numbered from 0, in the order of their bindings.

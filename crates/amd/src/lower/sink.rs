@@ -16,7 +16,9 @@ fn reach(intrinsics: &Intrinsics, function: &Function, value: Value) -> Reach {
     match intrinsics.of(function, value) {
         // Interpolation must stay where all lanes of a quad run it.
         Some(Intrinsic::Valu(opcode)) if opcode.format() == Format::Vinterp => Reach::OwnRegion,
-        Some(Intrinsic::Parameter { .. } | Intrinsic::Interpolate { .. } | Intrinsic::Coefficient { .. }) => Reach::OwnRegion,
+        Some(Intrinsic::Parameter { .. } | Intrinsic::Interpolate { .. } | Intrinsic::Coefficient { .. }) => {
+            Reach::OwnRegion
+        }
         Some(Intrinsic::Descriptor { .. } | Intrinsic::Lane | Intrinsic::ConstantData) => Reach::Branches,
         Some(Intrinsic::Load(_)) if is_free(intrinsics, function, value) => Reach::Branches,
         None => sinking_reach(function, value, |arg| is_free(intrinsics, function, arg)),

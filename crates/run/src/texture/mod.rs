@@ -86,7 +86,16 @@ impl Layout {
     /// A float texture with one level, one sample and the fewest layers.
     pub const fn new(shape: Shape, size: [u32; 3]) -> Self {
         let layers = if matches!(shape, Shape::Cube) { cube::FACES } else { 1 };
-        Self { shape, size, layers, levels: 1, samples: 1, is_integer: false, format: None, depth_mode: DepthMode::Luminance }
+        Self {
+            shape,
+            size,
+            layers,
+            levels: 1,
+            samples: 1,
+            is_integer: false,
+            format: None,
+            depth_mode: DepthMode::Luminance,
+        }
     }
 
     pub fn level_size(&self, level: u32) -> [u32; 3] {
