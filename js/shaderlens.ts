@@ -83,7 +83,11 @@ function failure(diagnostic: Diagnostic): Compiled {
   };
 }
 
-function link(request: Request, observer?: Observer, level?: DebugLevel): { result: Compiled; program: Program | null } {
+function link(
+  request: Request,
+  observer?: Observer,
+  level?: DebugLevel,
+): { result: Compiled; program: Program | null } {
   const reader = readerOf(request);
   const bindings = bindingsOf(reader);
   const missing = lacks(reader, `${spelt(languageOf(request))} input`);
@@ -146,7 +150,11 @@ export function targets(): TargetInfo[] {
 }
 
 /** Links a request for the function `name` to run. There is no program if the diagnostics have an error. */
-function linkToRun(request: Request, name: string, level?: DebugLevel): { diagnostics: Diagnostic[]; program: Program | null } {
+function linkToRun(
+  request: Request,
+  name: string,
+  level?: DebugLevel,
+): { diagnostics: Diagnostic[]; program: Program | null } {
   const missing = lacks(runnerOf(request), `\`${name}\``);
   if (missing) return { diagnostics: [missing], program: null };
   const { result, program } = link(request, undefined, level);
@@ -214,7 +222,12 @@ export function sampleJob(request: Request, stage: Stage): Job | null {
  * Runs one stage's machine code over a sample of the job, which may be a whole frame or dispatch, and tells what each line,
  * loop and function executes. Needs `loadFor(request, "run")`.
  */
-export function profile(request: Request, job: Job, options?: ProfileOptions, onProgress?: OnProgress<Profile>): Profile {
+export function profile(
+  request: Request,
+  job: Job,
+  options?: ProfileOptions,
+  onProgress?: OnProgress<Profile>,
+): Profile {
   const { diagnostics, program } = linkToRun(request, "profile", "names");
   if (!program) {
     const counts = { wave: 0, parts: 0, sampled: 0, waves: 0, executed: 0, idle: 0 };

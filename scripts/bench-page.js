@@ -1,10 +1,13 @@
-// npm run bench:page: the time from a keystroke until the playground has painted the new IR and assembly.
+// npm run bench:page: the time from a keystroke until the playground has painted the new IR and assembly, and
+// from a click on Profile until its first figures.
 
+import { rayMarcher } from "./bench/ray-marcher.js";
 import { launchOptions, serveSite } from "./lib/site.js";
 import { buildSite } from "./lib/steps.js";
 import { browsers } from "./lib/tools.js";
 
 const KEYSTROKES = 60;
+const PROFILES = 3;
 
 /** @param {number} number */
 const light = (number) => `vec3 light${number}(vec3 p, vec3 n, vec3 v) {
@@ -51,6 +54,26 @@ function timeNextKey(listing) {
   return { done };
 }
 
+/**
+ * On a first visit, so the pane and its module have yet to be fetched and compiled.
+ * @param {import("@playwright/test").Page} page
+ * @param {string} text
+ */
+async function timeProfile(page, text) {
+  await page.getByRole("combobox", { name: "Stage" }).selectOption("frag");
+  await page.getByRole("textbox", { name: "GLSL" }).press("ControlOrMeta+a");
+  await page.keyboard.insertText(text);
+  await page.locator('main[aria-busy="false"]').waitFor();
+  await page.waitForTimeout(1000);
+
+  const start = performance.now();
+  await page.getByRole("tab", { name: "Profile" }).click();
+  await page.getByRole("table", { name: "Functions" }).waitFor();
+  const first = performance.now() - start;
+  await page.getByRole("button", { name: "Profile again" }).waitFor({ timeout: 0 });
+  return `${(first / 1000).toFixed(2)} s to the first figures, ${((performance.now() - start) / 1000).toFixed(1)} s to the last`;
+}
+
 browsers("chromium-headless-shell");
 buildSite();
 
@@ -81,6 +104,16 @@ try {
   console.log(
     `Keystroke to painted panes, ${KEYSTROKES} times: median ${quantile(0.5)} ms, 90% within ${quantile(0.9)} ms, most ${quantile(0.999)} ms`,
   );
+  await page.close();
+
+  const marcher = rayMarcher();
+  console.log(`\nProfile of a ray marcher of ${marcher.split("\n").length} lines:`);
+  for (let visit = 0; visit < PROFILES; visit++) {
+    const fresh = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+    await fresh.goto(site.url);
+    console.log(await timeProfile(fresh, marcher));
+    await fresh.close();
+  }
 } finally {
   await browser.close();
   await site.close();

@@ -1,6 +1,7 @@
 // What components tell their owner. They hold no state that matters: it comes down again as properties.
 
 import type { Location } from "../pkg/shaderlens.js";
+import type { Annotation } from "./editor/marks.ts";
 import type { Pixel } from "./preview/overlay.ts";
 import type { Workspace } from "./workspace/format.ts";
 import type { Saved } from "./workspace/store.ts";
@@ -45,6 +46,8 @@ interface Details {
   "lens-pixel": Pixel;
   /** The preview stands still on another frame than before, so its job has changed. */
   "lens-frame": null;
+  /** A pane has figures or notes for the lines of the source. */
+  "lens-annotate": Annotation;
   "lens-notice": Notice;
 }
 

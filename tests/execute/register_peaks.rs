@@ -16,7 +16,7 @@ fn hoarder(vectors: usize) -> String {
         }}
         void main() {{
             uint id = gl_LocalInvocationIndex;
-            vec4 early = data[id] * 3.0;
+            vec4 early = data[id];
             vec4 v = cos(early);
             {}
             for (int i = 0; i < count; i++) {{

@@ -3,7 +3,21 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { compile, loadFor, loadTools, lower, optimize, options, run, targets, verify } from "../../pkg/shaderlens.js";
+import {
+  compile,
+  debug,
+  explainRegisters,
+  loadFor,
+  loadTools,
+  lower,
+  optimize,
+  options,
+  profile,
+  run,
+  scanFrame,
+  targets,
+  verify,
+} from "../../pkg/shaderlens.js";
 
 await loadTools();
 
@@ -87,4 +101,31 @@ test("a shader can be verified, traced and paused", () => {
   // A primitive shader's first instruction switches its lanes on.
   const { paused } = run({ sources }, "gfx1100", { pause_after: 1 });
   assert.deepEqual([paused.offset, paused.exec[0]], [4, true]);
+});
+
+test("a frame can be profiled on each vendor's module, debugged and scanned", async () => {
+  const text = `#version 450
+    out vec4 c;
+    void main() {
+      c = gl_FragCoord;
+      for (int i = 0; i < 70; i++) c = sqrt(c - 1.0);
+    }`;
+  const sources = [{ name: "a.frag", text }];
+  for (const target of ["gfx1100", "gfx1201", "dg2", "sm86"]) {
+    await loadFor({ sources, target }, "run");
+    const stopped = profile({ sources, target }, { size: [3840, 2160] }, { samples: 9 }, () => false);
+    assert.deepEqual([stopped.sampled, stopped.loops[0].trips], [1, 70]);
+    assert.ok(explainRegisters({ sources, target }).stages[0].values.some(({ name }) => name === "c"));
+  }
+  const debugged = debug({ sources }, { size: [3840, 2160] }, { pixel: [960, 540] });
+  assert.equal(debugged.first_nan.line, 5);
+  const scanned = scanFrame({ sources }, { size: [4, 2] });
+  assert.equal(scanned.sources[0].pixels, 8);
+
+  // A result has the same fields whether it fails in JavaScript or in the module.
+  const broken = { sources: [{ name: "a.frag", text: "?" }] };
+  assert.deepEqual(Object.keys(debug(broken, {}, { pixel: [0, 0] })).sort(), Object.keys(debugged).sort());
+  assert.deepEqual(Object.keys(scanFrame(broken, {})).sort(), Object.keys(scanned).sort());
+  assert.deepEqual(Object.keys(profile(broken, {})).sort(), Object.keys(profile({ sources }, {})).sort());
+  assert.equal(debug({ sources }, {}, "anywhere").ok, false);
 });

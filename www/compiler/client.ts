@@ -5,6 +5,8 @@ import type { Arguments, Call, Method, Reply, Result } from "./protocol.ts";
 // An inline worker starts from a blob, which a script from another origin may do too.
 import CompilerWorker from "./worker.ts?worker&inline";
 
+export { CompilerWorker };
+
 const TIMEOUT_SECONDS = 30;
 /** How long a call that nobody waits for may hold up its successor. */
 const GRACE_MILLISECONDS = 500;

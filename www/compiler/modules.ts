@@ -19,6 +19,10 @@ const NEEDS: { [Name in Method]: (...args: Arguments<Name>) => ModuleName[] } = 
   run: (request, engine) => modulesFor(onEngine(request, engine), "run"),
   verify: (request) => modulesFor(request, "run"),
   sampleJob: (request) => modulesFor(request, "run"),
+  explainRegisters: (request) => modulesFor(request, "run"),
+  debug: (request) => modulesFor(request, "run"),
+  profile: (request) => modulesFor(request, "run"),
+  scanFrame: (request) => modulesFor(request, "run"),
   compare: (before, after) => [...modulesFor(before, "run"), ...modulesFor(after, "run")],
 };
 

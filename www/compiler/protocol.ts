@@ -21,3 +21,10 @@ export interface Call {
 
 /** Each call gets one. */
 export type Reply = { result: unknown } | { crash: string };
+
+/** What `profile` and `scanFrame` send from time to time, before their reply. */
+export interface Progress<SoFar = unknown> {
+  soFar: SoFar;
+  done: number;
+  planned: number;
+}

@@ -1,9 +1,13 @@
 // Runs the compiler off the page's thread.
 
-import type { IdleOption, Request } from "../../pkg/shaderlens.js";
+import type { IdleOption, Job, ProfileOptions, Request } from "../../pkg/shaderlens.js";
 import * as lens from "../../pkg/shaderlens.js";
 import { messageOf } from "../errors.ts";
-import type { Call, Reply } from "./protocol.ts";
+import type { Call, Progress, Reply } from "./protocol.ts";
+
+function tellProgress(soFar: unknown, done: number, planned: number): void {
+  postMessage({ soFar, done, planned } satisfies Progress);
+}
 
 const methods = {
   compile: lens.compile,
@@ -13,6 +17,10 @@ const methods = {
   verify: lens.verify,
   compare: lens.compare,
   sampleJob: lens.sampleJob,
+  explainRegisters: lens.explainRegisters,
+  debug: lens.debug,
+  profile: (request: Request, job: Job, options: ProfileOptions) => lens.profile(request, job, options, tellProgress),
+  scanFrame: (request: Request, job: Job) => lens.scanFrame(request, job, tellProgress),
   catalogue: () => ({ options: lens.options(), passes: lens.passes(), targets: lens.targets() }),
   timedCompile(request: Request) {
     const start = performance.now();

@@ -24,6 +24,20 @@ export abstract class CodeView extends LitElement {
       min-height: 0;
       overflow: hidden;
     }
+    :host([wide-meter]) .cm-meter .cm-gutterElement {
+      width: 108px;
+    }
+    :host([wide-meter]) .cm-meter .cm-gutterElement div {
+      display: grid;
+      grid-template-columns: repeat(3, 1fr);
+      text-align: end;
+    }
+    :host(:not([outdated])) [data-note]::after {
+      content: attr(data-note);
+      margin-left: 3ch;
+      font-style: italic;
+      color: var(--muted);
+    }
     /* Most compiles end within the delay, so the figures do not flicker at each keystroke. */
     :host([outdated]) .cm-meter {
       visibility: hidden;
@@ -42,6 +56,8 @@ export abstract class CodeView extends LitElement {
   /** The lines of the source to light up. */
   @property({ attribute: false }) linked: Lines | null = null;
   @property({ attribute: false }) meter: Meter | undefined;
+  /** Words after some lines. */
+  @property({ attribute: false }) notes: Map<number, string> | undefined;
   /** It keeps a gutter for `meter`, so that the text does not move when figures come and go. */
   @property({ type: Boolean }) metered = false;
 
@@ -173,6 +189,8 @@ export abstract class CodeView extends LitElement {
       // Undo must stop here, however soon after a keystroke the text was replaced.
       this.view.dispatch({ changes, annotations: isolateHistory.of("full") });
     }
-    this.view.dispatch({ effects: setLineClasses.of(classify(this.view.state.doc, (line) => this.lineClass(line))) });
+    this.view.dispatch({
+      effects: setLineClasses.of(classify(this.view.state.doc, (line) => this.lineClass(line), this.notes)),
+    });
   }
 }

@@ -6,6 +6,7 @@ import { query, queryAll, state } from "lit/decorators.js";
 import { guard } from "lit/directives/guard.js";
 import type { Location, StageOutput } from "../../pkg/shaderlens.js";
 import { Session } from "../compiler/session.ts";
+import type { Annotation, Meter } from "../editor/marks.ts";
 import { costs, pressure } from "../editor/meters.ts";
 import { type Lines, listen } from "../events.ts";
 import type { Language } from "../languages/listings.ts";
@@ -37,6 +38,7 @@ export abstract class Workbench extends LitElement {
 
   @state() private hovered: Lines | null = null;
   @state() private selected: Lines | null = null;
+  @state() private annotation: Annotation | undefined;
   /** Which of a SPIR-V module's files the user has asked to see. */
   @state() private embeddedFile: string | undefined;
   @query("lens-source") private editor!: SourceEditor | null;
@@ -59,6 +61,7 @@ export abstract class Workbench extends LitElement {
       this.hovered = null;
       for (const view of this.views) if (view !== from) view.scrollToOrigin(lines);
     });
+    listen(this, "lens-annotate", (annotation) => (this.annotation = annotation));
     listen(this, "lens-reveal", (location) => this.#reveal(location));
   }
 
@@ -115,9 +118,15 @@ export abstract class Workbench extends LitElement {
   }
 
   #editor({ name, text, label, language, syntax }: EditorContent, identity: number, readonly: boolean): TemplateResult {
-    const { latest } = this.session;
+    const { latest, shownRequest, isStale } = this.session;
+    const ofPane = this.annotation?.pane === this.workspace.pane ? this.annotation : undefined;
+    const annotation = ofPane?.request === shownRequest && !isStale ? ofPane : undefined;
+    const meter = (): Meter | undefined =>
+      ofPane?.meter ? annotation?.meter?.(name) : costs(latest?.stages ?? [], name);
     return html`<lens-source
         metered
+        ?wide-meter=${!!ofPane?.meter}
+        .notes=${guard([annotation, name], () => annotation?.notes?.(name))}
         label=${label}
         language=${language}
         file=${name}
@@ -127,7 +136,7 @@ export abstract class Workbench extends LitElement {
         .outdated=${this.session.isBusy}
         .text=${text}
         .diagnostics=${latest?.diagnostics}
-        .meter=${guard([latest, name], () => costs(latest?.stages ?? [], name))}
+        .meter=${guard([latest, name, ofPane, annotation], meter)}
         .linked=${this.hovered ?? this.selected}
       ></lens-source>
       <lens-diagnostics file=${name} .diagnostics=${latest?.diagnostics}></lens-diagnostics>`;

@@ -2,6 +2,7 @@
 
 import { type Extension, RangeSet, StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, GutterMarker, gutter } from "@codemirror/view";
+import type { Request } from "../../pkg/shaderlens.js";
 
 export const setLineClasses = StateEffect.define<DecorationSet>();
 
@@ -12,11 +13,18 @@ export const lineClasses: Extension = StateField.define<DecorationSet>({
   provide: (field) => EditorView.decorations.from(field),
 });
 
-export function classify(doc: Text, classOf: (line: number) => string | undefined): DecorationSet {
+/** A note is shown after its line's text. */
+export function classify(
+  doc: Text,
+  classOf: (line: number) => string | undefined,
+  notes?: Map<number, string>,
+): DecorationSet {
   const marks = [];
   for (let line = 1; line <= doc.lines; line++) {
     const name = classOf(line);
+    const note = notes?.get(line);
     if (name) marks.push(Decoration.line({ class: name }).range(doc.line(line).from));
+    if (note) marks.push(Decoration.line({ attributes: { "data-note": note } }).range(doc.line(line).from));
   }
   return RangeSet.of(marks);
 }
@@ -28,6 +36,20 @@ export interface Meter {
   /** The value that fills the bar. */
   full: number;
   describe(line: number): string;
+  /** What stands over the bar, if that is more than the number. */
+  columns?(line: number): string[];
+}
+
+/** What a pane adds to the source, for as long as it is the pane in sight. */
+export interface Annotation {
+  /** Its key in a workspace. */
+  pane: string;
+  /** It says nothing about any other. */
+  request: Request | undefined;
+  /** Takes the place of the usual figures, in a wider gutter. */
+  meter?(file: string): Meter;
+  /** By line, counting from 1. */
+  notes?(file: string): Map<number, string>;
 }
 
 class Bar extends GutterMarker {
@@ -45,7 +67,8 @@ class Bar extends GutterMarker {
   override toDOM(): HTMLElement {
     const value = this.meter.values.get(this.line) ?? 0;
     const bar = document.createElement("div");
-    bar.textContent = String(value);
+    for (const textContent of this.meter.columns?.(this.line) ?? [String(value)])
+      bar.append(Object.assign(document.createElement("span"), { textContent }));
     bar.title = this.meter.describe(this.line);
     bar.style.setProperty("--share", `${(100 * value) / this.meter.full}%`);
     return bar;

@@ -126,6 +126,16 @@ export const PANES = {
       .declarations=${workspace.declarations}
     ></lens-run>`,
   },
+  profile: {
+    label: "Profile",
+    load: () => import("./profile.ts"),
+    render: (context) => html`<lens-profile .context=${context}></lens-profile>`,
+  },
+  debug: {
+    label: "Debug",
+    load: () => import("./debug.ts"),
+    render: (context) => html`<lens-debug .context=${context}></lens-debug>`,
+  },
   export: {
     label: "Export",
     load: () => import("./export.ts"),

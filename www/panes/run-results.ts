@@ -68,6 +68,10 @@ export function results(ran: Ran, job: Job, layout: Layout): unknown[] {
   const vertices = ran.meshes.map((mesh) => mesh.vertices);
   const primitives = ran.meshes.map((mesh) => mesh.primitives);
   return [
+    section(
+      "Printed",
+      ran.printed.map(({ line, text }) => ({ Line: line, Text: code(text) })),
+    ),
     section("Outputs", outputRows(ran, job)),
     section("Patch", patch),
     section("Launches", workgroupRows(launches)),

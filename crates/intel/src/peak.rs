@@ -25,6 +25,8 @@ pub fn find(code: &Code) -> Option<Peak> {
         for cell in liveness.cells.written_by(inst) {
             peak.writes.push(CellWrite { cell, origin: inst.origin, copy_of });
         }
+        let reads = (0..inst.sources.len()).flat_map(|source| liveness.cells.read_by(inst, source));
+        peak.reads.extend(reads.map(|cell| (cell, inst.origin)));
     }
     Some(peak)
 }

@@ -13,6 +13,8 @@ pub struct Peak {
     pub live: Vec<LiveCell>,
     /// All that the code has, in its order.
     pub writes: Vec<CellWrite>,
+    /// Each cell that an instruction reads, with the origin of that instruction.
+    pub reads: Vec<(usize, OriginId)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -66,6 +68,7 @@ impl Peak {
             let origin = origin_of(inst);
             let copy_of = inst.copied_units().map(|[_, from]| from.index());
             inst.for_each_written(|unit| peak.writes.push(CellWrite { cell: unit.index(), origin, copy_of }));
+            inst.for_each_read(|unit| peak.reads.push((unit.index(), origin)));
         }
         Some(peak)
     }

@@ -3,7 +3,7 @@
 //! Passes keep no names, but they keep origins. So a register holds a variable if it is written by an instruction from
 //! the expression that the variable is given, or is a copy of such a register.
 
-use ir::{Mode, Op, Origin, OriginId, Shader, SideTable, Value, VarId, Variable};
+use ir::{Handle, Mode, Op, Origin, OriginId, Shader, SideTable, Value, VarId, Variable};
 use machine::peak::{CellWrite, Peak};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -32,6 +32,7 @@ pub struct Namer<'a> {
     /// By the origin of the value, in the order of the code.
     namings: FxHashMap<OriginId, Vec<Naming<'a>>>,
     writes: FxHashMap<usize, Vec<CellWrite>>,
+    reads: FxHashSet<(usize, OriginId)>,
     /// The calls that are under way at the peak, and the entry point.
     open_calls: Vec<OriginId>,
 }
@@ -43,7 +44,8 @@ impl<'a> Namer<'a> {
             writes.entry(write.cell).or_default().push(write);
         }
         let open_calls = origins.calls(peak.origin).chain([OriginId::default()]).collect();
-        let mut namer = Self { linked, lowered, origins, namings: FxHashMap::default(), writes, open_calls };
+        let reads = peak.reads.iter().copied().collect();
+        let mut namer = Self { linked, lowered, origins, namings: FxHashMap::default(), writes, reads, open_calls };
         namer.gather_names();
         for namings in namer.namings.values_mut() {
             namings.sort_by_key(|naming| naming.origin);
@@ -128,18 +130,19 @@ impl<'a> Namer<'a> {
                 match write.copy_of {
                     Some(source) if seen.insert(source) => pending.push_back(source),
                     Some(_) => {}
-                    None => makers.push(self.in_linked_ir(write.origin)),
+                    None => makers.push(self.in_linked_ir(write)),
                 }
             }
         }
         makers
     }
 
-    /// A back end gives each access a copy of its origin.
-    fn in_linked_ir(&self, origin: OriginId) -> OriginId {
+    /// A back end gives each access a copy of its origin. The address has that copy too, but is not what is loaded.
+    fn in_linked_ir(&self, &CellWrite { cell, origin, .. }: &CellWrite) -> OriginId {
         let copy: Origin = self.lowered.function.origins[origin];
         let linked = &self.linked.function.origins;
-        if ir::Handle::index(origin) < linked.len() {
+        let is_address = self.reads.contains(&(cell, origin));
+        if origin.index() < linked.len() || is_address {
             return origin;
         }
         let mut alike = linked.iter().filter(|&(_, &candidate)| candidate == copy).map(|(id, _)| id);
