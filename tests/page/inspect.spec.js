@@ -140,7 +140,7 @@ void main() {
   await expect(page.locator("lens-source .cm-linked")).toContainText("sqrt(x)");
 
   await pane.getByRole("combobox", { name: "Line" }).selectOption("10: left");
-  await lens.press(lens.button("Next iteration", pane));
+  await lens.press(lens.button("Iteration +", pane));
   const history = await rowsOf(pane.getByRole("table", { name: "Line 10 by iteration" }));
   expect(history.map(([, , value]) => value)).toEqual(["1", "-1", "-3"]);
   expect(await rowsOf(pane.getByRole("table", { name: /Variables of main/ }))).toContainEqual(["10", "left", "-1"]);

@@ -25,7 +25,7 @@ export abstract class CodeView extends LitElement {
       overflow: hidden;
     }
     :host([wide-meter]) .cm-meter .cm-gutterElement {
-      width: 108px;
+      width: 100px;
     }
     :host([wide-meter]) .cm-meter .cm-gutterElement div {
       display: grid;

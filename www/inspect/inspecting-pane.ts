@@ -150,14 +150,14 @@ export abstract class InspectingPane extends FormPane {
     return picker("Inputs", INPUTS, this.wantsTypedValues ? "typed" : "preview", pick);
   }
 
-  protected side(overlay: Overlay | undefined, legend: Content): TemplateResult {
+  protected side(overlay: Overlay | undefined, below: Content): TemplateResult {
     if (!this.usesPreview) {
       const fields = html`<div class="form">${this.fields.map((field) => this.field(field))}</div>${this.resetButton()}`;
-      return html`<div class="side" ?hidden=${this.fields.length === 0}>${scroller("Inputs", fields)}</div>`;
+      return html`<div class="side" ?hidden=${this.fields.length === 0}>${scroller("Inputs", fields)}${below}</div>`;
     }
     return html`<div class="side">
       <lens-preview bare .source=${this.context} .overlay=${overlay} @lens-frame=${this.#takeFrame}></lens-preview>
-      ${legend}
+      ${below}
     </div>`;
   }
 

@@ -6,7 +6,7 @@ import type { DebugStep } from "../../pkg/shaderlens.js";
 import { action, type Changed, picker } from "../components/controls.ts";
 import { code } from "../components/table.ts";
 import { figure } from "./parts.ts";
-import { indicesOf, isAt, isFaulty, neighbouringIteration, showValue, variablesAt } from "./steps.ts";
+import { indicesOf, isAt, isFaulty, isReturned, neighbouringIteration, showValue, variablesAt } from "./steps.ts";
 
 /** A table has at most this many rows, around the present one. */
 const MOST_ROWS = 100;
@@ -23,12 +23,13 @@ const iterationOf = ({ iterations }: DebugStep): string => iterations.join(".");
 const valueCell = (step: DebugStep): TemplateResult =>
   html`<td class=${isFaulty(step) ? "worse" : nothing}>${code(showValue(step))}</td>`;
 
-/** Each line that assigns something, by the index of its first step. */
+/** Each line that assigns something, by the index of its first step. A variable goes before what a call returns. */
 function linePicker({ steps, at, go }: Stepping): TemplateResult {
   const firsts = new Map<string, number>();
-  for (const [index, { file, line }] of steps.entries()) {
-    const key = `${file}:${line}`;
-    if (!firsts.has(key)) firsts.set(key, index);
+  for (const [index, step] of steps.entries()) {
+    const key = `${step.file}:${step.line}`;
+    const known = steps[firsts.get(key) ?? -1];
+    if (!known || (isReturned(known) && !isReturned(step))) firsts.set(key, index);
   }
   const stepOf = (key: string): DebugStep => steps[firsts.get(key) ?? 0] as DebugStep;
   const keys = [...firsts.keys()].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
@@ -43,8 +44,8 @@ export function stepControls(stepping: Stepping): TemplateResult {
     action(label, () => go(Math.min(Math.max(to() ?? at, 0), steps.length - 1)));
   const slide = ({ target }: Changed<HTMLInputElement>): void => go(target.valueAsNumber - 1);
   const hasLoops = steps.some(({ iterations }) => iterations.length > 0);
-  const byIteration = html`${move("Previous iteration", () => neighbouringIteration(steps, at, -1))}
-    ${move("Next iteration", () => neighbouringIteration(steps, at, 1))}`;
+  const byIteration = html`${move("Iteration −", () => neighbouringIteration(steps, at, -1))}
+    ${move("Iteration +", () => neighbouringIteration(steps, at, 1))}`;
   return html`<div class="toolbar steps">
     <span class="buttons">${move("Back", () => at - 1)} ${move("Step", () => at + 1)} ${hasLoops ? byIteration : nothing}</span>
     ${linePicker(stepping)}

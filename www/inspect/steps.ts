@@ -9,6 +9,9 @@ const NOTE_DIGITS = 4;
 
 export const isAt = (step: Place, place: Place): boolean => step.line === place.line && step.file === place.file;
 
+/** Whether it is what a function returns, and no variable. */
+export const isReturned = ({ name }: DebugStep): boolean => name.endsWith("()");
+
 /** Whether a value has a NaN, an infinity or something undefined. */
 export const isFaulty = ({ value }: DebugStep): boolean =>
   value.some((datum) => datum === null || /NaN|inf/.test(String(datum)));
@@ -61,7 +64,7 @@ export function notesAt(steps: DebugStep[], at: number, file: string): Map<numbe
   const notes = new Map<number, string>();
   for (const [line, latest] of byLine) {
     // What a function returns is of interest only if the line does not keep it.
-    const variables = [...latest.values()].filter(({ name }) => !name.endsWith("()"));
+    const variables = [...latest.values()].filter((step) => !isReturned(step));
     const shown = (variables.length > 0 ? variables : [...latest.values()]).slice(-MOST_IN_A_NOTE);
     notes.set(line, shown.map((step) => `${step.name} = ${showValue(step, NOTE_DIGITS)}`).join(", "));
   }

@@ -1,7 +1,7 @@
 // Follows one pixel, vertex or invocation through the source, and marks the pixels that have a fault.
 
 import { Task } from "@lit/task";
-import { css, html, nothing, type TemplateResult } from "lit";
+import { css, html, nothing, type PropertyValues, type TemplateResult } from "lit";
 import { customElement, state } from "lit/decorators.js";
 import type {
   Debugged,
@@ -53,7 +53,7 @@ export class DebugPane extends InspectingPane {
         max-width: 130px;
       }
       .steps input {
-        flex: 1 1 80px;
+        flex: 1 1 60px;
         min-width: 0;
         height: 24px;
         margin: 0;
@@ -76,6 +76,19 @@ export class DebugPane extends InspectingPane {
       }
       [aria-current] {
         background: var(--linked);
+      }
+      .faults {
+        display: flex;
+        flex: none;
+        max-height: 108px;
+        border-top: 1px solid var(--rule);
+      }
+      .faults .scroll {
+        flex: 1;
+        padding-bottom: 0;
+      }
+      .faults table {
+        margin: 0;
       }
       .swatch {
         display: inline-block;
@@ -211,6 +224,12 @@ export class DebugPane extends InspectingPane {
     </table>`;
   }
 
+  #scanBox(): Content {
+    return this.#scan.value?.ok
+      ? html`<div class="faults">${scroller("Faulty pixels", this.#scanResults())}</div>`
+      : nothing;
+  }
+
   #findings(debugged: Debugged): unknown {
     const { first_nan, first_infinity, first_undefined, discarded } = debugged;
     const finding = (title: string, found: Finding | null): Content => {
@@ -254,7 +273,7 @@ export class DebugPane extends InspectingPane {
     const { steps, omitted_steps } = debugged;
     const stepping = { steps, at: this.#at(debugged), go: (to: number) => this.#go(debugged, to) };
     const omitted = html`<p class="muted">${figure(omitted_steps)} later assignments are left out.</p>`;
-    const content = html`${this.outdated ? nothing : this.#findings(debugged)} ${this.#scanResults()}
+    const content = html`${this.outdated ? nothing : this.#findings(debugged)}
       ${steps.length > 0 ? stepTables(stepping) : nothing} ${omitted_steps > 0 ? omitted : nothing}
       ${this.#printed(debugged)}`;
     return html`${steps.length > 0 ? stepControls(stepping) : nothing} ${scroller("Values", content)}`;
@@ -278,6 +297,15 @@ export class DebugPane extends InspectingPane {
     if (pixel && this.preview && !this.preview.picked) this.preview.picked = pixel;
   }
 
+  override updated(changed?: PropertyValues): void {
+    super.updated();
+    const content = this.renderRoot.querySelector('.scroll[aria-label="Values"]');
+    // On a phone the whole pane would scroll, and take the buttons from under the finger.
+    const canScroll = content && content.scrollHeight > content.clientHeight;
+    if (changed?.has("cursor") && canScroll)
+      content.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  }
+
   override render(): TemplateResult {
     const overlay = this.#overlay(this.#scan.value, this.work?.job.size);
     const result = this.work
@@ -288,7 +316,7 @@ export class DebugPane extends InspectingPane {
         ${progressBar(this.#scan, "Pixels")}
       </div>
       <div class="beside" @lens-pixel=${({ detail }: LensEvent<"lens-pixel">) => this.#pick(detail)}>
-        ${this.side(overlay, nothing)}
+        ${this.side(overlay, this.#scanBox())}
         <div>${result}<lens-diagnostics .diagnostics=${this.#diagnostics}></lens-diagnostics></div>
       </div>`;
   }

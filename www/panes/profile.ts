@@ -134,7 +134,8 @@ export class ProfilePane extends InspectingPane {
       return html`<p class="muted">${this.#call.status === "cancelled" ? "It was cancelled." : this.waitingWords}</p>`;
     }
     const table = { Functions: functionTable, Lines: lineTable, Loops: loopTable, Registers: undefined }[this.view];
-    return [this.#summary(profile), table?.(this, profile, this.#quote)];
+    const key = html`<p class="muted">Beside each line of the source are its total, its idle lanes and a loop's ×trips.</p>`;
+    return [this.#summary(profile), table?.(this, profile, this.#quote), key];
   }
 
   #registers(): unknown {
@@ -162,7 +163,7 @@ export class ProfilePane extends InspectingPane {
   }
 
   override render(): TemplateResult {
-    const heat = this.showsHeat ? this.#heat(this.#profile) : undefined;
+    const heat = this.showsHeat && this.usesPreview ? this.#heat(this.#profile) : undefined;
     const choices = VIEWS.map((view): [typeof view, string] => [view, view]);
     const isRegisters = this.view === "Registers";
     return html`${this.#toolbar()}
