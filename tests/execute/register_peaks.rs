@@ -57,11 +57,13 @@ fn the_registers_that_must_go_are_those_beyond_the_next_step_of_occupancy() {
         let left = peak.registers - u64::from(peak.to_free.unwrap());
         match request.target {
             // A wave is given its registers in steps.
-            Target::Gfx1100 | Target::Gfx1201 => assert!(left % 24 == 0 && peak.registers - left <= 24, "{peak:#?}"),
-            Target::Gfx1030 => assert!(left % 16 == 0 && peak.registers - left <= 16, "{peak:#?}"),
+            Target::Gfx1100 | Target::Gfx1201 => {
+                assert!(left.is_multiple_of(24) && peak.registers - left <= 24, "{peak:#?}")
+            }
+            Target::Gfx1030 => assert!(left.is_multiple_of(16) && peak.registers - left <= 16, "{peak:#?}"),
             // SIMD16 takes twice the registers, of 128.
             Target::Dg2 => assert!((56..=76).contains(&left) && peak.advice.contains("SIMD16"), "{peak:#?}"),
-            _ => assert!(left % 8 == 0 && peak.advice.contains("warps per SM"), "{peak:#?}"),
+            _ => assert!(left.is_multiple_of(8) && peak.advice.contains("warps per SM"), "{peak:#?}"),
         }
     }
     for request in on_each_target("a.frag", "#version 450\nin vec4 v; out vec4 c; void main() { c = v; }") {

@@ -177,9 +177,8 @@ fn bad_use(step: &Step, lane: usize) -> Option<Cause> {
         _ => (args, u32::MAX),
     };
     // An access to an image has an `undef` for an operand that its kind of image lacks.
-    let is_data = |arg: Value| {
-        !function[arg].op.is_deref() && !(function[arg].op == Op::undef && Op::IMAGE_OPS.contains(&inst.op))
-    };
+    let is_absent = |arg: Value| function[arg].op == Op::undef && Op::IMAGE_OPS.contains(&inst.op);
+    let is_data = |arg: Value| !function[arg].op.is_deref() && !is_absent(arg);
     let is_undefined = |arg: Value| {
         step.cells(arg, lane).enumerate().any(|(component, cell)| cell.is_none() && mask >> component & 1 != 0)
     };
