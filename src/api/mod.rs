@@ -25,6 +25,8 @@ pub(crate) mod read_glsl;
 pub(crate) mod read_spirv;
 #[cfg(feature = "naga")]
 pub(crate) mod read_wgsl;
+#[cfg(feature = "tools")]
+pub(crate) mod reduce;
 mod request;
 mod result;
 #[cfg(feature = "tools")]
@@ -69,6 +71,8 @@ pub use ir_text::{lower, optimize};
 pub use peak::{LiveValue, RegisterPeak, RegisterPeaks, explain_registers};
 #[cfg(feature = "tools")]
 pub use profile::{FunctionProfile, HeatMap, LineProfile, LoopProfile, Profile, ProfileOptions, profile};
+#[cfg(feature = "tools")]
+pub use reduce::reduce;
 pub use request::{Emit, Env, IrRequest, Request};
 pub use result::{Compiled, Diagnostic, EntryPoint, Metric, Note, RegisterPressure, Rewritten, ShownFile, StageOutput};
 #[cfg(feature = "tools")]

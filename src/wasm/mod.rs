@@ -152,3 +152,9 @@ fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, Vec<Diagnostic>> {
 pub fn to_js(value: &impl Serialize) -> JsValue {
     value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).expect("results are plain data")
 }
+
+/// Some of the texts that [`crate::reduce`] would try in place of this one, in the same order.
+#[cfg(feature = "tools")]
+pub fn shorter_texts(text: &str, first: usize, count: usize) -> Vec<String> {
+    crate::api::reduce::cuts::of(text).iter().skip(first).take(count).map(|cut| cut.apply(text)).collect()
+}

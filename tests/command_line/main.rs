@@ -3,6 +3,7 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod quality;
+mod reduce;
 mod stats;
 
 use std::process::Command;

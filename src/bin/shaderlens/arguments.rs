@@ -14,6 +14,7 @@ use strum::VariantArray;
 use crate::debug::DebugArguments;
 use crate::metric::Metric;
 use crate::profile::ProfileArguments;
+use crate::reducing::ReduceArguments;
 
 #[derive(Parser)]
 #[command(version, about, after_long_help = describe_options())]
@@ -114,6 +115,13 @@ pub enum Command {
     Debug {
         #[command(flatten)]
         arguments: DebugArguments,
+        #[command(flatten)]
+        program: Program,
+    },
+    /// Shrink a program that gives an internal error, or a difference in `verify`, for a bug report
+    Reduce {
+        #[command(flatten)]
+        arguments: ReduceArguments,
         #[command(flatten)]
         program: Program,
     },

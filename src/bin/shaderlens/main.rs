@@ -12,6 +12,7 @@ mod excerpt;
 mod files;
 mod metric;
 mod profile;
+mod reducing;
 mod registers;
 mod stats;
 
@@ -77,6 +78,7 @@ fn main() -> ExitCode {
         Command::Profile { arguments, program } => shell.profile(&program, &arguments),
         Command::Registers { json, program } => shell.registers(&program, json),
         Command::Debug { arguments, program } => shell.debug(&program, &arguments),
+        Command::Reduce { arguments, program } => shell.reduce(&program, &arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "shaderlens", &mut script);

@@ -14,6 +14,12 @@ static PARTS: Parts = Parts {
 shaderlens::export_module!(PARTS);
 shaderlens::export_running!(PARTS);
 
+/// The page reduces a shader itself, since a panic ends the module.
+#[wasm_bindgen(js_name = shorterTexts)]
+pub fn shorter_texts(text: &str, first: usize, count: usize) -> Vec<String> {
+    shaderlens::wasm::shorter_texts(text, first, count)
+}
+
 /// This and the two below are for the build, which writes them to files.
 #[wasm_bindgen(js_name = stageExtensions)]
 pub fn stage_extensions() -> JsValue {
