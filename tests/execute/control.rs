@@ -144,3 +144,25 @@ fn values_live_past_many_exits_of_a_loop() {
         r ^ a.wrapping_mul(b)
     });
 }
+
+#[test]
+fn values_from_before_a_loop_outlive_its_many_continues() {
+    let made = String::from_iter((0..20).map(|n| format!("uint v{n} = a * {}u + b;", 2 * n + 3)));
+    let steps =
+        String::from_iter((0..20).map(|n| format!("if (((r ^ k) & 31u) == {n}u) continue; r = r * 3u + v{n};")));
+    compute(&format!("{made} for (uint k = 0u; k < n; k++) {{ if (r == 7u) break; {steps} }}"), |a, b| {
+        let mut r = 0u32;
+        for k in 0..5 {
+            if r == 7 {
+                break;
+            }
+            for n in 0..20 {
+                if (r ^ k) & 31 == n {
+                    break;
+                }
+                r = r.wrapping_mul(3).wrapping_add(a.wrapping_mul(2 * n + 3).wrapping_add(b));
+            }
+        }
+        r
+    });
+}

@@ -228,7 +228,7 @@ pub fn long_lives() {
     let used = numbered(4000, |n, _| format!("if (data[gl_LocalInvocationIndex] == {n}) data[1] = v{n};"));
     let left = numbered(5000, |n, _| format!("if (data[gl_LocalInvocationIndex + {n}] == 0) continue;"));
     let request = compute("", &format!("{made} while (data[2] == 0) {{ {left} {used} }}"));
-    assert_refused(shaderlens::compile(&request), "more branches than the limit of 16777216");
+    assert!(shaderlens::compile(&request).ok);
 }
 
 /// The loop around them is too long for one branch instruction, in both directions.

@@ -47,13 +47,15 @@ impl Parser<'_> {
         let span = self.cursor.since(name_span);
         let key = OverloadKey { name, parameter_types: self.argument_types(&arguments) };
         let exact = self.functions.find(&key);
-        let types = key.parameter_types;
+        let is_declared = !self.functions.named(name).is_empty();
         let own: SmallVec<[FunctionId; 2]> = match exact {
             Some(id) => smallvec![id],
-            None => self.functions.named(name).into(),
+            None if is_declared => self.functions.shaped_like(&key, self.types()).into(),
+            None => SmallVec::new(),
         };
+        let types = key.parameter_types;
         // In the first desktop versions, declaring a function hides every built-in of its name.
-        let hides_builtins = !own.is_empty() && !self.reaches(130, 100);
+        let hides_builtins = is_declared && !self.reaches(130, 100);
         let mut overloads = None;
         if exact.is_none() && !hides_builtins {
             let first = self.without_handle(types.first().copied().unwrap_or(TypeId::VOID));
@@ -81,7 +83,10 @@ impl Parser<'_> {
                     format!("more than one `{}` can take ({})", &self.names[name], self.type_list(&arguments));
                 self.fail(span, message)
             }
-            Choice::None => Err(self.no_overload(name, name_span, &own, overloads, &arguments)),
+            Choice::None => {
+                let declared = self.functions.named(name).to_vec();
+                Err(self.no_overload(name, name_span, &declared, overloads, &arguments))
+            }
         }
     }
 

@@ -142,7 +142,7 @@ impl Parser<'_> {
         let key = OverloadKey { name, parameter_types };
         let Some(id) = self.functions.find(&key) else {
             let id = self.tree.functions.push(function);
-            self.functions.add(key, id);
+            self.functions.add(key, id, &self.shader.types);
             return Ok(id);
         };
         let earlier = &self.tree.functions[id];

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ir::{Type, TypeId, Types};
+use ir::{Scalar, Type, TypeId, Types};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -18,16 +18,30 @@ pub(super) struct OverloadKey {
     pub parameter_types: SmallVec<[TypeId; 8]>,
 }
 
+impl OverloadKey {
+    /// The same for all parameters that one list of arguments can be converted to.
+    fn without_conversions(&self, types: &Types) -> Self {
+        let kept = |&ty: &TypeId| match types[ty] {
+            Type::Struct(_) | Type::Array { .. } => ty,
+            Type::Vector(_, components) => TypeId::vector(Scalar::F32, components),
+            _ => TypeId::VOID,
+        };
+        Self { name: self.name, parameter_types: self.parameter_types.iter().map(kept).collect() }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct FunctionTable {
     by_name: FxHashMap<Name, SmallVec<[FunctionId; 2]>>,
     by_key: FxHashMap<OverloadKey, FunctionId>,
+    by_shapes: FxHashMap<OverloadKey, SmallVec<[FunctionId; 2]>>,
     /// By name and, for a function of images, by the image's type.
     builtins: FxHashMap<(Name, TypeId), Rc<[Overload]>>,
 }
 
 impl FunctionTable {
-    pub fn add(&mut self, key: OverloadKey, id: FunctionId) {
+    pub fn add(&mut self, key: OverloadKey, id: FunctionId, types: &Types) {
+        self.by_shapes.entry(key.without_conversions(types)).or_default().push(id);
         self.by_name.entry(key.name).or_default().push(id);
         self.by_key.insert(key, id);
     }
@@ -39,6 +53,11 @@ impl FunctionTable {
     /// The unit's own overloads of a name.
     pub fn named(&self, name: Name) -> &[FunctionId] {
         self.by_name.get(&name).map_or(&[], |overloads| overloads)
+    }
+
+    /// Those of them that conversions might let a call reach.
+    pub fn shaped_like(&self, call: &OverloadKey, types: &Types) -> &[FunctionId] {
+        self.by_shapes.get(&call.without_conversions(types)).map_or(&[], |overloads| overloads)
     }
 
     pub fn names(&self) -> impl Iterator<Item = Name> {

@@ -2,6 +2,7 @@
 //! short-lived register in its place, with a block load before it or a block store after it. A constant is made again
 //! instead.
 
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use intel_isa::Opcode;
@@ -56,48 +57,58 @@ fn weights(code: &Code) -> Arena<VReg, f32> {
     weights
 }
 
-/// Takes first those that hold most room for longest, for the fewest messages.
+/// The time for which one register of a virtual register is in use.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Life {
+    /// Of the virtual register, as the bits of a positive float, which sort as it does.
+    gain: u32,
+    vreg: VReg,
+    start: usize,
+    end: usize,
+}
+
+/// Sweeps the code, and where too much is in use takes what holds most room for longest, for the fewest messages.
 fn choose(code: &Code, liveness: &Liveness, room: u32) -> Vec<VReg> {
     let weights = weights(code);
     let dwords = |vreg: VReg| if code.vregs[vreg].is_scalar() { 1 } else { DWORDS_PER_REGISTER };
-    let lives = |vreg: VReg| {
+    let reaches = |vreg: VReg| {
         let used = liveness.intervals_of(code, vreg).iter().filter(|&&life| life != Interval::NEVER);
         used.map(|life| life.instructions()).filter(|reached| reached.len() > SHORTEST_SPILLED_LIFE)
     };
-    let mut candidates: Vec<(f32, VReg)> = Vec::new();
+    let mut lives = Vec::new();
     for (vreg, info) in code.vregs.iter().filter(|(_, info)| info.can_spill) {
-        let held: usize = lives(vreg).map(|reached| reached.len()).sum();
+        let held: usize = reaches(vreg).map(|reached| reached.len()).sum();
         // To make a constant again takes no message.
         let ease = if matches!(info.role, Role::Constant(_)) { 32.0 } else { 1.0 };
-        if held > 0 {
-            candidates.push((ease * held as f32 * dwords(vreg) as f32 / weights[vreg], vreg));
-        }
+        let gain = (ease * held as f32 * dwords(vreg) as f32 / weights[vreg]).to_bits();
+        lives.extend(reaches(vreg).map(|Range { start, end }| Life { gain, vreg, start, end }));
     }
-    candidates.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+    lives.sort_unstable_by_key(|life| life.start);
 
-    // The instructions at which too much is in use, and by how much.
-    let excesses = liveness.pressure.iter().map(|&pressure| pressure.saturating_sub(room)).enumerate();
-    let mut crowded: Vec<(usize, u32)> = excesses.filter(|&(_, excess)| excess > 0).collect();
-    let mut victims = Vec::new();
-    for (_, vreg) in candidates {
-        let mut helps = false;
-        let mut has_cleared = false;
-        for reached in lives(vreg) {
-            let first = crowded.partition_point(|&(position, _)| position < reached.start);
-            for (_, excess) in crowded[first..].iter_mut().take_while(|(position, _)| *position < reached.end) {
-                *excess = excess.saturating_sub(dwords(vreg));
-                helps = true;
-                has_cleared |= *excess == 0;
+    let mut lives = lives.into_iter().peekable();
+    // This also has lives that have ended. They are dropped when they come to the top.
+    let mut begun = BinaryHeap::new();
+    let mut is_victim = Arena::<VReg, bool>::with_len(code.vregs.len());
+    // The dwords that the victims have left free, and how that changes at each instruction.
+    let mut freed = 0;
+    let mut changes = vec![0i64; liveness.pressure.len() + 1];
+    for (position, &pressure) in liveness.pressure.iter().enumerate() {
+        begun.extend(std::iter::from_fn(|| lives.next_if(|life| life.start <= position)));
+        freed += std::mem::take(&mut changes[position]);
+        while i64::from(pressure) - freed > room.into()
+            && let Some(Life { vreg, end, .. }) = begun.pop()
+        {
+            if end <= position || std::mem::replace(&mut is_victim[vreg], true) {
+                continue;
             }
-        }
-        if helps {
-            victims.push(vreg);
-        }
-        if has_cleared {
-            crowded.retain(|&(_, excess)| excess > 0);
+            for reached in reaches(vreg).filter(|reached| reached.end > position) {
+                changes[reached.start.max(position)] += i64::from(dwords(vreg));
+                changes[reached.end] -= i64::from(dwords(vreg));
+            }
+            freed += std::mem::take(&mut changes[position]);
         }
     }
-    victims
+    code.vregs.handles().filter(|&vreg| is_victim[vreg]).collect()
 }
 
 #[derive(Clone, Copy)]

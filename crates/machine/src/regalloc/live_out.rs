@@ -4,6 +4,7 @@
 //! does not grow with the number of values times the number of branches.
 
 use ir::Arena;
+use rustc_hash::FxHashMap;
 use source::Diagnostic;
 
 use super::{BlockId, Graph, Instruction, RegisterFile, Unit};
@@ -11,7 +12,9 @@ use super::{BlockId, Graph, Instruction, RegisterFile, Unit};
 /// A span that steps over a `break` makes the unit live at the `break` too, which can cost a move. So spans do that
 /// only once a unit has this many.
 const EXACT_SPANS: usize = 64;
-/// Each `continue` ends a span of each unit that its loop reads, so they can still grow faster than the shader does.
+/// With more ways back to its start than this, a loop gets one span for each unit that it only reads, `break`s and all.
+const EXACT_CONTINUES: usize = 16;
+/// Bounds the memory, since each loop around a unit's reader adds a span.
 const MAX_SPANS: usize = 1 << 24;
 
 /// For each block, the spans that end there. The spans of a unit may overlap.
@@ -61,9 +64,32 @@ impl Survey {
     }
 }
 
+/// A loop with many `continue`s.
+struct LongLoop {
+    /// The blocks before it that lead to it.
+    entries: Vec<u32>,
+    /// The last block that leads back to its start.
+    end: u32,
+}
+
+/// By their first blocks.
+fn long_loops<I, F: RegisterFile>(code: &Graph<I, F>, places: &Arena<BlockId, u32>) -> FxHashMap<u32, LongLoop> {
+    let mut loops = FxHashMap::default();
+    for (&id, place) in code.layout.iter().zip(0..) {
+        let predecessors = code.blocks[id].lane_predecessors.iter().map(|&block| places[block]);
+        if predecessors.len() > EXACT_CONTINUES
+            && let Some(end) = predecessors.clone().max().filter(|&end| end >= place)
+        {
+            loops.insert(place, LongLoop { entries: predecessors.filter(|&entry| entry < place).collect(), end });
+        }
+    }
+    loops
+}
+
 /// Follows each unit back from the blocks that read it to those that write it.
 pub fn live_out<I: Instruction, F: RegisterFile>(code: &Graph<I, F>) -> Result<LiveOut, Diagnostic> {
     let Survey { places, readers, writers, exact_chains, long_chains } = Survey::of(code);
+    let long_loops = long_loops(code, &places);
     let mut live_out = vec![Vec::new(); code.layout.len()];
     let mut span_count = 0;
     // For each block, the last unit that was followed through it.
@@ -97,7 +123,16 @@ pub fn live_out<I: Instruction, F: RegisterFile>(code: &Graph<I, F>) -> Result<L
                 continue;
             }
             let block = &code.blocks[code.layout[place as usize]];
-            for &predecessor in block.predecessors(code.temps.file(unit)) {
+            let file = code.temps.file(unit);
+            if block.lane_predecessors.len() > EXACT_CONTINUES
+                && let Some(LongLoop { entries, end }) = long_loops.get(&place).filter(|_| file.follows_lanes())
+                && last_write_up_to(*end).is_none_or(|write| write < place)
+            {
+                add_span(place, *end);
+                entries.iter().for_each(|&entry| add_span(entry, entry));
+                continue;
+            }
+            for &predecessor in block.predecessors(file) {
                 add_span(places[predecessor], places[predecessor]);
             }
         }
