@@ -55,7 +55,7 @@ function timeNextKey(listing) {
 }
 
 /**
- * On a first visit, so the pane and its module have yet to be fetched and compiled.
+ * In seconds, on a first visit, so the pane and its module have yet to be fetched and compiled.
  * @param {import("@playwright/test").Page} page
  * @param {string} text
  */
@@ -69,9 +69,7 @@ async function timeProfile(page, text) {
   const start = performance.now();
   await page.getByRole("tab", { name: "Profile" }).click();
   await page.getByRole("table", { name: "Functions" }).waitFor();
-  const first = performance.now() - start;
-  await page.getByRole("button", { name: "Profile again" }).waitFor({ timeout: 0 });
-  return `${(first / 1000).toFixed(2)} s to the first figures, ${((performance.now() - start) / 1000).toFixed(1)} s to the last`;
+  return (performance.now() - start) / 1000;
 }
 
 browsers("chromium-headless-shell");
@@ -107,13 +105,16 @@ try {
   await page.close();
 
   const marcher = rayMarcher();
-  console.log(`\nProfile of a ray marcher of ${marcher.split("\n").length} lines:`);
+  const seconds = [];
   for (let visit = 0; visit < PROFILES; visit++) {
     const fresh = await browser.newPage({ viewport: { width: 1440, height: 900 } });
     await fresh.goto(site.url);
-    console.log(await timeProfile(fresh, marcher));
+    seconds.push((await timeProfile(fresh, marcher)).toFixed(2));
     await fresh.close();
   }
+  console.log(
+    `First figures of the profile of a ray marcher of ${marcher.split("\n").length} lines: ${seconds.join(", ")} s`,
+  );
 } finally {
   await browser.close();
   await site.close();

@@ -50,6 +50,9 @@ export const inspecting = css`
   .scroll p {
     margin: 6px 0;
   }
+  p .link {
+    min-height: 0;
+  }
   td button {
     min-width: 24px;
     min-height: 24px;
