@@ -50,6 +50,7 @@ export default defineConfig({
       },
     },
   },
-  worker: { format: "es" },
+  // A page in a sandboxed iframe cannot start a worker that is a module.
+  worker: { format: "iife" },
   server: { fs: { allow: [".", "../pkg", "../node_modules"] } },
 });

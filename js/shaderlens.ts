@@ -26,8 +26,10 @@ import type {
   TargetInfo,
   Verified,
 } from "./types.js";
+import { onTarget, type Permutation, Permutations, type Variations, variantsOf, withVariant } from "./variants.js";
 
 export type * from "./types.js";
+export type { Permutation, ValueLists, Variant, Variations } from "./variants.js";
 export type { InitInput, LoadOptions, ModuleName, OnProgress, Purpose, SyncInitInput };
 export { loadModule, modulesFor };
 
@@ -124,6 +126,26 @@ export function compile(request: Request, observer?: (phase: string) => void): C
   return result;
 }
 
+/**
+ * Compiles a request for each target and each combination of values, and merges those that give the same code. It loads
+ * the modules that it needs. Rejects if a target is unknown, or if there are more than 4,096 combinations.
+ */
+export async function permute(request: Request, variations: Variations = {}): Promise<Permutation[]> {
+  await init();
+  const all = targets();
+  const names = variations.targets === "all" ? all.map(({ name }) => name) : variations.targets;
+  const variants = variantsOf(variations);
+  const permutations = new Permutations();
+  for (const name of names ?? [request.target ?? all[0].name]) {
+    const target = all.find((target) => target.name === name);
+    if (!target) throw new RangeError(`there is no target \`${name}\``);
+    const aimed: Request = { ...(names ? onTarget(request, target, all) : request), emit: ["bin"] };
+    await loadFor(aimed);
+    for (const variant of variants) permutations.add(name, variant, compile(withVariant(aimed, variant)));
+  }
+  return permutations.list;
+}
+
 /** Runs the lowerings that the options turn on over IR text. */
 export function lower(ir: string, request?: IrRequest): Rewritten {
   return core().lower(ir, request);
@@ -178,6 +200,8 @@ export function run(request: Request, engine: Engine, job: Job): Ran {
       meshes: [],
       xfb: [],
       printed: [],
+      captured: [],
+      feedback: {},
       paused: null,
     };
   }

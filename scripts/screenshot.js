@@ -20,10 +20,14 @@ try {
   for (let flips = 0; flips < 20; flips++)
     await page.locator("lens-option-bar").getByLabel("lower_hadd", { exact: true }).click();
   await page.locator('main[aria-busy="false"]').waitFor();
-  const line = page.locator("lens-source .cm-line", { hasText: "average(heat" });
-  await line.click();
-  await page.getByLabel("Run vertices").check();
-  await page.getByRole("group", { name: "Buffer 0, vertex 2" }).waitFor();
+  await page.getByRole("button", { name: "Second target" }).click();
+  await page.getByRole("combobox", { name: "Second target" }).selectOption("sm86");
+  await page.getByRole("tab", { name: "Compare" }).click();
+  await page.getByRole("tab", { name: "All targets" }).click();
+  await page.getByRole("button", { name: "Pin this result" }).click();
+  await page.locator("lens-option-bar").getByLabel("lower_mul_2x32_64", { exact: true }).click();
+  await page.locator('main[aria-busy="false"] lens-targets [aria-busy="false"]').waitFor();
+  await page.locator("lens-source .cm-line", { hasText: "umulExtended" }).click();
   await page.mouse.move(0, 0);
   await page.screenshot({ path: join(root, "docs/playground.png") });
 } finally {

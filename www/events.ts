@@ -66,11 +66,11 @@ export function replace(from: EventTarget, change: Partial<Workspace>, summary: 
 export function listen<Name extends keyof Details>(
   at: EventTarget,
   name: Name,
-  handle: (detail: Details[Name], from: EventTarget | undefined) => void,
+  handle: (detail: Details[Name], path: EventTarget[]) => void,
 ): void {
   at.addEventListener(name, (event) => {
     event.stopPropagation();
-    handle((event as LensEvent<Name>).detail, event.composedPath()[0]);
+    handle((event as LensEvent<Name>).detail, event.composedPath());
   });
 }
 

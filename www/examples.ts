@@ -23,6 +23,16 @@ function comparison(title: string, summary: string, names: string, options: Work
   return example(title, summary, names, { options, pinned: { files: files(names) }, pane: "compare" });
 }
 
+/** A vertex shader's fields, each with its declaration and its text. */
+function fields(filled: Record<string, [string, string]>): Pick<WorkspaceInit, "values" | "declarations"> {
+  const column = (index: 0 | 1): Record<string, string> =>
+    Object.fromEntries(Object.entries(filled).map(([key, field]) => [`vert ${key}`, field[index]]));
+  return { declarations: column(0), values: column(1) };
+}
+
+/** It opens on Transform feedback, on a narrow screen too. */
+const FEEDBACK = { pane: "xfb", listing: "" } as const;
+
 export const EXAMPLES: Record<string, Example[]> = {
   "Price an option": [
     {
@@ -44,6 +54,15 @@ export const EXAMPLES: Record<string, Example[]> = {
       lower_subgroups: true,
     }),
     comparison("Unrolling", "A blur as a loop, and as straight-line code", "blur.frag", { max_unroll_iterations: 0 }),
+    example("Every target", "Two vendors side by side, and the price on all chips", "raymarch.frag", {
+      beside: "sm86",
+      pane: "targets",
+    }),
+    example("Permutations", "Every combination of some defines and a constant", "variants.frag", {
+      pane: "permutations",
+      variedDefines: "FOG DENSE",
+      variedConstants: "LIGHTS=1,4",
+    }),
     example("Doubles on Intel Arc", "What software fp64 costs, beside a chip that has doubles", "deep-zoom.frag", {
       target: "dg2",
       pinned: { files: files("deep-zoom.frag") },
@@ -56,17 +75,27 @@ export const EXAMPLES: Record<string, Example[]> = {
     }),
   ],
   Layouts: [
-    example("Feedback padding", "Every kind of gap that xfb qualifiers can leave", "padding.vert"),
+    example("Feedback padding", "Every kind of gap that xfb qualifiers can leave", "padding.vert", FEEDBACK),
     example("WebGL 2 feedback", "A list of varyings, as an application gives it", "capture-list.vert", {
+      ...FEEDBACK,
       varyings: "nextPosition, nextAge, nextVelocity",
     }),
-    example("Geometry streams", "Two streams into two buffers", "streams.geom"),
+    example("Geometry streams", "Two streams into two buffers", "streams.geom", FEEDBACK),
+    example("Particles over time", "Captured buffers fed back, step by step", "fountain.vert", {
+      ...FEEDBACK,
+      ...fields({
+        "job vertices": ["", "48"],
+        "job steps": ["", "60"],
+        "inputs position": ["vec2", "0"],
+        "inputs age": ["int", "0"],
+      }),
+    }),
     example("Lights and shadows", "A std140 block, and uniform work on the scalar unit", "lighting.frag", {
       pane: "resources",
     }),
     example("Vulkan skinning", "Sets, push constants and a specialisation constant", "skinning.vert", {
       pane: "resources",
-      spec: "0=2",
+      spec: "BONES=2",
     }),
   ],
   Pictures: [

@@ -98,6 +98,7 @@ export const controls = css`
     white-space: nowrap;
   }
   .action:hover:enabled,
+  .action[aria-expanded="true"],
   .action[aria-pressed="true"] {
     background: var(--linked);
   }

@@ -8,3 +8,6 @@ export const quantity = (number: number, label: string): string =>
 
 /** With its sign, and a true minus. */
 export const signed = (number: number): string => `${number < 0 ? "−" : "+"}${Math.abs(number)}`;
+
+/** Without the backticks that the compiler quotes code with, for where there can be no markup. */
+export const plain = (message: string): string => message.replaceAll("`", "");

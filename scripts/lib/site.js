@@ -27,7 +27,8 @@ export async function serveSite() {
     root: join(root, "www"),
     base: "/some/folder/",
     appType: "mpa",
-    preview: { host: "127.0.0.1", port: 0 },
+    // As the manual asks of a host whose element other origins embed.
+    preview: { host: "127.0.0.1", port: 0, cors: true },
     plugins: [UNCOMPRESSED],
   });
   return { url: server.resolvedUrls?.local[0] ?? "", close: () => server.close() };

@@ -177,3 +177,12 @@ export function pythonLinters() {
   const pip = [join(prefix, "bin", "pip"), "install", "--quiet", "ruff", "mypy"];
   if (!(attempt(["python3", "-m", "venv", prefix]) && attempt(pip))) lacks("ruff and mypy", "pip install ruff mypy");
 }
+
+/** Puts MkDocs on PATH, with its most used theme. */
+export function mkdocs() {
+  const prefix = join(cache, "mkdocs");
+  process.env.PATH = pathWith(join(prefix, "bin"));
+  if (output([join(prefix, "bin", "mkdocs"), "--version"])) return;
+  const pip = [join(prefix, "bin", "pip"), "install", "--quiet", "mkdocs<2", "mkdocs-material"];
+  if (!(attempt(["python3", "-m", "venv", prefix]) && attempt(pip))) lacks("MkDocs", "pip install mkdocs-material");
+}

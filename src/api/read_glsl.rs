@@ -27,10 +27,6 @@ fn with_settings<T>(
     env: Option<Env>,
     read: fn(&mut SourceMap, &[Unit], &glsl::Settings, &mut Vec<Diagnostic>) -> T,
 ) -> Result<T, Diagnostic> {
-    let spec_constants = reader.request.spec.iter().map(|(id, value)| match id.parse() {
-        Ok(id) => Ok((id, value.clone())),
-        Err(_) => Err(Diagnostic::error(None, format!("a specialisation constant goes by its number, not `{id}`"))),
-    });
     let settings = glsl::Settings {
         env: match env {
             None => glsl::Env::Auto,
@@ -38,7 +34,7 @@ fn with_settings<T>(
             Some(Env::Vulkan) => glsl::Env::Vulkan,
         },
         defines: &Vec::from_iter(reader.request.defines.clone()),
-        spec_constants: &spec_constants.collect::<Result<Vec<_>, _>>()?,
+        spec_constants: &Vec::from_iter(reader.request.spec.clone()),
         includes: reader.includes,
         debug_level: reader.debug_level,
     };

@@ -113,10 +113,9 @@ fn choose<'a>(parsed: &'a [Parsed], name: Option<&str>) -> Result<Vec<spirv_in::
 
 /// A value for a constant that no module declares is a mistake, which would otherwise go unseen.
 fn spec_constants(reader: &Reader, parsed: &[Parsed]) -> Result<BTreeMap<u32, String>, Diagnostic> {
-    let is_declared = |id: &u32| parsed.iter().any(|module| module.unit.spec_ids().any(|declared| declared == *id));
     let mut constants = BTreeMap::new();
     for (key, value) in &reader.request.spec {
-        let id = key.parse().ok().filter(is_declared);
+        let id = parsed.iter().find_map(|module| module.unit.spec_id(key));
         let id = id.ok_or_else(|| Diagnostic::error(None, format!("there is no specialisation constant `{key}`")))?;
         constants.insert(id, value.clone());
     }

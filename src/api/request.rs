@@ -40,7 +40,7 @@ pub struct Request {
     /// and otherwise OpenGL.
     pub env: Option<Env>,
     pub defines: BTreeMap<String, String>,
-    /// Literals such as `3` or `true`, by `constant_id`; in WGSL, by an override's name or `@id`.
+    /// Literals such as `3` or `true`, by the name of a specialisation constant or an override, or by its number.
     pub spec: BTreeMap<String, String>,
     /// What an application passes to `glTransformFeedbackVaryings`.
     pub xfb_varyings: Vec<String>,

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use link::LinkedStage;
 use run::debug::printf::Printer;
 use run::engine::Stop;
+use run::feedback::History;
 use run::interpreter::{self, Interpreter, Step};
 use run::results::Results;
 use serde::Serialize;
@@ -44,6 +45,10 @@ pub struct Ran {
     pub xfb: Vec<Vec<Option<u32>>>,
     /// What `debugPrintfEXT` has printed, on the interpreter.
     pub printed: Vec<Printed>,
+    /// For each of the job's steps: the scalars of each captured varying, one vertex after another.
+    pub captured: Vec<BTreeMap<String, Vec<Option<Datum>>>>,
+    /// For each input that a step feeds to the next, the captured varying that it gets.
+    pub feedback: BTreeMap<String, String>,
     /// If the job asked for a pause before the end. There are then no other results.
     pub paused: Option<WaveState>,
 }
@@ -95,7 +100,7 @@ fn execute(
     let stage =
         find_stage(program, job.stage).ok_or_else(|| error("the program lacks the stage that the job names".into()))?;
     let LinkedStage { shader: linked, destination } = stage;
-    let setup = job.set_up(linked).map_err(error)?;
+    let mut setup = job.set_up(linked).map_err(error)?;
 
     let pipeline = match engine.target() {
         Some(target) => {
@@ -122,7 +127,16 @@ fn execute(
         }),
     };
 
-    let finished = match setup.run(&*runner.expect("the pipeline made what it was asked for")) {
+    let runner = runner.expect("the pipeline made what it was asked for");
+    let mut history = History::until_last_step(job, linked, &destination.capture, &*runner).map_err(error)?;
+    if let Some(last_job) = &history.next_job {
+        setup = last_job.set_up(linked).map_err(error)?;
+    }
+    if history.has_fed_undefined {
+        warnings.push(source::Diagnostic::warning(None, "an undefined value was captured, and fed back as zero"));
+    }
+
+    let finished = match setup.run(&*runner) {
         Ok(finished) => finished,
         Err(Stop::StepLimit(Some(wave))) if job.pause_after.is_some() => {
             return Ok(Ran { paused: Some(WaveState::of(*wave)), ..Ran::default() });
@@ -136,5 +150,20 @@ fn execute(
         Results::of(linked, &destination.capture, job, &finished);
     // Passes have added origins, which only the final IR has.
     let printed = printed(printer.take(), products.final_ir.as_ref().unwrap_or(linked), &program.sources, warnings);
-    Ok(Ran { buffers, textures, outputs, patch, strips, tasks, meshes, xfb, printed, ..Ran::default() })
+    history.record(&destination.capture, &xfb);
+    let History { captured, feedback, .. } = history;
+    Ok(Ran {
+        buffers,
+        textures,
+        outputs,
+        patch,
+        strips,
+        tasks,
+        meshes,
+        xfb,
+        printed,
+        captured,
+        feedback,
+        ..Ran::default()
+    })
 }

@@ -2,6 +2,8 @@
 
 #![cfg(not(target_arch = "wasm32"))]
 
+mod feedback;
+mod prices;
 mod quality;
 mod reduce;
 mod stats;

@@ -168,11 +168,12 @@ fn a_constant_that_the_source_lacks_is_an_error() {
         ("a.wgsl", "@id(1) override size = 1; @compute @workgroup_size(size) fn main() {}"),
     ]);
     for command in ["check", "compile", "stats"] {
-        for known in ["a.comp --spec 1=4 --spec 2=8", "a.wgsl --spec 1=4", "a.wgsl --spec size=4"] {
+        for known in ["a.comp --spec 1=4 --spec 2=8", "a.comp --spec N=4", "a.wgsl --spec 1=4", "a.wgsl --spec size=4"]
+        {
             assert_eq!(run(&here, &format!("{command} {known}"), "").status, 0, "{command} {known}");
         }
         for (unknown, message) in [
-            ("a.comp --spec 7=4", "no specialisation constant 7\nnote: the source declares 1, 2"),
+            ("a.comp --spec 7=4", "no specialisation constant 7\nnote: the source declares 1 (`N`), 2"),
             ("a.wgsl --spec 7=4", "no override `7`"),
             ("a.wgsl --spec sise=4", "no override `sise`\nnote: the source declares `size`"),
         ] {

@@ -12,6 +12,7 @@ import {
   lower,
   optimize,
   options,
+  permute,
   profile,
   run,
   scanFrame,
@@ -128,4 +129,21 @@ test("a frame can be profiled on each vendor's module, debugged and scanned", as
   assert.deepEqual(Object.keys(scanFrame(broken, {})).sort(), Object.keys(scanned).sort());
   assert.deepEqual(Object.keys(profile(broken, {})).sort(), Object.keys(profile({ sources }, {})).sort());
   assert.equal(debug({ sources }, {}, "anywhere").ok, false);
+});
+
+test("permute merges identical variants, on each target", async () => {
+  const text = `#version 450
+    layout(constant_id = 7) const int ROUNDS = 1;
+    layout(local_size_x = 1) in;
+    layout(binding = 0) buffer Data { float x; };
+    void main() { for (int i = 0; i < ROUNDS; i++) x = sin(x); }`;
+  const request = { sources: [{ name: "a.comp", text }], wave: 64 };
+  const rows = await permute(request, { targets: "all", defines: { UNUSED: [null, 1] }, spec: { ROUNDS: [1, 9] } });
+  assert.deepEqual(
+    rows.map(({ target, ok, variants }) => [target, ok, variants.length]),
+    targets().flatMap(({ name }) => Array(2).fill([name, true, 2])),
+  );
+  assert.deepEqual(rows[1].variants[0], { defines: { UNUSED: null }, spec: { ROUNDS: "9" } });
+  assert.deepEqual(rows[1].stages[0].metrics, compile({ ...request, spec: { 7: "9" } }).stages[0].metrics);
+  await assert.rejects(permute(request, { targets: ["voodoo"] }), /no target/);
 });

@@ -6,7 +6,7 @@ import { createLogger, createServer } from "vite";
 import { root } from "../../scripts/lib/process.js";
 import { Playground } from "./playground.js";
 
-test("the development server shows the page with no error", async ({ page }, { outputDir }) => {
+test("the development server shows the page with no error", { tag: "@release" }, async ({ page }, { outputDir }) => {
   const complaints = [];
   const complain = (message) => complaints.push(message);
   page.on("pageerror", complain);

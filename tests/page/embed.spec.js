@@ -3,11 +3,10 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import AxeBuilder from "@axe-core/playwright";
 import { expect } from "@playwright/test";
 import { preview } from "vite";
-import { mdbook } from "../../scripts/lib/tools.js";
-import { test as base } from "./playground.js";
+import { mdbook, mkdocs } from "../../scripts/lib/tools.js";
+import { test as base, Playground, violations } from "./playground.js";
 
 const SHADER = "#version 450\nin float x; out float y;\nvoid main() { y = pow(x, 2.2); }";
 
@@ -25,6 +24,10 @@ const test = base.extend({
       if (files["book.toml"]) {
         mdbook();
         execFileSync("mdbook", ["build", outputDir], { stdio: "pipe" });
+      }
+      if (files["mkdocs.yml"]) {
+        mkdocs();
+        execFileSync("mkdocs", ["build", "--site-dir", "book"], { cwd: outputDir, stdio: "pipe" });
       }
       server = await preview({
         configFile: false,
@@ -132,7 +135,7 @@ test("attributes, properties and the event work under the documented policy", as
     1,
     0,
   ]);
-  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  expect(await violations(page)).toEqual([]);
 });
 
 test("the element tells the stage from the code, and takes a dialect", async ({ page, site, host }) => {
@@ -155,7 +158,7 @@ test("the element tells the stage from the code, and takes a dialect", async ({ 
 test("no attribute has left the element", async ({ page, site, host }) => {
   // Published pages use these. A release can add to the list, and can take nothing from it.
   const attributes = `src stage panes toggles preset options pass readonly theme height varyings separate wave skip
-    defines spec entry-point playground env target`.split(/\s+/);
+    defines spec entry-point playground env target beside`.split(/\s+/);
   await page.goto(await host({ "book/index.html": document(site, ""), "book/host.css": "" }));
   const observed = await page.evaluate(
     async () => (await customElements.whenDefined("shader-lens")).observedAttributes,
@@ -163,29 +166,78 @@ test("no attribute has left the element", async ({ page, site, host }) => {
   expect(observed).toEqual(expect.arrayContaining(attributes));
 });
 
-test("the playground's embed code and iframe show the same program", async ({ lens, page, browser, host }) => {
+test("the embed code and a sandboxed iframe show the program as its author chose", async ({ lens, page, site }) => {
   await lens.open("Two stages and an include");
   await lens.option("lower_hadd").uncheck();
   const ir = await lens.text(lens.ir);
-  const codes = [];
   await lens.show("Export");
+  await lens.press(lens.button("Embed options"));
+  await lens.pick("Add a toggle", "lower_flrp32");
+  await lens.press(page.getByRole("group", { name: "Panes of the embed" }).getByLabel("Assembly"), "Space");
+  const codes = [];
   for (const what of ["embed code", "iframe"]) {
     await lens.button(`Copy ${what}`).click();
     await expect(lens.notice).toContainText(what);
     codes.push(await lens.clipboard());
   }
-  const url = await host({ "book/index.html": `<!doctype html>${codes.join("")}` });
-  const plain = await browser.newPage({ javaScriptEnabled: false });
-  await plain.goto(url);
-  await expect(plain.getByText("scale < 10.0")).toBeVisible();
-  await plain.close();
-  const reader = await page.context().newPage();
-  await reader.goto(url);
-  for (const element of [reader.locator("shader-lens"), reader.frameLocator("iframe").locator("shader-lens")]) {
+  // Without a script, this is all that a reader sees.
+  expect(codes[0]).toContain("scale &lt; 10.0");
+
+  const body = codes.join("").replace("<iframe", '<iframe sandbox="allow-scripts"');
+  await page.route(`${site}host.html`, (route) => route.fulfill({ contentType: "text/html", body }));
+  await page.goto(`${site}host.html`);
+  for (const element of [page.locator("shader-lens"), page.frameLocator("iframe").locator("shader-lens")]) {
     await expect.poll(() => listing(element)).toBe(ir);
     await expect(element.getByLabel("lower_hadd")).not.toBeChecked();
+    await expect(element.getByLabel("lower_flrp32")).toBeChecked();
+    await expect(element.getByRole("tablist", { name: "Results" }).getByRole("tab")).toHaveText(["IR"]);
   }
 });
+
+test("an embed shows two targets, or the table of all", async ({ page, site, host }) => {
+  const body = `<shader-lens target="sm86" beside="gfx1100"><pre>${SHADER}</pre></shader-lens>
+    <shader-lens panes="targets" toggles="lower_fpow"><pre>${SHADER}</pre></shader-lens>`;
+  await page.goto(await host({ "book/index.html": document(site, body), "book/host.css": "" }));
+  const [two, table] = await page.locator("shader-lens").all();
+  const lens = new Playground(page);
+  await lens.press(two.getByRole("textbox", { name: "GLSL" }), "ControlOrMeta+End");
+  await page.keyboard.press("ArrowUp");
+  for (const opcode of ["MUFU.EX2", "v_exp_f32"])
+    await expect(two.locator(".cm-linked", { hasText: opcode })).toBeVisible();
+  await lens.press(two.getByRole("combobox", { name: "Second target" }), "d");
+  await expect(two.locator(".cm-linked", { hasText: "math.exp" })).toBeVisible();
+
+  const instructions = await two.evaluate(({ result }) => result.stages[0].metrics[1].value);
+  await expect(table.getByRole("row", { name: new RegExp(`^sm86 NVIDIA \\d+ ${instructions} `) })).toBeVisible();
+  await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
+  expect(await violations(page)).toEqual([]);
+});
+
+for (const theme of ["mkdocs", "material"]) {
+  test(`the manual's recipe works in MkDocs, with the theme ${theme}`, { tag: "@release" }, async ({
+    page,
+    site,
+    host,
+  }) => {
+    const recipe = /```yaml\n(.*?)```/s.exec(readFileSync("docs/embedding.md", "utf8"))[1];
+    const chapter = (name) =>
+      `# ${name}\n\n\`\`\`glsl\n// shaderlens: panes="source ir"\n${SHADER} // ${name}\n\`\`\`\n`;
+    const material = `, features: [navigation.instant, content.code.copy]}
+markdown_extensions: [{pymdownx.highlight: {linenums: true}}, pymdownx.superfences]`;
+    const settings = `site_name: Host
+theme: {name: ${theme}, font: false, highlightjs: false${theme === "material" ? material : "}"}
+${recipe.replace("https://example.org/shaderlens/", site)}`;
+    const pages = { "docs/index.md": `${chapter("One")}\n[Onward](two.md)`, "docs/two.md": chapter("Two") };
+    const url = await host({ "mkdocs.yml": `site_url: http://127.0.0.1/\n${settings}`, ...pages });
+    await page.goto(url);
+    const element = page.locator("shader-lens");
+    await expect.poll(() => listing(element)).toContain("fexp2");
+    await expect(page.locator(".linenos")).toBeHidden();
+    await page.getByRole("link", { name: "Onward" }).click();
+    await expect(element.getByRole("textbox", { name: "GLSL" })).toContainText("// Two");
+    await expect.poll(() => listing(element)).toContain("fexp2");
+  });
+}
 
 test("every embed of the manual compiles", { tag: "@release" }, async ({ page, site }) => {
   test.slow();

@@ -39,10 +39,10 @@ test("debug a transform-feedback buffer", async ({ lens, page }) => {
   await lens.enter(lens.xfb.getByLabel("Varyings"), "nextAge gl_SkipComponents2 nextVelocity");
   await lens.press(lens.xfb.getByLabel("Run vertices"), "Space");
   await lens.enter(lens.xfb.getByLabel("age", { exact: true }), "10 20 30");
-  await lens.enter(lens.xfb.getByLabel("velocity"), "1 2 3");
+  await lens.enter(lens.xfb.getByLabel("velocity", { exact: true }), "1 2 3");
   await lens.enter(lens.xfb.getByLabel("gravity"), "0 4 0");
-  const vertex = lens.xfb.getByRole("group", { name: "Buffer 0, vertex 1" });
-  await expect(vertex.locator("button span")).toHaveText(["20.5", "1", "4", "3"]);
+  const vertex = lens.xfb.getByRole("group", { name: "Captured values" }).getByRole("row").nth(2);
+  await expect(vertex.getByRole("cell")).toHaveText(["1", "20.5", "1 4 3"]);
 
   await lens.press(lens.button("Copy Buffer0 as C"));
   await expect(lens.notice).toContainText("Copied");
@@ -140,6 +140,7 @@ test("learn what the compiler does", async ({ lens, page }) => {
   await lens.enter(pane.getByRole("searchbox"), "uhadd");
   await lens.press(lens.button(/^lower_arithmetic/, pane));
   await expect(pane).toContainText(/Rules:.*uhadd/);
+  await expect(pane.locator(".about")).toContainText(/^\s*lower_arithmetic/);
   await expect(pane.locator(".cm-removed", { hasText: "uhadd" })).toBeVisible();
   await expect(pane.locator(".cm-added", { hasText: "ixor" })).toBeVisible();
   await lens.press(lens.button("Verify each pass"));
@@ -147,7 +148,7 @@ test("learn what the compiler does", async ({ lens, page }) => {
 
   await lens.press(lens.button("Skip this pass"));
   await expect.poll(() => lens.text(lens.ir)).toContain("uhadd");
-  await lens.press(lens.button("Stop skipping lower_arithmetic"));
+  await lens.press(lens.button("Skipping lower_arithmetic ×"));
   await expect.poll(() => lens.text(lens.ir)).not.toContain("uhadd");
 
   const lab = await lens.showByKeyboard("IR lab");

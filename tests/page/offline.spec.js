@@ -19,11 +19,14 @@ test.use({ cacheControl: "no-cache" });
 
 test("a first visit downloads at most 700 KB with brotli", async ({ visit: _, page, host }) => {
   // What the page does in a pause must have had its turn too.
-  await page.waitForTimeout(2000);
+  await expect.poll(() => page.workers().length).toBe(2);
+  await expectUsedFilesStored(page);
   const modules = host.sent.filter(isModule);
   expect(modules).toHaveLength(1);
   const rest = host.sent.filter((file) => !isModule(file));
-  expect(rest.map(withoutHash).join(" ")).not.toMatch(/glossary|aids|dialog|preview|passes|compare|export|diff/);
+  expect(rest.map(withoutHash).join(" ")).not.toMatch(
+    /glossary|aids|dialog|preview|passes|compare|export|diff|beside|feedback-run/,
+  );
 
   const restSize = compressedSize(rest);
   expect(restSize).toBeLessThanOrEqual(LIMIT_WITHOUT_CORE);

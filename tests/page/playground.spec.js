@@ -25,18 +25,20 @@ async function flipNamedToggles(lens) {
   }
 }
 
-test("opens on an example that both named toggles change", async ({ lens }) => {
-  await expect(lens.xfb.getByRole("row", { name: /16 8 nextHeat uvec2/ })).toBeVisible();
-  await expect(lens.assembly).toContainText(/\d+ VGPR/);
-  await flipNamedToggles(lens);
-});
+test("the named toggles change the first example, and a shader that is typed", async ({ lens }) => {
+  await test.step("opens on an example that both named toggles change", async () => {
+    await expect(lens.xfb.getByRole("row", { name: /16 8 nextHeat uvec2/ })).toBeVisible();
+    await expect(lens.assembly).toContainText(/\d+ VGPR/);
+    await flipNamedToggles(lens);
+  });
 
-test("compiles a shader as it is typed", async ({ lens }) => {
-  await lens.type(TYPED);
-  await expect(lens.status).toContainText("Compiled in");
-  await expect(lens.ir).toContainText("uvec3 typed");
-  await expect(lens.xfb).toContainText("stride 20");
-  await flipNamedToggles(lens);
+  await test.step("compiles a shader as it is typed", async () => {
+    await lens.type(TYPED);
+    await expect(lens.status).toContainText("Compiled in");
+    await expect(lens.ir).toContainText("uvec3 typed");
+    await expect(lens.xfb).toContainText("stride 20");
+    await flipNamedToggles(lens);
+  });
 });
 
 test("each kind of option can be found, shown and changed", async ({ lens, page }) => {
@@ -86,7 +88,7 @@ test("every example compiles, and fills the pane that it opens on", { tag: "@rel
   for (const title of titles) {
     await lens.button("Open…").click();
     await page.locator(".choice", { has: page.getByText(title, { exact: true }) }).click();
-    expect(await lens.text(lens.assembly), title).toMatch(/s_endpgm|\bEOT\b/);
+    expect(await lens.text(lens.assembly), title).toMatch(/s_endpgm|\bEOT\b|\bEXIT\b/);
     await expect(page.locator(".docked").locator("table, canvas, ol").first(), title).toBeVisible();
     await expect(page.getByRole("list", { name: "Diagnostics" }), title).toBeHidden();
     await expect(page.getByText("No line differs"), title).toBeHidden();
@@ -156,20 +158,22 @@ test("an opcode is explained under the name that the listing gives it", async ({
   await expect(page.locator(".explanation")).toContainText(/^v_dual_\w+ [A-Z].*Vector unit/);
 });
 
-test("a pasted shader brings its stage", async ({ lens, page }) => {
-  await lens.paste("void mainImage(out vec4 c, vec2 p) { c = vec4(p, iTime, 1); }");
-  await expect(page.getByRole("tab", { name: "particles.frag" })).toBeVisible();
-  await expect(lens.status).toContainText("Compiled in");
-});
+test("pasted code is compiled as what it is", async ({ lens, page }) => {
+  await test.step("a pasted shader brings its stage", async () => {
+    await lens.paste("void mainImage(out vec4 c, vec2 p) { c = vec4(p, iTime, 1); }");
+    await expect(page.getByRole("tab", { name: "particles.frag" })).toBeVisible();
+    await expect(lens.status).toContainText("Compiled in");
+  });
 
-test("a WGSL module offers its entry points", async ({ lens }) => {
-  await lens.paste(`@group(0) @binding(0) var<storage, read_write> x: f32;
+  await test.step("a WGSL module offers its entry points", async () => {
+    await lens.paste(`@group(0) @binding(0) var<storage, read_write> x: f32;
     @compute @workgroup_size(1) fn sine() { x = sin(x); }
     @compute @workgroup_size(1) fn root() { x = sqrt(x); }`);
-  await lens.pick("Entry point", "root");
-  expect(await lens.text(lens.assembly)).toContain("v_sqrt_f32");
-  await lens.pick("Entry point", "sine");
-  expect(await lens.text(lens.assembly)).toContain("v_sin_f32");
+    await lens.pick("Entry point", "root");
+    expect(await lens.text(lens.assembly)).toContain("v_sqrt_f32");
+    await lens.pick("Entry point", "sine");
+    expect(await lens.text(lens.assembly)).toContain("v_sin_f32");
+  });
 });
 
 test("a pane can be resized by pointer and by keyboard", async ({ lens, page }) => {
@@ -302,7 +306,7 @@ test("a worker that hangs is replaced, with a message or by the next edit", asyn
   await expect(lens.source).toContainText("umulExtended");
 });
 
-test("only the lines in sight of a long listing are drawn", async ({ lens }) => {
+test("only the lines in sight of a long listing are drawn", { tag: "@release" }, async ({ lens }) => {
   const steps = Array.from({ length: 4500 }, (_, step) => `    v = v.yzwx * v + ${step}.5; // step`);
   await lens.paste(`#version 450\nin vec4 p;\nvoid main() {\nvec4 v = p;\n${steps.join("\n")}\ngl_Position = v;\n}`);
   expect((await lens.text(lens.ir)).split("\n").length).toBeGreaterThan(30_000);

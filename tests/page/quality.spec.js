@@ -1,57 +1,65 @@
 // Accessibility, and another browser.
 
-import AxeBuilder from "@axe-core/playwright";
 import { expect } from "@playwright/test";
 import puppeteer from "puppeteer-core";
 import { which } from "../../scripts/lib/process.js";
 import { firefoxPreferences } from "../../scripts/lib/site.js";
 import { test } from "./playground.js";
 
-// Describing each element that passes takes longer than checking it.
-const AXE_OPTIONS = { resultTypes: ["violations"] };
+/** Each state is checked in the part that it changes. Only colours differ between the themes. */
+async function sweep(lens, rules) {
+  const { page } = lens;
+  const check = (part) => lens.checkAccessibility(part, rules);
+  await lens.source.getByText("average", { exact: true }).click();
+  await check();
+  for (const [title, pane] of Object.entries({
+    "Bit tricks": "Compare",
+    "Lights and shadows": "Resources",
+    "Vectors and registers": "Passes",
+    Divergence: "Run",
+  })) {
+    await lens.open(title);
+    await check(lens.pane(pane));
+  }
+  await lens.button("Step 10").click();
+  await expect(page.getByRole("table", { name: "Lanes" })).toBeVisible();
+  await check(lens.pane("Run"));
+  await check(await lens.show("IR lab"));
+  await lens.show("Export");
+  await lens.button("Embed options").click();
+  await check(lens.pane("Export"));
 
-for (const theme of ["Light", "Dark"]) {
-  test(`axe finds no violation in the ${theme.toLowerCase()} theme`, async ({ lens, page }) => {
-    test.slow();
-    const check = async (what) => {
-      await expect(page.getByText(/Working…|Verifying…/)).toHaveCount(0);
-      await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
-      const { violations } = await new AxeBuilder({ page }).options(AXE_OPTIONS).setLegacyMode().analyze();
-      const found = violations.flatMap(({ id, nodes }) =>
-        nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
-      );
-      expect.soft(found, what).toEqual([]);
-    };
-    await lens.pick("Theme", theme);
-    await lens.source.getByText("average", { exact: true }).click();
-    await lens.xfb.getByLabel("Run vertices").check();
-    await check("feedback");
-    for (const title of ["Bit tricks", "Lights and shadows", "Two stages", "Vectors and registers", "Divergence"]) {
-      await lens.open(title);
-      await check(title);
-    }
-    await lens.button("Step 10").click();
-    await expect(page.getByRole("table", { name: "Lanes" })).toBeVisible();
-    await check("stepping");
-    for (const pane of ["IR lab", "Export"]) {
-      await lens.show(pane);
-      await check(pane);
-    }
-    await lens.source.pressSequentially("oops ");
-    await lens.button("Share").click();
-    await expect(lens.diagnostics).toBeVisible();
-    await expect(lens.notice).toContainText("Copied");
-    await check("an error and a notice");
-    for (const opener of ["Open…", "All options…", "Add a file"]) {
-      await lens.button(opener).click();
-      await expect(page.getByRole("dialog")).toBeVisible();
-      await check(opener);
-      await page.keyboard.press("Escape");
-    }
-    await page.setViewportSize({ width: 390, height: 780 });
-    await check("a phone");
-  });
+  for (const opener of ["Open…", "All options…", "Add a file"]) {
+    await lens.button(opener).click();
+    await expect(page.getByRole("dialog")).toBeVisible();
+    // The entries of the whole list are all alike, and there are many.
+    if (opener === "All options…") await page.getByRole("searchbox").fill("ballot");
+    await check();
+    await lens.button(/^(Close|Cancel)$/).click();
+  }
+  await page.setViewportSize({ width: 390, height: 780 });
+  await lens.source.pressSequentially("oops ");
+  await lens.button("Share").click();
+  await expect(lens.diagnostics).toBeVisible();
+  await expect(lens.notice).toContainText("Copied");
+  await check();
 }
+
+test("axe finds no violation, and enough contrast on the dark theme's first screen", async ({ lens }) => {
+  await lens.pick("Theme", "Dark");
+  await lens.checkAccessibility(undefined, ["color-contrast"]);
+  await lens.pick("Theme", "Light");
+  await sweep(lens);
+});
+
+test("the dark theme has enough contrast everywhere", { tag: "@release" }, async ({ lens }) => {
+  await lens.pick("Theme", "Dark");
+  await sweep(lens, ["color-contrast"]);
+  for (const title of ["Every target", "Every combination", "Particles over time", "Shadertoy buffers"]) {
+    await lens.open(title);
+    await lens.checkAccessibility(undefined, ["color-contrast"]);
+  }
+});
 
 test("Firefox compiles, follows a toggle and runs a shader", { tag: "@release" }, async ({ site }) => {
   const browser = await puppeteer.launch({
@@ -69,7 +77,7 @@ test("Firefox compiles, follows a toggle and runs a shader", { tag: "@release" }
     await expect.poll(ir).toContain("ixor");
     await page.locator(">>> lens-option-bar >>> input").click();
     await expect.poll(ir).toContain("uhadd");
-    await page.locator('>>> [aria-label="Panes"] > :nth-child(7)').click();
+    await page.locator('>>> [aria-label="Panes"] > ::-p-text(Run)').click();
     // waitForSelector does not see changes inside a shadow root.
     const outputs = async () => (await page.$(">>> lens-run >>> table"))?.evaluate((table) => table.textContent);
     await expect.poll(outputs).toContain(String(0x9e3779b9));

@@ -19,12 +19,14 @@ const PASTED = {
   "WGSL with a comment on GLSL": ["// void main()\n@fragment fn main() { discard; }", "wgsl"],
 };
 
-for (const [what, [text, kind]] of Object.entries(PASTED)) {
-  test(`${what} is pasted as .${kind}`, async ({ lens, page }) => {
+test("a pasted shader is taken for the stage that its code has", async ({ lens, page }) => {
+  const stage = page.getByRole("combobox", { name: "Stage" });
+  for (const [what, [text, kind]] of Object.entries(PASTED)) {
+    await stage.selectOption("geom");
     await lens.paste(text);
-    await expect(page.getByRole("combobox", { name: "Stage" })).toHaveValue(kind);
-  });
-}
+    await expect(stage, what).toHaveValue(kind);
+  }
+});
 
 test("the page says which stage it took, and one click changes it", async ({ lens }) => {
   await lens.paste(PLAIN);

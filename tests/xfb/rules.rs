@@ -132,3 +132,9 @@ fn a_list_that_is_ignored_or_misaligned_gets_a_warning() {
     assert_says(&vertex("layout(xfb_offset = 0) out float a;", &["a"]), Severity::Warning, &["ignored"]);
     assert_says(&vertex("out float a; out double d;", &["a", "d"]), Severity::Warning, &["`d` is misaligned"]);
 }
+
+#[test]
+fn an_overlap_in_a_block_points_at_both_members() {
+    let linked = vertex("layout(xfb_offset = 0) out B {\nvec3 tint;\nlayout(xfb_offset = 8) float heat;\n};", &[]);
+    assert_says(&linked, Severity::Error, &["a.vert:4:30: error: `heat`", "a.vert:3:6: note: `tint`"]);
+}

@@ -5,6 +5,7 @@ import { customElement, property } from "lit/decorators.js";
 import type { Location } from "../../pkg/shaderlens.js";
 import { emit, lineOf } from "../events.ts";
 import { controls } from "../styles.ts";
+import { plain } from "../words.ts";
 
 const ROW = 32;
 const HUES = ["blue", "teal", "violet", "amber", "rose"];
@@ -14,8 +15,6 @@ export interface ByteRange {
   size: number;
   /** A gap has none. */
   name?: string;
-  /** Drawn in place of the name: the scalars that it holds, which share its bytes evenly. */
-  values?: string[];
   /** Shown under the pointer. */
   detail: string;
   declaration?: Location | null;
@@ -65,20 +64,16 @@ export class ByteMap extends LitElement {
   ];
 
   @property({ attribute: false }) ranges: ByteRange[] = [];
-  /** It leaves out the row of offsets. */
-  @property({ type: Boolean }) bare = false;
 
   /** A range is drawn in one piece for each row that it touches. */
-  #pieces({ offset, size, name, values, detail, declaration }: ByteRange, hue: string): TemplateResult[] {
-    const title = `${name ?? "Gap"}, bytes ${offset} to ${offset + size - 1}: ${values?.join(", ") ?? detail}`;
+  #pieces({ offset, size, name, detail, declaration }: ByteRange, hue: string): TemplateResult[] {
+    const title = `${name ?? "Gap"}, bytes ${offset} to ${offset + size - 1}: ${plain(detail)}`;
     const pieces: TemplateResult[] = [];
     let start = offset;
     while (start < offset + size) {
       const length = Math.min(offset + size - start, ROW - (start % ROW));
       const area = `${Math.floor(start / ROW) + 2} / ${(start % ROW) + 1} / span 1 / span ${length}`;
       const style = `grid-area: ${area}; --hue: var(--${hue})`;
-      const index = (byte: number): number => ((byte - offset) * (values?.length ?? 0)) / size;
-      const shown = values?.slice(index(start), index(start + length)) ?? [name];
       pieces.push(
         name === undefined
           ? html`<div class="piece gap" .style=${style} title=${title}></div>`
@@ -90,7 +85,7 @@ export class ByteMap extends LitElement {
               @mouseenter=${() => emit(this, "lens-hover", lineOf(declaration))}
               @focus=${() => emit(this, "lens-explain", title)}
               @mouseleave=${() => emit(this, "lens-hover", null)}
-            >${shown.map((text) => html`<span>${text}</span>`)}</button>`,
+            ><span>${name}</span></button>`,
       );
       start += length;
     }
@@ -98,10 +93,7 @@ export class ByteMap extends LitElement {
   }
 
   override render(): TemplateResult {
-    const ticks = Array.from(
-      { length: this.bare ? 0 : ROW / 4 },
-      (_, word) => html`<span class="tick">${4 * word}</span>`,
-    );
+    const ticks = Array.from({ length: ROW / 4 }, (_, word) => html`<span class="tick">${4 * word}</span>`);
     const names = [...new Set(this.ranges.flatMap(({ name }) => name ?? []))];
     const hue = ({ name = "" }: ByteRange): string => HUES.at(names.indexOf(name) % HUES.length) ?? "";
     return html`${ticks}${this.ranges.map((range) => this.#pieces(range, hue(range)))}`;

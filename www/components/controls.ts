@@ -1,11 +1,16 @@
 // Small pieces of interface that every pane uses.
 
 import { html, type nothing, type TemplateResult } from "lit";
+import { guard } from "lit/directives/guard.js";
 import { live } from "lit/directives/live.js";
+import { ref } from "lit/directives/ref.js";
 import { emit } from "../events.ts";
 
 export type Changed<Control> = { target: Control };
 export type Content = TemplateResult | typeof nothing;
+
+/** In pixels: where a list of tabs fades out, to show that it goes on. */
+const FADED_EDGE = 24;
 
 export const asChoices = (names: string[]): Record<string, string> =>
   Object.fromEntries(names.map((name) => [name, name]));
@@ -70,6 +75,16 @@ export function action(label: string, act: (event: Event) => unknown, isEnabled 
   return html`<button type="button" class="action" ?disabled=${!isEnabled} @click=${act}>${label}</button>`;
 }
 
+/** It scrolls only the list, and not a page that embeds it. */
+function revealSelectedTab(list: Element | undefined): void {
+  requestAnimationFrame(() => {
+    const tab = list?.querySelector("[aria-selected=true]")?.getBoundingClientRect();
+    if (!list || !tab) return;
+    const { left, right } = list.getBoundingClientRect();
+    if (tab.left < left || tab.right > right - FADED_EDGE) list.scrollLeft += (tab.left + tab.right - left - right) / 2;
+  });
+}
+
 /** The arrow keys move between tabs. */
 export function tabs<Key>(
   label: string,
@@ -86,11 +101,10 @@ export function tabs<Key>(
     all.at(to)?.focus();
     all.at(to)?.click();
   };
-  const reveal = (event: Event): void =>
-    (event.target as HTMLElement).closest("button")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  const reveal = guard([chosen, String(choices)], () => ref((list) => revealSelectedTab(list)));
   const tab = ([key, text]: [Key, string]): TemplateResult =>
     html`<button role="tab" aria-selected=${key === chosen} tabindex=${key === chosen ? 0 : -1} @click=${() => pick(key)}>${text}</button>`;
-  return html`<div role="tablist" aria-label=${label} @keydown=${move} @click=${reveal}>${choices.map(tab)}</div>`;
+  return html`<div role="tablist" aria-label=${label} @keydown=${move} ${reveal}>${choices.map(tab)}</div>`;
 }
 
 /** A part that scrolls, which the keyboard must be able to reach. */

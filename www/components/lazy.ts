@@ -38,13 +38,12 @@ export class LazyParts {
   }
 }
 
-/** For a dialog: tells whether its code is there, and tells the user if not. */
-export async function loadOrNotify(from: EventTarget, load: Loader): Promise<boolean> {
+/** For what a click starts: gives its code, or else tells the user why not. */
+export async function loadOrNotify<Exports>(from: EventTarget, load: Loader<Exports>): Promise<Exports | undefined> {
   try {
-    await load();
-    return true;
+    return await load();
   } catch {
     emit(from, "lens-notice", { text: NOT_LOADED });
-    return false;
+    return undefined;
   }
 }

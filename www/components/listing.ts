@@ -45,7 +45,10 @@ export class Listing extends CodeView {
 
   override updated(changed: PropertyValues): void {
     super.updated(changed);
-    if (this.metered && changed.get("text") === "") this.#scrollPastPrologue();
+    // A listing is empty between two programs.
+    const isNew = changed.has("text") && !changed.get("text");
+    if (isNew) this.view.scrollDOM.scrollTo(0, 0);
+    if (this.metered && isNew) this.#scrollPastPrologue();
     if (changed.has("current") && this.current) this.scrollToAny([this.current]);
   }
 }

@@ -1,4 +1,4 @@
-// Some options in a row, each marked if it changed nothing.
+// Some options in a row, with a mark on those that were set and changed nothing.
 
 import { css, html, LitElement, nothing, type TemplateResult } from "lit";
 import { customElement, property } from "lit/decorators.js";
@@ -6,6 +6,7 @@ import type { IdleOption, OptionInfo, OptionValue } from "../../pkg/shaderlens.j
 import type { Catalogue } from "../compiler/client.ts";
 import { emit } from "../events.ts";
 import { controls } from "../styles.ts";
+import { plain } from "../words.ts";
 import { control, type Setter, withValue } from "./option-control.ts";
 
 export abstract class OptionControls extends LitElement {
@@ -24,10 +25,14 @@ export abstract class OptionControls extends LitElement {
     return (value) => emit(this, "lens-edit", { options: withValue(this.values, this.preset ?? "", option, value) });
   }
 
-  protected control(option: OptionInfo): TemplateResult {
-    const idle = this.idle?.find(({ name }) => name === option.name);
-    const remark = idle && `changed nothing${idle.masked_by ? `, because of ${idle.masked_by}` : ""}`;
-    return html`<span title=${option.summary} class="option ${option.name in this.values ? "changed" : ""}">
+  /** Why it is on and had no effect, if so. */
+  protected remark({ name }: OptionInfo): string | undefined {
+    const idle = this.idle?.find((option) => option.name === name);
+    return idle && `changed nothing${idle.masked_by ? `, because of ${idle.masked_by}` : ""}`;
+  }
+
+  protected control(option: OptionInfo, remark: string | undefined): TemplateResult {
+    return html`<span title=${plain(option.summary)} class="option ${option.name in this.values ? "changed" : ""}">
       ${control(option, this.current(option), this.setter(option))} ${remark ? html`<i class="muted">${remark}</i>` : nothing}
     </span>`;
   }
@@ -43,6 +48,7 @@ export const optionStyles = css`
     color: var(--blue);
   }
   i {
+    visibility: var(--remarks);
     font-size: 11px;
     white-space: nowrap;
   }
@@ -71,6 +77,7 @@ export class OptionBar extends OptionControls {
 
   override render(): TemplateResult[] {
     const shown = this.catalogue.options.filter(({ name }) => this.names.includes(name));
-    return shown.map((option) => this.control(option));
+    // Most shaders have no use for most options, which is worth the room only for those that the user has set.
+    return shown.map((option) => this.control(option, option.name in this.values ? this.remark(option) : undefined));
   }
 }

@@ -46,12 +46,17 @@ export function presetPicker(settings: Settings, { options, targets }: Catalogue
   return pickerWithCurrent("Preset", presets, settings.preset ?? usual, pick);
 }
 
-/** A driver's preset can be taken for its chip. This offers that chip, if another's code is shown. */
+/** The presets that are no driver's. */
+const GENERAL_PRESET = /^(lower-|webgl)/;
+
+/** A driver's preset can be taken for its chip. This offers that chip if another's code is shown, or says that there is none. */
 export function presetsTargetLink(settings: Settings, targets: TargetInfo[], edit: Edit): Content {
+  const { preset } = settings;
   const shown = findTarget(targets, settings.target);
-  const meant = targets.find((target) => target.default_preset === settings.preset);
-  if (!shown || !meant || shown.default_preset === settings.preset) return nothing;
+  const meant = targets.find((target) => target.default_preset === preset);
+  if (!shown || !preset || shown.default_preset === preset || GENERAL_PRESET.test(preset)) return nothing;
   const why = `A preset sets only options. The assembly is ${shown.name}'s.`;
+  if (!meant) return html`<span class="warning" title=${why}>No ${preset} target: the code is ${shown.name}'s</span>`;
   return html`<button class="link" title=${why} @click=${() => edit(retarget(settings, targets, meant.name))}>
     Show ${meant.vendor}'s code
   </button>`;

@@ -2,14 +2,16 @@
 
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching, indentUnit } from "@codemirror/language";
-import { EditorState, type Extension } from "@codemirror/state";
+import { EditorState, type Extension, type StateEffect } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
 import type { PropertyValues } from "lit";
 import { customElement, property } from "lit/decorators.js";
 import type { Diagnostic, Location } from "../../pkg/shaderlens.js";
+import { withCode } from "../editor/glossary.ts";
 import { aids, loadAids } from "../editor/load-aids.ts";
 import { range } from "../editor/text.ts";
 import { emit } from "../events.ts";
+import { plain } from "../words.ts";
 import { CodeView } from "./code-view.ts";
 
 /** How long after Escape a Tab leaves the editor. */
@@ -19,12 +21,12 @@ const TIME_TO_LEAVE_MILLISECONDS = 2000;
 export class SourceEditor extends CodeView {
   /** The name that locations know the text by. */
   @property() file = "";
-  /** Tells texts apart. Each keeps its selection and its history while another is shown. */
+  /** Tells texts apart. Each keeps its selection, its history and its scrolling while another is shown. */
   @property() identity = "";
   @property({ type: Boolean }) readonly = false;
   @property({ attribute: false }) diagnostics: Diagnostic[] | undefined;
 
-  #hiddenStates = new Map<string, EditorState>();
+  #hiddenStates = new Map<string, { state: EditorState; scroll: StateEffect<unknown> }>();
 
   /** Selects a part of the source. */
   reveal(location: Location): void {
@@ -84,13 +86,17 @@ export class SourceEditor extends CodeView {
 
   override updated(changed: PropertyValues): void {
     const before = changed.get("identity");
-    if (before !== undefined) this.#hiddenStates.set(before, this.view.state);
+    if (before !== undefined)
+      this.#hiddenStates.set(before, { state: this.view.state, scroll: this.view.scrollSnapshot() });
     // Another file has taken this one's place, as after a removal. Undo must not bring this one's text into it.
     const isDisplaced = changed.has("file") && this.text !== this.shown;
     if (before !== undefined || isDisplaced || changed.has("readonly")) {
       const saved = this.#hiddenStates.get(this.identity);
       this.#hiddenStates.delete(this.identity);
-      this.show(saved?.doc.toString() === this.text ? saved : this.createState());
+      const isBack = saved?.state.doc.toString() === this.text;
+      this.show(isBack ? saved.state : this.createState());
+      if (isBack) this.view.dispatch({ effects: saved.scroll });
+      else this.view.scrollDOM.scrollTo(0, 0);
     }
     super.updated(changed);
     if (["diagnostics", "identity", "language", "file"].some((name) => changed.has(name))) this.#underline();
@@ -101,9 +107,9 @@ export class SourceEditor extends CodeView {
     if (!aids) return;
     const { state } = this.view;
     const underlines = (this.diagnostics ?? []).flatMap(({ severity, message, location, notes }) => {
-      const lines = [message, ...notes.map((note) => `note: ${note.message}`)];
+      const text = [message, ...notes.map((note) => `note: ${note.message}`)].join("\n");
       return location?.file === this.file
-        ? [{ ...range(state.doc, location), severity, message: lines.join("\n") }]
+        ? [{ ...range(state.doc, location), severity, message: plain(text), renderMessage: () => withCode(text) }]
         : [];
     });
     this.view.dispatch(aids.setDiagnostics(state, underlines));

@@ -13,6 +13,7 @@ import type { Language } from "../languages/listings.ts";
 import { type ListingKey, PANES, type Pane } from "../panes/list.ts";
 import { isModule, kindOf } from "../workspace/files.ts";
 import type { SourceFile, Workspace } from "../workspace/format.ts";
+import type { BesideListing } from "./beside.ts";
 import type { CodeView } from "./code-view.ts";
 import { type Content, empty } from "./controls.ts";
 import { LazyParts } from "./lazy.ts";
@@ -31,6 +32,7 @@ export interface EditorContent {
 }
 
 const loadModuleSource = () => import("./module-source.ts");
+const loadBeside = () => import("./beside.ts");
 
 export abstract class Workbench extends LitElement {
   protected session = new Session(this);
@@ -42,7 +44,7 @@ export abstract class Workbench extends LitElement {
   /** Which of a SPIR-V module's files the user has asked to see. */
   @state() private embeddedFile: string | undefined;
   @query("lens-source") private editor!: SourceEditor | null;
-  @queryAll("lens-source, lens-listing") private views!: NodeListOf<CodeView>;
+  @queryAll("lens-source, lens-listing, lens-beside") private views!: NodeListOf<CodeView | BesideListing>;
 
   protected abstract get workspace(): Workspace;
   protected abstract edit(change: Partial<Workspace>): void;
@@ -56,10 +58,10 @@ export abstract class Workbench extends LitElement {
       this.setText(text, isWhole);
     });
     listen(this, "lens-hover", (lines) => (this.hovered = lines));
-    listen(this, "lens-select", (lines, from) => {
+    listen(this, "lens-select", (lines, path) => {
       this.selected = lines;
       this.hovered = null;
-      for (const view of this.views) if (view !== from) view.scrollToOrigin(lines);
+      for (const view of this.views) if (!path.includes(view)) view.scrollToOrigin(lines);
     });
     listen(this, "lens-annotate", (annotation) => (this.annotation = annotation));
     listen(this, "lens-reveal", (location) => this.#reveal(location));
@@ -160,6 +162,23 @@ export abstract class Workbench extends LitElement {
       .current=${current && current.line + 1}
       .linked=${this.hovered ?? this.selected}
     ></lens-listing>`;
+  }
+
+  /** The assembly for the workspace's second target. */
+  protected besideListing(closable: boolean): unknown {
+    const { session } = this;
+    return this.lazyParts.show(
+      loadBeside,
+      () => html`<lens-beside
+        .name=${this.workspace.beside}
+        .request=${session.shownRequest}
+        .stage=${this.output?.stage}
+        .outdated=${!session.isCurrent}
+        .targets=${session.catalogue.targets}
+        .linked=${this.hovered ?? this.selected}
+        .closable=${closable}
+      ></lens-beside>`,
+    );
   }
 
   protected pane({ load, worksWithoutOutput, render }: Pane): unknown {

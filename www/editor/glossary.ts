@@ -72,10 +72,18 @@ export function explain(word: string, language: Language, target: TargetInfo | u
   return [word, `${first}.${second}`, ...opcodesOf(first)].map((opcode) => meanings?.get(opcode)).find(Boolean);
 }
 
+/** The compiler quotes code between backticks. */
+export function withCode(text: string): HTMLElement {
+  const dom = document.createElement("span");
+  for (const [at, part] of text.split("`").entries())
+    dom.append(at % 2 ? Object.assign(document.createElement("code"), { textContent: part }) : part);
+  return dom;
+}
+
 export function note(text: string, isCode: boolean): TooltipView {
   const dom = document.createElement("div");
   dom.className = isCode ? "cm-note cm-note-code" : "cm-note";
-  dom.textContent = text;
+  dom.append(withCode(text));
   return { dom };
 }
 

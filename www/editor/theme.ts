@@ -20,6 +20,8 @@ export const theme: Extension = [
     ".cm-line": { padding: "0 10px" },
     "&.cm-editor .cm-gutters": { color: "var(--muted)", backgroundColor: "var(--surface)", border: "none" },
     ".cm-lineNumbers .cm-gutterElement": { padding: "0 2px 0 10px", minWidth: "30px" },
+    // The gutter keeps its width while it has no figures, as when the source has an error.
+    ".cm-meter": { minWidth: "34px" },
     ".cm-meter .cm-gutterElement": { width: "34px", padding: "0 0 0 6px", fontSize: "10.5px", lineHeight: "18px" },
     ".cm-meter .cm-gutterElement div": {
       paddingLeft: "2px",
@@ -33,6 +35,7 @@ export const theme: Extension = [
     ".cm-filler": { backgroundColor: "var(--bar)" },
     ".cm-filler span": { color: "var(--muted)" },
     ".cm-note": { maxWidth: "min(56ch, 85vw)", padding: "4px 8px", font: "12px/1.4 system-ui, sans-serif" },
+    ".cm-tooltip code": { font: "11px var(--code-font)" },
     ".cm-note-code": { maxWidth: "85vw", overflow: "hidden", font: "11px/1.5 var(--code-font)", whiteSpace: "pre" },
     "&.cm-editor .cm-tooltip-autocomplete > ul": { fontFamily: "var(--code-font)" },
     "&.cm-editor .cm-tooltip-autocomplete li[aria-selected]": { color: "inherit", background: "var(--linked)" },

@@ -53,6 +53,7 @@ export class ShaderLens extends LitElement implements Display {
   @property() src = "";
   @property() stage = "";
   @property() panes = "";
+  @property() beside = "";
   @property() toggles = "";
   @property() pass = "";
   @property({ type: Boolean }) readonly = false;
@@ -155,8 +156,8 @@ export class ShaderLens extends LitElement implements Display {
   override render(): TemplateResult {
     if (!this.files)
       return html`<slot></slot>${this.errorMessage ? html`<p role="alert">${this.errorMessage}</p>` : nothing}`;
-    const { stage, panes, toggles, pass, readonly, height, playground } = this;
-    const display: Display = { stage, panes, toggles, pass, readonly, height, playground };
+    const { stage, panes, beside, toggles, pass, readonly, height, playground } = this;
+    const display: Display = { stage, panes, beside, toggles, pass, readonly, height, playground };
     return html`<lens-embed
       theme=${["light", "dark"].includes(this.theme) ? this.theme : this.hostScheme}
       .files=${this.files}

@@ -13,6 +13,8 @@ export const viewStyles = [
   controls,
   css`
     :host {
+      --caption-height: 28px;
+      --caption-background: var(--bar);
       display: block;
       overflow: hidden;
       border: 1px solid var(--rule);

@@ -3,6 +3,7 @@
 import { Task, TaskStatus } from "@lit/task";
 import { html, nothing, type PropertyValues, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
+import { keyed } from "lit/directives/keyed.js";
 import type { Compiled } from "../../pkg/shaderlens.js";
 import { headline } from "../compiler/metrics.ts";
 import { bringsItsStage, isUnnamedShader, recognise } from "../compiler/recognise.ts";
@@ -20,12 +21,14 @@ import { words } from "../workspace/lists.ts";
 import { toRequest } from "../workspace/request.ts";
 import { SETTINGS, type Settings } from "../workspace/settings.ts";
 import { withDefaults } from "../workspace/targets.ts";
+import { usualPanes } from "./markup.ts";
 import { viewStyles } from "./view-styles.ts";
 
 /** The element's attributes that are no settings of the compile. */
 export interface Display {
   stage: string;
   panes: string;
+  beside: string;
   toggles: string;
   pass: string;
   readonly: boolean;
@@ -33,7 +36,6 @@ export interface Display {
   playground: string;
 }
 
-const DEFAULT_PANES = "source ir asm";
 /** The tab that the `pass` attribute adds. */
 const PASS_TAB = "pass";
 
@@ -133,6 +135,7 @@ export class EmbedView extends Workbench {
     const displayBefore = changed.get("display");
     if (displayBefore && displayBefore.stage !== display.stage)
       this.edit({ files: named(this.workspace.files, display.stage) });
+    if (changed.has("display") && displayBefore?.beside !== display.beside) this.edit({ beside: display.beside ?? "" });
     if (changed.has("files")) this.#load();
     this.#compile();
   }
@@ -149,7 +152,7 @@ export class EmbedView extends Workbench {
   }
 
   get #paneNames(): string[] {
-    return words(this.display.panes || DEFAULT_PANES);
+    return this.display.panes ? words(this.display.panes) : usualPanes(this.workspace);
   }
 
   /** The first run of the pass that changed anything. */
@@ -210,8 +213,9 @@ export class EmbedView extends Workbench {
     return html`<div class="pane">
       <div class="caption">
         ${tabs("Results", choices, chosen, (name) => (this.chosen = name))} <span class="end">${this.staleMark()}</span>
+        ${this.workspace.beside && chosen === "asm" ? html`<span class="muted">${this.session.shownTarget?.name}</span>` : nothing}
       </div>
-      ${this.#result(chosen)}
+      ${keyed(chosen, this.#result(chosen))}
       ${this.#shows("source") ? nothing : diagnostics}
     </div>`;
   }
@@ -220,7 +224,8 @@ export class EmbedView extends Workbench {
     const { workspace } = this;
     const { catalogue, latest, shownTarget } = this.session;
     const showsAssembly = this.#shows("asm");
-    const dialect = latest?.env && dialectName(latest.env, workspace.files);
+    const env = latest?.env ?? this.session.shown?.env;
+    const dialect = env && dialectName(env, workspace.files);
     const figures = showsAssembly && headline(this.output, shownTarget);
     const edit = (change: Partial<Workspace>): void => this.edit(change);
     return html`<div class="toolbar">
@@ -241,8 +246,9 @@ export class EmbedView extends Workbench {
     const { height } = this.display;
     const length = Number(height) ? `${height}px` : height;
     const style = CSS.supports("height", length) ? `height: ${length}` : "";
+    const beside = this.workspace.beside ? html`<div class="pane">${this.besideListing(false)}</div>` : nothing;
     return html`<div class="frame ${this.session.isStale ? "stale" : ""}" aria-busy=${this.session.isBusy} .style=${style}>
-      <div class="panes">${this.#shows("source") ? this.#sourcePane() : nothing}${this.#resultPane()}</div>
+      <div class="panes">${this.#shows("source") ? this.#sourcePane() : nothing}${this.#resultPane()}${beside}</div>
       ${this.#toolbar()}
     </div>`;
   }

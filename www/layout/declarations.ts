@@ -1,5 +1,6 @@
 // A buffer's layout as a declaration in a host language, with every gap spelled out.
 
+import type { HostLanguage } from "../panes/copy-layout.ts";
 import { lengthOf } from "./elements.ts";
 import { numeric, type Scalar } from "./scalars.ts";
 
@@ -98,7 +99,7 @@ function property({ name, offset, scalar, length, entry }: Field): string[] {
   return [`    ${name}: { ${facts.filter(Boolean).join(", ")} }, // ${entry.glsl_type}`];
 }
 
-const WRITERS: Record<string, (name: string, size: number, all: Field[]) => string[]> = {
+const WRITERS: Record<HostLanguage, (name: string, size: number, all: Field[]) => string[]> = {
   C: (name, size, all) => [
     "#include <stdint.h>\n",
     "typedef struct {",
@@ -125,9 +126,7 @@ const WRITERS: Record<string, (name: string, size: number, all: Field[]) => stri
   ],
 };
 
-export const HOST_LANGUAGES = Object.keys(WRITERS);
-
-export function declaration(language: string, name: string, size: number, entries: Entry[]): string {
+export function declaration(language: HostLanguage, name: string, size: number, entries: Entry[]): string {
   const whole = identifier(name, [...TAKEN_BY_C_OR_RUST, ...TAKEN_BY_JAVASCRIPT]);
-  return `${WRITERS[language]?.(whole, size, fields(entries, size)).join("\n")}\n`;
+  return `${WRITERS[language](whole, size, fields(entries, size)).join("\n")}\n`;
 }

@@ -18,6 +18,9 @@ export class FileTabs extends LitElement {
       .caption > .action {
         border-color: transparent;
       }
+      select {
+        max-width: 28vw;
+      }
     `,
   ];
 

@@ -26,6 +26,8 @@ interface Header {
   workspace: Workspace;
   session: Session;
   idleOptions: IdleOption[] | undefined;
+  /** They are of an earlier result. Their remarks then only keep their room, so that the header keeps its height. */
+  areIdleOptionsOld: boolean;
   /** The wave size of the stage in sight. */
   wave: number | null | undefined;
   theme: Preferences["theme"];
@@ -36,18 +38,31 @@ interface Header {
   share(): void;
 }
 
-function settings({ workspace, session, idleOptions, wave, edit, showOptionsDialog }: Header): TemplateResult {
-  const { catalogue, latest } = session;
+function skippedPasses({ workspace: { skip }, edit }: Header): TemplateResult[] {
+  const stop = (name: string): void => edit({ skip: skip.filter((other) => other !== name) });
+  return skip.map(
+    (name) =>
+      html`<button class="action warning" title="Run it again" @click=${() => stop(name)}>Skipping ${name} ×</button>`,
+  );
+}
+
+function settings(parts: Header): TemplateResult {
+  const { workspace, session, idleOptions, wave, edit, showOptionsDialog } = parts;
+  const { catalogue } = session;
+  // A source with errors has no dialect and no entry points. The pickers must not come and go as the user types.
+  const read = session.latest?.env || session.latest?.entry_points.length ? session.latest : session.shown;
   const isWgsl = workspace.files.some(({ name }) => kindOf(name) === "wgsl");
   return html`<div class="settings">
     ${targetPicker(workspace, catalogue.targets, edit)}
     ${presetPicker(workspace, catalogue, edit)}
     ${presetsTargetLink(workspace, catalogue.targets, edit)}
     ${wavePicker(workspace, catalogue.targets, wave, edit)}
-    ${isWgsl ? nothing : dialectPicker(workspace, latest?.env, edit)}
-    ${entryPointPicker(workspace, latest?.entry_points ?? [], edit)}
+    ${isWgsl ? nothing : dialectPicker(workspace, read?.env, edit)}
+    ${entryPointPicker(workspace, read?.entry_points ?? [], edit)}
     <button class="link" @click=${showOptionsDialog}>All options…</button>
+    ${skippedPasses(parts)}
     <lens-option-bar
+      .style=${parts.areIdleOptionsOld ? "--remarks: hidden" : ""}
       .names=${[...FEATURED_OPTIONS, ...Object.keys(workspace.options)]}
       .catalogue=${catalogue}
       .preset=${withDefaults(workspace, catalogue.targets).preset}

@@ -9,10 +9,9 @@ import { controls } from "../styles.ts";
 import { createWorkspace, type Workspace } from "../workspace/format.ts";
 import type { Saved, Store } from "../workspace/store.ts";
 import { drawerStyles } from "./drawer-styles.ts";
+import { factsOf, tellingLines, titleOf } from "./saved-work.ts";
 
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
-
-const titleOf = ({ workspace }: Saved): string => workspace.files.map(({ name }) => name).join(", ");
 
 @customElement("lens-open-dialog")
 export class OpenDialog extends LitElement {
@@ -23,6 +22,7 @@ export class OpenDialog extends LitElement {
       .choice {
         display: block;
         flex: 1;
+        min-width: 0;
         width: calc(100% + 12px);
         margin: 0 -6px;
         padding: 4px 6px;
@@ -34,6 +34,12 @@ export class OpenDialog extends LitElement {
       }
       .choice span {
         display: block;
+      }
+      .choice code {
+        display: block;
+        overflow: hidden;
+        text-overflow: ellipsis;
+        white-space: nowrap;
       }
       .row {
         gap: 12px;
@@ -50,7 +56,7 @@ export class OpenDialog extends LitElement {
   @query("dialog") private dialog!: HTMLDialogElement;
   @query("input[type=file]") private chooser!: HTMLInputElement;
 
-  #choice(title: string, detail: string, make: () => Workspace | Saved): TemplateResult {
+  #choice(title: string, detail: unknown, make: () => Workspace | Saved): TemplateResult {
     const open = (): void => {
       this.dialog.close();
       emit(this, "lens-open", make());
@@ -58,7 +64,7 @@ export class OpenDialog extends LitElement {
     return html`<button class="choice" @click=${open}><span>${title}</span> <span class="muted">${detail}</span></button>`;
   }
 
-  #saved(saved: Saved): TemplateResult {
+  #saved(saved: Saved, line: string | undefined): TemplateResult {
     const remove = (): void => {
       this.store.remove(saved);
       this.deleted = [...this.deleted, saved];
@@ -68,9 +74,11 @@ export class OpenDialog extends LitElement {
       this.deleted = this.deleted.filter((other) => other !== saved);
     };
     const isDeleted = this.deleted.includes(saved);
+    const when = saved.id === this.store.id ? "Open now" : WHEN.format(saved.time || 0);
+    const detail = html`${line ? html`<code>${line}</code>` : nothing} ${[when, ...factsOf(saved.workspace)].join(" · ")}`;
     const entry = isDeleted
-      ? html`<s class="muted">${titleOf(saved)}</s>`
-      : this.#choice(titleOf(saved), WHEN.format(saved.time || 0), () => saved);
+      ? html`<s class="muted">${titleOf(saved.workspace)}</s>`
+      : this.#choice(titleOf(saved.workspace), detail, () => saved);
     return html`<div class="row">
       ${entry}
       <button class="link" @click=${isDeleted ? restore : remove}>${isDeleted ? "Restore" : "Delete"}</button>
@@ -82,8 +90,9 @@ export class OpenDialog extends LitElement {
     // A workspace that is deleted while it is open is saved again by its next edit.
     const deleted = this.deleted.filter(({ id }) => !stored.some((saved) => saved.id === id));
     const work = [...stored, ...deleted]
-      .filter((saved) => matches(this.search, titleOf(saved)))
+      .filter((saved) => matches(this.search, ...saved.workspace.files.flatMap(({ name, text }) => [name, text])))
       .sort((a, b) => b.time - a.time);
+    const lines = tellingLines(work.map(({ workspace }) => workspace));
     const group = ([heading, all]: [string, Example[]]): unknown[] => {
       const found = all.filter(({ title, summary }) => matches(this.search, heading, title, summary));
       const choices = found.map(({ title, summary, init }) =>
@@ -95,7 +104,7 @@ export class OpenDialog extends LitElement {
         ${searchField("Search examples", this.search, (search) => (this.search = search))}
         ${action("Files…", () => this.chooser.click())} ${action("Close", () => this.dialog.close())}
       </div>
-      ${work.length > 0 ? html`<h2>Your work</h2>${work.map((saved) => this.#saved(saved))}` : nothing}
+      ${work.length > 0 ? html`<h2>Your work</h2>${work.map((saved, at) => this.#saved(saved, lines[at]))}` : nothing}
       ${Object.entries(EXAMPLES).map(group)}`;
   }
 

@@ -3,7 +3,7 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { customElement, property, query, state } from "lit/decorators.js";
 import type { OptionInfo } from "../../pkg/shaderlens.js";
-import { type Content, empty, matches, searchField, textField } from "../components/controls.ts";
+import { type Content, empty, matches, prose, searchField, textField } from "../components/controls.ts";
 import { OptionControls, optionStyles } from "../components/option-bar.ts";
 import { bitControls } from "../components/option-control.ts";
 import { emit, replace } from "../events.ts";
@@ -62,8 +62,8 @@ export class OptionsDialog extends OptionControls {
     };
     return html`${option.group === before?.group ? nothing : html`<h2>${option.group}</h2>`}
       <div role="group" aria-label="About ${option.name}">
-        <div class="row">${this.control(option)}<button class="link" @click=${show}>Show me</button></div>
-        <p class="muted">${option.summary}</p>
+        <div class="row">${this.control(option, this.remark(option))}<button class="link" @click=${show}>Show me</button></div>
+        <p class="muted">${prose(option.summary)}</p>
         <div class="bits">${bitControls(option, this.current(option), this.setter(option))}</div>
       </div>`;
   }

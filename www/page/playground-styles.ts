@@ -31,14 +31,15 @@ export const playgroundStyles = css`
   }
   .settings {
     flex: 1;
+    flex-wrap: wrap;
     min-width: 0;
   }
   .settings > * {
     flex: none;
   }
   .settings > lens-option-bar {
-    flex: 1;
-    max-height: 72px;
+    flex: 1 1 auto;
+    max-height: 48px;
     overflow: auto;
   }
   .extras {
@@ -78,7 +79,26 @@ export const playgroundStyles = css`
     padding-right: 12px;
     background: var(--bar);
   }
-  .stale :is(lens-listing, .docked) {
+  .views {
+    padding: 6px 12px 0;
+  }
+  .views [role="tablist"] {
+    gap: 2px;
+  }
+  .views [role="tab"] {
+    padding: 0 10px;
+    border-radius: 12px;
+    font-weight: normal;
+  }
+  .views [role="tab"][aria-selected="true"] {
+    background: var(--linked);
+    box-shadow: none;
+  }
+  .ir .link {
+    margin-left: 4px;
+    font-size: 12px;
+  }
+  .stale :is(lens-listing, lens-beside, .docked) {
     filter: grayscale(1);
   }
 
@@ -121,7 +141,7 @@ export const playgroundStyles = css`
     background: var(--linked);
   }
   .notice .buttons {
-    flex: 1 1 200px;
+    flex: 1 1 70px;
     flex-wrap: nowrap;
     overflow-x: auto;
   }
@@ -163,7 +183,8 @@ export const playgroundStyles = css`
   .narrow .dock {
     height: 38px;
   }
-  .narrow [role="tablist"] {
+  .dock [role="tablist"] {
+    flex: 1;
     padding-right: 24px;
     scroll-padding: 0 24px;
     mask: linear-gradient(to left, transparent, black 24px);
@@ -175,12 +196,7 @@ export const playgroundStyles = css`
     }
     .settings {
       flex: 1 0 100%;
-      flex-wrap: wrap;
       order: 1;
-    }
-    .settings > lens-option-bar {
-      flex: 1 0 300px;
-      max-height: 48px;
     }
   }
   @media (max-width: 600px) {

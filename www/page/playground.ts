@@ -1,21 +1,19 @@
 // The whole page: it holds the open workspace, and lays out the header, the panes and the status line.
 
-import { Task } from "@lit/task";
 import { html, nothing, type TemplateResult } from "lit";
 import { customElement, query, state } from "lit/decorators.js";
 import { cache } from "lit/directives/cache.js";
 import { classMap } from "lit/directives/class-map.js";
 import { keyed } from "lit/directives/keyed.js";
-import type { IdleOption } from "../../pkg/shaderlens.js";
-import { background } from "../compiler/client.ts";
+import { IdleOptions } from "../compiler/idle-options.ts";
 import { headline } from "../compiler/metrics.ts";
-import { prose, tabs } from "../components/controls.ts";
+import { type Content, prose, tabs } from "../components/controls.ts";
 import { loadOrNotify } from "../components/lazy.ts";
 import { splitter } from "../components/splitter.ts";
 import { Workbench } from "../components/workbench.ts";
 import { listen, type Notice } from "../events.ts";
 import "../offline/control.ts";
-import { isListing, type ListingKey, PANE_KEYS, PANES, type PaneKey } from "../panes/list.ts";
+import { isListing, type ListingKey, PANE_KEYS, PANES, type PaneKey, viewOf } from "../panes/list.ts";
 import { controls, tokens } from "../styles.ts";
 import { count } from "../words.ts";
 import { WorkspaceController } from "../workspace/controller.ts";
@@ -31,13 +29,10 @@ import type { OptionsDialog } from "./options-dialog.ts";
 import { playgroundStyles } from "./playground-styles.ts";
 import { loadPreferences, type Preferences, savePreferences } from "./preferences.ts";
 import { ScopedValue } from "./scoped-value.ts";
-import { share } from "./share.ts";
 
 /** The panes below the listings. */
 const DOCKED = PANE_KEYS.filter((key) => !isListing(key));
 const FIRST_DOCKED: PaneKey = "xfb";
-/** Finding the options that changed nothing takes a compile for each, so it waits for a pause in the typing. */
-const PAUSE_MILLISECONDS = 400;
 
 @customElement("lens-playground")
 export class Playground extends Workbench {
@@ -45,8 +40,6 @@ export class Playground extends Workbench {
 
   @state() private preferences = loadPreferences();
   @state() private isExpanded = false;
-  /** On a narrow screen, the listing that is shown in the dock's place. */
-  @state() private listingTab: ListingKey | undefined;
   @query("lens-open-dialog") private openDialog!: OpenDialog;
   @query("lens-options-dialog") private optionsDialog!: OptionsDialog;
 
@@ -54,7 +47,7 @@ export class Playground extends Workbench {
   #controller = new WorkspaceController({
     edited: () => this.#compile(),
     replaced: () => this.#startAfresh(),
-    notify: (text) => this.#notice.set({ text }),
+    notify: (notice) => this.#notice.set(notice),
     recognised: (index) => this.#notice.set(stageNotice(this.#controller, index)),
   });
   #notice = new ScopedValue<Notice>(this, () => [this.#controller.revision]);
@@ -65,14 +58,7 @@ export class Playground extends Workbench {
   ]);
   /** The offset of the instruction that the emulator would run next. */
   #pausedAt = new ScopedValue<number | null>(this, () => [this.output, this.workspace.pane]);
-  #idle = new Task(this, {
-    args: () => [this.session.shownRequest] as const,
-    task: async ([request], { signal }) => {
-      await new Promise((resume) => setTimeout(resume, PAUSE_MILLISECONDS));
-      if (!request || signal.aborted) return undefined;
-      return { request, options: await background.call(this, "idleOptions", request) };
-    },
-  });
+  #idle = new IdleOptions(this, this.session);
 
   constructor() {
     super();
@@ -86,6 +72,7 @@ export class Playground extends Workbench {
     this.#narrow.addEventListener("change", () => this.requestUpdate());
     addEventListener("keydown", (event) => this.#undoByKey(event));
     addEventListener("hashchange", () => this.#controller.openLink());
+    addEventListener("popstate", () => this.#controller.followHistory());
     addEventListener("dragover", (event) => {
       if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
     });
@@ -128,7 +115,6 @@ export class Playground extends Workbench {
   #startAfresh(): void {
     this.session.clear();
     this.unlink();
-    this.listingTab = this.workspace.pane === FIRST_DOCKED ? "asm" : undefined;
     this.#compile();
   }
 
@@ -139,8 +125,9 @@ export class Playground extends Workbench {
 
   async #share(): Promise<void> {
     const { revision } = this.#controller;
-    const notice = await share(this.workspace);
-    if (revision === this.#controller.revision) this.#notice.set(notice);
+    const sharing = await loadOrNotify(this, () => import("./share.ts"));
+    const notice = await sharing?.share(this.workspace);
+    if (notice && revision === this.#controller.revision) this.#notice.set(notice);
   }
 
   async #showOpenDialog(): Promise<void> {
@@ -151,17 +138,12 @@ export class Playground extends Workbench {
     if (await loadOrNotify(this, () => import("./options-dialog.ts"))) this.optionsDialog.open();
   }
 
-  /** There are none until those of the shown result have been found. */
-  get #idleOptions(): IdleOption[] | undefined {
-    const found = this.#idle.value;
-    return found?.request === this.session.shownRequest ? found?.options : undefined;
-  }
-
   #header(): TemplateResult {
     return header({
       workspace: this.workspace,
       session: this.session,
-      idleOptions: this.#idleOptions,
+      idleOptions: this.#idle.last,
+      areIdleOptionsOld: !this.#idle.current,
       wave: this.output?.wave,
       theme: this.preferences.theme,
       edit: (change) => this.edit(change),
@@ -182,16 +164,19 @@ export class Playground extends Workbench {
         .catalogue=${catalogue}
         .preset=${withDefaults(workspace, catalogue.targets).preset}
         .values=${workspace.options}
-        .idle=${this.#idleOptions}
+        .idle=${this.#idle.current}
       ></lens-options-dialog>`;
   }
 
   #irCaption(): TemplateResult {
     const { output } = this;
+    const { catalogue, shownTarget } = this.session;
+    const other = shownTarget && catalogue.targets.find(({ vendor }) => vendor !== shownTarget.vendor);
     const isOneOfSeveral = (this.session.shown?.stages.length ?? 0) > 1;
     return html`<span class="muted">${isOneOfSeveral && output ? KINDS[output.stage] : ""}</span>
       ${this.staleMark()}
-      <span class="figures">${output && count(output.ir_lines.length, "line")}</span>`;
+      <span class="figures">${output && count(output.ir_lines.length, "line")}</span>
+      ${other ? html`<button class="link" title="Show another target's assembly here" @click=${() => this.edit({ beside: other.name })}>Second target</button>` : nothing}`;
   }
 
   #assemblyCaption(): TemplateResult {
@@ -209,6 +194,8 @@ export class Playground extends Workbench {
 
   #listing(key: ListingKey): TemplateResult {
     const { label } = PANES[key];
+    if (key === "ir" && this.workspace.beside)
+      return html`<section class="ir" aria-label="Second target">${this.besideListing(true)}</section>`;
     return html`<section class=${key} aria-label=${label}>
       <div class="caption"><h2>${label}</h2>${key === "ir" ? this.#irCaption() : this.#assemblyCaption()}</div>
       ${this.listing(key, key === "asm" ? this.#pausedAt.value : null)}
@@ -225,38 +212,49 @@ export class Playground extends Workbench {
       ${splitter("Height of the listings", "horizontal", listings, (listings) => this.#prefer({ listings }))}`;
   }
 
-  #docked(key: PaneKey): TemplateResult {
+  #views(key: PaneKey): Content {
+    const group = viewOf(key)?.of;
+    if (!group) return nothing;
+    const views = DOCKED.filter((other) => viewOf(other)?.of === group);
+    const choices = views.map((view): [PaneKey, string] => [view, viewOf(view)?.label ?? ""]);
+    return html`<div class="views">${tabs("Views", choices, key, (pane) => this.edit({ pane }))}</div>`;
+  }
+
+  #docked(key: PaneKey, isShown: boolean): TemplateResult {
     // A pane keeps its own state while another is shown, but that must not pass to another workspace.
-    const content = keyed(this.#controller.generation, html`${cache(this.pane(PANES[key]))}`);
-    return html`<section class="docked" aria-label=${PANES[key].label}>${content}</section>`;
+    const content = html`${cache(isShown ? this.pane(PANES[key]) : nothing)}`;
+    return html`<section class="docked" aria-label=${PANES[key].label} ?hidden=${!isShown}>
+      ${this.#views(key)}${keyed(this.#controller.generation, content)}
+    </section>`;
   }
 
   #pickPane(key: PaneKey): void {
-    if (isListing(key)) {
-      this.listingTab = key;
-    } else {
-      this.listingTab = undefined;
-      this.edit({ pane: key });
-    }
+    this.edit(isListing(key) ? { listing: key } : { pane: key, listing: "" });
   }
 
   #results(): TemplateResult {
+    const { pane, listing, beside } = this.workspace;
     const isNarrow = this.#narrow.matches;
-    const docked = DOCKED.find((key) => key === this.workspace.pane) ?? FIRST_DOCKED;
-    const chosen = (isNarrow && this.listingTab) || docked;
-    const choices = (isNarrow ? PANE_KEYS : DOCKED).map((key): [PaneKey, string] => [key, PANES[key].label]);
+    const docked = DOCKED.find((key) => key === pane) ?? FIRST_DOCKED;
+    // Until a pane has been chosen, a narrow screen opens on the assembly.
+    const listingTab = listing ?? (docked === FIRST_DOCKED ? "asm" : "");
+    const chosen = (isNarrow && listingTab) || docked;
+    const tabOf = (key: PaneKey): PaneKey => (viewOf(key)?.of as PaneKey | undefined) ?? key;
+    const choices = (isNarrow ? PANE_KEYS : DOCKED)
+      .filter((key) => tabOf(key) === key)
+      .map((key): [PaneKey, string] => [key, (key === "ir" && beside) || PANES[key].label]);
     // A listing has a mark of its own, and the lab does not show the program's output.
     const canBeStale = !isListing(chosen) && chosen !== "lab";
     return html`<div class="results">
       ${isNarrow || this.isExpanded ? nothing : this.#bothListings()}
       <div class="caption dock">
-        ${tabs("Panes", choices, chosen, (key) => this.#pickPane(key))}
+        ${tabs("Panes", choices, tabOf(chosen), (key) => this.#pickPane(key))}
         <span class="end">
           ${canBeStale ? this.staleMark() : nothing}
           <button class="link" @click=${() => (this.isExpanded = !this.isExpanded)}>${this.isExpanded ? "Restore" : "Expand"}</button>
         </span>
       </div>
-      ${isListing(chosen) ? this.#listing(chosen) : this.#docked(chosen)}
+      ${isListing(chosen) ? keyed(chosen, this.#listing(chosen)) : nothing} ${this.#docked(docked, chosen === docked)}
     </div>`;
   }
 

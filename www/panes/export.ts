@@ -3,12 +3,12 @@
 import { Task } from "@lit/task";
 import { css, html, nothing, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
-import type { Compiled, Diagnostic, Emit, Stage } from "../../pkg/shaderlens.js";
+import type { Compiled, Diagnostic, Emit, OptionInfo, Stage } from "../../pkg/shaderlens.js";
 import { background } from "../compiler/client.ts";
 import { action, type Content, copy, download, picker } from "../components/controls.ts";
 import { dialectName } from "../components/setting-pickers.ts";
 import "../components/listing.ts";
-import { elementMarkup, iframeMarkup } from "../embed/markup.ts";
+import { type EmbedChoices, elementMarkup, iframeMarkup, usualChoices } from "../embed/markup.ts";
 import { messageOf } from "../errors.ts";
 import { emit } from "../events.ts";
 import type { Language } from "../languages/listings.ts";
@@ -18,6 +18,7 @@ import { commandLine } from "../workspace/command-line.ts";
 import { createWorkspace, programOf, type SourceFile, type Workspace } from "../workspace/format.ts";
 import { encodeLink } from "../workspace/link.ts";
 import { toRequest } from "../workspace/request.ts";
+import { embedChoices } from "./embed-choices.ts";
 import { ProgramPane } from "./program-pane.ts";
 import { taskView } from "./task-view.ts";
 
@@ -58,6 +59,12 @@ export class ExportPane extends ProgramPane {
     controls,
     pane,
     css`
+      [role="group"] {
+        padding-top: 0;
+      }
+      [role="group"] select {
+        width: 140px;
+      }
       .command {
         padding-top: 0;
         border-bottom: 1px solid var(--rule);
@@ -69,7 +76,11 @@ export class ExportPane extends ProgramPane {
   ];
 
   @property({ attribute: false }) workspace!: Workspace;
+  @property({ attribute: false }) options: OptionInfo[] = [];
   @state() private kind: Kind = "glsl";
+  @state() private isChoosingEmbed = false;
+  /** What the author has not chosen follows the workspace. */
+  @state() private chosenForEmbed: Partial<EmbedChoices> = {};
 
   #output = new Task(this, {
     args: () => [this.request, this.stage, this.kind] as const,
@@ -81,10 +92,22 @@ export class ExportPane extends ProgramPane {
     },
   });
 
+  get #embedChoices(): EmbedChoices {
+    return { ...usualChoices(this.workspace), ...this.chosenForEmbed };
+  }
+
+  #embedControls(): Content {
+    if (!this.isChoosingEmbed) return nothing;
+    return embedChoices(this.#embedChoices, this.options, (change) => {
+      this.chosenForEmbed = { ...this.chosenForEmbed, ...change };
+    });
+  }
+
   async #copyIframe(site: string): Promise<void> {
-    const workspace = createWorkspace({ ...programOf(this.workspace), active: this.workspace.active });
+    const { active, beside } = this.workspace;
+    const workspace = createWorkspace({ ...programOf(this.workspace), active, beside });
     try {
-      await copy(this, "the iframe", iframeMarkup(await encodeLink(workspace), site));
+      await copy(this, "the iframe", iframeMarkup(workspace, await encodeLink(workspace), site, this.#embedChoices));
     } catch (error) {
       emit(this, "lens-notice", { text: `${messageOf(error)} The embed code has no such limit.` });
     }
@@ -111,10 +134,12 @@ export class ExportPane extends ProgramPane {
         <span class="buttons">${action("Download", save, isReady)} ${action("Copy", () => copy(this, `the ${label}`, text), isReady)}</span>
         ${env ? html`<span class="muted">Read as ${dialectName(env, this.workspace.files)}</span>` : nothing}
         <span class="buttons end">
-          ${action("Copy embed code", () => copy(this, "the embed code", elementMarkup(this.workspace, site)))}
+          <button class="action" aria-expanded=${this.isChoosingEmbed} @click=${() => (this.isChoosingEmbed = !this.isChoosingEmbed)}>Embed options</button>
+          ${action("Copy embed code", () => copy(this, "the embed code", elementMarkup(this.workspace, site, this.#embedChoices)))}
           ${action("Copy iframe", () => this.#copyIframe(site))}
         </span>
       </div>
+      ${this.#embedControls()}
       <div class="toolbar command">
         <code class="grow muted" data-testid="command">${command}</code>
         <button class="link" @click=${() => copy(this, "the command", command)}>Copy command</button>

@@ -1,50 +1,45 @@
-// Transform feedback: the application's list of varyings, the layout, and a run that fills it.
+// Transform feedback: the application's list of varyings and the layout. The run that fills it loads on first use.
 
-import { Task } from "@lit/task";
-import { html, nothing, type TemplateResult } from "lit";
+import { html, LitElement, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
-import type { Xfb } from "../../pkg/shaderlens.js";
-import { checkbox, scroller, textField } from "../components/controls.ts";
+import { checkbox, textField } from "../components/controls.ts";
+import { LazyParts } from "../components/lazy.ts";
 import { emit } from "../events.ts";
 import { controls, pane } from "../styles.ts";
-import { form } from "./form-pane.ts";
-import { JobPane } from "./job-pane.ts";
-import { taskView } from "./task-view.ts";
+import type { PaneContext } from "./list.ts";
 import "./xfb-map.ts";
 
+const loadRun = () => import("./feedback-run.ts");
+
 @customElement("lens-feedback")
-export class FeedbackPane extends JobPane {
-  static override styles = [controls, pane, form];
+export class FeedbackPane extends LitElement {
+  static override styles = [controls, pane];
 
-  @property({ attribute: false }) xfb: Xfb | null | undefined;
-  @property() varyings = "";
-  @property({ type: Boolean }) separate = false;
-  @state() private isRunning = false;
+  @property({ attribute: false }) source!: Pick<PaneContext, "workspace" | "session">;
+  /** Until the user says, it runs if the workspace has a number of steps. */
+  @state() private wantsRun: boolean | undefined;
 
-  protected override readonly jobTask = new Task(this, {
-    args: () => [...this.inputs, this.isRunning],
-    task: async () => {
-      const { xfb } = this;
-      const result = this.isRunning ? await this.run("ir") : undefined;
-      return result && { ...result, xfb };
-    },
-  });
+  #lazyParts = new LazyParts(this);
 
   override render(): TemplateResult {
-    const isRunning = this.isRunning && !!this.xfb?.buffers.length;
-    const result = this.jobTask.value;
-    // The words of an earlier run can be read only by their own layout.
-    const words = isRunning && result?.xfb === this.xfb ? result?.ran?.xfb : undefined;
-    const inputs = (): unknown =>
-      taskView(this.jobTask, () => [scroller("Inputs", this.jobForm()), this.jobDiagnostics()]);
+    const { workspace, session } = this.source;
+    const { shown } = session;
+    const isRunning = this.wantsRun ?? "vert job steps" in workspace.values;
+    const run = (): TemplateResult => html`<lens-feedback-run
+      .request=${session.shownRequest}
+      .stage=${shown?.stages.findLast(({ stage }) => stage !== "frag")?.stage}
+      .outdated=${!session.isCurrent}
+      .layout=${shown?.layout}
+      .xfb=${shown?.xfb}
+      .values=${workspace.values}
+      .declarations=${workspace.declarations}
+    ></lens-feedback-run>`;
+    const map = html`<div class="beside"><lens-xfb-map .xfb=${shown?.xfb}></lens-xfb-map></div>`;
     return html`<div class="toolbar">
-        ${textField("Varyings", this.varyings, (varyings) => emit(this, "lens-type", { varyings }), "a, gl_SkipComponents1, b")}
-        ${checkbox("Separate", this.separate, (separate) => emit(this, "lens-edit", { separate }))}
-        ${checkbox("Run vertices", this.isRunning, (isOn) => (this.isRunning = isOn))}
+        ${textField("Varyings", workspace.varyings, (varyings) => emit(this, "lens-type", { varyings }), "a, gl_SkipComponents1, b")}
+        ${checkbox("Separate", workspace.separate, (separate) => emit(this, "lens-edit", { separate }))}
+        ${checkbox("Run vertices", isRunning, (isOn) => (this.wantsRun = isOn))}
       </div>
-      <div class="beside">
-        ${isRunning ? html`<div class="side">${inputs()}</div>` : nothing}
-        <lens-xfb-map .xfb=${this.xfb} .words=${words}></lens-xfb-map>
-      </div>`;
+      ${isRunning && shown?.xfb?.buffers.length ? this.#lazyParts.show(loadRun, run) : map}`;
   }
 }

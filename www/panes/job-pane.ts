@@ -6,6 +6,7 @@ import { property } from "lit/decorators.js";
 import type { Diagnostic, Engine, Job, Layout, Ran } from "../../pkg/shaderlens.js";
 import { background, Superseded } from "../compiler/client.ts";
 import { diagnosticOf } from "../errors.ts";
+import type { Field } from "../values/fields.ts";
 import { filledJob, type JobField, jobFields } from "../values/job.ts";
 import { FormPane } from "./form-pane.ts";
 
@@ -25,7 +26,7 @@ export abstract class JobPane extends FormPane {
 
   protected abstract readonly jobTask: Task<readonly unknown[], JobResult | undefined>;
 
-  protected override get fields(): JobField[] {
+  protected override get fields(): Field[] {
     return this.jobTask.value?.fields ?? [];
   }
 

@@ -27,9 +27,6 @@ export const maps = css`
     padding: 0 5px;
     text-align: center;
   }
-  lens-byte-map + lens-byte-map {
-    margin-top: 2px;
-  }
   td button {
     min-height: 24px;
   }

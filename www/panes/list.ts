@@ -5,7 +5,7 @@ import type { StageOutput } from "../../pkg/shaderlens.js";
 import type { Session } from "../compiler/session.ts";
 import type { Loader } from "../components/lazy.ts";
 import type { Workspace } from "../workspace/format.ts";
-import { withDefaults } from "../workspace/targets.ts";
+import { findTarget, withDefaults } from "../workspace/targets.ts";
 
 export type ListingKey = "ir" | "asm";
 
@@ -21,6 +21,8 @@ export interface Pane {
   label: string;
   /** What the element's `panes` attribute calls it. Without this, it is in the playground only. */
   embedName?: string;
+  /** The pane with the key `of` has several views, and this is one. Only that pane has a tab below the listings. */
+  view?: { of: string; label: string };
   /** The listings have none, being on the first screen. */
   load?: Loader;
   /** It is of use even if the program has never compiled. */
@@ -29,6 +31,15 @@ export interface Pane {
   /** For the element, if that shows less. */
   renderEmbedded?(context: PaneContext): TemplateResult;
 }
+
+const priceTable = ({ workspace, session, output }: PaneContext, bare: boolean): TemplateResult => html`<lens-targets
+  .request=${session.shownRequest}
+  .target=${session.shownTarget}
+  .stage=${output?.stage}
+  .targets=${session.catalogue.targets}
+  .workspace=${workspace}
+  .bare=${bare}
+></lens-targets>`;
 
 /** Workspaces store these keys. */
 export const PANES = {
@@ -49,17 +60,7 @@ export const PANES = {
     embedName: "xfb",
     load: () => import("./feedback.ts"),
     worksWithoutOutput: true,
-    render: ({ workspace, session }) => html`<lens-feedback
-      .request=${session.shownRequest}
-      .stage=${session.shown?.stages.findLast(({ stage }) => stage !== "frag")?.stage}
-      .outdated=${!session.isCurrent}
-      .layout=${session.shown?.layout}
-      .xfb=${session.shown?.xfb}
-      .varyings=${workspace.varyings}
-      .separate=${workspace.separate}
-      .values=${workspace.values}
-      .declarations=${workspace.declarations}
-    ></lens-feedback>`,
+    render: ({ workspace, session }) => html`<lens-feedback .source=${{ workspace, session }}></lens-feedback>`,
     renderEmbedded: ({ session }) => html`<lens-xfb-map .xfb=${session.shown?.xfb}></lens-xfb-map>`,
   },
   resources: {
@@ -76,6 +77,7 @@ export const PANES = {
   },
   compare: {
     label: "Compare",
+    view: { of: "compare", label: "Pinned result" },
     load: () => import("./compare.ts"),
     render: ({ workspace, session, output }) => html`<lens-compare
       .request=${session.shownRequest}
@@ -83,10 +85,29 @@ export const PANES = {
       .outdated=${!session.isCurrent}
       .hasErrors=${session.isStale}
       .output=${output}
-      .targets=${session.catalogue.targets}
+      .catalogue=${session.catalogue}
       .program=${workspace}
       .pinned=${workspace.pinned}
     ></lens-compare>`,
+  },
+  targets: {
+    label: "All targets",
+    view: { of: "compare", label: "All targets" },
+    embedName: "targets",
+    load: () => import("./targets.ts"),
+    render: (context) => priceTable(context, false),
+    renderEmbedded: (context) => priceTable(context, true),
+  },
+  permutations: {
+    label: "Permutations",
+    view: { of: "compare", label: "Permutations" },
+    load: () => import("./permutations.ts"),
+    worksWithoutOutput: true,
+    render: ({ workspace, session, output }) => html`<lens-permutations
+      .target=${findTarget(session.catalogue.targets, workspace.target)}
+      .stage=${output?.stage}
+      .workspace=${workspace}
+    ></lens-permutations>`,
   },
   passes: {
     label: "Passes",
@@ -145,6 +166,7 @@ export const PANES = {
       .stage=${output?.stage}
       .outdated=${!session.isCurrent}
       .workspace=${workspace}
+      .options=${session.catalogue.options}
     ></lens-export>`,
   },
 } satisfies Record<string, Pane>;
@@ -152,6 +174,8 @@ export const PANES = {
 export type PaneKey = keyof typeof PANES;
 
 export const PANE_KEYS = Object.keys(PANES) as PaneKey[];
+
+export const viewOf = (key: PaneKey): Pane["view"] => (PANES[key] as Pane).view;
 
 export const isListing = (key: string): key is ListingKey => key === "ir" || key === "asm";
 

@@ -82,6 +82,10 @@ export class PassesPane extends ProgramPane {
         overflow: auto;
         border-bottom: 1px solid var(--rule);
       }
+      .name {
+        margin-right: 4px;
+        font-weight: 600;
+      }
       .rules {
         flex-basis: 100%;
         padding-bottom: 3px;
@@ -112,22 +116,20 @@ export class PassesPane extends ProgramPane {
     task: async ([request]) => request && verdicts(await background.call(this.#verdict, "verify", request)),
   });
 
-  #skip(name: string, isSkipped: boolean): void {
-    const others = this.workspace.skip.filter((other) => other !== name);
-    emit(this, "lens-edit", { skip: isSkipped ? [...others, name] : others });
+  /** The page's header lists the skipped passes, and takes them back. */
+  #skip(name: string): void {
+    emit(this, "lens-edit", { skip: [...new Set([...this.workspace.skip, name])] });
   }
 
   #toolbar(): TemplateResult {
     const { skip } = this.workspace;
     const offered = asChoices(this.skippable.map(({ name }) => name).filter((name) => !skip.includes(name)));
-    const skipped = (name: string): TemplateResult =>
-      html`<button class="action warning" aria-label="Stop skipping ${name}" @click=${() => this.#skip(name, false)}><s>${name}</s> ×</button>`;
     const verdict =
       this.#verdict.status === TaskStatus.PENDING ? "Verifying…" : taskView(this.#verdict, (lines) => lines);
     return html`<div class="toolbar">
       ${searchField("Search passes and rules", this.search, (search) => (this.search = search))}
       <span class="buttons">
-        ${select("Skip a pass", { "": "Skip a pass…", ...offered }, "", (name) => this.#skip(name, true))} ${skip.map(skipped)}
+        ${select("Skip a pass", { "": "Skip a pass…", ...offered }, "", (name) => this.#skip(name))}
         ${action("Verify each pass", () => (this.verifying = this.request), !this.outdated)}
       </span>
       <div role="status">${!this.outdated && this.verifying && this.verifying === this.request ? verdict : nothing}</div>
@@ -160,11 +162,11 @@ export class PassesPane extends ProgramPane {
   #detail(pass: TracedPass, trace: TracedPass[]): TemplateResult {
     const skippable = this.skippable.find(({ name }) => name === pass.name);
     const otherwise = baseOf(pass, trace) ? "A required step, which cannot be skipped." : "What the front end made.";
-    const skip = html`<button class="link" @click=${() => this.#skip(pass.name, true)}>Skip this pass</button>`;
+    const skip = html`<button class="link" @click=${() => this.#skip(pass.name)}>Skip this pass</button>`;
     const edit = html`<button class="link" @click=${() => putInLab(this, this.workspace.lab, pass.ir)}>Edit this IR</button>`;
     const rules = Object.entries(pass.rules).map(([rule, times]) => (times > 1 ? `${rule} ×${times}` : rule));
     return html`<div class="toolbar about">
-        <span class="grow">${prose(skippable?.summary ?? otherwise)}</span>
+        <span class="grow"><code class="name">${pass.name}</code> ${prose(skippable?.summary ?? otherwise)}</span>
         ${skippable ? skip : nothing}
         ${pass.is_machine_code ? nothing : edit}
         ${rules.length > 0 ? html`<span class="rules muted">Rules: <code>${rules.join(", ")}</code></span>` : nothing}

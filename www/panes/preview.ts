@@ -50,7 +50,11 @@ export class PreviewPane extends FormPane {
         .beside {
           flex-direction: column-reverse;
         }
+        .beside > * + * {
+          border-top: 0;
+        }
         .beside > .side {
+          border-top: 1px solid var(--rule);
           max-height: 35%;
         }
       }

@@ -88,6 +88,13 @@ export class RunPane extends JobPane {
     return ran.paused ? registers(ran.paused, this.#before, this.format) : results(ran, job, layout);
   }
 
+  override connectedCallback(): void {
+    super.connectedCallback();
+    // The assembly's mark went when the pane was left.
+    if (this.hasUpdated)
+      this.updateComplete.then(() => emit(this, "lens-step", this.jobTask.value?.ran?.paused?.offset ?? null));
+  }
+
   override willUpdate(changed: PropertyValues): void {
     // The marks show what a step has changed, and not how another program or job differs.
     if (["request", "stage", "values"].some((name) => changed.has(name))) this.#before = undefined;

@@ -203,7 +203,7 @@ export class PreviewCanvas extends LitElement {
     if (this.player.isPaused) parts.push(`frame ${frame.number}, ${frame.seconds.toFixed(2)} s`);
     const colour = pixel && isStill ? this.player.colourAt(pixel) : undefined;
     const channels = colour?.map((byte) => (byte / 255).toFixed(3)).join(" ");
-    if (pixel) parts.push(`pixel ${pixel.x}, ${pixel.y}${channels ? `: ${channels}` : ""}`);
+    if (pixel) parts.unshift(`pixel ${pixel.x}, ${pixel.y}${channels ? `: ${channels}` : ""}`);
     return parts.join(" · ");
   }
 

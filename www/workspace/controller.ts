@@ -4,20 +4,23 @@
 
 import { bringsItsStage, recognise } from "../compiler/recognise.ts";
 import { loadPart, messageOf } from "../errors.ts";
+import type { Notice } from "../events.ts";
 import { OPENING } from "../opening.ts";
 import { createWorkspace, isSame, type SourceFile, type Workspace } from "./format.ts";
 import { History } from "./history.ts";
-import { decodeLink, isLink } from "./link.ts";
 import { type Saved, Store } from "./store.ts";
 
 interface Listener {
   edited(): void;
   /** Another workspace is open. */
   replaced(): void;
-  notify(text: string): void;
+  notify(notice: Notice): void;
   /** The stage of the file at this index was told from its code. */
   recognised(index: number): void;
 }
+
+/** A fragment that holds a workspace, of any version. */
+const LINK = /^#v\d+\./;
 
 /** The fields that say only what the user is looking at. */
 const VIEW_FIELDS: (keyof Workspace)[] = ["active", "pane", "listing", "beside"];
@@ -44,6 +47,7 @@ export class WorkspaceController {
 
   constructor(listener: Listener) {
     this.#listener = listener;
+    this.#markHistory();
   }
 
   /** `typingIn` names the place, if the change is a keystroke. */
@@ -81,7 +85,23 @@ export class WorkspaceController {
   }
 
   open(what: Workspace | Saved): void {
+    const left = this.store.list().find(({ id }) => id === this.store.id);
+    this.#goForward();
     this.#switchTo(what, "viewed");
+    if (!left || "id" in what) return;
+    const back = { label: "Go back", act: () => window.history.back() };
+    this.#listener.notify({ text: `Your ${left.workspace.files[0]?.name} is under Open…`, actions: [back] });
+  }
+
+  /** Opens the workspace of the entry that the browser's Back or Forward has come to. */
+  followHistory(): void {
+    const id: unknown = window.history.state?.workspace;
+    if (typeof id !== "string" || id === this.store.id) return;
+    const saved = this.store.list().find((saved) => saved.id === id);
+    const closed = this.#closed.get(id)?.workspace;
+    // An example that was only looked at is not saved. What is, another tab may have changed since.
+    const workspace = closed && (!saved || isOfViewOnly(closed, saved.workspace)) ? closed : saved?.workspace;
+    if (workspace) this.#switchTo({ id, time: saved?.time ?? 0, workspace }, "viewed");
   }
 
   /** Shaders make a new workspace; files to include, and new builds of its modules, join this one. */
@@ -90,32 +110,47 @@ export class WorkspaceController {
       if (chosen.length === 0) return;
       const { readChosen, joins } = await loadPart(() => import("./chosen-files.ts"));
       const { workspace, isWhole, recognised, remark } = await readChosen(chosen);
+      if (!isWhole && joins(workspace.files, this.workspace.files)) return this.#include(workspace.files);
+      this.#goForward();
       if (isWhole) this.#import(workspace);
-      else if (joins(workspace.files, this.workspace.files)) return this.#include(workspace.files);
       else this.#switchTo(workspace, "edited");
       if (recognised !== undefined) this.#listener.recognised(recognised);
-      if (remark) this.#listener.notify(remark);
+      if (remark) this.#listener.notify({ text: remark });
     } catch (error) {
-      this.#listener.notify(messageOf(error));
+      this.#listener.notify({ text: messageOf(error) });
     }
   }
 
   /** Opens the link in the address. */
   async openLink(): Promise<void> {
     const { hash, pathname, search } = location;
-    if (!isLink(hash)) return;
+    if (!LINK.test(hash)) return;
     try {
+      const { decodeLink } = await loadPart(() => import("./link.ts"));
       this.#import(await decodeLink(hash));
       // The link does not follow later edits, so it goes, unless it is the only copy.
-      if (!this.store.isRefused) window.history.replaceState(null, "", pathname + search);
+      if (!this.store.isRefused) window.history.replaceState(window.history.state, "", pathname + search);
     } catch (error) {
-      this.#listener.notify(messageOf(error));
+      this.#listener.notify({ text: messageOf(error) });
     }
+  }
+
+  /** Ties the browser's present entry to the open workspace. */
+  #markHistory(): void {
+    const workspace = this.store.id;
+    if (window.history.state?.workspace !== workspace) window.history.replaceState({ workspace }, "");
+  }
+
+  /** Gives the next workspace an entry of its own, so that Back comes to this one. */
+  #goForward(): void {
+    window.history.pushState(null, "", location.pathname + location.search);
   }
 
   #commit(workspace: Workspace, kind: "edited" | "viewed"): void {
     this.workspace = workspace;
     this.store.save(workspace, kind);
+    // Saving may have given it another id.
+    this.#markHistory();
     this.#listener.edited();
   }
 
@@ -150,7 +185,7 @@ export class WorkspaceController {
     const kept = present.filter((file) => !isReplaced(file));
     this.edit({ files: [...kept, ...files], active: kept.length });
     const replaced = present.filter(isReplaced).map(({ name }) => name);
-    if (replaced.length > 0) this.#listener.notify(`Replaced ${replaced.join(", ")}.`);
+    if (replaced.length > 0) this.#listener.notify({ text: `Replaced ${replaced.join(", ")}.` });
   }
 
   /** What comes from outside is saved at once, but only once however often it comes. */
@@ -169,6 +204,7 @@ export class WorkspaceController {
     this.generation++;
     this.revision++;
     this.store.save(this.workspace, kind);
+    this.#markHistory();
     this.#listener.replaced();
   }
 }

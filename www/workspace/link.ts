@@ -10,8 +10,6 @@ const LONGEST_LINK = 1_000_000;
 /** Its message is for the user. */
 export class LinkError extends Error {}
 
-export const isLink = (fragment: string): boolean => /^#v\d+\./.test(fragment);
-
 /** Rejects with a `LinkError` if the link would not open. */
 export async function encodeLink(workspace: Workspace): Promise<string> {
   const tooLarge = new LinkError("This workspace is too large for a link.");

@@ -2,6 +2,12 @@
 
 export const words = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
 
+/** Also as pasted from JavaScript or C, where the names are what is quoted. */
+export function varyingNames(text: string): string[] {
+  const quoted = Array.from(text.matchAll(/(["'`])(.*?)\1/g), ([, , name = ""]) => name);
+  return quoted.length > 0 ? quoted : words(text);
+}
+
 /** `["A=1", "B"]` as an object, with `unstated` for B. */
 export function assignments(list: string[], unstated: string): Record<string, string> {
   const pair = (word: string): [string, string] => {

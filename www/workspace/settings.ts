@@ -2,7 +2,7 @@
 // attributes, the embed code and Compare's list of changes are all made from this table.
 
 import type { Request } from "../../pkg/shaderlens.js";
-import { assignments, splitDefines, words } from "./lists.ts";
+import { assignments, splitDefines, varyingNames, words } from "./lists.ts";
 import {
   NAMES,
   OPTION_VALUES,
@@ -82,7 +82,7 @@ const TABLE = {
     noun: "the varyings",
     attribute: "varyings",
     requestField: "xfb_varyings",
-    toRequest: words,
+    toRequest: varyingNames,
     flag: "--xfb-varyings",
   }),
   separate: setting({
@@ -110,7 +110,7 @@ const TABLE = {
     flag: "-D",
     textField: { label: "Defines", example: "FAST LIGHTS=4 TINT=vec3(1, 0, 0)" },
   }),
-  /** `ID=VALUE`, between spaces. */
+  /** `NAME=VALUE` or `ID=VALUE`, between spaces. */
   spec: setting({
     type: TEXT,
     noun: "the constants",
@@ -118,7 +118,7 @@ const TABLE = {
     requestField: "spec",
     toRequest: (text) => assignments(words(text), ""),
     flag: "--spec",
-    textField: { label: "Constants", example: "0=16 1=true, by constant_id" },
+    textField: { label: "Constants", example: "BONES=4 1=true, by name or number" },
   }),
   entryPoint: setting({
     type: TEXT,

@@ -62,7 +62,7 @@ pub fn compile(
 
     let mut shaders = Vec::new();
     let mut previous_output = None::<VertexBlock>;
-    let mut constant_ids = Vec::new();
+    let mut spec_constants = Vec::new();
     for &stage in Stage::VARIANTS {
         let Some(first) = units.iter().find(|unit| unit.stage == stage) else { continue };
         let stage_units = prepared.extract_if(.., |unit| unit.dialect.stage == stage).collect();
@@ -79,7 +79,7 @@ pub fn compile(
         }
         previous_output = VertexBlock::of(&tree, Mode::Out);
         shaders.push(shader);
-        constant_ids.append(&mut tree.constant_ids);
+        spec_constants.append(&mut tree.spec_constants);
     }
 
     let has_failed = report.errors > 0;
@@ -87,7 +87,7 @@ pub fn compile(
     if has_failed {
         return None;
     }
-    if let Some(error) = unknown_constant(settings, constant_ids) {
+    if let Some(error) = unknown_constant(settings, spec_constants) {
         diagnostics.push(error);
         return None;
     }
@@ -96,7 +96,7 @@ pub fn compile(
 
 /// Checks each unit by itself, as `glCompileShader` does.
 pub fn check(sources: &mut SourceMap, units: &[Unit], settings: &Settings, diagnostics: &mut Vec<Diagnostic>) {
-    let mut constant_ids = Vec::new();
+    let mut spec_constants = Vec::new();
     for unit in units {
         let mut names = Names::new();
         let mut report = Report::default();
@@ -107,10 +107,10 @@ pub fn check(sources: &mut SourceMap, units: &[Unit], settings: &Settings, diagn
         }
         call_graph::check(&tree, &shader, &names, &mut report);
         diagnostics.append(&mut report.finish());
-        constant_ids.append(&mut tree.constant_ids);
+        spec_constants.append(&mut tree.spec_constants);
     }
     if !has_errors(diagnostics)
-        && let Some(error) = unknown_constant(settings, constant_ids)
+        && let Some(error) = unknown_constant(settings, spec_constants)
     {
         diagnostics.push(error);
     }
@@ -149,11 +149,16 @@ fn stop_at_errors(report: &Report) -> Result<()> {
 }
 
 /// A value for a constant that no unit declares is a mistake, which would otherwise go unseen.
-fn unknown_constant(settings: &Settings, mut declared: Vec<u32>) -> Option<Diagnostic> {
-    let (id, _) = settings.spec_constants.iter().find(|(id, _)| !declared.contains(id))?;
+fn unknown_constant(settings: &Settings, mut declared: Vec<settings::SpecConstant>) -> Option<Diagnostic> {
+    let is_declared = |key: &str| declared.iter().any(|constant| constant.goes_by(key));
+    let (id, _) = settings.spec_constants.iter().find(|(key, _)| !is_declared(key))?;
     declared.sort();
     declared.dedup();
-    let ids: Vec<_> = declared.iter().map(u32::to_string).collect();
+    let describe = |constant: &settings::SpecConstant| match &constant.name {
+        Some(name) => format!("{} (`{name}`)", constant.id),
+        None => constant.id.to_string(),
+    };
+    let ids: Vec<_> = declared.iter().map(describe).collect();
     let list = if ids.is_empty() { "none".into() } else { ids.join(", ") };
     let error = Diagnostic::error(None, format!("there is no specialisation constant {id}"));
     Some(error.with_note(None, format!("the source declares {list}")))

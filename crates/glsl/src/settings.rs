@@ -31,9 +31,23 @@ pub struct Settings<'a> {
     pub env: Env,
     /// Macros defined before the first line, as name and replacement.
     pub defines: &'a [(String, String)],
-    /// Values for specialisation constants, as `constant_id` and a literal such as `3`, `-0.5` or `true`.
-    pub spec_constants: &'a [(u32, String)],
+    /// Values for specialisation constants, as a name or `constant_id`, and a literal such as `3`, `-0.5` or `true`.
+    pub spec_constants: &'a [(String, String)],
     /// Asked for an included file that is not already in the source map.
     pub includes: Option<&'a dyn Includes>,
     pub debug_level: DebugLevel,
+}
+
+/// A specialisation constant that a source declares.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct SpecConstant {
+    pub id: u32,
+    /// A side of the workgroup has none.
+    pub name: Option<String>,
+}
+
+impl SpecConstant {
+    pub fn goes_by(&self, key: &str) -> bool {
+        key.parse() == Ok(self.id) || self.name.as_deref() == Some(key)
+    }
 }

@@ -8,6 +8,7 @@ use source::Span;
 
 use crate::builtins::Builtin;
 use crate::names::Name;
+use crate::settings::SpecConstant;
 use crate::signature::{ExprFlags, Signature};
 use crate::token::BinaryOp;
 
@@ -17,8 +18,7 @@ handle!(FunctionId);
 
 #[derive(Default)]
 pub struct Tree {
-    /// The `constant_id` of each specialisation constant.
-    pub constant_ids: Vec<u32>,
+    pub spec_constants: Vec<SpecConstant>,
     pub exprs: Arena<ExprId, Expr>,
     /// The items of every [`List`].
     lists: Vec<ExprId>,
@@ -151,6 +151,8 @@ pub struct Variable {
     /// The scalars of a constant or of a uniform's initialiser.
     pub value: Vec<u64>,
     pub span: Span,
+    /// Of an output block, as in [`ir::Variable`].
+    pub member_spans: Vec<Span>,
     pub flags: VarFlags,
     /// One more than the largest constant index used while the array had no length.
     pub used_length: u32,

@@ -23,6 +23,8 @@ pub struct Variable {
     /// The bits of every scalar in declaration order, matrices by column. Only constants and uniforms have any.
     pub initializer: Vec<u64>,
     pub span: Span,
+    /// Where each member of an output block is declared, if the front end knows.
+    pub member_spans: Vec<Span>,
 }
 
 impl Variable {

@@ -10,6 +10,7 @@
 
 pub mod debug;
 pub mod engine;
+pub mod feedback;
 pub mod interpreter;
 pub mod job;
 pub mod memory;

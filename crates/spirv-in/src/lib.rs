@@ -73,8 +73,9 @@ impl Unit {
         self.module.needs_opengl
     }
 
-    pub fn spec_ids(&self) -> impl Iterator<Item = u32> {
-        self.module.spec_ids.iter().copied()
+    /// The number of the specialisation constant that has this name or number.
+    pub fn spec_id(&self, key: &str) -> Option<u32> {
+        self.module.spec_id(key)
     }
 }
 

@@ -23,7 +23,8 @@ pub struct Module {
     /// The `OpString` of each id.
     pub strings: FxHashMap<Id, usize>,
     pub instruction_sets: FxHashMap<Id, InstructionSet>,
-    pub spec_ids: Vec<u32>,
+    /// The `SpecId` of each specialisation constant.
+    spec_ids: Vec<(Target, u32)>,
     pub needs_opengl: bool,
     pub is_from_glsl: bool,
     /// The 64-bit integer types, and the ids that have them.
@@ -133,6 +134,12 @@ impl Module {
 
     pub fn name(&self, target: impl Into<Target>) -> Option<&str> {
         self.names.get(&target.into()).map(String::as_str)
+    }
+
+    /// The number of the specialisation constant that has this name or number.
+    pub fn spec_id(&self, key: &str) -> Option<u32> {
+        let found = self.spec_ids.iter().find(|&&(target, id)| key.parse() == Ok(id) || self.name(target) == Some(key));
+        found.map(|&(_, id)| id)
     }
 
     pub fn has(&self, target: impl Into<Target>, decoration: Decoration) -> bool {
@@ -257,7 +264,7 @@ impl Module {
     fn decorate(&mut self, target: Target, instruction: Instruction, position: usize) -> Result<()> {
         let decoration = instruction.enumerant(position, "decoration", Decoration::from_u32)?;
         match decoration {
-            Decoration::SpecId => self.spec_ids.push(instruction.get(position + 1)?),
+            Decoration::SpecId => self.spec_ids.push((target, instruction.get(position + 1)?)),
             Decoration::BuiltIn => {
                 let builtin = instruction.enumerant(position + 1, "built-in", BuiltIn::from_u32)?;
                 self.needs_opengl |= builtin == BuiltIn::VertexId;

@@ -12,9 +12,10 @@ use shaderlens::{Engine, Env, OptionValue, PassInfo, Preset, Request, Source, St
 use strum::VariantArray;
 
 use crate::debug::DebugArguments;
-use crate::metric::Metric;
+use crate::metric::{Metric, Threshold};
 use crate::profile::ProfileArguments;
 use crate::reducing::ReduceArguments;
+use crate::variants::Axis;
 
 #[derive(Parser)]
 #[command(version, about, after_long_help = describe_options())]
@@ -78,7 +79,8 @@ pub enum Command {
         #[command(flatten)]
         program: Program,
     },
-    /// Run two shaders on the same inputs, and tell whether their results are the same
+    /// Run two shaders on the same inputs, and tell whether their results are the same. With --target, price both too
+    #[command(mut_arg("target", |target| target.value_parser(target_or_all())))]
     Compare {
         /// Print the result as JSON
         #[arg(long)]
@@ -89,7 +91,8 @@ pub enum Command {
         #[command(flatten)]
         program: Program,
     },
-    /// Compile each file alone to machine code, and print what it costs
+    /// Compile each file alone to machine code, and print what it costs. A folder stands for the shaders in it
+    #[command(mut_arg("target", |target| target.value_parser(target_or_all())))]
     Stats {
         #[command(flatten)]
         options: StatsOptions,
@@ -144,6 +147,25 @@ pub struct StatsOptions {
     #[arg(long, value_name = "A,B", value_delimiter = ',', default_value = "cost", requires = "baseline")]
     #[arg(value_parser = Metric::parser())]
     pub metric: Vec<Metric>,
+    /// Let no change of at most this many percent count as helped or hurt
+    #[arg(long, value_name = "[METRIC=]PERCENT", value_delimiter = ',', requires = "baseline")]
+    #[arg(value_parser = Threshold::parse)]
+    pub threshold: Vec<Threshold>,
+    /// Print the figures, or the comparison with the baseline, as Markdown
+    #[arg(long, conflicts_with = "json")]
+    pub markdown: bool,
+    /// Compile with each of these values of a macro. An empty value leaves it undefined
+    #[arg(long, value_name = "NAME=A,B", value_parser = Axis::parse)]
+    pub vary: Vec<Axis>,
+    /// Compile with each of these values of a specialisation constant or a WGSL override
+    #[arg(long, value_name = "NAME=A,B", value_parser = Axis::parse)]
+    pub vary_spec: Vec<Axis>,
+    /// Put the worst in this figure first
+    #[arg(long, value_name = "METRIC", value_parser = Metric::parser(), hide_possible_values = true)]
+    pub sort: Option<Metric>,
+    /// The number of threads [default: one for each core, or with --time one]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<usize>,
     /// Add the CPU time of each compilation
     #[arg(long)]
     pub time: bool,
@@ -201,6 +223,12 @@ impl Lowering {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Targets {
+    One(Target),
+    All,
+}
+
 #[derive(Args)]
 pub struct Program {
     #[arg(required = true, value_name = "FILE")]
@@ -209,7 +237,7 @@ pub struct Program {
     lowering: Lowering,
     #[arg(long, value_parser = target())]
     #[arg(help = format!("The chip to make machine code for [default: {}]", Target::default()))]
-    target: Option<Target>,
+    target: Option<Targets>,
     #[arg(long, value_parser = wave_size())]
     #[arg(help = default_of_target("The number of lanes in a wave, or the SIMD width", Request::default().lanes()))]
     wave: Option<u32>,
@@ -228,7 +256,7 @@ pub struct Program {
     /// Look for included files in this folder too
     #[arg(short = 'I', value_name = "DIR")]
     pub include_folders: Vec<PathBuf>,
-    /// Give a specialisation constant or a WGSL override a value
+    /// Give a specialisation constant or a WGSL override a value, by its number or its name
     #[arg(long, value_name = "ID=VALUE", value_parser = specialisation)]
     spec: Vec<(String, String)>,
     /// The outputs to capture, as an application passes them to glTransformFeedbackVaryings
@@ -243,18 +271,38 @@ pub struct Program {
 }
 
 impl Program {
+    pub fn targets(&self) -> Vec<Target> {
+        match self.target {
+            None => vec![Target::default()],
+            Some(Targets::One(target)) => vec![target],
+            Some(Targets::All) => Target::VARIANTS.into(),
+        }
+    }
+
+    pub fn names_target(&self) -> bool {
+        self.target.is_some()
+    }
+
+    /// For the first of the targets.
     pub fn request(&self, sources: Vec<Source>) -> Request {
+        self.request_for(self.targets()[0], sources)
+    }
+
+    /// Among all targets, one that lacks the wave size has its own default.
+    pub fn request_for(&self, target: Target, sources: Vec<Source>) -> Request {
+        let has_size =
+            |size: &u32| shaderlens::targets().iter().any(|info| info.name == target && info.wave_sizes.contains(size));
         let defines = self.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
         let mut request = Request::new(sources);
-        request.target = self.target.unwrap_or_default();
+        request.target = target;
         request.preset = self.lowering.preset.unwrap_or(request.target.default_preset());
         request.options = self.lowering.options();
-        request.wave = self.wave;
+        request.wave = self.wave.filter(|size| self.target != Some(Targets::All) || has_size(size));
         request.env = self.env;
         request.entry_point.clone_from(&self.entry);
         request.defines = defines.map(|(name, value)| (name.into(), value.into())).collect();
         request.spec = self.spec.iter().cloned().collect();
-        request.xfb_varyings.clone_from(&self.xfb_varyings);
+        request.xfb_varyings = self.xfb_varyings.iter().map(|entry| unquoted(entry).into()).collect();
         request.skip.clone_from(&self.skip);
         request.xfb_separate = self.xfb_separate;
         request
@@ -262,21 +310,31 @@ impl Program {
 
     /// An emulator runs the code of its own target, which then gives the default preset too.
     pub fn aim_at(&mut self, engine: Engine) {
-        self.target = engine.target().or(self.target);
+        self.target = engine.target().map(Targets::One).or(self.target);
     }
 
     /// A driver's preset can be taken for its chip. This says so, unless a target was named.
     pub fn preset_note(&self) -> Option<String> {
         let preset = self.lowering.preset.filter(|_| self.target.is_none())?;
         let shown = Target::default();
-        let meant = shaderlens::targets().into_iter().find(|target| target.default_preset == preset)?;
-        let TargetInfo { name, vendor, .. } = meant;
+        let meant = shaderlens::targets().into_iter().find(|target| target.default_preset == preset);
+        let Some(TargetInfo { name, vendor, .. }) = meant else {
+            let is_drivers = !matches!(preset, Preset::Webgl2 | Preset::LowerAll | Preset::LowerNone);
+            return is_drivers
+                .then(|| format!("there is no target for `--preset {preset}`, so this is code for {shown}"));
+        };
         (name != shown).then(|| {
             format!(
                 "`--preset {preset}` sets only options, so this is code for {shown}; `--target {name}` gives {vendor}'s"
             )
         })
     }
+}
+
+/// An entry of a list that is pasted from JavaScript or C is what is between its quotes.
+fn unquoted(entry: &str) -> &str {
+    let parts: Vec<_> = entry.split(['"', '\'']).collect();
+    if let [_, name, _] = parts[..] { name } else { entry }
 }
 
 fn one_of<T>() -> impl TypedValueParser<Value = T>
@@ -291,11 +349,21 @@ fn default_of_target(help: &str, default: impl Display) -> String {
     format!("{help}; each target has its own default [default: {default}]")
 }
 
-fn target() -> impl TypedValueParser<Value = Target> {
+fn target_names() -> Vec<PossibleValue> {
     let describe = |target: TargetInfo| {
         PossibleValue::new(target.name.to_string()).help(format!("{} {}", target.vendor, target.description))
     };
-    PossibleValuesParser::new(shaderlens::targets().into_iter().map(describe)).try_map(|name| name.parse::<Target>())
+    shaderlens::targets().into_iter().map(describe).collect()
+}
+
+fn target() -> impl TypedValueParser<Value = Targets> {
+    PossibleValuesParser::new(target_names()).try_map(|name| name.parse().map(Targets::One))
+}
+
+fn target_or_all() -> impl TypedValueParser<Value = Targets> {
+    let all = PossibleValue::new("all").help("Every target, side by side");
+    PossibleValuesParser::new(target_names().into_iter().chain([all]))
+        .map(|name| name.parse().map_or(Targets::All, Targets::One))
 }
 
 fn wave_size() -> impl TypedValueParser<Value = u32> {

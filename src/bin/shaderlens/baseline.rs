@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Component, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use shaderlens::{Request, Stage, Target};
 
 use crate::metric::Metric;
 
@@ -28,6 +29,19 @@ pub struct Permutation {
 }
 
 impl Permutation {
+    /// `stage` is what `--stage` gave.
+    pub fn of(request: &Request, stage: Option<Stage>) -> Self {
+        Self {
+            target: request.target.to_string(),
+            wave: request.lanes(),
+            wave_is_chosen: request.leaves_wave_open(),
+            preset: request.preset.to_string(),
+            stage: stage.map(|stage| stage.to_string()),
+            defines: request.defines.clone(),
+            constants: request.spec.clone(),
+        }
+    }
+
     fn settings(&self) -> Self {
         Self { wave: if self.wave_is_chosen { 0 } else { self.wave }, ..self.clone() }
     }
@@ -64,10 +78,6 @@ impl Record {
             Ok(record)
         };
         serde_json::Deserializer::from_str(text).into_iter().map(check).collect()
-    }
-
-    pub fn label(&self) -> String {
-        label(&self.file, self.entry_point.as_deref())
     }
 
     pub fn compiled(&self) -> bool {
@@ -128,7 +138,10 @@ impl Baseline {
         let settings = |record: &Record| record.permutation.as_ref().map(Permutation::settings);
         let mut fitting: Vec<_> = records.iter().filter(|old| settings(old) == settings(new)).collect();
         if fitting.is_empty() {
-            fitting.extend(records.iter().filter(|old| old.permutation.is_none()));
+            // A line without settings is from the release that had only the default target.
+            let is_default_target =
+                new.permutation.as_ref().is_none_or(|new| new.target == Target::default().to_string());
+            fitting.extend(records.iter().filter(|old| old.permutation.is_none() && is_default_target));
         }
         match fitting[..] {
             [] => Match::OtherPermutation,

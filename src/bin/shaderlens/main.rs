@@ -6,15 +6,20 @@
 
 mod arguments;
 mod baseline;
+mod compare;
 mod comparison;
 mod debug;
 mod excerpt;
 mod files;
+mod measure;
 mod metric;
+mod prices;
 mod profile;
 mod reducing;
 mod registers;
 mod stats;
+mod table;
+mod variants;
 
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
@@ -23,9 +28,7 @@ use std::process::ExitCode;
 
 use clap::{ColorChoice, CommandFactory, Parser};
 use serde::Serialize;
-use shaderlens::{
-    Compiled, Diagnostic, Emit, Engine, IrRequest, Job, Request, Rewritten, StageOutput, Verdict, Verified,
-};
+use shaderlens::{Compiled, Diagnostic, Emit, Engine, IrRequest, Job, Request, Rewritten, StageOutput, Verified};
 
 use arguments::{Arguments, Command, IrFile, Output, Program};
 use files::{Files, Folders};
@@ -247,21 +250,6 @@ impl Shell {
     fn verify(&self, program: &Program, json: bool) -> Outcome {
         let verified = shaderlens::verify(&self.request(program, &program.files, &[])?, Some(&self.includes(program)));
         self.report_verdicts(&verified, json)
-    }
-
-    fn compare(&self, program: &Program, input: Option<&Path>, json: bool) -> Outcome {
-        let [before, after] = &program.files[..] else {
-            return Err(Failure::Usage("`compare` takes two files".into()));
-        };
-        let before = self.request(program, &[before], &[])?;
-        let after = self.request(program, &[after], &[])?;
-        let includes = self.includes(program);
-        let compared = match input {
-            Some(path) => shaderlens::compare_on(&before, &after, &self.job(path)?, Some(&includes)),
-            None => shaderlens::compare(&before, &after, Some(&includes)),
-        };
-        self.report_verdicts(&compared, json)?;
-        if compared.stages.iter().all(|stage| stage.verdict == Verdict::Same) { Ok(()) } else { Err(Failure::Shader) }
     }
 
     fn report_verdicts(&self, verified: &Verified, json: bool) -> Outcome {

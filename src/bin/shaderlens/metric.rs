@@ -36,6 +36,11 @@ impl Metric {
         self.0.name
     }
 
+    /// What follows the number.
+    pub fn label(self) -> &'static str {
+        self.0.label
+    }
+
     pub fn more_is_better(self) -> bool {
         self.0.more_is_better
     }
@@ -49,5 +54,24 @@ impl Metric {
 impl fmt::Display for Metric {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(self.name())
+    }
+}
+
+/// A change that is too small to count.
+#[derive(Clone, Copy)]
+pub struct Threshold {
+    /// Without one, it is for every metric that has no threshold of its own.
+    pub metric: Option<Metric>,
+    pub percent: f64,
+}
+
+impl Threshold {
+    /// `2`, `2%` or `cost=2`.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let (name, number) = text.split_once('=').map_or((None, text), |(name, number)| (Some(name), number));
+        let metric = name.map(|name| Metric::named(name).ok_or(format!("there is no metric `{name}`"))).transpose()?;
+        let percent =
+            number.trim_end_matches('%').parse().ok().filter(|percent| (0.0..f64::INFINITY).contains(percent));
+        Ok(Self { metric, percent: percent.ok_or("expected a percentage, such as 2 or cost=2")? })
     }
 }

@@ -2,178 +2,91 @@
 
 use std::path::Path;
 
-use cpu_time::ThreadTime;
-use indicatif::{ProgressBar, ProgressStyle};
-use serde::Serialize;
-use serde_json::{Map, Value, json};
-use shaderlens::{Diagnostic, Emit, Request, Severity, StageOutput};
-
 use crate::arguments::{Program, StatsOptions};
-use crate::baseline::{self, Baseline, Permutation, Record};
-use crate::comparison::Comparison;
-use crate::{Failure, Outcome, Shell, json_line, print};
+use crate::baseline::{Baseline, Record};
+use crate::comparison::{Comparison, Criteria};
+use crate::measure::{Batch, Line};
+use crate::metric::Metric;
+use crate::table::Format;
+use crate::variants::Variant;
+use crate::{Failure, Outcome, Shell, files, json_line, prices, print};
 
-/// Fewer files are done before a bar could be read.
-const LONG_BATCH: usize = 20;
-
-#[derive(Clone, Serialize)]
-struct Line {
-    format: u32,
-    file: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    entry_point: Option<String>,
-    #[serde(flatten)]
-    permutation: Permutation,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<String>,
-    #[serde(flatten)]
-    figures: Map<String, Value>,
-    #[serde(skip)]
-    summary: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    milliseconds: Option<f64>,
+fn sentence(line: &Line) -> String {
+    let figures =
+        line.summary.as_ref().zip(line.figure("cost")).map(|(summary, cost)| format!("{summary}, cost {cost}"));
+    let result = figures.or(line.error.clone()).unwrap_or_default();
+    let time = line.milliseconds.map(|milliseconds| format!(", {milliseconds:.2} ms")).unwrap_or_default();
+    format!("{}: {result}{time}\n", line.label())
 }
 
-impl Line {
-    fn text(&self) -> String {
-        let label = baseline::label(&self.file, self.entry_point.as_deref());
-        let figures = self.summary.as_ref().map(|summary| format!("{summary}, cost {}", self.figures["cost"]));
-        let result = figures.or(self.error.clone()).unwrap_or_default();
-        let time = self.milliseconds.map(|milliseconds| format!(", {milliseconds:.2} ms")).unwrap_or_default();
-        format!("{label}: {result}{time}\n")
-    }
+/// The worst come first, and those without the figure last.
+fn sort_by(lines: &mut [Line], metric: Metric) {
+    lines.sort_by_key(|line| {
+        let value = line.figure(metric.name()).map(i128::from);
+        value.map_or(i128::MAX, |value| if metric.more_is_better() { value } else { -value })
+    });
 }
 
-/// The target's metrics, and the released statistics if it has them.
-fn figures(stage: &StageOutput) -> Map<String, Value> {
-    let mut figures = Map::from_iter(stage.metrics.iter().map(|metric| (metric.name.into(), metric.value.into())));
-    if let Value::Object(released) = json!(stage.stats) {
-        figures.extend(released);
-    }
-    figures
+/// With the target and the variant, where the run has several.
+fn full_name(line: &Line, program: &Program) -> String {
+    let target = if program.targets().len() > 1 { line.permutation.target.as_str() } else { "" };
+    let details = format!("{target} {}", line.variant);
+    if details == " " { line.label() } else { format!("{} [{}]", line.label(), details.trim()) }
 }
 
-fn permutation(program: &Program) -> Permutation {
-    let request = program.request(Vec::new());
-    Permutation {
-        target: request.target.to_string(),
-        wave: request.lanes(),
-        wave_is_chosen: request.leaves_wave_open(),
-        preset: request.preset.to_string(),
-        stage: program.stage.map(|stage| stage.to_string()),
-        defines: request.defines,
-        constants: request.spec,
+fn outcome_of(lines: &[Line]) -> Outcome {
+    if let Some(line) = lines.iter().find(|line| line.is_unreadable) {
+        return Err(Failure::Usage(line.error.clone().unwrap_or_default()));
     }
-}
-
-fn progress_bar(files: usize) -> ProgressBar {
-    let bar = if files < LONG_BATCH { ProgressBar::hidden() } else { ProgressBar::new(files as u64) };
-    bar.with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left").expect("the template is sound"))
-}
-
-/// What a file is compiled for: each entry point of WGSL, or of a SPIR-V module with several, or else once.
-fn entry_points(request: &Request) -> Vec<Option<String>> {
-    let source = &request.sources[0];
-    if !source.is_wgsl() && !source.is_spirv() {
-        return vec![None];
-    }
-    if request.entry_point.is_some() {
-        return vec![request.entry_point.clone()];
-    }
-    let mut found = shaderlens::check(request, None).entry_points;
-    let wanted = if source.is_spirv() { source.stage } else { source.stage() };
-    found.retain(|entry| wanted.is_none_or(|stage| stage == entry.stage));
-    if found.is_empty() || (source.is_spirv() && found.len() == 1) {
-        // If there is none, the compiler will say why.
-        return vec![None];
-    }
-    found.into_iter().map(|entry| Some(entry.name)).collect()
+    if lines.iter().any(|line| line.error.is_some()) { Err(Failure::Shader) } else { Ok(()) }
 }
 
 impl Shell {
     pub fn stats(&self, program: &Program, options: &StatsOptions) -> Outcome {
         let baseline = options.baseline.as_deref().map(|path| self.baseline(path)).transpose()?;
         crate::note_preset(program);
-        let permutation = permutation(program);
-        let mut json = String::new();
-        let mut outcome = Ok(());
-        let bar = progress_bar(program.files.len());
-        for path in bar.wrap_iter(program.files.iter()) {
-            let blank = Line {
-                format: baseline::FORMAT,
-                file: self.files.name(path),
-                entry_point: None,
-                permutation: permutation.clone(),
-                error: None,
-                figures: Map::new(),
-                summary: None,
-                milliseconds: None,
-            };
-            let lines = self.measure(program, path, &blank, options).unwrap_or_else(|message| {
-                outcome = Err(Failure::Usage(message.clone()));
-                vec![Line { error: Some(message), ..blank }]
-            });
-            for line in lines {
-                if line.error.is_some() {
-                    outcome = outcome.and(Err(Failure::Shader));
-                }
-                let as_json = json_line(&line);
-                if options.json {
-                    bar.suspend(|| print(&as_json))?;
-                } else if baseline.is_none() || line.error.is_some() {
-                    bar.suspend(|| print(&line.text()))?;
-                }
-                json += &as_json;
-            }
+        let variants = Variant::all(&options.vary, &options.vary_spec)?;
+        // Threads that share a core slow one another, which a time must not include.
+        let threads = options.jobs.unwrap_or(usize::from(options.time));
+        let paths = files::with_folders_opened(&program.files)?;
+        let mut lines =
+            self.measure(&Batch { program, paths: &paths, variants: &variants, threads, is_timed: options.time })?;
+        if let Some(metric) = options.sort {
+            sort_by(&mut lines, metric);
         }
-        bar.finish_and_clear();
-        let Some(baseline) = baseline else { return outcome };
-        outcome.and(judge(&Comparison::new(&baseline, &Record::parse_all(&json)?, &options.metric), options))
+
+        let format = if options.markdown { Format::Markdown } else { Format::Text };
+        let wants_table = options.markdown || variants.len() > 1 || program.targets().len() > 1;
+        // Beside a comparison, only the errors are of interest.
+        let listed: Vec<_> = lines.iter().filter(|line| baseline.is_none() || line.error.is_some()).collect();
+        if options.json {
+            print(&lines.iter().map(json_line).collect::<String>())?;
+        } else if !wants_table {
+            print(&listed.iter().map(|line| sentence(line)).collect::<String>())?;
+        } else if !listed.is_empty() {
+            print(&prices::of_lines(&listed).render(format))?;
+            print(if baseline.is_some() { "\n" } else { "" })?;
+        }
+
+        let Some(baseline) = baseline else { return outcome_of(&lines) };
+        let records = Record::parse_all(&lines.iter().map(json_line).collect::<String>())?;
+        let named: Vec<_> = lines.iter().map(|line| full_name(line, program)).zip(records).collect();
+        let criteria = Criteria { metrics: &options.metric, thresholds: &options.threshold };
+        let verdict = judge(&Comparison::new(&baseline, &named, criteria), options);
+        outcome_of(&lines).and(verdict)
     }
 
     fn baseline(&self, path: &Path) -> Result<Baseline, String> {
         let unreadable = |reason| format!("{} is not what `stats --json` prints: {reason}", self.files.name(path));
         Baseline::parse(&self.files.read(path)?).map_err(unreadable)
     }
-
-    /// A line for a file or, in WGSL, for each of its entry points. The error is why the file cannot be read.
-    fn measure(
-        &self,
-        program: &Program,
-        path: &Path,
-        blank: &Line,
-        options: &StatsOptions,
-    ) -> Result<Vec<Line>, String> {
-        let start = ThreadTime::now();
-        let mut request = self.request(program, &[path], &[Emit::Bin])?;
-        let reading = start.elapsed();
-
-        let mut lines = Vec::new();
-        for entry_point in entry_points(&request) {
-            request.entry_point.clone_from(&entry_point);
-            let start = ThreadTime::now();
-            let mut compiled = self.build(program, &request);
-            let milliseconds = 1000.0 * (reading + start.elapsed()).as_secs_f64();
-            let error = compiled.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error);
-            let stage = compiled.stages.pop().filter(|_| compiled.ok);
-            let wave = stage.as_ref().and_then(|stage| stage.wave).unwrap_or(blank.permutation.wave);
-            lines.push(Line {
-                entry_point,
-                permutation: Permutation { wave, ..blank.permutation.clone() },
-                error: error.map(Diagnostic::to_string),
-                figures: stage.as_ref().map(figures).unwrap_or_default(),
-                summary: stage.and_then(|stage| stage.summary),
-                milliseconds: options.time.then_some(milliseconds),
-                ..blank.clone()
-            });
-        }
-        Ok(lines)
-    }
 }
 
 fn judge(comparison: &Comparison, options: &StatsOptions) -> Outcome {
     if options.json {
         eprint!("{comparison}");
+    } else if options.markdown {
+        print(&comparison.markdown())?;
     } else {
         print(&comparison.to_string())?;
     }

@@ -210,6 +210,7 @@ impl<'a> Emitter<'a> {
             decorations: variable.decorations.clone(),
             initializer: variable.value.clone(),
             span: variable.span,
+            member_spans: variable.member_spans.clone(),
         });
         self.bindings[id] = Some(Binding::Variable(var));
         var

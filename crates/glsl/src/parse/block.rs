@@ -73,6 +73,7 @@ impl Parser<'_> {
             mode,
             decorations,
             span,
+            member_spans: members.iter().filter(|_| mode == Mode::Out).map(|member| member.declarator.span).collect(),
             flags: VarFlags::GLOBAL,
             ..Variable::default()
         };

@@ -12,7 +12,9 @@ use crate::dialect::{NEVER, Stages, since, with};
 use crate::extensions::Extension::*;
 use crate::features::*;
 use crate::keyword::Keyword;
+use crate::names::Name;
 use crate::report::{Reported, Result};
+use crate::settings::SpecConstant;
 use crate::token::{Kind, Punct};
 use crate::tree::{ExprId, Stmt, StmtKind, VarFlags, Variable, VariableId};
 use crate::{flow, number};
@@ -341,7 +343,8 @@ impl Parser<'_> {
         let mut value = self.evaluate(initial, "the initialiser of a `const` variable")?;
         let constant_id = qualifiers.item(Key::ConstantId);
         if let Some(item) = constant_id
-            && let Some(bits) = self.specialize(item.value, self.tree.variables[id].ty, item.span)
+            && let Some(bits) =
+                self.specialize(item.value, Some(self.tree.variables[id].name), self.tree.variables[id].ty, item.span)
         {
             value = vec![bits];
         }
@@ -354,13 +357,15 @@ impl Parser<'_> {
     }
 
     /// The bits that the caller gives the specialisation constant `id`, if any.
-    pub(super) fn specialize(&mut self, id: u32, ty: TypeId, span: Span) -> Option<u64> {
-        self.tree.constant_ids.push(id);
+    pub(super) fn specialize(&mut self, id: u32, name: Option<Name>, ty: TypeId, span: Span) -> Option<u64> {
+        let constant = SpecConstant { id, name: name.map(|name| self.names[name].into()) };
+        let given = self.settings.spec_constants.iter().rfind(|(key, _)| constant.goes_by(key));
+        self.tree.spec_constants.push(constant);
         let Type::Vector(scalar, 1) = self.types()[ty] else {
             self.report.error(span, "a specialisation constant must be a scalar");
             return None;
         };
-        let (_, text) = self.settings.spec_constants.iter().rfind(|&&(other, _)| other == id)?;
+        let (_, text) = given?;
         let bits = number::parse_as(text.trim(), scalar);
         if bits.is_none() {
             let name = self.type_name(ty);

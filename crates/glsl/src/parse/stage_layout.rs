@@ -132,7 +132,7 @@ impl Parser<'_> {
     /// One side of the workgroup, which the qualifier `size` gives or the specialisation constant `id` overrides.
     fn workgroup_side(&mut self, qualifiers: &Qualifiers, size: Key, id: Key, earlier: Option<u32>) -> u32 {
         if let Some(item) = qualifiers.item(id)
-            && let Some(bits) = self.specialize(item.value, TypeId::UINT, item.span)
+            && let Some(bits) = self.specialize(item.value, None, TypeId::UINT, item.span)
         {
             return bits as u32;
         }

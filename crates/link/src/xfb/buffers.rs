@@ -38,6 +38,7 @@ struct ExplicitStride {
 struct Reserved<'a> {
     name: String,
     owner: Declaration<'a>,
+    span: Span,
     bytes: Range<u32>,
     stream: u32,
 }
@@ -76,7 +77,7 @@ impl<'a> Buffers<'a> {
         let bytes = at.offset..at.offset.saturating_add(size);
         if bytes.end > XFB_STRIDE {
             let message = format!("`{name}` ends at byte {}; a buffer takes {XFB_STRIDE} for each vertex", bytes.end);
-            return Err(Diagnostic::error(owner.span, message));
+            return Err(Diagnostic::error(entity.span, message));
         }
         let buffer = &mut self.buffers[index];
         for other in &buffer.reserved {
@@ -89,9 +90,10 @@ impl<'a> Buffers<'a> {
             } else {
                 continue;
             };
-            return Err(owner.conflict(other.owner, message));
+            return Err(Diagnostic::error(entity.span, message)
+                .with_note(other.span, format!("`{}` is declared here", other.name)));
         }
-        buffer.reserved.push(Reserved { name: name.into(), owner, bytes, stream });
+        buffer.reserved.push(Reserved { name: name.into(), owner, span: entity.span, bytes, stream });
         Ok(())
     }
 
@@ -114,7 +116,7 @@ impl<'a> Buffers<'a> {
             explicit_buffer: entity.decorations.explicit_xfb_buffer || entity.owner.decorations.explicit_xfb_buffer,
             rule,
             reason: rule.reason(),
-            declaration: Location::of(entity.owner.span, self.sources),
+            declaration: Location::of(entity.span, self.sources),
         });
     }
 
@@ -194,9 +196,9 @@ impl Buffer<'_> {
             return Err(error(&format!("is not a multiple of {alignment}{why}")));
         }
         match self.reserved.iter().find(|reserved| reserved.bytes.end > stride) {
-            Some(Reserved { name, owner, bytes, .. }) => {
+            Some(Reserved { name, span, bytes, .. }) => {
                 let fault = format!("is too small for `{name}`, which ends at byte {}", bytes.end);
-                Err(Diagnostic { span: Some(owner.span), ..error(&fault) })
+                Err(Diagnostic { span: Some(*span), ..error(&fault) })
             }
             None => Ok(stride),
         }

@@ -1,6 +1,7 @@
 //! Outputs as transform feedback sees them: their names, their sizes and what OpenGL calls their types.
 
 use ir::{Decorations, LayoutRules, Packing, Scalar, Type, TypeId, Types};
+use source::Span;
 
 use crate::declarations::Declaration;
 use crate::limits;
@@ -12,6 +13,7 @@ pub const TIGHT: LayoutRules = LayoutRules::new(Packing::Scalar);
 pub struct Entity<'a> {
     pub owner: Declaration<'a>,
     pub name: String,
+    pub span: Span,
     pub ty: TypeId,
     pub decorations: &'a Decorations,
 }
@@ -23,13 +25,13 @@ impl Entity<'_> {
 }
 
 /// The members of each element of an output block. A plain variable is one element with one member.
-pub fn elements(owner: Declaration<'_>) -> Vec<Vec<Entity<'_>>> {
+pub fn elements<'a>(owner: Declaration<'a>) -> Vec<Vec<Entity<'a>>> {
     let variable = owner.variable();
     let Some(block) = owner.block() else {
         let name = variable.name.clone();
         let ty = variable.ty;
         let decorations = &variable.decorations;
-        return vec![vec![Entity { owner, name, ty, decorations }]];
+        return vec![vec![Entity { owner, name, span: variable.span, ty, decorations }]];
     };
     // An application knows members by the block's name, and by that only if the block has an instance name.
     let mut prefixes = vec![block.name.clone()];
@@ -42,10 +44,11 @@ pub fn elements(owner: Declaration<'_>) -> Vec<Vec<Entity<'_>>> {
     }
     let members = |prefix: String| {
         let name = |member: &str| if variable.name.is_empty() { member.into() } else { format!("{prefix}.{member}") };
-        let fields = block.fields.iter();
-        fields
-            .map(|field| Entity { owner, name: name(&field.name), ty: field.ty, decorations: &field.decorations })
-            .collect()
+        let member = |(index, field): (usize, &'a ir::Field)| {
+            let span = variable.member_spans.get(index).copied().unwrap_or(variable.span);
+            Entity { owner, name: name(&field.name), span, ty: field.ty, decorations: &field.decorations }
+        };
+        block.fields.iter().enumerate().map(member).collect()
     };
     prefixes.into_iter().map(members).collect()
 }

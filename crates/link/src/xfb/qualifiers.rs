@@ -1,7 +1,7 @@
 //! Captures by `xfb_buffer`, `xfb_offset` and `xfb_stride`: GLSL 4.60 section 4.4.2.1.
 
 use ir::{Mode, Shader, Type, TypeId, Types};
-use source::Diagnostic;
+use source::{Diagnostic, Span};
 
 use super::buffers::{Buffers, Cursor};
 use super::outputs::{Entity, TIGHT, alignment, elements, size};
@@ -56,7 +56,7 @@ fn capture_element<'a>(
     if output.block().is_some()
         && let Some(offset) = outer.xfb_offset
     {
-        check_alignment(output, output.external_name(), output.ty, offset)?;
+        check_alignment(output, output.external_name(), output.span, output.ty, offset)?;
     }
 
     // A member of `gl_PerVertex` carries the offset of its block, unless it gives one itself.
@@ -71,19 +71,19 @@ fn capture_element<'a>(
                 follow(Cursor { buffer, offset }, alignment(output.types(), member.ty), buffers)
             }
         };
-        check_alignment(output, &member.name, member.ty, offset)?;
+        check_alignment(output, &member.name, member.span, member.ty, offset)?;
         *next = Some(capture_entity(member, Cursor { buffer, offset }, rule, buffers)?);
     }
     Ok(())
 }
 
-fn check_alignment(output: Declaration, name: &str, ty: TypeId, offset: u32) -> Result<(), Diagnostic> {
+fn check_alignment(output: Declaration, name: &str, span: Span, ty: TypeId, offset: u32) -> Result<(), Diagnostic> {
     let bytes = alignment(output.types(), ty);
     if offset.is_multiple_of(bytes) {
         return Ok(());
     }
     let message = format!("the xfb_offset of `{name}`, {offset}, must be a multiple of {bytes}");
-    Err(Diagnostic::error(output.span, format!("{message}, the size of its widest component")))
+    Err(Diagnostic::error(span, format!("{message}, the size of its widest component")))
 }
 
 /// The offset of what comes after `end`.
@@ -104,12 +104,12 @@ fn capture_entity<'a>(
     let name = &entity.name;
     let components = types.scalar_count(entity.ty);
     if leaves::element_count(types, entity.ty) == 0 {
-        return Err(Diagnostic::error(entity.owner.span, format!("`{name}` needs a size before it can be captured")));
+        return Err(Diagnostic::error(entity.span, format!("`{name}` needs a size before it can be captured")));
     }
     if components > XFB_STRIDE {
         let message =
             format!("`{name}` has {components} components; a buffer takes {XFB_STRIDE} bytes for each vertex");
-        return Err(Diagnostic::error(entity.owner.span, message));
+        return Err(Diagnostic::error(entity.span, message));
     }
 
     let mut end = 0u32;
@@ -129,7 +129,7 @@ fn capture_entity<'a>(
         let readings = format!(
             "here it is flattened, and takes {padded} bytes; glslang aligns and pads each inner struct, and takes {nested}"
         );
-        buffers.report(Diagnostic::warning(entity.owner.span, message).with_note(None, readings));
+        buffers.report(Diagnostic::warning(entity.span, message).with_note(None, readings));
     }
 
     let mut at = start;

@@ -33,8 +33,9 @@ fn what_it_takes(keys: &[&str]) -> Option<&'static str> {
         ["stage"] => r#""vert", "tesc", "tese", "geom", "task", "mesh", "frag" or "comp""#,
         ["groups"] => "a list of three whole numbers",
         ["size"] => "a list of two whole numbers",
-        ["vertices" | "step_limit" | "pause_after" | "shading_rate" | "samples"]
+        ["vertices" | "steps" | "step_limit" | "pause_after" | "shading_rate" | "samples"]
         | ["textures", _, "levels" | "missing_levels"] => "a whole number from 0 to 4294967295",
+        ["feedback", ..] => r#"an object such as {"position": "nextPosition"}"#,
         ["tess_coords"] => "a list of pairs of numbers",
         ["inputs" | "uniforms" | "buffers" | "textures" | "scenes"] => "an object with an entry for each name",
         ["inputs" | "uniforms", _, ..] | ["textures", _, "texels", ..] => "one flat list of numbers, such as [1, 0.5]",

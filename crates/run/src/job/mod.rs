@@ -33,6 +33,12 @@ pub struct Job {
     /// The number of input vertices; if left out, as many as `inputs` has values for.
     #[serde(deserialize_with = "whole")]
     pub vertices: Option<u32>,
+    /// Vertex: how often to run, each time on what transform feedback captured the time before; once, if left out.
+    #[serde(deserialize_with = "whole", skip_serializing_if = "Option::is_none")]
+    pub steps: Option<u32>,
+    /// Vertex: for an input, the captured varying that feeds it, or `""` for none. Others are paired by their names.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub feedback: BTreeMap<String, String>,
     /// Fragment: the width and height of a rectangle of pixels; one pixel, if left out.
     #[serde(deserialize_with = "whole_array")]
     pub size: Option<[u32; 2]>,
