@@ -27,6 +27,7 @@ const CAPTURED: &str = "#version 450
 fn request(source: Source, wave: u32) -> Request {
     let mut request = Request::new([source]);
     request.includes.push(Source::new("noise.glsl", include_str!("../../www/examples/noise.glsl")));
+    request.includes.push(Source::new("common.glsl", include_str!("../../www/examples/common.glsl")));
     request.wave = Some(wave);
     request.emit = Some(vec![Emit::Asm, Emit::Bin]);
     request

@@ -22,7 +22,7 @@ const SOURCES = JSON.stringify([{ name: "a.vert", text: SHADER }]);
 
 // A release can add to these lists, and can take nothing from them.
 const FUNCTIONS = `default initSync loadTools loadNaga compile lower optimize options passes run verify compare
-  sampleJob targets loadFor loadModule modulesFor`.split(/\s+/);
+  sampleJob targets loadFor loadModule modulesFor permute`.split(/\s+/);
 const TYPES = `LoadOptions Request IrRequest Source Stage Emit Env Target Preset OptionValue Compiled Rewritten
   Diagnostic Severity Note Location EntryPoint StageOutput AsmInstruction Stats UnitCounts Limiter Trace TracedPass
   IdleOption Layout Block BlockKind Slot Member Repeat Opaque Port Xfb XfbBuffer XfbVarying XfbGap OffsetRule GapRule

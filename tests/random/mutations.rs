@@ -66,6 +66,7 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 fn request(name: &str, text: &str) -> Request {
     let mut request = Request::new([Source::new(name, text)]);
     request.includes.push(Source::new("noise.glsl", include_str!("../../www/examples/noise.glsl")));
+    request.includes.push(Source::new("common.glsl", include_str!("../../www/examples/common.glsl")));
     request
 }
 

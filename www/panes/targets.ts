@@ -102,10 +102,10 @@ export class TargetsPane extends ProgramPane {
     };
     const cells = prices?.now.metrics
       ? html`${isChange ? html`<td>${verdict(prices, target)}</td>` : nothing}${figures.map(cell)}`
-      : html`<td class="reason muted" colspan=${figures.length + Number(isChange)}>${prose(prices?.now.error ?? "Working…")}</td>`;
+      : html`<td class="reason muted" colspan=${figures.length + Number(isChange) + Number(!this.bare)}>${prose(prices?.now.error ?? "Working…")}</td>`;
     return html`<tr>
       <th scope="row" title=${target.description}>${target.name} <span class="muted">${target.vendor}</span></th>
-      ${cells} ${this.bare ? nothing : html`<td>${prices?.now.metrics && this.#actions(target)}</td>`}
+      ${cells} ${this.bare || !prices?.now.metrics ? nothing : html`<td>${this.#actions(target)}</td>`}
     </tr>`;
   }
 
