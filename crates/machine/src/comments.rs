@@ -1,5 +1,7 @@
 //! The comments of a listing that tie its instructions to the source.
 
+use std::borrow::Cow;
+
 use ir::{Listing, OriginId, Shader};
 use source::{FileId, SourceMap, Span};
 
@@ -38,8 +40,8 @@ impl<'a> Comments<'a> {
             // The same span is on the same line, which saves looking it up.
             None if out.spans.last() == Some(&span) => return span,
             None => {
-                let Some(at) = span.and_then(|span| self.sources.locate(span)) else { return span };
-                Heading::Source(at.file, at.start.line)
+                let Some((file, line)) = span.and_then(|span| self.sources.locate_line(span)) else { return span };
+                Heading::Source(file, line)
             }
         };
         if self.heading.as_ref() == Some(&heading) {
@@ -69,10 +71,10 @@ impl<'a> Comments<'a> {
 }
 
 /// A control character could end the comment.
-fn quote(line: &str) -> String {
-    line.trim()
-        .chars()
-        .take(QUOTE_LENGTH)
-        .map(|character| if character.is_control() { ' ' } else { character })
-        .collect()
+fn quote(line: &str) -> Cow<'_, str> {
+    let line = line.trim();
+    if line.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return line[..line.len().min(QUOTE_LENGTH)].into();
+    }
+    line.chars().take(QUOTE_LENGTH).map(|character| if character.is_control() { ' ' } else { character }).collect()
 }

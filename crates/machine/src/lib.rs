@@ -83,6 +83,13 @@ pub trait Program: Any {
     fn prospect(&self) -> peak::Prospect;
 }
 
+impl dyn Program {
+    /// For an emulator, which is registered with its own back end.
+    pub fn downcast<P: Program>(&self) -> &P {
+        (self as &dyn Any).downcast_ref().expect("the program is of this back end")
+    }
+}
+
 /// A listing, with what there is to know about its instructions.
 #[derive(Default)]
 pub struct Assembly {

@@ -102,14 +102,21 @@ impl SourceMap {
 
     /// Where a span lies, or `None` if it is in no file of the user's.
     pub fn locate(&self, span: Span) -> Option<FileRange> {
-        let index = self.files.partition_point(|file| file.base <= span.start).checked_sub(1)?;
-        let file = &self.files[index];
-        if file.generated {
-            return None;
-        }
-        let start = file.position(span.start);
-        let end = file.position(span.end.max(span.start));
-        Some(FileRange { file: FileId(index as u32), start, end })
+        let id = self.user_file_at(span.start)?;
+        let file = self.file(id);
+        Some(FileRange { file: id, start: file.position(span.start), end: file.position(span.end.max(span.start)) })
+    }
+
+    /// As [`Self::locate`], for the line that a span starts on alone.
+    pub fn locate_line(&self, span: Span) -> Option<(FileId, u32)> {
+        let id = self.user_file_at(span.start)?;
+        let file = self.file(id);
+        Some((id, file.line_starts().partition_point(|&start| start <= span.start - file.base) as u32))
+    }
+
+    fn user_file_at(&self, at: u32) -> Option<FileId> {
+        let index = self.files.partition_point(|file| file.base <= at).checked_sub(1)?;
+        (!self.files[index].generated).then_some(FileId(index as u32))
     }
 
     /// The text of a line, counted from 1, without its ending.
@@ -117,7 +124,7 @@ impl SourceMap {
         let file = self.file(file);
         let start = (line as usize).checked_sub(1).and_then(|index| file.line_starts().get(index));
         let rest = start.map_or("", |&start| &file.text[start as usize..]);
-        rest.split(['\n', '\r']).next().unwrap_or(rest)
+        &rest[..memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len())]
     }
 
     fn file(&self, file: FileId) -> &File {

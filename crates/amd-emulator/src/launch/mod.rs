@@ -8,8 +8,6 @@ mod scenes;
 mod submission;
 mod vertices;
 
-use std::any::Any;
-
 use amd::Program;
 use amd::abi::{Argument, RECORD_BYTES, RECORD_FLAGS, RECORD_VERTEX_COUNT};
 use ir::{Channel, Shader, Varying, Varyings};
@@ -50,8 +48,7 @@ pub fn launch<'a>(
     shader: &'a Shader,
     capture: &'a Capture,
 ) -> Box<dyn Executor + 'a> {
-    let program: &Program =
-        (program as &dyn Any).downcast_ref().expect("an emulator is registered with its own back end");
+    let program: &Program = program.downcast();
     Box::new(Launcher { shader, capture, program: program.into() })
 }
 

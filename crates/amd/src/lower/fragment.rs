@@ -1,6 +1,7 @@
 //! A fragment shader's interpolation and exports.
 
 use ir::*;
+use machine::lower::sampling::weight_at_offset;
 
 use super::inputs::Slot;
 use super::{Channels, Context, NO_CHANNELS, inherit_first, or_undef};
@@ -118,16 +119,12 @@ impl Context<'_> {
         let pair = self.argument(b, Argument::Barycentric { is_linear, at });
         let pair = [b.channel(pair, 0), b.channel(pair, 1)];
         // How far from the centre of the pixel to interpolate.
-        let [x, y] = match op {
+        let offset = match op {
             Op::interp_deref_at_offset => [0, 1].map(|axis| expr!(b, (f2f {b.channel(args[1], axis)} 32))),
             Op::interp_deref_at_sample => [0, 1].map(|axis| self.sample_offset(b, args[1], axis)),
             _ => return pair,
         };
-        pair.map(|centre| {
-            let along_x = b.emit(Op::ddx_fine, Shape::WORD, Imm::None, &[centre]);
-            let along_y = b.emit(Op::ddy_fine, Shape::WORD, Imm::None, &[centre]);
-            expr!(b, (ffma along_y y (ffma along_x x centre)))
-        })
+        pair.map(|at_centre| weight_at_offset(b, at_centre, offset))
     }
 
     /// One coordinate of a sample's position, from the centre of its pixel.

@@ -7,8 +7,6 @@ mod geometry;
 mod state;
 mod submission;
 
-use std::any::Any;
-
 use intel::Program;
 use ir::{Shader, Varyings};
 use link::ports::Capture;
@@ -32,8 +30,7 @@ pub fn launch<'a>(
     shader: &'a Shader,
     capture: &'a Capture,
 ) -> Box<dyn Executor + 'a> {
-    let program: &Program =
-        (program as &dyn Any).downcast_ref().expect("an emulator is registered with its own back end");
+    let program: &Program = program.downcast();
     Box::new(Launcher { shader, capture, program, code: Code::decode(&program.code) })
 }
 

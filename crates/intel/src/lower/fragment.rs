@@ -1,6 +1,7 @@
 //! A fragment shader's system values, its interpolation, and its writes to the render targets.
 
 use ir::*;
+use machine::lower::sampling::weight_at_offset;
 use machine::subject::Subject;
 use middle::lower::varyings::Slot;
 use middle::lower::words::Words;
@@ -77,16 +78,12 @@ impl Context<'_> {
         let is_linear = decorations.interpolation == Some(Interpolation::NoPerspective);
         let weights = [0, 1].map(|vertex| self.word(b, Intrinsic::Barycentric { is_linear, at, vertex }, &[]));
         // How far from the centre of the pixel to interpolate.
-        let [x, y] = match op {
+        let offset = match op {
             Op::interp_deref_at_offset => [0, 1].map(|axis| expr!(b, (f2f {b.channel(args[1], axis)} 32))),
             Op::interp_deref_at_sample => self.sample_offset(b, args[1]),
             _ => return weights,
         };
-        weights.map(|centre| {
-            let along_x = b.emit(Op::ddx_fine, Shape::WORD, Imm::None, &[centre]);
-            let along_y = b.emit(Op::ddy_fine, Shape::WORD, Imm::None, &[centre]);
-            expr!(b, (ffma along_y y (ffma along_x x centre)))
-        })
+        weights.map(|at_centre| weight_at_offset(b, at_centre, offset))
     }
 
     /// The position of any sample, from the centre of its pixel.

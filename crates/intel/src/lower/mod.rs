@@ -23,6 +23,7 @@ use std::collections::BTreeMap;
 
 use ir::*;
 use link::Destination;
+use machine::lower::sampling::lower_lacking_lookups;
 use machine::lower::memory::Layouts;
 use machine::subject::{Subject, Subjects};
 use middle::lower::SubgroupOptions;
@@ -32,6 +33,9 @@ use source::Diagnostic;
 use crate::abi::{Field, Interface};
 use crate::intrinsic::{Intrinsic, Intrinsics};
 use crate::refusal;
+
+/// Whether a lookup with a reference value can be given gradients.
+const COMPARES_WITH_GRADIENTS: bool = true;
 
 /// An indexed local of up to this many scalars lives in registers, and a larger one in scratch memory.
 const MAX_INDEXED_SCALARS: u32 = 16;
@@ -62,7 +66,7 @@ pub fn lower(passes: &mut Passes, lanes: u32, destination: &Destination) -> Resu
     }
     let census = *passes.census();
     if census.has_family(Op::TEXTURE_LOOKUPS) {
-        passes.run("intel_lower_tex", texture::lower_lacking_lookups);
+        passes.run("intel_lower_tex", |shader| lower_lacking_lookups(shader, COMPARES_WITH_GRADIENTS));
     }
     if census.has(&[Op::deref_atomic, Op::image_deref_atomic]) {
         passes.run("intel_lower_float_atomics", |shader| middle::lower::float_atomics(shader, memory::lacks_atomic));

@@ -3,28 +3,11 @@
 use intel_isa::message::{Parameter, SamplerHeader, SamplerOperation};
 use ir::*;
 use middle::lower::words::Words;
-use options::Options;
 
 use super::Context;
 use crate::intrinsic::Intrinsic;
 
 pub(super) const TEXEL: Shape = Shape::new(32, 4);
-
-/// The sampler divides by no projector, and takes gradients along two axes.
-pub(super) fn lower_lacking_lookups(shader: &mut Shader) -> bool {
-    let asked = shader.options;
-    shader.options = Options {
-        lower_txp: true,
-        lower_txd_cube_map: true,
-        lower_txd_3d: true,
-        lower_txd_clamp: true,
-        lower_tg4_broadcom_swizzle: false,
-        ..asked
-    };
-    let progress = middle::lower::tex(shader);
-    shader.options = asked;
-    progress
-}
 
 /// What a message may be given. What is missing is zero.
 #[derive(Default)]

@@ -197,7 +197,7 @@ impl Printer<'_> {
             if inst.op == Op::r#yield && self.function.args(value).is_empty() {
                 continue;
             }
-            put!(self, "{:1$}", "", depth * 4);
+            self.indent(depth);
             match self.function.control(value) {
                 Some(control) => self.control(value, control, depth),
                 None => {
@@ -207,6 +207,26 @@ impl Printer<'_> {
             }
             self.out.end_line(self.function.span(inst.origin));
         }
+    }
+
+    fn indent(&mut self, depth: usize) {
+        for _ in 0..depth {
+            self.word("    ");
+        }
+    }
+
+    /// Much quicker than formatting, which matters for what nearly every line has.
+    fn word(&mut self, text: &str) {
+        self.out.text.push_str(text);
+    }
+
+    fn number(&mut self, number: u32) {
+        self.word(itoa::Buffer::new().format(number));
+    }
+
+    fn reference(&mut self, value: Value) {
+        self.word("%");
+        self.number(self.numbers[value]);
     }
 
     fn comment(&mut self, value: Value) {
@@ -224,10 +244,14 @@ impl Printer<'_> {
             }
             Numbering::Stable => self.function.stable_number(value),
         };
-        match self.function.shape(value) {
-            Shape { bits, components: 1 } => put!(self, "{bits} %{}", self.numbers[value]),
-            Shape { bits, components } => put!(self, "{bits}x{components} %{}", self.numbers[value]),
+        let Shape { bits, components } = self.function.shape(value);
+        self.number(bits.into());
+        if components != 1 {
+            self.word("x");
+            self.number(components.into());
         }
+        self.word(" ");
+        self.reference(value);
     }
 
     fn control(&mut self, value: Value, control: &Control, depth: usize) {
@@ -237,14 +261,14 @@ impl Printer<'_> {
             self.define(result);
             put!(self, "{}", if position + 1 == control.results.len() { " = " } else { ", " });
         }
-        put!(self, "{}", inst.op.name());
+        self.word(inst.op.name());
         for (position, &arg) in args.iter().enumerate() {
-            put!(self, "{}", separator(position));
+            self.word(separator(position));
             if let Some(&param) = control.params.get(position) {
                 self.define(param);
                 put!(self, " = ");
             }
-            put!(self, "%{}", self.numbers[arg]);
+            self.reference(arg);
         }
         put!(self, "{} {{", parenthesised(self.properties(value)));
         self.comment(value);
@@ -263,7 +287,8 @@ impl Printer<'_> {
             }
             self.out.end_line(self.function.span(inst.origin));
             self.region(region, depth + 1);
-            put!(self, "{:1$}}}", "", depth * 4);
+            self.indent(depth);
+            put!(self, "}}");
         }
     }
 
@@ -274,7 +299,7 @@ impl Printer<'_> {
             self.define(value);
             put!(self, " = ");
         }
-        put!(self, "{}", inst.op.name());
+        self.word(inst.op.name());
         match inst.op {
             Op::vec => put!(self, "{}", args.len()),
             Op::fdot => put!(self, "{}", self.function.shape(args[0]).components),
@@ -289,14 +314,14 @@ impl Printer<'_> {
         }
         let mut sources = if let Imm::Tex(tex) = inst.imm { Some(tex.sources.iter()) } else { None };
         for (position, &arg) in args.iter().enumerate() {
-            put!(self, "{}", separator(position));
+            self.word(separator(position));
             if let Some(source) = sources.as_mut().and_then(Iterator::next) {
                 put!(self, "{}=", <&str>::from(source));
             }
-            put!(self, "%{}", self.numbers[arg]);
+            self.reference(arg);
         }
         self.trailing_operand(value);
-        put!(self, "{}", parenthesised(self.properties(value)));
+        self.word(&parenthesised(self.properties(value)));
     }
 
     /// The immediates that read best as one more operand.
@@ -319,7 +344,7 @@ impl Printer<'_> {
         let Shape { bits, components } = self.function.shape(value);
         let constant = self.function.constant(value).unwrap_or_default();
         for (position, &component) in constant[..components.into()].iter().enumerate() {
-            put!(self, "{}", separator(position));
+            self.word(separator(position));
             let signed = sign_extend(component, bits);
             let float = float_value(component, bits);
             match bits {

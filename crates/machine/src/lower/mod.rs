@@ -3,5 +3,6 @@
 pub mod alu;
 pub mod halves;
 pub mod memory;
+pub mod sampling;
 pub mod support;
 pub mod workgroup;

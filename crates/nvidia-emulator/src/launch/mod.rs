@@ -5,8 +5,6 @@ mod geometry;
 mod state;
 mod submission;
 
-use std::any::Any;
-
 use ir::{Shader, Varyings};
 use link::ports::Capture;
 use nvidia::Program;
@@ -31,8 +29,7 @@ pub fn launch<'a>(
     shader: &'a Shader,
     capture: &'a Capture,
 ) -> Box<dyn Executor + 'a> {
-    let program: &Program =
-        (program as &dyn Any).downcast_ref().expect("an emulator is registered with its own back end");
+    let program: &Program = program.downcast();
     Box::new(Launcher { shader, capture, program, code: Code::decode(program.generation, &program.code) })
 }
 

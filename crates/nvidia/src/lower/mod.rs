@@ -22,6 +22,7 @@ use std::collections::BTreeMap;
 
 use ir::*;
 use link::Destination;
+use machine::lower::sampling::lower_lacking_lookups;
 use machine::lower::memory::Layouts;
 use machine::lower::support;
 use machine::subject::{Subject, Subjects};
@@ -34,6 +35,9 @@ use crate::abi::{Header, Interface};
 use crate::intrinsic::{Intrinsic, Intrinsics};
 use crate::refusal;
 use resources::Resources;
+
+/// Whether a lookup with a reference value can be given gradients.
+const COMPARES_WITH_GRADIENTS: bool = false;
 
 /// An indexed local of up to this many scalars lives in registers, and a larger one in local memory.
 const MAX_INDEXED_SCALARS: u32 = 16;
@@ -58,7 +62,7 @@ pub fn lower(passes: &mut Passes, generation: Generation, destination: &Destinat
         passes.run("nvidia_expand_subgroups", |shader| middle::lower::subgroups_to_words(shader, LANES));
     }
     if census.has_family(Op::TEXTURE_LOOKUPS) {
-        passes.run("nvidia_lower_tex", texture::lower_lacking_lookups);
+        passes.run("nvidia_lower_tex", |shader| lower_lacking_lookups(shader, COMPARES_WITH_GRADIENTS));
     }
     if census.has(&[Op::deref_atomic, Op::image_deref_atomic]) {
         passes.run("nvidia_lower_float_atomics", |shader| {

@@ -3,7 +3,6 @@
 use ir::*;
 use middle::lower::words::Words;
 use nvidia_isa::{Argument, Component, Dimension, Flags, Instruction, Lod, Offsets, Opcode, Query, Source};
-use options::Options;
 
 use super::Context;
 use crate::abi::{ConstantPlace, DescriptorKind};
@@ -15,23 +14,6 @@ const LEVEL_UNIT: f64 = 256.0;
 const GREATEST_LEVEL: f64 = 15.0;
 /// With `.SCR`, so many arguments need no more than pairs of registers.
 const MAX_SCALAR_ARGUMENTS: usize = 4;
-
-/// The unit divides by no projector, and takes gradients only along two axes and with nothing else.
-pub(super) fn lower_lacking_lookups(shader: &mut Shader) -> bool {
-    let asked = shader.options;
-    shader.options = Options {
-        lower_txp: true,
-        lower_txd_cube_map: true,
-        lower_txd_3d: true,
-        lower_txd_shadow: true,
-        lower_txd_clamp: true,
-        lower_tg4_broadcom_swizzle: false,
-        ..asked
-    };
-    let progress = middle::lower::tex(shader);
-    shader.options = asked;
-    progress
-}
 
 #[derive(Clone, Copy)]
 pub(super) enum Handle {
