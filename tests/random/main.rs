@@ -23,6 +23,7 @@ mod vulkan;
 mod written;
 
 use std::ops::Range;
+use std::path::Path;
 
 use ash::vk::DescriptorType;
 
@@ -137,7 +138,13 @@ fn fragment_shaders_agree_with_their_spirv() {
 
 #[test]
 fn what_is_written_is_read_back_alike() {
-    check_each(seeds(0..24), generate_portable, |program, _| program.check_read_back());
+    check_each(seeds(0..24), generate_portable, |program, seed| {
+        // For `tests/webgpu/meaning.test.js`, which runs them in Chromium.
+        if let Some(folder) = std::env::var_os("SHADERLENS_CASES") {
+            std::fs::write(Path::new(&folder).join(format!("{seed}.comp")), program.as_case()?).unwrap();
+        }
+        program.check_read_back()
+    });
 }
 
 #[test]

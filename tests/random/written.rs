@@ -37,6 +37,18 @@ impl Program {
         self.check_source("our HLSL", Source::spirv("a.spv", module), &expected)
     }
 
+    /// As a file of `tests/meaning/cases`, which has one buffer and says what that holds before and after.
+    pub fn as_case(&self) -> Outcome<String> {
+        let [input, output] = self.buffers();
+        let expected = self.reference(32)?.concat();
+        let list = |parts: [&[u32]; 2]| Vec::from_iter(parts.concat().iter().map(u32::to_string)).join(" ");
+        let (start, rest) = self.text.split_once("readonly buffer In").unwrap();
+        let (_, rest) = rest.split_once("buffer Out {").unwrap();
+        let before = list([&input, &output]);
+        let after = list([&input, &expected]);
+        Ok(format!("{start}buffer Data {{ uint inputs[{}];{rest}// in: {before}\n// out: {after}\n", input.len()))
+    }
+
     fn write(&self, languages: &[Emit]) -> Outcome<StageOutput> {
         let mut request = self.request(32);
         request.emit = Some(languages.into());

@@ -3,11 +3,15 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
 import { compile, loadNaga } from "../../pkg/shaderlens.js";
 import { openWebGpu } from "../../scripts/lib/webgpu.js";
 import { drawWithWebGl, drawWithWebGpu, SIZE } from "./draw.js";
 
-const CASES = new URL("../meaning/cases/", import.meta.url);
+/** `tests/random` can fill another folder with random programs. */
+const CASES = process.env.SHADERLENS_CASES
+  ? pathToFileURL(`${process.env.SHADERLENS_CASES}/`)
+  : new URL("../meaning/cases/", import.meta.url);
 const INPUTS = new URL("../meaning/inputs/", import.meta.url);
 
 await loadNaga();

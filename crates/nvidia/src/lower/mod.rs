@@ -22,8 +22,8 @@ use std::collections::BTreeMap;
 
 use ir::*;
 use link::Destination;
-use machine::lower::sampling::lower_lacking_lookups;
 use machine::lower::memory::Layouts;
+use machine::lower::sampling::lower_lacking_lookups;
 use machine::lower::support;
 use machine::subject::{Subject, Subjects};
 use middle::lower::SubgroupOptions;
