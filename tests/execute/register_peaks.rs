@@ -72,6 +72,27 @@ fn the_registers_that_must_go_are_those_beyond_the_next_step_of_occupancy() {
 }
 
 #[test]
+fn a_whole_workgroup_has_room_for_its_registers() {
+    // 1,024 invocations put 8 waves of 32 lanes, or 4 of 64, on each of four SIMDs.
+    for request in on_each_target("a.comp", &hoarder(52).replace("= 32", "= 1024")) {
+        let most = match request.target {
+            Target::Gfx1100 | Target::Gfx1201 => 1536 / 8,
+            Target::Gfx1030 => 1024 / 8,
+            Target::Sm86 => 512 / 8,
+            _ => continue,
+        };
+        let peak = shaderlens::explain_registers(&request, None).stages.remove(0);
+        assert!(peak.registers <= most && peak.spills > 0, "{peak:#?}");
+        if request.target == Target::Sm86 {
+            assert_eq!(
+                peak.advice,
+                "Fewer would only save spills: at 32 warps, the size of a workgroup limits the warps."
+            );
+        }
+    }
+}
+
+#[test]
 fn the_ir_marks_what_is_divergent_and_still_parses() {
     let text = "#version 450
         #extension GL_KHR_shader_subgroup_ballot : require

@@ -174,10 +174,12 @@ impl Backend {
             manager.ended_machine_pass("amd_fold_dpp", &|| print_mir::code(&code, None));
         }
 
-        let mut budget = self.budget;
+        let simd = Simd { vgpr_file: self.generation.vgpr_file, wave };
+        let mut most_vgprs = simd.vgprs_for_workgroup(workgroup_size(shader)).min(Reg::VGPR_COUNT);
         if code.has_shared_vgprs {
-            budget.vgprs = budget.vgprs.min(Reg::VGPR_COUNT - SHARED_VGPRS);
+            most_vgprs -= SHARED_VGPRS;
         }
+        let budget = RegCounts { vgprs: self.budget.vgprs.min(most_vgprs), ..self.budget };
         let live_out = machine::regalloc::live_out(&code.graph())?;
         if !manager.skips("amd_schedule") {
             schedule::hoist_loads(&mut code, &live_out, budget);
@@ -237,15 +239,16 @@ impl machine::Program for Program {
     }
 
     fn prospect(&self) -> Prospect {
-        let Stats { vgprs, lds_bytes, waves, waves_limited_by, .. } = self.stats;
+        let Stats { vgprs, lds_bytes, waves, .. } = self.stats;
         let simd = Simd { vgpr_file: self.generation.vgpr_file, wave: self.wave };
+        let occupancy_with = |vgprs| Occupancy::of(vgprs, lds_bytes, workgroup_size(&self.shader), simd);
         for registers in 1..vgprs {
-            let more = Occupancy::of(vgprs - registers, lds_bytes, workgroup_size(&self.shader), simd).waves;
+            let more = occupancy_with(vgprs - registers).waves;
             if more > waves {
                 return Prospect::Gain { registers, gain: format!("{more} waves per SIMD instead of {waves}") };
             }
         }
-        Prospect::NoGain(format!("the {waves} waves per SIMD are limited by {waves_limited_by}"))
+        Prospect::NoGain(format!("the {waves} waves per SIMD are limited by {}", occupancy_with(1).limiter))
     }
 
     fn summary(&self) -> String {

@@ -53,8 +53,17 @@ pub struct Simd {
 impl Simd {
     /// The most VGPRs that leave it as many waves as `vgprs` do.
     pub fn vgprs_at_same_occupancy(self, vgprs: u16) -> u16 {
+        self.vgprs_for(self.waves_by_vgprs(vgprs.into()).clamp(1, MAX_WAVES))
+    }
+
+    /// The most VGPRs with which a workgroup of so many invocations can start, since all its waves must be resident.
+    pub fn vgprs_for_workgroup(self, workgroup_size: u32) -> u16 {
+        let waves_per_group = workgroup_size.div_ceil(self.wave.lanes() as u32).max(1);
+        self.vgprs_for(waves_per_group.div_ceil(SIMDS))
+    }
+
+    fn vgprs_for(self, waves: u32) -> u16 {
         let VgprFile { size, granule } = self.vgpr_file;
-        let waves = self.waves_by_vgprs(vgprs.into()).clamp(1, MAX_WAVES);
         let granules = size / waves / granule;
         (granules * granule / self.vgpr_width()) as u16
     }

@@ -220,7 +220,7 @@ impl machine::Program for Program {
     }
 
     fn prospect(&self) -> Prospect {
-        let Stats { warps, shared_bytes, limiter, .. } = self.stats;
+        let Stats { warps, shared_bytes, .. } = self.stats;
         let named = self.stats.registers - occupancy::RESERVED_REGISTERS;
         let occupancy = Occupancy::new(self.generation, &self.shader);
         for registers in 1..named {
@@ -229,6 +229,7 @@ impl machine::Program for Program {
                 return Prospect::Gain { registers, gain: format!("{more} warps per SM instead of {warps}") };
             }
         }
+        let (_, limiter) = occupancy.resident_warps(1, shared_bytes);
         Prospect::NoGain(format!("at {warps} warps, {limiter}"))
     }
 

@@ -124,6 +124,7 @@ fn explain_stage(
         Prospect::Gain { registers, gain } => {
             (Some(registers), format!("With {registers} fewer, it would have {gain}."))
         }
+        Prospect::NoGain(reason) if metric("spills") > 0 => (None, format!("Fewer would only save spills: {reason}.")),
         Prospect::NoGain(reason) => (None, format!("Fewer would gain nothing: {reason}.")),
     };
     Ok(RegisterPeak {
