@@ -205,3 +205,11 @@ fn half_floats_are_handed_over_and_interpolated() {
     let asm = compiled.stages[0].asm.as_ref().unwrap();
     assert!(asm.contains("v_interp_p2_f16_f32") && !asm.contains("v_cvt"), "{asm}");
 }
+
+#[test]
+fn verify_allows_for_the_rounding_of_16_bit_interpolation() {
+    let fragment = "in f16vec4 ramp; out f16vec4 colour; void main() { colour = ramp; }";
+    let request = serde_json::from_value(source("a.frag", &format!("{HALF_TYPES}{fragment}"))).unwrap();
+    let verified = shaderlens::verify(&request, None);
+    assert_eq!(verified.stages[0].verdict, shaderlens::Verdict::Same, "{verified:#?}");
+}

@@ -155,6 +155,14 @@ impl Group<'_> {
         (if rounds_up { libm::ceilf(float * steps) } else { libm::floorf(float * steps) }) / steps
     }
 
+    /// In such a run, moves a number that hardware may hold as a half float. It overflows where that would.
+    pub(super) fn jitter_as_half(&self, value: Value, float: f32) -> f32 {
+        if self.interpreter.settings.jitter.is_none() {
+            return float;
+        }
+        float_value(self.jitter(value, float_bits(float.into(), 16), 16, 1), 16) as f32
+    }
+
     pub(super) fn jitter_f32(&self, value: Value, float: f32, ulps: u64) -> f32 {
         f32::from_bits(self.jitter(value, float.to_bits().into(), 32, ulps) as u32)
     }

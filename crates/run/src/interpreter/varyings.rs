@@ -1,7 +1,7 @@
 //! Inputs and outputs: system values, interpolation, and arrays over vertices.
 
 use ir::{
-    Builtin, Channel, Decorations, Imm, Interpolation, Io, Mode, Op, Stage, Types, Value, VarId, Varying,
+    Builtin, Channel, Decorations, Imm, Interpolation, Io, Mode, Op, Scalar, Stage, Types, Value, VarId, Varying,
     VaryingScalar, Varyings, float_value,
 };
 
@@ -218,7 +218,12 @@ impl Group<'_> {
             _ => self.barycentrics(load, scalar.interpolation, point, lane, lanes)?,
         };
         let [origin, second, third] = [first?, second?, third?].map(f32::from_bits);
-        Some(libm::fmaf(third - origin, at[1], libm::fmaf(second - origin, at[0], origin)).to_bits())
+        let mut slopes = [second - origin, third - origin];
+        if scalar.scalar == Scalar::F16 {
+            // Hardware may hold the differences between the vertices as half floats too.
+            slopes = slopes.map(|slope| self.jitter_as_half(load, slope));
+        }
+        Some(libm::fmaf(slopes[1], at[1], libm::fmaf(slopes[0], at[0], origin)).to_bits())
     }
 
     /// They are at the `declared` point, unless the instruction names another.
