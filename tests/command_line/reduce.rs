@@ -41,6 +41,26 @@ fn a_sound_shader_has_nothing_to_reduce() {
 }
 
 #[test]
+fn a_result_replaces_neither_its_source_nor_another_result() {
+    let broken = "#version 450\nvoid main() { nope; }";
+    let here = folder(&[("a.frag", broken)]);
+    std::fs::create_dir(here.path().join("other")).unwrap();
+    std::fs::write(here.path().join("other/a.frag"), broken).unwrap();
+    for arguments in ["a.frag -o .", "a.frag -o other/..", "a.frag other/a.frag -o small"] {
+        assert_eq!(run(&here, &format!("reduce --message nope {arguments}"), "").status, 2, "{arguments}");
+    }
+    assert_eq!(std::fs::read_to_string(here.path().join("a.frag")).unwrap(), broken);
+}
+
+#[test]
+fn blanks_stay_where_they_are_the_fault() {
+    let here = folder(&[("a.frag", "\u{a0}void main() {}\n")]);
+    let reduced = run(&here, "reduce a.frag --message no-break", "");
+    assert_eq!(reduced.status, 0, "{}", reduced.errors);
+    assert!(run(&here, "check - --stage frag", &reduced.out).errors.contains("no-break"), "{}", reduced.out);
+}
+
+#[test]
 fn a_shader_shrinks_while_it_keeps_a_result() {
     // It stands in for a wrong result: the code must run, and use a certain instruction.
     let still_fails = |request: &Request| {
