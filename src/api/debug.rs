@@ -155,14 +155,14 @@ fn follow(
     };
     let located = located.map_err(error)?;
 
-    let tracer = RefCell::new(Tracer::new(shader, located.invocation));
+    let origins = Origins::new(shader, &program.sources);
+    let tracer = RefCell::new(Tracer::new(shader, located.invocation, |origin| origins.location(origin).is_some()));
     let trace = |step: &Step| tracer.borrow_mut().observe(step);
     let interpreter = Interpreter::new(shader, &stage.destination.capture, settings_for(parts, request, stage));
     let outcome = setup.run_part(&interpreter.going_on_as_a_gpu().observed_by(&trace), located.part);
     diagnostics.extend(outcome.err().map(error));
 
     let Tracer { assignments, omitted_assignments, faults, printer, discarded_at, .. } = tracer.into_inner();
-    let origins = Origins::new(shader, &program.sources);
     let first = |kind: FaultKind| {
         faults.iter().find(|traced| traced.fault.cause.kind() == kind).map(|traced| finding(traced, &origins))
     };

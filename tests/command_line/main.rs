@@ -133,4 +133,7 @@ fn profile_debug_and_registers() {
     }
 
     assert!(run(&here, "registers a.frag --target sm86", "").out.starts_with("frag on sm86: "));
+    assert!(run(&here, "profile a.frag --target sm86", "").out.starts_with("frag on sm86, "));
+    let stopped = run(&here, "debug a.frag --input - --pixel 0,0", r#"{"step_limit": 1}"#);
+    assert!(stopped.status == 1 && stopped.out.ends_with("stopped before its end.\n"), "{}", stopped.out);
 }

@@ -96,6 +96,40 @@ fn faults_of_constants_infinities_and_undefined_values() {
 }
 
 #[test]
+fn each_component_has_its_own_faults() {
+    let beside_a_nan = of_statements("c = sqrt(vec2(given, zero - 1.0)).xyxy;").first_nan;
+    assert_eq!(beside_a_nan.unwrap().message, "`sqrt(vec2(given, zero - 1.0))` makes a NaN from (NaN, -1.0)");
+    let both = of_statements("c = (vec2(0, 1) / zero).xyxy;");
+    assert!(both.first_nan.is_some() && both.first_infinity.is_some());
+    for passed_on in
+        ["normalize(vec4(1, 2, given, zero))", "mat4(given) * vec4(1)", "cross(vec3(given, 1, 2), vec3(1)).xyzz"]
+    {
+        assert!(of_statements(&format!("c = {passed_on};")).first_nan.is_none(), "{passed_on}");
+    }
+}
+
+#[test]
+fn operands_are_told_from_left_to_right() {
+    for statements in ["float below = zero, above = zero + 2.0; c = vec4(above / below);", "c.x = 2.0; c.x /= zero;"] {
+        let message = of_statements(statements).first_infinity.unwrap().message;
+        assert!(message.ends_with("makes an infinity from 2.0 and 0.0"), "{message}");
+    }
+}
+
+#[test]
+fn a_lookup_tells_why_it_is_undefined() {
+    let job = json!({"size": [2, 2], "textures": {"map": {"size": [2, 2], "levels": 2, "texels": vec![1; 20]}}});
+    for (statement, expected) in [
+        ("if (gl_FragCoord.x < 1.0) c = texture(map, vec2(0));", "`texture(map, vec2(0))` needs the other pixels"),
+        ("c = texelFetch(map, ivec2(2), 0);", "`texelFetch(map, ivec2(2), 0)` has no defined result"),
+    ] {
+        let text = format!("#version 450\nuniform sampler2D map; out vec4 c; void main() {{ {statement} }}");
+        let found = debug(&request("a.frag", &text), job.clone(), Pixel([0, 0])).first_undefined.unwrap();
+        assert!(found.message.starts_with(expected), "{found}");
+    }
+}
+
+#[test]
 fn variables_by_name_line_and_iteration() {
     let text = "#version 450
         layout(location = 0) in float x;
@@ -130,12 +164,19 @@ fn variables_by_name_line_and_iteration() {
 }
 
 #[test]
+fn the_code_around_main_image_makes_no_steps() {
+    let text = "void mainImage(out vec4 colour, in vec2 at) {\ncolour = at.xyxy;\n}";
+    let debugged = debug(&request("a.frag", text), json!({}), Pixel([2, 0]));
+    assert_eq!(steps(&debugged), ["1 [] at = (2.5, 0.5)", "2 [] colour = (2.5, 0.5, 2.5, 0.5)"]);
+}
+
+#[test]
 fn one_invocation_of_a_large_dispatch_in_wgsl() {
     let text = "@group(0) @binding(0) var<storage, read_write> data: array<f32>;
         fn root(square: f32) -> f32 { return sqrt(square); }
         @compute @workgroup_size(8, 8) fn main(@builtin(global_invocation_id) id: vec3u) {
             let gap = f32(id.x) - f32(id.y);
-            let result = root(gap);
+            var result = root(gap);
             data[0] = result;
         }";
     let job = json!({"groups": [1000, 1000, 1], "buffers": {"data": {"words": [0]}}});

@@ -7,7 +7,7 @@ use clap::Args;
 use shaderlens::{DebugStep, DebugSubject, Debugged, FaultSource, Finding, Job, Request, Scanned};
 
 use crate::arguments::Program;
-use crate::profile::{printable, progress_bar};
+use crate::terminal::{print_report, progress_bar};
 use crate::{Outcome, Shell, json_line, print};
 
 #[derive(Args)]
@@ -56,7 +56,7 @@ impl Shell {
         if arguments.json {
             print(&json_line(&debugged))?;
         } else if !debugged.subject.is_empty() {
-            print(&[steps(&debugged, &arguments.watch), summary(&debugged)].concat())?;
+            print_report(&[steps(&debugged, &arguments.watch), summary(&debugged)].concat())?;
         }
         self.report(debugged.ok, &debugged.diagnostics)
     }
@@ -66,7 +66,7 @@ impl Shell {
         if json {
             print(&json_line(&scanned))?;
         } else if scanned.ok {
-            print(&sources(&scanned))?;
+            print_report(&sources(&scanned))?;
         }
         self.report(scanned.ok, &scanned.diagnostics)
     }
@@ -85,8 +85,8 @@ fn steps(debugged: &Debugged, watched: &[String]) -> String {
     };
     let mut text = String::new();
     for step in debugged.steps.iter().filter(is_watched) {
-        let function = printable(&step.function);
-        _ = writeln!(text, "{}:{}: in {function}{}: {step}", step.file, step.line, iteration(&step.iterations));
+        let DebugStep { file, line, function, iterations, .. } = step;
+        _ = writeln!(text, "{file}:{line}: in {function}{}: {step}", iteration(iterations));
     }
     if debugged.omitted_steps > 0 {
         _ = writeln!(text, "{} more assignments are left out", debugged.omitted_steps);
@@ -98,21 +98,24 @@ fn steps(debugged: &Debugged, watched: &[String]) -> String {
 fn summary(debugged: &Debugged) -> String {
     let mut text = format!("\n{}\n", debugged.subject);
     for message in &debugged.printed {
-        _ = writeln!(text, "{}:{}: prints: {}", message.file, message.line, printable(message.text.trim_end()));
+        _ = writeln!(text, "{}:{}: prints: {}", message.file, message.line, message.text.trim_end().replace('\n', " "));
     }
     if let Some(location) = &debugged.discarded {
         _ = writeln!(text, "{}:{}: it is discarded", location.file, location.line);
     }
-    let findings = [&debugged.first_nan, &debugged.first_infinity, &debugged.first_undefined];
+    // Within one statement, each kind is a likely cause of the next.
+    let findings = [&debugged.first_undefined, &debugged.first_infinity, &debugged.first_nan];
     let mut findings: Vec<&Finding> = findings.into_iter().flatten().collect();
     findings.sort_by_key(|finding| finding.step);
     for finding in &findings {
-        _ = writeln!(text, "{finding}\n  in {}{}", printable(&finding.function), iteration(&finding.iterations));
+        _ = writeln!(text, "{finding}\n  in {}{}", finding.function, iteration(&finding.iterations));
         for call in &finding.calls {
             _ = writeln!(text, "  called from {}:{}", call.file, call.line);
         }
     }
-    if findings.is_empty() {
+    if !debugged.ok {
+        text += "The run was stopped before its end.\n";
+    } else if findings.is_empty() {
         text += "It makes no NaN and no infinity, and uses nothing undefined.\n";
     }
     text

@@ -19,6 +19,7 @@ mod reducing;
 mod registers;
 mod stats;
 mod table;
+mod terminal;
 mod variants;
 
 use std::fmt::Display;

@@ -1,16 +1,15 @@
 //! `shaderlens profile`.
 
 use std::fmt::Write;
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use clap::Args;
-use indicatif::{ProgressBar, ProgressFinish};
-use shaderlens::{Profile, ProfileOptions, Progress};
+use shaderlens::{Profile, ProfileOptions};
 
 use crate::arguments::Program;
 use crate::files::Files;
-use crate::{Outcome, Shell, json_line, print};
+use crate::terminal::{print_report, progress_bar};
+use crate::{Outcome, Shell, json_line, note_preset, print};
 
 /// The table quotes this many characters of a line.
 const QUOTE_LENGTH: usize = 70;
@@ -30,35 +29,32 @@ pub struct ProfileArguments {
 
 impl Shell {
     pub fn profile(&self, program: &Program, arguments: &ProfileArguments) -> Outcome {
+        note_preset(program);
         let job = arguments.input.as_ref().map(|path| self.job(path)).transpose()?.unwrap_or_default();
         let request = self.request(program, &program.files, &[])?;
+        if arguments.input.is_none() && !arguments.json {
+            eprintln!(
+                "note: without --input, this is one pixel, vertex or workgroup, with zero uniforms and empty buffers"
+            );
+        }
         let mut options = ProfileOptions::default();
         options.samples = arguments.samples;
         let profile = shaderlens::profile(&request, &job, &options, Some(&self.includes(program)), &mut progress_bar());
         if arguments.json {
             print(&json_line(&profile))?;
         } else if profile.ok {
-            if arguments.input.is_none() {
-                eprintln!("note: without --input, this is one pixel, vertex or workgroup, and every uniform is zero");
-            }
-            print(&[headline(&profile), functions(&profile), loops(&profile), lines(&profile, &self.files)].concat())?;
+            print_report(
+                &[headline(&profile), functions(&profile), loops(&profile), lines(&profile, &self.files)].concat(),
+            )?;
         }
         self.report(profile.ok, &profile.diagnostics)
     }
 }
 
-/// It is drawn only on a terminal, and goes when it is dropped.
-pub fn progress_bar<T>() -> impl FnMut(Progress<T>) -> ControlFlow<()> {
-    let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
-    move |progress| {
-        bar.set_length(progress.planned.into());
-        bar.set_position(progress.done.into());
-        ControlFlow::Continue(())
-    }
-}
-
 fn headline(profile: &Profile) -> String {
     let Profile { target, wave, parts, sampled, waves, executed, .. } = profile;
+    let stage = profile.stage.map(|stage| format!("{stage} on ")).unwrap_or_default();
+    let waves_word = if *waves == 1 { "wave" } else { "waves" };
     let each = executed / waves.max(&1);
     let idle = 100.0 * profile.idle;
     let basis = if u64::from(*sampled) == *parts {
@@ -67,7 +63,8 @@ fn headline(profile: &Profile) -> String {
         format!("An estimate from emulating {sampled} of the job's {parts} parts")
     };
     format!(
-        "{target}, {wave} lanes: {executed} instructions in {waves} waves, {each} a wave; {idle:.0}% of lanes idle\n\
+        "{stage}{target}, {wave} lanes: {executed} instructions in {waves} {waves_word}, {each} a wave; \
+         {idle:.0}% of lanes idle\n\
          {basis}. It counts instructions, not time.\n"
     )
 }
@@ -85,7 +82,7 @@ fn functions(profile: &Profile) -> String {
     let mut text = heading("function");
     for function in &profile.functions {
         let figures = figures(profile, function.with_calls, function.executed, function.idle);
-        _ = writeln!(text, "{figures}  {}{}", "  ".repeat(function.depth as usize), printable(&function.name));
+        _ = writeln!(text, "{figures}  {}{}", "  ".repeat(function.depth as usize), function.name);
     }
     text
 }
@@ -110,7 +107,7 @@ fn lines(profile: &Profile, files: &Files) -> String {
         let source: Vec<&str> = source.lines().collect();
         for line in of_file {
             let quoted = source.get(line.line as usize - 1).map_or("", |quoted| quoted.trim());
-            let quoted: String = printable(quoted).chars().take(QUOTE_LENGTH).collect();
+            let quoted: String = quoted.chars().take(QUOTE_LENGTH).collect();
             _ = writeln!(
                 text,
                 "{}  {:>4}  {quoted}",
@@ -120,9 +117,4 @@ fn lines(profile: &Profile, files: &Files) -> String {
         }
     }
     text
-}
-
-/// A shader's text must not steer the terminal.
-pub fn printable(text: &str) -> String {
-    text.chars().map(|character| if character.is_control() { ' ' } else { character }).collect()
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use shaderlens::{Location, RegisterPeak};
 
 use crate::arguments::Program;
-use crate::profile::printable;
+use crate::terminal::print_report;
 use crate::{Outcome, Shell, json_line, note_preset, print};
 
 impl Shell {
@@ -13,8 +13,12 @@ impl Shell {
         note_preset(program);
         let request = self.request(program, &program.files, &[])?;
         let peaks = shaderlens::explain_registers(&request, Some(&self.includes(program)));
-        let accounts: Vec<String> = peaks.stages.iter().map(account).collect();
-        print(&if json { json_line(&peaks) } else { accounts.join("\n") })?;
+        if json {
+            print(&json_line(&peaks))?;
+        } else {
+            let accounts: Vec<String> = peaks.stages.iter().map(account).collect();
+            print_report(&accounts.join("\n"))?;
+        }
         self.report(peaks.ok, &peaks.diagnostics)
     }
 }
@@ -31,7 +35,7 @@ fn account(peak: &RegisterPeak) -> String {
     }
     _ = match &peak.location {
         Some(location) => {
-            writeln!(text, "At most {live} are live, at {} in {}", place(location), printable(&peak.function))
+            writeln!(text, "At most {live} are live, at {} in {}", place(location), peak.function)
         }
         None => writeln!(text, "At most {live} are live, in code that the ABI adds"),
     };

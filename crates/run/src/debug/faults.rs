@@ -3,7 +3,10 @@
 //! An *operation* is one operator or built-in function of the source: the computations that share an origin. Only what
 //! leaves an operation counts. `refract` takes the root of a negative number and does not use it, and that is no fault.
 
-use ir::{Class, Function, Imm, Mode, Op, OriginId, Scalar, Shader, SideTable, Value, float_value};
+use std::ops::Range;
+
+use ir::{Attributes, Class, Function, Imm, Inst, Mode, Op, OriginId, Scalar, Shader, SideTable, Value, float_value};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::{Components, components};
@@ -32,7 +35,7 @@ pub enum Cause {
     /// With the origin of the operand.
     UsesUndefined(OriginId),
     IndexOutOfRange,
-    /// A derivative, where some of the quad has gone another way.
+    /// A derivative, or a lookup that needs one, where some of the quad has gone another way.
     LacksNeighbours,
 }
 
@@ -50,7 +53,7 @@ impl Cause {
 pub struct Fault {
     pub cause: Cause,
     pub origin: OriginId,
-    /// Of an operation that has a bad result.
+    /// Of an operation that has a bad result: the components that it reads of each.
     pub operands: Vec<Components>,
 }
 
@@ -62,8 +65,13 @@ struct Role {
     is_float_result: bool,
 }
 
-/// An operand of an operation, and how that reads it.
-type Input = (Value, Class);
+/// One component of an operand, and how it is read.
+#[derive(Clone, Copy)]
+struct Input {
+    value: Value,
+    component: usize,
+    class: Class,
+}
 
 pub struct Detector {
     roles: SideTable<Value, Role>,
@@ -107,49 +115,66 @@ impl Detector {
 
     /// What is wrong with a step in one lane: first with what it uses, and then with what it makes.
     pub fn causes(&self, step: &Step, lane: usize) -> impl Iterator<Item = Cause> + use<> {
-        [bad_use(step, lane), self.bad_result(step, lane)].into_iter().flatten()
-    }
-
-    fn bad_result(&self, step: &Step, lane: usize) -> Option<Cause> {
-        let function = &step.shader().function;
-        let op = function[step.value].op;
+        let mut causes = [bad_use(step, lane), None, None, None];
         let Role { leaves_operation, is_float_result } = self.roles[step.value];
-        if !leaves_operation {
-            return None;
+        if leaves_operation {
+            causes[1] = missing_result(step, lane);
         }
-        if op.is_alu() && !only_moves(op) && step.cells(step.value, lane).any(|cell| cell.is_none()) {
-            return Some(Cause::HasNoResult);
+        if leaves_operation && is_float_result {
+            causes[2] = makes(step, lane, f64::is_nan).then_some(Cause::MakesNan);
+            causes[3] = makes(step, lane, f64::is_infinite).then_some(Cause::MakesInfinity);
         }
-        let has = |value: Value, test: fn(f64) -> bool| {
-            step.cells(value, lane).flatten().any(|bits| test(float_value(bits, function.shape(value).bits)))
-        };
-        if !is_float_result || !has(step.value, |float| !float.is_finite()) {
-            return None;
-        }
-        let inputs = inputs(function, step.value);
-        // A derivative has the operands of the whole quad, but a NaN that comes from a neighbour is new to this pixel.
-        let any_input_has = |test| inputs.iter().any(|&(input, class)| class == Class::Float && has(input, test));
-        if has(step.value, f64::is_nan) && !any_input_has(f64::is_nan) {
-            Some(Cause::MakesNan)
-        } else if has(step.value, f64::is_infinite) && !any_input_has(f64::is_infinite) {
-            Some(Cause::MakesInfinity)
-        } else {
-            None
-        }
+        causes.into_iter().flatten()
     }
 }
 
 impl Fault {
     pub fn of(cause: Cause, step: &Step, lane: usize) -> Self {
         let function = &step.shader().function;
+        let Inst { op, shape, origin, .. } = function[step.value];
         let mut operands = Vec::new();
-        if matches!(cause, Cause::MakesNan | Cause::MakesInfinity | Cause::HasNoResult) {
-            for (input, class) in inputs(function, step.value) {
-                operands.push(components(step.cells(input, lane), scalar_type(class, function.shape(input).bits)));
+        if matches!(cause, Cause::MakesNan | Cause::MakesInfinity | Cause::HasNoResult) && is_computation(op) {
+            let mut rest = inputs(function, step.value, 0..shape.components.into());
+            while let Some(&Input { value, class, .. }) = rest.first() {
+                let read: Vec<usize> =
+                    rest.extract_if(.., |input| input.value == value).map(|input| input.component).collect();
+                let cells = step.cells(value, lane).enumerate().filter(|(component, _)| read.contains(component));
+                operands.push(components(cells.map(|(_, cell)| cell), scalar_type(class, function.shape(value).bits)));
             }
         }
-        Self { cause, origin: function[step.value].origin, operands }
+        Self { cause, origin, operands }
     }
+}
+
+/// Whether a component of the result is special, though nothing that this component is computed from is.
+fn makes(step: &Step, lane: usize, is_special: fn(f64) -> bool) -> bool {
+    let function = &step.shader().function;
+    let holds_special = |value: Value, component: usize| {
+        let cell = step.cells(value, lane).nth(component).flatten();
+        cell.is_some_and(|bits| is_special(float_value(bits, function.shape(value).bits)))
+    };
+    // A derivative has the operands of the whole quad, but a NaN that comes from a neighbour is new to this pixel.
+    let is_passed_on = |component: usize| {
+        let inputs = inputs(function, step.value, component..component + 1);
+        inputs.iter().any(|input| input.class == Class::Float && holds_special(input.value, input.component))
+    };
+    let mut all = 0..function.shape(step.value).components.into();
+    all.any(|component| holds_special(step.value, component) && !is_passed_on(component))
+}
+
+/// Why arithmetic or a lookup has an undefined result, if it has one.
+fn missing_result(step: &Step, lane: usize) -> Option<Cause> {
+    let op = step.shader().function[step.value].op;
+    let computes = (op.is_alu() && !only_moves(op)) || Op::TEXTURE_LOOKUPS.contains(&op);
+    if !computes || step.cells(step.value, lane).all(|cell| cell.is_some()) {
+        return None;
+    }
+    let lacks_level = op.is(Attributes::QUAD) && step.shader().has_quads() && !has_whole_quad(step, lane);
+    Some(if lacks_level { Cause::LacksNeighbours } else { Cause::HasNoResult })
+}
+
+fn has_whole_quad(step: &Step, lane: usize) -> bool {
+    step.lanes.iter().filter(|&other| other / 4 == lane / 4).count() == 4
 }
 
 fn bad_use(step: &Step, lane: usize) -> Option<Cause> {
@@ -157,7 +182,7 @@ fn bad_use(step: &Step, lane: usize) -> Option<Cause> {
     let function = &shader.function;
     let inst = &function[step.value];
     let args = function.args(step.value);
-    if Op::DERIVATIVES.contains(&inst.op) && step.lanes.iter().filter(|&other| other / 4 == lane / 4).count() < 4 {
+    if Op::DERIVATIVES.contains(&inst.op) && !has_whole_quad(step, lane) {
         return Some(Cause::LacksNeighbours);
     }
     let is_access = matches!(inst.op, Op::load_deref | Op::store_deref);
@@ -199,27 +224,45 @@ fn is_inside(function: &Function, value: Value, other: Value) -> bool {
     is_computation(function[value].op) && function[value].origin == function[other].origin
 }
 
-/// The operands of the operation that has this result, in the order in which they were computed.
-fn inputs(function: &Function, result: Value) -> Vec<Input> {
+/// What these components of an operation's result are computed from, with the operands from left to right.
+fn inputs(function: &Function, result: Value, wanted: Range<usize>) -> Vec<Input> {
     let mut inputs = Vec::new();
-    let mut seen = vec![result];
-    let mut pending = vec![(result, Class::Float)];
-    while let Some((value, class)) = pending.pop() {
-        let types = function[value].op.alu_types().map_or(&[][..], |(types, _)| types);
-        for (position, &arg) in function.args(value).iter().enumerate() {
-            if seen.contains(&arg) {
-                continue;
-            }
-            seen.push(arg);
-            let own_class = types.get(position).map(|ty| ty.class).filter(|&class| class != Class::Any);
-            let list = if is_inside(function, arg, result) { &mut pending } else { &mut inputs };
-            list.push((arg, own_class.unwrap_or(class)));
+    let mut seen = FxHashSet::default();
+    let mut pending: Vec<Input> =
+        wanted.rev().map(|component| Input { value: result, component, class: Class::Float }).collect();
+    while let Some(next) = pending.pop() {
+        if !seen.insert((next.value, next.component)) {
+            continue;
+        }
+        if next.value == result || is_inside(function, next.value, result) {
+            pending.extend(read_by(function, next).into_iter().rev());
+        } else {
+            inputs.push(next);
         }
     }
     // Comparisons of bits pass a class on that their operands may not have.
-    inputs.retain(|&(input, class)| class != Class::Float || function.shape(input).bits >= 16);
-    inputs.sort_by_key(|&(input, _)| input);
+    inputs.retain(|input| input.class != Class::Float || function.shape(input.value).bits >= 16);
     inputs
+}
+
+/// What an instruction reads for one component of its result. An operand without a class has that of the result.
+fn read_by(function: &Function, result: Input) -> Vec<Input> {
+    let Inst { op, imm, .. } = function[result.value];
+    let types = op.alu_types().map_or(&[][..], |(types, _)| types);
+    let only = |component: usize| component..component + 1;
+    let mut read = Vec::new();
+    for (position, &value) in function.args(result.value).iter().enumerate() {
+        let components = match (op, imm) {
+            (Op::vec, _) if position != result.component => continue,
+            (Op::vec | Op::fdot | Op::pack | Op::unpack, _) => 0..function.shape(value).components.into(),
+            (Op::mov, Imm::Swizzle(swizzle)) => only(swizzle[result.component].into()),
+            _ => only(result.component),
+        };
+        let own_class = types.get(position).map(|ty| ty.class).filter(|&class| class != Class::Any);
+        let class = own_class.unwrap_or(result.class);
+        read.extend(components.map(|component| Input { value, component, class }));
+    }
+    read
 }
 
 fn scalar_type(class: Class, bits: u8) -> Scalar {

@@ -31,7 +31,8 @@ pub struct TracedFault {
 pub struct Tracer {
     invocation: usize,
     detector: Detector,
-    is_hidden: SideTable<VarId, bool>,
+    /// The stores that the source makes, rather than the front end.
+    is_shown: SideTable<Value, bool>,
     /// The other loops stand for a `switch`, or for a function with an early `return`.
     can_repeat: SideTable<Value, bool>,
     room: usize,
@@ -43,14 +44,21 @@ pub struct Tracer {
 }
 
 impl Tracer {
-    pub fn new(shader: &Shader, invocation: usize) -> Self {
+    /// `has_line` tells whether code comes from a line of the source.
+    pub fn new(shader: &Shader, invocation: usize, has_line: impl Fn(OriginId) -> bool) -> Self {
         let function = &shader.function;
-        let mut is_hidden = SideTable::default();
+        let mut is_hidden = SideTable::<VarId, bool>::default();
         for &variable in &shader.debug_info.temporaries {
             is_hidden[variable] = true;
         }
         let mut can_repeat = SideTable::default();
+        let mut is_shown = SideTable::default();
         function.walk(function.body, &mut |value| {
+            if function[value].op == Op::store_deref {
+                let variable = shader.root_variable(function.args(value)[0]);
+                is_shown[value] =
+                    has_line(function[value].origin) && variable.is_none_or(|variable| !is_hidden[variable]);
+            }
             if let Some(body) = function.loop_body(value) {
                 can_repeat[value] = function.has_loop_jump(body, Op::r#continue);
             }
@@ -58,7 +66,7 @@ impl Tracer {
         Self {
             invocation,
             detector: Detector::new(shader),
-            is_hidden,
+            is_shown,
             can_repeat,
             room: MAX_ASSIGNMENTS,
             assignments: Vec::new(),
@@ -103,7 +111,7 @@ impl Tracer {
         let store = &shader.function[step.value];
         let (&[deref, stored], Imm::Index(mask)) = (shader.function.args(step.value), store.imm) else { return };
         let Some(scalar) = shader.types[shader.pointee(deref).ty].scalar() else { return };
-        if shader.root_variable(deref).is_some_and(|variable| self.is_hidden[variable]) {
+        if !self.is_shown[step.value] {
             return;
         }
         if self.room == 0 {

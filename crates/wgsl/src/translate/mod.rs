@@ -22,7 +22,7 @@ use std::mem;
 use front::inline::{Frame, Inliner, Returns};
 use front::limits::{Budget, CONTROL_DEPTH, Exceeded, NESTING};
 use front::rvalue::Rvalue;
-use ir::{Builder, Imm, Op, Origin, Shader, Shape, TypeId, VarId};
+use ir::{Builder, Imm, Op, Origin, OriginId, Shader, Shape, TypeId, VarId};
 use naga::front::Typifier;
 use naga::{Handle, Module};
 use rustc_hash::FxHashMap;
@@ -231,7 +231,13 @@ impl<'a> Translator<'a> {
             let ty = self.ty(local.ty)?;
             let variable = self.local(local.name.as_deref().unwrap_or_default(), ty);
             let initial = local.init.map(|init| self.value(init)).transpose()?;
+            // Naga clears a `var` here even if its declaration goes on to compute a value, which is no step of the source.
+            let declaration = self.b.origin;
+            if initial.is_none() && self.b.shader.keeps_values() {
+                self.b.origin = OriginId::default();
+            }
             self.initialize(variable, initial.as_ref());
+            self.b.origin = declaration;
             self.scope.locals.push(variable);
         }
         let mut result = None;
