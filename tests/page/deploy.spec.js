@@ -78,7 +78,7 @@ test("downloads work when storage is full", async ({ visit, page, context, host 
   await expectWgslToCompile(visit);
 });
 
-base("a workspace that is too large for a link is shared as a file", async ({ lens, page }) => {
+base("a workspace that is too large for a link is shared as a file", { tag: "@release" }, async ({ lens, page }) => {
   const text = `/* ${randomBytes(1_800_000)
     .toString("base64")
     .replace(/.{100}/g, "$&\n")} */`;

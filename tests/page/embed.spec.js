@@ -229,12 +229,18 @@ theme: {name: ${theme}, font: false, highlightjs: false${theme === "material" ? 
 ${recipe.replace("https://example.org/shaderlens/", site)}`;
     const pages = { "docs/index.md": `${chapter("One")}\n[Onward](two.md)`, "docs/two.md": chapter("Two") };
     const url = await host({ "mkdocs.yml": `site_url: http://127.0.0.1/\n${settings}`, ...pages });
+    // Instant navigation follows only the links that are in the site's map, which could not know the port.
+    const map = test.info().outputPath("book/sitemap.xml");
+    writeFileSync(map, readFileSync(map, "utf8").replaceAll("http://127.0.0.1/", url));
     await page.goto(url);
+    const loadedAt = () => page.evaluate(() => performance.timeOrigin);
+    const firstLoad = await loadedAt();
     const element = page.locator("shader-lens");
     await expect.poll(() => listing(element)).toContain("fexp2");
     await expect(page.locator(".linenos")).toBeHidden();
     await page.getByRole("link", { name: "Onward" }).click();
     await expect(element.getByRole("textbox", { name: "GLSL" })).toContainText("// Two");
+    expect((await loadedAt()) === firstLoad, "the page was swapped in").toBe(theme === "material");
     await expect.poll(() => listing(element)).toContain("fexp2");
   });
 }

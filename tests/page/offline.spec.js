@@ -17,10 +17,7 @@ const withoutHash = ({ name }) => name.replace(/-[\w-]{8}(?=\.\w+$)/, "");
 // With no validator either, every use of a file but the service worker's copy of it costs a whole download.
 test.use({ cacheControl: "no-cache" });
 
-test("a first visit downloads at most 700 KB with brotli", async ({ visit: _, page, host }) => {
-  // What the page does in a pause must have had its turn too.
-  await expect.poll(() => page.workers().length).toBe(2);
-  await expectUsedFilesStored(page);
+test("a first visit downloads at most 700 KB with brotli", async ({ visit: _, host }) => {
   const modules = host.sent.filter(isModule);
   expect(modules).toHaveLength(1);
   const rest = host.sent.filter((file) => !isModule(file));

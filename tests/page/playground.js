@@ -71,10 +71,12 @@ export class Playground {
     await this.page.keyboard.press(key);
   }
 
-  /** Replaces a field's text, by keyboard. */
+  /** Replaces a field's text, by keyboard. A line break at its end is Enter. */
   async enter(field, text) {
     await this.press(field, "ControlOrMeta+a");
-    await this.page.keyboard.type(text);
+    // Each key would be a compile or a run of its own.
+    await this.page.keyboard.insertText(text.replace(/\n$/, ""));
+    if (text.endsWith("\n")) await this.page.keyboard.press("Enter");
   }
 
   async show(name) {

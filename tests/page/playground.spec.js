@@ -33,7 +33,9 @@ test("the named toggles change the first example, and a shader that is typed", a
   });
 
   await test.step("compiles a shader as it is typed", async () => {
-    await lens.type(TYPED);
+    await lens.paste(TYPED.slice(0, -12));
+    await lens.page.keyboard.type(TYPED.slice(-12));
+    await lens.settle();
     await expect(lens.status).toContainText("Compiled in");
     await expect(lens.ir).toContainText("uvec3 typed");
     await expect(lens.xfb).toContainText("stride 20");
@@ -98,7 +100,8 @@ test("every example compiles, and fills the pane that it opens on", { tag: "@rel
 test("built-ins are completed, with their signatures", async ({ lens, page }) => {
   // With the clock stopped, Tab comes in the very instant that the list opens.
   await page.clock.setFixedTime(Date.now());
-  await lens.type("#version 450\nin float x; out float y;\nvoid main() { y = smoo");
+  await lens.paste("#version 450\nin float x; out float y;\nvoid main() { y = ");
+  await page.keyboard.type("smoo");
   await expect(page.getByRole("option", { name: /^smoothstep/ })).toBeVisible();
   await page.keyboard.type("ths");
   await expect(page.getByRole("option", { name: /^smooth$/ })).toBeHidden();

@@ -47,7 +47,7 @@ test("Back and a notice lead to the user's own work, which its own line tells ap
     await lens.source.press("ControlOrMeta+End");
     await page.keyboard.insertText(`// my ${name} try`);
     await lens.open("Integer lowering");
-    await expect(lens.notice).toContainText("Your particles.vert is under Open…");
+    await expect(lens.notice).toContainText("Your particles.vert is kept in");
   }
   await lens.button("Go back").click();
   await expect(lens.source).toContainText("my second try");

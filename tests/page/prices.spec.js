@@ -42,7 +42,8 @@ test("two targets stand side by side, and one table prices a change on all", asy
   await expect(column(table, 1)).toHaveText(before.map(() => /^helped \d/));
   await lens.press(lens.button("Show beside: dg2"));
   await expect(second).toContainText("lanes");
-  await lens.checkAccessibility();
+  await lens.checkAccessibility(pane);
+  await lens.checkAccessibility(second);
 
   await lens.pick("Preset", "v3d");
   await expect(page.getByRole("banner")).toContainText("No v3d target: the code is gfx1100's");

@@ -77,7 +77,7 @@ test("Firefox compiles, follows a toggle and runs a shader", { tag: "@release" }
     await expect.poll(ir).toContain("ixor");
     await page.locator(">>> lens-option-bar >>> input").click();
     await expect.poll(ir).toContain("uhadd");
-    await page.locator('>>> [aria-label="Panes"] > ::-p-text(Run)').click();
+    await page.locator('>>> [aria-label="Panes"] > :nth-child(7)').click();
     // waitForSelector does not see changes inside a shadow root.
     const outputs = async () => (await page.$(">>> lens-run >>> table"))?.evaluate((table) => table.textContent);
     await expect.poll(outputs).toContain(String(0x9e3779b9));

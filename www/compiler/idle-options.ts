@@ -14,11 +14,14 @@ export class IdleOptions implements ReactiveController {
 
   #host: ReactiveControllerHost;
   #session: Session;
+  #isWanted: () => boolean;
   #asked: Request | undefined;
   #answered: Request | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(host: ReactiveControllerHost, session: Session) {
+  /** They are looked for only while `isWanted`, since that costs many times what the compile did. */
+  constructor(host: ReactiveControllerHost, session: Session, isWanted: () => boolean) {
+    this.#isWanted = isWanted;
     this.#host = host;
     this.#session = session;
     host.addController(this);
@@ -31,7 +34,7 @@ export class IdleOptions implements ReactiveController {
 
   hostUpdate(): void {
     const request = this.#session.shownRequest;
-    if (request === this.#asked) return;
+    if (request === this.#asked || !this.#isWanted()) return;
     this.#asked = request;
     clearTimeout(this.#timer);
     if (request) this.#timer = setTimeout(() => this.#find(request), PAUSE_MILLISECONDS);

@@ -24,6 +24,7 @@ export abstract class CodeView extends LitElement {
       min-height: 0;
       overflow: hidden;
     }
+    :host([wide-meter]) .cm-meter,
     :host([wide-meter]) .cm-meter .cm-gutterElement {
       width: 100px;
     }

@@ -51,7 +51,7 @@ export class OptionsDialog extends OptionControls {
   ];
 
   @property({ attribute: false }) program!: Program;
-  @state() private isOpen = false;
+  @state() isOpen = false;
   @state() private search = "";
   @query("dialog") private dialog!: HTMLDialogElement;
 

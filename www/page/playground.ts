@@ -58,7 +58,11 @@ export class Playground extends Workbench {
   ]);
   /** The offset of the instruction that the emulator would run next. */
   #pausedAt = new ScopedValue<number | null>(this, () => [this.output, this.workspace.pane]);
-  #idle = new IdleOptions(this, this.session);
+  #idle = new IdleOptions(
+    this,
+    this.session,
+    () => Object.keys(this.workspace.options).length > 0 || !!this.optionsDialog?.isOpen,
+  );
 
   constructor() {
     super();
@@ -136,6 +140,7 @@ export class Playground extends Workbench {
 
   async #showOptionsDialog(): Promise<void> {
     if (await loadOrNotify(this, () => import("./options-dialog.ts"))) this.optionsDialog.open();
+    this.requestUpdate();
   }
 
   #header(): TemplateResult {

@@ -90,7 +90,7 @@ export class WorkspaceController {
     this.#switchTo(what, "viewed");
     if (!left || "id" in what) return;
     const back = { label: "Go back", act: () => window.history.back() };
-    this.#listener.notify({ text: `Your ${left.workspace.files[0]?.name} is under Open…`, actions: [back] });
+    this.#listener.notify({ text: `Your ${left.workspace.files[0]?.name} is kept in “Open…”.`, actions: [back] });
   }
 
   /** Opens the workspace of the entry that the browser's Back or Forward has come to. */
