@@ -57,6 +57,9 @@ export interface Bindings {
   explainRegisters(request: Request, program: Program): RegisterPeaks;
   sampleJob(program: Program, stage: Stage): Job | null;
 
+  // In the tools.
+  shorterTexts(text: string, first: number, count: number): string[];
+
   // In the core.
   lower(ir: string, request?: IrRequest): Rewritten;
   optimize(ir: string, request?: IrRequest): Rewritten;

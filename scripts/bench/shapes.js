@@ -70,7 +70,10 @@ ${lines(steps / 2, (step) => `if (b.x > a.y) b += textureLod(map, b * x${step}, 
     ),
   "Overloads that need conversions": (steps) =>
     shader(
-      lines(steps, (step) => `struct S${step} { vec2 b; }; vec2 f(vec2 a, float k, S${step} s) { return a * s.b + k; }`),
+      lines(
+        steps,
+        (step) => `struct S${step} { vec2 b; }; vec2 f(vec2 a, float k, S${step} s) { return a * s.b + k; }`,
+      ),
       lines(steps, (step) => `a = f(a, ${step}, S${step}(b));`),
     ),
   "Continues, in a loop that reads many values": (steps) =>
@@ -80,8 +83,7 @@ ${lines(steps / 2, (step) => `if (b.x > a.y) b += textureLod(map, b * x${step}, 
 for (int i = 0; i < int(v.y); i++) {
 ${lines(steps / 2, (step) => `if (b.x > x${step}) continue; b.x = fract(b.x * b.y);`)} }`,
     ),
-  "Terms of a sum": (steps) =>
-    shader("", `a.x = 0.0\n${lines(10 * steps, (step) => `+ sin(b.x + ${step}.5) * b.y`)};`),
+  "Terms of a sum": (steps) => shader("", `a.x = 0.0\n${lines(10 * steps, (step) => `+ sin(b.x + ${step}.5) * b.y`)};`),
   Functions: (steps) =>
     shader(
       lines(steps, (step) => `void f${step}(inout vec2 a, inout vec2 b) { ${work(step)} }`),

@@ -1,5 +1,6 @@
 // The page's side of a worker: one call at a time, the newest of each caller, and a fresh worker after a crash or a hang.
 
+import type { Diagnostic } from "../../pkg/shaderlens.js";
 import { modulesOfCall } from "./modules.ts";
 import type { Arguments, Call, Method, Reply, Result } from "./protocol.ts";
 // An inline worker starts from a blob, which a script from another origin may do too.
@@ -13,6 +14,10 @@ const GRACE_MILLISECONDS = 500;
 
 /** The same caller has asked again since. */
 export class Superseded extends Error {}
+
+/** Whether the fault is the compiler's own, and not the shader's. */
+export const isInternalError = ({ message }: Diagnostic): boolean =>
+  /^(internal error|the compiler crashed)/.test(message);
 
 interface PendingCall {
   caller: object;

@@ -23,6 +23,7 @@ const NEEDS: { [Name in Method]: (...args: Arguments<Name>) => ModuleName[] } = 
   debug: (request) => modulesFor(request, "run"),
   profile: (request) => modulesFor(request, "run"),
   scanFrame: (request) => modulesFor(request, "run"),
+  shorterTexts: () => ["tools"],
   compare: (before, after) => [...modulesFor(before, "run"), ...modulesFor(after, "run")],
 };
 

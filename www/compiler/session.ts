@@ -21,6 +21,7 @@ export class Session {
   catalogue: Catalogue = { options: [], passes: [], targets: [] };
   /** Of the present request. */
   latest: Compiled | undefined;
+  latestRequest: Request | undefined;
   /** The last result that had outputs, and its request. */
   shown: Compiled | undefined;
   shownRequest: Request | undefined;
@@ -95,6 +96,7 @@ export class Session {
     }
     if (number !== this.#requestCount) return undefined;
     this.latest = compiled;
+    this.latestRequest = request;
     if (compiled.stages.length > 0) {
       this.shown = compiled;
       this.shownRequest = request;

@@ -1,5 +1,6 @@
 // Runs the compiler off the page's thread.
 
+import { bindingsOf } from "../../pkg/loading.js";
 import type { IdleOption, Job, ProfileOptions, Request } from "../../pkg/shaderlens.js";
 import * as lens from "../../pkg/shaderlens.js";
 import { messageOf } from "../errors.ts";
@@ -21,6 +22,7 @@ const methods = {
   debug: lens.debug,
   profile: (request: Request, job: Job, options: ProfileOptions) => lens.profile(request, job, options, tellProgress),
   scanFrame: (request: Request, job: Job) => lens.scanFrame(request, job, tellProgress),
+  shorterTexts: (text: string, first: number, count: number) => bindingsOf("tools").shorterTexts(text, first, count),
   catalogue: () => ({ options: lens.options(), passes: lens.passes(), targets: lens.targets() }),
   timedCompile(request: Request) {
     const start = performance.now();

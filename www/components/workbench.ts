@@ -5,6 +5,7 @@ import { html, LitElement, nothing, type TemplateResult } from "lit";
 import { query, queryAll, state } from "lit/decorators.js";
 import { guard } from "lit/directives/guard.js";
 import type { Location, StageOutput } from "../../pkg/shaderlens.js";
+import { isInternalError } from "../compiler/client.ts";
 import { Session } from "../compiler/session.ts";
 import type { Annotation, Meter } from "../editor/marks.ts";
 import { costs, pressure } from "../editor/meters.ts";
@@ -31,6 +32,7 @@ export interface EditorContent {
   syntax?: Extension;
 }
 
+const loadReducer = (): Promise<unknown> => import("./reducer.ts");
 const loadModuleSource = () => import("./module-source.ts");
 const loadBeside = () => import("./beside.ts");
 
@@ -141,7 +143,15 @@ export abstract class Workbench extends LitElement {
         .meter=${guard([latest, name, ofPane, annotation], meter)}
         .linked=${this.hovered ?? this.selected}
       ></lens-source>
-      <lens-diagnostics file=${name} .diagnostics=${latest?.diagnostics}></lens-diagnostics>`;
+      <lens-diagnostics file=${name} .diagnostics=${latest?.diagnostics}></lens-diagnostics>
+      ${latest?.diagnostics.some(isInternalError) ? this.#reducer() : nothing}`;
+  }
+
+  #reducer(): unknown {
+    return this.lazyParts.show(
+      loadReducer,
+      () => html`<lens-reducer .request=${this.session.latestRequest}></lens-reducer>`,
+    );
   }
 
   /** `offset` is that of an instruction to mark. */

@@ -3,11 +3,12 @@
 import { Task, TaskStatus } from "@lit/task";
 import { css, html, nothing, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
-import type { PassInfo, Phase, Request, TracedPass } from "../../pkg/shaderlens.js";
+import type { PassInfo, Phase, Request, TracedPass, Verified } from "../../pkg/shaderlens.js";
 import { background } from "../compiler/client.ts";
 import { action, asChoices, empty, matches, prose, searchField, select } from "../components/controls.ts";
 import "../components/diff.ts";
 import { baseOf, passDiff } from "../components/pass-diff.ts";
+import "../components/reducer.ts";
 import { emit } from "../events.ts";
 import { controls, pane } from "../styles.ts";
 import { count, signed } from "../words.ts";
@@ -111,9 +112,9 @@ export class PassesPane extends ProgramPane {
       return traced?.stages.find((output) => output.stage === stage)?.trace?.passes;
     },
   });
-  #verdict: Task<[Request | undefined], TemplateResult[] | undefined> = new Task(this, {
+  #verdict: Task<[Request | undefined], Verified | undefined> = new Task(this, {
     args: () => [this.verifying],
-    task: async ([request]) => request && verdicts(await background.call(this.#verdict, "verify", request)),
+    task: async ([request]) => request && background.call(this.#verdict, "verify", request),
   });
 
   /** The page's header lists the skipped passes, and takes them back. */
@@ -124,16 +125,19 @@ export class PassesPane extends ProgramPane {
   #toolbar(): TemplateResult {
     const { skip } = this.workspace;
     const offered = asChoices(this.skippable.map(({ name }) => name).filter((name) => !skip.includes(name)));
-    const verdict =
-      this.#verdict.status === TaskStatus.PENDING ? "Verifying…" : taskView(this.#verdict, (lines) => lines);
+    const isVerifying = this.#verdict.status === TaskStatus.PENDING;
+    const verdict = isVerifying ? "Verifying…" : taskView(this.#verdict, verdicts);
+    const isAsked = !this.outdated && this.verifying && this.verifying === this.request;
+    const hasDifference = isAsked && !isVerifying && this.#verdict.value?.stages.some(({ pass }) => pass);
     return html`<div class="toolbar">
       ${searchField("Search passes and rules", this.search, (search) => (this.search = search))}
       <span class="buttons">
         ${select("Skip a pass", { "": "Skip a pass…", ...offered }, "", (name) => this.#skip(name))}
         ${action("Verify each pass", () => (this.verifying = this.request), !this.outdated)}
       </span>
-      <div role="status">${!this.outdated && this.verifying && this.verifying === this.request ? verdict : nothing}</div>
-    </div>`;
+      <div role="status">${isAsked ? verdict : nothing}</div>
+    </div>
+    ${hasDifference ? html`<lens-reducer .request=${this.verifying}></lens-reducer>` : nothing}`;
   }
 
   #entry(pass: TracedPass, trace: TracedPass[], chosen: TracedPass): TemplateResult {
