@@ -46,8 +46,9 @@ export function buildWasm(kind = process.env.SHADERLENS_BUILD ?? "release") {
   const env = wasmBindgen();
   const profiles = new Map(Object.entries(PROFILES)).get(kind);
   const { profile, smallProfile } = profiles ?? stop("SHADERLENS_BUILD must be quick or release.");
-  run(["cargo", "build", ...MODULE_FLAGS, "--bins", "--profile", profile], env);
-  run(["cargo", "build", ...MODULE_FLAGS, "--bin", "core_module", "--profile", smallProfile], env);
+  const programs = MODULES.flatMap(({ name }) => ["--bin", `${name}_module`]);
+  run(["cargo", "build", ...MODULE_FLAGS, ...programs, "--profile", profile], env);
+  run(["cargo", "build", ...MODULE_FLAGS, "--bin", "small_core_module", "--profile", smallProfile], env);
 
   const metadata = output(["cargo", "metadata", "--no-deps", "--format-version", "1"], env) ?? stop("Cargo failed.");
   const folder = join(JSON.parse(metadata).target_directory, WASM_TARGET);
@@ -56,7 +57,7 @@ export function buildWasm(kind = process.env.SHADERLENS_BUILD ?? "release") {
     built: join(folder, profile, `${name}_module.wasm`),
     to: join(pkg, file),
   }));
-  modules.push({ name: "core", built: join(folder, smallProfile, "core_module.wasm"), to: SMALL_CORE });
+  modules.push({ name: "core", built: join(folder, smallProfile, "small_core_module.wasm"), to: SMALL_CORE });
 
   const stamp = join(pkg, ".built-from");
   const wanted = modules.map(({ built }) => `${built} ${statSync(built).mtimeMs}`).join("\n");

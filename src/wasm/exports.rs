@@ -6,6 +6,9 @@
 #[macro_export]
 macro_rules! export_module {
     ($parts:ident) => {
+        $crate::export_module!($parts, $crate::wasm::compile_linked);
+    };
+    ($parts:ident, $compile_linked:path) => {
         fn main() {
             $crate::wasm::throw_on_panic();
         }
@@ -17,7 +20,39 @@ macro_rules! export_module {
 
         #[wasm_bindgen(js_name = compileLinked)]
         pub fn compile_linked(request: JsValue, program: &[u8], observer: Option<js_sys::Function>) -> JsValue {
-            $crate::wasm::compile_linked(&$parts, request, program, observer)
+            $compile_linked(&$parts, request, program, observer)
+        }
+    };
+}
+
+/// For the core. It is given the two functions on IR text.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! export_core {
+    ($lower:path, $optimize:path) => {
+        #[wasm_bindgen]
+        pub fn lower(ir: JsValue, request: JsValue) -> JsValue {
+            $crate::wasm::rewrite(ir, request, $lower)
+        }
+
+        #[wasm_bindgen]
+        pub fn optimize(ir: JsValue, request: JsValue) -> JsValue {
+            $crate::wasm::rewrite(ir, request, $optimize)
+        }
+
+        #[wasm_bindgen]
+        pub fn options() -> JsValue {
+            $crate::wasm::to_js(&$crate::options())
+        }
+
+        #[wasm_bindgen]
+        pub fn passes() -> JsValue {
+            $crate::wasm::to_js(&$crate::passes())
+        }
+
+        #[wasm_bindgen]
+        pub fn targets() -> JsValue {
+            $crate::wasm::to_js(&$crate::targets())
         }
     };
 }

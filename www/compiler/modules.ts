@@ -1,10 +1,10 @@
 // Downloads each module of the compiler once, when a call first needs it. Workers are handed the compiled module.
 //
-// The core has two builds. The page starts with the small one, which is fast enough for a short shader, and fetches the
-// fast one when it first meets a long shader.
+// The core has two builds. The page starts with the small one, which is fast enough for a short GLSL shader. It fetches the
+// whole and fast one when it first meets a long shader, IR text, or a program that another module has linked.
 
 import { MANIFEST, type ModuleInfo, type ModuleName } from "../../pkg/manifest.js";
-import { CORE, modulesFor, onEngine } from "../../pkg/routes.js";
+import { CORE, modulesFor, onEngine, stepsOf } from "../../pkg/routes.js";
 import type { Request, Target } from "../../pkg/shaderlens.js";
 import { messageOf, SITE_UPDATED } from "../errors.ts";
 import type { Arguments, CompiledModule, Method } from "./protocol.ts";
@@ -34,7 +34,8 @@ const smallCoreUrl = (): URL => new URL("../../pkg/small/shaderlens_small_bg.was
 const urlOf = (name: ModuleName): URL => (MANIFEST[name] as ModuleInfo).url();
 
 const downloads = new Map<ModuleName, Promise<CompiledModule>>();
-let hasAskedForFastCore = false;
+let hasMetLongShader = false;
+let wholeCore: Promise<void> | undefined;
 
 async function download(name: ModuleName, url: URL): Promise<CompiledModule> {
   const response = await fetch(url);
@@ -56,20 +57,48 @@ async function downloadOnce(name: ModuleName): Promise<CompiledModule> {
   }
 }
 
-/** No call waits for it. If it does not come, the small core stays. */
-function fetchFastCoreFor({ sources = [] }: Request): void {
+/** If it does not come, the small core stays. */
+async function fetchWholeCore(): Promise<void> {
+  wholeCore ??= download(CORE, urlOf(CORE)).then((whole) => void downloads.set(CORE, Promise.resolve(whole)));
+  try {
+    await wholeCore;
+  } catch (error) {
+    wholeCore = undefined;
+    throw new Error(`the compiler could not be loaded (${messageOf(error)})`);
+  }
+}
+
+function isLong({ sources = [] }: Request): boolean {
   const lengths = sources.map((source) =>
     "text" in source ? source.text.length : new Uint8Array(source.bytes).length,
   );
-  if (hasAskedForFastCore || lengths.reduce((sum, length) => sum + length, 0) < LONG_SHADER) return;
-  hasAskedForFastCore = true;
-  download(CORE, urlOf(CORE)).then((fast) => downloads.set(CORE, Promise.resolve(fast)), console.warn);
+  return lengths.reduce((sum, length) => sum + length, 0) >= LONG_SHADER;
+}
+
+/** The request that a call compiles, if it does. */
+function compiledBy(method: Method, request: Request): Request | undefined {
+  if (method === "idleOptions") return { ...request, emit: ["trace"] };
+  return method === "compile" || method === "timedCompile" ? request : undefined;
+}
+
+/** Whether the core would be handed linked IR, as it is for any step that it does not take along with the reading. */
+function passesLinkedIrToCore(request: Request): boolean {
+  return modulesFor(request).length > 1 && stepsOf(request).some(({ module }) => module === CORE);
 }
 
 /** Rejects with a message for the user. */
-export function modulesOfCall<Name extends Method>(method: Name, args: Arguments<Name>): Promise<CompiledModule[]> {
+export async function modulesOfCall<Name extends Method>(
+  method: Name,
+  args: Arguments<Name>,
+): Promise<CompiledModule[]> {
   const names = NEEDS[method](...args);
-  if (method === "timedCompile" || method === "compile") fetchFastCoreFor(args[0] as Request);
+  const compiled = compiledBy(method, args[0] as Request);
+  if (method === "lower" || method === "optimize" || (compiled && passesLinkedIrToCore(compiled))) {
+    await Promise.all([fetchWholeCore(), ...names.filter((name) => name !== CORE).map(downloadOnce)]);
+  } else if (compiled && isLong(compiled) && !hasMetLongShader) {
+    hasMetLongShader = true;
+    fetchWholeCore().catch(console.warn);
+  }
   return Promise.all(names.map(downloadOnce));
 }
 
