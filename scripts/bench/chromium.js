@@ -54,6 +54,7 @@ export async function compareInChromium(files) {
   const browser = await (await import("@playwright/test")).chromium.launch(launchOptions());
   const sources = files.map(readSource);
   const ours = await timeIn(browser, "shaderlens", sources);
+  const withListings = await timeIn(browser, "shaderlens with listings", sources);
   const rows = [];
   for (const [peer, version] of Object.entries(PEERS)) {
     const both = Object.entries(await timeIn(browser, peer, sources)).filter(([name]) => name in ours);
@@ -69,8 +70,8 @@ export async function compareInChromium(files) {
   const slowest = Object.entries(ours).toSorted(([, a], [, b]) => b - a);
   printTable(
     `The slowest of ${slowest.length} shaders in Chromium`,
-    ["Shader", "Milliseconds"],
-    slowest.slice(0, 12).map(([name, time]) => [shortName(name), time]),
+    ["Shader", "Milliseconds", "With its IR and assembly"],
+    slowest.slice(0, 12).map(([name, time]) => [shortName(name), time, withListings[name] ?? 0]),
   );
   await browser.close();
 }

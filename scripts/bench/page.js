@@ -1,4 +1,4 @@
-// Runs in Chromium: the three compilers, each as a function that gives whether it accepted a source.
+// Runs in Chromium: the compilers, each as a function that gives whether it accepted a source.
 
 /** @typedef {{ name: string, text: string }} Source */
 
@@ -29,6 +29,11 @@ const COMPILERS = {
     const { default: init, compile } = await import("../../pkg/shaderlens.js");
     await init();
     return (source) => compile({ sources: [source], emit: ["bin"] }).ok;
+  },
+  async "shaderlens with listings"() {
+    const { default: init, compile } = await import("../../pkg/shaderlens.js");
+    await init();
+    return (source) => compile({ sources: [source], emit: ["ir", "asm"] }).ok;
   },
   async "@webgpu/glslang"() {
     const { default: load } = await importPeer("@webgpu/glslang/dist/web-devel/glslang.js");

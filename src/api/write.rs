@@ -30,7 +30,10 @@ pub const GLSL_WRITER: Writer = Writer {
     write: |request, program, outputs, manager| {
         use writers::glsl::Version;
         let version = if request.preset == Preset::Webgl2 { Version::Es300 } else { Version::Desktop450 };
-        write_stages(request, program, Emit::Glsl, outputs, manager, |shader, _, output, manager| {
+        write_stages(request, program, Emit::Glsl, outputs, manager, |mut shader, _, output, manager| {
+            if version == Version::Es300 {
+                writers::glsl::share_varying_names(&mut shader, &program.stages);
+            }
             keep(writers::glsl::write(shader, version, manager), &mut output.glsl)
         })
     },

@@ -127,3 +127,22 @@ fn the_rest_is_refused_by_name() {
         assert!(!compiled.ok && compiled.diagnostics[0].message.contains(name), "{name}: {:?}", compiled.diagnostics);
     }
 }
+
+#[test]
+fn varyings_that_were_matched_by_location_link_by_name() {
+    let vertex = "#version 450\nlayout(location = 0) in vec4 corner;
+        layout(location = 0) out vec4 colour; layout(location = 1) out vec2 a; layout(location = 2) out vec3 b;
+        void main() { gl_Position = colour = corner; a = corner.xy; b = corner.xyz; }";
+    let fragment = "#version 450\nlayout(location = 0) out vec4 colour;
+        layout(location = 0) in vec4 tint; layout(location = 1) in vec2 b; layout(location = 2) in vec3 a;
+        void main() { colour = tint + vec4(b, a.xy); }";
+    let mut request = Request::new([Source::new("a.vert", vertex), Source::new("a.frag", fragment)]);
+    request.preset = Preset::Webgl2;
+    request.emit = Some(vec![Emit::Glsl]);
+    let stages = compile(&request).stages.into_iter();
+    let written = stages.map(|stage| Source::new(format!("a.{}", stage.stage), stage.glsl.unwrap()));
+    let again = Request::new(written);
+    assert_eq!(again.sources.len(), 2);
+    let linked = shaderlens::check_linked(&again, None);
+    assert!(linked.ok, "{:?}\n{:?}", linked.diagnostics, again.sources);
+}

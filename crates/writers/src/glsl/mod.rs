@@ -26,6 +26,7 @@ use ir::{Function, Scalar, Shader, Type, TypeId, Value};
 use middle::pipeline::PassManager;
 use source::Diagnostic;
 
+pub use self::es::share_varying_names;
 use self::names::Names;
 use self::plan::Plan;
 use super::typed::{Typing, Written};

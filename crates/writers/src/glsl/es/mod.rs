@@ -5,6 +5,7 @@
 mod demotion;
 mod interface;
 mod variables;
+mod varyings;
 
 use ir::*;
 use middle::lower;
@@ -17,6 +18,7 @@ use source::Diagnostic;
 use crate::typed::test_classes_by_bits;
 
 pub use interface::precisions;
+pub use varyings::share_varying_names;
 
 pub fn lacks(span: impl Into<Option<source::Span>>, what: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(span.into(), format!("GLSL ES 3.00 has no {what}"))
