@@ -38,8 +38,7 @@ export function variantsOf(variations: Variations): Variant[] {
     Object.entries(variations[kind] ?? {}).map(([name, values]) => ({ kind, name, values })),
   );
   const count = lists.reduce((product, { values }) => product * values.length, 1);
-  if (count > MOST_VARIANTS)
-    throw new RangeError(`these lists make ${count} variants, and the limit is ${MOST_VARIANTS}`);
+  if (count > MOST_VARIANTS) throw new RangeError(`these lists make more variants than the limit of ${MOST_VARIANTS}`);
   let variants: Variant[] = [{ defines: {}, spec: {} }];
   for (const { kind, name, values } of lists) {
     const texts = values.map((value) => (value === null ? null : String(value)));

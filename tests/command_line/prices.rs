@@ -48,6 +48,16 @@ fn identical_variants_are_merged() {
     let table = run(&here, &format!("{command} --sort cost"), "").out;
     let rows: Vec<_> = table.lines().skip(1).map(|row| row.matches("ROUNDS=50").count()).collect();
     assert_eq!(rows, [2, 0], "{table}");
+    assert_eq!(run(&here, &format!("{command} --sort cycles"), "").out, table);
+}
+
+#[test]
+fn lists_that_would_mislead_are_refused() {
+    let here = folder(&[("a.frag", CHEAP)]);
+    let too_many: String = (0..70).map(|number| format!(" --vary A{number}")).collect();
+    for flags in [" --vary A=1,2 --vary A=3", " --vary A,B", &too_many] {
+        assert_eq!(run(&here, &format!("stats a.frag{flags}"), "").status, 2, "{flags}");
+    }
 }
 
 #[test]

@@ -54,6 +54,12 @@ test("two targets stand side by side, and one table prices a change on all", asy
 test("permutations are merged and sorted, and one can be shown", async ({ lens }) => {
   await lens.open("Every combination");
   const pane = lens.pane("Permutations");
+  const defines = pane.getByLabel("Vary defines");
+  await defines.fill("FOG FOG=2");
+  await expect(pane).toContainText("FOG has two lists of values");
+  await defines.fill(Array.from({ length: 70 }, (_, number) => `A${number}`).join(" "));
+  await expect(pane).toContainText("4096");
+  await defines.fill("FOG, DENSE = , 1");
   await lens.enter(pane.getByLabel("Vary constants"), "LIGHTS=4, 1,yes");
   // Without FOG, DENSE changes nothing. A value that does not fit is one error, whatever the defines are.
   await expect(pane.getByRole("status")).toHaveText("12 variants on gfx1100, 7 distinct");

@@ -15,12 +15,28 @@ function splitOutsideBrackets(text: string, separator: RegExp): string[] {
   return parts;
 }
 
-/** An empty value leaves the name unset. A bare name is unset, and then 1. */
+/** Takes out the spaces that do not part two lists: those around `=`, and those after a comma unless `NAME=` follows. */
+const tightened = (text: string): string => text.replace(/\s*=\s*/g, "=").replace(/,\s+(?!\s|\w+=)/g, ",");
+
+/** An empty value leaves the name unset. A bare name is unset, and then 1. Throws a message for the user. */
 export function parseValueLists(text: string): ValueLists {
-  const lists = splitOutsideBrackets(text.replace(/,\s+(?!\w+=)/g, ","), /\s/).filter(Boolean);
-  const entries = lists.map((list) => {
-    const [, name = "", values = ",1"] = /^([^=]*)(?:=(.*?),?)?$/s.exec(list) ?? [];
-    return [name, [...new Set(splitOutsideBrackets(values, /,/))].map((value) => value || null)];
-  });
-  return Object.fromEntries(entries);
+  const lists = new Map<string, (string | null)[]>();
+  const add = (name: string, values: string): void => {
+    if (lists.has(name)) throw new Error(`\`${name}\` has two lists of values`);
+    const distinct = [...new Set(splitOutsideBrackets(values, /,/))];
+    lists.set(
+      name,
+      distinct.map((value) => value || null),
+    );
+  };
+  for (const list of splitOutsideBrackets(tightened(text), /\s/)) {
+    const [, before = "", values] = /^([^=]*)(?:=(.*?),?)?$/s.exec(list) ?? [];
+    // In `FOG,DENSE=1,2` the values are those of the last name alone.
+    const bareNames = splitOutsideBrackets(before, /,/).filter(Boolean);
+    const listedName = values === undefined ? undefined : bareNames.pop();
+    if (values !== undefined && !listedName) throw new Error(`\`${list}\` needs a name before its values`);
+    for (const name of bareNames) add(name, ",1");
+    if (listedName) add(listedName, values ?? "");
+  }
+  return Object.fromEntries(lists);
 }

@@ -24,12 +24,19 @@ impl Metric {
     }
 
     pub fn parser() -> impl TypedValueParser<Value = Self> {
-        let values = Self::all().into_iter().map(|Self(metric)| PossibleValue::new(metric.name).help(metric.summary));
+        let values = Self::all()
+            .into_iter()
+            .map(|metric| PossibleValue::new(metric.name()).aliases(metric.alias()).help(metric.0.summary));
         PossibleValuesParser::new(values).try_map(|name| Self::named(&name).ok_or("there is no such metric"))
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::all().into_iter().find(|metric| metric.name() == name)
+        Self::all().into_iter().find(|metric| metric.name() == name || metric.alias() == Some(name))
+    }
+
+    /// The tables head the cost with this word, so it is what a reader of one will type.
+    fn alias(self) -> Option<&'static str> {
+        (self.name() == "cost").then_some("cycles")
     }
 
     pub fn name(self) -> &'static str {

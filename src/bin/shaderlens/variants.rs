@@ -1,5 +1,7 @@
 //! The combinations of values that `stats` compiles a shader under.
 
+use std::collections::HashSet;
+
 use shaderlens::Request;
 
 /// More are likelier a mistake than a wish.
@@ -23,8 +25,11 @@ impl Axis {
     /// `NAME=A,B`, where a comma inside brackets separates nothing. A bare `NAME` is unset, and then 1.
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         let (name, list) = text.split_once('=').unwrap_or((text, ",1"));
-        if name.is_empty() {
-            return Err("expected NAME=A,B");
+        let name = name.trim();
+        // A macro's parameters may have commas and spaces.
+        let word = name.split('(').next().unwrap_or(name);
+        if word.is_empty() || word.contains([' ', ',']) {
+            return Err("expected NAME=A,B, with a flag for each name");
         }
         let mut depth = 0;
         let separates = |letter: char| {
@@ -37,12 +42,20 @@ impl Axis {
     }
 }
 
+fn repeated_name(axes: &[Axis]) -> Option<&str> {
+    let mut seen = HashSet::new();
+    axes.iter().map(|axis| axis.name.as_str()).find(|&name| !seen.insert(name))
+}
+
 impl Variant {
     /// The last axis changes fastest. With no axis there is one variant, which changes nothing.
     pub fn all(defines: &[Axis], constants: &[Axis]) -> Result<Vec<Self>, String> {
+        if let Some(name) = repeated_name(defines).or(repeated_name(constants)) {
+            return Err(format!("{name} has two lists of values"));
+        }
         let count = defines.iter().chain(constants).fold(1usize, |count, axis| count.saturating_mul(axis.values.len()));
         if count > MOST_VARIANTS {
-            return Err(format!("these lists make {count} variants, and the limit is {MOST_VARIANTS}"));
+            return Err(format!("these lists make more variants than the limit of {MOST_VARIANTS}"));
         }
         let mut variants = vec![Self::default()];
         for (index, axis) in defines.iter().chain(constants).enumerate() {
