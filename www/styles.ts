@@ -116,7 +116,8 @@ export const controls = css`
     min-height: 24px;
   }
   a:hover,
-  .link:hover {
+  .link:hover,
+  td button:hover {
     text-decoration: underline;
   }
   code {
@@ -300,8 +301,5 @@ export const pane = css`
   }
   thead th {
     border-bottom: 1px solid var(--rule);
-  }
-  td button:hover {
-    text-decoration: underline;
   }
 `;

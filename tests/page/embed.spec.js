@@ -197,8 +197,12 @@ test("the embed code and a sandboxed iframe show the program as its author chose
 test("an embed shows two targets, or the table of all", async ({ page, site, host }) => {
   const body = `<shader-lens target="sm86" beside="gfx1100"><pre>${SHADER}</pre></shader-lens>
     <shader-lens panes="targets" toggles="lower_fpow"><pre>${SHADER}</pre></shader-lens>`;
-  await page.goto(await host({ "book/index.html": document(site, body), "book/host.css": "" }));
+  const files = { "book/index.html": document(site, body), "book/host.css": "main { height: 300vh }" };
+  await page.goto(await host(files));
   const [two, table] = await page.locator("shader-lens").all();
+  await expect(two.getByText("v_exp_f32")).toBeVisible();
+  await expect(table.getByRole("row", { name: /^sm86 NVIDIA \d/ })).toBeVisible();
+  expect(await page.evaluate(() => scrollY), "the listings leave their host where it is").toBe(0);
   const lens = new Playground(page);
   await lens.press(two.getByRole("textbox", { name: "GLSL" }), "ControlOrMeta+End");
   await page.keyboard.press("ArrowUp");

@@ -35,20 +35,23 @@ export class Listing extends CodeView {
     ];
   }
 
-  /** A new program's assembly opens at the shader's own code. */
-  #scrollPastPrologue(): void {
+  /** A new program's assembly opens at the shader's own code, and any other listing at its top. */
+  #scrollToStart(): void {
+    const { view } = this;
+    const { scrollDOM, state } = view;
+    scrollDOM.scrollTo(0, 0);
     const first = this.lines?.findIndex((index) => index !== null) ?? 0;
-    if (first <= 0) return;
-    const { from } = this.view.state.doc.line(first + 1);
-    this.view.dispatch({ effects: EditorView.scrollIntoView(from, { y: "start" }) });
+    if (!this.metered || first <= 0) return;
+    const { from } = state.doc.line(first + 1);
+    // The editor's `scrollIntoView` would also scroll a page that embeds the listing.
+    view.requestMeasure({ read: () => scrollDOM.scrollTo(0, view.lineBlockAt(from).top + view.documentPadding.top) });
   }
 
   override updated(changed: PropertyValues): void {
     super.updated(changed);
     // A listing is empty between two programs.
     const isNew = changed.has("text") && !changed.get("text");
-    if (isNew) this.view.scrollDOM.scrollTo(0, 0);
-    if (this.metered && isNew) this.#scrollPastPrologue();
+    if (isNew) this.#scrollToStart();
     if (changed.has("current") && this.current) this.scrollToAny([this.current]);
   }
 }
