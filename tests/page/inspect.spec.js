@@ -156,6 +156,10 @@ void main() {
   );
   expect(marks.map(([, , , alpha]) => alpha)).toEqual([255, 0]);
 
+  await load(lens, "gain.frag", "#version 450\nuniform float gain; out vec4 c; void main() { c = vec4(gain); }");
+  await (await lens.show("Preview")).getByLabel("gain", { exact: true }).fill("loud");
+  await expect(await lens.show("Debug")).toContainText("It runs once every field in Preview can be read");
+
   await load(lens, "a.vert", "#version 450\nvoid main() { gl_Position = vec4(1.0 / float(gl_VertexID - 2)); }");
   await lens.show("Debug");
   await lens.enter(pane.getByRole("spinbutton", { name: "Vertex" }), "2\n");

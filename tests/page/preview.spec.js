@@ -20,12 +20,12 @@ const SHADERTOY = {
   renderpass: [
     {
       type: "image",
-      code: image(`c = vec4(${read(0)} / FULL, ${read(1)} / FULL, texture(iChannel2, vec3(0, 1, 0)).r, 1);`),
+      code: image(`c = vec4(${read(0)} / FULL, ${read(1)} / FULL, SKY(vec3(0, 1, 0)).r, 1);`),
       inputs: [reading(0, "a"), reading(1, "b"), { channel: 2, id: "sky", type: "cubemap" }],
     },
     buffer("B", "b", image(`c = vec4(10.0 * ${read(0)});`), [reading(0, "a")]),
     buffer("A", "a", image(`c = vec4(${read(0)} / 10.0 + 1.0);`), [reading(0, "b")]),
-    { type: "common", name: "Common", code: "#define FULL 255.0" },
+    { type: "common", name: "Common", code: "#define FULL 255.0\n#define SKY(d) texture(iChannel2, d)" },
     { type: "sound", name: "Sound", code: "" },
   ],
 };
@@ -41,6 +41,8 @@ test("a Shadertoy's buffers feed back, at any size and in full screen", async ({
   await lens.press(lens.button("Next frame"));
   await page.keyboard.press("Enter");
   await expectPixels(lens, [[5, 5]], [[3, 30, 50]]);
+
+  await expect(pane.getByRole("combobox", { name: "Type of iChannel2", exact: true })).toHaveValue("samplerCube");
 
   // Neither an edit nor another pane moves the simulation on.
   await lens.tab("buffer-b.frag").click();
@@ -115,7 +117,7 @@ test("a dropped picture is kept, the clock and the pointer reach the shader, and
 
   await lens.paste(image("c = texture(iChannel1, vec3(0, -1, 0));"));
   await expect(lens.diagnostics).toBeVisible();
-  await lens.pick("Type of iChannel1", "Cube map");
+  await lens.pick("Type of iChannel1", "Cube");
   await expectPixels(lens, upper, [[60, 45, 35]]);
 });
 
@@ -153,4 +155,6 @@ test("a vertex shader is drawn on a mesh, in OpenGL's conventions and in Vulkan'
       [0, 0, 0],
     ]);
   }
+  await lens.tab("a.frag").click();
+  await expect(await lens.show("Debug")).toContainText("not the mesh's");
 });

@@ -32,8 +32,11 @@ export class Reducer extends LitElement {
       }
       pre {
         overflow: auto;
-        max-height: 30vh;
+        max-height: 14vh;
         margin: 8px 0 0;
+        padding: 4px 8px;
+        border: 1px solid var(--rule);
+        font: var(--code-size) / 1.5 var(--code-font);
         user-select: text;
       }
     `,
@@ -65,11 +68,12 @@ export class Reducer extends LitElement {
       for await (const smaller of reductions(request, signal)) {
         if (signal.aborted) break;
         this.smallest = smaller;
-        outcome = "This is the smallest shader that was found to have the same fault.";
+        outcome = "This is the smallest shader found with that fault.";
       }
     } catch (error) {
       outcome = messageOf(error);
     }
+    if (signal.aborted) outcome = "It was stopped, so a smaller shader may have the same fault.";
     this.running = undefined;
     if (request === this.request) this.status = outcome;
   }

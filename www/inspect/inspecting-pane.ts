@@ -14,6 +14,7 @@ import { FormPane } from "../panes/form-pane.ts";
 import type { PaneContext } from "../panes/list.ts";
 import type { PreviewPane } from "../panes/preview.ts";
 import "../panes/preview.ts";
+import { isSameJob } from "../preview/job.ts";
 import type { Overlay } from "../preview/overlay.ts";
 import { filledJob, type JobField, jobFields } from "../values/job.ts";
 
@@ -24,6 +25,7 @@ export interface Work {
 }
 
 const INPUTS = { preview: "The preview's", typed: "Typed values" };
+const MESH_NOTE = "The inputs are ramps across the frame, and not the mesh's. Typed values can set them.";
 
 export const inspecting = css`
   progress {
@@ -88,10 +90,9 @@ export abstract class InspectingPane extends FormPane {
 
   @state() private wantsTypedValues = false;
   @state() private frame: Work | undefined;
+  @state() private hasBadPreviewField = false;
   @query("lens-preview") protected preview!: PreviewPane | null;
 
-  /** The preview tells of changes that leave its job as it was. */
-  #frameJson = "";
   #toldAnnotation: Annotation | undefined;
 
   #form = new Task(this, {
@@ -127,6 +128,7 @@ export abstract class InspectingPane extends FormPane {
 
   /** What to say while there is no work. */
   protected get waitingWords(): string {
+    if (this.usesPreview && this.hasBadPreviewField) return "It runs once every field in Preview can be read.";
     const hasBadField = !this.usesPreview && this.#form.value && !this.#form.value.work;
     return hasBadField ? "It runs once every field can be read." : "Working…";
   }
@@ -138,10 +140,11 @@ export abstract class InspectingPane extends FormPane {
   #takeFrame(): void {
     const { request } = this;
     const job = this.preview?.job();
+    this.hasBadPreviewField = !!this.preview?.hasBadField;
+    if (this.hasBadPreviewField) this.frame = undefined;
     if (!request || !job) return;
-    const json = JSON.stringify(job);
-    if (json === this.#frameJson && request === this.frame?.request) return;
-    this.#frameJson = json;
+    // The preview also tells of changes that leave its job as it was.
+    if (request === this.frame?.request && isSameJob(job, this.frame.job)) return;
     this.frame = { request, job };
   }
 
@@ -160,7 +163,7 @@ export abstract class InspectingPane extends FormPane {
     }
     return html`<div class="side">
       <lens-preview bare .source=${this.context} .overlay=${overlay} @lens-frame=${this.#takeFrame}></lens-preview>
-      ${below}
+      ${this.preview?.hasMesh ? html`<div class="legend">${MESH_NOTE}</div>` : nothing} ${below}
     </div>`;
   }
 

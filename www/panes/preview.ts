@@ -107,6 +107,14 @@ export class PreviewPane extends FormPane {
     return isDrawn ? this.#player.job() : undefined;
   }
 
+  get hasBadField(): boolean {
+    return this.fields.some((field) => !readField(this.texts, field).value);
+  }
+
+  get hasMesh(): boolean {
+    return !!this.#scene.value?.mesh;
+  }
+
   get #workspace(): Workspace {
     return this.source.workspace;
   }

@@ -116,7 +116,7 @@ export class PreviewCanvas extends LitElement {
   #onPlayerChange = (): void => {
     this.requestUpdate();
     this.dispatchEvent(new Event("change"));
-    if (this.player.isStill) emit(this, "lens-frame", null);
+    if (this.player.isStill || !this.inputs) emit(this, "lens-frame", null);
   };
 
   get #frameSize(): Size {

@@ -11,7 +11,7 @@ import { bufferOf, isPass, passesOf } from "../workspace/shadertoy.ts";
 import { channelKey, FILTERS, readChannel, WRAPS } from "./channels.ts";
 import { patternsFor, storePicture } from "./pictures.ts";
 import type { Scene } from "./scene.ts";
-import { CHANNEL_TYPES, channelsIn, channelType, withChannelType } from "./shadertoy-edits.ts";
+import { CHANNEL_TYPES, COMMON, channelsIn, channelType, withChannelType } from "./shadertoy-edits.ts";
 
 export interface Sampler {
   name: string;
@@ -23,7 +23,7 @@ export interface Sampler {
   fileIndex?: number;
 }
 
-/** A Shadertoy's channels are found in its text, since one of the wrong type keeps it from compiling. */
+/** A Shadertoy's channels are found in its text and in Common, since one of the wrong type keeps it from compiling. */
 export function samplersOf({ files }: Workspace, scene: Scene | undefined): Sampler[] {
   const samplers = new Map<string, Sampler>();
   for (const { buffer, layout } of scene?.passes.toReversed() ?? []) {
@@ -32,14 +32,17 @@ export function samplersOf({ files }: Workspace, scene: Scene | undefined): Samp
       samplers.set(key, { name, glslType: glsl_type, buffer, key });
     }
   }
+  const common = files.find(({ name }) => name === COMMON)?.text ?? "";
   for (const [fileIndex, file] of files.entries()) {
     const buffer = bufferOf(file);
-    for (const name of isPass(file) ? channelsIn(file.text) : []) {
+    for (const name of isPass(file) ? channelsIn(`${common}\n${file.text}`) : []) {
       const key = channelKey(buffer, name);
       samplers.set(key, { name, glslType: channelType(file.text, name), buffer, key, fileIndex });
     }
   }
-  return [...samplers.values()].sort((a, b) => (a.buffer ?? "").localeCompare(b.buffer ?? ""));
+  return [...samplers.values()].sort(
+    (a, b) => (a.buffer ?? "").localeCompare(b.buffer ?? "") || a.name.localeCompare(b.name),
+  );
 }
 
 /** What a sampler of this type can read, the usual one first. */
@@ -55,7 +58,7 @@ export class ChannelControls extends LitElement {
     css`
       .sampler {
         display: grid;
-        grid-template-columns: repeat(3, minmax(0, 1fr));
+        grid-template-columns: minmax(0, 8fr) minmax(0, 9fr) minmax(0, 8fr);
         gap: 3px 4px;
         margin-top: 8px;
       }

@@ -5,7 +5,7 @@ import { lengthOf } from "../layout/elements.ts";
 import { numeric } from "../layout/scalars.ts";
 import type { Frame } from "./automatic.ts";
 import { channelOf, dataOf, type Inputs } from "./inputs.ts";
-import { cubeFaces, isCube } from "./pictures.ts";
+import { cubeFaces, isCube, type Picture } from "./pictures.ts";
 import type { Pass } from "./scene.ts";
 import { isFiltered } from "./textures.ts";
 
@@ -43,6 +43,33 @@ function uniforms(pass: Pass, inputs: Inputs, frame: Frame): Job["uniforms"] {
   return values;
 }
 
+/** A job is asked for after every keystroke, and a photograph has millions of channels. */
+const texelsOfPictures = new WeakMap<Picture, Map<string, TextureData>>();
+
+function pictureTexels(picture: Picture, glslType: string): TextureData {
+  const byType = texelsOfPictures.get(picture) ?? new Map<string, TextureData>();
+  const known = byType.get(glslType);
+  if (known) return known;
+  const faces = isCube(glslType) ? cubeFaces(picture) : [picture[0]];
+  const { width, height } = faces[0] as ImageData;
+  const full = /^[iu]/.test(glslType) ? 1 : 255;
+  const texels: number[] = [];
+  for (const { data } of faces) for (const byte of data) texels.push(byte / full);
+  const texture = { size: [width, height, 1], texels };
+  texelsOfPictures.set(picture, byType.set(glslType, texture));
+  return texture;
+}
+
+/** `Array.from` takes several times as long as this loop. */
+function bufferTexels(floats: ArrayLike<number>): Datum[] {
+  const texels = new Array<Datum>(floats.length);
+  for (let at = 0; at < floats.length; at++) {
+    const value = floats[at] as number;
+    texels[at] = Number.isFinite(value) ? value : String(value);
+  }
+  return texels;
+}
+
 function texture(
   { name, glsl_type }: Opaque,
   pass: Pass,
@@ -55,16 +82,24 @@ function texture(
     nearest: channel?.filter === "nearest" || !isFiltered(glsl_type),
     clamp: channel?.wrap === "clamp",
   };
-  if (!channel?.picture) {
-    const floats = (channel?.buffer && readBuffer(channel.buffer, pass)) || [];
-    const texels = Array.from(floats, (value) => (Number.isFinite(value) ? value : String(value)));
-    return { size: [frame.width, frame.height], texels, ...sampling };
-  }
-  const faces = isCube(glsl_type) ? cubeFaces(channel.picture) : [channel.picture[0]];
-  const { width, height } = faces[0] as ImageData;
-  const full = /^[iu]/.test(glsl_type) ? 1 : 255;
-  const texels = faces.flatMap(({ data }) => Array.from(data, (byte) => byte / full));
-  return { size: [width, height, 1], texels, ...sampling };
+  if (channel?.picture) return { ...pictureTexels(channel.picture, glsl_type), ...sampling };
+  const floats = (channel?.buffer && readBuffer(channel.buffer, pass)) || [];
+  return { size: [frame.width, frame.height], texels: bufferTexels(floats), ...sampling };
+}
+
+function areSameTexels(a: Datum[] = [], b: Datum[] = []): boolean {
+  return a === b || (a.length === b.length && a.every((texel, at) => texel === b[at]));
+}
+
+/** The texels are compared in place, since they are too many to print. */
+export function isSameJob(a: Job, b: Job): boolean {
+  const outline = ({ textures = {}, ...rest }: Job): string =>
+    JSON.stringify([rest, Object.entries(textures).map(([name, texture]) => [name, { ...texture, texels: [] }])]);
+  const textures = Object.entries(a.textures ?? {});
+  return (
+    outline(a) === outline(b) &&
+    textures.every(([name, { texels }]) => areSameTexels(texels, b.textures?.[name]?.texels))
+  );
 }
 
 /** It is for the pass that the listings show. There is none without a fragment shader. Textures have only one level. */

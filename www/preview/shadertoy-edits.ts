@@ -5,7 +5,7 @@ import { bufferOf, isPass } from "../workspace/shadertoy.ts";
 
 export const COMMON = "common.glsl";
 export const BUFFERS = ["A", "B", "C", "D"];
-export const CHANNEL_TYPES = { sampler2D: "2D", samplerCube: "Cube map", sampler3D: "Volume" };
+export const CHANNEL_TYPES = { sampler2D: "2D", samplerCube: "Cube", sampler3D: "Volume" };
 
 const INCLUDE_COMMON = `#include "${COMMON}"\n`;
 const EMPTY_BUFFER = `void mainImage(out vec4 colour, in vec2 pixel) {
