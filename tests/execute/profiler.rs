@@ -185,3 +185,12 @@ fn a_profile_can_be_stopped_and_an_endless_loop_is_an_error() {
     let failed = shaderlens::profile(&endless, &job, &Default::default(), None, &mut |_| ControlFlow::Continue(()));
     assert!(!failed.ok && failed.diagnostics[0].message.contains("step limit"));
 }
+
+#[test]
+fn the_lanes_that_a_short_draw_leaves_empty_are_not_idle() {
+    let text = "#version 450\nin vec4 corner;\nvoid main() {\n    gl_Position = sin(corner);\n}";
+    for request in on_each_target("a.vert", text) {
+        let profile = profile(&request, json!({"vertices": 3}), None);
+        assert_eq!(line(&profile, text, "sin(").idle, 0.0, "{}", request.target);
+    }
+}

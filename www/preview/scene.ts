@@ -90,7 +90,7 @@ async function compilePass(
     (drawn.includes(wanted) && stages.find(({ stage }) => stage === wanted)?.glsl) || undefined;
   scene.passes.push({
     ...identity,
-    shaders: completed({ vertex: textOf("vert"), fragment: textOf("frag") }, layout),
+    shaders: completed({ vertex: textOf("vert"), fragment: textOf("frag") }),
     layout,
     uniforms: uniformsOfStages(layout, samples),
     sample: samples.find(({ stage }) => stage === "frag"),

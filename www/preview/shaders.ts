@@ -1,7 +1,5 @@
 // The two shaders that WebGL needs, in GLSL ES 3.00, from those that the compiler has written.
 
-import type { Layout } from "../../pkg/shaderlens.js";
-
 export interface Shaders {
   vertex: string;
   fragment: string;
@@ -37,25 +35,8 @@ function coveringTriangle(fragment: string): string {
     }`;
 }
 
-/** Vulkan and WGSL match varyings by location, and WebGL by name. */
-function withMatchingNames({ vertex, fragment }: Shaders, { inputs, outputs }: Layout): Shaders {
-  const renamed = (text: string, from: string, to: string): string =>
-    text.replace(new RegExp(`(?<![.\\w])${from}\\b`, "g"), to);
-  const shaders = { vertex, fragment };
-  for (const { name, location, component } of inputs.filter(({ stage }) => stage === "frag")) {
-    const output = outputs.find(
-      (port) => port.stage === "vert" && port.location === location && port.component === component,
-    );
-    if (!output || output.name === name || /\W/.test(output.name + name)) continue;
-    const shared = `varying_${location}_${component ?? 0}_`;
-    shaders.vertex = renamed(shaders.vertex, output.name, shared);
-    shaders.fragment = renamed(shaders.fragment, name, shared);
-  }
-  return shaders;
-}
-
-export function completed({ vertex, fragment }: Partial<Shaders>, layout: Layout): Shaders | undefined {
-  if (vertex && fragment) return withMatchingNames({ vertex, fragment }, layout);
+export function completed({ vertex, fragment }: Partial<Shaders>): Shaders | undefined {
+  if (vertex && fragment) return { vertex, fragment };
   if (fragment) return { vertex: coveringTriangle(fragment), fragment };
   return vertex ? { vertex, fragment: FACETS } : undefined;
 }

@@ -8,7 +8,7 @@ use super::{Scalar, float_bits, float_value, sign_extend, truncate};
 const MAX_EXACT_INTEGER: i128 = 1 << 53;
 
 /// A scalar of any type. What a JSON number cannot hold is text: `"NaN"`, `"inf"`, `"18446744073709551615"`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(untagged)]
 #[non_exhaustive]
@@ -74,5 +74,42 @@ impl std::fmt::Display for Datum {
             Self::Float(float) => float.fmt(f),
             Self::Text(text) => text.fmt(f),
         }
+    }
+}
+
+/// The derived code would try each variant in turn, and in WebAssembly each miss makes a JavaScript error.
+impl<'de> Deserialize<'de> for Datum {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(DatumVisitor)
+    }
+}
+
+struct DatumVisitor;
+
+impl serde::de::Visitor<'_> for DatumVisitor {
+    type Value = Datum;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("a number, a boolean or a string")
+    }
+
+    fn visit_bool<E>(self, truth: bool) -> Result<Datum, E> {
+        Ok(Datum::Bool(truth))
+    }
+
+    fn visit_i64<E>(self, integer: i64) -> Result<Datum, E> {
+        Ok(Datum::Integer(integer))
+    }
+
+    fn visit_u64<E>(self, integer: u64) -> Result<Datum, E> {
+        Ok(i64::try_from(integer).map_or(Datum::Float(integer as f64), Datum::Integer))
+    }
+
+    fn visit_f64<E>(self, float: f64) -> Result<Datum, E> {
+        Ok(Datum::Float(float))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Datum, E> {
+        Ok(Datum::Text(text.into()))
     }
 }

@@ -111,7 +111,7 @@ impl Launcher<'_> {
             Argument::GroupCounts => (count as u32) << 12 | 1 << 22,
             _ => argument(wanted),
         };
-        let waves = submission.run(self.program.wave.lanes(), argument, |_| Ok(()))?;
+        let waves = submission.run(count, argument, |_| Ok(()))?;
         if !self.is_rasterized() {
             return Ok((0..count).map(|index| self.record(submission, &to, index)).collect());
         }
