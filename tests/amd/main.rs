@@ -11,6 +11,7 @@ mod graphics;
 mod kernels;
 mod llvm;
 mod samples;
+mod streamout;
 mod strictness;
 
 use amd::generation::{Generation, RDNA2, RDNA3, RDNA4};

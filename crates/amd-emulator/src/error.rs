@@ -38,6 +38,8 @@ pub enum Fault {
         space: &'static str,
         address: u64,
     },
+    /// An ordered count would leave this group, or the next, waiting forever.
+    OutOfTurn,
     /// Control passes to somewhere that is not an instruction of the program.
     LeftProgram,
     StepLimit,
@@ -72,6 +74,7 @@ impl fmt::Display for Fault {
             Self::MissingWait { counter, register, pending } => {
                 write!(f, "{register} needs a wait on {counter} for the instruction at {pending:#x}")
             }
+            Self::OutOfTurn => f.write_str("a group would wait forever for its turn at the counter"),
             Self::Hazard(hazard) => write!(f, "{hazard:?} hazard"),
             Self::OutOfBounds { space, address } => write!(f, "{space} address {address:#x} is out of bounds"),
             Self::LeftProgram => f.write_str("execution runs off the program"),

@@ -15,6 +15,7 @@
 //! | `salu`, `scalar_float`, `valu` | the two ALUs, with the arithmetic of one lane in `alu`, and that of whole matrices in `matrix` |
 //! | `access` | memory and images, through the formats of `descriptor` |
 //! | `graphics` | exports and interpolation parameters |
+//! | `ordered_count` | the counter that keeps the groups of transform feedback in order |
 //! | `model` | what differs between generations |
 //! | `check` | the wait counters and the hazards |
 
@@ -27,6 +28,7 @@ mod graphics;
 mod launch;
 mod matrix;
 mod model;
+mod ordered_count;
 mod program;
 mod salu;
 mod scalar_float;
@@ -40,6 +42,7 @@ pub use error::{Error, Fault};
 pub use graphics::{Export, Message};
 pub use launch::{Code, Conventions, Launcher, launch};
 pub use model::Model;
+pub use ordered_count::OrderedCount;
 pub use program::LoadedProgram;
 pub use run::memory::Memory;
 pub use wave::{Denormals, Status, Wave};

@@ -27,6 +27,8 @@ pub struct Model {
     pub index_stride: u32,
     /// Where a wave finds its number in its workgroup.
     pub wave_number_shift: u32,
+    /// The offset with which a primitive shader's `ds_ordered_count` adds a dword, and passes the turn on.
+    pub ordered_add_control: Option<i32>,
 }
 
 static RDNA2: Model = Model {
@@ -43,6 +45,7 @@ static RDNA2: Model = Model {
     overtakes_attribute_stores: false,
     index_stride: 10,
     wave_number_shift: 20,
+    ordered_add_control: Some(0xf00),
 };
 
 static RDNA3: Model = Model {
@@ -59,6 +62,7 @@ static RDNA3: Model = Model {
     overtakes_attribute_stores: true,
     index_stride: 10,
     wave_number_shift: 20,
+    ordered_add_control: Some(0x300),
 };
 
 static RDNA4: Model = Model {
@@ -75,6 +79,7 @@ static RDNA4: Model = Model {
     overtakes_attribute_stores: false,
     index_stride: 9,
     wave_number_shift: 25,
+    ordered_add_control: None,
 };
 
 impl Model {

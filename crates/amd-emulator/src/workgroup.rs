@@ -6,8 +6,8 @@ use run::profile::Tally;
 use super::program::Decoded;
 use super::wave::JUNK;
 use super::{
-    Denormals, Error, Fault, LoadedProgram, Memory, Message, Status, Wave, access, graphics, matrix, salu,
-    scalar_float, valu,
+    Denormals, Error, Fault, LoadedProgram, Memory, Message, OrderedCount, Status, Wave, access, graphics, matrix,
+    salu, scalar_float, valu,
 };
 
 /// A wave keeps running until it blocks, which exposes missing barriers, or for this many steps, which lets one
@@ -31,6 +31,8 @@ impl Default for WorkgroupResources {
 pub struct Workgroup<'a> {
     pub waves: Vec<Wave>,
     pub lds: Vec<u8>,
+    /// All groups of a draw share it, so whoever runs several hands it from each to the next.
+    pub ordered_count: OrderedCount,
     program: &'a LoadedProgram,
     /// The wave whose time slice it is.
     current: usize,
@@ -42,7 +44,8 @@ impl<'a> Workgroup<'a> {
     pub fn new(program: &'a LoadedProgram, resources: WorkgroupResources) -> Self {
         let waves =
             vec![Wave::new(program.model, program.wave_size, resources.scratch_bytes_per_lane); resources.waves];
-        Self { waves, lds: vec![JUNK; resources.lds_bytes], program, current: 0, steps: 0 }
+        let lds = vec![JUNK; resources.lds_bytes];
+        Self { waves, lds, ordered_count: OrderedCount::default(), program, current: 0, steps: 0 }
     }
 
     /// The wave that the next step advances, or `None` once all have finished.
@@ -83,7 +86,7 @@ impl<'a> Workgroup<'a> {
     /// Executes one instruction of [`Self::next_wave`], if there is one.
     pub fn step(&mut self, memory: &mut Memory) -> Result<(), Error> {
         let Some(wave) = self.next_wave() else { return Ok(()) };
-        step(self.program, &mut self.waves[wave], &mut self.lds, memory, self.steps)
+        step(self.program, &mut self.waves[wave], &mut self.lds, &mut self.ordered_count, memory, self.steps)
             .map_err(|fault| self.error(wave, fault))?;
         self.steps += 1;
         let is_slice_over = self.steps.is_multiple_of(TIME_SLICE);
@@ -108,7 +111,14 @@ impl<'a> Workgroup<'a> {
 }
 
 /// Leaves the program counter on the instruction if it faults. Both clocks tell the `time`, which counts steps.
-fn step(program: &LoadedProgram, wave: &mut Wave, lds: &mut [u8], memory: &mut Memory, time: u64) -> Result<(), Fault> {
+fn step(
+    program: &LoadedProgram,
+    wave: &mut Wave,
+    lds: &mut [u8],
+    ordered_count: &mut OrderedCount,
+    memory: &mut Memory,
+    time: u64,
+) -> Result<(), Fault> {
     let fetched = program.fetch(wave.pc)?;
     let resolved = resolve_relative_move(&fetched.instruction, wave)?;
     let resolved = resolved.map(|plain_move| Decoded::new(plain_move, fetched.bytes, wave.size));
@@ -138,6 +148,7 @@ fn step(program: &LoadedProgram, wave: &mut Wave, lds: &mut [u8], memory: &mut M
             }
             _ => return Err(Fault::Unsupported),
         },
+        (Opcode::ds_ordered_count, _) => ordered_count.execute(instruction, wave)?,
         (opcode, _) if opcode.has(Flags::MATRIX) => matrix::execute(instruction, wave),
         (opcode, _) if opcode.is_control() => control(instruction, wave)?,
         (opcode, _) if let Some(twin) = scalar_float::vector_twin(opcode) => {

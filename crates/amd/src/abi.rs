@@ -86,8 +86,14 @@ pub enum Argument {
     ViewIndex,
     /// The number of vertices in an input patch.
     PatchVertices,
-    /// The place of the group's first vertex in the transform-feedback buffers, in vertices.
+    /// The place of a geometry shader's first record in the transform-feedback buffers, in vertices.
     FirstCaptured,
+    /// One, two or three.
+    PrimitiveVertices,
+    /// How many of the draw's primitives fit every transform-feedback buffer.
+    CaptureRoom,
+    /// Points at the turn and the sum that an ordered add changes, where those are in memory.
+    CaptureCounter,
     WorkgroupCount(u8),
     /// The entry of the task rings that a task workgroup writes, or that a mesh workgroup was launched from.
     TaskEntry,
@@ -96,7 +102,7 @@ pub enum Argument {
     /// The start of all waves' scratch memory, where the shader must set it up.
     Scratch,
 
-    /// The group's vertices in bits 20:12, and its primitives in 30:22.
+    /// The group's turn among those of the draw in bits 11:0, its vertices in 20:12, and its primitives in 30:22.
     GroupCounts,
     /// Vertices in bits 7:0, primitives in 15:8, and the wave's number within its group in 27:24.
     WaveInfo,
@@ -184,6 +190,9 @@ impl fmt::Display for Argument {
             Self::TessCoord(index) => return write!(f, "tessellation coordinate {}", axis(index)),
             Self::PatchVertices => "vertices in a patch",
             Self::FirstCaptured => "first captured vertex",
+            Self::PrimitiveVertices => "vertices in a primitive",
+            Self::CaptureRoom => "primitives that transform feedback has room for",
+            Self::CaptureCounter => "counter of captured primitives",
             Self::PrimitiveId => "primitive id",
             Self::InvocationId => "invocation id",
             Self::FirstInput => "first input record",
@@ -309,6 +318,8 @@ pub struct Interface {
     pub half_colours: u8,
     /// A mesh shader's waves, which may have more lanes than its workgroup has invocations.
     pub mesh_waves: u32,
+    /// The most vertices that a group may have, where LDS has room for each. Otherwise zero.
+    pub group_vertices: u32,
     /// The VGPRs from this one on have the same 32 lanes in both halves of a wave64.
     pub first_shared_vgpr: Option<u16>,
     pub lds_bytes: u32,

@@ -47,6 +47,10 @@ pub enum Intrinsic {
     Store(Access),
     /// Resource, offset, then the data as the hardware takes it.
     Atomic(Access, Atomic),
+    /// `ds_ordered_count`: the group's turn, then what it adds.
+    OrderedCount {
+        control: u16,
+    },
     /// A buffer access by element: descriptor, index, scalar offset, then any data.
     Element {
         opcode: Opcode,

@@ -139,7 +139,8 @@ impl Backend {
         let Binary { words, code_end, data_start } =
             assemble::assemble(&mut lines, &lowered.constant_data, generation.isa)?;
         let simd = Simd { vgpr_file: generation.vgpr_file, wave };
-        let stats = Stats::measure(&lines, code_end, allocation.spilled, &interface, simd, workgroup_size(&shader));
+        let stats =
+            Stats::measure(&lines, code_end, allocation.spilled, &interface, simd, workgroup_size(&shader, &interface));
         manager.ended_machine_pass("amd_assemble", &|| print_mir::lines(&lines, generation.isa, wave));
 
         let subjects = lowered.subjects;
@@ -175,7 +176,7 @@ impl Backend {
         }
 
         let simd = Simd { vgpr_file: self.generation.vgpr_file, wave };
-        let mut most_vgprs = simd.vgprs_for_workgroup(workgroup_size(shader)).min(Reg::VGPR_COUNT);
+        let mut most_vgprs = simd.vgprs_for_workgroup(workgroup_size(shader, &lowered.interface)).min(Reg::VGPR_COUNT);
         if code.has_shared_vgprs {
             most_vgprs -= SHARED_VGPRS;
         }
@@ -192,8 +193,8 @@ impl Backend {
 }
 
 /// In invocations. It is zero for a stage without workgroups.
-fn workgroup_size(shader: &Shader) -> u32 {
-    if shader.stage.has_workgroups() { shader.info.local_size().iter().product() } else { 0 }
+fn workgroup_size(shader: &Shader, interface: &Interface) -> u32 {
+    if shader.stage.has_workgroups() { shader.info.local_size().iter().product() } else { interface.group_vertices }
 }
 
 impl machine::Backend for Backend {
@@ -241,7 +242,8 @@ impl machine::Program for Program {
     fn prospect(&self) -> Prospect {
         let Stats { vgprs, lds_bytes, waves, .. } = self.stats;
         let simd = Simd { vgpr_file: self.generation.vgpr_file, wave: self.wave };
-        let occupancy_with = |vgprs| Occupancy::of(vgprs, lds_bytes, workgroup_size(&self.shader), simd);
+        let occupancy_with =
+            |vgprs| Occupancy::of(vgprs, lds_bytes, workgroup_size(&self.shader, &self.interface), simd);
         for registers in 1..vgprs {
             let more = occupancy_with(vgprs - registers).waves;
             if more > waves {

@@ -2,9 +2,9 @@
 
 use amd::isa::{Atomic, Flags, Format, Instruction, Opcode, Reg, Src, Type, WaveSize};
 
-use crate::Wave;
 use crate::alu::{bits, float};
 use crate::wave::Half;
+use crate::{OrderedCount, Wave};
 
 /// An unformatted load, store or atomic.
 #[derive(Clone, Copy)]
@@ -122,6 +122,11 @@ fn combine(atomic: Atomic, old: u64, data: u64, expected: u64, width: u32) -> u6
         Atomic::FAdd => floats(|a, b| a + b),
         Atomic::FMin => floats(float::min),
         Atomic::FMax => floats(float::max),
+        Atomic::OrderedAdd => {
+            let mut counter = OrderedCount { turn: old as u32, sum: (old >> 32) as u32 };
+            counter.add(data as u32, (data >> 32) as u32);
+            u64::from(counter.sum) << 32 | u64::from(counter.turn)
+        }
     }
 }
 

@@ -13,8 +13,8 @@ const RECORD_WORDS: usize = RECORD_BYTES as usize / 4;
 /// The attribute ring interleaves this many vertices, a slot at a time.
 const INTERLEAVE: u32 = 32;
 const SLOT_BYTES: u32 = 16;
-/// The indices of the one primitive that a wave of vertices is given, which it must pass on.
-const PRIMITIVE: u32 = 0x0020_0400;
+/// Each vertex is drawn as a point. Its primitive has these bits where other vertices would be, and must pass them on.
+const OTHER_CORNERS: u32 = 0x0020_0400;
 
 /// The addresses of the output ring and of the transform-feedback buffers.
 pub struct Destinations {
@@ -96,7 +96,16 @@ impl Launcher<'_> {
         })
     }
 
-    /// Runs a vertex or evaluation shader on at most one wave of vertices.
+    /// How many vertices a group of one wave takes.
+    pub(super) fn vertices_per_group(&self) -> usize {
+        let lanes = self.program.wave.lanes();
+        match self.program.interface.group_vertices {
+            0 => lanes,
+            most => lanes.min(most as usize),
+        }
+    }
+
+    /// Runs a vertex or evaluation shader on a group of vertices, as a draw of its own.
     pub(super) fn run_vertices(
         &self,
         submission: &mut Submission,
@@ -104,34 +113,41 @@ impl Launcher<'_> {
         argument: impl Fn(ArgumentWord) -> u32,
     ) -> Result<Vec<Vertex>, Stop> {
         let to = self.add_destinations(submission, count)?;
-        // The wave has `count` vertices and one primitive.
+        let counter = submission.resources.memory.allocate_dwords(&[0, 0]);
+        let points = count as u32;
         let argument = |wanted: ArgumentWord| match wanted.argument {
-            Argument::Primitive => PRIMITIVE,
-            Argument::WaveInfo => count as u32 | 1 << 8,
-            Argument::GroupCounts => (count as u32) << 12 | 1 << 22,
+            Argument::Primitive => OTHER_CORNERS | wanted.invocation as u32,
+            Argument::PrimitiveVertices => 1,
+            Argument::WaveInfo => points | points << 8,
+            Argument::GroupCounts => points << 12 | points << 22,
+            Argument::CaptureRoom => points,
+            Argument::CaptureCounter => counter as u32,
             _ => argument(wanted),
         };
         let waves = submission.run(count, argument, |_| Ok(()))?;
         if !self.is_rasterized() {
             return Ok((0..count).map(|index| self.record(submission, &to, index)).collect());
         }
-        self.check_exports(&waves[0], count).map_err(|rule| Stop::Fault(rule.into()))?;
+        self.check_exports(&waves[0], points).map_err(|rule| Stop::Fault(rule.into()))?;
         let word = |lane, channel| {
             self.attribute(submission, &to, lane, channel).or_else(|| self.exported(&waves[0], lane, channel))
         };
         Ok((0..count).map(|lane| self.vertex(submission, &to, lane, |channel| word(lane, channel))).collect())
     }
 
-    fn check_exports(&self, wave: &Wave, vertices: usize) -> Result<(), &'static str> {
+    fn check_exports(&self, wave: &Wave, points: u32) -> Result<(), &'static str> {
         let model = self.model();
-        let request = Message { id: message::GS_ALLOC_REQ, m0: vertices as u32 | 1 << 12 };
+        let request = Message { id: message::GS_ALLOC_REQ, m0: points | points << 12 };
         if model.exports_parameters && wave.messages != [request] {
             return Err("room must be requested for the vertices and the primitives");
         }
         let primitives: Vec<_> =
             wave.exports.iter().filter(|export| export.target == ExportTarget::PRIMITIVE).collect();
+        let lanes = u64::MAX >> (64 - points);
+        let are_as_given = |indices: &[u32]| (0..points).all(|lane| indices[lane as usize] == OTHER_CORNERS | lane);
         match primitives[..] {
-            [Export { done: true, exec: 1, channels: [Some(indices), ..], .. }] if indices[0] == PRIMITIVE => {}
+            [Export { done: true, exec, channels: [Some(indices), ..], .. }]
+                if *exec == lanes && are_as_given(indices) => {}
             _ => return Err("each lane that has a primitive must export it once, marked done"),
         }
         // Without parameters to wait for, fragment shaders can start as soon as the positions have left.

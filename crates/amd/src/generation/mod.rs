@@ -95,6 +95,7 @@ pub(crate) struct StageIo {
     pub index_stride: u32,
     pub layer_shift: u32,
     pub shading_rate: ShadingRate,
+    pub ordered_add: OrderedAdd,
     /// Without targets of their own, the two sources of blending are the first two colours.
     pub has_dual_source_targets: bool,
     pub has_null_target: bool,
@@ -112,6 +113,16 @@ pub(crate) enum Parameters {
     Stored {
         is_awaited: bool,
     },
+}
+
+/// Where the groups of a draw add to a counter, in their order.
+#[derive(Clone, Copy)]
+pub(crate) enum OrderedAdd {
+    /// `control` takes the place of the offset of `ds_ordered_count`: see [`ordered_count`](crate::isa::ordered_count).
+    Gds {
+        control: u16,
+    },
+    Memory,
 }
 
 /// The form of a primitive's shading rate in an export.

@@ -2,10 +2,10 @@
 
 use ir::Stage;
 
-use super::{Family, Generation, Memory, Parameters, ShadingRate, StageIo, VgprFile, rdna3};
+use super::{Family, Generation, Memory, OrderedAdd, Parameters, ShadingRate, StageIo, VgprFile, rdna3};
 use crate::abi::{Argument, is_primitive_shader};
 use crate::finish::{WaitRules, hazards, synchronize};
-use crate::isa::{self, Reg, hardware_register};
+use crate::isa::{self, Reg, hardware_register, ordered_count};
 
 /// A bit of a descriptor's last word that must be set.
 const RESOURCE_LEVEL: u32 = 1 << 24;
@@ -37,6 +37,9 @@ pub static RDNA2: Generation = Generation {
         has_row_exports: false,
         layer_shift: 17,
         shading_rate: ShadingRate::ByAxis,
+        ordered_add: OrderedAdd::Gds {
+            control: ordered_count::RELEASE | ordered_count::DONE | ordered_count::GEOMETRY,
+        },
         has_dual_source_targets: false,
         has_null_target: true,
         marks_half_exports: true,
@@ -47,7 +50,6 @@ pub static RDNA2: Generation = Generation {
 
 fn fixed_register(argument: Argument, stage: Stage) -> Option<Reg> {
     match argument {
-        Argument::GroupCounts => Some(Reg::sgpr(2)),
         Argument::ScratchOffset if is_primitive_shader(stage) => Some(Reg::sgpr(5)),
         Argument::LocalId(axis) => Some(Reg::vgpr(axis.into())),
         _ => rdna3::fixed_register(argument, stage),

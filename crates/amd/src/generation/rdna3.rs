@@ -2,10 +2,10 @@
 
 use ir::Stage;
 
-use super::{BitField, Family, Generation, Memory, Parameters, ShadingRate, StageIo, VgprFile};
+use super::{BitField, Family, Generation, Memory, OrderedAdd, Parameters, ShadingRate, StageIo, VgprFile};
 use crate::abi::Argument;
 use crate::finish::{WaitRules, hazards, synchronize};
-use crate::isa::{self, Reg, hardware_register};
+use crate::isa::{self, Reg, hardware_register, ordered_count};
 
 pub static RDNA3: Generation = Generation {
     chip: &crate::chip::GFX1100,
@@ -45,6 +45,7 @@ pub(super) const STAGE_IO: StageIo = StageIo {
     index_stride: 10,
     layer_shift: 0,
     shading_rate: ShadingRate::AsInVulkan,
+    ordered_add: OrderedAdd::Gds { control: ordered_count::RELEASE | ordered_count::DONE },
     has_dual_source_targets: true,
     has_null_target: false,
     marks_half_exports: false,
@@ -54,6 +55,7 @@ pub(super) const STAGE_IO: StageIo = StageIo {
 pub(super) fn fixed_register(argument: Argument, stage: Stage) -> Option<Reg> {
     Some(match argument {
         Argument::PrimitiveId if stage == Stage::Vertex => Reg::vgpr(2),
+        Argument::GroupCounts => Reg::sgpr(2),
         Argument::WaveInfo => Reg::sgpr(3),
         Argument::AttributeOffset => Reg::sgpr(5),
         Argument::Primitive => Reg::vgpr(0),

@@ -2,7 +2,7 @@
 
 use ir::Stage;
 
-use super::{BitField, Family, Generation, Memory, Parameters, StageIo, VgprFile, rdna3};
+use super::{BitField, Family, Generation, Memory, OrderedAdd, Parameters, StageIo, VgprFile, rdna3};
 use crate::abi::Argument;
 use crate::finish::{WaitRules, hazards, synchronize};
 use crate::isa::{self, Reg, hardware_register};
@@ -32,6 +32,7 @@ pub static RDNA4: Generation = Generation {
         wave_number: BitField { offset: 25, width: 5 },
         parameters: Parameters::Stored { is_awaited: false },
         index_stride: 9,
+        ordered_add: OrderedAdd::Memory,
         critical_section: Some(2),
         ..rdna3::STAGE_IO
     },

@@ -289,6 +289,7 @@ impl<'a> Encoder<'a> {
             Slot::Tfe => modifiers.tfe.into(),
             Slot::A16 => modifiers.a16.into(),
             Slot::D16 => modifiers.d16.into(),
+            Slot::Gds => opcode.has(Flags::GDS).into(),
             Slot::IsRay => opcode.has(Flags::RAY).into(),
             Slot::Compr => modifiers.compr.into(),
             Slot::RowEn => modifiers.row_en.into(),

@@ -143,6 +143,8 @@ const STEMS: &[(&str, &str)] = &[
     ("store_format", "Converts an element to its format and stores it"),
     ("load_mip", "Fetches a texel of a given level"),
     ("store_mip", "Writes a texel of a given level"),
+    ("ordered_count", "Waits until the groups before this one have added to a counter, and then adds to it"),
+    ("ordered_add", "Adds to a counter if the groups before this one have done so"),
     ("storexchg", "Exchanges a value"),
     ("cmpswap cmpstore cmpst", "Stores a value if the old one is as expected"),
     ("sample", "Samples with filtering"),
@@ -264,7 +266,7 @@ impl Opcode {
             }
             _ if self.is_control() || self == Self::global_inv => "",
             _ if self.has(Flags::SCALAR_DEF) && self.has(Flags::TRANSCENDENTAL) => " Once for the whole wave.",
-            _ if self.has(Flags::RAY | Flags::MATRIX) => "",
+            _ if self.has(Flags::RAY | Flags::MATRIX | Flags::GDS) => "",
             Format::Smem => " Scalar memory: one access for the whole wave.",
             Format::Ds | Format::Ldsdir => " It goes through LDS, the workgroup's shared memory.",
             Format::Mubuf | Format::Mtbuf => " Each lane accesses a buffer, through its descriptor.",

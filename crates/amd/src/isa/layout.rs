@@ -85,6 +85,7 @@ pub(super) enum Slot {
     SignedOffset,
     /// One offset of 16 bits or two of 8.
     DsOffsets,
+    Gds,
     Glc,
     Slc,
     Dlc,
@@ -266,7 +267,7 @@ const COMMON: &[Layout] = {
         ]),
         Layout::new(Ds, 2, (0b110110, 6), bits(25, 18), &[
             (DsOffsets, bits(15, 0)), (Vgpr(0), bits(39, 32)), (Vgpr(1), bits(47, 40)), (Vgpr(2), bits(55, 48)),
-            (Def(0), bits(63, 56)),
+            (Def(0), bits(63, 56)), (Gds, bit(17)),
         ]),
     ]
 };

@@ -28,7 +28,7 @@ pub use constant::{is_inline_constant, is_literal};
 pub use decode::DecodeError;
 pub use encode::EncodeError;
 pub use instruction::{Bits, Instruction, Src};
-pub use modifiers::{Dim, Dpp, DppControl, ExportTarget, Modifiers, Omod, hardware_register, message};
+pub use modifiers::{Dim, Dpp, DppControl, ExportTarget, Modifiers, Omod, hardware_register, message, ordered_count};
 pub use opcode::{Atomic, Flags, Format, Info, Relation, Type};
 pub use print::Text;
 pub use rdna2::RDNA2;

@@ -321,6 +321,16 @@ pub mod message {
     pub const GET_REALTIME: u16 = 0x83;
 }
 
+/// The flags of `ds_ordered_count`, which take the place of its offset. Without others, it adds a dword to counter 0.
+pub mod ordered_count {
+    /// Passes the turn on to the next group.
+    pub const RELEASE: u16 = 1 << 8;
+    /// The wave will use no other counter.
+    pub const DONE: u16 = 1 << 9;
+    /// RDNA2 keeps an order for each kind of stage. A primitive shader is of this one.
+    pub const GEOMETRY: u16 = 3 << 10;
+}
+
 /// Immediates of `s_getreg_b32` and `s_setreg_b32`: a register's number, and how many of its bits to take.
 pub mod hardware_register {
     const fn low_bits(number: u16, width: u16) -> u16 {

@@ -182,6 +182,8 @@ pub enum Atomic {
     FAdd,
     FMin,
     FMax,
+    /// Adds only in the group's turn, and passes the turn on. In memory the turn is the low word, and the sum the high.
+    OrderedAdd,
 }
 
 bitflags::bitflags! {
@@ -267,6 +269,8 @@ bitflags::bitflags! {
         const IMMEDIATE_SOURCE = 1 << 43;
         /// A compare-and-swap that takes the value to compare with before the new one.
         const COMPARAND_FIRST = 1 << 44;
+        /// Works on the memory that all groups share, in place of LDS.
+        const GDS = 1 << 45;
     }
 }
 

@@ -365,7 +365,8 @@ impl<'a> Printer<'a, '_> {
         let Modifiers { offset, offset1, .. } = self.instruction.modifiers;
         self.operands()?;
         self.number(if self.instruction.opcode.has(Flags::TWO_ADDRESSES) { "offset0" } else { "offset" }, offset)?;
-        self.number("offset1", offset1.into())
+        self.number("offset1", offset1.into())?;
+        self.flag("gds", self.instruction.opcode.has(Flags::GDS))
     }
 
     /// The data of a buffer or image access, which has one field whichever way it moves.

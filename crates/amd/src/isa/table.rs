@@ -761,6 +761,7 @@ opcodes! {
         ds_load_u8                  0x3a 0x3a 0x3a (B32) (B32) [LOAD BYTE];
         ds_load_i16                 0x3b 0x3b 0x3b (B32) (B32) [LOAD SHORT SIGNED];
         ds_load_u16                 0x3c 0x3c 0x3c (B32) (B32) [LOAD SHORT];
+        ds_ordered_count            0x3f 0x3f _    (B32) (B32) [READS_M0 GDS] atomic OrderedAdd;
         ds_add_u64                  0x40 0x40 0x40 () (B32 B64) atomic Add;
         ds_sub_u64                  0x41 0x41 0x41 () (B32 B64) atomic Sub;
         ds_inc_u64                  0x43 0x43 0x43 () (B32 B64) atomic Inc;
@@ -935,6 +936,7 @@ opcodes! {
         global_atomic_min_f32     0x3f 0x51 0x51 (B32) (Varies B64 B32) atomic FMin;
         global_atomic_max_f32     0x40 0x52 0x52 (B32) (Varies B64 B32) atomic FMax;
         global_atomic_add_f32     _    0x56 0x56 (B32) (Varies B64 B32) atomic FAdd;
+        global_atomic_ordered_add_b64 _ _  0x73 (B64) (Varies B64 B64) atomic OrderedAdd;
         global_inv                _    _    0x2b () ();
     }
     Scratch {

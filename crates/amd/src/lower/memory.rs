@@ -174,6 +174,16 @@ impl Context<'_> {
         }
     }
 
+    pub(super) fn load_shared(&mut self, b: &mut Builder, base: Value, offset: u32) -> Value {
+        let zero = b.word(0);
+        self.emit(b, Op::target_load, Intrinsic::Load(Access::words(Space::Shared, offset)), Shape::WORD, &[zero, base])
+    }
+
+    pub(super) fn store_shared(&mut self, b: &mut Builder, base: Value, offset: u32, words: &[Option<Value>]) {
+        let zero = b.word(0);
+        self.store_words(b, Access::words(Space::Shared, 0), zero, base, &PlacedWord::consecutive(offset, words));
+    }
+
     /// `value` is the instruction that accesses `deref`.
     fn address(&mut self, b: &mut Builder, value: Value, deref: Value) -> Address {
         let Deref { ty, mode, .. } = b.shader.pointee(deref);

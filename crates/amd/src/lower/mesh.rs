@@ -7,12 +7,10 @@ use ir::*;
 use middle::lower::words::{Words, word_count};
 
 use super::inputs::Slot;
-use super::memory::PlacedWord;
 use super::offsets::sum_of_steps;
 use super::parameters::is_parameter;
-use super::{Channels, Context, NO_CHANNELS};
+use super::{Channels, Context, NO_CHANNELS, break_if};
 use crate::generation::StageIo;
-use crate::intrinsic::{Access, Intrinsic, Space};
 use crate::isa::ExportTarget;
 use crate::subject::Subject;
 
@@ -114,16 +112,6 @@ impl Context<'_> {
     pub(super) fn store_to_mesh(&mut self, b: &mut Builder, slot: &Slot, words: &[Option<Value>]) {
         let (base, offset) = self.place_in_mesh(b, slot);
         self.store_shared(b, base, offset, words);
-    }
-
-    fn load_shared(&mut self, b: &mut Builder, base: Value, offset: u32) -> Value {
-        let zero = b.word(0);
-        self.emit(b, Op::target_load, Intrinsic::Load(Access::words(Space::Shared, offset)), Shape::WORD, &[zero, base])
-    }
-
-    fn store_shared(&mut self, b: &mut Builder, base: Value, offset: u32, words: &[Option<Value>]) {
-        let zero = b.word(0);
-        self.store_words(b, Access::words(Space::Shared, 0), zero, base, &PlacedWord::consecutive(offset, words));
     }
 
     /// The first invocation speaks for the workgroup. The hardware takes no vertices without a primitive.
@@ -284,9 +272,7 @@ impl Context<'_> {
         let row = b.load(next_row);
         let first = expr!(b, (imul row lanes));
         let is_finished = b.uge(first, count);
-        b.begin_if(is_finished);
-        b.jump(Op::r#break, &[]);
-        b.end_if();
+        break_if(b, is_finished);
         let index = self.lane(b, first);
         visit_row(self, b, Turn { index, row: Some(row) });
         let later = expr!(b, (iadd row waves));

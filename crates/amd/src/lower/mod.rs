@@ -19,6 +19,7 @@ mod ray_query;
 mod rings;
 mod sink;
 mod sparse;
+mod streamout;
 mod task;
 mod texture;
 mod vertex;
@@ -95,10 +96,11 @@ pub fn lower(
     if let Some(error) = context.error {
         return Err(error);
     }
+    let has_new_locals = matches!(stage, Stage::Geometry | Stage::Mesh) || context.streams_out(stage);
     let mut lowered = context.lowered;
     lowered.needs_scratch = lowered.interface.scratch_bytes > 0;
-    if matches!(stage, Stage::Geometry | Stage::Mesh) {
-        // For the locals that count vertices, strips and rows.
+    if has_new_locals {
+        // They count vertices, strips and rows.
         passes.run("amd_lower_vars_to_ssa", |shader| middle::lower::vars_to_ssa(shader, 0));
     }
 
@@ -387,6 +389,12 @@ impl<'a> Context<'a> {
 
 fn refusal(generation: &Generation, span: Option<source::Span>, what: &str) -> Diagnostic {
     Diagnostic::error(span, format!("the {} back end does not support {what}", generation.chip.name))
+}
+
+fn break_if(b: &mut Builder, condition: Value) {
+    b.begin_if(condition);
+    b.jump(Op::r#break, &[]);
+    b.end_if();
 }
 
 fn or_undef(b: &mut Builder, words: Channels) -> [Value; 4] {

@@ -140,8 +140,11 @@ impl Context<'_> {
         }
     }
 
-    /// Stores the outputs that a stream captures, at the vertex's own place. Putting vertices in the order of their
-    /// primitives is left to whoever launches the code.
+    pub(super) fn capture_descriptor(&mut self, b: &mut Builder, buffer: usize) -> Value {
+        self.ring(b, rings::CAPTURES + buffer as u32 * BUFFER_DESCRIPTOR_BYTES)
+    }
+
+    /// Stores the outputs that a stream captures, as the buffers' vertex of this number.
     pub(super) fn capture(&mut self, b: &mut Builder, vertex: Value, stream: u32) {
         let capture = &self.destination.capture;
         for in_buffer in capture.words.chunk_by(|a, b| a.buffer == b.buffer) {
@@ -149,10 +152,9 @@ impl Context<'_> {
             if capture.streams[buffer] != stream {
                 continue;
             }
-            self.about(b, Subject::Abi("transform feedback, in vertex order"));
-            let descriptor = self.ring(b, rings::CAPTURES + buffer as u32 * BUFFER_DESCRIPTOR_BYTES);
-            let first = self.argument(b, Argument::FirstCaptured);
-            let base = expr!(b, (imul (iadd vertex first) {capture.strides[buffer]}));
+            self.about(b, Subject::Abi("transform feedback: a vertex goes to its buffer"));
+            let descriptor = self.capture_descriptor(b, buffer);
+            let base = expr!(b, (imul vertex {capture.strides[buffer]}));
             for of_varying in in_buffer.chunk_by(|a, b| a.channel.0 == b.channel.0) {
                 self.capture_varying(b, descriptor, base, of_varying);
             }
@@ -190,7 +192,9 @@ impl Context<'_> {
         let flags = expr!(b, (ior {get(b, cuts)} stream));
         self.store_in_record(b, record, RECORD_FLAGS, flags);
         self.store_record(b, at, record);
-        self.capture(b, record, stream);
+        // Putting the vertices in the order of their primitives is left to whoever launches the code.
+        let captured = expr!(b, (iadd record {self.argument(b, Argument::FirstCaptured)}));
+        self.capture(b, captured, stream);
         self.outputs.clear();
 
         let max_vertices = b.shader.info.output_vertices.unwrap_or(0);

@@ -31,10 +31,37 @@ impl Context<'_> {
         if self.destination.is_rasterized {
             self.choose_parameters(b);
         }
-        b.prepend(|b| self.primitive_prologue(b));
+        let body = b.take_instructions();
+        let lacks_vertex = self.primitive_prologue(b);
+        if self.streams_out(b.shader.stage) {
+            return self.wrap_captured_shader(b, body, lacks_vertex);
+        }
+        b.emit(Op::terminate_if, Shape::NONE, Imm::None, &[lacks_vertex]);
+        for statement in body {
+            b.append(statement);
+        }
+        self.send_outputs(b);
+    }
+
+    /// A lane without a vertex may have a primitive to write, and so cannot end early.
+    fn wrap_captured_shader(&mut self, b: &mut Builder, body: Vec<Value>, lacks_vertex: Value) {
+        let index = self.index_in_group(b);
+        let has_vertex = b.inot(lacks_vertex);
+        self.reserve_primitives(b, index);
+        self.about(b, Subject::Abi("the lanes that have a vertex"));
+        b.begin_if(has_vertex);
+        for statement in body {
+            b.append(statement);
+        }
+        let record = self.store_for_streamout(b, index);
+        self.send_outputs(b);
+        b.end_if();
+        self.stream_out(b, index, &record);
+    }
+
+    fn send_outputs(&mut self, b: &mut Builder) {
         self.about(b, Subject::Abi("where this vertex's outputs go"));
         let index = self.index_in_group(b);
-        self.capture(b, index, 0);
         if !self.destination.is_rasterized {
             self.store_record(b, index, index);
         } else if self.exports_parameters() {
@@ -93,8 +120,8 @@ impl Context<'_> {
         self.lowered.interface.parameters = parameters;
     }
 
-    /// Passes the primitives on, and ends the lanes that have no vertex.
-    fn primitive_prologue(&mut self, b: &mut Builder) {
+    /// Passes the primitives on, and gives whether the lane has no vertex.
+    fn primitive_prologue(&mut self, b: &mut Builder) -> Value {
         self.about(b, Subject::Abi("primitive-shader prologue"));
         let zero = b.word(0);
         let lane = self.lane(b, zero);
@@ -116,8 +143,7 @@ impl Context<'_> {
             b.end_if();
         }
         let vertex_count = self.argument_bits(b, Argument::WaveInfo, 0, 8);
-        let lacks_vertex = expr!(b, (uge lane vertex_count));
-        b.emit(Op::terminate_if, Shape::NONE, Imm::None, &[lacks_vertex]);
+        b.uge(lane, vertex_count)
     }
 
     fn send_primitive_id(&mut self, b: &mut Builder) {

@@ -334,6 +334,14 @@ impl Selector<'_> {
         Some(result)
     }
 
+    pub fn ordered_count(&mut self, turn: Value, count: Value, control: u16) -> Operand {
+        let count = self.in_vgprs(self.get(count), 1);
+        let earlier = self.temp(File::Vgpr, 1);
+        self.set_m0(turn);
+        self.push(Opcode::ds_ordered_count, &[earlier], &[count]).modifiers.offset = control.into();
+        earlier
+    }
+
     pub fn constant_data_address(&mut self) -> Operand {
         let here = self.salu(Opcode::s_getpc_b64, &[]);
         self.add_wide(File::Sgpr, here, UNKNOWN_DISTANCE.into())

@@ -193,6 +193,7 @@ impl<'a> Selector<'a> {
             Intrinsic::Load(access) => self.load(value, access),
             Intrinsic::Store(access) => self.store(value, access),
             Intrinsic::Atomic(access, operation) => self.atomic(value, access, operation)?,
+            Intrinsic::OrderedCount { control } => self.ordered_count(args[0], args[1], control),
             Intrinsic::Element { opcode, offset } => self.element(value, opcode, offset),
             Intrinsic::Image { .. } => self.image(value, intrinsic),
             Intrinsic::Residency => self.residency(args[0]),
