@@ -36,16 +36,31 @@ export type DebugLevel = "names" | "values";
 /** The linked IR, in a format that is private to one build. */
 export type Program = Uint8Array;
 
+/** A result whose stages lack their long lists, and those lists. `tables.ts` puts them together. */
+export interface Packed {
+  compiled: Compiled;
+  tables: {
+    ir_lines: Uint32Array;
+    asm_lines: Uint32Array;
+    asm_instructions: Uint32Array;
+    live: Uint32Array[];
+    locations: Uint32Array;
+    files: string[];
+  }[];
+}
+
 /** A module has only the groups of functions that go with its row of the manifest. */
 export interface Bindings {
   default(from: { module_or_path: InitInput | Promise<InitInput> }): Promise<unknown>;
   initSync(from: { module: SyncInitInput }): { memory: WebAssembly.Memory };
   /** Gives the stages, and their own diagnostics. */
-  compileLinked(request: Request, program: Program, observer?: Observer): Compiled;
+  compileLinked(request: Request, program: Program, observer?: Observer): Packed;
 
   // With a front end.
   link(request: Request, observer?: Observer, level?: DebugLevel): { result: Compiled; program: Program | null };
-  compile(request: Request, observer?: Observer): Compiled;
+  compile(request: Request, observer?: Observer): Packed;
+  /** From now on, sources that are the same as the last are not parsed again. */
+  rememberParses?(): void;
 
   // With an emulator.
   run(request: Request, program: Program, engine: Engine, job: Job): Ran;

@@ -5,6 +5,7 @@ import type { Bindings, DebugLevel, InitInput, Observer, OnProgress, Program, Sy
 import { bindingsOf, isLoaded, type LoadOptions, loadModule, loadModuleSync } from "./loading.js";
 import { DEFAULT_TARGET, type ModuleName } from "./manifest.js";
 import { CORE, languageOf, modulesFor, onEngine, type Purpose, readerOf, runnerOf, stepsOf } from "./routes.js";
+import { unpack } from "./tables.js";
 import type {
   Compiled,
   Debugged,
@@ -106,7 +107,7 @@ export function compile(request: Request, observer?: (phase: string) => void): C
   const reader = readerOf(request);
   const steps = stepsOf(request);
   if (isLoaded(reader) && steps.every(({ module }) => module === reader)) {
-    return bindingsOf(reader).compile(request, observer);
+    return unpack(bindingsOf(reader).compile(request, observer));
   }
 
   const { result, program } = link(request, observer);
@@ -114,7 +115,9 @@ export function compile(request: Request, observer?: (phase: string) => void): C
   for (const { module, emit } of steps) {
     const isForTarget = module !== CORE && emit.some((output) => ["asm", "bin", "trace"].includes(output));
     const missing = lacks(module, isForTarget ? `the target ${request.target}` : `${spelt(emit[0])} output`);
-    const part = missing ? failure(missing) : bindingsOf(module).compileLinked({ ...request, emit }, program, observer);
+    const part = missing
+      ? failure(missing)
+      : unpack(bindingsOf(module).compileLinked({ ...request, emit }, program, observer));
     result.ok &&= part.ok;
     result.diagnostics.push(...part.diagnostics);
     part.stages.forEach((stage, index) => {

@@ -18,7 +18,8 @@ const RUNS = 5;
 async function megabytes(file) {
   const { compile, memory } = await freshCore();
   const before = memory.buffer.byteLength;
-  if (!compile({ sources: [readSource(file)], emit: ["bin"] }).ok) stop(`${file} does not compile in WebAssembly.`);
+  if (!compile({ sources: [readSource(file)], emit: ["bin"] }).compiled.ok)
+    stop(`${file} does not compile in WebAssembly.`);
   return (memory.buffer.byteLength - before) / 1e6;
 }
 

@@ -21,7 +21,8 @@ pub fn compile(request: &Request) -> Compiled {
 /// As [`compile`]. `includes` is asked for files that the request does not hold, and `observer` is told the name of
 /// each phase as it ends: the compiler reads no files and no clock itself.
 pub fn compile_with(request: &Request, includes: Option<&dyn Includes>, observer: Observer) -> Compiled {
-    link_and_compile(&Parts::ALL, request, includes, observer)
+    let linking = Reader::new(&Parts::ALL, request, includes).link(observer);
+    compile_linking(&Parts::ALL, request, linking, observer)
 }
 
 /// Checks each source by itself, as `glCompileShader` does. The result has diagnostics only.
@@ -34,13 +35,9 @@ pub fn check_linked(request: &Request, includes: Option<&dyn Includes>) -> Compi
     Reader::new(&Parts::ALL, request, includes).check_linked()
 }
 
-pub fn link_and_compile(
-    parts: &Parts,
-    request: &Request,
-    includes: Option<&dyn Includes>,
-    observer: Observer,
-) -> Compiled {
-    let Linking { mut result, program } = Reader::new(parts, request, includes).link(observer);
+/// Adds the stages to what linking gave.
+pub fn compile_linking(parts: &Parts, request: &Request, linking: Linking, observer: Observer) -> Compiled {
+    let Linking { mut result, program } = linking;
     if let Some(program) = program {
         let compiled = compile_program(parts, request, program, observer);
         result.ok &= compiled.ok;

@@ -15,6 +15,7 @@ mod export;
 #[cfg(feature = "tools")]
 mod inspection;
 mod ir_text;
+pub(crate) mod parses;
 #[cfg(feature = "tools")]
 pub(crate) mod peak;
 #[cfg(feature = "tools")]

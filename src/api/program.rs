@@ -1,15 +1,18 @@
 //! What every function of the API begins with: reading the sources, and linking them into one program.
 
-use ir::DebugLevel;
+use std::cell::RefCell;
+
+use ir::{DebugLevel, Shader};
 use link::bindings::Bindings;
 use link::{Linked, LinkedStage};
 use middle::pipeline::Observer;
 use serde::{Deserialize, Serialize};
 use source::{Diagnostic, SourceMap};
 
+use super::parses::{Parse, Parses, Way};
 use super::request::resolve_options;
 use super::{Compiled, EntryPoint, Env, Includes, Preset, Request, ShownFile, Source, result};
-use crate::parts::{Language, Parts};
+use crate::parts::{FrontEnd, Language, Parts};
 
 /// The linked IR, which is all that the later steps need. Between WebAssembly modules it passes as bytes, whose format
 /// is private to one build.
@@ -41,6 +44,7 @@ pub struct Reader<'a> {
     /// The dialect that the GLSL was read in, once that is known.
     pub env: Option<Env>,
     pub debug_level: DebugLevel,
+    parses: Option<&'a RefCell<Parses>>,
 }
 
 type LinkOutcome = Result<Option<(Vec<LinkedStage>, Linked)>, Diagnostic>;
@@ -66,11 +70,28 @@ impl<'a> Reader<'a> {
             files: Vec::new(),
             env: None,
             debug_level: DebugLevel::Off,
+            parses: None,
         }
     }
 
     pub fn at_level(self, debug_level: DebugLevel) -> Self {
         Self { debug_level, ..self }
+    }
+
+    /// The request must hold all its files, since what a callback gives may have changed.
+    #[cfg(target_arch = "wasm32")]
+    pub fn remembering(self, parses: Option<&'a RefCell<Parses>>) -> Self {
+        debug_assert!(self.includes.is_none());
+        Self { parses, ..self }
+    }
+
+    /// One for the same request, which has read nothing yet.
+    fn afresh(&self) -> Self {
+        Self {
+            debug_level: self.debug_level,
+            parses: self.parses,
+            ..Self::new(self.parts, self.request, self.includes)
+        }
     }
 
     /// Checks each source by itself.
@@ -122,7 +143,7 @@ impl<'a> Reader<'a> {
 
     /// Takes up the reading as Vulkan GLSL if Vulkan would accept the program, and otherwise leaves no trace.
     fn try_as_vulkan(&mut self, observer: Observer) -> Option<(Vec<LinkedStage>, Linked)> {
-        let mut trial = Self::new(self.parts, self.request, self.includes).at_level(self.debug_level);
+        let mut trial = self.afresh();
         let Ok(Some((stages, linked))) = trial.link_as(Some(Env::Vulkan), observer) else { return None };
         if !linked.suits_vulkan {
             return None;
@@ -143,7 +164,7 @@ impl<'a> Reader<'a> {
                 return Err(Diagnostic::error(None, format!("{names} cannot be linked into one program")));
             }
         };
-        let Some(mut shaders) = (front_end.compile)(self, env, observer)? else { return Ok(None) };
+        let Some(mut shaders) = self.parse(front_end, env, observer)? else { return Ok(None) };
         request.check_skipped_passes()?;
         if !options.native_integers {
             shaders.iter().try_for_each(middle::lower::refuse_bit_operations)?;
@@ -159,6 +180,25 @@ impl<'a> Reader<'a> {
         }
         observer("link");
         Ok(linked.map(|linked| (linked.stages(shaders), linked)))
+    }
+
+    fn parse(
+        &mut self,
+        front_end: &FrontEnd,
+        env: Option<Env>,
+        observer: Observer,
+    ) -> Result<Option<Vec<Shader>>, Diagnostic> {
+        let Some(parses) = self.parses else { return (front_end.compile)(self, env, observer) };
+        let way = Way { env, debug_level: self.debug_level };
+        let Parse { sources, diagnostics, entry_points, files, env, shaders } =
+            parses.borrow_mut().get(self.request, way, || {
+                let mut reader = self.afresh();
+                let shaders = (front_end.compile)(&mut reader, env, observer);
+                let Self { sources, diagnostics, entry_points, files, env, .. } = reader;
+                Parse { sources, diagnostics, entry_points, files, env, shaders }
+            });
+        *self = Self { sources, diagnostics, entry_points, files, env, ..self.afresh() };
+        shaders
     }
 
     /// A request without sources counts as GLSL, whose front end says that there are none.

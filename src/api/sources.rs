@@ -8,7 +8,7 @@ use super::Stage;
 use crate::parts::Language;
 
 /// A file of GLSL or WGSL, or a SPIR-V module.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Source {

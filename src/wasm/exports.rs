@@ -71,6 +71,11 @@ macro_rules! export_reading {
         pub fn compile(request: JsValue, observer: Option<js_sys::Function>) -> JsValue {
             $crate::wasm::compile(&$parts, request, observer)
         }
+
+        #[wasm_bindgen(js_name = rememberParses)]
+        pub fn remember_parses() {
+            $crate::wasm::remember_parses()
+        }
     };
 }
 

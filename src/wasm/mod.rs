@@ -10,9 +10,11 @@ mod glossary;
 mod inspecting;
 #[cfg(feature = "tools")]
 mod running;
+mod tables;
 #[cfg(feature = "tools")]
 mod types;
 
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 
 use ir::DebugLevel;
@@ -22,7 +24,8 @@ use serde::de::DeserializeOwned;
 use strum::VariantArray;
 use wasm_bindgen::prelude::*;
 
-use crate::api::compile::{compile_program, link_and_compile};
+use crate::api::compile::{compile_linking, compile_program};
+use crate::api::parses::Parses;
 use crate::api::program::{Linking, Program, Reader};
 use crate::parts::{Language, Parts};
 use crate::{Compiled, Diagnostic, Emit, IrRequest, Request, Rewritten, Stage};
@@ -71,10 +74,30 @@ pub fn stage_extensions() -> JsValue {
     to_js(&Stage::VARIANTS.iter().map(of_stage).collect::<BTreeMap<_, _>>())
 }
 
+thread_local! {
+    /// Empty unless the host has asked for it.
+    static PARSES: OnceCell<RefCell<Parses>> = const { OnceCell::new() };
+}
+
+/// From now on, sources that are the same as the last are not parsed again.
+pub fn remember_parses() {
+    PARSES.with(|parses| _ = parses.get_or_init(RefCell::default));
+}
+
+fn link_sources(parts: &Parts, request: &Request, level: DebugLevel, observer: &Option<Function>) -> Linking {
+    PARSES.with(|parses| {
+        let reader = Reader::new(parts, request, None).at_level(level).remembering(parses.get());
+        reader.link(&mut |phase| tell(observer, phase))
+    })
+}
+
 /// Both steps in one module, with no bytes in between.
 pub fn compile(parts: &Parts, request: JsValue, observer: Option<Function>) -> JsValue {
-    to_js(&match read_request(request) {
-        Ok(request) => link_and_compile(parts, &request, None, &mut |phase| tell(&observer, phase)),
+    tables::pack(match read_request(request) {
+        Ok(request) => {
+            let linking = link_sources(parts, &request, DebugLevel::Off, &observer);
+            compile_linking(parts, &request, linking, &mut |phase| tell(&observer, phase))
+        }
         Err(diagnostics) => Compiled { diagnostics, ..Compiled::default() },
     })
 }
@@ -87,7 +110,7 @@ pub fn link(parts: &Parts, request: JsValue, observer: Option<Function>, debug_l
         _ => DebugLevel::Off,
     };
     let Linking { result, program } = match read_request(request) {
-        Ok(request) => Reader::new(parts, &request, None).at_level(level).link(&mut |phase| tell(&observer, phase)),
+        Ok(request) => link_sources(parts, &request, level, &observer),
         Err(diagnostics) => Linking { result: Compiled { diagnostics, ..Compiled::default() }, program: None },
     };
     let bytes = program.map(|program| postcard::to_allocvec(&program).expect("a program is plain data"));
@@ -103,7 +126,7 @@ pub fn compile_linked(parts: &Parts, request: JsValue, program: &[u8], observer:
     let compiled = read_request(request).and_then(|request| {
         Ok(compile_program(parts, &request, decode(program)?, &mut |phase| tell(&observer, phase)))
     });
-    to_js(&compiled.unwrap_or_else(|diagnostics| Compiled { diagnostics, ..Compiled::default() }))
+    tables::pack(compiled.unwrap_or_else(|diagnostics| Compiled { diagnostics, ..Compiled::default() }))
 }
 
 /// Runs `lower` or `optimize`.

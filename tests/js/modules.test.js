@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
+import { bindingsOf } from "../../pkg/loading.js";
 import { compile, loadFor, loadNaga, modulesFor, run, sampleJob } from "../../pkg/shaderlens.js";
 
 const source = (name) => ({ name, text: readFileSync(name, "utf8") });
@@ -87,5 +88,41 @@ test("NVIDIA's module compiles and runs as the command line does", async () => {
     assert.deepEqual(compile(request).stages, native.stages);
     const job = sampleJob(request, "comp");
     assert.deepEqual(run(request, target, job).buffers, run(request, "ir", job).buffers);
+  }
+});
+
+test("a module that remembers parses gives the same results, and parses only what has changed", async () => {
+  const text = `#version 450
+    #extension GL_GOOGLE_include_directive : require
+    #include "scale.glsl"
+    layout(constant_id = 0) const uint BIAS = 1u;
+    layout(binding = 0) buffer Data { uint a, b; };
+    void main() { a = a * b + SCALE * BIAS; }`;
+  const scale = (value) => [{ name: "scale.glsl", text: `#ifndef SCALE\n#define SCALE ${value}\n#endif\n` }];
+  const first = { sources: [{ name: "a.comp", text }], includes: scale("3u") };
+  const sameSources = [{ preset: "lower-all" }, { target: "sm86" }, { wave: 64 }, { skip: ["opt_algebraic"] }];
+  const otherSources = [
+    { sources: [{ name: "b.comp", text }] },
+    { sources: [{ name: "a.comp", text: text.replace("a * b", "c") }] },
+    { includes: scale("5u") },
+    { defines: { SCALE: "7u" } },
+    { spec: { BIAS: "9" } },
+    { env: "gl" },
+  ];
+  const changes = [...sameSources, ...otherSources];
+  await loadFor({ ...first, target: "sm86" });
+  const expected = changes.map((change) => compile({ ...first, ...change }));
+
+  bindingsOf("core").rememberParses();
+  for (const [index, change] of changes.entries()) {
+    compile(first);
+    const phases = [];
+    const request = { ...first, ...change };
+    assert.deepEqual(
+      compile(request, (phase) => phases.push(phase)),
+      expected[index],
+    );
+    if (expected[index].ok)
+      assert.equal(phases.includes("glsl"), otherSources.includes(change), JSON.stringify(change));
   }
 });

@@ -19,7 +19,7 @@ fn thousands_of_compiles_do_not_grow_the_memory() {
         let text = format!("in float x{number}; out float y; void main() {{ y = sin(x{number}) * {number}.0; {end}");
         let request =
             json!({ "sources": [{ "name": format!("{number}.frag"), "text": format!("#version 450\n{text}") }] });
-        assert_eq!(from_js(shaderlens::wasm::compile(&Parts::ALL, to_js(request), None))["ok"], end == "}");
+        assert_eq!(from_js(shaderlens::wasm::compile(&Parts::ALL, to_js(request), None))["compiled"]["ok"], end == "}");
     };
     let pages = || core::arch::wasm32::memory_size(0);
     let before = pages();

@@ -41,7 +41,11 @@ export type Methods = typeof methods;
 
 addEventListener("message", async ({ data: { modules, method, args } }: MessageEvent<Call>) => {
   try {
-    for (const { name, module } of modules) await lens.loadModule(name, { module_or_path: module });
+    for (const { name, module } of modules) {
+      await lens.loadModule(name, { module_or_path: module });
+      // A change of option, target or pane leaves the sources as they were.
+      bindingsOf(name).rememberParses?.();
+    }
     const result = Reflect.apply(methods[method], undefined, args);
     postMessage({ result } satisfies Reply);
   } catch (error) {
