@@ -1,7 +1,7 @@
 //! The native half of `npm run bench`, which reads what this prints.
 //!
 //! Takes a number of runs and some files. Prints a line of JSON for each file: the milliseconds of each phase of each
-//! run, and the statistics of its machine code. There are no runs if the file does not compile.
+//! run. There are no runs if the file does not compile.
 
 use std::time::Instant;
 
@@ -17,8 +17,7 @@ fn main() -> std::io::Result<()> {
         let mut request = Request::new([Source::new(&path, source::decode(&std::fs::read(&path)?))]);
         request.emit = Some(vec![Emit::Bin]);
         let timed: Vec<_> = (0..runs).map_while(|_| time(&request)).collect();
-        let stats = shaderlens::compile(&request).stages.pop().and_then(|stage| stage.stats);
-        println!("{}", serde_json::json!({ "runs": timed, "stats": stats }));
+        println!("{}", serde_json::json!(timed));
     }
     Ok(())
 }

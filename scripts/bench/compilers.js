@@ -4,11 +4,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { output, root, run, stop } from "../lib/process.js";
 import { buildWasm } from "../lib/steps.js";
-import { valgrind } from "../lib/tools.js";
 import { RUNS, sum } from "./figures.js";
 
 /** @typedef {[phase: string, milliseconds: number][]} Run */
-/** @typedef {{ file: string, fastest: Run, stats: import("../../pkg/shaderlens.js").Stats }} Measured */
+/** @typedef {{ file: string, fastest: Run }} Measured */
 
 /** @param {Run} phases */
 export const total = (phases) => sum(phases.map(([, time]) => time));
@@ -25,18 +24,6 @@ function nativeBenchmark() {
 }
 
 /**
- * The instructions that the processor executes for one native compile. Unlike time, this does not depend on its caches.
- * @param {string} file
- */
-export function countInstructions(file) {
-  valgrind();
-  const counts = `${file}.counts`;
-  const tool = ["valgrind", "--quiet", "--tool=cachegrind", "--cache-sim=no", `--cachegrind-out-file=${counts}`];
-  if (!output([...tool, nativeBenchmark(), "0", file])) stop("valgrind failed.");
-  return Number(/^summary: (\d+)/m.exec(readFileSync(counts, "utf8"))?.[1]);
-}
-
-/**
  * Leaves out, and names, the files that do not compile.
  * @param {string[]} files
  * @returns {Measured[]}
@@ -44,10 +31,10 @@ export function countInstructions(file) {
 export function timeNatively(files, runs = RUNS) {
   const lines = output([nativeBenchmark(), String(runs), ...files]) ?? stop("The native benchmark failed.");
   const measured = lines.split("\n").flatMap((line, index) => {
-    const { runs, stats } = JSON.parse(line);
+    const runs = JSON.parse(line);
     const file = files[index] ?? "";
     if (runs.length === 0) console.error(`left out, as it does not compile: ${file}`);
-    return runs.length === 0 ? [] : [{ file, fastest: fastest(runs), stats }];
+    return runs.length === 0 ? [] : [{ file, fastest: fastest(runs) }];
   });
   return measured.length > 0 ? measured : stop("There is nothing to time.");
 }

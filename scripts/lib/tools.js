@@ -131,12 +131,6 @@ export function browsers(...wanted) {
   if (wanted.includes("firefox-esr")) rustProgram({ program: "geckodriver", version: "0.36" });
 }
 
-export function valgrind() {
-  if (!which("valgrind") && (!which("apt-get") || fromApt(["valgrind"]).length > 0)) {
-    lacks("valgrind", "sudo apt-get install valgrind");
-  }
-}
-
 /** What the native tests check the compiler against. */
 const REFERENCES = [
   ...["llvm-22", "clang-22", "libigc-tools", "spirv-tools", "glslang-tools", "piglit"],

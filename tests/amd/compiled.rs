@@ -102,7 +102,7 @@ fn comments_name_uniforms_varyings_and_the_prologue() {
     }
     let captured = compile(Source::new("a.vert", CAPTURED), 32);
     for words in [
-        &["; ABI: primitive-shader prologue"][..],
+        &["; ABI: the primitives are passed on"][..],
         &["buffer_store_b64", "offset:8", "; seen"],
         &["mul", "40"],
         &["buffer_load_format", "corner"],

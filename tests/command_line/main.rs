@@ -127,6 +127,8 @@ fn profile_debug_and_registers() {
     assert_eq!(json("debug a.frag --input job.json --pixel 5,3 --json")["first_nan"]["line"], 4);
     let watched = run(&here, "debug a.frag --pixel 5,0 --watch root", "").out;
     assert!(watched.starts_with("a.frag:4: in main: root = NaN\n\npixel (5, 0)\na.frag:4: `sqrt("), "{watched}");
+    let misspelt = run(&here, "debug a.frag --pixel 5,0 --watch rot", "").out;
+    assert!(misspelt.starts_with("no step assigns to `rot`\n"), "{misspelt}");
     assert!(run(&here, "debug a.frag --input job.json --all-pixels", "").out.starts_with("a.frag:4: 12 pixels"));
     for (arguments, status) in [("", 2), (" --pixel 1", 2), (" --pixel 1,1 --invocation 0", 2), (" --pixel 8,0", 1)] {
         assert_eq!(run(&here, &format!("debug a.frag --input job.json{arguments}"), "").status, status, "{arguments}");

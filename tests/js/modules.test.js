@@ -108,6 +108,8 @@ test("a module that remembers parses gives the same results, and parses only wha
     { defines: { SCALE: "7u" } },
     { spec: { BIAS: "9" } },
     { env: "gl" },
+    { entry_point: "main" },
+    { xfb_varyings: ["gl_Position"] },
   ];
   const changes = [...sameSources, ...otherSources];
   await loadFor({ ...first, target: "sm86" });

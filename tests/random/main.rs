@@ -75,24 +75,24 @@ fn check_each(seeds: Range<u64>, generate: impl Fn(&mut Choices) -> Program, che
 
 #[test]
 fn the_engines_agree() {
-    check_each(seeds(0..24), compute_or_vertex, Program::check_engines);
+    check_each(seeds(0..64), compute_or_vertex, Program::check_engines);
 }
 
 #[test]
 fn rdna2_and_rdna4_agree() {
-    check_each(seeds(0..12), compute_or_vertex, Program::check_rdna2_and_rdna4);
+    check_each(seeds(0..32), compute_or_vertex, Program::check_rdna2_and_rdna4);
 }
 
 #[test]
 fn dg2_agrees_at_each_width() {
-    check_each(seeds(0..12), compute_or_vertex, Program::check_dg2);
+    check_each(seeds(0..32), compute_or_vertex, Program::check_dg2);
     // Its options leave a branch that yields 64 bits for the back end to flatten.
     check_each(1440..1441, compute_or_vertex, Program::check_dg2);
 }
 
 #[test]
 fn nvidia_agrees() {
-    check_each(seeds(0..12), compute_or_vertex, Program::check_nvidia);
+    check_each(seeds(0..32), compute_or_vertex, Program::check_nvidia);
     // A loop's only `continue` is inside a divergent branch.
     check_each(3665..3666, compute_or_vertex, Program::check_nvidia);
 }
@@ -123,7 +123,7 @@ fn spirv_agrees_with_its_source() {
 
 #[test]
 fn fragment_shaders_agree_on_every_target() {
-    check_each(seeds(0..24), generate_fragment, |program, seed| {
+    check_each(seeds(0..32), generate_fragment, |program, seed| {
         program.check_engines(seed)?;
         program.check_rdna2_and_rdna4(seed)?;
         program.check_dg2(seed)?;

@@ -201,7 +201,7 @@ impl fmt::Display for Argument {
             Self::Handles => "bindless descriptors",
             Self::Scratch => "scratch memory",
             Self::ScratchOffset => "wave's offset in scratch memory",
-            Self::GroupCounts => "group's vertex and primitive counts",
+            Self::GroupCounts => "group's turn, and its vertex and primitive counts",
             Self::WorkgroupIdsYz => "workgroup ids y and z",
             Self::Rings => "ring descriptors",
             Self::PushConstants => "push constants",

@@ -192,7 +192,7 @@ impl Backend {
     }
 }
 
-/// In invocations. It is zero for a stage without workgroups.
+/// In invocations. It is zero for a stage that has neither workgroups nor streamout.
 fn workgroup_size(shader: &Shader, interface: &Interface) -> u32 {
     if shader.stage.has_workgroups() { shader.info.local_size().iter().product() } else { interface.group_vertices }
 }

@@ -59,6 +59,9 @@ impl Writer<'_> {
         for (argument, reg) in &interface.arguments {
             self.out.line(None, format_args!("; {}: {argument}", reg.range(argument.dwords().into())));
         }
+        if interface.group_vertices > 0 {
+            self.out.line(None, format_args!("; a group has at most {} vertices", interface.group_vertices));
+        }
         if let Some(first) = interface.first_shared_vgpr {
             self.out.line(None, format_args!("; v{first} on: shared by the halves of the wave"));
         }

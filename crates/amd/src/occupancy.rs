@@ -19,7 +19,7 @@ pub struct Occupancy {
 }
 
 impl Occupancy {
-    /// `workgroup_size` counts invocations, and is zero for a stage without workgroups.
+    /// `workgroup_size` counts invocations, and is zero where the size of a group does not matter.
     pub fn of(vgprs: u32, lds_bytes: u32, workgroup_size: u32, simd: Simd) -> Self {
         let waves_by_vgprs = simd.waves_by_vgprs(vgprs);
 

@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::map::{FileRange, SourceMap, Span};
 
 /// A range of a source. Lines and columns count from 1, columns in UTF-16 units; the end is just past the range.
+// A new field must also be handed to JavaScript, in the root's `src/wasm/tables.rs`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]

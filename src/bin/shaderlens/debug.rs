@@ -79,11 +79,13 @@ fn iteration(iterations: &[u32]) -> String {
 }
 
 fn steps(debugged: &Debugged, watched: &[String]) -> String {
-    let is_watched = |step: &&DebugStep| {
-        let variable = step.name.split(['.', '[', '(']).next();
-        watched.is_empty() || watched.iter().any(|name| Some(name.as_str()) == variable || *name == step.name)
-    };
+    let assigns =
+        |step: &DebugStep, name: &str| step.name == name || step.name.split(['.', '[', '(']).next() == Some(name);
+    let is_watched = |step: &&DebugStep| watched.is_empty() || watched.iter().any(|name| assigns(step, name));
     let mut text = String::new();
+    for name in watched.iter().filter(|name| !debugged.steps.iter().any(|step| assigns(step, name))) {
+        _ = writeln!(text, "no step assigns to `{name}`");
+    }
     for step in debugged.steps.iter().filter(is_watched) {
         let DebugStep { file, line, function, iterations, .. } = step;
         _ = writeln!(text, "{file}:{line}: in {function}{}: {step}", iteration(iterations));

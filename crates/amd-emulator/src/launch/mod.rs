@@ -108,7 +108,7 @@ impl Executor for Launcher<'_> {
         let mut submission = Submission::new(self, resources);
         let table = add_vertex_buffers(&mut submission, draw, attributes);
         let mut vertices = Vec::new();
-        for batch in attributes.chunks(self.vertices_per_group()) {
+        for batch in attributes.chunks(self.program.wave.lanes()) {
             let first = vertices.len();
             let argument = |wanted: ArgumentWord| match wanted.argument {
                 Argument::VertexBuffers => table as u32,
@@ -147,7 +147,7 @@ impl Executor for Launcher<'_> {
         let mut submission = Submission::new(self, resources);
         let mut vertices = Vec::new();
         self.add_inputs(&mut submission, patch)?;
-        for batch in at.chunks(self.vertices_per_group()) {
+        for batch in at.chunks(self.program.wave.lanes()) {
             let argument = |wanted: ArgumentWord| match wanted.argument {
                 Argument::TessCoord(axis) => {
                     batch.get(wanted.invocation).map_or(0, |at| at[usize::from(axis)].to_bits())

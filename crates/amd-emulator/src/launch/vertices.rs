@@ -13,7 +13,7 @@ const RECORD_WORDS: usize = RECORD_BYTES as usize / 4;
 /// The attribute ring interleaves this many vertices, a slot at a time.
 const INTERLEAVE: u32 = 32;
 const SLOT_BYTES: u32 = 16;
-/// Each vertex is drawn as a point. Its primitive has these bits where other vertices would be, and must pass them on.
+/// Vertices are drawn as points. A point has these bits where other vertices would be, and must pass them on.
 const OTHER_CORNERS: u32 = 0x0020_0400;
 
 /// The addresses of the output ring and of the transform-feedback buffers.
@@ -96,16 +96,7 @@ impl Launcher<'_> {
         })
     }
 
-    /// How many vertices a group of one wave takes.
-    pub(super) fn vertices_per_group(&self) -> usize {
-        let lanes = self.program.wave.lanes();
-        match self.program.interface.group_vertices {
-            0 => lanes,
-            most => lanes.min(most as usize),
-        }
-    }
-
-    /// Runs a vertex or evaluation shader on a group of vertices, as a draw of its own.
+    /// Runs a vertex or evaluation shader on at most one wave of vertices, as a draw of its own.
     pub(super) fn run_vertices(
         &self,
         submission: &mut Submission,
@@ -114,12 +105,14 @@ impl Launcher<'_> {
     ) -> Result<Vec<Vertex>, Stop> {
         let to = self.add_destinations(submission, count)?;
         let counter = submission.resources.memory.allocate_dwords(&[0, 0]);
-        let points = count as u32;
+        let vertices = count as u32;
+        // Unless all must be captured, only the first is drawn, so that code which mixes up the two counts fails.
+        let points = if self.capture.words.is_empty() { 1 } else { vertices };
         let argument = |wanted: ArgumentWord| match wanted.argument {
             Argument::Primitive => OTHER_CORNERS | wanted.invocation as u32,
             Argument::PrimitiveVertices => 1,
-            Argument::WaveInfo => points | points << 8,
-            Argument::GroupCounts => points << 12 | points << 22,
+            Argument::WaveInfo => vertices | points << 8,
+            Argument::GroupCounts => vertices << 12 | points << 22,
             Argument::CaptureRoom => points,
             Argument::CaptureCounter => counter as u32,
             _ => argument(wanted),
@@ -128,16 +121,16 @@ impl Launcher<'_> {
         if !self.is_rasterized() {
             return Ok((0..count).map(|index| self.record(submission, &to, index)).collect());
         }
-        self.check_exports(&waves[0], points).map_err(|rule| Stop::Fault(rule.into()))?;
+        self.check_exports(&waves[0], vertices, points).map_err(|rule| Stop::Fault(rule.into()))?;
         let word = |lane, channel| {
             self.attribute(submission, &to, lane, channel).or_else(|| self.exported(&waves[0], lane, channel))
         };
         Ok((0..count).map(|lane| self.vertex(submission, &to, lane, |channel| word(lane, channel))).collect())
     }
 
-    fn check_exports(&self, wave: &Wave, points: u32) -> Result<(), &'static str> {
+    fn check_exports(&self, wave: &Wave, vertices: u32, points: u32) -> Result<(), &'static str> {
         let model = self.model();
-        let request = Message { id: message::GS_ALLOC_REQ, m0: points | points << 12 };
+        let request = Message { id: message::GS_ALLOC_REQ, m0: vertices | points << 12 };
         if model.exports_parameters && wave.messages != [request] {
             return Err("room must be requested for the vertices and the primitives");
         }
@@ -153,7 +146,7 @@ impl Launcher<'_> {
         // Without parameters to wait for, fragment shaders can start as soon as the positions have left.
         let has_parameters = !self.program.interface.parameters.is_empty();
         match wave.exports.iter().rfind(|export| export.target.is_position()) {
-            Some(last) if last.stores_pending && !has_parameters => {
+            Some(last) if (last.stores_pending || wave.checker.has_pending_stores()) && !has_parameters => {
                 Err("without parameters, the last position export must follow every store")
             }
             Some(last) if last.stores_pending && model.overtakes_attribute_stores => {

@@ -53,7 +53,7 @@ impl Context<'_> {
         }
     }
 
-    fn wait_for_other_waves(&mut self, b: &mut Builder) {
+    pub(super) fn wait_for_other_waves(&mut self, b: &mut Builder) {
         if self.isa.has(Opcode::s_barrier) {
             self.control(b, Opcode::s_barrier, 0);
         } else {

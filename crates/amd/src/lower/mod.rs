@@ -55,6 +55,8 @@ pub struct Lowered {
     pub interface: Interface,
     pub constant_data: Vec<u32>,
     pub subjects: Subjects,
+    /// Of the ABI's own loops, by their origins.
+    pub expected_trips: Vec<(OriginId, u32)>,
     pub needs_scratch: bool,
     has_integer_outputs: bool,
     /// So many can be read behind their pointer.
@@ -100,7 +102,7 @@ pub fn lower(
     let mut lowered = context.lowered;
     lowered.needs_scratch = lowered.interface.scratch_bytes > 0;
     if has_new_locals {
-        // They count vertices, strips and rows.
+        // They count vertices, strips and rows, or carry outputs past the streamout.
         passes.run("amd_lower_vars_to_ssa", |shader| middle::lower::vars_to_ssa(shader, 0));
     }
 
@@ -359,8 +361,12 @@ impl<'a> Context<'a> {
     }
 
     /// Of an output that the stage's end has stored.
+    fn output_word(&self, Channel(varying, channel): Channel) -> Option<Value> {
+        self.outputs.get(&varying)?[usize::from(channel)]
+    }
+
     fn first_word_of(&self, builtin: Builtin) -> Option<Value> {
-        self.outputs.get(&Varying::Builtin(builtin, 0)).and_then(|words| words[0])
+        self.output_word(Channel(Varying::Builtin(builtin, 0), 0))
     }
 
     /// The SIMD's clock has at most 32 bits.

@@ -5,10 +5,10 @@ use ir::*;
 use link::ports::CapturedWord;
 use middle::lower::words::{Words, word_count};
 
-use super::Context;
 use super::inputs::Slot;
 use super::memory::PlacedWord;
 use super::offsets::sum_of_steps;
+use super::{Context, NO_CHANNELS};
 use crate::abi::{
     Argument, BUFFER_DESCRIPTOR_BYTES, RECORD_BYTES, RECORD_FLAGS, RECORD_VERTEX_COUNT, record_offset, rings,
 };
@@ -59,6 +59,9 @@ struct BufferPlace {
     base: Value,
     offset: u32,
 }
+
+/// Gives a word of the vertex that is captured, if the shader writes it.
+type OutputWord<'f> = &'f dyn Fn(&mut Context, &mut Builder, Channel) -> Option<Value>;
 
 /// A constant index of a vertex below this goes into the constant offset.
 const MAX_FOLDED_VERTEX: u64 = 64;
@@ -145,7 +148,7 @@ impl Context<'_> {
     }
 
     /// Stores the outputs that a stream captures, as the buffers' vertex of this number.
-    pub(super) fn capture(&mut self, b: &mut Builder, vertex: Value, stream: u32) {
+    pub(super) fn capture(&mut self, b: &mut Builder, vertex: Value, stream: u32, output: OutputWord) {
         let capture = &self.destination.capture;
         for in_buffer in capture.words.chunk_by(|a, b| a.buffer == b.buffer) {
             let buffer = in_buffer[0].buffer;
@@ -156,19 +159,29 @@ impl Context<'_> {
             let descriptor = self.capture_descriptor(b, buffer);
             let base = expr!(b, (imul vertex {capture.strides[buffer]}));
             for of_varying in in_buffer.chunk_by(|a, b| a.channel.0 == b.channel.0) {
-                self.capture_varying(b, descriptor, base, of_varying);
+                self.capture_varying(b, descriptor, base, of_varying, output);
             }
         }
     }
 
-    fn capture_varying(&mut self, b: &mut Builder, descriptor: Value, base: Value, captured: &[CapturedWord]) {
+    fn capture_varying(
+        &mut self,
+        b: &mut Builder,
+        descriptor: Value,
+        base: Value,
+        captured: &[CapturedWord],
+        output: OutputWord,
+    ) {
         let Channel(varying, _) = captured[0].channel;
-        let values = self.outputs.get(&varying).copied().unwrap_or_default();
+        self.about(b, Subject::Output(varying));
+        let mut values = NO_CHANNELS;
+        for &CapturedWord { channel: channel @ Channel(_, index), .. } in captured {
+            values[usize::from(index)] = output(self, b, channel);
+        }
         let placed = |captured: &CapturedWord| {
             let Channel(_, channel) = captured.channel;
             Some(PlacedWord { offset: captured.offset, word: values[usize::from(channel)]? })
         };
-        self.about(b, Subject::Output(varying));
         let whole: Vec<_> = captured.iter().filter(|captured| captured.bytes() == 4).filter_map(placed).collect();
         self.store_words(b, Access::words(Space::Buffer, 0), descriptor, base, &whole);
 
@@ -194,7 +207,7 @@ impl Context<'_> {
         self.store_record(b, at, record);
         // Putting the vertices in the order of their primitives is left to whoever launches the code.
         let captured = expr!(b, (iadd record {self.argument(b, Argument::FirstCaptured)}));
-        self.capture(b, captured, stream);
+        self.capture(b, captured, stream, &|this, _, channel| this.output_word(channel));
         self.outputs.clear();
 
         let max_vertices = b.shader.info.output_vertices.unwrap_or(0);

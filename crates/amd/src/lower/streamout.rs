@@ -6,6 +6,7 @@
 
 use ir::*;
 
+use super::memory::MAX_LDS_BYTES;
 use super::{Context, break_if};
 use crate::abi::Argument;
 use crate::finish::EventKind;
@@ -19,18 +20,27 @@ const EARLIER_PRIMITIVES: u32 = 0;
 const RECORDS: u32 = 16;
 /// So that four words move at a time.
 const RECORD_ALIGNMENT: u32 = 16;
-/// A group has this many vertices, or as many as fit its share of LDS.
-const MAX_VERTICES: u32 = 128;
-const MAX_RECORDS_BYTES: u32 = 32 << 10;
+/// The vertices of a group: two waves of 64, or one where their records would take more than half of LDS.
+const LARGE_GROUP: u32 = 128;
+const SMALL_GROUP: u32 = 64;
 
 /// What a vertex leaves in LDS: the captured words that the shader writes.
-pub(super) struct Record {
+struct Record {
     channels: Vec<Channel>,
 }
 
 impl Record {
     fn bytes(&self) -> u32 {
         (4 * self.channels.len().max(1) as u32).next_multiple_of(RECORD_ALIGNMENT)
+    }
+
+    fn lds_bytes(&self, vertices: u32) -> u32 {
+        RECORDS + vertices * self.bytes()
+    }
+
+    fn offset(&self, channel: Channel) -> Option<u32> {
+        let index = self.channels.iter().position(|&known| known == channel)?;
+        Some(RECORDS + 4 * index as u32)
     }
 }
 
@@ -39,9 +49,40 @@ impl Context<'_> {
         matches!(stage, Stage::Vertex | Stage::TessEval) && !self.destination.capture.words.is_empty()
     }
 
-    /// The group's first lane counts its primitives in, and tells the others how many came before.
-    pub(super) fn reserve_primitives(&mut self, b: &mut Builder, index: Value) {
+    /// Every lane goes on to the end of this, since one without a vertex may have a primitive.
+    pub(super) fn wrap_in_streamout(&mut self, b: &mut Builder) {
+        let body = b.take_instructions();
         self.about(b, Subject::Abi("transform feedback: the group takes its place"));
+        let index = self.index_in_group(b);
+        self.reserve_primitives(b, index);
+
+        self.about(b, Subject::Abi("the lanes that have a vertex"));
+        let zero = b.word(0);
+        let has_vertex = expr!(b, (ult {self.lane(b, zero)} {self.vertices_in_wave(b)}));
+        let mut locals = Vec::new();
+        for _ in self.outputs.values().flatten().flatten() {
+            locals.push(b.local_like(Shape::WORD));
+        }
+        b.begin_if(has_vertex);
+        for statement in body {
+            b.append(statement);
+        }
+        let record = self.store_record_in_lds(b, index);
+        let mut outputs = std::mem::take(&mut self.outputs);
+        for (&word, &local) in outputs.values().flatten().flatten().zip(&locals) {
+            b.store(local, word);
+        }
+        b.end_if();
+
+        self.stream_out(b, index, &record);
+        for (word, &local) in outputs.values_mut().flatten().flatten().zip(&locals) {
+            *word = b.load(local);
+        }
+        self.outputs = outputs;
+    }
+
+    /// The group's first lane counts its primitives in, and tells the others how many came before.
+    fn reserve_primitives(&mut self, b: &mut Builder, index: Value) {
         let is_first = expr!(b, (ieq index 0));
         b.begin_if(is_first);
         let turn = self.argument_bits(b, Argument::GroupCounts, 0, 12);
@@ -57,7 +98,7 @@ impl Context<'_> {
 
     fn add_in_gds(&mut self, b: &mut Builder, control: u16, turn: Value, count: Value) -> Value {
         let earlier = self.emit(b, Op::target_atomic, Intrinsic::OrderedCount { control }, Shape::WORD, &[turn, count]);
-        // Its counter is that of LDS, with which it does not keep order.
+        // GDS and LDS share a wait counter, and finish out of order, so no access to LDS may follow until this ends.
         self.wait_for(b, &[EventKind::Lds]);
         earlier
     }
@@ -67,7 +108,7 @@ impl Context<'_> {
         let counter = self.pointer(b, Argument::CaptureCounter);
         let zero = b.word(0);
         let earlier = b.local_like(Shape::WORD);
-        b.begin_loop();
+        self.begin_loop(b, "transform feedback: the group waits for its turn", 1);
         let add = Intrinsic::Atomic(Access::words(Space::Global, 0), Atomic::OrderedAdd);
         let old = self.emit(b, Op::target_atomic, add, Shape::scalar(64), &[counter, zero, turn, count]);
         let sum = expr!(b, (unpack_64_2x32_split_y old));
@@ -79,15 +120,19 @@ impl Context<'_> {
     }
 
     /// Stores the captured outputs of the group's vertex at `index`, and sizes the group by them.
-    pub(super) fn store_for_streamout(&mut self, b: &mut Builder, index: Value) -> Record {
-        let output = |Channel(varying, channel): Channel| self.outputs.get(&varying)?[usize::from(channel)];
+    fn store_record_in_lds(&mut self, b: &mut Builder, index: Value) -> Record {
+        let output = |channel: Channel| self.output_word(channel);
         let captured = self.destination.capture.words.iter().map(|word| word.channel);
         let record = Record { channels: captured.filter(|&channel| output(channel).is_some()).collect() };
         let words: Vec<_> = record.channels.iter().copied().map(output).collect();
 
         let interface = &mut self.lowered.interface;
-        interface.group_vertices = MAX_VERTICES.min(MAX_RECORDS_BYTES / record.bytes());
-        interface.lds_bytes = RECORDS + interface.group_vertices * record.bytes();
+        let is_small = record.lds_bytes(LARGE_GROUP) > MAX_LDS_BYTES / 2;
+        interface.group_vertices = if is_small { SMALL_GROUP } else { LARGE_GROUP };
+        interface.lds_bytes = record.lds_bytes(interface.group_vertices);
+        if interface.lds_bytes > MAX_LDS_BYTES {
+            self.unsupported(b, index, "so many captured outputs");
+        }
 
         self.about(b, Subject::Abi("transform feedback: the vertex goes to LDS"));
         let address = expr!(b, (imul index {record.bytes()}));
@@ -96,11 +141,10 @@ impl Context<'_> {
     }
 
     /// Writes the group's primitive at `index`, if there is one and all of it fits.
-    pub(super) fn stream_out(&mut self, b: &mut Builder, index: Value, record: &Record) {
+    fn stream_out(&mut self, b: &mut Builder, index: Value, record: &Record) {
         self.about(b, Subject::Abi("transform feedback: each lane takes a primitive"));
-        let scope = Some(Scope::Workgroup);
-        let waves = self.lowered.interface.group_vertices.div_ceil(self.wave.lanes() as u32);
-        self.barrier(b, Barrier { execution: scope, memory: scope, storage: Storage::SHARED }, waves);
+        self.wait_for(b, &[EventKind::Lds]);
+        self.wait_for_other_waves(b);
 
         let zero = b.word(0);
         let place = expr!(b, (iadd {self.load_shared(b, zero, EARLIER_PRIMITIVES)} index));
@@ -117,11 +161,13 @@ impl Context<'_> {
             self.capture_descriptor(b, in_buffer[0].buffer);
         }
 
-        b.begin_loop();
+        self.begin_loop(b, "transform feedback: each vertex of the primitive", 3);
         let corner = b.load(next_corner);
-        self.load_corner(b, corner, record);
-        let vertex = b.iadd(first_vertex, corner);
-        self.capture(b, vertex, 0);
+        let primitive = self.argument(b, Argument::Primitive);
+        let in_group = expr!(b, (ubfe primitive (imul corner {self.generation.stage_io.index_stride}) 8));
+        let address = expr!(b, (imul in_group {record.bytes()}));
+        let in_buffers = b.iadd(first_vertex, corner);
+        self.capture(b, in_buffers, 0, &|this, b, channel| Some(this.load_shared(b, address, record.offset(channel)?)));
         self.about(b, Subject::Abi("transform feedback: on to the primitive's next vertex"));
         let later = expr!(b, (iadd corner 1));
         b.store(next_corner, later);
@@ -131,15 +177,10 @@ impl Context<'_> {
         b.end_if();
     }
 
-    /// Puts the record of one of the primitive's vertices in [`Self::outputs`].
-    fn load_corner(&mut self, b: &mut Builder, corner: Value, record: &Record) {
-        let primitive = self.argument(b, Argument::Primitive);
-        let vertex = expr!(b, (ubfe primitive (imul corner {self.generation.stage_io.index_stride}) 8));
-        let address = expr!(b, (imul vertex {record.bytes()}));
-        self.outputs.clear();
-        for (&Channel(varying, channel), offset) in record.channels.iter().zip((RECORDS..).step_by(4)) {
-            let word = self.load_shared(b, address, offset);
-            self.outputs.entry(varying).or_default()[usize::from(channel)] = Some(word);
-        }
+    /// For a loop whose trips the estimate of cost could not tell from its code.
+    fn begin_loop(&mut self, b: &mut Builder, purpose: &'static str, trips: u32) {
+        self.about(b, Subject::Abi(purpose));
+        self.lowered.expected_trips.push((b.origin, trips));
+        b.begin_loop();
     }
 }

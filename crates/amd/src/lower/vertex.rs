@@ -31,32 +31,17 @@ impl Context<'_> {
         if self.destination.is_rasterized {
             self.choose_parameters(b);
         }
-        let body = b.take_instructions();
-        let lacks_vertex = self.primitive_prologue(b);
         if self.streams_out(b.shader.stage) {
-            return self.wrap_captured_shader(b, body, lacks_vertex);
-        }
-        b.emit(Op::terminate_if, Shape::NONE, Imm::None, &[lacks_vertex]);
-        for statement in body {
-            b.append(statement);
+            self.wrap_in_streamout(b);
+            // A wave may have primitives and no vertex, and so never come to the wait before the last position.
+            if self.lowered.interface.parameters.is_empty() {
+                self.wait_for_stores(b);
+            }
+            self.pass_primitives_on(b);
+        } else {
+            b.prepend(|b| self.pass_primitives_on(b));
         }
         self.send_outputs(b);
-    }
-
-    /// A lane without a vertex may have a primitive to write, and so cannot end early.
-    fn wrap_captured_shader(&mut self, b: &mut Builder, body: Vec<Value>, lacks_vertex: Value) {
-        let index = self.index_in_group(b);
-        let has_vertex = b.inot(lacks_vertex);
-        self.reserve_primitives(b, index);
-        self.about(b, Subject::Abi("the lanes that have a vertex"));
-        b.begin_if(has_vertex);
-        for statement in body {
-            b.append(statement);
-        }
-        let record = self.store_for_streamout(b, index);
-        self.send_outputs(b);
-        b.end_if();
-        self.stream_out(b, index, &record);
     }
 
     fn send_outputs(&mut self, b: &mut Builder) {
@@ -99,7 +84,7 @@ impl Context<'_> {
     }
 
     /// Of the lane's vertex, and of its primitive.
-    fn index_in_group(&mut self, b: &mut Builder) -> Value {
+    pub(super) fn index_in_group(&mut self, b: &mut Builder) -> Value {
         let wave_in_group = self.argument_bits(b, Argument::WaveInfo, 24, 4);
         let first = expr!(b, (imul wave_in_group {self.wave.lanes() as u32}));
         self.lane(b, first)
@@ -120,9 +105,9 @@ impl Context<'_> {
         self.lowered.interface.parameters = parameters;
     }
 
-    /// Passes the primitives on, and gives whether the lane has no vertex.
-    fn primitive_prologue(&mut self, b: &mut Builder) -> Value {
-        self.about(b, Subject::Abi("primitive-shader prologue"));
+    /// Also ends the lanes that have no vertex.
+    fn pass_primitives_on(&mut self, b: &mut Builder) {
+        self.about(b, Subject::Abi("the primitives are passed on"));
         let zero = b.word(0);
         let lane = self.lane(b, zero);
         if self.destination.is_rasterized {
@@ -142,8 +127,12 @@ impl Context<'_> {
             self.export(b, ExportTarget::PRIMITIVE, true, [Some(primitive), None, None, None], None);
             b.end_if();
         }
-        let vertex_count = self.argument_bits(b, Argument::WaveInfo, 0, 8);
-        b.uge(lane, vertex_count)
+        let lacks_vertex = expr!(b, (uge lane {self.vertices_in_wave(b)}));
+        b.emit(Op::terminate_if, Shape::NONE, Imm::None, &[lacks_vertex]);
+    }
+
+    pub(super) fn vertices_in_wave(&mut self, b: &mut Builder) -> Value {
+        self.argument_bits(b, Argument::WaveInfo, 0, 8)
     }
 
     fn send_primitive_id(&mut self, b: &mut Builder) {
@@ -153,7 +142,7 @@ impl Context<'_> {
         let slot = self.lowered.interface.parameters.len() - 1;
         self.about(b, Subject::Output(PRIMITIVE_ID));
         self.send_parameter(b, recipient, slot, [Some(id), None, None, None]);
-        self.about(b, Subject::Abi("primitive-shader prologue"));
+        self.about(b, Subject::Abi("the primitives are passed on"));
         // A wave may have primitives and no vertex, and so never come to the wait before the last position.
         if self.must_await_stores() {
             self.wait_for_stores(b);

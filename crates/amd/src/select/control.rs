@@ -267,7 +267,9 @@ impl<'a> Selector<'a> {
             self.flow.skip = if waiting.is_some() { latch } else { exit };
         }
         let outer_runs = self.flow.loops.last().map_or(1.0, |outer| outer.runs);
-        let runs = outer_runs * trips::estimate(self.function, value);
+        let expected = self.expected_trips.iter().find(|&&(origin, _)| origin == self.function[value].origin);
+        let runs =
+            outer_runs * expected.map_or_else(|| trips::estimate(self.function, value), |&(_, trips)| trips as f32);
         self.flow.loops.push(Loop { value, header, exit, entered, waiting, runs });
         self.will_follow(exit);
 

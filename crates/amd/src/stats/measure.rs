@@ -9,7 +9,7 @@ use crate::occupancy::{Occupancy, Simd};
 use crate::reg_counts::RegCounts;
 
 impl Stats {
-    /// `workgroup_size` is zero for a stage without workgroups.
+    /// `workgroup_size` is zero where the size of a group does not matter.
     pub(crate) fn measure(
         lines: &[Line],
         code_dwords: usize,
