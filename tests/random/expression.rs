@@ -233,9 +233,9 @@ impl Generator<'_> {
             }
             7 if is_signed => format!("({a} / (({} & {ty}(63)) + {ty}(1)))", other(self)),
             7 => format!("({a} {} ({} | {ty}(1)))", self.choices.pick(&["/", "%"]), other(self)),
-            // glslang folds the sign of a constant wrongly at other widths than 32.
+            // glslang folds `sign` and `abs` of a constant wrongly at other widths than 32, so neither is given one.
             8 if is_signed && self.choices.one_in(2) => format!("sign({a} ^ {ty}(id))"),
-            8 if is_signed => format!("abs({a} | {ty}(1))"),
+            8 if is_signed => format!("abs({a} | {ty}(hash & 0u | 1u))"),
             8 => format!("({a} {} {ty}({}))", self.choices.pick(&["/", "%"]), 1 + self.choices.below(100)),
             9 if bits == 32 => {
                 format!("{ty}({}({a}))", self.choices.pick(&["bitCount", "findLSB", "findMSB", "bitfieldReverse"]))
