@@ -1,6 +1,6 @@
 // The colours and type of every component, and the styles that several share.
 
-import { css } from "lit";
+import { type CSSResult, css } from "lit";
 
 /** For an outermost element; the components inside inherit these. */
 export const tokens = css`
@@ -301,5 +301,21 @@ export const pane = css`
   }
   thead th {
     border-bottom: 1px solid var(--rule);
+  }
+`;
+
+/** For a pane whose result matters more than its fields. In a narrow one they go below it, in this share of the height. */
+export const sideBelowWhenNarrow = (percent: number): CSSResult => css`
+  @container (max-width: 620px) {
+    .beside {
+      flex-direction: column-reverse;
+    }
+    .beside > * + * {
+      border-top: 0;
+    }
+    .beside > .side {
+      border-top: 1px solid var(--rule);
+      max-height: ${percent}%;
+    }
   }
 `;

@@ -9,7 +9,7 @@ import { asChoices, type Changed, type Content, copy, picker, scroller } from ".
 import { code, table } from "../components/table.ts";
 import { emit, replace } from "../events.ts";
 import { numeric } from "../layout/scalars.ts";
-import { controls, pane } from "../styles.ts";
+import { controls, pane, sideBelowWhenNarrow } from "../styles.ts";
 import { type Field, readField, withText } from "../values/fields.ts";
 import { showData, ValueError } from "../values/text.ts";
 import { type Captured, capturedOf, valuesAt } from "./captured.ts";
@@ -86,19 +86,8 @@ export class FeedbackRun extends JobPane {
       lens-xfb-map {
         display: block;
       }
-      @container (max-width: 620px) {
-        .beside {
-          flex-direction: column-reverse;
-        }
-        .beside > * + * {
-          border-top: 0;
-        }
-        .beside > .side {
-          border-top: 1px solid var(--rule);
-          max-height: 28%;
-        }
-      }
     `,
+    sideBelowWhenNarrow(28),
   ];
 
   @property({ attribute: false }) xfb: Xfb | null | undefined;

@@ -21,7 +21,7 @@ import { type Player, playerFor } from "../preview/player.ts";
 import { compileScene, type Scene } from "../preview/scene.ts";
 import { LONGEST_SIDE, parseSize, printSize, SIZES, type Size } from "../preview/size.ts";
 import { Sliders } from "../preview/slider.ts";
-import { controls, pane } from "../styles.ts";
+import { controls, pane, sideBelowWhenNarrow } from "../styles.ts";
 import { type Field, readField } from "../values/fields.ts";
 import type { Uniform } from "../values/uniforms.ts";
 import type { Workspace } from "../workspace/format.ts";
@@ -46,19 +46,8 @@ export class PreviewPane extends FormPane {
       input[type="number"] {
         width: 64px;
       }
-      @container (max-width: 620px) {
-        .beside {
-          flex-direction: column-reverse;
-        }
-        .beside > * + * {
-          border-top: 0;
-        }
-        .beside > .side {
-          border-top: 1px solid var(--rule);
-          max-height: 35%;
-        }
-      }
     `,
+    sideBelowWhenNarrow(35),
   ];
 
   @property({ attribute: false }) source!: Pick<PaneContext, "workspace" | "session">;
