@@ -109,7 +109,7 @@ fn the_width_is_the_widest_that_pays_and_the_listing_says_why() {
         ("a.frag", fetch, "SIMD32", ""),
         ("a.frag", &crowded(20), "SIMD16", "not SIMD32: narrower threads already keep the execution unit busy"),
         ("a.frag", &crowded(80), "SIMD8", "not SIMD16: it would spill, needing about"),
-        ("a.comp", &kernel("words[i] = a;"), "SIMD16", "not SIMD32: a compute shader gets it only when asked"),
+        ("a.comp", &kernel("words[i] = a;"), "SIMD16", "not SIMD32: a workgroup gets it only when asked"),
         ("a.comp", tiny, "SIMD8", "not SIMD16: the workgroup fits in a narrower thread"),
         ("a.vert", "#version 450\nvoid main() {}", "SIMD8", "not SIMD16: the hardware runs vertex shaders at SIMD8"),
     ] {
@@ -206,9 +206,9 @@ fn the_code_faults_without_its_waits_for_tokens() {
 fn what_is_not_offered_is_named() {
     for (name, text, named) in [
         (
-            "a.mesh",
-            "#version 460\n#extension GL_EXT_mesh_shader : require\nlayout(local_size_x = 1) in; layout(points, max_vertices = 1, max_primitives = 1) out; void main() {}",
-            "mesh shaders",
+            "a.frag",
+            "#version 460\n#extension GL_EXT_fragment_shader_barycentric : require\nout vec3 c; void main() { c = gl_BaryCoordEXT; }",
+            "`gl_BaryCoordEXT`",
         ),
         (
             "a.frag",

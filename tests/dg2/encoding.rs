@@ -52,6 +52,18 @@ fn plain(opcode: Opcode, random: &mut Rng) -> Instruction {
             opcode,
             ..send(16, Message::Access(Access { operation: Operation::Store, ..LOAD }), [2, 2, 0])
         },
+        (_, Format::Systolic) => {
+            let bytes = [Type::B, Type::UB];
+            let [sum, one, other] = if random.bool() {
+                [Type::F, Type::HF, Type::HF]
+            } else {
+                [Type::D, pick(random, &bytes), pick(random, &bytes)]
+            };
+            let mut start = |quarter: usize| (32 * quarter + random.usize(..=24)) * REGISTER_BYTES;
+            let sources = [(1, sum), (2, one), (3, other)].map(|(quarter, ty)| Source::general(start(quarter), 1, ty));
+            let product = Instruction::new(opcode, 8, Destination::general(start(0), 1, sum), &sources);
+            Instruction { swsb: Swsb::token(2, TokenMode::Set), ..product }
+        }
         (_, Format::Sync(_)) => Instruction::sync(opcode, Swsb::NONE),
         (_, Format::Jump) => Instruction::branch(opcode, 16, if opcode == Opcode::While { -32 } else { 16 }, 0),
         (_, Format::Fork) => Instruction::branch(opcode, 16, 16, 32),

@@ -1,7 +1,7 @@
 //! Kernels that ANV compiled run on the emulator, and give what the host works out. Our own compiler has no part in this.
 //!
 //! Each `anv/NAME.simdN.hex` is ANV's code for `../kernels/NAME.comp`, an instruction a line. It came from the pipeline cache
-//! of Mesa 26.2.6, for a DG2 with `INTEL_DEBUG=nocompact` and that required subgroup size.
+//! of Mesa 26.2.6, for a DG2 with `INTEL_DEBUG=nocompact` and that required subgroup size. `matrices` has `-DROWS=8`.
 
 use intel_emulator::{Bindings, Code, Error, SAMPLER_STATES, SCRATCH_STATE, Surface, Thread, Workgroup};
 use intel_isa::Register;
@@ -31,7 +31,7 @@ const IN_OUT: &[Binding] = &[Binding::Inputs, Binding::Outputs];
 const OUT_IN: &[Binding] = &[Binding::Outputs, Binding::Inputs];
 const IMAGES: &[Binding] = &[Binding::Layers, Binding::Storage, Binding::Inputs, Binding::Outputs];
 
-pub const KERNELS: [Kernel; 10] = [
+pub const KERNELS: [Kernel; 11] = [
     Kernel { name: "integers", lanes: 8, table: IN_OUT, expected: integers },
     Kernel { name: "floats", lanes: 16, table: OUT_IN, expected: floats },
     Kernel { name: "control", lanes: 8, table: OUT_IN, expected: control },
@@ -41,6 +41,7 @@ pub const KERNELS: [Kernel; 10] = [
     Kernel { name: "subgroup", lanes: 16, table: IN_OUT, expected: subgroup },
     Kernel { name: "subgroup", lanes: 32, table: IN_OUT, expected: subgroup },
     Kernel { name: "scratch", lanes: 16, table: IN_OUT, expected: scratch },
+    Kernel { name: "matrices", lanes: 16, table: IN_OUT, expected: matrices },
     Kernel { name: "images", lanes: 16, table: IMAGES, expected: images },
 ];
 

@@ -2,16 +2,20 @@ use serde_json::{Value, json};
 
 use crate::harness::{expect, expect_when_written_too, refusal, source};
 
-/// `A`, `B` and `C` are the types of 16 by 16 matrices, and `a`, `b` and `c` are buffers of their elements.
-fn shader([a, b, c]: [&str; 3], statements: &str) -> Value {
+fn shader(types: [&str; 3], statements: &str) -> Value {
+    shaped([16; 3], types, statements)
+}
+
+/// `A`, `B` and `C` are the types of the matrices of a product, and `a`, `b` and `c` are buffers of their elements.
+fn shaped([rows, columns, depth]: [usize; 3], [a, b, c]: [&str; 3], statements: &str) -> Value {
     let text = format!(
         "#extension GL_KHR_cooperative_matrix : require
         #extension GL_KHR_memory_scope_semantics : require
         #extension GL_KHR_shader_subgroup_basic : require
         #extension GL_EXT_shader_explicit_arithmetic_types : require
-        #define A coopmat<{a}, gl_ScopeSubgroup, 16, 16, gl_MatrixUseA>
-        #define B coopmat<{b}, gl_ScopeSubgroup, 16, 16, gl_MatrixUseB>
-        #define C coopmat<{c}, gl_ScopeSubgroup, 16, 16, gl_MatrixUseAccumulator>
+        #define A coopmat<{a}, gl_ScopeSubgroup, {rows}, {depth}, gl_MatrixUseA>
+        #define B coopmat<{b}, gl_ScopeSubgroup, {depth}, {columns}, gl_MatrixUseB>
+        #define C coopmat<{c}, gl_ScopeSubgroup, {rows}, {columns}, gl_MatrixUseAccumulator>
         #define ROWS gl_CooperativeMatrixLayoutRowMajor
         #define COLUMNS gl_CooperativeMatrixLayoutColumnMajor
         layout(local_size_x = 64) in;
@@ -107,6 +111,32 @@ fn signed_and_unsigned_bytes_saturate() {
     let sums = matrix(|row, column| start.saturating_add((0..16).map(|k| a[16 * row + k] * b[16 * k + column]).sum()));
     let job = json!({"buffers": {"Left": integers(8, &a), "Right": integers(8, &b), "Sum": integers(32, &[0; 256])}});
     expect(shader(["int8_t", "uint8_t", "int"], &statements), job, json!({"buffers": {"Sum": integers(32, &sums)}}));
+}
+
+#[test]
+fn other_shapes_are_made_of_tiles() {
+    for shape @ [rows, columns, depth] in [[16, 8, 16], [16, 16, 32], [32, 24, 48], [16, 8, 8], [8, 8, 32]] {
+        let a = elements(rows * depth, -8..8);
+        let b = elements(depth * columns, -9..9);
+        let c = elements(rows * columns, -100..100);
+        let dot =
+            |row: usize, column: usize| (0..depth).map(|k| a[depth * row + k] * b[columns * k + column]).sum::<i32>();
+        let sums: Vec<i32> = (0..rows * columns).map(|at| c[at] + dot(at / columns, at % columns)).collect();
+        let statements = format!(
+            "A left; coopMatLoad(left, a, 0, {depth}, ROWS);
+            B right; coopMatLoad(right, b, 0, {columns}, ROWS);
+            C sum; coopMatLoad(sum, c, 0, {columns}, ROWS);
+            coopMatStore(coopMatMulAdd(left, right, sum), c, 0, {columns}, ROWS);"
+        );
+        let job = json!({"buffers": {"Left": halves(&a), "Right": halves(&b), "Sum": floats(&c)}});
+        let request = shaped(shape, ["float16_t", "float16_t", "float"], &statements);
+        expect(request, job, json!({"buffers": {"Sum": floats(&sums)}}));
+        if depth > 8 {
+            let job = json!({"buffers": {"Left": integers(8, &a), "Right": integers(8, &b), "Sum": integers(32, &c)}});
+            let request = shaped(shape, ["int8_t", "int8_t", "int"], &statements);
+            expect(request, job, json!({"buffers": {"Sum": integers(32, &sums)}}));
+        }
+    }
 }
 
 #[test]

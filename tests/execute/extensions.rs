@@ -82,15 +82,70 @@ fn handles_pick_textures_and_images() {
 }
 
 #[test]
-fn the_framebuffer_is_read_back_and_the_stencil_written() {
-    let text = "#extension GL_ARB_shader_stencil_export : require
-        inout vec4 colour; void main() { colour = colour.wzyx * 2.0; gl_FragStencilRefARB = int(colour.x); }";
-    let job = json!({"size": [2, 1], "textures": {"gl_LastFragData[0]": {"size": [2, 1], "texels": [1, 2, 3, 4, 5, 6, 7, 8]}}});
-    let outputs = json!([
-        {"colour": [8.0, 6.0, 4.0, 2.0], "gl_FragStencilRefARB": [8]},
-        {"colour": [16.0, 14.0, 12.0, 10.0], "gl_FragStencilRefARB": [16]},
-    ]);
+fn the_framebuffer_is_read_back() {
+    let text = "inout vec4 colour;
+        void main() { colour = colour.wzyx * 2.0; }";
+    let held = json!({"size": [2, 1], "texels": [1, 2, 3, 4, 5, 6, 7, 8]});
+    let job = json!({"size": [2, 1], "textures": {"gl_LastFragData[0]": held}});
+    let outputs = json!([{"colour": [8.0, 6.0, 4.0, 2.0]}, {"colour": [16.0, 14.0, 12.0, 10.0]}]);
     expect(with("EXT_shader_framebuffer_fetch", "a.frag", text), job, json!({"outputs": outputs}));
+}
+
+#[test]
+fn the_stencil_is_written() {
+    for (value, expected) in [("int(gl_FragCoord.x) * 20", [0, 20, 40]), ("7", [7; 3])] {
+        let text = format!(
+            "out vec4 colour;
+            void main() {{ colour = vec4(1.0); gl_FragDepth = 0.5; gl_FragStencilRefARB = {value}; }}"
+        );
+        let pixel = |stencil| json!({"colour": ([1.0; 4]), "gl_FragDepth": [0.5], "gl_FragStencilRefARB": [stencil]});
+        let request = with("ARB_shader_stencil_export", "a.frag", &text);
+        expect(request, json!({"size": [3, 1]}), json!({"outputs": expected.map(pixel)}));
+    }
+}
+
+#[test]
+fn each_invocation_learns_its_own_residency() {
+    let text = format!(
+        "layout(local_size_x = {LANES}) in;
+        layout(set = 0, binding = 0) uniform sampler2D t;
+        layout(set = 0, binding = 1, r32f) uniform image2D missing;
+        layout(set = 0, binding = 2, r32f) uniform image2D present;
+        layout(set = 0, binding = 3) buffer Out {{ uint results[]; }};
+        void main() {{
+            uint i = gl_LocalInvocationIndex;
+            vec4 texel, stored, unused;
+            bool is_there = sparseTexelsResidentARB(sparseTextureLodARB(t, vec2(0.5), float(i % 3u == 0u), texel));
+            uint images = uint(sparseTexelsResidentARB(sparseImageLoadARB(missing, ivec2(0), unused)));
+            images += 2u * uint(sparseTexelsResidentARB(sparseImageLoadARB(present, ivec2(0), stored)));
+            results[i] = (is_there ? uint(texel.z) : 0u) + 100u * images + 1000u * uint(stored.x);
+        }}"
+    );
+    let textures = json!({
+        "t": {"size": [2, 2], "levels": 2, "missing_levels": 1, "nearest": true, "texels": (0..20).collect::<Vec<_>>()},
+        "missing": {"size": [1, 1], "missing_levels": 1},
+        "present": {"size": [1, 1], "texels": [5, 0, 0, 1]},
+    });
+    let job = json!({"textures": textures, "buffers": {"Out": {"words": vec![0; LANES as usize]}}});
+    let words: Vec<u32> = (0..LANES).map(|i| if i % 3 == 0 { 5218 } else { 5200 }).collect();
+    expect(with("ARB_sparse_texture2", "a.comp", &text), job, json!({"buffers": {"Out": {"words": words}}}));
+}
+
+#[test]
+fn a_storage_image_has_several_samples() {
+    let text = "layout(local_size_x = 4, local_size_y = 2) in;
+        layout(set = 0, binding = 0, r32ui) uniform uimage2DMS picture;
+        void main() {
+            ivec2 pixel = ivec2(gl_LocalInvocationID.x, 0);
+            int which = int(gl_LocalInvocationID.y);
+            uint size = uint(100 * imageSize(picture).x + 10 * imageSamples(picture));
+            imageStore(picture, pixel, which, imageLoad(picture, pixel, which) + size);
+            imageAtomicAdd(picture, pixel, which, 1000u * uint(which));
+        }";
+    let texels = |red: fn(u32) -> u32| (0..8).flat_map(|index| [red(index), 0, 0, 1]).collect::<Vec<_>>();
+    let job = json!({"textures": {"picture": {"size": [4, 1], "texels": texels(|index| index)}}});
+    let expected = json!({"textures": {"picture": {"texels": texels(|index| index + 420 + 1000 * (index % 2))}}});
+    expect(source("a.comp", text), job, expected);
 }
 
 #[test]
@@ -160,17 +215,19 @@ fn subgroups_rotate() {
 
 #[test]
 fn both_clocks_advance() {
-    let text = "#extension GL_EXT_shader_realtime_clock : require
-        layout(local_size_x = 1) in; layout(set = 0, binding = 0) buffer Out { uint count; uint advanced[2]; };
-        void main() {
-            uvec2 before = uvec2(clock2x32ARB().x, clockRealtime2x32EXT().x);
-            atomicAdd(count, 1u);
-            uvec2 after = uvec2(clock2x32ARB().x, clockRealtime2x32EXT().x);
-            advanced[0] = uint(after.x > before.x); advanced[1] = uint(after.y > before.y);
-        }";
-    expect_when_written_too(
-        with("ARB_shader_clock", "a.comp", text),
-        json!({}),
-        json!({"buffers": {"Out": {"words": [1, 1, 1]}}}),
-    );
+    for (extension, clock) in
+        [("ARB_shader_clock", "clock2x32ARB"), ("EXT_shader_realtime_clock", "clockRealtime2x32EXT")]
+    {
+        let text = format!(
+            "layout(local_size_x = 1) in;
+            layout(set = 0, binding = 0) buffer Out {{ uint count; uint has_advanced; }};
+            void main() {{
+                uint before = {clock}().x;
+                atomicAdd(count, 1u);
+                has_advanced = uint({clock}().x > before);
+            }}"
+        );
+        let expected = json!({"buffers": {"Out": {"words": [1, 1]}}});
+        expect_when_written_too(with(extension, "a.comp", &text), json!({}), expected);
+    }
 }

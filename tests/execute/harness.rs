@@ -8,6 +8,32 @@ use crate::common;
 /// More than a wave of either size, and no multiple of one.
 pub const LANES: u32 = 80;
 
+/// The only refusals that a test passes over: what the chip lacks, or its open driver does not offer.
+fn is_beyond_chip(engine: Engine, message: &str) -> bool {
+    let lacks: &[&str] = match engine {
+        Engine::Gfx1030 => &["cooperative matrices", "fragment interlock"],
+        Engine::Gfx1100 | Engine::Gfx1201 => &["rather than 16 by 16"],
+        Engine::Dg2 => &[
+            "inputs for each vertex",
+            "the real-time clock",
+            "multisampled storage images",
+            "64-bit atomics in shared memory",
+            "transform feedback of values that have fewer than 32 bits",
+            "16 by 8, rather than multiples of 8 by 16",
+        ],
+        Engine::Sm86 | Engine::Sm89 => &[
+            "fragment shader interlock",
+            "`gl_FragStencilRefARB`",
+            "transform feedback of values that have fewer than 32 bits",
+            "a cooperative matrix of 8 by",
+        ],
+        Engine::Sm90 => &[" shaders", "a cooperative matrix of 8 by"],
+        _ => &[],
+    };
+    let what = message.strip_prefix(&format!("the {engine} back end does not support"));
+    what.is_some_and(|what| lacks.iter().any(|lacking| what.contains(lacking)))
+}
+
 /// Gives the result under each engine and wave size, four presets, and each named toggle on and off.
 pub fn each_way(mut request: Value, job: Value, check: impl Fn(&Value, u32) -> Result<(), String>) {
     let job = serde_json::from_value(job).unwrap();
@@ -34,9 +60,7 @@ pub fn each_way(mut request: Value, job: Value, check: impl Fn(&Value, u32) -> R
         (request["wave"], request["preset"], request["options"]) = (json!(wave), json!(preset), options);
         let request: Request = serde_json::from_value(request.clone()).unwrap();
         let ran = shaderlens::run(&request, engine, &job, None);
-        let refusal = format!("the {engine} back end does not support");
-        if engine != Engine::Gfx1100 && ran.diagnostics.first().is_some_and(|fault| fault.message.starts_with(&refusal))
-        {
+        if ran.diagnostics.first().is_some_and(|fault| is_beyond_chip(engine, &fault.message)) {
             continue;
         }
         assert!(ran.ok, "{way}: {:#?}", ran.diagnostics);

@@ -114,6 +114,76 @@ fn a_task_shader_gathers_a_payload_and_launches() {
 }
 
 #[test]
+fn barriers_stand_in_loops_and_branches() {
+    for size in [32, 70, 128] {
+        let text = format!(
+            "layout(local_size_x = {size}) in;
+            layout(push_constant) uniform P {{ uint rounds; }};
+            struct Payload {{ uint values[{size}]; }};
+            taskPayloadSharedEXT Payload payload;
+            shared uint passed[{size}];
+            void main() {{
+                uint i = gl_LocalInvocationIndex, own[20], value = i;
+                for (uint round = 0u; round < rounds; round++) {{
+                    own[round] = value;
+                    passed[i] = value;
+                    barrier();
+                    if (round != 1u) {{
+                        value = passed[(i + 1u) % {size}u];
+                        barrier();
+                    }} else {{
+                        barrier();
+                        value += gl_SubgroupID * gl_SubgroupSize + gl_SubgroupInvocationID;
+                    }}
+                    if (i % 3u == round) continue;
+                    for (uint k = 0u; k < i % 4u; k++) value += 7u;
+                }}
+                payload.values[i] = value + own[i % rounds];
+                EmitMeshTasksEXT(1u, 1u, 1u);
+            }}"
+        );
+        let mut rounds = vec![(0..size).collect::<Vec<usize>>()];
+        for round in 0..4 {
+            let last = &rounds[round];
+            let passed = |i: usize| if round == 1 { last[i] + i } else { last[(i + 1) % size] };
+            rounds.push((0..size).map(|i| passed(i) + if i % 3 == round { 0 } else { 7 * (i % 4) }).collect());
+        }
+        let values: Vec<usize> = (0..size).map(|i| rounds[4][i] + rounds[i % 4][i]).collect();
+        let request = shader("task", &format!("#extension GL_KHR_shader_subgroup_basic : require\n{text}"));
+        let expected = json!({"tasks": [{"payload": {"payload.values": values}}]});
+        expect(request, json!({"uniforms": {"rounds": [4]}}), expected);
+    }
+}
+
+#[test]
+fn a_payload_has_narrow_members() {
+    let payload = "#extension GL_EXT_shader_explicit_arithmetic_types : require
+        layout(local_size_x = 5) in;
+        struct Payload { uint8_t bytes[5]; uint16_t words[5]; };
+        taskPayloadSharedEXT Payload payload;";
+    let task = "void main() {
+            uint i = gl_LocalInvocationIndex;
+            payload.bytes[i] = uint8_t(i + 1u);
+            payload.words[i] = uint16_t(300u * i);
+            EmitMeshTasksEXT(1u, 1u, 1u);
+        }";
+    let members = json!({"payload.bytes": [1, 2, 3, 4, 5], "payload.words": [0, 300, 600, 900, 1200]});
+    expect(shader("task", &format!("{payload}{task}")), json!({}), json!({"tasks": [{"payload": members}]}));
+
+    let mesh = "layout(points, max_vertices = 5, max_primitives = 1) out;
+        layout(location = 0) flat out uint sum[];
+        void main() {
+            uint i = gl_LocalInvocationIndex;
+            SetMeshOutputsEXT(5u, 1u);
+            sum[i] = uint(payload.bytes[i]) + uint(payload.words[4u - i]) + uint(payload.bytes[1]);
+            gl_PrimitivePointIndicesEXT[0] = 4u;
+        }";
+    let vertices = [1203, 904, 605, 306, 7].map(|sum| json!({"sum": [sum]}));
+    let expected = json!({"meshes": [{"vertices": vertices}]});
+    expect(shader("mesh", &format!("{payload}{mesh}")), json!({"uniforms": members}), expected);
+}
+
+#[test]
 fn a_mesh_too_large_for_lds_is_refused() {
     let text = "layout(local_size_x = 1) in; layout(points, max_vertices = 256, max_primitives = 1) out;
         layout(location = 0) out vec4 many[][20];

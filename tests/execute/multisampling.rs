@@ -29,6 +29,9 @@ fn check(text: &str, expected: impl Fn([f32; 2], u32) -> Vec<[f32; 4]>) {
         (Engine::Gfx1030, 64, "radv"),
         (Engine::Gfx1100, 32, "radv"),
         (Engine::Gfx1201, 64, "lower-none"),
+        (Engine::Dg2, 8, "lower-none"),
+        (Engine::Dg2, 32, "intel"),
+        (Engine::Sm86, 32, "nak"),
     ] {
         let ran = run(&request(text, wave, preset), engine, &job, None);
         assert!(ran.ok, "{engine}: {:#?}", ran.diagnostics);
@@ -93,7 +96,4 @@ fn samples_that_cannot_be_had_are_refused() {
     assert!(message(Engine::Ir, json!({"samples": 3})).contains("`samples` is 1, 2, 4, 8 or 16"));
     assert!(message(Engine::Ir, json!({"samples": 2, "coverage": [4]})).contains("has the mask 4, but `samples` is 2"));
     assert!(message(Engine::Ir, json!({"samples": 2, "size": [256, 256]})).contains("65536 samples"));
-    for engine in [Engine::Dg2, Engine::Sm86] {
-        assert!(message(engine, json!({"samples": 2})).contains("one sample a pixel"));
-    }
 }

@@ -170,3 +170,21 @@ pub fn images(own: usize, inputs: &Inputs, _: usize) -> Vec<u32> {
         stored + x,
     ]
 }
+
+pub fn matrices(own: usize, inputs: &Inputs, _: usize) -> Vec<u32> {
+    let group = &inputs[own / GROUP_SIZE * GROUP_SIZE..][..GROUP_SIZE];
+    let halves: Vec<u32> =
+        group.iter().flat_map(|words| &words[..3]).flat_map(|word| [word & 15, word >> 28]).collect();
+    let bytes: Vec<i32> =
+        inputs.as_flattened().iter().flat_map(|word| word.to_le_bytes()).map(|byte| (byte as i8).into()).collect();
+    let half = |value: u32| u32::from(half::f16::from_f32(value as f32).to_bits());
+    let of_halves = |at: usize| (0..16).map(|k| halves[at / 8 * 16 + k] * halves[256 + at % 8 * 16 + k]).sum::<u32>();
+    let of_bytes = |at: usize| (0..32).map(|k| bytes[at / 8 * 32 + k] * bytes[512 + at % 8 * 32 + k]).sum::<i32>();
+    let output = |at: usize| match at {
+        ..192 => half(halves[2 * at + 1]) << 16 | half(halves[2 * at]),
+        192..320 => (of_halves(at - 192) as f32 + 0.5).to_bits(),
+        320..448 => (of_bytes(at - 320) + 3) as u32,
+        _ => 0,
+    };
+    (0..8).map(|index| output(own % GROUP_SIZE * 8 + index)).collect()
+}

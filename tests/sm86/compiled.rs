@@ -23,13 +23,14 @@ const LIT: &str = "#version 450
     }";
 
 /// Those of `../kernels` that need only buffers.
-pub const KERNELS: [(&str, Expected); 6] = [
+pub const KERNELS: [(&str, Expected); 7] = [
     ("integers", host::integers),
     ("floats", host::floats),
     ("control", host::control),
     ("workgroup", host::workgroup),
     ("subgroup", host::subgroup),
     ("scratch", host::scratch),
+    ("matrices", host::matrices),
 ];
 
 fn request(name: &str, text: &str) -> Request {
@@ -179,10 +180,11 @@ fn a_read_beyond_a_buffer_does_not_keep_verify_from_the_other_results() {
 #[test]
 fn what_is_not_offered_is_named() {
     let mesh = "#version 460\n#extension GL_EXT_mesh_shader : require
-        layout(local_size_x = 1) in; layout(points, max_vertices = 1, max_primitives = 1) out; void main() {}";
-    for (target, mut request, named) in
-        [(Target::Sm86, request("a.mesh", mesh), "mesh"), (Target::Sm90, request("a.frag", LIT), "")]
-    {
+        layout(local_size_x = 129) in; layout(points, max_vertices = 1, max_primitives = 1) out; void main() {}";
+    for (target, mut request, named) in [
+        (Target::Sm86, request("a.mesh", mesh), "more than 128 invocations"),
+        (Target::Sm90, request("a.frag", LIT), ""),
+    ] {
         request.target = target;
         let refusal = format!("the {target} back end does not support {named}");
         let diagnostics = shaderlens::compile(&request).diagnostics;

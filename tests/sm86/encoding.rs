@@ -141,7 +141,7 @@ impl Sampler<'_> {
                 }
                 return Some(self.constant(is_bindless));
             }
-            Kind::Coordinates => return Some(self.source(File::General)),
+            Kind::Coordinates | Kind::Factor { .. } => return Some(self.source(File::General)),
             Kind::Handle => return Some(self.constant(false)),
             Kind::Target(..) => return Some(Source::target(INSTRUCTION_BYTES * self.random.u32(..20_000))),
         }

@@ -43,14 +43,14 @@ pub fn kernels() -> Vec<Kernel> {
         ("subgroup", host::subgroup),
         ("scratch", host::scratch),
     ];
-    let sets: [(Compiler, Generation, (&str, Expected)); 3] = [
-        (Compiler::Nvk, Generation::Sm86, ("images", host::images)),
-        (Compiler::Ptxas, Generation::Sm86, ("widths", widths)),
-        (Compiler::Ptxas, Generation::Sm90, ("widths", widths)),
+    let sets: [(Compiler, Generation, &[(&str, Expected)]); 3] = [
+        (Compiler::Nvk, Generation::Sm86, &[("images", host::images), ("matrices", host::matrices)]),
+        (Compiler::Ptxas, Generation::Sm86, &[("widths", widths)]),
+        (Compiler::Ptxas, Generation::Sm90, &[("widths", widths)]),
     ];
     let mut kernels = Vec::new();
     for (compiler, generation, own) in sets {
-        kernels.extend(common.into_iter().chain([own]).map(|(name, expected)| Kernel {
+        kernels.extend(common.iter().chain(own).map(|&(name, expected)| Kernel {
             name,
             compiler,
             generation,

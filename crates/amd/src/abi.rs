@@ -443,3 +443,7 @@ fn descriptor_entries(shader: &Shader) -> Vec<Entry> {
     }
     entries
 }
+
+/// The descriptor that serves every tree of a scene, since nodes are given by their whole address. It asks for the children
+/// of a box from the nearest to the farthest, and for the barycentrics of a triangle.
+pub const BVH_DESCRIPTOR: [u32; 4] = [0, 1 << 31, u32::MAX, 0x8100_03ff];

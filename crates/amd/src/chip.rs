@@ -1,6 +1,5 @@
 //! The row of data that describes each AMD target.
 
-use ir::Stage::{Compute, Fragment, Geometry, Mesh, Task, TessControl, TessEval, Vertex};
 use machine::common_metrics::{CODE_SIZE, COST, INSTRUCTIONS, REGISTERS, SPILLS};
 use machine::{Chip, MetricRow, OptionalPass, SyntaxRow, TokenRole};
 use options::Preset;
@@ -23,7 +22,7 @@ const fn chip(name: &'static str, description: &'static str) -> Chip {
         default_preset: Preset::Radv,
         wave_sizes: &[32, 64],
         chooses_wave_size: false,
-        stages: &[Vertex, TessControl, TessEval, Geometry, Task, Mesh, Fragment, Compute],
+        stages: machine::STAGES,
         metrics: METRICS,
         register_files: &[VGPR_FILE, SGPR_FILE],
         syntax: SYNTAX,

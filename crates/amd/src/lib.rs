@@ -17,7 +17,6 @@
 
 pub mod abi;
 mod assemble;
-pub mod bvh;
 pub mod chip;
 mod dead_code;
 mod finish;

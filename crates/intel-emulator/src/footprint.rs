@@ -115,6 +115,13 @@ impl Usage {
             reads.add_addresses(destination.place, 1);
         }
 
+        if opcode == Opcode::Dpas {
+            let first = |place: Place| place.general_address().unwrap_or(0) / REGISTER_BYTES;
+            for source in instruction.sources {
+                reads.add_registers(first(source.place), intel_isa::MATRIX_REGISTERS.into());
+            }
+            writes.add_registers(first(destination.place), intel_isa::MATRIX_REGISTERS.into());
+        }
         let accumulator = address_of(Register::Accumulator(0));
         if opcode == Opcode::Mach {
             reads.add_bytes(accumulator, REGISTER_BYTES);

@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | `code` | decodes the bytes, and checks each instruction's regions and types |
 //! | `thread`, `workgroup` | hold the registers, and step threads that share memory and a barrier |
-//! | `alu`, `branch`, `send` | execute arithmetic, control flow, and the messages to each shared function |
+//! | `alu`, `matrix`, `branch`, `send` | execute arithmetic, products of matrices, control flow, and the messages to each shared function |
 //! | `footprint`, `scoreboard` | check that an instruction waits for all that it depends on |
 //! | `launch` | does what a driver and the fixed-function units would, under the back end's ABI |
 //!
@@ -17,6 +17,7 @@ mod code;
 mod fault;
 mod footprint;
 mod launch;
+mod matrix;
 mod scoreboard;
 mod send;
 mod thread;

@@ -7,7 +7,7 @@ use run::profile::Tally;
 use crate::fault::require;
 use crate::send::{Bindings, SharedFunctions, Urb};
 use crate::thread::{JUNK, Status};
-use crate::{Code, Error, Fault, Thread, alu, branch, send};
+use crate::{Code, Error, Fault, Thread, alu, branch, matrix, send};
 
 /// A thread keeps running until it blocks, which exposes missing barriers, or for this many steps, which lets one
 /// thread spin on a flag that another will set.
@@ -102,6 +102,8 @@ impl<'a> Workgroup<'a> {
                 thread.scoreboard.issue(instruction, &line.usage, thread.ip)?;
                 if let Detail::Targets { jip, uip } = detail {
                     next = branch::execute(instruction, jip, uip, thread)?;
+                } else if instruction.opcode == Opcode::Dpas {
+                    matrix::execute(instruction, thread);
                 } else if instruction.opcode == Opcode::SyncBar {
                     require(thread.has_signalled_barrier, "`sync.bar` must follow a barrier message")?;
                     thread.has_signalled_barrier = false;

@@ -2,11 +2,11 @@
 
 use strum::VariantArray;
 
-use crate::layout::{self, Field, basic, place, send, ternary};
+use crate::layout::{self, Field, basic, place, send, systolic, ternary};
 use crate::message::SharedFunction;
 use crate::{
-    Condition, Descriptor, Destination, Detail, ExtendedDescriptor, Flag, Format, Instruction, Opcode, Place,
-    Predicate, PredicateControl, Region, Register, Send, Source, Swsb, Type,
+    Condition, Descriptor, Destination, Detail, ExtendedDescriptor, Flag, Format, Instruction, MATRIX_REGISTERS,
+    Opcode, Place, Predicate, PredicateControl, Region, Register, Send, Source, Swsb, Type,
 };
 
 /// What is wrong with the bits.
@@ -26,6 +26,7 @@ impl Instruction {
             Format::Sync(_) if decoder.is_set(basic::SOURCES[0].is_immediate) => {
                 instruction.sources[0] = decoder.basic_source(&basic::SOURCES[0])?;
             }
+            Format::Systolic => decoder.systolic(&mut instruction)?,
             Format::Send => decoder.send(&mut instruction)?,
             Format::Jump | Format::Fork => {
                 let uip = if format == Format::Fork { decoder.get(layout::UIP) as i32 } else { 0 };
@@ -175,6 +176,19 @@ impl Decoder {
         }
         let region = Region::strided(if horizontal == 0 { vertical } else { horizontal });
         Ok(Source::new(place(self.get(fields.place), false)?, region, ty))
+    }
+
+    fn systolic(&self, instruction: &mut Instruction) -> Decoded<()> {
+        let shape = [self.get(systolic::REPEAT_COUNT) + 1, 1 << self.get(systolic::DEPTH)];
+        if shape != [MATRIX_REGISTERS.into(); 2] || self.is_set(systolic::SUB_BYTES) {
+            return Err("the shape of the matrices is of an unknown kind");
+        }
+        let ty = self.ternary_type(ternary::DESTINATION_TYPE)?;
+        instruction.destination = Destination::new(self.whole_register(layout::DESTINATION)?, 1, ty);
+        for (source, fields) in instruction.sources.iter_mut().zip(&ternary::SOURCES) {
+            *source = Source::new(self.whole_register(fields.place)?, Region::PACKED, self.ternary_type(fields.ty)?);
+        }
+        Ok(())
     }
 
     fn whole_register(&self, field: Field) -> Decoded<Place> {

@@ -1,9 +1,9 @@
 //! From an instruction to its bits.
 
-use crate::layout::{self, Field, basic, place, send, ternary};
+use crate::layout::{self, Field, basic, place, send, systolic, ternary};
 use crate::{
-    Descriptor, Detail, ExtendedDescriptor, Format, Instruction, Opcode, Place, PredicateControl, Region, Register,
-    Send, Source,
+    Descriptor, Detail, ExtendedDescriptor, Format, Instruction, MATRIX_REGISTERS, Opcode, Place, PredicateControl,
+    Region, Register, Send, Source,
 };
 
 /// What the encoding has no room for.
@@ -19,6 +19,7 @@ impl Instruction {
             (Format::Unary | Format::Binary, Detail::None) => encoder.basic(encoder.condition())?,
             (Format::Math(function), Detail::None) => encoder.basic(function.into())?,
             (Format::Ternary, Detail::None | Detail::Function(_)) => encoder.ternary()?,
+            (Format::Systolic, Detail::None) => encoder.systolic()?,
             (Format::Sync(function), Detail::None) => encoder.sync(function)?,
             (Format::Send, Detail::Send(send)) => encoder.send(send)?,
             (Format::Jump, Detail::Targets { jip, .. }) => encoder.targets(jip, None),
@@ -180,6 +181,20 @@ impl Encoder<'_> {
         self.set_checked(fields.horizontal, stride_code(horizontal), NO_SUCH_REGION)
     }
 
+    fn systolic(&mut self) -> Encoded {
+        let Instruction { destination, sources, .. } = *self.instruction;
+        self.set(systolic::REPEAT_COUNT, MATRIX_REGISTERS - 1);
+        self.set(systolic::DEPTH, MATRIX_REGISTERS.ilog2());
+        self.set(layout::DESTINATION, whole_register_code(destination.place)?);
+        self.set(ternary::DESTINATION_TYPE, layout::type_code(destination.ty));
+        self.set(ternary::IS_FLOAT, destination.ty.is_float());
+        for (source, fields) in sources.iter().zip(&ternary::SOURCES) {
+            self.set(fields.place, whole_register_code(source.place)?);
+            self.set(fields.ty, layout::type_code(source.ty));
+        }
+        Ok(())
+    }
+
     fn sync(&mut self, function: u8) -> Encoded {
         self.set(layout::CONDITION, function);
         self.set(basic::DESTINATION_STRIDE, 1u32);
@@ -278,6 +293,6 @@ fn direct_place_code(place: Place) -> Encoded<u32> {
 fn whole_register_code(place: Place) -> Encoded<u32> {
     match place {
         Place::Direct { register: Register::General(_) | Register::Null, offset: 0 } => direct_place_code(place),
-        _ => Err("the operands of a `send` must be whole general registers"),
+        _ => Err("the operands of a `send` or a `dpas` must be whole general registers"),
     }
 }

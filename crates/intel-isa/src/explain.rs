@@ -72,6 +72,9 @@ impl Opcode {
                 "Gives the high half of a times b. The accumulator must hold a times the low word of b, and is left with the low half."
             }
             Self::Mad => "Gives a + b * c, rounded once. The addend comes first.",
+            Self::Dpas => {
+                "Adds to a the product of the matrices c and b, on the matrix engine. Each is eight registers."
+            }
             Self::Dp4a => "Adds to a the dot product of the four bytes of b with those of c.",
             Self::Frc => "Gives the fraction of a: what is left after rounding it down.",
             Self::Rndu => "Rounds a up to a whole number.",

@@ -185,6 +185,18 @@ pub(crate) mod ternary {
     }
 }
 
+/// `dpas` has the types and places of a three-source instruction, and its shape where that has regions and modifiers.
+pub(crate) mod systolic {
+    use super::{Field, bits};
+
+    /// The rows of the result, less one.
+    pub const REPEAT_COUNT: Field = bits(45, 43);
+    /// The logarithm of the dwords in a row of the third source.
+    pub const DEPTH: Field = bits(49, 48);
+    /// It makes bytes of the factors stand for narrower integers.
+    pub const SUB_BYTES: Field = bits(87, 84);
+}
+
 pub(crate) mod send {
     use super::{Field, bit, bits};
 

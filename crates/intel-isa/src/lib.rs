@@ -34,3 +34,5 @@ pub use opcode::{Format, Modifiers, Opcode, OpcodeInfo, Signature};
 pub use operand::{Destination, Place, Region, Register, Source, Type};
 pub use print::Text;
 pub use scoreboard::{Distance, Pipe, Pipes, Swsb, Token, TokenMode};
+/// What each operand of `dpas` takes.
+pub const MATRIX_REGISTERS: u8 = 8;

@@ -13,6 +13,8 @@ pub enum Format {
     /// Unary, with this function where the condition would be.
     Math(u8),
     Sync(u8),
+    /// A product of matrices, each in [`MATRIX_REGISTERS`](crate::MATRIX_REGISTERS) whole registers.
+    Systolic,
     Send,
     /// A branch with a JIP alone.
     Jump,
@@ -27,7 +29,7 @@ impl Format {
             Self::Jump | Self::Fork | Self::Bare => 0,
             Self::Unary | Self::Math(_) | Self::Sync(_) => 1,
             Self::Binary | Self::Send => 2,
-            Self::Ternary => 3,
+            Self::Ternary | Self::Systolic => 3,
         }
     }
 
@@ -157,6 +159,7 @@ opcodes! {
     Mad       "mad"        0x5b Ternary,  MULTIPLY_ADD Arithmetic [SAT COND];
     Dp4a      "dp4a"       0x58 Ternary,  DWORDS       Plain      [SAT COND];
 
+    Dpas      "dpas.8x8"   0x59 Systolic, UNTYPED      Plain      [];
     Frc       "frc"        0x43 Unary,    SINGLE       Arithmetic [COND];
     Rndu      "rndu"       0x44 Unary,    SINGLE       Arithmetic [SAT COND];
     Rndd      "rndd"       0x45 Unary,    SINGLE       Arithmetic [SAT COND];

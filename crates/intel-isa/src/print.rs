@@ -89,9 +89,22 @@ impl Text<'_> {
                 write!(line, "{} {}", (self.label)(jip), (self.label)(uip))
             }
             Detail::Targets { jip, .. } => line.write_str(&(self.label)(jip)),
+            _ if format == Format::Systolic => self.matrices(line),
             _ if format.is_alu() => self.alu_operands(line),
             _ => token_list(line, instruction.sources[0].place),
         }
+    }
+
+    /// The third source alone is spelled with its first element.
+    fn matrices(&self, line: &mut String) -> fmt::Result {
+        let Instruction { destination, sources, .. } = *self.instruction;
+        let name = |place: Place| place.register().unwrap_or(Register::Null);
+        write!(line, "{}:{}", name(destination.place), destination.ty)?;
+        for (index, source) in sources.iter().enumerate() {
+            pad(line, OPERAND_COLUMNS[index + 1]);
+            write!(line, "{}{}:{}", name(source.place), if index == 2 { ".0" } else { "" }, source.ty)?;
+        }
+        Ok(())
     }
 
     fn alu_operands(&self, line: &mut String) -> fmt::Result {

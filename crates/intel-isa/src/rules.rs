@@ -3,8 +3,8 @@
 use crate::generation::{FIRST_END_OF_THREAD_REGISTER, HAS_DWORD_MULTIPLY};
 use crate::message::Lengths;
 use crate::{
-    Condition, Descriptor, Detail, Format, Instruction, Modifiers, Opcode, Pipes, Place, REGISTER_BYTES,
-    REGISTER_COUNT, Region, Register, Send, Source, TokenMode, Type,
+    Condition, Descriptor, Detail, Format, Instruction, MATRIX_REGISTERS, Modifiers, Opcode, Pipes, Place,
+    REGISTER_BYTES, REGISTER_COUNT, Region, Register, Send, Source, TokenMode, Type,
 };
 
 /// The rule that is broken.
@@ -21,6 +21,9 @@ impl Instruction {
         self.check_controls()?;
         if let Detail::Send(send) = self.detail {
             self.check_send(send)?;
+        }
+        if self.opcode == Opcode::Dpas {
+            self.check_matrices()?;
         }
         if self.opcode.info().format.is_alu() {
             self.check_types()?;
@@ -71,6 +74,30 @@ impl Instruction {
         require(
             data.is_none_or(|data| data >= payload_end || data_end <= payload),
             "a message's two sources must not overlap",
+        )
+    }
+
+    fn check_matrices(&self) -> Checked {
+        use Type::{B, D, F, HF, UB, UD};
+        let has_all_columns = self.exec_size == MATRIX_REGISTERS && self.first_channel == 0 && self.predicate.is_none();
+        require(has_all_columns, "`dpas` has eight channels, and no predicate")?;
+        let has_types = matches!(
+            (self.destination.ty, self.sources.map(|source| source.ty)),
+            (F, [F, HF, HF]) | (D | UD, [D | UD, B | UB, B | UB])
+        );
+        require(has_types, "`dpas` sums products of halves in floats, or of bytes in dwords")?;
+
+        let first = |place: Place| match place.register() {
+            Some(Register::General(number)) if usize::from(number + MATRIX_REGISTERS) <= REGISTER_COUNT => Ok(number),
+            _ => Err("a matrix must lie in general registers"),
+        };
+        let result = first(self.destination.place)?;
+        let is_apart = |source: Source| first(source.place).map(|own| own.abs_diff(result) >= MATRIX_REGISTERS);
+        let [addends, one, other] = self.sources;
+        let adds_in_place = addends.place == self.destination.place;
+        require(
+            (adds_in_place || is_apart(addends)?) && is_apart(one)? && is_apart(other)?,
+            "the result of `dpas` may overlap only its first source, and that exactly",
         )
     }
 

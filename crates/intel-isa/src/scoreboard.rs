@@ -124,7 +124,7 @@ impl Swsb {
 impl Instruction {
     pub fn is_out_of_order(&self) -> bool {
         match self.opcode.info().format {
-            Format::Send => true,
+            Format::Send | Format::Systolic => true,
             Format::Math(_) => MATH_IS_OUT_OF_ORDER,
             _ => false,
         }
@@ -135,7 +135,7 @@ impl Instruction {
         match self.opcode.info().format {
             Format::Unary | Format::Binary | Format::Ternary if self.destination.ty.is_float() => Some(Pipe::Float),
             Format::Unary | Format::Binary | Format::Ternary | Format::Jump | Format::Fork => Some(Pipe::Integer),
-            Format::Math(_) | Format::Sync(_) | Format::Send | Format::Bare => None,
+            Format::Math(_) | Format::Sync(_) | Format::Send | Format::Systolic | Format::Bare => None,
         }
     }
 
@@ -145,7 +145,7 @@ impl Instruction {
         let format = self.opcode.info().format;
         if format == Format::Send {
             Some(Pipes::All)
-        } else if !format.is_alu() {
+        } else if !format.is_alu() && format != Format::Systolic {
             None
         } else if self.used_sources().iter().all(|source| source.ty.is_float()) {
             Some(Pipes::One(Pipe::Float))

@@ -7,6 +7,7 @@
 use std::fmt;
 
 use ir::{Builtin, Channel, VarId, Varying};
+use machine::lower::mesh::Records;
 
 /// The indices above these have meanings of their own.
 pub const MAX_SURFACES: usize = 240;
@@ -30,6 +31,7 @@ pub struct Interface {
     /// The URB entries that a geometry or tessellation stage reads, and those that a stage before the rasteriser writes.
     pub inputs: EntryLayout,
     pub outputs: EntryLayout,
+    pub mesh: MeshLayout,
     /// What a geometry shader's entry has before its vertices.
     pub control_data: ControlData,
     /// In the order in which the stream-out unit works through them.
@@ -37,6 +39,9 @@ pub struct Interface {
     /// What every render-target write has besides its colours.
     pub writes_depth: bool,
     pub writes_sample_mask: bool,
+    pub writes_stencil: bool,
+    /// The fragments may be larger than a pixel, and [`Field::Subspans`] has their size.
+    pub is_coarse: bool,
     /// Shared local memory, for each workgroup.
     pub shared_bytes: u32,
     /// For each thread. The surface-state offset in bits 31:10 of `r0.5` leads to it, and the hardware adds the thread's
@@ -52,6 +57,8 @@ pub enum Field {
     ///
     /// - Compute: the workgroup's id in `r0.1`, `r0.6` and `r0.7`. `r0.2` has the thread's number within the workgroup
     ///   in bits 7:0, and the number of threads in bits 31:24.
+    /// - Task, mesh: the workgroup's number in `r0.1`, and `r0.2` as in a compute shader. The handle of the output entry is
+    ///   in bits 15:0 of `r0.6`, and that of the task's entry, for a mesh shader, in those of `r0.7`.
     /// - Control: the handle of the output patch in `r0.0`, the primitive's id in `r0.1`, and the thread's number in
     ///   `r0.2`, as in a compute shader. A patch has a thread for each eight output vertices, and all their lanes are enabled.
     /// - Evaluation: the handle of the input patch in `r0.0`, and the primitive's id in `r0.1`.
@@ -76,7 +83,8 @@ pub enum Field {
     /// Of 16 lanes, which are four subspans of 2 by 2 pixels, each in the order (x, y), (x + 1, y), (x, y + 1),
     /// (x + 1, y + 1). All lanes of a subspan are enabled, helpers included.
     ///
-    /// Dword 0 has each subspan's sample number in four bits. Dword 1 has the layer in bits 26:16, and bit 15 set for a
+    /// Dword 0 has each subspan's sample number in four bits, or else a byte each for the width and the height of a coarse
+    /// fragment. Dword 1 has the layer in bits 26:16, and bit 15 set for a
     /// back face. Dwords 2 to 5 have each subspan's x and y, as two 16-bit integers. Bits 15:0 of dword 7 are set for
     /// the pixels that are covered.
     Subspans {
@@ -229,9 +237,12 @@ pub enum Surface {
     DriverState,
     /// The buffer of the atomic counters with this binding.
     Counters(u32),
+    /// The image that a fragment shader reads back the framebuffer at a location from.
+    Attachment(u32),
     /// The shader's own tables.
     ConstantData,
-    /// A block, the push constants among them, or an image. If the member is a sampler, the entry is unused.
+    /// A block, the push constants among them, or an image. For a scene it is a buffer with the address of its
+    /// [tree](machine::bvh). If the member is a sampler, the entry is unused.
     Member(Member),
     /// A buffer with a [`descriptor`] for each member of a variable that is bindless.
     Descriptors(VarId),
@@ -260,6 +271,8 @@ pub struct Member {
 /// A vertex has a header, the position, two slots of distances, a slot for each location, and one each for
 /// `gl_ClipVertex` and `gl_PrimitiveID`. A patch has two slots of tessellation levels and a slot for each location of a
 /// `patch` varying, and then its vertices.
+///
+/// A shading rate is the width and the height of a fragment, as two half floats.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct EntryLayout {
     /// The cull distances follow this many clip distances.
@@ -279,6 +292,7 @@ impl EntryLayout {
         let distance = |index: u32| (index < Self::MAX_DISTANCES).then_some(8 + index);
         let in_slot = |slot: u32| Some(4 * (Self::FIRST_LOCATION_SLOT + slot) + channel);
         match varying {
+            Varying::Builtin(Builtin::PrimitiveShadingRate, _) => Some(0),
             Varying::Builtin(Builtin::Layer, _) => Some(1),
             Varying::Builtin(Builtin::ViewportIndex, _) => Some(2),
             Varying::Builtin(Builtin::PointSize, _) => Some(3),
@@ -315,6 +329,38 @@ impl EntryLayout {
     /// The slot at which a patch's first vertex begins.
     pub fn patch_slots(self) -> u32 {
         Self::FIRST_PATCH_LOCATION_SLOT + self.patch_locations
+    }
+}
+
+/// The entry that a task shader's workgroup writes, and its mesh shaders read.
+pub mod task_entry {
+    /// The product of the workgroups to launch is in dword 0, and the three factors follow.
+    pub const COUNTS_SLOT: u32 = 0;
+    pub const PAYLOAD_SLOT: u32 = 2;
+}
+
+/// The entry that a mesh shader's workgroup writes. The number of its primitives is in dword 0, and that of its vertices in
+/// dword 1. From slot 2 on come the primitives and then the vertices, each with a slot for each varying.
+#[derive(Clone, Debug, Default)]
+pub struct MeshLayout {
+    pub primitives: Records,
+    pub vertices: Records,
+}
+
+impl MeshLayout {
+    const FIRST_SLOT: u32 = 2;
+
+    /// The primitives or the vertices, and the slot at which they begin.
+    pub fn records(&self, is_per_primitive: bool) -> (&Records, u32) {
+        if is_per_primitive {
+            return (&self.primitives, Self::FIRST_SLOT);
+        }
+        (&self.vertices, Self::FIRST_SLOT + self.primitives.capacity * self.primitives.slots())
+    }
+
+    pub fn slots(&self) -> u32 {
+        let (vertices, start) = self.records(false);
+        start + vertices.capacity * vertices.slots()
     }
 }
 

@@ -15,7 +15,7 @@ pub static DG2: Chip = Chip {
     default_preset: Preset::Intel,
     wave_sizes: &[8, 16, 32],
     chooses_wave_size: true,
-    stages: machine::CLASSIC_STAGES,
+    stages: machine::STAGES,
     metrics: METRICS,
     register_files: &[GRF_FILE],
     syntax: SYNTAX,

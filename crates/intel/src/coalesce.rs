@@ -255,7 +255,9 @@ fn respond_in_place(code: &mut Code) {
         else {
             continue;
         };
-        let Some(response) = destination.vreg() else { continue };
+        // A response that tells the residency has a register besides its components.
+        let has_only_components = send.lengths.response.is_multiple_of(lanes / 8);
+        let Some(response) = destination.vreg().filter(|_| has_only_components) else { continue };
         let messages = usize::from(code.lanes / lanes);
         let components = usize::from(send.lengths.response / (lanes / 8));
         let Some(run) = code.insts.get_mut(position..position + messages + components) else { continue };

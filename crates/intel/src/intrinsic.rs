@@ -1,6 +1,7 @@
 //! The meanings of the IR's `target_*` instructions. They let addresses and the ABI be optimised as ordinary IR before
 //! any machine instruction is chosen. All their operands and results are made of 32-bit words.
 
+use intel_isa::Type;
 use intel_isa::message::{Atomic, SamplerHeader, SamplerOperation, TypedOperation};
 use ir::Channel;
 
@@ -48,6 +49,12 @@ pub enum Intrinsic {
         operation: SamplerOperation,
         header: SamplerHeader,
     },
+    /// Whether the sampler message that is its operand has met a part of a sparse texture that is missing, as 0 or 1.
+    Residency,
+    /// Eight registers each of the addends, of B and of A, as so many words of each lane. The results come in pairs.
+    MultiplyMatrices {
+        types: [Type; 3],
+    },
     /// A storage image: surface, `coordinates` coordinates, then any data.
     Typed {
         operation: TypedOperation,
@@ -63,7 +70,7 @@ pub enum Intrinsic {
         slot: u16,
         ends_thread: bool,
     },
-    /// Any sample mask, four words for each source of colour, then any depth. Without a target, no colour is written.
+    /// Any sample mask, four words for each source of colour, then any depth and any stencil value. Without a target, no colour is written.
     RenderTarget {
         target: Option<u8>,
         has_two_sources: bool,

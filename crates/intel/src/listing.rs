@@ -119,6 +119,7 @@ fn head(program: &Program, out: &mut Listing) {
 fn surface_name(program: &Program, surface: Surface) -> String {
     match surface {
         Surface::RenderTarget(location) => format!("render target {location}"),
+        Surface::Attachment(location) => format!("render target {location}, for reading"),
         Surface::LooseUniforms => "the uniforms outside blocks".into(),
         Surface::DriverState => "the driver's state".into(),
         Surface::Counters(binding) => format!("the atomic counters with binding {binding}"),

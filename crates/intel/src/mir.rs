@@ -11,6 +11,7 @@ use intel_isa::{Condition, Flag, Opcode, Predicate, REGISTER_BYTES, Region, Type
 use ir::{Arena, OriginId, handle};
 
 pub const GRF_BYTES: u16 = REGISTER_BYTES as u16;
+const MATRIX_BYTES: u16 = intel_isa::MATRIX_REGISTERS as u16 * GRF_BYTES;
 
 handle! {
     VReg
@@ -217,6 +218,8 @@ pub struct Send {
     pub message: Message,
     pub lengths: Lengths,
     pub effect: Effect,
+    /// It waits for the earlier threads that shade the same pixels.
+    pub is_in_pixel_order: bool,
     pub ends_thread: bool,
 }
 
@@ -230,6 +233,8 @@ pub enum Op {
     MoveIndirect {
         registers: u8,
     },
+    /// Copies the two dwords of the timestamp.
+    ReadClock,
     /// Waits for the response in its source.
     Await,
     /// The start of a loop, which takes no instruction.
@@ -336,6 +341,7 @@ impl Inst {
         let bytes = match (self.op, index) {
             (Op::Send(send), 0) => u16::from(send.lengths.payload) * GRF_BYTES,
             (Op::Send(send), 1) => u16::from(send.lengths.data) * GRF_BYTES,
+            (Op::Machine(Opcode::Dpas), _) => MATRIX_BYTES,
             (Op::MoveIndirect { registers }, 0) => u16::from(registers) * GRF_BYTES,
             _ => source.extent(self.lanes),
         };
@@ -345,6 +351,7 @@ impl Inst {
     pub fn destination_span(&self) -> Range<u16> {
         let bytes = match self.op {
             Op::Send(send) => u16::from(send.lengths.response) * GRF_BYTES,
+            Op::Machine(Opcode::Dpas) => MATRIX_BYTES,
             _ => self.destination.extent(self.lanes),
         };
         span(self.destination.offset, bytes)

@@ -39,6 +39,7 @@ impl Display for Printed<'_> {
             Op::Send(_) => "send",
             Op::MulHigh => "mulh",
             Op::MoveIndirect { .. } => "mov_indirect",
+            Op::ReadClock => "read_clock",
             Op::Await => "await",
             Op::Do { .. } => "do",
         })?;

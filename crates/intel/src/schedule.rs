@@ -60,7 +60,7 @@ fn add_dependencies(scheduler: &mut Scheduler<1>, inst: &Inst, cells: &Cells) {
     let memory = cells.count + FLAG_COUNT;
     let effect = match inst.op {
         Op::Send(send) => send.effect,
-        Op::Await | Op::Machine(Opcode::SyncBar | Opcode::SyncAllWr) => Effect::Writes,
+        Op::Await | Op::ReadClock | Op::Machine(Opcode::SyncBar | Opcode::SyncAllWr) => Effect::Writes,
         _ => Effect::None,
     };
     match effect {

@@ -12,6 +12,7 @@ pub fn opcode_timing(opcode: Opcode, lanes: u8) -> Timing {
     let lanes = u32::from(lanes);
     match opcode.info().format {
         Format::Math(_) => Timing { issue: lanes.div_ceil(2), latency: 16 + lanes / 2 },
+        Format::Systolic => Timing { issue: 8, latency: 32 },
         Format::Jump | Format::Fork => Timing { issue: 8, latency: 8 },
         Format::Sync(_) | Format::Bare => Timing { issue: 1, latency: 1 },
         _ => Timing { issue: lanes.div_ceil(8), latency: 8 + lanes / 8 },

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use intel_isa::REGISTER_COUNT;
-use ir::{Shader, Stage};
+use ir::{Builtin, Shader, Stage, Variable};
 use source::Diagnostic;
 
 use crate::{Stats, refusal};
@@ -13,9 +13,11 @@ use crate::{Stats, refusal};
 pub enum Reason {
     /// The hardware dispatches the stage at no other width.
     Stage(Stage),
+    /// A render-target write with a stencil value has no other.
+    Stencil,
     /// The workgroup fits in a narrower thread.
     SmallWorkgroup,
-    /// A driver takes SIMD32 for a compute shader only if it is asked to.
+    /// A driver takes SIMD32 for a workgroup only if it is asked to.
     NotRequired,
     /// The code would keep so many values alive, in registers, that it would have to spill.
     Spills {
@@ -39,8 +41,9 @@ impl fmt::Display for GivenUp {
         write!(f, "not SIMD{}: ", self.lanes)?;
         match self.reason {
             Reason::Stage(stage) => write!(f, "the hardware runs {} shaders at SIMD8 alone", stage.description()),
+            Reason::Stencil => f.write_str("the hardware takes stencil values at SIMD8 alone"),
             Reason::SmallWorkgroup => f.write_str("the workgroup fits in a narrower thread"),
-            Reason::NotRequired => f.write_str("a compute shader gets it only when asked"),
+            Reason::NotRequired => f.write_str("a workgroup gets it only when asked"),
             Reason::Spills { registers } if registers as usize > REGISTER_COUNT => {
                 write!(f, "it would spill, needing about {registers} of the {REGISTER_COUNT} registers")
             }
@@ -65,13 +68,16 @@ pub enum Plan {
 
 pub fn plan(shader: &Shader, wish: Option<u32>) -> Result<Plan, Diagnostic> {
     let assumed = shader.info.subgroup_size.map(u32::from);
-    let plan = match (shader.stage, wish.or(assumed)) {
-        (Stage::Fragment | Stage::Compute, Some(lanes)) => Plan::Only(lanes, None),
-        (Stage::Compute, None) if shader.info.local_size().iter().product::<u32>() <= 8 => {
-            Plan::Only(8, Some(GivenUp { lanes: 16, reason: Reason::SmallWorkgroup }))
-        }
-        (Stage::Fragment | Stage::Compute, None) => Plan::Search,
-        (stage, _) => Plan::Only(8, Some(GivenUp { lanes: 16, reason: Reason::Stage(stage) })),
+    let only_simd8 = |reason: Reason| Plan::Only(8, Some(GivenUp { lanes: 16, reason }));
+    let stage = shader.stage;
+    let is_stencil = |variable: &Variable| variable.decorations.builtin == Some(Builtin::FragStencilRef);
+    let invocations: u32 = shader.info.local_size().iter().product();
+    let plan = match wish.or(assumed) {
+        _ if stage != Stage::Fragment && !stage.has_workgroups() => only_simd8(Reason::Stage(stage)),
+        _ if shader.variables.values().any(is_stencil) => only_simd8(Reason::Stencil),
+        Some(lanes) => Plan::Only(lanes, None),
+        None if stage.has_workgroups() && invocations <= 8 => only_simd8(Reason::SmallWorkgroup),
+        None => Plan::Search,
     };
     match (&plan, assumed) {
         (&Plan::Only(lanes, _), Some(assumed)) if lanes != assumed || lanes > 32 => {
@@ -83,7 +89,7 @@ pub fn plan(shader: &Shader, wish: Option<u32>) -> Result<Plan, Diagnostic> {
 
 /// Why SIMD32 is not worth compiling, going by the code for SIMD16.
 pub fn reason_against_32(stage: Stage, narrow: &Stats) -> Option<Reason> {
-    if stage == Stage::Compute {
+    if stage.has_workgroups() {
         Some(Reason::NotRequired)
     } else if narrow.keeps_unit_busy() {
         Some(Reason::NoFaster)

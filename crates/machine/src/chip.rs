@@ -4,9 +4,11 @@ use ir::Stage;
 use options::Preset;
 use serde::Serialize;
 
-/// The stages that draw primitives from vertices, and compute.
-pub const CLASSIC_STAGES: &[Stage] =
-    &[Stage::Vertex, Stage::TessControl, Stage::TessEval, Stage::Geometry, Stage::Fragment, Stage::Compute];
+/// All but the ray-tracing stages.
+pub const STAGES: &[Stage] = {
+    use Stage::*;
+    &[Vertex, TessControl, TessEval, Geometry, Task, Mesh, Fragment, Compute]
+};
 
 pub struct Chip {
     /// What `--target` takes.

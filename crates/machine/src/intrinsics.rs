@@ -27,6 +27,11 @@ impl<T: Copy + Eq + Hash> Intrinsics<T> {
         Imm::Index(number)
     }
 
+    /// Whether any instruction has been given it.
+    pub fn contains(&self, intrinsic: T) -> bool {
+        self.numbers.contains_key(&intrinsic)
+    }
+
     #[inline]
     pub fn of(&self, function: &Function, value: Value) -> Option<T> {
         match function[value] {

@@ -7,7 +7,8 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
-//! | [`lower`] | Expands the ALU ops that a chip lacks, pairs half floats, and lays out variables in memory |
+//! | [`lower`] | Expands the ALU ops that a chip lacks, pairs half floats, lays out variables in memory, and takes apart meshes, matrices and ray queries |
+//! | [`bvh`] | Lays out a scene for ray queries |
 //! | [`facts`] | Finds which values and branches are divergent, and the range of each integer |
 //! | [`divergence`] | Marks the divergent values and branches in a listing of portable IR |
 //! | [`peak`] | Finds where the most registers are live, and what they hold |
@@ -16,6 +17,7 @@
 //! | [`regalloc`] | Liveness, coalescing, first fit, the choice of spills, and a symbolic check |
 //! | [`subject`] | Remembers what each instruction is about, for the listing |
 
+pub mod bvh;
 mod chip;
 mod comments;
 pub mod divergence;
@@ -35,7 +37,7 @@ use link::Destination;
 use middle::pipeline::PassManager;
 use source::{Diagnostic, SourceMap};
 
-pub use chip::{CLASSIC_STAGES, Chip, MetricRow, OptionalPass, SyntaxRow, TokenRole, common_metrics};
+pub use chip::{Chip, MetricRow, OptionalPass, STAGES, SyntaxRow, TokenRole, common_metrics};
 pub use comments::Comments;
 pub use intrinsics::Intrinsics;
 

@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use nvidia::abi::{Header, Interpolation as Mode, attribute};
 use nvidia_isa::{Flags, Instruction, Interpolation, Location, Opcode, Output, Pixel as PixelValue, Value};
 use run::engine::Pixel;
+use run::multisample::{Pattern, Point, Weights};
 
 use crate::Warp;
 use crate::fault::{Fault, require};
+use crate::stage_buffer::StageBuffer;
 use crate::warp::{JUNK, Lanes, each};
 
 /// The words of a vertex or a patch that have been written, by address.
@@ -32,6 +34,11 @@ pub(crate) struct Attributes {
     pub threads: Vec<ThreadOutput>,
     /// One for each thread of a fragment shader.
     pub pixels: Vec<Pixel>,
+    pub pattern: Pattern,
+    /// As `gl_ShadingRateEXT`.
+    pub shading_rate: u32,
+    /// Only in a task or a mesh shader.
+    pub stage_buffer: Option<StageBuffer>,
 }
 
 #[derive(Clone, Default)]
@@ -61,6 +68,9 @@ impl Attributes {
     }
 
     pub fn execute(&mut self, instruction: &Instruction, warp: &mut Warp, lanes: Lanes) -> Result<(), Fault> {
+        if let (Opcode::Isberd | Opcode::Isbewr, Some(buffer)) = (instruction.opcode, &mut self.stage_buffer) {
+            return buffer.execute(instruction, warp, lanes);
+        }
         require(!self.threads.is_empty(), "a compute shader has no attributes")?;
         for lane in each(lanes) {
             let [first, second, offset] = [0, 1, 2].map(|index| warp.word(instruction.sources[index], 0, lane));
@@ -71,6 +81,7 @@ impl Attributes {
                     continue;
                 }
                 Opcode::Al2p => vec![PHYSICAL_BASE.wrapping_add(first).wrapping_add(second)],
+                Opcode::Isbewr => return Err(Fault::Unsupported("`ISBEWR` outside task and mesh shaders")),
                 Opcode::Isberd => {
                     let vertex = first.wrapping_add(offset).wrapping_sub(PRIMITIVE_NUMBER * self.primitive_vertices());
                     vec![FIRST_HANDLE.wrapping_add(vertex)]
@@ -79,11 +90,13 @@ impl Attributes {
                 Opcode::Ipa => vec![self.interpolate(instruction, lane, first, second)?],
                 Opcode::Ldtram if instruction.has(Flags::THIRD_VERTEX) => vec![self.at_vertex(2, first), JUNK],
                 Opcode::Ldtram => vec![self.at_vertex(0, first), self.at_vertex(1, first)],
-                // There is one sample, at the pixel's centre.
                 _ => vec![match instruction.modifiers.pixel {
-                    PixelValue::SampleCount => 1,
-                    PixelValue::Coverage | PixelValue::InnerCoverage => self.pixel(lane)?.is_covered.into(),
-                    PixelValue::CentroidOffset | PixelValue::SampleIndex => 0,
+                    PixelValue::SampleCount => self.pattern.count(),
+                    PixelValue::Coverage => self.pixel(lane)?.coverage(),
+                    PixelValue::SampleIndex => self.pixel(lane)?.shaded_sample().unwrap_or(0),
+                    PixelValue::InnerCoverage | PixelValue::CentroidOffset => {
+                        return Err(Fault::Unsupported("this value of a pixel"));
+                    }
                 }],
             };
             warp.put(instruction.destinations[0], lane, words);
@@ -147,6 +160,9 @@ impl Attributes {
     }
 
     fn at_vertex(&self, vertex: usize, address: u32) -> u32 {
+        if let Some(bytes @ 0..24) = address.checked_sub(attribute::LINEAR_WEIGHTS) {
+            return f32::from(bytes as usize / 4 % 3 == vertex).to_bits();
+        }
         self.inputs.get(vertex).and_then(|space| space.get(&address)).copied().unwrap_or(0)
     }
 
@@ -159,9 +175,14 @@ impl Attributes {
         if instruction.modifiers.interpolation == Interpolation::Constant {
             return Ok(self.at_vertex(0, address));
         }
-        let offset = match instruction.modifiers.location {
-            Location::Offset => [offset, offset >> 16].map(|half| f32::from(half as i16) / OFFSET_SCALE),
-            Location::Centre | Location::Centroid => [0.0; 2],
+        let (point, offset) = match instruction.modifiers.location {
+            Location::Offset => {
+                (Point::Centre, [offset, offset >> 16].map(|half| f32::from(half as i16) / OFFSET_SCALE))
+            }
+            Location::Centre => (Point::Centre, [0.0; 2]),
+            // When a shader runs for each sample, the centroid is that sample.
+            Location::Centroid if pixel.shaded_sample().is_some() => (Point::Sample, [0.0; 2]),
+            Location::Centroid => (Point::Centroid, [0.0; 2]),
         };
         let [x, y, z, w] = pixel.position;
         if let Some(component @ 0..16) = address.checked_sub(attribute::POSITION) {
@@ -169,8 +190,10 @@ impl Attributes {
         }
 
         let has_perspective = mode == Some(Mode::Perspective);
-        let weights_of =
-            |lane: usize| self.pixel(lane).map(|pixel| if has_perspective { pixel.perspective } else { pixel.linear });
+        let weights_of = |lane: usize| {
+            let Weights { perspective, linear } = self.pixel(lane)?.weights(point);
+            Ok::<_, Fault>(if has_perspective { perspective } else { linear })
+        };
         let mut weights = weights_of(lane)?;
         for (axis, distance) in offset.into_iter().enumerate().filter(|&(_, distance)| distance != 0.0) {
             let near = weights_of(lane & !(1 << axis))?;

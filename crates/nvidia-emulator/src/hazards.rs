@@ -4,14 +4,15 @@
 //! take for ever, so it ends only by a wait. Each thread must have waited itself, since the parts of a split warp run
 //! in any order.
 
-use nvidia_isa::{Access, BARRIER_SET_UP, Control, File, Port, Register, SCOREBOARD_BARRIERS, Timing, Unit};
+use nvidia_isa::{
+    Access, BARRIER_SET_UP, Control, File, MATRIX_LATENCY, Port, Register, SCOREBOARD_BARRIERS, Timing, Unit,
+};
 
 use crate::code::{Code, Step};
 use crate::fault::{Fault, require};
 use crate::warp::Lanes;
 
-/// No fixed latency is longer.
-const WRITE_HORIZON: u64 = 16;
+const WRITE_HORIZON: u64 = MATRIX_LATENCY as u64;
 const READ_HORIZON: u64 = 3;
 
 #[derive(Default)]

@@ -8,8 +8,8 @@
 //! | `code`, `warp`, `workgroup` | the decoded program, a warp's registers, and the loop that steps the warps |
 //! | `convergence` | which threads of a warp run together |
 //! | `hazards` | the count of cycles, and the scoreboard |
-//! | `alu`, `cross_lane` | what a thread computes alone, and with the others of its warp |
-//! | `memory`, `texture`, `attributes` | the units outside the SM's core |
+//! | `alu`, `cross_lane`, `matrix` | what a thread computes alone, and with the others of its warp |
+//! | `memory`, `texture`, `attributes`, `stage_buffer` | the units outside the SM's core |
 //! | `launch` | what a driver and the fixed-function units do, under the back end's ABI |
 
 mod alu;
@@ -20,7 +20,9 @@ mod cross_lane;
 mod fault;
 mod hazards;
 mod launch;
+mod matrix;
 mod memory;
+mod stage_buffer;
 mod texture;
 mod warp;
 mod workgroup;

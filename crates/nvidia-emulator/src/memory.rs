@@ -131,7 +131,7 @@ impl Spaces<'_> {
     }
 }
 
-fn window(space: &mut [u8], address: u64, length: usize) -> Option<&mut [u8]> {
+pub(crate) fn window(space: &mut [u8], address: u64, length: usize) -> Option<&mut [u8]> {
     let range = checked_range(address, length, space.len())?;
     Some(&mut space[range])
 }

@@ -211,12 +211,16 @@ fn access_surface(instruction: &Instruction, warp: &mut Warp, lane: usize, space
         return Err(Fault::Unsupported("the bits of a texel, since it keeps every channel as a word"));
     }
     let axes = u32::from(modifiers.dimension.axes());
-    let at = TexelCoord {
+    let mut at = TexelCoord {
         position: [0, 1, 2].map(|axis| if axis < axes { warp.word(coordinates, axis, lane) } else { 0 }),
         layer: if modifiers.dimension.is_array() { warp.word(coordinates, axes, lane) } else { 0 },
         ..TexelCoord::default()
     };
     let image = spaces.bindings.texture(warp.word(handle, 0, lane)).map(|(header, _)| header.image);
+    // To this unit, the samples of a pixel are neighbours in a row.
+    let samples = image.map_or(1, |image| image.layout.samples);
+    at.sample = at.position[0] % samples;
+    at.position[0] /= samples;
     let address = image.and_then(|image| Some(image.address + image.layout.offset(at)?));
     let is_resident = address.is_none_or(|address| spaces.global.is_resident(address));
     let is_dropped = instruction.opcode != Opcode::Suld && warp.helpers >> lane & 1 == 1;

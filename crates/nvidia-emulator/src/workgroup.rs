@@ -8,7 +8,7 @@ use crate::attributes::Attributes;
 use crate::convergence::{Flow, Path, Wait};
 use crate::memory::Spaces;
 use crate::warp::{JUNK, Lanes, each};
-use crate::{Bindings, Code, Error, Fault, Warp, alu, cross_lane, texture};
+use crate::{Bindings, Code, Error, Fault, Warp, alu, cross_lane, matrix, texture};
 
 /// The instructions that a warp runs before the next has a turn, so that one can spin until another has stored.
 const TURN: u32 = 1024;
@@ -113,6 +113,7 @@ impl<'a> Workgroup<'a> {
             (Opcode::Shfl | Opcode::Vote | Opcode::Match | Opcode::Redux | Opcode::R2ur | Opcode::Bmov, _) => {
                 cross_lane::execute(instruction, warp, lanes)?;
             }
+            (_, Unit::Matrix) => matrix::execute(instruction, warp, lanes)?,
             (Opcode::Al2p, _) | (_, Unit::Attribute) => self.attributes.execute(instruction, warp, lanes)?,
             (_, Unit::Constant | Unit::Global | Unit::Shared) => spaces.execute(instruction, warp, lanes)?,
             (_, Unit::Texture) => texture::execute(instruction, warp, lanes, &mut spaces)?,
@@ -173,6 +174,7 @@ impl<'a> Workgroup<'a> {
                     Special::PrimitiveType => stage.primitive_vertices() << 8,
                     Special::InvocationId => x,
                     Special::InvocationInfo => stage.invocation_info(),
+                    Special::ShadingRate => 0x100 << (stage.shading_rate >> 2) | 0x1_0000 << (stage.shading_rate & 3),
                     Special::ThreadKill => u32::from(warp.helpers & own != 0),
                     Special::ThreadId => z << 26 | y << 16 | x,
                     Special::ThreadIdX => x,

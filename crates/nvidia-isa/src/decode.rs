@@ -114,6 +114,7 @@ impl Decoder {
                 }
                 self.constant(24).into()
             }
+            Kind::Factor { at, .. } => self.register_source(File::General, at),
             Kind::Coordinates => self.register_source(File::General, layout::ADDRESS_REGISTER),
             Kind::Handle => {
                 Source::constant(self.get(layout::CONSTANT_BANK) as u8, 4 * self.get(layout::HANDLE_WORD) as u16)

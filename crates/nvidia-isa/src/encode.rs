@@ -59,7 +59,7 @@ impl Instruction {
             Opcode::Hadd2 if self.has(Flags::TO_FLOAT) => a.value == Value::Zero && !a.absolute && !is_special(&b),
             Opcode::Ald | Opcode::Ast if self.has(Flags::PHYSICAL) => a.register().is_some(),
             Opcode::Bra => b == Source::ZERO || b.register().is_some(),
-            Opcode::Suld => a.register().is_some() && b.register().is_some(),
+            Opcode::Suld | Opcode::Hmma | Opcode::Imma => a.register().is_some() && b.register().is_some(),
             Opcode::Sust | Opcode::Suatom | Opcode::Sured => [a, b, c].iter().all(|source| source.register().is_some()),
             _ if self.modifiers.flags.intersects(Flags::WIDE_OFFSET | Flags::DESCRIPTOR) => a.register().is_some(),
             Opcode::Ldtram => a.number() != Some(0),
@@ -257,6 +257,10 @@ impl Encoder<'_> {
                 let Some(at) = register else { return Some(()) };
                 let offset = self.take_plain(index + 1)?;
                 self.register(offset, File::General, at)
+            }
+            Kind::Factor { at, .. } => {
+                let first = self.take_plain(index)?;
+                self.register(first, File::General, at)
             }
             Kind::Coordinates => {
                 let first = self.take_plain(index)?;

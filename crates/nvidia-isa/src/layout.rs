@@ -171,6 +171,11 @@ pub enum Kind {
         file: File,
         at: u8,
     },
+    /// The registers of a matrix, which are spelled with the order of its elements.
+    Factor {
+        at: u8,
+        suffix: &'static str,
+    },
     /// A source of an arithmetic instruction, whose place follows from the form.
     Input {
         input: Input,

@@ -34,7 +34,7 @@ pub use operand::{File, Register, Select, Source, Value};
 pub use print::Text;
 pub use table::ROWS;
 pub use texture::{Argument, Arguments};
-pub use timing::{Access, BARRIER_SET_UP, Port, Timing, Unit};
+pub use timing::{Access, BARRIER_SET_UP, MATRIX_LATENCY, Port, Timing, Unit};
 
 pub const INSTRUCTION_BYTES: u32 = 16;
 pub const WARP_SIZE: usize = 32;

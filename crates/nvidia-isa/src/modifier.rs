@@ -10,7 +10,7 @@ bitflags::bitflags! {
         const FTZ = 1 << 0;
         /// `.FMZ`: as `.FTZ`, and zero times anything is zero.
         const FMZ = 1 << 1;
-        /// `.SAT`: the result is clamped to between 0 and 1.
+        /// `.SAT`: the result is clamped to between 0 and 1, or to the range of an integer.
         const SAT = 1 << 2;
         /// `.X` or `.EX`: this is a higher word of a long sum or comparison, and takes the lower one's outcome.
         const EXTENDED = 1 << 3;
@@ -34,7 +34,7 @@ bitflags::bitflags! {
         const BOTH_HALVES = 1 << 12;
         /// `F2I.NTZ`: a NaN gives zero.
         const NAN_TO_ZERO = 1 << 13;
-        /// `IDP`: the bytes of the first source are signed.
+        /// `IDP` and `IMMA`: the bytes of the first source are signed.
         const SIGNED_A = 1 << 14;
         const SIGNED_B = 1 << 15;
         /// What a global address adds to its uniform base is a pair of registers, and not one.
@@ -65,6 +65,8 @@ bitflags::bitflags! {
         const CLEAR = 1 << 28;
         /// `BAR.DEFER_BLOCKING`.
         const DEFER_BLOCKING = 1 << 29;
+        /// `.SKEW`: the address is among a mesh's attributes, which have 32 vertices side by side.
+        const SKEW = 1 << 30;
     }
 }
 
@@ -128,6 +130,8 @@ modifiers! {
     Pixel pixel: Pixel,
     Output output: Output,
     Special special: Special,
+    Area area: Area,
+    Depth depth: Depth,
 }
 
 /// What [`Instruction::with`](crate::Instruction::with) takes.
@@ -241,6 +245,10 @@ choices! {
     /// What `OUT` does.
     Output in output { Final, Emit, Cut, EmitThenCut, }
 
+    /// A part of the buffer between two stages. The map has the vertices of each primitive.
+    Area in area { Map, Attributes, }
+    /// The columns of a tensor core's first factor, which has 16 rows. Its second has 8 columns.
+    Depth in depth { K8, K16, K32, }
     /// A special register.
     Special in special {
         Zero, LaneId, VirtualConfiguration, VirtualId,
@@ -254,7 +262,9 @@ choices! {
         /// The three parts of the local id, at bits 0, 16 and 26.
         ThreadId,
         ThreadIdX, ThreadIdY, ThreadIdZ, GroupIdX, GroupIdY, GroupIdZ,
-        EqMask, LtMask, LeMask, GtMask, GeMask, ClockLow, ClockHigh, TimerLow, TimerHigh, ShadingRate,
+        EqMask, LtMask, LeMask, GtMask, GeMask, ClockLow, ClockHigh, TimerLow, TimerHigh,
+        /// The width of a fragment in pixels is in its second byte, and the height in its third.
+        ShadingRate,
         /// On Hopper, the workgroup's number in its cluster, which is part of a shared address.
         GroupInCluster,
     }
@@ -290,6 +300,12 @@ impl Stride {
             Self::X8 => 8,
             Self::X16 => 16,
         }
+    }
+}
+
+impl Depth {
+    pub const fn columns(self) -> u32 {
+        8 << self as u32
     }
 }
 

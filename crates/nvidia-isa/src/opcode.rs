@@ -73,6 +73,10 @@ opcodes! {
     Hset2 HalfAlu "Compares two pairs of halves, and gives all ones or zero for each. With .BF, true is 1.0.",
     /// `low, high = a, b, p`. Comparison, combine, `FTZ`, `BOTH_HALVES`.
     Hsetp2 HalfAlu "Compares two pairs of halves, and gives a predicate for each.",
+    /// `d = a, b, c`, which are each thread's parts of four matrices. Depth, and `F16` or `F32` for `c` and `d`.
+    Hmma Matrix "Gives a * b + c for matrices that the warp's threads share, with factors of halves. The number is their shape.",
+    /// As `Hmma`, with a depth of 16 or 32. `SIGNED_A`, `SIGNED_B`, `SAT`.
+    Imma Matrix "Gives a * b + c for matrices that the warp's threads share, with factors of bytes. The number is their shape.",
 
     /// `d, p, q = a, b, c, p, q`. `EXTENDED`, without which the predicates are not read. `a` and `b` cannot both be
     /// negated.
@@ -207,8 +211,10 @@ opcodes! {
     Ast Attribute "Stores attributes of a vertex, or with .P of the patch.",
     /// `d = register, #address`. `OUTPUT`.
     Al2p Warp "Turns an attribute's address into its place in memory, for an index that is not constant.",
-    /// `d = register, unused, #offset`.
-    Isberd Attribute "Looks up the handle by which ALD reaches one of a primitive's vertices.",
+    /// `d = register, unused, #offset`. Area, `U8`, `U16` or `U32`, `OUTPUT`, `SKEW`.
+    Isberd Attribute "Reads the buffer between stages: a vertex's handle for ALD, or a task or mesh shader's inputs and shared memory.",
+    /// `register, unused, #offset, data`. As `Isberd`, but always to the outputs.
+    Isbewr Attribute "Writes the buffer between stages: a mesh, a task's payload, or the shared memory of either.",
     /// `d = #address, offset`. Interpolation, location. An offset has x and then y in 16 bits each, with 12 after the
     /// point.
     Ipa Attribute "Interpolates an attribute across the screen, or with .CONSTANT takes it from the provoking vertex.",

@@ -142,6 +142,10 @@ impl Printer<'_, '_> {
                 }
                 (value, _) => self.value(value),
             },
+            Kind::Factor { suffix, .. } => {
+                self.register(source.register(), File::General)?;
+                self.out.write_str(suffix)
+            }
             Kind::Coordinates => {
                 self.out.write_char('[')?;
                 self.register(source.register(), File::General)?;

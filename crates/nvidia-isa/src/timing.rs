@@ -12,6 +12,11 @@ use crate::{File, Flags, Generation, Instruction, Opcode, Register, Type, Value}
 /// The cycles that must pass between an instruction that raises a barrier and one that waits on it.
 pub const BARRIER_SET_UP: u8 = 2;
 
+/// The cycles that NVIDIA's compiler leaves after a product of matrices, on Ampere and on Hopper. No latency is longer.
+pub const MATRIX_LATENCY: u8 = 24;
+/// Those that it leaves before one.
+const MATRIX_SET_UP: u8 = 7;
+
 /// What runs an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
@@ -23,6 +28,8 @@ pub enum Unit {
     HalfAlu,
     Double,
     Tensor,
+    /// The tensor cores, on a whole tile.
+    Matrix,
     Vote,
     Dispatch,
     /// It also converts, and counts bits.
@@ -66,6 +73,7 @@ pub enum Port {
     UniformMove,
     /// The handle of a bindless constant.
     Handle,
+    Matrix,
 }
 
 /// One register that an instruction reads or writes.
@@ -94,6 +102,7 @@ impl Instruction {
             Unit::Half => Port::Half,
             Unit::HalfAlu => Port::HalfAlu,
             Unit::Double | Unit::Tensor => Port::Double,
+            Unit::Matrix => Port::Matrix,
             Unit::Dispatch => Port::Dispatch,
             Unit::Transcendental | Unit::Warp | Unit::Constant | Unit::Texture | Unit::Branch => Port::Queue,
             Unit::Global | Unit::Shared | Unit::Attribute => Port::Memory,
@@ -245,6 +254,10 @@ impl Timing {
         }
         self.margin
             + match file {
+                File::General if writer == Port::Matrix => MATRIX_LATENCY - u8::from(reader == Port::Memory),
+                File::General if reader == Port::Matrix => {
+                    general_latencies(writer)[Port::Alu as usize].max(MATRIX_SET_UP)
+                }
                 File::General => general_latencies(writer)[(reader as usize).min(Port::Memory as usize)],
                 File::Predicate => predicate_latency(writer, reader),
                 File::Uniform => uniform_latency(writer, reader),
@@ -253,10 +266,14 @@ impl Timing {
             }
     }
 
-    /// That which is enough for any reader.
-    pub fn longest(&self, file: File, writer: Port) -> u8 {
+    /// That which is enough for any reader. Few programs have a product of matrices, which is the slowest.
+    pub fn longest(&self, file: File, writer: Port, has_matrices: bool) -> u8 {
+        let for_matrices = if has_matrices { self.read_after_write(file, writer, Port::Matrix) } else { 0 };
         let slowest_readers = [Port::Alu, Port::Double, Port::Dispatch, Port::Handle];
-        slowest_readers.into_iter().map(|reader| self.read_after_write(file, writer, reader)).max().unwrap_or(0)
+        slowest_readers
+            .into_iter()
+            .map(|reader| self.read_after_write(file, writer, reader))
+            .fold(for_matrices, u8::max)
     }
 
     /// If the second write has a guard, a later read must also keep its distance from the first.
@@ -265,6 +282,7 @@ impl Timing {
             return 0;
         }
         let cycles = match (file, first, second) {
+            (File::General, Port::Matrix, _) => MATRIX_LATENCY,
             (File::General, Port::Double, Port::WideLow | Port::WideHigh) => 5,
             (File::General, Port::Double, _) if !self.is_queued(second) => 3,
             (File::Predicate, Port::Double, _) => 2,
@@ -304,6 +322,7 @@ impl Timing {
             Unit::Double if self.queues_doubles => 48,
             Unit::Double | Unit::Tensor => 8,
             Unit::Transcendental => 18,
+            Unit::Matrix => MATRIX_LATENCY.into(),
             Unit::Warp | Unit::Shared | Unit::Constant | Unit::Attribute => 24,
             Unit::Global => 40,
             Unit::Texture => 80,

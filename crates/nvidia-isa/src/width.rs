@@ -11,6 +11,7 @@ impl Instruction {
             (_, 0) if self.samples() => channels.min(2),
             (_, 1) if self.samples() => channels.saturating_sub(2),
             (Dadd | Dmul | Dfma | ImadWide | Ldtram, 0) => 2,
+            (Hmma | Imma, 0) => self.source_width(2),
             (F2f | F2i | I2f, 0) => modifiers.result_type.words(),
             (Suld, 0) if !self.has(Flags::RAW) => channels,
             (Frnd | Cs2r | Ldc | Ldg | Ldl | Lds | Atomg | Atoms | Suld | Suatom | Ald, 0) => {
@@ -29,6 +30,10 @@ impl Instruction {
             (_, 0) if self.samples() => self.arguments().first.len() as u32,
             (_, 1) if self.samples() => self.arguments().second.len() as u32,
             (Dadd | Dmul | Dsetp, 0 | 1) | (Dfma, 0..=2) | (ImadWide | ImadHi, 2) => 2,
+            (Hmma, 0 | 1) => (modifiers.depth.columns() / 4) >> index,
+            (Imma, 0 | 1) => (modifiers.depth.columns() / 8) >> index,
+            (Hmma, 2) => modifiers.data_type.bytes(),
+            (Imma, 2) => 4,
             (F2f | F2i | I2f | Frnd | Match | Ldc, 0) => data,
             (Ldg | Stg | Atomg | Red, 0) if has_wide_offset || self.sources[1].value == Value::Zero => 2,
             (Ldg | Stg | Atomg | Red, 1) => 2,

@@ -24,7 +24,7 @@ const fn chip(name: &'static str, description: &'static str) -> Chip {
         default_preset: Preset::Nak,
         wave_sizes: &[32],
         chooses_wave_size: false,
-        stages: machine::CLASSIC_STAGES,
+        stages: machine::STAGES,
         metrics: METRICS,
         register_files: &[GPR_FILE, UNIFORM_FILE, PREDICATE_FILE],
         syntax: SYNTAX,

@@ -46,6 +46,18 @@ pub enum Intrinsic {
         is_flat: bool,
         location: Location,
     },
+    /// An attribute as a triangle's first two vertices have it, or as its third has it and a word that means nothing.
+    AtVertices {
+        address: u32,
+        is_third: bool,
+    },
+    /// Whether the lookup that is its operand has met a part of a sparse texture that is missing.
+    IsAbsent,
+    /// The operands are a thread's words of A, of B and of C.
+    MultiplyMatrices {
+        opcode: Opcode,
+        modifiers: Modifiers,
+    },
     /// The handle of the input vertex that has this number in the warp.
     VertexHandle,
     /// Where the attribute is that lies the operand's number of bytes after an address.
@@ -89,6 +101,17 @@ pub enum Space {
         addressing: Addressing,
         is_output: bool,
     },
+    /// That of a task or a mesh shader.
+    StageBuffer(Part),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Part {
+    Inputs,
+    Outputs,
+    /// The same bytes, where they hold a mesh's attributes.
+    SkewedOutputs,
+    Map,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -98,6 +121,13 @@ pub enum Addressing {
     Patch,
     /// The computed part is an [`Intrinsic::PhysicalAddress`], and there is no other.
     Physical,
+}
+
+impl Access {
+    /// Of a whole word, which is not coherent.
+    pub fn word(space: Space, offset: u32) -> Self {
+        Self { space, offset, bytes: 4, is_coherent: false }
+    }
 }
 
 impl Space {

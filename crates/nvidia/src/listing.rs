@@ -157,6 +157,7 @@ fn attribute_map(buffer: usize, StreamOut { stream, stride, attributes }: &Strea
 
 fn resource_name(program: &Program, resource: Resource) -> String {
     match resource {
+        Resource::Attachment(location) => format!("render target {location}, for reading"),
         Resource::LooseUniforms => "the uniforms outside blocks".into(),
         Resource::DriverState => "the driver's state".into(),
         Resource::Counters(binding) => format!("the atomic counters with binding {binding}"),

@@ -47,11 +47,6 @@ pub trait Executor {
         triangle: &Primitive,
         quads: &[Quad],
     ) -> Result<Vec<Option<Varyings>>, Stop>;
-
-    /// Whether [`Self::shade_quads`] takes pixels with several samples.
-    fn multisamples(&self) -> bool {
-        false
-    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -45,6 +45,11 @@ impl Pattern {
         self.0.iter().map(|position| position.map(|sixteenths| f32::from(sixteenths) / 16.0))
     }
 
+    /// For a driver's table of sixteen samples, in sixteenths of a pixel. Those that the pattern lacks are at the centre.
+    pub fn table(self) -> [[u8; 2]; 16] {
+        std::array::from_fn(|sample| self.0.get(sample).copied().unwrap_or([8; 2]))
+    }
+
     pub fn position(self, sample: u32) -> Option<[f32; 2]> {
         self.positions().nth(sample as usize)
     }

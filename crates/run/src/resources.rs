@@ -68,6 +68,16 @@ pub fn counter_buffer(binding: u32) -> String {
     format!("atomic_counters[{binding}]")
 }
 
+/// Its texels may be integers too.
+pub const ATTACHMENT_TYPE: ImageType = ImageType {
+    kind: ImageKind::SubpassInput,
+    dim: Dim::D2,
+    texel: Scalar::F32,
+    arrayed: false,
+    multisampled: false,
+    shadow: false,
+};
+
 /// The name of the image that holds what a fragment shader finds at a location of the framebuffer.
 pub fn attachment(location: u32) -> String {
     format!("gl_LastFragData[{location}]")
@@ -121,14 +131,7 @@ pub fn textures(shader: &Shader) -> Vec<NamedTexture> {
         for scalar in shader.varying_scalars(variable) {
             let Channel(Varying::Location(location), _) = scalar.first else { continue };
             let texel = if scalar.scalar.is_float() { Scalar::F32 } else { Scalar::U32 };
-            let image = ImageType {
-                kind: ImageKind::SubpassInput,
-                dim: Dim::D2,
-                texel,
-                arrayed: false,
-                multisampled: false,
-                shadow: false,
-            };
+            let image = ImageType { texel, ..ATTACHMENT_TYPE };
             let name = attachment(location);
             if found.iter().all(|known| known.name != name) {
                 found.push(NamedTexture { name, ty: Type::Image(image), format: None });

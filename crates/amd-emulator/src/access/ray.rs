@@ -2,8 +2,9 @@
 
 use std::array::from_fn;
 
-use amd::bvh::{self, box_node, leaf};
+use amd::abi::BVH_DESCRIPTOR;
 use amd::isa::Instruction;
+use machine::bvh::{self, box_node, leaf};
 
 use crate::{Fault, Memory, Wave};
 
@@ -23,10 +24,10 @@ struct Ray {
 
 pub fn execute(instruction: &Instruction, wave: &mut Wave, memory: &Memory) -> Result<(), Fault> {
     let descriptor: [u32; 4] = wave.tuple(instruction.srcs[0], 0);
-    if descriptor[3] >> DESCRIPTOR_TYPE_SHIFT != bvh::DESCRIPTOR[3] >> DESCRIPTOR_TYPE_SHIFT {
+    if descriptor[3] >> DESCRIPTOR_TYPE_SHIFT != BVH_DESCRIPTOR[3] >> DESCRIPTOR_TYPE_SHIFT {
         return Err(Fault::BadDescriptor);
     }
-    if descriptor != bvh::DESCRIPTOR {
+    if descriptor != BVH_DESCRIPTOR {
         return Err(Fault::Unsupported);
     }
     for lane in wave.active_lanes() {

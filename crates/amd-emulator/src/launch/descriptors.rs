@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use amd::abi::{self, Binding, HANDLE_BYTES, IMAGE_DESCRIPTOR_BYTES, Resource};
 use amd::isa::{BufferFormat, Numeric};
 use ir::{Dim, Mode, Shader, Type, TypeId, Types, VarId};
+use run::driver::scenes;
 use run::resources::{
     Buffer, DEFAULT_BLOCK, DRIVER_STATE, Image, Resources, attachment, counter_buffer, members, textures,
 };
 use run::texture::{Sampler, TEXEL_BYTES};
 
-use super::{Code, scenes};
+use super::Code;
 use crate::access::format;
 use crate::descriptor::{join, split};
 use crate::{BufferDescriptor, ImageDescriptor, Model, sampler_descriptor};

@@ -2,9 +2,9 @@
 
 use amd::abi::{LAUNCH_BYTES, PAYLOAD_BYTES, rings};
 use amd::isa::{ExportTarget, message};
-use ir::{Builtin, Channel, Mode, Scalar, Varying, Varyings};
+use ir::{Builtin, Channel, Varying, Varyings};
+use run::driver::meshes;
 use run::engine::{Launch, Mesh, Stop};
-use run::resources::{TASK_PAYLOAD, uniforms};
 
 use super::submission::{Submission, UNWRITTEN};
 use super::vertices::Destinations;
@@ -23,31 +23,13 @@ impl Launcher<'_> {
         let launch = submission.add_ring(rings::LAUNCHES, &[0; LAUNCH_BYTES as usize / 4], BufferDescriptor::raw)?;
         self.run_workgroup(submission, at, self.workgroup_size())?;
         let counts = submission.resources.memory.dwords(launch, 3)?;
-        Ok(Launch { groups: [counts[0], counts[1], counts[2]], payload: self.payload_scalars(submission, payload) })
-    }
-
-    fn payload_scalars(&self, submission: &Submission, ring: u64) -> Vec<Option<u64>> {
-        let Some(payload) = self.shader.task_payload() else { return Vec::new() };
-        let mut scalars = Vec::new();
-        for member in uniforms(self.shader, &self.shader.variables[payload]) {
-            let read = |&offset: &u32| {
-                let address = ring + u64::from(offset);
-                let low = submission.word(address & !3)? >> (8 * (address & 3));
-                Some(match member.scalar {
-                    Scalar::Bool => u64::from(low != 0),
-                    wide if wide.bits() == 64 => u64::from(submission.word(address + 4)?) << 32 | u64::from(low),
-                    other => ir::truncate(low.into(), other.bits()),
-                })
-            };
-            scalars.extend(member.offsets.iter().map(read));
-        }
-        scalars
+        let payload = meshes::payload_scalars(self.shader, |offset| submission.word(payload + u64::from(offset)));
+        Ok(Launch { groups: [counts[0], counts[1], counts[2]], payload })
     }
 
     pub(super) fn add_payload(&self, submission: &mut Submission) -> Result<(), Stop> {
-        let mut bytes = submission.resources.buffer_bytes(TASK_PAYLOAD).unwrap_or_default().to_vec();
-        bytes.resize(PAYLOAD_BYTES as usize, 0);
-        let words: Vec<u32> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+        let mut words = meshes::payload_words(submission.resources);
+        words.resize(PAYLOAD_BYTES as usize / 4, 0);
         submission.add_ring(rings::INPUTS, &words, BufferDescriptor::raw)?;
         Ok(())
     }
@@ -106,19 +88,11 @@ impl Outputs<'_> {
 
     /// The outputs of a vertex or a primitive. Those that are no parameters are `exported`.
     fn record(&self, index: usize, is_per_primitive: bool, exported: &dyn Fn(Channel) -> Option<u32>) -> Varyings {
-        let shader = self.launcher.shader;
-        let mut record = Varyings::default();
-        for variable in shader.variables.values() {
-            if variable.mode != Mode::Out || variable.decorations.per_primitive != is_per_primitive {
-                continue;
-            }
-            for channel in shader.varying_scalars(variable).into_iter().flat_map(|scalar| scalar.channels()) {
-                let word = self.parameter(index, channel).or_else(|| exported(channel));
-                // LDS that the shader has not written passes through as it was.
-                record.set(channel, word.filter(|&word| word != crate::wave::JUNK_DWORD));
-            }
-        }
-        record
+        meshes::record(self.launcher.shader, is_per_primitive, |channel| {
+            let word = self.parameter(index, channel).or_else(|| exported(channel));
+            // LDS that the shader has not written passes through as it was.
+            word.filter(|&word| word != crate::wave::JUNK_DWORD)
+        })
     }
 
     fn parameter(&self, index: usize, channel: Channel) -> Option<u32> {

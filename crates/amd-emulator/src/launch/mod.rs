@@ -4,7 +4,6 @@ mod code;
 mod descriptors;
 mod fragments;
 mod meshes;
-mod scenes;
 mod submission;
 mod vertices;
 
@@ -193,10 +192,6 @@ impl Executor for Launcher<'_> {
             fragments.extend(self.run_pixels(&mut submission, triangle, pixels)?);
         }
         Ok(fragments)
-    }
-
-    fn multisamples(&self) -> bool {
-        true
     }
 }
 

@@ -108,11 +108,11 @@ impl MatrixLayout for Wmma<'_> {
         if matrix.role == MatrixRole::A { [within_sixteen, start] } else { [start, within_sixteen] }
     }
 
-    fn step(&self, matrix: MatrixType) -> [u32; 2] {
+    fn offset(&self, matrix: MatrixType, element: u32) -> [u32; 2] {
         match matrix.role {
-            MatrixRole::A => [0, 1],
-            MatrixRole::Accumulator if self.repeats_factors() => [self.lanes / EXTENT, 0],
-            MatrixRole::B | MatrixRole::Accumulator => [1, 0],
+            MatrixRole::A => [0, element],
+            MatrixRole::Accumulator if self.repeats_factors() => [element * self.lanes / EXTENT, 0],
+            MatrixRole::B | MatrixRole::Accumulator => [element, 0],
         }
     }
 

@@ -1,15 +1,14 @@
 //! A mesh shader as a primitive shader. Any invocation may write any vertex or primitive, but the hardware takes each
 //! from the lane of its number. So the outputs are gathered in LDS, and sent on once the whole workgroup has finished.
 
-use std::collections::BTreeMap;
-
 use ir::*;
+use machine::lower::mesh::Records;
 use middle::lower::words::{Words, word_count};
 
 use super::inputs::Slot;
 use super::offsets::sum_of_steps;
 use super::parameters::is_parameter;
-use super::{Channels, Context, NO_CHANNELS, break_if};
+use super::{Channels, Context, NO_CHANNELS};
 use crate::generation::StageIo;
 use crate::isa::ExportTarget;
 use crate::subject::Subject;
@@ -24,40 +23,21 @@ const CULL: Varying = Varying::Builtin(Builtin::CullPrimitive, 0);
 #[derive(Clone, Default)]
 pub(super) struct Table {
     start: u32,
-    capacity: u32,
-    /// In the order of their slots, with a bit for each channel that is declared.
-    varyings: BTreeMap<Varying, u8>,
+    records: Records,
 }
 
 impl Table {
-    fn new(shader: &Shader, is_per_primitive: bool, start: u32) -> Self {
-        let capacity = if is_per_primitive { shader.info.output_primitives } else { shader.info.output_vertices };
-        let mut varyings = BTreeMap::new();
-        for (id, variable) in shader.variables.iter() {
-            let is_wanted = variable.mode == Mode::Out && variable.decorations.per_primitive == is_per_primitive;
-            if is_wanted && shader.function.any(|value| shader.function[value].variable() == Some(id)) {
-                for Channel(varying, channel) in
-                    shader.varying_scalars(variable).into_iter().flat_map(VaryingScalar::channels)
-                {
-                    *varyings.entry(varying).or_default() |= 1 << channel;
-                }
-            }
-        }
-        Self { start, capacity: capacity.unwrap_or(0), varyings }
-    }
-
     fn record_bytes(&self) -> u32 {
-        SLOT_BYTES * self.varyings.len() as u32
+        SLOT_BYTES * self.records.slots()
     }
 
     fn end(&self) -> u32 {
-        self.start.saturating_add(self.capacity.saturating_mul(self.record_bytes()))
+        self.start.saturating_add(self.records.capacity.saturating_mul(self.record_bytes()))
     }
 
     /// Where a word of the first record is.
-    fn offset(&self, Channel(varying, channel): Channel) -> u32 {
-        let slot = self.varyings.range(..varying).count() as u32;
-        self.start + slot * SLOT_BYTES + 4 * u32::from(channel)
+    fn offset(&self, channel: Channel) -> u32 {
+        self.start + 4 * self.records.word(channel).expect("the shader accesses it")
     }
 }
 
@@ -69,8 +49,8 @@ pub(super) struct Tables {
 
 impl Tables {
     pub fn new(shader: &Shader) -> Self {
-        let vertices = Table::new(shader, false, COUNTS + SLOT_BYTES);
-        let primitives = Table::new(shader, true, vertices.end());
+        let vertices = Table { start: COUNTS + SLOT_BYTES, records: Records::of(shader, false) };
+        let primitives = Table { start: vertices.end(), records: Records::of(shader, true) };
         Self { vertices, primitives }
     }
 
@@ -117,8 +97,8 @@ impl Context<'_> {
     /// The first invocation speaks for the workgroup. The hardware takes no vertices without a primitive.
     pub(super) fn set_mesh_size(&mut self, b: &mut Builder, vertices: Value, primitives: Value) {
         self.begin_first_invocation(b);
-        let primitives = expr!(b, (umin primitives {self.mesh.primitives.capacity}));
-        let vertices = expr!(b, (bcsel (ieq primitives 0) 0 (umin vertices {self.mesh.vertices.capacity})));
+        let primitives = expr!(b, (umin primitives {self.mesh.primitives.records.capacity}));
+        let vertices = expr!(b, (bcsel (ieq primitives 0) 0 (umin vertices {self.mesh.vertices.records.capacity})));
         let zero = b.word(0);
         self.store_shared(b, zero, COUNTS, &[Some(vertices), Some(primitives)]);
         b.end_if();
@@ -130,7 +110,7 @@ impl Context<'_> {
         self.about(b, Subject::Abi("the mesh starts empty"));
         let zero = b.word(0);
         self.set_mesh_size(b, zero, zero);
-        if primitives.varyings.contains_key(&CULL) {
+        if primitives.records.varyings.contains_key(&CULL) {
             self.clear_cull_flags(b, &primitives);
         }
         self.run_in_declared_lanes(b, body);
@@ -156,8 +136,8 @@ impl Context<'_> {
 
     /// A primitive is culled only if the shader says so.
     fn clear_cull_flags(&mut self, b: &mut Builder, primitives: &Table) {
-        let capacity = b.word(primitives.capacity);
-        self.each_index(b, primitives.capacity, capacity, &mut |this, b, turn| {
+        let capacity = b.word(primitives.records.capacity);
+        self.each_index(b, primitives.records.capacity, capacity, &mut |this, b, turn| {
             let record = expr!(b, (imul {turn.index} {primitives.record_bytes()}));
             let no = b.word(0);
             this.store_shared(b, record, primitives.offset(Channel(CULL, 0)), &[Some(no)]);
@@ -191,7 +171,7 @@ impl Context<'_> {
     fn store_records(&mut self, b: &mut Builder, table: &Table, count: Value) {
         let parameters = &mut self.lowered.interface.parameters;
         let first_slot = parameters.len();
-        parameters.extend(table.varyings.keys().copied().filter(|&varying| is_parameter(varying)));
+        parameters.extend(table.records.varyings.keys().copied().filter(|&varying| is_parameter(varying)));
         if parameters.len() > first_slot && !self.exports_parameters() {
             self.about(b, Subject::Abi("outputs go to the attribute ring"));
             self.each_record(b, table, count, &mut |this, b, turn| this.send_parameters(b, turn.index));
@@ -229,10 +209,10 @@ impl Context<'_> {
         count: Value,
         visit: &mut dyn FnMut(&mut Self, &mut Builder, Turn),
     ) {
-        self.each_index(b, table.capacity, count, &mut |this, b, turn| {
+        self.each_index(b, table.records.capacity, count, &mut |this, b, turn| {
             let record = expr!(b, (imul {turn.index} {table.record_bytes()}));
             this.outputs.clear();
-            for (&varying, &declared) in &table.varyings {
+            for (&varying, &declared) in &table.records.varyings {
                 let words: Channels = [0, 1, 2, 3].map(|channel| {
                     let offset = table.offset(Channel(varying, channel));
                     (declared >> channel & 1 != 0).then(|| this.load_shared(b, record, offset))
@@ -272,7 +252,7 @@ impl Context<'_> {
         let row = b.load(next_row);
         let first = expr!(b, (imul row lanes));
         let is_finished = b.uge(first, count);
-        break_if(b, is_finished);
+        b.break_if(is_finished);
         let index = self.lane(b, first);
         visit_row(self, b, Turn { index, row: Some(row) });
         let later = expr!(b, (iadd row waves));

@@ -32,6 +32,7 @@ use std::collections::BTreeMap;
 use ir::*;
 use link::Destination;
 use machine::lower::memory::Layouts;
+use machine::lower::sparse::SparseLookups;
 use middle::lower::words::{Words, to_words};
 use middle::lower::{SubgroupOptions, offsets};
 use middle::pipeline::Passes;
@@ -90,8 +91,8 @@ pub fn lower(
     passes.shader.function.check_size()?;
 
     let mut context = Context::new(passes.shader, generation, wave, destination, intrinsics);
-    if census.has(&[Op::is_sparse_texels_resident, Op::image_deref_residency]) {
-        context.sparse_texels = sparse::paired_texels(&passes.shader.function);
+    if census.has(SparseLookups::OPS) {
+        context.sparse = SparseLookups::of(&passes.shader.function);
     }
     context.interpolates_by_hand = census.has_family(Op::INTERPOLATIONS);
     passes.run("amd_lower_abi", |shader| context.lower(shader));
@@ -129,7 +130,9 @@ fn lower_objects(
     let has_queries = passes.census().has_family(Op::RAY_QUERY_OPS);
     let has_matrices = passes.census().has_family(Op::MATRIX_OPS);
     if has_queries {
-        passes.run("amd_lower_ray_queries", |shader| ray_query::lower(shader, intrinsics));
+        passes.run("amd_lower_ray_queries", |shader| {
+            machine::lower::ray_query::lower(shader, &mut ray_query::RayAccelerator(intrinsics))
+        });
     }
     if has_matrices {
         cooperative_matrix::lower(passes, generation, wave, intrinsics)?;
@@ -178,7 +181,7 @@ struct Context<'a> {
     strip: Option<rings::Strip>,
     /// Empty outside a mesh shader.
     mesh: mesh::Tables,
-    sparse_texels: Vec<sparse::PairedTexel>,
+    sparse: SparseLookups,
     /// The last of the shader as it came, outside any control flow.
     last_statement: Option<Value>,
     lowered: Lowered,
@@ -214,7 +217,7 @@ impl<'a> Context<'a> {
             wave,
             destination,
             strip: None,
-            sparse_texels: Vec::new(),
+            sparse: SparseLookups::default(),
             last_statement: shader.function.regions[shader.function.body].last().copied(),
             memory: Layouts::new(shader),
             lowered: Lowered { interface, intrinsics, ..Lowered::default() },
@@ -395,12 +398,6 @@ impl<'a> Context<'a> {
 
 fn refusal(generation: &Generation, span: Option<source::Span>, what: &str) -> Diagnostic {
     Diagnostic::error(span, format!("the {} back end does not support {what}", generation.chip.name))
-}
-
-fn break_if(b: &mut Builder, condition: Value) {
-    b.begin_if(condition);
-    b.jump(Op::r#break, &[]);
-    b.end_if();
 }
 
 fn or_undef(b: &mut Builder, words: Channels) -> [Value; 4] {

@@ -6,8 +6,8 @@
 
 use ir::*;
 
+use super::Context;
 use super::memory::MAX_LDS_BYTES;
-use super::{Context, break_if};
 use crate::abi::Argument;
 use crate::finish::EventKind;
 use crate::generation::OrderedAdd;
@@ -114,7 +114,7 @@ impl Context<'_> {
         let sum = expr!(b, (unpack_64_2x32_split_y old));
         b.store(earlier, sum);
         let was_in_turn = expr!(b, (ieq (unpack_64_2x32_split_x old) turn));
-        break_if(b, was_in_turn);
+        b.break_if(was_in_turn);
         b.end_loop();
         b.load(earlier)
     }
@@ -172,7 +172,7 @@ impl Context<'_> {
         let later = expr!(b, (iadd corner 1));
         b.store(next_corner, later);
         let was_last = b.uge(later, corners);
-        break_if(b, was_last);
+        b.break_if(was_last);
         b.end_loop();
         b.end_if();
     }

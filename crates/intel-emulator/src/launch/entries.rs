@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use half::f16;
 use intel::abi::EntryLayout;
-use ir::{Channel, Mode, Varyings};
+use ir::{Builtin, Channel, Mode, Varying, Varyings};
 use run::engine::{Primitive, Vertex};
 
 use super::Launcher;
 use crate::thread::channels;
 
 /// In dwords.
-const SLOT: usize = 4;
+pub(super) const SLOT: usize = 4;
 
 pub(super) fn blank_entry(slots: u32) -> Vec<Option<u32>> {
     vec![None; SLOT * slots as usize]
@@ -45,6 +46,15 @@ pub(super) fn vertices_from(
     entry[SLOT * slot as usize..].chunks(SLOT * layout.vertex_slots() as usize)
 }
 
+/// What a dword of an entry stands for. A shading rate is held as two half floats.
+pub(super) fn output_word(channel: Channel, dword: u32) -> u32 {
+    if channel.0 != Varying::Builtin(Builtin::PrimitiveShadingRate, 0) {
+        return dword;
+    }
+    let [width, height] = [dword, dword >> 16].map(|half| (f16::from_bits(half as u16).to_f32() as u32).max(1).ilog2());
+    width << 2 | height
+}
+
 impl Launcher<'_> {
     /// The shader's outputs for a vertex, or else for the patch, that have been written to an entry.
     fn outputs(&self, of_patch: bool, entry: &[Option<u32>]) -> Varyings {
@@ -54,7 +64,7 @@ impl Launcher<'_> {
         let scalars = outputs.flat_map(|variable| self.shader.varying_scalars(variable));
         let written = |channel: Channel| {
             let dword = if of_patch { layout.patch_dword(channel) } else { layout.vertex_dword(channel) };
-            Some((channel, (*entry.get(dword? as usize)?)?))
+            Some((channel, output_word(channel, (*entry.get(dword? as usize)?)?)))
         };
         Varyings(scalars.flat_map(|scalar| scalar.channels()).filter_map(written).collect())
     }

@@ -39,12 +39,12 @@ impl Executor for Launcher<'_> {
         Submission::new(self, resources).dispatch(groups)
     }
 
-    fn run_tasks(&self, _: &mut Resources, _: [u32; 3]) -> Result<Vec<Launch>, Stop> {
-        unreachable!("the back end refuses task shaders")
+    fn run_tasks(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<Vec<Launch>, Stop> {
+        Submission::new(self, resources).run_tasks(groups)
     }
 
-    fn shade_meshes(&self, _: &mut Resources, _: [u32; 3]) -> Result<Vec<Mesh>, Stop> {
-        unreachable!("the back end refuses mesh shaders")
+    fn shade_meshes(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<Vec<Mesh>, Stop> {
+        Submission::new(self, resources).shade_meshes(groups)
     }
 
     fn shade_vertices(

@@ -2,7 +2,10 @@
 
 use intel::abi::{self, Interface, Member, PUSH_CONSTANT_BLOCK_BYTES};
 use ir::{Dim, ImageKind, Mode, Shader, Type};
-use run::resources::{Buffer, DEFAULT_BLOCK, DRIVER_STATE, Resources, counter_buffer, members};
+use run::driver::scenes;
+use run::resources::{
+    ATTACHMENT_TYPE, Buffer, DEFAULT_BLOCK, DRIVER_STATE, Resources, attachment, counter_buffer, members,
+};
 use run::texture::{Filter, Sampler, Shape};
 
 use crate::send::SURFACE_STATE_BYTES;
@@ -17,11 +20,15 @@ pub(super) fn bindings(shader: &Shader, interface: &Interface, resources: &mut R
         samplers: samplers.collect(),
         has_sample_masks: interface.writes_sample_mask,
         has_depth: interface.writes_depth,
+        has_stencil: interface.writes_stencil,
         ..Bindings::default()
     };
     for &wanted in &interface.surfaces {
         let surface = match wanted {
             abi::Surface::RenderTarget(_) => Surface::Null,
+            abi::Surface::Attachment(location) => {
+                member_surface(resources, &attachment(location), Type::Image(ATTACHMENT_TYPE))
+            }
             abi::Surface::LooseUniforms => buffer(resources, DEFAULT_BLOCK),
             abi::Surface::DriverState => buffer(resources, DRIVER_STATE),
             abi::Surface::Counters(binding) => buffer(resources, &counter_buffer(binding)),
@@ -48,7 +55,7 @@ pub(super) fn bindings(shader: &Shader, interface: &Interface, resources: &mut R
 }
 
 /// Gives what is bindless a surface in the heap and a sampler, and gives the words that point to them.
-fn descriptor(resources: &Resources, name: &str, ty: Type, bindings: &mut Bindings) -> [u32; 2] {
+fn descriptor(resources: &mut Resources, name: &str, ty: Type, bindings: &mut Bindings) -> [u32; 2] {
     // A header can point only to every second sampler.
     bindings.samplers.resize(bindings.samplers.len().next_multiple_of(2), Sampler::new(Filter::Nearest));
     let surface_state = bindings.heap.len() as u32 * SURFACE_STATE_BYTES;
@@ -59,12 +66,12 @@ fn descriptor(resources: &Resources, name: &str, ty: Type, bindings: &mut Bindin
 }
 
 /// A handle that the job does not give has a null surface.
-fn handle_descriptors(resources: &Resources, bindings: &mut Bindings) -> Vec<u32> {
+fn handle_descriptors(resources: &mut Resources, bindings: &mut Bindings) -> Vec<u32> {
     let null = descriptor(resources, "", Type::Sampler { shadow: false }, bindings);
     let mut descriptors = vec![null];
-    for (&handle, (name, ty)) in &resources.handles {
+    for (handle, (name, ty)) in resources.handles.clone() {
         descriptors.resize(handle as usize, null);
-        descriptors.push(descriptor(resources, name, Type::Image(*ty), bindings));
+        descriptors.push(descriptor(resources, &name, Type::Image(ty), bindings));
     }
     descriptors.into_flattened()
 }
@@ -82,7 +89,11 @@ fn name_and_type(shader: &Shader, member: Member) -> (String, Type) {
     (name, shader.types[ty])
 }
 
-fn member_surface(resources: &Resources, name: &str, ty: Type) -> Surface {
+fn member_surface(resources: &mut Resources, name: &str, ty: Type) -> Surface {
+    if let (Type::AccelerationStructure, Some(scene)) = (ty, resources.scenes.get(name)) {
+        let tree = scenes::build(scene, &mut resources.memory);
+        return new_buffer(resources, &[tree as u32, (tree >> 32) as u32]);
+    }
     match (ty, resources.images.get(name).copied()) {
         (Type::Image(ty), Some(mut image)) if ty.kind == ImageKind::Image && ty.dim == Dim::Cube => {
             image.layout.shape = Shape::D2;

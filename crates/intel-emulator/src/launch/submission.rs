@@ -4,6 +4,7 @@ use intel::abi::{Field, PushSource, driver_values};
 use intel::chip::GRF_FILE;
 use intel_isa::{Flag, REGISTER_BYTES, REGISTER_COUNT, Register};
 use run::engine::{self, LaneMask, PausedWave, Stop};
+use run::multisample::Pattern;
 use run::resources::Resources;
 
 use super::{Launcher, state};
@@ -26,13 +27,14 @@ pub(super) struct Submission<'a> {
     allocations: usize,
     bindings: Bindings,
     pub patch_vertices: u32,
+    pub pattern: Pattern,
 }
 
 impl<'a> Submission<'a> {
     pub fn new(launcher: &'a Launcher<'a>, resources: &'a mut Resources) -> Self {
         let allocations = resources.memory.allocation_count();
         let bindings = state::bindings(launcher.shader, &launcher.program.interface, resources);
-        Self { launcher, resources, allocations, bindings, patch_vertices: 0 }
+        Self { launcher, resources, allocations, bindings, patch_vertices: 0, pattern: Pattern::default() }
     }
 
     pub fn lanes(&self) -> usize {
@@ -64,8 +66,8 @@ impl<'a> Submission<'a> {
         match source {
             PushSource::DriverValues => {
                 bytes[driver_values::PATCH_VERTICES as usize] = self.patch_vertices as u8;
-                // Every sample is at the centre of its pixel.
-                bytes[driver_values::SAMPLE_POSITIONS as usize..].fill(0x88);
+                let positions = self.pattern.table().map(|[x, y]| x << 4 | y);
+                bytes[driver_values::SAMPLE_POSITIONS as usize..].copy_from_slice(&positions);
             }
             PushSource::Surface(index) => {
                 if let Some(Surface::Buffer(buffer)) = self.bindings.surfaces.get(usize::from(index)) {

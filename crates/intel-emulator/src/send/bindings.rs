@@ -22,6 +22,7 @@ pub struct Bindings {
     /// What a render-target write has besides its colours.
     pub has_sample_masks: bool,
     pub has_depth: bool,
+    pub has_stencil: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -27,6 +27,7 @@ pub(crate) struct TargetWrite {
     pub second_color: Option<[u32; 4]>,
     pub sample_mask: Option<u32>,
     pub depth: Option<u32>,
+    pub stencil: Option<u32>,
 }
 
 pub(super) fn write_target(
@@ -49,7 +50,9 @@ pub(super) fn write_target(
     let color = masks + usize::from(bindings.has_sample_masks);
     let second_color = color + 4 * per_value;
     let depth = second_color + usize::from(is_dual) * 4 * per_value;
-    request.expect_length(depth + usize::from(bindings.has_depth) * per_value)?;
+    let stencil = depth + usize::from(bindings.has_depth) * per_value;
+    require(!bindings.has_stencil || channel_count == 8, "a write with stencil values has eight channels")?;
+    request.expect_length(stencil + usize::from(bindings.has_stencil))?;
     request.expect_response(0)?;
 
     for channel in request.channels() {
@@ -63,12 +66,13 @@ pub(super) fn write_target(
             second_color: is_dual.then(|| vector(second_color)),
             sample_mask: bindings.has_sample_masks.then_some(sample_mask),
             depth: bindings.has_depth.then(|| request.dword(depth, channel)),
+            stencil: bindings.has_stencil.then(|| request.element(stencil, channel, 1) as u32),
         });
     }
     Ok(())
 }
 
-/// There is one sample, at the pixel's centre, so only an offset moves the weights.
+/// Only offsets from the centre are modelled.
 pub(super) fn interpolate(interpolation: Interpolation, request: &Request, thread: &mut Thread) -> Result<(), Fault> {
     let first_channel = 16 * u8::from(interpolation.is_upper_half);
     let instruction = request.instruction;
@@ -85,7 +89,9 @@ pub(super) fn interpolate(interpolation: Interpolation, request: &Request, threa
             InterpolationPoint::ChannelOffsets => {
                 from_fn(|axis| (request.dword(axis * per_value, channel) as i8) << 4 >> 4)
             }
-            InterpolationPoint::Sample(_) | InterpolationPoint::Centroid => [0; 2],
+            InterpolationPoint::Sample(_) | InterpolationPoint::Centroid => {
+                return Err(Fault::Unsupported("the pixel interpolator's samples"));
+            }
         };
         let weights_of = |pixel: usize| {
             let known = thread.barycentrics.get(pixel).ok_or(Fault::Illegal("only a pixel has barycentrics"));

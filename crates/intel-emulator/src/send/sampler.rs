@@ -25,16 +25,23 @@ pub(super) fn sample(
     let components = u32::from(!header.masked & 0xf);
     let component_bytes = if sample.has_half_response { 2 } else { 4 };
     let per_component = message.registers_of(component_bytes);
-    message.check(components.count_ones() as usize * per_component)?;
+    let texel_registers = components.count_ones() as usize * per_component;
+    message.check(texel_registers + usize::from(header.tells_residency))?;
+    let mut resident = 0;
 
     let surface = functions.bindings.named_by(sample.surface, request.extended_descriptor);
     for channel in request.channels() {
+        let mut is_resident = true;
         let (texel, is_integer) = match surface {
             Surface::Buffer(buffer) if sample.operation == SamplerOperation::Resinfo => ([buffer.bytes, 0, 0, 0], true),
             Surface::Null | Surface::Buffer(_) => ([0; 4], true),
             Surface::Image { image, is_array } => {
                 let bytes = functions.memory.bytes(image.address, image.layout.bytes() as usize)?;
                 let unit = Unit { message: &message, texture: Texture { layout: image.layout, bytes }, is_array };
+                if header.tells_residency {
+                    let level = unit.finest_level(channel, &functions.bindings.samplers)?;
+                    is_resident = functions.memory.is_resident(image.address + image.layout.level_offset(level));
+                }
                 (unit.answer(channel, &functions.bindings.samplers)?, image.layout.is_integer)
             }
         };
@@ -45,6 +52,10 @@ pub(super) fn sample(
             };
             request.respond(thread, number * per_component, channel, component_bytes, value);
         }
+        resident |= u64::from(is_resident) << channel;
+    }
+    if header.tells_residency {
+        request.respond(thread, texel_registers, 0, 4, resident);
     }
     Ok(())
 }
@@ -147,6 +158,15 @@ impl Unit<'_> {
             }
             _ => self.texture.sample(sampler, &lookup),
         })
+    }
+
+    /// Of those that the message reads.
+    fn finest_level(&self, channel: usize, samplers: &[Sampler]) -> Result<u32, Fault> {
+        if self.message.sample.operation.is_unfiltered() {
+            return Ok((self.message.integer(Parameter::Lod, channel) as u32).min(self.texture.layout.levels - 1));
+        }
+        let Some(sampler) = samplers.get(self.message.sampler()?) else { return Ok(0) };
+        Ok(self.texture.finest_level(sampler, &self.lookup(channel)?))
     }
 
     fn dimensions(&self, level: u32) -> Texel {

@@ -121,16 +121,22 @@ pub struct SamplerHeader {
     /// The components that the response leaves out.
     pub masked: u8,
     pub gathered_component: u8,
+    /// The response has one more register, whose first bits are set for the channels that found all their texels.
+    pub tells_residency: bool,
 }
 
 const OFFSETS: [Field; 3] = [bits(11, 8), bits(7, 4), bits(3, 0)];
 const MASKED: Field = bits(15, 12);
 const GATHERED_COMPONENT: Field = bits(17, 16);
+const TELLS_RESIDENCY: Field = bit(23);
 
 impl SamplerHeader {
     pub fn encode(self) -> u32 {
         let offsets = OFFSETS.iter().zip(self.offsets).map(|(field, offset)| field.with(offset as u8));
-        offsets.sum::<u32>() | MASKED.with(self.masked) | GATHERED_COMPONENT.with(self.gathered_component)
+        offsets.sum::<u32>()
+            | MASKED.with(self.masked)
+            | GATHERED_COMPONENT.with(self.gathered_component)
+            | TELLS_RESIDENCY.with(self.tells_residency)
     }
 
     pub fn decode(dword: u32) -> Self {
@@ -138,6 +144,7 @@ impl SamplerHeader {
             offsets: OFFSETS.map(|field| (field.of(dword) as i8) << 4 >> 4),
             masked: MASKED.of(dword) as u8,
             gathered_component: GATHERED_COMPONENT.of(dword) as u8,
+            tells_residency: TELLS_RESIDENCY.is_set(dword),
         }
     }
 }

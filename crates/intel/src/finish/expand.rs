@@ -130,6 +130,10 @@ impl Expander<'_> {
                 no_mask: true,
                 ..Instruction::new(Opcode::SyncNop, 1, Destination::NULL, &sources)
             }),
+            Op::ReadClock => {
+                let time = Source::new(isa::Place::start_of(Register::Timestamp), Region::PACKED, Type::UD);
+                self.push(controlled(inst, Instruction::new(Opcode::Mov, inst.lanes, destination, &[time])));
+            }
             Op::MulHigh => {
                 let accumulator = Destination::new(isa::Place::start_of(Register::Accumulator(0)), 1, destination.ty);
                 let low_word = self.source(inst.sources[1].typed(Type::UW));
@@ -161,13 +165,12 @@ impl Expander<'_> {
         self.lines.push(Line { instruction, indirect_reads, ..self.line });
     }
 
-    fn send(&mut self, inst: &Inst, Send { message, lengths, ends_thread, .. }: Send) {
+    fn send(&mut self, inst: &Inst, Send { message, lengths, is_in_pixel_order, ends_thread, .. }: Send) {
         let [response, payload, data] = [inst.destination, inst.sources[0], inst.sources[1]]
             .map(|operand| (self.address(operand) / usize::from(GRF_BYTES)) as u8);
         let mut instruction =
             controlled(inst, Instruction::send(inst.lanes, message, lengths, response, payload, data));
-        // Writes to a pixel must keep the order of their primitives.
-        if let Message::RenderTarget(_) = message {
+        if is_in_pixel_order {
             instruction.opcode = Opcode::Sendc;
         }
         let Detail::Send(send) = &mut instruction.detail else { unreachable!("a send has its detail") };

@@ -96,6 +96,10 @@ fn footprint(line: &Line) -> (Registers, Registers) {
         if send.descriptor == Descriptor::Address || !matches!(send.extended, ExtendedDescriptor::Immediate(_)) {
             reads.add_special(ADDRESS);
         }
+    } else if instruction.opcode == Opcode::Dpas {
+        let bytes = usize::from(intel_isa::MATRIX_REGISTERS) * REGISTER_BYTES;
+        instruction.sources.iter().for_each(|source| reads.add(source.place, bytes));
+        writes.add(instruction.destination.place, bytes);
     } else {
         for source in instruction.used_sources() {
             reads.add(source.place, (source.region.element(last_channel) + 1) * source.ty.bytes());

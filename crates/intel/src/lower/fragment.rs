@@ -6,8 +6,9 @@ use machine::subject::Subject;
 use middle::lower::varyings::Slot;
 use middle::lower::words::Words;
 
+use super::texture::Lookup;
 use super::{Channels, Context, inherit_first, or_undef};
-use crate::abi::{Field, Sampling, driver_values};
+use crate::abi::{Field, Sampling, Surface, driver_values};
 use crate::intrinsic::Intrinsic;
 
 /// Where the value at the first vertex is, among the four dwords of a channel's plane equation.
@@ -36,11 +37,33 @@ impl Context<'_> {
                 expr!(b, (iand {self.per_lane(b, Field::Coverage { half: 0 })} (ishl 1 {self.sample_id(b)})))
             }
             Builtin::SampleMaskIn => self.per_lane(b, Field::Coverage { half: 0 }),
+            Builtin::FragSize => self.fragment_size(b, word),
+            Builtin::FragInvocationCount => b.word(1),
+            // Half of 1, 2 or 4 is its logarithm.
+            Builtin::ShadingRate => {
+                expr!(b, (ior (ishl (ushr {self.fragment_size(b, 0)} 1) 2) (ushr {self.fragment_size(b, 1)} 1)))
+            }
             Builtin::HelperInvocation => {
                 expr!(b, (b2i {b.emit(Op::is_helper_invocation, Shape::BOOL, Imm::None, &[])} 32))
             }
             _ => return None,
         })
+    }
+
+    /// A shader that runs for each sample is never coarse.
+    fn fragment_size(&mut self, b: &mut Builder, axis: u32) -> Value {
+        if b.shader.runs_per_sample() {
+            return b.word(1);
+        }
+        self.lowered.interface.is_coarse = true;
+        expr!(b, (ubfe {self.shared(b, Field::Subspans { half: 0 }, 0)} {8 * axis} 8))
+    }
+
+    /// What the framebuffer holds for the fragment at a location.
+    pub(super) fn attachment(&mut self, b: &mut Builder, location: u32) -> Value {
+        let surface = self.driver_surface(b, Surface::Attachment(location));
+        let coordinates = (0..2).map(|axis| self.word(b, Intrinsic::PixelPosition(axis), &[])).collect();
+        self.fetch(b, surface, Lookup { coordinates, ..Lookup::default() })
     }
 
     fn sample_id(&mut self, b: &mut Builder) -> Value {
@@ -94,12 +117,14 @@ impl Context<'_> {
         [4, 0].map(|shift| expr!(b, (fadd (fmul (u2f (ubfe position shift 4) 32) SIXTEENTH) {-0.5})))
     }
 
-    /// A message for each target. All carry the depth and the sample mask, and the last ends the thread.
+    /// A message for each target. All carry the depth, the stencil value and the sample mask, and the last ends the thread.
     pub(super) fn write_render_targets(&mut self, b: &mut Builder) {
         let mut outputs = std::mem::take(&mut self.outputs);
         let mut take_word = |builtin| outputs.remove(&Varying::Builtin(builtin, 0)).and_then(|words| words[0]);
         let depth = take_word(Builtin::FragDepth);
         let sample_mask = take_word(Builtin::SampleMask);
+        let stencil = take_word(Builtin::FragStencilRef);
+        self.lowered.interface.writes_stencil = stencil.is_some();
         self.lowered.interface.writes_depth = depth.is_some();
         self.lowered.interface.writes_sample_mask = sample_mask.is_some();
         let second_source = outputs.remove(&Varying::Location(SECOND_SOURCE));
@@ -129,7 +154,7 @@ impl Context<'_> {
             for source in [Some(words), second_source].into_iter().flatten() {
                 operands.extend(or_undef(b, source));
             }
-            operands.extend(depth);
+            operands.extend(depth.into_iter().chain(stencil));
             let is_last = index + 1 == colours.len();
             let write = Intrinsic::RenderTarget { target, has_two_sources: second_source.is_some(), is_last };
             self.effect(b, write, &operands);

@@ -17,9 +17,7 @@ impl Context<'_> {
         let slot = Slot::of(b.shader, b.function().args(value)[0]);
         let is_tess_level = matches!(slot.decorations.builtin, Some(Builtin::TessLevelOuter | Builtin::TessLevelInner));
         let is_in_urb = slot.vertex.is_some() || slot.decorations.patch || is_tess_level;
-        let words: Words = if slot.decorations.framebuffer_fetch {
-            return self.unsupported(b, value, "reading the framebuffer");
-        } else if is_in_urb && b.shader.stage == Stage::Fragment {
+        let words: Words = if is_in_urb && b.shader.stage == Stage::Fragment {
             return self.unsupported(b, value, "a fragment shader's inputs for each vertex");
         } else if is_in_urb {
             self.read_in_place(b, value, &slot)
@@ -38,6 +36,12 @@ impl Context<'_> {
     /// One word of an input that is in the payload.
     fn input_word(&mut self, b: &mut Builder, access: Value, slot: &Slot, word: u32) -> Value {
         use Builtin::*;
+        if let (true, Channel(Varying::Location(location), channel)) =
+            (slot.decorations.framebuffer_fetch, slot.at(word))
+        {
+            let colour = self.attachment(b, location);
+            return b.channel(colour, channel);
+        }
         match slot.decorations.unlocated_builtin() {
             Some(builtin) if let Some(value) = self.system_value(b, builtin, word) => value,
             None if b.shader.stage == Stage::Vertex => self.per_lane(b, Field::Attribute(slot.at(word))),
@@ -56,11 +60,14 @@ impl Context<'_> {
         self.refuse(b, &support::quoted_builtin(b.shader, builtin));
     }
 
-    /// A store to an output. Outside a control shader, that is by now just before the vertex or fragment is sent on.
+    /// A store to an output. Unless invocations share them, that is by now just before the vertex or fragment is sent on.
     pub(super) fn output(&mut self, b: &mut Builder, store: Value) {
         let slot = Slot::of(b.shader, b.function().args(store)[0]);
-        let words = stored_words(b, store, slot.scalar);
-        if b.shader.stage == Stage::TessControl {
+        let mut words = stored_words(b, store, slot.scalar);
+        if slot.decorations.builtin == Some(Builtin::PrimitiveShadingRate) {
+            words[0] = words[0].map(|rate| fragment_size_as_halves(b, rate));
+        }
+        if matches!(b.shader.stage, Stage::TessControl | Stage::Mesh) {
             return self.write_in_place(b, &slot, &words);
         }
         for (word, place) in words.into_iter().zip(slot.place.offset..) {
@@ -129,7 +136,12 @@ impl Context<'_> {
     }
 
     fn workgroup_id(&mut self, b: &mut Builder, axis: u32) -> Value {
-        self.shared(b, Field::Header, [1, 6, 7][axis as usize])
+        if b.shader.stage == Stage::Compute {
+            return self.shared(b, Field::Header, [1, 6, 7][axis as usize]);
+        }
+        let index = self.shared(b, Field::Header, 1);
+        let counts = [2, 3].map(|dword| self.shared(b, Field::InlineData, dword));
+        workgroup::group_id(b, index, counts, axis)
     }
 
     fn thread_in_group(&mut self, b: &mut Builder) -> Value {
@@ -142,26 +154,22 @@ impl Context<'_> {
         expr!(b, (iadd first {self.word(b, Intrinsic::Lane, &[])}))
     }
 
-    /// The hardware makes the ids only where the sizes in x and y are powers of two.
+    /// The hardware makes the ids only for a compute shader, and only where the sizes in x and y are powers of two.
     fn local_id(&mut self, b: &mut Builder, axis: u32) -> Value {
-        let size @ [width, height, depth] = b.shader.info.local_size();
+        let size @ [width, height, _] = b.shader.info.local_size();
         if size[axis as usize] == 1 {
             return b.word(0);
         }
-        if workgroup::is_in_quads(b.shader) {
-            let lane = self.lane_in_group(b);
-            return workgroup::local_id_in_quads(b, lane, axis);
-        }
-        if width.is_power_of_two() && height.is_power_of_two() {
+        let has_plain_rows = width.is_power_of_two() && height.is_power_of_two() && !workgroup::is_in_quads(b.shader);
+        if has_plain_rows && b.shader.stage == Stage::Compute {
             return self.per_lane(b, Field::LocalIds(axis as u8));
         }
-        let index = self.lane_in_group(b);
-        match axis {
-            0 if height * depth == 1 => index,
-            0 => expr!(b, (umod index width)),
-            1 if depth == 1 => expr!(b, (udiv index width)),
-            1 => expr!(b, (umod (udiv index width) height)),
-            _ => expr!(b, (udiv index {width * height})),
-        }
+        let lane = self.lane_in_group(b);
+        workgroup::local_id(b, lane, axis)
     }
+}
+
+/// A shading rate has the logarithms of the two sizes, which are what their exponents add to that of 1.0.
+fn fragment_size_as_halves(b: &mut Builder, rate: Value) -> Value {
+    expr!(b, (iadd (ior (ishl (iand rate 0b1100) 8) (ishl (iand rate 0b11) 26)) 0x3c00_3c00))
 }

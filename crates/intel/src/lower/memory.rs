@@ -22,7 +22,7 @@ pub(super) fn lacks_atomic(shader: &Shader, atomic: Value) -> bool {
     let function = &shader.function;
     let Inst { op, shape, imm, .. } = function[atomic];
     let is_addition = matches!(imm, Imm::Atomic(Atomic { op: AtomicOp::Fadd, .. }));
-    let is_shared = shader.pointee(function.args(atomic)[0]).mode == Mode::Shared;
+    let is_shared = matches!(shader.pointee(function.args(atomic)[0]).mode, Mode::Shared | Mode::TaskPayload);
     op == Op::image_deref_atomic || shape.bits == 64 || (is_addition && is_shared)
 }
 
@@ -35,6 +35,20 @@ struct Address {
     place: VectorPlace,
     /// Nothing changes the memory while the shader runs.
     is_constant: bool,
+    /// It is a mesh shader's payload, which only the URB has.
+    is_in_task_entry: bool,
+}
+
+impl Address {
+    /// A scalar some bytes further on.
+    fn displaced(self, b: &mut Builder, bytes: Value, scalar: Shape) -> Self {
+        let place = self.place.of_displaced(scalar);
+        if self.space != Space::Global {
+            return Self { base: b.iadd(self.base, bytes), place, ..self };
+        }
+        let sum = expr!(b, (iadd (pack_64_2x32_split {self.base} {self.resource}) (u2u bytes 64)));
+        Self { base: b.unpack_64_2x32_split_x(sum), resource: b.unpack_64_2x32_split_y(sum), place, ..self }
+    }
 }
 
 impl Context<'_> {
@@ -45,8 +59,22 @@ impl Context<'_> {
         if op == Op::store_deref && b.function()[args[1]].op == Op::undef {
             return None;
         }
+        if b.shader.types[b.shader.pointee(args[0]).ty] == Type::AccelerationStructure {
+            return Some(self.scene_address(b, args[0]));
+        }
         let address = self.address(b, value, args[0]);
         match (op, imm) {
+            (Op::load_deref_offset, _) => {
+                // The optimiser has not seen this load, so cannot tell what a barrier leaves unchanged.
+                b.flags |= Flags::COHERENT;
+                let address = address.displaced(b, args[1], shape);
+                Some(address.place.load(b, shape, |b, piece| self.load(b, address, piece)))
+            }
+            (Op::store_deref_offset, _) => {
+                let address = address.displaced(b, args[1], b.shape(args[2]));
+                address.place.store(b, args[2], 1, &mut |b, piece, word| self.store(b, address, piece, word));
+                None
+            }
             (Op::load_deref, _) => {
                 b.flags |= load_flags(b.shader, value);
                 Some(address.place.load(b, shape, |b, piece| self.load(b, address, piece)))
@@ -60,7 +88,17 @@ impl Context<'_> {
         }
     }
 
+    fn scene_address(&mut self, b: &mut Builder, scene: Value) -> Value {
+        let operands = [self.surface_of(b, scene), b.word(0)];
+        let [low, high] = [0, 4]
+            .map(|offset| self.word(b, Intrinsic::Load(Access { space: Space::Uniform, offset, bytes: 4 }), &operands));
+        b.pack_64_2x32_split(low, high)
+    }
+
     fn load(&mut self, b: &mut Builder, address: Address, piece: Piece) -> Value {
+        if address.is_in_task_entry {
+            return self.read_payload(b, address.base, piece);
+        }
         let (access, operands) = self.operands(b, address, piece.offset, piece.bytes);
         let op = if address.is_constant { Op::target_value } else { Op::target_load };
         self.emit(b, op, Intrinsic::Load(access), Shape::WORD, &operands)
@@ -122,7 +160,9 @@ impl Context<'_> {
         let MemoryPlace { block, mut place, qualifiers, component_stride, .. } = b.shader.memory_place(deref);
         let id = b.shader.root_variable(deref).unwrap_or_default();
         let is_counter = b.shader.types[ty] == Type::AtomicCounter;
+        let is_in_task_entry = mode == Mode::TaskPayload && b.shader.stage == Stage::Mesh;
         let (space, resource) = match mode {
+            _ if is_in_task_entry => (Space::Uniform, b.word(0)),
             Mode::Ubo => (Space::Uniform, self.surface_of(b, block)),
             Mode::Ssbo => (Space::Storage, self.surface_of(b, block)),
             Mode::PushConstant => (Space::PushConstants, self.surface_of(b, block)),
@@ -141,7 +181,7 @@ impl Context<'_> {
                 place.offset = place.offset.saturating_add(self.start_of(b, id));
                 match mode {
                     Mode::Constant => (Space::Storage, self.driver_surface(b, Surface::ConstantData)),
-                    Mode::Shared => (Space::Shared, b.word(0)),
+                    Mode::Shared | Mode::TaskPayload => (Space::Shared, b.word(0)),
                     _ => (Space::Scratch, b.word(0)),
                 }
             }
@@ -153,6 +193,7 @@ impl Context<'_> {
             base: sum_of_steps(b, &place.steps).unwrap_or_else(|| b.word(0)),
             place: VectorPlace::new(&place, component_stride),
             is_constant: self.memory.visibility(b.shader, value, qualifiers).is_constant,
+            is_in_task_entry,
         };
         if space == Space::Global {
             let start = expr!(b, (iadd resource (u2u {address.base} 64)));
@@ -170,11 +211,11 @@ impl Context<'_> {
     }
 
     /// Finds room for a variable when it is first met.
-    fn start_of(&mut self, b: &mut Builder, id: VarId) -> u32 {
+    pub(super) fn start_of(&mut self, b: &mut Builder, id: VarId) -> u32 {
         let lowered = &mut self.lowered;
         let (used, limit, what) = match b.shader.variables[id].mode {
             Mode::Constant => return self.memory.start_of_table(b.shader, id, &mut lowered.interface.constant_data),
-            Mode::Shared => {
+            Mode::Shared | Mode::TaskPayload => {
                 (&mut lowered.interface.shared_bytes, MAX_SHARED_BYTES, "more than 64 KiB of shared memory")
             }
             _ => (&mut lowered.private_bytes, MAX_PRIVATE_BYTES, "more than 32 KiB of indexed locals"),

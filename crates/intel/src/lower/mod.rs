@@ -11,6 +11,8 @@ mod geometry;
 mod image;
 mod inputs;
 mod memory;
+mod mesh;
+mod objects;
 mod sink;
 mod stream_out;
 mod texture;
@@ -25,6 +27,7 @@ use ir::*;
 use link::Destination;
 use machine::lower::memory::Layouts;
 use machine::lower::sampling::lower_lacking_lookups;
+use machine::lower::sparse::SparseLookups;
 use machine::subject::{Subject, Subjects};
 use middle::lower::SubgroupOptions;
 use middle::pipeline::Passes;
@@ -53,12 +56,20 @@ pub struct Lowered {
 /// Whether what [`lower`] gives for one width would be wrong at another.
 pub fn depends_on_width(passes: &mut Passes) -> bool {
     let is_of_subgroup = |variable: &Variable| variable.decorations.builtin.is_some_and(Builtin::is_of_subgroup);
-    passes.census().has_family(Op::SUBGROUP_OPS) || passes.shader.variables.values().any(is_of_subgroup)
+    let census = passes.census();
+    census.has_family(Op::SUBGROUP_OPS)
+        || census.has_family(Op::MATRIX_OPS)
+        || passes.shader.variables.values().any(is_of_subgroup)
 }
 
 pub fn lower(passes: &mut Passes, lanes: u32, destination: &Destination) -> Result<Lowered, Diagnostic> {
     let stage = passes.shader.stage;
     machine::lower::support::check(passes.shader, lacking_feature, refusal)?;
+    let mut intrinsics = Intrinsics::default();
+    objects::lower(passes, lanes, &mut intrinsics)?;
+    if matches!(stage, Stage::Task | Stage::Mesh) {
+        passes.run("intel_lower_meshes", machine::lower::mesh::make_explicit);
+    }
     if depends_on_width(passes) {
         let options = SubgroupOptions { size: Some(lanes as u8), ballot_bits: 32, keeps_swizzles: true };
         passes.run("intel_lower_subgroups", |shader| middle::lower::subgroups(shader, options));
@@ -82,14 +93,17 @@ pub fn lower(passes: &mut Passes, lanes: u32, destination: &Destination) -> Resu
     passes.remove_leftovers();
     passes.shader.function.check_size()?;
 
-    let mut context = Context::new(passes.shader, lanes, destination)?;
+    let mut context = Context::new(passes.shader, lanes, destination, intrinsics)?;
+    if census.has(SparseLookups::OPS) {
+        context.sparse = SparseLookups::of(&passes.shader.function);
+    }
     passes.run("intel_lower_abi", |shader| context.lower(shader));
     if let Some(error) = context.error {
         return Err(error);
     }
     let lowered = context.lowered;
-    if stage == Stage::Geometry {
-        // For the locals that count vertices and gather their control data.
+    if matches!(stage, Stage::Geometry | Stage::Task) {
+        // For the locals that count vertices, gather their control data, or step through a payload.
         passes.run("intel_lower_vars_to_ssa", |shader| middle::lower::vars_to_ssa(shader, 0));
     }
 
@@ -99,11 +113,8 @@ pub fn lower(passes: &mut Passes, lanes: u32, destination: &Destination) -> Resu
     Ok(lowered)
 }
 
-fn lacking_feature(shader: &Shader, value: Value) -> Option<&'static str> {
-    match shader.function[value] {
-        Inst { op: Op::shader_clock, .. } => Some("the shader clock"),
-        _ => None,
-    }
+fn lacking_feature(inst: &Inst) -> Option<&'static str> {
+    matches!(inst.imm, Imm::Clock(Clock { realtime: true })).then_some("the real-time clock")
 }
 
 /// Whether an input or output is copied at the start or the end. Others are read and written in the URB, in place.
@@ -124,6 +135,7 @@ struct Context<'a> {
     lowered: Lowered,
     bindings: bindings::Bindings,
     memory: Layouts,
+    sparse: SparseLookups,
     /// Only in a geometry shader.
     strip: Option<geometry::Strip>,
     /// The words that the stage's end has stored.
@@ -133,10 +145,16 @@ struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    fn new(shader: &Shader, lanes: u32, destination: &'a Destination) -> Result<Self, Diagnostic> {
+    fn new(
+        shader: &Shader,
+        lanes: u32,
+        destination: &'a Destination,
+        intrinsics: Intrinsics,
+    ) -> Result<Self, Diagnostic> {
         let mut interface = Interface::default();
         match shader.stage {
-            Stage::Compute => {}
+            Stage::Compute | Stage::Task => {}
+            Stage::Mesh => interface.mesh = mesh::layout(shader)?,
             Stage::Fragment => interface.surfaces = bindings::render_targets(shader),
             _ => {
                 interface.inputs = urb::entry_layout(shader, Mode::In)?;
@@ -147,9 +165,10 @@ impl<'a> Context<'a> {
         Ok(Self {
             lanes,
             destination,
-            lowered: Lowered { interface, ..Lowered::default() },
+            lowered: Lowered { interface, intrinsics, ..Lowered::default() },
             bindings: bindings::Bindings::default(),
             memory: Layouts::new(shader),
+            sparse: SparseLookups::default(),
             strip: None,
             outputs: BTreeMap::new(),
             error: None,
@@ -197,10 +216,21 @@ impl<'a> Context<'a> {
                 self.end_primitive(b);
                 None
             }
-            (_, _, Imm::Tex(_)) => Some(self.texture(b, value)),
-            (Op::load_deref | Op::store_deref | Op::deref_atomic | Op::deref_buffer_array_length, ..) => {
-                self.memory_access(b, value)
+            (Op::set_vertex_and_primitive_count, ..) => {
+                let args = b.function().copy_args(value);
+                self.set_mesh_size(b, args[0], args[1]);
+                None
             }
+            (Op::launch_mesh_workgroups, ..) => {
+                self.launch_meshes(b, &b.function().copy_args(value));
+                None
+            }
+            _ if b.function()[value].gives_residency() => Some(self.residency(b, value)),
+            _ if let Some(texel) = self.sparse.shared(value) => Some(texel),
+            (Op::is_sparse_texels_resident, ..) => Some(expr!(b, (ieq {b.function().args(value)[0]} 0))),
+            (_, _, Imm::Tex(_)) => Some(self.texture(b, value, b.shape(value))),
+            (Op::load_deref | Op::store_deref | Op::deref_atomic | Op::deref_buffer_array_length, ..)
+            | (Op::load_deref_offset | Op::store_deref_offset, ..) => self.memory_access(b, value),
             (_, Some(_), _) => self.image(b, value),
             // Only a debugger's layer makes anything of it.
             (Op::printf, ..) => None,

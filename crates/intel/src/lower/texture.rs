@@ -2,6 +2,7 @@
 
 use intel_isa::message::{Parameter, SamplerHeader, SamplerOperation};
 use ir::*;
+use machine::lower::sparse::unswizzled;
 use middle::lower::words::Words;
 
 use super::Context;
@@ -68,6 +69,10 @@ fn nonzero_level(function: &Function, texture: Value) -> Option<Value> {
     function.tex_source(texture, TexSrc::Lod).filter(|&level| function.scalar_constant(level) != Some(0))
 }
 
+fn header_of(function: &Function, lookup: Value) -> SamplerHeader {
+    SamplerHeader { tells_residency: function[lookup].gives_residency(), ..SamplerHeader::default() }
+}
+
 /// The offsets of a lookup, if a header can hold them.
 fn header_offsets(function: &Function, offsets: &[Value]) -> Option<[i8; 3]> {
     let mut fields = [0; 3];
@@ -79,7 +84,23 @@ fn header_offsets(function: &Function, offsets: &[Value]) -> Option<[i8; 3]> {
 }
 
 impl Context<'_> {
-    pub(super) fn texture(&mut self, b: &mut Builder, value: Value) -> Value {
+    /// Only the sampler tells the residency, even that of a storage image.
+    pub(super) fn residency(&mut self, b: &mut Builder, code: Value) -> Value {
+        let args = b.function().copy_args(code);
+        let texel = if let Imm::Tex(_) = b.function()[code].imm {
+            let texel = self.texture(b, code, self.sparse.texel_shape(b.function(), code));
+            self.sparse.share(code, texel);
+            texel
+        } else {
+            let surface = self.surface_of(b, args[0]);
+            let coordinates = b.channels(args[1]).into_iter().collect();
+            self.fetch(b, surface, Lookup { coordinates, header: header_of(b.function(), code), ..Lookup::default() })
+        };
+        self.word(b, Intrinsic::Residency, &[unswizzled(b.function(), texel)])
+    }
+
+    /// `shape` is that of the texel.
+    pub(super) fn texture(&mut self, b: &mut Builder, value: Value, shape: Shape) -> Value {
         let deref = b.function().args(value)[0];
         let image = b.shader.image_type(deref);
         let surface = self.surface_of(b, deref);
@@ -97,9 +118,13 @@ impl Context<'_> {
                 }
                 let level = nonzero_level(b.function(), value);
                 let sample = b.function().tex_source(value, TexSrc::MsIndex);
-                self.fetch(b, surface, Lookup { coordinates, level, sample, ..Lookup::default() })
+                self.fetch(
+                    b,
+                    surface,
+                    Lookup { coordinates, level, sample, header: header_of(b.function(), value), ..Lookup::default() },
+                )
             }
-            _ => self.sample(b, value, image, surface),
+            _ => self.sample(b, value, shape, image, surface),
         }
     }
 
@@ -116,16 +141,17 @@ impl Context<'_> {
             return self.unfiltered(b, operation, surface, &lookup);
         }
         // The samples of a pixel are compressed, and a surface of its own says where each is.
-        let control = self.unfiltered(b, SamplerOperation::LdMcs, surface, &lookup);
+        let pixel = Lookup { coordinates: lookup.coordinates.clone(), ..Lookup::default() };
+        let control = self.unfiltered(b, SamplerOperation::LdMcs, surface, &pixel);
         for dword in [0, 1].map(|channel| b.channel(control, channel)) {
             lookup.compression.extend([dword, expr!(b, (ushr dword 16))]);
         }
         self.unfiltered(b, SamplerOperation::Ld2dmsW, surface, &lookup)
     }
 
-    fn sample(&mut self, b: &mut Builder, value: Value, image: ImageType, surface: Value) -> Value {
+    fn sample(&mut self, b: &mut Builder, value: Value, shape: Shape, image: ImageType, surface: Value) -> Value {
         use SamplerOperation::*;
-        let Inst { op, shape, imm: Imm::Tex(tex), .. } = b.function()[value] else { unreachable!("a texture op") };
+        let Inst { op, imm: Imm::Tex(tex), .. } = b.function()[value] else { unreachable!("a texture op") };
         let deref = b.function().args(value)[0];
         let sampler = b.function().tex_source(value, TexSrc::Sampler).unwrap_or(deref);
         let sampler = self.sampler_of(b, sampler, deref);
@@ -189,6 +215,7 @@ impl Context<'_> {
             level: nonzero_level(b.function(), value),
             min_level: b.function().tex_source(value, TexSrc::MinLod),
             reference: b.function().tex_source(value, TexSrc::Comparator),
+            header: header_of(b.function(), value),
             ..Lookup::default()
         };
         if let (Dim::Cube, &[x, y, z, ..]) = (image.dim, &lookup.coordinates[..]) {

@@ -87,6 +87,7 @@ impl Context<'_> {
             (Stage::Geometry, _, Some(vertex)) => {
                 UrbPlace { handle: self.vertex_handle(b, vertex), base: zero, slot: 0 }
             }
+            (Stage::Mesh, _, Some(index)) => self.mesh_record(b, slot.decorations.per_primitive, index),
             (Stage::TessControl, Mode::In, Some(vertex)) => {
                 UrbPlace { handle: self.word(b, Intrinsic::PatchHandle, &[vertex]), base: zero, slot: 0 }
             }
@@ -112,7 +113,14 @@ impl Context<'_> {
     /// The dword of its vertex or its patch that holds one word of an access.
     fn dword_of(&mut self, b: &Builder, layout: EntryLayout, slot: &Slot, word: u32) -> u32 {
         let channel = slot.at(slot.place.offset + word);
-        let dword = if slot.vertex.is_some() { layout.vertex_dword(channel) } else { layout.patch_dword(channel) };
+        let dword = match slot.vertex {
+            _ if b.shader.stage == Stage::Mesh => {
+                let (records, _) = self.lowered.interface.mesh.records(slot.decorations.per_primitive);
+                records.word(channel)
+            }
+            Some(_) => layout.vertex_dword(channel),
+            None => layout.patch_dword(channel),
+        };
         dword.unwrap_or_else(|| self.refuse_channel(b, channel))
     }
 
@@ -131,7 +139,7 @@ impl Context<'_> {
     pub(super) fn read_in_place(&mut self, b: &mut Builder, load: Value, slot: &Slot) -> Words {
         let mode = b.shader.pointee(b.function().args(load)[0]).mode;
         let InPlace { start, computed_dwords, layout } = self.locate(b, slot, mode);
-        // Other invocations of a control shader write its outputs, whereas inputs never change.
+        // Other invocations of a control or mesh shader write its outputs, whereas inputs never change.
         let op = if mode == Mode::Out { Op::target_load } else { Op::target_value };
         let mut last_read: Option<(u32, Value)> = None;
         let mut words = Words::new();
@@ -153,12 +161,12 @@ impl Context<'_> {
         words
     }
 
-    fn read_slot(&mut self, b: &mut Builder, op: Op, place: UrbPlace) -> Value {
+    pub(super) fn read_slot(&mut self, b: &mut Builder, op: Op, place: UrbPlace) -> Value {
         let UrbPlace { handle, base, slot } = place.within_reach(b);
         self.emit(b, op, Intrinsic::UrbRead { slot: slot as u16 }, TEXEL, &[handle, base])
     }
 
-    /// A control shader's store. It must leave the other dwords of a slot as they are.
+    /// A control or mesh shader's store. It must leave the other dwords of a slot as they are.
     pub(super) fn write_in_place(&mut self, b: &mut Builder, slot: &Slot, words: &[Option<Value>]) {
         let InPlace { start, computed_dwords, layout } = self.locate(b, slot, Mode::Out);
         let mut slots = BTreeMap::<u32, Channels>::new();
@@ -269,7 +277,7 @@ impl Context<'_> {
 }
 
 /// The slot that is `computed + constant` dwords after `start`, and the channel in it.
-fn computed_place(b: &mut Builder, start: UrbPlace, computed: Value, constant: u32) -> (UrbPlace, Value) {
+pub(super) fn computed_place(b: &mut Builder, start: UrbPlace, computed: Value, constant: u32) -> (UrbPlace, Value) {
     let dword = expr!(b, (iadd computed constant));
     let base = expr!(b, (iadd {start.base} (ushr dword 2)));
     (UrbPlace { base, ..start }, expr!(b, (iand dword 3)))

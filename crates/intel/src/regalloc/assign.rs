@@ -102,7 +102,7 @@ fn items(code: &Code, liveness: &Liveness, packs: &[Pack]) -> Vec<Item> {
     let mut last_sources = SmallVec::<[(VReg, u16); 2]>::new();
     for inst in &code.insts {
         let is_math = inst.alu().is_some_and(|opcode| matches!(opcode.info().format, Format::Math(_)));
-        if is_math || matches!(inst.op, Op::Send(_)) {
+        if is_math || matches!(inst.op, Op::Send(_) | Op::Machine(intel_isa::Opcode::Dpas)) {
             inst.read_vregs().for_each(|vreg| is_read_late[vreg] = true);
         }
         if matches!(inst.op, Op::Send(send) if send.ends_thread) {

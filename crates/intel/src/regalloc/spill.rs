@@ -224,6 +224,7 @@ impl Spiller<'_> {
             message,
             lengths: Lengths { payload: 1, ..Lengths::default() },
             effect: Effect::Reads,
+            is_in_pixel_order: false,
             ends_thread: false,
         };
         let (response, data) = if operation == Operation::Load {

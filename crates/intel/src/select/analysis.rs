@@ -127,7 +127,9 @@ impl Analyser<'_> {
             Some(Intrinsic::PerLane(Field::LocalIds(axis))) => {
                 Bounds::at_most(self.shader.info.local_size()[usize::from(axis)].saturating_sub(1))
             }
-            Some(Intrinsic::Shared { field: Field::Header, dword: 6 | 7 }) => Bounds::at_most(0xffff),
+            Some(Intrinsic::Shared { field: Field::Header, dword: 6 | 7 }) if self.shader.stage == Stage::Compute => {
+                Bounds::at_most(0xffff)
+            }
             Some(Intrinsic::Load(access)) => Bounds::at_most(u32::MAX >> (32 - 8 * access.bytes)),
             _ => Bounds::of(self.function, value, |arg| self.analysis.facts[arg].bounds),
         }

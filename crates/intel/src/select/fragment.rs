@@ -113,6 +113,20 @@ impl Selector<'_> {
         }
     }
 
+    /// Stops the lanes of a task shader that has launched its meshes.
+    pub(super) fn terminate(&mut self, value: Value) {
+        self.has_halted = true;
+        let test = self.test(self.args(value)[0]);
+        self.control(Opcode::Halt).predicate_on(test);
+    }
+
+    /// Halted lanes come back only once every lane has halted.
+    pub(super) fn resume_halted(&mut self) {
+        if std::mem::take(&mut self.has_halted) {
+            self.control(Opcode::Halt);
+        }
+    }
+
     /// An instruction names only one flag, so a condition reaches another by way of a register.
     fn is_false(&mut self, condition: Value) -> Comparison {
         let holds = self.code.per_lane();
@@ -135,14 +149,14 @@ impl Selector<'_> {
         has_two_sources: bool,
         is_last: bool,
     ) {
-        if std::mem::take(&mut self.has_halted) {
-            // Halted lanes come back only once every lane has halted.
-            self.control(Opcode::Halt);
-        }
+        self.resume_halted();
         let lanes = if has_two_sources { 8 } else { self.code.lanes.min(16) };
         let mut items = self.items(self.args(value));
         if let (true, Item::Dword(mask)) = (self.interface.writes_sample_mask, items[0]) {
             items[0] = Item::Word(mask);
+        }
+        if let (true, Some(last @ &mut Item::Dword(stencil))) = (self.interface.writes_stencil, items.last_mut()) {
+            *last = Item::Byte(stencil);
         }
         let payload = if is_last { self.gather_for_end(&items, lanes) } else { self.gather(&items, lanes) };
         if let (true, Item::Word(mask)) = (has_two_sources && self.code.lanes > lanes, items[0]) {
@@ -150,8 +164,13 @@ impl Selector<'_> {
             let upper_half = Operand { ty: Type::UW, ..payload.start }.displaced(GRF_BYTES / 2);
             self.fill(upper_half, mask.typed(Type::UW));
         }
-        let request =
-            Request { needs_live_pixel: true, ends_thread: is_last, ..Request::new(lanes, payload, Effect::Writes) };
+        // Writes to a pixel must keep the order of their primitives.
+        let request = Request {
+            needs_live_pixel: true,
+            is_in_pixel_order: true,
+            ends_thread: is_last,
+            ..Request::new(lanes, payload, Effect::Writes)
+        };
         self.send(request, |first_lane| {
             let mode = match lanes {
                 16 => RenderTargetMode::Simd16,

@@ -6,7 +6,7 @@ use ir::Value;
 use smallvec::SmallVec;
 
 use super::Selector;
-use super::emit::Word;
+use super::emit::{Word, word_count};
 use super::flags::{LIVE_PIXELS, Test};
 use crate::mir::{Effect, GRF_BYTES, Grouping, Inst, Op, Operand, Place, Role, Send};
 
@@ -16,6 +16,8 @@ pub enum Item {
     Dword(Operand),
     /// The low 16 bits of each lane, packed into a register.
     Word(Operand),
+    /// Likewise, the low byte.
+    Byte(Operand),
     /// The two dwords of each lane, side by side.
     Pair([Operand; 2]),
 }
@@ -26,7 +28,7 @@ impl Item {
     fn bytes(self, lanes: u8) -> u16 {
         match self {
             Self::Dword(_) => 4 * u16::from(lanes),
-            Self::Word(_) => GRF_BYTES,
+            Self::Word(_) | Self::Byte(_) => GRF_BYTES,
             Self::Pair(_) => 8 * u16::from(lanes),
         }
     }
@@ -60,6 +62,7 @@ pub struct Request {
     pub effect: Effect,
     /// Helpers and discarded pixels must not take part.
     pub needs_live_pixel: bool,
+    pub is_in_pixel_order: bool,
     pub ends_thread: bool,
 }
 
@@ -73,6 +76,7 @@ impl Request {
             computed: Operand::NULL,
             effect,
             needs_live_pixel: false,
+            is_in_pixel_order: false,
             ends_thread: false,
         }
     }
@@ -85,12 +89,12 @@ impl Selector<'_> {
 
     /// `message` is given the first lane of each instruction.
     pub(super) fn send(&mut self, request: Request, message: impl Fn(u8) -> Message) {
-        let Request { lanes, payload, data, response, computed, effect, .. } = request;
+        let Request { lanes, payload, data, response, computed, effect, is_in_pixel_order, .. } = request;
         let lengths = Lengths { payload: payload.registers, data: data.registers, response: response.registers };
         let total = if lanes == 1 { 1 } else { self.code.lanes };
         for first_lane in (0..total).step_by(lanes.into()) {
             let ends_thread = request.ends_thread && first_lane + lanes == total;
-            let op = Op::Send(Send { message: message(first_lane), lengths, effect, ends_thread });
+            let op = Op::Send(Send { message: message(first_lane), lengths, effect, is_in_pixel_order, ends_thread });
             let [destination, payload, data] = [response, payload, data].map(|run| run.start.starting_at(first_lane));
             let is_predicated = request.needs_live_pixel && self.analysis.tracks_pixels;
             let inst = self.push(op, destination, &[payload, data, computed]);
@@ -156,8 +160,14 @@ impl Selector<'_> {
         for &item in items {
             match item {
                 Item::Dword(source) => self.fill(next, source),
-                Item::Word(source) if source.place == Place::Null => {}
+                Item::Word(source) | Item::Byte(source) if source.place == Place::Null => {}
                 Item::Word(source) => self.fill(Operand { ty: Type::UW, ..next }, source.typed(Type::UW)),
+                Item::Byte(source) => {
+                    // No immediate is a byte.
+                    let source =
+                        if source.constant().is_some() { self.alu(Opcode::Mov, Type::UD, &[source]) } else { source };
+                    self.fill(Operand { ty: Type::UB, ..next }, source.typed(Type::UB));
+                }
                 Item::Pair([low, high]) => {
                     self.fill(next.with_region(Region::strided(2)), low);
                     self.fill(next.with_region(Region::strided(2)).displaced(4), high);
@@ -175,7 +185,7 @@ impl Selector<'_> {
     }
 
     /// New registers, with `pitch` bytes for each group of lanes.
-    fn run_of(&mut self, pitch: u16, lanes: u8) -> Run {
+    pub(super) fn run_of(&mut self, pitch: u16, lanes: u8) -> Run {
         let registers = (pitch / GRF_BYTES) as u8;
         let groups = self.code.lanes / lanes;
         let grouping = if groups > 1 { Grouping { lanes, pitch } } else { Grouping::NONE };
@@ -205,7 +215,7 @@ impl Selector<'_> {
 
     /// Defines a vector whose first `count` components are in a response.
     pub(super) fn define_from(&mut self, value: Value, response: Run, count: u8, lanes: u8) {
-        let components = self.function.shape(value).components;
+        let components = word_count(self.function.shape(value)) as u8;
         let word =
             |index| if index < count { Word::at(self.component(response, index, lanes)) } else { Word::UNDEFINED };
         let words: SmallVec<[Word; 4]> = (0..components).map(word).collect();

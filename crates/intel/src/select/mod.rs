@@ -16,6 +16,7 @@ mod flags;
 mod float;
 mod fragment;
 mod integer;
+mod matrix;
 mod memory;
 mod merge;
 mod message;
@@ -27,6 +28,7 @@ mod urb;
 
 use intel_isa::Opcode;
 use ir::{Arena, Function, Imm, Inst, Op, OriginId, RegionId, Shader, Stage, Value};
+use rustc_hash::FxHashMap;
 use source::Diagnostic;
 
 use crate::abi::{Field, Interface};
@@ -64,11 +66,12 @@ pub fn select(shader: &Shader, lowered: &Lowered, lanes: u8) -> Result<Selected,
         memory: memory::Memory::default(),
         has_halted: false,
         barrier_payload: None,
+        residency_codes: FxHashMap::default(),
         error: None,
     };
     selector.begin_thread();
     selector.region(function.body);
-    if shader.stage == Stage::Compute {
+    if shader.stage.has_workgroups() {
         selector.end_thread();
     }
     let (payload, payload_registers) = selector.finish_payload();
@@ -94,6 +97,8 @@ struct Selector<'a> {
     /// Some lanes may be waiting for the end of the shader.
     has_halted: bool,
     barrier_payload: Option<Operand>,
+    /// By the lookup that has given them.
+    residency_codes: FxHashMap<Value, Operand>,
     /// The first thing that is not supported.
     error: Option<Diagnostic>,
 }
@@ -124,8 +129,11 @@ impl<'a> Selector<'a> {
             (Op::r#if, _) => self.if_statement(value),
             (Op::r#loop, _) => self.loop_statement(value),
             (Op::r#yield | Op::r#break | Op::r#continue, _) => self.jump(value),
+            (Op::terminate_if, _) if self.shader.stage == Stage::Task => self.terminate(value),
             (Op::terminate_if | Op::demote_if, _) => self.discard(value),
             (Op::is_helper_invocation, _) => self.is_helper(value),
+            (Op::begin_invocation_interlock | Op::end_invocation_interlock, _) => self.interlock(op),
+            (Op::shader_clock, _) => self.clock(value),
             (_, Imm::Barrier(barrier)) => self.barrier(barrier),
             _ if Op::DERIVATIVES.contains(&op) => self.derivative(value),
             _ if Op::SUBGROUP_OPS.contains(&op) => self.subgroup(value),
@@ -171,6 +179,8 @@ impl<'a> Selector<'a> {
             Intrinsic::Store(access) => self.store(value, access),
             Intrinsic::Atomic(access, atomic) => self.atomic(value, access, atomic),
             Intrinsic::Sample { operation, header } => self.sample(value, operation, header),
+            Intrinsic::Residency => self.residency(value),
+            Intrinsic::MultiplyMatrices { types } => self.multiply_matrices(value, types),
             Intrinsic::Typed { operation, coordinates } => self.typed(value, operation, coordinates.into()),
             Intrinsic::UrbRead { slot } => self.urb_read(value, slot),
             Intrinsic::UrbWrite { slot, ends_thread } => self.urb_write(value, slot, ends_thread),

@@ -73,7 +73,7 @@ impl Selector<'_> {
         self.code.header = self.field(Field::Header).vreg().expect("a register");
         self.code.vregs[self.code.header].can_spill = false;
         let always: Vec<Field> = match self.shader.stage {
-            Stage::Compute => return self.load_push_constants(),
+            stage if stage.has_workgroups() => return self.load_push_constants(),
             Stage::Fragment => (0..self.halves()).map(|half| Field::Subspans { half }).collect(),
             Stage::TessControl => vec![Field::PatchHandles],
             Stage::TessEval => (0..3).map(Field::TessCoord).chain([Field::OutputHandles]).collect(),
@@ -129,7 +129,7 @@ impl Selector<'_> {
         }
     }
 
-    /// Nothing is pushed to a compute shader, but one message can fetch its push constants.
+    /// Nothing is pushed to a workgroup, but one message can fetch its push constants.
     fn load_push_constants(&mut self) {
         let reads = self.analysis.uniform_reads.iter().filter(|read| is_in_first_block(read));
         let Some(last) = reads.map(|read| read.offset).max() else { return };

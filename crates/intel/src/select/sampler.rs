@@ -8,7 +8,7 @@ use ir::Value;
 use super::Selector;
 use super::message::{Item, Items, Request, Run};
 use crate::abi::{SAMPLER_STATE_BYTES, SAMPLERS_IN_REACH};
-use crate::mir::{self, Effect, Operand, Place};
+use crate::mir::{self, Effect, GRF_BYTES, Inst, Operand, Place};
 
 /// The dwords of the header.
 const CONTROLS: u8 = 2;
@@ -52,7 +52,7 @@ impl Selector<'_> {
         let registers_at_16 = u8::from(has_header) + items.len() as u8 * if has_half_payload { 1 } else { 2 };
         let needs_simd8 = registers_at_16 > MAX_SAMPLER_PAYLOAD || matches!(operation, SampleD | SampleDC);
         let lanes = if needs_simd8 { 8 } else { self.code.lanes.min(MAX_SAMPLER_CHANNELS) };
-        let components = self.components_read(value).max(1);
+        let components = if controls.tells_residency { 4 } else { self.components_read(value).max(1) };
 
         let (payload, rest) = if has_header {
             let masked = 0xf << components & 0xf;
@@ -62,9 +62,15 @@ impl Selector<'_> {
             let (first, rest) = items.split_at(self.items_in_place(&items, lanes).max(1));
             (self.gather(first, lanes), rest)
         };
+        let data = self.gather_beside(payload, rest, lanes);
+        let response = if controls.tells_residency {
+            self.run_of(16 * u16::from(lanes) + GRF_BYTES, lanes)
+        } else {
+            self.response(components, lanes)
+        };
         let request = Request {
-            data: self.gather_beside(payload, rest, lanes),
-            response: self.response(components, lanes),
+            data,
+            response,
             computed: self.computed_descriptor(surface, computed_sampler),
             ..Request::new(lanes, payload, Effect::None)
         };
@@ -78,7 +84,29 @@ impl Selector<'_> {
             has_half_response: false,
         };
         self.send(request, |_| Message::Sample(message));
-        self.define_from(value, request.response, components, lanes);
+        self.define_from(value, response, components, lanes);
+        if controls.tells_residency {
+            let code = self.residency_code(response, lanes);
+            self.residency_codes.insert(value, code);
+        }
+    }
+
+    /// Each lane takes its own bit of the register after the components.
+    fn residency_code(&mut self, response: Run, lanes: u8) -> Operand {
+        let masks = self.code.per_lane();
+        for first_lane in (0..self.code.lanes).step_by(lanes.into()) {
+            let mask = response.start.displaced(16 * u16::from(lanes)).element(first_lane);
+            let copy = self.copy(masks.starting_at(first_lane), mask);
+            *copy = Inst { lanes, first_lane, merges: first_lane > 0, ..*copy };
+        }
+        let numbers = self.lane_numbers();
+        let in_message = self.alu(Opcode::And, Type::UD, &[numbers, Operand::immediate((lanes - 1).into(), Type::UW)]);
+        let own = self.alu(Opcode::Shr, Type::UD, &[masks, in_message]);
+        self.alu(Opcode::And, Type::UD, &[own.negated(), Operand::dword(1)])
+    }
+
+    pub(super) fn residency(&mut self, value: Value) {
+        self.define(value, self.residency_codes[&self.args(value)[0]]);
     }
 
     fn sampler_header(&mut self, controls: SamplerHeader, far_sampler: Option<FarSampler>) -> Run {

@@ -1,4 +1,4 @@
-//! Messages to the unified return buffer. The stages that send them run at SIMD8.
+//! Messages to the unified return buffer. Each has eight lanes.
 
 use intel_isa::generation::MAX_URB_CHANNELS;
 use intel_isa::message::{Message, Urb, UrbOperation};

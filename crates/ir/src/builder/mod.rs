@@ -188,6 +188,12 @@ impl Builder<'_> {
         self.emit(op, Shape::NONE, Imm::None, args);
     }
 
+    pub fn break_if(&mut self, condition: Value) {
+        self.begin_if(condition);
+        self.jump(Op::r#break, &[]);
+        self.end_if();
+    }
+
     pub fn begin_if(&mut self, condition: Value) {
         self.begin(Op::r#if, &[condition]);
     }

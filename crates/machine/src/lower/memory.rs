@@ -4,14 +4,14 @@ use ir::*;
 use middle::lower::memory::table_words;
 use middle::lower::words::{Words, from_words, to_words, word_count};
 
-/// How many blocks, images and samplers a type has.
+/// How many blocks, images, samplers and scenes a type has.
 pub fn member_count(types: &Types, ty: TypeId) -> u32 {
     match types[ty] {
         Type::Array { element, length } => member_count(types, element).saturating_mul(length.max(1)),
         Type::Struct(id) if !types[id].is_block => {
             types[id].fields.iter().fold(0, |sum, field| sum.saturating_add(member_count(types, field.ty)))
         }
-        Type::Struct(_) | Type::Image(_) | Type::Sampler { .. } => 1,
+        Type::Struct(_) | Type::Image(_) | Type::Sampler { .. } | Type::AccelerationStructure => 1,
         _ => 0,
     }
 }
@@ -118,6 +118,11 @@ impl VectorPlace {
     pub fn new(place: &Place, component_stride: u32) -> Self {
         let strides = place.steps.iter().fold(4, |bits, step| bits | step.stride);
         Self { offset: place.offset, component_stride, alignment: 1 << strides.trailing_zeros() }
+    }
+
+    /// The place of a scalar that `load_deref_offset` or `store_deref_offset` reaches, before the offset is added.
+    pub fn of_displaced(self, scalar: Shape) -> Self {
+        Self { alignment: u32::from(scalar.bits.min(32) / 8), ..self }
     }
 
     /// One for each word of a value.

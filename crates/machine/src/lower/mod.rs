@@ -1,8 +1,12 @@
-//! The steps of lowering that are the same for every chip.
+//! The steps of lowering that chips have in common.
 
 pub mod alu;
 pub mod halves;
 pub mod memory;
+pub mod mesh;
+pub mod ray_query;
 pub mod sampling;
+pub mod sparse;
 pub mod support;
+pub mod tiles;
 pub mod workgroup;

@@ -1,24 +1,26 @@
-//! Names what a target with only the classic stages does not offer, before any pass meets it.
+//! Names what a target does not offer, before any pass meets it.
 
 use ir::*;
 use source::{Diagnostic, Span};
 
-/// `also_lacks` names the feature that an instruction needs, if that is one more which the target does not have.
+use super::mesh::{MAX_PAYLOAD_BYTES, payload_bytes};
+
+/// `lacks` names the feature that an instruction needs, if the target does not have it.
 pub fn check(
     shader: &Shader,
-    also_lacks: fn(&Shader, Value) -> Option<&'static str>,
+    lacks: fn(&Inst) -> Option<&'static str>,
     refusal: impl Fn(Option<Span>, &str) -> Diagnostic,
 ) -> Result<(), Diagnostic> {
     let stage = shader.stage;
-    if !crate::CLASSIC_STAGES.contains(&stage) {
+    if !crate::STAGES.contains(&stage) {
         return Err(refusal(None, &format!("{} shaders", stage.description())));
+    }
+    if payload_bytes(shader) > MAX_PAYLOAD_BYTES {
+        return Err(refusal(None, "a task payload of more than 16 KiB"));
     }
     let function = &shader.function;
     let refused = function.find_map(|value| {
-        if Op::COMPUTATIONS.contains(&function[value].op) {
-            return None;
-        }
-        let what = lacking_feature(shader, value).or_else(|| also_lacks(shader, value))?;
+        let what = lacks(&function[value])?;
         Some(refusal(function.span(function[value].origin), what))
     });
     refused.map_or(Ok(()), Err)
@@ -29,17 +31,4 @@ pub fn quoted_builtin(shader: &Shader, builtin: Builtin) -> String {
     let declared = shader.variables.values().find(|variable| variable.decorations.builtin == Some(builtin));
     let name = declared.map(|variable| variable.name.as_str()).filter(|name| !name.is_empty());
     format!("`{}`", name.unwrap_or(builtin.into()))
-}
-
-fn lacking_feature(shader: &Shader, value: Value) -> Option<&'static str> {
-    let Inst { op, imm, .. } = shader.function[value];
-    Some(match (op, imm) {
-        _ if Op::RAY_QUERY_OPS.contains(&op) => "ray queries",
-        _ if Op::MATRIX_OPS.contains(&op) => "cooperative matrices",
-        (Op::is_sparse_texels_resident | Op::image_deref_residency, _) | (_, Imm::Tex(Tex { residency: true, .. })) => {
-            "sparse textures"
-        }
-        (Op::begin_invocation_interlock | Op::end_invocation_interlock, _) => "fragment shader interlock",
-        _ => return None,
-    })
 }

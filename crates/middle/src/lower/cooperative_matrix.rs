@@ -13,8 +13,8 @@ pub trait MatrixLayout {
     /// The row and the column of this invocation's first element.
     fn first(&self, b: &mut Builder, matrix: MatrixType) -> [Value; 2];
 
-    /// The rows and the columns from each of an invocation's elements to its next.
-    fn step(&self, matrix: MatrixType) -> [u32; 2];
+    /// The rows and the columns from an invocation's first element to another of its own.
+    fn offset(&self, matrix: MatrixType, element: u32) -> [u32; 2];
 
     /// The elements of `A * B + C`, from those of the three.
     fn multiply_add(
@@ -41,7 +41,9 @@ struct Lowering<'a> {
 /// Where an invocation's elements are in memory, in bytes from an element of an array.
 struct Spread {
     first: Value,
-    step: Value,
+    line_bytes: Value,
+    /// For each element: how many rows or columns it is from the first, and how many bytes within one.
+    offsets: Vec<[u32; 2]>,
     /// The elements are narrow and next to each other, so that they can move as whole words. Vulkan has each row or
     /// column begin at a multiple of its size, or of 16 bytes.
     fills_words: bool,
@@ -124,17 +126,25 @@ impl Lowering<'_> {
         let matrix = b.shader.matrix_type(args[0]);
         let bytes = matrix.scalar.bytes();
         let mut first = self.layout.first(b, matrix);
-        let mut step = self.layout.step(matrix);
+        let mut offsets: Vec<_> = (0..self.layout.length(matrix)).map(|at| self.layout.offset(matrix, at)).collect();
         if details.column_major {
             first.reverse();
-            step.reverse();
+            offsets.iter_mut().for_each(|offset| offset.reverse());
         }
+        for [_, within_line] in &mut offsets {
+            *within_line *= bytes;
+        }
+        let is_word = |parts: &[[u32; 2]]| {
+            let [line, start] = parts[0];
+            parts.iter().copied().eq((start..start + 4).step_by(bytes as usize).map(|byte| [line, byte]))
+        };
         let [line, within_line] = first;
         let line_bytes = expr!(b, (imul {args[2]} {b.shader.element_stride(args[1])}));
         Spread {
             first: expr!(b, (iadd (imul line line_bytes) (imul within_line bytes))),
-            step: expr!(b, (iadd (imul line_bytes {step[0]}) {step[1] * bytes})),
-            fills_words: bytes < 4 && step == [0, 1] && (self.layout.length(matrix) * bytes).is_multiple_of(4),
+            line_bytes,
+            fills_words: bytes < 4 && offsets.chunks(4 / bytes as usize).all(is_word),
+            offsets,
         }
     }
 
@@ -173,6 +183,7 @@ impl Lowering<'_> {
 
 impl Spread {
     fn offset(&self, b: &mut Builder, element: usize) -> Value {
-        expr!(b, (iadd {self.first} (imul {self.step} {element as u32})))
+        let [lines, bytes] = self.offsets[element];
+        expr!(b, (iadd (iadd {self.first} (imul {self.line_bytes} lines)) bytes))
     }
 }

@@ -36,7 +36,7 @@ use ir::{Builder, Value};
 use smallvec::SmallVec;
 
 pub use arithmetic::{LOWERINGS, arithmetic, arithmetic_step, may_lower};
-pub use atomics::{float_atomics, integer_atomics};
+pub use atomics::{atomics_in_turn, float_atomics, integer_atomics};
 pub use bit_size::bit_size;
 pub use cooperative_matrix::{MatrixLayout, cooperative_matrices};
 pub use doubles::{doubles, doubles_op_to_options_mask};

@@ -23,8 +23,13 @@ impl Submission<'_> {
 
         let mut fragments = Vec::new();
         for batch in pixels.chunks(WARP_SIZE) {
-            let attributes =
-                Attributes { inputs: inputs.clone(), pixels: batch.to_vec(), ..self.attributes(batch.len()) };
+            let attributes = Attributes {
+                inputs: inputs.clone(),
+                pixels: batch.to_vec(),
+                pattern: triangle.pattern,
+                shading_rate: triangle.shading_rate,
+                ..self.attributes(batch.len())
+            };
             let (warp, _) = self.run_warp(attributes, &registers)?;
             fragments.extend((0..batch.len()).map(|lane| {
                 let words = outputs.iter().map(|&(channel, register)| (channel, warp.get(register, lane)));

@@ -2,6 +2,7 @@
 
 mod fragments;
 mod geometry;
+mod meshes;
 mod state;
 mod submission;
 
@@ -38,12 +39,12 @@ impl Executor for Launcher<'_> {
         Submission::new(self, resources, Root { groups, ..Root::default() }).dispatch(groups)
     }
 
-    fn run_tasks(&self, _: &mut Resources, _: [u32; 3]) -> Result<Vec<Launch>, Stop> {
-        unreachable!("the back end refuses task shaders")
+    fn run_tasks(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<Vec<Launch>, Stop> {
+        Submission::new(self, resources, Root::default()).run_tasks(groups)
     }
 
-    fn shade_meshes(&self, _: &mut Resources, _: [u32; 3]) -> Result<Vec<Mesh>, Stop> {
-        unreachable!("the back end refuses mesh shaders")
+    fn shade_meshes(&self, resources: &mut Resources, groups: [u32; 3]) -> Result<Vec<Mesh>, Stop> {
+        Submission::new(self, resources, Root::default()).shade_meshes(groups)
     }
 
     fn shade_vertices(
@@ -78,6 +79,7 @@ impl Executor for Launcher<'_> {
         triangle: &Primitive,
         quads: &[Quad],
     ) -> Result<Vec<Option<Varyings>>, Stop> {
-        Submission::new(self, resources, Root::default()).shade_pixels(triangle, quads.as_flattened())
+        let root = Root { pattern: triangle.pattern, ..Root::default() };
+        Submission::new(self, resources, root).shade_pixels(triangle, quads.as_flattened())
     }
 }

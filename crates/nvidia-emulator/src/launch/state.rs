@@ -4,22 +4,25 @@ use std::collections::BTreeMap;
 
 use ir::{Dim, ImageKind, Mode, Shader, Type, VarId};
 use nvidia::abi::{BANK_BYTES, ConstantPlace, DescriptorKind, IMAGE_BITS, Interface, Resource, root};
+use run::driver::scenes;
 use run::engine::Draw;
-use run::resources::{Buffer, DEFAULT_BLOCK, DRIVER_STATE, Resources, counter_buffer, members};
+use run::multisample::Pattern;
+use run::resources::{
+    ATTACHMENT_TYPE, Buffer, DEFAULT_BLOCK, DRIVER_STATE, Resources, attachment, counter_buffer, members,
+};
 use run::texture::{Filter, Sampler, Shape};
 
 use crate::{Bindings, TextureHeader};
 
 /// The driver's own textures are numbered from here, away from the handles that a job is likely to choose.
 const FIRST_TEXTURE: u32 = 0x8_0000;
-/// A byte for each of 16 samples, which are all at the centre of their pixel.
-const SAMPLE_LOCATIONS: [u8; 16] = [0x88; 16];
 
 /// What the root table has from the command.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Root {
     pub draw: Draw,
     pub groups: [u32; 3],
+    pub pattern: Pattern,
 }
 
 pub(super) fn bindings(shader: &Shader, interface: &Interface, root: Root, resources: &mut Resources) -> Bindings {
@@ -87,7 +90,7 @@ impl Driver<'_> {
         self.write_words(at(root::BASE_VERTEX), &[values.draw.base_vertex]);
         self.write_words(at(root::BASE_INSTANCE), &[values.draw.base_instance]);
         self.write_words(at(root::GROUP_COUNT), &values.groups);
-        self.write(at(root::SAMPLE_LOCATIONS), &SAMPLE_LOCATIONS);
+        self.write(at(root::SAMPLE_LOCATIONS), &values.pattern.table().map(|[x, y]| y << 4 | x));
 
         let name = self.name_and_type(Resource::PushConstants).map(|(name, _)| name);
         let mut constants = name.and_then(|name| self.resources.buffer_bytes(&name)).unwrap_or_default().to_vec();
@@ -98,6 +101,7 @@ impl Driver<'_> {
     fn name_and_type(&self, resource: Resource) -> Option<(String, Type)> {
         let variables = &self.shader.variables;
         let (variable, index) = match resource {
+            Resource::Attachment(location) => return Some((attachment(location), Type::Image(ATTACHMENT_TYPE))),
             Resource::Member { variable, index } => (&variables[variable], index),
             Resource::PushConstants => (variables.values().find(|variable| variable.mode == Mode::PushConstant)?, 0),
             _ => return None,
@@ -115,7 +119,15 @@ impl Driver<'_> {
             Resource::Counters(binding) => Some(counter_buffer(binding)),
             _ => self.name_and_type(resource).map(|(name, _)| name),
         };
-        name.and_then(|name| self.resources.buffers.get(&name).copied()).unwrap_or_default()
+        name.map_or_else(Buffer::default, |name| self.named_buffer(&name))
+    }
+
+    /// That of a scene is its tree.
+    fn named_buffer(&mut self, name: &str) -> Buffer {
+        match self.resources.scenes.get(name) {
+            Some(scene) => Buffer { address: scenes::build(scene, &mut self.resources.memory), bytes: 0 },
+            None => self.resources.buffers.get(name).copied().unwrap_or_default(),
+        }
     }
 
     fn new_buffer(&mut self, words: &[u32]) -> Buffer {
@@ -126,9 +138,7 @@ impl Driver<'_> {
         let mut words = Vec::new();
         for (name, ty) in members(&self.shader.types, &self.shader.variables[variable]) {
             match kind {
-                DescriptorKind::Buffer => {
-                    words.extend(buffer_descriptor(self.resources.buffers.get(&name).copied().unwrap_or_default()))
-                }
+                DescriptorKind::Buffer => words.extend(buffer_descriptor(self.named_buffer(&name))),
                 DescriptorKind::Handle => words.push(self.handle(&name, self.shader.types[ty])),
             }
         }

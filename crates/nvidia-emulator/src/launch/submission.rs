@@ -14,7 +14,7 @@ use crate::{Bindings, Error, Fault, Warp, Workgroup};
 /// It frees what it has put in memory when it ends.
 pub(super) struct Submission<'a> {
     pub launcher: &'a Launcher<'a>,
-    resources: &'a mut Resources,
+    pub resources: &'a mut Resources,
     /// How many allocations the memory had before.
     allocations: usize,
     bindings: Bindings,
@@ -69,7 +69,7 @@ impl Drop for Submission<'_> {
 }
 
 /// Local and shared memory come in whole units of the widest access, so code may read a little past its own data.
-fn allocated(bytes: u32) -> usize {
+pub(super) fn allocated(bytes: u32) -> usize {
     bytes.next_multiple_of(16) as usize
 }
 

@@ -6,7 +6,7 @@ use crate::Opcode::*;
 use crate::layout::Field::{self, Required, Text, Unless};
 use crate::layout::Number::Signed;
 use crate::layout::{Address, Kind, Row, Slot, Space, Spelling, UNIFORM_ADDRESS_FORM, bits};
-use crate::{Flags, Interpolation, Key, Location, Operation, Order, Output, Pixel, Type};
+use crate::{Area, Flags, Interpolation, Key, Location, Operation, Order, Output, Pixel, Type};
 
 pub(super) const SIZE: Field = choice(
     Key::DataType,
@@ -135,6 +135,11 @@ const fn attribute(has_register: bool, offset_bits: u8) -> Slot {
     slot(0, Kind::Indexed { prefix: "a", has_register, offset: bits(40, offset_bits) })
 }
 
+const AREA: Field = choice(Key::Area, 76, 2, spellings!(Area: Map = 0 "", Attributes = 3 ".ATTR"));
+const SKEW: Field = flag(Flags::SKEW, 78, ".SKEW");
+const BUFFER_SIZE: Field = choice(Key::DataType, 74, 2, spellings!(Type: U8 = 0 "", U16 = 1 ".U16", U32 = 2 ".32"));
+const IN_BUFFER: Slot = slot(0, Kind::Indexed { prefix: "", has_register: true, offset: bits(40, 16) });
+
 const INTERPOLATION: Field =
     choice(Key::Interpolation, 78, 2, spellings!(Interpolation: Pass = 0 ".PASS", Constant = 1 ".CONSTANT"));
 const INTERPOLANT: Slot = slot(0, Kind::Interpolant);
@@ -163,8 +168,8 @@ pub(super) const ATTRIBUTES: &[Row] = &[
     row(Ast, "AST", 0x322, &[fixed(76, 2, 2), PHYSICAL, Text(".PHYS")],
         &[attribute(true, 0), DATA, register(1, 64).optional()]),
     row(Al2p, "AL2P", 0x920, &[OUTPUT], &[D, register(0, 24).optional(), unsigned(1, 40, 10)]),
-    row(Isberd, "ISBERD", 0x923, &[fixed(74, 6, 0)],
-        &[D, slot(0, Kind::Indexed { prefix: "", has_register: true, offset: bits(40, 16) })]),
+    row(Isberd, "ISBERD", 0x923, &[OUTPUT, AREA, SKEW, BUFFER_SIZE], &[D, IN_BUFFER]),
+    row(Isbewr, "ISBEWR", 0x927, &[set(79), Text(".O"), AREA, SKEW, BUFFER_SIZE], &[IN_BUFFER, DATA]),
     row(Ipa, "IPA", 0x326,
         &[INTERPOLATION, choice(Key::Location, 76, 2, spellings!(Location: Centre = 0 "", Centroid = 1 ".CENTROID")),
             NO_P, unused(32, 8, 255)],

@@ -5,6 +5,7 @@
 mod control;
 mod float;
 mod integer;
+mod matrix;
 mod memory;
 mod terms;
 mod texture;
@@ -14,8 +15,9 @@ use strum::EnumCount;
 use crate::Opcode;
 use crate::layout::Row;
 
-const PARTS: [&[Row]; 8] = [
+const PARTS: [&[Row]; 9] = [
     float::ARITHMETIC,
+    matrix::PRODUCTS,
     integer::ARITHMETIC,
     float::CONVERSIONS,
     control::WARP,

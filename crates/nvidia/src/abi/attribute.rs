@@ -17,6 +17,8 @@ pub const TESS_LEVEL_OUTER: u32 = 0x000;
 pub const TESS_LEVEL_INNER: u32 = 0x010;
 pub const PATCH: u32 = 0x020;
 
+/// As `gl_PrimitiveShadingRateEXT`.
+pub const SHADING_RATE: u32 = 0x05c;
 /// A geometry or tessellation shader finds its own in input vertex 0.
 pub const PRIMITIVE_ID: u32 = 0x060;
 pub const LAYER: u32 = 0x064;
@@ -35,6 +37,11 @@ pub const INSTANCE_ID: u32 = 0x2f8;
 pub const VERTEX_ID: u32 = 0x2fc;
 /// The hardware has no such thing, so it takes the place of the first fixed-function texture coordinate.
 pub const CLIP_VERTEX: u32 = 0x300;
+/// Not zero for a primitive of a mesh that is culled. It takes the place of the hardware's mask of viewports.
+pub const CULL_PRIMITIVE: u32 = 0x3a0;
+/// The weights of a triangle's three vertices, without perspective and with it.
+pub const LINEAR_WEIGHTS: u32 = 0x3a8;
+pub const PERSPECTIVE_WEIGHTS: u32 = 0x3b4;
 /// All ones for a front face, and zero for a back face.
 pub const FRONT_FACE: u32 = 0x3fc;
 pub const END: u32 = 0x400;
@@ -58,6 +65,10 @@ impl Layout {
         let start = match varying {
             Varying::Location(location @ ..LOCATIONS) => GENERIC + 16 * location,
             Varying::Builtin(Builtin::PrimitiveId, 0) => PRIMITIVE_ID,
+            Varying::Builtin(Builtin::PrimitiveShadingRate, 0) => SHADING_RATE,
+            Varying::Builtin(Builtin::CullPrimitive, 0) => CULL_PRIMITIVE,
+            Varying::Builtin(Builtin::BaryCoordNoPersp, 0) => LINEAR_WEIGHTS,
+            Varying::Builtin(Builtin::BaryCoord, 0) => PERSPECTIVE_WEIGHTS,
             Varying::Builtin(Builtin::Layer, 0) => LAYER,
             Varying::Builtin(Builtin::ViewportIndex, 0) => VIEWPORT_INDEX,
             Varying::Builtin(Builtin::PointSize, 0) => POINT_SIZE,

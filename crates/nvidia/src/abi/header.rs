@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use ir::{Primitive, Shader, Stage};
 
-use super::attribute::{DISTANCES, GENERIC, LOCATIONS};
+use super::attribute::{DISTANCES, GENERIC, LINEAR_WEIGHTS, LOCATIONS, PERSPECTIVE_WEIGHTS};
 
 type Field = Range<u32>;
 
@@ -68,6 +68,8 @@ impl Header {
     /// position and the point's coordinates are linear, and the rest are constant.
     pub fn interpolation(&self, address: u32) -> Option<Interpolation> {
         match self.get(pixel_field(address)) {
+            _ if (LINEAR_WEIGHTS..PERSPECTIVE_WEIGHTS).contains(&address) => Some(Interpolation::ScreenLinear),
+            _ if (PERSPECTIVE_WEIGHTS..PERSPECTIVE_WEIGHTS + 12).contains(&address) => Some(Interpolation::Perspective),
             0 => None,
             _ if (DISTANCES..super::attribute::POINT_COORD).contains(&address) => Some(Interpolation::Perspective),
             _ if address >= DISTANCES => Some(Interpolation::ScreenLinear),
@@ -119,7 +121,7 @@ impl Header {
     pub(crate) fn new(shader: &Shader) -> Self {
         let mut header = Self::default();
         let stage = match shader.stage {
-            Stage::Vertex => 1,
+            Stage::Vertex | Stage::Task | Stage::Mesh => 1,
             Stage::TessControl => 2,
             Stage::TessEval => 3,
             Stage::Geometry => 4,
@@ -218,7 +220,7 @@ fn bit(position: u32) -> Field {
     position..position + 1
 }
 
-/// The part of a fragment shader's input map that stands for a word. The face has none.
+/// The part of a fragment shader's input map that stands for a word. The face and the weights have none.
 fn pixel_field(address: u32) -> Field {
     const GENERIC_END: u32 = GENERIC + 16 * LOCATIONS;
     const DISTANCES_END: u32 = DISTANCES + 64;

@@ -10,6 +10,7 @@
 //! | Vertex, evaluation | A vertex | with `AST` |
 //! | Control | An output vertex. Those of a patch are neighbours in one warp | with `AST` |
 //! | Geometry | An invocation | with `AST` and `OUT` |
+//! | Task, mesh | One invocation of each 32. A workgroup is one warp | with `ISBEWR`, in the [`stage_buffer`] |
 //! | Fragment | A pixel. Each four lanes are a quad: (x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1) | in registers, at `EXIT` |
 //!
 //! `KILL` turns a pixel into a helper, whose stores and atomics outside local memory are dropped. An access outside a
@@ -17,6 +18,7 @@
 
 pub mod attribute;
 mod header;
+pub mod stage_buffer;
 
 use ir::VarId;
 
@@ -41,6 +43,7 @@ pub struct Interface {
     pub constant_data: Vec<u32>,
     pub inputs: attribute::Layout,
     pub outputs: attribute::Layout,
+    pub stage_buffer: stage_buffer::StageBuffer,
     /// For each transform-feedback buffer.
     pub stream_out: [StreamOut; 4],
     /// The second colour in the header's output map is the first one's second source for blending.
@@ -82,11 +85,13 @@ pub enum Resource {
     DriverState,
     /// The buffer of the atomic counters with this binding.
     Counters(u32),
+    /// The image that a fragment shader reads back the framebuffer at this location from.
+    Attachment(u32),
     /// The shader's own tables.
     ConstantData,
     /// The buffer of the stage's `push_constant` block.
     PushConstants,
-    /// One of the blocks, images and samplers in a variable, which count in the order of their declaration.
+    /// One of the blocks, images, samplers and scenes in a variable, which count in the order of their declaration.
     Member { variable: VarId, index: u32 },
     /// The buffer that holds a descriptor for each member of an array that is large or has no size.
     Descriptors { variable: VarId, kind: DescriptorKind },
@@ -107,10 +112,12 @@ pub struct Descriptor {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum DescriptorKind {
-    /// Four words: the low and the high half of an address that is a multiple of 16, the size in bytes, and zero.
+    /// Four words: the low and the high half of an address that is a multiple of 16, the size in bytes, and zero. That of
+    /// a scene has the address of its [tree](machine::bvh).
     Buffer,
     /// One word: the index of a texture header in [`IMAGE_BITS`], and that of a sampler in the others. What the resource
-    /// lacks is ignored. The sampler of a rectangle texture takes coordinates in texels.
+    /// lacks is ignored. The sampler of a rectangle texture takes coordinates in texels. To `SULD` and its kin, a
+    /// multisampled image has each pixel's samples side by side.
     ///
     /// The low word of a bindless handle is used as one of these, just as it is.
     Handle,

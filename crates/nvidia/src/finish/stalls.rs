@@ -4,7 +4,9 @@
 //! It follows the list with a clock. A branch stalls until all that is under way has finished, so that its target need
 //! know nothing of it.
 
-use nvidia_isa::{Access, BARRIER_SET_UP, File, Instruction, LONGEST_STALL, Opcode, Port, SCOREBOARD_BARRIERS, Timing};
+use nvidia_isa::{
+    Access, BARRIER_SET_UP, File, Instruction, LONGEST_STALL, Opcode, Port, SCOREBOARD_BARRIERS, Timing, Unit,
+};
 
 use super::{Line, TRACKED, may_leave, retarget, tracked_number};
 use crate::mir::Role;
@@ -24,6 +26,7 @@ struct History {
 
 struct Clock {
     timing: Timing,
+    has_matrices: bool,
     registers: [History; TRACKED],
     raised_at: [u32; SCOREBOARD_BARRIERS as usize],
     /// By then any instruction can follow.
@@ -32,7 +35,9 @@ struct Clock {
 
 pub fn assign_stalls(lines: &mut Vec<Line>, timing: Timing) {
     let untouched = History { written_at: 0, writer: Port::Alu, older_ready_at: 0, read_at: 0 };
-    let mut clock = Clock { timing, registers: [untouched; TRACKED], raised_at: Default::default(), settled_at: 0 };
+    let has_matrices = lines.iter().any(|line| line.instruction.opcode.unit() == Unit::Matrix);
+    let mut clock =
+        Clock { timing, has_matrices, registers: [untouched; TRACKED], raised_at: Default::default(), settled_at: 0 };
     // The lines whose stall is too long for their field.
     let mut overlong = Vec::new();
     let mut last_issue = START;
@@ -116,12 +121,14 @@ impl Clock {
         }
         for Access { register, port } in tracked(writes) {
             let history = &mut self.registers[tracked_number(register)];
-            let last_ready_at = history.written_at + u32::from(self.timing.longest(register.file, history.writer));
+            let last_ready_at =
+                history.written_at + u32::from(self.timing.longest(register.file, history.writer, self.has_matrices));
             history.older_ready_at =
                 if instruction.is_guarded() { history.older_ready_at.max(last_ready_at) } else { 0 };
             history.written_at = now;
             history.writer = port;
-            self.settled_at = self.settled_at.max(now + u32::from(self.timing.longest(register.file, port)));
+            self.settled_at =
+                self.settled_at.max(now + u32::from(self.timing.longest(register.file, port, self.has_matrices)));
         }
         for barrier in [instruction.control.read_barrier, instruction.control.write_barrier].into_iter().flatten() {
             self.raised_at[usize::from(barrier)] = now;

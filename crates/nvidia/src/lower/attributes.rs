@@ -28,12 +28,7 @@ fn is_of_patch(slot: &Slot) -> bool {
 }
 
 fn attribute_access(addressing: Addressing, mode: Mode, offset: u32) -> Access {
-    Access {
-        space: Space::Attribute { addressing, is_output: mode == Mode::Out },
-        offset,
-        bytes: 4,
-        is_coherent: false,
-    }
+    Access::word(Space::Attribute { addressing, is_output: mode == Mode::Out }, offset)
 }
 
 impl Context {
@@ -43,13 +38,6 @@ impl Context {
         let deref = b.function().args(value)[0];
         let slot = Slot::of(b.shader, deref);
         let is_fragment = b.shader.stage == Stage::Fragment;
-        if slot.decorations.framebuffer_fetch {
-            return self.unsupported(b, value, "reading the framebuffer");
-        }
-        if is_fragment && slot.vertex.is_some() {
-            return self.unsupported(b, value, "a fragment shader's inputs for each vertex");
-        }
-
         let is_system_value =
             b.shader.is_system_value(&b.shader.variables[b.shader.root_variable(deref).expect("an input")]);
         let words: Words = if is_fragment || is_system_value {
@@ -68,8 +56,13 @@ impl Context {
 
     /// One word of an input that no instruction can index.
     fn word_by_itself(&mut self, b: &mut Builder, access: Value, slot: &Slot, word: u32) -> Value {
-        let builtin = slot.decorations.unlocated_builtin();
-        if let Some(value) = builtin.and_then(|builtin| self.system_value(b, builtin, word)) {
+        if let (true, Channel(Varying::Location(location), channel)) =
+            (slot.decorations.framebuffer_fetch, slot.at(word))
+        {
+            let colour = self.attachment(b, location);
+            return b.channel(colour, channel);
+        }
+        if let Some(value) = self.system_value(b, &slot.decorations, word) {
             return value;
         }
         match self.interface.inputs.address(slot.at(word)) {
@@ -84,6 +77,7 @@ impl Context {
     fn load_attributes(&mut self, b: &mut Builder, slot: &Slot, mode: Mode, words: u32) -> Words {
         let zero = b.word(0);
         let vertex = match (slot.vertex, mode) {
+            _ if b.shader.stage == Stage::Mesh => zero,
             (None, _) => zero,
             (Some(index), Mode::In) => self.input_vertex(b, index),
             (Some(index), _) => {
@@ -92,7 +86,7 @@ impl Context {
                 b.iadd(first_lane, index)
             }
         };
-        // Other threads of a control shader write its outputs, whereas inputs never change.
+        // Other threads of a control or mesh shader write its outputs, whereas inputs never change.
         let op = if mode == Mode::Out { Op::target_load } else { Op::target_value };
         let load = |word: u32| {
             let (access, computed) = self.locate(b, slot, mode, word);
@@ -101,7 +95,7 @@ impl Context {
         (0..words).map(load).collect()
     }
 
-    /// A store to an output. Outside a control shader, that is by now just before the vertex or fragment is sent on.
+    /// A store to an output. Unless threads share them, that is by now just before the vertex or fragment is sent on.
     pub(super) fn output(&mut self, b: &mut Builder, store: Value) {
         let slot = Slot::of(b.shader, b.function().args(store)[0]);
         let words = stored_words(b, store, slot.scalar);
@@ -121,6 +115,9 @@ impl Context {
 
     /// The constant and the computed part of where one word of a slot is.
     fn locate(&mut self, b: &mut Builder, slot: &Slot, mode: Mode, word: u32) -> (Access, Value) {
+        if b.shader.stage == Stage::Mesh {
+            return self.locate_in_mesh(b, slot, word);
+        }
         let first = slot.place.offset + word;
         let address = self.announce(b, slot, mode, first);
         let reach: u32 = slot.place.steps.iter().map(|step| step.length.saturating_sub(1) * step.stride).sum();
@@ -164,7 +161,7 @@ impl Context {
         address
     }
 
-    fn refuse_channel(&mut self, b: &Builder, Channel(varying, _): Channel) {
+    pub(super) fn refuse_channel(&mut self, b: &Builder, Channel(varying, _): Channel) {
         match varying {
             Varying::Builtin(Builtin::ClipDistance | Builtin::CullDistance, _) => {
                 self.refuse(b, "more than eight clip and cull distances")

@@ -3,7 +3,7 @@
 use ir::*;
 use machine::subject::Subject;
 use middle::lower::varyings::Slot;
-use nvidia_isa::{Location, Pixel};
+use nvidia_isa::{Location, Pixel, Special};
 
 use super::Context;
 use crate::abi::{self, ConstantPlace, Header, attribute, root};
@@ -60,16 +60,29 @@ impl Context {
     /// One word of the input that `access` loads or interpolates.
     pub(super) fn interpolate(&mut self, b: &mut Builder, access: Value, slot: &Slot, address: u32) -> Value {
         let Decorations { interpolation, builtin, .. } = slot.decorations;
+        if let Some(vertex) = slot.vertex {
+            return self.at_vertex(b, address, vertex);
+        }
         if interpolation == Some(Interpolation::Flat) || !matches!(slot.scalar, Scalar::F16 | Scalar::F32) {
             return self.flat(b, address);
         }
         let point = self.point(b, access, &slot.decorations);
-        if interpolation == Some(Interpolation::NoPerspective) || builtin == Some(Builtin::PointCoord) {
+        let is_on_screen = matches!(builtin, Some(Builtin::PointCoord | Builtin::BaryCoordNoPersp));
+        if interpolation == Some(Interpolation::NoPerspective) || is_on_screen {
             return self.linear(b, address, point);
         }
         self.interface.header.add_pixel_input(address, abi::Interpolation::Perspective);
         self.interface.header.add_pixel_input(RECIPROCAL_W, abi::Interpolation::ScreenLinear);
         expr!(b, (fmul {self.pass(b, address, point)} {self.w(b, point)}))
+    }
+
+    fn at_vertex(&mut self, b: &mut Builder, address: u32, vertex: Value) -> Value {
+        self.interface.header.add_pixel_input(address, abi::Interpolation::Constant);
+        let [first_two, third] = [false, true].map(|is_third| {
+            self.emit(b, Op::target_value, Intrinsic::AtVertices { address, is_third }, Shape::new(32, 2), &[])
+        });
+        let candidates = [b.channel(first_two, 0), b.channel(first_two, 1), b.channel(third, 0)];
+        b.select(&candidates, vertex)
     }
 
     fn point(&mut self, b: &mut Builder, access: Value, decorations: &Decorations) -> Point {
@@ -132,11 +145,21 @@ impl Context {
                 }
                 expr!(b, (iand coverage (ishl 1 {self.word(b, Intrinsic::Pixel(Pixel::SampleIndex), &[])})))
             }
+            Builtin::FragSize => self.fragment_size(b, word),
+            Builtin::FragInvocationCount => b.word(1),
+            // Half of 1, 2 or 4 is its logarithm.
+            Builtin::ShadingRate => {
+                expr!(b, (ior (ishl (ushr {self.fragment_size(b, 0)} 1) 2) (ushr {self.fragment_size(b, 1)} 1)))
+            }
             Builtin::HelperInvocation => {
                 expr!(b, (b2i {b.emit(Op::is_helper_invocation, Shape::BOOL, Imm::None, &[])} 32))
             }
             _ => return None,
         })
+    }
+
+    fn fragment_size(&mut self, b: &mut Builder, axis: u32) -> Value {
+        expr!(b, (ubfe {self.special(b, Special::ShadingRate)} {8 + 8 * axis} 8))
     }
 
     /// Each target that is written takes four registers. The sample mask and the depth follow.

@@ -3,11 +3,12 @@
 use ir::*;
 use middle::lower::memory::load_flags;
 use middle::lower::words::Words;
-use nvidia_isa::{Dimension, Instruction, Opcode, Order};
+use nvidia_isa::{Dimension, Instruction, Lod, Opcode, Order};
 
 use super::Context;
 use super::memory::atomic_operation;
-use super::texture::Lookup;
+use super::texture::{Handle, Lookup};
+use crate::abi::Resource;
 use crate::intrinsic::Intrinsic;
 
 fn dimension(image: ImageType) -> Dimension {
@@ -22,9 +23,9 @@ fn dimension(image: ImageType) -> Dimension {
 }
 
 impl Context {
-    /// Gives the result, if the instruction has one.
-    pub(super) fn image(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
-        let Inst { op, shape, imm, .. } = b.function()[value];
+    /// Gives the result, if the instruction has one. `shape` is its own, or for a residency code that of the texel.
+    pub(super) fn image(&mut self, b: &mut Builder, value: Value, shape: Shape) -> Option<Value> {
+        let Inst { op, imm, .. } = b.function()[value];
         let args = b.function().copy_args(value);
         let image = b.shader.image_type(args[0]);
         if matches!(op, Op::image_deref_size | Op::image_deref_samples) {
@@ -38,15 +39,15 @@ impl Context {
         if image.kind == ImageKind::SubpassInput {
             return Some(self.subpass_input(b, image, &args));
         }
-        if image.multisampled {
-            return Some(self.unsupported(b, value, "multisampled storage images"));
-        }
         if image.texel.bits() != 32 {
             return Some(self.unsupported(b, value, "images whose texels do not have 32-bit channels"));
         }
 
         let mut operands = Words::from_slice(&[self.handle_of(b, args[0])]);
         operands.extend(b.channels(args[1]).into_iter().take(image.coordinates().into()));
+        if image.multisampled {
+            operands[1] = self.column_of_sample(b, args[0], operands[1], args[2]);
+        }
         for &data in &args[3..] {
             operands.extend(b.channels(data));
         }
@@ -68,12 +69,32 @@ impl Context {
         (shape != Shape::NONE).then_some(result)
     }
 
+    /// A surface has no samples, so those of a pixel lie side by side. What is outside the image stays outside.
+    fn column_of_sample(&mut self, b: &mut Builder, image: Value, x: Value, sample: Value) -> Value {
+        let handle = self.texture_handle(b, image);
+        let samples = self.samples(b, handle);
+        expr!(b, (bcsel (ult sample samples) (iadd (imul (umin x 0xffff) samples) sample) {-1}))
+    }
+
+    /// What the framebuffer holds for the fragment at a location.
+    pub(super) fn attachment(&mut self, b: &mut Builder, location: u32) -> Value {
+        let coordinates = [0, 1].map(|axis| self.pixel_position(b, axis));
+        let handle = Handle::Bound(self.driver_handle(b, Resource::Attachment(location)));
+        let lookup = Lookup { coordinates: Words::from_slice(&coordinates), ..Lookup::default() };
+        let load = Instruction::new(Opcode::Tld).with(Dimension::D2).with(Lod::Zero);
+        self.look_up(b, Op::target_value, load, handle, &lookup)
+    }
+
+    fn pixel_position(&mut self, b: &mut Builder, axis: u8) -> Value {
+        let position = self.fragment_value(b, Builtin::FragCoord, axis.into()).expect("a fragment has a position");
+        b.f2i(position, 32)
+    }
+
     /// Its coordinates are relative to the fragment.
     fn subpass_input(&mut self, b: &mut Builder, image: ImageType, args: &[Value]) -> Value {
         let mut coordinates = Words::new();
         for axis in 0..2 {
-            let position = self.fragment_value(b, Builtin::FragCoord, axis.into()).expect("a fragment has a position");
-            coordinates.push(expr!(b, (iadd (f2i position 32) {b.channel(args[1], axis)})));
+            coordinates.push(expr!(b, (iadd {self.pixel_position(b, axis)} {b.channel(args[1], axis)})));
         }
         let handle = self.texture_handle(b, args[0]);
         let sample = image.multisampled.then_some(args[2]);

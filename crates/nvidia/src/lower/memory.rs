@@ -11,8 +11,8 @@ use nvidia_isa::Operation;
 
 use super::Context;
 use super::resources::Entry;
-use crate::abi::{BANK_BYTES, ConstantPlace, DescriptorKind, Resource, root};
-use crate::intrinsic::{Access, Intrinsic, Space};
+use crate::abi::{BANK_BYTES, ConstantPlace, DescriptorKind, Resource, root, stage_buffer};
+use crate::intrinsic::{Access, Intrinsic, Part, Space};
 
 const MAX_SHARED_BYTES: u32 = 99 << 10;
 const MAX_PRIVATE_BYTES: u32 = 256 << 10;
@@ -52,6 +52,12 @@ struct Address {
 }
 
 impl Address {
+    /// A scalar some bytes further on.
+    fn displaced(self, b: &mut Builder, bytes: Value, scalar: Shape) -> Self {
+        let computed = self.computed.map_or(bytes, |computed| b.iadd(computed, bytes));
+        Self { computed: Some(computed), place: self.place.of_displaced(scalar), ..self }
+    }
+
     /// What an intrinsic needs to reach a piece.
     fn operands(self, b: &mut Builder, Piece { offset, bytes }: Piece) -> (Access, [Value; 3]) {
         let access = Access { space: self.space, offset, bytes: bytes as u8, is_coherent: self.visibility.is_coherent };
@@ -68,6 +74,11 @@ impl Context {
         if op == Op::store_deref && b.function()[args[1]].op == Op::undef {
             return None;
         }
+        if b.shader.types[b.shader.pointee(args[0]).ty] == Type::AccelerationStructure {
+            let descriptor = self.descriptor_of(b, args[0], DescriptorKind::Buffer);
+            let [low, high] = [0, 4].map(|offset| self.read_entry(b, descriptor, offset));
+            return Some(b.pack_64_2x32_split(low, high));
+        }
         let place = b.shader.memory_place(args[0]);
         let base = self.base(b, args[0], place.block);
         if op == Op::deref_buffer_array_length {
@@ -79,22 +90,40 @@ impl Context {
         }
 
         let address = self.address(b, value, base, &place);
-        match imm {
-            Imm::Index(write_mask) => {
-                address.place.store(b, args[1], write_mask, &mut |b, piece, word| {
-                    let (access, [low, high, computed]) = address.operands(b, piece);
-                    self.effect(b, Intrinsic::Store(access), &[low, high, computed, word]);
-                });
+        match (op, imm) {
+            (Op::load_deref_offset, _) => {
+                // The optimiser has not seen this load, so cannot tell what a barrier leaves unchanged.
+                b.flags |= Flags::COHERENT;
+                let address = address.displaced(b, args[1], shape);
+                Some(self.load_vector(b, address, shape))
+            }
+            (Op::store_deref_offset, _) => {
+                let address = address.displaced(b, args[1], b.shape(args[2]));
+                self.store_vector(b, address, args[2], 1);
                 None
             }
-            Imm::Atomic(atomic) => Some(self.atomic(b, value, address, atomic.op)),
+            (_, Imm::Index(write_mask)) => {
+                self.store_vector(b, address, args[1], write_mask);
+                None
+            }
+            (_, Imm::Atomic(atomic)) => Some(self.atomic(b, value, address, atomic.op)),
             _ => {
                 b.flags |= load_flags(b.shader, value);
-                let place =
-                    if address.space.is_global() { within_own_bytes(address.place, shape) } else { address.place };
-                Some(place.load(b, shape, |b, piece| self.load(b, address, piece)))
+                Some(self.load_vector(b, address, shape))
             }
         }
+    }
+
+    fn load_vector(&mut self, b: &mut Builder, address: Address, shape: Shape) -> Value {
+        let place = if address.space.is_global() { within_own_bytes(address.place, shape) } else { address.place };
+        place.load(b, shape, |b, piece| self.load(b, address, piece))
+    }
+
+    fn store_vector(&mut self, b: &mut Builder, address: Address, vector: Value, write_mask: u32) {
+        address.place.store(b, vector, write_mask, &mut |b, piece, word| {
+            let (access, [low, high, computed]) = address.operands(b, piece);
+            self.effect(b, Intrinsic::Store(access), &[low, high, computed, word]);
+        });
     }
 
     fn load(&mut self, b: &mut Builder, address: Address, piece: Piece) -> Value {
@@ -180,6 +209,14 @@ impl Context {
             Mode::Constant => {
                 let start = self.memory.start_of_table(b.shader, variable, &mut self.interface.constant_data);
                 self.in_driver_buffer(b, Resource::ConstantData, start, size(b.shader))
+            }
+            Mode::TaskPayload => {
+                let part = if b.shader.stage == Stage::Task { Part::Outputs } else { Part::Inputs };
+                Base::Within(Space::StageBuffer(part), stage_buffer::PAYLOAD)
+            }
+            Mode::Shared if b.shader.stage != Stage::Compute => {
+                let start = self.interface.stage_buffer.shared_start.saturating_add(self.start_in_pool(b, variable));
+                Base::Within(Space::StageBuffer(Part::Outputs), start)
             }
             Mode::Shared => Base::Within(Space::Shared, self.start_in_pool(b, variable)),
             _ => Base::Within(Space::Local, self.start_in_pool(b, variable)),

@@ -10,6 +10,9 @@ mod cross_lane;
 mod fragment;
 mod image;
 mod memory;
+mod mesh;
+mod objects;
+mod one_warp;
 mod resources;
 mod sink;
 mod stream_out;
@@ -24,6 +27,7 @@ use ir::*;
 use link::Destination;
 use machine::lower::memory::Layouts;
 use machine::lower::sampling::lower_lacking_lookups;
+use machine::lower::sparse::SparseLookups;
 use machine::lower::support;
 use machine::subject::{Subject, Subjects};
 use middle::lower::SubgroupOptions;
@@ -31,6 +35,7 @@ use middle::pipeline::Passes;
 use nvidia_isa::{Generation, Output, Special, WARP_SIZE};
 use source::Diagnostic;
 
+use crate::abi::stage_buffer::StageBuffer;
 use crate::abi::{Header, Interface};
 use crate::intrinsic::{Intrinsic, Intrinsics};
 use crate::refusal;
@@ -54,6 +59,11 @@ pub struct Lowered {
 pub fn lower(passes: &mut Passes, generation: Generation, destination: &Destination) -> Result<Lowered, Diagnostic> {
     check_support(passes.shader, generation)?;
     let stage = passes.shader.stage;
+    let mut intrinsics = Intrinsics::default();
+    objects::lower(passes, generation, &mut intrinsics)?;
+    if mesh::has_stage_buffer(stage) {
+        mesh::fit_to_warp(passes).map_err(|what| refusal(generation, None, what))?;
+    }
     let census = *passes.census();
     let is_of_subgroup = |variable: &Variable| variable.decorations.builtin.is_some_and(Builtin::is_of_subgroup);
     if census.has_family(Op::SUBGROUP_OPS) || passes.shader.variables.values().any(is_of_subgroup) {
@@ -72,9 +82,11 @@ pub fn lower(passes: &mut Passes, generation: Generation, destination: &Destinat
             middle::lower::integer_atomics(shader, memory::lacks_integer_atomic)
         });
     }
-    passes.run("nvidia_shared_to_locals", middle::lower::shared_to_locals);
-    // A control shader's threads read each other's outputs, so those are written where they lie.
-    if !matches!(stage, Stage::TessControl | Stage::Compute) {
+    if stage == Stage::Compute {
+        passes.run("nvidia_shared_to_locals", middle::lower::shared_to_locals);
+    }
+    // The threads of a patch or a workgroup share their outputs, so those are written where they lie.
+    if stage != Stage::TessControl && !stage.has_workgroups() {
         let is_output = |variable: &Variable| variable.mode == Mode::Out;
         passes.run("nvidia_lower_io_to_temporaries", |shader| middle::lower::io_to_temporaries(shader, is_output));
     }
@@ -82,7 +94,10 @@ pub fn lower(passes: &mut Passes, generation: Generation, destination: &Destinat
     passes.remove_leftovers();
     passes.shader.function.check_size()?;
 
-    let mut context = Context::new(passes.shader, generation, destination)?;
+    let mut context = Context::new(passes.shader, generation, destination, intrinsics)?;
+    if census.has(SparseLookups::OPS) {
+        context.sparse = SparseLookups::of(&passes.shader.function);
+    }
     passes.run("nvidia_lower_abi", |shader| context.lower(shader));
     if let Some(error) = context.error {
         return Err(error);
@@ -103,7 +118,8 @@ fn check_support(shader: &Shader, generation: Generation) -> Result<(), Diagnost
     if shader.info.subgroup_size.is_some_and(|size| size != LANES) {
         return Err(Diagnostic::error(None, "the shader was lowered for another subgroup size"));
     }
-    support::check(shader, |_, _| None, |span, what| refusal(generation, span, what))
+    let lacks = |inst: &Inst| (inst.op == Op::begin_invocation_interlock).then_some("fragment shader interlock");
+    support::check(shader, lacks, |span, what| refusal(generation, span, what))
 }
 
 struct Context {
@@ -113,6 +129,7 @@ struct Context {
     subjects: Subjects,
     resources: Resources,
     memory: Layouts,
+    sparse: SparseLookups,
     /// In a geometry shader: the local that holds the handle of the next vertex.
     vertex_handle: Option<VarId>,
     /// In a fragment shader: the words that its end has stored.
@@ -122,10 +139,18 @@ struct Context {
 }
 
 impl Context {
-    fn new(shader: &Shader, generation: Generation, destination: &Destination) -> Result<Self, Diagnostic> {
+    fn new(
+        shader: &Shader,
+        generation: Generation,
+        destination: &Destination,
+        intrinsics: Intrinsics,
+    ) -> Result<Self, Diagnostic> {
         let resources = Resources::new(generation, shader.stage);
         let outputs = attributes::layout(shader, Mode::Out);
+        let stage_buffer =
+            if mesh::has_stage_buffer(shader.stage) { mesh::layout(shader, outputs) } else { StageBuffer::default() };
         let interface = Interface {
+            stage_buffer,
             header: Header::new(shader),
             root: resources.root,
             inputs: attributes::layout(shader, Mode::In),
@@ -136,7 +161,8 @@ impl Context {
         };
         Ok(Self {
             generation,
-            intrinsics: Intrinsics::default(),
+            intrinsics,
+            sparse: SparseLookups::default(),
             interface,
             subjects: Subjects::default(),
             resources,
@@ -158,6 +184,7 @@ impl Context {
         match shader.stage {
             Stage::Geometry => self.out(&mut Builder::new(shader), Output::Final, 0),
             Stage::Fragment => self.end_fragment(&mut Builder::new(shader)),
+            Stage::Task | Stage::Mesh => self.end_mesh_stage(&Builder::new(shader)),
             _ => {}
         }
         true
@@ -187,11 +214,22 @@ impl Context {
                 self.out(b, if op == Op::emit_vertex { Output::Emit } else { Output::Cut }, stream);
                 None
             }
-            (_, _, Imm::Tex(_)) => Some(self.texture(b, value)),
-            (Op::load_deref | Op::store_deref | Op::deref_atomic | Op::deref_buffer_array_length, ..) => {
-                self.memory_access(b, value)
+            (Op::set_vertex_and_primitive_count, ..) => {
+                let args = b.function().copy_args(value);
+                self.set_mesh_size(b, args[0], args[1]);
+                None
             }
-            (_, Some(_), _) => self.image(b, value),
+            (Op::launch_mesh_workgroups, ..) => {
+                self.launch_meshes(b, &b.function().copy_args(value));
+                None
+            }
+            _ if b.function()[value].gives_residency() => Some(self.residency(b, value)),
+            _ if let Some(texel) = self.sparse.shared(value) => Some(texel),
+            (Op::is_sparse_texels_resident, ..) => Some(expr!(b, (ieq {b.function().args(value)[0]} 0))),
+            (_, _, Imm::Tex(_)) => Some(self.texture(b, value, b.shape(value))),
+            (Op::load_deref | Op::store_deref | Op::deref_atomic | Op::deref_buffer_array_length, ..)
+            | (Op::load_deref_offset | Op::store_deref_offset, ..) => self.memory_access(b, value),
+            (_, Some(_), _) => self.image(b, value, b.shape(value)),
             (Op::fsin | Op::fcos, ..) => Some(self.trigonometry(b, value)),
             // Only a debugger's layer makes anything of it.
             (Op::printf, ..) => None,

@@ -90,7 +90,7 @@ impl Context {
             Table::Bank(bank) => (Space::Constant { bank }, [zero; 2]),
             Table::Global(address) => (Space::Buffer, address),
         };
-        let access = Access { space, offset: entry.offset, bytes: 4, is_coherent: false };
+        let access = Access::word(space, entry.offset);
         self.word(b, Intrinsic::Load(access), &[low, high, entry.computed.unwrap_or(zero)])
     }
 
@@ -112,6 +112,11 @@ impl Context {
     /// The descriptor of a buffer that the driver makes.
     pub(super) fn driver_descriptor(&mut self, b: &Builder, resource: Resource) -> Entry {
         Entry::at(self.descriptors(b, DescriptorKind::Buffer, 1, |_| resource))
+    }
+
+    /// The handle of an image that the driver makes.
+    pub(super) fn driver_handle(&mut self, b: &Builder, resource: Resource) -> ConstantPlace {
+        self.descriptors(b, DescriptorKind::Handle, 1, |_| resource)
     }
 
     /// The descriptor of the block, image or sampler at `deref`.

@@ -1,6 +1,7 @@
 //! Texture instructions get their modifiers, and their arguments in the hardware's form and order.
 
 use ir::*;
+use machine::lower::sparse::unswizzled;
 use middle::lower::words::Words;
 use nvidia_isa::{Argument, Component, Dimension, Flags, Instruction, Lod, Offsets, Opcode, Query, Source};
 
@@ -94,7 +95,20 @@ fn packed_offsets(b: &mut Builder, texture: Value, bits: u32) -> Option<Value> {
 }
 
 impl Context {
-    pub(super) fn texture(&mut self, b: &mut Builder, value: Value) -> Value {
+    /// A sparse lookup's code is a predicate of the instruction that gives its texel.
+    pub(super) fn residency(&mut self, b: &mut Builder, code: Value) -> Value {
+        let shape = self.sparse.texel_shape(b.function(), code);
+        let texel = match b.function()[code].imm {
+            Imm::Tex(_) => self.texture(b, code, shape),
+            _ => self.image(b, code, shape).expect("a load has a result"),
+        };
+        self.sparse.share(code, texel);
+        let lookup = unswizzled(b.function(), texel);
+        expr!(b, (b2i {self.emit(b, Op::target_value, Intrinsic::IsAbsent, Shape::BOOL, &[lookup])} 32))
+    }
+
+    /// `shape` is that of the texel.
+    pub(super) fn texture(&mut self, b: &mut Builder, value: Value, shape: Shape) -> Value {
         let deref = b.function().args(value)[0];
         let image = b.shader.image_type(deref);
         let handle = match b.function().tex_source(value, TexSrc::Sampler) {
@@ -118,7 +132,7 @@ impl Context {
                 self.fetch(b, image, handle, Lookup { coordinates, level, sample, ..Lookup::default() })
             }
             Op::lod => self.level_of_detail(b, value, image, handle),
-            _ => self.sample(b, value, image, handle),
+            _ => self.sample(b, value, shape, image, handle),
         }
     }
 
@@ -132,7 +146,7 @@ impl Context {
     }
 
     /// `kind` is the `target_*` op. The instruction has its modifiers, and no operands yet.
-    fn look_up(
+    pub(super) fn look_up(
         &mut self,
         b: &mut Builder,
         kind: Op,
@@ -168,8 +182,8 @@ impl Context {
         self.look_up(b, Op::target_value, instruction, handle, &lookup)
     }
 
-    fn sample(&mut self, b: &mut Builder, value: Value, image: ImageType, handle: Handle) -> Value {
-        let Inst { op, shape, imm: Imm::Tex(tex), .. } = b.function()[value] else { unreachable!("a texture op") };
+    fn sample(&mut self, b: &mut Builder, value: Value, shape: Shape, image: ImageType, handle: Handle) -> Value {
+        let Inst { op, imm: Imm::Tex(tex), .. } = b.function()[value] else { unreachable!("a texture op") };
         let mut lookup = Lookup {
             coordinates: source_channels(b, value, TexSrc::Coord),
             reference: b.function().tex_source(value, TexSrc::Comparator),

@@ -44,7 +44,7 @@ impl Knowledge for Target<'_> {
         let differs = match self.intrinsics.of(&self.shader.function, value) {
             Some(Intrinsic::Special(special)) => !is_uniform(special),
             Some(Intrinsic::Load(access)) => matches!(access.space, Space::Local | Space::Attribute { .. }),
-            Some(Intrinsic::Pixel(_) | Intrinsic::Interpolate { .. }) => true,
+            Some(Intrinsic::Pixel(_) | Intrinsic::Interpolate { .. } | Intrinsic::AtVertices { .. }) => true,
             None if op.is(Attributes::UNIFORM) => return Uniformity::Uniform,
             // A shuffle may read a thread that is not active, and get anything.
             _ => op.is(Attributes::DIVERGENT | Attributes::CONVERGENT),

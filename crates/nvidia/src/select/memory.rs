@@ -5,12 +5,12 @@
 
 use ir::{Barrier, Flags as Liberties, Op, OriginId, RegionId, Scope, SideTable, Stage, Storage, Value};
 use machine::merge::{self, MergedStore, Span};
-use nvidia_isa::{File, Flags, Instruction, Opcode, Operation, Order, Source, Stride, Type, WARP_SIZE};
+use nvidia_isa::{Area, File, Flags, Instruction, Opcode, Operation, Order, Source, Stride, Type, WARP_SIZE};
 use smallvec::SmallVec;
 
 use super::{Selector, constant_word};
-use crate::abi::{ConstantPlace, attribute};
-use crate::intrinsic::{Access, Addressing, Intrinsic, Space};
+use crate::abi::{ConstantPlace, attribute, stage_buffer};
+use crate::intrinsic::{Access, Addressing, Intrinsic, Part, Space};
 use crate::mir::{Role, instruction, number};
 
 /// The constant of an address is signed, and less than this.
@@ -74,6 +74,7 @@ fn is_possible(memory: Memory, offset: u32, dwords: u32) -> bool {
     let has_width = match memory.space {
         Space::Attribute { addressing, .. } => addressing != Addressing::Physical,
         Space::Constant { .. } => dwords == 2,
+        Space::StageBuffer(_) => false,
         _ => dwords != 3,
     };
     has_width && (memory.alignment | offset).is_multiple_of(4 * dwords.next_power_of_two())
@@ -114,6 +115,7 @@ fn opcodes(space: Space) -> [Opcode; 2] {
         Space::Shared => [Opcode::Lds, Opcode::Sts],
         Space::Local => [Opcode::Ldl, Opcode::Stl],
         Space::Attribute { .. } => [Opcode::Ald, Opcode::Ast],
+        Space::StageBuffer(_) => [Opcode::Isberd, Opcode::Isbewr],
     }
 }
 
@@ -179,7 +181,7 @@ impl Selector<'_> {
         match space {
             Space::Shared | Space::Local => true,
             Space::Buffer => cannot_wrap || (-OFFSET_LIMIT..0).contains(&(constant as i32)),
-            Space::Pointer | Space::Constant { .. } => cannot_wrap,
+            Space::Pointer | Space::Constant { .. } | Space::StageBuffer(_) => cannot_wrap,
             Space::Attribute { .. } => false,
         }
     }
@@ -192,6 +194,7 @@ impl Selector<'_> {
         let is_in_reach = match memory.space {
             Space::Constant { .. } => offset < CONSTANT_OFFSET_LIMIT,
             Space::Attribute { .. } => true,
+            Space::StageBuffer(_) => offset < stage_buffer::MAX_BYTES,
             _ => (-OFFSET_LIMIT..OFFSET_LIMIT).contains(&(offset as i32)),
         };
         if !is_in_reach {
@@ -218,6 +221,13 @@ impl Selector<'_> {
                 }
                 _ => instruction(opcode, &[self.in_register(computed), Source::ZERO, number(offset)]),
             },
+            Space::StageBuffer(part) => {
+                let mut flags = Flags::empty();
+                flags.set(Flags::OUTPUT, part != Part::Inputs && opcode == Opcode::Isberd);
+                flags.set(Flags::SKEW, part == Part::SkewedOutputs);
+                let area = if part == Part::Map { Area::Map } else { Area::Attributes };
+                instruction(opcode, &[self.in_register(computed), Source::ZERO, number(offset)]).with(area).with(flags)
+            }
             Space::Attribute { addressing, is_output } => {
                 let mut flags = match addressing {
                     Addressing::Vertex => Flags::empty(),
@@ -347,7 +357,7 @@ impl Selector<'_> {
     }
 
     /// The threads of a warp are together here, and their accesses are made in order. So each part is needed only where
-    /// other warps are involved. A patch is within one warp.
+    /// other warps are involved. A patch, a task and a mesh are each within one warp.
     pub fn barrier(&mut self, Barrier { execution, memory, storage }: Barrier) {
         let threads: u32 = self.shader.info.local_size().iter().product();
         let has_other_warps = self.shader.stage == Stage::Compute && threads > WARP_SIZE as u32;

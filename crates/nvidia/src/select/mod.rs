@@ -29,6 +29,7 @@ use machine::facts::Analysis;
 use machine::merge::StorePlan;
 use middle::lower::words::word_count;
 use nvidia_isa::{File, Generation, Source};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use source::Diagnostic;
 
@@ -70,6 +71,7 @@ pub fn select(shader: &Shader, lowered: &Lowered, uniform_use: UniformUse) -> Re
         uniforms: uniform::Uniforms::new(uniform_use),
         loads: memory::LoadPlan::default(),
         stores: StorePlan::default(),
+        absences: texture::sparse_lookups(function, lowered),
         kills_must_exit: None,
         error: None,
     };
@@ -105,6 +107,8 @@ struct Selector<'a> {
     uniforms: uniform::Uniforms,
     loads: memory::LoadPlan,
     stores: StorePlan,
+    /// The lookups whose residency is asked for, each with its predicate once it has been selected.
+    absences: FxHashMap<Value, Source>,
     /// Found out at the first discard.
     kills_must_exit: Option<bool>,
     /// The first thing that could not be selected.
@@ -175,6 +179,11 @@ impl<'a> Selector<'a> {
             Intrinsic::Pixel(pixel) => self.pixel(pixel),
             Intrinsic::Interpolate { address, is_flat, location } => {
                 self.interpolate(value, address, is_flat, location)
+            }
+            Intrinsic::AtVertices { address, is_third } => return self.at_vertices(value, address, is_third),
+            Intrinsic::IsAbsent => self.absences[&self.args(value)[0]],
+            Intrinsic::MultiplyMatrices { opcode, modifiers } => {
+                return self.multiply_matrices(value, opcode, modifiers);
             }
             Intrinsic::VertexHandle => self.vertex_handle(self.args(value)[0]),
             Intrinsic::PhysicalAddress { address, is_output } => self.physical_address(value, address, is_output),

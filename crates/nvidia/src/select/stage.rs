@@ -1,6 +1,6 @@
 //! What only some stages have: interpolation, discards and a fragment's results; vertex handles and geometry output.
 
-use ir::{Clock, Op, Value};
+use ir::{Clock, Op, Stage, Value};
 use nvidia_isa::{
     Comparison, Flags, Instruction, Interpolation, Location, Opcode, Output, Pixel, Source, Special, Type,
 };
@@ -20,9 +20,19 @@ impl Selector<'_> {
         self.produce(instruction(Opcode::Ipa, &[number(address), offset]).with(mode).with(location), Role::Pure)
     }
 
+    pub fn at_vertices(&mut self, value: Value, address: u32, is_third: bool) {
+        let vertices = if is_third { Flags::THIRD_VERTEX } else { Flags::empty() };
+        let pair = self.produce(instruction(Opcode::Ldtram, &[number(address)]).with(vertices), Role::Pure);
+        self.define_run(value, pair);
+    }
+
     /// `KILL` leaves the thread running as a helper, which is all that most discards need.
     pub fn discard(&mut self, value: Value) {
         let condition = self.get(self.args(value)[0]);
+        if self.shader.stage != Stage::Fragment {
+            self.push(Instruction::new(Opcode::Exit).guarded(condition), Role::Control);
+            return;
+        }
         self.push(Instruction::new(Opcode::Kill).guarded(condition), Role::Writes);
         if self.op(value) == Op::terminate_if && self.kills_must_exit() {
             self.push(Instruction::new(Opcode::Exit).guarded(condition), Role::Control);
@@ -65,7 +75,7 @@ impl Selector<'_> {
 
     pub fn vertex_handle(&mut self, number: Value) -> Source {
         let number = self.register_of(number);
-        self.produce(instruction(Opcode::Isberd, &[number]), Role::Pure)
+        self.produce(instruction(Opcode::Isberd, &[number]).with(Type::U8), Role::Pure)
     }
 
     pub fn physical_address(&mut self, value: Value, address: u32, is_output: bool) -> Source {

@@ -4,7 +4,9 @@
 //! links from each active thread to the one before it.
 
 use ir::{Imm, Op, Stage, Value};
-use nvidia_isa::{Comparison, Flags, Instruction, Opcode, Operation, Shuffle, Source, Special, Type, Vote, WARP_SIZE};
+use nvidia_isa::{
+    Comparison, Flags, Instruction, Modifiers, Opcode, Operation, Shuffle, Source, Special, Type, Vote, WARP_SIZE,
+};
 
 use super::Selector;
 use super::float::basic;
@@ -69,6 +71,17 @@ impl Selector<'_> {
         let own = self.in_register(word);
         let neighbour = self.swap_in_quad(own, flipped_bits);
         self.produce(instruction(Opcode::Fswzadd, &[neighbour, own, number(pattern)]).with(Flags::FTZ), Role::Pure)
+    }
+
+    pub fn multiply_matrices(&mut self, value: Value, opcode: Opcode, modifiers: Modifiers) {
+        let mut product = Instruction { modifiers, ..Instruction::new(opcode) };
+        let mut words = self.args(value);
+        for index in 0..3 {
+            let matrix = words.split_off(..product.source_width(index) as usize).expect("the words of each matrix");
+            product.sources[index] = self.gather_values(matrix);
+        }
+        let sums = self.produce(product, Role::Pure);
+        self.define_run(value, sums);
     }
 
     fn has_whole_warp(&self) -> bool {

@@ -1,14 +1,33 @@
 //! Textures and surfaces. Lowering has chosen the modifiers and the order of the arguments, which leaves the channels
 //! and the registers.
 
-use ir::Value;
-use nvidia_isa::{Instruction, Modifiers, Opcode, Operation, Source};
+use ir::{Function, Value};
+use nvidia_isa::{Instruction, Modifiers, Opcode, Operation, Register, Source};
+use rustc_hash::FxHashMap;
 
 use super::{Selector, Words};
 use crate::abi::ConstantPlace;
+use crate::intrinsic::Intrinsic;
+use crate::lower::Lowered;
 use crate::mir::{Class, Role};
 
+pub fn sparse_lookups(function: &Function, lowered: &Lowered) -> FxHashMap<Value, Source> {
+    if !lowered.intrinsics.contains(Intrinsic::IsAbsent) {
+        return FxHashMap::default();
+    }
+    let questions = function.filter(|value| lowered.intrinsics.of(function, value) == Some(Intrinsic::IsAbsent));
+    questions.into_iter().map(|question| (function.args(question)[0], Source::ZERO)).collect()
+}
+
 impl Selector<'_> {
+    /// A predicate for a lookup to tell its residency in, if that is asked for.
+    fn absence(&mut self, lookup: Value) -> Option<Register> {
+        let known = self.absences.get_mut(&lookup)?;
+        let predicate = self.code.temporary(Class::Predicate, 1);
+        *known = predicate.into();
+        Some(predicate)
+    }
+
     /// A bit for each channel that is read. An instruction must have at least one.
     fn wanted_channels(&self, value: Value) -> u8 {
         (self.facts[value].components & self.function.shape(value).full_mask() as u8).max(1)
@@ -36,6 +55,7 @@ impl Selector<'_> {
                 registers.extend((0..width).map(|word| Source::from(pair.plus(word))));
             }
         }
+        lookup.destinations[2] = self.absence(value);
         self.push(lookup, Role::Pure);
         let mut registers = registers.into_iter();
         let words: Words =
@@ -54,6 +74,7 @@ impl Selector<'_> {
                 // One, two or four channels, from the first.
                 let count = (self.wanted_channels(value).ilog2() + 1).next_power_of_two();
                 access.modifiers.channels = (1 << count) - 1;
+                access.destinations[1] = self.absence(value);
                 let first = self.produce(access, self.role_of_load(value)).register().expect("a register");
                 let words: Words =
                     (0..4).map(|channel| (channel < count).then(|| first.plus(channel).into())).collect();

@@ -120,10 +120,6 @@ impl Executor for Interpreter<'_> {
         let finished = self.execute_by_subgroup(resources, triangle, invocations.into_iter())?;
         Ok(finished.into_iter().map(|invocation| (!invocation.is_helper).then_some(invocation.outputs)).collect())
     }
-
-    fn multisamples(&self) -> bool {
-        true
-    }
 }
 
 struct FinishedGroup {

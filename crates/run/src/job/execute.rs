@@ -66,7 +66,6 @@ impl Setup {
                 output.vertices.into_iter().map(plain).collect()
             }
             Stage::Fragment => {
-                check_samples(engine, &primitive)?;
                 let quads = rectangle.quads();
                 let shaded = quads.as_flattened().iter().zip(engine.shade_quads(state, &primitive, &quads)?);
                 let mut pixels: Vec<_> = shaded.filter(|(pixel, _)| pixel.is_covered).collect();
@@ -80,11 +79,4 @@ impl Setup {
         };
         Ok(Finished { vertices: vertices.into_iter().map(Some).collect(), patch, launches, meshes, resources })
     }
-}
-
-pub(super) fn check_samples(engine: &dyn Executor, triangle: &Primitive) -> Result<(), Stop> {
-    if triangle.pattern.count() > 1 && !engine.multisamples() {
-        return Err(Stop::Fault("this emulator has one sample a pixel, so `samples` must be 1".into()));
-    }
-    Ok(())
 }

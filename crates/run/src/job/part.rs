@@ -3,7 +3,6 @@
 use ir::{Shader, Stage};
 
 use super::Setup;
-use super::execute::check_samples;
 use crate::engine::{Executor, Pixel, Stop};
 
 /// Invocations that can run without the others of their job.
@@ -40,7 +39,6 @@ impl Setup {
     fn spend_steps_on(&mut self, engine: &dyn Executor, part: Part) -> Result<(), Stop> {
         match part {
             Part::Pixels { origin, size } => {
-                check_samples(engine, &self.primitive)?;
                 engine.shade_quads(&mut self.resources, &self.primitive, &self.rectangle.quads_in(origin, size))?;
             }
             Part::Workgroup(id) => {

@@ -3,10 +3,10 @@
 
 use std::array::from_fn;
 
-use amd::bvh::{self, box_node, instance, leaf};
-use run::scene::{Instance, Point, Primitive, Scene, Transform};
+use machine::bvh::{self, box_node, instance, leaf};
 
-use crate::Memory;
+use crate::memory::Memory;
+use crate::scene::{Instance, Point, Primitive, Scene, Transform};
 
 /// The hardware's code for "the second and the third".
 const SECOND_AND_THIRD_CORNERS: u32 = 0b10_01;

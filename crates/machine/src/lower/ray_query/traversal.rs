@@ -1,12 +1,10 @@
 //! `rq_proceed`: a loop that visits one node a trip, nearest first, until it meets something for the shader to judge.
-//! The hardware tests the ray against a box node's children or a triangle. The rest is ordinary code.
 
 use ir::intersection_type::*;
 use ir::*;
 
-use super::{Part, Query};
+use super::{Node, Part, Query, Ray};
 use crate::bvh::{self, instance, leaf};
-use crate::intrinsic::Intrinsic;
 
 impl Query<'_> {
     /// Tells whether there is a candidate.
@@ -20,10 +18,11 @@ impl Query<'_> {
         let kind = expr!(b, (iand id {bvh::KIND_MASK}));
         let tree = self.get(b, Part::Tree);
         let node = expr!(b, (iadd tree (ishl (u2u (iand id {!bvh::KIND_MASK}) 64) 3)));
-        let is_for_hardware = expr!(b, (ult kind {bvh::INSTANCE}));
-        b.begin_if(is_for_hardware);
+        let is_box_or_triangle = expr!(b, (ult kind {bvh::INSTANCE}));
+        b.begin_if(is_box_or_triangle);
         {
-            let answer = self.intersect(b, tree, id);
+            let ray = self.ray(b);
+            let answer = self.tracer.intersect(b, Node { tree, id, address: node }, ray);
             let is_box = expr!(b, (ieq kind {bvh::BOX}));
             b.begin_if(is_box);
             self.visit_box(b, answer);
@@ -67,9 +66,7 @@ impl Query<'_> {
         {
             let depth = self.get(b, Part::Depth);
             let is_finished = expr!(b, (ieq depth 0));
-            b.begin_if(is_finished);
-            b.jump(Op::r#break, &[]);
-            b.end_if();
+            b.break_if(is_finished);
 
             let leaves_instance = expr!(b, (ieq depth {self.get(b, Part::InstanceDepth)}));
             b.begin_if(leaves_instance);
@@ -93,19 +90,13 @@ impl Query<'_> {
         b.deref_array(stack, index)
     }
 
-    /// The hardware's four words about a node.
-    fn intersect(&mut self, b: &mut Builder, tree: Value, id: Value) -> [Value; 4] {
-        let [first, second, third, fourth] = bvh::DESCRIPTOR.map(u64::from);
-        let descriptor = b.constant(64, &[second << 32 | first, fourth << 32 | third]);
-        let pointer = expr!(b, (iadd (ushr tree 3) (u2u id 64)));
-        let mut operands = vec![descriptor, b.unpack_64_2x32_split_x(pointer), b.unpack_64_2x32_split_y(pointer)];
-        for part in [Part::MostT, Part::Origin, Part::Direction, Part::InverseDirection] {
-            let value = self.get(b, part);
-            operands.extend(b.channels(value));
+    fn ray(&mut self, b: &mut Builder) -> Ray {
+        Ray {
+            most_t: self.get(b, Part::MostT),
+            origin: self.get(b, Part::Origin),
+            direction: self.get(b, Part::Direction),
+            inverse_direction: self.get(b, Part::InverseDirection),
         }
-        let intersect = self.intrinsics.intern(Intrinsic::IntersectRay);
-        let answer = b.emit(Op::target_load, Shape::new(32, 4), intersect, &operands);
-        [0, 1, 2, 3].map(|word| b.channel(answer, word))
     }
 
     /// The children that the ray enters come first, from the nearest.
@@ -139,7 +130,6 @@ impl Query<'_> {
         b.end_if();
     }
 
-    /// The hardware leaves the division to the shader. For a miss, t is infinite.
     fn visit_triangle(&mut self, b: &mut Builder, node: Value, answer: [Value; 4], has_candidate: Value) {
         let [scaled_t, determinant, scaled_u, scaled_v] = answer;
         let scale = b.frcp(determinant);

@@ -1,6 +1,7 @@
 //! A ray query becomes a set of locals, and each `rq_*` op becomes work on those. The search itself is in `traversal`,
 //! and the scene that it reads is laid out as [`crate::bvh`] says.
 
+mod intersection;
 mod traversal;
 
 use ir::intersection_type::*;
@@ -8,15 +9,47 @@ use ir::*;
 use middle::lower::StandIns;
 
 use crate::bvh::{self, instance, leaf};
-use crate::intrinsic::{self, Intrinsic, Intrinsics, Space};
 
-pub(super) fn lower(shader: &mut Shader, intrinsics: &mut Intrinsics) -> bool {
+/// What a target does for a query.
+pub trait Tracer {
+    /// The word at an offset from a node's 64-bit address.
+    fn load(&mut self, b: &mut Builder, node: Value, offset: u32) -> Value;
+
+    /// Tests a ray against a box node or a triangle. Unless the chip has an instruction for that, it is ordinary code.
+    ///
+    /// For a box node, the words are the ids of the children that the ray enters, from the nearest. For a triangle they are
+    /// t, a divisor, and the weights of the second and third corners. The divisor is for the other three, and is positive if
+    /// the ray meets the front. For a miss, t is infinite.
+    fn intersect(&mut self, b: &mut Builder, node: Node, ray: Ray) -> [Value; 4] {
+        intersection::intersect(b, &mut |b, offset| self.load(b, node.address, offset), node.id, ray)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Node {
+    /// The address of its tree.
+    pub tree: Value,
+    pub id: Value,
+    pub address: Value,
+}
+
+/// In the space of the tree that is being walked.
+#[derive(Clone, Copy)]
+pub struct Ray {
+    pub most_t: Value,
+    pub origin: Value,
+    pub direction: Value,
+    pub inverse_direction: Value,
+}
+
+/// A scene's address is left as a 64-bit `load_deref` of its variable.
+pub fn lower(shader: &mut Shader, tracer: &mut dyn Tracer) -> bool {
     let mut stand_ins = StandIns::default();
     rewrite(shader, |b, value| {
         if !Op::RAY_QUERY_OPS.contains(&b.function()[value].op) {
             return Action::Keep;
         }
-        let mut query = Query { deref: b.function().args(value)[0], stand_ins: &mut stand_ins, intrinsics };
+        let mut query = Query { deref: b.function().args(value)[0], stand_ins: &mut stand_ins, tracer };
         // A ray along an axis has infinite reciprocals, which the tests rely on.
         b.exactly(|b| query.instruction(b, value)).map_or(Action::Remove, Action::Replace)
     })
@@ -91,7 +124,7 @@ const KEPT_BY_COMMIT: [(Part, Part); 4] = [
 struct Query<'a> {
     deref: Value,
     stand_ins: &'a mut StandIns,
-    intrinsics: &'a mut Intrinsics,
+    tracer: &'a mut dyn Tracer,
 }
 
 impl Query<'_> {
@@ -231,9 +264,7 @@ impl Query<'_> {
     }
 
     fn load(&mut self, b: &mut Builder, node: Value, offset: u32) -> Value {
-        let load = self.intrinsics.intern(Intrinsic::Load(intrinsic::Access::words(Space::Global, offset)));
-        let zero = b.word(0);
-        b.emit(Op::target_value, Shape::WORD, load, &[node, zero])
+        self.tracer.load(b, node, offset)
     }
 
     fn has_flag(&mut self, b: &mut Builder, flag: RayFlags) -> Value {

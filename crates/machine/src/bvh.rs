@@ -1,7 +1,7 @@
 //! A scene in memory: a tree of boxes over its instances, and one over each instance's triangles and boxes.
 //!
-//! The hardware reads box and triangle nodes. The other two kinds, and the spare words of a triangle, are for the code
-//! that walks the trees. Offsets are in bytes.
+//! Box and triangle nodes are as AMD's hardware reads them. The other two kinds, and the spare words of a triangle, are for
+//! the code that walks the trees. Offsets are in bytes.
 
 /// A node's id is its offset in its tree divided by eight, plus its kind. Nodes are aligned to 64 bytes.
 pub const KIND_MASK: u32 = 7;
@@ -17,10 +17,6 @@ pub const NO_NODE: u32 = u32::MAX;
 
 /// How many nodes can wait for their turn. Each level of the two trees adds at most three.
 pub const STACK_ENTRIES: u32 = 96;
-
-/// The descriptor that serves every tree, since nodes are given by their whole address. It asks for the children of a
-/// box from the nearest to the farthest, and for the barycentrics of a triangle.
-pub const DESCRIPTOR: [u32; 4] = [0, 1 << 31, u32::MAX, 0x8100_03ff];
 
 /// The ids of four children, and then the least and the greatest corner of each.
 pub mod box_node {
