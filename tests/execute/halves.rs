@@ -187,6 +187,31 @@ fn the_gallery_s_half_floats_save_instructions_and_registers() {
 const HALF_TYPES: &str = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n";
 
 #[test]
+fn half_floats_without_partners_share_registers() {
+    // Each is made from the last, so none can be packed with another, and all are needed at the end.
+    let steps: String = (1..24).map(|k| format!("float16_t h{k} = floor(h{} * 0.75hf + {k}.0hf);", k - 1)).collect();
+    let choices: String = (0..23).rev().map(|k| format!("last = abs(last - h{k});")).collect();
+    let statements =
+        format!("float16_t h0 = float16_t(a & 255u); {steps} float16_t last = h23; {choices} r = uint(last);");
+    compute(&statements, |a, _| {
+        let mut values = vec![a & 255];
+        for k in 1..24 {
+            values.push(values[k - 1] * 3 / 4 + k as u32);
+        }
+        values.into_iter().rev().reduce(u32::abs_diff).unwrap()
+    });
+
+    let text = format!("{HALF_TYPES}flat in uint a; out uint r; void main() {{ {statements} }}");
+    let [shared, apart] = [json!([]), json!(["amd_share_halves"])].map(|skip| {
+        let mut request = source("a.frag", &text);
+        request["skip"] = skip;
+        let compiled = shaderlens::compile(&serde_json::from_value(request).unwrap());
+        serde_json::to_value(compiled).unwrap()["stages"][0]["stats"]["vgprs"].as_u64().unwrap()
+    });
+    assert!(apart >= 24 && shared <= 15, "{shared} against {apart}");
+}
+
+#[test]
 fn half_floats_are_handed_over_and_interpolated() {
     let vertex = "in vec4 given; out f16vec3 tint; flat out float16_t level[2];
         void main() { tint = f16vec3(given) * 2.0hf; level = float16_t[](float16_t(given.w), 3.0hf); }";

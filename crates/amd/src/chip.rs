@@ -69,6 +69,7 @@ const OPTIONAL_PASSES: &[OptionalPass] = &[
     OptionalPass { name: "amd_pack_halves", summary: "Does two half-float operations in one packed instruction." },
     OptionalPass { name: "amd_sink", summary: "Moves values down to their uses, to free registers." },
     OptionalPass { name: "amd_fold_dpp", summary: "Lets arithmetic read another lane itself, without a move." },
+    OptionalPass { name: "amd_share_halves", summary: "Keeps two 16-bit values that are live together in one VGPR." },
     OptionalPass { name: "amd_schedule", summary: "Hoists loads, within the registers that keep the occupancy." },
     OptionalPass { name: "amd_reorder", summary: "Fills stalls, and pairs instructions for dual issue." },
     OptionalPass { name: "amd_insert_hints", summary: "Adds `s_clause` and `s_delay_alu`." },

@@ -7,6 +7,7 @@
 //! | `lower` | portable IR | scalar IR, with the [`abi`] spelt out in `intrinsic`s |
 //! | `select` | scalar IR | machine IR (`mir`): real opcodes over temporaries |
 //! | `dead_code`, `fold_dpp`, `schedule` | machine IR | the same, without needless instructions and with loads hoisted |
+//! | `share_halves` | machine IR | the same, with two 16-bit values in one temporary |
 //! | `regalloc` | machine IR | a register for each temporary, and spill code |
 //! | `finish` | allocated machine IR | a flat list of instructions, with their waits and hints |
 //! | `assemble` | that list | dwords |
@@ -33,6 +34,7 @@ mod reg_counts;
 mod regalloc;
 mod schedule;
 mod select;
+mod share_halves;
 mod stats;
 mod timing;
 
@@ -174,6 +176,9 @@ impl Backend {
             manager.ended_machine_pass("amd_fold_dpp", &|| print_mir::code(&code, None));
         }
 
+        if lowered.has_halves && !manager.skips("amd_share_halves") && share_halves::share_halves(&mut code) {
+            manager.ended_machine_pass("amd_share_halves", &|| print_mir::code(&code, None));
+        }
         let simd = Simd { vgpr_file: self.generation.vgpr_file, wave };
         let mut most_vgprs = simd.vgprs_for_workgroup(workgroup_size(shader, &lowered.interface)).min(Reg::VGPR_COUNT);
         if code.has_shared_vgprs {

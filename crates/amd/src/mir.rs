@@ -90,7 +90,7 @@ impl From<u32> for Operand {
 }
 
 /// Operands are in the order of [`crate::isa::Instruction`], with two differences. An image address may be several
-/// units long. A source beyond those of the opcode only keeps a value alive, for a write of some lanes.
+/// units long. A source beyond those of the opcode only keeps a value alive, for a write of some lanes, or of one half.
 #[derive(Clone, Debug)]
 pub struct Inst {
     pub opcode: Opcode,
@@ -124,6 +124,12 @@ impl Inst {
     pub fn as_move(&self) -> Option<(Operand, Operand)> {
         let is_move = matches!(self.opcode, Opcode::v_mov_b32 | Opcode::s_mov_b32 | Opcode::s_mov_b64);
         (is_move && self.modifiers.dpp.is_none()).then(|| (self.defs[0], self.srcs[0]))
+    }
+
+    /// Whether it writes one half of a VGPR whose other half is in use.
+    pub fn keeps_other_half(&self) -> bool {
+        let info = self.opcode.info();
+        self.srcs.len() > info.srcs.len() && info.format.is_valu() && info.defs.first().is_some_and(|ty| ty.is_16_bit())
     }
 
     pub fn writes_exec(&self) -> bool {

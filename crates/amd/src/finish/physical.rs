@@ -19,6 +19,9 @@ pub fn lines(stream: Stream, registers: &Registers, first_shared_vgpr: u16, wave
         add_operands(&mut line.instruction, inst, registers, first_shared_vgpr);
         shorten(&mut line.instruction);
         record_registers(line, wave);
+        if inst.keeps_other_half() {
+            line.reads |= line.writes;
+        }
     }
     lines
 }

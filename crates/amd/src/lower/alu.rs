@@ -12,7 +12,8 @@ use middle::pipeline::Passes;
 use options::{DoublesOptions, Int64Options, Options};
 
 use super::Context;
-use crate::intrinsic::{Intrinsic, Intrinsics};
+use super::Lowered;
+use crate::intrinsic::Intrinsic;
 use crate::isa::Opcode;
 
 pub(super) fn legalize(passes: &mut Passes) {
@@ -47,16 +48,15 @@ fn lower_lacking_ops(passes: &mut Passes) {
 }
 
 /// The last rewrites, which the simplifier must not see.
-pub(super) fn combine_for_selection(passes: &mut Passes, intrinsics: &mut Intrinsics) {
+pub(super) fn combine_for_selection(passes: &mut Passes, Lowered { intrinsics, has_halves, .. }: &mut Lowered) {
     let census = *passes.census();
+    *has_halves = census.computes_at(16);
     if census.has(&[Op::b2f]) {
         passes.run_unless_skipped("amd_late_algebraic", |shader| apply_rules(shader, &LATE));
     }
     fuse_arithmetic(passes);
     let packing = Packing { form: packed_form, mixes_widths: true };
-    if census.computes_at(16)
-        && passes.run_unless_skipped("amd_pack_halves", |shader| pack_halves(shader, intrinsics, packing))
-    {
+    if *has_halves && passes.run_unless_skipped("amd_pack_halves", |shader| pack_halves(shader, intrinsics, packing)) {
         passes.remove_leftovers();
     }
 }

@@ -59,6 +59,8 @@ pub struct Lowered {
     /// Of the ABI's own loops, by their origins.
     pub expected_trips: Vec<(OriginId, u32)>,
     pub needs_scratch: bool,
+    /// There is arithmetic on 16 bits.
+    pub has_halves: bool,
     has_integer_outputs: bool,
     /// So many can be read behind their pointer.
     pub push_constant_bytes: u32,
@@ -109,7 +111,7 @@ pub fn lower(
 
     alu::legalize(passes);
     half_io::narrow(passes, &mut lowered);
-    alu::combine_for_selection(passes, &mut lowered.intrinsics);
+    alu::combine_for_selection(passes, &mut lowered);
     lowered.push_constant_bytes = push_constants::declared_bytes(passes.shader);
     let inline = |shader: &mut Shader| push_constants::inline(shader, &mut lowered.intrinsics, generation);
     if lowered.push_constant_bytes > 0 && passes.run("amd_inline_push_constants", inline) {
