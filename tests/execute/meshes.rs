@@ -115,7 +115,7 @@ fn a_task_shader_gathers_a_payload_and_launches() {
 
 #[test]
 fn barriers_stand_in_loops_and_branches() {
-    for size in [32, 70, 128] {
+    for size in [32, 70, 256] {
         let text = format!(
             "layout(local_size_x = {size}) in;
             layout(push_constant) uniform P {{ uint rounds; }};
@@ -139,7 +139,7 @@ fn barriers_stand_in_loops_and_branches() {
                     for (uint k = 0u; k < i % 4u; k++) value += 7u;
                 }}
                 payload.values[i] = value + own[i % rounds];
-                EmitMeshTasksEXT(1u, 1u, 1u);
+                EmitMeshTasksEXT(i + 2u, 1u, 1u);
             }}"
         );
         let mut rounds = vec![(0..size).collect::<Vec<usize>>()];
@@ -150,7 +150,7 @@ fn barriers_stand_in_loops_and_branches() {
         }
         let values: Vec<usize> = (0..size).map(|i| rounds[4][i] + rounds[i % 4][i]).collect();
         let request = shader("task", &format!("#extension GL_KHR_shader_subgroup_basic : require\n{text}"));
-        let expected = json!({"tasks": [{"payload": {"payload.values": values}}]});
+        let expected = json!({"tasks": [{"groups": [2, 1, 1], "payload": {"payload.values": values}}]});
         expect(request, json!({"uniforms": {"rounds": [4]}}), expected);
     }
 }

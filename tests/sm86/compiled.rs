@@ -179,10 +179,10 @@ fn a_read_beyond_a_buffer_does_not_keep_verify_from_the_other_results() {
 
 #[test]
 fn what_is_not_offered_is_named() {
-    let mesh = "#version 460\n#extension GL_EXT_mesh_shader : require
-        layout(local_size_x = 129) in; layout(points, max_vertices = 1, max_primitives = 1) out; void main() {}";
+    let task = "#version 460\n#extension GL_EXT_mesh_shader : require
+        layout(local_size_x = 257) in; void main() { EmitMeshTasksEXT(1, 1, 1); }";
     for (target, mut request, named) in [
-        (Target::Sm86, request("a.mesh", mesh), "more than 128 invocations"),
+        (Target::Sm86, request("a.task", task), "more than 256 invocations"),
         (Target::Sm90, request("a.frag", LIT), ""),
     ] {
         request.target = target;

@@ -48,16 +48,19 @@ impl Context<'_> {
         self.write_urb(b, entry, None, &[primitives, vertices], false);
     }
 
-    /// All invocations have the same counts, so any of them may write those.
+    /// The first invocation gives the counts, and all share in copying the payload.
     pub(super) fn launch_meshes(&mut self, b: &mut Builder, counts: &[Value]) {
         self.about(b, Subject::Abi("the mesh workgroups are launched, with a copy of the payload"));
         let entry = self.entry(b, OWN_ENTRY);
+        let invocation = self.lane_in_group(b);
+        let is_first = expr!(b, (ieq invocation 0));
+        b.begin_if(is_first);
         let total = expr!(b, (imul (imul {counts[0]} {counts[1]}) {counts[2]}));
         self.write_urb(b, entry.further(task_entry::COUNTS_SLOT), None, &[&[total], counts].concat(), false);
+        b.end_if();
 
         let Some(payload) = b.shader.task_payload() else { return };
         let start = self.start_of(b, payload);
-        let invocation = self.lane_in_group(b);
         mesh::share_out(b, invocation, mesh::payload_bytes(b.shader).div_ceil(SLOT_BYTES), &mut |b, slot| {
             let operands = [b.word(0), expr!(b, (imul slot SLOT_BYTES))];
             let words = [0, 4, 8, 12].map(|offset| {

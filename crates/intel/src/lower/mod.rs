@@ -26,6 +26,7 @@ use std::collections::BTreeMap;
 use ir::*;
 use link::Destination;
 use machine::lower::memory::Layouts;
+use machine::lower::mesh::{Launchers, make_explicit};
 use machine::lower::sampling::lower_lacking_lookups;
 use machine::lower::sparse::SparseLookups;
 use machine::subject::{Subject, Subjects};
@@ -68,7 +69,7 @@ pub fn lower(passes: &mut Passes, lanes: u32, destination: &Destination) -> Resu
     let mut intrinsics = Intrinsics::default();
     objects::lower(passes, lanes, &mut intrinsics)?;
     if matches!(stage, Stage::Task | Stage::Mesh) {
-        passes.run("intel_lower_meshes", machine::lower::mesh::make_explicit);
+        passes.run("intel_lower_meshes", |shader| make_explicit(shader, Launchers::All));
     }
     if depends_on_width(passes) {
         let options = SubgroupOptions { size: Some(lanes as u8), ballot_bits: 32, keeps_swizzles: true };

@@ -54,20 +54,27 @@ pub fn payload_bytes(shader: &Shader) -> u32 {
     shader.task_payload().map_or(0, size)
 }
 
+/// Which invocations run `launch_mesh_workgroups`. Only the first one's counts matter.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Launchers {
+    First,
+    All,
+}
+
 /// For a chip whose invocations write straight to the buffer that the next unit reads. Afterwards:
 ///
 /// - A mesh starts empty, and none of its primitives culled.
 /// - Only the first invocation sets the mesh's size, which is within the declared one and has no vertices without a
 ///   primitive.
 /// - `launch_mesh_workgroups` comes after a barrier, and no longer ends the shader: a `terminate_if` does.
-pub fn make_explicit(shader: &mut Shader) -> bool {
+pub fn make_explicit(shader: &mut Shader, launchers: Launchers) -> bool {
     let last_statement = shader.function.regions[shader.function.body].last().copied();
     let is_wanted = |inst: &Inst| matches!(inst.op, Op::set_vertex_and_primitive_count | Op::launch_mesh_workgroups);
     rewrite_where(shader, is_wanted, |b, value| {
         let args = b.function().copy_args(value);
         match b.function()[value].op {
             Op::set_vertex_and_primitive_count => set_size(b, args[0], args[1]),
-            Op::launch_mesh_workgroups => launch(b, &args, last_statement == Some(value)),
+            Op::launch_mesh_workgroups => launch(b, &args, launchers, last_statement == Some(value)),
             _ => return Action::Keep,
         }
         Action::Remove
@@ -89,9 +96,12 @@ fn set_size(b: &mut Builder, vertices: Value, primitives: Value) {
     b.end_if();
 }
 
-fn launch(b: &mut Builder, counts: &[Value], is_last_statement: bool) {
+fn launch(b: &mut Builder, counts: &[Value], launchers: Launchers, is_last_statement: bool) {
     await_workgroup(b, Storage::SHARED);
+    let launches = if launchers == Launchers::First { expr!(b, (ieq {invocation_index(b)} 0)) } else { b.bool(true) };
+    b.begin_if(launches);
     b.emit(Op::launch_mesh_workgroups, Shape::NONE, Imm::None, counts);
+    b.end_if();
     if !is_last_statement {
         let always = b.bool(true);
         b.emit(Op::terminate_if, Shape::NONE, Imm::None, &[always]);

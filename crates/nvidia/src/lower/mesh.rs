@@ -1,7 +1,7 @@
 //! Task and mesh shaders, whose inputs, outputs and shared memory are all in the [`stage_buffer`].
 
 use ir::*;
-use machine::lower::mesh::{self, Records};
+use machine::lower::mesh::{self, Launchers, Records};
 use machine::subject::Subject;
 use middle::lower::offsets::sum_of_steps;
 use middle::lower::varyings::Slot;
@@ -21,12 +21,12 @@ pub(super) fn has_stage_buffer(stage: Stage) -> bool {
 /// Leaves a shader that one warp can run, without atomics on the buffer. Fails with what stands in the way.
 pub(super) fn fit_to_warp(passes: &mut Passes) -> Result<(), &'static str> {
     if passes.shader.info.local_size().iter().product::<u32>() > one_warp::MAX_INVOCATIONS {
-        return Err("more than 128 invocations in a task or mesh workgroup");
+        return Err("more than 256 invocations in a task or mesh workgroup");
     }
     let is_in_buffer = |shader: &Shader, atomic: Value| {
         matches!(shader.pointee(shader.function.args(atomic)[0]).mode, Mode::Shared | Mode::TaskPayload)
     };
-    passes.run("nvidia_lower_meshes", mesh::make_explicit);
+    passes.run("nvidia_lower_meshes", |shader| mesh::make_explicit(shader, Launchers::First));
     passes.run("nvidia_lower_buffer_atomics", |shader| middle::lower::atomics_in_turn(shader, is_in_buffer));
     passes.run("nvidia_fold_warps", one_warp::fold);
     Ok(())
@@ -86,7 +86,6 @@ impl Context {
         self.write_stage_buffer(b, Part::Map, stage_buffer::PRIMITIVE_COUNT, both);
     }
 
-    /// All invocations have the same counts, so any of them may write those.
     pub(super) fn launch_meshes(&mut self, b: &mut Builder, counts: &[Value]) {
         self.about(b, Subject::Abi("the mesh workgroups are launched"));
         let total = expr!(b, (imul (imul {counts[0]} {counts[1]}) {counts[2]}));

@@ -9,8 +9,8 @@ use ir::*;
 use nvidia_isa::WARP_SIZE;
 use rustc_hash::FxHashMap;
 
-/// The least that Vulkan allows.
-pub(super) const MAX_INVOCATIONS: u32 = 128;
+/// That makes eight copies of the code.
+pub(super) const MAX_INVOCATIONS: u32 = 256;
 
 /// Which warp reads a system value. It is in a decoration that no built-in input has a use for.
 pub(super) fn warp_of(decorations: &Decorations) -> u32 {
