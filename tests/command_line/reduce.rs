@@ -10,7 +10,7 @@ const MARCH: &str = include_str!("../../www/examples/raymarch.frag");
 #[test]
 fn a_refused_shader_shrinks_to_what_is_refused() {
     let text = "\u{feff}#version 450\r
-#extension GL_ARB_shader_clock : require\r
+#extension GL_EXT_shader_realtime_clock : require\r
 /* café */ uniform float gain; // unused\r
 #ifdef MISSING\r
 #error no\r
@@ -20,7 +20,7 @@ out vec4 colour;\r
 float wave(float x) { for (int i = 0; i < 4; i++) x = sin(x * gain); return x; }\r
 void main() {\r
     float a = wave(gl_FragCoord.x);\r
-    if (a > 0.5) { colour = vec4(a, a * 2.0 + float(clock2x32ARB().x), 0.0, 1.0); } else { discard; }\r
+    if (a > 0.5) { colour = vec4(a, a * 2.0 + float(clockRealtime2x32EXT().x), 0.0, 1.0); } else { discard; }\r
 }\r\n";
     let here = folder(&[("a.frag", text)]);
     let reduced = run(&here, "reduce a.frag --target dg2 --message clock -o small", "");
@@ -30,7 +30,7 @@ void main() {\r
     assert!(small.len() < 40, "{small}");
 
     let small = run(&here, "reduce a.frag --target dg2 --message support", "").out;
-    assert!(small.contains("clock2x32ARB()") && !small.contains("wave") && !small.contains("#if"), "{small}");
+    assert!(small.contains("clockRealtime2x32EXT()") && !small.contains("wave") && !small.contains("#if"), "{small}");
     assert!(small.len() < 150, "{small}");
 }
 

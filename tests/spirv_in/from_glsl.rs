@@ -219,6 +219,11 @@ fn instructions_are_mapped_to_the_embedded_source_or_the_disassembly() {
         assert_eq!(line_of(&module, "v_sqrt_f32").trim(), "float root = sqrt(x);", "{debug_information:?}");
         assert_eq!(line_of(&module, "v_exp_f32").trim(), "y = exp2(root);", "{debug_information:?}");
     }
+    let mut later_revision = glslang("a.frag", text, &["-gVS"]).unwrap();
+    let name = later_revision.windows(10).position(|bytes| bytes == b"DebugInfo.").unwrap();
+    later_revision[name..name + 13].copy_from_slice(b"DebugInfo.102");
+    assert_eq!(line_of(&later_revision, "v_sqrt_f32").trim(), "float root = sqrt(x);");
+
     let module = glslang("a.frag", text, &[]).unwrap();
     assert!(line_of(&module, "v_sqrt_f32").contains("Sqrt"));
 }

@@ -1,6 +1,6 @@
 //! Gives each instruction a span: the line of the embedded source that it came from, or its own line in a disassembly.
 //!
-//! There are two ways to embed a source. The core has `OpSource` and `OpLine`, and `NonSemantic.Shader.DebugInfo.100`
+//! There are two ways to embed a source. The core has `OpSource` and `OpLine`, and `NonSemantic.Shader.DebugInfo`
 //! has `DebugSource` and `DebugLine`. Debug information that is damaged is passed over, as it changes no result.
 
 use rustc_hash::FxHashMap;

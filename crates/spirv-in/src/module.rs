@@ -337,7 +337,8 @@ fn instruction_set(name: &str) -> Result<InstructionSet> {
         "GLSL.std.450" => InstructionSet::Glsl,
         "SPV_AMD_shader_trinary_minmax" => InstructionSet::TrinaryMinMax,
         "NonSemantic.DebugPrintf" => InstructionSet::Printf,
-        "NonSemantic.Shader.DebugInfo.100" => InstructionSet::DebugInfo,
+        // The name ends in a revision, and each revision only adds to the last.
+        _ if name.starts_with("NonSemantic.Shader.DebugInfo.") => InstructionSet::DebugInfo,
         "OpenCL.DebugInfo.100" | "DebugInfo" => InstructionSet::Ignored,
         _ if name.starts_with("NonSemantic.") => InstructionSet::Ignored,
         _ => return Err(Fault::not_offered(format_args!("the instruction set `{name}`"))),
