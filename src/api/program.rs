@@ -74,6 +74,7 @@ impl<'a> Reader<'a> {
         }
     }
 
+    #[cfg(any(feature = "tools", target_arch = "wasm32"))]
     pub fn at_level(self, debug_level: DebugLevel) -> Self {
         Self { debug_level, ..self }
     }

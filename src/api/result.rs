@@ -152,13 +152,18 @@ impl<'a> Locations<'a> {
 
     /// For each line, its index in the list.
     pub fn of_lines(&mut self, listing: &Listing) -> Vec<Option<u32>> {
+        self.indices.reserve(listing.spans.len() / 4);
         let mut index = |span: Span| {
             *self.indices.entry(span).or_insert_with(|| {
                 self.list.push(Location::of(span, self.sources)?);
                 Some(self.list.len() as u32 - 1)
             })
         };
-        listing.spans.iter().map(|span| span.and_then(&mut index)).collect()
+        let mut indices = Vec::with_capacity(listing.spans.len());
+        for run in listing.spans.chunk_by(PartialEq::eq) {
+            indices.extend(std::iter::repeat_n(run[0].and_then(&mut index), run.len()));
+        }
+        indices
     }
 }
 

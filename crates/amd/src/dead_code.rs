@@ -8,9 +8,10 @@ use crate::mir::{Code, Inst, Operand};
 
 pub fn remove_dead_code(code: &mut Code) {
     code.count_uses();
+    let inst_count = code.inst_count();
     let uses = &mut code.uses;
     // One flag for each instruction of a block, the first on top.
-    let mut is_live = Vec::new();
+    let mut is_live = Vec::with_capacity(inst_count);
     for &block in code.layout.iter().rev() {
         let insts = &mut code.blocks[block].insts;
         // SCC is never live from one block to another.

@@ -34,7 +34,7 @@ pub fn assembly(program: &Program, sources: &SourceMap) -> Assembly {
         labels,
         comments: Comments::new(";", &program.shader, &program.subjects, sources),
         offset: 0,
-        out: Listing::default(),
+        out: Listing::for_instructions(program.lines.len()),
         instructions: Vec::new(),
         live_vgprs: Vec::new(),
         live_sgprs: Vec::new(),
@@ -96,7 +96,8 @@ impl Writer<'_> {
             origin: line.origin,
         });
         self.offset += 4 * self.program.generation.isa.size_in_dwords(instruction) as u32;
-        _ = write!(self.out.text, "    {text}");
+        self.out.text.push_str("    ");
+        _ = text.append_to(&mut self.out.text);
         self.out.text.push_str(comment);
         self.out.end_line(span);
     }

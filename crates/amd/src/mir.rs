@@ -107,6 +107,7 @@ pub struct Inst {
 }
 
 impl Inst {
+    #[inline]
     pub fn new(opcode: Opcode, defs: &[Operand], srcs: &[Operand], origin: OriginId) -> Self {
         Self {
             opcode,

@@ -21,7 +21,7 @@ use crate::type_names::builtin_type;
 pub fn classify(unit: &mut Preprocessed, names: &Names, types: &mut Types, report: &mut Report) {
     let mut dialect = unit.dialect;
     let mut changes = unit.extension_changes.iter().peekable();
-    let mut known = SideTable::<Name, Option<Kind>>::default();
+    let mut known = SideTable::<Name, Option<Kind>>::with_len(names.count());
     for (position, token) in unit.tokens.iter_mut().enumerate() {
         while let Some(change) = changes.next_if(|change| change.position <= position) {
             dialect.extensions = change.enabled;
@@ -47,6 +47,10 @@ pub fn classify(unit: &mut Preprocessed, names: &Names, types: &mut Types, repor
 fn classify_word(word: &str, span: Span, dialect: &Dialect, types: &mut Types, report: &mut Report) -> Option<Kind> {
     if dialect.version.es && word.len() > SHORT_TOKEN_LENGTH {
         report.error(span, format!("this is longer than the limit of {SHORT_TOKEN_LENGTH} characters"));
+    }
+    // Every word of the language starts with a small letter, and is longer than that.
+    if !matches!(word.as_bytes(), [b'a'..=b'z', _, ..]) {
+        return None;
     }
     let (kind, gate) = if let Ok(keyword) = word.parse::<Keyword>() {
         (Kind::Keyword(keyword), keyword.gate())

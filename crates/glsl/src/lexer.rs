@@ -34,7 +34,7 @@ impl Lexer {
         Self { file, text, base: sources.span(file).start, position, counted: LineMark { position: 0, line: 1 } }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, names: &mut Names, report: &mut Report) -> Token {
         self.skip_blanks(report);
         let start = self.position;
@@ -90,7 +90,7 @@ impl Lexer {
     }
 
     /// Skips spaces, comments and continued lines, but not the end of a line.
-    #[inline]
+    #[inline(always)]
     fn skip_blanks(&mut self, report: &mut Report) {
         loop {
             let bytes = self.text.as_bytes();
@@ -104,6 +104,7 @@ impl Lexer {
         }
     }
 
+    #[inline(never)]
     fn skip_line_comment(&mut self, report: &mut Report) {
         let start = self.position;
         self.position = line_end(self.text.as_bytes(), start);
@@ -125,6 +126,7 @@ impl Lexer {
         report.add(Diagnostic::warning(span, message).with_note(None, hint));
     }
 
+    #[inline(never)]
     fn skip_block_comment(&mut self, report: &mut Report) {
         let start = self.position;
         let inside = &self.text.as_bytes()[start + 2..];
@@ -237,7 +239,7 @@ enum Class {
 }
 
 impl Class {
-    #[inline]
+    #[inline(always)]
     fn kind(self, text: &str, names: &mut Names) -> Kind {
         match self {
             Self::Identifier => Kind::Identifier(names.intern(text)),
@@ -319,6 +321,7 @@ fn string_length(bytes: &[u8]) -> Option<usize> {
     None
 }
 
+#[inline(always)]
 fn punctuator(bytes: &[u8]) -> Option<(Punct, usize)> {
     use BinaryOp::*;
     let one = |punct| (punct, 1);

@@ -12,6 +12,9 @@ handle! {
     Name
 }
 
+/// Few programs spell more names than this.
+const USUAL_COUNT: usize = 800;
+
 pub struct Names {
     text: String,
     /// Where each name starts in `text`, and where the last one ends.
@@ -26,8 +29,10 @@ impl Names {
     pub const MAIN: Name = Name(2);
 
     pub fn new() -> Self {
+        let mut bounds = Vec::with_capacity(USUAL_COUNT);
+        bounds.push(0);
         let mut names =
-            Self { text: String::with_capacity(8192), bounds: vec![0], table: HashTable::with_capacity(800) };
+            Self { text: String::with_capacity(8192), bounds, table: HashTable::with_capacity(USUAL_COUNT) };
         for text in ["", "defined", "main"] {
             names.intern(text);
         }
@@ -35,23 +40,34 @@ impl Names {
     }
 
     pub fn intern(&mut self, text: &str) -> Name {
-        if let Some(name) = self.find(text) {
-            return name;
-        }
+        let hash = hash(text);
+        self.find_hashed(text, hash).unwrap_or_else(|| self.add(text, hash))
+    }
+
+    fn add(&mut self, text: &str, its_hash: u64) -> Name {
         let name = Name::new(self.bounds.len() - 1);
         self.text.push_str(text);
         self.bounds.push(self.text.len() as u32);
         let Self { text: all, bounds, table } = self;
-        table.insert_unique(hash(text), name, |&other| hash(spelling(all, bounds, other)));
+        table.insert_unique(its_hash, name, |&other| hash(spelling(all, bounds, other)));
         name
     }
 
     /// The name, if any source has spelled it.
     pub fn find(&self, text: &str) -> Option<Name> {
+        self.find_hashed(text, hash(text))
+    }
+
+    #[inline]
+    fn find_hashed(&self, text: &str, hash: u64) -> Option<Name> {
         let bytes = |name: Name| {
             &self.text.as_bytes()[self.bounds[name.index()] as usize..self.bounds[name.index() + 1] as usize]
         };
-        self.table.find(hash(text), |&name| bytes(name) == text.as_bytes()).copied()
+        self.table.find(hash, |&name| bytes(name) == text.as_bytes()).copied()
+    }
+
+    pub fn count(&self) -> usize {
+        self.bounds.len() - 1
     }
 }
 

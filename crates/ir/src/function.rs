@@ -4,6 +4,7 @@
 //! innermost `loop` and `continue` repeats it. Their operands become the results of the `if`, the results of the
 //! loop and the loop's parameters; no value leaves a region any other way, so a definition always precedes its uses.
 
+use std::hint::select_unpredictable;
 use std::ops::{Index, IndexMut, Range};
 
 use bitflags::bitflags;
@@ -247,6 +248,32 @@ impl Function {
         match inst.args.get_mut(..usize::from(inst.arg_count)) {
             Some(inline) => inline,
             None => self.operands.get_mut(pooled).unwrap_or_default(),
+        }
+    }
+
+    /// Visits the operands, and then `filler` as often as makes three visits. For a walk that does little else, that is
+    /// quicker than [`Self::args`]: the processor cannot predict how many operands the next instruction has.
+    #[inline(always)]
+    pub fn for_each_arg_or(&self, value: Value, filler: Value, mut visit: impl FnMut(Value)) {
+        let inst = &self[value];
+        if inst.arg_count == POOLED {
+            return self.args(value).iter().copied().for_each(visit);
+        }
+        for (&arg, position) in inst.args.iter().zip(0..) {
+            visit(select_unpredictable(position < inst.arg_count, arg, filler));
+        }
+    }
+
+    /// Replaces each operand. To save a branch, `map` is also given stale values, and what it makes of them is ignored.
+    #[inline(always)]
+    pub(crate) fn map_args(&mut self, value: Value, map: impl Fn(Value) -> Value) {
+        let inst = &mut self.insts[value];
+        if inst.arg_count == POOLED {
+            for arg in &mut self.operands[inst.pooled_args()] {
+                *arg = map(*arg);
+            }
+        } else {
+            inst.args = inst.args.map(map);
         }
     }
 

@@ -47,9 +47,7 @@ impl Forwarding {
 
     #[inline]
     pub fn resolve_args(&self, function: &mut Function, value: Value) {
-        for arg in function.args_mut(value).iter_mut() {
-            *arg = self.resolve(*arg);
-        }
+        function.map_args(value, |arg| self.resolve(arg));
     }
 }
 
@@ -110,10 +108,12 @@ impl<'a> Rewriter<'a> {
     fn instructions(&mut self, b: &mut Builder, mut values: &[Value]) {
         loop {
             let (skipped, rest) = values.split_at((self.count_skipped)(b.function(), values));
-            for &value in skipped {
-                self.resolve_args(b, value);
-                b.keep(value);
+            if !self.forwarding.0.is_empty() {
+                for &value in skipped {
+                    self.forwarding.resolve_args(&mut b.shader.function, value);
+                }
             }
+            b.insts.extend(skipped.iter().copied());
             let Some((&value, rest)) = rest.split_first() else { return };
             self.resolve_args(b, value);
             self.offer(b, value);
@@ -153,6 +153,11 @@ impl<'a> Rewriter<'a> {
     }
 }
 
+/// What a pass seldom outgrows, when it rebuilds a region of this length.
+fn room_for(length: usize) -> usize {
+    length + length / 2 + 32
+}
+
 /// For walks, this one and those that passes write for themselves.
 impl Builder<'_> {
     /// Makes new instructions stand in for `value`: from the same source, and as exact.
@@ -170,7 +175,7 @@ impl Builder<'_> {
 
     /// Empties the region being built, and gives what it held.
     pub fn take_instructions(&mut self) -> Vec<Value> {
-        let room = Vec::with_capacity(self.insts.len());
+        let room = Vec::with_capacity(room_for(self.insts.len()));
         std::mem::replace(&mut self.insts, room)
     }
 
@@ -226,6 +231,7 @@ impl Builder<'_> {
     pub fn rebuild<T>(&mut self, region: RegionId, build: impl FnOnce(&mut Self, &[Value]) -> T) -> T {
         let mut values = std::mem::take(&mut self.shader.function.regions[region]);
         let outer = std::mem::replace(&mut self.insts, self.spare.pop().unwrap_or_default());
+        self.insts.reserve(room_for(values.len()));
         let built = build(self, &values);
         // Copy back into the region's own allocation, so that the regions stay in program order in memory.
         let mut new = std::mem::replace(&mut self.insts, outer);

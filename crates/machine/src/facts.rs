@@ -93,10 +93,11 @@ impl<K: Knowledge> Analyser<'_, K> {
             Imm::Index(_) if !self.target.reads_components(value) => 0,
             _ => 0xf,
         };
-        for &arg in self.function.args(value) {
-            self.facts[arg].uses += 1;
-            self.facts[arg].components |= components;
-        }
+        self.function.for_each_arg_or(value, value, |arg| {
+            let is_operand = arg != value;
+            self.facts[arg].uses += u32::from(is_operand);
+            self.facts[arg].components |= components * u8::from(is_operand);
+        });
     }
 
     fn bounds(&self, value: Value) -> Bounds {

@@ -3,7 +3,10 @@
 use std::hash::Hash;
 
 use ir::{Function, Imm, Inst, Op, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+/// Few shaders have more different intrinsics.
+const USUAL_COUNT: usize = 56;
 
 /// Equal intrinsics get equal numbers, so that value numbering sees them as such.
 pub struct Intrinsics<T> {
@@ -13,7 +16,10 @@ pub struct Intrinsics<T> {
 
 impl<T> Default for Intrinsics<T> {
     fn default() -> Self {
-        Self { list: Vec::new(), numbers: FxHashMap::default() }
+        Self {
+            list: Vec::with_capacity(USUAL_COUNT),
+            numbers: FxHashMap::with_capacity_and_hasher(USUAL_COUNT, FxBuildHasher),
+        }
     }
 }
 

@@ -5,6 +5,8 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+const USUAL_LINE_LENGTH: usize = 20;
+
 /// A range of bytes in the files of one compile, which are numbered as if laid end to end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Span {
@@ -145,7 +147,8 @@ impl File {
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let bytes = self.text.as_bytes();
-            let mut starts = vec![0];
+            let mut starts = Vec::with_capacity(bytes.len() / USUAL_LINE_LENGTH + 1);
+            starts.push(0);
             for end in memchr::memchr2_iter(b'\n', b'\r', bytes) {
                 let is_half_of_crlf = bytes[end..].starts_with(b"\r\n");
                 if !is_half_of_crlf {

@@ -80,7 +80,7 @@ pub(super) fn inline_value(code: u16, ty: Type) -> Option<u64> {
 }
 
 /// An inline constant as the assembler spells it.
-pub(super) fn write_inline(f: &mut std::fmt::Formatter<'_>, code: u16, ty: Type) -> std::fmt::Result {
+pub(super) fn write_inline(f: &mut impl std::fmt::Write, code: u16, ty: Type) -> std::fmt::Result {
     match code.checked_sub(FIRST_FLOAT).map(|index| &FLOATS[usize::from(index)]) {
         Some(float) if ty.is_64_bit() => write!(f, "{:?}", f64::from_bits(float.double)),
         Some(float) => write!(f, "{:?}", f32::from_bits(float.single)),

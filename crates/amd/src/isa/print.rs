@@ -1,6 +1,6 @@
 //! Instructions to text, in the syntax of LLVM's assembler.
 
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Display, Formatter, Write};
 
 use super::constant::{inline_code, literal_dword, write_inline};
 use super::layout::{Layout, Slot};
@@ -28,17 +28,17 @@ impl<'a> Text<'a> {
     pub fn with_label(self, label: &'a dyn Display) -> Self {
         Self { label: Some(label), ..self }
     }
-}
 
-impl Display for Text<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Some(halves) = self.instruction.halves() else {
-            return Printer { f, isa: self.isa, instruction: self.instruction, wave: self.wave, separator: " " }
-                .print(self.label);
+    /// Quicker than formatting, which a listing of thousands of lines would spend most of its time on.
+    pub fn append_to(&self, out: &mut String) -> fmt::Result {
+        let Self { isa, instruction, wave, label } = *self;
+        let Some(halves) = instruction.halves() else {
+            return Printer { out, isa, instruction, wave, separator: " " }.print(label);
         };
-        for (half, lead) in halves.iter().zip(["v_dual_", " :: v_dual_"]) {
-            write!(f, "{lead}{}", self.isa.mnemonic(half.opcode).trim_start_matches("v_"))?;
-            let mut printer = Printer { f, isa: self.isa, instruction: half, wave: self.wave, separator: " " };
+        for (half, lead) in halves.iter().zip(["v_dual", " :: v_dual"]) {
+            out.push_str(lead);
+            out.push_str(isa.mnemonic(half.opcode).trim_start_matches('v'));
+            let mut printer = Printer { out, isa, instruction: half, wave, separator: " " };
             printer.def(0)?;
             // A pair leaves out the VCC of `v_cndmask_b32`.
             for index in 0..half.written_srcs() {
@@ -51,8 +51,16 @@ impl Display for Text<'_> {
     }
 }
 
-struct Printer<'a, 'f> {
-    f: &'a mut Formatter<'f>,
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut text = String::new();
+        self.append_to(&mut text)?;
+        f.write_str(&text)
+    }
+}
+
+struct Printer<'a> {
+    out: &'a mut String,
     isa: &'a Isa,
     instruction: &'a Instruction,
     wave: WaveSize,
@@ -60,10 +68,10 @@ struct Printer<'a, 'f> {
     separator: &'static str,
 }
 
-impl<'a> Printer<'a, '_> {
+impl<'a> Printer<'a> {
     fn print(&mut self, label: Option<&dyn Display>) -> fmt::Result {
         let opcode = self.instruction.opcode;
-        self.f.write_str(self.isa.mnemonic(opcode))?;
+        self.out.write_str(self.isa.mnemonic(opcode))?;
         match opcode.format() {
             Format::Sop1 if opcode == Opcode::s_sendmsg_rtn_b64 => self.answered_message(),
             Format::Sop1 if opcode == Opcode::s_barrier_signal => self.barrier(),
@@ -92,28 +100,28 @@ impl<'a> Printer<'a, '_> {
     }
 
     fn separate(&mut self) -> fmt::Result {
-        self.f.write_str(std::mem::replace(&mut self.separator, ", "))
+        self.out.write_str(std::mem::replace(&mut self.separator, ", "))
     }
 
     fn operand(&mut self, operand: impl Display) -> fmt::Result {
         self.separate()?;
-        operand.fmt(self.f)
+        write!(self.out, "{operand}")
     }
 
     fn flag(&mut self, name: &str, is_set: bool) -> fmt::Result {
-        if is_set { write!(self.f, " {name}") } else { Ok(()) }
+        if is_set { write!(self.out, " {name}") } else { Ok(()) }
     }
 
     fn number(&mut self, name: &str, value: i32) -> fmt::Result {
-        if value != 0 { write!(self.f, " {name}:{value}") } else { Ok(()) }
+        if value != 0 { write!(self.out, " {name}:{value}") } else { Ok(()) }
     }
 
     fn bit_list(&mut self, name: &str, bits: u8, count: usize) -> fmt::Result {
-        write!(self.f, " {name}:[{}", bits & 1)?;
+        write!(self.out, " {name}:[{}", bits & 1)?;
         for index in 1..count {
-            write!(self.f, ",{}", bits >> index & 1)?;
+            write!(self.out, ",{}", bits >> index & 1)?;
         }
-        self.f.write_str("]")
+        self.out.write_str("]")
     }
 
     fn operands(&mut self) -> fmt::Result {
@@ -130,7 +138,8 @@ impl<'a> Printer<'a, '_> {
 
     fn def(&mut self, index: usize) -> fmt::Result {
         let reg = self.instruction.defs[index];
-        self.operand(reg.range(self.instruction.def_dwords(index, self.wave)))?;
+        self.separate()?;
+        reg.range(self.instruction.def_dwords(index, self.wave)).write_to(self.out)?;
         self.half_suffix(reg, self.instruction.def_type(index), Modifiers::OPSEL_DEF)
     }
 
@@ -140,7 +149,7 @@ impl<'a> Printer<'a, '_> {
         if !is_half || self.instruction.opcode.has(Flags::MIXED) {
             return Ok(());
         }
-        self.f.write_str(if is_high { ".h" } else { ".l" })
+        self.out.write_str(if is_high { ".h" } else { ".l" })
     }
 
     fn src(&mut self, index: usize) -> fmt::Result {
@@ -160,26 +169,26 @@ impl<'a> Printer<'a, '_> {
         if open.is_empty() {
             return self.bare_src(index);
         }
-        self.f.write_str(open)?;
+        self.out.write_str(open)?;
         self.bare_src(index)?;
-        self.f.write_str(close)
+        self.out.write_str(close)
     }
 
     fn bare_src(&mut self, index: usize) -> fmt::Result {
         let ty = self.instruction.src_type(index);
         match self.instruction.srcs[index] {
             Src::Reg(reg) => {
-                reg.range(self.instruction.src_dwords(index, self.wave)).fmt(self.f)?;
+                reg.range(self.instruction.src_dwords(index, self.wave)).write_to(self.out)?;
                 self.half_suffix(reg, ty, 1 << index.min(2))
             }
             Src::Const(Bits(bits)) => match inline_code(bits, ty) {
-                Some(code) if self.instruction.fixed_literal() != Some(index) => write_inline(self.f, code, ty),
+                Some(code) if self.instruction.fixed_literal() != Some(index) => write_inline(self.out, code, ty),
                 _ if ty == Type::F64 && f64::from_bits(bits).is_finite() => {
-                    write!(self.f, "{:?}", f64::from_bits(bits))
+                    write!(self.out, "{:?}", f64::from_bits(bits))
                 }
-                _ => write!(self.f, "{:#x}", literal_dword(bits, ty)),
+                _ => write!(self.out, "{:#x}", literal_dword(bits, ty)),
             },
-            Src::Off => self.f.write_str("off"),
+            Src::Off => self.out.write_str("off"),
         }
     }
 
@@ -210,7 +219,7 @@ impl<'a> Printer<'a, '_> {
     /// The barrier's number is an inline constant.
     fn barrier(&mut self) -> fmt::Result {
         self.separate()?;
-        write_inline(self.f, self.instruction.modifiers.imm, Type::B32)
+        write_inline(self.out, self.instruction.modifiers.imm, Type::B32)
     }
 
     fn answered_message(&mut self) -> fmt::Result {
@@ -241,7 +250,7 @@ impl<'a> Printer<'a, '_> {
         let Instruction { opcode, modifiers, .. } = self.instruction;
         // The assembler also takes the shortest form, so only the long one needs saying.
         if self.isa.chosen_format(self.instruction) != self.isa.shortest_format(*opcode) {
-            self.f.write_str(if modifiers.dpp.is_some() { "_e64_dpp" } else { "_e64" })?;
+            self.out.write_str(if modifiers.dpp.is_some() { "_e64_dpp" } else { "_e64" })?;
         }
         self.operands()?;
         if opcode.format() == Format::Vop3p {
@@ -252,10 +261,10 @@ impl<'a> Printer<'a, '_> {
         self.flag("clamp", modifiers.clamp)?;
         self.flag(modifiers.omod.name(), modifiers.omod != Omod::None)?;
         if opcode.format() == Format::Vinterp {
-            write!(self.f, " wait_exp:{}", modifiers.wait)?;
+            write!(self.out, " wait_exp:{}", modifiers.wait)?;
         }
         if let Some(dpp) = modifiers.dpp {
-            write!(self.f, " {dpp}")?;
+            write!(self.out, " {dpp}")?;
         }
         Ok(())
     }
@@ -319,14 +328,14 @@ impl<'a> Printer<'a, '_> {
         self.def(0)?;
         self.attribute()?;
         if self.layout().has(Slot::Constant(1)) {
-            write!(self.f, " wait_va_vdst:{wait} wait_vm_vsrc:1")
+            write!(self.out, " wait_va_vdst:{wait} wait_vm_vsrc:1")
         } else {
-            write!(self.f, " wait_vdst:{wait}")
+            write!(self.out, " wait_vdst:{wait}")
         }
     }
 
     fn export(&mut self) -> fmt::Result {
-        write!(self.f, " {}", self.instruction.modifiers.target)?;
+        write!(self.out, " {}", self.instruction.modifiers.target)?;
         let compr = self.instruction.modifiers.compr;
         for channel in 0..4 {
             self.src(if compr { channel / 2 } else { channel })?;
@@ -381,9 +390,9 @@ impl<'a> Printer<'a, '_> {
         self.src(0)?; // The descriptor.
         self.src(2)?; // The scalar offset.
         match BufferFormat::from_code(modifiers.format) {
-            Some(format) => write!(self.f, " format:[{format}]")?,
+            Some(format) => write!(self.out, " format:[{format}]")?,
             None if self.instruction.opcode.format() == Format::Mtbuf => {
-                write!(self.f, " format:{}", modifiers.format)?
+                write!(self.out, " format:{}", modifiers.format)?
             }
             None => {}
         }
@@ -418,7 +427,7 @@ impl<'a> Printer<'a, '_> {
         if self.instruction.opcode.has(Flags::SAMPLER) {
             self.src(1)?;
         }
-        write!(self.f, " dmask:{:#x} dim:SQ_RSRC_IMG_{}", modifiers.dmask, modifiers.dim.name())?;
+        write!(self.out, " dmask:{:#x} dim:SQ_RSRC_IMG_{}", modifiers.dmask, modifiers.dim.name())?;
         self.flag("unorm", modifiers.unorm && self.layout().has(Slot::Unorm))?;
         self.cache_policy()?;
         self.flag("a16", modifiers.a16)?;
@@ -437,6 +446,6 @@ impl<'a> Printer<'a, '_> {
             let first = group[0].reg().expect("an address is a register");
             self.operand(first.range(group.len() as u16))?;
         }
-        self.f.write_str(if is_list { "]" } else { "" })
+        self.out.write_str(if is_list { "]" } else { "" })
     }
 }

@@ -122,7 +122,13 @@ impl RegRange {
 
 impl fmt::Display for RegRange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let file = if self.first.is_vgpr() { "v" } else { "s" };
+        self.write_to(f)
+    }
+}
+
+impl RegRange {
+    pub(super) fn write_to(self, f: &mut impl fmt::Write) -> fmt::Result {
+        let file = if self.first.is_vgpr() { 'v' } else { 's' };
         let index = self.first.index();
         f.write_str(match (self.first, self.dwords) {
             (Reg::VCC, 1) => "vcc_lo",
@@ -137,8 +143,8 @@ impl fmt::Display for RegRange {
             (first, _) if first.is_ttmp() => return write!(f, "ttmp{}", index - Reg::TTMP0.0),
             (_, 1) => {
                 // The commonest case by far, and quicker than `write!`.
-                f.write_str(file)?;
-                return fmt::Display::fmt(&index, f);
+                f.write_char(file)?;
+                return itoa::Buffer::new().format(index).chars().try_for_each(|digit| f.write_char(digit));
             }
             (_, dwords) => return write!(f, "{file}[{index}:{}]", index + dwords - 1),
         })

@@ -90,7 +90,8 @@ fn order(code: &Code, live: &Liveness, bundles: &Bundles) -> Vec<(u32, TupleId)>
     }
     let mut groups = [arguments, ordinary, whole_wave];
     for group in &mut groups {
-        group.sort_unstable();
+        // They are nearly in order, which the stable sort makes use of.
+        group.sort();
     }
     groups.concat()
 }

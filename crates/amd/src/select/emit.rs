@@ -71,7 +71,15 @@ impl Selector<'_> {
             self.recent.copies.clear();
             self.recent.tuples.clear();
         }
-        self.code.blocks[self.block].insts.push_mut(Inst::new(opcode, defs, srcs, self.origin))
+        // An instruction is large, so it is built in its final place.
+        let inst = self.code.blocks[self.block].insts.push_mut(Inst::new(opcode, &[], &[], self.origin));
+        for &def in defs {
+            inst.defs.push(def);
+        }
+        for &src in srcs {
+            inst.srcs.push(src);
+        }
+        inst
     }
 
     pub fn last(&mut self) -> &mut Inst {

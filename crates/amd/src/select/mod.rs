@@ -46,7 +46,9 @@ pub fn select(
     let function = &shader.function;
     let intrinsics = &lowered.intrinsics;
     let mut code = Code { scratch_bytes: lowered.interface.scratch_bytes, ..Code::new(generation, wave) };
-    let block = code.blocks.push(Block::default());
+    code.temps.reserve(function.placed());
+    let insts = Vec::with_capacity(function.regions[function.body].len());
+    let block = code.blocks.push(Block { insts, ..Block::default() });
     code.layout.push(block);
     let mut selector = Selector {
         function,

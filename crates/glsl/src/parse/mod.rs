@@ -91,6 +91,7 @@ pub fn unit(
 ) -> Parsed {
     classify(&mut unit, names, &mut shader.types, report);
     report.is_abandoned = false;
+    tree.exprs.reserve(unit.tokens.len() / 2);
     let first_variable = tree.variables.len();
     let first_function = tree.functions.len();
     let mut parser = Parser {

@@ -190,7 +190,7 @@ impl Preprocessor<'_> {
     }
 
     /// The next token that is no macro.
-    #[inline]
+    #[inline(always)]
     pub(super) fn expanded(&mut self) -> Result<Token> {
         loop {
             let token = self.unexpanded()?;

@@ -166,16 +166,17 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    #[inline]
+    /// For directives. The loop over the other tokens has a copy of the lexer of its own.
+    #[inline(never)]
     fn lex(&mut self) -> Token {
         self.lexer.next(self.names, self.report)
     }
 
     /// The next token of active text, after any directives before it have been obeyed.
-    #[inline]
+    #[inline(always)]
     fn source_token(&mut self) -> Result<Token> {
         loop {
-            let token = self.lex();
+            let token = self.lexer.next(self.names, self.report);
             match token.kind {
                 Kind::Newline => self.at_line_start = true,
                 Kind::Punct(Punct::Hash) if self.at_line_start => self.directive(token.span)?,

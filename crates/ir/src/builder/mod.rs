@@ -8,6 +8,9 @@ mod memory;
 use super::arena::padded;
 use super::*;
 
+/// Most branches have no more instructions than this.
+const USUAL_REGION_LENGTH: usize = 32;
+
 pub struct Builder<'a> {
     pub shader: &'a mut Shader,
     /// Given to every new instruction.
@@ -165,7 +168,8 @@ impl Builder<'_> {
     fn begin(&mut self, op: Op, args: &[Value]) {
         let id = self.shader.function.controls.push(Control::default());
         let value = self.emit(op, Shape::NONE, Imm::Control(id), args);
-        self.open.push(OpenControl { value, outer: std::mem::take(&mut self.insts) });
+        let outer = std::mem::replace(&mut self.insts, Vec::with_capacity(USUAL_REGION_LENGTH));
+        self.open.push(OpenControl { value, outer });
     }
 
     fn innermost(&self) -> ControlId {

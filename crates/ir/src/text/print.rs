@@ -17,6 +17,11 @@ pub struct Listing {
 }
 
 impl Listing {
+    /// With room for so many instructions, and the comments that go with them.
+    pub fn for_instructions(count: usize) -> Self {
+        Self { text: String::with_capacity(96 * count), spans: Vec::with_capacity(2 * count) }
+    }
+
     /// Ends the line that has been written to `text`.
     pub fn end_line(&mut self, span: Option<Span>) {
         self.text.push('\n');
@@ -58,10 +63,10 @@ fn print_numbering(shader: &Shader, numbering: Numbering, commenter: Commenter) 
         function: &shader.function,
         variables: unique(shader.variables.values().map(|variable| variable.name.as_str())),
         structs: unique(shader.types.structs.values().map(|definition| definition.name.as_str())),
-        numbers: SideTable::default(),
+        numbers: SideTable::with_len(shader.function.insts.len()),
         numbering,
         commenter,
-        out: Listing::default(),
+        out: Listing::for_instructions(shader.function.placed()),
     };
     printer.declarations();
     printer.out.line(None, format_args!(""));
@@ -102,12 +107,23 @@ macro_rules! put {
 
 /// ` (name, name=text)`, or nothing if there are no properties.
 fn parenthesised(properties: Vec<(&str, String)>) -> String {
-    if properties.is_empty() {
-        return String::new();
+    let mut list = String::new();
+    append_parenthesised(&mut list, &properties);
+    list
+}
+
+fn append_parenthesised(out: &mut String, properties: &[(&str, String)]) {
+    for (position, (name, text)) in properties.iter().enumerate() {
+        out.push_str(if position == 0 { " (" } else { ", " });
+        out.push_str(name);
+        if !text.is_empty() {
+            out.push('=');
+            out.push_str(text);
+        }
     }
-    let item = |(name, text): (&str, String)| if text.is_empty() { name.into() } else { format!("{name}={text}") };
-    let items: Vec<String> = properties.into_iter().map(item).collect();
-    format!(" ({})", items.join(", "))
+    if !properties.is_empty() {
+        out.push(')');
+    }
 }
 
 /// What stands before an operand.
@@ -216,12 +232,16 @@ impl Printer<'_> {
     }
 
     /// Much quicker than formatting, which matters for what nearly every line has.
+    #[inline(always)]
     fn word(&mut self, text: &str) {
         self.out.text.push_str(text);
     }
 
     fn number(&mut self, number: u32) {
-        self.word(itoa::Buffer::new().format(number));
+        // In WebAssembly, to copy a string of unknown length is a call out of the module.
+        for digit in itoa::Buffer::new().format(number).bytes() {
+            self.out.text.push(digit.into());
+        }
     }
 
     fn reference(&mut self, value: Value) {
@@ -321,7 +341,8 @@ impl Printer<'_> {
             self.reference(arg);
         }
         self.trailing_operand(value);
-        self.word(&parenthesised(self.properties(value)));
+        let properties = self.properties(value);
+        append_parenthesised(&mut self.out.text, &properties);
     }
 
     /// The immediates that read best as one more operand.

@@ -90,6 +90,12 @@ impl<F: RegisterFile> Default for Temporaries<F> {
 }
 
 impl<F: RegisterFile> Temporaries<F> {
+    pub fn reserve(&mut self, more: usize) {
+        self.tuples.reserve(more);
+        self.units.reserve(more);
+        self.files.reserve(more);
+    }
+
     pub fn create(&mut self, file: F, dwords: u8) -> F::Operand {
         let first = Unit::new(self.units.len());
         let tuple = self.tuples.push(Tuple { file, first, dwords, fixed: None });

@@ -57,8 +57,11 @@ pub fn load_const_to_scalar(shader: &mut Shader) -> bool {
 
 /// Splits the results of `if` and `loop`, and the parameters of `loop`.
 pub fn phis_to_scalar(shader: &mut Shader) -> bool {
-    let body = shader.function.body;
-    if !split_phis(&mut shader.function, body, Vec::new()) {
+    let function = &shader.function;
+    let mut phis = function.controls.values().flat_map(|control| control.params.iter().chain(&control.results));
+    let may_have_vectors = phis.any(|&phi| function.shape(phi).components > 1);
+    let body = function.body;
+    if !may_have_vectors || !split_phis(&mut shader.function, body, Vec::new()) {
         return false;
     }
     // The jumps, and the loops for their first iteration, now pass each component on its own.
@@ -81,6 +84,7 @@ pub fn phis_to_scalar(shader: &mut Shader) -> bool {
 /// the parameters of the loop whose body it is.
 fn split_phis(function: &mut Function, region: RegionId, mut values: Vec<Value>) -> bool {
     let mut progress = !values.is_empty();
+    values.reserve(function.regions[region].len());
     for value in std::mem::take(&mut function.regions[region]) {
         values.push(value);
         let Some(id) = function.control_id(value) else { continue };

@@ -12,7 +12,7 @@ pub fn dead_code(shader: &mut Shader) -> bool {
     let mut marker = Marker {
         shader,
         states: Arena::with_len(function.insts.len()),
-        candidates: Vec::new(),
+        candidates: Vec::with_capacity(function.insts.len() / 2),
         jumps: SideTable::with_len(function.controls.len()),
         stores: SideTable::default(),
         is_read: SideTable::default(),
@@ -165,9 +165,8 @@ impl Marker<'_> {
     #[inline(always)]
     fn mark_operands(&mut self, value: Value) {
         let function = &self.shader.function;
-        for &arg in function.args(value).iter() {
-            self.mark(arg);
-        }
+        // The instruction itself is live already.
+        function.for_each_arg_or(value, value, |arg| self.mark(arg));
         if function[value].op == Op::load_deref {
             self.mark_stores(value);
         }

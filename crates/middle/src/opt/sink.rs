@@ -16,6 +16,7 @@ pub fn sink(shader: &mut Shader, reach: impl Fn(&Function, Value) -> Reach) -> b
     let body = shader.function.body;
     let count = shader.function.insts.len();
     let mut finder = Finder { shader, reach: &reach, positions: Arena::with_len(count), nodes: Arena::default() };
+    finder.nodes.reserve(shader.function.placed() + 1);
     finder.nodes.push(Node::default());
     finder.number(body, NOWHERE, 0);
     finder.find();

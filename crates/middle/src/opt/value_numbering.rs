@@ -61,7 +61,8 @@ impl ValueNumbers {
     pub fn find_or_add(&mut self, function: &Function, value: Value) -> Option<Value> {
         let op = function[value].op;
         let new = Known { value, scope: self.scope };
-        let Some(&newest) = function.args(value).iter().max() else { return self.find_or_hash(function, new) };
+        let Some(&(mut newest)) = function.args(value).first() else { return self.find_or_hash(function, new) };
+        function.for_each_arg_or(value, newest, |arg| newest = newest.max(arg));
         let chain = &mut self.chains[newest];
         let mut next = *chain;
         for _ in 0..MAX_CHAIN {

@@ -23,12 +23,8 @@ impl Census {
             let inst = &function[value];
             let seen = &mut widths[inst.op as usize];
             *seen |= OCCURS | inst.shape.bits;
-            // Float arithmetic has operands as wide as its result, and is most of a shader.
-            if !Op::FLOAT_ARITHMETIC.contains(&inst.op)
-                && let Some(&first) = function.args(value).first()
-            {
-                *seen |= function.shape(first).bits;
-            }
+            let first = *function.args(value).first().unwrap_or(&value);
+            *seen |= function.shape(first).bits;
             flags |= inst.flags;
         });
         Self { widths, flags }

@@ -16,11 +16,12 @@ impl Passes<'_> {
         self.apply(&LOWER_INT_TO_FLOAT);
         self.split_vectors();
         self.simplify_and_unroll(Self::split_vectors);
-        self.apply(&OPT_IDIV_CONST);
-        self.lower_arithmetic();
-        self.apply(&OPT_COPY_PROP_VARS);
-        self.apply(&OPT_LICM);
-        self.clean_up();
+        let mut progress = self.apply(&OPT_IDIV_CONST);
+        progress |= self.lower_arithmetic();
+        progress |= self.apply_each(&[&OPT_COPY_PROP_VARS, &OPT_LICM]);
+        if progress {
+            self.clean_up();
+        }
         self.finish_optimizing();
     }
 
@@ -127,12 +128,14 @@ impl Passes<'_> {
     }
 
     /// Each pass builds only what a later one can lower.
-    fn lower_arithmetic(&mut self) {
-        self.apply_each(&[&LOWER_PACK, &LOWER_ARITHMETIC]);
-        if self.apply_each(&[&LOWER_DOUBLES, &LOWER_BIT_SIZE, &LOWER_INT64]) {
+    fn lower_arithmetic(&mut self) -> bool {
+        let has_replaced_ops = self.apply_each(&[&LOWER_PACK, &LOWER_ARITHMETIC]);
+        let has_changed_widths = self.apply_each(&[&LOWER_DOUBLES, &LOWER_BIT_SIZE, &LOWER_INT64]);
+        if has_changed_widths {
             self.apply(&LOWER_ARITHMETIC);
             self.split_vectors();
         }
+        has_replaced_ops || has_changed_widths
     }
 
     fn lower_hardware_features(&mut self) -> bool {

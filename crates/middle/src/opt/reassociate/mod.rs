@@ -56,18 +56,19 @@ fn is_free(function: &Function, value: Value, op: Op) -> bool {
 impl Forest {
     fn of(function: &Function) -> Self {
         let nodes = SideTable::with_len(function.insts.len());
-        let mut forest = Self { nodes, products: Vec::new(), sums: Vec::new() };
+        let room = function.placed() / 2;
+        let mut forest = Self { nodes, products: Vec::with_capacity(room), sums: Vec::with_capacity(room) };
         let mut position = 0;
         function.walk(function.body, &mut |value| {
             let op = function[value].op;
             let is_boundary = matches!(op, Op::r#if | Op::r#loop | Op::r#yield | Op::r#break | Op::r#continue);
             position += if is_boundary { WINDOW + 1 } else { 1 };
             forest.nodes[value].position = position;
-            for &arg in function.args(value) {
+            function.for_each_arg_or(value, value, |arg| {
                 let node = &mut forest.nodes[arg];
-                node.uses += 1;
+                node.uses += u32::from(arg != value);
                 node.user = value;
-            }
+            });
             if is_free(function, value, Op::fmul) {
                 forest.products.push(value);
             } else if is_free(function, value, Op::fadd) {
