@@ -3,7 +3,7 @@
 use intel_isa::{Instruction, Opcode, Swsb, TokenMode};
 use middle::pipeline::{PassManager, Passes};
 use run::verify::{Finding, Reference, random_job};
-use shaderlens::{Emit, Preset, Request, Source, StageOutput, Target};
+use shaderlens::{Emit, Preset, Request, Source, StageOutput, Target, Verdict};
 
 use crate::iga;
 
@@ -215,6 +215,12 @@ fn what_is_not_offered_is_named() {
             "#version 450\nlayout(rgba8) uniform image2DMS map; out vec4 c; void main() { c = imageLoad(map, ivec2(0), 1); }",
             "multisampled storage images",
         ),
+        (
+            "a.frag",
+            "#version 450\n#extension GL_ARB_sparse_texture2 : require\nlayout(rgba8) uniform image2DMS map; out int code;
+            void main() { vec4 texel; code = sparseImageLoadARB(map, ivec2(0), 1, texel); }",
+            "multisampled storage images",
+        ),
     ] {
         let compiled = shaderlens::compile(&request(name, text));
         let message = format!("the dg2 back end does not support {named}");
@@ -254,4 +260,13 @@ fn a_comparison_takes_a_bias_and_a_least_level_together() {
         uniform sampler2DShadow map; in vec4 at; out float lit;
         void main() { lit = textureClampARB(map, at.xyz, 0.5, at.w); }";
     with_checker("a.frag", text, None, |program, check| assert_eq!(check(&program), Finding::Same));
+}
+
+#[test]
+fn the_high_bits_of_a_stencil_value_are_no_difference() {
+    let text = "#version 450
+        #extension GL_ARB_shader_stencil_export : require
+        void main() { gl_FragStencilRefARB = int(gl_FragCoord.x) + 300; }";
+    let verified = shaderlens::verify(&request("a.frag", text), None);
+    assert_eq!(verified.stages[0].verdict, Verdict::Same, "{}", verified.stages[0].detail);
 }

@@ -190,3 +190,16 @@ fn a_mesh_too_large_for_lds_is_refused() {
         void main() { SetMeshOutputsEXT(1u, 1u); many[0][gl_WorkGroupID.x] = vec4(1.0); }";
     assert!(refusal(shader("mesh", text)).contains("more than 64 KiB"));
 }
+
+#[test]
+fn a_mesh_shader_knows_its_draw() {
+    let text = "layout(local_size_x = 1) in; layout(points, max_vertices = 1, max_primitives = 1) out;
+        void main() {
+            SetMeshOutputsEXT(1, 1);
+            gl_MeshVerticesEXT[0].gl_Position = vec4(gl_DrawIDARB + 1);
+            gl_PrimitivePointIndicesEXT[0] = 0;
+        }";
+    let text = format!("#extension GL_ARB_shader_draw_parameters : require\n{text}");
+    let mesh = json!({"vertices": [{"gl_Position": ([1.0; 4])}], "primitives": [{"gl_PrimitivePointIndicesEXT": [0]}]});
+    expect(shader("mesh", &text), json!({"groups": [1, 1, 1]}), json!({"meshes": [mesh]}));
+}

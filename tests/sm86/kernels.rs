@@ -43,7 +43,8 @@ pub fn kernels() -> Vec<Kernel> {
         ("subgroup", host::subgroup),
         ("scratch", host::scratch),
     ];
-    let sets: [(Compiler, Generation, &[(&str, Expected)]); 3] = [
+    type Named = (&'static str, Expected);
+    let sets: [(Compiler, Generation, &[Named]); 3] = [
         (Compiler::Nvk, Generation::Sm86, &[("images", host::images), ("matrices", host::matrices)]),
         (Compiler::Ptxas, Generation::Sm86, &[("widths", widths)]),
         (Compiler::Ptxas, Generation::Sm90, &[("widths", widths)]),

@@ -66,7 +66,8 @@ pub enum Field {
 
     /// One axis of `gl_LocalInvocationID`, 16 bits for each lane: one register, or two at SIMD32.
     LocalIds(u8),
-    /// The address of the push constants in dwords 0 and 1, and the number of workgroups in dwords 2 to 4.
+    /// The address of the push constants in dwords 0 and 1, and the number of workgroups in dwords 2 to 4. A task or
+    /// mesh shader has the draw's number in dword 5.
     InlineData,
 
     /// One component of `gl_TessCoord`. All three are always there.

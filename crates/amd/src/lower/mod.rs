@@ -32,6 +32,7 @@ use std::collections::BTreeMap;
 use ir::*;
 use link::Destination;
 use machine::lower::memory::Layouts;
+use machine::lower::objects::lower_objects;
 use machine::lower::sparse::SparseLookups;
 use middle::lower::words::{Words, to_words};
 use middle::lower::{SubgroupOptions, offsets};
@@ -74,7 +75,9 @@ pub fn lower(
 ) -> Result<Lowered, Diagnostic> {
     let stage = passes.shader.stage;
     let mut intrinsics = Intrinsics::default();
-    lower_objects(passes, generation, wave, &mut intrinsics)?;
+    lower_objects(passes, &mut intrinsics, lower_ray_queries, |passes, intrinsics| {
+        cooperative_matrix::lower(passes, generation, wave, intrinsics)
+    })?;
     lower_subgroups(passes, wave);
     let census = *passes.census();
     if census.has(&[Op::deref_atomic, Op::image_deref_atomic]) {
@@ -122,27 +125,9 @@ pub fn lower(
     Ok(lowered)
 }
 
-/// Turns ray queries and cooperative matrices into plain locals, which the optimiser has yet to see.
-fn lower_objects(
-    passes: &mut Passes,
-    generation: &Generation,
-    wave: WaveSize,
-    intrinsics: &mut Intrinsics,
-) -> Result<(), Diagnostic> {
-    let has_queries = passes.census().has_family(Op::RAY_QUERY_OPS);
-    let has_matrices = passes.census().has_family(Op::MATRIX_OPS);
-    if has_queries {
-        passes.run("amd_lower_ray_queries", |shader| {
-            machine::lower::ray_query::lower(shader, &mut ray_query::RayAccelerator(intrinsics))
-        });
-    }
-    if has_matrices {
-        cooperative_matrix::lower(passes, generation, wave, intrinsics)?;
-    }
-    if has_queries || has_matrices {
-        passes.optimize();
-    }
-    Ok(())
+fn lower_ray_queries(passes: &mut Passes, intrinsics: &mut Intrinsics) {
+    let mut accelerator = ray_query::RayAccelerator(intrinsics);
+    passes.run("amd_lower_ray_queries", |shader| machine::lower::ray_query::lower(shader, &mut accelerator));
 }
 
 /// Whether an input or output is copied at the start or the end. What is in a ring or in LDS is read and written in place.

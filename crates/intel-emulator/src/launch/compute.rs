@@ -100,7 +100,9 @@ impl Submission<'_> {
                     locals.chunks(2).map(|pair| word(&pair[0]) | pair.get(1).map_or(0, word) << 16).collect()
                 }
                 Field::InlineData => {
-                    [push_constants as u32, (push_constants >> 32) as u32].into_iter().chain(groups).collect()
+                    let address = [push_constants as u32, (push_constants >> 32) as u32];
+                    let draw_id = 0;
+                    address.into_iter().chain(groups).chain([draw_id]).collect()
                 }
                 _ => Vec::new(),
             })

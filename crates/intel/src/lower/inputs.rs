@@ -95,7 +95,7 @@ impl Context<'_> {
             }
             Builtin::BaseVertex => self.per_lane(b, Field::BaseVertex),
             Builtin::BaseInstance => self.per_lane(b, Field::BaseInstance),
-            Builtin::DrawId => self.per_lane(b, Field::DrawId),
+            Builtin::DrawId if stage == Stage::Vertex => self.per_lane(b, Field::DrawId),
             Builtin::ViewIndex => self.driver_value(b, driver_values::VIEW_INDEX),
 
             Builtin::PrimitiveId if stage == Stage::Geometry => self.per_lane(b, Field::PrimitiveIds),
@@ -118,6 +118,7 @@ impl Context<'_> {
         let size = b.shader.info.local_size();
         Some(match builtin {
             Builtin::NumWorkgroups => self.shared(b, Field::InlineData, 2 + word),
+            Builtin::DrawId => self.shared(b, Field::InlineData, 5),
             Builtin::WorkgroupId => self.workgroup_id(b, word),
             Builtin::LocalInvocationId => self.local_id(b, word),
             Builtin::GlobalInvocationId => {

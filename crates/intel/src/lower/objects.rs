@@ -4,6 +4,7 @@
 
 use intel_isa::{MATRIX_REGISTERS, Type};
 use ir::*;
+use machine::lower::objects::lower_objects;
 use machine::lower::ray_query::{self, Tracer};
 use machine::lower::tiles::{Fragment, TileUnit, Tiled, pack_word};
 use middle::lower::words::to_words;
@@ -17,22 +18,17 @@ use crate::refusal;
 const EXTENT: u32 = MATRIX_REGISTERS as u32;
 
 pub(super) fn lower(passes: &mut Passes, lanes: u32, intrinsics: &mut Intrinsics) -> Result<(), Diagnostic> {
-    let has_queries = passes.census().has_family(Op::RAY_QUERY_OPS);
-    let has_matrices = passes.census().has_family(Op::MATRIX_OPS);
-    if has_queries {
+    let lower_queries = |passes: &mut Passes, intrinsics: &mut Intrinsics| {
         passes.run("intel_lower_ray_queries", |shader| ray_query::lower(shader, &mut Software(intrinsics)));
-    }
-    if has_matrices {
+    };
+    lower_objects(passes, intrinsics, lower_queries, |passes, intrinsics| {
         let mut tiled = Tiled(MatrixEngine { lanes, intrinsics });
         if let Some((span, what)) = tiled.lacking(passes.shader) {
             return Err(refusal(span, &what));
         }
         passes.run("intel_lower_cooperative_matrices", |shader| tiled.lower(shader));
-    }
-    if has_queries || has_matrices {
-        passes.optimize();
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
 struct Software<'a>(&'a mut Intrinsics);

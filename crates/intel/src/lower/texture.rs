@@ -91,6 +91,8 @@ impl Context<'_> {
             let texel = self.texture(b, code, self.sparse.texel_shape(b.function(), code));
             self.sparse.share(code, texel);
             texel
+        } else if b.shader.image_type(args[0]).multisampled {
+            return self.unsupported(b, code, "multisampled storage images");
         } else {
             let surface = self.surface_of(b, args[0]);
             let coordinates = b.channels(args[1]).into_iter().collect();

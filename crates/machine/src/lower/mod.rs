@@ -4,6 +4,7 @@ pub mod alu;
 pub mod halves;
 pub mod memory;
 pub mod mesh;
+pub mod objects;
 pub mod ray_query;
 pub mod sampling;
 pub mod sparse;

@@ -3,6 +3,7 @@
 //! The open driver does not use the ray-tracing cores, and their instructions are not public, so a query is ordinary code.
 
 use ir::*;
+use machine::lower::objects::lower_objects;
 use machine::lower::ray_query::{self, Tracer};
 use machine::lower::tiles::{Fragment, TileUnit, Tiled, pack_word};
 use middle::pipeline::Passes;
@@ -17,22 +18,17 @@ pub(super) fn lower(
     generation: Generation,
     intrinsics: &mut Intrinsics,
 ) -> Result<(), Diagnostic> {
-    let has_queries = passes.census().has_family(Op::RAY_QUERY_OPS);
-    let has_matrices = passes.census().has_family(Op::MATRIX_OPS);
-    if has_queries {
+    let lower_queries = |passes: &mut Passes, intrinsics: &mut Intrinsics| {
         passes.run("nvidia_lower_ray_queries", |shader| ray_query::lower(shader, &mut Software(intrinsics)));
-    }
-    if has_matrices {
+    };
+    lower_objects(passes, intrinsics, lower_queries, |passes, intrinsics| {
         let mut tiled = Tiled(TensorCores(intrinsics));
         if let Some((span, what)) = tiled.lacking(passes.shader) {
             return Err(refusal(generation, span, &what));
         }
         passes.run("nvidia_lower_cooperative_matrices", |shader| tiled.lower(shader));
-    }
-    if has_queries || has_matrices {
-        passes.optimize();
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
 struct Software<'a>(&'a mut Intrinsics);

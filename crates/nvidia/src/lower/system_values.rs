@@ -16,6 +16,7 @@ impl Context {
         let builtin = decorations.unlocated_builtin()?;
         Some(match builtin {
             Builtin::ViewIndex => self.root_word(b, root::VIEW_INDEX),
+            Builtin::DrawId => self.root_word(b, root::DRAW_INDEX),
             Builtin::SubgroupSize => b.word(LANES.into()),
             Builtin::SubgroupInvocationId => self.special(b, Special::LaneId),
             _ => match b.shader.stage {
@@ -40,7 +41,6 @@ impl Context {
             }
             Builtin::BaseVertex => self.root_word(b, root::BASE_VERTEX),
             Builtin::BaseInstance => self.root_word(b, root::BASE_INSTANCE),
-            Builtin::DrawId => self.root_word(b, root::DRAW_INDEX),
             _ => return None,
         })
     }

@@ -1,6 +1,6 @@
 //! Everything that a run leaves behind, as one list of typed scalars.
 
-use ir::{Builtin, Channel, Mode, Primitive, Scalar, Shader, Type};
+use ir::{Builtin, Channel, Mode, Primitive, Scalar, Shader, Type, Varying};
 use link::ports::{Capture, named_varyings};
 
 use super::type_map::TypeMap;
@@ -116,9 +116,13 @@ fn fate(shader: &Shader, vertex: Option<&Vertex>) -> u64 {
     vertex.map_or(0, |vertex| 1 + u64::from(has_strips && vertex.starts_strip) + 2 * u64::from(vertex.stream))
 }
 
-/// No target has more than sixteen samples, so the higher bits of a sample mask mean nothing.
-fn meaningful_bits(channel: Channel) -> u32 {
-    if channel == Channel::at(Some(Builtin::SampleMask), 0) { 0xffff } else { u32::MAX }
+/// No target has more than sixteen samples, or a stencil of more than eight bits.
+fn meaningful_bits(Channel(varying, _): Channel) -> u32 {
+    match varying {
+        Varying::Builtin(Builtin::SampleMask, _) => 0xffff,
+        Varying::Builtin(Builtin::FragStencilRef, _) => 0xff,
+        _ => u32::MAX,
+    }
 }
 
 /// For each captured word of the vertex's stream: 1 if it is the output's own, and 0 if not.
