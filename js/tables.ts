@@ -8,13 +8,17 @@ const NONE = 0xffff_ffff;
 
 /** `read` is given the index of each row's first word. */
 function rows<Row>(words: Uint32Array, width: number, read: (at: number) => Row): Row[] {
-  const list: Row[] = [];
-  for (let at = 0; at < words.length; at += width) list.push(read(at));
+  const list = new Array<Row>(words.length / width);
+  for (let row = 0; row < list.length; row++) list[row] = read(row * width);
   return list;
 }
 
-const indices = (words: Uint32Array): (number | null)[] =>
-  rows(words, 1, (at) => (words[at] === NONE ? null : words[at]));
+/** A loop of its own, since these are the longest lists, and a call for each number would be most of their cost. */
+function indices(words: Uint32Array): (number | null)[] {
+  const list = new Array<number | null>(words.length);
+  for (let at = 0; at < words.length; at++) list[at] = words[at] === NONE ? null : words[at];
+  return list;
+}
 
 export function unpack({ compiled, tables }: Packed): Compiled {
   for (const [index, stage] of compiled.stages.entries()) {

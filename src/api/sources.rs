@@ -81,7 +81,8 @@ impl Source {
     }
 
     fn has_extension(&self, wanted: &str) -> bool {
-        self.name.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case(wanted))
+        let Some(dot) = self.name.len().checked_sub(wanted.len() + 1) else { return false };
+        matches!(&self.name.as_bytes()[dot..], [b'.', extension @ ..] if extension.eq_ignore_ascii_case(wanted.as_bytes()))
     }
 
     pub(crate) fn language(&self) -> Language {

@@ -38,11 +38,13 @@ pub fn assemble(lines: &mut [Line], constant_data: &[u32], isa: &Isa) -> Result<
         if let Some(label) = line.label {
             addresses[label] = words.len();
         }
-        for prefix in line.prefixes() {
-            words.push(isa.encode_control(prefix.opcode, prefix.imm));
+        if line.prefix_count() > 0 {
+            words.extend(line.prefixes().map(|prefix| isa.encode_control(prefix.opcode, prefix.imm)));
         }
+        let start = words.len();
         isa.encode(&line.instruction, &mut words)
             .map_err(|error| Diagnostic::error(None, format!("internal error: {error}")))?;
+        line.dwords = (words.len() - start) as u8;
         if let Some(target) = line.target {
             branches.push((words.len() - 1, target));
         }

@@ -4,11 +4,12 @@ use std::fmt::Write;
 
 use ir::{Listing, SideTable};
 use machine::{Assembly, Comments, InstructionPlace};
-use source::{SourceMap, Span};
+use rustc_hash::FxHashMap;
+use source::SourceMap;
 
 use crate::Program;
-use crate::finish::Line;
-use crate::isa::{Format, Instruction, Opcode, Text};
+use crate::finish::{Line, Prefix};
+use crate::isa::{Format, Instruction, Opcode};
 use crate::mir::BlockId;
 
 struct Writer<'a> {
@@ -16,6 +17,8 @@ struct Writer<'a> {
     /// The number that each label is printed with, counting from one in the order of addresses.
     labels: SideTable<BlockId, u32>,
     comments: Comments<'a>,
+    /// The text of each wait and hint so far. The same few come again and again.
+    prefixes: FxHashMap<Prefix, String>,
     /// The byte offset of the next instruction.
     offset: u32,
     out: Listing,
@@ -29,15 +32,17 @@ pub fn assembly(program: &Program, sources: &SourceMap) -> Assembly {
     for (label, number) in program.lines.iter().filter_map(|line| line.label).zip(1..) {
         labels[label] = number;
     }
+    let count = program.stats.instructions as usize;
     let mut writer = Writer {
         program,
         labels,
         comments: Comments::new(";", &program.shader, &program.subjects, sources),
+        prefixes: FxHashMap::default(),
         offset: 0,
         out: Listing::for_instructions(program.lines.len()),
-        instructions: Vec::new(),
-        live_vgprs: Vec::new(),
-        live_sgprs: Vec::new(),
+        instructions: Vec::with_capacity(count),
+        live_vgprs: Vec::with_capacity(count),
+        live_sgprs: Vec::with_capacity(count),
     };
     writer.head();
     for line in &program.lines {
@@ -73,21 +78,29 @@ impl Writer<'_> {
             self.out.line(None, format_args!("BB{}:", self.labels[label]));
         }
         let span = self.comments.heading(&mut self.out, line.origin);
-        for prefix in line.prefixes() {
-            let prefix = prefix.instruction();
-            self.instruction(line, &prefix, span, prefix.display(generation.isa, *wave), "");
+        if line.prefix_count() > 0 {
+            for prefix in line.prefixes() {
+                self.begin_instruction(line, 1);
+                let spell = || prefix.instruction().display(generation.isa, *wave).to_string();
+                self.out.text.push_str(self.prefixes.entry(prefix).or_insert_with(spell));
+                self.out.end_line(span);
+            }
         }
 
+        self.begin_instruction(line, line.dwords);
         let target = line.target.map(|target| format!("BB{}", self.labels[target]));
         let mut text = line.instruction.display(generation.isa, *wave);
         if let Some(target) = &target {
             text = text.with_label(target);
         }
-        let comment = if moves_data(&line.instruction) { self.comments.variables(line.origin) } else { String::new() };
-        self.instruction(line, &line.instruction, span, text, &comment);
+        _ = text.append_to(&mut self.out.text);
+        if moves_data(&line.instruction) {
+            self.out.text.push_str(&self.comments.variables(line.origin));
+        }
+        self.out.end_line(span);
     }
 
-    fn instruction(&mut self, line: &Line, instruction: &Instruction, span: Option<Span>, text: Text, comment: &str) {
+    fn begin_instruction(&mut self, line: &Line, dwords: u8) {
         self.live_vgprs.push(line.live.vgprs.into());
         self.live_sgprs.push(line.live.sgprs.into());
         self.instructions.push(InstructionPlace {
@@ -95,11 +108,8 @@ impl Writer<'_> {
             offset: self.offset,
             origin: line.origin,
         });
-        self.offset += 4 * self.program.generation.isa.size_in_dwords(instruction) as u32;
+        self.offset += 4 * u32::from(dwords);
         self.out.text.push_str("    ");
-        _ = text.append_to(&mut self.out.text);
-        self.out.text.push_str(comment);
-        self.out.end_line(span);
     }
 
     /// The padding and the constant data.

@@ -35,6 +35,14 @@ enum Load {
     Parameter,
 }
 
+/// The loads that cannot pass an instruction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Held {
+    None,
+    Kind(Load),
+    All,
+}
+
 impl Load {
     fn of(inst: &Inst) -> Option<Self> {
         let info = inst.opcode.info();
@@ -57,20 +65,20 @@ impl Load {
         }
     }
 
-    /// Whether it must stay after an instruction, whatever their operands. Scalar loads read only constant memory.
-    fn is_held_by(self, inst: &Inst) -> bool {
+    /// Which loads must stay after an instruction, whatever their operands. Scalar loads read only constant memory.
+    fn held_by(inst: &Inst) -> Held {
         let format = inst.opcode.format();
-        let is_in_same_memory = match self {
-            Self::Shared => format == Format::Ds,
-            Self::Vector => format.is_vmem(),
-            Self::Scalar | Self::Parameter => false,
-        };
-        // A load of the same kind, or a store or an atomic that might change what it reads.
-        let is_ordered = Self::of(inst).map_or(is_in_same_memory, |other| other == self);
         let changes_state = inst.opcode.has(Flags::WRITES_EXEC)
             || inst.defs.iter().any(|&def| matches!(def, Operand::Fixed(_)) && def != Operand::NULL);
         let is_control = inst.opcode.is_control() || format == Format::Exp;
-        is_ordered || changes_state || is_control || inst.opcode.has(Flags::CLOCK)
+        match Self::of(inst) {
+            _ if changes_state || is_control || inst.opcode.has(Flags::CLOCK) => Held::All,
+            Some(load) => Held::Kind(load),
+            // A store or an atomic might change what they read.
+            None if format == Format::Ds => Held::Kind(Self::Shared),
+            None if format.is_vmem() => Held::Kind(Self::Vector),
+            None => Held::None,
+        }
     }
 
     /// Whether an instruction that it depends on can move with it.
@@ -98,6 +106,7 @@ pub fn hoist_loads(code: &mut Code, live_out: &LiveOut, budget: RegCounts) {
         turn: 0,
         order: Vec::new(),
         loads: Vec::new(),
+        holds: Vec::new(),
     };
     for block in code.blocks.values_mut() {
         scheduler.block(&mut block.insts);
@@ -132,14 +141,21 @@ struct Scheduler<'a> {
     order: Vec<usize>,
     /// The kind of each instruction that is a load, by that index.
     loads: Vec<Option<Load>>,
+    /// What each instruction holds back, by that index.
+    holds: Vec<Held>,
 }
 
 impl Scheduler<'_> {
     fn block(&mut self, insts: &mut [Inst]) {
-        self.order.clear();
-        self.order.extend(0..insts.len());
         self.loads.clear();
         self.loads.extend(insts.iter().map(Load::of));
+        if self.loads.iter().all(Option::is_none) {
+            return;
+        }
+        self.holds.clear();
+        self.holds.extend(insts.iter().map(Load::held_by));
+        self.order.clear();
+        self.order.extend(0..insts.len());
         // Samples go first, and take their descriptors and attributes along. Those then get a turn to go further.
         for kinds in [[Load::Vector, Load::Shared], [Load::Scalar, Load::Parameter]] {
             for place in 1..insts.len() {
@@ -153,6 +169,9 @@ impl Scheduler<'_> {
 
     fn hoist(&mut self, insts: &mut [Inst], from: usize, load: Load) {
         let Hoist { to, dependencies, extra } = self.climb(insts, from, load);
+        if to == from {
+            return;
+        }
 
         // The dependencies go above the clause that the load joins. All its descriptors are then live at once.
         let written = dependencies.iter().flat_map(|&place| insts[self.order[place]].written_units());
@@ -182,7 +201,8 @@ impl Scheduler<'_> {
         let mut extra = self.mark_as_moving(&insts[self.order[from]], USES_OF_A_LOAD);
         for place in (from.saturating_sub(load.reach())..from).rev() {
             let inst = &mut insts[self.order[place]];
-            if load.is_held_by(inst) || self.conflicts(inst) {
+            let held = self.holds[self.order[place]];
+            if held == Held::All || held == Held::Kind(load) || self.conflicts(inst) {
                 break;
             }
             if self.feeds(inst) {

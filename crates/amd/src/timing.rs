@@ -1,6 +1,6 @@
 //! How long instructions take, in round figures, with memory that is in the caches.
 
-use crate::isa::{Flags, Format, Opcode, Type, WaveSize};
+use crate::isa::{Flags, Format, Info, Opcode, Type, WaveSize};
 
 const VALU_LATENCY: u32 = 5;
 const TRANSCENDENTAL_LATENCY: u32 = 10;
@@ -19,30 +19,47 @@ pub struct Timing {
     pub latency: u32,
 }
 
+/// For each opcode: its issue and its latency in wave32, and then in wave64.
+static CYCLES: [[[u16; 2]; 2]; Opcode::ALL.len()] = {
+    let mut table = [[[0; 2]; 2]; _];
+    let mut index = 0;
+    while index < table.len() {
+        let narrow = Timing::work_out(Opcode::ALL[index], WaveSize::Wave32);
+        let wide = Timing::work_out(Opcode::ALL[index], WaveSize::Wave64);
+        table[index] = [[narrow.issue as u16, narrow.latency as u16], [wide.issue as u16, wide.latency as u16]];
+        index += 1;
+    }
+    table
+};
+
 impl Timing {
+    #[inline]
     pub fn of(opcode: Opcode, wave: WaveSize) -> Self {
+        let [issue, latency] = CYCLES[opcode as usize][wave as usize];
+        Self { issue: issue.into(), latency: latency.into() }
+    }
+
+    const fn work_out(opcode: Opcode, wave: WaveSize) -> Self {
         let latency = match opcode.format() {
             format if format.is_valu() => return Self::of_valu(opcode, wave),
             format if format.is_vmem() => VECTOR_MEMORY_LATENCY,
             Format::Smem => SCALAR_MEMORY_LATENCY,
             Format::Ds | Format::Ldsdir => LDS_LATENCY,
-            _ if opcode.info().defs.first() == Some(&Type::F32) => SCALAR_FLOAT_LATENCY,
+            _ if matches!(opcode.info().defs, [Type::F32, ..]) => SCALAR_FLOAT_LATENCY,
             _ => SALU_LATENCY,
         };
         Self { issue: 1, latency }
     }
 
-    fn of_valu(opcode: Opcode, wave: WaveSize) -> Self {
-        let def = opcode.info().defs.first();
-        let src = opcode.info().srcs.first();
-        let slow = |issue| Self { issue, latency: issue + VALU_LATENCY };
-        let half = if def == Some(&Type::F64) || src == Some(&Type::F64) {
-            slow(32)
+    const fn of_valu(opcode: Opcode, wave: WaveSize) -> Self {
+        let Info { defs, srcs, .. } = opcode.info();
+        let half = if matches!(defs, [Type::F64, ..]) || matches!(srcs, [Type::F64, ..]) {
+            Self::slow(32)
         } else if opcode.has(Flags::MATRIX) {
             // The work is the same for either size of wave.
-            return slow(32);
-        } else if def == Some(&Type::B64) || opcode.has(Flags::QUARTER_RATE) {
-            slow(4)
+            return Self::slow(32);
+        } else if matches!(defs, [Type::B64, ..]) || opcode.has(Flags::QUARTER_RATE) {
+            Self::slow(4)
         } else if opcode.has(Flags::TRANSCENDENTAL) {
             Self { issue: 1, latency: TRANSCENDENTAL_LATENCY }
         } else {
@@ -53,5 +70,9 @@ impl Timing {
             // The VALU takes the halves of the wave in turn.
             WaveSize::Wave64 => Self { issue: 2 * half.issue, latency: half.issue + half.latency },
         }
+    }
+
+    const fn slow(issue: u32) -> Self {
+        Self { issue, latency: issue + VALU_LATENCY }
     }
 }

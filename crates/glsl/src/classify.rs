@@ -23,12 +23,12 @@ pub fn classify(unit: &mut Preprocessed, names: &Names, types: &mut Types, repor
     let mut changes = unit.extension_changes.iter().peekable();
     let mut known = SideTable::<Name, Option<Kind>>::with_len(names.count());
     for (position, token) in unit.tokens.iter_mut().enumerate() {
-        while let Some(change) = changes.next_if(|change| change.position <= position) {
-            dialect.extensions = change.enabled;
-            known = SideTable::default();
-        }
         match token.kind {
             Kind::Identifier(name) | Kind::Painted(name) => {
+                while let Some(change) = changes.next_if(|change| change.position <= position) {
+                    dialect.extensions = change.enabled;
+                    known = SideTable::default();
+                }
                 token.kind = *known[name].get_or_insert_with(|| {
                     classify_word(&names[name], token.span, &dialect, types, report).unwrap_or(Kind::Identifier(name))
                 });

@@ -34,8 +34,40 @@ impl Lexer {
         Self { file, text, base: sources.span(file).start, position, counted: LineMark { position: 0, line: 1 } }
     }
 
+    /// Most tokens are a word or a character that joins with no other, after spaces. Those take a short way.
     #[inline(always)]
     pub fn next(&mut self, names: &mut Names, report: &mut Report) -> Token {
+        let bytes = self.text.as_bytes();
+        let mut start = self.position;
+        while matches!(bytes.get(start), Some(b' ' | b'\t')) {
+            start += 1;
+        }
+        match bytes.get(start).map_or(Opening::Other, |&first| OPENINGS[usize::from(first)]) {
+            Opening::Whole(kind) => {
+                self.position = start + 1;
+                return Token { kind, span: self.span(start) };
+            }
+            Opening::Word => {
+                let mut end = start + 1;
+                while bytes.get(end).is_some_and(|&byte| is_word(byte)) {
+                    end += 1;
+                }
+                if bytes.get(end) != Some(&b'\\') && end - start <= limits::TOKEN_LENGTH {
+                    self.position = end;
+                    return Token {
+                        kind: Kind::Identifier(names.intern(&self.text[start..end])),
+                        span: self.span(start),
+                    };
+                }
+            }
+            Opening::Other => {}
+        }
+        self.position = start;
+        self.any_token(names, report)
+    }
+
+    #[inline(never)]
+    fn any_token(&mut self, names: &mut Names, report: &mut Report) -> Token {
         self.skip_blanks(report);
         let start = self.position;
         let bytes = self.text.as_bytes();
@@ -228,6 +260,48 @@ fn line_end(bytes: &[u8], from: usize) -> usize {
     ends.find(|&end| !is_continued(bytes, end)).unwrap_or(bytes.len())
 }
 
+/// What the first byte of a token tells.
+#[derive(Clone, Copy)]
+enum Opening {
+    Word,
+    /// The byte is the whole token, whatever follows.
+    Whole(Kind),
+    Other,
+}
+
+static OPENINGS: [Opening; 256] = {
+    let mut table = [Opening::Other; 256];
+    let mut byte = 0u8;
+    while byte.is_ascii() {
+        table[byte as usize] = match (byte, lone_punctuator(byte)) {
+            (b'a'..=b'z' | b'A'..=b'Z' | b'_', _) => Opening::Word,
+            (b'\n', _) => Opening::Whole(Kind::Newline),
+            (_, Some(punct)) => Opening::Whole(Kind::Punct(punct)),
+            (_, None) => Opening::Other,
+        };
+        byte += 1;
+    }
+    table
+};
+
+/// One that begins no longer token.
+const fn lone_punctuator(byte: u8) -> Option<Punct> {
+    Some(match byte {
+        b'(' => Punct::LeftParen,
+        b')' => Punct::RightParen,
+        b'[' => Punct::LeftBracket,
+        b']' => Punct::RightBracket,
+        b'{' => Punct::LeftBrace,
+        b'}' => Punct::RightBrace,
+        b',' => Punct::Comma,
+        b':' => Punct::Colon,
+        b';' => Punct::Semicolon,
+        b'?' => Punct::Question,
+        b'~' => Punct::Tilde,
+        _ => return None,
+    })
+}
+
 /// What [`scan`] found, before its text is interned.
 #[derive(Clone, Copy, PartialEq)]
 enum Class {
@@ -331,18 +405,7 @@ fn punctuator(bytes: &[u8]) -> Option<(Punct, usize)> {
         _ => (Punct::Binary(op), length),
     };
     Some(match (bytes[0], bytes.get(1).copied().unwrap_or(0)) {
-        (b'(', _) => one(Punct::LeftParen),
-        (b')', _) => one(Punct::RightParen),
-        (b'[', _) => one(Punct::LeftBracket),
-        (b']', _) => one(Punct::RightBracket),
-        (b'{', _) => one(Punct::LeftBrace),
-        (b'}', _) => one(Punct::RightBrace),
         (b'.', _) => one(Punct::Dot),
-        (b',', _) => one(Punct::Comma),
-        (b':', _) => one(Punct::Colon),
-        (b';', _) => one(Punct::Semicolon),
-        (b'?', _) => one(Punct::Question),
-        (b'~', _) => one(Punct::Tilde),
         (b'#', b'#') => (Punct::Paste, 2),
         (b'+', b'+') => (Punct::Increment, 2),
         (b'-', b'-') => (Punct::Decrement, 2),
@@ -368,6 +431,6 @@ fn punctuator(bytes: &[u8]) -> Option<(Punct, usize)> {
         (b'&', _) => assignable(BitAnd, 1),
         (b'^', _) => assignable(BitXor, 1),
         (b'|', _) => assignable(BitOr, 1),
-        _ => return None,
+        (other, _) => one(lone_punctuator(other)?),
     })
 }

@@ -1,11 +1,11 @@
 //! Interned spellings. Everything after the lexer compares and indexes by [`Name`].
 
-use std::hash::BuildHasher;
-use std::ops::Index;
+use std::hash::Hasher;
+use std::ops::{Index, Range};
 
 use hashbrown::HashTable;
 use ir::{Handle, handle};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 
 handle! {
     /// The default is [`Names::EMPTY`].
@@ -19,7 +19,20 @@ pub struct Names {
     text: String,
     /// Where each name starts in `text`, and where the last one ends.
     bounds: Vec<u32>,
-    table: HashTable<Name>,
+    table: HashTable<Entry>,
+}
+
+/// It repeats the name's bounds, which saves a search a look-up.
+struct Entry {
+    name: Name,
+    start: u32,
+    end: u32,
+}
+
+impl Entry {
+    fn range(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
 }
 
 impl Names {
@@ -39,17 +52,20 @@ impl Names {
         names
     }
 
+    #[inline]
     pub fn intern(&mut self, text: &str) -> Name {
         let hash = hash(text);
         self.find_hashed(text, hash).unwrap_or_else(|| self.add(text, hash))
     }
 
+    #[inline(never)]
     fn add(&mut self, text: &str, its_hash: u64) -> Name {
         let name = Name::new(self.bounds.len() - 1);
+        let start = self.text.len() as u32;
         self.text.push_str(text);
-        self.bounds.push(self.text.len() as u32);
-        let Self { text: all, bounds, table } = self;
-        table.insert_unique(its_hash, name, |&other| hash(spelling(all, bounds, other)));
+        let end = self.text.len() as u32;
+        self.bounds.push(end);
+        self.table.insert_unique(its_hash, Entry { name, start, end }, |other| hash(&self.text[other.range()]));
         name
     }
 
@@ -60,10 +76,8 @@ impl Names {
 
     #[inline]
     fn find_hashed(&self, text: &str, hash: u64) -> Option<Name> {
-        let bytes = |name: Name| {
-            &self.text.as_bytes()[self.bounds[name.index()] as usize..self.bounds[name.index() + 1] as usize]
-        };
-        self.table.find(hash, |&name| bytes(name) == text.as_bytes()).copied()
+        let is_spelt = |entry: &Entry| self.text.as_bytes().get(entry.range()) == Some(text.as_bytes());
+        self.table.find(hash, is_spelt).map(|entry| entry.name)
     }
 
     pub fn count(&self) -> usize {
@@ -72,17 +86,16 @@ impl Names {
 }
 
 fn hash(text: &str) -> u64 {
-    FxBuildHasher.hash_one(text.as_bytes())
-}
-
-fn spelling<'a>(text: &'a str, bounds: &[u32], name: Name) -> &'a str {
-    &text[bounds[name.index()] as usize..bounds[name.index() + 1] as usize]
+    let mut hasher = FxHasher::default();
+    hasher.write(text.as_bytes());
+    hasher.finish()
 }
 
 impl Index<Name> for Names {
     type Output = str;
 
+    #[inline]
     fn index(&self, name: Name) -> &str {
-        spelling(&self.text, &self.bounds, name)
+        &self.text[self.bounds[name.index()] as usize..self.bounds[name.index() + 1] as usize]
     }
 }

@@ -142,8 +142,9 @@ impl Kind {
 }
 
 impl Token {
+    #[inline]
     pub fn is(self, punct: Punct) -> bool {
-        self.kind == Kind::Punct(punct)
+        matches!(self.kind, Kind::Punct(own) if own == punct)
     }
 
     pub fn ends_line(self) -> bool {

@@ -38,6 +38,14 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// Makes room for what so many tokens seldom outgrow.
+    pub fn reserve_for(&mut self, tokens: usize) {
+        self.exprs.reserve(tokens / 2);
+        self.lists.reserve(tokens / 6);
+        self.variables.reserve(tokens / 16);
+        self.functions.reserve(tokens / 64);
+    }
+
     pub fn add_list(&mut self, items: &[ExprId]) -> List {
         let list = List { start: self.lists.len() as u32, length: items.len() as u32 };
         self.lists.extend_from_slice(items);

@@ -64,6 +64,10 @@ fn component_type(prefix: &[u8]) -> Option<(Scalar, Gate)> {
 
 /// A sampler, texture, image or subpass input, in whatever dialect.
 pub fn image_type(word: &str) -> Option<ImageType> {
+    // Most words that come here are the user's own.
+    if word.len() < "image1D".len() || !word.starts_with(['s', 't', 'i', 'u']) {
+        return None;
+    }
     let texels = [("", Scalar::F32), ("i", Scalar::I32), ("u", Scalar::U32)];
     let (texel, kind, mut rest) = texels.into_iter().find_map(|(prefix, texel)| {
         let word = word.strip_prefix(prefix)?;

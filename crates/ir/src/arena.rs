@@ -48,9 +48,7 @@ impl<H, T> Default for Arena<H, T> {
 impl<H, T: Default> Arena<H, T> {
     /// Data beside an arena that has stopped growing. It is quicker to write to than a [`SideTable`].
     pub fn with_len(len: usize) -> Self {
-        let mut items = Vec::new();
-        items.resize_with(len, T::default);
-        Self { items, handle: PhantomData }
+        Self { items: defaults(len), handle: PhantomData }
     }
 }
 
@@ -58,6 +56,13 @@ impl<H: Handle, T> Arena<H, T> {
     pub fn push(&mut self, item: T) -> H {
         self.items.push(item);
         H::new(self.items.len() - 1)
+    }
+
+    pub fn extend_from_slice(&mut self, items: &[T])
+    where
+        T: Clone,
+    {
+        self.items.extend_from_slice(items);
     }
 
     pub fn reserve(&mut self, more: usize) {
@@ -103,6 +108,10 @@ impl<H: Handle, T> IndexMut<H> for Arena<H, T> {
     }
 }
 
+fn defaults<T: Default>(len: usize) -> Vec<T> {
+    (0..len).map(|_| T::default()).collect()
+}
+
 /// A quicker `SmallVec::from_slice` for a few items: in WebAssembly that calls out of the module to copy even one.
 #[inline]
 pub fn short_copy<T: Copy + Default, const N: usize>(items: &[T]) -> SmallVec<[T; N]> {
@@ -134,9 +143,7 @@ impl<H, T: Default> Default for SideTable<H, T> {
 
 impl<H, T: Default> SideTable<H, T> {
     pub fn with_len(len: usize) -> Self {
-        let mut table = Self::default();
-        table.items.resize_with(len, T::default);
-        table
+        Self { items: defaults(len), ..Self::default() }
     }
 
     /// Whether no entry has been allocated yet, so that all are the default.
@@ -146,7 +153,7 @@ impl<H, T: Default> SideTable<H, T> {
 
     #[cold]
     fn grow(&mut self, index: usize) -> &mut T {
-        self.items.resize_with(index + index / 4 + 16, T::default);
+        self.items.resize_with(index + index / 2 + 32, T::default);
         &mut self.items[index]
     }
 }

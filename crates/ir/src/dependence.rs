@@ -2,6 +2,8 @@
 //!
 //! Every store to a variable is taken as feeding every load of it.
 
+use rustc_hash::FxHashMap;
+
 use super::{Decorations, Flags, Mode, Op, RegionId, Shader, SideTable, Value, VarId};
 
 /// What a value is taken to depend on.
@@ -47,7 +49,7 @@ fn flag_from(shader: &mut Shader, mut graph: Graph, mut pending: Vec<Value>, fla
             progress |= !shader.function[value].flags.contains(flags);
             shader.function[value].flags |= flags;
         }
-        pending.append(&mut graph.edges[value]);
+        pending.extend(graph.edges.remove(&value).into_iter().flatten());
         pending.extend_from_slice(shader.function.args(value));
     }
     progress
@@ -57,7 +59,7 @@ struct Graph {
     is_qualified: fn(&Decorations) -> bool,
     dependence: Dependence,
     /// What each instruction or phi depends on besides its operands.
-    edges: SideTable<Value, Vec<Value>>,
+    edges: FxHashMap<Value, Vec<Value>>,
     /// The stores to each local and output.
     stores: SideTable<VarId, Vec<Value>>,
     /// The stores to what is qualified.
@@ -69,7 +71,7 @@ impl Graph {
         let mut graph = Self {
             is_qualified,
             dependence,
-            edges: SideTable::default(),
+            edges: FxHashMap::default(),
             stores: SideTable::default(),
             roots: Vec::new(),
         };
@@ -82,6 +84,9 @@ impl Graph {
         let function = &shader.function;
         for &value in &function.regions[region] {
             let op = function[value].op;
+            if Op::COMPUTATIONS.contains(&op) {
+                continue;
+            }
             let has_effect = matches!(op, Op::store_deref | Op::r#if | Op::r#loop | Op::r#break | Op::r#continue);
             if has_effect && let Some(parent) = parent {
                 self.add_control_edge(value, parent);
@@ -99,7 +104,7 @@ impl Graph {
             }
             let Some(control) = function.control(value) else { continue };
             for (&param, &initial) in control.params.iter().zip(function.args(value)) {
-                self.edges[param].push(initial);
+                self.add_edge(param, initial);
             }
             for &phi in control.params.iter().chain(&control.results) {
                 self.add_control_edge(phi, value);
@@ -111,9 +116,13 @@ impl Graph {
         }
     }
 
+    fn add_edge(&mut self, from: Value, to: Value) {
+        self.edges.entry(from).or_default().push(to);
+    }
+
     fn add_control_edge(&mut self, from: Value, to: Value) {
         if self.dependence == Dependence::DataAndControl {
-            self.edges[from].push(to);
+            self.add_edge(from, to);
         }
     }
 
@@ -121,13 +130,13 @@ impl Graph {
         let control = shader.function.control(target).expect("an if or a loop");
         let phis = if shader.function[jump].op == Op::r#continue { &control.params } else { &control.results };
         for (&phi, &arg) in phis.iter().zip(shader.function.args(jump)) {
-            self.edges[phi].push(arg);
+            self.add_edge(phi, arg);
         }
     }
 
     fn add_store(&mut self, shader: &Shader, store: Value) {
         let deref = shader.function.args(store)[0];
-        if shader.deref_path(deref).into_iter().any(|link| self.link_is_qualified(shader, link)) {
+        if shader.deref_path(deref).iter().any(|&link| self.link_is_qualified(shader, link)) {
             self.roots.push(store);
         } else if let Some(variable) = shader.root_variable(deref)
             && matches!(shader.variables[variable].mode, Mode::Temp | Mode::Out)

@@ -4,7 +4,6 @@
 //! innermost `loop` and `continue` repeats it. Their operands become the results of the `if`, the results of the
 //! loop and the loop's parameters; no value leaves a region any other way, so a definition always precedes its uses.
 
-use std::hint::select_unpredictable;
 use std::ops::{Index, IndexMut, Range};
 
 use bitflags::bitflags;
@@ -25,6 +24,13 @@ handle! {
     #[derive(Serialize, Deserialize)]
     Value
 }
+
+impl Value {
+    /// Fills the operand slots that an instruction does not use. Every function has it, as a `phi` of no shape that is
+    /// in no region, so a walk can look it up like any other value.
+    pub const NONE: Self = Self(0);
+}
+
 handle! {
     #[derive(Serialize, Deserialize)]
     RegionId
@@ -134,14 +140,26 @@ impl Inst {
             imm,
             origin: OriginId::default(),
             arg_count: 0,
-            args: [Value::default(); 3],
+            args: [Value::NONE; 3],
         }
+    }
+
+    /// The operands, and then [`Value::NONE`]. `None` if there are more than three.
+    #[inline]
+    pub fn slots(&self) -> Option<[Value; 3]> {
+        (self.arg_count != POOLED).then_some(self.args)
     }
 
     fn pooled_args(&self) -> Range<usize> {
         let start = self.args[0].index();
         let count = self.args[1].index();
         start..start + count
+    }
+
+    #[inline]
+    fn set_inline_args(&mut self, args: &[Value]) {
+        self.args = padded(args);
+        self.arg_count = args.len() as u8;
     }
 
     fn set_pooled_args(&mut self, start: usize, count: usize) {
@@ -205,8 +223,10 @@ impl Default for Function {
         let body = regions.push(Vec::new());
         let mut origins = Arena::default();
         origins.push(Origin::default());
+        let mut insts = Arena::default();
+        insts.push(Inst::new(Op::phi, Shape::NONE, Imm::None));
         Self {
-            insts: Arena::default(),
+            insts,
             regions,
             controls: Arena::default(),
             origins,
@@ -221,10 +241,21 @@ impl Default for Function {
 
 impl Function {
     /// Makes an instruction that is in no region yet.
-    pub fn create(&mut self, inst: Inst, args: &[Value]) -> Value {
-        let value = self.insts.push(Inst { arg_count: 0, ..inst });
-        self.set_args(value, args);
-        value
+    #[inline]
+    pub fn create(&mut self, mut inst: Inst, args: &[Value]) -> Value {
+        if args.len() <= inst.args.len() {
+            inst.set_inline_args(args);
+        } else {
+            inst.set_pooled_args(self.add_to_pool(args), args.len());
+        }
+        self.insts.push(inst)
+    }
+
+    /// Gives the place of the first.
+    #[inline(never)]
+    fn add_to_pool(&mut self, args: &[Value]) -> usize {
+        self.operands.extend_from_slice(args);
+        self.operands.len() - args.len()
     }
 
     pub fn create_phi(&mut self, shape: Shape, origin: OriginId) -> Value {
@@ -251,22 +282,30 @@ impl Function {
         }
     }
 
-    /// Visits the operands, and then `filler` as often as makes three visits. For a walk that does little else, that is
-    /// quicker than [`Self::args`]: the processor cannot predict how many operands the next instruction has.
+    /// Visits the operands, and then [`Value::NONE`] as often as makes three visits. For a walk that does little else,
+    /// that is quicker than [`Self::args`]: the processor cannot predict how many operands the next instruction has.
     #[inline(always)]
-    pub fn for_each_arg_or(&self, value: Value, filler: Value, mut visit: impl FnMut(Value)) {
-        let inst = &self[value];
-        if inst.arg_count == POOLED {
+    pub fn for_each_slot(&self, value: Value, mut visit: impl FnMut(Value)) {
+        let Some([first, second, third]) = self[value].slots() else {
             return self.args(value).iter().copied().for_each(visit);
-        }
-        for (&arg, position) in inst.args.iter().zip(0..) {
-            visit(select_unpredictable(position < inst.arg_count, arg, filler));
+        };
+        visit(first);
+        visit(second);
+        visit(third);
+    }
+
+    /// [`Value::NONE`] if there are no operands.
+    #[inline]
+    pub fn first_arg(&self, value: Value) -> Value {
+        match self[value].slots() {
+            Some([first, ..]) => first,
+            None => self.args(value).first().copied().unwrap_or(Value::NONE),
         }
     }
 
-    /// Replaces each operand. To save a branch, `map` is also given stale values, and what it makes of them is ignored.
+    /// Replaces each operand. `map` is also given [`Value::NONE`], and must leave it as it is.
     #[inline(always)]
-    pub(crate) fn map_args(&mut self, value: Value, map: impl Fn(Value) -> Value) {
+    pub fn map_args(&mut self, value: Value, map: impl Fn(Value) -> Value) {
         let inst = &mut self.insts[value];
         if inst.arg_count == POOLED {
             for arg in &mut self.operands[inst.pooled_args()] {
@@ -278,25 +317,29 @@ impl Function {
     }
 
     /// The operands as a copy, for use while the function changes.
+    #[inline]
     pub fn copy_args(&self, value: Value) -> SmallVec<[Value; 4]> {
-        short_copy(self.args(value))
+        let inst = &self[value];
+        match inst.slots() {
+            Some([first, second, third]) => {
+                SmallVec::from_buf_and_len([first, second, third, Value::NONE], inst.arg_count.into())
+            }
+            None => short_copy(self.args(value)),
+        }
     }
 
     pub fn set_args(&mut self, value: Value, args: &[Value]) {
         let inst = &mut self.insts[value];
         if args.len() <= inst.args.len() {
-            let arg = |position| args.get(position).copied().unwrap_or_default();
-            inst.args = [arg(0), arg(1), arg(2)];
-            inst.arg_count = args.len() as u8;
-            return;
+            return inst.set_inline_args(args);
         }
         let old = inst.pooled_args();
         if inst.arg_count == POOLED && args.len() <= old.len() {
             inst.set_pooled_args(old.start, args.len());
             self.operands[inst.pooled_args()].copy_from_slice(args);
         } else {
-            inst.set_pooled_args(self.operands.len(), args.len());
-            self.operands.extend_from_slice(args);
+            let start = self.add_to_pool(args);
+            self.insts[value].set_pooled_args(start, args.len());
         }
     }
 
@@ -370,6 +413,11 @@ impl Function {
     /// The region of a `loop`.
     pub fn loop_body(&self, value: Value) -> Option<RegionId> {
         if self[value].op == Op::r#loop { self.inner_regions(value).first().copied() } else { None }
+    }
+
+    /// False only if there is none. It takes no walk, since a loop is the control with one region.
+    pub fn may_have_loops(&self) -> bool {
+        self.controls.values().any(|control| control.regions.len() == 1)
     }
 
     /// Whether any instruction in the function is `wanted`.
@@ -455,12 +503,14 @@ impl Function {
 
     /// How many instructions the function has had.
     pub fn created(&self) -> usize {
-        self.insts.len() + self.freed
+        // `Value::NONE` is no instruction of the shader's.
+        self.insts.len() - 1 + self.freed
     }
 
     /// A number that a value keeps through all the passes of a trace, although a sweep gives it another handle.
     pub fn stable_number(&self, value: Value) -> u32 {
-        self.kept_numbers.get(value.index()).copied().unwrap_or((value.index() + self.freed) as u32)
+        let index = value.index() - 1;
+        self.kept_numbers.get(index).copied().unwrap_or((index + self.freed) as u32)
     }
 
     /// How many instructions are in regions, counting some regions that have been removed.

@@ -59,7 +59,7 @@ pub use ray::{InstanceFlags, RayFlags, RayProperty, RayValue, intersection_type}
 pub use rewrite::{Action, Forwarding, fixup_deref_modes, rewrite, rewrite_where};
 pub use shader::*;
 pub use stage::{PublicStage, Stage};
-pub use text::{Listing, parse, print, print_with_comments, print_with_stable_names};
+pub use text::{Listing, parse, print, print_with_comments, print_with_stable_names, push_decimal, push_hex};
 pub use type_size::TypeSize;
 pub use types::*;
 pub use validate::{Invalid, validate};

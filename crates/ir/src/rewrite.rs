@@ -54,8 +54,8 @@ impl Forwarding {
 /// Offers every instruction to `visit` in program order, with a builder that inserts before it and inherits its
 /// origin and floating-point flags. What `visit` builds is not offered, nor is anything once the function is
 /// [overgrown](Function::is_overgrown). Tells whether anything was replaced.
-pub fn rewrite(shader: &mut Shader, mut visit: impl FnMut(&mut Builder, Value) -> Action) -> bool {
-    Rewriter::run(shader, &|_, _| 0, &mut visit)
+pub fn rewrite(shader: &mut Shader, visit: impl FnMut(&mut Builder, Value) -> Action) -> bool {
+    rewrite_where(shader, |_| true, visit)
 }
 
 /// As [`rewrite`], but quicker for a pass that looks at few instructions. It offers those that are `wanted`, and each
@@ -66,10 +66,22 @@ pub fn rewrite_where(
     mut visit: impl FnMut(&mut Builder, Value) -> Action,
 ) -> bool {
     let is_skipped = |inst: &Inst| !wanted(inst) && !matches!(inst.op, Op::r#if | Op::r#loop);
-    let count_skipped = |function: &Function, values: &[Value]| {
-        values.iter().take_while(|&&value| is_skipped(&function[value])).count()
+    let pass_over = |b: &mut Builder, forwarding: &Forwarding, values: &[Value]| {
+        let function = &mut b.shader.function;
+        let has_replacements = !forwarding.0.is_empty();
+        for (index, &value) in values.iter().enumerate() {
+            let stays = is_skipped(&function[value]);
+            if has_replacements {
+                forwarding.resolve_args(function, value);
+            }
+            if !stays {
+                return index;
+            }
+            b.insts.push(value);
+        }
+        values.len()
     };
-    Rewriter::run(shader, &count_skipped, &mut visit)
+    Rewriter::run(shader, &pass_over, &mut visit)
 }
 
 /// Gives each deref the mode of its variable, after a pass has changed that.
@@ -84,10 +96,14 @@ pub fn fixup_deref_modes(shader: &mut Shader) {
     });
 }
 
+/// Keeps the next instructions that are not to be offered, and tells how many. It puts right their operands, and those of
+/// the one after them. This loop alone is compiled anew for each pass.
+type PassOver<'a> = &'a dyn Fn(&mut Builder, &Forwarding, &[Value]) -> usize;
+
 struct Rewriter<'a> {
+    /// The table is allocated at the first replacement, so a pass that finds nothing to do is cheap.
     forwarding: Forwarding,
-    /// How many of the next instructions are not offered.
-    count_skipped: &'a dyn Fn(&Function, &[Value]) -> usize,
+    pass_over: PassOver<'a>,
     visit: &'a mut dyn FnMut(&mut Builder, Value) -> Action,
     progress: bool,
 }
@@ -95,10 +111,10 @@ struct Rewriter<'a> {
 impl<'a> Rewriter<'a> {
     fn run(
         shader: &mut Shader,
-        count_skipped: &'a dyn Fn(&Function, &[Value]) -> usize,
+        pass_over: PassOver<'a>,
         visit: &'a mut dyn FnMut(&mut Builder, Value) -> Action,
     ) -> bool {
-        let mut rewriter = Rewriter { forwarding: Forwarding::default(), count_skipped, visit, progress: false };
+        let mut rewriter = Rewriter { forwarding: Forwarding::default(), pass_over, visit, progress: false };
         let mut builder = Builder::new(shader);
         let body = builder.take_instructions();
         rewriter.instructions(&mut builder, &body);
@@ -107,25 +123,10 @@ impl<'a> Rewriter<'a> {
 
     fn instructions(&mut self, b: &mut Builder, mut values: &[Value]) {
         loop {
-            let (skipped, rest) = values.split_at((self.count_skipped)(b.function(), values));
-            if !self.forwarding.0.is_empty() {
-                for &value in skipped {
-                    self.forwarding.resolve_args(&mut b.shader.function, value);
-                }
-            }
-            b.insts.extend(skipped.iter().copied());
-            let Some((&value, rest)) = rest.split_first() else { return };
-            self.resolve_args(b, value);
+            let skipped = (self.pass_over)(b, &self.forwarding, values);
+            let Some((&value, rest)) = values[skipped..].split_first() else { return };
             self.offer(b, value);
             values = rest;
-        }
-    }
-
-    /// The table is allocated at the first replacement, so a pass that finds nothing to do is cheap.
-    #[inline]
-    fn resolve_args(&self, b: &mut Builder, value: Value) {
-        if !self.forwarding.0.is_empty() {
-            self.forwarding.resolve_args(&mut b.shader.function, value);
         }
     }
 

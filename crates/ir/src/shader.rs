@@ -217,10 +217,12 @@ impl Shader {
     }
 
     /// Whether an instruction can be computed anywhere that its operands are known, or not at all.
+    #[inline]
     pub fn is_pure(&self, value: Value) -> bool {
         let inst = &self.function[value];
         let is_pinned = inst.op.is(Attributes::EFFECT | Attributes::CONVERGENT | Attributes::JUMP);
-        !is_pinned && inst.shape != Shape::NONE && !self.reads_changing_memory(value)
+        let may_read = inst.op == Op::load_deref || inst.op.is(Attributes::READS);
+        !is_pinned && inst.shape != Shape::NONE && !(may_read && self.reads_changing_memory(value))
     }
 
     pub fn image_type(&self, deref: Value) -> ImageType {

@@ -254,15 +254,22 @@ impl TypeId {
     }
 }
 
+/// The types whose handles are the same in every [`Types`].
+static FIXED_TYPES: [Type; 1 + 4 * Scalar::VARIANTS.len()] = {
+    let mut types = [Type::Void; _];
+    let mut index = 1;
+    while index < types.len() {
+        types[index] = Type::Vector(Scalar::VARIANTS[(index - 1) / 4], (index - 1) as u8 % 4 + 1);
+        index += 1;
+    }
+    types
+};
+
 impl Default for Types {
     fn default() -> Self {
         let mut types = Arena::default();
-        types.push(Type::Void);
-        for &scalar in Scalar::VARIANTS {
-            for components in 1..=4 {
-                types.push(Type::Vector(scalar, components));
-            }
-        }
+        types.reserve(2 * FIXED_TYPES.len());
+        types.extend_from_slice(&FIXED_TYPES);
         Self {
             types,
             interned: FxHashMap::default(),
@@ -352,11 +359,19 @@ impl Types {
     }
 
     /// Adds up `weight` over everything inside `ty` that is neither an array nor a struct. The sum saturates.
+    #[inline]
     pub fn count(&self, ty: TypeId, weight: &impl Fn(Type) -> u32) -> u32 {
         match self[ty] {
-            Type::Array { element, length } => self.count(element, weight).saturating_mul(length.max(1)),
+            Type::Array { .. } | Type::Struct(_) => self.count_parts(ty, weight),
+            other => weight(other),
+        }
+    }
+
+    fn count_parts(&self, ty: TypeId, weight: &dyn Fn(Type) -> u32) -> u32 {
+        match self[ty] {
+            Type::Array { element, length } => self.count_parts(element, weight).saturating_mul(length.max(1)),
             Type::Struct(id) => {
-                self[id].fields.iter().fold(0, |sum, field| sum.saturating_add(self.count(field.ty, weight)))
+                self[id].fields.iter().fold(0, |sum, field| sum.saturating_add(self.count_parts(field.ty, weight)))
             }
             other => weight(other),
         }
@@ -427,7 +442,9 @@ impl Types {
         let base = match self[ty] {
             Type::Void => "void".into(),
             Type::Vector(scalar, 1) => scalar.name().into(),
-            Type::Vector(scalar, components) => format!("{}vec{components}", scalar.prefix()),
+            Type::Vector(scalar, components) => {
+                [scalar.prefix(), ["vec2", "vec3", "vec4"][usize::from(components) - 2]].concat()
+            }
             Type::Matrix { scalar, columns, rows } if columns == rows => format!("{}mat{columns}", scalar.prefix()),
             Type::Matrix { scalar, columns, rows } => format!("{}mat{columns}x{rows}", scalar.prefix()),
             Type::Struct(id) | Type::Reference(id) => struct_name(id),

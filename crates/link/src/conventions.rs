@@ -128,6 +128,9 @@ impl Usage {
         let function = &shader.function;
         function.walk(function.body, &mut |value| {
             let inst = &function[value];
+            if Op::COMPUTATIONS.contains(&inst.op) {
+                return;
+            }
             usage.looks_along_y |= is_along_y(inst.op);
             let Some(variable) = inst.variable().map(|id| &shader.variables[id]) else { return };
             match (variable.mode, variable.decorations.builtin) {

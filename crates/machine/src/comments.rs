@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use ir::{Listing, OriginId, Shader};
+use rustc_hash::FxHashMap;
 use source::{FileId, SourceMap, Span};
 
 use crate::subject::Subjects;
@@ -25,11 +26,13 @@ pub struct Comments<'a> {
     subjects: &'a Subjects,
     sources: &'a SourceMap,
     heading: Option<Heading>,
+    /// The comment for each line of the source so far. Scheduling and inlining bring the same ones up many times.
+    quotes: FxHashMap<(FileId, u32), String>,
 }
 
 impl<'a> Comments<'a> {
     pub fn new(marker: &'static str, shader: &'a Shader, subjects: &'a Subjects, sources: &'a SourceMap) -> Self {
-        Self { marker, shader, subjects, sources, heading: None }
+        Self { marker, shader, subjects, sources, heading: None, quotes: FxHashMap::default() }
     }
 
     /// Says what the code from here on is for, unless the last heading still holds. Gives its place in the source.
@@ -50,7 +53,9 @@ impl<'a> Comments<'a> {
         let marker = self.marker;
         match heading {
             Heading::Source(file, number) => {
-                out.line(span, format_args!("    {marker} {number}: {}", quote(self.sources.line(file, number))))
+                let comment = || format!("    {marker} {number}: {}", quote(self.sources.line(file, number)));
+                out.text.push_str(self.quotes.entry((file, number)).or_insert_with(comment));
+                out.end_line(span);
             }
             Heading::Abi(what) => out.line(None, format_args!("    {marker} ABI: {what}")),
         }

@@ -93,10 +93,10 @@ impl<K: Knowledge> Analyser<'_, K> {
             Imm::Index(_) if !self.target.reads_components(value) => 0,
             _ => 0xf,
         };
-        self.function.for_each_arg_or(value, value, |arg| {
-            let is_operand = arg != value;
-            self.facts[arg].uses += u32::from(is_operand);
-            self.facts[arg].components |= components * u8::from(is_operand);
+        self.function.for_each_slot(value, |arg| {
+            let facts = &mut self.facts[arg];
+            facts.uses += 1;
+            facts.components |= components;
         });
     }
 
@@ -110,8 +110,13 @@ impl<K: Knowledge> Analyser<'_, K> {
         let control = |owner| function.control(owner).expect("an if or a loop");
         let mut exits = Exits::default();
         for &value in &function.regions[region] {
+            let op = function[value].op;
+            if Op::COMPUTATIONS.contains(&op) {
+                self.facts[value].uniformity = self.uniformity(value);
+                continue;
+            }
             let args = function.args(value);
-            match function[value].op {
+            match op {
                 Op::r#if => {
                     self.if_statement(value, scope);
                     exits.jumps |= self.facts[value].has_jumps;
@@ -192,8 +197,10 @@ impl<K: Knowledge> Analyser<'_, K> {
         has_changed
     }
 
+    #[inline]
     fn uniformity(&self, value: Value) -> Uniformity {
-        let operands = self.function.args(value).iter().map(|&arg| self.facts[arg].uniformity).max();
-        self.target.uniformity(value, operands.unwrap_or_default(), &self.facts)
+        let mut operands = Uniformity::default();
+        self.function.for_each_slot(value, |arg| operands = operands.max(self.facts[arg].uniformity));
+        self.target.uniformity(value, operands, &self.facts)
     }
 }

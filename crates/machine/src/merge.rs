@@ -52,6 +52,9 @@ pub fn group_loads<M: Copy + Ord>(
             Op::r#loop => LOOP_LENGTH,
             _ => 1,
         };
+        if Op::COMPUTATIONS.contains(&op) {
+            continue;
+        }
         // A volatile load has an epoch to itself, so that it is merged with no other.
         let is_volatile = function[value].flags.contains(Flags::ATOMIC);
         if is_volatile || matches!(op, Op::r#if | Op::r#loop) || op.is(Attributes::EFFECT) {

@@ -15,7 +15,8 @@ pub enum Subject {
 
 #[derive(Default)]
 pub struct Subjects {
-    subjects: FxHashMap<OriginId, Subject>,
+    /// In the order of the origins.
+    subjects: Vec<(OriginId, Subject)>,
     /// The other loads that have been merged into one.
     merged: FxHashMap<OriginId, Vec<OriginId>>,
 }
@@ -30,7 +31,7 @@ impl Subjects {
             Subject::Access(_) | Subject::Output(_) => origins[b.origin],
         };
         b.origin = origins.push(origin);
-        self.subjects.insert(b.origin, subject);
+        self.subjects.push((b.origin, subject));
     }
 
     /// Records that the load from `load` also does the work of the one from `other`.
@@ -38,8 +39,17 @@ impl Subjects {
         self.merged.entry(load).or_default().push(other);
     }
 
+    fn of(&self, origin: OriginId) -> Option<&Subject> {
+        // Most instructions have an origin from before lowering.
+        if origin < self.subjects.first()?.0 {
+            return None;
+        }
+        let place = self.subjects.binary_search_by_key(&origin, |&(own, _)| own).ok()?;
+        Some(&self.subjects[place].1)
+    }
+
     pub fn abi(&self, origin: OriginId) -> Option<&'static str> {
-        match self.subjects.get(&origin) {
+        match self.of(origin) {
             Some(&Subject::Abi(what)) => Some(what),
             _ => None,
         }
@@ -49,7 +59,7 @@ impl Subjects {
     pub fn names(&self, shader: &Shader, origin: OriginId) -> Vec<String> {
         let origins = [&origin].into_iter().chain(self.merged.get(&origin).into_iter().flatten());
         let mut names = Vec::new();
-        for subject in origins.filter_map(|origin| self.subjects.get(origin)) {
+        for subject in origins.filter_map(|&origin| self.of(origin)) {
             let mut found = match *subject {
                 Subject::Access(deref) => vec![path(shader, deref)],
                 Subject::Output(varying) => outputs(shader, varying),

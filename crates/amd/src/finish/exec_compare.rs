@@ -45,7 +45,9 @@ pub fn compare_into_exec(stream: &mut Stream, registers: &Registers, uses: &Aren
             dropped.push(place);
         }
     }
-    remove_all(stream, dropped);
+    if !dropped.is_empty() {
+        remove_all(stream, dropped);
+    }
 }
 
 fn remove_all(stream: &mut Stream, mut places: Vec<usize>) {
@@ -68,6 +70,9 @@ struct Narrowing {
 
 impl Narrowing {
     fn of(inst: &Inst, wave: WaveSize) -> Option<Self> {
+        if !inst.opcode.format().is_salu() {
+            return None;
+        }
         let (mask, plain, inverted) = match (&*inst.defs, &*inst.srcs) {
             (_, &[mask @ Operand::Temp(..)]) => (mask, s_and_saveexec_b32, s_and_not0_saveexec_b32),
             ([Operand::EXEC], &[Operand::EXEC, mask @ Operand::Temp(..)]) => (mask, s_and_b32, s_and_not1_b32),

@@ -39,6 +39,8 @@ pub struct Line {
     pub instruction: Instruction,
     pub target: Option<BlockId>,
     pub origin: OriginId,
+    /// Of the instruction alone, once it has been assembled.
+    pub dwords: u8,
     /// How many registers are live once it has run.
     pub live: RegCounts,
     /// How often the loops around it are estimated to run it.
@@ -49,7 +51,7 @@ pub struct Line {
 }
 
 /// A wait or a hint: an instruction whose only operand is its immediate.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Prefix {
     pub opcode: Opcode,
     pub imm: u16,
@@ -71,6 +73,7 @@ impl Line {
             instruction,
             target,
             origin,
+            dwords: 0,
             live: RegCounts::default(),
             runs: 1.0,
             reads: RegSet::EMPTY,
@@ -81,12 +84,12 @@ impl Line {
     /// The waits and the hint that are needed, in order.
     pub fn prefixes(&self) -> impl Iterator<Item = Prefix> {
         let hazard = Prefix { opcode: Opcode::s_waitcnt_depctr, imm: self.depctr.pack() };
-        let hazard = Some(hazard).filter(|_| self.depctr != Depctr::NONE);
+        let hazard = Some(hazard).filter(|_| self.depctr.waits());
         self.waits.iter().copied().chain(hazard).chain(self.hint)
     }
 
     pub fn prefix_count(&self) -> u32 {
-        self.waits.len() as u32 + u32::from(self.depctr != Depctr::NONE) + u32::from(self.hint.is_some())
+        self.waits.len() as u32 + u32::from(self.depctr.waits()) + u32::from(self.hint.is_some())
     }
 }
 

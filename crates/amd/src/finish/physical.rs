@@ -4,7 +4,7 @@ use ir::short_copy;
 
 use super::linearize::{Entry, Stream};
 use super::{Line, RegSet};
-use crate::isa::{Flags, Format, Instruction, Modifiers, Opcode, Reg, Src, Type, WaveSize, is_inline_constant};
+use crate::isa::{Flags, Format, Instruction, Opcode, Reg, Src, Type, WaveSize, is_inline_constant};
 use crate::mir::{Inst, Operand};
 use crate::regalloc::Registers;
 
@@ -28,12 +28,8 @@ pub fn lines(stream: Stream, registers: &Registers, first_shared_vgpr: u16, wave
 
 /// Fills [`Line::reads`] and [`Line::writes`].
 fn record_registers(Line { instruction, reads, writes, .. }: &mut Line, wave: WaveSize) {
-    for range in instruction.src_ranges(wave) {
-        reads.insert(range);
-    }
-    for range in instruction.def_ranges(wave) {
-        writes.insert(range);
-    }
+    instruction.src_ranges(wave).for_each(|range| reads.insert(range));
+    instruction.def_ranges(wave).for_each(|range| writes.insert(range));
     if instruction.reads_m0() {
         reads.insert(Reg::M0.range(1));
     }
@@ -81,7 +77,7 @@ fn shorten(instruction: &mut Instruction) {
     let is_literal = |src| matches!(src, Src::Const(bits) if !is_inline_constant(bits.0, Type::F32));
     let fits_i16 = |bits: u64| i16::try_from(bits as i32).is_ok();
     let (opcode, srcs): (_, &[Src]) = match (instruction.opcode, &instruction.srcs[..]) {
-        (Opcode::v_fma_f32, &[a, b, c]) if b.is_vgpr() && instruction.modifiers == Modifiers::default() => match c {
+        (Opcode::v_fma_f32, &[a, b, c]) if b.is_vgpr() && instruction.modifiers.are_plain() => match c {
             _ if c == instruction.defs[0].into() => (Opcode::v_fmac_f32, &[a, b, c]),
             _ if is_literal(c) => (Opcode::v_fmaak_f32, &[a, b, c]),
             _ if is_literal(a) && c.is_vgpr() => (Opcode::v_fmamk_f32, &[b, a, c]),

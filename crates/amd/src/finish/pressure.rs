@@ -25,7 +25,7 @@ fn sweep_backwards(lines: &mut [Line], live_at_label: &mut SideTable<BlockId, Re
             live |= live_at_label[target];
             is_consulted[target] = true;
         }
-        line.live.sgprs = live.len() as u16;
+        line.live.sgprs = live.scalar_count() as u16;
         live = (live.without(line.writes) | line.reads) & (RegSet::SGPRS | RegSet::VCC);
         if let Some(label) = line.label {
             is_stale |= is_consulted[label] && live_at_label[label] != live;

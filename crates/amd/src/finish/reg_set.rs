@@ -21,31 +21,33 @@ impl RegSet {
     pub const SGPRS: Self = Self([u64::MAX, (1 << (Reg::SGPR_COUNT - 64)) - 1, 0, 0, 0, 0]);
     pub const VGPRS: Self = Self([0, 0, u64::MAX, u64::MAX, u64::MAX, u64::MAX]);
 
+    #[inline]
     pub fn insert(&mut self, range: RegRange) {
         if range.first == Reg::NULL {
             return;
         }
         let file_start = if range.first.is_vgpr() { FIRST_VGPR } else { 0 };
         let first = file_start + usize::from(range.first.index());
-        for index in first..first + usize::from(range.dwords) {
-            self.0[index / 64] |= 1 << (index % 64);
+        let (word, bit) = (first / 64, first % 64);
+        let ones = (1 << range.dwords) - 1;
+        self.0[word] |= ones << bit;
+        if bit + usize::from(range.dwords) > 64 {
+            self.0[word + 1] |= ones >> (64 - bit);
         }
     }
 
-    /// Each register's index in the set, which is below [`Self::SIZE`].
-    #[inline]
-    pub fn indices(&self) -> impl Iterator<Item = usize> {
-        let mut word = 0;
-        let mut bits = self.0[0];
-        std::iter::from_fn(move || {
-            while bits == 0 {
-                word += 1;
-                bits = *self.0.get(word)?;
+    /// Visits each register's index in the set, which is below [`Self::SIZE`].
+    #[inline(always)]
+    pub fn for_each_index(&self, mut visit: impl FnMut(usize)) {
+        // Few shaders reach the last words.
+        let [.., third_last, second_last, last] = self.0;
+        let words = if third_last | second_last | last == 0 { &self.0[..3] } else { &self.0[..] };
+        for (word, &(mut bits)) in words.iter().enumerate() {
+            while bits != 0 {
+                visit(64 * word + bits.trailing_zeros() as usize);
+                bits &= bits - 1;
             }
-            let bit = bits.trailing_zeros() as usize;
-            bits &= bits - 1;
-            Some(64 * word + bit)
-        })
+        }
     }
 
     #[inline]
@@ -78,6 +80,11 @@ impl RegSet {
 
     pub fn len(self) -> u32 {
         self.0.into_iter().map(u64::count_ones).sum()
+    }
+
+    /// How many are not VGPRs.
+    pub fn scalar_count(self) -> u32 {
+        self.0[0].count_ones() + self.0[1].count_ones()
     }
 
     /// One more than the number of the highest register of each file. VCC and the other special ones do not count.
@@ -122,5 +129,22 @@ impl BitOrAssign for RegSet {
     #[inline]
     fn bitor_assign(&mut self, other: Self) {
         *self = *self | other;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_range_may_span_two_words() {
+        for dwords in [1, 2, 3, 16] {
+            for first in 0..=Reg::VGPR_COUNT - dwords {
+                let mut indices = Vec::new();
+                RegSet::from_iter([Reg::vgpr(first).range(dwords)]).for_each_index(|index| indices.push(index));
+                let start = FIRST_VGPR + usize::from(first);
+                assert_eq!(indices, Vec::from_iter(start..start + usize::from(dwords)));
+            }
+        }
     }
 }

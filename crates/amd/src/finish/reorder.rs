@@ -6,7 +6,6 @@
 use super::{Line, RegSet, dual};
 use crate::generation::Generation;
 use crate::isa::{Flags, Opcode, WaveSize};
-use crate::mir::permute;
 use crate::timing::Timing;
 
 /// How far ahead a partner is looked for, and how far something to fill a stall.
@@ -103,15 +102,11 @@ fn dependence_graph(lines: &[Line], generation: &Generation, wave: WaveSize) -> 
             has_label: line.label.is_some(),
             ..Node::default()
         };
-        for register in line.reads.indices() {
-            node.record_read(index, &mut histories[register]);
-        }
+        line.reads.for_each_index(|register| node.record_read(index, &mut histories[register]));
         if opcode.has(Flags::READS_SCC) {
             node.record_read(index, &mut histories[SCC]);
         }
-        for register in line.writes.indices() {
-            node.record_write(index, &mut histories[register]);
-        }
+        line.writes.for_each_index(|register| node.record_write(index, &mut histories[register]));
         if opcode.has(Flags::WRITES_SCC) {
             node.record_write(index, &mut histories[SCC]);
         }
@@ -157,8 +152,9 @@ pub fn reorder(lines: &mut Vec<Line>, generation: &Generation, wave: WaveSize) {
         scheduler.run(&mut lines[..=start + others]);
         lines[scheduler.order[first]].label = label;
     }
-    permute(lines, &mut scheduler.order);
-    lines.truncate(scheduler.order.len());
+    // A line is large, and nearly all move. Exchanging them in place would copy each three times.
+    let mut old: Vec<_> = std::mem::take(lines).into_iter().map(Some).collect();
+    lines.extend(scheduler.order.iter().map(|&index| old[index].take().expect("an instruction issues once")));
 }
 
 struct Scheduler {
@@ -218,7 +214,7 @@ impl Scheduler {
             if best.start == self.now {
                 break;
             }
-            if self.nodes[index].is_arithmetic && self.is_free(index, 0) {
+            if self.nodes[index].is_arithmetic & self.is_free(index, 0) {
                 let start = self.earliest(index);
                 if start < best.start {
                     best = Choice { index, start };
@@ -260,7 +256,7 @@ impl Scheduler {
         let from_head = |set: Earlier| seen_later(set, 32 - place);
         let predecessors = from_head(*writers) | (from_head(*readers) & !alongside);
         let has_issued = self.issued >> place & 1 != 0;
-        !has_issued && predecessors & !self.issued == 0
+        !has_issued & (predecessors & !self.issued == 0)
     }
 
     /// The cycle from which an instruction would not stall.

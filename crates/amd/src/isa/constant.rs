@@ -3,6 +3,8 @@
 //! A constant is the bits the operation sees, zero-extended from the operand's width. The same source code
 //! stands for different bits at different types: 242 is 1.0 as a half, a float or a double.
 
+use ir::push_decimal;
+
 use super::Type;
 
 /// The source code which says that a literal dword follows the instruction.
@@ -64,10 +66,17 @@ pub(super) fn inline_code(bits: u64, ty: Type) -> Option<u16> {
     match sign_extend(bits, ty) {
         value @ 0..=64 => Some(ZERO + value as u16),
         value @ -16..0 => Some(SIXTY_FOUR + value.unsigned_abs() as u16),
-        // A quick way out: all the other inline floats have a mantissa of zero.
-        _ if bits & 0x3ff != 0 && bits != INVERSE_TAU.bits(ty) => None,
-        _ => FLOATS.iter().position(|float| float.bits(ty) == bits).map(|index| FIRST_FLOAT + index as u16),
+        _ => float_index(bits, ty).map(|index| FIRST_FLOAT + index as u16),
     }
+}
+
+/// The place of a float in [`FLOATS`]. The exponent and the sign tell where to look.
+fn float_index(bits: u64, ty: Type) -> Option<usize> {
+    let [one_half, minus_one_half, one] = [0, 1, 2].map(|index| FLOATS[index].bits(ty));
+    let sign = one_half ^ minus_one_half;
+    let doublings = (bits & !sign).wrapping_sub(one_half) >> (one - one_half).trailing_zeros();
+    let index = if doublings < 4 { 2 * doublings as usize + usize::from(bits & sign != 0) } else { FLOATS.len() - 1 };
+    (FLOATS[index].bits(ty) == bits).then_some(index)
 }
 
 pub(super) fn inline_value(code: u16, ty: Type) -> Option<u64> {
@@ -80,12 +89,17 @@ pub(super) fn inline_value(code: u16, ty: Type) -> Option<u64> {
 }
 
 /// An inline constant as the assembler spells it.
-pub(super) fn write_inline(f: &mut impl std::fmt::Write, code: u16, ty: Type) -> std::fmt::Result {
-    match code.checked_sub(FIRST_FLOAT).map(|index| &FLOATS[usize::from(index)]) {
-        Some(float) if ty.is_64_bit() => write!(f, "{:?}", f64::from_bits(float.double)),
-        Some(float) => write!(f, "{:?}", f32::from_bits(float.single)),
-        None if code <= SIXTY_FOUR => write!(f, "{}", code - ZERO),
-        None => write!(f, "-{}", code - SIXTY_FOUR),
+pub(super) fn push_inline(out: &mut String, code: u16, ty: Type) {
+    const POWERS_OF_TWO: [&str; 8] = ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0"];
+    match code.checked_sub(FIRST_FLOAT).map(|index| POWERS_OF_TWO.get(usize::from(index))) {
+        Some(Some(text)) => out.push_str(text),
+        Some(None) if ty.is_64_bit() => out.push_str("0.15915494309189532"),
+        Some(None) => out.push_str("0.15915494"),
+        None if code <= SIXTY_FOUR => push_decimal(out, (code - ZERO).into()),
+        None => {
+            out.push('-');
+            push_decimal(out, (code - SIXTY_FOUR).into());
+        }
     }
 }
 
@@ -111,4 +125,23 @@ fn truncate(bits: u64, ty: Type) -> u64 {
 
 fn sign_extend(bits: u64, ty: Type) -> i64 {
     ((bits << unused_bits(ty)) as i64) >> unused_bits(ty)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_float_is_inline_only_if_some_code_gives_just_its_bits() {
+        for ty in [Type::F16, Type::PkF16, Type::B32, Type::F32, Type::B64, Type::F64] {
+            let code_giving = |bits| (ZERO..LITERAL).find(|&code| inline_value(code, ty) == Some(bits));
+            for float in &FLOATS {
+                let bits = truncate(float.bits(ty), ty);
+                let with_a_bit_flipped = (0..64 - unused_bits(ty)).map(|place| bits ^ 1 << place);
+                for bits in with_a_bit_flipped.chain([bits]) {
+                    assert_eq!(inline_code(bits, ty), code_giving(bits), "{bits:#x} as {ty:?}");
+                }
+            }
+        }
+    }
 }

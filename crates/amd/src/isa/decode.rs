@@ -88,16 +88,16 @@ impl Isa {
 
     fn decode_pair(&self, code: &[u32]) -> Decoded<(Instruction, usize)> {
         let (words, rest) = code.split_at_checked(2).ok_or(DecodeError::Truncated)?;
-        let half = |layout: vopd::Half| -> Decoded<Decoder> {
-            let number = layout.code.get(words) as u8;
+        let half = |code_field: Field, fields: Fields| -> Decoded<Decoder> {
+            let number = code_field.get(words) as u8;
             let opcode = self.opcodes().find(|opcode| opcode.info().dual_code == Some(number));
             let opcode = opcode.ok_or(DecodeError::UnknownOpcode(code[0]))?;
             let mut decoder = Decoder::new(self, opcode, self.layout(Format::Vop2), rest);
-            decoder.fields(layout.fields, words)?;
+            decoder.fields(fields, words)?;
             Ok(decoder)
         };
-        let mut x = half(vopd::X)?;
-        let mut y = half(vopd::Y)?;
+        let mut x = half(vopd::X_CODE, &vopd::X_FIELDS)?;
+        let mut y = half(vopd::Y_CODE, &vopd::Y_FIELDS)?;
         let y_parity = !x.instruction.defs[0].0 & 1;
         y.instruction.defs[0] = Reg::vgpr(vopd::Y_DEF.get(words) as u16 * 2 + y_parity);
         x.implied_operands()?;

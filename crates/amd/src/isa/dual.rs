@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::encode::{literal, short_form_fits};
-use super::{Instruction, Modifiers, Reg, Src, Type};
+use super::{Instruction, Opcode, Reg, Src, Type};
 
 /// VOPD numbers from here up do not fit the X field.
 const FIRST_Y_ONLY: u8 = 16;
@@ -18,7 +18,7 @@ impl Instruction {
 
     /// Whether this can be the X half of a pair, with that Y half. The tests that fail most often come first.
     pub(super) fn issues_before(&self, y: &Self) -> bool {
-        let is_encodable = |half: &Self| short_form_fits(half, true) && half.modifiers == Modifiers::default();
+        let is_encodable = |half: &Self| short_form_fits(half, true) && half.modifiers.are_plain();
         self.opcode.info().dual_code.is_some_and(|code| code < FIRST_Y_ONLY)
             && y.opcode.info().dual_code.is_some()
             && !banks_conflict(self, y)
@@ -28,10 +28,14 @@ impl Instruction {
     }
 
     /// The X and Y halves of a pair.
+    #[inline]
     pub fn halves(&self) -> Option<[Self; 2]> {
-        let second = self.modifiers.dual?;
+        self.modifiers.dual.map(|second| self.split(second))
+    }
+
+    fn split(&self, second: Opcode) -> [Self; 2] {
         let (x_srcs, y_srcs) = self.srcs.split_at(self.opcode.info().srcs.len());
-        Some([Self::new(self.opcode, &self.defs[..1], x_srcs), Self::new(second, &self.defs[1..], y_srcs)])
+        [Self::new(self.opcode, &self.defs[..1], x_srcs), Self::new(second, &self.defs[1..], y_srcs)]
     }
 
     pub(super) fn join(x: &Self, y: &Self) -> Self {

@@ -5,8 +5,8 @@ use std::fmt;
 use super::constant::{LITERAL, inline_code, literal_dword, literal_value};
 use super::instruction::are_consecutive;
 use super::layout::{
-    DEVICE_SCOPE, DPP16, Field, Fields, HIGH_HALF, Layout, NO_SCRATCH_OFFSETS, Slot, VOP3SD, WaitcntFields, Words, dpp,
-    vop3_base, vopd,
+    DEVICE_SCOPE, DPP16, Field, Fields, HIGH_HALF, Layout, NO_SCRATCH_OFFSETS, Slot, VOP1, VOP2, VOP3_DEF, VOP3_SRCS,
+    VOP3SD, WaitcntFields, Words, dpp, vop3_base, vopd,
 };
 use super::{Bits, Dpp, Flags, Format, Instruction, Isa, Modifiers, Omod, Opcode, Reg, Src, Type};
 
@@ -90,14 +90,19 @@ pub(super) fn short_form_fits(instruction: &Instruction, has_half_registers: boo
     if modifiers.clamp || modifiers.omod != Omod::None || (has_signs && modifiers.dpp.is_none()) {
         return false;
     }
+    if !srcs.get(instruction.vsrc1_index()).is_none_or(|src| src.is_vgpr()) {
+        return false;
+    }
+    let info = opcode.info();
+    if !info.has_restricted_operand && modifiers.opsel == 0 {
+        return true;
+    }
     let fits = |operand: Src, ty: Type, opsel: u8| match operand {
         _ if ty == Type::Mask => operand == Src::Reg(Reg::VCC),
         Src::Reg(reg) if reg.is_vgpr() && has_half_registers => !ty.is_16_bit() || reg.index() < HIGH_HALF,
         _ => modifiers.opsel & opsel == 0,
     };
-    let info = opcode.info();
-    srcs.get(instruction.vsrc1_index()).is_none_or(|src| src.is_vgpr())
-        && defs.iter().zip(info.defs).all(|(&def, &ty)| fits(def.into(), ty, Modifiers::OPSEL_DEF))
+    defs.iter().zip(info.defs).all(|(&def, &ty)| fits(def.into(), ty, Modifiers::OPSEL_DEF))
         && srcs.iter().zip(info.srcs).enumerate().all(|(index, (&src, &ty))| fits(src, ty, 1 << index))
 }
 
@@ -129,7 +134,16 @@ fn encode_single(isa: &Isa, instruction: &Instruction, out: &mut Vec<u32>) -> En
     }
     let mut words = [layout.tag, 0, 0];
     layout.code.put(&mut words, number.into());
-    encoder.fields(fields, &mut words)?;
+    match layout.format {
+        Format::Vop1 => encoder.known_fields(VOP1, &mut words)?,
+        Format::Vop2 => encoder.known_fields(VOP2, &mut words)?,
+        // The other fields hold modifiers.
+        Format::Vop3 if modifiers.are_plain() && opcode.info().defs.len() < 2 => {
+            encoder.put(VOP3_DEF, &mut words)?;
+            encoder.known_fields(VOP3_SRCS, &mut words)?;
+        }
+        _ => encoder.fields(fields, &mut words)?,
+    }
     if let Some(nsa) = layout.addresses.nsa {
         nsa.put(&mut words, nsa_dwords(instruction, layout) as u32);
     }
@@ -149,14 +163,14 @@ fn encode_pair(isa: &Isa, [x, y]: &[Instruction; 2], out: &mut Vec<u32>) -> Enco
     let mut words = Words::default();
     vopd::TAG_FIELD.put(&mut words, vopd::TAG);
     vopd::Y_DEF.put(&mut words, u32::from(y.defs[0].index() / 2));
-    let mut literal = None;
-    for (half, layout) in [(x, vopd::X), (y, vopd::Y)] {
-        let encoder = Encoder::new(isa, half, isa.layout(Format::Vop2))?;
-        literal = literal.or(encoder.literal);
-        layout.code.put(&mut words, half.opcode.info().dual_code.unwrap_or_default().into());
-        encoder.fields(layout.fields, &mut words)?;
+    for (half, code) in [(x, vopd::X_CODE), (y, vopd::Y_CODE)] {
+        code.put(&mut words, half.opcode.info().dual_code.unwrap_or_default().into());
     }
-    append(&words[..2], literal, out);
+    let x = Encoder::new(isa, x, isa.layout(Format::Vop2))?;
+    let y = Encoder::new(isa, y, isa.layout(Format::Vop2))?;
+    x.known_fields(vopd::X_FIELDS, &mut words)?;
+    y.known_fields(vopd::Y_FIELDS, &mut words)?;
+    append(&words[..2], x.literal.or(y.literal), out);
     Ok(())
 }
 
@@ -213,14 +227,31 @@ impl<'a> Encoder<'a> {
     }
 
     fn fields(&self, fields: Fields, words: &mut Words) -> Encoded<()> {
-        for &(slot, bits) in fields {
-            let value = self.field(slot, bits)?;
-            require(value <= bits.max(), "an operand or modifier does not fit its field")?;
-            bits.put(words, value);
+        for &field in fields {
+            self.put(field, words)?;
         }
         Ok(())
     }
 
+    /// As [`Self::fields`], for the few layouts that most instructions have. Given constant fields, it compiles to
+    /// straight code with no look at the table.
+    #[inline(always)]
+    fn known_fields<const N: usize>(&self, fields: [(Slot, Field); N], words: &mut Words) -> Encoded<()> {
+        const { assert!(N == 2 || N == 3) };
+        self.put(fields[0], words)?;
+        self.put(fields[1], words)?;
+        if N == 3 { self.put(fields[N - 1], words) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn put(&self, (slot, bits): (Slot, Field), words: &mut Words) -> Encoded<()> {
+        let value = self.field(slot, bits)?;
+        require(value <= bits.max(), "an operand or modifier does not fit its field")?;
+        bits.put(words, value);
+        Ok(())
+    }
+
+    #[inline(always)]
     fn field(&self, slot: Slot, bits: Field) -> Encoded<u32> {
         let Instruction { opcode, defs, srcs, modifiers } = self.instruction;
         Ok(match slot {
@@ -318,11 +349,11 @@ impl<'a> Encoder<'a> {
     }
 
     fn src(&self, index: usize) -> Encoded<u32> {
-        let ty = self.instruction.src_type(index);
         match self.instruction.srcs[index] {
             Src::Reg(reg) => Ok(u32::from(self.isa.renumber(reg).0) | self.half_bit(1 << index)),
-            Src::Const(_) if ty == Type::Mask => Err("a lane mask must be a register"),
             Src::Const(Bits(bits)) => {
+                let ty = self.instruction.src_type(index);
+                require(ty != Type::Mask, "a lane mask must be a register")?;
                 let code = inline_code(bits, ty).or_else(|| self.holds_literal(bits, index).then_some(LITERAL));
                 code.map(u32::from).ok_or("a constant is neither inline nor the one literal")
             }
@@ -348,7 +379,7 @@ impl<'a> Encoder<'a> {
     }
 
     fn half_bit(&self, opsel: u8) -> u32 {
-        if self.layout.is_short_valu() && self.instruction.modifiers.opsel & opsel != 0 { HIGH_HALF.into() } else { 0 }
+        if self.instruction.modifiers.opsel & opsel != 0 && self.layout.is_short_valu() { HIGH_HALF.into() } else { 0 }
     }
 
     fn dpp_dword(&self, control: Dpp) -> Encoded<u32> {

@@ -92,6 +92,7 @@ impl Instruction {
         self.opcode.info().defs[index]
     }
 
+    #[inline]
     pub fn src_type(&self, index: usize) -> Type {
         let listed = self.opcode.info().srcs;
         match (listed.get(index), self.modifiers.dual) {
@@ -102,21 +103,37 @@ impl Instruction {
         }
     }
 
+    #[inline]
     pub fn def_dwords(&self, index: usize, wave: WaveSize) -> u16 {
-        let channels = self.modifiers.dmask.count_ones() as u16;
         match self.def_type(index) {
-            Type::Varies if self.opcode == Opcode::image_atomic_cmpswap => channels / 2,
-            Type::Varies => {
-                let channels = if self.opcode.has(Flags::GATHER) { 4 } else { channels };
-                let texel = if self.modifiers.d16 { channels.div_ceil(2) } else { channels };
-                texel + u16::from(self.modifiers.tfe)
-            }
+            Type::Varies => self.texel_dwords(),
             ty => ty.dwords(wave),
         }
     }
 
+    /// Of an image instruction's result.
+    fn texel_dwords(&self) -> u16 {
+        let channels = self.modifiers.dmask.count_ones() as u16;
+        if self.opcode == Opcode::image_atomic_cmpswap {
+            return channels / 2;
+        }
+        let channels = if self.opcode.has(Flags::GATHER) { 4 } else { channels };
+        let texel = if self.modifiers.d16 { channels.div_ceil(2) } else { channels };
+        texel + u16::from(self.modifiers.tfe)
+    }
+
     /// The width of a source that is a register.
+    #[inline]
     pub fn src_dwords(&self, index: usize, wave: WaveSize) -> u16 {
+        match self.opcode.info().srcs.get(index) {
+            Some(Type::Varies) | None => self.unlisted_src_dwords(index, wave),
+            Some(ty) => ty.dwords(wave),
+        }
+    }
+
+    /// Where the opcode's row does not tell.
+    #[inline(never)]
+    fn unlisted_src_dwords(&self, index: usize, wave: WaveSize) -> u16 {
         match (self.src_type(index), self.opcode.format()) {
             (Type::Varies, Format::Mimg) => self.modifiers.dmask.count_ones() as u16,
             // A whole address, or an offset from the SGPR base.

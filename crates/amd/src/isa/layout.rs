@@ -222,11 +222,16 @@ pub(super) const fn vop3_base(format: Format) -> Option<u16> {
     }
 }
 
+pub(super) const VOP1: [(Slot, Field); 2] = [(Slot::Src(0), bits(8, 0)), (Slot::Def(0), bits(24, 17))];
+pub(super) const VOP2: [(Slot, Field); 3] = [VOP1[0], (Slot::Vsrc1, bits(16, 9)), VOP1[1]];
+pub(super) const VOP3_DEF: (Slot, Field) = (Slot::Def(0), bits(7, 0));
+pub(super) const VOP3_SRCS: [(Slot, Field); 3] =
+    [(Slot::Src(0), bits(40, 32)), (Slot::Src(1), bits(49, 41)), (Slot::Src(2), bits(58, 50))];
+
 /// The fields of the formats that are built on VOP3.
 macro_rules! vop3_fields {
     ($($rest:expr),*) => {
-        &[(Def(0), bits(7, 0)), (Clamp, bit(15)), (Src(0), bits(40, 32)), (Src(1), bits(49, 41)), (Src(2), bits(58, 50)),
-          (Neg, bits(63, 61)), $($rest),*]
+        &[VOP3_DEF, (Clamp, bit(15)), VOP3_SRCS[0], VOP3_SRCS[1], VOP3_SRCS[2], (Neg, bits(63, 61)), $($rest),*]
     };
 }
 
@@ -254,10 +259,8 @@ const COMMON: &[Layout] = {
         Layout::new(Sopc, 1, (0b1_0111_1110, 9), bits(22, 16), &[(Src(0), bits(7, 0)), (Src(1), bits(15, 8))]),
         Layout::new(Sopk, 1, (0b1011, 4), bits(27, 23), &[(Imm, bits(15, 0)), (SopkReg, bits(22, 16))]),
         Layout::new(Sopp, 1, (0b1_0111_1111, 9), bits(22, 16), &[(Imm, bits(15, 0))]),
-        Layout::new(Vop1, 1, (0b011_1111, 7), bits(16, 9), &[(Src(0), bits(8, 0)), (Def(0), bits(24, 17))]),
-        Layout::new(Vop2, 1, (0, 1), bits(30, 25), &[
-            (Src(0), bits(8, 0)), (Vsrc1, bits(16, 9)), (Def(0), bits(24, 17)),
-        ]),
+        Layout::new(Vop1, 1, (0b011_1111, 7), bits(16, 9), &VOP1),
+        Layout::new(Vop2, 1, (0, 1), bits(30, 25), &VOP2),
         Layout::new(Vopc, 1, (0b011_1110, 7), bits(24, 17), &[(Src(0), bits(8, 0)), (Vsrc1, bits(16, 9))]),
         Layout::new(Vop3, 2, (0b110101, 6), bits(25, 16), vop3_fields![
             (Abs, bits(10, 8)), (Opsel, bits(14, 11)), (Omod, bits(60, 59))
@@ -280,21 +283,15 @@ pub(super) const VOP3SD: Fields = {
 
 /// VOPD, whose two halves are called X and Y.
 pub(super) mod vopd {
-    use super::{Field, Fields, Slot, bits};
-
-    pub struct Half {
-        pub code: Field,
-        pub fields: Fields,
-    }
+    use super::{Field, Slot, bits};
 
     pub const TAG_FIELD: Field = bits(31, 26);
     pub const TAG: u32 = 0b110010;
-    pub const X: Half = Half {
-        code: bits(25, 22),
-        fields: &[(Slot::Src(0), bits(8, 0)), (Slot::Vsrc1, bits(16, 9)), (Slot::Def(0), bits(63, 56))],
-    };
-    pub const Y: Half =
-        Half { code: bits(21, 17), fields: &[(Slot::Src(0), bits(40, 32)), (Slot::Vsrc1, bits(48, 41))] };
+    pub const X_CODE: Field = bits(25, 22);
+    pub const X_FIELDS: [(Slot, Field); 3] =
+        [(Slot::Src(0), bits(8, 0)), (Slot::Vsrc1, bits(16, 9)), (Slot::Def(0), bits(63, 56))];
+    pub const Y_CODE: Field = bits(21, 17);
+    pub const Y_FIELDS: [(Slot, Field); 2] = [(Slot::Src(0), bits(40, 32)), (Slot::Vsrc1, bits(48, 41))];
     /// Y's destination without its lowest bit, which is the opposite of X's.
     pub const Y_DEF: Field = bits(55, 49);
 }

@@ -78,6 +78,12 @@ impl Modifiers {
     pub const SIGNAL_WORKGROUP: u16 = 0xc1;
     pub const AWAIT_WORKGROUP: u16 = 0xffff;
 
+    /// Whether a VOP1, VOP2 or VOP3 instruction has none of those that it could have.
+    #[inline]
+    pub fn are_plain(&self) -> bool {
+        self.neg | self.abs | self.opsel == 0 && !self.clamp && self.omod == Omod::None && self.dpp.is_none()
+    }
+
     pub fn with_imm(imm: u16) -> Self {
         Self { imm, ..Self::default() }
     }

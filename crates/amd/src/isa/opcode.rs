@@ -27,6 +27,8 @@ pub struct Info {
     /// The hardware's number as one half of a VOPD pair.
     pub dual_code: Option<u8>,
     pub atomic: Option<Atomic>,
+    /// Some operand is a lane mask or has 16 bits. A short encoding cannot name every register for those.
+    pub has_restricted_operand: bool,
 }
 
 /// An encoding family. VOP3SD is the VOP3 opcodes with a second definition.
@@ -105,7 +107,12 @@ pub enum Type {
 
 impl Type {
     /// The number of registers, counting one for `Varies`.
+    #[inline]
     pub const fn dwords(self, wave: WaveSize) -> u16 {
+        if matches!(self, Self::B16 | Self::F16 | Self::B32 | Self::F32) { 1 } else { self.other_dwords(wave) }
+    }
+
+    const fn other_dwords(self, wave: WaveSize) -> u16 {
         match self {
             Self::Mask => wave.mask_dwords(),
             Self::B64 | Self::F64 => 2,
@@ -126,6 +133,10 @@ impl Type {
 
     pub const fn is_16_bit(self) -> bool {
         matches!(self, Self::B16 | Self::F16)
+    }
+
+    pub(super) const fn is_restricted(self) -> bool {
+        self.is_16_bit() || matches!(self, Self::Mask)
     }
 
     pub const fn is_64_bit(self) -> bool {
@@ -389,6 +400,7 @@ macro_rules! opcodes {
                 relation: opcodes!(@option $(Relation::$relation)?),
                 dual_code: opcodes!(@option $($dual)?),
                 atomic: opcodes!(@option $(Atomic::$atomic)?),
+                has_restricted_operand: false $(|| Type::$def.is_restricted())* $(|| Type::$src.is_restricted())*,
             }
         },)*)*];
     };

@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::constant::{inline_code, literal_dword, write_inline};
+use ir::push_hex;
+
+use super::constant::{inline_code, literal_dword, push_inline};
 use super::layout::{Layout, Slot};
 use super::{
     Bits, BufferFormat, DelayAlu, Flags, Format, Instruction, Isa, Modifiers, Omod, Opcode, Reg, Src, Type, Waitcnt,
@@ -33,12 +35,12 @@ impl<'a> Text<'a> {
     pub fn append_to(&self, out: &mut String) -> fmt::Result {
         let Self { isa, instruction, wave, label } = *self;
         let Some(halves) = instruction.halves() else {
-            return Printer { out, isa, instruction, wave, separator: " " }.print(label);
+            return Printer { out, isa, instruction, wave, has_operand: false }.print(label);
         };
         for (half, lead) in halves.iter().zip(["v_dual", " :: v_dual"]) {
             out.push_str(lead);
             out.push_str(isa.mnemonic(half.opcode).trim_start_matches('v'));
-            let mut printer = Printer { out, isa, instruction: half, wave, separator: " " };
+            let mut printer = Printer { out, isa, instruction: half, wave, has_operand: false };
             printer.def(0)?;
             // A pair leaves out the VCC of `v_cndmask_b32`.
             for index in 0..half.written_srcs() {
@@ -64,8 +66,8 @@ struct Printer<'a> {
     isa: &'a Isa,
     instruction: &'a Instruction,
     wave: WaveSize,
-    /// What goes before the next operand.
-    separator: &'static str,
+    /// Then a comma goes before the next.
+    has_operand: bool,
 }
 
 impl<'a> Printer<'a> {
@@ -99,15 +101,20 @@ impl<'a> Printer<'a> {
         self.isa.layout(self.isa.shortest_format(self.instruction.opcode))
     }
 
-    fn separate(&mut self) -> fmt::Result {
-        self.out.write_str(std::mem::replace(&mut self.separator, ", "))
+    #[inline]
+    fn separate(&mut self) {
+        if std::mem::replace(&mut self.has_operand, true) {
+            self.out.push(',');
+        }
+        self.out.push(' ');
     }
 
     fn operand(&mut self, operand: impl Display) -> fmt::Result {
-        self.separate()?;
+        self.separate();
         write!(self.out, "{operand}")
     }
 
+    #[inline]
     fn flag(&mut self, name: &str, is_set: bool) -> fmt::Result {
         if is_set { write!(self.out, " {name}") } else { Ok(()) }
     }
@@ -138,11 +145,12 @@ impl<'a> Printer<'a> {
 
     fn def(&mut self, index: usize) -> fmt::Result {
         let reg = self.instruction.defs[index];
-        self.separate()?;
-        reg.range(self.instruction.def_dwords(index, self.wave)).write_to(self.out)?;
+        self.separate();
+        reg.range(self.instruction.def_dwords(index, self.wave)).append_to(self.out);
         self.half_suffix(reg, self.instruction.def_type(index), Modifiers::OPSEL_DEF)
     }
 
+    #[inline]
     fn half_suffix(&mut self, reg: Reg, ty: Type, opsel: u8) -> fmt::Result {
         let is_high = self.instruction.modifiers.opsel & opsel != 0;
         let is_half = reg.is_vgpr() && ty.is_16_bit() && (self.isa.names_halves || is_high);
@@ -154,6 +162,10 @@ impl<'a> Printer<'a> {
 
     fn src(&mut self, index: usize) -> fmt::Result {
         let Instruction { opcode, srcs, modifiers, .. } = self.instruction;
+        self.separate();
+        if modifiers.neg | modifiers.abs == 0 {
+            return self.bare_src(index);
+        }
         let has = |bits: u8| index < 3 && bits >> index & 1 != 0;
         // Packed arithmetic lists its signs after the operands.
         let is_negated = has(modifiers.neg) && !opcode.is_packed_math();
@@ -165,10 +177,6 @@ impl<'a> Printer<'a> {
             (true, false) if srcs[index].reg().is_none() => ("neg(", ")"),
             (true, false) => ("-", ""),
         };
-        self.separate()?;
-        if open.is_empty() {
-            return self.bare_src(index);
-        }
         self.out.write_str(open)?;
         self.bare_src(index)?;
         self.out.write_str(close)
@@ -178,18 +186,19 @@ impl<'a> Printer<'a> {
         let ty = self.instruction.src_type(index);
         match self.instruction.srcs[index] {
             Src::Reg(reg) => {
-                reg.range(self.instruction.src_dwords(index, self.wave)).write_to(self.out)?;
-                self.half_suffix(reg, ty, 1 << index.min(2))
+                reg.range(self.instruction.src_dwords(index, self.wave)).append_to(self.out);
+                self.half_suffix(reg, ty, 1 << index.min(2))?;
             }
             Src::Const(Bits(bits)) => match inline_code(bits, ty) {
-                Some(code) if self.instruction.fixed_literal() != Some(index) => write_inline(self.out, code, ty),
+                Some(code) if self.instruction.fixed_literal() != Some(index) => push_inline(self.out, code, ty),
                 _ if ty == Type::F64 && f64::from_bits(bits).is_finite() => {
-                    write!(self.out, "{:?}", f64::from_bits(bits))
+                    write!(self.out, "{:?}", f64::from_bits(bits))?;
                 }
-                _ => write!(self.out, "{:#x}", literal_dword(bits, ty)),
+                _ => push_hex(self.out, literal_dword(bits, ty).into()),
             },
-            Src::Off => self.out.write_str("off"),
+            Src::Off => self.out.push_str("off"),
         }
+        Ok(())
     }
 
     fn sopk(&mut self) -> fmt::Result {
@@ -218,8 +227,9 @@ impl<'a> Printer<'a> {
 
     /// The barrier's number is an inline constant.
     fn barrier(&mut self) -> fmt::Result {
-        self.separate()?;
-        write_inline(self.out, self.instruction.modifiers.imm, Type::B32)
+        self.separate();
+        push_inline(self.out, self.instruction.modifiers.imm, Type::B32);
+        Ok(())
     }
 
     fn answered_message(&mut self) -> fmt::Result {
@@ -277,7 +287,7 @@ impl<'a> Printer<'a> {
         }
         // Only a VGPR can have a suffix.
         let lacks_suffix = |(index, src): (usize, &Src)| opsel >> index & 1 != 0 && !src.is_vgpr();
-        if !srcs.iter().take(3).enumerate().any(lacks_suffix) {
+        if *opsel == 0 || !srcs.iter().take(3).enumerate().any(lacks_suffix) {
             return Ok(());
         }
         // The list has the sources and then the definition, whose half a tied source shares.
@@ -362,7 +372,11 @@ impl<'a> Printer<'a> {
         self.def(0)?;
         self.src(0)?;
         if self.instruction.srcs[1] == Src::Off {
-            self.operand(format_args!("{}{:#x}", if offset < 0 { "-" } else { "" }, offset.unsigned_abs()))?;
+            self.separate();
+            if offset < 0 {
+                self.out.push('-');
+            }
+            push_hex(self.out, offset.unsigned_abs().into());
         } else {
             self.src(1)?;
             self.number("offset", offset)?;
@@ -441,10 +455,12 @@ impl<'a> Printer<'a> {
         let is_list = groups().count() > 1;
         let groups = groups();
         self.operand(if is_list { "[" } else { "" })?;
-        self.separator = "";
-        for group in groups {
+        for (position, group) in groups.enumerate() {
+            if position > 0 {
+                self.separate();
+            }
             let first = group[0].reg().expect("an address is a register");
-            self.operand(first.range(group.len() as u16))?;
+            first.range(group.len() as u16).append_to(self.out);
         }
         self.out.write_str(if is_list { "]" } else { "" })
     }

@@ -1,6 +1,8 @@
 //! RDNA3's encodings. The opcode table has its spellings.
 
-use super::layout::{Layout, Slot, WaitcntFields, bit, bits, export_layout, vop3_fields, with_common};
+use super::layout::{
+    Layout, Slot, VOP3_DEF, VOP3_SRCS, WaitcntFields, bit, bits, export_layout, vop3_fields, with_common,
+};
 use super::set::Indices;
 use super::table::RDNA3_NUMBERS;
 use super::{Format, Isa};

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use ir::push_decimal;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum WaveSize {
     #[default]
@@ -122,15 +124,35 @@ impl RegRange {
 
 impl fmt::Display for RegRange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write_to(f)
+        let mut text = String::new();
+        self.append_to(&mut text);
+        f.write_str(&text)
     }
 }
 
 impl RegRange {
-    pub(super) fn write_to(self, f: &mut impl fmt::Write) -> fmt::Result {
-        let file = if self.first.is_vgpr() { 'v' } else { 's' };
-        let index = self.first.index();
-        f.write_str(match (self.first, self.dwords) {
+    pub(super) fn append_to(self, out: &mut String) {
+        let index = u32::from(self.first.index());
+        if self.first.is_ttmp() {
+            out.push_str("ttmp");
+            return push_decimal(out, index - u32::from(Reg::TTMP0.0));
+        }
+        if let Some(name) = self.special_name() {
+            return out.push_str(name);
+        }
+        out.push(if self.first.is_vgpr() { 'v' } else { 's' });
+        if self.dwords == 1 {
+            return push_decimal(out, index);
+        }
+        out.push('[');
+        push_decimal(out, index);
+        out.push(':');
+        push_decimal(out, index + u32::from(self.dwords) - 1);
+        out.push(']');
+    }
+
+    fn special_name(self) -> Option<&'static str> {
+        Some(match (self.first, self.dwords) {
             (Reg::VCC, 1) => "vcc_lo",
             (Reg::VCC, _) => "vcc",
             (Reg::VCC_HI, _) => "vcc_hi",
@@ -140,13 +162,7 @@ impl RegRange {
             (Reg::NULL, _) => "null",
             (Reg::M0, _) => "m0",
             (Reg::SCC, _) => "scc",
-            (first, _) if first.is_ttmp() => return write!(f, "ttmp{}", index - Reg::TTMP0.0),
-            (_, 1) => {
-                // The commonest case by far, and quicker than `write!`.
-                f.write_char(file)?;
-                return itoa::Buffer::new().format(index).chars().try_for_each(|digit| f.write_char(digit));
-            }
-            (_, dwords) => return write!(f, "{file}[{index}:{}]", index + dwords - 1),
+            _ => return None,
         })
     }
 }

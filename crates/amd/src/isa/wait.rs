@@ -59,6 +59,13 @@ pub struct Depctr {
 impl Depctr {
     pub const NONE: Self = Self::unpack(u16::MAX);
 
+    /// The same as comparing with [`Self::NONE`], without a branch for each counter.
+    #[inline]
+    pub fn waits(self) -> bool {
+        let counts = |of: Self| [of.va_vdst, of.va_sdst, of.va_ssrc, of.vm_vsrc, of.va_vcc, of.sa_sdst];
+        counts(self) != counts(Self::NONE)
+    }
+
     /// Bits 7:5, which hold no counter of ours, are set.
     pub const fn pack(self) -> u16 {
         let high = (self.va_vdst as u16) << 12 | (self.va_sdst as u16) << 9 | (self.va_ssrc as u16) << 8;

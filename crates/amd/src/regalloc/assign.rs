@@ -90,8 +90,8 @@ fn order(code: &Code, live: &Liveness, bundles: &Bundles) -> Vec<(u32, TupleId)>
     }
     let mut groups = [arguments, ordinary, whole_wave];
     for group in &mut groups {
-        // They are nearly in order, which the stable sort makes use of.
-        group.sort();
+        // They are nearly in order, which the stable sort makes use of. It keeps the order of the ids too.
+        group.sort_by_key(|&(start, _)| start);
     }
     groups.concat()
 }
@@ -111,7 +111,7 @@ fn hints(code: &Code, bundles: &Bundles) -> Arena<TupleId, Hints> {
         }
     };
     for inst in code.insts() {
-        if matches!(inst.opcode.format(), Format::Vop2 | Format::Vopc) {
+        if inst.opcode.info().has_restricted_operand && matches!(inst.opcode.format(), Format::Vop2 | Format::Vopc) {
             for mask in lane_masks(inst).filter_map(resolve) {
                 hints[temps.units[mask]].vcc = true;
             }

@@ -5,7 +5,7 @@ use ir::Value;
 use smallvec::SmallVec;
 
 use super::Selector;
-use crate::isa::{Flags, Format, Opcode, Type, is_inline_constant, is_literal};
+use crate::isa::{Flags, Format, Opcode, Reg, Type, is_inline_constant, is_literal};
 use crate::mir::{File, Inst, Operand};
 
 pub type Words = SmallVec<[Operand; 8]>;
@@ -67,7 +67,7 @@ impl Selector<'_> {
             self.recent.scc = None;
         }
         // A lane that becomes active has no part in the copies so far.
-        if opcode.has(Flags::WRITES_EXEC) || defs.contains(&Operand::EXEC) {
+        if opcode.has(Flags::WRITES_EXEC) || defs.iter().any(|def| matches!(def, Operand::Fixed(Reg::EXEC))) {
             self.recent.copies.clear();
             self.recent.tuples.clear();
         }
@@ -218,13 +218,17 @@ impl Selector<'_> {
     }
 
     pub fn valu_to(&mut self, opcode: Opcode, defs: &[Operand], inputs: impl IntoIterator<Item: Into<Input>>) {
-        self.legal_valu(opcode, defs, inputs.into_iter().map(Into::into).collect());
+        let mut listed = ArrayVec::<Input, 4>::new();
+        for input in inputs {
+            listed.push(input.into());
+        }
+        self.legal_valu(opcode, defs, &mut listed);
     }
 
-    fn legal_valu(&mut self, mut opcode: Opcode, defs: &[Operand], mut inputs: ArrayVec<Input, 4>) {
-        self.share_constant_bus(opcode, &mut inputs);
+    fn legal_valu(&mut self, mut opcode: Opcode, defs: &[Operand], inputs: &mut [Input]) {
+        self.share_constant_bus(opcode, inputs);
         // The short encodings want a VGPR second. VOP3P has none, and its callers set modifiers by position.
-        if let ([first, second, ..], Some(swapped)) = (&mut inputs[..], opcode.info().swapped)
+        if let ([first, second, ..], Some(swapped)) = (&mut *inputs, opcode.info().swapped)
             && opcode.format() != Format::Vop3p
             && self.is_vector(first.operand)
             && !self.is_vector(second.operand)
@@ -255,6 +259,9 @@ impl Selector<'_> {
         let mut has_literal = false;
         // From the last, because that is where a lane mask is.
         for (Input { operand, .. }, &ty) in inputs.iter_mut().zip(opcode.info().srcs).rev() {
+            if self.is_vector(*operand) {
+                continue;
+            }
             let dwords = ty.dwords(self.code.wave) as u8;
             // A lane mask must be a register even if it is constant.
             let constant = match *operand {
@@ -262,7 +269,7 @@ impl Selector<'_> {
                 _ => None,
             };
             let is_inline = !is_interpolation && constant.is_some_and(|bits| is_inline_constant(bits, ty));
-            if is_inline || self.is_vector(*operand) || bus.contains(&(*operand, ty)) {
+            if is_inline || bus.contains(&(*operand, ty)) {
                 continue;
             }
 

@@ -119,6 +119,9 @@ impl Selector<'_> {
     /// Looks through `fneg` and `fabs`, and reads a half float where it is in its word, if any instruction can.
     fn float_input(&self, value: Value) -> Input {
         let Signed { value, neg, abs } = self.signed(value);
+        if self.bits(value) != 16 {
+            return Input { neg, abs, ..self.get(value).into() };
+        }
         let half = self.half(value);
         let is_nameable = self.isa.names_halves && self.is_vector(half.operand);
         Input { neg, abs, ..if is_nameable { half } else { self.get(value).into() } }
@@ -141,7 +144,7 @@ impl Selector<'_> {
                 Op::fabs => abs = true,
                 _ => break,
             }
-            value = self.args(value)[0];
+            value = self.function.first_arg(value);
         }
         Signed { value, neg, abs }
     }

@@ -25,7 +25,7 @@ mod scalar_float;
 mod stores;
 mod subgroup;
 
-use ir::{Arena, Function, Imm, Op, OriginId, Shader, Shape, SideTable, Stage, Value};
+use ir::{Arena, Function, Imm, Op, OriginId, Shader, Shape, Stage, Value};
 use source::Diagnostic;
 
 use crate::abi::{Argument, is_primitive_shader, place_arguments};
@@ -63,7 +63,7 @@ pub fn select(
         block,
         origin: OriginId::default(),
         operands: Arena::with_len(function.insts.len()),
-        producers: SideTable::default(),
+        producers: Arena::with_len(function.insts.len()),
         arguments: Vec::new(),
         recent: emit::Recent::default(),
         flow: control::Flow::default(),
@@ -125,7 +125,7 @@ struct Selector<'a> {
     /// Where each value that has been selected is.
     operands: Arena<Value, Operand>,
     /// The one float instruction that made a value, which can still be told to scale or clamp it.
-    producers: SideTable<Value, Option<InstPlace>>,
+    producers: Arena<Value, Option<InstPlace>>,
     arguments: Vec<(Argument, Operand)>,
     recent: emit::Recent,
     flow: control::Flow,
@@ -230,6 +230,9 @@ impl<'a> Selector<'a> {
 
     fn constant(&mut self, value: Value) -> Option<Operand> {
         let shape = self.function.shape(value);
+        if let Some(bits) = self.function.scalar_constant(value).filter(|_| shape != Shape::BOOL) {
+            return Some(Operand::Const(Bits(bits)));
+        }
         let components = self.function.constant(value)?;
         let all_lanes = self.all_lanes();
         let part = |&bits: &u64| if shape.bits == 1 && bits != 0 { all_lanes } else { Operand::Const(Bits(bits)) };

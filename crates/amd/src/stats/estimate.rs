@@ -27,17 +27,15 @@ pub fn estimate(lines: &[Line], wave: WaveSize) -> Estimate {
     let mut cost = 0.0;
     for line in lines {
         let Timing { issue, latency } = Timing::of(line.instruction.opcode, wave);
-        for register in line.reads.indices() {
+        line.reads.for_each_index(|register| {
             let write = writes[register];
             if write.ready_at > now {
                 // A load from before a loop holds up only the first trip.
                 cost += f64::from(write.ready_at - now) * f64::from(write.runs.min(line.runs));
                 now = write.ready_at;
             }
-        }
-        for register in line.writes.indices() {
-            writes[register] = Write { ready_at: now + latency, runs: line.runs };
-        }
+        });
+        line.writes.for_each_index(|register| writes[register] = Write { ready_at: now + latency, runs: line.runs });
         now += issue;
         cost += f64::from(issue) * f64::from(line.runs);
     }

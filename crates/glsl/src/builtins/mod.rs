@@ -25,6 +25,7 @@ use smallvec::SmallVec;
 pub use self::describe::declarations;
 use self::functions::FUNCTIONS;
 pub use self::memory::workgroup_barrier;
+use self::pattern::Family;
 pub use self::ray::{is_transposed, transposed_builtin};
 use self::texture::TEXTURE_FUNCTIONS;
 use crate::dialect::{Dialect, Gate};
@@ -53,6 +54,15 @@ pub fn rows_named(name: &str) -> &'static [Builtin] {
         by_name
     });
     BY_NAME.get(name).map_or(&[], |rows| rows)
+}
+
+/// The overload of this dialect that takes just these types. Most calls have one. It finds no function of images.
+pub fn exact_overload(name: &str, arguments: &[TypeId], dialect: &Dialect, types: &mut Types) -> Option<Overload> {
+    rows_named(name).iter().find_map(|&builtin| {
+        let Builtin::Function(row) = builtin else { return None };
+        let (signature, gate) = Family::of(row).exact(arguments, dialect, types)?;
+        Some(Overload { builtin, signature, gate })
+    })
 }
 
 /// Every row of both tables, with its name.
@@ -86,10 +96,7 @@ impl Builtin {
     pub fn overloads(self, first: Type, dialect: &Dialect, types: &mut Types, overloads: &mut Vec<Overload>) {
         let mut add = |signature, gate| overloads.push(Overload { builtin: self, signature, gate });
         match (self, first) {
-            (Self::Function(row), _) => {
-                let row = &FUNCTIONS[usize::from(row)];
-                pattern::expand(row, first, dialect, types, &mut add);
-            }
+            (Self::Function(row), _) => Family::of(row).expand(first, dialect, types, &mut add),
             (Self::Texture(row), Type::Image(image)) => {
                 TEXTURE_FUNCTIONS[usize::from(row)].overloads(image, dialect, types, &mut add);
             }
@@ -100,7 +107,7 @@ impl Builtin {
     /// How an argument is passed, in the overload that takes `first`.
     pub fn passing(self, position: usize, first: Type) -> Passing {
         match (self, first) {
-            (Self::Function(row), _) => pattern::passing(&FUNCTIONS[usize::from(row)], position, first),
+            (Self::Function(row), _) => Family::of(row).passing(position, first),
             (Self::Texture(row), Type::Image(image)) => TEXTURE_FUNCTIONS[usize::from(row)].passing(position, image),
             (Self::Texture(_), _) => Passing::In,
         }
@@ -109,7 +116,7 @@ impl Builtin {
     /// The type of an `out` parameter, in the overload that takes `first`.
     pub fn output_type(self, position: usize, first: Type, types: &mut Types) -> TypeId {
         match (self, first) {
-            (Self::Function(row), _) => pattern::output_type(&FUNCTIONS[usize::from(row)], position, first, types),
+            (Self::Function(row), _) => Family::of(row).output_type(position, first, types),
             (Self::Texture(row), Type::Image(image)) => TEXTURE_FUNCTIONS[usize::from(row)].answer(image),
             (Self::Texture(_), _) => unreachable!("a texture function takes a texture first"),
         }

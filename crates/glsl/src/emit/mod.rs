@@ -35,6 +35,8 @@ pub fn shader(tree: &Tree, main: FunctionId, shader: &mut Shader, names: &Names,
     shader.function.origins.reserve(2 * tree.exprs.len());
     shader.variables.reserve(tree.variables.len());
     let mut emitter = Emitter::new(tree, shader, names, report);
+    emitter.b.reserve(2 * tree.exprs.len());
+    emitter.bindings = SideTable::with_len(tree.variables.len());
     for (id, variable) in tree.variables.iter() {
         let is_interface = !matches!(variable.mode, Mode::Temp | Mode::Constant);
         let is_only_a_view =

@@ -10,7 +10,7 @@ use super::Parser;
 use super::conversion::Conversion;
 use super::expression::Arguments;
 use super::function_table::OverloadKey;
-use crate::builtins::Overload;
+use crate::builtins::{Overload, exact_overload};
 use crate::features::{EXPLICIT_TYPES, RANKED_CONVERSIONS};
 use crate::names::Name;
 use crate::report::{Reported, Result};
@@ -46,8 +46,15 @@ impl Parser<'_> {
     fn resolve_call(&mut self, name: Name, name_span: Span, mut arguments: Arguments) -> Result<ExprId> {
         let span = self.cursor.since(name_span);
         let key = OverloadKey { name, parameter_types: self.argument_types(&arguments) };
-        let exact = self.functions.find(&key);
         let is_declared = !self.functions.named(name).is_empty();
+        if !is_declared
+            && let Some(overload) =
+                exact_overload(&self.names[name], &key.parameter_types, &self.dialect, &mut self.shader.types)
+        {
+            self.pass(&overload.signature.parameters, &mut arguments)?;
+            return self.builtin_call(name, &overload, &arguments, span);
+        }
+        let exact = self.functions.find(&key);
         let own: SmallVec<[FunctionId; 2]> = match exact {
             Some(id) => smallvec![id],
             None if is_declared => self.functions.shaped_like(&key, self.types()).into(),

@@ -91,7 +91,7 @@ pub fn unit(
 ) -> Parsed {
     classify(&mut unit, names, &mut shader.types, report);
     report.is_abandoned = false;
-    tree.exprs.reserve(unit.tokens.len() / 2);
+    tree.reserve_for(unit.tokens.len());
     let first_variable = tree.variables.len();
     let first_function = tree.functions.len();
     let mut parser = Parser {
@@ -99,7 +99,7 @@ pub fn unit(
         directives: Directives::of(&unit),
         dialect: unit.dialect,
         nesting: 0,
-        scopes: Scopes::default(),
+        scopes: Scopes::new(names.count()),
         precisions: Precisions::default(),
         functions: FunctionTable::default(),
         type_table: TypeTable::new(&shader.types),

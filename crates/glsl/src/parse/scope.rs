@@ -49,6 +49,11 @@ pub(super) struct Scopes {
 }
 
 impl Scopes {
+    /// For a source that spells so many names.
+    pub fn new(names: usize) -> Self {
+        Self { entries: SideTable::with_len(names), declared: Vec::with_capacity(names), ..Self::default() }
+    }
+
     #[inline]
     pub fn get(&self, name: Name) -> Option<Symbol> {
         self.entries[name].map(|entry| entry.symbol)

@@ -16,6 +16,10 @@ use crate::report::{Report, Result};
 use crate::settings::Settings;
 use crate::token::{Kind, Punct, Token};
 
+/// Room is made for so many at first.
+const USUAL_NAMES: usize = 128;
+const USUAL_TOKENS: usize = 1 << 14;
+
 /// A unit's tokens, with what its directives tell the parser.
 pub struct Preprocessed {
     /// The last is [`Kind::End`].
@@ -68,13 +72,13 @@ pub fn preprocess(
         at_file_start: true,
         source_number: 0,
         conditionals: Vec::new(),
-        macros: SideTable::default(),
+        macros: SideTable::with_len(USUAL_NAMES),
         pending: Vec::new(),
         nesting: 0,
         budget: limits::MACRO_TOKENS,
         extensions: dialect.extensions,
         output: Preprocessed {
-            tokens: Vec::with_capacity(length.min(limits::SOURCE_BYTES) / 8),
+            tokens: Vec::with_capacity((length / 3).min(USUAL_TOKENS)),
             dialect,
             has_version: false,
             extension_changes: Vec::new(),
@@ -140,7 +144,7 @@ impl Preprocessor<'_> {
         self.define_from_settings();
         loop {
             let token = self.expanded()?;
-            if token.kind == Kind::End {
+            if matches!(token.kind, Kind::End) {
                 break;
             }
             if self.output.tokens.len() == limits::TOKENS {

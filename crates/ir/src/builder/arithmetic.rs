@@ -22,9 +22,27 @@ impl Builder<'_> {
 
     /// Any ALU op, given the width of its result.
     pub fn sized_alu(&mut self, op: Op, args: &[Value], bits: u8) -> Value {
-        let components = args.iter().map(|&arg| self.shape(arg).components).max().unwrap_or(1);
-        let mut args: Components = short_copy(args);
+        let mut components = 1;
+        let mut has_scalar = false;
+        let mut is_constant = true;
+        for &arg in args {
+            let inst = &self.function()[arg];
+            components = components.max(inst.shape.components);
+            has_scalar |= inst.shape.components == 1;
+            is_constant &= inst.op == Op::load_const;
+        }
         let shape = Shape::new(bits, components);
+        if is_constant || (has_scalar && components > 1) {
+            self.widen_and_fold(op, args, shape)
+        } else {
+            self.emit(op, shape, Imm::None, args)
+        }
+    }
+
+    #[inline(never)]
+    fn widen_and_fold(&mut self, op: Op, args: &[Value], shape: Shape) -> Value {
+        let Shape { bits, components } = shape;
+        let mut args: Components = short_copy(args);
         if components > 1 {
             for arg in args.iter_mut() {
                 *arg = self.splat(*arg, components);
@@ -126,8 +144,10 @@ impl Builder<'_> {
     }
 
     pub fn channel(&mut self, value: Value, component: u8) -> Value {
-        match self.function()[value].op {
+        let Inst { op, shape, .. } = self.function()[value];
+        match op {
             Op::vec => self.function().args(value)[usize::from(component)],
+            _ if shape.components == 1 => value,
             _ => self.swizzle(value, &[component]),
         }
     }

@@ -71,6 +71,11 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Makes room in the region being built.
+    pub fn reserve(&mut self, more: usize) {
+        self.insts.reserve(more);
+    }
+
     /// Whether the region has ended in a jump. What is built after that is dropped.
     #[inline]
     pub fn has_jumped(&self) -> bool {
@@ -121,7 +126,20 @@ impl Drop for Builder<'_> {
 
 /// Constants.
 impl Builder<'_> {
+    #[inline]
     pub fn constant(&mut self, bits: u8, components: &[u64]) -> Value {
+        match *components {
+            [only] => self.scalar_constant(bits, only),
+            _ => self.vector_constant(bits, components),
+        }
+    }
+
+    fn scalar_constant(&mut self, bits: u8, value: u64) -> Value {
+        let imm = self.shader.function.constant_imm(&[truncate(value, bits)]);
+        self.emit(Op::load_const, Shape::scalar(bits), imm, &[])
+    }
+
+    fn vector_constant(&mut self, bits: u8, components: &[u64]) -> Value {
         let truncated: [u64; 4] = padded(components).map(|component| truncate(component, bits));
         let imm = self.shader.function.constant_imm(&truncated[..components.len()]);
         self.emit(Op::load_const, Shape::new(bits, components.len() as u8), imm, &[])

@@ -47,7 +47,6 @@ pub enum Signature {
 struct Info {
     name: &'static str,
     signature: Signature,
-    attributes: Attributes,
 }
 
 impl Op {
@@ -71,7 +70,7 @@ impl Op {
 
     /// Whether the op has any of `attributes`.
     pub const fn is(self, attributes: Attributes) -> bool {
-        self.info().attributes.intersects(attributes)
+        self.attributes().intersects(attributes)
     }
 
     pub const fn is_conversion(self) -> bool {
@@ -92,11 +91,11 @@ impl Op {
     }
 
     pub const fn is_alu(self) -> bool {
-        matches!(self.signature(), Signature::Alu { .. })
+        (self as usize) < Self::ALU_COUNT
     }
 
     pub const fn is_deref(self) -> bool {
-        matches!(self.imm_kind(), ImmKind::Deref)
+        matches!(self, Self::deref_var | Self::deref_array | Self::deref_struct | Self::deref_cast)
     }
 
     pub(crate) const fn imm_kind(self) -> ImmKind {
@@ -158,16 +157,22 @@ macro_rules! define_ops {
             $(Info {
                 name: stringify!($alu),
                 signature: Signature::Alu { args: &[$($arg_type::TYPE),+], result: $result::TYPE },
-                attributes: Attributes::empty()$(.union(Attributes::$alu_attribute))*,
             },)+
             $(Info {
                 name: stringify!($other),
                 signature: Signature::Other { args: $args, result: $other_result, imm: ImmKind::$imm },
-                attributes: Attributes::empty()$(.union(Attributes::$attribute))*,
             },)+
         ];
 
+        /// Nearly every pass reads this column for each instruction, so it is a table of its own.
+        static ATTRIBUTES: [Attributes; Op::ALL.len()] = [
+            $(Attributes::empty()$(.union(Attributes::$alu_attribute))*,)+
+            $(Attributes::empty()$(.union(Attributes::$attribute))*,)+
+        ];
+
         impl Op {
+            /// The ALU ops are the first rows.
+            pub const ALU_COUNT: usize = [$(Self::$alu,)+].len();
             pub const ALL: &[Self] = &[$(Self::$alu,)+ $(Self::$other,)+];
 
             /// Kept out of `INFO`, which passes read all the time, and which should stay small.
@@ -175,6 +180,10 @@ macro_rules! define_ops {
 
             pub(super) const fn info(self) -> &'static Info {
                 &INFO[self as usize]
+            }
+
+            pub(super) const fn attributes(self) -> Attributes {
+                ATTRIBUTES[self as usize]
             }
 
             /// Computes one component of an ALU op, whose [sizing operand](Self::sizing_operand) has `width` bits.

@@ -8,33 +8,6 @@ use source::Span;
 use super::{MAGIC, Properties, Property, VERSION};
 use crate::*;
 
-/// Text that knows which part of the source each of its lines came from.
-#[derive(Clone, Debug, Default)]
-pub struct Listing {
-    pub text: String,
-    /// One for each line.
-    pub spans: Vec<Option<Span>>,
-}
-
-impl Listing {
-    /// With room for so many instructions, and the comments that go with them.
-    pub fn for_instructions(count: usize) -> Self {
-        Self { text: String::with_capacity(96 * count), spans: Vec::with_capacity(2 * count) }
-    }
-
-    /// Ends the line that has been written to `text`.
-    pub fn end_line(&mut self, span: Option<Span>) {
-        self.text.push('\n');
-        self.spans.push(span);
-    }
-
-    pub fn line(&mut self, span: Option<Span>, text: std::fmt::Arguments) {
-        // Writing to a string cannot fail.
-        let _ = self.text.write_fmt(text);
-        self.end_line(span);
-    }
-}
-
 /// Numbers the values in the order that they appear.
 pub fn print(shader: &Shader) -> Listing {
     print_with_comments(shader, &|_| None)
@@ -66,6 +39,8 @@ fn print_numbering(shader: &Shader, numbering: Numbering, commenter: Commenter) 
         numbers: SideTable::with_len(shader.function.insts.len()),
         numbering,
         commenter,
+        last_flags: Flags::empty(),
+        last_flags_text: String::new(),
         out: Listing::for_instructions(shader.function.placed()),
     };
     printer.declarations();
@@ -96,6 +71,9 @@ struct Printer<'a> {
     numbers: SideTable<Value, u32>,
     numbering: Numbering,
     commenter: Commenter<'a>,
+    /// Where one instruction has flags, many after it have the same.
+    last_flags: Flags,
+    last_flags_text: String,
     out: Listing,
 }
 
@@ -124,11 +102,6 @@ fn append_parenthesised(out: &mut String, properties: &[(&str, String)]) {
     if !properties.is_empty() {
         out.push(')');
     }
-}
-
-/// What stands before an operand.
-fn separator(position: usize) -> &'static str {
-    if position == 0 { " " } else { ", " }
 }
 
 /// Quotes text so that it stays on its line and ends at the next quote.
@@ -238,10 +211,15 @@ impl Printer<'_> {
     }
 
     fn number(&mut self, number: u32) {
-        // In WebAssembly, to copy a string of unknown length is a call out of the module.
-        for digit in itoa::Buffer::new().format(number).bytes() {
-            self.out.text.push(digit.into());
+        push_decimal(&mut self.out.text, number);
+    }
+
+    /// Writes what stands before an operand.
+    fn separate(&mut self, position: usize) {
+        if position > 0 {
+            self.word(",");
         }
+        self.word(" ");
     }
 
     fn reference(&mut self, value: Value) {
@@ -283,7 +261,7 @@ impl Printer<'_> {
         }
         self.word(inst.op.name());
         for (position, &arg) in args.iter().enumerate() {
-            self.word(separator(position));
+            self.separate(position);
             if let Some(&param) = control.params.get(position) {
                 self.define(param);
                 put!(self, " = ");
@@ -317,11 +295,11 @@ impl Printer<'_> {
         let args = self.function.args(value);
         if inst.shape != Shape::NONE {
             self.define(value);
-            put!(self, " = ");
+            self.word(" = ");
         }
         self.word(inst.op.name());
         match inst.op {
-            Op::vec => put!(self, "{}", args.len()),
+            Op::vec => self.number(args.len() as u32),
             Op::fdot => put!(self, "{}", self.function.shape(args[0]).components),
             Op::pack | Op::unpack => {
                 let from = self.function.shape(args[0]);
@@ -334,15 +312,33 @@ impl Printer<'_> {
         }
         let mut sources = if let Imm::Tex(tex) = inst.imm { Some(tex.sources.iter()) } else { None };
         for (position, &arg) in args.iter().enumerate() {
-            self.word(separator(position));
+            self.separate(position);
             if let Some(source) = sources.as_mut().and_then(Iterator::next) {
                 put!(self, "{}=", <&str>::from(source));
             }
             self.reference(arg);
         }
         self.trailing_operand(value);
-        let properties = self.properties(value);
-        append_parenthesised(&mut self.out.text, &properties);
+        match inst.imm {
+            Imm::None | Imm::Const(_) | Imm::Swizzle(_) | Imm::Deref(_) => self.flags_alone(value),
+            _ => {
+                let properties = self.properties(value);
+                append_parenthesised(&mut self.out.text, &properties);
+            }
+        }
+    }
+
+    /// The properties of an instruction that can have no others.
+    fn flags_alone(&mut self, value: Value) {
+        let flags = self.function[value].flags;
+        if flags.is_empty() {
+            return;
+        }
+        if flags != self.last_flags {
+            self.last_flags = flags;
+            self.last_flags_text = parenthesised(self.properties(value));
+        }
+        self.out.text.push_str(&self.last_flags_text);
     }
 
     /// The immediates that read best as one more operand.
@@ -351,7 +347,10 @@ impl Printer<'_> {
         match (inst.op, inst.imm) {
             (_, Imm::Const(_)) => self.constant(value),
             (_, Imm::Swizzle(picks)) => {
-                put!(self, ".{}", letters(picks[..inst.shape.components.into()].iter().copied()))
+                self.word(".");
+                for &pick in &picks[..inst.shape.components.into()] {
+                    self.out.text.push(letter(pick));
+                }
             }
             (Op::deref_var, Imm::Deref(deref)) => put!(self, " {}", self.variables[deref.index as usize]),
             (Op::deref_struct, _) => put!(self, ".{}", self.shader.member(value).name),
@@ -365,11 +364,12 @@ impl Printer<'_> {
         let Shape { bits, components } = self.function.shape(value);
         let constant = self.function.constant(value).unwrap_or_default();
         for (position, &component) in constant[..components.into()].iter().enumerate() {
-            self.word(separator(position));
+            self.separate(position);
             let signed = sign_extend(component, bits);
             let float = float_value(component, bits);
             match bits {
                 1 => put!(self, "{}", component != 0),
+                32 if component < 1 << 16 => self.number(component as u32),
                 _ if signed.unsigned_abs() < 1 << (bits / 2) => put!(self, "{signed}"),
                 _ if !(1e-20..1e20).contains(&float.abs()) => put!(self, "{component:#x}"),
                 64 => put!(self, "{component:#x} /* {float:?} */"),
@@ -383,7 +383,7 @@ impl Printer<'_> {
         let names = &self.variables;
         let mut properties = match (inst.op, inst.imm) {
             (Op::store_deref | Op::store_reg, Imm::Index(mask)) => {
-                vec![("mask", letters((0..4).filter(|bit| mask & (1 << bit) != 0)))]
+                vec![("mask", (0..4).filter(|bit| mask & (1 << bit) != 0).map(letter).collect())]
             }
             (_, Imm::Index(index)) => vec![("index", index.to_string())],
             (Op::tg4, Imm::Tex(tex)) => {
@@ -414,6 +414,6 @@ impl Printer<'_> {
     }
 }
 
-fn letters(components: impl Iterator<Item = u8>) -> String {
-    components.map(|component| char::from(b"xyzw"[usize::from(component)])).collect()
+fn letter(component: u8) -> char {
+    char::from(b"xyzw"[usize::from(component)])
 }

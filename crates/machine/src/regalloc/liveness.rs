@@ -97,8 +97,8 @@ pub fn liveness<I: Instruction, F: RegisterFile>(code: &Graph<I, F>, live_out: &
             inst.for_each_read(|unit| ranges[unit].add_earlier(block_start, reads_until));
         }
     }
-    for unit in code.temps.units.handles() {
-        ranges[unit].0.reverse();
+    for Ranges(own) in ranges.values_mut().filter(|own| own.0.len() > 1) {
+        own.reverse();
     }
     ranges
 }

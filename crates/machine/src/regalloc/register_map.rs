@@ -2,7 +2,7 @@
 
 use super::{Liveness, Range, Ranges, RegisterFile, Tuple};
 
-/// The intervals in which one register is taken, the latest first. Bundles come in order, so what changes is near
+/// The later intervals in which one register is taken, the latest first. Bundles come in order, so what changes is near
 /// the end of the vector.
 #[derive(Clone, Default)]
 struct Intervals(Vec<Range>);
@@ -31,8 +31,8 @@ impl Intervals {
     }
 
     #[inline]
-    fn add(&mut self, ranges: &Ranges) {
-        for &range in ranges.0.iter().rev() {
+    fn add(&mut self, ranges: &[Range]) {
+        for &range in ranges.iter().rev() {
             self.0.insert(self.count_after(range), range);
         }
     }
@@ -43,14 +43,23 @@ pub struct RegisterMap<'a> {
     live: &'a Liveness,
     /// Where the current bundle begins.
     pub now: u32,
-    taken: Vec<Intervals>,
-    /// Each register is known to be taken from now until there. This lets a search skip it quickly.
+    /// For each register, its place in `later`. Those that need none share the first, which stays empty.
+    places: Vec<u16>,
+    /// The intervals that had not begun when they were taken.
+    later: Vec<Intervals>,
+    /// Each register is known to be taken from now until there. No more is kept of an interval that begins at once.
     busy_until: Vec<u32>,
 }
 
 impl<'a> RegisterMap<'a> {
     pub fn new(live: &'a Liveness, registers: usize) -> Self {
-        Self { live, now: 0, taken: vec![Intervals::default(); registers], busy_until: vec![0; registers] }
+        Self {
+            live,
+            now: 0,
+            places: vec![0; registers],
+            later: vec![Intervals::default()],
+            busy_until: vec![0; registers],
+        }
     }
 
     /// The lowest aligned registers that are free wherever a bundle is live.
@@ -71,9 +80,15 @@ impl<'a> RegisterMap<'a> {
 
     pub fn is_free<F: RegisterFile>(&mut self, tuple: &Tuple<F>, first: u16) -> bool {
         for (unit, register) in tuple.units().zip(first..) {
-            let taken = &mut self.taken[usize::from(register)];
-            taken.expire(self.now);
-            if let Some(conflict) = taken.conflict(&self.live[unit]) {
+            let ranges = &self.live[unit];
+            if ranges.0.first().is_some_and(|range| range.start < self.busy_until[usize::from(register)]) {
+                return false;
+            }
+            let later = &mut self.later[usize::from(self.places[usize::from(register)])];
+            later.expire(self.now);
+            if !later.0.is_empty()
+                && let Some(conflict) = later.conflict(ranges)
+            {
                 self.note_busy(register, conflict);
                 return false;
             }
@@ -83,11 +98,26 @@ impl<'a> RegisterMap<'a> {
 
     pub fn take<F: RegisterFile>(&mut self, tuple: &Tuple<F>, first: u16) {
         for (unit, register) in tuple.units().zip(first..) {
-            self.taken[usize::from(register)].add(&self.live[unit]);
-            if let Some(&range) = self.live[unit].0.first() {
-                self.note_busy(register, range);
+            let mut ranges = &self.live[unit].0[..];
+            if let [current, rest @ ..] = ranges
+                && current.start <= self.now
+            {
+                self.note_busy(register, *current);
+                ranges = rest;
+            }
+            if !ranges.is_empty() {
+                self.later_of(register).add(ranges);
             }
         }
+    }
+
+    fn later_of(&mut self, register: u16) -> &mut Intervals {
+        let place = &mut self.places[usize::from(register)];
+        if *place == 0 {
+            *place = self.later.len() as u16;
+            self.later.push(Intervals::default());
+        }
+        &mut self.later[usize::from(*place)]
     }
 
     #[inline]

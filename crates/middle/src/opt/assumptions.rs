@@ -66,7 +66,17 @@ impl Simplifier {
     }
 
     /// Makes an instruction read the side of a select that is known to be taken here.
+    #[inline]
     pub(super) fn look_through_selects(&mut self, function: &mut Function, value: Value) {
+        let mut reads_select = false;
+        function.for_each_slot(value, |arg| reads_select |= function[arg].op == Op::bcsel);
+        if reads_select {
+            self.take_known_sides(function, value);
+        }
+    }
+
+    #[inline(never)]
+    fn take_known_sides(&mut self, function: &mut Function, value: Value) {
         for position in 0..function.args(value).len() {
             let arg = function.args(value)[position];
             if let (Op::bcsel, &[condition, then, otherwise]) = (function[arg].op, function.args(arg))
@@ -79,10 +89,16 @@ impl Simplifier {
     }
 
     /// The value of a comparison that a known one decides.
+    #[inline]
     pub(super) fn deduce(&self, function: &Function, value: Value) -> Option<Value> {
         if self.assumed.is_empty() || function.shape(value) != Shape::BOOL {
             return None;
         }
+        self.search_assumptions(function, value)
+    }
+
+    #[inline(never)]
+    fn search_assumptions(&self, function: &Function, value: Value) -> Option<Value> {
         let opposite = opposite(function[value].op)?;
         let mut latest = self.assumed.iter().copied().rev().take(MAX_SEARCHED);
         let truth = latest.find_map(|known| {

@@ -12,7 +12,8 @@ pub fn dead_code(shader: &mut Shader) -> bool {
     let mut marker = Marker {
         shader,
         states: Arena::with_len(function.insts.len()),
-        candidates: Vec::with_capacity(function.insts.len() / 2),
+        homes: Vec::with_capacity(function.regions.len()),
+        controls: Vec::with_capacity(function.controls.len()),
         jumps: SideTable::with_len(function.controls.len()),
         stores: SideTable::default(),
         is_read: SideTable::default(),
@@ -21,28 +22,32 @@ pub fn dead_code(shader: &mut Shader) -> bool {
     };
     marker.scan(function.body, None, None);
     marker.drain_work_list();
-    let Marker { states, jumps, dead, .. } = marker;
-    let body = function.body;
-    if dead > 0 {
-        remove_dead(&mut shader.function, body, &|value| states[value] == LIVE, &jumps);
+    let Marker { states, controls, jumps, dead, .. } = marker;
+    if dead == 0 {
+        return false;
     }
-    dead > 0
+    let function = &mut shader.function;
+    let is_live = |value| states[value] == LIVE;
+    remove_dead_instructions(&mut function.regions[function.body], is_live);
+    for control in controls.into_iter().filter(|&control| is_live(control)) {
+        remove_dead_within(function, control, &is_live, &jumps);
+    }
+    true
 }
 
-/// [`UNSEEN`], [`LIVE`], or [`FIRST_CANDIDATE`] plus an index into [`Marker::candidates`]. One word for each value
-/// keeps the table small.
+/// [`UNSEEN`], [`LIVE`], or for a value that was not known to be live when the scan met it, [`FIRST_HOME`] plus an index
+/// into [`Marker::homes`]. One word for each value keeps the table small.
 type State = u32;
 const UNSEEN: State = 0;
 const LIVE: State = 1;
-const FIRST_CANDIDATE: State = 2;
+const FIRST_HOME: State = 2;
 
 /// The jumps that give an `if` or `loop` its results and parameters.
 type Jumps = SideTable<ControlId, SmallVec<[Value; 4]>>;
 
-/// A value that was not known to be live when the scan met it. It goes to the work list if it is marked later.
+/// Where a value is defined. The instructions of a region share one.
 #[derive(Clone, Copy)]
-struct Candidate {
-    value: Value,
+struct Home {
     /// The `if` or `loop` that holds an instruction, or defines a phi.
     parent: Option<Value>,
     /// Which parameter or result a phi is.
@@ -52,37 +57,47 @@ struct Candidate {
 struct Marker<'a> {
     shader: &'a Shader,
     states: Arena<Value, State>,
-    candidates: Vec<Candidate>,
+    homes: Vec<Home>,
+    /// Every `if` and `loop`.
+    controls: Vec<Value>,
     jumps: Jumps,
     /// The stores to each local, which wait for a load of it to be live.
     stores: SideTable<VarId, Vec<Value>>,
     is_read: SideTable<VarId, bool>,
-    work: Vec<Candidate>,
-    /// How many candidates have not been marked since.
+    /// The values that have been marked after the scan met them, each with the state that it had.
+    work: Vec<(Value, State)>,
+    /// How many values the scan has met that are not marked.
     dead: usize,
 }
 
 impl Marker<'_> {
     #[inline]
     fn mark(&mut self, value: Value) {
-        if let Some(place) = std::mem::replace(&mut self.states[value], LIVE).checked_sub(FIRST_CANDIDATE) {
-            self.revive(place);
+        let state = std::mem::replace(&mut self.states[value], LIVE);
+        if state >= FIRST_HOME {
+            self.revive(value, state);
         }
     }
 
     #[cold]
-    fn revive(&mut self, place: u32) {
-        self.work.push(self.candidates[place as usize]);
+    fn revive(&mut self, value: Value, home: State) {
+        self.work.push((value, home));
         self.dead -= 1;
     }
 
-    fn add_candidate(&mut self, candidate: Candidate) {
-        if self.states[candidate.value] == UNSEEN {
-            self.states[candidate.value] = FIRST_CANDIDATE + self.candidates.len() as u32;
-            self.candidates.push(candidate);
+    fn add_home(&mut self, home: Home) -> State {
+        self.homes.push(home);
+        FIRST_HOME + self.homes.len() as u32 - 1
+    }
+
+    /// Leaves a value to the work list: now if it is marked, and otherwise once it is.
+    #[inline]
+    fn set_aside(&mut self, value: Value, home: State) {
+        if self.states[value] == UNSEEN {
+            self.states[value] = home;
             self.dead += 1;
         } else {
-            self.work.push(candidate);
+            self.work.push((value, home));
         }
     }
 
@@ -93,37 +108,52 @@ impl Marker<'_> {
 
     fn scan(&mut self, region: RegionId, parent: Option<Value>, innermost_loop: Option<Value>) {
         let function = &self.shader.function;
+        let home = self.add_home(Home { parent, position: 0 });
         let mut holds_live = false;
         for &value in function.regions[region].iter().rev() {
-            let op = function[value].op;
-            let is_live = match op {
-                Op::r#if | Op::r#loop => {
-                    self.scan_control(value, if op == Op::r#loop { Some(value) } else { innermost_loop });
-                    false
-                }
-                Op::r#yield | Op::r#break | Op::r#continue => {
-                    self.scan_jump(value, if op == Op::r#yield { parent } else { innermost_loop });
-                    false
-                }
-                Op::store_deref if let Some(local) = self.local(value) => {
-                    self.stores[local].push(value);
-                    self.is_read[local]
-                }
-                _ if self.states[value] == LIVE || op.is(Attributes::EFFECT) => true,
-                _ if op.is(Attributes::READS) => self.scan_unused_load(value, innermost_loop),
-                _ => false,
-            };
-            if is_live {
-                self.states[value] = LIVE;
-                self.mark_operands(value);
-                holds_live = true;
+            if function[value].op.is(Attributes::EFFECT | Attributes::READS | Attributes::JUMP)
+                || function.control_id(value).is_some()
+            {
+                self.scan_statement(value, parent, innermost_loop, home);
+            } else if self.states[value] == LIVE {
+                function.for_each_slot(value, |arg| self.mark(arg));
             } else {
-                self.add_candidate(Candidate { value, parent, position: 0 });
-                self.drain_work_list();
+                self.set_aside(value, home);
             }
+            holds_live |= self.states[value] == LIVE;
         }
         if holds_live && let Some(parent) = parent {
             self.mark(parent);
+        }
+    }
+
+    /// An instruction that does more than compute a value from its operands.
+    #[inline(never)]
+    fn scan_statement(&mut self, value: Value, parent: Option<Value>, innermost_loop: Option<Value>, home: State) {
+        let op = self.shader.function[value].op;
+        let is_live = match op {
+            Op::r#if | Op::r#loop => {
+                self.scan_control(value, if op == Op::r#loop { Some(value) } else { innermost_loop });
+                false
+            }
+            Op::r#yield | Op::r#break | Op::r#continue => {
+                self.scan_jump(value, if op == Op::r#yield { parent } else { innermost_loop });
+                false
+            }
+            Op::store_deref if let Some(local) = self.local(value) => {
+                self.stores[local].push(value);
+                self.is_read[local]
+            }
+            _ if self.states[value] == LIVE || op.is(Attributes::EFFECT) => true,
+            _ if op.is(Attributes::READS) => self.scan_unused_load(value, innermost_loop),
+            _ => false,
+        };
+        if is_live {
+            self.states[value] = LIVE;
+            self.mark_operands(value);
+        } else {
+            self.set_aside(value, home);
+            self.drain_work_list();
         }
     }
 
@@ -146,9 +176,11 @@ impl Marker<'_> {
         }
         for phis in [&control.params, &control.results] {
             for (&phi, position) in phis.iter().zip(0..) {
-                self.add_candidate(Candidate { value: phi, parent: Some(value), position });
+                let home = self.add_home(Home { parent: Some(value), position });
+                self.set_aside(phi, home);
             }
         }
+        self.controls.push(value);
     }
 
     fn scan_jump(&mut self, jump: Value, target: Option<Value>) {
@@ -165,8 +197,7 @@ impl Marker<'_> {
     #[inline(always)]
     fn mark_operands(&mut self, value: Value) {
         let function = &self.shader.function;
-        // The instruction itself is live already.
-        function.for_each_arg_or(value, value, |arg| self.mark(arg));
+        function.for_each_slot(value, |arg| self.mark(arg));
         if function[value].op == Op::load_deref {
             self.mark_stores(value);
         }
@@ -198,13 +229,15 @@ impl Marker<'_> {
     }
 
     /// The scan calls this as it goes, while what the work is about is still in the cache.
+    #[inline]
     fn drain_work_list(&mut self) {
-        while let Some(candidate) = self.work.pop() {
-            self.propagate(candidate);
+        while let Some((value, home)) = self.work.pop() {
+            self.propagate(value, self.homes[(home - FIRST_HOME) as usize]);
         }
     }
 
-    fn propagate(&mut self, Candidate { value, parent, position }: Candidate) {
+    #[inline(never)]
+    fn propagate(&mut self, value: Value, Home { parent, position }: Home) {
         let function = &self.shader.function;
         let op = function[value].op;
         if let Some(parent) = parent {
@@ -225,30 +258,37 @@ impl Marker<'_> {
     }
 }
 
-fn remove_dead(function: &mut Function, region: RegionId, is_live: &impl Fn(Value) -> bool, jumps: &Jumps) {
-    let mut values = std::mem::take(&mut function.regions[region]);
-    // The `break` that ends a live branch of a live loop is live, so every region keeps its jump.
-    values.retain(|&value| is_live(value));
-    for &value in &values {
-        let Some(id) = function.control_id(value) else { continue };
-        let Control { regions, mut params, mut results } = std::mem::take(&mut function.controls[id]);
-        if !params.iter().chain(&results).all(|&phi| is_live(phi)) {
-            for &jump in &jumps[id] {
-                let phis = if function[jump].op == Op::r#continue { &params } else { &results };
-                drop_dead_operands(function, jump, phis, is_live);
-            }
-            if function[value].op == Op::r#loop {
-                drop_dead_operands(function, value, &params, is_live);
-            }
-            params.retain(|&phi| is_live(phi));
-            results.retain(|&phi| is_live(phi));
-        }
-        for &inner in regions.iter() {
-            remove_dead(function, inner, is_live, jumps);
-        }
-        function.controls[id] = Control { regions, params, results };
+/// It has no branch, since the processor could not predict which are dead.
+fn remove_dead_instructions(region: &mut Vec<Value>, is_live: impl Fn(Value) -> bool) {
+    let mut kept = 0;
+    for index in 0..region.len() {
+        let value = region[index];
+        region[kept] = value;
+        kept += usize::from(is_live(value));
     }
-    function.regions[region] = values;
+    region.truncate(kept);
+}
+
+/// Of a live `if` or `loop`: the phis, and the instructions of its own regions.
+fn remove_dead_within(function: &mut Function, value: Value, is_live: &impl Fn(Value) -> bool, jumps: &Jumps) {
+    let id = function.control_id(value).expect("an if or a loop");
+    let Control { regions, mut params, mut results } = std::mem::take(&mut function.controls[id]);
+    if !params.iter().chain(&results).all(|&phi| is_live(phi)) {
+        for &jump in &jumps[id] {
+            let phis = if function[jump].op == Op::r#continue { &params } else { &results };
+            drop_dead_operands(function, jump, phis, is_live);
+        }
+        if function[value].op == Op::r#loop {
+            drop_dead_operands(function, value, &params, is_live);
+        }
+        params.retain(|&phi| is_live(phi));
+        results.retain(|&phi| is_live(phi));
+    }
+    // The `break` that ends a live branch of a live loop is live, so every region keeps its jump.
+    for &inner in regions.iter() {
+        remove_dead_instructions(&mut function.regions[inner], is_live);
+    }
+    function.controls[id] = Control { regions, params, results };
 }
 
 /// Keeps the operands that feed live `phis`.

@@ -12,10 +12,15 @@ pub fn dead_variables(shader: &mut Shader) -> bool {
             is_used[variable] = true;
         }
     });
+    let is_kept = |id: VarId, variable: &Variable| is_used[id] || !matches!(variable.mode, Mode::Temp | Mode::Constant);
+    if shader.variables.iter().all(|(id, variable)| is_kept(id, variable)) {
+        return false;
+    }
     let mut old = std::mem::take(&mut shader.variables);
+    shader.variables.reserve(old.len());
     let mut renamed = SideTable::<VarId, VarId>::with_len(old.len());
     for id in old.handles() {
-        if is_used[id] || !matches!(old[id].mode, Mode::Temp | Mode::Constant) {
+        if is_kept(id, &old[id]) {
             renamed[id] = shader.variables.push(std::mem::take(&mut old[id]));
         }
     }
@@ -26,5 +31,5 @@ pub fn dead_variables(shader: &mut Shader) -> bool {
             _ => {}
         }
     }
-    shader.variables.len() < old.len()
+    true
 }

@@ -6,7 +6,9 @@ use ir::*;
 
 pub fn fuse_ffma(shader: &mut Shader) -> bool {
     let fusions = find_fusions(shader);
-    let progress = !fusions.is_empty();
+    if fusions.is_empty() {
+        return false;
+    }
     let mut fusions = fusions.into_iter().peekable();
     rewrite_where(
         shader,
@@ -18,7 +20,7 @@ pub fn fuse_ffma(shader: &mut Shader) -> bool {
             Action::Keep
         },
     );
-    progress
+    true
 }
 
 struct Fusion {
@@ -32,7 +34,7 @@ fn may_contract(function: &Function, value: Value, op: Op) -> bool {
 }
 
 fn without_fneg(function: &Function, value: Value) -> Value {
-    if function[value].op == Op::fneg { function.args(value)[0] } else { value }
+    if function[value].op == Op::fneg { function.first_arg(value) } else { value }
 }
 
 /// In program order.
@@ -40,22 +42,22 @@ fn find_fusions(shader: &Shader) -> Vec<Fusion> {
     let function = &shader.function;
     // The uses of a negation count as uses of its operand.
     let mut uses = Arena::<Value, Uses>::with_len(function.insts.len());
-    let mut sums = Vec::new();
+    let mut sums = Vec::with_capacity(function.placed() / 2);
     function.walk(function.body, &mut |value| {
         let is_sum = may_contract(function, value, Op::fadd);
         if function[value].op != Op::fneg {
-            for &arg in function.args(value) {
+            function.for_each_slot(value, |arg| {
                 let uses = &mut uses[without_fneg(function, arg)];
                 uses.count += 1;
                 uses.is_needed |= !is_sum;
-            }
+            });
         }
         if is_sum {
             sums.push(value);
         }
     });
 
-    let mut fusions = Vec::new();
+    let mut fusions = Vec::with_capacity(sums.len());
     for sum in sums {
         let terms = [0, 1].map(|side| without_fneg(function, function.args(sum)[side]));
         let would_be_lowered = shader.options.lower_ffma32 && function.shape(sum).bits == 32;

@@ -4,6 +4,9 @@
 use ir::*;
 
 pub fn hoist_invariants(shader: &mut Shader) -> bool {
+    if !shader.function.may_have_loops() {
+        return false;
+    }
     let mut depths = SideTable::with_len(shader.function.insts.len());
     visit(shader, shader.function.body, 0, &mut depths)
 }

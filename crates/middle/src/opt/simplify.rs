@@ -53,11 +53,10 @@ pub(super) struct Simplifier {
 
 impl Simplifier {
     pub fn instructions(&mut self, b: &mut Builder, values: &[Value]) {
-        let mut has_jumped = b.has_jumped();
+        if values.is_empty() || b.has_jumped() {
+            return;
+        }
         for &value in values {
-            if has_jumped {
-                break;
-            }
             self.forwarding.resolve_args(&mut b.shader.function, value);
             if !self.assumed.is_empty() && self.steps.contains(Steps::DEAD_CF) {
                 self.look_through_selects(&mut b.shader.function, value);
@@ -73,7 +72,9 @@ impl Simplifier {
                     continue;
                 }
             }
-            has_jumped = b.has_jumped();
+            if b.has_jumped() {
+                return;
+            }
         }
     }
 
@@ -108,9 +109,12 @@ impl Simplifier {
     }
 
     /// Simplifies what has been built since `start`, and lets `new` stand for `value`.
+    #[inline(never)]
     fn settle(&mut self, b: &mut Builder, start: usize, value: Value, new: Value) {
-        let built = b.take_since(start);
-        self.instructions(b, &built);
+        if b.mark() > start {
+            let built = b.take_since(start);
+            self.instructions(b, &built);
+        }
         self.forwarding.replace(value, self.forwarding.resolve(new));
         self.progress = true;
     }
@@ -121,7 +125,11 @@ impl Simplifier {
 fn simpler(b: &mut Builder, steps: Steps, value: Value) -> Option<Value> {
     let function = b.function();
     let op = function[value].op;
-    let first = function[*function.args(value).first()?].op;
+    let first = function.first_arg(value);
+    if first == Value::NONE {
+        return None;
+    }
+    let first = function[first].op;
     if (first == Op::load_const || op == Op::load_deref)
         && steps.contains(Steps::CONSTANT_FOLDING)
         && let Some(new) = attempt(b, value, "opt_constant_folding", fold)

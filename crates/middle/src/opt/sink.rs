@@ -15,10 +15,10 @@ pub enum Reach {
 pub fn sink(shader: &mut Shader, reach: impl Fn(&Function, Value) -> Reach) -> bool {
     let body = shader.function.body;
     let count = shader.function.insts.len();
-    let mut finder = Finder { shader, reach: &reach, positions: Arena::with_len(count), nodes: Arena::default() };
+    let mut finder = Finder { shader, positions: Arena::with_len(count), nodes: Arena::default() };
     finder.nodes.reserve(shader.function.placed() + 1);
     finder.nodes.push(Node::default());
-    finder.number(body, NOWHERE, 0);
+    finder.number(body, NOWHERE, 0, &reach);
     finder.find();
     let Finder { positions, nodes, .. } = finder;
     refill(&mut shader.function, body, &positions, &nodes)
@@ -47,21 +47,26 @@ struct Node {
 
 struct Finder<'a> {
     shader: &'a Shader,
-    reach: &'a dyn Fn(&Function, Value) -> Reach,
     positions: Arena<Value, Position>,
     nodes: Arena<Position, Node>,
 }
 
 impl Finder<'_> {
-    fn number(&mut self, region: RegionId, parent: Position, depth: u16) {
+    fn number(
+        &mut self,
+        region: RegionId,
+        parent: Position,
+        depth: u16,
+        reach_of: &impl Fn(&Function, Value) -> Reach,
+    ) {
         let function = &self.shader.function;
         for &value in &function.regions[region] {
-            let reach = (self.reach)(function, value);
+            let reach = reach_of(function, value);
             let reach = if reach != Reach::Nowhere && self.shader.is_pure(value) { reach } else { Reach::Nowhere };
             let place = self.nodes.push(Node { value, region, parent, depth, reach, ..Node::default() });
             self.positions[value] = place;
             for &inner in function.inner_regions(value).iter() {
-                self.number(inner, place, depth + 1);
+                self.number(inner, place, depth + 1, reach_of);
             }
         }
     }

@@ -14,7 +14,7 @@ pub fn sweep(shader: &mut Shader) -> bool {
     let values = sweeper.region(old.body);
     let body = shader.function.body;
     shader.function.regions[body] = values;
-    shader.function.freed = old.created() - shader.function.insts.len();
+    shader.function.freed = old.created() - shader.function.created();
     false
 }
 
@@ -45,9 +45,7 @@ impl Sweeper<'_> {
             inst.imm = self.new.constant_imm(&components[..inst.shape.components.into()]);
         }
         let copy = self.new.create(inst, old.args(value));
-        for arg in self.new.args_mut(copy).iter_mut() {
-            *arg = self.renamed[*arg];
-        }
+        self.new.map_args(copy, |arg| self.renamed[arg]);
         self.renamed[value] = copy;
         if self.is_traced {
             self.new.kept_numbers.push(old.stable_number(value));

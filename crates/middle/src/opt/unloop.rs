@@ -9,6 +9,9 @@ use ir::*;
 const DEPTH_LIMIT: usize = 48;
 
 pub fn unloop(shader: &mut Shader) -> bool {
+    if !shader.function.may_have_loops() {
+        return false;
+    }
     let body = shader.function.body;
     let mut forwarding = Forwarding::default();
     let progress = region(&mut shader.function, body, 0, &mut forwarding);

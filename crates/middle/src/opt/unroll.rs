@@ -28,6 +28,9 @@ pub fn unroll_sparingly(shader: &mut Shader) -> bool {
 }
 
 fn unroll_until(shader: &mut Shader, limit: usize) -> bool {
+    if !shader.function.may_have_loops() {
+        return false;
+    }
     let mut progress = false;
     let mut copies = Forwarding::default();
     for value in shader.function.filter(|value| shader.function[value].op == Op::r#loop) {

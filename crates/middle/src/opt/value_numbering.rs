@@ -7,16 +7,20 @@ use std::hash::{Hash, Hasher};
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
-use ir::{Attributes, Function, Imm, Op, SideTable, Value};
-use rustc_hash::FxHasher;
+use ir::{Attributes, Function, Handle, Imm, Op, SideTable, Value};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
 const MAX_CHAIN: usize = 6;
+/// Few shaders put more in either hash table.
+const USUAL_HASHED: usize = 112;
 
 pub(super) struct ValueNumbers {
     /// The first link of each value's chain. Links count from one, so that zero is none.
     chains: SideTable<Value, u32>,
     links: Vec<Link>,
     table: HashTable<Hashed>,
+    /// Most of what has no operand is a scalar constant, which its width and its bits identify.
+    scalars: FxHashMap<(u8, u64), Known>,
     /// For each scope that there has been, whether it is open. An entry of a closed one is overwritten when met.
     is_open: Vec<bool>,
     scope: u32,
@@ -24,6 +28,8 @@ pub(super) struct ValueNumbers {
 
 struct Link {
     known: Known,
+    /// Twins have the same, so a search need not look at any other instruction.
+    digest: u32,
     next: u32,
 }
 
@@ -41,8 +47,14 @@ struct Known {
 impl ValueNumbers {
     pub fn new(function: &Function) -> Self {
         let chains = SideTable::with_len(function.insts.len());
-        let table = HashTable::with_capacity(256);
-        Self { chains, links: Vec::with_capacity(function.placed()), table, is_open: vec![true], scope: 0 }
+        Self {
+            chains,
+            links: Vec::with_capacity(function.placed()),
+            table: HashTable::with_capacity(USUAL_HASHED),
+            scalars: FxHashMap::with_capacity_and_hasher(USUAL_HASHED, FxBuildHasher),
+            is_open: vec![true],
+            scope: 0,
+        }
     }
 
     /// Opens a scope, and gives the one to return to.
@@ -59,24 +71,45 @@ impl ValueNumbers {
     /// The earlier twin of `value`. Without one, `value` is remembered.
     #[inline(always)]
     pub fn find_or_add(&mut self, function: &Function, value: Value) -> Option<Value> {
-        let op = function[value].op;
         let new = Known { value, scope: self.scope };
-        let Some(&(mut newest)) = function.args(value).first() else { return self.find_or_hash(function, new) };
-        function.for_each_arg_or(value, newest, |arg| newest = newest.max(arg));
+        let mut newest = Value::NONE;
+        let mut digest = 0u32;
+        function.for_each_slot(value, |arg| {
+            newest = newest.max(arg);
+            digest = digest.wrapping_add(arg.index() as u32);
+        });
+        if newest == Value::NONE {
+            return match function.scalar_constant(value) {
+                Some(bits) => self.find_or_add_scalar((function.shape(value).bits, bits), new),
+                None => self.find_or_hash(function, new),
+            };
+        }
+        let digest = digest << 8 | function[value].op as u32;
         let chain = &mut self.chains[newest];
         let mut next = *chain;
         for _ in 0..MAX_CHAIN {
-            let Some(Link { known, next: further }) = self.links.get_mut((next as usize).wrapping_sub(1)) else {
-                self.links.push(Link { known: new, next: *chain });
+            let Some(link) = self.links.get_mut((next as usize).wrapping_sub(1)) else {
+                self.links.push(Link { known: new, digest, next: *chain });
                 *chain = self.links.len() as u32;
                 return None;
             };
-            if function[known.value].op == op && are_twins(function, known.value, value) {
-                return known.renew(new, &self.is_open);
+            if link.digest == digest && are_twins(function, link.known.value, value) {
+                return link.known.renew(new, &self.is_open);
             }
-            next = *further;
+            next = link.next;
         }
         self.find_or_hash(function, new)
+    }
+
+    #[inline(never)]
+    fn find_or_add_scalar(&mut self, constant: (u8, u64), new: Known) -> Option<Value> {
+        match self.scalars.get_mut(&constant) {
+            Some(known) => known.renew(new, &self.is_open),
+            None => {
+                self.scalars.insert(constant, new);
+                None
+            }
+        }
     }
 
     #[inline(never)]
@@ -119,8 +152,7 @@ fn are_twins(function: &Function, a: Value, b: Value) -> bool {
     }
     match ours.op {
         // A vector's immediate is its place in a pool, which says nothing about its value.
-        Op::load_const if ours.shape.components > 1 => function.constant(a) == function.constant(b),
-        Op::load_const => function.scalar_constant(a) == function.scalar_constant(b),
+        Op::load_const => function.constant(a) == function.constant(b),
         op => have_same_operands() && (op.is_alu() || ours.imm == theirs.imm),
     }
 }
@@ -130,7 +162,6 @@ fn hash(function: &Function, value: Value) -> u32 {
     let mut hasher = FxHasher::default();
     hasher.write_u8(inst.op as u8);
     match (inst.imm, function.args(value)) {
-        _ if let Some(bits) = function.scalar_constant(value) => hasher.write_u64(bits),
         (Imm::Const(_), _) => {
             for bits in function.constant(value).into_iter().flatten() {
                 hasher.write_u64(bits);

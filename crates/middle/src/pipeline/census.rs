@@ -11,6 +11,8 @@ const OCCURS: u8 = 0x80;
 pub struct Census {
     /// For each op, the widths of its results and first operands. Widths are powers of two, so each is its own bit.
     widths: [u8; Op::ALL.len()],
+    /// The widths that there is arithmetic at.
+    computed_widths: u8,
     /// Those of all instructions.
     pub flags: Flags,
 }
@@ -21,13 +23,13 @@ impl Census {
         let mut flags = Flags::empty();
         function.walk(function.body, &mut |value| {
             let inst = &function[value];
-            let seen = &mut widths[inst.op as usize];
-            *seen |= OCCURS | inst.shape.bits;
-            let first = *function.args(value).first().unwrap_or(&value);
-            *seen |= function.shape(first).bits;
+            widths[inst.op as usize] |= OCCURS | inst.shape.bits | function.shape(function.first_arg(value)).bits;
             flags |= inst.flags;
         });
-        Self { widths, flags }
+        let mut computing = widths;
+        computing[Op::pack_64_2x32_split as usize] = 0;
+        let computed_widths = computing[..Op::ALU_COUNT].iter().fold(widths[Op::fdot as usize], |all, own| all | own);
+        Self { widths, computed_widths, flags }
     }
 
     pub fn has(&self, ops: &[Op]) -> bool {
@@ -45,7 +47,6 @@ impl Census {
 
     /// Whether there is arithmetic at any of these widths. `pack_64_2x32_split` does not count.
     pub fn computes_at(&self, widths: u8) -> bool {
-        let computes = |op: &&Op| (op.is_alu() && **op != Op::pack_64_2x32_split) || **op == Op::fdot;
-        Op::ALL.iter().filter(computes).any(|&op| self.widths[op as usize] & widths != 0)
+        self.computed_widths & widths != 0
     }
 }

@@ -75,7 +75,7 @@ pub struct Passes<'a> {
     pub shader: &'a mut Shader,
     manager: PassManager<'a>,
     /// Kept until a pass makes a change that it does not survive.
-    census: Option<Census>,
+    census: Option<Box<Census>>,
 }
 
 impl<'a> Passes<'a> {
@@ -107,10 +107,10 @@ impl<'a> Passes<'a> {
 
     /// Runs a pass of the table, whatever the options say about it.
     pub fn run_table_pass(&mut self, pass: &Pass) -> bool {
-        let census = self.census;
+        let kept = if pass.keeps_census { self.census.take() } else { None };
         let progress = self.run(pass.name, pass.run);
-        if pass.keeps_census {
-            self.census = census;
+        if kept.is_some() {
+            self.census = kept;
         }
         progress
     }
@@ -129,7 +129,7 @@ impl<'a> Passes<'a> {
     }
 
     pub fn census(&mut self) -> &Census {
-        self.census.get_or_insert_with(|| Census::of(&self.shader.function))
+        self.census.get_or_insert_with(|| Box::new(Census::of(&self.shader.function)))
     }
 
     /// The passes that share one walk, and dead-code removal.

@@ -107,11 +107,9 @@ passes! {
         .keeping_census();
     REMOVE_DEAD_VARIABLES = pass("remove_dead_variables", "Drops unused locals and tables.", opt::dead_variables)
         .keeping_census();
-    OPT_UNLOOP = pass("opt_unloop", "Turns a loop that never repeats into branches.", opt::unloop)
-        .needing(|census| census.has(&[Op::r#loop]));
+    OPT_UNLOOP = pass("opt_unloop", "Turns a loop that never repeats into branches.", opt::unloop);
     OPT_LOOP_UNROLL = pass("opt_loop_unroll", "Unrolls small loops whose trip count is known.", opt::unroll);
     OPT_LICM = pass("opt_licm", "Hoists out of a loop what is the same in every iteration.", opt::hoist_invariants)
-        .needing(|census| census.has(&[Op::r#loop]))
         .keeping_census();
     OPT_COPY_PROP_VARS = pass(
         "opt_copy_prop_vars",

@@ -40,8 +40,13 @@ impl Lifetimes {
     pub fn find(shader: &Shader, slots: &Slots) -> Self {
         let count = slots.shapes.len();
         let mut lifetimes = Self { last_read: vec![0; count], overwritten: vec![None; count], ..Self::default() };
+        lifetimes.writes.reserve(2 * count);
         lifetimes.region(shader, slots, shader.function.body);
         lifetimes
+    }
+
+    pub fn write_count(&self) -> usize {
+        self.writes.len()
     }
 
     fn region(&mut self, shader: &Shader, slots: &Slots, region: RegionId) {

@@ -19,7 +19,8 @@ pub fn vars_to_ssa(shader: &mut Shader, max_indexed_scalars: u32) -> bool {
     let lifetimes = Lifetimes::find(shader, &slots);
     let forwarding = Forwarding::new(&shader.function);
     let current = vec![None; slots.shapes.len()];
-    let mut renamer = Renamer { slots, lifetimes, forwarding, current, undo: Vec::new(), loops: Vec::new() };
+    let undo = Vec::with_capacity(lifetimes.write_count());
+    let mut renamer = Renamer { slots, lifetimes, forwarding, current, undo, loops: Vec::new() };
     let mut b = Builder::new(shader);
     let body = b.take_instructions();
     renamer.region(&mut b, &body, &[]);
@@ -57,7 +58,7 @@ impl Renamer {
         for &value in values {
             self.forwarding.resolve_args(&mut b.shader.function, value);
             let op = b.function()[value].op;
-            if Op::COMPUTATIONS.contains(&op) {
+            if Op::COMPUTATIONS.contains(&op) || op.is_deref() {
                 b.keep(value);
                 continue;
             }
@@ -128,7 +129,7 @@ impl Renamer {
         if access.place.steps.is_empty() && access.component.is_none() {
             return self.get(b, access.place.offset as Slot);
         }
-        let mut candidates: SmallVec<[Value; 4]> = access.slots().into_iter().map(|slot| self.get(b, slot)).collect();
+        let mut candidates: SmallVec<[Value; 4]> = access.slots().map(|slot| self.get(b, slot)).collect();
         for step in access.place.steps.iter().rev() {
             candidates = candidates.chunks(step.length.max(1) as usize).map(|row| b.select(row, step.index)).collect();
         }
@@ -141,7 +142,7 @@ impl Renamer {
         }
         let Imm::Index(mask) = b.function()[store].imm else { unreachable!("a store has a mask") };
         let stored = b.function().args(store)[1];
-        for (position, slot) in access.slots().into_iter().enumerate() {
+        for (position, slot) in access.slots().enumerate() {
             let mut new = stored;
             if access.component.is_some() || mask != self.slots.shapes[slot].full_mask() {
                 let old = self.get(b, slot);

@@ -1,7 +1,6 @@
 //! Chooses the locals that become values, and numbers the vectors in them.
 
 use ir::*;
-use smallvec::SmallVec;
 
 /// A larger local stays in memory even if its indices are all constant.
 const MAX_SCALARS: u32 = 1 << 14;
@@ -26,6 +25,9 @@ impl Slots {
     pub fn choose(shader: &Shader, max_indexed_scalars: u32) -> Option<Self> {
         let function = &shader.function;
         let types = &shader.types;
+        if shader.variables.values().all(|variable| variable.mode != Mode::Temp) {
+            return None;
+        }
         // For each local that is used, how many scalars it may have.
         let mut limits = SideTable::<VarId, Option<u32>>::with_len(shader.variables.len());
         function.walk(function.body, &mut |value| match (function[value].op, function[value].imm) {
@@ -41,7 +43,10 @@ impl Slots {
             }
             _ => {}
         });
-        let mut slots = Self { first: SideTable::with_len(shader.variables.len()), shapes: Vec::new() };
+        let mut slots = Self {
+            first: SideTable::with_len(shader.variables.len()),
+            shapes: Vec::with_capacity(shader.variables.len()),
+        };
         for (id, variable) in shader.variables.iter() {
             if limits[id].is_some_and(|limit| types.scalar_count(variable.ty) <= limit)
                 && types.object_count(variable.ty) == 0
@@ -80,6 +85,9 @@ impl Slots {
     fn reach(&self, shader: &Shader, value: Value) -> Option<Access> {
         let function = &shader.function;
         let deref = function.args(value)[0];
+        if shader.pointee(deref).mode != Mode::Temp {
+            return None;
+        }
         let first = self.first[shader.root_variable(deref)?]?;
         if function[deref].op == Op::deref_var {
             return Some(Access { place: Place { offset: first, ..Place::default() }, component: None });
@@ -96,13 +104,18 @@ impl Slots {
 
 impl Access {
     /// Every slot that the indices can reach, the last index running fastest.
-    pub fn slots(&self) -> SmallVec<[Slot; 4]> {
-        let mut slots: SmallVec<[Slot; 4]> = short_copy(&[self.place.offset as Slot]);
-        for step in &self.place.steps {
-            let elements = |base: Slot| (0..step.length).map(move |index| base + (index * step.stride) as Slot);
-            slots = slots.into_iter().flat_map(elements).collect();
-        }
-        slots
+    #[inline]
+    pub fn slots(&self) -> impl Iterator<Item = Slot> {
+        let Place { offset, steps, .. } = &self.place;
+        let count: u32 = steps.iter().map(|step| step.length).product();
+        (0..count).map(move |mut position| {
+            let mut slot = *offset;
+            for step in steps.iter().rev() {
+                slot += position % step.length * step.stride;
+                position /= step.length;
+            }
+            slot as Slot
+        })
     }
 }
 

@@ -41,7 +41,7 @@ struct Node {
 
 /// Where each instruction stands, and what reads it.
 struct Forest {
-    nodes: SideTable<Value, Node>,
+    nodes: Arena<Value, Node>,
     /// The products and the sums that may be regrouped, in program order.
     products: Vec<Value>,
     sums: Vec<Value>,
@@ -55,7 +55,7 @@ fn is_free(function: &Function, value: Value, op: Op) -> bool {
 
 impl Forest {
     fn of(function: &Function) -> Self {
-        let nodes = SideTable::with_len(function.insts.len());
+        let nodes = Arena::with_len(function.insts.len());
         let room = function.placed() / 2;
         let mut forest = Self { nodes, products: Vec::with_capacity(room), sums: Vec::with_capacity(room) };
         let mut position = 0;
@@ -64,9 +64,9 @@ impl Forest {
             let is_boundary = matches!(op, Op::r#if | Op::r#loop | Op::r#yield | Op::r#break | Op::r#continue);
             position += if is_boundary { WINDOW + 1 } else { 1 };
             forest.nodes[value].position = position;
-            function.for_each_arg_or(value, value, |arg| {
+            function.for_each_slot(value, |arg| {
                 let node = &mut forest.nodes[arg];
-                node.uses += u32::from(arg != value);
+                node.uses += 1;
                 node.user = value;
             });
             if is_free(function, value, Op::fmul) {
@@ -93,7 +93,7 @@ impl Forest {
 
     /// The leaves of a product that is in the tree at `root`.
     fn factors(&self, function: &Function, product: Value, root: Value) -> Factors {
-        let mut factors = Factors::from_slice(function.args(product));
+        let mut factors = function.copy_args(product);
         let mut index = 0;
         while index < factors.len() && factors.len() < MAX_LEAVES {
             if self.is_inner(function, factors[index], Op::fmul, root) {

@@ -25,18 +25,23 @@ impl Term {
 
 pub fn regroup(shader: &mut Shader, forest: &Forest) -> bool {
     let function = &shader.function;
-    let roots = forest.sums.iter().copied().filter(|&sum| !forest.is_absorbed(function, sum));
-    let improvable: Vec<_> = roots.filter_map(|root| Some((root, improvable_terms(function, forest, root)?))).collect();
+    let mut improvable = Vec::new();
+    for &root in forest.sums.iter().filter(|&&sum| !forest.is_absorbed(function, sum)) {
+        if let Some(terms) = improvable_terms(function, forest, root) {
+            improvable.push((root, terms));
+        }
+    }
     if improvable.is_empty() {
         return false;
     }
-    let mut improvable = improvable.into_iter().peekable();
+    // The first to be reached is on top.
+    improvable.reverse();
     let mut replacements = Forwarding::default();
     rewrite_where(
         shader,
         |inst| inst.op == Op::fadd,
         |b, value| {
-            let Some((_, mut terms)) = improvable.next_if(|&(root, _)| root == value) else { return Action::Keep };
+            let Some((_, mut terms)) = improvable.pop_if(|(root, _)| *root == value) else { return Action::Keep };
             for factor in terms.iter_mut().flat_map(|term| &mut term.factors) {
                 *factor = replacements.resolve(*factor);
             }
@@ -52,7 +57,7 @@ fn improvable_terms(function: &Function, forest: &Forest, root: Value) -> Option
     let mut tree = Tree { function, forest, root, terms: Terms::new(), sums: 0, instructions: 0 };
     tree.add_sum(root, false);
     let has_two_products = tree.terms.iter().filter(|term| term.is_product()).count() > 1;
-    (has_two_products && least_cost(&tree.terms) < tree.instructions).then_some(tree.terms)
+    if has_two_products && least_cost(&tree.terms) < tree.instructions { Some(tree.terms) } else { None }
 }
 
 struct Tree<'a> {
@@ -86,11 +91,8 @@ impl Tree<'_> {
             return false;
         }
         let is_product = is_inner(Op::fmul);
-        let factors = if is_product {
-            self.forest.factors(self.function, value, self.root)
-        } else {
-            Factors::from_slice(&[value])
-        };
+        let factors =
+            if is_product { self.forest.factors(self.function, value, self.root) } else { short_copy(&[value]) };
         self.instructions += factors.len() - 1;
         self.terms.push(Term { is_negated, factors });
         is_product

@@ -27,13 +27,15 @@ pub const fn key(pattern: Fingerprint) -> Fingerprint {
     1 << (pattern | ANY).ilog2()
 }
 
+/// Patterns name only ALU ops. A constant is taken for anything until [`narrowed`] has looked at it.
 static OF_OPS: [Fingerprint; Op::ALL.len()] = {
     let mut table = [0; Op::ALL.len()];
     let mut index = 0;
-    while index < table.len() {
+    while index < Op::ALU_COUNT {
         table[index] = of_op(Op::ALL[index]);
         index += 1;
     }
+    table[Op::load_const as usize] = CONSTANT | ZERO | ONE;
     table
 };
 
@@ -71,22 +73,28 @@ pub const fn beneath_patterns(operands: &[Pattern]) -> Fingerprint {
     bits
 }
 
-pub fn beneath_operands(function: &Function, operands: &[Value]) -> Fingerprint {
-    operands.iter().fold(0, |bits, &operand| bits | of_operands(function, function.args(operand)))
+pub fn beneath_operands(function: &Function, value: Value) -> Fingerprint {
+    function.args(value).iter().fold(0, |bits, &operand| bits | of_operands(function, operand))
 }
 
+/// It has no branches that depend on the operands, since every instruction comes here in every round.
+#[inline(always)]
+pub fn of_operands(function: &Function, value: Value) -> Fingerprint {
+    let Some([a, b, c]) = function[value].slots() else { return Fingerprint::MAX };
+    let has_twins = (a == b) | ((c != Value::NONE) & ((a == c) | (b == c)));
+    let of_operand = |operand: Value| OF_OPS[function[operand].op as usize];
+    ANY | (TWINS * Fingerprint::from(has_twins)) | of_operand(a) | of_operand(b) | of_operand(c)
+}
+
+/// What [`of_operands`] gave, less the values that no constant among them has.
 #[inline]
-pub fn of_operands(function: &Function, operands: &[Value]) -> Fingerprint {
-    let has_twins = match *operands {
-        [] | [_] => false,
-        [a, b] => a == b,
-        [a, b, c] => a == b || a == c || b == c,
-        _ => true,
-    };
-    let mut bits = if has_twins { ANY | TWINS } else { ANY };
-    for &operand in operands {
+pub fn narrowed(function: &Function, value: Value, operands: Fingerprint) -> Fingerprint {
+    if operands & CONSTANT == 0 {
+        return operands;
+    }
+    let mut bits = operands & !(ZERO | ONE);
+    for &operand in function.args(value) {
         let inst = &function[operand];
-        bits |= OF_OPS[inst.op as usize];
         if inst.op == Op::load_const {
             bits |= match function.scalar_constant(operand) {
                 _ if inst.shape.bits != 32 => ZERO | ONE,

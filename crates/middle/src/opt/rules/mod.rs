@@ -97,6 +97,7 @@ impl RuleSet {
                 assert!(group.end == index as u8, "rules with one root stand together");
             }
             group.end = index as u8 + 1;
+            assert!((group.end - group.start) as u32 <= u32::BITS, "a search has a bit for each rule of one root");
             group.keys |= fingerprint::key(needs[index].operands);
             index += 1;
         }
@@ -112,10 +113,7 @@ impl RuleSet {
     pub fn find(&self, shader: &Shader, options: &Options, value: Value) -> Option<(&'static Rule, Bindings)> {
         let function = &shader.function;
         let keys = self.by_op[function[value].op as usize].keys;
-        if keys == 0 {
-            return None;
-        }
-        let operands = fingerprint::of_operands(function, function.args(value));
+        let operands = fingerprint::of_operands(function, value);
         if operands & keys == 0 {
             return None;
         }
@@ -134,14 +132,22 @@ impl RuleSet {
         let function = &shader.function;
         let OpRules { start, end, .. } = self.by_op[function[value].op as usize];
         let range = usize::from(start)..usize::from(end);
+        let operands = fingerprint::narrowed(function, value, operands);
+        // A bit for each rule that may match, so that the others cost no branch.
+        let mut candidates = 0u32;
+        for needs in self.needs[range].iter().rev() {
+            candidates = candidates << 1 | u32::from(needs.operands & !operands == 0);
+        }
         let mut beneath = None;
-        for (rule, needs) in self.rules[range.clone()].iter().zip(&self.needs[range]) {
-            if needs.operands & !operands != 0 || rule.forbidden_by.intersects(shader.forbidden_liberties) {
+        while candidates != 0 {
+            let index = usize::from(start) + candidates.trailing_zeros() as usize;
+            candidates &= candidates - 1;
+            let (rule, needs) = (&self.rules[index], &self.needs[index]);
+            if rule.forbidden_by.intersects(shader.forbidden_liberties) {
                 continue;
             }
             if needs.beneath != 0 {
-                let beneath =
-                    *beneath.get_or_insert_with(|| fingerprint::beneath_operands(function, function.args(value)));
+                let beneath = *beneath.get_or_insert_with(|| fingerprint::beneath_operands(function, value));
                 if needs.beneath & !beneath != 0 {
                     continue;
                 }
