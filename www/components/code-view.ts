@@ -2,7 +2,7 @@
 // light up when that line is pointed at in any pane.
 
 import { isolateHistory } from "@codemirror/commands";
-import { Compartment, EditorState, type Extension } from "@codemirror/state";
+import { Compartment, EditorState, type Extension, RangeSet } from "@codemirror/state";
 import { EditorView, keymap, type ViewUpdate } from "@codemirror/view";
 import { css, LitElement, type PropertyValues } from "lit";
 import { property } from "lit/decorators.js";
@@ -190,8 +190,11 @@ export abstract class CodeView extends LitElement {
       // Undo must stop here, however soon after a keystroke the text was replaced.
       this.view.dispatch({ changes, annotations: isolateHistory.of("full") });
     }
-    this.view.dispatch({
-      effects: setLineClasses.of(classify(this.view.state.doc, (line) => this.lineClass(line), this.notes)),
-    });
+    const { state } = this.view;
+    const classes = classify(state.doc, (line) => this.lineClass(line), this.notes);
+    // A transaction makes the view measure itself again, and most updates leave nothing to draw. Any effect redraws the gutter.
+    if (changed.has("meter") || !RangeSet.eq([classes], [state.field(lineClasses)])) {
+      this.view.dispatch({ effects: setLineClasses.of(classes) });
+    }
   }
 }

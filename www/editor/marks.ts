@@ -6,7 +6,7 @@ import type { Request } from "../../pkg/shaderlens.js";
 
 export const setLineClasses = StateEffect.define<DecorationSet>();
 
-export const lineClasses: Extension = StateField.define<DecorationSet>({
+export const lineClasses: StateField<DecorationSet> = StateField.define<DecorationSet>({
   create: () => Decoration.none,
   update: (marks, { effects, changes }) =>
     effects.find((effect) => effect.is(setLineClasses))?.value ?? marks.map(changes),
@@ -53,24 +53,28 @@ export interface Annotation {
 }
 
 class Bar extends GutterMarker {
-  constructor(
-    readonly meter: Meter,
-    readonly line: number,
-  ) {
+  readonly #columns: string[];
+  readonly #title: string;
+  readonly #share: number;
+
+  constructor(meter: Meter, line: number) {
     super();
+    const value = meter.values.get(line) ?? 0;
+    this.#columns = meter.columns?.(line) ?? [String(value)];
+    this.#title = meter.describe(line);
+    this.#share = (100 * value) / meter.full;
   }
 
+  /** A keystroke brings a new meter, but leaves most bars as they are. Those keep their elements. */
   override eq(other: Bar): boolean {
-    return other.meter === this.meter && other.line === this.line;
+    return other.#share === this.#share && other.#title === this.#title && `${other.#columns}` === `${this.#columns}`;
   }
 
   override toDOM(): HTMLElement {
-    const value = this.meter.values.get(this.line) ?? 0;
     const bar = document.createElement("div");
-    for (const textContent of this.meter.columns?.(this.line) ?? [String(value)])
-      bar.append(Object.assign(document.createElement("span"), { textContent }));
-    bar.title = this.meter.describe(this.line);
-    bar.style.setProperty("--share", `${(100 * value) / this.meter.full}%`);
+    for (const textContent of this.#columns) bar.append(Object.assign(document.createElement("span"), { textContent }));
+    bar.title = this.#title;
+    bar.style.setProperty("--share", `${this.#share}%`);
     return bar;
   }
 }
