@@ -153,7 +153,7 @@ impl<H, T: Default> SideTable<H, T> {
 
     #[cold]
     fn grow(&mut self, index: usize) -> &mut T {
-        self.items.resize_with(index + index / 2 + 32, T::default);
+        self.items.resize_with(index + index / 4 + 32, T::default);
         &mut self.items[index]
     }
 }

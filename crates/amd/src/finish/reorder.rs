@@ -6,6 +6,7 @@
 use super::{Line, RegSet, dual};
 use crate::generation::Generation;
 use crate::isa::{Flags, Opcode, WaveSize};
+use crate::mir::permute;
 use crate::timing::Timing;
 
 /// How far ahead a partner is looked for, and how far something to fill a stall.
@@ -152,9 +153,9 @@ pub fn reorder(lines: &mut Vec<Line>, generation: &Generation, wave: WaveSize) {
         scheduler.run(&mut lines[..=start + others]);
         lines[scheduler.order[first]].label = label;
     }
-    // A line is large, and nearly all move. Exchanging them in place would copy each three times.
-    let mut old: Vec<_> = std::mem::take(lines).into_iter().map(Some).collect();
-    lines.extend(scheduler.order.iter().map(|&index| old[index].take().expect("an instruction issues once")));
+    // In place, since a second list of lines would set the most memory that a compile takes.
+    permute(lines, &mut scheduler.order);
+    lines.truncate(scheduler.order.len());
 }
 
 struct Scheduler {

@@ -16,9 +16,8 @@ use crate::report::{Report, Result};
 use crate::settings::Settings;
 use crate::token::{Kind, Punct, Token};
 
-/// Room is made for so many at first.
+/// Room is made for the macros among so many names at first.
 const USUAL_NAMES: usize = 128;
-const USUAL_TOKENS: usize = 1 << 14;
 
 /// A unit's tokens, with what its directives tell the parser.
 pub struct Preprocessed {
@@ -78,7 +77,7 @@ pub fn preprocess(
         budget: limits::MACRO_TOKENS,
         extensions: dialect.extensions,
         output: Preprocessed {
-            tokens: Vec::with_capacity((length / 3).min(USUAL_TOKENS)),
+            tokens: Vec::with_capacity(length.min(limits::SOURCE_BYTES) / 8),
             dialect,
             has_version: false,
             extension_changes: Vec::new(),
