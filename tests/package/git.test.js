@@ -12,7 +12,13 @@ const url = pathToFileURL(resolve(root)).href;
 const commit = output(["git", "rev-parse", "HEAD"]) ?? assert.fail("this is no git checkout");
 
 /** Builds that optimise little, and keep their dependencies for the next run. */
-const QUICK = { SHADERLENS_BUILD: "quick", CARGO_TARGET_DIR: join(root, "target/install"), CARGO_INCREMENTAL: "0" };
+const QUICK = {
+  SHADERLENS_BUILD: "quick",
+  // `npm test` says that this checkout is built, but npm's clone of it is not.
+  SHADERLENS_BUILT: "",
+  CARGO_TARGET_DIR: join(root, "target/install"),
+  CARGO_INCREMENTAL: "0",
+};
 
 test("npm install", () => {
   const { folder, run, install } = project({ "main.js": COMPILE });
