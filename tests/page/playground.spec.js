@@ -70,6 +70,35 @@ test("each kind of option can be found, shown and changed", async ({ lens, page 
   await expect(lens.option("max_unroll_iterations")).toHaveValue("8");
 });
 
+test("a number that is being typed outlasts an answer from the compiler", async ({ lens, page }) => {
+  const dialog = page.getByRole("dialog", { name: "Options" });
+  const field = dialog.getByRole("spinbutton", { name: "max_unroll_iterations", exact: true });
+  const remarks = dialog.getByText("changed nothing");
+  const release = await lens.holdCompiler("idleOptions");
+  await lens.button("All options…").click();
+  await field.fill("8");
+  await expect(remarks).toHaveCount(0);
+  await release();
+  await expect(remarks).not.toHaveCount(0);
+  await expect(field).toHaveValue("8");
+  await field.press("Tab");
+  expect((await lens.workspace()).options).toEqual({ max_unroll_iterations: 8 });
+});
+
+test("a refused number stays to be corrected, and then gives way to the one that holds", async ({ lens, page }) => {
+  const dialog = page.getByRole("dialog", { name: "Options" });
+  const field = dialog.getByRole("spinbutton", { name: "max_unroll_iterations", exact: true });
+  await lens.button("All options…").click();
+  const held = await field.inputValue();
+  await field.fill("-1");
+  await field.press("Tab");
+  await expect(field).toBeFocused();
+  await expect(field).toHaveValue("-1");
+  await field.press("Tab");
+  await expect(field).toHaveValue(held);
+  expect((await lens.workspace()).options).toEqual({});
+});
+
 test("the preset and wave pickers reach the compiler", async ({ lens }) => {
   await expect(lens.page.getByRole("combobox", { name: "Preset" })).toHaveValue("radv");
   await lens.pick("Preset", "lower-none");

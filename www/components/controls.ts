@@ -58,6 +58,24 @@ export function textField(
   </label>`;
 }
 
+/** A whole number counts once it has been entered, so a redraw must leave what is being typed alone: no `live` here. */
+export function numberField(
+  label: string,
+  value: number,
+  { min, max }: { min: number; max: number },
+  set: (value: number) => void,
+): TemplateResult {
+  const change = ({ target }: Changed<HTMLInputElement>): void => {
+    if (target.reportValidity()) set(target.valueAsNumber);
+  };
+  const dropRefused = ({ target }: Changed<HTMLInputElement>): void => {
+    // To say what is wrong with a number, the browser takes the focus back to its field.
+    const isBeingExplained = target.matches(":focus");
+    if (!target.validity.valid && !isBeingExplained) target.value = String(value);
+  };
+  return html`<input type="number" required aria-label=${label} min=${min} max=${max} .value=${String(value)} @change=${change} @blur=${dropRefused} />`;
+}
+
 export function searchField(label: string, value: string, set: (value: string) => void): TemplateResult {
   const input = ({ target }: Changed<HTMLInputElement>): void => set(target.value);
   return html`<input class="grow" type="search" aria-label=${label} placeholder=${label} .value=${value} @input=${input} />`;

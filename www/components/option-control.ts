@@ -3,10 +3,10 @@
 import { html, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
 import type { OptionInfo, OptionValue } from "../../pkg/shaderlens.js";
-import { type Changed, checkbox } from "./controls.ts";
+import { type Changed, checkbox, numberField } from "./controls.ts";
 import { code } from "./table.ts";
 
-const LARGEST = 2 ** 32 - 1;
+const UINT32 = { min: 0, max: 2 ** 32 - 1 };
 
 export type Setter = (value: OptionValue) => void;
 
@@ -23,12 +23,7 @@ export function control({ name, bits, choices }: OptionInfo, value: OptionValue,
     const change = ({ target }: Changed<HTMLSelectElement>): void => set(Number(target.value));
     return html`<label><code>${name}</code><select aria-label=${name} @change=${change}>${choices.map(choice)}</select></label>`;
   }
-  const change = ({ target }: Changed<HTMLInputElement>): void => {
-    if (target.reportValidity()) set(target.valueAsNumber);
-  };
-  return html`<label>
-    <code>${name}</code><input type="number" required min="0" max=${LARGEST} .value=${live(String(value))} @change=${change} />
-  </label>`;
+  return html`<label><code>${name}</code>${numberField(name, value, UINT32, set)}</label>`;
 }
 
 export function bitControls({ bits }: OptionInfo, mask: OptionValue, set: Setter): TemplateResult[] {

@@ -14,7 +14,7 @@ import type {
 } from "../../pkg/shaderlens.js";
 import { background } from "../compiler/client.ts";
 import { LongCall } from "../compiler/long-call.ts";
-import { action, type Changed, type Content, prose, scroller } from "../components/controls.ts";
+import { action, type Content, numberField, prose, scroller } from "../components/controls.ts";
 import { code } from "../components/table.ts";
 import type { Annotation } from "../editor/marks.ts";
 import { diagnosticOf } from "../errors.ts";
@@ -168,25 +168,19 @@ export class DebugPane extends InspectingPane {
     if (step && !this.outdated) emit(this, "lens-select", { file: step.file, from: step.line, to: step.line });
   }
 
-  #numberField(label: string, value: number, most: number, set: (value: number) => void): TemplateResult {
-    const change = ({ target }: Changed<HTMLInputElement>): void => {
-      if (target.reportValidity()) set(target.valueAsNumber);
-    };
-    return html`<input type="number" required aria-label=${label} min="0" max=${most} .value=${String(value)} @change=${change} />`;
-  }
-
   #subjectFields(): TemplateResult {
     if (this.stage !== "frag") {
       const label = this.stage === "vert" || this.stage === "tese" ? "Vertex" : "Invocation";
-      const field = this.#numberField(label, this.invocation, LAST_INVOCATION, (number) => (this.invocation = number));
+      const range = { min: 0, max: LAST_INVOCATION };
+      const field = numberField(label, this.invocation, range, (number) => (this.invocation = number));
       return html`<label><span>${label}</span>${field}</label>`;
     }
     const { x, y } = this.#pixel ?? this.typedPixel;
     const [width, height] = this.work?.job.size ?? [x + 1, y + 1];
     return html`<span class="buttons">
       <span class="muted">Pixel</span>
-      ${this.#numberField("Column", x, width - 1, (x) => this.#pick({ x, y }))}
-      ${this.#numberField("Row", y, height - 1, (y) => this.#pick({ x, y }))}
+      ${numberField("Column", x, { min: 0, max: width - 1 }, (x) => this.#pick({ x, y }))}
+      ${numberField("Row", y, { min: 0, max: height - 1 }, (y) => this.#pick({ x, y }))}
     </span>`;
   }
 

@@ -7,7 +7,7 @@ import { css, html, nothing, type PropertyValues, type TemplateResult } from "li
 import { customElement, property, query, state } from "lit/decorators.js";
 import { guard } from "lit/directives/guard.js";
 import type { Datum, Job } from "../../pkg/shaderlens.js";
-import { action, type Changed, type Content, empty, picker, scroller } from "../components/controls.ts";
+import { action, type Content, empty, numberField, picker, scroller } from "../components/controls.ts";
 import { emit } from "../events.ts";
 import type { PreviewCanvas } from "../preview/canvas.ts";
 import "../preview/canvas.ts";
@@ -161,11 +161,9 @@ export class PreviewPane extends FormPane {
       emit(this, "lens-edit", { previewSize: this.wantsOtherSize ? printSize(size) : choice });
     };
     const side = (label: string, key: keyof Size): TemplateResult => {
-      const change = ({ target }: Changed<HTMLInputElement>): void => {
-        if (!target.reportValidity()) return;
-        emit(this, "lens-edit", { previewSize: printSize({ ...size, [key]: target.valueAsNumber }) });
-      };
-      return html`<input type="number" required aria-label=${label} min="1" max=${LONGEST_SIDE} .value=${String(size[key])} @change=${change} />`;
+      const set = (pixels: number): void =>
+        emit(this, "lens-edit", { previewSize: printSize({ ...size, [key]: pixels }) });
+      return numberField(label, size[key], { min: 1, max: LONGEST_SIDE }, set);
     };
     return html`${picker("Size", { ...SIZES, [OTHER_SIZE]: "Other…" }, isOther ? OTHER_SIZE : previewSize, pick)}
       ${isOther ? html`<span class="buttons">${side("Width", "width")} × ${side("Height", "height")}</span>` : nothing}`;
